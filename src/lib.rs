@@ -1,0 +1,1 @@
+//! Endcap keeps the curated order of products in a shop's categories.
