@@ -1,1 +1,3 @@
 //! Endcap keeps the curated order of products in a shop's categories.
+
+pub mod local;

@@ -1,0 +1,134 @@
+//! A server process that may outlive the command that started it.
+//!
+//! Its standard input is a locked file, which its workers inherit. So the lock is held for exactly
+//! as long as any of them lives, whereas a process id may be a zombie's or be used again.
+
+use std::io::{Read, Write};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use super::error::{Error, InFile};
+use super::files;
+
+/// Long enough for Postgres to recover from a crash, or to write its last checkpoint.
+const PATIENCE: Duration = Duration::from_secs(180);
+const POLL: Duration = Duration::from_millis(10);
+
+#[derive(Debug)]
+pub struct Daemon {
+    name: &'static str,
+    /// The server's own folder. Its lock and its log lie beside it.
+    pub folder: PathBuf,
+    pub socket: PathBuf,
+    pub pid_file: PathBuf,
+}
+
+impl Daemon {
+    /// `socket` and `pid_file` are relative to the server's own folder.
+    pub fn new(servers: &Path, name: &'static str, socket: &str, pid_file: &str) -> Self {
+        let folder = servers.join(name);
+        Self { name, socket: folder.join(socket), pid_file: folder.join(pid_file), folder }
+    }
+
+    /// Returns once the server is ready, calling `launch` if nothing of an earlier run is left.
+    pub fn start(
+        &self,
+        is_ready: impl Fn() -> bool,
+        launch: impl FnOnce() -> Result<Child, Error>,
+    ) -> Result<(), Error> {
+        let is_ready_or_gone = || Ok(is_ready() || !self.is_alive()?);
+        self.wait_until(is_ready_or_gone, "is running but does not answer")?;
+        if self.is_alive()? {
+            return Ok(());
+        }
+        let mut child = launch()?;
+        thread::spawn(move || child.wait());
+        self.wait_until(is_ready_or_gone, "took too long to start")?;
+        if self.is_alive()? { Ok(()) } else { Err(self.failure("could not start")) }
+    }
+
+    pub fn stop(&self) -> Result<(), Error> {
+        // Only while the server listens is the id in its file sure to be its own.
+        if UnixStream::connect(&self.socket).is_err() {
+            return Ok(());
+        }
+        let pid = files::line(&self.pid_file, 0).and_then(|line| line.parse().ok());
+        let pid = pid.filter(|&pid| pid > 1).ok_or_else(|| self.failure("has no process id"))?;
+        kill(Pid::from_raw(pid), Signal::SIGINT).in_file(&self.pid_file)?;
+        self.wait_until(|| Ok(!self.is_alive()?), "took too long to stop")
+    }
+
+    /// Spawns a process of this server, in a process group of its own, beyond Ctrl-C's reach.
+    pub fn spawn(&self, mut command: Command) -> Result<Child, Error> {
+        let log = files::open(&self.log())?;
+        command
+            .stdin(files::lock(&self.lock())?)
+            .stdout(log.try_clone().in_file(&self.log())?)
+            .stderr(log)
+            .env_clear()
+            .env("LC_ALL", "C")
+            .process_group(0)
+            .spawn()
+            .in_file(Path::new(command.get_program()))
+    }
+
+    /// Whether the server says anything in reply to `greeting`.
+    pub fn answers(&self, greeting: &[u8]) -> bool {
+        let exchange = |mut stream: UnixStream| {
+            stream.set_read_timeout(Some(Duration::from_secs(5)))?;
+            stream.write_all(greeting)?;
+            stream.read_exact(&mut [0])
+        };
+        UnixStream::connect(&self.socket).and_then(exchange).is_ok()
+    }
+
+    pub fn failure(&self, problem: &'static str) -> Error {
+        let log = fs::canonicalize(self.log()).unwrap_or_else(|_| self.log());
+        let bytes = fs::read(&log).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let lines: Vec<&str> = text.lines().collect();
+        let last_lines = lines[lines.len().saturating_sub(8)..].join("\n");
+        Error::Server { server: self.name, problem, log, last_lines }
+    }
+
+    fn wait_until(
+        &self,
+        is_done: impl Fn() -> Result<bool, Error>,
+        problem: &'static str,
+    ) -> Result<(), Error> {
+        let deadline = Instant::now() + PATIENCE;
+        while !is_done()? {
+            if Instant::now() > deadline {
+                return Err(self.failure(problem));
+            }
+            thread::sleep(POLL);
+        }
+        Ok(())
+    }
+
+    fn is_alive(&self) -> Result<bool, Error> {
+        files::is_locked(&self.lock())
+    }
+
+    fn lock(&self) -> PathBuf {
+        self.folder.with_extension("lock")
+    }
+
+    fn log(&self) -> PathBuf {
+        self.folder.with_extension("log")
+    }
+}
+
+/// Escapes a path for use in a URL.
+pub fn percent_encoded(path: &Path) -> String {
+    const ESCAPED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    percent_encoding::percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
+}

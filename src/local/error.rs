@@ -1,0 +1,45 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why the private servers could not be found, started or stopped.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+
+    #[error(
+        "{wanted} is not installed. Install it with `{command}`, or set DATABASE_URL and \
+         REDIS_URL to use servers of your own"
+    )]
+    NotInstalled { wanted: String, command: String },
+
+    #[error("{installer} could not install {wanted}. Install it with `{command}`.\n{output}")]
+    InstallFailed { installer: &'static str, wanted: String, command: String, output: String },
+
+    #[error("there is no program named {0} on PATH or beside the servers")]
+    NoSuchProgram(String),
+
+    #[error("Postgres does not run as root, and there is no `postgres` or `nobody` user to run it")]
+    NoAccount,
+
+    #[error(
+        "Postgres does not run as root, and its own user may not run {}. Set ENDCAP_DATA_DIR to a \
+         place that other users can enter, such as /var/lib/endcap, or install Postgres system-wide",
+        program.display()
+    )]
+    OutOfReach { program: PathBuf },
+
+    #[error("the private {server} server {problem}. {} ends with:\n{last_lines}", log.display())]
+    Server { server: &'static str, problem: &'static str, log: PathBuf, last_lines: String },
+}
+
+/// Names the file that an I/O error is about.
+pub(super) trait InFile<T> {
+    fn in_file(self, path: &Path) -> Result<T, Error>;
+}
+
+impl<T, E: Into<io::Error>> InFile<T> for Result<T, E> {
+    fn in_file(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|cause| Error::File { path: path.to_owned(), cause: cause.into() })
+    }
+}

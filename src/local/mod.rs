@@ -1,0 +1,111 @@
+//! The private Postgres and Redis that Endcap runs when it is given no others.
+//!
+//! ```text
+//! DATA_DIR/
+//!   programs/          the servers' programs, if the machine had none
+//!   servers/           closed to everyone but its owner
+//!     gate.lock        held while someone starts, joins or leaves the servers
+//!     holders.lock     shared by everyone who is using them
+//!     postgres/  postgres.lock  postgres.log
+//!     redis/     redis.lock     redis.log
+//! ```
+//!
+//! Who is alive is known from file locks alone. The kernel releases those however a process ends,
+//! so `kill -9` leaves nothing to clean up by hand.
+
+mod daemon;
+mod error;
+mod files;
+mod install;
+mod postgres;
+mod programs;
+mod redis;
+mod short_path;
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use nix::unistd::geteuid;
+
+pub use self::error::Error;
+use self::error::InFile;
+use self::postgres::Postgres;
+pub use self::programs::program;
+use self::redis::Redis;
+use self::short_path::ShortPath;
+
+/// Where the data folder is when none is named.
+pub fn default_data_dir() -> PathBuf {
+    let home = env::home_dir().filter(|_| !geteuid().is_root());
+    let base = match (home, cfg!(target_os = "macos")) {
+        (None, true) => PathBuf::from("/Library/Application Support"),
+        (None, false) => PathBuf::from("/var/lib"),
+        (Some(home), true) => home.join("Library/Application Support"),
+        (Some(home), false) => env::var_os("XDG_DATA_HOME")
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+            .unwrap_or_else(|| home.join(".local/share")),
+    };
+    base.join("endcap")
+}
+
+/// A hold on a data folder's servers. They stop when the last hold, in any process, is dropped.
+#[derive(Debug)]
+pub struct Servers {
+    postgres: Postgres,
+    redis: Redis,
+    holders: File,
+    folder: ShortPath,
+}
+
+impl Servers {
+    /// Joins the servers of `data_dir`, first starting whichever is not running.
+    pub fn acquire(data_dir: &Path) -> Result<Self, Error> {
+        // Only on Linux can root let Postgres in without letting everyone pass: see `postgres`.
+        let mode = if cfg!(target_os = "linux") { 0o700 } else { 0o711 };
+        files::create_folder(&data_dir.join("servers"), mode)?;
+        let data_dir = fs::canonicalize(data_dir).in_file(data_dir)?;
+        let folder = ShortPath::to(&data_dir.join("servers"))?;
+
+        let gate = files::lock(&folder.join("gate.lock"))?;
+        let holders_path = folder.join("holders.lock");
+        let holders = files::open(&holders_path)?;
+        holders.lock_shared().in_file(&holders_path)?;
+        let (postgres, redis) = (Postgres::new(&folder), Redis::new(&folder));
+        let servers = Self { postgres, redis, holders, folder };
+        let started =
+            servers.postgres.start(&data_dir).and_then(|()| servers.redis.start(&data_dir));
+        // After a failure `servers` is dropped too, and needs the gate to stop what did start.
+        drop(gate);
+        started.map(|()| servers)
+    }
+
+    /// A URL for Postgres, as a superuser, that libpq's programs accept too.
+    pub fn database_url(&self) -> String {
+        self.postgres.url()
+    }
+
+    /// A `redis+unix://` URL for Redis.
+    pub fn redis_url(&self) -> String {
+        self.redis.url()
+    }
+
+    fn leave(&self) -> Result<(), Error> {
+        let _gate = files::lock(&self.folder.join("gate.lock"))?;
+        let holders_path = self.folder.join("holders.lock");
+        self.holders.unlock().in_file(&holders_path)?;
+        if files::is_locked(&holders_path)? {
+            return Ok(());
+        }
+        self.redis.stop().and(self.postgres.stop())
+    }
+}
+
+impl Drop for Servers {
+    fn drop(&mut self) {
+        if let Err(error) = self.leave() {
+            tracing::warn!(%error, "could not stop the private servers");
+        }
+    }
+}

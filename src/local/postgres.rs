@@ -1,0 +1,140 @@
+//! The private Postgres. Its folder holds the socket, and the cluster in `data`.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+use nix::unistd::{User, dup, geteuid};
+
+use super::daemon::{Daemon, percent_encoded};
+use super::error::{Error, InFile};
+use super::{files, program};
+
+const CLUSTER: &str = "data";
+const UNFINISHED_CLUSTER: &str = "data.new";
+const SOCKET: &str = ".s.PGSQL.5432";
+/// Relative to the cluster, so that a long path to the data folder does not matter.
+const SOCKET_FOLDER: &str = "..";
+
+/// Lines of `postmaster.pid`.
+const SOCKET_FOLDER_LINE: usize = 4;
+const STATUS_LINE: usize = 7;
+
+/// The protocol's question whether the server speaks TLS, which it answers without logging.
+const SSL_REQUEST: [u8; 8] = [0, 0, 0, 8, 0x04, 0xd2, 0x16, 0x2f];
+
+/// Best first: under plain `C`, `lower()` and `ILIKE` know only ASCII letters.
+const CHARACTER_TYPES: [&str; 3] = ["C.UTF-8", "en_US.UTF-8", "C"];
+
+/// The major version that made the cluster in `data_dir`, if there is one.
+pub fn cluster_version(data_dir: &Path) -> Option<u32> {
+    let cluster = data_dir.join("servers/postgres").join(CLUSTER);
+    files::line(&cluster.join("PG_VERSION"), 0)?.parse().ok()
+}
+
+#[derive(Debug)]
+pub struct Postgres(Daemon);
+
+impl Postgres {
+    pub fn new(servers: &Path) -> Self {
+        Self(Daemon::new(servers, "postgres", SOCKET, &format!("{CLUSTER}/postmaster.pid")))
+    }
+
+    pub fn url(&self) -> String {
+        let host = percent_encoded(&self.0.folder).replace('/', "%2F");
+        format!("postgresql://endcap@{host}:5432/postgres")
+    }
+
+    pub fn start(&self, data_dir: &Path) -> Result<(), Error> {
+        let is_ready = || self.says(STATUS_LINE, "ready") && self.0.answers(&SSL_REQUEST);
+        self.0.start(is_ready, || self.launch(data_dir))
+    }
+
+    pub fn stop(&self) -> Result<(), Error> {
+        self.0.stop()
+    }
+
+    fn says(&self, line: usize, text: &str) -> bool {
+        files::line(&self.0.pid_file, line).is_some_and(|line| line == text)
+    }
+
+    fn launch(&self, data_dir: &Path) -> Result<Child, Error> {
+        files::create_folder(&self.0.folder, 0o700)?;
+        if !self.0.folder.join(CLUSTER).exists() {
+            self.create_cluster(&program("initdb", data_dir)?)?;
+        }
+        // Our last server is gone, but Postgres would not believe so if its process id were in use
+        // again. A file left by a server that someone started by hand is for Postgres to judge.
+        if self.says(SOCKET_FOLDER_LINE, SOCKET_FOLDER) {
+            files::remove(&self.0.pid_file)?;
+        }
+        files::remove(&self.0.folder.join(format!("{SOCKET}.lock")))?;
+
+        let mut command = Command::new(program("postgres", data_dir)?);
+        command
+            .args(["-k", SOCKET_FOLDER, "--port=5432", "--listen_addresses="])
+            .args(["--unix_socket_permissions=0700", "--max_connections=200"])
+            .arg("--log_checkpoints=off");
+        self.spawn(command, CLUSTER)
+    }
+
+    /// Builds the cluster under another name, so that one cut short is never taken for whole.
+    fn create_cluster(&self, initdb: &Path) -> Result<(), Error> {
+        let folder = &self.0.folder;
+        let unfinished = folder.join(UNFINISHED_CLUSTER);
+        for character_type in CHARACTER_TYPES {
+            files::remove(&unfinished)?;
+            let mut command = Command::new(initdb);
+            command
+                .args(["--username=endcap", "--auth-local=trust", "--auth-host=reject"])
+                .args(["--encoding=UTF8", "--locale=C", "--lc-ctype", character_type])
+                .arg("--no-instructions");
+            if self.spawn(command, UNFINISHED_CLUSTER)?.wait().in_file(initdb)?.success() {
+                fs::rename(&unfinished, folder.join(CLUSTER)).in_file(&unfinished)?;
+                return File::open(folder).and_then(|folder| folder.sync_all()).in_file(folder);
+            }
+        }
+        Err(self.0.failure("could not create its database"))
+    }
+
+    /// Runs one of Postgres's programs on `cluster`, and never as root, which they refuse.
+    fn spawn(&self, mut command: Command, cluster: &str) -> Result<Child, Error> {
+        let mut folder = fs::canonicalize(&self.0.folder).in_file(&self.0.folder)?;
+        command.current_dir("/");
+        if !geteuid().is_root() {
+            command.arg("-D").arg(folder.join(cluster));
+            return self.0.spawn(command);
+        }
+
+        let (uid, gid) = account_for(&folder)?;
+        chown(&folder, Some(uid), Some(gid)).in_file(&folder)?;
+        // That account may be unable to enter the folders above its own, /root for one. So it
+        // inherits an open handle to its folder (`dup` makes one that survives `exec`).
+        let handle = dup(File::open(&folder).in_file(&folder)?).in_file(&folder)?;
+        if cfg!(target_os = "linux") {
+            folder = PathBuf::from(format!("/proc/self/fd/{}", handle.as_raw_fd()));
+        }
+        command.uid(uid).gid(gid).arg("-D").arg(folder.join(cluster));
+        let program = PathBuf::from(command.get_program());
+        self.0.spawn(command).map_err(|error| match error {
+            Error::File { cause, .. } if cause.kind() == ErrorKind::PermissionDenied => {
+                Error::OutOfReach { program }
+            }
+            other => other,
+        })
+    }
+}
+
+/// The user and group that root runs Postgres as: whoever has run it before, or a system account.
+fn account_for(folder: &Path) -> Result<(u32, u32), Error> {
+    let owner = fs::metadata(folder).in_file(folder)?;
+    if owner.uid() != 0 {
+        return Ok((owner.uid(), owner.gid()));
+    }
+    let user = ["postgres", "nobody"].into_iter().find_map(|name| User::from_name(name).ok()?);
+    user.map(|user| (user.uid.as_raw(), user.gid.as_raw())).ok_or(Error::NoAccount)
+}
