@@ -1,0 +1,241 @@
+//! A made-up shop of home and outdoor goods, the same on every run.
+
+use rust_decimal::Decimal;
+use sha2::{Digest, Sha256};
+
+/// One product of the demo shop.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sample {
+    /// A SKU, such as `MUG-004`.
+    pub id: String,
+    pub name: String,
+    pub price: Decimal,
+    pub brand: &'static str,
+    /// Display names: its department first, then "New arrivals" or "Gifts" if it is in those.
+    pub categories: Vec<&'static str>,
+}
+
+/// Every product, in an order that mixes kinds and colours as a shop's shelves would.
+pub fn products() -> Vec<Sample> {
+    let mut products: Vec<Sample> = variants().map(|variant| variant.sample()).collect();
+    products.sort_by_cached_key(|product| roll(&product.id, "shelf"));
+    products
+}
+
+/// The code of a product's kind, and its colour as red, green and blue.
+pub(super) fn appearance(product_id: &str) -> Option<(&'static str, [u8; 3])> {
+    let variant = variants().find(|variant| variant.id() == product_id)?;
+    let [_, red, green, blue] = variant.colour().1.to_be_bytes();
+    Some((variant.kind.0, [red, green, blue]))
+}
+
+/// The code that starts its SKUs and names its drawing, what it is called, and its lowest price.
+type Kind = (&'static str, &'static str, u32);
+
+struct Department {
+    name: &'static str,
+    brands: [&'static str; 3],
+    kinds: [Kind; 5],
+}
+
+const DEPARTMENTS: [Department; 8] = [
+    Department {
+        name: "Kitchen",
+        brands: ["Hobb & Ladle", "Ferrow", "Kilnmoor"],
+        kinds: [
+            ("KET", "Stovetop Kettle", 54),
+            ("POT", "Dutch Oven", 119),
+            ("MOK", "Moka Pot", 34),
+            ("MIL", "Pepper Mill", 26),
+            ("JAR", "Storage Jar", 16),
+        ],
+    },
+    Department {
+        name: "Tableware",
+        brands: ["Kilnmoor", "Oda Vell", "Hobb & Ladle"],
+        kinds: [
+            ("MUG", "Stoneware Mug", 14),
+            ("TEA", "Teapot", 42),
+            ("BWL", "Serving Bowl", 28),
+            ("JUG", "Pitcher", 32),
+            ("PLT", "Dinner Plate", 18),
+        ],
+    },
+    Department {
+        name: "Lighting",
+        brands: ["Lumewick", "Oda Vell", "Ferrow"],
+        kinds: [
+            ("LMP", "Table Lamp", 79),
+            ("PND", "Pendant Light", 98),
+            ("DSK", "Desk Lamp", 64),
+            ("FLR", "Floor Lamp", 149),
+            ("CND", "Scented Candle", 22),
+        ],
+    },
+    Department {
+        name: "Furniture",
+        brands: ["Tenon Row", "Aldermere", "Oda Vell"],
+        kinds: [
+            ("ARM", "Armchair", 449),
+            ("SOF", "Loveseat", 789),
+            ("CHR", "Dining Chair", 139),
+            ("STL", "Stool", 69),
+            ("DRW", "Dresser", 389),
+        ],
+    },
+    Department {
+        name: "Home decor",
+        brands: ["Aldermere", "Kilnmoor", "Weft & Wren"],
+        kinds: [
+            ("VAS", "Vase", 29),
+            ("CSH", "Linen Cushion", 36),
+            ("CLK", "Wall Clock", 48),
+            ("ART", "Framed Print", 45),
+            ("RUG", "Wool Rug", 169),
+        ],
+    },
+    Department {
+        name: "Garden",
+        brands: ["Mossgate", "Kilnmoor", "Ferrow"],
+        kinds: [
+            ("PLN", "Planter", 34),
+            ("CAC", "Cactus Pot", 15),
+            ("CAN", "Watering Can", 38),
+            ("BRD", "Birdhouse", 29),
+            ("BOT", "Rain Boots", 59),
+        ],
+    },
+    Department {
+        name: "Camping",
+        brands: ["Tarn & Tor", "Pinemark", "Lumewick"],
+        kinds: [
+            ("TNT", "Two-Person Tent", 229),
+            ("LTN", "Lantern", 39),
+            ("BTL", "Insulated Bottle", 27),
+            ("COL", "Cooler", 89),
+            ("HAM", "Hammock", 64),
+        ],
+    },
+    Department {
+        name: "Bags and travel",
+        brands: ["Pinemark", "Weft & Wren", "Tarn & Tor"],
+        kinds: [
+            ("BAK", "Backpack", 89),
+            ("TOT", "Canvas Tote", 32),
+            ("DUF", "Weekender", 118),
+            ("CAS", "Carry-On", 195),
+            ("UMB", "Umbrella", 35),
+        ],
+    },
+];
+
+const COLLECTIONS: [&str; 17] = [
+    "Fjord", "Alder", "Harbor", "Juniper", "Solna", "Marlow", "Cove", "Linden", "Tove", "Heath",
+    "Arlo", "Skerry", "Nori", "Dune", "Rowan", "Isla", "Bracken",
+];
+
+/// A prime number of them, so that any step through the list meets each once.
+const COLOURS: [(&str, u32); 11] = [
+    ("Sage", 0x8fae8b),
+    ("Terracotta", 0xcf6f4a),
+    ("Navy", 0x2c5094),
+    ("Mustard", 0xe2a934),
+    ("Blush", 0xe8a39b),
+    ("Forest", 0x35705a),
+    ("Sky", 0x7fb2d6),
+    ("Cherry", 0xc2434a),
+    ("Teal", 0x2f9496),
+    ("Charcoal", 0x535a66),
+    ("Plum", 0x86578a),
+];
+
+const GIFT_PRICE_LIMIT: u32 = 60;
+
+/// A kind of product in one of its colours.
+struct Variant {
+    department: &'static Department,
+    kind: Kind,
+    index: usize,
+}
+
+fn variants() -> impl Iterator<Item = Variant> {
+    DEPARTMENTS.iter().flat_map(|department| {
+        department.kinds.into_iter().flat_map(move |kind| {
+            let count = 6 + roll(kind.0, "count") % 4;
+            (0..count).map(move |index| Variant { department, kind, index })
+        })
+    })
+}
+
+impl Variant {
+    fn id(&self) -> String {
+        format!("{}-{:03}", self.kind.0, self.index + 1)
+    }
+
+    fn colour(&self) -> (&'static str, u32) {
+        let step = 1 + roll(self.kind.0, "step") % (COLOURS.len() - 1);
+        COLOURS[(roll(self.kind.0, "colour") + self.index * step) % COLOURS.len()]
+    }
+
+    fn sample(&self) -> Sample {
+        let (code, noun, lowest_price) = self.kind;
+        let id = self.id();
+        // Each model comes in two colours, which share a brand and a price.
+        let model = self.index / 2;
+        let collection = COLLECTIONS[(roll(code, "collection") + model) % COLLECTIONS.len()];
+        let brands = self.department.brands;
+        let price = shelf_price(lowest_price + lowest_price * model as u32 / 7);
+
+        let mut categories = vec![self.department.name];
+        if roll(&id, "new").is_multiple_of(10) {
+            categories.push("New arrivals");
+        }
+        if price <= GIFT_PRICE_LIMIT && roll(&id, "gift").is_multiple_of(4) {
+            categories.push("Gifts");
+        }
+        Sample {
+            id,
+            name: format!("{collection} {noun}, {}", self.colour().0),
+            price: Decimal::new(i64::from(price) * 100, 2),
+            brand: brands[(roll(code, "brand") + model) % brands.len()],
+            categories,
+        }
+    }
+}
+
+/// Dearer things end in 9.
+fn shelf_price(price: u32) -> u32 {
+    if price < 100 { price } else { price / 10 * 10 + 9 }
+}
+
+/// A number that looks random, but is fixed by what is asked about what.
+fn roll(subject: &str, question: &str) -> usize {
+    let hash = Sha256::new().chain_update(subject).chain_update(question).finalize();
+    u16::from_be_bytes([hash[0], hash[1]]).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{HashMap, HashSet};
+
+    use super::*;
+
+    #[test]
+    fn about_300_products_have_distinct_ids_and_names() {
+        let products = products();
+        assert!((280..=320).contains(&products.len()), "{}", products.len());
+        let ids: HashSet<_> = products.iter().map(|product| &product.id).collect();
+        let names: HashSet<_> = products.iter().map(|product| &product.name).collect();
+        assert_eq!((ids.len(), names.len()), (products.len(), products.len()));
+    }
+
+    #[test]
+    fn each_of_ten_categories_fills_a_page() {
+        let mut sizes = HashMap::new();
+        for category in products().into_iter().flat_map(|product| product.categories) {
+            *sizes.entry(category).or_insert(0) += 1;
+        }
+        assert_eq!(sizes.len(), 10);
+        assert!(sizes.values().all(|&size| size >= 20), "{sizes:?}");
+    }
+}

@@ -1,0 +1,4 @@
+//! The generated shop that `endcap demo` serves.
+
+pub mod catalog;
+pub mod pictures;
