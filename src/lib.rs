@@ -1,4 +1,17 @@
 //! Endcap keeps the curated order of products in a shop's categories.
+//!
+//! `http`, `cli` and `jobs` call `service`; `service` calls `store` (Postgres), `live` (Redis) and
+//! `ranking` (the rules, which call nothing). `docs/architecture.md` has the tour.
 
+pub mod auth;
+pub mod cli;
 pub mod demo;
+pub mod error;
+pub mod files;
+pub mod http;
+pub mod jobs;
+pub mod live;
 pub mod local;
+pub mod ranking;
+pub mod service;
+pub mod store;

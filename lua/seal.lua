@@ -1,0 +1,35 @@
+-- Included by every script. A group of keys in one hash slot holds one committed state:
+--
+--   KEYS[1]    the seal: the state's stamp, then the size of every other key
+--   KEYS[2]    a hash
+--   KEYS[3..]  sorted sets
+--
+-- Eviction can take one key and leave the rest, so a stamp counts only while the sizes match.
+-- Scores and stamps stay opaque strings throughout, as Lua would print only 14 of their digits.
+
+local function sizes(first, last)
+  local found = {}
+  for i = first + 1, last do
+    local size = redis.pcall(i == first + 1 and 'HLEN' or 'ZCARD', KEYS[i])
+    found[#found + 1] = type(size) == 'number' and size or 'foreign'
+  end
+  return table.concat(found, ',')
+end
+
+-- The stamp of the group in KEYS[first..last], or false unless it is whole.
+local function stamp(first, last)
+  local seal = redis.pcall('GET', KEYS[first])
+  if type(seal) ~= 'string' then return false end
+  local sealed_stamp, sealed_sizes = string.match(seal, '^(.*)|(.*)$')
+  return sealed_sizes == sizes(first, last) and sealed_stamp
+end
+
+-- Runs `write` if the group is at stamp `from`, and seals it as `to`. A failed script keeps its
+-- earlier writes, so the seal is off meanwhile.
+local function advance(from, to, write)
+  if stamp(1, #KEYS) ~= from then return 0 end
+  redis.call('SET', KEYS[1], '')
+  write()
+  redis.call('SET', KEYS[1], to .. '|' .. sizes(1, #KEYS))
+  return 1
+end

@@ -1,0 +1,11 @@
+#!lua
+-- Starts a rebuild: seals an empty group under a name of its own.
+--
+-- KEYS    the new group
+-- ARGV    its stamp; seconds to live
+-- Result  1
+
+--[[ seal.lua ]]
+
+redis.call('SET', KEYS[1], ARGV[1] .. '|' .. sizes(1, #KEYS), 'EX', ARGV[2])
+return 1

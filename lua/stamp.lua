@@ -1,0 +1,7 @@
+#!lua flags=no-writes
+-- KEYS    a group
+-- Result  its stamp, or nil unless it is whole
+
+--[[ seal.lua ]]
+
+return stamp(1, #KEYS)

@@ -1,0 +1,42 @@
+//! Argon2id, off the async threads.
+
+use std::sync::LazyLock;
+
+use argon2::{
+    Argon2,
+    password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
+};
+use tokio::sync::Semaphore;
+
+use crate::error::{Refusal, refuse};
+
+const LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
+
+pub async fn hash(password: String) -> Result<String, Refusal> {
+    if !LENGTHS.contains(&password.chars().count()) {
+        refuse!(InvalidInput, "a password has {} to {} characters", LENGTHS.start(), LENGTHS.end());
+    }
+    Ok(in_turn(move || hash_now(&password)).await)
+}
+
+/// Takes as long without a stored hash, so that timing does not tell which names exist.
+pub async fn verify(password: String, stored: Option<String>) -> bool {
+    static DECOY: LazyLock<String> = LazyLock::new(|| hash_now(&super::new_secret()));
+    in_turn(move || {
+        PasswordHash::new(stored.as_ref().unwrap_or_else(|| &DECOY))
+            .is_ok_and(|hash| Argon2::default().verify_password(password.as_bytes(), &hash).is_ok())
+    })
+    .await
+}
+
+fn hash_now(password: &str) -> String {
+    let hash = Argon2::default().hash_password(password.as_bytes());
+    hash.expect("the default parameters take any password").to_string()
+}
+
+/// One at a time: each takes a core and 19 MB, and anyone may try to sign in.
+async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    static TURN: Semaphore = Semaphore::const_new(1);
+    let _turn = TURN.acquire().await;
+    tokio::task::spawn_blocking(work).await.expect("hashing does not panic")
+}

@@ -1,0 +1,39 @@
+//! `endcap demo`
+
+use anyhow::Result;
+use axum::{Router, extract::Path, http::StatusCode, http::header, routing::get};
+
+use super::{serve, stores::Stores};
+use crate::{
+    auth::{self, Role},
+    demo::{self, pictures},
+    service::Service,
+};
+
+pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
+    let picture = async |Path(id): Path<String>| {
+        let headers =
+            [(header::CONTENT_TYPE, "image/svg+xml"), (header::CACHE_CONTROL, "max-age=86400")];
+        pictures::svg(&id).map(|svg| (headers, svg)).ok_or(StatusCode::NOT_FOUND)
+    };
+    let prepare = async |service: &Service, address: &str| {
+        service.erase().await?;
+        service.migrate().await?;
+        let category = demo::stock(service).await?;
+        let password = auth::new_secret().replace(['-', '_'], "")[6..22].to_owned();
+        service.add_user("demo", Role::Admin, password.clone()).await?;
+        let token = service.create_token("demo storefront", Role::Storefront).await?.token;
+        Ok(Some(format!(
+            "\n  Sign in as  demo\n  Password    {password}\n\n  \
+             curl -H 'Authorization: Bearer {token}' '{address}/v1/categories/{category}/top?limit=3'\n\n\
+             The shop is made anew at each start. Ctrl-C stops it."
+        )))
+    };
+    serve::serve(
+        &stores.for_demo(),
+        args,
+        Router::new().route("/demo/pictures/{id}", get(picture)),
+        prepare,
+    )
+    .await
+}

@@ -1,0 +1,152 @@
+//! The command line, one file to a subcommand.
+
+mod demo;
+mod maintenance;
+mod serve;
+mod stores;
+mod token;
+mod user;
+mod verify;
+
+use std::{io::IsTerminal, process::ExitCode};
+
+use anyhow::{Result, bail};
+use clap::{Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+
+use self::stores::{Migrate, Stores};
+use crate::{auth::Credential, service::write::Intent};
+
+/// Keeps the curated order of products in a shop's categories
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    stores: Stores,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the API and the back office
+    Serve(serve::Args),
+    /// Serve a generated shop, apart from any real one
+    Demo(serve::Args),
+    /// Manage the tokens that programs use
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Manage the people who sign in to the back office
+    #[command(subcommand)]
+    User(user::Command),
+    /// Check that history is whole, and that current rows and Redis agree with it
+    Verify(verify::Args),
+    /// Rebuild Redis from Postgres
+    Rebuild(maintenance::Args),
+    /// Widen score gaps now
+    Renormalize(maintenance::Args),
+}
+
+#[tokio::main]
+pub async fn main() -> ExitCode {
+    let Cli { command, stores } = Cli::parse();
+    start_logging(if matches!(command, Command::Serve(_)) { "info" } else { "warn" });
+    let result = match command {
+        Command::Serve(args) => serve::run(&stores, args).await,
+        Command::Demo(args) => demo::run(stores, args).await,
+        Command::Token(command) => {
+            stores.with(Migrate::Yes, async |service| token::run(service, command).await).await
+        }
+        Command::User(command) => {
+            stores.with(Migrate::Yes, async |service| user::run(service, command).await).await
+        }
+        Command::Verify(args) => {
+            stores.with(Migrate::No, async |service| verify::run(service, args).await).await
+        }
+        Command::Rebuild(args) => {
+            stores
+                .with(Migrate::Yes, async |service| maintenance::rebuild(service, args).await)
+                .await
+        }
+        Command::Renormalize(args) => {
+            stores
+                .with(Migrate::Yes, async |service| maintenance::renormalize(service, args).await)
+                .await
+        }
+    };
+    result.map_or_else(
+        |error| {
+            eprintln!("endcap: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// Logs go to standard error: as text for a person at a terminal, else as JSON.
+fn start_logging(level: &str) {
+    let filter = EnvFilter::try_from_env("ENDCAP_LOG")
+        .unwrap_or_else(|_| format!("error,endcap={level}").into());
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    if std::io::stderr().is_terminal() {
+        logs.compact().init()
+    } else {
+        logs.json().with_span_list(false).flatten_event(true).init()
+    }
+}
+
+/// Starts listening for Ctrl-C and SIGTERM at once, so that neither kills the process before it
+/// has stopped its private servers.
+fn interruption() -> Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+/// Runs work until it is done or interrupted.
+async fn unless<T>(
+    interrupted: impl Future<Output = ()>,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    tokio::select! {
+        result = work => result,
+        () = interrupted => bail!("interrupted"),
+    }
+}
+
+/// A command's writes are the system user's.
+fn intent() -> Intent {
+    let id = nix::unistd::geteuid();
+    let user = nix::unistd::User::from_uid(id).ok().flatten();
+    Intent::by(format!("cli:{}", user.map_or(id.to_string(), |user| user.name)))
+}
+
+fn print_credentials(credentials: &[Credential]) {
+    for Credential { id, name, role, created_at } in credentials {
+        println!("{id}  {}  {:<12}  {name}", created_at.format("%F"), role.as_ref());
+    }
+}
+
+/// A token or a user.
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Which {
+    /// A name, or an id from `list`
+    #[arg(value_name = "NAME")]
+    name_or_id: Option<String>,
+    /// The same, as an option
+    #[arg(long)]
+    name: Option<String>,
+}
+
+impl Which {
+    fn get(&self) -> &str {
+        self.name_or_id.as_deref().or(self.name.as_deref()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,122 @@
+//! `endcap serve`
+
+use std::{convert::Infallible, time::Duration};
+
+use anyhow::{Context, Result};
+use axum::{Router, http::HeaderValue};
+use clap::{ArgAction, builder::BoolishValueParser};
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use tokio::{net::TcpListener, time::timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::stores::{Migrate, Stores};
+use crate::{
+    http::{self, App, Options},
+    jobs,
+    local::Servers,
+    service::Service,
+};
+
+const LATENCY_BUCKETS: [f64; 9] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10.0];
+/// How long shutdown waits for writes and repairs, after the last connection has closed.
+const LAST_TASKS_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address to serve on
+    #[arg(long, env = "ENDCAP_LISTEN", default_value = "127.0.0.1:8080")]
+    listen: String,
+    /// Whether this instance widens crowded score gaps in the background
+    #[arg(long, env = "ENDCAP_RENORMALIZE", default_value = "on", value_name = "on|off")]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    renormalize: bool,
+    /// The Cache-Control header of the served order, such as "public, s-maxage=5" for a CDN
+    #[arg(long, env = "ENDCAP_CACHE_CONTROL", default_value = "private, no-cache")]
+    cache_control: HeaderValue,
+    /// Origins whose pages may read with a token, such as https://shop.example, separated by commas
+    #[arg(long, env = "ENDCAP_CORS_ORIGINS", value_delimiter = ',', value_parser = origin)]
+    cors_origins: Vec<HeaderValue>,
+}
+
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    let origin = text.trim().trim_end_matches('/').to_lowercase();
+    let is_origin = origin
+        .split_once("://")
+        .is_some_and(|(_, host)| !host.is_empty() && !host.contains(['/', '*']));
+    origin
+        .parse()
+        .ok()
+        .filter(|_| is_origin)
+        .ok_or("an origin is a scheme and a host, such as https://shop.example")
+}
+
+pub async fn run(stores: &Stores, args: Args) -> Result<()> {
+    let prepare = async |service: &Service, address: &str| {
+        service.migrate().await?;
+        let link = service.setup_link().await?;
+        Ok(link.map(|secret| format!("Create the first admin at {address}/setup#{secret}")))
+    };
+    serve(stores, args, Router::new(), prepare).await
+}
+
+/// `prepare` readies the database, and may return something to tell the operator.
+pub async fn serve(
+    stores: &Stores,
+    args: Args,
+    extra: Router,
+    prepare: impl AsyncFnOnce(&Service, &str) -> Result<Option<String>>,
+) -> Result<()> {
+    let mut interrupted = std::pin::pin!(super::interruption()?);
+    let metrics = PrometheusBuilder::new().set_buckets(&LATENCY_BUCKETS)?.install_recorder()?;
+    let listener = TcpListener::bind(&args.listen)
+        .await
+        .with_context(|| format!("cannot listen on {}", args.listen))?;
+    let address = format!("http://{}", listener.local_addr()?);
+
+    let (service, servers) = super::unless(&mut interrupted, stores.open(Migrate::No)).await?;
+    let greeting = super::unless(&mut interrupted, prepare(&service, &address)).await?;
+    let jobs = jobs::start(&service, args.renormalize).await?;
+    println!(
+        "Endcap is serving on {address}{}",
+        greeting.map_or(String::new(), |text| format!("\n{text}"))
+    );
+
+    let shutdown = CancellationToken::new();
+    let Args { cache_control, cors_origins, .. } = args;
+    let options = Options {
+        cache_control,
+        cors_origins,
+        metrics: metrics.clone(),
+        shutdown: shutdown.clone(),
+    };
+    let server = tokio::spawn(http::serve(listener, App::new(service.clone(), options), extra));
+    tokio::select! {
+        () = interrupted => tracing::info!("shutting down"),
+        never = upkeep(stores, &service, servers.is_some(), &metrics) => match never {},
+    }
+    shutdown.cancel();
+    server.await?;
+    drop(jobs);
+    timeout(LAST_TASKS_PATIENCE, service.finish()).await.ok();
+    Ok(())
+}
+
+/// Folds the metrics' samples, and restarts a private server that has died.
+async fn upkeep(
+    stores: &Stores,
+    service: &Service,
+    private: bool,
+    metrics: &PrometheusHandle,
+) -> Infallible {
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        metrics.run_upkeep();
+        if private
+            && !(service.has_redis() && service.watch.is_fresh())
+            && let Err(error) =
+                tokio::task::block_in_place(|| Servers::acquire(&stores.data_dir).map(drop))
+        {
+            tracing::warn!(%error, "could not restart the private servers");
+        }
+    }
+}

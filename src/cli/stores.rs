@@ -1,0 +1,115 @@
+//! The settings that every command shares, and reaching the stores with them.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use chrono_tz::Tz;
+use clap::{ArgAction, builder::BoolishValueParser};
+
+use crate::{
+    local::{self, Servers},
+    service::{Config, Service},
+};
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Stores")]
+pub struct Stores {
+    /// Postgres 14 or later. With neither URL, Endcap runs private servers
+    #[arg(long, global = true, env = "DATABASE_URL", hide_env_values = true)]
+    database_url: Option<String>,
+    /// Redis 7 or later, or Valkey; any node of a cluster
+    #[arg(long, global = true, env = "REDIS_URL", hide_env_values = true)]
+    redis_url: Option<String>,
+    /// Where the private servers keep their data
+    #[arg(long, global = true, env = "ENDCAP_DATA_DIR", default_value_os_t = local::default_data_dir())]
+    pub data_dir: PathBuf,
+    /// Starts every Redis key, to keep shops that share a server apart
+    #[arg(long, global = true, env = "ENDCAP_REDIS_PREFIX", default_value = "", value_parser = prefix)]
+    redis_prefix: String,
+    /// Turn off behind a PgBouncer that cannot pass named statements
+    #[arg(
+        long,
+        global = true,
+        env = "ENDCAP_PREPARED_STATEMENTS",
+        default_value = "on",
+        value_name = "on|off"
+    )]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    prepared_statements: bool,
+    /// The most memory that cached storefront pages take
+    #[arg(long, global = true, env = "ENDCAP_CACHE_MB", default_value_t = 64)]
+    cache_mb: u32,
+    /// The shop's time zone, for days, weeks and months
+    #[arg(long, global = true, env = "ENDCAP_TIMEZONE", default_value = "UTC")]
+    timezone: Tz,
+}
+
+#[derive(PartialEq)]
+pub enum Migrate {
+    Yes,
+    No,
+}
+
+fn prefix(text: &str) -> Result<String, &'static str> {
+    if text.contains(['{', '}']) {
+        Err("braces would change the keys' hash slots")
+    } else {
+        Ok(text.into())
+    }
+}
+
+impl Stores {
+    /// The same settings on private servers of their own, whatever URLs were given.
+    pub fn for_demo(self) -> Self {
+        Self { database_url: None, redis_url: None, data_dir: self.data_dir.join("demo"), ..self }
+    }
+
+    /// The private servers, if any, run for as long as their handle is kept.
+    pub async fn open(&self, migrate: Migrate) -> Result<(Service, Option<Servers>)> {
+        let given = |url: &Option<String>| url.clone().filter(|url| !url.is_empty());
+        let (database_url, redis_url, servers) = match (
+            given(&self.database_url),
+            given(&self.redis_url),
+        ) {
+            (Some(database), Some(redis)) => (database, redis, None),
+            (None, None) => {
+                let servers = tokio::task::block_in_place(|| Servers::acquire(&self.data_dir))?;
+                (servers.database_url(), servers.redis_url(), Some(servers))
+            }
+            (Some(_), None) => bail!(
+                "DATABASE_URL is set but REDIS_URL is not; set both, or neither for private servers"
+            ),
+            (None, Some(_)) => bail!(
+                "REDIS_URL is set but DATABASE_URL is not; set both, or neither for private servers"
+            ),
+        };
+        let service = Service::connect(&Config {
+            database_url,
+            redis_url,
+            redis_prefix: self.redis_prefix.clone(),
+            prepared_statements: self.prepared_statements,
+            cache_bytes: u64::from(self.cache_mb) << 20,
+            timezone: self.timezone,
+        })
+        .await?;
+        if migrate == Migrate::Yes {
+            service.migrate().await?;
+        }
+        Ok((service, servers))
+    }
+
+    /// Runs one command, and waits for what it left to publish.
+    pub async fn with(
+        &self,
+        migrate: Migrate,
+        command: impl AsyncFnOnce(&Service) -> Result<()>,
+    ) -> Result<()> {
+        super::unless(super::interruption()?, async {
+            let (service, _servers) = self.open(migrate).await?;
+            let result = command(&service).await;
+            service.finish().await;
+            result
+        })
+        .await
+    }
+}

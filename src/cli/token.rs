@@ -1,0 +1,34 @@
+//! `endcap token`
+
+use anyhow::Result;
+
+use crate::{auth::Role, service::Service};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print a new token. It cannot be shown again
+    Create {
+        /// The actor that history will name
+        #[arg(long)]
+        name: String,
+        #[arg(long)]
+        role: Role,
+    },
+    /// List tokens, without their secrets
+    List,
+    /// Revoke a token, on every instance within a second
+    Revoke(super::Which),
+}
+
+pub async fn run(service: &Service, command: Command) -> Result<()> {
+    match command {
+        Command::Create { name, role } => {
+            println!("{}", service.create_token(&name, role).await?.token)
+        }
+        Command::List => super::print_credentials(&service.tokens().await?),
+        Command::Revoke(which) => {
+            println!("Revoked {}", service.revoke_token(&super::intent(), which.get()).await?.name)
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! `endcap verify`
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::service::{Service, verify::Heads};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also check that each chain still passes through the heads saved in this file
+    #[arg(long, value_name = "FILE")]
+    heads: Option<PathBuf>,
+    /// If all is well, save each chain's head to this file
+    #[arg(long, value_name = "FILE")]
+    save_heads: Option<PathBuf>,
+}
+
+pub async fn run(service: &Service, args: Args) -> Result<()> {
+    let mut saved = Heads::new();
+    if let Some(path) = &args.heads {
+        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        saved = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| {
+            format!("{} is not a file of heads from --save-heads", path.display())
+        })?;
+    }
+    let report = service.verify(&saved).await?;
+    for fault in &report.faults {
+        println!("{fault}");
+    }
+    for category in &report.busy {
+        println!(
+            "category {category} changed too often to be compared with Redis; its history is whole"
+        );
+    }
+    ensure!(report.faults.is_empty(), "categories with a fault: {}", report.faults.len());
+
+    if let Some(path) = &args.save_heads {
+        let heads = serde_json::to_string_pretty(&report.heads)? + "\n";
+        fs::write(path, heads).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    let changes: i64 = report.heads.values().map(|head| head.version.0).sum();
+    println!(
+        "History, current rows and Redis agree (categories: {}, changes: {changes}).",
+        report.heads.len()
+    );
+    Ok(())
+}

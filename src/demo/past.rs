@@ -1,0 +1,134 @@
+//! Fills the demo shop, and gives it a few weeks of history through the ordinary write path.
+
+use std::collections::BTreeMap;
+
+use chrono::{TimeDelta, Utc};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::catalog::{self, Sample};
+use crate::{
+    error::Result,
+    ranking::{CategoryId, Time},
+    service::{Service, write::Intent},
+};
+
+const DAYS: i64 = 35;
+const CHANGES_A_DAY: i64 = 6;
+const MERCHANDISERS: [&str; 3] = ["Maya", "Jonas", "Priya"];
+const REASONS: [Option<&str>; 6] = [
+    Some("Selling well"),
+    Some("New photos"),
+    Some("In this week's newsletter"),
+    Some("Overstock"),
+    None,
+    None,
+];
+
+struct Shop<'a> {
+    service: &'a Service,
+    categories: Vec<(CategoryId, Vec<String>)>,
+    random: StdRng,
+}
+
+/// Returns a category worth looking at first.
+pub async fn stock(service: &Service) -> Result<CategoryId> {
+    let opening = Utc::now() - TimeDelta::days(DAYS);
+    let mut shop = Shop::open(service, &catalog::products(), opening).await?;
+    for step in 1..DAYS * CHANGES_A_DAY {
+        let minutes = step * 24 * 60 / CHANGES_A_DAY - shop.random.random_range(0..200);
+        shop.work(opening + TimeDelta::minutes(minutes)).await?;
+    }
+    shop.campaigns().await?;
+    Ok(shop.categories.swap_remove(0).0)
+}
+
+fn request<T: DeserializeOwned>(json: Value) -> T {
+    serde_json::from_value(json).expect("the demo's requests are well formed")
+}
+
+fn by(actor: &str, at: Time) -> Intent {
+    Intent { at: Some(at), ..Intent::by(actor) }
+}
+
+impl<'a> Shop<'a> {
+    async fn open(service: &'a Service, samples: &[Sample], at: Time) -> Result<Self> {
+        let product = |sample: &Sample| {
+            json!({
+                "id": sample.id, "name": sample.name, "price": sample.price, "currency": "EUR",
+                "image_url": format!("/demo/pictures/{}", sample.id), "attributes": {"brand": sample.brand},
+            })
+        };
+        let products: Vec<_> = samples.iter().map(product).collect();
+        service
+            .patch_products(&by("catalog sync", at), request(json!({"products": products})))
+            .await?;
+
+        let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for sample in samples {
+            sample
+                .categories
+                .iter()
+                .for_each(|name| members.entry(*name).or_default().push(sample.id.clone()));
+        }
+        let mut categories = Vec::new();
+        for (name, products) in members {
+            let id: CategoryId =
+                name.to_lowercase().replace(" & ", " ").replace(' ', "-").parse()?;
+            let intent = by(MERCHANDISERS[0], at);
+            service
+                .put_category(&intent, &id, request(json!({"name": name, "sold_out": "sink"})))
+                .await?;
+            let ops =
+                json!({"ops": [{"op": "add", "products": products}], "reason": "Opening range"});
+            service.change(&intent, &id, request(ops)).await?;
+            categories.push((id, products));
+        }
+        Ok(Self { service, categories, random: StdRng::seed_from_u64(7) })
+    }
+
+    /// One everyday change.
+    async fn work(&mut self, at: Time) -> Result<()> {
+        let random = &mut self.random;
+        let (id, products) = &self.categories[random.random_range(0..self.categories.len())];
+        let picks: Vec<_> = products.sample(random, 2).collect();
+        let op = match random.random_range(0..10) {
+            0 | 1 => {
+                let stock = json!([{"id": picks[0], "in_stock": false}, {"id": picks[1], "in_stock": true}]);
+                let batch = request(json!({"products": stock}));
+                return self.service.patch_products(&by("stock feed", at), batch).await.map(drop);
+            }
+            2 => json!({"op": "swap", "a": picks[0], "b": picks[1]}),
+            3 => json!({"op": "move", "products": picks, "to": "top"}),
+            _ => {
+                json!({"op": "move", "products": [picks[0]], "to": {"position": random.random_range(1..12)}})
+            }
+        };
+        let intent = by(MERCHANDISERS[random.random_range(0..MERCHANDISERS.len())], at);
+        let change = request(json!({"ops": [op], "reason": REASONS.choose(random)}));
+        self.service.change(&intent, id, change).await.map(drop)
+    }
+
+    /// A pin and a hidden product in each category, a scheduled plan, and a draft.
+    async fn campaigns(&self) -> Result<()> {
+        let (now, day) = (Utc::now(), TimeDelta::days(1));
+        let intent = by(MERCHANDISERS[2], now - TimeDelta::minutes(40));
+        for (id, products) in &self.categories {
+            let pin = json!({"op": "pin", "product": products[4], "position": 3, "until": now + day * 10});
+            let hide = json!({"op": "hide", "products": [products[7]]});
+            let change = json!({"ops": [pin, hide], "reason": "Brand placement"});
+            self.service.change(&intent, id, request(change)).await?;
+        }
+        let (id, products) = &self.categories[0];
+        let weekend = json!({
+            "name": "Weekend feature", "starts_at": now + day * 2, "ends_at": now + day * 4,
+            "ops": [{"op": "move", "products": products[10..14], "to": "top"}],
+        });
+        let clearance = json!({"name": "Clearance", "ops": [{"op": "sort", "by": "price"}]});
+        for plan in [weekend, clearance] {
+            self.service.create_plan(&intent, id, request(plan)).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! Import and export.
+
+mod guard;
+
+pub use guard::as_text;

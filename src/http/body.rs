@@ -1,0 +1,58 @@
+//! Reading request bodies in bounded time and memory.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::body::{Body, Bytes, HttpBody};
+use futures_util::StreamExt;
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::{Instant, timeout_at},
+};
+
+use crate::error::{Code, Refusal, refuse};
+
+pub const MEGABYTE: usize = 1 << 20;
+/// In megabytes, for all writes under way. Each counts for at least one.
+pub const BUDGET: usize = 512;
+
+const GRACE: Duration = Duration::from_secs(10);
+const SLOWEST_BYTES_PER_SECOND: f64 = 20_000.0;
+
+/// The permit is the write's share of the budget, to be held until it is answered.
+pub async fn read(
+    body: Body,
+    limit: usize,
+    budget: &Arc<Semaphore>,
+) -> Result<(Bytes, OwnedSemaphorePermit), Refusal> {
+    let megabyte = || {
+        let share = budget.clone().try_acquire_owned();
+        share.map_err(|_| {
+            Code::TooManyRequests.because("too many writes are under way; try again shortly")
+        })
+    };
+    let check = |size: usize| match size > limit {
+        true => Err(Code::TooLarge
+            .because(format!("the body is too large: this route takes {} kB", limit / 1024))),
+        false => Ok(()),
+    };
+    check(body.size_hint().lower() as usize)?;
+
+    let (started, mut share) = (Instant::now(), megabyte()?);
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    loop {
+        let earned = Duration::from_secs_f64(bytes.len() as f64 / SLOWEST_BYTES_PER_SECOND);
+        let deadline = (started + earned).min(Instant::now()) + GRACE;
+        match timeout_at(deadline, chunks.next()).await {
+            Ok(None) => return Ok((bytes.into(), share)),
+            Ok(Some(Ok(chunk))) => bytes.extend_from_slice(&chunk),
+            Ok(Some(Err(error))) => {
+                refuse!(MalformedRequest, "the body could not be read: {error}")
+            }
+            Err(_) => refuse!(RequestTimeout, "the body arrived too slowly"),
+        }
+        check(bytes.len())?;
+        while share.num_permits() * MEGABYTE < bytes.len() {
+            share.merge(megabyte()?);
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Extractors whose refusals name the field at fault.
+
+use std::fmt::Display;
+
+use axum::{
+    body::Bytes,
+    extract::{FromRequest, FromRequestParts, Request},
+    http::request::Parts,
+    response::{IntoResponse, Response},
+};
+use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use utoipa::IntoParams;
+use validator::Validate;
+
+use crate::{
+    error::{self, Code, Refusal, refuse},
+    ranking::MAX_CATEGORY_SIZE,
+    service::{curated::Window, page::Paging, write::Intent},
+};
+
+pub const MAX_LIMIT: usize = 1_000;
+
+/// A JSON body, validated on the way in. An empty body reads as `{}`.
+pub struct Json<T>(pub T);
+pub struct Query<T>(pub T);
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned + Validate, S: Send + Sync> FromRequest<S> for Json<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
+        let bytes = Bytes::from_request(request, state).await.map_err(malformed)?;
+        let text =
+            if bytes.is_empty() { "{}" } else { str::from_utf8(&bytes).map_err(malformed)? };
+        if !text.trim_start().starts_with('{') {
+            refuse!(MalformedRequest, "the body must be a JSON object");
+        }
+        // Postgres stores no NUL in text. Only this escape can bring one into JSON.
+        if text.contains("\\u0000")
+            && let Some(path) = path_to_nul(&serde_json::from_str(text).map_err(malformed)?)
+        {
+            refuse!(InvalidInput, "`{}` contains NUL; take it out", path.trim_start_matches('.'));
+        }
+        let mut reader = serde_json::Deserializer::from_str(text);
+        let value: T =
+            serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+                match error.inner().is_data() {
+                    true => invalid(error),
+                    false => malformed(error.inner()),
+                }
+            })?;
+        reader.end().map_err(malformed)?;
+        value.validate().map_err(error::invalid_fields)?;
+        Ok(Self(value))
+    }
+}
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+impl<T: DeserializeOwned> Query<T> {
+    pub fn parse(query: Option<&str>) -> Result<T, Refusal> {
+        let pairs = || form_urlencoded::parse(query.unwrap_or_default().as_bytes());
+        if let Some((name, _)) = pairs().find(|(_, value)| value.contains('\0')) {
+            refuse!(InvalidInput, "`{name}` contains NUL; take it out");
+        }
+        serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs()))
+            .map_err(invalid)
+    }
+}
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
+        Self::parse(parts.uri.query()).map(Self)
+    }
+}
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refusal> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        path.map(|path| Self(path.0)).map_err(|error| Code::InvalidInput.because(error.body_text()))
+    }
+}
+
+fn malformed(cause: impl Display) -> Refusal {
+    Code::MalformedRequest.because(format!("the body is malformed JSON: {cause}"))
+}
+
+fn invalid(cause: impl Display) -> Refusal {
+    Code::InvalidInput.because(cause.to_string())
+}
+
+fn path_to_nul(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => text.contains('\0').then(String::new),
+        Value::Array(items) => {
+            (0..).zip(items).find_map(|(n, item)| Some(format!("[{n}]{}", path_to_nul(item)?)))
+        }
+        Value::Object(fields) => fields.iter().find_map(|(name, field)| {
+            let rest = if name.contains('\0') { String::new() } else { path_to_nul(field)? };
+            Some(format!(".{}{rest}", name.escape_debug()))
+        }),
+        _ => None,
+    }
+}
+
+/// A whole number within bounds.
+#[derive(Debug, Clone, Copy)]
+pub struct Within<const LEAST: usize, const MOST: usize>(pub usize);
+
+pub type Limit = Within<1, MAX_LIMIT>;
+pub type Offset = Within<0, MAX_CATEGORY_SIZE>;
+
+impl<'de, const LEAST: usize, const MOST: usize> Deserialize<'de> for Within<LEAST, MOST> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let number = text.parse().ok().filter(|number| (LEAST..=MOST).contains(number));
+        let fault = || {
+            serde::de::Error::custom(format!(
+                "must be a number from {LEAST} to {MOST}, not {text:?}"
+            ))
+        };
+        number.map(Self).ok_or_else(fault)
+    }
+}
+
+/// 100 to a page unless a limit is given.
+pub fn paging(limit: Option<Limit>, cursor: Option<String>) -> Paging {
+    Paging { limit: limit.map_or(100, |limit| limit.0), cursor }
+}
+
+pub fn window(offset: Option<Offset>, paging: Paging) -> Result<Window, Refusal> {
+    if offset.is_some() && paging.cursor.is_some() {
+        refuse!(InvalidInput, "give `offset` or `cursor`, not both");
+    }
+    Ok(Window { offset: offset.map_or(0, |offset| offset.0), paging })
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct DryRun {
+    /// Answers what would change, and writes nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl DryRun {
+    pub fn of(self, intent: Intent) -> Intent {
+        Intent { dry_run: self.dry_run, ..intent }
+    }
+}

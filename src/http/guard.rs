@@ -1,0 +1,152 @@
+//! What happens to a request before its handler: who is asking, whether they may, and for a write,
+//! admission and idempotency.
+
+use std::{collections::HashSet, sync::Arc};
+
+use axum::{
+    Router,
+    extract::{DefaultBodyLimit, MatchedPath, Request, State},
+    http::{HeaderMap, Method, header, request::Parts},
+    middleware::{self, Next},
+    response::Response,
+};
+use axum_extra::extract::CookieJar;
+use tracing::Instrument;
+use utoipa_axum::router::OpenApiRouter;
+
+use super::{App, body, openapi, problem};
+use crate::{
+    auth::{Credential, Role},
+    error::{Result, refuse},
+    ranking::chain::Hash,
+    service::{Service, write::Intent},
+    store::idempotency::Key,
+};
+
+pub const SESSION_COOKIE: &str = "endcap_session";
+const MAX_KEY_BYTES: usize = 255;
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    /// The least role; `None` for an open route.
+    pub role: Option<Role>,
+    pub body_limit: usize,
+}
+
+/// The token or user behind a request.
+pub type Caller = Arc<Credential>;
+
+struct Guard {
+    app: App,
+    access: Access,
+    /// The routes that read a query. On any other, ignoring one could turn a dry run into a write.
+    queried: HashSet<(Method, String)>,
+}
+
+pub fn protect(app: &App, access: Access, routes: OpenApiRouter<App>) -> Router<App> {
+    let (router, mut document) = routes.split_for_parts();
+    let queried = openapi::operations(&mut document)
+        .filter(|(.., operation)| openapi::reads_query(operation));
+    let queried = queried.map(|(method, path, _)| (method, path.to_owned())).collect();
+    let guard = Arc::new(Guard { app: app.clone(), access, queried });
+    router
+        .route_layer(DefaultBodyLimit::disable())
+        .route_layer(middleware::from_fn_with_state(guard, admit))
+}
+
+async fn admit(
+    State(guard): State<Arc<Guard>>,
+    path: MatchedPath,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
+    let (Guard { app, access, queried }, (mut parts, body)) = (&*guard, request.into_parts());
+    let mut caller = None;
+    if let Some(role) = access.role {
+        let found = caller.insert(authenticate(&app.service, &parts.headers).await?);
+        require(found, role)?;
+        parts.extensions.insert(found.clone());
+        let method = if parts.method == Method::HEAD { Method::GET } else { parts.method.clone() };
+        if let Some(query) = parts.uri.query().filter(|query| !query.is_empty())
+            && !queried.contains(&(method, path.as_str().to_owned()))
+        {
+            refuse!(InvalidInput, "this route takes no query, but got {query:?}");
+        }
+    }
+    if parts.method.is_safe() {
+        return Ok(next.run(Request::from_parts(parts, body)).await);
+    }
+
+    if bearer(&parts.headers).is_none() && is_cross_site(&parts.headers) {
+        refuse!(Forbidden, "a write from another site's page is refused");
+    }
+    let (bytes, share) = body::read(body, access.body_limit, &app.body_budget).await?;
+    if let Some(caller) = caller {
+        let key = idempotency_key(&caller, &parts, &bytes)?;
+        parts.extensions.insert(Intent { key, ..Intent::by(&caller.name) });
+    }
+    // The server drops a handler whose client went away; a write must still commit and publish.
+    let write = async move {
+        let _share = share;
+        next.run(Request::from_parts(parts, bytes.into())).await
+    };
+    Ok(app
+        .service
+        .tasks
+        .spawn(write.in_current_span())
+        .await
+        .unwrap_or_else(|_| problem::internal()))
+}
+
+pub fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.as_bytes().split_at_checked(7)?;
+    scheme.eq_ignore_ascii_case(b"Bearer ").then(|| token.trim_ascii())
+}
+
+pub async fn authenticate(service: &Service, headers: &HeaderMap) -> Result<Caller> {
+    if let Some(token) = bearer(headers) {
+        return service.authenticate_token(token).await;
+    }
+    match CookieJar::from_headers(headers).get(SESSION_COOKIE) {
+        Some(cookie) => service.authenticate_session(cookie.value()).await.map(Arc::new),
+        None => refuse!(
+            Unauthenticated,
+            "send `Authorization: Bearer TOKEN`; `endcap token create` makes a token"
+        ),
+    }
+}
+
+pub fn require(caller: &Credential, role: Role) -> Result<()> {
+    if caller.role < role {
+        refuse!(
+            Forbidden,
+            "this needs the role {}, and yours is {}",
+            role.as_ref(),
+            caller.role.as_ref()
+        );
+    }
+    Ok(())
+}
+
+/// Browsers say where a request comes from. Other programs say nothing, and carry no cookie unasked.
+fn is_cross_site(headers: &HeaderMap) -> bool {
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    match (text("sec-fetch-site"), text("origin")) {
+        (Some(site), _) => !matches!(site, "same-origin" | "none"),
+        (None, Some(origin)) => {
+            origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host"))
+        }
+        (None, None) => false,
+    }
+}
+
+fn idempotency_key(caller: &Credential, parts: &Parts, body: &[u8]) -> Result<Option<Key>> {
+    let Some(key) = parts.headers.get("idempotency-key") else { return Ok(None) };
+    let Some(key) = key.to_str().ok().filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len())) else {
+        refuse!(InvalidInput, "an Idempotency-Key has 1 to {MAX_KEY_BYTES} ASCII characters");
+    };
+    let (method, path, query) =
+        (&parts.method, parts.uri.path(), parts.uri.query().unwrap_or_default());
+    let request = Hash::of(format!("{method} {path}?{query} {}", Hash::of(body)));
+    Ok(Some(Key { caller: caller.id, key: key.into(), request }))
+}

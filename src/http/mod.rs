@@ -1,0 +1,96 @@
+//! The HTTP API, and the back office's files.
+
+mod body;
+mod extract;
+mod guard;
+mod observe;
+mod openapi;
+mod problem;
+mod routes;
+mod server;
+mod ui;
+
+use std::{ops::Deref, sync::Arc};
+
+use axum::{
+    Router,
+    http::{HeaderName, HeaderValue, Method, header},
+    middleware,
+};
+use metrics_exporter_prometheus::PrometheusHandle;
+pub use openapi::document;
+pub use server::serve;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tower_http::{catch_panic::CatchPanicLayer, cors::CorsLayer};
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+use crate::{error::Code, service::Service};
+
+pub struct Options {
+    /// Sent with fresh pages of the served order.
+    pub cache_control: HeaderValue,
+    /// Origins whose pages may read with a token.
+    pub cors_origins: Vec<HeaderValue>,
+    pub metrics: PrometheusHandle,
+    /// Ends the feeds and the accepting of connections.
+    pub shutdown: CancellationToken,
+}
+
+/// What every handler has.
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+pub struct Shared {
+    service: Service,
+    options: Options,
+    /// See [`body::read`].
+    body_budget: Arc<Semaphore>,
+}
+
+impl Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl App {
+    pub fn new(service: Service, options: Options) -> Self {
+        Self(Arc::new(Shared {
+            service,
+            options,
+            body_budget: Arc::new(Semaphore::new(body::BUDGET)),
+        }))
+    }
+
+    /// `extra` holds routes from outside the API.
+    fn router(&self, extra: Router) -> Router {
+        let viewer = SwaggerUi::new("/docs")
+            .url("/openapi.json", document())
+            .config(Config::default().validator_url("none"));
+        let exposed = [header::ETAG, HeaderName::from_static("endcap-stale")];
+        let cors = CorsLayer::new()
+            .allow_origin(self.options.cors_origins.clone())
+            .allow_methods([Method::GET])
+            .allow_headers([header::AUTHORIZATION, header::IF_NONE_MATCH])
+            .expose_headers(exposed)
+            .vary([header::ORIGIN])
+            .max_age(std::time::Duration::from_secs(7200));
+        let api = routes::table()
+            .into_iter()
+            .map(|(access, routes)| guard::protect(self, access, routes));
+        api.fold(Router::new(), Router::merge)
+            .method_not_allowed_fallback(async || {
+                Code::MethodNotAllowed.because("this route has no such method; see /docs")
+            })
+            .fallback(ui::file)
+            .with_state(self.clone())
+            .merge(viewer)
+            .merge(extra)
+            .layer(CatchPanicLayer::custom(|_| problem::internal()))
+            .layer(cors)
+            .layer(middleware::from_fn(observe::request))
+    }
+}

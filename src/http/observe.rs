@@ -1,0 +1,54 @@
+//! Request ids, logs, metrics, and the headers that every answer carries.
+
+use std::time::Instant;
+
+use axum::{
+    extract::{MatchedPath, Request},
+    http::{HeaderMap, HeaderName, HeaderValue, Method, header},
+    middleware::Next,
+    response::Response,
+};
+use tracing::Instrument;
+
+pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+pub const REQUESTS: &str = "endcap_http_requests_total";
+
+/// The caller's own id if it is a plain one, else a new one.
+pub fn request_id(headers: &HeaderMap) -> HeaderValue {
+    let is_plain = |id: &&HeaderValue| {
+        (1..=128).contains(&id.len()) && id.as_bytes().iter().all(u8::is_ascii_graphic)
+    };
+    headers
+        .get(REQUEST_ID)
+        .filter(is_plain)
+        .cloned()
+        .unwrap_or_else(|| rand::random::<u64>().into())
+}
+
+pub async fn request(request: Request, next: Next) -> Response {
+    let (started, id, method) =
+        (Instant::now(), request_id(request.headers()), request.method().clone());
+    // The route's pattern, so that no client can mint labels.
+    let route =
+        request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
+    let span = tracing::info_span!("request", request_id = id.to_str().unwrap_or_default(), %method, path = request.uri().path());
+    let mut response = next.run(request).instrument(span.clone()).await;
+
+    let (status, seconds) = (response.status(), started.elapsed().as_secs_f64());
+    let is_routine = method == Method::GET
+        && ["/top", "/healthz", "/readyz"].iter().any(|end| route.ends_with(end));
+    span.in_scope(|| match is_routine && !status.is_client_error() {
+        true => tracing::debug!(status = status.as_u16(), seconds, "answered"),
+        false => tracing::info!(status = status.as_u16(), seconds, "answered"),
+    });
+    metrics::histogram!("endcap_http_request_duration_seconds", "route" => route.clone())
+        .record(seconds);
+    metrics::counter!(REQUESTS, "route" => route, "status" => status.as_str().to_owned())
+        .increment(1);
+
+    let headers = response.headers_mut();
+    headers.insert(REQUEST_ID, id);
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
+}

@@ -1,0 +1,78 @@
+//! The OpenAPI document, from the route table.
+
+use axum::http::Method;
+use utoipa::{
+    OpenApi,
+    openapi::{
+        self, Content, ObjectBuilder, Ref, RefOr, ResponseBuilder, Type,
+        path::{Operation, ParameterBuilder, ParameterIn},
+        security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
+    },
+};
+
+use super::{problem, routes};
+use crate::{
+    ranking::{Action, period::Period},
+    service::watch::FeedEvent,
+    store::plans::PlanStatus,
+};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Endcap", description = "The curated order of products in a shop's categories."),
+    components(schemas(problem::Problem, FeedEvent, Action, Period, PlanStatus))
+)]
+struct Root;
+
+/// Each operation's security requirement names the least role that may call it.
+pub fn document() -> openapi::OpenApi {
+    let mut document = Root::openapi();
+    let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", token);
+    let problem = ResponseBuilder::new()
+        .description("A problem, with a stable `code`")
+        .content(problem::CONTENT_TYPE, Content::new(Some(Ref::from_schema_name("Problem"))))
+        .build();
+    let key = ParameterBuilder::new()
+        .name("Idempotency-Key")
+        .parameter_in(ParameterIn::Header)
+        .required(openapi::Required::False)
+        .description(Some("For 24 hours, the same request under this key gets its first answer."))
+        .schema(Some(
+            ObjectBuilder::new().schema_type(Type::String).pattern(Some("^[!-~]{1,255}$")),
+        ))
+        .build();
+
+    for (access, routes) in routes::table() {
+        let mut part = routes.into_openapi();
+        for (method, _, operation) in operations(&mut part) {
+            operation.responses.responses.insert("default".into(), problem.clone().into());
+            operation.security =
+                access.role.map(|role| vec![SecurityRequirement::new("token", [role.as_ref()])]);
+            if access.role.is_some() && !method.is_safe() {
+                operation.parameters.get_or_insert_default().push(key.clone().into());
+            }
+        }
+        document.merge(part);
+    }
+    document
+}
+
+pub(super) fn operations(
+    document: &mut openapi::OpenApi,
+) -> impl Iterator<Item = (Method, &str, &mut Operation)> {
+    document.paths.paths.iter_mut().flat_map(|(path, item)| {
+        let methods = [Method::GET, Method::PUT, Method::POST, Method::PATCH, Method::DELETE];
+        let slots =
+            [&mut item.get, &mut item.put, &mut item.post, &mut item.patch, &mut item.delete];
+        methods
+            .into_iter()
+            .zip(slots)
+            .filter_map(|(method, slot)| Some((method, path.as_str(), slot.as_mut()?)))
+    })
+}
+
+pub(super) fn reads_query(operation: &Operation) -> bool {
+    let mut parameters = operation.parameters.iter().flatten();
+    parameters.any(|parameter| matches!(parameter, RefOr::T(parameter) if parameter.parameter_in == ParameterIn::Query))
+}

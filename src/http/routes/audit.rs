@@ -1,0 +1,125 @@
+use axum::extract::State;
+use chrono::{DateTime, Datelike, NaiveDate, Utc};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::{
+    error::{Result, refuse},
+    http::{
+        App,
+        extract::{Json, Limit, Path, Query, paging},
+    },
+    ranking::{CategoryId, ProductId, period::Period},
+    service::{
+        diff::Diff,
+        exposure::{Exposure, ExposureQuery, Span},
+        timeline::Timeline,
+        view::Point,
+    },
+};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct DiffQuery {
+    /// A version or a time.
+    #[param(value_type = String)]
+    from: Point,
+    /// A version or a time; defaults to now.
+    #[param(value_type = Option<String>)]
+    to: Option<Point>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct TimelineQuery {
+    from: Option<DateTime<Utc>>,
+    to: Option<DateTime<Utc>>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ExposureParams {
+    /// How many served positions count.
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 10)]
+    top: Option<Limit>,
+    /// In the shop's time zone; defaults to `day`.
+    period: Option<Period>,
+    /// A day in the period; defaults to today.
+    date: Option<NaiveDate>,
+    /// In place of a period.
+    from: Option<DateTime<Utc>>,
+    to: Option<DateTime<Utc>>,
+    /// Sums by this attribute, such as `brand`, as it is today.
+    group: Option<String>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+/// What differs between two points: additions, removals and the fewest moves
+#[utoipa::path(get, path = "/v1/categories/{id}/diff", tag = "Audit", params(("id" = String, Path, description = "The category"), DiffQuery), responses((status = 200, description = "OK", body = Diff)))]
+pub async fn diff(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    Query(query): Query<DiffQuery>,
+) -> Result<Json<Diff>> {
+    app.service.diff(&id, query.from, query.to).await.map(Json)
+}
+
+/// A product's positions after each change that altered them
+#[utoipa::path(get, path = "/v1/categories/{id}/products/{product}/timeline", tag = "Audit", params(("id" = String, Path, description = "The category"), ("product" = String, Path), TimelineQuery), responses((status = 200, description = "OK", body = Timeline)))]
+pub async fn timeline(
+    State(app): State<App>,
+    Path((id, product)): Path<(CategoryId, ProductId)>,
+    Query(query): Query<TimelineQuery>,
+) -> Result<Json<Timeline>> {
+    app.service
+        .timeline(&id, &product, (query.from, query.to), &paging(query.limit, query.cursor))
+        .await
+        .map(Json)
+}
+
+/// How long each product was in a category's served top
+#[utoipa::path(get, path = "/v1/categories/{id}/exposure", tag = "Audit", params(("id" = String, Path, description = "The category"), ExposureParams), responses((status = 200, description = "OK", body = Exposure)))]
+pub async fn category_exposure(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    Query(params): Query<ExposureParams>,
+) -> Result<Json<Exposure>> {
+    exposure(&app, Some(id), params).await.map(Json)
+}
+
+/// How long each product was in the served top of at least one category
+#[utoipa::path(get, path = "/v1/exposure", tag = "Audit", params(ExposureParams), responses((status = 200, description = "OK", body = Exposure)))]
+pub async fn shop_exposure(
+    State(app): State<App>,
+    Query(params): Query<ExposureParams>,
+) -> Result<Json<Exposure>> {
+    exposure(&app, None, params).await.map(Json)
+}
+
+async fn exposure(
+    app: &App,
+    category: Option<CategoryId>,
+    params: ExposureParams,
+) -> Result<Exposure> {
+    let ExposureParams { top, period, date, from, to, group, limit, cursor } = params;
+    let span = match (from.or(to), period, date) {
+        (_, _, Some(date)) if !(1..=9999).contains(&date.year()) => {
+            refuse!(InvalidInput, "`date` needs a four-digit year")
+        }
+        (None, ..) => Span::Period(period.unwrap_or(Period::Day), date),
+        (Some(_), None, None) => Span::Between(from, to),
+        _ => refuse!(InvalidInput, "give `period` and `date`, or `from` and `to`, not both"),
+    };
+    let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group };
+    app.service.exposure(&query, &paging(limit, cursor)).await
+}

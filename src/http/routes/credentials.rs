@@ -1,0 +1,137 @@
+use axum::{Extension, extract::State};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+use validator::Validate;
+
+use crate::{
+    auth::{Credential, Role},
+    error::{Result, refuse},
+    http::{
+        App,
+        extract::{Json, Limit, Path, Query, paging},
+        guard::Caller,
+    },
+    service::{page::Page, tokens::NewToken, write::Intent},
+};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ListQuery {
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TokenRequest {
+    name: String,
+    role: Role,
+}
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UserRequest {
+    name: String,
+    role: Role,
+    #[schema(min_length = 8)]
+    password: String,
+}
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PasswordRequest {
+    #[schema(min_length = 8)]
+    password: String,
+}
+
+/// List tokens
+#[utoipa::path(get, path = "/v1/tokens", tag = "Credentials", params(ListQuery), responses((status = 200, description = "OK", body = Page<Credential>)))]
+pub async fn list_tokens(
+    State(app): State<App>,
+    Query(query): Query<ListQuery>,
+) -> Result<Json<Page<Credential>>> {
+    Ok(Json(paging(query.limit, query.cursor).slice(app.service.tokens().await?)?))
+}
+
+/// Create a token
+#[utoipa::path(post, path = "/v1/tokens", tag = "Credentials", request_body = TokenRequest, responses((status = 200, description = "OK", body = NewToken)))]
+pub async fn create_token(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Json(request): Json<TokenRequest>,
+) -> Result<Json<NewToken>> {
+    refuse_key(&intent)?;
+    app.service.create_token(&request.name, request.role).await.map(Json)
+}
+
+/// Revoke a token
+#[utoipa::path(delete, path = "/v1/tokens/{id}", tag = "Credentials", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Credential)))]
+pub async fn revoke_token(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+) -> Result<Json<Credential>> {
+    let token = app.service.revoke_token(&intent, &id.to_string()).await?;
+    app.service.watch.refresh().await;
+    Ok(Json(token))
+}
+
+/// List users
+#[utoipa::path(get, path = "/v1/users", tag = "Credentials", params(ListQuery), responses((status = 200, description = "OK", body = Page<Credential>)))]
+pub async fn list_users(
+    State(app): State<App>,
+    Query(query): Query<ListQuery>,
+) -> Result<Json<Page<Credential>>> {
+    Ok(Json(paging(query.limit, query.cursor).slice(app.service.users().await?)?))
+}
+
+/// Add a user
+#[utoipa::path(post, path = "/v1/users", tag = "Credentials", request_body = UserRequest, responses((status = 200, description = "OK", body = Credential)))]
+pub async fn add_user(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Json(request): Json<UserRequest>,
+) -> Result<Json<Credential>> {
+    refuse_key(&intent)?;
+    app.service.add_user(&request.name, request.role, request.password).await.map(Json)
+}
+
+/// Remove a user, and end their sessions
+#[utoipa::path(delete, path = "/v1/users/{id}", tag = "Credentials", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Credential)))]
+pub async fn remove_user(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+) -> Result<Json<Credential>> {
+    if id == caller.id {
+        refuse!(InvalidInput, "you cannot remove yourself; ask another admin");
+    }
+    app.service.remove_user(&intent, &id.to_string()).await.map(Json)
+}
+
+/// Set a user's password, and end their sessions
+#[utoipa::path(put, path = "/v1/users/{id}/password", tag = "Credentials", params(("id" = Uuid, Path)), request_body = PasswordRequest, responses((status = 200, description = "OK", body = Credential)))]
+pub async fn set_password(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+    Json(request): Json<PasswordRequest>,
+) -> Result<Json<Credential>> {
+    refuse_key(&intent)?;
+    app.service.set_password(&id.to_string(), request.password).await.map(Json)
+}
+
+fn refuse_key(intent: &Intent) -> Result<()> {
+    if intent.key.is_some() {
+        refuse!(
+            InvalidInput,
+            "making a credential takes no Idempotency-Key, as its secret would have to be kept"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! The route table: every route, under the least role that may call it.
+
+mod audit;
+mod categories;
+mod credentials;
+mod feed;
+mod history;
+mod operations;
+mod orders;
+mod plans;
+mod products;
+mod session;
+pub mod storefront;
+
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{App, body::MEGABYTE, guard::Access};
+use crate::auth::Role;
+
+macro_rules! group {
+    ($($module:ident::$handler:ident),+ $(,)?) => {
+        OpenApiRouter::new()$(.routes(routes!($module::$handler)))+
+    };
+}
+
+pub fn table() -> Vec<(Access, OpenApiRouter<App>)> {
+    let open = Access { role: None, body_limit: 16 * 1024 };
+    let needs = |role| Access { role: Some(role), body_limit: 16 * MEGABYTE };
+    vec![
+        (
+            open,
+            group![
+                operations::healthz,
+                operations::readyz,
+                session::sign_in,
+                session::sign_out,
+                session::setup_status,
+                session::set_up,
+            ],
+        ),
+        (
+            needs(Role::Storefront),
+            group![storefront::top, storefront::tops, feed::feed, session::current_session],
+        ),
+        (
+            needs(Role::Auditor),
+            group![
+                products::list_products,
+                products::get_product,
+                categories::list_categories,
+                categories::get_category,
+                orders::curated,
+                orders::standing,
+                plans::list_plans,
+                plans::get_plan,
+                plans::preview_plan,
+                plans::preview_plan_curated,
+                history::history,
+                audit::diff,
+                audit::timeline,
+                audit::category_exposure,
+                audit::shop_exposure,
+                operations::category_health,
+                operations::metrics,
+            ],
+        ),
+        (
+            needs(Role::Merchandiser),
+            group![
+                products::put_product,
+                products::patch_products,
+                products::delete_product,
+                categories::put_category,
+                categories::delete_category,
+                orders::change,
+                orders::undo,
+                plans::create_plan,
+                plans::edit_plan,
+                plans::publish_plan,
+                plans::delete_plan,
+            ],
+        ),
+        (
+            needs(Role::Admin),
+            group![
+                credentials::list_tokens,
+                credentials::create_token,
+                credentials::revoke_token,
+                credentials::list_users,
+                credentials::add_user,
+                credentials::remove_user,
+                credentials::set_password,
+                operations::rebuild,
+                operations::renormalize,
+            ],
+        ),
+    ]
+}

@@ -1,0 +1,81 @@
+use axum::{Extension, extract::State, http::header, response::IntoResponse};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{
+    error::{Result, refuse},
+    http::{
+        App,
+        extract::{Json, Path},
+    },
+    ranking::CategoryId,
+    service::{
+        maintenance::{Health, Renormalized},
+        write::Intent,
+    },
+};
+
+/// Whether each store can be reached.
+#[derive(Serialize, ToSchema)]
+pub struct Readiness {
+    postgres: bool,
+    redis: bool,
+}
+
+/// The process is alive
+#[utoipa::path(get, path = "/healthz", tag = "Operations", responses((status = 200, description = "OK", body = String, content_type = "text/plain")))]
+pub async fn healthz() -> &'static str {
+    "ok"
+}
+
+/// The instance can serve storefronts
+///
+/// It stays ready while a store is down, as it can then serve from the other or from its cache.
+#[utoipa::path(get, path = "/readyz", tag = "Operations", responses((status = 200, description = "OK", body = Readiness)))]
+pub async fn readyz(State(app): State<App>) -> Result<Json<Readiness>> {
+    if app.options.shutdown.is_cancelled() {
+        refuse!(Unavailable, "this instance is shutting down");
+    }
+    Ok(Json(Readiness { postgres: app.service.watch.is_fresh(), redis: app.service.has_redis() }))
+}
+
+/// Prometheus metrics
+#[utoipa::path(get, path = "/metrics", tag = "Operations", responses((status = 200, description = "OK", body = String, content_type = "text/plain")))]
+pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
+    metrics::gauge!("endcap_postgres_up").set(u8::from(app.service.watch.is_fresh()));
+    metrics::gauge!("endcap_redis_up").set(u8::from(app.service.has_redis()));
+    if let Ok(failed) = app.service.failed_plans().await {
+        metrics::gauge!("endcap_plans_failed").set(failed as f64);
+    }
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], app.options.metrics.render())
+}
+
+/// Whether a category is in step with Redis, and how much room its gaps have
+#[utoipa::path(get, path = "/v1/categories/{id}/health", tag = "Operations", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = Health)))]
+pub async fn category_health(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+) -> Result<Json<Health>> {
+    app.service.health(&id).await.map(Json)
+}
+
+/// Rebuild a category in Redis from Postgres
+#[utoipa::path(post, path = "/v1/categories/{id}/rebuild", tag = "Operations", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = Health)))]
+pub async fn rebuild(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<CategoryId>,
+) -> Result<Json<Health>> {
+    app.service.rebuild(&id).await?;
+    app.service.answer_once(&intent, app.service.health(&id).await?).await.map(Json)
+}
+
+/// Widen a category's score gaps now
+#[utoipa::path(post, path = "/v1/categories/{id}/renormalize", tag = "Operations", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = Renormalized)))]
+pub async fn renormalize(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<CategoryId>,
+) -> Result<Json<Renormalized>> {
+    app.service.renormalize(&intent, &id).await.map(Json)
+}

@@ -1,0 +1,103 @@
+use axum::{Extension, extract::State};
+use chrono::{DateTime, Utc};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+use validator::Validate;
+
+use crate::{
+    error::Result,
+    http::{
+        App,
+        extract::{DryRun, Json, Limit, Offset, Path, Query, paging, window},
+    },
+    ranking::{CategoryId, ProductId, Version},
+    service::{
+        changes::ChangeRequest,
+        curated::{CuratedPage, Standing},
+        view::Point,
+        write::{Intent, Receipt},
+    },
+};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct CuratedQuery {
+    /// Only members with this text in their id or name. They keep their positions.
+    q: Option<String>,
+    #[param(value_type = Option<u32>, maximum = 2000000)]
+    offset: Option<Offset>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+    /// The order as it was at this time.
+    at: Option<DateTime<Utc>>,
+    /// The order as it was at this version.
+    version: Option<Version>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct When {
+    at: Option<DateTime<Utc>>,
+    version: Option<Version>,
+}
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UndoRequest {
+    #[validate(length(max = 2000))]
+    #[schema(max_length = 2000)]
+    reason: Option<String>,
+}
+
+/// Read the curated order
+#[utoipa::path(get, path = "/v1/categories/{id}/products", tag = "Orders", params(("id" = String, Path, description = "The category"), CuratedQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
+pub async fn curated(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    Query(query): Query<CuratedQuery>,
+) -> Result<Json<CuratedPage>> {
+    let window = window(query.offset, paging(query.limit, query.cursor))?;
+    let text = query.q.as_deref().filter(|text| !text.is_empty());
+    app.service.curated(&id, Point::either(query.at, query.version)?, text, &window).await.map(Json)
+}
+
+/// Read a product's curated and served positions, and why they differ
+#[utoipa::path(get, path = "/v1/categories/{id}/products/{product}", tag = "Orders", params(("id" = String, Path, description = "The category"), ("product" = String, Path), When), responses((status = 200, description = "OK", body = Standing)))]
+pub async fn standing(
+    State(app): State<App>,
+    Path((id, product)): Path<(CategoryId, ProductId)>,
+    Query(when): Query<When>,
+) -> Result<Json<Standing>> {
+    app.service.standing(&id, &product, Point::either(when.at, when.version)?).await.map(Json)
+}
+
+/// Change an order
+///
+/// The operations apply one after another, all or none, as one new version.
+#[utoipa::path(post, path = "/v1/categories/{id}/changes", tag = "Orders", params(("id" = String, Path, description = "The category"), DryRun), request_body = ChangeRequest, responses((status = 200, description = "OK", body = Receipt)))]
+pub async fn change(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<CategoryId>,
+    Query(dry_run): Query<DryRun>,
+    Json(request): Json<ChangeRequest>,
+) -> Result<Json<Receipt>> {
+    app.service.change(&dry_run.of(intent), &id, request).await.map(Json)
+}
+
+/// Take a change back, keeping later ones
+#[utoipa::path(post, path = "/v1/changes/{id}/undo", tag = "Orders", params(("id" = Uuid, Path), DryRun), request_body = Option<UndoRequest>, responses((status = 200, description = "OK", body = Receipt)))]
+pub async fn undo(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+    Query(dry_run): Query<DryRun>,
+    Json(request): Json<UndoRequest>,
+) -> Result<Json<Receipt>> {
+    app.service.undo(&dry_run.of(intent), id, request.reason).await.map(Json)
+}

@@ -1,0 +1,136 @@
+use axum::{Extension, extract::State};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use uuid::Uuid;
+
+use super::storefront::DEFAULT_LIMIT;
+use crate::{
+    error::Result,
+    http::{
+        App,
+        extract::{Json, Limit, Offset, Path, Query, paging, window},
+    },
+    ranking::CategoryId,
+    service::{curated::CuratedPage, page::Page, plans::PlanEdit, served::TopPage, write::Intent},
+    store::plans::{Plan, PlanStatus},
+};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct PlanQuery {
+    category: Option<CategoryId>,
+    status: Option<PlanStatus>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct PreviewQuery {
+    #[param(value_type = Option<u32>, maximum = 2000000)]
+    offset: Option<Offset>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 20)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct CuratedPreviewQuery {
+    /// Only members with this text in their id or name.
+    q: Option<String>,
+    #[param(value_type = Option<u32>, maximum = 2000000)]
+    offset: Option<Offset>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+/// List plans, newest first
+#[utoipa::path(get, path = "/v1/plans", tag = "Plans", params(PlanQuery), responses((status = 200, description = "OK", body = Page<Plan>)))]
+pub async fn list_plans(
+    State(app): State<App>,
+    Query(query): Query<PlanQuery>,
+) -> Result<Json<Page<Plan>>> {
+    app.service
+        .plans(query.category.as_ref(), query.status, &paging(query.limit, query.cursor))
+        .await
+        .map(Json)
+}
+
+/// Read a plan
+#[utoipa::path(get, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
+pub async fn get_plan(State(app): State<App>, Path(id): Path<Uuid>) -> Result<Json<Plan>> {
+    app.service.plan(id).await.map(Json)
+}
+
+/// What shoppers would see if the plan were applied now
+#[utoipa::path(get, path = "/v1/plans/{id}/preview", tag = "Plans", params(("id" = Uuid, Path), PreviewQuery), responses((status = 200, description = "OK", body = TopPage)))]
+pub async fn preview_plan(
+    State(app): State<App>,
+    Path(id): Path<Uuid>,
+    Query(query): Query<PreviewQuery>,
+) -> Result<Json<TopPage>> {
+    let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
+    app.service.preview(id, &window).await.map(Json)
+}
+
+/// The curated order if the plan were applied now
+#[utoipa::path(get, path = "/v1/plans/{id}/products", tag = "Plans", params(("id" = Uuid, Path), CuratedPreviewQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
+pub async fn preview_plan_curated(
+    State(app): State<App>,
+    Path(id): Path<Uuid>,
+    Query(query): Query<CuratedPreviewQuery>,
+) -> Result<Json<CuratedPage>> {
+    let window = window(query.offset, paging(query.limit, query.cursor))?;
+    app.service.preview_curated(id, query.q.as_deref(), &window).await.map(Json)
+}
+
+/// Draft or schedule a plan
+#[utoipa::path(post, path = "/v1/categories/{id}/plans", tag = "Plans", params(("id" = String, Path, description = "The category")), request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
+pub async fn create_plan(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<CategoryId>,
+    Json(edit): Json<PlanEdit>,
+) -> Result<Json<Plan>> {
+    app.service.create_plan(&intent, &id, edit).await.map(Json)
+}
+
+/// Edit a plan that has not been applied
+#[utoipa::path(put, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
+pub async fn edit_plan(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+    Json(edit): Json<PlanEdit>,
+) -> Result<Json<Plan>> {
+    app.service.edit_plan(&intent, id, edit).await.map(Json)
+}
+
+/// Apply a plan now
+#[utoipa::path(post, path = "/v1/plans/{id}/publish", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
+pub async fn publish_plan(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+) -> Result<Json<Plan>> {
+    app.service.publish_plan(&intent, id).await.map(Json)
+}
+
+/// Delete a plan; a running one is taken back first
+#[utoipa::path(delete, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
+pub async fn delete_plan(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+) -> Result<Json<Plan>> {
+    app.service.delete_plan(&intent, id).await.map(Json)
+}

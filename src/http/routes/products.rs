@@ -1,0 +1,83 @@
+use axum::{Extension, extract::State};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::{
+    error::Result,
+    http::{
+        App,
+        extract::{DryRun, Json, Limit, Path, Query, paging},
+    },
+    ranking::{Product, ProductEdit, ProductId},
+    service::{
+        catalog::{BatchReceipt, ProductBatch},
+        page::Page,
+        write::{Intent, Receipt},
+    },
+};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Search {
+    /// Text in the id or the name, in any case.
+    #[serde(default)]
+    q: String,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+/// Search the catalog
+#[utoipa::path(get, path = "/v1/products", tag = "Catalog", params(Search), responses((status = 200, description = "OK", body = Page<Product>)))]
+pub async fn list_products(
+    State(app): State<App>,
+    Query(search): Query<Search>,
+) -> Result<Json<Page<Product>>> {
+    app.service.products(&search.q, &paging(search.limit, search.cursor)).await.map(Json)
+}
+
+/// Read a product
+#[utoipa::path(get, path = "/v1/products/{id}", tag = "Catalog", params(("id" = String, Path)), responses((status = 200, description = "OK", body = Product)))]
+pub async fn get_product(
+    State(app): State<App>,
+    Path(id): Path<ProductId>,
+) -> Result<Json<Product>> {
+    app.service.product(&id).await.map(Json)
+}
+
+/// Create or edit a product
+#[utoipa::path(put, path = "/v1/products/{id}", tag = "Catalog", params(("id" = String, Path)), request_body = ProductEdit, responses((status = 200, description = "OK", body = Product)))]
+pub async fn put_product(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<ProductId>,
+    Json(edit): Json<ProductEdit>,
+) -> Result<Json<Product>> {
+    app.service.put_product(&intent, &id, edit).await.map(Json)
+}
+
+/// Create or edit many products, all or none
+///
+/// This is the stock and price feed.
+#[utoipa::path(patch, path = "/v1/products", tag = "Catalog", params(DryRun), request_body = ProductBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
+pub async fn patch_products(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Query(dry_run): Query<DryRun>,
+    Json(batch): Json<ProductBatch>,
+) -> Result<Json<BatchReceipt>> {
+    app.service.patch_products(&dry_run.of(intent), batch).await.map(Json)
+}
+
+/// Delete a product, and remove it from its categories
+#[utoipa::path(delete, path = "/v1/products/{id}", tag = "Catalog", params(("id" = String, Path), DryRun), responses((status = 200, description = "OK", body = Receipt)))]
+pub async fn delete_product(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<ProductId>,
+    Query(dry_run): Query<DryRun>,
+) -> Result<Json<Receipt>> {
+    app.service.delete_product(&dry_run.of(intent), &id).await.map(Json)
+}

@@ -1,0 +1,191 @@
+use std::sync::LazyLock;
+
+use axum::{
+    Extension,
+    body::{Body, Bytes},
+    extract::State,
+    http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use chrono::{DateTime, Utc};
+use futures_util::future::try_join_all;
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{
+    auth::Role,
+    error::{Result, refuse},
+    http::{
+        App,
+        extract::{Json, Limit, Offset, Path, Query, Within, paging, window},
+        guard::{self, Caller},
+        observe,
+    },
+    ranking::{CategoryId, Version},
+    service::{
+        served::TopPage,
+        storefront::{self, PageKey},
+        view::Point,
+    },
+};
+
+pub const DEFAULT_LIMIT: Limit = Within(20);
+const MAX_CATEGORIES: usize = 100;
+const MAX_PRODUCTS_IN_ALL: usize = 5_000;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct TopQuery {
+    #[param(value_type = Option<u32>, maximum = 2000000)]
+    offset: Option<Offset>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 20)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+    /// Answers with at least this version, on any instance.
+    min_version: Option<Version>,
+    /// The order as it was at this time. Not for the storefront role.
+    at: Option<DateTime<Utc>>,
+    /// The order as it was at this version. Not for the storefront role.
+    version: Option<Version>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct TopsQuery {
+    /// Up to 100 ids, separated by commas.
+    categories: String,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 20)]
+    limit: Option<Limit>,
+}
+
+/// In the order asked for.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "the answer is spliced from cached pages; this describes it")]
+struct Tops {
+    items: Vec<CategoryTop>,
+}
+
+#[derive(serde::Serialize, ToSchema)]
+struct CategoryTop {
+    category: CategoryId,
+    #[serde(flatten)]
+    page: TopPage,
+}
+
+/// Read the served order
+///
+/// A `cursor` continues the order that its first page saw, until 10 minutes after that was replaced.
+#[utoipa::path(
+    get, path = "/v1/categories/{id}/top", tag = "Storefront", params(("id" = String, Path, description = "The category"), TopQuery),
+    responses((status = 200, description = "OK", body = TopPage), (status = 304, description = "Unchanged"))
+)]
+pub async fn top(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<CategoryId>,
+    Query(query): Query<TopQuery>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
+    if let Some(point) = Point::either(query.at, query.version)? {
+        guard::require(&caller, Role::Auditor)?;
+        return Ok(Json(app.service.past_top(&id, point, &window).await?).into_response());
+    }
+    let cursor =
+        window.paging.cursor.map(|cursor| app.service.read_cursor(&id, &cursor)).transpose()?;
+    let key = PageKey::new(id, window.offset, window.paging.limit);
+    let answer = app.service.top(key, cursor, query.min_version).await?;
+    Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
+}
+
+/// Read the top of several categories
+#[utoipa::path(
+    get, path = "/v1/top", tag = "Storefront", params(TopsQuery),
+    responses((status = 200, description = "OK", body = Tops), (status = 304, description = "Unchanged"))
+)]
+pub async fn tops(
+    State(app): State<App>,
+    Query(query): Query<TopsQuery>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let ids: Vec<CategoryId> =
+        query.categories.split(',').map(str::parse).collect::<Result<_, _>>()?;
+    let Within(limit) = query.limit.unwrap_or(DEFAULT_LIMIT);
+    if ids.len() > MAX_CATEGORIES || ids.len() * limit > MAX_PRODUCTS_IN_ALL {
+        refuse!(
+            LimitExceeded,
+            "ask for at most {MAX_CATEGORIES} `categories`, and {MAX_PRODUCTS_IN_ALL} products in all"
+        );
+    }
+    let answers =
+        ids.iter().map(|id| app.service.top(PageKey::new(id.clone(), 0, limit), None, None));
+    let answers = try_join_all(answers).await?;
+
+    // A category's id needs no escaping in JSON, and each page's own opening brace is dropped.
+    let item = |(id, answer): (_, &storefront::Answer)| {
+        [format!(r#"{{"category":"{id}","#).as_bytes(), &answer.page.body[1..]].concat()
+    };
+    let items: Vec<_> = ids.iter().zip(&answers).map(item).collect();
+    let body = [br#"{"items":["#, &items.join(&b',')[..], b"]}"].concat();
+    let etag = storefront::etag(&body);
+    Ok(respond(&app, &headers, body.into(), &etag, answers.iter().any(|answer| answer.stale)))
+}
+
+/// Answers a plain read of a cached page ahead of the router, whose layers cost more than the page
+/// does. Anything else, or any doubt, goes the long way.
+pub fn from_cache<B>(app: &App, request: &Request<B>) -> Option<Response> {
+    static HITS: LazyLock<metrics::Counter> = LazyLock::new(
+        || metrics::counter!(observe::REQUESTS, "route" => "/v1/categories/{id}/top", "status" => "cached"),
+    );
+    let (uri, headers) = (request.uri(), request.headers());
+    let id = uri.path().strip_prefix("/v1/categories/")?.strip_suffix("/top")?;
+    if request.method() != Method::GET || headers.contains_key(header::ORIGIN) {
+        return None;
+    }
+    let TopQuery { offset, limit, cursor: None, min_version: None, at: None, version: None } =
+        Query::parse(uri.query()).ok()?
+    else {
+        return None;
+    };
+    app.service.known_token(guard::bearer(headers)?)?;
+    let id = percent_encoding::percent_decode_str(id).decode_utf8().ok()?.parse().ok()?;
+    let key =
+        PageKey::new(id, offset.map_or(0, |offset| offset.0), limit.unwrap_or(DEFAULT_LIMIT).0);
+    let page = app.service.cached_top(&key)?;
+
+    HITS.increment(1);
+    let mut response = respond(app, headers, page.body.clone(), &page.etag, false);
+    response.headers_mut().insert(header::VARY, HeaderValue::from_static("origin"));
+    response.headers_mut().insert(observe::REQUEST_ID, observe::request_id(headers));
+    Some(response)
+}
+
+fn respond(app: &App, request: &HeaderMap, body: Bytes, etag: &Bytes, stale: bool) -> Response {
+    let held = request
+        .get_all(header::IF_NONE_MATCH)
+        .iter()
+        .flat_map(|tags| tags.as_bytes().split(|b| *b == b','));
+    let unchanged = held
+        .map(<[u8]>::trim_ascii)
+        .any(|tag| tag == b"*" || tag.strip_prefix(b"W/").unwrap_or(tag) == etag);
+    let mut response = Response::new(if unchanged { Body::empty() } else { body.into() });
+    *response.status_mut() = if unchanged { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
+
+    let headers = response.headers_mut();
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    headers.insert(
+        header::ETAG,
+        HeaderValue::from_maybe_shared(etag.clone()).expect("an ETag is ASCII"),
+    );
+    if stale {
+        metrics::counter!("endcap_stale_answers_total").increment(1);
+        headers.insert("endcap-stale", HeaderValue::from_static("true"));
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    } else {
+        headers.insert(header::CACHE_CONTROL, app.options.cache_control.clone());
+    }
+    response
+}

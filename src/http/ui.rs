@@ -1,0 +1,44 @@
+//! The back office's files, from inside the binary.
+
+use axum::{
+    http::{HeaderMap, Method, StatusCode, Uri, header},
+    response::{IntoResponse, Response},
+};
+use rust_embed::Embed;
+
+use crate::error::{Code, Refusal};
+
+/// Only product images may come from another host.
+const POLICY: &str = "default-src 'self'; img-src * data:; object-src 'none'; base-uri 'none'; \
+                      form-action 'self'; frame-ancestors 'none'";
+
+#[derive(Embed)]
+#[folder = "ui/dist"]
+#[allow_missing = true]
+struct Files;
+
+/// A browser that opens any path outside the API gets the app, which routes by itself.
+pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Response, Refusal> {
+    let path = uri.path().trim_start_matches('/');
+    let wants_page = request
+        .get(header::ACCEPT)
+        .is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
+    let is_page = path.is_empty() || wants_page && !path.starts_with("v1/");
+    let file = Files::get(path).or_else(|| Files::get("index.html").filter(|_| is_page));
+    let file = file
+        .filter(|_| method.is_safe())
+        .ok_or_else(|| Code::NotFound.because("there is no such route; see /docs"))?;
+
+    let etag = format!("\"{}\"", hex::encode(&file.metadata.sha256_hash()[..12]));
+    let headers = [
+        (header::CONTENT_TYPE, file.metadata.mimetype()),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::ETAG, &etag),
+    ];
+    Ok(match request.get(header::IF_NONE_MATCH).is_some_and(|held| *held == etag) {
+        true => (StatusCode::NOT_MODIFIED, headers).into_response(),
+        false => (headers, file.data.clone()).into_response(),
+    })
+}

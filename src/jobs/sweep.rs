@@ -1,0 +1,29 @@
+//! Keeps Redis connected and whole. Cached pages need no Redis, so reads alone would not notice
+//! that it was emptied.
+
+use std::time::Duration;
+
+use tokio::time::{MissedTickBehavior, interval};
+
+use crate::service::Service;
+
+const TICK: Duration = Duration::from_millis(250);
+const CATEGORIES_PER_TICK: usize = 100;
+
+pub async fn run(service: Service) {
+    let mut ticks = interval(TICK);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut unchecked = Vec::new();
+    loop {
+        ticks.tick().await;
+        if service.reconnect_redis().await.is_err() {
+            continue;
+        }
+        if unchecked.is_empty() {
+            unchecked = service.watch.categories();
+        }
+        let batch = unchecked.split_off(unchecked.len().saturating_sub(CATEGORIES_PER_TICK));
+        // A failure trips the breaker, and the next round comes back to the category.
+        futures_util::future::join_all(batch.iter().map(|id| service.check_redis(id))).await;
+    }
+}

@@ -1,0 +1,150 @@
+//! What can be done to any group of keys.
+
+use std::collections::BTreeMap;
+
+use redis::{RedisWrite, ToRedisArgs};
+
+use super::{Redis, Result, script};
+
+/// A staged group that its builder abandoned goes by itself after this long.
+const STAGED_SECONDS: u32 = 120;
+/// Lua's `unpack` fails near 8,000 values.
+const ARGS_PER_COMMAND: usize = 2_000;
+const HASH: usize = 2;
+const FIRST_SET: usize = 3;
+
+#[derive(Clone)]
+pub struct Group<'a> {
+    pub(super) redis: &'a Redis,
+    /// Seal, hash, then the sorted sets.
+    pub(super) keys: Vec<String>,
+    seconds_to_live: u32,
+}
+
+/// Absolute writes to a group. Its sorted sets are counted from 0.
+#[derive(Default)]
+pub struct Edits(BTreeMap<(&'static str, usize), Vec<String>>);
+
+impl Edits {
+    /// `None` takes the member out.
+    pub fn score(&mut self, set: usize, member: &str, score: Option<impl ToString>) {
+        let command = if score.is_some() { "ZADD" } else { "ZREM" };
+        let args = self.0.entry((command, FIRST_SET + set)).or_default();
+        args.extend(score.map(|score| score.to_string()).into_iter().chain([member.into()]));
+    }
+
+    /// `None` takes the field out of the hash.
+    pub fn field(&mut self, name: &str, value: Option<String>) {
+        let command = if value.is_some() { "HSET" } else { "HDEL" };
+        self.0.entry((command, HASH)).or_default().extend([name.into()].into_iter().chain(value));
+    }
+}
+
+impl ToRedisArgs for Edits {
+    fn write_redis_args<W: RedisWrite + ?Sized>(&self, out: &mut W) {
+        for (&(command, key), args) in &self.0 {
+            for args in args.chunks(ARGS_PER_COMMAND) {
+                (command, key, args.len(), args).write_redis_args(out);
+            }
+        }
+    }
+}
+
+impl Redis {
+    /// `name` holds a hash tag. Each sorted set's key is the name and its suffix.
+    pub fn group(&self, name: &str, set_suffixes: &[&str]) -> Group<'_> {
+        let suffixes = [":seal", ":details"].iter().chain(set_suffixes);
+        let keys = suffixes.map(|suffix| format!("{}{name}{suffix}", self.prefix)).collect();
+        Group { redis: self, keys, seconds_to_live: 0 }
+    }
+}
+
+impl<'a> Group<'a> {
+    /// `None` unless the group is whole.
+    pub async fn stamp(&self) -> Result<Option<String>> {
+        self.redis.run(&script::STAMP, &self.keys, None::<&str>).await
+    }
+
+    /// False, with nothing written, unless the group is at the stamp `from`.
+    pub async fn apply(&self, from: &str, to: &str, edits: &Edits) -> Result<bool> {
+        self.redis.run(&script::APPLY, &self.keys, (from, to, self.seconds_to_live, edits)).await
+    }
+
+    /// An empty group at this stamp, in the same hash slot, to rebuild this one in.
+    pub async fn stage(&self, stamp: &str) -> Result<Group<'a>> {
+        let nonce: u64 = rand::random();
+        let keys: Vec<_> = self.keys.iter().map(|key| format!("{key}:staged:{nonce:x}")).collect();
+        self.redis.run::<()>(&script::STAGE, &keys, (stamp, STAGED_SECONDS)).await?;
+        Ok(Group { redis: self.redis, keys, seconds_to_live: STAGED_SECONDS })
+    }
+
+    /// Puts a staged group in this one's place. False unless that is whole and at the stamp.
+    pub async fn install(&self, staged: &Self, stamp: &str) -> Result<bool> {
+        self.redis.run(&script::INSTALL, &[&staged.keys[..], &self.keys].concat(), stamp).await
+    }
+
+    pub async fn remove(&self) -> Result<()> {
+        self.redis.query(redis::cmd("UNLINK").arg(&self.keys).take()).await
+    }
+
+    /// Whether any of its keys exists, whole or not.
+    pub async fn exists(&self) -> Result<bool> {
+        Ok(self.redis.query::<usize>(redis::cmd("EXISTS").arg(&self.keys).take()).await? > 0)
+    }
+
+    /// Members' ranks from the top of a set. `None` unless the group is at the stamp and has them.
+    pub async fn ranks(
+        &self,
+        stamp: &str,
+        set: usize,
+        members: &[&str],
+    ) -> Result<Option<Vec<usize>>> {
+        let ranks: Option<Vec<Option<usize>>> =
+            self.redis.run(&script::RANKS, &self.keys, (stamp, FIRST_SET + set, members)).await?;
+        Ok(ranks.and_then(|ranks| ranks.into_iter().collect()))
+    }
+
+    /// The members and scores at ascending ranks of a set. `None` unless the group is at the stamp.
+    pub async fn at(
+        &self,
+        stamp: &str,
+        set: usize,
+        ranks: &[usize],
+    ) -> Result<Option<Vec<(String, f64)>>> {
+        let runs = ranks.chunk_by(|a, b| a + 1 == *b);
+        let bounds: Vec<_> = runs.flat_map(|run| [run[0], run[run.len() - 1]]).collect();
+        self.redis.run(&script::RANGES, &self.keys, (stamp, FIRST_SET + set, bounds)).await
+    }
+
+    /// Compares the group with these writes, and names the first member that is not as they would
+    /// leave it. The caller checks afterwards that the stamp has not moved.
+    pub async fn first_difference(&self, expected: &Edits) -> Result<Option<String>> {
+        for (&(command, key), args) in &expected.0 {
+            let pairs = || args.chunks(2).map(|pair| (&pair[0], &pair[1]));
+            let (read, wanted): (_, Vec<_>) = match command {
+                "ZADD" => {
+                    ("ZMSCORE", pairs().map(|(score, member)| (member, Some(score))).collect())
+                }
+                "HSET" => ("HMGET", pairs().map(|(field, value)| (field, Some(value))).collect()),
+                "ZREM" => ("ZMSCORE", args.iter().map(|member| (member, None)).collect()),
+                _ => ("HMGET", args.iter().map(|field| (field, None)).collect()),
+            };
+            let names: Vec<_> = wanted.iter().map(|(name, _)| name).collect();
+            let key = &self.keys[key - 1];
+            let found: Vec<Option<String>> =
+                self.redis.query(redis::cmd(read).arg(key).arg(names).take()).await?;
+            // Servers differ in how they print a score.
+            let plain = |text: &String| text.parse::<f64>().map_err(|_| text.clone());
+            for ((name, wanted), found) in wanted.into_iter().zip(found) {
+                if wanted.map(plain) != found.as_ref().map(plain) {
+                    let [wanted, found] =
+                        [wanted, found.as_ref()].map(|v| v.map_or("nothing", String::as_str));
+                    return Ok(Some(format!(
+                        "{key} has {found} for {name:?}, where Postgres has {wanted}"
+                    )));
+                }
+            }
+        }
+        Ok(None)
+    }
+}

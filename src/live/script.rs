@@ -1,0 +1,33 @@
+//! The Lua scripts.
+
+use std::sync::LazyLock;
+
+pub struct Script {
+    pub source: String,
+    pub sha: String,
+}
+
+impl Script {
+    pub fn new(source: &str) -> Self {
+        let source = source.replace("--[[ seal.lua ]]", include_str!("../../lua/seal.lua"));
+        Self { sha: redis::Script::new(&source).get_hash().into(), source }
+    }
+}
+
+macro_rules! scripts {
+    ($($name:ident = $file:literal;)+) => {$(
+        pub static $name: LazyLock<Script> =
+            LazyLock::new(|| Script::new(include_str!(concat!("../../lua/", $file))));
+    )+};
+}
+
+scripts! {
+    APPLY = "apply.lua";
+    INSTALL = "install.lua";
+    RANGES = "ranges.lua";
+    RANKS = "ranks.lua";
+    STAGE = "stage.lua";
+    STAMP = "stamp.lua";
+    SWAP = "swap.lua";
+    TOP = "top.lua";
+}

@@ -1,0 +1,151 @@
+//! From a draft to the rows that it writes.
+
+use std::collections::HashSet;
+
+use super::{
+    Draft,
+    layout::{Layout, Stretch},
+    list::Piece,
+};
+use crate::ranking::{Action, Entry, Member, Position, ProductId, Score, Slot, State};
+
+/// What a draft must learn of the order before the change, to settle.
+#[derive(Debug)]
+pub enum Need {
+    /// Ascending.
+    Ranks(Vec<usize>),
+    States(Vec<ProductId>),
+}
+
+#[derive(Debug)]
+pub struct Settled {
+    /// In their new order, then the removed.
+    pub entries: Vec<Entry>,
+    pub size: usize,
+    /// Members whose new score is close to a neighbour's.
+    pub crowded: HashSet<ProductId>,
+}
+
+/// A member's rank, score and state.
+type Standing = (usize, Score, State);
+
+impl Draft {
+    pub fn learn_ranks(&mut self, slots: impl IntoIterator<Item = (usize, Slot)>) {
+        self.slots.extend(slots);
+    }
+
+    pub fn learn_states(&mut self, members: Vec<Member>) {
+        self.bystanders.extend(members.into_iter().map(|member| (member.product, member.state)));
+    }
+
+    pub fn settle(&self) -> Result<Settled, Need> {
+        let layout = Layout::of(self);
+        self.check_known(&layout)?;
+
+        let mut entries = Vec::with_capacity(layout.scores.len());
+        let mut crowded = HashSet::new();
+        for stretch in &layout.stretches {
+            for (index, product, old, state) in self.candidates(&layout, stretch) {
+                let seat = stretch.seat.map(|seat| seat + index - stretch.indexes.start);
+                let fresh = layout.scores.get(&index).copied();
+                let kept = || seat.map(|seat| (self.slots[&seat].1, false));
+                let (score, is_crowded) =
+                    fresh.or_else(kept).expect("a member is seated or scored");
+                let placed = match (old, stretch.piece) {
+                    (None, _) => Some(Action::Add),
+                    (Some((rank, ..)), _) if seat == Some(rank) => None,
+                    (_, Piece::Named(handle)) => Some(self.named[*handle].placed_by),
+                    (_, Piece::Run(_)) => Some(Action::Move),
+                };
+                entries.extend(entry(product, placed, old, (index, score, state)));
+                crowded.extend(is_crowded.then(|| product.clone()));
+            }
+        }
+        for named in self.named.iter().filter(|named| named.state.is_none()) {
+            entries.extend(named.old.map(|old| removal(&named.product, old)));
+        }
+        Ok(Settled { entries, size: self.list.len(), crowded })
+    }
+
+    fn check_known(&self, layout: &Layout) -> Result<(), Need> {
+        let rescored = layout.scores.keys().filter_map(|&index| match layout.stretch_at(index) {
+            Stretch { piece: Piece::Run(ranks), indexes, .. } => {
+                Some(ranks.start + index - indexes.start)
+            }
+            _ => None,
+        });
+        let (known, mut ranks): (Vec<_>, Vec<_>) =
+            rescored.partition(|rank| self.slots.contains_key(rank));
+        ranks.extend(&layout.unknown);
+        if !ranks.is_empty() {
+            ranks.sort_unstable();
+            ranks.dedup();
+            return Err(Need::Ranks(ranks));
+        }
+        let products = known.iter().map(|rank| &self.slots[rank].0);
+        let products: Vec<_> =
+            products.filter(|id| !self.bystanders.contains_key(id)).cloned().collect();
+        if products.is_empty() { Ok(()) } else { Err(Need::States(products)) }
+    }
+
+    /// The members of a stretch that the change may write: final index, product, former standing
+    /// and new state.
+    fn candidates(
+        &self,
+        layout: &Layout,
+        stretch: &Stretch,
+    ) -> Vec<(usize, &ProductId, Option<Standing>, State)> {
+        let start = stretch.indexes.start;
+        match stretch.piece {
+            Piece::Named(handle) => {
+                let named = &self.named[*handle];
+                Vec::from_iter(named.state.map(|state| (start, &named.product, named.old, state)))
+            }
+            Piece::Run(ranks) => (layout.scores.range(stretch.indexes.clone()))
+                .map(|(&index, _)| {
+                    let rank = ranks.start + index - start;
+                    let (product, score) = &self.slots[&rank];
+                    let state = self.bystanders[product];
+                    (index, product, Some((rank, *score, state)), state)
+                })
+                .collect(),
+        }
+    }
+}
+
+/// The row for a member, unless nothing happened to it.
+fn entry(
+    product: &ProductId,
+    placed: Option<Action>,
+    old: Option<Standing>,
+    new: Standing,
+) -> Option<Entry> {
+    let (index, score, state) = new;
+    let old_state = old.map_or(State::new(state.availability), |(.., state)| state);
+    let old_score = old.map(|(_, score, _)| score);
+    let respaced = (placed.is_none() && old_score != Some(score)).then_some(Action::Respace);
+    let mut actions = placed.into_iter().chain(Action::between(&old_state, &state)).chain(respaced);
+    Some(Entry {
+        action: actions.next()?,
+        also: actions.collect(),
+        product: product.clone(),
+        from: old.map(|(rank, ..)| Position::of_rank(rank)),
+        to: Some(Position::of_rank(index)),
+        old_score,
+        new_score: Some(score),
+        state,
+    })
+}
+
+fn removal(product: &ProductId, (rank, score, state): Standing) -> Entry {
+    Entry {
+        product: product.clone(),
+        action: Action::Remove,
+        also: vec![],
+        from: Some(Position::of_rank(rank)),
+        to: None,
+        old_score: Some(score),
+        new_score: None,
+        state,
+    }
+}

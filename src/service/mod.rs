@@ -1,0 +1,138 @@
+//! The use cases, one to a file. They own the transactions.
+
+pub mod catalog;
+pub mod categories;
+pub mod changes;
+pub mod curated;
+pub mod diff;
+mod expiry;
+pub mod exposure;
+pub mod history;
+pub mod maintenance;
+mod order;
+pub mod page;
+pub mod plans;
+mod preview;
+mod repair;
+mod schedule;
+pub mod served;
+pub mod sessions;
+pub mod storefront;
+pub mod timeline;
+pub mod tokens;
+mod turns;
+mod undo;
+mod users;
+pub mod verify;
+pub mod view;
+pub mod watch;
+pub mod write;
+
+use std::{ops::Deref, sync::Arc, time::Duration};
+
+use chrono_tz::Tz;
+use tokio_util::task::TaskTracker;
+
+use self::{repair::Repairs, storefront::Pages, turns::Turns, watch::Watch};
+use crate::{
+    error::{Code, Result},
+    live::Redis,
+    ranking::CategoryId,
+    store::{self, Database, Db, Pool},
+};
+
+/// Long enough for one pass over the largest category.
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Clone)]
+pub struct Config {
+    pub database_url: String,
+    pub redis_url: String,
+    pub redis_prefix: String,
+    pub prepared_statements: bool,
+    pub cache_bytes: u64,
+    pub timezone: Tz,
+}
+
+#[derive(Clone)]
+pub struct Service(Arc<Parts>);
+
+pub struct Parts {
+    // Each kind of work has a pool of its own, so that none can starve another.
+    writes: Pool,
+    reads: Pool,
+    storefront_reads: Pool,
+    redis: Redis,
+    /// Writers wait here, rather than on a connection. `None` is the catalog's queue.
+    turns: Turns<Option<CategoryId>>,
+    repairs: Repairs,
+    pages: Pages,
+    pub watch: Watch,
+    pub timezone: Tz,
+    /// Work that must finish even if whoever asked for it has gone.
+    pub tasks: TaskTracker,
+}
+
+impl Deref for Service {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl Service {
+    /// Reaches for Redis, but does not need it.
+    pub async fn connect(config: &Config) -> Result<Self> {
+        let database = Database::new(&config.database_url, config.prepared_statements)?;
+        let redis = Redis::new(&config.redis_url, &config.redis_prefix).map_err(|error| {
+            Code::InvalidInput.because(format!("REDIS_URL is not usable: {error}"))
+        })?;
+        if let Err(error) = redis.reconnect().await {
+            tracing::warn!(%error, "going on without Redis");
+        }
+        Ok(Self(Arc::new(Parts {
+            writes: database.pool(12, STATEMENT_TIMEOUT),
+            reads: database.pool(8, STATEMENT_TIMEOUT),
+            storefront_reads: database.pool(4, Duration::from_secs(5)),
+            redis,
+            turns: Turns::default(),
+            repairs: Repairs::new(database.pool(4, STATEMENT_TIMEOUT)),
+            pages: Pages::new(config.cache_bytes),
+            watch: Watch::new(database.pool(1, Duration::from_secs(3))),
+            timezone: config.timezone,
+            tasks: TaskTracker::new(),
+        })))
+    }
+
+    pub async fn migrate(&self) -> Result<()> {
+        Ok(self.writes.migrate().await?)
+    }
+
+    pub(crate) async fn erase(&self) -> Result<()> {
+        Ok(self.writes.erase().await?)
+    }
+
+    /// Waits for the writes and repairs under way.
+    pub async fn finish(&self) {
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+
+    async fn reader(&self) -> Result<Db> {
+        self.connection(&self.reads).await
+    }
+
+    /// Fails at once in a known outage.
+    async fn connection(&self, pool: &Pool) -> Result<Db> {
+        match self.watch.outage() {
+            Some(cause) => Err(store::Error::Unreachable(cause).into()),
+            None => Ok(pool.get().await?),
+        }
+    }
+}
+
+/// Runs work on `rows` rows. Much of it is kept from holding up other tasks on this thread.
+fn compute<T>(rows: usize, work: impl FnOnce() -> T) -> T {
+    if rows > store::BATCH { tokio::task::block_in_place(work) } else { work() }
+}

@@ -1,0 +1,237 @@
+//! The read path: a cache of encoded pages, then Redis, then Postgres.
+
+use std::{sync::Arc, time::Instant};
+
+use bytes::Bytes;
+use moka::{policy::EvictionPolicy, sync::Cache};
+use tokio::sync::Semaphore;
+
+use super::{
+    Service,
+    repair::descends,
+    served::{ServedItem, TopCursor, TopPage},
+    turns::Turns,
+    view::{View, no_category},
+};
+use crate::{
+    error::{Code, Error, Result, refuse},
+    live::category::Top,
+    ranking::{CategoryId, Position, Version, chain::Hash},
+    store::categories::Category,
+};
+
+/// Bounds the memory that pages being built can take.
+const CONCURRENT_FILLS: usize = 16;
+/// What the cache spends on an entry besides its body.
+const ENTRY_OVERHEAD: usize = 600;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct PageKey {
+    pub category: CategoryId,
+    pub offset: usize,
+    pub limit: usize,
+    /// The replaced version that a cursor pages through.
+    continues: Option<Version>,
+}
+
+pub struct Encoded {
+    pub body: Bytes,
+    pub etag: Bytes,
+    version: Version,
+    /// The page is at least as new as the category was with this tag, and as at this moment.
+    tag: i64,
+    started: Instant,
+}
+
+pub struct Answer {
+    pub page: Arc<Encoded>,
+    /// Postgres could not vouch for it.
+    pub stale: bool,
+}
+
+pub struct Pages {
+    cache: Cache<PageKey, Arc<Encoded>>,
+    /// Merges concurrent fills of one page.
+    turns: Turns<PageKey>,
+    fills: Semaphore,
+}
+
+impl Pages {
+    pub fn new(bytes: u64) -> Self {
+        let cache = Cache::builder()
+            .max_capacity(bytes)
+            .weigher(|_, page: &Arc<Encoded>| (page.body.len() + ENTRY_OVERHEAD) as u32)
+            .eviction_policy(EvictionPolicy::lru());
+        Self {
+            cache: cache.build(),
+            turns: Turns::default(),
+            fills: Semaphore::new(CONCURRENT_FILLS),
+        }
+    }
+}
+
+impl PageKey {
+    pub fn new(category: CategoryId, offset: usize, limit: usize) -> Self {
+        Self { category, offset, limit, continues: None }
+    }
+}
+
+impl Encoded {
+    fn new(page: &TopPage, tag: i64, started: Instant) -> Arc<Self> {
+        let body = serde_json::to_vec(page).expect("a page is JSON").into_boxed_slice();
+        let etag = etag(&body);
+        Arc::new(Self { body: body.into(), etag, version: page.version, tag, started })
+    }
+}
+
+/// The same on every instance, as it depends on the bytes alone.
+pub fn etag(body: &[u8]) -> Bytes {
+    format!("\"{}\"", hex::encode(&Hash::of(body).0[..12])).into()
+}
+
+impl Service {
+    /// The page, if it is cached and known to be fresh. This does no I/O.
+    pub fn cached_top(&self, key: &PageKey) -> Option<Arc<Encoded>> {
+        // The lease is read first: what it vouches for was known before it was renewed.
+        let tag = self.watch.is_fresh().then(|| self.watch.category(&key.category))??.tag;
+        self.pages.cache.get(key).filter(|page| page.tag == tag)
+    }
+
+    pub async fn top(
+        &self,
+        mut key: PageKey,
+        cursor: Option<TopCursor>,
+        min_version: Option<Version>,
+    ) -> Result<Answer> {
+        let asked = Instant::now();
+        let (category, fresh) = self
+            .locate(&key.category, min_version.max(cursor.map(|cursor| cursor.version)))
+            .await?;
+        if let Some(least) = min_version.filter(|least| *least > category.version) {
+            let latest = category.version;
+            refuse!(
+                VersionNotReached,
+                "`min_version` is {least}, but the latest version is {latest}"
+            );
+        }
+        if let Some(cursor) = cursor {
+            key.offset = cursor.offset;
+            if cursor.version == category.version {
+                let answer = self.page(&key, &category, fresh, asked).await?;
+                if answer.page.version == cursor.version {
+                    return Ok(answer);
+                }
+            }
+            key.continues = Some(cursor.version);
+        }
+        let answer = self.page(&key, &category, fresh, asked).await?;
+        match min_version {
+            Some(least) if answer.page.version < least && cursor.is_none() => Err(unreachable()),
+            _ => Ok(answer),
+        }
+    }
+
+    /// What is known of a category, and whether Postgres vouches for it.
+    async fn locate(
+        &self,
+        id: &CategoryId,
+        least: Option<Version>,
+    ) -> Result<(Arc<Category>, bool)> {
+        let known = || self.watch.category(id).filter(|category| !category.settings.deleted);
+        let suffices = |category: &Arc<Category>| Some(category.version) >= least;
+        if self.watch.is_fresh()
+            && let Some(category) = known().filter(suffices)
+        {
+            return Ok((category, true));
+        }
+        let fresh = self.watch.refresh().await;
+        match known() {
+            Some(category) if fresh || suffices(&category) => Ok((category, fresh)),
+            None if fresh => Err(no_category(id).into()),
+            _ => Err(unreachable()),
+        }
+    }
+
+    async fn page(
+        &self,
+        key: &PageKey,
+        category: &Category,
+        fresh: bool,
+        asked: Instant,
+    ) -> Result<Answer> {
+        let cached = || self.pages.cache.get(key);
+        let current = || cached().filter(|page| page.tag == category.tag || page.started >= asked);
+        if let Some(page) = current() {
+            return Ok(Answer { page, stale: !fresh });
+        }
+        let _turn = self.pages.turns.take(key.clone()).await;
+        if let Some(page) = current() {
+            return Ok(Answer { page, stale: !fresh });
+        }
+        let _permit = self.pages.fills.acquire().await;
+        let started = Instant::now();
+        // The newest that is known by now, so that those who wait behind need no fill of their own.
+        let known = self.watch.category(&key.category);
+        let category = known.as_deref().unwrap_or(category);
+
+        let top = match key.continues {
+            None => {
+                self.redis.category(&key.category).top(key.offset, key.limit).await.ok().flatten()
+            }
+            Some(_) => None,
+        };
+        let (source, page) = match top {
+            Some(top) if top.stamp == category.stamp() => ("redis", self.page_from_redis(key, top)),
+            _ => match self.ask_postgres(key, category, top.as_ref()).await {
+                Ok(Some(page)) => ("postgres", page),
+                Ok(None) => {
+                    ("redis", self.page_from_redis(key, top.expect("Postgres vouched for it")))
+                }
+                Err(Error::Store(error)) if error.is_transient() => {
+                    let from_redis =
+                        top.map(|top| Encoded::new(&self.page_from_redis(key, top), 0, started));
+                    let last_known =
+                        cached().into_iter().chain(from_redis).max_by_key(|page| page.version);
+                    return Ok(Answer { page: last_known.ok_or(error)?, stale: true });
+                }
+                Err(error) => return Err(error),
+            },
+        };
+        metrics::counter!("endcap_top_fills_total", "source" => source).increment(1);
+        let page = Encoded::new(&page, category.tag, started);
+        self.pages.cache.insert(key.clone(), page.clone());
+        Ok(Answer { page, stale: !fresh })
+    }
+
+    /// `None` if what Redis gave is a committed state, and no older than the known one.
+    async fn ask_postgres(
+        &self,
+        key: &PageKey,
+        known: &Category,
+        top: Option<&Top>,
+    ) -> Result<Option<TopPage>> {
+        let db = self.connection(&self.storefront_reads).await?;
+        let view = View::of(&db, &key.category, None).await?;
+        if let Some(version) = key.continues {
+            let cursor = TopCursor { version, offset: key.offset };
+            return self.continued_page(&db, view, cursor, key.limit).await.map(Some);
+        }
+        if let Some(Top { stamp, .. }) = top
+            && stamp.age() > known.stamp().age()
+            && descends(&db, &view.category, *stamp).await?
+        {
+            return Ok(None);
+        }
+        self.top_page(&db, &view, key.offset, key.limit).await.map(Some)
+    }
+
+    fn page_from_redis(&self, key: &PageKey, Top { stamp, shape, cards }: Top) -> TopPage {
+        let item = |(rank, card)| ServedItem { position: Position::of_rank(rank), card };
+        let items = (key.offset..).zip(cards).map(item).collect();
+        self.page_of(&key.category, stamp.version, shape.total(), items, key.offset + key.limit)
+    }
+}
+
+fn unreachable() -> Error {
+    Code::Unavailable.because("Postgres cannot be reached, and this is not known without it").into()
+}

@@ -1,0 +1,40 @@
+//! A first-come, first-served queue for each key.
+
+use std::{collections::HashMap, hash::Hash, sync::Arc};
+
+use parking_lot::Mutex;
+use tokio::sync::{Mutex as Queue, OwnedMutexGuard};
+
+pub struct Turns<K>(Mutex<HashMap<K, Arc<Queue<()>>>>);
+
+impl<K> Default for Turns<K> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+/// The next in line goes when this is dropped.
+pub struct Turn<'a, K: Eq + Hash> {
+    turns: &'a Turns<K>,
+    key: K,
+    held: Option<OwnedMutexGuard<()>>,
+}
+
+impl<K: Eq + Hash + Clone> Turns<K> {
+    pub async fn take(&self, key: K) -> Turn<'_, K> {
+        let mut turn = Turn { turns: self, key: key.clone(), held: None };
+        let queue = self.0.lock().entry(key).or_default().clone();
+        turn.held = Some(queue.lock_owned().await);
+        turn
+    }
+}
+
+impl<K: Eq + Hash> Drop for Turn<'_, K> {
+    fn drop(&mut self) {
+        self.held = None;
+        let mut queues = self.turns.0.lock();
+        if queues.get(&self.key).is_some_and(|queue| Arc::strong_count(queue) == 1) {
+            queues.remove(&self.key);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Checking that history is whole, and that current rows and Redis follow from it. Writes nothing.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Service, repair};
+use crate::{
+    error::Result,
+    live,
+    ranking::{CategoryId, Member, ProductId, Version, chain::Hash},
+    store::{
+        Db, categories,
+        categories::Category,
+        changes,
+        history::{Replay, Replayed},
+        members::{self, Listings},
+    },
+};
+
+/// Redis follows a commit closely, so a difference counts only if it lasts through these.
+const REDIS_TRIES: usize = 4;
+const REDIS_PAUSE: Duration = Duration::from_millis(250);
+
+/// The end of each category's chain.
+pub type Heads = BTreeMap<CategoryId, Head>;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Head {
+    pub version: Version,
+    pub hash: Hash,
+}
+
+/// The first thing that is wrong with a category.
+#[derive(Debug)]
+pub struct Fault {
+    pub category: CategoryId,
+    pub version: Version,
+    pub what: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub faults: Vec<Fault>,
+    pub heads: Heads,
+    /// Categories that changed too often to be compared with Redis.
+    pub busy: Vec<CategoryId>,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "category {}, version {}: {}", self.category, self.version, self.what)
+    }
+}
+
+/// A version, and what is wrong there.
+type Finding = Option<(Version, String)>;
+
+impl Service {
+    /// `saved` are heads from an earlier run, which each chain must still pass through.
+    pub async fn verify(&self, saved: &Heads) -> Result<Report> {
+        let mut report = Report::default();
+        let db = self.snapshot().await?;
+        let all = categories::all(&db).await?;
+        let mut findings = BTreeMap::new();
+        for category in &all {
+            report.heads.insert(
+                category.id.clone(),
+                Head { version: category.version, hash: category.head },
+            );
+            findings.insert(
+                category.id.clone(),
+                check_history(&db, category, saved.get(&category.id)).await?,
+            );
+        }
+        for id in changes::orphaned(&db).await?.into_iter().chain(saved.keys().cloned()) {
+            findings.entry(id).or_insert(Some((Version(1), "the category has vanished".into())));
+        }
+        drop(db);
+
+        for (category, finding) in findings {
+            let finding = match finding {
+                None => self.check_in_redis(&category, &mut report).await?,
+                some => some,
+            };
+            report.faults.extend(finding.map(|(version, what)| Fault { category, version, what }));
+        }
+        Ok(report)
+    }
+
+    async fn check_in_redis(&self, id: &CategoryId, report: &mut Report) -> Result<Finding> {
+        let mut last = None;
+        for attempt in 0..REDIS_TRIES {
+            let db = self.snapshot().await?;
+            let Some(category) = categories::get(&db, id).await? else { return Ok(None) };
+            let what = match self.compare(&db, &category).await? {
+                Ok(None) => return Ok(None),
+                Ok(Some(what)) => what,
+                Err(error) => {
+                    return Ok(Some((
+                        category.version,
+                        format!("not compared with Redis: {error}"),
+                    )));
+                }
+            };
+            if last.replace(category.tag) == Some(category.tag) {
+                return Ok(Some((category.version, what)));
+            }
+            drop(db);
+            tokio::time::sleep(REDIS_PAUSE * u32::from(attempt + 1 < REDIS_TRIES)).await;
+        }
+        report.busy.push(id.clone());
+        Ok(None)
+    }
+
+    async fn compare(&self, db: &Db, category: &Category) -> Result<live::Result<Option<String>>> {
+        let live = self.redis.category(&category.id).0;
+        let (found, expected) = match live.exists().await {
+            Ok(true) => (live.stamp().await, category.stamp().to_string()),
+            other => return Ok(other.map(|_| None)),
+        };
+        let listings = Listings::open(db, &category.id).await?;
+        while let Some(batch) = listings.next().await? {
+            match live.first_difference(&repair::edits(&batch, category.settings.sold_out)).await {
+                Ok(None) => {}
+                other => return Ok(other.map(|what| what.map(|what| format!("in Redis, {what}")))),
+            }
+        }
+        Ok(found.map(|found| match found {
+            Some(found) if found == expected => None,
+            Some(found) => Some(format!("Redis is at the stamp {found}, not {expected}")),
+            None => Some("Redis has members or keys that Postgres does not account for".into()),
+        }))
+    }
+}
+
+/// Recomputes the chain, and replays it against the current rows.
+async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Result<Finding> {
+    let (mut version, mut head, mut settings) = (Version(0), Hash::default(), None);
+    let mut replayed: HashMap<ProductId, (Version, Option<Member>)> = HashMap::new();
+    let mut replay = Replay::open(db, &category.id, Version(i64::MIN)..=Version(i64::MAX)).await?;
+    while let Some(Replayed { change, hash, regular }) = replay.next().await? {
+        (version, head) = (version.next(), change.hash(head));
+        let what = match saved {
+            _ if change.version != version => Some("its record is missing"),
+            _ if hash != head || !regular => Some("its record or rows do not match its hash"),
+            Some(saved) if saved.version == version && saved.hash != head => {
+                Some("the chain up to here was rewritten after its head was saved")
+            }
+            _ => None,
+        };
+        if let Some(what) = what {
+            replay.close().await?;
+            return Ok(Some((version, what.into())));
+        }
+        replayed.extend(
+            change.entries.iter().map(|entry| (entry.product.clone(), (version, entry.member()))),
+        );
+        settings = change.settings.or(settings);
+    }
+    let stray = replay.close().await?;
+    if stray.is_some()
+        || version < category.version.max(saved.map_or(version, |saved| saved.version))
+    {
+        return Ok(Some((version.next(), "history is cut off here".into())));
+    }
+    let size = replayed.values().filter(|(_, member)| member.is_some()).count();
+    let row_agrees = (version, head, size) == (category.version, category.head, category.size);
+    if !row_agrees || settings.is_some_and(|settings| settings != category.settings) {
+        return Ok(Some((version, "the category's row does not follow from its history".into())));
+    }
+
+    let mut current: HashMap<_, _> =
+        members::all(db, &category.id).await?.into_iter().map(|m| (m.product.clone(), m)).collect();
+    let differs =
+        |product: &ProductId| format!("the row of {product:?} does not follow from its history");
+    for (product, written) in members::ever(db, &category.id).await? {
+        match replayed.remove(&product) {
+            Some(expected) if expected == (written, current.remove(&product)) => {}
+            expected => {
+                return Ok(Some((
+                    expected.map_or(version, |(version, _)| version),
+                    differs(&product),
+                )));
+            }
+        }
+    }
+    if let Some((product, (version, _))) = replayed.iter().next() {
+        return Ok(Some((*version, differs(product))));
+    }
+    let at_odds = members::at_odds_with_catalog(db, &category.id).await?;
+    Ok(at_odds.map(|product| {
+        (version, format!("the catalog and history disagree on whether {product:?} is available"))
+    }))
+}

@@ -1,0 +1,143 @@
+//! The `categories` table. A category's row is also its writers' lock.
+
+use tokio_postgres::Row;
+
+use super::{Db, Result, containing, named_like};
+use crate::ranking::{CategoryId, Settings, Time, Version, chain::Hash};
+
+/// Redis can catch up on details from any of this many revisions; further behind, it is rebuilt.
+const REVISIONS_KEPT: usize = 16;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Category {
+    pub id: CategoryId,
+    pub settings: Settings,
+    pub size: usize,
+    pub version: Version,
+    /// The hash of its latest change.
+    pub head: Hash,
+    /// The last few catalog writes that altered a member's details, newest first.
+    pub revisions: Vec<i64>,
+    /// Differs between any two states of any categories.
+    pub tag: i64,
+    pub written_at: Time,
+}
+
+impl Category {
+    pub(super) fn read(row: &Row) -> Self {
+        Self {
+            id: row.get("id"),
+            settings: read_settings(row),
+            size: row.get::<_, i32>("size") as usize,
+            version: row.get("version"),
+            head: row.get("head"),
+            revisions: row.get("revisions"),
+            tag: row.get("tag"),
+            written_at: row.get("written_at"),
+        }
+    }
+
+    pub fn revise(&mut self, revision: i64) {
+        self.revisions.insert(0, revision);
+        self.revisions.truncate(REVISIONS_KEPT);
+    }
+}
+
+pub(super) fn read_settings(row: &Row) -> Settings {
+    Settings {
+        name: row.get("name"),
+        new_products: row.get("new_products"),
+        sold_out: row.get("sold_out"),
+        deleted: row.get("deleted"),
+    }
+}
+
+/// Finds a deleted category too.
+pub async fn get(db: &Db, id: &CategoryId) -> Result<Option<Category>> {
+    Ok(db
+        .prepared("SELECT * FROM categories WHERE id = $1", &[id])
+        .await?
+        .first()
+        .map(Category::read))
+}
+
+/// Every category there has been, by id.
+pub async fn all(db: &Db) -> Result<Vec<Category>> {
+    Ok(db
+        .rows("SELECT * FROM categories ORDER BY id", &[])
+        .await?
+        .iter()
+        .map(Category::read)
+        .collect())
+}
+
+pub async fn search(
+    db: &Db,
+    text: &str,
+    deleted: bool,
+    after: Option<&CategoryId>,
+    limit: usize,
+) -> Result<Vec<Category>> {
+    let sql = format!(
+        "SELECT * FROM categories WHERE deleted = $2 AND {} AND ($3 IS NULL OR id > $3)
+         ORDER BY id LIMIT $4",
+        named_like("$1")
+    );
+    let rows = db.rows(&sql, &[&containing(text), &deleted, &after, &(limit as i64)]).await?;
+    Ok(rows.iter().map(Category::read).collect())
+}
+
+/// Gives new categories a row to lock. They stay deleted until their first change.
+pub async fn reserve(db: &Db, ids: &[CategoryId]) -> Result<()> {
+    let sql = "INSERT INTO categories (id, name) SELECT id, id FROM unnest($1) id ORDER BY id
+               ON CONFLICT DO NOTHING";
+    db.rows(sql, &[&ids]).await.map(drop)
+}
+
+/// Locks categories in id order. Each comes with the time at which it was locked.
+pub async fn lock(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
+    let sql = |matches: &str| {
+        format!(
+            "SELECT *, clock_timestamp() AS now
+             FROM (SELECT * FROM categories WHERE id = {matches} ORDER BY id FOR UPDATE) locked"
+        )
+    };
+    let rows = match ids {
+        [] => vec![],
+        [id] => db.prepared(&sql("$1"), &[id]).await?,
+        _ => db.rows(&sql("ANY ($1)"), &[&ids]).await?,
+    };
+    Ok(rows.iter().map(|row| (Category::read(row), row.get("now"))).collect())
+}
+
+pub async fn save(db: &Db, category: &Category) -> Result<()> {
+    let Category { id, settings, size, version, head, revisions, tag, written_at } = category;
+    let sql = "UPDATE categories
+               SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
+                   version = $7, head = $8, revisions = $9, tag = $10, written_at = $11
+               WHERE id = $1";
+    let Settings { name, new_products, sold_out, deleted } = settings;
+    let size = &(*size as i32);
+    db.prepared(
+        sql,
+        &[
+            id,
+            name,
+            new_products,
+            sold_out,
+            deleted,
+            size,
+            version,
+            head,
+            revisions,
+            tag,
+            written_at,
+        ],
+    )
+    .await
+    .map(drop)
+}
+
+pub async fn now(db: &Db) -> Result<Time> {
+    Ok(db.rows("SELECT clock_timestamp()", &[]).await?[0].get(0))
+}

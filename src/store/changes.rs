@@ -1,0 +1,128 @@
+//! The `changes` table: one hash-chained record for each version of each category.
+
+use tokio_postgres::Row;
+use uuid::Uuid;
+
+use super::{Db, Result, categories::read_settings};
+use crate::ranking::{
+    CategoryId, Settings, Time, Version,
+    chain::{Cause, Change, Hash},
+    undo::Undoing,
+};
+
+/// Without its entries.
+pub(super) fn read(row: &Row) -> Change {
+    Change {
+        category: row.get("category"),
+        version: row.get("version"),
+        at: row.get("at"),
+        cause: Cause {
+            id: row.get("id"),
+            actor: row.get("actor"),
+            reason: row.get("reason"),
+            source: row.get("source"),
+            undoes: row.get("undoes"),
+            plan: row.get("plan"),
+        },
+        settings: row.get::<_, Option<&str>>("name").map(|_| read_settings(row)),
+        entries: vec![],
+    }
+}
+
+pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
+    let (cause, settings) = (&change.cause, change.settings.as_ref());
+    db.prepared(
+        "INSERT INTO changes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
+        &[
+            &change.category,
+            &change.version,
+            &cause.id,
+            &change.at,
+            &cause.actor,
+            &cause.reason,
+            &cause.source,
+            &cause.undoes,
+            &cause.plan,
+            &settings.map(|settings| &settings.name),
+            &settings.map(|settings| settings.new_products),
+            &settings.map(|settings| settings.sold_out),
+            &settings.map(|settings| settings.deleted),
+            &change.actions(),
+            &hash,
+        ],
+    )
+    .await
+    .map(drop)
+}
+
+/// A change's record in each category that it touched, by category and without entries.
+pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<Change>> {
+    Ok(db
+        .rows("SELECT * FROM changes WHERE id = $1 ORDER BY category", &[&id])
+        .await?
+        .iter()
+        .map(read)
+        .collect())
+}
+
+/// A version's hash and time.
+pub async fn link(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+) -> Result<Option<(Hash, Time)>> {
+    let sql = "SELECT hash, at FROM changes WHERE category = $1 AND version = $2";
+    Ok(db.row(sql, &[category, &version]).await?.map(|row| (row.get(0), row.get(1))))
+}
+
+/// The version in force at a time: 0 before the first change.
+pub async fn version_at(db: &Db, category: &CategoryId, time: Time) -> Result<Version> {
+    let sql = "SELECT version FROM changes WHERE (category, at) <= ($1, $2) AND category = $1
+               ORDER BY at DESC LIMIT 1";
+    Ok(db.row(sql, &[category, &time]).await?.map_or(Version(0), |row| row.get(0)))
+}
+
+/// The settings in force at a version.
+pub async fn settings_at(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+) -> Result<Option<Settings>> {
+    let sql = "SELECT * FROM changes WHERE category = $1 AND version <= $2 AND name IS NOT NULL
+               ORDER BY version DESC LIMIT 1";
+    Ok(db.row(sql, &[category, &version]).await?.as_ref().map(read_settings))
+}
+
+/// The changes to settings after a version, newest first and without entries.
+pub async fn settings_after(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+) -> Result<Vec<Change>> {
+    let sql = "SELECT * FROM changes WHERE category = $1 AND version > $2 AND name IS NOT NULL
+               ORDER BY version DESC";
+    Ok(db.rows(sql, &[category, &version]).await?.iter().map(read).collect())
+}
+
+/// Newest first.
+pub async fn undoings_after(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+) -> Result<Vec<Undoing>> {
+    let sql = "SELECT undo.id, undone.id, undone.version
+               FROM changes undo JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
+               WHERE undo.category = $1 AND undo.version > $2 AND undo.undoes IS NOT NULL
+               ORDER BY undo.version DESC";
+    let rows = db.rows(sql, &[category, &version]).await?;
+    let read =
+        |row: &Row| Undoing { change: row.get(0), undone: row.get(1), undone_version: row.get(2) };
+    Ok(rows.iter().map(read).collect())
+}
+
+/// Categories that have history or members but no row of their own.
+pub async fn orphaned(db: &Db) -> Result<Vec<CategoryId>> {
+    let sql = "SELECT category FROM changes UNION SELECT category FROM ranking_history
+               UNION SELECT category FROM members EXCEPT SELECT id FROM categories";
+    Ok(db.rows(sql, &[]).await?.iter().map(|row| row.get(0)).collect())
+}

@@ -1,0 +1,196 @@
+//! The `ranking_history` table. It is the only way in to `members`.
+
+use std::{
+    collections::{HashSet, VecDeque},
+    ops::RangeInclusive,
+};
+
+use tokio_postgres::Row;
+
+use super::{BATCH, Db, Result, changes, column, members::read_state};
+use crate::ranking::{
+    Action, CategoryId, Entry, ProductId, Version,
+    chain::{Change, Hash},
+    undo::Touch,
+};
+
+pub(super) fn read(row: &Row) -> Entry {
+    Entry {
+        product: row.get("product"),
+        action: row.get("action"),
+        also: row.get("also"),
+        from: row.get("from_position"),
+        to: row.get("to_position"),
+        old_score: row.get("old_score"),
+        new_score: row.get("new_score"),
+        state: read_state(row),
+    }
+}
+
+/// Writes a change's history rows and, from those very rows, its members.
+pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> Result<()> {
+    let sql = "
+        WITH written AS (
+            INSERT INTO ranking_history
+            SELECT $1, $2, $3 + line, product, action, string_to_array(others, ','), from_position,
+                   to_position, old_score, new_score, in_stock, published, pin, pin_until, hidden, hidden_until
+            FROM unnest($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) WITH ORDINALITY
+                AS entry (product, action, others, from_position, to_position, old_score, new_score,
+                          in_stock, published, pin, pin_until, hidden, hidden_until, line)
+            RETURNING *)
+        INSERT INTO members
+        SELECT product, category, new_score, version, in_stock, published, pin, pin_until, hidden,
+               hidden_until, line - $3 = ANY ($17)
+        FROM written
+        ON CONFLICT (product, category) DO UPDATE
+        SET score = excluded.score, version = excluded.version, in_stock = excluded.in_stock,
+            published = excluded.published, pin = excluded.pin, pin_until = excluded.pin_until,
+            hidden = excluded.hidden, hidden_until = excluded.hidden_until,
+            crowded = excluded.crowded OR (members.crowded AND members.score = excluded.score) IS TRUE";
+    for (entries, lines_before) in change.entries.chunks(BATCH).zip((0_i32..).step_by(BATCH)) {
+        let lines = entries.iter().zip(1_i32..);
+        let crowded_lines: Vec<_> = lines
+            .filter(|(entry, _)| crowded.contains(&entry.product))
+            .map(|(_, line)| line)
+            .collect();
+        db.prepared(
+            sql,
+            &[
+                &change.category,
+                &change.version,
+                &lines_before,
+                &column(entries, |entry| &entry.product),
+                &column(entries, |entry| entry.action),
+                &column(entries, Entry::also_joined),
+                &column(entries, |entry| entry.from),
+                &column(entries, |entry| entry.to),
+                &column(entries, |entry| entry.old_score),
+                &column(entries, |entry| entry.new_score),
+                &column(entries, |entry| entry.state.availability.in_stock),
+                &column(entries, |entry| entry.state.availability.published),
+                &column(entries, |entry| entry.state.pin.map(|pin| pin.position)),
+                &column(entries, |entry| entry.state.pin.and_then(|pin| pin.until)),
+                &column(entries, |entry| entry.state.hide.is_some()),
+                &column(entries, |entry| entry.state.hide.and_then(|hide| hide.until)),
+                &crowded_lines,
+            ],
+        )
+        .await?;
+    }
+    Ok(())
+}
+
+/// What changes after a version did by one of these actions, newest first. `None` means to any
+/// product.
+pub async fn touches(
+    db: &Db,
+    category: &CategoryId,
+    after: Version,
+    products: Option<&[ProductId]>,
+    actions: &[Action],
+    limit: Option<i64>,
+) -> Result<Vec<Touch>> {
+    let sql = "SELECT id, version, source, actor, at, product, action || also AS actions
+               FROM ranking_history JOIN changes USING (category, version)
+               WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
+                 AND (action || also) && $4
+               ORDER BY version + 0 DESC LIMIT $5";
+    let read = |row: &Row| Touch {
+        change: row.get("id"),
+        version: row.get("version"),
+        source: row.get("source"),
+        actor: row.get("actor"),
+        at: row.get("at"),
+        product: row.get("product"),
+        actions: row.get("actions"),
+    };
+    Ok(db
+        .rows(sql, &[category, &after, &products, &actions, &limit])
+        .await?
+        .iter()
+        .map(read)
+        .collect())
+}
+
+/// A category's changes with their entries and stored hashes, oldest first, holding one at a
+/// time. Needs a transaction, and must be closed before another is opened in it.
+pub struct Replay<'a> {
+    changes: Cursor<'a>,
+    entries: Cursor<'a>,
+}
+
+impl<'a> Replay<'a> {
+    pub async fn open(
+        db: &'a Db,
+        category: &CategoryId,
+        versions: RangeInclusive<Version>,
+    ) -> Result<Self> {
+        let open = async |name: &'static str, table: &str, order: &str| {
+            let sql = format!(
+                "SELECT * FROM {table} WHERE category = $1 AND version BETWEEN $2 AND $3 ORDER BY {order}"
+            );
+            db.declare(name, &sql, &[category, versions.start(), versions.end()]).await?;
+            Result::Ok(Cursor { db, name, rows: VecDeque::new(), ended: false })
+        };
+        Ok(Self {
+            changes: open("replayed_changes", "changes", "version").await?,
+            entries: open("replayed_entries", "ranking_history", "version, line").await?,
+        })
+    }
+
+    pub async fn next(&mut self) -> Result<Option<Replayed>> {
+        let Some(row) = self.changes.next_up_to(Version(i64::MAX)).await? else {
+            return Ok(None);
+        };
+        let mut change = changes::read(&row);
+        let mut regular = true;
+        while let Some(row) = self.entries.next_up_to(change.version).await? {
+            change.entries.push(read(&row));
+            regular &= (row.get("version"), row.get("line"))
+                == (change.version, change.entries.len() as i32);
+        }
+        regular &= row.get::<_, Vec<Action>>("actions") == change.actions();
+        Ok(Some(Replayed { change, hash: row.get("hash"), regular }))
+    }
+
+    /// Ends the replay. Returns the version of the first history row that no change claimed.
+    pub async fn close(mut self) -> Result<Option<Version>> {
+        let stray = self.entries.next_up_to(Version(i64::MAX)).await?.map(|row| row.get("version"));
+        for cursor in [self.changes, self.entries].iter().filter(|cursor| !cursor.ended) {
+            cursor.db.run(&format!("CLOSE {}", cursor.name)).await?;
+        }
+        Ok(stray)
+    }
+}
+
+pub struct Replayed {
+    pub change: Change,
+    pub hash: Hash,
+    /// Whether the columns that the hash leaves out agree with those that it covers.
+    pub regular: bool,
+}
+
+struct Cursor<'a> {
+    db: &'a Db,
+    name: &'static str,
+    rows: VecDeque<Row>,
+    ended: bool,
+}
+
+impl Cursor<'_> {
+    async fn next_up_to(&mut self, version: Version) -> Result<Option<Row>> {
+        if self.rows.is_empty() && !self.ended {
+            self.rows = self.db.fetch(self.name).await?.into();
+            self.ended = self.rows.is_empty();
+        }
+        Ok(self.rows.pop_front_if(|row| row.get::<_, Version>("version") <= version))
+    }
+}
+
+/// One change's entries. Needs a transaction.
+pub async fn entries(db: &Db, category: &CategoryId, version: Version) -> Result<Vec<Entry>> {
+    let mut replay = Replay::open(db, category, version..=version).await?;
+    let replayed = replay.next().await?;
+    replay.close().await?;
+    Ok(replayed.map_or(vec![], |replayed| replayed.change.entries))
+}

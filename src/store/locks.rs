@@ -1,0 +1,54 @@
+//! Advisory locks. Each lasts until its transaction ends, so all pass PgBouncer.
+//!
+//! A write takes its locks in this order: idempotency key, catalog, then categories by id.
+
+use uuid::Uuid;
+
+use super::{Db, Result};
+
+/// The first half of each lock's key, which keeps clear of other programs' locks.
+const NAMED: i32 = 0x656e_6463;
+const IDEMPOTENCY: i32 = NAMED + 1;
+
+#[derive(Clone, Copy)]
+enum Name {
+    Migrations,
+    Catalog,
+    Renormalization,
+    Users,
+}
+
+async fn take(db: &Db, name: Name) -> Result<()> {
+    db.prepared("SELECT pg_advisory_xact_lock($1, $2)", &[&NAMED, &(name as i32)]).await.map(drop)
+}
+
+pub(super) async fn migrations(db: &Db) -> Result<()> {
+    db.run("SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0").await?;
+    take(db, Name::Migrations).await
+}
+
+/// For a write to products. Nobody gives a product a new category meanwhile.
+pub async fn write_catalog(db: &Db) -> Result<()> {
+    take(db, Name::Catalog).await
+}
+
+/// For a write that copies products' stock and publication into a category.
+pub async fn read_catalog(db: &Db) -> Result<()> {
+    let sql = "SELECT pg_advisory_xact_lock_shared($1, $2)";
+    db.prepared(sql, &[&NAMED, &(Name::Catalog as i32)]).await.map(drop)
+}
+
+pub async fn users(db: &Db) -> Result<()> {
+    take(db, Name::Users).await
+}
+
+/// False if another instance is renormalizing.
+pub async fn try_renormalization(db: &Db) -> Result<bool> {
+    let sql = "SELECT pg_try_advisory_xact_lock($1, $2)";
+    Ok(db.rows(sql, &[&NAMED, &(Name::Renormalization as i32)]).await?[0].get(0))
+}
+
+pub async fn idempotency_key(db: &Db, caller: Uuid, key: &str) -> Result<()> {
+    let sql = "SELECT pg_advisory_xact_lock($1, hashtext($2 || $3))";
+    db.prepared(sql, &[&IDEMPOTENCY, &caller.to_string(), &key]).await.map(drop)
+}

@@ -1,0 +1,210 @@
+//! The `members` table: who is in each category now.
+
+use tokio_postgres::Row;
+
+use super::{
+    BATCH, Db, Result,
+    products::{CARD, read_card},
+};
+use crate::ranking::{
+    Availability, Card, CategoryId, Hide, Member, Pin, ProductId, State, Time, Version,
+};
+
+/// Finds rows by `product = …`. The category is tested in a form that no index serves, or else a
+/// planner with stale statistics may walk a whole category for each product.
+const IN_CATEGORY: &str = "(category = $1) IS TRUE";
+
+pub(super) fn read_state(row: &Row) -> State {
+    let pin = row.get::<_, Option<_>>("pin");
+    State {
+        availability: Availability {
+            in_stock: row.get("in_stock"),
+            published: row.get("published"),
+        },
+        pin: pin.map(|position| Pin { position, until: row.get("pin_until") }),
+        hide: row.get::<_, bool>("hidden").then(|| Hide { until: row.get("hidden_until") }),
+    }
+}
+
+pub(super) fn read(row: &Row) -> Member {
+    Member { product: row.get("product"), score: row.get("score"), state: read_state(row) }
+}
+
+fn ids(rows: Vec<Row>) -> Vec<ProductId> {
+    rows.iter().map(|row| row.get("product")).collect()
+}
+
+/// Those of the products that are members.
+pub async fn find(db: &Db, category: &CategoryId, products: &[ProductId]) -> Result<Vec<Member>> {
+    let sql = |matches: &str| {
+        format!(
+            "SELECT * FROM members WHERE product = {matches} AND {IN_CATEGORY} AND score IS NOT NULL"
+        )
+    };
+    let mut found = Vec::new();
+    for products in products.chunks(BATCH) {
+        // The subquery hides the array's length, so one plan serves every small change.
+        let rows = match products.len() {
+            ..=10 => db.prepared(&sql("ANY ((SELECT $2)::text[])"), &[category, &products]).await?,
+            _ => db.rows(&sql("ANY ($2)"), &[category, &products]).await?,
+        };
+        found.extend(rows.iter().map(read));
+    }
+    Ok(found)
+}
+
+/// In curated order. Needs a transaction.
+pub async fn all(db: &Db, category: &CategoryId) -> Result<Vec<Member>> {
+    let sql = "SELECT * FROM members WHERE category = $1 AND score IS NOT NULL ORDER BY score DESC";
+    read_all(db, sql, &[category]).await
+}
+
+pub(super) async fn read_all(
+    db: &Db,
+    sql: &str,
+    params: &[&dyn super::param::Param],
+) -> Result<Vec<Member>> {
+    db.declare("all_members", sql, params).await?;
+    let mut members = Vec::new();
+    while let rows @ [_, ..] = &db.fetch("all_members").await?[..] {
+        members.extend(rows.iter().map(read));
+    }
+    Ok(members)
+}
+
+/// Every product that is or was a member, with the version that last wrote it.
+pub async fn ever(db: &Db, category: &CategoryId) -> Result<Vec<(ProductId, Version)>> {
+    let rows =
+        db.rows("SELECT product, version FROM members WHERE category = $1", &[category]).await?;
+    Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+}
+
+/// A member whose stock or publication is not what the catalog says.
+pub async fn at_odds_with_catalog(db: &Db, category: &CategoryId) -> Result<Option<ProductId>> {
+    let sql = "SELECT product FROM members m LEFT JOIN products p ON p.id = m.product
+               WHERE category = $1 AND score IS NOT NULL
+                 AND (m.in_stock, m.published, false) IS DISTINCT FROM (p.in_stock, p.published, p.deleted)
+               LIMIT 1";
+    Ok(db.rows(sql, &[category]).await.map(ids)?.pop())
+}
+
+pub async fn pinned(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
+    let sql =
+        "SELECT product FROM members WHERE category = $1 AND pin IS NOT NULL AND score IS NOT NULL";
+    db.rows(sql, &[category]).await.map(ids)
+}
+
+/// The curated order of `source`, kept to the members of `category` and to `others`.
+pub async fn order_in(
+    db: &Db,
+    source: &CategoryId,
+    category: &CategoryId,
+    others: &[ProductId],
+) -> Result<Vec<ProductId>> {
+    let sql = "SELECT product FROM members
+               WHERE category = $1 AND score IS NOT NULL AND product IN (
+                   SELECT product FROM members WHERE category = $2 AND score IS NOT NULL
+                   UNION ALL SELECT unnest($3))
+               ORDER BY score DESC";
+    db.rows(sql, &[source, category, &others]).await.map(ids)
+}
+
+/// The categories that these products are in, with each one's availability there.
+pub async fn memberships(
+    db: &Db,
+    products: &[ProductId],
+) -> Result<Vec<(CategoryId, ProductId, Availability)>> {
+    let sql = "SELECT * FROM members WHERE product = ANY ($1) AND score IS NOT NULL";
+    let rows = db.rows(sql, &[&products]).await?;
+    Ok(rows
+        .iter()
+        .map(|row| (row.get("category"), row.get("product"), read_state(row).availability))
+        .collect())
+}
+
+const EXPIRED: &str = "least(pin_until, hidden_until) <= coalesce($1, now()) AND score IS NOT NULL";
+
+pub async fn categories_with_expired(db: &Db) -> Result<Vec<CategoryId>> {
+    let sql = format!("SELECT DISTINCT category FROM members WHERE {EXPIRED}");
+    Ok(db.rows(&sql, &[&None::<Time>]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+pub async fn expired(db: &Db, category: &CategoryId, now: Time) -> Result<Vec<ProductId>> {
+    let sql = format!("SELECT product FROM members WHERE {EXPIRED} AND category = $2");
+    db.rows(&sql, &[&now, category]).await.map(ids)
+}
+
+pub async fn crowded_categories(db: &Db) -> Result<Vec<CategoryId>> {
+    let rows = db.rows("SELECT DISTINCT category FROM members WHERE crowded", &[]).await?;
+    Ok(rows.iter().map(|row| row.get(0)).collect())
+}
+
+/// The members that called for renormalization. Their calls are cleared.
+pub async fn take_crowded(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
+    let sql = "WITH taken AS (
+                   UPDATE members SET crowded = false WHERE crowded AND (category = $1) IS TRUE RETURNING *)
+               SELECT product FROM taken WHERE score IS NOT NULL";
+    db.rows(sql, &[category]).await.map(ids)
+}
+
+/// Each member's distance to the one above it, or to the ceiling, and to the floor for the last.
+const GAPS: &str =
+    "SELECT product, least(lag(score, 1, 1::bigint << 53) OVER (ORDER BY score DESC) - score,
+                                          score + (1::bigint << 53)) AS gap
+                    FROM members WHERE category = $1 AND score IS NOT NULL";
+
+pub async fn beside_gaps_under(db: &Db, category: &CategoryId, gap: i64) -> Result<Vec<ProductId>> {
+    db.rows(&format!("SELECT product FROM ({GAPS}) gaps WHERE gap < $2"), &[category, &gap])
+        .await
+        .map(ids)
+}
+
+pub async fn smallest_gap(db: &Db, category: &CategoryId) -> Result<Option<i64>> {
+    Ok(db.rows(&format!("SELECT min(gap) FROM ({GAPS}) gaps"), &[category]).await?[0].get(0))
+}
+
+/// A product as Redis holds it for one category; `None` if it has left.
+pub type Listing = (ProductId, Option<(Member, Card)>);
+
+fn read_listing(row: &Row) -> Listing {
+    let is_member = row.get::<_, Option<i64>>("score").is_some();
+    (row.get("product"), is_member.then(|| (read(row), read_card(row))))
+}
+
+/// Up to `limit` products whose rows or details were written after this version and revision.
+pub async fn written_since(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+    revision: Option<i64>,
+    limit: usize,
+) -> Result<Vec<Listing>> {
+    let sql = format!(
+        "(SELECT m.*, {CARD} FROM members m JOIN products p ON p.id = m.product
+          WHERE m.category = $1 AND m.version > $2 LIMIT $4)
+         UNION ALL
+         (SELECT m.*, {CARD} FROM members m JOIN products p ON p.id = m.product
+          WHERE m.category = $1 AND m.version <= $2 AND m.score IS NOT NULL AND p.revision > $3 LIMIT $4)
+         LIMIT $4"
+    );
+    let rows = db.rows(&sql, &[category, &version, &revision, &(limit as i64)]).await?;
+    Ok(rows.iter().map(read_listing).collect())
+}
+
+/// All of a category's members with their details, a batch at a time. Needs a transaction.
+pub struct Listings<'a>(&'a Db);
+
+impl<'a> Listings<'a> {
+    pub async fn open(db: &'a Db, category: &CategoryId) -> Result<Self> {
+        let sql = format!(
+            "SELECT m.*, {CARD} FROM members m JOIN products p ON p.id = m.product
+             WHERE m.category = $1 AND m.score IS NOT NULL"
+        );
+        db.declare("listings", &sql, &[category]).await.map(|()| Self(db))
+    }
+
+    pub async fn next(&self) -> Result<Option<Vec<Listing>>> {
+        let rows = self.0.fetch("listings").await?;
+        Ok((!rows.is_empty()).then(|| rows.iter().map(read_listing).collect()))
+    }
+}

@@ -1,0 +1,84 @@
+//! Every SQL statement, one file to a table or a family of queries.
+
+pub mod categories;
+pub mod changes;
+mod connection;
+pub mod history;
+pub mod idempotency;
+pub mod locks;
+pub mod members;
+mod migrate;
+pub mod order;
+mod param;
+pub mod plans;
+pub mod poll;
+mod pool;
+pub mod products;
+pub mod search;
+mod tls;
+pub mod tokens;
+pub mod users;
+
+pub use connection::Db;
+pub use pool::{Database, Pool};
+
+/// How many rows one statement writes, or one fetch reads, in bulk work.
+pub const BATCH: usize = 5_000;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("DATABASE_URL is not usable: {0}")]
+    Url(String),
+    #[error("Postgres cannot be reached: {0}")]
+    Unreachable(String),
+    #[error("Postgres did not answer in time")]
+    Timeout,
+    #[error("Postgres: {}", describe(.0))]
+    Query(tokio_postgres::Error),
+    #[error("the database could not be migrated: {0}")]
+    Migration(#[from] refinery::Error),
+}
+
+impl From<tokio_postgres::Error> for Error {
+    fn from(error: tokio_postgres::Error) -> Self {
+        Self::Query(error)
+    }
+}
+
+impl Error {
+    /// Whether the same request may succeed later.
+    pub fn is_transient(&self) -> bool {
+        let Self::Query(error) = self else {
+            return matches!(self, Self::Unreachable(_) | Self::Timeout);
+        };
+        // Connection, read-only or timed-out transaction, rollback, resources, lock, shutdown.
+        const CLASSES: [&str; 6] = ["08", "25", "40", "53", "55", "57"];
+        let broken =
+            std::error::Error::source(error).is_some_and(|cause| cause.is::<std::io::Error>());
+        broken
+            || error.is_closed()
+            || error.code().is_some_and(|state| CLASSES.contains(&&state.code()[..2]))
+    }
+}
+
+/// The driver keeps the telling part of an error in its source.
+fn describe(error: &tokio_postgres::Error) -> String {
+    std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
+}
+
+/// A `LIKE` pattern that finds this text anywhere, taken literally.
+fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
+}
+
+/// Tests a row's name and id against a pattern. An id's own collation knows only ASCII case.
+fn named_like(pattern: &str) -> String {
+    format!(r#"(name ILIKE {pattern} OR id COLLATE "default" ILIKE {pattern})"#)
+}
+
+/// One field of each row, as an array for `unnest`.
+fn column<'a, R, T>(rows: &'a [R], field: impl Fn(&'a R) -> T) -> Vec<T> {
+    rows.iter().map(field).collect()
+}

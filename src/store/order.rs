@@ -1,0 +1,142 @@
+//! A category's order at any version, from Postgres alone. These cost more than Redis does: up to
+//! a pass over the category.
+
+use std::collections::HashMap;
+
+use tokio_postgres::Row;
+
+use super::{Db, Result, containing, members, named_like};
+use crate::ranking::{
+    CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, served::Shape,
+};
+
+/// One version of one category.
+#[derive(Clone, Copy)]
+pub struct Order<'a> {
+    pub db: &'a Db,
+    pub category: &'a CategoryId,
+    pub version: Version,
+    pub sold_out: SoldOut,
+}
+
+impl Order<'_> {
+    /// In curated order. Needs a transaction.
+    pub async fn members(self) -> Result<Vec<Member>> {
+        let sql = "SELECT * FROM members_at($1, $2) ORDER BY score DESC";
+        members::read_all(self.db, sql, &[self.category, &self.version]).await
+    }
+
+    pub async fn find(self, products: &[ProductId]) -> Result<Vec<Member>> {
+        let sql = "SELECT * FROM members_at($1, $2) WHERE product = ANY ($3)";
+        let rows = self.db.rows(sql, &[self.category, &self.version, &products]).await?;
+        Ok(rows.iter().map(members::read).collect())
+    }
+
+    /// The members from `highest` down to `lowest`, led by all up to the nearest one above that no
+    /// later version has written. Needs a transaction.
+    pub async fn stretch(self, highest: Score, lowest: Score) -> Result<Vec<Member>> {
+        let sql = "SELECT * FROM members_at($1, $2)
+                   WHERE score BETWEEN $4 AND coalesce((
+                       SELECT score FROM members WHERE category = $1 AND score > $3 AND version <= $2
+                       ORDER BY score LIMIT 1), 1::bigint << 53)
+                   ORDER BY score DESC";
+        members::read_all(self.db, sql, &[self.category, &self.version, &highest, &lowest]).await
+    }
+
+    /// The ranks of members of a lane, by their scores there.
+    pub async fn ranks(self, lane: Lane, scores: &[Score]) -> Result<HashMap<Score, usize>> {
+        let sql = format!(
+            "SELECT score, rank FROM (
+                 SELECT score, row_number() OVER (ORDER BY score DESC) - 1 AS rank
+                 FROM ({}) lane WHERE score >= $4
+             ) ranked WHERE score = ANY ($3)",
+            self.lane(lane)
+        );
+        let rows = self
+            .db
+            .rows(&sql, &[self.category, &self.version, &scores, &scores.iter().min()])
+            .await?;
+        Ok(rows.iter().map(|row| (row.get(0), row.get::<_, i64>(1) as usize)).collect())
+    }
+
+    /// The members at these ascending ranks of a lane.
+    pub async fn at(self, lane: Lane, ranks: &[usize]) -> Result<Vec<Slot>> {
+        let Some(&last) = ranks.last() else { return Ok(vec![]) };
+        let sql = format!(
+            "SELECT product, score FROM (
+                 SELECT *, row_number() OVER (ORDER BY score DESC) - 1 AS rank
+                 FROM ({} ORDER BY score DESC LIMIT $4) lane
+             ) ranked WHERE rank = ANY ($3) ORDER BY rank",
+            self.lane(lane)
+        );
+        let ranks: Vec<_> = ranks.iter().map(|&rank| rank as i64).collect();
+        let rows =
+            self.db.rows(&sql, &[self.category, &self.version, &ranks, &(last as i64 + 1)]).await?;
+        Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+    }
+
+    pub async fn size(self) -> Result<usize> {
+        let rows = self
+            .db
+            .rows("SELECT count(*) FROM members_at($1, $2)", &[self.category, &self.version])
+            .await?;
+        Ok(rows[0].get::<_, i64>(0) as usize)
+    }
+
+    pub async fn shape(self) -> Result<Shape> {
+        let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.holds(lane));
+        let sql = format!(
+            "SELECT coalesce(array_agg(pin ORDER BY pin) FILTER (WHERE {pinned}), '{{}}'),
+                    count(*) FILTER (WHERE {flowing}), count(*) FILTER (WHERE {sunk})
+             FROM members_at($1, $2)"
+        );
+        let row = &self.db.rows(&sql, &[self.category, &self.version]).await?[0];
+        let count = |column| row.get::<_, i64>(column) as usize;
+        Ok(Shape { pins: row.get(0), flowing: count(1), sunk: count(2) })
+    }
+
+    /// How many members have this text in their id or name, and a page of them with their ranks.
+    pub async fn search(
+        self,
+        text: &str,
+        offset: usize,
+        limit: usize,
+    ) -> Result<(usize, Vec<(usize, Member)>)> {
+        let sql = format!(
+            "WITH found AS (
+                 SELECT ranked.* FROM (
+                     SELECT *, row_number() OVER (ORDER BY score DESC) - 1 AS rank FROM members_at($1, $2)
+                 ) ranked JOIN products ON id = product WHERE {})
+             SELECT * FROM (SELECT count(*) AS total FROM found) total
+             LEFT JOIN (SELECT * FROM found ORDER BY rank OFFSET $4 LIMIT $5) page ON true
+             ORDER BY rank",
+            named_like("$3")
+        );
+        let (text, offset, limit) = (containing(text), offset as i64, limit as i64);
+        let rows =
+            self.db.rows(&sql, &[self.category, &self.version, &text, &offset, &limit]).await?;
+        let ranked =
+            |row: &Row| Some((row.get::<_, Option<i64>>("rank")? as usize, members::read(row)));
+        Ok((rows[0].get::<_, i64>("total") as usize, rows.iter().filter_map(ranked).collect()))
+    }
+
+    fn lane(self, lane: Lane) -> String {
+        let score = if lane == Lane::Pinned { "-pin::bigint" } else { "score" };
+        format!(
+            "SELECT product, {score} AS score FROM members_at($1, $2) WHERE {}",
+            self.holds(lane)
+        )
+    }
+
+    /// [`State::lane`](crate::ranking::State::lane), in SQL.
+    fn holds(self, lane: Lane) -> String {
+        let unsunk = if self.sold_out == SoldOut::Keep { "true" } else { "in_stock" };
+        let sunk = if self.sold_out == SoldOut::Sink { "NOT in_stock" } else { "false" };
+        match lane {
+            Lane::Curated => "true".into(),
+            Lane::Flowing => format!("published AND NOT hidden AND {unsunk} AND pin IS NULL"),
+            Lane::Pinned => format!("published AND NOT hidden AND {unsunk} AND pin IS NOT NULL"),
+            Lane::Sunk => format!("published AND NOT hidden AND {sunk}"),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! How the project's types cross into SQL.
+//!
+//! Each parameter states its own type, so a statement takes one round trip and needs no session.
+
+use bytes::BytesMut;
+use rust_decimal::Decimal;
+use tokio_postgres::types::{FromSql, IsNull, Json, ToSql, Type, to_sql_checked};
+use uuid::Uuid;
+
+use crate::{
+    auth::Role,
+    ranking::{
+        Action, CategoryId, NewProducts, Position, ProductId, Score, SoldOut, Time, Version,
+        chain::{Hash, Source},
+    },
+    store::plans::PlanStatus,
+};
+
+type Failure = Box<dyn std::error::Error + Sync + Send>;
+
+pub trait Param: ToSql + Sync {
+    fn sql_type(&self) -> Type;
+}
+
+pub trait Typed {
+    const TYPE: Type;
+    const ARRAY: Type;
+}
+
+impl<T: Typed + ToSql + Sync> Param for T {
+    fn sql_type(&self) -> Type {
+        T::TYPE
+    }
+}
+
+macro_rules! typed {
+    ($([$($generics:tt)*] $rust:ty => $type:expr, $array:expr;)+) => {$(
+        impl<$($generics)*> Typed for $rust {
+            const TYPE: Type = $type;
+            const ARRAY: Type = $array;
+        }
+    )+};
+}
+
+typed! {
+    [] bool => Type::BOOL, Type::BOOL_ARRAY;
+    [] i32 => Type::INT4, Type::INT4_ARRAY;
+    [] i64 => Type::INT8, Type::INT8_ARRAY;
+    [] str => Type::TEXT, Type::TEXT_ARRAY;
+    [] String => Type::TEXT, Type::TEXT_ARRAY;
+    [] [u8; 32] => Type::BYTEA, Type::BYTEA_ARRAY;
+    [] Uuid => Type::UUID, Type::UUID_ARRAY;
+    [] Time => Type::TIMESTAMPTZ, Type::TIMESTAMPTZ_ARRAY;
+    [] Decimal => Type::NUMERIC, Type::NUMERIC_ARRAY;
+    [T] Json<T> => Type::JSONB, Type::JSONB_ARRAY;
+    [T: Typed + ?Sized] &T => T::TYPE, T::ARRAY;
+    [T: Typed] Option<T> => T::TYPE, T::ARRAY;
+    [T: Typed] [T] => T::ARRAY, T::ARRAY;
+    [T: Typed] Vec<T> => T::ARRAY, T::ARRAY;
+}
+
+/// Stores each type as a `$stored`, reached by `$write` and left by `$read`.
+macro_rules! stored_as {
+    ($stored:ty, $write:expr, $read:expr; $($rust:ty),+) => {$(
+        typed!([] $rust => <$stored>::TYPE, <$stored>::ARRAY;);
+
+        impl ToSql for $rust {
+            fn to_sql(&self, ty: &Type, out: &mut BytesMut) -> Result<IsNull, Failure> {
+                let write: for<'a> fn(&'a Self) -> &'a $stored = $write;
+                write(self).to_sql(ty, out)
+            }
+
+            fn accepts(ty: &Type) -> bool {
+                *ty == Self::TYPE
+            }
+
+            to_sql_checked!();
+        }
+
+        impl FromSql<'_> for $rust {
+            fn from_sql(ty: &Type, raw: &[u8]) -> Result<Self, Failure> {
+                let read: fn(&Type, &[u8]) -> Result<Self, Failure> = $read;
+                read(ty, raw)
+            }
+
+            fn accepts(ty: &Type) -> bool {
+                *ty == Self::TYPE
+            }
+        }
+    )+};
+}
+
+stored_as!(i64, |n| &n.0, |ty, raw| i64::from_sql(ty, raw).map(Self); Version, Score);
+stored_as!(i32, |n| &n.0, |ty, raw| i32::from_sql(ty, raw).map(Self); Position);
+stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
+stored_as!(
+    str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
+    ProductId, CategoryId, Action, Source, NewProducts, SoldOut, Role, PlanStatus
+);

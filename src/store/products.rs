@@ -1,0 +1,162 @@
+//! The `products` table.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+use tokio_postgres::{Row, types::Json};
+
+use super::{BATCH, Db, Result, column, containing, named_like};
+use crate::ranking::{
+    Availability, Card, CategoryId, Product, ProductId,
+    sort::{Key, SortBy},
+};
+
+/// Of a product `p`.
+pub(super) const CARD: &str = "p.id, p.name, p.price, p.currency, p.image_url, p.url";
+
+pub(super) fn read_card(row: &Row) -> Card {
+    Card {
+        id: row.get("id"),
+        name: row.get("name"),
+        price: row.get("price"),
+        currency: row.get("currency"),
+        image_url: row.get("image_url"),
+        url: row.get("url"),
+        in_stock: row.get("in_stock"),
+    }
+}
+
+fn read(row: &Row) -> Product {
+    let Json(attributes) = row.get("attributes");
+    Product { card: read_card(row), published: row.get("published"), attributes }
+}
+
+/// Whether a look-up finds deleted products too, as they last were.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Among {
+    Current,
+    AllEver,
+}
+
+pub async fn find(db: &Db, ids: &[ProductId], among: Among) -> Result<HashMap<ProductId, Product>> {
+    let sql = "SELECT * FROM products WHERE id = ANY ($1) AND ($2 OR NOT deleted)";
+    let mut found = HashMap::with_capacity(ids.len());
+    for ids in ids.chunks(BATCH) {
+        let rows = db.rows(sql, &[&ids, &(among == Among::AllEver)]).await?;
+        found.extend(rows.iter().map(read).map(|product| (product.card.id.clone(), product)));
+    }
+    Ok(found)
+}
+
+pub async fn availability(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
+    let sql = "SELECT id, in_stock, published FROM products WHERE id = ANY ($1) AND NOT deleted";
+    let mut found = HashMap::with_capacity(ids.len());
+    for ids in ids.chunks(BATCH) {
+        let rows = db.rows(sql, &[&ids]).await?;
+        let read = |row: &Row| Availability { in_stock: row.get(1), published: row.get(2) };
+        found.extend(rows.iter().map(|row| (row.get(0), read(row))));
+    }
+    Ok(found)
+}
+
+pub async fn search(
+    db: &Db,
+    text: &str,
+    after: Option<&ProductId>,
+    limit: usize,
+) -> Result<Vec<Product>> {
+    let sql = format!(
+        "SELECT * FROM products WHERE NOT deleted AND {} AND ($2 IS NULL OR id > $2)
+         ORDER BY id LIMIT $3",
+        named_like("$1")
+    );
+    Ok(db
+        .rows(&sql, &[&containing(text), &after, &(limit as i64)])
+        .await?
+        .iter()
+        .map(read)
+        .collect())
+}
+
+/// A revision is a time, so that none repeats after a restore. Needs the catalog's write lock.
+pub async fn next_revision(db: &Db) -> Result<i64> {
+    let sql =
+        "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
+               FROM products";
+    Ok(db.rows(sql, &[]).await?[0].get(0))
+}
+
+pub async fn save(db: &Db, products: &[Product], revision: i64) -> Result<()> {
+    let sql = "INSERT INTO products AS old
+               SELECT *, false, $10, $10 FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9)
+               ON CONFLICT (id) DO UPDATE
+               SET name = excluded.name, price = excluded.price, currency = excluded.currency,
+                   image_url = excluded.image_url, url = excluded.url, in_stock = excluded.in_stock,
+                   published = excluded.published, attributes = excluded.attributes, deleted = false,
+                   created = CASE WHEN old.deleted THEN $10 ELSE old.created END, revision = $10";
+    db.prepared(
+        sql,
+        &[
+            &column(products, |product| &product.card.id),
+            &column(products, |product| &product.card.name),
+            &column(products, |product| product.card.price),
+            &column(products, |product| &product.card.currency),
+            &column(products, |product| &product.card.image_url),
+            &column(products, |product| &product.card.url),
+            &column(products, |product| product.card.in_stock),
+            &column(products, |product| product.published),
+            &column(products, |product| Json(&product.attributes)),
+            &revision,
+        ],
+    )
+    .await
+    .map(drop)
+}
+
+/// False if the product was so already, or never existed.
+pub async fn set_deleted(db: &Db, id: &ProductId, deleted: bool) -> Result<bool> {
+    let sql = "UPDATE products SET deleted = $2 WHERE id = $1 AND deleted <> $2 RETURNING 1";
+    Ok(db.row(sql, &[id, &deleted]).await?.is_some())
+}
+
+/// The sort keys of a category's members and of `others`, for those that have one.
+pub async fn sort_keys(
+    db: &Db,
+    category: &CategoryId,
+    others: &[ProductId],
+    by: &SortBy,
+) -> Result<HashMap<ProductId, Key>> {
+    let SortBy::Field(field) = by;
+    let sql = "SELECT id, CASE WHEN $3 IS NOT NULL THEN attributes -> $3
+                               WHEN $4 = 'name' THEN to_jsonb(name)
+                               WHEN $4 = 'price' THEN to_jsonb(price::text)
+                               ELSE to_jsonb(created) END
+               FROM products WHERE id IN (
+                   SELECT product FROM members WHERE category = $1 AND score IS NOT NULL
+                   UNION ALL SELECT unnest($2))";
+    let rows = db.rows(sql, &[category, &others, &by.attribute(), field]).await?;
+    let key = |row: &Row| Some((row.get(0), by.key(&row.get::<_, Option<Value>>(1)?)?));
+    Ok(rows.iter().filter_map(key).collect())
+}
+
+/// Refreshes the planner's statistics after a bulk write, unless autovacuum is at it.
+pub async fn analyze(db: &Db) -> Result<()> {
+    db.run("ANALYZE (SKIP_LOCKED) products, members, changes, ranking_history").await
+}
+
+/// Those of the products that have this text in their id or name.
+pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashSet<ProductId>> {
+    let sql = format!("SELECT id FROM products WHERE id = ANY ($1) AND {}", named_like("$2"));
+    Ok(db.rows(&sql, &[&ids, &containing(text)]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+/// Each product's name or, if one is given, its value for an attribute. Finds deleted ones too.
+pub async fn labels(
+    db: &Db,
+    ids: &[ProductId],
+    attribute: Option<&str>,
+) -> Result<HashMap<ProductId, String>> {
+    let sql = "SELECT id, CASE WHEN $2 IS NULL THEN name ELSE attributes ->> $2 END FROM products WHERE id = ANY ($1)";
+    let rows = db.rows(sql, &[&ids, &attribute]).await?;
+    Ok(rows.iter().filter_map(|row| Some((row.get(0), row.get::<_, Option<_>>(1)?))).collect())
+}

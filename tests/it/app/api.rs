@@ -1,0 +1,189 @@
+//! A client for the API, with the requests that most tests make.
+
+use reqwest::{Client, Method, RequestBuilder, header::HeaderMap};
+use serde_json::{Value, json};
+
+use super::Instance;
+
+#[derive(Clone)]
+pub struct Api {
+    pub url: String,
+    pub token: String,
+    client: Client,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub text: String,
+}
+
+impl Reply {
+    pub async fn to(request: RequestBuilder) -> Self {
+        let response = request.send().await.unwrap();
+        Self {
+            status: response.status().as_u16(),
+            headers: response.headers().clone(),
+            text: response.text().await.unwrap(),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+
+    #[track_caller]
+    pub fn ok(&self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.text);
+        self.json()
+    }
+
+    /// Asserts a problem whose detail holds `naming`.
+    #[track_caller]
+    pub fn refused(&self, status: u16, code: &str, naming: &str) -> Value {
+        let problem = self.json();
+        assert_eq!((self.status, problem["code"].as_str()), (status, Some(code)), "{}", self.text);
+        assert_eq!(self.header("content-type"), Some("application/problem+json"));
+        assert!(
+            problem["detail"].as_str().unwrap().contains(naming),
+            "{naming:?} is not in {}",
+            self.text
+        );
+        problem
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name).map(|value| value.to_str().unwrap())
+    }
+}
+
+/// The ids of a page's items.
+pub fn ids(page: &Value) -> Vec<String> {
+    page["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item["id"].as_str().unwrap().into())
+        .collect()
+}
+
+impl Api {
+    pub fn new(url: &str, token: &str) -> Self {
+        Self {
+            url: url.into(),
+            token: token.into(),
+            client: Client::builder().no_proxy().build().unwrap(),
+        }
+    }
+
+    /// The same caller at another instance.
+    pub fn at(&self, instance: &Instance) -> Self {
+        Self::new(&instance.url, &self.token)
+    }
+
+    /// Without a token.
+    pub fn bare(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{path}", self.url))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.bare(method, path).bearer_auth(&self.token)
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        Reply::to(self.request(Method::GET, path)).await
+    }
+
+    pub async fn delete(&self, path: &str) -> Reply {
+        Reply::to(self.request(Method::DELETE, path)).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Reply {
+        Reply::to(self.request(Method::POST, path).json(&body)).await
+    }
+
+    pub async fn put(&self, path: &str, body: Value) -> Reply {
+        Reply::to(self.request(Method::PUT, path).json(&body)).await
+    }
+
+    pub async fn patch_products(&self, products: Value) -> Reply {
+        Reply::to(self.request(Method::PATCH, "/v1/products").json(&json!({"products": products})))
+            .await
+    }
+
+    /// Puts products in the catalog, each named after its id.
+    pub async fn stock(&self, products: &[String]) {
+        for batch in products.chunks(10_000) {
+            self.patch_products(
+                batch.iter().map(|id| json!({"id": id, "name": format!("Product {id}")})).collect(),
+            )
+            .await
+            .ok();
+        }
+    }
+
+    /// Makes a category that holds these products, in this order.
+    pub async fn shelve(&self, category: &str, products: &[String]) {
+        self.stock(products).await;
+        self.put(&format!("/v1/categories/{category}"), json!({"name": category})).await.ok();
+        for batch in products.chunks(100_000) {
+            self.apply(category, json!({"op": "add", "products": batch})).await;
+        }
+    }
+
+    pub async fn change(&self, category: &str, body: Value) -> Reply {
+        self.post(&format!("/v1/categories/{category}/changes"), body).await
+    }
+
+    /// Applies one operation that must succeed, and returns the receipt.
+    pub async fn apply(&self, category: &str, op: Value) -> Value {
+        self.change(category, json!({"ops": [op]})).await.ok()
+    }
+
+    pub async fn send_to(&self, category: &str, product: &str, place: Value) -> Value {
+        self.apply(category, json!({"op": "move", "products": [product], "to": place})).await
+    }
+
+    pub async fn undo(&self, receipt: &Value) -> Reply {
+        Reply::to(self.request(
+            Method::POST,
+            &format!("/v1/changes/{}/undo", receipt["id"].as_str().unwrap()),
+        ))
+        .await
+    }
+
+    /// The items of every page. `path` has a query already.
+    pub async fn all(&self, path: &str) -> Vec<Value> {
+        let (mut items, mut url) = (Vec::new(), path.to_owned());
+        loop {
+            let page = self.get(&url).await.ok();
+            items.extend(page["items"].as_array().unwrap().iter().cloned());
+            let Some(next) = page["next"].as_str() else { return items };
+            url = format!("{path}&cursor={next}");
+        }
+    }
+
+    pub async fn all_ids(&self, path: &str) -> Vec<String> {
+        ids(&json!({"items": self.all(path).await}))
+    }
+
+    pub async fn curated(&self, category: &str) -> Vec<String> {
+        self.all_ids(&format!("/v1/categories/{category}/products?limit=1000")).await
+    }
+
+    pub async fn served(&self, category: &str) -> Vec<String> {
+        self.all_ids(&format!("/v1/categories/{category}/top?limit=1000")).await
+    }
+
+    pub async fn version(&self, category: &str) -> i64 {
+        self.get(&format!("/v1/categories/{category}")).await.ok()["version"].as_i64().unwrap()
+    }
+
+    /// The sum of the samples whose names and labels start like this.
+    pub async fn metric(&self, start: &str) -> f64 {
+        let text = self.get("/metrics").await.text;
+        let samples = text.lines().filter(|line| line.starts_with(start));
+        samples.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    }
+}

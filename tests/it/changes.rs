@@ -1,0 +1,167 @@
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::app::{Reply, TestApp, ids, letters, numbered};
+
+#[tokio::test]
+async fn a_move_reaches_the_storefront_at_once_with_a_new_etag() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abc")).await;
+    let details =
+        json!({"price": "29.90", "currency": "EUR", "image_url": "https://img.example/c.jpg"});
+    app.put("/v1/products/c", details).await.ok();
+    let before = app.storefront.get("/v1/categories/c/top?limit=2").await;
+
+    let receipt = app.send_to("c", "c", json!("top")).await;
+
+    let after = app.storefront.get("/v1/categories/c/top?limit=2").await;
+    let page = after.ok();
+    assert_eq!(ids(&page).concat(), "ca");
+    assert_eq!((&page["version"], &page["total"]), (&receipt["version"], &json!(3)));
+    let card = json!({
+        "position": 1, "id": "c", "name": "Product c", "price": "29.90", "currency": "EUR",
+        "image_url": "https://img.example/c.jpg", "url": null, "in_stock": true,
+    });
+    assert_eq!(page["items"][0], card);
+    assert_ne!(before.header("etag"), after.header("etag"));
+    assert_eq!(app.stores.redis.order("c").await.concat(), "cab");
+}
+
+#[tokio::test]
+async fn a_move_among_50_000_writes_one_score_and_one_history_row() {
+    let app = TestApp::start().await;
+    let mut expected = numbered(50_000);
+    app.shelve("c", &expected).await;
+
+    let body = json!({"ops": [{"op": "move", "products": ["p649"], "to": {"position": 2}}], "reason": "sale"});
+    let receipt = app.change("c", body).await.ok();
+
+    for table in ["members", "ranking_history"] {
+        assert_eq!(
+            app.count(&format!(
+                "SELECT count(*) FROM {table} WHERE version = {}",
+                receipt["version"]
+            ))
+            .await,
+            1
+        );
+    }
+    let row = &app.auditor.get("/v1/history?category=c&limit=1").await.ok()["items"][0];
+    let told = ["change", "actor", "reason", "action", "product", "from", "to"]
+        .map(|field| row[field].clone());
+    assert_eq!(Value::from(told), json!([receipt["id"], "maya", "sale", "move", "p649", 650, 2]));
+    expected[1..650].rotate_right(1);
+    assert_eq!(app.served("c").await, expected);
+}
+
+#[tokio::test]
+async fn a_swap_exchanges_two_scores_through_its_own_script() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abc")).await;
+    app.stores.redis.run(&["SCRIPT", "FLUSH"]).await;
+
+    app.apply("c", json!({"op": "swap", "a": "a", "b": "b"})).await;
+
+    let rows = app.auditor.all("/v1/history?action=swap").await;
+    assert_eq!(rows.len(), 2);
+    assert_eq!(
+        (&rows[0]["old_score"], &rows[0]["new_score"]),
+        (&rows[1]["new_score"], &rows[1]["old_score"])
+    );
+    assert_eq!(app.stores.redis.order("c").await.concat(), "bac");
+    let source = include_str!("../../lua/swap.lua")
+        .replace("--[[ seal.lua ]]", include_str!("../../lua/seal.lua"));
+    let loaded: Vec<bool> =
+        app.stores.redis.query(&["SCRIPT", "EXISTS", redis::Script::new(&source).get_hash()]).await;
+    assert_eq!(loaded, [true]);
+}
+
+#[tokio::test]
+async fn arrange_rewrites_the_fewest_scores() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("xabcde")).await;
+    let receipt = app.apply("c", json!({"op": "arrange", "products": ["a", "b", "c"]})).await;
+    assert_eq!(app.curated("c").await.concat(), "abcxde");
+    assert_eq!(
+        receipt["items"],
+        json!([{"category": "c", "product": "x", "action": "move", "from": 1, "to": 4}])
+    );
+}
+
+#[tokio::test]
+async fn changes_that_alter_nothing_and_dry_runs_record_nothing() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abc")).await;
+    let version = app.version("c").await;
+
+    let there_and_back =
+        json!([{"op": "swap", "a": "a", "b": "b"}, {"op": "move", "products": ["a"], "to": "top"}]);
+    let receipt = app.change("c", json!({"ops": there_and_back})).await.ok();
+    assert_eq!((&receipt["id"], &receipt["version"]), (&Value::Null, &json!(version)));
+
+    let ops = json!({"ops": [{"op": "move", "products": ["a"], "to": "bottom"}]});
+    let receipt = app.post("/v1/categories/c/changes?dry_run=true", ops).await.ok();
+    assert_eq!(
+        receipt["items"],
+        json!([{"category": "c", "product": "a", "action": "move", "from": 1, "to": 3}])
+    );
+    assert_eq!((app.version("c").await, app.served("c").await.concat()), (version, "abc".into()));
+}
+
+#[tokio::test]
+async fn editors_conflict_only_over_the_same_product() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abcd")).await;
+    let base = app.version("c").await;
+    app.colleague("jonas").await.send_to("c", "d", json!("top")).await;
+    app.put("/v1/products/b", json!({"in_stock": false})).await.ok();
+    let edit = async |op| app.change("c", json!({"ops": [op], "base_version": base})).await;
+
+    edit(json!({"op": "move", "products": ["b"], "to": {"before": "d"}})).await.ok();
+
+    let problem = edit(json!({"op": "swap", "a": "a", "b": "d"})).await.refused(
+        409,
+        "conflict",
+        r#"jonas moved "d" at 20"#,
+    );
+    assert_eq!((&problem["product"], &problem["actor"]), (&json!("d"), &json!("jonas")));
+    edit(json!({"op": "sort", "by": "name"})).await.refused(409, "conflict", "moved");
+    assert_eq!(app.curated("c").await.concat(), "bdac");
+}
+
+#[tokio::test]
+async fn an_idempotency_key_gives_its_first_answer_to_its_own_caller() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abcd")).await;
+    let down =
+        |product: &str| json!({"ops": [{"op": "move", "products": [product], "to": {"by": 1}}]});
+    let send = async |api: &crate::app::Api, query: &str, body: Value| {
+        let request = api.request(Method::POST, &format!("/v1/categories/c/changes{query}"));
+        Reply::to(request.header("idempotency-key", "k").json(&body)).await
+    };
+
+    send(&app, "?dry_run=true", down("a")).await.ok();
+    send(&app, "", down("z")).await.refused(422, "unknown_product", "z");
+    let replies = futures_util::future::join_all((0..8).map(|_| send(&app, "", down("a")))).await;
+    assert!(replies.iter().all(|reply| reply.ok() == replies[0].ok()));
+    assert_eq!(app.curated("c").await.concat(), "bacd");
+
+    send(&app, "", down("b")).await.refused(422, "idempotency_key_reused", "Idempotency-Key");
+    send(&app, "?dry_run=false", down("a")).await.refused(
+        422,
+        "idempotency_key_reused",
+        "Idempotency-Key",
+    );
+    send(&app.colleague("jonas").await, "", down("a")).await.ok();
+    assert_eq!(app.curated("c").await.concat(), "bcad");
+
+    app.stores
+        .sql()
+        .await
+        .batch_execute("UPDATE idempotency_keys SET expires_at = now()")
+        .await
+        .unwrap();
+    send(&app, "", down("a")).await.ok();
+    assert_eq!(app.curated("c").await.concat(), "bcda");
+    assert_eq!(app.count("SELECT count(*) FROM idempotency_keys").await, 1);
+}
