@@ -1,23 +1,19 @@
 //! The connection to Redis or a Redis Cluster, behind a breaker.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
-use redis::{
-    AsyncConnectionConfig, Client, Cmd, ErrorKind, FromRedisValue, RedisError, ServerErrorKind,
-    ToRedisArgs, aio::MultiplexedConnection, cluster::ClusterClient,
-    cluster_async::ClusterConnection,
+use redis::{Client, Cmd, ErrorKind, FromRedisValue, RedisError, ServerErrorKind, ToRedisArgs};
+
+use super::{
+    dial::{Connection, Dialer},
+    script::Script,
 };
 
-use super::script::Script;
-
 /// Postgres can answer any read, so Redis is not worth a longer wait.
-const TIMEOUT: Duration = Duration::from_millis(500);
+pub(super) const TIMEOUT: Duration = Duration::from_millis(500);
 /// Bulk work has nobody waiting on it.
-const BULK_TIMEOUT: Duration = Duration::from_secs(5);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
-/// The least time between attempts to connect.
-const RETRY_AFTER: Duration = Duration::from_millis(200);
+pub(super) const BULK_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -31,29 +27,21 @@ pub enum Error {
     Failed(#[from] RedisError),
 }
 
-#[derive(Clone)]
-enum Connection {
-    Single(MultiplexedConnection),
-    Cluster(ClusterConnection),
-}
-
 /// After a failure every call fails at once, until [`Redis::reconnect`] succeeds. So no request
 /// waits on a dead server, or for a connection.
 pub struct Redis {
-    client: Client,
     /// Starts every key, to keep shops that share a server apart.
     pub(super) prefix: String,
     connection: Mutex<Option<Connection>>,
-    last_attempt: tokio::sync::Mutex<Option<Instant>>,
+    dialer: tokio::sync::Mutex<Dialer>,
 }
 
 impl Redis {
     pub fn new(url: &str, prefix: &str) -> Result<Self> {
         Ok(Self {
-            client: Client::open(url)?,
             prefix: prefix.into(),
             connection: Mutex::new(None),
-            last_attempt: tokio::sync::Mutex::new(None),
+            dialer: Dialer::new(Client::open(url)?).into(),
         })
     }
 
@@ -63,33 +51,13 @@ impl Redis {
 
     /// Connects, unless it is connected.
     pub async fn reconnect(&self) -> Result<()> {
-        let mut last_attempt = self.last_attempt.lock().await;
-        if self.is_connected() {
-            return Ok(());
+        let mut dialer = self.dialer.lock().await;
+        if !self.is_connected() {
+            let connection = dialer.connect().await?;
+            *self.connection.lock() = Some(connection);
+            tracing::info!("connected to Redis");
         }
-        if last_attempt.is_some_and(|attempt| attempt.elapsed() < RETRY_AFTER) {
-            return Err(Error::Disconnected);
-        }
-        let connection = tokio::time::timeout(CONNECT_TIMEOUT, self.connect()).await;
-        *last_attempt = Some(Instant::now());
-        *self.connection.lock() = Some(connection.map_err(|_| Error::Timeout)??);
-        tracing::info!("connected to Redis");
         Ok(())
-    }
-
-    async fn connect(&self) -> Result<Connection> {
-        let config = AsyncConnectionConfig::new().set_response_timeout(None);
-        let mut single = self.client.get_multiplexed_async_connection_with_config(&config).await?;
-        let info: String = redis::cmd("INFO").arg("cluster").query_async(&mut single).await?;
-        if !info.contains("cluster_enabled:1") {
-            return Ok(Connection::Single(single));
-        }
-        let cluster = ClusterClient::builder([self.client.get_connection_info().clone()])
-            .connection_timeout(TIMEOUT)
-            .response_timeout(BULK_TIMEOUT)
-            .retries(2)
-            .build()?;
-        Ok(Connection::Cluster(cluster.get_async_connection().await?))
     }
 
     pub(super) async fn run<T: FromRedisValue>(

@@ -12,6 +12,7 @@
 
 pub mod category;
 mod client;
+mod dial;
 mod group;
 mod script;
 

@@ -1,0 +1,95 @@
+//! Opening a connection to Redis, or to the Redis Cluster that it turns out to be a node of.
+
+use std::time::{Duration, Instant};
+
+use redis::{
+    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, Value,
+    aio::MultiplexedConnection, cluster::ClusterClient, cluster_async::ClusterConnection,
+};
+use tokio::time::timeout;
+
+use super::{
+    Error, Result,
+    client::{BULK_TIMEOUT, TIMEOUT},
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
+/// The least time between attempts.
+const RETRY_AFTER: Duration = Duration::from_millis(200);
+
+#[derive(Clone)]
+pub enum Connection {
+    Single(MultiplexedConnection),
+    Cluster(ClusterConnection),
+}
+
+pub struct Dialer {
+    client: Client,
+    /// The cluster's nodes as last seen, since the one in the URL may be the one that has died.
+    nodes: Vec<ConnectionInfo>,
+    last_attempt: Option<Instant>,
+}
+
+impl Dialer {
+    pub fn new(client: Client) -> Self {
+        Self { client, nodes: Vec::new(), last_attempt: None }
+    }
+
+    pub async fn connect(&mut self) -> Result<Connection> {
+        if self.last_attempt.is_some_and(|attempt| attempt.elapsed() < RETRY_AFTER) {
+            return Err(Error::Disconnected);
+        }
+        let connection = self.attempt().await;
+        self.last_attempt = Some(Instant::now());
+        connection
+    }
+
+    async fn attempt(&mut self) -> Result<Connection> {
+        if self.nodes.is_empty()
+            && let Some(single) =
+                timeout(CONNECT_TIMEOUT, self.single()).await.map_err(|_| Error::Timeout)??
+        {
+            return Ok(Connection::Single(single));
+        }
+        // Long enough to give up on a hung node, and still reach the others.
+        timeout(BULK_TIMEOUT, self.cluster()).await.map_err(|_| Error::Timeout)?
+    }
+
+    /// `None` if the server is a node of a cluster.
+    async fn single(&self) -> Result<Option<MultiplexedConnection>> {
+        let config = AsyncConnectionConfig::new().set_response_timeout(None);
+        let mut single = self.client.get_multiplexed_async_connection_with_config(&config).await?;
+        let info: String = redis::cmd("INFO").arg("cluster").query_async(&mut single).await?;
+        Ok((!info.contains("cluster_enabled:1")).then_some(single))
+    }
+
+    async fn cluster(&mut self) -> Result<Connection> {
+        let named = self.client.get_connection_info();
+        let client = ClusterClient::builder([named].into_iter().chain(&self.nodes).cloned())
+            .connection_timeout(TIMEOUT)
+            .response_timeout(BULK_TIMEOUT)
+            .retries(2)
+            .build()?;
+        let mut cluster = client.get_async_connection().await?;
+        // Each range of slots is its bounds, then its nodes; each node starts with a host and a port.
+        let ranges: Vec<Vec<Value>> =
+            redis::cmd("CLUSTER").arg("SLOTS").query_async(&mut cluster).await?;
+        self.nodes = ranges.iter().flatten().filter_map(|node| sibling(named, node)).collect();
+        Ok(Connection::Cluster(cluster))
+    }
+}
+
+/// Another node, reached with the same TLS and password.
+fn sibling(named: &ConnectionInfo, node: &Value) -> Option<ConnectionInfo> {
+    let [Value::BulkString(its_host), Value::Int(its_port), ..] = node.as_sequence()? else {
+        return None;
+    };
+    let mut address = named.addr().clone();
+    let (ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. }) =
+        &mut address
+    else {
+        return None;
+    };
+    (*host, *port) = (str::from_utf8(its_host).ok()?.into(), (*its_port).try_into().ok()?);
+    Some(named.clone().set_addr(address))
+}
