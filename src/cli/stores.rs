@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use chrono_tz::Tz;
-use clap::{ArgAction, builder::BoolishValueParser};
 
 use crate::{
     local::{self, Servers},
@@ -26,16 +25,6 @@ pub struct Stores {
     /// Starts every Redis key, to keep shops that share a server apart
     #[arg(long, global = true, env = "ENDCAP_REDIS_PREFIX", default_value = "", value_parser = prefix)]
     redis_prefix: String,
-    /// Turn off behind a PgBouncer that cannot pass named statements
-    #[arg(
-        long,
-        global = true,
-        env = "ENDCAP_PREPARED_STATEMENTS",
-        default_value = "on",
-        value_name = "on|off"
-    )]
-    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    prepared_statements: bool,
     /// The most memory that cached storefront pages take
     #[arg(long, global = true, env = "ENDCAP_CACHE_MB", default_value_t = 64)]
     cache_mb: u32,
@@ -87,7 +76,6 @@ impl Stores {
             database_url,
             redis_url,
             redis_prefix: self.redis_prefix.clone(),
-            prepared_statements: self.prepared_statements,
             cache_bytes: u64::from(self.cache_mb) << 20,
             timezone: self.timezone,
         })

@@ -49,7 +49,6 @@ pub struct Config {
     pub database_url: String,
     pub redis_url: String,
     pub redis_prefix: String,
-    pub prepared_statements: bool,
     pub cache_bytes: u64,
     pub timezone: Tz,
 }
@@ -84,7 +83,7 @@ impl Deref for Service {
 impl Service {
     /// Reaches for Redis, but does not need it.
     pub async fn connect(config: &Config) -> Result<Self> {
-        let database = Database::new(&config.database_url, config.prepared_statements)?;
+        let database = Database::new(&config.database_url)?;
         let redis = Redis::new(&config.redis_url, &config.redis_prefix).map_err(|error| {
             Code::InvalidInput.because(format!("REDIS_URL is not usable: {error}"))
         })?;

@@ -18,7 +18,8 @@ type Params<'a> = &'a [&'a dyn Param];
 pub struct Db {
     client: Option<Object>,
     timeout: Duration,
-    prepares: bool,
+    /// Whether named statements can be used.
+    pub(super) prepares: bool,
     /// Keeps statements in order while one of them is first prepared.
     turn: Mutex<()>,
     unanswered: AtomicUsize,
@@ -26,11 +27,11 @@ pub struct Db {
 }
 
 impl Db {
-    pub(super) fn new(client: Object, timeout: Duration, prepares: bool) -> Self {
+    pub(super) fn new(client: Object, timeout: Duration) -> Self {
         Self {
             client: Some(client),
             timeout,
-            prepares,
+            prepares: false,
             turn: Mutex::new(()),
             unanswered: AtomicUsize::new(0),
             in_transaction: AtomicBool::new(false),
@@ -114,10 +115,6 @@ impl Db {
         Ok(rows)
     }
 
-    pub(super) fn client_mut(&mut self) -> &mut tokio_postgres::Client {
-        self.client.as_mut().expect("the client is taken only on drop")
-    }
-
     fn client(&self) -> &Object {
         self.client.as_ref().expect("the client is taken only on drop")
     }
@@ -142,7 +139,7 @@ impl Drop for Db {
             _ if !busy && !open => {}
             Ok(runtime) if !busy => {
                 // Until the rollback is answered this counts as busy, and so is not used again.
-                let db = Self::new(client, self.timeout, self.prepares);
+                let db = Self::new(client, self.timeout);
                 db.unanswered.store(1, Relaxed);
                 runtime.spawn(async move {
                     db.unanswered.store(usize::from(db.rollback().await.is_err()), Relaxed);

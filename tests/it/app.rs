@@ -84,7 +84,6 @@ impl Stores {
             database_url: self.database_url.clone(),
             redis_url: self.redis.url(),
             redis_prefix: String::new(),
-            prepared_statements: true,
             cache_bytes: 0,
             timezone: chrono_tz::UTC,
         };
