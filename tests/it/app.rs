@@ -18,7 +18,7 @@ use endcap::{
     service::{Config, Service},
 };
 pub use instance::Instance;
-pub use proxy::Proxy;
+pub use proxy::{Held, Proxy};
 pub use redis_server::RedisServer;
 use tokio::process::Command;
 
@@ -55,7 +55,12 @@ pub async fn connect(url: &str) -> tokio_postgres::Client {
 
 impl Stores {
     pub async fn start() -> Self {
-        let servers = Servers::acquire(&data_dir()).unwrap();
+        Self::start_in(&data_dir()).await
+    }
+
+    /// On the Postgres of this data folder.
+    pub async fn start_in(data_dir: &std::path::Path) -> Self {
+        let servers = Servers::acquire(data_dir).unwrap();
         let database = format!("test_{}", uuid::Uuid::new_v4().simple());
         let url = servers.database_url();
         connect(&url).await.batch_execute(&format!("CREATE DATABASE {database}")).await.unwrap();
@@ -116,8 +121,9 @@ impl Drop for Stores {
     }
 }
 
+/// `ENDCAP_TEST_BINARY` names another build to test, such as an optimized one.
 pub fn bare_command() -> Command {
-    let mut command = Command::new(BINARY);
+    let mut command = Command::new(std::env::var("ENDCAP_TEST_BINARY").unwrap_or(BINARY.into()));
     command
         .env_clear()
         .envs(std::env::vars().filter(|(name, _)| ["PATH", "HOME"].contains(&name.as_str())));
