@@ -1,0 +1,134 @@
+//! What a user can say about a file that is not recognised by itself.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::ranking::CategoryId;
+
+/// The command's options and the route's query, as far as they are about reading.
+#[derive(Debug, Clone, Default, clap::Args, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ReadOptions {
+    /// Put every product into this category, whatever the file says
+    #[arg(long, value_name = "ID")]
+    #[param(value_type = Option<String>)]
+    pub category: Option<CategoryId>,
+    /// Read a field from this column, or with `FIELD=` from none. Give it once for each field: id,
+    /// name, category, position, price, sale_price, currency, image, url, stock, published, brand, parent
+    #[arg(long, value_name = "FIELD=HEADER")]
+    #[param(value_type = Option<Vec<String>>)]
+    pub column: Vec<Column>,
+    /// What stands between the categories in a cell that lists several
+    #[arg(long, value_name = "TEXT")]
+    pub category_separator: Option<String>,
+    /// For prices such as 1,299, if the file does not show which it uses
+    #[arg(long, value_name = "MARK")]
+    #[param(inline)]
+    pub decimal_mark: Option<DecimalMark>,
+    /// The address that images given only as paths are under
+    #[arg(long, value_name = "URL")]
+    pub image_base: Option<String>,
+    /// A text file's encoding, such as windows-1252, if it is detected wrongly
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// The character between a text file's cells, if it is detected wrongly
+    #[arg(long, value_name = "CHAR")]
+    #[param(value_type = Option<String>)]
+    pub separator: Option<char>,
+    /// A workbook's sheet, if not the first that has products
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+}
+
+/// What a column can mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Field {
+    Id,
+    Name,
+    Category,
+    Position,
+    Price,
+    SalePrice,
+    Currency,
+    #[strum(to_string = "image", serialize = "image_url")]
+    Image,
+    Url,
+    #[strum(to_string = "stock", serialize = "in_stock")]
+    Stock,
+    Published,
+    Brand,
+    /// The product that this row is a variant of.
+    Parent,
+
+    /// The shop's internal number, which a `Parent` cell can give as `id:44`.
+    Number,
+    /// Tells variant rows from product rows.
+    Kind,
+    /// The SKUs of this product's variants.
+    Variants,
+    /// Filled in rows that only translate another row.
+    Translation,
+    /// Filled if the sale price holds only for a time.
+    SaleDates,
+    /// Empty if the shop does not count this variant's stock.
+    Tracker,
+    /// Whether the variant is still sold when none is left.
+    Backorder,
+    CategoryId,
+    Version,
+}
+
+impl Field {
+    /// The fields that a user can assign a column to. The others belong to particular formats.
+    pub const ASSIGNABLE: [Self; 13] = {
+        use Field::*;
+        [
+            Id, Name, Category, Position, Price, SalePrice, Currency, Image, Url, Stock, Published,
+            Brand, Parent,
+        ]
+    };
+}
+
+/// `FIELD=HEADER`. With an empty header, the field is not read at all.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Column {
+    pub field: Field,
+    pub header: String,
+}
+
+impl TryFrom<String> for Column {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl FromStr for Column {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (field, header) = text
+            .split_once('=')
+            .ok_or_else(|| format!("write {text:?} as FIELD=HEADER, such as id=SKU"))?;
+        let known = field.trim().parse().ok().filter(|field| Field::ASSIGNABLE.contains(field));
+        let field = known.ok_or_else(|| {
+            let fields = Field::ASSIGNABLE.map(|field| field.to_string()).join(", ");
+            format!("there is no field {field:?}; the fields are {fields}")
+        })?;
+        Ok(Self { field, header: header.trim().to_owned() })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}

@@ -1,0 +1,120 @@
+//! Why a file is refused.
+
+use std::fmt;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{DecimalMark, MAX_FILE_BYTES};
+use crate::error::{Code, Refusal};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Rejection {
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("The file has no products in it.")]
+    Empty,
+    /// Carries the headers, so that the user can be asked which is which.
+    #[error("{cause} The file's headers are: {}.", .headers.join(" | "))]
+    Columns { cause: String, headers: Vec<String> },
+    #[error("{0}")]
+    Invalid(Problems),
+}
+
+impl Rejection {
+    pub fn file_too_large() -> Self {
+        Self::TooLarge(format!(
+            "The file is larger than {} MiB. Import it in parts.",
+            MAX_FILE_BYTES >> 20
+        ))
+    }
+
+    pub fn headers(&self) -> &[String] {
+        match self {
+            Self::Columns { headers, .. } => headers,
+            _ => &[],
+        }
+    }
+}
+
+impl From<Rejection> for Refusal {
+    fn from(rejection: Rejection) -> Self {
+        let detail = rejection.to_string();
+        match rejection {
+            Rejection::TooLarge(_) => Code::TooLarge.because(detail),
+            Rejection::Unreadable(_) | Rejection::Empty => Code::InvalidFile.because(detail),
+            Rejection::Columns { headers, .. } => {
+                Code::UnknownColumns.because(detail).with("headers", headers)
+            }
+            Rejection::Invalid(Problems { listed, total, .. }) => {
+                Code::InvalidFile.because(detail).with("errors", listed).with("error_count", total)
+            }
+        }
+    }
+}
+
+/// One fault in one row.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[schema(as = FileProblem)]
+pub struct Problem {
+    /// The line of a text file, or the row of a workbook, counted from 1.
+    pub line: u32,
+    /// The column's header, unless the whole row is at fault.
+    pub column: Option<String>,
+    pub cause: String,
+}
+
+/// A file's faults: the first hundred, and how many there are.
+#[derive(Debug, Default)]
+pub struct Problems {
+    pub listed: Vec<Problem>,
+    pub total: usize,
+    /// Set if reading the file again with this decimal mark would settle its ambiguous prices.
+    pub(super) decimal_mark: Option<DecimalMark>,
+}
+
+impl Problems {
+    const LISTED: usize = 100;
+
+    pub fn add(&mut self, line: u32, column: Option<&str>, cause: impl Into<String>) {
+        self.total += 1;
+        if self.listed.len() < Self::LISTED {
+            self.listed.push(Problem {
+                line,
+                column: column.map(str::to_owned),
+                cause: cause.into(),
+            });
+        }
+    }
+
+    pub fn into_result(mut self) -> Result<(), Rejection> {
+        self.listed.sort_by_key(|problem| problem.line);
+        if self.total == 0 { Ok(()) } else { Err(Rejection::Invalid(self)) }
+    }
+}
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plural = if self.total == 1 { "" } else { "s" };
+        write!(f, "The file has {} error{plural}, so nothing was imported.", self.total)?;
+        for Problem { line, column, cause } in &self.listed {
+            let column =
+                column.as_ref().map(|column| format!(", column {column:?}")).unwrap_or_default();
+            write!(f, "\n  line {line}{column}: {cause}")?;
+        }
+        match self.total - self.listed.len() {
+            0 => Ok(()),
+            more => write!(f, "\n  and {more} more"),
+        }
+    }
+}
+
+/// A user's text for a message: quoted, with control characters spelled out, and cut short.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

@@ -1,0 +1,72 @@
+//! A file as numbered rows of text. Empty rows are left out.
+
+mod text;
+mod workbook;
+
+use std::ops::Range;
+
+pub use text::{csv_rows, decode};
+pub use workbook::Workbook;
+
+use super::Rejection;
+
+pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Rejection>> + 'a>;
+
+/// Holds only the cells that have something in them, as a workbook's can be far apart.
+#[derive(Debug, Clone, Default)]
+pub struct Row {
+    pub line: u32,
+    /// How many cells a line of text has, empty ones included. A workbook's rows do not end.
+    pub width: Option<usize>,
+    /// Whether a quoted cell goes on past the end of the line.
+    pub spans_lines: bool,
+    /// Whether the row ends inside a quoted cell.
+    pub unclosed_quote: bool,
+    text: String,
+    cells: Vec<(usize, Range<usize>, Kind)>,
+}
+
+/// What a workbook knows about a cell. In a text file, all cells are `Text`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Text,
+    Number,
+    Date,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Cell<'a> {
+    pub text: &'a str,
+    pub kind: Kind,
+}
+
+impl Row {
+    fn push(&mut self, column: usize, text: &str, kind: Kind) {
+        if !text.trim().is_empty() {
+            self.cells.push((column, self.text.len()..self.text.len() + text.len(), kind));
+            self.text.push_str(text);
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.cells.is_empty()
+    }
+
+    pub fn cell(&self, column: usize) -> Cell<'_> {
+        let found =
+            self.cells.binary_search_by_key(&column, |cell| cell.0).map(|index| &self.cells[index]);
+        found
+            .map(|(_, range, kind)| Cell { text: &self.text[range.clone()], kind: *kind })
+            .unwrap_or_default()
+    }
+
+    /// The filled cells, each with its column.
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = (usize, &str)> {
+        self.cells.iter().map(|(column, range, _)| (*column, self.text[range.clone()].trim()))
+    }
+
+    pub fn has_same_text(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
