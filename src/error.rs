@@ -37,6 +37,8 @@ pub enum Code {
     MalformedRequest,
     InvalidInput,
     InvalidCursor,
+    InvalidFile,
+    UnknownColumns,
     UnknownProduct,
     DuplicateProduct,
     AlreadyMember,

@@ -1,6 +1,8 @@
 //! The command line, one file to a subcommand.
 
 mod demo;
+mod export;
+mod import;
 mod maintenance;
 mod serve;
 mod stores;
@@ -40,6 +42,10 @@ enum Command {
     /// Manage the people who sign in to the back office
     #[command(subcommand)]
     User(user::Command),
+    /// Import a shop's catalog, or an order from a spreadsheet
+    Import(import::Args),
+    /// Write a category's order as a spreadsheet, to be edited and imported again
+    Export(export::Args),
     /// Check that history is whole, and that current rows and Redis agree with it
     Verify(verify::Args),
     /// Rebuild Redis from Postgres
@@ -60,6 +66,12 @@ pub async fn main() -> ExitCode {
         }
         Command::User(command) => {
             stores.with(Migrate::Yes, async |service| user::run(service, command).await).await
+        }
+        Command::Import(args) => {
+            stores.with(Migrate::Yes, async |service| import::run(service, args).await).await
+        }
+        Command::Export(args) => {
+            stores.with(Migrate::No, async |service| export::run(service, args).await).await
         }
         Command::Verify(args) => {
             stores.with(Migrate::No, async |service| verify::run(service, args).await).await

@@ -20,7 +20,14 @@ use crate::{
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Endcap", description = "The curated order of products in a shop's categories."),
-    components(schemas(problem::Problem, FeedEvent, Action, Period, PlanStatus))
+    components(schemas(
+        problem::Problem,
+        crate::files::Problem,
+        FeedEvent,
+        Action,
+        Period,
+        PlanStatus
+    ))
 )]
 struct Root;
 

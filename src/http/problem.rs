@@ -40,10 +40,9 @@ fn status(code: Code) -> StatusCode {
         }
         CursorExpired => StatusCode::GONE,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        InvalidInput | UnknownProduct | DuplicateProduct | AlreadyMember | InvalidAnchor
-        | PinTaken | UnknownSortField | LimitExceeded | CannotUndo | IdempotencyKeyReused => {
-            StatusCode::UNPROCESSABLE_ENTITY
-        }
+        InvalidInput | InvalidFile | UnknownColumns | UnknownProduct | DuplicateProduct
+        | AlreadyMember | InvalidAnchor | PinTaken | UnknownSortField | LimitExceeded
+        | CannotUndo | IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,
         TooManyRequests => StatusCode::TOO_MANY_REQUESTS,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,
         Unavailable => StatusCode::SERVICE_UNAVAILABLE,

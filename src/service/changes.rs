@@ -53,7 +53,8 @@ impl Service {
         write.cause.reason = reason;
         write.category(id)?;
         if let Some(base) = base_version {
-            write.check_conflicts(id, base, ops.acted_on().as_deref()).await?;
+            let advice = "read the order again and retry";
+            write.check_conflicts(id, base, ops.acted_on().as_deref(), advice).await?;
         }
         let (mut draft, facts) = write.prepare(id, &ops).await?;
         compute(draft.named(), || ops.0.iter().try_for_each(|op| draft.apply(op, &facts)))?;
@@ -69,6 +70,7 @@ impl Write<'_> {
         id: &CategoryId,
         base: Version,
         products: Option<&[ProductId]>,
+        advice: &str,
     ) -> Result<()> {
         let latest = self.category_or_deleted(id)?.version;
         if !(Version(0)..=latest).contains(&base) {
@@ -81,7 +83,7 @@ impl Write<'_> {
             && let Some(touch) =
                 history::touches(&self.db, id, base, products, &CLAIMS, Some(1)).await?.first()
         {
-            return Err(conflict(touch, "read the order again and retry").into());
+            return Err(conflict(touch, advice).into());
         }
         Ok(())
     }

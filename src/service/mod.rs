@@ -6,8 +6,10 @@ pub mod changes;
 pub mod curated;
 pub mod diff;
 mod expiry;
+pub mod export;
 pub mod exposure;
 pub mod history;
+pub mod import;
 pub mod maintenance;
 mod order;
 pub mod page;
@@ -31,6 +33,7 @@ pub mod write;
 use std::{ops::Deref, sync::Arc, time::Duration};
 
 use chrono_tz::Tz;
+use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
 use self::{repair::Repairs, storefront::Pages, turns::Turns, watch::Watch};
@@ -64,6 +67,7 @@ pub struct Parts {
     redis: Redis,
     /// Writers wait here, rather than on a connection. `None` is the catalog's queue.
     turns: Turns<Option<CategoryId>>,
+    imports: Semaphore,
     repairs: Repairs,
     pages: Pages,
     pub watch: Watch,
@@ -96,6 +100,7 @@ impl Service {
             storefront_reads: database.pool(4, Duration::from_secs(5)),
             redis,
             turns: Turns::default(),
+            imports: Semaphore::new(import::MAX_AT_ONCE),
             repairs: Repairs::new(database.pool(4, STATEMENT_TIMEOUT)),
             pages: Pages::new(config.cache_bytes),
             watch: Watch::new(database.pool(1, Duration::from_secs(3))),

@@ -1,5 +1,7 @@
 //! The `members` table: who is in each category now.
 
+use std::collections::HashSet;
+
 use tokio_postgres::Row;
 
 use super::{
@@ -8,6 +10,7 @@ use super::{
 };
 use crate::ranking::{
     Availability, Card, CategoryId, Hide, Member, Pin, ProductId, State, Time, Version,
+    chain::Source,
 };
 
 /// Finds rows by `product = …`. The category is tested in a form that no index serves, or else a
@@ -86,6 +89,27 @@ pub async fn at_odds_with_catalog(db: &Db, category: &CategoryId) -> Result<Opti
                  AND (m.in_stock, m.published, false) IS DISTINCT FROM (p.in_stock, p.published, p.deleted)
                LIMIT 1";
     Ok(db.rows(sql, &[category]).await.map(ids)?.pop())
+}
+
+/// The members, and the products that someone removed. Taking back an import removes nobody in this
+/// sense, so that its file can be imported again. Needs a transaction.
+pub async fn present_and_removed(
+    db: &Db,
+    category: &CategoryId,
+) -> Result<(HashSet<ProductId>, HashSet<ProductId>)> {
+    let sql = "SELECT product, score IS NOT NULL FROM members
+               WHERE category = $1 AND (score IS NOT NULL OR version NOT IN (
+                   SELECT undo.version
+                   FROM changes undo JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
+                   WHERE undo.category = $1 AND undo.undoes IS NOT NULL AND undone.source = $2))";
+    db.declare("ever", sql, &[category, &Source::Import]).await?;
+    let (mut present, mut removed) = (HashSet::new(), HashSet::new());
+    while let rows @ [_, ..] = &db.fetch("ever").await?[..] {
+        for row in rows {
+            if row.get(1) { &mut present } else { &mut removed }.insert(row.get(0));
+        }
+    }
+    Ok((present, removed))
 }
 
 pub async fn pinned(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {

@@ -2,5 +2,7 @@
 
 pub mod app;
 mod changes;
+mod export;
+mod import;
 mod local;
 mod openapi;

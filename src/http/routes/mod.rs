@@ -4,6 +4,7 @@ mod audit;
 mod categories;
 mod credentials;
 mod feed;
+mod files;
 mod history;
 mod operations;
 mod orders;
@@ -15,7 +16,7 @@ pub mod storefront;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{App, body::MEGABYTE, guard::Access};
-use crate::auth::Role;
+use crate::{auth::Role, files::MAX_FILE_BYTES};
 
 macro_rules! group {
     ($($module:ident::$handler:ident),+ $(,)?) => {
@@ -51,6 +52,7 @@ pub fn table() -> Vec<(Access, OpenApiRouter<App>)> {
                 categories::get_category,
                 orders::curated,
                 orders::standing,
+                files::export,
                 plans::list_plans,
                 plans::get_plan,
                 plans::preview_plan,
@@ -80,6 +82,7 @@ pub fn table() -> Vec<(Access, OpenApiRouter<App>)> {
                 plans::delete_plan,
             ],
         ),
+        (Access { body_limit: MAX_FILE_BYTES, ..needs(Role::Merchandiser) }, group![files::import]),
         (
             needs(Role::Admin),
             group![

@@ -47,7 +47,9 @@ impl Write<'_> {
             let is = available[&product];
             effect.flips.entry(category).or_default().extend((was != is).then_some((product, is)));
         }
-        products::save(&self.db, batch, effect.revision).await?;
+        if !self.intent.dry_run {
+            products::save(&self.db, batch, effect.revision).await?;
+        }
         self.rows += batch.len();
         Ok(())
     }

@@ -1,0 +1,46 @@
+//! `endcap export`
+
+use std::{
+    io::{IsTerminal, Write},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{files::ExportFormat, ranking::CategoryId, service::Service};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The category to export
+    #[arg(long, value_name = "ID")]
+    category: CategoryId,
+    /// By default xlsx if the output's name ends so, else csv
+    #[arg(long)]
+    format: Option<ExportFormat>,
+    /// Write to this file, rather than to standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub async fn run(service: &Service, Args { category, format, output }: Args) -> Result<()> {
+    let extension = output.as_ref().and_then(|path| path.extension());
+    let named_xlsx = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx"));
+    let format = format.unwrap_or(if named_xlsx { ExportFormat::Xlsx } else { ExportFormat::Csv });
+    let to_terminal = output.is_none() && std::io::stdout().is_terminal();
+    ensure!(
+        format == ExportFormat::Csv || !to_terminal,
+        "a workbook is not text; give --output FILE"
+    );
+
+    let bytes = service.export(&category, format).await?.bytes;
+    match output {
+        Some(path) => {
+            std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
+        }
+        None => match std::io::stdout().write_all(&bytes) {
+            // Whoever reads, such as `head`, has seen enough.
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        },
+    }
+}

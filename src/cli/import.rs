@@ -1,0 +1,138 @@
+//! `endcap import`
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::{
+    files::{MAX_FILE_BYTES, ReadOptions, Rejection},
+    service::{
+        Service,
+        import::{ImportReport, ImportRequest, Permissions, Sample},
+        write::Intent,
+    },
+};
+
+const LINES_SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// CSV, TSV or xlsx: an export of Shopify, WooCommerce, Magento, PrestaShop or Endcap, a Google
+    /// Merchant feed, or a plain sheet
+    file: PathBuf,
+    /// Show what would be added, updated and moved, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    may: Permissions,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+pub async fn run(service: &Service, Args { file, dry_run, json, may, read }: Args) -> Result<()> {
+    let bytes = read_file(&file).with_context(|| format!("cannot read {}", file.display()))?.into();
+    let file_name = file.file_name().map(|name| name.to_string_lossy().into_owned());
+
+    let style = ProgressStyle::with_template("{spinner} {msg} {wide_bar} {percent}% {elapsed}")?;
+    let bar = ProgressBar::new(1)
+        .with_style(style)
+        .with_message("Reading")
+        .with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(100));
+    let progress = |done, steps| {
+        bar.set_message(if dry_run { "Comparing" } else { "Importing" });
+        bar.set_length(steps as u64);
+        bar.set_position(done as u64);
+    };
+    let intent = Intent { dry_run, ..super::intent() };
+    let report =
+        service.import(&intent, ImportRequest { bytes, file_name, read, may }, &progress).await?;
+    drop(bar);
+
+    if json {
+        println!("{}", serde_json::to_string_pretty(&report)?)
+    } else {
+        print(&report)
+    }
+    Ok(())
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len() as usize;
+    if size > MAX_FILE_BYTES {
+        return Err(Rejection::file_too_large().into());
+    }
+    // A pipe states no size. One byte past the limit is enough to have it refused.
+    let mut bytes = Vec::with_capacity(size);
+    file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn print(report: &ImportReport) {
+    let ImportReport { file, added, updated, unchanged, placed, moved, categories, .. } = report;
+    let columns: Vec<_> =
+        file.columns.iter().map(|(field, header)| format!("{field}={header:?}")).collect();
+    let kind = file.encoding.unwrap_or("xlsx");
+    println!("Read as {} ({kind}): {}", file.format, columns.join(" "));
+    let total = added.count + updated.count + unchanged;
+    println!(
+        "{total} products: {} added, {} updated, {unchanged} unchanged",
+        added.count, updated.count
+    );
+    if report.dry_run {
+        list(added, |product| format!("add {:?}  {:?}", product.id, product.name));
+        list(updated, |product| {
+            let fields = product
+                .fields
+                .iter()
+                .map(|change| format!("{} {} -> {}", change.field, change.from, change.to));
+            format!("update {:?}  {}", product.id, fields.collect::<Vec<_>>().join(", "))
+        });
+    }
+    println!(
+        "{} categories changed: {} products placed, {} moved",
+        categories.count, placed.count, moved.count
+    );
+    list(categories, |category| {
+        let new = if category.new { " (new)" } else { "" };
+        format!("{}{new}: {} placed, {} moved", category.id, category.placed, category.moved)
+    });
+    if report.dry_run {
+        list(moved, |place| {
+            let from = place.from.map_or(0, |from| from.0);
+            format!("move {:?} in {} from {from} to {}", place.product, place.category, place.to)
+        });
+    }
+    if report.left_out > 0 {
+        println!(
+            "Left out of a category, as it or they were removed: {}. --restore brings them back.",
+            report.left_out
+        );
+    }
+    file.notes.iter().for_each(|note| println!("{note}"));
+    match report.id {
+        Some(id) => println!("Recorded as change {id}"),
+        None if report.dry_run => println!("Dry run: nothing was written"),
+        None => {}
+    }
+}
+
+fn list<T>(sample: &Sample<T>, line: impl Fn(&T) -> String) {
+    // One more line would take no more room than saying that there is one.
+    let shown = if sample.count == LINES_SHOWN + 1 { sample.count } else { LINES_SHOWN };
+    sample.items.iter().take(shown).for_each(|item| println!("  {}", line(item)));
+    if sample.count > shown {
+        println!("  and {} more", sample.count - shown);
+    }
+}

@@ -1,0 +1,113 @@
+//! Which of the shop's categories a file's categories are.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{ImportReport, Permissions};
+use crate::{
+    files::{self, category_key},
+    ranking::CategoryId,
+    store::categories::Category,
+};
+
+/// Leaves room for a number within an id's 200 bytes.
+const MAX_STEM_BYTES: usize = 190;
+
+pub struct Target {
+    pub id: CategoryId,
+    pub listed: files::Category,
+}
+
+/// `given` is the category that the user put the whole file into.
+pub fn resolve(
+    listed: Vec<files::Category>,
+    mut existing: Vec<Category>,
+    given: Option<CategoryId>,
+    may: Permissions,
+    report: &mut ImportReport,
+) -> Vec<Target> {
+    if let Some(id) = given {
+        return listed.into_iter().map(|listed| Target { id: id.clone(), listed }).collect();
+    }
+    // Of several with one name, the last wins: one that is not deleted, with the id an import would give.
+    existing.sort_by_cached_key(|known| {
+        (!known.settings.deleted, known.id.as_ref() == stem(&known.settings.name))
+    });
+    let by_name: HashMap<_, _> =
+        existing.iter().map(|known| (category_key(&known.settings.name), known)).collect();
+    let exported = listed.iter().filter_map(|category| category.id.clone());
+    let mut ids = FreeIds {
+        taken: existing.iter().map(|known| known.id.clone()).chain(exported).collect(),
+        tried: HashMap::new(),
+    };
+
+    let mut targets = Vec::new();
+    for listed in listed {
+        let id = match (&listed.id, by_name.get(&category_key(&listed.name))) {
+            (Some(exported), _) => exported.clone(),
+            (None, Some(known))
+                if known.settings.deleted && !may.restore && !listed.has_positions() =>
+            {
+                report.left_out += listed.members.len();
+                continue;
+            }
+            (None, Some(known)) => known.id.clone(),
+            (None, None) => ids.take(&listed.name),
+        };
+        targets.push(Target { id, listed });
+    }
+    targets
+}
+
+struct FreeIds {
+    taken: HashSet<CategoryId>,
+    /// The last number tried after each stem.
+    tried: HashMap<String, u32>,
+}
+
+impl FreeIds {
+    fn take(&mut self, name: &str) -> CategoryId {
+        let stem = stem(name);
+        let number = self.tried.entry(stem.clone()).or_default();
+        loop {
+            *number += 1;
+            let text = if *number == 1 { stem.clone() } else { format!("{stem}-{number}") };
+            let id: CategoryId = text.parse().expect("a stem has only an id's characters");
+            if self.taken.insert(id.clone()) {
+                return id;
+            }
+        }
+    }
+}
+
+/// The name's words in lower case, with hyphens between them.
+fn stem(name: &str) -> String {
+    let key = category_key(name);
+    let words = key.split(|c: char| c.is_ascii_punctuation() || !CategoryId::allows(c));
+    let stem = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    match stem[..stem.floor_char_boundary(MAX_STEM_BYTES)].trim_end_matches('-') {
+        "" => "category".into(),
+        stem => stem.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_gets_an_id_of_its_own() {
+        let mut ids = FreeIds { taken: HashSet::new(), tried: HashMap::new() };
+        for (name, id) in [
+            ("Tops > T-Shirts", "tops-t-shirts"),
+            ("C 2", "c-2"),
+            ("C++", "c"),
+            ("C#", "c-3"),
+            ("겨울 신상", "겨울-신상"),
+            ("..", "category"),
+            ("🎁", "category-2"),
+            (&"é".repeat(300), &"é".repeat(95)),
+        ] {
+            assert_eq!(ids.take(name).as_ref(), id);
+        }
+    }
+}
