@@ -83,8 +83,8 @@ impl Service {
             let mut tracker = stays.track(self.order(&db, &view).shelf().await?, query.top, start);
             let mut replay =
                 Replay::open(&db, &view.category.id, view.version.next()..=last).await?;
-            while let Some(replayed) = replay.next().await? {
-                tracker.apply(&replayed.change);
+            while let Some((change, _)) = replay.next().await? {
+                tracker.apply(&change);
             }
             replay.close().await?;
             running.extend(tracker.finish(end.min(now)).into_iter().filter(|_| end >= now));

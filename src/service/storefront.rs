@@ -1,6 +1,9 @@
 //! The read path: a cache of encoded pages, then Redis, then Postgres.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use bytes::Bytes;
 use moka::{policy::EvictionPolicy, sync::Cache};
@@ -24,6 +27,8 @@ use crate::{
 const CONCURRENT_FILLS: usize = 16;
 /// What the cache spends on an entry besides its body.
 const ENTRY_OVERHEAD: usize = 600;
+/// A cursor into a replaced version expires with no change to the category, so its page is kept briefly.
+const CONTINUED_LIFE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct PageKey {
@@ -160,7 +165,12 @@ impl Service {
         asked: Instant,
     ) -> Result<Answer> {
         let cached = || self.pages.cache.get(key);
-        let current = || cached().filter(|page| page.tag == category.tag || page.started >= asked);
+        let current = || {
+            let outlived =
+                |page: &Encoded| key.continues.is_some() && page.started.elapsed() > CONTINUED_LIFE;
+            cached()
+                .filter(|page| page.tag == category.tag && !outlived(page) || page.started >= asked)
+        };
         if let Some(page) = current() {
             return Ok(Answer { page, stale: !fresh });
         }

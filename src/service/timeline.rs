@@ -72,9 +72,8 @@ impl Service {
         let (mut items, mut last) = (Vec::new(), initial);
         let mut replay = Replay::open(&db, id, start.next()..=end).await?;
         while items.len() < paging.fetch()
-            && let Some(replayed) = replay.next().await?
+            && let Some((change, _)) = replay.next().await?
         {
-            let change = replayed.change;
             follower.apply(&change);
             let now = follower.positions();
             if std::mem::replace(&mut last, now) != now {

@@ -14,10 +14,10 @@ use crate::{
     live,
     ranking::{CategoryId, Member, ProductId, Version, chain::Hash},
     store::{
-        Db, categories,
+        self, Db, categories,
         categories::Category,
         changes,
-        history::{Replay, Replayed},
+        history::Replay,
         members::{self, Listings},
     },
 };
@@ -143,19 +143,26 @@ async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Re
     let (mut version, mut head, mut settings) = (Version(0), Hash::default(), None);
     let mut replayed: HashMap<ProductId, (Version, Option<Member>)> = HashMap::new();
     let mut replay = Replay::open(db, &category.id, Version(i64::MIN)..=Version(i64::MAX)).await?;
-    while let Some(Replayed { change, hash, regular }) = replay.next().await? {
-        (version, head) = (version.next(), change.hash(head));
-        let what = match saved {
-            _ if change.version != version => Some("its record is missing"),
-            _ if hash != head || !regular => Some("its record or rows do not match its hash"),
-            Some(saved) if saved.version == version && saved.hash != head => {
-                Some("the chain up to here was rewritten after its head was saved")
-            }
-            _ => None,
+    loop {
+        let next = match replay.next().await {
+            Ok(None) => break,
+            Err(store::Error::Unreadable(_)) => None,
+            other => other?,
         };
-        if let Some(what) = what {
+        version = version.next();
+        let intact =
+            next.filter(|(change, hash)| change.version == version && change.hash(head) == *hash);
+        let Some((change, hash)) = intact else {
             replay.close().await?;
-            return Ok(Some((version, what.into())));
+            return Ok(Some((version, "its record is missing, or does not match its hash".into())));
+        };
+        head = hash;
+        if saved.is_some_and(|saved| saved.version == version && saved.hash != head) {
+            replay.close().await?;
+            return Ok(Some((
+                version,
+                "the chain up to here was rewritten after its head was saved".into(),
+            )));
         }
         replayed.extend(
             change.entries.iter().map(|entry| (entry.product.clone(), (version, entry.member()))),

@@ -3,7 +3,7 @@
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::{Db, Result, categories::read_settings};
+use super::{Db, Error, Result, categories::read_settings};
 use crate::ranking::{
     CategoryId, Settings, Time, Version,
     chain::{Cause, Change, Hash},
@@ -11,22 +11,33 @@ use crate::ranking::{
 };
 
 /// Without its entries.
-pub(super) fn read(row: &Row) -> Change {
-    Change {
-        category: row.get("category"),
-        version: row.get("version"),
-        at: row.get("at"),
+pub(super) fn read(row: &Row) -> Result<Change> {
+    Ok(Change {
+        category: row.try_get("category")?,
+        version: row.try_get("version")?,
+        at: row.try_get("at")?,
         cause: Cause {
-            id: row.get("id"),
-            actor: row.get("actor"),
-            reason: row.get("reason"),
-            source: row.get("source"),
-            undoes: row.get("undoes"),
-            plan: row.get("plan"),
+            id: row.try_get("id")?,
+            actor: row.try_get("actor")?,
+            reason: row.try_get("reason")?,
+            source: row.try_get("source")?,
+            undoes: row.try_get("undoes")?,
+            plan: row.try_get("plan")?,
         },
-        settings: row.get::<_, Option<&str>>("name").map(|_| read_settings(row)),
+        settings: match (
+            row.try_get("name")?,
+            row.try_get("new_products")?,
+            row.try_get("sold_out")?,
+            row.try_get("deleted")?,
+        ) {
+            (None, None, None, None) => None,
+            (Some(name), Some(new_products), Some(sold_out), Some(deleted)) => {
+                Some(Settings { name, new_products, sold_out, deleted })
+            }
+            _ => return Err(Error::Unreadable(row.get("version"))),
+        },
         entries: vec![],
-    }
+    })
 }
 
 pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
@@ -57,12 +68,11 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
 
 /// A change's record in each category that it touched, by category and without entries.
 pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<Change>> {
-    Ok(db
-        .rows("SELECT * FROM changes WHERE id = $1 ORDER BY category", &[&id])
+    db.rows("SELECT * FROM changes WHERE id = $1 ORDER BY category", &[&id])
         .await?
         .iter()
         .map(read)
-        .collect())
+        .collect()
 }
 
 /// A version's hash and time.
@@ -101,7 +111,7 @@ pub async fn settings_after(
 ) -> Result<Vec<Change>> {
     let sql = "SELECT * FROM changes WHERE category = $1 AND version > $2 AND name IS NOT NULL
                ORDER BY version DESC";
-    Ok(db.rows(sql, &[category, &version]).await?.iter().map(read).collect())
+    db.rows(sql, &[category, &version]).await?.iter().map(read).collect()
 }
 
 /// Newest first.

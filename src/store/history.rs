@@ -7,24 +7,24 @@ use std::{
 
 use tokio_postgres::Row;
 
-use super::{BATCH, Db, Result, changes, column, members::read_state};
+use super::{BATCH, Db, Error, Result, changes, column, members::read_state};
 use crate::ranking::{
-    Action, CategoryId, Entry, ProductId, Version,
+    Action, CategoryId, Entry, ProductId, State, Time, Version,
     chain::{Change, Hash},
     undo::Touch,
 };
 
-pub(super) fn read(row: &Row) -> Entry {
-    Entry {
-        product: row.get("product"),
-        action: row.get("action"),
-        also: row.get("also"),
-        from: row.get("from_position"),
-        to: row.get("to_position"),
-        old_score: row.get("old_score"),
-        new_score: row.get("new_score"),
+pub(super) fn read(row: &Row) -> Result<Entry> {
+    Ok(Entry {
+        product: row.try_get("product")?,
+        action: row.try_get("action")?,
+        also: row.try_get("also")?,
+        from: row.try_get("from_position")?,
+        to: row.try_get("to_position")?,
+        old_score: row.try_get("old_score")?,
+        new_score: row.try_get("new_score")?,
         state: read_state(row),
-    }
+    })
 }
 
 /// Writes a change's history rows and, from those very rows, its members.
@@ -138,19 +138,23 @@ impl<'a> Replay<'a> {
         })
     }
 
-    pub async fn next(&mut self) -> Result<Option<Replayed>> {
+    /// Yields each change with its stored hash.
+    pub async fn next(&mut self) -> Result<Option<(Change, Hash)>> {
         let Some(row) = self.changes.next_up_to(Version(i64::MAX)).await? else {
             return Ok(None);
         };
-        let mut change = changes::read(&row);
-        let mut regular = true;
-        while let Some(row) = self.entries.next_up_to(change.version).await? {
-            change.entries.push(read(&row));
-            regular &= (row.get("version"), row.get("line"))
-                == (change.version, change.entries.len() as i32);
+        let version = row.get("version");
+        let unreadable = || Error::Unreadable(version);
+        let mut change = changes::read(&row).map_err(|_| unreadable())?;
+        while let Some(row) = self.entries.next_up_to(version).await? {
+            let entry = read_line(&row, version, change.entries.len() as i32 + 1);
+            change.entries.push(entry.ok_or_else(unreadable)?);
         }
-        regular &= row.get::<_, Vec<Action>>("actions") == change.actions();
-        Ok(Some(Replayed { change, hash: row.get("hash"), regular }))
+        let hash = row
+            .try_get("hash")
+            .ok()
+            .filter(|_| row.try_get("actions").ok() == Some(change.actions()));
+        Ok(Some((change, hash.ok_or_else(unreadable)?)))
     }
 
     /// Ends the replay. Returns the version of the first history row that no change claimed.
@@ -163,11 +167,15 @@ impl<'a> Replay<'a> {
     }
 }
 
-pub struct Replayed {
-    pub change: Change,
-    pub hash: Hash,
-    /// Whether the columns that the hash leaves out agree with those that it covers.
-    pub regular: bool,
+/// `None` unless the row is where it belongs, and holds nothing that its entry would not show.
+fn read_line(row: &Row, version: Version, line: i32) -> Option<Entry> {
+    let [pin_until, hidden_until] =
+        ["pin_until", "hidden_until"].map(|column| row.try_get::<_, Option<Time>>(column).ok());
+    let ends = (pin_until?, hidden_until?);
+    let entry = read(row).ok()?;
+    let State { pin, hide, .. } = entry.state;
+    let shown = (pin.and_then(|pin| pin.until), hide.and_then(|hide| hide.until));
+    ((row.get("version"), row.get("line"), ends) == (version, line, shown)).then_some(entry)
 }
 
 struct Cursor<'a> {
@@ -192,5 +200,5 @@ pub async fn entries(db: &Db, category: &CategoryId, version: Version) -> Result
     let mut replay = Replay::open(db, category, version..=version).await?;
     let replayed = replay.next().await?;
     replay.close().await?;
-    Ok(replayed.map_or(vec![], |replayed| replayed.change.entries))
+    Ok(replayed.map_or(vec![], |(change, _)| change.entries))
 }

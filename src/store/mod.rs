@@ -37,6 +37,8 @@ pub enum Error {
     Timeout,
     #[error("Postgres: {}", describe(.0))]
     Query(tokio_postgres::Error),
+    #[error("history holds a row at version {0} that Endcap did not write; run `endcap verify`")]
+    Unreadable(crate::ranking::Version),
     #[error("the database could not be migrated: {0}")]
     Migration(#[from] refinery::Error),
 }

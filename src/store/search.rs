@@ -74,7 +74,7 @@ pub async fn page(
             ],
         )
         .await?;
-    Ok(rows.iter().map(read).collect())
+    rows.iter().map(read).collect()
 }
 
 /// Walks the changes by time. Each that matches holds a matching line, the marked one aside.
@@ -121,12 +121,12 @@ fn of_product() -> String {
     )
 }
 
-fn read(row: &Row) -> Found {
-    let (change, line) = (changes::read(row), row.get("line"));
-    Found {
+fn read(row: &Row) -> Result<Found> {
+    let (change, line) = (changes::read(row)?, row.get("line"));
+    Ok(Found {
         mark: Mark(change.at, change.category.clone(), change.version, line),
-        entry: (line > 0).then(|| history::read(row)),
+        entry: (line > 0).then(|| history::read(row)).transpose()?,
         product_name: row.get("product_name"),
         change,
-    }
+    })
 }
