@@ -2,6 +2,7 @@
 
 mod api;
 mod instance;
+mod past;
 mod proxy;
 mod redis_server;
 
@@ -18,6 +19,7 @@ use endcap::{
     service::{Config, Service},
 };
 pub use instance::Instance;
+pub use past::Past;
 pub use proxy::{Held, Proxy};
 pub use redis_server::RedisServer;
 use tokio::process::Command;
@@ -93,6 +95,10 @@ impl Stores {
             timezone: chrono_tz::UTC,
         };
         Service::connect(&config).await.unwrap()
+    }
+
+    pub async fn past(&self) -> Past {
+        Past(self.service().await)
     }
 
     /// A way to Postgres that a test can break, and the URL that leads through it.

@@ -1,8 +1,32 @@
 //! Tests of the built binary against real servers, one file to a feature.
 
+mod access;
 pub mod app;
+mod bad_input;
+mod catalog;
 mod changes;
+mod commands;
+mod concurrency;
 mod export;
+mod history;
 mod import;
 mod local;
+mod model;
 mod openapi;
+mod outages;
+mod past_orders;
+mod planning;
+mod plans;
+mod renormalization;
+mod served;
+mod sessions;
+mod sorting;
+mod storefront;
+mod undo;
+mod verify;
+
+/// Cases and catalogs from outside the repository, in the folder that `ENDCAP_SHARED` names.
+#[cfg(feature = "shared")]
+mod shared {
+    mod ordering;
+}

@@ -1,0 +1,196 @@
+//! The pure planner, with a list in memory standing in for both stores.
+
+use std::collections::HashMap;
+
+use endcap::ranking::{
+    Action, Availability, Entry, Member, NewProducts, Ops, Position, ProductId, Score, State, Time,
+    draft::{Draft, Facts, Need},
+    scores::{CEILING, GAP, Room},
+};
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use serde_json::{Value, json};
+
+use crate::{
+    app::numbered,
+    model::{Drops, Model},
+};
+
+const AVAILABLE: Availability = Availability { in_stock: true, published: true };
+
+struct List {
+    order: Vec<ProductId>,
+    scores: HashMap<ProductId, Score>,
+}
+
+impl List {
+    fn new(scores: impl ExactSizeIterator<Item = i64>) -> Self {
+        let order: Vec<ProductId> =
+            numbered(scores.len()).iter().map(|id| id.parse().unwrap()).collect();
+        Self { scores: order.iter().cloned().zip(scores.map(Score)).collect(), order }
+    }
+
+    fn member(&self, product: &ProductId) -> Member {
+        Member {
+            product: product.clone(),
+            score: self.scores[product],
+            state: State::new(AVAILABLE),
+        }
+    }
+
+    fn draft(&self, mut named: Vec<ProductId>) -> Draft {
+        named.sort();
+        named.dedup();
+        let members =
+            named.iter().filter(|id| self.scores.contains_key(id)).map(|id| self.member(id));
+        let rank =
+            |member: &Member| self.order.partition_point(|id| self.scores[id] > member.score);
+        Draft::new(self.order.len(), members.map(|member| (rank(&member), member)).collect())
+    }
+
+    fn settle(&self, mut draft: Draft) -> Vec<Entry> {
+        loop {
+            match draft.settle() {
+                Ok(settled) => return settled.entries,
+                Err(Need::States(products)) => {
+                    draft.learn_states(products.iter().map(|id| self.member(id)).collect())
+                }
+                Err(Need::Ranks(ranks)) => {
+                    let slot = |rank: usize| {
+                        (rank, (self.order[rank].clone(), self.scores[&self.order[rank]]))
+                    };
+                    draft.learn_ranks(ranks.into_iter().map(slot));
+                }
+            }
+        }
+    }
+
+    fn plan(&self, ops: Value) -> Vec<Entry> {
+        let ops: Ops = serde_json::from_value(ops).unwrap();
+        let facts = Facts {
+            now: Time::UNIX_EPOCH,
+            new_products: NewProducts::Bottom,
+            catalog: ops.added().into_iter().map(|id| (id, AVAILABLE)).collect(),
+            sort_keys: Default::default(),
+            orders: HashMap::new(),
+        };
+        let mut draft = self.draft(ops.named());
+        ops.0.iter().for_each(|op| draft.apply(op, &facts).unwrap());
+        self.settle(draft)
+    }
+
+    fn write_scores(&mut self, entries: &[Entry]) {
+        for entry in entries {
+            assert_eq!(self.scores.remove(&entry.product), entry.old_score);
+            self.scores.extend(entry.new_score.map(|score| (entry.product.clone(), score)));
+        }
+    }
+
+    /// Orders by score alone, and checks the rows' positions against that.
+    fn write(&mut self, entries: &[Entry]) {
+        self.write_scores(entries);
+        let before = std::mem::replace(&mut self.order, self.scores.keys().cloned().collect());
+        self.order.sort_by_key(|id| -self.scores[id].0);
+        self.assert_scores_descend();
+        for entry in entries {
+            let position = |order: &[ProductId]| {
+                order.iter().position(|id| *id == entry.product).map(Position::of_rank)
+            };
+            assert_eq!((entry.from, entry.to), (position(&before), position(&self.order)));
+        }
+    }
+
+    fn assert_scores_descend(&self) {
+        let scores = self.order.iter().map(|id| self.scores[id].0);
+        assert!([CEILING].into_iter().chain(scores).chain([-CEILING]).is_sorted_by(|a, b| a > b));
+    }
+
+    fn ids(&self) -> Vec<String> {
+        self.order.iter().map(ToString::to_string).collect()
+    }
+}
+
+/// Roomy or crowded scores, in the middle of the range or against either end.
+fn random_list(random: &mut StdRng, size: usize) -> List {
+    let gap = [1, 2, 5, GAP][random.random_range(0..4)];
+    let top = [CEILING - 1, 0, size as i64 * gap - CEILING][random.random_range(0..3)];
+    List::new((0..size).map(|n| top - n as i64 * gap))
+}
+
+#[test]
+fn random_operations_agree_with_a_plain_list() {
+    for seed in 0..300 {
+        let random = &mut StdRng::seed_from_u64(seed);
+        let (mut list, mut model) = (random_list(random, 14), Model::new(20, 14));
+        for _ in 0..20 {
+            let before = model.order.clone();
+            let ops = json!(model.random_ops(random, false));
+            let entries = list.plan(ops.clone());
+            list.write(&entries);
+            assert_eq!(list.ids(), model.order, "seed {seed}: {ops}");
+            assert_eq!(entries.is_empty(), before == model.order, "seed {seed}: {ops}");
+        }
+    }
+}
+
+#[test]
+fn arranging_writes_all_but_a_longest_increasing_subsequence() {
+    for seed in 0..200 {
+        let random = &mut StdRng::seed_from_u64(seed);
+        let (list, mut model) =
+            (List::new((0..12).map(|n: i32| i64::from(-n) * GAP)), Model::new(12, 12));
+        let count = random.random_range(1..=12);
+        let chosen: Vec<_> =
+            rand::seq::IndexedRandom::sample(&model.order[..], random, count).collect();
+        let op = json!({"op": "arrange", "products": chosen});
+        model.apply(&op);
+
+        let ranks: Vec<usize> = model.order.iter().map(|id| id[1..].parse().unwrap()).collect();
+        let mut longest = [1; 12];
+        for n in 0..12 {
+            longest[n] +=
+                (0..n).filter(|&m| ranks[m] < ranks[n]).map(|m| longest[m]).max().unwrap_or(0);
+        }
+        assert_eq!(list.plan(json!([op])).len(), 12 - longest.iter().max().unwrap(), "seed {seed}");
+    }
+}
+
+#[test]
+fn widening_makes_room_and_keeps_the_order() {
+    for seed in 0..100 {
+        let random = &mut StdRng::seed_from_u64(seed);
+        let mut list = random_list(random, 40);
+        let before = list.ids();
+        let mut draft = list.draft(list.order.clone());
+        draft.widen(&list.order, Room::ROUTINE).unwrap();
+        let entries = list.settle(draft);
+        list.write(&entries);
+
+        assert_eq!(list.ids(), before);
+        assert!(entries.iter().all(|entry| entry.action == Action::Respace));
+        let gap = |pair: &[ProductId]| list.scores[&pair[0]].0 - list.scores[&pair[1]].0;
+        assert!(
+            list.order.windows(2).all(|pair| gap(pair) >= Room::ROUTINE.too_tight),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn ten_thousand_drops_into_one_gap_write_under_ten_rows_each() {
+    for drops in Drops::ALL {
+        let mut list = List::new((0..100_000).map(|n: i32| i64::from(50_000 - n) * GAP));
+        let mut rows = 0;
+        for n in 0..10_000 {
+            let (last, index) = (list.order[99_999].clone(), 80_000 + drops.above(n));
+            let entries = list.plan(
+                json!([{"op": "move", "products": [last], "to": {"after": list.order[index - 1]}}]),
+            );
+            rows += entries.len();
+            list.write_scores(&entries);
+            list.order[index..].rotate_right(1);
+        }
+        list.assert_scores_descend();
+        println!("{drops:?}: {rows} rows");
+        assert!(rows < 100_000, "{drops:?} wrote {rows} rows");
+    }
+}
