@@ -38,21 +38,21 @@ impl Interval {
 #[derive(Debug, Clone, Copy)]
 pub struct Room {
     pub too_tight: i64,
-    least_spacing: i64,
+    per_member: i64,
 }
 
 impl Room {
     /// For a move that finds no score left.
-    pub const URGENT: Self = Self { too_tight: 1, least_spacing: 1 << 8 };
+    pub const URGENT: Self = Self { too_tight: 1, per_member: 1 << 4 };
     /// For the background job, which is called while 16 halvings remain.
-    pub const ROUTINE: Self = Self { too_tight: 1 << 16, least_spacing: 1 << 20 };
+    pub const ROUTINE: Self = Self { too_tight: 1 << 16, per_member: 1 << 17 };
     /// For an operator who asks.
-    pub const THOROUGH: Self = Self { too_tight: 1 << 28, least_spacing: 1 << 30 };
+    pub const THOROUGH: Self = Self { too_tight: 1 << 28, per_member: 1 << 30 };
 
     /// The spacing that a window of `count` members must reach. It grows with the window, so
     /// that a costly respace buys a long rest.
     pub fn spacing(self, count: usize) -> i64 {
-        (self.least_spacing * (count as i64).isqrt()).min(GAP / 4)
+        (self.per_member * count as i64).min(GAP / 4)
     }
 }
 
