@@ -29,4 +29,5 @@ mod verify;
 #[cfg(feature = "shared")]
 mod shared {
     mod ordering;
+    mod catalogs;
 }
