@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use redis::{Client, Cmd, ErrorKind, FromRedisValue, RedisError, ServerErrorKind, ToRedisArgs};
+use redis::{Cmd, ErrorKind, FromRedisValue, RedisError, ServerErrorKind, ToRedisArgs};
 
 use super::{
     dial::{Connection, Dialer},
@@ -41,7 +41,7 @@ impl Redis {
         Ok(Self {
             prefix: prefix.into(),
             connection: Mutex::new(None),
-            dialer: Dialer::new(Client::open(url)?).into(),
+            dialer: Dialer::new(url)?.into(),
         })
     }
 

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use redis::{
-    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, Value,
+    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, Value,
     aio::MultiplexedConnection, cluster::ClusterClient, cluster_async::ClusterConnection,
+    io::tcp::TcpSettings,
 };
 use tokio::time::timeout;
 
@@ -31,8 +32,9 @@ pub struct Dialer {
 }
 
 impl Dialer {
-    pub fn new(client: Client) -> Self {
-        Self { client, nodes: Vec::new(), last_attempt: None }
+    pub fn new(url: &str) -> Result<Self> {
+        let client = Client::open(url.into_connection_info()?.set_tcp_settings(tcp()))?;
+        Ok(Self { client, nodes: Vec::new(), last_attempt: None })
     }
 
     pub async fn connect(&mut self) -> Result<Connection> {
@@ -68,6 +70,7 @@ impl Dialer {
         let client = ClusterClient::builder([named].into_iter().chain(&self.nodes).cloned())
             .connection_timeout(TIMEOUT)
             .response_timeout(BULK_TIMEOUT)
+            .tcp_settings(tcp())
             .retries(2)
             .build()?;
         let mut cluster = client.get_async_connection().await?;
@@ -77,6 +80,11 @@ impl Dialer {
         self.nodes = ranges.iter().flatten().filter_map(|node| sibling(named, node)).collect();
         Ok(Connection::Cluster(cluster))
     }
+}
+
+/// Requests share the connection, and one must not wait for another's acknowledgement.
+fn tcp() -> TcpSettings {
+    TcpSettings::default().set_nodelay(true)
 }
 
 /// Another node, reached with the same TLS and password.
