@@ -14,6 +14,10 @@ use crate::error::{Code, Refusal, refuse};
 pub const MEGABYTE: usize = 1 << 20;
 /// In megabytes, for all writes under way. Each counts for at least one.
 pub const BUDGET: usize = 512;
+/// The same for callers who have not signed in, so that they cannot use up the others'.
+pub const STRANGERS_BUDGET: usize = 32;
+/// A body counts from when it is whole or larger than this, so that stalled ones keep nobody out.
+const UNCOUNTED_BYTES: usize = 16 * 1024;
 
 const GRACE: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_SECOND: f64 = 20_000.0;
@@ -24,8 +28,8 @@ pub async fn read(
     limit: usize,
     budget: &Arc<Semaphore>,
 ) -> Result<(Bytes, OwnedSemaphorePermit), Refusal> {
-    let megabyte = || {
-        let share = budget.clone().try_acquire_owned();
+    let megabytes = |count: usize| {
+        let share = budget.clone().try_acquire_many_owned(count as u32);
         share.map_err(|_| {
             Code::TooManyRequests.because("too many writes are under way; try again shortly")
         })
@@ -37,13 +41,13 @@ pub async fn read(
     };
     check(body.size_hint().lower() as usize)?;
 
-    let (started, mut share) = (Instant::now(), megabyte()?);
+    let (started, mut share) = (Instant::now(), megabytes(0)?);
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
     loop {
         let earned = Duration::from_secs_f64(bytes.len() as f64 / SLOWEST_BYTES_PER_SECOND);
         let deadline = (started + earned).min(Instant::now()) + GRACE;
         match timeout_at(deadline, chunks.next()).await {
-            Ok(None) => return Ok((bytes.into(), share)),
+            Ok(None) => break,
             Ok(Some(Ok(chunk))) => bytes.extend_from_slice(&chunk),
             Ok(Some(Err(error))) => {
                 refuse!(MalformedRequest, "the body could not be read: {error}")
@@ -51,8 +55,10 @@ pub async fn read(
             Err(_) => refuse!(RequestTimeout, "the body arrived too slowly"),
         }
         check(bytes.len())?;
-        while share.num_permits() * MEGABYTE < bytes.len() {
-            share.merge(megabyte()?);
+        if bytes.len() > UNCOUNTED_BYTES {
+            share.merge(megabytes(bytes.len().div_ceil(MEGABYTE) - share.num_permits())?);
         }
     }
+    share.merge(megabytes(usize::from(share.num_permits() == 0))?);
+    Ok((bytes.into(), share))
 }

@@ -80,7 +80,8 @@ async fn admit(
     if bearer(&parts.headers).is_none() && is_cross_site(&parts.headers) {
         refuse!(Forbidden, "a write from another site's page is refused");
     }
-    let (bytes, share) = body::read(body, access.body_limit, &app.body_budget).await?;
+    let budget = if caller.is_some() { &app.body_budget } else { &app.strangers_budget };
+    let (bytes, share) = body::read(body, access.body_limit, budget).await?;
     if let Some(caller) = caller {
         let key = idempotency_key(&caller, &parts, &bytes)?;
         parts.extensions.insert(Intent { key, ..Intent::by(&caller.name) });

@@ -46,6 +46,7 @@ pub struct Shared {
     options: Options,
     /// See [`body::read`].
     body_budget: Arc<Semaphore>,
+    strangers_budget: Arc<Semaphore>,
 }
 
 impl Deref for App {
@@ -62,6 +63,7 @@ impl App {
             service,
             options,
             body_budget: Arc::new(Semaphore::new(body::BUDGET)),
+            strangers_budget: Arc::new(Semaphore::new(body::STRANGERS_BUDGET)),
         }))
     }
 
