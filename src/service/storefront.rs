@@ -108,10 +108,11 @@ impl Service {
         cursor: Option<TopCursor>,
         min_version: Option<Version>,
     ) -> Result<Answer> {
-        let asked = Instant::now();
         let (category, fresh) = self
             .locate(&key.category, min_version.max(cursor.map(|cursor| cursor.version)))
             .await?;
+        // Only a fill that starts from here on is sure to know what `locate` has learnt.
+        let asked = Instant::now();
         if let Some(least) = min_version.filter(|least| *least > category.version) {
             let latest = category.version;
             refuse!(
@@ -149,7 +150,7 @@ impl Service {
         {
             return Ok((category, true));
         }
-        let fresh = self.watch.refresh().await;
+        let fresh = self.watch.refresh_briefly_if(known().filter(suffices).is_some()).await;
         match known() {
             Some(category) if fresh || suffices(&category) => Ok((category, fresh)),
             None if fresh => Err(no_category(id).into()),

@@ -35,7 +35,8 @@ impl Service {
         if let Some(token) = self.known_token(secret) {
             return Ok(token);
         }
-        match (self.watch.refresh().await, self.watch.token(&Hash::of(secret))) {
+        let known = || self.watch.token(&Hash::of(secret));
+        match (self.watch.refresh_briefly_if(known().is_some()).await, known()) {
             (_, Some(token)) => Ok(token),
             (true, None) => refuse!(
                 Unauthenticated,

@@ -27,8 +27,9 @@ const INTERVAL: Duration = Duration::from_millis(250);
 const LEAST_INTERVAL: Duration = Duration::from_millis(50);
 /// Counted from when a poll started.
 const LEASE: Duration = Duration::from_secs(1);
-/// How long a request waits for a poll.
-const PATIENCE: Duration = Duration::from_millis(500);
+/// How long a request waits for a poll if it has a stale answer to give, and if it has none.
+const SHORT_PATIENCE: Duration = Duration::from_millis(500);
+const LONG_PATIENCE: Duration = Duration::from_secs(5);
 
 /// A change to a category or its products can now be read.
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -98,14 +99,19 @@ impl Watch {
         failure.filter(|_| !self.is_fresh())
     }
 
-    /// Waits a little for a poll that starts after now. False if none has succeeded.
+    /// Waits for a poll that starts after now. False if none has succeeded.
     pub async fn refresh(&self) -> bool {
+        self.refresh_briefly_if(false).await
+    }
+
+    pub async fn refresh_briefly_if(&self, has_stale_answer: bool) -> bool {
         let (asked, mut polled) = (Instant::now(), self.polled.subscribe());
         if self.outage().is_some() {
             return false;
         }
         self.hurry.notify_one();
-        let in_time = timeout(PATIENCE, polled.wait_for(|started| *started >= asked)).await.is_ok();
+        let patience = if has_stale_answer { SHORT_PATIENCE } else { LONG_PATIENCE };
+        let in_time = timeout(patience, polled.wait_for(|started| *started >= asked)).await.is_ok();
         in_time && self.known.read().failure.is_none()
     }
 
@@ -134,7 +140,8 @@ impl Watch {
     pub(super) fn committed(&self, category: Category) {
         let mut known = self.known.write();
         let old = known.categories.get(&category.id);
-        if old.is_none_or(|(old, _)| old.stamp().age() < category.stamp().age()) {
+        // By time, as a restore takes versions back.
+        if old.is_none_or(|(old, _)| old.written_at < category.written_at) {
             self.learn(&mut known, category, Instant::now());
         }
     }

@@ -136,6 +136,9 @@ impl Service {
                     "this Idempotency-Key was used for another request; use a new one"
                 );
             }
+            // This instance answers for the write now, and may not have heard of it yet.
+            drop((db, turn));
+            self.watch.refresh().await;
             return Err(Error::Replayed(answer));
         }
         let mut write = Write {
