@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use validator::{ValidationErrors, ValidationErrorsKind};
 
-use crate::store;
+use crate::{auth, store};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -67,7 +67,7 @@ pub enum Code {
 
 impl Code {
     pub fn because(self, detail: impl Into<String>) -> Refusal {
-        Refusal { code: self, detail: detail.into(), facts: Map::new() }
+        Refusal { code: self, detail: auth::without_secrets(&detail.into()), facts: Map::new() }
     }
 }
 

@@ -10,6 +10,8 @@ use axum::{
 };
 use tracing::Instrument;
 
+use crate::auth;
+
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub const REQUESTS: &str = "endcap_http_requests_total";
 
@@ -31,7 +33,9 @@ pub async fn request(request: Request, next: Next) -> Response {
     // The route's pattern, so that no client can mint labels.
     let route =
         request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
-    let span = tracing::info_span!("request", request_id = id.to_str().unwrap_or_default(), %method, path = request.uri().path());
+    let path = auth::without_secrets(request.uri().path());
+    let span =
+        tracing::info_span!("request", request_id = id.to_str().unwrap_or_default(), %method, path);
     let mut response = next.run(request).instrument(span.clone()).await;
 
     let (status, seconds) = (response.status(), started.elapsed().as_secs_f64());

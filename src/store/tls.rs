@@ -19,6 +19,12 @@ use super::{Error, Result};
 
 /// The driver knows neither `sslrootcert` nor the verifying modes, so they are read here.
 pub fn configure(url: &str) -> Result<(Config, MakeRustlsConnect)> {
+    // The driver would quote anything else, password and all, as an unknown option.
+    if !["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme)) {
+        return Err(Error::Url(
+            "it must look like postgresql://USER:PASSWORD@HOST/DATABASE".into(),
+        ));
+    }
     let (base, query) = url.split_once('?').unwrap_or((url, ""));
     let option = |name: &str| {
         let value = query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
