@@ -184,6 +184,17 @@ impl TestApp {
         stdout
     }
 
+    /// Waits until Redis holds the category's current state, and checks all that it holds.
+    pub async fn stores_agree(&self, category: &str) {
+        let health = format!("/v1/categories/{category}/health");
+        eventually("Redis is in step", async || {
+            let reply = self.get(&health).await;
+            reply.status == 200 && reply.json()["redis"] == "in_step"
+        })
+        .await;
+        self.cli(&["verify"]).await;
+    }
+
     /// The one number that a query yields.
     pub async fn count(&self, sql: &str) -> i64 {
         self.stores.sql().await.query_one(sql, &[]).await.unwrap().get(0)

@@ -9,6 +9,7 @@ mod commands;
 mod concurrency;
 mod export;
 mod history;
+mod faults;
 mod import;
 mod local;
 mod model;
@@ -31,3 +32,6 @@ mod shared {
     mod ordering;
     mod catalogs;
 }
+mod oversized;
+mod restore;
+mod secrets;

@@ -2,6 +2,7 @@
 
 use reqwest::{Client, Method, RequestBuilder, header::HeaderMap};
 use serde_json::{Value, json};
+use tokio::{io::AsyncWriteExt, net::TcpStream};
 
 use super::Instance;
 
@@ -89,6 +90,21 @@ impl Api {
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.bare(method, path).bearer_auth(&self.token)
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
+    }
+
+    /// Sends the head of a request such as `POST /path`, and leaves its body to the caller.
+    pub async fn begin_request(&self, request: &str, body_bytes: usize) -> TcpStream {
+        let mut stream = TcpStream::connect(self.address()).await.unwrap();
+        let head = format!(
+            "{request} HTTP/1.1\r\nHost: endcap\r\nAuthorization: Bearer {}\r\nContent-Length: {body_bytes}\r\n\r\n",
+            self.token
+        );
+        stream.write_all(head.as_bytes()).await.unwrap();
+        stream
     }
 
     pub async fn get(&self, path: &str) -> Reply {

@@ -1,12 +1,13 @@
 //! A way from a loopback port to a server's socket, which a test can cut or hold up.
 
-use std::{io, net::SocketAddr, path::PathBuf, sync::Arc};
+use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, copy},
     net::{TcpListener, TcpStream, UnixStream},
     sync::{oneshot, watch},
+    time::timeout,
 };
 
 pub struct Proxy {
@@ -85,7 +86,9 @@ impl Proxy {
     pub fn hold(&self, text: &str) -> impl Future<Output = Held> + use<> {
         let (sprung, held) = oneshot::channel();
         *self.trap.lock() = Some(Trap { text: text.into(), sprung });
-        async { held.await.unwrap() }
+        async {
+            timeout(Duration::from_secs(60), held).await.expect("no such answer came").unwrap()
+        }
     }
 
     /// Drops every connection, new ones too.

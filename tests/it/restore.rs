@@ -1,0 +1,106 @@
+//! Backup and restore, with the commands of `docs/operations.md`.
+
+use std::{path::Path, process::Command};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::{
+    app::{Api, Instance, bare_command, data_dir, eventually, ids, letters},
+    faults::behind_proxy,
+};
+
+fn back_up(database: &str, dump: &Path) {
+    let mut command = Command::new(endcap::local::program("pg_dump", &data_dir()).unwrap());
+    let output = command.args(["--format=custom", database, "--file"]).arg(dump).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+async fn restore(database: &str, dump: &Path) {
+    let mut command = Command::new(endcap::local::program("pg_restore", &data_dir()).unwrap());
+    command.args(["--clean", "--if-exists", "--no-owner", "--single-transaction"]);
+    command.args(["--dbname", database]).arg(dump);
+    eventually("the restore is through", async || {
+        let output = command.output().unwrap();
+        let met_an_instance = String::from_utf8_lossy(&output.stderr).contains("deadlock");
+        assert!(output.status.success() || met_an_instance, "{output:?}");
+        output.status.success()
+    })
+    .await;
+}
+
+async fn serves(api: &Api, order: &str) {
+    eventually(&format!("{} serves {order}", api.url), async || {
+        let top = api.get("/v1/categories/c/top").await;
+        let is_fresh = top.status == 200 && top.header("endcap-stale").is_none();
+        is_fresh && ids(&top.json()).concat() == order
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_version_that_comes_again_after_a_restore_is_not_mistaken_for_the_lost_one() {
+    let ((mut app, proxy), folder) = (behind_proxy().await, TempDir::new().unwrap());
+    let (other_proxy, url) = app.stores.postgres_proxy().await;
+    let other = app.stores.serve(&[("DATABASE_URL", &url)]).await;
+    let (dump, heads) = (folder.path().join("dump"), folder.path().join("heads"));
+    back_up(&app.stores.database_url, &dump);
+    let lost = app.send_to("c", "d", json!("top")).await;
+    serves(&app.at(&other), "dabc").await;
+    app.stores_agree("c").await;
+    app.stores.redis.run(&["SAVE"]).await;
+    app.cli(&["verify", "--save-heads", heads.to_str().unwrap()]).await;
+
+    // The other instance's cache and Redis's dump both miss the restore, and the write after it.
+    other_proxy.cut();
+    proxy.cut();
+    restore(&app.stores.database_url, &dump).await;
+    proxy.mend();
+    serves(&app, "abcd").await;
+    let again = app.send_to("c", "b", json!("top")).await;
+    app.stores.redis.restart().await;
+    other_proxy.mend();
+
+    assert_eq!(again["version"], lost["version"]);
+    serves(&app.at(&other), "bacd").await;
+    serves(&app, "bacd").await;
+    app.stores_agree("c").await;
+    assert_eq!(app.stores.redis.order("c").await.concat(), "bacd");
+    let against_heads = app.run(&["verify", "--heads", heads.to_str().unwrap()]).await;
+    assert!(String::from_utf8_lossy(&against_heads.stdout).contains("was rewritten"));
+}
+
+#[tokio::test]
+async fn a_backup_of_the_private_servers_restores_into_another_data_folder() {
+    let folder = tempfile::tempdir_in("/tmp").unwrap();
+    let [old, new, dump] = ["old", "new", "dump"].map(|name| folder.path().join(name));
+    let endcap = |data_dir: &Path, args: &[&str]| {
+        let mut command = bare_command();
+        command.env("ENDCAP_DATA_DIR", data_dir).args(args);
+        command
+    };
+    let database =
+        |dir: &Path| format!("host={}/servers/postgres user=endcap dbname=postgres", dir.display());
+    // Held here too, so that the servers stop even if the test fails.
+    let _servers = [&old, &new].map(|dir| endcap::local::Servers::acquire(dir).unwrap());
+    let token = endcap(&old, &["token", "create", "--name", "ada", "--role", "admin"]).output();
+    let token = String::from_utf8(token.await.unwrap().stdout).unwrap();
+    let mut instances = [
+        Instance::start(&mut endcap(&old, &["serve"])).await,
+        Instance::start(&mut endcap(&new, &["serve"])).await,
+    ];
+    let api = Api::new(&instances[0].url, token.trim());
+    api.shelve("c", &letters("abc")).await;
+    api.send_to("c", "c", json!("top")).await;
+
+    back_up(&database(&old), &dump);
+    restore(&database(&new), &dump).await;
+
+    let api = api.at(&instances[1]);
+    serves(&api, "cab").await;
+    assert_eq!(api.send_to("c", "b", json!("top")).await["version"], 4);
+    assert!(endcap(&new, &["verify"]).output().await.unwrap().status.success());
+    for instance in &mut instances {
+        assert!(instance.stop(nix::sys::signal::SIGTERM).await.success());
+    }
+}
