@@ -12,9 +12,9 @@ pub struct Args {
 }
 
 pub async fn rebuild(service: &Service, args: Args) -> Result<()> {
-    for id in service.category_ids(args.category).await? {
-        service.rebuild(&id).await?;
-        println!("{id}: rebuilt");
+    for mirror in service.mirrors(args.category).await? {
+        service.rebuild(&mirror).await?;
+        println!("{mirror}: rebuilt");
     }
     Ok(())
 }

@@ -28,12 +28,10 @@ pub async fn run(service: &Service, args: Args) -> Result<()> {
     for fault in &report.faults {
         println!("{fault}");
     }
-    for category in &report.busy {
-        println!(
-            "category {category} changed too often to be compared with Redis; its history is whole"
-        );
+    for mirror in &report.busy {
+        println!("{mirror} changed too often to be compared with Redis; its history is whole");
     }
-    ensure!(report.faults.is_empty(), "categories with a fault: {}", report.faults.len());
+    ensure!(report.faults.is_empty(), "faults found: {}", report.faults.len());
 
     if let Some(path) = &args.save_heads {
         let heads = serde_json::to_string_pretty(&report.heads)? + "\n";

@@ -8,7 +8,7 @@ use tokio::time::{MissedTickBehavior, interval};
 use crate::service::Service;
 
 const TICK: Duration = Duration::from_millis(250);
-const CATEGORIES_PER_TICK: usize = 100;
+const CHECKS_PER_TICK: usize = 100;
 
 pub async fn run(service: Service) {
     let mut ticks = interval(TICK);
@@ -20,10 +20,10 @@ pub async fn run(service: Service) {
             continue;
         }
         if unchecked.is_empty() {
-            unchecked = service.watch.categories();
+            unchecked = service.watch.mirrors();
         }
-        let batch = unchecked.split_off(unchecked.len().saturating_sub(CATEGORIES_PER_TICK));
-        // A failure trips the breaker, and the next round comes back to the category.
-        futures_util::future::join_all(batch.iter().map(|id| service.check_redis(id))).await;
+        let batch = unchecked.split_off(unchecked.len().saturating_sub(CHECKS_PER_TICK));
+        // A failure trips the breaker, and the next round comes back to what was missed.
+        futures_util::future::join_all(batch.into_iter().map(|one| service.check_redis(one))).await;
     }
 }

@@ -61,15 +61,6 @@ impl Edits {
         }
     }
 
-    /// Puts a member in its lanes, where it is known to be in no other.
-    pub fn newcomer(&mut self, member: &Member, sold_out: SoldOut) {
-        for (lane, score) in
-            [(Lane::Curated, member.score)].into_iter().chain(member.served(sold_out))
-        {
-            self.score(lane as usize, member.product.as_ref(), Some(score));
-        }
-    }
-
     pub fn card(&mut self, product: &ProductId, card: Option<&Card>) {
         self.field(
             product.as_ref(),

@@ -23,26 +23,40 @@ pub struct Group<'a> {
 
 /// Absolute writes to a group. Its sorted sets are counted from 0.
 #[derive(Default)]
-pub struct Edits(BTreeMap<(&'static str, usize), Vec<String>>);
+pub struct Edits {
+    commands: BTreeMap<(&'static str, usize), Vec<String>>,
+    skips_removals: bool,
+}
 
 impl Edits {
+    /// For a group that has none of these members yet, and so nothing to take out.
+    pub fn onto_empty() -> Self {
+        Self { skips_removals: true, ..Self::default() }
+    }
+
     /// `None` takes the member out.
     pub fn score(&mut self, set: usize, member: &str, score: Option<impl ToString>) {
+        if score.is_none() && self.skips_removals {
+            return;
+        }
         let command = if score.is_some() { "ZADD" } else { "ZREM" };
-        let args = self.0.entry((command, FIRST_SET + set)).or_default();
+        let args = self.commands.entry((command, FIRST_SET + set)).or_default();
         args.extend(score.map(|score| score.to_string()).into_iter().chain([member.into()]));
     }
 
     /// `None` takes the field out of the hash.
     pub fn field(&mut self, name: &str, value: Option<String>) {
         let command = if value.is_some() { "HSET" } else { "HDEL" };
-        self.0.entry((command, HASH)).or_default().extend([name.into()].into_iter().chain(value));
+        self.commands
+            .entry((command, HASH))
+            .or_default()
+            .extend([name.into()].into_iter().chain(value));
     }
 }
 
 impl ToRedisArgs for Edits {
     fn write_redis_args<W: RedisWrite + ?Sized>(&self, out: &mut W) {
-        for (&(command, key), args) in &self.0 {
+        for (&(command, key), args) in &self.commands {
             for args in args.chunks(ARGS_PER_COMMAND) {
                 (command, key, args.len(), args).write_redis_args(out);
             }
@@ -119,7 +133,7 @@ impl<'a> Group<'a> {
     /// Compares the group with these writes, and names the first member that is not as they would
     /// leave it. The caller checks afterwards that the stamp has not moved.
     pub async fn first_difference(&self, expected: &Edits) -> Result<Option<String>> {
-        for (&(command, key), args) in &expected.0 {
+        for (&(command, key), args) in &expected.commands {
             let pairs = || args.chunks(2).map(|pair| (&pair[0], &pair[1]));
             let (read, wanted): (_, Vec<_>) = match command {
                 "ZADD" => {

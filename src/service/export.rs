@@ -1,13 +1,15 @@
 //! A category's curated order as a spreadsheet.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, pin::pin};
+
+use futures_util::TryStreamExt;
 
 use super::{Service, compute, view::View};
 use crate::{
     error::{Code, Result},
     files::{ExportError, ExportFormat, Sheet, SheetRow},
     ranking::{Card, CategoryId},
-    store::members::Listings,
+    store::members,
 };
 
 pub struct Export {
@@ -19,9 +21,9 @@ impl Service {
     pub async fn export(&self, id: &CategoryId, format: ExportFormat) -> Result<Export> {
         let db = self.snapshot().await?;
         let category = View::of(&db, id, None).await?.category;
-        let listings = Listings::open(&db, id).await?;
+        let mut listings = pin!(members::listings(&db, id).await?);
         let mut scored = Vec::with_capacity(category.size);
-        while let Some(batch) = listings.next().await? {
+        while let Some(batch) = listings.try_next().await? {
             for (member, card) in batch.into_iter().filter_map(|(_, listed)| listed) {
                 let Card { id, name, price, currency, in_stock, .. } = card;
                 let published = member.state.availability.published;

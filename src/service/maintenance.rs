@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     Service,
+    mirror::Mirror,
     view::View,
     write::{Intent, Scope, Write},
 };
@@ -63,11 +64,17 @@ impl Service {
         })
     }
 
-    pub async fn rebuild(&self, id: &CategoryId) -> Result<()> {
+    /// The one category named, or else all that Redis should hold.
+    pub async fn mirrors(&self, only: Option<CategoryId>) -> Result<Vec<Mirror>> {
+        Ok(self.category_ids(only).await?.into_iter().map(Mirror::Category).collect())
+    }
+
+    pub async fn rebuild(&self, mirror: &Mirror) -> Result<()> {
+        let Mirror::Category(id) = mirror;
         self.category(id).await?;
-        let rebuilt = self.rebuild_now(id).await;
+        let rebuilt = self.rebuild_now(mirror).await;
         Ok(rebuilt.map_err(|error| {
-            Code::Unavailable.because(format!("{id:?} was not rebuilt: {error}"))
+            Code::Unavailable.because(format!("{mirror} was not rebuilt: {error}"))
         })?)
     }
 

@@ -1,5 +1,6 @@
 //! The use cases, one to a file. They own the transactions.
 
+pub mod cache;
 pub mod catalog;
 pub mod categories;
 pub mod changes;
@@ -11,6 +12,7 @@ pub mod exposure;
 pub mod history;
 pub mod import;
 pub mod maintenance;
+pub mod mirror;
 mod order;
 pub mod page;
 pub mod plans;
@@ -36,7 +38,7 @@ use chrono_tz::Tz;
 use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
-use self::{repair::Repairs, storefront::Pages, turns::Turns, watch::Watch};
+use self::{cache::Pages, repair::Repairs, storefront::PageKey, turns::Turns, watch::Watch};
 use crate::{
     error::{Code, Result},
     live::Redis,
@@ -69,7 +71,7 @@ pub struct Parts {
     turns: Turns<Option<CategoryId>>,
     imports: Semaphore,
     repairs: Repairs,
-    pages: Pages,
+    pages: Pages<PageKey>,
     pub watch: Watch,
     pub timezone: Tz,
     /// Work that must finish even if whoever asked for it has gone.

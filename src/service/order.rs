@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use super::{Service, view::View};
+use super::{Service, mirror::Mirror, view::View};
 use crate::{
     error::Result,
     live::{
@@ -121,7 +121,7 @@ impl Order<'_> {
 
     fn found<T>(&self, answer: live::Result<Option<T>>) -> Option<T> {
         if matches!(answer, Ok(None)) {
-            drop(self.service.repair(&self.view.category.id));
+            drop(self.service.repair(Mirror::Category(self.view.category.id.clone())));
         }
         answer.ok().flatten()
     }

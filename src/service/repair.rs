@@ -3,21 +3,19 @@
 use std::collections::HashMap;
 
 use futures_util::{
-    FutureExt,
+    FutureExt, StreamExt, TryStreamExt,
     future::{BoxFuture, Shared},
 };
 use parking_lot::Mutex;
 
-use super::{Service, turns::Turns};
+use super::{
+    Service,
+    mirror::{Mirror, State, Steps},
+    turns::Turns,
+};
 use crate::{
-    live::{self, Edits, Group, category::Stamp},
-    ranking::{CategoryId, SoldOut},
-    store::{
-        self, BATCH, Db, Pool, categories,
-        categories::Category,
-        changes,
-        members::{self, Listing, Listings},
-    },
+    live::{self, Edits, Group},
+    store::{self, Db, Pool},
 };
 
 /// A repair that writers keep overtaking gives up after this many rounds; the sweep comes back.
@@ -28,9 +26,9 @@ pub type Repair = Shared<BoxFuture<'static, ()>>;
 pub struct Repairs {
     /// Its size caps how many run at once.
     pool: Pool,
-    turns: Turns<CategoryId>,
+    turns: Turns<Mirror>,
     /// Repairs that have not started, and so will see every write up to now.
-    waiting: Mutex<HashMap<CategoryId, Repair>>,
+    waiting: Mutex<HashMap<Mirror, Repair>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +37,7 @@ pub enum RepairError {
     Postgres(#[from] store::Error),
     #[error(transparent)]
     Redis(#[from] live::Error),
-    #[error("Redis lost keys, or the category changed too much, during each rebuild")]
+    #[error("Redis lost keys, or too much changed, during each rebuild")]
     Overtaken,
 }
 
@@ -49,33 +47,37 @@ impl Repairs {
     pub fn new(pool: Pool) -> Self {
         Self { pool, turns: Turns::default(), waiting: Mutex::default() }
     }
+
+    async fn connection(&self, mirror: &Mirror) -> store::Result<Db> {
+        match mirror {
+            Mirror::Category(_) => self.pool.get().await,
+        }
+    }
 }
 
 impl Service {
     /// Starts a repair, or joins one that is yet to start. It runs whether or not it is awaited.
-    pub(super) fn repair(&self, id: &CategoryId) -> Repair {
-        let mut waiting = self.repairs.waiting.lock();
-        let start = || {
-            let (service, id) = (self.clone(), id.clone());
+    pub(super) fn repair(&self, mirror: Mirror) -> Repair {
+        let start = |mirror: &Mirror| {
+            let (service, mirror) = (self.clone(), mirror.clone());
             let task = self.tasks.spawn(async move {
-                let _turn = service.repairs.turns.take(id.clone()).await;
-                service.repairs.waiting.lock().remove(&id);
-                match service.synchronize(&id).await {
+                let _turn = service.repairs.turns.take(mirror.clone()).await;
+                service.repairs.waiting.lock().remove(&mirror);
+                match service.synchronize(&mirror).await {
                     Ok(()) | Err(RepairError::Redis(live::Error::Disconnected)) => {}
-                    Err(error) => tracing::warn!(category = %id, %error, "could not repair Redis"),
+                    Err(error) => tracing::warn!(%mirror, %error, "could not repair Redis"),
                 }
             });
             task.map(drop).boxed().shared()
         };
-        waiting.entry(id.clone()).or_insert_with(start).clone()
+        self.repairs.waiting.lock().entry(mirror).or_insert_with_key(start).clone()
     }
 
-    /// Repairs a category unless Redis holds what this instance last saw of it.
-    pub async fn check_redis(&self, id: &CategoryId) -> live::Result<()> {
-        let Some(category) = self.watch.category(id) else { return Ok(()) };
-        let expected = (!category.settings.deleted).then(|| category.stamp().to_string());
-        if self.redis.category(id).0.stamp().await? != expected && self.watch.is_fresh() {
-            drop(self.repair(id));
+    /// Starts a repair unless Redis holds what this instance last saw.
+    pub async fn check_redis(&self, mirror: Mirror) -> live::Result<()> {
+        let expected = self.expected_stamp(&mirror);
+        if self.group(&mirror).stamp().await? != expected && self.watch.is_fresh() {
+            drop(self.repair(mirror));
         }
         Ok(())
     }
@@ -88,45 +90,47 @@ impl Service {
         self.redis.is_connected()
     }
 
-    async fn synchronize(&self, id: &CategoryId) -> Result<()> {
+    async fn synchronize(&self, mirror: &Mirror) -> Result<()> {
         if !self.redis.is_connected() {
             return Ok(());
         }
-        let (db, live) = (self.repairs.pool.get().await?, self.redis.category(id).0);
+        let (db, live) = (self.repairs.connection(mirror).await?, self.group(mirror));
         for _ in 0..ROUNDS {
+            mirror.begin(&db).await?;
             // Read before Postgres, so that a stamp ahead of it cannot be a newer commit.
-            let found = live.stamp().await?.as_deref().and_then(Stamp::parse);
-            let Some(category) = categories::get(&db, id).await? else { return Ok(()) };
-            let edits = match found {
-                _ if category.settings.deleted => None,
-                Some(found) if found == category.stamp() => return Ok(()),
-                Some(found) => edits_since(&db, found, id).await?.map(|edits| (found, edits)),
-                None => None,
+            let applied = match (live.stamp().await?, mirror.read(&db).await?) {
+                (Some(found), Some(state)) if found == state.stamp() => Some(true),
+                (Some(found), Some(state)) => {
+                    let applied = catch_up(&db, &live, &found, &state).await?;
+                    metrics::counter!("endcap_redis_repairs_total", "kind" => "catch_up")
+                        .increment(u64::from(applied == Some(true)));
+                    applied
+                }
+                _ => None,
             };
-            let Some((from, (to, edits))) = edits else { return self.rebuild_with(&db, id).await };
-            if live.apply(&from.to_string(), &to.to_string(), &edits).await? {
-                metrics::counter!("endcap_redis_repairs_total", "kind" => "catch_up").increment(1);
-                return Ok(());
+            db.rollback().await?;
+            match applied {
+                Some(true) => break,
+                Some(false) => {}
+                None => return self.rebuild_with(&db, mirror).await,
             }
         }
         Ok(())
     }
 
-    pub(super) async fn rebuild_now(&self, id: &CategoryId) -> Result<()> {
+    pub(super) async fn rebuild_now(&self, mirror: &Mirror) -> Result<()> {
         self.redis.reconnect().await?;
-        let _turn = self.repairs.turns.take(id.clone()).await;
-        self.rebuild_with(&self.repairs.pool.get().await?, id).await
+        let _turn = self.repairs.turns.take(mirror.clone()).await;
+        self.rebuild_with(&self.repairs.connection(mirror).await?, mirror).await
     }
 
-    async fn rebuild_with(&self, db: &Db, id: &CategoryId) -> Result<()> {
-        let live = self.redis.category(id).0;
+    async fn rebuild_with(&self, db: &Db, mirror: &Mirror) -> Result<()> {
+        let live = self.group(mirror);
         for _ in 0..ROUNDS {
             db.snapshot().await?;
-            let category =
-                categories::get(db, id).await?.filter(|category| !category.settings.deleted);
-            let Some(category) = category else { return Ok(live.remove().await?) };
-            let staged = live.stage(&category.stamp().to_string()).await?;
-            let installed = fill_and_install(db, &category, &staged, &live).await;
+            let Some(state) = mirror.read(db).await? else { return Ok(live.remove().await?) };
+            let staged = live.stage(&state.stamp()).await?;
+            let installed = fill_and_install(db, mirror, &state, &staged, &live).await;
             if !matches!(installed, Ok(true)) {
                 staged.remove().await.ok();
             }
@@ -141,81 +145,45 @@ impl Service {
     }
 }
 
-/// Starts in the snapshot that `category` was read in, and ends in a transaction.
+/// Starts in the snapshot that `state` was read in, and ends in a transaction.
 async fn fill_and_install(
     db: &Db,
-    category: &Category,
+    mirror: &Mirror,
+    state: &State,
     staged: &Group<'_>,
     live: &Group<'_>,
 ) -> Result<bool> {
-    let stamp = category.stamp().to_string();
-    let listings = Listings::open(db, &category.id).await?;
-    let mut next = listings.next().await?;
-    while let Some(batch) = next {
-        let mut edits = Edits::default();
-        for (member, card) in batch.iter().filter_map(|(_, listed)| listed.as_ref()) {
-            edits.newcomer(member, category.settings.sold_out);
-            edits.card(&member.product, Some(card));
-        }
-        let (applied, fetched) =
-            tokio::join!(staged.apply(&stamp, &stamp, &edits), listings.next());
-        next = fetched?;
+    let stamp = state.stamp();
+    if !advance(staged, &stamp, &stamp, state.contents(db, Edits::onto_empty).await?).await? {
+        return Ok(false);
+    }
+    db.rollback().await?;
+
+    // Publishers wait for this last step, so a slow rebuild cannot bury what they published.
+    mirror.hold(db).await?;
+    let Some(now) = mirror.read(db).await? else { return Ok(false) };
+    Ok(catch_up(db, staged, &stamp, &now).await? == Some(true)
+        && live.install(staged, &now.stamp()).await?)
+}
+
+/// Whether the group was at `from`, and so is now at `to`. `None` if only a rebuild leads there.
+async fn catch_up(db: &Db, group: &Group<'_>, from: &str, to: &State) -> Result<Option<bool>> {
+    let Some(steps) = to.since(db, from).await? else { return Ok(None) };
+    advance(group, from, &to.stamp(), steps).await.map(Some)
+}
+
+/// Between two steps the group has a stamp that no reader accepts.
+async fn advance(group: &Group<'_>, from: &str, to: &str, steps: Steps<'_>) -> Result<bool> {
+    let (mut steps, midway) = (steps.fuse(), format!("midway-{:x}", rand::random::<u64>()));
+    let (mut at, mut step) = (from, steps.try_next().await?.unwrap_or_default());
+    let mut ahead = steps.try_next().await?;
+    while let Some(next) = ahead {
+        let (applied, fetched) = tokio::join!(group.apply(at, &midway, &step), steps.try_next());
+        ahead = fetched?;
         if !applied? {
             return Ok(false);
         }
+        (at, step) = (&midway, next);
     }
-    db.rollback().await?;
-
-    // Writers wait for this last step, so a slow rebuild cannot bury what they published.
-    db.begin().await?;
-    let Some((now, _)) = categories::lock(db, std::slice::from_ref(&category.id)).await?.pop()
-    else {
-        return Ok(false);
-    };
-    let Some(edits) = edits_between(db, category.stamp(), &now).await? else { return Ok(false) };
-    let latest = now.stamp().to_string();
-    Ok(staged.apply(&stamp, &latest, &edits).await? && live.install(staged, &latest).await?)
-}
-
-/// The category's stamp now, and the edits that lead there.
-async fn edits_since(db: &Db, from: Stamp, id: &CategoryId) -> Result<Option<(Stamp, Edits)>> {
-    db.snapshot().await?;
-    let mut found = None;
-    if let Some(category) = categories::get(db, id).await? {
-        found = edits_between(db, from, &category).await?.map(|edits| (category.stamp(), edits));
-    }
-    db.rollback().await?;
-    Ok(found)
-}
-
-/// `None` if only a rebuild leads there: the stamp is of another history, or too much has changed.
-async fn edits_between(db: &Db, from: Stamp, to: &Category) -> Result<Option<Edits>> {
-    if from == to.stamp() {
-        return Ok(Some(Edits::default()));
-    }
-    if !descends(db, to, from).await?
-        || !changes::settings_after(db, &to.id, from.version).await?.is_empty()
-    {
-        return Ok(None);
-    }
-    let revision = (from.revision != to.stamp().revision).then_some(from.revision);
-    let listings = members::written_since(db, &to.id, from.version, revision, BATCH + 1).await?;
-    Ok((listings.len() <= BATCH).then(|| edits(&listings, to.settings.sold_out)))
-}
-
-/// Whether the category has been in the state that this stamp names.
-pub async fn descends(db: &Db, category: &Category, stamp: Stamp) -> store::Result<bool> {
-    Ok(category.revisions.contains(&stamp.revision)
-        && changes::link(db, &category.id, stamp.version)
-            .await?
-            .is_some_and(|(hash, _)| hash == stamp.head))
-}
-
-pub fn edits(listings: &[Listing], sold_out: SoldOut) -> Edits {
-    let mut edits = Edits::default();
-    for (product, listed) in listings {
-        edits.member(product, listed.as_ref().map(|(member, _)| member), sold_out);
-        edits.card(product, listed.as_ref().map(|(_, card)| card));
-    }
-    edits
+    Ok(group.apply(at, to, &step).await?)
 }

@@ -5,28 +5,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bytes::Bytes;
-use moka::{policy::EvictionPolicy, sync::Cache};
-use tokio::sync::Semaphore;
-
 use super::{
     Service,
-    repair::descends,
+    cache::{Answer, Encoded, Fill, unreachable},
+    mirror::descends,
     served::{ServedItem, TopCursor, TopPage},
-    turns::Turns,
     view::{View, no_category},
 };
 use crate::{
-    error::{Code, Error, Result, refuse},
+    error::{Result, refuse},
     live::category::Top,
-    ranking::{CategoryId, Position, Version, chain::Hash},
+    ranking::{CategoryId, Position, Version},
     store::categories::Category,
 };
 
-/// Bounds the memory that pages being built can take.
-const CONCURRENT_FILLS: usize = 16;
-/// What the cache spends on an entry besides its body.
-const ENTRY_OVERHEAD: usize = 600;
 /// A cursor into a replaced version expires with no change to the category, so its page is kept briefly.
 const CONTINUED_LIFE: Duration = Duration::from_secs(1);
 
@@ -39,59 +31,10 @@ pub struct PageKey {
     continues: Option<Version>,
 }
 
-pub struct Encoded {
-    pub body: Bytes,
-    pub etag: Bytes,
-    version: Version,
-    /// The page is at least as new as the category was with this tag, and as at this moment.
-    tag: i64,
-    started: Instant,
-}
-
-pub struct Answer {
-    pub page: Arc<Encoded>,
-    /// Postgres could not vouch for it.
-    pub stale: bool,
-}
-
-pub struct Pages {
-    cache: Cache<PageKey, Arc<Encoded>>,
-    /// Merges concurrent fills of one page.
-    turns: Turns<PageKey>,
-    fills: Semaphore,
-}
-
-impl Pages {
-    pub fn new(bytes: u64) -> Self {
-        let cache = Cache::builder()
-            .max_capacity(bytes)
-            .weigher(|_, page: &Arc<Encoded>| (page.body.len() + ENTRY_OVERHEAD) as u32)
-            .eviction_policy(EvictionPolicy::lru());
-        Self {
-            cache: cache.build(),
-            turns: Turns::default(),
-            fills: Semaphore::new(CONCURRENT_FILLS),
-        }
-    }
-}
-
 impl PageKey {
     pub fn new(category: CategoryId, offset: usize, limit: usize) -> Self {
         Self { category, offset, limit, continues: None }
     }
-}
-
-impl Encoded {
-    fn new(page: &TopPage, tag: i64, started: Instant) -> Arc<Self> {
-        let body = serde_json::to_vec(page).expect("a page is JSON").into_boxed_slice();
-        let etag = etag(&body);
-        Arc::new(Self { body: body.into(), etag, version: page.version, tag, started })
-    }
-}
-
-/// The same on every instance, as it depends on the bytes alone.
-pub fn etag(body: &[u8]) -> Bytes {
-    format!("\"{}\"", hex::encode(&Hash::of(body).0[..12])).into()
 }
 
 impl Service {
@@ -99,7 +42,7 @@ impl Service {
     pub fn cached_top(&self, key: &PageKey) -> Option<Arc<Encoded>> {
         // The lease is read first: what it vouches for was known before it was renewed.
         let tag = self.watch.is_fresh().then(|| self.watch.category(&key.category))??.tag;
-        self.pages.cache.get(key).filter(|page| page.tag == tag)
+        self.pages.get(key, tag)
     }
 
     pub async fn top(
@@ -165,21 +108,14 @@ impl Service {
         fresh: bool,
         asked: Instant,
     ) -> Result<Answer> {
-        let cached = || self.pages.cache.get(key);
-        let current = || {
-            let outlived =
-                |page: &Encoded| key.continues.is_some() && page.started.elapsed() > CONTINUED_LIFE;
-            cached()
-                .filter(|page| page.tag == category.tag && !outlived(page) || page.started >= asked)
+        let is_current = |page: &Encoded| {
+            let outlived = key.continues.is_some() && page.started.elapsed() > CONTINUED_LIFE;
+            page.tag == category.tag && !outlived
         };
-        if let Some(page) = current() {
-            return Ok(Answer { page, stale: !fresh });
-        }
-        let _turn = self.pages.turns.take(key.clone()).await;
-        if let Some(page) = current() {
-            return Ok(Answer { page, stale: !fresh });
-        }
-        let _permit = self.pages.fills.acquire().await;
+        self.pages.get_or_fill(key, fresh, asked, is_current, self.fill(key, category)).await
+    }
+
+    async fn fill(&self, key: &PageKey, category: &Category) -> Fill {
         let started = Instant::now();
         // The newest that is known by now, so that those who wait behind need no fill of their own.
         let known = self.watch.category(&key.category);
@@ -191,6 +127,7 @@ impl Service {
             }
             Some(_) => None,
         };
+        let encode = |page: TopPage| Encoded::new(&page, page.version, category.tag, started);
         let (source, page) = match top {
             Some(top) if top.stamp == category.stamp() => ("redis", self.page_from_redis(key, top)),
             _ => match self.ask_postgres(key, category, top.as_ref()).await {
@@ -198,20 +135,16 @@ impl Service {
                 Ok(None) => {
                     ("redis", self.page_from_redis(key, top.expect("Postgres vouched for it")))
                 }
-                Err(Error::Store(error)) if error.is_transient() => {
-                    let from_redis =
-                        top.map(|top| Encoded::new(&self.page_from_redis(key, top), 0, started));
-                    let last_known =
-                        cached().into_iter().chain(from_redis).max_by_key(|page| page.version);
-                    return Ok(Answer { page: last_known.ok_or(error)?, stale: true });
+                Err(error) => {
+                    return Fill::Failed(
+                        error,
+                        top.map(|top| encode(self.page_from_redis(key, top))),
+                    );
                 }
-                Err(error) => return Err(error),
             },
         };
         metrics::counter!("endcap_top_fills_total", "source" => source).increment(1);
-        let page = Encoded::new(&page, category.tag, started);
-        self.pages.cache.insert(key.clone(), page.clone());
-        Ok(Answer { page, stale: !fresh })
+        Fill::Current(encode(page))
     }
 
     /// `None` if what Redis gave is a committed state, and no older than the known one.
@@ -241,8 +174,4 @@ impl Service {
         let items = (key.offset..).zip(cards).map(item).collect();
         self.page_of(&key.category, stamp.version, shape.total(), items, key.offset + key.limit)
     }
-}
-
-fn unreachable() -> Error {
-    Code::Unavailable.because("Postgres cannot be reached, and this is not known without it").into()
 }

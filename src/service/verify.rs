@@ -6,20 +6,18 @@ use std::{
     time::Duration,
 };
 
+use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
-use super::{Service, repair};
+use super::{
+    Service,
+    mirror::{Mirror, State},
+};
 use crate::{
     error::Result,
-    live,
+    live::{self, Edits},
     ranking::{CategoryId, Member, ProductId, Version, chain::Hash},
-    store::{
-        self, Db, categories,
-        categories::Category,
-        changes,
-        history::Replay,
-        members::{self, Listings},
-    },
+    store::{self, Db, categories, categories::Category, changes, history::Replay, members},
 };
 
 /// Redis follows a commit closely, so a difference counts only if it lasts through these.
@@ -35,11 +33,11 @@ pub struct Head {
     pub hash: Hash,
 }
 
-/// The first thing that is wrong with a category.
+/// The first thing that is wrong with something.
 #[derive(Debug)]
 pub struct Fault {
-    pub category: CategoryId,
-    pub version: Version,
+    pub of: Mirror,
+    pub version: Option<Version>,
     pub what: String,
 }
 
@@ -47,13 +45,14 @@ pub struct Fault {
 pub struct Report {
     pub faults: Vec<Fault>,
     pub heads: Heads,
-    /// Categories that changed too often to be compared with Redis.
-    pub busy: Vec<CategoryId>,
+    /// What changed too often to be compared with Redis.
+    pub busy: Vec<Mirror>,
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "category {}, version {}: {}", self.category, self.version, self.what)
+        let version = self.version.map(|version| format!(", version {version}"));
+        write!(f, "{}{}: {}", self.of, version.unwrap_or_default(), self.what)
     }
 }
 
@@ -82,57 +81,67 @@ impl Service {
         }
         drop(db);
 
-        for (category, finding) in findings {
-            let finding = match finding {
-                None => self.check_in_redis(&category, &mut report).await?,
-                some => some,
-            };
-            report.faults.extend(finding.map(|(version, what)| Fault { category, version, what }));
+        for (id, finding) in findings {
+            let version = report.heads.get(&id).map(|head| head.version);
+            let of = Mirror::Category(id);
+            match finding {
+                Some((at, what)) => report.faults.push(Fault { of, version: Some(at), what }),
+                None => self.check_in_redis(of, version, &mut report).await?,
+            }
         }
         Ok(report)
     }
 
-    async fn check_in_redis(&self, id: &CategoryId, report: &mut Report) -> Result<Finding> {
+    async fn check_in_redis(
+        &self,
+        of: Mirror,
+        version: Option<Version>,
+        report: &mut Report,
+    ) -> Result<()> {
         let mut last = None;
         for attempt in 0..REDIS_TRIES {
+            tokio::time::sleep(REDIS_PAUSE * u32::from(attempt > 0)).await;
             let db = self.snapshot().await?;
-            let Some(category) = categories::get(&db, id).await? else { return Ok(None) };
-            let what = match self.compare(&db, &category).await? {
-                Ok(None) => return Ok(None),
+            let state = of.read(&db).await?;
+            let stamp = state.as_ref().map(State::stamp);
+            let what = match self.compare(&db, &of, state).await? {
+                Ok(None) => return Ok(()),
+                Ok(Some(_)) if last.replace(stamp.clone()) != Some(stamp) => continue,
                 Ok(Some(what)) => what,
-                Err(error) => {
-                    return Ok(Some((
-                        category.version,
-                        format!("not compared with Redis: {error}"),
-                    )));
-                }
+                Err(error) => format!("not compared with Redis: {error}"),
             };
-            if last.replace(category.tag) == Some(category.tag) {
-                return Ok(Some((category.version, what)));
-            }
-            drop(db);
-            tokio::time::sleep(REDIS_PAUSE * u32::from(attempt + 1 < REDIS_TRIES)).await;
+            report.faults.push(Fault { of, version, what });
+            return Ok(());
         }
-        report.busy.push(id.clone());
-        Ok(None)
+        report.busy.push(of);
+        Ok(())
     }
 
-    async fn compare(&self, db: &Db, category: &Category) -> Result<live::Result<Option<String>>> {
-        let live = self.redis.category(&category.id).0;
-        let (found, expected) = match live.exists().await {
-            Ok(true) => (live.stamp().await, category.stamp().to_string()),
+    async fn compare(
+        &self,
+        db: &Db,
+        mirror: &Mirror,
+        state: Option<State>,
+    ) -> Result<live::Result<Option<String>>> {
+        let live = self.group(mirror);
+        let found = match live.exists().await {
+            Ok(true) => live.stamp().await,
             other => return Ok(other.map(|_| None)),
         };
-        let listings = Listings::open(db, &category.id).await?;
-        while let Some(batch) = listings.next().await? {
-            match live.first_difference(&repair::edits(&batch, category.settings.sold_out)).await {
-                Ok(None) => {}
-                other => return Ok(other.map(|what| what.map(|what| format!("in Redis, {what}")))),
+        if let Some(state) = &state {
+            let mut contents = state.contents(db, Edits::default).await?;
+            while let Some(expected) = contents.try_next().await? {
+                match live.first_difference(&expected).await {
+                    Ok(None) => {}
+                    other => return Ok(other.map(|what| Some(format!("in Redis, {}", what?)))),
+                }
             }
         }
-        Ok(found.map(|found| match found {
-            Some(found) if found == expected => None,
-            Some(found) => Some(format!("Redis is at the stamp {found}, not {expected}")),
+        Ok(found.map(|found| match found.zip(state.as_ref().map(State::stamp)) {
+            Some((found, expected)) if found == expected => None,
+            Some((found, expected)) => {
+                Some(format!("Redis is at the stamp {found}, not {expected}"))
+            }
             None => Some("Redis has members or keys that Postgres does not account for".into()),
         }))
     }

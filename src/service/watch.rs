@@ -14,7 +14,7 @@ use tokio::{
 };
 use utoipa::ToSchema;
 
-use super::Service;
+use super::{Service, mirror::Mirror};
 use crate::{
     auth::Credential,
     live::category::Stamp,
@@ -124,8 +124,8 @@ impl Watch {
         self.known.read().categories.get(id).map(|(category, _)| category.clone())
     }
 
-    pub fn categories(&self) -> Vec<CategoryId> {
-        self.known.read().categories.keys().cloned().collect()
+    pub fn mirrors(&self) -> Vec<Mirror> {
+        self.known.read().categories.keys().cloned().map(Mirror::Category).collect()
     }
 
     pub(super) fn token(&self, hash: &Hash) -> Option<Arc<Credential>> {

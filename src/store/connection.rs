@@ -6,6 +6,7 @@ use std::{
 };
 
 use deadpool_postgres::Object;
+use futures_util::{Stream, stream};
 use tokio::sync::Mutex;
 use tokio_postgres::{Row, types::ToSql};
 
@@ -113,6 +114,20 @@ impl Db {
             self.run(&format!("CLOSE {cursor}")).await?;
         }
         Ok(rows)
+    }
+
+    /// A result of any size, a batch at a time. Needs a transaction.
+    pub(super) async fn batches<'a, T>(
+        &'a self,
+        sql: &str,
+        params: Params<'_>,
+        read: fn(&Row) -> T,
+    ) -> Result<impl Stream<Item = Result<Vec<T>>> + use<'a, T>> {
+        self.declare("batches", sql, params).await?;
+        Ok(stream::try_unfold((), move |()| async move {
+            let rows = self.fetch("batches").await?;
+            Ok((!rows.is_empty()).then(|| (rows.iter().map(read).collect(), ())))
+        }))
     }
 
     fn client(&self) -> &Object {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use futures_util::Stream;
 use tokio_postgres::Row;
 
 use super::{
@@ -216,19 +217,13 @@ pub async fn written_since(
 }
 
 /// All of a category's members with their details, a batch at a time. Needs a transaction.
-pub struct Listings<'a>(&'a Db);
-
-impl<'a> Listings<'a> {
-    pub async fn open(db: &'a Db, category: &CategoryId) -> Result<Self> {
-        let sql = format!(
-            "SELECT m.*, {CARD} FROM members m JOIN products p ON p.id = m.product
-             WHERE m.category = $1 AND m.score IS NOT NULL"
-        );
-        db.declare("listings", &sql, &[category]).await.map(|()| Self(db))
-    }
-
-    pub async fn next(&self) -> Result<Option<Vec<Listing>>> {
-        let rows = self.0.fetch("listings").await?;
-        Ok((!rows.is_empty()).then(|| rows.iter().map(read_listing).collect()))
-    }
+pub async fn listings<'a>(
+    db: &'a Db,
+    category: &CategoryId,
+) -> Result<impl Stream<Item = Result<Vec<Listing>>> + use<'a>> {
+    let sql = format!(
+        "SELECT m.*, {CARD} FROM members m JOIN products p ON p.id = m.product
+         WHERE m.category = $1 AND m.score IS NOT NULL"
+    );
+    db.batches(&sql, &[category], read_listing).await
 }

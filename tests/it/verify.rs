@@ -134,8 +134,8 @@ async fn each_of_200_tamperings_is_caught_at_its_version() {
         sql.batch_execute(&tampering).await.unwrap();
         let faults = service.verify(&Heads::new()).await.unwrap().faults;
         let found: Vec<_> =
-            faults.iter().map(|fault| (fault.category.to_string(), fault.version.0)).collect();
-        assert_eq!(found, [("c".into(), first_bad)], "{tampering}");
+            faults.iter().map(|fault| (fault.of.to_string(), fault.version.unwrap().0)).collect();
+        assert_eq!(found, [("category c".into(), first_bad)], "{tampering}");
         sql.batch_execute(&each_table("DELETE FROM #; INSERT INTO # TABLE good_#;")).await.unwrap();
     }
     app.cli(&["verify"]).await;

@@ -11,6 +11,7 @@ use crate::{
     ranking::CategoryId,
     service::{
         maintenance::{Health, Renormalized},
+        mirror::Mirror,
         write::Intent,
     },
 };
@@ -66,7 +67,7 @@ pub async fn rebuild(
     Extension(intent): Extension<Intent>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<Health>> {
-    app.service.rebuild(&id).await?;
+    app.service.rebuild(&Mirror::Category(id.clone())).await?;
     app.service.answer_once(&intent, app.service.health(&id).await?).await.map(Json)
 }
 

@@ -23,8 +23,9 @@ use crate::{
     },
     ranking::{CategoryId, Version},
     service::{
+        cache::{self, Answer},
         served::TopPage,
-        storefront::{self, PageKey},
+        storefront::PageKey,
         view::Point,
     },
 };
@@ -125,12 +126,12 @@ pub async fn tops(
     let answers = try_join_all(answers).await?;
 
     // A category's id needs no escaping in JSON, and each page's own opening brace is dropped.
-    let item = |(id, answer): (_, &storefront::Answer)| {
+    let item = |(id, answer): (_, &Answer)| {
         [format!(r#"{{"category":"{id}","#).as_bytes(), &answer.page.body[1..]].concat()
     };
     let items: Vec<_> = ids.iter().zip(&answers).map(item).collect();
     let body = [br#"{"items":["#, &items.join(&b',')[..], b"]}"].concat();
-    let etag = storefront::etag(&body);
+    let etag = cache::etag(&body);
     Ok(respond(&app, &headers, body.into(), &etag, answers.iter().any(|answer| answer.stale)))
 }
 

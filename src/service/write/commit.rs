@@ -9,7 +9,7 @@ use super::{Intent, Locked, Receipt, Scope, Write};
 use crate::{
     error::Result,
     ranking::chain::Source,
-    service::{Service, repair::Repair},
+    service::{Service, mirror::Mirror, repair::Repair},
     store::{BATCH, categories, idempotency, products},
 };
 
@@ -89,6 +89,6 @@ impl Service {
         if crowded {
             self.watch.crowded.notify_one();
         }
-        (!matches!(published, Ok(true))).then(|| self.repair(&id))
+        (!matches!(published, Ok(true))).then(|| self.repair(Mirror::Category(id)))
     }
 }

@@ -1,0 +1,146 @@
+//! What Redis mirrors, and how each kind is read from Postgres. Repair, the sweep and `verify`
+//! know no more of it than this.
+
+use std::fmt;
+
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
+
+use super::Service;
+use crate::{
+    live::{Edits, Group, category::Stamp},
+    ranking::{CategoryId, SoldOut},
+    store::{
+        BATCH, Db, Result, categories,
+        categories::Category,
+        changes,
+        members::{self, Listing},
+    },
+};
+
+/// A thing that has a group of keys in Redis.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Mirror {
+    Category(CategoryId),
+}
+
+/// One committed state of a [`Mirror`].
+pub enum State {
+    Category(Category),
+}
+
+/// Edits that make sense only once all are applied, each small enough for one script.
+pub type Steps<'a> = BoxStream<'a, Result<Edits>>;
+
+impl fmt::Display for Mirror {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Category(id) => write!(f, "category {id}"),
+        }
+    }
+}
+
+impl Service {
+    pub(super) fn group(&self, mirror: &Mirror) -> Group<'_> {
+        match mirror {
+            Mirror::Category(id) => self.redis.category(id).0,
+        }
+    }
+
+    /// The stamp that Redis should have, by what this instance last saw.
+    pub(super) fn expected_stamp(&self, mirror: &Mirror) -> Option<String> {
+        match mirror {
+            Mirror::Category(id) => {
+                let category = self.watch.category(id).filter(|known| !known.settings.deleted)?;
+                Some(category.stamp().to_string())
+            }
+        }
+    }
+}
+
+impl Mirror {
+    /// Opens the transaction of a catch-up.
+    pub(super) async fn begin(&self, db: &Db) -> Result<()> {
+        match self {
+            Self::Category(_) => db.snapshot().await,
+        }
+    }
+
+    /// Opens a transaction during which nobody publishes a newer state.
+    pub(super) async fn hold(&self, db: &Db) -> Result<()> {
+        match self {
+            Self::Category(id) => {
+                db.begin().await?;
+                categories::lock(db, std::slice::from_ref(id)).await.map(drop)
+            }
+        }
+    }
+
+    /// `None` if Redis should hold nothing of it.
+    pub(super) async fn read(&self, db: &Db) -> Result<Option<State>> {
+        Ok(match self {
+            Self::Category(id) => {
+                categories::get(db, id).await?.filter(|c| !c.settings.deleted).map(State::Category)
+            }
+        })
+    }
+}
+
+impl State {
+    pub fn stamp(&self) -> String {
+        match self {
+            Self::Category(category) => category.stamp().to_string(),
+        }
+    }
+
+    /// All that Redis should hold, each batch written into a `blank`. Needs a transaction.
+    pub async fn contents<'a>(&self, db: &'a Db, blank: fn() -> Edits) -> Result<Steps<'a>> {
+        Ok(match self {
+            Self::Category(category) => {
+                let sold_out = category.settings.sold_out;
+                let batches = members::listings(db, &category.id).await?;
+                batches.map_ok(move |batch| listed(blank(), &batch, sold_out)).boxed()
+            }
+        })
+    }
+
+    /// What leads here from a stamp. `None` if only a rebuild does: the stamp is of another
+    /// history, or too much has changed.
+    pub async fn since<'a>(&self, db: &'a Db, stamp: &str) -> Result<Option<Steps<'a>>> {
+        match self {
+            _ if stamp == self.stamp() => Ok(Some(stream::empty().boxed())),
+            Self::Category(category) => category_since(db, category, stamp).await,
+        }
+    }
+}
+
+async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Option<Steps<'a>>> {
+    let Some(from) = Stamp::parse(stamp) else { return Ok(None) };
+    if !descends(db, to, from).await?
+        || !changes::settings_after(db, &to.id, from.version).await?.is_empty()
+    {
+        return Ok(None);
+    }
+    let revision = (from.revision != to.stamp().revision).then_some(from.revision);
+    let listings = members::written_since(db, &to.id, from.version, revision, BATCH + 1).await?;
+    let edits = || listed(Edits::default(), &listings, to.settings.sold_out);
+    Ok((listings.len() <= BATCH).then(|| stream::iter([Ok(edits())]).boxed()))
+}
+
+/// Whether the category has been in the state that this stamp names.
+pub async fn descends(db: &Db, category: &Category, stamp: Stamp) -> Result<bool> {
+    Ok(category.revisions.contains(&stamp.revision)
+        && changes::link(db, &category.id, stamp.version)
+            .await?
+            .is_some_and(|(hash, _)| hash == stamp.head))
+}
+
+fn listed(mut edits: Edits, listings: &[Listing], sold_out: SoldOut) -> Edits {
+    for (product, listed) in listings {
+        edits.member(product, listed.as_ref().map(|(member, _)| member), sold_out);
+        edits.card(product, listed.as_ref().map(|(_, card)| card));
+    }
+    edits
+}
