@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     error::{Code, Refusal, Result, refuse},
-    ranking::{Product, ProductEdit, ProductId, chain::Source},
+    ranking::{CategoryId, Product, ProductEdit, ProductId, chain::Source},
     store::{
         members,
         products::{self, Among},
@@ -47,10 +47,14 @@ impl Service {
         Ok(found.remove(id).ok_or_else(|| no_product(id))?)
     }
 
-    pub async fn products(&self, text: &str, paging: &Paging) -> Result<Page<Product>> {
-        let after = paging.mark()?;
-        let found =
-            products::search(&self.reader().await?, text, after.as_ref(), paging.fetch()).await?;
+    pub async fn products(
+        &self,
+        text: &str,
+        outside: Option<&CategoryId>,
+        paging: &Paging,
+    ) -> Result<Page<Product>> {
+        let (after, db) = (paging.mark()?, self.reader().await?);
+        let found = products::search(&db, text, outside, after.as_ref(), paging.fetch()).await?;
         Ok(paging.page(found, |product| product.card.id.clone()))
     }
 

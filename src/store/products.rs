@@ -62,16 +62,19 @@ pub async fn availability(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductI
 pub async fn search(
     db: &Db,
     text: &str,
+    outside: Option<&CategoryId>,
     after: Option<&ProductId>,
     limit: usize,
 ) -> Result<Vec<Product>> {
     let sql = format!(
         "SELECT * FROM products WHERE NOT deleted AND {} AND ($2 IS NULL OR id > $2)
+           AND NOT EXISTS (SELECT FROM members
+                           WHERE product = id AND category = $4 AND score IS NOT NULL)
          ORDER BY id LIMIT $3",
         named_like("$1")
     );
     Ok(db
-        .rows(&sql, &[&containing(text), &after, &(limit as i64)])
+        .rows(&sql, &[&containing(text), &after, &(limit as i64), &outside])
         .await?
         .iter()
         .map(read)

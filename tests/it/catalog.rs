@@ -39,6 +39,15 @@ async fn search_takes_text_literally_and_in_any_case() {
 }
 
 #[tokio::test]
+async fn search_can_leave_out_the_members_of_a_category() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abc")).await;
+    app.shelve("other", &letters("d")).await;
+    app.apply("c", json!({"op": "remove", "products": ["b"]})).await;
+    assert_eq!(app.all_ids("/v1/products?limit=1&outside=c").await.concat(), "bd");
+}
+
+#[tokio::test]
 async fn new_details_reach_shoppers_without_a_version_or_history() {
     let app = TestApp::start().await;
     app.shelve("c", &letters("ab")).await;

@@ -8,8 +8,8 @@ mod changes;
 mod commands;
 mod concurrency;
 mod export;
-mod history;
 mod faults;
+mod history;
 mod import;
 mod local;
 mod model;
@@ -29,8 +29,8 @@ mod verify;
 /// Cases and catalogs from outside the repository, in the folder that `ENDCAP_SHARED` names.
 #[cfg(feature = "shared")]
 mod shared {
-    mod ordering;
     mod catalogs;
+    mod ordering;
 }
 mod oversized;
 mod restore;

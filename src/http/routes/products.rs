@@ -8,7 +8,7 @@ use crate::{
         App,
         extract::{DryRun, Json, Limit, Path, Query, paging},
     },
-    ranking::{Product, ProductEdit, ProductId},
+    ranking::{CategoryId, Product, ProductEdit, ProductId},
     service::{
         catalog::{BatchReceipt, ProductBatch},
         page::Page,
@@ -23,6 +23,8 @@ pub struct Search {
     /// Text in the id or the name, in any case.
     #[serde(default)]
     q: String,
+    /// Leaves out the members of this category.
+    outside: Option<CategoryId>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Option<Limit>,
     /// The `next` of the page before.
@@ -35,7 +37,8 @@ pub async fn list_products(
     State(app): State<App>,
     Query(search): Query<Search>,
 ) -> Result<Json<Page<Product>>> {
-    app.service.products(&search.q, &paging(search.limit, search.cursor)).await.map(Json)
+    let Search { q, outside, limit, cursor } = search;
+    app.service.products(&q, outside.as_ref(), &paging(limit, cursor)).await.map(Json)
 }
 
 /// Read a product
