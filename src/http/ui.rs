@@ -14,7 +14,6 @@ const POLICY: &str = "default-src 'self'; img-src * data:; object-src 'none'; ba
 
 #[derive(Embed)]
 #[folder = "ui/dist"]
-#[allow_missing = true]
 struct Files;
 
 /// A browser that opens any path outside the API gets the app, which routes by itself.

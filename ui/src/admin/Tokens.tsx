@@ -1,0 +1,99 @@
+import { Trash2 } from "lucide-react";
+import { useState } from "react";
+import { api, byId, call } from "../api/client";
+import type { Credential, Role } from "../api/types";
+import { useList } from "../api/useList";
+import { Button, IconButton } from "../kit/Button";
+import { Dialog } from "../kit/Dialog";
+import { Input, Select } from "../kit/fields";
+import { Form, FormDialog, type Entered } from "../kit/Form";
+import { announce } from "../kit/Notices";
+import { useDialog } from "../kit/useDialog";
+import { Credentials, PEOPLE_ROLES } from "./Credentials";
+
+const ROLES = { storefront: "Storefront: reads what shoppers see", ...PEOPLE_ROLES };
+
+export function Tokens() {
+  const [dialog, open] = useDialog();
+  const tokens = useList(["tokens"], (cursor) =>
+    call(api.GET("/v1/tokens", { params: { query: { cursor } } })),
+  );
+  return (
+    <>
+      <Credentials
+        title="Tokens"
+        about="Storefronts and other programs call the API with them."
+        list={tokens}
+        addLabel="New token"
+        onAdd={() => open((close) => <CreateDialog onClose={close} />)}
+        actions={(token) => (
+          <IconButton
+            icon={Trash2}
+            label={`Revoke ${token.name}`}
+            onClick={() => open((close) => <RevokeDialog token={token} onClose={close} />)}
+          />
+        )}
+      />
+      {dialog}
+    </>
+  );
+}
+
+function CreateDialog({ onClose }: { onClose: () => void }) {
+  const [secret, setSecret] = useState<string>();
+  async function create(entered: Entered) {
+    const body = { name: entered("name"), role: entered("role") as Role };
+    setSecret((await call(api.POST("/v1/tokens", { body }))).token);
+  }
+  return (
+    <Dialog title="New token" onClose={onClose}>
+      {secret ? (
+        <div className="form">
+          <Input
+            label="Token"
+            hint="Copy it now. It cannot be shown again."
+            className="secret"
+            value={secret}
+            onFocus={(event) => event.target.select()}
+            autoFocus
+            readOnly
+          />
+          <div className="form-actions">
+            <Button tone="primary" onClick={onClose}>
+              Done
+            </Button>
+          </div>
+        </div>
+      ) : (
+        <Form action="Create" onSubmit={create}>
+          <Input label="Name" name="name" hint="History shows it." maxLength={100} required />
+          <Select label="Role" name="role" options={ROLES} />
+        </Form>
+      )}
+    </Dialog>
+  );
+}
+
+function RevokeDialog({
+  token: { id, name },
+  onClose,
+}: {
+  token: Credential;
+  onClose: () => void;
+}) {
+  async function revoke() {
+    await call(api.DELETE("/v1/tokens/{id}", byId(id)));
+    announce(`Revoked ${name}`);
+  }
+  return (
+    <FormDialog
+      title={`Revoke ${name}?`}
+      action="Revoke"
+      danger
+      onSubmit={revoke}
+      onClose={onClose}
+    >
+      <p>Whatever uses this token stops working within a second.</p>
+    </FormDialog>
+  );
+}

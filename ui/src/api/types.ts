@@ -1,0 +1,22 @@
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+
+export type Action = Schemas["Action"];
+export type Category = Schemas["Category"];
+export type Credential = Schemas["Credential"];
+export type HistoryItem = Schemas["HistoryItem"];
+export type Op = Schemas["Op"];
+export type Place = Schemas["Place"];
+export type Plan = Schemas["Plan"];
+export type Product = Schemas["Product"];
+export type Receipt = Schemas["Receipt"];
+export type Role = Schemas["Role"];
+export type Session = Schemas["Session"];
+
+/** The query that a route's GET takes. */
+export type QueryOf<Path extends keyof paths> = paths[Path] extends {
+  get: { parameters: { query?: infer Query } };
+}
+  ? NonNullable<Query>
+  : never;

@@ -1,0 +1,41 @@
+import { X } from "lucide-react";
+import { Button, IconButton } from "../kit/Button";
+import { Menu, type Command } from "../kit/Menu";
+import { keyCaps } from "../lib/keys";
+import { formatNumber } from "../lib/text";
+import type { EditCommands } from "./commands";
+import type { Selection } from "./useSelection";
+
+interface Props {
+  selection: Selection;
+  edits: EditCommands | null;
+  details: Command;
+}
+
+export function SelectionBar({ selection, edits, details }: Props) {
+  if (selection.items.length === 0) return null;
+  const { top, bottom, move, swap, pin, hide } = edits ?? {};
+  const shown: (Command | undefined)[] = [top, bottom, move, swap, pin, hide, details];
+  return (
+    <div className="selection-bar" role="group" aria-label="Selection">
+      <IconButton icon={X} label="Clear the selection" onClick={selection.clear} />
+      <strong>{formatNumber(selection.items.length)} selected</strong>
+      {shown.map(
+        (command, slot) =>
+          command &&
+          !command.disabled && (
+            <Button
+              key={slot}
+              tone="quiet"
+              icon={command.icon}
+              title={command.keys?.[0] && `Shortcut: ${keyCaps(command.keys[0]).join(" ")}`}
+              onClick={command.run}
+            >
+              {command.label}
+            </Button>
+          ),
+      )}
+      {edits && <Menu label="More for the selection" commands={[edits.hideUntil, edits.remove]} />}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import { MessageSquareText } from "lucide-react";
+import { unsaved } from "../api/cache";
+import { tell } from "../audit/tell";
+import { useStore } from "../lib/store";
+import { formatMoment } from "../lib/time";
+import type { Colleagues } from "./useColleagues";
+import type { Editor } from "./useEditor";
+
+interface Props {
+  /** Null where a change takes no reason. */
+  editor: Editor | null;
+  colleagues: Colleagues;
+}
+
+export function StatusBar({ editor, colleagues: { latest, isNews } }: Props) {
+  const isSaving = useStore(unsaved) > 0;
+  const [last, ...others] = latest;
+  const story = last && `${tell(last).join("")}${others.length > 0 ? ", and more" : ""}`;
+  return (
+    <div className="status-bar">
+      {editor && (
+        <label className="reason" data-given={editor.reason ? "" : undefined}>
+          <MessageSquareText />
+          <input
+            aria-label="Reason"
+            placeholder="Give a reason for your next changes"
+            maxLength={2000}
+            value={editor.reason}
+            onChange={(event) => editor.setReason(event.target.value)}
+          />
+        </label>
+      )}
+      <small className="latest clip" data-news={isNews || undefined}>
+        {isSaving ? "Saving…" : last && `${story} · ${formatMoment(last.at)}`}
+      </small>
+      <span className="unseen" role="status" aria-label="Colleagues">
+        {isNews && story}
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+import {
+  ArrowDownToLine,
+  ArrowDownWideNarrow,
+  ArrowLeftRight,
+  ArrowUpToLine,
+  ClipboardList,
+  Clock,
+  Copy,
+  CornerDownRight,
+  Eye,
+  EyeOff,
+  Pin,
+  PinOff,
+  Plus,
+  Redo2,
+  Trash2,
+  Undo2,
+} from "lucide-react";
+import type { ComponentType } from "react";
+import type { Op } from "../api/types";
+import type { Command } from "../kit/Menu";
+import type { OpenDialog } from "../kit/useDialog";
+import type { Shelf } from "../shelf/useShelf";
+import { AddDialog } from "./dialogs/AddDialog";
+import { CopyDialog } from "./dialogs/CopyDialog";
+import { HideDialog } from "./dialogs/HideDialog";
+import { MoveDialog } from "./dialogs/MoveDialog";
+import { PasteDialog } from "./dialogs/PasteDialog";
+import { PinDialog } from "./dialogs/PinDialog";
+import type { EditDialogProps } from "./dialogs/props";
+import { SortDialog } from "./dialogs/SortDialog";
+import type { Editor } from "./useEditor";
+import type { Selection } from "./useSelection";
+
+/** Every way to change an order. The toolbar, the selection bar, the keys and the help share it. */
+export function editCommands(shelf: Shelf, selection: Selection, editor: Editor, open: OpenDialog) {
+  const { items } = selection;
+  const products = items.map((item) => item.id);
+  const [a, b] = products;
+  const disabled = items.length === 0;
+
+  const perform = (...ops: Op[]) => editor.perform({ ops, items });
+  const ask = (Dialog: ComponentType<EditDialogProps>) => () =>
+    open((close) => (
+      <Dialog
+        source={shelf.source}
+        items={items}
+        submit={(ops, others = []) => editor.submit({ ops, items: [...items, ...others] })}
+        onClose={close}
+      />
+    ));
+  const isPinned = !disabled && items.every((item) => item.pin);
+  const isHidden = !disabled && items.every((item) => item.hidden);
+
+  return {
+    top: {
+      label: "To top",
+      icon: ArrowUpToLine,
+      keys: ["t"],
+      disabled,
+      run: () => perform({ op: "move", products, to: "top" }),
+    },
+    bottom: {
+      label: "To bottom",
+      icon: ArrowDownToLine,
+      keys: ["b"],
+      disabled,
+      run: () => perform({ op: "move", products, to: "bottom" }),
+    },
+    move: { label: "Move…", icon: CornerDownRight, keys: ["m"], disabled, run: ask(MoveDialog) },
+    swap: {
+      label: "Swap",
+      icon: ArrowLeftRight,
+      keys: ["s"],
+      disabled: items.length !== 2,
+      run: () => a && b && perform({ op: "swap", a, b }),
+    },
+    pin: {
+      label: isPinned ? "Unpin" : "Pin…",
+      icon: isPinned ? PinOff : Pin,
+      keys: ["p"],
+      disabled,
+      run: isPinned
+        ? () => perform(...products.map((product) => ({ op: "unpin" as const, product })))
+        : ask(PinDialog),
+    },
+    hide: {
+      label: isHidden ? "Unhide" : "Hide",
+      icon: isHidden ? Eye : EyeOff,
+      keys: ["h"],
+      disabled,
+      run: () => perform({ op: isHidden ? "show" : "hide", products }),
+    },
+    hideUntil: {
+      label: "Hide until…",
+      icon: Clock,
+      keys: ["Shift+h"],
+      disabled,
+      run: ask(HideDialog),
+    },
+    remove: {
+      label: "Remove from category",
+      icon: Trash2,
+      keys: ["Delete", "Mod+Backspace"],
+      disabled,
+      run: () => {
+        perform({ op: "remove", products });
+        selection.clear();
+      },
+    },
+    add: { label: "Add products", icon: Plus, keys: ["a"], run: ask(AddDialog) },
+    paste: { label: "Paste SKUs…", icon: ClipboardList, keys: ["v"], run: ask(PasteDialog) },
+    sort: { label: "Sort…", icon: ArrowDownWideNarrow, keys: ["o"], run: ask(SortDialog) },
+    copy: { label: "Copy an order…", icon: Copy, keys: ["c"], run: ask(CopyDialog) },
+    undo: { label: "Undo", icon: Undo2, keys: ["Mod+z"], run: editor.undo },
+    redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+z", "Mod+y"], run: editor.redo },
+  } satisfies Record<string, Command>;
+}
+
+export type EditCommands = ReturnType<typeof editCommands>;

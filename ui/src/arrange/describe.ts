@@ -1,0 +1,47 @@
+import type { Op, Place } from "../api/types";
+import { count, formatNumber } from "../lib/text";
+import { formatMoment } from "../lib/time";
+
+type NameOf = (id: string) => string;
+
+export function describePlace(to: Place, nameOf: NameOf): string {
+  if (typeof to === "string") return `to the ${to}`;
+  if ("position" in to) return `to position ${formatNumber(to.position)}`;
+  if ("before" in to) return `before ${nameOf(to.before)}`;
+  if ("after" in to) return `after ${nameOf(to.after)}`;
+  return `${to.by < 0 ? "up" : "down"} by ${Math.abs(to.by)}`;
+}
+
+/** One product by its name, or several by their number. */
+export const naming = ([first, ...others]: string[], nameOf: NameOf = String) =>
+  first && others.length === 0 ? nameOf(first) : count(others.length + 1, "product");
+
+export const describeUntil = (time?: string | null) => (time ? ` until ${formatMoment(time)}` : "");
+
+export function describeOp(op: Op, nameOf: NameOf): string {
+  const them = "products" in op ? naming(op.products, nameOf) : "";
+  switch (op.op) {
+    case "add":
+      return `Added ${them}${op.to ? ` ${describePlace(op.to, nameOf)}` : ""}`;
+    case "move":
+      return `Moved ${them} ${describePlace(op.to, nameOf)}`;
+    case "swap":
+      return `Swapped ${nameOf(op.a)} and ${nameOf(op.b)}`;
+    case "remove":
+      return `Removed ${them}`;
+    case "arrange":
+      return `Put ${them} first`;
+    case "sort":
+      return `Sorted by ${op.by}${op.order === "desc" ? ", descending" : ""}`;
+    case "copy":
+      return `Copied the order of ${op.from}`;
+    case "pin":
+      return `Pinned ${nameOf(op.product)} at ${op.position}${describeUntil(op.until)}`;
+    case "unpin":
+      return `Unpinned ${nameOf(op.product)}`;
+    case "hide":
+      return `Hid ${them}${describeUntil(op.until)}`;
+    case "show":
+      return `Unhid ${them}`;
+  }
+}

@@ -1,0 +1,31 @@
+import { Dialog } from "../../kit/Dialog";
+import { Keys } from "../../kit/Keys";
+import type { Command } from "../../kit/Menu";
+
+const LOOKING = [
+  { label: "Select the next product", keys: ["Arrows"] },
+  { label: "Extend the selection", keys: ["Shift+Arrows"] },
+  { label: "Go on without selecting", keys: ["Mod+Arrows"] },
+  { label: "Select or unselect", keys: ["Space"] },
+];
+const MOVING = [{ label: "Move the selection", keys: ["Alt+Arrows"] }];
+
+interface Props {
+  commands: Command[];
+  isEditable: boolean;
+  onClose: () => void;
+}
+
+export function KeysDialog({ commands, isEditable, onClose }: Props) {
+  return (
+    <Dialog title="Keyboard shortcuts" shape="wide" onClose={onClose}>
+      <ul className="shortcuts">
+        {[...LOOKING, ...(isEditable ? MOVING : []), ...commands].map(({ label, keys }) => (
+          <li key={label}>
+            {label.replace("…", "")} <Keys keys={keys?.[0] ?? ""} />
+          </li>
+        ))}
+      </ul>
+    </Dialog>
+  );
+}

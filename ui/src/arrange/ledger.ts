@@ -1,0 +1,14 @@
+import type { Op } from "../api/types";
+
+export interface Change {
+  ops: Op[];
+  /** The version that was on screen when the person set about it. */
+  seen: number;
+  reason?: string;
+}
+
+/** Takes back what was written, and answers with the way to take that back in turn. */
+export type Reverse = () => Promise<Reverse | null>;
+
+/** Where a shelf's changes are written. Answers null if a change altered nothing. */
+export type Ledger = (change: Change) => Promise<Reverse | null>;

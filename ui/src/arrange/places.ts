@@ -1,0 +1,30 @@
+/** Turns a spot on the shelf into a neighbour, which stays right whatever else has moved. */
+
+import type { Place } from "../api/types";
+import type { Item, Row } from "../shelf/source";
+
+function others(rows: Row[], block: Item[]) {
+  const ids = new Set(block.map((item) => item.id));
+  return rows.filter((row) => !ids.has(row.item.id));
+}
+
+/** Where a block lands if it is dropped on this side of this row; nowhere, if on itself. */
+export function dropPlace(rows: Row[], block: Item[], spot: { index: number; after: boolean }) {
+  const target = others(rows, block).find((row) => row.index === spot.index)?.item.id;
+  if (target === undefined) return undefined;
+  return spot.after ? { after: target } : { before: target };
+}
+
+/** Where a block lands if it passes this many rows; negative is toward the top. */
+export function nudgePlace(rows: Row[], block: Item[], by: number): Place | undefined {
+  const first = rows.find((row) => row.item.id === block[0]?.id);
+  if (!first) return { by };
+  const rest = others(rows, block);
+  if (by < 0) {
+    const [passed] = rest.filter((row) => row.index < first.index).slice(by);
+    return passed && { before: passed.item.id };
+  }
+  const passed = rest.filter((row) => row.index > first.index).slice(0, by);
+  const last = passed.at(-1);
+  return last && { after: last.item.id };
+}

@@ -1,0 +1,21 @@
+import { useEffect, useEffectEvent } from "react";
+import type { Command } from "../kit/Menu";
+import { chord } from "../lib/keys";
+
+/** Runs commands by their keys, unless the person is typing or in a dialog or menu. */
+export function useShortcuts(commands: Command[]) {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if ((event.target as Element).closest("input, textarea, select")) return;
+    if (document.querySelector("dialog[open], :popover-open")) return;
+    const command = commands.find(({ keys }) => keys?.includes(chord(event)));
+    if (!command || command.disabled) return;
+    event.preventDefault();
+    command.run();
+  });
+
+  useEffect(() => {
+    const listeners = new AbortController();
+    addEventListener("keydown", (event) => onKeyDown(event), listeners);
+    return () => listeners.abort();
+  }, []);
+}

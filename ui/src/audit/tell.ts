@@ -1,0 +1,51 @@
+import { VERBS } from "../api/explain";
+import type { Action, HistoryItem, Schemas } from "../api/types";
+import { describeUntil } from "../arrange/describe";
+import { formatNumber } from "../lib/text";
+
+const SOLD_OUT = { keep: "keep their place", sink: "sink", hide: "are hidden" };
+
+/** A line of history as a sentence, in parts: who, did what, to which product, and the rest. */
+export function tell(item: HistoryItem): [who: string, did: string, what: string, rest: string] {
+  const { actor, action, actions, settings } = item;
+  if (settings) return [actor, ` ${tellSettings(settings, item.version)}`, "", ""];
+  const also = actions
+    .filter((other) => other !== action)
+    .map((other) => `, and ${VERBS[other]} it${rest(other, item)}`);
+  return [
+    actor,
+    ` ${VERBS[action]} `,
+    item.product_name ?? item.product ?? "",
+    rest(action, item) + also.join(""),
+  ];
+}
+
+function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): string {
+  switch (action) {
+    case "add":
+      return to ? ` at ${formatNumber(to)}` : "";
+    case "move":
+    case "swap":
+      return from && to ? ` from ${formatNumber(from)} to ${formatNumber(to)}` : "";
+    case "remove":
+      return from ? ` from ${formatNumber(from)}` : "";
+    case "pin":
+      return pin ? ` at ${formatNumber(pin.position)}${describeUntil(pin.until)}` : "";
+    case "hide":
+      return describeUntil(hidden_until);
+    case "sell_out":
+      return " sold out";
+    default:
+      return "";
+  }
+}
+
+function tellSettings(settings: Schemas["Settings"], version: number) {
+  const { name, deleted, new_products, sold_out } = settings;
+  if (deleted) return `deleted “${name}”`;
+  const rules = `new products go to the ${new_products}, and sold-out ones ${SOLD_OUT[sold_out]}`;
+  return `${version === 1 ? "created" : "changed the settings of"} “${name}”: ${rules}`;
+}
+
+export const didToIt = (action: Action) =>
+  `${VERBS[action]} it${action === "sell_out" ? " sold out" : ""}`;

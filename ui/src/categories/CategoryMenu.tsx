@@ -1,0 +1,99 @@
+import { Clock, FileDown, FileSpreadsheet, FileUp, Settings2, Trash2 } from "lucide-react";
+import { navigate } from "wouter/use-browser-location";
+import { api, byId, call } from "../api/client";
+import type { Category } from "../api/types";
+import { Button } from "../kit/Button";
+import { TimeInput } from "../kit/fields";
+import { FormDialog } from "../kit/Form";
+import { Menu, type Command } from "../kit/Menu";
+import { announce } from "../kit/Notices";
+import { useDialog } from "../kit/useDialog";
+import { address, categoryPath } from "../lib/address";
+import { fromInput, toInput } from "../lib/time";
+import { useSession } from "../session/session";
+import { CategoryDialog } from "./CategoryDialog";
+
+export function CategoryMenu({ category }: { category: Category }) {
+  const { canEdit } = useSession();
+  const [dialog, open] = useDialog();
+  const { id } = category;
+
+  const download = (format: string) => () =>
+    location.assign(address(`/v1${categoryPath(id, "export")}`, { format }));
+  const reading: Command[] = [
+    { label: "Export as CSV", icon: FileDown, run: download("csv") },
+    { label: "Export for Excel", icon: FileSpreadsheet, run: download("xlsx") },
+  ];
+  const editing: Command[] = [
+    {
+      label: "Settings…",
+      icon: Settings2,
+      run: () => open((close) => <CategoryDialog category={category} onClose={close} />),
+    },
+    {
+      label: "Import into this category…",
+      icon: FileUp,
+      run: () => navigate(address("/import", { category: id })),
+    },
+    ...reading,
+    {
+      label: "Delete…",
+      icon: Trash2,
+      run: () => open((close) => <DeleteDialog category={category} onClose={close} />),
+    },
+  ];
+
+  return (
+    <>
+      <Button
+        tone="quiet"
+        icon={Clock}
+        onClick={() => open((close) => <PastDialog category={category} onClose={close} />)}
+      >
+        As it was…
+      </Button>
+      <Menu label="More for this category" commands={canEdit ? editing : reading} />
+      {dialog}
+    </>
+  );
+}
+
+interface DialogProps {
+  category: Category;
+  onClose: () => void;
+}
+
+function PastDialog({ category: { id, name }, onClose }: DialogProps) {
+  return (
+    <FormDialog
+      title={`${name} as it was`}
+      action="Show"
+      onSubmit={(entered) => navigate(address(categoryPath(id), { at: fromInput(entered("at")) }))}
+      onClose={onClose}
+    >
+      <TimeInput label="Time" name="at" defaultValue={toInput(new Date().toISOString())} required />
+    </FormDialog>
+  );
+}
+
+function DeleteDialog({ category: { id, name }, onClose }: DialogProps) {
+  async function remove() {
+    await call(api.DELETE("/v1/categories/{id}", byId(id)));
+    announce(`Deleted ${name}`);
+    navigate("/");
+  }
+  return (
+    <FormDialog
+      title={`Delete ${name}?`}
+      action="Delete"
+      danger
+      onSubmit={remove}
+      onClose={onClose}
+    >
+      <p>
+        Storefronts will no longer find it. Its products stay in the catalog, and its history stays
+        readable.
+      </p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,96 @@
+import { useState, type KeyboardEvent, type PointerEvent } from "react";
+import { formatNumber } from "../lib/text";
+import { formatMoment, formatShortDate, formatTime } from "../lib/time";
+import "./charts.css";
+
+/** A product's positions from one time until the next moment's. */
+export interface Moment {
+  time: number;
+  curated?: number | null;
+  served?: number | null;
+  cause?: string;
+}
+
+const [WIDTH, HEIGHT] = [476, 200];
+const [LEFT, RIGHT, TOP, BOTTOM] = [40, WIDTH - 6, 10, HEIGHT - 26];
+const TWO_DAYS = 2 * 24 * 3600 * 1000;
+
+/** A step chart with position 1 at the top. The pointer or the arrow keys pick a moment. */
+export function PositionChart({ moments, end }: { moments: Moment[]; end: number }) {
+  const [picked, pick] = useState<number>();
+  const index = Math.min(picked ?? Infinity, moments.length - 1);
+  const moment = moments[index]!;
+
+  const start = moments[0]!.time;
+  const span = Math.max(end, moments.at(-1)!.time, start + 1) - start;
+  const lowest = moments.reduce((max, m) => Math.max(max, m.curated ?? 0, m.served ?? 0), 4);
+  const x = (time: number) => LEFT + ((time - start) / span) * (RIGHT - LEFT);
+  const y = (position: number) => TOP + ((position - 1) / (lowest - 1)) * (BOTTOM - TOP);
+  const thirds = [0, 1 / 3, 2 / 3, 1];
+
+  const line = (order: "curated" | "served") =>
+    moments
+      .map(({ time, [order]: position }, nth) => {
+        if (!position) return "";
+        const until = moments[nth + 1]?.time ?? start + span;
+        return `${moments[nth - 1]?.[order] ? "L" : "M"}${x(time)} ${y(position)}H${x(until)}`;
+      })
+      .join("");
+
+  function onPointerMove({ clientX, currentTarget }: PointerEvent) {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    const across = ((clientX - left) / width) * WIDTH;
+    pick(
+      Math.max(
+        0,
+        moments.findLastIndex(({ time }) => x(time) <= across),
+      ),
+    );
+  }
+
+  function onKeyDown({ key }: KeyboardEvent) {
+    pick(Math.max(0, index + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0)));
+  }
+
+  return (
+    <figure className="positions">
+      <svg
+        viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+        role="img"
+        aria-label="Position over time. The arrow keys step through its changes."
+        tabIndex={0}
+        {...{ onPointerMove, onKeyDown }}
+        onPointerLeave={() => pick(undefined)}
+      >
+        {thirds.map((part) => {
+          const position = Math.round(1 + part * (lowest - 1));
+          const time = start + part * span;
+          return (
+            <g key={part}>
+              <path className="rule" d={`M${LEFT} ${y(position)}H${RIGHT}`} />
+              <text x={LEFT - 8} y={y(position) + 4} textAnchor="end">
+                {formatNumber(position)}
+              </text>
+              <text x={x(time)} y={HEIGHT - 4} textAnchor={part === 1 ? "end" : "middle"}>
+                {span > TWO_DAYS ? formatShortDate(time) : formatTime(time)}
+              </text>
+            </g>
+          );
+        })}
+        <path className="curated" d={line("curated")} />
+        <path className="served" d={line("served")} />
+        {moment.served && <circle cx={x(moment.time)} cy={y(moment.served)} r={4} />}
+      </svg>
+      <figcaption aria-live="polite">
+        <span className="served">Shown at {moment.served ? formatNumber(moment.served) : "–"}</span>
+        <span className="curated">
+          Arranged at {moment.curated ? formatNumber(moment.curated) : "–"}
+        </span>
+        <small>
+          {formatMoment(moment.time)}
+          {moment.cause && ` · ${moment.cause}`}
+        </small>
+      </figcaption>
+    </figure>
+  );
+}

@@ -1,0 +1,57 @@
+import { CircleCheck, Undo2 } from "lucide-react";
+import { Link } from "wouter";
+import { api, byId, call } from "../api/client";
+import { Button } from "../kit/Button";
+import { FormDialog } from "../kit/Form";
+import { announce } from "../kit/Notices";
+import { Empty } from "../kit/states";
+import { useDialog } from "../kit/useDialog";
+import { categoryPath } from "../lib/address";
+import { count, formatNumber } from "../lib/text";
+import type { ImportReport } from "./Report";
+
+export function Result({ report, onLeave }: { report: ImportReport; onLeave: () => void }) {
+  const { id, added, updated, placed, moved, categories } = report;
+  const [dialog, open] = useDialog();
+  const only = categories.count === 1 ? categories.items[0] : undefined;
+
+  async function undo(change: string) {
+    await call(api.POST("/v1/changes/{id}/undo", { ...byId(change), body: {} }));
+    announce("The import is undone");
+    onLeave();
+  }
+  const askToUndo = (change: string) =>
+    open((close) => (
+      <FormDialog
+        title="Undo the import?"
+        action="Undo"
+        onSubmit={() => undo(change)}
+        onClose={close}
+      >
+        <p>Categories get their order and members back. Product details stay as imported.</p>
+      </FormDialog>
+    ));
+
+  const actions = (
+    <div className="row">
+      {id && (
+        <Button icon={Undo2} onClick={() => askToUndo(id)}>
+          Undo…
+        </Button>
+      )}
+      <Button onClick={onLeave}>Import another</Button>
+      <Link className="button primary" href={only ? categoryPath(only.id) : "/"}>
+        Open {only?.name ?? "the categories"}
+      </Link>
+    </div>
+  );
+  return (
+    <div role="alert">
+      <Empty icon={CircleCheck} title="Imported" action={actions}>
+        {count(added.count, "new product")}, {formatNumber(updated.count)} updated,{" "}
+        {formatNumber(placed.count)} placed and {formatNumber(moved.count)} moved.
+      </Empty>
+      {dialog}
+    </div>
+  );
+}

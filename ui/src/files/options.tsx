@@ -1,0 +1,78 @@
+import { Input, Select } from "../kit/fields";
+import type { ImportOptions } from "./upload";
+
+const FIELDS = {
+  id: "SKU",
+  name: "Name",
+  category: "Category",
+  position: "Position",
+  price: "Price",
+  sale_price: "Sale price",
+  currency: "Currency",
+  image: "Image",
+  url: "Page",
+  stock: "Stock",
+  published: "Published",
+  brand: "Brand",
+  parent: "Variant of",
+};
+
+const TEXTS = {
+  category_separator: "Between categories",
+  image_base: "Images are under",
+  encoding: "Encoding",
+  separator: "Between cells",
+  sheet: "Sheet",
+};
+
+interface Props {
+  options: ImportOptions;
+  choose: (change: ImportOptions) => void;
+}
+
+interface ColumnsProps extends Props {
+  headers: string[];
+  detected?: Record<string, string>;
+}
+
+export function Columns({ headers, detected, options: { columns }, choose }: ColumnsProps) {
+  const choices = Object.fromEntries(headers.filter(Boolean).map((header) => [header, header]));
+  return (
+    <section className="compact">
+      <h3>Columns</h3>
+      {Object.entries(FIELDS).map(([field, label]) => (
+        <Select
+          key={field}
+          label={label}
+          blank="None"
+          options={choices}
+          value={columns?.[field] ?? detected?.[field] ?? ""}
+          onChange={(event) => choose({ columns: { ...columns, [field]: event.target.value } })}
+        />
+      ))}
+    </section>
+  );
+}
+
+export function Reading({ choose }: Pick<Props, "choose">) {
+  const bind = (name: string) => ({
+    onChange: (event: { target: { value: string } }) =>
+      choose({ [name]: event.target.value || undefined }),
+  });
+  return (
+    <details>
+      <summary>If the file is read wrongly</summary>
+      <section className="compact">
+        <Select
+          label="Decimal mark"
+          blank="Detect"
+          options={{ point: "Point: 12.50", comma: "Comma: 12,50" }}
+          {...bind("decimal_mark")}
+        />
+        {Object.entries(TEXTS).map(([name, label]) => (
+          <Input key={name} label={label} {...bind(name)} />
+        ))}
+      </section>
+    </details>
+  );
+}

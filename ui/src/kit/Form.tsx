@@ -1,0 +1,68 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { refresh } from "../api/cache";
+import { explain } from "../api/explain";
+import { Button } from "./Button";
+import { Dialog, type DialogProps } from "./Dialog";
+import { warn } from "./Notices";
+
+/** What was entered in the field of this name. */
+export type Entered = (name: string) => string;
+
+interface FormProps {
+  /** The label of the button that submits. */
+  action: string;
+  danger?: boolean;
+  disabled?: boolean;
+  onSubmit: (entered: Entered) => unknown;
+  onClose?: () => void;
+  children?: ReactNode;
+}
+
+/** If submitting fails, the form says why and keeps what was entered. */
+export function Form({ action, danger, disabled, onSubmit, onClose, children }: FormProps) {
+  const submit = useMutation({
+    mutationFn: async (form: HTMLFormElement) => {
+      const data = new FormData(form);
+      await onSubmit((name) => (data.get(name) as string | null) ?? "");
+    },
+    // The person may have closed the form without waiting for the answer.
+    onSuccess: (_, form) => {
+      if (form.isConnected) onClose?.();
+      void refresh();
+    },
+    onError: (error, form) => form.isConnected || warn(explain(error)),
+  });
+
+  return (
+    <form
+      className="form"
+      aria-busy={submit.isPending}
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!submit.isPending) submit.mutate(event.currentTarget);
+      }}
+    >
+      {children}
+      {submit.error && (
+        <p className="callout danger" role="alert">
+          {explain(submit.error)}
+        </p>
+      )}
+      <div className="form-actions">
+        {onClose && <Button onClick={onClose}>Cancel</Button>}
+        <Button type="submit" tone={danger ? "danger" : "primary"} disabled={disabled}>
+          {action}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+export function FormDialog({ title, shape, ...form }: DialogProps & FormProps) {
+  return (
+    <Dialog title={title} shape={shape} onClose={form.onClose}>
+      <Form {...form} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,100 @@
+import { Search } from "lucide-react";
+import { useId, type ComponentProps, type ReactNode } from "react";
+import { shopZone } from "../lib/time";
+
+interface Labelled {
+  label: string;
+  hint?: ReactNode;
+}
+
+type Links = { id: string; "aria-describedby"?: string };
+
+function Field({ label, hint, children }: Labelled & { children: (links: Links) => ReactNode }) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+type InputProps = Labelled & ComponentProps<"input">;
+
+export function Input({ label, hint, ...rest }: InputProps) {
+  return (
+    <Field {...{ label, hint }}>
+      {(links) => <input autoComplete="off" {...links} {...rest} />}
+    </Field>
+  );
+}
+
+export function TimeInput({ hint, ...rest }: InputProps & { hint?: string }) {
+  const zone = `Shop time (${shopZone()}).`;
+  return (
+    <Input
+      type="datetime-local"
+      max="9999-12-31T23:59"
+      hint={hint ? `${hint} ${zone}` : zone}
+      {...rest}
+    />
+  );
+}
+
+export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">) {
+  return <Field {...{ label, hint }}>{(links) => <textarea {...links} {...rest} />}</Field>;
+}
+
+/** Each value with its label. */
+export type Options<Value extends string = string> = Readonly<Partial<Record<Value, string>>>;
+
+type SelectProps = Labelled & ComponentProps<"select"> & { options: Options; blank?: string };
+
+export function Select({ label, hint, options, blank, ...rest }: SelectProps) {
+  return (
+    <Field {...{ label, hint }}>
+      {(links) => (
+        <select {...links} {...rest}>
+          {blank && <option value="">{blank}</option>}
+          {Object.entries(options).map(([value, text]) => (
+            <option key={value} value={value}>
+              {text}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+export function Checkbox({ label, ...rest }: { label: ReactNode } & ComponentProps<"input">) {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" {...rest} />
+      {label}
+    </label>
+  );
+}
+
+interface SearchProps extends ComponentProps<"input"> {
+  label: string;
+  onText: (text: string) => void;
+}
+
+export function SearchBox({ label, onText, ...rest }: SearchProps) {
+  return (
+    <div className="search">
+      <Search />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        autoComplete="off"
+        maxLength={200}
+        onChange={(event) => onText(event.target.value)}
+        {...rest}
+      />
+    </div>
+  );
+}

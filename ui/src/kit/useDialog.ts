@@ -1,0 +1,12 @@
+import { useState, type ReactNode } from "react";
+
+type Render = (close: () => void) => ReactNode;
+
+/** A place for one dialog at a time: the dialog to render, and a function that opens one. */
+export function useDialog() {
+  const [dialog, setDialog] = useState<ReactNode>(null);
+  const open = (render: Render) => setDialog(render(() => setDialog(null)));
+  return [dialog, open] as const;
+}
+
+export type OpenDialog = ReturnType<typeof useDialog>[1];

@@ -1,0 +1,16 @@
+const isMac = /Mac|iPad/.test(navigator.userAgent);
+
+/** A key press as shortcuts are written, such as `t` or `Mod+Shift+z`. */
+export function chord({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent) {
+  const isLetter = /^[a-z]$/i.test(key);
+  const held = [(ctrlKey || metaKey) && "Mod", altKey && "Alt", shiftKey && isLetter && "Shift"];
+  return [...held.filter(Boolean), isLetter ? key.toLowerCase() : key].join("+");
+}
+
+/** A shortcut as it is printed on this computer's keys. */
+export const keyCaps = (keys: string) =>
+  keys
+    .replace("Mod", isMac ? "⌘" : "Ctrl")
+    .replace("Alt", isMac ? "⌥" : "Alt")
+    .split("+")
+    .map((key) => (key.length === 1 ? key.toUpperCase() : key));

@@ -1,0 +1,24 @@
+const numbers = new Intl.NumberFormat(undefined, { maximumFractionDigits: 2 });
+
+export const formatNumber = (value: number | string) => numbers.format(Number(value));
+
+export const count = (n: number, one: string, many = `${one}s`) =>
+  `${formatNumber(n)} ${n === 1 ? one : many}`;
+
+export const capitalize = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const sentence = (text: string) => capitalize(text) + (/[.?!]$/.test(text) ? "" : ".");
+
+const prices = new Map<string, Intl.NumberFormat>();
+
+export function formatPrice(product: { price?: string | null; currency?: string | null }) {
+  const { price, currency } = product;
+  if (!price || !currency) return price ?? "";
+  const format =
+    prices.get(currency) ?? new Intl.NumberFormat(undefined, { style: "currency", currency });
+  prices.set(currency, format);
+  return format.format(price as `${number}`);
+}
+
+/** The address, if it is one that is safe to link to. */
+export const webLink = (url?: string | null) => (url && /^https?:\/\//i.test(url) ? url : null);

@@ -1,0 +1,61 @@
+/** Every time on screen is in the shop's time zone, wherever the browser is. */
+
+import { Temporal } from "temporal-polyfill";
+
+let timeZone = "UTC";
+
+export function setShopZone(zone: string) {
+  timeZone = zone;
+}
+
+export const shopZone = () => timeZone;
+
+type Time = string | number;
+
+function formatter(options: Intl.DateTimeFormatOptions) {
+  let made: { zone: string; format: Intl.DateTimeFormat } | undefined;
+  return (time: Time) => {
+    if (made?.zone !== timeZone) {
+      made = { zone: timeZone, format: new Intl.DateTimeFormat([], { ...options, timeZone }) };
+    }
+    return made.format.format(new Date(time));
+  };
+}
+
+export const formatTime = formatter({ timeStyle: "short" });
+export const formatDate = formatter({ dateStyle: "medium" });
+export const formatDay = formatter({ dateStyle: "full" });
+export const formatShortDate = formatter({ month: "short", day: "numeric" });
+export const formatMoment = formatter({ dateStyle: "medium", timeStyle: "short" });
+
+export function formatDuration(seconds: number) {
+  const minutes = Math.floor(seconds / 60);
+  const [days, hours] = [Math.floor(minutes / 1440), Math.floor(minutes / 60) % 24];
+  if (days > 0) return `${days} d ${hours} h`;
+  if (hours > 0) return `${hours} h ${minutes % 60} min`;
+  return minutes > 0 ? `${minutes} min` : `${Math.floor(seconds)} s`;
+}
+
+/** The value of a `datetime-local` input that shows this time. */
+export const toInput = (time?: string | null) =>
+  time
+    ? Temporal.Instant.from(time)
+        .toZonedDateTimeISO(timeZone)
+        .toPlainDateTime()
+        .toString({ smallestUnit: "minute" })
+    : "";
+
+/** The time that a `date` or `datetime-local` input means. */
+export const fromInput = (value?: string) =>
+  value
+    ? Temporal.PlainDateTime.from(value).toZonedDateTime(timeZone).toInstant().toString()
+    : undefined;
+
+export const today = () => Temporal.Now.plainDateISO(timeZone).toString();
+
+export type Period = "day" | "week" | "month";
+
+export const addPeriods = (date: string, periods: number, period: Period) =>
+  Temporal.PlainDate.from(date)
+    .add({ [`${period}s`]: periods })
+    .toString();

@@ -1,0 +1,18 @@
+import "@fontsource-variable/inter/wght.css";
+import "./kit/theme.css";
+import "./kit/controls.css";
+import "./kit/surfaces.css";
+
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { cache } from "./api/cache";
+import { App } from "./shell/App";
+
+createRoot(document.getElementById("root")!).render(
+  <StrictMode>
+    <QueryClientProvider client={cache}>
+      <App />
+    </QueryClientProvider>
+  </StrictMode>,
+);

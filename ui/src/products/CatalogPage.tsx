@@ -1,0 +1,80 @@
+import { Package, Pencil, Plus } from "lucide-react";
+import { useState } from "react";
+import type { Product } from "../api/types";
+import { Button, IconButton } from "../kit/Button";
+import { Dialog } from "../kit/Dialog";
+import { SearchBox } from "../kit/fields";
+import { Content, Page } from "../kit/Page";
+import { Picture } from "../kit/Picture";
+import { Empty, Listed } from "../kit/states";
+import { Table } from "../kit/Table";
+import { useDialog } from "../kit/useDialog";
+import { formatPrice } from "../lib/text";
+import { useSession } from "../session/session";
+import { Marks } from "../shelf/Marks";
+import { ProductForm } from "./ProductForm";
+import { useCatalog } from "./queries";
+
+export function CatalogPage() {
+  const { canEdit } = useSession();
+  const [text, setText] = useState("");
+  const catalog = useCatalog(text);
+  const [dialog, open] = useDialog();
+  const edit = (product?: Product) =>
+    open((close) => (
+      <Dialog title={product ? `Edit ${product.id}` : "New product"} onClose={close}>
+        <ProductForm product={product} onClose={close} />
+      </Dialog>
+    ));
+
+  return (
+    <Page
+      title="Catalog"
+      actions={
+        <>
+          <SearchBox label="Search the catalog" value={text} onText={setText} />
+          {canEdit && (
+            <Button tone="primary" icon={Plus} onClick={() => edit()}>
+              New product
+            </Button>
+          )}
+        </>
+      }
+    >
+      <Content>
+        <Listed
+          list={catalog}
+          empty={<Empty icon={Package} title={text ? "No product matches" : "No products yet"} />}
+        >
+          {(products) => (
+            <Table label="Products" columns={["Product", "SKU", "#Price", "_Actions"]}>
+              {products.map((product) => (
+                <tr key={product.id}>
+                  <td>
+                    <div className="row">
+                      <Picture url={product.image_url} />
+                      <strong>{product.name}</strong>
+                      <Marks item={product} />
+                    </div>
+                  </td>
+                  <td className="muted">{product.id}</td>
+                  <td className="number">{formatPrice(product)}</td>
+                  <td className="number">
+                    {canEdit && (
+                      <IconButton
+                        icon={Pencil}
+                        label={`Edit ${product.name}`}
+                        onClick={() => edit(product)}
+                      />
+                    )}
+                  </td>
+                </tr>
+              ))}
+            </Table>
+          )}
+        </Listed>
+      </Content>
+      {dialog}
+    </Page>
+  );
+}

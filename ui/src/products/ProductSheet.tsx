@@ -1,0 +1,108 @@
+import { useQuery } from "@tanstack/react-query";
+import { ExternalLink, Pencil } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, call } from "../api/client";
+import { describeUntil } from "../arrange/describe";
+import { Timeline } from "../audit/Timeline";
+import { Button } from "../kit/Button";
+import { Dialog } from "../kit/Dialog";
+import { Picture } from "../kit/Picture";
+import { Loaded } from "../kit/states";
+import { address, categoryPath } from "../lib/address";
+import { formatNumber, formatPrice, webLink } from "../lib/text";
+import { useSession } from "../session/session";
+import { Marks } from "../shelf/Marks";
+import type { Item, Source } from "../shelf/source";
+import { ProductForm } from "./ProductForm";
+import { useProduct } from "./queries";
+import "./products.css";
+
+interface Props {
+  source: Source;
+  item: Item;
+  onClose: () => void;
+}
+
+export function ProductSheet({ source, item, onClose }: Props) {
+  const { canEdit } = useSession();
+  const [isEditing, setEditing] = useState(false);
+  const product = useProduct(item.id);
+  const shown = product.data ?? item;
+  const link = webLink(shown.url);
+
+  return (
+    <Dialog title={shown.name} shape="sheet" onClose={onClose}>
+      <div className="product-summary">
+        <Picture url={shown.image_url} />
+        <div>
+          <small>{item.id}</small>
+          <strong>{formatPrice(shown)}</strong>
+          <div className="row">
+            <Marks item={{ ...item, ...shown }} />
+          </div>
+          <div className="row">
+            {canEdit && product.data && (
+              <Button
+                icon={Pencil}
+                aria-expanded={isEditing}
+                onClick={() => setEditing(!isEditing)}
+              >
+                Edit
+              </Button>
+            )}
+            {link && (
+              <a className="button plain" href={link} target="_blank" rel="noreferrer">
+                <ExternalLink />
+                Open in the shop
+              </a>
+            )}
+          </div>
+        </div>
+      </div>
+      {isEditing && <ProductForm product={product.data} onClose={() => setEditing(false)} />}
+      {!isEditing && !source.plan && (
+        <>
+          <Standing source={source} product={item.id} />
+          <Timeline category={source.category} product={item.id} />
+          <Link
+            className="link"
+            href={address(categoryPath(source.category, "history"), { product: item.id })}
+          >
+            All its history in this category
+          </Link>
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+function Standing({ source, product }: { source: Source; product: string }) {
+  const { category: id, at, version } = source;
+  const params = { path: { id, product }, query: { at, version } };
+  const standing = useQuery({
+    queryKey: ["category", id, "standing", params],
+    queryFn: () => call(api.GET("/v1/categories/{id}/products/{product}", { params })),
+  });
+  return (
+    <Loaded query={standing}>
+      {({ position, served_position: served, explanation, pin, hidden_until }) => (
+        <section>
+          <dl className="figures">
+            <div>
+              <dt>Arranged at</dt>
+              <dd>{formatNumber(position)}</dd>
+            </div>
+            <div>
+              <dt>Shoppers see it at</dt>
+              <dd>{served ? formatNumber(served) : "Not shown"}</dd>
+            </div>
+          </dl>
+          {explanation && <p className="muted">{explanation}</p>}
+          {pin?.until && <p className="muted">Pinned{describeUntil(pin.until)}.</p>}
+          {hidden_until && <p className="muted">Hidden{describeUntil(hidden_until)}.</p>}
+        </section>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,21 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, byId, call } from "../api/client";
+import { useList } from "../api/useList";
+import { useDebounced } from "../lib/useDebounced";
+
+/** The products that match a text, without the members of the category `outside`. */
+export function useCatalog(text: string, outside?: string) {
+  const query = { q: useDebounced(text.trim()) || undefined, outside, limit: 50 };
+  return useList(["shop", "catalog", query], (cursor) =>
+    call(api.GET("/v1/products", { params: { query: { ...query, cursor } } })),
+  );
+}
+
+export const productQuery = (id: string) => ({
+  queryKey: ["product", id],
+  queryFn: () => call(api.GET("/v1/products/{id}", byId(id))),
+  // A form must start from the product as it is now.
+  gcTime: 0,
+});
+
+export const useProduct = (id: string) => useQuery(productQuery(id));

@@ -1,0 +1,33 @@
+import { navigate } from "wouter/use-browser-location";
+import { api, call } from "../api/client";
+import { Input } from "../kit/fields";
+import { Form, type Entered } from "../kit/Form";
+import { Door } from "./Door";
+import { NewPassword } from "./NewPassword";
+import { beginSession } from "./session";
+
+async function setUp(entered: Entered) {
+  const secret = location.hash.slice(1);
+  const body = { secret, name: entered("name"), password: entered("password") };
+  beginSession(await call(api.POST("/v1/setup", { body })));
+  navigate("/", { replace: true });
+}
+
+export function SetUp() {
+  return (
+    <Door title="Welcome to Endcap">
+      <Form action="Create admin" onSubmit={setUp}>
+        <p className="muted">Create the first admin. You can add colleagues once you are in.</p>
+        <Input
+          label="Name"
+          hint="History shows this name beside your changes."
+          name="name"
+          autoComplete="username"
+          autoFocus
+          required
+        />
+        <NewPassword />
+      </Form>
+    </Door>
+  );
+}

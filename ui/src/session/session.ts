@@ -1,0 +1,41 @@
+import { useQuery } from "@tanstack/react-query";
+import { createContext, use } from "react";
+import { cache } from "../api/cache";
+import { api, call, hasStatus } from "../api/client";
+import type { Session } from "../api/types";
+import { setShopZone } from "../lib/time";
+
+export const SessionContext = createContext<Session | null>(null);
+
+export function useSession() {
+  const session = use(SessionContext)!;
+  return { ...session, canEdit: session.role !== "auditor", isAdmin: session.role === "admin" };
+}
+
+/** Its data is null while nobody is signed in. */
+export const useCurrentSession = () =>
+  useQuery({
+    queryKey: ["session"],
+    queryFn: async () => {
+      try {
+        const session = await call(api.GET("/v1/session"));
+        setShopZone(session.timezone);
+        return session;
+      } catch (error) {
+        if (hasStatus(error, 401)) return null;
+        throw error;
+      }
+    },
+  });
+
+/** Starts afresh, with nothing that the last person read. */
+export function beginSession(session: Session) {
+  setShopZone(session.timezone);
+  cache.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
+  cache.setQueryData(["session"], session);
+}
+
+export async function signOut() {
+  await call(api.DELETE("/v1/session"));
+  location.assign("/");
+}

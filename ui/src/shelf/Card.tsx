@@ -1,0 +1,34 @@
+import type { ComponentProps, ReactNode } from "react";
+import { Picture } from "../kit/Picture";
+import { formatNumber, formatPrice } from "../lib/text";
+import { Marks } from "./Marks";
+import type { Item } from "./source";
+
+export interface CardProps extends ComponentProps<"div"> {
+  item: Item;
+  /** A badge to go with the product's own. */
+  mark?: ReactNode;
+  /** A figure to go beside the price. */
+  figure?: ReactNode;
+}
+
+/** One product. The shelf's layout makes it a tile or a line. */
+export function Card({ item, mark, figure, ...rest }: CardProps) {
+  const isLeftOut = item.hidden || item.published === false;
+  return (
+    <div className="card" data-product={item.id} data-left-out={isLeftOut || undefined} {...rest}>
+      <span className="card-position">{formatNumber(item.position)}</span>
+      <Picture url={item.image_url} />
+      <span className="card-name clip" title={item.name}>
+        {item.name}
+      </span>
+      <span className="card-marks">
+        {mark}
+        <Marks item={item} />
+      </span>
+      <span className="card-id clip">{item.id}</span>
+      <span className="card-figure">{figure}</span>
+      <span className="card-price">{formatPrice(item)}</span>
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import type { ComponentProps, ReactNode } from "react";
+import { isPassing } from "../api/client";
+import { Failure } from "../kit/states";
+import { Card, type CardProps } from "./Card";
+import type { Row } from "./source";
+import type { Shelf } from "./useShelf";
+import "./shelf.css";
+
+interface Props extends ComponentProps<"div"> {
+  shelf: Shelf;
+  empty: ReactNode;
+  card: (row: Row) => Partial<CardProps>;
+}
+
+/** Draws the cards that are in sight, and blanks for those that are still on their way. */
+export function ShelfView({ shelf, empty, card, ...rest }: Props) {
+  const { query, total, layout } = shelf;
+  const { attach, geometry, isMeasured, start, end, place } = shelf.viewport;
+  const hasFailed = query.error && !(query.data && isPassing(query.error));
+  if (hasFailed || (query.data && total === 0)) {
+    return <div className="grow">{hasFailed ? <Failure query={query} /> : empty}</div>;
+  }
+
+  const length = isMeasured ? Math.min(end, query.data ? total : end) - start : 0;
+  const indexes = Array.from({ length }, (_, nth) => start + nth);
+  return (
+    <div
+      ref={attach}
+      className={`shelf ${layout}`}
+      tabIndex={0}
+      aria-busy={!isMeasured || query.isPending || query.isPlaceholderData}
+      data-to-scale={geometry.scale > 1 || undefined}
+      {...rest}
+    >
+      {/* Cards glide when the order changes, and must not when the layout does. */}
+      <div key={`${layout} ${geometry.width}`} style={{ height: geometry.scrollHeight }}>
+        {indexes.map((index) => {
+          const row = shelf.at(index);
+          return row ? (
+            <Card
+              key={`product ${row.item.id}`}
+              item={row.item}
+              style={place(index)}
+              aria-posinset={index + 1}
+              aria-setsize={total}
+              {...card(row)}
+            />
+          ) : (
+            <div key={index} className="card blank" style={place(index)} />
+          );
+        })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+export type Layout = "grid" | "list";
+
+const GRID = { narrowest: 158, mostColumns: 12, gap: 16, caption: 50 };
+const LIST_ROW = 44;
+const GUTTER = 24;
+const TOP = 8;
+/** Leaves the last row clear of the selection bar. */
+const BOTTOM = 80;
+/** Browsers cap an element's height; Firefox's cap is the lowest, near 17,900,000 px. */
+const TALLEST = 8_000_000;
+
+/** Where each card of a shelf lies. A shelf past `TALLEST` scrolls to scale. */
+export function measure(layout: Layout, total: number, view: { width: number; height: number }) {
+  const isGrid = layout === "grid";
+  const gap = isGrid ? GRID.gap : 0;
+  const side = isGrid ? GUTTER : GUTTER / 2;
+  const room = Math.max(view.width - 2 * side, GRID.narrowest) + gap;
+  const fitting = Math.floor(room / (GRID.narrowest + gap));
+  const columns = isGrid ? Math.min(fitting, GRID.mostColumns) : 1;
+  const stepX = Math.floor(room / columns);
+  const width = stepX - gap;
+  const height = isGrid ? width + GRID.caption : LIST_ROW;
+  const stepY = height + gap;
+
+  const fullHeight = TOP + Math.ceil(total / columns) * stepY + BOTTOM;
+  const scrollHeight = Math.min(fullHeight, TALLEST);
+  const rowAt = (y: number) => Math.max(0, Math.floor((y - TOP + gap / 2) / stepY));
+
+  return {
+    columns,
+    width,
+    height,
+    scrollHeight,
+    /** How far the shelf moves for each pixel that its element scrolls. */
+    scale: fullHeight > TALLEST ? (fullHeight - view.height) / (TALLEST - view.height) : 1,
+    pageSize: Math.max(1, Math.floor(view.height / stepY)) * columns,
+
+    corner: (index: number) => ({
+      x: side + (index % columns) * stepX,
+      y: TOP + Math.floor(index / columns) * stepY,
+    }),
+
+    /** The cards in sight from `top`, and a row either side. `end` is excluded. */
+    inSight: (top: number) => ({
+      start: Math.max(0, rowAt(top) - 1) * columns,
+      end: (rowAt(top + view.height) + 2) * columns,
+    }),
+
+    /** The card nearest to a point, and whether the point is past its middle. */
+    nearest(x: number, y: number) {
+      const across = Math.min(Math.max((x - side + gap / 2) / stepX, 0), columns - 0.01);
+      const index = rowAt(y) * columns + Math.floor(across);
+      if (index >= total) return { index: total - 1, after: true };
+      return { index, after: (isGrid ? across : (y - TOP) / stepY) % 1 > 0.5 };
+    },
+  };
+}
+
+export type Geometry = ReturnType<typeof measure>;

@@ -1,0 +1,62 @@
+import { hashKey, keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { cache } from "../api/cache";
+import type { Layout } from "./geometry";
+import { readStretch, type Source, type Stretch } from "./source";
+import { useViewport } from "./useViewport";
+
+const STEP = 60;
+const HELD = 5 * STEP;
+const SCROLL_PAUSE_MS = 40;
+
+/**
+ * An order of any length, of which only the stretch around what is in sight is held. That stretch
+ * comes from one request, so no product is ever shown twice or left out.
+ */
+export function useShelf(source: Source, layout: Layout) {
+  const identity = hashKey([source]);
+  const [held, setHeld] = useState({ identity, offset: 0 });
+  const offset = held.identity === identity ? held.offset : 0;
+
+  const queryKey = ["category", source.category, "order", source, offset];
+  const query = useQuery({
+    queryKey,
+    queryFn: ({ signal }) => readStretch(source, offset, HELD, signal),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const { version = 0, total = 0, rows = [] } = query.data ?? {};
+  const viewport = useViewport(layout, total);
+  const { element, start } = viewport;
+
+  const wanted = Math.max(0, Math.floor(start / STEP) - 1) * STEP;
+  useEffect(() => {
+    const timer = setTimeout(() => setHeld({ identity, offset: wanted }), SCROLL_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [identity, wanted]);
+
+  useEffect(() => {
+    element?.scrollTo(0, 0);
+  }, [element, identity, layout]);
+
+  return {
+    source,
+    layout,
+    query,
+    viewport,
+    version,
+    total,
+    rows,
+    at: (index: number) => rows.find((row) => row.index === index),
+    find: (id?: string) => rows.find((row) => row.item.id === id),
+
+    /** Shows a change ahead of the server's answer. The next read replaces it. */
+    foresee(change: (stretch: Stretch) => Stretch) {
+      if (!cache.getQueryData(queryKey)) return;
+      void cache.cancelQueries({ queryKey }, { revert: false, silent: true });
+      return cache.setQueryData<Stretch>(queryKey, (stretch) => stretch && change(stretch));
+    },
+  };
+}
+
+export type Shelf = ReturnType<typeof useShelf>;

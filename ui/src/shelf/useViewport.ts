@@ -1,0 +1,74 @@
+import { useEffect, useLayoutEffect, useState } from "react";
+import { measure, type Layout } from "./geometry";
+
+const MARGIN = 12;
+const SELECTION_BAR = 72;
+
+/** Follows the size and the scrolling of a shelf's element. */
+export function useViewport(layout: Layout, total: number) {
+  const [element, attach] = useState<HTMLElement | null>(null);
+  const [view, setView] = useState({ width: 0, height: 0, scrollTop: 0 });
+  const geometry = measure(layout, total, view);
+  const { scale } = geometry;
+
+  useLayoutEffect(() => {
+    if (!element) return;
+    const read = () => {
+      const { clientWidth: width, clientHeight: height, scrollTop } = element;
+      setView({ width, height, scrollTop });
+    };
+    const sizes = new ResizeObserver(read);
+    sizes.observe(element);
+    element.addEventListener("scroll", read);
+    return () => {
+      sizes.disconnect();
+      element.removeEventListener("scroll", read);
+    };
+  }, [element]);
+
+  // At scale, one notch of the wheel would skip whole screens.
+  useEffect(() => {
+    if (!element || scale === 1) return;
+    const slow = (event: WheelEvent) => {
+      if (event.ctrlKey) return;
+      event.preventDefault();
+      element.scrollBy(0, Math.sign(event.deltaY) * Math.ceil(Math.abs(event.deltaY) / scale));
+    };
+    element.addEventListener("wheel", slow, { passive: false });
+    return () => element.removeEventListener("wheel", slow);
+  }, [element, scale]);
+
+  const top = view.scrollTop * scale;
+  return {
+    element,
+    attach,
+    geometry,
+    isMeasured: view.width > 0,
+    ...geometry.inSight(top),
+
+    /** Where to draw a card within the element. */
+    place(index: number) {
+      const { x, y } = geometry.corner(index);
+      const translate = `${x}px ${Math.round(y - top + view.scrollTop)}px`;
+      return { translate, width: geometry.width, height: geometry.height };
+    },
+
+    /** The card nearest to a point of the window, unless that is beside the shelf. */
+    spotAt: ({ x, y }: { x: number; y: number }) => {
+      const box = element?.getBoundingClientRect();
+      if (!box || x < box.left || x > box.right) return undefined;
+      return geometry.nearest(x - box.left, top + Math.min(Math.max(y - box.top, 0), box.height));
+    },
+
+    /** Scrolls as little as brings a card into sight. */
+    reveal(index: number) {
+      if (!element) return;
+      const { y } = geometry.corner(index);
+      const lowest = y + geometry.height + SELECTION_BAR - view.height;
+      const wanted = Math.min(Math.max(element.scrollTop * scale, lowest), y - MARGIN);
+      element.scrollTo(0, wanted / scale);
+    },
+  };
+}
+
+export type Viewport = ReturnType<typeof useViewport>;

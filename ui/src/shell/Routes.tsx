@@ -1,0 +1,28 @@
+import { Compass } from "lucide-react";
+import { Route, Switch } from "wouter";
+import { CampaignPage } from "../campaigns/CampaignPage";
+import { CategoryPage } from "../categories/CategoryPage";
+import { Page } from "../kit/Page";
+import { Empty } from "../kit/states";
+import { useSections } from "./sections";
+
+export function Routes() {
+  return (
+    <Switch>
+      {useSections().map(({ path, page }) => (
+        <Route key={path} path={path} component={page} />
+      ))}
+      <Route path="/categories/:id/:tab?">
+        {({ id, tab }) => <CategoryPage key={id} id={id} tab={tab} />}
+      </Route>
+      <Route path="/campaigns/:id">{({ id }) => <CampaignPage key={id} id={id} />}</Route>
+      <Route>
+        <Page title="Not found">
+          <Empty icon={Compass} title="There is no page here">
+            The link may be out of date, or for another role than yours.
+          </Empty>
+        </Page>
+      </Route>
+    </Switch>
+  );
+}

@@ -1,0 +1,34 @@
+import {
+  CalendarClock,
+  FileUp,
+  HeartPulse,
+  History,
+  KeyRound,
+  LayoutGrid,
+  Package,
+  Sun,
+} from "lucide-react";
+import { AccessPage } from "../admin/AccessPage";
+import { HealthPage } from "../admin/HealthPage";
+import { ExposurePage } from "../audit/Exposure";
+import { HistoryPage } from "../audit/History";
+import { CampaignsPage } from "../campaigns/Campaigns";
+import { CategoriesPage } from "../categories/CategoriesPage";
+import { ImportPage } from "../files/ImportPage";
+import { CatalogPage } from "../products/CatalogPage";
+import { useSession } from "../session/session";
+
+/** The pages in the sidebar, as far as this person may open them. */
+export function useSections() {
+  const { canEdit, isAdmin } = useSession();
+  return [
+    { path: "/", label: "Categories", icon: LayoutGrid, page: CategoriesPage },
+    { path: "/catalog", label: "Catalog", icon: Package, page: CatalogPage },
+    { path: "/campaigns", label: "Campaigns", icon: CalendarClock, page: CampaignsPage },
+    { path: "/history", label: "History", icon: History, page: HistoryPage },
+    { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },
+    { path: "/import", label: "Import", icon: FileUp, page: ImportPage, open: canEdit },
+    { path: "/access", label: "Access", icon: KeyRound, page: AccessPage, open: isAdmin },
+    { path: "/health", label: "Health", icon: HeartPulse, page: HealthPage, open: isAdmin },
+  ].filter(({ open = true }) => open);
+}

@@ -1,0 +1,23 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+
+const endcap = `http://${process.env.ENDCAP_LISTEN ?? "127.0.0.1:8080"}`;
+
+export default defineConfig({
+  plugins: [react()],
+  server: { proxy: { "/v1": endcap, "/demo": endcap } },
+  build: {
+    // The content security policy takes no `data:` fonts.
+    assetsInlineLimit: 0,
+    license: { fileName: "licenses.md" },
+    // The build is committed, so its files keep their names. ETags keep browsers up to date.
+    rollupOptions: {
+      output: {
+        entryFileNames: "assets/app.js",
+        chunkFileNames: "assets/[name].js",
+        assetFileNames: "assets/[name][extname]",
+        manualChunks: (id) => (id.includes("node_modules") ? "libraries" : undefined),
+      },
+    },
+  },
+});
