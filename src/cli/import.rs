@@ -87,7 +87,7 @@ fn print(report: &ImportReport) {
     println!("Read as {} ({kind}): {}", file.format, columns.join(" "));
     let total = added.count + updated.count + unchanged;
     println!(
-        "{total} products: {} added, {} updated, {unchanged} unchanged",
+        "Products: {total}, of which {} added, {} updated, {unchanged} unchanged",
         added.count, updated.count
     );
     if report.dry_run {
@@ -101,7 +101,7 @@ fn print(report: &ImportReport) {
         });
     }
     println!(
-        "{} categories changed: {} products placed, {} moved",
+        "Categories changed: {}, with {} placed and {} moved",
         categories.count, placed.count, moved.count
     );
     list(categories, |category| {

@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::formats::{FORMATS, Format, PLAIN};
+use super::problem::quoted;
 use super::table::{Row, Rows};
 use super::{Field, ReadOptions, Rejection, Source};
 
@@ -121,8 +122,19 @@ impl Layout {
             format: self.format.name,
             headers: self.headers(),
             columns: Field::ASSIGNABLE.iter().filter_map(read).collect(),
+            notes: self.unread_columns().into_iter().collect(),
             ..Source::default()
         }
+    }
+
+    /// A shop system's export has dozens. In someone's own sheet, they may be meant to be read.
+    fn unread_columns(&self) -> Option<String> {
+        let is_unread = |column: &usize| self.columns.iter().all(|entry| entry.1 != *column);
+        let unread = self.header.cells().filter(|(column, _)| is_unread(column));
+        let unread: Vec<_> = unread.map(|(_, header)| quoted(header)).take(50).collect();
+        (self.format.signature.is_empty() && !unread.is_empty()).then(|| {
+            format!("Columns not read: {}. --column FIELD=HEADER reads one.", unread.join(", "))
+        })
     }
 }
 

@@ -44,7 +44,7 @@ async fn the_command_loads_a_shop_that_is_served_and_in_history() {
     std::fs::write(&path, shopify(ROWS)).unwrap();
     let printed = app.cli(&["import", path.to_str().unwrap()]).await;
     assert!(
-        printed.contains("4 products: 4 added") && printed.contains("hats-caps (new): 1 placed"),
+        printed.contains("4, of which 4 added") && printed.contains("hats-caps (new): 1 placed"),
         "{printed}"
     );
 

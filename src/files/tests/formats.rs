@@ -133,4 +133,8 @@ fn any_other_file_reads_with_column_options() {
     let file = read(text.as_bytes(), &options).unwrap();
     assert_eq!(products(&file), ["007|Tasse|4.5", "008|Topf|1299"]);
     assert_eq!(categories(&file), ["Küche: 007 008", "Neu: 007"]);
+    assert_eq!(
+        file.source.notes,
+        ["Columns not read: \"Status\". --column FIELD=HEADER reads one."]
+    );
 }
