@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, SubsecRound, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -107,9 +107,12 @@ impl Op {
         }
     }
 
+    /// To the microsecond, as Postgres keeps it.
     pub fn until(&self) -> Option<DateTime<Utc>> {
         match self {
-            Self::Pin { until, .. } | Self::Hide { until, .. } => *until,
+            Self::Pin { until, .. } | Self::Hide { until, .. } => {
+                until.map(|until| until.trunc_subsecs(6))
+            }
             _ => None,
         }
     }

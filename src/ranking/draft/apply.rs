@@ -24,7 +24,8 @@ pub struct Facts {
 
 impl Draft {
     pub fn apply(&mut self, op: &Op, facts: &Facts) -> Result<(), Refusal> {
-        if let Some(until) = op.until().filter(|until| *until <= facts.now) {
+        let until = op.until();
+        if let Some(until) = until.filter(|until| *until <= facts.now) {
             refuse!(InvalidInput, "`until` is {until:?}, which has passed; give a later time");
         }
         match op {
@@ -44,9 +45,11 @@ impl Draft {
                 let members = facts.orders[from].iter().filter(|id| self.state(id).is_some());
                 self.arrange(&members.cloned().collect::<Vec<_>>())
             }
-            &Op::Pin { ref product, position, until } => self.pin(product, Pin { position, until }),
+            Op::Pin { product, position, .. } => {
+                self.pin(product, Pin { position: *position, until })
+            }
             Op::Unpin { product } => self.alter(product, |state| state.pin = None),
-            Op::Hide { products, until } => self.hide(products, Some(Hide { until: *until })),
+            Op::Hide { products, .. } => self.hide(products, Some(Hide { until })),
             Op::Show { products } => self.hide(products, None),
         }
     }
