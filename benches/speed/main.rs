@@ -1,0 +1,46 @@
+//! Endcap beside its peers, on one machine and with default settings. Name parts to run only
+//! those: `cargo bench --bench speed -- reads moves`. `docs/performance.md` has the method.
+
+#[allow(dead_code, unused_imports, reason = "the tests use more of it")]
+#[path = "../../tests/it"]
+mod it {
+    pub mod app;
+}
+mod audit;
+mod measure;
+mod reads;
+mod sizes;
+mod writes;
+mod wrk;
+
+use it::app;
+
+#[tokio::main]
+async fn main() {
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let part = |name: &str| {
+        let runs = chosen.is_empty() || chosen.iter().any(|chosen| chosen == name);
+        runs.then(|| println!("\n{name}")).is_some()
+    };
+    if part("reads") {
+        reads::beside_nginx().await;
+    }
+    if part("busy") {
+        reads::during_moves().await;
+    }
+    if part("moves") {
+        writes::beside_pgbench().await;
+    }
+    if part("drops") {
+        writes::into_one_gap().await;
+    }
+    if part("sold-out") {
+        sizes::mostly_sold_out().await;
+    }
+    if part("sizes") {
+        sizes::up_to_a_million().await;
+    }
+    if part("audit") {
+        audit::as_history_grows().await;
+    }
+}

@@ -1,0 +1,84 @@
+//! Moves.
+
+use serde_json::json;
+use tokio::process::Command;
+
+use crate::{
+    app::{TestApp, data_dir, numbered},
+    measure::{Target::*, alternate, load, settle},
+    wrk,
+};
+
+/// Transactions a second.
+async fn pgbench(app: &TestApp, script: &str, clients: usize) -> f64 {
+    let script = format!("{}/benches/speed/peers/{script}.sql", env!("CARGO_MANIFEST_DIR"));
+    let output = Command::new(endcap::local::program("pgbench", &data_dir()).unwrap())
+        .args([
+            "-n",
+            "-Mprepared",
+            &format!("-c{clients}"),
+            &format!("-T{}", wrk::SECONDS),
+            "-f",
+            &script,
+        ])
+        .arg(&app.stores.database_url)
+        .output();
+    let output = output.await.unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let report = String::from_utf8(output.stdout).unwrap();
+    report.split("tps = ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
+}
+
+pub async fn beside_pgbench() {
+    let app = TestApp::start().await;
+    app.stores.sql().await.batch_execute(include_str!("peers/schema.sql")).await.unwrap();
+    load(&app, 0..10_000, |_| "c".into()).await;
+
+    let [[one], [sixteen], [array], [position], [midpoint]] = alternate(async |n| {
+        settle(&app).await;
+        [match n {
+            0 => wrk::moves(&app, 1, "c", 10_000).await.per_second,
+            1 => wrk::moves(&app, 16, "c", 10_000).await.per_second,
+            2 => pgbench(&app, "array", 1).await,
+            3 => pgbench(&app, "position", 1).await,
+            _ => pgbench(&app, "midpoint", 16).await,
+        }]
+    })
+    .await;
+    AtLeast(6.0).ratio("one editor's moves a second, beside a JSONB array", one, array);
+    AtLeast(20.0).ratio("the same, beside a position column", one, position);
+    AtLeast(0.4).ratio("16 editors' moves a second, beside bare midpoints", sixteen, midpoint);
+    app.cli(&["verify"]).await;
+}
+
+pub async fn into_one_gap() {
+    const DROPS: usize = 10_000;
+    // How many of the earlier drops lie above the nth.
+    let patterns: [(&str, &str, fn(usize) -> usize); 4] = [
+        ("after one product", "off", |_| 0),
+        ("chained", "off", |n| n),
+        ("zigzag", "off", |n| n.div_ceil(2)),
+        ("zigzag", "on", |n| n.div_ceil(2)),
+    ];
+    for (pattern, job, above) in patterns {
+        let app = TestApp::with_env(&[("ENDCAP_RENORMALIZE", job)]).await;
+        load(&app, 0..100_000, |_| "c".into()).await;
+        let mut order = numbered(100_000);
+        for index in (0..DROPS).map(|n| 80_000 + above(n)) {
+            app.send_to("c", &order[99_999], json!({"after": order[index - 1]})).await;
+            order[index..].rotate_right(1);
+        }
+        assert!(app.curated("c").await == order, "the order is wrong");
+        if job == "on" {
+            let forced =
+                app.count("SELECT count(*) FROM changes WHERE actions = '{move,respace}'").await;
+            AtMost(0.0)
+                .figure(&format!("{pattern}, job on: moves that had to respace"), forced as f64);
+        } else {
+            let rows =
+                app.count("SELECT count(*) FROM ranking_history WHERE action <> 'add'").await;
+            AtMost(10.0)
+                .figure(&format!("{pattern}, job off: rows a move"), rows as f64 / DROPS as f64);
+        }
+    }
+}
