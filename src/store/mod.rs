@@ -63,6 +63,13 @@ impl Error {
             || error.is_closed()
             || error.code().is_some_and(|state| CLASSES.contains(&&state.code()[..2]))
     }
+
+    /// What Postgres said, if it could not take a value, such as a time out of its range.
+    pub fn bad_value(&self) -> Option<&str> {
+        let Self::Query(error) = self else { return None };
+        let error = error.as_db_error()?;
+        error.code().code().starts_with("22").then(|| error.message())
+    }
 }
 
 /// The driver keeps the telling part of an error in its source.

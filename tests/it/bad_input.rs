@@ -133,6 +133,7 @@ async fn bad_queries_are_named() {
         ("categories/c/products/a/timeline?to=1", "to"),
         ("exposure?period=day&from=2020-01-01T00:00:00Z", "not both"),
         ("history?action=dance", "dance"),
+        ("history?from=-9999-01-01T00:00:00Z", "out of range"),
         ("history?format=csv&from=2021-01-01T00:00:00Z&to=2020-01-01T00:00:00Z", "from"),
     ] {
         app.get(&format!("/v1/{path}")).await.refused(422, "invalid_input", naming);
