@@ -1,6 +1,6 @@
 //! `endcap serve`
 
-use std::{convert::Infallible, time::Duration};
+use std::{collections::BTreeSet, convert::Infallible, time::Duration};
 
 use anyhow::{Context, Result};
 use axum::{Router, http::HeaderValue};
@@ -11,9 +11,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::stores::{Migrate, Stores};
 use crate::{
+    error::Refusal,
     http::{self, App, Options},
     jobs,
     local::Servers,
+    ranking::MetricId,
     service::Service,
 };
 
@@ -36,6 +38,9 @@ pub struct Args {
     /// Origins whose pages may read with a token, such as https://shop.example, separated by commas
     #[arg(long, env = "ENDCAP_CORS_ORIGINS", value_delimiter = ',', value_parser = origin)]
     cors_origins: Vec<HeaderValue>,
+    /// Metrics besides sales that the storefront role may rank by, separated by commas
+    #[arg(long, env = "ENDCAP_STOREFRONT_METRICS", default_value = "", value_parser = metric_names)]
+    storefront_metrics: BTreeSet<MetricId>,
 }
 
 fn origin(text: &str) -> Result<HeaderValue, &'static str> {
@@ -50,9 +55,14 @@ fn origin(text: &str) -> Result<HeaderValue, &'static str> {
         .ok_or("an origin is a scheme and a host, such as https://shop.example")
 }
 
+fn metric_names(text: &str) -> Result<BTreeSet<MetricId>, Refusal> {
+    text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::parse).collect()
+}
+
 pub async fn run(stores: &Stores, args: Args) -> Result<()> {
     let prepare = async |service: &Service, address: &str| {
         service.migrate().await?;
+        service.adopt_timezone().await?;
         let link = service.setup_link().await?;
         Ok(link.map(|secret| format!("Create the first admin at {address}/setup#{secret}")))
     };
@@ -82,10 +92,11 @@ pub async fn serve(
     );
 
     let shutdown = CancellationToken::new();
-    let Args { cache_control, cors_origins, .. } = args;
+    let Args { cache_control, cors_origins, storefront_metrics, .. } = args;
     let options = Options {
         cache_control,
         cors_origins,
+        storefront_metrics,
         metrics: metrics.clone(),
         shutdown: shutdown.clone(),
     };

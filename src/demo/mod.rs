@@ -3,5 +3,6 @@
 pub mod catalog;
 mod past;
 pub mod pictures;
+mod sales;
 
 pub use past::stock;

@@ -7,7 +7,10 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::catalog::{self, Sample};
+use super::{
+    catalog::{self, Sample},
+    sales,
+};
 use crate::{
     error::Result,
     ranking::{CategoryId, Time},
@@ -35,11 +38,13 @@ struct Shop<'a> {
 /// Returns a category worth looking at first.
 pub async fn stock(service: &Service) -> Result<CategoryId> {
     let opening = Utc::now() - TimeDelta::days(DAYS);
-    let mut shop = Shop::open(service, &catalog::products(), opening).await?;
+    let samples = catalog::products();
+    let mut shop = Shop::open(service, &samples, opening).await?;
     for step in 1..DAYS * CHANGES_A_DAY {
         let minutes = step * 24 * 60 / CHANGES_A_DAY - shop.random.random_range(0..200);
         shop.work(opening + TimeDelta::minutes(minutes)).await?;
     }
+    sales::sell(service, &samples, opening).await?;
     shop.campaigns().await?;
     Ok(shop.categories.swap_remove(0).0)
 }

@@ -8,6 +8,7 @@ use axum::{
     http::request::Parts,
     response::{IntoResponse, Response},
 };
+use chrono::{Datelike, NaiveDate};
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use utoipa::IntoParams;
@@ -71,6 +72,15 @@ impl<T: DeserializeOwned> Query<T> {
         serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs()))
             .map_err(invalid)
     }
+
+    /// The values of a parameter that may be repeated, and the rest.
+    pub fn with_repeated(query: Option<&str>, name: &str) -> Result<(Vec<String>, T), Refusal> {
+        let pairs = form_urlencoded::parse(query.unwrap_or_default().as_bytes());
+        let (repeated, rest): (Vec<_>, Vec<_>) = pairs.partition(|(key, _)| key == name);
+        let rest = form_urlencoded::Serializer::new(String::new()).extend_pairs(rest).finish();
+        let values = repeated.into_iter().map(|(_, value)| value.into_owned());
+        Ok((values.collect(), Self::parse(Some(&rest))?))
+    }
 }
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
@@ -129,6 +139,19 @@ impl<'de, const LEAST: usize, const MOST: usize> Deserialize<'de> for Within<LEA
             ))
         };
         number.map(Self).ok_or_else(fault)
+    }
+}
+
+/// A date whose period, and the one before, can be worked out.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "NaiveDate")]
+pub struct Day(pub NaiveDate);
+
+impl TryFrom<NaiveDate> for Day {
+    type Error = &'static str;
+
+    fn try_from(date: NaiveDate) -> Result<Self, Self::Error> {
+        (1..=9999).contains(&date.year()).then_some(Self(date)).ok_or("needs a four-digit year")
     }
 }
 

@@ -10,7 +10,7 @@ mod routes;
 mod server;
 mod ui;
 
-use std::{ops::Deref, sync::Arc};
+use std::{collections::BTreeSet, ops::Deref, sync::Arc};
 
 use axum::{
     Router,
@@ -25,13 +25,15 @@ use tokio_util::sync::CancellationToken;
 use tower_http::{catch_panic::CatchPanicLayer, cors::CorsLayer};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use crate::{error::Code, service::Service};
+use crate::{error::Code, ranking::MetricId, service::Service};
 
 pub struct Options {
     /// Sent with fresh pages of the served order.
     pub cache_control: HeaderValue,
     /// Origins whose pages may read with a token.
     pub cors_origins: Vec<HeaderValue>,
+    /// What storefronts may rank by, besides sales.
+    pub storefront_metrics: BTreeSet<MetricId>,
     pub metrics: PrometheusHandle,
     /// Ends the feeds and the accepting of connections.
     pub shutdown: CancellationToken,

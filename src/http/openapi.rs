@@ -12,7 +12,11 @@ use utoipa::{
 
 use super::{problem, routes};
 use crate::{
-    ranking::{Action, period::Period},
+    ranking::{
+        Action,
+        leaders::{Figure, Interval},
+        period::Period,
+    },
     service::watch::FeedEvent,
     store::plans::PlanStatus,
 };
@@ -22,6 +26,8 @@ use crate::{
     info(title = "Endcap", description = "The curated order of products in a shop's categories."),
     components(schemas(
         problem::Problem,
+        Figure,
+        Interval,
         crate::files::Problem,
         FeedEvent,
         Action,

@@ -11,7 +11,7 @@ const STAGED_SECONDS: u32 = 120;
 /// Lua's `unpack` fails near 8,000 values.
 const ARGS_PER_COMMAND: usize = 2_000;
 const HASH: usize = 2;
-const FIRST_SET: usize = 3;
+pub(super) const FIRST_SET: usize = 3;
 
 #[derive(Clone)]
 pub struct Group<'a> {
@@ -66,8 +66,9 @@ impl ToRedisArgs for Edits {
 
 impl Redis {
     /// `name` holds a hash tag. Each sorted set's key is the name and its suffix.
-    pub fn group(&self, name: &str, set_suffixes: &[&str]) -> Group<'_> {
-        let suffixes = [":seal", ":details"].iter().chain(set_suffixes);
+    pub fn group(&self, name: &str, set_suffixes: &[impl AsRef<str>]) -> Group<'_> {
+        let suffixes =
+            [":seal", ":details"].into_iter().chain(set_suffixes.iter().map(AsRef::as_ref));
         let keys = suffixes.map(|suffix| format!("{}{name}{suffix}", self.prefix)).collect();
         Group { redis: self, keys, seconds_to_live: 0 }
     }

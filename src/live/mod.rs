@@ -9,11 +9,21 @@
 //! | `…:flowing`, `…:pinned`, `…:sunk` | the served lanes |
 //! | `…:details` | each member's card, as JSON |
 //! | `…:seal` | the stamp, and the sizes of the other keys |
+//!
+//! A metric's group, `ranking:metric:{name}`, has a seal too, and
+//!
+//! | key | holds |
+//! |---|---|
+//! | `…:week:total`, and so on | a ranking of a current period, lowest score first |
+//! | `…:week:total:withheld` | those of its members that storefronts do not get |
+//! | `…:inexact` | the products with a figure that a score would round |
+//! | `…:details` | each product's card and exact figures, as JSON |
 
 pub mod category;
 mod client;
 mod dial;
 mod group;
+pub mod metric;
 mod script;
 
 pub use client::{Error, Redis, Result};

@@ -24,6 +24,7 @@ macro_rules! scripts {
 scripts! {
     APPLY = "apply.lua";
     INSTALL = "install.lua";
+    LEADERS = "leaders.lua";
     RANGES = "ranges.lua";
     RANKS = "ranks.lua";
     STAGE = "stage.lua";

@@ -1,4 +1,4 @@
-//! The shop's own names for products and categories.
+//! The shop's own names for products, categories, metrics and signals.
 
 use std::{fmt, str::FromStr, sync::Arc};
 
@@ -63,6 +63,16 @@ id! {
 id! {
     /// Up to 200 bytes of letters and digits of any script, `-`, `_` and `.`.
     CategoryId, "category", CategoryId::allows
+}
+
+id! {
+    /// Any text of up to 200 bytes without control characters or braces.
+    MetricId, "metric", |c| !c.is_control() && !matches!(c, '{' | '}')
+}
+
+id! {
+    /// Any text of up to 200 bytes without control characters.
+    SignalId, "signal", |c| !c.is_control()
 }
 
 impl CategoryId {

@@ -12,17 +12,23 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::ProductId;
+use super::{ProductId, leaders::Board};
 use crate::error::{Refusal, refuse};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
-#[serde(untagged, expecting = "`by` must be name, price, newest or an attribute's name")]
+#[serde(
+    untagged,
+    expecting = "`by` must be name, price, newest, an attribute's name, or an object with a \
+                 `metric` and a `period` (day, week, month or all)"
+)]
 pub enum SortBy {
     /// `name`, `price`, `newest`, or an attribute as `brand` or `attributes.brand`.
     Field(String),
+    /// A figure of the period in which the operation is applied.
+    Metric(Board),
 }
 
-/// Defaults to `asc`, except that `newest` puts the newest first.
+/// Defaults to `asc`, except that `newest` puts the newest first and a metric the highest.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
@@ -56,6 +62,7 @@ impl SortBy {
         match self {
             Self::Field(field) if matches!(field.as_str(), "name" | "price" | "newest") => None,
             Self::Field(field) => Some(field.strip_prefix("attributes.").unwrap_or(field)),
+            Self::Metric(_) => None,
         }
     }
 
@@ -95,8 +102,8 @@ impl SortKeys {
                 "cannot sort by {name:?}: use name, price, newest or an attribute of these products"
             );
         }
-        let descending =
-            direction.map_or(by.is("newest"), |direction| direction == Direction::Desc);
+        let by_default = by.is("newest") || matches!(by, SortBy::Metric(_));
+        let descending = direction.map_or(by_default, |direction| direction == Direction::Desc);
         let mut keyed: Vec<_> = products.into_iter().map(|id| (keys.get(&id), id)).collect();
         keyed.sort_by(|(a, _), (b, _)| {
             a.is_none().cmp(&b.is_none()).then(if descending { b.cmp(a) } else { a.cmp(b) })

@@ -104,7 +104,7 @@ impl Service {
     /// Also removes it from its categories, as one recorded change.
     pub async fn delete_product(&self, intent: &Intent, id: &ProductId) -> Result<Receipt> {
         let mut write = self.begin(intent, Scope::Catalog, Source::ProductDeletion).await?;
-        if !products::set_deleted(&write.db, id, true).await? {
+        if !write.set_deleted(id, true).await? {
             return Err(no_product(id).into());
         }
         let product = std::slice::from_ref(id);

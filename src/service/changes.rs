@@ -16,10 +16,10 @@ use crate::{
         Action, CategoryId, Op, Ops, ProductId, Version,
         chain::Source,
         draft::{Draft, Facts},
-        sort::SortKeys,
+        sort::{Key, SortBy, SortKeys},
         undo::Touch,
     },
-    store::{categories, history, members, products},
+    store::{categories, history, leaders, members, metrics, products},
 };
 
 /// What a colleague must have done to a product for a later edit of it to conflict.
@@ -102,10 +102,7 @@ impl Write<'_> {
         for op in &ops.0 {
             match op {
                 Op::Sort { by, .. } => {
-                    facts
-                        .sort_keys
-                        .0
-                        .insert(by.clone(), products::sort_keys(db, id, &added, by).await?);
+                    facts.sort_keys.0.insert(by.clone(), self.sort_keys(id, &added, by).await?);
                 }
                 Op::Copy { from } => {
                     if categories::get(db, from).await?.is_none_or(|source| source.settings.deleted)
@@ -124,6 +121,29 @@ impl Write<'_> {
         }
         let named = facts.sort_keys.0.is_empty().then_some(named);
         Ok((self.draft(id, named).await?, facts))
+    }
+
+    async fn sort_keys(
+        &self,
+        id: &CategoryId,
+        added: &[ProductId],
+        by: &SortBy,
+    ) -> Result<HashMap<ProductId, Key>> {
+        let board = match by {
+            SortBy::Field(field) => {
+                return Ok(products::sort_keys(&self.db, id, added, field).await?);
+            }
+            SortBy::Metric(board) => board,
+        };
+        let Some(metric) = metrics::get(&self.db, &board.metric).await? else {
+            refuse!(
+                UnknownSortField,
+                "cannot sort by {:?}: no signal has that metric",
+                board.metric
+            )
+        };
+        let date = self.now.with_timezone(&metric.stamp.zone).date_naive();
+        Ok(leaders::sort_keys(&self.db, board, date, id, added).await?)
     }
 }
 

@@ -66,12 +66,15 @@ impl Service {
 
     /// The one category named, or else all that Redis should hold.
     pub async fn mirrors(&self, only: Option<CategoryId>) -> Result<Vec<Mirror>> {
-        Ok(self.category_ids(only).await?.into_iter().map(Mirror::Category).collect())
+        let metrics = if only.is_none() { self.metrics().await? } else { vec![] };
+        let categories = self.category_ids(only).await?.into_iter().map(Mirror::Category);
+        Ok(categories.chain(metrics.into_iter().map(|metric| Mirror::Metric(metric.id))).collect())
     }
 
     pub async fn rebuild(&self, mirror: &Mirror) -> Result<()> {
-        let Mirror::Category(id) = mirror;
-        self.category(id).await?;
+        if let Mirror::Category(id) = mirror {
+            self.category(id).await?;
+        }
         let rebuilt = self.rebuild_now(mirror).await;
         Ok(rebuilt.map_err(|error| {
             Code::Unavailable.because(format!("{mirror} was not rebuilt: {error}"))

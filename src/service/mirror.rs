@@ -11,24 +11,30 @@ use futures_util::{
 use super::Service;
 use crate::{
     live::{Edits, Group, category::Stamp},
-    ranking::{CategoryId, SoldOut},
+    ranking::{CategoryId, MetricId, SoldOut, leaders::MetricStamp},
     store::{
         BATCH, Db, Result, categories,
         categories::Category,
-        changes,
+        changes, leaders, locks,
         members::{self, Listing},
+        metrics::{self, Metric},
     },
 };
+
+/// A product is in some twenty of a metric's sets. This many keep a script to a few milliseconds.
+const TALLIES_PER_STEP: usize = 200;
 
 /// A thing that has a group of keys in Redis.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Mirror {
     Category(CategoryId),
+    Metric(MetricId),
 }
 
 /// One committed state of a [`Mirror`].
 pub enum State {
     Category(Category),
+    Metric(Metric),
 }
 
 /// Edits that make sense only once all are applied, each small enough for one script.
@@ -38,6 +44,7 @@ impl fmt::Display for Mirror {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Category(id) => write!(f, "category {id}"),
+            Self::Metric(id) => write!(f, "metric {id}"),
         }
     }
 }
@@ -46,6 +53,7 @@ impl Service {
     pub(super) fn group(&self, mirror: &Mirror) -> Group<'_> {
         match mirror {
             Mirror::Category(id) => self.redis.category(id).0,
+            Mirror::Metric(id) => self.redis.metric(id),
         }
     }
 
@@ -56,6 +64,7 @@ impl Service {
                 let category = self.watch.category(id).filter(|known| !known.settings.deleted)?;
                 Some(category.stamp().to_string())
             }
+            Mirror::Metric(id) => Some(self.watch.metric(id)?.to_string()),
         }
     }
 }
@@ -65,16 +74,17 @@ impl Mirror {
     pub(super) async fn begin(&self, db: &Db) -> Result<()> {
         match self {
             Self::Category(_) => db.snapshot().await,
+            // It takes many steps, which two instances must not interleave.
+            Self::Metric(_) => self.hold(db).await,
         }
     }
 
     /// Opens a transaction during which nobody publishes a newer state.
     pub(super) async fn hold(&self, db: &Db) -> Result<()> {
+        db.begin().await?;
         match self {
-            Self::Category(id) => {
-                db.begin().await?;
-                categories::lock(db, std::slice::from_ref(id)).await.map(drop)
-            }
+            Self::Category(id) => categories::lock(db, std::slice::from_ref(id)).await.map(drop),
+            Self::Metric(id) => locks::publishing(db, id).await,
         }
     }
 
@@ -84,6 +94,7 @@ impl Mirror {
             Self::Category(id) => {
                 categories::get(db, id).await?.filter(|c| !c.settings.deleted).map(State::Category)
             }
+            Self::Metric(id) => metrics::get(db, id).await?.map(State::Metric),
         })
     }
 }
@@ -92,7 +103,17 @@ impl State {
     pub fn stamp(&self) -> String {
         match self {
             Self::Category(category) => category.stamp().to_string(),
+            Self::Metric(metric) => metric.stamp.to_string(),
         }
+    }
+
+    /// This state on the day of an earlier stamp: Redis is not at fault for the clock having moved.
+    pub fn on_day_of(mut self, stamp: Option<&str>) -> Self {
+        if let (Self::Metric(metric), Some(found)) = (&mut self, stamp.and_then(MetricStamp::parse))
+        {
+            metric.stamp.today = metric.stamp.today.min(found.today);
+        }
+        self
     }
 
     /// All that Redis should hold, each batch written into a `blank`. Needs a transaction.
@@ -103,6 +124,7 @@ impl State {
                 let batches = members::listings(db, &category.id).await?;
                 batches.map_ok(move |batch| listed(blank(), &batch, sold_out)).boxed()
             }
+            Self::Metric(metric) => tallied(db, metric, None, blank).await?,
         })
     }
 
@@ -112,6 +134,7 @@ impl State {
         match self {
             _ if stamp == self.stamp() => Ok(Some(stream::empty().boxed())),
             Self::Category(category) => category_since(db, category, stamp).await,
+            Self::Metric(metric) => metric_since(db, metric, stamp).await,
         }
     }
 }
@@ -127,6 +150,34 @@ async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Optio
     let listings = members::written_since(db, &to.id, from.version, revision, BATCH + 1).await?;
     let edits = || listed(Edits::default(), &listings, to.settings.sold_out);
     Ok((listings.len() <= BATCH).then(|| stream::iter([Ok(edits())]).boxed()))
+}
+
+/// A new day takes a rebuild, which is how past periods leave Redis.
+async fn metric_since<'a>(db: &'a Db, to: &Metric, stamp: &str) -> Result<Option<Steps<'a>>> {
+    match MetricStamp::parse(stamp).filter(|from| from.today == to.stamp.today) {
+        Some(from) if metrics::descends(db, to, from).await? => {
+            tallied(db, to, Some(from), Edits::default).await.map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
+async fn tallied<'a>(
+    db: &'a Db,
+    metric: &Metric,
+    since: Option<MetricStamp>,
+    blank: fn() -> Edits,
+) -> Result<Steps<'a>> {
+    let batches = leaders::tallies(db, metric, since).await?;
+    let tallies = batches.map_ok(|batch| stream::iter(batch).map(Ok)).try_flatten();
+    let step = move |tallies: Vec<Result<_>>| {
+        let mut edits = blank();
+        for tally in tallies {
+            edits.tally(&tally?);
+        }
+        Ok(edits)
+    };
+    Ok(tallies.chunks(TALLIES_PER_STEP).map(step).boxed())
 }
 
 /// Whether the category has been in the state that this stamp names.

@@ -11,6 +11,7 @@ pub mod export;
 pub mod exposure;
 pub mod history;
 pub mod import;
+pub mod leaders;
 pub mod maintenance;
 pub mod mirror;
 mod order;
@@ -21,6 +22,8 @@ mod repair;
 mod schedule;
 pub mod served;
 pub mod sessions;
+pub mod signals;
+pub mod standings;
 pub mod storefront;
 pub mod timeline;
 pub mod tokens;
@@ -38,7 +41,10 @@ use chrono_tz::Tz;
 use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
-use self::{cache::Pages, repair::Repairs, storefront::PageKey, turns::Turns, watch::Watch};
+use self::{
+    cache::Pages, leaders::LeadersKey, repair::Repairs, storefront::PageKey, turns::Turns,
+    watch::Watch,
+};
 use crate::{
     error::{Code, Result},
     live::Redis,
@@ -66,12 +72,16 @@ pub struct Parts {
     writes: Pool,
     reads: Pool,
     storefront_reads: Pool,
+    signal_writes: Pool,
+    leader_reads: Pool,
     redis: Redis,
     /// Writers wait here, rather than on a connection. `None` is the catalog's queue.
     turns: Turns<Option<CategoryId>>,
     imports: Semaphore,
+    signal_batches: Semaphore,
     repairs: Repairs,
     pages: Pages<PageKey>,
+    leader_pages: Pages<LeadersKey>,
     pub watch: Watch,
     pub timezone: Tz,
     /// Work that must finish even if whoever asked for it has gone.
@@ -100,11 +110,18 @@ impl Service {
             writes: database.pool(12, STATEMENT_TIMEOUT),
             reads: database.pool(8, STATEMENT_TIMEOUT),
             storefront_reads: database.pool(4, Duration::from_secs(5)),
+            signal_writes: database.pool(3, STATEMENT_TIMEOUT),
+            leader_reads: database.pool(3, STATEMENT_TIMEOUT),
             redis,
             turns: Turns::default(),
             imports: Semaphore::new(import::MAX_AT_ONCE),
-            repairs: Repairs::new(database.pool(4, STATEMENT_TIMEOUT)),
-            pages: Pages::new(config.cache_bytes),
+            signal_batches: Semaphore::new(signals::MAX_AT_ONCE),
+            repairs: Repairs::new(
+                database.pool(4, STATEMENT_TIMEOUT),
+                database.pool(3, STATEMENT_TIMEOUT),
+            ),
+            pages: Pages::new(config.cache_bytes / 8 * 7),
+            leader_pages: Pages::new(config.cache_bytes / 8),
             watch: Watch::new(database.pool(1, Duration::from_secs(3))),
             timezone: config.timezone,
             tasks: TaskTracker::new(),

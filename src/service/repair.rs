@@ -24,8 +24,9 @@ const ROUNDS: usize = 5;
 pub type Repair = Shared<BoxFuture<'static, ()>>;
 
 pub struct Repairs {
-    /// Its size caps how many run at once.
-    pool: Pool,
+    // Their sizes cap how many run at once. A move may wait for its category, but never for a metric.
+    categories: Pool,
+    metrics: Pool,
     turns: Turns<Mirror>,
     /// Repairs that have not started, and so will see every write up to now.
     waiting: Mutex<HashMap<Mirror, Repair>>,
@@ -44,13 +45,14 @@ pub enum RepairError {
 type Result<T> = std::result::Result<T, RepairError>;
 
 impl Repairs {
-    pub fn new(pool: Pool) -> Self {
-        Self { pool, turns: Turns::default(), waiting: Mutex::default() }
+    pub fn new(categories: Pool, metrics: Pool) -> Self {
+        Self { categories, metrics, turns: Turns::default(), waiting: Mutex::default() }
     }
 
     async fn connection(&self, mirror: &Mirror) -> store::Result<Db> {
         match mirror {
-            Mirror::Category(_) => self.pool.get().await,
+            Mirror::Category(_) => self.categories.get().await,
+            Mirror::Metric(_) => self.metrics.get().await,
         }
     }
 }

@@ -81,7 +81,7 @@ impl Service {
     }
 
     /// What is known of a category, and whether Postgres vouches for it.
-    async fn locate(
+    pub(super) async fn locate(
         &self,
         id: &CategoryId,
         least: Option<Version>,

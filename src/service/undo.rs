@@ -48,7 +48,7 @@ impl Service {
         for mut record in records {
             record.entries = history::entries(&write.db, &record.category, record.version).await?;
             for entry in record.entries.iter().filter(|_| revives) {
-                products::set_deleted(&write.db, &entry.product, false).await?;
+                write.set_deleted(&entry.product, false).await?;
             }
             if record
                 .actions()

@@ -16,8 +16,11 @@ use super::{
 use crate::{
     error::Result,
     live::{self, Edits},
-    ranking::{CategoryId, Member, ProductId, Version, chain::Hash},
-    store::{self, Db, categories, categories::Category, changes, history::Replay, members},
+    ranking::{CategoryId, Member, MetricId, ProductId, Version, chain::Hash},
+    store::{
+        self, Db, categories, categories::Category, changes, history::Replay, members, metrics,
+        signals,
+    },
 };
 
 /// Redis follows a commit closely, so a difference counts only if it lasts through these.
@@ -89,6 +92,14 @@ impl Service {
                 None => self.check_in_redis(of, version, &mut report).await?,
             }
         }
+        for metric in self.metrics().await? {
+            let of = Mirror::Metric(metric.id.clone());
+            let miscounted = check_totals(&self.snapshot().await?.patient(), &metric.id).await?;
+            match miscounted {
+                Some(what) => report.faults.push(Fault { of, version: None, what }),
+                None => self.check_in_redis(of, None, &mut report).await?,
+            }
+        }
         Ok(report)
     }
 
@@ -128,6 +139,8 @@ impl Service {
             Ok(true) => live.stamp().await,
             other => return Ok(other.map(|_| None)),
         };
+        let sealed = found.as_ref().ok().and_then(Option::as_deref);
+        let state = state.map(|state| state.on_day_of(sealed));
         if let Some(state) = &state {
             let mut contents = state.contents(db, Edits::default).await?;
             while let Some(expected) = contents.try_next().await? {
@@ -145,6 +158,14 @@ impl Service {
             None => Some("Redis has members or keys that Postgres does not account for".into()),
         }))
     }
+}
+
+/// Sums a metric's signals again, and compares that with its totals.
+async fn check_totals(db: &Db, id: &MetricId) -> Result<Option<String>> {
+    let Some(metric) = metrics::get(db, id).await? else { return Ok(None) };
+    Ok(signals::miscounted(db, &metric).await?.map(|(product, period, start)| {
+        format!("the total of {product:?} ({period}, from {start}) is not the sum of its signals")
+    }))
 }
 
 /// Recomputes the chain, and replays it against the current rows.

@@ -18,8 +18,8 @@ use super::{Service, mirror::Mirror};
 use crate::{
     auth::Credential,
     live::category::Stamp,
-    ranking::{CategoryId, Time, Version, chain::Hash},
-    store::{self, Pool, categories::Category, poll, tokens},
+    ranking::{CategoryId, MetricId, Time, Version, chain::Hash, leaders::MetricStamp},
+    store::{self, Pool, categories::Category, metrics::Metric, poll, tokens},
 };
 
 const INTERVAL: Duration = Duration::from_millis(250);
@@ -54,6 +54,7 @@ pub struct Watch {
 struct Known {
     /// Each with a moment at or after which it was read.
     categories: HashMap<CategoryId, (Arc<Category>, Instant)>,
+    metrics: HashMap<MetricId, (MetricStamp, Instant)>,
     tokens: HashMap<Hash, Arc<Credential>>,
     cursor_key: Vec<u8>,
     lease_ends: Option<Instant>,
@@ -67,6 +68,13 @@ pub struct Seen {
     at: Option<Time>,
     tags: HashMap<CategoryId, i64>,
     tokens: Option<i64>,
+}
+
+impl Known {
+    fn join(&mut self, Metric { id, stamp }: &Metric, read_at: Instant) {
+        let known = self.metrics.entry(id.clone()).or_insert((*stamp, read_at));
+        *known = (known.0.join(*stamp), known.1.max(read_at));
+    }
 }
 
 impl Category {
@@ -125,7 +133,13 @@ impl Watch {
     }
 
     pub fn mirrors(&self) -> Vec<Mirror> {
-        self.known.read().categories.keys().cloned().map(Mirror::Category).collect()
+        let known = self.known.read();
+        let metrics = known.metrics.keys().cloned().map(Mirror::Metric);
+        known.categories.keys().cloned().map(Mirror::Category).chain(metrics).collect()
+    }
+
+    pub(super) fn metric(&self, id: &MetricId) -> Option<MetricStamp> {
+        self.known.read().metrics.get(id).map(|(stamp, _)| *stamp)
     }
 
     pub(super) fn token(&self, hash: &Hash) -> Option<Arc<Credential>> {
@@ -144,6 +158,11 @@ impl Watch {
         if old.is_none_or(|(old, _)| old.written_at < category.written_at) {
             self.learn(&mut known, category, Instant::now());
         }
+    }
+
+    pub(super) fn committed_metrics(&self, metrics: &[Metric]) {
+        let mut known = self.known.write();
+        metrics.iter().for_each(|metric| known.join(metric, Instant::now()));
     }
 
     fn learn(&self, known: &mut Known, category: Category, read_at: Instant) {
@@ -194,6 +213,8 @@ impl Watch {
                 self.learn(&mut known, category, started);
             }
         }
+        known.metrics.retain(|_, (_, read_at)| *read_at > started);
+        found.metrics.iter().for_each(|metric| known.join(metric, started));
         known.lease_ends = Some(started + LEASE);
 
         let jobs = [
@@ -220,9 +241,15 @@ impl Service {
             }
             (Ok(()), true) => {
                 tracing::info!("Postgres is back");
-                [&self.writes, &self.reads, &self.storefront_reads]
-                    .into_iter()
-                    .for_each(Pool::reset);
+                [
+                    &self.writes,
+                    &self.reads,
+                    &self.storefront_reads,
+                    &self.signal_writes,
+                    &self.leader_reads,
+                ]
+                .into_iter()
+                .for_each(Pool::reset);
             }
             _ => {}
         }

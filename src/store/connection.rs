@@ -39,6 +39,12 @@ impl Db {
         }
     }
 
+    /// For maintenance that reads a whole table, and that no request waits on.
+    pub fn patient(mut self) -> Self {
+        self.timeout = Duration::from_secs(24 * 60 * 60);
+        self
+    }
+
     /// The timeouts keep a stalled instance from holding a category for long.
     pub async fn begin(&self) -> Result<()> {
         self.in_transaction.store(true, Relaxed);
@@ -47,6 +53,12 @@ impl Db {
              SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL jit = off",
         )
         .await
+    }
+
+    /// Lifts the timeouts of [`Self::begin`].
+    pub async fn wait_for_locks(&self) -> Result<()> {
+        self.run("SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0")
+            .await
     }
 
     /// From here on, every statement sees the same committed state.

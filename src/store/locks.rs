@@ -1,14 +1,16 @@
 //! Advisory locks. Each lasts until its transaction ends, so all pass PgBouncer.
 //!
-//! A write takes its locks in this order: idempotency key, catalog, then categories by id.
+//! A write takes its locks in this order: idempotency key, catalog, then categories or metrics by id.
 
 use uuid::Uuid;
 
 use super::{Db, Result};
+use crate::ranking::MetricId;
 
 /// The first half of each lock's key, which keeps clear of other programs' locks.
 const NAMED: i32 = 0x656e_6463;
 const IDEMPOTENCY: i32 = NAMED + 1;
+const PUBLISHING: i32 = NAMED + 2;
 
 #[derive(Clone, Copy)]
 enum Name {
@@ -23,7 +25,7 @@ async fn take(db: &Db, name: Name) -> Result<()> {
 }
 
 pub(super) async fn migrations(db: &Db) -> Result<()> {
-    db.run("SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0").await?;
+    db.wait_for_locks().await?;
     take(db, Name::Migrations).await
 }
 
@@ -46,6 +48,13 @@ pub async fn users(db: &Db) -> Result<()> {
 pub async fn try_renormalization(db: &Db) -> Result<bool> {
     let sql = "SELECT pg_try_advisory_xact_lock($1, $2)";
     Ok(db.rows(sql, &[&NAMED, &(Name::Renormalization as i32)]).await?[0].get(0))
+}
+
+/// For writing a metric to Redis. Its signals are counted meanwhile.
+pub async fn publishing(db: &Db, metric: &MetricId) -> Result<()> {
+    db.prepared("SELECT pg_advisory_xact_lock($1, hashtext($2))", &[&PUBLISHING, metric])
+        .await
+        .map(drop)
 }
 
 pub async fn idempotency_key(db: &Db, caller: Uuid, key: &str) -> Result<()> {

@@ -5,8 +5,10 @@ pub mod changes;
 mod connection;
 pub mod history;
 pub mod idempotency;
+pub mod leaders;
 pub mod locks;
 pub mod members;
+pub mod metrics;
 mod migrate;
 pub mod order;
 mod param;
@@ -15,6 +17,7 @@ pub mod poll;
 mod pool;
 pub mod products;
 pub mod search;
+pub mod signals;
 mod tls;
 pub mod tokens;
 pub mod users;
@@ -39,6 +42,8 @@ pub enum Error {
     Query(tokio_postgres::Error),
     #[error("history holds a row at version {0} that Endcap did not write; run `endcap verify`")]
     Unreadable(crate::ranking::Version),
+    #[error("totals are counted in the time zone {0}, which this Endcap does not know; upgrade it")]
+    TimeZone(String),
     #[error("the database could not be migrated: {0}")]
     Migration(#[from] refinery::Error),
 }

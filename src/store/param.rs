@@ -3,6 +3,7 @@
 //! Each parameter states its own type, so a statement takes one round trip and needs no session.
 
 use bytes::BytesMut;
+use chrono::NaiveDate;
 use rust_decimal::Decimal;
 use tokio_postgres::types::{FromSql, IsNull, Json, ToSql, Type, to_sql_checked};
 use uuid::Uuid;
@@ -10,7 +11,8 @@ use uuid::Uuid;
 use crate::{
     auth::Role,
     ranking::{
-        Action, CategoryId, NewProducts, Position, ProductId, Score, SoldOut, Time, Version,
+        Action, CategoryId, MetricId, NewProducts, Position, ProductId, Score, SignalId, SoldOut,
+        Time, Version,
         chain::{Hash, Source},
     },
     store::plans::PlanStatus,
@@ -51,6 +53,7 @@ typed! {
     [] [u8; 32] => Type::BYTEA, Type::BYTEA_ARRAY;
     [] Uuid => Type::UUID, Type::UUID_ARRAY;
     [] Time => Type::TIMESTAMPTZ, Type::TIMESTAMPTZ_ARRAY;
+    [] NaiveDate => Type::DATE, Type::DATE_ARRAY;
     [] Decimal => Type::NUMERIC, Type::NUMERIC_ARRAY;
     [T] Json<T> => Type::JSONB, Type::JSONB_ARRAY;
     [T: Typed + ?Sized] &T => T::TYPE, T::ARRAY;
@@ -95,5 +98,5 @@ stored_as!(i32, |n| &n.0, |ty, raw| i32::from_sql(ty, raw).map(Self); Position);
 stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
-    ProductId, CategoryId, Action, Source, NewProducts, SoldOut, Role, PlanStatus
+    ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus
 );

@@ -117,9 +117,23 @@ pub async fn save(db: &Db, products: &[Product], revision: i64) -> Result<()> {
 }
 
 /// False if the product was so already, or never existed.
-pub async fn set_deleted(db: &Db, id: &ProductId, deleted: bool) -> Result<bool> {
-    let sql = "UPDATE products SET deleted = $2 WHERE id = $1 AND deleted <> $2 RETURNING 1";
-    Ok(db.row(sql, &[id, &deleted]).await?.is_some())
+pub async fn set_deleted(db: &Db, id: &ProductId, deleted: bool, revision: i64) -> Result<bool> {
+    let sql = "UPDATE products SET deleted = $2, revision = $3 WHERE id = $1 AND deleted <> $2 RETURNING 1";
+    Ok(db.row(sql, &[id, &deleted, &revision]).await?.is_some())
+}
+
+/// Notes that a revision was written, and forgets all but the last 1,000.
+pub async fn note_revision(db: &Db, revision: i64) -> Result<()> {
+    let sql = "WITH noted AS (INSERT INTO catalog_revisions VALUES ($1))
+               DELETE FROM catalog_revisions
+               WHERE revision < (SELECT revision FROM catalog_revisions ORDER BY 1 DESC OFFSET 1000 LIMIT 1)";
+    db.rows(sql, &[&revision]).await.map(drop)
+}
+
+/// Those that were never in the catalog.
+pub async fn unknown(db: &Db, ids: &[&ProductId]) -> Result<HashSet<ProductId>> {
+    let sql = "SELECT id FROM unnest($1) sent (id) WHERE (SELECT id FROM products WHERE id = sent.id) IS NULL";
+    Ok(db.rows(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// The sort keys of a category's members and of `others`, for those that have one.
@@ -127,9 +141,9 @@ pub async fn sort_keys(
     db: &Db,
     category: &CategoryId,
     others: &[ProductId],
-    by: &SortBy,
+    field: &str,
 ) -> Result<HashMap<ProductId, Key>> {
-    let SortBy::Field(field) = by;
+    let by = SortBy::Field(field.into());
     let sql = "SELECT id, CASE WHEN $3 IS NOT NULL THEN attributes -> $3
                                WHEN $4 = 'name' THEN to_jsonb(name)
                                WHEN $4 = 'price' THEN to_jsonb(price::text)
@@ -137,7 +151,7 @@ pub async fn sort_keys(
                FROM products WHERE id IN (
                    SELECT product FROM members WHERE category = $1 AND score IS NOT NULL
                    UNION ALL SELECT unnest($2))";
-    let rows = db.rows(sql, &[category, &others, &by.attribute(), field]).await?;
+    let rows = db.rows(sql, &[category, &others, &by.attribute(), &field]).await?;
     let key = |row: &Row| Some((row.get(0), by.key(&row.get::<_, Option<Value>>(1)?)?));
     Ok(rows.iter().filter_map(key).collect())
 }

@@ -11,6 +11,7 @@ mod export;
 mod faults;
 mod history;
 mod import;
+mod leaders;
 mod local;
 mod model;
 mod openapi;

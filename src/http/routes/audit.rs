@@ -1,5 +1,5 @@
 use axum::extract::State;
-use chrono::{DateTime, Datelike, NaiveDate, Utc};
+use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -7,7 +7,7 @@ use crate::{
     error::{Result, refuse},
     http::{
         App,
-        extract::{Json, Limit, Path, Query, paging},
+        extract::{Day, Json, Limit, Path, Query, paging},
     },
     ranking::{CategoryId, ProductId, period::Period},
     service::{
@@ -52,7 +52,8 @@ pub struct ExposureParams {
     /// In the shop's time zone; defaults to `day`.
     period: Option<Period>,
     /// A day in the period; defaults to today.
-    date: Option<NaiveDate>,
+    #[param(value_type = Option<chrono::NaiveDate>)]
+    date: Option<Day>,
     /// In place of a period.
     from: Option<DateTime<Utc>>,
     to: Option<DateTime<Utc>>,
@@ -113,10 +114,7 @@ async fn exposure(
 ) -> Result<Exposure> {
     let ExposureParams { top, period, date, from, to, group, limit, cursor } = params;
     let span = match (from.or(to), period, date) {
-        (_, _, Some(date)) if !(1..=9999).contains(&date.year()) => {
-            refuse!(InvalidInput, "`date` needs a four-digit year")
-        }
-        (None, ..) => Span::Period(period.unwrap_or(Period::Day), date),
+        (None, ..) => Span::Period(period.unwrap_or(Period::Day), date.map(|day| day.0)),
         (Some(_), None, None) => Span::Between(from, to),
         _ => refuse!(InvalidInput, "give `period` and `date`, or `from` and `to`, not both"),
     };

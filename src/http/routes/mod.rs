@@ -6,6 +6,7 @@ mod credentials;
 mod feed;
 mod files;
 mod history;
+mod leaders;
 mod operations;
 mod orders;
 mod plans;
@@ -41,7 +42,16 @@ pub fn table() -> Vec<(Access, OpenApiRouter<App>)> {
         ),
         (
             needs(Role::Storefront),
-            group![storefront::top, storefront::tops, feed::feed, session::current_session],
+            group![
+                storefront::top,
+                storefront::tops,
+                leaders::shop_leaders,
+                leaders::category_leaders,
+                leaders::shop_rank,
+                leaders::category_rank,
+                feed::feed,
+                session::current_session
+            ],
         ),
         (
             needs(Role::Auditor),
@@ -62,6 +72,8 @@ pub fn table() -> Vec<(Access, OpenApiRouter<App>)> {
                 audit::timeline,
                 audit::category_exposure,
                 audit::shop_exposure,
+                leaders::totals,
+                leaders::list_metrics,
                 operations::category_health,
                 operations::metrics,
             ],
@@ -80,6 +92,7 @@ pub fn table() -> Vec<(Access, OpenApiRouter<App>)> {
                 plans::edit_plan,
                 plans::publish_plan,
                 plans::delete_plan,
+                leaders::count_signals,
             ],
         ),
         (Access { body_limit: MAX_FILE_BYTES, ..needs(Role::Merchandiser) }, group![files::import]),

@@ -164,7 +164,13 @@ pub fn from_cache<B>(app: &App, request: &Request<B>) -> Option<Response> {
     Some(response)
 }
 
-fn respond(app: &App, request: &HeaderMap, body: Bytes, etag: &Bytes, stale: bool) -> Response {
+pub(super) fn respond(
+    app: &App,
+    request: &HeaderMap,
+    body: Bytes,
+    etag: &Bytes,
+    stale: bool,
+) -> Response {
     let held = request
         .get_all(header::IF_NONE_MATCH)
         .iter()

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use futures_util::future::{join_all, try_join_all};
+use futures_util::{
+    future::{join_all, try_join_all},
+    try_join,
+};
 use serde::Serialize;
 
 use super::{Intent, Locked, Receipt, Scope, Write};
@@ -10,7 +13,11 @@ use crate::{
     error::Result,
     ranking::chain::Source,
     service::{Service, mirror::Mirror, repair::Repair},
-    store::{BATCH, categories, idempotency, products},
+    store::{
+        BATCH, categories, idempotency,
+        metrics::{self as metric_rows, Metric},
+        products,
+    },
 };
 
 /// How long an answer waits for Redis to be repaired. Readers are served from Postgres meanwhile.
@@ -31,7 +38,7 @@ impl Write<'_> {
 
     /// `answer` is kept under the idempotency key. Once this commits, nothing in Redis can fail it.
     pub async fn commit<T: Serialize>(self, answer: T) -> Result<T> {
-        let Self { service, intent, db, locked, now, rows, turn, .. } = self;
+        let Self { service, intent, db, locked, now, rows, revision, turn, .. } = self;
         if intent.dry_run {
             db.rollback().await?;
             return Ok(answer);
@@ -50,7 +57,14 @@ impl Write<'_> {
             )
             .await?;
         }
+        // Leaders show products' details, so a write to those is a new state of every metric.
+        let mut revised = Vec::new();
+        if let Some(revision) = revision {
+            ((), revised) =
+                try_join!(products::note_revision(&db, revision), metric_rows::all(&db))?;
+        }
         db.commit().await?;
+        service.publish_metrics(revised);
         metrics::counter!("endcap_category_writes_total").increment(written.len() as u64);
 
         let repairs = join_all(written.into_iter().map(|locked| service.publish(locked))).await;
@@ -71,6 +85,12 @@ impl Service {
     /// Keeps the idempotency promise for work that is harmless to repeat and writes no row.
     pub async fn answer_once<T: Serialize>(&self, intent: &Intent, answer: T) -> Result<T> {
         self.begin(intent, Scope::Neither, Source::Edit).await?.commit(answer).await
+    }
+
+    /// A metric reaches Redis by catching up, whether or not these repairs are awaited.
+    pub(in crate::service) fn publish_metrics(&self, committed: Vec<Metric>) -> Vec<Repair> {
+        self.watch.committed_metrics(&committed);
+        committed.into_iter().map(|metric| self.repair(Mirror::Metric(metric.id))).collect()
     }
 
     /// Returns the repair that it had to start, if Redis could not take the change as it is.

@@ -55,6 +55,8 @@ impl Intent {
 pub enum Scope<'a> {
     /// No order and no product.
     Neither,
+    /// The same, on a connection that no other write needs.
+    Signals,
     /// One category, to which it adds no product.
     Category(&'a CategoryId),
     /// One category, while the catalog holds still.
@@ -74,6 +76,8 @@ pub struct Write<'a> {
     receipt: Receipt,
     /// How many rows of any table it has written.
     rows: usize,
+    /// Of the products that it has written.
+    revision: Option<i64>,
     turn: Option<Turn<'a, Option<CategoryId>>>,
 }
 
@@ -94,7 +98,7 @@ impl Service {
         source: Source,
     ) -> Result<Write<'a>> {
         let (queue, category) = match scope {
-            Scope::Neither => (None, None),
+            Scope::Neither | Scope::Signals => (None, None),
             Scope::Category(id) | Scope::Membership(id) => (Some(Some(id.clone())), Some(id)),
             Scope::Catalog => (Some(None), None),
         };
@@ -109,7 +113,8 @@ impl Service {
             }
             None => None,
         };
-        let db = self.connection(&self.writes).await?;
+        let pool = if matches!(scope, Scope::Signals) { &self.signal_writes } else { &self.writes };
+        let db = self.connection(pool).await?;
 
         let key = async {
             match &intent.key {
@@ -121,7 +126,7 @@ impl Service {
             match scope {
                 Scope::Membership(_) => locks::read_catalog(&db).await,
                 Scope::Catalog => locks::write_catalog(&db).await,
-                Scope::Neither | Scope::Category(_) => Ok(()),
+                Scope::Neither | Scope::Signals | Scope::Category(_) => Ok(()),
             }
         };
         let lock = categories::lock(&db, category.map_or(&[], std::slice::from_ref));
@@ -157,6 +162,7 @@ impl Service {
             locked: BTreeMap::new(),
             receipt: Receipt::new(intent.dry_run),
             rows: 0,
+            revision: None,
             turn,
         };
         write.hold(locked);

@@ -51,7 +51,16 @@ impl Write<'_> {
             products::save(&self.db, batch, effect.revision).await?;
         }
         self.rows += batch.len();
+        self.revision = Some(effect.revision);
         Ok(())
+    }
+
+    /// False if the product was so already, or never existed. Needs the same scope.
+    pub async fn set_deleted(&mut self, id: &ProductId, deleted: bool) -> Result<bool> {
+        let revision = products::next_revision(&self.db).await?;
+        let altered = products::set_deleted(&self.db, id, deleted, revision).await?;
+        self.revision = self.revision.max(altered.then_some(revision));
+        Ok(altered)
     }
 
     /// As [`Self::draft`], with a catalog write's effect on the category already in it.

@@ -1,0 +1,193 @@
+//! Rankings and figures from `totals`.
+//!
+//! Totals are looked up one by one rather than joined: the planner takes a period that began after
+//! its statistics were gathered for a single row, and would then join in quadratic time.
+
+use std::collections::HashMap;
+
+use chrono::NaiveDate;
+use futures_util::Stream;
+use tokio_postgres::{Row, types::Json};
+
+use super::{
+    Db, Result, column,
+    metrics::Metric,
+    products::{CARD, read_card},
+};
+use crate::ranking::{
+    CategoryId, MetricId, ProductId, SoldOut,
+    leaders::{Board, Figure, Figures, Interval, MetricStamp, Ranked, Slice, Tally},
+    sort::Key,
+};
+
+const BEST_FIRST: &str = "figure DESC, product";
+
+/// The total of metric `$1` for the `product` of a row `r`.
+fn total(period: &str, start: &str) -> String {
+    format!(
+        "(SELECT total FROM totals t
+          WHERE (t.metric, t.period, t.start, t.product) = ($1, {period}, {start}, r.product))"
+    )
+}
+
+/// The same product's [`Figures`].
+fn figures(period: &str, start: &str, before: &str) -> String {
+    format!(
+        "(SELECT jsonb_build_array(total::text, previous::text, gain(total, previous)::text)
+          FROM (SELECT {} AS total, {} AS previous OFFSET 0) pair)",
+        total(period, start),
+        total(period, before)
+    )
+}
+
+/// Each `product` that has the `figure`, for the period `$2` that starts on `$3` and follows the
+/// one from `$4`. Among the products that a query yields, or else shop-wide.
+fn contenders(by: Figure, among: Option<&str>) -> String {
+    let needed = if by == Figure::Total { "$3" } else { "$4" };
+    let rows = match among {
+        Some(among) => format!("SELECT product, {} AS total FROM ({among}) r", total("$2", needed)),
+        None => format!("SELECT * FROM totals WHERE (metric, period, start) = ($1, $2, {needed})"),
+    };
+    let figure = match by {
+        Figure::Gain => format!("gain({}, r.total)", total("$2", "$3")),
+        _ => "total".into(),
+    };
+    format!(
+        "(SELECT * FROM (SELECT product, {figure} AS figure FROM ({rows} OFFSET 0) r WHERE total IS NOT NULL OFFSET 0) r
+          WHERE figure IS NOT NULL)"
+    )
+}
+
+/// `public` leaves out what shoppers do not get.
+pub async fn ranked(
+    db: &Db,
+    board: &Board,
+    date: NaiveDate,
+    category: Option<&CategoryId>,
+    public: bool,
+    slice: &Slice,
+) -> Result<Vec<Ranked>> {
+    let members = "SELECT product FROM members WHERE category = $5 AND score IS NOT NULL
+                   AND (NOT $6 OR published AND NOT hidden
+                        AND (in_stock OR (SELECT sold_out FROM categories WHERE id = $5) <> $7))";
+    let contenders = contenders(board.by, category.map(|_| members));
+    let shown = match category {
+        // Sorted first, so that a page looks up only the products that it reaches.
+        None if public => format!(
+            "(SELECT * FROM {contenders} r ORDER BY {BEST_FIRST} OFFSET 0) r
+             WHERE (SELECT published AND NOT deleted FROM products WHERE id = r.product)"
+        ),
+        _ => format!("{contenders} r"),
+    };
+    let (around, first, last) = match slice {
+        Slice::Page { offset, limit } => (None, *offset as i64 + 1, (offset + limit) as i64),
+        Slice::Around { product, neighbours } => {
+            (Some(product), -(*neighbours as i64), *neighbours as i64)
+        }
+    };
+    let sql = format!(
+        "WITH ranked AS (
+             SELECT product, rank() OVER (ORDER BY figure DESC),
+                    row_number() OVER (ORDER BY {BEST_FIRST}) AS place
+             FROM (SELECT * FROM {shown} ORDER BY {BEST_FIRST} LIMIT CASE WHEN $8 IS NULL THEN $10 END) r)
+         SELECT rank, {CARD}, p.in_stock, {} AS figures
+         FROM ranked r, LATERAL (SELECT * FROM products WHERE id = r.product OFFSET 0) p
+         WHERE place - CASE WHEN $8 IS NULL THEN 0 ELSE (SELECT place FROM ranked WHERE product = $8) END
+               BETWEEN $9 AND $10
+         ORDER BY place",
+        figures("$2", "$3", "$4"),
+    );
+    let (Board { metric, period, .. }, hide) = (board, &SoldOut::Hide);
+    let ((start, before), period) = (period.starts(date), &period.as_ref());
+    let rows = db
+        .rows(
+            &sql,
+            &[metric, period, &start, &before, &category, &public, hide, &around, &first, &last],
+        )
+        .await?;
+    let read = |row: &Row| Ranked {
+        rank: row.get::<_, i64>("rank") as usize,
+        card: read_card(row),
+        figures: row.get::<_, Json<_>>("figures").0,
+    };
+    Ok(rows.iter().map(read).collect())
+}
+
+/// The sort keys of a category's members and of `others`, for those that have the figure.
+pub async fn sort_keys(
+    db: &Db,
+    board: &Board,
+    date: NaiveDate,
+    category: &CategoryId,
+    others: &[ProductId],
+) -> Result<HashMap<ProductId, Key>> {
+    let among = "SELECT product FROM members WHERE category = $5 AND score IS NOT NULL
+                 UNION ALL SELECT unnest($6)";
+    let sql = format!(
+        "SELECT product, rank() OVER (ORDER BY figure) FROM {} r",
+        contenders(board.by, Some(among))
+    );
+    let ((start, before), period) = (board.period.starts(date), &board.period.as_ref());
+    let rows = db.rows(&sql, &[&board.metric, period, &start, &before, category, &others]).await?;
+    Ok(rows.iter().map(|row| (row.get(0), Key::Number(row.get::<_, i64>(1).into()))).collect())
+}
+
+/// In the order given.
+pub async fn figures_of(
+    db: &Db,
+    metric: &MetricId,
+    period: Interval,
+    date: NaiveDate,
+    products: &[ProductId],
+) -> Result<Vec<Figures>> {
+    let sql = format!(
+        "SELECT {} FROM unnest($5) WITH ORDINALITY r (product, n) ORDER BY n",
+        figures("$2", "$3", "$4")
+    );
+    let (start, before) = period.starts(date);
+    let rows = db.rows(&sql, &[metric, &period.as_ref(), &start, &before, &products]).await?;
+    Ok(rows.iter().map(|row| row.get::<_, Json<_>>(0).0).collect())
+}
+
+/// Every product with a signal, or those whose signals or details were written after a stamp. Needs
+/// a transaction.
+pub async fn tallies<'a>(
+    db: &'a Db,
+    metric: &Metric,
+    since: Option<MetricStamp>,
+) -> Result<impl Stream<Item = Result<Vec<Tally>>> + use<'a>> {
+    let products = match since {
+        None => "SELECT product FROM totals WHERE (metric, period) = ($1, 'all')".into(),
+        Some(_) => format!(
+            "SELECT product FROM signals WHERE metric = $1 AND revision > $5
+             UNION SELECT product FROM (SELECT id AS product FROM products WHERE revision > $6 OFFSET 0) r
+                   WHERE {} IS NOT NULL",
+            total("'all'", "'epoch'::date")
+        ),
+    };
+    let sql = format!(
+        "SELECT {CARD}, p.in_stock, p.deleted OR NOT p.published AS withheld,
+                to_jsonb(ARRAY(SELECT {} FROM unnest($2, $3, $4) w (period, start, before))) AS periods
+         FROM ({products}) r, LATERAL (SELECT * FROM products WHERE id = r.product OFFSET 0) p",
+        figures("w.period", "w.start", "w.before")
+    );
+    let starts = Interval::ALL.map(|period| period.starts(metric.stamp.today));
+    let read = |row: &Row| Tally {
+        card: read_card(row),
+        withheld: row.get("withheld"),
+        periods: row.get::<_, Json<_>>("periods").0,
+    };
+    db.batches(
+        &sql,
+        &[
+            &metric.id,
+            &column(&Interval::ALL, Interval::as_ref),
+            &column(&starts, |(start, _)| start),
+            &column(&starts, |(_, before)| before),
+            &since.map(|stamp| stamp.revision),
+            &since.map(|stamp| stamp.catalog),
+        ],
+        read,
+    )
+    .await
+}

@@ -1,0 +1,69 @@
+//! The `metrics` table.
+
+use chrono_tz::Tz;
+use tokio_postgres::{Row, types::Json};
+
+use super::{Db, Error, Result};
+use crate::ranking::{MetricId, leaders::MetricStamp};
+
+#[derive(Debug, Clone)]
+pub struct Metric {
+    pub id: MetricId,
+    pub stamp: MetricStamp,
+}
+
+/// Every metric as one value, so that the poll can carry it.
+pub(super) const ALL: &str = "jsonb_build_array(
+    (SELECT coalesce(max(revision), 0) FROM catalog_revisions),
+    ARRAY(SELECT jsonb_build_array(id, revision, timezone) FROM metrics ORDER BY id))";
+
+/// From the columns `metrics` and `now`. Today is by Postgres's clock, so all instances agree on it.
+pub(super) fn read_all(row: &Row) -> Result<Vec<Metric>> {
+    let Json((catalog, all)): Json<(i64, Vec<(MetricId, i64, String)>)> = row.get("metrics");
+    let read = |(id, revision, zone): (MetricId, i64, String)| {
+        let zone = zone.parse().map_err(|_| Error::TimeZone(zone))?;
+        Ok(Metric { id, stamp: MetricStamp::new(revision, catalog, row.get("now"), zone) })
+    };
+    all.into_iter().map(read).collect()
+}
+
+pub async fn all(db: &Db) -> Result<Vec<Metric>> {
+    read_all(&db.prepared(&format!("SELECT now(), {ALL} AS metrics"), &[]).await?[0])
+}
+
+pub async fn get(db: &Db, id: &MetricId) -> Result<Option<Metric>> {
+    Ok(all(db).await?.into_iter().find(|metric| metric.id == *id))
+}
+
+/// Locks metrics in id order, and makes those that are new. Returns a revision later than theirs.
+pub async fn lock(db: &Db, ids: &[MetricId], zone: Tz) -> Result<i64> {
+    let make = "INSERT INTO metrics (id, timezone) SELECT id, $2 FROM unnest($1) id ORDER BY id
+                ON CONFLICT DO NOTHING";
+    let lock = "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
+                FROM (SELECT revision FROM metrics WHERE id = ANY ($1) ORDER BY id FOR UPDATE) locked";
+    db.rows(make, &[&ids, &zone.name()]).await?;
+    Ok(db.rows(lock, &[&ids]).await?[0].get(0))
+}
+
+/// Also drops those that [`lock`] made for nothing.
+pub async fn revise(db: &Db, ids: &[MetricId], revision: i64) -> Result<()> {
+    db.rows("UPDATE metrics SET revision = $2 WHERE id = ANY ($1)", &[&ids, &revision]).await?;
+    db.run("DELETE FROM metrics WHERE revision = 0").await
+}
+
+/// Locks a metric that is counted in another zone, and gives it this one.
+pub async fn move_one_to(db: &Db, zone: Tz) -> Result<Option<MetricId>> {
+    let sql = "UPDATE metrics SET timezone = $1
+               WHERE id = (SELECT id FROM metrics WHERE timezone <> $1 ORDER BY id LIMIT 1 FOR UPDATE)
+               RETURNING id";
+    Ok(db.row(sql, &[&zone.name()]).await?.map(|row| row.get(0)))
+}
+
+/// Whether the metric has been in the state that this stamp names, in the zone that it has now.
+pub async fn descends(db: &Db, metric: &Metric, stamp: MetricStamp) -> Result<bool> {
+    let sql = "SELECT (SELECT max(revision) FROM signals WHERE metric = $1 AND revision <= $2) = $2 IS TRUE
+                      AND ($3 = $4 OR EXISTS (SELECT FROM catalog_revisions WHERE revision = $3))";
+    let rows =
+        db.rows(sql, &[&metric.id, &stamp.revision, &stamp.catalog, &metric.stamp.catalog]).await?;
+    Ok(stamp.zone == metric.stamp.zone && rows[0].get(0))
+}

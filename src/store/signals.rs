@@ -1,0 +1,98 @@
+//! The `signals` table, and the sums of it in `totals`.
+
+use std::collections::HashSet;
+
+use chrono::NaiveDate;
+use chrono_tz::Tz;
+
+use super::{Db, Result, column, metrics::Metric};
+use crate::ranking::{MetricId, ProductId, SignalId, Time, period::Period, signal::Signal};
+
+/// Rows for `totals`, from rows of metric, product, day and value. Postgres is given local days, so
+/// its own time zone rules play no part.
+fn sums(by_day: &str) -> String {
+    format!(
+        r#"SELECT metric COLLATE "C", period COLLATE "C",
+                  CASE period WHEN 'all' THEN 'epoch' ELSE date_trunc(period, day::timestamp)::date END AS start,
+                  product COLLATE "C", sum(value) AS total
+           FROM {by_day} by_day (metric, product, day, value), unnest(ARRAY['day', 'week', 'month', 'all']) period
+           GROUP BY 1, 2, 3, 4"#
+    )
+}
+
+/// Returns the ids that are new. Give signals in id order, so that two batches cannot deadlock.
+pub async fn insert(db: &Db, signals: &[Signal], revision: i64) -> Result<HashSet<SignalId>> {
+    let sql = "INSERT INTO signals SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
+               ON CONFLICT DO NOTHING RETURNING id";
+    let rows = db
+        .prepared(
+            sql,
+            &[
+                &column(signals, |signal| &signal.id),
+                &column(signals, |signal| &signal.metric),
+                &column(signals, |signal| &signal.product),
+                &column(signals, |signal| signal.value),
+                &column(signals, |signal| signal.at),
+                &revision,
+            ],
+        )
+        .await?;
+    Ok(rows.iter().map(|row| row.get(0)).collect())
+}
+
+/// Adds each signal to the periods that hold its day.
+pub async fn count(db: &Db, signals: &[Signal], days: &[NaiveDate]) -> Result<()> {
+    let sql = format!(
+        "INSERT INTO totals AS old {} ORDER BY 1, 2, 3, 4
+         ON CONFLICT (metric, period, start, product) DO UPDATE SET total = old.total + excluded.total",
+        sums("unnest($1, $2, $3, $4)")
+    );
+    db.prepared(
+        &sql,
+        &[
+            &column(signals, |signal| &signal.metric),
+            &column(signals, |signal| &signal.product),
+            &days,
+            &column(signals, |signal| signal.value),
+        ],
+    )
+    .await
+    .map(drop)
+}
+
+/// A metric `$1` by day, where `$2` is a date and `$3` holds the start of each day from then on.
+const BY_DAY: &str = "(SELECT metric, product, $2 + width_bucket(at, $3) - 1, value
+                       FROM signals WHERE metric = $1)";
+
+async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Vec<Time>)> {
+    let sql =
+        "SELECT coalesce(min(at), now()), coalesce(max(at), now()) FROM signals WHERE metric = $1";
+    let row = &db.rows(sql, &[metric]).await?[0];
+    let [first, last] = [0, 1].map(|n| row.get::<_, Time>(n).with_timezone(&zone).date_naive());
+    let days = first.iter_days().take_while(|day| *day <= last);
+    Ok((first, days.map(|day| Period::Day.span(day, zone).start).collect()))
+}
+
+/// Makes a locked metric's totals anew from its signals.
+pub async fn recount(db: &Db, metric: &MetricId, zone: Tz) -> Result<()> {
+    let (first, starts) = calendar(db, metric, zone).await?;
+    db.rows("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
+    let sql = format!("INSERT INTO totals {}", sums(BY_DAY));
+    db.rows(&sql, &[metric, &first, &starts]).await.map(drop)
+}
+
+/// The product, period and first day of a total that is not the sum of its signals.
+pub async fn miscounted(
+    db: &Db,
+    metric: &Metric,
+) -> Result<Option<(ProductId, String, NaiveDate)>> {
+    let (first, starts) = calendar(db, &metric.id, metric.stamp.zone).await?;
+    let sql = format!(
+        "SELECT product, period, start
+         FROM ({}) summed FULL JOIN (SELECT * FROM totals WHERE metric = $1) kept USING (period, start, product)
+         WHERE summed.total IS DISTINCT FROM kept.total ORDER BY 1, 2, 3 LIMIT 1",
+        sums(BY_DAY)
+    );
+    let row = db.row(&sql, &[&metric.id, &first, &starts]).await?;
+    Ok(row.map(|row| (row.get(0), row.get(1), row.get(2))))
+}
