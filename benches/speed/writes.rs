@@ -53,8 +53,9 @@ pub async fn beside_pgbench() {
 
 pub async fn into_one_gap() {
     const DROPS: usize = 10_000;
-    // How many of the earlier drops lie above the nth.
-    let patterns: [(&str, &str, fn(usize) -> usize); 4] = [
+    /// How many of the earlier drops lie above the nth.
+    type Above = fn(usize) -> usize;
+    let patterns: [(&str, &str, Above); 4] = [
         ("after one product", "off", |_| 0),
         ("chained", "off", |n| n),
         ("zigzag", "off", |n| n.div_ceil(2)),

@@ -82,7 +82,7 @@ impl IntoResponse for Error {
                 let detail = "Postgres is unavailable or busy; try again, with the same Idempotency-Key for a write";
                 Code::Unavailable.because(detail).into_response()
             }
-            Self::Store(error) if let Some(cause) = error.bad_value() => Code::InvalidInput
+            Self::Store(ref error) if let Some(cause) = error.bad_value() => Code::InvalidInput
                 .because(format!("a value cannot be used: {cause}"))
                 .into_response(),
             Self::Store(error) => {
