@@ -53,8 +53,10 @@ fn exact<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Decimal, D::Error
         true => Decimal::from_scientific(digits),
         false => Decimal::from_str_exact(digits),
     };
+    // The parser skips underscores.
     let fits = |value: &Decimal| {
-        value.abs() < Decimal::from(10_i64.pow(MAX_WHOLE_DIGITS))
+        !digits.contains('_')
+            && value.abs() < Decimal::from(10_i64.pow(MAX_WHOLE_DIGITS))
             && value.normalize().scale() <= MAX_DECIMALS
     };
     value.ok().filter(fits).ok_or_else(|| {

@@ -21,8 +21,9 @@ use crate::{
     },
 };
 
-/// A product is in some twenty of a metric's sets. This many keep a script to a few milliseconds.
-const TALLIES_PER_STEP: usize = 200;
+/// A product is in some twenty of a metric's sets. This many keep a script about as short as a
+/// move, which may have to wait for it.
+const TALLIES_PER_STEP: usize = 50;
 
 /// A thing that has a group of keys in Redis.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,6 +85,15 @@ impl Mirror {
         db.begin().await?;
         match self {
             Self::Category(id) => categories::lock(db, std::slice::from_ref(id)).await.map(drop),
+            Self::Metric(id) => locks::publishing(db, id).await,
+        }
+    }
+
+    /// A category catches up in one step, but a metric can take seconds.
+    pub(super) async fn wait_for_catch_up(&self, db: &Db) -> Result<()> {
+        match self {
+            Self::Category(_) => Ok(()),
+            // Outside a transaction, the lock is let go at once.
             Self::Metric(id) => locks::publishing(db, id).await,
         }
     }

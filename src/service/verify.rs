@@ -112,6 +112,7 @@ impl Service {
         let mut last = None;
         for attempt in 0..REDIS_TRIES {
             tokio::time::sleep(REDIS_PAUSE * u32::from(attempt > 0)).await;
+            of.wait_for_catch_up(&self.reader().await?.patient()).await?;
             let db = self.snapshot().await?;
             let state = of.read(&db).await?;
             let stamp = state.as_ref().map(State::stamp);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use chrono::{Timelike, Utc};
 use nix::sys::signal::Signal;
 use reqwest::Method;
 use serde_json::json;
@@ -102,7 +103,7 @@ async fn a_hung_redis_is_given_up_once_and_then_waited_for_by_nobody() {
     app.stores_agree("c").await;
 }
 
-/// `make faults` watches for a whole minute.
+/// `make trials` watches for a whole minute.
 #[tokio::test]
 async fn an_idle_service_writes_nothing() {
     let seconds = std::env::var("ENDCAP_IDLE_SECONDS").map_or(3, |text| text.parse().unwrap());
@@ -113,8 +114,12 @@ async fn an_idle_service_writes_nothing() {
     for statement in ["ALTER SYSTEM SET autovacuum = off", "SELECT pg_reload_conf()"] {
         sql.batch_execute(statement).await.unwrap();
     }
-    let app = TestApp::on(stores, &[]).await;
+    // Leaders are rewritten at the shop's midnight, so it is day there.
+    let zone = if (6..18).contains(&Utc::now().hour()) { "UTC" } else { "Etc/GMT-12" };
+    let app = TestApp::on(stores, &[("ENDCAP_TIMEZONE", zone)]).await;
     app.shelve("c", &letters("abcd")).await;
+    let sale = json!({"id": "1", "product": "a", "metric": "sales", "value": 1});
+    app.post("/v1/signals", json!({"signals": [sale]})).await.ok();
     let (pin, later) =
         (json!({"op": "pin", "product": "d", "position": 1}), "2999-01-01T00:00:00Z");
     app.apply("c", json!({"op": "hide", "products": ["a"], "until": later})).await;
@@ -133,6 +138,7 @@ async fn an_idle_service_writes_nothing() {
     let before = writes().await;
     for _ in 0..seconds {
         app.storefront.get(TOP).await.ok();
+        app.storefront.get("/v1/leaders").await.ok();
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
     assert_eq!(writes().await, before);

@@ -80,7 +80,7 @@ impl Api {
 
     /// The same caller at another instance.
     pub fn at(&self, instance: &Instance) -> Self {
-        Self::new(&instance.url, &self.token)
+        Self { url: instance.url.clone(), ..self.clone() }
     }
 
     /// Without a token.
