@@ -182,6 +182,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/categories/{id}/leaders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Rank a category's members by a metric */
+        get: operations["category_leaders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/categories/{id}/leaders/{product}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A product's rank in a category, and its neighbours */
+        get: operations["category_rank"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/categories/{id}/plans": {
         parameters: {
             query?: never;
@@ -397,6 +431,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/leaders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Rank the whole shop by a metric */
+        get: operations["shop_leaders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/leaders/{product}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A product's rank in the shop, and its neighbours */
+        get: operations["shop_rank"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the metrics that have signals */
+        get: operations["list_metrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/plans": {
         parameters: {
             query?: never;
@@ -561,6 +646,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/signals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Count signals, all or none
+         * @description A refusal lists each signal at fault under `items`.
+         */
+        post: operations["count_signals"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/tokens": {
         parameters: {
             query?: never;
@@ -605,6 +710,23 @@ export interface paths {
         };
         /** Read the top of several categories */
         get: operations["tops"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/totals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The figures of some products */
+        get: operations["totals"];
         put?: never;
         post?: never;
         delete?: never;
@@ -671,6 +793,7 @@ export interface components {
     schemas: {
         /** @enum {string} */
         Action: "add" | "move" | "swap" | "remove" | "pin" | "unpin" | "hide" | "show" | "sell_out" | "restock" | "publish" | "unpublish" | "respace" | "settings";
+        Amount: number | string;
         BatchReceipt: {
             /**
              * Format: uuid
@@ -680,6 +803,12 @@ export interface components {
             created: number;
             unchanged: number;
             updated: number;
+        };
+        /** @description One way to rank products. */
+        Board: {
+            by?: components["schemas"]["Figure"];
+            metric: components["schemas"]["MetricId"];
+            period: components["schemas"]["Interval"];
         };
         /** @description What a storefront shows of a product. */
         Card: {
@@ -753,7 +882,7 @@ export interface components {
             to?: components["schemas"]["Position"] | null;
         };
         /**
-         * @description Defaults to `asc`, except that `newest` puts the newest first.
+         * @description Defaults to `asc`, except that `newest` puts the newest first and a metric the highest.
          * @enum {string}
          */
         Direction: "asc" | "desc";
@@ -786,6 +915,11 @@ export interface components {
             from: unknown;
             to: unknown;
         };
+        /**
+         * @description What to rank by. A product that lacks the figure is left out.
+         * @enum {string}
+         */
+        Figure: "total" | "previous" | "gain";
         /** @description One fault in one row. */
         FileProblem: {
             cause: string;
@@ -942,12 +1076,72 @@ export interface components {
             id: components["schemas"]["ProductId"];
             name: string;
         };
+        /**
+         * @description A day, a week from Monday, a month, or all time.
+         * @enum {string}
+         */
+        Interval: "day" | "week" | "month" | "all";
+        Leader: components["schemas"]["Card"] & {
+            /**
+             * @description (total − previous) / previous, to 15 digits; null unless `previous` is positive.
+             * @example 0.25
+             */
+            gain?: string | null;
+            /**
+             * @description The total of the period before.
+             * @example 119.60
+             */
+            previous?: string;
+            /** @description Equal figures share a rank: 1, 2, 2, 4. */
+            rank: number;
+            /**
+             * @description An exact decimal. The storefront role gets none of the three figures.
+             * @example 149.50
+             */
+            total?: string;
+        };
+        /** @description A product, and its neighbours from the best down. */
+        LeaderRank: components["schemas"]["Leader"] & {
+            above: components["schemas"]["Leader"][];
+            below: components["schemas"]["Leader"][];
+        };
+        LeadersPage: {
+            /**
+             * Format: date
+             * @description The period's first day; null for all time.
+             */
+            from: string | null;
+            items: components["schemas"]["Leader"][];
+            metric: components["schemas"]["MetricId"];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+            period: components["schemas"]["Interval"];
+            /**
+             * Format: date
+             * @description Its last day.
+             */
+            to: string | null;
+        };
         Line: {
             action: components["schemas"]["Action"];
             category: components["schemas"]["CategoryId"];
             from?: components["schemas"]["Position"] | null;
             product: components["schemas"]["ProductId"];
             to?: components["schemas"]["Position"] | null;
+        };
+        /** @description Any text of up to 200 bytes without control characters or braces. */
+        MetricId: string;
+        MetricInfo: {
+            name: components["schemas"]["MetricId"];
+            /** @description Whether the storefront role may rank by it. */
+            storefront: boolean;
+            /** @description The zone whose days it is counted in. */
+            timezone: string;
+            /**
+             * Format: date
+             * @description In that zone.
+             */
+            today: string;
         };
         /**
          * @description Where an added product goes when no place is given.
@@ -1070,6 +1264,22 @@ export interface components {
                  */
                 undoes?: string | null;
                 version: components["schemas"]["Version"];
+            }[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
+        Page_MetricInfo: {
+            items: {
+                name: components["schemas"]["MetricId"];
+                /** @description Whether the storefront role may rank by it. */
+                storefront: boolean;
+                /** @description The zone whose days it is counted in. */
+                timezone: string;
+                /**
+                 * Format: date
+                 * @description In that zone.
+                 */
+                today: string;
             }[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -1320,12 +1530,36 @@ export interface components {
             name: string;
             password: string;
         };
+        Signal: {
+            /**
+             * Format: date-time
+             * @description Defaults to now.
+             */
+            at?: string | null;
+            /** @description Counts once, across all metrics, however often it is sent. */
+            id: components["schemas"]["SignalId"];
+            metric: components["schemas"]["MetricId"];
+            product: components["schemas"]["ProductId"];
+            /** @description A number, or one in a string; negative for a refund. Up to 18 whole digits and 10 decimals. */
+            value: components["schemas"]["Amount"];
+        };
+        SignalBatch: {
+            /** @description Up to 10,000. */
+            signals: components["schemas"]["Signal"][];
+        };
+        /** @description Any text of up to 200 bytes without control characters. */
+        SignalId: string;
+        SignalReceipt: {
+            counted: number;
+            /** @description How many had an `id` that was counted before. */
+            duplicates: number;
+        };
         /**
          * @description What shoppers see of a sold-out product.
          * @enum {string}
          */
         SoldOut: "keep" | "sink" | "hide";
-        SortBy: string;
+        SortBy: string | components["schemas"]["Board"];
         /**
          * @description How a change came about.
          * @enum {string}
@@ -1372,6 +1606,17 @@ export interface components {
         /** @description In the order asked for. */
         Tops: {
             items: components["schemas"]["CategoryTop"][];
+        };
+        /** @description A product without signals has totals of 0. */
+        Total: {
+            gain: string | null;
+            id: components["schemas"]["ProductId"];
+            previous: string;
+            total: string;
+        };
+        /** @description In the order asked for. */
+        Totals: {
+            items: components["schemas"]["Total"][];
         };
         UndoRequest: {
             reason?: string | null;
@@ -1807,6 +2052,106 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Health"];
                 };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    category_leaders: {
+        parameters: {
+            query?: {
+                metric?: string;
+                /** @description In the shop's time zone; defaults to `week`. */
+                period?: components["schemas"]["Interval"];
+                /** @description A day in the period; defaults to today. */
+                date?: string;
+                /** @description Defaults to `total`. */
+                by?: components["schemas"]["Figure"];
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeadersPage"];
+                };
+            };
+            /** @description Unchanged */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    category_rank: {
+        parameters: {
+            query?: {
+                metric?: string;
+                /** @description In the shop's time zone; defaults to `week`. */
+                period?: components["schemas"]["Interval"];
+                /** @description A day in the period; defaults to today. */
+                date?: string;
+                /** @description Defaults to `total`. */
+                by?: components["schemas"]["Figure"];
+                /** @description How many to show on each side. */
+                neighbours?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+                product: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeaderRank"];
+                };
+            };
+            /** @description Unchanged */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem, with a stable `code` */
             default: {
@@ -2308,6 +2653,130 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ImportReport"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    shop_leaders: {
+        parameters: {
+            query?: {
+                metric?: string;
+                /** @description In the shop's time zone; defaults to `week`. */
+                period?: components["schemas"]["Interval"];
+                /** @description A day in the period; defaults to today. */
+                date?: string;
+                /** @description Defaults to `total`. */
+                by?: components["schemas"]["Figure"];
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeadersPage"];
+                };
+            };
+            /** @description Unchanged */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    shop_rank: {
+        parameters: {
+            query?: {
+                metric?: string;
+                /** @description In the shop's time zone; defaults to `week`. */
+                period?: components["schemas"]["Interval"];
+                /** @description A day in the period; defaults to today. */
+                date?: string;
+                /** @description Defaults to `total`. */
+                by?: components["schemas"]["Figure"];
+                /** @description How many to show on each side. */
+                neighbours?: number;
+            };
+            header?: never;
+            path: {
+                product: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeaderRank"];
+                };
+            };
+            /** @description Unchanged */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_MetricInfo"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -2900,6 +3369,42 @@ export interface operations {
             };
         };
     };
+    count_signals: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignalBatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignalReceipt"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_tokens: {
         parameters: {
             query?: {
@@ -3031,6 +3536,43 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    totals: {
+        parameters: {
+            query: {
+                /** @description Repeat it for each product */
+                product: string[];
+                metric?: string;
+                /** @description In the shop's time zone; defaults to `week`. */
+                period?: components["schemas"]["Interval"];
+                /** @description A day in the period; defaults to today. */
+                date?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Totals"];
+                };
             };
             /** @description A problem, with a stable `code` */
             default: {

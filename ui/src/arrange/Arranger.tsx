@@ -14,6 +14,8 @@ import { Button } from "../kit/Button";
 import type { Command } from "../kit/Menu";
 import { Empty } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
+import { useWeekSales } from "../leaders/useWeekSales";
+import { formatNumber } from "../lib/text";
 import { ProductSheet } from "../products/ProductSheet";
 import { useSession } from "../session/session";
 import type { Item, Source } from "../shelf/source";
@@ -43,6 +45,7 @@ export function Arranger({ source }: { source: Source }) {
   const searchId = useId();
 
   const isPast = source.at !== undefined || source.version !== undefined;
+  const salesOf = useWeekSales(isPast ? [] : shelf.rows.map(({ item }) => item.id));
   const isEditable = canEdit && !isPast && !view.filter.served;
   const edits = isEditable ? editCommands(shelf, selection, editor, open) : null;
 
@@ -85,7 +88,13 @@ export function Arranger({ source }: { source: Source }) {
 
   function decorate({ id }: Item) {
     const colleague = !isPast && colleagues.whoChanged(id);
+    const sold = !isPast && salesOf(id);
     return {
+      figure: sold && (
+        <span title="Sold this week">
+          {formatNumber(sold)} sold<span className="unseen"> this week</span>
+        </span>
+      ),
       mark: colleague && (
         <Badge tone="accent" icon={UserRound}>
           {colleague}

@@ -1,4 +1,5 @@
 import type { Op, Place } from "../api/types";
+import { describeBoard } from "../leaders/words";
 import { count, formatNumber } from "../lib/text";
 import { formatMoment } from "../lib/time";
 
@@ -32,6 +33,9 @@ export function describeOp(op: Op, nameOf: NameOf): string {
     case "arrange":
       return `Put ${them} first`;
     case "sort":
+      if (typeof op.by !== "string") {
+        return `Sorted by ${describeBoard(op.by)}${op.order === "asc" ? ", lowest first" : ""}`;
+      }
       return `Sorted by ${op.by}${op.order === "desc" ? ", descending" : ""}`;
     case "copy":
       return `Copied the order of ${op.from}`;

@@ -7,6 +7,7 @@ import { Exposure } from "../audit/Exposure";
 import { History } from "../audit/History";
 import { Campaigns } from "../campaigns/Campaigns";
 import { Page } from "../kit/Page";
+import { Leaders } from "../leaders/Leaders";
 import { categoryPath, useChoices } from "../lib/address";
 import { count } from "../lib/text";
 import { formatMoment } from "../lib/time";
@@ -17,6 +18,7 @@ import { useCategory } from "./queries";
 const TABS = [
   { path: "", label: "Products", View: Products },
   { path: "campaigns", label: "Campaigns", View: Campaigns },
+  { path: "leaders", label: "Leaders", View: Leaders },
   { path: "history", label: "History", View: History },
   { path: "compare", label: "Compare", View: Compare },
   { path: "exposure", label: "Exposure", View: Exposure },

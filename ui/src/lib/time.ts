@@ -28,6 +28,12 @@ export const formatDay = formatter({ dateStyle: "full" });
 export const formatShortDate = formatter({ month: "short", day: "numeric" });
 export const formatMoment = formatter({ dateStyle: "medium", timeStyle: "short" });
 
+const calendar = new Intl.DateTimeFormat([], { dateStyle: "medium", timeZone: "UTC" });
+
+/** From one date to another. Dates name days of the shop already, so no zone shifts them. */
+export const formatDays = (first: string, last: string) =>
+  calendar.formatRange(new Date(first), new Date(last));
+
 export function formatDuration(seconds: number) {
   const minutes = Math.floor(seconds / 60);
   const [days, hours] = [Math.floor(minutes / 1440), Math.floor(minutes / 60) % 24];

@@ -7,6 +7,7 @@ import {
   LayoutGrid,
   Package,
   Sun,
+  Trophy,
 } from "lucide-react";
 import { AccessPage } from "../admin/AccessPage";
 import { HealthPage } from "../admin/HealthPage";
@@ -15,6 +16,7 @@ import { HistoryPage } from "../audit/History";
 import { CampaignsPage } from "../campaigns/Campaigns";
 import { CategoriesPage } from "../categories/CategoriesPage";
 import { ImportPage } from "../files/ImportPage";
+import { LeadersPage } from "../leaders/Leaders";
 import { CatalogPage } from "../products/CatalogPage";
 import { useSession } from "../session/session";
 
@@ -25,6 +27,7 @@ export function useSections() {
     { path: "/", label: "Categories", icon: LayoutGrid, page: CategoriesPage },
     { path: "/catalog", label: "Catalog", icon: Package, page: CatalogPage },
     { path: "/campaigns", label: "Campaigns", icon: CalendarClock, page: CampaignsPage },
+    { path: "/leaders", label: "Leaders", icon: Trophy, page: LeadersPage },
     { path: "/history", label: "History", icon: History, page: HistoryPage },
     { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },
     { path: "/import", label: "Import", icon: FileUp, page: ImportPage, open: canEdit },

@@ -1,18 +1,34 @@
 import { useState } from "react";
-import type { Op } from "../../api/types";
+import type { Op, Schemas } from "../../api/types";
 import { Input, Select } from "../../kit/fields";
 import { FormDialog, type Entered } from "../../kit/Form";
+import { useMetrics } from "../../leaders/queries";
+import { FIGURES, metricOptions } from "../../leaders/words";
 import type { EditDialogProps } from "./props";
 
 const KEYS = { price: "Price", name: "Name", newest: "Newest first", attribute: "An attribute" };
+const PERIODS = { day: "Today", week: "This week", month: "This month", all: "All time" };
+const ORDERS = { asc: "Ascending", desc: "Descending" };
+const METRIC_ORDERS = { desc: "Highest first", asc: "Lowest first" };
+
+/** Sets a metric's key apart from the others, whatever the shop has named it. */
+const METRIC = "metric:";
 
 export function SortDialog({ submit, onClose }: EditDialogProps) {
   const [key, setKey] = useState("price");
+  const [period, setPeriod] = useState<Schemas["Interval"]>("week");
+  const metrics = Object.entries(metricOptions(useMetrics().data ?? []));
+  const keys = { ...KEYS, ...Object.fromEntries(metrics.map(([id, text]) => [METRIC + id, text])) };
+  const metric = key.startsWith(METRIC) && key.slice(METRIC.length);
 
   function sort(entered: Entered): Op {
     if (key === "newest") return { op: "sort", by: key };
-    const by = key === "attribute" ? entered("attribute").trim() : key;
-    return { op: "sort", by, order: entered("order") as "asc" | "desc" };
+    const order = entered("order") as Schemas["Direction"];
+    if (metric) {
+      const by = (entered("figure") || "total") as Schemas["Figure"];
+      return { op: "sort", by: { metric, period, by }, order };
+    }
+    return { op: "sort", by: key === "attribute" ? entered("attribute").trim() : key, order };
   }
 
   return (
@@ -26,10 +42,19 @@ export function SortDialog({ submit, onClose }: EditDialogProps) {
         This arranges every product once. Ties keep their order, and pins stay.
       </p>
       <div className="pair">
-        <Select label="By" options={KEYS} value={key} onChange={(e) => setKey(e.target.value)} />
+        <Select label="By" options={keys} value={key} onChange={(e) => setKey(e.target.value)} />
         {key !== "newest" && (
-          <Select label="Order" name="order" options={{ asc: "Ascending", desc: "Descending" }} />
+          <Select key={key} label="Order" name="order" options={metric ? METRIC_ORDERS : ORDERS} />
         )}
+        {metric && (
+          <Select
+            label="Period"
+            options={PERIODS}
+            value={period}
+            onChange={(event) => setPeriod(event.target.value as Schemas["Interval"])}
+          />
+        )}
+        {metric && period !== "all" && <Select label="Figure" name="figure" options={FIGURES} />}
       </div>
       {key === "attribute" && (
         <Input label="Attribute" name="attribute" placeholder="brand" required />

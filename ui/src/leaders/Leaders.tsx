@@ -1,0 +1,111 @@
+import { Trophy } from "lucide-react";
+import type { Schemas } from "../api/types";
+import { Bars } from "../charts/Bars";
+import { Select } from "../kit/fields";
+import { Content, Page } from "../kit/Page";
+import { PeriodPicker } from "../kit/PeriodPicker";
+import { Segmented } from "../kit/Segmented";
+import { Empty, Loaded } from "../kit/states";
+import { useChoices } from "../lib/address";
+import { capitalize, formatNumber } from "../lib/text";
+import { formatDays } from "../lib/time";
+import { useLeaders, useMetrics, type Ranking } from "./queries";
+import { Risers } from "./Risers";
+import { Standings } from "./Standings";
+import { FIGURES, metricOptions } from "./words";
+import "./leaders.css";
+
+const CHARTED = 10;
+
+type Choices = Required<Schemas["Board"]> & { date: string };
+
+export function LeadersPage() {
+  return (
+    <Page title="Leaders" note="The whole shop. Each category has a tab with its own.">
+      <Leaders />
+    </Page>
+  );
+}
+
+export function Leaders({ category }: { category?: string }) {
+  return (
+    <Loaded query={useMetrics()}>
+      {(metrics) =>
+        metrics.length > 0 ? (
+          <Rankings {...{ category, metrics }} />
+        ) : (
+          <Empty icon={Trophy} title="No sales or views yet">
+            Bestsellers and risers show here once your shop sends its figures to /v1/signals.
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Rankings({ category, metrics }: { category?: string; metrics: string[] }) {
+  const [choices, choose] = useChoices<Choices>();
+  const { metric = metrics[0]!, period = "week", date, by = "total" } = choices;
+  const hasPrevious = period !== "all";
+  const ranking: Ranking = { category, metric, period, date: hasPrevious ? date : undefined };
+  const top = useLeaders({ ...ranking, limit: CHARTED });
+
+  return (
+    <>
+      <div className="toolbar">
+        <PeriodPicker {...{ period, date }} withAllTime onChange={choose} />
+        <Select
+          label="Metric"
+          options={metricOptions(metrics)}
+          value={metric}
+          onChange={(event) => choose({ metric: event.target.value })}
+        />
+      </div>
+      <Content>
+        <Loaded query={top}>
+          {(page) =>
+            page.items.length === 0 ? (
+              <Empty icon={Trophy} title={`No ${metric} in this period`} />
+            ) : (
+              <>
+                <div className="leader-panels">
+                  <Chart page={page} />
+                  {hasPrevious && <Risers ranking={ranking} />}
+                </div>
+                <section>
+                  <div className="row">
+                    <h2 className="grow">Ranking</h2>
+                    {hasPrevious && (
+                      <Segmented
+                        label="Rank by"
+                        options={FIGURES}
+                        value={by}
+                        onChange={(next) => choose({ by: next })}
+                      />
+                    )}
+                  </div>
+                  <Standings ranking={{ ...ranking, by: hasPrevious ? by : "total" }} />
+                </section>
+              </>
+            )
+          }
+        </Loaded>
+      </Content>
+    </>
+  );
+}
+
+function Chart({ page: { metric, period, from, to, items } }: { page: Schemas["LeadersPage"] }) {
+  return (
+    <Bars
+      title={`${capitalize(metric)}, ${from && to ? formatDays(from, to) : "all time"}`}
+      note={from ? `The ${period} before` : undefined}
+      bars={items.map(({ name, total = 0, previous }) => ({
+        label: name,
+        value: Number(total),
+        text: formatNumber(total),
+        before: from ? Number(previous) : undefined,
+      }))}
+    />
+  );
+}

@@ -1,0 +1,34 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { api, call } from "../api/client";
+import { REREAD_MS, SALES, useMetrics } from "./queries";
+
+/** Proxies commonly refuse an address of more than 8 kB. */
+const LONGEST_QUERY = 6000;
+
+/** What each of these products has sold this week. Empty in a shop that sends no sales. */
+export function useWeekSales(products: string[]) {
+  const hasSales = useMetrics().data?.includes(SALES) ?? false;
+  const { data } = useQuery({
+    queryKey: ["sales", products.toSorted()],
+    queryFn: async ({ signal }) => {
+      const read = (product: string[]) => {
+        const query = { product, metric: SALES, period: "week" as const };
+        return call(api.GET("/v1/totals", { params: { query }, signal }));
+      };
+      const answers = await Promise.all(batches(products).map(read));
+      return new Map(answers.flatMap(({ items }) => items).map(({ id, total }) => [id, total]));
+    },
+    enabled: hasSales,
+    placeholderData: keepPreviousData,
+    refetchInterval: 6 * REREAD_MS,
+    gcTime: 0,
+  });
+  return (id: string) => data?.get(id);
+}
+
+function batches(products: string[]) {
+  let length = 0;
+  const batchOf = (id: string) =>
+    Math.floor((length += `&product=${encodeURIComponent(id)}`.length) / LONGEST_QUERY);
+  return [...Map.groupBy(products, batchOf).values()];
+}

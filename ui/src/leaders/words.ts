@@ -1,0 +1,24 @@
+import type { Schemas } from "../api/types";
+import { capitalize } from "../lib/text";
+
+export const metricOptions = (metrics: string[]) =>
+  Object.fromEntries(metrics.map((metric) => [metric, capitalize(metric)]));
+
+const CURRENT: Record<Schemas["Interval"], string> = {
+  day: "today",
+  week: "this week",
+  month: "this month",
+  all: "of all time",
+};
+
+export const FIGURES: Record<Schemas["Figure"], string> = {
+  total: "Total",
+  previous: "Period before",
+  gain: "Gain",
+};
+
+/** Such as "sales this week" or "gain in revenue today". */
+export function describeBoard({ metric, period, by }: Schemas["Board"]) {
+  if (by === "previous") return `${metric} of the ${period} before`;
+  return `${by === "gain" ? "gain in " : ""}${metric} ${CURRENT[period]}`;
+}
