@@ -1,14 +1,54 @@
-.PHONY: demo test lint servers
+.PHONY: demo test test-ui lint lint-ui trials faults bench bench-ui servers node browser
+
+# ENDCAP_TEST_BINARY names a binary to test in place of Cargo's build.
+binary = $(abspath $(or $(ENDCAP_TEST_BINARY),$(or $(CARGO_TARGET_DIR),target)/$1/endcap))
 
 demo: servers
 	cargo run --release --locked -- demo
 
 test: servers
 	cargo test --locked
+	$(MAKE) test-ui
 
-lint:
+test-ui: servers browser
+	cargo build --locked
+	cd ui && ENDCAP_TEST_BINARY=$(call binary,debug) npm test
+
+lint: lint-ui
 	cargo fmt --check
 	cargo clippy --locked --all-targets --all-features -- -D warnings
+
+lint-ui: ui/node_modules
+	cd ui && npm run lint && npm run check-built
+
+trials: servers
+	@scripts/install openssl pgbouncer schemathesis valkey
+	cargo test --locked --test trials -- --test-threads 1
+	ENDCAP_IDLE_SECONDS=60 cargo test --locked --test it -- an_idle_service
+
+faults: export OPERATIONS ?= 100000
+faults: servers
+	cargo build --release --locked
+	ENDCAP_TEST_BINARY=$(call binary,release) cargo test --locked --test trials -- faults:: --nocapture
+
+bench: servers
+	@scripts/install nginx wrk
+	cargo bench --locked --bench '*'
+	$(MAKE) bench-ui
+
+bench-ui: servers browser
+	cargo build --release --locked
+	cd ui && ENDCAP_TEST_BINARY=$(call binary,release) npm run bench
+
+ui/node_modules: ui/package-lock.json | node
+	cd ui && npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+browser: ui/node_modules
+	@$(if $(CHROMIUM),,scripts/install chromium)
+
+node:
+	@scripts/install node
 
 servers:
 	@scripts/install postgres redis

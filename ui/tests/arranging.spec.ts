@@ -1,0 +1,111 @@
+import { button, card, choose, field, link, press, shows, submit } from "./support/screen";
+import { expect, test } from "./support/test";
+
+test("a category is created, filled from the catalog and set up", async ({ shop, visit }) => {
+  const stock = await shop.category(["Quartz lamp", "Quartz vase", "Quartz bowl"]);
+  await shop.send("PATCH", "/products", {
+    products: [{ id: stock.sku("Quartz vase"), in_stock: false }],
+  });
+  const page = await visit("/");
+  await button(page, "New category").click();
+  await field(page, "Name").fill("Été & soleil");
+  await submit(page);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Été & soleil");
+
+  await button(page, "Choose from the catalog").click();
+  await field(page, "Search the catalog").fill("quartz");
+  await page.getByRole("checkbox", { name: "Quartz vase" }).check();
+  await page.getByRole("checkbox", { name: "Quartz lamp" }).check();
+  await submit(page);
+  await expect(page.locator(".card-name")).toHaveText(["Quartz vase", "Quartz lamp"]);
+  await expect(card(page, "Quartz vase")).toContainText("Sold out");
+
+  await button(page, "Add products").click();
+  await field(page, "Search the catalog").fill("quartz");
+  await expect(page.locator(".choices label")).toHaveText([/Quartz bowl/]);
+  await button(page, "Cancel").click();
+
+  await choose(page, "More for this category", "Settings");
+  await field(page, "Sold-out products").selectOption("sink");
+  await submit(page);
+  await button(page, "As shoppers see it").click();
+  await expect(page.locator(".card-name")).toHaveText(["Quartz lamp", "Quartz vase"]);
+
+  await link(page, "Categories").click();
+  await button(page, "New category").click();
+  await field(page, "Name").fill("été soleil");
+  await button(page, "Create").click();
+  await expect(page.getByRole("alert")).toContainText("“Été & soleil” has that ID");
+});
+
+test("a pasted list is applied whole, or kept with the cause", async ({ shop, visit }) => {
+  const category = await shop.category("ABCDE");
+  const page = await visit(category.path);
+  await choose(page, "More for this order", "Paste SKUs");
+  const list = `${category.sku("E")}\r\n ${category.sku("C")}\n`;
+  await field(page, "SKUs").fill(`${list}typo`);
+  await button(page, "Apply to 3 products").click();
+  await expect(page.getByRole("alert")).toContainText("typo");
+  await shows(page, "ABCDE");
+
+  await field(page, "SKUs").fill(list);
+  await submit(page);
+  await category.serves("ECABD");
+});
+
+test("an order is sorted, copied, and a product put beside another", async ({ shop, visit }) => {
+  const [category, other] = [await shop.category("ABCD"), await shop.category("")];
+  await shop.send("PUT", other.path, { name: "Model" });
+  await other.change({ op: "add", products: ["B", "D"].map(category.sku) });
+  const page = await visit(category.path);
+  await choose(page, "More for this order", "Sort");
+  await submit(page);
+  await category.serves("DCBA");
+
+  await choose(page, "More for this order", "Copy an order");
+  await field(page, "Find a category").fill("Model");
+  await page.getByRole("radio", { name: "Model" }).check();
+  await submit(page);
+  await shows(page, "BDCA");
+
+  await card(page, "B").click();
+  await button(page, "Move…").click();
+  await button(page, "After a product").click();
+  await page.getByRole("radio", { name: category.sku("C") }).check();
+  await submit(page);
+  await category.serves("DCBA");
+});
+
+test("an edit of a product keeps what changed meanwhile", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  const page = await visit(category.path);
+  await card(page, "A").dblclick();
+  await button(page, "Edit").click();
+  await field(page, "Name").fill("Z");
+  await shop.send("PATCH", "/products", { products: [{ id: category.sku("A"), price: "7.50" }] });
+  await button(page, "Save").click();
+  await expect(page.getByRole("heading", { name: "Z", exact: true })).toBeVisible();
+  await press(page, "Escape");
+  await expect(card(page, "Z")).toContainText("€7.50");
+});
+
+test("product text stays text, and only a web address is a link", async ({ shop, visit }) => {
+  const name = "<img src=x onerror=alert(1)>";
+  const category = await shop.category([name, "B"]);
+  const products = [{ id: category.sku("B"), url: "https://shop.example/b" }];
+  await shop.send("PATCH", "/products", { products });
+  const page = await visit(category.path);
+  await card(page, "B").dblclick();
+  await expect(link(page, "Open in the shop")).toHaveAttribute("href", products[0].url);
+  await press(page, "Escape");
+
+  // The API refuses such an address; the page must not count on that.
+  await page.route("**/v1/products/*", async (route) => {
+    const product = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...product, url: "javascript:alert(1)" } });
+  });
+  await card(page, name).dblclick();
+  await expect(button(page, "Edit")).toBeVisible();
+  await expect(page.getByRole("heading", { name })).toBeVisible();
+  await expect(link(page, "Open in the shop")).toBeHidden();
+});

@@ -1,0 +1,77 @@
+import { announces, button, card, choose, field, link, shows, submit } from "./support/screen";
+import { numbered, type Shop } from "./support/shop";
+import { expect, test } from "./support/test";
+
+/** B leads this week, A led the last, C has risen most, and D has no signal. */
+async function withSignals(shop: Shop, metric: string) {
+  const category = await shop.category("ABCD");
+  await category.signal(metric, { A: 20, B: 6, C: 1 }, -1);
+  await category.signal(metric, { A: 5, B: 9, C: 4 });
+  return category;
+}
+
+test("a category's leaders are charted and ranked, with its risers", async ({ shop, visit }) => {
+  const category = await withSignals(shop, "sales");
+  const page = await visit(`${category.path}/leaders`, "Ada");
+  const bars = page.getByRole("region", { name: "Sales" }).getByRole("listitem");
+  const names = page.getByRole("table", { name: "Ranking" }).locator("strong");
+  await expect(bars).toHaveText(["B9", "A5", "C4"]);
+  await expect(page.getByRole("region", { name: "Risers" }).getByRole("listitem")).toHaveText([
+    "C1 → 4+300%",
+    "B6 → 9+50%",
+  ]);
+  await button(page, "Gain").click();
+  await expect(names).toHaveText(["C", "B", "A"]);
+
+  await button(page, "Previous week").click();
+  await expect(bars).toHaveText(["A20", "B6", "C1"]);
+  await button(page, "All time").click();
+  await expect(bars).toHaveText(["A25", "B15", "C5"]);
+  await expect(names).toHaveText(["A", "B", "C"]);
+  await button(page, "Day").click();
+  await field(page, "A day in the period").fill("2020-01-01");
+  await expect(page.getByText("No sales in this period")).toBeVisible();
+});
+
+test("the shop's leaders span categories, and follow new signals", async ({ shop, visit }) => {
+  const [one, other] = [await shop.category("X"), await shop.category("Y")];
+  await one.signal("returns", { X: 2.5 });
+  await other.signal("returns", { Y: 1 });
+  const page = await visit("/");
+  await link(page, "Leaders").click();
+  await field(page, "Metric").selectOption("returns");
+  const bars = page.getByRole("region", { name: "Returns" }).getByRole("listitem");
+  await expect(bars).toHaveText(["X2.5", "Y1"]);
+  await other.signal("returns", { Y: 2 });
+  await expect(bars).toHaveText(["Y3", "X2.5"]);
+});
+
+test("cards show the week's sales, however long their SKUs", async ({ shop, visit }) => {
+  const names = numbered(400).map((name) => `${name} ${"é".repeat(80)}`);
+  const [first, second, last] = [names[0], names[1], names[399]];
+  const category = await shop.category(names);
+  await category.signal("sales", { [first]: 3, [last]: 1200 });
+  await category.signal("sales", { [second]: 8 }, -1);
+  const page = await visit(category.path);
+  await expect(card(page, first)).toContainText("3 sold this week");
+  await expect(card(page, second).getByTitle("Sold this week")).toHaveText(/^0 sold/);
+  await card(page, first).click();
+  await page.keyboard.press("End");
+  await expect(card(page, last)).toContainText("1,200 sold");
+});
+
+test("a category is sorted by a metric", async ({ shop, visit }) => {
+  const category = await withSignals(shop, "views");
+  const page = await visit(category.path);
+  await choose(page, "More for this order", "Sort");
+  await field(page, "By").selectOption("Views");
+  await submit(page);
+  await announces(page, "Sorted by views this week");
+  await category.serves("BACD");
+
+  await choose(page, "More for this order", "Sort");
+  await field(page, "By").selectOption("Views");
+  await field(page, "Figure").selectOption("Gain");
+  await submit(page);
+  await shows(page, "CBAD");
+});

@@ -1,0 +1,62 @@
+import { expect, type Locator, type Page } from "@playwright/test";
+
+type Scope = Page | Locator;
+
+export const button = (scope: Scope, name: string | RegExp) =>
+  scope.getByRole("button", { name, exact: true });
+
+export const link = (scope: Scope, name: string) => scope.getByRole("link", { name, exact: true });
+
+export const field = (scope: Scope, label: string) => scope.getByLabel(label, { exact: true });
+
+export const board = (page: Page) => page.getByRole("listbox", { name: "Products" });
+
+export const card = (page: Page, name: string) =>
+  page.locator(".card").filter({ has: page.getByTitle(name, { exact: true }) });
+
+export const shows = (scope: Scope, letters: string) =>
+  expect(scope.locator(".card-name")).toHaveText([...letters]);
+
+export const announces = (page: Page, text: string) =>
+  expect(page.getByRole("status", { name: "Announcements" })).toContainText(text);
+
+export async function press(page: Page, ...keys: string[]) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+export async function choose(page: Page, menu: string, item: string) {
+  await button(page, menu).click();
+  await page.getByRole("menuitem", { name: item }).click();
+}
+
+/** Presses the dialog's main button, and waits for it to close. */
+export async function submit(page: Page) {
+  await page.locator("dialog [type=submit]").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+}
+
+export async function pickUp(page: Page, name: string) {
+  await card(page, name).hover();
+  await page.mouse.down();
+}
+
+export async function carry(page: Page, side: "before" | "after", name: string) {
+  await card(page, name).waitFor();
+  const { x, y, width, height } = (await card(page, name).boundingBox())!;
+  const part = side === "before" ? 0.2 : 0.8;
+  await page.mouse.move(x + width * part, y + height * part, { steps: 3 });
+}
+
+export async function drag(page: Page, name: string, side: "before" | "after", anchor: string) {
+  await pickUp(page, name);
+  await carry(page, side, anchor);
+  await page.mouse.up();
+}
+
+/** Keeps the page's changes from reaching the server, until the function it returns is called. */
+export async function holdWrites(page: Page) {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/changes", (route) => released.then(() => route.continue()));
+  return release;
+}
