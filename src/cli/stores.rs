@@ -16,7 +16,7 @@ pub struct Stores {
     /// Postgres 14 or later. With neither URL, Endcap runs private servers
     #[arg(long, global = true, env = "DATABASE_URL", hide_env_values = true)]
     database_url: Option<String>,
-    /// Redis 7 or later, or Valkey; any node of a cluster
+    /// Redis 7 or later, or Valkey; for a cluster, some of its nodes, separated by spaces
     #[arg(long, global = true, env = "REDIS_URL", hide_env_values = true)]
     redis_url: Option<String>,
     /// Where the private servers keep their data

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use redis::{
-    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, Value,
+    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, RedisResult, Value,
     aio::MultiplexedConnection, cluster::ClusterClient, cluster_async::ClusterConnection,
     io::tcp::TcpSettings,
 };
@@ -32,9 +32,12 @@ pub struct Dialer {
 }
 
 impl Dialer {
-    pub fn new(url: &str) -> Result<Self> {
-        let client = Client::open(url.into_connection_info()?.set_tcp_settings(tcp()))?;
-        Ok(Self { client, nodes: Vec::new(), last_attempt: None })
+    /// Several URLs, separated by spaces, are nodes of one cluster.
+    pub fn new(urls: &str) -> Result<Self> {
+        let mut urls = urls.split_whitespace();
+        let first: ConnectionInfo = urls.next().unwrap_or_default().parse()?;
+        let nodes = urls.map(str::parse).collect::<RedisResult<_>>()?;
+        Ok(Self { client: Client::open(first.set_tcp_settings(tcp()))?, nodes, last_attempt: None })
     }
 
     pub async fn connect(&mut self) -> Result<Connection> {
