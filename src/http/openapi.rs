@@ -52,7 +52,7 @@ pub fn document() -> openapi::OpenApi {
         .required(openapi::Required::False)
         .description(Some("For 24 hours, the same request under this key gets its first answer."))
         .schema(Some(
-            ObjectBuilder::new().schema_type(Type::String).pattern(Some("^[!-~]{1,255}$")),
+            ObjectBuilder::new().schema_type(Type::String).pattern(Some(r"^[\t -~]{1,255}$")),
         ))
         .build();
 

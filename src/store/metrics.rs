@@ -19,7 +19,7 @@ pub(super) const ALL: &str = "jsonb_build_array(
 
 /// From the columns `metrics` and `now`. Today is by Postgres's clock, so all instances agree on it.
 pub(super) fn read_all(row: &Row) -> Result<Vec<Metric>> {
-    let Json((catalog, all)): Json<(i64, Vec<(MetricId, i64, String)>)> = row.get("metrics");
+    let Json((catalog, all)): Json<(i64, Vec<_>)> = row.get("metrics");
     let read = |(id, revision, zone): (MetricId, i64, String)| {
         let zone = zone.parse().map_err(|_| Error::TimeZone(zone))?;
         Ok(Metric { id, stamp: MetricStamp::new(revision, catalog, row.get("now"), zone) })

@@ -70,7 +70,7 @@ pub async fn import(
 }
 
 /// Export a category's curated order, to be edited and imported again
-#[utoipa::path(get, path = "/v1/categories/{id}/export", tag = "Files", params(("id" = String, Path), Download), responses((status = 200, description = "OK", body = inline(File), content_type = "application/octet-stream")))]
+#[utoipa::path(get, path = "/v1/categories/{id}/export", tag = "Files", params(("id" = String, Path), Download), responses((status = 200, description = "OK", content((inline(File) = "text/csv"), (inline(File) = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))))]
 pub async fn export(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
