@@ -98,6 +98,19 @@ async fn others_fill_the_positions_of_hidden_pins() {
 }
 
 #[tokio::test]
+async fn a_pin_repeated_with_a_time_finer_than_postgres_keeps_records_nothing() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("ab")).await;
+    let until = "2999-01-01T00:00:00.123456789Z";
+    let pin = json!({"op": "pin", "product": "b", "position": 1, "until": until});
+
+    app.apply("c", pin.clone()).await;
+    app.apply("c", pin).await;
+
+    assert_eq!(app.auditor.all("/v1/history?action=pin").await.len(), 1);
+}
+
+#[tokio::test]
 async fn pins_and_hides_end_by_themselves_as_recorded_changes() {
     let app = TestApp::start().await;
     app.stock(&letters("abcd")).await;

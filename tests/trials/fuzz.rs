@@ -24,5 +24,9 @@ async fn no_request_gets_a_500_or_an_answer_that_the_document_does_not_describe(
         .status();
 
     assert!(status.await.unwrap().success());
-    app.stores_agree("c").await;
+    // The fuzzer makes and deletes categories.
+    for category in app.all("/v1/categories").await {
+        app.stores_agree(category["id"].as_str().unwrap()).await;
+    }
+    app.cli(&["verify"]).await;
 }
