@@ -1,5 +1,7 @@
 //! A client for the API, with the requests that most tests make.
 
+use std::time::Duration;
+
 use reqwest::{Client, Method, RequestBuilder, header::HeaderMap};
 use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, net::TcpStream};
@@ -71,11 +73,9 @@ pub fn ids(page: &Value) -> Vec<String> {
 
 impl Api {
     pub fn new(url: &str, token: &str) -> Self {
-        Self {
-            url: url.into(),
-            token: token.into(),
-            client: Client::builder().no_proxy().build().unwrap(),
-        }
+        // Lets go of an idle connection before the server does, so that no request crosses its close.
+        let client = Client::builder().no_proxy().pool_idle_timeout(Duration::from_secs(10));
+        Self { url: url.into(), token: token.into(), client: client.build().unwrap() }
     }
 
     /// The same caller at another instance.
