@@ -27,7 +27,8 @@ impl Order<'_> {
     }
 
     pub async fn find(self, products: &[ProductId]) -> Result<Vec<Member>> {
-        let sql = "SELECT * FROM members_at($1, $2) WHERE product = ANY ($3)";
+        // A function's columns lose their collation, and without it no index serves.
+        let sql = r#"SELECT * FROM members_at($1, $2) WHERE product COLLATE "C" = ANY ($3)"#;
         let rows = self.db.rows(sql, &[self.category, &self.version, &products]).await?;
         Ok(rows.iter().map(members::read).collect())
     }
