@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::process::Command;
 
 use crate::{
-    app::{TestApp, data_dir, numbered},
+    app::{RedisServer, TestApp, data_dir, numbered},
     measure::{Target::*, alternate, load, milliseconds, peak_megabytes, settle},
     wrk,
 };
@@ -69,7 +69,7 @@ pub async fn up_to_a_million() {
 async fn rebuild(app: &TestApp, category: &str) {
     let redis = &app.stores.redis;
     let commands = as_commands(app, category).await;
-    let mut slowest = 0;
+    let mut slowest = 0.0;
     let [[own], [peer]] = alternate(async |n| {
         let time = milliseconds(1, async || {
             if n == 0 {
@@ -83,16 +83,22 @@ async fn rebuild(app: &TestApp, category: &str) {
         });
         redis.run(&["SLOWLOG", "RESET"]).await;
         let time = time.await;
-        let slow: Vec<Vec<redis::Value>> = redis.query(&["SLOWLOG", "GET", "-1"]).await;
-        let microseconds =
-            slow.iter().map(|entry| redis::from_redis_value_ref::<i64>(&entry[2]).unwrap());
-        slowest = microseconds.fold(slowest, i64::max);
+        if n == 0 {
+            slowest = slowest_ms(redis).await.max(slowest);
+        }
         redis.run(&["DEL", "peer", "peer:flowing", "peer:details"]).await;
         [time / 1e3]
     })
     .await;
     AtMost(3.0).ratio("rebuilding 1,000,000 in seconds, beside redis-cli --pipe", own, peer);
-    AtMost(100.0).figure("the longest that a command held Redis, in ms", slowest as f64 / 1e3);
+    AtMost(100.0).figure("the longest that a command held Redis, in ms", slowest);
+}
+
+/// Zero if no command took the 10 ms that get it into the slow log.
+async fn slowest_ms(redis: &RedisServer) -> f64 {
+    let slow: Vec<Vec<redis::Value>> = redis.query(&["SLOWLOG", "GET", "-1"]).await;
+    let microseconds = slow.iter().map(|entry| redis::from_redis_value_ref(&entry[2]).unwrap());
+    microseconds.fold(0.0, f64::max) / 1e3
 }
 
 /// The commands that would fill Redis with what it holds of a category, 1,000 members to each.

@@ -10,7 +10,10 @@ use futures_util::{Stream, stream};
 use tokio::sync::Mutex;
 use tokio_postgres::{Row, types::ToSql};
 
-use super::{BATCH, Error, Result, param::Param};
+use super::{Error, Result, param::Param};
+
+/// A rebuild hands each fetch to one script, which holds Redis meanwhile.
+const ROWS_PER_FETCH: usize = 1_000;
 
 type Params<'a> = &'a [&'a dyn Param];
 
@@ -121,7 +124,7 @@ impl Db {
 
     /// The cursor's next batch. It is closed after the last, which is empty.
     pub(super) async fn fetch(&self, cursor: &str) -> Result<Vec<Row>> {
-        let rows = self.rows(&format!("FETCH {BATCH} FROM {cursor}"), &[]).await?;
+        let rows = self.rows(&format!("FETCH {ROWS_PER_FETCH} FROM {cursor}"), &[]).await?;
         if rows.is_empty() {
             self.run(&format!("CLOSE {cursor}")).await?;
         }
