@@ -15,7 +15,8 @@ const MONTH: TimeDelta = TimeDelta::days(30);
 
 /// One category of 1,000 products, equally busy in each month up to now.
 async fn shop(months: i32) -> TestApp {
-    let app = TestApp::start().await;
+    // The job writes at the real time, and no later change could be dated before that.
+    let app = TestApp::with_env(&[("ENDCAP_RENORMALIZE", "off")]).await;
     let (products, random) = (numbered(1_000), &mut StdRng::seed_from_u64(1));
     app.stock(&products).await;
     let (past, start) = (app.stores.past().await, Utc::now() - MONTH * months);
