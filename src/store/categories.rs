@@ -110,8 +110,10 @@ pub async fn lock(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> 
     Ok(rows.iter().map(|row| (Category::read(row), row.get("now"))).collect())
 }
 
-pub async fn save(db: &Db, category: &Category) -> Result<()> {
-    let Category { id, settings, size, version, head, revisions, tag, written_at } = category;
+/// Gives the category a new tag, and writes it.
+pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
+    (category.tag, category.written_at) = (rand::random(), now);
+    let Category { id, settings, size, version, head, revisions, tag, written_at } = &*category;
     let sql = "UPDATE categories
                SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
                    version = $7, head = $8, revisions = $9, tag = $10, written_at = $11

@@ -45,10 +45,9 @@ impl Write<'_> {
         }
         let mut written: Vec<_> =
             locked.into_values().filter(|locked| locked.after != locked.before).collect();
-        for Locked { after, .. } in &mut written {
-            (after.tag, after.written_at) = (rand::random(), now);
-        }
-        try_join_all(written.iter().map(|locked| categories::save(&db, &locked.after))).await?;
+        // A category with a new version was saved together with that.
+        let unsaved = written.iter_mut().filter(|it| it.after.version == it.before.version);
+        try_join_all(unsaved.map(|locked| categories::save(&db, &mut locked.after, now))).await?;
         if let Some(key) = &intent.key {
             idempotency::save(
                 &db,

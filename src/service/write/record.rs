@@ -16,7 +16,7 @@ use crate::{
         compute,
         view::{View, no_category},
     },
-    store::{BATCH, changes, history, members},
+    store::{BATCH, categories, changes, history, members},
 };
 
 impl Write<'_> {
@@ -62,12 +62,13 @@ impl Write<'_> {
 
         let after = &mut locked.after;
         let head = compute(change.entries.len(), || change.hash(after.head));
-        try_join!(
-            changes::append(&self.db, &change, head),
-            history::append(&self.db, &change, &crowded)
-        )?;
         (after.version, after.head, after.size) = (version, head, size);
         after.settings = change.settings.clone().unwrap_or_else(|| after.settings.clone());
+        try_join!(
+            changes::append(&self.db, &change, head),
+            history::append(&self.db, &change, &crowded),
+            categories::save(&self.db, after, self.now)
+        )?;
 
         let brings_details = change.entries.iter().any(|entry| entry.action == Action::Add);
         let is_plain =
