@@ -31,6 +31,7 @@ pub struct Site {
 pub struct Server {
     pub port: u16,
     child: Child,
+    stop: Signal,
 }
 
 impl Server {
@@ -40,10 +41,8 @@ impl Server {
 }
 
 impl Drop for Server {
-    /// Each of these servers stops at once on SIGQUIT, and Postgres takes its workers along.
     fn drop(&mut self) {
-        self.signal(Signal::SIGQUIT);
-        self.signal(Signal::SIGCONT);
+        self.signal(self.stop);
         self.child.wait().unwrap();
     }
 }
@@ -116,7 +115,7 @@ impl Site {
         let path = self.file(&format!("{port}.log"));
         let log = fs::File::create(&path).unwrap();
         let child = command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
-        let mut server = Server { port, child };
+        let mut server = Server { port, child, stop: Signal::SIGKILL };
         eventually("the server is ready", async || {
             let log = fs::read_to_string(&path).unwrap();
             assert_eq!(server.child.try_wait().unwrap(), None, "{log}");
@@ -139,7 +138,10 @@ impl Site {
              --ssl_cert_file=../server.pem --ssl_key_file=../server.key"
         );
         let mut command = self.unprivileged(program("postgres"));
-        let server = self.start(command.args(options.split(' ')), port, "ready to accept").await;
+        let mut server =
+            self.start(command.args(options.split(' ')), port, "ready to accept").await;
+        // On this one it takes its workers along.
+        server.stop = Signal::SIGQUIT;
         (server, format!("host={folder} port={port} user=shop dbname=postgres"))
     }
 
