@@ -25,7 +25,7 @@ pub mod users;
 pub use connection::Db;
 pub use pool::{Database, Pool};
 
-/// How many rows one statement writes, or one fetch reads, in bulk work.
+/// How many rows one statement writes or looks up in bulk work.
 pub const BATCH: usize = 5_000;
 
 pub type Result<T> = std::result::Result<T, Error>;
