@@ -1,11 +1,6 @@
 //! Why a request was refused or failed.
 
-use serde::Serialize;
-use serde_json::{Map, Value};
-use utoipa::ToSchema;
-use validator::{ValidationErrors, ValidationErrorsKind};
-
-use crate::{auth, store};
+use crate::{refusal::Refusal, store};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -18,95 +13,4 @@ pub enum Error {
     /// The request's idempotency key was used before: this is the JSON it was answered with.
     #[error("this request was answered before")]
     Replayed(String),
-}
-
-/// A cause that the caller can act on.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{detail}")]
-pub struct Refusal {
-    pub code: Code,
-    pub detail: String,
-    /// Parts of the cause, for programs to read.
-    pub facts: Map<String, Value>,
-}
-
-/// The stable name of a cause.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Code {
-    MalformedRequest,
-    InvalidInput,
-    InvalidCursor,
-    InvalidFile,
-    UnknownColumns,
-    UnknownProduct,
-    DuplicateProduct,
-    AlreadyMember,
-    InvalidAnchor,
-    PinTaken,
-    UnknownSortField,
-    LimitExceeded,
-    CannotUndo,
-    IdempotencyKeyReused,
-    Unauthenticated,
-    Forbidden,
-    NotFound,
-    MethodNotAllowed,
-    RequestTimeout,
-    Conflict,
-    VersionNotReached,
-    PlanOverlap,
-    PlanStarted,
-    NameTaken,
-    CursorExpired,
-    TooLarge,
-    TooManyRequests,
-    Unavailable,
-    Internal,
-}
-
-impl Code {
-    pub fn because(self, detail: impl Into<String>) -> Refusal {
-        Refusal { code: self, detail: auth::without_secrets(&detail.into()), facts: Map::new() }
-    }
-}
-
-impl Refusal {
-    pub fn with(mut self, name: &str, fact: impl Serialize) -> Self {
-        self.facts.insert(name.into(), serde_json::json!(fact));
-        self
-    }
-}
-
-/// Returns early with a [`Refusal`]: a [`Code`]'s name, then the detail as `format!` takes it.
-macro_rules! refuse {
-    ($code:ident, $($detail:tt)+) => {
-        return Err($crate::error::Code::$code.because(format!($($detail)+)).into())
-    };
-}
-pub(crate) use refuse;
-
-/// Names the first field that broke a rule.
-pub fn invalid_fields(errors: ValidationErrors) -> Refusal {
-    fn describe(errors: ValidationErrors) -> Option<String> {
-        let (field, kind) = errors.0.into_iter().min_by(|a, b| a.0.cmp(&b.0))?;
-        Some(match kind {
-            ValidationErrorsKind::Struct(inner) => format!("{field}.{}", describe(*inner)?),
-            ValidationErrorsKind::List(items) => {
-                let (index, inner) = items.into_iter().next()?;
-                format!("{field}[{index}].{}", describe(*inner)?)
-            }
-            ValidationErrorsKind::Field(faults) => {
-                let fault = faults.first()?;
-                let bound = |name| fault.params.get(name).and_then(Value::as_u64).unwrap_or(0);
-                let length =
-                    || format!("must have {} to {} characters", bound("min"), bound("max"));
-                format!(
-                    "{field}: {}",
-                    fault.message.as_ref().map_or_else(length, ToString::to_string)
-                )
-            }
-        })
-    }
-    Code::InvalidInput.because(describe(errors).unwrap_or_default())
 }

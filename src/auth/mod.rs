@@ -1,19 +1,15 @@
-//! Who may do what, and the secrets that prove it.
+//! Who may do what.
 
 pub mod password;
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::{DateTime, SubsecRound, Utc};
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::error::{Refusal, refuse};
+use crate::refusal::{Refusal, refuse};
 
-const SECRET_PREFIX: &str = "endcap_";
-/// 32 bytes in Base64.
-const SECRET_CHARACTERS: usize = 43;
 const MAX_NAME_CHARS: usize = 100;
 
 /// Each role may do all that the ones before it may.
@@ -77,21 +73,4 @@ impl Credential {
             created_at: Utc::now().trunc_subsecs(6),
         })
     }
-}
-
-/// 256 random bits: too many to guess, so one round of SHA-256 is enough to store them safely.
-pub fn new_secret() -> String {
-    format!("{SECRET_PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>()))
-}
-
-/// Blanks any secret that a caller put in the wrong place, before the text is logged or told back.
-pub fn without_secrets(text: &str) -> String {
-    let is_secret = |start: &str| BASE64_URL_SAFE_NO_PAD.decode(start).is_ok();
-    let blank = |part: &str| match part.split_at_checked(SECRET_CHARACTERS) {
-        Some((start, rest)) if is_secret(start) => format!("…{rest}"),
-        _ => part.to_owned(),
-    };
-    let mut parts = text.split(SECRET_PREFIX);
-    let first = parts.next().map(String::from);
-    first.into_iter().chain(parts.map(blank)).collect::<Vec<_>>().join(SECRET_PREFIX)
 }

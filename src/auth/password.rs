@@ -8,7 +8,7 @@ use argon2::{
 };
 use tokio::sync::Semaphore;
 
-use crate::error::{Refusal, refuse};
+use crate::refusal::{Refusal, refuse};
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
 
@@ -21,7 +21,7 @@ pub async fn hash(password: String) -> Result<String, Refusal> {
 
 /// Takes as long without a stored hash, so that timing does not tell which names exist.
 pub async fn verify(password: String, stored: Option<String>) -> bool {
-    static DECOY: LazyLock<String> = LazyLock::new(|| hash_now(&super::new_secret()));
+    static DECOY: LazyLock<String> = LazyLock::new(|| hash_now(&crate::secret::new()));
     in_turn(move || {
         PasswordHash::new(stored.as_ref().unwrap_or_else(|| &DECOY))
             .is_ok_and(|hash| Argon2::default().verify_password(password.as_bytes(), &hash).is_ok())

@@ -1,12 +1,18 @@
 //! `endcap demo`
 
 use anyhow::Result;
-use axum::{Router, extract::Path, http::StatusCode, http::header, routing::get};
+use axum::{
+    Router,
+    extract::Path,
+    http::{StatusCode, header},
+    routing::get,
+};
 
 use super::{serve, stores::Stores};
 use crate::{
-    auth::{self, Role},
+    auth::Role,
     demo::{self, pictures},
+    secret,
     service::Service,
 };
 
@@ -20,7 +26,7 @@ pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
         service.erase().await?;
         service.migrate().await?;
         let category = demo::stock(service).await?;
-        let password = auth::new_secret().replace(['-', '_'], "")[6..22].to_owned();
+        let password = secret::new().replace(['-', '_'], "")[6..22].to_owned();
         service.add_user("demo", Role::Admin, password.clone()).await?;
         let token = service.create_token("demo storefront", Role::Storefront).await?.token;
         Ok(Some(format!(

@@ -11,12 +11,10 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::{
+    engine::Intent,
+    features::catalog::import::{ImportReport, ImportRequest, Permissions, Sample},
     files::{MAX_FILE_BYTES, ReadOptions, Rejection},
-    service::{
-        Service,
-        import::{ImportReport, ImportRequest, Permissions, Sample},
-        write::Intent,
-    },
+    service::Service,
 };
 
 const LINES_SHOWN: usize = 10;

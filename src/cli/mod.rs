@@ -18,7 +18,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
 use self::stores::{Migrate, Stores};
-use crate::{auth::Credential, service::write::Intent};
+use crate::{auth::Credential, engine::Intent};
 
 /// Keeps the curated order of products in a shop's categories
 #[derive(Parser)]

@@ -11,11 +11,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::stores::{Migrate, Stores};
 use crate::{
-    error::Refusal,
     http::{self, App, Options},
     jobs,
     local::Servers,
     ranking::MetricId,
+    refusal::Refusal,
     service::Service,
 };
 

@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::service::{Service, verify::Heads};
+use crate::{features::audit::verify::Heads, service::Service};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,9 +12,10 @@ use super::{
     sales,
 };
 use crate::{
+    engine::Intent,
     error::Result,
     ranking::{CategoryId, Time},
-    service::{Service, write::Intent},
+    service::Service,
 };
 
 const DAYS: i64 = 35;

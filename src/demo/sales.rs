@@ -7,9 +7,8 @@ use serde_json::{json, value::to_raw_value};
 
 use super::catalog::Sample;
 use crate::{
-    error::Result,
-    ranking::Time,
-    service::{Service, signals::SignalBatch, write::Intent},
+    engine::Intent, error::Result, features::leaders::signals::SignalBatch, ranking::Time,
+    service::Service,
 };
 
 const ORDERS: usize = 6_000;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{DecimalMark, MAX_FILE_BYTES};
-use crate::error::{Code, Refusal};
+use crate::refusal::{Code, Refusal};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Rejection {

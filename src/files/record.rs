@@ -3,11 +3,14 @@
 use rust_decimal::Decimal;
 use validator::{Validate, ValidationErrors};
 
-use super::layout::Layout;
-use super::price::PriceReader;
-use super::table::{Cell, Row};
-use super::{Field, Problems, values};
-use crate::{error::invalid_fields, ranking::ProductEdit};
+use super::{
+    Field, Problems,
+    layout::Layout,
+    price::PriceReader,
+    table::{Cell, Row},
+    values,
+};
+use crate::{ranking::ProductEdit, refusal::invalid_fields};
 
 /// What a product or one of its variants costs, and whether it can be bought.
 #[derive(Debug, Clone, Copy, Default)]

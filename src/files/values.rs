@@ -4,11 +4,13 @@ use std::{borrow::Cow, str::FromStr};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::guard::unguard;
-use super::layout::simplify;
-use super::problem::quoted;
-use super::table::{Cell, Kind};
-use crate::{error::Refusal, ranking::Version};
+use super::{
+    guard::unguard,
+    layout::simplify,
+    problem::quoted,
+    table::{Cell, Kind},
+};
+use crate::{ranking::Version, refusal::Refusal};
 
 const MAX_LABEL_CHARACTERS: usize = 500;
 const YES: &[&str] =

@@ -9,7 +9,7 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use crate::error::{Code, Refusal, refuse};
+use crate::refusal::{Code, Refusal, refuse};
 
 pub const MEGABYTE: usize = 1 << 20;
 /// In megabytes, for all writes under way. Each counts for at least one.

@@ -15,9 +15,10 @@ use utoipa::IntoParams;
 use validator::Validate;
 
 use crate::{
-    error::{self, Code, Refusal, refuse},
+    engine::Intent,
+    features::{arranging::curated::Window, paging::Paging},
     ranking::MAX_CATEGORY_SIZE,
-    service::{curated::Window, page::Paging, write::Intent},
+    refusal::{self, Code, Refusal, refuse},
 };
 
 pub const MAX_LIMIT: usize = 1_000;
@@ -52,7 +53,7 @@ impl<T: DeserializeOwned + Validate, S: Send + Sync> FromRequest<S> for Json<T> 
                 }
             })?;
         reader.end().map_err(malformed)?;
-        value.validate().map_err(error::invalid_fields)?;
+        value.validate().map_err(refusal::invalid_fields)?;
         Ok(Self(value))
     }
 }

@@ -17,9 +17,11 @@ use utoipa_axum::router::OpenApiRouter;
 use super::{App, body, openapi, problem};
 use crate::{
     auth::{Credential, Role},
-    error::{Result, refuse},
-    ranking::chain::Hash,
-    service::{Service, write::Intent},
+    engine::Intent,
+    error::Result,
+    ranking::history::chain::Hash,
+    refusal::refuse,
+    service::Service,
     store::idempotency::Key,
 };
 

@@ -18,14 +18,15 @@ use axum::{
     middleware,
 };
 use metrics_exporter_prometheus::PrometheusHandle;
-pub use openapi::document;
-pub use server::serve;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tower_http::{catch_panic::CatchPanicLayer, cors::CorsLayer};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use crate::{error::Code, ranking::MetricId, service::Service};
+use crate::{ranking::MetricId, refusal::Code, service::Service};
+
+pub use openapi::document;
+pub use server::serve;
 
 pub struct Options {
     /// Sent with fresh pages of the served order.

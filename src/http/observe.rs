@@ -10,7 +10,7 @@ use axum::{
 };
 use tracing::Instrument;
 
-use crate::auth;
+use crate::secret;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub const REQUESTS: &str = "endcap_http_requests_total";
@@ -33,7 +33,7 @@ pub async fn request(request: Request, next: Next) -> Response {
     // The route's pattern, so that no client can mint labels.
     let route =
         request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
-    let path = auth::without_secrets(request.uri().path());
+    let path = secret::blanked(request.uri().path());
     let span =
         tracing::info_span!("request", request_id = id.to_str().unwrap_or_default(), %method, path);
     let mut response = next.run(request).instrument(span.clone()).await;

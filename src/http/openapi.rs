@@ -12,12 +12,11 @@ use utoipa::{
 
 use super::{problem, routes};
 use crate::{
+    mirror::watch::FeedEvent,
     ranking::{
         Action,
-        leaders::{Figure, Interval},
-        period::Period,
+        leaders::{Figure, Interval, period::Period},
     },
-    service::watch::FeedEvent,
     store::plans::PlanStatus,
 };
 

@@ -9,7 +9,10 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::error::{Code, Error, Refusal};
+use crate::{
+    error::Error,
+    refusal::{Code, Refusal},
+};
 
 pub const CONTENT_TYPE: &str = "application/problem+json";
 

@@ -6,7 +6,7 @@ use axum::{
 };
 use rust_embed::Embed;
 
-use crate::error::{Code, Refusal};
+use crate::refusal::{Code, Refusal};
 
 /// Only product images may come from another host.
 const POLICY: &str = "default-src 'self'; img-src * data:; object-src 'none'; base-uri 'none'; \

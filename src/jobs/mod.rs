@@ -5,11 +5,7 @@ mod sweep;
 use futures_util::{StreamExt, stream};
 use tokio::{sync::Notify, task::JoinSet};
 
-use crate::{
-    error::Result,
-    ranking::CategoryId,
-    service::{Service, watch::Seen},
-};
+use crate::{error::Result, mirror::watch::Seen, ranking::CategoryId, service::Service};
 
 /// So that one slow category does not make the others' plans late.
 const CATEGORIES_AT_ONCE: usize = 4;

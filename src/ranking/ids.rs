@@ -2,11 +2,14 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use icu_properties::{CodePointMapData, props::GeneralCategory, props::GeneralCategoryGroup};
+use icu_properties::{
+    CodePointMapData,
+    props::{GeneralCategory, GeneralCategoryGroup},
+};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::error::{Refusal, refuse};
+use crate::refusal::{Refusal, refuse};
 
 const MAX_BYTES: usize = 200;
 

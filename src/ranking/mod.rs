@@ -1,33 +1,19 @@
 //! The rules of ordering. Nothing here does I/O.
 
-pub mod chain;
-pub mod diff;
-pub mod draft;
-mod entry;
-pub mod exposure;
+pub mod catalog;
+pub mod history;
 mod ids;
-mod increasing;
 pub mod leaders;
-mod member;
 mod numbers;
-mod op;
-pub mod period;
-mod product;
-pub mod scores;
-pub mod served;
-mod settings;
-pub mod signal;
-pub mod sort;
-pub mod timeline;
-pub mod undo;
+pub mod order;
 
-pub use entry::{Action, Entry};
+pub use catalog::product::{Card, Product, ProductEdit};
 pub use ids::{CategoryId, MetricId, ProductId, SignalId};
-pub use member::{Availability, Hide, Lane, Member, Pin, Slot, State};
 pub use numbers::{Position, Score, Time, Version};
-pub use op::{Op, Ops, Place};
-pub use product::{Card, Product, ProductEdit};
-pub use settings::{NewProducts, Settings, SettingsEdit, SoldOut};
+pub use order::entry::{Action, Entry};
+pub use order::member::{Availability, Hide, Lane, Member, Pin, Slot, State};
+pub use order::op::{Op, Ops, Place};
+pub use order::settings::{NewProducts, Settings, SettingsEdit, SoldOut};
 
 pub const MAX_CATEGORY_SIZE: usize = 2_000_000;
 pub const MAX_PINS: usize = 1_000;

@@ -3,7 +3,7 @@
 use tokio_postgres::Row;
 
 use super::{Db, Result, containing, named_like};
-use crate::ranking::{CategoryId, Settings, Time, Version, chain::Hash};
+use crate::ranking::{CategoryId, Settings, Time, Version, history::chain::Hash};
 
 /// Redis can catch up on details from any of this many revisions; further behind, it is rebuilt.
 const REVISIONS_KEPT: usize = 16;

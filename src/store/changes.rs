@@ -6,8 +6,10 @@ use uuid::Uuid;
 use super::{Db, Error, Result, categories::read_settings};
 use crate::ranking::{
     CategoryId, Settings, Time, Version,
-    chain::{Cause, Change, Hash},
-    undo::Undoing,
+    history::{
+        chain::{Cause, Change, Hash},
+        undo::Undoing,
+    },
 };
 
 /// Without its entries.

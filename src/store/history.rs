@@ -10,8 +10,10 @@ use tokio_postgres::Row;
 use super::{BATCH, Db, Error, Result, changes, column, members::read_state};
 use crate::ranking::{
     Action, CategoryId, Entry, ProductId, State, Time, Version,
-    chain::{Change, Hash},
-    undo::Touch,
+    history::{
+        chain::{Change, Hash},
+        undo::Touch,
+    },
 };
 
 pub(super) fn read(row: &Row) -> Result<Entry> {

@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::{Db, Result};
-use crate::ranking::chain::Hash;
+use crate::ranking::history::chain::Hash;
 
 #[derive(Debug, Clone)]
 pub struct Key {

@@ -17,7 +17,7 @@ use super::{
 use crate::ranking::{
     CategoryId, MetricId, ProductId, SoldOut,
     leaders::{Board, Figure, Figures, Interval, MetricStamp, Ranked, Slice, Tally},
-    sort::Key,
+    order::sort::Key,
 };
 
 const BEST_FIRST: &str = "figure DESC, product";

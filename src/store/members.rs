@@ -11,7 +11,7 @@ use super::{
 };
 use crate::ranking::{
     Availability, Card, CategoryId, Hide, Member, Pin, ProductId, State, Time, Version,
-    chain::Source,
+    history::chain::Source,
 };
 
 /// Finds rows by `product = …`. The category is tested in a form that no index serves, or else a

@@ -7,7 +7,7 @@ use tokio_postgres::Row;
 
 use super::{Db, Result, containing, members, named_like};
 use crate::ranking::{
-    CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, served::Shape,
+    CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::Shape,
 };
 
 /// One version of one category.

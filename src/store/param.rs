@@ -8,14 +8,14 @@ use rust_decimal::Decimal;
 use tokio_postgres::types::{FromSql, IsNull, Json, ToSql, Type, to_sql_checked};
 use uuid::Uuid;
 
+use super::plans::PlanStatus;
 use crate::{
     auth::Role,
     ranking::{
         Action, CategoryId, MetricId, NewProducts, Position, ProductId, Score, SignalId, SoldOut,
         Time, Version,
-        chain::{Hash, Source},
+        history::chain::{Hash, Source},
     },
-    store::plans::PlanStatus,
 };
 
 type Failure = Box<dyn std::error::Error + Sync + Send>;

@@ -8,7 +8,7 @@ use tokio_postgres::{Row, types::Json};
 use super::{BATCH, Db, Result, column, containing, named_like};
 use crate::ranking::{
     Availability, Card, CategoryId, Product, ProductId,
-    sort::{Key, SortBy},
+    order::sort::{Key, SortBy},
 };
 
 /// Of a product `p`.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tokio_postgres::Row;
 
 use super::{Db, Result, changes, history};
-use crate::ranking::{Action, CategoryId, Entry, ProductId, Time, Version, chain::Change};
+use crate::ranking::{Action, CategoryId, Entry, ProductId, Time, Version, history::chain::Change};
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {

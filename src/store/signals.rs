@@ -6,7 +6,10 @@ use chrono::NaiveDate;
 use chrono_tz::Tz;
 
 use super::{Db, Result, column, metrics::Metric};
-use crate::ranking::{MetricId, ProductId, SignalId, Time, period::Period, signal::Signal};
+use crate::ranking::{
+    MetricId, ProductId, SignalId, Time,
+    leaders::{period::Period, signal::Signal},
+};
 
 /// Rows for `totals`, from rows of metric, product, day and value. Postgres is given local days, so
 /// its own time zone rules play no part.

@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::{Db, Result};
-use crate::{auth::Credential, ranking::chain::Hash};
+use crate::{auth::Credential, ranking::history::chain::Hash};
 
 pub(super) fn read(row: &tokio_postgres::Row) -> Credential {
     Credential {

@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::{Db, Result, tokens::read};
-use crate::{auth::Credential, ranking::chain::Hash};
+use crate::{auth::Credential, ranking::history::chain::Hash};
 
 /// Oldest first.
 pub async fn all(db: &Db) -> Result<Vec<Credential>> {

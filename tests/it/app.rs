@@ -45,7 +45,7 @@ pub struct Stores {
 
 /// One Postgres serves all tests that run from this checkout.
 pub fn data_dir() -> PathBuf {
-    let checkout = endcap::ranking::chain::Hash::of(BINARY).to_string();
+    let checkout = endcap::ranking::history::chain::Hash::of(BINARY).to_string();
     std::env::temp_dir().join(format!("endcap-tests-{}-{}", nix::unistd::geteuid(), &checkout[..8]))
 }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use endcap::ranking::{
     Action, Availability, Entry, Member, NewProducts, Ops, Position, ProductId, Score, State, Time,
-    draft::{Draft, Facts, Need},
-    scores::{CEILING, GAP, Room},
+    order::draft::{Draft, Facts, Need},
+    order::scores::{CEILING, GAP, Room},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-use endcap::service::verify::Heads;
+use endcap::features::audit::verify::Heads;
 use nix::sys::signal::Signal;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::json;

@@ -4,18 +4,19 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
-    error::{Result, refuse},
+    error::Result,
+    features::audit::{
+        diff::Diff,
+        exposure::{Exposure, ExposureQuery, Span},
+        timeline::Timeline,
+    },
     http::{
         App,
         extract::{Day, Json, Limit, Path, Query, paging},
     },
-    ranking::{CategoryId, ProductId, period::Period},
-    service::{
-        diff::Diff,
-        exposure::{Exposure, ExposureQuery, Span},
-        timeline::Timeline,
-        view::Point,
-    },
+    mirror::view::Point,
+    ranking::{CategoryId, ProductId, leaders::period::Period},
+    refusal::refuse,
 };
 
 #[derive(Deserialize, IntoParams)]

@@ -3,17 +3,14 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
+    engine::{Intent, Receipt},
     error::Result,
+    features::{catalog::categories::Summary, paging::Page},
     http::{
         App,
         extract::{DryRun, Json, Limit, Path, Query, paging},
     },
     ranking::{CategoryId, SettingsEdit},
-    service::{
-        categories::Summary,
-        page::Page,
-        write::{Intent, Receipt},
-    },
 };
 
 #[derive(Deserialize, IntoParams)]

@@ -6,13 +6,15 @@ use validator::Validate;
 
 use crate::{
     auth::{Credential, Role},
-    error::{Result, refuse},
+    engine::Intent,
+    error::Result,
+    features::{access::tokens::NewToken, paging::Page},
     http::{
         App,
         extract::{Json, Limit, Path, Query, paging},
         guard::Caller,
     },
-    service::{page::Page, tokens::NewToken, write::Intent},
+    refusal::refuse,
 };
 
 #[derive(Deserialize, IntoParams)]

@@ -11,9 +11,10 @@ use axum::{
 use futures_util::{StreamExt, stream};
 
 use crate::{
-    error::{Code, Error},
+    error::Error,
     http::{App, guard},
-    service::watch::FeedEvent,
+    mirror::watch::FeedEvent,
+    refusal::Code,
 };
 
 /// How soon a feed ends after its token is revoked or its user removed.

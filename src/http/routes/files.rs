@@ -10,18 +10,19 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    error::{Code, Refusal, Result},
+    engine::Intent,
+    error::Result,
+    features::catalog::{
+        export::Export,
+        import::{ImportReport, ImportRequest, Permissions},
+    },
     files::{ExportFormat, ReadOptions},
     http::{
         App,
         extract::{DryRun, Json, Path, Query},
     },
     ranking::CategoryId,
-    service::{
-        export::Export,
-        import::{ImportReport, ImportRequest, Permissions},
-        write::Intent,
-    },
+    refusal::{Code, Refusal},
 };
 
 #[derive(Deserialize, IntoParams)]

@@ -11,17 +11,17 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     error::{Error, Result},
+    features::{
+        audit::history::HistoryItem,
+        paging::{Page, Paging},
+    },
     files,
     http::{
         App,
         extract::{Json, Limit, MAX_LIMIT, Query, paging},
     },
     ranking::{Action, CategoryId, ProductId},
-    service::{
-        Service,
-        history::HistoryItem,
-        page::{Page, Paging},
-    },
+    service::Service,
     store::search::Filter,
 };
 

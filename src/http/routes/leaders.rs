@@ -11,7 +11,16 @@ use utoipa::{IntoParams, ToSchema};
 use super::storefront::respond;
 use crate::{
     auth::Role,
-    error::{Refusal, Result, refuse},
+    engine::Intent,
+    error::Result,
+    features::{
+        leaders::{
+            rankings::LeadersKey,
+            signals::{SignalBatch, SignalReceipt},
+            standings::{LeaderRank, LeadersPage, Totals},
+        },
+        paging::Page,
+    },
     http::{
         App,
         extract::{Day, Json, Limit, MAX_LIMIT, Path, Query, Within, paging},
@@ -21,13 +30,7 @@ use crate::{
         CategoryId, MetricId, ProductId,
         leaders::{Board, Figure, Interval, Slice},
     },
-    service::{
-        leaders::LeadersKey,
-        page::Page,
-        signals::{SignalBatch, SignalReceipt},
-        standings::{LeaderRank, LeadersPage, Totals},
-        write::Intent,
-    },
+    refusal::{Refusal, refuse},
 };
 
 /// The default metric, and one that storefronts may always rank by.

@@ -3,17 +3,16 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    error::{Result, refuse},
+    engine::Intent,
+    error::Result,
+    features::upkeep::maintenance::{Health, Renormalized},
     http::{
         App,
         extract::{Json, Path},
     },
+    mirror::mirrored::Mirror,
     ranking::CategoryId,
-    service::{
-        maintenance::{Health, Renormalized},
-        mirror::Mirror,
-        write::Intent,
-    },
+    refusal::refuse,
 };
 
 /// Whether each store can be reached.

@@ -6,18 +6,18 @@ use uuid::Uuid;
 use validator::Validate;
 
 use crate::{
+    engine::{Intent, Receipt},
     error::Result,
+    features::arranging::{
+        changes::ChangeRequest,
+        curated::{CuratedPage, Standing},
+    },
     http::{
         App,
         extract::{DryRun, Json, Limit, Offset, Path, Query, paging, window},
     },
+    mirror::view::Point,
     ranking::{CategoryId, ProductId, Version},
-    service::{
-        changes::ChangeRequest,
-        curated::{CuratedPage, Standing},
-        view::Point,
-        write::{Intent, Receipt},
-    },
 };
 
 #[derive(Deserialize, IntoParams)]

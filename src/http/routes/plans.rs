@@ -5,13 +5,17 @@ use uuid::Uuid;
 
 use super::storefront::DEFAULT_LIMIT;
 use crate::{
+    engine::Intent,
     error::Result,
+    features::{
+        arranging::curated::CuratedPage, campaigns::plans::PlanEdit, paging::Page,
+        storefront::served::TopPage,
+    },
     http::{
         App,
         extract::{Json, Limit, Offset, Path, Query, paging, window},
     },
     ranking::CategoryId,
-    service::{curated::CuratedPage, page::Page, plans::PlanEdit, served::TopPage, write::Intent},
     store::plans::{Plan, PlanStatus},
 };
 

@@ -3,17 +3,17 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
+    engine::{Intent, Receipt},
     error::Result,
+    features::{
+        catalog::products::{BatchReceipt, ProductBatch},
+        paging::Page,
+    },
     http::{
         App,
         extract::{DryRun, Json, Limit, Path, Query, paging},
     },
     ranking::{CategoryId, Product, ProductEdit, ProductId},
-    service::{
-        catalog::{BatchReceipt, ProductBatch},
-        page::Page,
-        write::{Intent, Receipt},
-    },
 };
 
 #[derive(Deserialize, IntoParams)]

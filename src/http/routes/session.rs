@@ -12,12 +12,12 @@ use validator::Validate;
 use crate::{
     auth::{Credential, Role},
     error::Result,
+    features::access::sessions::SESSION_SECONDS,
     http::{
         App,
         extract::Json,
         guard::{Caller, SESSION_COOKIE},
     },
-    service::sessions::SESSION_SECONDS,
 };
 
 #[derive(Deserialize, Validate, ToSchema)]

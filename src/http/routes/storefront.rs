@@ -14,20 +14,20 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     auth::Role,
-    error::{Result, refuse},
+    error::Result,
+    features::storefront::{served::TopPage, top::PageKey},
     http::{
         App,
         extract::{Json, Limit, Offset, Path, Query, Within, paging, window},
         guard::{self, Caller},
         observe,
     },
-    ranking::{CategoryId, Version},
-    service::{
+    mirror::{
         cache::{self, Answer},
-        served::TopPage,
-        storefront::PageKey,
         view::Point,
     },
+    ranking::{CategoryId, Version},
+    refusal::refuse,
 };
 
 pub const DEFAULT_LIMIT: Limit = Within(20);

@@ -1,9 +1,6 @@
 //! Writes with a clock that the test sets.
 
-use endcap::{
-    ranking::Time,
-    service::{Service, write::Intent},
-};
+use endcap::{engine::Intent, ranking::Time, service::Service};
 use serde_json::{Value, from_value, json};
 
 pub struct Past(pub Service);

@@ -1,0 +1,104 @@
+//! One product's positions over time.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::{
+    error::Result,
+    features::paging::{self, Paging},
+    mirror::view::{Point, View, check_range},
+    ranking::{
+        Action, CategoryId, Position, ProductId, Time, Version, history::timeline::Follower,
+    },
+    refusal::refuse,
+    service::Service,
+    store::{changes, history::Replay, products},
+};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Timeline {
+    /// Its curated position before the first item.
+    pub initial_position: Option<Position>,
+    pub initial_served_position: Option<Position>,
+    /// Oldest first.
+    pub items: Vec<TimelineItem>,
+    #[schema(required)]
+    pub next: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TimelineItem {
+    pub change: Uuid,
+    pub version: Version,
+    pub at: DateTime<Utc>,
+    pub actor: String,
+    pub reason: Option<String>,
+    /// What the change did to this product; null if it only displaced it.
+    pub action: Option<Action>,
+    /// Null while it was not a member.
+    pub position: Option<Position>,
+    /// Null while shoppers did not see it.
+    pub served_position: Option<Position>,
+}
+
+impl Service {
+    /// The changes that altered its curated or served position, at or after `from` and before `to`.
+    pub async fn timeline(
+        &self,
+        id: &CategoryId,
+        product: &ProductId,
+        (from, to): (Option<Time>, Option<Time>),
+        paging: &Paging,
+    ) -> Result<Timeline> {
+        check_range(from, to)?;
+        let db = self.snapshot().await?;
+        let before = async |time: Time| {
+            changes::version_at(&db, id, time - chrono::TimeDelta::microseconds(1)).await
+        };
+        let start = match (paging.mark()?, from) {
+            (Some(version), _) => version,
+            (None, Some(from)) => before(from).await?,
+            (None, None) => Version(0),
+        };
+        let view = View::of(&db, id, Some(Point::Version(start))).await?;
+        let end = if let Some(to) = to { before(to).await? } else { view.category.version };
+        if products::labels(&db, std::slice::from_ref(product), None).await?.is_empty() {
+            refuse!(NotFound, "there has never been a product {product:?}");
+        }
+
+        let mut follower = Follower::new(self.order(&db, &view).shelf().await?, product.clone());
+        let initial = follower.positions();
+        let (mut items, mut last) = (Vec::new(), initial);
+        let mut replay = Replay::open(&db, id, start.next()..=end).await?;
+        while items.len() < paging.fetch()
+            && let Some((change, _)) = replay.next().await?
+        {
+            follower.apply(&change);
+            let now = follower.positions();
+            if std::mem::replace(&mut last, now) != now {
+                let own = change.entries.iter().find(|entry| entry.product == *product);
+                items.push(TimelineItem {
+                    action: own
+                        .map(|entry| entry.action)
+                        .filter(|action| *action != Action::Respace),
+                    change: change.cause.id,
+                    version: change.version,
+                    at: change.at,
+                    actor: change.cause.actor,
+                    reason: change.cause.reason,
+                    position: now.curated,
+                    served_position: now.served,
+                });
+            }
+        }
+        let paging::Page { items, next } = paging.page(items, |item| item.version);
+        Ok(Timeline {
+            initial_position: initial.curated,
+            initial_served_position: initial.served,
+            items,
+            next,
+        })
+    }
+}

@@ -1,0 +1,238 @@
+//! Checking that history is whole, and that current rows and Redis follow from it. Writes nothing.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+    time::Duration,
+};
+
+use futures_util::TryStreamExt;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::Result,
+    mirror::mirrored::{Mirror, State},
+    ranking::{CategoryId, Member, MetricId, ProductId, Version, history::chain::Hash},
+    redis::{self, Edits},
+    service::Service,
+    store::{
+        self, Db,
+        categories::{self, Category},
+        changes,
+        history::Replay,
+        members, metrics, signals,
+    },
+};
+
+/// Redis follows a commit closely, so a difference counts only if it lasts through these.
+const REDIS_TRIES: usize = 4;
+const REDIS_PAUSE: Duration = Duration::from_millis(250);
+
+/// The end of each category's chain.
+pub type Heads = BTreeMap<CategoryId, Head>;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Head {
+    pub version: Version,
+    pub hash: Hash,
+}
+
+/// The first thing that is wrong with something.
+#[derive(Debug)]
+pub struct Fault {
+    pub of: Mirror,
+    pub version: Option<Version>,
+    pub what: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub faults: Vec<Fault>,
+    pub heads: Heads,
+    /// What changed too often to be compared with Redis.
+    pub busy: Vec<Mirror>,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let version = self.version.map(|version| format!(", version {version}"));
+        write!(f, "{}{}: {}", self.of, version.unwrap_or_default(), self.what)
+    }
+}
+
+/// A version, and what is wrong there.
+type Finding = Option<(Version, String)>;
+
+impl Service {
+    /// `saved` are heads from an earlier run, which each chain must still pass through.
+    pub async fn verify(&self, saved: &Heads) -> Result<Report> {
+        let mut report = Report::default();
+        let db = self.snapshot().await?;
+        let all = categories::all(&db).await?;
+        let mut findings = BTreeMap::new();
+        for category in &all {
+            report.heads.insert(
+                category.id.clone(),
+                Head { version: category.version, hash: category.head },
+            );
+            findings.insert(
+                category.id.clone(),
+                check_history(&db, category, saved.get(&category.id)).await?,
+            );
+        }
+        for id in changes::orphaned(&db).await?.into_iter().chain(saved.keys().cloned()) {
+            findings.entry(id).or_insert(Some((Version(1), "the category has vanished".into())));
+        }
+        drop(db);
+
+        for (id, finding) in findings {
+            let version = report.heads.get(&id).map(|head| head.version);
+            let of = Mirror::Category(id);
+            match finding {
+                Some((at, what)) => report.faults.push(Fault { of, version: Some(at), what }),
+                None => self.check_in_redis(of, version, &mut report).await?,
+            }
+        }
+        for metric in self.metrics().await? {
+            let of = Mirror::Metric(metric.id.clone());
+            let miscounted = check_totals(&self.snapshot().await?.patient(), &metric.id).await?;
+            match miscounted {
+                Some(what) => report.faults.push(Fault { of, version: None, what }),
+                None => self.check_in_redis(of, None, &mut report).await?,
+            }
+        }
+        Ok(report)
+    }
+
+    async fn check_in_redis(
+        &self,
+        of: Mirror,
+        version: Option<Version>,
+        report: &mut Report,
+    ) -> Result<()> {
+        let mut last = None;
+        for attempt in 0..REDIS_TRIES {
+            tokio::time::sleep(REDIS_PAUSE * u32::from(attempt > 0)).await;
+            of.wait_for_catch_up(&self.reader().await?.patient()).await?;
+            let db = self.snapshot().await?;
+            let state = of.read(&db).await?;
+            let stamp = state.as_ref().map(State::stamp);
+            let what = match self.compare(&db, &of, state).await? {
+                Ok(None) => return Ok(()),
+                Ok(Some(_)) if last.replace(stamp.clone()) != Some(stamp) => continue,
+                Ok(Some(what)) => what,
+                Err(error) => format!("not compared with Redis: {error}"),
+            };
+            report.faults.push(Fault { of, version, what });
+            return Ok(());
+        }
+        report.busy.push(of);
+        Ok(())
+    }
+
+    async fn compare(
+        &self,
+        db: &Db,
+        mirror: &Mirror,
+        state: Option<State>,
+    ) -> Result<redis::Result<Option<String>>> {
+        let live = self.group(mirror);
+        let found = match live.exists().await {
+            Ok(true) => live.stamp().await,
+            other => return Ok(other.map(|_| None)),
+        };
+        let sealed = found.as_ref().ok().and_then(Option::as_deref);
+        let state = state.map(|state| state.on_day_of(sealed));
+        if let Some(state) = &state {
+            let mut contents = state.contents(db, Edits::default).await?;
+            while let Some(expected) = contents.try_next().await? {
+                match live.first_difference(&expected).await {
+                    Ok(None) => {}
+                    other => return Ok(other.map(|what| Some(format!("in Redis, {}", what?)))),
+                }
+            }
+        }
+        Ok(found.map(|found| match found.zip(state.as_ref().map(State::stamp)) {
+            Some((found, expected)) if found == expected => None,
+            Some((found, expected)) => {
+                Some(format!("Redis is at the stamp {found}, not {expected}"))
+            }
+            None => Some("Redis has members or keys that Postgres does not account for".into()),
+        }))
+    }
+}
+
+/// Sums a metric's signals again, and compares that with its totals.
+async fn check_totals(db: &Db, id: &MetricId) -> Result<Option<String>> {
+    let Some(metric) = metrics::get(db, id).await? else { return Ok(None) };
+    Ok(signals::miscounted(db, &metric).await?.map(|(product, period, start)| {
+        format!("the total of {product:?} ({period}, from {start}) is not the sum of its signals")
+    }))
+}
+
+/// Recomputes the chain, and replays it against the current rows.
+async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Result<Finding> {
+    let (mut version, mut head, mut settings) = (Version(0), Hash::default(), None);
+    let mut replayed: HashMap<ProductId, (Version, Option<Member>)> = HashMap::new();
+    let mut replay = Replay::open(db, &category.id, Version(i64::MIN)..=Version(i64::MAX)).await?;
+    loop {
+        let next = match replay.next().await {
+            Ok(None) => break,
+            Err(store::Error::Unreadable(_)) => None,
+            other => other?,
+        };
+        version = version.next();
+        let intact =
+            next.filter(|(change, hash)| change.version == version && change.hash(head) == *hash);
+        let Some((change, hash)) = intact else {
+            replay.close().await?;
+            return Ok(Some((version, "its record is missing, or does not match its hash".into())));
+        };
+        head = hash;
+        if saved.is_some_and(|saved| saved.version == version && saved.hash != head) {
+            replay.close().await?;
+            return Ok(Some((
+                version,
+                "the chain up to here was rewritten after its head was saved".into(),
+            )));
+        }
+        replayed.extend(
+            change.entries.iter().map(|entry| (entry.product.clone(), (version, entry.member()))),
+        );
+        settings = change.settings.or(settings);
+    }
+    let stray = replay.close().await?;
+    if stray.is_some()
+        || version < category.version.max(saved.map_or(version, |saved| saved.version))
+    {
+        return Ok(Some((version.next(), "history is cut off here".into())));
+    }
+    let size = replayed.values().filter(|(_, member)| member.is_some()).count();
+    let row_agrees = (version, head, size) == (category.version, category.head, category.size);
+    if !row_agrees || settings.is_some_and(|settings| settings != category.settings) {
+        return Ok(Some((version, "the category's row does not follow from its history".into())));
+    }
+
+    let mut current: HashMap<_, _> =
+        members::all(db, &category.id).await?.into_iter().map(|m| (m.product.clone(), m)).collect();
+    let differs =
+        |product: &ProductId| format!("the row of {product:?} does not follow from its history");
+    for (product, written) in members::ever(db, &category.id).await? {
+        match replayed.remove(&product) {
+            Some(expected) if expected == (written, current.remove(&product)) => {}
+            expected => {
+                return Ok(Some((
+                    expected.map_or(version, |(version, _)| version),
+                    differs(&product),
+                )));
+            }
+        }
+    }
+    if let Some((product, (version, _))) = replayed.iter().next() {
+        return Ok(Some((*version, differs(product))));
+    }
+    let at_odds = members::at_odds_with_catalog(db, &category.id).await?;
+    Ok(at_odds.map(|product| {
+        (version, format!("the catalog and history disagree on whether {product:?} is available"))
+    }))
+}

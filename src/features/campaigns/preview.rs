@@ -1,0 +1,70 @@
+//! A category as it would be if a plan were applied now.
+
+use std::cmp::Reverse;
+
+use uuid::Uuid;
+
+use crate::{
+    engine::Intent,
+    error::Result,
+    features::{
+        arranging::curated::{self, CuratedPage, Window},
+        paging,
+        storefront::served::{self, TopPage},
+    },
+    mirror::view::View,
+    ranking::{Member, Version, order::served::Shelf},
+    service::{Service, compute},
+    store::{Db, products},
+};
+
+impl Service {
+    pub async fn preview(&self, plan: Uuid, window: &Window) -> Result<TopPage> {
+        let offset = window.offset()?;
+        let (db, version, shelf) = self.project(plan).await?;
+        let end = offset + window.paging.limit;
+        let members =
+            shelf.top(end).into_iter().skip(offset).filter_map(|product| shelf.member(product));
+        let items = served::items(&db, (offset..).zip(members.cloned()).collect()).await?;
+        let total = shelf.shape().total();
+        Ok(TopPage { version, total, items, next: (end < total).then(|| paging::cursor(end)) })
+    }
+
+    pub async fn preview_curated(
+        &self,
+        plan: Uuid,
+        text: Option<&str>,
+        window: &Window,
+    ) -> Result<CuratedPage> {
+        let offset = window.offset()?;
+        let (db, version, shelf) = self.project(plan).await?;
+        let mut members: Vec<&Member> = shelf.members().collect();
+        compute(members.len(), || members.sort_unstable_by_key(|member| Reverse(member.score)));
+        let mut ranked: Vec<_> = members.into_iter().enumerate().collect();
+        if let Some(text) = text {
+            let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
+            let matching = products::matching(&db, &ids, text).await?;
+            ranked.retain(|(_, member)| matching.contains(&member.product));
+        }
+        let page = ranked
+            .iter()
+            .skip(offset)
+            .take(window.paging.limit)
+            .map(|&(rank, member)| (rank, member.clone()));
+        curated::page(&db, version, ranked.len(), offset, page.collect()).await
+    }
+
+    async fn project(&self, plan: Uuid) -> Result<(Db, Version, Shelf)> {
+        let intent = Intent { dry_run: true, ..Intent::default() };
+        let (mut write, plan) = self.lock_plan(&intent, plan).await?;
+        let (draft, _) = write.draft_plan(&plan).await?;
+        let change = write.record(&plan.category, draft, None).await?;
+        let view = View::current(write.category(&plan.category)?.clone());
+        write.commit(()).await?;
+
+        let db = self.snapshot().await?;
+        let mut shelf = self.order(&db, &view).shelf().await?;
+        shelf.apply(change.as_ref().map_or(&[], |change| &change.entries), None);
+        Ok((db, view.version, shelf))
+    }
+}

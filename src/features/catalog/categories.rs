@@ -1,0 +1,81 @@
+//! Categories and their settings.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{
+    engine::{Intent, Receipt, Scope},
+    error::Result,
+    features::paging::{Page, Paging},
+    mirror::view::View,
+    ranking::{CategoryId, Settings, SettingsEdit, Version, history::chain::Source},
+    service::Service,
+    store::categories::{self, Category},
+};
+
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Category)]
+pub struct Summary {
+    pub id: CategoryId,
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// How many members it has, served or not.
+    pub size: usize,
+    pub version: Version,
+}
+
+impl From<Category> for Summary {
+    fn from(Category { id, settings, size, version, .. }: Category) -> Self {
+        Self { id, settings, size, version }
+    }
+}
+
+impl Service {
+    pub async fn category(&self, id: &CategoryId) -> Result<Summary> {
+        Ok(View::of(&self.reader().await?, id, None).await?.category.into())
+    }
+
+    pub async fn categories(
+        &self,
+        text: &str,
+        deleted: bool,
+        paging: &Paging,
+    ) -> Result<Page<Summary>> {
+        let after = paging.mark()?;
+        let found = categories::search(
+            &self.reader().await?,
+            text,
+            deleted,
+            after.as_ref(),
+            paging.fetch(),
+        )
+        .await?;
+        Ok(paging.page(found, |category| category.id.clone()).map(Summary::from))
+    }
+
+    pub async fn put_category(
+        &self,
+        intent: &Intent,
+        id: &CategoryId,
+        edit: SettingsEdit,
+    ) -> Result<Summary> {
+        // An import finds categories by name, so none may be made or renamed while one runs.
+        let mut write = self.begin(intent, Scope::Membership(id), Source::Edit).await?;
+        write.lock_or_create(std::slice::from_ref(id)).await?;
+        let settings = write.category_or_deleted(id)?.settings.edited(id, edit);
+        let draft = write.draft(id, Some(vec![])).await?;
+        write.record(id, draft, Some(settings.clone())).await?;
+        let summary = Summary { settings, ..write.category_or_deleted(id)?.clone().into() };
+        write.commit(summary).await
+    }
+
+    /// Removes every member, as one recorded change. The history stays.
+    pub async fn delete_category(&self, intent: &Intent, id: &CategoryId) -> Result<Receipt> {
+        let mut write = self.begin(intent, Scope::Membership(id), Source::Edit).await?;
+        let settings = Settings { deleted: true, ..write.category(id)?.settings.clone() };
+        let mut draft = write.draft(id, None).await?;
+        crate::service::compute(draft.named(), || draft.remove(&draft.order()))?;
+        write.record(id, draft, Some(settings)).await?;
+        write.finish().await
+    }
+}

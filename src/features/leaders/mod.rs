@@ -1,0 +1,5 @@
+//! Rankings by numbers.
+
+pub mod rankings;
+pub mod signals;
+pub mod standings;

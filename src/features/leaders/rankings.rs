@@ -1,0 +1,166 @@
+//! Reading rankings by numbers: from the cache, then Redis for a current shop-wide one, then Postgres.
+
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    time::{Duration, Instant},
+};
+
+use chrono::{NaiveDate, Utc};
+
+use super::standings::{self, Total, Totals};
+use crate::{
+    error::Result,
+    mirror::{
+        cache::{Answer, Encoded, Fill, unreachable},
+        mirrored::Mirror,
+    },
+    ranking::{
+        CategoryId, MetricId, ProductId, Version,
+        leaders::{Board, Interval, MetricStamp, Ranked, Slice},
+    },
+    redis::metric::Leaders,
+    service::Service,
+    store::{Db, leaders, metrics},
+};
+
+/// A catch-up is much quicker than ranking in Postgres, so a reader waits this long for one.
+const REPAIR_PATIENCE: Duration = Duration::from_millis(200);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct LeadersKey {
+    pub board: Board,
+    /// A day in the period; `None` is today.
+    pub date: Option<NaiveDate>,
+    pub category: Option<CategoryId>,
+    /// For a storefront: only what shoppers get, and no figures.
+    pub public: bool,
+    pub slice: Slice,
+}
+
+impl Service {
+    pub async fn leaders(&self, key: &LeadersKey) -> Result<Answer> {
+        let asked = Instant::now();
+        let fresh = match &key.category {
+            Some(id) => self.locate(id, None).await?.1,
+            None => self.watch.is_fresh() || self.watch.refresh_briefly_if(key.public).await,
+        };
+        let (_, tag) = self.known(key);
+        let is_current = |page: &Encoded| page.tag == tag;
+        let answer = self
+            .leader_pages
+            .get_or_fill(key, fresh, asked, is_current, self.fill_leaders(key))
+            .await?;
+        if answer.stale && !key.public { Err(unreachable()) } else { Ok(answer) }
+    }
+
+    pub async fn totals(
+        &self,
+        metric: &MetricId,
+        period: Interval,
+        date: Option<NaiveDate>,
+        products: Vec<ProductId>,
+    ) -> Result<Totals> {
+        let db = self.reader().await?;
+        let date = date.unwrap_or(self.stamp_in(&db, metric).await?.today);
+        let figures = leaders::figures_of(&db, metric, period, date, &products).await?;
+        Ok(Totals { items: products.into_iter().zip(figures).map(Total::from).collect() })
+    }
+
+    pub async fn metrics(&self) -> Result<Vec<metrics::Metric>> {
+        Ok(metrics::all(&self.reader().await?).await?)
+    }
+
+    /// The metric's stamp as this instance last saw it, and a tag of all that the page depends on.
+    fn known(&self, key: &LeadersKey) -> (MetricStamp, i64) {
+        let stamp = self.watch.metric(&key.board.metric).unwrap_or_else(|| self.unused_stamp());
+        let category = key.category.as_ref().and_then(|id| Some(self.watch.category(id)?.tag));
+        (stamp, BuildHasherDefault::<DefaultHasher>::new().hash_one((stamp, category)) as i64)
+    }
+
+    async fn stamp_in(&self, db: &Db, metric: &MetricId) -> Result<MetricStamp> {
+        Ok(metrics::get(db, metric)
+            .await?
+            .map_or_else(|| self.unused_stamp(), |metric| metric.stamp))
+    }
+
+    /// Of a metric that has no signal yet.
+    fn unused_stamp(&self) -> MetricStamp {
+        MetricStamp::new(0, 0, Utc::now(), self.timezone)
+    }
+
+    async fn fill_leaders(&self, key: &LeadersKey) -> Fill {
+        let (started, (known, tag)) = (Instant::now(), self.known(key));
+        let encode = |(stamp, ranked): (MetricStamp, Vec<Ranked>)| -> Result<Encoded> {
+            let page = standings::present(key, key.date.unwrap_or(stamp.today), ranked)?;
+            Ok(Encoded::new(&page, Version(stamp.revision.max(stamp.catalog)), tag, started))
+        };
+        // One more than is shown tells whether there is a next page.
+        let slice = match key.slice.clone() {
+            Slice::Page { offset, limit } => Slice::Page { offset, limit: limit + 1 },
+            around => around,
+        };
+        let live = self.leaders_in_redis(key, &slice, known).await;
+        let from_postgres = match live.as_ref().map(|(stamp, _)| *stamp) {
+            Some(stamp) if stamp == known => Ok(None),
+            found => self.leaders_in_postgres(key, &slice, known, found).await,
+        };
+        let (source, found) = match from_postgres {
+            Ok(Some(found)) => ("postgres", found),
+            Ok(None) => ("redis", live.expect("Redis had it")),
+            Err(error) => return Fill::Failed(error, live.and_then(|live| encode(live).ok())),
+        };
+        ::metrics::counter!("endcap_leaders_fills_total", "source" => source).increment(1);
+        encode(found).map_or_else(|error| Fill::Failed(error, None), Fill::Current)
+    }
+
+    /// What Redis has of this ranking, at whatever stamp.
+    async fn leaders_in_redis(
+        &self,
+        key: &LeadersKey,
+        slice: &Slice,
+        known: MetricStamp,
+    ) -> Option<(MetricStamp, Vec<Ranked>)> {
+        let days = |date| key.board.period.days(date);
+        let holds =
+            |stamp: MetricStamp| key.date.is_none_or(|date| days(date) == days(stamp.today));
+        if key.category.is_some() || known.revision == 0 || !holds(known) {
+            return None;
+        }
+        let read = || self.redis.leaders(&key.board, key.public, slice);
+        let mut found = read().await.ok()?;
+        let behind = found.as_ref().is_none_or(|found| found.stamp.join(known) != found.stamp);
+        if behind && self.watch.is_fresh() {
+            let repair = self.repair(Mirror::Metric(key.board.metric.clone()));
+            tokio::time::timeout(REPAIR_PATIENCE, repair).await.ok();
+            found = read().await.ok()?;
+        }
+        let Leaders { stamp, ranked } = found.filter(|found| holds(found.stamp))?;
+        Some((stamp, ranked?))
+    }
+
+    /// `None` if the stamp found in Redis is of a committed state, and no older than the known one.
+    async fn leaders_in_postgres(
+        &self,
+        key: &LeadersKey,
+        slice: &Slice,
+        known: MetricStamp,
+        found: Option<MetricStamp>,
+    ) -> Result<Option<(MetricStamp, Vec<Ranked>)>> {
+        let LeadersKey { board, date, category, public, .. } = key;
+        let db = self.connection(&self.leader_reads).await?;
+        db.snapshot().await?;
+        let stamp = self.stamp_in(&db, &board.metric).await?;
+        if let Some(found) =
+            found.filter(|found| found.join(known) == *found && found.today == stamp.today)
+            && metrics::descends(&db, &metrics::Metric { id: board.metric.clone(), stamp }, found)
+                .await?
+        {
+            return Ok(None);
+        }
+        let date = date.unwrap_or(stamp.today);
+        Ok(Some((
+            stamp,
+            leaders::ranked(&db, board, date, category.as_ref(), *public, slice).await?,
+        )))
+    }
+}

@@ -1,0 +1,190 @@
+//! Counting signals. This shares no lock, queue or connection with changes to an order.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+use validator::Validate;
+
+use crate::{
+    engine::{Intent, Scope},
+    error::Result,
+    ranking::{MetricId, Time, history::chain::Source, leaders::signal::Signal},
+    refusal::{Code, Refusal, refuse},
+    service::Service,
+    store::{Db, categories, metrics, products, signals},
+};
+
+/// Batches under way. More would use up the memory that all writes' bodies share.
+pub(crate) const MAX_AT_ONCE: usize = 64;
+const MAX_BATCH: usize = 10_000;
+const MAX_METRICS: usize = 100;
+const FAULTS_IN_DETAIL: usize = 10;
+/// How long an answer waits for Redis, which keeps senders from running ahead of it.
+const REDIS_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SignalBatch {
+    /// Up to 10,000.
+    // Read one by one, so that a refusal can name all that are wrong.
+    #[schema(value_type = Vec<Signal>)]
+    pub signals: Box<RawValue>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SignalReceipt {
+    pub counted: usize,
+    /// How many had an `id` that was counted before.
+    pub duplicates: usize,
+}
+
+#[derive(Serialize)]
+struct Fault {
+    index: usize,
+    id: Option<String>,
+    code: Code,
+    detail: String,
+}
+
+impl Service {
+    pub async fn count_signals(
+        &self,
+        intent: &Intent,
+        batch: SignalBatch,
+    ) -> Result<SignalReceipt> {
+        let Ok(_place) = self.signal_batches.try_acquire() else {
+            refuse!(TooManyRequests, "too many batches of signals are under way; try again shortly")
+        };
+        let parsed = batch.parse()?;
+        let sent = parsed.len();
+        let write = self.begin(intent, Scope::Signals, Source::Edit).await?;
+        let db = &write.db;
+        let mut signals = checked(db, parsed).await?;
+        signals.sort_by(|a, b| a.id.cmp(&b.id));
+        signals.dedup_by(|a, b| a.id == b.id);
+
+        let named = metrics_of(&signals);
+        let revision = metrics::lock(db, &named, self.timezone).await?;
+        let all = metrics::all(db).await?;
+        if all.len() > MAX_METRICS && all.iter().any(|metric| metric.stamp.revision == 0) {
+            refuse!(
+                LimitExceeded,
+                "a shop has at most {MAX_METRICS} metrics; use those that exist"
+            );
+        }
+        let new = signals::insert(db, &signals, revision).await?;
+        signals.retain(|signal| new.contains(&signal.id));
+        let day = |signal: &Signal| {
+            let metric = all.iter().find(|metric| metric.id == signal.metric)?;
+            Some(signal.at?.with_timezone(&metric.stamp.zone).date_naive())
+        };
+        let days: Option<Vec<_>> = signals.iter().map(day).collect();
+        signals::count(db, &signals, &days.expect("each has a time and a metric")).await?;
+        metrics::revise(db, &metrics_of(&signals), revision).await?;
+        // Duplicates too: whichever instance counted them may have died before it published them.
+        let mut published = metrics::all(db).await?;
+        published.retain(|metric| named.contains(&metric.id));
+
+        let receipt = SignalReceipt { counted: new.len(), duplicates: sent - new.len() };
+        let receipt = write.commit(receipt).await?;
+        ::metrics::counter!("endcap_signals_total").increment(new.len() as u64);
+        tokio::time::timeout(REDIS_PATIENCE, join_all(self.publish_metrics(published))).await.ok();
+        Ok(receipt)
+    }
+
+    /// Recounts the metrics whose totals are in another time zone than this instance's. All else
+    /// goes by the zone that a metric was counted in, so instances and commands never disagree.
+    pub async fn adopt_timezone(&self) -> Result<()> {
+        let db = self.signal_writes.get().await?.patient();
+        loop {
+            db.begin().await?;
+            db.wait_for_locks().await?;
+            let Some(metric) = metrics::move_one_to(&db, self.timezone).await? else {
+                return Ok(db.rollback().await?);
+            };
+            tracing::warn!(%metric, zone = %self.timezone, "recounting in a new time zone");
+            signals::recount(&db, &metric, self.timezone).await?;
+            db.commit().await?;
+        }
+    }
+}
+
+impl SignalBatch {
+    fn parse(&self) -> Result<Vec<Result<Signal, Fault>>, Refusal> {
+        let no_list = |_| Code::InvalidInput.because("`signals` must be a list");
+        let count =
+            serde_json::from_str::<Vec<IgnoredAny>>(self.signals.get()).map_err(no_list)?.len();
+        if count > MAX_BATCH {
+            refuse!(LimitExceeded, "`signals` takes at most {MAX_BATCH}, not {count}");
+        }
+        let items: Vec<&RawValue> = serde_json::from_str(self.signals.get()).map_err(no_list)?;
+        Ok(items.into_iter().enumerate().map(|(index, item)| parse(index, item.get())).collect())
+    }
+}
+
+fn parse(index: usize, json: &str) -> Result<Signal, Fault> {
+    #[derive(Deserialize)]
+    struct Named {
+        id: String,
+    }
+    let reader = &mut serde_json::Deserializer::from_str(json);
+    serde_path_to_error::deserialize(reader).map_err(|error| {
+        let id = serde_json::from_str(json).ok().map(|Named { id }| id);
+        // The line and column would count from the item, not from the body.
+        let text = error.to_string();
+        let detail = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).into();
+        Fault { index, id, code: Code::InvalidInput, detail }
+    })
+}
+
+/// The signals, each with its time, if all are sound.
+async fn checked(db: &Db, parsed: Vec<Result<Signal, Fault>>) -> Result<Vec<Signal>> {
+    let named: Vec<_> = parsed.iter().flatten().map(|signal| &signal.product).collect();
+    let (unknown, now) = (products::unknown(db, &named).await?, categories::now(db).await?);
+    let (mut signals, mut faults) = (Vec::with_capacity(parsed.len()), Vec::new());
+    for (index, signal) in parsed.into_iter().enumerate() {
+        let signal = signal.and_then(|signal| {
+            let at = signal.at.unwrap_or(now);
+            let (code, detail) = if unknown.contains(&signal.product) {
+                (Code::UnknownProduct, format!("there is no product {:?}", signal.product))
+            } else if !Signal::times(now).contains(&at) {
+                let detail = format!("at: {at:?} is more than a day in the future, or before 1970");
+                (Code::InvalidInput, detail)
+            } else {
+                // As Postgres will hold it, so that a recount finds the same day.
+                return Ok(Signal {
+                    at: Time::from_timestamp_micros(at.timestamp_micros()),
+                    ..signal
+                });
+            };
+            Err(Fault { index, id: Some(signal.id.to_string()), code, detail })
+        });
+        match signal {
+            Ok(signal) => signals.push(signal),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    if faults.is_empty() { Ok(signals) } else { Err(refusal(&faults).into()) }
+}
+
+fn refusal(faults: &[Fault]) -> Refusal {
+    let describe = |Fault { index, id, detail, .. }: &Fault| {
+        let id = id.as_ref().map(|id| format!(" ({id:?})"));
+        format!("signals[{index}]{}: {detail}", id.unwrap_or_default())
+    };
+    let mut named: Vec<_> = faults.iter().take(FAULTS_IN_DETAIL).map(describe).collect();
+    if faults.len() > named.len() {
+        named.push(format!("`items` has all {}", faults.len()));
+    }
+    let detail =
+        format!("nothing was counted; mend these and send the batch again: {}", named.join("; "));
+    faults[0].code.because(detail).with("items", faults)
+}
+
+fn metrics_of(signals: &[Signal]) -> Vec<MetricId> {
+    let distinct: BTreeSet<_> = signals.iter().map(|signal| &signal.metric).collect();
+    distinct.into_iter().cloned().collect()
+}

@@ -1,0 +1,4 @@
+//! What shoppers get.
+
+pub mod served;
+pub mod top;

@@ -1,0 +1,178 @@
+//! The read path: a cache of encoded pages, then Redis, then Postgres.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use super::served::{ServedItem, TopCursor, TopPage};
+use crate::{
+    error::Result,
+    mirror::{
+        cache::{Answer, Encoded, Fill, unreachable},
+        mirrored::descends,
+        view::{View, no_category},
+    },
+    ranking::{CategoryId, Position, Version},
+    redis::category::Top,
+    refusal::refuse,
+    service::Service,
+    store::categories::Category,
+};
+
+/// A cursor into a replaced version expires with no change to the category, so its page is kept briefly.
+const CONTINUED_LIFE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct PageKey {
+    pub category: CategoryId,
+    pub offset: usize,
+    pub limit: usize,
+    /// The replaced version that a cursor pages through.
+    continues: Option<Version>,
+}
+
+impl PageKey {
+    pub fn new(category: CategoryId, offset: usize, limit: usize) -> Self {
+        Self { category, offset, limit, continues: None }
+    }
+}
+
+impl Service {
+    /// The page, if it is cached and known to be fresh. This does no I/O.
+    pub fn cached_top(&self, key: &PageKey) -> Option<Arc<Encoded>> {
+        // The lease is read first: what it vouches for was known before it was renewed.
+        let tag = self.watch.is_fresh().then(|| self.watch.category(&key.category))??.tag;
+        self.pages.get(key, tag)
+    }
+
+    pub async fn top(
+        &self,
+        mut key: PageKey,
+        cursor: Option<TopCursor>,
+        min_version: Option<Version>,
+    ) -> Result<Answer> {
+        let (category, fresh) = self
+            .locate(&key.category, min_version.max(cursor.map(|cursor| cursor.version)))
+            .await?;
+        // Only a fill that starts from here on is sure to know what `locate` has learnt.
+        let asked = Instant::now();
+        if let Some(least) = min_version.filter(|least| *least > category.version) {
+            let latest = category.version;
+            refuse!(
+                VersionNotReached,
+                "`min_version` is {least}, but the latest version is {latest}"
+            );
+        }
+        if let Some(cursor) = cursor {
+            key.offset = cursor.offset;
+            if cursor.version == category.version {
+                let answer = self.page(&key, &category, fresh, asked).await?;
+                if answer.page.version == cursor.version {
+                    return Ok(answer);
+                }
+            }
+            key.continues = Some(cursor.version);
+        }
+        let answer = self.page(&key, &category, fresh, asked).await?;
+        match min_version {
+            Some(least) if answer.page.version < least && cursor.is_none() => Err(unreachable()),
+            _ => Ok(answer),
+        }
+    }
+
+    /// What is known of a category, and whether Postgres vouches for it.
+    pub(crate) async fn locate(
+        &self,
+        id: &CategoryId,
+        least: Option<Version>,
+    ) -> Result<(Arc<Category>, bool)> {
+        let known = || self.watch.category(id).filter(|category| !category.settings.deleted);
+        let suffices = |category: &Arc<Category>| Some(category.version) >= least;
+        if self.watch.is_fresh()
+            && let Some(category) = known().filter(suffices)
+        {
+            return Ok((category, true));
+        }
+        let fresh = self.watch.refresh_briefly_if(known().filter(suffices).is_some()).await;
+        match known() {
+            Some(category) if fresh || suffices(&category) => Ok((category, fresh)),
+            None if fresh => Err(no_category(id).into()),
+            _ => Err(unreachable()),
+        }
+    }
+
+    async fn page(
+        &self,
+        key: &PageKey,
+        category: &Category,
+        fresh: bool,
+        asked: Instant,
+    ) -> Result<Answer> {
+        let is_current = |page: &Encoded| {
+            let outlived = key.continues.is_some() && page.started.elapsed() > CONTINUED_LIFE;
+            page.tag == category.tag && !outlived
+        };
+        self.pages.get_or_fill(key, fresh, asked, is_current, self.fill(key, category)).await
+    }
+
+    async fn fill(&self, key: &PageKey, category: &Category) -> Fill {
+        let started = Instant::now();
+        // The newest that is known by now, so that those who wait behind need no fill of their own.
+        let known = self.watch.category(&key.category);
+        let category = known.as_deref().unwrap_or(category);
+
+        let top = match key.continues {
+            None => {
+                self.redis.category(&key.category).top(key.offset, key.limit).await.ok().flatten()
+            }
+            Some(_) => None,
+        };
+        let encode = |page: TopPage| Encoded::new(&page, page.version, category.tag, started);
+        let (source, page) = match top {
+            Some(top) if top.stamp == category.stamp() => ("redis", self.page_from_redis(key, top)),
+            _ => match self.ask_postgres(key, category, top.as_ref()).await {
+                Ok(Some(page)) => ("postgres", page),
+                Ok(None) => {
+                    ("redis", self.page_from_redis(key, top.expect("Postgres vouched for it")))
+                }
+                Err(error) => {
+                    return Fill::Failed(
+                        error,
+                        top.map(|top| encode(self.page_from_redis(key, top))),
+                    );
+                }
+            },
+        };
+        metrics::counter!("endcap_top_fills_total", "source" => source).increment(1);
+        Fill::Current(encode(page))
+    }
+
+    /// `None` if what Redis gave is a committed state, and no older than the known one.
+    async fn ask_postgres(
+        &self,
+        key: &PageKey,
+        known: &Category,
+        top: Option<&Top>,
+    ) -> Result<Option<TopPage>> {
+        let db = self.connection(&self.storefront_reads).await?;
+        let view = View::of(&db, &key.category, None).await?;
+        if let Some(version) = key.continues {
+            let cursor = TopCursor { version, offset: key.offset };
+            return self.continued_page(&db, view, cursor, key.limit).await.map(Some);
+        }
+        if let Some(Top { stamp, .. }) = top
+            && stamp.age() > known.stamp().age()
+            && descends(&db, &view.category, *stamp).await?
+        {
+            return Ok(None);
+        }
+        self.top_page(&db, &view, key.offset, key.limit).await.map(Some)
+    }
+
+    fn page_from_redis(&self, key: &PageKey, Top { stamp, shape, cards }: Top) -> TopPage {
+        let item = |(rank, card)| ServedItem { position: Position::of_rank(rank), card };
+        let items = (key.offset..).zip(cards).map(item).collect();
+        self.page_of(&key.category, stamp.version, shape.total(), items, key.offset + key.limit)
+    }
+}

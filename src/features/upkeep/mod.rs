@@ -1,0 +1,3 @@
+//! Health and maintenance.
+
+pub mod maintenance;

@@ -1,0 +1,119 @@
+//! A cache of encoded pages, each good for as long as its subject has the tag it was built for.
+
+use std::{sync::Arc, time::Instant};
+
+use bytes::Bytes;
+use moka::{policy::EvictionPolicy, sync::Cache};
+use serde::Serialize;
+use tokio::sync::Semaphore;
+
+use crate::{
+    error::{Error, Result},
+    queue::Turns,
+    ranking::{Version, history::chain::Hash},
+    refusal::Code,
+};
+
+/// Bounds the memory that pages being built can take.
+const CONCURRENT_FILLS: usize = 16;
+/// What the cache spends on an entry besides its body.
+const ENTRY_OVERHEAD: usize = 600;
+
+pub struct Encoded {
+    pub body: Bytes,
+    pub etag: Bytes,
+    pub(crate) version: Version,
+    /// The page is at least as new as its subject was with this tag, and as at this moment.
+    pub(crate) tag: i64,
+    pub(crate) started: Instant,
+}
+
+pub struct Answer {
+    pub page: Arc<Encoded>,
+    /// Postgres could not vouch for it.
+    pub stale: bool,
+}
+
+pub enum Fill {
+    Current(Encoded),
+    /// Postgres failed, and this is what Redis had.
+    Failed(Error, Option<Encoded>),
+}
+
+pub struct Pages<K> {
+    cache: Cache<K, Arc<Encoded>>,
+    /// Merges concurrent fills of one page.
+    turns: Turns<K>,
+    fills: Semaphore,
+}
+
+impl Encoded {
+    pub(crate) fn new(page: &impl Serialize, version: Version, tag: i64, started: Instant) -> Self {
+        let body = serde_json::to_vec(page).expect("a page is JSON").into_boxed_slice();
+        Self { etag: etag(&body), body: body.into(), version, tag, started }
+    }
+}
+
+/// The same on every instance, as it depends on the bytes alone.
+pub fn etag(body: &[u8]) -> Bytes {
+    format!("\"{}\"", hex::encode(&Hash::of(body).0[..12])).into()
+}
+
+impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
+    pub fn new(bytes: u64) -> Self {
+        let cache = Cache::builder()
+            .max_capacity(bytes)
+            .weigher(|_, page: &Arc<Encoded>| (page.body.len() + ENTRY_OVERHEAD) as u32)
+            .eviction_policy(EvictionPolicy::lru());
+        Self {
+            cache: cache.build(),
+            turns: Turns::default(),
+            fills: Semaphore::new(CONCURRENT_FILLS),
+        }
+    }
+
+    pub fn get(&self, key: &K, tag: i64) -> Option<Arc<Encoded>> {
+        self.cache.get(key).filter(|page| page.tag == tag)
+    }
+
+    /// The cached page if it is current or was started after it was `asked` for, else what `fill`
+    /// yields; in an outage, the last one known. `fresh` says that Postgres vouches for `is_current`.
+    pub async fn get_or_fill(
+        &self,
+        key: &K,
+        fresh: bool,
+        asked: Instant,
+        is_current: impl Fn(&Encoded) -> bool,
+        fill: impl Future<Output = Fill>,
+    ) -> Result<Answer> {
+        let cached = || self.cache.get(key);
+        let current = || cached().filter(|page| is_current(page) || page.started >= asked);
+        if let Some(page) = current() {
+            return Ok(Answer { page, stale: !fresh });
+        }
+        let _turn = self.turns.take(key.clone()).await;
+        if let Some(page) = current() {
+            return Ok(Answer { page, stale: !fresh });
+        }
+        let _permit = self.fills.acquire().await;
+        match fill.await {
+            Fill::Current(page) => {
+                let page = Arc::new(page);
+                self.cache.insert(key.clone(), page.clone());
+                Ok(Answer { page, stale: !fresh })
+            }
+            Fill::Failed(Error::Store(error), from_redis) if error.is_transient() => {
+                let known = cached().into_iter().chain(from_redis.map(Arc::new));
+                Ok(Answer {
+                    page: known.max_by_key(|page| page.version).ok_or(error)?,
+                    stale: true,
+                })
+            }
+            Fill::Failed(error, _) => Err(error),
+        }
+    }
+}
+
+pub fn unreachable() -> Error {
+    Code::Unavailable.because("Postgres cannot be reached, and this is not known without it").into()
+}

@@ -1,0 +1,207 @@
+//! What Redis mirrors, and how each kind is read from Postgres. Repair, the sweep and `verify`
+//! know no more of it than this.
+
+use std::fmt;
+
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
+
+use crate::{
+    ranking::{CategoryId, MetricId, SoldOut, leaders::MetricStamp},
+    redis::{Edits, Group, category::Stamp},
+    service::Service,
+    store::{
+        BATCH, Db, Result,
+        categories::{self, Category},
+        changes, leaders, locks,
+        members::{self, Listing},
+        metrics::{self, Metric},
+    },
+};
+
+/// A product is in some twenty of a metric's sets. This many keep a script about as short as a
+/// move, which may have to wait for it.
+const TALLIES_PER_STEP: usize = 50;
+
+/// A thing that has a group of keys in Redis.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Mirror {
+    Category(CategoryId),
+    Metric(MetricId),
+}
+
+/// One committed state of a [`Mirror`].
+pub enum State {
+    Category(Category),
+    Metric(Metric),
+}
+
+/// Edits that make sense only once all are applied, each small enough for one script.
+pub type Steps<'a> = BoxStream<'a, Result<Edits>>;
+
+impl fmt::Display for Mirror {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Category(id) => write!(f, "category {id}"),
+            Self::Metric(id) => write!(f, "metric {id}"),
+        }
+    }
+}
+
+impl Service {
+    pub(crate) fn group(&self, mirror: &Mirror) -> Group<'_> {
+        match mirror {
+            Mirror::Category(id) => self.redis.category(id).0,
+            Mirror::Metric(id) => self.redis.metric(id),
+        }
+    }
+
+    /// The stamp that Redis should have, by what this instance last saw.
+    pub(crate) fn expected_stamp(&self, mirror: &Mirror) -> Option<String> {
+        match mirror {
+            Mirror::Category(id) => {
+                let category = self.watch.category(id).filter(|known| !known.settings.deleted)?;
+                Some(category.stamp().to_string())
+            }
+            Mirror::Metric(id) => Some(self.watch.metric(id)?.to_string()),
+        }
+    }
+}
+
+impl Mirror {
+    /// Opens the transaction of a catch-up.
+    pub(crate) async fn begin(&self, db: &Db) -> Result<()> {
+        match self {
+            Self::Category(_) => db.snapshot().await,
+            // It takes many steps, which two instances must not interleave.
+            Self::Metric(_) => self.hold(db).await,
+        }
+    }
+
+    /// Opens a transaction during which nobody publishes a newer state.
+    pub(crate) async fn hold(&self, db: &Db) -> Result<()> {
+        db.begin().await?;
+        match self {
+            Self::Category(id) => categories::lock(db, std::slice::from_ref(id)).await.map(drop),
+            Self::Metric(id) => locks::publishing(db, id).await,
+        }
+    }
+
+    /// A category catches up in one step, but a metric can take seconds.
+    pub(crate) async fn wait_for_catch_up(&self, db: &Db) -> Result<()> {
+        match self {
+            Self::Category(_) => Ok(()),
+            // Outside a transaction, the lock is let go at once.
+            Self::Metric(id) => locks::publishing(db, id).await,
+        }
+    }
+
+    /// `None` if Redis should hold nothing of it.
+    pub(crate) async fn read(&self, db: &Db) -> Result<Option<State>> {
+        Ok(match self {
+            Self::Category(id) => {
+                categories::get(db, id).await?.filter(|c| !c.settings.deleted).map(State::Category)
+            }
+            Self::Metric(id) => metrics::get(db, id).await?.map(State::Metric),
+        })
+    }
+}
+
+impl State {
+    pub fn stamp(&self) -> String {
+        match self {
+            Self::Category(category) => category.stamp().to_string(),
+            Self::Metric(metric) => metric.stamp.to_string(),
+        }
+    }
+
+    /// This state on the day of an earlier stamp: Redis is not at fault for the clock having moved.
+    pub fn on_day_of(mut self, stamp: Option<&str>) -> Self {
+        if let (Self::Metric(metric), Some(found)) = (&mut self, stamp.and_then(MetricStamp::parse))
+        {
+            metric.stamp.today = metric.stamp.today.min(found.today);
+        }
+        self
+    }
+
+    /// All that Redis should hold, each batch written into a `blank`. Needs a transaction.
+    pub async fn contents<'a>(&self, db: &'a Db, blank: fn() -> Edits) -> Result<Steps<'a>> {
+        Ok(match self {
+            Self::Category(category) => {
+                let sold_out = category.settings.sold_out;
+                let batches = members::listings(db, &category.id).await?;
+                batches.map_ok(move |batch| listed(blank(), &batch, sold_out)).boxed()
+            }
+            Self::Metric(metric) => tallied(db, metric, None, blank).await?,
+        })
+    }
+
+    /// What leads here from a stamp. `None` if only a rebuild does: the stamp is of another
+    /// history, or too much has changed.
+    pub async fn since<'a>(&self, db: &'a Db, stamp: &str) -> Result<Option<Steps<'a>>> {
+        match self {
+            _ if stamp == self.stamp() => Ok(Some(stream::empty().boxed())),
+            Self::Category(category) => category_since(db, category, stamp).await,
+            Self::Metric(metric) => metric_since(db, metric, stamp).await,
+        }
+    }
+}
+
+async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Option<Steps<'a>>> {
+    let Some(from) = Stamp::parse(stamp) else { return Ok(None) };
+    if !descends(db, to, from).await?
+        || !changes::settings_after(db, &to.id, from.version).await?.is_empty()
+    {
+        return Ok(None);
+    }
+    let revision = (from.revision != to.stamp().revision).then_some(from.revision);
+    let listings = members::written_since(db, &to.id, from.version, revision, BATCH + 1).await?;
+    let edits = || listed(Edits::default(), &listings, to.settings.sold_out);
+    Ok((listings.len() <= BATCH).then(|| stream::iter([Ok(edits())]).boxed()))
+}
+
+/// A new day takes a rebuild, which is how past periods leave Redis.
+async fn metric_since<'a>(db: &'a Db, to: &Metric, stamp: &str) -> Result<Option<Steps<'a>>> {
+    match MetricStamp::parse(stamp).filter(|from| from.today == to.stamp.today) {
+        Some(from) if metrics::descends(db, to, from).await? => {
+            tallied(db, to, Some(from), Edits::default).await.map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
+async fn tallied<'a>(
+    db: &'a Db,
+    metric: &Metric,
+    since: Option<MetricStamp>,
+    blank: fn() -> Edits,
+) -> Result<Steps<'a>> {
+    let batches = leaders::tallies(db, metric, since).await?;
+    let tallies = batches.map_ok(|batch| stream::iter(batch).map(Ok)).try_flatten();
+    let step = move |tallies: Vec<Result<_>>| {
+        let mut edits = blank();
+        for tally in tallies {
+            edits.tally(&tally?);
+        }
+        Ok(edits)
+    };
+    Ok(tallies.chunks(TALLIES_PER_STEP).map(step).boxed())
+}
+
+/// Whether the category has been in the state that this stamp names.
+pub async fn descends(db: &Db, category: &Category, stamp: Stamp) -> Result<bool> {
+    Ok(category.revisions.contains(&stamp.revision)
+        && changes::link(db, &category.id, stamp.version)
+            .await?
+            .is_some_and(|(hash, _)| hash == stamp.head))
+}
+
+fn listed(mut edits: Edits, listings: &[Listing], sold_out: SoldOut) -> Edits {
+    for (product, listed) in listings {
+        edits.member(product, listed.as_ref().map(|(member, _)| member), sold_out);
+        edits.card(product, listed.as_ref().map(|(_, card)| card));
+    }
+    edits
+}

@@ -1,0 +1,128 @@
+//! Which version of a category a read is about.
+
+use chrono::TimeDelta;
+use serde::Deserialize;
+
+use crate::{
+    error::Result,
+    ranking::{CategoryId, SoldOut, Time, Version},
+    refusal::{Code, Refusal, refuse},
+    service::Service,
+    store::{
+        Db,
+        categories::{self, Category},
+        changes, order,
+    },
+};
+
+/// How far ahead of the database's clock a caller's "now" may be.
+const CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
+
+/// A point in a category's past.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Point {
+    Version(Version),
+    Time(Time),
+}
+
+impl Point {
+    pub fn either(at: Option<Time>, version: Option<Version>) -> Result<Option<Self>, Refusal> {
+        if at.is_some() && version.is_some() {
+            refuse!(InvalidInput, "give `at` or `version`, not both");
+        }
+        Ok(at.map(Self::Time).or(version.map(Self::Version)))
+    }
+}
+
+impl TryFrom<String> for Point {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let version = text.parse().map(|version| Self::Version(Version(version)));
+        version
+            .or_else(|_| text.parse().map(Self::Time))
+            .map_err(|_| format!("{text:?} is neither a version nor an RFC 3339 time"))
+    }
+}
+
+pub struct View {
+    /// As it is now.
+    pub category: Category,
+    pub version: Version,
+    pub sold_out: SoldOut,
+}
+
+impl View {
+    pub fn current(category: Category) -> Self {
+        Self { version: category.version, sold_out: category.settings.sold_out, category }
+    }
+
+    pub fn in_postgres<'a>(&'a self, db: &'a Db) -> order::Order<'a> {
+        order::Order {
+            db,
+            category: &self.category.id,
+            version: self.version,
+            sold_out: self.sold_out,
+        }
+    }
+
+    /// A deleted category has a past, but no present.
+    pub async fn of(db: &Db, id: &CategoryId, point: Option<Point>) -> Result<Self> {
+        let category = categories::get(db, id).await?;
+        let category = category.filter(|category| point.is_some() || !category.settings.deleted);
+        let category = category.ok_or_else(|| no_category(id))?;
+        match point {
+            None => Ok(Self::current(category)),
+            Some(point) => Self::past(db, category, point).await,
+        }
+    }
+
+    pub async fn past(db: &Db, category: Category, point: Point) -> Result<Self> {
+        let id = &category.id;
+        let version = match point {
+            Point::Version(Version(..0)) => refuse!(InvalidInput, "a `version` cannot be negative"),
+            Point::Version(version) if version > category.version => {
+                refuse!(
+                    NotFound,
+                    "{id:?} has no version {version}; its latest is {}",
+                    category.version
+                )
+            }
+            Point::Version(version) => version,
+            Point::Time(time) if time > categories::now(db).await? + CLOCK_SKEW => {
+                refuse!(
+                    InvalidInput,
+                    "the time {time:?} is in the future; give one that has passed"
+                )
+            }
+            Point::Time(time) => changes::version_at(db, id, time).await?.min(category.version),
+        };
+        let settings = changes::settings_at(db, id, version).await?;
+        let sold_out = settings.map(|settings| settings.sold_out).unwrap_or_default();
+        Ok(Self { category, version, sold_out })
+    }
+}
+
+impl Service {
+    /// A connection whose reads all see one committed state.
+    pub(crate) async fn snapshot(&self) -> Result<Db> {
+        let db = self.reader().await?;
+        db.snapshot().await?;
+        Ok(db)
+    }
+}
+
+pub fn no_category(id: &CategoryId) -> Refusal {
+    Code::NotFound.because(format!("there is no category {id:?}"))
+}
+
+/// Refuses a range that does not run forward.
+pub fn check_range(from: Option<Time>, to: Option<Time>) -> Result<(), Refusal> {
+    match from.zip(to) {
+        Some((from, to)) if from > to => {
+            refuse!(InvalidInput, "`from` ({from:?}) is after `to` ({to:?})")
+        }
+        _ => Ok(()),
+    }
+}

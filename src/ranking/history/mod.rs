@@ -1,0 +1,7 @@
+//! The record of changes, and what follows from it.
+
+pub mod chain;
+pub mod diff;
+pub mod exposure;
+pub mod timeline;
+pub mod undo;

@@ -1,0 +1,72 @@
+//! One product's positions, followed through a category's changes.
+
+use super::chain::Change;
+use crate::ranking::{Lane, Member, Position, ProductId, order::served::Shelf};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Positions {
+    pub curated: Option<Position>,
+    pub served: Option<Position>,
+}
+
+pub struct Follower {
+    shelf: Shelf,
+    product: ProductId,
+    /// How many members are above it in the curated order, and in the lane that serves it.
+    above: [usize; 2],
+}
+
+impl Follower {
+    pub fn new(shelf: Shelf, product: ProductId) -> Self {
+        let mut follower = Self { shelf, product, above: [0; 2] };
+        follower.above = follower.count_above(follower.shelf.members());
+        follower
+    }
+
+    /// Costs only the change's own rows, unless it touches this product or the settings.
+    pub fn apply(&mut self, change: &Change) {
+        let touched = |this: &Self| {
+            this.count_above(
+                change.entries.iter().filter_map(|entry| this.shelf.member(&entry.product)),
+            )
+        };
+        let before = touched(self);
+        self.shelf
+            .apply(&change.entries, change.settings.as_ref().map(|settings| settings.sold_out));
+        if change.settings.is_some()
+            || change.entries.iter().any(|entry| entry.product == self.product)
+        {
+            self.above = self.count_above(self.shelf.members());
+        } else {
+            let after = touched(self);
+            self.above = [0, 1].map(|n| self.above[n] + after[n] - before[n]);
+        }
+    }
+
+    pub fn positions(&self) -> Positions {
+        let Some(member) = self.shelf.member(&self.product) else { return Positions::default() };
+        let served_rank = |lane: Lane| self.shelf.shape().rank(lane, self.above[1]);
+        Positions {
+            curated: Some(Position::of_rank(self.above[0])),
+            served: member
+                .state
+                .lane(self.shelf.sold_out())
+                .map(served_rank)
+                .map(Position::of_rank),
+        }
+    }
+
+    fn count_above<'a>(&self, others: impl Iterator<Item = &'a Member>) -> [usize; 2] {
+        let Some(member) = self.shelf.member(&self.product) else { return [0; 2] };
+        let served = member.served(self.shelf.sold_out());
+        others.fold([0; 2], |[curated, in_lane], other| {
+            let both = served.zip(other.served(self.shelf.sold_out()));
+            let above_in_lane =
+                both.is_some_and(|(own, other)| own.0 == other.0 && other.1 > own.1);
+            [
+                curated + usize::from(other.score > member.score),
+                in_lane + usize::from(above_in_lane),
+            ]
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! A category in Redis.
+
+use std::fmt;
+
+use super::{Edits, Group, Redis, Result, script};
+use crate::ranking::{
+    Action, Card, CategoryId, Entry, Lane, Member, ProductId, Score, Slot, SoldOut, Version,
+    history::chain::Hash,
+    order::served::{Shape, pin_position},
+};
+
+/// Names one committed state. A version alone would repeat after a database restore.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Stamp {
+    pub version: Version,
+    pub head: Hash,
+    /// The last catalog write that altered a member's details.
+    pub revision: i64,
+}
+
+impl Stamp {
+    pub fn parse(text: &str) -> Option<Self> {
+        let [version, head, revision] = text.split(':').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let head = Hash(hex::FromHex::from_hex(head).ok()?);
+        Some(Self {
+            version: Version(version.parse().ok()?),
+            head,
+            revision: revision.parse().ok()?,
+        })
+    }
+
+    /// Meaningful only between two states of the same history.
+    pub fn age(self) -> (Version, i64) {
+        (self.version, self.revision)
+    }
+}
+
+impl fmt::Display for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.version, self.head, self.revision)
+    }
+}
+
+/// A page of the served order, from one version.
+pub struct Top {
+    pub stamp: Stamp,
+    pub shape: Shape,
+    pub cards: Vec<Card>,
+}
+
+impl Edits {
+    /// Puts a member in its lanes and takes it out of the others; `None` takes it out of all.
+    pub fn member(&mut self, product: &ProductId, member: Option<&Member>, sold_out: SoldOut) {
+        self.score(Lane::Curated as usize, product.as_ref(), member.map(|member| member.score));
+        let served = member.and_then(|member| member.served(sold_out));
+        for lane in Lane::SERVED {
+            let score = served.filter(|(own, _)| *own == lane).map(|(_, score)| score);
+            self.score(lane as usize, product.as_ref(), score);
+        }
+    }
+
+    pub fn card(&mut self, product: &ProductId, card: Option<&Card>) {
+        self.field(
+            product.as_ref(),
+            card.map(|card| serde_json::to_string(card).expect("a card is JSON")),
+        );
+    }
+}
+
+pub struct LiveCategory<'a>(pub Group<'a>);
+
+impl Redis {
+    pub fn category(&self, id: &CategoryId) -> LiveCategory<'_> {
+        // In the order of `Lane`.
+        let lanes = ["", ":flowing", ":pinned", ":sunk"];
+        LiveCategory(self.group(&format!("ranking:category:{{{id}}}"), &lanes))
+    }
+}
+
+impl LiveCategory<'_> {
+    /// Publishes a change that brings no new details. False unless Redis is at the stamp `from`.
+    pub async fn publish(
+        &self,
+        from: Stamp,
+        to: Stamp,
+        entries: &[Entry],
+        sold_out: SoldOut,
+    ) -> Result<bool> {
+        let (Group { redis, keys, .. }, from, to) = (&self.0, from.to_string(), to.to_string());
+        if entries.len() == 2 && entries.iter().all(|entry| entry.actions().eq([Action::Swap])) {
+            let scores = entries
+                .iter()
+                .filter_map(|entry| Some((entry.new_score?.0, entry.product.as_ref())));
+            return redis.run(&script::SWAP, keys, (from, to, scores.collect::<Vec<_>>())).await;
+        }
+        let mut edits = Edits::default();
+        for entry in entries {
+            edits.member(&entry.product, entry.member().as_ref(), sold_out);
+            if entry.action == Action::Remove {
+                edits.card(&entry.product, None);
+            }
+        }
+        self.0.apply(&from, &to, &edits).await
+    }
+
+    pub async fn ranks(
+        &self,
+        stamp: Stamp,
+        lane: Lane,
+        slots: &[Slot],
+    ) -> Result<Option<Vec<usize>>> {
+        let members: Vec<_> = slots.iter().map(|(product, _)| product.as_ref()).collect();
+        self.0.ranks(&stamp.to_string(), lane as usize, &members).await
+    }
+
+    pub async fn at(&self, stamp: Stamp, lane: Lane, ranks: &[usize]) -> Result<Option<Vec<Slot>>> {
+        let found = self.0.at(&stamp.to_string(), lane as usize, ranks).await?;
+        let slot = |(id, score): (String, f64)| Some((id.parse().ok()?, Score(score as i64)));
+        Ok(found.and_then(|found| found.into_iter().map(slot).collect()))
+    }
+
+    /// At whatever stamp Redis has. `None` unless the category is whole.
+    pub async fn top(&self, offset: usize, limit: usize) -> Result<Option<Top>> {
+        /// A lane's size, the first rank fetched, and the cards from there on.
+        type Slice = (usize, usize, Vec<Option<String>>);
+        type Found = (String, Vec<(String, f64)>, Slice, Slice, Slice);
+
+        let found: Option<Found> =
+            self.0.redis.run(&script::TOP, &self.0.keys, (offset, limit)).await?;
+        Ok(found.and_then(|(stamp, pins, flowing, pinned, sunk)| {
+            let pins = pins.iter().map(|(_, score)| pin_position(Score(*score as i64))).collect();
+            let shape = Shape { pins, flowing: flowing.0, sunk: sunk.0 };
+            let card = |(lane, rank): (Lane, usize)| {
+                let (_, first, cards) = match lane {
+                    Lane::Pinned => &pinned,
+                    Lane::Sunk => &sunk,
+                    _ => &flowing,
+                };
+                serde_json::from_str(cards.get(rank.checked_sub(*first)?)?.as_ref()?).ok()
+            };
+            let cards =
+                shape.page(offset..offset + limit).into_iter().map(card).collect::<Option<_>>()?;
+            Some(Top { stamp: Stamp::parse(&stamp)?, shape, cards })
+        }))
+    }
+}
