@@ -45,6 +45,7 @@ ui/node_modules: ui/package-lock.json | node
 	@touch $@
 
 browser: ui/node_modules
+	@scripts/install nginx openssl
 	@$(if $(CHROMIUM),,scripts/install chromium)
 
 node:

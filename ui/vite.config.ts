@@ -5,7 +5,7 @@ const endcap = `http://${process.env.ENDCAP_LISTEN ?? "127.0.0.1:8080"}`;
 
 export default defineConfig({
   plugins: [react()],
-  server: { proxy: { "/v1": endcap, "/demo": endcap } },
+  server: { proxy: { "/v1": endcap, "/readyz": endcap, "/demo": endcap } },
   build: {
     // The content security policy takes no `data:` fonts.
     assetsInlineLimit: 0,

@@ -2,17 +2,21 @@ import "@fontsource-variable/inter/wght.css";
 import "./kit/theme.css";
 import "./kit/controls.css";
 import "./kit/surfaces.css";
+import "./kit/phone.css";
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { cache } from "./api/cache";
+import { Boundary } from "./kit/Boundary";
 import { App } from "./shell/App";
 
 createRoot(document.getElementById("root")!).render(
   <StrictMode>
     <QueryClientProvider client={cache}>
-      <App />
+      <Boundary>
+        <App />
+      </Boundary>
     </QueryClientProvider>
   </StrictMode>,
 );

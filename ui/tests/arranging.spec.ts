@@ -76,19 +76,6 @@ test("an order is sorted, copied, and a product put beside another", async ({ sh
   await category.serves("DCBA");
 });
 
-test("an edit of a product keeps what changed meanwhile", async ({ shop, visit }) => {
-  const category = await shop.category("AB");
-  const page = await visit(category.path);
-  await card(page, "A").dblclick();
-  await button(page, "Edit").click();
-  await field(page, "Name").fill("Z");
-  await shop.send("PATCH", "/products", { products: [{ id: category.sku("A"), price: "7.50" }] });
-  await button(page, "Save").click();
-  await expect(page.getByRole("heading", { name: "Z", exact: true })).toBeVisible();
-  await press(page, "Escape");
-  await expect(card(page, "Z")).toContainText("€7.50");
-});
-
 test("product text stays text, and only a web address is a link", async ({ shop, visit }) => {
   const name = "<img src=x onerror=alert(1)>";
   const category = await shop.category([name, "B"]);

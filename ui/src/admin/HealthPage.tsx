@@ -1,93 +1,138 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { HeartPulse } from "lucide-react";
-import { useState } from "react";
 import { api, byId, call } from "../api/client";
 import { explain } from "../api/explain";
-import type { Category, Schemas } from "../api/types";
+import type { Schemas } from "../api/types";
+import { useStores } from "../api/useStores";
+import type { Entry } from "../categories/directory";
 import { useCategories } from "../categories/queries";
 import { Badge, type Tone } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
 import { announce, warn } from "../kit/Notices";
 import { Content, Page } from "../kit/Page";
-import { Empty, Listed } from "../kit/states";
+import { Empty, Loaded, Portioned } from "../kit/states";
 import { Table } from "../kit/Table";
+import { useSearchText } from "../lib/address";
 import { count, formatNumber } from "../lib/text";
 
-const REDIS: Record<Schemas["RedisState"], [label: string, tone: Tone]> = {
+type State = [label: string, tone?: Tone];
+
+const REDIS: Record<Schemas["RedisState"], State> = {
   in_step: ["In step", "accent"],
   out_of_step: ["Out of step", "amber"],
   not_loaded: ["Not loaded", "neutral"],
   unreachable: ["Unreachable", "danger"],
 };
+const UNKNOWN: State = ["Unknown"];
+
+const STORES = [
+  { store: "postgres", name: "Postgres", job: "Holds everything. Without it, nothing is saved." },
+  { store: "redis", name: "Redis", job: "Makes storefronts fast. Postgres stands in for it." },
+] as const;
 
 const COLUMNS = ["Category", "#Products", "#Version", "Redis", "Gap headroom", "_Actions"];
+const RECHECK_MS = { well: 5000, unwell: 2000 };
 
 export function HealthPage() {
-  const [text, setText] = useState("");
+  const [text, setText] = useSearchText();
   const categories = useCategories(text);
+  const stores = useStores();
   return (
     <Page
       title="Health"
       actions={<SearchBox label="Search categories" value={text} onText={setText} />}
     >
       <Content>
+        <Table label="Stores" columns={["Store", "What it does", "#State"]}>
+          {STORES.map(({ store, name, job }) => {
+            const [state, tone]: State = !stores
+              ? UNKNOWN
+              : stores[store]
+                ? ["Reachable", "accent"]
+                : REDIS.unreachable;
+            return (
+              <tr key={store}>
+                <td>
+                  <strong>{name}</strong>
+                </td>
+                <td className="muted">{job}</td>
+                <td className="number">
+                  <Badge tone={tone}>{state}</Badge>
+                </td>
+              </tr>
+            );
+          })}
+        </Table>
         <p className="muted">
           Endcap repairs Redis and widens gaps by itself; these buttons do it now. Headroom is how
           many more drops the tightest gap takes.
         </p>
-        <Listed list={categories} empty={<Empty icon={HeartPulse} title="No categories found" />}>
-          {(items) => (
-            <Table label="Health" columns={COLUMNS}>
-              {items.map((category) => (
-                <HealthRow key={category.id} category={category} />
-              ))}
-            </Table>
+        <Loaded query={categories}>
+          {(entries) => (
+            <Portioned
+              items={entries}
+              size={24}
+              empty={<Empty icon={HeartPulse} title="No categories found" />}
+            >
+              {(shown) => (
+                <Table label="Health" columns={COLUMNS}>
+                  {shown.map((category) => (
+                    <HealthRow key={category.id} {...{ category, stores }} />
+                  ))}
+                </Table>
+              )}
+            </Portioned>
           )}
-        </Listed>
+        </Loaded>
       </Content>
     </Page>
   );
 }
 
-function HealthRow({ category: { id, name, size, version } }: { category: Category }) {
-  const {
-    data: health,
-    error,
-    refetch,
-  } = useQuery({
-    queryKey: ["category", id, "health"],
-    queryFn: () => call(api.GET("/v1/categories/{id}/health", byId(id))),
+interface RowProps {
+  category: Entry;
+  stores?: Schemas["Readiness"];
+}
+
+function HealthRow({ category: { id, label, size, version }, stores }: RowProps) {
+  const { data, error, refetch } = useQuery({
+    queryKey: ["category", id, "health", stores],
+    queryFn: ({ signal }) => call(api.GET("/v1/categories/{id}/health", { ...byId(id), signal })),
+    enabled: stores?.postgres === true,
+    refetchInterval: ({ state }) => RECHECK_MS[state.data?.redis === "in_step" ? "well" : "unwell"],
+    gcTime: 0,
   });
   const task = useMutation({
     mutationFn: (run: () => Promise<string>) => run(),
-    onSuccess: (outcome) => announce(outcome),
+    onSuccess: (outcome) => void announce(outcome),
     onError: (failure) => warn(explain(failure)),
     onSettled: () => refetch(),
   });
 
   async function rebuild() {
     await call(api.POST("/v1/categories/{id}/rebuild", byId(id)));
-    return `Rebuilt ${name} in Redis`;
+    return `Rebuilt ${label} in Redis`;
   }
 
   async function renormalize() {
     const { respaced } = await call(api.POST("/v1/categories/{id}/renormalize", byId(id)));
-    return respaced > 0 ? `Respaced ${count(respaced, "product")}` : `${name} has room enough`;
+    return respaced > 0 ? `Respaced ${count(respaced, "product")}` : `${label} has room enough`;
   }
 
-  const [state, tone] = health ? REDIS[health.redis] : [error ? "Unknown" : "Checking…"];
+  const [state, tone]: State =
+    error || !stores?.postgres ? UNKNOWN : data ? REDIS[data.redis] : ["Checking…"];
   return (
     <tr>
       <td>
-        <strong>{name}</strong>
+        <strong>{label}</strong>
       </td>
       <td className="number">{formatNumber(size)}</td>
       <td className="number">{formatNumber(version)}</td>
       <td>
         <Badge tone={tone}>{state}</Badge>
       </td>
-      <td>{typeof health?.headroom === "number" && count(health.headroom, "drop")}</td>
+      <td>{typeof data?.headroom === "number" && count(data.headroom, "drop")}</td>
       <td className="number">
         <Button tone="quiet" disabled={task.isPending} onClick={() => task.mutate(rebuild)}>
           Rebuild

@@ -5,6 +5,8 @@ import { hasStatus, isPassing } from "./client";
 /** How many writes are queued or under way. */
 export const unsaved = createStore(0);
 
+const RECOVER_MS = 2000;
+
 // The screen runs ahead of the server while writes are queued, and a read would set it back.
 const isSettled = () => unsaved.get() === 0;
 
@@ -21,6 +23,7 @@ export const cache = new QueryClient({
     queries: {
       networkMode: "always",
       retry: (failures, error) => failures < 1 && isPassing(error),
+      refetchInterval: ({ state }) => isPassing(state.error) && isSettled() && RECOVER_MS,
       refetchOnWindowFocus: isSettled,
     },
     mutations: { networkMode: "always" },

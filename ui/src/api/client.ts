@@ -1,10 +1,23 @@
 import createClient from "openapi-fetch";
 import type { paths } from "./schema";
-import type { Schemas } from "./types";
+import type { Action, Schemas } from "./types";
 
 export const api = createClient<paths>();
 
-type Problem = Partial<Schemas["Problem"]>;
+/** A refusal, with the facts that some codes carry. */
+export interface Problem extends Partial<Schemas["Problem"]> {
+  product?: string;
+  category?: string;
+  plan?: string;
+  /** What people call those three, as far as they still exist. */
+  names?: { product?: string; category?: string; plan?: string };
+  actor?: string;
+  action?: Action;
+  at?: string;
+  position?: number;
+  field?: string;
+  rule?: string;
+}
 
 /** An answer other than success. A status of 0 means that none came. */
 export class ApiError extends Error {
@@ -34,7 +47,20 @@ export async function call<T>(request: Promise<Answer<T>>): Promise<T> {
     throw new ApiError(0);
   });
   if (response.ok) return data as T;
-  throw new ApiError(response.status, typeof error === "object" ? (error as Problem) : {});
+  // A proxy's own refusal is a page, with no code.
+  const other: Problem = response.status === 413 ? { code: "too_large" } : {};
+  const problem = error && typeof error === "object" ? (error as Problem) : other;
+  throw new ApiError(response.status, { ...problem, names: await namesIn(problem) });
+}
+
+async function namesIn({ product, category, plan }: Problem) {
+  const nameOf = (read: Promise<Answer<{ name: string }>>) =>
+    read.then(({ data }) => data?.name).catch(() => undefined);
+  return {
+    product: product && (await nameOf(api.GET("/v1/products/{id}", byId(product)))),
+    category: category && (await nameOf(api.GET("/v1/categories/{id}", byId(category)))),
+    plan: plan && (await nameOf(api.GET("/v1/plans/{id}", byId(plan)))),
+  };
 }
 
 /** The parameters of a route that takes only an id. */

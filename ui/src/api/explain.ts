@@ -1,7 +1,10 @@
-import { sentence } from "../lib/text";
-import { formatTime } from "../lib/time";
-import { ApiError } from "./client";
-import type { Action } from "./types";
+/** Every refusal in a merchandiser's words. The API's own are for programmers. */
+
+import { formatNumber, sentence } from "../lib/text";
+import { formatMoment, formatTime } from "../lib/time";
+import { ApiError, type Problem } from "./client";
+import { explainField, plainly, withoutFlags } from "./plainly";
+import type { Action, Schemas } from "./types";
 
 export const VERBS: Record<Action, string> = {
   add: "added",
@@ -20,20 +23,75 @@ export const VERBS: Record<Action, string> = {
   settings: "changed the settings",
 };
 
-interface Conflict {
-  actor?: string;
-  action?: Action;
-  product?: string;
-  at?: string;
+const DAY_MS = 24 * 3600 * 1000;
+const RELOAD = "Endcap did not understand this page's request. Reload the page and try again.";
+const LIST_CHANGED = "This list has changed. Reload the page to see all of it.";
+
+const productIn = ({ names, product }: Problem) => names?.product ?? product ?? "That product";
+
+/** What the person set about, where a refusal reads differently for it. */
+type Attempt = "undo";
+
+function conflict(problem: Problem, attempt?: Attempt) {
+  const { actor, action, product, at } = problem;
+  if (!actor || !action || !product || !at) {
+    return plainly(problem) ?? "Someone has changed this since. Look at it again, and try again.";
+  }
+  const when = Date.now() - Date.parse(at) < DAY_MS ? formatTime(at) : formatMoment(at);
+  const outcome = attempt ? ". That has to be undone first" : ", so your change was not made";
+  return `${actor} ${VERBS[action]} ${productIn(problem)} at ${when}${outcome}.`;
 }
 
+function pinTaken(problem: Problem) {
+  const { position, names } = problem;
+  const place = position ? `position ${formatNumber(position)}` : "that position";
+  const where = names?.category ? ` in ${names.category}` : "";
+  const holder = names?.plan ? `The campaign “${names.plan}” pins` : "There is a pin for";
+  return `${holder} ${productIn(problem)} at ${place}${where}. Choose another position or time, or take that pin away first.`;
+}
+
+const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => string> = {
+  malformed_request: () => RELOAD,
+  method_not_allowed: () => RELOAD,
+  idempotency_key_reused: () => RELOAD,
+  invalid_cursor: () => LIST_CHANGED,
+  cursor_expired: () => LIST_CHANGED,
+  invalid_input: (problem) =>
+    explainField(problem) ?? plainly(problem) ?? "Something that you entered cannot be used.",
+  invalid_file: ({ detail = "" }) => withoutFlags(detail) ?? "This file cannot be read.",
+  unknown_columns: () => "Endcap cannot tell what each column is. Choose them under Columns.",
+  unknown_product: (problem) =>
+    problem.names?.product
+      ? `${productIn(problem)} is not in this category.`
+      : `${productIn(problem)} is not in the catalog.`,
+  duplicate_product: (problem) => `${productIn(problem)} is listed twice.`,
+  already_member: (problem) => `${productIn(problem)} is in this category already.`,
+  invalid_anchor: (problem) =>
+    `${productIn(problem)} is among those being moved. Choose another product to go beside.`,
+  pin_taken: pinTaken,
+  unknown_sort_field: () => "No product here has that to sort by. Check how it is spelled.",
+  limit_exceeded: (problem) => plainly(problem) ?? "That is more than Endcap takes at once.",
+  cannot_undo: () =>
+    "This change cannot be undone. Stock and publication follow the catalog, so change them there.",
+  unauthenticated: (problem) => plainly(problem) ?? "Your session has ended. Sign in again.",
+  forbidden: (problem) => plainly(problem) ?? "Your role does not allow this. Ask an admin.",
+  not_found: (problem) => plainly(problem) ?? "This is not there. It may have been deleted.",
+  request_timeout: () => "Your connection was too slow. Try again.",
+  conflict,
+  version_not_reached: () => "This category has no such version. Reload the page.",
+  plan_overlap: ({ names }) =>
+    `This clashes with ${names?.plan ? `the campaign “${names.plan}”` : "another campaign"}, which runs at the same time.`,
+  plan_started: () => "This campaign has started, so its steps and its start cannot change.",
+  name_taken: () => "Someone has that name already. Choose another.",
+  too_large: () => "This is too large for Endcap to take. Send it in smaller parts.",
+  too_many_requests: () => "There have been too many attempts. Wait a minute, and try again.",
+  unavailable: () => "Endcap's database is busy or cannot be reached. Try again in a moment.",
+  internal: () => "Something went wrong in Endcap. If it happens again, tell an admin.",
+};
+
 /** Why something failed, in words for a person. */
-export function explain(error: unknown, nameOf = (id: string) => id): string {
-  if (error instanceof ApiError && error.problem.code === "conflict") {
-    const { actor, action, product, at } = error.problem as Conflict;
-    if (actor && action && product && at) {
-      return `${actor} ${VERBS[action]} ${nameOf(product)} at ${formatTime(at)}, so your change was not made.`;
-    }
-  }
+export function explain(error: unknown, attempt?: Attempt): string {
+  const words = error instanceof ApiError && error.problem.code && WORDS[error.problem.code];
+  if (words) return words(error.problem, attempt);
   return sentence(error instanceof Error ? error.message : String(error));
 }

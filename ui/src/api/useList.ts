@@ -6,11 +6,7 @@ interface Page<T> {
 }
 
 /** A list that the API answers a page at a time. */
-export function useList<T>(
-  queryKey: QueryKey,
-  read: (cursor?: string) => Promise<Page<T>>,
-  refetchInterval?: number,
-) {
+export function useList<T>(queryKey: QueryKey, read: (cursor?: string) => Promise<Page<T>>) {
   return useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam }) => read(pageParam),
@@ -18,7 +14,6 @@ export function useList<T>(
     getNextPageParam: (page) => page.next,
     select: ({ pages }) => pages.flatMap((page) => page.items),
     placeholderData: keepPreviousData,
-    refetchInterval,
   });
 }
 

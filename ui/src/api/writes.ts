@@ -1,5 +1,5 @@
 import { refresh, unsaved } from "./cache";
-import { isPassing } from "./client";
+import { api, call, isPassing } from "./client";
 
 const RETRY_MS = 1500;
 
@@ -31,6 +31,11 @@ export async function insist<T>(
     }
   }
 }
+
+export const undoChange = (id: string) =>
+  insist((header) =>
+    call(api.POST("/v1/changes/{id}/undo", { params: { path: { id }, header }, body: {} })),
+  );
 
 addEventListener("beforeunload", (event) => {
   if (unsaved.get() > 0) event.preventDefault();

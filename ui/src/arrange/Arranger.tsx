@@ -8,7 +8,7 @@ import {
   UserRound,
   X,
 } from "lucide-react";
-import { useEffect, useEffectEvent, useId, useRef } from "react";
+import { useState } from "react";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import type { Command } from "../kit/Menu";
@@ -22,12 +22,14 @@ import type { Item, Source } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
 import { Board } from "./Board";
 import { editCommands } from "./commands";
+import { EditDialog, type Asked } from "./dialogs/EditDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
 import { SelectionBar } from "./SelectionBar";
 import { StatusBar } from "./StatusBar";
 import { Toolbar } from "./Toolbar";
 import { useColleagues } from "./useColleagues";
 import { useEditor } from "./useEditor";
+import { useFind } from "./useFind";
 import { useSelection } from "./useSelection";
 import { useShortcuts } from "./useShortcuts";
 import { useView } from "./useView";
@@ -42,12 +44,14 @@ export function Arranger({ source }: { source: Source }) {
   const editor = useEditor(shelf);
   const colleagues = useColleagues(source.category);
   const [dialog, open] = useDialog();
-  const searchId = useId();
+  const [asked, setAsked] = useState<Asked & { key: number }>();
+  const find = useFind(view, shelf, selection);
 
   const isPast = source.at !== undefined || source.version !== undefined;
   const salesOf = useWeekSales(isPast ? [] : shelf.rows.map(({ item }) => item.id));
   const isEditable = canEdit && !isPast && !view.filter.served;
-  const edits = isEditable ? editCommands(shelf, selection, editor, open) : null;
+  const ask = (next: Asked) => setAsked((last) => ({ ...next, key: (last?.key ?? 0) + 1 }));
+  const edits = isEditable ? editCommands(selection, editor, ask) : null;
 
   const showDetails = (item?: Item) =>
     item && open((close) => <ProductSheet source={source} item={item} onClose={close} />);
@@ -58,9 +62,8 @@ export function Arranger({ source }: { source: Source }) {
     disabled: selection.items.length !== 1,
     run: () => showDetails(selection.items[0]),
   };
-  const find = () => document.getElementById(searchId)?.focus();
   const commands: Command[] = [
-    { label: "Find", icon: Search, keys: ["/"], run: find },
+    { label: "Find", icon: Search, keys: ["/"], run: find.focus },
     { label: "Select all", icon: ListChecks, keys: ["Mod+a"], run: selection.selectAll },
     { label: "Clear the selection", icon: X, keys: ["Escape"], run: selection.clear },
     details,
@@ -73,18 +76,6 @@ export function Arranger({ source }: { source: Source }) {
     run: () => open((close) => <KeysDialog {...{ commands, isEditable }} onClose={close} />),
   };
   useShortcuts([...commands, help]);
-
-  // Enter may be pressed before the matches have come.
-  const wantsMatch = useRef(false);
-  function goToMatch() {
-    const isWaiting = view.isTyping || shelf.query.isPlaceholderData;
-    wantsMatch.current = isWaiting || (shelf.total > 0 && !shelf.viewport.element);
-    if (wantsMatch.current || shelf.total === 0) return;
-    selection.select(0);
-    shelf.viewport.element?.focus();
-  }
-  const resumeMatch = useEffectEvent(() => wantsMatch.current && goToMatch());
-  useEffect(() => void resumeMatch(), [view.isTyping, shelf.query.data, shelf.viewport.element]);
 
   function decorate({ id }: Item) {
     const colleague = !isPast && colleagues.whoChanged(id);
@@ -123,11 +114,26 @@ export function Arranger({ source }: { source: Source }) {
 
   return (
     <>
-      <Toolbar {...{ view, shelf, editor, edits, searchId }} more={[help]} onFound={goToMatch} />
+      <Toolbar
+        {...{ view, shelf, editor, edits }}
+        more={[help]}
+        searchId={find.id}
+        onFound={find.goToMatch}
+      />
       <Board {...{ shelf, selection, editor, isEditable, empty, decorate }} onOpen={showDetails} />
       <SelectionBar {...{ selection, edits, details }} />
       {!isPast && (
         <StatusBar editor={isEditable && !source.plan ? editor : null} colleagues={colleagues} />
+      )}
+      {asked && (
+        <EditDialog
+          key={asked.key}
+          Dialog={asked.Dialog}
+          items={asked.items}
+          {...{ shelf, editor }}
+          // A dialog may have opened the next one.
+          onClose={() => setAsked((now) => (now === asked ? undefined : now))}
+        />
       )}
       {dialog}
     </>

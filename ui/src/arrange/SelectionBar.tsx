@@ -13,13 +13,21 @@ interface Props {
 }
 
 export function SelectionBar({ selection, edits, details }: Props) {
-  if (selection.items.length === 0) return null;
+  const { items, unseen } = selection;
+  if (items.length === 0) return null;
   const { top, bottom, move, swap, pin, hide } = edits ?? {};
   const shown: (Command | undefined)[] = [top, bottom, move, swap, pin, hide, details];
   return (
     <div className="selection-bar" role="group" aria-label="Selection">
       <IconButton icon={X} label="Clear the selection" onClick={selection.clear} />
-      <strong>{formatNumber(selection.items.length)} selected</strong>
+      <strong>
+        {formatNumber(items.length)} selected
+        <small className="clip">
+          {unseen.length > 0
+            ? `${formatNumber(unseen.length)} out of sight`
+            : items.length === 1 && items[0]?.name}
+        </small>
+      </strong>
       {shown.map(
         (command, slot) =>
           command &&

@@ -8,7 +8,7 @@ import { count } from "../lib/text";
 import type { Shelf } from "../shelf/useShelf";
 import type { EditCommands } from "./commands";
 import type { Editor } from "./useEditor";
-import type { View } from "./useView";
+import { ORDERS, type View } from "./useView";
 
 interface Props {
   view: View;
@@ -37,12 +37,7 @@ export function Toolbar({ view, shelf, editor, edits, more, searchId, onFound }:
         onText={view.setText}
         onKeyDown={onKeyDown}
       />
-      <Segmented
-        label="Order"
-        options={{ curated: "Arranged", served: "As shoppers see it" }}
-        value={view.order}
-        onChange={view.setOrder}
-      />
+      <Segmented label="Order" options={ORDERS} value={view.order} onChange={view.setOrder} />
       <Segmented
         label="Layout"
         options={{ grid: "Grid", list: "List" }}

@@ -16,43 +16,33 @@ import {
   Trash2,
   Undo2,
 } from "lucide-react";
-import type { ComponentType } from "react";
 import type { Op } from "../api/types";
 import type { Command } from "../kit/Menu";
-import type { OpenDialog } from "../kit/useDialog";
-import type { Shelf } from "../shelf/useShelf";
 import { AddDialog } from "./dialogs/AddDialog";
 import { CopyDialog } from "./dialogs/CopyDialog";
+import type { Asked } from "./dialogs/EditDialog";
 import { HideDialog } from "./dialogs/HideDialog";
 import { MoveDialog } from "./dialogs/MoveDialog";
 import { PasteDialog } from "./dialogs/PasteDialog";
 import { PinDialog } from "./dialogs/PinDialog";
-import type { EditDialogProps } from "./dialogs/props";
 import { SortDialog } from "./dialogs/SortDialog";
+import { UnseenDialog } from "./dialogs/UnseenDialog";
 import type { Editor } from "./useEditor";
 import type { Selection } from "./useSelection";
 
 /** Every way to change an order. The toolbar, the selection bar, the keys and the help share it. */
-export function editCommands(shelf: Shelf, selection: Selection, editor: Editor, open: OpenDialog) {
+export function editCommands(selection: Selection, editor: Editor, onAsk: (asked: Asked) => void) {
   const { items } = selection;
   const products = items.map((item) => item.id);
   const [a, b] = products;
   const disabled = items.length === 0;
 
   const perform = (...ops: Op[]) => editor.perform({ ops, items });
-  const ask = (Dialog: ComponentType<EditDialogProps>) => () =>
-    open((close) => (
-      <Dialog
-        source={shelf.source}
-        items={items}
-        submit={(ops, others = []) => editor.submit({ ops, items: [...items, ...others] })}
-        onClose={close}
-      />
-    ));
+  const ask = (Dialog: Asked["Dialog"]) => () => onAsk({ Dialog, items });
   const isPinned = !disabled && items.every((item) => item.pin);
   const isHidden = !disabled && items.every((item) => item.hidden);
 
-  return {
+  const onSelection = {
     top: {
       label: "To top",
       icon: ArrowUpToLine,
@@ -108,6 +98,17 @@ export function editCommands(shelf: Shelf, selection: Selection, editor: Editor,
         selection.clear();
       },
     },
+  } satisfies Record<string, Command>;
+
+  for (const command of selection.unseen.length > 0 ? Object.values(onSelection) : []) {
+    const meant = { ...command };
+    command.run = ask(({ onClose }) => (
+      <UnseenDialog command={meant} unseen={selection.unseen} onClose={onClose} />
+    ));
+  }
+
+  return {
+    ...onSelection,
     add: { label: "Add products", icon: Plus, keys: ["a"], run: ask(AddDialog) },
     paste: { label: "Paste SKUs…", icon: ClipboardList, keys: ["v"], run: ask(PasteDialog) },
     sort: { label: "Sort…", icon: ArrowDownWideNarrow, keys: ["o"], run: ask(SortDialog) },

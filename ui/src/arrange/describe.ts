@@ -5,6 +5,15 @@ import { formatMoment } from "../lib/time";
 
 type NameOf = (id: string) => string;
 
+export type Names = Record<"product" | "category", NameOf>;
+
+/** The products that an operation acts on; null for every member. */
+export function subjectsOf(op: Op): string[] | null {
+  if ("products" in op) return op.products;
+  if ("product" in op) return [op.product];
+  return op.op === "swap" ? [op.a, op.b] : null;
+}
+
 export function describePlace(to: Place, nameOf: NameOf): string {
   if (typeof to === "string") return `to the ${to}`;
   if ("position" in to) return `to position ${formatNumber(to.position)}`;
@@ -19,7 +28,7 @@ export const naming = ([first, ...others]: string[], nameOf: NameOf = String) =>
 
 export const describeUntil = (time?: string | null) => (time ? ` until ${formatMoment(time)}` : "");
 
-export function describeOp(op: Op, nameOf: NameOf): string {
+export function describeOp(op: Op, { product: nameOf, category }: Names): string {
   const them = "products" in op ? naming(op.products, nameOf) : "";
   switch (op.op) {
     case "add":
@@ -38,7 +47,7 @@ export function describeOp(op: Op, nameOf: NameOf): string {
       }
       return `Sorted by ${op.by}${op.order === "desc" ? ", descending" : ""}`;
     case "copy":
-      return `Copied the order of ${op.from}`;
+      return `Copied the order of ${category(op.from)}`;
     case "pin":
       return `Pinned ${nameOf(op.product)} at ${op.position}${describeUntil(op.until)}`;
     case "unpin":

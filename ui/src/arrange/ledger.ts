@@ -10,5 +10,13 @@ export interface Change {
 /** Takes back what was written, and answers with the way to take that back in turn. */
 export type Reverse = () => Promise<Reverse | null>;
 
+export interface Written {
+  reverse: Reverse;
+  /** Products that it wrote, and where they are now. */
+  lines: { product: string; to?: number | null }[];
+  /** Whether those are all. */
+  isWhole: boolean;
+}
+
 /** Where a shelf's changes are written. Answers null if a change altered nothing. */
-export type Ledger = (change: Change) => Promise<Reverse | null>;
+export type Ledger = (change: Change) => Promise<Written | null>;

@@ -1,14 +1,8 @@
 import { api, call } from "../api/client";
 import type { Op, Receipt } from "../api/types";
-import { insist } from "../api/writes";
-import type { Ledger, Reverse } from "./ledger";
-
-/** Null means every member. */
-function subjects(op: Op): string[] | null {
-  if ("products" in op) return op.products;
-  if ("product" in op) return [op.product];
-  return op.op === "swap" ? [op.a, op.b] : null;
-}
+import { insist, undoChange } from "../api/writes";
+import { subjectsOf } from "./describe";
+import type { Ledger, Written } from "./ledger";
 
 /** Writes to a category's live order. */
 export function liveLedger(id: string): Ledger {
@@ -19,21 +13,19 @@ export function liveLedger(id: string): Ledger {
   let unlisted = 0;
 
   const ownVersion = (op: Op) =>
-    subjects(op)?.reduce((max, product) => Math.max(max, written.get(product) ?? 0), unlisted) ??
+    subjectsOf(op)?.reduce((max, product) => Math.max(max, written.get(product) ?? 0), unlisted) ??
     latest;
 
-  function record({ id: change, version, changed, items }: Receipt): Reverse | null {
+  function record({ id: change, version, changed, items }: Receipt): Written | null {
     if (!change) return null;
     latest = version ?? latest;
     for (const { product } of items) written.set(product, latest);
     if (changed > items.length) unlisted = latest;
 
-    return async () => {
-      const path = { id: change };
-      const undo = insist((header) =>
-        call(api.POST("/v1/changes/{id}/undo", { params: { path, header }, body: {} })),
-      );
-      return record(await undo);
+    return {
+      lines: items,
+      isWhole: changed === items.length,
+      reverse: async () => record(await undoChange(change))?.reverse ?? null,
     };
   }
 

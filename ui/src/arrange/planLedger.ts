@@ -22,6 +22,6 @@ export function planLedger(id: string): Ledger {
 
   return async ({ ops }) => {
     const plan = await read();
-    return replace(plan.ops, [...plan.ops, ...ops]);
+    return { reverse: await replace(plan.ops, [...plan.ops, ...ops]), lines: [], isWhole: false };
   };
 }

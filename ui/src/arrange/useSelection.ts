@@ -13,7 +13,10 @@ interface Spot {
 
 /** The selected products, and the keyboard's cursor. Both outlast scrolling and filtering. */
 export function useSelection(shelf: Shelf) {
-  const [chosen, setChosen] = useState<Item[]>([]);
+  const { q } = shelf.source;
+  // Each with the search under which it was chosen.
+  const [chosen, choose] = useState<{ item: Item; q?: string }[]>([]);
+  const setChosen = (items: Item[]) => choose(items.map((item) => ({ item, q })));
   const [cursorSpot, setCursor] = useState<Spot>({ index: 0 });
   const [originSpot, setOrigin] = useState<Spot>({ index: 0 });
 
@@ -21,7 +24,8 @@ export function useSelection(shelf: Shelf) {
   const locate = ({ id, index }: Spot) => shelf.find(id)?.index ?? clamp(index);
   const spot = (index: number) => ({ id: shelf.at(index)?.item.id, index });
   const held = new Map(shelf.rows.map(({ item }) => [item.id, item]));
-  const items = chosen.map((item) => held.get(item.id) ?? item);
+  const items = chosen.map(({ item }) => held.get(item.id) ?? item);
+  const isShown = (id: string) => held.has(id) && !shelf.query.isPlaceholderData;
   const ids = new Set(items.map((item) => item.id));
 
   function selectRange(first: number, last: number) {
@@ -43,6 +47,10 @@ export function useSelection(shelf: Shelf) {
   return {
     /** Top first. */
     items: items.sort((a, b) => a.position - b.position),
+    /** Those that the search leaves out. */
+    unseen: chosen
+      .filter((one) => q && one.q !== q && !isShown(one.item.id))
+      .map(({ item }) => item),
     has: (id: string) => ids.has(id),
     cursor: locate(cursorSpot),
     clamp,
@@ -65,7 +73,8 @@ export function useSelection(shelf: Shelf) {
       const item = shelf.at(index)?.item;
       if (!item) return;
       point(index);
-      setChosen(ids.has(item.id) ? items.filter(({ id }) => id !== item.id) : [...items, item]);
+      const others = chosen.filter((one) => one.item.id !== item.id);
+      choose(ids.has(item.id) ? others : [...others, { item, q }]);
     },
   };
 }

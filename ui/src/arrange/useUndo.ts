@@ -1,27 +1,31 @@
-import { hasStatus } from "../api/client";
 import { explain } from "../api/explain";
 import { enqueue } from "../api/writes";
 import { announce, warn } from "../kit/Notices";
 import { useStore, type Store } from "../lib/store";
 import type { Stacks, Step } from "./journal";
 
-export function useUndo(store: Store<Stacks>, nameOf: (id: string) => string) {
+export function useUndo(store: Store<Stacks>) {
   const stacks = useStore(store);
+  const without = (step: Step, stack: keyof Stacks) => ({
+    ...store.get(),
+    [stack]: store.get()[stack].filter((other) => other !== step),
+  });
 
   // The step is chosen in its turn, so that undo pressed during a save takes back that save.
   const travel = (from: keyof Stacks, to: keyof Stacks, done: string) =>
     void enqueue(async () => {
-      const [step, ...earlier] = store.get()[from];
-      if (!step) return announce(`Nothing to ${from}`);
+      const [step] = store.get()[from];
+      if (!step) return void announce(`Nothing to ${from}`);
       try {
         const reverse = await step.reverse();
         const turned = reverse ? [{ ...step, reverse }] : [];
-        store.set({ ...store.get(), [from]: earlier, [to]: [...turned, ...store.get()[to]] });
+        store.set({ ...without(step, from), [to]: [...turned, ...store.get()[to]] });
+        warn(null);
         announce(`${done}: ${step.label}`);
       } catch (error) {
-        // A step that a colleague has built on must not block the ones before it.
-        if (!hasStatus(error, 429, 500)) store.set({ ...store.get(), [from]: earlier });
-        warn(explain(error, nameOf));
+        // The step stays, so that pressing again cannot take back an older one unawares.
+        const skip = { label: "Skip this step", run: () => store.set(without(step, from)) };
+        warn(`Could not ${from} “${step.label}”. ${explain(error, "undo")}`, skip);
       }
     });
 

@@ -1,17 +1,22 @@
 import { useState } from "react";
 import { useChoices } from "../lib/address";
+import { oneOf } from "../lib/checks";
 import { useDebounced } from "../lib/useDebounced";
 import type { Layout } from "../shelf/geometry";
 
-type Order = "curated" | "served";
+export const ORDERS = { curated: "Arranged", served: "As shoppers see it" };
+
+type Order = keyof typeof ORDERS;
 
 /** How a person has chosen to look at an order. */
 export function useView() {
-  const [{ order = "curated", find = "" }, choose] = useChoices<{ order: Order; find: string }>();
+  const [{ order = "curated", find: text = "" }, choose] = useChoices<{
+    order: Order;
+    find: string;
+  }>({ order: oneOf(ORDERS) });
   const [layout, setLayout] = useState<Layout>(() =>
     localStorage.getItem("layout") === "list" ? "list" : "grid",
   );
-  const [text, setText] = useState(find);
   const settled = useDebounced(text.trim());
   const served = order === "served";
 
@@ -22,14 +27,9 @@ export function useView() {
     text,
     filter: { served, q: (!served && settled) || undefined },
     isTyping: settled !== text.trim(),
-    setText: (next: string) => {
-      setText(next);
-      if (served) choose({ order: undefined });
-    },
-    setOrder: (next: Order) => {
-      choose({ order: next === "served" ? next : undefined });
-      if (next === "served") setText("");
-    },
+    setText: (find: string) => choose({ find, order: undefined }),
+    setOrder: (next: Order) =>
+      choose(next === "served" ? { order: next, find: undefined } : { order: undefined }),
     setLayout: (next: Layout) => {
       localStorage.setItem("layout", next);
       setLayout(next);

@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { ArrowDown, ArrowUp, PackageOpen } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { api, call } from "../api/client";
@@ -9,25 +9,29 @@ import { Button } from "../kit/Button";
 import { TimeInput } from "../kit/fields";
 import { Empty } from "../kit/states";
 import { useChoices } from "../lib/address";
+import { aTimeOrVersion } from "../lib/checks";
 import { formatNumber } from "../lib/text";
 import { addPeriods, fromInput, today, toInput } from "../lib/time";
 import { ShelfView } from "../shelf/ShelfView";
+import { pointOf } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
 
 type Difference = Schemas["DiffItem"];
 
 export function Compare({ category }: { category: string }) {
   const weekAgo = fromInput(addPeriods(today(), -1, "week"))!;
-  const [{ from = weekAgo, to }, choose] = useChoices<{ from: string; to: string }>();
+  const [{ from = weekAgo, to }, choose] = useChoices<{ from: string; to: string }>({
+    from: aTimeOrVersion,
+    to: aTimeOrVersion,
+  });
   const [stop, setStop] = useState(0);
   const params = { path: { id: category }, query: { from, to } };
   const diff = useQuery({
     queryKey: ["category", category, "diff", params],
     queryFn: () => call(api.GET("/v1/categories/{id}/diff", { params })),
-    placeholderData: keepPreviousData,
   });
-  const earlier = useShelf({ category, at: from }, "list");
-  const later = useShelf({ category, at: to }, "list");
+  const earlier = useShelf({ category, ...pointOf(from) }, "list");
+  const later = useShelf({ category, ...pointOf(to) }, "list");
 
   const { moved = [], added = [], removed = [] } = diff.data ?? {};
   const differences = [...moved, ...added, ...removed];
@@ -64,9 +68,12 @@ export function Compare({ category }: { category: string }) {
         {sides.map(({ label, shelf, name, time, hint }) => (
           <div key={name}>
             <TimeInput
-              {...{ label, hint }}
-              defaultValue={toInput(time)}
-              onChange={(event) => choose({ [name]: fromInput(event.target.value) })}
+              label={label}
+              hint={shelf.source.version === undefined ? hint : `Showing version ${time}.`}
+              value={toInput(shelf.source.at)}
+              onChange={({ target }) =>
+                (target.value || name === "to") && choose({ [name]: fromInput(target.value) })
+              }
             />
             <ShelfView
               shelf={shelf}

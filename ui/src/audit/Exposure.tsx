@@ -1,19 +1,23 @@
 import { Sun } from "lucide-react";
 import { api, call } from "../api/client";
 import { useList } from "../api/useList";
-import { Bars } from "../charts/Bars";
+import { Bars, type Bar } from "../charts/Bars";
 import { Badge } from "../kit/Badge";
-import { Input, Select } from "../kit/fields";
+import { Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
-import { PeriodPicker } from "../kit/PeriodPicker";
+import { PeriodPicker, PERIODS } from "../kit/PeriodPicker";
 import { Empty, Listed } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useChoices } from "../lib/address";
+import { aDate, aNumber, oneOf } from "../lib/checks";
+import { capitalize } from "../lib/text";
 import { formatDuration, type Period } from "../lib/time";
-import { useDebounced } from "../lib/useDebounced";
+import { useCatalog } from "../products/queries";
 
 const TOPS = Object.fromEntries([1, 3, 5, 10, 20, 50, 100].map((top) => [top, `Top ${top}`]));
 const CHARTED = 10;
+const BRAND = /^(brand|vendor|manufacturer)$/i;
+const BY_PRODUCT = "-";
 
 type Choices = { top: string; period: Period; date: string; group: string };
 
@@ -26,8 +30,20 @@ export function ExposurePage() {
 }
 
 export function Exposure({ category }: { category?: string }) {
-  const [{ top = "10", period = "week", date, group: typed }, choose] = useChoices<Choices>();
-  const group = useDebounced(typed?.trim()) || undefined;
+  const [{ top = "10", period = "week", date, group: chosen }, choose] = useChoices<Choices>({
+    top: aNumber,
+    period: oneOf(PERIODS),
+    date: aDate,
+  });
+  const products = useCatalog("").data ?? [];
+  const attributes = [...new Set(products.flatMap(({ attributes }) => Object.keys(attributes)))];
+  // Across the shop, most products in a top stay there throughout, so their times tell little.
+  const usual = category ? undefined : attributes.find((name) => BRAND.test(name));
+  const group = chosen === BY_PRODUCT ? undefined : (chosen ?? usual);
+  const groups = [...attributes, ...(group ? [group] : [])].map((name): [string, string] => [
+    name,
+    capitalize(name),
+  ]);
   const asked = { top: Number(top), period, date, group };
   const exposure = useList(["shop", "exposure", category, asked], (cursor) => {
     const query = { ...asked, cursor };
@@ -46,10 +62,10 @@ export function Exposure({ category }: { category?: string }) {
           value={top}
           onChange={(event) => choose({ top: event.target.value })}
         />
-        <Input
-          label="Sum by attribute"
-          placeholder="Such as brand"
-          defaultValue={typed}
+        <Select
+          label="Sum by"
+          options={{ [BY_PRODUCT]: "Product", ...Object.fromEntries(groups) }}
+          value={group ?? BY_PRODUCT}
           onChange={(event) => choose({ group: event.target.value })}
         />
       </div>
@@ -67,10 +83,15 @@ export function Exposure({ category }: { category?: string }) {
             }));
             return (
               <>
-                <Bars title={`Longest in the top ${top}`} bars={rows.slice(0, CHARTED)} />
+                <Chart top={top} bars={rows} />
                 <Table
                   label="Exposure"
-                  columns={[group ?? "Product", "SKU", "Right now", "#Time in the top"]}
+                  columns={[
+                    capitalize(group ?? "product"),
+                    group ? "_SKU" : "SKU",
+                    "Right now",
+                    "#Time in the top",
+                  ]}
                 >
                   {rows.map(({ id, name, label, text, running }) => (
                     <tr key={id ?? ""}>
@@ -90,4 +111,13 @@ export function Exposure({ category }: { category?: string }) {
       </Content>
     </>
   );
+}
+
+/** Where many tie for the longest time, one bar stands for them all. */
+function Chart({ top, bars }: { top: string; bars: Bar[] }) {
+  const tied = bars.filter(({ value }) => value === bars[0]?.value);
+  const label = `Each of ${tied.length}`;
+  const shown =
+    tied.length > CHARTED / 2 ? [{ ...tied[0]!, label }, ...bars.slice(tied.length)] : bars;
+  return <Bars title={`Longest in the top ${top}`} bars={shown.slice(0, CHARTED)} />;
 }

@@ -5,6 +5,7 @@ import { Input, Select, type Options } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Empty, Listed } from "../kit/states";
 import { address, useChoices } from "../lib/address";
+import { aDate, oneOf } from "../lib/checks";
 import { addPeriods, formatDay, fromInput } from "../lib/time";
 import { useDebounced } from "../lib/useDebounced";
 import { HistoryChange } from "./HistoryChange";
@@ -39,7 +40,11 @@ export function HistoryPage() {
 }
 
 export function History({ category }: { category?: string }) {
-  const [filters, choose] = useChoices<Filters>();
+  const [filters, choose] = useChoices<Filters>({
+    action: oneOf(ACTIONS),
+    first: aDate,
+    last: aDate,
+  });
   const query: QueryOf<"/v1/history"> = {
     category,
     product: useDebounced(filters.product?.trim()) || undefined,
@@ -52,7 +57,7 @@ export function History({ category }: { category?: string }) {
     readHistory({ ...query, cursor, limit: 200 }),
   );
   const bind = (name: keyof Filters) => ({
-    defaultValue: filters[name],
+    value: filters[name] ?? "",
     onChange: (event: { target: { value: string } }) => choose({ [name]: event.target.value }),
   });
 

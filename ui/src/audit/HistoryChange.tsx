@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import type { HistoryItem } from "../api/types";
+import { UndoChange } from "../arrange/UndoChange";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Badge } from "../kit/Badge";
 import { address, categoryPath } from "../lib/address";
@@ -19,6 +20,9 @@ const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   product_deletion: "Product deleted",
 };
 
+/** Stock and expiries follow from the catalog and the clock, and a campaign is ended on its page. */
+const UNDOABLE: HistoryItem["source"][] = ["edit", "undo", "import", "product_deletion"];
+
 interface Props {
   /** All from one change in one category. */
   lines: HistoryItem[];
@@ -27,7 +31,7 @@ interface Props {
 
 export function HistoryChange({ lines, withCategory }: Props) {
   const [isOpen, setOpen] = useState(false);
-  const { at, category, version, reason, source } = lines[0]!;
+  const { at, category, change, version, reason, source, action } = lines[0]!;
   const shown = isOpen ? lines : lines.slice(0, FOLDED_LINES);
   return (
     <li className="change">
@@ -51,6 +55,7 @@ export function HistoryChange({ lines, withCategory }: Props) {
         )}
         {reason && <p className="muted">“{reason}”</p>}
       </div>
+      {UNDOABLE.includes(source) && action !== "respace" && <UndoChange change={change} />}
       {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
       {withCategory && <CategoryLink id={category} />}
       <Link

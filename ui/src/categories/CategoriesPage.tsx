@@ -1,30 +1,34 @@
 import { useQuery } from "@tanstack/react-query";
-import { LayoutGrid, Plus, SearchX } from "lucide-react";
-import { useState } from "react";
+import { LayoutGrid, Plus, SearchX, Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
-import type { Category } from "../api/types";
 import { Button } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Picture } from "../kit/Picture";
-import { Empty, Listed } from "../kit/states";
+import { Segmented } from "../kit/Segmented";
+import { Empty, Loaded, Portioned } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
-import { categoryPath } from "../lib/address";
+import { categoryPath, useChoices, useSearchText } from "../lib/address";
 import { count } from "../lib/text";
 import { useSession } from "../session/session";
 import { CategoryDialog } from "./CategoryDialog";
+import { joinPath, type Entry } from "./directory";
 import { useCategories } from "./queries";
 import "./categories.css";
 
 export function CategoriesPage() {
   const { canEdit } = useSession();
-  const [text, setText] = useState("");
-  const categories = useCategories(text);
+  const [text, setText] = useSearchText();
+  const [{ show }, choose] = useChoices<{ show: string }>();
+  const deleted = show === "deleted";
+  const categories = useCategories(text, deleted);
   const [dialog, open] = useDialog();
 
   const empty = text ? (
     <Empty icon={SearchX} title="No category matches" />
+  ) : deleted ? (
+    <Empty icon={Trash2} title="No category has been deleted" />
   ) : (
     <Empty
       icon={LayoutGrid}
@@ -47,6 +51,12 @@ export function CategoriesPage() {
       actions={
         <>
           <SearchBox label="Search categories" value={text} onText={setText} />
+          <Segmented
+            label="Show"
+            options={{ current: "Current", deleted: "Deleted" }}
+            value={deleted ? "deleted" : "current"}
+            onChange={(next) => choose({ show: next === "deleted" ? next : undefined })}
+          />
           {canEdit && (
             <Button
               tone="primary"
@@ -60,37 +70,45 @@ export function CategoriesPage() {
       }
     >
       <Content>
-        <Listed list={categories} empty={empty}>
-          {(items) => (
-            <ul className="category-tiles">
-              {items.map((category) => (
-                <Tile key={category.id} category={category} />
-              ))}
-            </ul>
+        <Loaded query={categories}>
+          {(entries) => (
+            <Portioned items={entries} size={48} empty={empty}>
+              {(items) => (
+                <ul className="category-tiles">
+                  {items.map((category) => (
+                    <Tile key={category.id} category={category} />
+                  ))}
+                </ul>
+              )}
+            </Portioned>
           )}
-        </Listed>
+        </Loaded>
       </Content>
       {dialog}
     </Page>
   );
 }
 
-function Tile({ category: { id, name, size } }: { category: Category }) {
+function Tile({ category: { id, name, leaf, path, size, deleted } }: { category: Entry }) {
   const params = { path: { id }, query: { limit: 3 } };
   const top = useQuery({
     queryKey: ["category", id, "cover"],
     queryFn: () => call(api.GET("/v1/categories/{id}/top", { params })),
+    enabled: !deleted,
   });
   return (
     <li>
-      <Link href={categoryPath(id)}>
+      <Link href={categoryPath(id)} title={name}>
         <span className="cover">
           {[0, 1, 2].map((nth) => (
             <Picture key={nth} url={top.data?.items[nth]?.image_url} />
           ))}
         </span>
-        <strong className="clip">{name}</strong>
-        <small>{count(size, "product")}</small>
+        <strong className="clip">{leaf}</strong>
+        <small>
+          {deleted ? "Deleted" : count(size, "product")}
+          {path.length > 1 && ` in ${joinPath(path.slice(0, -1))}`}
+        </small>
       </Link>
     </li>
   );

@@ -3,37 +3,52 @@ import { navigate } from "wouter/use-browser-location";
 import { api, byId, call } from "../api/client";
 import type { Category, Schemas } from "../api/types";
 import { Input, Select } from "../kit/fields";
-import { FormDialog, type Entered } from "../kit/Form";
+import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
+import { useEdits } from "../kit/useEdits";
 import { categoryPath } from "../lib/address";
+import { useCategories, useCategory } from "./queries";
 
 const NEW_PRODUCTS = { bottom: "Go to the bottom", top: "Go to the top" };
 const SOLD_OUT = { keep: "Keep their place", sink: "Sink to the end", hide: "Are hidden" };
 
 const slug = (name: string) => (name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-");
 
+export function SettingsDialog({ id, onClose }: { id: string; onClose: () => void }) {
+  const category = useCategory(id).data;
+  return category && <CategoryDialog {...{ category, onClose }} />;
+}
+
 interface Props {
-  /** Without it, the dialog makes a new one. */
+  /** As it is now. Without it, the dialog makes a new one. */
   category?: Category;
   onClose: () => void;
 }
 
 export function CategoryDialog({ category, onClose }: Props) {
-  const [name, setName] = useState(category?.name ?? "");
+  const { values, changed, text } = useEdits({
+    name: category?.name ?? "",
+    new_products: category?.new_products ?? "bottom",
+    sold_out: category?.sold_out ?? "keep",
+  });
   const [typedId, setTypedId] = useState(category?.id);
-  const id = typedId ?? slug(name);
+  const id = typedId ?? slug(values.name);
+  const namesake = useCategories().data?.find(
+    (other) =>
+      other.id !== category?.id && other.name.toLowerCase() === values.name.trim().toLowerCase(),
+  );
 
-  async function save(entered: Entered) {
-    const taken = !category && (await api.GET("/v1/categories/{id}", byId(id))).data;
-    if (taken && !taken.deleted) throw new Error(`“${taken.name}” has that ID; choose another`);
-    const body = {
-      name,
-      new_products: entered("new_products") as Schemas["NewProducts"],
-      sold_out: entered("sold_out") as Schemas["SoldOut"],
-    };
-    await call(api.PUT("/v1/categories/{id}", { ...byId(id), body }));
-    announce(`${category ? "Saved" : "Created"} ${name}`);
-    if (!category) navigate(categoryPath(id));
+  async function save() {
+    if (!values.name.trim()) throw new Error("The name cannot be blank");
+    const path = byId(id.trim());
+    // Writing to the ID of a deleted category would make it anew.
+    const { data: held, response } = await api.GET("/v1/categories/{id}", path);
+    if (!category && held) throw new Error(`“${held.name}” has that ID; choose another`);
+    if (category && response.status === 404) throw new Error("Someone has deleted this category");
+    const body: Schemas["SettingsEdit"] = { ...changed, name: changed.name?.trim() };
+    const saved = await call(api.PUT("/v1/categories/{id}", { ...path, body }));
+    announce(`${category ? "Saved" : "Created"} ${saved.name}`);
+    if (!category) navigate(categoryPath(saved.id));
   }
 
   return (
@@ -43,28 +58,28 @@ export function CategoryDialog({ category, onClose }: Props) {
       onSubmit={save}
       onClose={onClose}
     >
-      <Input label="Name" value={name} onChange={(e) => setName(e.target.value)} required />
+      <Input
+        label="Name"
+        hint={namesake && "Another category has this name, so lists will show each with its ID."}
+        maxLength={500}
+        required
+        {...text("name")}
+      />
       <Input
         label="ID"
         hint="Your storefront asks for the category by its ID, which cannot change."
         value={id}
         onChange={(event) => setTypedId(event.target.value)}
         readOnly={Boolean(category)}
-        required
+        required={Boolean(values.name.trim())}
       />
       <div className="pair">
         <Select
           label="New products"
-          name="new_products"
           options={NEW_PRODUCTS}
-          defaultValue={category?.new_products}
+          {...text("new_products", NEW_PRODUCTS)}
         />
-        <Select
-          label="Sold-out products"
-          name="sold_out"
-          options={SOLD_OUT}
-          defaultValue={category?.sold_out}
-        />
+        <Select label="Sold-out products" options={SOLD_OUT} {...text("sold_out", SOLD_OUT)} />
       </div>
     </FormDialog>
   );

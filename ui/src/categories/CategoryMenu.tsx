@@ -1,17 +1,16 @@
 import { Clock, FileDown, FileSpreadsheet, FileUp, Settings2, Trash2 } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
-import { api, byId, call } from "../api/client";
 import type { Category } from "../api/types";
 import { Button } from "../kit/Button";
 import { TimeInput } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { Menu, type Command } from "../kit/Menu";
-import { announce } from "../kit/Notices";
 import { useDialog } from "../kit/useDialog";
 import { address, categoryPath } from "../lib/address";
 import { fromInput, toInput } from "../lib/time";
 import { useSession } from "../session/session";
-import { CategoryDialog } from "./CategoryDialog";
+import { SettingsDialog } from "./CategoryDialog";
+import { DeleteDialog } from "./DeleteDialog";
 
 export function CategoryMenu({ category }: { category: Category }) {
   const { canEdit } = useSession();
@@ -28,7 +27,7 @@ export function CategoryMenu({ category }: { category: Category }) {
     {
       label: "Settings…",
       icon: Settings2,
-      run: () => open((close) => <CategoryDialog category={category} onClose={close} />),
+      run: () => open((close) => <SettingsDialog id={id} onClose={close} />),
     },
     {
       label: "Import into this category…",
@@ -72,28 +71,6 @@ function PastDialog({ category: { id, name }, onClose }: DialogProps) {
       onClose={onClose}
     >
       <TimeInput label="Time" name="at" defaultValue={toInput(new Date().toISOString())} required />
-    </FormDialog>
-  );
-}
-
-function DeleteDialog({ category: { id, name }, onClose }: DialogProps) {
-  async function remove() {
-    await call(api.DELETE("/v1/categories/{id}", byId(id)));
-    announce(`Deleted ${name}`);
-    navigate("/");
-  }
-  return (
-    <FormDialog
-      title={`Delete ${name}?`}
-      action="Delete"
-      danger
-      onSubmit={remove}
-      onClose={onClose}
-    >
-      <p>
-        Storefronts will no longer find it. Its products stay in the catalog, and its history stays
-        readable.
-      </p>
     </FormDialog>
   );
 }

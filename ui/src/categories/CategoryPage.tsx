@@ -1,19 +1,23 @@
 import { Clock } from "lucide-react";
-import { Link } from "wouter";
+import { Link, useSearch } from "wouter";
 import { hasStatus } from "../api/client";
 import { Arranger } from "../arrange/Arranger";
 import { Compare } from "../audit/Compare";
 import { Exposure } from "../audit/Exposure";
 import { History } from "../audit/History";
 import { Campaigns } from "../campaigns/Campaigns";
+import { Boundary } from "../kit/Boundary";
 import { Page } from "../kit/Page";
 import { Leaders } from "../leaders/Leaders";
 import { categoryPath, useChoices } from "../lib/address";
+import { aNumber, aTime } from "../lib/checks";
 import { count } from "../lib/text";
 import { formatMoment } from "../lib/time";
 import { NavLink } from "../shell/NavLink";
 import { CategoryMenu } from "./CategoryMenu";
-import { useCategory } from "./queries";
+import { Deleted, useDeletion } from "./Deleted";
+import { joinPath } from "./directory";
+import { useCategories, useCategory } from "./queries";
 
 const TABS = [
   { path: "", label: "Products", View: Products },
@@ -29,12 +33,16 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
   // A deleted category keeps its past, so the tabs stay.
   const isGone = hasStatus(error, 404);
   const category = isGone ? undefined : data;
+  const deletion = useDeletion(id, isGone).data;
+  const entry = useCategories().data?.find((one) => one.id === id);
+  const search = useSearch();
   const View = TABS.find(({ path }) => path === tab)?.View ?? Products;
 
   return (
     <Page
-      title={category?.name ?? id}
-      note={category ? count(category.size, "product") : isGone && "Not a current category"}
+      title={entry?.leaf ?? category?.name ?? deletion?.settings?.name ?? id}
+      above={entry && joinPath(entry.path.slice(0, -1))}
+      note={category ? count(category.size, "product") : isGone && deletion && "Deleted"}
       actions={category && <CategoryMenu category={category} />}
       tabs={
         <nav className="tabs" aria-label="Category">
@@ -46,13 +54,20 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
         </nav>
       }
     >
-      <View category={id} />
+      <Boundary address={`${tab}?${search}`}>
+        <View category={id} />
+      </Boundary>
     </Page>
   );
 }
 
 function Products({ category }: { category: string }) {
-  const [{ at, version }] = useChoices<{ at: string; version: string }>();
+  const [{ at, version }] = useChoices<{ at: string; version: string }>({
+    at: aTime,
+    version: aNumber,
+  });
+  const isGone = hasStatus(useCategory(category).error, 404);
+  if (isGone && !at && !version) return <Deleted category={category} />;
   return (
     <>
       {(at ?? version) && (

@@ -1,13 +1,42 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call } from "../api/client";
-import { useList } from "../api/useList";
-import { useDebounced } from "../lib/useDebounced";
+import type { Category } from "../api/types";
+import { search, toEntries, type Entry } from "./directory";
 
-export function useCategories(text = "") {
-  const query = { q: useDebounced(text.trim()) || undefined, limit: 48 };
-  return useList(["shop", "categories", query], (cursor) =>
-    call(api.GET("/v1/categories", { params: { query: { ...query, cursor } } })),
-  );
+const PAGE = 1000;
+/** More than this many are too dear to read again at every change, so a timer does it. */
+const MOST_FOLLOWED = 3 * PAGE;
+const REREAD_MS = 30_000;
+
+async function readDirectory(deleted: boolean, signal: AbortSignal) {
+  const all: Category[] = [];
+  let cursor: string | undefined;
+  do {
+    const query = { deleted, cursor, limit: PAGE };
+    const page = await call(api.GET("/v1/categories", { params: { query }, signal }));
+    all.push(...page.items);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return toEntries(all);
+}
+
+/** Every category that matches the text. */
+export function useCategories(text = "", deleted = false) {
+  const isLong = (entries?: Entry[]) => (entries?.length ?? 0) > MOST_FOLLOWED;
+  return useQuery({
+    queryKey: ["shop", "categories", deleted],
+    queryFn: ({ signal }) => readDirectory(deleted, signal),
+    select: (entries) => search(entries, text),
+    refetchOnMount: ({ state }) => state.isInvalidated,
+    staleTime: ({ state }) => (isLong(state.data) ? "static" : 0),
+    refetchInterval: ({ state }) => (state.error ? 2000 : isLong(state.data) && REREAD_MS),
+  });
+}
+
+/** What to call a category where its whole name may not fit, or may not tell it apart. */
+export function useCategoryLabels() {
+  const entries = useCategories().data;
+  return (id: string) => entries?.find((entry) => entry.id === id)?.label ?? id;
 }
 
 export const useCategory = (id: string) =>

@@ -2,6 +2,8 @@ import type { ReactNode } from "react";
 
 interface Props {
   title: string;
+  /** What it is part of. */
+  above?: ReactNode;
   /** Goes beside the title. */
   note?: ReactNode;
   actions?: ReactNode;
@@ -9,12 +11,13 @@ interface Props {
   children: ReactNode;
 }
 
-export function Page({ title, note, actions, tabs, children }: Props) {
+export function Page({ title, above, note, actions, tabs, children }: Props) {
   return (
     <>
       <title>{`${title} · Endcap`}</title>
       <header className="page-head">
-        <h1>{title}</h1>
+        {above && <small className="page-above">{above}</small>}
+        <h1 title={title}>{title}</h1>
         <span className="page-note">{note}</span>
         {actions}
         {tabs}

@@ -3,7 +3,7 @@ import { addPeriods, today, type Period } from "../lib/time";
 import { IconButton } from "./Button";
 import { Segmented } from "./Segmented";
 
-const PERIODS = { day: "Day", week: "Week", month: "Month" };
+export const PERIODS = { day: "Day", week: "Week", month: "Month" };
 
 interface Props<Choice> {
   period: Choice;

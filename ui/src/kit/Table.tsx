@@ -8,8 +8,13 @@ interface Props {
 }
 
 export function Table({ label, columns, children }: Props) {
+  // On a phone the rows are stacked, and each cell takes its heading from one of these.
+  const headings = columns.map((column, nth): [string, string] => [
+    `--heading-${nth + 1}`,
+    column.startsWith("_") ? "none" : JSON.stringify(column.replace(/^#/, "")),
+  ]);
   return (
-    <table aria-label={label}>
+    <table aria-label={label} style={Object.fromEntries(headings)}>
       <thead>
         <tr>
           {columns.map((column) => (

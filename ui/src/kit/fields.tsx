@@ -5,26 +5,37 @@ import { shopZone } from "../lib/time";
 interface Labelled {
   label: string;
   hint?: ReactNode;
+  warning?: ReactNode;
 }
 
 type Links = { id: string; "aria-describedby"?: string };
 
-function Field({ label, hint, children }: Labelled & { children: (links: Links) => ReactNode }) {
+function Field({
+  label,
+  hint,
+  warning,
+  children,
+}: Labelled & { children: (links: Links) => ReactNode }) {
   const id = useId();
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
       {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
       {hint && <small id={`${id}-hint`}>{hint}</small>}
+      {warning && (
+        <small className="callout amber" role="alert">
+          {warning}
+        </small>
+      )}
     </div>
   );
 }
 
 type InputProps = Labelled & ComponentProps<"input">;
 
-export function Input({ label, hint, ...rest }: InputProps) {
+export function Input({ label, hint, warning, ...rest }: InputProps) {
   return (
-    <Field {...{ label, hint }}>
+    <Field {...{ label, hint, warning }}>
       {(links) => <input autoComplete="off" {...links} {...rest} />}
     </Field>
   );
@@ -42,8 +53,10 @@ export function TimeInput({ hint, ...rest }: InputProps & { hint?: string }) {
   );
 }
 
-export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">) {
-  return <Field {...{ label, hint }}>{(links) => <textarea {...links} {...rest} />}</Field>;
+export function TextArea({ label, hint, warning, ...rest }: Labelled & ComponentProps<"textarea">) {
+  return (
+    <Field {...{ label, hint, warning }}>{(links) => <textarea {...links} {...rest} />}</Field>
+  );
 }
 
 /** Each value with its label. */
@@ -51,9 +64,9 @@ export type Options<Value extends string = string> = Readonly<Partial<Record<Val
 
 type SelectProps = Labelled & ComponentProps<"select"> & { options: Options; blank?: string };
 
-export function Select({ label, hint, options, blank, ...rest }: SelectProps) {
+export function Select({ label, hint, warning, options, blank, ...rest }: SelectProps) {
   return (
-    <Field {...{ label, hint }}>
+    <Field {...{ label, hint, warning }}>
       {(links) => (
         <select {...links} {...rest}>
           {blank && <option value="">{blank}</option>}
@@ -93,6 +106,8 @@ export function SearchBox({ label, onText, ...rest }: SearchProps) {
         autoComplete="off"
         maxLength={200}
         onChange={(event) => onText(event.target.value)}
+        // Enter in a search box must not submit the form around it.
+        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         {...rest}
       />
     </div>

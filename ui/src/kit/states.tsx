@@ -1,8 +1,9 @@
 import { CloudOff, SearchX, TriangleAlert, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { hasStatus, isPassing } from "../api/client";
 import { explain } from "../api/explain";
 import type { List } from "../api/useList";
+import { useIsLasting } from "../lib/useDebounced";
 import { Button } from "./Button";
 
 interface EmptyProps {
@@ -36,6 +37,9 @@ export function Loading() {
 interface Query<T> {
   data: T | undefined;
   error: Error | null;
+  /** Whether the data answers the question before this one. */
+  isPlaceholderData?: boolean;
+  errorUpdateCount?: number;
   refetch: () => unknown;
 }
 
@@ -57,11 +61,17 @@ interface LoadedProps<T> {
   children: (data: T) => ReactNode;
 }
 
-/** What was read stays on screen through an outage. */
+/** What was read stays on screen through an outage, but under a new question only for a moment. */
 export function Loaded<T>({ query, children }: LoadedProps<T>) {
   const isUsable = !query.error || isPassing(query.error);
-  if (query.data !== undefined && isUsable) return children(query.data);
-  return query.error ? <Failure query={query} /> : <Loading />;
+  const isOutdated = useIsLasting(query.isPlaceholderData ?? false);
+  // Each new try clears the error, which would make an outage flicker.
+  const [failure, setFailure] = useState(query.error);
+  if (query.error && query.error !== failure) setFailure(query.error);
+  const isRetrying = query.data === undefined && (query.errorUpdateCount ?? 0) > 0;
+  const error = query.error ?? (isRetrying ? failure : null);
+  if (query.data !== undefined && isUsable && !isOutdated) return children(query.data);
+  return error ? <Failure query={{ ...query, error }} /> : <Loading />;
 }
 
 interface ListedProps<T> {
@@ -76,15 +86,38 @@ export function Listed<T>({ list, empty, children }: ListedProps<T>) {
       {(items) => (
         <>
           {items.length > 0 ? children(items) : empty}
-          {list.hasNextPage && (
-            <div className="more">
-              <Button tone="quiet" onClick={() => void list.fetchNextPage()}>
-                Show more
-              </Button>
-            </div>
-          )}
+          {list.hasNextPage && <More onClick={() => void list.fetchNextPage()} />}
         </>
       )}
     </Loaded>
+  );
+}
+
+interface PortionedProps<T> {
+  items: T[];
+  size: number;
+  empty?: ReactNode;
+  children: (items: T[]) => ReactNode;
+}
+
+/** A list that is all at hand, and may be too long to draw at once. */
+export function Portioned<T>({ items, size, empty, children }: PortionedProps<T>) {
+  const [length, setLength] = useState(size);
+  if (items.length === 0) return empty;
+  return (
+    <>
+      {children(items.slice(0, length))}
+      {items.length > length && <More onClick={() => setLength(length + size)} />}
+    </>
+  );
+}
+
+function More({ onClick }: { onClick: () => void }) {
+  return (
+    <div className="more">
+      <Button tone="quiet" onClick={onClick}>
+        Show more
+      </Button>
+    </div>
   );
 }

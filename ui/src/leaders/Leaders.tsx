@@ -3,10 +3,11 @@ import type { Schemas } from "../api/types";
 import { Bars } from "../charts/Bars";
 import { Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
-import { PeriodPicker } from "../kit/PeriodPicker";
+import { PeriodPicker, PERIODS } from "../kit/PeriodPicker";
 import { Segmented } from "../kit/Segmented";
 import { Empty, Loaded } from "../kit/states";
 import { useChoices } from "../lib/address";
+import { aDate, oneOf } from "../lib/checks";
 import { capitalize, formatNumber } from "../lib/text";
 import { formatDays } from "../lib/time";
 import { useLeaders, useMetrics, type Ranking } from "./queries";
@@ -35,7 +36,7 @@ export function Leaders({ category }: { category?: string }) {
           <Rankings {...{ category, metrics }} />
         ) : (
           <Empty icon={Trophy} title="No sales or views yet">
-            Bestsellers and risers show here once your shop sends its figures to /v1/signals.
+            Bestsellers and risers show here once your shop sends Endcap its figures.
           </Empty>
         )
       }
@@ -44,7 +45,11 @@ export function Leaders({ category }: { category?: string }) {
 }
 
 function Rankings({ category, metrics }: { category?: string; metrics: string[] }) {
-  const [choices, choose] = useChoices<Choices>();
+  const [choices, choose] = useChoices<Choices>({
+    period: oneOf({ ...PERIODS, all: "" }),
+    date: aDate,
+    by: oneOf(FIGURES),
+  });
   const { metric = metrics[0]!, period = "week", date, by = "total" } = choices;
   const hasPrevious = period !== "all";
   const ranking: Ranking = { category, metric, period, date: hasPrevious ? date : undefined };

@@ -4,14 +4,12 @@ import { Listed } from "../kit/states";
 import { Table } from "../kit/Table";
 import { formatNumber } from "../lib/text";
 import { Gain } from "./Gain";
-import { readLeaders, REREAD_MS, type Ranking } from "./queries";
+import { readLeaders, type Ranking } from "./queries";
 import { FIGURES } from "./words";
 
 export function Standings({ ranking }: { ranking: Ranking }) {
-  const leaders = useList(
-    ["shop", "standings", ranking],
-    (cursor) => readLeaders({ ...ranking, cursor, limit: 50 }),
-    REREAD_MS,
+  const leaders = useList(["shop", "standings", ranking], (cursor) =>
+    readLeaders({ ...ranking, cursor, limit: 50 }),
   );
   const hasPrevious = ranking.period !== "all";
   const figures = hasPrevious ? Object.values(FIGURES) : [FIGURES.total];

@@ -9,3 +9,6 @@ export function useDebounced<T>(value: T, ms = 150): T {
   }, [value, ms]);
   return settled;
 }
+
+/** Whether this has been so for longer than a quick answer takes. */
+export const useIsLasting = (isSo: boolean) => useDebounced(isSo, 300) && isSo;

@@ -1,5 +1,4 @@
 import { Package, Pencil, Plus } from "lucide-react";
-import { useState } from "react";
 import type { Product } from "../api/types";
 import { Button, IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
@@ -9,21 +8,26 @@ import { Picture } from "../kit/Picture";
 import { Empty, Listed } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
+import { useSearchText } from "../lib/address";
 import { formatPrice } from "../lib/text";
 import { useSession } from "../session/session";
 import { Marks } from "../shelf/Marks";
 import { ProductForm } from "./ProductForm";
-import { useCatalog } from "./queries";
+import { useCatalog, useProduct } from "./queries";
 
 export function CatalogPage() {
   const { canEdit } = useSession();
-  const [text, setText] = useState("");
+  const [text, setText] = useSearchText();
   const catalog = useCatalog(text);
   const [dialog, open] = useDialog();
   const edit = (product?: Product) =>
     open((close) => (
       <Dialog title={product ? `Edit ${product.id}` : "New product"} onClose={close}>
-        <ProductForm product={product} onClose={close} />
+        {product ? (
+          <CurrentForm product={product} onClose={close} />
+        ) : (
+          <ProductForm onClose={close} />
+        )}
       </Dialog>
     ));
 
@@ -77,4 +81,8 @@ export function CatalogPage() {
       {dialog}
     </Page>
   );
+}
+
+function CurrentForm({ product, onClose }: { product: Product; onClose: () => void }) {
+  return <ProductForm product={useProduct(product.id).data ?? product} onClose={onClose} />;
 }

@@ -1,59 +1,71 @@
+import { useState } from "react";
 import { api, byId, call } from "../api/client";
 import type { Product, Schemas } from "../api/types";
 import { Checkbox, Input } from "../kit/fields";
-import { Form, type Entered } from "../kit/Form";
+import { Form } from "../kit/Form";
 import { announce } from "../kit/Notices";
+import { useEdits } from "../kit/useEdits";
+import { readPrice } from "../lib/price";
 
-const read = (entered: Entered) => ({
-  name: entered("name"),
-  price: entered("price").trim() || null,
-  currency: entered("currency").trim().toUpperCase() || null,
-  image_url: entered("image_url").trim() || null,
-  url: entered("url").trim() || null,
-  in_stock: entered("in_stock") !== "",
-  published: entered("published") !== "",
+const toFields = (product?: Product) => ({
+  name: product?.name ?? "",
+  price: product?.price ?? "",
+  currency: product?.currency ?? "",
+  image_url: product?.image_url ?? "",
+  url: product?.url ?? "",
+  in_stock: product?.in_stock ?? true,
+  published: product?.published ?? true,
+});
+
+/** A field that was not edited stays out, and one that was emptied is cleared. */
+const optional = (text?: string) => (text === undefined ? undefined : text.trim() || null);
+
+const toEdit = (changed: Partial<ReturnType<typeof toFields>>): Schemas["ProductEdit"] => ({
+  ...changed,
+  name: changed.name?.trim(),
+  price: changed.price === undefined ? undefined : readPrice(changed.price),
+  currency: optional(changed.currency?.toUpperCase()),
+  image_url: optional(changed.image_url),
+  url: optional(changed.url),
 });
 
 interface Props {
-  /** Without it, the form makes a new one. */
+  /** As it is now. Without it, the form makes a new one. */
   product?: Product;
   onClose: () => void;
 }
 
 export function ProductForm({ product, onClose }: Props) {
-  async function save(entered: Entered) {
-    const id = product?.id ?? entered("id").trim();
-    if (!product && (await api.GET("/v1/products/{id}", byId(id))).data) {
-      throw new Error(`The catalog already has a product with the SKU “${id}”`);
-    }
-    // Only what was edited is sent, so that the stock feed's changes in the meantime stay.
-    const edited = Object.entries(read(entered)).filter(
-      ([field, value]) => value !== (product?.[field as keyof Product] ?? null),
-    );
-    const body: Schemas["ProductEdit"] = Object.fromEntries(edited);
+  const { values, changed, text, flag } = useEdits(toFields(product));
+  const [sku, setSku] = useState("");
+
+  async function save() {
+    const id = product?.id ?? sku.trim();
+    if (!id || !values.name.trim()) throw new Error(`The ${id ? "name" : "SKU"} cannot be blank`);
+    const body = toEdit(changed);
+    // Writing to the SKU of a deleted product would make it anew.
+    const { data: held, response } = await api.GET("/v1/products/{id}", byId(id));
+    if (!product && held) throw new Error(`“${held.name}” has that SKU; choose another`);
+    if (product && response.status === 404) throw new Error("Someone has deleted this product");
     const saved = await call(api.PUT("/v1/products/{id}", { ...byId(id), body }));
     announce(`Saved ${saved.name}`);
   }
 
   return (
     <Form action="Save" onSubmit={save} onClose={onClose}>
-      {!product && <Input label="SKU" name="id" required />}
-      <Input label="Name" name="name" defaultValue={product?.name} autoFocus required />
+      {!product && (
+        <Input label="SKU" value={sku} onChange={(e) => setSku(e.target.value)} required />
+      )}
+      <Input label="Name" maxLength={1000} autoFocus required {...text("name")} />
       <div className="pair">
-        <Input label="Price" name="price" inputMode="decimal" defaultValue={product?.price ?? ""} />
-        <Input
-          label="Currency"
-          name="currency"
-          placeholder="EUR"
-          maxLength={3}
-          defaultValue={product?.currency ?? ""}
-        />
+        <Input label="Price" inputMode="decimal" {...text("price")} />
+        <Input label="Currency" placeholder="EUR" maxLength={3} {...text("currency")} />
       </div>
-      <Input label="Image address" name="image_url" defaultValue={product?.image_url ?? ""} />
-      <Input label="Page address" name="url" defaultValue={product?.url ?? ""} />
+      <Input label="Image address" {...text("image_url")} />
+      <Input label="Page address" {...text("url")} />
       <div className="pair">
-        <Checkbox label="In stock" name="in_stock" defaultChecked={product?.in_stock ?? true} />
-        <Checkbox label="Published" name="published" defaultChecked={product?.published ?? true} />
+        <Checkbox label="In stock" {...flag("in_stock")} />
+        <Checkbox label="Published" {...flag("published")} />
       </div>
     </Form>
   );

@@ -12,7 +12,7 @@ export function useCatalog(text: string, outside?: string) {
 }
 
 export const productQuery = (id: string) => ({
-  queryKey: ["product", id],
+  queryKey: ["shop", "product", id],
   queryFn: () => call(api.GET("/v1/products/{id}", byId(id))),
   // A form must start from the product as it is now.
   gcTime: 0,

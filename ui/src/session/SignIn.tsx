@@ -10,11 +10,14 @@ async function signIn(entered: Entered) {
   beginSession(await call(api.POST("/v1/session", { body })));
 }
 
-export function SignIn() {
+export function SignIn({ hasEnded }: { hasEnded: boolean }) {
   const setup = useQuery({ queryKey: ["setup"], queryFn: () => call(api.GET("/v1/setup")) });
   return (
     <Door title="Sign in to Endcap">
       <Form action="Sign in" onSubmit={signIn}>
+        {hasEnded && (
+          <p className="callout amber">Your session has ended. Sign in to go on where you were.</p>
+        )}
         {setup.data?.needed && (
           <p className="callout amber">
             This shop has no admin yet. Open the link that <code>endcap serve</code> printed when it

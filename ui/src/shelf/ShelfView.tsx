@@ -14,14 +14,14 @@ interface Props extends ComponentProps<"div"> {
 
 /** Draws the cards that are in sight, and blanks for those that are still on their way. */
 export function ShelfView({ shelf, empty, card, ...rest }: Props) {
-  const { query, total, layout } = shelf;
+  const { query, isLoaded, total, layout } = shelf;
   const { attach, geometry, isMeasured, start, end, place } = shelf.viewport;
-  const hasFailed = query.error && !(query.data && isPassing(query.error));
-  if (hasFailed || (query.data && total === 0)) {
+  const hasFailed = query.error && !(isLoaded && isPassing(query.error));
+  if (hasFailed || (isLoaded && total === 0)) {
     return <div className="grow">{hasFailed ? <Failure query={query} /> : empty}</div>;
   }
 
-  const length = isMeasured ? Math.min(end, query.data ? total : end) - start : 0;
+  const length = isMeasured ? Math.min(end, isLoaded ? total : end) - start : 0;
   const indexes = Array.from({ length }, (_, nth) => start + nth);
   return (
     <div

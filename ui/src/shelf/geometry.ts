@@ -1,6 +1,8 @@
 export type Layout = "grid" | "list";
 
-const GRID = { narrowest: 158, mostColumns: 12, gap: 16, caption: 50 };
+const GRID = { narrowest: 158, mostColumns: 12, gap: 16, caption: 66 };
+/** Below this width, smaller cards and gutters keep two to a row. */
+const PHONE = { width: 480, narrowest: 130 };
 const LIST_ROW = 44;
 const GUTTER = 24;
 const TOP = 8;
@@ -13,9 +15,11 @@ const TALLEST = 8_000_000;
 export function measure(layout: Layout, total: number, view: { width: number; height: number }) {
   const isGrid = layout === "grid";
   const gap = isGrid ? GRID.gap : 0;
-  const side = isGrid ? GUTTER : GUTTER / 2;
-  const room = Math.max(view.width - 2 * side, GRID.narrowest) + gap;
-  const fitting = Math.floor(room / (GRID.narrowest + gap));
+  const isPhone = view.width < PHONE.width;
+  const { narrowest } = isPhone ? PHONE : GRID;
+  const side = isGrid && !isPhone ? GUTTER : GUTTER / 2;
+  const room = Math.max(view.width - 2 * side, narrowest) + gap;
+  const fitting = Math.floor(room / (narrowest + gap));
   const columns = isGrid ? Math.min(fitting, GRID.mostColumns) : 1;
   const stepX = Math.floor(room / columns);
   const width = stepX - gap;

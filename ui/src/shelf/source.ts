@@ -57,3 +57,7 @@ export async function readStretch(
   const rows = page.items.map((item, nth) => ({ index: offset + nth, item }));
   return { version: page.version, total: page.total, rows };
 }
+
+/** A point in an order's past, as addresses give it: a time, or a version. */
+export const pointOf = (text?: string) =>
+  text && /^\d+$/.test(text) ? { version: Number(text) } : { at: text };

@@ -1,6 +1,7 @@
 import { hashKey, keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { cache } from "../api/cache";
+import { useIsLasting } from "../lib/useDebounced";
 import type { Layout } from "./geometry";
 import { readStretch, type Source, type Stretch } from "./source";
 import { useViewport } from "./useViewport";
@@ -21,11 +22,16 @@ export function useShelf(source: Source, layout: Layout) {
   const queryKey = ["category", source.category, "order", source, offset];
   const query = useQuery({
     queryKey,
-    queryFn: ({ signal }) => readStretch(source, offset, HELD, signal),
+    queryFn: async ({ signal }) => ({
+      ...(await readStretch(source, offset, HELD, signal)),
+      identity,
+    }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  const { version = 0, total = 0, rows = [] } = query.data ?? {};
+  // Another search's or time's products stay only for as long as a quick answer takes.
+  const isOutdated = useIsLasting(query.data !== undefined && query.data.identity !== identity);
+  const { version = 0, total = 0, rows = [] } = (!isOutdated && query.data) || {};
   const viewport = useViewport(layout, total);
   const { element, start } = viewport;
 
@@ -43,6 +49,7 @@ export function useShelf(source: Source, layout: Layout) {
     source,
     layout,
     query,
+    isLoaded: query.data !== undefined && !isOutdated,
     viewport,
     version,
     total,
@@ -54,7 +61,7 @@ export function useShelf(source: Source, layout: Layout) {
     foresee(change: (stretch: Stretch) => Stretch) {
       if (!cache.getQueryData(queryKey)) return;
       void cache.cancelQueries({ queryKey }, { revert: false, silent: true });
-      return cache.setQueryData<Stretch>(queryKey, (stretch) => stretch && change(stretch));
+      cache.setQueryData<Stretch>(queryKey, (stretch) => stretch && change(stretch));
     },
   };
 }

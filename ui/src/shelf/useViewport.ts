@@ -43,7 +43,7 @@ export function useViewport(layout: Layout, total: number) {
     element,
     attach,
     geometry,
-    isMeasured: view.width > 0,
+    isMeasured: element !== null && view.width > 0,
     ...geometry.inSight(top),
 
     /** Where to draw a card within the element. */

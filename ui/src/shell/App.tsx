@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { useLocation } from "wouter";
 import { Loaded } from "../kit/states";
 import { SessionContext, useCurrentSession } from "../session/session";
@@ -8,6 +9,8 @@ import { Shell } from "./Shell";
 export function App() {
   const session = useCurrentSession();
   const [path] = useLocation();
+  const [wasSignedIn, setWasSignedIn] = useState(false);
+  if (session.data && !wasSignedIn) setWasSignedIn(true);
   if (path === "/setup") return <SetUp />;
   return (
     <Loaded query={session}>
@@ -17,7 +20,7 @@ export function App() {
             <Shell />
           </SessionContext>
         ) : (
-          <SignIn />
+          <SignIn hasEnded={wasSignedIn} />
         )
       }
     </Loaded>

@@ -1,40 +1,39 @@
-import { CloudOff } from "lucide-react";
-import { unsaved } from "../api/cache";
-import { useFeed } from "../api/useFeed";
+import { Menu as MenuIcon, X } from "lucide-react";
+import { useState } from "react";
+import { useLocation, useSearch } from "wouter";
+import { Boundary } from "../kit/Boundary";
+import { IconButton } from "../kit/Button";
 import { Notices } from "../kit/Notices";
-import { useStore } from "../lib/store";
-import { count } from "../lib/text";
+import { Connection } from "./Connection";
 import { Routes } from "./Routes";
-import { Sidebar } from "./Sidebar";
+import { Brand, Sidebar } from "./Sidebar";
 import "./shell.css";
 
 export function Shell() {
+  const [[path], search] = [useLocation(), useSearch()];
+  const [isMenuOpen, setMenuOpen] = useState(false);
   return (
-    <div className="shell">
+    <div className="shell" data-menu-open={isMenuOpen || undefined}>
       <a className="skip button primary" href="#main">
         Skip to the page
       </a>
-      <Sidebar />
+      <div className="phone-bar">
+        <Brand />
+        <IconButton
+          icon={isMenuOpen ? X : MenuIcon}
+          label="Menu"
+          aria-expanded={isMenuOpen}
+          onClick={() => setMenuOpen(!isMenuOpen)}
+        />
+      </div>
+      <Sidebar onLeave={() => setMenuOpen(false)} />
       <main id="main" tabIndex={-1}>
         <Connection />
-        <Routes />
+        <Boundary address={`${path}?${search}`}>
+          <Routes />
+        </Boundary>
       </main>
       <Notices />
     </div>
-  );
-}
-
-function Connection() {
-  const connected = useFeed();
-  const waiting = useStore(unsaved);
-  if (connected) return null;
-  return (
-    <p className="banner amber" role="alert">
-      <CloudOff />
-      <strong>Offline.</strong>
-      {waiting > 0
-        ? `${count(waiting, "change")} will be saved when the connection is back. Keep this tab open.`
-        : "What you see may be out of date. Reconnecting…"}
-    </p>
   );
 }

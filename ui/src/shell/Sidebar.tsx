@@ -1,26 +1,23 @@
 import { LogOut } from "lucide-react";
-import { useState } from "react";
 import { Link } from "wouter";
 import { explain } from "../api/explain";
-import { useCategories } from "../categories/queries";
+import { CategoryTree } from "../categories/CategoryTree";
 import { IconButton } from "../kit/Button";
-import { SearchBox } from "../kit/fields";
 import { warn } from "../kit/Notices";
-import { Listed } from "../kit/states";
-import { categoryPath } from "../lib/address";
-import { capitalize, formatNumber } from "../lib/text";
+import { capitalize } from "../lib/text";
 import { signOut, useSession } from "../session/session";
 import { NavLink } from "./NavLink";
 import { useSections } from "./sections";
 
-export function Sidebar() {
+/** On a phone it is a menu that covers the page, until one of its links is followed. */
+export function Sidebar({ onLeave }: { onLeave: () => void }) {
   const { name, role } = useSession();
   return (
-    <aside className="sidebar">
-      <Link href="/" className="brand" aria-label="Endcap">
-        <img src="/icon.svg" alt="" width={24} height={24} />
-        <span>Endcap</span>
-      </Link>
+    <aside
+      className="sidebar"
+      onClick={({ target }) => (target as Element).closest("a") && onLeave()}
+    >
+      <Brand />
       <nav aria-label="Main">
         {useSections().map(({ path, label, icon: Icon }) => (
           <NavLink key={path} href={path} title={label} nested>
@@ -29,7 +26,7 @@ export function Sidebar() {
           </NavLink>
         ))}
       </nav>
-      <CategoryLinks />
+      <CategoryTree />
       <div className="account">
         <div className="grow">
           <strong className="clip">{name}</strong>
@@ -45,26 +42,11 @@ export function Sidebar() {
   );
 }
 
-function CategoryLinks() {
-  const [text, setText] = useState("");
-  const categories = useCategories(text);
+export function Brand() {
   return (
-    <nav className="category-links" aria-label="Categories">
-      <SearchBox label="Go to a category" value={text} onText={setText} />
-      <div>
-        {categories.data && (
-          <Listed list={categories} empty={text && <small>No category matches.</small>}>
-            {(items) =>
-              items.map(({ id, name, size }) => (
-                <NavLink key={id} href={categoryPath(id)} nested>
-                  <span className="grow clip">{name}</span>
-                  <small className="number">{formatNumber(size)}</small>
-                </NavLink>
-              ))
-            }
-          </Listed>
-        )}
-      </div>
-    </nav>
+    <Link href="/" className="brand" aria-label="Endcap">
+      <img src="/icon.svg" alt="" width={24} height={24} />
+      <span>Endcap</span>
+    </Link>
   );
 }

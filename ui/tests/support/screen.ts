@@ -53,10 +53,15 @@ export async function drag(page: Page, name: string, side: "before" | "after", a
   await page.mouse.up();
 }
 
-/** Keeps the page's changes from reaching the server, until the function it returns is called. */
-export async function holdWrites(page: Page) {
+/** Keeps matching requests from reaching the server, until the function it returns is called. */
+export async function hold(page: Page, url: string | RegExp) {
   let release = () => {};
   const released = new Promise<void>((resolve) => (release = resolve));
-  await page.route("**/changes", (route) => released.then(() => route.continue()));
+  await page.route(url, (route) => released.then(() => route.continue()));
   return release;
 }
+
+export const holdWrites = (page: Page) => hold(page, "**/changes");
+
+export const alerts = (page: Page, text: string | RegExp) =>
+  expect(page.getByRole("alert").filter({ hasText: text })).toBeVisible();

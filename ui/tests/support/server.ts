@@ -1,9 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmod, mkdtemp, rm } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+
+const PID_FILES = { postgres: "postgres/data/postmaster.pid", redis: "redis/redis.pid" };
 
 const binary =
   process.env.ENDCAP_TEST_BINARY ?? resolve(import.meta.dirname, "../../../target/debug/endcap");
@@ -32,9 +34,20 @@ export async function serve() {
     await rm(folder, { recursive: true });
   }
 
+  /** Stops one of the stores for as long as `meanwhile` takes. */
+  async function without(store: keyof typeof PID_FILES, meanwhile: () => Promise<void>) {
+    const servers = join(env.ENDCAP_DATA_DIR, "servers");
+    // Endcap starts a private server again at once, unless it cannot open that server's log.
+    const logFile = join(servers, `${store}.log`);
+    await rm(logFile);
+    await mkdir(logFile);
+    process.kill(parseInt(await readFile(join(servers, PID_FILES[store]), "utf8")), "SIGINT");
+    await meanwhile().finally(() => rm(logFile, { recursive: true }));
+  }
+
   for await (const line of createInterface(child.stdout)) {
     const link = /http\S+\/setup#\S+/.exec(line)?.[0];
-    if (link) return { setupLink: new URL(link), stop };
+    if (link) return { setupLink: new URL(link), stop, without };
   }
   throw new Error(`endcap did not start:\n${log}`);
 }

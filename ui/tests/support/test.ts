@@ -1,4 +1,10 @@
-import { test as base, expect, type BrowserContext, type Page } from "@playwright/test";
+import {
+  test as base,
+  expect,
+  type BrowserContext,
+  type BrowserContextOptions,
+  type Page,
+} from "@playwright/test";
 import { serve } from "./server";
 import { Shop } from "./shop";
 
@@ -10,19 +16,20 @@ type Person = keyof typeof PEOPLE;
 interface Site {
   baseURL: string;
   shop: Shop;
+  without: Awaited<ReturnType<typeof serve>>["without"];
   cookies: Record<string, Awaited<ReturnType<BrowserContext["cookies"]>>>;
 }
 
 interface Fixtures {
   shop: Shop;
   /** Opens a path in a browser of this person's own, signed in. */
-  visit: (path: string, person?: Person, options?: { hasTouch: boolean }) => Promise<Page>;
+  visit: (path: string, person?: Person, options?: BrowserContextOptions) => Promise<Page>;
 }
 
 export const test = base.extend<Fixtures, { site: Site }>({
   site: [
     async ({ playwright }, use) => {
-      const { setupLink, stop } = await serve();
+      const { setupLink, stop, without } = await serve();
       const baseURL = setupLink.origin;
       const admin = await playwright.request.newContext({ baseURL });
       const shop = new Shop(admin);
@@ -36,7 +43,7 @@ export const test = base.extend<Fixtures, { site: Site }>({
         await own.post("/v1/session", { data: { name, password: PASSWORD } });
         cookies[name] = (await own.storageState()).cookies;
       }
-      await use({ baseURL, shop, cookies });
+      await use({ baseURL, shop, without, cookies });
       await stop();
     },
     { scope: "worker", timeout: 300_000 },
@@ -55,7 +62,9 @@ export const test = base.extend<Fixtures, { site: Site }>({
       page.on("console", (line) => /Security Policy/.test(line.text()) && faults.push(line.text()));
       page.on("request", (request) => {
         const url = request.url();
-        if (url.startsWith("http") && !url.startsWith(site.baseURL)) faults.push(`asked ${url}`);
+        const isPicture = request.resourceType() === "image" && url.startsWith("http://127.0.0.1:");
+        if (url.startsWith("http") && !url.startsWith(site.baseURL) && !isPicture)
+          faults.push(`asked ${url}`);
       });
       await page.context().addCookies(site.cookies[person]);
       await page.goto(path);

@@ -1,5 +1,6 @@
 import { SearchX } from "lucide-react";
 import { useState } from "react";
+import type { Product } from "../../api/types";
 import { SearchBox } from "../../kit/fields";
 import { FormDialog } from "../../kit/Form";
 import { Empty, Listed } from "../../kit/states";
@@ -10,10 +11,15 @@ import type { EditDialogProps } from "./props";
 
 export function AddDialog({ source, submit, onClose }: EditDialogProps) {
   const [text, setText] = useState("");
-  const [products, setProducts] = useState<string[]>([]);
+  const [chosen, setChosen] = useState<Product[]>([]);
+  const products = chosen.map(({ id }) => id);
   const catalog = useCatalog(text, source.category);
-  const toggle = (id: string) =>
-    setProducts(products.includes(id) ? products.filter((one) => one !== id) : [...products, id]);
+  const toggle = (product: Product) =>
+    setChosen(
+      products.includes(product.id)
+        ? chosen.filter(({ id }) => id !== product.id)
+        : [...chosen, product],
+    );
 
   return (
     <FormDialog
@@ -21,7 +27,7 @@ export function AddDialog({ source, submit, onClose }: EditDialogProps) {
       shape="wide"
       action={products.length > 0 ? `Add ${count(products.length, "product")}` : "Add"}
       disabled={products.length === 0}
-      onSubmit={() => submit([{ op: "add", products }])}
+      onSubmit={() => submit([{ op: "add", products }], chosen)}
       onClose={onClose}
     >
       <SearchBox label="Search the catalog" value={text} onText={setText} />
@@ -41,7 +47,7 @@ export function AddDialog({ source, submit, onClose }: EditDialogProps) {
                 product={product}
                 type="checkbox"
                 checked={products.includes(product.id)}
-                onChange={() => toggle(product.id)}
+                onChange={() => toggle(product)}
               />
             ))
           }

@@ -5,7 +5,7 @@ export interface EditDialogProps {
   source: Source;
   /** The selection, top first. */
   items: Item[];
-  /** `others` are products beyond the selection that the operations name. */
-  submit: (ops: Op[], others?: Item[]) => Promise<void>;
+  /** `named` are products beyond the selection that the operations name. */
+  submit: (ops: Op[], named?: Pick<Item, "id" | "name">[]) => Promise<void>;
   onClose: () => void;
 }

@@ -1,0 +1,25 @@
+import { useState, type ComponentType } from "react";
+import type { Item } from "../../shelf/source";
+import type { Shelf } from "../../shelf/useShelf";
+import type { Editor } from "../useEditor";
+import type { EditDialogProps } from "./props";
+
+/** A dialog that a command has opened, for the products that were then selected. */
+export interface Asked {
+  Dialog: ComponentType<EditDialogProps>;
+  items: Item[];
+}
+
+interface Props extends Asked {
+  shelf: Shelf;
+  editor: Editor;
+  onClose: () => void;
+}
+
+export function EditDialog({ Dialog, items, shelf, editor, onClose }: Props) {
+  // Once a refusal has told of a colleague's change, trying again is done knowingly.
+  const [seen, setSeen] = useState<number | undefined>(shelf.version);
+  const submit: EditDialogProps["submit"] = (ops, named) =>
+    editor.submit({ ops, items, named, seen }).finally(() => setSeen(undefined));
+  return <Dialog source={shelf.source} {...{ items, submit, onClose }} />;
+}

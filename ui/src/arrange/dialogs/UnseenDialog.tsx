@@ -1,0 +1,34 @@
+import { FormDialog } from "../../kit/Form";
+import type { Command } from "../../kit/Menu";
+import { Picture } from "../../kit/Picture";
+import { count } from "../../lib/text";
+import type { Item } from "../../shelf/source";
+
+interface Props {
+  command: Command;
+  unseen: Item[];
+  onClose: () => void;
+}
+
+/** Comes before a command that would act on products which the search leaves out. */
+export function UnseenDialog({ command, unseen, onClose }: Props) {
+  return (
+    <FormDialog
+      title={`${count(unseen.length, "selected product")} ${unseen.length > 1 ? "are" : "is"} out of sight`}
+      action={command.label}
+      onSubmit={command.run}
+      onClose={onClose}
+    >
+      <p className="muted">Your selection includes these, which the search does not show.</p>
+      <ul className="few">
+        {unseen.map(({ id, name, image_url }) => (
+          <li key={id} className="row listed">
+            <Picture url={image_url} />
+            <span className="grow clip">{name}</span>
+            <small className="clip">{id}</small>
+          </li>
+        ))}
+      </ul>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,39 @@
+import { useQuery } from "@tanstack/react-query";
+import { SearchX, Trash2 } from "lucide-react";
+import { UndoChange } from "../arrange/UndoChange";
+import { readHistory } from "../audit/readHistory";
+import { Empty, Loaded } from "../kit/states";
+import { formatMoment } from "../lib/time";
+
+/** The change that deleted a category; null if there never was such a category. */
+export const useDeletion = (category: string, enabled = true) =>
+  useQuery({
+    queryKey: ["category", category, "deletion"],
+    queryFn: () => readHistory({ category, action: "settings", limit: 1 }),
+    select: ({ items }) => items.find(({ settings }) => settings?.deleted) ?? null,
+    enabled,
+  });
+
+export function Deleted({ category }: { category: string }) {
+  return (
+    <Loaded query={useDeletion(category)}>
+      {(deletion) =>
+        deletion ? (
+          <Empty
+            icon={Trash2}
+            title="This category was deleted"
+            action={
+              <UndoChange change={deletion.change} label="Undo the deletion" tone="primary" />
+            }
+          >
+            {deletion.actor} deleted it on {formatMoment(deletion.at)}. Its past is under History.
+          </Empty>
+        ) : (
+          <Empty icon={SearchX} title="There is no such category">
+            The link may be mistyped.
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}

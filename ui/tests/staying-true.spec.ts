@@ -1,0 +1,182 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { nginx } from "./support/proxy";
+import { alerts, button, card, drag, field, hold, link, shows } from "./support/screen";
+import { expect, PASSWORD, test } from "./support/test";
+
+test("an outage of Redis shows on every page, and goes when it is over", async ({
+  site,
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("AB");
+  const [health, board] = [
+    await visit(`/health?find=${category.id}`, "Root"),
+    await visit(category.path),
+  ];
+  const redis = health.getByRole("table", { name: "Stores" }).getByRole("row", { name: /^Redis/ });
+  const row = health.getByRole("table", { name: "Health" }).locator("tbody tr").first();
+  await expect(redis).toContainText("Reachable");
+  await site.without("redis", async () => {
+    await expect(redis).toContainText("Unreachable");
+    await expect(row).toContainText("Unreachable");
+    await alerts(board, "Redis cannot be reached");
+    await drag(board, "B", "before", "A");
+    await category.serves("BA");
+  });
+  await expect(redis).toContainText("Reachable");
+  await expect(row).toContainText(/In step|Not loaded/);
+  await expect(board.getByRole("alert")).toBeHidden();
+});
+
+test("through an outage of Postgres, pages say so, keep work and recover", async ({
+  site,
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("AB");
+  const [health, board] = [await visit("/health", "Root"), await visit(category.path)];
+  const postgres = health.getByRole("row", { name: /^Postgres/ });
+  await expect(postgres).toContainText("Reachable");
+  await shows(board, "AB");
+  let late = board;
+  await site.without("postgres", async () => {
+    await expect(postgres).toContainText("Unreachable");
+    await expect(health.getByText("In step")).toHaveCount(0);
+    await drag(board, "B", "before", "A");
+    await alerts(board, /database cannot be reached. 1 change will be saved/);
+    late = await visit(category.path, "Jonas");
+    await alerts(late, "cannot be reached");
+  });
+  await expect(postgres).toContainText("Reachable");
+  await shows(late, "BA");
+  await expect(board.getByRole("alert")).toBeHidden();
+});
+
+test("a hidden tab catches up when it is shown", async ({ shop, visit }) => {
+  const category = await shop.category("ABC");
+  const page = await visit(category.path);
+  await shows(page, "ABC");
+  // A headless browser never hides a tab, so the page is told what a real one would tell it.
+  const become = (visibilityState: string) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "visibilityState", { value, configurable: true });
+      Object.defineProperty(document, "hidden", { value: value === "hidden", configurable: true });
+      document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+    }, visibilityState);
+  await become("hidden");
+  await category.change({ op: "move", products: [category.sku("C")], to: "top" });
+  await become("visible");
+  await shows(page, "CAB");
+  await category.change({ op: "move", products: [category.sku("B")], to: "top" });
+  await shows(page, "BCA");
+});
+
+test("old rows do not stay under a new filter that is slow to answer", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  const page = await visit(`${category.path}/history`);
+  await expect(page.locator(".change")).toHaveCount(2);
+  let release = await hold(page, /action=add/);
+  await field(page, "Action").selectOption("add");
+  await expect(page.getByRole("progressbar")).toBeVisible();
+  await expect(page.locator(".change")).toHaveCount(0);
+  release();
+  await expect(page.locator(".change")).toHaveCount(1);
+
+  await link(page, "Products").click();
+  await shows(page, "AB");
+  release = await hold(page, /q=nothing/);
+  await field(page, "Find a name or SKU").fill("nothing");
+  await shows(page, "");
+  release();
+  await expect(page.getByText("No product matches")).toBeVisible();
+});
+
+test("filters live in the address alone", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  const page = await visit(category.path);
+  for (const [tab, label, text] of [
+    ["History", "From", "2020-01-01"],
+    ["Compare", "Later", "2020-01-01T09:00"],
+    ["Products", "Find a name or SKU", "wool"],
+  ]) {
+    await link(page.getByRole("main"), tab).click();
+    await field(page, label).fill(text);
+    await page.reload();
+    await expect(field(page, label)).toHaveValue(text);
+    await link(page.getByRole("main"), tab).click();
+    await expect(field(page, label)).toHaveValue("");
+  }
+});
+
+test("versions are compared, and a bad link is explained", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  await category.change({ op: "move", products: [category.sku("B")], to: "top" });
+  const page = await visit(`${category.path}/compare?from=2&to=3`);
+  await shows(page.getByRole("list", { name: "Earlier order" }), "AB");
+  await shows(page.getByRole("list", { name: "Later order" }), "BA");
+
+  for (const [path, bad] of [
+    ["/history?first=", "2026-02-30"],
+    ["/leaders?period=", "fortnight"],
+    ["/exposure?date=", "soon"],
+    [`${category.path}/compare?from=`, "x"],
+    [`${category.path}?at=`, "2026-12-10T09:0"],
+  ]) {
+    await category.signal("sales", { A: 1 });
+    await page.goto(path + encodeURIComponent(bad));
+    await alerts(page, `“${bad}” is not`);
+  }
+  await button(page, "Open the page without it").click();
+  await shows(page, "BA");
+});
+
+test("pictures come from another origin, and a broken one leaves a placeholder", async ({
+  shop,
+  visit,
+}) => {
+  const pictures = createServer(({ url }, answer) => {
+    answer.writeHead(url === "/good" ? 200 : 404, { "Content-Type": "image/svg+xml" });
+    answer.end(
+      url === "/good" ? '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>' : "",
+    );
+  });
+  await once(pictures.listen(0, "127.0.0.1").unref(), "listening");
+  const origin = `http://127.0.0.1:${(pictures.address() as AddressInfo).port}`;
+  const category = await shop.category(["good", "gone"]);
+  const products = ["good", "gone"].map((name) => ({
+    id: category.sku(name),
+    image_url: `${origin}/${name}`,
+  }));
+  await shop.send("PATCH", "/products", { products });
+  const page = await visit(category.path);
+  await expect(card(page, "good").locator("img")).toHaveJSProperty("naturalWidth", 9);
+  await expect(card(page, "gone").locator(".picture > svg")).toBeVisible();
+  pictures.close();
+});
+
+test("signing in, a move and the feed work behind nginx with TLS", async ({
+  site,
+  shop,
+  browser,
+}) => {
+  const category = await shop.category("ABC");
+  const proxy = await nginx(site.baseURL);
+  const context = await browser.newContext({ ignoreHTTPSErrors: true });
+  try {
+    const page = await context.newPage();
+    await page.goto(proxy.url + category.path);
+    await field(page, "Name").fill("Jonas");
+    await field(page, "Password").fill(PASSWORD);
+    await button(page, "Sign in").click();
+    await drag(page, "C", "before", "A");
+    await category.serves("CAB");
+    await expect(page.getByText(/Jonas moved C/)).toBeVisible();
+    await category.change({ op: "move", products: [category.sku("B")], to: "top" });
+    await shows(page, "BCA");
+  } finally {
+    await context.close();
+    await proxy.stop();
+  }
+});
