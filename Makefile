@@ -15,6 +15,7 @@ test-ui: servers browser
 	cd ui && ENDCAP_TEST_BINARY=$(call binary,debug) npm test
 
 lint: lint-ui
+	scripts/safeguards --find
 	cargo fmt --check
 	cargo clippy --locked --all-targets --all-features -- -D warnings
 

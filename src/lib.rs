@@ -1,10 +1,13 @@
 //! Endcap keeps the curated order of products in a shop's categories.
 //!
-//! `http`, `cli` and `jobs` call `service`; `service` calls `store` (Postgres), `live` (Redis) and
-//! `ranking` (the rules, which call nothing). `docs/architecture.md` has the tour.
+//! `http`, `cli` and `jobs` call `features`, which write through `engine` and read through
+//! `mirror`. Those call `store` (Postgres), `redis` and `ranking` (the rules, which call nothing).
+//! `docs/architecture.md` has the tour.
 
 pub mod auth;
 pub mod cli;
+pub mod clock;
+mod compute;
 pub mod demo;
 pub mod engine;
 pub mod error;
@@ -19,5 +22,5 @@ pub mod ranking;
 pub mod redis;
 pub mod refusal;
 pub mod secret;
-pub mod service;
+pub mod shop;
 pub mod store;

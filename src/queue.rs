@@ -3,11 +3,11 @@
 use std::{collections::HashMap, hash::Hash, sync::Arc};
 
 use parking_lot::Mutex;
-use tokio::sync::{Mutex as Queue, OwnedMutexGuard};
+use tokio::sync::OwnedMutexGuard;
 
-pub struct Turns<K>(Mutex<HashMap<K, Arc<Queue<()>>>>);
+pub struct Queues<K>(Mutex<HashMap<K, Arc<tokio::sync::Mutex<()>>>>);
 
-impl<K> Default for Turns<K> {
+impl<K> Default for Queues<K> {
     fn default() -> Self {
         Self(Mutex::default())
     }
@@ -15,14 +15,14 @@ impl<K> Default for Turns<K> {
 
 /// The next in line goes when this is dropped.
 pub struct Turn<'a, K: Eq + Hash> {
-    turns: &'a Turns<K>,
+    queues: &'a Queues<K>,
     key: K,
     held: Option<OwnedMutexGuard<()>>,
 }
 
-impl<K: Eq + Hash + Clone> Turns<K> {
-    pub async fn take(&self, key: K) -> Turn<'_, K> {
-        let mut turn = Turn { turns: self, key: key.clone(), held: None };
+impl<K: Eq + Hash + Clone> Queues<K> {
+    pub async fn wait_for_turn(&self, key: K) -> Turn<'_, K> {
+        let mut turn = Turn { queues: self, key: key.clone(), held: None };
         let queue = self.0.lock().entry(key).or_default().clone();
         turn.held = Some(queue.lock_owned().await);
         turn
@@ -32,7 +32,7 @@ impl<K: Eq + Hash + Clone> Turns<K> {
 impl<K: Eq + Hash> Drop for Turn<'_, K> {
     fn drop(&mut self) {
         self.held = None;
-        let mut queues = self.turns.0.lock();
+        let mut queues = self.queues.0.lock();
         if queues.get(&self.key).is_some_and(|queue| Arc::strong_count(queue) == 1) {
             queues.remove(&self.key);
         }

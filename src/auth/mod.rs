@@ -8,7 +8,10 @@ use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::refusal::{Refusal, refuse};
+use crate::{
+    ranking::{Actor, ActorKind},
+    refusal::{Refusal, refuse},
+};
 
 const MAX_NAME_CHARS: usize = 100;
 
@@ -45,6 +48,8 @@ pub enum Role {
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Credential {
     pub id: Uuid,
+    #[serde(skip)]
+    pub kind: ActorKind,
     /// The actor in history.
     pub name: String,
     pub role: Role,
@@ -52,7 +57,11 @@ pub struct Credential {
 }
 
 impl Credential {
-    pub fn new(name: &str, role: Role) -> Result<Self, Refusal> {
+    pub fn actor(&self) -> Actor {
+        Actor { kind: Some(self.kind), id: Some(self.id), name: self.name.clone() }
+    }
+
+    pub fn new(kind: ActorKind, name: &str, role: Role) -> Result<Self, Refusal> {
         let name = name.trim();
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(char::is_control)
         {
@@ -68,6 +77,7 @@ impl Credential {
         }
         Ok(Self {
             id: Uuid::now_v7(),
+            kind,
             name: name.into(),
             role,
             created_at: Utc::now().trunc_subsecs(6),

@@ -13,7 +13,7 @@ use crate::{
     auth::Role,
     demo::{self, pictures},
     secret,
-    service::Service,
+    shop::Shop,
 };
 
 pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
@@ -22,13 +22,13 @@ pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
             [(header::CONTENT_TYPE, "image/svg+xml"), (header::CACHE_CONTROL, "max-age=86400")];
         pictures::svg(&id).map(|svg| (headers, svg)).ok_or(StatusCode::NOT_FOUND)
     };
-    let prepare = async |service: &Service, address: &str| {
-        service.erase().await?;
-        service.migrate().await?;
-        let category = demo::stock(service).await?;
+    let prepare = async |shop: &Shop, address: &str| {
+        shop.upkeep.erase().await?;
+        shop.upkeep.migrate().await?;
+        let category = demo::stock(shop).await?;
         let password = secret::new().replace(['-', '_'], "")[6..22].to_owned();
-        service.add_user("demo", Role::Admin, password.clone()).await?;
-        let token = service.create_token("demo storefront", Role::Storefront).await?.token;
+        shop.access.add_user("demo", Role::Admin, password.clone()).await?;
+        let token = shop.access.create_token("demo storefront", Role::Storefront).await?.token;
         Ok(Some(format!(
             "\n  Sign in as  demo\n  Password    {password}\n\n  \
              curl -H 'Authorization: Bearer {token}' '{address}/v1/categories/{category}/top?limit=3'\n\n\

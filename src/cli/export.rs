@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{files::ExportFormat, ranking::CategoryId, service::Service};
+use crate::{files::ExportFormat, ranking::CategoryId, shop::Shop};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-pub async fn run(service: &Service, Args { category, format, output }: Args) -> Result<()> {
+pub async fn run(shop: &Shop, Args { category, format, output }: Args) -> Result<()> {
     let extension = output.as_ref().and_then(|path| path.extension());
     let named_xlsx = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx"));
     let format = format.unwrap_or(if named_xlsx { ExportFormat::Xlsx } else { ExportFormat::Csv });
@@ -32,7 +32,7 @@ pub async fn run(service: &Service, Args { category, format, output }: Args) -> 
         "a workbook is not text; give --output FILE"
     );
 
-    let bytes = service.export(&category, format).await?.bytes;
+    let bytes = shop.catalog.export(&category, format).await?.bytes;
     match output {
         Some(path) => {
             std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))

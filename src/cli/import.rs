@@ -14,7 +14,8 @@ use crate::{
     engine::Intent,
     features::catalog::import::{ImportReport, ImportRequest, Permissions, Sample},
     files::{MAX_FILE_BYTES, ReadOptions, Rejection},
-    service::Service,
+    jobs,
+    shop::Shop,
 };
 
 const LINES_SHOWN: usize = 10;
@@ -37,7 +38,7 @@ pub struct Args {
     read: ReadOptions,
 }
 
-pub async fn run(service: &Service, Args { file, dry_run, json, may, read }: Args) -> Result<()> {
+pub async fn run(shop: &Shop, Args { file, dry_run, json, may, read }: Args) -> Result<()> {
     let bytes = read_file(&file).with_context(|| format!("cannot read {}", file.display()))?.into();
     let file_name = file.file_name().map(|name| name.to_string_lossy().into_owned());
 
@@ -53,8 +54,11 @@ pub async fn run(service: &Service, Args { file, dry_run, json, may, read }: Arg
         bar.set_position(done as u64);
     };
     let intent = Intent { dry_run, ..super::intent() };
-    let report =
-        service.import(&intent, ImportRequest { bytes, file_name, read, may }, &progress).await?;
+    let report = shop
+        .catalog
+        .import(&intent, ImportRequest { bytes, file_name, read, may }, &progress)
+        .await?;
+    jobs::run_due::<jobs::Statistics>(shop).await;
     drop(bar);
 
     if json {

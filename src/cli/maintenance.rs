@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{ranking::CategoryId, service::Service};
+use crate::{ranking::CategoryId, shop::Shop};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -11,17 +11,20 @@ pub struct Args {
     category: Option<CategoryId>,
 }
 
-pub async fn rebuild(service: &Service, args: Args) -> Result<()> {
-    for mirror in service.mirrors(args.category).await? {
-        service.rebuild(&mirror).await?;
-        println!("{mirror}: rebuilt");
+pub async fn rebuild(shop: &Shop, args: Args) -> Result<()> {
+    for mirrored in shop.upkeep.mirrored(args.category).await? {
+        shop.upkeep.rebuild(&mirrored).await?;
+        println!("{mirrored}: rebuilt");
     }
     Ok(())
 }
 
-pub async fn renormalize(service: &Service, args: Args) -> Result<()> {
-    for id in service.category_ids(args.category).await? {
-        println!("{id}: {} respaced", service.renormalize(&super::intent(), &id).await?.respaced);
+pub async fn renormalize(shop: &Shop, args: Args) -> Result<()> {
+    for id in shop.upkeep.category_ids(args.category).await? {
+        println!(
+            "{id}: {} respaced",
+            shop.upkeep.renormalize(&super::intent(), &id).await?.respaced
+        );
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
 use self::stores::{Migrate, Stores};
-use crate::{auth::Credential, engine::Intent};
+use crate::{auth::Credential, engine::Intent, ranking::Actor};
 
 /// Keeps the curated order of products in a shop's categories
 #[derive(Parser)]
@@ -62,29 +62,25 @@ pub async fn main() -> ExitCode {
         Command::Serve(args) => serve::run(&stores, args).await,
         Command::Demo(args) => demo::run(stores, args).await,
         Command::Token(command) => {
-            stores.with(Migrate::Yes, async |service| token::run(service, command).await).await
+            stores.with(Migrate::Yes, async |shop| token::run(shop, command).await).await
         }
         Command::User(command) => {
-            stores.with(Migrate::Yes, async |service| user::run(service, command).await).await
+            stores.with(Migrate::Yes, async |shop| user::run(shop, command).await).await
         }
         Command::Import(args) => {
-            stores.with(Migrate::Yes, async |service| import::run(service, args).await).await
+            stores.with(Migrate::Yes, async |shop| import::run(shop, args).await).await
         }
         Command::Export(args) => {
-            stores.with(Migrate::No, async |service| export::run(service, args).await).await
+            stores.with(Migrate::IfOutdated, async |shop| export::run(shop, args).await).await
         }
         Command::Verify(args) => {
-            stores.with(Migrate::No, async |service| verify::run(service, args).await).await
+            stores.with(Migrate::IfOutdated, async |shop| verify::run(shop, args).await).await
         }
         Command::Rebuild(args) => {
-            stores
-                .with(Migrate::Yes, async |service| maintenance::rebuild(service, args).await)
-                .await
+            stores.with(Migrate::Yes, async |shop| maintenance::rebuild(shop, args).await).await
         }
         Command::Renormalize(args) => {
-            stores
-                .with(Migrate::Yes, async |service| maintenance::renormalize(service, args).await)
-                .await
+            stores.with(Migrate::Yes, async |shop| maintenance::renormalize(shop, args).await).await
         }
     };
     result.map_or_else(
@@ -136,11 +132,11 @@ async fn unless<T>(
 fn intent() -> Intent {
     let id = nix::unistd::geteuid();
     let user = nix::unistd::User::from_uid(id).ok().flatten();
-    Intent::by(format!("cli:{}", user.map_or(id.to_string(), |user| user.name)))
+    Intent::by(Actor::command(&user.map_or(id.to_string(), |user| user.name)))
 }
 
 fn print_credentials(credentials: &[Credential]) {
-    for Credential { id, name, role, created_at } in credentials {
+    for Credential { id, name, role, created_at, .. } in credentials {
         println!("{id}  {}  {:<12}  {name}", created_at.format("%F"), role.as_ref());
     }
 }

@@ -16,7 +16,7 @@ use crate::{
     local::Servers,
     ranking::MetricId,
     refusal::Refusal,
-    service::Service,
+    shop::Shop,
 };
 
 const LATENCY_BUCKETS: [f64; 9] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10.0];
@@ -60,10 +60,10 @@ fn metric_names(text: &str) -> Result<BTreeSet<MetricId>, Refusal> {
 }
 
 pub async fn run(stores: &Stores, args: Args) -> Result<()> {
-    let prepare = async |service: &Service, address: &str| {
-        service.migrate().await?;
-        service.adopt_timezone().await?;
-        let link = service.setup_link().await?;
+    let prepare = async |shop: &Shop, address: &str| {
+        shop.upkeep.migrate().await?;
+        shop.leaders.adopt_timezone().await?;
+        let link = shop.access.setup_link().await?;
         Ok(link.map(|secret| format!("Create the first admin at {address}/setup#{secret}")))
     };
     serve(stores, args, Router::new(), prepare).await
@@ -74,7 +74,7 @@ pub async fn serve(
     stores: &Stores,
     args: Args,
     extra: Router,
-    prepare: impl AsyncFnOnce(&Service, &str) -> Result<Option<String>>,
+    prepare: impl AsyncFnOnce(&Shop, &str) -> Result<Option<String>>,
 ) -> Result<()> {
     let mut interrupted = std::pin::pin!(super::interruption()?);
     let metrics = PrometheusBuilder::new().set_buckets(&LATENCY_BUCKETS)?.install_recorder()?;
@@ -83,9 +83,9 @@ pub async fn serve(
         .with_context(|| format!("cannot listen on {}", args.listen))?;
     let address = format!("http://{}", listener.local_addr()?);
 
-    let (service, servers) = super::unless(&mut interrupted, stores.open(Migrate::No)).await?;
-    let greeting = super::unless(&mut interrupted, prepare(&service, &address)).await?;
-    let jobs = jobs::start(&service, args.renormalize).await?;
+    let (shop, servers) = super::unless(&mut interrupted, stores.open(Migrate::No)).await?;
+    let greeting = super::unless(&mut interrupted, prepare(&shop, &address)).await?;
+    let jobs = jobs::start(&shop, args.renormalize).await?;
     println!(
         "Endcap is serving on {address}{}",
         greeting.map_or(String::new(), |text| format!("\n{text}"))
@@ -100,22 +100,22 @@ pub async fn serve(
         metrics: metrics.clone(),
         shutdown: shutdown.clone(),
     };
-    let server = tokio::spawn(http::serve(listener, App::new(service.clone(), options), extra));
+    let server = tokio::spawn(http::serve(listener, App::new(shop.clone(), options), extra));
     tokio::select! {
         () = interrupted => tracing::info!("shutting down"),
-        never = upkeep(stores, &service, servers.is_some(), &metrics) => match never {},
+        never = upkeep(stores, &shop, servers.is_some(), &metrics) => match never {},
     }
     shutdown.cancel();
     server.await?;
     drop(jobs);
-    timeout(LAST_TASKS_PATIENCE, service.finish()).await.ok();
+    timeout(LAST_TASKS_PATIENCE, shop.finish()).await.ok();
     Ok(())
 }
 
 /// Folds the metrics' samples, and restarts a private server that has died.
 async fn upkeep(
     stores: &Stores,
-    service: &Service,
+    shop: &Shop,
     private: bool,
     metrics: &PrometheusHandle,
 ) -> Infallible {
@@ -123,7 +123,7 @@ async fn upkeep(
         tokio::time::sleep(Duration::from_secs(1)).await;
         metrics.run_upkeep();
         if private
-            && !(service.has_redis() && service.watch.is_fresh())
+            && !(shop.mirror.redis.is_connected() && shop.mirror.watch.is_fresh())
             && let Err(error) =
                 tokio::task::block_in_place(|| Servers::acquire(&stores.data_dir).map(drop))
         {

@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 
 use crate::{
     local::{self, Servers},
-    service::{Config, Service},
+    shop::{Config, Shop},
 };
 
 #[derive(Clone, clap::Args)]
@@ -33,9 +33,10 @@ pub struct Stores {
     timezone: Tz,
 }
 
-#[derive(PartialEq)]
 pub enum Migrate {
     Yes,
+    /// For a command that only reads.
+    IfOutdated,
     No,
 }
 
@@ -54,7 +55,7 @@ impl Stores {
     }
 
     /// The private servers, if any, run for as long as their handle is kept.
-    pub async fn open(&self, migrate: Migrate) -> Result<(Service, Option<Servers>)> {
+    pub async fn open(&self, migrate: Migrate) -> Result<(Shop, Option<Servers>)> {
         let given = |url: &Option<String>| url.clone().filter(|url| !url.is_empty());
         let (database_url, redis_url, servers) = match (
             given(&self.database_url),
@@ -72,7 +73,7 @@ impl Stores {
                 "REDIS_URL is set but DATABASE_URL is not; set both, or neither for private servers"
             ),
         };
-        let service = Service::connect(&Config {
+        let shop = Shop::connect(&Config {
             database_url,
             redis_url,
             redis_prefix: self.redis_prefix.clone(),
@@ -80,22 +81,24 @@ impl Stores {
             timezone: self.timezone,
         })
         .await?;
-        if migrate == Migrate::Yes {
-            service.migrate().await?;
+        match migrate {
+            Migrate::Yes => shop.upkeep.migrate().await?,
+            Migrate::IfOutdated => shop.upkeep.upgrade().await?,
+            Migrate::No => {}
         }
-        Ok((service, servers))
+        Ok((shop, servers))
     }
 
     /// Runs one command, and waits for what it left to publish.
     pub async fn with(
         &self,
         migrate: Migrate,
-        command: impl AsyncFnOnce(&Service) -> Result<()>,
+        command: impl AsyncFnOnce(&Shop) -> Result<()>,
     ) -> Result<()> {
         super::unless(super::interruption()?, async {
-            let (service, _servers) = self.open(migrate).await?;
-            let result = command(&service).await;
-            service.finish().await;
+            let (shop, _servers) = self.open(migrate).await?;
+            let result = command(&shop).await;
+            shop.finish().await;
             result
         })
         .await

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{auth::Role, service::Service};
+use crate::{auth::Role, shop::Shop};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -20,14 +20,17 @@ pub enum Command {
     Revoke(super::Which),
 }
 
-pub async fn run(service: &Service, command: Command) -> Result<()> {
+pub async fn run(shop: &Shop, command: Command) -> Result<()> {
     match command {
         Command::Create { name, role } => {
-            println!("{}", service.create_token(&name, role).await?.token)
+            println!("{}", shop.access.create_token(&name, role).await?.token)
         }
-        Command::List => super::print_credentials(&service.tokens().await?),
+        Command::List => super::print_credentials(&shop.access.tokens().await?),
         Command::Revoke(which) => {
-            println!("Revoked {}", service.revoke_token(&super::intent(), which.get()).await?.name)
+            println!(
+                "Revoked {}",
+                shop.access.revoke_token(&super::intent(), which.get()).await?.name
+            )
         }
     }
     Ok(())

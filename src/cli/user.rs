@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stdin};
 use anyhow::{Result, ensure};
 
 use super::Which;
-use crate::{auth::Role, service::Service};
+use crate::{auth::Role, shop::Shop};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,18 +24,21 @@ pub enum Command {
     Password(Which),
 }
 
-pub async fn run(service: &Service, command: Command) -> Result<()> {
+pub async fn run(shop: &Shop, command: Command) -> Result<()> {
     match command {
         Command::Add { name, role } => {
-            println!("Added {}", service.add_user(name.get(), role, password()?).await?.name)
+            println!("Added {}", shop.access.add_user(name.get(), role, password()?).await?.name)
         }
-        Command::List => super::print_credentials(&service.users().await?),
+        Command::List => super::print_credentials(&shop.access.users().await?),
         Command::Remove(which) => {
-            println!("Removed {}", service.remove_user(&super::intent(), which.get()).await?.name)
+            println!(
+                "Removed {}",
+                shop.access.remove_user(&super::intent(), which.get()).await?.name
+            )
         }
         Command::Password(which) => println!(
             "Set the password of {}",
-            service.set_password(which.get(), password()?).await?.name
+            shop.access.set_password(which.get(), password()?).await?.name
         ),
     }
     Ok(())

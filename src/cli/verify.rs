@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{features::audit::verify::Heads, service::Service};
+use crate::{features::audit::verify::Heads, shop::Shop};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +16,7 @@ pub struct Args {
     save_heads: Option<PathBuf>,
 }
 
-pub async fn run(service: &Service, args: Args) -> Result<()> {
+pub async fn run(shop: &Shop, args: Args) -> Result<()> {
     let mut saved = Heads::new();
     if let Some(path) = &args.heads {
         let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -24,12 +24,12 @@ pub async fn run(service: &Service, args: Args) -> Result<()> {
             format!("{} is not a file of heads from --save-heads", path.display())
         })?;
     }
-    let report = service.verify(&saved).await?;
+    let report = shop.audit.verify(&saved).await?;
     for fault in &report.faults {
         println!("{fault}");
     }
-    for mirror in &report.busy {
-        println!("{mirror} changed too often to be compared with Redis; its history is whole");
+    for mirrored in &report.busy {
+        println!("{mirrored} changed too often to be compared with Redis; its history is whole");
     }
     ensure!(report.faults.is_empty(), "faults found: {}", report.faults.len());
 

@@ -14,8 +14,8 @@ use super::{
 use crate::{
     engine::Intent,
     error::Result,
-    ranking::{CategoryId, Time},
-    service::Service,
+    ranking::{Actor, ActorKind, CategoryId, Time},
+    shop::Shop,
 };
 
 const DAYS: i64 = 35;
@@ -30,36 +30,40 @@ const REASONS: [Option<&str>; 6] = [
     None,
 ];
 
-struct Shop<'a> {
-    service: &'a Service,
+struct Demo<'a> {
+    shop: &'a Shop,
     categories: Vec<(CategoryId, Vec<String>)>,
     random: StdRng,
 }
 
 /// Returns a category worth looking at first.
-pub async fn stock(service: &Service) -> Result<CategoryId> {
+pub async fn stock(shop: &Shop) -> Result<CategoryId> {
     let opening = Utc::now() - TimeDelta::days(DAYS);
     let samples = catalog::products();
-    let mut shop = Shop::open(service, &samples, opening).await?;
+    let mut demo = Demo::open(shop, &samples, opening).await?;
     for step in 1..DAYS * CHANGES_A_DAY {
-        let minutes = step * 24 * 60 / CHANGES_A_DAY - shop.random.random_range(0..200);
-        shop.work(opening + TimeDelta::minutes(minutes)).await?;
+        let minutes = step * 24 * 60 / CHANGES_A_DAY - demo.random.random_range(0..200);
+        demo.work(opening + TimeDelta::minutes(minutes)).await?;
     }
-    sales::sell(service, &samples, opening).await?;
-    shop.campaigns().await?;
-    Ok(shop.categories.swap_remove(0).0)
+    sales::sell(shop, &samples, opening).await?;
+    demo.campaigns().await?;
+    shop.clock.set(None);
+    Ok(demo.categories.swap_remove(0).0)
 }
 
 fn request<T: DeserializeOwned>(json: Value) -> T {
     serde_json::from_value(json).expect("the demo's requests are well formed")
 }
 
-fn by(actor: &str, at: Time) -> Intent {
-    Intent { at: Some(at), ..Intent::by(actor) }
+/// Sets the clock for what this actor does next.
+fn by(shop: &Shop, name: &str, at: Time) -> Intent {
+    shop.clock.set(Some(at));
+    let kind = if MERCHANDISERS.contains(&name) { ActorKind::Person } else { ActorKind::Token };
+    Intent::by(Actor { kind: Some(kind), id: None, name: name.into() })
 }
 
-impl<'a> Shop<'a> {
-    async fn open(service: &'a Service, samples: &[Sample], at: Time) -> Result<Self> {
+impl<'a> Demo<'a> {
+    async fn open(shop: &'a Shop, samples: &[Sample], at: Time) -> Result<Self> {
         let product = |sample: &Sample| {
             json!({
                 "id": sample.id, "name": sample.name, "price": sample.price, "currency": "EUR",
@@ -67,8 +71,8 @@ impl<'a> Shop<'a> {
             })
         };
         let products: Vec<_> = samples.iter().map(product).collect();
-        service
-            .patch_products(&by("catalog sync", at), request(json!({"products": products})))
+        shop.catalog
+            .patch_products(&by(shop, "catalog sync", at), request(json!({"products": products})))
             .await?;
 
         let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -82,16 +86,16 @@ impl<'a> Shop<'a> {
         for (name, products) in members {
             let id: CategoryId =
                 name.to_lowercase().replace(" & ", " ").replace(' ', "-").parse()?;
-            let intent = by(MERCHANDISERS[0], at);
-            service
+            let intent = by(shop, MERCHANDISERS[0], at);
+            shop.catalog
                 .put_category(&intent, &id, request(json!({"name": name, "sold_out": "sink"})))
                 .await?;
             let ops =
                 json!({"ops": [{"op": "add", "products": products}], "reason": "Opening range"});
-            service.change(&intent, &id, request(ops)).await?;
+            shop.arranging.change(&intent, &id, request(ops)).await?;
             categories.push((id, products));
         }
-        Ok(Self { service, categories, random: StdRng::seed_from_u64(7) })
+        Ok(Self { shop, categories, random: StdRng::seed_from_u64(7) })
     }
 
     /// One everyday change.
@@ -103,7 +107,12 @@ impl<'a> Shop<'a> {
             0 | 1 => {
                 let stock = json!([{"id": picks[0], "in_stock": false}, {"id": picks[1], "in_stock": true}]);
                 let batch = request(json!({"products": stock}));
-                return self.service.patch_products(&by("stock feed", at), batch).await.map(drop);
+                return self
+                    .shop
+                    .catalog
+                    .patch_products(&by(self.shop, "stock feed", at), batch)
+                    .await
+                    .map(drop);
             }
             2 => json!({"op": "swap", "a": picks[0], "b": picks[1]}),
             3 => json!({"op": "move", "products": picks, "to": "top"}),
@@ -111,20 +120,20 @@ impl<'a> Shop<'a> {
                 json!({"op": "move", "products": [picks[0]], "to": {"position": random.random_range(1..12)}})
             }
         };
-        let intent = by(MERCHANDISERS[random.random_range(0..MERCHANDISERS.len())], at);
+        let intent = by(self.shop, MERCHANDISERS[random.random_range(0..MERCHANDISERS.len())], at);
         let change = request(json!({"ops": [op], "reason": REASONS.choose(random)}));
-        self.service.change(&intent, id, change).await.map(drop)
+        self.shop.arranging.change(&intent, id, change).await.map(drop)
     }
 
     /// A pin and a hidden product in each category, a scheduled plan, and a draft.
     async fn campaigns(&self) -> Result<()> {
         let (now, day) = (Utc::now(), TimeDelta::days(1));
-        let intent = by(MERCHANDISERS[2], now - TimeDelta::minutes(40));
+        let intent = by(self.shop, MERCHANDISERS[2], now - TimeDelta::minutes(40));
         for (id, products) in &self.categories {
             let pin = json!({"op": "pin", "product": products[4], "position": 3, "until": now + day * 10});
             let hide = json!({"op": "hide", "products": [products[7]]});
             let change = json!({"ops": [pin, hide], "reason": "Brand placement"});
-            self.service.change(&intent, id, request(change)).await?;
+            self.shop.arranging.change(&intent, id, request(change)).await?;
         }
         let (id, products) = &self.categories[0];
         let weekend = json!({
@@ -133,7 +142,7 @@ impl<'a> Shop<'a> {
         });
         let clearance = json!({"name": "Clearance", "ops": [{"op": "sort", "by": "price"}]});
         for plan in [weekend, clearance] {
-            self.service.create_plan(&intent, id, request(plan)).await?;
+            self.shop.campaigns.create_plan(&intent, id, request(plan)).await?;
         }
         Ok(())
     }

@@ -8,19 +8,19 @@ use futures_util::{
 };
 use serde::Serialize;
 
-use super::{Intent, Locked, Receipt, Scope, Write};
+use super::{Engine, Intent, Receipt, Scope, Transaction, transaction::Locked};
 use crate::{
     error::Result,
-    mirror::{mirrored::Mirror, repair::Repair},
-    ranking::history::chain::Source,
-    service::Service,
-    store::{BATCH, categories, idempotency, metrics as metric_rows, metrics::Metric, products},
+    mirror::{Mirror, mirrored::Mirrored, repair::Repair},
+    store::{
+        BATCH, categories, idempotency, members, metrics as metric_rows, products, statistics,
+    },
 };
 
 /// How long an answer waits for Redis to be repaired. Readers are served from Postgres meanwhile.
 const REPAIR_PATIENCE: Duration = Duration::from_millis(500);
 
-impl Write<'_> {
+impl Transaction<'_> {
     /// What has been recorded so far.
     pub fn receipt(&self) -> Receipt {
         let only = self.locked.values().next().filter(|_| self.locked.len() == 1);
@@ -35,15 +35,14 @@ impl Write<'_> {
 
     /// `answer` is kept under the idempotency key. Once this commits, nothing in Redis can fail it.
     pub async fn commit<T: Serialize>(self, answer: T) -> Result<T> {
-        let Self { service, intent, db, locked, now, rows, revision, turn, .. } = self;
+        let Self { engine, intent, db, locked, now, rows, revision, turn, .. } = self;
         if intent.dry_run {
             db.rollback().await?;
             return Ok(answer);
         }
         let mut written: Vec<_> =
             locked.into_values().filter(|locked| locked.after != locked.before).collect();
-        // A category with a new version was saved together with that.
-        let unsaved = written.iter_mut().filter(|it| it.after.version == it.before.version);
+        let unsaved = written.iter_mut().filter(|locked| locked.after != locked.saved);
         try_join_all(unsaved.map(|locked| categories::save(&db, &mut locked.after, now))).await?;
         if let Some(key) = &intent.key {
             idempotency::save(
@@ -59,52 +58,46 @@ impl Write<'_> {
             ((), revised) =
                 try_join!(products::note_revision(&db, revision), metric_rows::all(&db))?;
         }
+        if rows > BATCH {
+            statistics::note_bulk_write(&db).await?;
+        }
         db.commit().await?;
-        service.publish_metrics(revised);
+        engine.mirror.publish_metrics(revised);
         metrics::counter!("endcap_category_writes_total").increment(written.len() as u64);
 
-        let repairs = join_all(written.into_iter().map(|locked| service.publish(locked))).await;
-        if rows > BATCH
-            && let Err(error) = products::analyze(&db).await
-        {
-            tracing::warn!(%error, "could not refresh the planner's statistics");
-        }
+        let repairs =
+            join_all(written.into_iter().map(|locked| publish(&engine.mirror, locked))).await;
         drop(db);
-        // The turn is held, so that the next writer finds Redis in step.
+        // Keep the next writer waiting until Redis is updated.
         tokio::time::timeout(REPAIR_PATIENCE, join_all(repairs.into_iter().flatten())).await.ok();
         drop(turn);
         Ok(answer)
     }
 }
 
-impl Service {
+impl Engine {
     /// Keeps the idempotency promise for work that is harmless to repeat and writes no row.
     pub async fn answer_once<T: Serialize>(&self, intent: &Intent, answer: T) -> Result<T> {
-        self.begin(intent, Scope::Neither, Source::Edit).await?.commit(answer).await
+        self.begin(intent, Scope::Nothing).await?.commit(answer).await
     }
+}
 
-    /// A metric reaches Redis by catching up, whether or not these repairs are awaited.
-    pub(crate) fn publish_metrics(&self, committed: Vec<Metric>) -> Vec<Repair> {
-        self.watch.committed_metrics(&committed);
-        committed.into_iter().map(|metric| self.repair(Mirror::Metric(metric.id))).collect()
-    }
-
-    /// Returns the repair that it had to start, if Redis could not take the change as it is.
-    async fn publish(&self, Locked { before, after, change, crowded }: Locked) -> Option<Repair> {
-        let (id, from, to) = (after.id.clone(), before.stamp(), after.stamp());
-        let published = match change.filter(|_| from.revision == to.revision) {
-            Some(change) => {
-                self.redis
-                    .category(&id)
-                    .publish(from, to, &change.entries, after.settings.sold_out)
-                    .await
-            }
-            None => Ok(false),
-        };
-        self.watch.committed(after);
-        if crowded {
-            self.watch.crowded.notify_one();
+/// Returns the repair that it had to start, if Redis could not take the change as it is.
+async fn publish(
+    mirror: &Mirror,
+    Locked { before, after, plain, crowded, .. }: Locked,
+) -> Option<Repair> {
+    let (id, from, to) = (after.id.clone(), before.stamp(), after.stamp());
+    let published = match plain.filter(|_| from.revision == to.revision) {
+        Some(change) => {
+            let group = mirror.redis.category(&id);
+            group.publish(from, to, &change.entries, after.settings.sold_out).await
         }
-        (!matches!(published, Ok(true))).then(|| self.repair(Mirror::Category(id)))
+        None => Ok(false),
+    };
+    mirror.watch.committed(after);
+    if crowded {
+        mirror.watch.call(members::CROWDED);
     }
+    (!matches!(published, Ok(true))).then(|| mirror.repair(Mirrored::Category(id)))
 }

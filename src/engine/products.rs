@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Write;
+use super::Transaction;
 use crate::{
     error::Result,
     ranking::{Availability, CategoryId, Product, ProductId, order::draft::Draft},
@@ -22,7 +22,7 @@ impl CatalogEffect {
     }
 }
 
-impl Write<'_> {
+impl Transaction<'_> {
     /// Needs [`Scope::Catalog`](super::Scope::Catalog).
     pub async fn open_catalog(&self) -> Result<CatalogEffect> {
         Ok(CatalogEffect {
@@ -55,12 +55,14 @@ impl Write<'_> {
         Ok(())
     }
 
-    /// False if the product was so already, or never existed. Needs the same scope.
-    pub async fn set_deleted(&mut self, id: &ProductId, deleted: bool) -> Result<bool> {
-        let revision = products::next_revision(&self.db).await?;
-        let altered = products::set_deleted(&self.db, id, deleted, revision).await?;
-        self.revision = self.revision.max(altered.then_some(revision));
-        Ok(altered)
+    /// Deletes a product or brings it back. Needs the same scope.
+    pub async fn set_deleted(&mut self, id: &ProductId, deleted: bool) -> Result<()> {
+        if !self.is_dry_run() {
+            let revision = products::next_revision(&self.db).await?;
+            let altered = products::set_deleted(&self.db, id, deleted, revision).await?;
+            self.revision = self.revision.max(altered.then_some(revision));
+        }
+        Ok(())
     }
 
     /// As [`Self::draft`], with a catalog write's effect on the category already in it.

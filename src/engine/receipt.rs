@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::ranking::{Action, CategoryId, Position, ProductId, Version, history::chain::Change};
+use crate::ranking::{Action, CategoryId, Change, Position, ProductId, Version};
 
 const LINES_SHOWN: usize = 1_000;
 
@@ -17,7 +17,7 @@ pub struct Receipt {
     #[schema(required)]
     pub version: Option<Version>,
     pub dry_run: bool,
-    /// How many members it wrote, or would write, apart from respacing.
+    /// How many members it wrote, or would tx, apart from respacing.
     pub changed: usize,
     /// The first 1,000 of those.
     pub items: Vec<Line>,
@@ -33,11 +33,11 @@ pub struct Line {
 }
 
 impl Receipt {
-    pub(crate) fn new(dry_run: bool) -> Self {
+    pub fn new(dry_run: bool) -> Self {
         Self { dry_run, ..Self::default() }
     }
 
-    pub(crate) fn add(&mut self, change: &Change) {
+    pub fn add(&mut self, change: &Change) {
         self.id = (!self.dry_run).then_some(change.cause.id);
         let entries = || change.entries.iter().filter(|entry| entry.action != Action::Respace);
         self.changed += entries().count();

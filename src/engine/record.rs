@@ -4,25 +4,28 @@ use std::sync::Arc;
 
 use futures_util::try_join;
 
-use super::Write;
+use super::{Transaction, transaction::Locked};
 use crate::{
+    compute::compute,
     error::Result,
-    mirror::view::{View, no_category},
+    mirror::{
+        order::Order,
+        view::{View, no_category},
+    },
     ranking::{
-        Action, CategoryId, Lane, ProductId, Settings,
-        history::chain::Change,
+        Action, CategoryId, Cause, Change, Lane, ProductId, Settings,
+        history::chain,
         order::draft::{Draft, Need, Settled},
     },
     refusal::refuse,
-    service::compute,
     store::{BATCH, categories, changes, history, members},
 };
 
-impl Write<'_> {
+impl Transaction<'_> {
     /// A draft that knows these products, as far as they are members. `None` names every member.
     pub async fn draft(&self, id: &CategoryId, named: Option<Vec<ProductId>>) -> Result<Draft> {
         let view = self.view(id)?;
-        let size = view.category.size;
+        let (version, size) = (view.version.next(), view.category.size);
         let located = match named {
             _ if size == 0 => vec![],
             // One pass over the category costs less than looking up much of it.
@@ -30,30 +33,44 @@ impl Write<'_> {
                 named.sort_unstable();
                 named.dedup();
                 let members = members::find(&self.db, id, &named).await?;
-                self.service.order(&self.db, &view).locate(members).await?
+                self.order(id, &view).locate(members).await?
             }
             _ => members::all(&self.db, id).await?.into_iter().enumerate().collect(),
         };
-        Ok(compute(located.len(), || Draft::new(size, located)))
+        Ok(compute(located.len(), || Draft::new(version, size, located)))
     }
 
     /// Writes a draft, and new settings if given, as the category's next version. Returns `None`
-    /// if they alter nothing. A dry run writes nothing. At most once for each category.
+    /// if they alter nothing. A dry run writes nothing.
     pub async fn record(
         &mut self,
+        cause: &Cause,
         id: &CategoryId,
         draft: Draft,
         settings: Option<Settings>,
     ) -> Result<Option<Arc<Change>>> {
+        let (version, request) = (draft.version(), draft.request());
         let Settled { entries, size, crowded } = self.settle(id, draft).await?;
         let locked = self.locked.get_mut(id).expect("a settled category is locked");
         let settings = settings.filter(|settings| *settings != locked.after.settings);
         if entries.is_empty() && settings.is_none() {
             return Ok(None);
         }
-        let (category, cause) = (id.clone(), self.cause.clone());
-        let version = locked.after.version.next();
-        let change = Arc::new(Change { category, version, at: self.now, cause, settings, entries });
+        assert_eq!(
+            version,
+            locked.after.version.next(),
+            "a draft is recorded before the next is made"
+        );
+        let change = Arc::new(Change {
+            category: id.clone(),
+            version,
+            at: self.now.max(locked.after.next_moment()),
+            format: Some(chain::FORMAT),
+            cause: cause.clone(),
+            request,
+            settings,
+            entries,
+        });
         self.receipt.add(&change);
         if self.intent.dry_run {
             return Ok(Some(change));
@@ -69,24 +86,37 @@ impl Write<'_> {
             categories::save(&self.db, after, self.now)
         )?;
 
+        locked.saved = locked.after.clone();
+
         let brings_details = change.entries.iter().any(|entry| entry.action == Action::Add);
-        let is_plain =
-            change.entries.len() <= BATCH && change.settings.is_none() && !brings_details;
-        locked.change = is_plain.then(|| change.clone());
-        locked.crowded = !crowded.is_empty();
+        let is_plain = version == locked.before.version.next()
+            && change.entries.len() <= BATCH
+            && change.settings.is_none()
+            && !brings_details;
+        locked.plain = is_plain.then(|| change.clone());
+        locked.crowded |= !crowded.is_empty();
         self.rows += change.entries.len();
         Ok(Some(change))
     }
 
-    /// The category as it was locked, which is what Redis may hold.
+    /// The category with the changes recorded so far.
     fn view(&self, id: &CategoryId) -> Result<View> {
-        Ok(View::current(self.locked.get(id).ok_or_else(|| no_category(id))?.before.clone()))
+        let Locked { saved, .. } = self.locked.get(id).ok_or_else(|| no_category(id))?;
+        Ok(View::current(saved.clone()))
+    }
+
+    /// Redis knows nothing of this transaction's own changes.
+    fn order<'a>(&'a self, id: &CategoryId, view: &'a View) -> Order<'a> {
+        match self.locked[id].before.version == view.version {
+            true => self.engine.mirror.order(&self.db, view),
+            false => Order::in_postgres(&self.db, view),
+        }
     }
 
     /// Feeds a draft the neighbours that it asks for, until it has its scores.
     async fn settle(&self, id: &CategoryId, mut draft: Draft) -> Result<Settled> {
         let view = self.view(id)?;
-        let order = self.service.order(&self.db, &view);
+        let order = self.order(id, &view);
         loop {
             let need = match compute(draft.named(), || draft.settle()) {
                 Ok(settled) => return Ok(settled),

@@ -1,11 +1,14 @@
-//! One folder to a capability.
+//! One folder to a capability, each with only the handles that it needs. `paging` and `listing`
+//! shape the answers of several.
 
 pub mod access;
+pub mod agenda;
 pub mod arranging;
 pub mod audit;
 pub mod campaigns;
 pub mod catalog;
 pub mod leaders;
+pub mod listing;
 pub mod paging;
 pub mod storefront;
 pub mod upkeep;

@@ -61,3 +61,15 @@ pub fn invalid_cursor() -> Refusal {
     Code::InvalidCursor
         .because("`cursor` is not one that this list gave; pass its `next` unchanged")
 }
+
+/// A page of a list with positions: from the cursor if there is one, else from `offset`.
+pub struct Window {
+    pub offset: usize,
+    pub paging: Paging,
+}
+
+impl Window {
+    pub fn offset(&self) -> Result<usize, Refusal> {
+        Ok(self.paging.mark::<u32>()?.map_or(self.offset, |offset| offset as usize))
+    }
+}

@@ -10,7 +10,7 @@ use crate::ranking::CategoryId;
 
 /// The command's options and the route's query, as far as they are about reading.
 #[derive(Debug, Clone, Default, clap::Args, Deserialize, IntoParams)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 #[into_params(parameter_in = Query)]
 pub struct ReadOptions {
     /// Put every product into this category, whatever the file says

@@ -1,6 +1,6 @@
 //! Extractors whose refusals name the field at fault.
 
-use std::fmt::Display;
+use std::{collections::BTreeSet, fmt::Display};
 
 use axum::{
     body::Bytes,
@@ -16,7 +16,7 @@ use validator::Validate;
 
 use crate::{
     engine::Intent,
-    features::{arranging::curated::Window, paging::Paging},
+    features::paging::{Paging, Window},
     ranking::MAX_CATEGORY_SIZE,
     refusal::{self, Code, Refusal, refuse},
 };
@@ -66,22 +66,31 @@ impl<T: Serialize> IntoResponse for Json<T> {
 
 impl<T: DeserializeOwned> Query<T> {
     pub fn parse(query: Option<&str>) -> Result<T, Refusal> {
-        let pairs = || form_urlencoded::parse(query.unwrap_or_default().as_bytes());
-        if let Some((name, _)) = pairs().find(|(_, value)| value.contains('\0')) {
-            refuse!(InvalidInput, "`{name}` contains NUL; take it out");
-        }
-        serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs()))
-            .map_err(invalid)
+        serde_path_to_error::deserialize(reader(query)?).map_err(invalid)
     }
 
-    /// The values of a parameter that may be repeated, and the rest.
-    pub fn with_repeated(query: Option<&str>, name: &str) -> Result<(Vec<String>, T), Refusal> {
-        let pairs = form_urlencoded::parse(query.unwrap_or_default().as_bytes());
-        let (repeated, rest): (Vec<_>, Vec<_>) = pairs.partition(|(key, _)| key == name);
-        let rest = form_urlencoded::Serializer::new(String::new()).extend_pairs(rest).finish();
-        let values = repeated.into_iter().map(|(_, value)| value.into_owned());
-        Ok((values.collect(), Self::parse(Some(&rest))?))
+    /// For a query that several types share. Takes the parameters that `T` has out of `unread`.
+    pub fn parse_part(query: Option<&str>, unread: &mut BTreeSet<String>) -> Result<T, Refusal> {
+        let mut others = BTreeSet::new();
+        let mut note = |name: serde_ignored::Path| others.extend([name.to_string()]);
+        let part = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
+            reader(query)?,
+            &mut note,
+        ));
+        unread.retain(|name| others.contains(name));
+        part.map_err(invalid)
     }
+}
+
+pub fn parameters(query: Option<&str>) -> form_urlencoded::Parse<'_> {
+    form_urlencoded::parse(query.unwrap_or_default().as_bytes())
+}
+
+fn reader(query: Option<&str>) -> Result<serde_html_form::Deserializer<'_>, Refusal> {
+    if let Some((name, _)) = parameters(query).find(|(_, value)| value.contains('\0')) {
+        refuse!(InvalidInput, "`{name}` contains NUL; take it out");
+    }
+    Ok(serde_html_form::Deserializer::new(parameters(query)))
 }
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {

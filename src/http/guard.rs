@@ -17,19 +17,19 @@ use utoipa_axum::router::OpenApiRouter;
 use super::{App, body, openapi, problem};
 use crate::{
     auth::{Credential, Role},
+    engine::IdempotencyKey,
     engine::Intent,
     error::Result,
     ranking::history::chain::Hash,
     refusal::refuse,
-    service::Service,
-    store::idempotency::Key,
+    shop::Shop,
 };
 
 pub const SESSION_COOKIE: &str = "endcap_session";
 const MAX_KEY_BYTES: usize = 255;
 
 #[derive(Clone, Copy)]
-pub struct Access {
+pub struct Admission {
     /// The least role; `None` for an open route.
     pub role: Option<Role>,
     pub body_limit: usize,
@@ -40,17 +40,17 @@ pub type Caller = Arc<Credential>;
 
 struct Guard {
     app: App,
-    access: Access,
+    admission: Admission,
     /// The routes that read a query. On any other, ignoring one could turn a dry run into a write.
     queried: HashSet<(Method, String)>,
 }
 
-pub fn protect(app: &App, access: Access, routes: OpenApiRouter<App>) -> Router<App> {
+pub fn protect(app: &App, admission: Admission, routes: OpenApiRouter<App>) -> Router<App> {
     let (router, mut document) = routes.split_for_parts();
     let queried = openapi::operations(&mut document)
         .filter(|(.., operation)| openapi::reads_query(operation));
     let queried = queried.map(|(method, path, _)| (method, path.to_owned())).collect();
-    let guard = Arc::new(Guard { app: app.clone(), access, queried });
+    let guard = Arc::new(Guard { app: app.clone(), admission, queried });
     router
         .route_layer(DefaultBodyLimit::disable())
         .route_layer(middleware::from_fn_with_state(guard, admit))
@@ -62,10 +62,10 @@ async fn admit(
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    let (Guard { app, access, queried }, (mut parts, body)) = (&*guard, request.into_parts());
+    let (Guard { app, admission, queried }, (mut parts, body)) = (&*guard, request.into_parts());
     let mut caller = None;
-    if let Some(role) = access.role {
-        let found = caller.insert(authenticate(&app.service, &parts.headers).await?);
+    if let Some(role) = admission.role {
+        let found = caller.insert(authenticate(&app.shop, &parts.headers).await?);
         require(found, role)?;
         parts.extensions.insert(found.clone());
         let method = if parts.method == Method::HEAD { Method::GET } else { parts.method.clone() };
@@ -83,22 +83,17 @@ async fn admit(
         refuse!(Forbidden, "a write from another site's page is refused");
     }
     let budget = if caller.is_some() { &app.body_budget } else { &app.strangers_budget };
-    let (bytes, share) = body::read(body, access.body_limit, budget).await?;
+    let (bytes, share) = body::read(body, admission.body_limit, budget).await?;
     if let Some(caller) = caller {
         let key = idempotency_key(&caller, &parts, &bytes)?;
-        parts.extensions.insert(Intent { key, ..Intent::by(&caller.name) });
+        parts.extensions.insert(Intent { key, ..Intent::by(caller.actor()) });
     }
     // The server drops a handler whose client went away; a write must still commit and publish.
     let write = async move {
         let _share = share;
         next.run(Request::from_parts(parts, bytes.into())).await
     };
-    Ok(app
-        .service
-        .tasks
-        .spawn(write.in_current_span())
-        .await
-        .unwrap_or_else(|_| problem::internal()))
+    Ok(app.shop.tasks.spawn(write.in_current_span()).await.unwrap_or_else(|_| problem::internal()))
 }
 
 pub fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
@@ -106,12 +101,12 @@ pub fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
     scheme.eq_ignore_ascii_case(b"Bearer ").then(|| token.trim_ascii())
 }
 
-pub async fn authenticate(service: &Service, headers: &HeaderMap) -> Result<Caller> {
+pub async fn authenticate(shop: &Shop, headers: &HeaderMap) -> Result<Caller> {
     if let Some(token) = bearer(headers) {
-        return service.authenticate_token(token).await;
+        return shop.access.authenticate_token(token).await;
     }
     match CookieJar::from_headers(headers).get(SESSION_COOKIE) {
-        Some(cookie) => service.authenticate_session(cookie.value()).await.map(Arc::new),
+        Some(cookie) => shop.access.authenticate_session(cookie.value()).await.map(Arc::new),
         None => refuse!(
             Unauthenticated,
             "send `Authorization: Bearer TOKEN`; `endcap token create` makes a token"
@@ -143,7 +138,11 @@ fn is_cross_site(headers: &HeaderMap) -> bool {
     }
 }
 
-fn idempotency_key(caller: &Credential, parts: &Parts, body: &[u8]) -> Result<Option<Key>> {
+fn idempotency_key(
+    caller: &Credential,
+    parts: &Parts,
+    body: &[u8],
+) -> Result<Option<IdempotencyKey>> {
     let Some(key) = parts.headers.get("idempotency-key") else { return Ok(None) };
     let Some(key) = key.to_str().ok().filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len())) else {
         refuse!(InvalidInput, "an Idempotency-Key has 1 to {MAX_KEY_BYTES} ASCII characters");
@@ -151,5 +150,5 @@ fn idempotency_key(caller: &Credential, parts: &Parts, body: &[u8]) -> Result<Op
     let (method, path, query) =
         (&parts.method, parts.uri.path(), parts.uri.query().unwrap_or_default());
     let request = Hash::of(format!("{method} {path}?{query} {}", Hash::of(body)));
-    Ok(Some(Key { caller: caller.id, key: key.into(), request }))
+    Ok(Some(IdempotencyKey { caller: caller.id, key: key.into(), request }))
 }

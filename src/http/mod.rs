@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 use tower_http::{catch_panic::CatchPanicLayer, cors::CorsLayer};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use crate::{ranking::MetricId, refusal::Code, service::Service};
+use crate::{ranking::MetricId, refusal::Code, shop::Shop};
 
 pub use openapi::document;
 pub use server::serve;
@@ -45,7 +45,7 @@ pub struct Options {
 pub struct App(Arc<Shared>);
 
 pub struct Shared {
-    service: Service,
+    shop: Shop,
     options: Options,
     /// See [`body::read`].
     body_budget: Arc<Semaphore>,
@@ -61,9 +61,9 @@ impl Deref for App {
 }
 
 impl App {
-    pub fn new(service: Service, options: Options) -> Self {
+    pub fn new(shop: Shop, options: Options) -> Self {
         Self(Arc::new(Shared {
-            service,
+            shop,
             options,
             body_budget: Arc::new(Semaphore::new(body::BUDGET)),
             strangers_budget: Arc::new(Semaphore::new(body::STRANGERS_BUDGET)),
@@ -85,7 +85,7 @@ impl App {
             .max_age(std::time::Duration::from_secs(7200));
         let api = routes::table()
             .into_iter()
-            .map(|(access, routes)| guard::protect(self, access, routes));
+            .map(|(admission, routes)| guard::protect(self, admission, routes));
         api.fold(Router::new(), Router::merge)
             .method_not_allowed_fallback(async || {
                 Code::MethodNotAllowed.because("this route has no such method; see /docs")

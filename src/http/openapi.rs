@@ -16,8 +16,8 @@ use crate::{
     ranking::{
         Action,
         leaders::{Figure, Interval, period::Period},
+        plan::PlanStatus,
     },
-    store::plans::PlanStatus,
 };
 
 #[derive(OpenApi)]
@@ -55,13 +55,13 @@ pub fn document() -> openapi::OpenApi {
         ))
         .build();
 
-    for (access, routes) in routes::table() {
+    for (admission, routes) in routes::table() {
         let mut part = routes.into_openapi();
         for (method, _, operation) in operations(&mut part) {
             operation.responses.responses.insert("default".into(), problem.clone().into());
             operation.security =
-                access.role.map(|role| vec![SecurityRequirement::new("token", [role.as_ref()])]);
-            if access.role.is_some() && !method.is_safe() {
+                admission.role.map(|role| vec![SecurityRequirement::new("token", [role.as_ref()])]);
+            if admission.role.is_some() && !method.is_safe() {
                 operation.parameters.get_or_insert_default().push(key.clone().into());
             }
         }

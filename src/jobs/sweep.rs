@@ -5,25 +5,25 @@ use std::time::Duration;
 
 use tokio::time::{MissedTickBehavior, interval};
 
-use crate::service::Service;
+use crate::mirror::Mirror;
 
 const TICK: Duration = Duration::from_millis(250);
 const CHECKS_PER_TICK: usize = 100;
 
-pub async fn run(service: Service) {
+pub async fn run(mirror: Mirror) {
     let mut ticks = interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut unchecked = Vec::new();
     loop {
         ticks.tick().await;
-        if service.reconnect_redis().await.is_err() {
+        if mirror.redis.reconnect().await.is_err() {
             continue;
         }
         if unchecked.is_empty() {
-            unchecked = service.watch.mirrors();
+            unchecked = mirror.watch.mirrored();
         }
         let batch = unchecked.split_off(unchecked.len().saturating_sub(CHECKS_PER_TICK));
         // A failure trips the breaker, and the next round comes back to what was missed.
-        futures_util::future::join_all(batch.into_iter().map(|one| service.check_redis(one))).await;
+        futures_util::future::join_all(batch.into_iter().map(|one| mirror.check_redis(one))).await;
     }
 }

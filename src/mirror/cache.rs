@@ -1,4 +1,4 @@
-//! A cache of encoded pages, each good for as long as its subject has the tag it was built for.
+//! A cache of encoded pages, each good for as long as its subject has the digest it was built for.
 
 use std::{sync::Arc, time::Instant};
 
@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 
 use crate::{
     error::{Error, Result},
-    queue::Turns,
+    queue::Queues,
     ranking::{Version, history::chain::Hash},
     refusal::Code,
 };
@@ -22,10 +22,10 @@ const ENTRY_OVERHEAD: usize = 600;
 pub struct Encoded {
     pub body: Bytes,
     pub etag: Bytes,
-    pub(crate) version: Version,
-    /// The page is at least as new as its subject was with this tag, and as at this moment.
-    pub(crate) tag: i64,
-    pub(crate) started: Instant,
+    pub version: Version,
+    /// The page is at least as new as its subject was with this digest, and as at this moment.
+    pub digest: i64,
+    pub started: Instant,
 }
 
 pub struct Answer {
@@ -43,14 +43,14 @@ pub enum Fill {
 pub struct Pages<K> {
     cache: Cache<K, Arc<Encoded>>,
     /// Merges concurrent fills of one page.
-    turns: Turns<K>,
+    queues: Queues<K>,
     fills: Semaphore,
 }
 
 impl Encoded {
-    pub(crate) fn new(page: &impl Serialize, version: Version, tag: i64, started: Instant) -> Self {
+    pub fn new(page: &impl Serialize, version: Version, digest: i64, started: Instant) -> Self {
         let body = serde_json::to_vec(page).expect("a page is JSON").into_boxed_slice();
-        Self { etag: etag(&body), body: body.into(), version, tag, started }
+        Self { etag: etag(&body), body: body.into(), version, digest, started }
     }
 }
 
@@ -67,13 +67,13 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
             .eviction_policy(EvictionPolicy::lru());
         Self {
             cache: cache.build(),
-            turns: Turns::default(),
+            queues: Queues::default(),
             fills: Semaphore::new(CONCURRENT_FILLS),
         }
     }
 
-    pub fn get(&self, key: &K, tag: i64) -> Option<Arc<Encoded>> {
-        self.cache.get(key).filter(|page| page.tag == tag)
+    pub fn get(&self, key: &K, digest: i64) -> Option<Arc<Encoded>> {
+        self.cache.get(key).filter(|page| page.digest == digest)
     }
 
     /// The cached page if it is current or was started after it was `asked` for, else what `fill`
@@ -91,7 +91,7 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
         if let Some(page) = current() {
             return Ok(Answer { page, stale: !fresh });
         }
-        let _turn = self.turns.take(key.clone()).await;
+        let _turn = self.queues.wait_for_turn(key.clone()).await;
         if let Some(page) = current() {
             return Ok(Answer { page, stale: !fresh });
         }

@@ -8,16 +8,19 @@ use futures_util::{
     stream::{self, BoxStream},
 };
 
+use super::Mirror;
 use crate::{
-    ranking::{CategoryId, MetricId, SoldOut, leaders::MetricStamp},
-    redis::{Edits, Group, category::Stamp},
-    service::Service,
+    ranking::{
+        CategoryId, MetricId, SoldOut, Stamp,
+        leaders::{Metric, MetricStamp},
+    },
+    redis::{Edits, Group},
     store::{
         BATCH, Db, Result,
         categories::{self, Category},
         changes, leaders, locks,
         members::{self, Listing},
-        metrics::{self, Metric},
+        metrics,
     },
 };
 
@@ -27,13 +30,13 @@ const TALLIES_PER_STEP: usize = 50;
 
 /// A thing that has a group of keys in Redis.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Mirror {
+pub enum Mirrored {
     Category(CategoryId),
     Metric(MetricId),
 }
 
-/// One committed state of a [`Mirror`].
-pub enum State {
+/// One committed state of a [`Mirrored`].
+pub enum Committed {
     Category(Category),
     Metric(Metric),
 }
@@ -41,7 +44,7 @@ pub enum State {
 /// Edits that make sense only once all are applied, each small enough for one script.
 pub type Steps<'a> = BoxStream<'a, Result<Edits>>;
 
-impl fmt::Display for Mirror {
+impl fmt::Display for Mirrored {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Category(id) => write!(f, "category {id}"),
@@ -50,29 +53,29 @@ impl fmt::Display for Mirror {
     }
 }
 
-impl Service {
-    pub(crate) fn group(&self, mirror: &Mirror) -> Group<'_> {
-        match mirror {
-            Mirror::Category(id) => self.redis.category(id).0,
-            Mirror::Metric(id) => self.redis.metric(id),
+impl Mirror {
+    pub fn group(&self, mirrored: &Mirrored) -> Group<'_> {
+        match mirrored {
+            Mirrored::Category(id) => self.redis.category(id).0,
+            Mirrored::Metric(id) => self.redis.metric(id),
         }
     }
 
     /// The stamp that Redis should have, by what this instance last saw.
-    pub(crate) fn expected_stamp(&self, mirror: &Mirror) -> Option<String> {
-        match mirror {
-            Mirror::Category(id) => {
+    pub fn expected_stamp(&self, mirrored: &Mirrored) -> Option<String> {
+        match mirrored {
+            Mirrored::Category(id) => {
                 let category = self.watch.category(id).filter(|known| !known.settings.deleted)?;
                 Some(category.stamp().to_string())
             }
-            Mirror::Metric(id) => Some(self.watch.metric(id)?.to_string()),
+            Mirrored::Metric(id) => Some(self.watch.metric(id)?.to_string()),
         }
     }
 }
 
-impl Mirror {
+impl Mirrored {
     /// Opens the transaction of a catch-up.
-    pub(crate) async fn begin(&self, db: &Db) -> Result<()> {
+    pub async fn begin(&self, db: &Db) -> Result<()> {
         match self {
             Self::Category(_) => db.snapshot().await,
             // It takes many steps, which two instances must not interleave.
@@ -81,7 +84,7 @@ impl Mirror {
     }
 
     /// Opens a transaction during which nobody publishes a newer state.
-    pub(crate) async fn hold(&self, db: &Db) -> Result<()> {
+    pub async fn hold(&self, db: &Db) -> Result<()> {
         db.begin().await?;
         match self {
             Self::Category(id) => categories::lock(db, std::slice::from_ref(id)).await.map(drop),
@@ -90,7 +93,7 @@ impl Mirror {
     }
 
     /// A category catches up in one step, but a metric can take seconds.
-    pub(crate) async fn wait_for_catch_up(&self, db: &Db) -> Result<()> {
+    pub async fn wait_for_catch_up(&self, db: &Db) -> Result<()> {
         match self {
             Self::Category(_) => Ok(()),
             // Outside a transaction, the lock is let go at once.
@@ -99,17 +102,18 @@ impl Mirror {
     }
 
     /// `None` if Redis should hold nothing of it.
-    pub(crate) async fn read(&self, db: &Db) -> Result<Option<State>> {
+    pub async fn read(&self, db: &Db) -> Result<Option<Committed>> {
         Ok(match self {
-            Self::Category(id) => {
-                categories::get(db, id).await?.filter(|c| !c.settings.deleted).map(State::Category)
-            }
-            Self::Metric(id) => metrics::get(db, id).await?.map(State::Metric),
+            Self::Category(id) => categories::get(db, id)
+                .await?
+                .filter(|c| !c.settings.deleted)
+                .map(Committed::Category),
+            Self::Metric(id) => metrics::get(db, id).await?.map(Committed::Metric),
         })
     }
 }
 
-impl State {
+impl Committed {
     pub fn stamp(&self) -> String {
         match self {
             Self::Category(category) => category.stamp().to_string(),

@@ -2,41 +2,42 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use super::{mirrored::Mirror, view::View};
+use super::{Mirror, mirrored::Mirrored, view::View};
 use crate::{
+    compute::compute,
     error::Result,
     ranking::{
-        Lane, Member, Slot,
+        Lane, Member, Slot, Stamp,
         order::served::{Shape, Shelf},
     },
-    redis::{
-        self,
-        category::{LiveCategory, Stamp},
-    },
-    service::Service,
+    redis::{self, category::CategoryGroup},
     store::{self, BATCH, Db},
 };
 
 pub struct Order<'a> {
-    service: &'a Service,
+    mirror: Option<&'a Mirror>,
     view: &'a View,
     pub sql: store::order::Order<'a>,
 }
 
-impl Service {
-    pub(crate) fn order<'a>(&'a self, db: &'a Db, view: &'a View) -> Order<'a> {
-        Order { service: self, view, sql: view.in_postgres(db) }
+impl Mirror {
+    pub fn order<'a>(&'a self, db: &'a Db, view: &'a View) -> Order<'a> {
+        Order { mirror: Some(self), view, sql: view.in_postgres(db) }
     }
 }
 
-impl Order<'_> {
+impl<'a> Order<'a> {
+    pub fn in_postgres(db: &'a Db, view: &'a View) -> Self {
+        Self { mirror: None, view, sql: view.in_postgres(db) }
+    }
+
     /// The ranks of members of a lane, given with their scores there.
     pub async fn ranks(&self, lane: Lane, slots: &[Slot]) -> Result<Vec<usize>> {
         if slots.is_empty() {
             return Ok(vec![]);
         }
-        if let Some((live, stamp)) = self.live(slots.len())
-            && let Some(ranks) = self.found(live.ranks(stamp, lane, slots).await)
+        if let Some((in_redis, stamp)) = self.in_redis(slots.len())
+            && let Some(ranks) = self.found(in_redis.ranks(stamp, lane, slots).await)
         {
             return Ok(ranks);
         }
@@ -57,8 +58,8 @@ impl Order<'_> {
         if ranks.is_empty() {
             return Ok(vec![]);
         }
-        if let Some((live, stamp)) = self.live(ranks.len())
-            && let Some(slots) = self.found(live.at(stamp, lane, ranks).await)
+        if let Some((in_redis, stamp)) = self.in_redis(ranks.len())
+            && let Some(slots) = self.found(in_redis.at(stamp, lane, ranks).await)
         {
             return Ok(slots);
         }
@@ -90,8 +91,8 @@ impl Order<'_> {
     }
 
     pub async fn shape(&self) -> Result<Shape> {
-        if let Some((live, stamp)) = self.live(0) {
-            let top = live.top(0, 0).await.map(|top| top.filter(|top| top.stamp == stamp));
+        if let Some((in_redis, stamp)) = self.in_redis(0) {
+            let top = in_redis.top(0, 0).await.map(|top| top.filter(|top| top.stamp == stamp));
             if let Some(top) = self.found(top) {
                 return Ok(top.shape);
             }
@@ -106,7 +107,7 @@ impl Order<'_> {
     /// The whole category in memory. Needs a transaction.
     pub async fn shelf(&self) -> Result<Shelf> {
         let members = self.sql.members().await?;
-        Ok(crate::service::compute(members.len(), || Shelf::new(members, self.view.sold_out)))
+        Ok(compute(members.len(), || Shelf::new(members, self.view.sold_out)))
     }
 
     fn is_current(&self) -> bool {
@@ -114,15 +115,15 @@ impl Order<'_> {
     }
 
     /// A script that read very many members would stall Redis for everyone.
-    fn live(&self, members: usize) -> Option<(LiveCategory<'_>, Stamp)> {
+    fn in_redis(&self, members: usize) -> Option<(CategoryGroup<'_>, Stamp)> {
         let category = &self.view.category;
-        (self.is_current() && members <= BATCH)
-            .then(|| (self.service.redis.category(&category.id), category.stamp()))
+        let mirror = self.mirror.filter(|_| self.is_current() && members <= BATCH)?;
+        Some((mirror.redis.category(&category.id), category.stamp()))
     }
 
     fn found<T>(&self, answer: redis::Result<Option<T>>) -> Option<T> {
         if matches!(answer, Ok(None)) {
-            drop(self.service.repair(Mirror::Category(self.view.category.id.clone())));
+            drop(self.mirror?.repair(Mirrored::Category(self.view.category.id.clone())));
         }
         answer.ok().flatten()
     }

@@ -8,11 +8,14 @@ use futures_util::{
 };
 use parking_lot::Mutex;
 
-use super::mirrored::{Mirror, State, Steps};
+use super::{
+    Mirror,
+    mirrored::{Committed, Mirrored, Steps},
+};
 use crate::{
-    queue::Turns,
+    queue::Queues,
+    ranking::leaders::Metric,
     redis::{self, Edits, Group},
-    service::Service,
     store::{self, Db, Pool},
 };
 
@@ -25,9 +28,9 @@ pub struct Repairs {
     // Their sizes cap how many run at once. A move may wait for its category, but never for a metric.
     categories: Pool,
     metrics: Pool,
-    turns: Turns<Mirror>,
+    queues: Queues<Mirrored>,
     /// Repairs that have not started, and so will see every write up to now.
-    waiting: Mutex<HashMap<Mirror, Repair>>,
+    waiting: Mutex<HashMap<Mirrored, Repair>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -44,64 +47,62 @@ type Result<T> = std::result::Result<T, RepairError>;
 
 impl Repairs {
     pub fn new(categories: Pool, metrics: Pool) -> Self {
-        Self { categories, metrics, turns: Turns::default(), waiting: Mutex::default() }
+        Self { categories, metrics, queues: Queues::default(), waiting: Mutex::default() }
     }
 
-    async fn connection(&self, mirror: &Mirror) -> store::Result<Db> {
-        match mirror {
-            Mirror::Category(_) => self.categories.get().await,
-            Mirror::Metric(_) => self.metrics.get().await,
+    async fn connection(&self, mirrored: &Mirrored) -> store::Result<Db> {
+        match mirrored {
+            Mirrored::Category(_) => self.categories.get().await,
+            Mirrored::Metric(_) => self.metrics.get().await,
         }
     }
 }
 
-impl Service {
+impl Mirror {
     /// Starts a repair, or joins one that is yet to start. It runs whether or not it is awaited.
-    pub(crate) fn repair(&self, mirror: Mirror) -> Repair {
-        let start = |mirror: &Mirror| {
-            let (service, mirror) = (self.clone(), mirror.clone());
+    pub fn repair(&self, mirrored: Mirrored) -> Repair {
+        let start = |mirrored: &Mirrored| {
+            let (mirror, mirrored) = (self.clone(), mirrored.clone());
             let task = self.tasks.spawn(async move {
-                let _turn = service.repairs.turns.take(mirror.clone()).await;
-                service.repairs.waiting.lock().remove(&mirror);
-                match service.synchronize(&mirror).await {
+                let _turn = mirror.repairs.queues.wait_for_turn(mirrored.clone()).await;
+                mirror.repairs.waiting.lock().remove(&mirrored);
+                match mirror.synchronize(&mirrored).await {
                     Ok(()) | Err(RepairError::Redis(redis::Error::Disconnected)) => {}
-                    Err(error) => tracing::warn!(%mirror, %error, "could not repair Redis"),
+                    Err(error) => tracing::warn!(%mirrored, %error, "could not repair Redis"),
                 }
             });
             task.map(drop).boxed().shared()
         };
-        self.repairs.waiting.lock().entry(mirror).or_insert_with_key(start).clone()
+        self.repairs.waiting.lock().entry(mirrored).or_insert_with_key(start).clone()
+    }
+
+    /// A metric reaches Redis by catching up, whether or not these repairs are awaited.
+    pub fn publish_metrics(&self, committed: Vec<Metric>) -> Vec<Repair> {
+        self.watch.committed_metrics(&committed);
+        committed.into_iter().map(|metric| self.repair(Mirrored::Metric(metric.id))).collect()
     }
 
     /// Starts a repair unless Redis holds what this instance last saw.
-    pub async fn check_redis(&self, mirror: Mirror) -> redis::Result<()> {
-        let expected = self.expected_stamp(&mirror);
-        if self.group(&mirror).stamp().await? != expected && self.watch.is_fresh() {
-            drop(self.repair(mirror));
+    pub async fn check_redis(&self, mirrored: Mirrored) -> redis::Result<()> {
+        let expected = self.expected_stamp(&mirrored);
+        if self.group(&mirrored).stamp().await? != expected && self.watch.is_fresh() {
+            drop(self.repair(mirrored));
         }
         Ok(())
     }
 
-    pub async fn reconnect_redis(&self) -> redis::Result<()> {
-        self.redis.reconnect().await
-    }
-
-    pub fn has_redis(&self) -> bool {
-        self.redis.is_connected()
-    }
-
-    async fn synchronize(&self, mirror: &Mirror) -> Result<()> {
+    async fn synchronize(&self, mirrored: &Mirrored) -> Result<()> {
         if !self.redis.is_connected() {
             return Ok(());
         }
-        let (db, live) = (self.repairs.connection(mirror).await?, self.group(mirror));
+        let (db, group) = (self.repairs.connection(mirrored).await?, self.group(mirrored));
         for _ in 0..ROUNDS {
-            mirror.begin(&db).await?;
+            mirrored.begin(&db).await?;
             // Read before Postgres, so that a stamp ahead of it cannot be a newer commit.
-            let applied = match (live.stamp().await?, mirror.read(&db).await?) {
+            let applied = match (group.stamp().await?, mirrored.read(&db).await?) {
                 (Some(found), Some(state)) if found == state.stamp() => Some(true),
                 (Some(found), Some(state)) => {
-                    let applied = catch_up(&db, &live, &found, &state).await?;
+                    let applied = catch_up(&db, &group, &found, &state).await?;
                     metrics::counter!("endcap_redis_repairs_total", "kind" => "catch_up")
                         .increment(u64::from(applied == Some(true)));
                     applied
@@ -112,25 +113,25 @@ impl Service {
             match applied {
                 Some(true) => break,
                 Some(false) => {}
-                None => return self.rebuild_with(&db, mirror).await,
+                None => return self.rebuild_with(&db, mirrored).await,
             }
         }
         Ok(())
     }
 
-    pub(crate) async fn rebuild_now(&self, mirror: &Mirror) -> Result<()> {
+    pub async fn rebuild_now(&self, mirrored: &Mirrored) -> Result<()> {
         self.redis.reconnect().await?;
-        let _turn = self.repairs.turns.take(mirror.clone()).await;
-        self.rebuild_with(&self.repairs.connection(mirror).await?, mirror).await
+        let _turn = self.repairs.queues.wait_for_turn(mirrored.clone()).await;
+        self.rebuild_with(&self.repairs.connection(mirrored).await?, mirrored).await
     }
 
-    async fn rebuild_with(&self, db: &Db, mirror: &Mirror) -> Result<()> {
-        let live = self.group(mirror);
+    async fn rebuild_with(&self, db: &Db, mirrored: &Mirrored) -> Result<()> {
+        let group = self.group(mirrored);
         for _ in 0..ROUNDS {
             db.snapshot().await?;
-            let Some(state) = mirror.read(db).await? else { return Ok(live.remove().await?) };
-            let staged = live.stage(&state.stamp()).await?;
-            let installed = fill_and_install(db, mirror, &state, &staged, &live).await;
+            let Some(state) = mirrored.read(db).await? else { return Ok(group.remove().await?) };
+            let staged = group.stage(&state.stamp()).await?;
+            let installed = fill_and_install(db, mirrored, &state, &staged, &group).await;
             if !matches!(installed, Ok(true)) {
                 staged.remove().await.ok();
             }
@@ -148,10 +149,10 @@ impl Service {
 /// Starts in the snapshot that `state` was read in, and ends in a transaction.
 async fn fill_and_install(
     db: &Db,
-    mirror: &Mirror,
-    state: &State,
+    mirrored: &Mirrored,
+    state: &Committed,
     staged: &Group<'_>,
-    live: &Group<'_>,
+    group: &Group<'_>,
 ) -> Result<bool> {
     let stamp = state.stamp();
     if !advance(staged, &stamp, &stamp, state.contents(db, Edits::onto_empty).await?).await? {
@@ -160,14 +161,14 @@ async fn fill_and_install(
     db.rollback().await?;
 
     // Publishers wait for this last step, so a slow rebuild cannot bury what they published.
-    mirror.hold(db).await?;
-    let Some(now) = mirror.read(db).await? else { return Ok(false) };
+    mirrored.hold(db).await?;
+    let Some(now) = mirrored.read(db).await? else { return Ok(false) };
     Ok(catch_up(db, staged, &stamp, &now).await? == Some(true)
-        && live.install(staged, &now.stamp()).await?)
+        && group.install(staged, &now.stamp()).await?)
 }
 
 /// Whether the group was at `from`, and so is now at `to`. `None` if only a rebuild leads there.
-async fn catch_up(db: &Db, group: &Group<'_>, from: &str, to: &State) -> Result<Option<bool>> {
+async fn catch_up(db: &Db, group: &Group<'_>, from: &str, to: &Committed) -> Result<Option<bool>> {
     let Some(steps) = to.since(db, from).await? else { return Ok(None) };
     advance(group, from, &to.stamp(), steps).await.map(Some)
 }

@@ -7,7 +7,6 @@ use crate::{
     error::Result,
     ranking::{CategoryId, SoldOut, Time, Version},
     refusal::{Code, Refusal, refuse},
-    service::Service,
     store::{
         Db,
         categories::{self, Category},
@@ -101,15 +100,6 @@ impl View {
         let settings = changes::settings_at(db, id, version).await?;
         let sold_out = settings.map(|settings| settings.sold_out).unwrap_or_default();
         Ok(Self { category, version, sold_out })
-    }
-}
-
-impl Service {
-    /// A connection whose reads all see one committed state.
-    pub(crate) async fn snapshot(&self) -> Result<Db> {
-        let db = self.reader().await?;
-        db.snapshot().await?;
-        Ok(db)
     }
 }
 

@@ -6,7 +6,7 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use serde::Serialize;
 use tokio::{
     sync::{Notify, broadcast, watch},
@@ -14,15 +14,20 @@ use tokio::{
 };
 use utoipa::ToSchema;
 
-use super::mirrored::Mirror;
+use super::{cache::unreachable, mirrored::Mirrored, view::no_category};
 use crate::{
     auth::Credential,
-    ranking::{CategoryId, MetricId, Time, Version, history::chain::Hash, leaders::MetricStamp},
-    redis::category::Stamp,
-    service::Service,
-    store::{self, Pool, categories::Category, metrics::Metric, poll, tokens},
+    clock::Clock,
+    error::Result,
+    ranking::{
+        CategoryId, MetricId, Time, Version,
+        history::chain::Hash,
+        leaders::{Metric, MetricStamp},
+    },
+    store::{self, Database, Pool, categories::Category, jobs::Due, poll, tokens},
 };
 
+const POLL_TIMEOUT: Duration = Duration::from_secs(3);
 const INTERVAL: Duration = Duration::from_millis(250);
 /// Requests can hurry the next poll, but only this much.
 const LEAST_INTERVAL: Duration = Duration::from_millis(50);
@@ -40,15 +45,16 @@ pub struct FeedEvent {
 }
 
 pub struct Watch {
+    database: Database,
     pool: Pool,
     known: RwLock<Known>,
     hurry: Notify,
     /// When the last finished poll started.
     polled: watch::Sender<Instant>,
     feed: broadcast::Sender<FeedEvent>,
-    pub plans_due: Notify,
-    pub expired: Notify,
-    pub crowded: Notify,
+    /// Each job's query, and how it is called when it has work.
+    jobs: Mutex<Vec<(Due, Arc<Notify>)>>,
+    clock: Clock,
 }
 
 #[derive(Default)]
@@ -67,7 +73,7 @@ struct Known {
 #[derive(Default)]
 pub struct Seen {
     at: Option<Time>,
-    tags: HashMap<CategoryId, i64>,
+    digests: HashMap<CategoryId, i64>,
     tokens: Option<i64>,
 }
 
@@ -78,23 +84,17 @@ impl Known {
     }
 }
 
-impl Category {
-    pub fn stamp(&self) -> Stamp {
-        Stamp { version: self.version, head: self.head, revision: self.revisions[0] }
-    }
-}
-
 impl Watch {
-    pub(crate) fn new(pool: Pool) -> Self {
+    pub fn new(database: &Database, clock: Clock) -> Self {
         Self {
-            pool,
+            database: database.clone(),
+            pool: database.pool(1, POLL_TIMEOUT),
             known: RwLock::default(),
             hurry: Notify::new(),
             polled: watch::Sender::new(Instant::now()),
             feed: broadcast::Sender::new(16_384),
-            plans_due: Notify::new(),
-            expired: Notify::new(),
-            crowded: Notify::new(),
+            jobs: Mutex::default(),
+            clock,
         }
     }
 
@@ -103,7 +103,7 @@ impl Watch {
     }
 
     /// Why Postgres is taken to be down: the lease is over, and the last poll failed.
-    pub fn outage(&self) -> Option<String> {
+    fn outage(&self) -> Option<String> {
         let failure = self.known.read().failure.clone();
         failure.filter(|_| !self.is_fresh())
     }
@@ -124,35 +124,69 @@ impl Watch {
         in_time && self.known.read().failure.is_none()
     }
 
+    /// From now on, each poll calls if this query has work that is due.
+    pub fn follow(&self, work: Due) -> Arc<Notify> {
+        let call = Arc::new(Notify::new());
+        self.jobs.lock().push((work, call.clone()));
+        call
+    }
+
+    /// Calls a job without waiting for the next poll.
+    pub fn call(&self, work: Due) {
+        let jobs = self.jobs.lock();
+        jobs.iter().filter(|(its, _)| *its == work).for_each(|(_, call)| call.notify_one());
+    }
+
     pub fn subscribe(&self) -> broadcast::Receiver<FeedEvent> {
         self.feed.subscribe()
     }
 
     /// Finds a deleted category too.
-    pub(crate) fn category(&self, id: &CategoryId) -> Option<Arc<Category>> {
+    pub fn category(&self, id: &CategoryId) -> Option<Arc<Category>> {
         self.known.read().categories.get(id).map(|(category, _)| category.clone())
     }
 
-    pub fn mirrors(&self) -> Vec<Mirror> {
-        let known = self.known.read();
-        let metrics = known.metrics.keys().cloned().map(Mirror::Metric);
-        known.categories.keys().cloned().map(Mirror::Category).chain(metrics).collect()
+    /// What is known of a category, and whether Postgres vouches for it.
+    pub async fn locate(
+        &self,
+        id: &CategoryId,
+        least: Option<Version>,
+    ) -> Result<(Arc<Category>, bool)> {
+        let known = || self.category(id).filter(|category| !category.settings.deleted);
+        let suffices = |category: &Arc<Category>| Some(category.version) >= least;
+        if self.is_fresh()
+            && let Some(category) = known().filter(suffices)
+        {
+            return Ok((category, true));
+        }
+        let fresh = self.refresh_briefly_if(known().filter(suffices).is_some()).await;
+        match known() {
+            Some(category) if fresh || suffices(&category) => Ok((category, fresh)),
+            None if fresh => Err(no_category(id).into()),
+            _ => Err(unreachable()),
+        }
     }
 
-    pub(crate) fn metric(&self, id: &MetricId) -> Option<MetricStamp> {
+    pub fn mirrored(&self) -> Vec<Mirrored> {
+        let known = self.known.read();
+        let metrics = known.metrics.keys().cloned().map(Mirrored::Metric);
+        known.categories.keys().cloned().map(Mirrored::Category).chain(metrics).collect()
+    }
+
+    pub fn metric(&self, id: &MetricId) -> Option<MetricStamp> {
         self.known.read().metrics.get(id).map(|(stamp, _)| *stamp)
     }
 
-    pub(crate) fn token(&self, hash: &Hash) -> Option<Arc<Credential>> {
+    pub fn token(&self, hash: &Hash) -> Option<Arc<Credential>> {
         self.known.read().tokens.get(hash).cloned()
     }
 
-    pub(crate) fn cursor_key(&self) -> Vec<u8> {
+    pub fn cursor_key(&self) -> Vec<u8> {
         self.known.read().cursor_key.clone()
     }
 
     /// Takes note of a write by this instance, which must serve it from now on.
-    pub(crate) fn committed(&self, category: Category) {
+    pub fn committed(&self, category: Category) {
         let mut known = self.known.write();
         let old = known.categories.get(&category.id);
         // By time, as a restore takes versions back.
@@ -161,36 +195,40 @@ impl Watch {
         }
     }
 
-    pub(crate) fn committed_metrics(&self, metrics: &[Metric]) {
+    pub fn committed_metrics(&self, metrics: &[Metric]) {
         let mut known = self.known.write();
         metrics.iter().for_each(|metric| known.join(metric, Instant::now()));
     }
 
     fn learn(&self, known: &mut Known, category: Category, read_at: Instant) {
         let event = FeedEvent { category: category.id.clone(), version: category.version };
-        let tag = category.tag;
+        let digest = category.digest;
         let old = known.categories.insert(category.id.clone(), (Arc::new(category), read_at));
-        if old.is_none_or(|(old, _)| old.tag != tag) {
+        if old.is_none_or(|(old, _)| old.digest != digest) {
             // Nobody may be listening.
             self.feed.send(event).ok();
         }
     }
 
-    async fn poll(&self, seen: &mut Seen, started: Instant) -> store::Result<()> {
-        let db = self.pool.get().await?;
-        let mut tags = |poll: &poll::Poll| {
-            seen.tags
-                .extend(poll.written.iter().map(|category| (category.id.clone(), category.tag)));
-            seen.tags.values().fold(0, |all, tag| all ^ tag)
+    async fn look(&self, seen: &mut Seen, started: Instant) -> store::Result<()> {
+        let db = self.pool.probe().await?;
+        let (jobs, calls): (Vec<_>, Vec<_>) = self.jobs.lock().iter().cloned().unzip();
+        let mut digests = |poll: &poll::Poll| {
+            seen.digests
+                .extend(poll.written.iter().map(|category| (category.id.clone(), category.digest)));
+            seen.digests.values().fold(0, |all, digest| all ^ digest)
         };
         // Recent writes usually explain everything. A long transaction or a restore does not.
         let last = seen.at.take().filter(|_| self.known.read().failure.is_none());
-        let mut found = poll::since(&db, last.map(|at| at - TimeDelta::seconds(1))).await?;
-        let whole = last.is_none() || tags(&found) != found.tags;
+        let mut found = poll::since(&db, last.map(|at| at - TimeDelta::seconds(1)), &jobs).await?;
+        let whole = last.is_none() || digests(&found) != found.digests;
         if whole {
-            found = poll::since(&db, None).await?;
-            seen.tags =
-                found.written.iter().map(|category| (category.id.clone(), category.tag)).collect();
+            found = poll::since(&db, None, &jobs).await?;
+            seen.digests = found
+                .written
+                .iter()
+                .map(|category| (category.id.clone(), category.digest))
+                .collect();
             let key = poll::cursor_key(&db).await?;
             self.known.write().cursor_key = key;
         }
@@ -206,7 +244,7 @@ impl Watch {
         if whole {
             known
                 .categories
-                .retain(|id, (_, read_at)| *read_at > started || seen.tags.contains_key(id));
+                .retain(|id, (_, read_at)| *read_at > started || seen.digests.contains_key(id));
         }
         for category in found.written {
             let own = known.categories.get(&category.id).filter(|(_, read_at)| *read_at > started);
@@ -218,53 +256,40 @@ impl Watch {
         found.metrics.iter().for_each(|metric| known.join(metric, started));
         known.lease_ends = Some(started + LEASE);
 
-        let jobs = [
-            (found.plans_due, &self.plans_due),
-            (found.expired, &self.expired),
-            (found.crowded, &self.crowded),
-        ];
-        jobs.into_iter().filter(|(has_work, _)| *has_work).for_each(|(_, job)| job.notify_one());
+        let now = self.clock.read(found.now);
+        let due = found.due.iter().zip(calls).filter(|(due, _)| due.is_some_and(|due| due <= now));
+        due.for_each(|(_, call)| call.notify_one());
         Ok(())
     }
-}
 
-impl Service {
     /// Polls Postgres once.
     pub async fn poll(&self, seen: &mut Seen) -> store::Result<()> {
         let started = Instant::now();
-        let result = self.watch.poll(seen, started).await;
+        let result = self.look(seen, started).await;
         let failure = result.as_ref().err().map(ToString::to_string);
-        let failed_before =
-            std::mem::replace(&mut self.watch.known.write().failure, failure).is_some();
+        let failed_before = std::mem::replace(&mut self.known.write().failure, failure).is_some();
         match (&result, failed_before) {
             (Err(error), false) => {
                 tracing::warn!(%error, "lost Postgres; serving the last known orders")
             }
             (Ok(()), true) => {
                 tracing::info!("Postgres is back");
-                [
-                    &self.writes,
-                    &self.reads,
-                    &self.storefront_reads,
-                    &self.signal_writes,
-                    &self.leader_reads,
-                ]
-                .into_iter()
-                .for_each(Pool::reset);
+                self.database.drop_idle();
             }
             _ => {}
         }
-        self.watch.polled.send_replace(started);
+        self.database.set_outage(self.outage());
+        self.polled.send_replace(started);
         result
     }
 
     /// Waits until the next poll is due.
     pub async fn poll_due(&self) {
-        let last = *self.watch.polled.borrow();
+        let last = *self.polled.borrow();
         sleep_until(last + LEAST_INTERVAL).await;
         tokio::select! {
             () = sleep_until(last + INTERVAL) => {}
-            () = self.watch.hurry.notified() => {}
+            () = self.hurry.notified() => {}
         }
     }
 }

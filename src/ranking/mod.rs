@@ -6,14 +6,22 @@ mod ids;
 pub mod leaders;
 mod numbers;
 pub mod order;
+pub mod plan;
 
+pub use catalog::Availability;
 pub use catalog::product::{Card, Product, ProductEdit};
+pub use history::{
+    chain::Hash,
+    change::{Actor, ActorKind, Cause, Change, Source},
+    stamp::Stamp,
+};
 pub use ids::{CategoryId, MetricId, ProductId, SignalId};
 pub use numbers::{Position, Score, Time, Version};
 pub use order::entry::{Action, Entry};
-pub use order::member::{Availability, Hide, Lane, Member, Pin, Slot, State};
+pub use order::member::{Hide, Lane, Member, Pin, Provenance, Slot, State};
 pub use order::op::{Op, Ops, Place};
 pub use order::settings::{NewProducts, Settings, SettingsEdit, SoldOut};
+pub use order::step::Step;
 
 pub const MAX_CATEGORY_SIZE: usize = 2_000_000;
 pub const MAX_PINS: usize = 1_000;

@@ -24,6 +24,7 @@ macro_rules! number {
 
 number! {
     /// How many changes a category has had.
+    #[derive(Default)]
     Version(i64)
 }
 
@@ -40,6 +41,11 @@ number! {
 impl Version {
     pub fn next(self) -> Self {
         Self(self.0 + 1)
+    }
+
+    /// No change has version 0, so that stands for none.
+    pub fn known(self) -> Option<Self> {
+        (self.0 != 0).then_some(self)
     }
 
     pub fn previous(self) -> Self {

@@ -1,47 +1,10 @@
 //! A category in Redis.
 
-use std::fmt;
-
 use super::{Edits, Group, Redis, Result, script};
 use crate::ranking::{
-    Action, Card, CategoryId, Entry, Lane, Member, ProductId, Score, Slot, SoldOut, Version,
-    history::chain::Hash,
+    Action, Card, CategoryId, Entry, Lane, Member, ProductId, Score, Slot, SoldOut, Stamp,
     order::served::{Shape, pin_position},
 };
-
-/// Names one committed state. A version alone would repeat after a database restore.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Stamp {
-    pub version: Version,
-    pub head: Hash,
-    /// The last catalog write that altered a member's details.
-    pub revision: i64,
-}
-
-impl Stamp {
-    pub fn parse(text: &str) -> Option<Self> {
-        let [version, head, revision] = text.split(':').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let head = Hash(hex::FromHex::from_hex(head).ok()?);
-        Some(Self {
-            version: Version(version.parse().ok()?),
-            head,
-            revision: revision.parse().ok()?,
-        })
-    }
-
-    /// Meaningful only between two states of the same history.
-    pub fn age(self) -> (Version, i64) {
-        (self.version, self.revision)
-    }
-}
-
-impl fmt::Display for Stamp {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.version, self.head, self.revision)
-    }
-}
 
 /// A page of the served order, from one version.
 pub struct Top {
@@ -69,17 +32,17 @@ impl Edits {
     }
 }
 
-pub struct LiveCategory<'a>(pub Group<'a>);
+pub struct CategoryGroup<'a>(pub Group<'a>);
 
 impl Redis {
-    pub fn category(&self, id: &CategoryId) -> LiveCategory<'_> {
+    pub fn category(&self, id: &CategoryId) -> CategoryGroup<'_> {
         // In the order of `Lane`.
         let lanes = ["", ":flowing", ":pinned", ":sunk"];
-        LiveCategory(self.group(&format!("ranking:category:{{{id}}}"), &lanes))
+        CategoryGroup(self.group(&format!("ranking:category:{{{id}}}"), &lanes))
     }
 }
 
-impl LiveCategory<'_> {
+impl CategoryGroup<'_> {
     /// Publishes a change that brings no new details. False unless Redis is at the stamp `from`.
     pub async fn publish(
         &self,

@@ -24,7 +24,7 @@ fn ranking(period: Interval, by: Figure) -> usize {
 }
 
 /// Part of a ranking, from one state.
-pub struct Leaders {
+pub struct Excerpt {
     pub stamp: MetricStamp,
     /// `None` if the scores cannot be trusted to order the figures.
     pub ranked: Option<Vec<Ranked>>,
@@ -59,7 +59,7 @@ impl Redis {
         board: &Board,
         public: bool,
         slice: &Slice,
-    ) -> Result<Option<Leaders>> {
+    ) -> Result<Option<Excerpt>> {
         let set = FIRST_SET + ranking(board.period, board.by);
         let slice = match slice {
             Slice::Page { offset, limit } => (*offset, *limit, None),
@@ -80,7 +80,7 @@ impl Redis {
                 Some(Ranked { rank, card, figures: periods[board.period as usize].clone() })
             };
             let ranked: Option<_> = items.iter().enumerate().map(read).collect();
-            Some(Leaders {
+            Some(Excerpt {
                 stamp: MetricStamp::parse(&stamp)?,
                 ranked: ranked.filter(|_| inexact == 0),
             })

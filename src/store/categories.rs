@@ -1,10 +1,13 @@
 //! The `categories` table. A category's row is also its writers' lock.
 
+use chrono::TimeDelta;
 use tokio_postgres::Row;
 
 use super::{Db, Result, containing, named_like};
-use crate::ranking::{CategoryId, Settings, Time, Version, history::chain::Hash};
+use crate::ranking::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
+pub(super) const CATEGORY: &str =
+    "id, name, new_products, sold_out, deleted, size, version, head, revisions, digest, written_at";
 /// Redis can catch up on details from any of this many revisions; further behind, it is rebuilt.
 const REVISIONS_KEPT: usize = 16;
 
@@ -18,8 +21,8 @@ pub struct Category {
     pub head: Hash,
     /// The last few catalog writes that altered a member's details, newest first.
     pub revisions: Vec<i64>,
-    /// Differs between any two states of any categories.
-    pub tag: i64,
+    /// Of its stamp.
+    pub digest: i64,
     pub written_at: Time,
 }
 
@@ -32,9 +35,33 @@ impl Category {
             version: row.get("version"),
             head: row.get("head"),
             revisions: row.get("revisions"),
-            tag: row.get("tag"),
+            digest: row.get("digest"),
             written_at: row.get("written_at"),
         }
+    }
+
+    /// One that has had no change yet, as [`reserve`] leaves it.
+    pub fn reserved(id: &CategoryId) -> Self {
+        let (new_products, sold_out) = Default::default();
+        Self {
+            id: id.clone(),
+            settings: Settings { name: id.to_string(), new_products, sold_out, deleted: true },
+            size: 0,
+            version: Version(0),
+            head: Hash::default(),
+            revisions: vec![0],
+            digest: 0,
+            written_at: Time::UNIX_EPOCH,
+        }
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        Stamp { version: self.version, head: self.head, revision: self.revisions[0] }
+    }
+
+    /// The earliest time that its next write may have.
+    pub fn next_moment(&self) -> Time {
+        self.written_at + TimeDelta::microseconds(1)
     }
 
     pub fn revise(&mut self, revision: i64) {
@@ -55,7 +82,7 @@ pub(super) fn read_settings(row: &Row) -> Settings {
 /// Finds a deleted category too.
 pub async fn get(db: &Db, id: &CategoryId) -> Result<Option<Category>> {
     Ok(db
-        .prepared("SELECT * FROM categories WHERE id = $1", &[id])
+        .prepared(&format!("SELECT {CATEGORY} FROM categories WHERE id = $1"), &[id])
         .await?
         .first()
         .map(Category::read))
@@ -64,7 +91,7 @@ pub async fn get(db: &Db, id: &CategoryId) -> Result<Option<Category>> {
 /// Every category there has been, by id.
 pub async fn all(db: &Db) -> Result<Vec<Category>> {
     Ok(db
-        .rows("SELECT * FROM categories ORDER BY id", &[])
+        .rows(&format!("SELECT {CATEGORY} FROM categories ORDER BY id"), &[])
         .await?
         .iter()
         .map(Category::read)
@@ -79,7 +106,7 @@ pub async fn search(
     limit: usize,
 ) -> Result<Vec<Category>> {
     let sql = format!(
-        "SELECT * FROM categories WHERE deleted = $2 AND {} AND ($3 IS NULL OR id > $3)
+        "SELECT {CATEGORY} FROM categories WHERE deleted = $2 AND {} AND ($3 IS NULL OR id > $3)
          ORDER BY id LIMIT $4",
         named_like("$1")
     );
@@ -96,10 +123,19 @@ pub async fn reserve(db: &Db, ids: &[CategoryId]) -> Result<()> {
 
 /// Locks categories in id order. Each comes with the time at which it was locked.
 pub async fn lock(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
+    select(db, ids, "FOR UPDATE").await
+}
+
+/// As [`lock`], without the lock.
+pub async fn look(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
+    select(db, ids, "").await
+}
+
+async fn select(db: &Db, ids: &[CategoryId], lock: &str) -> Result<Vec<(Category, Time)>> {
     let sql = |matches: &str| {
         format!(
-            "SELECT *, clock_timestamp() AS now
-             FROM (SELECT * FROM categories WHERE id = {matches} ORDER BY id FOR UPDATE) locked"
+            "SELECT {CATEGORY}, clock_timestamp() AS now
+             FROM (SELECT {CATEGORY} FROM categories WHERE id = {matches} ORDER BY id {lock}) found"
         )
     };
     let rows = match ids {
@@ -110,13 +146,14 @@ pub async fn lock(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> 
     Ok(rows.iter().map(|row| (Category::read(row), row.get("now"))).collect())
 }
 
-/// Gives the category a new tag, and writes it.
+/// Writes the category, with the digest of its new stamp.
 pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
-    (category.tag, category.written_at) = (rand::random(), now);
-    let Category { id, settings, size, version, head, revisions, tag, written_at } = &*category;
+    (category.digest, category.written_at) =
+        (category.stamp().digest(&category.id), now.max(category.next_moment()));
+    let Category { id, settings, size, version, head, revisions, digest, written_at } = &*category;
     let sql = "UPDATE categories
                SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
-                   version = $7, head = $8, revisions = $9, tag = $10, written_at = $11
+                   version = $7, head = $8, revisions = $9, digest = $10, written_at = $11
                WHERE id = $1";
     let Settings { name, new_products, sold_out, deleted } = settings;
     let size = &(*size as i32);
@@ -132,7 +169,7 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
             version,
             head,
             revisions,
-            tag,
+            digest,
             written_at,
         ],
     )

@@ -5,22 +5,30 @@ use uuid::Uuid;
 
 use super::{Db, Error, Result, categories::read_settings};
 use crate::ranking::{
-    CategoryId, Settings, Time, Version,
-    history::{
-        chain::{Cause, Change, Hash},
-        undo::Undoing,
-    },
+    Actor, CategoryId, Cause, Change, Settings, Time, Version,
+    history::{chain::Hash, undo::Undoing},
 };
 
-/// Without its entries.
+/// All but `request`, which can be long.
+pub(super) const CHANGE: &str =
+    "category, version, id, at, format, actor, actor_kind, actor_id, reason,
+    source, undoes, plan, name, new_products, sold_out, deleted";
+
+/// Without its request and entries.
 pub(super) fn read(row: &Row) -> Result<Change> {
     Ok(Change {
         category: row.try_get("category")?,
         version: row.try_get("version")?,
         at: row.try_get("at")?,
+        format: row.try_get("format")?,
+        request: None,
         cause: Cause {
             id: row.try_get("id")?,
-            actor: row.try_get("actor")?,
+            actor: Actor {
+                kind: row.try_get("actor_kind")?,
+                id: row.try_get("actor_id")?,
+                name: row.try_get("actor")?,
+            },
             reason: row.try_get("reason")?,
             source: row.try_get("source")?,
             undoes: row.try_get("undoes")?,
@@ -44,14 +52,21 @@ pub(super) fn read(row: &Row) -> Result<Change> {
 
 pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
     let (cause, settings) = (&change.cause, change.settings.as_ref());
+    let sql = format!(
+        "INSERT INTO changes ({CHANGE}, request, actions, hash)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)"
+    );
     db.prepared(
-        "INSERT INTO changes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
+        &sql,
         &[
             &change.category,
             &change.version,
             &cause.id,
             &change.at,
-            &cause.actor,
+            &change.format,
+            &cause.actor.name,
+            &cause.actor.kind,
+            &cause.actor.id,
             &cause.reason,
             &cause.source,
             &cause.undoes,
@@ -60,6 +75,7 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
             &settings.map(|settings| settings.new_products),
             &settings.map(|settings| settings.sold_out),
             &settings.map(|settings| settings.deleted),
+            &change.request,
             &change.actions(),
             &hash,
         ],
@@ -70,7 +86,7 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
 
 /// A change's record in each category that it touched, by category and without entries.
 pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<Change>> {
-    db.rows("SELECT * FROM changes WHERE id = $1 ORDER BY category", &[&id])
+    db.prepared(&format!("SELECT {CHANGE} FROM changes WHERE id = $1 ORDER BY category"), &[&id])
         .await?
         .iter()
         .map(read)
@@ -100,8 +116,10 @@ pub async fn settings_at(
     category: &CategoryId,
     version: Version,
 ) -> Result<Option<Settings>> {
-    let sql = "SELECT * FROM changes WHERE category = $1 AND version <= $2 AND name IS NOT NULL
-               ORDER BY version DESC LIMIT 1";
+    let sql = &format!(
+        "SELECT {CHANGE} FROM changes WHERE category = $1 AND version <= $2 AND name IS NOT NULL
+               ORDER BY version DESC LIMIT 1"
+    );
     Ok(db.row(sql, &[category, &version]).await?.as_ref().map(read_settings))
 }
 
@@ -111,8 +129,10 @@ pub async fn settings_after(
     category: &CategoryId,
     version: Version,
 ) -> Result<Vec<Change>> {
-    let sql = "SELECT * FROM changes WHERE category = $1 AND version > $2 AND name IS NOT NULL
-               ORDER BY version DESC";
+    let sql = &format!(
+        "SELECT {CHANGE} FROM changes WHERE category = $1 AND version > $2 AND name IS NOT NULL
+               ORDER BY version DESC"
+    );
     db.rows(sql, &[category, &version]).await?.iter().map(read).collect()
 }
 

@@ -25,7 +25,7 @@ pub struct Db {
     /// Whether named statements can be used.
     pub(super) prepares: bool,
     /// Keeps statements in order while one of them is first prepared.
-    turn: Mutex<()>,
+    sending: Mutex<()>,
     unanswered: AtomicUsize,
     in_transaction: AtomicBool,
 }
@@ -36,7 +36,7 @@ impl Db {
             client: Some(client),
             timeout,
             prepares: false,
-            turn: Mutex::new(()),
+            sending: Mutex::new(()),
             unanswered: AtomicUsize::new(0),
             in_transaction: AtomicBool::new(false),
         }
@@ -70,6 +70,11 @@ impl Db {
         self.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await
     }
 
+    /// Keeps a transaction that has nothing to do from timing out.
+    pub async fn keep_alive(&self) -> Result<()> {
+        self.run("SELECT").await
+    }
+
     pub async fn commit(&self) -> Result<()> {
         self.run("COMMIT").await.inspect(|()| self.in_transaction.store(false, Relaxed))
     }
@@ -80,7 +85,7 @@ impl Db {
 
     pub(super) async fn run(&self, sql: &str) -> Result<()> {
         self.timed(async {
-            drop(self.turn.lock().await);
+            drop(self.sending.lock().await);
             self.client().batch_execute(sql).await
         })
         .await
@@ -91,7 +96,7 @@ impl Db {
         let typed: Vec<_> =
             params.iter().map(|&p| (p as &(dyn ToSql + Sync), p.sql_type())).collect();
         self.timed(async {
-            drop(self.turn.lock().await);
+            drop(self.sending.lock().await);
             self.client().query_typed(sql, &typed).await
         })
         .await
@@ -109,9 +114,9 @@ impl Db {
         let types: Vec<_> = params.iter().map(|param| param.sql_type()).collect();
         let values: Vec<_> = params.iter().map(|&param| param as &(dyn ToSql + Sync)).collect();
         self.timed(async {
-            let turn = self.turn.lock().await;
+            let sending = self.sending.lock().await;
             let statement = self.client().prepare_typed_cached(sql, &types).await?;
-            drop(turn);
+            drop(sending);
             self.client().query(&statement, &values).await
         })
         .await

@@ -7,14 +7,20 @@ use std::{
 
 use tokio_postgres::Row;
 
-use super::{BATCH, Db, Error, Result, changes, column, members::read_state};
-use crate::ranking::{
-    Action, CategoryId, Entry, ProductId, State, Time, Version,
-    history::{
-        chain::{Change, Hash},
-        undo::Touch,
-    },
+use super::{
+    BATCH, Db, Error, Result,
+    changes::{self, CHANGE},
+    column,
+    members::{MEMBER, STATE, read_state},
 };
+use crate::ranking::{
+    Action, CategoryId, Change, Entry, ProductId, State, Time, Version,
+    history::{chain::Hash, undo::Touch},
+};
+
+/// A row's columns, beside its change's key and its member's state.
+pub(super) const LINE: &str =
+    "line, product, action, also, from_position, to_position, old_score, new_score";
 
 pub(super) fn read(row: &Row) -> Result<Entry> {
     Ok(Entry {
@@ -31,24 +37,22 @@ pub(super) fn read(row: &Row) -> Result<Entry> {
 
 /// Writes a change's history rows and, from those very rows, its members.
 pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> Result<()> {
-    let sql = "
-        WITH written AS (
-            INSERT INTO ranking_history
+    let new_state = super::of_table("excluded", STATE);
+    let sql = &format!(
+        "WITH written AS (
+            INSERT INTO ranking_history (category, version, {LINE}, {STATE})
             SELECT $1, $2, $3 + line, product, action, string_to_array(others, ','), from_position,
-                   to_position, old_score, new_score, in_stock, published, pin, pin_until, hidden, hidden_until
-            FROM unnest($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) WITH ORDINALITY
-                AS entry (product, action, others, from_position, to_position, old_score, new_score,
-                          in_stock, published, pin, pin_until, hidden, hidden_until, line)
-            RETURNING *)
-        INSERT INTO members
-        SELECT product, category, new_score, version, in_stock, published, pin, pin_until, hidden,
-               hidden_until, line - $3 = ANY ($17)
-        FROM written
-        ON CONFLICT (product, category) DO UPDATE
-        SET score = excluded.score, version = excluded.version, in_stock = excluded.in_stock,
-            published = excluded.published, pin = excluded.pin, pin_until = excluded.pin_until,
-            hidden = excluded.hidden, hidden_until = excluded.hidden_until,
-            crowded = excluded.crowded OR (members.crowded AND members.score = excluded.score) IS TRUE";
+                   to_position, old_score, new_score, {STATE}
+            FROM unnest($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
+                WITH ORDINALITY AS entry (product, action, others, from_position, to_position,
+                                          old_score, new_score, {STATE}, line)
+            RETURNING line, product, new_score, {STATE})
+         INSERT INTO members (category, version, crowded, {MEMBER})
+         SELECT $1, $2, line - $3 = ANY ($21), product, new_score, {STATE} FROM written
+         ON CONFLICT (product, category) DO UPDATE
+         SET (score, version, {STATE}) = (excluded.score, excluded.version, {new_state}),
+             crowded = excluded.crowded OR (members.crowded AND members.score = excluded.score) IS TRUE"
+    );
     for (entries, lines_before) in change.entries.chunks(BATCH).zip((0_i32..).step_by(BATCH)) {
         let lines = entries.iter().zip(1_i32..);
         let crowded_lines: Vec<_> = lines
@@ -74,6 +78,10 @@ pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> R
                 &column(entries, |entry| entry.state.pin.and_then(|pin| pin.until)),
                 &column(entries, |entry| entry.state.hide.is_some()),
                 &column(entries, |entry| entry.state.hide.and_then(|hide| hide.until)),
+                &column(entries, |entry| entry.state.provenance.added.known()),
+                &column(entries, |entry| entry.state.provenance.placed.known()),
+                &column(entries, |entry| entry.state.provenance.pinned.known()),
+                &column(entries, |entry| entry.state.provenance.hidden.known()),
                 &crowded_lines,
             ],
         )
@@ -116,27 +124,40 @@ pub async fn touches(
 
 /// A category's changes with their entries and stored hashes, oldest first, holding one at a
 /// time. Needs a transaction, and must be closed before another is opened in it.
-pub struct Replay<'a> {
+pub struct Chain<'a> {
     changes: Cursor<'a>,
     entries: Cursor<'a>,
 }
 
-impl<'a> Replay<'a> {
+impl<'a> Chain<'a> {
     pub async fn open(
         db: &'a Db,
         category: &CategoryId,
         versions: RangeInclusive<Version>,
     ) -> Result<Self> {
-        let open = async |name: &'static str, table: &str, order: &str| {
+        let open = async |name: &'static str, columns: String, table: &str, order: &str| {
             let sql = format!(
-                "SELECT * FROM {table} WHERE category = $1 AND version BETWEEN $2 AND $3 ORDER BY {order}"
+                "SELECT {columns} FROM {table}
+                 WHERE category = $1 AND version BETWEEN $2 AND $3 ORDER BY {order}"
             );
             db.declare(name, &sql, &[category, versions.start(), versions.end()]).await?;
             Result::Ok(Cursor { db, name, rows: VecDeque::new(), ended: false })
         };
         Ok(Self {
-            changes: open("replayed_changes", "changes", "version").await?,
-            entries: open("replayed_entries", "ranking_history", "version, line").await?,
+            changes: open(
+                "chain_changes",
+                format!("{CHANGE}, request, actions, hash"),
+                "changes",
+                "version",
+            )
+            .await?,
+            entries: open(
+                "chain_entries",
+                format!("version, {LINE}, {STATE}"),
+                "ranking_history",
+                "version, line",
+            )
+            .await?,
         })
     }
 
@@ -148,6 +169,7 @@ impl<'a> Replay<'a> {
         let version = row.get("version");
         let unreadable = || Error::Unreadable(version);
         let mut change = changes::read(&row).map_err(|_| unreadable())?;
+        change.request = row.get("request");
         while let Some(row) = self.entries.next_up_to(version).await? {
             let entry = read_line(&row, version, change.entries.len() as i32 + 1);
             change.entries.push(entry.ok_or_else(unreadable)?);
@@ -159,7 +181,7 @@ impl<'a> Replay<'a> {
         Ok(Some((change, hash.ok_or_else(unreadable)?)))
     }
 
-    /// Ends the replay. Returns the version of the first history row that no change claimed.
+    /// Ends the reading. Returns the version of the first history row that no change claimed.
     pub async fn close(mut self) -> Result<Option<Version>> {
         let stray = self.entries.next_up_to(Version(i64::MAX)).await?.map(|row| row.get("version"));
         for cursor in [self.changes, self.entries].iter().filter(|cursor| !cursor.ended) {
@@ -199,8 +221,8 @@ impl Cursor<'_> {
 
 /// One change's entries. Needs a transaction.
 pub async fn entries(db: &Db, category: &CategoryId, version: Version) -> Result<Vec<Entry>> {
-    let mut replay = Replay::open(db, category, version..=version).await?;
-    let replayed = replay.next().await?;
-    replay.close().await?;
+    let mut chain = Chain::open(db, category, version..=version).await?;
+    let replayed = chain.next().await?;
+    chain.close().await?;
     Ok(replayed.map_or(vec![], |(change, _)| change.entries))
 }

@@ -6,7 +6,7 @@ use super::{Db, Result};
 use crate::ranking::history::chain::Hash;
 
 #[derive(Debug, Clone)]
-pub struct Key {
+pub struct IdempotencyKey {
     pub caller: Uuid,
     pub key: String,
     /// A digest of method, path, query and body.
@@ -14,15 +14,16 @@ pub struct Key {
 }
 
 /// The request that first used this key, and its answer.
-pub async fn find(db: &Db, key: &Key) -> Result<Option<(Hash, String)>> {
+pub async fn find(db: &Db, key: &IdempotencyKey) -> Result<Option<(Hash, String)>> {
     let sql = "SELECT request, answer FROM idempotency_keys
                WHERE caller = $1 AND key = $2 AND expires_at > now()";
     Ok(db.row(sql, &[&key.caller, &key.key]).await?.map(|row| (row.get(0), row.get(1))))
 }
 
 /// Each new key clears away a few expired ones, so an idle service has nothing to clean.
-pub async fn save(db: &Db, key: &Key, answer: &str) -> Result<()> {
-    let save = "INSERT INTO idempotency_keys VALUES ($1, $2, $3, $4, now() + interval '24 hours')
+pub async fn save(db: &Db, key: &IdempotencyKey, answer: &str) -> Result<()> {
+    let save = "INSERT INTO idempotency_keys (caller, key, request, answer, expires_at)
+                VALUES ($1, $2, $3, $4, now() + interval '24 hours')
                 ON CONFLICT (caller, key) DO UPDATE
                 SET request = excluded.request, answer = excluded.answer, expires_at = excluded.expires_at";
     let clear = "DELETE FROM idempotency_keys WHERE ctid = ANY (ARRAY(

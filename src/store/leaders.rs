@@ -10,14 +10,13 @@ use futures_util::Stream;
 use tokio_postgres::{Row, types::Json};
 
 use super::{
-    Db, Result, column,
-    metrics::Metric,
+    Db, Result, column, lanes,
     products::{CARD, read_card},
 };
 use crate::ranking::{
     CategoryId, MetricId, ProductId, SoldOut,
-    leaders::{Board, Figure, Figures, Interval, MetricStamp, Ranked, Slice, Tally},
-    order::sort::Key,
+    leaders::{Board, Figure, Figures, Interval, Metric, MetricStamp, Ranked, Slice, Tally},
+    order::sort::SortKey,
 };
 
 const BEST_FIRST: &str = "figure DESC, product";
@@ -46,14 +45,16 @@ fn contenders(by: Figure, among: Option<&str>) -> String {
     let needed = if by == Figure::Total { "$3" } else { "$4" };
     let rows = match among {
         Some(among) => format!("SELECT product, {} AS total FROM ({among}) r", total("$2", needed)),
-        None => format!("SELECT * FROM totals WHERE (metric, period, start) = ($1, $2, {needed})"),
+        None => format!(
+            "SELECT product, total FROM totals WHERE (metric, period, start) = ($1, $2, {needed})"
+        ),
     };
     let figure = match by {
         Figure::Gain => format!("gain({}, r.total)", total("$2", "$3")),
         _ => "total".into(),
     };
     format!(
-        "(SELECT * FROM (SELECT product, {figure} AS figure FROM ({rows} OFFSET 0) r WHERE total IS NOT NULL OFFSET 0) r
+        "(SELECT product, figure FROM (SELECT product, {figure} AS figure FROM ({rows} OFFSET 0) r WHERE total IS NOT NULL OFFSET 0) r
           WHERE figure IS NOT NULL)"
     )
 }
@@ -67,14 +68,19 @@ pub async fn ranked(
     public: bool,
     slice: &Slice,
 ) -> Result<Vec<Ranked>> {
-    let members = "SELECT product FROM members WHERE category = $5 AND score IS NOT NULL
-                   AND (NOT $6 OR published AND NOT hidden
-                        AND (in_stock OR (SELECT sold_out FROM categories WHERE id = $5) <> $7))";
+    let served = [SoldOut::Keep, SoldOut::Sink, SoldOut::Hide].map(|sold_out| {
+        format!("WHEN '{}' THEN {}", sold_out.as_ref(), lanes::holds(None, sold_out))
+    });
+    let members = &*format!(
+        "SELECT product FROM members WHERE category = $5 AND score IS NOT NULL
+         AND (NOT $6 OR CASE (SELECT sold_out FROM categories WHERE id = $5) {} END)",
+        served.join(" ")
+    );
     let contenders = contenders(board.by, category.map(|_| members));
     let shown = match category {
         // Sorted first, so that a page looks up only the products that it reaches.
         None if public => format!(
-            "(SELECT * FROM {contenders} r ORDER BY {BEST_FIRST} OFFSET 0) r
+            "(SELECT product, figure FROM {contenders} r ORDER BY {BEST_FIRST} OFFSET 0) r
              WHERE (SELECT published AND NOT deleted FROM products WHERE id = r.product)"
         ),
         _ => format!("{contenders} r"),
@@ -89,21 +95,19 @@ pub async fn ranked(
         "WITH ranked AS (
              SELECT product, rank() OVER (ORDER BY figure DESC),
                     row_number() OVER (ORDER BY {BEST_FIRST}) AS place
-             FROM (SELECT * FROM {shown} ORDER BY {BEST_FIRST} LIMIT CASE WHEN $8 IS NULL THEN $10 END) r)
+             FROM (SELECT product, figure FROM {shown} ORDER BY {BEST_FIRST} LIMIT CASE WHEN $7 IS NULL THEN $9 END) r)
          SELECT rank, {CARD}, p.in_stock, {} AS figures
-         FROM ranked r, LATERAL (SELECT * FROM products WHERE id = r.product OFFSET 0) p
-         WHERE place - CASE WHEN $8 IS NULL THEN 0 ELSE (SELECT place FROM ranked WHERE product = $8) END
-               BETWEEN $9 AND $10
+         FROM ranked r, LATERAL (SELECT {CARD}, in_stock, published, deleted FROM products p
+                                  WHERE id = r.product OFFSET 0) p
+         WHERE place - CASE WHEN $7 IS NULL THEN 0 ELSE (SELECT place FROM ranked WHERE product = $7) END
+               BETWEEN $8 AND $9
          ORDER BY place",
         figures("$2", "$3", "$4"),
     );
-    let (Board { metric, period, .. }, hide) = (board, &SoldOut::Hide);
+    let Board { metric, period, .. } = board;
     let ((start, before), period) = (period.starts(date), &period.as_ref());
     let rows = db
-        .rows(
-            &sql,
-            &[metric, period, &start, &before, &category, &public, hide, &around, &first, &last],
-        )
+        .rows(&sql, &[metric, period, &start, &before, &category, &public, &around, &first, &last])
         .await?;
     let read = |row: &Row| Ranked {
         rank: row.get::<_, i64>("rank") as usize,
@@ -120,7 +124,7 @@ pub async fn sort_keys(
     date: NaiveDate,
     category: &CategoryId,
     others: &[ProductId],
-) -> Result<HashMap<ProductId, Key>> {
+) -> Result<HashMap<ProductId, SortKey>> {
     let among = "SELECT product FROM members WHERE category = $5 AND score IS NOT NULL
                  UNION ALL SELECT unnest($6)";
     let sql = format!(
@@ -129,7 +133,7 @@ pub async fn sort_keys(
     );
     let ((start, before), period) = (board.period.starts(date), &board.period.as_ref());
     let rows = db.rows(&sql, &[&board.metric, period, &start, &before, category, &others]).await?;
-    Ok(rows.iter().map(|row| (row.get(0), Key::Number(row.get::<_, i64>(1).into()))).collect())
+    Ok(rows.iter().map(|row| (row.get(0), SortKey::Number(row.get::<_, i64>(1).into()))).collect())
 }
 
 /// In the order given.
@@ -168,7 +172,8 @@ pub async fn tallies<'a>(
     let sql = format!(
         "SELECT {CARD}, p.in_stock, p.deleted OR NOT p.published AS withheld,
                 to_jsonb(ARRAY(SELECT {} FROM unnest($2, $3, $4) w (period, start, before))) AS periods
-         FROM ({products}) r, LATERAL (SELECT * FROM products WHERE id = r.product OFFSET 0) p",
+         FROM ({products}) r, LATERAL (SELECT {CARD}, in_stock, published, deleted FROM products p
+                                  WHERE id = r.product OFFSET 0) p",
         figures("w.period", "w.start", "w.before")
     );
     let starts = Interval::ALL.map(|period| period.starts(metric.stamp.today));

@@ -11,12 +11,12 @@ use crate::ranking::MetricId;
 const NAMED: i32 = 0x656e_6463;
 const IDEMPOTENCY: i32 = NAMED + 1;
 const PUBLISHING: i32 = NAMED + 2;
+const JOBS: i32 = NAMED + 3;
 
 #[derive(Clone, Copy)]
 enum Name {
     Migrations,
     Catalog,
-    Renormalization,
     Users,
 }
 
@@ -44,10 +44,10 @@ pub async fn users(db: &Db) -> Result<()> {
     take(db, Name::Users).await
 }
 
-/// False if another instance is renormalizing.
-pub async fn try_renormalization(db: &Db) -> Result<bool> {
-    let sql = "SELECT pg_try_advisory_xact_lock($1, $2)";
-    Ok(db.rows(sql, &[&NAMED, &(Name::Renormalization as i32)]).await?[0].get(0))
+/// False if another instance is at this very work.
+pub async fn try_job(db: &Db, job: &str, subject: &str) -> Result<bool> {
+    let sql = "SELECT pg_try_advisory_xact_lock($1, hashtext($2 || ':' || $3))";
+    Ok(db.prepared(sql, &[&JOBS, &job, &subject]).await?[0].get(0))
 }
 
 /// For writing a metric to Redis. Its signals are counted meanwhile.

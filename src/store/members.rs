@@ -7,12 +7,31 @@ use tokio_postgres::Row;
 
 use super::{
     BATCH, Db, Result,
+    jobs::Due,
     products::{CARD, read_card},
 };
 use crate::ranking::{
-    Availability, Card, CategoryId, Hide, Member, Pin, ProductId, State, Time, Version,
-    history::chain::Source,
+    Availability, Card, CategoryId, Hide, Member, Pin, ProductId, Provenance, Source, State, Time,
+    Version,
 };
+
+/// The columns that `members` shares with `ranking_history`.
+macro_rules! state_columns {
+    () => {
+        "in_stock, published, pin, pin_until, hidden, hidden_until, added_in, placed_in, pinned_in, hidden_in"
+    };
+}
+pub(super) const STATE: &str = state_columns!();
+pub(super) const MEMBER: &str = concat!("product, score, ", state_columns!());
+
+/// Pins and hides that end, by category.
+pub const EXPIRING: Due =
+    Due("SELECT category AS subject, least(pin_until, hidden_until) AS due_at FROM members
+     WHERE least(pin_until, hidden_until) IS NOT NULL AND score IS NOT NULL ORDER BY 2");
+/// Categories with a gap that is nearly used up.
+pub const CROWDED: Due = Due(
+    "SELECT category AS subject, 'epoch'::timestamptz AS due_at FROM members WHERE crowded ORDER BY 1",
+);
 
 /// Finds rows by `product = …`. The category is tested in a form that no index serves, or else a
 /// planner with stale statistics may walk a whole category for each product.
@@ -20,6 +39,8 @@ const IN_CATEGORY: &str = "(category = $1) IS TRUE";
 
 pub(super) fn read_state(row: &Row) -> State {
     let pin = row.get::<_, Option<_>>("pin");
+    let [added, placed, pinned, hidden] = ["added_in", "placed_in", "pinned_in", "hidden_in"]
+        .map(|column| row.get::<_, Option<Version>>(column).unwrap_or_default());
     State {
         availability: Availability {
             in_stock: row.get("in_stock"),
@@ -27,6 +48,7 @@ pub(super) fn read_state(row: &Row) -> State {
         },
         pin: pin.map(|position| Pin { position, until: row.get("pin_until") }),
         hide: row.get::<_, bool>("hidden").then(|| Hide { until: row.get("hidden_until") }),
+        provenance: Provenance { added, placed, pinned, hidden },
     }
 }
 
@@ -42,7 +64,8 @@ fn ids(rows: Vec<Row>) -> Vec<ProductId> {
 pub async fn find(db: &Db, category: &CategoryId, products: &[ProductId]) -> Result<Vec<Member>> {
     let sql = |matches: &str| {
         format!(
-            "SELECT * FROM members WHERE product = {matches} AND {IN_CATEGORY} AND score IS NOT NULL"
+            "SELECT {MEMBER} FROM members
+             WHERE product = {matches} AND {IN_CATEGORY} AND score IS NOT NULL"
         )
     };
     let mut found = Vec::new();
@@ -59,7 +82,9 @@ pub async fn find(db: &Db, category: &CategoryId, products: &[ProductId]) -> Res
 
 /// In curated order. Needs a transaction.
 pub async fn all(db: &Db, category: &CategoryId) -> Result<Vec<Member>> {
-    let sql = "SELECT * FROM members WHERE category = $1 AND score IS NOT NULL ORDER BY score DESC";
+    let sql = &format!(
+        "SELECT {MEMBER} FROM members WHERE category = $1 AND score IS NOT NULL ORDER BY score DESC"
+    );
     read_all(db, sql, &[category]).await
 }
 
@@ -139,7 +164,9 @@ pub async fn memberships(
     db: &Db,
     products: &[ProductId],
 ) -> Result<Vec<(CategoryId, ProductId, Availability)>> {
-    let sql = "SELECT * FROM members WHERE product = ANY ($1) AND score IS NOT NULL";
+    let sql = &format!(
+        "SELECT category, {MEMBER} FROM members WHERE product = ANY ($1) AND score IS NOT NULL"
+    );
     let rows = db.rows(sql, &[&products]).await?;
     Ok(rows
         .iter()
@@ -147,27 +174,17 @@ pub async fn memberships(
         .collect())
 }
 
-const EXPIRED: &str = "least(pin_until, hidden_until) <= coalesce($1, now()) AND score IS NOT NULL";
-
-pub async fn categories_with_expired(db: &Db) -> Result<Vec<CategoryId>> {
-    let sql = format!("SELECT DISTINCT category FROM members WHERE {EXPIRED}");
-    Ok(db.rows(&sql, &[&None::<Time>]).await?.iter().map(|row| row.get(0)).collect())
-}
-
 pub async fn expired(db: &Db, category: &CategoryId, now: Time) -> Result<Vec<ProductId>> {
-    let sql = format!("SELECT product FROM members WHERE {EXPIRED} AND category = $2");
-    db.rows(&sql, &[&now, category]).await.map(ids)
-}
-
-pub async fn crowded_categories(db: &Db) -> Result<Vec<CategoryId>> {
-    let rows = db.rows("SELECT DISTINCT category FROM members WHERE crowded", &[]).await?;
-    Ok(rows.iter().map(|row| row.get(0)).collect())
+    let sql = "SELECT product FROM members
+               WHERE least(pin_until, hidden_until) <= $1 AND score IS NOT NULL AND category = $2";
+    db.rows(sql, &[&now, category]).await.map(ids)
 }
 
 /// The members that called for renormalization. Their calls are cleared.
 pub async fn take_crowded(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
     let sql = "WITH taken AS (
-                   UPDATE members SET crowded = false WHERE crowded AND (category = $1) IS TRUE RETURNING *)
+                   UPDATE members SET crowded = false WHERE crowded AND (category = $1) IS TRUE
+                   RETURNING product, score)
                SELECT product FROM taken WHERE score IS NOT NULL";
     db.rows(sql, &[category]).await.map(ids)
 }
@@ -204,11 +221,12 @@ pub async fn written_since(
     revision: Option<i64>,
     limit: usize,
 ) -> Result<Vec<Listing>> {
+    let member = super::of_table("m", MEMBER);
     let sql = format!(
-        "(SELECT m.*, {CARD} FROM members m JOIN products p ON p.id = m.product
+        "(SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
           WHERE m.category = $1 AND m.version > $2 LIMIT $4)
          UNION ALL
-         (SELECT m.*, {CARD} FROM members m JOIN products p ON p.id = m.product
+         (SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
           WHERE m.category = $1 AND m.version <= $2 AND m.score IS NOT NULL AND p.revision > $3 LIMIT $4)
          LIMIT $4"
     );
@@ -221,8 +239,9 @@ pub async fn listings<'a>(
     db: &'a Db,
     category: &CategoryId,
 ) -> Result<impl Stream<Item = Result<Vec<Listing>>> + use<'a>> {
+    let member = super::of_table("m", MEMBER);
     let sql = format!(
-        "SELECT m.*, {CARD} FROM members m JOIN products p ON p.id = m.product
+        "SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
          WHERE m.category = $1 AND m.score IS NOT NULL"
     );
     db.batches(&sql, &[category], read_listing).await

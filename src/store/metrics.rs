@@ -4,13 +4,10 @@ use chrono_tz::Tz;
 use tokio_postgres::{Row, types::Json};
 
 use super::{Db, Error, Result};
-use crate::ranking::{MetricId, leaders::MetricStamp};
-
-#[derive(Debug, Clone)]
-pub struct Metric {
-    pub id: MetricId,
-    pub stamp: MetricStamp,
-}
+use crate::ranking::{
+    MetricId,
+    leaders::{Metric, MetricStamp},
+};
 
 /// Every metric as one value, so that the poll can carry it.
 pub(super) const ALL: &str = "jsonb_build_array(

@@ -15,6 +15,20 @@ impl Pool {
         self.get().await?.run("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await
     }
 
+    /// Whether an earlier release was the last to migrate this database.
+    pub async fn is_outdated(&self) -> Result<bool> {
+        let db = self.get().await?;
+        if db
+            .row("SELECT WHERE to_regclass('refinery_schema_history') IS NOT NULL", &[])
+            .await?
+            .is_none()
+        {
+            return Ok(false);
+        }
+        let applied = db.rows("SELECT version FROM refinery_schema_history", &[]).await?;
+        Ok(applied.len() < migrations::runner().get_migrations().len())
+    }
+
     /// Any number of instances may try at once.
     pub async fn migrate(&self) -> Result<()> {
         let db = self.get().await?;

@@ -1,10 +1,14 @@
 //! Every SQL statement, one file to a table or a family of queries.
+//!
+//! Each names its columns, so that a newer release can add some under a running instance.
 
 pub mod categories;
 pub mod changes;
 mod connection;
 pub mod history;
 pub mod idempotency;
+pub mod jobs;
+mod lanes;
 pub mod leaders;
 pub mod locks;
 pub mod members;
@@ -18,6 +22,7 @@ mod pool;
 pub mod products;
 pub mod search;
 pub mod signals;
+pub mod statistics;
 mod tls;
 pub mod tokens;
 pub mod users;
@@ -90,6 +95,12 @@ fn containing(text: &str) -> String {
 /// Tests a row's name and id against a pattern. An id's own collation knows only ASCII case.
 fn named_like(pattern: &str) -> String {
     format!(r#"(name ILIKE {pattern} OR id COLLATE "default" ILIKE {pattern})"#)
+}
+
+/// A list of columns, each as of this table.
+fn of_table(table: &str, columns: &str) -> String {
+    let each = columns.split(',').map(|column| format!("{table}.{}", column.trim()));
+    each.collect::<Vec<_>>().join(", ")
 }
 
 /// One field of each row, as an array for `unnest`.

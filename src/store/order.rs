@@ -5,7 +5,11 @@ use std::collections::HashMap;
 
 use tokio_postgres::Row;
 
-use super::{Db, Result, containing, members, named_like};
+use super::{
+    Db, Result, containing, lanes,
+    members::{self, MEMBER},
+    named_like,
+};
 use crate::ranking::{
     CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::Shape,
 };
@@ -22,13 +26,15 @@ pub struct Order<'a> {
 impl Order<'_> {
     /// In curated order. Needs a transaction.
     pub async fn members(self) -> Result<Vec<Member>> {
-        let sql = "SELECT * FROM members_at($1, $2) ORDER BY score DESC";
+        let sql = &format!("SELECT {MEMBER} FROM members_at($1, $2) ORDER BY score DESC");
         members::read_all(self.db, sql, &[self.category, &self.version]).await
     }
 
     pub async fn find(self, products: &[ProductId]) -> Result<Vec<Member>> {
         // A function's columns lose their collation, and without it no index serves.
-        let sql = r#"SELECT * FROM members_at($1, $2) WHERE product COLLATE "C" = ANY ($3)"#;
+        let sql = &format!(
+            r#"SELECT {MEMBER} FROM members_at($1, $2) WHERE product COLLATE "C" = ANY ($3)"#
+        );
         let rows = self.db.rows(sql, &[self.category, &self.version, &products]).await?;
         Ok(rows.iter().map(members::read).collect())
     }
@@ -36,11 +42,11 @@ impl Order<'_> {
     /// The members from `highest` down to `lowest`, led by all up to the nearest one above that no
     /// later version has written. Needs a transaction.
     pub async fn stretch(self, highest: Score, lowest: Score) -> Result<Vec<Member>> {
-        let sql = "SELECT * FROM members_at($1, $2)
+        let sql = &format!("SELECT {MEMBER} FROM members_at($1, $2)
                    WHERE score BETWEEN $4 AND coalesce((
                        SELECT score FROM members WHERE category = $1 AND score > $3 AND version <= $2
                        ORDER BY score LIMIT 1), 1::bigint << 53)
-                   ORDER BY score DESC";
+                   ORDER BY score DESC");
         members::read_all(self.db, sql, &[self.category, &self.version, &highest, &lowest]).await
     }
 
@@ -65,7 +71,7 @@ impl Order<'_> {
         let Some(&last) = ranks.last() else { return Ok(vec![]) };
         let sql = format!(
             "SELECT product, score FROM (
-                 SELECT *, row_number() OVER (ORDER BY score DESC) - 1 AS rank
+                 SELECT product, score, row_number() OVER (ORDER BY score DESC) - 1 AS rank
                  FROM ({} ORDER BY score DESC LIMIT $4) lane
              ) ranked WHERE rank = ANY ($3) ORDER BY rank",
             self.lane(lane)
@@ -106,9 +112,10 @@ impl Order<'_> {
         let sql = format!(
             "WITH found AS (
                  SELECT ranked.* FROM (
-                     SELECT *, row_number() OVER (ORDER BY score DESC) - 1 AS rank FROM members_at($1, $2)
+                     SELECT {MEMBER}, row_number() OVER (ORDER BY score DESC) - 1 AS rank
+                     FROM members_at($1, $2)
                  ) ranked JOIN products ON id = product WHERE {})
-             SELECT * FROM (SELECT count(*) AS total FROM found) total
+             SELECT total, rank, {MEMBER} FROM (SELECT count(*) AS total FROM found) total
              LEFT JOIN (SELECT * FROM found ORDER BY rank OFFSET $4 LIMIT $5) page ON true
              ORDER BY rank",
             named_like("$3")
@@ -129,15 +136,7 @@ impl Order<'_> {
         )
     }
 
-    /// [`State::lane`](crate::ranking::State::lane), in SQL.
     fn holds(self, lane: Lane) -> String {
-        let unsunk = if self.sold_out == SoldOut::Keep { "true" } else { "in_stock" };
-        let sunk = if self.sold_out == SoldOut::Sink { "NOT in_stock" } else { "false" };
-        match lane {
-            Lane::Curated => "true".into(),
-            Lane::Flowing => format!("published AND NOT hidden AND {unsunk} AND pin IS NULL"),
-            Lane::Pinned => format!("published AND NOT hidden AND {unsunk} AND pin IS NOT NULL"),
-            Lane::Sunk => format!("published AND NOT hidden AND {sunk}"),
-        }
+        if lane == Lane::Curated { "true".into() } else { lanes::holds(Some(lane), self.sold_out) }
     }
 }

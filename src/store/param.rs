@@ -8,13 +8,11 @@ use rust_decimal::Decimal;
 use tokio_postgres::types::{FromSql, IsNull, Json, ToSql, Type, to_sql_checked};
 use uuid::Uuid;
 
-use super::plans::PlanStatus;
 use crate::{
     auth::Role,
     ranking::{
-        Action, CategoryId, MetricId, NewProducts, Position, ProductId, Score, SignalId, SoldOut,
-        Time, Version,
-        history::chain::{Hash, Source},
+        Action, ActorKind, CategoryId, MetricId, NewProducts, Position, ProductId, Score, SignalId,
+        SoldOut, Source, Time, Version, history::chain::Hash, plan::PlanStatus,
     },
 };
 
@@ -98,5 +96,5 @@ stored_as!(i32, |n| &n.0, |ty, raw| i32::from_sql(ty, raw).map(Self); Position);
 stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
-    ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus
+    ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus, ActorKind
 );

@@ -1,8 +1,9 @@
 //! Pools of connections to Postgres.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use deadpool_postgres::{Manager, PoolError, Runtime};
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio_postgres::Config;
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -11,16 +12,27 @@ use super::{Db, Error, Result, tls};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
+#[derive(Clone)]
 pub struct Database {
     config: Config,
     tls: MakeRustlsConnect,
+    health: Arc<Mutex<Health>>,
 }
 
+#[derive(Default)]
+struct Health {
+    /// Why Postgres is taken to be down.
+    outage: Option<String>,
+    pools: Vec<deadpool_postgres::Pool>,
+}
+
+#[derive(Clone)]
 pub struct Pool {
     connections: deadpool_postgres::Pool,
     timeout: Duration,
     application_name: String,
-    is_direct: OnceCell<bool>,
+    is_direct: Arc<OnceCell<bool>>,
+    health: Arc<Mutex<Health>>,
 }
 
 impl Database {
@@ -29,7 +41,19 @@ impl Database {
         if config.get_application_name().is_none() {
             config.application_name("endcap");
         }
-        Ok(Self { config, tls })
+        Ok(Self { config, tls, health: Arc::default() })
+    }
+
+    /// While there is an outage, its pools fail at once.
+    pub fn set_outage(&self, cause: Option<String>) {
+        self.health.lock().outage = cause;
+    }
+
+    /// Drops the idle connections, which an outage may have left dead without a sign.
+    pub fn drop_idle(&self) {
+        for pool in &self.health.lock().pools {
+            pool.retain(|_, _| false);
+        }
     }
 
     /// `timeout` bounds the wait for a connection, and for each statement.
@@ -43,12 +67,30 @@ impl Database {
                 .build()
                 .expect("the timeouts have a runtime");
         let application_name = self.config.get_application_name().unwrap_or_default().into();
-        Pool { connections, timeout, application_name, is_direct: OnceCell::new() }
+        self.health.lock().pools.push(connections.clone());
+        let health = self.health.clone();
+        Pool { connections, timeout, application_name, is_direct: Arc::default(), health }
     }
 }
 
 impl Pool {
     pub async fn get(&self) -> Result<Db> {
+        let outage = self.health.lock().outage.clone();
+        match outage {
+            Some(cause) => Err(Error::Unreachable(cause)),
+            None => self.probe().await,
+        }
+    }
+
+    /// A connection whose reads all see one committed state.
+    pub async fn snapshot(&self) -> Result<Db> {
+        let db = self.get().await?;
+        db.snapshot().await?;
+        Ok(db)
+    }
+
+    /// Tries for a connection even in an outage, to find out whether that is over.
+    pub async fn probe(&self) -> Result<Db> {
         let mut db = match self.connections.get().await {
             Ok(client) => Db::new(client, self.timeout),
             Err(PoolError::Backend(error)) => {
@@ -66,10 +108,5 @@ impl Pool {
         let sql = "SELECT FROM pg_settings
                    WHERE name = 'application_name' AND source = 'client' AND setting = $1";
         Ok(db.row(sql, &[&self.application_name]).await?.is_some())
-    }
-
-    /// Drops the idle connections, which an outage may have left dead without a sign.
-    pub fn reset(&self) {
-        self.connections.retain(|_, _| false);
     }
 }

@@ -8,9 +8,10 @@ use tokio_postgres::{Row, types::Json};
 use super::{BATCH, Db, Result, column, containing, named_like};
 use crate::ranking::{
     Availability, Card, CategoryId, Product, ProductId,
-    order::sort::{Key, SortBy},
+    order::sort::{SortBy, SortKey},
 };
 
+const PRODUCT: &str = "id, name, price, currency, image_url, url, in_stock, published, attributes";
 /// Of a product `p`.
 pub(super) const CARD: &str = "p.id, p.name, p.price, p.currency, p.image_url, p.url";
 
@@ -39,7 +40,8 @@ pub enum Among {
 }
 
 pub async fn find(db: &Db, ids: &[ProductId], among: Among) -> Result<HashMap<ProductId, Product>> {
-    let sql = "SELECT * FROM products WHERE id = ANY ($1) AND ($2 OR NOT deleted)";
+    let sql =
+        &format!("SELECT {PRODUCT} FROM products WHERE id = ANY ($1) AND ($2 OR NOT deleted)");
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
         let rows = db.rows(sql, &[&ids, &(among == Among::AllEver)]).await?;
@@ -48,11 +50,16 @@ pub async fn find(db: &Db, ids: &[ProductId], among: Among) -> Result<HashMap<Pr
     Ok(found)
 }
 
-pub async fn availability(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
-    let sql = "SELECT id, in_stock, published FROM products WHERE id = ANY ($1) AND NOT deleted";
+pub async fn availability(
+    db: &Db,
+    ids: &[ProductId],
+    among: Among,
+) -> Result<HashMap<ProductId, Availability>> {
+    let sql =
+        "SELECT id, in_stock, published FROM products WHERE id = ANY ($1) AND ($2 OR NOT deleted)";
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
-        let rows = db.rows(sql, &[&ids]).await?;
+        let rows = db.rows(sql, &[&ids, &(among == Among::AllEver)]).await?;
         let read = |row: &Row| Availability { in_stock: row.get(1), published: row.get(2) };
         found.extend(rows.iter().map(|row| (row.get(0), read(row))));
     }
@@ -67,7 +74,7 @@ pub async fn search(
     limit: usize,
 ) -> Result<Vec<Product>> {
     let sql = format!(
-        "SELECT * FROM products WHERE NOT deleted AND {} AND ($2 IS NULL OR id > $2)
+        "SELECT {PRODUCT} FROM products WHERE NOT deleted AND {} AND ($2 IS NULL OR id > $2)
            AND NOT EXISTS (SELECT FROM members
                            WHERE product = id AND category = $4 AND score IS NOT NULL)
          ORDER BY id LIMIT $3",
@@ -90,13 +97,13 @@ pub async fn next_revision(db: &Db) -> Result<i64> {
 }
 
 pub async fn save(db: &Db, products: &[Product], revision: i64) -> Result<()> {
-    let sql = "INSERT INTO products AS old
+    let sql = &format!("INSERT INTO products AS old ({PRODUCT}, deleted, created, revision)
                SELECT *, false, $10, $10 FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9)
                ON CONFLICT (id) DO UPDATE
                SET name = excluded.name, price = excluded.price, currency = excluded.currency,
                    image_url = excluded.image_url, url = excluded.url, in_stock = excluded.in_stock,
                    published = excluded.published, attributes = excluded.attributes, deleted = false,
-                   created = CASE WHEN old.deleted THEN $10 ELSE old.created END, revision = $10";
+                   created = CASE WHEN old.deleted THEN $10 ELSE old.created END, revision = $10");
     db.prepared(
         sql,
         &[
@@ -124,7 +131,7 @@ pub async fn set_deleted(db: &Db, id: &ProductId, deleted: bool, revision: i64) 
 
 /// Notes that a revision was written, and forgets all but the last 1,000.
 pub async fn note_revision(db: &Db, revision: i64) -> Result<()> {
-    let sql = "WITH noted AS (INSERT INTO catalog_revisions VALUES ($1))
+    let sql = "WITH noted AS (INSERT INTO catalog_revisions (revision) VALUES ($1))
                DELETE FROM catalog_revisions
                WHERE revision < (SELECT revision FROM catalog_revisions ORDER BY 1 DESC OFFSET 1000 LIMIT 1)";
     db.rows(sql, &[&revision]).await.map(drop)
@@ -142,7 +149,7 @@ pub async fn sort_keys(
     category: &CategoryId,
     others: &[ProductId],
     field: &str,
-) -> Result<HashMap<ProductId, Key>> {
+) -> Result<HashMap<ProductId, SortKey>> {
     let by = SortBy::Field(field.into());
     let sql = "SELECT id, CASE WHEN $3 IS NOT NULL THEN attributes -> $3
                                WHEN $4 = 'name' THEN to_jsonb(name)
@@ -154,11 +161,6 @@ pub async fn sort_keys(
     let rows = db.rows(sql, &[category, &others, &by.attribute(), &field]).await?;
     let key = |row: &Row| Some((row.get(0), by.key(&row.get::<_, Option<Value>>(1)?)?));
     Ok(rows.iter().filter_map(key).collect())
-}
-
-/// Refreshes the planner's statistics after a bulk write, unless autovacuum is at it.
-pub async fn analyze(db: &Db) -> Result<()> {
-    db.run("ANALYZE (SKIP_LOCKED) products, members, changes, ranking_history").await
 }
 
 /// Those of the products that have this text in their id or name.

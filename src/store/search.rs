@@ -3,8 +3,13 @@
 use serde::{Deserialize, Serialize};
 use tokio_postgres::Row;
 
-use super::{Db, Result, changes, history};
-use crate::ranking::{Action, CategoryId, Entry, ProductId, Time, Version, history::chain::Change};
+use super::{
+    Db, Result,
+    changes::{self, CHANGE},
+    history::{self, LINE},
+    members::STATE,
+};
+use crate::ranking::{Action, CategoryId, Change, Entry, ProductId, Time, Version};
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -37,9 +42,6 @@ const CHANGE_MATCHES: &str =
 const LINE_MATCHES: &str =
     "CASE WHEN $4 IS NULL THEN h.action <> 'respace' ELSE $4 = ANY (h.action || h.also) END";
 const AFTER_MARK: &str = "CASE WHEN (c.category, c.version) = ($8, $9) THEN $10 ELSE -1 END";
-const LINE: &str =
-    "h.line, h.product, h.action, h.also, h.from_position, h.to_position, h.old_score, h.new_score,
-    h.in_stock, h.published, h.pin, h.pin_until, h.hidden, h.hidden_until";
 
 pub async fn page(
     db: &Db,
@@ -49,7 +51,7 @@ pub async fn page(
 ) -> Result<Vec<Found>> {
     let found = if filter.product.is_some() { of_product() } else { of_changes() };
     let sql = format!(
-        "SELECT *, (SELECT name FROM products WHERE id = product) AS product_name
+        "SELECT {CHANGE}, {LINE}, {STATE}, (SELECT name FROM products WHERE id = product) AS product_name
          FROM ({found} LIMIT $11) found ORDER BY at DESC, category DESC, line"
     );
     let Filter { category, product, actor, action, from, to } = filter;
@@ -79,35 +81,34 @@ pub async fn page(
 
 /// Walks the changes by time. Each that matches holds a matching line, the marked one aside.
 fn of_changes() -> String {
+    let entry = format!("{}, {STATE}", LINE.trim_start_matches("line, "));
     format!(
-        "SELECT c.*, lines.* FROM (
-             SELECT * FROM changes c
+        "SELECT {CHANGE}, coalesce(line, 0) AS line, {entry} FROM (
+             SELECT {CHANGE} FROM changes c
              WHERE ($1 IS NULL OR c.category = $1) AND {CHANGE_MATCHES}
-               AND CASE WHEN $4 IS NULL THEN c.actions <> '{{respace}}' ELSE c.actions @> ARRAY[$4] END
+               AND CASE WHEN $4 IS NULL THEN NOT c.actions <@ '{{respace}}' ELSE c.actions @> ARRAY[$4] END
              ORDER BY c.at DESC, c.category DESC LIMIT $11 + 1
          ) c, LATERAL (
-             SELECT 0 AS line, NULL AS product, NULL AS action, NULL AS also, NULL::int AS from_position,
-                    NULL::int AS to_position, NULL::bigint AS old_score, NULL::bigint AS new_score,
-                    NULL::bool AS in_stock, NULL::bool AS published, NULL::int AS pin,
-                    NULL::timestamptz AS pin_until, NULL::bool AS hidden, NULL::timestamptz AS hidden_until
+             SELECT {LINE}, {STATE} FROM (SELECT) settings LEFT JOIN ranking_history ON false
              WHERE c.name IS NOT NULL AND coalesce($4, 'settings') = 'settings' AND 0 > {AFTER_MARK}
              UNION ALL
-             (SELECT {LINE} FROM ranking_history h
+             (SELECT {LINE}, {STATE} FROM ranking_history h
               WHERE (h.category, h.version) = (c.category, c.version) AND h.line > {AFTER_MARK}
                 AND $4 IS DISTINCT FROM 'settings' AND {LINE_MATCHES}
               ORDER BY h.line LIMIT $11)
          ) lines
-         ORDER BY c.at DESC, c.category DESC, lines.line"
+         ORDER BY c.at DESC, c.category DESC, coalesce(line, 0)"
     )
 }
 
 /// Walks the product's own rows in each category that it has been in.
 fn of_product() -> String {
+    let (change, state) = (super::of_table("c", CHANGE), super::of_table("h", STATE));
     format!(
         "SELECT lines.* FROM members m, LATERAL (
-             SELECT c.*, {LINE}
+             SELECT {change}, {LINE}, {state}
              FROM ranking_history h, LATERAL (
-                 SELECT * FROM changes WHERE (category, version) = (h.category, h.version) OFFSET 0
+                 SELECT {CHANGE} FROM changes WHERE (category, version) = (h.category, h.version) OFFSET 0
              ) c
              WHERE (h.product, h.category) = (m.product, m.category)
                AND h.version <= (SELECT version FROM changes

@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use chrono::NaiveDate;
 use chrono_tz::Tz;
 
-use super::{Db, Result, column, metrics::Metric};
+use super::{Db, Result, column};
 use crate::ranking::{
     MetricId, ProductId, SignalId, Time,
-    leaders::{period::Period, signal::Signal},
+    leaders::{Metric, period::Period, signal::Signal},
 };
+
+const TOTAL: &str = "metric, period, start, product, total";
 
 /// Rows for `totals`, from rows of metric, product, day and value. Postgres is given local days, so
 /// its own time zone rules play no part.
@@ -25,7 +27,8 @@ fn sums(by_day: &str) -> String {
 
 /// Returns the ids that are new. Give signals in id order, so that two batches cannot deadlock.
 pub async fn insert(db: &Db, signals: &[Signal], revision: i64) -> Result<HashSet<SignalId>> {
-    let sql = "INSERT INTO signals SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
+    let sql = "INSERT INTO signals (id, metric, product, value, at, revision)
+               SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
                ON CONFLICT DO NOTHING RETURNING id";
     let rows = db
         .prepared(
@@ -46,7 +49,7 @@ pub async fn insert(db: &Db, signals: &[Signal], revision: i64) -> Result<HashSe
 /// Adds each signal to the periods that hold its day.
 pub async fn count(db: &Db, signals: &[Signal], days: &[NaiveDate]) -> Result<()> {
     let sql = format!(
-        "INSERT INTO totals AS old {} ORDER BY 1, 2, 3, 4
+        "INSERT INTO totals AS old ({TOTAL}) {} ORDER BY 1, 2, 3, 4
          ON CONFLICT (metric, period, start, product) DO UPDATE SET total = old.total + excluded.total",
         sums("unnest($1, $2, $3, $4)")
     );
@@ -80,7 +83,7 @@ async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Ve
 pub async fn recount(db: &Db, metric: &MetricId, zone: Tz) -> Result<()> {
     let (first, starts) = calendar(db, metric, zone).await?;
     db.rows("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
-    let sql = format!("INSERT INTO totals {}", sums(BY_DAY));
+    let sql = format!("INSERT INTO totals ({TOTAL}) {}", sums(BY_DAY));
     db.rows(&sql, &[metric, &first, &starts]).await.map(drop)
 }
 
@@ -92,7 +95,7 @@ pub async fn miscounted(
     let (first, starts) = calendar(db, &metric.id, metric.stamp.zone).await?;
     let sql = format!(
         "SELECT product, period, start
-         FROM ({}) summed FULL JOIN (SELECT * FROM totals WHERE metric = $1) kept USING (period, start, product)
+         FROM ({}) summed FULL JOIN (SELECT {TOTAL} FROM totals WHERE metric = $1) kept USING (period, start, product)
          WHERE summed.total IS DISTINCT FROM kept.total ORDER BY 1, 2, 3 LIMIT 1",
         sums(BY_DAY)
     );

@@ -3,11 +3,18 @@
 use uuid::Uuid;
 
 use super::{Db, Result};
-use crate::{auth::Credential, ranking::history::chain::Hash};
+use crate::{
+    auth::Credential,
+    ranking::{ActorKind, history::chain::Hash},
+};
 
-pub(super) fn read(row: &tokio_postgres::Row) -> Credential {
+/// The columns that `tokens` shares with `users`.
+pub(super) const CREDENTIAL: &str = "id, name, role, created_at";
+
+pub(super) fn read(row: &tokio_postgres::Row, kind: ActorKind) -> Credential {
     Credential {
         id: row.get("id"),
+        kind,
         name: row.get("name"),
         role: row.get("role"),
         created_at: row.get("created_at"),
@@ -16,15 +23,14 @@ pub(super) fn read(row: &tokio_postgres::Row) -> Credential {
 
 /// Oldest first, each with the hash of its secret.
 pub async fn all(db: &Db) -> Result<Vec<(Hash, Credential)>> {
-    let rows = db.rows("SELECT * FROM tokens ORDER BY id", &[]).await?;
-    Ok(rows.iter().map(|row| (row.get("hash"), read(row))).collect())
+    let rows = db.rows(&format!("SELECT {CREDENTIAL}, hash FROM tokens ORDER BY id"), &[]).await?;
+    Ok(rows.iter().map(|row| (row.get("hash"), read(row, ActorKind::Token))).collect())
 }
 
 pub async fn insert(db: &Db, token: &Credential, hash: Hash) -> Result<()> {
-    let Credential { id, name, role, created_at } = token;
-    db.rows("INSERT INTO tokens VALUES ($1, $2, $3, $4, $5)", &[id, name, role, &hash, created_at])
-        .await
-        .map(drop)
+    let Credential { id, name, role, created_at, .. } = token;
+    let sql = "INSERT INTO tokens (id, name, role, hash, created_at) VALUES ($1, $2, $3, $4, $5)";
+    db.rows(sql, &[id, name, role, &hash, created_at]).await.map(drop)
 }
 
 pub async fn delete(db: &Db, id: Uuid) -> Result<()> {

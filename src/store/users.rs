@@ -1,25 +1,44 @@
 //! People who sign in: their accounts, sessions, set-up links and attempts.
 
+use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::{Db, Result, tokens::read};
-use crate::{auth::Credential, ranking::history::chain::Hash};
+use super::{
+    Db, Result,
+    tokens::{self, CREDENTIAL},
+};
+use crate::{
+    auth::Credential,
+    ranking::{ActorKind, history::chain::Hash},
+};
+
+fn read(row: &Row) -> Credential {
+    tokens::read(row, ActorKind::Person)
+}
 
 /// Oldest first.
 pub async fn all(db: &Db) -> Result<Vec<Credential>> {
-    Ok(db.rows("SELECT * FROM users ORDER BY id", &[]).await?.iter().map(read).collect())
+    Ok(db
+        .rows(&format!("SELECT {CREDENTIAL} FROM users ORDER BY id"), &[])
+        .await?
+        .iter()
+        .map(read)
+        .collect())
 }
 
 /// The user with this id or name, and their password's hash.
 pub async fn find(db: &Db, user: &str) -> Result<Option<(Credential, String)>> {
-    let sql = "SELECT * FROM users WHERE lower(name) = lower($1) OR id::text = $1";
+    let sql = &format!(
+        "SELECT {CREDENTIAL}, password FROM users WHERE lower(name) = lower($1) OR id::text = $1"
+    );
     Ok(db.row(sql, &[&user]).await?.map(|row| (read(&row), row.get("password"))))
 }
 
 /// False if the name is taken.
 pub async fn insert(db: &Db, user: &Credential, password_hash: &str) -> Result<bool> {
-    let Credential { id, name, role, created_at } = user;
-    let sql = "INSERT INTO users VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING 1";
+    let Credential { id, name, role, created_at, .. } = user;
+    let sql = "INSERT INTO users (id, name, role, password, created_at)
+               VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING 1";
     Ok(db.row(sql, &[id, name, role, &password_hash, created_at]).await?.is_some())
 }
 
@@ -43,15 +62,17 @@ pub async fn open_session(
     password_hash: &str,
     seconds: i64,
 ) -> Result<bool> {
-    let sql = "WITH expired AS (DELETE FROM sessions WHERE expires_at < now())
-               INSERT INTO sessions
+    let sql = r#"WITH expired AS (DELETE FROM sessions WHERE expires_at < now())
+               INSERT INTO sessions (hash, "user", expires_at)
                SELECT $1, id, now() + $4 * interval '1 second' FROM users WHERE id = $2 AND password = $3 FOR SHARE
-               RETURNING 1";
+               RETURNING 1"#;
     Ok(db.row(sql, &[&hash, &user, &password_hash, &seconds]).await?.is_some())
 }
 
 pub async fn of_session(db: &Db, hash: Hash) -> Result<Option<Credential>> {
-    let sql = r#"SELECT users.* FROM sessions JOIN users ON id = "user" WHERE hash = $1 AND expires_at > now()"#;
+    let sql = &format!(
+        r#"SELECT {CREDENTIAL} FROM sessions JOIN users ON id = "user" WHERE hash = $1 AND expires_at > now()"#
+    );
     Ok(db.prepared(sql, &[&hash]).await?.first().map(read))
 }
 
@@ -62,7 +83,8 @@ pub async fn close_session(db: &Db, hash: Hash) -> Result<()> {
 /// Counts an attempt on a name, and returns how many it has had in the current window.
 pub async fn count_attempt(db: &Db, name: &str, window_seconds: i64) -> Result<i32> {
     let forget = "DELETE FROM sign_in_attempts WHERE since < now() - $1 * interval '1 second'";
-    let count = "INSERT INTO sign_in_attempts AS old VALUES (lower($1), 1, now())
+    let count =
+        "INSERT INTO sign_in_attempts AS old (name, count, since) VALUES (lower($1), 1, now())
                  ON CONFLICT (name) DO UPDATE SET count = old.count + 1 RETURNING count";
     db.rows(forget, &[&window_seconds]).await?;
     Ok(db.rows(count, &[&name]).await?[0].get(0))
@@ -73,9 +95,12 @@ pub async fn clear_attempts(db: &Db, name: &str) -> Result<()> {
 }
 
 pub async fn add_setup_link(db: &Db, hash: Hash) -> Result<()> {
-    db.rows("INSERT INTO setup_links VALUES ($1, now() + interval '24 hours')", &[&hash])
-        .await
-        .map(drop)
+    db.rows(
+        "INSERT INTO setup_links (hash, expires_at) VALUES ($1, now() + interval '24 hours')",
+        &[&hash],
+    )
+    .await
+    .map(drop)
 }
 
 /// If the link is good, it and all others are used up.

@@ -16,7 +16,7 @@ pub use api::{Api, Reply, ids};
 use endcap::{
     auth::Role,
     local::Servers,
-    service::{Config, Service},
+    shop::{Config, Shop},
 };
 pub use instance::Instance;
 pub use past::Past;
@@ -86,7 +86,7 @@ impl Stores {
     }
 
     /// The library on the same stores, for what HTTP does not offer, such as backdating.
-    pub async fn service(&self) -> Service {
+    pub async fn shop(&self) -> Shop {
         let config = Config {
             database_url: self.database_url.clone(),
             redis_url: self.redis.url(),
@@ -94,11 +94,11 @@ impl Stores {
             cache_bytes: 0,
             timezone: chrono_tz::UTC,
         };
-        Service::connect(&config).await.unwrap()
+        Shop::connect(&config).await.unwrap()
     }
 
     pub async fn past(&self) -> Past {
-        Past(self.service().await)
+        Past(self.shop().await)
     }
 
     /// A way to Postgres that a test can break, and the URL that leads through it.
@@ -147,9 +147,9 @@ impl TestApp {
     }
 
     pub async fn on(stores: Stores, env: &[(&str, &str)]) -> Self {
-        let service = stores.service().await;
-        service.migrate().await.unwrap();
-        let token = async |name, role| service.create_token(name, role).await.unwrap().token;
+        let shop = stores.shop().await;
+        shop.upkeep.migrate().await.unwrap();
+        let token = async |name, role| shop.access.create_token(name, role).await.unwrap().token;
         let tokens = [
             token("maya", Role::Merchandiser).await,
             token("shop", Role::Storefront).await,

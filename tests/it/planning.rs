@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use endcap::ranking::{
     Action, Availability, Entry, Member, NewProducts, Ops, Position, ProductId, Score, State, Time,
+    Version,
     order::draft::{Draft, Facts, Need},
     order::scores::{CEILING, GAP, Room},
 };
@@ -44,7 +45,11 @@ impl List {
             named.iter().filter(|id| self.scores.contains_key(id)).map(|id| self.member(id));
         let rank =
             |member: &Member| self.order.partition_point(|id| self.scores[id] > member.score);
-        Draft::new(self.order.len(), members.map(|member| (rank(&member), member)).collect())
+        Draft::new(
+            Version(1),
+            self.order.len(),
+            members.map(|member| (rank(&member), member)).collect(),
+        )
     }
 
     fn settle(&self, mut draft: Draft) -> Vec<Entry> {
@@ -161,7 +166,7 @@ fn widening_makes_room_and_keeps_the_order() {
         let mut list = random_list(random, 40);
         let before = list.ids();
         let mut draft = list.draft(list.order.clone());
-        draft.widen(&list.order, Room::ROUTINE).unwrap();
+        draft.respace(&list.order, Room::ROUTINE).unwrap();
         let entries = list.settle(draft);
         list.write(&entries);
 

@@ -1,3 +1,4 @@
+use endcap::jobs::{Renormalization, run_due};
 use serde_json::json;
 
 use crate::{
@@ -71,14 +72,17 @@ async fn only_one_instance_renormalizes_at_a_time() {
     for _ in 0..20 {
         drop_last(&app, &mut order, 1).await;
     }
-    let (service, other) = (app.stores.service().await, app.stores.sql().await);
+    let (shop, other) = (app.stores.shop().await, app.stores.sql().await);
 
-    other.batch_execute("SELECT pg_advisory_lock(x'656e6463'::int, 2)").await.unwrap();
-    service.relieve("c".parse().unwrap()).await.unwrap();
+    other
+        .batch_execute("SELECT pg_advisory_lock(x'656e6466'::int, hashtext('renormalization:c'))")
+        .await
+        .unwrap();
+    run_due::<Renormalization>(&shop).await;
     assert_eq!(headroom(&app).await, 12);
 
     other.batch_execute("SELECT pg_advisory_unlock_all()").await.unwrap();
-    service.relieve("c".parse().unwrap()).await.unwrap();
+    run_due::<Renormalization>(&shop).await;
     assert!(headroom(&app).await >= 16);
 }
 

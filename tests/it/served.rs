@@ -1,9 +1,12 @@
 use chrono::{TimeDelta, Utc};
+use endcap::ranking::{
+    Availability, Hide, Member, Pin, Position, Score, SoldOut, State, order::served::Shelf,
+};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
 use crate::{
-    app::{TestApp, eventually, ids, letters},
+    app::{TestApp, eventually, ids, letters, numbered},
     model::Model,
 };
 
@@ -133,4 +136,58 @@ async fn pins_and_hides_end_by_themselves_as_recorded_changes() {
         rows.iter().map(|row| json!([row["product"], row["action"]])).collect();
     ended.sort_by_key(Value::to_string);
     assert_eq!(ended, [json!(["a", "show"]), json!(["c", "unpin"])]);
+}
+
+/// Lua and SQL each find a page by themselves, so both are held to the rules in Rust.
+#[tokio::test]
+async fn every_page_from_redis_and_from_postgres_is_the_one_that_the_rules_give() {
+    let app = TestApp::with_env(&[("ENDCAP_CACHE_MB", "0")]).await;
+    let products = numbered(16);
+    app.shelve("c", &products).await;
+    // One member in each state there is.
+    let mut members = Vec::new();
+    for (n, id) in products.iter().enumerate() {
+        let [published, in_stock, hidden, pinned] = [1, 2, 4, 8].map(|bit| n & bit != 0);
+        let pin = pinned.then_some(Pin { position: Position((n as i32 - 8) * 2), until: None });
+        let pin = pin.filter(|pin| pin.position.0 > 0);
+        app.put(
+            &format!("/v1/products/{id}"),
+            json!({"published": published, "in_stock": in_stock}),
+        )
+        .await
+        .ok();
+        if hidden {
+            app.apply("c", json!({"op": "hide", "products": [id]})).await;
+        }
+        if let Some(pin) = pin {
+            app.apply("c", json!({"op": "pin", "product": id, "position": pin.position})).await;
+        }
+        let (hide, state) = (
+            hidden.then_some(Hide { until: None }),
+            State::new(Availability { in_stock, published }),
+        );
+        members.push(Member {
+            product: id.parse().unwrap(),
+            score: Score(-(n as i64)),
+            state: State { pin, hide, ..state },
+        });
+    }
+    for sold_out in [SoldOut::Sink, SoldOut::Hide, SoldOut::Keep] {
+        let version =
+            app.put("/v1/categories/c", json!({"sold_out": sold_out})).await.ok()["version"]
+                .clone();
+        app.stores_agree("c").await;
+        let shelf = Shelf::new(members.clone(), sold_out);
+        let served: Vec<_> = shelf.top(16).into_iter().map(ToString::to_string).collect();
+        let pages = (0..6).flat_map(|offset| (1..6).map(move |limit| (offset, limit)));
+        // A version that has been replaced is read from Postgres.
+        for past in [String::new(), format!("&version={version}")] {
+            for (offset, limit) in pages.clone() {
+                let path = format!("/v1/categories/c/top?offset={offset}&limit={limit}{past}");
+                let expected: Vec<_> = served.iter().skip(offset).take(limit).cloned().collect();
+                assert_eq!(ids(&app.get(&path).await.ok()), expected, "{sold_out:?}: {path}");
+            }
+            app.put("/v1/categories/c", json!({"name": format!("After {version}")})).await.ok();
+        }
+    }
 }

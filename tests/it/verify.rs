@@ -51,7 +51,7 @@ async fn the_database_refuses_to_rewrite_history() {
 #[tokio::test]
 async fn each_of_200_tamperings_is_caught_at_its_version() {
     let app = shop_with_history().await;
-    let (sql, service) = (app.stores.sql().await, app.stores.service().await);
+    let (sql, shop) = (app.stores.sql().await, app.stores.shop().await);
     let each_table = |sql: &str| TABLES.map(|table| sql.replace('#', table)).concat();
     sql.batch_execute(&format!(
         "{AS_OWNER}; {}",
@@ -86,6 +86,10 @@ async fn each_of_200_tamperings_is_caught_at_its_version() {
             "line = line + 100",
             "action = 'nonsense'",
             "product = ''",
+            "added_in = coalesce(added_in, 0) + 1",
+            "placed_in = coalesce(placed_in, 0) + 1",
+            "pinned_in = coalesce(pinned_in, 0) + 1",
+            "hidden_in = coalesce(hidden_in, 0) + 1",
         ];
         let change_edits = [
             "actor = 'someone'",
@@ -100,6 +104,10 @@ async fn each_of_200_tamperings_is_caught_at_its_version() {
             "hash = ''",
             "sold_out = 'hide', deleted = true",
             "name = 'Renamed'",
+            "format = NULL",
+            "actor_kind = 'person'",
+            "actor_id = NULL",
+            "request = coalesce(request, '') || ' '",
         ];
         let other = if version == last { version - 1 } else { version + 1 };
         let both_tables = |sql: String| {
@@ -132,7 +140,7 @@ async fn each_of_200_tamperings_is_caught_at_its_version() {
             _ => (both_tables(format!("DELETE FROM # WHERE version >= {version};")), version),
         };
         sql.batch_execute(&tampering).await.unwrap();
-        let faults = service.verify(&Heads::new()).await.unwrap().faults;
+        let faults = shop.audit.verify(&Heads::new()).await.unwrap().faults;
         let found: Vec<_> =
             faults.iter().map(|fault| (fault.of.to_string(), fault.version.unwrap().0)).collect();
         assert_eq!(found, [("category c".into(), first_bad)], "{tampering}");
@@ -211,16 +219,21 @@ async fn verify_names_what_differs_in_redis_and_changes_nothing() {
     assert_eq!(app.stores.redis.query::<i64>(&["DBSIZE"]).await, 0);
 }
 
-#[tokio::test]
-async fn the_documented_query_recomputes_every_hash() {
-    let app = shop_with_history().await;
+/// The versions that the query in the manual lists.
+pub async fn mismatches_by_the_manual(app: &TestApp) -> Vec<i64> {
     let manual = include_str!("../../docs/audit.md");
     let script = manual.split("```sql").nth(1).unwrap().split("```").next().unwrap();
     let sql = app.stores.sql().await;
-    let (function, query) = script.split_once("$$;").unwrap();
-    sql.batch_execute(&format!("{function}$$; {AS_OWNER}")).await.unwrap();
+    let (functions, query) = script.rsplit_once("$$;").unwrap();
+    sql.batch_execute(&format!("{functions}$$")).await.unwrap();
+    sql.query(query, &[]).await.unwrap().iter().map(|row| row.get("version")).collect()
+}
 
-    assert!(sql.query(query, &[]).await.unwrap().is_empty());
-    sql.batch_execute("UPDATE changes SET actor = 'someone' WHERE version = 5").await.unwrap();
-    assert_eq!(sql.query_one(query, &[]).await.unwrap().get::<_, i64>("version"), 5);
+#[tokio::test]
+async fn the_documented_query_recomputes_every_hash() {
+    let app = shop_with_history().await;
+    assert!(mismatches_by_the_manual(&app).await.is_empty());
+    let tampering = format!("{AS_OWNER}; UPDATE changes SET actor = 'someone' WHERE version = 5");
+    app.stores.sql().await.batch_execute(&tampering).await.unwrap();
+    assert_eq!(mismatches_by_the_manual(&app).await, [5]);
 }

@@ -1,12 +1,12 @@
 //! Signing in and out. Sessions live in Postgres alone, so one that ends, ends everywhere at once.
 
+use super::Access;
 use crate::{
     auth::{Credential, password},
     error::Result,
     ranking::history::chain::Hash,
     refusal::{Code, refuse},
     secret,
-    service::Service,
     store::users,
 };
 
@@ -14,10 +14,10 @@ pub const SESSION_SECONDS: i64 = 14 * 24 * 60 * 60;
 const ATTEMPTS: i32 = 5;
 const ATTEMPT_WINDOW_SECONDS: i64 = 60;
 
-impl Service {
+impl Access {
     /// Returns the user and the session's secret.
     pub async fn sign_in(&self, name: &str, password: String) -> Result<(Credential, String)> {
-        let db = self.reader().await?;
+        let db = self.reads.get().await?;
         let (user, stored) = users::find(&db, name.trim()).await?.unzip();
         // Counted for unknown names too, so that throttling does not tell which exist.
         let name = user.as_ref().map_or(name.trim(), |user| &user.name).to_owned();
@@ -27,7 +27,7 @@ impl Service {
         drop(db);
         let verified = password::verify(password, stored.clone()).await;
 
-        let (db, secret) = (self.reader().await?, secret::new());
+        let (db, secret) = (self.reads.get().await?, secret::new());
         match user.zip(stored).filter(|_| verified) {
             Some((user, stored))
                 if users::open_session(
@@ -47,13 +47,13 @@ impl Service {
     }
 
     pub async fn authenticate_session(&self, secret: &str) -> Result<Credential> {
-        let user = users::of_session(&self.reader().await?, Hash::of(secret)).await?;
+        let user = users::of_session(&self.reads.get().await?, Hash::of(secret)).await?;
         Ok(user.ok_or_else(|| {
             Code::Unauthenticated.because("this session has ended; sign in again")
         })?)
     }
 
     pub async fn sign_out(&self, secret: &str) -> Result<()> {
-        Ok(users::close_session(&self.reader().await?, Hash::of(secret)).await?)
+        Ok(users::close_session(&self.reads.get().await?, Hash::of(secret)).await?)
     }
 }

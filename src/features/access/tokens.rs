@@ -5,14 +5,14 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Access;
 use crate::{
     auth::{Credential, Role},
     engine::{Intent, Scope},
     error::Result,
-    ranking::history::chain::{Hash, Source},
+    ranking::{ActorKind, history::chain::Hash},
     refusal::refuse,
     secret,
-    service::Service,
     store::tokens,
 };
 
@@ -24,10 +24,10 @@ pub struct NewToken {
     pub token: String,
 }
 
-impl Service {
+impl Access {
     /// The token's holder, if this instance knows it and that knowledge is fresh. This does no I/O.
     pub fn known_token(&self, secret: &[u8]) -> Option<Arc<Credential>> {
-        self.watch.is_fresh().then(|| self.watch.token(&Hash::of(secret)))?
+        self.mirror.watch.is_fresh().then(|| self.mirror.watch.token(&Hash::of(secret)))?
     }
 
     /// In an outage, goes by the tokens that it knew.
@@ -35,8 +35,8 @@ impl Service {
         if let Some(token) = self.known_token(secret) {
             return Ok(token);
         }
-        let known = || self.watch.token(&Hash::of(secret));
-        match (self.watch.refresh_briefly_if(known().is_some()).await, known()) {
+        let known = || self.mirror.watch.token(&Hash::of(secret));
+        match (self.mirror.watch.refresh_briefly_if(known().is_some()).await, known()) {
             (_, Some(token)) => Ok(token),
             (true, None) => refuse!(
                 Unauthenticated,
@@ -47,20 +47,23 @@ impl Service {
     }
 
     pub async fn tokens(&self) -> Result<Vec<Credential>> {
-        Ok(tokens::all(&self.reader().await?).await?.into_iter().map(|(_, token)| token).collect())
+        Ok(tokens::all(&self.reads.get().await?)
+            .await?
+            .into_iter()
+            .map(|(_, token)| token)
+            .collect())
     }
 
     pub async fn create_token(&self, name: &str, role: Role) -> Result<NewToken> {
-        let (credential, token) = (Credential::new(name, role)?, secret::new());
-        tokens::insert(&self.connection(&self.writes).await?, &credential, Hash::of(&token))
-            .await?;
+        let (credential, token) = (Credential::new(ActorKind::Token, name, role)?, secret::new());
+        tokens::insert(&self.writes.get().await?, &credential, Hash::of(&token)).await?;
         Ok(NewToken { credential, token })
     }
 
     /// `which` is a token's id, or its name if no other has that.
     pub async fn revoke_token(&self, intent: &Intent, which: &str) -> Result<Credential> {
-        let write = self.begin(intent, Scope::Neither, Source::Edit).await?;
-        let mut found = tokens::all(&write.db).await?;
+        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let mut found = tokens::all(&tx.db).await?;
         found.retain(|(_, token)| token.name == which || token.id.to_string() == which);
         let token = match &found[..] {
             [(_, token)] => token.clone(),
@@ -69,7 +72,7 @@ impl Service {
                 refuse!(InvalidInput, "{} tokens are named {which:?}; give an id", several.len())
             }
         };
-        tokens::delete(&write.db, token.id).await?;
-        write.commit(token).await
+        tokens::delete(&tx.db, token.id).await?;
+        tx.commit(token).await
     }
 }

@@ -1,51 +1,52 @@
 //! People who sign in to the back office.
 
+use super::Access;
 use crate::{
     auth::{Credential, Role, password},
     engine::{Intent, Scope},
     error::Result,
-    ranking::history::chain::{Hash, Source},
+    ranking::{ActorKind, history::chain::Hash},
     refusal::{Code, refuse},
     secret,
-    service::Service,
     store::{Db, locks, users},
 };
 
-impl Service {
+impl Access {
     pub async fn users(&self) -> Result<Vec<Credential>> {
-        Ok(users::all(&self.reader().await?).await?)
+        Ok(users::all(&self.reads.get().await?).await?)
     }
 
     pub async fn add_user(&self, name: &str, role: Role, password: String) -> Result<Credential> {
-        let (user, hash) = (Credential::new(name, role)?, password::hash(password).await?);
-        insert(&self.connection(&self.writes).await?, &user, &hash).await?;
+        let (user, hash) =
+            (Credential::new(ActorKind::Person, name, role)?, password::hash(password).await?);
+        insert(&self.writes.get().await?, &user, &hash).await?;
         Ok(user)
     }
 
     /// `which` is a user's id or name. Their sessions end with them.
     pub async fn remove_user(&self, intent: &Intent, which: &str) -> Result<Credential> {
-        let write = self.begin(intent, Scope::Neither, Source::Edit).await?;
-        let user = find(&write.db, which).await?;
-        users::delete(&write.db, user.id).await?;
-        write.commit(user).await
+        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let user = find(&tx.db, which).await?;
+        users::delete(&tx.db, user.id).await?;
+        tx.commit(user).await
     }
 
     /// Signs the user out everywhere.
     pub async fn set_password(&self, which: &str, password: String) -> Result<Credential> {
         let hash = password::hash(password).await?;
-        let db = self.connection(&self.writes).await?;
+        let db = self.writes.get().await?;
         let user = find(&db, which).await?;
         users::set_password(&db, &user, &hash).await?;
         Ok(user)
     }
 
     pub async fn needs_setup(&self) -> Result<bool> {
-        has_no_admin(&self.reader().await?).await
+        has_no_admin(&self.reads.get().await?).await
     }
 
     /// The secret of a link that creates the first admin, while there is none.
     pub async fn setup_link(&self) -> Result<Option<String>> {
-        let db = self.connection(&self.writes).await?;
+        let db = self.writes.get().await?;
         if !has_no_admin(&db).await? {
             return Ok(None);
         }
@@ -55,8 +56,11 @@ impl Service {
     }
 
     pub async fn set_up(&self, link: &str, name: &str, password: String) -> Result<()> {
-        let (user, hash) = (Credential::new(name, Role::Admin)?, password::hash(password).await?);
-        let db = self.connection(&self.writes).await?;
+        let (user, hash) = (
+            Credential::new(ActorKind::Person, name, Role::Admin)?,
+            password::hash(password).await?,
+        );
+        let db = self.writes.get().await?;
         db.begin().await?;
         locks::users(&db).await?;
         if !(has_no_admin(&db).await? && users::take_setup_link(&db, Hash::of(link)).await?) {

@@ -1,59 +1,19 @@
 //! The curated order, as the back office reads it.
 
-use std::collections::HashMap;
-
-use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Arranging;
 use crate::{
     error::Result,
-    features::paging::{self, Paging},
+    features::{
+        listing::{self, CuratedItem, CuratedPage},
+        paging::Window,
+    },
     mirror::view::{Point, View},
-    ranking::{
-        CategoryId, Lane, Member, Pin, Position, Product, ProductId, Score, SoldOut, Version,
-    },
-    refusal::{Refusal, refuse},
-    service::Service,
-    store::{
-        Db,
-        products::{self, Among},
-    },
+    ranking::{CategoryId, Lane, Member, Position, ProductId, SoldOut, Version},
+    refusal::refuse,
 };
-
-/// A page of a list with positions: from the cursor if there is one, else from `offset`.
-pub struct Window {
-    pub offset: usize,
-    pub paging: Paging,
-}
-
-impl Window {
-    pub fn offset(&self) -> Result<usize, Refusal> {
-        Ok(self.paging.mark::<u32>()?.map_or(self.offset, |offset| offset as usize))
-    }
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-pub struct CuratedPage {
-    pub version: Version,
-    /// With `q`, how many match.
-    pub total: usize,
-    pub items: Vec<CuratedItem>,
-    #[schema(required)]
-    pub next: Option<String>,
-}
-
-/// In a past order, stock and publication are as they were; other details are today's.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct CuratedItem {
-    pub position: Position,
-    #[serde(flatten)]
-    pub product: Product,
-    pub score: Score,
-    pub pin: Option<Pin>,
-    pub hidden: bool,
-    pub hidden_until: Option<DateTime<Utc>>,
-}
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Standing {
@@ -81,7 +41,7 @@ pub enum Reason {
     Displaced,
 }
 
-impl Service {
+impl Arranging {
     pub async fn curated(
         &self,
         id: &CategoryId,
@@ -90,9 +50,9 @@ impl Service {
         window: &Window,
     ) -> Result<CuratedPage> {
         let (offset, limit) = (window.offset()?, window.paging.limit);
-        let db = self.reader().await?;
+        let db = self.reads.get().await?;
         let view = View::of(&db, id, point).await?;
-        let order = self.order(&db, &view);
+        let order = self.mirror.order(&db, &view);
         let (total, ranked) = match text {
             Some(text) => order.sql.search(text, offset, limit).await?,
             None => {
@@ -102,7 +62,7 @@ impl Service {
                 (total, order.members((offset..).zip(slots).collect()).await?)
             }
         };
-        page(&db, view.version, total, offset, ranked).await
+        listing::curated_page(&db, view.version, total, offset, ranked).await
     }
 
     pub async fn standing(
@@ -111,9 +71,9 @@ impl Service {
         product: &ProductId,
         point: Option<Point>,
     ) -> Result<Standing> {
-        let db = self.reader().await?;
+        let db = self.reads.get().await?;
         let view = View::of(&db, id, point).await?;
-        let order = self.order(&db, &view);
+        let order = self.mirror.order(&db, &view);
         let members = order.sql.find(std::slice::from_ref(product)).await?;
         let Some((rank, member)) = order.locate(members).await?.pop() else {
             refuse!(NotFound, "product {product:?} is not in category {id:?}");
@@ -127,7 +87,7 @@ impl Service {
             explain(&member, view.sold_out, rank, served).into_iter().unzip();
         Ok(Standing {
             version: view.version,
-            item: items(&db, vec![(rank, member)]).await?.remove(0),
+            item: listing::curated_items(&db, vec![(rank, member)]).await?.remove(0),
             served_position: served.map(|(_, rank)| Position::of_rank(rank)),
             explanation: (!reasons.is_empty()).then(|| sentences.join(" ")),
             reasons,
@@ -173,39 +133,4 @@ fn explain(
             (Reason::Displaced, format!("Other products shift it: {}.", causes.join("; ")))
         }
     }]
-}
-
-pub(crate) async fn page(
-    db: &Db,
-    version: Version,
-    total: usize,
-    offset: usize,
-    ranked: Vec<(usize, Member)>,
-) -> Result<CuratedPage> {
-    let end = offset + ranked.len();
-    Ok(CuratedPage {
-        version,
-        total,
-        items: items(db, ranked).await?,
-        next: (end < total).then(|| paging::cursor(end)),
-    })
-}
-
-pub(crate) async fn items(db: &Db, ranked: Vec<(usize, Member)>) -> Result<Vec<CuratedItem>> {
-    let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
-    let mut details: HashMap<_, _> = products::find(db, &ids, Among::AllEver).await?;
-    let item = |(rank, Member { product, score, state })| {
-        let mut product = details.remove(&product)?;
-        (product.card.in_stock, product.published) =
-            (state.availability.in_stock, state.availability.published);
-        Some(CuratedItem {
-            position: Position::of_rank(rank),
-            product,
-            score,
-            pin: state.pin,
-            hidden: state.hide.is_some(),
-            hidden_until: state.hide.and_then(|hide| hide.until),
-        })
-    };
-    Ok(ranked.into_iter().filter_map(item).collect())
 }

@@ -4,3 +4,11 @@ pub mod changes;
 pub mod curated;
 pub mod expiry;
 pub mod undo;
+
+use crate::{engine::Engine, mirror::Mirror, store::Pool};
+
+pub struct Arranging {
+    pub(crate) engine: Engine,
+    pub(crate) reads: Pool,
+    pub(crate) mirror: Mirror,
+}

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Audit;
 use crate::{
+    compute::compute,
     error::Result,
     mirror::view::{Point, View},
     ranking::{CategoryId, Position, ProductId, Version, history::diff},
     refusal::refuse,
-    service::{Service, compute},
     store::{Db, products},
 };
 
@@ -31,10 +32,10 @@ pub struct DiffItem {
     pub to: Option<Position>,
 }
 
-impl Service {
+impl Audit {
     /// Without `to`, up to now.
     pub async fn diff(&self, id: &CategoryId, from: Point, to: Option<Point>) -> Result<Diff> {
-        let db = self.snapshot().await?;
+        let db = self.reads.snapshot().await?;
         let old = View::of(&db, id, Some(from)).await?;
         let new = View::of(&db, id, to.or(Some(Point::Version(old.category.version)))).await?;
         let times_reversed =

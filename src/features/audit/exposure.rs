@@ -9,13 +9,13 @@ use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Audit;
 use crate::{
     error::Result,
     features::paging::Paging,
     mirror::view::{Point, View, check_range, no_category},
     ranking::{CategoryId, Time, history::exposure::Stays, leaders::period::Period},
-    service::Service,
-    store::{categories, changes, history::Replay, products},
+    store::{categories, changes, history::Chain, products},
 };
 
 pub enum Span {
@@ -55,9 +55,9 @@ pub struct ExposureItem {
     pub running: bool,
 }
 
-impl Service {
+impl Audit {
     pub async fn exposure(&self, query: &ExposureQuery, paging: &Paging) -> Result<Exposure> {
-        let db = self.snapshot().await?;
+        let db = self.reads.snapshot().await?;
         let now = categories::now(&db).await?;
         let Range { start, end } = match query.span {
             Span::Period(period, date) => period.span(
@@ -78,13 +78,13 @@ impl Service {
         for category in categories.into_iter().filter(|_| start < end.min(now)) {
             let last = changes::version_at(&db, &category.id, end.min(now)).await?;
             let view = View::past(&db, category, Point::Time(start)).await?;
-            let mut tracker = stays.track(self.order(&db, &view).shelf().await?, query.top, start);
-            let mut replay =
-                Replay::open(&db, &view.category.id, view.version.next()..=last).await?;
-            while let Some((change, _)) = replay.next().await? {
+            let mut tracker =
+                stays.track(self.mirror.order(&db, &view).shelf().await?, query.top, start);
+            let mut chain = Chain::open(&db, &view.category.id, view.version.next()..=last).await?;
+            while let Some((change, _)) = chain.next().await? {
                 tracker.apply(&change);
             }
-            replay.close().await?;
+            chain.close().await?;
             running.extend(tracker.finish(end.min(now)).into_iter().filter(|_| end >= now));
         }
 

@@ -5,17 +5,18 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::Audit;
 use crate::{
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::check_range,
     ranking::{
-        Action, CategoryId, Pin, Position, ProductId, Score, Settings, Version,
-        history::chain::Source,
+        Action, ActorKind, CategoryId, Pin, Position, ProductId, Score, Settings, Source, Version,
     },
-    service::Service,
-    store::search::{self, Filter, Found},
+    store::search::{self, Found},
 };
+
+pub use crate::store::search::Filter;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct HistoryItem {
@@ -24,6 +25,10 @@ pub struct HistoryItem {
     pub version: Version,
     pub at: DateTime<Utc>,
     pub actor: String,
+    /// Null in rows of hash format 1.
+    pub actor_kind: Option<ActorKind>,
+    /// Of a person or a token.
+    pub actor_id: Option<Uuid>,
     pub reason: Option<String>,
     pub source: Source,
     /// The change that this one takes back.
@@ -48,12 +53,12 @@ pub struct HistoryItem {
     pub settings: Option<Settings>,
 }
 
-impl Service {
+impl Audit {
     pub async fn history(&self, filter: &Filter, paging: &Paging) -> Result<Page<HistoryItem>> {
         check_range(filter.from, filter.to)?;
         let after = paging.mark()?;
         let found =
-            search::page(&self.reader().await?, filter, after.as_ref(), paging.fetch()).await?;
+            search::page(&self.reads.get().await?, filter, after.as_ref(), paging.fetch()).await?;
         Ok(paging.page(found, |found| found.mark.clone()).map(|found| item(found, filter.action)))
     }
 }
@@ -66,7 +71,9 @@ fn item(Found { change, entry, product_name, .. }: Found, sought: Option<Action>
         category: change.category,
         version: change.version,
         at: change.at,
-        actor: cause.actor,
+        actor: cause.actor.name,
+        actor_kind: cause.actor.kind,
+        actor_id: cause.actor.id,
         reason: cause.reason,
         source: cause.source,
         undoes: cause.undoes,

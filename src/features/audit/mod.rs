@@ -3,5 +3,16 @@
 pub mod diff;
 pub mod exposure;
 pub mod history;
+mod past;
 pub mod timeline;
 pub mod verify;
+
+use chrono_tz::Tz;
+
+use crate::{mirror::Mirror, store::Pool};
+
+pub struct Audit {
+    pub(crate) reads: Pool,
+    pub(crate) mirror: Mirror,
+    pub(crate) timezone: Tz,
+}

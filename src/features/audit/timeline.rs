@@ -5,6 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::Audit;
 use crate::{
     error::Result,
     features::paging::{self, Paging},
@@ -13,8 +14,7 @@ use crate::{
         Action, CategoryId, Position, ProductId, Time, Version, history::timeline::Follower,
     },
     refusal::refuse,
-    service::Service,
-    store::{changes, history::Replay, products},
+    store::{changes, history::Chain, products},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -43,7 +43,7 @@ pub struct TimelineItem {
     pub served_position: Option<Position>,
 }
 
-impl Service {
+impl Audit {
     /// The changes that altered its curated or served position, at or after `from` and before `to`.
     pub async fn timeline(
         &self,
@@ -53,7 +53,7 @@ impl Service {
         paging: &Paging,
     ) -> Result<Timeline> {
         check_range(from, to)?;
-        let db = self.snapshot().await?;
+        let db = self.reads.snapshot().await?;
         let before = async |time: Time| {
             changes::version_at(&db, id, time - chrono::TimeDelta::microseconds(1)).await
         };
@@ -68,12 +68,13 @@ impl Service {
             refuse!(NotFound, "there has never been a product {product:?}");
         }
 
-        let mut follower = Follower::new(self.order(&db, &view).shelf().await?, product.clone());
+        let mut follower =
+            Follower::new(self.mirror.order(&db, &view).shelf().await?, product.clone());
         let initial = follower.positions();
         let (mut items, mut last) = (Vec::new(), initial);
-        let mut replay = Replay::open(&db, id, start.next()..=end).await?;
+        let mut chain = Chain::open(&db, id, start.next()..=end).await?;
         while items.len() < paging.fetch()
-            && let Some((change, _)) = replay.next().await?
+            && let Some((change, _)) = chain.next().await?
         {
             follower.apply(&change);
             let now = follower.positions();
@@ -86,7 +87,7 @@ impl Service {
                     change: change.cause.id,
                     version: change.version,
                     at: change.at,
-                    actor: change.cause.actor,
+                    actor: change.cause.actor.name,
                     reason: change.cause.reason,
                     position: now.curated,
                     served_position: now.served,

@@ -9,17 +9,17 @@ use std::{
 use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
+use super::Audit;
 use crate::{
     error::Result,
-    mirror::mirrored::{Mirror, State},
+    mirror::mirrored::{Committed, Mirrored},
     ranking::{CategoryId, Member, MetricId, ProductId, Version, history::chain::Hash},
     redis::{self, Edits},
-    service::Service,
     store::{
         self, Db,
         categories::{self, Category},
         changes,
-        history::Replay,
+        history::Chain,
         members, metrics, signals,
     },
 };
@@ -40,7 +40,7 @@ pub struct Head {
 /// The first thing that is wrong with something.
 #[derive(Debug)]
 pub struct Fault {
-    pub of: Mirror,
+    pub of: Mirrored,
     pub version: Option<Version>,
     pub what: String,
 }
@@ -50,7 +50,7 @@ pub struct Report {
     pub faults: Vec<Fault>,
     pub heads: Heads,
     /// What changed too often to be compared with Redis.
-    pub busy: Vec<Mirror>,
+    pub busy: Vec<Mirrored>,
 }
 
 impl fmt::Display for Fault {
@@ -63,11 +63,11 @@ impl fmt::Display for Fault {
 /// A version, and what is wrong there.
 type Finding = Option<(Version, String)>;
 
-impl Service {
+impl Audit {
     /// `saved` are heads from an earlier run, which each chain must still pass through.
     pub async fn verify(&self, saved: &Heads) -> Result<Report> {
         let mut report = Report::default();
-        let db = self.snapshot().await?;
+        let db = self.reads.snapshot().await?;
         let all = categories::all(&db).await?;
         let mut findings = BTreeMap::new();
         for category in &all {
@@ -87,15 +87,17 @@ impl Service {
 
         for (id, finding) in findings {
             let version = report.heads.get(&id).map(|head| head.version);
-            let of = Mirror::Category(id);
+            let of = Mirrored::Category(id);
             match finding {
                 Some((at, what)) => report.faults.push(Fault { of, version: Some(at), what }),
                 None => self.check_in_redis(of, version, &mut report).await?,
             }
         }
-        for metric in self.metrics().await? {
-            let of = Mirror::Metric(metric.id.clone());
-            let miscounted = check_totals(&self.snapshot().await?.patient(), &metric.id).await?;
+        let all = metrics::all(&self.reads.get().await?).await?;
+        for metric in all {
+            let of = Mirrored::Metric(metric.id.clone());
+            let miscounted =
+                check_totals(&self.reads.snapshot().await?.patient(), &metric.id).await?;
             match miscounted {
                 Some(what) => report.faults.push(Fault { of, version: None, what }),
                 None => self.check_in_redis(of, None, &mut report).await?,
@@ -106,17 +108,17 @@ impl Service {
 
     async fn check_in_redis(
         &self,
-        of: Mirror,
+        of: Mirrored,
         version: Option<Version>,
         report: &mut Report,
     ) -> Result<()> {
         let mut last = None;
         for attempt in 0..REDIS_TRIES {
             tokio::time::sleep(REDIS_PAUSE * u32::from(attempt > 0)).await;
-            of.wait_for_catch_up(&self.reader().await?.patient()).await?;
-            let db = self.snapshot().await?;
+            of.wait_for_catch_up(&self.reads.get().await?.patient()).await?;
+            let db = self.reads.snapshot().await?;
             let state = of.read(&db).await?;
-            let stamp = state.as_ref().map(State::stamp);
+            let stamp = state.as_ref().map(Committed::stamp);
             let what = match self.compare(&db, &of, state).await? {
                 Ok(None) => return Ok(()),
                 Ok(Some(_)) if last.replace(stamp.clone()) != Some(stamp) => continue,
@@ -133,12 +135,12 @@ impl Service {
     async fn compare(
         &self,
         db: &Db,
-        mirror: &Mirror,
-        state: Option<State>,
+        mirrored: &Mirrored,
+        state: Option<Committed>,
     ) -> Result<redis::Result<Option<String>>> {
-        let live = self.group(mirror);
-        let found = match live.exists().await {
-            Ok(true) => live.stamp().await,
+        let group = self.mirror.group(mirrored);
+        let found = match group.exists().await {
+            Ok(true) => group.stamp().await,
             other => return Ok(other.map(|_| None)),
         };
         let sealed = found.as_ref().ok().and_then(Option::as_deref);
@@ -146,13 +148,13 @@ impl Service {
         if let Some(state) = &state {
             let mut contents = state.contents(db, Edits::default).await?;
             while let Some(expected) = contents.try_next().await? {
-                match live.first_difference(&expected).await {
+                match group.first_difference(&expected).await {
                     Ok(None) => {}
                     other => return Ok(other.map(|what| Some(format!("in Redis, {}", what?)))),
                 }
             }
         }
-        Ok(found.map(|found| match found.zip(state.as_ref().map(State::stamp)) {
+        Ok(found.map(|found| match found.zip(state.as_ref().map(Committed::stamp)) {
             Some((found, expected)) if found == expected => None,
             Some((found, expected)) => {
                 Some(format!("Redis is at the stamp {found}, not {expected}"))
@@ -174,9 +176,9 @@ async fn check_totals(db: &Db, id: &MetricId) -> Result<Option<String>> {
 async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Result<Finding> {
     let (mut version, mut head, mut settings) = (Version(0), Hash::default(), None);
     let mut replayed: HashMap<ProductId, (Version, Option<Member>)> = HashMap::new();
-    let mut replay = Replay::open(db, &category.id, Version(i64::MIN)..=Version(i64::MAX)).await?;
+    let mut chain = Chain::open(db, &category.id, Version(i64::MIN)..=Version(i64::MAX)).await?;
     loop {
-        let next = match replay.next().await {
+        let next = match chain.next().await {
             Ok(None) => break,
             Err(store::Error::Unreadable(_)) => None,
             other => other?,
@@ -185,12 +187,12 @@ async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Re
         let intact =
             next.filter(|(change, hash)| change.version == version && change.hash(head) == *hash);
         let Some((change, hash)) = intact else {
-            replay.close().await?;
+            chain.close().await?;
             return Ok(Some((version, "its record is missing, or does not match its hash".into())));
         };
         head = hash;
         if saved.is_some_and(|saved| saved.version == version && saved.hash != head) {
-            replay.close().await?;
+            chain.close().await?;
             return Ok(Some((
                 version,
                 "the chain up to here was rewritten after its head was saved".into(),
@@ -201,7 +203,7 @@ async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Re
         );
         settings = change.settings.or(settings);
     }
-    let stray = replay.close().await?;
+    let stray = chain.close().await?;
     if stray.is_some()
         || version < category.version.max(saved.map_or(version, |saved| saved.version))
     {

@@ -4,28 +4,28 @@ use std::cmp::Reverse;
 
 use uuid::Uuid;
 
+use super::{Campaigns, schedule};
 use crate::{
+    compute::compute,
     engine::Intent,
     error::Result,
     features::{
-        arranging::curated::{self, CuratedPage, Window},
-        paging,
-        storefront::served::{self, TopPage},
+        listing::{self, CuratedPage, TopPage},
+        paging::{self, Window},
     },
     mirror::view::View,
-    ranking::{Member, Version, order::served::Shelf},
-    service::{Service, compute},
+    ranking::{Actor, Member, Source, Version, order::served::Shelf},
     store::{Db, products},
 };
 
-impl Service {
+impl Campaigns {
     pub async fn preview(&self, plan: Uuid, window: &Window) -> Result<TopPage> {
         let offset = window.offset()?;
         let (db, version, shelf) = self.project(plan).await?;
         let end = offset + window.paging.limit;
         let members =
             shelf.top(end).into_iter().skip(offset).filter_map(|product| shelf.member(product));
-        let items = served::items(&db, (offset..).zip(members.cloned()).collect()).await?;
+        let items = listing::served_items(&db, (offset..).zip(members.cloned()).collect()).await?;
         let total = shelf.shape().total();
         Ok(TopPage { version, total, items, next: (end < total).then(|| paging::cursor(end)) })
     }
@@ -51,19 +51,20 @@ impl Service {
             .skip(offset)
             .take(window.paging.limit)
             .map(|&(rank, member)| (rank, member.clone()));
-        curated::page(&db, version, ranked.len(), offset, page.collect()).await
+        listing::curated_page(&db, version, ranked.len(), offset, page.collect()).await
     }
 
     async fn project(&self, plan: Uuid) -> Result<(Db, Version, Shelf)> {
-        let intent = Intent { dry_run: true, ..Intent::default() };
-        let (mut write, plan) = self.lock_plan(&intent, plan).await?;
-        let (draft, _) = write.draft_plan(&plan).await?;
-        let change = write.record(&plan.category, draft, None).await?;
-        let view = View::current(write.category(&plan.category)?.clone());
-        write.commit(()).await?;
+        let intent = Intent { dry_run: true, ..Intent::by(Actor::system("preview")) };
+        let (mut tx, plan) = self.lock_plan(&intent, plan).await?;
+        let (draft, _) = schedule::draft_plan(&tx, &plan).await?;
+        let change =
+            tx.record(&intent.cause(Source::PlanStart), &plan.category, draft, None).await?;
+        let view = View::current(tx.category(&plan.category)?.clone());
+        tx.commit(()).await?;
 
-        let db = self.snapshot().await?;
-        let mut shelf = self.order(&db, &view).shelf().await?;
+        let db = self.reads.snapshot().await?;
+        let mut shelf = self.mirror.order(&db, &view).shelf().await?;
         shelf.apply(change.as_ref().map_or(&[], |change| &change.entries), None);
         Ok((db, view.version, shelf))
     }

@@ -1,39 +1,38 @@
 //! Applying plans and taking them back.
 
+use super::Campaigns;
 use crate::{
-    engine::{Intent, Scope, Write},
+    compute::compute,
+    engine::{Intent, Later, Scope, Transaction},
     error::{Error, Result},
-    features::arranging::undo::Later,
-    ranking::{CategoryId, ProductId, history::chain::Source, order::draft::Draft},
-    service::{Service, compute},
-    store::{
-        changes, history,
-        plans::{self, Plan, PlanStatus},
+    features::arranging::expiry,
+    ranking::{
+        Actor, CategoryId, Cause, ProductId, Source,
+        order::draft::Draft,
+        plan::{Plan, PlanStatus},
     },
+    store::{changes, history, jobs::Due, plans},
 };
 
-impl Service {
-    pub async fn categories_with_due_plans(&self) -> Result<Vec<CategoryId>> {
-        Ok(plans::categories_with_due(&self.reader().await?).await?)
-    }
+impl Campaigns {
+    pub const DUE: Due = plans::DUE;
 
     /// A plan's status commits with its change, under the category's lock, so each step is taken
     /// exactly once however many instances try.
-    pub async fn run_due_plans(&self, id: CategoryId) -> Result<()> {
-        let (id, intent) = (&id, Intent::default());
+    pub async fn run_due_plans(&self, id: &CategoryId) -> Result<()> {
+        let intent = Intent::by(Actor::system("plans"));
         loop {
-            let mut write = self.begin(&intent, Scope::Membership(id), Source::PlanStart).await?;
-            let Some(mut plan) = plans::next_due(&write.db, id, write.now).await? else {
+            let mut tx = self.engine.begin(&intent, Scope::members_of(id)).await?;
+            let Some(mut plan) = plans::next_due(&tx.db, id, tx.now).await? else {
                 return Ok(());
             };
+            let author = plan.author.clone();
             if plan.status == PlanStatus::Active {
-                write.cause.actor = plan.author.clone();
-                write.end_plan(&mut plan).await?;
-            } else if plan.ends_at.is_some_and(|end| end <= write.now) {
+                end_plan(&mut tx, &author, &mut plan).await?;
+            } else if plan.ends_at.is_some_and(|end| end <= tx.now) {
                 plan.status = PlanStatus::Missed;
             } else {
-                write.cause.actor = plan.author.clone();
-                match write.start_plan(&mut plan).await {
+                match start_plan(&mut tx, &author, &mut plan).await {
                     Err(Error::Refused(refusal)) => {
                         tracing::warn!(plan = %plan.id, %refusal, "a plan could not apply");
                         (plan.status, plan.error) = (PlanStatus::Failed, Some(refusal.detail));
@@ -41,54 +40,60 @@ impl Service {
                     other => other?,
                 }
             }
-            plans::save(&write.db, &plan).await?;
-            write.commit(()).await?;
+            plans::save(&tx.db, &plan).await?;
+            tx.commit(()).await?;
             metrics::counter!("endcap_plan_steps_total", "status" => plan.status.as_ref().to_owned()).increment(1);
         }
     }
 }
 
-impl Write<'_> {
-    /// The plan as it would apply now, and the products that it would skip.
-    pub(crate) async fn draft_plan(&self, plan: &Plan) -> Result<(Draft, Vec<ProductId>)> {
-        let (mut draft, facts) = self.prepare(&plan.category, &plan.ops).await?;
-        let skipped = compute(draft.named(), || {
-            plan.ops
-                .0
-                .iter()
-                .map(|op| draft.apply_remainder(op, &facts))
-                .collect::<Result<Vec<_>, _>>()
-        });
-        let mut skipped = skipped?.concat();
-        skipped.sort_unstable();
-        skipped.dedup();
-        Ok((draft, skipped))
-    }
+/// The plan as it would apply now, and the products that it would skip.
+pub(super) async fn draft_plan(
+    tx: &Transaction<'_>,
+    plan: &Plan,
+) -> Result<(Draft, Vec<ProductId>)> {
+    let (mut draft, facts) = tx.prepare(&plan.category, &plan.ops).await?;
+    let skipped = compute(draft.named(), || {
+        plan.ops.0.iter().map(|op| draft.apply_remainder(op, &facts)).collect::<Result<Vec<_>, _>>()
+    });
+    let mut skipped = skipped?.concat();
+    skipped.sort_unstable();
+    skipped.dedup();
+    Ok((draft, skipped))
+}
 
-    pub(crate) async fn start_plan(&mut self, plan: &mut Plan) -> Result<()> {
-        let (draft, skipped) = self.draft_plan(plan).await?;
-        self.attribute_to(plan, Source::PlanStart, "started");
-        plan.change = self.record(&plan.category, draft, None).await?.map(|change| change.cause.id);
-        plan.status = if plan.ends_at.is_some() { PlanStatus::Active } else { PlanStatus::Applied };
-        (plan.skipped, plan.error) = (skipped, None);
-        Ok(())
-    }
+pub(super) async fn start_plan(
+    tx: &mut Transaction<'_>,
+    actor: &Actor,
+    plan: &mut Plan,
+) -> Result<()> {
+    expiry::expire(tx, &plan.category).await?;
+    let (draft, skipped) = draft_plan(tx, plan).await?;
+    let cause = cause(actor, plan, Source::PlanStart, "started");
+    plan.change =
+        tx.record(&cause, &plan.category, draft, None).await?.map(|change| change.cause.id);
+    plan.status = if plan.ends_at.is_some() { PlanStatus::Active } else { PlanStatus::Applied };
+    (plan.skipped, plan.error) = (skipped, None);
+    Ok(())
+}
 
-    pub(crate) async fn end_plan(&mut self, plan: &mut Plan) -> Result<()> {
-        self.attribute_to(plan, Source::PlanEnd, "ended");
-        self.cause.undoes = plan.change;
-        if let Some(change) = plan.change
-            && let Some(mut start) = changes::with_id(&self.db, change).await?.pop()
-        {
-            start.entries = history::entries(&self.db, &start.category, start.version).await?;
-            self.reverse(start, Later::Leave).await?;
-        }
-        plan.status = PlanStatus::Ended;
-        Ok(())
+pub(super) async fn end_plan(
+    tx: &mut Transaction<'_>,
+    actor: &Actor,
+    plan: &mut Plan,
+) -> Result<()> {
+    let cause = Cause { undoes: plan.change, ..cause(actor, plan, Source::PlanEnd, "ended") };
+    if let Some(change) = plan.change
+        && let Some(mut start) = changes::with_id(&tx.db, change).await?.pop()
+    {
+        start.entries = history::entries(&tx.db, &start.category, start.version).await?;
+        tx.reverse(&cause, start, Later::Leave).await?;
     }
+    plan.status = PlanStatus::Ended;
+    Ok(())
+}
 
-    fn attribute_to(&mut self, plan: &Plan, source: Source, step: &str) {
-        self.cause.reason = Some(format!("Plan “{}” by {} {step}", plan.name, plan.author));
-        (self.cause.source, self.cause.plan) = (source, Some(plan.id));
-    }
+fn cause(actor: &Actor, plan: &Plan, source: Source, step: &str) -> Cause {
+    let reason = Some(format!("Plan “{}” by {} {step}", plan.name, plan.author.name));
+    Cause { reason, plan: Some(plan.id), ..Cause::new(actor, source) }
 }

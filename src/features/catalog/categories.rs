@@ -3,13 +3,14 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Catalog;
 use crate::{
+    compute::compute,
     engine::{Intent, Receipt, Scope},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    ranking::{CategoryId, Settings, SettingsEdit, Version, history::chain::Source},
-    service::Service,
+    ranking::{CategoryId, Settings, SettingsEdit, Source, Version},
     store::categories::{self, Category},
 };
 
@@ -30,9 +31,9 @@ impl From<Category> for Summary {
     }
 }
 
-impl Service {
+impl Catalog {
     pub async fn category(&self, id: &CategoryId) -> Result<Summary> {
-        Ok(View::of(&self.reader().await?, id, None).await?.category.into())
+        Ok(View::of(&self.reads.get().await?, id, None).await?.category.into())
     }
 
     pub async fn categories(
@@ -43,7 +44,7 @@ impl Service {
     ) -> Result<Page<Summary>> {
         let after = paging.mark()?;
         let found = categories::search(
-            &self.reader().await?,
+            &self.reads.get().await?,
             text,
             deleted,
             after.as_ref(),
@@ -60,22 +61,22 @@ impl Service {
         edit: SettingsEdit,
     ) -> Result<Summary> {
         // An import finds categories by name, so none may be made or renamed while one runs.
-        let mut write = self.begin(intent, Scope::Membership(id), Source::Edit).await?;
-        write.lock_or_create(std::slice::from_ref(id)).await?;
-        let settings = write.category_or_deleted(id)?.settings.edited(id, edit);
-        let draft = write.draft(id, Some(vec![])).await?;
-        write.record(id, draft, Some(settings.clone())).await?;
-        let summary = Summary { settings, ..write.category_or_deleted(id)?.clone().into() };
-        write.commit(summary).await
+        let mut tx = self.engine.begin(intent, Scope::members_of(id)).await?;
+        tx.lock_or_create(std::slice::from_ref(id)).await?;
+        let settings = tx.category_or_deleted(id)?.settings.edited(id, edit);
+        let draft = tx.draft(id, Some(vec![])).await?;
+        tx.record(&intent.cause(Source::Edit), id, draft, Some(settings.clone())).await?;
+        let summary = Summary { settings, ..tx.category_or_deleted(id)?.clone().into() };
+        tx.commit(summary).await
     }
 
     /// Removes every member, as one recorded change. The history stays.
     pub async fn delete_category(&self, intent: &Intent, id: &CategoryId) -> Result<Receipt> {
-        let mut write = self.begin(intent, Scope::Membership(id), Source::Edit).await?;
-        let settings = Settings { deleted: true, ..write.category(id)?.settings.clone() };
-        let mut draft = write.draft(id, None).await?;
-        crate::service::compute(draft.named(), || draft.remove(&draft.order()))?;
-        write.record(id, draft, Some(settings)).await?;
-        write.finish().await
+        let mut tx = self.engine.begin(intent, Scope::members_of(id)).await?;
+        let settings = Settings { deleted: true, ..tx.category(id)?.settings.clone() };
+        let mut draft = tx.draft(id, None).await?;
+        compute(draft.named(), || draft.clear())?;
+        tx.record(&intent.cause(Source::Edit), id, draft, Some(settings)).await?;
+        tx.finish().await
     }
 }

@@ -4,13 +4,14 @@ use std::{cmp::Reverse, pin::pin};
 
 use futures_util::TryStreamExt;
 
+use super::Catalog;
 use crate::{
+    compute::compute,
     error::Result,
     files::{ExportError, ExportFormat, Sheet, SheetRow},
     mirror::view::View,
     ranking::{Card, CategoryId},
     refusal::Code,
-    service::{Service, compute},
     store::members,
 };
 
@@ -19,9 +20,9 @@ pub struct Export {
     pub bytes: Vec<u8>,
 }
 
-impl Service {
+impl Catalog {
     pub async fn export(&self, id: &CategoryId, format: ExportFormat) -> Result<Export> {
-        let db = self.snapshot().await?;
+        let db = self.reads.snapshot().await?;
         let category = View::of(&db, id, None).await?.category;
         let mut listings = pin!(members::listings(&db, id).await?);
         let mut scored = Vec::with_capacity(category.size);

@@ -7,13 +7,13 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 use validator::Validate;
 
+use super::Catalog;
 use crate::{
-    engine::{Intent, Receipt, Scope, Write},
+    engine::{Intent, Receipt, Scope, Transaction},
     error::Result,
     features::paging::{Page, Paging},
-    ranking::{CategoryId, Product, ProductEdit, ProductId, history::chain::Source},
+    ranking::{CategoryId, Product, ProductEdit, ProductId, Source},
     refusal::{Code, Refusal, refuse},
-    service::Service,
     store::{
         members,
         products::{self, Among},
@@ -39,10 +39,11 @@ pub struct BatchReceipt {
     pub change: Option<Uuid>,
 }
 
-impl Service {
+impl Catalog {
     pub async fn product(&self, id: &ProductId) -> Result<Product> {
         let mut found =
-            products::find(&self.reader().await?, std::slice::from_ref(id), Among::Current).await?;
+            products::find(&self.reads.get().await?, std::slice::from_ref(id), Among::Current)
+                .await?;
         Ok(found.remove(id).ok_or_else(|| no_product(id))?)
     }
 
@@ -52,7 +53,7 @@ impl Service {
         outside: Option<&CategoryId>,
         paging: &Paging,
     ) -> Result<Page<Product>> {
-        let (after, db) = (paging.mark()?, self.reader().await?);
+        let (after, db) = (paging.mark()?, self.reads.get().await?);
         let found = products::search(&db, text, outside, after.as_ref(), paging.fetch()).await?;
         Ok(paging.page(found, |product| product.card.id.clone()))
     }
@@ -66,9 +67,9 @@ impl Service {
         if let Some(other) = edit.id.as_ref().filter(|other| *other != id) {
             refuse!(InvalidInput, "the body's `id` is {other:?}, but the path's is {id:?}");
         }
-        let mut write = self.begin(intent, Scope::Catalog, Source::Catalog).await?;
-        let (mut products, _) = write.edit_products(vec![(id.clone(), edit)]).await?;
-        write.commit(products.remove(0)).await
+        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let (mut products, _) = edit_products(&mut tx, intent, vec![(id.clone(), edit)]).await?;
+        tx.commit(products.remove(0)).await
     }
 
     pub async fn patch_products(
@@ -95,57 +96,57 @@ impl Service {
             }
             edits.push((id, edit));
         }
-        let mut write = self.begin(intent, Scope::Catalog, Source::Catalog).await?;
-        let (_, receipt) = write.edit_products(edits).await?;
-        write.commit(receipt).await
+        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let (_, receipt) = edit_products(&mut tx, intent, edits).await?;
+        tx.commit(receipt).await
     }
 
     /// Also removes it from its categories, as one recorded change.
     pub async fn delete_product(&self, intent: &Intent, id: &ProductId) -> Result<Receipt> {
-        let mut write = self.begin(intent, Scope::Catalog, Source::ProductDeletion).await?;
-        if !write.set_deleted(id, true).await? {
+        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let (cause, product) = (intent.cause(Source::ProductDeletion), std::slice::from_ref(id));
+        if products::availability(&tx.db, product, Among::Current).await?.is_empty() {
             return Err(no_product(id).into());
         }
-        let product = std::slice::from_ref(id);
-        let memberships = members::memberships(&write.db, product).await?;
+        tx.set_deleted(id, true).await?;
+        let memberships = members::memberships(&tx.db, product).await?;
         let categories: Vec<_> = memberships.into_iter().map(|(category, ..)| category).collect();
-        write.lock(&categories).await?;
+        tx.lock(&categories).await?;
         for category in &categories {
-            let mut draft = write.draft(category, Some(product.to_vec())).await?;
+            let mut draft = tx.draft(category, Some(product.to_vec())).await?;
             if draft.state(id).is_some() {
-                draft.remove(product)?;
+                draft.remove_deleted(id)?;
             }
-            write.record(category, draft, None).await?;
+            tx.record(&cause, category, draft, None).await?;
         }
-        write.finish().await
+        tx.finish().await
     }
 }
 
-impl Write<'_> {
-    /// Returns each product as it now is.
-    async fn edit_products(
-        &mut self,
-        edits: Vec<(ProductId, ProductEdit)>,
-    ) -> Result<(Vec<Product>, BatchReceipt)> {
-        let ids: Vec<_> = edits.iter().map(|(id, _)| id.clone()).collect();
-        let old = products::find(&self.db, &ids, Among::Current).await?;
-        let edited = edits.into_iter().map(|(id, edit)| edit.apply(&id, old.get(&id)));
-        let edited = edited.collect::<Result<Vec<_>, _>>()?;
-        let altered: Vec<_> =
-            edited.iter().filter(|new| old.get(&new.card.id) != Some(new)).cloned().collect();
+/// Returns each product as it now is.
+async fn edit_products(
+    tx: &mut Transaction<'_>,
+    intent: &Intent,
+    edits: Vec<(ProductId, ProductEdit)>,
+) -> Result<(Vec<Product>, BatchReceipt)> {
+    let ids: Vec<_> = edits.iter().map(|(id, _)| id.clone()).collect();
+    let old = products::find(&tx.db, &ids, Among::Current).await?;
+    let edited = edits.into_iter().map(|(id, edit)| edit.apply(&id, old.get(&id)));
+    let edited = edited.collect::<Result<Vec<_>, _>>()?;
+    let altered: Vec<_> =
+        edited.iter().filter(|new| old.get(&new.card.id) != Some(new)).cloned().collect();
 
-        let mut effect = self.open_catalog().await?;
-        self.save_products(&altered, &mut effect).await?;
-        let categories = effect.categories();
-        self.lock(&categories).await?;
-        for category in &categories {
-            let draft = self.draft_after(&effect, category, Some(vec![])).await?;
-            self.record(category, draft, None).await?;
-        }
-        let created = edited.len() - old.len();
-        let (updated, unchanged) = (altered.len() - created, edited.len() - altered.len());
-        Ok((edited, BatchReceipt { created, updated, unchanged, change: self.receipt().id }))
+    let mut effect = tx.open_catalog().await?;
+    tx.save_products(&altered, &mut effect).await?;
+    let (cause, categories) = (intent.cause(Source::Catalog), effect.categories());
+    tx.lock(&categories).await?;
+    for category in &categories {
+        let draft = tx.draft_after(&effect, category, Some(vec![])).await?;
+        tx.record(&cause, category, draft, None).await?;
     }
+    let created = edited.len() - old.len();
+    let (updated, unchanged) = (altered.len() - created, edited.len() - altered.len());
+    Ok((edited, BatchReceipt { created, updated, unchanged, change: tx.receipt().id }))
 }
 
 fn no_product(id: &ProductId) -> Refusal {

@@ -7,19 +7,21 @@ use std::{
 
 use chrono::{NaiveDate, Utc};
 
-use super::standings::{self, Total, Totals};
+use super::{
+    Leaders,
+    standings::{self, Total, Totals},
+};
 use crate::{
     error::Result,
     mirror::{
         cache::{Answer, Encoded, Fill, unreachable},
-        mirrored::Mirror,
+        mirrored::Mirrored,
     },
     ranking::{
         CategoryId, MetricId, ProductId, Version,
-        leaders::{Board, Interval, MetricStamp, Ranked, Slice},
+        leaders::{Board, Interval, Metric, MetricStamp, Ranked, Slice},
     },
-    redis::metric::Leaders,
-    service::Service,
+    redis::metric::Excerpt,
     store::{Db, leaders, metrics},
 };
 
@@ -37,19 +39,20 @@ pub struct LeadersKey {
     pub slice: Slice,
 }
 
-impl Service {
+impl Leaders {
     pub async fn leaders(&self, key: &LeadersKey) -> Result<Answer> {
         let asked = Instant::now();
         let fresh = match &key.category {
-            Some(id) => self.locate(id, None).await?.1,
-            None => self.watch.is_fresh() || self.watch.refresh_briefly_if(key.public).await,
+            Some(id) => self.mirror.watch.locate(id, None).await?.1,
+            None => {
+                self.mirror.watch.is_fresh()
+                    || self.mirror.watch.refresh_briefly_if(key.public).await
+            }
         };
-        let (_, tag) = self.known(key);
-        let is_current = |page: &Encoded| page.tag == tag;
-        let answer = self
-            .leader_pages
-            .get_or_fill(key, fresh, asked, is_current, self.fill_leaders(key))
-            .await?;
+        let (_, digest) = self.known(key);
+        let is_current = |page: &Encoded| page.digest == digest;
+        let answer =
+            self.pages.get_or_fill(key, fresh, asked, is_current, self.fill_leaders(key)).await?;
         if answer.stale && !key.public { Err(unreachable()) } else { Ok(answer) }
     }
 
@@ -60,20 +63,22 @@ impl Service {
         date: Option<NaiveDate>,
         products: Vec<ProductId>,
     ) -> Result<Totals> {
-        let db = self.reader().await?;
+        let db = self.reads.get().await?;
         let date = date.unwrap_or(self.stamp_in(&db, metric).await?.today);
         let figures = leaders::figures_of(&db, metric, period, date, &products).await?;
         Ok(Totals { items: products.into_iter().zip(figures).map(Total::from).collect() })
     }
 
-    pub async fn metrics(&self) -> Result<Vec<metrics::Metric>> {
-        Ok(metrics::all(&self.reader().await?).await?)
+    pub async fn metrics(&self) -> Result<Vec<Metric>> {
+        Ok(metrics::all(&self.reads.get().await?).await?)
     }
 
-    /// The metric's stamp as this instance last saw it, and a tag of all that the page depends on.
+    /// The metric's stamp as this instance last saw it, and a digest of all that the page depends on.
     fn known(&self, key: &LeadersKey) -> (MetricStamp, i64) {
-        let stamp = self.watch.metric(&key.board.metric).unwrap_or_else(|| self.unused_stamp());
-        let category = key.category.as_ref().and_then(|id| Some(self.watch.category(id)?.tag));
+        let stamp =
+            self.mirror.watch.metric(&key.board.metric).unwrap_or_else(|| self.unused_stamp());
+        let category =
+            key.category.as_ref().and_then(|id| Some(self.mirror.watch.category(id)?.digest));
         (stamp, BuildHasherDefault::<DefaultHasher>::new().hash_one((stamp, category)) as i64)
     }
 
@@ -89,25 +94,27 @@ impl Service {
     }
 
     async fn fill_leaders(&self, key: &LeadersKey) -> Fill {
-        let (started, (known, tag)) = (Instant::now(), self.known(key));
+        let (started, (known, digest)) = (Instant::now(), self.known(key));
         let encode = |(stamp, ranked): (MetricStamp, Vec<Ranked>)| -> Result<Encoded> {
             let page = standings::present(key, key.date.unwrap_or(stamp.today), ranked)?;
-            Ok(Encoded::new(&page, Version(stamp.revision.max(stamp.catalog)), tag, started))
+            Ok(Encoded::new(&page, Version(stamp.revision.max(stamp.catalog)), digest, started))
         };
         // One more than is shown tells whether there is a next page.
         let slice = match key.slice.clone() {
             Slice::Page { offset, limit } => Slice::Page { offset, limit: limit + 1 },
             around => around,
         };
-        let live = self.leaders_in_redis(key, &slice, known).await;
-        let from_postgres = match live.as_ref().map(|(stamp, _)| *stamp) {
+        let cached = self.leaders_in_redis(key, &slice, known).await;
+        let from_postgres = match cached.as_ref().map(|(stamp, _)| *stamp) {
             Some(stamp) if stamp == known => Ok(None),
             found => self.leaders_in_postgres(key, &slice, known, found).await,
         };
         let (source, found) = match from_postgres {
             Ok(Some(found)) => ("postgres", found),
-            Ok(None) => ("redis", live.expect("Redis had it")),
-            Err(error) => return Fill::Failed(error, live.and_then(|live| encode(live).ok())),
+            Ok(None) => ("redis", cached.expect("Redis had it")),
+            Err(error) => {
+                return Fill::Failed(error, cached.and_then(|cached| encode(cached).ok()));
+            }
         };
         ::metrics::counter!("endcap_leaders_fills_total", "source" => source).increment(1);
         encode(found).map_or_else(|error| Fill::Failed(error, None), Fill::Current)
@@ -126,15 +133,15 @@ impl Service {
         if key.category.is_some() || known.revision == 0 || !holds(known) {
             return None;
         }
-        let read = || self.redis.leaders(&key.board, key.public, slice);
+        let read = || self.mirror.redis.leaders(&key.board, key.public, slice);
         let mut found = read().await.ok()?;
         let behind = found.as_ref().is_none_or(|found| found.stamp.join(known) != found.stamp);
-        if behind && self.watch.is_fresh() {
-            let repair = self.repair(Mirror::Metric(key.board.metric.clone()));
+        if behind && self.mirror.watch.is_fresh() {
+            let repair = self.mirror.repair(Mirrored::Metric(key.board.metric.clone()));
             tokio::time::timeout(REPAIR_PATIENCE, repair).await.ok();
             found = read().await.ok()?;
         }
-        let Leaders { stamp, ranked } = found.filter(|found| holds(found.stamp))?;
+        let Excerpt { stamp, ranked } = found.filter(|found| holds(found.stamp))?;
         Some((stamp, ranked?))
     }
 
@@ -147,13 +154,12 @@ impl Service {
         found: Option<MetricStamp>,
     ) -> Result<Option<(MetricStamp, Vec<Ranked>)>> {
         let LeadersKey { board, date, category, public, .. } = key;
-        let db = self.connection(&self.leader_reads).await?;
+        let db = self.leader_reads.get().await?;
         db.snapshot().await?;
         let stamp = self.stamp_in(&db, &board.metric).await?;
         if let Some(found) =
             found.filter(|found| found.join(known) == *found && found.today == stamp.today)
-            && metrics::descends(&db, &metrics::Metric { id: board.metric.clone(), stamp }, found)
-                .await?
+            && metrics::descends(&db, &Metric { id: board.metric.clone(), stamp }, found).await?
         {
             return Ok(None);
         }

@@ -8,17 +8,17 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use validator::Validate;
 
+use super::Leaders;
 use crate::{
     engine::{Intent, Scope},
     error::Result,
-    ranking::{MetricId, Time, history::chain::Source, leaders::signal::Signal},
+    ranking::{MetricId, Time, leaders::signal::Signal},
     refusal::{Code, Refusal, refuse},
-    service::Service,
     store::{Db, categories, metrics, products, signals},
 };
 
 /// Batches under way. More would use up the memory that all writes' bodies share.
-pub(crate) const MAX_AT_ONCE: usize = 64;
+pub const MAX_AT_ONCE: usize = 64;
 const MAX_BATCH: usize = 10_000;
 const MAX_METRICS: usize = 100;
 const FAULTS_IN_DETAIL: usize = 10;
@@ -49,19 +49,19 @@ struct Fault {
     detail: String,
 }
 
-impl Service {
+impl Leaders {
     pub async fn count_signals(
         &self,
         intent: &Intent,
         batch: SignalBatch,
     ) -> Result<SignalReceipt> {
-        let Ok(_place) = self.signal_batches.try_acquire() else {
+        let Ok(_place) = self.batches.try_acquire() else {
             refuse!(TooManyRequests, "too many batches of signals are under way; try again shortly")
         };
         let parsed = batch.parse()?;
         let sent = parsed.len();
-        let write = self.begin(intent, Scope::Signals, Source::Edit).await?;
-        let db = &write.db;
+        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let db = &tx.db;
         let mut signals = checked(db, parsed).await?;
         signals.sort_by(|a, b| a.id.cmp(&b.id));
         signals.dedup_by(|a, b| a.id == b.id);
@@ -89,9 +89,11 @@ impl Service {
         published.retain(|metric| named.contains(&metric.id));
 
         let receipt = SignalReceipt { counted: new.len(), duplicates: sent - new.len() };
-        let receipt = write.commit(receipt).await?;
+        let receipt = tx.commit(receipt).await?;
         ::metrics::counter!("endcap_signals_total").increment(new.len() as u64);
-        tokio::time::timeout(REDIS_PATIENCE, join_all(self.publish_metrics(published))).await.ok();
+        tokio::time::timeout(REDIS_PATIENCE, join_all(self.mirror.publish_metrics(published)))
+            .await
+            .ok();
         Ok(receipt)
     }
 

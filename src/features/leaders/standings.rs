@@ -61,7 +61,7 @@ pub struct LeaderRank {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(crate) enum Presented {
+pub enum Presented {
     Page(LeadersPage),
     Rank(Box<LeaderRank>),
 }
@@ -101,7 +101,7 @@ impl Leader {
 }
 
 /// For a page, `ranked` has one more than is shown if there is a next page.
-pub(crate) fn present(
+pub fn present(
     key: &LeadersKey,
     date: NaiveDate,
     ranked: Vec<Ranked>,

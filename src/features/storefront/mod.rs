@@ -2,3 +2,15 @@
 
 pub mod served;
 pub mod top;
+
+use self::top::PageKey;
+use crate::{
+    mirror::{Mirror, cache::Pages},
+    store::Pool,
+};
+
+pub struct Storefront {
+    pub(crate) reads: Pool,
+    pub(crate) mirror: Mirror,
+    pub(crate) pages: Pages<PageKey>,
+}

@@ -1,22 +1,20 @@
-//! Pages of the served order, at any version, and the cursors that link them.
+//! Pages of the served order from Postgres, and the cursors that link them.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::TimeDelta;
 use hmac::{Hmac, KeyInit, Mac};
-use serde::Serialize;
 use sha2::Sha256;
-use utoipa::ToSchema;
 
+use super::Storefront;
 use crate::{
     error::Result,
     features::{
-        arranging::curated::{self, Window},
-        paging::{self, invalid_cursor},
+        listing::{self, ServedItem, TopPage},
+        paging::invalid_cursor,
     },
     mirror::view::{Point, View},
-    ranking::{Card, CategoryId, Member, Position, Version},
+    ranking::{CategoryId, Version},
     refusal::{Refusal, refuse},
-    service::Service,
     store::{Db, categories, changes, members},
 };
 
@@ -26,23 +24,6 @@ const SIGNATURE_BYTES: usize = 16;
 /// How far a continued page looks ahead to make up for products that have gone.
 const LOOK_AHEAD: usize = 200;
 
-#[derive(Debug, Serialize, ToSchema)]
-pub struct TopPage {
-    pub version: Version,
-    /// How many products shoppers get in all.
-    pub total: usize,
-    pub items: Vec<ServedItem>,
-    #[schema(required)]
-    pub next: Option<String>,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-pub struct ServedItem {
-    pub position: Position,
-    #[serde(flatten)]
-    pub card: Card,
-}
-
 /// Where a storefront's next page starts, in the order that its first page saw.
 #[derive(Clone, Copy)]
 pub struct TopCursor {
@@ -50,38 +31,21 @@ pub struct TopCursor {
     pub offset: usize,
 }
 
-impl Service {
-    /// The served order as it was.
-    pub async fn past_top(
-        &self,
-        id: &CategoryId,
-        point: Point,
-        window: &Window,
-    ) -> Result<TopPage> {
-        let offset = window.offset()?;
-        let db = self.reader().await?;
-        let view = View::of(&db, id, Some(point)).await?;
-        let mut page = self.top_page(&db, &view, offset, window.paging.limit).await?;
-        let end = offset + page.items.len();
-        page.next = (end < page.total).then(|| paging::cursor(end));
-        Ok(page)
-    }
-
-    pub(crate) async fn top_page(
+impl Storefront {
+    pub(super) async fn top_page(
         &self,
         db: &Db,
         view: &View,
         offset: usize,
         limit: usize,
     ) -> Result<TopPage> {
-        let order = self.order(db, view);
-        let shape = order.shape().await?;
-        let items = items(db, order.served(&shape, offset..offset + limit).await?).await?;
-        Ok(self.page_of(&view.category.id, view.version, shape.total(), items, offset + limit))
+        let TopPage { version, total, items, .. } =
+            listing::served_page(db, &self.mirror.order(db, view), offset, limit).await?;
+        Ok(self.page_of(&view.category.id, version, total, items, offset + limit))
     }
 
     /// A page of a version since replaced, less the products that shoppers no longer get.
-    pub(crate) async fn continued_page(
+    pub async fn continued_page(
         &self,
         db: &Db,
         now: View,
@@ -98,7 +62,7 @@ impl Service {
             );
         }
         let then = View::past(db, now.category, Point::Version(version)).await?;
-        let order = self.order(db, &then);
+        let order = self.mirror.order(db, &then);
         let shape = order.shape().await?;
         let reach = offset + limit + LOOK_AHEAD;
         let ranked = order.served(&shape, offset..reach).await?;
@@ -114,10 +78,16 @@ impl Service {
         let mut ranked: Vec<_> = still.collect();
         let next = ranked.get(limit).map_or(reach, |(rank, _)| *rank);
         ranked.truncate(limit);
-        Ok(self.page_of(&id, version, shape.total(), items(db, ranked).await?, next))
+        Ok(self.page_of(
+            &id,
+            version,
+            shape.total(),
+            listing::served_items(db, ranked).await?,
+            next,
+        ))
     }
 
-    pub(crate) fn page_of(
+    pub fn page_of(
         &self,
         id: &CategoryId,
         version: Version,
@@ -147,13 +117,8 @@ impl Service {
     }
 
     fn signer(&self, id: &CategoryId, place: &[u8]) -> Hmac<Sha256> {
-        let signer =
-            Hmac::new_from_slice(&self.watch.cursor_key()).expect("HMAC takes a key of any length");
+        let signer = Hmac::new_from_slice(&self.mirror.watch.cursor_key())
+            .expect("HMAC takes a key of any length");
         signer.chain_update(id.as_ref()).chain_update([0]).chain_update(place)
     }
-}
-
-pub(crate) async fn items(db: &Db, ranked: Vec<(usize, Member)>) -> Result<Vec<ServedItem>> {
-    let items = curated::items(db, ranked).await?.into_iter();
-    Ok(items.map(|item| ServedItem { position: item.position, card: item.product.card }).collect())
 }

@@ -5,18 +5,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::served::{ServedItem, TopCursor, TopPage};
+use super::{Storefront, served::TopCursor};
 use crate::{
     error::Result,
+    features::listing::{ServedItem, TopPage},
     mirror::{
         cache::{Answer, Encoded, Fill, unreachable},
         mirrored::descends,
-        view::{View, no_category},
+        view::View,
     },
     ranking::{CategoryId, Position, Version},
     redis::category::Top,
     refusal::refuse,
-    service::Service,
     store::categories::Category,
 };
 
@@ -38,12 +38,17 @@ impl PageKey {
     }
 }
 
-impl Service {
+impl Storefront {
     /// The page, if it is cached and known to be fresh. This does no I/O.
     pub fn cached_top(&self, key: &PageKey) -> Option<Arc<Encoded>> {
         // The lease is read first: what it vouches for was known before it was renewed.
-        let tag = self.watch.is_fresh().then(|| self.watch.category(&key.category))??.tag;
-        self.pages.get(key, tag)
+        let digest = self
+            .mirror
+            .watch
+            .is_fresh()
+            .then(|| self.mirror.watch.category(&key.category))??
+            .digest;
+        self.pages.get(key, digest)
     }
 
     pub async fn top(
@@ -53,6 +58,8 @@ impl Service {
         min_version: Option<Version>,
     ) -> Result<Answer> {
         let (category, fresh) = self
+            .mirror
+            .watch
             .locate(&key.category, min_version.max(cursor.map(|cursor| cursor.version)))
             .await?;
         // Only a fill that starts from here on is sure to know what `locate` has learnt.
@@ -81,27 +88,6 @@ impl Service {
         }
     }
 
-    /// What is known of a category, and whether Postgres vouches for it.
-    pub(crate) async fn locate(
-        &self,
-        id: &CategoryId,
-        least: Option<Version>,
-    ) -> Result<(Arc<Category>, bool)> {
-        let known = || self.watch.category(id).filter(|category| !category.settings.deleted);
-        let suffices = |category: &Arc<Category>| Some(category.version) >= least;
-        if self.watch.is_fresh()
-            && let Some(category) = known().filter(suffices)
-        {
-            return Ok((category, true));
-        }
-        let fresh = self.watch.refresh_briefly_if(known().filter(suffices).is_some()).await;
-        match known() {
-            Some(category) if fresh || suffices(&category) => Ok((category, fresh)),
-            None if fresh => Err(no_category(id).into()),
-            _ => Err(unreachable()),
-        }
-    }
-
     async fn page(
         &self,
         key: &PageKey,
@@ -111,7 +97,7 @@ impl Service {
     ) -> Result<Answer> {
         let is_current = |page: &Encoded| {
             let outlived = key.continues.is_some() && page.started.elapsed() > CONTINUED_LIFE;
-            page.tag == category.tag && !outlived
+            page.digest == category.digest && !outlived
         };
         self.pages.get_or_fill(key, fresh, asked, is_current, self.fill(key, category)).await
     }
@@ -119,16 +105,21 @@ impl Service {
     async fn fill(&self, key: &PageKey, category: &Category) -> Fill {
         let started = Instant::now();
         // The newest that is known by now, so that those who wait behind need no fill of their own.
-        let known = self.watch.category(&key.category);
+        let known = self.mirror.watch.category(&key.category);
         let category = known.as_deref().unwrap_or(category);
 
         let top = match key.continues {
-            None => {
-                self.redis.category(&key.category).top(key.offset, key.limit).await.ok().flatten()
-            }
+            None => self
+                .mirror
+                .redis
+                .category(&key.category)
+                .top(key.offset, key.limit)
+                .await
+                .ok()
+                .flatten(),
             Some(_) => None,
         };
-        let encode = |page: TopPage| Encoded::new(&page, page.version, category.tag, started);
+        let encode = |page: TopPage| Encoded::new(&page, page.version, category.digest, started);
         let (source, page) = match top {
             Some(top) if top.stamp == category.stamp() => ("redis", self.page_from_redis(key, top)),
             _ => match self.ask_postgres(key, category, top.as_ref()).await {
@@ -155,7 +146,7 @@ impl Service {
         known: &Category,
         top: Option<&Top>,
     ) -> Result<Option<TopPage>> {
-        let db = self.connection(&self.storefront_reads).await?;
+        let db = self.reads.get().await?;
         let view = View::of(&db, &key.category, None).await?;
         if let Some(version) = key.continues {
             let cursor = TopCursor { version, offset: key.offset };

@@ -73,7 +73,7 @@ pub async fn diff(
     Path(id): Path<CategoryId>,
     Query(query): Query<DiffQuery>,
 ) -> Result<Json<Diff>> {
-    app.service.diff(&id, query.from, query.to).await.map(Json)
+    app.shop.audit.diff(&id, query.from, query.to).await.map(Json)
 }
 
 /// A product's positions after each change that altered them
@@ -83,7 +83,8 @@ pub async fn timeline(
     Path((id, product)): Path<(CategoryId, ProductId)>,
     Query(query): Query<TimelineQuery>,
 ) -> Result<Json<Timeline>> {
-    app.service
+    app.shop
+        .audit
         .timeline(&id, &product, (query.from, query.to), &paging(query.limit, query.cursor))
         .await
         .map(Json)
@@ -120,5 +121,5 @@ async fn exposure(
         _ => refuse!(InvalidInput, "give `period` and `date`, or `from` and `to`, not both"),
     };
     let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group };
-    app.service.exposure(&query, &paging(limit, cursor)).await
+    app.shop.audit.exposure(&query, &paging(limit, cursor)).await
 }

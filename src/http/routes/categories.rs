@@ -35,7 +35,8 @@ pub async fn list_categories(
     State(app): State<App>,
     Query(search): Query<Search>,
 ) -> Result<Json<Page<Summary>>> {
-    app.service
+    app.shop
+        .catalog
         .categories(&search.q, search.deleted, &paging(search.limit, search.cursor))
         .await
         .map(Json)
@@ -47,7 +48,7 @@ pub async fn get_category(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<Summary>> {
-    app.service.category(&id).await.map(Json)
+    app.shop.catalog.category(&id).await.map(Json)
 }
 
 /// Create a category, or edit its settings
@@ -58,7 +59,7 @@ pub async fn put_category(
     Path(id): Path<CategoryId>,
     Json(edit): Json<SettingsEdit>,
 ) -> Result<Json<Summary>> {
-    app.service.put_category(&intent, &id, edit).await.map(Json)
+    app.shop.catalog.put_category(&intent, &id, edit).await.map(Json)
 }
 
 /// Delete a category
@@ -69,5 +70,5 @@ pub async fn delete_category(
     Path(id): Path<CategoryId>,
     Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
-    app.service.delete_category(&dry_run.of(intent), &id).await.map(Json)
+    app.shop.catalog.delete_category(&dry_run.of(intent), &id).await.map(Json)
 }

@@ -56,7 +56,7 @@ pub async fn list_tokens(
     State(app): State<App>,
     Query(query): Query<ListQuery>,
 ) -> Result<Json<Page<Credential>>> {
-    Ok(Json(paging(query.limit, query.cursor).slice(app.service.tokens().await?)?))
+    Ok(Json(paging(query.limit, query.cursor).slice(app.shop.access.tokens().await?)?))
 }
 
 /// Create a token
@@ -67,7 +67,7 @@ pub async fn create_token(
     Json(request): Json<TokenRequest>,
 ) -> Result<Json<NewToken>> {
     refuse_key(&intent)?;
-    app.service.create_token(&request.name, request.role).await.map(Json)
+    app.shop.access.create_token(&request.name, request.role).await.map(Json)
 }
 
 /// Revoke a token
@@ -77,8 +77,8 @@ pub async fn revoke_token(
     Extension(intent): Extension<Intent>,
     Path(id): Path<Uuid>,
 ) -> Result<Json<Credential>> {
-    let token = app.service.revoke_token(&intent, &id.to_string()).await?;
-    app.service.watch.refresh().await;
+    let token = app.shop.access.revoke_token(&intent, &id.to_string()).await?;
+    app.shop.mirror.watch.refresh().await;
     Ok(Json(token))
 }
 
@@ -88,7 +88,7 @@ pub async fn list_users(
     State(app): State<App>,
     Query(query): Query<ListQuery>,
 ) -> Result<Json<Page<Credential>>> {
-    Ok(Json(paging(query.limit, query.cursor).slice(app.service.users().await?)?))
+    Ok(Json(paging(query.limit, query.cursor).slice(app.shop.access.users().await?)?))
 }
 
 /// Add a user
@@ -99,7 +99,7 @@ pub async fn add_user(
     Json(request): Json<UserRequest>,
 ) -> Result<Json<Credential>> {
     refuse_key(&intent)?;
-    app.service.add_user(&request.name, request.role, request.password).await.map(Json)
+    app.shop.access.add_user(&request.name, request.role, request.password).await.map(Json)
 }
 
 /// Remove a user, and end their sessions
@@ -113,7 +113,7 @@ pub async fn remove_user(
     if id == caller.id {
         refuse!(InvalidInput, "you cannot remove yourself; ask another admin");
     }
-    app.service.remove_user(&intent, &id.to_string()).await.map(Json)
+    app.shop.access.remove_user(&intent, &id.to_string()).await.map(Json)
 }
 
 /// Set a user's password, and end their sessions
@@ -125,7 +125,7 @@ pub async fn set_password(
     Json(request): Json<PasswordRequest>,
 ) -> Result<Json<Credential>> {
     refuse_key(&intent)?;
-    app.service.set_password(&id.to_string(), request.password).await.map(Json)
+    app.shop.access.set_password(&id.to_string(), request.password).await.map(Json)
 }
 
 fn refuse_key(intent: &Intent) -> Result<()> {

@@ -30,13 +30,14 @@ const RECHECK: Duration = Duration::from_secs(2);
 )]
 pub async fn feed(State(app): State<App>, headers: HeaderMap) -> impl IntoResponse {
     let reset = || Ok(Event::default().event("reset").data("{}"));
-    let changes = stream::unfold(app.service.watch.subscribe(), move |mut changes| async move {
-        let event = changes
-            .recv()
-            .await
-            .map_or_else(|_| reset(), |change| Event::default().json_data(change));
-        Some((event, changes))
-    });
+    let changes =
+        stream::unfold(app.shop.mirror.watch.subscribe(), move |mut changes| async move {
+            let event = changes
+                .recv()
+                .await
+                .map_or_else(|_| reset(), |change| Event::default().json_data(change));
+            Some((event, changes))
+        });
     let end =
         async move { app.options.shutdown.run_until_cancelled(revoked(&app, &headers)).await };
     let events = stream::iter([reset()]).chain(changes).take_until(end);
@@ -47,7 +48,7 @@ pub async fn feed(State(app): State<App>, headers: HeaderMap) -> impl IntoRespon
 async fn revoked(app: &App, headers: &HeaderMap) {
     loop {
         tokio::time::sleep(RECHECK).await;
-        if let Err(Error::Refused(refusal)) = guard::authenticate(&app.service, headers).await
+        if let Err(Error::Refused(refusal)) = guard::authenticate(&app.shop, headers).await
             && refusal.code == Code::Unauthenticated
         {
             return;

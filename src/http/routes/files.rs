@@ -19,15 +19,18 @@ use crate::{
     files::{ExportFormat, ReadOptions},
     http::{
         App,
-        extract::{DryRun, Json, Path, Query},
+        extract::{Json, Path, Query, parameters},
     },
     ranking::CategoryId,
-    refusal::{Code, Refusal},
+    refusal::refuse,
 };
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Upload {
+    /// Answers what would change, and writes nothing.
+    #[serde(default)]
+    dry_run: bool,
     /// Shown in history.
     file_name: Option<String>,
 }
@@ -50,24 +53,22 @@ pub struct File(#[expect(dead_code, reason = "only describes a body")] Vec<u8>);
 ///
 /// A problem with the code `unknown_columns` has the file's `headers`. One with `invalid_file` may
 /// have `errors`, the first 100 of `error_count`, each a `FileProblem`.
-#[utoipa::path(post, path = "/v1/imports", tag = "Files", params(DryRun, Upload, Permissions, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
+#[utoipa::path(post, path = "/v1/imports", tag = "Files", params(Upload, Permissions, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
 pub async fn import(
     State(app): State<App>,
     Extension(intent): Extension<Intent>,
     RawQuery(query): RawQuery,
     bytes: Bytes,
 ) -> Result<Json<ImportReport>> {
-    let mut query = Pairs::of(query.as_deref())?;
-    let dry_run: DryRun = query.take()?;
-    let (Upload { file_name }, may) = (query.take()?, query.take()?);
-    let columns =
-        query.0.extract_if(.., |(name, _)| name == "column").map(|(_, value)| value.parse());
-    let column = columns
-        .collect::<Result<_, String>>()
-        .map_err(|cause| Code::InvalidInput.because(cause))?;
-    let read = ReadOptions { column, ..Query::parse(Some(&encode(query.0)))? };
+    let query = query.as_deref();
+    let unread = &mut parameters(query).map(|(name, _)| name.into_owned()).collect();
+    let Upload { dry_run, file_name } = Query::parse_part(query, unread)?;
+    let (may, read) = (Query::parse_part(query, unread)?, Query::parse_part(query, unread)?);
+    if let Some(name) = unread.first() {
+        refuse!(InvalidInput, "an import has no option `{name}`; see /docs");
+    }
     let request = ImportRequest { bytes, file_name, read, may };
-    app.service.import(&dry_run.of(intent), request, &|_, _| {}).await.map(Json)
+    app.shop.catalog.import(&Intent { dry_run, ..intent }, request, &|_, _| {}).await.map(Json)
 }
 
 /// Export a category's curated order, to be edited and imported again
@@ -79,7 +80,7 @@ pub async fn export(
 ) -> Result<Response> {
     const SPECIAL: &percent_encoding::AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-    let Export { file_name, bytes } = app.service.export(&id, format).await?;
+    let Export { file_name, bytes } = app.shop.catalog.export(&id, format).await?;
     let name = utf8_percent_encode(&file_name, SPECIAL);
     let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
     Ok((
@@ -87,26 +88,4 @@ pub async fn export(
         bytes,
     )
         .into_response())
-}
-
-/// A query that several types share, and in which a name can repeat.
-struct Pairs(Vec<(String, String)>);
-
-impl Pairs {
-    fn of(query: Option<&str>) -> Result<Self, Refusal> {
-        Query::parse(query).map(Self)
-    }
-
-    /// Takes out the parameters that `T` declares.
-    fn take<T: IntoParams + serde::de::DeserializeOwned>(&mut self) -> Result<T, Refusal> {
-        let declared = T::into_params(|| None);
-        let own = self
-            .0
-            .extract_if(.., |(name, _)| declared.iter().any(|parameter| parameter.name == *name));
-        Query::parse(Some(&encode(own)))
-    }
-}
-
-fn encode(pairs: impl IntoIterator<Item = (String, String)>) -> String {
-    form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
 }

@@ -11,6 +11,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     error::{Error, Result},
+    features::audit::history::Filter,
     features::{
         audit::history::HistoryItem,
         paging::{Page, Paging},
@@ -21,8 +22,7 @@ use crate::{
         extract::{Json, Limit, MAX_LIMIT, Query, paging},
     },
     ranking::{Action, CategoryId, ProductId},
-    service::Service,
-    store::search::Filter,
+    shop::Shop,
 };
 
 const COLUMNS: &str = "change,category,version,at,actor,reason,source,action,product,product_name,from,to,old_score,new_score,pin\r\n";
@@ -69,30 +69,29 @@ pub async fn history(
     let filter = Filter { category, product, actor, action, from, to };
     if format != Some(Format::Csv) {
         return Ok(
-            Json(app.service.history(&filter, &paging(limit, cursor)).await?).into_response()
+            Json(app.shop.audit.history(&filter, &paging(limit, cursor)).await?).into_response()
         );
     }
     // The first page is read before the status is sent, so that bad input still gets its 4xx.
-    let first = app.service.history(&filter, &Paging { limit: MAX_LIMIT, cursor }).await?;
+    let first = app.shop.audit.history(&filter, &Paging { limit: MAX_LIMIT, cursor }).await?;
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
         (header::CONTENT_DISPOSITION, r#"attachment; filename="history.csv""#),
     ];
-    Ok((headers, stream_csv(app.service.clone(), filter, first)).into_response())
+    Ok((headers, stream_csv(app.shop.clone(), filter, first)).into_response())
 }
 
 /// Holds one page at a time, and no connection while the client reads.
-fn stream_csv(service: Service, filter: Filter, first: Page<HistoryItem>) -> Body {
+fn stream_csv(shop: Shop, filter: Filter, first: Page<HistoryItem>) -> Body {
     // The byte order mark tells Excel that this is UTF-8.
     let start = [format!("\u{feff}{COLUMNS}").into_bytes(), csv_rows(&first.items)].concat();
-    let rest =
-        stream::try_unfold((service, filter, first.next), |(service, filter, cursor)| async {
-            if cursor.is_none() {
-                return Ok::<_, Error>(None);
-            }
-            let page = service.history(&filter, &Paging { limit: MAX_LIMIT, cursor }).await?;
-            Ok(Some((csv_rows(&page.items), (service, filter, page.next))))
-        });
+    let rest = stream::try_unfold((shop, filter, first.next), |(shop, filter, cursor)| async {
+        if cursor.is_none() {
+            return Ok::<_, Error>(None);
+        }
+        let page = shop.audit.history(&filter, &Paging { limit: MAX_LIMIT, cursor }).await?;
+        Ok(Some((csv_rows(&page.items), (shop, filter, page.next))))
+    });
     Body::from_stream(stream::iter([Ok(start)]).chain(rest))
 }
 

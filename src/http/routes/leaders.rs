@@ -1,6 +1,6 @@
 use axum::{
     Extension,
-    extract::{RawQuery, State},
+    extract::State,
     http::{HeaderMap, HeaderValue, header},
     response::Response,
 };
@@ -76,7 +76,12 @@ period_query!(RankQuery {
     neighbours: Option<Within<0, 100>>,
 });
 
-period_query!(TotalsQuery {});
+period_query!(TotalsQuery {
+    /// Repeat it for each product.
+    #[serde(default)]
+    #[param(value_type = Vec<String>)]
+    product: Vec<ProductId>,
+});
 
 #[derive(Serialize, ToSchema)]
 pub struct MetricInfo {
@@ -126,7 +131,7 @@ pub async fn count_signals(
     Extension(intent): Extension<Intent>,
     Json(batch): Json<SignalBatch>,
 ) -> Result<Json<SignalReceipt>> {
-    app.service.count_signals(&intent, batch).await.map(Json)
+    app.shop.leaders.count_signals(&intent, batch).await.map(Json)
 }
 
 /// Rank the whole shop by a metric
@@ -177,21 +182,23 @@ pub async fn category_rank(
 }
 
 /// The figures of some products
-#[utoipa::path(get, path = "/v1/totals", tag = "Leaders", params(("product" = Vec<String>, Query, description = "Repeat it for each product"), TotalsQuery), responses((status = 200, description = "OK", body = Totals)))]
-pub async fn totals(State(app): State<App>, RawQuery(query): RawQuery) -> Result<Json<Totals>> {
-    let (products, TotalsQuery { metric, period, date }) =
-        Query::with_repeated(query.as_deref(), "product")?;
+#[utoipa::path(get, path = "/v1/totals", tag = "Leaders", params(TotalsQuery), responses((status = 200, description = "OK", body = Totals)))]
+pub async fn totals(
+    State(app): State<App>,
+    Query(query): Query<TotalsQuery>,
+) -> Result<Json<Totals>> {
+    let TotalsQuery { metric, period, date, product: products } = query;
     if products.len() > MAX_LIMIT {
         refuse!(LimitExceeded, "ask for at most {MAX_LIMIT} products, not {}", products.len());
     }
-    let products = products.iter().map(|id| id.parse()).collect::<Result<_, _>>()?;
-    app.service.totals(&metric, period, date.map(|day| day.0), products).await.map(Json)
+
+    app.shop.leaders.totals(&metric, period, date.map(|day| day.0), products).await.map(Json)
 }
 
 /// List the metrics that have signals
 #[utoipa::path(get, path = "/v1/metrics", tag = "Leaders", responses((status = 200, description = "OK", body = Page<MetricInfo>)))]
 pub async fn list_metrics(State(app): State<App>) -> Result<Json<Page<MetricInfo>>> {
-    let all = Page { items: app.service.metrics().await?, next: None };
+    let all = Page { items: app.shop.leaders.metrics().await?, next: None };
     Ok(Json(all.map(|metric| MetricInfo {
         storefront: is_listed(&app, &metric.id),
         name: metric.id,
@@ -216,7 +223,7 @@ async fn answer(
         );
     }
     let key = LeadersKey { board, date: date.map(|day| day.0), category, public, slice };
-    let answer = app.service.leaders(&key).await?;
+    let answer = app.shop.leaders.leaders(&key).await?;
     let mut response =
         respond(app, headers, answer.page.body.clone(), &answer.page.etag, answer.stale);
     if !public {

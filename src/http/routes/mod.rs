@@ -16,7 +16,7 @@ pub mod storefront;
 
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{App, body::MEGABYTE, guard::Access};
+use super::{App, body::MEGABYTE, guard::Admission};
 use crate::{auth::Role, files::MAX_FILE_BYTES};
 
 macro_rules! group {
@@ -25,9 +25,9 @@ macro_rules! group {
     };
 }
 
-pub fn table() -> Vec<(Access, OpenApiRouter<App>)> {
-    let open = Access { role: None, body_limit: 16 * 1024 };
-    let needs = |role| Access { role: Some(role), body_limit: 16 * MEGABYTE };
+pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
+    let open = Admission { role: None, body_limit: 16 * 1024 };
+    let needs = |role| Admission { role: Some(role), body_limit: 16 * MEGABYTE };
     vec![
         (
             open,
@@ -95,7 +95,10 @@ pub fn table() -> Vec<(Access, OpenApiRouter<App>)> {
                 leaders::count_signals,
             ],
         ),
-        (Access { body_limit: MAX_FILE_BYTES, ..needs(Role::Merchandiser) }, group![files::import]),
+        (
+            Admission { body_limit: MAX_FILE_BYTES, ..needs(Role::Merchandiser) },
+            group![files::import],
+        ),
         (
             needs(Role::Admin),
             group![

@@ -5,12 +5,11 @@ use utoipa::ToSchema;
 use crate::{
     engine::Intent,
     error::Result,
-    features::upkeep::maintenance::{Health, Renormalized},
+    features::upkeep::{health::Health, spacing::Renormalized},
     http::{
         App,
         extract::{Json, Path},
     },
-    mirror::mirrored::Mirror,
     ranking::CategoryId,
     refusal::refuse,
 };
@@ -36,15 +35,18 @@ pub async fn readyz(State(app): State<App>) -> Result<Json<Readiness>> {
     if app.options.shutdown.is_cancelled() {
         refuse!(Unavailable, "this instance is shutting down");
     }
-    Ok(Json(Readiness { postgres: app.service.watch.is_fresh(), redis: app.service.has_redis() }))
+    Ok(Json(Readiness {
+        postgres: app.shop.mirror.watch.is_fresh(),
+        redis: app.shop.mirror.redis.is_connected(),
+    }))
 }
 
 /// Prometheus metrics
 #[utoipa::path(get, path = "/metrics", tag = "Operations", responses((status = 200, description = "OK", body = String, content_type = "text/plain")))]
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
-    metrics::gauge!("endcap_postgres_up").set(u8::from(app.service.watch.is_fresh()));
-    metrics::gauge!("endcap_redis_up").set(u8::from(app.service.has_redis()));
-    if let Ok(failed) = app.service.failed_plans().await {
+    metrics::gauge!("endcap_postgres_up").set(u8::from(app.shop.mirror.watch.is_fresh()));
+    metrics::gauge!("endcap_redis_up").set(u8::from(app.shop.mirror.redis.is_connected()));
+    if let Ok(failed) = app.shop.campaigns.failed_plans().await {
         metrics::gauge!("endcap_plans_failed").set(failed as f64);
     }
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], app.options.metrics.render())
@@ -56,7 +58,7 @@ pub async fn category_health(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<Health>> {
-    app.service.health(&id).await.map(Json)
+    app.shop.upkeep.health(&id).await.map(Json)
 }
 
 /// Rebuild a category in Redis from Postgres
@@ -66,8 +68,7 @@ pub async fn rebuild(
     Extension(intent): Extension<Intent>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<Health>> {
-    app.service.rebuild(&Mirror::Category(id.clone())).await?;
-    app.service.answer_once(&intent, app.service.health(&id).await?).await.map(Json)
+    app.shop.upkeep.rebuild_category(&intent, &id).await.map(Json)
 }
 
 /// Widen a category's score gaps now
@@ -77,5 +78,5 @@ pub async fn renormalize(
     Extension(intent): Extension<Intent>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<Renormalized>> {
-    app.service.renormalize(&intent, &id).await.map(Json)
+    app.shop.upkeep.renormalize(&intent, &id).await.map(Json)
 }

@@ -8,9 +8,9 @@ use validator::Validate;
 use crate::{
     engine::{Intent, Receipt},
     error::Result,
-    features::arranging::{
-        changes::ChangeRequest,
-        curated::{CuratedPage, Standing},
+    features::{
+        arranging::{changes::ChangeRequest, curated::Standing},
+        listing::CuratedPage,
     },
     http::{
         App,
@@ -63,7 +63,11 @@ pub async fn curated(
 ) -> Result<Json<CuratedPage>> {
     let window = window(query.offset, paging(query.limit, query.cursor))?;
     let text = query.q.as_deref().filter(|text| !text.is_empty());
-    app.service.curated(&id, Point::either(query.at, query.version)?, text, &window).await.map(Json)
+    app.shop
+        .arranging
+        .curated(&id, Point::either(query.at, query.version)?, text, &window)
+        .await
+        .map(Json)
 }
 
 /// Read a product's curated and served positions, and why they differ
@@ -73,7 +77,11 @@ pub async fn standing(
     Path((id, product)): Path<(CategoryId, ProductId)>,
     Query(when): Query<When>,
 ) -> Result<Json<Standing>> {
-    app.service.standing(&id, &product, Point::either(when.at, when.version)?).await.map(Json)
+    app.shop
+        .arranging
+        .standing(&id, &product, Point::either(when.at, when.version)?)
+        .await
+        .map(Json)
 }
 
 /// Change an order
@@ -87,7 +95,7 @@ pub async fn change(
     Query(dry_run): Query<DryRun>,
     Json(request): Json<ChangeRequest>,
 ) -> Result<Json<Receipt>> {
-    app.service.change(&dry_run.of(intent), &id, request).await.map(Json)
+    app.shop.arranging.change(&dry_run.of(intent), &id, request).await.map(Json)
 }
 
 /// Take a change back, keeping later ones
@@ -99,5 +107,5 @@ pub async fn undo(
     Query(dry_run): Query<DryRun>,
     Json(request): Json<UndoRequest>,
 ) -> Result<Json<Receipt>> {
-    app.service.undo(&dry_run.of(intent), id, request.reason).await.map(Json)
+    app.shop.arranging.undo(&dry_run.of(intent), id, request.reason).await.map(Json)
 }

@@ -8,15 +8,18 @@ use crate::{
     engine::Intent,
     error::Result,
     features::{
-        arranging::curated::CuratedPage, campaigns::plans::PlanEdit, paging::Page,
-        storefront::served::TopPage,
+        campaigns::plans::PlanEdit,
+        listing::{CuratedPage, TopPage},
+        paging::Page,
     },
     http::{
         App,
         extract::{Json, Limit, Offset, Path, Query, paging, window},
     },
-    ranking::CategoryId,
-    store::plans::{Plan, PlanStatus},
+    ranking::{
+        CategoryId,
+        plan::{Plan, PlanStatus},
+    },
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -63,7 +66,8 @@ pub async fn list_plans(
     State(app): State<App>,
     Query(query): Query<PlanQuery>,
 ) -> Result<Json<Page<Plan>>> {
-    app.service
+    app.shop
+        .campaigns
         .plans(query.category.as_ref(), query.status, &paging(query.limit, query.cursor))
         .await
         .map(Json)
@@ -72,7 +76,7 @@ pub async fn list_plans(
 /// Read a plan
 #[utoipa::path(get, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
 pub async fn get_plan(State(app): State<App>, Path(id): Path<Uuid>) -> Result<Json<Plan>> {
-    app.service.plan(id).await.map(Json)
+    app.shop.campaigns.plan(id).await.map(Json)
 }
 
 /// What shoppers would see if the plan were applied now
@@ -83,7 +87,7 @@ pub async fn preview_plan(
     Query(query): Query<PreviewQuery>,
 ) -> Result<Json<TopPage>> {
     let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
-    app.service.preview(id, &window).await.map(Json)
+    app.shop.campaigns.preview(id, &window).await.map(Json)
 }
 
 /// The curated order if the plan were applied now
@@ -94,7 +98,7 @@ pub async fn preview_plan_curated(
     Query(query): Query<CuratedPreviewQuery>,
 ) -> Result<Json<CuratedPage>> {
     let window = window(query.offset, paging(query.limit, query.cursor))?;
-    app.service.preview_curated(id, query.q.as_deref(), &window).await.map(Json)
+    app.shop.campaigns.preview_curated(id, query.q.as_deref(), &window).await.map(Json)
 }
 
 /// Draft or schedule a plan
@@ -105,7 +109,7 @@ pub async fn create_plan(
     Path(id): Path<CategoryId>,
     Json(edit): Json<PlanEdit>,
 ) -> Result<Json<Plan>> {
-    app.service.create_plan(&intent, &id, edit).await.map(Json)
+    app.shop.campaigns.create_plan(&intent, &id, edit).await.map(Json)
 }
 
 /// Edit a plan that has not been applied
@@ -116,7 +120,7 @@ pub async fn edit_plan(
     Path(id): Path<Uuid>,
     Json(edit): Json<PlanEdit>,
 ) -> Result<Json<Plan>> {
-    app.service.edit_plan(&intent, id, edit).await.map(Json)
+    app.shop.campaigns.edit_plan(&intent, id, edit).await.map(Json)
 }
 
 /// Apply a plan now
@@ -126,7 +130,7 @@ pub async fn publish_plan(
     Extension(intent): Extension<Intent>,
     Path(id): Path<Uuid>,
 ) -> Result<Json<Plan>> {
-    app.service.publish_plan(&intent, id).await.map(Json)
+    app.shop.campaigns.publish_plan(&intent, id).await.map(Json)
 }
 
 /// Delete a plan; a running one is taken back first
@@ -136,5 +140,5 @@ pub async fn delete_plan(
     Extension(intent): Extension<Intent>,
     Path(id): Path<Uuid>,
 ) -> Result<Json<Plan>> {
-    app.service.delete_plan(&intent, id).await.map(Json)
+    app.shop.campaigns.delete_plan(&intent, id).await.map(Json)
 }

@@ -38,7 +38,7 @@ pub async fn list_products(
     Query(search): Query<Search>,
 ) -> Result<Json<Page<Product>>> {
     let Search { q, outside, limit, cursor } = search;
-    app.service.products(&q, outside.as_ref(), &paging(limit, cursor)).await.map(Json)
+    app.shop.catalog.products(&q, outside.as_ref(), &paging(limit, cursor)).await.map(Json)
 }
 
 /// Read a product
@@ -47,7 +47,7 @@ pub async fn get_product(
     State(app): State<App>,
     Path(id): Path<ProductId>,
 ) -> Result<Json<Product>> {
-    app.service.product(&id).await.map(Json)
+    app.shop.catalog.product(&id).await.map(Json)
 }
 
 /// Create or edit a product
@@ -58,7 +58,7 @@ pub async fn put_product(
     Path(id): Path<ProductId>,
     Json(edit): Json<ProductEdit>,
 ) -> Result<Json<Product>> {
-    app.service.put_product(&intent, &id, edit).await.map(Json)
+    app.shop.catalog.put_product(&intent, &id, edit).await.map(Json)
 }
 
 /// Create or edit many products, all or none
@@ -71,7 +71,7 @@ pub async fn patch_products(
     Query(dry_run): Query<DryRun>,
     Json(batch): Json<ProductBatch>,
 ) -> Result<Json<BatchReceipt>> {
-    app.service.patch_products(&dry_run.of(intent), batch).await.map(Json)
+    app.shop.catalog.patch_products(&dry_run.of(intent), batch).await.map(Json)
 }
 
 /// Delete a product, and remove it from its categories
@@ -82,5 +82,5 @@ pub async fn delete_product(
     Path(id): Path<ProductId>,
     Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
-    app.service.delete_product(&dry_run.of(intent), &id).await.map(Json)
+    app.shop.catalog.delete_product(&dry_run.of(intent), &id).await.map(Json)
 }

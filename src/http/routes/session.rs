@@ -67,7 +67,7 @@ pub async fn sign_in(
     headers: HeaderMap,
     Json(SignIn { name, password }): Json<SignIn>,
 ) -> Result<impl IntoResponse> {
-    let (user, secret) = app.service.sign_in(&name, password).await?;
+    let (user, secret) = app.shop.access.sign_in(&name, password).await?;
     Ok((cookie(&headers, &secret, SESSION_SECONDS), describe(&app, &user)))
 }
 
@@ -75,7 +75,7 @@ pub async fn sign_in(
 #[utoipa::path(delete, path = "/v1/session", tag = "Sign-in", responses((status = 204, description = "Signed out")))]
 pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Result<impl IntoResponse> {
     if let Some(cookie) = CookieJar::from_headers(&headers).get(SESSION_COOKIE) {
-        app.service.sign_out(cookie.value()).await?;
+        app.shop.access.sign_out(cookie.value()).await?;
     }
     Ok((StatusCode::NO_CONTENT, cookie(&headers, "", 0)))
 }
@@ -83,7 +83,7 @@ pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Result<impl
 /// Whether the first admin is still to be created
 #[utoipa::path(get, path = "/v1/setup", tag = "Sign-in", responses((status = 200, description = "OK", body = SetupStatus)))]
 pub async fn setup_status(State(app): State<App>) -> Result<Json<SetupStatus>> {
-    Ok(Json(SetupStatus { needed: app.service.needs_setup().await? }))
+    Ok(Json(SetupStatus { needed: app.shop.access.needs_setup().await? }))
 }
 
 /// Create the first admin, and sign in
@@ -93,7 +93,7 @@ pub async fn set_up(
     headers: HeaderMap,
     Json(SetUp { secret, name, password }): Json<SetUp>,
 ) -> Result<impl IntoResponse> {
-    app.service.set_up(&secret, &name, password.clone()).await?;
+    app.shop.access.set_up(&secret, &name, password.clone()).await?;
     sign_in(State(app), headers, Json(SignIn { name, password })).await
 }
 
@@ -101,7 +101,7 @@ fn describe(app: &App, who: &Credential) -> Json<Session> {
     Json(Session {
         name: who.name.clone(),
         role: who.role,
-        timezone: app.service.timezone.name().into(),
+        timezone: app.shop.timezone.name().into(),
     })
 }
 

@@ -15,7 +15,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::{
     auth::Role,
     error::Result,
-    features::storefront::{served::TopPage, top::PageKey},
+    features::{listing::TopPage, storefront::top::PageKey},
     http::{
         App,
         extract::{Json, Limit, Offset, Path, Query, Within, paging, window},
@@ -93,12 +93,15 @@ pub async fn top(
     let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
     if let Some(point) = Point::either(query.at, query.version)? {
         guard::require(&caller, Role::Auditor)?;
-        return Ok(Json(app.service.past_top(&id, point, &window).await?).into_response());
+        return Ok(Json(app.shop.audit.past_top(&id, point, &window).await?).into_response());
     }
-    let cursor =
-        window.paging.cursor.map(|cursor| app.service.read_cursor(&id, &cursor)).transpose()?;
+    let cursor = window
+        .paging
+        .cursor
+        .map(|cursor| app.shop.storefront.read_cursor(&id, &cursor))
+        .transpose()?;
     let key = PageKey::new(id, window.offset, window.paging.limit);
-    let answer = app.service.top(key, cursor, query.min_version).await?;
+    let answer = app.shop.storefront.top(key, cursor, query.min_version).await?;
     Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
 }
 
@@ -121,8 +124,9 @@ pub async fn tops(
             "ask for at most {MAX_CATEGORIES} `categories`, and {MAX_PRODUCTS_IN_ALL} products in all"
         );
     }
-    let answers =
-        ids.iter().map(|id| app.service.top(PageKey::new(id.clone(), 0, limit), None, None));
+    let answers = ids
+        .iter()
+        .map(|id| app.shop.storefront.top(PageKey::new(id.clone(), 0, limit), None, None));
     let answers = try_join_all(answers).await?;
 
     // A category's id needs no escaping in JSON, and each page's own opening brace is dropped.
@@ -151,11 +155,11 @@ pub fn from_cache<B>(app: &App, request: &Request<B>) -> Option<Response> {
     else {
         return None;
     };
-    app.service.known_token(guard::bearer(headers)?)?;
+    app.shop.access.known_token(guard::bearer(headers)?)?;
     let id = percent_encoding::percent_decode_str(id).decode_utf8().ok()?.parse().ok()?;
     let key =
         PageKey::new(id, offset.map_or(0, |offset| offset.0), limit.unwrap_or(DEFAULT_LIMIT).0);
-    let page = app.service.cached_top(&key)?;
+    let page = app.shop.storefront.cached_top(&key)?;
 
     HITS.increment(1);
     let mut response = respond(app, headers, page.body.clone(), &page.etag, false);

@@ -4,54 +4,16 @@ use std::fmt::{self, Display, Write};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use strum::{AsRefStr, EnumString};
-use utoipa::ToSchema;
-use uuid::Uuid;
 
-use crate::ranking::{Action, CategoryId, Entry, Settings, Time, Version};
+use crate::ranking::{ActorKind, Change, Provenance, Time};
+
+/// Format 2 is format 1 and, after each row's fields, its further ones. As those that are null are
+/// left out, a new column needs no new format: it only has to be null in the rows before it.
+pub const FORMAT: i32 = 2;
 
 /// A SHA-256 digest. A chain starts from all zeros.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hash(#[serde(with = "hex")] pub [u8; 32]);
-
-/// How a change came about.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Source {
-    Edit,
-    Catalog,
-    ProductDeletion,
-    Import,
-    Undo,
-    PlanStart,
-    PlanEnd,
-    Expiry,
-    Renormalization,
-}
-
-/// Who made a change and why: the same in every category that it touched.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Cause {
-    pub id: Uuid,
-    pub actor: String,
-    pub reason: Option<String>,
-    pub source: Source,
-    pub undoes: Option<Uuid>,
-    pub plan: Option<Uuid>,
-}
-
-/// A change's record in one category.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Change {
-    pub category: CategoryId,
-    pub version: Version,
-    pub at: Time,
-    pub cause: Cause,
-    /// The category's new settings, if they changed.
-    pub settings: Option<Settings>,
-    pub entries: Vec<Entry>,
-}
 
 impl Hash {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
@@ -66,23 +28,19 @@ impl Display for Hash {
 }
 
 impl Change {
-    /// Each kind of thing it did, once.
-    pub fn actions(&self) -> Vec<Action> {
-        let actions = self.entries.iter().flat_map(Entry::actions);
-        let actions = actions.chain(self.settings.as_ref().map(|_| Action::Settings));
-        actions.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-    }
-
     pub fn hash(&self, previous: Hash) -> Hash {
         let (cause, settings) = (&self.cause, self.settings.as_ref());
         let mut input = Input::default();
         input.put(previous).put(&self.category).put(self.version).put(cause.id);
-        input.time(Some(self.at)).put(&cause.actor).maybe(cause.reason.as_ref());
+        input.time(Some(self.at)).put(&cause.actor.name).maybe(cause.reason.as_ref());
         input.put(cause.source.as_ref()).maybe(cause.undoes).maybe(cause.plan);
         input.maybe(settings.map(|settings| &settings.name));
         input.maybe(settings.map(|settings| settings.new_products.as_ref()));
         input.maybe(settings.map(|settings| settings.sold_out.as_ref()));
         input.maybe(settings.map(|settings| settings.deleted));
+        input.further("actor_id", cause.actor.id);
+        input.further("actor_kind", cause.actor.kind.as_ref().map(ActorKind::as_ref));
+        input.further("format", self.format).further("request", self.request.as_ref());
         for entry in &self.entries {
             let state = &entry.state;
             input.put(&entry.product).put(entry.action.as_ref()).put(entry.also_joined());
@@ -92,6 +50,9 @@ impl Change {
                 .maybe(state.pin.map(|pin| pin.position))
                 .time(state.pin.and_then(|pin| pin.until));
             input.put(state.hide.is_some()).time(state.hide.and_then(|hide| hide.until));
+            let Provenance { added, placed, pinned, hidden } = state.provenance;
+            input.further("added_in", added.known()).further("hidden_in", hidden.known());
+            input.further("pinned_in", pinned.known()).further("placed_in", placed.known());
         }
         Hash(input.digest.finalize().into())
     }
@@ -120,6 +81,13 @@ impl Input {
             None => self.digest.update("-,"),
         }
         self
+    }
+
+    /// A row's further fields go in the order of their columns' names.
+    fn further(&mut self, column: &str, field: Option<impl Display>) -> &mut Self {
+        let Some(field) = field else { return self };
+        self.digest.update("+");
+        self.put(column).put(field)
     }
 
     fn time(&mut self, time: Option<Time>) -> &mut Self {

@@ -4,8 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use chrono::TimeDelta;
 
-use super::chain::Change;
-use crate::ranking::{ProductId, Time, order::served::Shelf};
+use crate::ranking::{Change, ProductId, Time, order::served::Shelf};
 
 /// Each product's stays in the top of any category.
 #[derive(Default)]

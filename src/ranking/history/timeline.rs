@@ -1,7 +1,6 @@
 //! One product's positions, followed through a category's changes.
 
-use super::chain::Change;
-use crate::ranking::{Lane, Member, Position, ProductId, order::served::Shelf};
+use crate::ranking::{Change, Lane, Member, Position, ProductId, order::served::Shelf};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Positions {

@@ -6,10 +6,9 @@ use std::collections::{HashMap, HashSet};
 
 use uuid::Uuid;
 
-use super::chain::Source;
 use crate::{
     ranking::{
-        Action, Availability, Entry, Member, Place, ProductId, State, Time, Version,
+        Action, Availability, Entry, Member, Place, ProductId, Source, Time, Version,
         order::draft::Draft,
     },
     refusal::Refusal,
@@ -77,9 +76,7 @@ impl Reversal<'_> {
             let product = entry.product.clone();
             match (entry.old_score, draft.state(&product), self.catalog.get(&product)) {
                 (None, Some(_), _) => leaving.push(product),
-                (Some(_), None, Some(&availability)) => {
-                    returning.push((product, State::new(availability)))
-                }
+                (Some(_), None, Some(&availability)) => returning.push((product, availability)),
                 _ => {}
             }
         }

@@ -78,6 +78,12 @@ pub struct Ranked {
     pub figures: Figures,
 }
 
+#[derive(Debug, Clone)]
+pub struct Metric {
+    pub id: MetricId,
+    pub stamp: MetricStamp,
+}
+
 /// Names one committed state of a metric's current rankings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MetricStamp {

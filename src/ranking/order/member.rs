@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::ranking::{Position, ProductId, Score, SoldOut, Time};
+use crate::ranking::{Availability, Position, ProductId, Score, SoldOut, Time, Version};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Member {
@@ -16,18 +16,26 @@ pub struct Member {
 /// A product and its score in one [`Lane`].
 pub type Slot = (ProductId, Score);
 
-/// All that decides, beside its score, where shoppers see a member.
+/// All that decides, beside its score, where shoppers see a member; and who decided it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct State {
     pub availability: Availability,
     pub pin: Option<Pin>,
     pub hide: Option<Hide>,
+    pub provenance: Provenance,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Availability {
-    pub in_stock: bool,
-    pub published: bool,
+/// The versions whose changes last did each thing to a member, or 0. Their records say who that
+/// was: a person, a campaign or a source.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Provenance {
+    pub added: Version,
+    /// By name, which a sort or a copy does not.
+    pub placed: Version,
+    /// Or unpinned.
+    pub pinned: Version,
+    /// Or showed.
+    pub hidden: Version,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
@@ -58,7 +66,7 @@ impl Lane {
 
 impl State {
     pub fn new(availability: Availability) -> Self {
-        Self { availability, pin: None, hide: None }
+        Self { availability, pin: None, hide: None, provenance: Provenance::default() }
     }
 
     /// The lane that serves this member, if any.

@@ -9,3 +9,4 @@ pub mod scores;
 pub mod served;
 pub mod settings;
 pub mod sort;
+pub mod step;

@@ -7,12 +7,12 @@ pub const CEILING: i64 = 1 << 53;
 
 /// The scores between two neighbours. A missing neighbour is the ceiling or the floor.
 #[derive(Debug, Clone, Copy)]
-pub struct Interval {
+pub struct Gap {
     pub above: Option<Score>,
     pub below: Option<Score>,
 }
 
-impl Interval {
+impl Gap {
     /// The widest even spacing that `count` scores can have here.
     pub fn spacing(self, count: usize) -> i64 {
         let above = self.above.map_or(CEILING, |score| score.0);
@@ -72,8 +72,8 @@ mod tests {
             (None, Some(CEILING - 2), vec![CEILING - 1]),
             (Some(2 - CEILING), None, vec![1 - CEILING]),
         ] {
-            let interval = Interval { above: above.map(Score), below: below.map(Score) };
-            let scores: Vec<_> = interval.spread(expected.len()).map(|score| score.0).collect();
+            let gap = Gap { above: above.map(Score), below: below.map(Score) };
+            let scores: Vec<_> = gap.spread(expected.len()).map(|score| score.0).collect();
             assert_eq!(scores, expected);
         }
     }

@@ -40,7 +40,7 @@ pub enum Direction {
 
 /// A value to sort by. Numbers come before text.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Key {
+pub enum SortKey {
     Number(Decimal),
     /// A collation key.
     Text(Vec<u8>),
@@ -48,7 +48,7 @@ pub enum Key {
 
 /// For each way to sort, the products that have a value.
 #[derive(Default)]
-pub struct SortKeys(pub HashMap<SortBy, HashMap<ProductId, Key>>);
+pub struct SortKeys(pub HashMap<SortBy, HashMap<ProductId, SortKey>>);
 
 /// Ignores case, ranks accents after letters, and reads digits as numbers.
 static COLLATOR: LazyLock<CollatorBorrowed> = LazyLock::new(|| {
@@ -69,7 +69,7 @@ impl SortBy {
     }
 
     /// The key for a product's value, unless that is as good as missing.
-    pub fn key(&self, value: &Value) -> Option<Key> {
+    pub fn key(&self, value: &Value) -> Option<SortKey> {
         let text = match value {
             Value::Null => return None,
             Value::String(text) => text.trim().to_owned(),
@@ -77,10 +77,10 @@ impl SortBy {
         };
         // Attributes from files are text even where they mean numbers.
         let number = text.parse().ok().filter(|_| !self.is("name"));
-        number.map(Key::Number).or_else(|| {
+        number.map(SortKey::Number).or_else(|| {
             let mut key = Vec::new();
             let Ok(()) = COLLATOR.write_sort_key_to(&text, &mut key);
-            (!text.is_empty()).then_some(Key::Text(key))
+            (!text.is_empty()).then_some(SortKey::Text(key))
         })
     }
 

@@ -1,26 +1,29 @@
 //! Writes with a clock that the test sets.
 
-use endcap::{engine::Intent, ranking::Time, service::Service};
+use endcap::{
+    engine::Intent,
+    ranking::{Actor, ActorKind, Time},
+    shop::Shop,
+};
 use serde_json::{Value, from_value, json};
 
-pub struct Past(pub Service);
-
-fn at(time: Time) -> Intent {
-    Intent { at: Some(time), ..Intent::by("maya") }
-}
+pub struct Past(pub Shop);
 
 impl Past {
     pub async fn settings(&self, time: Time, category: &str, edit: Value) {
-        self.0
-            .put_category(&at(time), &category.parse().unwrap(), from_value(edit).unwrap())
-            .await
-            .unwrap();
+        let (id, edit) = (category.parse().unwrap(), from_value(edit).unwrap());
+        self.0.catalog.put_category(&self.at(time), &id, edit).await.unwrap();
     }
 
     /// Makes the category if it is new.
     pub async fn change(&self, time: Time, category: &str, ops: Value) {
         self.settings(time, category, json!({})).await;
         let request = from_value(json!({"ops": ops})).unwrap();
-        self.0.change(&at(time), &category.parse().unwrap(), request).await.unwrap();
+        self.0.arranging.change(&self.at(time), &category.parse().unwrap(), request).await.unwrap();
+    }
+
+    fn at(&self, time: Time) -> Intent {
+        self.0.clock.set(Some(time));
+        Intent::by(Actor { kind: Some(ActorKind::Token), id: None, name: "maya".into() })
     }
 }

@@ -793,6 +793,8 @@ export interface components {
     schemas: {
         /** @enum {string} */
         Action: "add" | "move" | "swap" | "remove" | "pin" | "unpin" | "hide" | "show" | "sell_out" | "restock" | "publish" | "unpublish" | "respace" | "settings";
+        /** @enum {string} */
+        ActorKind: "person" | "token" | "command" | "system";
         Amount: number | string;
         BatchReceipt: {
             /**
@@ -963,6 +965,12 @@ export interface components {
             /** @description All that the change did to this product. */
             actions: components["schemas"]["Action"][];
             actor: string;
+            /**
+             * Format: uuid
+             * @description Of a person or a token.
+             */
+            actor_id?: string | null;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
             /** Format: date-time */
             at: string;
             category: components["schemas"]["CategoryId"];
@@ -1238,6 +1246,12 @@ export interface components {
                 /** @description All that the change did to this product. */
                 actions: components["schemas"]["Action"][];
                 actor: string;
+                /**
+                 * Format: uuid
+                 * @description Of a person or a token.
+                 */
+                actor_id?: string | null;
+                actor_kind?: components["schemas"]["ActorKind"] | null;
                 /** Format: date-time */
                 at: string;
                 category: components["schemas"]["CategoryId"];
@@ -1464,7 +1478,7 @@ export interface components {
         /** @enum {string} */
         Reason: "unpublished" | "hidden" | "sold_out" | "sunk" | "pinned" | "displaced";
         Receipt: {
-            /** @description How many members it wrote, or would write, apart from respacing. */
+            /** @description How many members it wrote, or would tx, apart from respacing. */
             changed: number;
             dry_run: boolean;
             /**
@@ -3551,14 +3565,14 @@ export interface operations {
     };
     totals: {
         parameters: {
-            query: {
-                /** @description Repeat it for each product */
-                product: string[];
+            query?: {
                 metric?: string;
                 /** @description In the shop's time zone; defaults to `week`. */
                 period?: components["schemas"]["Interval"];
                 /** @description A day in the period; defaults to today. */
                 date?: string;
+                /** @description Repeat it for each product. */
+                product?: string[];
             };
             header?: never;
             path?: never;

@@ -9,25 +9,25 @@ use bytes::Bytes;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::Catalog;
 use crate::{
     engine::{Intent, Scope},
     error::Result,
-    files::{self, Catalog, ReadOptions},
-    ranking::history::chain::Source,
+    files::{self, ReadOptions},
+    ranking::{Cause, Source},
     refusal::{Refusal, refuse},
-    service::Service,
     store::categories as stored,
 };
 
 pub use report::{ImportReport, Sample};
 
 /// Each holds its whole catalog in memory.
-pub(crate) const MAX_AT_ONCE: usize = 2;
+pub const MAX_AT_ONCE: usize = 2;
 const MAX_NAME_CHARACTERS: usize = 255;
 
 /// What an import may do beyond what is always safe.
 #[derive(Debug, Clone, Copy, Default, clap::Args, Deserialize, IntoParams)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 #[into_params(parameter_in = Query)]
 pub struct Permissions {
     /// Order each category as the file's rows are, though the file has no positions
@@ -52,7 +52,7 @@ pub struct ImportRequest {
 /// Told how many steps are done, and how many there are.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-impl Service {
+impl Catalog {
     pub async fn import(
         &self,
         intent: &Intent,
@@ -64,7 +64,7 @@ impl Service {
             refuse!(InvalidInput, "a `file_name` has at most {MAX_NAME_CHARACTERS} characters");
         }
         let _permit = self.imports.acquire().await;
-        let Catalog { products, categories, source } =
+        let files::Catalog { products, categories, source } =
             tokio::task::block_in_place(|| files::read(&bytes, &read)).map_err(Refusal::from)?;
         drop(bytes);
 
@@ -75,16 +75,18 @@ impl Service {
             done += by;
             progress(done, steps);
         };
-        let mut write = self.begin(intent, Scope::Catalog, Source::Import).await?;
-        write.cause.reason = file_name.map(|name| format!("Import of {name}"));
+        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let reason = file_name.map(|name| format!("Import of {name}"));
+        let cause = Cause { reason, ..intent.cause(Source::Import) };
         let mut report = ImportReport::new(source, intent.dry_run);
-        let mut effect = write.open_catalog().await?;
+        let mut effect = tx.open_catalog().await?;
         let products =
-            write.import_products(products, &mut effect, &mut report, &mut advance).await?;
+            products::import_products(&mut tx, products, &mut effect, &mut report, &mut advance)
+                .await?;
 
         let targets = categories::resolve(
             categories,
-            stored::all(&write.db).await?,
+            stored::all(&tx.db).await?,
             read.category,
             may,
             &mut report,
@@ -92,19 +94,20 @@ impl Service {
         // Categories that the file does not name may still hold products whose details it changed.
         let mut others: std::collections::BTreeSet<_> = effect.categories().into_iter().collect();
         let named = targets.iter().map(|target| target.id.clone());
-        write.lock_or_create(&named.chain(others.iter().cloned()).collect::<Vec<_>>()).await?;
+        tx.lock_or_create(&named.chain(others.iter().cloned()).collect::<Vec<_>>()).await?;
         for target in targets {
             others.remove(&target.id);
             let size = target.listed.members.len();
-            write.import_category(target, &products, &effect, may, &mut report).await?;
+            placing::import_category(&mut tx, &cause, target, &products, &effect, may, &mut report)
+                .await?;
             advance(size);
         }
         for id in &others {
-            let draft = write.draft_after(&effect, id, Some(vec![])).await?;
-            write.record(id, draft, None).await?;
+            let draft = tx.draft_after(&effect, id, Some(vec![])).await?;
+            tx.record(&cause, id, draft, None).await?;
         }
-        write.name_samples(products, &mut report).await?;
-        report.id = write.receipt().id;
-        write.commit(report).await
+        products::name_samples(&tx, products, &mut report).await?;
+        report.id = tx.receipt().id;
+        tx.commit(report).await
     }
 }

@@ -4,91 +4,88 @@ use std::collections::HashSet;
 
 use super::{ImportReport, Permissions, categories::Target, products::Imported};
 use crate::{
-    engine::{CatalogEffect, Write},
+    compute::compute,
+    engine::{CatalogEffect, Transaction},
     error::Result,
     files::Member,
-    ranking::{CategoryId, ProductId, SettingsEdit, State, Version, order::draft::Draft},
+    ranking::{CategoryId, Cause, ProductId, SettingsEdit, Version, order::draft::Draft},
     refusal::refuse,
-    service::compute,
     store::members,
 };
 
 const ADVICE: &str = "export the category again, or import with --overwrite";
 
-impl Write<'_> {
-    pub(crate) async fn import_category(
-        &mut self,
-        Target { id, listed }: Target,
-        products: &[Imported],
-        effect: &CatalogEffect,
-        may: Permissions,
-        report: &mut ImportReport,
-    ) -> Result<()> {
-        let before = self.category_or_deleted(&id)?.clone();
-        let is_new = before.settings.deleted;
-        let name = Some(listed.name.clone()).filter(|name| is_new && !name.is_empty());
-        let settings =
-            before.settings.edited(&id, SettingsEdit { name, ..SettingsEdit::default() });
+pub(super) async fn import_category(
+    tx: &mut Transaction<'_>,
+    cause: &Cause,
+    Target { id, listed }: Target,
+    products: &[Imported],
+    effect: &CatalogEffect,
+    may: Permissions,
+    report: &mut ImportReport,
+) -> Result<()> {
+    let before = tx.category_or_deleted(&id)?.clone();
+    let is_new = before.settings.deleted;
+    let name = Some(listed.name.clone()).filter(|name| is_new && !name.is_empty());
+    let settings = before.settings.edited(&id, SettingsEdit { name, ..SettingsEdit::default() });
 
-        // Only a position of its own, or the option, brings back a product that someone removed.
-        let (present, removed) = match before.version {
-            Version(0) => Default::default(),
-            _ => members::present_and_removed(&self.db, &id).await?,
-        };
-        let stays_out = |member: &&Member| {
-            removed.contains(&products[member.product].id)
-                && member.position.is_none()
-                && !may.restore
-                && !is_new
-        };
-        let members: Vec<_> = listed.members.iter().filter(|member| !stays_out(member)).collect();
-        report.left_out += listed.members.len() - members.len();
-        let newcomers = members
-            .iter()
-            .map(|member| &products[member.product])
-            .filter(|new| !present.contains(&new.id));
-        let newcomers: Vec<_> =
-            newcomers.map(|new| (new.id.clone(), State::new(new.availability))).collect();
-        let adds_any = !newcomers.is_empty();
-        drop((present, removed));
+    // Only a position of its own, or the option, brings back a product that someone removed.
+    let (present, removed) = match before.version {
+        Version(0) => Default::default(),
+        _ => members::present_and_removed(&tx.db, &id).await?,
+    };
+    let stays_out = |member: &&Member| {
+        removed.contains(&products[member.product].id)
+            && member.position.is_none()
+            && !may.restore
+            && !is_new
+    };
+    let members: Vec<_> = listed.members.iter().filter(|member| !stays_out(member)).collect();
+    report.left_out += listed.members.len() - members.len();
+    let newcomers = members
+        .iter()
+        .map(|member| &products[member.product])
+        .filter(|new| !present.contains(&new.id));
+    let newcomers: Vec<_> = newcomers.map(|new| (new.id.clone(), new.availability)).collect();
+    let adds_any = !newcomers.is_empty();
+    drop((present, removed));
 
-        let sets_order = may.arrange || listed.has_positions();
-        let mut draft = self.draft_after(effect, &id, (!sets_order).then(Vec::new)).await?;
-        if adds_any {
-            compute(newcomers.len(), || draft.add(newcomers, &settings.new_products.into()))?;
-        }
-        if sets_order {
-            let shifted = compute(draft.size(), || rearrange(&mut draft, &members, products, may))?;
-            let is_same_category = listed.id.as_ref() == Some(&id) && before.version > Version(0);
-            if let Some(base) = listed.version.filter(|_| is_same_category && !may.overwrite)
-                && (adds_any || !shifted.is_empty())
-            {
-                let named = members.iter().map(|member| products[member.product].id.clone());
-                self.check_sheet(&id, base, &named.chain(shifted).collect::<Vec<_>>()).await?;
-            }
-        }
-        if let Some(change) = self.record(&id, draft, Some(settings.clone())).await? {
-            report.note_change(&change, settings.name, is_new);
-        }
-        Ok(())
+    let sets_order = may.arrange || listed.has_positions();
+    let mut draft = tx.draft_after(effect, &id, (!sets_order).then(Vec::new)).await?;
+    if adds_any {
+        compute(newcomers.len(), || draft.enrol(newcomers, settings.new_products))?;
     }
-
-    /// Refuses a sheet that would overwrite what was done to these products after its export.
-    async fn check_sheet(
-        &self,
-        id: &CategoryId,
-        base: Version,
-        products: &[ProductId],
-    ) -> Result<()> {
-        let latest = self.category_or_deleted(id)?.version;
-        if base > latest {
-            refuse!(
-                Conflict,
-                "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}"
-            );
+    if sets_order {
+        let shifted = compute(draft.size(), || rearrange(&mut draft, &members, products, may))?;
+        let is_same_category = listed.id.as_ref() == Some(&id) && before.version > Version(0);
+        if let Some(base) = listed.version.filter(|_| is_same_category && !may.overwrite)
+            && (adds_any || !shifted.is_empty())
+        {
+            let named = members.iter().map(|member| products[member.product].id.clone());
+            check_sheet(tx, &id, base, &named.chain(shifted).collect::<Vec<_>>()).await?;
         }
-        self.check_conflicts(id, base, Some(products), ADVICE).await
     }
+    if let Some(change) = tx.record(cause, &id, draft, Some(settings.clone())).await? {
+        report.note_change(&change, settings.name, is_new);
+    }
+    Ok(())
+}
+
+/// Refuses a sheet that would overwrite what was done to these products after its export.
+async fn check_sheet(
+    tx: &Transaction<'_>,
+    id: &CategoryId,
+    base: Version,
+    products: &[ProductId],
+) -> Result<()> {
+    let latest = tx.category_or_deleted(id)?.version;
+    if base > latest {
+        refuse!(
+            Conflict,
+            "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}"
+        );
+    }
+    tx.check_conflicts(id, base, Some(products), ADVICE).await
 }
 
 /// Puts a draft that names every member into the file's order. Returns those whose position changes.
@@ -115,7 +112,7 @@ fn rearrange(
     let shifted = current.into_iter().zip(&wanted).filter(|(now, then)| now != *then);
     let shifted: Vec<_> = shifted.map(|(product, _)| product).collect();
     if !shifted.is_empty() {
-        draft.arrange(&wanted)?;
+        draft.reorder(&wanted)?;
     }
     Ok(shifted)
 }

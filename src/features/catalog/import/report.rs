@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use crate::{
     files::Source,
-    ranking::{Action, CategoryId, Position, Product, ProductId, history::chain::Change},
+    ranking::{Action, CategoryId, Change, Position, Product, ProductId},
 };
 
 const SAMPLED: usize = 100;
@@ -97,11 +97,11 @@ impl<T> Sample<T> {
 }
 
 impl ImportReport {
-    pub(crate) fn new(file: Source, dry_run: bool) -> Self {
+    pub fn new(file: Source, dry_run: bool) -> Self {
         Self { file, dry_run, ..Self::default() }
     }
 
-    pub(crate) fn note_product(&mut self, old: Option<&Product>, new: &Product) {
+    pub fn note_product(&mut self, old: Option<&Product>, new: &Product) {
         let sample = |fields| ImportedProduct {
             id: new.card.id.clone(),
             name: new.card.name.clone(),
@@ -115,7 +115,7 @@ impl ImportReport {
     }
 
     /// Leaves the products' names to be filled in.
-    pub(crate) fn note_change(&mut self, change: &Change, name: String, new: bool) {
+    pub fn note_change(&mut self, change: &Change, name: String, new: bool) {
         let before = (self.placed.count, self.moved.count);
         for entry in &change.entries {
             let (sample, to) = match (entry.action, entry.to) {

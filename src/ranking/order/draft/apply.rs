@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Draft;
 use crate::{
     ranking::{
-        Availability, CategoryId, Hide, NewProducts, Op, Pin, ProductId, State, Time,
+        Availability, CategoryId, Hide, NewProducts, Op, Pin, Place, ProductId, Step, Time,
         order::sort::SortKeys,
     },
     refusal::{Code, Refusal, refuse},
@@ -28,30 +28,88 @@ impl Draft {
         if let Some(until) = until.filter(|until| *until <= facts.now) {
             refuse!(InvalidInput, "`until` is {until:?}, which has passed; give a later time");
         }
-        match op {
+        let step = match op.clone() {
             Op::Add { products, to } => {
-                let products = products.iter().map(|product| facts.newcomer(product));
-                let to = to.clone().unwrap_or(facts.new_products.into());
-                self.add(products.collect::<Result<_, _>>()?, &to)
+                let newcomers = products.iter().map(|product| facts.newcomer(product));
+                let to = to.unwrap_or(facts.new_products.into());
+                let landed = self.add(newcomers.collect::<Result<_, _>>()?, &to)?;
+                Step::Add { products, to, landed }
             }
-            Op::Move { products, to } => self.place(products, to),
-            Op::Swap { a, b } => self.swap(a, b),
-            Op::Remove { products } => self.remove(products),
-            Op::Arrange { products } => self.arrange(products),
+            // A product that is sent beside itself stays.
+            Op::Move { products, to } if to.anchor().is_some_and(|it| products.contains(it)) => {
+                return self.members(&products).map(drop);
+            }
+            Op::Move { products, to } => {
+                Step::Move { landed: self.place(&products, &to)?, products, to }
+            }
+            Op::Swap { a, b } => Step::Swap { landed: self.swap(&a, &b)?, a, b },
+            Op::Remove { products } => {
+                self.remove(&products).map(|()| Step::Remove { products })?
+            }
+            Op::Arrange { products } => {
+                self.rearranged = true;
+                self.place(&products, &Place::Top)?;
+                Step::Arrange { products }
+            }
             Op::Sort { by, order } => {
-                self.arrange(&facts.sort_keys.sort(self.order(), by, *order)?)
+                self.rearrange(&facts.sort_keys.sort(self.order(), &by, order)?)?;
+                Step::Sort { by, order }
             }
             Op::Copy { from } => {
-                let members = facts.orders[from].iter().filter(|id| self.state(id).is_some());
-                self.arrange(&members.cloned().collect::<Vec<_>>())
+                let members = facts.orders[&from].iter().filter(|id| self.state(id).is_some());
+                self.rearrange(&members.cloned().collect::<Vec<_>>())?;
+                Step::Copy { from }
             }
             Op::Pin { product, position, .. } => {
-                self.pin(product, Pin { position: *position, until })
+                self.pin(&product, Pin { position, until })?;
+                Step::Pin { product, position, until }
             }
-            Op::Unpin { product } => self.alter(product, |state| state.pin = None),
-            Op::Hide { products, .. } => self.hide(products, Some(Hide { until })),
-            Op::Show { products } => self.hide(products, None),
-        }
+            Op::Unpin { product } => {
+                self.set_pin(&product, None).map(|()| Step::Unpin { product })?
+            }
+            Op::Hide { products, .. } => {
+                self.set_hide(&products, Some(Hide { until }))?;
+                Step::Hide { products, until }
+            }
+            Op::Show { products } => {
+                self.set_hide(&products, None).map(|()| Step::Show { products })?
+            }
+        };
+        self.steps.push(step);
+        Ok(())
+    }
+
+    /// Adds what a source, such as a file, lists. At most once in a change.
+    pub fn enrol(
+        &mut self,
+        products: Vec<(ProductId, Availability)>,
+        to: NewProducts,
+    ) -> Result<(), Refusal> {
+        self.steps.extend((!products.is_empty()).then_some(Step::Enrol { to }));
+        self.add(products, &to.into()).map(drop)
+    }
+
+    pub fn remove_deleted(&mut self, product: &ProductId) -> Result<(), Refusal> {
+        self.steps.push(Step::Remove { products: vec![product.clone()] });
+        self.remove(std::slice::from_ref(product))
+    }
+
+    /// Removes what a source no longer lists.
+    pub fn dismiss(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
+        self.steps.extend((!products.is_empty()).then_some(Step::Dismiss));
+        self.remove(products)
+    }
+
+    /// Puts these members first, in the order that a source gives.
+    pub fn reorder(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
+        self.steps.push(Step::Reorder);
+        self.rearrange(products)
+    }
+
+    /// Removes every member. All must have been named.
+    pub fn clear(&mut self) -> Result<(), Refusal> {
+        self.steps.push(Step::Clear);
+        self.remove(&self.order())
     }
 
     /// Applies what is left of an operation that was written some time ago, and returns the
@@ -83,18 +141,14 @@ impl Draft {
         }
         self.apply(&remainder, facts).map(|()| skipped)
     }
-
-    fn hide(&mut self, products: &[ProductId], hide: Option<Hide>) -> Result<(), Refusal> {
-        products.iter().try_for_each(|product| self.alter(product, |state| state.hide = hide))
-    }
 }
 
 impl Facts {
-    fn newcomer(&self, product: &ProductId) -> Result<(ProductId, State), Refusal> {
+    fn newcomer(&self, product: &ProductId) -> Result<(ProductId, Availability), Refusal> {
         let availability = self.catalog.get(product).ok_or_else(|| {
             let detail = format!("product {product:?} is not in the catalog; create it first");
             Code::UnknownProduct.because(detail).with("product", product)
         })?;
-        Ok((product.clone(), State::new(*availability)))
+        Ok((product.clone(), *availability))
     }
 }

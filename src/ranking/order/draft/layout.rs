@@ -7,7 +7,7 @@ use crate::ranking::{
     Score,
     order::{
         increasing,
-        scores::{Interval, Room},
+        scores::{Gap, Room},
     },
 };
 
@@ -48,7 +48,7 @@ impl<'a> Layout<'a> {
                 layout.fit(indexes, Room::URGENT);
             }
         }
-        if let Some((handles, room)) = &draft.widen {
+        if let Some((handles, room)) = &draft.respace {
             let handles: std::collections::HashSet<_> = handles.iter().collect();
             let chosen = layout.stretches.iter().filter(
                 |stretch| matches!(stretch.piece, Piece::Named(handle) if handles.contains(handle)),
@@ -70,11 +70,11 @@ impl<'a> Layout<'a> {
     fn fit(&mut self, core: Range<usize>, room: Room) -> Option<()> {
         let (mut window, mut wanted, mut radius) = (core.clone(), room.too_tight, 1);
         loop {
-            let interval = self.around(&window)?;
-            let spacing = interval.spacing(window.len());
+            let gap = self.around(&window)?;
+            let spacing = gap.spacing(window.len());
             if spacing >= wanted || window.len() == self.len {
                 let crowded = spacing < Room::ROUTINE.too_tight;
-                let scores = interval.spread(window.len()).map(|score| (score, crowded));
+                let scores = gap.spread(window.len()).map(|score| (score, crowded));
                 self.scores.extend(window.zip(scores));
                 return Some(());
             }
@@ -90,12 +90,12 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn around(&mut self, window: &Range<usize>) -> Option<Interval> {
+    fn around(&mut self, window: &Range<usize>) -> Option<Gap> {
         let above = window.start.checked_sub(1).map(|index| self.score_at(index));
         let below = (window.end < self.len).then(|| self.score_at(window.end));
         match (above, below) {
             (Some(None), _) | (_, Some(None)) => None,
-            _ => Some(Interval { above: above.flatten(), below: below.flatten() }),
+            _ => Some(Gap { above: above.flatten(), below: below.flatten() }),
         }
     }
 

@@ -12,10 +12,11 @@ mod settle;
 use std::collections::HashMap;
 
 use self::list::{Handle, List};
-use super::scores::Room;
+use super::{scores::Room, step::Landing};
 use crate::{
     ranking::{
-        Action, MAX_CATEGORY_SIZE, MAX_PINS, Member, Pin, Place, ProductId, Score, Slot, State,
+        Action, Availability, Hide, MAX_CATEGORY_SIZE, MAX_PINS, Member, Pin, Place, Position,
+        ProductId, Provenance, Score, Slot, State, Step, Version,
     },
     refusal::{Code, Refusal, refuse},
 };
@@ -24,6 +25,9 @@ pub use apply::Facts;
 pub use settle::{Need, Settled};
 
 pub struct Draft {
+    /// The version that it is to become.
+    version: Version,
+    steps: Vec<Step>,
     list: List,
     named: Vec<Named>,
     handles: HashMap<ProductId, Handle>,
@@ -33,7 +37,7 @@ pub struct Draft {
     bystanders: HashMap<ProductId, State>,
     /// Whether unnamed members may move too, where that writes fewer scores.
     rearranged: bool,
-    widen: Option<(Vec<Handle>, Room)>,
+    respace: Option<(Vec<Handle>, Room)>,
 }
 
 struct Named {
@@ -46,27 +50,40 @@ struct Named {
     seat: Option<usize>,
     /// Whether it was lifted off that seat, and so may need a new score.
     loose: bool,
-    placed_by: Action,
+    /// What history calls its move, if it has moved.
+    action: Action,
 }
 
 impl Draft {
     /// Starts from a category of `size` members, of which these are named, each with its rank.
-    pub fn new(size: usize, mut members: Vec<(usize, Member)>) -> Self {
+    pub fn new(version: Version, size: usize, mut members: Vec<(usize, Member)>) -> Self {
         members.sort_unstable_by_key(|(rank, _)| *rank);
         let mut draft = Self {
+            version,
+            steps: Vec::new(),
             list: List::new(size, members.iter().map(|(rank, _)| *rank)),
             named: Vec::with_capacity(members.len()),
             handles: HashMap::with_capacity(members.len()),
             slots: HashMap::with_capacity(members.len()),
             bystanders: HashMap::new(),
             rearranged: false,
-            widen: None,
+            respace: None,
         };
         for (rank, Member { product, score, state }) in members {
             draft.slots.insert(rank, (product.clone(), score));
             draft.name(product, Some((rank, score, state)));
         }
         draft
+    }
+
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// What was asked of it, for history.
+    pub fn request(&self) -> Option<String> {
+        let json = || serde_json::to_string(&self.steps).expect("steps are JSON");
+        (!self.steps.is_empty()).then(json)
     }
 
     /// How many members the category has with the draft applied.
@@ -84,30 +101,34 @@ impl Draft {
         self.named[*self.handles.get(product)?].state
     }
 
-    pub fn add(&mut self, products: Vec<(ProductId, State)>, to: &Place) -> Result<(), Refusal> {
+    pub(in crate::ranking) fn add(
+        &mut self,
+        products: Vec<(ProductId, Availability)>,
+        to: &Place,
+    ) -> Result<Landing, Refusal> {
         if self.list.len() + products.len() > MAX_CATEGORY_SIZE {
             refuse!(LimitExceeded, "a category holds at most {MAX_CATEGORY_SIZE} products");
         }
         let mut block = Vec::with_capacity(products.len());
-        for (product, state) in products {
+        for (product, availability) in products {
             if self.state(&product).is_some() {
                 let detail = format!("product {product:?} is in this category already; move it");
                 return Err(Code::AlreadyMember.because(detail).with("product", product));
             }
             let known = self.handles.get(&product).copied();
             let handle = known.unwrap_or_else(|| self.name(product, None));
-            self.named[handle].state = Some(state);
+            let provenance = Provenance { added: self.version, ..Provenance::default() };
+            self.named[handle].state = Some(State { provenance, ..State::new(availability) });
             block.push(handle);
         }
+        self.note_placed(&block);
         self.place_block(&block, to)
     }
 
-    pub fn place(&mut self, products: &[ProductId], to: &Place) -> Result<(), Refusal> {
+    fn place(&mut self, products: &[ProductId], to: &Place) -> Result<Landing, Refusal> {
         let block = self.members(products)?;
-        match to.anchor() {
-            Some(anchor) if products.contains(anchor) => Ok(()),
-            _ => self.place_block(&block, to),
-        }
+        self.note_placed(&block);
+        self.place_block(&block, to)
     }
 
     /// Puts each block after its anchor, or at the top if it has none, in one pass.
@@ -125,27 +146,29 @@ impl Draft {
         Ok(())
     }
 
-    pub fn swap(&mut self, a: &ProductId, b: &ProductId) -> Result<(), Refusal> {
+    fn swap(&mut self, a: &ProductId, b: &ProductId) -> Result<[Position; 2], Refusal> {
         let handles = [self.member(a)?, self.member(b)?];
         if let Ok([a, b]) = self.named.get_disjoint_mut(handles) {
             std::mem::swap(&mut a.seat, &mut b.seat);
             std::mem::swap(&mut a.loose, &mut b.loose);
-            (a.placed_by, b.placed_by) = (Action::Swap, Action::Swap);
+            (a.action, b.action) = (Action::Swap, Action::Swap);
             self.list.swap(handles);
         }
-        Ok(())
+        self.note_placed(&handles);
+        Ok(handles.map(|handle| Position::of_rank(self.list.index_of(handle))))
     }
 
-    pub fn remove(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
+    pub(in crate::ranking) fn remove(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
         let block = self.members(products)?;
         self.list.lift(&block);
         block.into_iter().for_each(|handle| self.named[handle].state = None);
         Ok(())
     }
 
-    pub fn arrange(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
+    /// Puts these members first, and writes as few scores as can be.
+    fn rearrange(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
         self.rearranged = true;
-        self.place(products, &Place::Top)
+        self.place_block(&self.members(products)?, &Place::Top).map(drop)
     }
 
     /// The named members, in their order so far.
@@ -165,7 +188,7 @@ impl Draft {
     }
 
     /// Every pinned member must have been named, so that a taken position shows.
-    pub fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
+    pub(in crate::ranking) fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
         let others = self.named.iter().filter(|other| other.product != *product);
         let pins: Vec<_> =
             others.filter_map(|other| Some((&other.product, other.state?.pin?))).collect();
@@ -177,12 +200,24 @@ impl Draft {
         if pins.len() >= MAX_PINS {
             refuse!(LimitExceeded, "a category holds at most {MAX_PINS} pins");
         }
-        self.alter(product, |state| state.pin = Some(pin))
+        self.set_pin(product, Some(pin))
+    }
+
+    fn set_pin(&mut self, product: &ProductId, pin: Option<Pin>) -> Result<(), Refusal> {
+        let version = self.version;
+        self.alter(product, |state| (state.pin, state.provenance.pinned) = (pin, version))
+    }
+
+    fn set_hide(&mut self, products: &[ProductId], hide: Option<Hide>) -> Result<(), Refusal> {
+        let version = self.version;
+        products.iter().try_for_each(|product| {
+            self.alter(product, |state| (state.hide, state.provenance.hidden) = (hide, version))
+        })
     }
 
     /// Makes room around those of these members that have too little.
-    pub fn widen(&mut self, products: &[ProductId], room: Room) -> Result<(), Refusal> {
-        self.widen = Some((self.members(products)?, room));
+    pub fn respace(&mut self, products: &[ProductId], room: Room) -> Result<(), Refusal> {
+        self.respace = Some((self.members(products)?, room));
         Ok(())
     }
 
@@ -195,7 +230,7 @@ impl Draft {
             state: old.map(|(.., state)| state),
             seat: old.map(|(rank, ..)| rank),
             loose: false,
-            placed_by: Action::Move,
+            action: Action::Move,
         });
         handle
     }
@@ -216,11 +251,19 @@ impl Draft {
     fn loosen(&mut self, block: &[Handle]) {
         for &handle in block {
             self.named[handle].loose = true;
-            self.named[handle].placed_by = Action::Move;
+            self.named[handle].action = Action::Move;
         }
     }
 
-    fn place_block(&mut self, block: &[Handle], to: &Place) -> Result<(), Refusal> {
+    fn note_placed(&mut self, block: &[Handle]) {
+        for &handle in block {
+            if let Some(state) = &mut self.named[handle].state {
+                state.provenance.placed = self.version;
+            }
+        }
+    }
+
+    fn place_block(&mut self, block: &[Handle], to: &Place) -> Result<Landing, Refusal> {
         let topmost = self.list.lift(block) as i64;
         let index = match to {
             Place::Top => 0,
@@ -230,8 +273,10 @@ impl Draft {
             Place::Before(anchor) => self.list.index_of(self.member(anchor)?) as i64,
             Place::After(anchor) => self.list.index_of(self.member(anchor)?) as i64 + 1,
         };
-        self.list.insert(index.clamp(0, self.list.len() as i64) as usize, block);
+        let others = self.list.len();
+        let index = index.clamp(0, others as i64) as usize;
+        self.list.insert(index, block);
         self.loosen(block);
-        Ok(())
+        Ok(Landing { position: Position::of_rank(index), last: index == others })
     }
 }

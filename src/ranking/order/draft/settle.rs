@@ -54,7 +54,7 @@ impl Draft {
                 let placed = match (old, stretch.piece) {
                     (None, _) => Some(Action::Add),
                     (Some((rank, ..)), _) if seat == Some(rank) => None,
-                    (_, Piece::Named(handle)) => Some(self.named[*handle].placed_by),
+                    (_, Piece::Named(handle)) => Some(self.named[*handle].action),
                     (_, Piece::Run(_)) => Some(Action::Move),
                 };
                 entries.extend(entry(product, placed, old, (index, score, state)));

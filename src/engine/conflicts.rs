@@ -1,0 +1,61 @@
+//! Two editors of one product.
+
+use super::Transaction;
+use crate::{
+    error::Result,
+    ranking::{Action, CategoryId, ProductId, Version, history::undo::Touch},
+    refusal::{Code, Refusal, refuse},
+    store::history,
+};
+
+/// What a colleague must have done to a product for a later edit of it to conflict.
+const CLAIMS: [Action; 6] =
+    [Action::Add, Action::Move, Action::Swap, Action::Remove, Action::Pin, Action::Hide];
+
+impl Transaction<'_> {
+    /// Refuses if someone claimed one of these products after `base`. `None` means any product.
+    pub async fn check_conflicts(
+        &self,
+        id: &CategoryId,
+        base: Version,
+        products: Option<&[ProductId]>,
+        advice: &str,
+    ) -> Result<()> {
+        let latest = self.category_or_deleted(id)?.version;
+        if !(Version(0)..=latest).contains(&base) {
+            refuse!(
+                InvalidInput,
+                "`base_version` is {base}, but {id:?} has versions up to {latest}"
+            );
+        }
+        if base < latest
+            && let Some(touch) =
+                history::touches(&self.db, id, base, products, &CLAIMS, Some(1)).await?.first()
+        {
+            return Err(conflict(touch, advice).into());
+        }
+        Ok(())
+    }
+}
+
+pub fn conflict(touch: &Touch, advice: &str) -> Refusal {
+    let Touch { product, actor, at, version, actions, change, .. } = touch;
+    let did = match actions[0] {
+        Action::Add => "added",
+        Action::Move => "moved",
+        Action::Swap => "swapped",
+        Action::Remove => "removed",
+        Action::Pin => "pinned",
+        Action::Unpin => "unpinned",
+        Action::Hide => "hid",
+        _ => "changed",
+    };
+    Code::Conflict
+        .because(format!("{actor} {did} {product:?} at {at:?}, in version {version}; {advice}"))
+        .with("product", product)
+        .with("actor", actor)
+        .with("action", actions[0])
+        .with("at", at)
+        .with("version", version)
+        .with("change", change)
+}

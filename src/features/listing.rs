@@ -1,0 +1,113 @@
+//! Members with their details, as pages of the curated and of the served order.
+
+use std::collections::HashMap;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{
+    error::Result,
+    features::paging,
+    mirror::order::Order,
+    ranking::{Card, Member, Pin, Position, Product, Score, Version},
+    store::{
+        Db,
+        products::{self, Among},
+    },
+};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct CuratedPage {
+    pub version: Version,
+    /// With `q`, how many match.
+    pub total: usize,
+    pub items: Vec<CuratedItem>,
+    #[schema(required)]
+    pub next: Option<String>,
+}
+
+/// In a past order, stock and publication are as they were; other details are today's.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct CuratedItem {
+    pub position: Position,
+    #[serde(flatten)]
+    pub product: Product,
+    pub score: Score,
+    pub pin: Option<Pin>,
+    pub hidden: bool,
+    pub hidden_until: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TopPage {
+    pub version: Version,
+    /// How many products shoppers get in all.
+    pub total: usize,
+    pub items: Vec<ServedItem>,
+    #[schema(required)]
+    pub next: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ServedItem {
+    pub position: Position,
+    #[serde(flatten)]
+    pub card: Card,
+}
+
+pub async fn curated_page(
+    db: &Db,
+    version: Version,
+    total: usize,
+    offset: usize,
+    ranked: Vec<(usize, Member)>,
+) -> Result<CuratedPage> {
+    let end = offset + ranked.len();
+    Ok(CuratedPage {
+        version,
+        total,
+        items: curated_items(db, ranked).await?,
+        next: (end < total).then(|| paging::cursor(end)),
+    })
+}
+
+pub async fn curated_items(db: &Db, ranked: Vec<(usize, Member)>) -> Result<Vec<CuratedItem>> {
+    let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
+    let mut details: HashMap<_, _> = products::find(db, &ids, Among::AllEver).await?;
+    let item = |(rank, Member { product, score, state })| {
+        let mut product = details.remove(&product)?;
+        (product.card.in_stock, product.published) =
+            (state.availability.in_stock, state.availability.published);
+        Some(CuratedItem {
+            position: Position::of_rank(rank),
+            product,
+            score,
+            pin: state.pin,
+            hidden: state.hide.is_some(),
+            hidden_until: state.hide.and_then(|hide| hide.until),
+        })
+    };
+    Ok(ranked.into_iter().filter_map(item).collect())
+}
+
+/// Its `next` is a plain cursor, which a storefront must not get.
+pub async fn served_page(
+    db: &Db,
+    order: &Order<'_>,
+    offset: usize,
+    limit: usize,
+) -> Result<TopPage> {
+    let (shape, end) = (order.shape().await?, offset + limit);
+    Ok(TopPage {
+        version: order.sql.version,
+        total: shape.total(),
+        items: served_items(db, order.served(&shape, offset..end).await?).await?,
+        next: (end < shape.total()).then(|| paging::cursor(end)),
+    })
+}
+
+pub async fn served_items(db: &Db, ranked: Vec<(usize, Member)>) -> Result<Vec<ServedItem>> {
+    let items = curated_items(db, ranked).await?.into_iter();
+    Ok(items.map(|item| ServedItem { position: item.position, card: item.product.card }).collect())
+}

@@ -1,0 +1,53 @@
+//! A plan: operations for later. The back office calls it a campaign.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, EnumString};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::ranking::{Actor, CategoryId, Ops, ProductId};
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Plan {
+    pub id: Uuid,
+    pub category: CategoryId,
+    pub name: String,
+    pub ops: Ops,
+    /// Who last saved it.
+    #[serde(serialize_with = "name_of")]
+    #[schema(value_type = String)]
+    pub author: Actor,
+    pub starts_at: Option<DateTime<Utc>>,
+    pub ends_at: Option<DateTime<Utc>>,
+    pub status: PlanStatus,
+    /// The change that applied it, if that altered anything.
+    pub change: Option<Uuid>,
+    /// Products that it named but could not act on when it applied.
+    pub skipped: Vec<ProductId>,
+    /// Why it failed.
+    pub error: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PlanStatus {
+    Draft,
+    Scheduled,
+    /// Applied, and to be taken back at `ends_at`.
+    Active,
+    /// Applied for good.
+    Applied,
+    /// Applied and taken back.
+    Ended,
+    /// Its whole window passed while no instance ran.
+    Missed,
+    Failed,
+    /// Deleted before it applied.
+    Cancelled,
+}
+
+fn name_of<S: serde::Serializer>(actor: &Actor, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&actor.name)
+}
