@@ -17,6 +17,7 @@ pub mod http;
 pub mod jobs;
 pub mod local;
 pub mod mirror;
+pub mod outbound;
 mod queue;
 pub mod ranking;
 pub mod redis;

@@ -86,7 +86,7 @@ impl Traffic {
             held: false.into(),
             seen: Mutex::default(),
             stopped: false.into(),
-            client: reqwest::Client::builder().no_proxy().build().unwrap(),
+            client: endcap::outbound::client().no_proxy().build().unwrap(),
             admin_token: admin.token.clone(),
             storefront_token,
         });

@@ -74,7 +74,8 @@ pub fn ids(page: &Value) -> Vec<String> {
 impl Api {
     pub fn new(url: &str, token: &str) -> Self {
         // Lets go of an idle connection before the server does, so that no request crosses its close.
-        let client = Client::builder().no_proxy().pool_idle_timeout(Duration::from_secs(10));
+        let client =
+            endcap::outbound::client().no_proxy().pool_idle_timeout(Duration::from_secs(10));
         Self { url: url.into(), token: token.into(), client: client.build().unwrap() }
     }
 
