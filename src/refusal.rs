@@ -34,6 +34,7 @@ pub enum Code {
     UnknownSortField,
     LimitExceeded,
     CannotUndo,
+    ShopDecides,
     IdempotencyKeyReused,
     Unauthenticated,
     Forbidden,

@@ -7,7 +7,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{files::ExportFormat, ranking::CategoryId, shop::Shop};
+use crate::{
+    features::catalog::export::ExportOrder, files::ExportFormat, ranking::CategoryId, shop::Shop,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,12 +19,15 @@ pub struct Args {
     /// By default xlsx if the output's name ends so, else csv
     #[arg(long)]
     format: Option<ExportFormat>,
+    /// Which order to write
+    #[arg(long, default_value = "curated")]
+    order: ExportOrder,
     /// Write to this file, rather than to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
-pub async fn run(shop: &Shop, Args { category, format, output }: Args) -> Result<()> {
+pub async fn run(shop: &Shop, Args { category, format, order, output }: Args) -> Result<()> {
     let extension = output.as_ref().and_then(|path| path.extension());
     let named_xlsx = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx"));
     let format = format.unwrap_or(if named_xlsx { ExportFormat::Xlsx } else { ExportFormat::Csv });
@@ -32,7 +37,7 @@ pub async fn run(shop: &Shop, Args { category, format, output }: Args) -> Result
         "a workbook is not text; give --output FILE"
     );
 
-    let bytes = shop.catalog.export(&category, format).await?.bytes;
+    let bytes = shop.catalog.export(&category, format, order).await?.bytes;
     match output {
         Some(path) => {
             std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))

@@ -13,11 +13,11 @@ use crate::{
         view::{View, no_category},
     },
     ranking::{
-        Action, CategoryId, Cause, Change, Lane, ProductId, Settings,
+        Action, CategoryId, Cause, Change, Lane, ProductId, Settings, Source,
         history::chain,
         order::draft::{Draft, Need, Settled},
     },
-    refusal::refuse,
+    refusal::{Code, refuse},
     store::{BATCH, categories, changes, history, members},
 };
 
@@ -51,6 +51,13 @@ impl Transaction<'_> {
     ) -> Result<Option<Arc<Change>>> {
         let (version, request) = (draft.version(), draft.request());
         let Settled { entries, size, crowded } = self.settle(id, draft).await?;
+        // A plan's end is never refused; the next pull puts its members right.
+        if !matches!(cause.source, Source::Shopify | Source::PlanEnd)
+            && (entries.iter().any(|entry| entry.old_score.is_none() || entry.new_score.is_none())
+                || settings.as_ref().is_some_and(|settings| settings.deleted))
+        {
+            self.check_members_are_ours(id)?;
+        }
         let locked = self.locked.get_mut(id).expect("a settled category is locked");
         let settings = settings.filter(|settings| *settings != locked.after.settings);
         if entries.is_empty() && settings.is_none() {
@@ -97,6 +104,19 @@ impl Transaction<'_> {
         locked.crowded |= !crowded.is_empty();
         self.rows += change.entries.len();
         Ok(Some(change))
+    }
+
+    /// Refuses if it is the shop that decides which products this category has.
+    pub fn check_members_are_ours(&self, id: &CategoryId) -> Result<()> {
+        let category = self.category_or_deleted(id)?;
+        if category.collection.is_none() {
+            return Ok(());
+        }
+        let detail = format!(
+            "“{}” is a Shopify collection, so the shop decides which products it has; add, remove or delete in Shopify, or hide a product here",
+            category.settings.name
+        );
+        Err(Code::ShopDecides.because(detail).with("category", id).into())
     }
 
     /// The category with the changes recorded so far.

@@ -45,7 +45,7 @@ fn status(code: Code) -> StatusCode {
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidInput | InvalidFile | UnknownColumns | UnknownProduct | DuplicateProduct
         | AlreadyMember | InvalidAnchor | PinTaken | UnknownSortField | LimitExceeded
-        | CannotUndo | IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,
+        | CannotUndo | ShopDecides | IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,
         TooManyRequests => StatusCode::TOO_MANY_REQUESTS,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,
         Unavailable => StatusCode::SERVICE_UNAVAILABLE,

@@ -8,7 +8,7 @@ use crate::{
     error::Result,
     ranking::{
         Lane, Member, Slot, Stamp,
-        order::served::{Shape, Shelf},
+        order::served::{Shape, Shelf, Whole},
     },
     redis::{self, category::CategoryGroup},
     store::{self, BATCH, Db},
@@ -108,6 +108,12 @@ impl<'a> Order<'a> {
     pub async fn shelf(&self) -> Result<Shelf> {
         let members = self.sql.members().await?;
         Ok(compute(members.len(), || Shelf::new(members, self.view.sold_out)))
+    }
+
+    /// Needs a transaction.
+    pub async fn whole(&self) -> Result<Whole> {
+        let members = self.sql.members().await?;
+        Ok(compute(members.len(), || Whole::of(members, self.view.sold_out)))
     }
 
     fn is_current(&self) -> bool {

@@ -6,8 +6,7 @@ use tokio_postgres::Row;
 use super::{Db, Result, containing, named_like};
 use crate::ranking::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
-pub(super) const CATEGORY: &str =
-    "id, name, new_products, sold_out, deleted, size, version, head, revisions, digest, written_at";
+pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, deleted, collection, size, version, head, revisions, digest, written_at";
 /// Redis can catch up on details from any of this many revisions; further behind, it is rebuilt.
 const REVISIONS_KEPT: usize = 16;
 
@@ -15,6 +14,8 @@ const REVISIONS_KEPT: usize = 16;
 pub struct Category {
     pub id: CategoryId,
     pub settings: Settings,
+    /// Shopify's id of the collection that decides its members.
+    pub collection: Option<String>,
     pub size: usize,
     pub version: Version,
     /// The hash of its latest change.
@@ -31,6 +32,7 @@ impl Category {
         Self {
             id: row.get("id"),
             settings: read_settings(row),
+            collection: row.get("collection"),
             size: row.get::<_, i32>("size") as usize,
             version: row.get("version"),
             head: row.get("head"),
@@ -45,7 +47,14 @@ impl Category {
         let (new_products, sold_out) = Default::default();
         Self {
             id: id.clone(),
-            settings: Settings { name: id.to_string(), new_products, sold_out, deleted: true },
+            settings: Settings {
+                name: id.to_string(),
+                new_products,
+                sold_out,
+                push: false,
+                deleted: true,
+            },
+            collection: None,
             size: 0,
             version: Version(0),
             head: Hash::default(),
@@ -75,6 +84,7 @@ pub(super) fn read_settings(row: &Row) -> Settings {
         name: row.get("name"),
         new_products: row.get("new_products"),
         sold_out: row.get("sold_out"),
+        push: row.get::<_, Option<bool>>("push").unwrap_or_default(),
         deleted: row.get("deleted"),
     }
 }
@@ -150,12 +160,13 @@ async fn select(db: &Db, ids: &[CategoryId], lock: &str) -> Result<Vec<(Category
 pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
     (category.digest, category.written_at) =
         (category.stamp().digest(&category.id), now.max(category.next_moment()));
-    let Category { id, settings, size, version, head, revisions, digest, written_at } = &*category;
+    let Category { id, settings, size, version, head, revisions, digest, written_at, .. } =
+        &*category;
     let sql = "UPDATE categories
                SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
-                   version = $7, head = $8, revisions = $9, digest = $10, written_at = $11
+                   version = $7, head = $8, revisions = $9, digest = $10, written_at = $11, push = $12
                WHERE id = $1";
-    let Settings { name, new_products, sold_out, deleted } = settings;
+    let Settings { name, new_products, sold_out, push, deleted } = settings;
     let size = &(*size as i32);
     db.prepared(
         sql,
@@ -171,10 +182,18 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
             revisions,
             digest,
             written_at,
+            push,
         ],
     )
     .await
     .map(drop)
+}
+
+/// Hands a locked category's members to a collection, or takes them back.
+pub async fn link(db: &Db, id: &CategoryId, collection: Option<&str>) -> Result<()> {
+    db.rows("UPDATE categories SET collection = $2 WHERE id = $1", &[id, &collection])
+        .await
+        .map(drop)
 }
 
 pub async fn now(db: &Db) -> Result<Time> {

@@ -12,7 +12,7 @@ use crate::ranking::{
 /// All but `request`, which can be long.
 pub(super) const CHANGE: &str =
     "category, version, id, at, format, actor, actor_kind, actor_id, reason,
-    source, undoes, plan, name, new_products, sold_out, deleted";
+    source, undoes, plan, name, new_products, sold_out, deleted, push";
 
 /// Without its request and entries.
 pub(super) fn read(row: &Row) -> Result<Change> {
@@ -42,7 +42,8 @@ pub(super) fn read(row: &Row) -> Result<Change> {
         ) {
             (None, None, None, None) => None,
             (Some(name), Some(new_products), Some(sold_out), Some(deleted)) => {
-                Some(Settings { name, new_products, sold_out, deleted })
+                let push = row.try_get::<_, Option<bool>>("push")?.unwrap_or_default();
+                Some(Settings { name, new_products, sold_out, push, deleted })
             }
             _ => return Err(Error::Unreadable(row.get("version"))),
         },
@@ -54,7 +55,7 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
     let (cause, settings) = (&change.cause, change.settings.as_ref());
     let sql = format!(
         "INSERT INTO changes ({CHANGE}, request, actions, hash)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)"
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)"
     );
     db.prepared(
         &sql,
@@ -75,6 +76,7 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
             &settings.map(|settings| settings.new_products),
             &settings.map(|settings| settings.sold_out),
             &settings.map(|settings| settings.deleted),
+            &settings.and_then(|settings| settings.push.then_some(true)),
             &change.request,
             &change.actions(),
             &hash,

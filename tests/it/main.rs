@@ -30,6 +30,7 @@ mod sorting;
 mod storefront;
 mod undo;
 mod verify;
+mod whole_order;
 
 /// Cases and catalogs from outside the repository, in the folder that `ENDCAP_SHARED` names.
 #[cfg(feature = "shared")]

@@ -41,6 +41,19 @@ async fn a_member_records_the_changes_that_added_placed_pinned_and_hid_it() {
 }
 
 #[tokio::test]
+async fn push_is_a_setting_that_the_chain_covers() {
+    let app = TestApp::start().await;
+    assert_eq!(app.put("/v1/categories/c", json!({})).await.ok()["push"], false);
+    app.put("/v1/categories/c", json!({"push": true})).await.ok();
+    assert_eq!(app.put("/v1/categories/c", json!({"name": "Mugs"})).await.ok()["push"], true);
+    app.cli(&["verify"]).await;
+
+    let forge = "ALTER TABLE changes DISABLE TRIGGER append_only; UPDATE changes SET push = NULL WHERE version = 2";
+    app.stores.sql().await.batch_execute(forge).await.unwrap();
+    assert!(!app.run(&["verify"]).await.status.success());
+}
+
+#[tokio::test]
 async fn a_dry_run_takes_no_lock() {
     let app = TestApp::start().await;
     app.shelve("c", &letters("abc")).await;

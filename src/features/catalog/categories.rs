@@ -20,14 +20,17 @@ pub struct Summary {
     pub id: CategoryId,
     #[serde(flatten)]
     pub settings: Settings,
+    /// Shopify's id of its collection, if it is one. Its members are then the shop's to decide.
+    #[schema(required)]
+    pub collection: Option<String>,
     /// How many members it has, served or not.
     pub size: usize,
     pub version: Version,
 }
 
 impl From<Category> for Summary {
-    fn from(Category { id, settings, size, version, .. }: Category) -> Self {
-        Self { id, settings, size, version }
+    fn from(Category { id, settings, collection, size, version, .. }: Category) -> Self {
+        Self { id, settings, collection, size, version }
     }
 }
 

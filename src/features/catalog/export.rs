@@ -1,8 +1,10 @@
-//! A category's curated order as a spreadsheet.
+//! A category's order as a spreadsheet.
 
-use std::{cmp::Reverse, pin::pin};
+use std::{cmp::Reverse, collections::HashMap, pin::pin};
 
 use futures_util::TryStreamExt;
+use serde::Deserialize;
+use utoipa::ToSchema;
 
 use super::Catalog;
 use crate::{
@@ -10,7 +12,7 @@ use crate::{
     error::Result,
     files::{ExportError, ExportFormat, Sheet, SheetRow},
     mirror::view::View,
-    ranking::{Card, CategoryId},
+    ranking::{Card, CategoryId, order::served::Whole},
     refusal::Code,
     store::members,
 };
@@ -20,8 +22,23 @@ pub struct Export {
     pub bytes: Vec<u8>,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum ExportOrder {
+    /// Every member, to be edited and imported again
+    #[default]
+    Curated,
+    /// What shoppers get, with pins, hides and sold-out products applied
+    Served,
+}
+
 impl Catalog {
-    pub async fn export(&self, id: &CategoryId, format: ExportFormat) -> Result<Export> {
+    pub async fn export(
+        &self,
+        id: &CategoryId,
+        format: ExportFormat,
+        order: ExportOrder,
+    ) -> Result<Export> {
         let db = self.reads.snapshot().await?;
         let category = View::of(&db, id, None).await?.category;
         let mut listings = pin!(members::listings(&db, id).await?);
@@ -30,15 +47,18 @@ impl Catalog {
             for (member, card) in batch.into_iter().filter_map(|(_, listed)| listed) {
                 let Card { id, name, price, currency, in_stock, .. } = card;
                 let published = member.state.availability.published;
-                scored.push((
-                    member.score,
-                    SheetRow { id, name, price, currency, in_stock, published },
-                ));
+                scored.push((member, SheetRow { id, name, price, currency, in_stock, published }));
             }
         }
         let written = compute(scored.len(), || {
-            scored.sort_unstable_by_key(|(score, _)| Reverse(*score));
-            let rows = scored.into_iter().map(|(_, row)| row).collect();
+            scored.sort_unstable_by_key(|(member, _)| Reverse(member.score));
+            let (members, mut rows): (Vec<_>, Vec<_>) = scored.into_iter().unzip();
+            if order == ExportOrder::Served {
+                let mut by_id: HashMap<_, _> =
+                    rows.into_iter().map(|row| (row.id.clone(), row)).collect();
+                let served = Whole::of(members, category.settings.sold_out).served;
+                rows = served.iter().filter_map(|id| by_id.remove(id)).collect();
+            }
             let (category_id, category_name) = (category.id, category.settings.name);
             Sheet { category_id, category_name, version: category.version, rows }.write(format)
         });
@@ -46,6 +66,7 @@ impl Catalog {
             ExportError::TooManyRows => Code::LimitExceeded.because(error.to_string()),
             _ => Code::Internal.because(format!("the file could not be written: {error}")),
         })?;
-        Ok(Export { file_name: format!("{id}-v{}.{format}", category.version), bytes })
+        let served = if order == ExportOrder::Served { "-served" } else { "" };
+        Ok(Export { file_name: format!("{id}-v{}{served}.{format}", category.version), bytes })
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod served;
 pub mod top;
+pub mod whole;
 
 use self::top::PageKey;
 use crate::{

@@ -7,6 +7,7 @@ use std::{
 
 use super::{Storefront, served::TopCursor};
 use crate::{
+    compute::compute,
     error::Result,
     features::listing::{ServedItem, TopPage},
     mirror::{
@@ -22,6 +23,7 @@ use crate::{
 
 /// A cursor into a replaced version expires with no change to the category, so its page is kept briefly.
 const CONTINUED_LIFE: Duration = Duration::from_secs(1);
+const WHOLE: usize = usize::MAX;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct PageKey {
@@ -35,6 +37,11 @@ pub struct PageKey {
 impl PageKey {
     pub fn new(category: CategoryId, offset: usize, limit: usize) -> Self {
         Self { category, offset, limit, continues: None }
+    }
+
+    /// The whole served order, as ids.
+    pub fn whole(category: CategoryId) -> Self {
+        Self::new(category, 0, WHOLE)
     }
 }
 
@@ -107,6 +114,15 @@ impl Storefront {
         // The newest that is known by now, so that those who wait behind need no fill of their own.
         let known = self.mirror.watch.category(&key.category);
         let category = known.as_deref().unwrap_or(category);
+
+        if key.limit == WHOLE {
+            return match self.whole_order(&key.category).await {
+                Ok(order) => Fill::Current(compute(order.ids.len(), || {
+                    Encoded::new(&order, order.version, category.digest, started)
+                })),
+                Err(error) => Fill::Failed(error, None),
+            };
+        }
 
         let top = match key.continues {
             None => self

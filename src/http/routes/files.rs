@@ -13,7 +13,7 @@ use crate::{
     engine::Intent,
     error::Result,
     features::catalog::{
-        export::Export,
+        export::{Export, ExportOrder},
         import::{ImportReport, ImportRequest, Permissions},
     },
     files::{ExportFormat, ReadOptions},
@@ -42,6 +42,9 @@ pub struct Download {
     #[serde(default)]
     #[param(inline)]
     format: ExportFormat,
+    #[serde(default)]
+    #[param(inline)]
+    order: ExportOrder,
 }
 
 /// CSV, TSV or xlsx.
@@ -71,16 +74,18 @@ pub async fn import(
     app.shop.catalog.import(&Intent { dry_run, ..intent }, request, &|_, _| {}).await.map(Json)
 }
 
-/// Export a category's curated order, to be edited and imported again
+/// Export a category's order as a sheet
+///
+/// The curated order can be edited and imported again.
 #[utoipa::path(get, path = "/v1/categories/{id}/export", tag = "Files", params(("id" = String, Path), Download), responses((status = 200, description = "OK", content((inline(File) = "text/csv"), (inline(File) = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))))]
 pub async fn export(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
-    Query(Download { format }): Query<Download>,
+    Query(Download { format, order }): Query<Download>,
 ) -> Result<Response> {
     const SPECIAL: &percent_encoding::AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-    let Export { file_name, bytes } = app.shop.catalog.export(&id, format).await?;
+    let Export { file_name, bytes } = app.shop.catalog.export(&id, format, order).await?;
     let name = utf8_percent_encode(&file_name, SPECIAL);
     let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
     Ok((

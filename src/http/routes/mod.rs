@@ -45,6 +45,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             group![
                 storefront::top,
                 storefront::tops,
+                storefront::whole_order,
                 leaders::shop_leaders,
                 leaders::category_leaders,
                 leaders::shop_rank,

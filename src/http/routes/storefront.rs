@@ -15,7 +15,10 @@ use utoipa::{IntoParams, ToSchema};
 use crate::{
     auth::Role,
     error::Result,
-    features::{listing::TopPage, storefront::top::PageKey},
+    features::{
+        listing::TopPage,
+        storefront::{top::PageKey, whole::WholeOrder},
+    },
     http::{
         App,
         extract::{Json, Limit, Offset, Path, Query, Within, paging, window},
@@ -62,6 +65,14 @@ pub struct TopsQuery {
     limit: Option<Limit>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct OrderQuery {
+    /// Answers with at least this version, on any instance.
+    min_version: Option<Version>,
+}
+
 /// In the order asked for.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "the answer is spliced from cached pages; this describes it")]
@@ -102,6 +113,23 @@ pub async fn top(
         .transpose()?;
     let key = PageKey::new(id, window.offset, window.paging.limit);
     let answer = app.shop.storefront.top(key, cursor, query.min_version).await?;
+    Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
+}
+
+/// Read the whole served order, as ids
+///
+/// For a shop's own search engine to sort and filter by.
+#[utoipa::path(
+    get, path = "/v1/categories/{id}/order", tag = "Storefront", params(("id" = String, Path, description = "The category"), OrderQuery),
+    responses((status = 200, description = "OK", body = WholeOrder), (status = 304, description = "Unchanged"))
+)]
+pub async fn whole_order(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    Query(OrderQuery { min_version }): Query<OrderQuery>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let answer = app.shop.storefront.top(PageKey::whole(id), None, min_version).await?;
     Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
 }
 

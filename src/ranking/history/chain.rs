@@ -40,7 +40,9 @@ impl Change {
         input.maybe(settings.map(|settings| settings.deleted));
         input.further("actor_id", cause.actor.id);
         input.further("actor_kind", cause.actor.kind.as_ref().map(ActorKind::as_ref));
-        input.further("format", self.format).further("request", self.request.as_ref());
+        input.further("format", self.format);
+        input.further("push", settings.and_then(|settings| settings.push.then_some(true)));
+        input.further("request", self.request.as_ref());
         for entry in &self.entries {
             let state = &entry.state;
             input.put(&entry.product).put(entry.action.as_ref()).put(entry.also_joined());

@@ -21,6 +21,7 @@ pub enum Source {
     PlanEnd,
     Expiry,
     Renormalization,
+    Shopify,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]

@@ -51,6 +51,38 @@ pub fn pin_position(score: Score) -> Position {
     Position(-score.0 as i32)
 }
 
+/// All of a category's members.
+pub struct Whole {
+    /// As shoppers get them.
+    pub served: Vec<ProductId>,
+    /// In curated order.
+    pub unserved: Vec<ProductId>,
+}
+
+impl Whole {
+    /// `members` are in curated order.
+    pub fn of(members: Vec<Member>, sold_out: SoldOut) -> Self {
+        let (mut flowing, mut pinned, mut sunk, mut unserved) = (vec![], vec![], vec![], vec![]);
+        for member in members {
+            match member.served(sold_out) {
+                Some((Lane::Pinned, score)) => pinned.push((pin_position(score), member.product)),
+                Some((Lane::Sunk, _)) => sunk.push(member.product),
+                Some(_) => flowing.push(member.product),
+                None => unserved.push(member.product),
+            }
+        }
+        pinned.sort_unstable();
+        let (pins, pinned): (Vec<_>, Vec<_>) = pinned.into_iter().unzip();
+        let shape = Shape { pins, flowing: flowing.len(), sunk: sunk.len() };
+        let product = |(lane, rank): (Lane, usize)| match lane {
+            Lane::Pinned => pinned[rank].clone(),
+            Lane::Sunk => sunk[rank].clone(),
+            _ => flowing[rank].clone(),
+        };
+        Self { served: shape.page(0..usize::MAX).into_iter().map(product).collect(), unserved }
+    }
+}
+
 /// A whole category in memory, for replaying changes.
 #[derive(Default)]
 pub struct Shelf {

@@ -12,6 +12,8 @@ pub struct Settings {
     pub name: String,
     pub new_products: NewProducts,
     pub sold_out: SoldOut,
+    /// Whether its order is written to its collection in Shopify.
+    pub push: bool,
     pub deleted: bool,
 }
 
@@ -54,6 +56,9 @@ pub struct SettingsEdit {
     #[serde(deserialize_with = "present")]
     #[schema(nullable = false)]
     pub sold_out: Option<SoldOut>,
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub push: Option<bool>,
 }
 
 impl Settings {
@@ -67,6 +72,7 @@ impl Settings {
             name: edit.name.unwrap_or(name),
             new_products: edit.new_products.unwrap_or(new_products),
             sold_out: edit.sold_out.unwrap_or(sold_out),
+            push: edit.push.unwrap_or(self.push && !self.deleted),
             deleted: false,
         }
     }

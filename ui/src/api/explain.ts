@@ -73,6 +73,8 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
   limit_exceeded: (problem) => plainly(problem) ?? "That is more than Endcap takes at once.",
   cannot_undo: () =>
     "This change cannot be undone. Stock and publication follow the catalog, so change them there.",
+  shop_decides: ({ names }) =>
+    `${names?.category ?? "This"} is a Shopify collection, so Shopify decides which products it has. Add, remove or delete them there, or hide a product here.`,
   unauthenticated: (problem) => plainly(problem) ?? "Your session has ended. Sign in again.",
   forbidden: (problem) => plainly(problem) ?? "Your role does not allow this. Ask an admin.",
   not_found: (problem) => plainly(problem) ?? "This is not there. It may have been deleted.",

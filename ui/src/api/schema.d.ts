@@ -138,7 +138,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Export a category's curated order, to be edited and imported again */
+        /**
+         * Export a category's order as a sheet
+         * @description The curated order can be edited and imported again.
+         */
         get: operations["export"];
         put?: never;
         post?: never;
@@ -208,6 +211,26 @@ export interface paths {
         };
         /** A product's rank in a category, and its neighbours */
         get: operations["category_rank"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/categories/{id}/order": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the whole served order, as ids
+         * @description For a shop's own search engine to sort and filter by.
+         */
+        get: operations["whole_order"];
         put?: never;
         post?: never;
         delete?: never;
@@ -823,6 +846,8 @@ export interface components {
             url?: string | null;
         };
         Category: components["schemas"]["Settings"] & {
+            /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
+            collection: string | null;
             id: components["schemas"]["CategoryId"];
             /** @description How many members it has, served or not. */
             size: number;
@@ -842,7 +867,7 @@ export interface components {
          * @description The stable name of a cause.
          * @enum {string}
          */
-        Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "cursor_expired" | "too_large" | "too_many_requests" | "unavailable" | "internal";
+        Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "shop_decides" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "cursor_expired" | "too_large" | "too_many_requests" | "unavailable" | "internal";
         /** @description A token or a user. */
         Credential: {
             /** Format: date-time */
@@ -1218,6 +1243,8 @@ export interface components {
         Ops: components["schemas"]["Op"][];
         Page_Category: {
             items: (components["schemas"]["Settings"] & {
+                /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
+                collection: string | null;
                 id: components["schemas"]["CategoryId"];
                 /** @description How many members it has, served or not. */
                 size: number;
@@ -1525,6 +1552,8 @@ export interface components {
             deleted: boolean;
             name: string;
             new_products: components["schemas"]["NewProducts"];
+            /** @description Whether its order is written to its collection in Shopify. */
+            push: boolean;
             sold_out: components["schemas"]["SoldOut"];
         };
         /** @description A field left out stays as it is. */
@@ -1533,6 +1562,8 @@ export interface components {
             name?: string;
             /** @default null */
             new_products?: components["schemas"]["NewProducts"];
+            /** @default null */
+            push?: boolean;
             /** @default null */
             sold_out?: components["schemas"]["SoldOut"];
         };
@@ -1578,7 +1609,7 @@ export interface components {
          * @description How a change came about.
          * @enum {string}
          */
-        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization";
+        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify";
         Standing: components["schemas"]["CuratedItem"] & {
             /** @description The reasons in words; null if there are none. */
             explanation?: string | null;
@@ -1645,6 +1676,11 @@ export interface components {
          * @description How many changes a category has had.
          */
         Version: number;
+        WholeOrder: {
+            /** @description Every product that shoppers get, first to last. */
+            ids: components["schemas"]["ProductId"][];
+            version: components["schemas"]["Version"];
+        };
     };
     responses: never;
     parameters: never;
@@ -1970,6 +2006,7 @@ export interface operations {
         parameters: {
             query?: {
                 format?: "csv" | "xlsx";
+                order?: "curated" | "served";
             };
             header?: never;
             path: {
@@ -2159,6 +2196,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LeaderRank"];
+                };
+            };
+            /** @description Unchanged */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    whole_order: {
+        parameters: {
+            query?: {
+                /** @description Answers with at least this version, on any instance. */
+                min_version?: components["schemas"]["Version"];
+            };
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WholeOrder"];
                 };
             };
             /** @description Unchanged */

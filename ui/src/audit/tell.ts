@@ -41,10 +41,11 @@ function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): str
 }
 
 function tellSettings(settings: Schemas["Settings"], version: number) {
-  const { name, deleted, new_products, sold_out } = settings;
+  const { name, deleted, new_products, sold_out, push } = settings;
   if (deleted) return `deleted “${name}”`;
   const rules = `new products go to the ${new_products}, and sold-out ones ${SOLD_OUT[sold_out]}`;
-  return `${version === 1 ? "created" : "changed the settings of"} “${name}”: ${rules}`;
+  const pushed = push ? "; its order is sent to Shopify" : "";
+  return `${version === 1 ? "created" : "changed the settings of"} “${name}”: ${rules}${pushed}`;
 }
 
 export const didToIt = (action: Action) =>

@@ -1,0 +1,28 @@
+//! The whole served order, for a shop's own search engine.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Storefront;
+use crate::{
+    error::Result,
+    mirror::view::View,
+    ranking::{CategoryId, ProductId, Version},
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct WholeOrder {
+    pub version: Version,
+    /// Every product that shoppers get, first to last.
+    pub ids: Vec<ProductId>,
+}
+
+impl Storefront {
+    /// From Postgres, as a script that read a whole category would stall Redis.
+    pub(super) async fn whole_order(&self, id: &CategoryId) -> Result<WholeOrder> {
+        let db = self.reads.snapshot().await?;
+        let view = View::of(&db, id, None).await?;
+        let ids = self.mirror.order(&db, &view).whole().await?.served;
+        Ok(WholeOrder { version: view.version, ids })
+    }
+}
