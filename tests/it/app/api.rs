@@ -76,6 +76,7 @@ impl Api {
         // Lets go of an idle connection before the server does, so that no request crosses its close.
         let client =
             endcap::outbound::client().no_proxy().pool_idle_timeout(Duration::from_secs(10));
+        let client = client.redirect(reqwest::redirect::Policy::default());
         Self { url: url.into(), token: token.into(), client: client.build().unwrap() }
     }
 
