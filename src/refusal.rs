@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
-use validator::{ValidationErrors, ValidationErrorsKind};
+use validator::{ValidationError, ValidationErrors, ValidationErrorsKind};
 
 use crate::secret;
 
@@ -74,27 +74,42 @@ macro_rules! refuse {
 }
 pub(crate) use refuse;
 
+/// A refusal of one field's value. `rule` reads on from the field's name, as "must be positive".
+fn invalid_field(field: &str, rule: &str) -> Refusal {
+    let rule = secret::blanked(rule);
+    Code::InvalidInput.because(format!("{field}: {rule}")).with("field", field).with("rule", rule)
+}
+
 /// Names the first field that broke a rule.
 pub fn invalid_fields(errors: ValidationErrors) -> Refusal {
-    fn describe(errors: ValidationErrors) -> Option<String> {
+    fn first(errors: ValidationErrors) -> Option<(String, String)> {
         let (field, kind) = errors.0.into_iter().min_by(|a, b| a.0.cmp(&b.0))?;
-        Some(match kind {
-            ValidationErrorsKind::Struct(inner) => format!("{field}.{}", describe(*inner)?),
+        let within =
+            |outer, inner| first(inner).map(|(field, rule)| (format!("{outer}.{field}"), rule));
+        match kind {
+            ValidationErrorsKind::Struct(inner) => within(field.into_owned(), *inner),
             ValidationErrorsKind::List(items) => {
                 let (index, inner) = items.into_iter().next()?;
-                format!("{field}[{index}].{}", describe(*inner)?)
+                within(format!("{field}[{index}]"), *inner)
             }
             ValidationErrorsKind::Field(faults) => {
                 let fault = faults.first()?;
                 let bound = |name| fault.params.get(name).and_then(Value::as_u64).unwrap_or(0);
                 let length =
                     || format!("must have {} to {} characters", bound("min"), bound("max"));
-                format!(
-                    "{field}: {}",
-                    fault.message.as_ref().map_or_else(length, ToString::to_string)
-                )
+                Some((
+                    field.into(),
+                    fault.message.as_ref().map_or_else(length, ToString::to_string),
+                ))
             }
-        })
+        }
     }
-    Code::InvalidInput.because(describe(errors).unwrap_or_default())
+    let (field, rule) = first(errors).unwrap_or_default();
+    invalid_field(&field, &rule)
+}
+
+/// For a name, which people have to see.
+pub fn not_blank(text: &str) -> Result<(), ValidationError> {
+    let blank = || ValidationError::new("blank").with_message("cannot be blank".into());
+    (!text.trim().is_empty()).then_some(()).ok_or_else(blank)
 }

@@ -44,6 +44,13 @@ pub struct FeedEvent {
     pub version: Version,
 }
 
+/// The last write to products, and the last batch of signals, that can be read.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Revisions {
+    pub catalog: i64,
+    pub signals: i64,
+}
+
 pub struct Watch {
     database: Database,
     pool: Pool,
@@ -52,6 +59,7 @@ pub struct Watch {
     /// When the last finished poll started.
     polled: watch::Sender<Instant>,
     feed: broadcast::Sender<FeedEvent>,
+    revisions: watch::Sender<Revisions>,
     /// Each job's query, and how it is called when it has work.
     jobs: Mutex<Vec<(Due, Arc<Notify>)>>,
     clock: Clock,
@@ -93,6 +101,7 @@ impl Watch {
             hurry: Notify::new(),
             polled: watch::Sender::new(Instant::now()),
             feed: broadcast::Sender::new(16_384),
+            revisions: watch::Sender::default(),
             jobs: Mutex::default(),
             clock,
         }
@@ -139,6 +148,10 @@ impl Watch {
 
     pub fn subscribe(&self) -> broadcast::Receiver<FeedEvent> {
         self.feed.subscribe()
+    }
+
+    pub fn revisions(&self) -> watch::Receiver<Revisions> {
+        self.revisions.subscribe()
     }
 
     /// Finds a deleted category too.
@@ -255,6 +268,9 @@ impl Watch {
         known.metrics.retain(|_, (_, read_at)| *read_at > started);
         found.metrics.iter().for_each(|metric| known.join(metric, started));
         known.lease_ends = Some(started + LEASE);
+        let signals = found.metrics.iter().map(|metric| metric.stamp.revision).max().unwrap_or(0);
+        let revisions = Revisions { catalog: found.catalog, signals };
+        self.revisions.send_if_modified(|last| std::mem::replace(last, revisions) != revisions);
 
         let now = self.clock.read(found.now);
         let due = found.due.iter().zip(calls).filter(|(due, _)| due.is_some_and(|due| due <= now));

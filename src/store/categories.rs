@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use tokio_postgres::Row;
 
-use super::{Db, Result, containing, named_like};
+use super::{Db, Result, words};
 use crate::ranking::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
 pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, deleted, collection, size, version, head, revisions, digest, written_at";
@@ -116,11 +116,12 @@ pub async fn search(
     limit: usize,
 ) -> Result<Vec<Category>> {
     let sql = format!(
-        "SELECT {CATEGORY} FROM categories WHERE deleted = $2 AND {} AND ($3 IS NULL OR id > $3)
-         ORDER BY id LIMIT $4",
-        named_like("$1")
+        "SELECT {CATEGORY} FROM categories WHERE deleted = $4 AND {} AND {} LIMIT $5",
+        words::has_all("$3"),
+        words::nearest_first("categories", text)
     );
-    let rows = db.rows(&sql, &[&containing(text), &deleted, &after, &(limit as i64)]).await?;
+    let rows =
+        db.rows(&sql, &[&text, &after, &words::patterns(text), &deleted, &(limit as i64)]).await?;
     Ok(rows.iter().map(Category::read).collect())
 }
 

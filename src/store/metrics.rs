@@ -1,6 +1,7 @@
 //! The `metrics` table.
 
 use chrono_tz::Tz;
+use serde::de::IgnoredAny;
 use tokio_postgres::{Row, types::Json};
 
 use super::{Db, Error, Result};
@@ -13,6 +14,11 @@ use crate::ranking::{
 pub(super) const ALL: &str = "jsonb_build_array(
     (SELECT coalesce(max(revision), 0) FROM catalog_revisions),
     ARRAY(SELECT jsonb_build_array(id, revision, timezone) FROM metrics ORDER BY id))";
+
+/// From the column `metrics`.
+pub(super) fn read_catalog_revision(row: &Row) -> i64 {
+    row.get::<_, Json<(i64, IgnoredAny)>>("metrics").0.0
+}
 
 /// From the columns `metrics` and `now`. Today is by Postgres's clock, so all instances agree on it.
 pub(super) fn read_all(row: &Row) -> Result<Vec<Metric>> {

@@ -25,7 +25,9 @@ pub mod signals;
 pub mod statistics;
 mod tls;
 pub mod tokens;
+pub mod trends;
 pub mod users;
+mod words;
 
 pub use connection::Db;
 pub use pool::{Database, Pool};
@@ -85,16 +87,6 @@ impl Error {
 /// The driver keeps the telling part of an error in its source.
 fn describe(error: &tokio_postgres::Error) -> String {
     std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
-}
-
-/// A `LIKE` pattern that finds this text anywhere, taken literally.
-fn containing(text: &str) -> String {
-    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
-}
-
-/// Tests a row's name and id against a pattern. An id's own collation knows only ASCII case.
-fn named_like(pattern: &str) -> String {
-    format!(r#"(name ILIKE {pattern} OR id COLLATE "default" ILIKE {pattern})"#)
 }
 
 /// A list of columns, each as of this table.

@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use tokio_postgres::Row;
 
 use super::{
-    Db, Result, containing, lanes,
+    Db, Result, lanes,
     members::{self, MEMBER},
-    named_like,
+    words,
 };
 use crate::ranking::{
     CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::Shape,
@@ -111,18 +111,21 @@ impl Order<'_> {
     ) -> Result<(usize, Vec<(usize, Member)>)> {
         let sql = format!(
             "WITH found AS (
-                 SELECT ranked.* FROM (
+                 SELECT ranked.*, {} AS distance FROM (
                      SELECT {MEMBER}, row_number() OVER (ORDER BY score DESC) - 1 AS rank
                      FROM members_at($1, $2)
                  ) ranked JOIN products ON id = product WHERE {})
              SELECT total, rank, {MEMBER} FROM (SELECT count(*) AS total FROM found) total
-             LEFT JOIN (SELECT * FROM found ORDER BY rank OFFSET $4 LIMIT $5) page ON true
-             ORDER BY rank",
-            named_like("$3")
+             LEFT JOIN (SELECT * FROM found ORDER BY distance, rank OFFSET $4 LIMIT $5) page ON true
+             ORDER BY distance, rank",
+            words::distance("$6"),
+            words::has_all("$3")
         );
-        let (text, offset, limit) = (containing(text), offset as i64, limit as i64);
-        let rows =
-            self.db.rows(&sql, &[self.category, &self.version, &text, &offset, &limit]).await?;
+        let (patterns, offset, limit) = (words::patterns(text), offset as i64, limit as i64);
+        let rows = self
+            .db
+            .rows(&sql, &[self.category, &self.version, &patterns, &offset, &limit, &text])
+            .await?;
         let ranked =
             |row: &Row| Some((row.get::<_, Option<i64>>("rank")? as usize, members::read(row)));
         Ok((rows[0].get::<_, i64>("total") as usize, rows.iter().filter_map(ranked).collect()))

@@ -16,6 +16,8 @@ pub struct Poll {
     /// The XOR of all categories' digests, which shows whether `written` missed anything.
     pub digests: i64,
     pub metrics: Vec<Metric>,
+    /// Of the last write to products.
+    pub catalog: i64,
     /// Changes whenever a token is made or revoked.
     pub tokens: i64,
     /// When each job next has work, so that none needs a poll of its own.
@@ -43,6 +45,7 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[Due]) -> Result<Poll> {
         written: written.map(Category::read).collect(),
         digests: rows[0].get("digests"),
         metrics: metrics::read_all(&rows[0])?,
+        catalog: metrics::read_catalog_revision(&rows[0]),
         tokens: rows[0].get("tokens"),
         due: rows[0].get("due"),
     })

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 use tokio_postgres::{Row, types::Json};
 
-use super::{BATCH, Db, Result, column, containing, named_like};
+use super::{BATCH, Db, Result, column, words};
 use crate::ranking::{
     Availability, Card, CategoryId, Product, ProductId,
     order::sort::{SortBy, SortKey},
@@ -74,14 +74,15 @@ pub async fn search(
     limit: usize,
 ) -> Result<Vec<Product>> {
     let sql = format!(
-        "SELECT {PRODUCT} FROM products WHERE NOT deleted AND {} AND ($2 IS NULL OR id > $2)
+        "SELECT {PRODUCT} FROM products WHERE NOT deleted AND {}
            AND NOT EXISTS (SELECT FROM members
                            WHERE product = id AND category = $4 AND score IS NOT NULL)
-         ORDER BY id LIMIT $3",
-        named_like("$1")
+           AND {} LIMIT $5",
+        words::has_all("$3"),
+        words::nearest_first("products", text)
     );
     Ok(db
-        .rows(&sql, &[&containing(text), &after, &(limit as i64), &outside])
+        .rows(&sql, &[&text, &after, &words::patterns(text), &outside, &(limit as i64)])
         .await?
         .iter()
         .map(read)
@@ -163,10 +164,12 @@ pub async fn sort_keys(
     Ok(rows.iter().filter_map(key).collect())
 }
 
-/// Those of the products that have this text in their id or name.
-pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashSet<ProductId>> {
-    let sql = format!("SELECT id FROM products WHERE id = ANY ($1) AND {}", named_like("$2"));
-    Ok(db.rows(&sql, &[&ids, &containing(text)]).await?.iter().map(|row| row.get(0)).collect())
+/// Those of the products that a search for this text finds, each with how far from exact it is.
+pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<ProductId, i32>> {
+    let (distance, matches) = (words::distance("$2"), words::has_all("$3"));
+    let sql = format!("SELECT id, {distance} FROM products WHERE id = ANY ($1) AND {matches}");
+    let rows = db.rows(&sql, &[&ids, &text, &words::patterns(text)]).await?;
+    Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
 /// Each product's name or, if one is given, its value for an attribute. Finds deleted ones too.

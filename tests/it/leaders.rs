@@ -7,6 +7,7 @@ mod rankings;
 mod repair;
 mod secrecy;
 mod signals;
+mod trends;
 
 use serde_json::{Value, json};
 

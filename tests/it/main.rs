@@ -40,4 +40,5 @@ mod shared {
 }
 mod oversized;
 mod restore;
+mod searching;
 mod secrets;

@@ -84,3 +84,13 @@ test("after a conflict has been told, the same move goes through", async ({ shop
   await submit(page);
   await category.serves("BAC");
 });
+
+test("Enter takes the exact SKU, and words match in any sequence", async ({ shop, visit }) => {
+  const category = await shop.category(["SKU-124", "SKU-120", "SKU-12", "Glove by Burton"]);
+  const page = await visit(category.path);
+  await field(page, "Find a name or SKU").fill(category.sku("SKU-12"));
+  await press(page, "Enter", "t");
+  await announces(page, "Moved SKU-12 to the top");
+  await field(page, "Find a name or SKU").fill("burton glove");
+  await expect(page.locator(".card-id")).toHaveText([category.sku("Glove by Burton")]);
+});

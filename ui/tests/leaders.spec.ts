@@ -17,8 +17,8 @@ test("a category's leaders are charted and ranked, with its risers", async ({ sh
   const names = page.getByRole("table", { name: "Ranking" }).locator("strong");
   await expect(bars).toHaveText(["B9", "A5", "C4"]);
   await expect(page.getByRole("region", { name: "Risers" }).getByRole("listitem")).toHaveText([
-    "C1 → 4+300%",
     "B6 → 9+50%",
+    "C1 → 4+300%",
   ]);
   await button(page, "Gain").click();
   await expect(names).toHaveText(["C", "B", "A"]);
@@ -44,6 +44,21 @@ test("the shop's leaders span categories, and follow new signals", async ({ shop
   await expect(bars).toHaveText(["X2.5", "Y1"]);
   await other.signal("returns", { Y: 2 });
   await expect(bars).toHaveText(["Y3", "X2.5"]);
+});
+
+test("the first signals appear by themselves, with newcomers and deleted products marked", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("NO");
+  const page = await visit("/leaders?metric=wishes");
+  await expect(page.getByText(/No (wishes in this period|sales or views yet)/)).toBeVisible();
+  await category.signal("wishes", { N: 200, O: 1 });
+  const risers = page.getByRole("region", { name: "Risers" });
+  await expect(risers.getByRole("listitem")).toHaveText(["N0 → 200New", "O0 → 1New"]);
+  await expect(risers).toContainText("Against last week by this time");
+  await shop.send("DELETE", `/products/${encodeURIComponent(category.sku("O"))}`);
+  await expect(risers).toContainText("O (deleted)");
 });
 
 test("cards show the week's sales, however long their SKUs", async ({ shop, visit }) => {

@@ -180,3 +180,13 @@ test("signing in, a move and the feed work behind nginx with TLS", async ({
     await proxy.stop();
   }
 });
+
+test("the catalog follows a product that is in no category", async ({ shop, visit }) => {
+  await shop.send("PUT", "/products/loner", { name: "Loner", price: "1.00" });
+  const page = await visit("/catalog?find=loner");
+  await button(page, "Edit Loner").click();
+  await shop.send("PUT", "/products/loner", { price: "2.00" });
+  await expect(field(page, "Price")).toHaveValue("2.00");
+  await button(page, "Cancel").click();
+  await expect(page.getByRole("row", { name: "Loner" })).toContainText("2.00");
+});

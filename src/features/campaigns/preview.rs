@@ -44,7 +44,8 @@ impl Campaigns {
         if let Some(text) = text {
             let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
             let matching = products::matching(&db, &ids, text).await?;
-            ranked.retain(|(_, member)| matching.contains(&member.product));
+            ranked.retain(|(_, member)| matching.contains_key(&member.product));
+            ranked.sort_by_key(|(_, member)| matching[&member.product]);
         }
         let page = ranked
             .iter()

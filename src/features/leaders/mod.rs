@@ -3,6 +3,7 @@
 pub mod rankings;
 pub mod signals;
 pub mod standings;
+pub mod trends;
 
 use chrono_tz::Tz;
 use tokio::sync::Semaphore;

@@ -82,7 +82,7 @@ impl Leaders {
         (stamp, BuildHasherDefault::<DefaultHasher>::new().hash_one((stamp, category)) as i64)
     }
 
-    async fn stamp_in(&self, db: &Db, metric: &MetricId) -> Result<MetricStamp> {
+    pub(super) async fn stamp_in(&self, db: &Db, metric: &MetricId) -> Result<MetricStamp> {
         Ok(metrics::get(db, metric)
             .await?
             .map_or_else(|| self.unused_stamp(), |metric| metric.stamp))

@@ -90,7 +90,7 @@ impl From<(ProductId, Figures)> for Total {
 }
 
 impl Leader {
-    fn new(Ranked { rank, card, figures }: Ranked, public: bool) -> Self {
+    pub(super) fn new(Ranked { rank, card, figures }: Ranked, public: bool) -> Self {
         let Total { total, previous, gain, .. } = (card.id.clone(), figures).into();
         let (total, previous, gain) = match public {
             true => (None, None, None),

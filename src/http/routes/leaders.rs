@@ -18,6 +18,7 @@ use crate::{
             rankings::LeadersKey,
             signals::{SignalBatch, SignalReceipt},
             standings::{LeaderRank, LeadersPage, Totals},
+            trends::{self, Trends},
         },
         paging::Page,
     },
@@ -28,7 +29,7 @@ use crate::{
     },
     ranking::{
         CategoryId, MetricId, ProductId,
-        leaders::{Board, Figure, Interval, Slice},
+        leaders::{Board, Figure, Interval, Slice, trend::TrendFigure},
     },
     refusal::{Refusal, refuse},
 };
@@ -74,6 +75,19 @@ period_query!(RankQuery {
     /// How many to show on each side.
     #[param(value_type = Option<u32>, maximum = 100, default = 2)]
     neighbours: Option<Within<0, 100>>,
+});
+
+period_query!(TrendsQuery {
+    /// Ranks only this category's members.
+    category: Option<CategoryId>,
+    /// Defaults to `total`.
+    #[serde(default)]
+    #[param(inline)]
+    by: TrendFigure,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
 });
 
 period_query!(TotalsQuery {
@@ -193,6 +207,19 @@ pub async fn totals(
     }
 
     app.shop.leaders.totals(&metric, period, date.map(|day| day.0), products).await.map(Json)
+}
+
+/// Rank products, like against like
+///
+/// A running period is compared with as much of the one before as has passed of it.
+#[utoipa::path(get, path = "/v1/trends", tag = "Leaders", params(TrendsQuery), responses((status = 200, description = "OK", body = Trends)))]
+pub async fn trends(
+    State(app): State<App>,
+    Query(query): Query<TrendsQuery>,
+) -> Result<Json<Trends>> {
+    let TrendsQuery { metric, period, date, category, by, limit, cursor } = query;
+    let asked = trends::Asked { metric, period, category, by };
+    app.shop.leaders.trends(&asked, date.map(|day| day.0), &paging(limit, cursor)).await.map(Json)
 }
 
 /// List the metrics that have signals

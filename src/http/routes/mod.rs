@@ -74,6 +74,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 audit::category_exposure,
                 audit::shop_exposure,
                 leaders::totals,
+                leaders::trends,
                 leaders::list_metrics,
                 operations::category_health,
                 operations::metrics,

@@ -20,7 +20,7 @@ use crate::{
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Search {
-    /// Text in the id or the name, in any case.
+    /// Words in the id or the name, in any case and sequence. Exact matches come first.
     #[serde(default)]
     q: String,
     /// Leaves out the members of this category.

@@ -41,7 +41,7 @@ pub struct ProductEdit {
     #[schema(nullable = false)]
     pub id: Option<ProductId>,
     #[serde(deserialize_with = "present")]
-    #[validate(length(min = 1, max = 1000))]
+    #[validate(length(min = 1, max = 1000), custom(function = "crate::refusal::not_blank"))]
     #[schema(nullable = false, min_length = 1, max_length = 1000)]
     pub name: Option<String>,
     #[serde(deserialize_with = "present")]

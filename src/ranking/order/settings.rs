@@ -47,7 +47,7 @@ pub enum SoldOut {
 #[serde(default, deny_unknown_fields)]
 pub struct SettingsEdit {
     #[serde(deserialize_with = "present")]
-    #[validate(length(min = 1, max = 500))]
+    #[validate(length(min = 1, max = 500), custom(function = "crate::refusal::not_blank"))]
     #[schema(nullable = false, min_length = 1, max_length = 500)]
     pub name: Option<String>,
     #[serde(deserialize_with = "present")]

@@ -758,6 +758,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/trends": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Rank products, like against like
+         * @description A running period is compared with as much of the one before as has passed of it.
+         */
+        get: operations["trends"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/users": {
         parameters: {
             query?: never;
@@ -1662,6 +1682,28 @@ export interface components {
         /** @description In the order asked for. */
         Totals: {
             items: components["schemas"]["Total"][];
+        };
+        Trend: components["schemas"]["Leader"] & {
+            deleted: boolean;
+        };
+        Trends: {
+            /**
+             * Format: date
+             * @description The period's first day; null for all time.
+             */
+            from: string | null;
+            items: components["schemas"]["Trend"][];
+            next: string | null;
+            /**
+             * Format: date-time
+             * @description `previous` counts up to this time; null if it is of the whole period before.
+             */
+            previous_until: string | null;
+            /**
+             * Format: date
+             * @description Its last day.
+             */
+            to: string | null;
         };
         UndoRequest: {
             reason?: string | null;
@@ -2622,7 +2664,10 @@ export interface operations {
     };
     feed: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Adds the events `catalog` and `signals`. Needs the role `auditor`. */
+                all?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -3133,7 +3178,7 @@ export interface operations {
     list_products: {
         parameters: {
             query?: {
-                /** @description Text in the id or the name, in any case. */
+                /** @description Words in the id or the name, in any case and sequence. Exact matches come first. */
                 q?: string;
                 /** @description Leaves out the members of this category. */
                 outside?: components["schemas"]["CategoryId"];
@@ -3666,6 +3711,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Totals"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    trends: {
+        parameters: {
+            query?: {
+                metric?: string;
+                /** @description In the shop's time zone; defaults to `week`. */
+                period?: components["schemas"]["Interval"];
+                /** @description A day in the period; defaults to today. */
+                date?: string;
+                /** @description Ranks only this category's members. */
+                category?: components["schemas"]["CategoryId"];
+                /** @description Defaults to `total`. */
+                by?: "total" | "previous" | "gain" | "rise";
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trends"];
                 };
             };
             /** @description A problem, with a stable `code` */

@@ -1,24 +1,41 @@
 import { useEffect, useState } from "react";
-import { refresh } from "./cache";
+import { cache, refresh } from "./cache";
 import type { Schemas } from "./types";
 
-const GATHER_MS = 200;
 const RECONNECT_MS = 2000;
+
+/** How long news is gathered before a read. Rankings are dear, and a busy shop always has sales. */
+const GATHER_MS = { order: 200, signals: 2000 };
+
+const pending = new Set<string>();
+
+/** Reads again what is under this key, once for all that happens within a moment. */
+function refreshSoon(ms: number, ...key: string[]) {
+  const name = JSON.stringify(key);
+  if (pending.has(name)) return;
+  pending.add(name);
+  setTimeout(function read() {
+    // Starting again would keep a slow read from ever ending.
+    if (cache.isFetching({ queryKey: key }) > 0 && ms > GATHER_MS.order)
+      return void setTimeout(read, ms);
+    pending.delete(name);
+    void refresh(...key);
+  }, ms);
+}
+
+/** Rankings show products too, and a category's only its members. */
+function refreshShop() {
+  refreshSoon(GATHER_MS.order, "shop");
+  refreshSoon(GATHER_MS.signals, "signals");
+}
 
 /** Keeps what is on screen up to date with the feed. Returns whether the feed is connected. */
 export function useFeed(): boolean {
   const [connected, setConnected] = useState(true);
 
   useEffect(() => {
-    const changed = new Set<string>();
     let feed: EventSource | undefined;
     let retry: number | undefined;
-
-    function flush() {
-      for (const category of changed) void refresh("category", category);
-      void refresh("shop");
-      changed.clear();
-    }
 
     function close() {
       clearTimeout(retry);
@@ -37,15 +54,18 @@ export function useFeed(): boolean {
       close();
       // Browsers allow six connections to a host, so a tab in the background gives up its own.
       if (document.hidden) return;
-      feed = new EventSource("/v1/feed");
+      feed = new EventSource("/v1/feed?all=true");
       feed.onerror = drop;
       feed.addEventListener("reset", () => {
         setConnected(true);
         void refresh();
       });
+      feed.addEventListener("catalog", refreshShop);
+      feed.addEventListener("signals", () => refreshSoon(GATHER_MS.signals, "signals"));
       feed.onmessage = ({ data }: MessageEvent<string>) => {
-        if (changed.size === 0) setTimeout(flush, GATHER_MS);
-        changed.add((JSON.parse(data) as Schemas["FeedEvent"]).category);
+        const { category } = JSON.parse(data) as Schemas["FeedEvent"];
+        refreshSoon(GATHER_MS.order, "category", category);
+        refreshShop();
       };
     }
 

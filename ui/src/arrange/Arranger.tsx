@@ -96,7 +96,7 @@ export function Arranger({ source }: { source: Source }) {
 
   const empty = view.filter.q ? (
     <Empty icon={SearchX} title="No product matches">
-      Nothing in this category has “{view.filter.q}” in its name or SKU.
+      Nothing in this category has every word of “{view.filter.q}” in its name or SKU.
     </Empty>
   ) : (
     <Empty

@@ -1,8 +1,9 @@
+import type { Schemas } from "../api/types";
 import { Badge } from "../kit/Badge";
 
 const percent = new Intl.NumberFormat(undefined, { style: "percent", signDisplay: "exceptZero" });
 
-export function Gain({ gain }: { gain?: string | null }) {
-  if (!gain) return <span className="muted">–</span>;
-  return <Badge tone={Number(gain) > 0 ? "accent" : "neutral"}>{percent.format(+gain)}</Badge>;
+export function Gain({ trend: { gain, total } }: { trend: Schemas["Trend"] }) {
+  if (gain) return <Badge tone={+gain > 0 ? "accent" : "neutral"}>{percent.format(+gain)}</Badge>;
+  return Number(total) > 0 ? <Badge tone="accent">New</Badge> : <span className="muted">–</span>;
 }

@@ -13,7 +13,7 @@ import { formatDays } from "../lib/time";
 import { useLeaders, useMetrics, type Ranking } from "./queries";
 import { Risers } from "./Risers";
 import { Standings } from "./Standings";
-import { FIGURES, metricOptions } from "./words";
+import { describePrevious, FIGURES, metricOptions, nameOf } from "./words";
 import "./leaders.css";
 
 const CHARTED = 10;
@@ -74,7 +74,7 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
             ) : (
               <>
                 <div className="leader-panels">
-                  <Chart page={page} />
+                  <Chart {...{ metric, period, page }} />
                   {hasPrevious && <Risers ranking={ranking} />}
                 </div>
                 <section>
@@ -100,16 +100,17 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
   );
 }
 
-function Chart({ page: { metric, period, from, to, items } }: { page: Schemas["LeadersPage"] }) {
+function Chart({ metric, period, page }: Schemas["Board"] & { page: Schemas["Trends"] }) {
+  const { from, to, items } = page;
   return (
     <Bars
       title={`${capitalize(metric)}, ${from && to ? formatDays(from, to) : "all time"}`}
-      note={from ? `The ${period} before` : undefined}
-      bars={items.map(({ name, total = 0, previous }) => ({
-        label: name,
-        value: Number(total),
-        text: formatNumber(total),
-        before: from ? Number(previous) : undefined,
+      note={from ? capitalize(describePrevious(period, page)) : undefined}
+      bars={items.map((trend) => ({
+        label: nameOf(trend),
+        value: Number(trend.total),
+        text: formatNumber(trend.total ?? 0),
+        before: from ? Number(trend.previous) : undefined,
       }))}
     />
   );

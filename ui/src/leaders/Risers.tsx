@@ -3,31 +3,32 @@ import { Loaded } from "../kit/states";
 import { formatNumber } from "../lib/text";
 import { Gain } from "./Gain";
 import { useLeaders, type Ranking } from "./queries";
+import { describePrevious, nameOf } from "./words";
 
 const SHOWN = 7;
 
 export function Risers({ ranking }: { ranking: Ranking }) {
-  const gains = useLeaders({ ...ranking, by: "gain", limit: SHOWN });
+  const gains = useLeaders({ ...ranking, by: "rise", limit: SHOWN });
   return (
     <section className="panel" aria-label="Risers">
       <div className="row">
         <h2 className="grow">Risers</h2>
-        <small>Against the whole {ranking.period} before</small>
+        {gains.data && <small>Against {describePrevious(ranking.period, gains.data)}</small>}
       </div>
       <Loaded query={gains}>
         {({ items }) => {
-          const risers = items.filter(({ gain }) => Number(gain) > 0);
+          const risers = items.filter(({ total, previous }) => Number(total) > Number(previous));
           if (risers.length === 0) return <p className="muted">No product is ahead of it.</p>;
           return (
             <ol className="risers">
-              {risers.map(({ id, name, image_url, total = 0, previous = 0, gain }) => (
-                <li key={id} className="row">
-                  <Picture url={image_url} />
-                  <span className="grow clip">{name}</span>
+              {risers.map((trend) => (
+                <li key={trend.id} className="row">
+                  <Picture url={trend.image_url} />
+                  <span className="grow clip">{nameOf(trend)}</span>
                   <small className="number">
-                    {formatNumber(previous)} → {formatNumber(total)}
+                    {formatNumber(trend.previous ?? 0)} → {formatNumber(trend.total ?? 0)}
                   </small>
-                  <Gain gain={gain} />
+                  <Gain trend={trend} />
                 </li>
               ))}
             </ol>

@@ -5,10 +5,10 @@ import { Table } from "../kit/Table";
 import { formatNumber } from "../lib/text";
 import { Gain } from "./Gain";
 import { readLeaders, type Ranking } from "./queries";
-import { FIGURES } from "./words";
+import { FIGURES, nameOf } from "./words";
 
 export function Standings({ ranking }: { ranking: Ranking }) {
-  const leaders = useList(["shop", "standings", ranking], (cursor) =>
+  const leaders = useList(["signals", "standings", ranking], (cursor) =>
     readLeaders({ ...ranking, cursor, limit: 50 }),
   );
   const hasPrevious = ranking.period !== "all";
@@ -20,22 +20,22 @@ export function Standings({ ranking }: { ranking: Ranking }) {
           label="Ranking"
           columns={["Rank", "Product", "SKU", ...figures.map((figure) => `#${figure}`)]}
         >
-          {items.map(({ rank, id, name, image_url, total = 0, previous = 0, gain }) => (
-            <tr key={id}>
-              <td className="rank">{formatNumber(rank)}</td>
+          {items.map((trend) => (
+            <tr key={trend.id}>
+              <td className="rank">{formatNumber(trend.rank)}</td>
               <td>
                 <div className="row">
-                  <Picture url={image_url} />
-                  <strong>{name}</strong>
+                  <Picture url={trend.image_url} />
+                  <strong>{nameOf(trend)}</strong>
                 </div>
               </td>
-              <td className="muted">{id}</td>
-              <td className="number">{formatNumber(total)}</td>
+              <td className="muted">{trend.id}</td>
+              <td className="number">{formatNumber(trend.total ?? 0)}</td>
               {hasPrevious && (
                 <>
-                  <td className="number muted">{formatNumber(previous)}</td>
+                  <td className="number muted">{formatNumber(trend.previous ?? 0)}</td>
                   <td className="number">
-                    <Gain gain={gain} />
+                    <Gain trend={trend} />
                   </td>
                 </>
               )}

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, call } from "../api/client";
-import { REREAD_MS, SALES, useMetrics } from "./queries";
+import { SALES, useMetrics } from "./queries";
 
 /** Proxies commonly refuse an address of more than 8 kB. */
 const LONGEST_QUERY = 6000;
@@ -9,7 +9,7 @@ const LONGEST_QUERY = 6000;
 export function useWeekSales(products: string[]) {
   const hasSales = useMetrics().data?.includes(SALES) ?? false;
   const { data } = useQuery({
-    queryKey: ["sales", products.toSorted()],
+    queryKey: ["signals", "sales", products.toSorted()],
     queryFn: async ({ signal }) => {
       const read = (product: string[]) => {
         const query = { product, metric: SALES, period: "week" as const };
@@ -20,7 +20,6 @@ export function useWeekSales(products: string[]) {
     },
     enabled: hasSales,
     placeholderData: keepPreviousData,
-    refetchInterval: 6 * REREAD_MS,
     gcTime: 0,
   });
   return (id: string) => data?.get(id);

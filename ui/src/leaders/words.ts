@@ -17,6 +17,15 @@ export const FIGURES: Record<Schemas["Figure"], string> = {
   gain: "Gain",
 };
 
+export const nameOf = ({ name, deleted }: Schemas["Trend"]) =>
+  deleted ? `${name} (deleted)` : name;
+
+/** What a period is compared with. */
+export function describePrevious(period: Schemas["Interval"] | undefined, page: Schemas["Trends"]) {
+  if (!page.previous_until) return `the ${period} before`;
+  return `${period === "day" ? "yesterday" : `last ${period}`} by this time`;
+}
+
 /** Such as "sales this week" or "gain in revenue today". */
 export function describeBoard({ metric, period, by }: Schemas["Board"]) {
   if (by === "previous") return `${metric} of the ${period} before`;

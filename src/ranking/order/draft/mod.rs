@@ -195,7 +195,10 @@ impl Draft {
         if let Some((holder, _)) = pins.iter().find(|(_, other)| other.position == pin.position) {
             let position = pin.position;
             let detail = format!("position {position} is pinned for {holder:?}; unpin that first");
-            return Err(Code::PinTaken.because(detail).with("product", holder));
+            return Err(Code::PinTaken
+                .because(detail)
+                .with("product", holder)
+                .with("position", position));
         }
         if pins.len() >= MAX_PINS {
             refuse!(LimitExceeded, "a category holds at most {MAX_PINS} pins");

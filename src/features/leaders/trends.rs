@@ -1,0 +1,67 @@
+//! Leaders for staff, where a running period is compared with the like part of the one before.
+
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Leaders, standings::Leader};
+pub use crate::store::trends::Asked;
+use crate::{
+    error::Result,
+    features::paging::Paging,
+    ranking::leaders::trend,
+    store::{categories, trends},
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct Trends {
+    /// The period's first day; null for all time.
+    #[schema(required)]
+    from: Option<NaiveDate>,
+    /// Its last day.
+    #[schema(required)]
+    to: Option<NaiveDate>,
+    /// `previous` counts up to this time; null if it is of the whole period before.
+    #[schema(required)]
+    previous_until: Option<DateTime<Utc>>,
+    items: Vec<Trend>,
+    #[schema(required)]
+    next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Trend {
+    #[serde(flatten)]
+    leader: Leader,
+    deleted: bool,
+}
+
+impl Leaders {
+    pub async fn trends(
+        &self,
+        asked: &Asked,
+        date: Option<NaiveDate>,
+        paging: &Paging,
+    ) -> Result<Trends> {
+        let offset = paging.mark::<u32>()?.unwrap_or(0) as usize;
+        if let Some(id) = &asked.category {
+            self.mirror.watch.locate(id, None).await?;
+        }
+        let db = self.reads.get().await?;
+        let (stamp, now) = (self.stamp_in(&db, &asked.metric).await?, categories::now(&db).await?);
+        let date = date.unwrap_or(stamp.today);
+        let like = trend::like_part(asked.period, date, now, stamp.zone);
+        let found = trends::ranked(&db, asked, date, like.as_ref(), offset, paging.fetch()).await?;
+        let page = paging
+            .page(found, |_| offset + paging.limit)
+            .map(|(ranked, deleted)| Trend { leader: Leader::new(ranked, false), deleted });
+        let days = asked.period.days(date);
+        Ok(Trends {
+            from: days.as_ref().map(|days| days.start),
+            to: days.and_then(|days| days.end.pred_opt()),
+            previous_until: like.map(|like| like.hours.end),
+            items: page.items,
+            next: page.next,
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! Products' totals beside those of the like part of the period before.
+
+use chrono::{NaiveDate, TimeDelta};
+use tokio_postgres::{Row, types::Json};
+
+use super::{
+    Db, Result,
+    products::{CARD, read_card},
+};
+use crate::ranking::{
+    CategoryId, MetricId,
+    leaders::{
+        Interval, Ranked,
+        trend::{LikePart, TrendFigure},
+    },
+};
+
+pub struct Asked {
+    pub metric: MetricId,
+    pub period: Interval,
+    pub category: Option<CategoryId>,
+    pub by: TrendFigure,
+}
+
+/// Each with whether its product is deleted.
+pub async fn ranked(
+    db: &Db,
+    Asked { metric, period, category, by }: &Asked,
+    date: NaiveDate,
+    like: Option<&LikePart>,
+    offset: usize,
+    limit: usize,
+) -> Result<Vec<(Ranked, bool)>> {
+    let figure = match by {
+        TrendFigure::Total => "total",
+        TrendFigure::Previous => "previous",
+        TrendFigure::Gain => {
+            "coalesce(gain(total, previous), CASE WHEN total > 0 THEN 'Infinity'::numeric END)"
+        }
+        TrendFigure::Rise => "coalesce(total, 0) - coalesce(previous, 0)",
+    };
+    let sql = format!(
+        "WITH sums AS (
+             SELECT product, sum(total) AS total, sum(previous) AS previous FROM (
+                 SELECT product, total, NULL::numeric AS previous FROM totals
+                 WHERE (metric, period, start) = ($1, $2, $3)
+                 UNION ALL SELECT product, NULL, total FROM totals
+                 WHERE (metric, period) = ($1, $4) AND start >= $5 AND start < $6
+                 UNION ALL SELECT product, NULL, value FROM signals
+                 WHERE metric = $1 AND at >= $7 AND at < $8 AND revision >= $9) parts
+             GROUP BY product),
+         page AS (
+             SELECT product, total, previous, rank() OVER (ORDER BY {figure} DESC) FROM sums
+             WHERE {figure} IS NOT NULL
+               AND ($10 IS NULL OR (SELECT score FROM members m
+                                    WHERE (m.category, m.product) = ($10, sums.product)) IS NOT NULL)
+             ORDER BY rank, total DESC NULLS LAST, product OFFSET $11 LIMIT $12)
+         SELECT rank, {CARD}, p.in_stock, p.deleted,
+                jsonb_build_array(total::text, previous::text, gain(total, previous)::text) AS figures
+         FROM page JOIN products p ON p.id = page.product
+         ORDER BY rank, total DESC NULLS LAST, product"
+    );
+    let (start, before) = period.starts(date);
+    let (unit, first, end) = match like {
+        Some(LikePart { whole_days, .. }) => {
+            (Interval::Day, Some(whole_days.start), whole_days.end)
+        }
+        None => (*period, before, start),
+    };
+    let (from, to) = like.map(|like| (like.hours.start, like.hours.end)).unzip();
+    // A batch's revision is its time, and no signal is dated more than a day ahead of that.
+    let sent_after = from.map(|from| (from - TimeDelta::days(1)).timestamp_micros());
+    let (period, unit, offset, limit) =
+        (period.as_ref(), unit.as_ref(), offset as i64, limit as i64);
+    let rows = db
+        .rows(
+            &sql,
+            &[
+                metric,
+                &period,
+                &start,
+                &unit,
+                &first,
+                &end,
+                &from,
+                &to,
+                &sent_after,
+                category,
+                &offset,
+                &limit,
+            ],
+        )
+        .await?;
+    let read = |row: &Row| {
+        let figures = row.get::<_, Json<_>>("figures").0;
+        let rank = row.get::<_, i64>("rank") as usize;
+        (Ranked { rank, card: read_card(row), figures }, row.get("deleted"))
+    };
+    Ok(rows.iter().map(read).collect())
+}

@@ -1,0 +1,35 @@
+//! Finding products and categories by what people type. Both have a `name` and an `id`.
+
+/// An id's own collation knows only ASCII case.
+const ID: &str = r#"id COLLATE "default""#;
+
+/// For each word of the text, a `LIKE` pattern that finds it anywhere, taken literally.
+pub(super) fn patterns(text: &str) -> Vec<String> {
+    let literal = |word: &str| word.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
+    text.split_whitespace().map(|word| format!("%{}%", literal(word))).collect()
+}
+
+/// Whether a row has every one of the [`patterns`] in this parameter.
+pub(super) fn has_all(patterns: &str) -> String {
+    format!("(name || ' ' || {ID}) ILIKE ALL ({patterns})")
+}
+
+/// How far a row is from being exactly the text in this parameter; 0 is nearest.
+pub(super) fn distance(text: &str) -> String {
+    format!(
+        "CASE WHEN id = trim({text}) THEN 0 WHEN lower({ID}) = lower(trim({text})) THEN 1
+              WHEN lower(name) = lower(trim({text})) THEN 2 ELSE 3 END"
+    )
+}
+
+/// Ends a search of `table` for the text `$1`: the rows after the id `$2`, exact matches first.
+pub(super) fn nearest_first(table: &str, text: &str) -> String {
+    if text.trim().is_empty() {
+        return "($2 IS NULL OR id > $2) ORDER BY id".into();
+    }
+    let distance = distance("$1");
+    format!(
+        "($2 IS NULL OR ({distance}, id) > ((SELECT {distance} FROM {table} WHERE id = $2), $2))
+         ORDER BY {distance}, id"
+    )
+}
