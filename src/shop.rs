@@ -108,6 +108,8 @@ impl Shop {
             catalog: Catalog {
                 engine: engine.clone(),
                 reads: reads.clone(),
+                clock: clock.clone(),
+                timezone,
                 imports: Semaphore::new(import::MAX_AT_ONCE),
             },
             leaders: Leaders {

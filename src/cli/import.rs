@@ -12,7 +12,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::{
     engine::Intent,
-    features::catalog::import::{ImportReport, ImportRequest, Permissions, Sample},
+    features::catalog::{
+        delta::{Outcome, Permissions, Sample},
+        import::{ImportReport, ImportRequest},
+    },
     files::{MAX_FILE_BYTES, ReadOptions, Rejection},
     jobs,
     shop::Shop,
@@ -23,10 +26,10 @@ const LINES_SHOWN: usize = 10;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// CSV, TSV or xlsx: an export of Shopify, WooCommerce, Magento, PrestaShop or Endcap, a Google
-    /// Merchant feed, or a plain sheet
+    /// CSV, TSV, xlsx or XML: an export of Shopify, Matrixify, WooCommerce, Magento, PrestaShop, Wix,
+    /// BigCommerce, Squarespace or Endcap, a Google Merchant feed, or a plain sheet
     file: PathBuf,
-    /// Show what would be added, updated and moved, and write nothing
+    /// Show what would be added, updated, moved and taken away, and write nothing
     #[arg(long)]
     dry_run: bool,
     /// Print the report as JSON
@@ -82,7 +85,8 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn print(report: &ImportReport) {
-    let ImportReport { file, added, updated, unchanged, placed, moved, categories, .. } = report;
+    let ImportReport { file, outcome, .. } = report;
+    let Outcome { added, updated, unchanged, placed, moved, categories, .. } = outcome;
     let columns: Vec<_> =
         file.columns.iter().map(|(field, header)| format!("{field}={header:?}")).collect();
     let kind = file.encoding.unwrap_or("xlsx");
@@ -93,7 +97,12 @@ fn print(report: &ImportReport) {
         added.count, updated.count
     );
     if report.dry_run {
-        list(added, |product| format!("add {:?}  {:?}", product.id, product.name));
+        list(added, |product| {
+            let price = product.price.map(|price| format!("  {price}")).unwrap_or_default();
+            let stock = if product.in_stock { "" } else { "  sold out" };
+            let publication = if product.published { "" } else { "  unpublished" };
+            format!("add {:?}  {:?}{price}{stock}{publication}", product.id, product.name)
+        });
         list(updated, |product| {
             let fields = product
                 .fields
@@ -108,7 +117,9 @@ fn print(report: &ImportReport) {
     );
     list(categories, |category| {
         let new = if category.new { " (new)" } else { "" };
-        format!("{}{new}: {} placed, {} moved", category.id, category.placed, category.moved)
+        let removed = (category.removed > 0).then(|| format!(", {} removed", category.removed));
+        let (id, removed) = (&category.id, removed.unwrap_or_default());
+        format!("{id}{new}: {} placed, {} moved{removed}", category.placed, category.moved)
     });
     if report.dry_run {
         list(moved, |place| {
@@ -116,17 +127,40 @@ fn print(report: &ImportReport) {
             format!("move {:?} in {} from {from} to {}", place.product, place.category, place.to)
         });
     }
-    if report.left_out > 0 {
+    if outcome.left_out > 0 {
         println!(
             "Left out of a category, as it or they were removed: {}. --restore brings them back.",
-            report.left_out
+            outcome.left_out
         );
     }
+    print_gone(outcome);
     file.notes.iter().for_each(|note| println!("{note}"));
     match report.id {
         Some(id) => println!("Recorded as change {id}"),
         None if report.dry_run => println!("Dry run: nothing was written"),
         None => {}
+    }
+}
+
+fn print_gone(Outcome { unknown, absent, outdated, complete, needs_confirmation, .. }: &Outcome) {
+    if unknown.count > 0 {
+        println!("Left out, as they are not in the catalog: {}", unknown.count);
+        list(unknown, |product| format!("line {}: {:?}", product.line, product.id));
+    }
+    if *complete {
+        println!("Absent from the file, and unpublished: {}", absent.count);
+        list(absent, |product| format!("{:?}  {:?}", product.id, product.name));
+        println!("Taken out of a category: {}", outdated.count);
+        list(outdated, |place| format!("{:?} from {}", place.product, place.category));
+    } else if absent.count + outdated.count > 0 {
+        println!(
+            "Absent from the file: {}. In a category that it no longer gives them: {}. If it is the \
+             whole catalog, --complete takes these away.",
+            absent.count, outdated.count
+        );
+    }
+    if *needs_confirmation {
+        println!("That is more than a fifth, so the import needs --confirm-removals.");
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub async fn run(shop: &Shop, args: Args) -> Result<()> {
-    let mut saved = Heads::new();
+    let mut saved = Heads::default();
     if let Some(path) = &args.heads {
         let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         saved = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| {
@@ -37,10 +37,10 @@ pub async fn run(shop: &Shop, args: Args) -> Result<()> {
         let heads = serde_json::to_string_pretty(&report.heads)? + "\n";
         fs::write(path, heads).with_context(|| format!("cannot write {}", path.display()))?;
     }
-    let changes: i64 = report.heads.values().map(|head| head.version.0).sum();
+    let changes: i64 = report.heads.categories.values().map(|head| head.version.0).sum();
     println!(
         "History, current rows and Redis agree (categories: {}, changes: {changes}).",
-        report.heads.len()
+        report.heads.categories.len()
     );
     Ok(())
 }

@@ -10,23 +10,38 @@ pub struct Sample {
     pub id: String,
     pub name: String,
     pub price: Decimal,
+    pub compare_at_price: Option<Decimal>,
     pub brand: &'static str,
+    pub tags: Vec<String>,
+    /// How many days before the shop opened it was launched.
+    pub age: i64,
+    /// Empty if it comes in one.
+    pub sizes: Vec<Size>,
     /// Display names: its department first, then "New arrivals" or "Gifts" if it is in those.
     pub categories: Vec<&'static str>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub name: &'static str,
+    pub sku: String,
+    pub price: Decimal,
+    pub compare_at_price: Option<Decimal>,
+    pub in_stock: bool,
+}
+
 /// Every product, in an order that mixes kinds and colours as a shop's shelves would.
 pub fn products() -> Vec<Sample> {
-    let mut products: Vec<Sample> = variants().map(|variant| variant.sample()).collect();
+    let mut products: Vec<Sample> = colourways().map(|colourway| colourway.sample()).collect();
     products.sort_by_cached_key(|product| roll(&product.id, "shelf"));
     products
 }
 
 /// The code of a product's kind, and its colour as red, green and blue.
 pub(super) fn appearance(product_id: &str) -> Option<(&'static str, [u8; 3])> {
-    let variant = variants().find(|variant| variant.id() == product_id)?;
-    let [_, red, green, blue] = variant.colour().1.to_be_bytes();
-    Some((variant.kind.0, [red, green, blue]))
+    let colourway = colourways().find(|colourway| colourway.id() == product_id)?;
+    let [_, red, green, blue] = colourway.colour().1.to_be_bytes();
+    Some((colourway.kind.0, [red, green, blue]))
 }
 
 /// The code that starts its SKUs and names its drawing, what it is called, and its lowest price.
@@ -149,25 +164,41 @@ const COLOURS: [(&str, u32); 11] = [
     ("Plum", 0x86578a),
 ];
 
+/// The kinds that come in sizes, and how many percent each size costs more than the one before.
+const SIZES: [(&str, &[&str], u32); 12] = [
+    ("BOT", &["37", "38", "39", "40", "41", "42"], 0),
+    ("RUG", &["80 × 150", "140 × 200", "170 × 240", "200 × 300"], 45),
+    ("ART", &["A4", "A3", "A2", "A1"], 30),
+    ("PLN", &["S", "M", "L", "XL"], 25),
+    ("POT", &["22 cm", "24 cm", "28 cm"], 15),
+    ("MOK", &["2 cups", "4 cups", "6 cups", "9 cups"], 15),
+    ("BTL", &["350 ml", "500 ml", "750 ml", "1 l"], 12),
+    ("BAK", &["18 l", "24 l", "32 l"], 12),
+    ("DUF", &["S", "M", "L"], 15),
+    ("BWL", &["S", "M", "L"], 25),
+    ("PND", &["30 cm", "40 cm", "55 cm"], 25),
+    ("STL", &["45 cm", "65 cm", "75 cm"], 10),
+];
+
 const GIFT_PRICE_LIMIT: u32 = 60;
 
 /// A kind of product in one of its colours.
-struct Variant {
+struct Colourway {
     department: &'static Department,
     kind: Kind,
     index: usize,
 }
 
-fn variants() -> impl Iterator<Item = Variant> {
+fn colourways() -> impl Iterator<Item = Colourway> {
     DEPARTMENTS.iter().flat_map(|department| {
         department.kinds.into_iter().flat_map(move |kind| {
             let count = 6 + roll(kind.0, "count") % 4;
-            (0..count).map(move |index| Variant { department, kind, index })
+            (0..count).map(move |index| Colourway { department, kind, index })
         })
     })
 }
 
-impl Variant {
+impl Colourway {
     fn id(&self) -> String {
         format!("{}-{:03}", self.kind.0, self.index + 1)
     }
@@ -187,20 +218,47 @@ impl Variant {
         let price = shelf_price(lowest_price + lowest_price * model as u32 / 7);
 
         let mut categories = vec![self.department.name];
-        if roll(&id, "new").is_multiple_of(10) {
+        let mut tags = vec![self.colour().0.to_lowercase()];
+        let is_new = roll(&id, "new").is_multiple_of(10);
+        if is_new {
             categories.push("New arrivals");
+            tags.push("new".into());
         }
         if price <= GIFT_PRICE_LIMIT && roll(&id, "gift").is_multiple_of(4) {
             categories.push("Gifts");
+            tags.push("gift".into());
         }
+        let is_reduced = !is_new && roll(&id, "sale").is_multiple_of(8);
+        tags.extend(is_reduced.then(|| "sale".into()));
+        let raised_by = 20 + roll(&id, "discount") as u32 % 45;
+        let before =
+            |price| is_reduced.then(|| euros(shelf_price(price * (100 + raised_by) / 100)));
+
+        let run = SIZES.iter().filter(|(kind, ..)| *kind == code);
+        let steps = run.flat_map(|&(_, names, rise)| (0..).zip(names).map(move |s| (s, rise)));
+        let sizes = steps.map(|((step, name), rise)| {
+            let (sku, price) = (format!("{id}-{}", step + 1), price * (100 + rise * step) / 100);
+            // About half of the products have gaps in their run. The smallest is always left.
+            let has_gaps = roll(&id, "gaps").is_multiple_of(2);
+            let in_stock = step == 0 || !has_gaps || roll(&sku, "stock").is_multiple_of(3);
+            Size { name, sku, price: euros(price), compare_at_price: before(price), in_stock }
+        });
         Sample {
+            sizes: sizes.collect(),
+            age: if is_new { roll(&id, "age") % 10 } else { 30 + roll(&id, "age") % 700 } as i64,
             id,
+            tags,
+            compare_at_price: before(price),
             name: format!("{collection} {noun}, {}", self.colour().0),
-            price: Decimal::new(i64::from(price) * 100, 2),
+            price: euros(price),
             brand: brands[(roll(code, "brand") + model) % brands.len()],
             categories,
         }
     }
+}
+
+fn euros(whole: u32) -> Decimal {
+    Decimal::new(i64::from(whole) * 100, 2)
 }
 
 /// Dearer things end in 9.

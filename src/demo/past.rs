@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{
-    catalog::{self, Sample},
+    catalog::{self, Sample, Size},
     sales,
 };
 use crate::{
@@ -33,6 +33,7 @@ const REASONS: [Option<&str>; 6] = [
 struct Demo<'a> {
     shop: &'a Shop,
     categories: Vec<(CategoryId, Vec<String>)>,
+    samples: &'a [Sample],
     random: StdRng,
 }
 
@@ -63,9 +64,18 @@ fn by(shop: &Shop, name: &str, at: Time) -> Intent {
 }
 
 impl<'a> Demo<'a> {
-    async fn open(shop: &'a Shop, samples: &[Sample], at: Time) -> Result<Self> {
+    async fn open(shop: &'a Shop, samples: &'a [Sample], at: Time) -> Result<Self> {
         let product = |sample: &Sample| {
+            let size = |size: &Size| {
+                json!({
+                    "sku": size.sku, "price": size.price, "compare_at_price": size.compare_at_price,
+                    "in_stock": size.in_stock, "options": {"Size": size.name},
+                })
+            };
             json!({
+                "compare_at_price": sample.compare_at_price, "tags": sample.tags,
+                "launched_at": at - TimeDelta::days(sample.age),
+                "variants": sample.sizes.iter().map(size).collect::<Vec<_>>(),
                 "id": sample.id, "name": sample.name, "price": sample.price, "currency": "EUR",
                 "image_url": format!("/demo/pictures/{}", sample.id), "attributes": {"brand": sample.brand},
             })
@@ -95,7 +105,7 @@ impl<'a> Demo<'a> {
             shop.arranging.change(&intent, &id, request(ops)).await?;
             categories.push((id, products));
         }
-        Ok(Self { shop, categories, random: StdRng::seed_from_u64(7) })
+        Ok(Self { shop, samples, categories, random: StdRng::seed_from_u64(7) })
     }
 
     /// One everyday change.
@@ -105,14 +115,19 @@ impl<'a> Demo<'a> {
         let picks: Vec<_> = products.sample(random, 2).collect();
         let op = match random.random_range(0..10) {
             0 | 1 => {
-                let stock = json!([{"id": picks[0], "in_stock": false}, {"id": picks[1], "in_stock": true}]);
-                let batch = request(json!({"products": stock}));
-                return self
-                    .shop
-                    .catalog
-                    .patch_products(&by(self.shop, "stock feed", at), batch)
-                    .await
-                    .map(drop);
+                // A product in sizes sells out size by size, as its feed knows only their SKUs.
+                let sample = |id: &String| self.samples.iter().find(|sample| sample.id == *id);
+                let skus = |id: &String| match sample(id).map(|sample| &sample.sizes[..]) {
+                    Some(sizes @ [_, ..]) => sizes.iter().map(|size| size.sku.clone()).collect(),
+                    _ => vec![id.clone()],
+                };
+                let stock = |id, left| {
+                    skus(id).into_iter().map(move |sku| json!({"sku": sku, "in_stock": left}))
+                };
+                let stock: Vec<_> = stock(picks[0], false).chain(stock(picks[1], true)).collect();
+                let (intent, batch) =
+                    (by(self.shop, "stock feed", at), request(json!({"variants": stock})));
+                return self.shop.catalog.patch_variants(&intent, batch).await.map(drop);
             }
             2 => json!({"op": "swap", "a": picks[0], "b": picks[1]}),
             3 => json!({"op": "move", "products": picks, "to": "top"}),

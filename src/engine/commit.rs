@@ -34,8 +34,9 @@ impl Transaction<'_> {
     }
 
     /// `answer` is kept under the idempotency key. Once this commits, nothing in Redis can fail it.
-    pub async fn commit<T: Serialize>(self, answer: T) -> Result<T> {
-        let Self { engine, intent, db, locked, now, rows, revision, turn, .. } = self;
+    pub async fn commit<T: Serialize>(mut self, answer: T) -> Result<T> {
+        let revision = self.seal_catalog().await?;
+        let Self { engine, intent, db, locked, now, rows, turn, .. } = self;
         if intent.dry_run {
             db.rollback().await?;
             return Ok(answer);

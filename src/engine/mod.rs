@@ -25,7 +25,7 @@ use crate::{
     store::Pool,
 };
 
-pub use products::CatalogEffect;
+pub use products::{CatalogEffect, Rewrite};
 pub use receipt::{Line, Receipt};
 pub use take_back::Later;
 pub use transaction::Transaction;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures_util::try_join;
 
-use super::{Engine, Intent, Receipt, Scope};
+use super::{Engine, Intent, Receipt, Scope, products::CatalogWrite};
 use crate::{
     error::{Error, Result},
     mirror::view::no_category,
@@ -30,8 +30,7 @@ pub struct Transaction<'a> {
     pub(super) receipt: Receipt,
     /// How many rows of any table it has written.
     pub(super) rows: usize,
-    /// Of the products that it has written.
-    pub(super) revision: Option<i64>,
+    pub(super) catalog: Option<CatalogWrite>,
     pub(super) turn: Option<Turn<'a, Option<CategoryId>>>,
 }
 
@@ -86,7 +85,7 @@ impl Engine {
             locked: BTreeMap::new(),
             receipt: Receipt::new(intent.dry_run),
             rows: 0,
-            revision: None,
+            catalog: None,
             turn,
         };
         tx.hold(locked);

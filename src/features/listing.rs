@@ -1,7 +1,5 @@
 //! Members with their details, as pages of the curated and of the served order.
 
-use std::collections::HashMap;
-
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -10,9 +8,9 @@ use crate::{
     error::Result,
     features::paging,
     mirror::order::Order,
-    ranking::{Card, Member, Pin, Position, Product, Score, Version},
+    ranking::{Card, Member, Pin, Position, Product, Score, Time, Version},
     store::{
-        Db,
+        Db, details,
         products::{self, Among},
     },
 };
@@ -27,7 +25,7 @@ pub struct CuratedPage {
     pub next: Option<String>,
 }
 
-/// In a past order, stock and publication are as they were; other details are today's.
+/// In a past order, the product is as it was then.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct CuratedItem {
     pub position: Position,
@@ -58,7 +56,7 @@ pub struct ServedItem {
 
 pub async fn curated_page(
     db: &Db,
-    version: Version,
+    (version, moment): (Version, Option<Time>),
     total: usize,
     offset: usize,
     ranked: Vec<(usize, Member)>,
@@ -67,18 +65,28 @@ pub async fn curated_page(
     Ok(CuratedPage {
         version,
         total,
-        items: curated_items(db, ranked).await?,
+        items: curated_items(db, ranked, moment).await?,
         next: (end < total).then(|| paging::cursor(end)),
     })
 }
 
-pub async fn curated_items(db: &Db, ranked: Vec<(usize, Member)>) -> Result<Vec<CuratedItem>> {
+/// With the details of that `moment`, or else of today.
+pub async fn curated_items(
+    db: &Db,
+    ranked: Vec<(usize, Member)>,
+    moment: Option<Time>,
+) -> Result<Vec<CuratedItem>> {
     let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
-    let mut details: HashMap<_, _> = products::find(db, &ids, Among::AllEver).await?;
+    let mut details = match moment {
+        Some(time) => details::at(db, &ids, time).await?,
+        None => products::find(db, &ids, Among::AllEver).await?,
+    };
     let item = |(rank, Member { product, score, state })| {
         let mut product = details.remove(&product)?;
         (product.card.in_stock, product.published) =
             (state.availability.in_stock, state.availability.published);
+        product.variants_in_stock =
+            Product::share_in_stock(&product.variants, product.card.in_stock);
         Some(CuratedItem {
             position: Position::of_rank(rank),
             product,
@@ -95,6 +103,7 @@ pub async fn curated_items(db: &Db, ranked: Vec<(usize, Member)>) -> Result<Vec<
 pub async fn served_page(
     db: &Db,
     order: &Order<'_>,
+    moment: Option<Time>,
     offset: usize,
     limit: usize,
 ) -> Result<TopPage> {
@@ -102,12 +111,16 @@ pub async fn served_page(
     Ok(TopPage {
         version: order.sql.version,
         total: shape.total(),
-        items: served_items(db, order.served(&shape, offset..end).await?).await?,
+        items: served_items(db, order.served(&shape, offset..end).await?, moment).await?,
         next: (end < shape.total()).then(|| paging::cursor(end)),
     })
 }
 
-pub async fn served_items(db: &Db, ranked: Vec<(usize, Member)>) -> Result<Vec<ServedItem>> {
-    let items = curated_items(db, ranked).await?.into_iter();
+pub async fn served_items(
+    db: &Db,
+    ranked: Vec<(usize, Member)>,
+    moment: Option<Time>,
+) -> Result<Vec<ServedItem>> {
+    let items = curated_items(db, ranked, moment).await?.into_iter();
     Ok(items.map(|item| ServedItem { position: item.position, card: item.product.card }).collect())
 }

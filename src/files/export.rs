@@ -5,13 +5,15 @@ use std::borrow::Cow;
 use rust_decimal::Decimal;
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use super::{as_text, values};
 use crate::ranking::{CategoryId, ProductId, Version};
 
 /// An import does not know the headers marked "read only", so an old sheet cannot put back old prices or stock.
-const COLUMNS: [(&str, u8); 10] = [
+const COLUMNS: [(&str, u8); 11] = [
     ("position", 10),
     ("id", 32),
     ("name", 44),
@@ -22,6 +24,7 @@ const COLUMNS: [(&str, u8); 10] = [
     ("category", 24),
     ("category_id", 24),
     ("category_version", 18),
+    ("name_check", 14),
 ];
 const MAX_XLSX_PRODUCTS: usize = 1_048_575;
 
@@ -88,6 +91,15 @@ pub struct SheetRow {
 enum Value<'a> {
     Text(&'a str),
     Number(Decimal),
+    Check(String),
+}
+
+/// Tells an import whether a name was edited in the sheet. The letter keeps it from being a number.
+pub(super) fn name_check(name: &str) -> String {
+    // Saving a sheet may alter line ends, padding and the form of accents.
+    let kept: String =
+        name.nfc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ");
+    format!("n{}", hex::encode(&Sha256::digest(kept)[..5]))
 }
 
 impl Sheet {
@@ -103,7 +115,7 @@ impl Sheet {
 
     /// The category and version are in every row, where they survive sorting and saving in another format.
     fn lines(&self) -> impl Iterator<Item = [Value<'_>; COLUMNS.len()]> {
-        use Value::{Number, Text};
+        use Value::{Check, Number, Text};
         let flag = |flag| Text(if flag { "yes" } else { "no" });
         (1_u32..).zip(&self.rows).map(move |(position, row)| {
             [
@@ -117,6 +129,7 @@ impl Sheet {
                 Text(&self.category_name),
                 Text(self.category_id.as_ref()),
                 Number(self.version.0.into()),
+                Check(name_check(&row.name)),
             ]
         })
     }
@@ -130,6 +143,7 @@ impl Sheet {
             let cells = line.map(|value| match value {
                 Value::Text(text) => as_text(text),
                 Value::Number(number) => Cow::Owned(number.to_string()),
+                Value::Check(check) => Cow::Owned(check),
             });
             writer.write_record(cells.iter().map(|cell| cell.as_bytes()))?;
         }
@@ -157,6 +171,7 @@ impl Sheet {
             for (column, value) in (0..).zip(line) {
                 match value {
                     Value::Number(number) => sheet.write_number(row, column, number.as_f64())?,
+                    Value::Check(check) => sheet.write_string(row, column, check)?,
                     // A text cell needs no guard, unless an import would trim or refuse it.
                     Value::Text(text) if values::survives_unguarded(text) => {
                         sheet.write_string_with_format(row, column, text, &as_typed)?

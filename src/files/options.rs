@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString};
+use strum::{Display, EnumCount, EnumString};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::ranking::CategoryId;
@@ -18,10 +18,14 @@ pub struct ReadOptions {
     #[param(value_type = Option<String>)]
     pub category: Option<CategoryId>,
     /// Read a field from this column, or with `FIELD=` from none. Give it once for each field: id,
-    /// name, category, position, price, sale_price, currency, image, url, stock, published, brand, parent
+    /// name, category, position, price, sale_price, compare_at_price, currency, image, url, stock,
+    /// published, brand, tags, launched_at, external_id, sku, parent; and option, once for each option
     #[arg(long, value_name = "FIELD=HEADER")]
     #[param(value_type = Option<Vec<String>>)]
     pub column: Vec<Column>,
+    /// Rows that repeat an id, or have none, are variants of that product
+    #[arg(long)]
+    pub variants: bool,
     /// What stands between the categories in a cell that lists several
     #[arg(long, value_name = "TEXT")]
     pub category_separator: Option<String>,
@@ -29,6 +33,10 @@ pub struct ReadOptions {
     #[arg(long, value_name = "MARK")]
     #[param(inline)]
     pub decimal_mark: Option<DecimalMark>,
+    /// What comes first in dates such as 1/3/2026, if the file does not show it
+    #[arg(long, value_name = "PART")]
+    #[param(inline)]
+    pub date_order: Option<DateOrder>,
     /// The address that images given only as paths are under
     #[arg(long, value_name = "URL")]
     pub image_base: Option<String>,
@@ -45,7 +53,7 @@ pub struct ReadOptions {
 }
 
 /// What a column can mean.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumCount, EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Field {
     Id,
@@ -54,6 +62,7 @@ pub enum Field {
     Position,
     Price,
     SalePrice,
+    CompareAtPrice,
     Currency,
     #[strum(to_string = "image", serialize = "image_url")]
     Image,
@@ -62,34 +71,78 @@ pub enum Field {
     Stock,
     Published,
     Brand,
+    Tags,
+    LaunchedAt,
+    ExternalId,
+    /// Of the variant, or of a product that has another id.
+    Sku,
     /// The product that this row is a variant of.
     Parent,
+    /// The value of the option that the column's header names.
+    #[strum(to_string = "option", serialize = "options")]
+    Choice,
 
-    /// The shop's internal number, which a `Parent` cell can give as `id:44`.
-    Number,
+    /// All of a variant's options, with their names.
+    Choices,
     /// Tells variant rows from product rows.
     Kind,
-    /// The SKUs of this product's variants.
-    Variants,
-    /// Filled in rows that only translate another row.
-    Translation,
-    /// Filled if the sale price holds only for a time.
-    SaleDates,
-    /// Empty if the shop does not count this variant's stock.
+    /// The SKUs of this product's variants, or of the members of its group.
+    Children,
+    /// The SKUs of what this bundle is made of.
+    Parts,
+    /// Where the product is shown, apart from whether it is switched on.
+    Visibility,
+    /// Filled in rows that only alter another row for one language or region.
+    StoreView,
+    /// Whether the sale price is in force.
+    OnSale,
+    SaleStart,
+    SaleEnd,
+    /// Both, with a slash between them.
+    SalePeriod,
+    AmountOff,
+    PercentOff,
+    /// Whether `AmountOff` is a percentage after all.
+    DiscountMode,
+    /// What a variant costs more than its product.
+    Surcharge,
+    /// Whether and how the shop counts this stock.
     Tracker,
+    /// Whether `Tracker` gives way to the shop's setting.
+    TrackerIsDefault,
     /// Whether the variant is still sold when none is left.
     Backorder,
+    MainImage,
     CategoryId,
     Version,
+    /// Shows whether the name is still as Endcap exported it.
+    NameCheck,
 }
 
 impl Field {
     /// The fields that a user can assign a column to. The others belong to particular formats.
-    pub const ASSIGNABLE: [Self; 13] = {
+    pub const ASSIGNABLE: [Self; 19] = {
         use Field::*;
         [
-            Id, Name, Category, Position, Price, SalePrice, Currency, Image, Url, Stock, Published,
-            Brand, Parent,
+            Id,
+            Name,
+            Category,
+            Position,
+            Price,
+            SalePrice,
+            CompareAtPrice,
+            Currency,
+            Image,
+            Url,
+            Stock,
+            Published,
+            Brand,
+            Tags,
+            LaunchedAt,
+            ExternalId,
+            Sku,
+            Parent,
+            Choice,
         ]
     };
 }
@@ -131,4 +184,11 @@ impl FromStr for Column {
 pub enum DecimalMark {
     Point,
     Comma,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum DateOrder {
+    Day,
+    Month,
 }

@@ -1,4 +1,4 @@
-//! Prices as people write them: `1299`, `$1,299.00`, `1.299,00 €`, `4.00 USD`.
+//! Prices as people write them: `1299`, `$1,299.00`, `1.299,00 €`, `4.00 USD`, `29,-`.
 
 use rust_decimal::Decimal;
 
@@ -57,12 +57,13 @@ impl PriceReader {
         let invalid = || format!("{} is not a price; write it like 29.90", quoted(cell.text));
         let text = plain_characters(cell.text);
         let (number, currency) = split_currency(&text);
+        let (has_dash, number) = (without_dash(number) != number, without_dash(number));
         let amount = if cell.kind == Kind::Number || number.contains(['e', 'E']) {
             // Through a float, which drops the noise of a computed cell such as 19.990000000000002.
             number.parse::<f64>().ok().and_then(|number| Decimal::try_from(number).ok())
         } else {
-            let is_whole =
-                currency.or(row_currency).is_some_and(|code| WHOLE_CURRENCIES.contains(&code));
+            let is_whole = has_dash
+                || currency.or(row_currency).is_some_and(|code| WHOLE_CURRENCIES.contains(&code));
             let mark = self.decimal_mark(number, is_whole).ok_or_else(|| {
                 format!("the mark in {} may stand for decimals or thousands; give --decimal-mark point or comma", quoted(number))
             })?;
@@ -100,6 +101,12 @@ fn split_currency(text: &str) -> (&str, Option<&str>) {
             Some((text.strip_prefix(sign).or(text.strip_suffix(sign))?.trim(), currency))
         })
         .unwrap_or((text, None))
+}
+
+/// A dash stands for no cents.
+fn without_dash(number: &str) -> &str {
+    let whole = number.trim_end_matches(['-', '–', '—']);
+    whole.strip_suffix([',', '.']).filter(|_| whole.len() < number.len()).unwrap_or(number)
 }
 
 /// The number, if it is well formed with this decimal mark.
@@ -141,6 +148,8 @@ mod tests {
             ("29.90", "29.90"),
             ("29,9", "29.9"),
             (".5", "0.5"),
+            ("29,-", "29"),
+            ("1.249,– €", "1249EUR"),
             ("0.125", "0.125"),
             ("1299.000", "1299.000"),
             ("$1,299.00", "1299.00"),

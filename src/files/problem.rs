@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{DecimalMark, MAX_FILE_BYTES};
+use super::{MAX_COLUMNS, MAX_FILE_BYTES, Reading};
 use crate::refusal::{Code, Refusal};
 
 #[derive(Debug, thiserror::Error)]
@@ -16,11 +16,11 @@ pub enum Rejection {
     Unreadable(String),
     #[error("The file has no products in it.")]
     Empty,
-    /// Carries the headers, so that the user can be asked which is which.
-    #[error("{cause} The file's headers are: {}.", .headers.join(" | "))]
-    Columns { cause: String, headers: Vec<String> },
-    #[error("{0}")]
-    Invalid(Problems),
+    /// Carries what was recognised, so that the user can be asked which column is which.
+    #[error("{cause} The file's headers are: {}.", .file.headers.join(" | "))]
+    Columns { cause: String, file: Box<Reading> },
+    #[error("{problems}")]
+    Invalid { problems: Problems, file: Box<Reading> },
 }
 
 impl Rejection {
@@ -31,9 +31,13 @@ impl Rejection {
         ))
     }
 
+    pub fn too_many_columns() -> Self {
+        Self::TooLarge(format!("The file has more than {MAX_COLUMNS} columns."))
+    }
+
     pub fn headers(&self) -> &[String] {
         match self {
-            Self::Columns { headers, .. } => headers,
+            Self::Columns { file, .. } => &file.headers,
             _ => &[],
         }
     }
@@ -45,12 +49,15 @@ impl From<Rejection> for Refusal {
         match rejection {
             Rejection::TooLarge(_) => Code::TooLarge.because(detail),
             Rejection::Unreadable(_) | Rejection::Empty => Code::InvalidFile.because(detail),
-            Rejection::Columns { headers, .. } => {
-                Code::UnknownColumns.because(detail).with("headers", headers)
-            }
-            Rejection::Invalid(Problems { listed, total, .. }) => {
-                Code::InvalidFile.because(detail).with("errors", listed).with("error_count", total)
-            }
+            Rejection::Columns { file, .. } => Code::UnknownColumns
+                .because(detail)
+                .with("headers", &file.headers)
+                .with("file", file),
+            Rejection::Invalid { problems, file } => Code::InvalidFile
+                .because(detail)
+                .with("errors", problems.listed)
+                .with("error_count", problems.total)
+                .with("file", file),
         }
     }
 }
@@ -71,8 +78,8 @@ pub struct Problem {
 pub struct Problems {
     pub listed: Vec<Problem>,
     pub total: usize,
-    /// Set if reading the file again with this decimal mark would settle its ambiguous prices.
-    pub(super) decimal_mark: Option<DecimalMark>,
+    /// The sheet being read, if the file has several that are.
+    pub(super) sheet: Option<String>,
 }
 
 impl Problems {
@@ -81,17 +88,21 @@ impl Problems {
     pub fn add(&mut self, line: u32, column: Option<&str>, cause: impl Into<String>) {
         self.total += 1;
         if self.listed.len() < Self::LISTED {
+            let sheet = self.sheet.as_ref().map(|sheet| format!("in the sheet {sheet:?}, "));
             self.listed.push(Problem {
                 line,
                 column: column.map(str::to_owned),
-                cause: cause.into(),
+                cause: sheet.unwrap_or_default() + &cause.into(),
             });
         }
     }
 
-    pub fn into_result(mut self) -> Result<(), Rejection> {
+    pub fn into_result(mut self, file: &Reading) -> Result<(), Rejection> {
         self.listed.sort_by_key(|problem| problem.line);
-        if self.total == 0 { Ok(()) } else { Err(Rejection::Invalid(self)) }
+        match self.total {
+            0 => Ok(()),
+            _ => Err(Rejection::Invalid { problems: self, file: file.clone().into() }),
+        }
     }
 }
 

@@ -1,36 +1,32 @@
 //! One row, read by field. A faulty cell is noted as a problem and then counts as empty.
 
-use rust_decimal::Decimal;
+use std::borrow::Cow;
+
+use chrono::NaiveTime;
+use unicode_normalization::UnicodeNormalization;
 use validator::{Validate, ValidationErrors};
 
-use super::{
-    Field, Problems,
-    layout::Layout,
-    price::PriceReader,
-    table::{Cell, Row},
-    values,
-};
-use crate::{ranking::ProductEdit, refusal::invalid_fields};
+use super::date::DateReader;
+use super::layout::Layout;
+use super::notes::{Note, Notes};
+use super::price::{Price, PriceReader};
+use super::table::{Cell, Row};
+use super::words::{self, Visibility};
+use super::{Field, Problems, values};
+use crate::{ranking::Time, refusal::invalid_fields};
 
-/// What a product or one of its variants costs, and whether it can be bought.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Offer {
-    pub price: Option<Decimal>,
-    pub in_stock: Option<bool>,
-}
-
-impl Offer {
-    /// The lower price, and in stock if either is.
-    pub fn best(self, other: Self) -> Self {
-        let price = [self.price, other.price].into_iter().flatten().min();
-        Self { price, in_stock: self.in_stock.max(other.in_stock) }
-    }
+/// What is learned and gathered across a file's rows.
+pub struct Context {
+    pub prices: PriceReader,
+    pub dates: DateReader,
+    pub problems: Problems,
+    pub notes: Notes,
 }
 
 pub struct Record<'a> {
     pub row: &'a Row,
     pub layout: &'a Layout,
-    pub problems: &'a mut Problems,
+    pub context: &'a mut Context,
 }
 
 impl<'a> Record<'a> {
@@ -49,17 +45,32 @@ impl<'a> Record<'a> {
         } else {
             return true;
         };
-        self.problems.add(self.row.line, None, cause);
+        self.context.problems.add(self.row.line, None, cause);
         false
     }
 
     /// Whether the row has a cell for the field, if only an empty one.
     pub fn states(&self, field: Field) -> bool {
-        self.layout.columns(field).any(|column| self.row.width.is_none_or(|width| column < width))
+        let mut columns = self.layout.columns(field).iter();
+        columns.any(|&column| self.row.width.is_none_or(|width| column < width))
+    }
+
+    /// A value as an edit has it: an empty cell clears the field, and a missing one leaves it.
+    pub fn stated<T>(&self, field: Field, value: Option<T>) -> Option<Option<T>> {
+        (value.is_some() || self.states(field)).then_some(value)
     }
 
     pub fn is_filled(&self, field: Field) -> bool {
         self.filled(field).next().is_some()
+    }
+
+    /// Whether the field's cell is one of these words, which have bars between them.
+    pub fn is(&self, field: Field, words: &str) -> bool {
+        self.raw(field).is_some_and(|text| words::is_among(text, words))
+    }
+
+    pub fn raw(&self, field: Field) -> Option<&'a str> {
+        Some(self.row.cell(self.filled(field).next()?).text.trim())
     }
 
     /// The value of the field's first filled cell.
@@ -76,52 +87,76 @@ impl<'a> Record<'a> {
         self.get(field, values::text)
     }
 
+    /// The texts of all of the field's filled cells.
+    pub fn texts(&mut self, field: Field) -> Vec<&'a str> {
+        self.filled(field).filter_map(|column| self.parse(column, values::text)).collect()
+    }
+
+    /// Text as people should read it.
+    pub fn unescape<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let text = match self.layout.format.escapes_html {
+            true => html_escape::decode_html_entities(text),
+            false => text.into(),
+        };
+        // macOS stores accents apart from their letters, where a search does not find them.
+        let is_export = self.layout.has(Field::Version);
+        if text.is_ascii() || is_export { text } else { text.nfc().collect() }
+    }
+
+    /// A SKU or an external id. A product can do without either, so a bad one refuses no file.
+    pub fn code(&mut self, field: Field) -> Option<&'a str> {
+        let code = values::code(self.row.cell(self.filled(field).next()?));
+        if code.is_none() {
+            self.note(Note::DamagedCode);
+        }
+        code
+    }
+
+    pub fn price(&mut self, field: Field, currency: Option<&str>) -> Option<Price> {
+        let column = self.filled(field).next()?;
+        let price = self.context.prices.read(self.row.cell(column), currency);
+        self.parse(column, |_| price)
+    }
+
+    pub fn launched_at(&mut self) -> Option<Time> {
+        let text = self.raw(Field::LaunchedAt).filter(|text| !text.starts_with("0000"))?;
+        let [time] = self.context.dates.read(text, NaiveTime::MIN)[..] else {
+            self.note(Note::UnclearDate);
+            return None;
+        };
+        Some(time)
+    }
+
     pub fn fault(&mut self, field: Field, cause: impl Into<String>) {
-        self.problems.add(self.row.line, self.layout.header_for(field), cause);
+        self.context.problems.add(self.row.line, self.layout.header_for(field), cause);
+    }
+
+    pub fn note(&mut self, note: Note) {
+        self.context.notes.add(note, self.row.line);
     }
 
     /// Holds a file to the same rules as the API.
-    pub fn check(&mut self, edit: &ProductEdit) {
+    pub fn check(&mut self, edit: &impl Validate) {
         for fault in edit.validate().err().into_iter().flat_map(|errors| errors.0) {
             let field = fault.0.parse().unwrap_or(Field::Id);
             self.fault(field, invalid_fields(ValidationErrors([fault].into())).detail);
         }
     }
 
-    /// Published unless any of the columns that have a say says no.
-    pub fn published(&mut self) -> Option<bool> {
+    /// Whether it is switched on: unless any of the columns that have a say says no.
+    pub fn is_enabled(&mut self) -> Option<bool> {
         self.filled(Field::Published)
             .filter_map(|column| self.parse(column, values::published))
             .min()
     }
 
-    /// Whether a variant is on sale. Only the first column counts, as no variant is listed by itself.
-    pub fn is_enabled(&mut self) -> bool {
-        self.get(Field::Published, values::published) != Some(false)
+    pub fn visibility(&mut self) -> Option<Visibility> {
+        self.get(Field::Visibility, values::visibility)
     }
 
-    /// The row's offer, and its currency from either its own column or the price.
-    pub fn offer(&mut self, prices: &mut PriceReader) -> (Offer, Option<String>) {
-        let currency = self.get(Field::Currency, values::currency);
-        // Nothing here would start or end a sale on its date, so such a sale is left out.
-        let on_sale = self.is_filled(Field::SalePrice) && !self.is_filled(Field::SaleDates);
-        let field = if on_sale { Field::SalePrice } else { Field::Price };
-        let price = self.get(field, |cell| prices.read(cell, currency.as_deref()));
-
-        let is_uncounted =
-            price.is_some() && self.states(Field::Tracker) && !self.is_filled(Field::Tracker);
-        let is_endless =
-            is_uncounted || self.get(Field::Backorder, values::allows_backorders) == Some(true);
-        let in_stock =
-            if is_endless { Some(true) } else { self.get(Field::Stock, values::in_stock) };
-
-        let offer = Offer { price: price.as_ref().map(|price| price.amount), in_stock };
-        (offer, currency.or(price.and_then(|price| price.currency)))
-    }
-
-    fn filled(&self, field: Field) -> impl Iterator<Item = usize> + use<'a> {
-        let row = self.row;
-        self.layout.columns(field).filter(move |&column| !row.cell(column).text.is_empty())
+    pub fn filled(&self, field: Field) -> impl Iterator<Item = usize> + use<'a> {
+        let (row, columns) = (self.row, self.layout.columns(field));
+        columns.iter().copied().filter(move |&column| !row.cell(column).text.is_empty())
     }
 
     fn parse<T>(
@@ -129,8 +164,8 @@ impl<'a> Record<'a> {
         column: usize,
         parse: impl FnOnce(Cell<'a>) -> Result<T, String>,
     ) -> Option<T> {
-        let note =
-            |cause| self.problems.add(self.row.line, Some(self.layout.header_of(column)), cause);
+        let (line, layout) = (self.row.line, self.layout);
+        let note = |cause| self.context.problems.add(line, Some(layout.header_of(column)), cause);
         parse(self.row.cell(column)).map_err(note).ok()
     }
 }

@@ -2,39 +2,20 @@
 
 use std::{borrow::Cow, str::FromStr};
 
+use rust_decimal::Decimal;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{
-    guard::unguard,
-    layout::simplify,
-    problem::quoted,
-    table::{Cell, Kind},
+use super::formats::List;
+use super::guard::unguard;
+use super::problem::quoted;
+use super::table::{Cell, Kind};
+use super::words::{self, Visibility, meaning, simplify};
+use crate::{
+    ranking::{Version, catalog::is_sku},
+    refusal::Refusal,
 };
-use crate::{ranking::Version, refusal::Refusal};
 
 const MAX_LABEL_CHARACTERS: usize = 500;
-const YES: &[&str] =
-    &["1", "true", "yes", "y", "x", "on", "wahr", "vrai", "verdadero", "vero", "waar"];
-const NO: &[&str] = &["0", "false", "no", "n", "off", "falsch", "faux", "falso", "onwaar"];
-const SHOWN: &[&str] =
-    &["active", "published", "publish", "enabled", "visible", "both", "catalog", "catalogsearch"];
-const NOT_SHOWN: &[&str] = &[
-    "draft",
-    "archived",
-    "unlisted",
-    "unpublished",
-    "inactive",
-    "disabled",
-    "private",
-    "pending",
-    "hidden",
-    "search",
-    "none",
-    "notvisibleindividually",
-];
-const BUYABLE: &[&str] =
-    &["instock", "available", "limitedavailability", "preorder", "backorder", "onbackorder"];
-const NOT_BUYABLE: &[&str] = &["outofstock", "soldout", "unavailable", "discontinued"];
 const SPREADSHEET_ERRORS: &[&str] =
     &["#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"];
 
@@ -58,6 +39,19 @@ pub fn id<Id: FromStr<Err = Refusal>>(cell: Cell<'_>) -> Result<Id, String> {
         ));
     }
     text(cell)?.parse().map_err(|refusal: Refusal| refusal.detail)
+}
+
+/// A SKU or an external id, unless it is damaged.
+pub fn code(cell: Cell<'_>) -> Option<&str> {
+    // Shopify puts an apostrophe before any that is a number.
+    let is_number = |digits: &&str| digits.bytes().all(|byte| byte.is_ascii_digit());
+    let code = text(cell).ok().filter(|_| !has_exponent(cell.text))?;
+    Some(code.strip_prefix('\'').filter(is_number).unwrap_or(code)).filter(|code| is_sku(code))
+}
+
+/// Without the apostrophes that WooCommerce puts before a negative number, and used to put after it.
+pub fn unquoted(number: &str) -> &str {
+    number.trim().trim_matches('\'')
 }
 
 /// The name of a category or a brand.
@@ -102,33 +96,50 @@ pub fn in_stock(cell: Cell<'_>) -> Result<bool, String> {
     quantity
         .filter(|quantity| quantity.is_finite())
         .map(|quantity| quantity > 0.0)
-        .or_else(|| flag(cell.text, BUYABLE, NOT_BUYABLE))
+        .or_else(|| meaning(cell.text, &words::IN_STOCK))
         .ok_or_else(|| {
             format!(
-                "{} is not a quantity, yes or no; --column stock= skips this column",
+                "{} is not a quantity, yes or no; --column stock= leaves stock as it is",
                 quoted(cell.text)
             )
         })
 }
 
+/// No advice here may be to skip the column, as drafts would then be served.
 pub fn published(cell: Cell<'_>) -> Result<bool, String> {
-    match cell.text.trim().trim_start_matches('\'').parse::<f64>() {
+    match unquoted(cell.text).parse::<f64>() {
         Ok(1.0) => Some(true),
         // WooCommerce's draft is -1, and Magento's disabled is 2.
         Ok(0.0 | -1.0 | 2.0) => Some(false),
-        _ => flag(cell.text, SHOWN, NOT_SHOWN),
+        _ => meaning(cell.text, &words::PUBLISHED),
     }
     .ok_or_else(|| {
         format!(
-            "{} is neither yes nor no; --column published= skips this column",
+            "{} does not say whether the product is published; replace it with yes or no",
             quoted(cell.text)
         )
     })
 }
 
+pub fn visibility(cell: Cell<'_>) -> Result<Visibility, String> {
+    words::visibility(cell.text).ok_or_else(|| {
+        format!("{} is no known visibility; export the file in English", quoted(cell.text))
+    })
+}
+
+pub fn flag(cell: Cell<'_>) -> Result<bool, String> {
+    meaning(cell.text, &words::FLAGS)
+        .ok_or_else(|| format!("{} is neither yes nor no", quoted(cell.text)))
+}
+
 pub fn allows_backorders(cell: Cell<'_>) -> Result<bool, String> {
-    flag(cell.text, &["continue"], &["deny"])
+    meaning(cell.text, &words::BACKORDERS)
         .ok_or_else(|| format!("{} is neither continue nor deny", quoted(cell.text)))
+}
+
+pub fn signed_amount(cell: Cell<'_>) -> Result<Decimal, String> {
+    let amount = unquoted(cell.text).replace(',', ".").parse();
+    amount.map_err(|_| format!("{} is not an amount; write it like -2.50", quoted(cell.text)))
 }
 
 pub fn currency(cell: Cell<'_>) -> Result<String, String> {
@@ -148,9 +159,12 @@ pub fn version(cell: Cell<'_>) -> Result<Version, String> {
 }
 
 /// The items of a cell that lists several. A backslash keeps a separator in its item.
-pub fn list(text: &str, separator: Option<&str>) -> Vec<String> {
-    let Some(separator) = separator.filter(|separator| !separator.is_empty()) else {
-        return vec![text.to_owned()];
+pub fn list(text: &str, list: List<'_>) -> Vec<String> {
+    let separator = match list {
+        List::Single | List::Between("") => return vec![text.to_owned()],
+        List::Spaces => return text.split_whitespace().map(Into::into).collect(),
+        List::Paths => return paths(text),
+        List::Between(separator) => separator,
     };
     // No text has a NUL in it, so one can stand in for the escaped separator.
     let hidden = text.replace(&format!("\\{separator}"), "\0");
@@ -159,6 +173,30 @@ pub fn list(text: &str, separator: Option<&str>) -> Vec<String> {
         .map(|item| item.trim().replace('\0', separator))
         .filter(|item| !item.is_empty())
         .collect()
+}
+
+/// Exporters join paths with a bare comma. One before a space or within a number is part of a name,
+/// unless the first path's root follows it.
+fn paths(text: &str) -> Vec<String> {
+    let root = text.split_inclusive(['/', '>']).next().filter(|root| root.len() < text.len());
+    let mut paths: Vec<String> = Vec::new();
+    for piece in text.split(',') {
+        let is_root = root.is_some_and(|root| piece.trim_start().starts_with(root));
+        let goes_on = |last: &&mut String| {
+            last.ends_with('\\')
+                || piece.starts_with(' ') && !is_root
+                || last.ends_with(char::is_numeric) && piece.starts_with(char::is_numeric)
+        };
+        match paths.last_mut().filter(goes_on) {
+            Some(last) => {
+                last.truncate(last.trim_end_matches('\\').len());
+                last.extend([",", piece]);
+            }
+            None => paths.push(piece.into()),
+        }
+    }
+    let paths = paths.iter().map(|path| path.trim().replace("\\/", "/"));
+    paths.filter(|path| !path.is_empty()).collect()
 }
 
 pub fn is_web_address(text: &str) -> bool {
@@ -170,12 +208,4 @@ pub fn is_web_address(text: &str) -> bool {
 pub fn plain_characters(text: &str) -> Cow<'_, str> {
     let text = text.trim();
     if text.is_ascii() { text.into() } else { text.nfkc().collect() }
-}
-
-fn flag(text: &str, also_yes: &[&str], also_no: &[&str]) -> Option<bool> {
-    let word = simplify(text);
-    let is_among = |words: &[&str]| words.contains(&word.as_str());
-    (is_among(YES) || is_among(also_yes))
-        .then_some(true)
-        .or((is_among(NO) || is_among(also_no)).then_some(false))
 }

@@ -38,14 +38,15 @@ fn status(code: Code) -> StatusCode {
         NotFound => StatusCode::NOT_FOUND,
         MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
-        Conflict | VersionNotReached | PlanOverlap | PlanStarted | NameTaken => {
-            StatusCode::CONFLICT
-        }
+        Conflict | VersionNotReached | PlanOverlap | PlanStarted | NameTaken
+        | UnconfirmedRemovals => StatusCode::CONFLICT,
         CursorExpired => StatusCode::GONE,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidInput | InvalidFile | UnknownColumns | UnknownProduct | DuplicateProduct
-        | AlreadyMember | InvalidAnchor | PinTaken | UnknownSortField | LimitExceeded
-        | CannotUndo | ShopDecides | IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,
+        | SharedSku | AlreadyMember | InvalidAnchor | PinTaken | UnknownSortField
+        | LimitExceeded | CannotUndo | ShopDecides | IdempotencyKeyReused => {
+            StatusCode::UNPROCESSABLE_ENTITY
+        }
         TooManyRequests => StatusCode::TOO_MANY_REQUESTS,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,
         Unavailable => StatusCode::SERVICE_UNAVAILABLE,

@@ -50,11 +50,18 @@ pub struct View {
     pub category: Category,
     pub version: Version,
     pub sold_out: SoldOut,
+    /// The time whose details its products are shown with, unless they are today's.
+    pub moment: Option<Time>,
 }
 
 impl View {
     pub fn current(category: Category) -> Self {
-        Self { version: category.version, sold_out: category.settings.sold_out, category }
+        Self {
+            version: category.version,
+            sold_out: category.settings.sold_out,
+            moment: None,
+            category,
+        }
     }
 
     pub fn in_postgres<'a>(&'a self, db: &'a Db) -> order::Order<'a> {
@@ -73,7 +80,16 @@ impl View {
         let category = category.ok_or_else(|| no_category(id))?;
         match point {
             None => Ok(Self::current(category)),
-            Some(point) => Self::past(db, category, point).await,
+            Some(point) => {
+                let view = Self::past(db, category, point).await?;
+                let moment = match point {
+                    Point::Time(time) => Some(time),
+                    Point::Version(version) => {
+                        changes::link(db, id, version).await?.map(|(_, at)| at)
+                    }
+                };
+                Ok(Self { moment, ..view })
+            }
         }
     }
 
@@ -99,7 +115,7 @@ impl View {
         };
         let settings = changes::settings_at(db, id, version).await?;
         let sold_out = settings.map(|settings| settings.sold_out).unwrap_or_default();
-        Ok(Self { category, version, sold_out })
+        Ok(Self { category, version, sold_out, moment: None })
     }
 }
 

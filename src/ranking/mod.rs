@@ -8,8 +8,7 @@ mod numbers;
 pub mod order;
 pub mod plan;
 
-pub use catalog::Availability;
-pub use catalog::product::{Card, Product, ProductEdit};
+pub use catalog::{Availability, Card, Product, ProductEdit};
 pub use history::{
     chain::Hash,
     change::{Actor, ActorKind, Cause, Change, Source},

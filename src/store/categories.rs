@@ -117,8 +117,8 @@ pub async fn search(
 ) -> Result<Vec<Category>> {
     let sql = format!(
         "SELECT {CATEGORY} FROM categories WHERE deleted = $4 AND {} AND {} LIMIT $5",
-        words::has_all("$3"),
-        words::nearest_first("categories", text)
+        words::CATEGORIES.has_all("$3"),
+        words::CATEGORIES.nearest_first(text)
     );
     let rows =
         db.rows(&sql, &[&text, &after, &words::patterns(text), &deleted, &(limit as i64)]).await?;

@@ -117,18 +117,20 @@ pub async fn at_odds_with_catalog(db: &Db, category: &CategoryId) -> Result<Opti
     Ok(db.rows(sql, &[category]).await.map(ids)?.pop())
 }
 
-/// The members, and the products that someone removed. Taking back an import removes nobody in this
-/// sense, so that its file can be imported again. Needs a transaction.
+/// The members, and the products that someone removed. Neither the source itself nor taking back one
+/// of its changes removes anyone in this sense, so that it can add them again. Needs a transaction.
 pub async fn present_and_removed(
     db: &Db,
     category: &CategoryId,
+    source: Source,
 ) -> Result<(HashSet<ProductId>, HashSet<ProductId>)> {
     let sql = "SELECT product, score IS NOT NULL FROM members
                WHERE category = $1 AND (score IS NOT NULL OR version NOT IN (
                    SELECT undo.version
                    FROM changes undo JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
-                   WHERE undo.category = $1 AND undo.undoes IS NOT NULL AND undone.source = $2))";
-    db.declare("ever", sql, &[category, &Source::Import]).await?;
+                   WHERE undo.category = $1 AND undo.undoes IS NOT NULL AND undone.source = $2
+                   UNION ALL SELECT version FROM changes WHERE category = $1 AND source = $2 AND actions @> '{remove}'))";
+    db.declare("ever", sql, &[category, &source]).await?;
     let (mut present, mut removed) = (HashSet::new(), HashSet::new());
     while let rows @ [_, ..] = &db.fetch("ever").await?[..] {
         for row in rows {

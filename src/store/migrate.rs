@@ -31,7 +31,8 @@ impl Pool {
 
     /// Any number of instances may try at once.
     pub async fn migrate(&self) -> Result<()> {
-        let db = self.get().await?;
+        // A migration may go through a whole table.
+        let db = self.get().await?.patient();
         db.begin().await?;
         locks::migrations(&db).await?;
         // An older instance may start beside a newer one during an upgrade.

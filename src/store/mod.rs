@@ -5,11 +5,13 @@
 pub mod categories;
 pub mod changes;
 mod connection;
+pub mod details;
 pub mod history;
 pub mod idempotency;
 pub mod jobs;
 mod lanes;
 pub mod leaders;
+pub mod listed;
 pub mod locks;
 pub mod members;
 pub mod metrics;
@@ -22,6 +24,7 @@ mod pool;
 pub mod products;
 pub mod search;
 pub mod signals;
+pub mod skus;
 pub mod statistics;
 mod tls;
 pub mod tokens;
@@ -49,6 +52,8 @@ pub enum Error {
     Query(tokio_postgres::Error),
     #[error("history holds a row at version {0} that Endcap did not write; run `endcap verify`")]
     Unreadable(crate::ranking::Version),
+    #[error("history holds details that Endcap did not write; run `endcap verify`")]
+    UnreadableDetails,
     #[error("totals are counted in the time zone {0}, which this Endcap does not know; upgrade it")]
     TimeZone(String),
     #[error("the database could not be migrated: {0}")]

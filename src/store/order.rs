@@ -118,8 +118,8 @@ impl Order<'_> {
              SELECT total, rank, {MEMBER} FROM (SELECT count(*) AS total FROM found) total
              LEFT JOIN (SELECT * FROM found ORDER BY distance, rank OFFSET $4 LIMIT $5) page ON true
              ORDER BY distance, rank",
-            words::distance("$6"),
-            words::has_all("$3")
+            words::PRODUCTS.distance("$6"),
+            words::PRODUCTS.has_all("$3")
         );
         let (patterns, offset, limit) = (words::patterns(text), offset as i64, limit as i64);
         let rows = self

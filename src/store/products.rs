@@ -5,21 +5,35 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 use tokio_postgres::{Row, types::Json};
 
-use super::{BATCH, Db, Result, column, words};
+use super::{BATCH, Db, Result, column, of_table, words};
 use crate::ranking::{
-    Availability, Card, CategoryId, Product, ProductId,
+    Availability, Card, CategoryId, Product, ProductId, Time,
+    catalog::{Variant, history::Filed},
     order::sort::{SortBy, SortKey},
 };
 
-const PRODUCT: &str = "id, name, price, currency, image_url, url, in_stock, published, attributes";
+/// All that a [`Product`] is read from.
+pub(super) const DETAILS: &str =
+    "id, name, price, compare_at_price, currency, image_url, url, in_stock, published,
+    attributes, tags, variants, launched_at, external_id";
 /// Of a product `p`.
-pub(super) const CARD: &str = "p.id, p.name, p.price, p.currency, p.image_url, p.url";
+pub(super) const CARD: &str =
+    "p.id, p.name, p.price, p.compare_at_price, p.currency, p.image_url, p.url";
+
+/// A product's row.
+#[derive(Debug, Clone)]
+pub struct Stored {
+    pub filed: Filed,
+    /// When it entered the catalog.
+    pub first_seen: Time,
+}
 
 pub(super) fn read_card(row: &Row) -> Card {
     Card {
         id: row.get("id"),
         name: row.get("name"),
         price: row.get("price"),
+        compare_at_price: row.get("compare_at_price"),
         currency: row.get("currency"),
         image_url: row.get("image_url"),
         url: row.get("url"),
@@ -27,9 +41,19 @@ pub(super) fn read_card(row: &Row) -> Card {
     }
 }
 
-fn read(row: &Row) -> Product {
-    let Json(attributes) = row.get("attributes");
-    Product { card: read_card(row), published: row.get("published"), attributes }
+pub(super) fn read(row: &Row) -> Product {
+    let (card, Json(attributes)) = (read_card(row), row.get("attributes"));
+    let Json::<Vec<Variant>>(variants) = row.get("variants");
+    Product {
+        published: row.get("published"),
+        attributes,
+        tags: row.get("tags"),
+        variants_in_stock: Product::share_in_stock(&variants, card.in_stock),
+        variants,
+        launched_at: row.get("launched_at"),
+        external_id: row.get("external_id"),
+        card,
+    }
 }
 
 /// Whether a look-up finds deleted products too, as they last were.
@@ -41,7 +65,7 @@ pub enum Among {
 
 pub async fn find(db: &Db, ids: &[ProductId], among: Among) -> Result<HashMap<ProductId, Product>> {
     let sql =
-        &format!("SELECT {PRODUCT} FROM products WHERE id = ANY ($1) AND ($2 OR NOT deleted)");
+        &format!("SELECT {DETAILS} FROM products WHERE id = ANY ($1) AND ($2 OR NOT deleted)");
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
         let rows = db.rows(sql, &[&ids, &(among == Among::AllEver)]).await?;
@@ -74,12 +98,12 @@ pub async fn search(
     limit: usize,
 ) -> Result<Vec<Product>> {
     let sql = format!(
-        "SELECT {PRODUCT} FROM products WHERE NOT deleted AND {}
+        "SELECT {DETAILS} FROM products WHERE NOT deleted AND {}
            AND NOT EXISTS (SELECT FROM members
                            WHERE product = id AND category = $4 AND score IS NOT NULL)
            AND {} LIMIT $5",
-        words::has_all("$3"),
-        words::nearest_first("products", text)
+        words::PRODUCTS.has_all("$3"),
+        words::PRODUCTS.nearest_first(text)
     );
     Ok(db
         .rows(&sql, &[&text, &after, &words::patterns(text), &outside, &(limit as i64)])
@@ -89,45 +113,88 @@ pub async fn search(
         .collect())
 }
 
-/// A revision is a time, so that none repeats after a restore. Needs the catalog's write lock.
-pub async fn next_revision(db: &Db) -> Result<i64> {
+/// Deleted ones too.
+pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
     let sql =
-        "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
-               FROM products";
-    Ok(db.rows(sql, &[]).await?[0].get(0))
+        format!("SELECT {DETAILS}, deleted, absent, created FROM products WHERE id = ANY ($1)");
+    let read = |row: &Row| {
+        let filed =
+            Filed { product: read(row), deleted: row.get("deleted"), absent: row.get("absent") };
+        let first_seen = Time::from_timestamp_micros(row.get("created")).unwrap_or_default();
+        (filed.product.card.id.clone(), Stored { filed, first_seen })
+    };
+    Ok(db.rows(&sql, &[&ids]).await?.iter().map(read).collect())
 }
 
-pub async fn save(db: &Db, products: &[Product], revision: i64) -> Result<()> {
-    let sql = &format!("INSERT INTO products AS old ({PRODUCT}, deleted, created, revision)
-               SELECT *, false, $10, $10 FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9)
-               ON CONFLICT (id) DO UPDATE
-               SET name = excluded.name, price = excluded.price, currency = excluded.currency,
-                   image_url = excluded.image_url, url = excluded.url, in_stock = excluded.in_stock,
-                   published = excluded.published, attributes = excluded.attributes, deleted = false,
-                   created = CASE WHEN old.deleted THEN $10 ELSE old.created END, revision = $10");
+/// The products with each external id: those in the catalog or, failing that, deleted ones.
+pub async fn with_external_ids(db: &Db, ids: &[&str]) -> Result<HashMap<String, Vec<ProductId>>> {
+    let sql = "SELECT DISTINCT ON (external_id) external_id, array_agg(id ORDER BY created, id)
+               FROM products WHERE external_id = ANY ($1)
+               GROUP BY external_id, deleted ORDER BY external_id, deleted";
+    let mut found = HashMap::new();
+    for ids in ids.chunks(BATCH) {
+        found.extend(db.rows(sql, &[&ids]).await?.iter().map(|row| (row.get(0), row.get(1))));
+    }
+    Ok(found)
+}
+
+/// Those of these that are or were in the catalog, and have no external id.
+pub async fn without_external_id(db: &Db, ids: &[ProductId]) -> Result<HashSet<ProductId>> {
+    let sql = "SELECT id FROM products WHERE id = ANY ($1) AND external_id IS NULL";
+    Ok(db.rows(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+/// A new revision, and Postgres's clock. A revision is a time, so that none repeats after a restore.
+/// Needs the catalog's write lock.
+pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
+    let sql =
+        "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1),
+                      clock_timestamp()
+               FROM products";
+    let row = &db.rows(sql, &[]).await?[0];
+    Ok((row.get(0), row.get(1)))
+}
+
+/// Each with when it was first seen.
+pub async fn save(db: &Db, rows: &[(&Filed, Time)], revision: i64) -> Result<()> {
+    let columns = format!("{DETAILS}, skus, deleted, absent, created");
+    // An array cannot hold lists of different lengths, so tags travel as JSON.
+    let values = columns.replace("tags", "ARRAY(SELECT jsonb_array_elements_text(tags))");
+    let sql = format!(
+        "INSERT INTO products ({columns}, revision)
+         SELECT {values}, $19
+         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) new ({columns})
+         ON CONFLICT (id) DO UPDATE SET ({columns}, revision) = ({}, $19)",
+        of_table("excluded", &columns)
+    );
+    let products = column(rows, |(filed, _)| &filed.product);
+    let skus = |product: &Product| product.skus().collect::<Vec<_>>().join("\n");
     db.prepared(
-        sql,
+        &sql,
         &[
-            &column(products, |product| &product.card.id),
-            &column(products, |product| &product.card.name),
-            &column(products, |product| product.card.price),
-            &column(products, |product| &product.card.currency),
-            &column(products, |product| &product.card.image_url),
-            &column(products, |product| &product.card.url),
-            &column(products, |product| product.card.in_stock),
-            &column(products, |product| product.published),
-            &column(products, |product| Json(&product.attributes)),
+            &column(&products, |product| &product.card.id),
+            &column(&products, |product| &product.card.name),
+            &column(&products, |product| product.card.price),
+            &column(&products, |product| product.card.compare_at_price),
+            &column(&products, |product| &product.card.currency),
+            &column(&products, |product| &product.card.image_url),
+            &column(&products, |product| &product.card.url),
+            &column(&products, |product| product.card.in_stock),
+            &column(&products, |product| product.published),
+            &column(&products, |product| Json(&product.attributes)),
+            &column(&products, |product| Json(&product.tags)),
+            &column(&products, |product| Json(&product.variants)),
+            &column(&products, |product| product.launched_at),
+            &column(&products, |product| &product.external_id),
+            &column(&products, |product| skus(product)),
+            &column(rows, |(filed, _)| filed.deleted),
+            &column(rows, |(filed, _)| filed.absent),
+            &column(rows, |(_, first_seen)| first_seen.timestamp_micros()),
             &revision,
         ],
     )
     .await
     .map(drop)
-}
-
-/// False if the product was so already, or never existed.
-pub async fn set_deleted(db: &Db, id: &ProductId, deleted: bool, revision: i64) -> Result<bool> {
-    let sql = "UPDATE products SET deleted = $2, revision = $3 WHERE id = $1 AND deleted <> $2 RETURNING 1";
-    Ok(db.row(sql, &[id, &deleted, &revision]).await?.is_some())
 }
 
 /// Notes that a revision was written, and forgets all but the last 1,000.
@@ -155,7 +222,7 @@ pub async fn sort_keys(
     let sql = "SELECT id, CASE WHEN $3 IS NOT NULL THEN attributes -> $3
                                WHEN $4 = 'name' THEN to_jsonb(name)
                                WHEN $4 = 'price' THEN to_jsonb(price::text)
-                               ELSE to_jsonb(created) END
+                               ELSE to_jsonb(extract(epoch FROM launched_at)) END
                FROM products WHERE id IN (
                    SELECT product FROM members WHERE category = $1 AND score IS NOT NULL
                    UNION ALL SELECT unnest($2))";
@@ -166,7 +233,7 @@ pub async fn sort_keys(
 
 /// Those of the products that a search for this text finds, each with how far from exact it is.
 pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<ProductId, i32>> {
-    let (distance, matches) = (words::distance("$2"), words::has_all("$3"));
+    let (distance, matches) = (words::PRODUCTS.distance("$2"), words::PRODUCTS.has_all("$3"));
     let sql = format!("SELECT id, {distance} FROM products WHERE id = ANY ($1) AND {matches}");
     let rows = db.rows(&sql, &[&ids, &text, &words::patterns(text)]).await?;
     Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())

@@ -9,27 +9,41 @@ pub(super) fn patterns(text: &str) -> Vec<String> {
     text.split_whitespace().map(|word| format!("%{}%", literal(word))).collect()
 }
 
-/// Whether a row has every one of the [`patterns`] in this parameter.
-pub(super) fn has_all(patterns: &str) -> String {
-    format!("(name || ' ' || {ID}) ILIKE ALL ({patterns})")
+/// A table that can be searched.
+pub(super) struct Table {
+    name: &'static str,
+    /// What else finds a row, one to a line.
+    aliases: &'static str,
 }
 
-/// How far a row is from being exactly the text in this parameter; 0 is nearest.
-pub(super) fn distance(text: &str) -> String {
-    format!(
-        "CASE WHEN id = trim({text}) THEN 0 WHEN lower({ID}) = lower(trim({text})) THEN 1
-              WHEN lower(name) = lower(trim({text})) THEN 2 ELSE 3 END"
-    )
-}
+pub(super) const PRODUCTS: Table = Table { name: "products", aliases: "skus" };
+pub(super) const CATEGORIES: Table = Table { name: "categories", aliases: "''" };
 
-/// Ends a search of `table` for the text `$1`: the rows after the id `$2`, exact matches first.
-pub(super) fn nearest_first(table: &str, text: &str) -> String {
-    if text.trim().is_empty() {
-        return "($2 IS NULL OR id > $2) ORDER BY id".into();
+impl Table {
+    /// Whether a row has every one of the [`patterns`] in this parameter.
+    pub fn has_all(&self, patterns: &str) -> String {
+        format!("(name || ' ' || {ID} || ' ' || {}) ILIKE ALL ({patterns})", self.aliases)
     }
-    let distance = distance("$1");
-    format!(
-        "($2 IS NULL OR ({distance}, id) > ((SELECT {distance} FROM {table} WHERE id = $2), $2))
-         ORDER BY {distance}, id"
-    )
+
+    /// How far a row is from being exactly the text in this parameter; 0 is nearest.
+    pub fn distance(&self, text: &str) -> String {
+        format!(
+            "CASE WHEN id = trim({text}) THEN 0 WHEN lower({ID}) = lower(trim({text})) THEN 1
+                  WHEN lower(trim({text})) = ANY (string_to_array(lower({}), E'\\n')) THEN 2
+                  WHEN lower(name) = lower(trim({text})) THEN 3 ELSE 4 END",
+            self.aliases
+        )
+    }
+
+    /// Ends a search for the text `$1`: the rows after the id `$2`, exact matches first.
+    pub fn nearest_first(&self, text: &str) -> String {
+        if text.trim().is_empty() {
+            return "($2 IS NULL OR id > $2) ORDER BY id".into();
+        }
+        let (table, distance) = (self.name, self.distance("$1"));
+        format!(
+            "($2 IS NULL OR ({distance}, id) > ((SELECT {distance} FROM {table} WHERE id = $2), $2))
+             ORDER BY {distance}, id"
+        )
+    }
 }

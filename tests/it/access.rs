@@ -13,7 +13,9 @@ fn least_role(method: &Method, path: &str) -> Option<&'static str> {
         _ if path.starts_with("/v1/tokens") || path.starts_with("/v1/users") => "admin",
         (false, _) if ends(&["/rebuild", "/renormalize"]) => "admin",
         (false, _) => "merchandiser",
-        (true, _) if ends(&["/top", "/order", "/feed", "/session"]) || path.contains("/leaders") => {
+        (true, _)
+            if ends(&["/top", "/order", "/feed", "/session"]) || path.contains("/leaders") =>
+        {
             "storefront"
         }
         (true, _) => "auditor",

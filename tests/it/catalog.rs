@@ -1,4 +1,7 @@
 use futures_util::future::join_all;
+mod details;
+mod variants;
+
 use serde_json::{Value, json};
 
 use crate::app::{TestApp, ids, letters, numbered};
@@ -8,12 +11,14 @@ async fn a_field_left_out_stays_and_null_clears_it() {
     let app = TestApp::start().await;
     let path = "/v1/products/gid%3A%2F%2Fshop%2F1";
     app.put(path, json!({"price": "1"})).await.refused(422, "invalid_input", "needs a name");
-    app.put(path, json!({"name": "Mug", "price": "29.90", "url": "/mug", "in_stock": false, "attributes": {"a": 1}})).await.ok();
+    let made = app.put(path, json!({"name": "Mug", "price": "29.90", "url": "/mug", "in_stock": false, "attributes": {"a": 1}})).await.ok();
     app.patch_products(json!([{"id": "gid://shop/1", "url": null, "currency": "EUR"}])).await.ok();
 
     let expected = json!({
         "id": "gid://shop/1", "name": "Mug", "price": "29.90", "currency": "EUR", "image_url": null,
         "url": null, "in_stock": false, "published": true, "attributes": {"a": 1},
+        "compare_at_price": null, "tags": [], "variants": [], "variants_in_stock": 0.0,
+        "launched_at": made["launched_at"], "external_id": null,
     });
     assert_eq!(app.auditor.get(path).await.ok(), expected);
 

@@ -20,7 +20,7 @@ async fn a_move_reaches_the_storefront_at_once_with_a_new_etag() {
     assert_eq!((&page["version"], &page["total"]), (&receipt["version"], &json!(3)));
     let card = json!({
         "position": 1, "id": "c", "name": "Product c", "price": "29.90", "currency": "EUR",
-        "image_url": "https://img.example/c.jpg", "url": null, "in_stock": true,
+        "image_url": "https://img.example/c.jpg", "url": null, "in_stock": true, "compare_at_price": null,
     });
     assert_eq!(page["items"][0], card);
     assert_ne!(before.header("etag"), after.header("etag"));

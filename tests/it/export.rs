@@ -100,3 +100,23 @@ async fn the_route_names_its_file_and_is_not_for_storefronts() {
     app.get("/v1/categories/été/export?format=pdf").await.refused(422, "invalid_input", "xlsx");
     app.storefront.get("/v1/categories/été/export").await.refused(403, "forbidden", "auditor");
 }
+
+#[tokio::test]
+async fn only_names_that_were_edited_in_the_sheet_apply() {
+    let app = TestApp::start().await;
+    let sheet = edited_sheet(&app).await.replace("Product B", "Blazer");
+    app.put("/v1/products/A", json!({"name": "Anorak"})).await.ok();
+    app.import("", sheet).await.ok();
+    assert_eq!(app.product("A").await["name"], "Anorak");
+    assert_eq!(app.product("B").await["name"], "Blazer");
+}
+
+#[tokio::test]
+async fn arrange_goes_by_the_rows_of_a_sheet_whose_positions_are_as_exported() {
+    let app = TestApp::start().await;
+    app.shelve("sale", &letters("ABC")).await;
+    let sheet = String::from_utf8(export(&app, "csv").await).unwrap();
+    let lines: Vec<_> = sheet.lines().collect();
+    app.import("arrange=true", [0, 3, 1, 2].map(|line| lines[line]).join("\n")).await.ok();
+    assert_eq!(app.curated("sale").await, letters("CAB"));
+}

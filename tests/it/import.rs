@@ -1,5 +1,9 @@
 //! Importing catalogs. How each format reads is tested beside the reader.
 
+mod cases;
+mod complete;
+mod identity;
+
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -22,7 +26,7 @@ impl Api {
         Reply::to(self.request(Method::POST, &format!("/v1/imports?{query}")).body(file)).await
     }
 
-    async fn product(&self, id: &str) -> Value {
+    pub async fn product(&self, id: &str) -> Value {
         self.get(&format!("/v1/products/{id}")).await.ok()
     }
 }
@@ -31,7 +35,8 @@ impl Api {
 async fn state(app: &TestApp) -> i64 {
     app.count(
         "SELECT hashtext(concat((SELECT string_agg(p::text, '' ORDER BY id) FROM products p),
-                                (SELECT string_agg(c::text, '' ORDER BY id) FROM categories c)))::bigint",
+                                (SELECT string_agg(c::text, '' ORDER BY id) FROM categories c),
+                                (SELECT count(*) FROM catalog_changes)))::bigint",
     )
     .await
 }
@@ -143,7 +148,10 @@ async fn a_dry_run_shows_what_the_import_then_does() {
     assert_eq!(state(&app).await, before);
     assert_eq!(
         dry["added"],
-        json!({"count": 1, "items": [{"id": "N", "name": "Nightcap", "fields": []}]})
+        json!({"count": 1, "items": [{
+            "id": "N", "name": "Nightcap", "price": null, "compare_at_price": null, "currency": null,
+            "in_stock": true, "published": true, "fields": [],
+        }]})
     );
     assert_eq!(
         dry["updated"]["items"][0]["fields"],
@@ -152,7 +160,7 @@ async fn a_dry_run_shows_what_the_import_then_does() {
     assert_eq!(dry["placed"]["items"][0]["name"], "Nightcap");
     assert_eq!(
         dry["moved"]["items"],
-        json!([{"category": "sale", "product": "C", "name": "Product C", "from": 3, "to": 1}])
+        json!([{"category": "sale", "category_name": "sale", "product": "C", "name": "Product C", "from": 3, "to": 1}])
     );
 
     let real = app.import("", file).await.ok();
@@ -187,6 +195,7 @@ async fn two_rows_that_claim_one_position_are_both_named_and_nothing_is_written(
     let before = state(&app).await;
     let reply = app.import("category=sale", "id,position,price\nC,1,4\nA,2,free\nB,1,4").await;
     let problem = reply.refused(422, "invalid_file", "line 2 and line 4");
+    assert_eq!(problem["file"]["columns"]["position"], "position");
     assert_eq!(
         (&problem["error_count"], &problem["errors"][0]["column"]),
         (&json!(2), &json!("price"))
@@ -252,14 +261,14 @@ async fn bad_requests_name_their_cause() {
 }
 
 #[tokio::test]
-async fn undo_restores_order_and_membership_and_the_file_can_come_again() {
+async fn undo_restores_order_membership_and_details_and_the_file_can_come_again() {
     let app = TestApp::start().await;
     app.shelve("sale", &letters("ABC")).await;
     let file = "id,name,category,position\nC,Cape,sale,1\nN,Nightcap,sale,2\nN,Nightcap,Hats,1";
     let report = app.import("", file).await.ok();
     app.undo(&report).await.ok();
     assert_eq!((app.curated("sale").await, app.curated("hats").await), (letters("ABC"), vec![]));
-    assert_eq!(app.product("C").await["name"], "Cape");
+    assert_eq!(app.product("C").await["name"], "Product C");
 
     app.import("", "id,category\nN,Hats").await.ok();
     assert_eq!(app.curated("hats").await, ["N"]);

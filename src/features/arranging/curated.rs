@@ -62,7 +62,7 @@ impl Arranging {
                 (total, order.members((offset..).zip(slots).collect()).await?)
             }
         };
-        listing::curated_page(&db, view.version, total, offset, ranked).await
+        listing::curated_page(&db, (view.version, view.moment), total, offset, ranked).await
     }
 
     pub async fn standing(
@@ -87,7 +87,7 @@ impl Arranging {
             explain(&member, view.sold_out, rank, served).into_iter().unzip();
         Ok(Standing {
             version: view.version,
-            item: listing::curated_items(&db, vec![(rank, member)]).await?.remove(0),
+            item: listing::curated_items(&db, vec![(rank, member)], view.moment).await?.remove(0),
             served_position: served.map(|(_, rank)| Position::of_rank(rank)),
             explanation: (!reasons.is_empty()).then(|| sentences.join(" ")),
             reasons,

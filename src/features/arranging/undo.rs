@@ -6,6 +6,7 @@ use super::Arranging;
 use crate::{
     engine::{Intent, Later, Receipt, Scope},
     error::Result,
+    features::catalog::history::ImportedDetails,
     ranking::{Action, Cause, Source},
     refusal::refuse,
     store::{changes, history},
@@ -14,22 +15,25 @@ use crate::{
 impl Arranging {
     pub async fn undo(&self, intent: &Intent, id: Uuid, reason: Option<String>) -> Result<Receipt> {
         let records = changes::with_id(&self.reads.get().await?, id).await?;
-        let Some(first) = records.first() else { refuse!(NotFound, "there is no change {id}") };
-        let revives = first.cause.source == Source::ProductDeletion;
-        let scope = if records.len() > 1 || revives {
-            Scope::Catalog
-        } else {
-            Scope::members_of(&first.category)
+        let details = ImportedDetails::of(&self.reads.get().await?, id).await?;
+        let revives = records.iter().any(|record| record.cause.source == Source::ProductDeletion);
+        let scope = match &records[..] {
+            [] if details.is_none() => refuse!(NotFound, "there is no change {id}"),
+            [only] if details.is_none() && !revives => Scope::members_of(&only.category),
+            _ => Scope::Catalog,
         };
         let mut tx = self.engine.begin(intent, scope).await?;
         tx.lock(&records.iter().map(|record| record.category.clone()).collect::<Vec<_>>()).await?;
         let cause = Cause { undoes: Some(id), reason, ..intent.cause(Source::Undo) };
 
-        let mut undoable = false;
+        let mut undoable = details.is_some();
+        if let Some(details) = details {
+            details.restore(&mut tx, &cause).await?;
+        }
         for mut record in records {
             record.entries = history::entries(&tx.db, &record.category, record.version).await?;
             for entry in record.entries.iter().filter(|_| revives) {
-                tx.set_deleted(&entry.product, false).await?;
+                tx.set_deleted(&cause, &entry.product, false).await?;
             }
             if record
                 .actions()

@@ -6,6 +6,7 @@ pub mod history;
 mod past;
 pub mod timeline;
 pub mod verify;
+mod verify_catalog;
 
 use chrono_tz::Tz;
 

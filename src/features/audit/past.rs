@@ -20,6 +20,13 @@ impl Audit {
     ) -> Result<TopPage> {
         let (offset, db) = (window.offset()?, self.reads.get().await?);
         let view = View::of(&db, id, Some(point)).await?;
-        listing::served_page(&db, &self.mirror.order(&db, &view), offset, window.paging.limit).await
+        listing::served_page(
+            &db,
+            &self.mirror.order(&db, &view),
+            view.moment,
+            offset,
+            window.paging.limit,
+        )
+        .await
     }
 }

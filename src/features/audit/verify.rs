@@ -9,7 +9,7 @@ use std::{
 use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
-use super::Audit;
+use super::{Audit, verify_catalog};
 use crate::{
     error::Result,
     mirror::mirrored::{Committed, Mirrored},
@@ -28,8 +28,15 @@ use crate::{
 const REDIS_TRIES: usize = 4;
 const REDIS_PAUSE: Duration = Duration::from_millis(250);
 
-/// The end of each category's chain.
-pub type Heads = BTreeMap<CategoryId, Head>;
+/// The end of each chain.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Heads {
+    /// Under a name that no category can have.
+    #[serde(rename = "(catalog)", skip_serializing_if = "Option::is_none")]
+    pub catalog: Option<Head>,
+    #[serde(flatten)]
+    pub categories: BTreeMap<CategoryId, Head>,
+}
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Head {
@@ -40,7 +47,8 @@ pub struct Head {
 /// The first thing that is wrong with something.
 #[derive(Debug)]
 pub struct Fault {
-    pub of: Mirrored,
+    /// The catalog, a category or a metric, in words.
+    pub of: String,
     pub version: Option<Version>,
     pub what: String,
 }
@@ -61,7 +69,7 @@ impl fmt::Display for Fault {
 }
 
 /// A version, and what is wrong there.
-type Finding = Option<(Version, String)>;
+pub(super) type Finding = Option<(Version, String)>;
 
 impl Audit {
     /// `saved` are heads from an earlier run, which each chain must still pass through.
@@ -71,25 +79,31 @@ impl Audit {
         let all = categories::all(&db).await?;
         let mut findings = BTreeMap::new();
         for category in &all {
-            report.heads.insert(
+            report.heads.categories.insert(
                 category.id.clone(),
                 Head { version: category.version, hash: category.head },
             );
             findings.insert(
                 category.id.clone(),
-                check_history(&db, category, saved.get(&category.id)).await?,
+                check_history(&db, category, saved.categories.get(&category.id)).await?,
             );
         }
-        for id in changes::orphaned(&db).await?.into_iter().chain(saved.keys().cloned()) {
+        for id in changes::orphaned(&db).await?.into_iter().chain(saved.categories.keys().cloned())
+        {
             findings.entry(id).or_insert(Some((Version(1), "the category has vanished".into())));
         }
-        drop(db);
+        let (head, finding) = verify_catalog::check(&db.patient(), saved.catalog).await?;
+        report.heads.catalog = Some(head).filter(|head| head.version > Version(0));
+        let fault = |(at, what)| Fault { of: "the catalog".into(), version: Some(at), what };
+        report.faults.extend(finding.map(fault));
 
         for (id, finding) in findings {
-            let version = report.heads.get(&id).map(|head| head.version);
+            let version = report.heads.categories.get(&id).map(|head| head.version);
             let of = Mirrored::Category(id);
             match finding {
-                Some((at, what)) => report.faults.push(Fault { of, version: Some(at), what }),
+                Some((at, what)) => {
+                    report.faults.push(Fault { of: of.to_string(), version: Some(at), what })
+                }
                 None => self.check_in_redis(of, version, &mut report).await?,
             }
         }
@@ -99,7 +113,7 @@ impl Audit {
             let miscounted =
                 check_totals(&self.reads.snapshot().await?.patient(), &metric.id).await?;
             match miscounted {
-                Some(what) => report.faults.push(Fault { of, version: None, what }),
+                Some(what) => report.faults.push(Fault { of: of.to_string(), version: None, what }),
                 None => self.check_in_redis(of, None, &mut report).await?,
             }
         }
@@ -125,7 +139,7 @@ impl Audit {
                 Ok(Some(what)) => what,
                 Err(error) => format!("not compared with Redis: {error}"),
             };
-            report.faults.push(Fault { of, version, what });
+            report.faults.push(Fault { of: of.to_string(), version, what });
             return Ok(());
         }
         report.busy.push(of);

@@ -25,7 +25,8 @@ impl Campaigns {
         let end = offset + window.paging.limit;
         let members =
             shelf.top(end).into_iter().skip(offset).filter_map(|product| shelf.member(product));
-        let items = listing::served_items(&db, (offset..).zip(members.cloned()).collect()).await?;
+        let items =
+            listing::served_items(&db, (offset..).zip(members.cloned()).collect(), None).await?;
         let total = shelf.shape().total();
         Ok(TopPage { version, total, items, next: (end < total).then(|| paging::cursor(end)) })
     }
@@ -52,7 +53,7 @@ impl Campaigns {
             .skip(offset)
             .take(window.paging.limit)
             .map(|&(rank, member)| (rank, member.clone()));
-        listing::curated_page(&db, version, ranked.len(), offset, page.collect()).await
+        listing::curated_page(&db, (version, None), ranked.len(), offset, page.collect()).await
     }
 
     async fn project(&self, plan: Uuid) -> Result<(Db, Version, Shelf)> {

@@ -7,12 +7,18 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 use validator::Validate;
 
-use super::Catalog;
+use super::{
+    Catalog,
+    delta::{self, Outcome, Terms},
+};
 use crate::{
     engine::{Intent, Receipt, Scope, Transaction},
     error::Result,
     features::paging::{Page, Paging},
-    ranking::{CategoryId, Product, ProductEdit, ProductId, Source},
+    ranking::{
+        CategoryId, Product, ProductEdit, ProductId, Source,
+        catalog::delta::{Authority, Delta, ListedProduct},
+    },
     refusal::{Code, Refusal, refuse},
     store::{
         members,
@@ -20,7 +26,7 @@ use crate::{
     },
 };
 
-const MAX_BATCH: usize = 10_000;
+pub(super) const MAX_BATCH: usize = 10_000;
 
 #[derive(Debug, Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -68,8 +74,10 @@ impl Catalog {
             refuse!(InvalidInput, "the body's `id` is {other:?}, but the path's is {id:?}");
         }
         let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
-        let (mut products, _) = edit_products(&mut tx, intent, vec![(id.clone(), edit)]).await?;
-        tx.commit(products.remove(0)).await
+        edit_products(&mut tx, intent, vec![(id.clone(), edit)]).await?;
+        let saved =
+            products::find(&tx.db, std::slice::from_ref(id), Among::Current).await?.remove(id);
+        tx.commit(saved.ok_or_else(|| no_product(id))?).await
     }
 
     pub async fn patch_products(
@@ -97,7 +105,7 @@ impl Catalog {
             edits.push((id, edit));
         }
         let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
-        let (_, receipt) = edit_products(&mut tx, intent, edits).await?;
+        let receipt = edit_products(&mut tx, intent, edits).await?;
         tx.commit(receipt).await
     }
 
@@ -108,7 +116,7 @@ impl Catalog {
         if products::availability(&tx.db, product, Among::Current).await?.is_empty() {
             return Err(no_product(id).into());
         }
-        tx.set_deleted(id, true).await?;
+        tx.set_deleted(&cause, id, true).await?;
         let memberships = members::memberships(&tx.db, product).await?;
         let categories: Vec<_> = memberships.into_iter().map(|(category, ..)| category).collect();
         tx.lock(&categories).await?;
@@ -123,32 +131,26 @@ impl Catalog {
     }
 }
 
-/// Returns each product as it now is.
-async fn edit_products(
+pub(super) async fn edit_products(
     tx: &mut Transaction<'_>,
     intent: &Intent,
     edits: Vec<(ProductId, ProductEdit)>,
-) -> Result<(Vec<Product>, BatchReceipt)> {
-    let ids: Vec<_> = edits.iter().map(|(id, _)| id.clone()).collect();
-    let old = products::find(&tx.db, &ids, Among::Current).await?;
-    let edited = edits.into_iter().map(|(id, edit)| edit.apply(&id, old.get(&id)));
-    let edited = edited.collect::<Result<Vec<_>, _>>()?;
-    let altered: Vec<_> =
-        edited.iter().filter(|new| old.get(&new.card.id) != Some(new)).cloned().collect();
-
-    let mut effect = tx.open_catalog().await?;
-    tx.save_products(&altered, &mut effect).await?;
-    let (cause, categories) = (intent.cause(Source::Catalog), effect.categories());
-    tx.lock(&categories).await?;
-    for category in &categories {
-        let draft = tx.draft_after(&effect, category, Some(vec![])).await?;
-        tx.record(&cause, category, draft, None).await?;
-    }
-    let created = edited.len() - old.len();
-    let (updated, unchanged) = (altered.len() - created, edited.len() - altered.len());
-    Ok((edited, BatchReceipt { created, updated, unchanged, change: tx.receipt().id }))
+) -> Result<BatchReceipt> {
+    let listed = |(id, edit)| ListedProduct {
+        authority: Authority::Addressed,
+        ..ListedProduct::new(id, edit)
+    };
+    let delta = Delta { products: edits.into_iter().map(listed).collect(), ..Delta::default() };
+    let Outcome { added, updated, unchanged, .. } =
+        delta::apply(tx, &intent.cause(Source::Catalog), delta, Terms::default()).await?;
+    Ok(BatchReceipt {
+        created: added.count,
+        updated: updated.count,
+        unchanged,
+        change: tx.receipt().id,
+    })
 }
 
-fn no_product(id: &ProductId) -> Refusal {
+pub(super) fn no_product(id: &ProductId) -> Refusal {
     Code::NotFound.because(format!("there is no product {id:?}"))
 }

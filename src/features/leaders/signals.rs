@@ -14,7 +14,7 @@ use crate::{
     error::Result,
     ranking::{MetricId, Time, leaders::signal::Signal},
     refusal::{Code, Refusal, refuse},
-    store::{Db, categories, metrics, products, signals},
+    store::{Db, categories, metrics, products, signals, skus},
 };
 
 /// Batches under way. More would use up the memory that all writes' bodies share.
@@ -146,12 +146,23 @@ fn parse(index: usize, json: &str) -> Result<Signal, Fault> {
 async fn checked(db: &Db, parsed: Vec<Result<Signal, Fault>>) -> Result<Vec<Signal>> {
     let named: Vec<_> = parsed.iter().flatten().map(|signal| &signal.product).collect();
     let (unknown, now) = (products::unknown(db, &named).await?, categories::now(db).await?);
+    let skus: Vec<_> = unknown.iter().map(AsRef::as_ref).collect();
+    let owners = if skus.is_empty() { Default::default() } else { skus::owners(db, &skus).await? };
     let (mut signals, mut faults) = (Vec::with_capacity(parsed.len()), Vec::new());
     for (index, signal) in parsed.into_iter().enumerate() {
         let signal = signal.and_then(|signal| {
             let at = signal.at.unwrap_or(now);
-            let (code, detail) = if unknown.contains(&signal.product) {
+            let owners = owners.get(signal.product.as_ref()).map_or(&[][..], Vec::as_slice);
+            let (code, detail) = if owners.is_empty() && unknown.contains(&signal.product) {
                 (Code::UnknownProduct, format!("there is no product {:?}", signal.product))
+            } else if let [first, second, ..] = owners {
+                let sku = &signal.product;
+                (
+                    Code::SharedSku,
+                    format!(
+                        "the SKU {sku:?} is shared by {first:?}, {second:?}; send the product's id"
+                    ),
+                )
             } else if !Signal::times(now).contains(&at) {
                 let detail = format!("at: {at:?} is more than a day in the future, or before 1970");
                 (Code::InvalidInput, detail)
@@ -159,6 +170,7 @@ async fn checked(db: &Db, parsed: Vec<Result<Signal, Fault>>) -> Result<Vec<Sign
                 // As Postgres will hold it, so that a recount finds the same day.
                 return Ok(Signal {
                     at: Time::from_timestamp_micros(at.timestamp_micros()),
+                    product: owners.first().cloned().unwrap_or(signal.product),
                     ..signal
                 });
             };

@@ -40,7 +40,7 @@ impl Storefront {
         limit: usize,
     ) -> Result<TopPage> {
         let TopPage { version, total, items, .. } =
-            listing::served_page(db, &self.mirror.order(db, view), offset, limit).await?;
+            listing::served_page(db, &self.mirror.order(db, view), None, offset, limit).await?;
         Ok(self.page_of(&view.category.id, version, total, items, offset + limit))
     }
 
@@ -82,7 +82,7 @@ impl Storefront {
             &id,
             version,
             shape.total(),
-            listing::served_items(db, ranked).await?,
+            listing::served_items(db, ranked, None).await?,
             next,
         ))
     }

@@ -2,22 +2,24 @@
 
 use std::collections::HashMap;
 
+use crate::files::formats::List;
 use crate::files::layout::Layout;
 use crate::files::problem::quoted;
 use crate::files::record::Record;
-use crate::files::{
-    Category, Field, MAX_CATEGORIES, MAX_MEMBERS, Member, Problems, Product, ReadOptions,
-    Rejection, category_key, values,
-};
+use crate::files::{Field, MAX_CATEGORIES, MAX_MEMBERS, Problems, ReadOptions, Rejection, values};
 use crate::ranking::CategoryId;
+use crate::ranking::catalog::delta::{ListedCategory, ListedMember, ListedProduct, category_key};
 
 #[derive(Default)]
 pub struct Categories {
-    list: Vec<Category>,
+    list: Vec<ListedCategory>,
     index: HashMap<Key, usize>,
     /// Rows that someone added to an export, with the category's name if they gave it.
-    typed_in: Vec<(Member, Option<String>)>,
+    typed_in: Vec<(ListedMember, Option<String>)>,
+    /// The collection of the last row.
+    last: Option<usize>,
     members: usize,
+    position_header: Option<String>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -30,13 +32,12 @@ enum Key {
 
 impl Categories {
     pub fn add(&mut self, product: usize, record: &mut Record<'_>, options: &ReadOptions) {
-        let member = Member {
-            product,
-            line: record.row.line,
-            position: record.get(Field::Position, values::position),
-        };
+        let member = member(product, record);
         let id: Option<CategoryId> = record.get(Field::CategoryId, values::id);
         let version = record.get(Field::Version, values::version);
+        // It says nothing about another category that the sheet is imported into.
+        let version = version.filter(|_| options.category.is_none() || options.category == id);
+        let id = options.category.clone().or(id);
         let text = record.text(Field::Category);
 
         let keys = if options.category.is_some() {
@@ -47,22 +48,17 @@ impl Categories {
         } else if record.layout.has(Field::CategoryId) {
             return self.typed_in.push((member, text.map(category_key)));
         } else {
-            let separator =
-                options.category_separator.as_deref().or(record.layout.format.list_separator);
-            let names = text.map(|text| values::list(text, separator)).unwrap_or_default();
-            names.into_iter().map(|name| (Key::Name(category_key(&name)), name)).collect()
+            let given = options.category_separator.as_deref().map(List::Between);
+            let list = given.unwrap_or(record.layout.format.categories);
+            let names = text.map(|text| values::list(&record.unescape(text), list));
+            let names = names.unwrap_or_default().into_iter();
+            names.map(|name| (Key::Name(category_key(&name)), name)).collect()
         };
         if keys.is_empty() && member.position.is_some() {
             record.fault(Field::Category, "the row has a position but no category");
         }
         for (key, name) in keys {
-            let index = *self.index.entry(key).or_insert(self.list.len());
-            if index == self.list.len() {
-                if let Err(cause) = values::check_label(&name) {
-                    record.fault(Field::Category, cause);
-                }
-                self.list.push(Category { name, ..Category::default() });
-            }
+            let index = self.open(key, name, record);
             let category = &mut self.list[index];
             category.id = category.id.take().or_else(|| id.clone());
             // Rows pasted from a newer export do not make the others any newer.
@@ -72,8 +68,45 @@ impl Categories {
         }
     }
 
-    /// Such a row belongs to the category that it names, or else to the export's only one.
-    fn place_typed_in(&mut self, layout: &Layout, problems: &mut Problems) {
+    /// A collection's later rows may leave out its title, or its handle too.
+    pub fn add_to_collection(
+        &mut self,
+        product: Option<usize>,
+        record: &mut Record<'_>,
+        options: &ReadOptions,
+    ) {
+        let id: Option<CategoryId> = record.get(Field::CategoryId, values::id);
+        let name = record.text(Field::Category).map(str::to_owned);
+        let key = match (&id, &name) {
+            _ if options.category.is_some() => Some(Key::Given),
+            (Some(id), _) => Some(Key::Id(id.clone())),
+            (None, name) => name.as_deref().map(category_key).map(Key::Name),
+        };
+        let name = name.or_else(|| Some(id.as_ref()?.to_string())).unwrap_or_default();
+        let Some(index) = key.map(|key| self.open(key, name, record)).or(self.last) else {
+            return record.fault(Field::CategoryId, "the row has no collection");
+        };
+        self.last = Some(index);
+        let collection = &mut self.list[index];
+        collection.id = collection.id.take().or(options.category.clone()).or(id);
+        collection.is_collection = options.category.is_none();
+        collection.members.extend(product.map(|product| member(product, record)));
+        self.members += 1;
+    }
+
+    fn open(&mut self, key: Key, name: String, record: &mut Record<'_>) -> usize {
+        *self.index.entry(key).or_insert_with(|| {
+            if let Err(cause) = values::check_label(&name) {
+                record.fault(Field::Category, cause);
+            }
+            self.list.push(ListedCategory { name, ..ListedCategory::default() });
+            self.list.len() - 1
+        })
+    }
+
+    /// A row typed into an export belongs to the category that it names, or else to the only one.
+    pub fn close_sheet(&mut self, layout: &Layout, problems: &mut Problems) {
+        self.position_header = layout.header_for(Field::Position).map(Into::into);
         let by_name: HashMap<_, _> =
             self.list.iter().map(|category| category_key(&category.name)).zip(0..).collect();
         let only = (self.list.len() == 1).then_some(0);
@@ -103,14 +136,13 @@ impl Categories {
     /// Leaves each product once in each category, and sorts by position.
     pub fn finish(
         mut self,
-        products: &[Product],
-        layout: &Layout,
+        products: &[ListedProduct],
         problems: &mut Problems,
-    ) -> Vec<Category> {
-        self.place_typed_in(layout, problems);
-        let column = layout.header_for(Field::Position);
-        let id = |member: &Member| quoted(products[member.product].id.as_ref());
-        for Category { members, .. } in &mut self.list {
+    ) -> Vec<ListedCategory> {
+        self.list.retain(|category| !category.members.is_empty());
+        let column = self.position_header.as_deref();
+        let id = |member: &ListedMember| quoted(products[member.product].id.as_ref());
+        for ListedCategory { members, is_collection, .. } in &mut self.list {
             members.sort_by_key(|member| (member.product, member.position.is_none()));
             members.dedup_by(|again, first| {
                 let is_repeat = again.product == first.product;
@@ -123,11 +155,12 @@ impl Categories {
                 }
                 is_repeat
             });
-            let place = |member: &Member| member.position.unwrap_or(f64::INFINITY);
+            let place = |member: &ListedMember| member.position.unwrap_or(f64::INFINITY);
             members.sort_by(|a, b| place(a).total_cmp(&place(b)).then(a.line.cmp(&b.line)));
+            // Ties in a shop's own list are nobody's slip.
             for [first, second] in members.array_windows() {
                 if let Some(position) =
-                    second.position.filter(|_| first.position == second.position)
+                    second.position.filter(|_| first.position == second.position && !*is_collection)
                 {
                     let (first, line) = (first.line, second.line);
                     problems.add(
@@ -140,4 +173,9 @@ impl Categories {
         }
         self.list
     }
+}
+
+fn member(product: usize, record: &mut Record<'_>) -> ListedMember {
+    let position = record.get(Field::Position, values::position);
+    ListedMember { product, line: record.row.line, position }
 }

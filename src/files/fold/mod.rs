@@ -1,207 +1,310 @@
 //! Gathers rows into products and categories.
 
 mod categories;
+mod details;
+mod identity;
+mod links;
 mod variants;
 
-use std::collections::HashMap;
-
 use categories::Categories;
-use unicode_normalization::UnicodeNormalization;
-use variants::Variants;
+use details::Details;
+use identity::Identities;
+use links::Links;
+use variants::OptionNames;
 
+use super::formats::Variants;
 use super::layout::Layout;
-use super::price::PriceReader;
-use super::problem::quoted;
-use super::record::{Offer, Record};
+use super::notes::Note;
+use super::offer::Terms;
+use super::record::{Context, Record};
 use super::table::Row;
-use super::{Catalog, Field, MAX_PRODUCTS, Problems, Product, ReadOptions, Rejection, values};
+use super::words::{self, Visibility};
+use super::{Field, MAX_PRODUCTS, MAX_VARIANT_ROWS, ReadOptions, Rejection, values};
+use crate::ranking::catalog::MAX_VARIANTS;
+use crate::ranking::catalog::delta::{Authority, Covers, Delta, ListedProduct};
 use crate::ranking::{ProductEdit, ProductId};
 
+/// Products whose variants a file may lack, though they have some.
+const KINDS_WITH_VARIANTS: &str = "variable|configurable|grouped";
+
 pub struct Fold<'a> {
-    layout: &'a Layout,
     options: &'a ReadOptions,
-    prices: PriceReader,
-    problems: Problems,
-    products: Vec<Product>,
-    index: HashMap<ProductId, usize>,
-    variants: Variants,
+    products: Vec<ListedProduct>,
+    /// For each product, in formats where later rows go by its first.
+    heads: Vec<Head>,
+    /// The product of the last row.
+    last: Option<usize>,
+    identities: Identities,
+    links: Links,
     categories: Categories,
-    relative_links: usize,
+    variant_rows: usize,
+    knows_variants: bool,
+    covers: Covers,
+}
+
+struct Head {
+    option_names: OptionNames,
+    /// Where variants state only how they differ from these.
+    terms: Option<Box<Terms>>,
 }
 
 impl<'a> Fold<'a> {
-    pub fn new(layout: &'a Layout, options: &'a ReadOptions) -> Self {
+    pub fn new(options: &'a ReadOptions) -> Self {
         Self {
-            layout,
             options,
-            prices: PriceReader::new(options.decimal_mark),
-            problems: Problems::default(),
             products: Vec::new(),
-            index: HashMap::new(),
-            variants: Variants::default(),
+            heads: Vec::new(),
+            last: None,
+            identities: Identities::default(),
+            links: Links::default(),
             categories: Categories::default(),
-            relative_links: 0,
+            variant_rows: 0,
+            knows_variants: false,
+            covers: Covers::default(),
         }
     }
 
-    pub fn add(&mut self, row: &Row) -> Result<(), Rejection> {
-        let mut problems = std::mem::take(&mut self.problems);
-        let mut record = Record { row, layout: self.layout, problems: &mut problems };
-        // The header comes again where several exports were joined into one file.
-        if record.check_shape()
-            && !row.has_same_text(&self.layout.header)
-            && !record.is_filled(Field::Translation)
-        {
-            self.add_record(&mut record);
+    /// Adds a sheet. One of products must come before those of collections.
+    pub fn add(
+        &mut self,
+        layout: &Layout,
+        rows: impl Iterator<Item = Result<Row, Rejection>>,
+        context: &mut Context,
+    ) -> Result<(), Rejection> {
+        let has_categories = layout.has(Field::Category) && self.options.category.is_none()
+            // An export of one category says nothing of the others.
+            && !layout.has(Field::Version);
+        if !layout.format.lists_collections {
+            self.knows_variants = layout.knows_variants();
+            self.covers = Covers { products: true, categories: has_categories, collections: false };
+        } else if !self.covers.collections && self.options.category.is_none() {
+            self.covers.collections = true;
+            // They are the shop's categories, which a product's type only stands in for.
+            (self.categories, self.covers.categories) = (Categories::default(), false);
         }
-        self.problems = problems;
-        if self.products.len().max(self.variants.len()) > MAX_PRODUCTS {
-            return Err(Rejection::TooLarge(format!(
-                "The file has more than {MAX_PRODUCTS} products or variants."
-            )));
+        for row in rows {
+            let row = row?;
+            let mut record = Record { row: &row, layout, context };
+            // The header comes again where several exports were joined into one file.
+            if record.check_shape() && !row.has_same_text(&layout.header) {
+                self.add_record(&mut record);
+            }
+            if self.products.len() > MAX_PRODUCTS || self.variant_rows > MAX_VARIANT_ROWS {
+                return Err(Rejection::TooLarge(format!(
+                    "The file has more than {MAX_PRODUCTS} products or {MAX_VARIANT_ROWS} variants."
+                )));
+            }
+            self.categories.check_size()?;
         }
-        self.categories.check_size()
+        self.categories.close_sheet(layout, &mut context.problems);
+        Ok(())
     }
 
     fn add_record(&mut self, record: &mut Record<'_>) {
-        let (offer, currency) = record.offer(&mut self.prices);
-        if self.variants.take(record, offer) {
-            return;
-        }
-        if !record.is_filled(Field::Id) {
-            return record.fault(Field::Id, "the row has no id");
-        }
-        let Some(id) = record.get(Field::Id, values::id) else { return };
-        let product = self.product(id, offer, currency, record);
-        let index = *self.index.entry(product.id.clone()).or_insert(self.products.len());
-        match self.products.get_mut(index) {
-            Some(first) => {
-                if !self.layout.format.repeats_are_variants {
-                    check_agreement(first, &product, record);
-                }
-                merge(first, product);
+        let kind = record.raw(Field::Kind);
+        if record.layout.format.lists_collections {
+            self.add_mention(record);
+        } else if record.is_filled(Field::StoreView) {
+            let is_hidden = record.visibility().is_some_and(|own| own == Visibility::Unlisted);
+            if record.is_enabled() == Some(false) || is_hidden {
+                record.note(Note::StoreViewHides);
             }
-            None => self.products.push(product),
+        } else if record.layout.variants == Variants::Below && !record.is(Field::Kind, "product") {
+            self.add_below(record, kind.unwrap_or_default());
+        } else if kind.map_or_else(|| names_other_parent(record), words::is_variant) {
+            self.add_linked(record);
+        } else {
+            self.add_product(record);
         }
-        self.variants.note_product(index, record);
+    }
+
+    fn add_product(&mut self, record: &mut Record<'_>) {
+        let (terms, currency) = record.terms();
+        let has_variant_rows =
+            matches!(record.layout.variants, Variants::Repeating | Variants::Continuing);
+        let goes_on =
+            record.layout.variants == Variants::Continuing && !record.is_filled(Field::Id);
+        let (id, external_id) = match self.last.filter(|_| goes_on) {
+            Some(last) => (Some(self.products[last].id.clone()), None),
+            None => self.identities.of(record, &self.products),
+        };
+        let Some(id) = id else { return };
+        let Details { mut product, is_enabled, visibility } =
+            record.details(id, &terms, currency, self.options);
+
+        let index = match self.identities.find(&product.id) {
+            Some(index) => {
+                if !has_variant_rows {
+                    details::check_agreement(&self.products[index], &product, record);
+                }
+                details::merge(&mut self.products[index], product);
+                index
+            }
+            None => {
+                product.former_id = identity::former_id(record);
+                if !has_variant_rows {
+                    product.sku = record.code(Field::Sku).map(Into::into);
+                }
+                if self.knows_variants && !record.is(Field::Kind, KINDS_WITH_VARIANTS) {
+                    product.edit.variants = Some(None);
+                } else if record.is(Field::Kind, KINDS_WITH_VARIANTS) {
+                    product.edit.price = product.edit.price.filter(Option::is_some);
+                    product.edit.compare_at_price =
+                        product.edit.price.and(product.edit.compare_at_price);
+                }
+                let index = self.push(product, external_id, record, &terms);
+                self.link(index, record, is_enabled, visibility);
+                index
+            }
+        };
+        self.last = Some(index);
+        if has_variant_rows && has_offer(record) {
+            let variant = record.variant(&terms, &self.heads[index].option_names);
+            variants::add(&mut self.products[index], variant);
+            self.variant_rows += 1;
+        }
         self.categories.add(index, record, self.options);
     }
 
-    fn product(
+    fn push(
         &mut self,
-        id: ProductId,
-        offer: Offer,
-        currency: Option<String>,
+        mut product: ListedProduct,
+        external_id: Option<&str>,
+        record: &Record<'_>,
+        terms: &Terms,
+    ) -> usize {
+        let variants = record.layout.variants;
+        if variants != Variants::Linked {
+            let last = self.heads.last().map(|head| head.option_names.clone()).unwrap_or_default();
+            let terms = (variants == Variants::Below).then(|| Box::new(*terms));
+            self.heads.push(Head { option_names: record.option_names(&last), terms });
+        }
+        product.edit.external_id = external_id.map(|id| Some(id.to_owned()));
+        self.identities.add(&product, self.products.len());
+        self.products.push(product);
+        self.products.len() - 1
+    }
+
+    /// Notes what other rows may call a new product, and which rows it calls its own.
+    fn link(
+        &mut self,
+        index: usize,
         record: &mut Record<'_>,
-    ) -> Product {
-        // macOS stores accents apart from their letters, where a search does not find them.
-        let is_export = self.layout.has(Field::Version);
-        let name = |name: &str| if is_export { name.to_owned() } else { name.nfc().collect() };
-        let edit = ProductEdit {
-            name: record.text(Field::Name).map(name),
-            price: (offer.price.is_some() || record.states(Field::Price)).then_some(offer.price),
-            currency: (currency.is_some() || record.states(Field::Currency)).then_some(currency),
-            image_url: self.link(record, Field::Image),
-            url: self.link(record, Field::Url),
-            in_stock: offer.in_stock,
-            published: record.published(),
-            ..ProductEdit::default()
-        };
-        record.check(&edit);
-        let brand = record.get(Field::Brand, |cell| {
-            values::text(cell)
-                .and_then(|brand| values::check_label(brand).map(|()| brand.to_owned()))
-        });
-        Product {
-            id,
-            line: record.row.line,
-            edit,
-            brand: record.states(Field::Brand).then_some(brand),
-        }
-    }
-
-    /// A web address. Some shops export only file names, which are of no use without a base.
-    fn link(&mut self, record: &mut Record<'_>, field: Field) -> Option<Option<String>> {
-        let Some(text) = record.text(field) else { return record.states(field).then_some(None) };
-        let is_image = field == Field::Image;
-        let separator = self.layout.format.list_separator.filter(|_| is_image);
-        let mut link = values::list(text, separator).into_iter().next()?;
-        if let Some(base) =
-            self.options.image_base.as_ref().filter(|_| is_image && !values::is_web_address(&link))
+        is_enabled: Option<bool>,
+        visibility: Option<Visibility>,
+    ) {
+        if ![Field::Parent, Field::Children, Field::Parts].into_iter().any(|f| record.layout.has(f))
         {
-            link = format!("{}/{}", base.trim_end_matches('/'), link.trim_start_matches('/'));
+            return;
         }
-        let is_usable = values::is_web_address(&link);
-        self.relative_links += usize::from(!is_usable);
-        is_usable.then_some(Some(link))
+        let product = &self.products[index];
+        let numbered = product.external_id().map(|number| format!("id:{number}"));
+        let names = [Some(product.id.to_string()), product.sku.clone(), numbered];
+        self.links.name(index, names.into_iter().flatten());
+        let children = record.children(Field::Children);
+        self.variant_rows += children.len();
+        self.links.claim(index, children);
+        self.links.claim_parts(record.children(Field::Parts));
+        if is_enabled == Some(false) {
+            self.links.disabled.insert(index);
+        }
+        if visibility == Some(Visibility::NotByItself) {
+            self.links.not_by_themselves.insert(index);
+        }
     }
 
-    pub fn finish(mut self) -> Result<Catalog, Rejection> {
-        let mut source = self.layout.source();
-        let orphans = self.variants.fold_into(&mut self.products, &self.index);
-        let categories = self.categories.finish(&self.products, self.layout, &mut self.problems);
-        self.problems.decimal_mark = self.prices.settling_mark();
-        self.problems.into_result()?;
-        if self.products.is_empty() {
-            return Err(Rejection::Empty);
+    fn add_linked(&mut self, record: &mut Record<'_>) {
+        let (terms, _) = record.terms();
+        let mut variant = record.variant(&terms, &[]);
+        // WooCommerce's -1 says that the product is a draft, and nothing of the variant.
+        let is_drafts = record.raw(Field::Published).map(values::unquoted) == Some("-1");
+        if record.is_enabled() == Some(false) && !is_drafts {
+            variants::switch_off(&mut variant);
         }
-        if orphans > 0 {
-            source.notes.push(format!(
-                "Variants left out, as their product is not in the file: {orphans}."
-            ));
+        let parent = record.text(Field::Parent).unwrap_or_default();
+        self.links.attach(parent, variant, record.row.line, &mut self.products);
+        self.variant_rows += 1;
+    }
+
+    /// A variant, an image, or something else that belongs to a product further up.
+    fn add_below(&mut self, record: &mut Record<'_>, kind: &str) {
+        // Where the id is the platform's number, such a row has a number of its own.
+        let index = match record.raw(Field::Id).filter(|_| !record.layout.has(Field::ExternalId)) {
+            Some(id) => id.parse().ok().and_then(|id| self.identities.find(&id)),
+            None => self.last,
+        };
+        if !words::is_variant(kind) && !words::is_among(kind, "image|media|video|rule|") {
+            return record
+                .fault(Field::Kind, "the row is neither a product, a variant nor an image");
         }
-        if self.relative_links > 0 {
-            source.notes.push(format!(
-                "Images and links left out, as they are not web addresses: {}. --image-base completes images.",
-                self.relative_links
-            ));
+        let Some(index) = index else { return record.note(Note::Orphan) };
+        let (product, Head { option_names, terms }) =
+            (&mut self.products[index], &self.heads[index]);
+        if words::is_variant(kind) {
+            let terms = record.terms().0.under(&terms.as_deref().copied().unwrap_or_default());
+            let mut variant = record.variant(&terms, option_names);
+            if record.is_enabled() == Some(false) {
+                variants::switch_off(&mut variant);
+            }
+            variants::add(product, variant);
+            self.variant_rows += 1;
+        } else if let Some(Some(image)) = record.image(self.options)
+            && (!matches!(product.edit.image_url, Some(Some(_)))
+                || record.is(Field::MainImage, "true"))
+        {
+            product.edit.image_url = Some(Some(image));
+            record.check(&ProductEdit {
+                image_url: product.edit.image_url.clone(),
+                ..Default::default()
+            });
         }
-        Ok(Catalog { products: self.products, categories, source })
+    }
+
+    /// A collection's row, with one of its products or with none.
+    fn add_mention(&mut self, record: &mut Record<'_>) {
+        let id: Option<ProductId> = record.get(Field::Id, values::id);
+        let index = id.map(|id| {
+            self.identities.find(&id).unwrap_or_else(|| {
+                let product = ListedProduct {
+                    line: record.row.line,
+                    authority: Authority::Mention,
+                    ..ListedProduct::new(id, ProductEdit::default())
+                };
+                let external_id = record.code(Field::ExternalId);
+                self.push(product, external_id, record, &Terms::default())
+            })
+        });
+        self.categories.add_to_collection(index, record, self.options);
+    }
+
+    pub fn finish(mut self, context: &mut Context) -> Delta {
+        let dropped = self.links.resolve(&mut self.products, &mut context.notes);
+        for (index, product) in self.products.iter_mut().enumerate() {
+            let has_base_price = self.heads.get(index).is_some_and(|head| head.terms.is_some());
+            variants::settle(product, self.knows_variants, has_base_price);
+            if matches!(&product.edit.variants, Some(Some(all)) if all.len() > MAX_VARIANTS) {
+                let cause = format!("the product has more than {MAX_VARIANTS} variants");
+                context.problems.add(product.line, None, cause);
+            }
+        }
+        let mut delta = Delta {
+            categories: self.categories.finish(&self.products, &mut context.problems),
+            products: self.products,
+            withdrawn: Vec::new(),
+            covers: self.covers,
+        };
+        delta.withdrawn = delta.take_products(&dropped).into_iter().map(|one| one.id).collect();
+        delta.products.shrink_to_fit();
+        delta
     }
 }
 
-/// A product may have a row for each of its categories, but two products may not share an id.
-fn check_agreement(first: &Product, again: &Product, record: &mut Record<'_>) {
-    fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
-        a.is_some() && b.is_some() && a != b
-    }
-    let field = if differ(first.edit.name.as_ref(), again.edit.name.as_ref()) {
-        Field::Name
-    } else if differ(first.edit.price.flatten(), again.edit.price.flatten()) {
-        Field::Price
-    } else {
-        return;
-    };
-    record.fault(
-        field,
-        format!("line {} gives the id {} another {field}", first.line, quoted(first.id.as_ref())),
-    );
+/// Whether a row is a variant, and not just one more image.
+fn has_offer(record: &Record<'_>) -> bool {
+    [Field::Price, Field::Sku, Field::Stock, Field::Choice].into_iter().any(|f| record.is_filled(f))
+        || record.layout.options.iter().any(|&(_, value)| !record.row.cell(value).text.is_empty())
 }
 
-/// A later row adds its offer, and whatever the earlier rows left empty.
-fn merge(first: &mut Product, later: Product) {
-    fn fill<T>(first: &mut Option<Option<T>>, later: Option<Option<T>>) {
-        if !matches!(first, Some(Some(_))) && matches!(later, Some(Some(_))) {
-            *first = later;
-        }
-    }
-    first.set_offer(first.offer().best(later.offer()));
-    first.edit.name = first.edit.name.take().or(later.edit.name);
-    first.edit.published = first.edit.published.or(later.edit.published);
-    fill(&mut first.edit.currency, later.edit.currency);
-    fill(&mut first.edit.image_url, later.edit.image_url);
-    fill(&mut first.edit.url, later.edit.url);
-    fill(&mut first.brand, later.brand);
-}
-
-impl Product {
-    fn offer(&self) -> Offer {
-        Offer { price: self.edit.price.flatten(), in_stock: self.edit.in_stock }
-    }
-
-    /// Keeps what the offer does not state.
-    fn set_offer(&mut self, offer: Offer) {
-        self.edit.price = offer.price.map(Some).or(self.edit.price);
-        self.edit.in_stock = offer.in_stock.or(self.edit.in_stock);
-    }
+fn names_other_parent(record: &Record<'_>) -> bool {
+    record.raw(Field::Parent).is_some_and(|parent| record.raw(Field::Id) != Some(parent))
 }

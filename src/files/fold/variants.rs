@@ -1,90 +1,178 @@
-//! Variants that have rows and ids of their own, above or below their product's row.
+//! What one row says of its variant, and what a product's variants say of it.
 
-use std::collections::{HashMap, HashSet};
+use std::{collections::HashSet, rc::Rc};
 
-use crate::files::layout::simplify;
-use crate::files::record::{Offer, Record};
-use crate::files::{Field, Product};
-use crate::ranking::ProductId;
+use crate::files::formats::{List, Variants};
+use crate::files::offer::Terms;
+use crate::files::record::Record;
+use crate::files::{Field, guard::unguard, values};
+use crate::ranking::catalog::{Options, VariantEdit, delta::ListedProduct};
 
-/// What a `Kind` cell has in it for a variant: WooCommerce's word, and Magento's.
-const VARIANT_KINDS: &[&str] = &["variation", "notvisibleindividually"];
+/// The names of a product's options, which most formats have only in its first row.
+pub type OptionNames = Rc<[String]>;
 
-#[derive(Default)]
-pub struct Variants {
-    /// The best offer among the variants that name this parent, and how many they are.
-    by_parent: HashMap<String, (Offer, usize)>,
-    /// Variants that wait for their parent to name them.
-    by_sku: HashMap<String, Offer>,
-    /// Products with the SKUs that they name as their variants.
-    named: Vec<(usize, String)>,
-    /// Products by the shop's internal number.
-    numbered: HashMap<String, usize>,
+impl Record<'_> {
+    /// Shares `last` if they are the same, as they mostly are.
+    pub(super) fn option_names(&self, last: &OptionNames) -> OptionNames {
+        let names = self.layout.options.iter().map(|&(name, _)| self.row.cell(name).text.trim());
+        if names.clone().eq(last.iter()) { last.clone() } else { names.map(Into::into).collect() }
+    }
+
+    pub(super) fn variant(&mut self, terms: &Terms, names: &[String]) -> VariantEdit {
+        let (price, compare_at_price) = terms.prices();
+        let is_linked = self.layout.variants == Variants::Linked;
+        let is_id =
+            self.layout.columns(Field::Sku).first() == self.layout.columns(Field::Id).first();
+        let sku = match is_linked && !self.layout.has(Field::Sku) {
+            true => self.code(Field::Id),
+            // A column that is the same in all of a product's rows tells no variants apart.
+            false if is_id && !is_linked => None,
+            false => self.code(Field::Sku),
+        };
+        let variant = VariantEdit {
+            sku: sku.map(Into::into),
+            price: self.stated(Field::Price, price),
+            compare_at_price: self.states_discounts().then_some(compare_at_price),
+            in_stock: terms.in_stock,
+            options: self.options(names),
+        };
+        self.check(&variant);
+        variant
+    }
+
+    /// `None` if the file has no columns for them.
+    fn options(&self, names: &[String]) -> Option<Options> {
+        let layout = self.layout;
+        if layout.options.is_empty() && !layout.has(Field::Choice) && !layout.has(Field::Choices) {
+            return None;
+        }
+        let text = |column| unguard(self.row.cell(column).text);
+        let mut pairs = Vec::new();
+        for (index, &(name_column, value_column)) in layout.options.iter().enumerate() {
+            let inherited = names.get(index).map_or("", String::as_str);
+            let known = [text(name_column), inherited].into_iter().find(|name| !name.is_empty());
+            let (name, value) =
+                (known.unwrap_or(layout.header_of(value_column)), text(value_column));
+            match name.contains('|') {
+                true => pairs.extend(name.split('|').zip(value.split('|'))),
+                false => pairs.push((name, value)),
+            }
+        }
+        pairs.extend(
+            self.filled(Field::Choice).map(|column| (layout.header_of(column), text(column))),
+        );
+        pairs.extend(self.raw(Field::Choices).map(choices).unwrap_or_default());
+        let clean = |text: &str| self.unescape(text.trim()).replace("\\,", ",").replace('\0', "");
+        // Shopify's stand-in for a product without options.
+        pairs.retain(|&pair| pair != ("Title", "Default Title"));
+        let pairs = pairs.into_iter().map(|(name, value)| (clean(name), clean(value)));
+        Some(pairs.filter(|(name, value)| !name.is_empty() && !value.is_empty()).collect())
+    }
+
+    /// The variants or members of a group that the row names, each with its options.
+    pub(super) fn children(&mut self, field: Field) -> Vec<(String, Options)> {
+        let Some(text) = self.text(field) else { return vec![] };
+        if !text.contains("sku=") {
+            // Magento puts a quantity after each.
+            let sku = |item: String| item.split('=').next().unwrap_or_default().to_owned();
+            let items = values::list(text, List::Between(",")).into_iter();
+            return items.map(|item| (sku(item), Options::default())).collect();
+        }
+        let child = |text| {
+            let mut pairs = assignments(text);
+            let (_, sku) = pairs.remove(pairs.iter().position(|(name, _)| *name == "sku")?);
+            pairs.retain(|(name, value)| {
+                !(name.is_empty() || value.is_empty() || *name == "default")
+            });
+            Some((sku.to_owned(), pairs.into_iter().collect()))
+        };
+        text.split('|').filter_map(child).collect()
+    }
 }
 
-impl Variants {
-    pub fn len(&self) -> usize {
-        self.by_parent.len() + self.by_sku.len()
+/// As in `sku=TEE-S,size=1,5 l`, where a comma may be part of a value.
+fn assignments(text: &str) -> Vec<(&str, &str)> {
+    let mut pairs = Vec::new();
+    let mut rest = text;
+    while let Some((before, value)) = rest.rsplit_once('=') {
+        let (earlier, name) = before.rsplit_once(',').unwrap_or(("", before));
+        pairs.push((name.trim(), value.trim()));
+        rest = earlier;
     }
+    pairs
+}
 
-    /// Keeps the row's offer if the row is a variant, and says whether it is.
-    pub fn take(&mut self, record: &mut Record<'_>, offer: Offer) -> bool {
-        let kind = record.text(Field::Kind).map(simplify).unwrap_or_default();
-        let parent = record.text(Field::Parent);
-        if parent.is_none() && !VARIANT_KINDS.iter().any(|word| kind.contains(word)) {
-            return false;
+/// BigCommerce's `Type=Swatch|Name=Color|Value=Red[#f00]Type=…`, or its older `[S]Size=M,[CS]Color=Red:#f00`.
+fn choices(text: &str) -> Vec<(&str, &str)> {
+    let pairs: Vec<_> = match text.strip_prefix('[') {
+        Some(older) => {
+            older.split(",[").filter_map(|one| one.split_once(']')?.1.split_once('=')).collect()
         }
-        let id = record.text(Field::Id).unwrap_or_default();
-        if parent == Some(id) {
-            return false;
-        }
-        let offer =
-            if record.is_enabled() { offer } else { Offer { price: None, in_stock: Some(false) } };
-        match parent {
-            Some(parent) => {
-                let (best, count) = self.by_parent.entry(parent.to_owned()).or_default();
-                (*best, *count) = (best.best(offer), *count + 1);
-            }
-            None => drop(self.by_sku.insert(id.to_owned(), offer)),
-        }
-        true
-    }
+        None => text
+            .split("Type=")
+            .filter_map(|one| one.split_once("Name=")?.1.split_once("|Value="))
+            .collect(),
+    };
+    let swatch = |value: &str| value.find('[').or(value.find(":#")).unwrap_or(value.len());
+    pairs.into_iter().map(|(name, value)| (name, &value[..swatch(value)])).collect()
+}
 
-    pub fn note_product(&mut self, product: usize, record: &mut Record<'_>) {
-        self.numbered.extend(record.text(Field::Number).map(|number| (number.to_owned(), product)));
-        // As in `sku=TEE-S,size=S|sku=TEE-M,size=M`.
-        let parts = record.text(Field::Variants).unwrap_or_default().split(['|', ',']);
-        self.named.extend(
-            parts.filter_map(|part| Some((product, part.strip_prefix("sku=")?.to_owned()))),
-        );
-    }
+/// A variant that the shop has switched off cannot be bought at any price.
+pub fn switch_off(variant: &mut VariantEdit) {
+    (variant.price, variant.compare_at_price) = (Some(None), Some(None));
+    variant.in_stock = Some(false);
+}
 
-    /// Gives each product the best offer of its variants. Returns how many variants have no product.
-    pub fn fold_into(self, products: &mut [Product], index: &HashMap<ProductId, usize>) -> usize {
-        let find = |id: &str| index.get(&id.parse::<ProductId>().ok()?).copied();
-        let mut offers: HashMap<usize, Offer> = HashMap::new();
-        let mut add = |product, offer: Offer| {
-            offers.entry(product).and_modify(|best| *best = best.best(offer)).or_insert(offer);
-        };
-        let mut orphans: HashSet<_> = self.by_sku.keys().collect();
-        for (product, sku) in &self.named {
-            orphans.remove(sku);
-            // A variant that is also sold by itself is among the products.
-            if let Some(offer) =
-                self.by_sku.get(sku).copied().or_else(|| Some(products[find(sku)?].offer()))
-            {
-                add(*product, offer);
-            }
-        }
-        let mut orphans = orphans.len();
-        for (parent, (offer, count)) in self.by_parent {
-            match find(&parent).or_else(|| self.numbered.get(parent.strip_prefix("id:")?).copied())
-            {
-                Some(product) => add(product, offer),
-                None => orphans += count,
-            }
-        }
-        offers.into_iter().for_each(|(product, offer)| products[product].set_offer(offer));
-        orphans
+pub fn add(product: &mut ListedProduct, variant: VariantEdit) {
+    match &mut product.edit.variants {
+        Some(Some(variants)) => variants.push(variant),
+        none => *none = Some(Some(vec![variant])),
     }
+}
+
+/// Leaves the product's price and stock to its variants, as far as they state them. A price that
+/// is the base of theirs stays, as that is the one which the shop's lists show.
+pub fn settle(product: &mut ListedProduct, file_knows_variants: bool, has_base_price: bool) {
+    let edit = &mut product.edit;
+    let keeps_price = has_base_price && edit.price.flatten().is_some();
+    let Some(Some(variants)) = &mut edit.variants else { return };
+    drop_repeats(variants);
+    if let [only] = &mut variants[..]
+        && only.options.as_ref().is_none_or(Options::is_empty)
+    {
+        edit.price = only.price.filter(Option::is_some).or(edit.price);
+        edit.compare_at_price = only.compare_at_price.or(edit.compare_at_price);
+        edit.in_stock = only.in_stock.or(edit.in_stock);
+        product.sku = only.sku.take();
+        edit.variants = file_knows_variants.then_some(None);
+        return;
+    }
+    variants.shrink_to_fit();
+    product.sku = None;
+    if !keeps_price && variants.iter().any(|variant| variant.price.flatten().is_some()) {
+        let has_discount = variants.iter().any(|one| one.compare_at_price.flatten().is_some());
+        edit.price = None;
+        edit.compare_at_price = edit.compare_at_price.and((!has_discount).then_some(None));
+    }
+    if variants.iter().any(|variant| variant.in_stock.is_some()) {
+        edit.in_stock = None;
+    }
+}
+
+/// A variant may have a row for each of its categories, or for each place where it is stocked.
+fn drop_repeats(variants: &mut Vec<VariantEdit>) {
+    if variants.len() < 2 {
+        return;
+    }
+    let is_named = |one: &VariantEdit| {
+        one.sku.is_some() || one.options.as_ref().is_some_and(|options| !options.is_empty())
+    };
+    let mut order: Vec<_> = (0..variants.len()).filter(|&at| is_named(&variants[at])).collect();
+    // Of two rows, one with stock is kept.
+    order.sort_by_key(|&at| variants[at].in_stock != Some(true));
+    let mut seen = HashSet::new();
+    order
+        .retain(|&at| !seen.insert((&variants[at].sku, &variants[at].options, variants[at].price)));
+    let (repeats, mut index): (HashSet<_>, _) = (order.into_iter().collect(), 0..);
+    variants.retain(|_| !index.next().is_some_and(|at| repeats.contains(&at)));
 }

@@ -2,13 +2,17 @@
 
 mod text;
 mod workbook;
+mod xml;
 
 use std::ops::Range;
 
 pub use text::{csv_rows, decode};
 pub use workbook::Workbook;
+pub use xml::{is_xml, xml_rows};
 
 use super::Rejection;
+
+const MAX_LINE_BYTES: usize = 4 << 20;
 
 pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Rejection>> + 'a>;
 

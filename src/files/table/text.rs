@@ -4,19 +4,33 @@ use std::borrow::Cow;
 
 use encoding_rs::Encoding;
 
-use super::{Kind, Row, Rows};
+use super::{Kind, MAX_LINE_BYTES, Row, Rows, xml::declared_encoding};
 use crate::files::Rejection;
 
-const SEPARATORS: &[u8] = b",;\t|";
-const SNIFFED_BYTES: usize = 64 << 10;
-const MAX_LINE_BYTES: usize = 4 << 20;
+/// How other files begin that people take for a sheet.
+const OTHER_FILES: [(&[u8], &str); 7] = [
+    (b"\x89PNG", "a picture"),
+    (b"\xff\xd8\xff", "a picture"),
+    (b"GIF8", "a picture"),
+    (b"RIFF", "a picture or a recording"),
+    (b"%PDF", "a PDF document"),
+    (b"\x1f\x8b", "compressed with gzip"),
+    (b"\xd0\xcf\x11\xe0", "an old Excel workbook, or one with a password"),
+];
 
 /// The file's text, and the name of its encoding.
 pub fn decode<'a>(
     bytes: &'a [u8],
     label: Option<&str>,
 ) -> Result<(Cow<'a, str>, &'static str), Rejection> {
-    let label = label.unwrap_or_else(|| csv_nose::detect_encoding(bytes).name);
+    if let Some((_, kind)) = OTHER_FILES.iter().find(|(start, _)| bytes.starts_with(start)) {
+        return Err(Rejection::Unreadable(format!(
+            "The file is {kind}. Endcap reads CSV, TSV, xlsx and XML feeds."
+        )));
+    }
+    let declared = declared_encoding(bytes);
+    let label =
+        label.or(declared.as_deref()).unwrap_or_else(|| csv_nose::detect_encoding(bytes).name);
     let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| {
         Rejection::Unreadable(format!(
             "There is no encoding {label:?}. Try utf-8, windows-1252 or euc-kr."
@@ -25,15 +39,15 @@ pub fn decode<'a>(
     let (text, encoding, malformed) = encoding.decode(bytes);
     if malformed || text.lines().next().is_some_and(|line| line.contains('\0')) {
         return Err(Rejection::Unreadable(format!(
-            "The file is neither an xlsx workbook nor {} text. Save it as xlsx or as CSV in UTF-8, \
-             without a password, or give --encoding.",
+            "The file is neither an xlsx workbook nor {} text. Save it as xlsx or as CSV in UTF-8. \
+             --encoding names another encoding.",
             encoding.name()
         )));
     }
     Ok((text, encoding.name()))
 }
 
-pub fn csv_rows(text: &str, separator: Option<char>) -> Result<Rows<'_>, Rejection> {
+pub fn csv_rows(text: &str, separator: char) -> Result<Rows<'_>, Rejection> {
     if text
         .as_bytes()
         .chunks(MAX_LINE_BYTES)
@@ -44,16 +58,12 @@ pub fn csv_rows(text: &str, separator: Option<char>) -> Result<Rows<'_>, Rejecti
             MAX_LINE_BYTES >> 20
         )));
     }
-    let separator = match separator {
-        Some(separator) if separator.is_ascii() => separator as u8,
-        Some(other) => {
-            return Err(Rejection::Unreadable(format!("The separator {other:?} is not ASCII.")));
-        }
-        None => sniff_separator(text),
-    };
+    if !separator.is_ascii() {
+        return Err(Rejection::Unreadable(format!("The separator {separator:?} is not ASCII.")));
+    }
     let bytes = text.as_bytes();
     let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
+        .delimiter(separator as u8)
         .has_headers(false)
         .flexible(true)
         .from_reader(bytes);
@@ -92,15 +102,8 @@ pub fn csv_rows(text: &str, separator: Option<char>) -> Result<Rows<'_>, Rejecti
     Ok(Box::new(rows.filter(|row| !row.as_ref().is_ok_and(Row::is_empty))))
 }
 
-/// A file with one column has no separator, and the sniffer then offers spaces or slashes.
-fn sniff_separator(text: &str) -> u8 {
-    let sample = &text.as_bytes()[..text.floor_char_boundary(SNIFFED_BYTES)];
-    let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample).map(|found| found.dialect.delimiter);
-    sniffed.ok().filter(|separator| SEPARATORS.contains(separator)).unwrap_or(b',')
-}
-
 /// Counts LF, CR and CRLF alike.
-fn line_ends(bytes: &[u8]) -> usize {
+pub(super) fn line_ends(bytes: &[u8]) -> usize {
     let ends_line =
         |at: usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
     (0..bytes.len()).filter(|&at| ends_line(at)).count()

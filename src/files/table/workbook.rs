@@ -79,8 +79,17 @@ fn push_value(row: &mut Row, column: usize, value: &DataRef<'_>, style: Option<&
         DataRef::Error(error) => row.push(column, &error.to_string(), Kind::Text),
         DataRef::Int(number) => row.push(column, &number.to_string(), Kind::Number),
         DataRef::Float(number) => row.push(column, &spell(*number, style), Kind::Number),
-        DataRef::DateTime(_) | DataRef::DateTimeIso(_) | DataRef::DurationIso(_) => {
-            row.push(column, "date", Kind::Date)
+        DataRef::DateTime(time) => {
+            let text = match time.to_ymd_hms_milli() {
+                (year, month, day, 0, 0, 0, _) => format!("{year}-{month}-{day}"),
+                (year, month, day, hour, minute, second, _) => {
+                    format!("{year}-{month}-{day} {hour}:{minute}:{second}")
+                }
+            };
+            row.push(column, &text, Kind::Date)
+        }
+        DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            row.push(column, text, Kind::Date)
         }
     }
 }

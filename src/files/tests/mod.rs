@@ -1,9 +1,27 @@
 mod formats;
+mod languages;
 mod refusals;
 mod round_trip;
 mod saving;
+mod sheets;
 
 use super::*;
+use crate::ranking::{
+    Product, Time,
+    catalog::{Variant, delta::ListedCategory},
+};
+
+/// What a file gives in an empty shop.
+#[derive(Debug)]
+struct Catalog {
+    products: Vec<Product>,
+    categories: Vec<ListedCategory>,
+    reading: Reading,
+}
+
+fn now() -> DateTime<Tz> {
+    "2026-06-15T12:00:00Z".parse::<Time>().unwrap().with_timezone(&Tz::UTC)
+}
 
 fn with_columns(columns: &[&str]) -> ReadOptions {
     ReadOptions {
@@ -12,50 +30,92 @@ fn with_columns(columns: &[&str]) -> ReadOptions {
     }
 }
 
+fn delta(file: impl AsRef<[u8]>, options: &ReadOptions) -> (Delta, Reading) {
+    read(file.as_ref(), options, now()).unwrap_or_else(|rejection| panic!("{rejection}"))
+}
+
+fn catalog_with(file: impl AsRef<[u8]>, options: &ReadOptions) -> Catalog {
+    let (Delta { products, categories, .. }, reading) = delta(file, options);
+    let products = products.into_iter().map(|mut listed| {
+        listed.edit.name.get_or_insert_default();
+        listed.apply(None, Time::UNIX_EPOCH).unwrap()
+    });
+    Catalog { products: products.collect(), categories, reading }
+}
+
 fn catalog(file: impl AsRef<[u8]>) -> Catalog {
-    read(file.as_ref(), &ReadOptions::default()).unwrap_or_else(|rejection| panic!("{rejection}"))
+    catalog_with(file, &ReadOptions::default())
+}
+
+fn rejection(file: impl AsRef<[u8]>) -> Rejection {
+    read(file.as_ref(), &ReadOptions::default(), now()).unwrap_err()
 }
 
 fn refusal(file: impl AsRef<[u8]>) -> String {
-    read(file.as_ref(), &ReadOptions::default()).unwrap_err().to_string()
+    rejection(file).to_string()
 }
 
-/// Each product as `id|name|price currency`, with marks if it is sold out or unpublished.
+fn amount(price: Option<rust_decimal::Decimal>, before: &str) -> String {
+    price.map(|price| format!("{before}{}", price.normalize())).unwrap_or_default()
+}
+
+/// Each product as `id|name|price currency`, with marks if it is reduced, sold out or unpublished.
 fn products(catalog: &Catalog) -> Vec<String> {
-    let describe = |product: &Product| {
+    let describe = |Product { card, published, .. }: &Product| {
         format!(
-            "{}|{}|{}{}{}{}",
-            product.id.as_ref(),
-            product.edit.name.as_deref().unwrap_or_default(),
-            product
-                .edit
-                .price
-                .flatten()
-                .map(|price| price.normalize().to_string())
-                .unwrap_or_default(),
-            product
-                .edit
-                .currency
-                .clone()
-                .flatten()
-                .map(|code| format!(" {code}"))
-                .unwrap_or_default(),
-            if product.edit.in_stock == Some(false) { "|sold out" } else { "" },
-            if product.edit.published == Some(false) { "|unpublished" } else { "" },
+            "{}|{}|{}{}{}{}{}",
+            card.id,
+            card.name,
+            amount(card.price, ""),
+            card.currency.as_ref().map(|code| format!(" {code}")).unwrap_or_default(),
+            amount(card.compare_at_price, " was "),
+            if card.in_stock { "" } else { "|sold out" },
+            if *published { "" } else { "|unpublished" },
         )
     };
     catalog.products.iter().map(describe).collect()
 }
 
+/// Each of a product's variants as `sku|Size=M|price`, with a mark if it is sold out.
+fn variants(catalog: &Catalog, product: usize) -> Vec<String> {
+    let describe = |Variant { sku, options, price, in_stock, .. }: &Variant| {
+        let options: Vec<_> =
+            options.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let (sku, mark) = (sku.as_deref().unwrap_or(""), if *in_stock { "" } else { "|sold out" });
+        format!("{sku}|{}|{}{mark}", options.join(" "), amount(*price, ""))
+    };
+    catalog.products[product].variants.iter().map(describe).collect()
+}
+
 /// Each category as `name: id id id`.
 fn categories(catalog: &Catalog) -> Vec<String> {
-    let describe = |category: &Category| {
-        let ids: Vec<_> = category
-            .members
-            .iter()
-            .map(|member| catalog.products[member.product].id.as_ref())
-            .collect();
+    let describe = |category: &ListedCategory| {
+        let members = category.members.iter();
+        let ids: Vec<_> =
+            members.map(|one| catalog.products[one.product].card.id.as_ref()).collect();
         format!("{}: {}", category.name, ids.join(" "))
     };
     catalog.categories.iter().map(describe).collect()
+}
+
+fn image(catalog: &Catalog, product: usize) -> Option<&str> {
+    catalog.products[product].card.image_url.as_deref()
+}
+
+#[track_caller]
+fn assert_notes(catalog: &Catalog, words: &str) {
+    let notes = &catalog.reading.notes;
+    assert!(notes.iter().any(|note| note.contains(words)), "{notes:?}");
+}
+
+/// Each sheet's name with its rows, whose cells have commas between them.
+fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    for (name, rows) in sheets {
+        let sheet = workbook.add_worksheet().set_name(*name).unwrap();
+        for (row, cells) in (0..).zip(rows.lines()) {
+            sheet.write_row(row, 0, cells.split(',')).unwrap();
+        }
+    }
+    workbook.save_to_buffer().unwrap()
 }

@@ -3,8 +3,8 @@ use std::io::{Cursor, Write};
 use super::*;
 
 fn problems(file: impl AsRef<[u8]>) -> Problems {
-    match read(file.as_ref(), &ReadOptions::default()) {
-        Err(Rejection::Invalid(problems)) => problems,
+    match rejection(file) {
+        Rejection::Invalid { problems, .. } => problems,
         other => panic!("expected problems, got {other:?}"),
     }
 }
@@ -48,16 +48,26 @@ fn each_fault_is_named() {
         ("id,name\n", "no products"),
         ("", "no products"),
         ("PK\x03\x04 cut short", "xlsx"),
+        ("%PDF-1.7", "a PDF document"),
+        ("id,status\na,later", "replace it with yes or no"),
+        ("id,external id\na,1\nb,1", "line 2 gives \"a\" the same value"),
+        ("<!DOCTYPE html><html><p>Sign in</p></html>", "not a product feed"),
+        ("<rss><item><id>a</id></item>\n<item><id>b", "line 2: it is cut short"),
+        ("<!DOCTYPE r [<!ENTITY a \"b\">]><rss><item><id>&a;</id></item></rss>", "entities"),
+        (&format!("<rss>{}", "<a>".repeat(100)), "nested"),
+        (&format!("<rss><item><id>{}</id></item></rss>", "a".repeat(5 << 20)), "longer than 4 MiB"),
+        (&format!("Handle,Variant Price\n{}", "a,1\n".repeat(2_049)), "more than 2048 variants"),
         ("\0\0binary", "neither an xlsx workbook"),
     ] {
         assert!(refusal(text).contains(cause), "{text:?} gave {}", refusal(text));
     }
+    assert!(refusal(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR").contains("a picture"));
 }
 
 #[test]
 fn a_column_option_must_name_a_field_and_a_header() {
     assert!("colour=Farbe".parse::<Column>().unwrap_err().contains("the fields are id, name"));
-    let rejection = read(b"id,name\na,Mug", &with_columns(&["price=Preis"])).unwrap_err();
+    let rejection = read(b"id,name\na,Mug", &with_columns(&["price=Preis"]), now()).unwrap_err();
     assert_eq!(
         rejection.to_string(),
         "No column is headed \"Preis\". The file's headers are: id | name."

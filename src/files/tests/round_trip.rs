@@ -38,7 +38,7 @@ fn an_export_reads_back_with_its_text_order_and_version_but_no_prices_or_stock()
 #[test]
 fn a_csv_export_has_no_formulas() {
     let text = String::from_utf8(sheet().write(ExportFormat::Csv).unwrap()).unwrap();
-    assert_eq!(text.lines().nth(1), Some("1,'=1+1,'=1+1,5,,no,no,'-50%,sale,7"));
+    assert!(text.contains("\n1,'=1+1,'=1+1,5,,no,no,'-50%,sale,7,n"), "{text}");
 }
 
 #[test]

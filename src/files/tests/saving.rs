@@ -48,6 +48,14 @@ fn encodings() {
 }
 
 #[test]
+fn other_separators_inside_cells_do_not_mislead() {
+    let html = "\"<p style=\"\"a: 0; b: 0; c: 0\"\">x|y|z\t</p>\"";
+    let file = catalog(format!("id,name,text\na,Mug,{html}\nb,Cup,{html}"));
+    assert_eq!(products(&file), ["a|Mug|", "b|Cup|"]);
+    assert_eq!(rejection("Nr;Preis, netto;Art\n1;4,50;a\n2;3;b").headers().len(), 3);
+}
+
+#[test]
 fn one_column_has_no_separator() {
     assert_eq!(products(&catalog("Product ID\nA 1/2\nB 3/4\n")), ["A 1/2||", "B 3/4||"]);
 }
@@ -70,5 +78,5 @@ fn a_workbook_keeps_numbers_as_its_cells_show_them() {
     sheet.write(3, 2, 0.1 + 0.2).unwrap();
     let file = catalog(workbook.save_to_buffer().unwrap());
     assert_eq!(products(&file), ["4006381333931||1.299", "00123||0.3"]);
-    assert_eq!((file.source.sheet.as_deref(), file.products[1].line), (Some("Sheet2"), 4));
+    assert_eq!(file.reading.sheet.as_deref(), Some("Sheet2"));
 }

@@ -13,8 +13,9 @@ use crate::{
     engine::Intent,
     error::Result,
     features::catalog::{
+        delta::Permissions,
         export::{Export, ExportOrder},
-        import::{ImportReport, ImportRequest, Permissions},
+        import::{ImportReport, ImportRequest},
     },
     files::{ExportFormat, ReadOptions},
     http::{
@@ -47,7 +48,7 @@ pub struct Download {
     order: ExportOrder,
 }
 
-/// CSV, TSV or xlsx.
+/// CSV, TSV, xlsx or, to import, an XML feed.
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
 pub struct File(#[expect(dead_code, reason = "only describes a body")] Vec<u8>);
@@ -55,7 +56,8 @@ pub struct File(#[expect(dead_code, reason = "only describes a body")] Vec<u8>);
 /// Import a file, all or nothing
 ///
 /// A problem with the code `unknown_columns` has the file's `headers`. One with `invalid_file` may
-/// have `errors`, the first 100 of `error_count`, each a `FileProblem`.
+/// have `errors`, the first 100 of `error_count`, each a `FileProblem`. Both may have `file`, a
+/// `FileSource` with what was recognised.
 #[utoipa::path(post, path = "/v1/imports", tag = "Files", params(Upload, Permissions, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
 pub async fn import(
     State(app): State<App>,

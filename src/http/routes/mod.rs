@@ -59,6 +59,8 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             group![
                 products::list_products,
                 products::get_product,
+                products::product_history,
+                products::look_up,
                 categories::list_categories,
                 categories::get_category,
                 orders::curated,
@@ -85,6 +87,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             group![
                 products::put_product,
                 products::patch_products,
+                products::patch_variants,
                 products::delete_product,
                 categories::put_category,
                 categories::delete_category,

@@ -6,7 +6,12 @@ use crate::{
     engine::{Intent, Receipt},
     error::Result,
     features::{
-        catalog::products::{BatchReceipt, ProductBatch},
+        catalog::{
+            history::DetailsChange,
+            lookup::{Answer, Lookup},
+            products::{BatchReceipt, ProductBatch},
+            variants::VariantBatch,
+        },
         paging::Page,
     },
     http::{
@@ -20,11 +25,21 @@ use crate::{
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Search {
-    /// Words in the id or the name, in any case and sequence. Exact matches come first.
+    /// Words in the id, the name or a variant's SKU, in any case and sequence. Exact matches come first.
     #[serde(default)]
     q: String,
     /// Leaves out the members of this category.
     outside: Option<CategoryId>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Pages {
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Option<Limit>,
     /// The `next` of the page before.
@@ -50,6 +65,24 @@ pub async fn get_product(
     app.shop.catalog.product(&id).await.map(Json)
 }
 
+/// List the changes to a product's details, newest first
+#[utoipa::path(get, path = "/v1/products/{id}/history", tag = "Catalog", params(("id" = String, Path), Pages), responses((status = 200, description = "OK", body = Page<DetailsChange>)))]
+pub async fn product_history(
+    State(app): State<App>,
+    Path(id): Path<ProductId>,
+    Query(Pages { limit, cursor }): Query<Pages>,
+) -> Result<Json<Page<DetailsChange>>> {
+    app.shop.catalog.product_history(&id, &paging(limit, cursor)).await.map(Json)
+}
+
+/// Find the products that a list of ids and SKUs stands for
+///
+/// An id wins over a SKU, and an exact match over one in another case. It writes nothing.
+#[utoipa::path(post, path = "/v1/lookups", tag = "Catalog", request_body = Lookup, responses((status = 200, description = "OK", body = Answer)))]
+pub async fn look_up(State(app): State<App>, Json(lookup): Json<Lookup>) -> Result<Json<Answer>> {
+    app.shop.catalog.look_up(lookup).await.map(Json)
+}
+
 /// Create or edit a product
 #[utoipa::path(put, path = "/v1/products/{id}", tag = "Catalog", params(("id" = String, Path)), request_body = ProductEdit, responses((status = 200, description = "OK", body = Product)))]
 pub async fn put_product(
@@ -72,6 +105,19 @@ pub async fn patch_products(
     Json(batch): Json<ProductBatch>,
 ) -> Result<Json<BatchReceipt>> {
     app.shop.catalog.patch_products(&dry_run.of(intent), batch).await.map(Json)
+}
+
+/// Edit many variants by their SKUs, all or none
+///
+/// This is the stock and price feed for a system that knows only SKUs. The counts are of products.
+#[utoipa::path(patch, path = "/v1/variants", tag = "Catalog", params(DryRun), request_body = VariantBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
+pub async fn patch_variants(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Query(dry_run): Query<DryRun>,
+    Json(batch): Json<VariantBatch>,
+) -> Result<Json<BatchReceipt>> {
+    app.shop.catalog.patch_variants(&dry_run.of(intent), batch).await.map(Json)
 }
 
 /// Delete a product, and remove it from its categories

@@ -1,6 +1,12 @@
-//! Products.
+//! Products, and what a source says about them.
 
-pub mod product;
+pub mod delta;
+pub mod history;
+mod product;
+mod variant;
+
+pub use product::{Card, Product, ProductEdit, valid_price};
+pub use variant::{MAX_VARIANTS, Options, Variant, VariantEdit, is_sku, valid_sku};
 
 /// What the catalog says of whether shoppers can get a product.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,11 +1,14 @@
-//! The hash chain over a category's changes. `docs/audit.md` specifies the input for auditors.
+//! The hash chains over a category's changes, and the catalog's. `docs/audit.md` specifies the input for auditors.
 
 use std::fmt::{self, Display, Write};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::ranking::{ActorKind, Change, Provenance, Time};
+use crate::ranking::{
+    ActorKind, Change, Provenance, Time,
+    catalog::history::{CatalogChange, HistoryLine},
+};
 
 /// Format 2 is format 1 and, after each row's fields, its further ones. As those that are null are
 /// left out, a new column needs no new format: it only has to be null in the rows before it.
@@ -56,6 +59,38 @@ impl Change {
             input.further("added_in", added.known()).further("hidden_in", hidden.known());
             input.further("pinned_in", pinned.known()).further("placed_in", placed.known());
         }
+        Hash(input.digest.finalize().into())
+    }
+}
+
+/// The hash over a catalog change's lines, which are written before it is.
+#[derive(Default)]
+pub struct LinesDigest {
+    digest: Sha256,
+    count: usize,
+}
+
+impl LinesDigest {
+    pub fn add(&mut self, line: &HistoryLine) {
+        let mut input = Input::default();
+        input.put(&line.product).put(line.deleted).put(line.absent).put(&line.details);
+        self.digest.update(input.digest.finalize());
+        self.count += 1;
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+}
+
+impl CatalogChange {
+    pub fn hash(&self, previous: Hash, lines: LinesDigest) -> Hash {
+        let (cause, actor) = (&self.cause, &self.cause.actor);
+        let mut input = Input::default();
+        input.put(previous).put(self.version).put(self.revision).put(cause.id).time(Some(self.at));
+        input.put(&actor.name).maybe(actor.kind.as_ref().map(ActorKind::as_ref)).maybe(actor.id);
+        input.maybe(cause.reason.as_ref()).put(cause.source.as_ref()).maybe(cause.undoes);
+        input.put(Hash(lines.digest.finalize().into()));
         Hash(input.digest.finalize().into())
     }
 }

@@ -65,6 +65,9 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
       ? `${productIn(problem)} is not in this category.`
       : `${productIn(problem)} is not in the catalog.`,
   duplicate_product: (problem) => `${productIn(problem)} is listed twice.`,
+  shared_sku: () => "Several products have that SKU. Choose the one that you mean.",
+  unconfirmed_removals: () =>
+    "The shop has changed since the preview, and this would now take away more than a fifth of it. Choose the file again.",
   already_member: (problem) => `${productIn(problem)} is in this category already.`,
   invalid_anchor: (problem) =>
     `${productIn(problem)} is among those being moved. Choose another product to go beside.`,

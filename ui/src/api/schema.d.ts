@@ -445,7 +445,8 @@ export interface paths {
         /**
          * Import a file, all or nothing
          * @description A problem with the code `unknown_columns` has the file's `headers`. One with `invalid_file` may
-         *     have `errors`, the first 100 of `error_count`, each a `FileProblem`.
+         *     have `errors`, the first 100 of `error_count`, each a `FileProblem`. Both may have `file`, a
+         *     `FileSource` with what was recognised.
          */
         post: operations["import"];
         delete?: never;
@@ -482,6 +483,26 @@ export interface paths {
         get: operations["shop_rank"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/lookups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find the products that a list of ids and SKUs stands for
+         * @description An id wins over a SKU, and an exact match over one in another case. It writes nothing.
+         */
+        post: operations["look_up"];
         delete?: never;
         options?: never;
         head?: never;
@@ -627,6 +648,23 @@ export interface paths {
         post?: never;
         /** Delete a product, and remove it from its categories */
         delete: operations["delete_product"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/products/{id}/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the changes to a product's details, newest first */
+        get: operations["product_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -830,10 +868,34 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/variants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Edit many variants by their SKUs, all or none
+         * @description This is the stock and price feed for a system that knows only SKUs. The counts are of products.
+         */
+        patch: operations["patch_variants"];
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AbsentProduct: {
+            id: components["schemas"]["ProductId"];
+            name: string;
+        };
         /** @enum {string} */
         Action: "add" | "move" | "swap" | "remove" | "pin" | "unpin" | "hide" | "show" | "sell_out" | "restock" | "publish" | "unpublish" | "respace" | "settings";
         /** @enum {string} */
@@ -857,6 +919,8 @@ export interface components {
         };
         /** @description What a storefront shows of a product. */
         Card: {
+            /** @description What it cost before, or costs elsewhere. It is a discount if above `price`. */
+            compare_at_price?: string | null;
             currency?: string | null;
             id: components["schemas"]["ProductId"];
             image_url?: string | null;
@@ -887,7 +951,7 @@ export interface components {
          * @description The stable name of a cause.
          * @enum {string}
          */
-        Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "shop_decides" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "cursor_expired" | "too_large" | "too_many_requests" | "unavailable" | "internal";
+        Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "shared_sku" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "shop_decides" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "unconfirmed_removals" | "cursor_expired" | "too_large" | "too_many_requests" | "unavailable" | "internal";
         /** @description A token or a user. */
         Credential: {
             /** Format: date-time */
@@ -898,7 +962,7 @@ export interface components {
             name: string;
             role: components["schemas"]["Role"];
         };
-        /** @description In a past order, stock and publication are as they were; other details are today's. */
+        /** @description In a past order, the product is as it was then. */
         CuratedItem: components["schemas"]["Product"] & {
             hidden: boolean;
             /** Format: date-time */
@@ -913,6 +977,23 @@ export interface components {
             /** @description With `q`, how many match. */
             total: number;
             version: components["schemas"]["Version"];
+        };
+        DetailsChange: {
+            actor: string;
+            /** Format: uuid */
+            actor_id?: string | null;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** Format: date-time */
+            at: string;
+            /**
+             * Format: uuid
+             * @description The change's id.
+             */
+            change: string;
+            /** @description Empty where the product's history begins. Deleting and restoring it show as `deleted`. */
+            fields: components["schemas"]["FieldChange"][];
+            reason?: string | null;
+            source: components["schemas"]["Source"];
         };
         Diff: {
             added: components["schemas"]["DiffItem"][];
@@ -958,6 +1039,7 @@ export interface components {
             version: components["schemas"]["Version"];
         };
         FieldChange: {
+            /** @description An attribute is `attributes.NAME`, except for `brand`. Of `variants`, only counts are shown. */
             field: string;
             from: unknown;
             to: unknown;
@@ -990,10 +1072,14 @@ export interface components {
             format: string;
             /** @description All of the file's headers. */
             headers: string[];
-            /** @description What was left out, and how to bring it in. */
+            /** @description What was assumed or left out, and how to change that. */
             notes: string[];
-            /** @description Of a workbook. */
+            /** @description Of a workbook. If several were read, the first. */
             sheet?: string | null;
+        };
+        FoundProduct: components["schemas"]["Card"] & {
+            /** @description Whether it is in the `category`. */
+            member: boolean;
         };
         Health: {
             /**
@@ -1043,15 +1129,28 @@ export interface components {
             undoes?: string | null;
             version: components["schemas"]["Version"];
         };
-        ImportReport: {
+        ImportOutcome: {
+            absent: {
+                count: number;
+                /** @description The first 100. */
+                items: {
+                    id: components["schemas"]["ProductId"];
+                    name: string;
+                }[];
+            } & Record<string, unknown>;
             added: {
                 count: number;
                 /** @description The first 100. */
                 items: {
+                    compare_at_price?: string | null;
+                    currency?: string | null;
                     /** @description Empty for a new product. */
                     fields: components["schemas"]["FieldChange"][];
                     id: components["schemas"]["ProductId"];
+                    in_stock: boolean;
                     name: string;
+                    price?: string | null;
+                    published: boolean;
                 }[];
             } & Record<string, unknown>;
             categories: {
@@ -1063,15 +1162,11 @@ export interface components {
                     name: string;
                     new: boolean;
                     placed: number;
+                    removed: number;
                 }[];
             } & Record<string, unknown>;
-            dry_run: boolean;
-            file: components["schemas"]["FileSource"];
-            /**
-             * Format: uuid
-             * @description The change, for undo; null in a dry run, or if no category's history took note.
-             */
-            id: string | null;
+            /** @description Whether the absent products are unpublished, and the outdated members removed. */
+            complete: boolean;
             /** @description How often a product stays out of a category, because it was removed or the category deleted. */
             left_out: number;
             moved: {
@@ -1079,10 +1174,23 @@ export interface components {
                 /** @description The first 100. */
                 items: {
                     category: components["schemas"]["CategoryId"];
+                    category_name: string;
                     from: components["schemas"]["Position"] | null;
                     name: string;
                     product: components["schemas"]["ProductId"];
                     to: components["schemas"]["Position"];
+                }[];
+            } & Record<string, unknown>;
+            /** @description In a dry run: the import itself would need `confirm_removals`. */
+            needs_confirmation: boolean;
+            outdated: {
+                count: number;
+                /** @description The first 100. */
+                items: {
+                    category: components["schemas"]["CategoryId"];
+                    category_name: string;
+                    name: string;
+                    product: components["schemas"]["ProductId"];
                 }[];
             } & Record<string, unknown>;
             placed: {
@@ -1090,6 +1198,7 @@ export interface components {
                 /** @description The first 100. */
                 items: {
                     category: components["schemas"]["CategoryId"];
+                    category_name: string;
                     from: components["schemas"]["Position"] | null;
                     name: string;
                     product: components["schemas"]["ProductId"];
@@ -1098,16 +1207,42 @@ export interface components {
             } & Record<string, unknown>;
             /** @description How many of the file's products are neither. */
             unchanged: number;
+            unknown: {
+                count: number;
+                /** @description The first 100. */
+                items: {
+                    id: components["schemas"]["ProductId"];
+                    /**
+                     * Format: int32
+                     * @description The first that names it.
+                     */
+                    line: number;
+                }[];
+            } & Record<string, unknown>;
             updated: {
                 count: number;
                 /** @description The first 100. */
                 items: {
+                    compare_at_price?: string | null;
+                    currency?: string | null;
                     /** @description Empty for a new product. */
                     fields: components["schemas"]["FieldChange"][];
                     id: components["schemas"]["ProductId"];
+                    in_stock: boolean;
                     name: string;
+                    price?: string | null;
+                    published: boolean;
                 }[];
             } & Record<string, unknown>;
+        };
+        ImportReport: components["schemas"]["ImportOutcome"] & {
+            dry_run: boolean;
+            file: components["schemas"]["FileSource"];
+            /**
+             * Format: uuid
+             * @description The change, for undo; null in a dry run, or if nothing changed.
+             */
+            id: string | null;
         };
         ImportedCategory: {
             id: components["schemas"]["CategoryId"];
@@ -1115,19 +1250,27 @@ export interface components {
             name: string;
             new: boolean;
             placed: number;
+            removed: number;
         };
         ImportedPlace: {
             category: components["schemas"]["CategoryId"];
+            category_name: string;
             from: components["schemas"]["Position"] | null;
             name: string;
             product: components["schemas"]["ProductId"];
             to: components["schemas"]["Position"];
         };
+        /** @description As it is afterwards. */
         ImportedProduct: {
+            compare_at_price?: string | null;
+            currency?: string | null;
             /** @description Empty for a new product. */
             fields: components["schemas"]["FieldChange"][];
             id: components["schemas"]["ProductId"];
+            in_stock: boolean;
             name: string;
+            price?: string | null;
+            published: boolean;
         };
         /**
          * @description A day, a week from Monday, a month, or all time.
@@ -1181,6 +1324,20 @@ export interface components {
             from?: components["schemas"]["Position"] | null;
             product: components["schemas"]["ProductId"];
             to?: components["schemas"]["Position"] | null;
+        };
+        LookedUp: {
+            key: string;
+            /** @description None if the key is unknown, and several if it is shared. */
+            products: components["schemas"]["FoundProduct"][];
+        };
+        Lookup: {
+            category?: components["schemas"]["CategoryId"] | null;
+            /** @description Up to 10,000 ids and SKUs. */
+            keys: string[];
+        };
+        LookupAnswer: {
+            /** @description One for each key, in their order. */
+            items: components["schemas"]["LookedUp"][];
         };
         /** @description Any text of up to 200 bytes without control characters or braces. */
         MetricId: string;
@@ -1261,6 +1418,12 @@ export interface components {
         };
         /** @description Operations that apply one after another, all or none. */
         Ops: components["schemas"]["Op"][];
+        OutdatedPlace: {
+            category: components["schemas"]["CategoryId"];
+            category_name: string;
+            name: string;
+            product: components["schemas"]["ProductId"];
+        };
         Page_Category: {
             items: (components["schemas"]["Settings"] & {
                 /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
@@ -1282,6 +1445,27 @@ export interface components {
                 /** @description The actor in history. */
                 name: string;
                 role: components["schemas"]["Role"];
+            }[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
+        Page_DetailsChange: {
+            items: {
+                actor: string;
+                /** Format: uuid */
+                actor_id?: string | null;
+                actor_kind?: components["schemas"]["ActorKind"] | null;
+                /** Format: date-time */
+                at: string;
+                /**
+                 * Format: uuid
+                 * @description The change's id.
+                 */
+                change: string;
+                /** @description Empty where the product's history begins. Deleting and restoring it show as `deleted`. */
+                fields: components["schemas"]["FieldChange"][];
+                reason?: string | null;
+                source: components["schemas"]["Source"];
             }[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -1377,7 +1561,21 @@ export interface components {
                 attributes: {
                     [key: string]: unknown;
                 };
+                /** @description The shop platform's own id, by which an import finds the product first. */
+                external_id?: string | null;
+                /**
+                 * Format: date-time
+                 * @description Unless a write says otherwise, when Endcap first saw the product.
+                 */
+                launched_at: string;
                 published: boolean;
+                tags: string[];
+                variants: components["schemas"]["Variant"][];
+                /**
+                 * Format: double
+                 * @description The share of its variants that can be bought, from 0 to 1. Without variants, 1 or 0.
+                 */
+                variants_in_stock: number;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -1474,7 +1672,21 @@ export interface components {
             attributes: {
                 [key: string]: unknown;
             };
+            /** @description The shop platform's own id, by which an import finds the product first. */
+            external_id?: string | null;
+            /**
+             * Format: date-time
+             * @description Unless a write says otherwise, when Endcap first saw the product.
+             */
+            launched_at: string;
             published: boolean;
+            tags: string[];
+            variants: components["schemas"]["Variant"][];
+            /**
+             * Format: double
+             * @description The share of its variants that can be bought, from 0 to 1. Without variants, 1 or 0.
+             */
+            variants_in_stock: number;
         };
         ProductBatch: {
             /** @description Up to 10,000, each with its `id`. */
@@ -1491,9 +1703,16 @@ export interface components {
             } | null;
             /**
              * @default null
+             * @example 39.90
+             */
+            compare_at_price?: string | null;
+            /**
+             * @default null
              * @example EUR
              */
             currency?: string | null;
+            /** @default null */
+            external_id?: string | null;
             /**
              * @description Needed in a batch; elsewhere the path gives it.
              * @default null
@@ -1503,6 +1722,12 @@ export interface components {
             image_url?: string | null;
             /** @default null */
             in_stock?: boolean;
+            /**
+             * Format: date-time
+             * @description `null` stands for when Endcap first saw the product.
+             * @default null
+             */
+            launched_at?: string | null;
             /** @default null */
             name?: string;
             /**
@@ -1512,8 +1737,25 @@ export interface components {
             price?: string | null;
             /** @default null */
             published?: boolean;
+            /**
+             * @description Replaces all tags.
+             * @default null
+             */
+            tags?: string[] | null;
             /** @default null */
             url?: string | null;
+            /**
+             * @description Replaces all variants, up to 2,048. Unless the same write says otherwise, the product is then
+             *     in stock if one is, and costs the least of those that can be bought, else of all.
+             * @default null
+             */
+            variants?: components["schemas"]["VariantEdit"][] | null;
+            /**
+             * Format: float
+             * @description Ignored, so that a product can be sent back as it was read.
+             * @default null
+             */
+            readonly variants_in_stock?: number | null;
         };
         /** @description Any text of up to 200 bytes without control characters. */
         ProductId: string;
@@ -1619,6 +1861,15 @@ export interface components {
             /** @description How many had an `id` that was counted before. */
             duplicates: number;
         };
+        /** @description A field left out stays as it is, and `null` clears a price. */
+        SkuEdit: {
+            compare_at_price?: string | null;
+            in_stock?: boolean;
+            /** @example 29.90 */
+            price?: string | null;
+            /** @description Every variant with this SKU is edited, and so is a product that has it as its id. */
+            sku: string;
+        };
         /**
          * @description What shoppers see of a sold-out product.
          * @enum {string}
@@ -1708,10 +1959,61 @@ export interface components {
         UndoRequest: {
             reason?: string | null;
         };
+        UnknownProduct: {
+            id: components["schemas"]["ProductId"];
+            /**
+             * Format: int32
+             * @description The first that names it.
+             */
+            line: number;
+        };
         UserRequest: {
             name: string;
             password: string;
             role: components["schemas"]["Role"];
+        };
+        Variant: {
+            /** @description Left out if it has none. */
+            compare_at_price?: string | null;
+            in_stock: boolean;
+            /**
+             * @example {
+             *       "Size": "M"
+             *     }
+             */
+            options: {
+                [key: string]: string;
+            };
+            price: string | null;
+            /** @description Need not be unique. */
+            sku: string | null;
+        };
+        VariantBatch: {
+            /** @description Up to 10,000. */
+            variants: components["schemas"]["SkuEdit"][];
+        };
+        /** @description A field left out stays as it is in the variant with the same SKU, or else the same options. */
+        VariantEdit: {
+            /** @default null */
+            compare_at_price?: string | null;
+            /** @default null */
+            in_stock?: boolean;
+            /**
+             * @default null
+             * @example {
+             *       "Size": "M"
+             *     }
+             */
+            options?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * @default null
+             * @example 29.90
+             */
+            price?: string | null;
+            /** @default null */
+            sku?: string | null;
         };
         /**
          * Format: int64
@@ -2746,23 +3048,35 @@ export interface operations {
                 dry_run?: boolean;
                 /** @description Shown in history. */
                 file_name?: string;
-                /** @description Order each category as the file's rows are, though the file has no positions */
+                /** @description Order each category as the file's rows are, whatever positions they have */
                 arrange?: boolean;
                 /** @description Bring back the products that were removed from a category, and the categories that were deleted */
                 restore?: boolean;
                 /** @description Apply an exported sheet although its products have been moved since */
                 overwrite?: boolean;
+                /**
+                 * @description The file is the whole catalog: unpublish the products that it lacks, and take products out of
+                 *     the categories where an import put them and it no longer does
+                 */
+                complete?: boolean;
+                /** @description Go ahead although that takes away more than a fifth of the published products or of all memberships */
+                confirm_removals?: boolean;
                 /** @description Put every product into this category, whatever the file says */
                 category?: string;
                 /**
                  * @description Read a field from this column, or with `FIELD=` from none. Give it once for each field: id,
-                 *     name, category, position, price, sale_price, currency, image, url, stock, published, brand, parent
+                 *     name, category, position, price, sale_price, compare_at_price, currency, image, url, stock,
+                 *     published, brand, tags, launched_at, external_id, sku, parent; and option, once for each option
                  */
                 column?: string[];
+                /** @description Rows that repeat an id, or have none, are variants of that product */
+                variants?: boolean;
                 /** @description What stands between the categories in a cell that lists several */
                 category_separator?: string;
                 /** @description For prices such as 1,299, if the file does not show which it uses */
                 decimal_mark?: "point" | "comma";
+                /** @description What comes first in dates such as 1/3/2026, if the file does not show it */
+                date_order?: "day" | "month";
                 /** @description The address that images given only as paths are under */
                 image_base?: string;
                 /** @description A text file's encoding, such as windows-1252, if it is detected wrongly */
@@ -2888,6 +3202,42 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    look_up: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Lookup"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LookupAnswer"];
+                };
             };
             /** @description A problem, with a stable `code` */
             default: {
@@ -3178,7 +3528,7 @@ export interface operations {
     list_products: {
         parameters: {
             query?: {
-                /** @description Words in the id or the name, in any case and sequence. Exact matches come first. */
+                /** @description Words in the id, the name or a variant's SKU, in any case and sequence. Exact matches come first. */
                 q?: string;
                 /** @description Leaves out the members of this category. */
                 outside?: components["schemas"]["CategoryId"];
@@ -3344,6 +3694,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    product_history: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_DetailsChange"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -3894,6 +4279,45 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Credential"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    patch_variants: {
+        parameters: {
+            query?: {
+                /** @description Answers what would change, and writes nothing. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VariantBatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchReceipt"];
                 };
             };
             /** @description A problem, with a stable `code` */

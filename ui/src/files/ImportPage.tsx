@@ -25,8 +25,8 @@ export function ImportPage() {
             <FileUp />
             <strong>Drop a file here, or choose one</strong>
             <p>
-              Your shop's export or a plain sheet, as CSV, TSV or Excel. You will see what changes
-              before anything is saved.
+              Your shop's export or a plain sheet, as CSV, TSV, Excel or an XML feed. You will see
+              what changes before anything is saved.
             </p>
             <input type="file" onChange={(event) => setFile(event.target.files?.[0])} />
           </label>

@@ -1,25 +1,29 @@
 import type { ReactNode } from "react";
+import { withoutFlags } from "../api/plainly";
 import type { Schemas } from "../api/types";
 import { count, formatNumber } from "../lib/text";
+import { describeChanges } from "../products/changes";
+import { Price } from "../products/Price";
+import { Marks } from "../shelf/Marks";
 
 export type ImportReport = Schemas["ImportReport"];
 
-export const changesAnything = ({ added, updated, categories }: ImportReport) =>
-  added.count + updated.count + categories.count > 0;
-
-const show = (value: unknown) =>
-  typeof value === "string" ? value : value === null ? "none" : JSON.stringify(value);
+export const changesAnything = (report: ImportReport) =>
+  report.added.count + report.updated.count + report.categories.count > 0 ||
+  (report.complete && report.absent.count > 0);
 
 export function Report({ report }: { report: ImportReport }) {
   const { added, updated, placed, moved, categories, unchanged, left_out, file } = report;
-  const nameOf = (id: string) => categories.items.find((one) => one.id === id)?.name ?? id;
+  const { complete, absent, outdated, unknown } = report;
   const figures = {
     "New products": added.count,
     Updated: updated.count,
     Placed: placed.count,
     Moved: moved.count,
     Unchanged: unchanged,
+    "Not in the file": absent.count,
   };
+  const notes = file.notes.map(withoutFlags);
 
   return (
     <>
@@ -37,24 +41,56 @@ export function Report({ report }: { report: ImportReport }) {
           {count(left_out, "product")} will stay out of a category, having been removed from it.
         </p>
       )}
-      {file.notes.length > 0 && <p className="callout amber">{file.notes.join("\n")}</p>}
+      {notes.length > 0 && <p className="callout amber">{notes.join("\n")}</p>}
+      <Sample title="Not in the catalog, and so left out" of={unknown}>
+        {({ line }) => `line ${line}`}
+      </Sample>
+      {complete && (
+        <>
+          <Sample title="To be unpublished" of={absent}>
+            {({ id }) => id}
+          </Sample>
+          <Sample title="To leave a category" of={outdated}>
+            {({ category_name }) => category_name}
+          </Sample>
+        </>
+      )}
       <Sample title="Categories" of={categories}>
-        {(one) => `${one.new ? "new, " : ""}${one.placed} placed, ${one.moved} moved`}
-      </Sample>
-      <Sample title="Moved" of={moved}>
-        {({ category, from, to }) => `from ${from} to ${to} in ${nameOf(category)}`}
-      </Sample>
-      <Sample title="Updated" of={updated}>
-        {({ fields }) =>
-          fields.map(({ field, from, to }) => `${field}: ${show(from)} → ${show(to)}`).join("; ")
+        {(one) =>
+          `${one.new ? "new, " : ""}${one.placed} placed, ${one.moved} moved` +
+          (one.removed ? `, ${one.removed} removed` : "")
         }
       </Sample>
+      <Sample title="Moved" of={moved}>
+        {({ category_name, from, to }) => `from ${from} to ${to} in ${category_name}`}
+      </Sample>
+      <Sample title="Updated" of={updated}>
+        {({ fields }) => describeChanges(fields)}
+      </Sample>
       <Sample title="New products" of={added}>
-        {({ id }) => id}
+        {(product) => (
+          <span className="sample-product">
+            <Marks item={product} />
+            <span>{product.id}</span>
+            <span>
+              <Price product={product} />
+            </span>
+          </span>
+        )}
       </Sample>
       <Sample title="Placed" of={placed}>
-        {({ category, to }) => `at ${to} in ${nameOf(category)}`}
+        {({ category_name, to }) => `at ${to} in ${category_name}`}
       </Sample>
+      {!complete && (
+        <>
+          <Sample title="Not in the file, and left as they are" of={absent} folded>
+            {({ id }) => id}
+          </Sample>
+          <Sample title="In a category that the file no longer gives" of={outdated} folded>
+            {({ category_name }) => category_name}
+          </Sample>
+        </>
+      )}
     </>
   );
 }
@@ -62,20 +98,22 @@ export function Report({ report }: { report: ImportReport }) {
 interface SampleProps<T> {
   title: string;
   of: { count: number; items: T[] };
+  folded?: boolean;
   children: (item: T) => ReactNode;
 }
 
-function Sample<T extends { name: string }>({ title, of, children }: SampleProps<T>) {
+function Sample<T extends { name?: string; id?: string }>(props: SampleProps<T>) {
+  const { title, of, folded, children } = props;
   if (of.count === 0) return null;
   return (
-    <details className="sample" open={of.count <= 20}>
+    <details className="sample" open={!folded && of.count <= 20}>
       <summary>
         {title} <small>{formatNumber(of.count)}</small>
       </summary>
       <ul>
         {of.items.map((item, nth) => (
           <li key={nth}>
-            <span>{item.name}</span>
+            <span>{item.name ?? item.id}</span>
             <span className="muted">{children(item)}</span>
           </li>
         ))}

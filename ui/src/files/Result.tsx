@@ -1,6 +1,6 @@
 import { CircleCheck, Undo2 } from "lucide-react";
 import { Link } from "wouter";
-import { api, byId, call } from "../api/client";
+import { enqueue, undoChange } from "../api/writes";
 import { Button } from "../kit/Button";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
@@ -11,12 +11,12 @@ import { count, formatNumber } from "../lib/text";
 import type { ImportReport } from "./Report";
 
 export function Result({ report, onLeave }: { report: ImportReport; onLeave: () => void }) {
-  const { id, added, updated, placed, moved, categories } = report;
+  const { id, added, updated, placed, moved, categories, complete, absent } = report;
   const [dialog, open] = useDialog();
   const only = categories.count === 1 ? categories.items[0] : undefined;
 
   async function undo(change: string) {
-    await call(api.POST("/v1/changes/{id}/undo", { ...byId(change), body: {} }));
+    await enqueue(() => undoChange(change));
     announce("The import is undone");
     onLeave();
   }
@@ -28,7 +28,10 @@ export function Result({ report, onLeave }: { report: ImportReport; onLeave: () 
         onSubmit={() => undo(change)}
         onClose={close}
       >
-        <p>Categories get their order and members back. Product details stay as imported.</p>
+        <p>
+          Categories get their order and members back, and products the details that nobody has
+          changed since. New products stay in the catalog.
+        </p>
       </FormDialog>
     ));
 
@@ -50,6 +53,7 @@ export function Result({ report, onLeave }: { report: ImportReport; onLeave: () 
       <Empty icon={CircleCheck} title="Imported" action={actions}>
         {count(added.count, "new product")}, {formatNumber(updated.count)} updated,{" "}
         {formatNumber(placed.count)} placed and {formatNumber(moved.count)} moved.
+        {complete && absent.count > 0 && ` ${count(absent.count, "product")} unpublished.`}
       </Empty>
       {dialog}
     </div>

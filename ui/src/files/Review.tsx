@@ -4,6 +4,7 @@ import { useId, useState } from "react";
 import { refresh } from "../api/cache";
 import { ApiError, hasStatus } from "../api/client";
 import { explain } from "../api/explain";
+import type { Schemas } from "../api/types";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Checkbox } from "../kit/fields";
@@ -12,10 +13,13 @@ import { useDebounced } from "../lib/useDebounced";
 import { Columns, Reading } from "./options";
 import { changesAnything, Report } from "./Report";
 import { Result } from "./Result";
-import { upload, type ImportOptions } from "./upload";
+import { confirmImport, preview, type ImportOptions } from "./upload";
 
-const headersIn = (error: unknown) =>
-  error instanceof ApiError ? (error.problem.headers as string[] | undefined) : undefined;
+type Flag = "arrange" | "restore" | "overwrite" | "variants" | "complete";
+
+/** How a file was read, as far as that went before it was refused. */
+const readingIn = (error: unknown) =>
+  error instanceof ApiError ? (error.problem.file as Schemas["FileSource"] | undefined) : undefined;
 
 interface Props {
   file: File;
@@ -26,34 +30,40 @@ interface Props {
 /** Tries the file as a dry run, again after each choice, until the person confirms. */
 export function Review({ file, category, onLeave }: Props) {
   const [options, setOptions] = useState<ImportOptions>({ category });
-  const choose = (change: ImportOptions) => setOptions({ ...options, ...change });
+  const [isAgreed, setAgreed] = useState(false);
+  function choose(change: ImportOptions) {
+    setOptions({ ...options, ...change });
+    // What was agreed to, or refused, is no longer what would happen.
+    setAgreed(false);
+    confirm.reset();
+  }
   const tried = useDebounced(options, 300);
 
   const trial = useQuery({
     queryKey: ["import", useId(), tried],
-    queryFn: () => upload(file, tried, true),
+    queryFn: () => preview(file, tried),
     placeholderData: keepPreviousData,
     // Live updates must not send the file again.
     staleTime: "static",
     gcTime: 0,
   });
   const confirm = useMutation({
-    mutationFn: () => upload(file, tried, false),
+    mutationFn: () => confirmImport(file, { ...tried, confirm_removals: isAgreed }),
     onSuccess: () => void refresh(),
   });
 
   // The columns stay on screen while a choice among them is refused.
-  const [source, setSource] = useState(trial.data?.file);
-  if (trial.data && trial.data.file !== source) setSource(trial.data.file);
-  const [headers, setHeaders] = useState<string[]>();
-  const found = trial.data?.file.headers ?? headersIn(trial.error);
-  if (found && found !== headers) setHeaders(found);
+  const found = trial.data?.file ?? readingIn(trial.error);
+  const [reading, setReading] = useState(found);
+  if (found && found !== reading) setReading(found);
 
   if (confirm.data) return <Result report={confirm.data} onLeave={onLeave} />;
 
   const error = confirm.error ?? trial.error;
   const isCurrent = tried === options && trial.isSuccess && !trial.isPlaceholderData;
-  const flag = (name: "arrange" | "restore" | "overwrite", label: string) => (
+  const needsAgreement = trial.data?.needs_confirmation;
+  const isReady = isCurrent && changesAnything(trial.data) && (isAgreed || !needsAgreement);
+  const flag = (name: Flag, label: string) => (
     <Checkbox label={label} onChange={(event) => choose({ [name]: event.target.checked })} />
   );
 
@@ -62,12 +72,12 @@ export function Review({ file, category, onLeave }: Props) {
       <div className="row">
         <FileSpreadsheet />
         <h2 className="clip">{file.name}</h2>
-        {source && <Badge>{source.format}</Badge>}
+        {reading && <Badge>{reading.format}</Badge>}
         <span className="grow" />
         <Button onClick={onLeave}>Cancel</Button>
         <Button
           tone="primary"
-          disabled={!isCurrent || !changesAnything(trial.data) || confirm.isPending}
+          disabled={!isReady || confirm.isPending}
           onClick={() => confirm.mutate()}
         >
           {confirm.isPending ? "Importing…" : "Confirm import"}
@@ -77,22 +87,35 @@ export function Review({ file, category, onLeave }: Props) {
         <div aria-busy={!isCurrent && !error}>
           {error && (
             <p className="callout danger" role="alert">
-              {headersIn(error)
-                ? "Endcap cannot tell what each column is. Choose them under Columns."
-                : explain(error)}
+              {explain(error)}
             </p>
+          )}
+          {needsAgreement && (
+            <div className="callout danger">
+              <p>
+                This takes away more than a fifth of your products, or of their places in
+                categories. Is the file really your whole catalog?
+              </p>
+              <Checkbox
+                label="Yes, take them away"
+                checked={isAgreed}
+                onChange={(event) => setAgreed(event.target.checked)}
+              />
+            </div>
           )}
           {trial.data ? <Report report={trial.data} /> : !error && <Loading />}
         </div>
         <div>
-          {headers && <Columns {...{ headers, options, choose }} detected={source?.columns} />}
           <section>
             <h3>Options</h3>
+            {flag("complete", "The file is the whole catalog")}
+            {flag("variants", "Rows with the same SKU, or none, are variants")}
             {flag("arrange", "Order categories as the rows are")}
             {flag("restore", "Bring back what was removed")}
             {(hasStatus(error, 409) || options.overwrite !== undefined) &&
               flag("overwrite", "Overwrite later moves")}
           </section>
+          {reading && <Columns {...{ reading, options, choose }} />}
           <Reading choose={choose} />
         </div>
       </div>

@@ -1,3 +1,4 @@
+import type { Schemas } from "../api/types";
 import { Input, Select } from "../kit/fields";
 import type { ImportOptions } from "./upload";
 
@@ -8,12 +9,18 @@ const FIELDS = {
   position: "Position",
   price: "Price",
   sale_price: "Sale price",
+  compare_at_price: "Compare-at price",
   currency: "Currency",
   image: "Image",
   url: "Page",
   stock: "Stock",
   published: "Published",
   brand: "Brand",
+  tags: "Tags",
+  launched_at: "Launch date",
+  external_id: "Shop's ID",
+  sku: "Variant SKU",
+  option: "Option",
   parent: "Variant of",
 };
 
@@ -31,11 +38,11 @@ interface Props {
 }
 
 interface ColumnsProps extends Props {
-  headers: string[];
-  detected?: Record<string, string>;
+  reading: Schemas["FileSource"];
 }
 
-export function Columns({ headers, detected, options: { columns }, choose }: ColumnsProps) {
+export function Columns({ reading, options: { columns }, choose }: ColumnsProps) {
+  const { headers, columns: detected } = reading;
   const choices = Object.fromEntries(headers.filter(Boolean).map((header) => [header, header]));
   return (
     <section className="compact">
@@ -46,7 +53,7 @@ export function Columns({ headers, detected, options: { columns }, choose }: Col
           label={label}
           blank="None"
           options={choices}
-          value={columns?.[field] ?? detected?.[field] ?? ""}
+          value={columns?.[field] ?? detected[field] ?? ""}
           onChange={(event) => choose({ columns: { ...columns, [field]: event.target.value } })}
         />
       ))}
@@ -68,6 +75,12 @@ export function Reading({ choose }: Pick<Props, "choose">) {
           blank="Detect"
           options={{ point: "Point: 12.50", comma: "Comma: 12,50" }}
           {...bind("decimal_mark")}
+        />
+        <Select
+          label="Dates"
+          blank="Detect"
+          options={{ day: "Day first: 31/1", month: "Month first: 1/31" }}
+          {...bind("date_order")}
         />
         {Object.entries(TEXTS).map(([name, label]) => (
           <Input key={name} label={label} {...bind(name)} />

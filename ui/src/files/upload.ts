@@ -1,5 +1,6 @@
 import { api, call } from "../api/client";
 import type { paths } from "../api/schema";
+import { insist } from "../api/writes";
 
 type Query = NonNullable<paths["/v1/imports"]["post"]["parameters"]["query"]>;
 
@@ -8,11 +9,29 @@ export interface ImportOptions extends Omit<Query, "dry_run" | "file_name" | "co
   columns?: Record<string, string>;
 }
 
-export function upload(file: File, { columns = {}, ...options }: ImportOptions, dry_run: boolean) {
+export const preview = (file: File, options: ImportOptions) => upload(file, options, true);
+
+/** If the answer is lost, asking again gives that answer, and not a second import's. */
+export const confirmImport = (file: File, options: ImportOptions) =>
+  insist((header) => upload(file, options, false, header));
+
+async function upload(
+  file: File,
+  { columns = {}, ...options }: ImportOptions,
+  dry_run: boolean,
+  header?: { "Idempotency-Key": string },
+) {
+  // A browser will not read a file that changed after it was chosen, and calls that a network error.
+  await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new Error("The file was saved again or moved after you chose it. Choose it again");
+    });
   const column = Object.entries(columns).map(([field, header]) => `${field}=${header}`);
   return call(
     api.POST("/v1/imports", {
-      params: { query: { ...options, column, dry_run, file_name: file.name } },
+      params: { query: { ...options, column, dry_run, file_name: file.name }, header },
       headers: { "Content-Type": "application/octet-stream" },
       // The document can only call a file's bytes a string.
       body: "",

@@ -10,10 +10,12 @@ import { Dialog } from "../kit/Dialog";
 import { Picture } from "../kit/Picture";
 import { Loaded } from "../kit/states";
 import { address, categoryPath } from "../lib/address";
-import { formatNumber, formatPrice, webLink } from "../lib/text";
+import { formatNumber, webLink } from "../lib/text";
 import { useSession } from "../session/session";
 import { Marks } from "../shelf/Marks";
 import type { Item, Source } from "../shelf/source";
+import { Particulars } from "./Particulars";
+import { Price } from "./Price";
 import { ProductForm } from "./ProductForm";
 import { useProduct } from "./queries";
 import "./products.css";
@@ -37,7 +39,9 @@ export function ProductSheet({ source, item, onClose }: Props) {
         <Picture url={shown.image_url} />
         <div>
           <small>{item.id}</small>
-          <strong>{formatPrice(shown)}</strong>
+          <strong>
+            <Price product={shown} />
+          </strong>
           <div className="row">
             <Marks item={{ ...item, ...shown }} />
           </div>
@@ -61,6 +65,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
         </div>
       </div>
       {isEditing && <ProductForm product={product.data} onClose={() => setEditing(false)} />}
+      {!isEditing && product.data && <Particulars product={product.data} />}
       {!isEditing && !source.plan && (
         <>
           <Standing source={source} product={item.id} />

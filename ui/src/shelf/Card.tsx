@@ -1,6 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
 import { Picture } from "../kit/Picture";
-import { formatNumber, formatPrice } from "../lib/text";
+import { formatNumber } from "../lib/text";
+import { Price } from "../products/Price";
 import { Marks } from "./Marks";
 import type { Item } from "./source";
 
@@ -28,7 +29,9 @@ export function Card({ item, mark, figure, ...rest }: CardProps) {
       </span>
       <span className="card-id clip">{item.id}</span>
       <span className="card-figure">{figure}</span>
-      <span className="card-price">{formatPrice(item)}</span>
+      <span className="card-price">
+        <Price product={item} />
+      </span>
     </div>
   );
 }

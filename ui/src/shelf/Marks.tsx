@@ -1,9 +1,11 @@
 import { EyeOff, Pin } from "lucide-react";
 import { Badge } from "../kit/Badge";
+import { brokenRun, discountOf } from "../products/offer";
 import type { Item } from "./source";
 
-/** Why shoppers may not see a product where it was put. */
+/** Why shoppers may not see a product where it was put, and what bears on where to put it. */
 export function Marks({ item }: { item: Partial<Item> }) {
+  const [discount, run] = [discountOf(item), item.in_stock && brokenRun(item)];
   return (
     <>
       {item.pin && (
@@ -14,6 +16,8 @@ export function Marks({ item }: { item: Partial<Item> }) {
       {item.hidden && <Badge icon={EyeOff}>Hidden</Badge>}
       {!item.in_stock && <Badge tone="danger">Sold out</Badge>}
       {item.published === false && <Badge>Unpublished</Badge>}
+      {run && <Badge tone="amber">{run}</Badge>}
+      {discount > 0 && <Badge tone="accent">−{discount}%</Badge>}
     </>
   );
 }

@@ -1,11 +1,13 @@
-//! Which of the shop's categories a file's categories are.
+//! Which of the shop's categories a source's categories are.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{ImportReport, Permissions};
+use super::{Outcome, Permissions};
 use crate::{
-    files::{self, category_key},
-    ranking::CategoryId,
+    ranking::{
+        CategoryId,
+        catalog::delta::{ListedCategory, category_key},
+    },
     store::categories::Category,
 };
 
@@ -14,20 +16,16 @@ const MAX_STEM_BYTES: usize = 190;
 
 pub struct Target {
     pub id: CategoryId,
-    pub listed: files::Category,
+    pub listed: ListedCategory,
 }
 
-/// `given` is the category that the user put the whole file into.
 pub fn resolve(
-    listed: Vec<files::Category>,
-    mut existing: Vec<Category>,
-    given: Option<CategoryId>,
+    listed: Vec<ListedCategory>,
+    existing: &[Category],
     may: Permissions,
-    report: &mut ImportReport,
+    outcome: &mut Outcome,
 ) -> Vec<Target> {
-    if let Some(id) = given {
-        return listed.into_iter().map(|listed| Target { id: id.clone(), listed }).collect();
-    }
+    let mut existing: Vec<_> = existing.iter().collect();
     // Of several with one name, the last wins: one that is not deleted, with the id an import would give.
     existing.sort_by_cached_key(|known| {
         (!known.settings.deleted, known.id.as_ref() == stem(&known.settings.name))
@@ -40,19 +38,22 @@ pub fn resolve(
         tried: HashMap::new(),
     };
 
+    let deleted = existing.iter().filter(|known| known.settings.deleted).map(|known| &known.id);
+    let deleted: HashSet<_> = deleted.collect();
+
     let mut targets = Vec::new();
     for listed in listed {
         let id = match (&listed.id, by_name.get(&category_key(&listed.name))) {
-            (Some(exported), _) => exported.clone(),
-            (None, Some(known))
-                if known.settings.deleted && !may.restore && !listed.has_positions() =>
-            {
-                report.left_out += listed.members.len();
-                continue;
-            }
+            (Some(own), _) => own.clone(),
             (None, Some(known)) => known.id.clone(),
             (None, None) => ids.take(&listed.name),
         };
+        // A shop lists its collections, positions and all, whether or not someone wants them here.
+        let is_asked_for = !listed.is_collection && (listed.id.is_some() || listed.has_positions());
+        if deleted.contains(&id) && !may.restore && !is_asked_for {
+            outcome.left_out += listed.members.len();
+            continue;
+        }
         targets.push(Target { id, listed });
     }
     targets

@@ -1,0 +1,77 @@
+//! Checking that the history of products' details is whole, and that their rows follow from it.
+
+use std::pin::pin;
+
+use futures_util::TryStreamExt;
+
+use super::verify::{Finding, Head};
+use crate::{
+    error::Result,
+    ranking::{Hash, Version, catalog::history::CatalogChange, history::chain::LinesDigest},
+    store::{Db, details, skus},
+};
+
+/// Recomputes the chain. Returns its end, or the first thing that is wrong.
+pub(super) async fn check(db: &Db, saved: Option<Head>) -> Result<(Head, Finding)> {
+    let mut walk =
+        Walk { head: Head { version: Version(0), hash: Hash::default() }, saved, open: None };
+    let mut batches = pin!(details::chain(db).await?);
+    let mut finding = None;
+    while let Some(links) = batches.try_next().await? {
+        // The cursor is read to its end, which closes it.
+        finding = finding.or_else(|| links.into_iter().find_map(|link| walk.step(link)));
+    }
+    let finding = finding.or_else(|| walk.close());
+    let head = walk.head;
+    if finding.is_some() {
+        return Ok((head, finding));
+    }
+    if saved.is_some_and(|saved| saved.version > head.version) {
+        return Ok((head, Some((head.version.next(), "history is cut off here".into()))));
+    }
+    let what = match details::astray(db).await? {
+        Some(product) => Some(format!("the row of {product:?} does not follow from its history")),
+        None => {
+            skus::astray(db).await?.map(|id| format!("the SKUs of {id:?} are not its variants'"))
+        }
+    };
+    Ok((head, what.map(|what| (head.version, what))))
+}
+
+struct Walk {
+    head: Head,
+    saved: Option<Head>,
+    /// The change whose lines are being read, with the hash that it claims.
+    open: Option<(CatalogChange, Hash, LinesDigest)>,
+}
+
+impl Walk {
+    fn step(&mut self, link: details::Link) -> Finding {
+        let goes_on =
+            self.open.as_ref().zip(link.as_ref()).is_some_and(|(open, link)| open.0 == link.0);
+        if !goes_on && let finding @ Some(_) = self.close() {
+            return finding;
+        }
+        let Some((change, hash, line)) = link else { return self.broken() };
+        self.open.get_or_insert_with(|| (change, hash, LinesDigest::default())).2.add(&line);
+        None
+    }
+
+    fn close(&mut self) -> Finding {
+        let (change, hash, lines) = self.open.take()?;
+        let version = self.head.version.next();
+        if change.version != version || change.hash(self.head.hash, lines) != hash {
+            return self.broken();
+        }
+        self.head = Head { version, hash };
+        let rewritten =
+            self.saved.is_some_and(|saved| saved.version == version && saved.hash != hash);
+        rewritten.then(|| {
+            (version, "the chain up to here was rewritten after its head was saved".into())
+        })
+    }
+
+    fn broken(&self) -> Finding {
+        Some((self.head.version.next(), "its record is missing, or does not match its hash".into()))
+    }
+}

@@ -1,0 +1,120 @@
+//! Which of the catalog's products a source's products are.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Applying, outcome::UnknownProduct};
+use crate::{
+    error::Result,
+    ranking::{
+        ProductEdit, ProductId,
+        catalog::delta::{Authority, Delta, ListedProduct},
+    },
+    refusal::Code,
+    store::products::{self, Among},
+};
+
+impl Applying<'_, '_> {
+    /// Gives each product the id that it has in the catalog.
+    pub(super) async fn identify(&mut self, delta: &mut Delta) -> Result<()> {
+        let matched = self.match_external_ids(&mut delta.products).await?;
+        self.match_former_ids(&mut delta.products, &matched).await?;
+        if !matched.is_empty() {
+            self.keep_apart(&mut delta.products, &matched)?;
+        }
+        self.leave_out_unknown(delta).await?;
+
+        // What is now only a variant of another product is no longer sold by itself.
+        let known = products::availability(&self.tx.db, &delta.withdrawn, Among::Current).await?;
+        let on_sale = |id: &ProductId| known.get(id).is_some_and(|known| known.published);
+        let edit = ProductEdit { published: Some(false), ..ProductEdit::default() };
+        let withdrawn = std::mem::take(&mut delta.withdrawn).into_iter().filter(on_sale);
+        delta.products.extend(withdrawn.map(|id| ListedProduct::new(id, edit.clone())));
+        Ok(())
+    }
+
+    /// Returns each id that was found so, with the product that it was found for.
+    async fn match_external_ids(
+        &self,
+        listed: &mut [ListedProduct],
+    ) -> Result<HashMap<ProductId, usize>> {
+        let may_match = |product: &&ListedProduct| product.authority != Authority::Addressed;
+        let wanted = listed.iter().filter(may_match).filter_map(ListedProduct::external_id);
+        let found = products::with_external_ids(&self.tx.db, &wanted.collect::<Vec<_>>()).await?;
+        let mut matched = HashMap::new();
+        for (index, product) in listed.iter_mut().enumerate() {
+            let ids = product.external_id().and_then(|id| found.get(id));
+            let Some(ids) = ids.filter(|_| product.authority != Authority::Addressed) else {
+                continue;
+            };
+            if !ids.contains(&product.id) {
+                product.id = ids[0].clone();
+            }
+            product.former_id = None;
+            matched.entry(product.id.clone()).or_insert(index);
+        }
+        Ok(matched)
+    }
+
+    async fn match_former_ids(
+        &self,
+        listed: &mut [ListedProduct],
+        matched: &HashMap<ProductId, usize>,
+    ) -> Result<()> {
+        let former: Vec<_> =
+            listed.iter().filter_map(|product| product.former_id.clone()).collect();
+        if former.is_empty() {
+            return Ok(());
+        }
+        let mut free = products::without_external_id(&self.tx.db, &former).await?;
+        for id in listed.iter().map(|product| &product.id).chain(matched.keys()) {
+            free.remove(id);
+        }
+        for product in listed {
+            if let Some(id) = product.former_id.take().filter(|id| free.remove(id)) {
+                product.id = id;
+            }
+        }
+        Ok(())
+    }
+
+    /// A product may have taken over the SKU or handle that is another's id for good.
+    fn keep_apart(
+        &mut self,
+        listed: &mut [ListedProduct],
+        matched: &HashMap<ProductId, usize>,
+    ) -> Result<()> {
+        let mut taken = HashSet::new();
+        for (index, product) in listed.iter_mut().enumerate() {
+            if matched.get(&product.id).is_some_and(|&owner| owner != index) {
+                let own = product.external_id().map(|own| format!("{}-{own}", product.id).parse());
+                product.id = own.and_then(Result::ok).unwrap_or_else(|| product.id.clone());
+            }
+            if !taken.insert(product.id.clone()) {
+                let detail =
+                    format!("another row is the product {:?}, by its external id", product.id);
+                self.fault(
+                    product.line,
+                    ["id", "external_id"],
+                    Code::DuplicateProduct.because(detail),
+                )?;
+            }
+        }
+        Ok(self.check_faults()?)
+    }
+
+    /// A product that is only mentioned is named in the report, and never made.
+    async fn leave_out_unknown(&mut self, delta: &mut Delta) -> Result<()> {
+        let mentions = || {
+            let all = delta.products.iter().enumerate();
+            all.filter(|(_, product)| product.authority == Authority::Mention)
+        };
+        let ids: Vec<_> = mentions().map(|(_, product)| product.id.clone()).collect();
+        let known = products::availability(&self.tx.db, &ids, Among::Current).await?;
+        let unknown = mentions().filter(|(_, product)| !known.contains_key(&product.id));
+        let unknown = unknown.map(|(index, _)| index).collect();
+        for ListedProduct { id, line, .. } in delta.take_products(&unknown) {
+            self.outcome.unknown.add(|| UnknownProduct { id, line });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,169 @@
+//! One category's share of a delta.
+
+use std::collections::HashSet;
+
+use super::{Applying, Permissions, categories::Target, products::Saved};
+use crate::{
+    compute::compute,
+    engine::Transaction,
+    error::Result,
+    ranking::{
+        CategoryId, ProductId, SettingsEdit, Version, catalog::delta::ListedMember,
+        order::draft::Draft,
+    },
+    refusal::refuse,
+    store::members,
+};
+
+const ADVICE: &str = "export the category again, or import with --overwrite";
+
+impl Applying<'_, '_> {
+    pub(super) async fn place(
+        &mut self,
+        Target { id, listed }: Target,
+        leaving: Vec<ProductId>,
+        products: &[Saved],
+    ) -> Result<()> {
+        let (may, before) = (self.terms.may, self.tx.category_or_deleted(&id)?.clone());
+        let is_new = before.settings.deleted;
+        let name = Some(listed.name.clone()).filter(|name| is_new && !name.is_empty());
+        let settings =
+            before.settings.edited(&id, SettingsEdit { name, ..SettingsEdit::default() });
+
+        // Only a position of its own, or the option, brings back a product that someone removed.
+        let (present, removed) = match before.version {
+            Version(0) => Default::default(),
+            _ => members::present_and_removed(&self.tx.db, &id, self.cause.source).await?,
+        };
+        let stays_out = |member: &&ListedMember| {
+            removed.contains(&products[member.product].id)
+                && member.position.is_none()
+                && !may.restore
+                && !is_new
+        };
+        let mut members: Vec<_> =
+            listed.members.iter().filter(|member| !stays_out(member)).collect();
+        self.outcome.left_out += listed.members.len() - members.len();
+        if may.arrange {
+            members.sort_by_key(|member| member.line);
+        }
+        let newcomers = members
+            .iter()
+            .map(|member| &products[member.product])
+            .filter(|new| !present.contains(&new.id));
+        let newcomers: Vec<_> = newcomers.map(|new| (new.id.clone(), new.availability)).collect();
+        let adds_any = !newcomers.is_empty();
+        drop((present, removed));
+
+        let sets_order = may.arrange || listed.has_positions();
+        let mut draft = self.draft_without(&id, leaving, sets_order).await?;
+        if adds_any {
+            compute(newcomers.len(), || draft.enrol(newcomers, settings.new_products))?;
+        }
+        if sets_order {
+            let shifted = compute(draft.size(), || rearrange(&mut draft, &members, products, may))?;
+            let is_guarded = before.version > Version(0) && !may.overwrite;
+            if let Some(base) = listed.version.filter(|_| is_guarded)
+                && (adds_any || !shifted.is_empty())
+            {
+                let named = members.iter().map(|member| products[member.product].id.clone());
+                check_sheet(self.tx, &id, base, &named.chain(shifted).collect::<Vec<_>>()).await?;
+            }
+        }
+        if let Some(change) = self.tx.record(self.cause, &id, draft, Some(settings.clone())).await?
+        {
+            self.outcome.note_change(&change, settings.name, is_new);
+        }
+        Ok(())
+    }
+
+    /// For a category that the source does not name.
+    pub(super) async fn take_out(
+        &mut self,
+        id: &CategoryId,
+        leaving: Vec<ProductId>,
+    ) -> Result<()> {
+        let draft = self.draft_without(id, leaving, false).await?;
+        if let Some(change) = self.tx.record(self.cause, id, draft, None).await? {
+            let name = self.tx.category_or_deleted(id)?.settings.name.clone();
+            self.outcome.note_change(&change, name, false);
+        }
+        Ok(())
+    }
+
+    async fn draft_without(
+        &mut self,
+        id: &CategoryId,
+        mut leaving: Vec<ProductId>,
+        names_all: bool,
+    ) -> Result<Draft> {
+        let named = (!names_all).then(|| leaving.clone());
+        let mut draft = self.tx.draft_after(&self.effect, id, named).await?;
+        // An editor may have removed one before the category was locked.
+        leaving.retain(|product| draft.state(product).is_some());
+        if !leaving.is_empty() {
+            compute(leaving.len(), || draft.dismiss(&leaving))?;
+        }
+        Ok(draft)
+    }
+}
+
+/// Refuses a sheet that would overwrite what was done to these products after its export.
+async fn check_sheet(
+    tx: &Transaction<'_>,
+    id: &CategoryId,
+    base: Version,
+    products: &[ProductId],
+) -> Result<()> {
+    let latest = tx.category_or_deleted(id)?.version;
+    if base > latest {
+        refuse!(
+            Conflict,
+            "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}"
+        );
+    }
+    tx.check_conflicts(id, base, Some(products), ADVICE).await
+}
+
+/// Puts a draft that names every member into the file's order. Returns those whose position changes.
+fn rearrange(
+    draft: &mut Draft,
+    listed: &[&ListedMember],
+    products: &[Saved],
+    may: Permissions,
+) -> Result<Vec<ProductId>> {
+    let current = draft.order();
+    let (placed, blank) =
+        listed.split_at(listed.partition_point(|member| member.position.is_some()));
+    let id = |member: &&ListedMember| products[member.product].id.clone();
+    // Numbers such as 10, 20, 30 beside rows without any only say which come first.
+    let overshoots = placed.last().and_then(|last| last.position) > Some(current.len() as f64);
+    let claims: Vec<_> = match (may.arrange, overshoots && !blank.is_empty()) {
+        (true, _) => listed.iter().map(|member| (id(member), 0.0)).collect(),
+        (false, true) => placed.iter().map(|member| (id(member), 0.0)).collect(),
+        (false, false) => {
+            placed.iter().map(|member| (id(member), member.position.unwrap_or_default())).collect()
+        }
+    };
+    let wanted = interleave(&claims, &current);
+    let shifted = current.into_iter().zip(&wanted).filter(|(now, then)| now != *then);
+    let shifted: Vec<_> = shifted.map(|(product, _)| product).collect();
+    if !shifted.is_empty() {
+        draft.reorder(&wanted)?;
+    }
+    Ok(shifted)
+}
+
+/// Each claim, in ascending order, gets its position; the other members fill the gaps in their order.
+fn interleave(claims: &[(ProductId, f64)], members: &[ProductId]) -> Vec<ProductId> {
+    let claimed: HashSet<_> = claims.iter().map(|(product, _)| product).collect();
+    let mut others = members.iter().filter(|member| !claimed.contains(member)).cloned();
+    let mut order = Vec::with_capacity(members.len());
+    for (product, position) in claims {
+        let gap = (position.ceil() as usize).saturating_sub(order.len() + 1);
+        order.extend(others.by_ref().take(gap));
+        order.push(product.clone());
+    }
+    order.extend(others);
+    order
+}

@@ -1,0 +1,140 @@
+//! What the catalog has and the source no longer does. A complete source takes that away.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::{
+    Applying,
+    categories::Target,
+    outcome::{AbsentProduct, OutdatedPlace, SAMPLED},
+};
+use crate::{
+    error::Result,
+    ranking::{
+        CategoryId, ProductId,
+        catalog::delta::{Covers, ListedProduct},
+    },
+    refusal::Code,
+    store::{BATCH, categories::Category, listed, members},
+};
+
+/// Whether taking away so many of so many needs confirming: it is more than a fifth.
+pub fn is_much(taken: usize, of: usize) -> bool {
+    taken * 5 > of
+}
+
+#[derive(Default)]
+pub struct Removals {
+    /// To be unpublished.
+    pub products: Vec<ProductId>,
+    /// The members that leave each category.
+    pub places: BTreeMap<CategoryId, Vec<ProductId>>,
+}
+
+type Place = (CategoryId, ProductId);
+
+impl Applying<'_, '_> {
+    /// Notes them in the outcome. Returns none unless the source is complete.
+    pub(super) async fn removals(
+        &mut self,
+        products: &[ListedProduct],
+        targets: &[Target],
+        existing: &[Category],
+        covers: Covers,
+    ) -> Result<Removals> {
+        let (db, source, complete) = (&self.tx.db, self.cause.source, self.terms.may.complete);
+        let mut absent = Vec::new();
+        if covers.products {
+            let ids: Vec<_> = products.iter().map(|product| &product.id).collect();
+            let limit = (!complete).then_some(SAMPLED);
+            let (count, found) = listed::absent(db, source, &ids, limit).await?;
+            for (id, name) in found {
+                absent.push(id.clone());
+                self.outcome.absent.add(|| AbsentProduct { id, name });
+            }
+            self.outcome.absent.count = count;
+        }
+        let mut places = self.unlisted_places(products, targets, existing, covers).await?;
+        for ids in absent.chunks(BATCH).filter(|_| complete) {
+            let held = members::memberships(db, ids).await?;
+            places.extend(held.into_iter().map(|(category, product, _)| (category, product)));
+        }
+        places.sort_unstable();
+        places.dedup();
+
+        let names: HashMap<_, _> =
+            existing.iter().map(|one| (&one.id, &one.settings.name)).collect();
+        let mut removals = Removals { products: absent, places: BTreeMap::new() };
+        for (category, product) in listed::added_by(db, source, &places).await? {
+            self.outcome.outdated.add(|| OutdatedPlace {
+                category_name: names
+                    .get(&category)
+                    .map(|name| name.to_string())
+                    .unwrap_or_default(),
+                category: category.clone(),
+                product: product.clone(),
+                name: String::new(),
+            });
+            removals.places.entry(category).or_default().push(product);
+        }
+        if !complete {
+            return Ok(Removals::default());
+        }
+        self.check_share(&removals, existing).await?;
+        Ok(removals)
+    }
+
+    /// The members, whoever added them, that the source would list if they belonged there.
+    async fn unlisted_places(
+        &self,
+        products: &[ListedProduct],
+        targets: &[Target],
+        existing: &[Category],
+        covers: Covers,
+    ) -> Result<Vec<Place>> {
+        let (db, mut places) = (&self.tx.db, Vec::new());
+        if !(covers.categories || covers.collections) || existing.iter().all(|one| one.size == 0) {
+            return Ok(places);
+        }
+        let collections = listed::collections(db).await?;
+        let members_of = |target: &Target| -> HashSet<_> {
+            target.listed.members.iter().map(|member| &products[member.product].id).collect()
+        };
+        let listed: HashMap<_, _> = targets.iter().map(|one| (&one.id, members_of(one))).collect();
+        let is_listed = |category: &CategoryId, product: &ProductId| {
+            listed.get(category).is_some_and(|members| members.contains(product))
+        };
+        for batch in products.chunks(BATCH).filter(|_| covers.categories) {
+            let ids: Vec<_> = batch.iter().map(|product| product.id.clone()).collect();
+            for (category, product, _) in members::memberships(db, &ids).await? {
+                if !collections.contains(&category) && !is_listed(&category, &product) {
+                    places.push((category, product));
+                }
+            }
+        }
+        for category in collections.iter().filter(|_| covers.collections) {
+            let members = members::all(db, category).await?.into_iter().map(|one| one.product);
+            let unlisted = members.filter(|product| !is_listed(category, product));
+            places.extend(unlisted.map(|product| (category.clone(), product)));
+        }
+        Ok(places)
+    }
+
+    /// A file that was cut short or filtered must not empty the shop. A preview only says so.
+    async fn check_share(&mut self, removals: &Removals, existing: &[Category]) -> Result<()> {
+        let absent: Vec<_> = removals.products.iter().collect();
+        let (published, unpublished) = listed::published(&self.tx.db, &absent).await?;
+        let memberships: usize = existing.iter().map(|category| category.size).sum();
+        let removed = self.outcome.outdated.count;
+        let is_much = is_much(unpublished, published) || is_much(removed, memberships);
+        self.outcome.needs_confirmation = is_much && !self.terms.may.confirm_removals;
+        if self.outcome.needs_confirmation && !self.tx.is_dry_run() {
+            let refusal = Code::UnconfirmedRemovals.because(format!(
+                "this would unpublish {unpublished} of {published} products and take away {removed} of \
+                 {memberships} places in categories, which is more than a fifth; if the file is the \
+                 whole catalog, import it with --confirm-removals (`confirm_removals`)"
+            ));
+            return Err(refusal.with("unpublished", unpublished).with("removed", removed).into());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! The history of products' details: reading it, and taking an import's share of it back.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{Catalog, products::no_product};
+use crate::{
+    compute::compute,
+    engine::{Rewrite, Transaction},
+    error::Result,
+    features::paging::{Page, Paging},
+    ranking::{
+        ActorKind, Cause, ProductId, Source,
+        catalog::history::{CatalogChange, FieldChange, Filed, differences, restored},
+    },
+    refusal::refuse,
+    store::{
+        Db, details,
+        products::{self, Stored},
+    },
+};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct DetailsChange {
+    /// The change's id.
+    pub change: Uuid,
+    pub at: DateTime<Utc>,
+    pub actor: String,
+    pub actor_kind: Option<ActorKind>,
+    pub actor_id: Option<Uuid>,
+    pub source: Source,
+    pub reason: Option<String>,
+    /// Empty where the product's history begins. Deleting and restoring it show as `deleted`.
+    pub fields: Vec<FieldChange>,
+    #[serde(skip)]
+    revision: i64,
+}
+
+impl Catalog {
+    /// Newest first. A deleted product has its history too.
+    pub async fn product_history(
+        &self,
+        id: &ProductId,
+        paging: &Paging,
+    ) -> Result<Page<DetailsChange>> {
+        let (below, db) = (paging.mark()?, self.reads.get().await?);
+        let found = details::of_product(&db, id, below, paging.fetch()).await?;
+        if found.is_empty() && below.is_none() {
+            return Err(no_product(id).into());
+        }
+        let describe = |(change, before, after): (CatalogChange, Option<Filed>, Filed)| {
+            let fields = before.map(|before| {
+                let (from, to) = (before.deleted.into(), after.deleted.into());
+                let deletion =
+                    (from != to).then(|| FieldChange { field: "deleted".into(), from, to });
+                deletion.into_iter().chain(differences(&before.product, &after.product)).collect()
+            });
+            let CatalogChange {
+                revision, at, cause: Cause { id, actor, source, reason, .. }, ..
+            } = change;
+            DetailsChange {
+                change: id,
+                at,
+                actor: actor.name,
+                actor_kind: actor.kind,
+                actor_id: actor.id,
+                source,
+                reason,
+                fields: fields.unwrap_or_default(),
+                revision,
+            }
+        };
+        Ok(paging.page(found.into_iter().map(describe).collect(), |change| change.revision))
+    }
+}
+
+/// What an import, or the undo of one, did to products' details.
+pub struct ImportedDetails(CatalogChange);
+
+impl ImportedDetails {
+    pub async fn of(db: &Db, change: Uuid) -> Result<Option<Self>> {
+        let found = details::change(db, change).await?;
+        let is_imports =
+            |change: &CatalogChange| matches!(change.cause.source, Source::Import | Source::Undo);
+        Ok(found.filter(is_imports).map(Self))
+    }
+
+    /// Gives products back the details that nobody has changed since. Products that it made stay.
+    ///
+    /// The transaction needs [`Scope::Catalog`](crate::engine::Scope::Catalog), and must not have
+    /// recorded anything yet.
+    pub async fn restore(self, tx: &mut Transaction<'_>, cause: &Cause) -> Result<()> {
+        let id = self.0.cause.id;
+        if details::is_undone(&tx.db, id).await? {
+            refuse!(Conflict, "change {id} is undone already; undo that undo to redo it");
+        }
+        let (mut effect, mut line) = (tx.open_catalog(cause).await?, 0);
+        while let edits @ [.., (last, ..)] =
+            &details::edits(&tx.db, self.0.revision, line).await?[..]
+        {
+            line = *last;
+            let edits =
+                || edits.iter().filter_map(|(_, before, after)| Some((before.as_ref()?, after)));
+            let ids: Vec<_> = edits().map(|(_, after)| after.product.card.id.clone()).collect();
+            let mut known = products::stored(&tx.db, &ids).await?;
+            let rewrite = |(before, after): (&Filed, &Filed)| {
+                rewrite(before, after, known.remove(&after.product.card.id)?)
+            };
+            let altered: Vec<_> = compute(ids.len(), || edits().filter_map(rewrite).collect());
+            tx.save_products(&altered, &mut effect).await?;
+        }
+        // Stock and publication follow the catalog, in a change of their own that is never replayed.
+        let flips = Cause {
+            reason: Some("Undo of an import".into()),
+            ..Cause::new(&cause.actor, Source::Catalog)
+        };
+        let categories = effect.categories();
+        tx.lock(&categories).await?;
+        tx.record_effect(&flips, &effect, &categories).await?;
+        tx.answer_with_products();
+        Ok(())
+    }
+}
+
+fn rewrite(before: &Filed, after: &Filed, old: Stored) -> Option<Rewrite> {
+    let now = &old.filed;
+    if before.deleted || after.deleted || now.deleted {
+        return None;
+    }
+    let product = restored(&before.product, &after.product, &now.product);
+    let absent =
+        !product.published && if now.absent == after.absent { before.absent } else { now.absent };
+    let new = Filed { product, deleted: false, absent };
+    (new != *now).then_some(Rewrite { old: Some(old), new })
+}

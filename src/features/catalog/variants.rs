@@ -1,0 +1,123 @@
+//! The feed that knows only SKUs.
+
+use std::collections::{BTreeSet, HashMap};
+
+use rust_decimal::Decimal;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use validator::Validate;
+
+use super::{
+    Catalog,
+    products::{self as feed, BatchReceipt, MAX_BATCH},
+};
+use crate::{
+    engine::{Intent, Scope},
+    error::Result,
+    ranking::{
+        Product, ProductEdit, ProductId,
+        catalog::{Variant, VariantEdit, valid_price, valid_sku},
+        present,
+    },
+    refusal::{Code, refuse},
+    store::{
+        products::{self, Among},
+        skus,
+    },
+};
+
+const UNKNOWN_SHOWN: usize = 100;
+
+#[derive(Debug, Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct VariantBatch {
+    /// Up to 10,000.
+    #[validate(nested)]
+    pub variants: Vec<SkuEdit>,
+}
+
+/// A field left out stays as it is, and `null` clears a price.
+#[derive(Debug, Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SkuEdit {
+    /// Every variant with this SKU is edited, and so is a product that has it as its id.
+    #[validate(custom(function = "valid_sku"))]
+    #[schema(min_length = 1, max_length = 200)]
+    pub sku: String,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub in_stock: Option<bool>,
+    #[serde(default, deserialize_with = "present")]
+    #[validate(custom(function = "valid_price"))]
+    #[schema(value_type = Option<String>, example = "29.90")]
+    pub price: Option<Option<Decimal>>,
+    #[serde(default, deserialize_with = "present")]
+    #[validate(custom(function = "valid_price"))]
+    #[schema(value_type = Option<String>)]
+    pub compare_at_price: Option<Option<Decimal>>,
+}
+
+impl Catalog {
+    pub async fn patch_variants(
+        &self,
+        intent: &Intent,
+        batch: VariantBatch,
+    ) -> Result<BatchReceipt> {
+        let sent = batch.variants;
+        if sent.len() > MAX_BATCH {
+            refuse!(LimitExceeded, "`variants` takes at most {MAX_BATCH}, not {}", sent.len());
+        }
+        let mut edits = HashMap::new();
+        if let Some(SkuEdit { sku, .. }) =
+            sent.iter().find_map(|edit| edits.insert(&*edit.sku, edit))
+        {
+            let detail = format!("the SKU {sku:?} is in the batch twice; send it once");
+            return Err(Code::DuplicateProduct.because(detail).with("sku", sku).into());
+        }
+        let named: Vec<_> = sent.iter().map(|edit| edit.sku.as_str()).collect();
+
+        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let holders = skus::holders(&tx.db, &named).await?.into_iter().map(|(_, product)| product);
+        let ids: BTreeSet<ProductId> =
+            holders.chain(named.iter().filter_map(|sku| sku.parse().ok())).collect();
+        let ids = Vec::from_iter(ids);
+        let mut found = products::find(&tx.db, &ids, Among::Current).await?;
+
+        let known = found.values().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));
+        let known: BTreeSet<_> = known.collect();
+        let unknown: Vec<_> = named.iter().filter(|sku| !known.contains(*sku)).collect();
+        if let Some(first) = unknown.first() {
+            let detail =
+                format!("no variant has the SKU {first:?} (unknown in all: {})", unknown.len());
+            let shown = &unknown[..unknown.len().min(UNKNOWN_SHOWN)];
+            return Err(Code::UnknownProduct.because(detail).with("skus", shown).into());
+        }
+        let products = ids.iter().filter_map(|id| found.remove(id));
+        let edits = products.map(|product| (product.card.id.clone(), edit_of(product, &edits)));
+        let receipt = feed::edit_products(&mut tx, intent, edits.collect()).await?;
+        tx.commit(receipt).await
+    }
+}
+
+fn edit_of(product: Product, edits: &HashMap<&str, &SkuEdit>) -> ProductEdit {
+    let edited = |variant: &Variant| match variant.sku.as_deref().and_then(|sku| edits.get(sku)) {
+        Some(edit) => Variant {
+            price: edit.price.unwrap_or(variant.price),
+            compare_at_price: edit.compare_at_price.unwrap_or(variant.compare_at_price),
+            in_stock: edit.in_stock.unwrap_or(variant.in_stock),
+            ..variant.clone()
+        },
+        None => variant.clone(),
+    };
+    let variants: Vec<_> = product.variants.iter().map(edited).collect();
+    let id = product.card.id.as_ref();
+    let own = edits.get(id).filter(|_| product.skus().all(|sku| sku != id));
+    ProductEdit {
+        variants: (variants != product.variants)
+            .then(|| Some(variants.into_iter().map(VariantEdit::from).collect())),
+        price: own.and_then(|own| own.price),
+        compare_at_price: own.and_then(|own| own.compare_at_price),
+        in_stock: own.and_then(|own| own.in_stock),
+        ..ProductEdit::default()
+    }
+}

@@ -1,0 +1,55 @@
+//! BigCommerce's export, and its older "Bulk Edit" template.
+//!
+//! In both, "Sort Order" is one number for the whole shop, and "Product URL" is only a path.
+
+use super::{Field::*, Format, List, Variants, plain::PLATFORM};
+
+pub const BIGCOMMERCE: Format = Format {
+    name: "BigCommerce",
+    signature: &["item", "id", "inventory tracking|is visible"],
+    columns: &[
+        (Id, "id"),
+        (Id, "sku"),
+        (ExternalId, "id"),
+        (Kind, "item"),
+        (Sku, "sku"),
+        (Choices, "options"),
+        (SalePrice, "sale price"),
+        (CompareAtPrice, "retail price"),
+        (Stock, "current stock"),
+        (Tracker, "inventory tracking"),
+        (Image, "internal image url (export)"),
+        (Image, "image url (import)"),
+        (MainImage, "image is thumbnail"),
+        (Published, "is visible"),
+        (Tags, "search keywords"),
+        (Position, ""),
+        (Url, ""),
+    ],
+    variants: Variants::Below,
+    categories: List::Between(";"),
+    ..PLATFORM
+};
+
+pub const BULK_EDIT: Format = Format {
+    signature: &["item type", "product code/sku"],
+    columns: &[
+        (Id, "product id"),
+        (Id, "product code/sku"),
+        (ExternalId, "product id"),
+        (Kind, "item type"),
+        (Sku, "product code/sku"),
+        (Choices, "product name"),
+        (SalePrice, "sale price"),
+        (CompareAtPrice, "retail price"),
+        (Stock, "current stock level|stock level"),
+        (Tracker, "track inventory"),
+        (Image, "product image url - 1|product image file - 1"),
+        (Published, "product visible?"),
+        (Brand, "brand name"),
+        (Tags, "search keywords"),
+        (Position, ""),
+        (Url, ""),
+    ],
+    ..BIGCOMMERCE
+};

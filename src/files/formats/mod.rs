@@ -1,0 +1,146 @@
+//! The files that are recognised without options. A new format is one more entry in [`FORMATS`].
+//!
+//! Headers match whatever their case, accents, spaces and punctuation. A bar stands between
+//! alternatives, of which the first that a file has is taken.
+
+mod bigcommerce;
+mod google;
+mod magento;
+mod plain;
+mod prestashop;
+mod shopify;
+mod squarespace;
+mod wix;
+mod woocommerce;
+
+pub use google::GOOGLE;
+pub use plain::PLAIN;
+
+use super::Field;
+
+/// The first that matches is taken.
+pub const FORMATS: &[Format] = &[
+    plain::ENDCAP,
+    wix::WIX,
+    shopify::COLLECTIONS,
+    shopify::COLLECTIONS_WITHOUT_PRODUCTS,
+    shopify::NEW_HEADERS,
+    shopify::MATRIXIFY,
+    shopify::SHOPIFY,
+    shopify::HANDLES_ONLY,
+    woocommerce::ENGLISH,
+    woocommerce::TRANSLATED,
+    magento::MAGENTO,
+    prestashop::TEMPLATE,
+    prestashop::LIST,
+    prestashop::OLD_LIST,
+    squarespace::SQUARESPACE,
+    bigcommerce::BIGCOMMERCE,
+    bigcommerce::BULK_EDIT,
+    GOOGLE,
+    woocommerce::ANY_LANGUAGE,
+    prestashop::TRANSLATED_LIST,
+];
+
+pub struct Format {
+    pub name: &'static str,
+    /// A file is in this format if it has all of these headers,
+    pub signature: &'static [&'static str],
+    /// and none of these,
+    pub unless: &'static str,
+    /// and a column for each slot of `sequence` that is required.
+    pub sequence: &'static [Slot],
+    /// Each entry is one column. Where a field has several, a later one stands in for an empty cell.
+    /// A field that none is found for is read as in a plain sheet, unless it has an empty entry.
+    pub columns: &'static [(Field, &'static str)],
+    /// The headers of an option's name and of its value, with `#` for the option's number.
+    pub options: &'static [(&'static str, &'static str)],
+    pub variants: Variants,
+    pub categories: List<'static>,
+    pub images: List<'static>,
+    /// What images that are given by name are under.
+    pub image_base: Option<&'static str>,
+    /// Whether names hold HTML entities.
+    pub escapes_html: bool,
+    /// Whether a product with neither a SKU nor an external id goes by its name.
+    pub name_may_be_id: bool,
+    /// Whether rows are the members of collections, and say nothing else of their products.
+    pub lists_collections: bool,
+    /// Fields that the format has no use for, so that nothing is assumed in their absence.
+    pub needs_no: &'static [Field],
+}
+
+/// How a variant's row is tied to its product.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variants {
+    /// By a `Parent` cell, or by the product's `Children`. Rows that repeat an id must agree.
+    Linked,
+    /// Each row is a variant, and repeats its product's id.
+    Repeating,
+    /// The same, but rows after a product's first may have no id.
+    Continuing,
+    /// They are below their product's row, and `Kind` tells them from it.
+    Below,
+}
+
+/// How a cell lists several things.
+#[derive(Clone, Copy)]
+pub enum List<'a> {
+    Single,
+    Between(&'a str),
+    /// Commas stand between paths, and also, unescaped, within their names.
+    Paths,
+    Spaces,
+}
+
+/// A column of an exporter that translates its headers, but keeps their sequence.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    /// `None` for a column that is not read.
+    pub field: Option<Field>,
+    pub shape: Shape,
+    /// Decides between slots that a column fits equally well.
+    pub weight: u32,
+    pub is_required: bool,
+}
+
+/// What a column's cells look like.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Any,
+    Words,
+    Integer,
+    Amount,
+    /// An amount whose header has a unit in brackets.
+    Measure,
+    Date,
+    Link,
+    /// These words, or lists that begin with one.
+    OneOf(&'static str),
+    /// Filled in variants' rows only.
+    OfVariants,
+    /// Filled in products' rows only.
+    OfProducts,
+    /// 1 where the quantity before it is none, else 0.
+    SoldOut,
+}
+
+impl Slot {
+    const fn read(field: Field, shape: Shape, weight: u32) -> Self {
+        Self { field: Some(field), shape, weight, is_required: false }
+    }
+
+    const fn skip(shape: Shape, weight: u32) -> Self {
+        Self { field: None, shape, weight, is_required: false }
+    }
+
+    const fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+}
+
+impl Format {
+    pub fn is_plain(&self) -> bool {
+        self.name == PLAIN.name
+    }
+}

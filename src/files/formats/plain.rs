@@ -1,0 +1,67 @@
+//! Someone's own sheet, and Endcap's export.
+
+use super::{Field::*, Format, List, Variants};
+
+pub const PLAIN: Format = Format {
+    name: "plain sheet",
+    signature: &[],
+    unless: "",
+    sequence: &[],
+    columns: &[
+        (Id, "id|product id|sku|product sku|item id"),
+        (Name, "name|product name|title|product title|item name|product"),
+        (Category, "category|categories|category name|product category|collection"),
+        (Position, "position|rank|sort order"),
+        (Price, "price|regular price|unit price"),
+        (SalePrice, "sale price|special price"),
+        (SaleStart, "special price from"),
+        (SaleEnd, "special price to"),
+        (CompareAtPrice, "compare at price|was price"),
+        (Currency, "currency|currency code"),
+        (Image, "image|image url|image link|images"),
+        (Url, "url|product url|link"),
+        (Stock, "in stock|stock|availability|quantity|qty|inventory"),
+        (
+            Published,
+            "published|active|status|visible|enabled|veröffentlicht|aktiv|publié|actif|statut|\
+             publicado|activo|ativo|pubblicato|attivo|gepubliceerd|actief|aktywny",
+        ),
+        (Brand, "brand|vendor|manufacturer"),
+        (Tags, "tags"),
+        (LaunchedAt, "launched at|launch date|release date|published at|created at"),
+        (ExternalId, "external id"),
+        (Sku, "variant sku|sku"),
+        (Parent, "parent sku"),
+        (Children, "configurable variants"),
+        (Choice, "size"),
+        (Choice, "color|colour"),
+    ],
+    options: &[
+        ("option# name", "option# value"),
+        ("option name #", "option value #"),
+        ("option groups", "option values"),
+    ],
+    variants: Variants::Linked,
+    categories: List::Single,
+    images: List::Single,
+    image_base: None,
+    escapes_html: false,
+    name_may_be_id: false,
+    lists_collections: false,
+    needs_no: &[Price, Category],
+};
+
+pub const ENDCAP: Format = Format {
+    name: "Endcap",
+    signature: &["category version"],
+    columns: &[
+        (Version, "category version"),
+        (CategoryId, "category id"),
+        (NameCheck, "name check"),
+    ],
+    needs_no: &[Price, Category, Stock, Published],
+    ..PLAIN
+};
+
+/// What the platforms' formats start from.
+pub const PLATFORM: Format = Format { needs_no: &[], ..PLAIN };

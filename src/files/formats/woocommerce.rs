@@ -1,0 +1,103 @@
+//! WooCommerce's exporter translates its headers, but neither their sequence nor its own values.
+
+use super::{Field::*, Format, List, Shape::*, Slot, plain::PLATFORM};
+
+const FLAG: super::Shape = OneOf("0|1");
+const TYPES: &str = "simple|variable|variation|grouped|external|bundle|composite|subscription";
+const REGULAR_PRICE: &str = "regular price|regulärer preis|tarif régulier|precio normal|\
+    prezzo di listino|reguliere prijs|preço normal";
+
+pub const ENGLISH: Format = Format {
+    name: "WooCommerce",
+    signature: &["type", "sku|id", "regular price"],
+    columns: &[
+        (Id, "sku|artikelnummer|ugs"),
+        (ExternalId, "id"),
+        (Sku, "sku|artikelnummer|ugs"),
+        (Kind, "type|typ|tipo"),
+        (Name, "name|nom|nombre|nome|naam"),
+        (Published, "published|veröffentlicht|publié|publicado|pubblicato|gepubliceerd"),
+        (Visibility, "visibility in catalog|visibility in catalogue"),
+        (SaleStart, "date sale price starts"),
+        (SaleEnd, "date sale price ends"),
+        (Stock, "in stock?|vorrätig?|en stock ?|¿en inventario?|op voorraad?|em estoque?"),
+        (
+            SalePrice,
+            "sale price|angebotspreis|tarif promo|precio rebajado|prezzo in offerta|actieprijs|\
+             preço promocional",
+        ),
+        (Price, REGULAR_PRICE),
+        (Category, "categories|kategorien|categorías|categorie|categorieën"),
+        (Tags, "tags|schlagwörter|étiquettes|etiquetas|tag"),
+        (Image, "images|bilder|imágenes|immagini|afbeeldingen|imagens"),
+        (Parent, "parent"),
+        (Children, "grouped products"),
+        (Brand, "brands|marken|marques|marcas|marchi|merken"),
+        // Its "Position" is one number for the whole shop, and 0 for most products.
+        (Position, ""),
+    ],
+    options: &[("attribute # name", "attribute # value(s)")],
+    categories: List::Between(","),
+    images: List::Between(","),
+    escapes_html: true,
+    name_may_be_id: true,
+    ..PLATFORM
+};
+
+/// The headers that are known settle what they can, and the sequence settles the rest.
+pub const TRANSLATED: Format = Format {
+    signature: &["id", "type|typ|tipo", REGULAR_PRICE],
+    sequence: &sequence(false),
+    ..ENGLISH
+};
+
+pub const ANY_LANGUAGE: Format = Format { signature: &[], sequence: &sequence(true), ..ENGLISH };
+
+/// A shop may leave out any of them. A quantity outweighs a sale price, as mistaking it for one
+/// would do the more harm.
+const fn sequence(must_show_visibility: bool) -> [Slot; 41] {
+    let visibility = Slot::read(Visibility, OneOf("visible|catalog|search|hidden"), 9);
+    [
+        Slot::read(ExternalId, Integer, 4),
+        Slot::read(Kind, OneOf(TYPES), 9).required(),
+        Slot::read(Sku, Any, 6),
+        Slot::skip(Integer, 0), // GTIN
+        Slot::read(Name, Words, 9),
+        Slot::read(Published, OneOf("1|0|-1|2"), 9),
+        Slot::skip(FLAG, 1), // featured
+        Slot { is_required: must_show_visibility, ..visibility },
+        Slot::skip(Any, 1), // short description
+        Slot::skip(Any, 1), // description
+        Slot::read(SaleStart, Date, 1),
+        Slot::read(SaleEnd, Date, 1),
+        Slot::skip(OneOf("taxable|shipping|none"), 2),
+        Slot::skip(Any, 0), // tax class
+        Slot::read(Stock, OneOf("1|0|backorder"), 9),
+        Slot::skip(Integer, 5), // quantity
+        Slot::skip(Integer, 0), // low stock amount
+        Slot::skip(OneOf("0|1|notify"), 2),
+        Slot::skip(FLAG, 2), // sold individually
+        Slot::skip(Measure, 9),
+        Slot::skip(Measure, 9),
+        Slot::skip(Measure, 9),
+        Slot::skip(Measure, 9),
+        Slot::skip(FLAG, 2), // reviews
+        Slot::skip(Any, 0),  // purchase note
+        Slot::read(SalePrice, Amount, 1),
+        Slot::read(Price, Amount, 10),
+        Slot::read(Category, OfProducts, 6),
+        Slot::read(Tags, OfProducts, 2),
+        Slot::skip(Any, 0), // shipping class
+        Slot::read(Image, Link, 6),
+        Slot::skip(Integer, 0), // download limit
+        Slot::skip(Integer, 0), // download expiry
+        Slot::read(Parent, OfVariants, 6),
+        Slot::read(Children, OfProducts, 0),
+        Slot::skip(OfProducts, 0), // upsells
+        Slot::skip(OfProducts, 0), // cross-sells
+        Slot::skip(Link, 0),       // external address
+        Slot::skip(OfProducts, 0), // button text
+        Slot::skip(Integer, 5),    // position
+        Slot::skip(Amount, 0),     // cost
+    ]
+}

@@ -1,0 +1,187 @@
+//! Which column holds which field, given the header row.
+
+use super::{Layout, headers::Headers, sequence::Sample};
+use crate::files::{
+    Field, ReadOptions,
+    formats::{FORMATS, Format, PLAIN, Variants},
+    problem::quoted,
+    table::Row,
+};
+
+/// The columns that a format finds by itself.
+struct Guess {
+    format: &'static Format,
+    columns: Vec<(Field, usize)>,
+    options: Vec<(usize, usize)>,
+    /// Fields whose header stands over two columns, with both.
+    doubled: Vec<(Field, usize, usize)>,
+    by_sequence: bool,
+}
+
+impl Guess {
+    /// `None` if the format's sequence does not fit.
+    fn of(format: &'static Format, headers: &Headers<'_>, sample: &Sample<'_>) -> Option<Self> {
+        let mut guess =
+            Self { format, columns: vec![], options: vec![], doubled: vec![], by_sequence: false };
+        for (field, names) in format.columns {
+            guess.take(*field, headers.first_of(names));
+        }
+        let mut templates: Vec<_> = format.options.to_vec();
+        let mut unread = Vec::new();
+        let mut translated = None;
+        if !format.sequence.is_empty() {
+            for (field, column) in sample.align(format.sequence, &guess.columns)? {
+                match field {
+                    Some(field) if guess.has(field) => {}
+                    Some(field) => guess.columns.push((field, column)),
+                    None => unread.push(column),
+                }
+            }
+            if !guess.has(Field::Id) {
+                guess.columns.extend(guess.column(Field::Sku).map(|sku| (Field::Id, sku)));
+            }
+            guess.by_sequence = true;
+            translated = sample.option_headers();
+        }
+        templates.extend(translated.iter().map(|(name, value)| (&**name, &**value)));
+        let pairs = templates.iter().map(|(name, value)| headers.numbered(name, value));
+        guess.options = pairs.into_iter().find(|pairs| !pairs.is_empty()).unwrap_or_default();
+
+        let is_open = |field: Field| {
+            !format.is_plain()
+                && !format.lists_collections
+                && !format.columns.contains(&(field, ""))
+        };
+        let open: Vec<_> = PLAIN
+            .columns
+            .iter()
+            .filter(|(field, _)| is_open(*field) && !guess.has(*field))
+            .collect();
+        for (field, names) in open {
+            let mut found = headers.first_of(names);
+            found.retain(|column| !unread.contains(column));
+            guess.take(*field, found);
+        }
+        Some(guess)
+    }
+
+    fn take(&mut self, field: Field, found: Vec<usize>) {
+        if let [first, second, ..] = found[..] {
+            self.doubled.push((field, first, second));
+        }
+        self.columns.extend(found.first().map(|&column| (field, column)));
+    }
+
+    fn column(&self, field: Field) -> Option<usize> {
+        self.columns.iter().find(|entry| entry.0 == field).map(|entry| entry.1)
+    }
+
+    fn has(&self, field: Field) -> bool {
+        self.column(field).is_some()
+    }
+
+    /// Whether the columns that the user chose make each row something else than the format takes it
+    /// for, as where a list of collections has a product in each row.
+    fn is_overruled(&self, chosen: &[(Field, usize)]) -> bool {
+        let chosen_for = |field| chosen.iter().find(|entry| entry.0 == field).map(|entry| entry.1);
+        let is_guessed =
+            |column, fields: &[Field]| fields.iter().any(|&f| self.columns.contains(&(f, column)));
+        let has_variant_rows = self.format.variants == Variants::Repeating;
+        let ids = [Field::Id, Field::ExternalId, Field::Sku];
+        let ids = &ids[..if has_variant_rows { 2 } else { 3 }];
+        let has_other_id =
+            self.has(Field::Id) && chosen_for(Field::Id).is_some_and(|id| !is_guessed(id, ids));
+        let confirms_name = chosen_for(Field::Name).is_some_and(|c| is_guessed(c, &[Field::Name]));
+        let lists_members = chosen_for(Field::Position).is_some()
+            || chosen_for(Field::Category)
+                .is_some_and(|c| is_guessed(c, &[Field::Id, Field::Name]));
+        has_other_id && !confirms_name && (lists_members || !self.format.is_plain())
+    }
+}
+
+impl Layout {
+    /// The layout that this row would give as the header, and what is wrong with it.
+    pub(super) fn of(
+        header: &Row,
+        below: &[Row],
+        given: Option<&'static Format>,
+        options: &ReadOptions,
+    ) -> (Self, Option<String>) {
+        let (headers, sample) = (Headers::of(header), Sample::new(header, below));
+        let is_signed = |format: &&Format| {
+            format.signature.iter().all(|names| headers.has(names)) && !headers.has(format.unless)
+        };
+        let mut formats = given.into_iter().chain(FORMATS.iter().filter(is_signed)).chain([&PLAIN]);
+        let mut guess = formats
+            .find_map(|format| Guess::of(format, &headers, &sample))
+            .expect("a plain sheet has no sequence to miss");
+
+        let mut fault = None;
+        let (mut chosen, mut doubled) = (Vec::new(), Vec::new());
+        for column in options.column.iter().filter(|column| !column.header.is_empty()) {
+            let found = headers.named(&column.header);
+            match found[..] {
+                [] => fault = Some(format!("No column is headed {:?}.", column.header)),
+                [first, second, ..] => doubled.push((column.field, first, second)),
+                [_] => {}
+            }
+            chosen.extend(found.first().map(|&found| (column.field, found)));
+        }
+
+        let mut notes = Vec::new();
+        let known = guess.columns.len() + chosen.len();
+        if guess.is_overruled(&chosen) {
+            (guess.format, guess.columns, guess.options) = (&PLAIN, vec![], vec![]);
+            notes.push(
+                "Only the columns that you chose were read, as the id is not the file's own."
+                    .to_owned(),
+            );
+        } else if guess.by_sequence {
+            notes.push(
+                "The headers are translated, so columns were told apart by their sequence and \
+                 their cells. Check that each is right."
+                    .to_owned(),
+            );
+        }
+        let is_chosen = |field| options.column.iter().any(|column| column.field == field);
+        let is_replaced = |&(field, column): &(Field, usize)| {
+            is_chosen(field)
+                // Whoever names the price column does not expect a sale to replace it.
+                || [Field::SalePrice, Field::AmountOff, Field::PercentOff].contains(&field)
+                    && is_chosen(Field::Price)
+                || field == Field::Name && chosen.contains(&(Field::Category, column))
+                // Variants share their product's.
+                || field == Field::ExternalId
+                    && guess.format.variants == Variants::Repeating
+                    && chosen.iter().any(|&(field, id)| {
+                        field == Field::Id && guess.columns.contains(&(Field::Sku, id))
+                    })
+        };
+        let kept = guess.columns.iter().filter(|entry| !is_replaced(entry));
+        let mut columns: Vec<_> = kept.chain(&chosen).copied().collect();
+
+        let variants = match guess.format.variants {
+            Variants::Linked | Variants::Repeating if options.variants => Variants::Continuing,
+            variants => variants,
+        };
+        let links = [Field::Parent, Field::Children, Field::Kind];
+        if variants == Variants::Linked && !columns.iter().any(|(field, _)| links.contains(field)) {
+            guess.options.clear();
+            columns.retain(|entry| entry.0 != Field::Choice || chosen.contains(entry));
+        }
+        if is_chosen(Field::Choice) {
+            guess.options.clear();
+        }
+
+        // Of two columns of tags or options, the first will do.
+        doubled.extend(guess.doubled.iter().filter(|&&(field, first, _)| {
+            columns.contains(&(field, first)) && !matches!(field, Field::Choice | Field::Tags)
+        }));
+        let twice = doubled.first().map(|&(_, first, second)| {
+            let name = quoted(header.cell(first).text.trim());
+            format!("Columns {} and {} are both headed {name}. Rename one.", first + 1, second + 1)
+        });
+        let layout = Self::new(guess.format, header, &columns, guess.options, variants);
+        (Self { known, notes, ..layout }, fault.or(twice))
+    }
+}

@@ -1,0 +1,210 @@
+//! Finds a file's header row, and which column holds which field.
+
+mod assign;
+mod headers;
+mod sequence;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use strum::EnumCount;
+use utoipa::ToSchema;
+
+use super::formats::{Format, Variants};
+use super::problem::quoted;
+use super::table::{Row, Rows};
+use super::{Field, MAX_COLUMNS, ReadOptions, Rejection};
+
+/// How far down the header may be, below titles and remarks.
+pub const SEARCHED_ROWS: usize = 20;
+/// How many rows show what translated columns hold.
+const SAMPLED_ROWS: usize = 500;
+
+/// What holds where a file has no column for a field.
+const ASSUMPTIONS: [(Field, &str); 4] = [
+    (
+        Field::Published,
+        "No column says what is published, so products stay as they are, and new ones are published.",
+    ),
+    (
+        Field::Stock,
+        "No column gives stock, so stock is left as it is, and new products count as in stock.",
+    ),
+    (Field::Price, "No column gives prices, so they are left as they are."),
+    (Field::Category, "No column gives categories, so no product is placed in one."),
+];
+
+/// How a file was read, for the user to check.
+#[derive(Debug, Clone, Default, Serialize, ToSchema)]
+#[schema(as = FileSource)]
+pub struct Reading {
+    #[schema(example = "Shopify")]
+    pub format: &'static str,
+    /// Of a text file.
+    pub encoding: Option<&'static str>,
+    /// Of a workbook. If several were read, the first.
+    pub sheet: Option<String>,
+    /// All of the file's headers.
+    pub headers: Vec<String>,
+    /// The header that each field was read from.
+    pub columns: BTreeMap<String, String>,
+    /// What was assumed or left out, and how to change that.
+    pub notes: Vec<String>,
+}
+
+pub struct Layout {
+    pub format: &'static Format,
+    pub header: Row,
+    pub variants: Variants,
+    /// The columns of each option's name and value.
+    pub options: Vec<(usize, usize)>,
+    /// By field.
+    columns: [Vec<usize>; Field::COUNT],
+    /// How many of the headers mean something.
+    known: usize,
+    notes: Vec<String>,
+}
+
+impl Layout {
+    /// Also returns the rows that it read below the header.
+    pub fn find(
+        rows: &mut Rows<'_>,
+        format: Option<&'static Format>,
+        options: &ReadOptions,
+    ) -> Result<(Self, Vec<Row>), Rejection> {
+        let mut top = rows.take(SAMPLED_ROWS).collect::<Result<Vec<_>, _>>()?;
+        let (index, layout, fault) = Self::choose(&top, format, options)?;
+        match fault.or_else(|| layout.missing_column(options)) {
+            Some(cause) => Err(Rejection::Columns { cause, file: layout.reading(options).into() }),
+            None => Ok((layout, top.split_off(index + 1))),
+        }
+    }
+
+    /// How much sense these rows make as the top of a file, to compare ways of splitting it.
+    pub fn sense(top: &[Row], options: &ReadOptions) -> Option<(usize, usize, usize)> {
+        let (index, layout, _) = Self::choose(top, None, options).ok()?;
+        let width = layout.header.width.filter(|&width| width > 1)?;
+        let as_wide = top[index..].iter().filter(|row| row.width == Some(width)).count();
+        Some((layout.known, as_wide, width))
+    }
+
+    /// Takes the first row that names the most fields as the header.
+    fn choose(
+        top: &[Row],
+        format: Option<&'static Format>,
+        options: &ReadOptions,
+    ) -> Result<(usize, Self, Option<String>), Rejection> {
+        let searched = &top[..top.len().min(SEARCHED_ROWS)];
+        let mut widths: Vec<_> = searched.iter().map(|row| row.cells().count()).collect();
+        widths.sort_unstable();
+        if widths.last().ok_or(Rejection::Empty)? > &MAX_COLUMNS {
+            return Err(Rejection::too_many_columns());
+        }
+        let candidates = searched.iter().enumerate().map(|(index, row)| {
+            let (layout, fault) = Self::of(row, &top[index + 1..], format, options);
+            (index, layout, fault)
+        });
+        // Without known headers, it is the first row that is as full as most. One word may be chance.
+        let usual_width = widths[(widths.len() - 1) / 2].max(2);
+        let best = candidates.rev().max_by_key(|(_, layout, _)| {
+            let known = if layout.known > 1 || layout.has(Field::Id) { layout.known } else { 0 };
+            (known, known == 0 && layout.header.cells().count() >= usual_width)
+        });
+        best.ok_or(Rejection::Empty)
+    }
+
+    fn new(
+        format: &'static Format,
+        header: &Row,
+        assigned: &[(Field, usize)],
+        options: Vec<(usize, usize)>,
+        variants: Variants,
+    ) -> Self {
+        let mut columns = [const { Vec::new() }; Field::COUNT];
+        for &(field, column) in assigned {
+            columns[field as usize].push(column);
+        }
+        Self { format, header: header.clone(), variants, options, columns, known: 0, notes: vec![] }
+    }
+
+    fn missing_column(&self, options: &ReadOptions) -> Option<String> {
+        let has_category =
+            options.category.is_some() || self.has(Field::Category) || self.has(Field::CategoryId);
+        let cause = if self.format.lists_collections && !self.has(Field::Id) {
+            "The file has collections, but not their products. Export them with their linked products."
+        } else if !self.has(Field::Id) && !self.has(Field::ExternalId) {
+            "No column is known to hold ids. Give --column id=HEADER, or --separator if cells are split wrongly."
+        } else if self.has(Field::Position) && !has_category {
+            "The file has positions but no categories. Give --category ID or --column category=HEADER."
+        } else {
+            return None;
+        };
+        Some(cause.into())
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        !self.columns(field).is_empty()
+    }
+
+    pub fn columns(&self, field: Field) -> &[usize] {
+        &self.columns[field as usize]
+    }
+
+    /// Whether a product without variants in the file has none.
+    pub fn knows_variants(&self) -> bool {
+        match self.variants {
+            Variants::Linked => self.has(Field::Kind),
+            Variants::Below => true,
+            Variants::Repeating | Variants::Continuing => {
+                self.has(Field::Sku) || self.has(Field::Choice) || !self.options.is_empty()
+            }
+        }
+    }
+
+    pub fn header_of(&self, column: usize) -> &str {
+        self.header.cell(column).text.trim()
+    }
+
+    pub fn header_for(&self, field: Field) -> Option<&str> {
+        self.columns(field).first().map(|&column| self.header_of(column))
+    }
+
+    pub fn reading(&self, options: &ReadOptions) -> Reading {
+        let read = |field: &Field| Some((field.to_string(), self.header_for(*field)?.to_owned()));
+        let mut notes = self.notes.clone();
+        // A sheet of only positions or only stock leaves the rest as it is, and surprises nobody.
+        if self.has(Field::Name) || !self.format.is_plain() {
+            let is_missing = |field: Field| {
+                let is_given = field == Field::Category && options.category.is_some();
+                !(self.has(field) || self.format.needs_no.contains(&field) || is_given)
+            };
+            let assumed = ASSUMPTIONS.iter().filter(|(field, _)| is_missing(*field));
+            notes.extend(assumed.map(|(_, note)| note.to_string()));
+        }
+        notes.extend(self.unread_columns());
+        Reading {
+            format: self.format.name,
+            headers: self
+                .header
+                .cells()
+                .map(|(_, text)| text.chars().take(200).collect())
+                .collect(),
+            columns: Field::ASSIGNABLE.iter().filter_map(read).collect(),
+            notes,
+            ..Reading::default()
+        }
+    }
+
+    /// A shop system's export has dozens. In someone's own sheet, they may be meant to be read.
+    fn unread_columns(&self) -> Option<String> {
+        let is_read = |column: &usize| {
+            self.columns.iter().any(|columns| columns.contains(column))
+                || self.options.iter().any(|&(name, value)| [name, value].contains(column))
+        };
+        let unread = self.header.cells().filter(|(column, _)| !is_read(column));
+        let unread: Vec<_> = unread.map(|(_, header)| quoted(header)).take(50).collect();
+        (self.format.is_plain() && !unread.is_empty()).then(|| {
+            format!("Columns not read: {}. --column FIELD=HEADER reads one.", unread.join(", "))
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! What a file's rows had that was left out or assumed.
+
+use std::collections::BTreeMap;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Note {
+    Orphan,
+    RelativeLink,
+    StoreViewHides,
+    DamagedCode,
+    UnclearDate,
+    SaleToCome,
+    SaleWillEnd,
+}
+
+/// How often each came up, and in which line first.
+#[derive(Default)]
+pub struct Notes(BTreeMap<Note, (usize, u32)>);
+
+impl Notes {
+    pub fn add(&mut self, note: Note, line: u32) {
+        let (count, first) = self.0.entry(note).or_insert((0, line));
+        (*count, *first) = (*count + 1, line.min(*first));
+    }
+
+    pub fn sentences(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(note, (count, line))| {
+            let (what, advice) = note.words();
+            let first = if *count == 1 { "in" } else { "the first in" };
+            format!("{what}: {count}, {first} line {line}.{advice}")
+        })
+    }
+}
+
+impl Note {
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Orphan => ("Variants left out, as their product is not in the file", ""),
+            Self::RelativeLink => (
+                "Images and links left out, as they are not web addresses",
+                " --image-base completes images.",
+            ),
+            Self::StoreViewHides => (
+                "Products that a store view disables or hides",
+                " Store views are not read, so each is as its main row says.",
+            ),
+            Self::DamagedCode => (
+                "SKUs and external ids left out, as they are too long or a spreadsheet has damaged them",
+                "",
+            ),
+            Self::UnclearDate => (
+                "Launch dates and sales left out, as their dates are unclear",
+                " --date-order day or month settles dates such as 1/3/2026.",
+            ),
+            Self::SaleToCome => {
+                ("Sales left out, as they have not begun", " Import again once they have.")
+            }
+            Self::SaleWillEnd => {
+                ("Sale prices that hold only for a time", " Import again once it is over.")
+            }
+        }
+    }
+}

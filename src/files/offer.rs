@@ -1,0 +1,161 @@
+//! What a row's product or variant costs today, and whether it can be bought.
+
+use chrono::NaiveTime;
+use rust_decimal::{Decimal, RoundingStrategy};
+
+use super::notes::Note;
+use super::record::Record;
+use super::{Field, values, words};
+use crate::ranking::Time;
+
+const END_OF_DAY: NaiveTime = NaiveTime::from_hms_opt(23, 59, 59).unwrap();
+
+/// A row's prices and stock as it states them, before anything is taken over from its product.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Terms {
+    regular: Option<Decimal>,
+    /// Only one that holds today.
+    sale: Option<Sale>,
+    compare_at: Option<Decimal>,
+    surcharge: Decimal,
+    pub in_stock: Option<bool>,
+    /// Whether `in_stock` holds for all of a product's variants, whatever their rows say.
+    shares_stock: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Sale {
+    Price(Decimal),
+    AmountOff(Decimal),
+    PercentOff(Decimal),
+}
+
+impl Terms {
+    /// The terms of a variant whose row gives only what differs from its product's.
+    pub fn under(self, product: &Self) -> Self {
+        let in_stock = match product.shares_stock {
+            true => product.in_stock,
+            false => self.in_stock.or(product.in_stock),
+        };
+        match self.regular {
+            Some(_) => Self { in_stock, ..self },
+            None => Self {
+                regular: product.regular.map(|price| price.saturating_add(self.surcharge)),
+                sale: self.sale.or(product.sale),
+                compare_at: self.compare_at.or(product.compare_at),
+                in_stock,
+                ..self
+            },
+        }
+    }
+
+    /// The price to pay, and the higher one to compare it with.
+    pub fn prices(&self) -> (Option<Decimal>, Option<Decimal>) {
+        let reduced = self.sale.and_then(|sale| match sale {
+            Sale::Price(price) => Some(price),
+            Sale::AmountOff(amount) => self.regular?.checked_sub(amount),
+            Sale::PercentOff(percent) => {
+                let share = Decimal::ONE - percent / Decimal::ONE_HUNDRED;
+                let exact = self.regular?.checked_mul(share)?;
+                Some(exact.round_dp_with_strategy(2, RoundingStrategy::MidpointAwayFromZero))
+            }
+        });
+        let is_sale = |price: &Decimal| {
+            *price > Decimal::ZERO && self.regular.is_none_or(|regular| *price < regular)
+        };
+        let price = reduced.filter(is_sale).or(self.regular);
+        let is_higher = |other: &Decimal| price.is_some_and(|price| *other > price);
+        (price, self.regular.filter(is_higher).or(self.compare_at.filter(is_higher)))
+    }
+}
+
+impl Record<'_> {
+    /// The row's terms, and its currency from either its own column or the price.
+    pub fn terms(&mut self) -> (Terms, Option<String>) {
+        let mut currency = self.get(Field::Currency, values::currency);
+        let mut amount = |record: &mut Self, field| {
+            let price = record.price(field, currency.as_deref())?;
+            currency = currency.take().or(price.currency);
+            Some(price.amount)
+        };
+        let regular = amount(self, Field::Price);
+        let compare_at = amount(self, Field::CompareAtPrice);
+        let mut reduction = |field| amount(self, field).filter(|amount| !amount.is_zero());
+        let reductions =
+            [Field::SalePrice, Field::AmountOff, Field::PercentOff].map(&mut reduction);
+        let sale = match reductions {
+            // A Magento bundle's special price is the share of its price that is left to pay.
+            [Some(share), ..]
+                if self.is(Field::Kind, "bundle") && self.layout.has(Field::StoreView) =>
+            {
+                Some(Sale::PercentOff(Decimal::ONE_HUNDRED - share))
+            }
+            [Some(price), ..] => Some(Sale::Price(price)),
+            [_, Some(percent), _] if self.is(Field::DiscountMode, "percent") => {
+                Some(Sale::PercentOff(percent))
+            }
+            [_, Some(amount), _] => Some(Sale::AmountOff(amount)),
+            [.., percent] => percent.map(Sale::PercentOff),
+        };
+        let terms = Terms {
+            regular,
+            sale: sale.filter(|_| self.is_on_sale()),
+            compare_at,
+            surcharge: self.get(Field::Surcharge, values::signed_amount).unwrap_or_default(),
+            in_stock: self.in_stock(regular.is_some()),
+            shares_stock: self.is(Field::Tracker, "none|product|by product"),
+        };
+        (terms, currency)
+    }
+
+    fn in_stock(&mut self, has_price: bool) -> Option<bool> {
+        if !self.layout.has(Field::Stock) {
+            return None;
+        }
+        let is_uncounted = match self.text(Field::Tracker) {
+            Some(tracker) => {
+                words::is_among(tracker, "none|0") && !self.is(Field::TrackerIsDefault, "1")
+            }
+            // Shopify leaves it empty. Others do so in rows that go by their product's.
+            None => has_price && self.states(Field::Tracker) && !self.layout.has(Field::Kind),
+        };
+        if is_uncounted || self.get(Field::Backorder, values::allows_backorders) == Some(true) {
+            return Some(true);
+        }
+        self.get(Field::Stock, values::in_stock)
+    }
+
+    fn is_on_sale(&mut self) -> bool {
+        if self.get(Field::OnSale, values::flag) == Some(false) {
+            return false;
+        }
+        let period =
+            self.raw(Field::SalePeriod).map(|text| text.split_once('/').unwrap_or((text, text)));
+        let start = self.raw(Field::SaleStart).or(period.map(|period| period.0));
+        let end = self.raw(Field::SaleEnd).or(period.map(|period| period.1));
+        let now = self.context.dates.now;
+        let has_begun = self.holds(start, NaiveTime::MIN, |start| start <= now);
+        let is_over = self.holds(end, END_OF_DAY, |end| end < now);
+        let note = match (has_begun, is_over.filter(|_| end.is_some())) {
+            (_, Some(true)) => return false,
+            (Some(true), _) if end.is_none() => return true,
+            (Some(true), Some(false)) => Note::SaleWillEnd,
+            (Some(false), _) => Note::SaleToCome,
+            _ => Note::UnclearDate,
+        };
+        self.note(note);
+        note == Note::SaleWillEnd
+    }
+
+    /// Whether a date passes a test, unless that depends on how it is read. No date passes.
+    fn holds(
+        &mut self,
+        date: Option<&str>,
+        at: NaiveTime,
+        test: impl Fn(Time) -> bool,
+    ) -> Option<bool> {
+        let Some(date) = date else { return Some(true) };
+        let mut results = self.context.dates.read(date, at).into_iter().map(test);
+        results.next().filter(|first| results.all(|other| other == *first))
+    }
+}

@@ -1,0 +1,78 @@
+//! People's own sheets.
+
+use super::*;
+
+#[test]
+fn a_plain_sheet_orders_by_position_and_speaks_only_of_its_columns() {
+    let text = "SKU,Category,Position,Price\na,Mugs,,\nb,Mugs,3,4\nc,ＭＵＧＳ,2.5,5\nb,Mugs & Cups,1,4\nc,Mugs Cups,1,";
+    assert_eq!(categories(&catalog(text)), ["Mugs: c b a", "Mugs & Cups: b", "Mugs Cups: c"]);
+    let (delta, reading) = delta(text, &ReadOptions::default());
+    let first = &delta.products[0].edit;
+    assert_eq!(
+        (first.price, &first.name, &first.image_url, first.in_stock, first.variants.is_none()),
+        (Some(None), &None, &None, None, true)
+    );
+    assert!(reading.notes.is_empty(), "{:?}", reading.notes);
+}
+
+#[test]
+fn any_other_file_reads_with_column_options() {
+    let text = "Artikel;Bezeichnung;Gruppen;Preis;Status\n007;Tasse;Küche|Neu;4,50;B-Ware\n008;Topf;Küche;1.299,00;neu";
+    assert_eq!(rejection(text).headers(), ["Artikel", "Bezeichnung", "Gruppen", "Preis", "Status"]);
+
+    let mut options = with_columns(&[
+        "id=artikel",
+        "name=Bezeichnung",
+        "category=Gruppen",
+        "price=Preis",
+        "published=",
+    ]);
+    options.category_separator = Some("|".into());
+    let file = catalog_with(text, &options);
+    assert_eq!(products(&file), ["007|Tasse|4.5", "008|Topf|1299"]);
+    assert_eq!(categories(&file), ["Küche: 007 008", "Neu: 007"]);
+    for note in ["Columns not read: \"Status\"", "what is published", "stock is left as it is"] {
+        assert_notes(&file, note);
+    }
+}
+
+#[test]
+fn rows_are_variants_only_if_the_user_says_so() {
+    let text = "id,name,sku,Größe,price,stock,category\nt,Tee,T-S,S,8,0,A\n,,T-M,M,9,2,\nt,Tee,T-S,S,8,0,B\nc,Cap,C,,5,1,A";
+    assert!(refusal(text).contains("no id"));
+    let options = ReadOptions { variants: true, ..with_columns(&["option=Größe"]) };
+    let file = catalog_with(text, &options);
+    assert_eq!(products(&file), ["t|Tee|9", "c|Cap|5"]);
+    assert_eq!(variants(&file, 0), ["T-S|Größe=S|8|sold out", "T-M|Größe=M|9"]);
+    assert_eq!(categories(&file), ["A: t c", "B: t"]);
+}
+
+#[test]
+fn a_parent_sku_makes_a_row_a_variant() {
+    let file = catalog("sku,parent sku,name,size,price\nT-S,T,,S,8\nT,T,Tee,,\nT-M,T,,M,7");
+    assert_eq!(products(&file), ["T|Tee|7"]);
+    assert_eq!(variants(&file, 0).len(), 2);
+}
+
+#[test]
+fn a_launch_date_that_could_be_two_is_left_out_until_settled() {
+    let text = "id,launch date\na,1/3/2026";
+    let file = catalog(text);
+    assert_eq!(file.products[0].launched_at, Time::UNIX_EPOCH);
+    assert_notes(&file, "--date-order");
+    let options = ReadOptions { date_order: Some(DateOrder::Day), ..ReadOptions::default() };
+    assert_eq!(
+        catalog_with(text, &options).products[0].launched_at.to_rfc3339()[..10],
+        *"2026-03-01"
+    );
+}
+
+#[test]
+fn a_note_beside_a_row_does_not_make_it_the_header() {
+    let rows =
+        "Frühjahr\nArtikel,Bezeichnung,Gruppe,Preis\nK1,Kanne,Küche,29\nK2,Topf,Küche,49,Stock";
+    assert_eq!(
+        rejection(workbook(&[("Liste", rows)])).headers(),
+        ["Artikel", "Bezeichnung", "Gruppe", "Preis"]
+    );
+}

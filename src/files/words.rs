@@ -1,0 +1,101 @@
+//! What shops and people write for yes and no, in the main European languages.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use unicode_normalization::UnicodeNormalization;
+
+type Meanings = LazyLock<HashMap<String, bool>>;
+
+const YES: &str = "1|true|yes|y|x|on|ja|j|wahr|oui|o|vrai|sí|s|verdadero|vero|waar|sim|verdadeiro|\
+    tak|prawda|ano|sant|sand|kyllä|igen|да";
+const NO: &str = "0|false|no|n|off|nein|falsch|non|faux|falso|nee|onwaar|não|nie|fałsz|ne|nej|nei|\
+    falskt|falsk|ei|nem|нет";
+
+pub static FLAGS: Meanings = LazyLock::new(|| meanings("", ""));
+
+pub static PUBLISHED: Meanings = LazyLock::new(|| {
+    meanings(
+        "active|published|publish|enabled|visible|live|online|both|catalog|catalog, search|\
+         aktiv|aktiviert|veröffentlicht|sichtbar|actif|activé|publié|en ligne|\
+         activo|activado|habilitado|publicado|attivo|abilitato|pubblicato|visibile|\
+         actief|ingeschakeld|gepubliceerd|zichtbaar|ativo|visível|aktywny|opublikowany",
+        "draft|archived|unlisted|unpublished|inactive|disabled|private|pending|hidden|offline|\
+         search|none|not visible individually|inaktiv|deaktiviert|entwurf|archiviert|versteckt|\
+         unsichtbar|inactif|désactivé|brouillon|archivé|masqué|hors ligne|inactivo|desactivado|\
+         deshabilitado|borrador|archivado|oculto|inattivo|non attivo|disattivato|disabilitato|\
+         bozza|nascosto|inactief|uitgeschakeld|concept|verborgen|inativo|rascunho|nieaktywny|szkic",
+    )
+});
+
+pub static IN_STOCK: Meanings = LazyLock::new(|| {
+    meanings(
+        "in stock|available|limited availability|preorder|backorder|on backorder|build to order|\
+         unlimited|lieferbar|auf lager|vorrätig|verfügbar|en stock|disponible|disponibile|\
+         op voorraad|beschikbaar|leverbaar|em estoque|disponível|dostępny|i lager|på lager",
+        "out of stock|sold out|unavailable|not available|discontinued|ausverkauft|vergriffen|\
+         nicht lieferbar|nicht auf lager|nicht vorrätig|nicht verfügbar|épuisé|rupture|en rupture|\
+         rupture de stock|en rupture de stock|indisponible|agotado|sin stock|no disponible|esaurito|\
+         non disponibile|uitverkocht|niet op voorraad|esgotado|indisponível|niedostępny|brak",
+    )
+});
+
+pub static BACKORDERS: Meanings = LazyLock::new(|| meanings("continue", "deny"));
+
+/// Where a product can be found.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Visibility {
+    Listed,
+    Unlisted,
+    /// Only as a variant or part of another.
+    NotByItself,
+}
+
+/// By stems, as language packs differ in their wording. The first that a value has decides.
+const VISIBILITIES: [(Visibility, &str); 4] = [
+    (
+        Visibility::NotByItself,
+        "individ|indywid|einzeln|singolar|afzonderlijk|pojedyn|enskil|separa",
+    ),
+    (Visibility::Unlisted, "hidden|none|invisib|notvisib|novisib|nonvisib|unsichtbar"),
+    (Visibility::Listed, "catalog|katalog|both|visible"),
+    (Visibility::Unlisted, "search|such|cherch|busc|busq|cerca|zoek|pesquis|szuk|sok|søg|søk"),
+];
+
+pub fn visibility(text: &str) -> Option<Visibility> {
+    let word = simplify(text);
+    let stems = match word.as_str() {
+        // Magento's numbers.
+        "1" => return Some(Visibility::NotByItself),
+        "2" | "4" => return Some(Visibility::Listed),
+        "3" => return Some(Visibility::Unlisted),
+        _ => VISIBILITIES.iter(),
+    };
+    let mut found = stems.filter(|(_, stems)| stems.split('|').any(|stem| word.contains(stem)));
+    found.next().map(|(visibility, _)| *visibility)
+}
+
+/// Whether a `Kind` cell calls its row a variant.
+pub fn is_variant(kind: &str) -> bool {
+    kind.contains("variation") || is_among(kind, "variation|variant|sku")
+}
+
+pub fn is_among(text: &str, words: &str) -> bool {
+    words.split('|').any(|word| word.eq_ignore_ascii_case(text.trim()))
+}
+
+pub fn meaning(text: &str, meanings: &Meanings) -> Option<bool> {
+    meanings.get(&simplify(text)).copied()
+}
+
+fn meanings(also_yes: &str, also_no: &str) -> HashMap<String, bool> {
+    let lists = [(YES, true), (also_yes, true), (NO, false), (also_no, false)];
+    let words = lists.into_iter().flat_map(|(words, meaning)| {
+        words.split_terminator('|').map(move |word| (simplify(word), meaning))
+    });
+    words.collect()
+}
+
+/// Only letters and digits, in lower case and without accents: `In stock?` and `IN_STOCK` are one.
+pub fn simplify(text: &str) -> String {
+    text.nfkd().filter(|c| c.is_alphanumeric()).take(200).flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,199 @@
+//! The history of products' details: the tables `catalog_changes` and `product_history`.
+
+use std::collections::HashMap;
+
+use futures_util::Stream;
+use tokio_postgres::Row;
+use uuid::Uuid;
+
+use super::{BATCH, Db, Error, Result, column, of_table, products::DETAILS};
+use crate::ranking::{
+    Actor, Cause, Hash, Product, ProductId, Time, Version,
+    catalog::history::{CatalogChange, Filed, HistoryLine},
+};
+
+const CHANGE: &str =
+    "version, revision, id, at, actor, actor_kind, actor_id, reason, source, undoes";
+const LINE: &str = "product, deleted, absent, details";
+
+fn read_change(row: &Row) -> Result<CatalogChange> {
+    Ok(CatalogChange {
+        version: row.try_get("version")?,
+        revision: row.try_get("revision")?,
+        at: row.try_get("at")?,
+        cause: Cause {
+            id: row.try_get("id")?,
+            actor: Actor {
+                kind: row.try_get("actor_kind")?,
+                id: row.try_get("actor_id")?,
+                name: row.try_get("actor")?,
+            },
+            reason: row.try_get("reason")?,
+            source: row.try_get("source")?,
+            undoes: row.try_get("undoes")?,
+            plan: None,
+        },
+    })
+}
+
+fn parse(details: &str) -> Result<Product> {
+    serde_json::from_str(details).map_err(|_| Error::UnreadableDetails)
+}
+
+/// From the three columns that begin at `first`: `deleted`, `absent` and `details`.
+fn read_filed(row: &Row, first: usize) -> Result<Option<Filed>> {
+    let Some(details) = row.get(first + 2) else { return Ok(None) };
+    let (deleted, absent) = (row.get(first), row.get(first + 1));
+    Ok(Some(Filed { product: parse(details)?, deleted, absent }))
+}
+
+/// The line before the line `h`, as `earlier`.
+const EARLIER: &str = "LATERAL (
+    SELECT deleted, absent, details FROM product_history
+    WHERE product = h.product AND (revision, line) < (h.revision, h.line)
+    ORDER BY revision DESC, line DESC LIMIT 1) earlier";
+
+/// `first` is the number of the first of these lines.
+pub async fn append_lines(db: &Db, revision: i64, first: i32, lines: &[HistoryLine]) -> Result<()> {
+    let sql = format!(
+        "INSERT INTO product_history (revision, line, {LINE})
+         SELECT $1, $2 + n - 1, {LINE} FROM unnest($3, $4, $5, $6) WITH ORDINALITY new ({LINE}, n)"
+    );
+    let (products, details) = (column(lines, |l| &l.product), column(lines, |l| &l.details));
+    let (deleted, absent) = (column(lines, |l| l.deleted), column(lines, |l| l.absent));
+    db.prepared(&sql, &[&revision, &first, &products, &deleted, &absent, &details]).await.map(drop)
+}
+
+/// The end of the chain.
+pub async fn head(db: &Db) -> Result<(Version, Hash)> {
+    let sql = "SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1";
+    let row = db.prepared(sql, &[]).await?.pop();
+    Ok(row.map_or((Version(0), Hash::default()), |row| (row.get(0), row.get(1))))
+}
+
+pub async fn append_change(db: &Db, change: &CatalogChange, hash: Hash) -> Result<()> {
+    let CatalogChange { version, revision, at, cause } = change;
+    let Cause { id, actor, reason, source, undoes, .. } = cause;
+    let sql = format!(
+        "INSERT INTO catalog_changes ({CHANGE}, hash) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"
+    );
+    db.prepared(
+        &sql,
+        &[
+            version,
+            revision,
+            id,
+            at,
+            &actor.name,
+            &actor.kind,
+            &actor.id,
+            reason,
+            source,
+            undoes,
+            &hash,
+        ],
+    )
+    .await
+    .map(drop)
+}
+
+/// Products as they were at a time, deleted or not. Before its history begins, a product is as that begins.
+pub async fn at(db: &Db, ids: &[ProductId], time: Time) -> Result<HashMap<ProductId, Product>> {
+    let sql = "SELECT coalesce(
+                   (SELECT details FROM product_history WHERE product = wanted.id AND revision <= (
+                        SELECT revision FROM catalog_changes WHERE at <= $2 ORDER BY at DESC, revision DESC LIMIT 1)
+                    ORDER BY revision DESC, line DESC LIMIT 1),
+                   (SELECT details FROM product_history WHERE product = wanted.id ORDER BY revision, line LIMIT 1))
+               FROM unnest($1) wanted (id)";
+    let mut found = HashMap::with_capacity(ids.len());
+    for ids in ids.chunks(BATCH) {
+        for details in db.rows(sql, &[&ids, &time]).await?.iter().filter_map(|row| row.get(0)) {
+            let product = parse(details)?;
+            found.insert(product.card.id.clone(), product);
+        }
+    }
+    Ok(found)
+}
+
+pub async fn change(db: &Db, id: Uuid) -> Result<Option<CatalogChange>> {
+    let sql = format!("SELECT {CHANGE} FROM catalog_changes WHERE id = $1");
+    db.row(&sql, &[&id]).await?.as_ref().map(read_change).transpose()
+}
+
+/// Whether an undo of this change stands. An undo that was itself undone does not.
+pub async fn is_undone(db: &Db, id: Uuid) -> Result<bool> {
+    let sql = "WITH RECURSIVE undos AS (
+                   SELECT id, version, true AS undoes_it FROM catalog_changes WHERE undoes = $1
+                   UNION ALL
+                   SELECT c.id, c.version, NOT undoes_it FROM catalog_changes c JOIN undos ON c.undoes = undos.id)
+               SELECT undoes_it FROM undos ORDER BY version DESC LIMIT 1";
+    Ok(db.row(sql, &[&id]).await?.is_some_and(|row| row.get(0)))
+}
+
+/// A batch of a change's lines after the line `after`: each one's number, and its product before and after.
+pub async fn edits(db: &Db, revision: i64, after: i32) -> Result<Vec<(i32, Option<Filed>, Filed)>> {
+    let sql = format!(
+        "SELECT h.line, earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details
+         FROM product_history h LEFT JOIN {EARLIER} ON true
+         WHERE h.revision = $1 AND h.line > $2 AND h.line <= $2 + {BATCH} ORDER BY h.line"
+    );
+    let read = |row: &Row| {
+        Ok((row.get(0), read_filed(row, 1)?, read_filed(row, 4)?.ok_or(Error::UnreadableDetails)?))
+    };
+    db.rows(&sql, &[&revision, &after]).await?.iter().map(read).collect()
+}
+
+/// A product's changes below a revision, newest first, each with the product before and after it.
+pub async fn of_product(
+    db: &Db,
+    product: &ProductId,
+    below: Option<i64>,
+    limit: usize,
+) -> Result<Vec<(CatalogChange, Option<Filed>, Filed)>> {
+    let sql = format!(
+        "SELECT earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details, {}
+         FROM product_history h JOIN catalog_changes c ON c.revision = h.revision LEFT JOIN {EARLIER} ON true
+         WHERE h.product = $1 AND ($2 IS NULL OR h.revision < $2)
+         ORDER BY h.revision DESC, h.line DESC LIMIT $3",
+        of_table("c", CHANGE)
+    );
+    let read = |row: &Row| {
+        let after = read_filed(row, 3)?.ok_or(Error::UnreadableDetails)?;
+        Ok((read_change(row)?, read_filed(row, 0)?, after))
+    };
+    db.rows(&sql, &[product, &below, &(limit as i64)]).await?.iter().map(read).collect()
+}
+
+/// A line of the chain, with its change and that change's hash. `None` if Endcap cannot have written it.
+pub type Link = Option<(CatalogChange, Hash, HistoryLine)>;
+
+/// Every line of every change, in order. Needs a transaction.
+pub async fn chain(db: &Db) -> Result<impl Stream<Item = Result<Vec<Link>>>> {
+    let sql = format!(
+        "SELECT {CHANGE}, hash, {LINE} FROM catalog_changes FULL JOIN product_history USING (revision)
+         ORDER BY version, line"
+    );
+    db.batches(&sql, &[], |row| {
+        let line = HistoryLine {
+            product: row.try_get("product").ok()?,
+            deleted: row.try_get("deleted").ok()?,
+            absent: row.try_get("absent").ok()?,
+            details: row.try_get("details").ok()?,
+        };
+        Some((read_change(row).ok()?, row.try_get("hash").ok()?, line))
+    })
+    .await
+}
+
+/// A product whose row is not what its last line says.
+pub async fn astray(db: &Db) -> Result<Option<ProductId>> {
+    let sql = format!(
+        "SELECT coalesce(p.id, h.product) FROM products p FULL JOIN (
+             SELECT DISTINCT ON (product) {LINE} FROM product_history ORDER BY product, revision DESC, line DESC
+         ) h ON h.product = p.id, jsonb_populate_record(NULL::products, h.details::jsonb) d
+         WHERE (p.deleted, p.absent, {}) IS DISTINCT FROM (h.deleted, h.absent, {}) LIMIT 1",
+        of_table("p", DETAILS),
+        of_table("d", DETAILS)
+    );
+    Ok(db.row(&sql, &[]).await?.map(|row| row.get(0)))
+}

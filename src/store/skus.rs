@@ -1,0 +1,87 @@
+//! The `skus` table, by which a variant's SKU finds its products.
+
+use std::collections::HashMap;
+
+use super::{
+    Db, Result, column,
+    products::{CARD, read_card},
+};
+use crate::ranking::{Card, ProductId};
+
+/// Each SKU's products that are in the catalog.
+pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<(String, ProductId)>> {
+    let sql = "SELECT sku, product FROM skus
+               WHERE sku = ANY ($1) AND NOT (SELECT deleted FROM products WHERE id = product)";
+    Ok(db.rows(sql, &[&skus]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+}
+
+/// The products that each SKU stands for where one is needed. Those that are on sale come before
+/// unpublished ones, and those before deleted ones; several mean that it is shared.
+pub async fn owners(db: &Db, skus: &[&str]) -> Result<HashMap<String, Vec<ProductId>>> {
+    let sql = "SELECT sku, array_agg(product ORDER BY product) FROM (
+                   SELECT sku, product, rank() OVER (PARTITION BY sku ORDER BY deleted, NOT published) AS rank
+                   FROM skus, LATERAL (SELECT deleted, published FROM products WHERE id = product OFFSET 0) p
+                   WHERE sku = ANY ($1)
+               ) ranked WHERE rank = 1 GROUP BY sku";
+    Ok(db.rows(sql, &[&skus]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+}
+
+/// The products in the catalog that have each key as their id or, failing that, as a SKU. Ignoring
+/// case takes a pass over both tables.
+pub async fn look_up(
+    db: &Db,
+    keys: &[&str],
+    ignoring_case: bool,
+) -> Result<HashMap<String, Vec<Card>>> {
+    let is = |column: &str| match ignoring_case {
+        true => format!(r#"lower({column} COLLATE "default") = lower(key)"#),
+        false => format!("{column} = key"),
+    };
+    let sql = format!(
+        "SELECT key, {CARD}, p.in_stock FROM (
+             SELECT key, product, rank() OVER (PARTITION BY key ORDER BY is_sku) AS rank FROM (
+                 SELECT key, id AS product, false AS is_sku FROM unnest($1) key JOIN products ON {}
+                 UNION SELECT key, product, true FROM unnest($1) key JOIN skus ON {}
+             ) found WHERE NOT (SELECT deleted FROM products WHERE id = product)
+         ) ranked, LATERAL (SELECT {CARD}, in_stock FROM products p WHERE id = product OFFSET 0) p
+         WHERE rank = 1 ORDER BY p.id",
+        is("id"),
+        is("sku")
+    );
+    let mut found: HashMap<_, Vec<_>> = HashMap::new();
+    for row in db.rows(&sql, &[&keys]).await? {
+        found.entry(row.get("key")).or_default().push(read_card(&row));
+    }
+    Ok(found)
+}
+
+type Pairs<'a> = &'a [(&'a str, &'a ProductId)];
+
+pub async fn add(db: &Db, pairs: Pairs<'_>) -> Result<()> {
+    let sql = "INSERT INTO skus (sku, product) SELECT sku, product FROM unnest($1, $2) new (sku, product)";
+    write(db, sql, pairs).await
+}
+
+pub async fn remove(db: &Db, pairs: Pairs<'_>) -> Result<()> {
+    let sql = "DELETE FROM skus WHERE sku = ANY ($1)
+                 AND (sku, product) IN (SELECT sku, product FROM unnest($1, $2) old (sku, product))";
+    write(db, sql, pairs).await
+}
+
+async fn write(db: &Db, sql: &str, pairs: Pairs<'_>) -> Result<()> {
+    if !pairs.is_empty() {
+        db.rows(sql, &[&column(pairs, |pair| pair.0), &column(pairs, |pair| pair.1)]).await?;
+    }
+    Ok(())
+}
+
+/// A product for which this table or its own `skus` differ from its variants.
+pub async fn astray(db: &Db) -> Result<Option<ProductId>> {
+    let sql = "SELECT product FROM (
+                   SELECT DISTINCT variant ->> 'sku' COLLATE \"C\" AS sku, id AS product
+                   FROM products, jsonb_array_elements(variants) variant WHERE variant ->> 'sku' IS NOT NULL
+                   UNION ALL SELECT sku, product FROM skus
+                   UNION ALL SELECT DISTINCT unnest(string_to_array(skus, E'\\n')) COLLATE \"C\", id FROM products
+               ) every GROUP BY sku, product HAVING count(*) <> 3 LIMIT 1";
+    Ok(db.row(sql, &[]).await?.map(|row| row.get(0)))
+}

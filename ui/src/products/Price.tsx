@@ -1,0 +1,18 @@
+import type { Product } from "../api/types";
+import { formatPrice } from "../lib/text";
+import { discountOf } from "./offer";
+
+/** With the price before it, if it is reduced. */
+export function Price({ product }: { product: Partial<Product> }) {
+  const before = { price: product.compare_at_price, currency: product.currency };
+  return (
+    <>
+      {formatPrice(product)}
+      {discountOf(product) > 0 && (
+        <s className="muted">
+          <span className="unseen">was</span> {formatPrice(before)}
+        </s>
+      )}
+    </>
+  );
+}

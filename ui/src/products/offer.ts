@@ -1,0 +1,20 @@
+import type { Product } from "../api/types";
+
+const SIZE = /size|grö(ß|ss)e|taille|pointure|talla|taglia|maat|tamanho|rozmiar|storlek/i;
+
+/** How much less than its compare-at price a product costs, in whole percent. */
+export function discountOf({ price, compare_at_price: before }: Partial<Product>) {
+  if (!price || !before || Number(before) <= Number(price)) return 0;
+  // A hair below the full price, or above nothing, is still neither.
+  const percent = Math.round((1 - Number(price) / Number(before)) * 100);
+  return Number(price) > 0 ? Math.min(Math.max(percent, 1), 99) : 100;
+}
+
+/** As "2 of 6 sizes", if some can be bought and some cannot. A size counts if any colour has it. */
+export function brokenRun({ variants = [] }: Partial<Product>) {
+  const size = variants.flatMap(({ options }) => Object.keys(options)).find((o) => SIZE.test(o));
+  const keys = variants.map(({ options }, nth) => (size ? options[size] : nth));
+  const all = new Set(keys).size;
+  const left = new Set(keys.filter((_, nth) => variants[nth]?.in_stock)).size;
+  return left > 0 && left < all ? `${left} of ${all} ${size ? "sizes" : "variants"}` : undefined;
+}
