@@ -152,12 +152,15 @@ impl<'a> Demo<'a> {
         }
         let (id, products) = &self.categories[0];
         let weekend = json!({
-            "name": "Weekend feature", "starts_at": now + day * 2, "ends_at": now + day * 4,
+            "name": "Weekend feature", "categories": [id],
+            "starts_at": now + day * 2, "ends_at": now + day * 4,
             "ops": [{"op": "move", "products": products[10..14], "to": "top"}],
         });
-        let clearance = json!({"name": "Clearance", "ops": [{"op": "sort", "by": "price"}]});
+        let all: Vec<_> = self.categories.iter().map(|(id, _)| id).collect();
+        let clearance =
+            json!({"name": "Clearance", "categories": all, "ops": [{"op": "sort", "by": "price"}]});
         for plan in [weekend, clearance] {
-            self.shop.campaigns.create_plan(&intent, id, request(plan)).await?;
+            self.shop.campaigns.create_plan(&intent, request(plan)).await?;
         }
         Ok(())
     }

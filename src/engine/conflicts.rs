@@ -3,7 +3,7 @@
 use super::Transaction;
 use crate::{
     error::Result,
-    ranking::{Action, CategoryId, ProductId, Version, history::undo::Touch},
+    ranking::{Action, CategoryId, ProductId, Version, history::past::Touch},
     refusal::{Code, Refusal, refuse},
     store::history,
 };

@@ -49,9 +49,12 @@ impl Transaction<'_> {
             }
         }
         if ops.0.iter().any(|op| matches!(op, Op::Pin { .. })) {
-            named.extend(members::pinned(db, id).await?);
+            let pinned = members::pinned(db, std::slice::from_ref(id)).await?;
+            named.extend(pinned.into_iter().map(|(_, member)| member.product));
         }
-        let named = facts.sort_keys.0.is_empty().then_some(named);
+        // A copy has to find the members that running plans have placed.
+        let goes_around = !facts.orders.is_empty() && !self.category(id)?.running.is_empty();
+        let named = (facts.sort_keys.0.is_empty() && !goes_around).then_some(named);
         Ok((self.draft(id, named).await?, facts))
     }
 

@@ -27,7 +27,7 @@ use crate::{
 
 pub use products::{CatalogEffect, Rewrite};
 pub use receipt::{Line, Receipt};
-pub use take_back::Later;
+pub use take_back::{Outcome, TakeBack};
 pub use transaction::Transaction;
 
 pub use crate::store::idempotency::IdempotencyKey;

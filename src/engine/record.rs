@@ -15,7 +15,7 @@ use crate::{
     ranking::{
         Action, CategoryId, Cause, Change, Lane, ProductId, Settings, Source,
         history::chain,
-        order::draft::{Draft, Need, Settled},
+        order::draft::{Draft, Need, Role, Settled},
     },
     refusal::{Code, refuse},
     store::{BATCH, categories, changes, history, members},
@@ -26,6 +26,7 @@ impl Transaction<'_> {
     pub async fn draft(&self, id: &CategoryId, named: Option<Vec<ProductId>>) -> Result<Draft> {
         let view = self.view(id)?;
         let (version, size) = (view.version.next(), view.category.size);
+        let running = self.locked[id].after.running.clone();
         let located = match named {
             _ if size == 0 => vec![],
             // One pass over the category costs less than looking up much of it.
@@ -37,7 +38,7 @@ impl Transaction<'_> {
             }
             _ => members::all(&self.db, id).await?.into_iter().enumerate().collect(),
         };
-        Ok(compute(located.len(), || Draft::new(version, size, located)))
+        Ok(compute(located.len(), || Draft::new(version, size, located)).beside(running))
     }
 
     /// Writes a draft, and new settings if given, as the category's next version. Returns `None`
@@ -46,10 +47,11 @@ impl Transaction<'_> {
         &mut self,
         cause: &Cause,
         id: &CategoryId,
-        draft: Draft,
+        mut draft: Draft,
         settings: Option<Settings>,
     ) -> Result<Option<Arc<Change>>> {
         let (version, request) = (draft.version(), draft.request());
+        let (role, matters_later) = (draft.role(), draft.matters_later());
         let Settled { entries, size, crowded } = self.settle(id, draft).await?;
         // A plan's end is never refused; the next pull puts its members right.
         if !matches!(cause.source, Source::Shopify | Source::PlanEnd)
@@ -60,7 +62,7 @@ impl Transaction<'_> {
         }
         let locked = self.locked.get_mut(id).expect("a settled category is locked");
         let settings = settings.filter(|settings| *settings != locked.after.settings);
-        if entries.is_empty() && settings.is_none() {
+        if entries.is_empty() && settings.is_none() && !matters_later {
             return Ok(None);
         }
         assert_eq!(
@@ -87,6 +89,11 @@ impl Transaction<'_> {
         let head = compute(change.entries.len(), || change.hash(after.head));
         (after.version, after.head, after.size) = (version, head, size);
         after.settings = change.settings.clone().unwrap_or_else(|| after.settings.clone());
+        match role {
+            Role::Plain => {}
+            Role::Temporary => after.running.push(version),
+            Role::Reverses(start) => after.running.retain(|running| *running != start),
+        }
         try_join!(
             changes::append(&self.db, &change, head),
             history::append(&self.db, &change, &crowded),
@@ -117,6 +124,13 @@ impl Transaction<'_> {
             category.settings.name
         );
         Err(Code::ShopDecides.because(detail).with("category", id).into())
+    }
+
+    /// From now on, a plan's start is like any other change, whether or not it stands.
+    pub fn stop_running(&mut self, start: &Change) {
+        if let Some(locked) = self.locked.get_mut(&start.category) {
+            locked.after.running.retain(|running| *running != start.version);
+        }
     }
 
     /// The category with the changes recorded so far.

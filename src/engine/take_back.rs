@@ -1,144 +1,143 @@
-//! Taking a change back.
+//! Taking a change back, for an undo and for a plan's end alike.
 
-use std::collections::HashSet;
-
-use uuid::Uuid;
+use futures_util::try_join;
 
 use super::{Transaction, conflicts::conflict};
 use crate::{
     compute::compute,
     error::Result,
-    mirror::view::View,
-    ranking::{
-        Action, Cause, Change, Entry, Member, Settings, Source,
-        history::undo::{self, Reversal},
-    },
+    ranking::{Action, Cause, Change, Settings, Source, history::past::Past, order::draft::Draft},
     refusal::{Code, refuse},
     store::{
-        changes, history, members,
+        changes, past,
         products::{self, Among},
     },
 };
 
-/// What to do about products that a later change acted on.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Later {
-    Refuse,
-    Leave,
+pub enum TakeBack {
+    /// Refused where it would override what someone has done since.
+    Undo,
+    /// Never refused.
+    PlanEnd,
+}
+
+/// What came of it for the change that was first made, which an undo of an undo puts back in force.
+pub struct Outcome {
+    pub of: Cause,
+    pub stands: bool,
 }
 
 impl Transaction<'_> {
-    /// Records the reverse of a change's record in one category.
-    pub async fn reverse(&mut self, cause: &Cause, mut change: Change, later: Later) -> Result<()> {
-        change.entries.retain(|entry| entry.actions().any(Action::curates));
-        let (db, id, strict) = (&self.db, &change.category, later == Later::Refuse);
-        let cancelled = undo::cancelled(
-            change.version,
-            &changes::undoings_after(db, id, change.version).await?,
-        );
-        if cancelled.contains(&change.cause.id) {
-            if strict {
+    /// Records the reverse of a change's record in one locked category.
+    pub async fn take_back(
+        &mut self,
+        cause: &Cause,
+        record: &Change,
+        how: TakeBack,
+    ) -> Result<Outcome> {
+        let (id, past) = (&record.category, self.past(record).await?);
+        let outcome = Outcome { of: past.root().cause.clone(), stands: past.root_will_stand() };
+        match (past.is_done_already(), how) {
+            (true, TakeBack::PlanEnd) => return Ok(outcome),
+            (true, TakeBack::Undo) => {
                 refuse!(
                     Conflict,
                     "change {} is undone already; undo that undo to redo it",
-                    change.cause.id
-                );
+                    record.cause.id
+                )
             }
-            return Ok(());
+            (false, TakeBack::Undo) if let Some(touch) = past.conflict() => {
+                return Err(conflict(&touch, "undo that first").into());
+            }
+            (false, _) => {}
         }
 
-        let former = self.former_stretch(&change).await?;
-        let mut named: Vec<_> = former.iter().map(|member| member.product.clone()).collect();
-        named.extend(
-            change
-                .entries
-                .iter()
-                .filter(|entry| entry.old_score.is_none())
-                .map(|entry| entry.product.clone()),
-        );
-        // Past a batch, the later rows are likely fewer than the names.
-        let among = (named.len() <= crate::store::BATCH).then_some(&named[..]);
-        let mut touches =
-            history::touches(db, id, change.version, among, &Action::CURATING, None).await?;
-        touches.retain(|touch| !cancelled.contains(&touch.change));
-        let removed = change.entries.iter().filter(|entry| entry.new_score.is_none());
-        let removed: Vec<_> = removed.map(|entry| entry.product.clone()).collect();
-        let among = if change.cause.source == Source::ProductDeletion {
-            Among::AllEver
-        } else {
-            Among::Current
-        };
-        let catalog = products::availability(db, &removed, among).await?;
-        let reversal = Reversal {
-            entries: &change.entries,
-            former: &former,
-            later: &touches,
-            catalog: &catalog,
-            now: self.now,
-        };
+        let products = past.products();
+        let former = past::states(&self.db, id, past.start(), &products);
+        let (mut draft, former) =
+            try_join!(self.draft(id, Some(products.clone())), async { Ok(former.await?) })?;
+        compute(products.len(), || past.replay(&mut draft, &former, self.now))?;
+        self.welcome_back(&mut draft, &past, how).await?;
 
-        if strict {
-            if let Some(touch) = reversal.conflict() {
-                return Err(conflict(touch, "undo that first").into());
-            }
-            if let Some(product) = removed.iter().find(|product| !catalog.contains_key(product)) {
-                let detail = format!("product {product:?} has since been deleted from the catalog");
-                return Err(Code::Conflict.because(detail).with("product", product).into());
-            }
-        }
-        let settings = self.former_settings(&change, &cancelled).await?;
-        named.extend(members::pinned(db, id).await?);
-        let mut draft = self.draft(id, Some(named)).await?;
-        let taken_pins = compute(draft.named(), || reversal.apply(&mut draft))?;
-        if let Some(mut refusal) = taken_pins.into_iter().next().filter(|_| strict) {
-            refusal.code = Code::Conflict;
-            return Err(refusal.into());
-        }
-
-        let deleted = settings.as_ref().unwrap_or(&self.category_or_deleted(id)?.settings).deleted;
-        match (deleted && draft.size() > 0, strict, &settings) {
-            (false, ..) => self.record(cause, id, draft, settings).await.map(drop),
-            (true, false, _) => Ok(()),
-            (true, true, None) => {
-                refuse!(Conflict, "category {id:?} has since been deleted; undo that first")
-            }
-            (true, true, Some(_)) => {
-                refuse!(Conflict, "products have since been added to {id:?}; undo that first")
-            }
-        }
-    }
-
-    async fn former_stretch(&self, change: &Change) -> Result<Vec<Member>> {
-        let scores = || change.entries.iter().filter_map(|entry: &Entry| entry.old_score);
-        let Some((highest, lowest)) = scores().max().zip(scores().min()) else { return Ok(vec![]) };
-        let category = self.category_or_deleted(&change.category)?.clone();
-        let view = View { version: change.version.previous(), ..View::current(category) };
-        Ok(view.in_postgres(&self.db).stretch(highest, lowest).await?)
-    }
-
-    /// The settings to go back to, if the change replaced them. An import's categories stay.
-    async fn former_settings(
-        &self,
-        change: &Change,
-        cancelled: &HashSet<Uuid>,
-    ) -> Result<Option<Settings>> {
-        let (db, id) = (&self.db, &change.category);
-        let Some(settings) =
-            change.settings.clone().filter(|_| change.cause.source != Source::Import)
-        else {
-            return Ok(None);
-        };
-        let later = changes::settings_after(db, id, change.version).await?;
-        if let Some(Change { cause, at, .. }) =
-            later.iter().find(|later| !cancelled.contains(&later.cause.id))
+        let settings = self.settings_without(&past).await?;
+        if settings.as_ref().unwrap_or(&self.category_or_deleted(id)?.settings).deleted
+            && draft.size() > 0
         {
-            refuse!(
-                Conflict,
-                "{} changed the settings of {id:?} at {at:?}; undo that first",
-                cause.actor.name
-            );
+            match (how, &settings) {
+                (TakeBack::PlanEnd, _) => draft.clear()?,
+                (_, None) => {
+                    refuse!(Conflict, "category {id:?} has since been deleted; undo that first")
+                }
+                (_, Some(_)) => {
+                    refuse!(Conflict, "products have since been added to {id:?}; undo that first")
+                }
+            }
         }
-        let former = changes::settings_at(db, id, change.version.previous()).await?;
-        Ok(Some(former.unwrap_or(Settings { deleted: true, ..settings })))
+        self.record(cause, id, draft, settings).await?;
+        Ok(outcome)
+    }
+
+    /// From this record on, and further back for as long as those changes took back earlier ones.
+    async fn past(&self, record: &Change) -> Result<Past> {
+        let id = &record.category;
+        let mut versions = record.version..self.category_or_deleted(id)?.version.next();
+        let mut changes = Vec::new();
+        loop {
+            changes.splice(..0, past::changes(&self.db, id, versions.clone()).await?);
+            let missing = Past::missing(&changes);
+            if missing.is_empty() {
+                return Ok(compute(changes.len(), || Past::new(changes, record.cause.id))?);
+            }
+            let earliest = past::earliest(&self.db, id, &missing).await?;
+            let Some(earliest) = earliest.filter(|earliest| *earliest < versions.start) else {
+                refuse!(Internal, "the history of {id:?} is not whole; run `endcap verify`")
+            };
+            versions = earliest..versions.start;
+        }
+    }
+
+    /// Gives the members that return their stock and publication, unless the catalog has lost them.
+    async fn welcome_back(&self, draft: &mut Draft, past: &Past, how: TakeBack) -> Result<()> {
+        let returning = draft.returning();
+        let catalog = products::availability(&self.db, &returning, Among::Current).await?;
+        // A dry run has not brought the product back into the catalog.
+        let is_revived = self.is_dry_run() && past.root().cause.source == Source::ProductDeletion;
+        let named = past.named();
+        for product in &returning {
+            match catalog.get(product) {
+                Some(&now) => draft.alter(product, |state| state.availability = now)?,
+                None if is_revived => {}
+                None if how == TakeBack::Undo && named.contains(product) => {
+                    let detail =
+                        format!("product {product:?} has since been deleted from the catalog");
+                    return Err(Code::Conflict.because(detail).with("product", product).into());
+                }
+                None => draft.remove_deleted(product)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The category's new settings, if they depend on the change.
+    async fn settings_without(&self, past: &Past) -> Result<Option<Settings>> {
+        if !past.alters_settings() {
+            return Ok(None);
+        }
+        let id = &past.root().category;
+        if let Some(Change { cause, at, .. }) = past.later_settings() {
+            let actor = &cause.actor.name;
+            let detail =
+                format!("{actor} changed the settings of {id:?} at {at:?}; undo that first");
+            return Err(Code::Conflict
+                .because(detail)
+                .with("actor", actor)
+                .with("at", at)
+                .with("action", Action::Settings)
+                .into());
+        }
+        let unmade = Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
+        let former = changes::settings_at(&self.db, id, past.start()).await?;
+        Ok(past.settings().cloned().or(former).or(Some(unmade)))
     }
 }

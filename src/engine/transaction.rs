@@ -24,7 +24,7 @@ pub struct Transaction<'a> {
     pub(super) engine: &'a Engine,
     pub(super) intent: &'a Intent,
     pub db: Db,
-    /// Taken under the locks, and later than any earlier write to the locked categories.
+    /// Taken under the locks.
     pub now: Time,
     pub(super) locked: BTreeMap<CategoryId, Locked>,
     pub(super) receipt: Receipt,
@@ -172,7 +172,7 @@ impl Transaction<'_> {
 
     fn hold(&mut self, locked: Vec<(Category, Time)>) {
         for (after, clock) in locked {
-            self.now = self.now.max(after.next_moment()).max(self.engine.clock.read(clock));
+            self.now = self.now.max(self.engine.clock.read(clock));
             let (before, saved) = (after.clone(), after.clone());
             self.locked.insert(
                 after.id.clone(),

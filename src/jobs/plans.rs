@@ -13,7 +13,7 @@ impl Job for Plans {
     const NAME: &str = "plans";
     const DUE: Due = Campaigns::DUE;
 
-    async fn run(shop: &Shop, category: &str) -> Result<()> {
-        shop.campaigns.run_due_plans(&category.parse()?).await
+    async fn run(shop: &Shop, plan: &str) -> Result<()> {
+        shop.campaigns.take_due_step(plan.parse().expect("its query lists ids")).await
     }
 }

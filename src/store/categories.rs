@@ -6,7 +6,7 @@ use tokio_postgres::Row;
 use super::{Db, Result, words};
 use crate::ranking::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
-pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, deleted, collection, size, version, head, revisions, digest, written_at";
+pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, deleted, collection, size, version, head, revisions, digest, written_at, running";
 /// Redis can catch up on details from any of this many revisions; further behind, it is rebuilt.
 const REVISIONS_KEPT: usize = 16;
 
@@ -25,6 +25,8 @@ pub struct Category {
     /// Of its stamp.
     pub digest: i64,
     pub written_at: Time,
+    /// The versions that started the plans which are running here.
+    pub running: Vec<Version>,
 }
 
 impl Category {
@@ -39,6 +41,7 @@ impl Category {
             revisions: row.get("revisions"),
             digest: row.get("digest"),
             written_at: row.get("written_at"),
+            running: row.get("running"),
         }
     }
 
@@ -61,6 +64,7 @@ impl Category {
             revisions: vec![0],
             digest: 0,
             written_at: Time::UNIX_EPOCH,
+            running: vec![],
         }
     }
 
@@ -161,11 +165,13 @@ async fn select(db: &Db, ids: &[CategoryId], lock: &str) -> Result<Vec<(Category
 pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
     (category.digest, category.written_at) =
         (category.stamp().digest(&category.id), now.max(category.next_moment()));
-    let Category { id, settings, size, version, head, revisions, digest, written_at, .. } =
-        &*category;
+    let Category {
+        id, settings, size, version, head, revisions, digest, written_at, running, ..
+    } = &*category;
     let sql = "UPDATE categories
                SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
-                   version = $7, head = $8, revisions = $9, digest = $10, written_at = $11, push = $12
+                   version = $7, head = $8, revisions = $9, digest = $10, written_at = $11, push = $12,
+                   running = $13
                WHERE id = $1";
     let Settings { name, new_products, sold_out, push, deleted } = settings;
     let size = &(*size as i32);
@@ -184,6 +190,7 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
             digest,
             written_at,
             push,
+            running,
         ],
     )
     .await

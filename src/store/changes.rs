@@ -5,14 +5,17 @@ use uuid::Uuid;
 
 use super::{Db, Error, Result, categories::read_settings};
 use crate::ranking::{
-    Actor, CategoryId, Cause, Change, Settings, Time, Version,
-    history::{chain::Hash, undo::Undoing},
+    Action, Actor, CategoryId, Cause, Change, Settings, Source, Time, Version, history::chain::Hash,
 };
 
 /// All but `request`, which can be long.
 pub(super) const CHANGE: &str =
     "category, version, id, at, format, actor, actor_kind, actor_id, reason,
     source, undoes, plan, name, new_products, sold_out, deleted, push";
+
+/// Whether a change is more than stock, publication or respacing, given the actions that curate.
+pub(super) const CURATES: &str =
+    "(actions && $1 OR request IS NOT NULL OR undoes IS NOT NULL OR name IS NOT NULL)";
 
 /// Without its request and entries.
 pub(super) fn read(row: &Row) -> Result<Change> {
@@ -86,12 +89,17 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
     .map(drop)
 }
 
-/// A change's record in each category that it touched, by category and without entries.
-pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<Change>> {
-    db.prepared(&format!("SELECT {CHANGE} FROM changes WHERE id = $1 ORDER BY category"), &[&id])
-        .await?
-        .iter()
-        .map(read)
+/// A change's record in each category that it touched, by category and without entries. Each comes
+/// with whether anything in it can be taken back.
+pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<(Change, bool)>> {
+    let sql = format!(
+        "SELECT {CHANGE}, {CURATES} AS curates FROM changes WHERE id = $2 ORDER BY category"
+    );
+    let rows = db.prepared(&sql, &[&&Action::CURATING[..], &id]).await?;
+    rows.iter()
+        .map(|row| {
+            Ok((read(row)?, row.get("curates") && row.get::<_, Source>("source") != Source::Expiry))
+        })
         .collect()
 }
 
@@ -136,22 +144,6 @@ pub async fn settings_after(
                ORDER BY version DESC"
     );
     db.rows(sql, &[category, &version]).await?.iter().map(read).collect()
-}
-
-/// Newest first.
-pub async fn undoings_after(
-    db: &Db,
-    category: &CategoryId,
-    version: Version,
-) -> Result<Vec<Undoing>> {
-    let sql = "SELECT undo.id, undone.id, undone.version
-               FROM changes undo JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
-               WHERE undo.category = $1 AND undo.version > $2 AND undo.undoes IS NOT NULL
-               ORDER BY undo.version DESC";
-    let rows = db.rows(sql, &[category, &version]).await?;
-    let read =
-        |row: &Row| Undoing { change: row.get(0), undone: row.get(1), undone_version: row.get(2) };
-    Ok(rows.iter().map(read).collect())
 }
 
 /// Categories that have history or members but no row of their own.

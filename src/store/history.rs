@@ -15,7 +15,7 @@ use super::{
 };
 use crate::ranking::{
     Action, CategoryId, Change, Entry, ProductId, State, Time, Version,
-    history::{chain::Hash, undo::Touch},
+    history::{chain::Hash, past::Touch},
 };
 
 /// A row's columns, beside its change's key and its member's state.
@@ -100,7 +100,7 @@ pub async fn touches(
     actions: &[Action],
     limit: Option<i64>,
 ) -> Result<Vec<Touch>> {
-    let sql = "SELECT id, version, source, actor, at, product, action || also AS actions
+    let sql = "SELECT id, version, actor, at, product, action || also AS actions
                FROM ranking_history JOIN changes USING (category, version)
                WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
                  AND (action || also) && $4
@@ -108,7 +108,7 @@ pub async fn touches(
     let read = |row: &Row| Touch {
         change: row.get("id"),
         version: row.get("version"),
-        source: row.get("source"),
+
         actor: row.get("actor"),
         at: row.get("at"),
         product: row.get("product"),
@@ -217,12 +217,4 @@ impl Cursor<'_> {
         }
         Ok(self.rows.pop_front_if(|row| row.get::<_, Version>("version") <= version))
     }
-}
-
-/// One change's entries. Needs a transaction.
-pub async fn entries(db: &Db, category: &CategoryId, version: Version) -> Result<Vec<Entry>> {
-    let mut chain = Chain::open(db, category, version..=version).await?;
-    let replayed = chain.next().await?;
-    chain.close().await?;
-    Ok(replayed.map_or(vec![], |(change, _)| change.entries))
 }

@@ -140,10 +140,18 @@ pub async fn present_and_removed(
     Ok((present, removed))
 }
 
-pub async fn pinned(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
-    let sql =
-        "SELECT product FROM members WHERE category = $1 AND pin IS NOT NULL AND score IS NOT NULL";
-    db.rows(sql, &[category]).await.map(ids)
+/// The pinned members of these categories.
+pub async fn pinned(db: &Db, categories: &[CategoryId]) -> Result<Vec<(CategoryId, Member)>> {
+    let sql = format!(
+        "SELECT category, {MEMBER} FROM members
+         WHERE category = ANY ($1) AND pin IS NOT NULL AND score IS NOT NULL"
+    );
+    Ok(db
+        .rows(&sql, &[&categories])
+        .await?
+        .iter()
+        .map(|row| (row.get("category"), read(row)))
+        .collect())
 }
 
 /// The curated order of `source`, kept to the members of `category` and to `others`.
@@ -176,10 +184,21 @@ pub async fn memberships(
         .collect())
 }
 
-pub async fn expired(db: &Db, category: &CategoryId, now: Time) -> Result<Vec<ProductId>> {
-    let sql = "SELECT product FROM members
-               WHERE least(pin_until, hidden_until) <= $1 AND score IS NOT NULL AND category = $2";
-    db.rows(sql, &[&now, category]).await.map(ids)
+/// The members of these categories with a pin or a hide whose time is up, by category.
+pub async fn expired(
+    db: &Db,
+    categories: &[CategoryId],
+    now: Time,
+) -> Result<Vec<(CategoryId, Vec<ProductId>)>> {
+    let sql = "SELECT category, array_agg(product) FROM members
+               WHERE least(pin_until, hidden_until) <= $1 AND score IS NOT NULL AND category = ANY ($2)
+               GROUP BY category ORDER BY category";
+    Ok(db
+        .rows(sql, &[&now, &categories])
+        .await?
+        .iter()
+        .map(|row| (row.get(0), row.get(1)))
+        .collect())
 }
 
 /// The members that called for renormalization. Their calls are cleared.

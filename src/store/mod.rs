@@ -18,6 +18,7 @@ pub mod metrics;
 mod migrate;
 pub mod order;
 mod param;
+pub mod past;
 pub mod plans;
 pub mod poll;
 mod pool;

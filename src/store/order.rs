@@ -39,17 +39,6 @@ impl Order<'_> {
         Ok(rows.iter().map(members::read).collect())
     }
 
-    /// The members from `highest` down to `lowest`, led by all up to the nearest one above that no
-    /// later version has written. Needs a transaction.
-    pub async fn stretch(self, highest: Score, lowest: Score) -> Result<Vec<Member>> {
-        let sql = &format!("SELECT {MEMBER} FROM members_at($1, $2)
-                   WHERE score BETWEEN $4 AND coalesce((
-                       SELECT score FROM members WHERE category = $1 AND score > $3 AND version <= $2
-                       ORDER BY score LIMIT 1), 1::bigint << 53)
-                   ORDER BY score DESC");
-        members::read_all(self.db, sql, &[self.category, &self.version, &highest, &lowest]).await
-    }
-
     /// The ranks of members of a lane, by their scores there.
     pub async fn ranks(self, lane: Lane, scores: &[Score]) -> Result<HashMap<Score, usize>> {
         let sql = format!(

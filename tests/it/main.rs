@@ -3,6 +3,7 @@
 mod access;
 pub mod app;
 mod bad_input;
+mod campaigns;
 mod catalog;
 mod changes;
 mod commands;
@@ -28,6 +29,7 @@ mod served;
 mod sessions;
 mod sorting;
 mod storefront;
+mod taking_back;
 mod undo;
 mod verify;
 mod whole_order;

@@ -132,7 +132,7 @@ impl Model {
         api.put(&format!("/v1/products/{id}"), edit).await.ok();
     }
 
-    fn random_op(&self, random: &mut StdRng, rules: bool) -> Value {
+    pub fn random_op(&self, random: &mut StdRng, rules: bool) -> Value {
         let outside: Vec<_> =
             self.catalog.iter().filter(|id| !self.order.contains(id)).cloned().collect();
         let some = |random: &mut StdRng, from: &[String], most: usize| {

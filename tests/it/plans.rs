@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use crate::app::{Api, Reply, TestApp, eventually, ids, letters};
 
-fn hours(count: i64) -> String {
+pub fn hours(count: i64) -> String {
     (Utc::now() + TimeDelta::hours(count)).to_rfc3339()
 }
 
-fn to_top(products: &str) -> Value {
+pub fn to_top(products: &str) -> Value {
     json!({"op": "move", "products": letters(products), "to": "top"})
 }
 
@@ -18,7 +18,7 @@ async fn schedule(api: &Api, ops: Value, start: i64, end: i64) -> Reply {
     api.post("/v1/categories/c/plans", plan).await
 }
 
-fn path(plan: &Value) -> String {
+pub fn path(plan: &Value) -> String {
     format!("/v1/plans/{}", plan["id"].as_str().unwrap())
 }
 
@@ -94,7 +94,7 @@ async fn a_campaign_runs_once_on_several_instances_and_leaves_later_work_alone()
 async fn on_start_up_due_plans_apply_in_order_and_missed_ones_do_not() {
     let mut app = TestApp::start().await;
     app.shelve("c", &letters("abcd")).await;
-    let running = schedule(&app, json!([to_top("d")]), -1, 2).await.ok();
+    let running = schedule(&app, json!([to_top("d")]), 0, 2).await.ok();
     reaches(&app, &running, "active").await;
     let missed = schedule(&app, json!([to_top("b")]), 1, 2).await.ok();
     let next = schedule(&app, json!([{"op": "move", "products": ["d"], "to": {"by": -1}}]), 2, 9)
@@ -146,8 +146,8 @@ async fn bad_plans_are_refused() {
     schedule(&app, json!([to_top("a")]), 3, 2).await.refused(422, "invalid_input", "ends_at");
     schedule(&app, json!([to_top("z")]), 1, 2).await.refused(422, "unknown_product", "z");
     schedule(&app, sort("colour"), 5, 6).await.refused(422, "unknown_sort_field", "colour");
-    schedule(&app, json!([to_top("cb")]), 2, 4).await.refused(409, "plan_overlap", r#""b""#);
-    schedule(&app, sort("name"), 2, 4).await.refused(409, "plan_overlap", "Friday");
+    schedule(&app, json!([to_top("a")]), -1, 2).await.refused(422, "invalid_input", "starts_at");
     assert_eq!(app.all("/v1/plans?category=c").await.len(), 1);
-    schedule(&app, json!([to_top("c")]), 2, 4).await.ok();
+    schedule(&app, json!([to_top("cb")]), 2, 4).await.ok();
+    schedule(&app, sort("name"), 2, 4).await.ok();
 }

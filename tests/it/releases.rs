@@ -84,7 +84,10 @@ async fn the_released_shop_takes_further_changes_on_the_same_chains() {
     let last = app.curated("keep").await.pop().unwrap();
     app.send_to("keep", &last, json!("top")).await;
     assert_eq!(app.curated("keep").await[0], last);
-    app.delete(&format!("/v1/plans/{}", plan("running"))).await.ok();
+    assert_eq!(app.curated(kitchen).await.concat(), "ahfedcb");
+    app.send_to(kitchen, "e", json!({"position": 2})).await;
+    app.end(&json!({"id": known["running"]})).await;
+    assert_eq!(app.curated(kitchen).await.concat(), "hefdcba");
     app.post(&format!("/v1/plans/{}/publish", plan("draft")), json!({})).await.ok();
     assert_eq!(app.curated(kitchen).await[0], "b");
 

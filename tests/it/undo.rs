@@ -35,7 +35,7 @@ async fn undoing_random_changes_in_turn_walks_back_and_redo_walks_forward() {
 }
 
 #[tokio::test]
-async fn undo_keeps_later_work_and_skips_predecessors_that_moved() {
+async fn undo_keeps_later_work() {
     let app = TestApp::start().await;
     app.shelve("c", &letters("abcdef")).await;
     let jonas = app.colleague("jonas").await;
@@ -96,8 +96,25 @@ async fn deletions_and_settings_can_be_undone_but_stock_cannot() {
 
     let removed: Value = app.apply("c", json!({"op": "remove", "products": ["c"]})).await;
     app.apply("c", json!({"op": "pin", "product": "b", "position": 1})).await;
-    app.undo(&removed).await.refused(409, "conflict", r#"pinned for "b""#);
+    let undone = app.undo(&removed).await.ok();
+    assert_eq!(app.served("c").await.concat(), "bac", "the later pin holds the position");
+    let removed = app.undo(&undone).await.ok();
     app.delete("/v1/products/c").await.ok();
     app.undo(&removed).await.refused(409, "conflict", "deleted from the catalog");
     app.cli(&["verify"]).await;
+}
+
+#[tokio::test]
+async fn a_deleted_category_comes_back_without_what_has_ended_or_gone_meanwhile() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abcd")).await;
+    let plan = app.campaign(&["c"], json!([{"op": "move", "products": ["d"], "to": "top"}])).await;
+    let deletion = app.delete("/v1/categories/c").await.ok();
+    app.end(&plan).await;
+    app.delete("/v1/products/b").await.ok();
+
+    app.undo(&deletion).await.ok();
+
+    assert_eq!(app.served("c").await.concat(), "acd");
+    app.stores_agree("c").await;
 }

@@ -14,19 +14,20 @@ impl Arranging {
     pub async fn expire(&self, id: &CategoryId) -> Result<()> {
         let intent = Intent::by(Actor::system("expiry"));
         let mut tx = self.engine.begin(&intent, Scope::Order(id)).await?;
-        expire(&mut tx, id).await?;
+        expire(&mut tx, std::slice::from_ref(id)).await?;
         tx.commit(()).await
     }
 }
 
-/// As a change of its own.
-pub async fn expire(tx: &mut Transaction<'_>, id: &CategoryId) -> Result<()> {
+/// As a change of its own in each of these locked categories.
+pub async fn expire(tx: &mut Transaction<'_>, categories: &[CategoryId]) -> Result<()> {
     let now = tx.now;
-    let expired = members::expired(&tx.db, id, now).await?;
-    let mut draft = tx.draft(id, Some(expired.clone())).await?;
-    for product in &expired {
-        draft.alter(product, |state| *state = state.unexpired(now))?;
+    for (id, expired) in members::expired(&tx.db, categories, now).await? {
+        let mut draft = tx.draft(&id, Some(expired.clone())).await?;
+        for product in &expired {
+            draft.alter(product, |state| *state = state.unexpired(now))?;
+        }
+        tx.record(&Cause::new(&Actor::system("expiry"), Source::Expiry), &id, draft, None).await?;
     }
-    let cause = Cause::new(&Actor::system("expiry"), Source::Expiry);
-    tx.record(&cause, id, draft, None).await.map(drop)
+    Ok(())
 }

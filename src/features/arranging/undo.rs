@@ -2,54 +2,67 @@
 
 use uuid::Uuid;
 
+use crate::{engine::{Intent, Outcome, Receipt, Scope, TakeBack, Transaction}, error::Result, features::catalog::history::ImportedDetails, ranking::{Cause, Change, Source, plan::{Plan, PlanStatus}}, refusal::refuse, store::{changes, past, plans}};
 use super::Arranging;
-use crate::{
-    engine::{Intent, Later, Receipt, Scope},
-    error::Result,
-    features::catalog::history::ImportedDetails,
-    ranking::{Action, Cause, Source},
-    refusal::refuse,
-    store::{changes, history},
-};
 
 impl Arranging {
     pub async fn undo(&self, intent: &Intent, id: Uuid, reason: Option<String>) -> Result<Receipt> {
-        let records = changes::with_id(&self.reads.get().await?, id).await?;
-        let details = ImportedDetails::of(&self.reads.get().await?, id).await?;
-        let revives = records.iter().any(|record| record.cause.source == Source::ProductDeletion);
-        let scope = match &records[..] {
-            [] if details.is_none() => refuse!(NotFound, "there is no change {id}"),
-            [only] if details.is_none() && !revives => Scope::members_of(&only.category),
-            _ => Scope::Catalog,
+        let db = self.reads.get().await?;
+        let found = changes::with_id(&db, id).await?;
+        let source = found.first().map(|(record, _)| record.cause.source);
+        let details = match source {
+            None | Some(Source::Import | Source::Undo) => ImportedDetails::of(&db, id).await?,
+            Some(_) => None,
         };
-        let mut tx = self.engine.begin(intent, scope).await?;
-        tx.lock(&records.iter().map(|record| record.category.clone()).collect::<Vec<_>>()).await?;
-        let cause = Cause { undoes: Some(id), reason, ..intent.cause(Source::Undo) };
+        drop(db);
+        let records: Vec<_> = found.iter().filter(|(_, curates)| *curates).map(|(it, _)| it).collect();
+        match source {
+            _ if details.is_some() || !records.is_empty() => {}
+            None => refuse!(NotFound, "there is no change {id}"),
+            Some(_) => refuse!(CannotUndo, "change {id} is only stock, publication, expiry or respacing, which cannot be undone"),
+        }
 
-        let mut undoable = details.is_some();
-        if let Some(details) = details {
-            details.restore(&mut tx, &cause).await?;
+        let categories: Vec<_> = records.iter().map(|record| record.category.clone()).collect();
+        let revives = source == Some(Source::ProductDeletion);
+        let writes_products = revives || details.is_some();
+        let scope = if writes_products { Scope::Catalog } else { Scope::Members(&categories) };
+        let mut tx = self.engine.begin(intent, scope).await?;
+        let cause = Cause { undoes: Some(id), reason, ..intent.cause(Source::Undo) };
+        if writes_products {
+            tx.lock(&categories).await?;
         }
-        for mut record in records {
-            record.entries = history::entries(&tx.db, &record.category, record.version).await?;
-            for entry in record.entries.iter().filter(|_| revives) {
-                tx.set_deleted(&cause, &entry.product, false).await?;
-            }
-            if record
-                .actions()
-                .into_iter()
-                .any(|action| action.curates() || action == Action::Settings)
-            {
-                undoable = true;
-                tx.reverse(&cause, record, Later::Refuse).await?;
-            }
+        match details {
+            Some(details) => details.restore(&mut tx, &cause).await?,
+            None if revives => revive(&mut tx, &cause, records[0]).await?,
+            None => {}
         }
-        if !undoable {
-            refuse!(
-                CannotUndo,
-                "change {id} is only stock, publication or respacing, which cannot be undone"
-            );
+        let mut outcome = None;
+        for record in records {
+            outcome = Some(tx.take_back(&cause, record, TakeBack::Undo).await?);
+        }
+        if let Some(outcome) = outcome.filter(|_| !tx.is_dry_run()) {
+            update_plan(&tx, outcome).await?;
         }
         tx.finish().await
     }
+}
+
+/// Puts a deleted product back into the catalog.
+async fn revive(tx: &mut Transaction<'_>, cause: &Cause, deletion: &Change) -> Result<()> {
+    let versions = deletion.version..deletion.version.next();
+    for entry in
+        past::changes(&tx.db, &deletion.category, versions).await?.iter().flat_map(|it| &it.entries)
+    {
+        tx.set_deleted(cause, &entry.product, false).await?;
+    }
+    Ok(())
+}
+
+/// A plan whose start is undone has ended, and one that is put back in force stays for good.
+async fn update_plan(tx: &Transaction<'_>, Outcome { of, stands }: Outcome) -> Result<()> {
+    let Some(id) = of.plan else { return Ok(()) };
+    let Some(plan) = plans::get(&tx.db, id).await? else { return Ok(()) };
+    let (status, ends_at) =
+        if stands { (PlanStatus::Applied, None) } else { (PlanStatus::Ended, Some(tx.now)) };
+    Ok(plans::save(&tx.db, &Plan { status, ends_at, ..plan }).await?)
 }

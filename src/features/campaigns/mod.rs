@@ -1,8 +1,10 @@
 //! Plans: operations for later.
 
-pub mod plans;
-pub mod preview;
-pub mod schedule;
+mod checks;
+pub mod edit;
+mod plans;
+mod preview;
+mod schedule;
 
 use crate::{engine::Engine, mirror::Mirror, store::Pool};
 

@@ -4,7 +4,10 @@ use std::cmp::Reverse;
 
 use uuid::Uuid;
 
-use super::{Campaigns, schedule};
+use super::{
+    Campaigns,
+    schedule::{self, Pins},
+};
 use crate::{
     compute::compute,
     engine::Intent,
@@ -14,14 +17,20 @@ use crate::{
         paging::{self, Window},
     },
     mirror::view::View,
-    ranking::{Actor, Member, Source, Version, order::served::Shelf},
+    ranking::{Actor, CategoryId, Member, Source, Version, order::served::Shelf, plan::PlanStatus},
+    refusal::refuse,
     store::{Db, products},
 };
 
 impl Campaigns {
-    pub async fn preview(&self, plan: Uuid, window: &Window) -> Result<TopPage> {
+    pub async fn preview(
+        &self,
+        plan: Uuid,
+        category: Option<CategoryId>,
+        window: &Window,
+    ) -> Result<TopPage> {
         let offset = window.offset()?;
-        let (db, version, shelf) = self.project(plan).await?;
+        let (db, version, shelf) = self.project(plan, category).await?;
         let end = offset + window.paging.limit;
         let members =
             shelf.top(end).into_iter().skip(offset).filter_map(|product| shelf.member(product));
@@ -34,11 +43,12 @@ impl Campaigns {
     pub async fn preview_curated(
         &self,
         plan: Uuid,
+        category: Option<CategoryId>,
         text: Option<&str>,
         window: &Window,
     ) -> Result<CuratedPage> {
         let offset = window.offset()?;
-        let (db, version, shelf) = self.project(plan).await?;
+        let (db, version, shelf) = self.project(plan, category).await?;
         let mut members: Vec<&Member> = shelf.members().collect();
         compute(members.len(), || members.sort_unstable_by_key(|member| Reverse(member.score)));
         let mut ranked: Vec<_> = members.into_iter().enumerate().collect();
@@ -56,13 +66,34 @@ impl Campaigns {
         listing::curated_page(&db, (version, None), ranked.len(), offset, page.collect()).await
     }
 
-    async fn project(&self, plan: Uuid) -> Result<(Db, Version, Shelf)> {
+    async fn project(
+        &self,
+        plan: Uuid,
+        category: Option<CategoryId>,
+    ) -> Result<(Db, Version, Shelf)> {
         let intent = Intent { dry_run: true, ..Intent::by(Actor::system("preview")) };
-        let (mut tx, plan) = self.lock_plan(&intent, plan).await?;
-        let (draft, _) = schedule::draft_plan(&tx, &plan).await?;
-        let change =
-            tx.record(&intent.cause(Source::PlanStart), &plan.category, draft, None).await?;
-        let view = View::current(tx.category(&plan.category)?.clone());
+        let (mut tx, plan) = self.lock_plan(&intent, plan, &[]).await?;
+        let category = match (category, &plan.reach.categories[..]) {
+            (Some(asked), all) if all.contains(&asked) => asked,
+            (Some(asked), _) => {
+                refuse!(InvalidInput, "plan {:?} is not for the `category` {asked:?}", plan.name)
+            }
+            (None, [only]) => only.clone(),
+            (None, _) => refuse!(
+                InvalidInput,
+                "plan {:?} has several categories; give `category`",
+                plan.name
+            ),
+        };
+        let view = View::current(tx.category(&category)?.clone());
+        // A running plan is part of the order already.
+        let change = match plan.status {
+            PlanStatus::Active => None,
+            _ => {
+                let draft = schedule::draft(&tx, &plan, &category, Pins::Displace).await?.draft;
+                tx.record(&intent.cause(Source::PlanStart), &category, draft, None).await?
+            }
+        };
         tx.commit(()).await?;
 
         let db = self.reads.snapshot().await?;

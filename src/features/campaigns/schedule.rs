@@ -1,96 +1,207 @@
-//! Applying plans and taking them back.
+//! Starting and ending plans, on time or when asked.
 
-use super::Campaigns;
+use std::collections::BTreeSet;
+
+use uuid::Uuid;
+
+use super::{Campaigns, checks};
 use crate::{
     compute::compute,
-    engine::{Intent, Later, Scope, Transaction},
+    engine::{Intent, TakeBack, Transaction},
     error::{Error, Result},
     features::arranging::expiry,
+    mirror::view::no_category,
     ranking::{
-        Actor, CategoryId, Cause, ProductId, Source,
+        Actor, CategoryId, Cause, Op, ProductId, Source,
         order::draft::Draft,
         plan::{Plan, PlanStatus},
     },
-    store::{changes, history, jobs::Due, plans},
+    refusal::{Code, Refusal},
+    store::{changes, jobs::Due, plans},
 };
+
+/// What a plan's pin does about another in its position.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pins {
+    Refuse,
+    /// For a look ahead, since the other may have ended by then.
+    Displace,
+}
+
+/// A plan in one of its categories.
+pub struct Drafted {
+    pub draft: Draft,
+    pub skipped: BTreeSet<ProductId>,
+    /// Why a sort was left out: no member here has its attribute.
+    pub unsorted: Option<Refusal>,
+}
 
 impl Campaigns {
     pub const DUE: Due = plans::DUE;
 
-    /// A plan's status commits with its change, under the category's lock, so each step is taken
-    /// exactly once however many instances try.
-    pub async fn run_due_plans(&self, id: &CategoryId) -> Result<()> {
-        let intent = Intent::by(Actor::system("plans"));
-        loop {
-            let mut tx = self.engine.begin(&intent, Scope::members_of(id)).await?;
-            let Some(mut plan) = plans::next_due(&tx.db, id, tx.now).await? else {
-                return Ok(());
+    /// Takes a plan's step if it is due, after those that come before it in its categories. Its
+    /// status commits with its change, so each step is taken once however many instances try.
+    pub async fn take_due_step(&self, id: Uuid) -> Result<()> {
+        let (intent, mut waiting) = (Intent::by(Actor::system("plans")), vec![id]);
+        while let Some(id) = waiting.pop() {
+            let (mut tx, mut plan) = match self.lock_plan(&intent, id, &[]).await {
+                Err(Error::Refused(Refusal { code: Code::NotFound, .. })) => continue,
+                locked => locked?,
             };
+            match plans::first_due(&tx.db, &plan.reach.categories, tx.now).await? {
+                Some(first) if first == id => {}
+                Some(first) => {
+                    waiting.extend([id, first]);
+                    continue;
+                }
+                None => continue,
+            }
             let author = plan.author.clone();
             if plan.status == PlanStatus::Active {
-                end_plan(&mut tx, &author, &mut plan).await?;
+                end(&mut tx, &author, &mut plan).await?;
             } else if plan.ends_at.is_some_and(|end| end <= tx.now) {
                 plan.status = PlanStatus::Missed;
-            } else {
-                match start_plan(&mut tx, &author, &mut plan).await {
-                    Err(Error::Refused(refusal)) => {
-                        tracing::warn!(plan = %plan.id, %refusal, "a plan could not apply");
-                        (plan.status, plan.error) = (PlanStatus::Failed, Some(refusal.detail));
-                    }
-                    other => other?,
+            } else if let Err(error) = start(&mut tx, &author, &mut plan).await {
+                let Error::Refused(refusal) = error else { return Err(error) };
+                // None of its categories may keep a part of it.
+                drop(tx);
+                let tried = plan;
+                (tx, plan) = self.lock_plan(&intent, id, &[]).await?;
+                if (plan.revision, plan.status) != (tried.revision, tried.status) {
+                    continue;
                 }
+                tracing::warn!(plan = %id, %refusal, "a plan could not apply");
+                (plan.status, plan.error) = (PlanStatus::Failed, Some(refusal.detail));
             }
             plans::save(&tx.db, &plan).await?;
             tx.commit(()).await?;
             metrics::counter!("endcap_plan_steps_total", "status" => plan.status.as_ref().to_owned()).increment(1);
         }
+        Ok(())
+    }
+
+    /// Applies a plan now. It keeps its end, if it has one.
+    pub async fn publish_plan(&self, intent: &Intent, id: Uuid) -> Result<Plan> {
+        let (mut tx, mut plan) = self.lock_plan(intent, id, &[]).await?;
+        checks::not_started(&plan)?;
+        plan.starts_at = Some(tx.now);
+        checks::times(&plan, tx.now)?;
+        checks::bookings(&tx, &plan).await?;
+        start(&mut tx, &intent.actor, &mut plan).await?;
+        plans::save(&tx.db, &plan).await?;
+        tx.commit(plan).await
+    }
+
+    /// Ends a running plan now. It stays listed.
+    pub async fn end_plan(&self, intent: &Intent, id: Uuid) -> Result<Plan> {
+        let (mut tx, mut plan) = self.lock_plan(intent, id, &[]).await?;
+        match plan.status {
+            PlanStatus::Active | PlanStatus::Applied => {
+                plan.ends_at = Some(tx.now);
+                end(&mut tx, &intent.actor, &mut plan).await?;
+                plans::save(&tx.db, &plan).await?;
+            }
+            PlanStatus::Ended => {}
+            status => {
+                let detail =
+                    format!("plan {:?} is not running, but {}", plan.name, status.as_ref());
+                return Err(Code::Conflict.because(detail).with("plan_status", status).into());
+            }
+        }
+        tx.commit(plan).await
+    }
+
+    /// A running plan is taken back first. What a plan did stays in history.
+    pub async fn delete_plan(&self, intent: &Intent, id: Uuid) -> Result<Plan> {
+        let (mut tx, mut plan) = self.lock_plan(intent, id, &[]).await?;
+        match plan.status {
+            PlanStatus::Active => end(&mut tx, &intent.actor, &mut plan).await?,
+            PlanStatus::Draft | PlanStatus::Scheduled => plan.status = PlanStatus::Cancelled,
+            _ => {}
+        }
+        plans::delete(&tx.db, id).await?;
+        tx.commit(plan).await
     }
 }
 
-/// The plan as it would apply now, and the products that it would skip.
-pub(super) async fn draft_plan(
+/// The plan as it would apply now.
+pub async fn draft(
     tx: &Transaction<'_>,
     plan: &Plan,
-) -> Result<(Draft, Vec<ProductId>)> {
-    let (mut draft, facts) = tx.prepare(&plan.category, &plan.ops).await?;
-    let skipped = compute(draft.named(), || {
-        plan.ops.0.iter().map(|op| draft.apply_remainder(op, &facts)).collect::<Result<Vec<_>, _>>()
-    });
-    let mut skipped = skipped?.concat();
-    skipped.sort_unstable();
-    skipped.dedup();
-    Ok((draft, skipped))
+    category: &CategoryId,
+    pins: Pins,
+) -> Result<Drafted> {
+    let (mut draft, facts) = tx.prepare(category, &plan.ops).await?;
+    if plan.ends_at.is_some() {
+        draft.make_temporary();
+    }
+    compute(draft.named(), || {
+        let (mut skipped, mut unsorted) = (BTreeSet::new(), None);
+        for op in &plan.ops.0 {
+            if let (Op::Pin { product, position, .. }, Pins::Displace) = (op, pins)
+                && let Some(holder) =
+                    draft.pin_holder(*position).filter(|_| draft.state(product).is_some())
+            {
+                draft.apply(&Op::Unpin { product: holder.clone() }, &facts)?;
+            }
+            match draft.apply_remainder(op, &facts) {
+                Err(refusal) if refusal.code == Code::UnknownSortField => unsorted = Some(refusal),
+                applied => skipped.extend(applied?),
+            }
+        }
+        Ok(Drafted { draft, skipped, unsorted })
+    })
 }
 
-pub(super) async fn start_plan(
-    tx: &mut Transaction<'_>,
-    actor: &Actor,
-    plan: &mut Plan,
-) -> Result<()> {
-    expiry::expire(tx, &plan.category).await?;
-    let (draft, skipped) = draft_plan(tx, plan).await?;
+/// Passes over the categories that have been deleted. A refusal may leave some recorded.
+async fn start(tx: &mut Transaction<'_>, actor: &Actor, plan: &mut Plan) -> Result<()> {
+    let mut categories = plan.reach.categories.clone();
+    categories.retain(|category| tx.category(category).is_ok());
+    if categories.is_empty() {
+        return Err(no_category(&plan.reach.categories[0]).into());
+    }
+    expiry::expire(tx, &categories).await?;
+
     let cause = cause(actor, plan, Source::PlanStart, "started");
-    plan.change =
-        tx.record(&cause, &plan.category, draft, None).await?.map(|change| change.cause.id);
+    let (mut change, mut skipped_everywhere, mut unsorted_in) = (None, None::<BTreeSet<_>>, vec![]);
+    for category in &categories {
+        let Drafted { draft, skipped, unsorted } = draft(tx, plan, category, Pins::Refuse)
+            .await
+            .map_err(|error| naming(error, plan, category))?;
+        change = tx.record(&cause, category, draft, None).await?.map(|_| cause.id).or(change);
+        skipped_everywhere.get_or_insert_with(|| skipped.clone()).retain(|it| skipped.contains(it));
+        unsorted_in.extend(unsorted);
+    }
+    if unsorted_in.len() == categories.len() {
+        return Err(unsorted_in.remove(0).into());
+    }
     plan.status = if plan.ends_at.is_some() { PlanStatus::Active } else { PlanStatus::Applied };
-    (plan.skipped, plan.error) = (skipped, None);
+    (plan.change, plan.error) = (change, None);
+    plan.skipped = skipped_everywhere.into_iter().flatten().collect();
     Ok(())
 }
 
-pub(super) async fn end_plan(
-    tx: &mut Transaction<'_>,
-    actor: &Actor,
-    plan: &mut Plan,
-) -> Result<()> {
+async fn end(tx: &mut Transaction<'_>, actor: &Actor, plan: &mut Plan) -> Result<()> {
     let cause = Cause { undoes: plan.change, ..cause(actor, plan, Source::PlanEnd, "ended") };
-    if let Some(change) = plan.change
-        && let Some(mut start) = changes::with_id(&tx.db, change).await?.pop()
-    {
-        start.entries = history::entries(&tx.db, &start.category, start.version).await?;
-        tx.reverse(&cause, start, Later::Leave).await?;
+    if let Some(start) = plan.change {
+        for (record, _) in changes::with_id(&tx.db, start).await? {
+            tx.take_back(&cause, &record, TakeBack::PlanEnd).await?;
+            tx.stop_running(&record);
+        }
     }
     plan.status = PlanStatus::Ended;
     Ok(())
+}
+
+/// Says in which of several categories a plan was refused.
+fn naming(error: Error, plan: &Plan, category: &CategoryId) -> Error {
+    match error {
+        Error::Refused(refusal) if plan.reach.categories.len() > 1 => {
+            let detail = format!("in {category:?}, {}", refusal.detail);
+            Refusal { detail, ..refusal }.with("category", category).into()
+        }
+        other => other,
+    }
 }
 
 fn cause(actor: &Actor, plan: &Plan, source: Source, step: &str) -> Cause {

@@ -94,6 +94,8 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 orders::change,
                 orders::undo,
                 plans::create_plan,
+                plans::create_category_plan,
+                plans::end_plan,
                 plans::edit_plan,
                 plans::publish_plan,
                 plans::delete_plan,

@@ -8,7 +8,7 @@ use crate::{
     engine::Intent,
     error::Result,
     features::{
-        campaigns::plans::PlanEdit,
+        campaigns::edit::PlanEdit,
         listing::{CuratedPage, TopPage},
         paging::Page,
     },
@@ -20,6 +20,7 @@ use crate::{
         CategoryId,
         plan::{Plan, PlanStatus},
     },
+    refusal::refuse,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -38,6 +39,8 @@ pub struct PlanQuery {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct PreviewQuery {
+    /// Needed where the plan has several.
+    category: Option<CategoryId>,
     #[param(value_type = Option<u32>, maximum = 2000000)]
     offset: Option<Offset>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 20)]
@@ -50,6 +53,8 @@ pub struct PreviewQuery {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct CuratedPreviewQuery {
+    /// Needed where the plan has several.
+    category: Option<CategoryId>,
     /// Only members with this text in their id or name.
     q: Option<String>,
     #[param(value_type = Option<u32>, maximum = 2000000)]
@@ -87,7 +92,7 @@ pub async fn preview_plan(
     Query(query): Query<PreviewQuery>,
 ) -> Result<Json<TopPage>> {
     let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
-    app.shop.campaigns.preview(id, &window).await.map(Json)
+    app.shop.campaigns.preview(id, query.category, &window).await.map(Json)
 }
 
 /// The curated order if the plan were applied now
@@ -98,21 +103,45 @@ pub async fn preview_plan_curated(
     Query(query): Query<CuratedPreviewQuery>,
 ) -> Result<Json<CuratedPage>> {
     let window = window(query.offset, paging(query.limit, query.cursor))?;
-    app.shop.campaigns.preview_curated(id, query.q.as_deref(), &window).await.map(Json)
+    app.shop
+        .campaigns
+        .preview_curated(id, query.category, query.q.as_deref(), &window)
+        .await
+        .map(Json)
 }
 
-/// Draft or schedule a plan
-#[utoipa::path(post, path = "/v1/categories/{id}/plans", tag = "Plans", params(("id" = String, Path, description = "The category")), request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
+/// Draft or schedule a plan over any number of categories
+#[utoipa::path(post, path = "/v1/plans", tag = "Plans", request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
 pub async fn create_plan(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Json(edit): Json<PlanEdit>,
+) -> Result<Json<Plan>> {
+    app.shop.campaigns.create_plan(&intent, edit).await.map(Json)
+}
+
+/// Draft or schedule a plan for one category
+#[utoipa::path(post, path = "/v1/categories/{id}/plans", tag = "Plans", params(("id" = String, Path, description = "The category")), request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
+pub async fn create_category_plan(
     State(app): State<App>,
     Extension(intent): Extension<Intent>,
     Path(id): Path<CategoryId>,
     Json(edit): Json<PlanEdit>,
 ) -> Result<Json<Plan>> {
-    app.shop.campaigns.create_plan(&intent, &id, edit).await.map(Json)
+    if edit.categories.is_some() {
+        refuse!(InvalidInput, "the path gives the category; for `categories`, use POST /v1/plans");
+    }
+    app.shop
+        .campaigns
+        .create_plan(&intent, PlanEdit { categories: Some(vec![id]), ..edit })
+        .await
+        .map(Json)
 }
 
-/// Edit a plan that has not been applied
+/// Edit a plan
+///
+/// A running plan takes only a new `name` or `ends_at`. A failed or missed one becomes a draft,
+/// unless it is given a new `starts_at`.
 #[utoipa::path(put, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
 pub async fn edit_plan(
     State(app): State<App>,
@@ -131,6 +160,16 @@ pub async fn publish_plan(
     Path(id): Path<Uuid>,
 ) -> Result<Json<Plan>> {
     app.shop.campaigns.publish_plan(&intent, id).await.map(Json)
+}
+
+/// End a running plan now
+#[utoipa::path(post, path = "/v1/plans/{id}/end", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
+pub async fn end_plan(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+) -> Result<Json<Plan>> {
+    app.shop.campaigns.end_plan(&intent, id).await.map(Json)
 }
 
 /// Delete a plan; a running one is taken back first

@@ -4,6 +4,7 @@ pub mod chain;
 pub mod change;
 pub mod diff;
 pub mod exposure;
+pub mod past;
+mod replay;
 pub mod stamp;
 pub mod timeline;
-pub mod undo;

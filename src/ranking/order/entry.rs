@@ -71,26 +71,23 @@ impl Action {
         matches!(self, Self::Add | Self::Move | Self::Swap | Self::Remove)
     }
 
-    pub fn pins(self) -> bool {
-        matches!(self, Self::Pin | Self::Unpin)
-    }
-
-    pub fn hides(self) -> bool {
-        matches!(self, Self::Hide | Self::Show)
-    }
-
     pub fn curates(self) -> bool {
         Self::CURATING.contains(&self)
     }
 
-    /// The actions that lead from one state to another.
-    pub(crate) fn between(old: &State, new: &State) -> impl Iterator<Item = Self> + use<> {
+    /// The actions that lead from one state to another, where a pin or a hide may be done anew.
+    pub(crate) fn between(
+        old: &State,
+        new: &State,
+        repinned: bool,
+        rehidden: bool,
+    ) -> impl Iterator<Item = Self> + use<> {
         let flip =
             |differs: bool, is_on: bool, on, off| differs.then_some(if is_on { on } else { off });
         let (was, is) = (old.availability, new.availability);
         [
-            flip(old.pin != new.pin, new.pin.is_some(), Self::Pin, Self::Unpin),
-            flip(old.hide != new.hide, new.hide.is_some(), Self::Hide, Self::Show),
+            flip(repinned || old.pin != new.pin, new.pin.is_some(), Self::Pin, Self::Unpin),
+            flip(rehidden || old.hide != new.hide, new.hide.is_some(), Self::Hide, Self::Show),
             flip(was.published != is.published, is.published, Self::Publish, Self::Unpublish),
             flip(was.in_stock != is.in_stock, is.in_stock, Self::Restock, Self::SellOut),
         ]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::sort::{Direction, SortBy};
-use crate::ranking::{CategoryId, NewProducts, Place, Position, ProductId, Time};
+use crate::ranking::{Action, CategoryId, NewProducts, Place, Position, ProductId, Time};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -32,14 +32,20 @@ pub enum Step {
     Sort {
         by: SortBy,
         order: Option<Direction>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        places: Places,
     },
     Copy {
         from: CategoryId,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        places: Places,
     },
     Pin {
         product: ProductId,
         position: Position,
         until: Option<Time>,
+        /// Its curated position.
+        at: Position,
     },
     Unpin {
         product: ProductId,
@@ -47,6 +53,7 @@ pub enum Step {
     Hide {
         products: Vec<ProductId>,
         until: Option<Time>,
+        at: Vec<Position>,
     },
     Show {
         products: Vec<ProductId>,
@@ -61,6 +68,10 @@ pub enum Step {
     Clear,
 }
 
+/// Where a sort would have put the members that it had to leave alone, or that a later step of its
+/// change moved. The others' order can be read from history.
+pub type Places = Vec<(ProductId, Position)>;
+
 /// Where a block ended up.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Landing {
@@ -68,4 +79,46 @@ pub struct Landing {
     pub position: Position,
     /// Whether nothing came after it.
     pub last: bool,
+}
+
+impl Step {
+    /// The products that it names, anchors aside, and what it does to them.
+    pub fn subjects(&self) -> Option<(Action, Vec<&ProductId>)> {
+        Some(match self {
+            Self::Add { products, .. } => (Action::Add, products.iter().collect()),
+            Self::Move { products, .. } | Self::Arrange { products } => {
+                (Action::Move, products.iter().collect())
+            }
+            Self::Swap { a, b, .. } => (Action::Swap, vec![a, b]),
+            Self::Remove { products } => (Action::Remove, products.iter().collect()),
+            Self::Pin { product, .. } => (Action::Pin, vec![product]),
+            Self::Unpin { product } => (Action::Unpin, vec![product]),
+            Self::Hide { products, .. } => (Action::Hide, products.iter().collect()),
+            Self::Show { products } => (Action::Show, products.iter().collect()),
+            _ => return None,
+        })
+    }
+
+    /// The products that it adds, moves or removes by name.
+    pub fn placed(&self) -> Vec<&ProductId> {
+        self.subjects()
+            .filter(|(action, _)| action.places())
+            .map_or(vec![], |(_, products)| products)
+    }
+
+    pub fn anchor(&self) -> Option<&ProductId> {
+        match self {
+            Self::Add { to, .. } | Self::Move { to, .. } => to.anchor(),
+            _ => None,
+        }
+    }
+
+    /// `Some` if it orders every member.
+    pub fn places(&self) -> Option<&[(ProductId, Position)]> {
+        match self {
+            Self::Sort { places, .. } | Self::Copy { places, .. } => Some(places),
+            Self::Reorder => Some(&[]),
+            _ => None,
+        }
+    }
 }

@@ -171,6 +171,17 @@ impl Api {
         .await
     }
 
+    /// Starts a plan that would run for centuries.
+    pub async fn campaign(&self, categories: &[&str], ops: Value) -> Value {
+        let plan = json!({"name": "Sale", "categories": categories, "ops": ops, "ends_at": "2999-01-01T00:00:00Z"});
+        let id = self.post("/v1/plans", plan).await.ok()["id"].take();
+        self.post(&format!("/v1/plans/{}/publish", id.as_str().unwrap()), json!({})).await.ok()
+    }
+
+    pub async fn end(&self, plan: &Value) -> Value {
+        self.post(&format!("/v1/plans/{}/end", plan["id"].as_str().unwrap()), json!({})).await.ok()
+    }
+
     /// The items of every page. `path` has a query already.
     pub async fn all(&self, path: &str) -> Vec<Value> {
         let (mut items, mut url) = (Vec::new(), path.to_owned());

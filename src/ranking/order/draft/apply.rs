@@ -52,24 +52,25 @@ impl Draft {
                 Step::Arrange { products }
             }
             Op::Sort { by, order } => {
-                self.rearrange(&facts.sort_keys.sort(self.order(), &by, order)?)?;
-                Step::Sort { by, order }
+                self.sort_into(&facts.sort_keys.sort(self.order(), &by, order)?)?;
+                Step::Sort { by, order, places: vec![] }
             }
             Op::Copy { from } => {
                 let members = facts.orders[&from].iter().filter(|id| self.state(id).is_some());
-                self.rearrange(&members.cloned().collect::<Vec<_>>())?;
-                Step::Copy { from }
+                self.sort_into(&members.cloned().collect::<Vec<_>>())?;
+                Step::Copy { from, places: vec![] }
             }
             Op::Pin { product, position, .. } => {
                 self.pin(&product, Pin { position, until })?;
-                Step::Pin { product, position, until }
+                let at = self.positions(std::slice::from_ref(&product))?[0];
+                Step::Pin { product, position, until, at }
             }
             Op::Unpin { product } => {
                 self.set_pin(&product, None).map(|()| Step::Unpin { product })?
             }
             Op::Hide { products, .. } => {
                 self.set_hide(&products, Some(Hide { until }))?;
-                Step::Hide { products, until }
+                Step::Hide { at: self.positions(&products)?, products, until }
             }
             Op::Show { products } => {
                 self.set_hide(&products, None).map(|()| Step::Show { products })?
@@ -120,7 +121,7 @@ impl Draft {
             || op.until().is_some_and(|until| until <= facts.now);
         let usable = |product: &ProductId| match op {
             _ if void => false,
-            Op::Add { .. } => facts.catalog.contains_key(product) && !is_member(product),
+            Op::Add { .. } => facts.catalog.contains_key(product) && self.can_add(product),
             _ => is_member(product),
         };
         let mut skipped: Vec<_> =
@@ -139,7 +140,10 @@ impl Draft {
             _ if !skipped.is_empty() => return Ok(skipped),
             _ => {}
         }
-        self.apply(&remainder, facts).map(|()| skipped)
+        if skipped.is_empty() || !remainder.subjects().is_empty() {
+            self.apply(&remainder, facts)?;
+        }
+        Ok(skipped)
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn of(draft: &'a Draft) -> Self {
         let mut len = 0;
-        let stretches = draft.list.pieces.iter().zip(seats(draft)).map(|(piece, seat)| {
+        let stretches = draft.list.pieces().zip(seats(draft)).map(|(piece, seat)| {
             len += piece.len();
             Stretch { piece, indexes: len - piece.len()..len, seat }
         });
@@ -117,7 +117,7 @@ impl<'a> Layout<'a> {
 
 /// For each piece, the former rank whose score it keeps: as many keep theirs as can.
 fn seats(draft: &Draft) -> Vec<Option<usize>> {
-    let pieces = || draft.list.pieces.iter();
+    let pieces = || draft.list.pieces();
     let former_ranks: Vec<_> = pieces()
         .map(|piece| match piece {
             Piece::Named(handle) => draft.named[*handle].old.map(|(rank, ..)| rank),

@@ -1,6 +1,11 @@
 //! A long list of which only a few members are known.
+//!
+//! Its pieces lie in chunks, so that a move stays cheap however many members are named.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
+
+/// Pieces to a chunk. One that has doubled is split.
+const CHUNK: usize = 128;
 
 /// A named product's index in its draft.
 pub type Handle = usize;
@@ -19,10 +24,25 @@ impl Piece {
             Self::Run(ranks) => ranks.len(),
         }
     }
+
+    fn handle(&self) -> Option<Handle> {
+        if let Self::Named(handle) = self { Some(*handle) } else { None }
+    }
 }
 
+#[derive(Clone)]
 pub struct List {
-    pub pieces: Vec<Piece>,
+    chunks: Vec<Chunk>,
+    /// Indexes into `chunks`, from the top. There is at least one.
+    sequence: Vec<usize>,
+    /// The chunk that each handle is in.
+    homes: Vec<Option<u32>>,
+}
+
+#[derive(Clone, Default)]
+struct Chunk {
+    pieces: Vec<Piece>,
+    len: usize,
 }
 
 impl List {
@@ -36,71 +56,145 @@ impl List {
             next = rank + 1;
         }
         pieces.extend((next < size).then_some(Piece::Run(next..size)));
-        Self { pieces }
+        let mut list = Self { chunks: vec![Chunk::default()], sequence: vec![0], homes: vec![] };
+        list.store(0, pieces);
+        list
     }
 
     pub fn len(&self) -> usize {
-        self.pieces.iter().map(Piece::len).sum()
+        self.chunks.iter().map(|chunk| chunk.len).sum()
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.sequence.iter().flat_map(|&chunk| &self.chunks[chunk].pieces)
     }
 
     pub fn handles(&self) -> impl Iterator<Item = Handle> {
-        self.pieces.iter().filter_map(|piece| match piece {
-            Piece::Named(handle) => Some(*handle),
-            Piece::Run(_) => None,
-        })
+        self.pieces().filter_map(Piece::handle)
     }
 
-    pub fn index_of(&self, handle: Handle) -> usize {
-        self.pieces.iter().take_while(|piece| **piece != Piece::Named(handle)).map(Piece::len).sum()
+    pub fn contains(&self, handle: Handle) -> bool {
+        self.home(handle).is_some()
     }
 
-    /// Takes the block out, and returns the index that its topmost member had.
-    pub fn lift(&mut self, block: &[Handle]) -> usize {
-        let mut block = block.to_vec();
-        block.sort_unstable();
-        let stays =
-            |piece: &Piece| !matches!(piece, Piece::Named(h) if block.binary_search(h).is_ok());
-        let topmost = self.pieces.iter().take_while(|piece| stays(piece)).map(Piece::len).sum();
-        self.pieces.retain(stays);
-        topmost
+    pub fn index_of(&self, handle: Handle) -> Option<usize> {
+        let home = self.home(handle)?;
+        let above = self.sequence.iter().take_while(|chunk| **chunk != home);
+        let within = self.chunks[home].pieces.iter().take_while(|it| it.handle() != Some(handle));
+        Some(above.map(|&chunk| self.chunks[chunk].len).chain(within.map(Piece::len)).sum())
     }
 
-    pub fn insert(&mut self, mut index: usize, block: &[Handle]) {
-        let mut at = 0;
-        while let Some(piece) = self.pieces.get(at).filter(|piece| piece.len() <= index) {
-            index -= piece.len();
-            at += 1;
+    /// The index of each handle that passes a test, from the top.
+    pub fn find(&self, passes: impl Fn(Handle) -> bool) -> Vec<(usize, Handle)> {
+        let mut end = 0;
+        let found = self.pieces().filter_map(|piece| {
+            end += piece.len();
+            piece.handle().filter(|handle| passes(*handle)).map(|handle| (end - 1, handle))
+        });
+        found.collect()
+    }
+
+    /// Takes out those of the block that are in the list.
+    pub fn lift(&mut self, block: &[Handle]) {
+        let homes = block.iter().filter_map(|&handle| self.homes.get_mut(handle)?.take());
+        let mut homes: Vec<_> = homes.collect();
+        homes.sort_unstable();
+        for same in homes.chunk_by(u32::eq) {
+            let chunk = &mut self.chunks[same[0] as usize];
+            chunk.pieces.retain(|piece| piece.handle().is_none_or(|it| self.homes[it].is_some()));
+            chunk.len -= same.len();
         }
-        if let (1.., Some(Piece::Run(ranks))) = (index, self.pieces.get_mut(at)) {
-            let rest = ranks.start + index..ranks.end;
-            ranks.end = rest.start;
-            at += 1;
-            self.pieces.insert(at, Piece::Run(rest));
-        }
-        self.pieces.splice(at..at, block.iter().copied().map(Piece::Named));
     }
 
-    /// Moves each block after its anchor, or to the top for `None`. No anchor is in a block.
-    pub fn place_after(&mut self, mut blocks: HashMap<Option<Handle>, Vec<Handle>>) {
-        self.lift(&blocks.values().flatten().copied().collect::<Vec<_>>());
-        let mut after = |anchor| blocks.remove(&anchor).into_iter().flatten().map(Piece::Named);
-        let mut pieces: Vec<_> = after(None).collect();
-        for piece in self.pieces.drain(..) {
-            pieces.push(piece.clone());
-            if let Piece::Named(anchor) = piece {
-                pieces.extend(after(Some(anchor)));
+    /// Puts handles that are not in the list at these ascending indexes, or else last.
+    pub fn insert(&mut self, places: impl IntoIterator<Item = (usize, Handle)>) {
+        let mut places = places.into_iter().peekable();
+        let (mut nth, mut at) = (0, 0);
+        while let Some(&(index, _)) = places.peek() {
+            let is_last = nth + 1 == self.sequence.len();
+            let chunk = &mut self.chunks[self.sequence[nth]];
+            if index >= at + chunk.len && !is_last {
+                (nth, at) = (nth + 1, at + chunk.len);
+                continue;
             }
+            let mut merged = Vec::with_capacity(chunk.pieces.len() + 2);
+            for mut piece in std::mem::take(&mut chunk.pieces) {
+                while let Some((index, handle)) = places.next_if(|it| it.0 < at + piece.len()) {
+                    if let (Piece::Run(ranks), above @ 1..) = (&mut piece, index.saturating_sub(at))
+                    {
+                        merged.push(Piece::Run(ranks.start..ranks.start + above));
+                        ranks.start += above;
+                    }
+                    merged.push(Piece::Named(handle));
+                    at = at.max(index) + 1;
+                }
+                at += piece.len();
+                merged.push(piece);
+            }
+            if is_last {
+                merged.extend(places.by_ref().map(|(_, handle)| Piece::Named(handle)));
+            }
+            nth += self.store(nth, merged);
         }
-        self.pieces = pieces;
     }
 
-    pub fn swap(&mut self, [a, b]: [Handle; 2]) {
-        for piece in &mut self.pieces {
-            match piece {
-                Piece::Named(handle) if *handle == a => *handle = b,
-                Piece::Named(handle) if *handle == b => *handle = a,
-                _ => {}
+    /// Moves handles to these indexes, whether or not they are in the list.
+    pub fn land(&mut self, mut places: Vec<(usize, Handle)>) {
+        self.lift(&places.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
+        places.sort_unstable();
+        self.insert(places);
+    }
+
+    /// Makes these the nth chunk's pieces, and returns how many chunks they take.
+    fn store(&mut self, nth: usize, pieces: Vec<Piece>) -> usize {
+        let parts = match pieces.len() > 2 * CHUNK {
+            true => pieces.chunks(CHUNK).map(<[Piece]>::to_vec).collect(),
+            false => vec![pieces],
+        };
+        let new = self.chunks.len()..self.chunks.len() + parts.len() - 1;
+        self.chunks.resize_with(new.end, Chunk::default);
+        self.sequence.splice(nth + 1..nth + 1, new.clone());
+        for (&chunk, pieces) in self.sequence[nth..].iter().zip(parts) {
+            for handle in pieces.iter().filter_map(Piece::handle) {
+                self.homes.resize(self.homes.len().max(handle + 1), None);
+                self.homes[handle] = Some(chunk as u32);
             }
+            self.chunks[chunk] = Chunk { len: pieces.iter().map(Piece::len).sum(), pieces };
+        }
+        new.len() + 1
+    }
+
+    fn home(&self, handle: Handle) -> Option<usize> {
+        self.homes.get(handle)?.map(|chunk| chunk as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::StdRng, seq::index::sample};
+
+    use super::*;
+
+    #[test]
+    fn landing_across_chunks_agrees_with_a_plain_list() {
+        let random = &mut StdRng::seed_from_u64(1);
+        let mut list = List::new(3_000, (0..1_000).map(|handle| handle * 3));
+        let mut plain: Vec<usize> = (0..3_000).collect();
+        for _ in 0..200 {
+            let count = [1, 2, 400][random.random_range(0..3)];
+            let mut indexes = sample(random, 3_010, count).into_vec();
+            indexes.sort_unstable();
+            let places: Vec<_> = indexes.into_iter().zip(sample(random, 1_000, count)).collect();
+            plain.retain(|rank| places.iter().all(|(_, handle)| handle * 3 != *rank));
+            places.iter().for_each(|&(index, it)| plain.insert(index.min(plain.len()), it * 3));
+            list.land(places.clone());
+
+            let ranks = list.pieces().flat_map(|piece| match piece {
+                Piece::Named(handle) => handle * 3..handle * 3 + 1,
+                Piece::Run(ranks) => ranks.clone(),
+            });
+            assert!(ranks.eq(plain.iter().copied()));
+            assert_eq!(plain[list.index_of(places[0].1).unwrap()], places[0].1 * 3);
         }
     }
 }

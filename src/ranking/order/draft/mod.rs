@@ -7,27 +7,34 @@
 mod apply;
 mod layout;
 mod list;
+mod placing;
+mod redo;
 mod settle;
 
 use std::collections::HashMap;
 
 use self::list::{Handle, List};
-use super::{scores::Room, step::Landing};
+use super::scores::Room;
 use crate::{
     ranking::{
-        Action, Availability, Hide, MAX_CATEGORY_SIZE, MAX_PINS, Member, Pin, Place, Position,
-        ProductId, Provenance, Score, Slot, State, Step, Version,
+        Action, Hide, MAX_PINS, Member, Pin, Position, ProductId, Score, Slot, State, Step, Version,
     },
     refusal::{Code, Refusal, refuse},
 };
 
 pub use apply::Facts;
+pub use redo::Snapshot;
 pub use settle::{Need, Settled};
 
 pub struct Draft {
     /// The version that it is to become.
     version: Version,
     steps: Vec<Step>,
+    /// The last sort: its step, the order that it gave, and whom it had to leave alone.
+    sorted: Option<(usize, List, Vec<Handle>)>,
+    role: Role,
+    /// The versions that started the campaigns which are running.
+    running: Vec<Version>,
     list: List,
     named: Vec<Named>,
     handles: HashMap<ProductId, Handle>,
@@ -38,6 +45,16 @@ pub struct Draft {
     /// Whether unnamed members may move too, where that writes fewer scores.
     rearranged: bool,
     respace: Option<(Vec<Handle>, Room)>,
+}
+
+/// What a draft is to other changes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Role {
+    Plain,
+    /// It starts a campaign, which will be taken back.
+    Temporary,
+    /// It takes this version back, or puts it back in force.
+    Reverses(Version),
 }
 
 struct Named {
@@ -61,6 +78,9 @@ impl Draft {
         let mut draft = Self {
             version,
             steps: Vec::new(),
+            sorted: None,
+            role: Role::Plain,
+            running: Vec::new(),
             list: List::new(size, members.iter().map(|(rank, _)| *rank)),
             named: Vec::with_capacity(members.len()),
             handles: HashMap::with_capacity(members.len()),
@@ -80,10 +100,40 @@ impl Draft {
         self.version
     }
 
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Makes it the start of a campaign that will end.
+    pub fn make_temporary(&mut self) {
+        self.role = Role::Temporary;
+        self.running.push(self.version);
+    }
+
+    /// Tells it which versions started the campaigns that are running.
+    pub fn beside(self, running: Vec<Version>) -> Self {
+        Self { running, ..self }
+    }
+
+    /// Whether history needs it even if it writes no member, since a later replay does.
+    pub fn matters_later(&self) -> bool {
+        match self.role {
+            Role::Plain => false,
+            Role::Temporary => !self.steps.is_empty(),
+            Role::Reverses(_) => true,
+        }
+    }
+
     /// What was asked of it, for history.
-    pub fn request(&self) -> Option<String> {
+    pub fn request(&mut self) -> Option<String> {
+        self.note_sorted_places();
         let json = || serde_json::to_string(&self.steps).expect("steps are JSON");
         (!self.steps.is_empty()).then(json)
+    }
+
+    /// Whose pin has this position. Every pinned member must have been named.
+    pub fn pin_holder(&self, position: Position) -> Option<&ProductId> {
+        self.pins().find(|(_, pin)| pin.position == position).map(|(product, _)| product)
     }
 
     /// How many members the category has with the draft applied.
@@ -101,82 +151,12 @@ impl Draft {
         self.named[*self.handles.get(product)?].state
     }
 
-    pub(in crate::ranking) fn add(
-        &mut self,
-        products: Vec<(ProductId, Availability)>,
-        to: &Place,
-    ) -> Result<Landing, Refusal> {
-        if self.list.len() + products.len() > MAX_CATEGORY_SIZE {
-            refuse!(LimitExceeded, "a category holds at most {MAX_CATEGORY_SIZE} products");
-        }
-        let mut block = Vec::with_capacity(products.len());
-        for (product, availability) in products {
-            if self.state(&product).is_some() {
-                let detail = format!("product {product:?} is in this category already; move it");
-                return Err(Code::AlreadyMember.because(detail).with("product", product));
-            }
-            let known = self.handles.get(&product).copied();
-            let handle = known.unwrap_or_else(|| self.name(product, None));
-            let provenance = Provenance { added: self.version, ..Provenance::default() };
-            self.named[handle].state = Some(State { provenance, ..State::new(availability) });
-            block.push(handle);
-        }
-        self.note_placed(&block);
-        self.place_block(&block, to)
-    }
-
-    fn place(&mut self, products: &[ProductId], to: &Place) -> Result<Landing, Refusal> {
-        let block = self.members(products)?;
-        self.note_placed(&block);
-        self.place_block(&block, to)
-    }
-
-    /// Puts each block after its anchor, or at the top if it has none, in one pass.
-    pub fn place_all(
-        &mut self,
-        blocks: &[(Option<ProductId>, Vec<ProductId>)],
-    ) -> Result<(), Refusal> {
-        let mut by_anchor = HashMap::new();
-        for (anchor, products) in blocks {
-            let block = self.members(products)?;
-            self.loosen(&block);
-            by_anchor.insert(anchor.as_ref().map(|anchor| self.member(anchor)).transpose()?, block);
-        }
-        self.list.place_after(by_anchor);
-        Ok(())
-    }
-
-    fn swap(&mut self, a: &ProductId, b: &ProductId) -> Result<[Position; 2], Refusal> {
-        let handles = [self.member(a)?, self.member(b)?];
-        if let Ok([a, b]) = self.named.get_disjoint_mut(handles) {
-            std::mem::swap(&mut a.seat, &mut b.seat);
-            std::mem::swap(&mut a.loose, &mut b.loose);
-            (a.action, b.action) = (Action::Swap, Action::Swap);
-            self.list.swap(handles);
-        }
-        self.note_placed(&handles);
-        Ok(handles.map(|handle| Position::of_rank(self.list.index_of(handle))))
-    }
-
-    pub(in crate::ranking) fn remove(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
-        let block = self.members(products)?;
-        self.list.lift(&block);
-        block.into_iter().for_each(|handle| self.named[handle].state = None);
-        Ok(())
-    }
-
-    /// Puts these members first, and writes as few scores as can be.
-    fn rearrange(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
-        self.rearranged = true;
-        self.place_block(&self.members(products)?, &Place::Top).map(drop)
-    }
-
     /// The named members, in their order so far.
     pub fn order(&self) -> Vec<ProductId> {
         self.list.handles().map(|handle| self.named[handle].product.clone()).collect()
     }
 
-    /// Alters a member's state. New pins go through [`Self::pin`].
+    /// Alters a member's state. For stock, publication and expiry, which are no steps.
     pub fn alter(
         &mut self,
         product: &ProductId,
@@ -187,31 +167,39 @@ impl Draft {
         Ok(())
     }
 
-    /// Every pinned member must have been named, so that a taken position shows.
-    pub(in crate::ranking) fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
-        let others = self.named.iter().filter(|other| other.product != *product);
-        let pins: Vec<_> =
-            others.filter_map(|other| Some((&other.product, other.state?.pin?))).collect();
-        if let Some((holder, _)) = pins.iter().find(|(_, other)| other.position == pin.position) {
-            let position = pin.position;
+    fn pins(&self) -> impl Iterator<Item = (&ProductId, Pin)> {
+        self.named.iter().filter_map(|named| Some((&named.product, named.state?.pin?)))
+    }
+
+    fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
+        let position = pin.position;
+        if let Some(holder) = self.pin_holder(position).filter(|holder| *holder != product) {
             let detail = format!("position {position} is pinned for {holder:?}; unpin that first");
             return Err(Code::PinTaken
                 .because(detail)
                 .with("product", holder)
                 .with("position", position));
         }
-        if pins.len() >= MAX_PINS {
+        if self.pins().filter(|(other, _)| *other != product).count() >= MAX_PINS {
             refuse!(LimitExceeded, "a category holds at most {MAX_PINS} pins");
         }
         self.set_pin(product, Some(pin))
     }
 
-    fn set_pin(&mut self, product: &ProductId, pin: Option<Pin>) -> Result<(), Refusal> {
+    pub(in crate::ranking) fn set_pin(
+        &mut self,
+        product: &ProductId,
+        pin: Option<Pin>,
+    ) -> Result<(), Refusal> {
         let version = self.version;
         self.alter(product, |state| (state.pin, state.provenance.pinned) = (pin, version))
     }
 
-    fn set_hide(&mut self, products: &[ProductId], hide: Option<Hide>) -> Result<(), Refusal> {
+    pub(in crate::ranking) fn set_hide(
+        &mut self,
+        products: &[ProductId],
+        hide: Option<Hide>,
+    ) -> Result<(), Refusal> {
         let version = self.version;
         products.iter().try_for_each(|product| {
             self.alter(product, |state| (state.hide, state.provenance.hidden) = (hide, version))
@@ -238,6 +226,12 @@ impl Draft {
         handle
     }
 
+    /// Names the product if it is not yet.
+    fn handle(&mut self, product: &ProductId) -> Handle {
+        let known = self.handles.get(product).copied();
+        known.unwrap_or_else(|| self.name(product.clone(), None))
+    }
+
     fn member(&self, product: &ProductId) -> Result<Handle, Refusal> {
         let handle =
             self.handles.get(product).filter(|&&handle| self.named[handle].state.is_some());
@@ -249,37 +243,5 @@ impl Draft {
 
     fn members(&self, products: &[ProductId]) -> Result<Vec<Handle>, Refusal> {
         products.iter().map(|product| self.member(product)).collect()
-    }
-
-    fn loosen(&mut self, block: &[Handle]) {
-        for &handle in block {
-            self.named[handle].loose = true;
-            self.named[handle].action = Action::Move;
-        }
-    }
-
-    fn note_placed(&mut self, block: &[Handle]) {
-        for &handle in block {
-            if let Some(state) = &mut self.named[handle].state {
-                state.provenance.placed = self.version;
-            }
-        }
-    }
-
-    fn place_block(&mut self, block: &[Handle], to: &Place) -> Result<Landing, Refusal> {
-        let topmost = self.list.lift(block) as i64;
-        let index = match to {
-            Place::Top => 0,
-            Place::Bottom => i64::MAX,
-            Place::Position(position) => position.saturating_sub(1),
-            Place::By(distance) => topmost.saturating_add(*distance),
-            Place::Before(anchor) => self.list.index_of(self.member(anchor)?) as i64,
-            Place::After(anchor) => self.list.index_of(self.member(anchor)?) as i64 + 1,
-        };
-        let others = self.list.len();
-        let index = index.clamp(0, others as i64) as usize;
-        self.list.insert(index, block);
-        self.loosen(block);
-        Ok(Landing { position: Position::of_rank(index), last: index == others })
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use super::{
-    Draft,
+    Draft, Role,
     layout::{Layout, Stretch},
     list::Piece,
 };
-use crate::ranking::{Action, Entry, Member, Position, ProductId, Score, Slot, State};
+use crate::ranking::{
+    Action, Entry, Member, Position, ProductId, Provenance, Score, Slot, State, Version,
+};
 
 /// What a draft must learn of the order before the change, to settle.
 #[derive(Debug)]
@@ -57,7 +59,7 @@ impl Draft {
                     (_, Piece::Named(handle)) => Some(self.named[*handle].action),
                     (_, Piece::Run(_)) => Some(Action::Move),
                 };
-                entries.extend(entry(product, placed, old, (index, score, state)));
+                entries.extend(self.entry(product, placed, old, (index, score, state)));
                 crowded.extend(is_crowded.then(|| product.clone()));
             }
         }
@@ -65,6 +67,41 @@ impl Draft {
             entries.extend(named.old.map(|old| removal(&named.product, old)));
         }
         Ok(Settled { entries, size: self.list.len(), crowded })
+    }
+
+    /// The row for a member, unless nothing happened to it.
+    fn entry(
+        &self,
+        product: &ProductId,
+        placed: Option<Action>,
+        old: Option<Standing>,
+        new: Standing,
+    ) -> Option<Entry> {
+        let (index, score, state) = new;
+        let old_state = old.map_or(State::new(state.availability), |(.., state)| state);
+        let old_score = old.map(|(_, score, _)| score);
+        // What passes into or out of a campaign's hands is recorded even if it stays as it is.
+        let changes_hands = |of: fn(Provenance) -> Version| {
+            let (was, is) = (of(old_state.provenance), of(state.provenance));
+            let is_running = |version| self.running.contains(&version);
+            was != is && (is_running(was) || is_running(is) || self.role == Role::Reverses(was))
+        };
+        let taken_over = changes_hands(|it| it.placed) || changes_hands(|it| it.added);
+        let placed = placed.or(taken_over.then_some(Action::Move));
+        let (repinned, rehidden) = (changes_hands(|it| it.pinned), changes_hands(|it| it.hidden));
+        let respaced = (placed.is_none() && old_score != Some(score)).then_some(Action::Respace);
+        let altered = Action::between(&old_state, &state, repinned, rehidden);
+        let mut actions = placed.into_iter().chain(altered).chain(respaced);
+        Some(Entry {
+            action: actions.next()?,
+            also: actions.collect(),
+            product: product.clone(),
+            from: old.map(|(rank, ..)| Position::of_rank(rank)),
+            to: Some(Position::of_rank(index)),
+            old_score,
+            new_score: Some(score),
+            state,
+        })
     }
 
     fn check_known(&self, layout: &Layout) -> Result<(), Need> {
@@ -111,30 +148,6 @@ impl Draft {
                 .collect(),
         }
     }
-}
-
-/// The row for a member, unless nothing happened to it.
-fn entry(
-    product: &ProductId,
-    placed: Option<Action>,
-    old: Option<Standing>,
-    new: Standing,
-) -> Option<Entry> {
-    let (index, score, state) = new;
-    let old_state = old.map_or(State::new(state.availability), |(.., state)| state);
-    let old_score = old.map(|(_, score, _)| score);
-    let respaced = (placed.is_none() && old_score != Some(score)).then_some(Action::Respace);
-    let mut actions = placed.into_iter().chain(Action::between(&old_state, &state)).chain(respaced);
-    Some(Entry {
-        action: actions.next()?,
-        also: actions.collect(),
-        product: product.clone(),
-        from: old.map(|(rank, ..)| Position::of_rank(rank)),
-        to: Some(Position::of_rank(index)),
-        old_score,
-        new_score: Some(score),
-        state,
-    })
 }
 
 fn removal(product: &ProductId, (rank, score, state): Standing) -> Entry {

@@ -1,0 +1,157 @@
+//! What is refused when a plan is saved, so that it is not found at midnight.
+
+use std::collections::{BTreeMap, HashSet};
+
+use chrono::TimeDelta;
+
+use super::schedule::{self, Pins};
+use crate::{
+    engine::Transaction,
+    error::Result,
+    mirror::view::no_category,
+    ranking::{
+        Member, Op, ProductId, Time,
+        plan::{Plan, PlanStatus, bookings::Diary},
+    },
+    refusal::{Code, Refusal, refuse},
+    store::{
+        members, plans,
+        products::{self, Among},
+    },
+};
+
+/// A form may take this long to fill in.
+const GRACE: TimeDelta = TimeDelta::minutes(5);
+
+pub fn not_started(plan: &Plan) -> Result<(), Refusal> {
+    let name = &plan.name;
+    match plan.status {
+        PlanStatus::Active => refuse!(
+            PlanStarted,
+            "plan {name:?} is running; only its `name` and `ends_at` can change"
+        ),
+        status if status.has_started() => {
+            refuse!(PlanStarted, "plan {name:?} has been applied already; make a new one")
+        }
+        _ => Ok(()),
+    }
+}
+
+pub async fn edit(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
+    plan.ops.check()?;
+    for category in plan.reach.categories.iter().filter(|it| !old.reach.categories.contains(it)) {
+        tx.category(category).map_err(|_| no_category(category).with("category", category))?;
+    }
+    if plan.ops.0.iter().any(|op| matches!(op, Op::Add { .. } | Op::Remove { .. }))
+        && plan.status != PlanStatus::Draft
+    {
+        plan.reach
+            .categories
+            .iter()
+            .try_for_each(|category| tx.check_members_are_ours(category))?;
+    }
+    if let Some(start) =
+        plan.starts_at.filter(|start| plan.starts_at != old.starts_at && *start < tx.now - GRACE)
+    {
+        let detail = format!(
+            "`starts_at` ({start:?}) has passed; give a later time, or publish the plan now"
+        );
+        return Err(Code::InvalidInput
+            .because(detail)
+            .with("field", "starts_at")
+            .with("passed", start)
+            .into());
+    }
+    times(plan, tx.now)?;
+
+    // A draft can always lose a step, whatever is wrong with the rest.
+    let mut former = old.ops.0.iter();
+    let only_loses = plan.ops.0.iter().all(|op| former.any(|kept| kept == op));
+    if plan.status == PlanStatus::Draft && only_loses && old.reach == plan.reach {
+        return Ok(());
+    }
+    // Members and pins may change before the plan starts, but a typing error will not.
+    let named = plan.ops.named();
+    let known = products::availability(&tx.db, &named, Among::AllEver).await?;
+    if let Some(product) = named.iter().find(|product| !known.contains_key(product)) {
+        let detail = format!("product {product:?} is not in the catalog");
+        return Err(Code::UnknownProduct.because(detail).with("product", product).into());
+    }
+    applies_somewhere(tx, plan).await?;
+    bookings(tx, plan).await
+}
+
+/// For a running plan.
+pub async fn new_end(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
+    if plan.ends_at != old.ends_at {
+        times(plan, tx.now)?;
+    }
+    let Some(end) = old.ends_at.filter(|end| plan.ends_at.is_none_or(|new| new > *end)) else {
+        return Ok(());
+    };
+    bookings(tx, &Plan { starts_at: Some(end), ..plan.clone() }).await
+}
+
+pub fn times(plan: &Plan, now: Time) -> Result<(), Refusal> {
+    let Some((start, end)) = plan.starts_at.zip(plan.ends_at) else { return Ok(()) };
+    let refusal = |detail| Err(Code::InvalidInput.because(detail).with("field", "ends_at"));
+    if end <= start {
+        return refusal(format!("`ends_at` ({end:?}) must be after `starts_at` ({start:?})"))
+            .map_err(|it| it.with("after", start));
+    }
+    if end <= now {
+        return refusal(format!("`ends_at` ({end:?}) has passed"))
+            .map_err(|it| it.with("passed", end));
+    }
+    Ok(())
+}
+
+/// Its sorts and copies must make sense in at least one category.
+async fn applies_somewhere(tx: &Transaction<'_>, plan: &Plan) -> Result<()> {
+    let mut last = Ok(());
+    for category in plan.reach.categories.iter().filter(|category| tx.category(category).is_ok()) {
+        match schedule::draft(tx, plan, category, Pins::Displace).await?.unsorted {
+            Some(refusal) => last = Err(refusal.into()),
+            None => return Ok(()),
+        }
+    }
+    last
+}
+
+pub async fn bookings(tx: &Transaction<'_>, plan: &Plan) -> Result<()> {
+    let pinned = |plan: &Plan| -> Vec<ProductId> {
+        let pins = plan.ops.0.iter().filter(|op| matches!(op, Op::Pin { .. }));
+        pins.flat_map(Op::subjects).cloned().collect()
+    };
+    if pinned(plan).is_empty() {
+        return Ok(());
+    }
+    let others = plans::beside(&tx.db, plan).await?;
+    let products: Vec<_> = others.iter().chain([plan]).flat_map(pinned).collect();
+    let memberships = members::memberships(&tx.db, &products).await?;
+    let pins = members::pinned(&tx.db, &plan.reach.categories).await?;
+
+    let diary = |category| {
+        let others = others.iter().filter(|other| other.reach.categories.contains(category));
+        (
+            category,
+            Diary { category, members: HashSet::new(), pins: vec![], others: others.collect() },
+        )
+    };
+    let mut diaries: BTreeMap<_, _> = plan.reach.categories.iter().map(diary).collect();
+    for (category, product, _) in &memberships {
+        diaries.entry(category).and_modify(|diary| diary.members.extend([product]));
+    }
+    for (category, Member { product, state, .. }) in &pins {
+        let running = &tx.category_or_deleted(category)?.running;
+        let by_plan = state.provenance.pinned.known().is_none_or(|it| running.contains(&it));
+        diaries
+            .entry(category)
+            .and_modify(|diary| diary.pins.extend(state.pin.map(|pin| (product, pin, by_plan))));
+    }
+    for diary in diaries.values() {
+        diary.check_own(plan)?;
+        plan.starts_at.map_or(Ok(()), |start| diary.check_others(plan, start))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,156 @@
+//! Drafting, scheduling and changing plans.
+
+use std::collections::HashSet;
+
+use chrono::{DateTime, SubsecRound, Utc};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use uuid::Uuid;
+use validator::Validate;
+
+use super::{Campaigns, checks};
+use crate::{
+    engine::{Intent, Scope, Transaction},
+    error::Result,
+    ranking::{
+        CategoryId, Ops, Time,
+        plan::{Plan, PlanStatus, Reach},
+        present,
+    },
+    refusal::{Code, Refusal, refuse},
+    store::{changes, plans},
+};
+
+const MAX_CATEGORIES: usize = 500;
+
+/// A new plan needs `name` and `ops`. Later, a field left out stays as it is, and `null` clears it.
+#[derive(Debug, Default, Deserialize, Validate, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PlanEdit {
+    /// Up to 500. A new plan needs them, unless the path gives its category.
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false, min_items = 1, max_items = 500)]
+    pub categories: Option<Vec<CategoryId>>,
+    #[serde(deserialize_with = "present")]
+    #[validate(length(min = 1, max = 200))]
+    #[schema(nullable = false, min_length = 1, max_length = 200)]
+    pub name: Option<String>,
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub ops: Option<Ops>,
+    /// Without it, the plan is a draft.
+    #[serde(deserialize_with = "present")]
+    pub starts_at: Option<Option<DateTime<Utc>>>,
+    /// Without it, the plan applies for good.
+    #[serde(deserialize_with = "present")]
+    pub ends_at: Option<Option<DateTime<Utc>>>,
+    /// Refuses the edit if the plan's `revision` is another by now.
+    pub base_revision: Option<i64>,
+}
+
+impl Campaigns {
+    pub async fn create_plan(&self, intent: &Intent, mut edit: PlanEdit) -> Result<Plan> {
+        let (Some(categories), Some(_), Some(_)) =
+            (edit.checked_categories()?, &edit.name, &edit.ops)
+        else {
+            refuse!(InvalidInput, "a new plan needs `name`, `ops` and its `categories`")
+        };
+        let tx = self.engine.begin(intent, Scope::Members(&categories)).await?;
+        let blank = Plan {
+            id: Uuid::now_v7(),
+            reach: Reach::over(vec![]),
+            name: String::new(),
+            ops: Ops(vec![]),
+            author: intent.actor.clone(),
+            revision: 0,
+            starts_at: None,
+            ends_at: None,
+            status: PlanStatus::Draft,
+            change: None,
+            skipped: vec![],
+            error: None,
+        };
+        save(tx, intent, blank, edit).await
+    }
+
+    pub async fn edit_plan(&self, intent: &Intent, id: Uuid, mut edit: PlanEdit) -> Result<Plan> {
+        let categories = edit.checked_categories()?.unwrap_or_default();
+        let (tx, plan) = self.lock_plan(intent, id, &categories).await?;
+        if let Some(base) = edit.base_revision.filter(|base| *base != plan.revision) {
+            let Plan { name, author, revision, .. } = &plan;
+            let detail = format!(
+                "`base_revision` is {base}, but {} has saved plan {name:?} as revision {revision}; read it again and retry",
+                author.name
+            );
+            return Err(Code::Conflict
+                .because(detail)
+                .with("actor", &author.name)
+                .with("revision", revision)
+                .into());
+        }
+        save(tx, intent, plan, edit).await
+    }
+}
+
+impl PlanEdit {
+    /// Its categories, each once.
+    fn checked_categories(&mut self) -> Result<Option<Vec<CategoryId>>, Refusal> {
+        let Some(categories) = &mut self.categories else { return Ok(None) };
+        let mut seen = HashSet::new();
+        categories.retain(|category| seen.insert(category.clone()));
+        match categories.len() {
+            0 => refuse!(InvalidInput, "a plan needs at least one of `categories`"),
+            1..=MAX_CATEGORIES => Ok(Some(categories.clone())),
+            count => refuse!(
+                LimitExceeded,
+                "a plan has at most {MAX_CATEGORIES} `categories`, not {count}"
+            ),
+        }
+    }
+
+    fn applied_to(self, old: &Plan, now: Time) -> Plan {
+        let micros = |time: Option<Time>| time.map(|time| time.trunc_subsecs(6));
+        let mut starts_at = self.starts_at.map_or(old.starts_at, micros);
+        let mut ends_at = self.ends_at.map_or(old.ends_at, micros);
+        // Such a plan must not go live on the times that it had.
+        if matches!(old.status, PlanStatus::Failed | PlanStatus::Missed)
+            && starts_at == old.starts_at
+        {
+            (starts_at, ends_at) = (None, ends_at.filter(|end| *end > now));
+        }
+        let status = match (old.status.has_started(), starts_at, ends_at) {
+            (true, _, Some(_)) => PlanStatus::Active,
+            (true, _, None) => PlanStatus::Applied,
+            (false, Some(_), _) => PlanStatus::Scheduled,
+            (false, None, _) => PlanStatus::Draft,
+        };
+        Plan {
+            reach: self.categories.map_or_else(|| old.reach.clone(), Reach::over),
+            name: self.name.unwrap_or_else(|| old.name.clone()),
+            ops: self.ops.unwrap_or_else(|| old.ops.clone()),
+            revision: old.revision + 1,
+            starts_at,
+            ends_at,
+            status,
+            error: None,
+            ..old.clone()
+        }
+    }
+}
+
+async fn save(mut tx: Transaction<'_>, intent: &Intent, old: Plan, edit: PlanEdit) -> Result<Plan> {
+    let plan = Plan { author: intent.actor.clone(), ..edit.applied_to(&old, tx.now) };
+    let keeps_its_start =
+        (&plan.reach, &plan.ops, plan.starts_at) == (&old.reach, &old.ops, old.starts_at);
+    if old.status == PlanStatus::Active && keeps_its_start {
+        checks::new_end(&tx, &old, &plan).await?;
+        if let Some(start) = plan.change.filter(|_| plan.status == PlanStatus::Applied) {
+            changes::with_id(&tx.db, start).await?.iter().for_each(|(it, _)| tx.stop_running(it));
+        }
+    } else {
+        checks::not_started(&old)?;
+        checks::edit(&tx, &old, &plan).await?;
+    }
+    plans::save(&tx.db, &plan).await?;
+    tx.commit(plan).await
+}

@@ -1,0 +1,106 @@
+//! What taking a change back reads of history. An undo should cost little more than a move, so
+//! these statements are prepared.
+
+use std::{collections::HashMap, ops::Range};
+
+use futures_util::try_join;
+use uuid::Uuid;
+
+use super::{
+    BATCH, Db, Result,
+    changes::{CHANGE, CURATES},
+    history::{self, LINE},
+    members::{STATE, read_state},
+};
+use crate::ranking::{Action, CategoryId, Change, Entry, ProductId, State, Version};
+
+/// The changes in a range of versions that curate, with their requests and their rows that do.
+pub async fn changes(
+    db: &Db,
+    category: &CategoryId,
+    versions: Range<Version>,
+) -> Result<Vec<Change>> {
+    let (mut changes, entries) =
+        try_join!(records(db, category, &versions), rows(db, category, &versions))?;
+    let mut entries = entries.into_iter().peekable();
+    for change in &mut changes {
+        while let Some((_, entry)) = entries.next_if(|(version, _)| *version <= change.version) {
+            change.entries.push(entry);
+        }
+    }
+    Ok(changes)
+}
+
+async fn records(db: &Db, category: &CategoryId, versions: &Range<Version>) -> Result<Vec<Change>> {
+    let sql = format!(
+        "SELECT {CHANGE}, request FROM changes
+         WHERE category = $2 AND version >= $3 AND version < $4 AND {CURATES} ORDER BY version LIMIT {BATCH}"
+    );
+    let mut found: Vec<Change> = Vec::new();
+    loop {
+        let from = found.last().map_or(versions.start, |last| last.version.next());
+        let rows =
+            db.prepared(&sql, &[&&Action::CURATING[..], category, &from, &versions.end]).await?;
+        for row in &rows {
+            found.push(Change { request: row.get("request"), ..super::changes::read(row)? });
+        }
+        if rows.len() < BATCH {
+            return Ok(found);
+        }
+    }
+}
+
+async fn rows(
+    db: &Db,
+    category: &CategoryId,
+    versions: &Range<Version>,
+) -> Result<Vec<(Version, Entry)>> {
+    let sql = format!(
+        "SELECT version, {LINE}, {STATE} FROM ranking_history
+         WHERE category = $2 AND (version, line) > ($3, $4) AND version < $5 AND action = ANY ($1)
+         ORDER BY version, line LIMIT {BATCH}"
+    );
+    let (mut found, mut after) = (Vec::new(), (versions.start, 0));
+    loop {
+        let rows = db
+            .prepared(&sql, &[&&Action::CURATING[..], category, &after.0, &after.1, &versions.end])
+            .await?;
+        for row in &rows {
+            after = (row.get("version"), row.get::<_, i32>("line"));
+            found.push((after.0, history::read(row)?));
+        }
+        if rows.len() < BATCH {
+            return Ok(found);
+        }
+    }
+}
+
+/// The earliest version that one of these changes has in a category.
+pub async fn earliest(db: &Db, category: &CategoryId, ids: &[Uuid]) -> Result<Option<Version>> {
+    let sql =
+        "SELECT min(version + 0) FROM changes WHERE id = ANY ($2) AND (category = $1) IS TRUE";
+    Ok(db.rows(sql, &[category, &ids]).await?[0].get(0))
+}
+
+/// The states of those of the products that were members at a version.
+pub async fn states(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+    products: &[ProductId],
+) -> Result<HashMap<ProductId, State>> {
+    // The subquery hides the array's length, so one plan serves every call.
+    let sql = format!(
+        "SELECT product, {STATE} FROM unnest((SELECT $3)::text[]) named (id), LATERAL (
+             SELECT product, new_score, {STATE} FROM ranking_history
+             WHERE (product, category) = (named.id, $1) AND version <= $2
+             ORDER BY version DESC LIMIT 1) last
+         WHERE new_score IS NOT NULL"
+    );
+    let mut found = HashMap::with_capacity(products.len());
+    for products in products.chunks(BATCH) {
+        let rows = db.prepared(&sql, &[category, &version, &products]).await?;
+        found.extend(rows.iter().map(|row| (row.get("product"), read_state(row))));
+    }
+    Ok(found)
+}
