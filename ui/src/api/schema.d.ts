@@ -248,8 +248,8 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Draft or schedule a plan */
-        post: operations["create_plan"];
+        /** Draft or schedule a plan for one category */
+        post: operations["create_category_plan"];
         delete?: never;
         options?: never;
         head?: never;
@@ -536,7 +536,8 @@ export interface paths {
         /** List plans, newest first */
         get: operations["list_plans"];
         put?: never;
-        post?: never;
+        /** Draft or schedule a plan over any number of categories */
+        post: operations["create_plan"];
         delete?: never;
         options?: never;
         head?: never;
@@ -552,11 +553,32 @@ export interface paths {
         };
         /** Read a plan */
         get: operations["get_plan"];
-        /** Edit a plan that has not been applied */
+        /**
+         * Edit a plan
+         * @description A running plan takes only a new `name` or `ends_at`. A failed or missed one becomes a draft,
+         *     unless it is given a new `starts_at`.
+         */
         put: operations["edit_plan"];
         post?: never;
         /** Delete a plan; a running one is taken back first */
         delete: operations["delete_plan"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plans/{id}/end": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a running plan now */
+        post: operations["end_plan"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1530,13 +1552,12 @@ export interface components {
             next: string | null;
         };
         Page_Plan: {
-            items: {
+            items: (components["schemas"]["Reach"] & {
                 /** @description Who last saved it. */
                 author: string;
-                category: components["schemas"]["CategoryId"];
                 /**
                  * Format: uuid
-                 * @description The change that applied it, if that altered anything.
+                 * @description The change that applied it, if it had anything to act on.
                  */
                 change?: string | null;
                 /** Format: date-time */
@@ -1547,12 +1568,17 @@ export interface components {
                 id: string;
                 name: string;
                 ops: components["schemas"]["Ops"];
-                /** @description Products that it named but could not act on when it applied. */
+                /**
+                 * Format: int64
+                 * @description How often it has been saved.
+                 */
+                revision: number;
+                /** @description Products that it named but could not act on in any category when it applied. */
                 skipped: components["schemas"]["ProductId"][];
                 /** Format: date-time */
                 starts_at?: string | null;
                 status: components["schemas"]["PlanStatus"];
-            }[];
+            })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
@@ -1608,13 +1634,12 @@ export interface components {
              */
             by: number;
         };
-        Plan: {
+        Plan: components["schemas"]["Reach"] & {
             /** @description Who last saved it. */
             author: string;
-            category: components["schemas"]["CategoryId"];
             /**
              * Format: uuid
-             * @description The change that applied it, if that altered anything.
+             * @description The change that applied it, if it had anything to act on.
              */
             change?: string | null;
             /** Format: date-time */
@@ -1625,7 +1650,12 @@ export interface components {
             id: string;
             name: string;
             ops: components["schemas"]["Ops"];
-            /** @description Products that it named but could not act on when it applied. */
+            /**
+             * Format: int64
+             * @description How often it has been saved.
+             */
+            revision: number;
+            /** @description Products that it named but could not act on in any category when it applied. */
             skipped: components["schemas"]["ProductId"][];
             /** Format: date-time */
             starts_at?: string | null;
@@ -1633,6 +1663,17 @@ export interface components {
         };
         /** @description A new plan needs `name` and `ops`. Later, a field left out stays as it is, and `null` clears it. */
         PlanEdit: {
+            /**
+             * Format: int64
+             * @description Refuses the edit if the plan's `revision` is another by now.
+             * @default null
+             */
+            base_revision?: number | null;
+            /**
+             * @description Up to 500. A new plan needs them, unless the path gives its category.
+             * @default null
+             */
+            categories?: components["schemas"]["CategoryId"][];
             /**
              * Format: date-time
              * @description Without it, the plan applies for good.
@@ -1759,6 +1800,11 @@ export interface components {
         };
         /** @description Any text of up to 200 bytes without control characters. */
         ProductId: string;
+        /** @description Where a plan applies. */
+        Reach: {
+            categories: components["schemas"]["CategoryId"][];
+            category: components["schemas"]["CategoryId"] | null;
+        };
         /** @description Whether each store can be reached. */
         Readiness: {
             postgres: boolean;
@@ -2602,7 +2648,7 @@ export interface operations {
             };
         };
     };
-    create_plan: {
+    create_category_plan: {
         parameters: {
             query?: never;
             header?: {
@@ -3314,6 +3360,42 @@ export interface operations {
             };
         };
     };
+    create_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlanEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_plan: {
         parameters: {
             query?: never;
@@ -3417,9 +3499,45 @@ export interface operations {
             };
         };
     };
+    end_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     preview_plan: {
         parameters: {
             query?: {
+                /** @description Needed where the plan has several. */
+                category?: components["schemas"]["CategoryId"];
                 offset?: number;
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -3456,6 +3574,8 @@ export interface operations {
     preview_plan_curated: {
         parameters: {
             query?: {
+                /** @description Needed where the plan has several. */
+                category?: components["schemas"]["CategoryId"];
                 /** @description Only members with this text in their id or name. */
                 q?: string;
                 offset?: number;
