@@ -7,6 +7,7 @@ mod it {
     pub mod app;
 }
 mod audit;
+mod campaigns;
 mod measure;
 mod reads;
 mod sizes;
@@ -30,6 +31,10 @@ async fn main() {
     }
     if part("moves") {
         writes::beside_pgbench().await;
+    }
+    if part("campaigns") {
+        campaigns::taking_back().await;
+        campaigns::across_the_shop().await;
     }
     if part("drops") {
         writes::into_one_gap().await;

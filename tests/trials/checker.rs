@@ -4,14 +4,14 @@
 //! short of CPU can hide a fault from these checks, but cannot make one up.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     hash::Hash,
     time::{Duration, Instant},
 };
 
 use crate::{
     ledger::Ledger,
-    traffic::{Board, Kind, Page, Read, Seen, Url, Write, number},
+    traffic::{Board, Kind, ON_SALE, Page, Read, SALE_SIZE, Seen, Url, Write, number},
 };
 
 const FRESHNESS: Duration = Duration::from_secs(1);
@@ -74,6 +74,7 @@ fn change_of(write: &Write) -> Option<&str> {
 pub fn check(verdict: &mut Verdict, seen: &Seen, ledger: &Ledger, killed: &[Url]) {
     check_writes(verdict, &seen.writes, ledger);
     check_plans(verdict, ledger);
+    check_taking_back(verdict, &seen.writes, ledger);
     check_reads(verdict, seen, ledger);
     check_signals(verdict, seen, ledger);
     for failure in &seen.failures {
@@ -125,10 +126,51 @@ fn check_plans(verdict: &mut Verdict, ledger: &Ledger) {
     let steps = ledger.all().filter_map(|(.., r)| Some(((r.plan.as_ref()?, &*r.source), &r.id)));
     let steps = group(steps);
     for plan in &ledger.plans {
-        let taken = |step| steps.get(&(&plan.id, step)).cloned().unwrap_or_default();
+        // A step over several categories has a record in each, under one id.
+        let taken = |step| {
+            steps.get(&(&plan.id, step)).into_iter().flatten().copied().collect::<BTreeSet<_>>()
+        };
         let is_once =
             taken("plan_start").into_iter().eq(&plan.change) && taken("plan_end").len() <= 1;
         verdict.require(is_once, "a plan did not apply exactly once", || plan.id.clone());
+    }
+}
+
+/// Each version must be what the requests that stood then give, done one after another.
+fn check_taking_back(verdict: &mut Verdict, writes: &[Write], ledger: &Ledger) {
+    let bodies: HashMap<_, _> = writes.iter().map(|write| (&write.key, &write.body)).collect();
+    let names: HashMap<_, _> = ledger.plans.iter().map(|plan| (&plan.id, &plan.name)).collect();
+    for category in ON_SALE {
+        // Each change with what it asked, and whether it stands; and the change that each acts on.
+        let (mut asked, mut roots) = (Vec::<(usize, usize, bool)>::new(), HashMap::new());
+        for record in &ledger.records[category] {
+            let key = record.plan.as_ref().map(|plan| names[plan]).or(record.reason.as_ref());
+            if let Some(undone) = &record.undoes {
+                let root: usize = roots[undone];
+                asked[root].2 ^= true;
+                roots.insert(&record.id, root);
+            } else if let Some(body) = key.and_then(|key| bodies.get(key)) {
+                let op = &serde_json::from_str::<serde_json::Value>(body).unwrap()["ops"][0];
+                let (product, position) =
+                    (op["products"][0].as_str(), op["to"]["position"].as_u64());
+                roots.insert(&record.id, asked.len());
+                asked.push((number(product.unwrap()), position.unwrap() as usize - 1, true));
+            } else {
+                continue;
+            }
+            let mut order: Vec<_> = (0..SALE_SIZE).collect();
+            for &(product, rank, _) in asked.iter().filter(|(.., stands)| *stands) {
+                order.retain(|other| *other != product);
+                order.insert(rank, product);
+            }
+            let case =
+                || format!("{category}, change {}: {:?} for {order:?}", record.id, record.curated);
+            verdict.require(
+                record.curated == order,
+                "an order is not what stands of its changes",
+                case,
+            );
+        }
     }
 }
 

@@ -20,6 +20,9 @@ pub use writer::Write;
 use crate::app::{Api, Reply, numbered};
 
 pub const CATEGORIES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
+/// These get only overlapping campaigns and moves, each of one product to a position.
+pub const ON_SALE: [&str; 2] = ["x", "y"];
+pub const SALE_SIZE: usize = 8;
 pub const PRODUCTS: usize = 64;
 const MEMBERS: usize = 44;
 const WRITERS: usize = 16;
@@ -71,12 +74,15 @@ impl Traffic {
             let path = format!("/v1/categories/{category}");
             admin.put(&path, json!({"sold_out": sold_out})).await.ok();
         }
+        for category in ON_SALE {
+            admin.shelve(category, &numbered(SALE_SIZE)).await;
+        }
         let token = admin.post("/v1/tokens", json!({"name": "shop", "role": "storefront"})).await;
         let storefront_token = token.ok()["token"].as_str().unwrap().to_owned();
         let instances = urls.len();
         for url in &urls {
             let api = Api::new(url, &storefront_token);
-            for category in CATEGORIES {
+            for category in CATEGORIES.into_iter().chain(ON_SALE) {
                 let version = admin.version(category).await;
                 api.get(&format!("/v1/categories/{category}/top?min_version={version}")).await.ok();
             }

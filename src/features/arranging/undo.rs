@@ -2,8 +2,18 @@
 
 use uuid::Uuid;
 
-use crate::{engine::{Intent, Outcome, Receipt, Scope, TakeBack, Transaction}, error::Result, features::catalog::history::ImportedDetails, ranking::{Cause, Change, Source, plan::{Plan, PlanStatus}}, refusal::refuse, store::{changes, past, plans}};
 use super::Arranging;
+use crate::{
+    engine::{Intent, Outcome, Receipt, Scope, TakeBack, Transaction},
+    error::Result,
+    features::catalog::history::ImportedDetails,
+    ranking::{
+        Cause, Change, Source,
+        plan::{Plan, PlanStatus},
+    },
+    refusal::refuse,
+    store::{changes, past, plans},
+};
 
 impl Arranging {
     pub async fn undo(&self, intent: &Intent, id: Uuid, reason: Option<String>) -> Result<Receipt> {
@@ -15,11 +25,15 @@ impl Arranging {
             Some(_) => None,
         };
         drop(db);
-        let records: Vec<_> = found.iter().filter(|(_, curates)| *curates).map(|(it, _)| it).collect();
+        let records: Vec<_> =
+            found.iter().filter(|(_, curates)| *curates).map(|(it, _)| it).collect();
         match source {
             _ if details.is_some() || !records.is_empty() => {}
             None => refuse!(NotFound, "there is no change {id}"),
-            Some(_) => refuse!(CannotUndo, "change {id} is only stock, publication, expiry or respacing, which cannot be undone"),
+            Some(_) => refuse!(
+                CannotUndo,
+                "change {id} is only stock, publication, expiry or respacing, which cannot be undone"
+            ),
         }
 
         let categories: Vec<_> = records.iter().map(|record| record.category.clone()).collect();

@@ -5,7 +5,7 @@ use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{CATEGORIES, PRODUCTS, WRITERS, Write};
+use super::{CATEGORIES, ON_SALE, PRODUCTS, SALE_SIZE, WRITERS, Write};
 
 /// The products up to here get prices and signals. The others may be deleted.
 const LASTING: usize = 3 * WRITERS;
@@ -120,12 +120,29 @@ impl Author {
                 let rule = ["keep", "sink", "hide"].choose(&mut self.rng);
                 (Kind::Upkeep, Method::PUT, at(""), json!({"sold_out": rule}).to_string())
             }
+            48..54 => {
+                let categories = &ON_SALE[self.rng.random_range(0..2)..];
+                let (starts_at, ends_at) = (soon(200), soon(self.rng.random_range(500..3_000)));
+                let ops = [self.move_on_sale()];
+                let plan = json!({"name": key, "categories": categories, "ops": ops, "starts_at": starts_at, "ends_at": ends_at});
+                post(Kind::Plan, "/v1/plans".into(), plan)
+            }
+            54..58 => {
+                let category = *ON_SALE.choose(&mut self.rng).unwrap();
+                let change = json!({"ops": [self.move_on_sale()], "reason": key});
+                post(Kind::Change(category), format!("/v1/categories/{category}/changes"), change)
+            }
             _ => {
                 let count = if self.rng.random_bool(0.1) { 2 } else { 1 };
                 let ops: Vec<_> = (0..count).map(|_| self.operation()).collect();
                 post(Kind::Change(category), at("/changes"), json!({"ops": ops, "reason": key}))
             }
         }
+    }
+
+    fn move_on_sale(&mut self) -> Value {
+        let [product, rank] = [(); 2].map(|()| self.rng.random_range(0..SALE_SIZE));
+        json!({"op": "move", "products": [format!("p{product}")], "to": {"position": rank + 1}})
     }
 
     fn product(&mut self) -> String {

@@ -19,6 +19,7 @@ use super::{
 pub struct Write {
     pub key: String,
     pub kind: Kind,
+    pub body: String,
     /// An attempt went without a clear answer, so it may apply at any time.
     pub in_doubt: bool,
     /// `None` if it was refused, or its client went away for good.
@@ -52,7 +53,7 @@ pub async fn run(traffic: Arc<Traffic>, number: usize, mut rng: StdRng) {
 
 impl Writer {
     async fn send(&mut self, key: String, (kind, method, path, body): Request) -> Write {
-        let mut write = Write { key, kind, in_doubt: false, ack: None };
+        let mut write = Write { key, kind, body: body.clone(), in_doubt: false, ack: None };
         // Now and then the client hangs up in mid-request, and may never come back.
         let hangs_up = self.rng.random_bool(0.03);
         let leaves = hangs_up && matches!(write.kind, Kind::Change(_)) && self.rng.random();
