@@ -93,12 +93,13 @@ pub async fn availability(
 pub async fn search(
     db: &Db,
     text: &str,
+    deleted: bool,
     outside: Option<&CategoryId>,
     after: Option<&ProductId>,
     limit: usize,
 ) -> Result<Vec<Product>> {
     let sql = format!(
-        "SELECT {DETAILS} FROM products WHERE NOT deleted AND {}
+        "SELECT {DETAILS} FROM products WHERE deleted = $6 AND {}
            AND NOT EXISTS (SELECT FROM members
                            WHERE product = id AND category = $4 AND score IS NOT NULL)
            AND {} LIMIT $5",
@@ -106,11 +107,23 @@ pub async fn search(
         words::PRODUCTS.nearest_first(text)
     );
     Ok(db
-        .rows(&sql, &[&text, &after, &words::patterns(text), &outside, &(limit as i64)])
+        .rows(&sql, &[&text, &after, &words::patterns(text), &outside, &(limit as i64), &deleted])
         .await?
         .iter()
         .map(read)
         .collect())
+}
+
+/// The change that took a deleted product out of its categories, if it was in any.
+pub async fn deletion(db: &Db, id: &ProductId) -> Result<Option<uuid::Uuid>> {
+    let sql = "SELECT c.id FROM products p JOIN members m ON m.product = p.id
+               JOIN changes c ON c.category = m.category AND c.version = (
+                   SELECT max(version) FROM ranking_history h
+                   WHERE (h.product, h.category) = (m.product, m.category))
+               WHERE p.id = $1 AND p.deleted AND c.source = 'product_deletion'
+                 AND extract(epoch FROM c.at) * 1e6 >= p.created
+               ORDER BY c.at DESC LIMIT 1";
+    Ok(db.row(sql, &[id]).await?.map(|row| row.get(0)))
 }
 
 /// Deleted ones too.

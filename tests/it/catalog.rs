@@ -136,3 +136,27 @@ async fn a_large_stock_feed_is_atomic_records_only_flips_and_runs_beside_editors
     app.cli(&["rebuild"]).await;
     app.cli(&["verify"]).await;
 }
+
+#[tokio::test]
+async fn a_deleted_product_is_listed_and_brought_back() {
+    let app = TestApp::start().await;
+    let restore = async |id: &str| app.post(&format!("/v1/products/{id}/restore"), json!({})).await;
+    app.shelve("c", &letters("abcd")).await;
+    app.shelve("gone", &letters("g")).await;
+    app.stock(&letters("x")).await;
+    // "c" is made anew, so its first deletion is no longer the one to undo.
+    app.delete("/v1/products/c").await.ok();
+    app.stock(&letters("c")).await;
+    for path in ["products/b", "products/c", "products/g", "products/x", "categories/gone"] {
+        app.delete(&format!("/v1/{path}")).await.ok();
+    }
+    assert_eq!(app.all_ids("/v1/products?deleted=true").await, letters("bcgx"));
+
+    for (id, categories) in [("b", 1), ("b", 0), ("c", 0), ("g", 0), ("x", 0)] {
+        assert_eq!(restore(id).await.ok()["changed"], categories, "{id}");
+    }
+    assert_eq!(app.all_ids("/v1/products").await, letters("abcdgx"));
+    assert_eq!(app.served("c").await, letters("abd"));
+    restore("typo").await.refused(404, "not_found", "typo");
+    app.cli(&["verify"]).await;
+}

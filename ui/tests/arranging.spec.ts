@@ -38,19 +38,34 @@ test("a category is created, filled from the catalog and set up", async ({ shop,
   await expect(page.getByRole("alert")).toContainText("“Été & soleil” has that ID");
 });
 
-test("a pasted list is applied whole, or kept with the cause", async ({ shop, visit }) => {
-  const category = await shop.category("ABCDE");
+test("a pasted list shows each line's fate, and its good lines apply", async ({ shop, visit }) => {
+  const [category, other] = [await shop.category("ABCDE"), await shop.category("X")];
+  const variants = [{ sku: "small-b" }, { sku: "large-b" }];
+  await shop.send("PATCH", "/products", { products: [{ id: category.sku("B"), variants }] });
   const page = await visit(category.path);
   await choose(page, "More for this order", "Paste SKUs");
-  const list = `${category.sku("E")}\r\n ${category.sku("C")}\n`;
-  await field(page, "SKUs").fill(`${list}typo`);
-  await button(page, "Apply to 3 products").click();
-  await expect(page.getByRole("alert")).toContainText("typo");
-  await shows(page, "ABCDE");
-
-  await field(page, "SKUs").fill(list);
+  const [e, c] = [category.sku("E"), category.sku("C")];
+  const skus = ["SKU", e, "typo", c.toLowerCase(), other.sku("X"), ` "${e}"`, "large-b"];
+  await field(page, "SKUs").fill(skus.map((sku, nth) => `${nth || "Rank"}\t${sku}\r\n`).join(""));
+  await expect(page.getByRole("list", { name: "Lines" }).getByRole("listitem")).toHaveText([
+    /^1SKU Heading/,
+    /^3typo Not in the catalog/,
+    /^5.*Not in this category/,
+    /^6.*Repeated/,
+    /^2.*EApplies/,
+    /^4.*CApplies/,
+    /^7large-b BApplies/,
+  ]);
+  await category.serves("ABCDE");
   await submit(page);
-  await category.serves("ECABD");
+  await category.serves("ECBAD");
+
+  await choose(page, "More for this order", "Paste SKUs");
+  await field(page, "SKUs").fill(`${e}, ${other.sku("X")},`);
+  await field(page, "What to do").selectOption("add");
+  await expect(page.getByText("1 of 2 lines will apply")).toBeVisible();
+  await submit(page);
+  await category.serves("ECBADX");
 });
 
 test("an order is sorted, copied, and a product put beside another", async ({ shop, visit }) => {

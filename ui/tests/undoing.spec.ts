@@ -68,3 +68,30 @@ test("deleting a category names its campaigns, and is undone on its page", async
   await submit(page);
   await shows(page, "AB");
 });
+
+test("a product is deleted from its sheet or the catalog, and brought back", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("ABC");
+  await shop.send("PUT", "/products/stray", { name: "Stray" });
+  const page = await visit(category.path);
+  await card(page, "B").dblclick();
+  await button(page, "Delete…").click();
+  await expect(page.getByText(/and its categories: Shelf/)).toBeVisible();
+  await button(page, "Delete").click();
+  await shows(page, "AC");
+  await button(page.getByRole("status", { name: "Announcements" }), "Undo").click();
+  await announces(page, "B is back in the catalog, and in 1 category");
+  await category.serves("ABC");
+
+  await page.goto("/catalog?find=stray");
+  await button(page, "Delete Stray").click();
+  await submit(page);
+  await expect(page.getByText("No product matches")).toBeVisible();
+  await page.reload();
+  await button(page, "Deleted").click();
+  await button(page, "Bring back Stray").click();
+  await button(page, "Current").click();
+  await expect(button(page, "Edit Stray")).toBeVisible();
+});

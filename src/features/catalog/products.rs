@@ -56,11 +56,13 @@ impl Catalog {
     pub async fn products(
         &self,
         text: &str,
+        deleted: bool,
         outside: Option<&CategoryId>,
         paging: &Paging,
     ) -> Result<Page<Product>> {
         let (after, db) = (paging.mark()?, self.reads.get().await?);
-        let found = products::search(&db, text, outside, after.as_ref(), paging.fetch()).await?;
+        let found =
+            products::search(&db, text, deleted, outside, after.as_ref(), paging.fetch()).await?;
         Ok(paging.page(found, |product| product.card.id.clone()))
     }
 
@@ -107,6 +109,20 @@ impl Catalog {
         let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
         let receipt = edit_products(&mut tx, intent, edits).await?;
         tx.commit(receipt).await
+    }
+
+    pub async fn deletion_of(&self, id: &ProductId) -> Result<Option<Uuid>> {
+        Ok(products::deletion(&self.reads.get().await?, id).await?)
+    }
+
+    /// Puts a deleted product back into the catalog, and into no category.
+    pub async fn revive_product(&self, intent: &Intent, id: &ProductId) -> Result<Receipt> {
+        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        if !products::unknown(&tx.db, &[id]).await?.is_empty() {
+            return Err(no_product(id).into());
+        }
+        tx.set_deleted(&intent.cause(Source::Catalog), id, false).await?;
+        tx.finish().await
     }
 
     /// Also removes it from its categories, as one recorded change.

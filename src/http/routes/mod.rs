@@ -89,6 +89,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 products::patch_products,
                 products::patch_variants,
                 products::delete_product,
+                products::restore_product,
                 categories::put_category,
                 categories::delete_category,
                 orders::change,

@@ -4,7 +4,7 @@ use utoipa::IntoParams;
 
 use crate::{
     engine::{Intent, Receipt},
-    error::Result,
+    error::{Error, Result},
     features::{
         catalog::{
             history::DetailsChange,
@@ -19,6 +19,7 @@ use crate::{
         extract::{DryRun, Json, Limit, Path, Query, paging},
     },
     ranking::{CategoryId, Product, ProductEdit, ProductId},
+    refusal::Code,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -28,6 +29,9 @@ pub struct Search {
     /// Words in the id, the name or a variant's SKU, in any case and sequence. Exact matches come first.
     #[serde(default)]
     q: String,
+    /// Lists the deleted ones instead.
+    #[serde(default)]
+    deleted: bool,
     /// Leaves out the members of this category.
     outside: Option<CategoryId>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
@@ -52,8 +56,8 @@ pub async fn list_products(
     State(app): State<App>,
     Query(search): Query<Search>,
 ) -> Result<Json<Page<Product>>> {
-    let Search { q, outside, limit, cursor } = search;
-    app.shop.catalog.products(&q, outside.as_ref(), &paging(limit, cursor)).await.map(Json)
+    let Search { q, deleted, outside, limit, cursor } = search;
+    app.shop.catalog.products(&q, deleted, outside.as_ref(), &paging(limit, cursor)).await.map(Json)
 }
 
 /// Read a product
@@ -129,4 +133,23 @@ pub async fn delete_product(
     Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
     app.shop.catalog.delete_product(&dry_run.of(intent), &id).await.map(Json)
+}
+
+/// Bring back a deleted product
+///
+/// This undoes its deletion. Where that is refused, say because one of its categories is deleted
+/// too, it returns to the catalog alone.
+#[utoipa::path(post, path = "/v1/products/{id}/restore", tag = "Catalog", params(("id" = String, Path)), responses((status = 200, description = "OK", body = Receipt)))]
+pub async fn restore_product(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<ProductId>,
+) -> Result<Json<Receipt>> {
+    if let Some(deletion) = app.shop.catalog.deletion_of(&id).await? {
+        match app.shop.arranging.undo(&intent, deletion, None).await {
+            Err(Error::Refused(refusal)) if refusal.code == Code::Conflict => {}
+            undone => return undone.map(Json),
+        }
+    }
+    app.shop.catalog.revive_product(&intent, &id).await.map(Json)
 }

@@ -692,6 +692,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/products/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Bring back a deleted product
+         * @description This undoes its deletion. Where that is refused, say because one of its categories is deleted
+         *     too, it returns to the catalog alone.
+         */
+        post: operations["restore_product"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/session": {
         parameters: {
             query?: never;
@@ -3650,6 +3671,8 @@ export interface operations {
             query?: {
                 /** @description Words in the id, the name or a variant's SKU, in any case and sequence. Exact matches come first. */
                 q?: string;
+                /** @description Lists the deleted ones instead. */
+                deleted?: boolean;
                 /** @description Leaves out the members of this category. */
                 outside?: components["schemas"]["CategoryId"];
                 limit?: number;
@@ -3849,6 +3872,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_DetailsChange"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_product: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
                 };
             };
             /** @description A problem, with a stable `code` */

@@ -1,24 +1,28 @@
-import { Package, Pencil, Plus } from "lucide-react";
+import { Package, Pencil, Plus, Trash2, Undo2 } from "lucide-react";
 import type { Product } from "../api/types";
 import { Button, IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { SearchBox } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Picture } from "../kit/Picture";
+import { Segmented } from "../kit/Segmented";
 import { Empty, Listed } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
-import { useSearchText } from "../lib/address";
+import { useChoices, useSearchText } from "../lib/address";
 import { formatPrice } from "../lib/text";
 import { useSession } from "../session/session";
 import { Marks } from "../shelf/Marks";
+import { DeleteProductDialog, restoreProduct } from "./deleting";
 import { ProductForm } from "./ProductForm";
 import { useCatalog, useProduct } from "./queries";
 
 export function CatalogPage() {
   const { canEdit } = useSession();
   const [text, setText] = useSearchText();
-  const catalog = useCatalog(text);
+  const [{ show }, choose] = useChoices<{ show: string }>();
+  const deleted = show === "deleted";
+  const catalog = useCatalog(text, undefined, deleted);
   const [dialog, open] = useDialog();
   const edit = (product?: Product) =>
     open((close) => (
@@ -37,6 +41,12 @@ export function CatalogPage() {
       actions={
         <>
           <SearchBox label="Search the catalog" value={text} onText={setText} />
+          <Segmented
+            label="Show"
+            options={{ current: "Current", deleted: "Deleted" }}
+            value={deleted ? "deleted" : "current"}
+            onChange={(next) => choose({ show: next === "deleted" ? next : undefined })}
+          />
           {canEdit && (
             <Button tone="primary" icon={Plus} onClick={() => edit()}>
               New product
@@ -48,7 +58,18 @@ export function CatalogPage() {
       <Content>
         <Listed
           list={catalog}
-          empty={<Empty icon={Package} title={text ? "No product matches" : "No products yet"} />}
+          empty={
+            <Empty
+              icon={Package}
+              title={
+                text
+                  ? "No product matches"
+                  : deleted
+                    ? "No product has been deleted"
+                    : "No products yet"
+              }
+            />
+          }
         >
           {(products) => (
             <Table label="Products" columns={["Product", "SKU", "#Price", "_Actions"]}>
@@ -64,12 +85,32 @@ export function CatalogPage() {
                   <td className="muted">{product.id}</td>
                   <td className="number">{formatPrice(product)}</td>
                   <td className="number">
-                    {canEdit && (
-                      <IconButton
-                        icon={Pencil}
-                        label={`Edit ${product.name}`}
-                        onClick={() => edit(product)}
-                      />
+                    {canEdit && deleted && (
+                      <Button
+                        icon={Undo2}
+                        aria-label={`Bring back ${product.name}`}
+                        onClick={() => restoreProduct(product)}
+                      >
+                        Bring back
+                      </Button>
+                    )}
+                    {canEdit && !deleted && (
+                      <>
+                        <IconButton
+                          icon={Pencil}
+                          label={`Edit ${product.name}`}
+                          onClick={() => edit(product)}
+                        />
+                        <IconButton
+                          icon={Trash2}
+                          label={`Delete ${product.name}`}
+                          onClick={() =>
+                            open((close) => (
+                              <DeleteProductDialog product={product} onClose={close} />
+                            ))
+                          }
+                        />
+                      </>
                     )}
                   </td>
                 </tr>

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ExternalLink, Pencil } from "lucide-react";
+import { ExternalLink, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
@@ -9,11 +9,13 @@ import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { Picture } from "../kit/Picture";
 import { Loaded } from "../kit/states";
+import { useDialog } from "../kit/useDialog";
 import { address, categoryPath } from "../lib/address";
 import { formatNumber, webLink } from "../lib/text";
 import { useSession } from "../session/session";
 import { Marks } from "../shelf/Marks";
 import type { Item, Source } from "../shelf/source";
+import { DeleteProductDialog } from "./deleting";
 import { Particulars } from "./Particulars";
 import { Price } from "./Price";
 import { ProductForm } from "./ProductForm";
@@ -29,6 +31,7 @@ interface Props {
 export function ProductSheet({ source, item, onClose }: Props) {
   const { canEdit } = useSession();
   const [isEditing, setEditing] = useState(false);
+  const [dialog, open] = useDialog();
   const product = useProduct(item.id);
   const shown = product.data ?? item;
   const link = webLink(shown.url);
@@ -47,13 +50,25 @@ export function ProductSheet({ source, item, onClose }: Props) {
           </div>
           <div className="row">
             {canEdit && product.data && (
-              <Button
-                icon={Pencil}
-                aria-expanded={isEditing}
-                onClick={() => setEditing(!isEditing)}
-              >
-                Edit
-              </Button>
+              <>
+                <Button
+                  icon={Pencil}
+                  aria-expanded={isEditing}
+                  onClick={() => setEditing(!isEditing)}
+                >
+                  Edit
+                </Button>
+                <Button
+                  icon={Trash2}
+                  onClick={() =>
+                    open((close) => (
+                      <DeleteProductDialog product={shown} onDeleted={onClose} onClose={close} />
+                    ))
+                  }
+                >
+                  Delete…
+                </Button>
+              </>
             )}
             {link && (
               <a className="button plain" href={link} target="_blank" rel="noreferrer">
@@ -78,6 +93,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
           </Link>
         </>
       )}
+      {dialog}
     </Dialog>
   );
 }

@@ -4,8 +4,8 @@ import { useList } from "../api/useList";
 import { useDebounced } from "../lib/useDebounced";
 
 /** The products that match a text, without the members of the category `outside`. */
-export function useCatalog(text: string, outside?: string) {
-  const query = { q: useDebounced(text.trim()) || undefined, outside, limit: 50 };
+export function useCatalog(text: string, outside?: string, deleted?: boolean) {
+  const query = { q: useDebounced(text.trim()) || undefined, outside, deleted, limit: 50 };
   return useList(["shop", "catalog", query], (cursor) =>
     call(api.GET("/v1/products", { params: { query: { ...query, cursor } } })),
   );

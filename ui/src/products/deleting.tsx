@@ -1,0 +1,80 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, call } from "../api/client";
+import { explain } from "../api/explain";
+import type { Product } from "../api/types";
+import { enqueue, insist } from "../api/writes";
+import { useCategoryLabels } from "../categories/queries";
+import { FormDialog } from "../kit/Form";
+import { announce, warn } from "../kit/Notices";
+import { Loaded } from "../kit/states";
+import { count } from "../lib/text";
+
+type Named = Pick<Product, "id" | "name">;
+
+const CATEGORIES_NAMED = 5;
+
+export function restoreProduct({ id, name }: Named) {
+  const restore = () =>
+    insist((header) =>
+      call(api.POST("/v1/products/{id}/restore", { params: { path: { id }, header } })),
+    );
+  enqueue(restore).then(
+    ({ changed }) =>
+      announce(
+        `${name} is back in the catalog${changed > 0 ? `, and in ${count(changed, "category", "categories")}` : ""}`,
+      ),
+    (error) => warn(explain(error, "undo")),
+  );
+}
+
+interface Props {
+  product: Named;
+  onDeleted?: () => void;
+  onClose: () => void;
+}
+
+export function DeleteProductDialog({ product, onDeleted, onClose }: Props) {
+  const { id, name } = product;
+  const labelOf = useCategoryLabels();
+  const trial = useQuery({
+    queryKey: ["deletion", id],
+    queryFn: () =>
+      call(api.DELETE("/v1/products/{id}", { params: { path: { id }, query: { dry_run: true } } })),
+    staleTime: "static",
+    gcTime: 0,
+  });
+
+  async function remove() {
+    await enqueue(() =>
+      insist((header) =>
+        call(api.DELETE("/v1/products/{id}", { params: { path: { id }, header } })),
+      ),
+    );
+    announce(`Deleted ${name}`, { label: "Undo", run: () => restoreProduct(product) });
+    onDeleted?.();
+  }
+
+  return (
+    <FormDialog
+      title={`Delete ${name}?`}
+      action="Delete"
+      danger
+      disabled={!trial.data}
+      onSubmit={remove}
+      onClose={onClose}
+    >
+      <Loaded query={trial}>
+        {({ changed, items }) => (
+          <p>
+            {id} leaves the catalog
+            {changed > CATEGORIES_NAMED
+              ? ` and ${count(changed, "category", "categories")}`
+              : changed > 0 &&
+                ` and its categories: ${items.map(({ category }) => labelOf(category)).join(", ")}`}
+            . You can bring it back from Deleted, in the catalog.
+          </p>
+        )}
+      </Loaded>
+    </FormDialog>
+  );
+}
