@@ -1,4 +1,15 @@
-import { button, card, drag, field, link, press, shows, submit } from "./support/screen";
+import {
+  alerts,
+  announces,
+  button,
+  card,
+  drag,
+  field,
+  link,
+  press,
+  shows,
+  submit,
+} from "./support/screen";
 import { expect, test } from "./support/test";
 
 test("a campaign is drafted, previewed, scheduled and published", async ({ shop, visit }) => {
@@ -47,4 +58,180 @@ test("deleting a running campaign takes it back", async ({ shop, visit }) => {
   await button(page, "Delete the campaign").click();
   await submit(page);
   await category.serves("ABC");
+});
+
+test("one campaign runs in many categories, is extended, and ends in all", async ({
+  shop,
+  visit,
+}) => {
+  const [hats, caps, socks] = [
+    await shop.category("ABC"),
+    await shop.category("XY"),
+    await shop.category("S"),
+  ];
+  await caps.change({ op: "add", products: [hats.sku("C")] });
+  for (const [category, name] of [
+    [hats, "Headwear hats"],
+    [caps, "Headwear caps"],
+    [socks, "Socks"],
+  ] as const) {
+    await shop.send("PUT", category.path, { name });
+  }
+  const page = await visit("/campaigns");
+  await button(page, "New campaign").click();
+  await field(page, "Name").fill("Heads up");
+  await button(page, /^Choose all \d+$/).click();
+  await expect(page.getByRole("checkbox", { name: "Socks" })).toBeChecked();
+  await button(page, "None").click();
+  await field(page, "Find categories").fill("headwear");
+  await button(page, "Choose all 2 found").click();
+  await submit(page);
+
+  await field(page, "Preview in").selectOption("Headwear hats");
+  await shows(page, "ABC");
+  await card(page, "C").click();
+  await press(page, "t");
+  await expect(button(page, "1 step")).toBeVisible();
+  await button(page, "Next category").click();
+  await shows(page, "CXY");
+  await caps.serves("XYC");
+
+  await button(page, "Categories…").click();
+  await page.getByRole("checkbox", { name: "Socks" }).check();
+  await submit(page);
+  await button(page, "Schedule…").click();
+  await field(page, "Ends").fill("2099-01-01T09:00");
+  await submit(page);
+  await button(page, "Publish now").click();
+  await submit(page);
+  await announces(page, "Published Heads up in 3 categories");
+  await Promise.all([hats.serves("CAB"), caps.serves("CXY")]);
+
+  await button(page, "Change the end…").click();
+  await field(page, "Ends").fill("2099-02-01T09:00");
+  await submit(page);
+  const overview = await visit("/campaigns", "Ada");
+  const spell = overview
+    .getByRole("region", { name: "Timeline" })
+    .getByRole("link", { name: "Heads up" });
+  await expect(spell).toContainText(/Running.*Feb 1, 2099, 9:00/);
+
+  await button(page, "End now").click();
+  await submit(page);
+  await Promise.all([hats.serves("ABC"), caps.serves("XYC")]);
+  await expect(spell).toContainText("Ended");
+});
+
+test("a double-booked pin is refused in its dialog, and any step can be removed", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("ABCDE");
+  const plan = await shop.send("POST", `${category.path}/plans`, { name: "Pins", ops: [] });
+  const page = await visit(`/campaigns/${plan.id}`);
+  await card(page, "A").click();
+  await press(page, "h");
+  await card(page, "D").click();
+  await press(page, "p", "1");
+  await submit(page);
+  await card(page, "E").click();
+  await press(page, "p", "1", "Enter");
+  await alerts(page, /D at position 1/);
+  await button(page, "Cancel").click();
+  await card(page, "B").click();
+  await press(page, "m", "9", "9", "Enter");
+  await announces(page, "Moved B to position 5");
+
+  await page.reload();
+  await button(page, "3 steps").click();
+  await button(page, "Remove step 2").click();
+  await expect(page.locator(".steps li")).toHaveText(["Hid A", "Moved B to position 99"]);
+  await button(page, "Close").click();
+  await expect(card(page, "D")).not.toContainText("Pinned");
+});
+
+test("a schedule is refused in the shop's words and time", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  const draft = (name: string, product: string, times = {}) =>
+    shop.send("POST", `${category.path}/plans`, {
+      name,
+      ops: [{ op: "pin", product: category.sku(product), position: 1 }],
+      ...times,
+    });
+  const { id } = await draft("Second", "A");
+  await draft("First", "B", { starts_at: "2099-03-01T00:00:00Z", ends_at: "2099-04-01T00:00:00Z" });
+  const page = await visit(`/campaigns/${id}`);
+  await button(page, "Schedule…").click();
+  for (const [start, end, message] of [
+    ["2020-01-15T09:00", "", /^The start .*Jan 15, 2020, 9:00/],
+    ["2099-03-10T09:00", "2099-03-09T09:00", /^The end .*after the start/],
+    ["2099-03-10T09:00", "2099-03-12T09:00", /“First” pins B at position 1/],
+  ] as const) {
+    await field(page, "Starts").fill(start);
+    await field(page, "Ends").fill(end);
+    await button(page, "Save").click();
+    await alerts(page, message);
+  }
+  expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({ status: "draft" });
+});
+
+test("two people on one draft lose nothing, and see each other's work", async ({ shop, visit }) => {
+  const category = await shop.category("ABCD");
+  const { id } = await shop.send("POST", `${category.path}/plans`, { name: "Shared", ops: [] });
+  const [maya, jonas] = [await visit(`/campaigns/${id}`), await visit(`/campaigns/${id}`, "Jonas")];
+
+  // Maya's save is under way while Jonas saves.
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await maya.route("**/plans/*", async (route) => {
+    if (route.request().method() === "PUT") await released;
+    await route.continue();
+  });
+  const sent = maya.waitForRequest((request) => request.method() === "PUT");
+  await drag(maya, "D", "before", "A");
+  await sent;
+  await card(jonas, "B").click();
+  await press(jonas, "b");
+  await expect(button(jonas, "1 step")).toBeVisible();
+  release();
+  for (const page of [maya, jonas]) await shows(page, "DACB");
+
+  await button(jonas, "Undo").click();
+  await shows(maya, "DABC");
+
+  for (const page of [maya, jonas]) await button(page, "Schedule…").click();
+  await field(jonas, "Name").fill("Ours");
+  await field(maya, "Starts").fill("2099-03-01T09:00");
+  await submit(maya);
+  await expect(field(jonas, "Starts")).toHaveValue("2099-03-01T09:00");
+  await submit(jonas);
+  await expect(maya.getByRole("heading", { level: 1 })).toHaveText("Ours");
+  expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({
+    status: "scheduled",
+    starts_at: "2099-03-01T00:00:00Z",
+  });
+});
+
+test("an open page shows a campaign fail, and editing it makes it a draft", async ({
+  shop,
+  visit,
+}) => {
+  const [category, model] = [await shop.category("AB"), await shop.category("X")];
+  const draft = {
+    name: "Doomed",
+    ops: [{ op: "copy", from: model.id }],
+    starts_at: "2099-01-01T00:00:00Z",
+  };
+  const { id } = await shop.send("POST", `${category.path}/plans`, draft);
+  const page = await visit(`/campaigns/${id}`);
+  const status = page.locator(".page-note .badge");
+  await expect(status).toHaveText("Scheduled");
+  await shop.send("PUT", `/plans/${id}`, { starts_at: new Date(Date.now() + 5000) });
+  await shop.send("DELETE", model.path);
+  await expect(status).toHaveText("Failed");
+  await alerts(page, "It could not start");
+
+  await button(page, "1 step").click();
+  await button(page, "Remove step 1").click();
+  await expect(status).toHaveText("Draft");
 });

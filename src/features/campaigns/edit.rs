@@ -32,7 +32,7 @@ pub struct PlanEdit {
     #[schema(nullable = false, min_items = 1, max_items = 500)]
     pub categories: Option<Vec<CategoryId>>,
     #[serde(deserialize_with = "present")]
-    #[validate(length(min = 1, max = 200))]
+    #[validate(length(min = 1, max = 200), custom(function = "crate::refusal::not_blank"))]
     #[schema(nullable = false, min_length = 1, max_length = 200)]
     pub name: Option<String>,
     #[serde(deserialize_with = "present")]

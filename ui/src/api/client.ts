@@ -17,6 +17,9 @@ export interface Problem extends Partial<Schemas["Problem"]> {
   position?: number;
   field?: string;
   rule?: string;
+  /** The time in that field, which has passed; or the time that it has to be after. */
+  passed?: string;
+  after?: string;
 }
 
 /** An answer other than success. A status of 0 means that none came. */

@@ -84,8 +84,7 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
   request_timeout: () => "Your connection was too slow. Try again.",
   conflict,
   version_not_reached: () => "This category has no such version. Reload the page.",
-  plan_overlap: ({ names }) =>
-    `This clashes with ${names?.plan ? `the campaign “${names.plan}”` : "another campaign"}, which runs at the same time.`,
+  plan_overlap: pinTaken,
   plan_started: () => "This campaign has started, so its steps and its start cannot change.",
   name_taken: () => "Someone has that name already. Choose another.",
   too_large: () => "This is too large for Endcap to take. Send it in smaller parts.",

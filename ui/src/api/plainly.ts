@@ -42,9 +42,12 @@ const outsideQuotes = (text: string, change: (words: string) => string) =>
     .join("");
 
 /** For a refusal that names the one field at fault. */
-export function explainField({ field, rule }: Problem) {
+export function explainField({ field, rule, passed, after }: Problem) {
   const label = field && LABELS[field.split(".").at(-1)!];
-  return label ? sentence(`${label} ${rule ?? "cannot be read as it is written"}`) : undefined;
+  if (!label) return undefined;
+  if (passed) return sentence(`${label} (${formatMoment(passed)}) has passed. Choose a later time`);
+  if (after) return sentence(`${label} must be after the start (${formatMoment(after)})`);
+  return rule && sentence(`${label} ${rule}`);
 }
 
 /** The refusal's own words with local times and the forms' labels, if they then suit a person. */

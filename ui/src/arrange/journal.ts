@@ -21,7 +21,7 @@ const journals = new Map<string, Journal>();
 
 /** A person's work on one order. It lasts until the page is reloaded, so undo outlives a detour. */
 export function journalOf(person: string, { category, plan }: Source): Journal {
-  const key = JSON.stringify([person, category, plan]);
+  const key = JSON.stringify([person, plan ? { plan } : { category }]);
   const journal = journals.get(key) ?? {
     write: plan ? planLedger(plan) : liveLedger(category),
     stacks: createStore<Stacks>({ undo: [], redo: [] }),

@@ -1,6 +1,8 @@
 import type { Op } from "../api/types";
 
 export interface Change {
+  /** The category that was on screen. */
+  category: string;
   ops: Op[];
   /** The version that was on screen when the person set about it. */
   seen: number;

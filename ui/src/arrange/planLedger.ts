@@ -1,27 +1,26 @@
-import { api, byId, call } from "../api/client";
 import type { Op } from "../api/types";
-import { insist } from "../api/writes";
+import { addSteps, removeSteps, type Run } from "../campaigns/save";
+import { readStretch } from "../shelf/source";
 import type { Ledger, Reverse } from "./ledger";
 
 /** Writes changes as further steps of a plan. */
-export function planLedger(id: string): Ledger {
-  const read = () => insist(() => call(api.GET("/v1/plans/{id}", byId(id))));
-
-  async function replace(before: Op[], ops: Op[]): Promise<Reverse> {
-    const saved = await insist((header) =>
-      call(api.PUT("/v1/plans/{id}", { params: { path: { id }, header }, body: { ops } })),
-    );
-    return async () => {
-      const current = await read();
-      if (JSON.stringify(current.ops) !== JSON.stringify(saved.ops)) {
-        throw new Error(`${current.author} has since changed this campaign's steps`);
-      }
-      return replace(saved.ops, before);
+export function planLedger(plan: string): Ledger {
+  const removing =
+    (run: Run): Reverse =>
+    async () => {
+      await removeSteps(plan, run);
+      return async () => removing(await addSteps(plan, run.ops, run.index));
     };
+
+  /** A plan has no receipt, so its preview tells where a product that was sent far has landed. */
+  async function landed(category: string, [op]: Op[]) {
+    if (op?.op !== "move" || typeof op.to === "string" || !("position" in op.to)) return [];
+    const found = await readStretch({ category, plan, q: op.products[0] }, 0, 10).catch(() => null);
+    return found?.rows.map(({ item }) => ({ product: item.id, to: item.position })) ?? [];
   }
 
-  return async ({ ops }) => {
-    const plan = await read();
-    return { reverse: await replace(plan.ops, [...plan.ops, ...ops]), lines: [], isWhole: false };
+  return async ({ category, ops }) => {
+    const reverse = removing(await addSteps(plan, ops));
+    return { reverse, lines: await landed(category, ops), isWhole: false };
   };
 }

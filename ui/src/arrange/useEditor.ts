@@ -45,7 +45,12 @@ export function useEditor(shelf: Shelf) {
     warn(null);
     const turn = ++latest.current;
     const label = await enqueue(async () => {
-      const written = await journal.write({ ops, seen, reason: reason.trim() || undefined });
+      const written = await journal.write({
+        category: source.category,
+        ops,
+        seen,
+        reason: reason.trim() || undefined,
+      });
       if (!written) return null;
       const label = describeWritten(ops, written, names);
       steps.remember({ label, reverse: written.reverse });

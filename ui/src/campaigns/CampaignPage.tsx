@@ -1,40 +1,44 @@
-import { useQuery } from "@tanstack/react-query";
-import { CalendarClock, ListOrdered, PencilRuler, Trash2, TriangleAlert } from "lucide-react";
-import type { ComponentType } from "react";
-import { api, byId, call } from "../api/client";
+import { CalendarClock, Trash2, TriangleAlert } from "lucide-react";
+import { useState, type ComponentType } from "react";
+import { plainly } from "../api/plainly";
 import type { Plan } from "../api/types";
-import { Arranger } from "../arrange/Arranger";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Button, IconButton } from "../kit/Button";
-import { Dialog } from "../kit/Dialog";
 import { Content, Page } from "../kit/Page";
 import { Loaded } from "../kit/states";
-import { useDialog } from "../kit/useDialog";
-import { count, sentence } from "../lib/text";
+import { count } from "../lib/text";
 import { useSession } from "../session/session";
-import { DeleteDialog, PublishDialog, ScheduleDialog, type PlanDialogProps } from "./dialogs";
-import { describeSchedule, hasStarted, StatusBadge } from "./status";
+import {
+  CategoriesDialog,
+  DeleteDialog,
+  EndDialog,
+  PublishDialog,
+  ScheduleDialog,
+  StepsDialog,
+  type PlanDialogProps,
+} from "./dialogs";
+import { Draft } from "./Draft";
+import { usePlan } from "./queries";
+import { describeSchedule, hasStarted, Reach, StatusBadge } from "./status";
 import { Steps } from "./Steps";
 
+const SKIPPED_SHOWN = 20;
+
 export function CampaignPage({ id }: { id: string }) {
-  const plan = useQuery({
-    queryKey: ["shop", "plan", id],
-    queryFn: () => call(api.GET("/v1/plans/{id}", byId(id))),
-  });
-  return <Loaded query={plan}>{(loaded) => <Campaign plan={loaded} />}</Loaded>;
+  return <Loaded query={usePlan(id)}>{(plan) => <Campaign plan={plan} />}</Loaded>;
 }
 
 function Campaign({ plan }: { plan: Plan }) {
   const { canEdit } = useSession();
-  const [dialog, open] = useDialog();
-  const ask = (Asked: ComponentType<PlanDialogProps>) => () =>
-    open((close) => <Asked plan={plan} onClose={close} />);
+  const [asked, setAsked] = useState<{ Dialog: ComponentType<PlanDialogProps> }>();
+  const ask = (Dialog: ComponentType<PlanDialogProps>) => () => setAsked({ Dialog });
 
   const actions = canEdit && (
-    <>
+    <div className="row campaign-actions">
       <IconButton icon={Trash2} label="Delete the campaign" onClick={ask(DeleteDialog)} />
       {!hasStarted(plan) && (
         <>
+          <Button onClick={ask(CategoriesDialog)}>Categories…</Button>
           <Button icon={CalendarClock} onClick={ask(ScheduleDialog)}>
             Schedule…
           </Button>
@@ -43,67 +47,74 @@ function Campaign({ plan }: { plan: Plan }) {
           </Button>
         </>
       )}
-    </>
+      {plan.status === "active" && (
+        <>
+          <Button icon={CalendarClock} onClick={ask(ScheduleDialog)}>
+            Change the end…
+          </Button>
+          <Button tone="primary" onClick={ask(EndDialog)}>
+            End now
+          </Button>
+        </>
+      )}
+    </div>
   );
   const note = (
     <>
       <StatusBadge plan={plan} />
-      <CategoryLink id={plan.category} />
+      <Reach plan={plan} />
     </>
   );
 
   return (
     <Page title={plan.name} note={note} actions={actions}>
-      {plan.error && (
-        <p className="banner danger">
+      {(plan.status === "failed" || plan.status === "missed") && (
+        <p className="banner danger" role="alert">
           <TriangleAlert />
-          It could not start. {sentence(plan.error)}
+          <span>
+            {plan.status === "missed"
+              ? "Endcap was not running at any time between its start and its end."
+              : "It could not start."}{" "}
+            {plan.error && plainly({ detail: plan.error })} Editing it makes it a draft again.
+          </span>
         </p>
       )}
       {hasStarted(plan) ? <Record plan={plan} /> : <Draft plan={plan} onSteps={ask(StepsDialog)} />}
-      {dialog}
+      {asked && <asked.Dialog plan={plan} onClose={() => setAsked(undefined)} />}
     </Page>
   );
 }
 
-function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
-  return (
-    <>
-      <p className="banner accent">
-        <PencilRuler />
-        <span className="grow">
-          Shoppers see none of this until the campaign starts. {describeSchedule(plan)}.
-        </span>
-        <Button tone="quiet" icon={ListOrdered} onClick={onSteps}>
-          {count(plan.ops.length, "step")}
-        </Button>
-      </p>
-      <Arranger source={{ category: plan.category, plan: plan.id }} />
-    </>
-  );
-}
-
-function StepsDialog({ plan, onClose }: PlanDialogProps) {
-  return (
-    <Dialog title="Steps" shape="wide" onClose={onClose}>
-      <Steps ops={plan.ops} />
-    </Dialog>
-  );
-}
-
 function Record({ plan }: { plan: Plan }) {
+  const { skipped, categories } = plan;
+  const more = skipped.length - SKIPPED_SHOWN;
   return (
     <Content>
       <p className="muted">
         {describeSchedule(plan)}, by {plan.author}
       </p>
-      {plan.skipped.length > 0 && (
-        <p className="callout amber">It could not act on {plan.skipped.join(", ")}.</p>
+      {skipped.length > 0 && (
+        <p className="callout amber">
+          It skipped {skipped.slice(0, SKIPPED_SHOWN).join(", ")}
+          {more > 0 && ` and ${count(more, "other")}`}, which it did not find where it ran.
+        </p>
       )}
       <section>
         <h2>Steps</h2>
-        <Steps ops={plan.ops} />
+        <Steps plan={plan} />
       </section>
+      {categories.length > 1 && (
+        <section>
+          <h2>Categories</h2>
+          <ul className="campaign-categories">
+            {categories.map((id) => (
+              <li key={id}>
+                <CategoryLink id={id} />
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
     </Content>
   );
 }

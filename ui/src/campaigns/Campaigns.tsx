@@ -1,77 +1,83 @@
 import { CalendarClock, Plus } from "lucide-react";
 import { Link } from "wouter";
-import { api, call } from "../api/client";
 import type { Plan } from "../api/types";
-import { useList } from "../api/useList";
-import { CategoryLink } from "../categories/CategoryLink";
 import { Button } from "../kit/Button";
 import { Content, Page } from "../kit/Page";
-import { Empty, Listed } from "../kit/states";
+import { Empty, Loaded, Portioned } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
 import { useSession } from "../session/session";
+import { Calendar } from "./Calendar";
 import { NewCampaignDialog } from "./dialogs";
-import { describeSchedule, StatusBadge } from "./status";
+import { usePlans } from "./queries";
+import { describeSchedule, Reach, StatusBadge } from "./status";
 import "./campaigns.css";
 
 const GROUPS: [title: string, statuses: Plan["status"][]][] = [
-  ["Needs attention", ["failed"]],
+  ["Needs attention", ["failed", "missed"]],
   ["Running", ["active"]],
   ["Coming up", ["scheduled"]],
   ["Drafts", ["draft"]],
-  ["Past", ["applied", "ended", "missed", "cancelled"]],
+  ["Past", ["applied", "ended", "cancelled"]],
 ];
 
 export function CampaignsPage() {
   return (
-    <Page title="Campaigns">
+    <Page title="Campaigns" actions={<NewCampaign />}>
       <Campaigns />
     </Page>
   );
 }
 
 export function Campaigns({ category }: { category?: string }) {
-  const { canEdit } = useSession();
-  const [dialog, open] = useDialog();
-  const plans = useList(["shop", "plans", category], (cursor) =>
-    call(api.GET("/v1/plans", { params: { query: { category, cursor, limit: 500 } } })),
-  );
-
+  const plans = usePlans(category);
   return (
     <Content>
-      {category && canEdit && (
+      {category && (
         <div className="row">
           <p className="grow muted">Arrange ahead of time. Shoppers see nothing until it starts.</p>
-          <Button
-            tone="primary"
-            icon={Plus}
-            onClick={() => open((close) => <NewCampaignDialog {...{ category }} onClose={close} />)}
-          >
-            New campaign
-          </Button>
+          <NewCampaign category={category} />
         </div>
       )}
-      <Listed
-        list={plans}
-        empty={
-          <Empty icon={CalendarClock} title="No campaigns yet">
-            A campaign is an arrangement that starts, and may end, at a time that you set.
-            {!category && canEdit && " Draft one from a category's Campaigns tab."}
-          </Empty>
+      <Loaded query={plans}>
+        {(all) =>
+          all.length === 0 ? (
+            <Empty icon={CalendarClock} title="No campaigns yet">
+              A campaign is an arrangement of one category or many that starts, and may end, at a
+              time that you set.
+            </Empty>
+          ) : (
+            <>
+              <Calendar plans={all} now={plans.dataUpdatedAt} />
+              {GROUPS.map(([title, statuses]) => (
+                <Group
+                  key={title}
+                  title={title}
+                  plans={all.filter((plan) => statuses.includes(plan.status))}
+                />
+              ))}
+            </>
+          )
         }
-      >
-        {(items) =>
-          GROUPS.map(([title, statuses]) => (
-            <Group
-              key={title}
-              title={title}
-              plans={items.filter((plan) => statuses.includes(plan.status))}
-            />
-          ))
-        }
-      </Listed>
-      {dialog}
+      </Loaded>
     </Content>
+  );
+}
+
+function NewCampaign({ category }: { category?: string }) {
+  const [dialog, open] = useDialog();
+  if (!useSession().canEdit) return null;
+  return (
+    <>
+      <Button
+        tone="primary"
+        icon={Plus}
+        onClick={() => open((close) => <NewCampaignDialog category={category} onClose={close} />)}
+      >
+        New campaign
+      </Button>
+      {dialog}
+    </>
   );
 }
 
@@ -82,25 +88,29 @@ function Group({ title, plans }: { title: string; plans: Plan[] }) {
   return (
     <section className="campaigns">
       <h2>{title}</h2>
-      <Table label={title} columns={["Campaign", "Category", "When", "By", "_Status"]}>
-        {ordered.map((plan) => (
-          <tr key={plan.id}>
-            <td>
-              <Link href={`/campaigns/${plan.id}`}>
-                <strong>{plan.name}</strong>
-              </Link>
-            </td>
-            <td>
-              <CategoryLink id={plan.category} />
-            </td>
-            <td className="muted">{describeSchedule(plan)}</td>
-            <td className="muted">{plan.author}</td>
-            <td className="number">
-              <StatusBadge plan={plan} />
-            </td>
-          </tr>
-        ))}
-      </Table>
+      <Portioned items={ordered} size={50}>
+        {(shown) => (
+          <Table label={title} columns={["Campaign", "In", "When", "By", "_Status"]}>
+            {shown.map((plan) => (
+              <tr key={plan.id}>
+                <td>
+                  <Link href={`/campaigns/${plan.id}`}>
+                    <strong>{plan.name}</strong>
+                  </Link>
+                </td>
+                <td>
+                  <Reach plan={plan} />
+                </td>
+                <td className="muted">{describeSchedule(plan)}</td>
+                <td className="muted">{plan.author}</td>
+                <td className="number">
+                  <StatusBadge plan={plan} />
+                </td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Portioned>
     </section>
   );
 }

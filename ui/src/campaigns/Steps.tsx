@@ -1,22 +1,49 @@
-import { useQueries } from "@tanstack/react-query";
-import type { Op } from "../api/types";
+import { useMutation, useQueries } from "@tanstack/react-query";
+import { Trash2 } from "lucide-react";
+import { explain } from "../api/explain";
+import type { Plan } from "../api/types";
+import { enqueue } from "../api/writes";
 import { describeOp } from "../arrange/describe";
 import { useCategoryLabels } from "../categories/queries";
+import { IconButton } from "../kit/Button";
 import { productQuery } from "../products/queries";
+import { useSession } from "../session/session";
+import { removeSteps, type Run } from "./save";
+import { hasStarted } from "./status";
 
-export function Steps({ ops }: { ops: Op[] }) {
+export function Steps({ plan }: { plan: Plan }) {
+  const { id, ops } = plan;
+  const isEditable = useSession().canEdit && !hasStarted(plan);
   const category = useCategoryLabels();
   const named = new Set<string>();
-  ops.forEach((op) => describeOp(op, { category, product: (id) => (named.add(id), id) }));
+  ops.forEach((op) => describeOp(op, { category, product: (sku) => (named.add(sku), sku) }));
   const products = useQueries({ queries: [...named].map(productQuery) });
-  const nameOf = (id: string) => products.find(({ data }) => data?.id === id)?.data?.name ?? id;
+  const product = (sku: string) => products.find(({ data }) => data?.id === sku)?.data?.name ?? sku;
+  const removal = useMutation({ mutationFn: (run: Run) => enqueue(() => removeSteps(id, run)) });
 
   if (ops.length === 0) return <p className="muted">Each change that you make becomes a step.</p>;
   return (
-    <ol className="steps">
-      {ops.map((op, nth) => (
-        <li key={nth}>{describeOp(op, { category, product: nameOf })}</li>
-      ))}
-    </ol>
+    <>
+      {removal.error && (
+        <p className="callout danger" role="alert">
+          {explain(removal.error)}
+        </p>
+      )}
+      <ol className="steps">
+        {ops.map((op, index) => (
+          <li key={index} className="row listed">
+            <span className="grow">{describeOp(op, { category, product })}</span>
+            {isEditable && (
+              <IconButton
+                icon={Trash2}
+                label={`Remove step ${index + 1}`}
+                disabled={removal.isPending}
+                onClick={() => removal.mutate({ ops: [op], index })}
+              />
+            )}
+          </li>
+        ))}
+      </ol>
+    </>
   );
 }

@@ -3,71 +3,134 @@ import { api, byId, call } from "../api/client";
 import type { Plan } from "../api/types";
 import { enqueue } from "../api/writes";
 import { describeUntil } from "../arrange/describe";
+import { Dialog } from "../kit/Dialog";
 import { Input, TimeInput } from "../kit/fields";
 import { FormDialog, type Entered } from "../kit/Form";
 import { announce } from "../kit/Notices";
+import { useEdits } from "../kit/useEdits";
 import { categoryPath } from "../lib/address";
-import { fromInput, toInput } from "../lib/time";
+import { count } from "../lib/text";
+import { formatMoment, fromInput, toInput } from "../lib/time";
+import { canRunIn, CategoryPicker, useTicks } from "./CategoryPicker";
+import { savePlan } from "./save";
+import { describeState, hasStarted } from "./status";
+import { Steps } from "./Steps";
 
-export function NewCampaignDialog(props: { category: string; onClose: () => void }) {
+export function NewCampaignDialog({
+  category,
+  onClose,
+}: {
+  category?: string;
+  onClose: () => void;
+}) {
+  const { over, tick } = useTicks();
+  const categories = over(category ? [category] : []);
   async function create(entered: Entered) {
-    const body = { name: entered("name"), ops: [] };
-    const plan = await call(
-      api.POST("/v1/categories/{id}/plans", { ...byId(props.category), body }),
-    );
+    const body = { name: entered("name").trim(), categories, ops: [] };
+    const plan = await call(api.POST("/v1/plans", { body }));
     navigate(`/campaigns/${plan.id}`);
   }
   return (
     <FormDialog
       title="New campaign"
       action="Start a draft"
+      disabled={!canRunIn(categories)}
       onSubmit={create}
-      onClose={props.onClose}
+      onClose={onClose}
     >
       <Input label="Name" name="name" placeholder="Spring sale" maxLength={200} required />
+      <CategoryPicker chosen={categories} onChange={tick} />
     </FormDialog>
   );
 }
 
 export interface PlanDialogProps {
+  /** As it is now. */
   plan: Plan;
   onClose: () => void;
 }
 
-export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
-  async function save(entered: Entered) {
-    const body = {
-      name: entered("name"),
-      starts_at: fromInput(entered("start")) ?? null,
-      ends_at: fromInput(entered("end")) ?? null,
-    };
-    await enqueue(() => call(api.PUT("/v1/plans/{id}", { ...byId(plan.id), body })));
-    announce(body.starts_at ? `Scheduled ${body.name}` : `Saved ${body.name} as a draft`);
+const inCategories = ({ categories: { length } }: Plan) =>
+  length > 1 ? ` in ${count(length, "category", "categories")}` : "";
+
+export function CategoriesDialog({ plan, onClose }: PlanDialogProps) {
+  const { over, tick } = useTicks();
+  const chosen = over(plan.categories);
+  async function save() {
+    const saved = await enqueue(() =>
+      savePlan(plan.id, ({ categories }) => ({ categories: over(categories) })),
+    );
+    announce(`${saved.name} is for ${count(saved.categories.length, "category", "categories")}`);
   }
   return (
-    <FormDialog title="Schedule" action="Save" onSubmit={save} onClose={onClose}>
-      <TimeInput
-        label="Starts"
-        name="start"
-        hint="Without a start, it stays a draft."
-        defaultValue={toInput(plan.starts_at)}
-      />
+    <FormDialog
+      title="Categories"
+      action="Save"
+      disabled={!canRunIn(chosen)}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <CategoryPicker chosen={chosen} onChange={tick} />
+    </FormDialog>
+  );
+}
+
+export function StepsDialog({ plan, onClose }: PlanDialogProps) {
+  return (
+    <Dialog title="Steps" shape="wide" onClose={onClose}>
+      <Steps plan={plan} />
+    </Dialog>
+  );
+}
+
+const toTime = (typed?: string) => (typed === undefined ? undefined : (fromInput(typed) ?? null));
+
+const reading = (time?: string | null) => (time ? { [toInput(time)]: formatMoment(time) } : {});
+
+export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
+  const { changed, text } = useEdits({
+    name: plan.name,
+    start: toInput(plan.starts_at),
+    end: toInput(plan.ends_at),
+  });
+  async function save() {
+    if (Object.keys(changed).length === 0) return announce(describeState(plan));
+    const edit = {
+      name: changed.name?.trim(),
+      starts_at: toTime(changed.start),
+      ends_at: toTime(changed.end),
+    };
+    announce(describeState(await enqueue(() => savePlan(plan.id, () => edit))));
+  }
+  return (
+    <FormDialog
+      title={hasStarted(plan) ? "Change the end" : "Schedule"}
+      action="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {!hasStarted(plan) && (
+        <TimeInput
+          label="Starts"
+          hint="Without a start, it stays a draft."
+          {...text("start", reading(plan.starts_at))}
+        />
+      )}
       <TimeInput
         label="Ends"
-        name="end"
-        hint="At its end, its changes are taken back."
-        defaultValue={toInput(plan.ends_at)}
+        hint="At its end, its changes are taken back. Without one, they stay for good."
+        {...text("end", reading(plan.ends_at))}
       />
-      <Input label="Name" name="name" defaultValue={plan.name} maxLength={200} required />
+      <Input label="Name" maxLength={200} required {...text("name")} />
     </FormDialog>
   );
 }
 
 export function PublishDialog({ plan, onClose }: PlanDialogProps) {
   async function publish() {
-    await enqueue(() => call(api.POST("/v1/plans/{id}/publish", byId(plan.id))));
-    announce(`Published ${plan.name}`);
-    navigate(categoryPath(plan.category));
+    const started = await enqueue(() => call(api.POST("/v1/plans/{id}/publish", byId(plan.id))));
+    announce(`Published ${started.name}${inCategories(started)}`);
+    if (started.category) navigate(categoryPath(started.category));
   }
   return (
     <FormDialog
@@ -76,16 +139,37 @@ export function PublishDialog({ plan, onClose }: PlanDialogProps) {
       onSubmit={publish}
       onClose={onClose}
     >
-      <p>Shoppers will see this order from now{describeUntil(plan.ends_at) || " on"}.</p>
+      <p>
+        Shoppers will see its {count(plan.ops.length, "step")}
+        {inCategories(plan)} from now{describeUntil(plan.ends_at) || " on"}.
+      </p>
+    </FormDialog>
+  );
+}
+
+export function EndDialog({ plan, onClose }: PlanDialogProps) {
+  async function end() {
+    announce(
+      describeState(await enqueue(() => call(api.POST("/v1/plans/{id}/end", byId(plan.id))))),
+    );
+  }
+  return (
+    <FormDialog title={`End ${plan.name} now?`} action="End now" onSubmit={end} onClose={onClose}>
+      <p>
+        Its changes are taken back{inCategories(plan)}. What people have changed since it started
+        stays.
+      </p>
     </FormDialog>
   );
 }
 
 export function DeleteDialog({ plan, onClose }: PlanDialogProps) {
   async function remove() {
-    await enqueue(() => call(api.DELETE("/v1/plans/{id}", byId(plan.id))));
-    announce(`Deleted ${plan.name}`);
-    navigate(categoryPath(plan.category, "campaigns"));
+    const { name, category } = await enqueue(() =>
+      call(api.DELETE("/v1/plans/{id}", byId(plan.id))),
+    );
+    announce(`Deleted ${name}`);
+    navigate(category ? categoryPath(category, "campaigns") : "/campaigns");
   }
   return (
     <FormDialog
@@ -97,8 +181,8 @@ export function DeleteDialog({ plan, onClose }: PlanDialogProps) {
     >
       <p>
         {plan.status === "active"
-          ? "It ends now, and its changes are taken back."
-          : "The category's order stays as it is."}
+          ? `It ends now, and its changes are taken back${inCategories(plan)}.`
+          : "What shoppers see stays as it is."}
       </p>
     </FormDialog>
   );

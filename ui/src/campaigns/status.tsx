@@ -1,8 +1,10 @@
 import type { Plan } from "../api/types";
+import { CategoryLink } from "../categories/CategoryLink";
 import { Badge, type Tone } from "../kit/Badge";
+import { count } from "../lib/text";
 import { formatMoment } from "../lib/time";
 
-const STATUSES: Record<Plan["status"], [label: string, tone: Tone]> = {
+export const STATUSES: Record<Plan["status"], [label: string, tone: Tone]> = {
   draft: ["Draft", "neutral"],
   scheduled: ["Scheduled", "amber"],
   active: ["Running", "accent"],
@@ -24,4 +26,20 @@ export function describeSchedule({ starts_at: start, ends_at: end }: Plan) {
   if (start && end) return `${formatMoment(start)} to ${formatMoment(end)}`;
   if (end) return `Until ${formatMoment(end)}`;
   return start ? `From ${formatMoment(start)}` : "Not scheduled";
+}
+
+/** Such as "Spring sale: Scheduled. From 1 March". */
+export function describeState(plan: Plan) {
+  const when =
+    plan.status === "scheduled" || plan.status === "active" ? `. ${describeSchedule(plan)}` : "";
+  return `${plan.name}: ${STATUSES[plan.status][0]}${when}`;
+}
+
+/** Its one category, or how many it has. */
+export function Reach({ plan: { category, categories } }: { plan: Plan }) {
+  return category ? (
+    <CategoryLink id={category} />
+  ) : (
+    count(categories.length, "category", "categories")
+  );
 }

@@ -46,11 +46,11 @@ export async function readStretch(
   });
   const curated = () =>
     plan
-      ? call(api.GET("/v1/plans/{id}/products", asking({ q })))
+      ? call(api.GET("/v1/plans/{id}/products", asking({ category, q })))
       : call(api.GET("/v1/categories/{id}/products", asking({ q, at, version })));
   const forShoppers = () =>
     plan
-      ? call(api.GET("/v1/plans/{id}/preview", asking({})))
+      ? call(api.GET("/v1/plans/{id}/preview", asking({ category })))
       : call(api.GET("/v1/categories/{id}/top", asking({ at, version })));
 
   const page = await (served ? forShoppers() : curated());

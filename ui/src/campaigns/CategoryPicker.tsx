@@ -1,0 +1,71 @@
+import { useState } from "react";
+import { CategoryChoices } from "../categories/CategoryChoices";
+import { useCategories } from "../categories/queries";
+import { Button } from "../kit/Button";
+import { SearchBox } from "../kit/fields";
+import { Loaded } from "../kit/states";
+import { count, formatNumber } from "../lib/text";
+
+const MOST_CATEGORIES = 500;
+
+export const canRunIn = (categories: string[]) =>
+  categories.length > 0 && categories.length <= MOST_CATEGORIES;
+
+interface Props {
+  chosen: string[];
+  onChange: (ids: string[], isChosen: boolean) => void;
+}
+
+/** Chooses a campaign's categories, one by one or all that a search finds. */
+export function CategoryPicker({ chosen, onChange }: Props) {
+  const [text, setText] = useState("");
+  const categories = useCategories(text);
+  const found = categories.data?.map(({ id }) => id) ?? [];
+  return (
+    <section aria-label="Its categories">
+      <SearchBox label="Find categories" value={text} onText={setText} />
+      <div className="row">
+        <strong className="grow" role="status">
+          {count(chosen.length, "category", "categories")} chosen
+        </strong>
+        <Button tone="quiet" disabled={found.length === 0} onClick={() => onChange(found, true)}>
+          Choose all {formatNumber(found.length)}
+          {text.trim() && " found"}
+        </Button>
+        <Button tone="quiet" disabled={chosen.length === 0} onClick={() => onChange(chosen, false)}>
+          None
+        </Button>
+      </div>
+      {chosen.length > MOST_CATEGORIES && (
+        <p className="callout amber" role="alert">
+          A campaign takes at most {MOST_CATEGORIES} categories.
+        </p>
+      )}
+      <div className="choices">
+        <Loaded query={categories}>
+          {(entries) => (
+            <CategoryChoices
+              entries={entries}
+              input={({ id }) => ({
+                type: "checkbox",
+                checked: chosen.includes(id),
+                onChange: ({ target }) => onChange([id], target.checked),
+              })}
+            />
+          )}
+        </Loaded>
+      </div>
+    </section>
+  );
+}
+
+/** Only a person's own ticks are kept, so that they can be laid over what a colleague has saved. */
+export function useTicks() {
+  const [ticks, setTicks] = useState(new Map<string, boolean>());
+  return {
+    over: (ids: string[]) =>
+      [...new Set([...ids, ...ticks.keys()])].filter((id) => ticks.get(id) ?? true),
+    tick: (ids: string[], isChosen: boolean) =>
+      setTicks(new Map([...ticks, ...ids.map((id) => [id, isChosen] as const)])),
+  };
+}

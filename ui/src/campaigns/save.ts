@@ -1,0 +1,48 @@
+import { cache } from "../api/cache";
+import { api, call, hasStatus } from "../api/client";
+import type { Op, Plan, Schemas } from "../api/types";
+import { insist } from "../api/writes";
+import { readPlan } from "./queries";
+
+/** Saves a person's own edit. If someone else saved first, it is made again on what they saved. */
+export async function savePlan(id: string, edit: (plan: Plan) => Schemas["PlanEdit"]) {
+  let plan = await insist(() => readPlan(id));
+  for (;;) {
+    const body = { ...edit(plan), base_revision: plan.revision };
+    try {
+      const saved = await insist((header) =>
+        call(api.PUT("/v1/plans/{id}", { params: { path: { id }, header }, body })),
+      );
+      return cache.setQueryData<Plan>(["plan", id], saved)!;
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+      plan = await insist(() => readPlan(id));
+      if (plan.revision === body.base_revision) throw error;
+    }
+  }
+}
+
+/** Steps that follow one another, and the index of the first when they were last seen. */
+export interface Run {
+  ops: Op[];
+  index: number;
+}
+
+/** Without an index, they go last. */
+export async function addSteps(id: string, ops: Op[], index = Infinity): Promise<Run> {
+  const saved = await savePlan(id, (plan) => ({ ops: plan.ops.toSpliced(index, 0, ...ops) }));
+  const first = Math.min(index, saved.ops.length - ops.length);
+  return { ops: saved.ops.slice(first, first + ops.length), index: first };
+}
+
+/** Finds the steps by what they are, as a colleague may have removed others before them. */
+export async function removeSteps(id: string, { ops, index }: Run) {
+  const sought = JSON.stringify(ops);
+  await savePlan(id, (plan) => {
+    const [nearest] = [...plan.ops.keys()]
+      .filter((start) => JSON.stringify(plan.ops.slice(start, start + ops.length)) === sought)
+      .sort((a, b) => Math.abs(a - index) - Math.abs(b - index));
+    if (nearest === undefined) throw new Error("That step has been removed already");
+    return { ops: plan.ops.toSpliced(nearest, ops.length) };
+  });
+}
