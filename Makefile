@@ -1,4 +1,4 @@
-.PHONY: demo test test-ui lint lint-ui trials faults bench bench-ui servers node browser
+.PHONY: demo test test-ui lint lint-ui trials faults bench bench-ui servers node browser stand-in
 
 # ENDCAP_TEST_BINARY names a binary to test in place of Cargo's build.
 binary = $(abspath $(or $(ENDCAP_TEST_BINARY),$(or $(CARGO_TARGET_DIR),target)/$1/endcap))
@@ -6,11 +6,11 @@ binary = $(abspath $(or $(ENDCAP_TEST_BINARY),$(or $(CARGO_TARGET_DIR),target)/$
 demo: servers
 	cargo run --release --locked -- demo
 
-test: servers
+test: servers stand-in
 	cargo test --locked
 	$(MAKE) test-ui
 
-test-ui: servers browser
+test-ui: servers browser stand-in
 	cargo build --locked
 	cd ui && ENDCAP_TEST_BINARY=$(call binary,debug) npm test
 
@@ -21,6 +21,8 @@ lint: lint-ui
 
 lint-ui: ui/node_modules
 	cd ui && npm run lint && npm run check-built
+	ui/node_modules/.bin/prettier --config ui/.prettierrc.json --check tests/shopify/*.js
+	cd tests/shopify && ../../ui/node_modules/.bin/eslint --config ../../ui/eslint.config.js --max-warnings 0 *.js
 
 trials: servers
 	@scripts/install openssl pgbouncer schemathesis valkey
@@ -32,7 +34,7 @@ faults: servers
 	cargo build --release --locked
 	ENDCAP_TEST_BINARY=$(call binary,release) cargo test --locked --test trials -- faults:: --nocapture
 
-bench: servers
+bench: servers stand-in
 	@scripts/install nginx wrk
 	cargo bench --locked --bench '*'
 	$(MAKE) bench-ui
@@ -44,6 +46,11 @@ bench-ui: servers browser
 ui/node_modules: ui/package-lock.json | node
 	cd ui && npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
+
+stand-in: tests/shopify/node_modules/schema.json.gz
+
+tests/shopify/node_modules/schema.json.gz: tests/shopify/package-lock.json tests/shopify/install | node
+	tests/shopify/install
 
 browser: ui/node_modules
 	@scripts/install nginx openssl

@@ -10,6 +10,12 @@ services:
       DATABASE_URL: postgresql://endcap:${POSTGRES_PASSWORD:?set it in deploy/.env}@postgres/endcap
       REDIS_URL: redis://redis
       ENDCAP_TIMEZONE: ${ENDCAP_TIMEZONE:-UTC}
+      SHOPIFY_SHOP:
+      SHOPIFY_CLIENT_ID:
+      SHOPIFY_CLIENT_SECRET:
+      SHOPIFY_ACCESS_TOKEN:
+      ENDCAP_WEBHOOK_URL:
+      ENDCAP_WEBHOOK_SECRET:
     ports:
       - 127.0.0.1:8080:8080
     depends_on:

@@ -32,6 +32,7 @@ CREATE TABLE deliveries (
     PRIMARY KEY (category, number)
 );
 CREATE INDEX deliveries_target ON deliveries (category, target, number);
+CREATE INDEX deliveries_corrected ON deliveries (category, number) WHERE corrected;
 
 -- Each kind of thing that is pulled from Shopify: when it is next due, and how it last went.
 CREATE TABLE shopify_pulls (

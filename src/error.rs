@@ -1,6 +1,6 @@
 //! Why a request was refused or failed.
 
-use crate::{refusal::Refusal, store};
+use crate::{refusal::Refusal, shopify, store};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -13,4 +13,10 @@ pub enum Error {
     /// The request's idempotency key was used before: this is the JSON it was answered with.
     #[error("this request was answered before")]
     Replayed(String),
+}
+
+impl From<shopify::Fault> for Error {
+    fn from(fault: shopify::Fault) -> Self {
+        Self::Refused(fault.into())
+    }
 }

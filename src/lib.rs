@@ -24,4 +24,5 @@ pub mod redis;
 pub mod refusal;
 pub mod secret;
 pub mod shop;
+pub mod shopify;
 pub mod store;

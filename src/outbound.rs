@@ -1,6 +1,6 @@
 //! Requests to other services.
 
-use std::time::Duration;
+use std::{error::Error, time::Duration};
 
 use reqwest::{ClientBuilder, redirect::Policy};
 
@@ -13,4 +13,11 @@ pub fn client() -> ClientBuilder {
         .user_agent(concat!("endcap/", env!("CARGO_PKG_VERSION")))
         .redirect(Policy::none())
         .connect_timeout(Duration::from_secs(5))
+}
+
+/// Why a request failed, without its address, which may hold a secret.
+pub fn cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
 }

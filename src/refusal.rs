@@ -50,6 +50,7 @@ pub enum Code {
     UnconfirmedRemovals,
     CursorExpired,
     TooLarge,
+    ShopUnavailable,
     TooManyRequests,
     Unavailable,
     Internal,

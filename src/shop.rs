@@ -19,11 +19,16 @@ use crate::{
         catalog::{Catalog, import},
         leaders::{Leaders, signals},
         storefront::Storefront,
+        sync::{
+            self, Syncing,
+            webhook::{self, Webhook},
+        },
         upkeep::Upkeep,
     },
     mirror::{Mirror, cache::Pages, repair::Repairs, watch::Watch},
     redis::Redis,
     refusal::Code,
+    shopify,
     store::Database,
 };
 
@@ -37,6 +42,8 @@ pub struct Config {
     pub redis_prefix: String,
     pub cache_bytes: u64,
     pub timezone: Tz,
+    pub shopify: shopify::Settings,
+    pub webhook: webhook::Settings,
 }
 
 #[derive(Clone)]
@@ -49,8 +56,9 @@ pub struct Features {
     pub audit: Audit,
     pub campaigns: Campaigns,
     pub catalog: Catalog,
-    pub leaders: Leaders,
+    pub leaders: Arc<Leaders>,
     pub storefront: Storefront,
+    pub sync: Syncing,
     pub upkeep: Upkeep,
     pub mirror: Mirror,
     pub clock: Clock,
@@ -85,6 +93,17 @@ impl Shop {
             (Watch::new(&database, clock.clone()), Repairs::new(pool(4), pool(3)));
         let mirror = Mirror::new(redis, watch, repairs, tasks.clone());
         let engine = Engine::new(writes.clone(), mirror.clone(), clock.clone());
+        let leaders = Arc::new(Leaders {
+            engine: engine.on(signal_writes.clone()),
+            signal_writes,
+            reads: reads.clone(),
+            leader_reads: pool(3),
+            mirror: mirror.clone(),
+            pages: Pages::new(config.cache_bytes / 8),
+            batches: Semaphore::new(signals::MAX_AT_ONCE),
+            timezone,
+        });
+        let sync_pool = pool(sync::CONNECTIONS);
 
         Ok(Self(Arc::new(Features {
             access: Access {
@@ -112,20 +131,20 @@ impl Shop {
                 timezone,
                 imports: Semaphore::new(import::MAX_AT_ONCE),
             },
-            leaders: Leaders {
-                engine: engine.on(signal_writes.clone()),
-                signal_writes,
-                reads: reads.clone(),
-                leader_reads: pool(3),
-                mirror: mirror.clone(),
-                pages: Pages::new(config.cache_bytes / 8),
-                batches: Semaphore::new(signals::MAX_AT_ONCE),
-                timezone,
-            },
+            leaders: leaders.clone(),
             storefront: Storefront {
                 reads: database.pool(4, Duration::from_secs(5)),
                 mirror: mirror.clone(),
                 pages: Pages::new(config.cache_bytes / 8 * 7),
+            },
+            sync: Syncing {
+                shopify: shopify::Client::new(&config.shopify),
+                webhook: Webhook::new(&config.webhook)?,
+                engine: engine.clone(),
+                leaders,
+                reads: reads.clone(),
+                pool: sync_pool.clone(),
+                agenda: Agenda { pool: sync_pool, mirror: mirror.clone(), clock: clock.clone() },
             },
             upkeep: Upkeep { engine, reads, writes, mirror: mirror.clone() },
             mirror,

@@ -6,6 +6,7 @@ mod import;
 mod maintenance;
 mod serve;
 mod stores;
+mod sync;
 mod token;
 mod user;
 mod verify;
@@ -46,6 +47,8 @@ enum Command {
     Import(import::Args),
     /// Write a category's order as a spreadsheet, to be edited and imported again
     Export(export::Args),
+    /// Pull from Shopify and push to it, once. `serve` does that all the time
+    Sync(sync::Args),
     /// Check that history is whole, and that current rows and Redis agree with it
     Verify(verify::Args),
     /// Rebuild Redis from Postgres
@@ -72,6 +75,9 @@ pub async fn main() -> ExitCode {
         }
         Command::Export(args) => {
             stores.with(Migrate::IfOutdated, async |shop| export::run(shop, args).await).await
+        }
+        Command::Sync(args) => {
+            stores.with(Migrate::Yes, async |shop| sync::run(shop, args).await).await
         }
         Command::Verify(args) => {
             stores.with(Migrate::IfOutdated, async |shop| verify::run(shop, args).await).await

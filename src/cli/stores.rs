@@ -6,8 +6,10 @@ use anyhow::{Result, bail};
 use chrono_tz::Tz;
 
 use crate::{
+    features::sync::webhook,
     local::{self, Servers},
     shop::{Config, Shop},
+    shopify,
 };
 
 #[derive(Clone, clap::Args)]
@@ -31,6 +33,10 @@ pub struct Stores {
     /// The shop's time zone, for days, weeks and months
     #[arg(long, global = true, env = "ENDCAP_TIMEZONE", default_value = "UTC")]
     timezone: Tz,
+    #[command(flatten)]
+    shopify: shopify::Settings,
+    #[command(flatten)]
+    webhook: webhook::Settings,
 }
 
 pub enum Migrate {
@@ -49,9 +55,16 @@ fn prefix(text: &str) -> Result<String, &'static str> {
 }
 
 impl Stores {
-    /// The same settings on private servers of their own, whatever URLs were given.
+    /// The same settings on private servers of their own, whatever URLs were given, and with no shop to write to.
     pub fn for_demo(self) -> Self {
-        Self { database_url: None, redis_url: None, data_dir: self.data_dir.join("demo"), ..self }
+        Self {
+            database_url: None,
+            redis_url: None,
+            shopify: Default::default(),
+            webhook: Default::default(),
+            data_dir: self.data_dir.join("demo"),
+            ..self
+        }
     }
 
     /// The private servers, if any, run for as long as their handle is kept.
@@ -79,6 +92,8 @@ impl Stores {
             redis_prefix: self.redis_prefix.clone(),
             cache_bytes: u64::from(self.cache_mb) << 20,
             timezone: self.timezone,
+            shopify: self.shopify.clone(),
+            webhook: self.webhook.clone(),
         })
         .await?;
         match migrate {

@@ -71,9 +71,8 @@ impl Agenda {
             (Ok(()), None) => {}
             (Ok(()), Some(_)) => jobs::forget_failures(&db, job, subject).await?,
             (Err(error), _) => {
-                let doublings = failures.map_or(0, |(attempts, _)| attempts.min(10));
-                let retry_at =
-                    self.now(&db).await? + LONGEST_PAUSE.min(FIRST_PAUSE * (1 << doublings));
+                let pause = pause_after(failures.map_or(0, |(attempts, _)| attempts));
+                let retry_at = self.now(&db).await? + pause;
                 jobs::note_failure(&db, job, subject, &error.to_string(), retry_at).await?;
             }
         }
@@ -84,4 +83,9 @@ impl Agenda {
     async fn now(&self, db: &Db) -> Result<Time> {
         Ok(self.clock.read(categories::now(db).await?))
     }
+}
+
+/// How long to wait after a failure that follows this many others.
+pub fn pause_after(earlier_failures: i32) -> TimeDelta {
+    LONGEST_PAUSE.min(FIRST_PAUSE * (1 << earlier_failures.min(10)))
 }

@@ -11,4 +11,5 @@ pub mod leaders;
 pub mod listing;
 pub mod paging;
 pub mod storefront;
+pub mod sync;
 pub mod upkeep;

@@ -47,6 +47,7 @@ fn status(code: Code) -> StatusCode {
         | LimitExceeded | CannotUndo | ShopDecides | IdempotencyKeyReused => {
             StatusCode::UNPROCESSABLE_ENTITY
         }
+        ShopUnavailable => StatusCode::FAILED_DEPENDENCY,
         TooManyRequests => StatusCode::TOO_MANY_REQUESTS,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,
         Unavailable => StatusCode::SERVICE_UNAVAILABLE,

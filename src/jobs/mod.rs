@@ -6,6 +6,7 @@ mod renormalization;
 mod runner;
 mod statistics;
 mod sweep;
+mod sync;
 
 pub use expiry::Expiry;
 pub use plans::Plans;
@@ -33,6 +34,15 @@ pub async fn start(shop: &Shop, renormalize: bool) -> Result<JoinSet<()>> {
     jobs.spawn(runner::run::<Statistics>(shop.clone()));
     if renormalize {
         jobs.spawn(runner::run::<Renormalization>(shop.clone()));
+    }
+    if shop.sync.has_shopify() {
+        // Settings may have been mended, and much may have happened meanwhile.
+        shop.sync.hurry(0).await?;
+        jobs.spawn(runner::run::<sync::Pulls>(shop.clone()));
+        jobs.spawn(runner::run::<sync::Pushes>(shop.clone()));
+    }
+    if shop.sync.has_webhook() {
+        jobs.spawn(runner::run::<sync::Webhooks>(shop.clone()));
     }
     Ok(jobs)
 }

@@ -4,7 +4,7 @@ use futures_util::{StreamExt, stream};
 
 use crate::{
     error::{Error, Result},
-    features::agenda::Due,
+    features::agenda::{Agenda, Due},
     shop::Shop,
 };
 
@@ -16,13 +16,18 @@ pub trait Job: 'static {
     /// Its subjects, such as categories, and when each is due.
     const DUE: Due;
 
+    /// A subject holds one of its connections for as long as it is worked on.
+    fn agenda(shop: &Shop) -> &Agenda {
+        &shop.agenda
+    }
+
     /// Must do no harm where nothing is due any more. After a failure it is tried again, with
     /// growing pauses.
     fn run(shop: &Shop, subject: &str) -> impl Future<Output = Result<()>> + Send;
 }
 
 pub async fn run<J: Job>(shop: Shop) {
-    let called = shop.agenda.follow(J::DUE);
+    let called = J::agenda(&shop).follow(J::DUE);
     let rounds = stream::repeat(()).then(|()| async {
         called.notified().await;
         due::<J>(&shop).await
@@ -39,11 +44,11 @@ pub async fn run_due<J: Job>(shop: &Shop) {
 }
 
 async fn due<J: Job>(shop: &Shop) -> Vec<String> {
-    shop.agenda.due(J::NAME, J::DUE).await.map_err(report::<J>).unwrap_or_default()
+    J::agenda(shop).due(J::NAME, J::DUE).await.map_err(report::<J>).unwrap_or_default()
 }
 
 async fn attempt<J: Job>(shop: &Shop, subject: String) {
-    let attempt = shop.agenda.attempt(J::NAME, &subject, J::run(shop, &subject));
+    let attempt = J::agenda(shop).attempt(J::NAME, &subject, J::run(shop, &subject));
     attempt.await.unwrap_or_else(report::<J>);
 }
 

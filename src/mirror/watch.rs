@@ -32,7 +32,7 @@ const INTERVAL: Duration = Duration::from_millis(250);
 /// Requests can hurry the next poll, but only this much.
 const LEAST_INTERVAL: Duration = Duration::from_millis(50);
 /// Counted from when a poll started.
-const LEASE: Duration = Duration::from_secs(1);
+pub const LEASE: Duration = Duration::from_secs(1);
 /// How long a request waits for a poll if it has a stale answer to give, and if it has none.
 const SHORT_PATIENCE: Duration = Duration::from_millis(500);
 const LONG_PATIENCE: Duration = Duration::from_secs(5);

@@ -8,6 +8,7 @@ use rust_decimal::Decimal;
 use tokio_postgres::types::{FromSql, IsNull, Json, ToSql, Type, to_sql_checked};
 use uuid::Uuid;
 
+use super::outbox::Target;
 use crate::{
     auth::Role,
     ranking::{
@@ -96,5 +97,5 @@ stored_as!(i32, |n| &n.0, |ty, raw| i32::from_sql(ty, raw).map(Self); Position);
 stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
-    ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus, ActorKind
+    ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus, ActorKind, Target
 );

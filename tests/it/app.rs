@@ -5,6 +5,7 @@ mod instance;
 mod past;
 mod proxy;
 mod redis_server;
+mod stand_in;
 
 use std::{
     path::PathBuf,
@@ -22,6 +23,7 @@ pub use instance::Instance;
 pub use past::Past;
 pub use proxy::{Held, Proxy};
 pub use redis_server::RedisServer;
+pub use stand_in::StandIn;
 use tokio::process::Command;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_endcap");
@@ -87,12 +89,18 @@ impl Stores {
 
     /// The library on the same stores, for what HTTP does not offer, such as backdating.
     pub async fn shop(&self) -> Shop {
+        self.shop_with(Default::default()).await
+    }
+
+    pub async fn shop_with(&self, shopify: endcap::shopify::Settings) -> Shop {
         let config = Config {
             database_url: self.database_url.clone(),
             redis_url: self.redis.url(),
             redis_prefix: String::new(),
             cache_bytes: 0,
             timezone: chrono_tz::UTC,
+            shopify,
+            webhook: Default::default(),
         };
         Shop::connect(&config).await.unwrap()
     }

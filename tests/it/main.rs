@@ -29,9 +29,11 @@ mod served;
 mod sessions;
 mod sorting;
 mod storefront;
+mod sync;
 mod taking_back;
 mod undo;
 mod verify;
+mod webhooks;
 mod whole_order;
 
 /// Cases and catalogs from outside the repository, in the folder that `ENDCAP_SHARED` names.

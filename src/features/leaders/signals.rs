@@ -58,7 +58,19 @@ impl Leaders {
         let Ok(_place) = self.batches.try_acquire() else {
             refuse!(TooManyRequests, "too many batches of signals are under way; try again shortly")
         };
-        let parsed = batch.parse()?;
+        self.count_parsed(intent, batch.parse()?).await
+    }
+
+    /// For signals that Endcap has gathered itself.
+    pub async fn count(&self, intent: &Intent, signals: Vec<Signal>) -> Result<SignalReceipt> {
+        self.count_parsed(intent, signals.into_iter().map(Ok).collect()).await
+    }
+
+    async fn count_parsed(
+        &self,
+        intent: &Intent,
+        parsed: Vec<Result<Signal, Fault>>,
+    ) -> Result<SignalReceipt> {
         let sent = parsed.len();
         let tx = self.engine.begin(intent, Scope::Nothing).await?;
         let db = &tx.db;

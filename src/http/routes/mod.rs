@@ -13,6 +13,7 @@ mod plans;
 mod products;
 mod session;
 pub mod storefront;
+mod sync;
 
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -78,6 +79,10 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 leaders::totals,
                 leaders::trends,
                 leaders::list_metrics,
+                sync::deliveries,
+                sync::shopify_status,
+                sync::push_status,
+                sync::preview_push,
                 operations::category_health,
                 operations::metrics,
             ],
@@ -101,6 +106,8 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 plans::publish_plan,
                 plans::delete_plan,
                 leaders::count_signals,
+                sync::sync_now,
+                sync::take_order,
             ],
         ),
         (

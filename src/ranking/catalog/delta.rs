@@ -70,6 +70,8 @@ pub struct ListedCategory {
     pub version: Option<Version>,
     /// It lists its products, where other categories are named by their products.
     pub is_collection: bool,
+    /// The source decides its name and all its members, whatever was done to those here.
+    pub is_whole: bool,
     /// Those with a position come first, by position; the others follow in the source's order.
     pub members: Vec<ListedMember>,
 }

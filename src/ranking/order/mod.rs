@@ -4,6 +4,7 @@ pub mod draft;
 pub mod entry;
 pub mod increasing;
 pub mod member;
+pub mod moves;
 pub mod op;
 pub mod scores;
 pub mod served;

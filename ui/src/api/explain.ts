@@ -50,6 +50,9 @@ function pinTaken(problem: Problem) {
   return `${holder} ${productIn(problem)} at ${place}${where}. Choose another position or time, or take that pin away first.`;
 }
 
+export const shopDecides = (category = "This") =>
+  `${category} is a Shopify collection, so Shopify decides which products it has. Add, remove or delete them there.`;
+
 const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => string> = {
   malformed_request: () => RELOAD,
   method_not_allowed: () => RELOAD,
@@ -76,8 +79,8 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
   limit_exceeded: (problem) => plainly(problem) ?? "That is more than Endcap takes at once.",
   cannot_undo: () =>
     "This change cannot be undone. Stock and publication follow the catalog, so change them there.",
-  shop_decides: ({ names }) =>
-    `${names?.category ?? "This"} is a Shopify collection, so Shopify decides which products it has. Add, remove or delete them there, or hide a product here.`,
+  shop_decides: ({ names }) => shopDecides(names?.category),
+  shop_unavailable: ({ detail = "Shopify cannot be reached" }) => sentence(detail),
   unauthenticated: (problem) => plainly(problem) ?? "Your session has ended. Sign in again.",
   forbidden: (problem) => plainly(problem) ?? "Your role does not allow this. Ask an admin.",
   not_found: (problem) => plainly(problem) ?? "This is not there. It may have been deleted.",

@@ -114,6 +114,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/categories/{id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a category's deliveries to Shopify and to the webhook, newest first */
+        get: operations["deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/categories/{id}/diff": {
         parameters: {
             query?: never;
@@ -335,6 +352,57 @@ export interface paths {
         put?: never;
         /** Widen a category's score gaps now */
         post: operations["renormalize"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/categories/{id}/shopify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read whether a category's order is live in Shopify */
+        get: operations["push_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/categories/{id}/shopify/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Ask Shopify for a collection's order, and say what a push would move */
+        get: operations["preview_push"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/categories/{id}/shopify/take-order": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a category's curated order what Shopify shows now */
+        post: operations["take_order"];
         delete?: never;
         options?: never;
         head?: never;
@@ -750,6 +818,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/shopify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how syncing with Shopify stands */
+        get: operations["shopify_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/shopify/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a whole pull from Shopify, and try failed pushes again
+         * @description It answers at once. `syncing` is true until the pull has ended.
+         */
+        post: operations["sync_now"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/signals": {
         parameters: {
             query?: never;
@@ -994,7 +1099,7 @@ export interface components {
          * @description The stable name of a cause.
          * @enum {string}
          */
-        Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "shared_sku" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "shop_decides" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "unconfirmed_removals" | "cursor_expired" | "too_large" | "too_many_requests" | "unavailable" | "internal";
+        Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "shared_sku" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "shop_decides" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "unconfirmed_removals" | "cursor_expired" | "too_large" | "shop_unavailable" | "too_many_requests" | "unavailable" | "internal";
         /** @description A token or a user. */
         Credential: {
             /** Format: date-time */
@@ -1021,6 +1126,25 @@ export interface components {
             total: number;
             version: components["schemas"]["Version"];
         };
+        Delivery: {
+            /**
+             * Format: date-time
+             * @description When it had arrived, or when it last failed for this reason.
+             */
+            at: string;
+            /** @description Whether it put right an order that someone had changed in Shopify. */
+            corrected: boolean;
+            error: string | null;
+            /**
+             * Format: int32
+             * @description How many moves Shopify was sent.
+             */
+            moves: number | null;
+            to: components["schemas"]["DeliveryTarget"];
+            version: components["schemas"]["Version"];
+        };
+        /** @enum {string} */
+        DeliveryTarget: "shopify" | "webhook";
         DetailsChange: {
             actor: string;
             /** Format: uuid */
@@ -1492,6 +1616,27 @@ export interface components {
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
+        Page_Delivery: {
+            items: {
+                /**
+                 * Format: date-time
+                 * @description When it had arrived, or when it last failed for this reason.
+                 */
+                at: string;
+                /** @description Whether it put right an order that someone had changed in Shopify. */
+                corrected: boolean;
+                error: string | null;
+                /**
+                 * Format: int32
+                 * @description How many moves Shopify was sent.
+                 */
+                moves: number | null;
+                to: components["schemas"]["DeliveryTarget"];
+                version: components["schemas"]["Version"];
+            }[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
         Page_DetailsChange: {
             items: {
                 actor: string;
@@ -1821,6 +1966,39 @@ export interface components {
         };
         /** @description Any text of up to 200 bytes without control characters. */
         ProductId: string;
+        PushPreview: {
+            /** @description The first 100 of those. */
+            items: components["schemas"]["PushedMove"][];
+            /** @description If not, a push makes the collection manual. */
+            manual: boolean;
+            /** @description How many products a push would move. */
+            moves: number;
+        };
+        /** @enum {string} */
+        PushState: "off" | "sending" | "live" | "failed";
+        PushStatus: {
+            category: components["schemas"]["CategoryId"];
+            /**
+             * Format: date-time
+             * @description When an order that someone had changed in Shopify was last put right.
+             */
+            corrected_at: string | null;
+            error: string | null;
+            /** Format: date-time */
+            live_at: string | null;
+            live_version: components["schemas"]["Version"] | null;
+            name: string;
+            state: components["schemas"]["PushState"];
+        };
+        PushedMove: {
+            /** @description Among all the collection's products, published or not. */
+            from: components["schemas"]["Position"];
+            name: string;
+            product: components["schemas"]["ProductId"];
+            /** @description If not, it is among those that go last. */
+            served: boolean;
+            to: components["schemas"]["Position"];
+        };
         /** @description Where a plan applies. */
         Reach: {
             categories: components["schemas"]["CategoryId"][];
@@ -1848,6 +2026,13 @@ export interface components {
         };
         /** @enum {string} */
         RedisState: "in_step" | "out_of_step" | "not_loaded" | "unreachable";
+        /** @description What the shop no longer has. */
+        Removals: {
+            collections: number;
+            /** @description Places of products in collections. */
+            memberships: number;
+            products: number;
+        };
         Renormalized: {
             /** @description How many members got new scores. */
             respaced: number;
@@ -1899,6 +2084,23 @@ export interface components {
         SetupStatus: {
             /** @description True until there is an admin. */
             needed: boolean;
+        };
+        ShopifyStatus: {
+            /** @description Each category that is a collection. */
+            categories: components["schemas"]["PushStatus"][];
+            collections: components["schemas"]["SyncHealth"];
+            /** @description Whether this instance has settings for Shopify. */
+            configured: boolean;
+            connection: components["schemas"]["SyncHealth"];
+            held: components["schemas"]["Removals"] | null;
+            orders: components["schemas"]["SyncHealth"];
+            products: components["schemas"]["SyncHealth"];
+            /** @description The name of the shop that has been pulled. */
+            shop: string | null;
+            /** @description Whether a pull that was asked for is still to end. */
+            syncing: boolean;
+            unread: components["schemas"]["UnreadCollection"][];
+            warnings: string[];
         };
         SignIn: {
             name: string;
@@ -1955,6 +2157,24 @@ export interface components {
             reasons: components["schemas"]["Reason"][];
             served_position: components["schemas"]["Position"] | null;
             version: components["schemas"]["Version"];
+        };
+        /** @description How one part of syncing last went. */
+        SyncHealth: {
+            /** @description Why it has failed since, with the cure. */
+            error: string | null;
+            /**
+             * Format: date-time
+             * @description When it last succeeded.
+             */
+            synced_at: string | null;
+        };
+        SyncRequest: {
+            /**
+             * Format: int32
+             * @description Agrees to held removals, as long as their three counts add up to no more than this.
+             * @default 0
+             */
+            confirm_removals?: number;
         };
         Timeline: {
             initial_position?: components["schemas"]["Position"] | null;
@@ -2033,6 +2253,12 @@ export interface components {
              * @description The first that names it.
              */
             line: number;
+        };
+        /** @description A collection that could not be read. */
+        UnreadCollection: {
+            collection: string;
+            error: string;
+            name: string;
         };
         UserRequest: {
             name: string;
@@ -2363,6 +2589,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deliveries: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Delivery"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -2883,6 +3145,108 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Renormalized"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    push_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PushStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PushPreview"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    take_order: {
+        parameters: {
+            query?: {
+                /** @description Answers what would change, and writes nothing. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -4057,6 +4421,71 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    shopify_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopifyStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sync_now: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SyncRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopifyStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */

@@ -6,7 +6,11 @@ interface Page<T> {
 }
 
 /** A list that the API answers a page at a time. */
-export function useList<T>(queryKey: QueryKey, read: (cursor?: string) => Promise<Page<T>>) {
+export function useList<T>(
+  queryKey: QueryKey,
+  read: (cursor?: string) => Promise<Page<T>>,
+  refetchInterval?: number,
+) {
   return useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam }) => read(pageParam),
@@ -14,6 +18,7 @@ export function useList<T>(queryKey: QueryKey, read: (cursor?: string) => Promis
     getNextPageParam: (page) => page.next,
     select: ({ pages }) => pages.flatMap((page) => page.items),
     placeholderData: keepPreviousData,
+    ...(refetchInterval && { refetchInterval }),
   });
 }
 

@@ -9,6 +9,7 @@ import {
   X,
 } from "lucide-react";
 import { useState } from "react";
+import { useCategory } from "../categories/queries";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import type { Command } from "../kit/Menu";
@@ -38,6 +39,7 @@ import "./arrange.css";
 /** An order with all the tools to look through it and change it: live, past or planned. */
 export function Arranger({ source }: { source: Source }) {
   const { canEdit } = useSession();
+  const category = useCategory(source.category).data;
   const view = useView();
   const shelf = useShelf({ ...source, ...view.filter }, view.layout);
   const selection = useSelection(shelf);
@@ -51,7 +53,7 @@ export function Arranger({ source }: { source: Source }) {
   const salesOf = useWeekSales(isPast ? [] : shelf.rows.map(({ item }) => item.id));
   const isEditable = canEdit && !isPast && !view.filter.served;
   const ask = (next: Asked) => setAsked((last) => ({ ...next, key: (last?.key ?? 0) + 1 }));
-  const edits = isEditable ? editCommands(selection, editor, ask) : null;
+  const edits = isEditable ? editCommands(selection, editor, ask, category) : null;
 
   const showDetails = (item?: Item) =>
     item && open((close) => <ProductSheet source={source} item={item} onClose={close} />);

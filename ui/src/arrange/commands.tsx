@@ -16,8 +16,10 @@ import {
   Trash2,
   Undo2,
 } from "lucide-react";
-import type { Op } from "../api/types";
+import { shopDecides } from "../api/explain";
+import type { Category, Op } from "../api/types";
 import type { Command } from "../kit/Menu";
+import { warn } from "../kit/Notices";
 import { AddDialog } from "./dialogs/AddDialog";
 import { CopyDialog } from "./dialogs/CopyDialog";
 import type { Asked } from "./dialogs/EditDialog";
@@ -31,7 +33,12 @@ import type { Editor } from "./useEditor";
 import type { Selection } from "./useSelection";
 
 /** Every way to change an order. The toolbar, the selection bar, the keys and the help share it. */
-export function editCommands(selection: Selection, editor: Editor, onAsk: (asked: Asked) => void) {
+export function editCommands(
+  selection: Selection,
+  editor: Editor,
+  onAsk: (asked: Asked) => void,
+  category?: Category,
+) {
   const { items } = selection;
   const products = items.map((item) => item.id);
   const [a, b] = products;
@@ -41,6 +48,9 @@ export function editCommands(selection: Selection, editor: Editor, onAsk: (asked
   const ask = (Dialog: Asked["Dialog"]) => () => onAsk({ Dialog, items });
   const isPinned = !disabled && items.every((item) => item.pin);
   const isHidden = !disabled && items.every((item) => item.hidden);
+  const isPushed = category?.collection && category.push;
+  const ifOurs = (run: () => void) =>
+    category?.collection ? () => warn(shopDecides(category.name)) : run;
 
   const onSelection = {
     top: {
@@ -75,7 +85,7 @@ export function editCommands(selection: Selection, editor: Editor, onAsk: (asked
         : ask(PinDialog),
     },
     hide: {
-      label: isHidden ? "Unhide" : "Hide",
+      label: isHidden ? "Unhide" : isPushed ? "Hide (last in Shopify)" : "Hide",
       icon: isHidden ? Eye : EyeOff,
       keys: ["h"],
       disabled,
@@ -93,10 +103,10 @@ export function editCommands(selection: Selection, editor: Editor, onAsk: (asked
       icon: Trash2,
       keys: ["Delete", "Mod+Backspace"],
       disabled,
-      run: () => {
+      run: ifOurs(() => {
         perform({ op: "remove", products });
         selection.clear();
-      },
+      }),
     },
   } satisfies Record<string, Command>;
 
@@ -109,7 +119,7 @@ export function editCommands(selection: Selection, editor: Editor, onAsk: (asked
 
   return {
     ...onSelection,
-    add: { label: "Add products", icon: Plus, keys: ["a"], run: ask(AddDialog) },
+    add: { label: "Add products", icon: Plus, keys: ["a"], run: ifOurs(ask(AddDialog)) },
     paste: { label: "Paste SKUs…", icon: ClipboardList, keys: ["v"], run: ask(PasteDialog) },
     sort: { label: "Sort…", icon: ArrowDownWideNarrow, keys: ["o"], run: ask(SortDialog) },
     copy: { label: "Copy an order…", icon: Copy, keys: ["c"], run: ask(CopyDialog) },

@@ -1,9 +1,10 @@
 /** What a change really did, from the server's answers rather than from what was asked. */
 
-import { api, call, hasStatus } from "../api/client";
+import { api, byId, call, hasStatus } from "../api/client";
 import type { Op } from "../api/types";
 import { count, formatNumber } from "../lib/text";
 import { readStretch, type Source } from "../shelf/source";
+import { hidingInShop } from "../shopify/words";
 import { describeOp, naming, subjectsOf, type Names } from "./describe";
 import type { Written } from "./ledger";
 
@@ -59,7 +60,10 @@ export async function describeEffect(source: Source, ops: Op[]) {
   const [product] = subjects;
   const sku = subjects.length === 1 ? `SKU ${product}` : undefined;
   if (source.plan) return [sku, "Saved as a step of the campaign"];
-  if (!op || !product || op.op === "remove" || op.op === "hide") return [sku];
+  if (!op || !product || op.op === "remove") return [sku];
+  if (op.op === "hide") {
+    return [sku, hidingInShop(await call(api.GET("/v1/categories/{id}", byId(source.category))))];
+  }
 
   const { name, position, served_position, pin, reasons } = await readStanding(
     source.category,

@@ -17,6 +17,7 @@ const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   plan_start: "Campaign start",
   plan_end: "Campaign end",
   expiry: "Expired",
+  shopify: "Shopify",
   product_deletion: "Product deleted",
 };
 

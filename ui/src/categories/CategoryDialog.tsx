@@ -60,7 +60,12 @@ export function CategoryDialog({ category, onClose }: Props) {
     >
       <Input
         label="Name"
-        hint={namesake && "Another category has this name, so lists will show each with its ID."}
+        hint={
+          category?.collection
+            ? "It follows the collection's title in Shopify."
+            : namesake && "Another category has this name, so lists will show each with its ID."
+        }
+        readOnly={Boolean(category?.collection)}
         maxLength={500}
         required
         {...text("name")}

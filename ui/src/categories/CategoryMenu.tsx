@@ -1,4 +1,4 @@
-import { Clock, FileDown, FileSpreadsheet, FileUp, Settings2, Trash2 } from "lucide-react";
+import { Clock, FileDown, FileSpreadsheet, FileUp, Send, Settings2, Trash2 } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import type { Category } from "../api/types";
 import { Button } from "../kit/Button";
@@ -9,20 +9,33 @@ import { useDialog } from "../kit/useDialog";
 import { address, categoryPath } from "../lib/address";
 import { fromInput, toInput } from "../lib/time";
 import { useSession } from "../session/session";
+import { PushDialog, StopDialog } from "../shopify/PushDialog";
 import { SettingsDialog } from "./CategoryDialog";
 import { DeleteDialog } from "./DeleteDialog";
 
 export function CategoryMenu({ category }: { category: Category }) {
   const { canEdit } = useSession();
   const [dialog, open] = useDialog();
-  const { id } = category;
+  const { id, name, push, collection } = category;
 
-  const download = (format: string) => () =>
-    location.assign(address(`/v1${categoryPath(id, "export")}`, { format }));
+  const download = (format: string, order?: string) => () =>
+    location.assign(address(`/v1${categoryPath(id, "export")}`, { format, order }));
   const reading: Command[] = [
     { label: "Export as CSV", icon: FileDown, run: download("csv") },
     { label: "Export for Excel", icon: FileSpreadsheet, run: download("xlsx") },
+    { label: "Export as shoppers see it", icon: FileDown, run: download("csv", "served") },
   ];
+  const Switch = push ? StopDialog : PushDialog;
+  const sending: Command = {
+    label: push ? "Stop sending to the shop…" : "Send to the shop…",
+    icon: Send,
+    run: () => open((close) => <Switch {...{ id, name }} onClose={close} />),
+  };
+  const deleting: Command = {
+    label: "Delete…",
+    icon: Trash2,
+    run: () => open((close) => <DeleteDialog category={category} onClose={close} />),
+  };
   const editing: Command[] = [
     {
       label: "Settings…",
@@ -35,11 +48,7 @@ export function CategoryMenu({ category }: { category: Category }) {
       run: () => navigate(address("/import", { category: id })),
     },
     ...reading,
-    {
-      label: "Delete…",
-      icon: Trash2,
-      run: () => open((close) => <DeleteDialog category={category} onClose={close} />),
-    },
+    collection ? sending : deleting,
   ];
 
   return (

@@ -14,6 +14,9 @@ import { aNumber, aTime } from "../lib/checks";
 import { count } from "../lib/text";
 import { formatMoment } from "../lib/time";
 import { NavLink } from "../shell/NavLink";
+import { Deliveries } from "../shopify/Deliveries";
+import { InShop, InShopBanner } from "../shopify/InShop";
+import { useHasDeliveries } from "../shopify/queries";
 import { CategoryMenu } from "./CategoryMenu";
 import { Deleted, useDeletion } from "./Deleted";
 import { joinPath } from "./directory";
@@ -26,6 +29,7 @@ const TABS = [
   { path: "history", label: "History", View: History },
   { path: "compare", label: "Compare", View: Compare },
   { path: "exposure", label: "Exposure", View: Exposure },
+  { path: "deliveries", label: "Deliveries", View: Deliveries },
 ];
 
 export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
@@ -36,6 +40,8 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
   const deletion = useDeletion(id, isGone).data;
   const entry = useCategories().data?.find((one) => one.id === id);
   const search = useSearch();
+  const isSent = useHasDeliveries(id) || category?.collection || tab === "deliveries";
+  const tabs = TABS.filter(({ path }) => path !== "deliveries" || isSent);
   const View = TABS.find(({ path }) => path === tab)?.View ?? Products;
 
   return (
@@ -43,10 +49,17 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
       title={entry?.leaf ?? category?.name ?? deletion?.settings?.name ?? id}
       above={entry && joinPath(entry.path.slice(0, -1))}
       note={category ? count(category.size, "product") : isGone && deletion && "Deleted"}
-      actions={category && <CategoryMenu category={category} />}
+      actions={
+        category && (
+          <>
+            {category.collection && <InShop category={category} />}
+            <CategoryMenu category={category} />
+          </>
+        )
+      }
       tabs={
         <nav className="tabs" aria-label="Category">
-          {TABS.map(({ path, label }) => (
+          {tabs.map(({ path, label }) => (
             <NavLink key={path} href={categoryPath(id, path)}>
               {label}
             </NavLink>
@@ -54,6 +67,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
         </nav>
       }
     >
+      {category?.collection && <InShopBanner id={id} />}
       <Boundary address={`${tab}?${search}`}>
         <View category={id} />
       </Boundary>

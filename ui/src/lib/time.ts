@@ -27,6 +27,7 @@ export const formatDate = formatter({ dateStyle: "medium" });
 export const formatDay = formatter({ dateStyle: "full" });
 export const formatShortDate = formatter({ month: "short", day: "numeric" });
 export const formatMoment = formatter({ dateStyle: "medium", timeStyle: "short" });
+export const formatExactMoment = formatter({ dateStyle: "medium", timeStyle: "medium" });
 
 const calendar = new Intl.DateTimeFormat([], { dateStyle: "medium", timeZone: "UTC" });
 

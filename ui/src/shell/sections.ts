@@ -6,6 +6,7 @@ import {
   KeyRound,
   LayoutGrid,
   Package,
+  Store,
   Sun,
   Trophy,
 } from "lucide-react";
@@ -19,6 +20,7 @@ import { ImportPage } from "../files/ImportPage";
 import { LeadersPage } from "../leaders/Leaders";
 import { CatalogPage } from "../products/CatalogPage";
 import { useSession } from "../session/session";
+import { ShopifyPage } from "../shopify/ShopifyPage";
 
 /** The pages in the sidebar, as far as this person may open them. */
 export function useSections() {
@@ -31,6 +33,7 @@ export function useSections() {
     { path: "/history", label: "History", icon: History, page: HistoryPage },
     { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },
     { path: "/import", label: "Import", icon: FileUp, page: ImportPage, open: canEdit },
+    { path: "/shopify", label: "Shopify", icon: Store, page: ShopifyPage },
     { path: "/access", label: "Access", icon: KeyRound, page: AccessPage, open: isAdmin },
     { path: "/health", label: "Health", icon: HeartPulse, page: HealthPage, open: isAdmin },
   ].filter(({ open = true }) => open);

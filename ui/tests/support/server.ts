@@ -11,7 +11,7 @@ const binary =
   process.env.ENDCAP_TEST_BINARY ?? resolve(import.meta.dirname, "../../../target/debug/endcap");
 
 /** Runs `endcap serve` on a new shop, with a Postgres and a Redis of its own. */
-export async function serve() {
+export async function serve(settings: Record<string, string> = {}) {
   const folder = await mkdtemp(join(tmpdir(), "endcap-ui-"));
   // Under root, Postgres runs as another user, who has to get in.
   await chmod(folder, 0o755);
@@ -22,6 +22,7 @@ export async function serve() {
     ENDCAP_DATA_DIR: join(folder, "data"),
     ENDCAP_LISTEN: "127.0.0.1:0",
     ENDCAP_TIMEZONE: "Asia/Tokyo",
+    ...settings,
   };
   const child = spawn(binary, ["serve"], { env });
   const exited = once(child, "exit");

@@ -26,10 +26,12 @@ interface Fixtures {
   visit: (path: string, person?: Person, options?: BrowserContextOptions) => Promise<Page>;
 }
 
-export const test = base.extend<Fixtures, { site: Site }>({
+export const test = base.extend<Fixtures, { site: Site; settings: Record<string, string> }>({
+  settings: [{}, { scope: "worker" }],
+
   site: [
-    async ({ playwright }, use) => {
-      const { setupLink, stop, without } = await serve();
+    async ({ playwright, settings }, use) => {
+      const { setupLink, stop, without } = await serve(settings);
       const baseURL = setupLink.origin;
       const admin = await playwright.request.newContext({ baseURL });
       const shop = new Shop(admin);

@@ -21,12 +21,13 @@ impl Applying<'_, '_> {
     pub(super) async fn place(
         &mut self,
         Target { id, listed }: Target,
-        leaving: Vec<ProductId>,
+        mut leaving: Vec<ProductId>,
         products: &[Saved],
     ) -> Result<()> {
         let (may, before) = (self.terms.may, self.tx.category_or_deleted(&id)?.clone());
         let is_new = before.settings.deleted;
-        let name = Some(listed.name.clone()).filter(|name| is_new && !name.is_empty());
+        let is_the_sources = is_new || listed.is_whole;
+        let name = Some(listed.name.clone()).filter(|name| is_the_sources && !name.is_empty());
         let settings =
             before.settings.edited(&id, SettingsEdit { name, ..SettingsEdit::default() });
 
@@ -39,7 +40,7 @@ impl Applying<'_, '_> {
             removed.contains(&products[member.product].id)
                 && member.position.is_none()
                 && !may.restore
-                && !is_new
+                && !is_the_sources
         };
         let mut members: Vec<_> =
             listed.members.iter().filter(|member| !stays_out(member)).collect();
@@ -53,6 +54,11 @@ impl Applying<'_, '_> {
             .filter(|new| !present.contains(&new.id));
         let newcomers: Vec<_> = newcomers.map(|new| (new.id.clone(), new.availability)).collect();
         let adds_any = !newcomers.is_empty();
+        if listed.is_whole {
+            let staying: HashSet<_> = members.iter().map(|one| &products[one.product].id).collect();
+            leaving =
+                present.iter().filter(|product| !staying.contains(product)).cloned().collect();
+        }
         drop((present, removed));
 
         let sets_order = may.arrange || listed.has_positions();

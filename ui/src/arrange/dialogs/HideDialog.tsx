@@ -1,11 +1,14 @@
+import { useCategory } from "../../categories/queries";
 import { TimeInput } from "../../kit/fields";
 import { FormDialog } from "../../kit/Form";
 import { fromInput } from "../../lib/time";
+import { hidingInShop } from "../../shopify/words";
 import { naming } from "../describe";
 import type { EditDialogProps } from "./props";
 
-export function HideDialog({ items, submit, onClose }: EditDialogProps) {
+export function HideDialog({ source, items, submit, onClose }: EditDialogProps) {
   const products = items.map((item) => item.id);
+  const inShop = hidingInShop(useCategory(source.category).data);
   return (
     <FormDialog
       title={`Hide ${naming(items.map((item) => item.name))}`}
@@ -13,6 +16,7 @@ export function HideDialog({ items, submit, onClose }: EditDialogProps) {
       onSubmit={(entered) => submit([{ op: "hide", products, until: fromInput(entered("until")) }])}
       onClose={onClose}
     >
+      {inShop && <p className="callout amber">{inShop}.</p>}
       <TimeInput label="Until" name="until" hint="Then shoppers see it again." required />
     </FormDialog>
   );

@@ -1,0 +1,314 @@
+//! From what was found in the shop to one catalog delta.
+
+use std::collections::{HashMap, HashSet};
+
+use chrono::Utc;
+use validator::Validate;
+
+use super::{
+    Syncing,
+    findings::{Findings, Known},
+    pull::Removals,
+};
+use crate::{
+    compute::compute,
+    engine::{Intent, Scope},
+    error::Result,
+    features::catalog::delta::{self, Outcome, Terms},
+    ranking::{
+        CategoryId, ProductEdit, ProductId, Settings, Source,
+        catalog::{
+            VariantEdit,
+            delta::{Authority, Delta, ListedCategory, ListedMember, ListedProduct},
+            is_sku,
+        },
+    },
+    refusal::invalid_fields,
+    shopify::{catalog, collections::Collection},
+    store::{
+        categories::{self, Category},
+        products, pulls,
+    },
+};
+
+/// Taking away this many products is never a mass removal, however small the shop.
+const A_FEW: usize = 3;
+/// Leaves room for Shopify's number within an id's 200 bytes.
+const MAX_HANDLE_BYTES: usize = 170;
+const MAX_ID_BYTES: usize = 200;
+
+#[derive(Default)]
+pub struct Merged {
+    pub outcome: Outcome,
+    pub removals: Removals,
+    /// Whether those are too many to make unasked, and were left out.
+    pub are_held: bool,
+    /// Why each product that Endcap cannot take was left out.
+    pub unusable: Vec<String>,
+    /// The categories that become collections.
+    pub linked: Vec<CategoryId>,
+}
+
+/// A collection, and the category that it is or is to be.
+struct Pairing<'a> {
+    id: CategoryId,
+    collection: &'a Collection,
+    category: Option<&'a Category>,
+    members: Vec<ProductId>,
+    joins: bool,
+    leaving: Vec<ProductId>,
+}
+
+impl Syncing {
+    pub(super) async fn merge(
+        &self,
+        intent: &Intent,
+        known: &Known,
+        found: &Findings,
+        currency: &str,
+        agreed_removals: usize,
+    ) -> Result<Merged> {
+        let mut merged = Merged::default();
+        let db = self.pool.get().await?;
+        let newcomers = found.products.iter().filter(|one| !known.products.contains_key(&one.id));
+        let numbers: Vec<_> = newcomers.map(|one| number(&one.id)).collect();
+        let imported = products::with_external_ids(&db, &numbers).await?;
+        let (mut products, ids) = compute(known.products.len() + found.products.len(), || {
+            listed_products(known, found, &imported, currency, &mut merged.unusable)
+        });
+        // One whose handle a newcomer has taken lives on as that.
+        let living: HashSet<_> = ids.values().collect();
+        let gone = found.gone_products.iter().filter_map(|id| known.products.get(id));
+        let gone: Vec<_> = gone.filter(|one| !one.deleted && !living.contains(&one.id)).collect();
+
+        let all = categories::all(&db).await?;
+        let mut pairings = pairings(known, found, &all, &ids);
+        let mut concerned: HashSet<_> = gone.iter().map(|one| one.id.clone()).collect();
+        for pairing in &mut pairings {
+            let mut present = pulls::members(&db, &pairing.id).await?;
+            let staying = pairing.members.iter().filter(|id| present.remove(*id)).count();
+            (pairing.joins, pairing.leaving) =
+                (staying < pairing.members.len(), Vec::from_iter(present));
+            merged.removals.memberships += pairing.leaving.len();
+            concerned.extend(pairing.leaving.iter().cloned());
+        }
+        let closed = found.gone_collections.iter().filter_map(|id| known.collections.get(id));
+        let closed: Vec<_> =
+            closed.filter(|one| pairings.iter().all(|new| new.id != one.id)).collect();
+        for category in &closed {
+            merged.removals.memberships += category.size;
+            concerned.extend(pulls::members(&db, &category.id).await?);
+        }
+        drop(db);
+
+        (merged.removals.products, merged.removals.collections) = (gone.len(), closed.len());
+        let published = known.products.values().filter(|one| one.published && !one.deleted).count();
+        let memberships = all.iter().map(|category| category.size).sum();
+        let is_much = delta::is_much(gone.iter().filter(|one| one.published).count(), published)
+            || delta::is_much(merged.removals.memberships, memberships);
+        merged.are_held =
+            is_much && concerned.len() > A_FEW && merged.removals.total() > agreed_removals;
+        if merged.are_held {
+            pairings.iter_mut().for_each(|pairing| pairing.members.append(&mut pairing.leaving));
+        } else {
+            let edit = ProductEdit {
+                published: Some(false),
+                external_id: Some(None),
+                ..ProductEdit::default()
+            };
+            products.extend(gone.iter().map(|one| addressed(one.id.clone(), edit.clone())));
+        }
+        pairings.retain(Pairing::differs);
+        merged.linked =
+            pairings.iter().filter(|one| one.is_new()).map(|one| one.id.clone()).collect();
+        merged.outcome = self.apply(intent, products, &pairings).await?;
+        for category in closed.iter().filter(|_| !merged.are_held && !intent.dry_run) {
+            self.close(intent, &category.id).await?;
+        }
+        Ok(merged)
+    }
+
+    async fn apply(
+        &self,
+        intent: &Intent,
+        mut products: Vec<ListedProduct>,
+        pairings: &[Pairing<'_>],
+    ) -> Result<Outcome> {
+        if products.is_empty() && pairings.is_empty() {
+            return Ok(Outcome::default());
+        }
+        let mut indexes: HashMap<_, _> =
+            products.iter().map(|one| one.id.clone()).zip(0..).collect();
+        let mut index_of = |id: &ProductId| {
+            *indexes.entry(id.clone()).or_insert_with(|| {
+                products.push(addressed(id.clone(), ProductEdit::default()));
+                products.len() - 1
+            })
+        };
+        let categories = pairings.iter().map(|pairing| pairing.listed(&mut index_of)).collect();
+        let delta = Delta { products, categories, ..Delta::default() };
+
+        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let outcome =
+            delta::apply(&mut tx, &intent.cause(Source::Shopify), delta, Terms::default()).await?;
+        for pairing in pairings.iter().filter(|pairing| pairing.is_new() && !intent.dry_run) {
+            categories::link(&tx.db, &pairing.id, Some(&pairing.collection.id)).await?;
+        }
+        tx.commit(()).await.map(|()| outcome)
+    }
+
+    /// Deletes the category of a collection that is gone. Its history stays.
+    async fn close(&self, intent: &Intent, id: &CategoryId) -> Result<()> {
+        let mut tx = self.engine.begin(intent, Scope::members_of(id)).await?;
+        let settings = Settings { deleted: true, ..tx.category_or_deleted(id)?.settings.clone() };
+        let mut draft = tx.draft(id, None).await?;
+        compute(draft.named(), || draft.clear())?;
+        tx.record(&intent.cause(Source::Shopify), id, draft, Some(settings)).await?;
+        categories::link(&tx.db, id, None).await?;
+        tx.commit(()).await
+    }
+}
+
+impl Pairing<'_> {
+    fn is_new(&self) -> bool {
+        self.category
+            .is_none_or(|category| category.collection.as_ref() != Some(&self.collection.id))
+    }
+
+    fn differs(&self) -> bool {
+        let is_renamed = self.category.is_none_or(|one| one.settings.name != self.collection.title);
+        self.is_new() || is_renamed || self.joins || !self.leaving.is_empty()
+    }
+
+    /// Only a first pull takes the shop's order, and not where Endcap's is set to be pushed.
+    fn listed(&self, index_of: &mut impl FnMut(&ProductId) -> usize) -> ListedCategory {
+        let is_pushed = self.category.is_some_and(|one| one.settings.push && !one.settings.deleted);
+        let takes_order = self.is_new() && !is_pushed;
+        let member = |(id, line): (_, u32)| ListedMember {
+            product: index_of(id),
+            line,
+            position: takes_order.then_some(line.into()),
+        };
+        ListedCategory {
+            name: self.collection.title.clone(),
+            id: Some(self.id.clone()),
+            is_whole: true,
+            members: self.members.iter().zip(1..).map(member).collect(),
+            ..ListedCategory::default()
+        }
+    }
+}
+
+/// The products that were read, and the id of every product that the shop has, by Shopify's.
+/// `imported` are those that a file gave the number from Shopify's id.
+fn listed_products(
+    known: &Known,
+    found: &Findings,
+    imported: &HashMap<String, Vec<ProductId>>,
+    currency: &str,
+    unusable: &mut Vec<String>,
+) -> (Vec<ListedProduct>, HashMap<String, ProductId>) {
+    let living = known.products.iter().filter(|(id, _)| !found.gone_products.contains(*id));
+    let mut taken: HashSet<_> = living.clone().map(|(_, one)| one.id.clone()).collect();
+    let mut ids: HashMap<_, _> = living
+        .filter(|(_, one)| !one.deleted)
+        .map(|(id, one)| (id.clone(), one.id.clone()))
+        .collect();
+    let imported: HashMap<_, _> =
+        imported.iter().map(|(number, ids)| (number.as_str(), &ids[0])).collect();
+    taken.extend(imported.values().map(|id| (*id).clone()));
+    let mut listed = Vec::with_capacity(found.products.len());
+    for product in &found.products {
+        let edit = edit(product, currency);
+        if let Err(errors) = edit.validate() {
+            unusable.push(format!("“{}” was left out: {}", product.title, invalid_fields(errors)));
+            continue;
+        }
+        let linked = known.products.get(&product.id).map(|linked| &linked.id);
+        let id = match linked.or(imported.get(number(&product.id)).copied()) {
+            Some(id) => id.clone(),
+            None => free_id(&product.handle, &product.id, |c| !c.is_control(), &mut taken),
+        };
+        ids.insert(product.id.clone(), id.clone());
+        let brand = Some(product.vendor.clone()).filter(|vendor| !vendor.trim().is_empty());
+        listed.push(ListedProduct { brand: Some(brand), ..addressed(id, edit) });
+    }
+    (listed, ids)
+}
+
+fn pairings<'a>(
+    known: &Known,
+    found: &'a Findings,
+    all: &'a [Category],
+    ids: &HashMap<String, ProductId>,
+) -> Vec<Pairing<'a>> {
+    let living = known.collections.iter().filter(|(id, _)| !found.gone_collections.contains(*id));
+    let mut taken = living.map(|(_, category)| category.id.clone()).collect();
+    let by_id: HashMap<_, _> = all.iter().map(|category| (&category.id, category)).collect();
+    let pair = |collection: &'a Collection| {
+        let id = match known.collections.get(&collection.id) {
+            Some(category) => category.id.clone(),
+            None => free_id(&collection.handle, &collection.id, CategoryId::allows, &mut taken),
+        };
+        let members = collection.members.iter().filter_map(|id| ids.get(id).cloned()).collect();
+        let category = by_id.get(&id).copied();
+        Pairing { id, collection, category, members, joins: false, leaving: vec![] }
+    };
+    found.collections.iter().map(pair).collect()
+}
+
+/// The handle or, where that is another's for good, the handle and the end of Shopify's id.
+fn free_id<I>(handle: &str, shopify_id: &str, allows: fn(char) -> bool, taken: &mut HashSet<I>) -> I
+where
+    I: std::str::FromStr + std::hash::Hash + Eq + Clone,
+{
+    let clean = |text: &str, bytes| {
+        let text = text.replace(|c| !allows(c), "-");
+        text[..text.floor_char_boundary(bytes)].to_owned()
+    };
+    let numbered = format!("{}-{}", clean(handle, MAX_HANDLE_BYTES), number(shopify_id));
+    let plain = clean(handle, MAX_ID_BYTES).parse().ok().filter(|id| !taken.contains(id));
+    let id: I = plain
+        .or_else(|| clean(&numbered, MAX_ID_BYTES).parse().ok())
+        .expect("it has a hyphen, and only an id's characters");
+    taken.insert(id.clone());
+    id
+}
+
+fn number(shopify_id: &str) -> &str {
+    shopify_id.rsplit('/').next().unwrap_or_default()
+}
+
+fn addressed(id: ProductId, edit: ProductEdit) -> ListedProduct {
+    ListedProduct { authority: Authority::Addressed, ..ListedProduct::new(id, edit) }
+}
+
+fn edit(product: &catalog::Product, currency: &str) -> ProductEdit {
+    let variants = &product.variants.nodes;
+    ProductEdit {
+        name: Some(product.title.clone()),
+        currency: Some(Some(currency.into())),
+        image_url: Some(product.image_url()),
+        url: Some(product.online_store_url.clone()),
+        in_stock: Some(variants.iter().any(|variant| variant.available_for_sale)),
+        published: Some(product.is_published(Utc::now())),
+        tags: Some(Some(product.tags.clone())),
+        variants: Some(Some(variants.iter().map(variant).collect())),
+        launched_at: Some(Some(product.published_at.unwrap_or(product.created_at))),
+        external_id: Some(Some(product.id.clone())),
+        ..ProductEdit::default()
+    }
+}
+
+fn variant(variant: &catalog::Variant) -> VariantEdit {
+    let options =
+        variant.selected_options.iter().map(|one| (one.name.as_str(), one.value.as_str()));
+    VariantEdit {
+        sku: variant.sku.as_deref().map(str::trim).filter(|sku| is_sku(sku)).map(String::from),
+        price: Some(Some(variant.price)),
+        compare_at_price: Some(variant.compare_at_price),
+        in_stock: Some(variant.available_for_sale),
+        // That is Shopify's way to say that there are none.
+        options: Some(options.filter(|option| *option != ("Title", "Default Title")).collect()),
+    }
+}

@@ -1,0 +1,181 @@
+//! One whole pull and push, for the command line. It takes turns with any instance that syncs.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use tokio::time::sleep;
+
+use super::{
+    Syncing, Target,
+    delivery::is_pushed,
+    pull::{CatalogState, Depth, Health, Part},
+};
+use crate::{
+    engine::{Intent, Scope},
+    error::Result,
+    ranking::CategoryId,
+    store::{
+        categories::{self, Category},
+        outbox, pulls,
+    },
+};
+
+pub use super::merge::Merged;
+
+const PUSHES_AT_ONCE: usize = 3;
+const TRIES: i32 = 3;
+const PAUSE: Duration = Duration::from_millis(100);
+
+pub struct Report {
+    pub catalog: CatalogState,
+    /// `None` if the products could not be pulled; nothing else was tried then.
+    pub merged: Option<Merged>,
+    pub orders: Health,
+    pub orders_read: usize,
+    pub pushes: Vec<Push>,
+    pub warnings: Vec<String>,
+}
+
+pub struct Push {
+    pub category: CategoryId,
+    /// What was done, or in a dry run would be.
+    pub result: Result<Moved, String>,
+}
+
+#[derive(Default)]
+pub struct Moved {
+    pub moves: usize,
+    /// Only a dry run tells.
+    pub makes_manual: bool,
+    pub corrected: bool,
+}
+
+impl Syncing {
+    pub async fn sync_once(&self, dry_run: bool, confirm_removals: bool) -> Result<Report> {
+        let client = self.client()?;
+        let (whole, agreed) = (Some(Depth::Whole), if confirm_removals { usize::MAX } else { 0 });
+        let pull = async || self.pull_catalog(dry_run, whole, agreed).await;
+        let (catalog, merged) = self.in_turn(Part::Catalog, dry_run, pull).await?;
+        let warnings = catalog.warnings.clone();
+        let mut report = Report {
+            catalog,
+            merged,
+            orders: Health::default(),
+            orders_read: 0,
+            pushes: vec![],
+            warnings,
+        };
+        let Some(Merged { linked, .. }) = &report.merged else { return Ok(report) };
+        let pull = async || self.pull_orders(dry_run, whole).await;
+        let (orders, read) = self.in_turn(Part::Orders, dry_run, pull).await?;
+        (report.orders, report.orders_read) = (orders.orders, read);
+
+        let db = self.pool.get().await?;
+        if !dry_run {
+            outbox::retry_now(&db, Target::Shopify).await?;
+        }
+        let wanted = categories::all(&db)
+            .await?
+            .into_iter()
+            .filter(|one| one.settings.push && !one.settings.deleted);
+        let (pushed, unlinked): (Vec<_>, Vec<_>) = wanted.partition(is_pushed);
+        report.warnings.extend(unlinked.iter().map(
+            |Category { id, .. }| match linked.contains(id) {
+                true => format!(
+                    "{id} has `push` on, so its first sync writes Endcap's order to the shop"
+                ),
+                false => format!("{id} has `push` on, but is no collection of the shop"),
+            },
+        ));
+        drop(db);
+        let denied = client.missing_write_scope().await.map(|fault| fault.to_string());
+        let push = async |category: Category| {
+            let result = match (dry_run, &denied) {
+                (false, _) => self.push_to_the_end(&category).await?,
+                (true, Some(denied)) => Err(denied.clone()),
+                (true, None) => self.would_move(&category.id).await,
+            };
+            Result::<_>::Ok(Push { category: category.id, result })
+        };
+        report.pushes =
+            stream::iter(pushed).map(push).buffered(PUSHES_AT_ONCE).try_collect().await?;
+        report.warnings.extend(client.version_warning());
+        let denied = denied.filter(|_| report.pushes.is_empty());
+        report.warnings.extend(denied.map(|denied| format!("no order can be pushed: {denied}")));
+        Ok(report)
+    }
+
+    /// Makes every collection an ordinary category, and forgets the shop. Returns how many there were.
+    pub async fn disconnect(&self, intent: &Intent) -> Result<usize> {
+        let release = async || {
+            let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+            let all = categories::all(&tx.db).await?.into_iter();
+            let ids: Vec<_> =
+                all.filter(|one| one.collection.is_some()).map(|one| one.id).collect();
+            tx.lock(&ids).await?;
+            for id in &ids {
+                categories::link(&tx.db, id, None).await?;
+                outbox::forget(&tx.db, Target::Shopify, id).await?;
+            }
+            pulls::reset(&tx.db).await?;
+            tx.commit(ids.len()).await
+        };
+        self.in_turn(Part::Catalog, false, release).await
+    }
+
+    async fn in_turn<T>(
+        &self,
+        part: Part,
+        dry_run: bool,
+        work: impl AsyncFn() -> Result<T>,
+    ) -> Result<T> {
+        if dry_run {
+            return work().await;
+        }
+        loop {
+            let mut done = None;
+            let attempt = async {
+                done = Some(work().await);
+                Ok(())
+            };
+            self.agenda.attempt(Self::PULL, part.as_ref(), attempt).await?;
+            match done {
+                Some(result) => return result,
+                None => sleep(PAUSE).await,
+            }
+        }
+    }
+
+    async fn would_move(&self, id: &CategoryId) -> Result<Moved, String> {
+        let preview = self.preview(id).await.map_err(|error| error.to_string())?;
+        Ok(Moved { moves: preview.moves, makes_manual: !preview.manual, corrected: false })
+    }
+
+    async fn push_to_the_end(&self, category: &Category) -> Result<Result<Moved, String>> {
+        let (id, to) = (&category.id, Target::Shopify);
+        let latest = async || {
+            let found = outbox::latest(&self.pool.get().await?, to, id).await?;
+            Result::<_>::Ok(found)
+        };
+        let before = latest().await?.map(|delivery| delivery.number);
+        loop {
+            self.agenda.attempt(Self::PUSH, id.as_ref(), self.deliver(to, id)).await?;
+            let db = self.pool.get().await?;
+            let standing = outbox::standing(&db, to, id).await?;
+            let is_wanted = categories::get(&db, id).await?.is_some_and(|now| is_pushed(&now));
+            drop(db);
+            if standing.failures >= TRIES {
+                return Ok(Err(latest().await?.and_then(|last| last.error).unwrap_or_default()));
+            }
+            if !is_wanted || !standing.is_open && standing.delivered >= Some(category.version) {
+                let new = latest().await?.filter(|last| Some(last.number) > before);
+                return Ok(Ok(new.map_or_else(Moved::default, |new| Moved {
+                    moves: new.moves.unwrap_or_default() as usize,
+                    makes_manual: false,
+                    corrected: new.corrected,
+                })));
+            }
+            sleep(PAUSE).await;
+        }
+    }
+}

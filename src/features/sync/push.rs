@@ -1,0 +1,207 @@
+//! Gives a collection its category's order, a step at a time.
+
+use std::{collections::HashMap, time::Duration};
+
+use chrono::{TimeDelta, Utc};
+use tokio::time::sleep;
+
+use super::{Syncing, Target, delivery::Step};
+use crate::{
+    compute::compute,
+    error::Result,
+    mirror::{
+        order::Order,
+        view::{Point, View},
+    },
+    ranking::{
+        CategoryId, ProductId, Version,
+        order::moves::{self, Move},
+    },
+    shopify::{
+        Fault, Pace,
+        catalog::PRODUCT_ID,
+        collections::{Collection, MAX_MOVES, Started},
+    },
+    store::{
+        categories::{self, Category},
+        outbox::{self, Progress, Standing},
+        pulls,
+    },
+};
+
+const LONGEST_JOB: TimeDelta = TimeDelta::minutes(5);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// How often a job is asked about between two batches, before the step ends to let others have a turn.
+const POLLS_BETWEEN_BATCHES: u32 = 5;
+
+/// A collection's members beside one version of its category.
+pub(super) struct Comparison {
+    /// For each, in the shop's order: the product and its place, if the category has it.
+    pub members: Vec<Option<(ProductId, usize)>>,
+    /// How many of the places are served.
+    pub served: usize,
+}
+
+impl Comparison {
+    /// Members that Endcap has not pulled yet go last.
+    pub fn moves(&self) -> Vec<Move> {
+        let place = |member: &Option<(_, usize)>| member.as_ref().map_or(usize::MAX, |one| one.1);
+        let places: Vec<_> = self.members.iter().map(place).collect();
+        compute(places.len(), || moves::fewest(&places))
+    }
+
+    /// Whether the members that both have are in another order.
+    pub fn is_shuffled(&self) -> bool {
+        !self.members.iter().flatten().is_sorted_by_key(|(_, place)| place)
+    }
+}
+
+impl Syncing {
+    pub(super) async fn push(&self, category: &Category, standing: &mut Standing) -> Result<Step> {
+        let (client, id) = (self.client()?, &category.id);
+        if let Some(progress) = &mut standing.progress
+            && let Some(job) = &progress.job
+        {
+            if !client.is_over(job).await? {
+                return wait(progress);
+            }
+            (progress.job, progress.waiting_since) = (None, None);
+        }
+        let collection = self.collection_of(category, Pace::Urgent).await?;
+
+        // A job cannot report failure, so only this reading tells whether a version has arrived.
+        if let Some(sent) = standing.progress.as_mut().and_then(|progress| progress.version.take())
+        {
+            if collection.is_manual && !self.compare(id, sent, &collection).await?.is_shuffled() {
+                return Ok(Step::Arrived(sent));
+            }
+            return Err(Fault::new("Shopify took the moves, but shows another order").into());
+        }
+        let moves = self.compare(id, category.version, &collection).await?.moves();
+        if collection.is_manual && moves.is_empty() {
+            return Ok(Step::Arrived(category.version));
+        }
+        if standing.progress.is_none() {
+            let corrected = self.was_reordered(id, standing.delivered, &collection).await?;
+            if corrected {
+                tracing::warn!(category = %id, "someone changed the order in Shopify; putting it right");
+            }
+            standing.progress = Some(Progress { corrected, ..Progress::default() });
+            // From here on a different order may be Endcap's own doing, even after a crash.
+            let db = self.pool.get().await?;
+            outbox::postpone(&db, Target::Shopify, id, standing, Duration::ZERO).await?;
+        }
+        let progress = standing.progress.get_or_insert_default();
+        if !collection.is_manual {
+            return self.make_manual(&collection, progress).await;
+        }
+        let by_id = |one: Move| (collection.members[one.from].clone(), one.index);
+        let moves: Vec<_> = moves.into_iter().map(by_id).collect();
+        self.send(category, &collection.id, &moves, progress).await
+    }
+
+    /// The next step reads the order that this leaves.
+    async fn make_manual(&self, collection: &Collection, progress: &mut Progress) -> Result<Step> {
+        if let Started::Job(job) = self.client()?.make_manual(&collection.id).await? {
+            progress.job = Some(job);
+            return wait(progress);
+        }
+        match self.client()?.collection(&collection.id, Pace::Urgent).await? {
+            Some(switched) if switched.is_manual => Ok(Step::Wait(Duration::ZERO)),
+            _ => Err(Fault::new("Shopify did not make the collection manual").into()),
+        }
+    }
+
+    /// Whatever it leaves unsent, or loses the answer to, the next step plans afresh.
+    async fn send(
+        &self,
+        category: &Category,
+        collection: &str,
+        moves: &[(String, usize)],
+        progress: &mut Progress,
+    ) -> Result<Step> {
+        let client = self.client()?;
+        for (number, batch) in moves.chunks(MAX_MOVES).enumerate() {
+            if number > 0 && !self.may_go_on(category, progress).await? {
+                return wait(progress);
+            }
+            progress.job = match client.reorder(collection, batch).await? {
+                Started::Busy => return wait(progress),
+                Started::Job(job) => Some(job),
+                Started::Done => None,
+            };
+            progress.waiting_since = None;
+            progress.moves = progress.moves.saturating_add(batch.len() as i32);
+        }
+        progress.version = Some(category.version);
+        wait(progress)
+    }
+
+    /// Whether the last batch is soon done, and the category is still as it was.
+    async fn may_go_on(&self, category: &Category, progress: &mut Progress) -> Result<bool> {
+        for poll in 1..=POLLS_BETWEEN_BATCHES {
+            let Some(job) = &progress.job else { break };
+            sleep(SHORTEST_PAUSE * poll).await;
+            if self.client()?.is_over(job).await? {
+                progress.job = None;
+            }
+        }
+        let now = categories::get(&self.pool.get().await?, &category.id).await?;
+        Ok(progress.job.is_none() && now.is_some_and(|now| now.version == category.version))
+    }
+
+    async fn was_reordered(
+        &self,
+        id: &CategoryId,
+        delivered: Option<Version>,
+        collection: &Collection,
+    ) -> Result<bool> {
+        let Some(version) = delivered else { return Ok(false) };
+        Ok(!collection.is_manual || self.compare(id, version, collection).await?.is_shuffled())
+    }
+
+    pub(super) async fn collection_of(
+        &self,
+        category: &Category,
+        pace: Pace,
+    ) -> Result<Collection> {
+        let name = &category.settings.name;
+        let unknown = || Fault::new(format!("Shopify has no collection for “{name}”"));
+        let id = category.collection.as_deref().ok_or_else(unknown)?;
+        Ok(self.client()?.collection(id, pace).await?.ok_or_else(unknown)?)
+    }
+
+    /// The wanted order is the served one, followed by the members that are not served.
+    pub(super) async fn compare(
+        &self,
+        id: &CategoryId,
+        version: Version,
+        collection: &Collection,
+    ) -> Result<Comparison> {
+        let db = self.pool.snapshot().await?;
+        let view = View::of(&db, id, Some(Point::Version(version))).await?;
+        let whole = Order::in_postgres(&db, &view).whole().await?;
+        let linked = pulls::linked(&db, PRODUCT_ID, Some(&collection.members)).await?;
+        let places: HashMap<_, _> = whole.served.iter().chain(&whole.unserved).zip(0..).collect();
+        let member = |id| {
+            let product = &linked.get(id)?.id;
+            Some((product.clone(), *places.get(product)?))
+        };
+        let members = collection.members.iter().map(member).collect();
+        Ok(Comparison { members, served: whole.served.len() })
+    }
+}
+
+/// Asks less often the longer Shopify takes, and in the end gives up on the job.
+fn wait(progress: &mut Progress) -> Result<Step> {
+    let waited = Utc::now() - *progress.waiting_since.get_or_insert_with(Utc::now);
+    if waited > LONGEST_JOB {
+        (progress.job, progress.waiting_since, progress.version) = (None, None, None);
+        return Err(
+            Fault::new("Shopify has been reordering the collection for five minutes").into()
+        );
+    }
+    let pause = (waited / 2).to_std().unwrap_or_default();
+    Ok(Step::Wait(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE)))
+}

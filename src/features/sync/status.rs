@@ -1,0 +1,135 @@
+//! How syncing stands, for people.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use validator::Validate;
+
+use super::{
+    Syncing,
+    pull::{CatalogState, Health, OrdersState, Part, Removals, Trouble},
+};
+use crate::{
+    engine::Intent,
+    error::Result,
+    ranking::{CategoryId, Time, Version},
+    refusal::Code,
+    store::{
+        outbox::{self, Pushed},
+        pulls::{self, Pull},
+    },
+};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ShopifyStatus {
+    /// Whether this instance has settings for Shopify.
+    pub configured: bool,
+    /// The name of the shop that has been pulled.
+    #[schema(required)]
+    pub shop: Option<String>,
+    /// Whether a pull that was asked for is still to end.
+    pub syncing: bool,
+    pub connection: Health,
+    pub products: Health,
+    pub collections: Health,
+    pub orders: Health,
+    pub unread: Vec<Trouble>,
+    /// Removals that are too many to make until someone agrees.
+    #[schema(required)]
+    pub held: Option<Removals>,
+    pub warnings: Vec<String>,
+    /// Each category that is a collection.
+    pub categories: Vec<PushStatus>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct PushStatus {
+    pub category: CategoryId,
+    pub name: String,
+    pub state: PushState,
+    /// The last version that was read back from the shop, and when.
+    #[schema(required)]
+    pub live_version: Option<Version>,
+    #[schema(required, value_type = Option<String>, format = DateTime)]
+    pub live_at: Option<Time>,
+    #[schema(required)]
+    pub error: Option<String>,
+    /// When an order that someone had changed in Shopify was last put right.
+    #[schema(required, value_type = Option<String>, format = DateTime)]
+    pub corrected_at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PushState {
+    Off,
+    Sending,
+    Live,
+    Failed,
+}
+
+#[derive(Debug, Default, Deserialize, Validate, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SyncRequest {
+    /// Agrees to held removals, as long as their three counts add up to no more than this.
+    #[schema(maximum = 4294967295_u32)]
+    pub confirm_removals: u32,
+}
+
+impl Syncing {
+    pub async fn status(&self) -> Result<ShopifyStatus> {
+        let db = self.reads.get().await?;
+        let catalog: Pull<CatalogState> = pulls::get(&db, Part::Catalog).await?;
+        let orders: Pull<OrdersState> = pulls::get(&db, Part::Orders).await?;
+        let pushed = outbox::pushed(&db, None).await?;
+        let CatalogState {
+            shop,
+            connection,
+            products,
+            collections,
+            unread,
+            held,
+            mut warnings,
+            ..
+        } = catalog.state;
+        warnings.extend(self.client().ok().and_then(|client| client.version_warning()));
+        Ok(ShopifyStatus {
+            configured: self.has_shopify(),
+            shop: shop.map(|shop| shop.name),
+            syncing: self.has_shopify() && (catalog.is_asked_for || orders.is_asked_for),
+            connection,
+            products,
+            collections,
+            orders: orders.state.orders,
+            unread,
+            held,
+            warnings,
+            categories: pushed.into_iter().map(|one| self.describe(one)).collect(),
+        })
+    }
+
+    pub async fn push_status(&self, id: &CategoryId) -> Result<PushStatus> {
+        let pushed = outbox::pushed(&self.reads.get().await?, Some(id)).await?.pop();
+        let none = || Code::NotFound.because(format!("no category {id:?} is a Shopify collection"));
+        Ok(self.describe(pushed.ok_or_else(none)?))
+    }
+
+    pub async fn sync_now(&self, intent: &Intent, request: SyncRequest) -> Result<ShopifyStatus> {
+        self.client()?;
+        self.hurry(request.confirm_removals).await?;
+        self.engine.answer_once(intent, self.status().await?).await
+    }
+
+    fn describe(&self, pushed: Pushed) -> PushStatus {
+        let Pushed { category, name, push, is_current, live, error, corrected_at } = pushed;
+        let error = error.or_else(|| self.client().err().map(|error| error.to_string()));
+        let error = error.filter(|_| push && !is_current);
+        let state = match (push, is_current, &error) {
+            (false, ..) => PushState::Off,
+            (_, true, _) => PushState::Live,
+            (.., Some(_)) => PushState::Failed,
+            (.., None) => PushState::Sending,
+        };
+        let (live_version, live_at) = live.filter(|_| push).unzip();
+        PushStatus { category, name, state, live_version, live_at, error, corrected_at }
+    }
+}

@@ -1,0 +1,120 @@
+//! Tells a shop's own endpoint of each new version, signed as Standard Webhooks has it.
+
+use std::time::Duration;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chrono::Utc;
+use hmac::{Hmac, KeyInit, Mac};
+use reqwest::{Url, header::CONTENT_TYPE};
+use serde_json::json;
+use sha2::Sha256;
+
+use super::{Syncing, delivery::Step};
+use crate::{
+    error::Result,
+    mirror::watch::LEASE,
+    outbound,
+    refusal::{Code, Refusal, refuse},
+    store::{
+        categories::Category,
+        changes,
+        outbox::{Progress, Standing},
+    },
+};
+
+const TIMEOUT: Duration = Duration::from_secs(15);
+
+/// No `Debug`: the address may hold a secret too.
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Webhook")]
+#[group(skip)]
+pub struct Settings {
+    /// Is told of each new version of a category
+    #[arg(long, global = true, env = "ENDCAP_WEBHOOK_URL", hide_env_values = true)]
+    pub webhook_url: Option<String>,
+    /// Signs what is sent there: whsec_ and then Base64
+    #[arg(long, global = true, env = "ENDCAP_WEBHOOK_SECRET", hide_env_values = true)]
+    pub webhook_secret: Option<String>,
+}
+
+pub struct Webhook {
+    http: reqwest::Client,
+    url: Url,
+    signer: Hmac<Sha256>,
+}
+
+impl Webhook {
+    /// `None` if there is no address.
+    pub fn new(settings: &Settings) -> Result<Option<Self>, Refusal> {
+        let url = settings.webhook_url.as_deref().map(str::trim).filter(|url| !url.is_empty());
+        let Some(url) = url else { return Ok(None) };
+        let Some(url) =
+            Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()))
+        else {
+            refuse!(
+                InvalidInput,
+                "ENDCAP_WEBHOOK_URL must be an address that starts with https:// or http://"
+            )
+        };
+        let secret = settings.webhook_secret.as_deref().unwrap_or_default().trim();
+        let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap_or(secret));
+        let Some(key) = key.ok().filter(|key| !key.is_empty()) else {
+            refuse!(
+                InvalidInput,
+                "ENDCAP_WEBHOOK_SECRET must be whsec_ and then Base64; make one with: echo whsec_$(openssl rand -base64 32)"
+            )
+        };
+        let http = outbound::client().timeout(TIMEOUT).build().map_err(unanswered)?;
+        let signer = Hmac::new_from_slice(&key).expect("HMAC takes a key of any length");
+        Ok(Some(Self { http, url, signer }))
+    }
+
+    async fn send(&self, id: &str, body: String) -> Result<(), Refusal> {
+        let time = Utc::now().timestamp();
+        let signature = self.signer.clone().chain_update(format!("{id}.{time}.{body}")).finalize();
+        let request = self
+            .http
+            .post(self.url.clone())
+            .header(CONTENT_TYPE, "application/json")
+            .header("webhook-id", id)
+            .header("webhook-timestamp", time)
+            .header(
+                "webhook-signature",
+                format!("v1,{}", BASE64_STANDARD.encode(signature.into_bytes())),
+            );
+        match request.body(body).send().await.map_err(unanswered)?.status() {
+            status if status.is_success() => Ok(()),
+            status => refuse!(ShopUnavailable, "ENDCAP_WEBHOOK_URL answered {status}"),
+        }
+    }
+}
+
+fn unanswered(error: reqwest::Error) -> Refusal {
+    let cause = outbound::cause(error);
+    Code::ShopUnavailable.because(format!("ENDCAP_WEBHOOK_URL did not answer ({cause})"))
+}
+
+impl Syncing {
+    pub(super) async fn notify(
+        &self,
+        category: &Category,
+        standing: &mut Standing,
+    ) -> Result<Step> {
+        let Some(webhook) = &self.webhook else { refuse!(Internal, "no webhook is set") };
+        let Some(version) = standing.progress.as_ref().and_then(|progress| progress.version) else {
+            // Whichever instance the receiver asks then has this version. Changes meanwhile share the next.
+            standing.progress =
+                Some(Progress { version: Some(category.version), ..Progress::default() });
+            return Ok(Step::Wait(LEASE));
+        };
+        let Some((hash, at)) =
+            changes::link(&self.pool.get().await?, &category.id, version).await?
+        else {
+            refuse!(Internal, "history lacks version {version}; run `endcap verify`")
+        };
+        let data = json!({"category": category.id, "version": version});
+        let body = json!({"type": "order.changed", "timestamp": at, "data": data});
+        webhook.send(&format!("msg_{}", hex::encode(&hash.0[..16])), body.to_string()).await?;
+        Ok(Step::Arrived(version))
+    }
+}

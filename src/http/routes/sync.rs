@@ -1,0 +1,88 @@
+use axum::{Extension, extract::State};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::{
+    engine::{Intent, Receipt},
+    error::Result,
+    features::{
+        paging::Page,
+        sync::{
+            Delivery,
+            preview::PushPreview,
+            status::{PushStatus, ShopifyStatus, SyncRequest},
+        },
+    },
+    http::{
+        App,
+        extract::{DryRun, Json, Limit, Path, Query, paging},
+    },
+    ranking::CategoryId,
+};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct DeliveriesQuery {
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+/// List a category's deliveries to Shopify and to the webhook, newest first
+#[utoipa::path(get, path = "/v1/categories/{id}/deliveries", tag = "Shop", params(("id" = String, Path, description = "The category"), DeliveriesQuery), responses((status = 200, description = "OK", body = Page<Delivery>)))]
+pub async fn deliveries(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    Query(query): Query<DeliveriesQuery>,
+) -> Result<Json<Page<Delivery>>> {
+    app.shop.sync.deliveries(&id, &paging(query.limit, query.cursor)).await.map(Json)
+}
+
+/// Read how syncing with Shopify stands
+#[utoipa::path(get, path = "/v1/shopify", tag = "Shop", responses((status = 200, description = "OK", body = ShopifyStatus)))]
+pub async fn shopify_status(State(app): State<App>) -> Result<Json<ShopifyStatus>> {
+    app.shop.sync.status().await.map(Json)
+}
+
+/// Start a whole pull from Shopify, and try failed pushes again
+///
+/// It answers at once. `syncing` is true until the pull has ended.
+#[utoipa::path(post, path = "/v1/shopify/sync", tag = "Shop", request_body = SyncRequest, responses((status = 200, description = "OK", body = ShopifyStatus)))]
+pub async fn sync_now(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Json(request): Json<SyncRequest>,
+) -> Result<Json<ShopifyStatus>> {
+    app.shop.sync.sync_now(&intent, request).await.map(Json)
+}
+
+/// Read whether a category's order is live in Shopify
+#[utoipa::path(get, path = "/v1/categories/{id}/shopify", tag = "Shop", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = PushStatus)))]
+pub async fn push_status(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+) -> Result<Json<PushStatus>> {
+    app.shop.sync.push_status(&id).await.map(Json)
+}
+
+/// Ask Shopify for a collection's order, and say what a push would move
+#[utoipa::path(get, path = "/v1/categories/{id}/shopify/preview", tag = "Shop", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = PushPreview)))]
+pub async fn preview_push(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+) -> Result<Json<PushPreview>> {
+    app.shop.sync.preview(&id).await.map(Json)
+}
+
+/// Make a category's curated order what Shopify shows now
+#[utoipa::path(post, path = "/v1/categories/{id}/shopify/take-order", tag = "Shop", params(("id" = String, Path, description = "The category"), DryRun), responses((status = 200, description = "OK", body = Receipt)))]
+pub async fn take_order(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<CategoryId>,
+    Query(dry_run): Query<DryRun>,
+) -> Result<Json<Receipt>> {
+    app.shop.sync.take_order(&dry_run.of(intent), &id).await.map(Json)
+}

@@ -1,0 +1,167 @@
+//! The shop, and its products.
+
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    Client, Pace, Result,
+    client::Query,
+    listing::{Page, since},
+};
+use crate::ranking::Time;
+
+/// What every product's id starts with.
+pub const PRODUCT_ID: &str = "gid://shopify/Product/";
+
+macro_rules! variants {
+    () => {
+        "nodes { sku price compareAtPrice availableForSale selectedOptions { name value } }
+         pageInfo { hasNextPage endCursor }"
+    };
+}
+
+macro_rules! product {
+    () => {
+        concat!(
+            "id handle title vendor tags status createdAt publishedAt onlineStoreUrl
+             featuredMedia { preview { image { url } } } variants(first: $inner) {",
+            variants!(),
+            "}"
+        )
+    };
+}
+
+const fn reading(text: &'static str) -> Query {
+    Query { text, scope: "read_products" }
+}
+
+const SHOP: Query = reading("query Shop { shop { id name currencyCode } }");
+const SCOPES: Query =
+    reading("query Scopes { currentAppInstallation { accessScopes { handle } } }");
+const PRODUCTS: Query = reading(concat!(
+    "query Products($first: Int!, $inner: Int!, $after: String, $query: String) {
+       products(first: $first, after: $after, query: $query, sortKey: CREATED_AT) { nodes {",
+    product!(),
+    "} pageInfo { hasNextPage endCursor } } }"
+));
+const PRODUCT: Query = reading(concat!(
+    "query Product($id: ID!, $inner: Int!) { product(id: $id) {",
+    product!(),
+    "} }"
+));
+const VARIANTS: Query = reading(concat!(
+    "query Variants($id: ID!, $first: Int!, $after: String) {
+       product(id: $id) { variants(first: $first, after: $after) {",
+    variants!(),
+    "} } }"
+));
+const DELETIONS: Query = reading(
+    "query Deletions($first: Int!, $after: String, $query: String) {
+       events(first: $first, after: $after, query: $query, sortKey: CREATED_AT) {
+         nodes { createdAt ... on BasicEvent { subjectId } } pageInfo { hasNextPage endCursor } } }",
+);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Shop {
+    pub id: String,
+    pub name: String,
+    pub currency_code: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Product {
+    pub id: String,
+    pub handle: String,
+    pub title: String,
+    pub vendor: String,
+    pub tags: Vec<String>,
+    pub status: String,
+    pub created_at: Time,
+    /// In the online store. It may lie ahead.
+    pub published_at: Option<Time>,
+    pub online_store_url: Option<String>,
+    featured_media: Value,
+    pub variants: Page<Variant>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Variant {
+    pub sku: Option<String>,
+    pub price: Decimal,
+    pub compare_at_price: Option<Decimal>,
+    pub available_for_sale: bool,
+    pub selected_options: Vec<SelectedOption>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct SelectedOption {
+    pub name: String,
+    pub value: String,
+}
+
+impl Product {
+    pub fn image_url(&self) -> Option<String> {
+        self.featured_media["preview"]["image"]["url"].as_str().map(String::from)
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.status == "ACTIVE"
+    }
+
+    pub fn is_published(&self, now: Time) -> bool {
+        self.is_active() && self.published_at.is_some_and(|time| time <= now)
+    }
+}
+
+impl Client {
+    pub async fn shop(&self) -> Result<Shop> {
+        self.ask(&SHOP, json!({}), "/shop", Pace::Background).await
+    }
+
+    /// Why the app may not reorder collections, if Shopify says that it may not.
+    pub async fn missing_write_scope(&self) -> Option<super::Fault> {
+        let pointer = "/currentAppInstallation/accessScopes";
+        let scopes: Vec<Value> = self.ask(&SCOPES, json!({}), pointer, Pace::Urgent).await.ok()?;
+        let may_write = scopes.iter().any(|scope| scope["handle"] == "write_products");
+        (!may_write).then(|| super::Fault::denied("write_products"))
+    }
+
+    /// With all their variants. One may come twice.
+    pub async fn products(&self, updated_since: Option<Time>) -> Result<Vec<Product>> {
+        // Without a status, only active products are listed.
+        let terms = ["status:active,archived,draft,unlisted".to_owned()];
+        let terms = terms.into_iter().chain(updated_since.map(|time| since("updated_at", time)));
+        let mut products: Vec<Product> = self.list(&PRODUCTS, "/products", terms).all().await?;
+        for product in &mut products {
+            self.complete_variants(product).await?;
+        }
+        Ok(products)
+    }
+
+    /// `None` is Shopify's word that there is no such product.
+    pub async fn product(&self, id: &str) -> Result<Option<Product>> {
+        let mut found = self.ask(&PRODUCT, json!({"id": id}), "/product", Pace::Background).await?;
+        if let Some(product) = &mut found {
+            self.complete_variants(product).await?;
+        }
+        Ok(found)
+    }
+
+    pub async fn deleted_products(&self, from: Time) -> Result<Vec<String>> {
+        let terms =
+            ["action:destroy".into(), "subject_type:PRODUCT".into(), since("created_at", from)];
+        let events: Vec<Value> = self.list(&DELETIONS, "/events", terms).all().await?;
+        Ok(events
+            .iter()
+            .filter_map(|event| event["subjectId"].as_str().map(String::from))
+            .collect())
+    }
+
+    async fn complete_variants(&self, product: &mut Product) -> Result<()> {
+        self.complete(&mut product.variants, &VARIANTS, &product.id, "/product/variants").await
+    }
+}

@@ -1,0 +1,206 @@
+//! One request, with its token, its cost and its retries.
+
+use std::{collections::HashMap, time::Duration};
+
+use parking_lot::Mutex;
+use reqwest::{StatusCode, header::RETRY_AFTER};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use super::{
+    API_VERSION, Fault, Pace, Result, Settings,
+    account::{Account, Credentials},
+    throttle::{Cost, Throttle},
+    token::Token,
+};
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_PAGE: u32 = 250;
+/// Before each further try of a read that failed in passing.
+const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+const MOST_THROTTLES: usize = 20;
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(30);
+const MAX_QUOTED_CHARACTERS: usize = 300;
+
+pub struct Client {
+    pub(super) http: reqwest::Client,
+    pub(super) account: Account,
+    pub(super) token: tokio::sync::Mutex<Option<Token>>,
+    throttle: Throttle,
+    /// Of the queries for which a full page costs too much.
+    page_sizes: Mutex<HashMap<&'static str, u32>>,
+    /// The version that Shopify answers with, if it is not the one asked for.
+    other_version: Mutex<Option<String>>,
+}
+
+/// The client fills in `$first`, the size of a page, and `$inner`, that of a page within it.
+pub(super) struct Query {
+    pub text: &'static str,
+    /// The one that it needs.
+    pub scope: &'static str,
+}
+
+enum Reply {
+    Data(Value),
+    /// Shopify has done nothing in these cases, so even a mutation can be sent again.
+    Throttled(Duration),
+    TooCostly,
+    TokenRefused,
+}
+
+#[derive(Deserialize)]
+struct Body {
+    #[serde(default)]
+    data: Value,
+    #[serde(default)]
+    errors: Value,
+    #[serde(default)]
+    extensions: Value,
+}
+
+impl Client {
+    /// `None` if there are no settings for Shopify.
+    pub fn new(settings: &Settings) -> Option<Result<Self>> {
+        Some(settings.account()?.and_then(|account| {
+            let mut http = crate::outbound::client().timeout(TIMEOUT);
+            if account.origin.starts_with("http:") {
+                http = http.no_proxy();
+            }
+            Ok(Self {
+                http: http.build().map_err(|error| Fault::unanswered(&account.origin, error))?,
+                account,
+                token: Default::default(),
+                throttle: Throttle::default(),
+                page_sizes: Mutex::default(),
+                other_version: Mutex::default(),
+            })
+        }))
+    }
+
+    pub fn version_warning(&self) -> Option<String> {
+        self.other_version.lock().as_ref().map(|other| format!(
+            "Shopify answers with API version {other}, not {API_VERSION}, which it has probably retired; upgrade Endcap"
+        ))
+    }
+
+    /// The part of the answer at this JSON pointer. Data that comes with an error is never used.
+    pub(super) async fn ask<T: DeserializeOwned>(
+        &self,
+        query: &Query,
+        mut variables: Value,
+        pointer: &str,
+        pace: Pace,
+    ) -> Result<T> {
+        // A mutation whose answer was lost may have been done.
+        let mut pauses = PAUSES.iter().filter(|_| !query.text.starts_with("mutation"));
+        let (mut throttles, mut is_renewed) = (0, false);
+        loop {
+            let page = self.page_sizes.lock().get(query.text).copied().unwrap_or(MAX_PAGE);
+            for (name, size) in [("first", page), ("inner", (page * 2 / 5).max(5))] {
+                if query.text.contains(&format!("${name}")) {
+                    variables[name] = size.into();
+                }
+            }
+            match self.send(query, &variables, pace).await {
+                Ok(Reply::Data(mut data)) => {
+                    let part = data.pointer_mut(pointer).map(Value::take).unwrap_or_default();
+                    return serde_path_to_error::deserialize(part).map_err(Fault::unreadable);
+                }
+                Ok(Reply::Throttled(wait)) if throttles < MOST_THROTTLES => {
+                    throttles += 1;
+                    metrics::counter!("endcap_shopify_throttled_total").increment(1);
+                    sleep(wait).await;
+                }
+                Ok(Reply::Throttled(_)) => {
+                    return Err(Fault::new(
+                        "Shopify keeps throttling this app; check that no other program uses its credentials",
+                    ));
+                }
+                Ok(Reply::TooCostly) if page > 1 => {
+                    self.page_sizes.lock().insert(query.text, page / 2);
+                }
+                Ok(Reply::TooCostly) => return Err(Fault::new("Shopify finds a query too costly")),
+                Ok(Reply::TokenRefused) if !is_renewed => is_renewed = true,
+                Ok(Reply::TokenRefused) => return Err(self.token_refused()),
+                Err(fault) => match pauses.next().filter(|_| fault.is_passing) {
+                    Some(pause) => sleep(*pause).await,
+                    None => return Err(fault),
+                },
+            }
+        }
+    }
+
+    async fn send(&self, query: &Query, variables: &Value, pace: Pace) -> Result<Reply> {
+        self.throttle.admit(query.text, pace).await;
+        let (origin, token) = (&self.account.origin, self.token().await?);
+        let unanswered = |error| Fault::unanswered(origin, error);
+        let request = self
+            .http
+            .post(format!("{origin}/admin/api/{API_VERSION}/graphql.json"))
+            .header("X-Shopify-Access-Token", &token)
+            .json(&json!({"query": query.text, "variables": variables}));
+        metrics::counter!("endcap_shopify_requests_total").increment(1);
+        let response = request.send().await.map_err(unanswered)?;
+        let header = |name| response.headers().get(name)?.to_str().ok();
+        match response.status() {
+            StatusCode::OK => self.note_version(header("x-shopify-api-version")),
+            StatusCode::UNAUTHORIZED => {
+                self.discard(&token).await;
+                return Ok(Reply::TokenRefused);
+            }
+            StatusCode::TOO_MANY_REQUESTS => {
+                let seconds = header(RETRY_AFTER.as_str()).and_then(|text| text.parse().ok());
+                let asked = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                let wait = asked.unwrap_or_default().clamp(Cost::wait(None), LONGEST_RETRY_AFTER);
+                return Ok(Reply::Throttled(wait));
+            }
+            status => return Err(Fault::of_status(origin, status)),
+        }
+        let bytes = response.bytes().await.map_err(unanswered)?;
+        let Body { data, errors, extensions } = serde_json::from_slice(&bytes)
+            .map_err(|_| Fault::passing("Shopify's answer was not whole JSON"))?;
+        let cost = Cost::deserialize(&extensions["cost"]).ok();
+
+        let first = errors.get(0).unwrap_or(&errors);
+        let code = first["extensions"]["code"].as_str();
+        if let Some(cost) = cost.filter(|_| code != Some("MAX_COST_EXCEEDED")) {
+            self.throttle.learn(query.text, cost);
+        }
+        let said = || self.quote(first["message"].as_str().unwrap_or(&first.to_string()), &token);
+        match code {
+            None if first.is_null() || *first == json!([]) => match data.is_object() {
+                true => Ok(Reply::Data(data)),
+                false => Err(Fault::passing("Shopify's answer held no data")),
+            },
+            Some("THROTTLED") => Ok(Reply::Throttled(Cost::wait(cost))),
+            Some("MAX_COST_EXCEEDED") => Ok(Reply::TooCostly),
+            Some("SHOP_INACTIVE") => Err(Fault::inactive()),
+            Some("ACCESS_DENIED") => {
+                // A scope that is granted later comes only with a new token.
+                self.discard(&token).await;
+                Err(Fault::denied(query.scope))
+            }
+            Some("INTERNAL_SERVER_ERROR") => {
+                Err(Fault::passing(format!("Shopify failed: {}", said())))
+            }
+            _ => Err(Fault::new(format!("Shopify refused a request: {}", said()))),
+        }
+    }
+
+    fn quote(&self, text: &str, token: &str) -> String {
+        let mut text = text.replace(token, "…");
+        if let Credentials::Client { secret, .. } = &self.account.credentials {
+            text = text.replace(secret, "…");
+        }
+        text.chars().filter(|c| !c.is_control()).take(MAX_QUOTED_CHARACTERS).collect()
+    }
+
+    fn note_version(&self, answered: Option<&str>) {
+        let other = answered.filter(|version| *version != API_VERSION).map(String::from);
+        let before = std::mem::replace(&mut *self.other_version.lock(), other.clone());
+        if let Some(warning) = self.version_warning().filter(|_| before != other) {
+            tracing::warn!("{warning}");
+        }
+    }
+}

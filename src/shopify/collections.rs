@@ -1,0 +1,180 @@
+//! Collections: their members, and changing their order.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    Client, Fault, Pace, Result,
+    client::Query,
+    listing::{Id, Page},
+};
+use crate::ranking::Time;
+
+/// In one reorder.
+pub const MAX_MOVES: usize = 250;
+/// A collection that changes between two of its pages is read again.
+const READINGS: usize = 3;
+
+const COLLECTIONS: Query = Query {
+    text: "query Collections($first: Int!, $after: String, $query: String) {
+             collections(first: $first, after: $after, query: $query) {
+               nodes { id title updatedAt productsCount { count } } pageInfo { hasNextPage endCursor } } }",
+    scope: "read_products",
+};
+const MEMBERS: Query = Query {
+    text: "query Members($id: ID!, $first: Int!, $after: String) {
+             collection(id: $id) {
+               handle title sortOrder productsCount { count }
+               products(first: $first, after: $after, sortKey: COLLECTION_DEFAULT) {
+                 nodes { id } pageInfo { hasNextPage endCursor } } } }",
+    scope: "read_products",
+};
+const MAKE_MANUAL: Query = Query {
+    text: "mutation MakeManual($id: ID!) {
+             collectionUpdate(collection: {id: $id, sortOrder: MANUAL}) { job { id } userErrors { message } } }",
+    scope: "write_products",
+};
+const REORDER: Query = Query {
+    text: "mutation Reorder($id: ID!, $moves: [MoveInput!]!) {
+             collectionReorderProducts(id: $id, moves: $moves) { job { id } userErrors { code message } } }",
+    scope: "write_products",
+};
+const JOB: Query =
+    Query { text: "query Job($id: ID!) { job(id: $id) { done } }", scope: "write_products" };
+
+/// A collection, without its members.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Heading {
+    pub id: String,
+    pub title: String,
+    pub updated_at: Time,
+    pub products_count: Option<Count>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct Count {
+    pub count: usize,
+}
+
+#[derive(Debug)]
+pub struct Collection {
+    pub id: String,
+    pub handle: String,
+    pub title: String,
+    pub is_manual: bool,
+    /// Every product's id, published or not, in the order that the shop shows.
+    pub members: Vec<String>,
+}
+
+/// What came of a mutation.
+pub enum Started {
+    Done,
+    /// It cannot report failure, so only reading the collection tells what it did.
+    Job(String),
+    /// Another reorder is running, and nothing was done.
+    Busy,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct MembersPage {
+    handle: String,
+    title: String,
+    sort_order: String,
+    products_count: Option<Count>,
+    products: Page<Id>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Payload {
+    job: Option<Id>,
+    user_errors: Vec<UserError>,
+}
+
+#[derive(Deserialize)]
+struct UserError {
+    code: Option<String>,
+    message: String,
+}
+
+impl Client {
+    pub async fn collections(&self) -> Result<Vec<Heading>> {
+        self.list(&COLLECTIONS, "/collections", []).all().await
+    }
+
+    /// `None` is Shopify's word that there is no such collection. Its members are never partial.
+    pub async fn collection(&self, id: &str, pace: Pace) -> Result<Option<Collection>> {
+        let mut shortfall = (0, 0);
+        for _ in 0..READINGS {
+            let Some((collection, counted)) = self.read(id, pace).await? else { return Ok(None) };
+            let distinct = collection.members.iter().collect::<HashSet<_>>().len();
+            shortfall = (distinct, counted.max(collection.members.len()));
+            if shortfall.0 == shortfall.1 {
+                return Ok(Some(collection));
+            }
+        }
+        let (listed, all) = shortfall;
+        Err(Fault::new(format!("Shopify listed only {listed} of the collection's {all} products")))
+    }
+
+    async fn read(&self, id: &str, pace: Pace) -> Result<Option<(Collection, usize)>> {
+        let (mut members, mut after) = (Vec::new(), None);
+        loop {
+            let variables = json!({"id": id, "after": after});
+            let page: Option<MembersPage> =
+                self.ask(&MEMBERS, variables, "/collection", pace).await?;
+            let Some(MembersPage { handle, title, sort_order, products_count, products }) = page
+            else {
+                return Ok(None);
+            };
+            after = products.next()?;
+            members.extend(products.nodes.into_iter().map(|product| product.id));
+            if after.is_none() {
+                let (id, is_manual) = (id.to_owned(), sort_order == "MANUAL");
+                let counted = products_count.map_or(0, |counted| counted.count);
+                return Ok(Some((Collection { id, handle, title, is_manual, members }, counted)));
+            }
+        }
+    }
+
+    pub async fn make_manual(&self, id: &str) -> Result<Started> {
+        let refused = "Shopify would not make the collection manual, which its Starter and Retail plans do not allow";
+        self.start(&MAKE_MANUAL, json!({"id": id}), "/collectionUpdate", refused).await
+    }
+
+    /// Each move is a product and its index once the moves before it are made.
+    pub async fn reorder(&self, id: &str, moves: &[(String, usize)]) -> Result<Started> {
+        let as_input =
+            |(id, index): &(_, usize)| json!({"id": id, "newPosition": index.to_string()});
+        let variables = json!({"id": id, "moves": moves.iter().map(as_input).collect::<Value>()});
+        let refused = "Shopify would not reorder the collection";
+        self.start(&REORDER, variables, "/collectionReorderProducts", refused).await
+    }
+
+    /// A job that Shopify has forgotten is over too.
+    pub async fn is_over(&self, job: &str) -> Result<bool> {
+        let done: Option<bool> =
+            self.ask(&JOB, json!({"id": job}), "/job/done", Pace::Urgent).await?;
+        Ok(done.unwrap_or(true))
+    }
+
+    async fn start(
+        &self,
+        mutation: &Query,
+        variables: Value,
+        pointer: &str,
+        refused: &str,
+    ) -> Result<Started> {
+        let Payload { job, user_errors } =
+            self.ask(mutation, variables, pointer, Pace::Urgent).await?;
+        match user_errors.first().map(|error| (error.code.as_deref(), &error.message)) {
+            None => Ok(job.map_or(Started::Done, |job| Started::Job(job.id))),
+            Some((Some("TOO_MANY_ATTEMPTS_TO_REORDER_PRODUCTS"), _)) => Ok(Started::Busy),
+            Some((_, message)) => Err(Fault::new(format!("{refused}: {message}"))),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Lists, a page at a time.
+
+use std::marker::PhantomData;
+
+use chrono::SecondsFormat;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::{Client, Fault, Pace, Result, client::Query};
+use crate::ranking::Time;
+
+/// Pagination may end at 25,000 objects, so a list by age starts afresh after this many.
+const WINDOW: usize = 20_000;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Page<T> {
+    pub nodes: Vec<T>,
+    page_info: PageInfo,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PageInfo {
+    has_next_page: bool,
+    end_cursor: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Id {
+    pub id: String,
+}
+
+/// A search with the variables `$query` and `$after`. It may give an object twice.
+pub struct Listing<'a, T> {
+    client: &'a Client,
+    query: &'static Query,
+    pointer: &'static str,
+    terms: Vec<String>,
+    created_since: Option<Time>,
+    after: Option<String>,
+    in_window: usize,
+    is_over: bool,
+    nodes: PhantomData<fn() -> T>,
+}
+
+impl<T> Page<T> {
+    /// The cursor of the next page, if there is one.
+    pub(super) fn next(&self) -> Result<Option<String>> {
+        match &self.page_info {
+            PageInfo { has_next_page: false, .. } => Ok(None),
+            PageInfo { end_cursor: Some(cursor), .. } => Ok(Some(cursor.clone())),
+            _ => Err(Fault::new("a listing from Shopify broke off")),
+        }
+    }
+}
+
+pub(super) fn since(field: &str, time: Time) -> String {
+    format!("{field}:>='{}'", time.to_rfc3339_opts(SecondsFormat::Secs, true))
+}
+
+impl Client {
+    pub(super) fn list<T>(
+        &self,
+        query: &'static Query,
+        pointer: &'static str,
+        terms: impl IntoIterator<Item = String>,
+    ) -> Listing<'_, T> {
+        Listing {
+            client: self,
+            query,
+            pointer,
+            terms: terms.into_iter().collect(),
+            created_since: None,
+            after: None,
+            in_window: 0,
+            is_over: false,
+            nodes: PhantomData,
+        }
+    }
+
+    /// Adds the further pages of a list within the object `id`.
+    pub(super) async fn complete<T: DeserializeOwned>(
+        &self,
+        page: &mut Page<T>,
+        query: &Query,
+        id: &str,
+        pointer: &str,
+    ) -> Result<()> {
+        while let Some(after) = page.next()? {
+            let variables = json!({"id": id, "after": after});
+            let more: Page<T> = self.ask(query, variables, pointer, Pace::Background).await?;
+            page.nodes.extend(more.nodes);
+            page.page_info = more.page_info;
+        }
+        Ok(())
+    }
+}
+
+impl<T: DeserializeOwned> Listing<'_, T> {
+    pub async fn next(&mut self) -> Result<Option<Vec<T>>> {
+        if self.is_over {
+            return Ok(None);
+        }
+        let window = self.created_since.map(|time| since("created_at", time));
+        let terms: Vec<_> = self.terms.iter().cloned().chain(window).collect();
+        let search = (!terms.is_empty()).then(|| terms.join(" AND "));
+        let variables = json!({"query": search, "after": self.after});
+        let page: Page<Value> =
+            self.client.ask(self.query, variables, self.pointer, Pace::Background).await?;
+
+        self.after = page.next()?;
+        self.is_over = self.after.is_none();
+        self.in_window += page.nodes.len();
+        let youngest = page.nodes.last().and_then(|node| node["createdAt"].as_str()?.parse().ok());
+        if self.in_window >= WINDOW && youngest > self.created_since {
+            (self.created_since, self.after, self.in_window) = (youngest, None, 0);
+        }
+        serde_path_to_error::deserialize(Value::Array(page.nodes)).map_err(Fault::unreadable)
+    }
+
+    pub async fn all(mut self) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        while let Some(page) = self.next().await? {
+            all.extend(page);
+        }
+        Ok(all)
+    }
+}

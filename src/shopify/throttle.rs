@@ -1,0 +1,93 @@
+//! Keeps requests within Shopify's bucket of cost points.
+
+use std::{collections::HashMap, time::Duration};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::time::{Instant, sleep};
+
+/// The share of the bucket that background work leaves for urgent work.
+const RESERVE: f64 = 0.25;
+/// For a background query that has not been sent before.
+const GUESSED_COST: f64 = 500.0;
+const LEAST_WAIT: Duration = Duration::from_secs(1);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Pace {
+    /// Someone is waiting for it.
+    Urgent,
+    Background,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Cost {
+    requested_query_cost: f64,
+    throttle_status: Bucket,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Bucket {
+    maximum_available: f64,
+    currently_available: f64,
+    restore_rate: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Throttle {
+    /// As Shopify last told it, less what has been sent since.
+    bucket: Mutex<Option<(Bucket, Instant)>>,
+    /// What each query cost last time.
+    costs: Mutex<HashMap<&'static str, f64>>,
+    /// So that cheap background requests cannot keep a dear one waiting for good.
+    background: tokio::sync::Mutex<()>,
+}
+
+impl Bucket {
+    fn time_until(self, points: f64) -> Duration {
+        let seconds = (points - self.currently_available) / self.restore_rate;
+        Duration::try_from_secs_f64(seconds).unwrap_or_default().min(LONGEST_WAIT)
+    }
+}
+
+impl Cost {
+    /// How long to wait after being throttled.
+    pub fn wait(cost: Option<Self>) -> Duration {
+        let wait = cost.map(|cost| cost.throttle_status.time_until(cost.requested_query_cost));
+        wait.unwrap_or_default().max(LEAST_WAIT)
+    }
+}
+
+impl Throttle {
+    pub async fn admit(&self, query: &'static str, pace: Pace) {
+        let (_turn, reserve, guess) = match pace {
+            Pace::Urgent => (None, 0.0, 0.0),
+            Pace::Background => (Some(self.background.lock().await), RESERVE, GUESSED_COST),
+        };
+        let cost = self.costs.lock().get(query).copied().unwrap_or(guess);
+        while let Some(wait) = self.take(cost, reserve) {
+            sleep(wait).await;
+        }
+    }
+
+    pub fn learn(&self, query: &'static str, cost: Cost) {
+        self.costs.lock().insert(query, cost.requested_query_cost);
+        *self.bucket.lock() = Some((cost.throttle_status, Instant::now()));
+    }
+
+    /// Takes the points, or says how long until they are there.
+    fn take(&self, cost: f64, reserve: f64) -> Option<Duration> {
+        let mut known = self.bucket.lock();
+        let (bucket, at) = known.as_mut()?;
+        let (most, now) = (bucket.maximum_available, Instant::now());
+        let restored = (now - *at).as_secs_f64() * bucket.restore_rate;
+        (bucket.currently_available, *at) = (most.min(bucket.currently_available + restored), now);
+        let wait = bucket.time_until(most.min(cost + most * reserve));
+        if wait.is_zero() {
+            bucket.currently_available -= cost;
+        }
+        (!wait.is_zero()).then_some(wait)
+    }
+}

@@ -1,0 +1,87 @@
+//! Access tokens. They live in memory only.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use super::{Client, Fault, Result, account::Credentials};
+
+/// A token is replaced once this share of its life is over.
+const USED_UP: f64 = 0.9;
+const A_DAY: u32 = 86_400;
+
+pub(super) struct Token {
+    pub text: String,
+    renew_at: Instant,
+}
+
+#[derive(Deserialize)]
+struct Grant {
+    access_token: String,
+    expires_in: Option<u32>,
+}
+
+impl Client {
+    pub(super) async fn token(&self) -> Result<String> {
+        let (id, secret) = match &self.account.credentials {
+            Credentials::Token(token) => return Ok(token.clone()),
+            Credentials::Client { id, secret } => (id, secret),
+        };
+        let mut held = self.token.lock().await;
+        if let Some(token) = held.as_ref().filter(|token| Instant::now() < token.renew_at) {
+            return Ok(token.text.clone());
+        }
+        Ok(held.insert(self.grant(id, secret).await?).text.clone())
+    }
+
+    /// Has the next request get a new one, unless another request has already.
+    pub(super) async fn discard(&self, token: &str) {
+        self.token.lock().await.take_if(|held| held.text == token);
+    }
+
+    pub(super) fn token_refused(&self) -> Fault {
+        Fault::new(match self.account.credentials {
+            Credentials::Token(_) => {
+                "Shopify refused SHOPIFY_ACCESS_TOKEN; check that it is the Admin API token of an app that is installed on this shop"
+            }
+            Credentials::Client { .. } => {
+                "Shopify refused a token that it had just given; check that the app is installed on this shop"
+            }
+        })
+    }
+
+    async fn grant(&self, id: &str, secret: &str) -> Result<Token> {
+        let origin = &self.account.origin;
+        let unanswered = |error| Fault::unanswered(origin, error);
+        let form =
+            [("grant_type", "client_credentials"), ("client_id", id), ("client_secret", secret)];
+        let request = self.http.post(format!("{origin}/admin/oauth/access_token")).form(&form);
+        let response = request.send().await.map_err(unanswered)?;
+        let (status, body) = (response.status(), response.text().await.map_err(unanswered)?);
+        // The body is never quoted, since it may hold the secret or a token.
+        match status.as_u16() {
+            200 => {}
+            _ if body.contains("shop_not_permitted") => {
+                return Err(Fault::new(
+                    "the app and the shop belong to different organizations (shop_not_permitted); check SHOPIFY_SHOP, or create the app in the Dev Dashboard of the shop's own organization",
+                ));
+            }
+            _ if body.contains("app_not_installed") => {
+                return Err(Fault::new(
+                    "the app is not installed on this shop; install it from the Dev Dashboard, or check SHOPIFY_SHOP",
+                ));
+            }
+            400 | 401 | 403 => {
+                return Err(Fault::new(
+                    "Shopify refused SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET; copy both again from the app's settings in the Dev Dashboard",
+                ));
+            }
+            _ => return Err(Fault::of_status(origin, status)),
+        }
+        let Grant { access_token, expires_in } = serde_json::from_str(&body)
+            .map_err(|_| Fault::unreadable("it holds no token; check SHOPIFY_SHOP"))?;
+        let life = Duration::from_secs(expires_in.unwrap_or(A_DAY).into());
+        Ok(Token { text: access_token, renew_at: Instant::now() + life.mul_f64(USED_UP) })
+    }
+}

@@ -1,0 +1,222 @@
+//! The `outbox` and `deliveries` tables: what has reached the shop, and what has yet to.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, EnumString};
+use tokio_postgres::{Row, types::Json};
+use utoipa::ToSchema;
+
+use super::{Db, Result, jobs::Due};
+use crate::ranking::{CategoryId, Time, Version};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[schema(as = DeliveryTarget)]
+pub enum Target {
+    Shopify,
+    Webhook,
+}
+
+/// The categories that a target wants and that are ahead of their rows, and the rows that are under
+/// way or no longer wanted. It reads every category, as the poll does anyway.
+macro_rules! due {
+    ($target:literal, $is_wanted:literal) => {
+        Due(concat!(
+            "SELECT id AS subject, coalesce(due_at, 'epoch') AS due_at
+             FROM categories c LEFT JOIN outbox o ON (target, category) = ('",
+            $target,
+            "', id)
+             WHERE CASE WHEN ",
+            $is_wanted,
+            " THEN due_at IS NOT NULL OR o.version IS DISTINCT FROM c.version
+                        ELSE category IS NOT NULL END
+             ORDER BY 2"
+        ))
+    };
+}
+
+pub const PUSHES: Due = due!("shopify", "push AND collection IS NOT NULL");
+pub const WEBHOOKS: Due = due!("webhook", "NOT deleted OR category IS NOT NULL");
+
+/// How far a category has got with one target.
+#[derive(Debug, Default)]
+pub struct Standing {
+    pub delivered: Option<Version>,
+    /// Whether a delivery is under way, or has been asked for again.
+    pub is_open: bool,
+    /// Whether its pause is not over yet.
+    pub is_early: bool,
+    pub progress: Option<Progress>,
+    /// In a row.
+    pub failures: i32,
+}
+
+/// What a delivery keeps between its steps.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    /// The version that is on its way.
+    pub version: Option<Version>,
+    /// Shopify's job, while it runs.
+    pub job: Option<String>,
+    /// Since when Shopify has been waited for.
+    pub waiting_since: Option<Time>,
+    pub moves: i32,
+    pub corrected: bool,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Delivery {
+    #[serde(skip)]
+    pub number: i64,
+    pub to: Target,
+    pub version: Version,
+    /// When it had arrived, or when it last failed for this reason.
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Time,
+    #[schema(required)]
+    pub error: Option<String>,
+    /// How many moves Shopify was sent.
+    #[schema(required)]
+    pub moves: Option<i32>,
+    /// Whether it put right an order that someone had changed in Shopify.
+    pub corrected: bool,
+}
+
+/// A category that is a collection, and its latest deliveries to Shopify.
+pub struct Pushed {
+    pub category: CategoryId,
+    pub name: String,
+    pub push: bool,
+    pub is_current: bool,
+    /// The last version that arrived, and when.
+    pub live: Option<(Version, Time)>,
+    pub error: Option<String>,
+    pub corrected_at: Option<Time>,
+}
+
+pub async fn standing(db: &Db, target: Target, id: &CategoryId) -> Result<Standing> {
+    let sql = "SELECT version, due_at IS NOT NULL, (due_at > clock_timestamp()) IS TRUE, progress, failures
+               FROM outbox WHERE (target, category) = ($1, $2)";
+    let row = db.row(sql, &[&target, id]).await?;
+    Ok(row.map_or_else(Standing::default, |row| Standing {
+        delivered: row.get(0),
+        is_open: row.get(1),
+        is_early: row.get(2),
+        progress: row.get::<_, Option<Json<_>>>(3).map(|json| json.0),
+        failures: row.get(4),
+    }))
+}
+
+/// Has a delivery go on after a pause.
+pub async fn postpone(
+    db: &Db,
+    target: Target,
+    id: &CategoryId,
+    Standing { progress, failures, .. }: &Standing,
+    pause: Duration,
+) -> Result<()> {
+    let sql = "INSERT INTO outbox (target, category, progress, failures, due_at)
+               VALUES ($1, $2, $3, $4, clock_timestamp() + $5 * interval '1 millisecond')
+               ON CONFLICT (target, category) DO UPDATE SET progress = $3, failures = $4, due_at = excluded.due_at";
+    let (progress, pause) = (progress.as_ref().map(Json), pause.as_millis() as i64);
+    db.rows(sql, &[&target, id, &progress, failures, &pause]).await.map(drop)
+}
+
+pub async fn close(db: &Db, target: Target, id: &CategoryId, version: Version) -> Result<()> {
+    let sql = "INSERT INTO outbox (target, category, version) VALUES ($1, $2, $3)
+               ON CONFLICT (target, category) DO UPDATE SET version = $3, due_at = NULL, progress = NULL, failures = 0";
+    db.rows(sql, &[&target, id, &version]).await.map(drop)
+}
+
+pub async fn forget(db: &Db, target: Target, id: &CategoryId) -> Result<()> {
+    db.rows("DELETE FROM outbox WHERE (target, category) = ($1, $2)", &[&target, id])
+        .await
+        .map(drop)
+}
+
+/// Has a version that was delivered be delivered again.
+pub async fn reopen(db: &Db, target: Target, id: &CategoryId) -> Result<()> {
+    let sql =
+        "UPDATE outbox SET due_at = 'epoch' WHERE (target, category) = ($1, $2) AND due_at IS NULL";
+    db.rows(sql, &[&target, id]).await.map(drop)
+}
+
+/// Ends the pauses after failures.
+pub async fn retry_now(db: &Db, target: Target) -> Result<()> {
+    let sql = "UPDATE outbox SET due_at = 'epoch', failures = 0 WHERE target = $1 AND failures > 0";
+    db.rows(sql, &[&target]).await.map(drop)
+}
+
+/// A failure that repeats the last one only moves its time. Its `number` and `at` are not read.
+pub async fn log(db: &Db, id: &CategoryId, delivery: &Delivery) -> Result<()> {
+    let sql = "WITH repeated AS (
+                   UPDATE deliveries SET at = clock_timestamp()
+                   WHERE (category, version, error) = ($1, $3, $4)
+                     AND number = (SELECT max(number) FROM deliveries WHERE (category, target) = ($1, $2))
+                   RETURNING number)
+               INSERT INTO deliveries (category, target, version, at, error, moves, corrected)
+               SELECT $1, $2, $3, clock_timestamp(), $4, $5, $6 WHERE NOT EXISTS (SELECT FROM repeated)";
+    let Delivery { to, version, error, moves, corrected, .. } = delivery;
+    db.rows(sql, &[id, to, version, error, moves, corrected]).await.map(drop)
+}
+
+/// Newest first.
+pub async fn deliveries(
+    db: &Db,
+    id: &CategoryId,
+    before: Option<i64>,
+    limit: usize,
+) -> Result<Vec<Delivery>> {
+    let sql = "SELECT number, target, version, at, error, moves, corrected FROM deliveries
+               WHERE category = $1 AND ($2 IS NULL OR number < $2) ORDER BY number DESC LIMIT $3";
+    Ok(db.rows(sql, &[id, &before, &(limit as i64)]).await?.iter().map(read).collect())
+}
+
+pub async fn latest(db: &Db, target: Target, id: &CategoryId) -> Result<Option<Delivery>> {
+    let sql = "SELECT number, target, version, at, error, moves, corrected FROM deliveries
+               WHERE (category, target) = ($1, $2) ORDER BY number DESC LIMIT 1";
+    Ok(db.row(sql, &[id, &target]).await?.as_ref().map(read))
+}
+
+fn read(row: &Row) -> Delivery {
+    Delivery {
+        number: row.get(0),
+        to: row.get(1),
+        version: row.get(2),
+        at: row.get(3),
+        error: row.get(4),
+        moves: row.get(5),
+        corrected: row.get(6),
+    }
+}
+
+/// Every category that is a collection, or just this one, by name.
+pub async fn pushed(db: &Db, only: Option<&CategoryId>) -> Result<Vec<Pushed>> {
+    let latest = |column: &str, test: &str| {
+        format!(
+            "(SELECT {column} FROM deliveries d WHERE (d.category, d.target) = (id, 'shopify') AND {test}
+              ORDER BY number DESC LIMIT 1)"
+        )
+    };
+    let sql = format!(
+        "SELECT id, name, push, (o.version = c.version AND due_at IS NULL) IS TRUE, o.version, {}, {}, {}
+         FROM categories c LEFT JOIN outbox o ON (target, category) = ('shopify', id)
+         WHERE collection IS NOT NULL AND ($1 IS NULL OR id = $1) ORDER BY name, id",
+        latest("at", "o.version IS NOT NULL AND error IS NULL"),
+        latest("error", "due_at IS NOT NULL"),
+        latest("at", "corrected"),
+    );
+    let read = |row: &Row| Pushed {
+        category: row.get(0),
+        name: row.get(1),
+        push: row.get(2),
+        is_current: row.get(3),
+        live: row.get::<_, Option<_>>(4).zip(row.get(5)),
+        error: row.get(6),
+        corrected_at: row.get(7),
+    };
+    Ok(db.rows(&sql, &[&only]).await?.iter().map(read).collect())
+}

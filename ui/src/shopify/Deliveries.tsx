@@ -1,0 +1,71 @@
+import { Send } from "lucide-react";
+import { Link } from "wouter";
+import { api, call } from "../api/client";
+import type { Schemas } from "../api/types";
+import { useList } from "../api/useList";
+import { Badge } from "../kit/Badge";
+import { Content } from "../kit/Page";
+import { Empty, Listed } from "../kit/states";
+import { Table } from "../kit/Table";
+import { address, categoryPath } from "../lib/address";
+import { count, sentence } from "../lib/text";
+import { formatExactMoment } from "../lib/time";
+import "./shopify.css";
+
+const TARGETS = { shopify: "Shopify", webhook: "Webhook" };
+const RECHECK_MS = 3000;
+
+/** When each version of a category reached the shop. */
+export function Deliveries({ category: id }: { category: string }) {
+  const read = (cursor?: string) =>
+    call(
+      api.GET("/v1/categories/{id}/deliveries", { params: { path: { id }, query: { cursor } } }),
+    );
+  const list = useList(["category", id, "deliveries"], read, RECHECK_MS);
+  const empty = (
+    <Empty icon={Send} title="Nothing has been sent">
+      Each version that reaches Shopify or the shop's webhook is listed here, with the time.
+    </Empty>
+  );
+  return (
+    <Content>
+      <Listed list={list} empty={empty}>
+        {(items) => (
+          <Table label="Deliveries" columns={["Time", "Version", "To", "Outcome"]}>
+            {items.map((delivery) => (
+              <tr key={delivery.at + delivery.to}>
+                <td className="unbroken">{formatExactMoment(delivery.at)}</td>
+                <td className="unbroken">
+                  <Link href={address(categoryPath(id), { version: delivery.version })}>
+                    Version {delivery.version}
+                  </Link>
+                </td>
+                <td>{TARGETS[delivery.to]}</td>
+                <td>
+                  <Outcome {...delivery} />
+                </td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Listed>
+    </Content>
+  );
+}
+
+function Outcome({ to, error, moves, corrected }: Schemas["Delivery"]) {
+  if (error) {
+    return (
+      <>
+        <Badge tone="danger">Failed</Badge> {sentence(error)}
+      </>
+    );
+  }
+  return (
+    <>
+      <Badge tone="accent">{to === "shopify" ? "Went live" : "Received"}</Badge>{" "}
+      {moves !== null && count(moves, "move")}
+      {corrected && ", to put back a reorder made in Shopify"}
+    </>
+  );
+}

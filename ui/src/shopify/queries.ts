@@ -1,0 +1,42 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, byId, call } from "../api/client";
+import type { Schemas } from "../api/types";
+
+export type Status = Schemas["ShopifyStatus"];
+export type PushStatus = Schemas["PushStatus"];
+
+/** The feed tells of changes, but not of their arrival in the shop. */
+const RECHECK_MS = { busy: 1000, calm: 5000 };
+
+export const useShopify = () =>
+  useQuery({
+    queryKey: ["shop", "shopify"],
+    queryFn: () => call(api.GET("/v1/shopify")),
+    refetchInterval: ({ state: { data } }) =>
+      data?.syncing || data?.categories.some(({ state }) => state === "sending")
+        ? RECHECK_MS.busy
+        : RECHECK_MS.calm,
+  });
+
+/** Only for a category that is a collection. */
+export const usePushStatus = (id: string) =>
+  useQuery({
+    queryKey: ["category", id, "shopify"],
+    queryFn: () => call(api.GET("/v1/categories/{id}/shopify", byId(id))),
+    refetchInterval: ({ state }) => RECHECK_MS[state.data?.state === "sending" ? "busy" : "calm"],
+  });
+
+export const switchPush = (id: string, push: boolean) =>
+  call(api.PUT("/v1/categories/{id}", { ...byId(id), body: { push } }));
+
+/** Most shops send nothing anywhere, and need no tab for it. */
+export function useHasDeliveries(id: string) {
+  const params = { path: { id }, query: { limit: 1 } };
+  const { data } = useQuery({
+    queryKey: ["delivered", id],
+    queryFn: () => call(api.GET("/v1/categories/{id}/deliveries", { params })),
+    staleTime: "static",
+    gcTime: 0,
+  });
+  return Boolean(data?.items.length);
+}
