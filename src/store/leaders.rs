@@ -3,7 +3,7 @@
 //! Totals are looked up one by one rather than joined: the planner takes a period that began after
 //! its statistics were gathered for a single row, and would then join in quadratic time.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use chrono::NaiveDate;
 use futures_util::Stream;
@@ -11,11 +11,15 @@ use tokio_postgres::{Row, types::Json};
 
 use super::{
     Db, Result, column, lanes,
+    param::Param,
     products::{CARD, read_card},
 };
 use crate::ranking::{
     CategoryId, MetricId, ProductId, SoldOut,
-    leaders::{Board, Figure, Figures, Interval, Metric, MetricStamp, Ranked, Slice, Tally},
+    leaders::{
+        Board, Figure, Figures, Interval, Metric, MetricStamp, Ranked, Slice, Tally,
+        period::Period, span::Span,
+    },
     order::sort::SortKey,
 };
 
@@ -29,28 +33,75 @@ fn total(period: &str, start: &str) -> String {
     )
 }
 
-/// The same product's [`Figures`].
-fn figures(period: &str, start: &str, before: &str) -> String {
+/// [`Figures`], from SQL for the first two.
+fn figures(total: &str, previous: &str) -> String {
     format!(
         "(SELECT jsonb_build_array(total::text, previous::text, gain(total, previous)::text)
-          FROM (SELECT {} AS total, {} AS previous OFFSET 0) pair)",
-        total(period, start),
-        total(period, before)
+          FROM (SELECT {total} AS total, {previous} AS previous OFFSET 0) pair)"
     )
 }
 
-/// Each `product` that has the `figure`, for the period `$2` that starts on `$3` and follows the
-/// one from `$4`. Among the products that a query yields, or else shop-wide.
-fn contenders(by: Figure, among: Option<&str>) -> String {
-    let needed = if by == Figure::Total { "$3" } else { "$4" };
-    let rows = match among {
-        Some(among) => format!("SELECT product, {} AS total FROM ({among}) r", total("$2", needed)),
-        None => format!(
-            "SELECT product, total FROM totals WHERE (metric, period, start) = ($1, $2, {needed})"
+/// The rows of [`parts`]. `own` is false for the span before.
+pub(super) const PARTS: &str = "unnest($2, $3, $4) w (period, start, own)";
+
+/// The stored periods that make up these days, and those that they are compared with.
+pub(super) fn parts(
+    own: Option<Range<NaiveDate>>,
+    before: Option<Range<NaiveDate>>,
+) -> [Box<dyn Param + Send>; 3] {
+    let covering = |days, is_own| {
+        Period::covering(days)
+            .into_iter()
+            .map(move |(period, start)| (period.as_ref().to_owned(), start, is_own))
+    };
+    let all_time = || vec![(Interval::All.as_ref().to_owned(), NaiveDate::default(), true)];
+    let mut parts = own.map_or_else(all_time, |days| covering(days, true).collect());
+    parts.extend(before.into_iter().flat_map(|days| covering(days, false)));
+    let (periods, starts, owns): (Vec<_>, Vec<_>, Vec<_>) = parts.into_iter().collect();
+    [Box::new(periods), Box::new(starts), Box::new(owns)]
+}
+
+/// `$2` to `$4`: a period, its start and the start of the one before; or else [`PARTS`].
+fn parameters(span: Span, date: NaiveDate) -> [Box<dyn Param + Send>; 3] {
+    let Span::Calendar(period) = span else { return parts(span.days(date), span.before(date)) };
+    let (start, before) = period.starts(date);
+    [Box::new(period.as_ref().to_owned()), Box::new(start), Box::new(before)]
+}
+
+/// As [`total`], in the span itself or in the one before.
+fn total_in(span: Span, own: bool) -> String {
+    match span {
+        Span::Calendar(_) => total("$2", if own { "$3" } else { "$4" }),
+        Span::Rolling(_) => {
+            format!("(SELECT sum({}) FROM {PARTS} WHERE own = {own})", total("w.period", "w.start"))
+        }
+    }
+}
+
+fn figures_in(span: Span) -> String {
+    figures(&total_in(span, true), &total_in(span, false))
+}
+
+/// Each `product` that has the `figure`. Among the products that a query yields, or else shop-wide.
+fn contenders(span: Span, by: Figure, among: Option<&str>) -> String {
+    let own = by == Figure::Total;
+    let rows = match (among, span) {
+        (Some(among), _) => {
+            format!("SELECT product, {} AS total FROM ({among}) r", total_in(span, own))
+        }
+        (None, Span::Calendar(_)) => format!(
+            "SELECT product, total FROM totals WHERE (metric, period, start) = ($1, $2, {})",
+            if own { "$3" } else { "$4" }
+        ),
+        (None, Span::Rolling(_)) => format!(
+            "SELECT product, sum(total) AS total FROM {PARTS}, LATERAL (
+                 SELECT product, total FROM totals
+                 WHERE (metric, period, start) = ($1, w.period, w.start) OFFSET 0) t
+             WHERE own = {own} GROUP BY product"
         ),
     };
     let figure = match by {
-        Figure::Gain => format!("gain({}, r.total)", total("$2", "$3")),
+        Figure::Gain => format!("gain({}, r.total)", total_in(span, true)),
         _ => "total".into(),
     };
     format!(
@@ -62,7 +113,7 @@ fn contenders(by: Figure, among: Option<&str>) -> String {
 /// `public` leaves out what shoppers do not get.
 pub async fn ranked(
     db: &Db,
-    board: &Board,
+    (metric, span, by): (&MetricId, Span, Figure),
     date: NaiveDate,
     category: Option<&CategoryId>,
     public: bool,
@@ -76,7 +127,7 @@ pub async fn ranked(
          AND (NOT $6 OR CASE (SELECT sold_out FROM categories WHERE id = $5) {} END)",
         served.join(" ")
     );
-    let contenders = contenders(board.by, category.map(|_| members));
+    let contenders = contenders(span, by, category.map(|_| members));
     let shown = match category {
         // Sorted first, so that a page looks up only the products that it reaches.
         None if public => format!(
@@ -102,12 +153,11 @@ pub async fn ranked(
          WHERE place - CASE WHEN $7 IS NULL THEN 0 ELSE (SELECT place FROM ranked WHERE product = $7) END
                BETWEEN $8 AND $9
          ORDER BY place",
-        figures("$2", "$3", "$4"),
+        figures_in(span),
     );
-    let Board { metric, period, .. } = board;
-    let ((start, before), period) = (period.starts(date), &period.as_ref());
+    let [two, three, four] = parameters(span, date);
     let rows = db
-        .rows(&sql, &[metric, period, &start, &before, &category, &public, &around, &first, &last])
+        .rows(&sql, &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last])
         .await?;
     let read = |row: &Row| Ranked {
         rank: row.get::<_, i64>("rank") as usize,
@@ -129,7 +179,7 @@ pub async fn sort_keys(
                  UNION ALL SELECT unnest($6)";
     let sql = format!(
         "SELECT product, rank() OVER (ORDER BY figure) FROM {} r",
-        contenders(board.by, Some(among))
+        contenders(Span::Calendar(board.period), board.by, Some(among))
     );
     let ((start, before), period) = (board.period.starts(date), &board.period.as_ref());
     let rows = db.rows(&sql, &[&board.metric, period, &start, &before, category, &others]).await?;
@@ -140,16 +190,16 @@ pub async fn sort_keys(
 pub async fn figures_of(
     db: &Db,
     metric: &MetricId,
-    period: Interval,
+    span: Span,
     date: NaiveDate,
     products: &[ProductId],
 ) -> Result<Vec<Figures>> {
     let sql = format!(
         "SELECT {} FROM unnest($5) WITH ORDINALITY r (product, n) ORDER BY n",
-        figures("$2", "$3", "$4")
+        figures_in(span)
     );
-    let (start, before) = period.starts(date);
-    let rows = db.rows(&sql, &[metric, &period.as_ref(), &start, &before, &products]).await?;
+    let [two, three, four] = parameters(span, date);
+    let rows = db.rows(&sql, &[metric, &*two, &*three, &*four, &products]).await?;
     Ok(rows.iter().map(|row| row.get::<_, Json<_>>(0).0).collect())
 }
 
@@ -174,7 +224,7 @@ pub async fn tallies<'a>(
                 to_jsonb(ARRAY(SELECT {} FROM unnest($2, $3, $4) w (period, start, before))) AS periods
          FROM ({products}) r, LATERAL (SELECT {CARD}, in_stock, published, deleted FROM products p
                                   WHERE id = r.product OFFSET 0) p",
-        figures("w.period", "w.start", "w.before")
+        figures(&total("w.period", "w.start"), &total("w.period", "w.before"))
     );
     let starts = Interval::ALL.map(|period| period.starts(metric.stamp.today));
     let read = |row: &Row| Tally {

@@ -5,19 +5,21 @@ use tokio_postgres::{Row, types::Json};
 
 use super::{
     Db, Result,
+    leaders::{PARTS, parts},
     products::{CARD, read_card},
 };
 use crate::ranking::{
     CategoryId, MetricId,
     leaders::{
-        Interval, Ranked,
+        Ranked,
+        span::Span,
         trend::{LikePart, TrendFigure},
     },
 };
 
 pub struct Asked {
     pub metric: MetricId,
-    pub period: Interval,
+    pub span: Span,
     pub category: Option<CategoryId>,
     pub by: TrendFigure,
 }
@@ -25,7 +27,7 @@ pub struct Asked {
 /// Each with whether its product is deleted.
 pub async fn ranked(
     db: &Db,
-    Asked { metric, period, category, by }: &Asked,
+    Asked { metric, span, category, by }: &Asked,
     date: NaiveDate,
     like: Option<&LikePart>,
     offset: usize,
@@ -41,47 +43,39 @@ pub async fn ranked(
     };
     let sql = format!(
         "WITH sums AS (
-             SELECT product, sum(total) AS total, sum(previous) AS previous FROM (
-                 SELECT product, total, NULL::numeric AS previous FROM totals
-                 WHERE (metric, period, start) = ($1, $2, $3)
-                 UNION ALL SELECT product, NULL, total FROM totals
-                 WHERE (metric, period) = ($1, $4) AND start >= $5 AND start < $6
-                 UNION ALL SELECT product, NULL, value FROM signals
-                 WHERE metric = $1 AND at >= $7 AND at < $8 AND revision >= $9) parts
+             SELECT product, sum(total) FILTER (WHERE own) AS total,
+                    sum(total) FILTER (WHERE NOT own) AS previous FROM (
+                 SELECT product, total, own FROM {PARTS}, LATERAL (
+                     SELECT product, total FROM totals
+                     WHERE (metric, period, start) = ($1, w.period, w.start) OFFSET 0) t
+                 UNION ALL SELECT product, value, false FROM signals
+                 WHERE metric = $1 AND at >= $5 AND at < $6 AND revision >= $7) parts
              GROUP BY product),
          page AS (
              SELECT product, total, previous, rank() OVER (ORDER BY {figure} DESC) FROM sums
              WHERE {figure} IS NOT NULL
-               AND ($10 IS NULL OR (SELECT score FROM members m
-                                    WHERE (m.category, m.product) = ($10, sums.product)) IS NOT NULL)
-             ORDER BY rank, total DESC NULLS LAST, product OFFSET $11 LIMIT $12)
+               AND ($8 IS NULL OR (SELECT score FROM members m
+                                    WHERE (m.category, m.product) = ($8, sums.product)) IS NOT NULL)
+             ORDER BY rank, total DESC NULLS LAST, product OFFSET $9 LIMIT $10)
          SELECT rank, {CARD}, p.in_stock, p.deleted,
                 jsonb_build_array(total::text, previous::text, gain(total, previous)::text) AS figures
          FROM page JOIN products p ON p.id = page.product
          ORDER BY rank, total DESC NULLS LAST, product"
     );
-    let (start, before) = period.starts(date);
-    let (unit, first, end) = match like {
-        Some(LikePart { whole_days, .. }) => {
-            (Interval::Day, Some(whole_days.start), whole_days.end)
-        }
-        None => (*period, before, start),
-    };
+    let before = like.map(|like| like.whole_days.clone()).or_else(|| span.before(date));
+    let [periods, starts, owns] = parts(span.days(date), before);
     let (from, to) = like.map(|like| (like.hours.start, like.hours.end)).unzip();
     // A batch's revision is its time, and no signal is dated more than a day ahead of that.
     let sent_after = from.map(|from| (from - TimeDelta::days(1)).timestamp_micros());
-    let (period, unit, offset, limit) =
-        (period.as_ref(), unit.as_ref(), offset as i64, limit as i64);
+    let (offset, limit) = (offset as i64, limit as i64);
     let rows = db
         .rows(
             &sql,
             &[
                 metric,
-                &period,
-                &start,
-                &unit,
-                &first,
-                &end,
+                &*periods,
+                &*starts,
+                &*owns,
                 &from,
                 &to,
                 &sent_after,

@@ -5,6 +5,7 @@ mod curation;
 mod periods;
 mod rankings;
 mod repair;
+mod rolling;
 mod secrecy;
 mod signals;
 mod trends;

@@ -23,6 +23,13 @@ test("a category's leaders are charted and ranked, with its risers", async ({ sh
   await button(page, "Gain").click();
   await expect(names).toHaveText(["C", "B", "A"]);
 
+  await button(page, "7 days").click();
+  await expect(page.getByText("Against the 7 days before")).toBeVisible();
+  await expect(bars).toHaveText(["B9", "A5", "C4"]);
+  await button(page, "30 days").click();
+  await expect(bars).toHaveText(["A25", "B15", "C5"]);
+
+  await button(page, "Week").click();
   await button(page, "Previous week").click();
   await expect(bars).toHaveText(["A20", "B6", "C1"]);
   await button(page, "All time").click();

@@ -19,7 +19,7 @@ use crate::{
     },
     ranking::{
         CategoryId, MetricId, ProductId, Version,
-        leaders::{Board, Interval, Metric, MetricStamp, Ranked, Slice},
+        leaders::{Board, Figure, Metric, MetricStamp, Ranked, Slice, span::Span},
     },
     redis::metric::Excerpt,
     store::{Db, leaders, metrics},
@@ -30,7 +30,9 @@ const REPAIR_PATIENCE: Duration = Duration::from_millis(200);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct LeadersKey {
-    pub board: Board,
+    pub metric: MetricId,
+    pub span: Span,
+    pub by: Figure,
     /// A day in the period; `None` is today.
     pub date: Option<NaiveDate>,
     pub category: Option<CategoryId>,
@@ -59,13 +61,13 @@ impl Leaders {
     pub async fn totals(
         &self,
         metric: &MetricId,
-        period: Interval,
+        span: Span,
         date: Option<NaiveDate>,
         products: Vec<ProductId>,
     ) -> Result<Totals> {
         let db = self.reads.get().await?;
         let date = date.unwrap_or(self.stamp_in(&db, metric).await?.today);
-        let figures = leaders::figures_of(&db, metric, period, date, &products).await?;
+        let figures = leaders::figures_of(&db, metric, span, date, &products).await?;
         Ok(Totals { items: products.into_iter().zip(figures).map(Total::from).collect() })
     }
 
@@ -75,8 +77,7 @@ impl Leaders {
 
     /// The metric's stamp as this instance last saw it, and a digest of all that the page depends on.
     fn known(&self, key: &LeadersKey) -> (MetricStamp, i64) {
-        let stamp =
-            self.mirror.watch.metric(&key.board.metric).unwrap_or_else(|| self.unused_stamp());
+        let stamp = self.mirror.watch.metric(&key.metric).unwrap_or_else(|| self.unused_stamp());
         let category =
             key.category.as_ref().and_then(|id| Some(self.mirror.watch.category(id)?.digest));
         (stamp, BuildHasherDefault::<DefaultHasher>::new().hash_one((stamp, category)) as i64)
@@ -127,17 +128,19 @@ impl Leaders {
         slice: &Slice,
         known: MetricStamp,
     ) -> Option<(MetricStamp, Vec<Ranked>)> {
-        let days = |date| key.board.period.days(date);
+        let Span::Calendar(period) = key.span else { return None };
+        let board = Board { metric: key.metric.clone(), period, by: key.by };
+        let days = |date| period.days(date);
         let holds =
             |stamp: MetricStamp| key.date.is_none_or(|date| days(date) == days(stamp.today));
         if key.category.is_some() || known.revision == 0 || !holds(known) {
             return None;
         }
-        let read = || self.mirror.redis.leaders(&key.board, key.public, slice);
+        let read = || self.mirror.redis.leaders(&board, key.public, slice);
         let mut found = read().await.ok()?;
         let behind = found.as_ref().is_none_or(|found| found.stamp.join(known) != found.stamp);
         if behind && self.mirror.watch.is_fresh() {
-            let repair = self.mirror.repair(Mirrored::Metric(key.board.metric.clone()));
+            let repair = self.mirror.repair(Mirrored::Metric(key.metric.clone()));
             tokio::time::timeout(REPAIR_PATIENCE, repair).await.ok();
             found = read().await.ok()?;
         }
@@ -153,20 +156,21 @@ impl Leaders {
         known: MetricStamp,
         found: Option<MetricStamp>,
     ) -> Result<Option<(MetricStamp, Vec<Ranked>)>> {
-        let LeadersKey { board, date, category, public, .. } = key;
+        let LeadersKey { metric, span, by, date, category, public, .. } = key;
         let db = self.leader_reads.get().await?;
         db.snapshot().await?;
-        let stamp = self.stamp_in(&db, &board.metric).await?;
+        let stamp = self.stamp_in(&db, metric).await?;
         if let Some(found) =
             found.filter(|found| found.join(known) == *found && found.today == stamp.today)
-            && metrics::descends(&db, &Metric { id: board.metric.clone(), stamp }, found).await?
+            && metrics::descends(&db, &Metric { id: metric.clone(), stamp }, found).await?
         {
             return Ok(None);
         }
         let date = date.unwrap_or(stamp.today);
         Ok(Some((
             stamp,
-            leaders::ranked(&db, board, date, category.as_ref(), *public, slice).await?,
+            leaders::ranked(&db, (metric, *span, *by), date, category.as_ref(), *public, slice)
+                .await?,
         )))
     }
 }

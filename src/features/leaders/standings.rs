@@ -9,7 +9,7 @@ use crate::{
     features::paging,
     ranking::{
         Card, MetricId, ProductId,
-        leaders::{Board, Figures, Interval, Ranked, Slice},
+        leaders::{Figures, Interval, Ranked, Slice, span::Span},
     },
     refusal::{Refusal, refuse},
 };
@@ -37,7 +37,9 @@ pub struct Leader {
 #[derive(Serialize, ToSchema)]
 pub struct LeadersPage {
     metric: MetricId,
-    period: Interval,
+    /// Null if `days` was asked for.
+    #[schema(required)]
+    period: Option<Interval>,
     /// The period's first day; null for all time.
     #[schema(required)]
     from: Option<NaiveDate>,
@@ -106,14 +108,18 @@ pub fn present(
     date: NaiveDate,
     ranked: Vec<Ranked>,
 ) -> Result<Presented, Refusal> {
-    let Board { metric, period, by } = key.board.clone();
+    let (metric, by) = (key.metric.clone(), key.by);
+    let period = match key.span {
+        Span::Calendar(period) => Some(period),
+        Span::Rolling(_) => None,
+    };
     let mut items: Vec<_> = ranked.into_iter().map(|one| Leader::new(one, key.public)).collect();
     match &key.slice {
         &Slice::Page { offset, limit } => {
             let next = (items.len() > limit).then(|| paging::cursor(offset + limit));
             items.truncate(limit);
             let (from, to) =
-                period.days(date).map(|days| (days.start, days.end.pred_opt())).unzip();
+                key.span.days(date).map(|days| (days.start, days.end.pred_opt())).unzip();
             Ok(Presented::Page(LeadersPage { metric, period, from, to: to.flatten(), items, next }))
         }
         Slice::Around { product, .. } => {

@@ -50,12 +50,12 @@ impl Leaders {
         let db = self.reads.get().await?;
         let (stamp, now) = (self.stamp_in(&db, &asked.metric).await?, categories::now(&db).await?);
         let date = date.unwrap_or(stamp.today);
-        let like = trend::like_part(asked.period, date, now, stamp.zone);
+        let like = trend::like_part(asked.span, date, now, stamp.zone);
         let found = trends::ranked(&db, asked, date, like.as_ref(), offset, paging.fetch()).await?;
         let page = paging
             .page(found, |_| offset + paging.limit)
             .map(|(ranked, deleted)| Trend { leader: Leader::new(ranked, false), deleted });
-        let days = asked.period.days(date);
+        let days = asked.span.days(date);
         Ok(Trends {
             from: days.as_ref().map(|days| days.start),
             to: days.and_then(|days| days.end.pred_opt()),

@@ -29,7 +29,11 @@ use crate::{
     },
     ranking::{
         CategoryId, MetricId, ProductId,
-        leaders::{Board, Figure, Interval, Slice, trend::TrendFigure},
+        leaders::{
+            Figure, Interval, Slice,
+            span::{MAX_DAYS, Span},
+            trend::TrendFigure,
+        },
     },
     refusal::{Refusal, refuse},
 };
@@ -48,12 +52,25 @@ macro_rules! period_query {
             #[param(value_type = Option<String>, default = "sales")]
             metric: MetricId,
             /// In the shop's time zone; defaults to `week`.
-            #[serde(default)]
-            period: Interval,
+            #[param(value_type = Option<Interval>, nullable = false)]
+            period: Option<Interval>,
+            /// In place of `period`: this many days that end with `date`, against as many before.
+            #[param(value_type = Option<u32>, minimum = 1, maximum = 366)]
+            days: Option<Within<1, MAX_DAYS>>,
             /// A day in the period; defaults to today.
             #[param(value_type = Option<NaiveDate>)]
             date: Option<Day>,
             $($own)*
+        }
+
+        impl $name {
+            fn span(&self) -> Result<Span, Refusal> {
+                match (self.period, self.days) {
+                    (Some(_), Some(_)) => refuse!(InvalidInput, "give `period` or `days`, not both"),
+                    (None, Some(days)) => Ok(Span::Rolling(days.0 as u16)),
+                    (period, None) => Ok(Span::Calendar(period.unwrap_or_default())),
+                }
+            }
         }
     };
 }
@@ -109,7 +126,7 @@ pub struct MetricInfo {
 }
 
 /// What a route asks for, whoever the caller.
-type Asked = (Board, Option<Day>, Slice);
+type Asked = (MetricId, Span, Figure, Option<Day>, Slice);
 
 fn sales() -> MetricId {
     SALES.parse().expect("it is a name")
@@ -121,18 +138,20 @@ fn is_listed(app: &App, metric: &MetricId) -> bool {
 
 impl LeadersQuery {
     fn page(self) -> Result<Asked, Refusal> {
-        let Self { metric, period, date, by, limit, cursor } = self;
+        let span = self.span()?;
+        let Self { metric, date, by, limit, cursor, .. } = self;
         let paging = paging(limit, cursor);
         let offset = paging.mark::<u32>()?.unwrap_or(0) as usize;
-        Ok((Board { metric, period, by }, date, Slice::Page { offset, limit: paging.limit }))
+        Ok((metric, span, by, date, Slice::Page { offset, limit: paging.limit }))
     }
 }
 
 impl RankQuery {
-    fn around(self, product: ProductId) -> Asked {
-        let Self { metric, period, date, by, neighbours } = self;
+    fn around(self, product: ProductId) -> Result<Asked, Refusal> {
+        let span = self.span()?;
+        let Self { metric, date, by, neighbours, .. } = self;
         let neighbours = neighbours.map_or(2, |neighbours| neighbours.0);
-        (Board { metric, period, by }, date, Slice::Around { product, neighbours })
+        Ok((metric, span, by, date, Slice::Around { product, neighbours }))
     }
 }
 
@@ -180,7 +199,7 @@ pub async fn shop_rank(
     Query(query): Query<RankQuery>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    answer(&app, &caller, &headers, None, query.around(product)).await
+    answer(&app, &caller, &headers, None, query.around(product)?).await
 }
 
 /// A product's rank in a category, and its neighbours
@@ -192,7 +211,7 @@ pub async fn category_rank(
     Query(query): Query<RankQuery>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    answer(&app, &caller, &headers, Some(id), query.around(product)).await
+    answer(&app, &caller, &headers, Some(id), query.around(product)?).await
 }
 
 /// The figures of some products
@@ -201,12 +220,13 @@ pub async fn totals(
     State(app): State<App>,
     Query(query): Query<TotalsQuery>,
 ) -> Result<Json<Totals>> {
-    let TotalsQuery { metric, period, date, product: products } = query;
+    let span = query.span()?;
+    let TotalsQuery { metric, date, product: products, .. } = query;
     if products.len() > MAX_LIMIT {
         refuse!(LimitExceeded, "ask for at most {MAX_LIMIT} products, not {}", products.len());
     }
 
-    app.shop.leaders.totals(&metric, period, date.map(|day| day.0), products).await.map(Json)
+    app.shop.leaders.totals(&metric, span, date.map(|day| day.0), products).await.map(Json)
 }
 
 /// Rank products, like against like
@@ -217,8 +237,9 @@ pub async fn trends(
     State(app): State<App>,
     Query(query): Query<TrendsQuery>,
 ) -> Result<Json<Trends>> {
-    let TrendsQuery { metric, period, date, category, by, limit, cursor } = query;
-    let asked = trends::Asked { metric, period, category, by };
+    let span = query.span()?;
+    let TrendsQuery { metric, date, category, by, limit, cursor, .. } = query;
+    let asked = trends::Asked { metric, span, category, by };
     app.shop.leaders.trends(&asked, date.map(|day| day.0), &paging(limit, cursor)).await.map(Json)
 }
 
@@ -239,17 +260,16 @@ async fn answer(
     caller: &Caller,
     headers: &HeaderMap,
     category: Option<CategoryId>,
-    (board, date, slice): Asked,
+    (metric, span, by, date, slice): Asked,
 ) -> Result<Response> {
     let public = caller.role == Role::Storefront;
-    if public && !is_listed(app, &board.metric) {
-        let metric = board.metric;
+    if public && !is_listed(app, &metric) {
         refuse!(
             Forbidden,
             "a storefront may rank by {metric:?} only if ENDCAP_STOREFRONT_METRICS lists it"
         );
     }
-    let key = LeadersKey { board, date: date.map(|day| day.0), category, public, slice };
+    let key = LeadersKey { metric, span, by, date: date.map(|day| day.0), category, public, slice };
     let answer = app.shop.leaders.leaders(&key).await?;
     let mut response =
         respond(app, headers, answer.page.body.clone(), &answer.page.etag, answer.stale);

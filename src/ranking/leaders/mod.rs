@@ -2,6 +2,7 @@
 
 pub mod period;
 pub mod signal;
+pub mod span;
 pub mod trend;
 
 use std::{fmt, ops::Range};

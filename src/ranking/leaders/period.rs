@@ -9,8 +9,11 @@ use utoipa::ToSchema;
 
 use crate::ranking::Time;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::AsRefStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Period {
     Day,
     /// From Monday.
@@ -32,6 +35,19 @@ impl Period {
                 first..first + Months::new(1)
             }
         }
+    }
+
+    /// Few periods that together are exactly these days, each by its first.
+    pub fn covering(days: Range<NaiveDate>) -> Vec<(Self, NaiveDate)> {
+        let (mut periods, mut day) = (Vec::new(), days.start);
+        while day < days.end {
+            let fits =
+                |period: &Self| period.days(day).start == day && period.days(day).end <= days.end;
+            let period = [Self::Month, Self::Week].into_iter().find(fits).unwrap_or(Self::Day);
+            periods.push((period, day));
+            day = period.days(day).end;
+        }
+        periods
     }
 
     pub fn span(self, date: NaiveDate, zone: Tz) -> Range<Time> {

@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Interval, period::Period};
+use super::{period::Period, span::Span};
 use crate::ranking::Time;
 
 /// What to rank by. A product that lacks the figure is left out.
@@ -32,10 +32,10 @@ pub struct LikePart {
 }
 
 /// `None` if the whole period before is the like of the one that holds `date`.
-pub fn like_part(period: Interval, date: NaiveDate, now: Time, zone: Tz) -> Option<LikePart> {
+pub fn like_part(span: Span, date: NaiveDate, now: Time, zone: Tz) -> Option<LikePart> {
     let today = now.with_timezone(&zone).date_naive();
-    let days = period.days(date).filter(|days| days.contains(&today))?;
-    let before = period.days(days.start.pred_opt()?)?;
+    let days = span.days(date).filter(|days| days.contains(&today))?;
+    let before = span.before(date)?;
     let like_day = Some(before.start + (today - days.start)).filter(|day| before.contains(day))?;
     let day = Period::Day.span(like_day, zone);
     let passed = now - Period::Day.span(today, zone).start;

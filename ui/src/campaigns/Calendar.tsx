@@ -46,7 +46,7 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
           <IconButton
             icon={ChevronLeft}
             label="Earlier"
-            onClick={() => choose({ from: day(-days) })}
+            onClick={() => choose({ from: day(-Number(days)) })}
           />
           <Button tone="quiet" disabled={!choices.from} onClick={() => choose({ from: undefined })}>
             Today

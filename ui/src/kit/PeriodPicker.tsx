@@ -1,35 +1,44 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { addPeriods, today, type Period } from "../lib/time";
 import { IconButton } from "./Button";
+import type { Options } from "./fields";
 import { Segmented } from "./Segmented";
 
 export const PERIODS = { day: "Day", week: "Week", month: "Month" };
 
-interface Props<Choice> {
+/** For rankings, which can also sum the last so many days, or all of them. */
+export const SPANS = { ...PERIODS, "7d": "7 days", "30d": "30 days", all: "All time" };
+
+export type Span = keyof typeof SPANS;
+
+export const daysIn = (span: Span) => parseInt(span) || undefined;
+
+interface Props<Choice extends Span> {
   period: Choice;
   /** A day in the period; by default, today. */
   date?: string;
-  withAllTime?: boolean;
+  options?: Options<Choice>;
   onChange: (change: { period?: Choice; date?: string }) => void;
 }
 
-export function PeriodPicker<Choice extends Period | "all">(props: Props<Choice>) {
-  const { period, date = today(), withAllTime, onChange } = props;
+export function PeriodPicker<Choice extends Span>(props: Props<Choice>) {
+  const { period, date = today(), options = PERIODS, onChange } = props;
   const step = (by: number) => {
-    const next = addPeriods(date, by, period as Period);
+    const days = daysIn(period);
+    const next = days ? addPeriods(date, by * days, "day") : addPeriods(date, by, period as Period);
     onChange({ date: next < today() ? next : undefined });
   };
   return (
     <>
       <Segmented<string>
         label="Period"
-        options={withAllTime ? { ...PERIODS, all: "All time" } : PERIODS}
+        options={options}
         value={period}
         onChange={(next) => onChange({ period: next as Choice })}
       />
       {period !== "all" && (
         <div className="row period">
-          <IconButton icon={ChevronLeft} label={`Previous ${period}`} onClick={() => step(-1)} />
+          <IconButton icon={ChevronLeft} label={`Previous ${SPANS[period].toLowerCase()}`} onClick={() => step(-1)} />
           <input
             type="date"
             aria-label="A day in the period"
@@ -39,7 +48,7 @@ export function PeriodPicker<Choice extends Period | "all">(props: Props<Choice>
           />
           <IconButton
             icon={ChevronRight}
-            label={`Next ${period}`}
+            label={`Next ${SPANS[period].toLowerCase()}`}
             disabled={date >= today()}
             onClick={() => step(1)}
           />

@@ -3,7 +3,7 @@ import type { Schemas } from "../api/types";
 import { Bars } from "../charts/Bars";
 import { Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
-import { PeriodPicker, PERIODS } from "../kit/PeriodPicker";
+import { daysIn, PeriodPicker, SPANS, type Span } from "../kit/PeriodPicker";
 import { Segmented } from "../kit/Segmented";
 import { Empty, Loaded } from "../kit/states";
 import { useChoices } from "../lib/address";
@@ -18,7 +18,7 @@ import "./leaders.css";
 
 const CHARTED = 10;
 
-type Choices = Required<Schemas["Board"]> & { date: string };
+type Choices = { metric: string; period: Span; by: Schemas["Figure"]; date: string };
 
 export function LeadersPage() {
   return (
@@ -46,19 +46,21 @@ export function Leaders({ category }: { category?: string }) {
 
 function Rankings({ category, metrics }: { category?: string; metrics: string[] }) {
   const [choices, choose] = useChoices<Choices>({
-    period: oneOf({ ...PERIODS, all: "" }),
+    period: oneOf(SPANS),
     date: aDate,
     by: oneOf(FIGURES),
   });
   const { metric = metrics[0]!, period = "week", date, by = "total" } = choices;
   const hasPrevious = period !== "all";
-  const ranking: Ranking = { category, metric, period, date: hasPrevious ? date : undefined };
+  const days = daysIn(period);
+  const span = days ? { days } : { period: period as Schemas["Interval"] };
+  const ranking: Ranking = { category, metric, ...span, date: hasPrevious ? date : undefined };
   const top = useLeaders({ ...ranking, limit: CHARTED });
 
   return (
     <>
       <div className="toolbar">
-        <PeriodPicker {...{ period, date }} withAllTime onChange={choose} />
+        <PeriodPicker {...{ period, date }} options={SPANS} onChange={choose} />
         <Select
           label="Metric"
           options={metricOptions(metrics)}
@@ -74,7 +76,7 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
             ) : (
               <>
                 <div className="leader-panels">
-                  <Chart {...{ metric, period, page }} />
+                  <Chart {...{ metric, ranking, page }} />
                   {hasPrevious && <Risers ranking={ranking} />}
                 </div>
                 <section>
@@ -100,12 +102,12 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
   );
 }
 
-function Chart({ metric, period, page }: Schemas["Board"] & { page: Schemas["Trends"] }) {
+function Chart({ metric, ranking, page }: { metric: string; ranking: Ranking; page: Schemas["Trends"] }) {
   const { from, to, items } = page;
   return (
     <Bars
       title={`${capitalize(metric)}, ${from && to ? formatDays(from, to) : "all time"}`}
-      note={from ? capitalize(describePrevious(period, page)) : undefined}
+      note={from ? capitalize(describePrevious(ranking, page)) : undefined}
       bars={items.map((trend) => ({
         label: nameOf(trend),
         value: Number(trend.total),

@@ -13,7 +13,7 @@ export function Risers({ ranking }: { ranking: Ranking }) {
     <section className="panel" aria-label="Risers">
       <div className="row">
         <h2 className="grow">Risers</h2>
-        {gains.data && <small>Against {describePrevious(ranking.period, gains.data)}</small>}
+        {gains.data && <small>Against {describePrevious(ranking, gains.data)}</small>}
       </div>
       <Loaded query={gains}>
         {({ items }) => {

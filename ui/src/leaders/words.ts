@@ -1,5 +1,6 @@
 import type { Schemas } from "../api/types";
 import { capitalize } from "../lib/text";
+import type { Ranking } from "./queries";
 
 export const metricOptions = (metrics: string[]) =>
   Object.fromEntries(metrics.map((metric) => [metric, capitalize(metric)]));
@@ -21,7 +22,8 @@ export const nameOf = ({ name, deleted }: Schemas["Trend"]) =>
   deleted ? `${name} (deleted)` : name;
 
 /** What a period is compared with. */
-export function describePrevious(period: Schemas["Interval"] | undefined, page: Schemas["Trends"]) {
+export function describePrevious({ period, days }: Ranking, page: Schemas["Trends"]) {
+  if (days) return `the ${days} days before`;
   if (!page.previous_until) return `the ${period} before`;
   return `${period === "day" ? "yesterday" : `last ${period}`} by this time`;
 }
