@@ -95,3 +95,17 @@ test("a product is deleted from its sheet or the catalog, and brought back", asy
   await button(page, "Current").click();
   await expect(button(page, "Edit Stray")).toBeVisible();
 });
+
+test("undoing a campaign's start from History ends it", async ({ shop, visit }) => {
+  const category = await shop.category("ABC");
+  const ops = [{ op: "move", products: [category.sku("C")], to: "top" }];
+  const draft = { name: "Hasty", ops, ends_at: "2099-01-01T00:00:00Z" };
+  const { id } = await shop.send("POST", `${category.path}/plans`, draft);
+  await shop.send("POST", `/plans/${id}/publish`);
+  const page = await visit(`${category.path}/history`);
+  await button(page.locator(".change").first(), "Undo").click();
+  await expect(page.getByRole("dialog")).toContainText("This ends the campaign");
+  await submit(page);
+  await category.serves("ABC");
+  expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({ status: "ended" });
+});

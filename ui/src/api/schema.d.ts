@@ -1478,7 +1478,7 @@ export interface components {
             metric: components["schemas"]["MetricId"];
             /** @description The `cursor` of the next page. */
             next: string | null;
-            period: components["schemas"]["Interval"];
+            period: components["schemas"]["Interval"] | null;
             /**
              * Format: date
              * @description Its last day.
@@ -2795,6 +2795,8 @@ export interface operations {
                 metric?: string;
                 /** @description In the shop's time zone; defaults to `week`. */
                 period?: components["schemas"]["Interval"];
+                /** @description In place of `period`: this many days that end with `date`, against as many before. */
+                days?: number;
                 /** @description A day in the period; defaults to today. */
                 date?: string;
                 /** @description Defaults to `total`. */
@@ -2845,6 +2847,8 @@ export interface operations {
                 metric?: string;
                 /** @description In the shop's time zone; defaults to `week`. */
                 period?: components["schemas"]["Interval"];
+                /** @description In place of `period`: this many days that end with `date`, against as many before. */
+                days?: number;
                 /** @description A day in the period; defaults to today. */
                 date?: string;
                 /** @description Defaults to `total`. */
@@ -3556,6 +3560,8 @@ export interface operations {
                 metric?: string;
                 /** @description In the shop's time zone; defaults to `week`. */
                 period?: components["schemas"]["Interval"];
+                /** @description In place of `period`: this many days that end with `date`, against as many before. */
+                days?: number;
                 /** @description A day in the period; defaults to today. */
                 date?: string;
                 /** @description Defaults to `total`. */
@@ -3603,6 +3609,8 @@ export interface operations {
                 metric?: string;
                 /** @description In the shop's time zone; defaults to `week`. */
                 period?: components["schemas"]["Interval"];
+                /** @description In place of `period`: this many days that end with `date`, against as many before. */
+                days?: number;
                 /** @description A day in the period; defaults to today. */
                 date?: string;
                 /** @description Defaults to `total`. */
@@ -4684,6 +4692,8 @@ export interface operations {
                 metric?: string;
                 /** @description In the shop's time zone; defaults to `week`. */
                 period?: components["schemas"]["Interval"];
+                /** @description In place of `period`: this many days that end with `date`, against as many before. */
+                days?: number;
                 /** @description A day in the period; defaults to today. */
                 date?: string;
                 /** @description Repeat it for each product. */
@@ -4721,6 +4731,8 @@ export interface operations {
                 metric?: string;
                 /** @description In the shop's time zone; defaults to `week`. */
                 period?: components["schemas"]["Interval"];
+                /** @description In place of `period`: this many days that end with `date`, against as many before. */
+                days?: number;
                 /** @description A day in the period; defaults to today. */
                 date?: string;
                 /** @description Ranks only this category's members. */

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import { api, call } from "../api/client";
 import { explain } from "../api/explain";
-import type { Receipt } from "../api/types";
+import type { HistoryItem, Receipt } from "../api/types";
 import { enqueue, undoChange } from "../api/writes";
 import { Button } from "../kit/Button";
 import { FormDialog } from "../kit/Form";
@@ -12,22 +12,35 @@ import { useDialog } from "../kit/useDialog";
 import { count } from "../lib/text";
 import { useSession } from "../session/session";
 
+type Source = HistoryItem["source"];
+
+/** These follow from the catalog and the clock. */
+const LASTING: Source[] = ["catalog", "expiry", "renormalization"];
+
+const ALSO: Partial<Record<Source, string>> = {
+  plan_start: "This ends the campaign.",
+  plan_end: "This puts the campaign back in force, with no end.",
+  import: "Products also get back the details that nobody has changed since.",
+  product_deletion: "The product also returns to the catalog.",
+};
+
 interface Props {
   change: string;
+  source?: Source;
   label?: string;
   tone?: "quiet" | "primary";
 }
 
 /** A button that takes back any recorded change, whoever made it and whenever. */
-export function UndoChange({ change, label = "Undo", tone = "quiet" }: Props) {
+export function UndoChange({ change, source = "edit", label = "Undo", tone = "quiet" }: Props) {
   const [dialog, open] = useDialog();
-  if (!useSession().canEdit) return null;
+  if (!useSession().canEdit || LASTING.includes(source)) return null;
   return (
     <>
       <Button
         icon={Undo2}
         tone={tone}
-        onClick={() => open((close) => <UndoDialog change={change} onClose={close} />)}
+        onClick={() => open((close) => <UndoDialog {...{ change, source }} onClose={close} />)}
       >
         {label}
       </Button>
@@ -44,7 +57,15 @@ function reach({ changed, items }: Receipt) {
   return count(changed, "product") + where;
 }
 
-function UndoDialog({ change, onClose }: { change: string; onClose: () => void }) {
+function UndoDialog({
+  change,
+  source,
+  onClose,
+}: {
+  change: string;
+  source: Source;
+  onClose: () => void;
+}) {
   const params = { path: { id: change }, query: { dry_run: true } };
   const trial = useQuery({
     queryKey: ["undo", change],
@@ -67,7 +88,7 @@ function UndoDialog({ change, onClose }: { change: string; onClose: () => void }
       {trial.data ? (
         <p>
           {trial.data.changed > 0 && `This affects ${reach(trial.data)}. `}
-          Later changes stay, and the undo goes into history too.
+          {ALSO[source]} Later changes stay, and the undo goes into history too.
         </p>
       ) : trial.error ? (
         <p className="callout danger" role="alert">

@@ -21,9 +21,6 @@ const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   product_deletion: "Product deleted",
 };
 
-/** Stock and expiries follow from the catalog and the clock, and a campaign is ended on its page. */
-const UNDOABLE: HistoryItem["source"][] = ["edit", "undo", "import", "product_deletion"];
-
 interface Props {
   /** All from one change in one category. */
   lines: HistoryItem[];
@@ -56,7 +53,7 @@ export function HistoryChange({ lines, withCategory }: Props) {
         )}
         {reason && <p className="muted">“{reason}”</p>}
       </div>
-      {UNDOABLE.includes(source) && action !== "respace" && <UndoChange change={change} />}
+      {action !== "respace" && <UndoChange {...{ change, source }} />}
       {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
       {withCategory && <CategoryLink id={category} />}
       <Link

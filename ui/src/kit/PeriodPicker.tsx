@@ -38,7 +38,11 @@ export function PeriodPicker<Choice extends Span>(props: Props<Choice>) {
       />
       {period !== "all" && (
         <div className="row period">
-          <IconButton icon={ChevronLeft} label={`Previous ${SPANS[period].toLowerCase()}`} onClick={() => step(-1)} />
+          <IconButton
+            icon={ChevronLeft}
+            label={`Previous ${SPANS[period].toLowerCase()}`}
+            onClick={() => step(-1)}
+          />
           <input
             type="date"
             aria-label="A day in the period"

@@ -102,7 +102,15 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
   );
 }
 
-function Chart({ metric, ranking, page }: { metric: string; ranking: Ranking; page: Schemas["Trends"] }) {
+function Chart({
+  metric,
+  ranking,
+  page,
+}: {
+  metric: string;
+  ranking: Ranking;
+  page: Schemas["Trends"];
+}) {
   const { from, to, items } = page;
   return (
     <Bars
