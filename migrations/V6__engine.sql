@@ -12,6 +12,10 @@ ALTER TABLE changes
 ALTER TABLE ranking_history ADD added_in bigint, ADD placed_in bigint, ADD pinned_in bigint, ADD hidden_in bigint;
 ALTER TABLE members         ADD added_in bigint, ADD placed_in bigint, ADD pinned_in bigint, ADD hidden_in bigint;
 
+-- Null unless it keeps its position through recipes' runs.
+ALTER TABLE ranking_history ADD held boolean;
+ALTER TABLE members         ADD held boolean;
+
 ALTER TABLE plans ADD author_kind text, ADD author_id uuid;
 
 ALTER TABLE categories RENAME tag TO digest;
@@ -23,10 +27,10 @@ CREATE FUNCTION members_at(of_category text, of_version bigint)
 RETURNS TABLE (
     product text, score bigint, in_stock boolean, published boolean,
     pin integer, pin_until timestamptz, hidden boolean, hidden_until timestamptz,
-    added_in bigint, placed_in bigint, pinned_in bigint, hidden_in bigint
+    added_in bigint, placed_in bigint, pinned_in bigint, hidden_in bigint, held boolean
 ) LANGUAGE sql STABLE AS $$
     (SELECT product, score, in_stock, published, pin, pin_until, hidden, hidden_until,
-            added_in, placed_in, pinned_in, hidden_in
+            added_in, placed_in, pinned_in, hidden_in, held
      FROM members
      WHERE category = of_category AND version <= of_version AND score IS NOT NULL
      ORDER BY score DESC)
@@ -34,7 +38,7 @@ RETURNS TABLE (
     (SELECT m.product, h.*
      FROM members m, LATERAL (
          SELECT new_score, in_stock, published, pin, pin_until, hidden, hidden_until,
-                added_in, placed_in, pinned_in, hidden_in
+                added_in, placed_in, pinned_in, hidden_in, held
          FROM ranking_history
          WHERE (product, category) = (m.product, of_category) AND version <= of_version
          ORDER BY version DESC LIMIT 1

@@ -35,6 +35,8 @@ pub enum Code {
     UnknownSortField,
     LimitExceeded,
     CannotUndo,
+    Circle,
+    RecipeInUse,
     ShopDecides,
     IdempotencyKeyReused,
     Unauthenticated,

@@ -18,6 +18,7 @@ use crate::{
         campaigns::Campaigns,
         catalog::{Catalog, import},
         leaders::{Leaders, signals},
+        recipes::Recipes,
         storefront::Storefront,
         sync::{
             self, Syncing,
@@ -57,6 +58,7 @@ pub struct Features {
     pub campaigns: Campaigns,
     pub catalog: Catalog,
     pub leaders: Arc<Leaders>,
+    pub recipes: Recipes,
     pub storefront: Storefront,
     pub sync: Syncing,
     pub upkeep: Upkeep,
@@ -87,7 +89,7 @@ impl Shop {
         }
         // Each kind of work has a pool of its own, so that none can starve another.
         let pool = |size| database.pool(size, STATEMENT_TIMEOUT);
-        let (writes, reads, signal_writes) = (pool(10), pool(6), pool(3));
+        let (writes, reads, signal_writes) = (pool(9), pool(6), pool(3));
         let (clock, tasks, timezone) = (Clock::default(), TaskTracker::new(), config.timezone);
         let (watch, repairs) =
             (Watch::new(&database, clock.clone()), Repairs::new(pool(4), pool(3)));
@@ -132,6 +134,14 @@ impl Shop {
                 imports: Semaphore::new(import::MAX_AT_ONCE),
             },
             leaders: leaders.clone(),
+            recipes: Recipes {
+                engine: engine.clone(),
+                reads: reads.clone(),
+                passes: pool(1),
+                mirror: mirror.clone(),
+                clock: clock.clone(),
+                timezone,
+            },
             storefront: Storefront {
                 reads: database.pool(4, Duration::from_secs(5)),
                 mirror: mirror.clone(),

@@ -10,6 +10,7 @@ mod audit;
 mod campaigns;
 mod measure;
 mod reads;
+mod recipes;
 mod sizes;
 mod writes;
 mod wrk;
@@ -35,6 +36,9 @@ async fn main() {
     if part("campaigns") {
         campaigns::taking_back().await;
         campaigns::across_the_shop().await;
+    }
+    if part("recipes") {
+        recipes::runs().await;
     }
     if part("drops") {
         writes::into_one_gap().await;

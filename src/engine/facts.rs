@@ -2,35 +2,52 @@
 
 use std::collections::HashMap;
 
-use super::Transaction;
+use super::{Transaction, rules};
 use crate::{
+    compute::compute,
     error::Result,
     ranking::{
-        CategoryId, Op, Ops, ProductId,
+        CategoryId, Cause, Op, Ops, Product, ProductId, Recipe, RecipeId,
         order::{
-            draft::{Draft, Facts},
-            sort::{SortBy, SortKey, SortKeys},
+            draft::{Draft, Facts, Run},
+            rules::{Evidence, RankKeys, Ranking},
+            sort::{SortBy, SortKey},
         },
     },
     refusal::refuse,
     store::{
-        categories, leaders, members, metrics,
+        categories, evidence, leaders, members, metrics,
         products::{self, Among},
+        rankings,
     },
 };
 
 impl Transaction<'_> {
     /// Reads all that these operations need.
     pub async fn prepare(&self, id: &CategoryId, ops: &Ops) -> Result<(Draft, Facts)> {
-        let (db, added) = (&self.db, ops.added());
+        let (db, category) = (&self.db, self.category(id)?);
         let mut facts = Facts {
             now: self.now,
-            new_products: self.category(id)?.settings.new_products,
-            catalog: products::availability(db, &added, Among::Current).await?,
-            sort_keys: SortKeys::default(),
-            orders: HashMap::new(),
+            new_products: category.settings.new_products,
+            has_recipe: category.settings.recipe.is_some(),
+            ..Facts::default()
         };
-        let mut named = ops.named();
+        let (mut named, mut added) = (ops.named(), ops.added());
+        for op in &ops.0 {
+            let Some(condition) = op.condition() else { continue };
+            let is_add = matches!(op, Op::Add { .. });
+            let among = match is_add {
+                true => products::all_ids(db).await?,
+                false => [members::in_order(db, id).await?, added.clone()].concat(),
+            };
+            rules::check_needs(db, &condition.needs()).await?;
+            let matches = evidence::matching(db, &among, condition, self.now).await?;
+            added.extend(matches.iter().filter(|_| is_add).cloned());
+            named.extend(matches.iter().cloned());
+            facts.matches.push((op.clone(), matches));
+        }
+        facts.catalog = products::availability(db, &added, Among::Current).await?;
+
         for op in &ops.0 {
             match op {
                 Op::Sort { by, .. } => {
@@ -45,6 +62,12 @@ impl Transaction<'_> {
                     named.extend(order.iter().cloned());
                     facts.orders.insert(from.clone(), order);
                 }
+                Op::Rank { recipe, rank } => {
+                    let (recipe, keys) =
+                        self.keys_to_rank_by(id, recipe.as_ref(), rank.as_ref()).await?;
+                    let ranking = self.measure(id, &added, keys).await?;
+                    facts.runs.push(Run { op: op.clone(), recipe, ranking });
+                }
                 _ => {}
             }
         }
@@ -53,9 +76,58 @@ impl Transaction<'_> {
             named.extend(pinned.into_iter().map(|(_, member)| member.product));
         }
         // A copy has to find the members that running plans have placed.
-        let goes_around = !facts.orders.is_empty() && !self.category(id)?.running.is_empty();
-        let named = (facts.sort_keys.0.is_empty() && !goes_around).then_some(named);
-        Ok((self.draft(id, named).await?, facts))
+        let goes_around = !facts.orders.is_empty() && !category.running.is_empty();
+        let names_all = goes_around || !facts.sort_keys.0.is_empty() || !facts.runs.is_empty();
+        Ok((self.draft(id, (!names_all).then_some(named)).await?, facts))
+    }
+
+    /// Applies operations and records them, as one change.
+    pub async fn perform(
+        &mut self,
+        cause: &Cause,
+        id: &CategoryId,
+        ops: &Ops,
+        (mut draft, facts): (Draft, Facts),
+    ) -> Result<()> {
+        compute(draft.named(), || ops.0.iter().try_for_each(|op| draft.apply(op, &facts)))?;
+        let change = self.record(cause, id, draft, None).await?;
+        if let Some(run) = facts.runs.last().filter(|_| !self.is_dry_run()) {
+            rankings::save(&self.db, self.category(id)?, self.now, change.map(|_| cause.id), run)
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn keys_to_rank_by(
+        &self,
+        id: &CategoryId,
+        recipe: Option<&RecipeId>,
+        keys: Option<&RankKeys>,
+    ) -> Result<(Option<Recipe>, RankKeys)> {
+        if let Some(keys) = keys {
+            return Ok((None, keys.clone()));
+        }
+        let Some(recipe) = recipe.or(self.category(id)?.settings.recipe.as_ref()) else {
+            refuse!(InvalidInput, "category {id:?} has no recipe; set one, or give `recipe`")
+        };
+        let recipe = rules::find_recipe(&self.db, recipe).await?;
+        Ok((Some(recipe.clone()), recipe.rank))
+    }
+
+    async fn measure(
+        &self,
+        id: &CategoryId,
+        added: &[ProductId],
+        keys: RankKeys,
+    ) -> Result<Ranking> {
+        let (needs, mut ranking) = (keys.needs(), Ranking::new(keys));
+        rules::check_needs(&self.db, &needs).await?;
+        let mut products = [&members::in_order(&self.db, id).await?, added].concat();
+        // Neighbours by id are neighbours in the indexes.
+        products.sort_unstable();
+        let measure = |product: &Product, evidence: &Evidence| ranking.measure(product, evidence);
+        evidence::examine(&self.db, &products, &needs, self.now, measure).await?;
+        Ok(ranking)
     }
 
     async fn sort_keys(

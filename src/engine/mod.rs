@@ -12,6 +12,7 @@ mod facts;
 mod products;
 mod receipt;
 mod record;
+pub mod rules;
 mod take_back;
 mod transaction;
 

@@ -60,6 +60,9 @@ impl Transaction<'_> {
         {
             self.check_members_are_ours(id)?;
         }
+        if let Some(settings) = &settings {
+            self.check_rules(id, settings).await?;
+        }
         let locked = self.locked.get_mut(id).expect("a settled category is locked");
         let settings = settings.filter(|settings| *settings != locked.after.settings);
         if entries.is_empty() && settings.is_none() && !matters_later {

@@ -33,6 +33,8 @@ pub struct CuratedItem {
     pub product: Product,
     pub score: Score,
     pub pin: Option<Pin>,
+    /// Whether it keeps this position through a recipe's runs.
+    pub held: bool,
     pub hidden: bool,
     pub hidden_until: Option<DateTime<Utc>>,
 }
@@ -92,6 +94,7 @@ pub async fn curated_items(
             product,
             score,
             pin: state.pin,
+            held: state.held,
             hidden: state.hide.is_some(),
             hidden_until: state.hide.and_then(|hide| hide.until),
         })

@@ -10,6 +10,7 @@ pub mod catalog;
 pub mod leaders;
 pub mod listing;
 pub mod paging;
+pub mod recipes;
 pub mod storefront;
 pub mod sync;
 pub mod upkeep;

@@ -132,6 +132,17 @@ fn path_to_nul(value: &Value) -> Option<String> {
     }
 }
 
+/// JSON as a parameter's value.
+pub struct InQuery<T>(pub T);
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for InQuery<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        serde_json::from_str(&String::deserialize(deserializer)?)
+            .map(Self)
+            .map_err(serde::de::Error::custom)
+    }
+}
+
 /// A whole number within bounds.
 #[derive(Debug, Clone, Copy)]
 pub struct Within<const LEAST: usize, const MOST: usize>(pub usize);

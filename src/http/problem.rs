@@ -38,13 +38,13 @@ fn status(code: Code) -> StatusCode {
         NotFound => StatusCode::NOT_FOUND,
         MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
-        Conflict | VersionNotReached | PlanOverlap | PlanStarted | NameTaken
+        Conflict | VersionNotReached | PlanOverlap | PlanStarted | NameTaken | RecipeInUse
         | UnconfirmedRemovals => StatusCode::CONFLICT,
         CursorExpired => StatusCode::GONE,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidInput | InvalidFile | UnknownColumns | UnknownProduct | DuplicateProduct
         | SharedSku | AlreadyMember | InvalidAnchor | PinTaken | UnknownSortField
-        | LimitExceeded | CannotUndo | ShopDecides | IdempotencyKeyReused => {
+        | LimitExceeded | CannotUndo | Circle | ShopDecides | IdempotencyKeyReused => {
             StatusCode::UNPROCESSABLE_ENTITY
         }
         ShopUnavailable => StatusCode::FAILED_DEPENDENCY,

@@ -1,15 +1,21 @@
 //! Background work, a file to a job. Every instance runs all of it.
 
+mod arrivals;
 mod expiry;
+mod members;
 mod plans;
+mod recipes;
 mod renormalization;
 mod runner;
 mod statistics;
 mod sweep;
 mod sync;
 
+pub use arrivals::Arrivals;
 pub use expiry::Expiry;
+pub use members::Members;
 pub use plans::Plans;
+pub use recipes::RecipeRuns;
 pub use renormalization::Renormalization;
 pub use runner::{Job, run_due};
 pub use statistics::Statistics;
@@ -32,6 +38,9 @@ pub async fn start(shop: &Shop, renormalize: bool) -> Result<JoinSet<()>> {
     jobs.spawn(runner::run::<Plans>(shop.clone()));
     jobs.spawn(runner::run::<Expiry>(shop.clone()));
     jobs.spawn(runner::run::<Statistics>(shop.clone()));
+    jobs.spawn(runner::run::<RecipeRuns>(shop.clone()));
+    jobs.spawn(runner::run::<Members>(shop.clone()));
+    jobs.spawn(runner::run::<Arrivals>(shop.clone()));
     if renormalize {
         jobs.spawn(runner::run::<Renormalization>(shop.clone()));
     }

@@ -8,13 +8,12 @@ use crate::{
     shop::Shop,
 };
 
-/// So that one slow subject does not make the others late.
-const SUBJECTS_AT_ONCE: usize = 3;
-
 pub trait Job: 'static {
     const NAME: &'static str;
     /// Its subjects, such as categories, and when each is due.
     const DUE: Due;
+    /// How many subjects an instance works on at once, so that a slow one does not make all late.
+    const AT_ONCE: usize = 3;
 
     /// A subject holds one of its connections for as long as it is worked on.
     fn agenda(shop: &Shop) -> &Agenda {
@@ -33,7 +32,7 @@ pub async fn run<J: Job>(shop: Shop) {
         due::<J>(&shop).await
     });
     let subjects = rounds.flat_map(stream::iter);
-    subjects.for_each_concurrent(SUBJECTS_AT_ONCE, |subject| attempt::<J>(&shop, subject)).await;
+    subjects.for_each_concurrent(J::AT_ONCE, |subject| attempt::<J>(&shop, subject)).await;
 }
 
 /// One round, by the shop's clock.
@@ -48,7 +47,8 @@ async fn due<J: Job>(shop: &Shop) -> Vec<String> {
 }
 
 async fn attempt<J: Job>(shop: &Shop, subject: String) {
-    let attempt = J::agenda(shop).attempt(J::NAME, &subject, J::run(shop, &subject));
+    // Boxed, as some jobs' futures are too large to be moved about on the stack.
+    let attempt = J::agenda(shop).attempt(J::NAME, &subject, Box::pin(J::run(shop, &subject)));
     attempt.await.unwrap_or_else(report::<J>);
 }
 

@@ -1,4 +1,4 @@
-//! The shop's own names for products, categories, metrics and signals.
+//! The shop's own names for products, categories, recipes, metrics and signals.
 
 use std::{fmt, str::FromStr, sync::Arc};
 
@@ -66,6 +66,11 @@ id! {
 id! {
     /// Up to 200 bytes of letters and digits of any script, `-`, `_` and `.`.
     CategoryId, "category", CategoryId::allows
+}
+
+id! {
+    /// As a category's id.
+    RecipeId, "recipe", CategoryId::allows
 }
 
 id! {

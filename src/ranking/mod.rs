@@ -14,11 +14,12 @@ pub use history::{
     change::{Actor, ActorKind, Cause, Change, Source},
     stamp::Stamp,
 };
-pub use ids::{CategoryId, MetricId, ProductId, SignalId};
+pub use ids::{CategoryId, MetricId, ProductId, RecipeId, SignalId};
 pub use numbers::{Position, Score, Time, Version};
 pub use order::entry::{Action, Entry};
 pub use order::member::{Hide, Lane, Member, Pin, Provenance, Slot, State};
 pub use order::op::{Op, Ops, Place};
+pub use order::rules::{Condition, Recipe};
 pub use order::settings::{NewProducts, Settings, SettingsEdit, SoldOut};
 pub use order::step::Step;
 

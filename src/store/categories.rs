@@ -6,7 +6,7 @@ use tokio_postgres::Row;
 use super::{Db, Result, words};
 use crate::ranking::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
-pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, deleted, collection, size, version, head, revisions, digest, written_at, running";
+pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revisions, digest, written_at, running";
 /// Redis can catch up on details from any of this many revisions; further behind, it is rebuilt.
 const REVISIONS_KEPT: usize = 16;
 
@@ -47,16 +47,9 @@ impl Category {
 
     /// One that has had no change yet, as [`reserve`] leaves it.
     pub fn reserved(id: &CategoryId) -> Self {
-        let (new_products, sold_out) = Default::default();
         Self {
             id: id.clone(),
-            settings: Settings {
-                name: id.to_string(),
-                new_products,
-                sold_out,
-                push: false,
-                deleted: true,
-            },
+            settings: Settings::unmade(id),
             collection: None,
             size: 0,
             version: Version(0),
@@ -89,6 +82,8 @@ pub(super) fn read_settings(row: &Row) -> Settings {
         new_products: row.get("new_products"),
         sold_out: row.get("sold_out"),
         push: row.get::<_, Option<bool>>("push").unwrap_or_default(),
+        recipe: row.get("recipe"),
+        members: row.get("member_rule"),
         deleted: row.get("deleted"),
     }
 }
@@ -171,9 +166,9 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
     let sql = "UPDATE categories
                SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
                    version = $7, head = $8, revisions = $9, digest = $10, written_at = $11, push = $12,
-                   running = $13
+                   running = $13, recipe = $14, member_rule = $15
                WHERE id = $1";
-    let Settings { name, new_products, sold_out, push, deleted } = settings;
+    let Settings { name, new_products, sold_out, push, recipe, members, deleted } = settings;
     let size = &(*size as i32);
     db.prepared(
         sql,
@@ -191,6 +186,8 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
             written_at,
             push,
             running,
+            recipe,
+            members,
         ],
     )
     .await

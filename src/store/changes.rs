@@ -11,7 +11,7 @@ use crate::ranking::{
 /// All but `request`, which can be long.
 pub(super) const CHANGE: &str =
     "category, version, id, at, format, actor, actor_kind, actor_id, reason,
-    source, undoes, plan, name, new_products, sold_out, deleted, push";
+    source, undoes, plan, name, new_products, sold_out, deleted, push, recipe, member_rule";
 
 /// Whether a change is more than stock, publication or respacing, given the actions that curate.
 pub(super) const CURATES: &str =
@@ -43,10 +43,12 @@ pub(super) fn read(row: &Row) -> Result<Change> {
             row.try_get("sold_out")?,
             row.try_get("deleted")?,
         ) {
-            (None, None, None, None) => None,
+            // Or else the hash would pass over them.
+            (None, None, None, None) if !has_further_settings(row)? => None,
             (Some(name), Some(new_products), Some(sold_out), Some(deleted)) => {
                 let push = row.try_get::<_, Option<bool>>("push")?.unwrap_or_default();
-                Some(Settings { name, new_products, sold_out, push, deleted })
+                let (recipe, members) = (row.try_get("recipe")?, row.try_get("member_rule")?);
+                Some(Settings { name, new_products, sold_out, push, recipe, members, deleted })
             }
             _ => return Err(Error::Unreadable(row.get("version"))),
         },
@@ -54,11 +56,16 @@ pub(super) fn read(row: &Row) -> Result<Change> {
     })
 }
 
+fn has_further_settings(row: &Row) -> Result<bool> {
+    let text = |column| row.try_get::<_, Option<&str>>(column).map(|text| text.is_some());
+    Ok(text("recipe")? || text("member_rule")? || row.try_get::<_, Option<bool>>("push")?.is_some())
+}
+
 pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
     let (cause, settings) = (&change.cause, change.settings.as_ref());
     let sql = format!(
         "INSERT INTO changes ({CHANGE}, request, actions, hash)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)"
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)"
     );
     db.prepared(
         &sql,
@@ -80,6 +87,8 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
             &settings.map(|settings| settings.sold_out),
             &settings.map(|settings| settings.deleted),
             &settings.and_then(|settings| settings.push.then_some(true)),
+            &settings.and_then(|settings| settings.recipe.as_ref()),
+            &settings.and_then(|settings| settings.members.as_ref()),
             &change.request,
             &change.actions(),
             &hash,

@@ -43,12 +43,12 @@ pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> R
             INSERT INTO ranking_history (category, version, {LINE}, {STATE})
             SELECT $1, $2, $3 + line, product, action, string_to_array(others, ','), from_position,
                    to_position, old_score, new_score, {STATE}
-            FROM unnest($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
+            FROM unnest($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
                 WITH ORDINALITY AS entry (product, action, others, from_position, to_position,
                                           old_score, new_score, {STATE}, line)
             RETURNING line, product, new_score, {STATE})
          INSERT INTO members (category, version, crowded, {MEMBER})
-         SELECT $1, $2, line - $3 = ANY ($21), product, new_score, {STATE} FROM written
+         SELECT $1, $2, line - $3 = ANY ($22), product, new_score, {STATE} FROM written
          ON CONFLICT (product, category) DO UPDATE
          SET (score, version, {STATE}) = (excluded.score, excluded.version, {new_state}),
              crowded = excluded.crowded OR (members.crowded AND members.score = excluded.score) IS TRUE"
@@ -82,6 +82,7 @@ pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> R
                 &column(entries, |entry| entry.state.provenance.placed.known()),
                 &column(entries, |entry| entry.state.provenance.pinned.known()),
                 &column(entries, |entry| entry.state.provenance.hidden.known()),
+                &column(entries, |entry| entry.state.held.then_some(true)),
                 &crowded_lines,
             ],
         )
@@ -91,7 +92,7 @@ pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> R
 }
 
 /// What changes after a version did by one of these actions, newest first. `None` means to any
-/// product.
+/// product. Recipes and rules are left out, as they give way to people.
 pub async fn touches(
     db: &Db,
     category: &CategoryId,
@@ -103,7 +104,7 @@ pub async fn touches(
     let sql = "SELECT id, version, actor, at, product, action || also AS actions
                FROM ranking_history JOIN changes USING (category, version)
                WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
-                 AND (action || also) && $4
+                 AND (action || also) && $4 AND source NOT IN ('recipe', 'rule')
                ORDER BY version + 0 DESC LIMIT $5";
     let read = |row: &Row| Touch {
         change: row.get("id"),

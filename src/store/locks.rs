@@ -18,6 +18,7 @@ enum Name {
     Migrations,
     Catalog,
     Users,
+    Rules,
 }
 
 async fn take(db: &Db, name: Name) -> Result<()> {
@@ -38,6 +39,12 @@ pub async fn write_catalog(db: &Db) -> Result<()> {
 pub async fn read_catalog(db: &Db) -> Result<()> {
     let sql = "SELECT pg_advisory_xact_lock_shared($1, $2)";
     db.prepared(sql, &[&NAMED, &(Name::Catalog as i32)]).await.map(drop)
+}
+
+/// For a write to recipes or to categories' rules, so that two cannot close a circle between them.
+/// It comes after categories' locks.
+pub async fn rules(db: &Db) -> Result<()> {
+    take(db, Name::Rules).await
 }
 
 pub async fn users(db: &Db) -> Result<()> {

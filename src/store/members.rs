@@ -18,7 +18,7 @@ use crate::ranking::{
 /// The columns that `members` shares with `ranking_history`.
 macro_rules! state_columns {
     () => {
-        "in_stock, published, pin, pin_until, hidden, hidden_until, added_in, placed_in, pinned_in, hidden_in"
+        "in_stock, published, pin, pin_until, hidden, hidden_until, added_in, placed_in, pinned_in, hidden_in, held"
     };
 }
 pub(super) const STATE: &str = state_columns!();
@@ -48,6 +48,7 @@ pub(super) fn read_state(row: &Row) -> State {
         },
         pin: pin.map(|position| Pin { position, until: row.get("pin_until") }),
         hide: row.get::<_, bool>("hidden").then(|| Hide { until: row.get("hidden_until") }),
+        held: row.get::<_, Option<bool>>("held").unwrap_or_default(),
         provenance: Provenance { added, placed, pinned, hidden },
     }
 }
@@ -266,4 +267,11 @@ pub async fn listings<'a>(
          WHERE m.category = $1 AND m.score IS NOT NULL"
     );
     db.batches(&sql, &[category], read_listing).await
+}
+
+/// In curated order.
+pub async fn in_order(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
+    let sql =
+        "SELECT product FROM members WHERE category = $1 AND score IS NOT NULL ORDER BY score DESC";
+    db.rows(sql, &[category]).await.map(ids)
 }

@@ -12,8 +12,9 @@ use super::outbox::Target;
 use crate::{
     auth::Role,
     ranking::{
-        Action, ActorKind, CategoryId, MetricId, NewProducts, Position, ProductId, Score, SignalId,
-        SoldOut, Source, Time, Version, history::chain::Hash, plan::PlanStatus,
+        Action, ActorKind, CategoryId, Condition, MetricId, NewProducts, Position, ProductId,
+        RecipeId, Score, SignalId, SoldOut, Source, Time, Version, history::chain::Hash,
+        order::rules::Every, plan::PlanStatus,
     },
 };
 
@@ -97,5 +98,6 @@ stored_as!(i32, |n| &n.0, |ty, raw| i32::from_sql(ty, raw).map(Self); Position);
 stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
-    ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus, ActorKind, Target
+    ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus,
+    RecipeId, Condition, Every, ActorKind, Target
 );

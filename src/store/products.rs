@@ -262,3 +262,14 @@ pub async fn labels(
     let rows = db.rows(sql, &[&ids, &attribute]).await?;
     Ok(rows.iter().filter_map(|row| Some((row.get(0), row.get::<_, Option<_>>(1)?))).collect())
 }
+
+/// The products in the catalog that were written after a revision, by id.
+pub async fn written_after(db: &Db, revision: i64) -> Result<Vec<ProductId>> {
+    let sql = "SELECT id FROM products WHERE revision > $1 AND NOT deleted ORDER BY id || ''";
+    Ok(db.rows(sql, &[&revision]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+/// By id.
+pub async fn all_ids(db: &Db) -> Result<Vec<ProductId>> {
+    written_after(db, i64::MIN).await
+}

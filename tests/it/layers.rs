@@ -5,8 +5,7 @@ use std::{fs, path::Path};
 /// From the bottom up.
 const MODULES: &str = "secret outbound refusal ranking clock queue auth shopify files local store redis error compute \
                        mirror engine features shop demo jobs http cli";
-const FEATURES: &str =
-    "paging listing agenda access catalog arranging campaigns storefront leaders sync audit upkeep";
+const FEATURES: &str = "paging listing agenda access catalog arranging campaigns recipes storefront leaders sync audit upkeep";
 
 /// Every word that follows `parent::` in a path, or starts one in `parent::{…}`.
 fn children_named(text: &str, parent: &str) -> Vec<String> {

@@ -22,6 +22,7 @@ mod outages;
 mod past_orders;
 mod planning;
 mod plans;
+mod recipes;
 mod record;
 mod releases;
 mod renormalization;

@@ -77,6 +77,7 @@ impl List {
             catalog: ops.added().into_iter().map(|id| (id, AVAILABLE)).collect(),
             sort_keys: Default::default(),
             orders: HashMap::new(),
+            ..Facts::default()
         };
         let mut draft = self.draft(ops.named());
         ops.0.iter().for_each(|op| draft.apply(op, &facts).unwrap());

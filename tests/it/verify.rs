@@ -20,6 +20,12 @@ async fn shop_with_history() -> TestApp {
         model.random_step(random, &app).await;
     }
     let op = json!({"op": "hide", "products": model.order[..1], "until": "2999-01-01T00:00:00.123456789Z"});
+    app.put("/v1/recipes/r", json!({"rank": [{"by": "price"}]})).await.ok();
+    app.put("/v1/categories/c", json!({"recipe": "r", "members": {"field": "name", "is": "ü"}}))
+        .await
+        .ok();
+    let held = app.apply("c", json!({"op": "hold", "products": model.order[..1]})).await;
+    app.undo(&held).await.ok();
     let receipt = app.change("c", json!({"ops": [op], "reason": "für 1:a,"})).await.ok();
     app.undo(&receipt).await.ok();
     app.instance.stop(Signal::SIGTERM).await;
@@ -80,6 +86,7 @@ async fn each_of_200_tamperings_is_caught_at_its_version() {
             "in_stock = NOT in_stock",
             "published = NOT published",
             "hidden = NOT hidden",
+            "held = coalesce(NOT held, true)",
             "pin = coalesce(pin, 0) + 1",
             "pin_until = now()",
             "hidden_until = now()",
@@ -105,6 +112,8 @@ async fn each_of_200_tamperings_is_caught_at_its_version() {
             "sold_out = 'hide', deleted = true",
             "name = 'Renamed'",
             "format = NULL",
+            "recipe = 'other'",
+            "member_rule = '{\"all\":[]}'",
             "actor_kind = 'person'",
             "actor_id = NULL",
             "request = coalesce(request, '') || ' '",

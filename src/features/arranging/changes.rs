@@ -6,7 +6,6 @@ use validator::Validate;
 
 use super::Arranging;
 use crate::{
-    compute::compute,
     engine::{Intent, Receipt, Scope},
     error::Result,
     ranking::{CategoryId, Cause, Ops, Source, Version},
@@ -33,17 +32,16 @@ impl Arranging {
     ) -> Result<Receipt> {
         let ChangeRequest { ops, reason, base_version } = request;
         ops.check()?;
-        let scope = if ops.added().is_empty() { Scope::Order(id) } else { Scope::members_of(id) };
+        let scope = if ops.add_any() { Scope::members_of(id) } else { Scope::Order(id) };
         let mut tx = self.engine.begin(intent, scope).await?;
-
-        tx.category(id)?;
+        let (draft, facts) = tx.prepare(id, &ops).await?;
         if let Some(base) = base_version {
-            let advice = "read the order again and retry";
-            tx.check_conflicts(id, base, ops.acted_on().as_deref(), advice).await?;
+            let acted_on = ops.acted_on(facts.matches.iter().flat_map(|(_, matches)| matches));
+            tx.check_conflicts(id, base, acted_on.as_deref(), "read the order again and retry")
+                .await?;
         }
-        let (mut draft, facts) = tx.prepare(id, &ops).await?;
-        compute(draft.named(), || ops.0.iter().try_for_each(|op| draft.apply(op, &facts)))?;
-        tx.record(&Cause { reason, ..intent.cause(Source::Edit) }, id, draft, None).await?;
+        let source = if ops.are_a_run() { Source::Recipe } else { Source::Edit };
+        tx.perform(&Cause { reason, ..intent.cause(source) }, id, &ops, (draft, facts)).await?;
         tx.finish().await
     }
 }

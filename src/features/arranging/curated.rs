@@ -1,18 +1,28 @@
 //! The curated order, as the back office reads it.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Arranging;
+use super::{
+    Arranging,
+    why::{Why, why},
+};
 use crate::{
+    engine::rules::check_needs,
     error::Result,
     features::{
         listing::{self, CuratedItem, CuratedPage},
         paging::Window,
     },
     mirror::view::{Point, View},
-    ranking::{CategoryId, Lane, Member, Position, ProductId, SoldOut, Version},
+    ranking::{
+        CategoryId, Condition, Lane, MAX_CATEGORY_SIZE, Member, Position, ProductId, SoldOut,
+        Version,
+    },
     refusal::refuse,
+    store::{Db, categories, evidence},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -27,6 +37,8 @@ pub struct Standing {
     pub reasons: Vec<Reason>,
     /// The reasons in words; null if there are none.
     pub explanation: Option<String>,
+    /// What put it where it is.
+    pub why: Why,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, ToSchema)]
@@ -47,15 +59,26 @@ impl Arranging {
         id: &CategoryId,
         point: Option<Point>,
         text: Option<&str>,
+        condition: Option<&Condition>,
         window: &Window,
     ) -> Result<CuratedPage> {
         let (offset, limit) = (window.offset()?, window.paging.limit);
         let db = self.reads.get().await?;
         let view = View::of(&db, id, point).await?;
         let order = self.mirror.order(&db, &view);
-        let (total, ranked) = match text {
-            Some(text) => order.sql.search(text, offset, limit).await?,
-            None => {
+        let (total, ranked) = match (text, condition) {
+            (_, Some(_)) if point.is_some() => refuse!(
+                InvalidInput,
+                "`where` tests products as they are today; leave out `at` and `version`"
+            ),
+            (_, Some(condition)) => {
+                let (_, found) =
+                    order.sql.search(text.unwrap_or_default(), 0, MAX_CATEGORY_SIZE).await?;
+                let found = only_matching(&db, found, condition).await?;
+                (found.len(), found.into_iter().skip(offset).take(limit).collect())
+            }
+            (Some(text), None) => order.sql.search(text, offset, limit).await?,
+            (None, None) => {
                 let total = order.size().await?;
                 let ranks: Vec<_> = (offset..total.min(offset + limit)).collect();
                 let slots = order.at(Lane::Curated, &ranks).await?;
@@ -87,12 +110,26 @@ impl Arranging {
             explain(&member, view.sold_out, rank, served).into_iter().unzip();
         Ok(Standing {
             version: view.version,
+            why: why(&db, &view, &member).await?,
             item: listing::curated_items(&db, vec![(rank, member)], view.moment).await?.remove(0),
             served_position: served.map(|(_, rank)| Position::of_rank(rank)),
             explanation: (!reasons.is_empty()).then(|| sentences.join(" ")),
             reasons,
         })
     }
+}
+
+pub async fn only_matching(
+    db: &Db,
+    mut ranked: Vec<(usize, Member)>,
+    condition: &Condition,
+) -> Result<Vec<(usize, Member)>> {
+    check_needs(db, &condition.needs()).await?;
+    let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
+    let matching = evidence::matching(db, &ids, condition, categories::now(db).await?).await?;
+    let matching: HashSet<_> = matching.into_iter().collect();
+    ranked.retain(|(_, member)| matching.contains(&member.product));
+    Ok(ranked)
 }
 
 /// `served` is its rank in its lane, and in the served order.

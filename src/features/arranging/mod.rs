@@ -4,6 +4,7 @@ pub mod changes;
 pub mod curated;
 pub mod expiry;
 pub mod undo;
+mod why;
 
 use crate::{engine::Engine, mirror::Mirror, store::Pool};
 

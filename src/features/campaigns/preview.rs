@@ -1,6 +1,6 @@
 //! A category as it would be if a plan were applied now.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashSet};
 
 use uuid::Uuid;
 
@@ -13,11 +13,15 @@ use crate::{
     engine::Intent,
     error::Result,
     features::{
+        arranging::curated::only_matching,
         listing::{self, CuratedPage, TopPage},
         paging::{self, Window},
     },
     mirror::view::View,
-    ranking::{Actor, CategoryId, Member, Source, Version, order::served::Shelf, plan::PlanStatus},
+    ranking::{
+        Actor, CategoryId, Condition, Member, Source, Version, order::served::Shelf,
+        plan::PlanStatus,
+    },
     refusal::refuse,
     store::{Db, products},
 };
@@ -45,6 +49,7 @@ impl Campaigns {
         plan: Uuid,
         category: Option<CategoryId>,
         text: Option<&str>,
+        condition: Option<&Condition>,
         window: &Window,
     ) -> Result<CuratedPage> {
         let offset = window.offset()?;
@@ -57,6 +62,15 @@ impl Campaigns {
             let matching = products::matching(&db, &ids, text).await?;
             ranked.retain(|(_, member)| matching.contains_key(&member.product));
             ranked.sort_by_key(|(_, member)| matching[&member.product]);
+        }
+        if let Some(condition) = condition {
+            let all = ranked.iter().map(|&(rank, member)| (rank, member.clone())).collect();
+            let ranks: HashSet<_> = only_matching(&db, all, condition)
+                .await?
+                .into_iter()
+                .map(|(rank, _)| rank)
+                .collect();
+            ranked.retain(|(rank, _)| ranks.contains(rank));
         }
         let page = ranked
             .iter()

@@ -11,7 +11,10 @@ use crate::{
     features::paging::{Page, Paging},
     mirror::view::View,
     ranking::{CategoryId, Settings, SettingsEdit, Source, Version},
-    store::categories::{self, Category},
+    store::{
+        categories::{self, Category},
+        rules,
+    },
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -26,17 +29,22 @@ pub struct Summary {
     /// How many members it has, served or not.
     pub size: usize,
     pub version: Version,
+    /// Why its recipe, or its rule for members, is failing.
+    #[schema(required)]
+    pub error: Option<String>,
 }
 
 impl From<Category> for Summary {
     fn from(Category { id, settings, collection, size, version, .. }: Category) -> Self {
-        Self { id, settings, collection, size, version }
+        Self { id, settings, collection, size, version, error: None }
     }
 }
 
 impl Catalog {
     pub async fn category(&self, id: &CategoryId) -> Result<Summary> {
-        Ok(View::of(&self.reads.get().await?, id, None).await?.category.into())
+        let db = self.reads.get().await?;
+        let category = View::of(&db, id, None).await?.category;
+        Ok(Summary { error: rules::failures(&db).await?.remove(id), ..category.into() })
     }
 
     pub async fn categories(
@@ -45,16 +53,11 @@ impl Catalog {
         deleted: bool,
         paging: &Paging,
     ) -> Result<Page<Summary>> {
-        let after = paging.mark()?;
-        let found = categories::search(
-            &self.reads.get().await?,
-            text,
-            deleted,
-            after.as_ref(),
-            paging.fetch(),
-        )
-        .await?;
-        Ok(paging.page(found, |category| category.id.clone()).map(Summary::from))
+        let (after, db) = (paging.mark()?, self.reads.get().await?);
+        let found = categories::search(&db, text, deleted, after.as_ref(), paging.fetch()).await?;
+        let mut failures = rules::failures(&db).await?;
+        let page = paging.page(found, |category| category.id.clone());
+        Ok(page.map(|category| Summary { error: failures.remove(&category.id), ..category.into() }))
     }
 
     pub async fn put_category(

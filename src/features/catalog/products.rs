@@ -12,16 +12,16 @@ use super::{
     delta::{self, Outcome, Terms},
 };
 use crate::{
-    engine::{Intent, Receipt, Scope, Transaction},
+    engine::{Intent, Receipt, Scope, Transaction, rules::check_needs},
     error::Result,
     features::paging::{Page, Paging},
     ranking::{
-        CategoryId, Product, ProductEdit, ProductId, Source,
+        CategoryId, Condition, Product, ProductEdit, ProductId, Source,
         catalog::delta::{Authority, Delta, ListedProduct},
     },
     refusal::{Code, Refusal, refuse},
     store::{
-        members,
+        BATCH, categories, evidence, members,
         products::{self, Among},
     },
 };
@@ -58,11 +58,27 @@ impl Catalog {
         text: &str,
         deleted: bool,
         outside: Option<&CategoryId>,
+        condition: Option<&Condition>,
         paging: &Paging,
     ) -> Result<Page<Product>> {
-        let (after, db) = (paging.mark()?, self.reads.get().await?);
-        let found =
-            products::search(&db, text, deleted, outside, after.as_ref(), paging.fetch()).await?;
+        let (mut after, db) = (paging.mark()?, self.reads.get().await?);
+        let Some(condition) = condition else {
+            let found =
+                products::search(&db, text, deleted, outside, after.as_ref(), paging.fetch())
+                    .await?;
+            return Ok(paging.page(found, |product| product.card.id.clone()));
+        };
+        let (needs, now, mut found) = (condition.needs(), categories::now(&db).await?, Vec::new());
+        check_needs(&db, &needs).await?;
+        while found.len() < paging.fetch() {
+            let batch =
+                products::search(&db, text, deleted, outside, after.as_ref(), BATCH).await?;
+            let ids: Vec<_> = batch.iter().map(|product| product.card.id.clone()).collect();
+            let evidence = evidence::gather(&db, &ids, &needs, now).await?;
+            found.extend(batch.into_iter().filter(|product| condition.matches(product, &evidence)));
+            let Some(last) = ids.get(BATCH - 1) else { break };
+            after = Some(last.clone());
+        }
         Ok(paging.page(found, |product| product.card.id.clone()))
     }
 

@@ -59,7 +59,12 @@ pub async fn put_category(
     Path(id): Path<CategoryId>,
     Json(edit): Json<SettingsEdit>,
 ) -> Result<Json<Summary>> {
-    app.shop.catalog.put_category(&intent, &id, edit).await.map(Json)
+    let has_rules = edit.recipe.is_some() || edit.members.is_some();
+    let category = app.shop.catalog.put_category(&intent, &id, edit).await?;
+    if has_rules {
+        app.shop.recipes.catch_up(&id).await;
+    }
+    Ok(Json(category))
 }
 
 /// Delete a category

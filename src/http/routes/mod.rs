@@ -11,6 +11,7 @@ mod operations;
 mod orders;
 mod plans;
 mod products;
+mod recipes;
 mod session;
 pub mod storefront;
 mod sync;
@@ -67,6 +68,10 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 orders::curated,
                 orders::standing,
                 files::export,
+                recipes::list_recipes,
+                recipes::get_recipe,
+                recipes::preview_ranking,
+                recipes::overview,
                 plans::list_plans,
                 plans::get_plan,
                 plans::preview_plan,
@@ -99,6 +104,8 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 categories::delete_category,
                 orders::change,
                 orders::undo,
+                recipes::put_recipe,
+                recipes::delete_recipe,
                 plans::create_plan,
                 plans::create_category_plan,
                 plans::end_plan,

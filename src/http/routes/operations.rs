@@ -49,6 +49,9 @@ pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
     if let Ok(failed) = app.shop.campaigns.failed_plans().await {
         metrics::gauge!("endcap_plans_failed").set(failed as f64);
     }
+    if let Ok(failing) = app.shop.recipes.failing().await {
+        metrics::gauge!("endcap_recipes_failing").set(failing as f64);
+    }
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], app.options.metrics.render())
 }
 

@@ -14,10 +14,10 @@ use crate::{
     },
     http::{
         App,
-        extract::{DryRun, Json, Limit, Offset, Path, Query, paging, window},
+        extract::{DryRun, InQuery, Json, Limit, Offset, Path, Query, paging, window},
     },
     mirror::view::Point,
-    ranking::{CategoryId, ProductId, Version},
+    ranking::{CategoryId, Condition, ProductId, Version},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -26,6 +26,10 @@ use crate::{
 pub struct CuratedQuery {
     /// Only members with this text in their id or name. They keep their positions.
     q: Option<String>,
+    /// Only those that match this condition, as JSON.
+    #[serde(rename = "where")]
+    #[param(value_type = Option<String>)]
+    condition: Option<InQuery<Condition>>,
     #[param(value_type = Option<u32>, maximum = 2000000)]
     offset: Option<Offset>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
@@ -65,7 +69,13 @@ pub async fn curated(
     let text = query.q.as_deref().filter(|text| !text.is_empty());
     app.shop
         .arranging
-        .curated(&id, Point::either(query.at, query.version)?, text, &window)
+        .curated(
+            &id,
+            Point::either(query.at, query.version)?,
+            text,
+            query.condition.as_ref().map(|it| &it.0),
+            &window,
+        )
         .await
         .map(Json)
 }

@@ -14,10 +14,10 @@ use crate::{
     },
     http::{
         App,
-        extract::{Json, Limit, Offset, Path, Query, paging, window},
+        extract::{InQuery, Json, Limit, Offset, Path, Query, paging, window},
     },
     ranking::{
-        CategoryId,
+        CategoryId, Condition,
         plan::{Plan, PlanStatus},
     },
     refusal::refuse,
@@ -57,6 +57,10 @@ pub struct CuratedPreviewQuery {
     category: Option<CategoryId>,
     /// Only members with this text in their id or name.
     q: Option<String>,
+    /// Only those that match this condition, as JSON.
+    #[serde(rename = "where")]
+    #[param(value_type = Option<String>)]
+    condition: Option<InQuery<Condition>>,
     #[param(value_type = Option<u32>, maximum = 2000000)]
     offset: Option<Offset>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
@@ -105,7 +109,13 @@ pub async fn preview_plan_curated(
     let window = window(query.offset, paging(query.limit, query.cursor))?;
     app.shop
         .campaigns
-        .preview_curated(id, query.category, query.q.as_deref(), &window)
+        .preview_curated(
+            id,
+            query.category,
+            query.q.as_deref(),
+            query.condition.as_ref().map(|it| &it.0),
+            &window,
+        )
         .await
         .map(Json)
 }

@@ -16,9 +16,9 @@ use crate::{
     },
     http::{
         App,
-        extract::{DryRun, Json, Limit, Path, Query, paging},
+        extract::{DryRun, InQuery, Json, Limit, Path, Query, paging},
     },
-    ranking::{CategoryId, Product, ProductEdit, ProductId},
+    ranking::{CategoryId, Condition, Product, ProductEdit, ProductId},
     refusal::Code,
 };
 
@@ -32,6 +32,10 @@ pub struct Search {
     /// Lists the deleted ones instead.
     #[serde(default)]
     deleted: bool,
+    /// Only those that match this condition, as JSON.
+    #[serde(rename = "where")]
+    #[param(value_type = Option<String>)]
+    condition: Option<InQuery<Condition>>,
     /// Leaves out the members of this category.
     outside: Option<CategoryId>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
@@ -56,8 +60,18 @@ pub async fn list_products(
     State(app): State<App>,
     Query(search): Query<Search>,
 ) -> Result<Json<Page<Product>>> {
-    let Search { q, deleted, outside, limit, cursor } = search;
-    app.shop.catalog.products(&q, deleted, outside.as_ref(), &paging(limit, cursor)).await.map(Json)
+    let Search { q, deleted, outside, condition, limit, cursor } = search;
+    app.shop
+        .catalog
+        .products(
+            &q,
+            deleted,
+            outside.as_ref(),
+            condition.as_ref().map(|it| &it.0),
+            &paging(limit, cursor),
+        )
+        .await
+        .map(Json)
 }
 
 /// Read a product

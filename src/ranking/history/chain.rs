@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::ranking::{
-    ActorKind, Change, Provenance, Time,
+    ActorKind, Change, Condition, Provenance, Time,
     catalog::history::{CatalogChange, HistoryLine},
 };
 
@@ -44,7 +44,12 @@ impl Change {
         input.further("actor_id", cause.actor.id);
         input.further("actor_kind", cause.actor.kind.as_ref().map(ActorKind::as_ref));
         input.further("format", self.format);
+        input.further(
+            "member_rule",
+            settings.and_then(|it| it.members.as_ref()).map(Condition::as_ref),
+        );
         input.further("push", settings.and_then(|settings| settings.push.then_some(true)));
+        input.further("recipe", settings.and_then(|settings| settings.recipe.as_ref()));
         input.further("request", self.request.as_ref());
         for entry in &self.entries {
             let state = &entry.state;
@@ -56,7 +61,8 @@ impl Change {
                 .time(state.pin.and_then(|pin| pin.until));
             input.put(state.hide.is_some()).time(state.hide.and_then(|hide| hide.until));
             let Provenance { added, placed, pinned, hidden } = state.provenance;
-            input.further("added_in", added.known()).further("hidden_in", hidden.known());
+            input.further("added_in", added.known()).further("held", state.held.then_some(true));
+            input.further("hidden_in", hidden.known());
             input.further("pinned_in", pinned.known()).further("placed_in", placed.known());
         }
         Hash(input.digest.finalize().into())

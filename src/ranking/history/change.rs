@@ -22,6 +22,9 @@ pub enum Source {
     Expiry,
     Renormalization,
     Shopify,
+    Recipe,
+    /// A category's `members` condition.
+    Rule,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]

@@ -82,13 +82,14 @@ impl<'a> Replay<'a> {
         }
         let last_sort = steps.iter().rposition(|step| step.places().is_some());
         for (nth, step) in steps.iter().enumerate() {
-            match (step.places(), given.take_if(|_| Some(nth) == last_sort)) {
-                (Some(places), Some(given)) => {
-                    let placed_later = steps[nth..].iter().flat_map(Step::placed).collect();
-                    self.draft.impose(given, placed_later, places);
-                }
-                _ if stands => self.step(step, change)?,
-                _ => {}
+            if let Some(given) = given.take_if(|_| Some(nth) == last_sort) {
+                self.draft.impose(
+                    given,
+                    steps[nth..].iter().flat_map(Step::placed).collect(),
+                    step,
+                );
+            } else if stands {
+                self.step(step, change)?;
             }
             let placed = match step {
                 Step::Enrol { .. } => rows_of(change, Action::Add).collect(),
@@ -135,8 +136,10 @@ impl<'a> Replay<'a> {
                 self.draft.set_hide(products, Some(Hide { until: *until }))
             }
             Step::Show { products } => self.draft.set_hide(&self.members(products), None),
+            Step::Hold { products } => self.draft.set_held(&self.members(products), true),
+            Step::Release { products } => self.draft.set_held(&self.members(products), false),
             // Only the last of these in a change counts, and that is imposed.
-            Step::Sort { .. } | Step::Copy { .. } | Step::Reorder => Ok(()),
+            Step::Sort { .. } | Step::Copy { .. } | Step::Rank { .. } | Step::Reorder => Ok(()),
         }
     }
 

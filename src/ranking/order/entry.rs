@@ -32,6 +32,8 @@ pub enum Action {
     Unpin,
     Hide,
     Show,
+    Hold,
+    Release,
     SellOut,
     Restock,
     Publish,
@@ -56,7 +58,7 @@ pub struct Entry {
 
 impl Action {
     /// A merchandiser's doing, rather than stock or upkeep.
-    pub const CURATING: [Self; 8] = [
+    pub const CURATING: [Self; 10] = [
         Self::Add,
         Self::Move,
         Self::Swap,
@@ -65,6 +67,8 @@ impl Action {
         Self::Unpin,
         Self::Hide,
         Self::Show,
+        Self::Hold,
+        Self::Release,
     ];
 
     pub fn places(self) -> bool {
@@ -88,6 +92,7 @@ impl Action {
         [
             flip(repinned || old.pin != new.pin, new.pin.is_some(), Self::Pin, Self::Unpin),
             flip(rehidden || old.hide != new.hide, new.hide.is_some(), Self::Hide, Self::Show),
+            flip(old.held != new.held, new.held, Self::Hold, Self::Release),
             flip(was.published != is.published, is.published, Self::Publish, Self::Unpublish),
             flip(was.in_stock != is.in_stock, is.in_stock, Self::Restock, Self::SellOut),
         ]

@@ -22,6 +22,8 @@ pub struct State {
     pub availability: Availability,
     pub pin: Option<Pin>,
     pub hide: Option<Hide>,
+    /// Whether it keeps its curated position through a recipe's runs.
+    pub held: bool,
     pub provenance: Provenance,
 }
 
@@ -66,7 +68,7 @@ impl Lane {
 
 impl State {
     pub fn new(availability: Availability) -> Self {
-        Self { availability, pin: None, hide: None, provenance: Provenance::default() }
+        Self { availability, pin: None, hide: None, held: false, provenance: Provenance::default() }
     }
 
     /// The lane that serves this member, if any.

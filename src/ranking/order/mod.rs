@@ -6,6 +6,7 @@ pub mod increasing;
 pub mod member;
 pub mod moves;
 pub mod op;
+pub mod rules;
 pub mod scores;
 pub mod served;
 pub mod settings;

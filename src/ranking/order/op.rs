@@ -6,27 +6,42 @@ use chrono::{DateTime, SubsecRound, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::sort::{Direction, SortBy};
+use super::{
+    rules::RankKeys,
+    sort::{Direction, SortBy},
+};
 use crate::{
-    ranking::{CategoryId, MAX_CATEGORY_SIZE, Position, ProductId},
+    ranking::{CategoryId, Condition, MAX_CATEGORY_SIZE, Position, ProductId, RecipeId},
     refusal::{Code, Refusal, refuse},
 };
 
 const MAX_OPS: usize = 1_000;
 /// Each of these reads a whole category.
-const MAX_SORTS_AND_COPIES: usize = 10;
+const MAX_SORTS: usize = 10;
+const MAX_CONDITIONS: usize = 20;
 
+/// Where there is a `where`, it stands in place of `products`. Its matches keep their present order.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Op {
     /// `to` defaults to the category's `new_products`.
     Add {
-        products: Vec<ProductId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
         to: Option<Place>,
     },
     /// The products land as one block, in this order.
     Move {
-        products: Vec<ProductId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
         to: Place,
     },
     Swap {
@@ -34,7 +49,12 @@ pub enum Op {
         b: ProductId,
     },
     Remove {
-        products: Vec<ProductId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
     },
     /// These members come first, in this order; the others follow in theirs.
     Arrange {
@@ -49,6 +69,20 @@ pub enum Op {
     Copy {
         from: CategoryId,
     },
+    /// Runs the category's recipe now, or else the one named, or these keys.
+    Rank {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        recipe: Option<RecipeId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        rank: Option<RankKeys>,
+    },
+    /// These keep their curated positions through every run of a recipe.
+    Hold {
+        products: Vec<ProductId>,
+    },
+    Release {
+        products: Vec<ProductId>,
+    },
     Pin {
         product: ProductId,
         position: Position,
@@ -58,11 +92,21 @@ pub enum Op {
         product: ProductId,
     },
     Hide {
-        products: Vec<ProductId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
         until: Option<DateTime<Utc>>,
     },
     Show {
-        products: Vec<ProductId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
     },
 }
 
@@ -90,13 +134,46 @@ impl Op {
         match self {
             Self::Add { products, .. }
             | Self::Move { products, .. }
-            | Self::Remove { products }
-            | Self::Arrange { products }
+            | Self::Remove { products, .. }
             | Self::Hide { products, .. }
-            | Self::Show { products } => products.iter().collect(),
+            | Self::Show { products, .. } => products.iter().flatten().collect(),
+            Self::Arrange { products } | Self::Hold { products } | Self::Release { products } => {
+                products.iter().collect()
+            }
             Self::Swap { a, b } => vec![a, b],
             Self::Pin { product, .. } | Self::Unpin { product } => vec![product],
-            Self::Sort { .. } | Self::Copy { .. } => vec![],
+            Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. } => vec![],
+        }
+    }
+
+    /// Its list of products, to be narrowed or filled in.
+    pub fn block_mut(&mut self) -> Option<&mut Vec<ProductId>> {
+        match self {
+            Self::Add { products, .. }
+            | Self::Move { products, .. }
+            | Self::Remove { products, .. }
+            | Self::Hide { products, .. }
+            | Self::Show { products, .. } => Some(products.get_or_insert_default()),
+            Self::Arrange { products } | Self::Hold { products } | Self::Release { products } => {
+                Some(products)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn condition(&self) -> Option<&Condition> {
+        self.choice()?.1
+    }
+
+    /// If it takes `products` or `where`: whether it has the one, and the other.
+    fn choice(&self) -> Option<(bool, Option<&Condition>)> {
+        match self {
+            Self::Add { products, condition, .. }
+            | Self::Move { products, condition, .. }
+            | Self::Remove { products, condition }
+            | Self::Hide { products, condition, .. }
+            | Self::Show { products, condition } => Some((products.is_some(), condition.as_ref())),
+            _ => None,
         }
     }
 
@@ -117,11 +194,17 @@ impl Op {
         }
     }
 
-    fn acts_on_all(&self) -> bool {
-        matches!(self, Self::Sort { .. } | Self::Copy { .. })
+    pub fn orders_all(&self) -> bool {
+        matches!(self, Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. })
     }
 
     fn check(&self) -> Result<(), Refusal> {
+        if self
+            .choice()
+            .is_some_and(|(has_products, condition)| has_products == condition.is_some())
+        {
+            refuse!(InvalidInput, "an operation takes either `products` or `where`");
+        }
         let subjects = self.subjects();
         let mut seen = HashSet::new();
         if let Some(twice) = subjects.iter().find(|product| !seen.insert(**product)) {
@@ -134,6 +217,9 @@ impl Op {
             return Err(Code::InvalidAnchor.because(detail).with("product", anchor));
         }
         match self {
+            Self::Rank { recipe: Some(_), rank: Some(_) } => {
+                refuse!(InvalidInput, "give `recipe` or `rank`, not both")
+            }
             Self::Add { to: Some(Place::By(_)), .. } => {
                 refuse!(InvalidInput, "an added product has no place for `by` to count from")
             }
@@ -162,19 +248,40 @@ impl Ops {
         if self.0.len() > MAX_OPS {
             refuse!(LimitExceeded, "a change takes at most {MAX_OPS} ops, not {}", self.0.len());
         }
-        if self.0.iter().filter(|op| op.acts_on_all()).count() > MAX_SORTS_AND_COPIES {
+        if self.0.iter().filter(|op| op.orders_all()).count() > MAX_SORTS {
             refuse!(
                 LimitExceeded,
-                "a change takes at most {MAX_SORTS_AND_COPIES} sorts and copies"
+                "a change takes at most {MAX_SORTS} sorts and copies, recipe runs among them"
             );
+        }
+        if self.0.iter().filter_map(Op::condition).count() > MAX_CONDITIONS {
+            refuse!(LimitExceeded, "a change takes at most {MAX_CONDITIONS} ops with `where`");
         }
         self.0.iter().try_for_each(Op::check)
     }
 
-    /// The products these operations act on; `None` means every member.
-    pub fn acted_on(&self) -> Option<Vec<ProductId>> {
-        let subjects = || self.0.iter().flat_map(Op::subjects).cloned().collect();
-        (!self.0.iter().any(Op::acts_on_all)).then(subjects)
+    /// The products that a colleague's change must not have claimed, given those that the
+    /// conditions match; `None` means every member. A recipe goes around people, so it claims none.
+    pub fn acted_on<'a>(
+        &'a self,
+        matched: impl Iterator<Item = &'a ProductId>,
+    ) -> Option<Vec<ProductId>> {
+        let sorts = self.0.iter().any(|op| matches!(op, Op::Sort { .. } | Op::Copy { .. }));
+        (!sorts).then(|| self.0.iter().flat_map(Op::subjects).chain(matched).cloned().collect())
+    }
+
+    /// Whether they run a recipe, and place nothing else.
+    pub fn are_a_run(&self) -> bool {
+        let is_run = |op: &Op| matches!(op, Op::Rank { .. });
+        self.0.iter().any(is_run)
+            && self
+                .0
+                .iter()
+                .all(|op| is_run(op) || matches!(op, Op::Hold { .. } | Op::Release { .. }))
+    }
+
+    pub fn add_any(&self) -> bool {
+        self.0.iter().any(|op| matches!(op, Op::Add { .. }))
     }
 
     /// Every product they name, anchors too.

@@ -5,7 +5,7 @@ use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use validator::Validate;
 
-use crate::ranking::{CategoryId, Place, present};
+use crate::ranking::{CategoryId, Condition, Place, RecipeId, present};
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Settings {
@@ -14,6 +14,12 @@ pub struct Settings {
     pub sold_out: SoldOut,
     /// Whether its order is written to its collection in Shopify.
     pub push: bool,
+    /// It runs when set or edited, when members join, and on its schedule.
+    #[schema(required)]
+    pub recipe: Option<RecipeId>,
+    /// Matches join, and the members that it brought leave when they stop matching.
+    #[schema(required)]
+    pub members: Option<Condition>,
     pub deleted: bool,
 }
 
@@ -59,20 +65,37 @@ pub struct SettingsEdit {
     #[serde(deserialize_with = "present")]
     #[schema(nullable = false)]
     pub push: Option<bool>,
+    #[serde(deserialize_with = "present")]
+    pub recipe: Option<Option<RecipeId>>,
+    #[serde(deserialize_with = "present")]
+    pub members: Option<Option<Condition>>,
 }
 
 impl Settings {
+    /// Of a category that does not exist.
+    pub fn unmade(id: &CategoryId) -> Self {
+        let (new_products, sold_out) = Default::default();
+        Self {
+            name: id.to_string(),
+            new_products,
+            sold_out,
+            push: false,
+            recipe: None,
+            members: None,
+            deleted: true,
+        }
+    }
+
     /// Editing a deleted category makes it anew, from the defaults.
     pub fn edited(&self, id: &CategoryId, edit: SettingsEdit) -> Self {
-        let (name, new_products, sold_out) = match self.deleted {
-            true => (id.to_string(), NewProducts::default(), SoldOut::default()),
-            false => (self.name.clone(), self.new_products, self.sold_out),
-        };
+        let old = if self.deleted { Self::unmade(id) } else { self.clone() };
         Self {
-            name: edit.name.unwrap_or(name),
-            new_products: edit.new_products.unwrap_or(new_products),
-            sold_out: edit.sold_out.unwrap_or(sold_out),
-            push: edit.push.unwrap_or(self.push && !self.deleted),
+            name: edit.name.unwrap_or(old.name),
+            new_products: edit.new_products.unwrap_or(old.new_products),
+            sold_out: edit.sold_out.unwrap_or(old.sold_out),
+            push: edit.push.unwrap_or(old.push),
+            recipe: edit.recipe.unwrap_or(old.recipe),
+            members: edit.members.unwrap_or(old.members),
             deleted: false,
         }
     }

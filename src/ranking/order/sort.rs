@@ -59,6 +59,15 @@ static COLLATOR: LazyLock<CollatorBorrowed> = LazyLock::new(|| {
     CollatorBorrowed::try_new(preferences, options).expect("the root collation is compiled in")
 });
 
+impl SortKey {
+    /// `None` if it is empty.
+    pub fn of_text(text: &str) -> Option<Self> {
+        let mut key = Vec::new();
+        let Ok(()) = COLLATOR.write_sort_key_to(text, &mut key);
+        (!text.is_empty()).then_some(Self::Text(key))
+    }
+}
+
 impl SortBy {
     pub fn attribute(&self) -> Option<&str> {
         match self {
@@ -77,11 +86,7 @@ impl SortBy {
         };
         // Attributes from files are text even where they mean numbers.
         let number = text.parse().ok().filter(|_| !self.is("name"));
-        number.map(SortKey::Number).or_else(|| {
-            let mut key = Vec::new();
-            let Ok(()) = COLLATOR.write_sort_key_to(&text, &mut key);
-            (!text.is_empty()).then_some(SortKey::Text(key))
-        })
+        number.map(SortKey::Number).or_else(|| SortKey::of_text(&text))
     }
 
     fn is(&self, name: &str) -> bool {

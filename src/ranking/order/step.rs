@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::sort::{Direction, SortBy};
-use crate::ranking::{Action, CategoryId, NewProducts, Place, Position, ProductId, Time};
+use crate::ranking::{Action, CategoryId, NewProducts, Place, Position, ProductId, RecipeId, Time};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -39,6 +39,18 @@ pub enum Step {
         from: CategoryId,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         places: Places,
+    },
+    Rank {
+        /// `None` if its keys were given directly.
+        recipe: Option<RecipeId>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        places: Places,
+    },
+    Hold {
+        products: Vec<ProductId>,
+    },
+    Release {
+        products: Vec<ProductId>,
     },
     Pin {
         product: ProductId,
@@ -95,6 +107,8 @@ impl Step {
             Self::Unpin { product } => (Action::Unpin, vec![product]),
             Self::Hide { products, .. } => (Action::Hide, products.iter().collect()),
             Self::Show { products } => (Action::Show, products.iter().collect()),
+            Self::Hold { products } => (Action::Hold, products.iter().collect()),
+            Self::Release { products } => (Action::Release, products.iter().collect()),
             _ => return None,
         })
     }
@@ -116,7 +130,9 @@ impl Step {
     /// `Some` if it orders every member.
     pub fn places(&self) -> Option<&[(ProductId, Position)]> {
         match self {
-            Self::Sort { places, .. } | Self::Copy { places, .. } => Some(places),
+            Self::Sort { places, .. } | Self::Copy { places, .. } | Self::Rank { places, .. } => {
+                Some(places)
+            }
             Self::Reorder => Some(&[]),
             _ => None,
         }

@@ -100,7 +100,7 @@ impl Diary<'_> {
         let (mut pinning, mut added) = (Pinning::default(), HashSet::new());
         for op in &plan.ops.0 {
             match op {
-                Op::Add { products, .. } => added.extend(products),
+                Op::Add { .. } => added.extend(op.subjects()),
                 Op::Pin { product, position, .. }
                     if self.members.contains(product) || added.contains(product) =>
                 {

@@ -124,6 +124,7 @@ impl Subject for Memory {
             sort_keys: SortKeys([(by.clone(), keys.collect())].into()),
             orders: [("source".parse().unwrap(), SOURCE.map(|id| id.parse().unwrap()).into())]
                 .into(),
+            ..Facts::default()
         };
         let mut draft = self.draft(None);
         if as_campaign {

@@ -324,6 +324,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/categories/{id}/ranking": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The curated order that some keys would give, with what rises and falls */
+        get: operations["preview_ranking"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/categories/{id}/rebuild": {
         parameters: {
             query?: never;
@@ -594,6 +611,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the categories with what needs a merchandiser's attention */
+        get: operations["overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/plans": {
         parameters: {
             query?: never;
@@ -776,6 +810,42 @@ export interface paths {
          */
         post: operations["restore_product"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/recipes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List recipes */
+        get: operations["list_recipes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/recipes/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a recipe */
+        get: operations["get_recipe"];
+        /** Create or edit a recipe */
+        put: operations["put_recipe"];
+        post?: never;
+        /** Delete a recipe that is not in use */
+        delete: operations["delete_recipe"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1045,7 +1115,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        Action: "add" | "move" | "swap" | "remove" | "pin" | "unpin" | "hide" | "show" | "sell_out" | "restock" | "publish" | "unpublish" | "respace" | "settings";
+        Action: "add" | "move" | "swap" | "remove" | "pin" | "unpin" | "hide" | "show" | "hold" | "release" | "sell_out" | "restock" | "publish" | "unpublish" | "respace" | "settings";
         /** @enum {string} */
         ActorKind: "person" | "token" | "command" | "system";
         Amount: number | string;
@@ -1080,6 +1150,8 @@ export interface components {
         Category: components["schemas"]["Settings"] & {
             /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
             collection: string | null;
+            /** @description Why its recipe, or its rule for members, is failing. */
+            error: string | null;
             id: components["schemas"]["CategoryId"];
             /** @description How many members it has, served or not. */
             size: number;
@@ -1095,11 +1167,37 @@ export interface components {
             ops: components["schemas"]["Ops"];
             reason?: string | null;
         };
+        Checkup: components["schemas"]["Settings"] & {
+            /** @description Why its recipe, or its rule for members, is failing. */
+            error: string | null;
+            id: components["schemas"]["CategoryId"];
+            /**
+             * Format: date-time
+             * @description When someone last changed its order or settings.
+             */
+            last_edit: string | null;
+            last_editor: string | null;
+            /**
+             * Format: date-time
+             * @description When a recipe last ran, whether or not it moved anything.
+             */
+            last_run: string | null;
+            size: number;
+            /** @description Among the first 20 that shoppers get. */
+            sold_out_on_first_screen: number;
+            /** @description Members that have joined in the last 30 days, and that nobody and no sort has placed. */
+            unplaced_arrivals: number;
+        };
         /**
          * @description The stable name of a cause.
          * @enum {string}
          */
-        Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "shared_sku" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "shop_decides" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "unconfirmed_removals" | "cursor_expired" | "too_large" | "shop_unavailable" | "too_many_requests" | "unavailable" | "internal";
+        Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "shared_sku" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "circle" | "recipe_in_use" | "shop_decides" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "unconfirmed_removals" | "cursor_expired" | "too_large" | "shop_unavailable" | "too_many_requests" | "unavailable" | "internal";
+        /**
+         * @description `{"all": […]}`, `{"any": […]}`, `{"not": …}`, `{"in_category": ID}`, or a `field` with any of the
+         *     tests `is`, `contains`, `at_least`, `at_most` and `within_days`.
+         */
+        Condition: Record<string, unknown>;
         /** @description A token or a user. */
         Credential: {
             /** Format: date-time */
@@ -1112,6 +1210,8 @@ export interface components {
         };
         /** @description In a past order, the product is as it was then. */
         CuratedItem: components["schemas"]["Product"] & {
+            /** @description Whether it keeps this position through a recipe's runs. */
+            held: boolean;
             hidden: boolean;
             /** Format: date-time */
             hidden_until?: string | null;
@@ -1181,6 +1281,8 @@ export interface components {
          * @enum {string}
          */
         Direction: "asc" | "desc";
+        /** @enum {string} */
+        Every: "hour" | "day";
         Exposure: {
             /** Format: date-time */
             from: string;
@@ -1439,11 +1541,25 @@ export interface components {
             price?: string | null;
             published: boolean;
         };
+        Ingredient: {
+            by: components["schemas"]["ProductField"];
+            order?: components["schemas"]["Direction"] | null;
+            /**
+             * Format: double
+             * @description Defaults to 1.
+             */
+            weight?: number | null;
+        };
         /**
          * @description A day, a week from Monday, a month, or all time.
          * @enum {string}
          */
         Interval: "day" | "week" | "month" | "all";
+        KeyValue: {
+            key: components["schemas"]["RankKey"];
+            /** @description Whether it matches, or is in the category followed; else its value, or for a blend a list. */
+            value: unknown;
+        };
         Leader: components["schemas"]["Card"] & {
             /**
              * @description (total − previous) / previous, to 15 digits; null unless `previous` is positive.
@@ -1529,16 +1645,19 @@ export interface components {
             /** @description Shown only now. */
             token: string;
         };
+        /** @description Where there is a `where`, it stands in place of `products`. Its matches keep their present order. */
         Op: {
             /** @enum {string} */
             op: "add";
-            products: components["schemas"]["ProductId"][];
+            products?: components["schemas"]["ProductId"][];
             to?: components["schemas"]["Place"] | null;
+            where?: components["schemas"]["Condition"];
         } | {
             /** @enum {string} */
             op: "move";
-            products: components["schemas"]["ProductId"][];
+            products?: components["schemas"]["ProductId"][];
             to: components["schemas"]["Place"];
+            where?: components["schemas"]["Condition"];
         } | {
             a: components["schemas"]["ProductId"];
             b: components["schemas"]["ProductId"];
@@ -1547,7 +1666,8 @@ export interface components {
         } | {
             /** @enum {string} */
             op: "remove";
-            products: components["schemas"]["ProductId"][];
+            products?: components["schemas"]["ProductId"][];
+            where?: components["schemas"]["Condition"];
         } | {
             /** @enum {string} */
             op: "arrange";
@@ -1563,6 +1683,19 @@ export interface components {
             op: "copy";
         } | {
             /** @enum {string} */
+            op: "rank";
+            rank?: components["schemas"]["RankKeys"] | null;
+            recipe?: components["schemas"]["RecipeId"] | null;
+        } | {
+            /** @enum {string} */
+            op: "hold";
+            products: components["schemas"]["ProductId"][];
+        } | {
+            /** @enum {string} */
+            op: "release";
+            products: components["schemas"]["ProductId"][];
+        } | {
+            /** @enum {string} */
             op: "pin";
             position: components["schemas"]["Position"];
             product: components["schemas"]["ProductId"];
@@ -1575,16 +1708,34 @@ export interface components {
         } | {
             /** @enum {string} */
             op: "hide";
-            products: components["schemas"]["ProductId"][];
+            products?: components["schemas"]["ProductId"][];
             /** Format: date-time */
             until?: string | null;
+            where?: components["schemas"]["Condition"];
         } | {
             /** @enum {string} */
             op: "show";
-            products: components["schemas"]["ProductId"][];
+            products?: components["schemas"]["ProductId"][];
+            where?: components["schemas"]["Condition"];
         };
         /** @description Operations that apply one after another, all or none. */
         Ops: components["schemas"]["Op"][];
+        /** @description The change that did something to a member. */
+        Origin: {
+            actor: string;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** Format: date-time */
+            at: string;
+            /** Format: uuid */
+            change: string;
+            /** Format: uuid */
+            plan?: string | null;
+            reason?: string | null;
+            /** @description `sort`, `copy`, `rank` or `reorder`, if it ordered every member. */
+            sort?: string | null;
+            source: components["schemas"]["Source"];
+            version: components["schemas"]["Version"];
+        };
         OutdatedPlace: {
             category: components["schemas"]["CategoryId"];
             category_name: string;
@@ -1595,10 +1746,37 @@ export interface components {
             items: (components["schemas"]["Settings"] & {
                 /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
                 collection: string | null;
+                /** @description Why its recipe, or its rule for members, is failing. */
+                error: string | null;
                 id: components["schemas"]["CategoryId"];
                 /** @description How many members it has, served or not. */
                 size: number;
                 version: components["schemas"]["Version"];
+            })[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
+        Page_Checkup: {
+            items: (components["schemas"]["Settings"] & {
+                /** @description Why its recipe, or its rule for members, is failing. */
+                error: string | null;
+                id: components["schemas"]["CategoryId"];
+                /**
+                 * Format: date-time
+                 * @description When someone last changed its order or settings.
+                 */
+                last_edit: string | null;
+                last_editor: string | null;
+                /**
+                 * Format: date-time
+                 * @description When a recipe last ran, whether or not it moved anything.
+                 */
+                last_run: string | null;
+                size: number;
+                /** @description Among the first 20 that shoppers get. */
+                sold_out_on_first_screen: number;
+                /** @description Members that have joined in the last 30 days, and that nobody and no sort has placed. */
+                unplaced_arrivals: number;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -1768,6 +1946,14 @@ export interface components {
                  * @description The share of its variants that can be bought, from 0 to 1. Without variants, 1 or 0.
                  */
                 variants_in_stock: number;
+            })[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
+        Page_RecipeInUse: {
+            items: (components["schemas"]["Recipe"] & {
+                /** @description The categories that have it. */
+                categories: components["schemas"]["CategoryId"][];
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -1964,6 +2150,11 @@ export interface components {
              */
             readonly variants_in_stock?: number | null;
         };
+        /**
+         * @description `name`, `price`, `discount`, `brand`, `tags`, `in_stock`, `variants_in_stock`, `launched_at`,
+         *     `attributes.NAME`, `options.NAME` or `{"metric": "sales", "days": 30}`.
+         */
+        ProductField: unknown;
         /** @description Any text of up to 200 bytes without control characters. */
         ProductId: string;
         PushPreview: {
@@ -1999,6 +2190,39 @@ export interface components {
             served: boolean;
             to: components["schemas"]["Position"];
         };
+        /** @description Exactly one of `first`, `last`, `by`, `blend` and `like`. */
+        RankKey: {
+            /** @description By the weighted sum of each product's percentiles within the category. */
+            blend?: components["schemas"]["Ingredient"][] | null;
+            by?: components["schemas"]["ProductField"] | null;
+            first?: components["schemas"]["Condition"] | null;
+            last?: components["schemas"]["Condition"] | null;
+            like?: components["schemas"]["CategoryId"] | null;
+            order?: components["schemas"]["Direction"] | null;
+        };
+        /** @description A later key breaks an earlier one's ties, and remaining ties keep their order. */
+        RankKeys: components["schemas"]["RankKey"][];
+        RankedBy: {
+            /** Format: date-time */
+            at: string;
+            name: string | null;
+            recipe: components["schemas"]["RecipeId"] | null;
+            values: components["schemas"]["KeyValue"][];
+        };
+        RankedItem: components["schemas"]["CuratedItem"] & {
+            /** @description Its position now. */
+            from: components["schemas"]["Position"];
+            /** @description What it is ranked by: a value for each key, or for a blend a list. */
+            values: unknown[];
+        };
+        RankedPage: {
+            items: components["schemas"]["RankedItem"][];
+            next: string | null;
+            /** @description How many members would have another position. */
+            shifted: number;
+            total: number;
+            version: components["schemas"]["Version"];
+        };
         /** @description Where a plan applies. */
         Reach: {
             categories: components["schemas"]["CategoryId"][];
@@ -2023,6 +2247,44 @@ export interface components {
             /** @description The first 1,000 of those. */
             items: components["schemas"]["Line"][];
             version: components["schemas"]["Version"] | null;
+        };
+        Recipe: {
+            every: components["schemas"]["Every"];
+            id: components["schemas"]["RecipeId"];
+            name: string;
+            rank: components["schemas"]["RankKeys"];
+            /**
+             * Format: int64
+             * @description How often it has been saved.
+             */
+            revision: number;
+        };
+        /** @description A new recipe needs `rank`. Later, a field left out stays as it is. */
+        RecipeEdit: {
+            /**
+             * Format: int64
+             * @description Refuses the edit if the recipe's `revision` is another by now; 0 for one that must be new.
+             * @default null
+             */
+            base_revision?: number | null;
+            /**
+             * @description Defaults to `day`.
+             * @default null
+             */
+            every?: components["schemas"]["Every"];
+            /**
+             * @description Defaults to its id.
+             * @default null
+             */
+            name?: string;
+            /** @default null */
+            rank?: components["schemas"]["RankKeys"];
+        };
+        /** @description As a category's id. */
+        RecipeId: string;
+        RecipeInUse: components["schemas"]["Recipe"] & {
+            /** @description The categories that have it. */
+            categories: components["schemas"]["CategoryId"][];
         };
         /** @enum {string} */
         RedisState: "in_step" | "out_of_step" | "not_loaded" | "unreachable";
@@ -2064,20 +2326,26 @@ export interface components {
         };
         Settings: {
             deleted: boolean;
+            members: components["schemas"]["Condition"] | null;
             name: string;
             new_products: components["schemas"]["NewProducts"];
             /** @description Whether its order is written to its collection in Shopify. */
             push: boolean;
+            recipe: components["schemas"]["RecipeId"] | null;
             sold_out: components["schemas"]["SoldOut"];
         };
         /** @description A field left out stays as it is. */
         SettingsEdit: {
+            /** @default null */
+            members?: components["schemas"]["Condition"] | null;
             /** @default null */
             name?: string;
             /** @default null */
             new_products?: components["schemas"]["NewProducts"];
             /** @default null */
             push?: boolean;
+            /** @default null */
+            recipe?: components["schemas"]["RecipeId"] | null;
             /** @default null */
             sold_out?: components["schemas"]["SoldOut"];
         };
@@ -2149,7 +2417,7 @@ export interface components {
          * @description How a change came about.
          * @enum {string}
          */
-        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify";
+        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify" | "recipe" | "rule";
         Standing: components["schemas"]["CuratedItem"] & {
             /** @description The reasons in words; null if there are none. */
             explanation?: string | null;
@@ -2157,6 +2425,8 @@ export interface components {
             reasons: components["schemas"]["Reason"][];
             served_position: components["schemas"]["Position"] | null;
             version: components["schemas"]["Version"];
+            /** @description What put it where it is. */
+            why: components["schemas"]["Why"];
         };
         /** @description How one part of syncing last went. */
         SyncHealth: {
@@ -2317,6 +2587,15 @@ export interface components {
             /** @description Every product that shoppers get, first to last. */
             ids: components["schemas"]["ProductId"][];
             version: components["schemas"]["Version"];
+        };
+        Why: {
+            added: components["schemas"]["Origin"] | null;
+            hidden: components["schemas"]["Origin"] | null;
+            pinned: components["schemas"]["Origin"] | null;
+            placed: components["schemas"]["Origin"] | null;
+            ranked: components["schemas"]["RankedBy"] | null;
+            /** @description All of this, in words. */
+            text: string;
         };
     };
     responses: never;
@@ -2979,6 +3258,8 @@ export interface operations {
             query?: {
                 /** @description Only members with this text in their id or name. They keep their positions. */
                 q?: string;
+                /** @description Only those that match this condition, as JSON. */
+                where?: string;
                 offset?: number;
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -3079,6 +3360,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Timeline"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_ranking: {
+        parameters: {
+            query: {
+                /** @description A recipe's keys, as JSON. */
+                rank: string;
+                /** @description How many of the first members to take as held. */
+                keep?: number;
+                offset?: number;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RankedPage"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -3718,6 +4040,39 @@ export interface operations {
             };
         };
     };
+    overview: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Checkup"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_plans: {
         parameters: {
             query?: {
@@ -3971,6 +4326,8 @@ export interface operations {
                 category?: components["schemas"]["CategoryId"];
                 /** @description Only members with this text in their id or name. */
                 q?: string;
+                /** @description Only those that match this condition, as JSON. */
+                where?: string;
                 offset?: number;
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -4045,6 +4402,8 @@ export interface operations {
                 q?: string;
                 /** @description Lists the deleted ones instead. */
                 deleted?: boolean;
+                /** @description Only those that match this condition, as JSON. */
+                where?: string;
                 /** @description Leaves out the members of this category. */
                 outside?: components["schemas"]["CategoryId"];
                 limit?: number;
@@ -4278,6 +4637,142 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_recipes: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RecipeInUse"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_recipe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecipeInUse"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    put_recipe: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RecipeEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecipeInUse"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_recipe: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecipeInUse"];
                 };
             };
             /** @description A problem, with a stable `code` */

@@ -1,25 +1,38 @@
 //! Operations, applied to a draft.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::Draft;
+use super::{Draft, Role, placing::Around};
 use crate::{
     ranking::{
-        Availability, CategoryId, Hide, NewProducts, Op, Pin, Place, ProductId, Step, Time,
-        order::sort::SortKeys,
+        Availability, CategoryId, Hide, NewProducts, Op, Pin, Place, ProductId, Recipe, Step, Time,
+        order::{rules::Ranking, sort::SortKeys},
     },
     refusal::{Code, Refusal, refuse},
 };
 
 /// What operations need to know beyond the order itself.
+#[derive(Default)]
 pub struct Facts {
     pub now: Time,
     pub new_products: NewProducts,
+    /// Whether placing a product by hand holds it.
+    pub has_recipe: bool,
     /// The products being added, as far as the catalog has them.
     pub catalog: HashMap<ProductId, Availability>,
     pub sort_keys: SortKeys,
     /// The curated orders being copied.
     pub orders: HashMap<CategoryId, Vec<ProductId>>,
+    /// For each operation with a condition, its matches, by id.
+    pub matches: Vec<(Op, Vec<ProductId>)>,
+    pub runs: Vec<Run>,
+}
+
+/// What a `rank` operation ranks by.
+pub struct Run {
+    pub op: Op,
+    pub recipe: Option<Recipe>,
+    pub ranking: Ranking,
 }
 
 impl Draft {
@@ -28,36 +41,53 @@ impl Draft {
         if let Some(until) = until.filter(|until| *until <= facts.now) {
             refuse!(InvalidInput, "`until` is {until:?}, which has passed; give a later time");
         }
+        let mut op = op.clone();
+        let matches = self.matches(&op, facts);
+        let products = op.block_mut().map(std::mem::take);
+        let products = match matches {
+            Some(matches) if matches.is_empty() => return Ok(()),
+            matches => matches.or(products).unwrap_or_default(),
+        };
+        let is_by_hand =
+            !matches!(op, Op::Add { to: None, .. } | Op::Remove { .. }) && self.role == Role::Plain;
         let step = match op.clone() {
-            Op::Add { products, to } => {
+            Op::Add { to, .. } => {
                 let newcomers = products.iter().map(|product| facts.newcomer(product));
                 let to = to.unwrap_or(facts.new_products.into());
                 let landed = self.add(newcomers.collect::<Result<_, _>>()?, &to)?;
                 Step::Add { products, to, landed }
             }
             // A product that is sent beside itself stays.
-            Op::Move { products, to } if to.anchor().is_some_and(|it| products.contains(it)) => {
+            Op::Move { to, .. } if to.anchor().is_some_and(|it| products.contains(it)) => {
                 return self.members(&products).map(drop);
             }
-            Op::Move { products, to } => {
-                Step::Move { landed: self.place(&products, &to)?, products, to }
+            Op::Move { to, .. } => Step::Move { landed: self.place(&products, &to)?, products, to },
+            Op::Rank { .. } => {
+                let run = facts.runs.iter().find(|run| run.op == op).expect("each run is prepared");
+                self.sort_into(&run.ranking.sort(self.order()), Around::Holds)?;
+                Step::Rank { recipe: run.recipe.as_ref().map(|it| it.id.clone()), places: vec![] }
+            }
+            Op::Hold { .. } => self.set_held(&products, true).map(|()| Step::Hold { products })?,
+            Op::Release { .. } => {
+                self.set_held(&products, false).map(|()| Step::Release { products })?
             }
             Op::Swap { a, b } => Step::Swap { landed: self.swap(&a, &b)?, a, b },
-            Op::Remove { products } => {
-                self.remove(&products).map(|()| Step::Remove { products })?
-            }
-            Op::Arrange { products } => {
+            Op::Remove { .. } => self.remove(&products).map(|()| Step::Remove { products })?,
+            Op::Arrange { .. } => {
                 self.rearranged = true;
                 self.place(&products, &Place::Top)?;
                 Step::Arrange { products }
             }
             Op::Sort { by, order } => {
-                self.sort_into(&facts.sort_keys.sort(self.order(), &by, order)?)?;
+                self.sort_into(
+                    &facts.sort_keys.sort(self.order(), &by, order)?,
+                    Around::Campaigns,
+                )?;
                 Step::Sort { by, order, places: vec![] }
             }
             Op::Copy { from } => {
                 let members = facts.orders[&from].iter().filter(|id| self.state(id).is_some());
-                self.sort_into(&members.cloned().collect::<Vec<_>>())?;
+                self.sort_into(&members.cloned().collect::<Vec<_>>(), Around::Campaigns)?;
                 Step::Copy { from, places: vec![] }
             }
             Op::Pin { product, position, .. } => {
@@ -68,16 +98,31 @@ impl Draft {
             Op::Unpin { product } => {
                 self.set_pin(&product, None).map(|()| Step::Unpin { product })?
             }
-            Op::Hide { products, .. } => {
+            Op::Hide { .. } => {
                 self.set_hide(&products, Some(Hide { until }))?;
                 Step::Hide { at: self.positions(&products)?, products, until }
             }
-            Op::Show { products } => {
-                self.set_hide(&products, None).map(|()| Step::Show { products })?
-            }
+            Op::Show { .. } => self.set_hide(&products, None).map(|()| Step::Show { products })?,
         };
+        let placed = (facts.has_recipe && is_by_hand).then(|| step.placed().into_iter().cloned());
+        let products: Vec<_> = placed.into_iter().flatten().collect();
         self.steps.push(step);
+        if !products.is_empty() {
+            self.set_held(&products, true)?;
+            self.steps.push(Step::Hold { products });
+        }
         Ok(())
+    }
+
+    /// The products that an operation's condition stands for just now, if it has one.
+    fn matches(&self, op: &Op, facts: &Facts) -> Option<Vec<ProductId>> {
+        let (_, matches) = facts.matches.iter().find(|(its, _)| its == op)?;
+        let matches = matches.iter().filter(|product| op.anchor() != Some(product));
+        if let Op::Add { .. } = op {
+            return Some(matches.filter(|product| self.can_add(product)).cloned().collect());
+        }
+        let matches: HashSet<_> = matches.collect();
+        Some(self.order().into_iter().filter(|product| matches.contains(product)).collect())
     }
 
     /// Adds what a source, such as a file, lists. At most once in a change.
@@ -128,20 +173,18 @@ impl Draft {
             op.subjects().into_iter().filter(|id| !usable(id)).cloned().collect();
         skipped.extend(op.anchor().filter(|anchor| !is_member(anchor)).cloned());
 
-        let mut remainder = op.clone();
-        match &mut remainder {
-            _ if void => return Ok(skipped),
-            Op::Add { products, .. }
-            | Op::Move { products, .. }
-            | Op::Remove { products }
-            | Op::Arrange { products }
-            | Op::Hide { products, .. }
-            | Op::Show { products } => products.retain(usable),
-            _ if !skipped.is_empty() => return Ok(skipped),
-            _ => {}
+        if void {
+            return Ok(skipped);
         }
-        if skipped.is_empty() || !remainder.subjects().is_empty() {
-            self.apply(&remainder, facts)?;
+        if skipped.is_empty() {
+            return self.apply(op, facts).map(|()| skipped);
+        }
+        let mut remainder = op.clone();
+        if let Some(block) = remainder.block_mut() {
+            block.retain(usable);
+            if !block.is_empty() {
+                self.apply(&remainder, facts)?;
+            }
         }
         Ok(skipped)
     }

@@ -22,7 +22,7 @@ use crate::{
     refusal::{Code, Refusal, refuse},
 };
 
-pub use apply::Facts;
+pub use apply::{Facts, Run};
 pub use redo::Snapshot;
 pub use settle::{Need, Settled};
 
@@ -204,6 +204,14 @@ impl Draft {
         products.iter().try_for_each(|product| {
             self.alter(product, |state| (state.hide, state.provenance.hidden) = (hide, version))
         })
+    }
+
+    pub(in crate::ranking) fn set_held(
+        &mut self,
+        products: &[ProductId],
+        held: bool,
+    ) -> Result<(), Refusal> {
+        products.iter().try_for_each(|product| self.alter(product, |state| state.held = held))
     }
 
     /// Makes room around those of these members that have too little.

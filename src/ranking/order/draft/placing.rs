@@ -11,6 +11,15 @@ use crate::{
     refusal::{Code, Refusal, refuse},
 };
 
+/// Whom a sort leaves in their positions.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Around {
+    /// Those that a running campaign has placed.
+    Campaigns,
+    /// Those too, and the held.
+    Holds,
+}
+
 impl Draft {
     /// A product that a running campaign has added may be added again, and then outlasts that.
     pub(super) fn add(
@@ -91,18 +100,25 @@ impl Draft {
 
     /// As [`Self::rearrange`], around the members that must stay. Those must have been named, and
     /// its step must come next.
-    pub(super) fn sort_into(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
-        let staying = self.list.find(|handle| self.must_stay(handle));
+    pub(super) fn sort_into(
+        &mut self,
+        products: &[ProductId],
+        around: Around,
+    ) -> Result<(), Refusal> {
+        let staying = self.list.find(|handle| self.must_stay(handle, around));
         self.rearrange(products)?;
         let left_alone = staying.iter().map(|(_, handle)| *handle).collect();
         self.sorted = Some((self.steps.len(), self.list.clone(), left_alone));
+        // Where either will do, history names those that passed them.
+        staying.iter().for_each(|(_, handle)| self.named[*handle].loose = false);
         self.list.land(staying);
         Ok(())
     }
 
-    /// Whether a sort leaves this member in its position.
-    pub(super) fn must_stay(&self, handle: Handle) -> bool {
-        self.named[handle].state.is_some_and(|state| self.is_campaigns(state.provenance.placed))
+    pub(super) fn must_stay(&self, handle: Handle, around: Around) -> bool {
+        self.named[handle].state.is_some_and(|state| {
+            self.is_campaigns(state.provenance.placed) || state.held && around == Around::Holds
+        })
     }
 
     /// The order that a sort gave is the one that its change left, but for these members.
@@ -114,7 +130,9 @@ impl Draft {
         let found = given.find(|handle| elsewhere.contains(&handle)).into_iter();
         let found =
             found.map(|(rank, it)| (self.named[it].product.clone(), Position::of_rank(rank)));
-        if let Step::Sort { places, .. } | Step::Copy { places, .. } = &mut self.steps[step] {
+        if let Step::Sort { places, .. } | Step::Copy { places, .. } | Step::Rank { places, .. } =
+            &mut self.steps[step]
+        {
             *places = found.collect();
         }
     }

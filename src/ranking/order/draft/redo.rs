@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Draft, Role, list::List};
-use crate::ranking::{Action, Entry, Position, ProductId, State, Time, Version};
+use super::{Draft, Role, list::List, placing::Around};
+use crate::ranking::{Action, Entry, Position, ProductId, State, Step, Time, Version};
 
 /// The order at some moment.
 pub struct Snapshot(List);
@@ -42,13 +42,15 @@ impl Draft {
     }
 
     /// Takes the order that a sort gave: the one that its change `left`, without the products that
-    /// were `placed_later` in that change, and with its `places`. Members that it lacks go last.
+    /// were `placed_later` in that change, and with its places. Members that it lacks go last.
     pub(in crate::ranking) fn impose(
         &mut self,
         Snapshot(mut given): Snapshot,
         placed_later: Vec<&ProductId>,
-        places: &[(ProductId, Position)],
+        sort: &Step,
     ) {
+        let around = if let Step::Rank { .. } = sort { Around::Holds } else { Around::Campaigns };
+        let places = sort.places().unwrap_or_default();
         given.lift(
             &placed_later.into_iter().map(|product| self.handle(product)).collect::<Vec<_>>(),
         );
@@ -63,7 +65,9 @@ impl Draft {
         let lacking: Vec<_> =
             self.list.handles().filter(|handle| !given.contains(*handle)).collect();
         given.insert((given.len()..).zip(lacking));
-        given.land(self.list.find(|handle| may_stay.contains(&handle) && self.must_stay(handle)));
+        given.land(
+            self.list.find(|handle| may_stay.contains(&handle) && self.must_stay(handle, around)),
+        );
         self.list = given;
     }
 

@@ -1,0 +1,109 @@
+//! What must hold of recipes and rules for members: all that they name exists, and none goes in a circle.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Transaction;
+use crate::{
+    error::Result,
+    ranking::{CategoryId, Recipe, RecipeId, Settings, order::rules::Needs},
+    refusal::{Code, Refusal},
+    store::{
+        Db,
+        categories::{self, Category},
+        locks, recipes,
+        rules::{self, RuleKind},
+    },
+};
+
+type Edges = HashMap<CategoryId, Vec<CategoryId>>;
+
+impl Transaction<'_> {
+    /// For settings that are about to be recorded.
+    pub(super) async fn check_rules(&self, id: &CategoryId, new: &Settings) -> Result<()> {
+        let (db, old) = (&self.db, &self.category_or_deleted(id)?.settings);
+        let sets_recipe = new.recipe.as_ref().filter(|_| old.deleted || old.recipe != new.recipe);
+        let sets_members =
+            new.members.as_ref().filter(|_| old.deleted || old.members != new.members);
+        if new.deleted || sets_recipe.is_none() && sets_members.is_none() {
+            return Ok(());
+        }
+        if !self.is_dry_run() {
+            locks::rules(db).await?;
+            for (is_set, kind) in [
+                (sets_recipe.is_some(), RuleKind::Recipe),
+                (sets_members.is_some(), RuleKind::Members),
+            ] {
+                if is_set {
+                    rules::forget_run(db, id, kind).await?;
+                }
+            }
+        }
+        let mut all = rules::categories(db).await?;
+        all.retain(|category| category.id != *id);
+        all.push(Category { settings: new.clone(), ..Category::reserved(id) });
+        check_circles(&all, &recipes::all(db).await?)?;
+        if let Some(recipe) = sets_recipe {
+            find_recipe(db, recipe).await?;
+        }
+        if let Some(condition) = sets_members {
+            self.check_members_are_ours(id)?;
+            check_needs(db, &condition.needs()).await?;
+        }
+        Ok(())
+    }
+}
+
+pub async fn find_recipe(db: &Db, id: &RecipeId) -> Result<Recipe> {
+    let unknown =
+        || Code::InvalidInput.because(format!("there is no recipe {id:?}")).with("recipe", id);
+    Ok(recipes::get(db, id).await?.ok_or_else(unknown)?)
+}
+
+pub async fn check_needs(db: &Db, needs: &Needs) -> Result<()> {
+    let mut unknown = needs.categories.clone();
+    for (category, _) in categories::look(db, &Vec::from_iter(unknown.clone())).await? {
+        if !category.settings.deleted {
+            unknown.remove(&category.id);
+        }
+    }
+    let Some(id) = unknown.first() else { return Ok(()) };
+    let detail = format!("there is no category {id:?}, which a condition or a recipe names");
+    Err(Code::InvalidInput.because(detail).with("category", id).into())
+}
+
+/// Orders may follow one way while members follow the other.
+pub fn check_circles(categories: &[Category], recipes: &[Recipe]) -> Result<(), Refusal> {
+    let (mut orders, mut members) = (Edges::new(), Edges::new());
+    for Category { id, settings, .. } in categories {
+        let recipe = recipes.iter().find(|recipe| Some(&recipe.id) == settings.recipe.as_ref());
+        orders.extend(recipe.map(|recipe| (id.clone(), recipe.rank.followed().cloned().collect())));
+        let sources = settings.members.as_ref().map(|rule| rule.needs().categories);
+        members.extend(sources.map(|sources| (id.clone(), sources.into_iter().collect())));
+    }
+    for (edges, what) in
+        [(orders, "follow each other's order"), (members, "take their members from each other")]
+    {
+        if let Some(circle) = circle_in(edges) {
+            let detail = format!("the categories {circle:?} would {what} in a circle");
+            return Err(Code::Circle.because(detail).with("categories", circle));
+        }
+    }
+    Ok(())
+}
+
+fn circle_in(mut edges: Edges) -> Option<Vec<CategoryId>> {
+    // Walks from each category, and drops the edges that turn out to lead to no circle.
+    for start in edges.keys().cloned().collect::<BTreeSet<_>>() {
+        let mut path = vec![start];
+        while let Some(last) = path.last() {
+            match edges.get_mut(last).and_then(Vec::pop) {
+                Some(next) => match path.iter().position(|passed| *passed == next) {
+                    Some(at) => return Some(path.split_off(at)),
+                    None => path.push(next),
+                },
+                None => drop(path.pop()),
+            }
+        }
+    }
+    None
+}

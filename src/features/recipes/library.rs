@@ -1,0 +1,145 @@
+//! The shop's recipes, which categories share.
+
+use futures_util::try_join;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use validator::Validate;
+
+use super::Recipes;
+use crate::{
+    engine::{
+        Intent, Scope,
+        rules::{check_circles, check_needs},
+    },
+    error::Result,
+    features::paging::{Page, Paging},
+    ranking::{
+        CategoryId, Recipe, RecipeId,
+        order::rules::{Every, RankKeys},
+        present,
+    },
+    refusal::{Code, refuse},
+    store::{Db, categories::Category, locks, recipes, rules},
+};
+
+const MAX_RECIPES: usize = 1_000;
+
+/// A new recipe needs `rank`. Later, a field left out stays as it is.
+#[derive(Debug, Default, Deserialize, Validate, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RecipeEdit {
+    /// Defaults to its id.
+    #[serde(deserialize_with = "present")]
+    #[validate(length(min = 1, max = 200), custom(function = "crate::refusal::not_blank"))]
+    #[schema(nullable = false, min_length = 1, max_length = 200)]
+    pub name: Option<String>,
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub rank: Option<RankKeys>,
+    /// Defaults to `day`.
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub every: Option<Every>,
+    /// Refuses the edit if the recipe's `revision` is another by now; 0 for one that must be new.
+    pub base_revision: Option<i64>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct RecipeInUse {
+    #[serde(flatten)]
+    pub recipe: Recipe,
+    /// The categories that have it.
+    pub categories: Vec<CategoryId>,
+}
+
+impl Recipes {
+    pub async fn recipes(&self, paging: &Paging) -> Result<Page<RecipeInUse>> {
+        let db = self.reads.get().await?;
+        let (all, categories) = try_join!(recipes::all(&db), rules::categories(&db))?;
+        Ok(paging.slice(all)?.map(|recipe| in_use(recipe, &categories)))
+    }
+
+    pub async fn recipe(&self, id: &RecipeId) -> Result<RecipeInUse> {
+        find(&self.reads.get().await?, id).await
+    }
+
+    /// The categories that have it run it within moments.
+    pub async fn put_recipe(
+        &self,
+        intent: &Intent,
+        id: &RecipeId,
+        edit: RecipeEdit,
+    ) -> Result<RecipeInUse> {
+        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        locks::rules(&tx.db).await?;
+        let mut all = recipes::all(&tx.db).await?;
+        let old = all.iter().position(|recipe| recipe.id == *id).map(|at| all.remove(at));
+        let revision = old.as_ref().map_or(0, |old| old.revision);
+        if let Some(base) = edit.base_revision.filter(|base| *base != revision) {
+            let detail = format!(
+                "`base_revision` is {base}, but recipe {id:?} is at revision {revision}; read it again and retry"
+            );
+            return Err(Code::Conflict.because(detail).with("revision", revision).into());
+        }
+        if all.len() >= MAX_RECIPES {
+            refuse!(LimitExceeded, "a shop has at most {MAX_RECIPES} recipes");
+        }
+        let Some(rank) = edit.rank.or_else(|| Some(old.as_ref()?.rank.clone())) else {
+            refuse!(InvalidInput, "recipe {id:?} is new, so it needs `rank`")
+        };
+        let mut recipe = Recipe {
+            id: id.clone(),
+            name: edit.name.or_else(|| Some(old.as_ref()?.name.clone())).unwrap_or(id.to_string()),
+            rank,
+            every: edit.every.or(old.as_ref().map(|old| old.every)).unwrap_or_default(),
+            revision,
+        };
+        let categories = rules::categories(&tx.db).await?;
+        if old.as_ref() != Some(&recipe) {
+            recipe.revision += 1;
+            all.push(recipe.clone());
+            check_needs(&tx.db, &recipe.rank.needs()).await?;
+            check_circles(&categories, &all)?;
+            recipes::save(&tx.db, &recipe).await?;
+        }
+        tx.commit(in_use(recipe, &categories)).await
+    }
+
+    pub async fn delete_recipe(&self, intent: &Intent, id: &RecipeId) -> Result<RecipeInUse> {
+        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        locks::rules(&tx.db).await?;
+        let found = find(&tx.db, id).await?;
+        if let [first, others @ ..] = &found.categories[..] {
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(" and {} more", others.len())
+            };
+            let detail =
+                format!("recipe {id:?} is in use by category {first:?}{more}; take it off first");
+            return Err(Code::RecipeInUse
+                .because(detail)
+                .with("categories", &found.categories)
+                .into());
+        }
+        if let Some(plan) = recipes::plan_using(&tx.db, id).await? {
+            let detail = format!("recipe {id:?} is in use by the scheduled plan {plan:?}");
+            return Err(Code::RecipeInUse.because(detail).with("plan_name", plan).into());
+        }
+        recipes::delete(&tx.db, id).await?;
+        tx.commit(found).await
+    }
+}
+
+async fn find(db: &Db, id: &RecipeId) -> Result<RecipeInUse> {
+    let Some(recipe) = recipes::get(db, id).await? else {
+        refuse!(NotFound, "there is no recipe {id:?}")
+    };
+    Ok(in_use(recipe, &rules::categories(db).await?))
+}
+
+fn in_use(recipe: Recipe, categories: &[Category]) -> RecipeInUse {
+    let using =
+        categories.iter().filter(|category| category.settings.recipe.as_ref() == Some(&recipe.id));
+    RecipeInUse { categories: using.map(|category| category.id.clone()).collect(), recipe }
+}

@@ -1,0 +1,85 @@
+//! The morning's check of every category.
+
+use chrono::{DateTime, TimeDelta, Utc};
+use futures_util::try_join;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Recipes;
+use crate::{
+    error::Result,
+    features::paging::{Page, Paging},
+    mirror::view::View,
+    ranking::{CategoryId, Settings},
+    store::{
+        categories::{self, Category},
+        overview::{self, Activity},
+        rules,
+    },
+};
+
+/// How many served positions count as the first screen.
+const FIRST_SCREEN: usize = 20;
+/// For how long a new member counts as an arrival.
+const ARRIVING: TimeDelta = TimeDelta::days(30);
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Checkup {
+    pub id: CategoryId,
+    #[serde(flatten)]
+    pub settings: Settings,
+    pub size: usize,
+    /// When someone last changed its order or settings.
+    #[schema(required)]
+    pub last_edit: Option<DateTime<Utc>>,
+    #[schema(required)]
+    pub last_editor: Option<String>,
+    /// When a recipe last ran, whether or not it moved anything.
+    #[schema(required)]
+    pub last_run: Option<DateTime<Utc>>,
+    /// Why its recipe, or its rule for members, is failing.
+    #[schema(required)]
+    pub error: Option<String>,
+    /// Among the first 20 that shoppers get.
+    pub sold_out_on_first_screen: usize,
+    /// Members that have joined in the last 30 days, and that nobody and no sort has placed.
+    pub unplaced_arrivals: usize,
+}
+
+impl Recipes {
+    pub async fn overview(&self, paging: &Paging) -> Result<Page<Checkup>> {
+        let (after, db) = (paging.mark()?, self.reads.get().await?);
+        let found = categories::search(&db, "", false, after.as_ref(), paging.fetch()).await?;
+        let Page { items: categories, next } = paging.page(found, |category| category.id.clone());
+        let ids: Vec<_> = categories.iter().map(|category| category.id.clone()).collect();
+        let since = self.clock.read(categories::now(&db).await?) - ARRIVING;
+        let (mut activity, mut failures) =
+            try_join!(overview::activity(&db, &ids, since), rules::failures(&db))?;
+
+        let mut items = Vec::with_capacity(categories.len());
+        for category in categories {
+            let view = View::current(category);
+            let order = self.mirror.order(&db, &view);
+            let first_screen = order.served(&order.shape().await?, 0..FIRST_SCREEN).await?;
+            let Category { id, settings, size, .. } = view.category;
+            let Activity { last_edit, last_run, unplaced } =
+                activity.remove(&id).expect("each has a row");
+            let (last_edit, last_editor) = last_edit.unzip();
+            items.push(Checkup {
+                error: failures.remove(&id),
+                sold_out_on_first_screen: first_screen
+                    .iter()
+                    .filter(|(_, it)| !it.state.availability.in_stock)
+                    .count(),
+                unplaced_arrivals: unplaced,
+                id,
+                settings,
+                size,
+                last_edit,
+                last_editor,
+                last_run,
+            });
+        }
+        Ok(Page { items, next })
+    }
+}

@@ -1,0 +1,91 @@
+//! What a recipe that is being written would make of a category.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Recipes;
+use crate::{
+    compute::compute,
+    engine::{Intent, Scope},
+    error::Result,
+    features::{
+        listing::{self, CuratedItem},
+        paging::{self, Window},
+    },
+    ranking::{Actor, CategoryId, Member, Op, Ops, Position, Version, order::rules::RankKeys},
+    store::members,
+};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct RankedPage {
+    pub version: Version,
+    pub total: usize,
+    /// How many members would have another position.
+    pub shifted: usize,
+    pub items: Vec<RankedItem>,
+    #[schema(required)]
+    pub next: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct RankedItem {
+    /// At the position that it would have.
+    #[serde(flatten)]
+    pub item: CuratedItem,
+    /// Its position now.
+    pub from: Position,
+    /// What it is ranked by: a value for each key, or for a blend a list.
+    pub values: Vec<serde_json::Value>,
+}
+
+impl Recipes {
+    /// With the `keep` first members held too.
+    pub async fn preview(
+        &self,
+        id: &CategoryId,
+        keys: RankKeys,
+        keep: usize,
+        window: &Window,
+    ) -> Result<RankedPage> {
+        let intent = Intent { dry_run: true, ..Intent::by(Actor::system("preview")) };
+        let (offset, tx) = (window.offset()?, self.engine.begin(&intent, Scope::Order(id)).await?);
+        let run = Op::Rank { recipe: None, rank: Some(keys.clone()) };
+        let (mut draft, facts) = tx.prepare(id, &Ops(vec![run.clone()])).await?;
+        let before = draft.order();
+        let hold = Op::Hold { products: before.iter().take(keep).cloned().collect() };
+        compute(before.len(), || [hold, run].iter().try_for_each(|op| draft.apply(op, &facts)))?;
+        let after = draft.order();
+
+        let end = after.len().min(offset + window.paging.limit);
+        let shown = after.get(offset..end).unwrap_or_default();
+        let mut members: HashMap<_, _> = members::find(&tx.db, id, shown)
+            .await?
+            .into_iter()
+            .map(|it| (it.product.clone(), it))
+            .collect();
+        let ranked = (offset..).zip(shown).filter_map(|(rank, product)| {
+            Some((rank, Member { state: draft.state(product)?, ..members.remove(product)? }))
+        });
+        let (former, values): (HashMap<_, _>, _) =
+            (before.iter().zip(0..).collect(), facts.runs[0].ranking.values());
+        let items =
+            listing::curated_items(&tx.db, ranked.collect(), None).await?.into_iter().map(|item| {
+                let id = &item.product.card.id;
+                let values = keys.with_values(values[id].iter().copied().cloned().collect());
+                RankedItem {
+                    from: Position::of_rank(former[id]),
+                    values: values.into_iter().map(|(_, it)| it).collect(),
+                    item,
+                }
+            });
+        Ok(RankedPage {
+            version: tx.category(id)?.version,
+            total: after.len(),
+            shifted: before.iter().zip(&after).filter(|(was, is)| was != is).count(),
+            items: items.collect(),
+            next: (end < after.len()).then(|| paging::cursor(end)),
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! Running a category's recipe when it is due.
+
+use chrono::TimeDelta;
+
+use super::{Recipes, still_good, versions};
+use crate::{
+    engine::{Intent, Scope, Transaction},
+    error::Result,
+    ranking::{Action, Actor, CategoryId, Cause, Op, Ops, Source, plan::PlanStatus},
+    store::{
+        BATCH, Db,
+        jobs::Due,
+        plans, recipes,
+        rules::{self, RuleKind, RuleRun},
+    },
+};
+
+/// How soon a run that a plan holds up is tried again.
+const WAIT_FOR_PLAN: TimeDelta = TimeDelta::minutes(1);
+const PLACING: [Action; 4] = [Action::Add, Action::Move, Action::Swap, Action::Remove];
+
+impl Recipes {
+    pub const RUNS_DUE: Due = rules::RECIPES_DUE;
+
+    /// A run commits together with when the next is due, so it happens once however many instances try.
+    pub async fn run_if_due(&self, id: &CategoryId) -> Result<()> {
+        let intent = Intent::by(Actor::system("recipe"));
+        let mut tx = self.engine.begin(&intent, Scope::Order(id)).await?;
+        let Some(recipe) = tx.category(id).ok().and_then(|it| it.settings.recipe.as_ref()) else {
+            return Ok(());
+        };
+        let Some(recipe) = recipes::get(&tx.db, recipe).await? else { return Ok(()) };
+        let rule = format!("{}:{}", recipe.id, recipe.revision);
+        // Read before the orders themselves, so that a change meanwhile brings another run.
+        let mut versions = versions(&tx.db, id, recipe.rank.followed().cloned()).await?;
+        let last = still_good(rules::last_run(&tx.db, id, RuleKind::Recipe).await?, &rule, tx.now);
+
+        let is_due = match &last {
+            Some(last) => has_news(&tx.db, id, last).await?,
+            None => true,
+        };
+        let mut next_at =
+            last.map_or(Some(recipe.every.next(tx.now, self.timezone)), |it| it.next_at);
+        if is_due && is_sorted_by_a_plan(&tx, id).await? {
+            next_at = Some(tx.now + WAIT_FOR_PLAN);
+        } else if is_due {
+            let ops = Ops(vec![Op::Rank { recipe: None, rank: None }]);
+            let reason = Some(format!("Recipe “{}”", recipe.name));
+            let prepared = tx.prepare(id, &ops).await?;
+            tx.perform(&Cause { reason, ..intent.cause(Source::Recipe) }, id, &ops, prepared)
+                .await?;
+            versions.insert(id.clone(), tx.category(id)?.version);
+            metrics::counter!("endcap_recipe_runs_total").increment(1);
+        }
+        rules::note_run(&tx.db, id, RuleKind::Recipe, &RuleRun { rule, versions, next_at }).await?;
+        tx.commit(()).await
+    }
+}
+
+/// Whether members have joined since a run, or an order that it follows has changed.
+async fn has_news(db: &Db, own: &CategoryId, last: &RuleRun) -> Result<bool> {
+    for (category, version) in &last.versions {
+        let actions = if category == own { &[Action::Add][..] } else { &PLACING };
+        if rules::has_done(db, category, *version, actions).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A running plan that has ordered the whole category is left in place too.
+async fn is_sorted_by_a_plan(tx: &Transaction<'_>, id: &CategoryId) -> Result<bool> {
+    if tx.category(id)?.running.is_empty() {
+        return Ok(false);
+    }
+    let running = plans::list(&tx.db, Some(id), Some(PlanStatus::Active), None, BATCH).await?;
+    Ok(running.iter().any(|plan| plan.ops.0.iter().any(Op::orders_all)))
+}

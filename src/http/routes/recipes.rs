@@ -1,0 +1,112 @@
+use axum::{Extension, extract::State};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::{
+    engine::Intent,
+    error::Result,
+    features::{
+        paging::Page,
+        recipes::{
+            library::{RecipeEdit, RecipeInUse},
+            overview::Checkup,
+            preview::RankedPage,
+        },
+    },
+    http::{
+        App,
+        extract::{InQuery, Json, Limit, Offset, Path, Query, paging, window},
+    },
+    ranking::{CategoryId, RecipeId, order::rules::RankKeys},
+};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ListQuery {
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct RankingQuery {
+    /// A recipe's keys, as JSON.
+    #[param(value_type = String)]
+    rank: InQuery<RankKeys>,
+    /// How many of the first members to take as held.
+    #[param(value_type = Option<u32>, maximum = 2000000)]
+    keep: Option<Offset>,
+    #[param(value_type = Option<u32>, maximum = 2000000)]
+    offset: Option<Offset>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+/// List recipes
+#[utoipa::path(get, path = "/v1/recipes", tag = "Recipes", params(ListQuery), responses((status = 200, description = "OK", body = Page<RecipeInUse>)))]
+pub async fn list_recipes(
+    State(app): State<App>,
+    Query(query): Query<ListQuery>,
+) -> Result<Json<Page<RecipeInUse>>> {
+    app.shop.recipes.recipes(&paging(query.limit, query.cursor)).await.map(Json)
+}
+
+/// Read a recipe
+#[utoipa::path(get, path = "/v1/recipes/{id}", tag = "Recipes", params(("id" = String, Path)), responses((status = 200, description = "OK", body = RecipeInUse)))]
+pub async fn get_recipe(
+    State(app): State<App>,
+    Path(id): Path<RecipeId>,
+) -> Result<Json<RecipeInUse>> {
+    app.shop.recipes.recipe(&id).await.map(Json)
+}
+
+/// Create or edit a recipe
+#[utoipa::path(put, path = "/v1/recipes/{id}", tag = "Recipes", params(("id" = String, Path)), request_body = RecipeEdit, responses((status = 200, description = "OK", body = RecipeInUse)))]
+pub async fn put_recipe(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<RecipeId>,
+    Json(edit): Json<RecipeEdit>,
+) -> Result<Json<RecipeInUse>> {
+    app.shop.recipes.put_recipe(&intent, &id, edit).await.map(Json)
+}
+
+/// Delete a recipe that is not in use
+#[utoipa::path(delete, path = "/v1/recipes/{id}", tag = "Recipes", params(("id" = String, Path)), responses((status = 200, description = "OK", body = RecipeInUse)))]
+pub async fn delete_recipe(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<RecipeId>,
+) -> Result<Json<RecipeInUse>> {
+    app.shop.recipes.delete_recipe(&intent, &id).await.map(Json)
+}
+
+/// The curated order that some keys would give, with what rises and falls
+#[utoipa::path(get, path = "/v1/categories/{id}/ranking", tag = "Recipes", params(("id" = String, Path, description = "The category"), RankingQuery), responses((status = 200, description = "OK", body = RankedPage)))]
+pub async fn preview_ranking(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    Query(query): Query<RankingQuery>,
+) -> Result<Json<RankedPage>> {
+    let window = window(query.offset, paging(query.limit, query.cursor))?;
+    app.shop
+        .recipes
+        .preview(&id, query.rank.0, query.keep.map_or(0, |keep| keep.0), &window)
+        .await
+        .map(Json)
+}
+
+/// List the categories with what needs a merchandiser's attention
+#[utoipa::path(get, path = "/v1/overview", tag = "Recipes", params(ListQuery), responses((status = 200, description = "OK", body = Page<Checkup>)))]
+pub async fn overview(
+    State(app): State<App>,
+    Query(query): Query<ListQuery>,
+) -> Result<Json<Page<Checkup>>> {
+    app.shop.recipes.overview(&paging(query.limit, query.cursor)).await.map(Json)
+}

@@ -1,0 +1,61 @@
+//! Finding the changes that put a member where it is.
+
+use std::ops::RangeInclusive;
+
+use super::{
+    Db, Result,
+    changes::{self, CHANGE},
+};
+use crate::ranking::{Action, CategoryId, Change, ProductId, Version};
+
+/// As the index `changes_sorting` has it.
+pub(super) const SORTS: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
+
+/// Whether the change `c` stands as of the version `$2`: its last undo, if any, was undone.
+const STANDS: &str = "(
+    WITH RECURSIVE undone (id, version, stands) AS (
+        SELECT c.id, c.version, true
+        UNION ALL
+        SELECT undo.id, undo.version, NOT stands FROM undone JOIN changes undo
+            ON undo.undoes = undone.id AND undo.category = c.category AND undo.version BETWEEN undone.version AND $2)
+    SELECT stands FROM undone ORDER BY version DESC LIMIT 1)";
+
+pub async fn at_versions(
+    db: &Db,
+    category: &CategoryId,
+    versions: &[Version],
+) -> Result<Vec<Change>> {
+    let sql = format!("SELECT {CHANGE} FROM changes WHERE category = $1 AND version = ANY ($2)");
+    db.rows(&sql, &[category, &versions]).await?.iter().map(changes::read).collect()
+}
+
+/// The last change in a range that ordered every member and stands, with its request.
+pub async fn last_sort(
+    db: &Db,
+    category: &CategoryId,
+    versions: RangeInclusive<Version>,
+) -> Result<Option<Change>> {
+    let sql = format!(
+        "SELECT {CHANGE}, request FROM changes c
+         WHERE category = $1 AND version BETWEEN $3 AND $2 AND {SORTS} AND {STANDS} ORDER BY version DESC LIMIT 1"
+    );
+    let row = db.prepared(&sql, &[category, versions.end(), versions.start()]).await?.pop();
+    row.map(|row| Ok(Change { request: row.get("request"), ..changes::read(&row)? })).transpose()
+}
+
+/// For a member without provenance: the last version up to this one whose row for it has one of these actions.
+pub async fn last_to_do(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+    product: &ProductId,
+    actions: &[Action],
+) -> Result<Version> {
+    let sql = "SELECT version FROM ranking_history
+               WHERE (product, category) = ($3, $1) AND version <= $2 AND (action || also) && $4
+               ORDER BY version DESC LIMIT 1";
+    Ok(db
+        .row(sql, &[category, &version, product, &actions])
+        .await?
+        .map_or(Version(0), |row| row.get(0)))
+}

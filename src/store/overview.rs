@@ -1,0 +1,50 @@
+//! What a merchandiser checks of each category in the morning.
+
+use std::collections::HashMap;
+
+use tokio_postgres::Row;
+
+use super::{Db, Result, origins::SORTS};
+use crate::ranking::{CategoryId, Time};
+
+pub struct Activity {
+    /// When someone last changed its order or settings, and who.
+    pub last_edit: Option<(Time, String)>,
+    pub last_run: Option<Time>,
+    pub unplaced: usize,
+}
+
+/// An arrival has joined since `since`, after the category was first filled. It is unplaced until
+/// someone moves or pins it, or all is sorted.
+pub async fn activity(
+    db: &Db,
+    categories: &[CategoryId],
+    since: Time,
+) -> Result<HashMap<CategoryId, Activity>> {
+    let sql = format!(
+        r#"SELECT shown.id, edit.at, edit.actor, (SELECT at FROM rankings WHERE category = shown.id), (
+               SELECT count(*) FROM members m
+               WHERE category = shown.id AND version > settled.version AND added_in > settled.version
+                 AND placed_in = added_in AND pin IS NULL AND held IS NULL AND score IS NOT NULL
+                 AND (SELECT request !~ '"to":[{{]' FROM changes WHERE (category, version) = (m.category, m.added_in)))
+           FROM unnest($1) shown (id)
+           LEFT JOIN LATERAL (SELECT at, actor FROM changes WHERE category = shown.id AND source IN ('edit', 'undo')
+                              ORDER BY version DESC LIMIT 1) edit ON true,
+           LATERAL (SELECT greatest(
+               (SELECT version FROM changes WHERE category = shown.id AND at < $2 ORDER BY at DESC LIMIT 1),
+               (SELECT min(version) FROM ranking_history WHERE category = shown.id),
+               (SELECT max(version) FROM changes WHERE category = shown.id AND {SORTS}),
+               (SELECT version FROM rankings WHERE category = shown.id)) AS version OFFSET 0) settled"#
+    );
+    let read = |row: &Row| Activity {
+        last_edit: row.get::<_, Option<Time>>(1).zip(row.get(2)),
+        last_run: row.get(3),
+        unplaced: row.get::<_, i64>(4) as usize,
+    };
+    Ok(db
+        .rows(&sql, &[&categories, &since])
+        .await?
+        .iter()
+        .map(|row| (row.get(0), read(row)))
+        .collect())
+}

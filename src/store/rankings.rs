@@ -1,0 +1,75 @@
+//! The `rankings` table: what each category's latest run ranked its members by.
+
+use serde_json::Value;
+use tokio_postgres::types::Json;
+use uuid::Uuid;
+
+use super::{Db, Result, categories::Category};
+use crate::ranking::{
+    CategoryId, ProductId, RecipeId, Time, Version,
+    order::{draft::Run, rules::RankKeys},
+};
+
+/// A run, as it saw one product.
+pub struct Measured {
+    pub version: Version,
+    pub at: Time,
+    pub change: Option<Uuid>,
+    pub recipe: Option<RecipeId>,
+    pub name: Option<String>,
+    pub keys: RankKeys,
+    pub values: Vec<Value>,
+}
+
+pub async fn save(
+    db: &Db,
+    category: &Category,
+    at: Time,
+    change: Option<Uuid>,
+    run: &Run,
+) -> Result<()> {
+    let sql = "INSERT INTO rankings (category, version, at, change, recipe, name, rank, measured)
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8::json)
+               ON CONFLICT (category) DO UPDATE
+               SET version = $2, at = $3, change = $4, recipe = $5, name = $6, rank = $7, measured = excluded.measured";
+    let (id, name) = run.recipe.as_ref().map(|recipe| (&recipe.id, &recipe.name)).unzip();
+    let values = serde_json::to_string(&run.ranking.values()).expect("values are JSON");
+    db.rows(
+        sql,
+        &[
+            &category.id,
+            &category.version,
+            &at,
+            &change,
+            &id,
+            &name,
+            &Json(&run.ranking.keys),
+            &values,
+        ],
+    )
+    .await
+    .map(drop)
+}
+
+/// `None` unless the latest run, at or before this version, measured the product.
+pub async fn of(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+    product: &ProductId,
+) -> Result<Option<Measured>> {
+    let sql = "SELECT version, at, change, recipe, name, rank, measured -> $3 FROM rankings
+               WHERE category = $1 AND version <= $2";
+    Ok(db.row(sql, &[category, &version, product]).await?.and_then(|row| {
+        let (Json(keys), Json(values)) = (row.get(5), row.get::<_, Option<_>>(6)?);
+        Some(Measured {
+            version: row.get(0),
+            at: row.get(1),
+            change: row.get(2),
+            recipe: row.get(3),
+            name: row.get(4),
+            keys,
+            values,
+        })
+    }))
+}

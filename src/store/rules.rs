@@ -1,0 +1,176 @@
+//! When categories' recipes, and their rules for members, are due; and whom a rule may move.
+
+use std::collections::{BTreeMap, HashMap};
+
+use strum::AsRefStr;
+
+use super::{
+    BATCH, Db, Result,
+    categories::{CATEGORY, Category},
+    jobs::Due,
+};
+use crate::ranking::{Action, CategoryId, ProductId, Time, Version};
+
+/// The categories whose rule of this kind is new, on schedule, or behind a category that it depends on.
+macro_rules! due {
+    ($kind:literal, $rule:literal, $from:literal) => {
+        Due(concat!(
+            "SELECT c.id AS subject, CASE WHEN run.rule IS DISTINCT FROM ",
+            $rule,
+            " OR EXISTS (
+                 SELECT FROM unnest(run.sources, run.versions) seen (id, version)
+                 WHERE (SELECT version FROM categories WHERE id = seen.id) <> seen.version
+             ) THEN 'epoch' ELSE run.next_at END AS due_at
+             FROM ",
+            $from,
+            " LEFT JOIN rule_runs run ON (run.category, run.kind) = (c.id, '",
+            $kind,
+            "')
+             WHERE NOT c.deleted AND ",
+            $rule,
+            " IS NOT NULL ORDER BY 2"
+        ))
+    };
+}
+
+pub const RECIPES_DUE: Due = due!(
+    "recipe",
+    "c.recipe || ':' || r.revision",
+    "categories c JOIN recipes r ON r.id = c.recipe"
+);
+pub const MEMBERS_DUE: Due = due!("members", "c.member_rule", "categories c");
+/// Products have been written that the rules for members have not seen.
+pub const PRODUCTS_DUE: Due =
+    Due("SELECT '' AS subject, 'epoch'::timestamptz AS due_at FROM matched_revision
+     WHERE revision < (SELECT max(revision) FROM products)
+       AND EXISTS (SELECT FROM categories WHERE member_rule IS NOT NULL AND NOT deleted)");
+
+/// Named as its job is.
+#[derive(Debug, Clone, Copy, AsRefStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum RuleKind {
+    Recipe,
+    Members,
+}
+
+/// What a rule knew when it last ran.
+#[derive(Debug, Clone)]
+pub struct RuleRun {
+    pub rule: String,
+    /// The categories that it depends on.
+    pub versions: BTreeMap<CategoryId, Version>,
+    pub next_at: Option<Time>,
+}
+
+/// How a product stands with a category's rule.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tie {
+    Brought,
+    /// Added or removed by someone else.
+    Decided,
+}
+
+pub async fn last_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<Option<RuleRun>> {
+    let sql =
+        "SELECT rule, sources, versions, next_at FROM rule_runs WHERE (category, kind) = ($1, $2)";
+    Ok(db.row(sql, &[category, &kind.as_ref()]).await?.map(|row| {
+        let versions = row
+            .get::<_, Vec<CategoryId>>(1)
+            .into_iter()
+            .zip(row.get::<_, Vec<Version>>(2))
+            .collect();
+        RuleRun { rule: row.get(0), versions, next_at: row.get(3) }
+    }))
+}
+
+pub async fn note_run(db: &Db, category: &CategoryId, kind: RuleKind, run: &RuleRun) -> Result<()> {
+    let sql = "WITH mended AS (DELETE FROM job_failures WHERE (job, subject) = ($2, $1))
+               INSERT INTO rule_runs (category, kind, rule, sources, versions, next_at) VALUES ($1, $2, $3, $4, $5, $6)
+               ON CONFLICT (category, kind) DO UPDATE SET rule = $3, sources = $4, versions = $5, next_at = $6";
+    let (sources, versions): (Vec<&CategoryId>, Vec<Version>) = run.versions.iter().unzip();
+    db.rows(sql, &[category, &kind.as_ref(), &run.rule, &sources, &versions, &run.next_at])
+        .await
+        .map(drop)
+}
+
+/// So that a rule that is set again runs again.
+pub async fn forget_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<()> {
+    db.rows("DELETE FROM rule_runs WHERE (category, kind) = ($1, $2)", &[category, &kind.as_ref()])
+        .await
+        .map(drop)
+}
+
+/// The categories that have a recipe or a rule for members.
+pub async fn categories(db: &Db) -> Result<Vec<Category>> {
+    let sql = format!(
+        "SELECT {CATEGORY} FROM categories
+         WHERE (recipe IS NOT NULL OR member_rule IS NOT NULL) AND NOT deleted ORDER BY id"
+    );
+    Ok(db.rows(&sql, &[]).await?.iter().map(Category::read).collect())
+}
+
+/// Whether a change after this version did one of these things.
+pub async fn has_done(
+    db: &Db,
+    category: &CategoryId,
+    after: Version,
+    actions: &[Action],
+) -> Result<bool> {
+    let sql = "SELECT FROM changes WHERE category = $1 AND version > $2 AND (actions && $3) IS TRUE LIMIT 1";
+    Ok(db.row(sql, &[category, &after, &actions]).await?.is_some())
+}
+
+/// The products that have joined or left a category after a version.
+pub async fn came_or_went(
+    db: &Db,
+    category: &CategoryId,
+    after: Version,
+) -> Result<Vec<ProductId>> {
+    let sql = "SELECT DISTINCT product FROM ranking_history
+               WHERE category = $1 AND version > $2 AND action IN ('add', 'remove')";
+    Ok(db.rows(sql, &[category, &after]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+/// For each of these categories and products that have a tie. A removal counts as someone's decision
+/// if it was made by hand or by a plan, or undid what the rule or a redo did.
+pub async fn ties(
+    db: &Db,
+    categories: &[CategoryId],
+    products: &[ProductId],
+) -> Result<HashMap<(CategoryId, ProductId), Tie>> {
+    let sql = "SELECT m.category, product, score IS NOT NULL AND c.source IS NOT DISTINCT FROM 'rule'
+               FROM members m LEFT JOIN LATERAL (
+                   SELECT source, name, undoes FROM changes
+                   WHERE (category, version) = (m.category, CASE WHEN score IS NULL THEN m.version ELSE added_in END)
+                   OFFSET 0) c ON true
+               WHERE product = ANY ($2) AND (m.category = ANY ($1)) IS TRUE
+                 AND (score IS NOT NULL OR c.name IS NULL AND (c.source IN ('edit', 'plan_start')
+                      OR c.source = 'undo' AND (SELECT source FROM changes WHERE id = c.undoes LIMIT 1) IN ('rule', 'undo')))";
+    let mut ties = HashMap::new();
+    for products in products.chunks(BATCH) {
+        let rows = db.rows(sql, &[&categories, &products]).await?;
+        ties.extend(rows.iter().map(|row| {
+            ((row.get(0), row.get(1)), if row.get(2) { Tie::Brought } else { Tie::Decided })
+        }));
+    }
+    Ok(ties)
+}
+
+/// The last write to products that the rules have seen, and the last there is.
+pub async fn revisions(db: &Db) -> Result<(i64, i64)> {
+    let sql =
+        "SELECT revision, (SELECT coalesce(max(revision), 0) FROM products) FROM matched_revision";
+    let rows = db.rows(sql, &[]).await?;
+    Ok((rows[0].get(0), rows[0].get(1)))
+}
+
+pub async fn note_matched(db: &Db, revision: i64) -> Result<()> {
+    db.rows("UPDATE matched_revision SET revision = $1", &[&revision]).await.map(drop)
+}
+
+/// Why each category's recipe or rule is failing, if it is.
+pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, String>> {
+    let sql = "SELECT id, error FROM job_failures JOIN categories ON id = subject
+               WHERE NOT deleted AND (job = 'recipe' AND recipe IS NOT NULL OR job = 'members' AND member_rule IS NOT NULL)";
+    Ok(db.rows(sql, &[]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+}

@@ -1,0 +1,79 @@
+use serde_json::{Value, json};
+
+use super::{edit, encoded, ids_where, on_sale, set, shop};
+use crate::app::letters;
+
+#[tokio::test]
+async fn operations_take_a_condition_and_a_block_keeps_its_order() {
+    let app = shop().await;
+    app.send_to("c", "d", json!("top")).await;
+    let moved = app.apply("c", json!({"op": "move", "where": on_sale(), "to": "bottom"})).await;
+    assert_eq!(app.curated("c").await.concat(), "acedb");
+    app.apply(
+        "c",
+        json!({"op": "hide", "where": {"field": "price", "at_least": 30, "at_most": 30}}),
+    )
+    .await;
+    assert_eq!(app.served("c").await.concat(), "aedb");
+    let none =
+        json!({"op": "remove", "where": {"field": "brand", "is": "'); DROP TABLE members; --"}});
+    assert_eq!(app.apply("c", none).await["id"], Value::Null);
+    let stale = json!({"ops": [{"op": "remove", "where": on_sale()}], "base_version": moved["version"].as_i64().unwrap() - 1});
+    app.change("c", stale).await.refused(409, "conflict", "moved");
+    app.undo(&moved).await.ok();
+    assert_eq!(app.curated("c").await.concat(), "dabce");
+
+    set(&app, "d", json!({})).await;
+    let ops = json!([{"op": "add", "products": ["d"]}, {"op": "add", "where": {"in_category": "c"}}, {"op": "remove", "where": {"not": on_sale()}}]);
+    app.change("d", json!({"ops": ops})).await.ok();
+    assert_eq!(app.curated("d").await.concat(), "db");
+}
+
+#[tokio::test]
+async fn one_campaign_moves_all_that_match_in_each_category() {
+    let app = shop().await;
+    app.shelve("d", &letters("xyd")).await;
+    let plan =
+        app.campaign(&["c", "d"], json!([{"op": "move", "where": on_sale(), "to": "top"}])).await;
+    assert_eq!([app.served("c").await.concat(), app.served("d").await.concat()], ["bdace", "dxy"]);
+    edit(&app, "d", json!({"tags": []})).await;
+    app.end(&plan).await;
+    assert_eq!([app.served("c").await.concat(), app.served("d").await.concat()], ["abcde", "xyd"]);
+}
+
+#[tokio::test]
+async fn a_bad_condition_is_refused_with_its_cause() {
+    let app = shop().await;
+    let deep = (0..10).fold(on_sale(), |inner, _| json!({"not": inner}));
+    for (condition, naming) in [
+        (json!({"field": "colour", "is": "red"}), "colour"),
+        (json!({"field": "price", "contains": "9"}), "`contains` does not fit the field `price`"),
+        (json!({"field": "tags", "within_days": 3}), "within_days"),
+        (json!({"field": "name", "at_least": 3}), "at_least"),
+        (json!({"field": "discount", "at_least": 20}), "0 to 1"),
+        (json!({"field": "in_stock", "is": "yes"}), "true or false"),
+        (json!({"field": "price", "over": 3}), "over"),
+        (json!({"field": "price"}), "needs a test"),
+        (json!({"field": {"metric": "sales", "days": 0}, "is": 1}), "days"),
+        (json!({"all": on_sale()}), "list"),
+        (json!({"in_category": "nowhere"}), "nowhere"),
+        (deep, "nested at most 10"),
+        (json!({"any": vec![on_sale(); 200]}), "at most 200"),
+        (json!({"field": "tags", "is": "x".repeat(33_000)}), "32 kB"),
+    ] {
+        for reply in [
+            app.get(&format!("/v1/products?where={}", encoded(&condition))).await,
+            app.change("c", json!({"ops": [{"op": "hide", "where": condition}]})).await,
+            app.put("/v1/categories/c", json!({"members": condition})).await,
+            app.put("/v1/recipes/r", json!({"rank": [{"first": condition}]})).await,
+        ] {
+            reply.refused(422, "invalid_input", naming);
+        }
+    }
+    for op in [json!({"op": "hide"}), json!({"op": "hide", "products": ["a"], "where": on_sale()})]
+    {
+        app.change("c", json!({"ops": [op]})).await.refused(422, "invalid_input", "`where`");
+    }
+    assert_eq!(ids_where(&app, "/v1/products", &on_sale()).await.concat(), "bd");
+    assert_eq!(app.version("c").await, 2);
+}
