@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     Client, Pace, Result,
     client::Query,
-    listing::{Page, since},
+    listing::{Listing, Page, since},
 };
 use crate::ranking::Time;
 
@@ -132,14 +132,27 @@ impl Client {
 
     /// With all their variants. One may come twice.
     pub async fn products(&self, updated_since: Option<Time>) -> Result<Vec<Product>> {
-        // Without a status, only active products are listed.
-        let terms = ["status:active,archived,draft,unlisted".to_owned()];
-        let terms = terms.into_iter().chain(updated_since.map(|time| since("updated_at", time)));
-        let mut products: Vec<Product> = self.list(&PRODUCTS, "/products", terms).all().await?;
-        for product in &mut products {
-            self.complete_variants(product).await?;
+        let term = updated_since.map(|time| since("updated_at", time));
+        self.with_all_variants(self.search_products(term).all().await?).await
+    }
+
+    /// About `count` of them by age, and where the next such stretch starts, if there is one.
+    pub async fn products_from(
+        &self,
+        start: Option<Time>,
+        count: usize,
+    ) -> Result<(Vec<Product>, Option<Time>)> {
+        let mut listing = self.search_products(start.map(|time| since("created_at", time)));
+        let (mut products, mut next) = (Vec::new(), None);
+        while next.is_none()
+            && let Some(page) = listing.next().await?
+        {
+            products.extend(page);
+            // A whole stretch may have been created in one second.
+            let youngest = products.last().map(|product| product.created_at);
+            next = youngest.filter(|_| products.len() >= count && youngest > start);
         }
-        Ok(products)
+        Ok((self.with_all_variants(products).await?, next))
     }
 
     /// `None` is Shopify's word that there is no such product.
@@ -159,6 +172,19 @@ impl Client {
             .iter()
             .filter_map(|event| event["subjectId"].as_str().map(String::from))
             .collect())
+    }
+
+    fn search_products(&self, term: Option<String>) -> Listing<'_, Product> {
+        // Without a status, only active products are listed.
+        let statuses = "status:active,archived,draft,unlisted".to_owned();
+        self.list(&PRODUCTS, "/products", [statuses].into_iter().chain(term))
+    }
+
+    async fn with_all_variants(&self, mut products: Vec<Product>) -> Result<Vec<Product>> {
+        for product in &mut products {
+            self.complete_variants(product).await?;
+        }
+        Ok(products)
     }
 
     async fn complete_variants(&self, product: &mut Product) -> Result<()> {

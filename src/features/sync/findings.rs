@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use serde::{Deserialize, Serialize};
 
 use super::pull::Trouble;
 use crate::{
@@ -17,8 +18,9 @@ use crate::{
 };
 
 const REQUESTS_AT_ONCE: usize = 4;
-/// Shopify may not announce a change of members or order, so each pull also reads this many pages
-/// of the collections that seem unchanged, in turn.
+/// Shopify may not announce a change of stock, members or order. So each pull also reads some of
+/// what seems unchanged, in turn: this many products, and this many pages of collections.
+const PRODUCTS_IN_TURN: usize = 1_000;
 const PAGES_IN_TURN: usize = 100;
 const PAGE: usize = 250;
 
@@ -26,6 +28,15 @@ const PAGE: usize = 250;
 pub(super) struct Known {
     pub products: HashMap<String, Linked>,
     pub collections: HashMap<String, Category>,
+}
+
+/// How far reading in turn has got.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Turn {
+    /// When the next product was created.
+    product: Option<Time>,
+    /// The last that was read.
+    collection: String,
 }
 
 #[derive(Default)]
@@ -37,8 +48,7 @@ pub(super) struct Findings {
     /// Why the collections could not be listed.
     pub unlisted: Option<Fault>,
     pub unread: Vec<Trouble>,
-    /// The last collection that was read in turn.
-    pub turn: String,
+    pub turn: Turn,
 }
 
 pub(super) struct Reading<'a> {
@@ -47,14 +57,20 @@ pub(super) struct Reading<'a> {
     /// `None` reads everything.
     pub since: Option<Time>,
     /// Of the pull before.
-    pub turn: &'a str,
+    pub turn: &'a Turn,
     pub unread: &'a [Trouble],
 }
 
 impl Reading<'_> {
     pub async fn findings(&self) -> Result<Findings> {
-        let products = self.client.products(self.since).await?;
-        let mut found = Findings { products, turn: self.turn.into(), ..Findings::default() };
+        let mut found = Findings { turn: self.turn.clone(), ..Findings::default() };
+        found.products = self.client.products(self.since).await?;
+        if self.since.is_some() {
+            let (others, next) =
+                self.client.products_from(self.turn.product, PRODUCTS_IN_TURN).await?;
+            found.products.extend(others);
+            found.turn.product = next;
+        }
         match self.client.collections().await {
             Ok(headings) => self.read_collections(headings, &mut found).await,
             Err(fault) => found.unlisted = Some(fault),
@@ -110,7 +126,7 @@ impl Reading<'_> {
         let (changed, mut others): (Vec<_>, Vec<_>) =
             headings.iter().partition(|heading| self.may_have_changed(heading));
         wanted.extend(changed.into_iter().map(|one| (one.id.clone(), one.title.clone())));
-        others.sort_by_key(|heading| (heading.id.as_str() <= self.turn, &heading.id));
+        others.sort_by_key(|heading| (heading.id <= self.turn.collection, &heading.id));
         let mut pages = 0;
         for heading in others {
             if pages >= PAGES_IN_TURN {
@@ -118,7 +134,7 @@ impl Reading<'_> {
             }
             pages += 1 + self.known.collections[&heading.id].size / PAGE;
             wanted.insert(heading.id.clone(), heading.title.clone());
-            found.turn.clone_from(&heading.id);
+            found.turn.collection.clone_from(&heading.id);
         }
 
         let read = |(id, name): (String, String)| async {

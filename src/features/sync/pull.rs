@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::{
     Syncing, Target,
     delivery::is_pushed,
-    findings::{Findings, Known, Reading},
+    findings::{Findings, Known, Reading, Turn},
     merge::Merged,
 };
 use crate::{
@@ -33,11 +33,13 @@ const PAUSE: Duration = Duration::from_secs(30);
 const OVERLAP: TimeDelta = TimeDelta::minutes(5);
 /// After a whole pull, this many times as long passes until the next.
 const SWEEP_REST: i32 = 10;
+/// One that takes longer makes changes late, and so is done only once a day.
+const LONG_SWEEP: TimeDelta = TimeDelta::seconds(30);
 const WARNINGS_KEPT: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
-    /// What Shopify announces, and some collections in turn.
+    /// What Shopify announces, and some of the rest in turn.
     Changes,
     Whole,
 }
@@ -90,7 +92,7 @@ pub struct CatalogState {
     pub held: Option<Removals>,
     pub warnings: Vec<String>,
     cursor: Cursor,
-    turn: String,
+    turn: Turn,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -136,7 +138,9 @@ impl Cursor {
     pub(super) fn advance(&mut self, began: Time, depth: Depth) {
         self.began = Some(began);
         if depth == Depth::Whole {
-            self.sweep_at = Some(Utc::now() + (Utc::now() - began) * SWEEP_REST);
+            let took = Utc::now() - began;
+            let rest = if took > LONG_SWEEP { TimeDelta::days(1) } else { took * SWEEP_REST };
+            self.sweep_at = Some(Utc::now() + rest);
         }
     }
 }

@@ -84,13 +84,41 @@ async fn later_pulls_keep_members_in_step_and_leave_the_order_whether_or_not_sho
         for (product, published) in [("b", false), ("alone", false), ("c", true), ("y", true)] {
             assert_eq!(it.product(product).await["published"], published, "{product}");
         }
-        assert_eq!(it.product("d").await["in_stock"], !announces);
-        it.sync().await;
         assert_eq!(it.product("d").await["in_stock"], false);
+        it.sync().await;
         assert_eq!(it.curated("c").await, letters("fadeyx"));
         it.undo(&moved).await.ok();
         assert_eq!(it.curated("c").await, letters("adefyx"));
     }
+}
+
+#[tokio::test]
+async fn what_is_announced_arrives_with_the_next_pull_and_the_rest_in_turn() {
+    let it = Pair::start().await;
+    let product = |n: i64| json!({"handle": format!("p{n}"), "createdAt": chrono::DateTime::from_timestamp(1_700_000_000 + n, 0)});
+    let collection = |n| json!({"handle": format!("c{n}"), "members": ["p0"]});
+    it.shop
+        .control("addProducts", json!({"products": Vec::from_iter((0..1_100).map(product))}))
+        .await;
+    it.shop.control("addCollections", (0..110).map(collection).collect()).await;
+    it.sync().await;
+
+    it.shop.control("setStock", json!({"product": "p1098", "available": false})).await;
+    it.shop.set(json!({"announces": false})).await;
+    it.shop.control("setStock", json!({"product": "p1099", "available": false})).await;
+    it.shop.control("deleteCollection", json!("c0")).await;
+    for n in 1..110 {
+        it.shop.set_members(&format!("c{n}"), &["p1".into()]).await;
+    }
+    let arrived = async || {
+        let sold_out = it.count("SELECT count(*) FROM products WHERE NOT in_stock").await;
+        (sold_out, it.count("SELECT count(*) FROM members WHERE product = 'p1'").await)
+    };
+    it.pull_changes().await;
+    assert_eq!(arrived().await, (1, 100));
+    assert_eq!(it.get("/v1/categories/c0").await.status, 404);
+    it.pull_changes().await;
+    assert_eq!(arrived().await, (2, 109));
 }
 
 #[tokio::test]
