@@ -3,6 +3,7 @@
 pub mod catalog;
 mod past;
 pub mod pictures;
+mod recipes;
 mod sales;
 
 pub use past::stock;

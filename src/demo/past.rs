@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{
     catalog::{self, Sample, Size},
-    sales,
+    recipes, sales,
 };
 use crate::{
     engine::Intent,
@@ -20,7 +20,7 @@ use crate::{
 
 const DAYS: i64 = 35;
 const CHANGES_A_DAY: i64 = 6;
-const MERCHANDISERS: [&str; 3] = ["Maya", "Jonas", "Priya"];
+pub(super) const MERCHANDISERS: [&str; 3] = ["Maya", "Jonas", "Priya"];
 const REASONS: [Option<&str>; 6] = [
     Some("Selling well"),
     Some("New photos"),
@@ -47,17 +47,18 @@ pub async fn stock(shop: &Shop) -> Result<CategoryId> {
         demo.work(opening + TimeDelta::minutes(minutes)).await?;
     }
     sales::sell(shop, &samples, opening).await?;
+    recipes::set_up(shop, &demo.categories).await?;
     demo.campaigns().await?;
     shop.clock.set(None);
     Ok(demo.categories.swap_remove(0).0)
 }
 
-fn request<T: DeserializeOwned>(json: Value) -> T {
+pub(super) fn request<T: DeserializeOwned>(json: Value) -> T {
     serde_json::from_value(json).expect("the demo's requests are well formed")
 }
 
 /// Sets the clock for what this actor does next.
-fn by(shop: &Shop, name: &str, at: Time) -> Intent {
+pub(super) fn by(shop: &Shop, name: &str, at: Time) -> Intent {
     shop.clock.set(Some(at));
     let kind = if MERCHANDISERS.contains(&name) { ActorKind::Person } else { ActorKind::Token };
     Intent::by(Actor { kind: Some(kind), id: None, name: name.into() })
@@ -157,8 +158,8 @@ impl<'a> Demo<'a> {
             "ops": [{"op": "move", "products": products[10..14], "to": "top"}],
         });
         let all: Vec<_> = self.categories.iter().map(|(id, _)| id).collect();
-        let clearance =
-            json!({"name": "Clearance", "categories": all, "ops": [{"op": "sort", "by": "price"}]});
+        let reduced = json!({"op": "move", "where": {"field": "tags", "is": "sale"}, "to": "top"});
+        let clearance = json!({"name": "Clearance", "categories": all, "ops": [reduced]});
         for plan in [weekend, clearance] {
             self.shop.campaigns.create_plan(&intent, request(plan)).await?;
         }

@@ -7,6 +7,7 @@ pub mod changes;
 mod connection;
 pub mod details;
 pub mod evidence;
+pub mod facets;
 pub mod history;
 pub mod idempotency;
 pub mod jobs;

@@ -63,6 +63,14 @@ async fn the_demo_serves_a_shop_with_a_past_and_ignores_real_stores() {
     let history = api.bare(Method::GET, &format!("/v1/history?action=move&to={three_weeks_ago}"));
     let cookie = session.header("set-cookie").unwrap().split(';').next().unwrap();
     assert_ne!(Reply::to(history.header("cookie", cookie)).await.ok()["items"], json!([]));
+    let overview = api.bare(Method::GET, "/v1/overview").header("cookie", cookie);
+    let overview = Reply::to(overview).await.ok();
+    let of = |id| overview["items"].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap();
+    let size = |id| of(id)["size"].as_u64().unwrap();
+    assert_eq!(size("outdoors"), size("camping") + size("garden"));
+    assert_eq!(size("kitchen-sweden"), size("kitchen"));
+    assert!(size("sale") >= 20 && of("sale")["last_run"].is_string());
+    assert_eq!(of("home-decor")["unplaced_arrivals"], 3);
 
     assert_eq!(real.count("SELECT count(*) FROM products").await, 1);
     assert!(demo.stop(Signal::SIGINT).await.success());

@@ -1,5 +1,6 @@
 //! Categories that keep themselves fresh: recipes, and membership by rule.
 
+pub mod facets;
 pub mod library;
 mod membership;
 pub mod overview;

@@ -72,6 +72,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 recipes::get_recipe,
                 recipes::preview_ranking,
                 recipes::overview,
+                recipes::facets,
                 plans::list_plans,
                 plans::get_plan,
                 plans::preview_plan,

@@ -8,6 +8,7 @@ use crate::{
     features::{
         paging::Page,
         recipes::{
+            facets::Facets,
             library::{RecipeEdit, RecipeInUse},
             overview::Checkup,
             preview::RankedPage,
@@ -109,4 +110,10 @@ pub async fn overview(
     Query(query): Query<ListQuery>,
 ) -> Result<Json<Page<Checkup>>> {
     app.shop.recipes.overview(&paging(query.limit, query.cursor)).await.map(Json)
+}
+
+/// The tags, brands, attributes and options that the catalog has, to suggest in conditions
+#[utoipa::path(get, path = "/v1/facets", tag = "Recipes", responses((status = 200, description = "OK", body = Facets)))]
+pub async fn facets(State(app): State<App>) -> Result<Json<Facets>> {
+    app.shop.recipes.facets().await.map(Json)
 }

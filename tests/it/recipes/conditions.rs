@@ -77,3 +77,24 @@ async fn a_bad_condition_is_refused_with_its_cause() {
     assert_eq!(ids_where(&app, "/v1/products", &on_sale()).await.concat(), "bd");
     assert_eq!(app.version("c").await, 2);
 }
+
+#[tokio::test]
+async fn facets_list_the_values_of_the_current_catalog_commonest_first() {
+    let app = shop().await;
+    let variants =
+        json!([{"sku": "s", "options": {"Size": "S"}}, {"sku": "m", "options": {"Size": "M"}}]);
+    let attributes = json!({"brand": "Acme", "rooms": ["hall", 2], "story": "x".repeat(101)});
+    edit(&app, "a", json!({"tags": ["Gift"], "attributes": attributes, "variants": variants}))
+        .await;
+    edit(&app, "e", json!({"tags": ["gone"]})).await;
+    app.delete("/v1/products/e").await.ok();
+    assert_eq!(
+        app.get("/v1/facets").await.ok()["items"],
+        json!([
+            {"field": "tags", "values": ["Sale", "Gift"]},
+            {"field": "attributes.rooms", "values": ["2", "hall"]},
+            {"field": "options.Size", "values": ["M", "S"]},
+            {"field": "brand", "values": ["Acme"]},
+        ])
+    );
+}

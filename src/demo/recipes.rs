@@ -1,0 +1,97 @@
+//! Sets the demo shop's categories to keep themselves fresh.
+
+use chrono::{TimeDelta, Utc};
+use serde_json::{Value, json};
+
+use super::past::{MERCHANDISERS, by, request};
+use crate::{engine::Intent, error::Result, ranking::CategoryId, shop::Shop};
+
+const FIRST_ROW: usize = 4;
+
+struct Desk<'a> {
+    shop: &'a Shop,
+    intent: Intent,
+}
+
+pub async fn set_up(shop: &Shop, categories: &[(CategoryId, Vec<String>)]) -> Result<()> {
+    let desk = Desk { shop, intent: by(shop, MERCHANDISERS[1], Utc::now() - TimeDelta::hours(1)) };
+    for (id, recipe) in recipes() {
+        shop.recipes.put_recipe(&desk.intent, &id.parse()?, request(recipe)).await?;
+    }
+
+    for (id, products) in categories {
+        let recipe = match id.as_ref() {
+            "camping" | "garden" | "kitchen" | "tableware" => "fresh-and-selling",
+            "gifts" => "bestsellers",
+            _ => continue,
+        };
+        desk.set(id.as_ref(), json!({"recipe": recipe})).await?;
+        // Where there is a recipe, placing by hand holds.
+        let first_row = &products[products.len() - FIRST_ROW..];
+        let op = json!({"op": "move", "products": first_row, "to": "top"});
+        desk.change(id.as_ref(), op, "This month's first row").await?;
+    }
+
+    let reduced = json!({"field": "discount", "at_least": 0.15});
+    let children = json!({"any": [{"in_category": "camping"}, {"in_category": "garden"}]});
+    let settings = [
+        (
+            "sale",
+            json!({"name": "Sale", "members": reduced, "recipe": "biggest-discounts", "sold_out": "hide"}),
+        ),
+        ("camping", json!({"name": "Outdoors > Camping"})),
+        ("garden", json!({"name": "Outdoors > Garden"})),
+        (
+            "outdoors",
+            json!({"name": "Outdoors", "members": children, "recipe": "bestsellers", "sold_out": "sink"}),
+        ),
+        (
+            "kitchen-sweden",
+            json!({"name": "Kitchen, Sweden", "members": {"in_category": "kitchen"}, "recipe": "like-kitchen", "sold_out": "sink"}),
+        ),
+        // These leave the morning's check something to find.
+        ("furniture", json!({"sold_out": "keep"})),
+        ("lighting", json!({"sold_out": "keep"})),
+    ];
+    for (id, settings) in settings {
+        desk.set(id, settings).await?;
+    }
+
+    let hide = json!({"op": "hide", "where": {"field": "name", "contains": "Moka Pot"}});
+    desk.change("kitchen-sweden", hide, "Not sold in Sweden").await?;
+    let kettle = json!({"op": "move", "products": ["KET-001"], "to": "top"});
+    desk.change("kitchen-sweden", kettle, "In the Swedish newsletter").await?;
+    let candles = json!({"op": "add", "products": ["CND-001", "CND-002", "CND-003"]});
+    desk.change("home-decor", candles, "Candles belong here too").await
+}
+
+fn recipes() -> [(&'static str, Value); 4] {
+    let total = |metric, days| json!({"metric": metric, "days": days});
+    let fresh = json!([
+        {"last": {"field": "variants_in_stock", "at_most": 0.5}},
+        {"first": {"field": "launched_at", "within_days": 45}},
+        {"by": total("sales", 30)},
+    ]);
+    let selling = json!([{"blend": [{"by": total("sales", 7), "weight": 3}, {"by": total("revenue", 30), "weight": 1}]}]);
+    let reduced = json!([{"by": "discount", "order": "desc"}, {"by": total("sales", 30)}]);
+    [
+        ("fresh-and-selling", json!({"name": "Fresh and selling", "every": "hour", "rank": fresh})),
+        ("bestsellers", json!({"name": "Bestsellers", "rank": selling})),
+        ("biggest-discounts", json!({"name": "Biggest discounts", "rank": reduced})),
+        ("like-kitchen", json!({"name": "Like Kitchen", "rank": [{"like": "kitchen"}]})),
+    ]
+}
+
+impl Desk<'_> {
+    async fn set(&self, id: &str, settings: Value) -> Result<()> {
+        let id = id.parse()?;
+        self.shop.catalog.put_category(&self.intent, &id, request(settings)).await?;
+        self.shop.recipes.catch_up(&id).await;
+        Ok(())
+    }
+
+    async fn change(&self, id: &str, op: Value, reason: &str) -> Result<()> {
+        let change = request(json!({"ops": [op], "reason": reason}));
+        self.shop.arranging.change(&self.intent, &id.parse()?, change).await.map(drop)
+    }
+}
