@@ -2,6 +2,7 @@ import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { button, card, press } from "./support/screen";
 import type { Shop } from "./support/shop";
+import { tourRules } from "./support/stocked";
 import { expect, test } from "./support/test";
 
 /** In light and in dark. */
@@ -87,11 +88,15 @@ test("the selection, the list, the menu and the dialogs", async ({ shop, visit }
   await audit(page, "the list and a menu");
   await press(page, "Escape");
 
-  for (const key of ["i", "m", "p", "a", "v", "o", "c", "?"]) {
+  for (const key of ["i", "m", "p", "a", "v", "o", "c", "e", "?"]) {
     await card(page, "E").click();
     await press(page, key);
     await page.getByRole("dialog").waitFor();
     await audit(page, `the dialog of ${key}`);
     await press(page, "Escape");
   }
+});
+
+test("filters, recipes and the morning's check", async ({ shop, visit }) => {
+  await tourRules(shop, await visit("/"), audit);
 });

@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 import { button, card, link, press } from "./support/screen";
+import { tourRules } from "./support/stocked";
 import { expect, test } from "./support/test";
 
 const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true };
@@ -63,10 +64,14 @@ test("the selection and the dialogs fit a phone", async ({ shop, visit }) => {
   await fits(page, "a selection");
   await button(page, "To top").tap();
   await category.serves("BA");
-  for (const key of ["i", "m", "p", "a", "v", "o", "c"]) {
+  for (const key of ["i", "m", "p", "a", "v", "o", "c", "e"]) {
     await press(page, key);
     await page.getByRole("dialog").waitFor();
     await fits(page, `the dialog of ${key}`);
     await button(page, "Close").tap();
   }
+});
+
+test("filters, recipes and the morning's check fit a phone", async ({ shop, visit }) => {
+  await tourRules(shop, await visit("/", "Maya", PHONE), fits);
 });

@@ -9,8 +9,10 @@ export interface Problem extends Partial<Schemas["Problem"]> {
   product?: string;
   category?: string;
   plan?: string;
-  /** What people call those three, as far as they still exist. */
-  names?: { product?: string; category?: string; plan?: string };
+  categories?: string[];
+  /** What people call those, as far as they still exist. Of many categories, only the first few. */
+  names?: { product?: string; category?: string; plan?: string; categories?: string[] };
+  plan_name?: string;
   actor?: string;
   action?: Action;
   at?: string;
@@ -56,10 +58,15 @@ export async function call<T>(request: Promise<Answer<T>>): Promise<T> {
   throw new ApiError(response.status, { ...problem, names: await namesIn(problem) });
 }
 
-async function namesIn({ product, category, plan }: Problem) {
+const MOST_NAMED = 4;
+
+async function namesIn({ product, category, plan, categories = [] }: Problem) {
   const nameOf = (read: Promise<Answer<{ name: string }>>) =>
     read.then(({ data }) => data?.name).catch(() => undefined);
+  const nameCategory = async (id: string) =>
+    (await nameOf(api.GET("/v1/categories/{id}", byId(id)))) ?? id;
   return {
+    categories: await Promise.all([...new Set(categories)].slice(0, MOST_NAMED).map(nameCategory)),
     product: product && (await nameOf(api.GET("/v1/products/{id}", byId(product)))),
     category: category && (await nameOf(api.GET("/v1/categories/{id}", byId(category)))),
     plan: plan && (await nameOf(api.GET("/v1/plans/{id}", byId(plan)))),

@@ -1,6 +1,6 @@
 /** Every refusal in a merchandiser's words. The API's own are for programmers. */
 
-import { formatNumber, sentence } from "../lib/text";
+import { count, formatNumber, sentence } from "../lib/text";
 import { formatMoment, formatTime } from "../lib/time";
 import { ApiError, type Problem } from "./client";
 import { explainField, plainly, withoutFlags } from "./plainly";
@@ -15,6 +15,8 @@ export const VERBS: Record<Action, string> = {
   unpin: "unpinned",
   hide: "hid",
   show: "unhid",
+  hold: "held",
+  release: "released",
   sell_out: "marked",
   restock: "restocked",
   publish: "published",
@@ -53,6 +55,27 @@ function pinTaken(problem: Problem) {
 export const shopDecides = (category = "This") =>
   `${category} is a Shopify collection, so Shopify decides which products it has. Add, remove or delete them there.`;
 
+function categoriesIn({ categories = [], names }: Problem) {
+  const named = names?.categories ?? [];
+  const more = new Set(categories).size - named.length;
+  return new Intl.ListFormat("en").format(more > 0 ? [...named, count(more, "other")] : named);
+}
+
+/** A failing rule has only this text to tell its cause. */
+const MISSING_CATEGORY = /there is no category "([^"]*)", which a condition/;
+
+function missingCategory({ detail = "" }: Problem) {
+  const id = MISSING_CATEGORY.exec(detail)?.[1];
+  return (
+    id &&
+    `A rule names “${id}”, a category that has been deleted. Change the rule, or bring the category back.`
+  );
+}
+
+/** For the `error` of a category. */
+export const explainFailingRule = (detail: string) =>
+  missingCategory({ detail }) ?? plainly({ detail }) ?? "Something went wrong in Endcap.";
+
 const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => string> = {
   malformed_request: () => RELOAD,
   method_not_allowed: () => RELOAD,
@@ -60,7 +83,10 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
   invalid_cursor: () => LIST_CHANGED,
   cursor_expired: () => LIST_CHANGED,
   invalid_input: (problem) =>
-    explainField(problem) ?? plainly(problem) ?? "Something that you entered cannot be used.",
+    missingCategory(problem) ??
+    explainField(problem) ??
+    plainly(problem) ??
+    "Something that you entered cannot be used.",
   invalid_file: ({ detail = "" }) => withoutFlags(detail) ?? "This file cannot be read.",
   unknown_columns: () => "Endcap cannot tell what each column is. Choose them under Columns.",
   unknown_product: (problem) =>
@@ -89,6 +115,14 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
   version_not_reached: () => "This category has no such version. Reload the page.",
   plan_overlap: pinTaken,
   plan_started: () => "This campaign has started, so its steps and its start cannot change.",
+  circle: (problem) =>
+    new Set(problem.categories).size > 1
+      ? `${categoriesIn(problem)} would follow each other in a circle. Let one of them lead.`
+      : `${categoriesIn(problem)} cannot follow itself. Choose another category.`,
+  recipe_in_use: (problem) =>
+    problem.plan_name
+      ? `The scheduled campaign “${problem.plan_name}” uses this recipe. Remove that step first.`
+      : `This recipe is in use by ${categoriesIn(problem)}. Take it off there first.`,
   name_taken: () => "Someone has that name already. Choose another.",
   too_large: () => "This is too large for Endcap to take. Send it in smaller parts.",
   too_many_requests: () => "There have been too many attempts. Wait a minute, and try again.",

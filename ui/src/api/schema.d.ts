@@ -480,6 +480,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/facets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The tags, brands, attributes and options that the catalog has, to suggest in conditions */
+        get: operations["facets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/feed": {
         parameters: {
             query?: never;
@@ -1301,6 +1318,15 @@ export interface components {
             running: boolean;
             /** Format: double */
             seconds: number;
+        };
+        Facet: {
+            /** @description `tags`, `brand`, `attributes.NAME` or `options.NAME`. */
+            field: string;
+            /** @description The commonest first. */
+            values: string[];
+        };
+        Facets: {
+            items: components["schemas"]["Facet"][];
         };
         /** @description A change to a category or its products can now be read. */
         FeedEvent: {
@@ -3708,6 +3734,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Exposure"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    facets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Facets"];
                 };
             };
             /** @description A problem, with a stable `code` */

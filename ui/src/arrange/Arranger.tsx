@@ -10,6 +10,7 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import { useCategory } from "../categories/queries";
+import { FilterBar } from "../conditions/FilterBar";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import type { Command } from "../kit/Menu";
@@ -18,6 +19,7 @@ import { useDialog } from "../kit/useDialog";
 import { useWeekSales } from "../leaders/useWeekSales";
 import { formatNumber } from "../lib/text";
 import { ProductSheet } from "../products/ProductSheet";
+import { RulesBar } from "../recipes/RulesBar";
 import { useSession } from "../session/session";
 import type { Item, Source } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
@@ -96,7 +98,17 @@ export function Arranger({ source }: { source: Source }) {
     };
   }
 
-  const empty = view.filter.q ? (
+  function selectMatches() {
+    selection.selectAll();
+    shelf.viewport.element?.focus();
+  }
+  const hasMatches = shelf.total > 0 && !view.isTyping && !shelf.query.isPlaceholderData;
+
+  const empty = view.filter.where ? (
+    <Empty icon={SearchX} title="No product matches">
+      Nothing in this category passes the filter{view.filter.q && " and the search"}.
+    </Empty>
+  ) : view.filter.q ? (
     <Empty icon={SearchX} title="No product matches">
       Nothing in this category has every word of “{view.filter.q}” in its name or SKU.
     </Empty>
@@ -116,12 +128,26 @@ export function Arranger({ source }: { source: Source }) {
 
   return (
     <>
+      {!isPast && !source.plan && (
+        <RulesBar
+          category={source.category}
+          onRun={() => editor.perform({ ops: [{ op: "rank" }] })}
+        />
+      )}
       <Toolbar
         {...{ view, shelf, editor, edits }}
         more={[help]}
         searchId={find.id}
         onFound={find.goToMatch}
       />
+      {view.isFiltering && (
+        <FilterBar
+          condition={view.condition}
+          onChange={view.setCondition}
+          onSelect={hasMatches ? selectMatches : undefined}
+          matching={edits ? { ...edits.matching, disabled: view.isTyping } : undefined}
+        />
+      )}
       <Board {...{ shelf, selection, editor, isEditable, empty, decorate }} onOpen={showDetails} />
       <SelectionBar {...{ selection, edits, details }} />
       {!isPast && (

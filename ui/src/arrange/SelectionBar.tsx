@@ -15,8 +15,8 @@ interface Props {
 export function SelectionBar({ selection, edits, details }: Props) {
   const { items, unseen } = selection;
   if (items.length === 0) return null;
-  const { top, bottom, move, swap, pin, hide } = edits ?? {};
-  const shown: (Command | undefined)[] = [top, bottom, move, swap, pin, hide, details];
+  const { top, bottom, move, swap, pin, hide, release } = edits ?? {};
+  const shown: (Command | undefined)[] = [top, bottom, move, swap, pin, hide, release, details];
   return (
     <div className="selection-bar" role="group" aria-label="Selection">
       <IconButton icon={X} label="Clear the selection" onClick={selection.clear} />
@@ -43,7 +43,12 @@ export function SelectionBar({ selection, edits, details }: Props) {
             </Button>
           ),
       )}
-      {edits && <Menu label="More for the selection" commands={[edits.hideUntil, edits.remove]} />}
+      {edits && (
+        <Menu
+          label="More for the selection"
+          commands={[edits.hold, edits.hideUntil, edits.remove]}
+        />
+      )}
     </div>
   );
 }

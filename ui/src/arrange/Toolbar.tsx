@@ -1,10 +1,11 @@
-import { LayoutGrid, Rows3 } from "lucide-react";
+import { LayoutGrid, ListFilter, Rows3 } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { Button, IconButton } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
 import { Menu, type Command } from "../kit/Menu";
 import { Segmented } from "../kit/Segmented";
 import { count } from "../lib/text";
+import { narrowingOf } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import type { EditCommands } from "./commands";
 import type { Editor } from "./useEditor";
@@ -37,6 +38,14 @@ export function Toolbar({ view, shelf, editor, edits, more, searchId, onFound }:
         onText={view.setText}
         onKeyDown={onKeyDown}
       />
+      <Button
+        icon={ListFilter}
+        aria-label="Filter"
+        aria-expanded={view.isFiltering}
+        onClick={() => view.setFiltering(!view.isFiltering)}
+      >
+        <span>Filter</span>
+      </Button>
       <Segmented label="Order" options={ORDERS} value={view.order} onChange={view.setOrder} />
       <Segmented
         label="Layout"
@@ -46,7 +55,9 @@ export function Toolbar({ view, shelf, editor, edits, more, searchId, onFound }:
         onChange={view.setLayout}
       />
       <small className="grow clip" aria-live="polite">
-        {shelf.source.q && !shelf.query.isPlaceholderData && count(shelf.total, "match", "matches")}
+        {narrowingOf(shelf.source) &&
+          !shelf.query.isPlaceholderData &&
+          count(shelf.total, "match", "matches")}
       </small>
       {edits && (
         <div className="row">
@@ -71,7 +82,7 @@ export function Toolbar({ view, shelf, editor, edits, more, searchId, onFound }:
       )}
       <Menu
         label="More for this order"
-        commands={edits ? [edits.sort, edits.paste, edits.copy, ...more] : more}
+        commands={edits ? [edits.matching, edits.sort, edits.paste, edits.copy, ...more] : more}
       />
     </div>
   );

@@ -9,6 +9,9 @@ import {
   CornerDownRight,
   Eye,
   EyeOff,
+  Hand,
+  ListFilter,
+  LockOpen,
   Pin,
   PinOff,
   Plus,
@@ -18,6 +21,7 @@ import {
 } from "lucide-react";
 import { shopDecides } from "../api/explain";
 import type { Category, Op } from "../api/types";
+import { MatchingDialog } from "../conditions/MatchingDialog";
 import type { Command } from "../kit/Menu";
 import { warn } from "../kit/Notices";
 import { AddDialog } from "./dialogs/AddDialog";
@@ -98,6 +102,20 @@ export function editCommands(
       disabled,
       run: ask(HideDialog),
     },
+    hold: {
+      label: "Hold in place",
+      icon: Hand,
+      keys: ["k"],
+      disabled: items.every((item) => item.held),
+      run: () => perform({ op: "hold", products }),
+    },
+    release: {
+      label: "Release",
+      icon: LockOpen,
+      keys: ["r"],
+      disabled: !items.some((item) => item.held),
+      run: () => perform({ op: "release", products }),
+    },
     remove: {
       label: "Remove from category",
       icon: Trash2,
@@ -121,6 +139,12 @@ export function editCommands(
     ...onSelection,
     add: { label: "Add products", icon: Plus, keys: ["a"], run: ifOurs(ask(AddDialog)) },
     paste: { label: "Paste SKUs…", icon: ClipboardList, keys: ["v"], run: ask(PasteDialog) },
+    matching: {
+      label: "Everything that matches…",
+      icon: ListFilter,
+      keys: ["e"],
+      run: ask(MatchingDialog),
+    },
     sort: { label: "Sort…", icon: ArrowDownWideNarrow, keys: ["o"], run: ask(SortDialog) },
     copy: { label: "Copy an order…", icon: Copy, keys: ["c"], run: ask(CopyDialog) },
     undo: { label: "Undo", icon: Undo2, keys: ["Mod+z"], run: editor.undo },

@@ -14,11 +14,14 @@ const DESCRIBED = 2;
 export function describeWritten(ops: Op[], { lines, isWhole }: Written, names: Names) {
   const written = new Map(lines.map((line) => [line.product, line]));
   function describe(op: Op) {
-    if (op.op === "hide" || op.op === "show") {
+    if (
+      (op.op === "hide" || op.op === "show" || op.op === "hold" || op.op === "release") &&
+      op.products
+    ) {
       const products = op.products.filter((id) => !isWhole || written.has(id));
       return describeOp({ ...op, products }, names);
     }
-    const position = op.op === "move" && written.get(op.products[0]!)?.to;
+    const position = op.op === "move" && op.products && written.get(op.products[0]!)?.to;
     if (!position || typeof op.to === "string") return describeOp(op, names);
     return "position" in op.to
       ? describeOp({ ...op, to: { position } }, names)
@@ -33,7 +36,7 @@ const readStanding = (id: string, product: string) =>
 
 /** Why a change recorded nothing. */
 export async function describeUnchanged(source: Source, [op]: Op[], names: Names) {
-  if (op?.op === "move" && op.products.length === 1) {
+  if (op?.op === "move" && op.products?.length === 1) {
     const { name, position } = await readStanding(source.category, op.products[0]!);
     return `${name} is at position ${formatNumber(position)} already`;
   }
@@ -47,7 +50,8 @@ export async function describeUnchanged(source: Source, [op]: Op[], names: Names
       }));
     if (!shared) return `Nothing changed: ${names.category(op.from)} has none of these products`;
   }
-  if (op?.op === "hide" || op?.op === "show") {
+  if (op && "where" in op) return "Nothing changed: no product matches, or it is so already";
+  if ((op?.op === "hide" || op?.op === "show") && op.products) {
     return `Nothing changed: ${naming(op.products, names.product)} ${op.products.length > 1 ? "are" : "is"} ${op.op === "hide" ? "hidden" : "shown"} already`;
   }
   return "The order is like that already";
@@ -60,6 +64,7 @@ export async function describeEffect(source: Source, ops: Op[]) {
   const [product] = subjects;
   const sku = subjects.length === 1 ? `SKU ${product}` : undefined;
   if (source.plan) return [sku, "Saved as a step of the campaign"];
+  if (op?.op === "release") return [sku, "It takes effect at the recipe's next run"];
   if (!op || !product || op.op === "remove") return [sku];
   if (op.op === "hide") {
     return [sku, hidingInShop(await call(api.GET("/v1/categories/{id}", byId(source.category))))];

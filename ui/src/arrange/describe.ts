@@ -1,4 +1,6 @@
 import type { Op, Place } from "../api/types";
+import type { Condition } from "../conditions/condition";
+import { describeCondition } from "../conditions/words";
 import { describeBoard } from "../leaders/words";
 import { count, formatNumber } from "../lib/text";
 import { formatMoment } from "../lib/time";
@@ -7,9 +9,9 @@ type NameOf = (id: string) => string;
 
 export type Names = Record<"product" | "category", NameOf>;
 
-/** The products that an operation acts on; null for every member. */
+/** The products that an operation acts on; null if that may be any member. */
 export function subjectsOf(op: Op): string[] | null {
-  if ("products" in op) return op.products;
+  if ("products" in op) return op.products ?? null;
   if ("product" in op) return [op.product];
   return op.op === "swap" ? [op.a, op.b] : null;
 }
@@ -29,7 +31,10 @@ export const naming = ([first, ...others]: string[], nameOf: NameOf = String) =>
 export const describeUntil = (time?: string | null) => (time ? ` until ${formatMoment(time)}` : "");
 
 export function describeOp(op: Op, { product: nameOf, category }: Names): string {
-  const them = "products" in op ? naming(op.products, nameOf) : "";
+  const them =
+    "where" in op && op.where
+      ? `all that match (${describeCondition(op.where as Condition, category)})`
+      : naming(subjectsOf(op) ?? [], nameOf);
   switch (op.op) {
     case "add":
       return `Added ${them}${op.to ? ` ${describePlace(op.to, nameOf)}` : ""}`;
@@ -48,6 +53,16 @@ export function describeOp(op: Op, { product: nameOf, category }: Names): string
       return `Sorted by ${op.by}${op.order === "desc" ? ", descending" : ""}`;
     case "copy":
       return `Copied the order of ${category(op.from)}`;
+    case "rank":
+      return op.recipe
+        ? `Ran the recipe “${op.recipe}”`
+        : op.rank
+          ? "Ranked by rules"
+          : "Ran the recipe";
+    case "hold":
+      return `Held ${them} in place`;
+    case "release":
+      return `Released ${them}`;
     case "pin":
       return `Pinned ${nameOf(op.product)} at ${op.position}${describeUntil(op.until)}`;
     case "unpin":

@@ -24,6 +24,7 @@ export function foresee(stretch: Stretch, op: Op, known: Item[], isFiltered: boo
 
   switch (op.op) {
     case "move": {
+      if (!op.products) return stretch;
       const block = op.products.flatMap((id) => byId.get(id) ?? []);
       const withoutBlock = ({ position }: Item) =>
         position - block.filter((item) => item.position < position).length;
@@ -48,7 +49,10 @@ export function foresee(stretch: Stretch, op: Op, known: Item[], isFiltered: boo
       return alter([op.product], { pin: null });
     case "hide":
     case "show":
-      return alter(op.products, { hidden: op.op === "hide" });
+      return alter(op.products ?? [], { hidden: op.op === "hide" });
+    case "hold":
+    case "release":
+      return alter(op.products, { held: op.op === "hold" });
     default:
       return stretch;
   }

@@ -14,7 +14,8 @@ export function planLedger(plan: string): Ledger {
 
   /** A plan has no receipt, so its preview tells where a product that was sent far has landed. */
   async function landed(category: string, [op]: Op[]) {
-    if (op?.op !== "move" || typeof op.to === "string" || !("position" in op.to)) return [];
+    if (op?.op !== "move" || !op.products || typeof op.to === "string" || !("position" in op.to))
+      return [];
     const found = await readStretch({ category, plan, q: op.products[0] }, 0, 10).catch(() => null);
     return found?.rows.map(({ item }) => ({ product: item.id, to: item.position })) ?? [];
   }

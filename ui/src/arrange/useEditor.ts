@@ -5,7 +5,7 @@ import { enqueue } from "../api/writes";
 import { useCategoryLabels } from "../categories/queries";
 import { announce, warn } from "../kit/Notices";
 import { useSession } from "../session/session";
-import type { Item } from "../shelf/source";
+import { narrowingOf, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import { describeEffect, describeUnchanged, describeWritten } from "./confirm";
 import { foresee } from "./foresee";
@@ -39,7 +39,7 @@ export function useEditor(shelf: Shelf) {
       product: (id: string) => known.find((one) => one.id === id)?.name ?? id,
     };
     shelf.foresee((stretch) =>
-      ops.reduce((next, op) => foresee(next, op, items, Boolean(source.q)), stretch),
+      ops.reduce((next, op) => foresee(next, op, items, Boolean(narrowingOf(source))), stretch),
     );
 
     warn(null);

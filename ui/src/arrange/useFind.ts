@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { narrowingOf } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import { holdKeys } from "./holdKeys";
 import type { Selection } from "./useSelection";
@@ -31,7 +32,7 @@ export function useFind(view: View, shelf: Shelf, selection: Selection) {
 
   const found = useRef<number>(undefined);
   const follow = useEffectEvent(() => {
-    if (source.q) found.current = selection.items[0]?.position;
+    if (narrowingOf(source)) found.current = selection.items[0]?.position;
     else if (found.current && isReady) {
       if (!source.served) viewport.reveal(found.current - 1);
       found.current = undefined;

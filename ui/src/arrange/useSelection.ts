@@ -2,7 +2,7 @@ import { useState } from "react";
 import { explain } from "../api/explain";
 import { announce, warn } from "../kit/Notices";
 import { formatNumber } from "../lib/text";
-import { MAX_STRETCH, readStretch, type Item } from "../shelf/source";
+import { MAX_STRETCH, narrowingOf, readStretch, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 
 /** It stays with its product when the order changes, and at its index once that is out of reach. */
@@ -13,8 +13,8 @@ interface Spot {
 
 /** The selected products, and the keyboard's cursor. Both outlast scrolling and filtering. */
 export function useSelection(shelf: Shelf) {
-  const { q } = shelf.source;
-  // Each with the search under which it was chosen.
+  const q = narrowingOf(shelf.source);
+  // Each with the search and filter under which it was chosen.
   const [chosen, choose] = useState<{ item: Item; q?: string }[]>([]);
   const setChosen = (items: Item[]) => choose(items.map((item) => ({ item, q })));
   const [cursorSpot, setCursor] = useState<Spot>({ index: 0 });
@@ -47,7 +47,7 @@ export function useSelection(shelf: Shelf) {
   return {
     /** Top first. */
     items: items.sort((a, b) => a.position - b.position),
-    /** Those that the search leaves out. */
+    /** Those that the search or the filter leaves out. */
     unseen: chosen
       .filter((one) => q && one.q !== q && !isShown(one.item.id))
       .map(({ item }) => item),

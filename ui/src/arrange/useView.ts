@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { aCondition, fromText, isBlank, toText, type Condition } from "../conditions/condition";
 import { useChoices } from "../lib/address";
 import { oneOf } from "../lib/checks";
 import { useDebounced } from "../lib/useDebounced";
@@ -10,13 +11,16 @@ type Order = keyof typeof ORDERS;
 
 /** How a person has chosen to look at an order. */
 export function useView() {
-  const [{ order = "curated", find: text = "" }, choose] = useChoices<{
+  const [{ order = "curated", find: text = "", where = "" }, choose] = useChoices<{
     order: Order;
     find: string;
-  }>({ order: oneOf(ORDERS) });
+    where: string;
+  }>({ order: oneOf(ORDERS), where: aCondition });
   const [layout, setLayout] = useState<Layout>(() =>
     localStorage.getItem("layout") === "list" ? "list" : "grid",
   );
+  const [isFilterOpen, setFilterOpen] = useState(false);
+  const settledWhere = useDebounced(where, 250);
   const settled = useDebounced(text.trim());
   const served = order === "served";
 
@@ -25,11 +29,29 @@ export function useView() {
     order,
     layout,
     text,
-    filter: { served, q: (!served && settled) || undefined },
-    isTyping: settled !== text.trim(),
+    filter: {
+      served,
+      q: (!served && settled) || undefined,
+      where: (!served && settledWhere) || undefined,
+    },
+    isTyping: settled !== text.trim() || settledWhere !== where,
+    condition: fromText(where),
+    isFiltering: !served && (isFilterOpen || where !== ""),
+    setCondition(next: Condition) {
+      setFilterOpen(true);
+      choose({ where: isBlank(next) ? undefined : toText(next) });
+    },
+    setFiltering(isOn: boolean) {
+      setFilterOpen(isOn);
+      choose({ where: undefined, order: undefined });
+    },
     setText: (find: string) => choose({ find, order: undefined }),
     setOrder: (next: Order) =>
-      choose(next === "served" ? { order: next, find: undefined } : { order: undefined }),
+      choose(
+        next === "served"
+          ? { order: next, find: undefined, where: undefined }
+          : { order: undefined },
+      ),
     setLayout: (next: Layout) => {
       localStorage.setItem("layout", next);
       setLayout(next);

@@ -17,6 +17,8 @@ const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   plan_start: "Campaign start",
   plan_end: "Campaign end",
   expiry: "Expired",
+  recipe: "Recipe",
+  rule: "Rule for members",
   shopify: "Shopify",
   product_deletion: "Product deleted",
 };

@@ -1,6 +1,8 @@
 import { VERBS } from "../api/explain";
 import type { Action, HistoryItem, Schemas } from "../api/types";
 import { describeUntil } from "../arrange/describe";
+import type { Condition } from "../conditions/condition";
+import { describeCondition } from "../conditions/words";
 import { formatNumber } from "../lib/text";
 
 const SOLD_OUT = { keep: "keep their place", sink: "sink", hide: "are hidden" };
@@ -41,11 +43,15 @@ function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): str
 }
 
 function tellSettings(settings: Schemas["Settings"], version: number) {
-  const { name, deleted, new_products, sold_out, push } = settings;
+  const { name, deleted, new_products, sold_out, push, recipe, members } = settings;
   if (deleted) return `deleted “${name}”`;
   const rules = `new products go to the ${new_products}, and sold-out ones ${SOLD_OUT[sold_out]}`;
   const pushed = push ? "; its order is sent to Shopify" : "";
-  return `${version === 1 ? "created" : "changed the settings of"} “${name}”: ${rules}${pushed}`;
+  const ranked = recipe ? `; the recipe “${recipe}” ranks it` : "";
+  const ruled = members
+    ? `; its members are ${describeCondition(members as Condition, (id) => `“${id}”`)}`
+    : "";
+  return `${version === 1 ? "created" : "changed the settings of"} “${name}”: ${rules}${ranked}${ruled}${pushed}`;
 }
 
 export const didToIt = (action: Action) =>

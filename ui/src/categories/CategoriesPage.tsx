@@ -11,6 +11,7 @@ import { Empty, Loaded, Portioned } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
 import { categoryPath, useChoices, useSearchText } from "../lib/address";
 import { count } from "../lib/text";
+import { Overview } from "../recipes/Overview";
 import { useSession } from "../session/session";
 import { CategoryDialog } from "./CategoryDialog";
 import { joinPath, type Entry } from "./directory";
@@ -53,9 +54,9 @@ export function CategoriesPage() {
           <SearchBox label="Search categories" value={text} onText={setText} />
           <Segmented
             label="Show"
-            options={{ current: "Current", deleted: "Deleted" }}
-            value={deleted ? "deleted" : "current"}
-            onChange={(next) => choose({ show: next === "deleted" ? next : undefined })}
+            options={{ current: "Current", check: "Morning check", deleted: "Deleted" }}
+            value={deleted || show === "check" ? show : "current"}
+            onChange={(next) => choose({ show: next === "current" ? undefined : next })}
           />
           {canEdit && (
             <Button
@@ -71,17 +72,21 @@ export function CategoriesPage() {
     >
       <Content>
         <Loaded query={categories}>
-          {(entries) => (
-            <Portioned items={entries} size={48} empty={empty}>
-              {(items) => (
-                <ul className="category-tiles">
-                  {items.map((category) => (
-                    <Tile key={category.id} category={category} />
-                  ))}
-                </ul>
-              )}
-            </Portioned>
-          )}
+          {(entries) =>
+            show === "check" ? (
+              <Overview entries={entries} empty={empty} />
+            ) : (
+              <Portioned items={entries} size={48} empty={empty}>
+                {(items) => (
+                  <ul className="category-tiles">
+                    {items.map((category) => (
+                      <Tile key={category.id} category={category} />
+                    ))}
+                  </ul>
+                )}
+              </Portioned>
+            )
+          }
         </Loaded>
       </Content>
       {dialog}

@@ -7,12 +7,11 @@ import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useEdits } from "../kit/useEdits";
 import { categoryPath } from "../lib/address";
+import { slug } from "../lib/text";
 import { useCategories, useCategory } from "./queries";
 
-const NEW_PRODUCTS = { bottom: "Go to the bottom", top: "Go to the top" };
-const SOLD_OUT = { keep: "Keep their place", sink: "Sink to the end", hide: "Are hidden" };
-
-const slug = (name: string) => (name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-");
+export const NEW_PRODUCTS = { bottom: "Go to the bottom", top: "Go to the top" };
+export const SOLD_OUT = { keep: "Keep their place", sink: "Sink to the end", hide: "Are hidden" };
 
 export function SettingsDialog({ id, onClose }: { id: string; onClose: () => void }) {
   const category = useCategory(id).data;

@@ -8,6 +8,7 @@ import { Menu, type Command } from "../kit/Menu";
 import { useDialog } from "../kit/useDialog";
 import { address, categoryPath } from "../lib/address";
 import { fromInput, toInput } from "../lib/time";
+import { ruleCommands } from "../recipes/commands";
 import { useSession } from "../session/session";
 import { PushDialog, StopDialog } from "../shopify/PushDialog";
 import { SettingsDialog } from "./CategoryDialog";
@@ -42,6 +43,7 @@ export function CategoryMenu({ category }: { category: Category }) {
       icon: Settings2,
       run: () => open((close) => <SettingsDialog id={id} onClose={close} />),
     },
+    ...ruleCommands(category, open),
     {
       label: "Import into this category…",
       icon: FileUp,

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, byId, call } from "../api/client";
 import type { Category } from "../api/types";
 import { search, toEntries, type Entry } from "./directory";
@@ -39,8 +39,10 @@ export function useCategoryLabels() {
   return (id: string) => entries?.find((entry) => entry.id === id)?.label ?? id;
 }
 
-export const useCategory = (id: string) =>
-  useQuery({
+export const categoryQuery = (id: string) =>
+  queryOptions({
     queryKey: ["category", id, "settings"],
     queryFn: () => call(api.GET("/v1/categories/{id}", byId(id))),
   });
+
+export const useCategory = (id: string) => useQuery(categoryQuery(id));

@@ -22,3 +22,6 @@ export function formatPrice(product: { price?: string | null; currency?: string 
 
 /** The address, if it is one that is safe to link to. */
 export const webLink = (url?: string | null) => (url && /^https?:\/\//i.test(url) ? url : null);
+
+/** An ID made from a name. */
+export const slug = (name: string) => (name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-");

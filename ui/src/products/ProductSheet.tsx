@@ -12,6 +12,7 @@ import { Loaded } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
 import { address, categoryPath } from "../lib/address";
 import { formatNumber, webLink } from "../lib/text";
+import { Why } from "../recipes/Why";
 import { useSession } from "../session/session";
 import { Marks } from "../shelf/Marks";
 import type { Item, Source } from "../shelf/source";
@@ -107,7 +108,7 @@ function Standing({ source, product }: { source: Source; product: string }) {
   });
   return (
     <Loaded query={standing}>
-      {({ position, served_position: served, explanation, pin, hidden_until }) => (
+      {({ position, served_position: served, explanation, pin, hidden_until, why, held }) => (
         <section>
           <dl className="figures">
             <div>
@@ -122,6 +123,7 @@ function Standing({ source, product }: { source: Source; product: string }) {
           {explanation && <p className="muted">{explanation}</p>}
           {pin?.until && <p className="muted">Pinned{describeUntil(pin.until)}.</p>}
           {hidden_until && <p className="muted">Hidden{describeUntil(hidden_until)}.</p>}
+          <Why why={why} isHeld={held} />
         </section>
       )}
     </Loaded>

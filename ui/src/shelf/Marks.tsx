@@ -1,4 +1,4 @@
-import { EyeOff, Pin } from "lucide-react";
+import { EyeOff, Hand, Pin } from "lucide-react";
 import { Badge } from "../kit/Badge";
 import { brokenRun, discountOf } from "../products/offer";
 import type { Item } from "./source";
@@ -13,6 +13,7 @@ export function Marks({ item }: { item: Partial<Item> }) {
           Pinned at {item.pin.position}
         </Badge>
       )}
+      {item.held && <Badge icon={Hand}>Held</Badge>}
       {item.hidden && <Badge icon={EyeOff}>Hidden</Badge>}
       {!item.in_stock && <Badge tone="danger">Sold out</Badge>}
       {item.published === false && <Badge>Unpublished</Badge>}

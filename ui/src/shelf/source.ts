@@ -13,7 +13,12 @@ export interface Source {
   served?: boolean;
   /** Only the products with this text in their id or name. */
   q?: string;
+  /** Only those that match this condition, as JSON. */
+  where?: string;
 }
+
+/** Empty if the shelf shows every member; else a text that tells this narrowing from others. */
+export const narrowingOf = ({ q = "", where = "" }: Source) => where + q;
 
 /** A served order tells less about each product than a curated one. */
 export type Item = Schemas["ServedItem"] & Partial<Schemas["CuratedItem"]>;
@@ -39,15 +44,15 @@ export async function readStretch(
   limit: number,
   signal?: AbortSignal,
 ): Promise<Stretch> {
-  const { category, plan, at, version, served, q } = source;
+  const { category, plan, at, version, served, q, where } = source;
   const asking = <Query>(query: Query) => ({
     params: { path: { id: plan ?? category }, query: { offset, limit, ...query } },
     signal,
   });
   const curated = () =>
     plan
-      ? call(api.GET("/v1/plans/{id}/products", asking({ category, q })))
-      : call(api.GET("/v1/categories/{id}/products", asking({ q, at, version })));
+      ? call(api.GET("/v1/plans/{id}/products", asking({ category, q, where })))
+      : call(api.GET("/v1/categories/{id}/products", asking({ q, where, at, version })));
   const forShoppers = () =>
     plan
       ? call(api.GET("/v1/plans/{id}/preview", asking({ category })))

@@ -4,6 +4,7 @@ import { CampaignPage } from "../campaigns/CampaignPage";
 import { CategoryPage } from "../categories/CategoryPage";
 import { Page } from "../kit/Page";
 import { Empty } from "../kit/states";
+import { RecipePage } from "../recipes/RecipeEditor";
 import { useSections } from "./sections";
 
 export function Routes() {
@@ -16,6 +17,7 @@ export function Routes() {
         {({ id, tab }) => <CategoryPage key={id} id={id} tab={tab} />}
       </Route>
       <Route path="/campaigns/:id">{({ id }) => <CampaignPage key={id} id={id} />}</Route>
+      <Route path="/recipes/:id">{({ id }) => <RecipePage key={id} id={id} />}</Route>
       <Route>
         <Page title="Not found">
           <Empty icon={Compass} title="There is no page here">

@@ -9,6 +9,7 @@ import {
   Store,
   Sun,
   Trophy,
+  WandSparkles,
 } from "lucide-react";
 import { AccessPage } from "../admin/AccessPage";
 import { HealthPage } from "../admin/HealthPage";
@@ -19,6 +20,7 @@ import { CategoriesPage } from "../categories/CategoriesPage";
 import { ImportPage } from "../files/ImportPage";
 import { LeadersPage } from "../leaders/Leaders";
 import { CatalogPage } from "../products/CatalogPage";
+import { RecipesPage } from "../recipes/RecipesPage";
 import { useSession } from "../session/session";
 import { ShopifyPage } from "../shopify/ShopifyPage";
 
@@ -29,6 +31,7 @@ export function useSections() {
     { path: "/", label: "Categories", icon: LayoutGrid, page: CategoriesPage },
     { path: "/catalog", label: "Catalog", icon: Package, page: CatalogPage },
     { path: "/campaigns", label: "Campaigns", icon: CalendarClock, page: CampaignsPage },
+    { path: "/recipes", label: "Recipes", icon: WandSparkles, page: RecipesPage },
     { path: "/leaders", label: "Leaders", icon: Trophy, page: LeadersPage },
     { path: "/history", label: "History", icon: History, page: HistoryPage },
     { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },

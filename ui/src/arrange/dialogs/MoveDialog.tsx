@@ -52,7 +52,7 @@ interface NeighboursProps {
 
 function Neighbours({ source, except, chosen, onChoose }: NeighboursProps) {
   const [text, setText] = useState("");
-  const search = { ...source, q: useDebounced(text.trim()) };
+  const search = { ...source, where: undefined, q: useDebounced(text.trim()) };
   const matches = useQuery({
     queryKey: ["category", source.category, "matches", search],
     queryFn: ({ signal }) => readStretch(search, 0, 30, signal),

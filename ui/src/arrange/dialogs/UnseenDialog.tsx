@@ -19,7 +19,9 @@ export function UnseenDialog({ command, unseen, onClose }: Props) {
       onSubmit={command.run}
       onClose={onClose}
     >
-      <p className="muted">Your selection includes these, which the search does not show.</p>
+      <p className="muted">
+        Your selection includes these, which the search or the filter does not show.
+      </p>
       <ul className="few">
         {unseen.map(({ id, name, image_url }) => (
           <li key={id} className="row listed">

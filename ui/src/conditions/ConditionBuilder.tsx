@@ -1,0 +1,143 @@
+import { Plus, X } from "lucide-react";
+import { useState } from "react";
+import { useCategoryLabels } from "../categories/queries";
+import { Button, IconButton } from "../kit/Button";
+import { SALES } from "../leaders/queries";
+import { capitalize } from "../lib/text";
+import { Choice } from "./Choice";
+import { toText, type Condition, type Field } from "./condition";
+import { CATEGORY, newGroup, newRow, toCondition, toDraft, type Group, type Part } from "./draft";
+import { useFacets } from "./queries";
+import { TestRow } from "./TestRow";
+import { describeCondition } from "./words";
+import "./conditions.css";
+
+const MATCHES = {
+  all: "All of these",
+  any: "Any of these",
+  "not any": "None of these",
+  "not all": "Not all of these",
+};
+const DEEPEST_GROUP = 2;
+
+interface Props {
+  label: string;
+  value: Condition;
+  /** Gets the finished rows alone, and a blank condition while there are none. */
+  onChange: (condition: Condition) => void;
+  /** Offers one button to add a test, in place of one for each common field. */
+  isBrief?: boolean;
+}
+
+export function ConditionBuilder({ label, value, onChange, isBrief = false }: Props) {
+  const [draft, setDraft] = useState(() => toDraft(value));
+  const [given, setGiven] = useState(toText(value));
+  if (given !== toText(value)) {
+    setGiven(toText(value));
+    if (toText(toCondition(draft)) !== toText(value)) setDraft(toDraft(value));
+  }
+
+  function change(next: Group) {
+    setDraft(next);
+    if (toText(toCondition(next)) !== given) onChange(toCondition(next));
+  }
+
+  return (
+    <div className="condition" role="group" aria-label={label}>
+      <Parts group={draft} depth={0} isBrief={isBrief} onChange={change} />
+    </div>
+  );
+}
+
+interface PartsProps {
+  group: Group;
+  depth: number;
+  isBrief: boolean;
+  onChange: (group: Group) => void;
+}
+
+function Parts({ group, depth, isBrief, onChange }: PartsProps) {
+  const { match, parts } = group;
+  const [added, setAdded] = useState<number>();
+  const category = useCategoryLabels();
+  const size = useFacets().find(({ field }) => /^options\..*size/i.test(field))?.field;
+  const common: Record<string, Field> = {
+    Tag: "tags",
+    Brand: "brand",
+    Price: "price",
+    Stock: "in_stock",
+    Size: size ?? "options.Size",
+    Sales: { metric: SALES, days: 30 },
+    Category: CATEGORY,
+    Other: "name",
+  };
+
+  const replace = (nth: number, ...next: Part[]) =>
+    onChange({ ...group, parts: parts.toSpliced(nth, 1, ...next) });
+  function add(part: Part) {
+    setAdded(part.key);
+    replace(parts.length, part);
+  }
+
+  return (
+    <>
+      {(parts.length > 1 || depth > 0 || match.startsWith("not")) && (
+        <Choice
+          label="Match"
+          options={MATCHES}
+          value={match}
+          onChange={(next) => onChange({ ...group, match: next })}
+        />
+      )}
+      {parts.map((part, nth) => (
+        <div key={part.key} className="part">
+          {"match" in part ? (
+            <div className="condition" role="group" aria-label="Group">
+              <Parts group={part} depth={depth + 1} isBrief onChange={(to) => replace(nth, to)} />
+            </div>
+          ) : (
+            <div className="phrase">
+              {"fixed" in part ? (
+                capitalize(describeCondition(part.fixed, category))
+              ) : (
+                <TestRow
+                  row={part}
+                  isNew={part.key === added}
+                  onChange={(to) => replace(nth, to)}
+                />
+              )}
+            </div>
+          )}
+          <IconButton
+            icon={X}
+            label={"match" in part ? "Remove this group" : "Remove this test"}
+            onClick={() => replace(nth)}
+          />
+        </div>
+      ))}
+      <div className="additions">
+        {Object.entries(isBrief ? { Test: "tags" } : common).map(([name, field]) => (
+          <Button
+            key={name}
+            tone="quiet"
+            icon={Plus}
+            aria-label={isBrief ? "Add a test" : `Add a test: ${name}`}
+            onClick={() => add(newRow(field))}
+          >
+            {name}
+          </Button>
+        ))}
+        {parts.length > 0 && depth < DEEPEST_GROUP && (
+          <Button
+            tone="quiet"
+            icon={Plus}
+            aria-label="Add a group"
+            onClick={() => add(newGroup(match === "any" ? "all" : "any", [newRow("tags")]))}
+          >
+            Group
+          </Button>
+        )}
+      </div>
+    </>
+  );
+}

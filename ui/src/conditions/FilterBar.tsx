@@ -1,0 +1,42 @@
+import { ListChecks } from "lucide-react";
+import { useCategoryLabels } from "../categories/queries";
+import { Button } from "../kit/Button";
+import type { Command } from "../kit/Menu";
+import { capitalize } from "../lib/text";
+import { BLANK, isBlank, type Condition } from "./condition";
+import { ConditionBuilder } from "./ConditionBuilder";
+import { describeCondition } from "./words";
+
+interface Props {
+  condition: Condition;
+  onChange: (condition: Condition) => void;
+  /** Missing while there are no matches to select. */
+  onSelect?: () => void;
+  /** Acts on every match, however many. */
+  matching?: Command;
+}
+
+export function FilterBar({ condition, onChange, onSelect, matching }: Props) {
+  const category = useCategoryLabels();
+  return (
+    <div className="filter-bar">
+      <ConditionBuilder label="Filter" value={condition} onChange={onChange} />
+      {!isBlank(condition) && (
+        <div className="row">
+          <small className="grow">{capitalize(describeCondition(condition, category))}</small>
+          <Button icon={ListChecks} disabled={!onSelect} onClick={onSelect}>
+            Select the matches
+          </Button>
+          {matching && (
+            <Button icon={matching.icon} disabled={matching.disabled} onClick={matching.run}>
+              Move or hide all…
+            </Button>
+          )}
+          <Button tone="quiet" onClick={() => onChange(BLANK)}>
+            Clear
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}

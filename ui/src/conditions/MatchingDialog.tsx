@@ -1,0 +1,66 @@
+import { useState } from "react";
+import type { Op } from "../api/types";
+import type { EditDialogProps } from "../arrange/dialogs/props";
+import { useCategory } from "../categories/queries";
+import { Input, Select } from "../kit/fields";
+import { FormDialog, type Entered } from "../kit/Form";
+import { fromText, isBlank } from "./condition";
+import { ConditionBuilder } from "./ConditionBuilder";
+import { Matches } from "./Matches";
+
+const PLACING = {
+  top: "Move them to the top",
+  bottom: "Move them to the bottom",
+  position: "Move them to a position",
+  hide: "Hide them",
+  show: "Unhide them",
+};
+const ACTIONS = {
+  ...PLACING,
+  add: "Add them from the catalog",
+  remove: "Remove them from the category",
+};
+
+/** One operation on all that a condition matches. It starts from the shelf's filter. */
+export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
+  const { category, plan } = source;
+  const [where, setWhere] = useState(() => fromText(source.where));
+  const [action, setAction] = useState<keyof typeof ACTIONS>("top");
+  const isCollection = useCategory(category).data?.collection;
+
+  function operation(entered: Entered): Op {
+    if (action === "top" || action === "bottom") return { op: "move", where, to: action };
+    if (action !== "position") return { op: action, where };
+    return { op: "move", where, to: { position: Number(entered("position")) } };
+  }
+
+  return (
+    <FormDialog
+      title="Everything that matches"
+      shape="wide"
+      action={plan ? "Add the step" : "Apply"}
+      disabled={isBlank(where)}
+      onSubmit={(entered) => submit([operation(entered)])}
+      onClose={onClose}
+    >
+      <ConditionBuilder label="Products" value={where} onChange={setWhere} />
+      <Matches condition={where} source={action === "add" ? undefined : { category, plan }} />
+      <div className="pair">
+        <Select
+          label="What to do"
+          options={isCollection ? PLACING : ACTIONS}
+          value={action}
+          onChange={({ target }) => setAction(target.value as typeof action)}
+        />
+        {action === "position" && (
+          <Input label="Position" name="position" type="number" min={1} max={2_000_000} required />
+        )}
+      </div>
+      {plan && (
+        <p className="muted">
+          The step takes whatever matches when the campaign starts, in each of its categories.
+        </p>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,56 @@
+/** What each field of a product is called, and what it holds. */
+
+import { capitalize, count, formatNumber } from "../lib/text";
+import { formatDate } from "../lib/time";
+import type { Field, Scalar } from "./condition";
+
+/** `anything` is text that may mean a number, as attributes and sizes are. */
+export type Kind = "text" | "anything" | "number" | "share" | "flag" | "time";
+
+export const PLAIN_FIELDS: Record<string, { label: string; kind: Kind }> = {
+  tags: { label: "Tag", kind: "text" },
+  brand: { label: "Brand", kind: "text" },
+  name: { label: "Name", kind: "text" },
+  price: { label: "Price", kind: "number" },
+  discount: { label: "Discount", kind: "share" },
+  in_stock: { label: "Stock", kind: "flag" },
+  variants_in_stock: { label: "Sizes in stock", kind: "share" },
+  launched_at: { label: "Launch date", kind: "time" },
+};
+
+const plain = (field: string) =>
+  Object.hasOwn(PLAIN_FIELDS, field) ? PLAIN_FIELDS[field] : undefined;
+
+export const kindOf = (field: Field): Kind =>
+  typeof field === "string" ? (plain(field)?.kind ?? "anything") : "number";
+
+export const describeDays = (days: number) =>
+  days === 1 ? "today" : `in the last ${count(days, "day")}`;
+
+/** As it reads within a sentence. */
+export function nameField(field: Field): string {
+  if (typeof field !== "string") return `${field.metric} ${describeDays(field.days)}`;
+  const name = field.slice(field.indexOf(".") + 1).replaceAll("_", " ");
+  if (field.startsWith("options.")) return `${name.toLowerCase()} on offer`;
+  return plain(field)?.label.toLowerCase() ?? name;
+}
+
+export const labelField = (field: Field) => capitalize(nameField(field));
+
+/** Without the noise of binary fractions, so that 0.07 and 7 turn into each other. */
+export const scale = (value: Scalar, by: number) => Number((Number(value) * by).toPrecision(12));
+
+export function formatValue(field: Field, value: Scalar): string {
+  switch (kindOf(field)) {
+    case "share":
+      return `${formatNumber(scale(value, 100))}%`;
+    case "number":
+      return formatNumber(Number(value));
+    case "flag":
+      return value ? "in stock" : "sold out";
+    case "time":
+      return Date.parse(String(value)) ? formatDate(String(value)) : String(value);
+    default:
+      return typeof value === "string" ? `“${value}”` : String(value);
+  }
+}

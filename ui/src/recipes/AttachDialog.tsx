@@ -1,0 +1,123 @@
+import { useState } from "react";
+import type { Category } from "../api/types";
+import { useCategory, useCategoryLabels } from "../categories/queries";
+import { CategoryChoice } from "../conditions/Choice";
+import { toText } from "../conditions/condition";
+import { Checkbox, Select } from "../kit/fields";
+import { FormDialog } from "../kit/Form";
+import { announce } from "../kit/Notices";
+import { useEdits } from "../kit/useEdits";
+import { KeepInput, toKeep } from "./KeepInput";
+import { READY, type Template } from "./keys";
+import { Preview } from "./Preview";
+import { useRecipes, type Recipe } from "./queries";
+import { Rules } from "./Rules";
+import { createRecipe, deleteRecipe, saveSettings } from "./save";
+
+/** No recipe's ID has a space, so these choices cannot be taken for one. */
+const FOLLOW = " follow";
+const readyChoice = (id: string) => ` ready ${id}`;
+
+/** A recipe of the shop, or one that saving will make. */
+type Choice = Template & { id?: string };
+
+export function AttachDialog({ id, onClose }: { id: string; onClose: () => void }) {
+  const [category, recipes] = [useCategory(id).data, useRecipes().data];
+  return category && recipes && <Attach {...{ category, recipes, onClose }} />;
+}
+
+interface Props {
+  category: Category;
+  recipes: Recipe[];
+  onClose: () => void;
+}
+
+function Attach({ category, recipes, onClose }: Props) {
+  const labelOf = useCategoryLabels();
+  const { values, text } = useEdits({ recipe: category.recipe ?? "" });
+  const [keep, setKeep] = useState("");
+  const [leader, setLeader] = useState("");
+  const [takesMembers, setTakesMembers] = useState(false);
+
+  const twinOf = ({ rank }: Template) => recipes.find((one) => toText(one.rank) === toText(rank));
+  const ready = Object.entries(READY).filter(([, template]) => !twinOf(template));
+  const choices = new Map<string, Choice>([
+    ...recipes.map((recipe) => [recipe.id, recipe] as const),
+    ...ready.map(([id, template]) => [readyChoice(id), template] as const),
+  ]);
+  const options = {
+    ...Object.fromEntries([...choices].map(([choice, { name }]) => [choice, name])),
+    [FOLLOW]: "Follow another category…",
+  };
+  const isFollowing = values.recipe === FOLLOW;
+  const following: Template = {
+    name: `Like ${labelOf(leader)}`.slice(0, 200),
+    every: "day",
+    rank: [{ like: leader }],
+  };
+  const chosen: Choice | undefined =
+    isFollowing && leader ? (twinOf(following) ?? following) : choices.get(values.recipe);
+
+  async function save() {
+    if (!values.recipe) {
+      await saveSettings(category.id, { recipe: null });
+      return announce(`${category.name} is arranged by hand`);
+    }
+    if (!chosen) throw new Error("Someone has deleted that recipe. Choose another");
+    const id = chosen.id ?? (await createRecipe(chosen)).id;
+    const members = isFollowing && takesMembers ? { in_category: leader } : undefined;
+    try {
+      await saveSettings(category.id, { recipe: id, members }, toKeep(keep));
+    } catch (error) {
+      if (!chosen.id) await deleteRecipe(id).catch(() => undefined);
+      throw error;
+    }
+    announce(`${category.name} is ranked by ${chosen.name}`);
+  }
+
+  return (
+    <FormDialog
+      title={`Recipe for ${labelOf(category.id)}`}
+      shape="wide"
+      action="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <div className="pair">
+        <Select
+          label="Recipe"
+          blank="None: by hand"
+          options={options}
+          {...text("recipe", options)}
+        />
+        {values.recipe && <KeepInput value={keep} onText={setKeep} />}
+      </div>
+      {isFollowing && (
+        <div className="phrase">
+          <CategoryChoice
+            label="Category to follow"
+            except={category.id}
+            value={leader}
+            onChange={setLeader}
+          />
+          {!category.collection && (
+            <Checkbox
+              label={`Take its products too${category.members ? ", in place of the present rule for members" : ""}`}
+              checked={takesMembers}
+              onChange={({ target }) => setTakesMembers(target.checked)}
+            />
+          )}
+        </div>
+      )}
+      {chosen && (
+        <section>
+          <Rules keys={chosen.rank} />
+          <Preview category={category.id} keys={chosen.rank} keep={toKeep(keep)} />
+        </section>
+      )}
+      {!values.recipe && (
+        <p className="muted">The order stays as it is until someone changes it.</p>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,87 @@
+import { useState } from "react";
+import { refresh } from "../api/cache";
+import { isPassing } from "../api/client";
+import { explain } from "../api/explain";
+import type { Schemas } from "../api/types";
+import { NEW_PRODUCTS, SOLD_OUT } from "../categories/CategoryDialog";
+import { Select } from "../kit/fields";
+import { FormDialog, type Entered } from "../kit/Form";
+import { announce } from "../kit/Notices";
+import { count } from "../lib/text";
+import { KeepInput, toKeep } from "./KeepInput";
+import { useRecipes } from "./queries";
+import { saveSettings } from "./save";
+
+const LEAVE = "Leave as it is";
+/** No recipe's ID has a space. */
+const NONE = " none";
+const FAILURES_SHOWN = 5;
+
+interface Props {
+  categories: { id: string; label: string }[];
+  onClose: () => void;
+}
+
+const many = (n: number) => count(n, "category", "categories");
+
+export function BulkDialog({ categories, onClose }: Props) {
+  const recipes = useRecipes().data ?? [];
+  const [recipe, setRecipe] = useState("");
+  const [keep, setKeep] = useState("");
+  const [progress, setProgress] = useState("");
+  const isAttaching = recipe !== "" && recipe !== NONE;
+
+  async function apply(entered: Entered) {
+    const edit = {
+      recipe: recipe === NONE ? null : recipe || undefined,
+      new_products: entered("new_products") || undefined,
+      sold_out: entered("sold_out") || undefined,
+    } as Schemas["SettingsEdit"];
+    if (Object.values(edit).every((value) => value === undefined)) {
+      throw new Error("Choose a setting to change");
+    }
+    const failures: string[] = [];
+    let saved = 0;
+    for (const { id, label } of categories) {
+      setProgress(`Saving ${label}…`);
+      try {
+        await saveSettings(id, edit, isAttaching ? toKeep(keep) : 0);
+        saved++;
+      } catch (error) {
+        failures.push(`${label}: ${explain(error)}`);
+        if (isPassing(error)) break;
+      }
+    }
+    setProgress("");
+    if (failures.length === 0) return announce(`Saved the settings of ${many(saved)}`);
+    void refresh();
+    const outcome = `Saved ${saved} of ${many(categories.length)}. The rest are as they were.`;
+    throw new Error([outcome, ...failures.slice(0, FAILURES_SHOWN)].join("\n"));
+  }
+
+  return (
+    <FormDialog
+      title={`Settings for ${many(categories.length)}`}
+      action="Apply"
+      onSubmit={apply}
+      onClose={onClose}
+    >
+      <Select
+        label="Recipe"
+        blank={LEAVE}
+        options={{
+          [NONE]: "None: by hand",
+          ...Object.fromEntries(recipes.map(({ id, name }) => [id, name])),
+        }}
+        value={recipe}
+        onChange={({ target }) => setRecipe(target.value)}
+      />
+      {isAttaching && <KeepInput value={keep} onText={setKeep} />}
+      <div className="pair">
+        <Select label="New products" name="new_products" blank={LEAVE} options={NEW_PRODUCTS} />
+        <Select label="Sold-out products" name="sold_out" blank={LEAVE} options={SOLD_OUT} />
+      </div>
+      {progress && <small className="clip">{progress}</small>}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,20 @@
+import { Input } from "../kit/fields";
+import { MAX_STRETCH } from "../shelf/source";
+
+/** How many products the typed text keeps. */
+export const toKeep = (text: string) => Math.min(Math.max(Math.floor(+text) || 0, 0), MAX_STRETCH);
+
+export function KeepInput({ value, onText }: { value: string; onText: (text: string) => void }) {
+  return (
+    <Input
+      label="Keep the first"
+      hint="That many products stay as they are, held."
+      type="number"
+      min={0}
+      max={MAX_STRETCH}
+      placeholder="0"
+      value={value}
+      onChange={({ target }) => onText(target.value)}
+    />
+  );
+}

@@ -1,0 +1,56 @@
+import type { Category } from "../api/types";
+import { useCategory, useCategoryLabels } from "../categories/queries";
+import { BLANK, fromText, isBlank, toText, type Condition } from "../conditions/condition";
+import { ConditionBuilder } from "../conditions/ConditionBuilder";
+import { Matches } from "../conditions/Matches";
+import { describeCondition } from "../conditions/words";
+import { FormDialog } from "../kit/Form";
+import { announce } from "../kit/Notices";
+import { useEdits } from "../kit/useEdits";
+import { saveSettings } from "./save";
+
+export function MembersDialog({ id, onClose }: { id: string; onClose: () => void }) {
+  const category = useCategory(id).data;
+  return category && <Members {...{ category, onClose }} />;
+}
+
+function Members({ category, onClose }: { category: Category; onClose: () => void }) {
+  const labelOf = useCategoryLabels();
+  const theirs = (category.members as Condition | null) ?? BLANK;
+  const { changed, text } = useEdits({ rule: toText(theirs) });
+  const { value, onChange, warning } = text("rule", {
+    [toText(theirs)]: isBlank(theirs) ? "no rule" : describeCondition(theirs, labelOf),
+  });
+  const rule = fromText(value);
+
+  async function save() {
+    if (changed.rule) await saveSettings(category.id, { members: isBlank(rule) ? null : rule });
+    announce(`${category.name} gets its products by ${isBlank(rule) ? "hand" : "rule"}`);
+  }
+
+  return (
+    <FormDialog
+      title={`Members of ${labelOf(category.id)}`}
+      shape="wide"
+      action="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <p className="muted">
+        Products that match join by themselves, and leave when they stop matching. What you add or
+        remove by hand stays so. With no test, all its products stay and none joins.
+      </p>
+      <ConditionBuilder
+        label="Members"
+        value={rule}
+        onChange={(next) => onChange({ target: { value: toText(next) } })}
+      />
+      {warning && (
+        <p className="callout amber" role="alert">
+          {warning}
+        </p>
+      )}
+      <Matches condition={rule} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,207 @@
+import { useQuery } from "@tanstack/react-query";
+import { Settings2, TriangleAlert } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { Link } from "wouter";
+import { api, call } from "../api/client";
+import { explainFailingRule } from "../api/explain";
+import type { Schemas } from "../api/types";
+import type { Entry } from "../categories/directory";
+import { Badge } from "../kit/Badge";
+import { Button } from "../kit/Button";
+import { Checkbox, Select } from "../kit/fields";
+import { Loaded, Portioned } from "../kit/states";
+import { Table } from "../kit/Table";
+import { useDialog } from "../kit/useDialog";
+import { categoryPath, useChoices } from "../lib/address";
+import { oneOf } from "../lib/checks";
+import { formatNumber } from "../lib/text";
+import { formatMoment } from "../lib/time";
+import { useSession } from "../session/session";
+import { BulkDialog } from "./BulkDialog";
+import { useRecipes } from "./queries";
+import "./recipes.css";
+
+/** It looks into every category, which is too dear to do at each change. */
+const REREAD_MS = 15_000;
+
+type Line = Schemas["Checkup"] & { label: string; recipeName: string };
+
+interface Column {
+  heading: string;
+  /** Puts first what most needs a look. */
+  compare: (a: Line, b: Line) => number;
+  isDescending?: boolean;
+}
+
+const most = (heading: string, figure: (line: Line) => number): Column => ({
+  heading,
+  compare: (a, b) => figure(b) - figure(a),
+  isDescending: true,
+});
+const edited = ({ last_edit }: Line) => (last_edit ? Date.parse(last_edit) : 0);
+
+const COLUMNS = {
+  name: {
+    heading: "Category",
+    compare: (a, b) => a.label.localeCompare(b.label, [], { numeric: true }),
+  },
+  edit: { heading: "Last edit", compare: (a, b) => edited(a) - edited(b) },
+  recipe: {
+    heading: "Recipe",
+    compare: (a, b) =>
+      Number(!a.error) - Number(!b.error) || a.recipeName.localeCompare(b.recipeName),
+  },
+  size: most("#Products", (line) => line.size),
+  soldout: most("#Sold out in first 20", (line) => line.sold_out_on_first_screen),
+  arrivals: most("#Unplaced arrivals", (line) => line.unplaced_arrivals),
+} satisfies Record<string, Column>;
+
+type Sort = keyof typeof COLUMNS;
+const SORTS = Object.keys(COLUMNS) as Sort[];
+
+async function readOverview(signal: AbortSignal) {
+  const all = new Map<string, Schemas["Checkup"]>();
+  let cursor: string | undefined;
+  do {
+    const query = { cursor, limit: 250 };
+    const page = await call(api.GET("/v1/overview", { params: { query }, signal }));
+    for (const item of page.items) all.set(item.id, item);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return all;
+}
+
+/** The morning's check of these categories. */
+export function Overview({ entries, empty }: { entries: Entry[]; empty: ReactNode }) {
+  const recipes = useRecipes().data;
+  const overview = useQuery({
+    queryKey: ["overview"],
+    queryFn: ({ signal }) => readOverview(signal),
+    refetchInterval: REREAD_MS,
+  });
+  const lines = (checkups: Map<string, Schemas["Checkup"]>) =>
+    entries.flatMap(({ id, label }) => {
+      const checkup = checkups.get(id);
+      const recipeName = recipes?.find((it) => it.id === checkup?.recipe)?.name ?? checkup?.recipe;
+      return checkup ? { ...checkup, label, recipeName: recipeName ?? "" } : [];
+    });
+  if (entries.length === 0) return empty;
+  return <Loaded query={overview}>{(checkups) => <Lines lines={lines(checkups)} />}</Loaded>;
+}
+
+function Lines({ lines }: { lines: Line[] }) {
+  const { canEdit } = useSession();
+  const [dialog, open] = useDialog();
+  const [ticked, setTicked] = useState(new Set<string>());
+  const [{ sort = "name", reverse }, choose] = useChoices<{ sort: Sort; reverse: string }>({
+    sort: oneOf(COLUMNS),
+  });
+  const { compare, isDescending = false }: Column = COLUMNS[sort];
+  const sorted = lines.toSorted((a, b) => compare(a, b) * (reverse ? -1 : 1));
+  const sortBy = (next: Sort) =>
+    choose({ sort: next, reverse: next === sort && !reverse ? "1" : "" });
+
+  // What a search leaves out is not acted on.
+  const chosen = sorted.filter(({ id }) => ticked.has(id));
+  const tick = (id: string, isOn: boolean) =>
+    setTicked(new Set(isOn ? [...ticked, id] : [...ticked].filter((other) => other !== id)));
+
+  return (
+    <section className="overview">
+      <div className="row">
+        {canEdit && (
+          <>
+            <Checkbox
+              label={`All ${formatNumber(lines.length)}`}
+              checked={chosen.length === lines.length}
+              onChange={({ target }) =>
+                setTicked(new Set(target.checked ? lines.map(({ id }) => id) : []))
+              }
+            />
+            <Button
+              icon={Settings2}
+              disabled={chosen.length === 0}
+              onClick={() => open((close) => <BulkDialog categories={chosen} onClose={close} />)}
+            >
+              Settings{chosen.length > 0 && ` for ${formatNumber(chosen.length)}`}…
+            </Button>
+          </>
+        )}
+      </div>
+      <Select
+        label="Sort by"
+        options={Object.fromEntries(SORTS.map((id) => [id, COLUMNS[id].heading.replace("#", "")]))}
+        value={sort}
+        onChange={({ target }) => sortBy(target.value as Sort)}
+      />
+      <Portioned items={sorted} size={200}>
+        {(shown) => (
+          <Table
+            label="Morning check"
+            columns={SORTS.map((id) => COLUMNS[id].heading)}
+            sorting={{
+              column: SORTS.indexOf(sort),
+              isDescending: isDescending !== Boolean(reverse),
+              onSort: (column) => sortBy(SORTS[column]!),
+            }}
+          >
+            {shown.map((line) => (
+              <Row key={line.id} line={line}>
+                {canEdit && (
+                  <input
+                    type="checkbox"
+                    aria-label={`Choose ${line.label}`}
+                    checked={ticked.has(line.id)}
+                    onChange={({ target }) => tick(line.id, target.checked)}
+                  />
+                )}
+              </Row>
+            ))}
+          </Table>
+        )}
+      </Portioned>
+      {dialog}
+    </section>
+  );
+}
+
+function Row({ line, children }: { line: Line; children: ReactNode }) {
+  const { id, label, last_edit, last_editor, recipeName, last_run, members, error } = line;
+  const figure = (n: number) => (
+    <td className="number">
+      {n > 0 ? <Badge tone="amber">{formatNumber(n)}</Badge> : <span className="muted">0</span>}
+    </td>
+  );
+  return (
+    <tr>
+      <td>
+        <div className="row">
+          {children}
+          <Link href={categoryPath(id)}>
+            <strong>{label}</strong>
+          </Link>
+          {members && <Badge>By rule</Badge>}
+        </div>
+      </td>
+      <td>
+        {last_edit ? formatMoment(last_edit) : "Never"} <small>{last_editor}</small>
+      </td>
+      <td>
+        {recipeName || <span className="muted">By hand</span>}{" "}
+        {error && (
+          <Badge tone="danger" icon={TriangleAlert}>
+            Failing
+          </Badge>
+        )}
+        <small>
+          {error
+            ? explainFailingRule(error)
+            : recipeName && last_run && `Ran ${formatMoment(last_run)}`}
+        </small>
+      </td>
+      <td className="number">{formatNumber(line.size)}</td>
+      {figure(line.sold_out_on_first_screen)}
+      {figure(line.unplaced_arrivals)}
+    </tr>
+  );
+}

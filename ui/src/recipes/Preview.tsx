@@ -1,0 +1,95 @@
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { ArrowDown, ArrowUp } from "lucide-react";
+import { api, call } from "../api/client";
+import { useCategoryLabels } from "../categories/queries";
+import { toText } from "../conditions/condition";
+import { Badge } from "../kit/Badge";
+import { Button } from "../kit/Button";
+import { Picture } from "../kit/Picture";
+import { Loaded } from "../kit/states";
+import { count, formatNumber } from "../lib/text";
+import { useDebounced } from "../lib/useDebounced";
+import { Marks } from "../shelf/Marks";
+import type { Key } from "./keys";
+import { summarize } from "./words";
+import "./recipes.css";
+
+const PORTION = 50;
+
+interface Props {
+  category: string;
+  keys: Key[];
+  /** How many of the first products to take as held. */
+  keep?: number;
+}
+
+/** The order that some keys would give a category, with what rises and falls. */
+export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
+  const labelOf = useCategoryLabels();
+  const [rank, keep] = [useDebounced(toText(keys), 250), useDebounced(typed, 250)];
+  const preview = useInfiniteQuery({
+    queryKey: ["category", id, "ranking", rank, keep],
+    queryFn: async ({ pageParam: offset, signal }) => {
+      const params = { path: { id }, query: { rank, keep, offset, limit: PORTION } };
+      const page = await call(api.GET("/v1/categories/{id}/ranking", { params, signal }));
+      // An answer stays on screen while the keys change, and its values go with its own.
+      return { ...page, keys: JSON.parse(rank) as Key[] };
+    },
+    initialPageParam: 0,
+    getNextPageParam: ({ next }, pages) => (next ? pages.length * PORTION : null),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+
+  return (
+    <Loaded query={preview}>
+      {({ pages }) => {
+        const { shifted, total, keys } = pages[0]!;
+        return (
+          <>
+            <small role="status">
+              {shifted > 0
+                ? `${formatNumber(shifted)} of ${count(total, "product")} would change places`
+                : `Nothing would move among its ${count(total, "product")}`}
+            </small>
+            <ol className="ranking" aria-label="Preview" tabIndex={0}>
+              {pages
+                .flatMap((page) => page.items)
+                .map((item) => (
+                  <li key={item.position} className="row listed">
+                    <small className="number">{formatNumber(item.position)}</small>
+                    <Picture url={item.image_url} />
+                    <div className="grow">
+                      <div>
+                        <strong className="clip">{item.name}</strong>
+                        <Marks item={item} />
+                      </div>
+                      <small>{summarize(keys, item.values, labelOf)}</small>
+                    </div>
+                    <Shift by={item.from - item.position} />
+                  </li>
+                ))}
+              {preview.hasNextPage && (
+                <li className="more">
+                  <Button tone="quiet" onClick={() => void preview.fetchNextPage()}>
+                    Show more
+                  </Button>
+                </li>
+              )}
+            </ol>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Shift({ by }: { by: number }) {
+  if (by === 0) return null;
+  return (
+    <Badge tone={by > 0 ? "accent" : "danger"} icon={by > 0 ? ArrowUp : ArrowDown}>
+      <span className="unseen">{by > 0 ? "Rises by " : "Falls by "}</span>
+      {formatNumber(Math.abs(by))}
+    </Badge>
+  );
+}

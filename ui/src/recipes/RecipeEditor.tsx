@@ -1,0 +1,191 @@
+import { SearchX, Trash2 } from "lucide-react";
+import { Link } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import { api, byId, call } from "../api/client";
+import { CategoryLink } from "../categories/CategoryLink";
+import { useCategories, useCategoryLabels } from "../categories/queries";
+import { CategoryChoice } from "../conditions/Choice";
+import { toText } from "../conditions/condition";
+import { IconButton } from "../kit/Button";
+import { Input, Select } from "../kit/fields";
+import { Form, FormDialog } from "../kit/Form";
+import { announce } from "../kit/Notices";
+import { Content, Page } from "../kit/Page";
+import { Empty, Loaded } from "../kit/states";
+import { useDialog } from "../kit/useDialog";
+import { useEdits } from "../kit/useEdits";
+import { useChoices } from "../lib/address";
+import { count } from "../lib/text";
+import { useSession } from "../session/session";
+import { isFinished, type Key, type Template } from "./keys";
+import { KeysEditor } from "./KeysEditor";
+import { Preview } from "./Preview";
+import { useRecipes, type Recipe } from "./queries";
+import { Rules } from "./Rules";
+import { createRecipe, deleteRecipe } from "./save";
+import { describeKeys, EVERY } from "./words";
+
+const leave = () => navigate("/recipes");
+
+export function RecipePage({ id }: { id: string }) {
+  const gone = (
+    <Page title="Not found">
+      <Empty icon={SearchX} title="There is no such recipe">
+        Someone may have deleted it.
+      </Empty>
+    </Page>
+  );
+  return (
+    <Loaded query={useRecipes()}>
+      {(recipes) => {
+        const recipe = recipes.find((one) => one.id === id);
+        return recipe ? <RecipeEditor start={recipe} saved={recipe} /> : gone;
+      }}
+    </Loaded>
+  );
+}
+
+interface Props {
+  start: Template;
+  /** As it is now. Without it, the editor makes a new one. */
+  saved?: Recipe;
+}
+
+export function RecipeEditor({ start, saved }: Props) {
+  const { canEdit } = useSession();
+  const labelOf = useCategoryLabels();
+  const [dialog, open] = useDialog();
+  const theirs = toText(start.rank);
+  const { values, changed, text } = useEdits({
+    name: start.name,
+    every: start.every,
+    rank: theirs,
+  });
+  const rank = text("rank", { [theirs]: describeKeys(start.rank, labelOf) });
+  const keys = JSON.parse(values.rank) as Key[];
+  const users = saved?.categories ?? [];
+
+  async function save() {
+    const [name, unfinished] = [values.name.trim(), keys.findIndex((key) => !isFinished(key))];
+    if (!name) throw new Error("The name cannot be blank");
+    if (unfinished >= 0)
+      throw new Error(`Rule ${unfinished + 1} needs a test. Add one, or remove the rule`);
+    if (!saved) {
+      await createRecipe({ name, every: values.every, rank: keys });
+      return announce(`Created ${name}`);
+    }
+    const body = {
+      name: changed.name && name,
+      every: changed.every,
+      rank: changed.rank ? keys : undefined,
+      base_revision: saved.revision,
+    };
+    await call(api.PUT("/v1/recipes/{id}", { ...byId(saved.id), body }));
+    announce(`Saved ${name}`);
+  }
+
+  const deleting = saved && canEdit && (
+    <IconButton
+      icon={Trash2}
+      label="Delete the recipe"
+      onClick={() => open((close) => <DeleteDialog recipe={saved} onClose={close} />)}
+    />
+  );
+
+  return (
+    <Page
+      title={saved?.name ?? "New recipe"}
+      above={<Link href="/recipes">Recipes</Link>}
+      actions={deleting}
+    >
+      <Content>
+        <div className="recipe-editor">
+          <section>
+            {canEdit ? (
+              <Form action={saved ? "Save" : "Create"} onSubmit={save} onClose={leave}>
+                <div className="pair">
+                  <Input label="Name" maxLength={200} required {...text("name")} />
+                  <Select label="Runs" options={EVERY} {...text("every", EVERY)} />
+                </div>
+                <KeysEditor
+                  value={keys}
+                  onChange={(next) => rank.onChange({ target: { value: toText(next) } })}
+                />
+                {rank.warning && (
+                  <p className="callout amber" role="alert">
+                    {rank.warning}
+                  </p>
+                )}
+                {users.length > 0 && (
+                  <p className="muted">
+                    Saving reorders {count(users.length, "category", "categories")} at once.
+                  </p>
+                )}
+              </Form>
+            ) : (
+              <>
+                <h2>{EVERY[start.every]}</h2>
+                <Rules keys={keys} />
+              </>
+            )}
+            {users.length > 0 && (
+              <>
+                <h2>Used in</h2>
+                <ul className="recipe-users">
+                  {users.map((id) => (
+                    <li key={id}>
+                      <CategoryLink id={id} />
+                    </li>
+                  ))}
+                </ul>
+              </>
+            )}
+          </section>
+          <TryOut keys={keys.filter(isFinished)} usual={users[0]} />
+        </div>
+      </Content>
+      {dialog}
+    </Page>
+  );
+}
+
+function TryOut({ keys, usual }: { keys: Key[]; usual?: string }) {
+  const first = useCategories().data?.find(({ size }) => size > 0)?.id;
+  const [{ category = usual ?? first }, choose] = useChoices<{ category: string }>();
+  return (
+    <section className="panel">
+      <div className="phrase">
+        <h2>Preview in</h2>
+        <CategoryChoice
+          label="Preview in"
+          value={category ?? ""}
+          onChange={(id) => choose({ category: id })}
+        />
+      </div>
+      {category && keys.length > 0 ? (
+        <Preview category={category} keys={keys} />
+      ) : (
+        <p className="muted">With a category and a finished rule, this shows what would move.</p>
+      )}
+    </section>
+  );
+}
+
+function DeleteDialog({ recipe, onClose }: { recipe: Recipe; onClose: () => void }) {
+  async function remove() {
+    await deleteRecipe(recipe.id);
+    announce(`Deleted ${recipe.name}`);
+    leave();
+  }
+  return (
+    <FormDialog
+      title={`Delete ${recipe.name}?`}
+      action="Delete"
+      danger
+      onSubmit={remove}
+      onClose={onClose}
+    >
+      <p>This cannot be undone. Its past runs stay in history.</p>
+    </FormDialog>
+  );
+}

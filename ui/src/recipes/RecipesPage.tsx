@@ -1,0 +1,84 @@
+import { Plus, WandSparkles } from "lucide-react";
+import { Link } from "wouter";
+import { Content, Page } from "../kit/Page";
+import { Empty, Loaded } from "../kit/states";
+import { Table } from "../kit/Table";
+import { address, useChoices } from "../lib/address";
+import { oneOf } from "../lib/checks";
+import { formatNumber } from "../lib/text";
+import { useSession } from "../session/session";
+import { NEW_KEYS, READY, type Template } from "./keys";
+import { recipePath, useRecipes, type Recipe } from "./queries";
+import { RecipeEditor } from "./RecipeEditor";
+import { Rules } from "./Rules";
+import { EVERY } from "./words";
+import "./recipes.css";
+
+const STARTS: Record<string, Template> = {
+  ...READY,
+  blank: { name: "", every: "day", rank: [NEW_KEYS.by] },
+};
+
+const startPath = (start: string) => address("/recipes", { start });
+
+export function RecipesPage() {
+  const { canEdit } = useSession();
+  const [{ start }] = useChoices<{ start: string }>({ start: oneOf(STARTS) });
+  const recipes = useRecipes();
+  if (start) return <RecipeEditor key={start} start={STARTS[start]!} />;
+
+  const create = canEdit && (
+    <Link className="button primary" href={startPath("blank")}>
+      <Plus />
+      New recipe
+    </Link>
+  );
+  return (
+    <Page title="Recipes" actions={create}>
+      <Content>
+        <Loaded query={recipes}>{(all) => <Library recipes={all} />}</Loaded>
+        {canEdit && (
+          <section>
+            <h2>Start from</h2>
+            <div className="ready-recipes">
+              {Object.entries(READY).map(([id, { name, rank }]) => (
+                <Link key={id} className="panel" href={startPath(id)}>
+                  <strong>{name}</strong>
+                  <Rules keys={rank} />
+                </Link>
+              ))}
+            </div>
+          </section>
+        )}
+      </Content>
+    </Page>
+  );
+}
+
+function Library({ recipes }: { recipes: Recipe[] }) {
+  if (recipes.length === 0) {
+    return (
+      <Empty icon={WandSparkles} title="No recipes yet">
+        A recipe keeps a category in order by rules, around the products that you place by hand.
+      </Empty>
+    );
+  }
+  return (
+    <Table label="Recipes" columns={["Recipe", "_Rules", "Runs", "#Categories"]}>
+      {recipes.map(({ id, name, rank, every, categories }) => (
+        <tr key={id}>
+          <td>
+            <Link href={recipePath(id)}>
+              <strong>{name}</strong>
+            </Link>
+          </td>
+          <td className="rules-cell">
+            <Rules keys={rank} />
+          </td>
+          <td>{EVERY[every]}</td>
+          <td className="number">{formatNumber(categories.length)}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+}

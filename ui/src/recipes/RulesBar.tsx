@@ -1,0 +1,69 @@
+import { useQuery } from "@tanstack/react-query";
+import { Play, TriangleAlert, WandSparkles } from "lucide-react";
+import { Link } from "wouter";
+import { explainFailingRule } from "../api/explain";
+import { categoryQuery, useCategoryLabels } from "../categories/queries";
+import type { Condition } from "../conditions/condition";
+import { describeCondition } from "../conditions/words";
+import { Button } from "../kit/Button";
+import { Menu } from "../kit/Menu";
+import { useDialog } from "../kit/useDialog";
+import { address } from "../lib/address";
+import { useSession } from "../session/session";
+import { ruleCommands } from "./commands";
+import { recipePath, REREAD_MS, useRecipes } from "./queries";
+import { EVERY } from "./words";
+import "./recipes.css";
+
+/** Says what keeps a category fresh, if anything does, and when that is failing. */
+export function RulesBar({ category: id, onRun }: { category: string; onRun: () => void }) {
+  const { canEdit } = useSession();
+  const labelOf = useCategoryLabels();
+  const [dialog, open] = useDialog();
+  const category = useQuery({
+    ...categoryQuery(id),
+    refetchInterval: ({ state: { data } }) => Boolean(data?.recipe ?? data?.members) && REREAD_MS,
+  }).data;
+  const recipe = useRecipes(Boolean(category?.recipe)).data?.find(
+    (it) => it.id === category?.recipe,
+  );
+  const members = category?.members && describeCondition(category.members as Condition, labelOf);
+
+  return (
+    <>
+      {category && (category.recipe ?? members) && (
+        <div className="banner rules-bar" role="group" aria-label="Rules">
+          <WandSparkles />
+          <p title={members ?? undefined}>
+            {recipe && (
+              <>
+                Ranked by{" "}
+                <Link className="link" href={address(recipePath(recipe.id), { category: id })}>
+                  {recipe.name}
+                </Link>{" "}
+                {EVERY[recipe.every].toLowerCase()}.{" "}
+              </>
+            )}
+            {members && `Members: ${members}.`}
+          </p>
+          {canEdit && category.recipe && (
+            <Button tone="quiet" icon={Play} onClick={onRun}>
+              Run now
+            </Button>
+          )}
+          {canEdit && <Menu label="Change the rules" commands={ruleCommands(category, open)} />}
+        </div>
+      )}
+      {category?.error && (
+        <p className="banner danger" role="alert">
+          <TriangleAlert />
+          <span className="grow">
+            This category is not being kept fresh. {explainFailingRule(category.error)} Its order
+            stays as it is, and Endcap keeps trying.
+          </span>
+        </p>
+      )}
+      {dialog}
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
+import type { Schemas } from "../api/types";
+import { readPlan } from "../campaigns/queries";
+import { useCategoryLabels } from "../categories/queries";
+import { formatMoment } from "../lib/time";
+import type { Key } from "./keys";
+import { recipePath } from "./queries";
+import { describeKey, describeValue } from "./words";
+import "./recipes.css";
+
+type Origin = Schemas["Origin"];
+
+const SORTS: Record<string, string> = {
+  sort: "Sorted here with the whole category",
+  copy: "Placed here when another category's order was copied",
+  rank: "Ranked here in a recipe's run",
+  reorder: "Placed here when the whole order was set",
+};
+
+/** What put a product where it is: a person, a campaign, or a recipe with the values that it saw. */
+export function Why({ why, isHeld }: { why: Schemas["Why"]; isHeld: boolean }) {
+  const { placed, ranked, added, pinned, hidden } = why;
+  const isWhereAdded = placed?.change === added?.change && !placed?.sort;
+  return (
+    <section className="why" aria-label="Why is it here?">
+      <h3>Why is it here?</h3>
+      {pinned && <Deed done="Pinned" origin={pinned} />}
+      {hidden && <Deed done="Hidden" origin={hidden} />}
+      {ranked && <Ranked ranked={ranked} />}
+      {!ranked && placed && !isWhereAdded && (
+        <Deed done={SORTS[placed.sort ?? ""] ?? "Placed"} origin={placed} />
+      )}
+      {isHeld && <p>It is held, so a recipe leaves it at this position.</p>}
+      {added && <Deed done="Added to the category" origin={added} />}
+    </section>
+  );
+}
+
+function Ranked({ ranked: { recipe, name, at, values } }: { ranked: Schemas["RankedBy"] }) {
+  const category = useCategoryLabels();
+  return (
+    <>
+      <p>
+        Ranked by{" "}
+        {recipe ? (
+          <Link className="link" href={recipePath(recipe)}>
+            {name ?? recipe}
+          </Link>
+        ) : (
+          "rules that were run once"
+        )}{" "}
+        <small>{formatMoment(at)}</small>
+      </p>
+      <dl>
+        {values.map(({ key, value }, nth) => (
+          <div key={nth}>
+            <dt>{describeKey(key as Key, category)}</dt>
+            <dd>{describeValue(key as Key, value)}</dd>
+          </div>
+        ))}
+      </dl>
+    </>
+  );
+}
+
+function Deed({ done, origin }: { done: string; origin: Origin }) {
+  const { at, reason, plan, source } = origin;
+  const isOwnWords = reason && !plan && source !== "recipe";
+  return (
+    <p>
+      {done} {plan ? <ByCampaign id={plan} isEnd={source === "plan_end"} /> : byWhom(origin)}
+      {isOwnWords && `: “${reason}”`} <small>{formatMoment(at)}</small>
+    </p>
+  );
+}
+
+function byWhom({ source, actor }: Origin) {
+  if (source === "rule") return "by its rule for members";
+  if (source === "recipe") return "by its recipe";
+  const who = actor.startsWith("system:") ? "Endcap" : actor;
+  if (source === "undo") return `when ${who} undid a change`;
+  return source === "import" ? `in an import by ${who}` : `by ${who}`;
+}
+
+function ByCampaign({ id, isEnd }: { id: string; isEnd: boolean }) {
+  const { data } = useQuery({ queryKey: ["plan", id], queryFn: () => readPlan(id) });
+  return (
+    <>
+      {isEnd ? "at the end of " : "by "}
+      {data ? (
+        <>
+          the campaign{" "}
+          <Link className="link" href={`/campaigns/${id}`}>
+            {data.name}
+          </Link>
+        </>
+      ) : (
+        "a campaign"
+      )}
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+/** A recipe's keys, which the back office calls its rules. */
+
+import { BLANK, isBlank, type Condition, type Field } from "../conditions/condition";
+import { kindOf } from "../conditions/fields";
+import { SALES } from "../leaders/queries";
+
+export type Order = "asc" | "desc";
+export type Ordering = { by: Field; order?: Order | null };
+export type Ingredient = Ordering & { weight?: number | null };
+
+export type Key =
+  | { first: Condition }
+  | { last: Condition }
+  | Ordering
+  | { blend: Ingredient[] }
+  | { like: string };
+
+export const MOST_KEYS = 10;
+
+const sales = (days: number) => ({ metric: SALES, days });
+
+export const NEW_KEYS = {
+  first: { first: BLANK },
+  last: { last: BLANK },
+  by: { by: sales(30) },
+  blend: { blend: [{ by: sales(30), weight: 2 }, { by: "launched_at" }] },
+  like: { like: "" },
+} satisfies Record<string, Key>;
+
+export type KeyKind = keyof typeof NEW_KEYS;
+
+export const kindOfKey = (key: Key) => Object.keys(NEW_KEYS).find((kind) => kind in key) as KeyKind;
+
+export const conditionOf = (key: Key) =>
+  "first" in key ? key.first : "last" in key ? key.last : undefined;
+
+export function isFinished(key: Key) {
+  const condition = conditionOf(key);
+  return condition ? !isBlank(condition) : !("like" in key) || key.like !== "";
+}
+
+/** As the server has it: the newest first and the highest total, unless told otherwise. */
+export const orderOf = ({ by, order }: Ordering): Order =>
+  order ?? (typeof by !== "string" || kindOf(by) === "time" ? "desc" : "asc");
+
+export interface Template {
+  name: string;
+  every: "hour" | "day";
+  rank: Key[];
+}
+
+const brokenRunsLast: Key = { last: { field: "variants_in_stock", at_most: 0.4 } };
+
+/** Recipes to start from. */
+export const READY: Record<string, Template> = {
+  fresh: {
+    name: "New, then bestsellers",
+    every: "day",
+    rank: [brokenRunsLast, { first: { field: "launched_at", within_days: 14 } }, { by: sales(30) }],
+  },
+  trending: {
+    name: "Selling right now",
+    every: "hour",
+    rank: [
+      { last: { field: "in_stock", is: false } },
+      {
+        blend: [
+          { by: sales(7), weight: 3 },
+          { by: sales(30), weight: 1 },
+        ],
+      },
+    ],
+  },
+  clearance: {
+    name: "Clear the stock",
+    every: "day",
+    rank: [brokenRunsLast, { by: "discount", order: "desc" }, { by: "launched_at", order: "asc" }],
+  },
+};

@@ -1,0 +1,20 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, call } from "../api/client";
+import type { Schemas } from "../api/types";
+import type { Key } from "./keys";
+
+/** A recipe is saved, and a run fails, with no change to a category, so the feed does not tell. */
+export const REREAD_MS = 3000;
+
+export type Recipe = Omit<Schemas["RecipeInUse"], "rank"> & { rank: Key[] };
+
+/** A shop has no more recipes than one page holds. */
+export async function readRecipes() {
+  const { items } = await call(api.GET("/v1/recipes", { params: { query: { limit: 1000 } } }));
+  return (items as Recipe[]).sort((a, b) => a.name.localeCompare(b.name));
+}
+
+export const useRecipes = (enabled = true) =>
+  useQuery({ queryKey: ["recipes"], queryFn: readRecipes, refetchInterval: REREAD_MS, enabled });
+
+export const recipePath = (id: string) => `/recipes/${encodeURIComponent(id)}`;

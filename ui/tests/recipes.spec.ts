@@ -1,0 +1,214 @@
+import type { Locator, Page } from "@playwright/test";
+import {
+  alerts,
+  announces,
+  button,
+  card,
+  choose,
+  field,
+  link,
+  press,
+  shows,
+  submit,
+} from "./support/screen";
+import type { Shop } from "./support/shop";
+import { stocked } from "./support/stocked";
+import { expect, test } from "./support/test";
+
+const MENU = "More for this category";
+
+const previews = (page: Page, letters: string) =>
+  expect(page.getByRole("list", { name: "Preview" }).locator("strong")).toHaveText([...letters]);
+
+const rule = (page: Page, nth: number) => page.getByRole("listitem", { name: `Rule ${nth}` });
+
+const dearest = (shop: Shop, id: string) =>
+  shop.send("PUT", `/recipes/${id}`, {
+    name: `Dear ${id}`,
+    rank: [{ by: "price", order: "desc" }],
+  });
+
+test("a recipe is written from a ready one, with a live preview", async ({ shop, visit }) => {
+  const category = await stocked(shop);
+  const page = await visit("/recipes");
+  await page.getByRole("link", { name: "New, then bestsellers" }).click();
+  await field(page, "Preview in").selectOption(category.id);
+  await previews(page, "ECDBA");
+  await expect(page.getByRole("listitem").filter({ hasText: "Rises by 4" })).toContainText(
+    "Sales in the last 30 days: 9",
+  );
+
+  await button(rule(page, 2), "Remove this test").click();
+  await button(page, "Create").click();
+  await alerts(page, "Rule 2 needs a test");
+  await button(rule(page, 2), "Add a test").click();
+  await page.keyboard.type("sale");
+  await previews(page, "DBECA");
+  await button(rule(page, 3), "Move this rule up").click();
+  await previews(page, "ECDBA");
+  await field(rule(page, 2), "Kind of rule").selectOption("Sort by a blend");
+  await field(rule(page, 2), "Field").last().selectOption("Price");
+  await field(rule(page, 2), "Order").last().selectOption("lowest first");
+  await field(rule(page, 2), "Weight").last().selectOption("10");
+  await previews(page, "BCDEA");
+  await category.serves("ABCDE");
+
+  await field(page, "Name").fill("Höst & vinter");
+  await button(page, "Create").click();
+  await expect(link(page, "Höst & vinter")).toBeVisible();
+  await category.change({ op: "rank", recipe: "höst-vinter" });
+  await category.serves("BCDEA");
+});
+
+test("a recipe keeps the first as they are, and goes around holds", async ({ shop, visit }) => {
+  const category = await stocked(shop);
+  await dearest(shop, "holds");
+  const page = await visit(category.path);
+  await choose(page, MENU, "Recipe…");
+  await field(page, "Recipe").selectOption("Dear holds");
+  await field(page, "Keep the first").fill("2");
+  await previews(page, "ABEDC");
+  await submit(page);
+  await shows(page, "ABEDC");
+  await expect(page.locator(".card", { hasText: "Held" }).locator(".card-name")).toHaveText([
+    "A",
+    "B",
+  ]);
+
+  await card(page, "E").dblclick();
+  const why = page.getByRole("region", { name: "Why is it here?" });
+  await expect(why).toContainText(/Ranked by Dear holds.*By price, highest first50/);
+  await press(page, "Escape");
+
+  await card(page, "A").click();
+  await button(page, "Release").click();
+  await expect(card(page, "A")).not.toContainText("Held");
+  await card(page, "C").click();
+  await press(page, "k");
+  await expect(card(page, "C")).toContainText("Held");
+  await button(page, "Run now").click();
+  await category.serves("EBDAC");
+  await announces(page, "Ran the recipe");
+  await button(page, "Run now").click();
+  await announces(page, "The order is like that already");
+
+  await card(page, "D").click();
+  await press(page, "t");
+  await expect(card(page, "D")).toContainText("Held");
+  await card(page, "D").dblclick();
+  await expect(why).toContainText(/Placed by Maya.*It is held/);
+  await press(page, "Escape");
+
+  await link(page, "Dear holds").click();
+  await button(page, "Delete the recipe").click();
+  await button(page, "Delete").click();
+  await alerts(page, /in use by Shelf \d+\./);
+});
+
+test("two people edit one recipe, and an auditor only reads it", async ({ shop, visit }) => {
+  await dearest(shop, "shared");
+  const page = await visit("/recipes/shared");
+  await field(page, "Order").selectOption("lowest first");
+  await shop.send("PUT", "/recipes/shared", { every: "hour", rank: [{ by: "name" }] });
+  await alerts(page, "Someone else has just changed this to “By name, A to Z”");
+  await button(page, "Save").click();
+  await announces(page, "Saved Dear shared");
+  expect(await shop.send("GET", "/recipes/shared")).toMatchObject({
+    every: "hour",
+    rank: [{ by: "price", order: "asc" }],
+  });
+
+  const audit = await visit("/recipes/shared", "Ada");
+  await expect(audit.getByText("By price, lowest first")).toBeVisible();
+  await expect(button(audit, "Save")).toHaveCount(0);
+});
+
+test("a category follows another, refuses a circle, and shows a failure", async ({
+  shop,
+  visit,
+}) => {
+  const [main, country] = [await shop.category("ABC"), await shop.category("")];
+  const page = await visit(country.path);
+  async function follow(leader: string) {
+    await choose(page, MENU, "Recipe…");
+    await field(page, "Recipe").selectOption("Follow another category…");
+    await field(page, "Category to follow").selectOption(leader);
+  }
+  await follow(main.id);
+  await page.getByLabel("Take its products too").check();
+  await submit(page);
+  await main.change({ op: "move", products: [main.sku("C")], to: "top" });
+  await shows(page, "CAB");
+
+  const recipes = await shop.send("GET", "/recipes");
+  await page.goto(main.path);
+  await follow(country.id);
+  await field(page, "Keep the first").fill("1");
+  await button(page, "Save").click();
+  await alerts(page, /Shelf \d+ and Shelf \d+ would follow each other in a circle/);
+  expect(await shop.send("GET", "/recipes")).toEqual(recipes);
+  expect((await shop.send("GET", `${main.path}/products`)).items[0].held).toBe(false);
+
+  await page.goto(country.path);
+  await shop.send("DELETE", main.path);
+  await alerts(page, /not being kept fresh.*a category that has been deleted/);
+  await page.goto("/?show=check");
+  await expect(page.getByRole("row").filter({ hasText: "Failing" })).toHaveCount(1);
+});
+
+test("a category takes its members by rule, until the rule is taken away", async ({
+  shop,
+  visit,
+}) => {
+  const [source, sale] = [await stocked(shop), await shop.category("")];
+  const page = await visit(sale.path);
+  await choose(page, MENU, "Members by rule…");
+  await button(page, "Add a test: Category").click();
+  await field(page.getByRole("dialog"), "Category").selectOption(source.id);
+  await button(page, "Add a test: Tag").click();
+  await page.keyboard.type("sale");
+  await expect(page.getByRole("dialog")).toContainText("2 matches in the catalog");
+  await submit(page);
+  await shows(page, "BD");
+  await shop.send("PATCH", "/products", { products: [{ id: source.sku("B"), tags: [] }] });
+  await shows(page, "D");
+  await card(page, "D").dblclick();
+  await expect(page.getByRole("dialog")).toContainText("by its rule for members");
+  await press(page, "Escape");
+
+  await choose(page, "Change the rules", "Members by rule…");
+  await button(page, "Remove this test").first().click();
+  await button(page, "Remove this test").click();
+  await submit(page);
+  expect(await shop.send("GET", sale.path)).toMatchObject({ members: null, size: 1 });
+});
+
+test("the morning's check is sorted, and sets many categories at once", async ({ shop, visit }) => {
+  const [one, two, three] = [await shop.category("AB"), await stocked(shop), await stocked(shop)];
+  for (const [nth, { path }] of [one, two, three].entries()) {
+    await shop.send("PUT", path, { name: `Morning ${nth + 1}` });
+  }
+  await three.change({ op: "add", products: [one.sku("A"), one.sku("B")] });
+  await dearest(shop, "bulk");
+  const page = await visit("/?find=morning");
+  await button(page, "Morning check").click();
+  const rows = page.locator("tbody tr");
+  const figures = (row: Locator) => row.locator("td.number");
+  await button(page, "Unplaced arrivals").click();
+  await expect(rows.locator("strong")).toHaveText(["Morning 3", "Morning 1", "Morning 2"]);
+  await expect(figures(rows.first())).toHaveText(["7", "1", "2"]);
+  await button(page, "Unplaced arrivals").click();
+  await expect(rows.last()).toContainText("Morning 3");
+
+  await field(page, "All 3").check();
+  await field(page, "Choose Morning 1").uncheck();
+  await button(page, "Settings for 2…").click();
+  await field(page, "Recipe").selectOption("Dear bulk");
+  await field(page, "Keep the first").fill("2");
+  await field(page, "Sold-out products").selectOption("Are hidden");
+  await submit(page);
+  await two.serves("BEDC");
+  await expect(rows.filter({ hasText: "Dear bulk" })).toHaveCount(2);
+  await expect(figures(rows.filter({ hasText: "Morning 3" }))).toHaveText(["7", "0", "0"]);
+  expect(await shop.send("GET", one.path)).toMatchObject({ recipe: null, sold_out: "keep" });
+});
