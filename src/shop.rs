@@ -111,8 +111,8 @@ impl Shop {
             access: Access {
                 engine: engine.clone(),
                 reads: reads.clone(),
-                writes: writes.clone(),
                 mirror: mirror.clone(),
+                strangers_turn: Semaphore::new(1),
             },
             agenda: Agenda { pool: pool(4), mirror: mirror.clone(), clock: clock.clone() },
             arranging: Arranging {

@@ -9,6 +9,7 @@ mod it {
 mod audit;
 mod campaigns;
 mod measure;
+mod placements;
 mod reads;
 mod recipes;
 mod sizes;
@@ -51,5 +52,8 @@ async fn main() {
     }
     if part("audit") {
         audit::as_history_grows().await;
+    }
+    if part("placements") {
+        placements::as_history_grows().await;
     }
 }

@@ -1,12 +1,16 @@
 //! Who may do what.
 
+pub mod oidc;
 pub mod password;
+pub mod record;
+pub mod signed;
 
 use chrono::{DateTime, SubsecRound, Utc};
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
+use validator::ValidateEmail;
 
 use crate::{
     ranking::{Actor, ActorKind},
@@ -54,6 +58,41 @@ pub struct Credential {
     pub name: String,
     pub role: Role,
     pub created_at: DateTime<Utc>,
+}
+
+/// A person who signs in to the back office.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct User {
+    #[serde(flatten)]
+    pub credential: Credential,
+    /// Lets them in by single sign-on.
+    #[schema(required)]
+    pub email: Option<String>,
+    pub has_password: bool,
+    /// Whether a single sign-on has bound them to an account at the provider.
+    pub bound: bool,
+}
+
+/// An address as it is stored and compared. Only ASCII is folded, or the Kelvin sign would pass
+/// for a `k`.
+pub fn email(text: &str) -> Result<String, Refusal> {
+    let email = text.trim().to_ascii_lowercase();
+    if !email.validate_email() {
+        refuse!(InvalidInput, "{text:?} is not an email address");
+    }
+    Ok(email)
+}
+
+impl Role {
+    pub fn for_a_person(self) -> Result<Self, Refusal> {
+        if self == Self::Storefront {
+            refuse!(
+                InvalidInput,
+                "the role storefront is for tokens; a person is an auditor, a merchandiser or an admin"
+            );
+        }
+        Ok(self)
+    }
 }
 
 impl Credential {

@@ -12,10 +12,15 @@ use crate::refusal::{Refusal, refuse};
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
 
-pub async fn hash(password: String) -> Result<String, Refusal> {
+pub fn check(password: &str) -> Result<(), Refusal> {
     if !LENGTHS.contains(&password.chars().count()) {
         refuse!(InvalidInput, "a password has {} to {} characters", LENGTHS.start(), LENGTHS.end());
     }
+    Ok(())
+}
+
+pub async fn hash(password: String) -> Result<String, Refusal> {
+    check(&password)?;
     Ok(in_turn(move || hash_now(&password)).await)
 }
 

@@ -12,6 +12,7 @@ use super::{serve, stores::Stores};
 use crate::{
     auth::Role,
     demo::{self, pictures},
+    features::access::users::NewUser,
     secret,
     shop::Shop,
 };
@@ -27,8 +28,11 @@ pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
         shop.upkeep.migrate().await?;
         let category = demo::stock(shop).await?;
         let password = secret::new().replace(['-', '_'], "")[6..22].to_owned();
-        shop.access.add_user("demo", Role::Admin, password.clone()).await?;
-        let token = shop.access.create_token("demo storefront", Role::Storefront).await?.token;
+        let (by, name) = (&super::intent(), Some("demo".into()));
+        let user =
+            NewUser { name, role: Role::Admin, email: None, password: Some(password.clone()) };
+        shop.access.add_user(by, user).await?;
+        let token = shop.access.create_token(by, "demo storefront", Role::Storefront).await?.token;
         Ok(Some(format!(
             "\n  Sign in as  demo\n  Password    {password}\n\n  \
              curl -H 'Authorization: Bearer {token}' '{address}/v1/categories/{category}/top?limit=3'\n\n\

@@ -5,6 +5,7 @@ mod export;
 mod import;
 mod maintenance;
 mod serve;
+mod sign_on;
 mod stores;
 mod sync;
 mod token;
@@ -141,10 +142,9 @@ fn intent() -> Intent {
     Intent::by(Actor::command(&user.map_or(id.to_string(), |user| user.name)))
 }
 
-fn print_credentials(credentials: &[Credential]) {
-    for Credential { id, name, role, created_at, .. } in credentials {
-        println!("{id}  {}  {:<12}  {name}", created_at.format("%F"), role.as_ref());
-    }
+/// A line of `token list` or `user list`.
+fn listed(Credential { id, name, role, created_at, .. }: &Credential) -> String {
+    format!("{id}  {}  {:<12}  {name}", created_at.format("%F"), role.as_ref())
 }
 
 /// A token or a user.

@@ -41,6 +41,8 @@ pub struct Args {
     /// Metrics besides sales that the storefront role may rank by, separated by commas
     #[arg(long, env = "ENDCAP_STOREFRONT_METRICS", default_value = "", value_parser = metric_names)]
     storefront_metrics: BTreeSet<MetricId>,
+    #[command(flatten)]
+    sign_on: super::sign_on::Args,
 }
 
 fn origin(text: &str) -> Result<HeaderValue, &'static str> {
@@ -60,7 +62,9 @@ fn metric_names(text: &str) -> Result<BTreeSet<MetricId>, Refusal> {
 }
 
 pub async fn run(stores: &Stores, args: Args) -> Result<()> {
+    let public_url = args.sign_on.public_url()?;
     let prepare = async |shop: &Shop, address: &str| {
+        let address = public_url.as_deref().unwrap_or(address);
         shop.upkeep.migrate().await?;
         shop.leaders.adopt_timezone().await?;
         let link = shop.access.setup_link().await?;
@@ -76,6 +80,7 @@ pub async fn serve(
     extra: Router,
     prepare: impl AsyncFnOnce(&Shop, &str) -> Result<Option<String>>,
 ) -> Result<()> {
+    let sign_on = args.sign_on.provider()?;
     let mut interrupted = std::pin::pin!(super::interruption()?);
     let metrics = PrometheusBuilder::new().set_buckets(&LATENCY_BUCKETS)?.install_recorder()?;
     let listener = TcpListener::bind(&args.listen)
@@ -97,6 +102,7 @@ pub async fn serve(
         cache_control,
         cors_origins,
         storefront_metrics,
+        sign_on,
         metrics: metrics.clone(),
         shutdown: shutdown.clone(),
     };

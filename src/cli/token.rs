@@ -23,9 +23,14 @@ pub enum Command {
 pub async fn run(shop: &Shop, command: Command) -> Result<()> {
     match command {
         Command::Create { name, role } => {
-            println!("{}", shop.access.create_token(&name, role).await?.token)
+            println!("{}", shop.access.create_token(&super::intent(), &name, role).await?.token)
         }
-        Command::List => super::print_credentials(&shop.access.tokens().await?),
+        Command::List => shop
+            .access
+            .tokens()
+            .await?
+            .iter()
+            .for_each(|token| println!("{}", super::listed(token))),
         Command::Revoke(which) => {
             println!(
                 "Revoked {}",

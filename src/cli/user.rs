@@ -5,16 +5,23 @@ use std::io::{IsTerminal, stdin};
 use anyhow::{Result, ensure};
 
 use super::Which;
-use crate::{auth::Role, shop::Shop};
+use crate::{
+    auth::{Role, User},
+    features::access::users::{NewUser, UserEdit},
+    shop::Shop,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Add a user. Asks for the password, or reads it from standard input
+    /// Add a user. Without --email, asks for the password, or reads it from standard input
     Add {
         #[command(flatten)]
         name: Which,
         #[arg(long)]
         role: Role,
+        /// Lets them in by single sign-on, with no password
+        #[arg(long)]
+        email: Option<String>,
     },
     /// List users
     List,
@@ -22,24 +29,58 @@ pub enum Command {
     Remove(Which),
     /// Set a user's password, and end their sessions
     Password(Which),
+    /// Change a user's role, from their next request
+    Role {
+        /// A name, or an id from `list`
+        name: String,
+        role: Role,
+    },
+    /// Set the email that lets a user in by single sign-on
+    Email {
+        /// A name, or an id from `list`
+        name: String,
+        #[arg(required_unless_present = "none")]
+        email: Option<String>,
+        /// Take their email away
+        #[arg(long, conflicts_with = "email")]
+        none: bool,
+    },
 }
 
 pub async fn run(shop: &Shop, command: Command) -> Result<()> {
+    let (access, by) = (&shop.access, &super::intent());
+    let named = |user: User| user.credential.name;
     match command {
-        Command::Add { name, role } => {
-            println!("Added {}", shop.access.add_user(name.get(), role, password()?).await?.name)
+        Command::Add { name, role, email } => {
+            let role = role.for_a_person()?;
+            let password = email.is_none().then(password).transpose()?;
+            let user = NewUser { name: Some(name.get().into()), role, email, password };
+            println!("Added {}", named(access.add_user(by, user).await?))
         }
-        Command::List => super::print_credentials(&shop.access.users().await?),
+        Command::List => {
+            for User { credential, email, .. } in access.users().await? {
+                let email = email.map(|email| format!("  <{email}>")).unwrap_or_default();
+                println!("{}{email}", super::listed(&credential));
+            }
+        }
         Command::Remove(which) => {
-            println!(
-                "Removed {}",
-                shop.access.remove_user(&super::intent(), which.get()).await?.name
-            )
+            println!("Removed {}", named(access.remove_user(by, which.get()).await?))
         }
-        Command::Password(which) => println!(
-            "Set the password of {}",
-            shop.access.set_password(which.get(), password()?).await?.name
-        ),
+        Command::Password(which) => {
+            let user = access.set_password(by, which.get(), password()?, None).await?;
+            println!("Set the password of {}", named(user))
+        }
+        Command::Role { name, role } => {
+            let edit = UserEdit { role: Some(role), email: None };
+            let user = access.edit_user(by, &name, edit, None).await?;
+            println!("{} has the role {}", named(user), role.as_ref())
+        }
+        Command::Email { name, email, .. } => {
+            let edit = UserEdit { role: None, email: Some(email) };
+            let User { credential, email, .. } = access.edit_user(by, &name, edit, None).await?;
+            let has = email.map_or("no email".into(), |email| format!("the email {email}"));
+            println!("{} has {has}", credential.name)
+        }
     }
     Ok(())
 }

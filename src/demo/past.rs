@@ -45,6 +45,10 @@ pub async fn stock(shop: &Shop) -> Result<CategoryId> {
     for step in 1..DAYS * CHANGES_A_DAY {
         let minutes = step * 24 * 60 / CHANGES_A_DAY - demo.random.random_range(0..200);
         demo.work(opening + TimeDelta::minutes(minutes)).await?;
+        if step % CHANGES_A_DAY == 0 {
+            let day = step / CHANGES_A_DAY;
+            demo.paid_slot(day, opening + TimeDelta::days(day)).await?;
+        }
     }
     sales::sell(shop, &samples, opening).await?;
     recipes::set_up(shop, &demo.categories).await?;
@@ -115,21 +119,7 @@ impl<'a> Demo<'a> {
         let (id, products) = &self.categories[random.random_range(0..self.categories.len())];
         let picks: Vec<_> = products.sample(random, 2).collect();
         let op = match random.random_range(0..10) {
-            0 | 1 => {
-                // A product in sizes sells out size by size, as its feed knows only their SKUs.
-                let sample = |id: &String| self.samples.iter().find(|sample| sample.id == *id);
-                let skus = |id: &String| match sample(id).map(|sample| &sample.sizes[..]) {
-                    Some(sizes @ [_, ..]) => sizes.iter().map(|size| size.sku.clone()).collect(),
-                    _ => vec![id.clone()],
-                };
-                let stock = |id, left| {
-                    skus(id).into_iter().map(move |sku| json!({"sku": sku, "in_stock": left}))
-                };
-                let stock: Vec<_> = stock(picks[0], false).chain(stock(picks[1], true)).collect();
-                let (intent, batch) =
-                    (by(self.shop, "stock feed", at), request(json!({"variants": stock})));
-                return self.shop.catalog.patch_variants(&intent, batch).await.map(drop);
-            }
+            0 | 1 => return self.feed(at, &[(picks[0], false), (picks[1], true)]).await,
             2 => json!({"op": "swap", "a": picks[0], "b": picks[1]}),
             3 => json!({"op": "move", "products": picks, "to": "top"}),
             _ => {
@@ -139,6 +129,34 @@ impl<'a> Demo<'a> {
         let intent = by(self.shop, MERCHANDISERS[random.random_range(0..MERCHANDISERS.len())], at);
         let change = request(json!({"ops": [op], "reason": REASONS.choose(random)}));
         self.shop.arranging.change(&intent, id, change).await.map(drop)
+    }
+
+    /// A product in sizes sells out size by size, as its feed knows only their SKUs.
+    async fn feed(&self, at: Time, stock: &[(&String, bool)]) -> Result<()> {
+        let sample = |id: &String| self.samples.iter().find(|sample| sample.id == *id);
+        let skus = |id: &String| match sample(id).map(|sample| &sample.sizes[..]) {
+            Some(sizes @ [_, ..]) => sizes.iter().map(|size| size.sku.clone()).collect(),
+            _ => vec![id.clone()],
+        };
+        let rows = stock.iter().flat_map(|(id, left)| {
+            skus(id).into_iter().map(move |sku| json!({"sku": sku, "in_stock": left}))
+        });
+        let batch = request(json!({"variants": rows.collect::<Vec<_>>()}));
+        self.shop.catalog.patch_variants(&by(self.shop, "stock feed", at), batch).await.map(drop)
+    }
+
+    /// Each week a brand has a first position for five days. Every other one sells out.
+    async fn paid_slot(&self, day: i64, at: Time) -> Result<()> {
+        let week = day as usize / 7;
+        let (id, products) = &self.categories[week % self.categories.len()];
+        let op = match day % 7 {
+            1 => json!({"op": "pin", "product": products[2], "position": 1}),
+            4 | 5 if week % 2 == 1 => return self.feed(at, &[(&products[2], day % 7 == 5)]).await,
+            6 => json!({"op": "unpin", "product": products[2]}),
+            _ => return Ok(()),
+        };
+        let change = request(json!({"ops": [op], "reason": "Brand placement"}));
+        self.shop.arranging.change(&by(self.shop, MERCHANDISERS[2], at), id, change).await.map(drop)
     }
 
     /// A pin and a hidden product in each category, a scheduled plan, and a draft.

@@ -21,6 +21,9 @@ pub struct Paging {
 }
 
 impl Paging {
+    /// For a list that is wholly in memory.
+    pub const ALL: Self = Self { limit: u32::MAX as usize, cursor: None };
+
     /// Where the last page ended.
     pub fn mark<M: DeserializeOwned>(&self) -> Result<Option<M>, Refusal> {
         let decode =

@@ -1,26 +1,48 @@
 //! Reading request bodies in bounded time and memory.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::body::{Body, Bytes, HttpBody};
 use futures_util::StreamExt;
+use parking_lot::Mutex;
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     time::{Instant, timeout_at},
 };
+use uuid::Uuid;
 
 use crate::refusal::{Code, Refusal, refuse};
 
 pub const MEGABYTE: usize = 1 << 20;
-/// In megabytes, for all writes under way. Each counts for at least one.
-pub const BUDGET: usize = 512;
-/// The same for callers who have not signed in, so that they cannot use up the others'.
-pub const STRANGERS_BUDGET: usize = 32;
 /// A body counts from when it is whole or larger than this, so that stalled ones keep nobody out.
 const UNCOUNTED_BYTES: usize = 16 * 1024;
 
 const GRACE: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_SECOND: f64 = 20_000.0;
+
+/// Whose budget a write draws on, so that none can use up another's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sender {
+    SignedIn,
+    /// A browser that this person has signed in from before.
+    BrowserOf(Uuid),
+    Stranger,
+}
+
+/// In megabytes, for the writes under way. Each counts for at least one.
+#[derive(Default)]
+pub struct Budgets(Mutex<HashMap<Sender, Arc<Semaphore>>>);
+
+impl Budgets {
+    pub fn of(&self, sender: Sender) -> Arc<Semaphore> {
+        let megabytes = match sender {
+            Sender::SignedIn => 512,
+            Sender::BrowserOf(_) => 4,
+            Sender::Stranger => 32,
+        };
+        self.0.lock().entry(sender).or_insert_with(|| Semaphore::new(megabytes).into()).clone()
+    }
+}
 
 /// The permit is the write's share of the budget, to be held until it is answered.
 pub async fn read(

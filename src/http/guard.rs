@@ -10,11 +10,14 @@ use axum::{
     middleware::{self, Next},
     response::Response,
 };
-use axum_extra::extract::CookieJar;
 use tracing::Instrument;
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{App, body, openapi, problem};
+use super::{
+    App,
+    body::{self, Sender},
+    cookies, openapi, problem,
+};
 use crate::{
     auth::{Credential, Role},
     engine::IdempotencyKey,
@@ -25,7 +28,6 @@ use crate::{
     shop::Shop,
 };
 
-pub const SESSION_COOKIE: &str = "endcap_session";
 const MAX_KEY_BYTES: usize = 255;
 
 #[derive(Clone, Copy)]
@@ -82,8 +84,13 @@ async fn admit(
     if bearer(&parts.headers).is_none() && is_cross_site(&parts.headers) {
         refuse!(Forbidden, "a write from another site's page is refused");
     }
-    let budget = if caller.is_some() { &app.body_budget } else { &app.strangers_budget };
-    let (bytes, share) = body::read(body, admission.body_limit, budget).await?;
+    let sender = match caller {
+        Some(_) => Sender::SignedIn,
+        None => cookies::browsers(&app.shop, &parts.headers)
+            .first()
+            .map_or(Sender::Stranger, |browser| Sender::BrowserOf(browser.user)),
+    };
+    let (bytes, share) = body::read(body, admission.body_limit, &app.budgets.of(sender)).await?;
     if let Some(caller) = caller {
         let key = idempotency_key(&caller, &parts, &bytes)?;
         parts.extensions.insert(Intent { key, ..Intent::by(caller.actor()) });
@@ -105,8 +112,8 @@ pub async fn authenticate(shop: &Shop, headers: &HeaderMap) -> Result<Caller> {
     if let Some(token) = bearer(headers) {
         return shop.access.authenticate_token(token).await;
     }
-    match CookieJar::from_headers(headers).get(SESSION_COOKIE) {
-        Some(cookie) => shop.access.authenticate_session(cookie.value()).await.map(Arc::new),
+    match cookies::session(headers) {
+        Some(secret) => shop.access.authenticate_session(&secret).await.map(Arc::new),
         None => refuse!(
             Unauthenticated,
             "send `Authorization: Bearer TOKEN`; `endcap token create` makes a token"

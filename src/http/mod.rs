@@ -1,6 +1,8 @@
 //! The HTTP API, and the back office's files.
 
 mod body;
+mod cookies;
+mod csv;
 mod extract;
 mod guard;
 mod observe;
@@ -18,12 +20,11 @@ use axum::{
     middleware,
 };
 use metrics_exporter_prometheus::PrometheusHandle;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tower_http::{catch_panic::CatchPanicLayer, cors::CorsLayer};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use crate::{ranking::MetricId, refusal::Code, shop::Shop};
+use crate::{auth::oidc::Provider, ranking::MetricId, refusal::Code, shop::Shop};
 
 pub use openapi::document;
 pub use server::serve;
@@ -35,6 +36,7 @@ pub struct Options {
     pub cors_origins: Vec<HeaderValue>,
     /// What storefronts may rank by, besides sales.
     pub storefront_metrics: BTreeSet<MetricId>,
+    pub sign_on: Option<Provider>,
     pub metrics: PrometheusHandle,
     /// Ends the feeds and the accepting of connections.
     pub shutdown: CancellationToken,
@@ -47,9 +49,7 @@ pub struct App(Arc<Shared>);
 pub struct Shared {
     shop: Shop,
     options: Options,
-    /// See [`body::read`].
-    body_budget: Arc<Semaphore>,
-    strangers_budget: Arc<Semaphore>,
+    budgets: body::Budgets,
 }
 
 impl Deref for App {
@@ -62,12 +62,7 @@ impl Deref for App {
 
 impl App {
     pub fn new(shop: Shop, options: Options) -> Self {
-        Self(Arc::new(Shared {
-            shop,
-            options,
-            body_budget: Arc::new(Semaphore::new(body::BUDGET)),
-            strangers_budget: Arc::new(Semaphore::new(body::STRANGERS_BUDGET)),
-        }))
+        Self(Arc::new(Shared { shop, options, budgets: body::Budgets::default() }))
     }
 
     /// `extra` holds routes from outside the API.

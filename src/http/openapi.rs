@@ -14,7 +14,7 @@ use super::{problem, routes};
 use crate::{
     mirror::watch::FeedEvent,
     ranking::{
-        Action,
+        Action, ActorKind,
         leaders::{Figure, Interval, period::Period},
         plan::PlanStatus,
     },
@@ -30,6 +30,7 @@ use crate::{
         crate::files::Problem,
         FeedEvent,
         Action,
+        ActorKind,
         Period,
         PlanStatus
     ))

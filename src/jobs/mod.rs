@@ -29,11 +29,7 @@ use crate::{
 
 /// Learns the state of Postgres, then starts the jobs. They stop when the set is dropped.
 pub async fn start(shop: &Shop, renormalize: bool) -> Result<JoinSet<()>> {
-    let mut seen = Seen::default();
-    shop.mirror.watch.poll(&mut seen).await?;
-
-    let mut jobs = JoinSet::new();
-    jobs.spawn(poll(shop.mirror.clone(), seen));
+    let mut jobs = follow(shop).await?;
     jobs.spawn(sweep::run(shop.mirror.clone()));
     jobs.spawn(runner::run::<Plans>(shop.clone()));
     jobs.spawn(runner::run::<Expiry>(shop.clone()));
@@ -54,6 +50,13 @@ pub async fn start(shop: &Shop, renormalize: bool) -> Result<JoinSet<()>> {
         jobs.spawn(runner::run::<sync::Webhooks>(shop.clone()));
     }
     Ok(jobs)
+}
+
+/// Starts the poll alone, which is all that reads need.
+pub async fn follow(shop: &Shop) -> Result<JoinSet<()>> {
+    let mut seen = Seen::default();
+    shop.mirror.watch.poll(&mut seen).await?;
+    Ok(JoinSet::from_iter([poll(shop.mirror.clone(), seen)]))
 }
 
 async fn poll(mirror: Mirror, mut seen: Seen) {

@@ -17,7 +17,7 @@ const JOBS: i32 = NAMED + 3;
 enum Name {
     Migrations,
     Catalog,
-    Users,
+    Credentials,
     Rules,
 }
 
@@ -47,8 +47,9 @@ pub async fn rules(db: &Db) -> Result<()> {
     take(db, Name::Rules).await
 }
 
-pub async fn users(db: &Db) -> Result<()> {
-    take(db, Name::Users).await
+/// For a write to people or tokens, which are recorded in the order that they commit.
+pub async fn credentials(db: &Db) -> Result<()> {
+    take(db, Name::Credentials).await
 }
 
 /// False if another instance is at this very work.

@@ -2,6 +2,7 @@
 //!
 //! Each names its columns, so that a newer release can add some under a running instance.
 
+pub mod access_history;
 pub mod categories;
 pub mod changes;
 mod connection;
@@ -31,8 +32,10 @@ pub mod products;
 pub mod pulls;
 pub mod rankings;
 pub mod recipes;
+pub mod reports;
 pub mod rules;
 pub mod search;
+pub mod sessions;
 pub mod signals;
 pub mod skus;
 pub mod statistics;

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::outbox::Target;
 use crate::{
-    auth::Role,
+    auth::{Role, record::AccessAction},
     ranking::{
         Action, ActorKind, CategoryId, Condition, MetricId, NewProducts, Position, ProductId,
         RecipeId, Score, SignalId, SoldOut, Source, Time, Version, history::chain::Hash,
@@ -99,5 +99,5 @@ stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
     ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus,
-    RecipeId, Condition, Every, ActorKind, Target
+    RecipeId, Condition, Every, ActorKind, Target, AccessAction
 );

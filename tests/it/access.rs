@@ -10,6 +10,9 @@ fn least_role(method: &Method, path: &str) -> Option<&'static str> {
     let ends = |endings: &[&str]| endings.iter().any(|end| path.ends_with(end));
     Some(match (method.is_safe(), path) {
         (_, "/healthz" | "/readyz" | "/v1/setup") | (false, "/v1/session") => return None,
+        (true, "/v1/session/sso" | "/v1/session/sso/callback") => return None,
+        (false, "/v1/session/password") => "storefront",
+        (false, "/v1/lookups") => "auditor",
         _ if path.starts_with("/v1/tokens") || path.starts_with("/v1/users") => "admin",
         (false, _) if ends(&["/rebuild", "/renormalize"]) => "admin",
         (false, _) => "merchandiser",

@@ -16,7 +16,9 @@ use std::{
 pub use api::{Api, Reply, ids};
 use endcap::{
     auth::Role,
+    engine::Intent,
     local::Servers,
+    ranking::Actor,
     shop::{Config, Shop},
 };
 pub use instance::Instance;
@@ -157,7 +159,9 @@ impl TestApp {
     pub async fn on(stores: Stores, env: &[(&str, &str)]) -> Self {
         let shop = stores.shop().await;
         shop.upkeep.migrate().await.unwrap();
-        let token = async |name, role| shop.access.create_token(name, role).await.unwrap().token;
+        let by = &Intent::by(Actor::command("tests"));
+        let token =
+            async |name, role| shop.access.create_token(by, name, role).await.unwrap().token;
         let tokens = [
             token("maya", Role::Merchandiser).await,
             token("shop", Role::Storefront).await,

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     app::{TestApp, letters, numbered},
     model::Model,
+    sessions::{Browser, PASSWORD},
 };
 
 #[tokio::test]
@@ -49,6 +50,14 @@ async fn every_filter_and_page_size_agrees_with_filtering_the_whole() {
             all.iter().filter(holds).collect::<Vec<_>>(),
             "{query}"
         );
+
+        let path = format!("/v1/history/changes?limit={}{query}", 5 + subset % 5);
+        let record = |row: &Value| (row["category"].clone(), row["version"].clone());
+        let expected = found.chunk_by(|a, b| record(a) == record(b));
+        let expected = expected.map(|rows| json!([rows.len(), rows[..rows.len().min(3)]]));
+        let changes = app.auditor.all(&path).await.into_iter();
+        let changes = changes.map(|change| json!([change["total"], change["items"]]));
+        assert_eq!(changes.collect::<Value>(), expected.collect::<Value>(), "{query}");
     }
 }
 
@@ -77,15 +86,98 @@ async fn csv_streams_every_match_and_keeps_text_as_text() {
     app.change("c", swap).await.ok();
     let since = (Utc::now() - TimeDelta::hours(1)).to_rfc3339_opts(SecondsFormat::Secs, true);
 
-    let reply = app.auditor.get(&format!("/v1/history?format=csv&from={since}")).await;
+    let rows = app.auditor.sheet(&format!("/v1/history?format=csv&from={since}")).await;
 
-    assert_eq!(reply.header("content-type"), Some("text/csv; charset=utf-8"));
-    let rows: Vec<std::collections::HashMap<String, String>> =
-        csv::Reader::from_reader(reply.text.as_bytes()).deserialize().map(Result::unwrap).collect();
+    assert_eq!(rows.iter().filter(|row| !row["request"].is_empty()).count(), 2);
     assert_eq!(rows.len(), 2 + 2_502 + 1);
     assert_eq!(
         [&rows[0]["product"], &rows[1]["product"], &rows[0]["from"], &rows[0]["to"]],
         ["'00123", "'=1+1", "2502", "2501"]
     );
     assert_eq!(rows[0]["reason"], "'@risk, \"quoted\"\nline");
+}
+
+#[tokio::test]
+async fn csv_has_every_hashed_column_as_it_is_stored() {
+    let (app, until) = (TestApp::start().await, "2999-01-01T00:00:00Z");
+    app.shelve("c", &letters("ab")).await;
+    let ops = json!([{"op": "pin", "product": "a", "position": 2, "until": until},
+                     {"op": "hide", "products": ["b"], "until": until}, {"op": "hold", "products": ["a"]}]);
+    app.undo(&app.change("c", json!({"ops": ops, "reason": "Paid"})).await.ok()).await.ok();
+    app.put(
+        "/v1/categories/c",
+        json!({"sold_out": "sink", "members": {"field": "brand", "is": "Acme"}}),
+    )
+    .await
+    .ok();
+    app.delete("/v1/categories/c").await.ok();
+    app.put("/v1/categories/c", json!({})).await.ok();
+
+    let (rows, sql) = (app.auditor.sheet("/v1/history?format=csv").await, app.stores.sql().await);
+    let stored = "SELECT version::text, line::text, key, coalesce(value, '') FROM (
+                      SELECT version, line, to_jsonb(h) - 'action' - 'also' AS columns FROM ranking_history h
+                      UNION ALL
+                      SELECT version, (name IS NULL)::integer, to_jsonb(c) - 'actions' FROM changes c
+                  ) rows, jsonb_each_text(columns)";
+    for cell in sql.query(stored, &[]).await.unwrap() {
+        let [version, line, column, value] = [0, 1, 2, 3].map(|n| cell.get::<_, &str>(n));
+        let row = rows.iter().find(|row| row["version"] == version && row["line"] == line).unwrap();
+        let name = if column == "id" { "change" } else { column.trim_end_matches("_position") };
+        let found = row.get(name).unwrap_or_else(|| panic!("the CSV lacks {column}"));
+        match value.parse::<chrono::DateTime<Utc>>() {
+            Ok(time) => assert_eq!(found.parse(), Ok(time), "{column}"),
+            // A later setting is stored only where it is not the default.
+            Err(_) if value.is_empty() && found == "false" => {}
+            Err(_) => assert_eq!(found, value.trim_start_matches(r"\x"), "{column}"),
+        }
+    }
+    let settings = rows.iter().map(|row| &row["settings_action"]).filter(|cell| !cell.is_empty());
+    assert_eq!(settings.collect::<Vec<_>>(), ["create", "delete", "edit", "create"]);
+}
+
+#[tokio::test]
+async fn people_and_products_are_found_as_one_would_type_them_and_namesakes_told_apart() {
+    let app = TestApp::start().await;
+    app.shelve("c", &numbered(300)).await;
+    let names = [("p1", "Copper Kettle"), ("p2", "Copper Kettle Lid"), ("p3", "100% wool")];
+    app.patch_products(names.iter().map(|(id, name)| json!({"id": id, "name": name})).collect())
+        .await
+        .ok();
+    let user = json!({"name": "Maria", "role": "merchandiser", "password": PASSWORD});
+    app.admin.post("/v1/users", user).await.ok();
+    let ops = json!({"ops": [{"op": "hide", "products": ["p1", "p2"]}]});
+    let maria = Browser::signed_in(&app, "maria").await;
+    maria.send(reqwest::Method::POST, "/v1/categories/c/changes", ops).await.ok();
+    let tokens = [app.colleague("Maria").await, app.colleague("Maria").await];
+    tokens[0].apply("c", json!({"op": "hide", "products": ["p3"]})).await;
+    tokens[1].apply("c", json!({"op": "hide", "products": ["p4"]})).await;
+    let first_token = tokens[0].get("/v1/session").await.ok();
+
+    for (query, products) in [
+        ("actor=maria", "p4 p3 p1 p2"),
+        ("actor=MARIA&actor_kind=person", "p1 p2"),
+        (&format!("actor_id={}", first_token["id"].as_str().unwrap()), "p3"),
+        ("q=copper%20kettle", "p1"),
+        ("q=kettle", "p1 p2"),
+        ("q=P2", "p2"),
+        ("q=%25", "p3"),
+        ("q=teapot", ""),
+    ] {
+        let rows = app.auditor.all(&format!("/v1/history?action=hide&limit=1&{query}")).await;
+        let found: Vec<_> = rows.iter().map(|row| row["product"].as_str().unwrap()).collect();
+        assert_eq!(found.join(" "), products, "{query}");
+    }
+    app.get("/v1/history?q=product").await.refused(422, "limit_exceeded", "more of the name");
+    assert_eq!(app.auditor.all("/v1/history/actors?limit=1").await, ["Maria", "maya"]);
+    assert_eq!(app.auditor.all("/v1/history/actors?q=RI").await, ["Maria"]);
+
+    let adding = &app.auditor.all("/v1/history/changes?action=add").await[0];
+    let (id, rest) =
+        (adding["items"][0]["change"].as_str().unwrap(), adding["rest"].as_str().unwrap());
+    let rest =
+        app.get(&format!("/v1/history?change={id}&category=c&limit=1000&cursor={rest}")).await;
+    assert_eq!(
+        (&adding["total"], rest.ok()["items"].as_array().unwrap().len()),
+        (&json!(300), 297)
+    );
 }

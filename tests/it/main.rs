@@ -20,6 +20,8 @@ mod model;
 mod openapi;
 mod outages;
 mod past_orders;
+mod people;
+mod placements;
 mod planning;
 mod plans;
 mod recipes;

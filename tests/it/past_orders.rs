@@ -225,3 +225,48 @@ async fn exposure_splits_at_local_midnight_and_counts_a_product_once_across_the_
     );
     assert!(second["items"][0]["seconds"].as_f64() > first["items"][0]["seconds"].as_f64());
 }
+
+#[tokio::test]
+async fn a_served_diff_has_the_names_and_prices_of_both_times() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abc")).await;
+    let from = stamp(Utc::now());
+    app.apply("c", json!({"op": "hide", "products": ["a"]})).await;
+    app.patch_products(json!([{"id": "a", "name": "New"}, {"id": "c", "price": "9.50"}]))
+        .await
+        .ok();
+
+    let diff = app.get(&format!("/v1/categories/c/diff?order=served&from={from}")).await.ok();
+
+    assert_eq!(diff["removed"], json!([{"id": "a", "name": "Product a", "from": 1, "to": null}]));
+    let [altered] = &diff["altered"].as_array().unwrap()[..] else { panic!("{diff}") };
+    assert_eq!(
+        json!([
+            altered["from"],
+            altered["to"],
+            altered["before"]["price"],
+            altered["after"]["price"]
+        ]),
+        json!([3, 2, null, "9.50"])
+    );
+}
+
+#[tokio::test]
+async fn moments_step_from_change_to_change_and_pass_over_respacing() {
+    let app = TestApp::start().await;
+    random_history(&app, 7).await;
+    let mut expected = app.auditor.all("/v1/history/changes?limit=1000").await;
+    let expected: Vec<_> = expected.iter_mut().map(|it| it["items"][0]["version"].take()).collect();
+
+    let (mut found, mut query) = (Vec::new(), String::new());
+    loop {
+        let moment = app.auditor.get(&format!("/v1/categories/c/moment{query}")).await.ok();
+        assert_eq!(moment["next"]["version"], json!(found.last()));
+        assert_eq!(moment["settings"]["deleted"], found.is_empty());
+        found.push(moment["current"]["version"].clone());
+        let Some(at) = moment["previous"]["at"].as_str() else { break };
+        query = format!("?at={at}");
+    }
+    assert_eq!(found, expected);
+    assert!((found.len() as i64) < found[0].as_i64().unwrap());
+}

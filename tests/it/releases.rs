@@ -71,6 +71,9 @@ async fn the_released_shop_gives_its_answers_and_knows_its_people() {
     by("storefront_token").get("/v1/categories/keep/top").await.ok();
     let person = json!({"name": known["user"][0], "password": known["user"][1]});
     Reply::to(app.bare(Method::POST, "/v1/session").json(&person)).await.ok();
+    let record = app.auditor.all("/v1/history/access?limit=100").await;
+    assert!(record.iter().any(|it| it["action"] == "carry_over" && it["name"] == known["user"][0]));
+    assert_ne!(app.auditor.get("/v1/placements").await.ok()["items"], json!([]));
     verify(&app).await;
 }
 

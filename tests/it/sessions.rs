@@ -1,12 +1,58 @@
-use std::process::Stdio;
+use std::{
+    collections::BTreeMap,
+    process::Stdio,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
 
+use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 
-use crate::app::{Reply, TestApp};
+use crate::app::{Api, Reply, TestApp, eventually};
 
-const PASSWORD: &str = "correct horse";
+pub const PASSWORD: &str = "correct horse";
+
+/// Keeps the cookies that it is given.
+pub struct Browser {
+    api: Api,
+    cookies: Mutex<BTreeMap<String, String>>,
+}
+
+impl Browser {
+    pub fn new(api: &Api) -> Self {
+        Self { api: api.clone(), cookies: Mutex::default() }
+    }
+
+    pub async fn signed_in(api: &Api, name: &str) -> Self {
+        let browser = Self::new(api);
+        browser.sign_in(name, PASSWORD).await.ok();
+        browser
+    }
+
+    pub async fn send(&self, method: Method, path: &str, body: Value) -> Reply {
+        let cookies: String =
+            self.cookies.lock().iter().map(|(name, value)| format!("{name}={value}; ")).collect();
+        let request = self.api.bare(method, path).header("cookie", cookies.trim_end_matches("; "));
+        let reply = Reply::to(request.json(&body)).await;
+        for cookie in reply.headers.get_all("set-cookie") {
+            let mut parts = cookie.to_str().unwrap().split(['=', ';']).map(String::from);
+            self.cookies.lock().insert(parts.next().unwrap(), parts.next().unwrap());
+        }
+        reply
+    }
+
+    pub async fn sign_in(&self, name: &str, password: &str) -> Reply {
+        self.send(Method::POST, "/v1/session", json!({"name": name, "password": password})).await
+    }
+
+    pub async fn is_in(&self) -> bool {
+        self.send(Method::GET, "/v1/session", json!({})).await.status == 200
+    }
+}
 
 async fn open(app: &TestApp, path: &str, body: Value) -> Reply {
     Reply::to(app.bare(Method::POST, path).json(&body)).await
@@ -101,4 +147,71 @@ async fn guessing_is_throttled_and_other_sites_cannot_write() {
         assert_eq!(sign_in(&app, "ADA", "a wrong guess").await.status, 401);
     }
     sign_in(&app, "ada", PASSWORD).await.refused(429, "too_many_requests", "wait");
+}
+
+async fn with_people(names: &[&str]) -> TestApp {
+    let app = TestApp::start().await;
+    for name in names {
+        let user = json!({"name": name, "role": "auditor", "password": PASSWORD});
+        app.admin.post("/v1/users", user).await.ok();
+    }
+    app
+}
+
+#[tokio::test]
+async fn a_known_browser_has_attempts_of_its_own_for_its_own_person() {
+    let app = with_people(&["ada", "bo"]).await;
+    let (laptop, phone) =
+        (Browser::signed_in(&app, "ada").await, Browser::signed_in(&app, "ada").await);
+    let (colleague, altered) =
+        (Browser::signed_in(&app, "bo").await, Browser::signed_in(&app, "ada").await);
+    altered
+        .cookies
+        .lock()
+        .values_mut()
+        .for_each(|value| value.replace_range(60.min(value.len()).., "AAAA"));
+    laptop.send(Method::DELETE, "/v1/session", json!({})).await;
+    assert!(!laptop.is_in().await);
+
+    for _ in 0..5 {
+        assert_eq!(sign_in(&app, "ada", "a wrong guess").await.status, 401);
+    }
+    laptop.sign_in("ada", PASSWORD).await.ok();
+    for other in [&colleague, &altered, &Browser::new(&app)] {
+        assert_eq!(other.sign_in("ada", PASSWORD).await.status, 429);
+    }
+
+    for _ in 0..5 {
+        assert_eq!(laptop.sign_in("ada", "a wrong guess").await.status, 401);
+    }
+    for _ in 0..20 {
+        assert_eq!(laptop.sign_in("ada", PASSWORD).await.status, 429);
+    }
+    phone.sign_in("ada", PASSWORD).await.ok();
+}
+
+#[tokio::test]
+async fn a_crowd_of_unknown_names_keeps_no_known_browser_out() {
+    let app = with_people(&["ada"]).await;
+    let (browser, turned_away) =
+        (Browser::signed_in(&app, "ada").await, Arc::new(AtomicUsize::new(0)));
+    let mut crowd = tokio::task::JoinSet::new();
+    for connection in 0..40 {
+        let (stranger, turned_away) = (Browser::new(&app), turned_away.clone());
+        crowd.spawn(async move {
+            for attempt in 0..500 {
+                let reply = stranger.sign_in(&format!("{connection} {attempt}"), PASSWORD).await;
+                if reply.status == 429 {
+                    turned_away.fetch_add(1, Relaxed);
+                    tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+                }
+            }
+        });
+    }
+    eventually("strangers fill their share", async || turned_away.load(Relaxed) > 0).await;
+    let before = turned_away.load(Relaxed);
+    for _ in 0..20 {
+        browser.sign_in("ada", PASSWORD).await.ok();
+    }
+    assert!(turned_away.load(Relaxed) > before);
 }

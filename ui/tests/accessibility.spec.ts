@@ -36,7 +36,7 @@ async function varied(shop: Shop) {
 }
 
 test("the pages before signing in", async ({ page }) => {
-  for (const path of ["/", "/setup"]) {
+  for (const path of ["/", "/setup", "/sign-on-failed"]) {
     await page.goto(path);
     await audit(page, path);
   }
@@ -51,7 +51,13 @@ test("the shop's pages", async ({ shop, visit }) => {
     .getByRole("navigation", { name: "Main" })
     .getByRole("link")
     .evaluateAll((links) => links.map((link) => link.getAttribute("href")!));
-  for (const path of [...sections, `/campaigns/${plan.id}`, "/nowhere"]) {
+  for (const path of [
+    ...sections,
+    `/campaigns/${plan.id}`,
+    "/history/access",
+    "/placements/statement",
+    "/nowhere",
+  ]) {
     await page.goto(path);
     await audit(page, path);
   }

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { button, card, drag, field, link, press, shows, submit } from "./support/screen";
-import type { Shop } from "./support/shop";
+import { alerts, button, card, drag, field, link, press, shows, submit } from "./support/screen";
+import { numbered, type Shop } from "./support/shop";
 import { expect, test } from "./support/test";
 
 /** ABCD in version 2, ADBC in version 3, and D hidden in version 4. */
@@ -35,19 +35,48 @@ test("history reads as sentences, filters, and downloads", async ({ shop, visit 
     /added A at 1/,
     /created/,
   ]);
-  await field(page, "SKU").fill(category.sku("D"));
+  await field(page, "Product").fill(category.sku("D"));
+  await expect(changes.last()).toContainText("added D at 4");
   await field(page, "Action").selectOption("move");
   await expect(changes).toHaveText([/moved D/]);
-  await expect(link(page, "Download CSV")).toHaveAttribute("href", /product=/);
 
   const download = page.waitForEvent("download");
-  await link(page, "Download CSV").click();
+  await button(page, "Download CSV").click();
   const lines = (await readFile(await (await download).path(), "utf8")).trim().split("\n");
   expect(lines).toHaveLength(2);
   expect(lines[1]).toContain(`move,${category.sku("D")},D,4,2`);
 
+  await page.route(/format=csv/, (route) => route.abort());
+  await button(page, "Download CSV").click();
+  await alerts(page, "The download failed");
+
   await field(page, "Who").fill("Nobody");
   await expect(page.getByText("No changes found")).toBeVisible();
+});
+
+test("history suggests names, and pages by change", async ({ shop, visit }) => {
+  const category = await shop.category([...numbered(2499), "Copper Kettle"]);
+  const page = await visit(`${category.path}/history`, "Ada");
+  const changes = page.locator(".change");
+  await expect(changes).toHaveText([/Show 200 of 2,497 more/, /created/]);
+  await button(page, /2,497 more/).click();
+  await expect(changes.first().locator("p")).toHaveCount(203);
+  await expect(button(page, "Show 200 of 2,297 more")).toBeVisible();
+
+  await field(page, "Product").fill("kettle");
+  await expect(page.locator("option[value='Copper Kettle']")).toBeAttached();
+  await field(page, "Who").fill("own");
+  await expect(page.locator("datalist").last().locator("option")).toHaveAttribute("value", "Owner");
+  await field(page, "Who").fill("owner");
+  await expect(changes).toHaveText([/Owner added Copper Kettle at 2,500/]);
+
+  await page.goto(`${category.path}?version=2`);
+  await card(page, "Item 1").click();
+  await press(page, "End");
+  await card(page, "Copper Kettle").waitFor();
+  await category.change({ op: "swap", a: category.sku("Item 1"), b: category.sku("Item 2499") });
+  await button(page, "Next change").click();
+  await expect(page.locator(".card-name").nth(-2)).toHaveText("Item 1");
 });
 
 test("a category is shown as it was", async ({ shop, visit }) => {
@@ -59,15 +88,57 @@ test("a category is shown as it was", async ({ shop, visit }) => {
   await shows(page, "ABC");
 
   await link(page.getByRole("main"), "History").click();
-  await link(page, "Version 3").click();
-  await button(page, "As shoppers see it").click();
-  await shows(page, "ADBC");
+  const listed = await page.locator(".change time").first().textContent();
+  await link(page, "Version 4").click();
+  await shows(page, "ABC");
+  const second = await field(page, "As it was").inputValue();
+  expect(new Date(second).toLocaleTimeString("en-US").replace(/\s/, " ")).toBe(
+    listed!.replace(/\s/, " "),
+  );
+  await button(page, "Arranged").click();
+  await button(page, "Previous change").click();
+  await expect(page.getByText("After Owner moved D from 4 to 2")).toBeVisible();
+  await expect(button(page, "Arranged")).toHaveAttribute("aria-pressed", "true");
+  await button(page, "Previous change").click();
+  await shows(page, "ABCD");
+
+  await button(page, "As it was…").click();
+  await field(page, "Time").fill(second);
+  await submit(page);
+  await expect(page.getByText("After Owner hid D")).toBeVisible();
+  await shows(page, "ABC");
 
   await button(page, "As it was…").click();
   await field(page, "Time").fill("2020-01-01T09:00");
   await submit(page);
-  await expect(page).toHaveURL(/at=2020-01-01T00%3A00%3A00Z/);
-  await expect(page.getByText("This shelf is empty")).toBeVisible();
+  await expect(page).toHaveURL(/at=2020-01-01T00%3A00%3A00/);
+  await expect(page.getByText("It had not been created yet")).toBeVisible();
+});
+
+test("a product in the past has that time's stock, name and price", async ({ shop, visit }) => {
+  const { category } = await withPast(shop);
+  const products = [{ id: category.sku("D"), name: "Z", price: "5", in_stock: false }];
+  await shop.send("PATCH", "/products", { products });
+  const page = await visit(`${category.path}?version=3`);
+  await card(page, "D").dblclick();
+  const sheet = page.getByRole("dialog", { name: "D", exact: true });
+  await expect(sheet.locator("figcaption")).toContainText(/Shown at 2.*Owner moved it/);
+  await expect(sheet.getByText("Then", { exact: true })).toBeVisible();
+  await expect(sheet.locator(".product-summary")).toContainText("€19,997.00");
+  await expect(sheet.locator(".product-summary")).not.toContainText(/Sold out|Edit/);
+});
+
+test("history's link to a deleted category leads to its past", async ({ shop, visit }) => {
+  const { category } = await withPast(shop);
+  await shop.send("DELETE", category.path);
+  const page = await visit("/history", "Ada");
+  await page.locator(`.change a[href="${category.path}"]`).first().click();
+  await shows(page, "ABC");
+  await button(page, "Previous change").click();
+  await shows(page, "ADBC");
+  await page.goto(`${category.path}/compare?from=3`);
+  await expect(page.getByText("4 gone")).toBeVisible();
+  await expect(page.getByText("It had no products then")).toBeVisible();
 });
 
 test("two times stand side by side", async ({ shop, visit }) => {
@@ -75,8 +146,19 @@ test("two times stand side by side", async ({ shop, visit }) => {
   const page = await visit(`${category.path}/compare?from=${opened}`, "Ada");
   const later = page.getByRole("list", { name: "Later order" });
   await shows(page.getByRole("list", { name: "Earlier order" }), "ABCD");
+  await shows(later, "ABC");
+  await expect(page.getByText("1 gone", { exact: true })).toBeVisible();
+
+  await category.change({ op: "pin", product: category.sku("C"), position: 1 });
+  await shop.send("PATCH", "/products", { products: [{ id: category.sku("A"), in_stock: false }] });
+  await shows(later, "CAB");
+  await expect(page.getByText("1 moved, 1 gone, 1 with other stock or details")).toBeVisible();
+  await button(page, "Later: previous change").click();
+  await expect(page.getByText("1 moved, 1 gone", { exact: true })).toBeVisible();
+
+  await button(page, "Arranged").click();
   await shows(later, "ADBC");
-  await expect(page.getByText("1 moved, 0 added, 0 removed")).toBeVisible();
+  await expect(page.getByText("1 moved", { exact: true })).toBeVisible();
   await button(page, "Next difference").click();
   await expect(later.locator("[aria-current]")).toContainText("from 4");
 });
@@ -103,6 +185,13 @@ test("exposure is a chart and a table", async ({ shop, visit }) => {
   const chart = page.getByRole("region", { name: "Longest in the top 1" });
   await expect(chart.getByRole("listitem")).toHaveText([/^A\d+ (s|min)$/]);
   await expect(page.locator("tbody tr")).toHaveText([/\/AIn the top/]);
+  const products = [{ id: category.sku("A"), attributes: { maker: "Acme" } }];
+  await shop.send("PATCH", "/products", { products });
+  await field(page, "Sum by").selectOption("Maker");
+  await expect(page.locator("tbody strong")).toHaveCount(2);
+  const download = page.waitForEvent("download");
+  await button(page, "Download CSV").click();
+  expect(await readFile(await (await download).path(), "utf8")).toMatch(/\nAcme,,[\d.]+,true/);
   await field(page, "A day in the period").fill("2020-01-01");
   await expect(page.getByText("Nothing was shown in this period")).toBeVisible();
 });

@@ -1,14 +1,57 @@
 //! Tokens, people and their sessions.
 
+pub mod guessing;
+mod passwords;
 pub mod sessions;
+mod set_up;
+mod sign_on;
 pub mod tokens;
 pub mod users;
 
-use crate::{engine::Engine, mirror::Mirror, store::Pool};
+use tokio::sync::Semaphore;
+
+use crate::{
+    auth::signed::Signed,
+    engine::{Engine, Intent, Scope, Transaction},
+    error::Result,
+    mirror::Mirror,
+    refusal::refuse,
+    store::{Pool, locks},
+};
 
 pub struct Access {
     pub(crate) engine: Engine,
     pub(crate) reads: Pool,
-    pub(crate) writes: Pool,
     pub(crate) mirror: Mirror,
+    /// Browsers that are not known sign in one at a time, so a known one waits behind one at most.
+    pub(crate) strangers_turn: Semaphore,
+}
+
+impl Access {
+    /// With the key that all of the shop's instances share.
+    pub fn sign(&self, value: &impl Signed) -> String {
+        value.sign(&self.mirror.watch.cursor_key())
+    }
+
+    pub fn verify<T: Signed>(&self, text: &str) -> Option<T> {
+        T::verify(&self.mirror.watch.cursor_key(), text)
+    }
+
+    /// Starts a write to people or tokens.
+    async fn begin<'a>(&'a self, intent: &'a Intent) -> Result<Transaction<'a>> {
+        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        locks::credentials(&tx.db).await?;
+        Ok(tx)
+    }
+
+    /// The same, where the request or its answer holds a secret.
+    async fn begin_with_secret<'a>(&'a self, intent: &'a Intent) -> Result<Transaction<'a>> {
+        if intent.key.is_some() {
+            refuse!(
+                InvalidInput,
+                "making a credential takes no Idempotency-Key, as its secret would have to be kept"
+            );
+        }
+        self.begin(intent).await
+    }
 }

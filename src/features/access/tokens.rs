@@ -7,13 +7,13 @@ use utoipa::ToSchema;
 
 use super::Access;
 use crate::{
-    auth::{Credential, Role},
-    engine::{Intent, Scope},
+    auth::{Credential, Role, record::AccessAction},
+    engine::Intent,
     error::Result,
     ranking::{ActorKind, history::chain::Hash},
     refusal::refuse,
     secret,
-    store::tokens,
+    store::{access_history::record, tokens},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -54,15 +54,17 @@ impl Access {
             .collect())
     }
 
-    pub async fn create_token(&self, name: &str, role: Role) -> Result<NewToken> {
+    pub async fn create_token(&self, intent: &Intent, name: &str, role: Role) -> Result<NewToken> {
         let (credential, token) = (Credential::new(ActorKind::Token, name, role)?, secret::new());
-        tokens::insert(&self.writes.get().await?, &credential, Hash::of(&token)).await?;
-        Ok(NewToken { credential, token })
+        let tx = self.begin_with_secret(intent).await?;
+        tokens::insert(&tx.db, &credential, Hash::of(&token)).await?;
+        record(&tx.db, &intent.actor, AccessAction::Create, (&credential).into()).await?;
+        tx.commit(NewToken { credential, token }).await
     }
 
     /// `which` is a token's id, or its name if no other has that.
     pub async fn revoke_token(&self, intent: &Intent, which: &str) -> Result<Credential> {
-        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let tx = self.begin(intent).await?;
         let mut found = tokens::all(&tx.db).await?;
         found.retain(|(_, token)| token.name == which || token.id.to_string() == which);
         let token = match &found[..] {
@@ -73,6 +75,7 @@ impl Access {
             }
         };
         tokens::delete(&tx.db, token.id).await?;
+        record(&tx.db, &intent.actor, AccessAction::Remove, (&token).into()).await?;
         tx.commit(token).await
     }
 }

@@ -1,91 +1,168 @@
 //! People who sign in to the back office.
 
+use serde::Deserialize;
+use utoipa::ToSchema;
+use validator::Validate;
+
 use super::Access;
 use crate::{
-    auth::{Credential, Role, password},
-    engine::{Intent, Scope},
+    auth::{
+        self, Credential, Role, User, password,
+        record::{AccessAction, Holder},
+    },
+    engine::Intent,
     error::Result,
-    ranking::{ActorKind, history::chain::Hash},
+    ranking::{Actor, ActorKind, history::chain::Hash, present},
     refusal::{Code, refuse},
-    secret,
-    store::{Db, locks, users},
+    store::{
+        Db,
+        access_history::record,
+        sessions,
+        users::{self, Account},
+    },
 };
 
+/// Needs a `password`, an `email`, or both.
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewUser {
+    /// Defaults to the email.
+    pub name: Option<String>,
+    pub role: Role,
+    /// Lets them in by single sign-on.
+    pub email: Option<String>,
+    #[schema(min_length = 8)]
+    pub password: Option<String>,
+}
+
+/// A field left out stays as it is.
+#[derive(Default, Deserialize, Validate, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserEdit {
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub role: Option<Role>,
+    /// Another email, or null, unbinds them from their account at the provider, and signs them out.
+    #[serde(deserialize_with = "present")]
+    pub email: Option<Option<String>>,
+}
+
 impl Access {
-    pub async fn users(&self) -> Result<Vec<Credential>> {
+    pub async fn users(&self) -> Result<Vec<User>> {
         Ok(users::all(&self.reads.get().await?).await?)
     }
 
-    pub async fn add_user(&self, name: &str, role: Role, password: String) -> Result<Credential> {
-        let (user, hash) =
-            (Credential::new(ActorKind::Person, name, role)?, password::hash(password).await?);
-        insert(&self.writes.get().await?, &user, &hash).await?;
-        Ok(user)
+    /// `which` is a user's id or name, here and below.
+    pub async fn user(&self, which: &str) -> Result<User> {
+        Ok(find(&self.reads.get().await?, which).await?.user)
     }
 
-    /// `which` is a user's id or name. Their sessions end with them.
-    pub async fn remove_user(&self, intent: &Intent, which: &str) -> Result<Credential> {
-        let tx = self.engine.begin(intent, Scope::Nothing).await?;
-        let user = find(&tx.db, which).await?;
-        users::delete(&tx.db, user.id).await?;
+    pub async fn add_user(&self, intent: &Intent, new: NewUser) -> Result<User> {
+        let account = new.account().await?;
+        let tx = match account.user.has_password {
+            true => self.begin_with_secret(intent).await?,
+            false => self.begin(intent).await?,
+        };
+        insert(&tx.db, &intent.actor, &account).await?;
+        tx.commit(account.user).await
+    }
+
+    /// `session` is the one that asks, which goes on.
+    pub async fn edit_user(
+        &self,
+        intent: &Intent,
+        which: &str,
+        edit: UserEdit,
+        session: Option<&str>,
+    ) -> Result<User> {
+        let role = edit.role.map(Role::for_a_person).transpose()?;
+        let email = edit.email.map(|email| email.as_deref().map(auth::email).transpose());
+        let (email, tx) = (email.transpose()?, self.begin(intent).await?);
+        let (db, by) = (&tx.db, &intent.actor);
+        let mut user = find(db, which).await?.user;
+
+        if let Some(role) = role.filter(|role| *role != user.credential.role) {
+            keep_an_admin(db, &user).await?;
+            let previous_role = Some(std::mem::replace(&mut user.credential.role, role));
+            record(db, by, AccessAction::SetRole, Holder { previous_role, ..(&user).into() })
+                .await?;
+        }
+        if let Some(email) = email.filter(|email| *email != user.email) {
+            keep_apart(db, email.as_deref()).await?;
+            if user.bound {
+                sessions::close_all(db, user.credential.id, session.map(Hash::of)).await?;
+            }
+            (user.email, user.bound) = (email, false);
+            record(db, by, AccessAction::SetEmail, (&user).into()).await?;
+        }
+        users::save(db, &user).await?;
         tx.commit(user).await
     }
 
-    /// Signs the user out everywhere.
-    pub async fn set_password(&self, which: &str, password: String) -> Result<Credential> {
-        let hash = password::hash(password).await?;
-        let db = self.writes.get().await?;
-        let user = find(&db, which).await?;
-        users::set_password(&db, &user, &hash).await?;
-        Ok(user)
+    /// Their sessions end with them.
+    pub async fn remove_user(&self, intent: &Intent, which: &str) -> Result<User> {
+        let tx = self.begin(intent).await?;
+        let user = find(&tx.db, which).await?.user;
+        keep_an_admin(&tx.db, &user).await?;
+        users::delete(&tx.db, user.credential.id).await?;
+        record(&tx.db, &intent.actor, AccessAction::Remove, (&user).into()).await?;
+        tx.commit(user).await
     }
+}
 
-    pub async fn needs_setup(&self) -> Result<bool> {
-        has_no_admin(&self.reads.get().await?).await
-    }
-
-    /// The secret of a link that creates the first admin, while there is none.
-    pub async fn setup_link(&self) -> Result<Option<String>> {
-        let db = self.writes.get().await?;
-        if !has_no_admin(&db).await? {
-            return Ok(None);
+impl NewUser {
+    pub(super) async fn account(self) -> Result<Account> {
+        let email = self.email.as_deref().map(auth::email).transpose()?;
+        if email.is_none() && self.password.is_none() {
+            refuse!(InvalidInput, "a person needs a `password`, or an `email` for single sign-on");
         }
-        let secret = secret::new();
-        users::add_setup_link(&db, Hash::of(&secret)).await?;
-        Ok(Some(secret))
+        let name = self.name.as_ref().or(email.as_ref()).map_or("", String::as_str);
+        let credential = Credential::new(ActorKind::Person, name, self.role.for_a_person()?)?;
+        let password_hash = match self.password {
+            Some(password) => Some(password::hash(password).await?),
+            None => None,
+        };
+        let user = User { credential, email, has_password: password_hash.is_some(), bound: false };
+        Ok(Account { user, password_hash, issuer: None })
     }
+}
 
-    pub async fn set_up(&self, link: &str, name: &str, password: String) -> Result<()> {
-        let (user, hash) = (
-            Credential::new(ActorKind::Person, name, Role::Admin)?,
-            password::hash(password).await?,
+pub(super) async fn insert(db: &Db, by: &Actor, account: &Account) -> Result<()> {
+    let user = &account.user;
+    keep_apart(db, user.email.as_deref()).await?;
+    if !users::insert(db, user, account.password_hash.as_deref()).await? {
+        refuse!(NameTaken, "there is a user named {:?} already", user.credential.name);
+    }
+    Ok(record(db, by, AccessAction::Create, user.into()).await?)
+}
+
+pub(super) async fn find(db: &Db, which: &str) -> Result<Account> {
+    let found = users::find(db, which).await?;
+    Ok(found.ok_or_else(|| Code::NotFound.because(format!("there is no user {which:?}")))?)
+}
+
+pub(super) async fn admins(db: &Db) -> Result<usize> {
+    Ok(users::all(db).await?.iter().filter(|user| user.credential.role == Role::Admin).count())
+}
+
+/// Refuses to take this user's role away, if nobody would be left to manage people.
+async fn keep_an_admin(db: &Db, User { credential, .. }: &User) -> Result<()> {
+    if credential.role == Role::Admin && admins(db).await? == 1 {
+        refuse!(
+            Conflict,
+            "{:?} is the last admin; make someone else an admin first",
+            credential.name
         );
-        let db = self.writes.get().await?;
-        db.begin().await?;
-        locks::users(&db).await?;
-        if !(has_no_admin(&db).await? && users::take_setup_link(&db, Hash::of(link)).await?) {
-            refuse!(
-                Forbidden,
-                "this set-up link is used or expired; sign in, or restart `endcap serve` for a new one"
-            );
-        }
-        insert(&db, &user, &hash).await?;
-        Ok(db.commit().await?)
-    }
-}
-
-async fn has_no_admin(db: &Db) -> Result<bool> {
-    Ok(users::all(db).await?.iter().all(|user| user.role != Role::Admin))
-}
-
-async fn insert(db: &Db, user: &Credential, password_hash: &str) -> Result<()> {
-    if !users::insert(db, user, password_hash).await? {
-        refuse!(NameTaken, "there is a user named {:?} already", user.name);
     }
     Ok(())
 }
 
-async fn find(db: &Db, which: &str) -> Result<Credential> {
-    let found = users::find(db, which).await?;
-    Ok(found.ok_or_else(|| Code::NotFound.because(format!("there is no user {which:?}")))?.0)
+async fn keep_apart(db: &Db, email: Option<&str>) -> Result<()> {
+    if let Some(email) = email
+        && let Some(Account { user, .. }) = users::with_email(db, email).await?
+    {
+        let detail = format!("{:?} has the email {email:?} already", user.credential.name);
+        return Err(Code::NameTaken.because(detail).with("field", "email").into());
+    }
+    Ok(())
 }

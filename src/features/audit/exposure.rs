@@ -1,29 +1,22 @@
 //! How long products were in the served top N, computed from history when asked.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     ops::Range,
 };
 
-use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Audit;
+use super::{Audit, replay::Span};
 use crate::{
     error::Result,
-    features::paging::Paging,
-    mirror::view::{Point, View, check_range, no_category},
-    ranking::{CategoryId, Time, history::exposure::Stays, leaders::period::Period},
-    store::{categories, changes, history::Chain, products},
+    features::paging::{Page, Paging},
+    mirror::view::no_category,
+    ranking::{CategoryId, ProductId, Time, history::exposure::Stays},
+    store::{BATCH, Db, categories, details, reports},
 };
-
-pub enum Span {
-    /// Without a date, the current one.
-    Period(Period, Option<NaiveDate>),
-    /// Without a start, from the beginning; without an end, up to now.
-    Between(Option<Time>, Option<Time>),
-}
 
 pub struct ExposureQuery {
     /// `None` for the whole shop.
@@ -38,6 +31,8 @@ pub struct ExposureQuery {
 pub struct Exposure {
     pub from: DateTime<Utc>,
     pub to: DateTime<Utc>,
+    /// What there is to `group` by: the attributes that these products had at the end.
+    pub attributes: Vec<String>,
     /// Longest first.
     pub items: Vec<ExposureItem>,
     #[schema(required)]
@@ -46,9 +41,9 @@ pub struct Exposure {
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ExposureItem {
-    /// A product; with `group`, a value of that attribute, or null for products without one.
+    /// A product; with `group`, a value of that attribute, or null for the time without one.
     pub id: Option<String>,
-    /// The product's name; null with `group`.
+    /// The product's name at the end; null with `group`.
     pub name: Option<String>,
     pub seconds: f64,
     /// Whether it is in the top right now, so that `seconds` is still growing.
@@ -59,48 +54,41 @@ impl Audit {
     pub async fn exposure(&self, query: &ExposureQuery, paging: &Paging) -> Result<Exposure> {
         let db = self.reads.snapshot().await?;
         let now = categories::now(&db).await?;
-        let Range { start, end } = match query.span {
-            Span::Period(period, date) => period.span(
-                date.unwrap_or(now.with_timezone(&self.timezone).date_naive()),
-                self.timezone,
-            ),
-            Span::Between(from, to) => {
-                check_range(from, to)?;
-                from.unwrap_or(Time::UNIX_EPOCH)..to.unwrap_or(now)
-            }
-        };
+        let Range { start, end } = self.times(query.span, now)?;
+        let passed = start..end.min(now);
         let categories = match &query.category {
             Some(id) => vec![categories::get(&db, id).await?.ok_or_else(|| no_category(id))?],
             None => categories::all(&db).await?,
         };
 
         let (mut stays, mut running) = (Stays::default(), HashSet::new());
-        for category in categories.into_iter().filter(|_| start < end.min(now)) {
-            let last = changes::version_at(&db, &category.id, end.min(now)).await?;
-            let view = View::past(&db, category, Point::Time(start)).await?;
-            let mut tracker =
-                stays.track(self.mirror.order(&db, &view).shelf().await?, query.top, start);
-            let mut chain = Chain::open(&db, &view.category.id, view.version.next()..=last).await?;
-            while let Some((change, _)) = chain.next().await? {
-                tracker.apply(&change);
-            }
-            chain.close().await?;
-            running.extend(tracker.finish(end.min(now)).into_iter().filter(|_| end >= now));
+        for category in categories.into_iter().filter(|_| !passed.is_empty()) {
+            let (shelf, replay) = self.replay(&db, category, &passed).await?;
+            let mut tracker = stays.track(shelf, query.top, start);
+            replay.run(&db, |change| tracker.apply(change)).await?;
+            running.extend(tracker.finish(passed.end).into_iter().filter(|_| end >= now));
         }
 
-        let totals: Vec<_> = stays.totals().collect();
-        let ids: Vec<_> = totals.iter().map(|(product, _)| product.clone()).collect();
-        let mut labels = products::labels(&db, &ids, query.group.as_deref()).await?;
+        let ids: Vec<_> = stays.products().cloned().collect();
+        let (mut names, attributes) = describe(&db, &ids, passed.end).await?;
         let mut sums: HashMap<_, (TimeDelta, bool)> = HashMap::new();
-        for (product, time) in totals {
-            let label = labels.remove(&product);
-            let key = if query.group.is_some() {
-                (label, None)
-            } else {
-                (Some(product.to_string()), label)
+        let values = match &query.group {
+            Some(attribute) => reports::attribute(&db, &ids, attribute, &passed).await?,
+            None => HashMap::new(),
+        };
+        for (product, stays) in stays.merged() {
+            let (values, name) = (values.get(&product), names.remove(&product));
+            let parts = |stay: Range<Time>| match values {
+                Some(values) => (values.split(stay))
+                    .map(|(part, value)| (part, (value.map(String::from), None)))
+                    .collect(),
+                None => vec![(stay, (Some(product.to_string()), name.clone()))],
             };
-            let sum = sums.entry(key).or_default();
-            *sum = (sum.0 + time, sum.1 || running.contains(&product));
+            for (part, key) in stays.into_iter().flat_map(parts) {
+                let (time, is_running) = sums.entry(key).or_default();
+                *time += part.end - part.start;
+                *is_running |= part.end == now && running.contains(&product);
+            }
         }
         let item = |((id, name), (time, running)): (_, (TimeDelta, _))| ExposureItem {
             id,
@@ -111,7 +99,23 @@ impl Audit {
         let mut items: Vec<_> = sums.into_iter().map(item).collect();
         items
             .sort_unstable_by(|a, b| b.seconds.total_cmp(&a.seconds).then_with(|| a.id.cmp(&b.id)));
-        let page = paging.slice(items)?;
-        Ok(Exposure { from: start, to: end, items: page.items, next: page.next })
+        let Page { items, next } = paging.slice(items)?;
+        Ok(Exposure { from: start, to: end, attributes, items, next })
     }
+}
+
+/// The products' names at a time, and the names of their attributes.
+async fn describe(
+    db: &Db,
+    ids: &[ProductId],
+    time: Time,
+) -> Result<(HashMap<ProductId, String>, Vec<String>)> {
+    let (mut names, mut attributes) = (HashMap::new(), BTreeSet::new());
+    for ids in ids.chunks(BATCH) {
+        for (id, product) in details::at(db, ids, time).await? {
+            attributes.extend(product.attributes.into_iter().map(|(name, _)| name));
+            names.insert(id, product.card.name);
+        }
+    }
+    Ok((names, attributes.into_iter().collect()))
 }

@@ -7,16 +7,25 @@ use uuid::Uuid;
 
 use super::Audit;
 use crate::{
+    auth::record::AccessChange,
     error::Result,
-    features::paging::{Page, Paging},
+    features::paging::{self, Page, Paging},
     mirror::view::check_range,
     ranking::{
-        Action, ActorKind, CategoryId, Pin, Position, ProductId, Score, Settings, Source, Version,
+        Action, ActorKind, CategoryId, Hash, Pin, Position, ProductId, Provenance, Score, Settings,
+        Source, Version,
     },
-    store::search::{self, Found},
+    refusal::refuse,
+    store::{
+        access_history,
+        search::{self, Found, Mark},
+    },
 };
 
 pub use crate::store::search::Filter;
+
+const MAX_PRODUCTS: usize = 200;
+const ROWS_OF_A_CHANGE: usize = 3;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct HistoryItem {
@@ -51,21 +60,146 @@ pub struct HistoryItem {
     pub hidden_until: Option<DateTime<Utc>>,
     /// The category's new settings, for the action `settings`.
     pub settings: Option<Settings>,
+    /// What those did to the category.
+    pub settings_action: Option<SettingsAction>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SettingsAction {
+    Create,
+    Edit,
+    Delete,
+}
+
+/// A change's record in one category.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct HistoryChange {
+    /// How many of its rows match.
+    pub total: usize,
+    /// The first three of them.
+    pub items: Vec<HistoryItem>,
+    /// The `cursor` at which `/v1/history`, with the same filters and this `change` and `category`,
+    /// has the rest.
+    #[schema(required)]
+    pub rest: Option<String>,
+}
+
+/// A row with all else that its change's hash covers.
+#[derive(Debug, Serialize)]
+pub struct HashedItem {
+    #[serde(flatten)]
+    item: HistoryItem,
+    line: i32,
+    in_stock: Option<bool>,
+    published: Option<bool>,
+    hidden: Option<bool>,
+    held: Option<bool>,
+    added_in: Option<Version>,
+    placed_in: Option<Version>,
+    pinned_in: Option<Version>,
+    hidden_in: Option<Version>,
+    /// As the very text that was hashed.
+    member_rule: Option<String>,
+    format: Option<i32>,
+    /// Only in the first of a change's rows, as it can be long.
+    request: Option<String>,
+    hash: Option<Hash>,
 }
 
 impl Audit {
     pub async fn history(&self, filter: &Filter, paging: &Paging) -> Result<Page<HistoryItem>> {
+        Ok(self.rows(filter, paging).await?.map(|found| item(found, filter.action)))
+    }
+
+    pub async fn hashed_history(
+        &self,
+        filter: &Filter,
+        paging: &Paging,
+    ) -> Result<Page<HashedItem>> {
+        let (page, after) = (self.rows(filter, paging).await?, paging.mark::<Mark>()?);
+        let mut hashes = search::hashes(&self.reads.get().await?, &page.items).await?;
+        Ok(page.map(|found| {
+            let (change, state) = (&found.change, found.entry.as_ref().map(|entry| entry.state));
+            let stored = hashes.get_mut(&(change.category.clone(), change.version));
+            let (hash, request) = stored.map(|(hash, request)| (*hash, request.take())).unzip();
+            let settings = change.settings.as_ref().filter(|_| state.is_none());
+            let rule = settings.and_then(|settings| settings.members.as_ref());
+            let is_continued = after.as_ref().is_some_and(|mark| mark.is_in(change));
+            let Provenance { added, placed, pinned, hidden } =
+                state.map(|state| state.provenance).unwrap_or_default();
+            HashedItem {
+                line: found.mark.line(),
+                in_stock: state.map(|state| state.availability.in_stock),
+                published: state.map(|state| state.availability.published),
+                hidden: state.map(|state| state.hide.is_some()),
+                held: state.map(|state| state.held),
+                added_in: added.known(),
+                placed_in: placed.known(),
+                pinned_in: pinned.known(),
+                hidden_in: hidden.known(),
+                member_rule: rule.map(|rule| rule.as_ref().to_owned()),
+                format: change.format,
+                request: request.flatten().filter(|_| !is_continued),
+                hash,
+                item: item(found, filter.action),
+            }
+        }))
+    }
+
+    pub async fn history_by_change(
+        &self,
+        filter: &Filter,
+        paging: &Paging,
+    ) -> Result<Page<HistoryChange>> {
         check_range(filter.from, filter.to)?;
-        let after = paging.mark()?;
+        let (after, db) = (paging.mark()?, self.reads.get().await?);
         let found =
-            search::page(&self.reads.get().await?, filter, after.as_ref(), paging.fetch()).await?;
-        Ok(paging.page(found, |found| found.mark.clone()).map(|found| item(found, filter.action)))
+            search::page_of_changes(&db, filter, after.as_ref(), paging.fetch(), ROWS_OF_A_CHANGE);
+        let page = paging.page(found.await?, |(_, rows)| rows[0].mark.at_end());
+        Ok(page.map(|(total, rows)| HistoryChange {
+            total,
+            rest: rows.last().filter(|_| total > rows.len()).map(|row| paging::cursor(&row.mark)),
+            items: rows.into_iter().map(|found| item(found, filter.action)).collect(),
+        }))
+    }
+
+    /// The products that a person means by this text, for a [`Filter`].
+    pub async fn products_called(&self, text: &str) -> Result<Vec<ProductId>> {
+        let found = search::products(&self.reads.get().await?, text, MAX_PRODUCTS + 1).await?;
+        if found.len() > MAX_PRODUCTS {
+            refuse!(
+                LimitExceeded,
+                "more than {MAX_PRODUCTS} products match {text:?}; give more of the name"
+            );
+        }
+        Ok(found)
+    }
+
+    pub async fn actors(&self, text: &str, paging: &Paging) -> Result<Page<String>> {
+        Ok(paging.slice(search::actors(&self.reads.get().await?, text).await?)?)
+    }
+
+    /// What was done to people and tokens, newest first.
+    pub async fn access_history(&self, paging: &Paging) -> Result<Page<AccessChange>> {
+        let (before, db) = (paging.mark()?, self.reads.get().await?);
+        let found = access_history::page(&db, before, paging.fetch()).await?;
+        Ok(paging.page(found, |change| change.number))
+    }
+
+    async fn rows(&self, filter: &Filter, paging: &Paging) -> Result<Page<Found>> {
+        check_range(filter.from, filter.to)?;
+        let (after, db) = (paging.mark()?, self.reads.get().await?);
+        let found = search::page(&db, filter, after.as_ref(), paging.fetch()).await?;
+        Ok(paging.page(found, |found| found.mark.clone()))
     }
 }
 
-fn item(Found { change, entry, product_name, .. }: Found, sought: Option<Action>) -> HistoryItem {
+fn item(found: Found, sought: Option<Action>) -> HistoryItem {
+    let Found { change, entry, product_name, existed, .. } = found;
     let (cause, entry) = (change.cause, entry.as_ref());
     let actions = entry.map_or(vec![Action::Settings], |entry| entry.actions().collect());
+    let settings = change.settings.filter(|_| entry.is_none());
     HistoryItem {
         change: cause.id,
         category: change.category,
@@ -88,6 +222,11 @@ fn item(Found { change, entry, product_name, .. }: Found, sought: Option<Action>
         new_score: entry.and_then(|entry| entry.new_score),
         pin: entry.and_then(|entry| entry.state.pin),
         hidden_until: entry.and_then(|entry| entry.state.hide?.until),
-        settings: change.settings.filter(|_| entry.is_none()),
+        settings_action: settings.as_ref().map(|settings| match (existed, settings.deleted) {
+            (_, true) => SettingsAction::Delete,
+            (false, _) => SettingsAction::Create,
+            (true, _) => SettingsAction::Edit,
+        }),
+        settings,
     }
 }

@@ -3,7 +3,10 @@
 pub mod diff;
 pub mod exposure;
 pub mod history;
+pub mod moment;
 mod past;
+pub mod placements;
+pub mod replay;
 pub mod timeline;
 pub mod verify;
 mod verify_catalog;

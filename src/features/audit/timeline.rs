@@ -11,7 +11,8 @@ use crate::{
     features::paging::{self, Paging},
     mirror::view::{Point, View, check_range},
     ranking::{
-        Action, CategoryId, Position, ProductId, Time, Version, history::timeline::Follower,
+        Action, ActorKind, CategoryId, Position, ProductId, Time, Version,
+        history::timeline::Follower,
     },
     refusal::refuse,
     store::{changes, history::Chain, products},
@@ -34,6 +35,8 @@ pub struct TimelineItem {
     pub version: Version,
     pub at: DateTime<Utc>,
     pub actor: String,
+    pub actor_kind: Option<ActorKind>,
+    pub actor_id: Option<Uuid>,
     pub reason: Option<String>,
     /// What the change did to this product; null if it only displaced it.
     pub action: Option<Action>,
@@ -88,6 +91,8 @@ impl Audit {
                     version: change.version,
                     at: change.at,
                     actor: change.cause.actor.name,
+                    actor_kind: change.cause.actor.kind,
+                    actor_id: change.cause.actor.id,
                     reason: change.cause.reason,
                     position: now.curated,
                     served_position: now.served,

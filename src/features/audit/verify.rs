@@ -38,9 +38,10 @@ pub struct Heads {
     pub categories: BTreeMap<CategoryId, Head>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Head {
     pub version: Version,
+    #[schema(value_type = String)]
     pub hash: Hash,
 }
 

@@ -1,23 +1,35 @@
-use axum::extract::State;
+use axum::{
+    extract::State,
+    response::{IntoResponse, Response},
+};
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::orders::When;
 use crate::{
     error::Result,
-    features::audit::{
-        diff::Diff,
-        exposure::{Exposure, ExposureQuery, Span},
-        timeline::Timeline,
+    features::{
+        audit::{
+            diff::{Compared, Diff},
+            exposure::{Exposure, ExposureQuery},
+            moment::Moment,
+            replay::Span,
+            timeline::Timeline,
+        },
+        paging::Paging,
     },
     http::{
         App,
+        csv::{Format, Sheet},
         extract::{Day, Json, Limit, Path, Query, paging},
     },
     mirror::view::Point,
-    ranking::{CategoryId, ProductId, leaders::period::Period},
+    ranking::{CategoryId, ProductId, Time, leaders::period::Period},
     refusal::refuse,
 };
+
+const EXPOSURE: Sheet = Sheet { file_name: "exposure.csv", columns: "id name seconds running" };
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +41,9 @@ pub struct DiffQuery {
     /// A version or a time; defaults to now.
     #[param(value_type = Option<String>)]
     to: Option<Point>,
+    /// `served` compares what shoppers saw; defaults to `curated`.
+    #[param(inline)]
+    order: Option<Compared>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -58,8 +73,11 @@ pub struct ExposureParams {
     /// In place of a period.
     from: Option<DateTime<Utc>>,
     to: Option<DateTime<Utc>>,
-    /// Sums by this attribute, such as `brand`, as it is today.
+    /// Sums by this attribute, such as `brand`, as it was at each moment.
     group: Option<String>,
+    /// `csv` has all items.
+    #[param(inline)]
+    format: Option<Format>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Option<Limit>,
     /// The `next` of the page before.
@@ -73,7 +91,21 @@ pub async fn diff(
     Path(id): Path<CategoryId>,
     Query(query): Query<DiffQuery>,
 ) -> Result<Json<Diff>> {
-    app.shop.audit.diff(&id, query.from, query.to).await.map(Json)
+    app.shop
+        .audit
+        .diff(&id, (query.from, query.to), query.order.unwrap_or_default())
+        .await
+        .map(Json)
+}
+
+/// The change in force at a point, and those before and after it
+#[utoipa::path(get, path = "/v1/categories/{id}/moment", tag = "Audit", params(("id" = String, Path, description = "The category"), When), responses((status = 200, description = "OK", body = Moment)))]
+pub async fn moment(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    Query(when): Query<When>,
+) -> Result<Json<Moment>> {
+    app.shop.audit.moment(&id, Point::either(when.at, when.version)?).await.map(Json)
 }
 
 /// A product's positions after each change that altered them
@@ -91,35 +123,49 @@ pub async fn timeline(
 }
 
 /// How long each product was in a category's served top
-#[utoipa::path(get, path = "/v1/categories/{id}/exposure", tag = "Audit", params(("id" = String, Path, description = "The category"), ExposureParams), responses((status = 200, description = "OK", body = Exposure)))]
+#[utoipa::path(get, path = "/v1/categories/{id}/exposure", tag = "Audit", params(("id" = String, Path, description = "The category"), ExposureParams), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
 pub async fn category_exposure(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
     Query(params): Query<ExposureParams>,
-) -> Result<Json<Exposure>> {
-    exposure(&app, Some(id), params).await.map(Json)
+) -> Result<Response> {
+    exposure(&app, Some(id), params).await
 }
 
 /// How long each product was in the served top of at least one category
-#[utoipa::path(get, path = "/v1/exposure", tag = "Audit", params(ExposureParams), responses((status = 200, description = "OK", body = Exposure)))]
+#[utoipa::path(get, path = "/v1/exposure", tag = "Audit", params(ExposureParams), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
 pub async fn shop_exposure(
     State(app): State<App>,
     Query(params): Query<ExposureParams>,
-) -> Result<Json<Exposure>> {
-    exposure(&app, None, params).await.map(Json)
+) -> Result<Response> {
+    exposure(&app, None, params).await
 }
 
 async fn exposure(
     app: &App,
     category: Option<CategoryId>,
     params: ExposureParams,
-) -> Result<Exposure> {
-    let ExposureParams { top, period, date, from, to, group, limit, cursor } = params;
-    let span = match (from.or(to), period, date) {
-        (None, ..) => Span::Period(period.unwrap_or(Period::Day), date.map(|day| day.0)),
-        (Some(_), None, None) => Span::Between(from, to),
-        _ => refuse!(InvalidInput, "give `period` and `date`, or `from` and `to`, not both"),
-    };
+) -> Result<Response> {
+    let ExposureParams { top, period, date, from, to, group, format, limit, cursor } = params;
+    let span = span((from, to), period, date)?.unwrap_or(Span::Period(Period::Day, None));
     let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group };
-    app.shop.audit.exposure(&query, &paging(limit, cursor)).await
+    let audit = &app.shop.audit;
+    Ok(match format {
+        Some(Format::Csv) => EXPOSURE.of(&audit.exposure(&query, &Paging::ALL).await?.items),
+        _ => Json(audit.exposure(&query, &paging(limit, cursor)).await?).into_response(),
+    })
+}
+
+/// `None` if the query names no time at all.
+pub(super) fn span(
+    (from, to): (Option<Time>, Option<Time>),
+    period: Option<Period>,
+    date: Option<Day>,
+) -> Result<Option<Span>> {
+    Ok(match (from.or(to), period, date) {
+        (None, None, None) => None,
+        (None, ..) => Some(Span::Period(period.unwrap_or(Period::Day), date.map(|day| day.0))),
+        (Some(_), None, None) => Some(Span::Between(from, to)),
+        _ => refuse!(InvalidInput, "give `period` and `date`, or `from` and `to`, not both"),
+    })
 }

@@ -1,16 +1,22 @@
-use axum::{Extension, extract::State};
+use axum::{Extension, extract::State, http::HeaderMap};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 use validator::Validate;
 
 use crate::{
-    auth::{Credential, Role},
+    auth::{Credential, Role, User},
     engine::Intent,
     error::Result,
-    features::{access::tokens::NewToken, paging::Page},
+    features::{
+        access::{
+            tokens::NewToken,
+            users::{NewUser, UserEdit},
+        },
+        paging::Page,
+    },
     http::{
-        App,
+        App, cookies,
         extract::{Json, Limit, Path, Query, paging},
         guard::Caller,
     },
@@ -36,15 +42,6 @@ pub struct TokenRequest {
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct UserRequest {
-    name: String,
-    role: Role,
-    #[schema(min_length = 8)]
-    password: String,
-}
-
-#[derive(Deserialize, Validate, ToSchema)]
-#[serde(deny_unknown_fields)]
 pub struct PasswordRequest {
     #[schema(min_length = 8)]
     password: String,
@@ -66,8 +63,7 @@ pub async fn create_token(
     Extension(intent): Extension<Intent>,
     Json(request): Json<TokenRequest>,
 ) -> Result<Json<NewToken>> {
-    refuse_key(&intent)?;
-    app.shop.access.create_token(&request.name, request.role).await.map(Json)
+    app.shop.access.create_token(&intent, &request.name, request.role).await.map(Json)
 }
 
 /// Revoke a token
@@ -83,57 +79,60 @@ pub async fn revoke_token(
 }
 
 /// List users
-#[utoipa::path(get, path = "/v1/users", tag = "Credentials", params(ListQuery), responses((status = 200, description = "OK", body = Page<Credential>)))]
+#[utoipa::path(get, path = "/v1/users", tag = "Credentials", params(ListQuery), responses((status = 200, description = "OK", body = Page<User>)))]
 pub async fn list_users(
     State(app): State<App>,
     Query(query): Query<ListQuery>,
-) -> Result<Json<Page<Credential>>> {
+) -> Result<Json<Page<User>>> {
     Ok(Json(paging(query.limit, query.cursor).slice(app.shop.access.users().await?)?))
 }
 
 /// Add a user
-#[utoipa::path(post, path = "/v1/users", tag = "Credentials", request_body = UserRequest, responses((status = 200, description = "OK", body = Credential)))]
+#[utoipa::path(post, path = "/v1/users", tag = "Credentials", request_body = NewUser, responses((status = 200, description = "OK", body = User)))]
 pub async fn add_user(
     State(app): State<App>,
     Extension(intent): Extension<Intent>,
-    Json(request): Json<UserRequest>,
-) -> Result<Json<Credential>> {
-    refuse_key(&intent)?;
-    app.shop.access.add_user(&request.name, request.role, request.password).await.map(Json)
+    Json(user): Json<NewUser>,
+) -> Result<Json<User>> {
+    app.shop.access.add_user(&intent, user).await.map(Json)
+}
+
+/// Change a user's role or email
+#[utoipa::path(patch, path = "/v1/users/{id}", tag = "Credentials", params(("id" = Uuid, Path)), request_body = UserEdit, responses((status = 200, description = "OK", body = User)))]
+pub async fn edit_user(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    Path(id): Path<Uuid>,
+    headers: HeaderMap,
+    Json(edit): Json<UserEdit>,
+) -> Result<Json<User>> {
+    let session = cookies::session(&headers);
+    app.shop.access.edit_user(&intent, &id.to_string(), edit, session.as_deref()).await.map(Json)
 }
 
 /// Remove a user, and end their sessions
-#[utoipa::path(delete, path = "/v1/users/{id}", tag = "Credentials", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Credential)))]
+#[utoipa::path(delete, path = "/v1/users/{id}", tag = "Credentials", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = User)))]
 pub async fn remove_user(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Extension(intent): Extension<Intent>,
     Path(id): Path<Uuid>,
-) -> Result<Json<Credential>> {
+) -> Result<Json<User>> {
     if id == caller.id {
         refuse!(InvalidInput, "you cannot remove yourself; ask another admin");
     }
     app.shop.access.remove_user(&intent, &id.to_string()).await.map(Json)
 }
 
-/// Set a user's password, and end their sessions
-#[utoipa::path(put, path = "/v1/users/{id}/password", tag = "Credentials", params(("id" = Uuid, Path)), request_body = PasswordRequest, responses((status = 200, description = "OK", body = Credential)))]
+/// Set a user's password, and end their sessions but the one that asks
+#[utoipa::path(put, path = "/v1/users/{id}/password", tag = "Credentials", params(("id" = Uuid, Path)), request_body = PasswordRequest, responses((status = 200, description = "OK", body = User)))]
 pub async fn set_password(
     State(app): State<App>,
     Extension(intent): Extension<Intent>,
     Path(id): Path<Uuid>,
-    Json(request): Json<PasswordRequest>,
-) -> Result<Json<Credential>> {
-    refuse_key(&intent)?;
-    app.shop.access.set_password(&id.to_string(), request.password).await.map(Json)
-}
-
-fn refuse_key(intent: &Intent) -> Result<()> {
-    if intent.key.is_some() {
-        refuse!(
-            InvalidInput,
-            "making a credential takes no Idempotency-Key, as its secret would have to be kept"
-        );
-    }
-    Ok(())
+    headers: HeaderMap,
+    Json(PasswordRequest { password }): Json<PasswordRequest>,
+) -> Result<Json<User>> {
+    let (id, session) = (id.to_string(), cookies::session(&headers));
+    app.shop.access.set_password(&intent, &id, password, session.as_deref()).await.map(Json)
 }

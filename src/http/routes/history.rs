@@ -1,31 +1,42 @@
 use axum::{
-    body::Body,
     extract::State,
-    http::header,
     response::{IntoResponse, Response},
 };
 use chrono::{DateTime, Utc};
-use futures_util::{StreamExt, stream};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
+use uuid::Uuid;
 
 use crate::{
-    error::{Error, Result},
-    features::audit::history::Filter,
+    auth::record::AccessChange,
+    error::Result,
     features::{
-        audit::history::HistoryItem,
-        paging::{Page, Paging},
+        audit::history::{Filter, HistoryChange, HistoryItem},
+        paging::Page,
     },
-    files,
     http::{
         App,
-        extract::{Json, Limit, MAX_LIMIT, Query, paging},
+        csv::{Format, Sheet},
+        extract::{Json, Limit, Query, paging},
     },
-    ranking::{Action, CategoryId, ProductId},
-    shop::Shop,
+    ranking::{Action, ActorKind, CategoryId, ProductId},
+    refusal::refuse,
 };
 
-const COLUMNS: &str = "change,category,version,at,actor,reason,source,action,product,product_name,from,to,old_score,new_score,pin\r\n";
+/// A new column goes at the end, as programs may count them.
+const HISTORY: Sheet = Sheet {
+    file_name: "history.csv",
+    columns: "change category version at actor reason source action=actions product product_name
+        from to old_score new_score pin=pin/position pin_until=pin/until hidden hidden_until
+        in_stock published actor_kind actor_id undoes plan settings_action name=settings/name
+        new_products=settings/new_products sold_out=settings/sold_out deleted=settings/deleted
+        added_in placed_in pinned_in hidden_in line format request hash push=settings/push
+        recipe=settings/recipe member_rule held",
+};
+const ACCESS: Sheet = Sheet {
+    file_name: "access.csv",
+    columns: "number at actor actor_kind actor_id action kind id name role previous_role email",
+};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -33,14 +44,20 @@ const COLUMNS: &str = "change,category,version,at,actor,reason,source,action,pro
 pub struct HistoryQuery {
     category: Option<CategoryId>,
     product: Option<ProductId>,
+    /// In place of `product`: the products with this id or name, or else with this text in either.
+    q: Option<String>,
+    /// A whole name, in any case.
     actor: Option<String>,
+    actor_kind: Option<ActorKind>,
+    actor_id: Option<Uuid>,
+    change: Option<Uuid>,
     /// Rows with the action `respace` show only when asked for.
     action: Option<Action>,
     /// At or after this time.
     from: Option<DateTime<Utc>>,
     /// Before this time.
     to: Option<DateTime<Utc>>,
-    /// `csv` streams all that match.
+    /// `csv` streams all rows that match.
     #[param(inline)]
     format: Option<Format>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
@@ -49,11 +66,44 @@ pub struct HistoryQuery {
     cursor: Option<String>,
 }
 
-#[derive(PartialEq, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-enum Format {
-    Json,
-    Csv,
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ActorsQuery {
+    /// Text in the name, in any case.
+    #[serde(default)]
+    q: String,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct AccessQuery {
+    /// `csv` streams the whole record.
+    #[param(inline)]
+    format: Option<Format>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+impl HistoryQuery {
+    async fn filter(&self, app: &App) -> Result<Filter> {
+        let Self { actor_kind, actor_id, change, action, from, to, .. } = *self;
+        let text = self.q.as_deref().map(str::trim).filter(|text| !text.is_empty());
+        let products = match (&self.product, text) {
+            (Some(_), Some(_)) => refuse!(InvalidInput, "give `product` or `q`, not both"),
+            (None, Some(text)) => Some(app.shop.audit.products_called(text).await?),
+            (product, None) => product.clone().map(|product| vec![product]),
+        };
+        let (category, actor) = (self.category.clone(), self.actor.clone());
+        Ok(Filter { category, products, actor, actor_kind, actor_id, change, action, from, to })
+    }
 }
 
 /// Search history, newest first
@@ -65,59 +115,55 @@ pub async fn history(
     State(app): State<App>,
     Query(query): Query<HistoryQuery>,
 ) -> Result<Response> {
-    let HistoryQuery { category, product, actor, action, from, to, format, limit, cursor } = query;
-    let filter = Filter { category, product, actor, action, from, to };
-    if format != Some(Format::Csv) {
-        return Ok(
-            Json(app.shop.audit.history(&filter, &paging(limit, cursor)).await?).into_response()
-        );
+    let filter = query.filter(&app).await?;
+    if query.format == Some(Format::Csv) {
+        let read = move |paging| {
+            let (app, filter) = (app.clone(), filter.clone());
+            async move { app.shop.audit.hashed_history(&filter, &paging).await }
+        };
+        return HISTORY.stream(query.cursor, read).await;
     }
-    // The first page is read before the status is sent, so that bad input still gets its 4xx.
-    let first = app.shop.audit.history(&filter, &Paging { limit: MAX_LIMIT, cursor }).await?;
-    let headers = [
-        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, r#"attachment; filename="history.csv""#),
-    ];
-    Ok((headers, stream_csv(app.shop.clone(), filter, first)).into_response())
+    let page = app.shop.audit.history(&filter, &paging(query.limit, query.cursor)).await?;
+    Ok(Json(page).into_response())
 }
 
-/// Holds one page at a time, and no connection while the client reads.
-fn stream_csv(shop: Shop, filter: Filter, first: Page<HistoryItem>) -> Body {
-    // The byte order mark tells Excel that this is UTF-8.
-    let start = [format!("\u{feff}{COLUMNS}").into_bytes(), csv_rows(&first.items)].concat();
-    let rest = stream::try_unfold((shop, filter, first.next), |(shop, filter, cursor)| async {
-        if cursor.is_none() {
-            return Ok::<_, Error>(None);
-        }
-        let page = shop.audit.history(&filter, &Paging { limit: MAX_LIMIT, cursor }).await?;
-        Ok(Some((csv_rows(&page.items), (shop, filter, page.next))))
-    });
-    Body::from_stream(stream::iter([Ok(start)]).chain(rest))
+/// Search history, with an item for each change in each category
+#[utoipa::path(get, path = "/v1/history/changes", tag = "Audit", params(HistoryQuery), responses((status = 200, description = "OK", body = Page<HistoryChange>)))]
+pub async fn history_by_change(
+    State(app): State<App>,
+    Query(query): Query<HistoryQuery>,
+) -> Result<Json<Page<HistoryChange>>> {
+    if query.format == Some(Format::Csv) {
+        refuse!(InvalidInput, "the `format` csv is at /v1/history, which takes the same filters");
+    }
+    let filter = query.filter(&app).await?;
+    app.shop.audit.history_by_change(&filter, &paging(query.limit, query.cursor)).await.map(Json)
 }
 
-fn csv_rows(items: &[HistoryItem]) -> Vec<u8> {
-    let mut csv =
-        csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-    for item in items {
-        let actions: Vec<_> = item.actions.iter().map(Action::as_ref).collect();
-        let row = (
-            item.change,
-            files::as_text(item.category.as_ref()),
-            item.version,
-            item.at,
-            files::as_text(&item.actor),
-            item.reason.as_deref().map(files::as_text),
-            item.source,
-            actions.join(" "),
-            item.product.as_ref().map(|product| files::as_text(product.as_ref())),
-            item.product_name.as_deref().map(files::as_text),
-            item.from,
-            item.to,
-            item.old_score,
-            item.new_score,
-            item.pin.map(|pin| pin.position),
-        );
-        csv.serialize(row).expect("memory takes any row");
+/// List the names of those who have acted in history
+#[utoipa::path(get, path = "/v1/history/actors", tag = "Audit", params(ActorsQuery), responses((status = 200, description = "OK", body = Page<String>)))]
+pub async fn actors(
+    State(app): State<App>,
+    Query(query): Query<ActorsQuery>,
+) -> Result<Json<Page<String>>> {
+    app.shop.audit.actors(&query.q, &paging(query.limit, query.cursor)).await.map(Json)
+}
+
+/// What was done to people and tokens, newest first
+#[utoipa::path(
+    get, path = "/v1/history/access", tag = "Audit", params(AccessQuery),
+    responses((status = 200, description = "OK", content((Page<AccessChange> = "application/json"), (String = "text/csv"))))
+)]
+pub async fn access_history(
+    State(app): State<App>,
+    Query(AccessQuery { format, limit, cursor }): Query<AccessQuery>,
+) -> Result<Response> {
+    if format == Some(Format::Csv) {
+        let read = move |paging| {
+            let app = app.clone();
+            async move { app.shop.audit.access_history(&paging).await }
+        };
+        return ACCESS.stream(cursor, read).await;
     }
-    csv.into_inner().expect("memory takes any row")
+    Ok(Json(app.shop.audit.access_history(&paging(limit, cursor)).await?).into_response())
 }

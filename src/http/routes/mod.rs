@@ -9,10 +9,12 @@ mod history;
 mod leaders;
 mod operations;
 mod orders;
+mod placements;
 mod plans;
 mod products;
 mod recipes;
 mod session;
+mod sign_on;
 pub mod storefront;
 mod sync;
 
@@ -40,6 +42,8 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 session::sign_out,
                 session::setup_status,
                 session::set_up,
+                sign_on::start,
+                sign_on::finish,
             ],
         ),
         (
@@ -53,7 +57,8 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 leaders::shop_rank,
                 leaders::category_rank,
                 feed::feed,
-                session::current_session
+                session::current_session,
+                session::change_password,
             ],
         ),
         (
@@ -78,6 +83,11 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 plans::preview_plan,
                 plans::preview_plan_curated,
                 history::history,
+                history::history_by_change,
+                history::actors,
+                history::access_history,
+                placements::placements,
+                audit::moment,
                 audit::diff,
                 audit::timeline,
                 audit::category_exposure,
@@ -130,6 +140,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 credentials::revoke_token,
                 credentials::list_users,
                 credentials::add_user,
+                credentials::edit_user,
                 credentials::remove_user,
                 credentials::set_password,
                 operations::rebuild,

@@ -46,8 +46,8 @@ pub struct CuratedQuery {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct When {
-    at: Option<DateTime<Utc>>,
-    version: Option<Version>,
+    pub(super) at: Option<DateTime<Utc>>,
+    pub(super) version: Option<Version>,
 }
 
 #[derive(Deserialize, Validate, ToSchema)]

@@ -1,23 +1,25 @@
 use axum::{
     Extension,
     extract::State,
-    http::{HeaderMap, HeaderName, StatusCode, header},
+    http::{HeaderMap, StatusCode},
     response::IntoResponse,
 };
-use axum_extra::extract::CookieJar;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use uuid::Uuid;
 use validator::Validate;
 
 use crate::{
-    auth::{Credential, Role},
+    auth::{Credential, Role, oidc::START_PATH},
+    engine::Intent,
     error::Result,
-    features::access::sessions::SESSION_SECONDS,
     http::{
         App,
+        cookies::{self, Cookies},
         extract::Json,
-        guard::{Caller, SESSION_COOKIE},
+        guard::Caller,
     },
+    ranking::ActorKind,
 };
 
 #[derive(Deserialize, Validate, ToSchema)]
@@ -37,10 +39,21 @@ pub struct SetUp {
     password: String,
 }
 
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PasswordChange {
+    current: String,
+    #[schema(min_length = 8)]
+    new: String,
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct Session {
+    id: Uuid,
+    kind: ActorKind,
     name: String,
     role: Role,
+    has_password: bool,
     /// The shop's time zone, by its IANA name.
     timezone: String,
 }
@@ -49,6 +62,9 @@ pub struct Session {
 pub struct SetupStatus {
     /// True until there is an admin.
     needed: bool,
+    /// Where a browser starts a single sign-on, if there is a provider.
+    #[schema(required)]
+    single_sign_on: Option<String>,
 }
 
 /// Who is asking
@@ -56,8 +72,10 @@ pub struct SetupStatus {
 pub async fn current_session(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-) -> Json<Session> {
-    describe(&app, &caller)
+) -> Result<Json<Session>> {
+    let has_password = caller.kind == ActorKind::Person
+        && app.shop.access.user(&caller.id.to_string()).await?.has_password;
+    Ok(describe(&app, &caller, has_password))
 }
 
 /// Sign in, and get a session cookie
@@ -67,23 +85,27 @@ pub async fn sign_in(
     headers: HeaderMap,
     Json(SignIn { name, password }): Json<SignIn>,
 ) -> Result<impl IntoResponse> {
-    let (user, secret) = app.shop.access.sign_in(&name, password).await?;
-    Ok((cookie(&headers, &secret, SESSION_SECONDS), describe(&app, &user)))
+    let known = cookies::browsers(&app.shop, &headers);
+    let session = app.shop.access.sign_in(&name, password, &known).await?;
+    let cookies = Cookies::answering(&app, &headers).signed_in(&session).headers;
+    Ok((cookies, describe(&app, &session.user.credential, true)))
 }
 
 /// Sign out
 #[utoipa::path(delete, path = "/v1/session", tag = "Sign-in", responses((status = 204, description = "Signed out")))]
 pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Result<impl IntoResponse> {
-    if let Some(cookie) = CookieJar::from_headers(&headers).get(SESSION_COOKIE) {
-        app.shop.access.sign_out(cookie.value()).await?;
+    if let Some(secret) = cookies::session(&headers) {
+        app.shop.access.sign_out(&secret).await?;
     }
-    Ok((StatusCode::NO_CONTENT, cookie(&headers, "", 0)))
+    Ok((StatusCode::NO_CONTENT, Cookies::answering(&app, &headers).signed_out().headers))
 }
 
-/// Whether the first admin is still to be created
+/// Whether the first admin is still to be created, and whether there is single sign-on
 #[utoipa::path(get, path = "/v1/setup", tag = "Sign-in", responses((status = 200, description = "OK", body = SetupStatus)))]
 pub async fn setup_status(State(app): State<App>) -> Result<Json<SetupStatus>> {
-    Ok(Json(SetupStatus { needed: app.shop.access.needs_setup().await? }))
+    let provider = app.options.sign_on.as_ref();
+    let single_sign_on = provider.map(|provider| format!("{}{START_PATH}", provider.public_url));
+    Ok(Json(SetupStatus { needed: app.shop.access.needs_setup().await?, single_sign_on }))
 }
 
 /// Create the first admin, and sign in
@@ -97,23 +119,26 @@ pub async fn set_up(
     sign_in(State(app), headers, Json(SignIn { name, password })).await
 }
 
-fn describe(app: &App, who: &Credential) -> Json<Session> {
-    Json(Session {
-        name: who.name.clone(),
-        role: who.role,
-        timezone: app.shop.timezone.name().into(),
-    })
+/// Change one's own password, and end one's other sessions
+#[utoipa::path(put, path = "/v1/session/password", tag = "Sign-in", request_body = PasswordChange, responses((status = 200, description = "OK", body = Session)))]
+pub async fn change_password(
+    State(app): State<App>,
+    Extension(intent): Extension<Intent>,
+    headers: HeaderMap,
+    Json(PasswordChange { current, new }): Json<PasswordChange>,
+) -> Result<Json<Session>> {
+    let session = cookies::session(&headers);
+    let user = app.shop.access.change_password(&intent, current, new, session.as_deref()).await?;
+    Ok(describe(&app, &user.credential, user.has_password))
 }
 
-/// The cookie is `Secure` wherever the browser's page is, which holds behind any proxy.
-fn cookie(request: &HeaderMap, secret: &str, seconds: i64) -> [(HeaderName, String); 1] {
-    let over_tls =
-        |name| request.get(name).is_some_and(|value| value.as_bytes().starts_with(b"https"));
-    let secure = if over_tls("origin") || over_tls("x-forwarded-proto") { "; Secure" } else { "" };
-    [(
-        header::SET_COOKIE,
-        format!(
-            "{SESSION_COOKIE}={secret}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Strict{secure}"
-        ),
-    )]
+fn describe(app: &App, who: &Credential, has_password: bool) -> Json<Session> {
+    Json(Session {
+        id: who.id,
+        kind: who.kind,
+        name: who.name.clone(),
+        role: who.role,
+        has_password,
+        timezone: app.shop.timezone.name().into(),
+    })
 }

@@ -27,7 +27,9 @@ pub enum Source {
     Rule,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize, ToSchema, AsRefStr, EnumString,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ActorKind {

@@ -2,8 +2,6 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use chrono::TimeDelta;
-
 use crate::ranking::{Change, ProductId, Time, order::served::Shelf};
 
 /// Each product's stays in the top of any category.
@@ -25,16 +23,22 @@ impl Stays {
         tracker
     }
 
-    /// Each product's total time. Stays in several categories at once count once.
-    pub fn totals(self) -> impl Iterator<Item = (ProductId, TimeDelta)> {
+    pub fn products(&self) -> impl Iterator<Item = &ProductId> {
+        self.0.keys()
+    }
+
+    /// Each product's stays, where those in several categories at once are one.
+    pub fn merged(self) -> impl Iterator<Item = (ProductId, Vec<Range<Time>>)> {
         self.0.into_iter().map(|(product, mut stays)| {
             stays.sort_unstable_by_key(|stay| stay.start);
-            let (mut total, mut counted_to) = (TimeDelta::zero(), Time::MIN_UTC);
-            for stay in stays {
-                total += stay.end.max(counted_to) - stay.start.max(counted_to);
-                counted_to = counted_to.max(stay.end);
-            }
-            (product, total)
+            stays.dedup_by(|next, last| {
+                let overlaps = next.start <= last.end;
+                if overlaps {
+                    last.end = last.end.max(next.end);
+                }
+                overlaps
+            });
+            (product, stays)
         })
     }
 }

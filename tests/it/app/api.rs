@@ -1,6 +1,6 @@
 //! A client for the API, with the requests that most tests make.
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use reqwest::{Client, Method, RequestBuilder, header::HeaderMap};
 use serde_json::{Value, json};
@@ -191,6 +191,13 @@ impl Api {
             let Some(next) = page["next"].as_str() else { return items };
             url = format!("{path}&cursor={next}");
         }
+    }
+
+    /// The rows of a CSV answer.
+    pub async fn sheet(&self, path: &str) -> Vec<HashMap<String, String>> {
+        let reply = self.get(path).await;
+        assert_eq!(reply.header("content-type"), Some("text/csv; charset=utf-8"), "{}", reply.text);
+        csv::Reader::from_reader(reply.text.as_bytes()).deserialize().map(Result::unwrap).collect()
     }
 
     pub async fn all_ids(&self, path: &str) -> Vec<String> {

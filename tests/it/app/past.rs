@@ -22,7 +22,13 @@ impl Past {
         self.0.arranging.change(&self.at(time), &category.parse().unwrap(), request).await.unwrap();
     }
 
-    fn at(&self, time: Time) -> Intent {
+    pub async fn products(&self, time: Time, products: Value) {
+        let batch = from_value(json!({"products": products})).unwrap();
+        self.0.catalog.patch_products(&self.at(time), batch).await.unwrap();
+    }
+
+    /// Sets the clock, for a write at that time.
+    pub fn at(&self, time: Time) -> Intent {
         self.0.clock.set(Some(time));
         Intent::by(Actor { kind: Some(ActorKind::Token), id: None, name: "maya".into() })
     }

@@ -7,7 +7,7 @@ import { Button } from "../kit/Button";
 import { Listed } from "../kit/states";
 import { Table } from "../kit/Table";
 import { capitalize } from "../lib/text";
-import { formatDate } from "../lib/time";
+import { formatMoment } from "../lib/time";
 import "./admin.css";
 
 export const PEOPLE_ROLES = {
@@ -16,16 +16,19 @@ export const PEOPLE_ROLES = {
   admin: "Admin: also manages access and health",
 };
 
-interface Props {
+interface Props<Held> {
   title: string;
   about: string;
-  list: List<Credential>;
+  list: List<Held>;
   addLabel: string;
   onAdd: () => void;
-  actions: (credential: Credential) => ReactNode;
+  /** The heading of what tells each from the others, and its cell. */
+  detail: [heading: string, cell: (credential: Held) => ReactNode];
+  actions: (credential: Held) => ReactNode;
 }
 
-export function Credentials({ title, about, list, addLabel, onAdd, actions }: Props) {
+export function Credentials<Held extends Credential>(props: Props<Held>) {
+  const { title, about, list, addLabel, onAdd, detail, actions } = props;
   return (
     <section className="credentials">
       <div className="row">
@@ -39,7 +42,7 @@ export function Credentials({ title, about, list, addLabel, onAdd, actions }: Pr
       </div>
       <Listed list={list} empty={<p className="callout">None yet.</p>}>
         {(items) => (
-          <Table label={title} columns={["Name", "Role", "Created", "_Actions"]}>
+          <Table label={title} columns={["Name", "Role", detail[0], "Created", "_Actions"]}>
             {items.map((credential) => (
               <tr key={credential.id}>
                 <td>
@@ -48,7 +51,8 @@ export function Credentials({ title, about, list, addLabel, onAdd, actions }: Pr
                 <td>
                   <Badge>{capitalize(credential.role)}</Badge>
                 </td>
-                <td className="muted">{formatDate(credential.created_at)}</td>
+                <td className="muted">{detail[1](credential)}</td>
+                <td className="muted">{formatMoment(credential.created_at)}</td>
                 <td className="number">{actions(credential)}</td>
               </tr>
             ))}

@@ -1,13 +1,18 @@
-import { KeyRound, Trash2 } from "lucide-react";
+import { KeyRound, Pencil, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { navigate } from "wouter/use-browser-location";
 import { api, byId, call } from "../api/client";
-import type { Credential, Role } from "../api/types";
+import type { Role, User } from "../api/types";
 import { useList } from "../api/useList";
 import { IconButton } from "../kit/Button";
 import { Input, Select } from "../kit/fields";
 import { FormDialog, type Entered } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useDialog } from "../kit/useDialog";
+import { useEdits } from "../kit/useEdits";
+import { STAYS_SIGNED_IN } from "../session/ChangePassword";
 import { NewPassword } from "../session/NewPassword";
+import { useSession, useWaysIn } from "../session/session";
 import { Credentials, PEOPLE_ROLES } from "./Credentials";
 
 export function People() {
@@ -23,8 +28,14 @@ export function People() {
         list={people}
         addLabel="Add a person"
         onAdd={() => open((close) => <AddDialog onClose={close} />)}
+        detail={["Signs in with", waysIn]}
         actions={(user) => (
           <>
+            <IconButton
+              icon={Pencil}
+              label={`Edit ${user.name}`}
+              onClick={() => open((close) => <EditDialog user={user} onClose={close} />)}
+            />
             <IconButton
               icon={KeyRound}
               label={`Set the password of ${user.name}`}
@@ -43,28 +54,79 @@ export function People() {
   );
 }
 
+function waysIn({ email, has_password, bound }: User) {
+  const signOn = email && (bound ? email : `${email} (not used yet)`);
+  return [has_password && "Password", signOn].filter(Boolean).join(" or ") || "No way in";
+}
+
 function AddDialog({ onClose }: { onClose: () => void }) {
+  const hasSignOn = Boolean(useWaysIn().data?.single_sign_on);
+  const [email, setEmail] = useState("");
   async function add(entered: Entered) {
-    const role = entered("role") as Role;
-    const body = { name: entered("name"), password: entered("password"), role };
+    const [name, role] = [entered("name"), entered("role") as Role];
+    const body = { name, role, email: email || null, password: entered("password") || null };
     await call(api.POST("/v1/users", { body }));
-    announce(`Added ${body.name}`);
+    announce(`Added ${name}`);
   }
   return (
     <FormDialog title="Add a person" action="Add" onSubmit={add} onClose={onClose}>
       <Input label="Name" name="name" maxLength={100} required />
       <Select label="Role" name="role" options={PEOPLE_ROLES} />
-      <NewPassword />
+      {hasSignOn && (
+        <Input
+          label="Email"
+          hint="Lets them in by single sign-on. They then need no password."
+          type="email"
+          value={email}
+          onChange={({ target }) => setEmail(target.value)}
+        />
+      )}
+      <NewPassword required={!email} />
     </FormDialog>
   );
 }
 
 interface Props {
-  user: Credential;
+  user: User;
   onClose: () => void;
 }
 
+function EditDialog({ user: { id, name, role, email, bound }, onClose }: Props) {
+  const isSelf = useSession().id === id;
+  const hasSignOn = Boolean(useWaysIn().data?.single_sign_on);
+  const { text, changed } = useEdits({ role, email: email ?? "" });
+  async function save() {
+    const body = { role: changed.role, email: changed.email === "" ? null : changed.email };
+    await call(api.PATCH("/v1/users/{id}", { ...byId(id), body }));
+    announce(`Saved ${name}`);
+    if (isSelf && changed.role) navigate("/");
+  }
+  return (
+    <FormDialog title={`Edit ${name}`} action="Save" onSubmit={save} onClose={onClose}>
+      <Select
+        label="Role"
+        hint={isSelf ? "Only another admin can give you this role back." : "It holds at once."}
+        options={PEOPLE_ROLES}
+        {...text("role")}
+      />
+      {(hasSignOn || email) && (
+        <Input
+          label="Email"
+          hint={
+            bound
+              ? "Changing it signs them out, and lets another account in by single sign-on."
+              : "Lets them in by single sign-on."
+          }
+          type="email"
+          {...text("email")}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
 function PasswordDialog({ user: { id, name }, onClose }: Props) {
+  const isSelf = useSession().id === id;
   async function save(entered: Entered) {
     const body = { password: entered("password") };
     await call(api.PUT("/v1/users/{id}/password", { ...byId(id), body }));
@@ -72,7 +134,7 @@ function PasswordDialog({ user: { id, name }, onClose }: Props) {
   }
   return (
     <FormDialog title={`New password for ${name}`} action="Save" onSubmit={save} onClose={onClose}>
-      <p className="muted">This signs them out everywhere.</p>
+      <p className="muted">{isSelf ? STAYS_SIGNED_IN : "This signs them out everywhere."}</p>
       <NewPassword />
     </FormDialog>
   );

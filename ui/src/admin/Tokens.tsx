@@ -3,12 +3,14 @@ import { useState } from "react";
 import { api, byId, call } from "../api/client";
 import type { Credential, Role } from "../api/types";
 import { useList } from "../api/useList";
+import { tagOf } from "../audit/Actor";
 import { Button, IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { Input, Select } from "../kit/fields";
 import { Form, FormDialog, type Entered } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useDialog } from "../kit/useDialog";
+import { formatMoment } from "../lib/time";
 import { Credentials, PEOPLE_ROLES } from "./Credentials";
 
 const ROLES = { storefront: "Storefront: reads what shoppers see", ...PEOPLE_ROLES };
@@ -26,10 +28,11 @@ export function Tokens() {
         list={tokens}
         addLabel="New token"
         onAdd={() => open((close) => <CreateDialog onClose={close} />)}
+        detail={["Tag in history", ({ id }) => <code>{tagOf(id)}</code>]}
         actions={(token) => (
           <IconButton
             icon={Trash2}
-            label={`Revoke ${token.name}`}
+            label={`Revoke ${token.name} (${tagOf(token.id)})`}
             onClick={() => open((close) => <RevokeDialog token={token} onClose={close} />)}
           />
         )}
@@ -75,7 +78,7 @@ function CreateDialog({ onClose }: { onClose: () => void }) {
 }
 
 function RevokeDialog({
-  token: { id, name },
+  token: { id, name, role, created_at },
   onClose,
 }: {
   token: Credential;
@@ -83,7 +86,7 @@ function RevokeDialog({
 }) {
   async function revoke() {
     await call(api.DELETE("/v1/tokens/{id}", byId(id)));
-    announce(`Revoked ${name}`);
+    announce(`Revoked ${name} (${tagOf(id)})`);
   }
   return (
     <FormDialog
@@ -93,7 +96,10 @@ function RevokeDialog({
       onSubmit={revoke}
       onClose={onClose}
     >
-      <p>Whatever uses this token stops working within a second.</p>
+      <p>
+        This is the {role} token <code>{tagOf(id)}</code>, made on {formatMoment(created_at)}.
+        Whatever uses it stops working within a second.
+      </p>
     </FormDialog>
   );
 }

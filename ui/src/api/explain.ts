@@ -123,7 +123,8 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
     problem.plan_name
       ? `The scheduled campaign “${problem.plan_name}” uses this recipe. Remove that step first.`
       : `This recipe is in use by ${categoriesIn(problem)}. Take it off there first.`,
-  name_taken: () => "Someone has that name already. Choose another.",
+  name_taken: (problem) =>
+    (problem.field && plainly(problem)) ?? "Someone has that name already. Choose another.",
   too_large: () => "This is too large for Endcap to take. Send it in smaller parts.",
   too_many_requests: () => "There have been too many attempts. Wait a minute, and try again.",
   unavailable: () => "Endcap's database is busy or cannot be reached. Try again in a moment.",

@@ -236,6 +236,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/categories/{id}/moment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The change in force at a point, and those before and after it */
+        get: operations["moment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/categories/{id}/order": {
         parameters: {
             query?: never;
@@ -535,6 +552,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/history/access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What was done to people and tokens, newest first */
+        get: operations["access_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/history/actors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the names of those who have acted in history */
+        get: operations["actors"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/history/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search history, with an item for each change in each category */
+        get: operations["history_by_change"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/imports": {
         parameters: {
             query?: never;
@@ -637,6 +705,23 @@ export interface paths {
         };
         /** List the categories with what needs a merchandiser's attention */
         get: operations["overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/placements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each pin as it was booked, and how much of it shoppers got */
+        get: operations["placements"];
         put?: never;
         post?: never;
         delete?: never;
@@ -887,6 +972,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/session/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change one's own password, and end one's other sessions */
+        put: operations["change_password"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/session/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Start a single sign-on */
+        get: operations["start_sign_on"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/session/sso/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where the provider sends the browser back */
+        get: operations["finish_sign_on"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/setup": {
         parameters: {
             query?: never;
@@ -894,7 +1030,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Whether the first admin is still to be created */
+        /** Whether the first admin is still to be created, and whether there is single sign-on */
         get: operations["setup_status"];
         put?: never;
         /** Create the first admin, and sign in */
@@ -1083,7 +1219,8 @@ export interface paths {
         delete: operations["remove_user"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change a user's role or email */
+        patch: operations["edit_user"];
         trace?: never;
     };
     "/v1/users/{id}/password": {
@@ -1094,7 +1231,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Set a user's password, and end their sessions */
+        /** Set a user's password, and end their sessions but the one that asks */
         put: operations["set_password"];
         post?: never;
         delete?: never;
@@ -1132,9 +1269,32 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
+        AccessAction: "create" | "carry_over" | "set_role" | "set_email" | "set_password" | "bind" | "remove";
+        AccessChange: components["schemas"]["Holder"] & {
+            action: components["schemas"]["AccessAction"];
+            actor: string;
+            /** Format: uuid */
+            actor_id: string | null;
+            actor_kind: components["schemas"]["ActorKind"];
+            /** Format: date-time */
+            at: string;
+            /**
+             * Format: int64
+             * @description Rises with each.
+             */
+            number: number;
+        };
+        /** @enum {string} */
         Action: "add" | "move" | "swap" | "remove" | "pin" | "unpin" | "hide" | "show" | "hold" | "release" | "sell_out" | "restock" | "publish" | "unpublish" | "respace" | "settings";
         /** @enum {string} */
         ActorKind: "person" | "token" | "command" | "system";
+        Altered: {
+            after: components["schemas"]["Card"];
+            before: components["schemas"]["Card"];
+            from: components["schemas"]["Position"];
+            id: components["schemas"]["ProductId"];
+            to: components["schemas"]["Position"];
+        };
         Amount: number | string;
         BatchReceipt: {
             /**
@@ -1281,6 +1441,8 @@ export interface components {
         };
         Diff: {
             added: components["schemas"]["DiffItem"][];
+            /** @description Only of the served order: products at both points whose stock, name, price or the like differs. */
+            altered?: components["schemas"]["Altered"][];
             from: components["schemas"]["Version"];
             /** @description The fewest moves that explain the rest. */
             moved: components["schemas"]["DiffItem"][];
@@ -1290,6 +1452,7 @@ export interface components {
         DiffItem: {
             from?: components["schemas"]["Position"] | null;
             id: components["schemas"]["ProductId"];
+            /** @description At the later point; if it was removed, at the earlier. */
             name: string;
             to?: components["schemas"]["Position"] | null;
         };
@@ -1301,6 +1464,8 @@ export interface components {
         /** @enum {string} */
         Every: "hour" | "day";
         Exposure: {
+            /** @description What there is to `group` by: the attributes that these products had at the end. */
+            attributes: string[];
             /** Format: date-time */
             from: string;
             /** @description Longest first. */
@@ -1310,9 +1475,9 @@ export interface components {
             to: string;
         };
         ExposureItem: {
-            /** @description A product; with `group`, a value of that attribute, or null for products without one. */
+            /** @description A product; with `group`, a value of that attribute, or null for the time without one. */
             id?: string | null;
-            /** @description The product's name; null with `group`. */
+            /** @description The product's name at the end; null with `group`. */
             name?: string | null;
             /** @description Whether it is in the top right now, so that `seconds` is still growing. */
             running: boolean;
@@ -1376,6 +1541,10 @@ export interface components {
             /** @description Whether it is in the `category`. */
             member: boolean;
         };
+        Head: {
+            hash: string;
+            version: components["schemas"]["Version"];
+        };
         Health: {
             /**
              * Format: int32
@@ -1384,6 +1553,18 @@ export interface components {
             headroom?: number | null;
             redis: components["schemas"]["RedisState"];
             version: components["schemas"]["Version"];
+        };
+        /** @description A change's record in one category. */
+        HistoryChange: {
+            /** @description The first three of them. */
+            items: components["schemas"]["HistoryItem"][];
+            /**
+             * @description The `cursor` at which `/v1/history`, with the same filters and this `change` and `category`,
+             *     has the rest.
+             */
+            rest: string | null;
+            /** @description How many of its rows match. */
+            total: number;
         };
         HistoryItem: {
             /** @description The action searched for, or else the first of `actions`. */
@@ -1415,6 +1596,7 @@ export interface components {
             product_name?: string | null;
             reason?: string | null;
             settings?: components["schemas"]["Settings"] | null;
+            settings_action?: components["schemas"]["SettingsAction"] | null;
             source: components["schemas"]["Source"];
             to?: components["schemas"]["Position"] | null;
             /**
@@ -1423,6 +1605,16 @@ export interface components {
              */
             undoes?: string | null;
             version: components["schemas"]["Version"];
+        };
+        /** @description A person or a token, as an action left it. */
+        Holder: {
+            email: string | null;
+            /** Format: uuid */
+            id: string;
+            kind: components["schemas"]["ActorKind"];
+            name: string;
+            previous_role: components["schemas"]["Role"] | null;
+            role: components["schemas"]["Role"];
         };
         ImportOutcome: {
             absent: {
@@ -1662,6 +1854,21 @@ export interface components {
              */
             today: string;
         };
+        Milestone: {
+            /** Format: date-time */
+            at: string;
+            /** Format: uuid */
+            change: string;
+            version: components["schemas"]["Version"];
+        };
+        /** @description Changes that only respace are passed over. */
+        Moment: {
+            current: components["schemas"]["Milestone"] | null;
+            next: components["schemas"]["Milestone"] | null;
+            previous: components["schemas"]["Milestone"] | null;
+            settings: components["schemas"]["Settings"] | null;
+            version: components["schemas"]["Version"];
+        };
         /**
          * @description Where an added product goes when no place is given.
          * @enum {string}
@@ -1670,6 +1877,15 @@ export interface components {
         NewToken: components["schemas"]["Credential"] & {
             /** @description Shown only now. */
             token: string;
+        };
+        /** @description Needs a `password`, an `email`, or both. */
+        NewUser: {
+            /** @description Lets them in by single sign-on. */
+            email?: string | null;
+            /** @description Defaults to the email. */
+            name?: string | null;
+            password?: string | null;
+            role: components["schemas"]["Role"];
         };
         /** @description Where there is a `where`, it stands in place of `products`. Its matches keep their present order. */
         Op: {
@@ -1768,6 +1984,24 @@ export interface components {
             name: string;
             product: components["schemas"]["ProductId"];
         };
+        Page_AccessChange: {
+            items: (components["schemas"]["Holder"] & {
+                action: components["schemas"]["AccessAction"];
+                actor: string;
+                /** Format: uuid */
+                actor_id: string | null;
+                actor_kind: components["schemas"]["ActorKind"];
+                /** Format: date-time */
+                at: string;
+                /**
+                 * Format: int64
+                 * @description Rises with each.
+                 */
+                number: number;
+            })[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
         Page_Category: {
             items: (components["schemas"]["Settings"] & {
                 /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
@@ -1862,6 +2096,21 @@ export interface components {
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
+        Page_HistoryChange: {
+            items: {
+                /** @description The first three of them. */
+                items: components["schemas"]["HistoryItem"][];
+                /**
+                 * @description The `cursor` at which `/v1/history`, with the same filters and this `change` and `category`,
+                 *     has the rest.
+                 */
+                rest: string | null;
+                /** @description How many of its rows match. */
+                total: number;
+            }[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
         Page_HistoryItem: {
             items: {
                 /** @description The action searched for, or else the first of `actions`. */
@@ -1893,6 +2142,7 @@ export interface components {
                 product_name?: string | null;
                 reason?: string | null;
                 settings?: components["schemas"]["Settings"] | null;
+                settings_action?: components["schemas"]["SettingsAction"] | null;
                 source: components["schemas"]["Source"];
                 to?: components["schemas"]["Position"] | null;
                 /**
@@ -1984,6 +2234,26 @@ export interface components {
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
+        Page_String: {
+            items: string[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
+        Page_User: {
+            items: (components["schemas"]["Credential"] & {
+                /** @description Whether a single sign-on has bound them to an account at the provider. */
+                bound: boolean;
+                /** @description Lets them in by single sign-on. */
+                email: string | null;
+                has_password: boolean;
+            })[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
+        PasswordChange: {
+            current: string;
+            new: string;
+        };
         PasswordRequest: {
             password: string;
         };
@@ -2011,6 +2281,72 @@ export interface components {
              * @description From the block's topmost product; negative is toward the top.
              */
             by: number;
+        };
+        Placement: {
+            actor: string;
+            /** Format: uuid */
+            actor_id?: string | null;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
+            /**
+             * Format: double
+             * @description The sum of the next three.
+             */
+            booked_seconds: number;
+            brand: string | null;
+            category: components["schemas"]["CategoryId"];
+            /** @description As they were at `from`. */
+            category_name: string;
+            /**
+             * Format: double
+             * @description At that position, and in stock.
+             */
+            delivered_seconds: number;
+            /**
+             * Format: date-time
+             * @description As much of the pin as lies in the period, and has passed.
+             */
+            from: string;
+            /** @description The head of the category's chain at the end of the period. */
+            head: components["schemas"]["Head"];
+            /**
+             * Format: double
+             * @description Hidden, unpublished, or pinned past the end.
+             */
+            other_seconds: number;
+            /**
+             * Format: date-time
+             * @description This and the next five are of the change that made the pin.
+             */
+            pinned_at: string;
+            /** Format: uuid */
+            plan?: string | null;
+            position: components["schemas"]["Position"];
+            product: components["schemas"]["ProductId"];
+            product_name: string;
+            reason?: string | null;
+            /** @description Whether the pin is still in place, so that its times are still growing. */
+            running: boolean;
+            /** Format: double */
+            sold_out_seconds: number;
+            /** Format: date-time */
+            to: string;
+            /**
+             * Format: date-time
+             * @description The end that the pin was given.
+             */
+            until: string | null;
+        };
+        Placements: {
+            /** @description The brands that had a pin, whichever was asked for. */
+            brands: string[];
+            catalog_head: components["schemas"]["Head"] | null;
+            /** Format: date-time */
+            from: string;
+            /** @description Oldest first. */
+            items: components["schemas"]["Placement"][];
+            next: string | null;
+            /** Format: date-time */
+            to: string;
         };
         Plan: components["schemas"]["Reach"] & {
             /** @description Who last saved it. */
@@ -2339,6 +2675,10 @@ export interface components {
             position: components["schemas"]["Position"];
         };
         Session: {
+            has_password: boolean;
+            /** Format: uuid */
+            id: string;
+            kind: components["schemas"]["ActorKind"];
             name: string;
             role: components["schemas"]["Role"];
             /** @description The shop's time zone, by its IANA name. */
@@ -2360,6 +2700,8 @@ export interface components {
             recipe: components["schemas"]["RecipeId"] | null;
             sold_out: components["schemas"]["SoldOut"];
         };
+        /** @enum {string} */
+        SettingsAction: "create" | "edit" | "delete";
         /** @description A field left out stays as it is. */
         SettingsEdit: {
             /** @default null */
@@ -2378,6 +2720,8 @@ export interface components {
         SetupStatus: {
             /** @description True until there is an admin. */
             needed: boolean;
+            /** @description Where a browser starts a single sign-on, if there is a provider. */
+            single_sign_on: string | null;
         };
         ShopifyStatus: {
             /** @description Each category that is a collection. */
@@ -2482,6 +2826,9 @@ export interface components {
         TimelineItem: {
             action?: components["schemas"]["Action"] | null;
             actor: string;
+            /** Format: uuid */
+            actor_id?: string | null;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
             /** Format: date-time */
             at: string;
             /** Format: uuid */
@@ -2556,10 +2903,23 @@ export interface components {
             error: string;
             name: string;
         };
-        UserRequest: {
-            name: string;
-            password: string;
-            role: components["schemas"]["Role"];
+        /** @description A person who signs in to the back office. */
+        User: components["schemas"]["Credential"] & {
+            /** @description Whether a single sign-on has bound them to an account at the provider. */
+            bound: boolean;
+            /** @description Lets them in by single sign-on. */
+            email: string | null;
+            has_password: boolean;
+        };
+        /** @description A field left out stays as it is. */
+        UserEdit: {
+            /**
+             * @description Another email, or null, unbinds them from their account at the provider, and signs them out.
+             * @default null
+             */
+            email?: string | null;
+            /** @default null */
+            role?: components["schemas"]["Role"];
         };
         Variant: {
             /** @description Left out if it has none. */
@@ -2950,6 +3310,8 @@ export interface operations {
                 from: string;
                 /** @description A version or a time; defaults to now. */
                 to?: string;
+                /** @description `served` compares what shoppers saw; defaults to `curated`. */
+                order?: "curated" | "served";
             };
             header?: never;
             path: {
@@ -3027,8 +3389,10 @@ export interface operations {
                 /** @description In place of a period. */
                 from?: string;
                 to?: string;
-                /** @description Sums by this attribute, such as `brand`, as it is today. */
+                /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
+                /** @description `csv` has all items. */
+                format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
                 cursor?: string;
@@ -3049,6 +3413,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Exposure"];
+                    "text/csv": string;
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -3186,6 +3551,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    moment: {
+        parameters: {
+            query?: {
+                at?: string;
+                version?: components["schemas"]["Version"];
+            };
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Moment"];
+                };
             };
             /** @description A problem, with a stable `code` */
             default: {
@@ -3715,8 +4115,10 @@ export interface operations {
                 /** @description In place of a period. */
                 from?: string;
                 to?: string;
-                /** @description Sums by this attribute, such as `brand`, as it is today. */
+                /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
+                /** @description `csv` has all items. */
+                format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
                 cursor?: string;
@@ -3734,6 +4136,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Exposure"];
+                    "text/csv": string;
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -3813,14 +4216,20 @@ export interface operations {
             query?: {
                 category?: components["schemas"]["CategoryId"];
                 product?: components["schemas"]["ProductId"];
+                /** @description In place of `product`: the products with this id or name, or else with this text in either. */
+                q?: string;
+                /** @description A whole name, in any case. */
                 actor?: string;
+                actor_kind?: components["schemas"]["ActorKind"];
+                actor_id?: string;
+                change?: string;
                 /** @description Rows with the action `respace` show only when asked for. */
                 action?: components["schemas"]["Action"];
                 /** @description At or after this time. */
                 from?: string;
                 /** @description Before this time. */
                 to?: string;
-                /** @description `csv` streams all that match. */
+                /** @description `csv` streams all rows that match. */
                 format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -3840,6 +4249,127 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Page_HistoryItem"];
                     "text/csv": string;
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    access_history: {
+        parameters: {
+            query?: {
+                /** @description `csv` streams the whole record. */
+                format?: "json" | "csv";
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AccessChange"];
+                    "text/csv": string;
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    actors: {
+        parameters: {
+            query?: {
+                /** @description Text in the name, in any case. */
+                q?: string;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_String"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    history_by_change: {
+        parameters: {
+            query?: {
+                category?: components["schemas"]["CategoryId"];
+                product?: components["schemas"]["ProductId"];
+                /** @description In place of `product`: the products with this id or name, or else with this text in either. */
+                q?: string;
+                /** @description A whole name, in any case. */
+                actor?: string;
+                actor_kind?: components["schemas"]["ActorKind"];
+                actor_id?: string;
+                change?: string;
+                /** @description Rows with the action `respace` show only when asked for. */
+                action?: components["schemas"]["Action"];
+                /** @description At or after this time. */
+                from?: string;
+                /** @description Before this time. */
+                to?: string;
+                /** @description `csv` streams all rows that match. */
+                format?: "json" | "csv";
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_HistoryChange"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -4115,6 +4645,54 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_Checkup"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    placements: {
+        parameters: {
+            query?: {
+                /** @description Defaults to the beginning. */
+                from?: string;
+                /** @description Defaults to now. */
+                to?: string;
+                /** @description In place of `from` and `to`, in the shop's time zone. */
+                period?: components["schemas"]["Period"];
+                /** @description A day in the period; defaults to today. */
+                date?: string;
+                category?: components["schemas"]["CategoryId"];
+                product?: components["schemas"]["ProductId"];
+                /** @description Keeps the time during which the product had this brand, in any case. */
+                brand?: string;
+                /** @description `csv` has all that match. */
+                format?: "json" | "csv";
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Placements"];
+                    "text/csv": string;
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -4930,6 +5508,103 @@ export interface operations {
             };
         };
     };
+    change_password: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_sign_on: {
+        parameters: {
+            query?: {
+                /** @description The page of the back office to return to, such as `/history`. */
+                page?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description To the provider, or to a page that says what is wrong */
+            303: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    finish_sign_on: {
+        parameters: {
+            query?: {
+                state?: string;
+                code?: string;
+                error?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description To the back office with a session, or to a page that says what is wrong */
+            303: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     setup_status: {
         parameters: {
             query?: never;
@@ -5338,7 +6013,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_Credential"];
+                    "application/json": components["schemas"]["Page_User"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -5364,7 +6039,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["UserRequest"];
+                "application/json": components["schemas"]["NewUser"];
             };
         };
         responses: {
@@ -5374,7 +6049,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Credential"];
+                    "application/json": components["schemas"]["User"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -5408,7 +6083,45 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Credential"];
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_user: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UserEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -5446,7 +6159,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Credential"];
+                    "application/json": components["schemas"]["User"];
                 };
             };
             /** @description A problem, with a stable `code` */

@@ -13,6 +13,7 @@ export type Product = Schemas["Product"];
 export type Receipt = Schemas["Receipt"];
 export type Role = Schemas["Role"];
 export type Session = Schemas["Session"];
+export type User = Schemas["User"];
 
 /** The query that a route's GET takes. */
 export type QueryOf<Path extends keyof paths> = paths[Path] extends {

@@ -21,7 +21,7 @@ import { formatNumber } from "../lib/text";
 import { ProductSheet } from "../products/ProductSheet";
 import { RulesBar } from "../recipes/RulesBar";
 import { useSession } from "../session/session";
-import type { Item, Source } from "../shelf/source";
+import { isInThePast, type Item, type Source } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
 import { Board } from "./Board";
 import { editCommands } from "./commands";
@@ -41,8 +41,9 @@ import "./arrange.css";
 /** An order with all the tools to look through it and change it: live, past or planned. */
 export function Arranger({ source }: { source: Source }) {
   const { canEdit } = useSession();
+  const isPast = isInThePast(source);
   const category = useCategory(source.category).data;
-  const view = useView();
+  const view = useView(isPast);
   const shelf = useShelf({ ...source, ...view.filter }, view.layout);
   const selection = useSelection(shelf);
   const editor = useEditor(shelf);
@@ -51,7 +52,6 @@ export function Arranger({ source }: { source: Source }) {
   const [asked, setAsked] = useState<Asked & { key: number }>();
   const find = useFind(view, shelf, selection);
 
-  const isPast = source.at !== undefined || source.version !== undefined;
   const salesOf = useWeekSales(isPast ? [] : shelf.rows.map(({ item }) => item.id));
   const isEditable = canEdit && !isPast && !view.filter.served;
   const ask = (next: Asked) => setAsked((last) => ({ ...next, key: (last?.key ?? 0) + 1 }));

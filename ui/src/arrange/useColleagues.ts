@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { actorName } from "../audit/Actor";
 import { readHistory } from "../audit/readHistory";
 import { useSession } from "../session/session";
 
@@ -7,7 +8,7 @@ const MARKED_MS = 8000;
 
 /** A category's latest change, and who else has just changed each product. */
 export function useColleagues(category: string) {
-  const { name } = useSession();
+  const { id: own } = useSession();
   const { data: recent, isFetchedAfterMount } = useQuery({
     queryKey: ["category", category, "recent"],
     queryFn: () => readHistory({ category, limit: 50 }),
@@ -22,11 +23,16 @@ export function useColleagues(category: string) {
     return () => clearTimeout(timer);
   }, [version]);
 
-  const news = recent?.filter((item) => item.version > (known ?? Infinity) && item.actor !== name);
+  const news = recent?.filter(
+    (item) => item.version > (known ?? Infinity) && item.actor_id !== own,
+  );
   return {
     latest: recent?.filter((item) => item.version === version) ?? [],
     isNews: news?.[0]?.version === version,
-    whoChanged: (id: string) => news?.find((item) => item.product === id)?.actor,
+    whoChanged(id: string) {
+      const item = news?.find(({ product }) => product === id);
+      return item && actorName(item);
+    },
   };
 }
 

@@ -9,9 +9,9 @@ export const ORDERS = { curated: "Arranged", served: "As shoppers see it" };
 
 type Order = keyof typeof ORDERS;
 
-/** How a person has chosen to look at an order. */
-export function useView() {
-  const [{ order = "curated", find: text = "", where = "" }, choose] = useChoices<{
+/** How a person has chosen to look at an order. The past opens as shoppers had it. */
+export function useView(isPast: boolean) {
+  const [{ order: chosen, find: text = "", where = "" }, choose] = useChoices<{
     order: Order;
     find: string;
     where: string;
@@ -22,6 +22,8 @@ export function useView() {
   const [isFilterOpen, setFilterOpen] = useState(false);
   const settledWhere = useDebounced(where, 250);
   const settled = useDebounced(text.trim());
+  const usual = isPast ? "served" : "curated";
+  const order = chosen ?? (text || where ? "curated" : usual);
   const served = order === "served";
 
   // Only the curated order can be searched, so choosing one of the two leaves the other.
@@ -43,15 +45,14 @@ export function useView() {
     },
     setFiltering(isOn: boolean) {
       setFilterOpen(isOn);
-      choose({ where: undefined, order: undefined });
+      choose({ where: undefined, order: isPast ? "curated" : undefined });
     },
     setText: (find: string) => choose({ find, order: undefined }),
     setOrder: (next: Order) =>
-      choose(
-        next === "served"
-          ? { order: next, find: undefined, where: undefined }
-          : { order: undefined },
-      ),
+      choose({
+        order: next === usual ? undefined : next,
+        ...(next === "served" && { find: undefined, where: undefined }),
+      }),
     setLayout: (next: Layout) => {
       localStorage.setItem("layout", next);
       setLayout(next);

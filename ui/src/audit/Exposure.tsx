@@ -1,14 +1,17 @@
 import { Sun } from "lucide-react";
+import { useState } from "react";
 import { api, call } from "../api/client";
+import type { QueryOf, Schemas } from "../api/types";
 import { useList } from "../api/useList";
 import { Bars, type Bar } from "../charts/Bars";
 import { Badge } from "../kit/Badge";
+import { DownloadCsv } from "../kit/Download";
 import { Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { PeriodPicker, PERIODS } from "../kit/PeriodPicker";
 import { Empty, Listed } from "../kit/states";
 import { Table } from "../kit/Table";
-import { useChoices } from "../lib/address";
+import { categoryPath, useChoices } from "../lib/address";
 import { aDate, aNumber, oneOf } from "../lib/checks";
 import { capitalize } from "../lib/text";
 import { formatDuration, type Period } from "../lib/time";
@@ -35,22 +38,28 @@ export function Exposure({ category }: { category?: string }) {
     period: oneOf(PERIODS),
     date: aDate,
   });
-  const products = useCatalog("").data ?? [];
-  const attributes = [...new Set(products.flatMap(({ attributes }) => Object.keys(attributes)))];
+  const read = (query: QueryOf<"/v1/exposure">) =>
+    (category
+      ? call(api.GET("/v1/categories/{id}/exposure", { params: { path: { id: category }, query } }))
+      : call(api.GET("/v1/exposure", { params: { query } }))) as Promise<Schemas["Exposure"]>;
+  // Today's catalog says what to open with, and the answer what there was in its period.
+  const catalog = useCatalog("").data ?? [];
+  const today = catalog.flatMap(({ attributes }) => Object.keys(attributes));
+  const [then, setThen] = useState<string[]>([]);
   // Across the shop, most products in a top stay there throughout, so their times tell little.
-  const usual = category ? undefined : attributes.find((name) => BRAND.test(name));
+  const usual = category ? undefined : today.find((name) => BRAND.test(name));
   const group = chosen === BY_PRODUCT ? undefined : (chosen ?? usual);
-  const groups = [...attributes, ...(group ? [group] : [])].map((name): [string, string] => [
+  const groups = [...then, ...(group ? [group] : [])].map((name): [string, string] => [
     name,
     capitalize(name),
   ]);
   const asked = { top: Number(top), period, date, group };
-  const exposure = useList(["shop", "exposure", category, asked], (cursor) => {
-    const query = { ...asked, cursor };
-    return category
-      ? call(api.GET("/v1/categories/{id}/exposure", { params: { path: { id: category }, query } }))
-      : call(api.GET("/v1/exposure", { params: { query } }));
+  const exposure = useList(["shop", "exposure", category, asked], async (cursor) => {
+    const page = await read({ ...asked, cursor });
+    setThen(page.attributes);
+    return page;
   });
+  const path = category ? `/v1${categoryPath(category, "exposure")}` : "/v1/exposure";
 
   return (
     <>
@@ -68,6 +77,7 @@ export function Exposure({ category }: { category?: string }) {
           value={group ?? BY_PRODUCT}
           onChange={(event) => choose({ group: event.target.value })}
         />
+        <DownloadCsv path={path} query={asked} />
       </div>
       <Content>
         <Listed

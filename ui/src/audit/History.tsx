@@ -1,15 +1,23 @@
-import { Download, History as HistoryIcon } from "lucide-react";
-import type { Action, QueryOf } from "../api/types";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { History as HistoryIcon, X } from "lucide-react";
+import { useId, type ComponentProps, type ReactNode } from "react";
+import { api, call } from "../api/client";
+import type { Action, QueryOf, Schemas } from "../api/types";
 import { useList } from "../api/useList";
+import { Button } from "../kit/Button";
+import { DownloadCsv } from "../kit/Download";
 import { Input, Select, type Options } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Empty, Listed } from "../kit/states";
-import { address, useChoices } from "../lib/address";
-import { aDate, oneOf } from "../lib/checks";
-import { addPeriods, formatDay, fromInput } from "../lib/time";
+import { useChoices } from "../lib/address";
+import { aDate, anId, oneOf } from "../lib/checks";
+import { addPeriods, fromInput } from "../lib/time";
 import { useDebounced } from "../lib/useDebounced";
+import { useCatalog } from "../products/queries";
+import { NavLink } from "../shell/NavLink";
+import { tagOf } from "./Actor";
+import { ByDay } from "./ByDay";
 import { HistoryChange } from "./HistoryChange";
-import { readHistory } from "./readHistory";
 import "./audit.css";
 
 const ACTIONS: Options<Action> = {
@@ -29,81 +37,132 @@ const ACTIONS: Options<Action> = {
   respace: "Respaced",
 };
 
-type Filters = { product: string; actor: string; action: Action; first: string; last: string };
+const KINDS = { person: "People", token: "Tokens", command: "Commands", system: "Endcap itself" };
+const SUGGESTED = 20;
+
+type Filters = Record<"product" | "actor" | "id" | "first" | "last", string> & {
+  kind: Schemas["ActorKind"];
+  action: Action;
+};
+
+export function HistoryFrame({ actions, children }: { actions?: ReactNode; children: ReactNode }) {
+  const tabs = (
+    <nav className="tabs" aria-label="History">
+      <NavLink href="/history">Orders</NavLink>
+      <NavLink href="/history/access">People and tokens</NavLink>
+    </nav>
+  );
+  return (
+    <Page title="History" {...{ actions, tabs }}>
+      {children}
+    </Page>
+  );
+}
 
 export function HistoryPage() {
   return (
-    <Page title="History">
+    <HistoryFrame>
       <History />
-    </Page>
+    </HistoryFrame>
   );
 }
 
 export function History({ category }: { category?: string }) {
   const [filters, choose] = useChoices<Filters>({
     action: oneOf(ACTIONS),
+    kind: oneOf(KINDS),
+    id: anId,
     first: aDate,
     last: aDate,
   });
   const query: QueryOf<"/v1/history"> = {
     category,
-    product: useDebounced(filters.product?.trim()) || undefined,
+    q: useDebounced(filters.product?.trim()) || undefined,
     actor: useDebounced(filters.actor?.trim()) || undefined,
+    actor_kind: filters.kind,
+    actor_id: filters.id,
     action: filters.action,
     from: fromInput(filters.first),
     to: fromInput(filters.last && addPeriods(filters.last, 1, "day")),
   };
   const history = useList(["shop", "history", query], (cursor) =>
-    readHistory({ ...query, cursor, limit: 200 }),
+    call(api.GET("/v1/history/changes", { params: { query: { ...query, cursor, limit: 50 } } })),
   );
-  const bind = (name: keyof Filters) => ({
+  const products = useCatalog(filters.product ?? "").data?.map(({ name }) => name);
+  const actors = useQuery({
+    queryKey: ["actors", query.actor],
+    queryFn: () => call(api.GET("/v1/history/actors", { params: { query: { q: query.actor } } })),
+    placeholderData: keepPreviousData,
+  }).data?.items;
+  const bind = (name: keyof Filters, cleared: Partial<Filters> = {}) => ({
     value: filters[name] ?? "",
-    onChange: (event: { target: { value: string } }) => choose({ [name]: event.target.value }),
+    onChange: ({ target }: { target: { value: string } }) =>
+      choose({ ...cleared, [name]: target.value }),
   });
 
   return (
     <>
-      <div className="toolbar">
-        <Input label="SKU" placeholder="Any product" {...bind("product")} />
-        <Input label="Who" placeholder="Anyone" {...bind("actor")} />
+      <div className="toolbar history-tools">
+        <Suggesting
+          label="Product"
+          placeholder="Name or SKU"
+          among={products}
+          {...bind("product")}
+        />
+        <Suggesting
+          label="Who"
+          placeholder="Anyone"
+          among={actors}
+          {...bind("actor", { id: "" })}
+        />
+        {filters.id ? (
+          <Button icon={X} title="Include others of this name" onClick={() => choose({ id: "" })}>
+            Only {tagOf(filters.id)}
+          </Button>
+        ) : (
+          <Select label="Kind" blank="Any kind" options={KINDS} {...bind("kind")} />
+        )}
         <Select label="Action" blank="Any action" options={ACTIONS} {...bind("action")} />
         <Input label="From" type="date" max="9999-12-30" {...bind("first")} />
         <Input label="To" type="date" max="9999-12-30" {...bind("last")} />
         <span className="grow" />
-        <a
-          className="button plain"
-          href={address("/v1/history", { ...query, format: "csv" })}
-          download
-        >
-          <Download />
-          Download CSV
-        </a>
+        <DownloadCsv path="/v1/history" query={query} />
       </div>
       <Content>
         <Listed
           list={history}
           empty={
             <Empty icon={HistoryIcon} title="No changes found">
-              A SKU or a name has to match in full.
+              {query.actor && "Give the whole name of who acted, or choose one as you type."}
             </Empty>
           }
         >
-          {(items) =>
-            [...Map.groupBy(items, (item) => formatDay(item.at))].map(([day, lines]) => (
-              <section key={day} className="day">
-                <h2>{day}</h2>
-                <ol>
-                  {[...Map.groupBy(lines, (line) => `${line.version} ${line.category}`)].map(
-                    ([key, change]) => (
-                      <HistoryChange key={key} lines={change} withCategory={!category} />
-                    ),
-                  )}
-                </ol>
-              </section>
-            ))
-          }
+          {(changes) => (
+            <ByDay items={changes} time={({ items }) => items[0]!.at}>
+              {(change) => (
+                <HistoryChange
+                  key={`${change.items[0]!.version} ${change.items[0]!.category}`}
+                  {...{ change, query }}
+                />
+              )}
+            </ByDay>
+          )}
         </Listed>
       </Content>
+    </>
+  );
+}
+
+function Suggesting({ among = [], ...input }: ComponentProps<typeof Input> & { among?: string[] }) {
+  const id = useId();
+  return (
+    <>
+      <Input list={id} maxLength={1000} {...input} />
+      <datalist id={id}>
+        {[...new Set(among)].slice(0, SUGGESTED).map((text) => (
+          <option key={text} value={text} />
+        ))}
+      </datalist>
     </>
   );
 }

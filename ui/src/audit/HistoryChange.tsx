@@ -1,15 +1,18 @@
-import { useState } from "react";
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import type { HistoryItem } from "../api/types";
+import { explain } from "../api/explain";
+import type { HistoryItem, QueryOf, Schemas } from "../api/types";
 import { UndoChange } from "../arrange/UndoChange";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Badge } from "../kit/Badge";
 import { address, categoryPath } from "../lib/address";
 import { formatNumber } from "../lib/text";
-import { formatTime } from "../lib/time";
+import { formatExactTime } from "../lib/time";
+import { Actor } from "./Actor";
+import { readHistory } from "./readHistory";
 import { tell } from "./tell";
 
-const FOLDED_LINES = 3;
+const PORTION = 200;
 
 const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   undo: "Undo",
@@ -24,40 +27,58 @@ const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
 };
 
 interface Props {
-  /** All from one change in one category. */
-  lines: HistoryItem[];
-  withCategory: boolean;
+  change: Schemas["HistoryChange"];
+  /** The filters that found it. */
+  query: QueryOf<"/v1/history">;
 }
 
-export function HistoryChange({ lines, withCategory }: Props) {
-  const [isOpen, setOpen] = useState(false);
-  const { at, category, change, version, reason, source, action } = lines[0]!;
-  const shown = isOpen ? lines : lines.slice(0, FOLDED_LINES);
+export function HistoryChange({ change: { total, items, rest }, query }: Props) {
+  const { at, category, change, version, reason, source, action } = items[0]!;
+  const more = useInfiniteQuery({
+    queryKey: ["rows", change, category, query],
+    queryFn: ({ pageParam: cursor }) =>
+      readHistory({ ...query, change, category, cursor, limit: PORTION }),
+    initialPageParam: rest ?? undefined,
+    getNextPageParam: (page) => page.next,
+    enabled: false,
+    gcTime: 0,
+  });
+  const shown = [...items, ...(more.data?.pages.flatMap((page) => page.items) ?? [])];
+  const left = total - shown.length;
   return (
     <li className="change">
-      <time dateTime={at}>{formatTime(at)}</time>
+      <time dateTime={at}>{formatExactTime(at)}</time>
       <div className="grow">
         {shown.map((line) => {
-          const [who, did, what, rest] = tell(line);
+          const [, did, what, details] = tell(line);
           return (
             <p key={line.product ?? ""}>
-              <strong>{who}</strong>
+              <Actor of={line} />
               {did}
               <strong title={line.product ?? undefined}>{what}</strong>
-              {rest}
+              {details}
             </p>
           );
         })}
-        {shown.length < lines.length && (
-          <button className="link" onClick={() => setOpen(true)}>
-            Show {formatNumber(lines.length - shown.length)} more
+        {left > 0 && (
+          <button
+            className="link"
+            onClick={() => void more.fetchNextPage({ cancelRefetch: false })}
+          >
+            Show {left > PORTION && `${PORTION} of `}
+            {formatNumber(left)} more
           </button>
+        )}
+        {more.error && (
+          <p className="callout danger" role="alert">
+            {explain(more.error)}
+          </p>
         )}
         {reason && <p className="muted">“{reason}”</p>}
       </div>
       {action !== "respace" && <UndoChange {...{ change, source }} />}
       {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
-      {withCategory && <CategoryLink id={category} />}
+      {!query.category && <CategoryLink id={category} />}
       <Link
         href={address(categoryPath(category), { version })}
         title="See the order after this change"

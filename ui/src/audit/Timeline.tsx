@@ -5,60 +5,74 @@ import type { Schemas } from "../api/types";
 import { PositionChart, type Moment } from "../charts/PositionChart";
 import { Segmented } from "../kit/Segmented";
 import { Loaded } from "../kit/states";
-import { addPeriods, fromInput, today } from "../lib/time";
+import { isInThePast, type Source } from "../shelf/source";
+import { actorName } from "./Actor";
+import { useMoment } from "./moment";
 import { didToIt } from "./tell";
 
 const SPANS = { "7": "Week", "30": "Month", "365": "Year" };
+const DAY_MS = 24 * 3600 * 1000;
+/** How much of a past view's span comes after its time. */
+const AFTERMATH = 0.2;
 
-interface Props {
-  category: string;
-  product: string;
-}
-
-export function Timeline({ category, product }: Props) {
+export function Timeline({ source, product }: { source: Source; product: string }) {
   const [days, setDays] = useState<keyof typeof SPANS>("30");
-  const from = fromInput(addPeriods(today(), -Number(days), "day"))!;
-  const moments = useQuery({
-    queryKey: ["category", category, "timeline", product, from],
-    queryFn: () => readMoments({ category, product }, from),
+  const point = useMoment(source);
+  const then = point.time === undefined ? undefined : Date.parse(point.time);
+  const chart = useQuery({
+    queryKey: ["category", source.category, "timeline", product, days, then],
+    queryFn: () => readChart(source.category, product, Number(days) * DAY_MS, then),
+    enabled: !isInThePast(source) || then !== undefined,
     placeholderData: keepPreviousData,
   });
+  const isBefore = ({ version }: { version: number }) => version <= (point.data?.version ?? 0);
   return (
     <section>
       <div className="row">
         <h3 className="grow">Position over time</h3>
         <Segmented label="Span" options={SPANS} value={days} onChange={setDays} />
       </div>
-      <Loaded query={moments}>
-        {(data) => (
-          <PositionChart moments={data} end={moments.dataUpdatedAt || data.at(-1)!.time} />
+      <Loaded query={chart}>
+        {({ moments, end }) => (
+          <PositionChart
+            {...{ moments, end }}
+            marked={
+              then ? { time: then, index: Math.max(0, moments.findLastIndex(isBefore)) } : undefined
+            }
+          />
         )}
       </Loaded>
     </section>
   );
 }
 
-async function readMoments({ category: id, product }: Props, from: string): Promise<Moment[]> {
+/** A span that ends now, or that holds the time `then`. */
+async function readChart(id: string, product: string, span: number, then?: number) {
+  const to = then && then + span * AFTERMATH < Date.now() ? then + span * AFTERMATH : undefined;
+  const start = (to ?? Date.now()) - span;
+  const query = { from: new Date(start).toJSON(), to: to ? new Date(to).toJSON() : undefined };
   const read = (cursor?: string) =>
     call(
       api.GET("/v1/categories/{id}/products/{product}/timeline", {
-        params: { path: { id, product }, query: { from, cursor, limit: 1000 } },
+        params: { path: { id, product }, query: { ...query, cursor, limit: 1000 } },
       }),
     );
   let page = await read();
   const { initial_position: curated, initial_served_position: served } = page;
-  const moments = [{ time: Date.parse(from), curated, served }, ...page.items.map(toMoment)];
+  const moments = [{ version: 0, time: start, curated, served }, ...page.items.map(toMoment)];
   while (page.next) {
     page = await read(page.next);
     moments.push(...page.items.map(toMoment));
   }
   // The time before it joined the category is left out.
-  return !curated && moments.length > 1 ? moments.slice(1) : moments;
+  const shown = !curated && moments.length > 1 ? moments.slice(1) : moments;
+  return { moments: shown, end: Math.max(to ?? Date.now(), then ?? 0) };
 }
 
-const toMoment = (item: Schemas["TimelineItem"]): Moment => ({
+const toMoment = (item: Schemas["TimelineItem"]): Moment & { version: number } => ({
+  version: item.version,
   time: Date.parse(item.at),
   curated: item.position,
   served: item.served_position,
-  cause: item.action ? `${item.actor} ${didToIt(item.action)}` : `${item.actor} changed others`,
+  cause: `${actorName(item)} ${item.action ? didToIt(item.action) : "changed others"}`,
 });

@@ -4,13 +4,16 @@ import { describeUntil } from "../arrange/describe";
 import type { Condition } from "../conditions/condition";
 import { describeCondition } from "../conditions/words";
 import { formatNumber } from "../lib/text";
+import { actorName } from "./Actor";
 
 const SOLD_OUT = { keep: "keep their place", sink: "sink", hide: "are hidden" };
 
 /** A line of history as a sentence, in parts: who, did what, to which product, and the rest. */
 export function tell(item: HistoryItem): [who: string, did: string, what: string, rest: string] {
-  const { actor, action, actions, settings } = item;
-  if (settings) return [actor, ` ${tellSettings(settings, item.version)}`, "", ""];
+  const { action, actions, settings } = item;
+  const actor = actorName(item);
+  if (settings)
+    return [actor, ` ${tellSettings(settings, item.settings_action === "create")}`, "", ""];
   const also = actions
     .filter((other) => other !== action)
     .map((other) => `, and ${VERBS[other]} it${rest(other, item)}`);
@@ -42,7 +45,7 @@ function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): str
   }
 }
 
-function tellSettings(settings: Schemas["Settings"], version: number) {
+function tellSettings(settings: Schemas["Settings"], isNew: boolean) {
   const { name, deleted, new_products, sold_out, push, recipe, members } = settings;
   if (deleted) return `deleted “${name}”`;
   const rules = `new products go to the ${new_products}, and sold-out ones ${SOLD_OUT[sold_out]}`;
@@ -51,7 +54,7 @@ function tellSettings(settings: Schemas["Settings"], version: number) {
   const ruled = members
     ? `; its members are ${describeCondition(members as Condition, (id) => `“${id}”`)}`
     : "";
-  return `${version === 1 ? "created" : "changed the settings of"} “${name}”: ${rules}${ranked}${ruled}${pushed}`;
+  return `${isNew ? "created" : "changed the settings of"} “${name}”: ${rules}${ranked}${ruled}${pushed}`;
 }
 
 export const didToIt = (action: Action) =>

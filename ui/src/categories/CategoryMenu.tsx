@@ -2,12 +2,13 @@ import { Clock, FileDown, FileSpreadsheet, FileUp, Send, Settings2, Trash2 } fro
 import { navigate } from "wouter/use-browser-location";
 import type { Category } from "../api/types";
 import { Button } from "../kit/Button";
+import { download } from "../kit/Download";
 import { TimeInput } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { Menu, type Command } from "../kit/Menu";
 import { useDialog } from "../kit/useDialog";
 import { address, categoryPath } from "../lib/address";
-import { fromInput, toInput } from "../lib/time";
+import { throughInput, toInput } from "../lib/time";
 import { ruleCommands } from "../recipes/commands";
 import { useSession } from "../session/session";
 import { PushDialog, StopDialog } from "../shopify/PushDialog";
@@ -19,12 +20,12 @@ export function CategoryMenu({ category }: { category: Category }) {
   const [dialog, open] = useDialog();
   const { id, name, push, collection } = category;
 
-  const download = (format: string, order?: string) => () =>
-    location.assign(address(`/v1${categoryPath(id, "export")}`, { format, order }));
+  const exporting = (format: string, order?: string) => () =>
+    void download(address(`/v1${categoryPath(id, "export")}`, { format, order }));
   const reading: Command[] = [
-    { label: "Export as CSV", icon: FileDown, run: download("csv") },
-    { label: "Export for Excel", icon: FileSpreadsheet, run: download("xlsx") },
-    { label: "Export as shoppers see it", icon: FileDown, run: download("csv", "served") },
+    { label: "Export as CSV", icon: FileDown, run: exporting("csv") },
+    { label: "Export for Excel", icon: FileSpreadsheet, run: exporting("xlsx") },
+    { label: "Export as shoppers see it", icon: FileDown, run: exporting("csv", "served") },
   ];
   const Switch = push ? StopDialog : PushDialog;
   const sending: Command = {
@@ -78,10 +79,18 @@ function PastDialog({ category: { id, name }, onClose }: DialogProps) {
     <FormDialog
       title={`${name} as it was`}
       action="Show"
-      onSubmit={(entered) => navigate(address(categoryPath(id), { at: fromInput(entered("at")) }))}
+      onSubmit={(entered) =>
+        navigate(address(categoryPath(id), { at: throughInput(entered("at")) }))
+      }
       onClose={onClose}
     >
-      <TimeInput label="Time" name="at" defaultValue={toInput(new Date().toISOString())} required />
+      <TimeInput
+        label="Time"
+        name="at"
+        step={1}
+        defaultValue={toInput(new Date().toISOString(), "second")}
+        required
+      />
     </FormDialog>
   );
 }

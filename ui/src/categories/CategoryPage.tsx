@@ -1,10 +1,9 @@
-import { Clock } from "lucide-react";
-import { Link, useSearch } from "wouter";
-import { hasStatus } from "../api/client";
+import { useSearch } from "wouter";
 import { Arranger } from "../arrange/Arranger";
 import { Compare } from "../audit/Compare";
 import { Exposure } from "../audit/Exposure";
 import { History } from "../audit/History";
+import { Past } from "../audit/Past";
 import { Campaigns } from "../campaigns/Campaigns";
 import { Boundary } from "../kit/Boundary";
 import { Page } from "../kit/Page";
@@ -12,7 +11,6 @@ import { Leaders } from "../leaders/Leaders";
 import { categoryPath, useChoices } from "../lib/address";
 import { aNumber, aTime } from "../lib/checks";
 import { count } from "../lib/text";
-import { formatMoment } from "../lib/time";
 import { NavLink } from "../shell/NavLink";
 import { Deliveries } from "../shopify/Deliveries";
 import { InShop, InShopBanner } from "../shopify/InShop";
@@ -20,7 +18,7 @@ import { useHasDeliveries } from "../shopify/queries";
 import { CategoryMenu } from "./CategoryMenu";
 import { Deleted, useDeletion } from "./Deleted";
 import { joinPath } from "./directory";
-import { useCategories, useCategory } from "./queries";
+import { useCategories, useCategory, useIsGone } from "./queries";
 
 const TABS = [
   { path: "", label: "Products", View: Products },
@@ -33,9 +31,9 @@ const TABS = [
 ];
 
 export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
-  const { data, error } = useCategory(id);
+  const { data } = useCategory(id);
   // A deleted category keeps its past, so the tabs stay.
-  const isGone = hasStatus(error, 404);
+  const isGone = useIsGone(id);
   const category = isGone ? undefined : data;
   const deletion = useDeletion(id, isGone).data;
   const entry = useCategories().data?.find((one) => one.id === id);
@@ -80,23 +78,8 @@ function Products({ category }: { category: string }) {
     at: aTime,
     version: aNumber,
   });
-  const isGone = hasStatus(useCategory(category).error, 404);
-  if (isGone && !at && !version) return <Deleted category={category} />;
-  return (
-    <>
-      {(at ?? version) && (
-        <p className="banner amber">
-          <Clock />
-          <span className="grow">
-            As it was <strong>{at ? formatMoment(at) : `after version ${version}`}</strong>. Names,
-            prices and pictures are today's.
-          </span>
-          <Link className="button plain" href={categoryPath(category)}>
-            Back to now
-          </Link>
-        </p>
-      )}
-      <Arranger source={{ category, at, version: version ? Number(version) : undefined }} />
-    </>
-  );
+  const isGone = useIsGone(category);
+  const point = at ?? version;
+  if (point) return <Past category={category} point={point} />;
+  return isGone ? <Deleted category={category} /> : <Arranger source={{ category }} />;
 }

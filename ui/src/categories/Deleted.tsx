@@ -1,6 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { SearchX, Trash2 } from "lucide-react";
 import { UndoChange } from "../arrange/UndoChange";
+import { actorName } from "../audit/Actor";
+import { Past } from "../audit/Past";
 import { readHistory } from "../audit/readHistory";
 import { Empty, Loaded } from "../kit/states";
 import { formatMoment } from "../lib/time";
@@ -19,15 +21,17 @@ export function Deleted({ category }: { category: string }) {
     <Loaded query={useDeletion(category)}>
       {(deletion) =>
         deletion ? (
-          <Empty
-            icon={Trash2}
-            title="This category was deleted"
-            action={
+          <>
+            <p className="banner">
+              <Trash2 />
+              <span className="grow">
+                <strong>This category was deleted.</strong> {actorName(deletion)} deleted it on{" "}
+                {formatMoment(deletion.at)}.
+              </span>
               <UndoChange change={deletion.change} label="Undo the deletion" tone="primary" />
-            }
-          >
-            {deletion.actor} deleted it on {formatMoment(deletion.at)}. Its past is under History.
-          </Empty>
+            </p>
+            <Past category={category} point={String(deletion.version - 1)} isLast />
+          </>
         ) : (
           <Empty icon={SearchX} title="There is no such category">
             The link may be mistyped.

@@ -1,5 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
-import { api, byId, call } from "../api/client";
+import { useState } from "react";
+import { api, byId, call, hasStatus } from "../api/client";
 import type { Category } from "../api/types";
 import { search, toEntries, type Entry } from "./directory";
 
@@ -46,3 +47,12 @@ export const categoryQuery = (id: string) =>
   });
 
 export const useCategory = (id: string) => useQuery(categoryQuery(id));
+
+/** Whether there is no such category. Asking again clears the error, but not this. */
+export function useIsGone(id: string) {
+  const { error, isSuccess } = useCategory(id);
+  const [wasGone, setWasGone] = useState(false);
+  const isGone = !isSuccess && (wasGone || hasStatus(error, 404));
+  if (isGone !== wasGone) setWasGone(isGone);
+  return isGone;
+}

@@ -1,6 +1,6 @@
 import { useState, type KeyboardEvent, type PointerEvent } from "react";
 import { formatNumber } from "../lib/text";
-import { formatMoment, formatShortDate, formatTime } from "../lib/time";
+import { formatExactMoment, formatShortDate, formatTime } from "../lib/time";
 import "./charts.css";
 
 /** A product's positions from one time until the next moment's. */
@@ -15,10 +15,17 @@ const [WIDTH, HEIGHT] = [476, 200];
 const [LEFT, RIGHT, TOP, BOTTOM] = [40, WIDTH - 6, 10, HEIGHT - 26];
 const TWO_DAYS = 2 * 24 * 3600 * 1000;
 
+interface Props {
+  moments: Moment[];
+  end: number;
+  /** A time to draw a line at, and the moment in force then. */
+  marked?: { time: number; index: number };
+}
+
 /** A step chart with position 1 at the top. The pointer or the arrow keys pick a moment. */
-export function PositionChart({ moments, end }: { moments: Moment[]; end: number }) {
+export function PositionChart({ moments, end, marked }: Props) {
   const [picked, pick] = useState<number>();
-  const index = Math.min(picked ?? Infinity, moments.length - 1);
+  const index = Math.min(picked ?? marked?.index ?? Infinity, moments.length - 1);
   const moment = moments[index]!;
 
   const start = moments[0]!.time;
@@ -77,9 +84,23 @@ export function PositionChart({ moments, end }: { moments: Moment[]; end: number
             </g>
           );
         })}
+        {marked && (
+          <g className="marked">
+            <path d={`M${x(marked.time)} ${TOP}V${BOTTOM}`} />
+            <text x={x(marked.time)} y={TOP - 4} textAnchor="middle">
+              Then
+            </text>
+          </g>
+        )}
         <path className="curated" d={line("curated")} />
         <path className="served" d={line("served")} />
-        {moment.served && <circle cx={x(moment.time)} cy={y(moment.served)} r={4} />}
+        {moment.served && (
+          <circle
+            cx={x(index === marked?.index ? marked.time : moment.time)}
+            cy={y(moment.served)}
+            r={4}
+          />
+        )}
       </svg>
       <figcaption aria-live="polite">
         <span className="served">Shown at {moment.served ? formatNumber(moment.served) : "–"}</span>
@@ -87,7 +108,7 @@ export function PositionChart({ moments, end }: { moments: Moment[]; end: number
           Arranged at {moment.curated ? formatNumber(moment.curated) : "–"}
         </span>
         <small>
-          {formatMoment(moment.time)}
+          {formatExactMoment(moment.time)}
           {moment.cause && ` · ${moment.cause}`}
         </small>
       </figcaption>

@@ -31,3 +31,6 @@ export const oneOf =
   (options: object): Check =>
   (text) =>
     Object.hasOwn(options, text) ? undefined : "one of this page's choices";
+
+export const anId: Check = (text) =>
+  /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text) ? undefined : "an ID";

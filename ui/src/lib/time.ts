@@ -23,6 +23,7 @@ function formatter(options: Intl.DateTimeFormatOptions) {
 }
 
 export const formatTime = formatter({ timeStyle: "short" });
+export const formatExactTime = formatter({ timeStyle: "medium" });
 export const formatDate = formatter({ dateStyle: "medium" });
 export const formatDay = formatter({ dateStyle: "full" });
 export const formatShortDate = formatter({ month: "short", day: "numeric" });
@@ -43,13 +44,26 @@ export function formatDuration(seconds: number) {
   return minutes > 0 ? `${minutes} min` : `${Math.floor(seconds)} s`;
 }
 
+/** To the second, for figures that someone pays by. */
+export function formatExactDuration(seconds: number) {
+  const whole = Math.round(seconds);
+  const parts = {
+    d: whole / 86_400,
+    h: (whole / 3600) % 24,
+    min: (whole / 60) % 60,
+    s: whole % 60,
+  };
+  const shown = Object.entries(parts).filter(([, amount]) => amount >= 1);
+  return shown.map(([unit, amount]) => `${Math.floor(amount)} ${unit}`).join(" ") || "0 s";
+}
+
 /** The value of a `datetime-local` input that shows this time. */
-export const toInput = (time?: string | null) =>
+export const toInput = (time?: string | null, smallestUnit: "minute" | "second" = "minute") =>
   time
     ? Temporal.Instant.from(time)
         .toZonedDateTimeISO(timeZone)
         .toPlainDateTime()
-        .toString({ smallestUnit: "minute" })
+        .toString({ smallestUnit })
     : "";
 
 /** The time that a `date` or `datetime-local` input means. */
@@ -57,6 +71,9 @@ export const fromInput = (value?: string) =>
   value
     ? Temporal.PlainDateTime.from(value).toZonedDateTime(timeZone).toInstant().toString()
     : undefined;
+
+/** The end of the second that an input shows, so that a change listed at that time is included. */
+export const throughInput = (value?: string) => fromInput(value)?.replace("Z", ".999999Z");
 
 export const today = () => Temporal.Now.plainDateISO(timeZone).toString();
 

@@ -15,7 +15,7 @@ import { formatNumber, webLink } from "../lib/text";
 import { Why } from "../recipes/Why";
 import { useSession } from "../session/session";
 import { Marks } from "../shelf/Marks";
-import type { Item, Source } from "../shelf/source";
+import { isInThePast, type Item, type Source } from "../shelf/source";
 import { DeleteProductDialog } from "./deleting";
 import { Particulars } from "./Particulars";
 import { Price } from "./Price";
@@ -34,7 +34,10 @@ export function ProductSheet({ source, item, onClose }: Props) {
   const [isEditing, setEditing] = useState(false);
   const [dialog, open] = useDialog();
   const product = useProduct(item.id);
-  const shown = product.data ?? item;
+  const standing = useStanding(source, item.id);
+  const isPast = isInThePast(source);
+  const known = isPast ? standing.data : product.data;
+  const shown = known ?? item;
   const link = webLink(shown.url);
 
   return (
@@ -50,7 +53,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
             <Marks item={{ ...item, ...shown }} />
           </div>
           <div className="row">
-            {canEdit && product.data && (
+            {canEdit && known && !isPast && (
               <>
                 <Button
                   icon={Pencil}
@@ -81,11 +84,11 @@ export function ProductSheet({ source, item, onClose }: Props) {
         </div>
       </div>
       {isEditing && <ProductForm product={product.data} onClose={() => setEditing(false)} />}
-      {!isEditing && product.data && <Particulars product={product.data} />}
+      {!isEditing && known && <Particulars product={known} />}
       {!isEditing && !source.plan && (
         <>
-          <Standing source={source} product={item.id} />
-          <Timeline category={source.category} product={item.id} />
+          <Standing standing={standing} />
+          <Timeline source={source} product={item.id} />
           <Link
             className="link"
             href={address(categoryPath(source.category, "history"), { product: item.id })}
@@ -99,13 +102,16 @@ export function ProductSheet({ source, item, onClose }: Props) {
   );
 }
 
-function Standing({ source, product }: { source: Source; product: string }) {
-  const { category: id, at, version } = source;
+function useStanding({ category: id, at, version, plan }: Source, product: string) {
   const params = { path: { id, product }, query: { at, version } };
-  const standing = useQuery({
+  return useQuery({
     queryKey: ["category", id, "standing", params],
     queryFn: () => call(api.GET("/v1/categories/{id}/products/{product}", { params })),
+    enabled: !plan,
   });
+}
+
+function Standing({ standing }: { standing: ReturnType<typeof useStanding> }) {
   return (
     <Loaded query={standing}>
       {({ position, served_position: served, explanation, pin, hidden_until, why, held }) => (

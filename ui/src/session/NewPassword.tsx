@@ -1,15 +1,15 @@
 import { Input } from "../kit/fields";
 
-export function NewPassword() {
+export function NewPassword({ label = "Password", required = true }) {
   return (
     <Input
-      label="Password"
+      label={label}
       hint="At least 8 characters."
       name="password"
       type="password"
       autoComplete="new-password"
       minLength={8}
-      required
+      required={required}
     />
   );
 }

@@ -1,10 +1,11 @@
+import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, call } from "../api/client";
 import { Input } from "../kit/fields";
 import { Form, type Entered } from "../kit/Form";
 import { Door } from "./Door";
 import { NewPassword } from "./NewPassword";
-import { beginSession } from "./session";
+import { beginSession, useWaysIn } from "./session";
 
 async function setUp(entered: Entered) {
   const secret = location.hash.slice(1);
@@ -14,6 +15,16 @@ async function setUp(entered: Entered) {
 }
 
 export function SetUp() {
+  if (useWaysIn().data?.needed === false) {
+    return (
+      <Door title="This link has been used">
+        <p>This shop has its first admin, who can add you.</p>
+        <Link className="button primary" href="/">
+          Sign in
+        </Link>
+      </Door>
+    );
+  }
   return (
     <Door title="Welcome to Endcap">
       <Form action="Create admin" onSubmit={setUp}>

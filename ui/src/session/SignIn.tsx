@@ -1,9 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
 import { api, call } from "../api/client";
 import { Input } from "../kit/fields";
 import { Form, type Entered } from "../kit/Form";
+import { address } from "../lib/address";
 import { Door } from "./Door";
-import { beginSession } from "./session";
+import { beginSession, useWaysIn } from "./session";
 
 async function signIn(entered: Entered) {
   const body = { name: entered("name"), password: entered("password") };
@@ -11,7 +11,8 @@ async function signIn(entered: Entered) {
 }
 
 export function SignIn({ hasEnded }: { hasEnded: boolean }) {
-  const setup = useQuery({ queryKey: ["setup"], queryFn: () => call(api.GET("/v1/setup")) });
+  const setup = useWaysIn();
+  const signOn = setup.data?.single_sign_on;
   return (
     <Door title="Sign in to Endcap">
       <Form action="Sign in" onSubmit={signIn}>
@@ -33,6 +34,14 @@ export function SignIn({ hasEnded }: { hasEnded: boolean }) {
           required
         />
       </Form>
+      {signOn && (
+        <a
+          className="button plain"
+          href={address(signOn, { page: location.pathname + location.search })}
+        >
+          Use single sign-on
+        </a>
+      )}
     </Door>
   );
 }

@@ -28,6 +28,10 @@ export const useCurrentSession = () =>
     },
   });
 
+/** The ways in that this shop has. */
+export const useWaysIn = () =>
+  useQuery({ queryKey: ["setup"], queryFn: () => call(api.GET("/v1/setup")) });
+
 /** Starts afresh, with nothing that the last person read. */
 export function beginSession(session: Session) {
   setShopZone(session.timezone);

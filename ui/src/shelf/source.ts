@@ -66,3 +66,5 @@ export async function readStretch(
 /** A point in an order's past, as addresses give it: a time, or a version. */
 export const pointOf = (text?: string) =>
   text && /^\d+$/.test(text) ? { version: Number(text) } : { at: text };
+
+export const isInThePast = ({ at, version }: Source) => at !== undefined || version !== undefined;

@@ -16,8 +16,10 @@ const SCROLL_PAUSE_MS = 40;
  */
 export function useShelf(source: Source, layout: Layout) {
   const identity = hashKey([source]);
-  const [held, setHeld] = useState({ identity, offset: 0 });
-  const offset = held.identity === identity ? held.offset : 0;
+  // Going to another time keeps a person's place on the shelf.
+  const list = hashKey([{ ...source, at: undefined, version: undefined }]);
+  const [held, setHeld] = useState({ list, offset: 0 });
+  const offset = held.list === list ? held.offset : 0;
 
   const queryKey = ["category", source.category, "order", source, offset];
   const query = useQuery({
@@ -37,13 +39,13 @@ export function useShelf(source: Source, layout: Layout) {
 
   const wanted = Math.max(0, Math.floor(start / STEP) - 1) * STEP;
   useEffect(() => {
-    const timer = setTimeout(() => setHeld({ identity, offset: wanted }), SCROLL_PAUSE_MS);
+    const timer = setTimeout(() => setHeld({ list, offset: wanted }), SCROLL_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [identity, wanted]);
+  }, [list, wanted]);
 
   useEffect(() => {
     element?.scrollTo(0, 0);
-  }, [element, identity, layout]);
+  }, [element, list, layout]);
 
   return {
     source,

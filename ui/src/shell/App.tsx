@@ -1,9 +1,11 @@
 import { useState } from "react";
 import { useLocation } from "wouter";
+import { Statement } from "../audit/Statement";
 import { Loaded } from "../kit/states";
 import { SessionContext, useCurrentSession } from "../session/session";
 import { SetUp } from "../session/SetUp";
 import { SignIn } from "../session/SignIn";
+import { SignOnFailed } from "../session/SignOnFailed";
 import { Shell } from "./Shell";
 
 export function App() {
@@ -12,12 +14,13 @@ export function App() {
   const [wasSignedIn, setWasSignedIn] = useState(false);
   if (session.data && !wasSignedIn) setWasSignedIn(true);
   if (path === "/setup") return <SetUp />;
+  if (path === "/sign-on-failed") return <SignOnFailed />;
   return (
     <Loaded query={session}>
       {(current) =>
         current ? (
           <SessionContext value={current}>
-            <Shell />
+            {path === "/placements/statement" ? <Statement /> : <Shell />}
           </SessionContext>
         ) : (
           <SignIn hasEnded={wasSignedIn} />

@@ -1,17 +1,20 @@
-import { LogOut } from "lucide-react";
+import { LockKeyhole, LogOut } from "lucide-react";
 import { Link } from "wouter";
 import { explain } from "../api/explain";
 import { CategoryTree } from "../categories/CategoryTree";
 import { IconButton } from "../kit/Button";
 import { warn } from "../kit/Notices";
+import { useDialog } from "../kit/useDialog";
 import { capitalize } from "../lib/text";
+import { ChangePassword } from "../session/ChangePassword";
 import { signOut, useSession } from "../session/session";
 import { NavLink } from "./NavLink";
 import { useSections } from "./sections";
 
 /** On a phone it is a menu that covers the page, until one of its links is followed. */
 export function Sidebar({ onLeave }: { onLeave: () => void }) {
-  const { name, role } = useSession();
+  const { name, role, has_password } = useSession();
+  const [dialog, open] = useDialog();
   return (
     <aside
       className="sidebar"
@@ -32,12 +35,20 @@ export function Sidebar({ onLeave }: { onLeave: () => void }) {
           <strong className="clip">{name}</strong>
           <small>{capitalize(role)}</small>
         </div>
+        {has_password && (
+          <IconButton
+            icon={LockKeyhole}
+            label="Change your password"
+            onClick={() => open((close) => <ChangePassword onClose={close} />)}
+          />
+        )}
         <IconButton
           icon={LogOut}
           label="Sign out"
           onClick={() => void signOut().catch((error) => warn(explain(error)))}
         />
       </div>
+      {dialog}
     </aside>
   );
 }

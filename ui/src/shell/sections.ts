@@ -7,6 +7,7 @@ import {
   LayoutGrid,
   Package,
   Store,
+  Pin,
   Sun,
   Trophy,
   WandSparkles,
@@ -15,6 +16,7 @@ import { AccessPage } from "../admin/AccessPage";
 import { HealthPage } from "../admin/HealthPage";
 import { ExposurePage } from "../audit/Exposure";
 import { HistoryPage } from "../audit/History";
+import { PlacementsPage } from "../audit/Placements";
 import { CampaignsPage } from "../campaigns/Campaigns";
 import { CategoriesPage } from "../categories/CategoriesPage";
 import { ImportPage } from "../files/ImportPage";
@@ -35,6 +37,7 @@ export function useSections() {
     { path: "/leaders", label: "Leaders", icon: Trophy, page: LeadersPage },
     { path: "/history", label: "History", icon: History, page: HistoryPage },
     { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },
+    { path: "/placements", label: "Placements", icon: Pin, page: PlacementsPage },
     { path: "/import", label: "Import", icon: FileUp, page: ImportPage, open: canEdit },
     { path: "/shopify", label: "Shopify", icon: Store, page: ShopifyPage },
     { path: "/access", label: "Access", icon: KeyRound, page: AccessPage, open: isAdmin },

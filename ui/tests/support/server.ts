@@ -48,7 +48,7 @@ export async function serve(settings: Record<string, string> = {}) {
 
   for await (const line of createInterface(child.stdout)) {
     const link = /http\S+\/setup#\S+/.exec(line)?.[0];
-    if (link) return { setupLink: new URL(link), stop, without };
+    if (link) return { setupLink: new URL(link), stop, without, log: () => log };
   }
   throw new Error(`endcap did not start:\n${log}`);
 }

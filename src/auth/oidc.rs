@@ -1,0 +1,217 @@
+//! Single sign-on by OpenID Connect: the authorization code flow, with PKCE, state and nonce.
+
+use std::{
+    error::Error,
+    time::{Duration, Instant},
+};
+
+use chrono::{TimeDelta, Utc};
+use futures_util::future::BoxFuture;
+use openidconnect::{
+    AsyncHttpClient, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
+    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse,
+    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, TokenResponse,
+    core::{
+        CoreAuthenticationFlow, CoreClient, CoreErrorResponseType, CoreProviderMetadata,
+        CoreUserInfoClaims,
+    },
+};
+use serde::{Deserialize, Serialize};
+use strum::AsRefStr;
+use tokio::sync::Mutex;
+
+use super::signed::Signed;
+use crate::{outbound, ranking::Time};
+
+/// Under the public URL.
+pub const START_PATH: &str = "/v1/session/sso";
+pub const CALLBACK_PATH: &str = "/v1/session/sso/callback";
+/// How long a person may take at the provider.
+pub const ATTEMPT_LIFE: TimeDelta = TimeDelta::minutes(10);
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A client with the endpoints that discovery gives.
+type Client = CoreClient<
+    EndpointSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointMaybeSet,
+    EndpointMaybeSet,
+>;
+type Discovery = Result<CoreProviderMetadata, Failure>;
+
+pub struct Provider {
+    /// Where people reach Endcap, with no slash at its end.
+    pub public_url: String,
+    issuer: IssuerUrl,
+    client_id: ClientId,
+    client_secret: ClientSecret,
+    callback: RedirectUrl,
+    http: Http,
+    /// The last one, and when it ended.
+    discovery: Mutex<Option<(Instant, Discovery)>>,
+}
+
+/// Why a single sign-on got nobody in. The back office words each.
+#[derive(Debug, Clone, Copy, PartialEq, AsRefStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Failure {
+    NotConfigured,
+    ProviderUnreachable,
+    /// The provider's answer could not be used, as with a wrong client secret.
+    ProviderFault,
+    /// The person or the provider said no.
+    Declined,
+    /// This browser did not start it, or it is used or expired.
+    Stale,
+    Unverified,
+    UnknownPerson,
+    /// The email's person is bound to another account at the provider.
+    OtherAccount,
+    /// Endcap's own database is.
+    Unavailable,
+}
+
+/// A sign-on under way. The browser holds it, so starting one writes nothing.
+#[derive(Serialize, Deserialize)]
+pub struct Attempt {
+    pub state: String,
+    pub expires_at: Time,
+    /// The page of the back office to return to.
+    pub page: String,
+    nonce: Nonce,
+    verifier: String,
+}
+
+impl Signed for Attempt {
+    const KIND: &str = "single sign-on";
+}
+
+/// Who the provider says that someone is.
+pub struct Identity {
+    pub issuer: String,
+    pub subject: String,
+    pub verified_email: Option<String>,
+}
+
+impl Provider {
+    /// Does not contact it, so that Endcap starts while it is down.
+    pub fn new(
+        issuer: &str,
+        client_id: &str,
+        client_secret: &str,
+        public_url: &str,
+    ) -> anyhow::Result<Self> {
+        Ok(Self {
+            public_url: public_url.into(),
+            issuer: IssuerUrl::new(issuer.into())?,
+            client_id: ClientId::new(client_id.into()),
+            client_secret: ClientSecret::new(client_secret.into()),
+            callback: RedirectUrl::new(format!("{public_url}{CALLBACK_PATH}"))?,
+            http: Http(outbound::client().timeout(PATIENCE).build()?),
+            discovery: Mutex::default(),
+        })
+    }
+
+    /// Returns where to send the browser.
+    pub async fn start(&self, page: String) -> Result<(String, Attempt), Failure> {
+        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+        let flow = CoreAuthenticationFlow::AuthorizationCode;
+        let (url, state, nonce) = (self.client().await?)
+            .authorize_url(flow, CsrfToken::new_random, Nonce::new_random)
+            .add_scope(Scope::new("email".into()))
+            .set_pkce_challenge(challenge)
+            .url();
+        let (state, verifier) = (state.into_secret(), verifier.into_secret());
+        let expires_at = Utc::now() + ATTEMPT_LIFE;
+        Ok((url.into(), Attempt { state, expires_at, page, nonce, verifier }))
+    }
+
+    /// Trades the code that the browser came back with for who it belongs to.
+    pub async fn finish(&self, attempt: &Attempt, code: String) -> Result<Identity, Failure> {
+        let client = self.client().await?;
+        let exchange = client.exchange_code(AuthorizationCode::new(code)).map_err(faulty)?;
+        let exchange = exchange.set_pkce_verifier(PkceCodeVerifier::new(attempt.verifier.clone()));
+        let tokens = exchange.request_async(&self.http).await.map_err(|error| match &error {
+            RequestTokenError::ServerResponse(answer)
+                if *answer.error() == CoreErrorResponseType::InvalidGrant =>
+            {
+                Failure::Stale
+            }
+            _ => faulty(error),
+        })?;
+        let id_token = tokens.id_token().ok_or_else(|| logged("it sent no ID token"))?;
+        let claims =
+            id_token.claims(&client.id_token_verifier(), &attempt.nonce).map_err(faulty)?;
+
+        // A provider may keep the email out of the ID token, and tell it when asked.
+        let (mut email, mut verified) = (claims.email().cloned(), claims.email_verified());
+        if email.is_none() || verified.is_none() {
+            let (access, subject) = (tokens.access_token().clone(), claims.subject().clone());
+            if let Ok(request) = client.user_info(access, Some(subject)) {
+                let told: CoreUserInfoClaims =
+                    request.request_async(&self.http).await.map_err(faulty)?;
+                (email, verified) = (told.email().cloned(), told.email_verified());
+            }
+        }
+        Ok(Identity {
+            issuer: claims.issuer().to_string(),
+            subject: claims.subject().to_string(),
+            verified_email: email.filter(|_| verified == Some(true)).map(|email| email.to_string()),
+        })
+    }
+
+    /// Asks the provider each time, so that new keys hold at once and an outage shows before the
+    /// browser leaves. Those who wait meanwhile share the answer.
+    async fn client(&self) -> Result<Client, Failure> {
+        let asked = Instant::now();
+        let mut last = self.discovery.lock().await;
+        let metadata = match &*last {
+            Some((ended, found)) if *ended > asked => found.clone(),
+            _ => {
+                let found = CoreProviderMetadata::discover_async(self.issuer.clone(), &self.http);
+                let found = found.await.map_err(faulty);
+                last.insert((Instant::now(), found)).1.clone()
+            }
+        }?;
+        let (id, secret) = (self.client_id.clone(), self.client_secret.clone());
+        let client = CoreClient::from_provider_metadata(metadata, id, Some(secret));
+        Ok(client.set_redirect_uri(self.callback.clone()))
+    }
+}
+
+/// The cause goes to the log alone, as anyone may try to sign on.
+fn faulty(error: impl Error + 'static) -> Failure {
+    let causes = || std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
+    let fault = logged(&causes().map(ToString::to_string).collect::<Vec<_>>().join(": "));
+    let is_down = causes().any(|cause| cause.is::<reqwest::Error>());
+    if is_down { Failure::ProviderUnreachable } else { fault }
+}
+
+fn logged(cause: &str) -> Failure {
+    tracing::warn!(cause, "single sign-on failed at the provider");
+    Failure::ProviderFault
+}
+
+/// The library's own adapter is for an older reqwest.
+struct Http(reqwest::Client);
+
+impl<'c> AsyncHttpClient<'c> for Http {
+    type Error = reqwest::Error;
+    type Future = BoxFuture<'c, reqwest::Result<HttpResponse>>;
+
+    fn call(&'c self, request: HttpRequest) -> Self::Future {
+        Box::pin(async move {
+            let answer = self.0.execute(request.try_into()?).await?;
+            if answer.status().is_server_error() {
+                answer.error_for_status_ref()?;
+            }
+            let mut response = HttpResponse::default();
+            *response.status_mut() = answer.status();
+            *response.headers_mut() = answer.headers().clone();
+            *response.body_mut() = answer.bytes().await?.into();
+            Ok(response)
+        })
+    }
+}

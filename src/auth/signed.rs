@@ -1,0 +1,30 @@
+//! Values that a browser keeps for Endcap, and cannot alter.
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use hmac::{Hmac, KeyInit, Mac};
+use serde::{Serialize, de::DeserializeOwned};
+use sha2::Sha256;
+
+pub trait Signed: Serialize + DeserializeOwned {
+    /// Keeps one kind from passing for another. It has a space, so that it is no category's id,
+    /// which is what a page cursor's signature starts with.
+    const KIND: &str;
+
+    fn sign(&self, key: &[u8]) -> String {
+        let json = serde_json::to_vec(self).expect("a signed value is JSON");
+        let signature = signer(key, Self::KIND, &json).finalize().into_bytes();
+        BASE64_URL_SAFE_NO_PAD.encode([&json, &signature[..]].concat())
+    }
+
+    fn verify(key: &[u8], text: &str) -> Option<Self> {
+        let bytes = BASE64_URL_SAFE_NO_PAD.decode(text).ok()?;
+        let (json, signature) = bytes.split_last_chunk::<32>()?;
+        signer(key, Self::KIND, json).verify_slice(signature).ok()?;
+        serde_json::from_slice(json).ok()
+    }
+}
+
+fn signer(key: &[u8], kind: &str, json: &[u8]) -> Hmac<Sha256> {
+    let signer = Hmac::new_from_slice(key).expect("HMAC takes a key of any length");
+    signer.chain_update(kind).chain_update([0]).chain_update(json)
+}

@@ -1,0 +1,52 @@
+//! Creating the first admin.
+
+use super::{
+    Access,
+    users::{NewUser, admins, insert},
+};
+use crate::{
+    auth::Role,
+    engine::Intent,
+    error::Result,
+    ranking::history::chain::Hash,
+    refusal::{Code, Refusal},
+    secret,
+    store::users,
+};
+
+impl Access {
+    pub async fn needs_setup(&self) -> Result<bool> {
+        Ok(admins(&self.reads.get().await?).await? == 0)
+    }
+
+    /// The secret of a link that creates the first admin, while there is none.
+    pub async fn setup_link(&self) -> Result<Option<String>> {
+        if !self.needs_setup().await? {
+            return Ok(None);
+        }
+        let secret = secret::new();
+        users::add_setup_link(&self.reads.get().await?, Hash::of(&secret)).await?;
+        Ok(Some(secret))
+    }
+
+    /// The record has the admin add themselves.
+    pub async fn set_up(&self, link: &str, name: &str, password: String) -> Result<()> {
+        // Anyone may ask, so this waits with the strangers who sign in.
+        let _turn = self.turn_of_a_stranger().await?;
+        let (name, password) = (Some(name.into()), Some(password));
+        let admin = NewUser { name, role: Role::Admin, email: None, password }.account().await?;
+        let intent = Intent::by(admin.user.credential.actor());
+        let tx = self.begin(&intent).await?;
+        if admins(&tx.db).await? > 0 || !users::take_setup_link(&tx.db, Hash::of(link)).await? {
+            return Err(used_link().into());
+        }
+        insert(&tx.db, &intent.actor, &admin).await?;
+        tx.commit(()).await
+    }
+}
+
+fn used_link() -> Refusal {
+    Code::Forbidden.because(
+        "this set-up link is used or expired; sign in, or restart `endcap serve` for a new one",
+    )
+}

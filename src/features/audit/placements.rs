@@ -1,0 +1,209 @@
+//! Statements of pins: what was booked, and what shoppers got.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{Audit, replay::Span, verify::Head};
+use crate::{
+    error::Result,
+    features::paging::{Page, Paging},
+    mirror::view::no_category,
+    ranking::{
+        ActorKind, CategoryId, Hash, Position, ProductId, Time, Version,
+        history::{
+            attribute::Values,
+            placements::{Booking, Bookings, Outcome},
+        },
+    },
+    store::{Db, categories, changes, details, reports},
+};
+
+pub struct PlacementsQuery {
+    pub span: Span,
+    pub category: Option<CategoryId>,
+    pub product: Option<ProductId>,
+    pub brand: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Placements {
+    pub from: DateTime<Utc>,
+    pub to: DateTime<Utc>,
+    /// The brands that had a pin, whichever was asked for.
+    pub brands: Vec<String>,
+    /// The end of the chain that has products' names and brands, at this moment.
+    #[schema(required)]
+    pub catalog_head: Option<Head>,
+    /// Oldest first.
+    pub items: Vec<Placement>,
+    #[schema(required)]
+    pub next: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Placement {
+    pub category: CategoryId,
+    pub product: ProductId,
+    pub position: Position,
+    /// As much of the pin as lies in the period, and has passed.
+    pub from: DateTime<Utc>,
+    pub to: DateTime<Utc>,
+    /// The sum of the next three.
+    pub booked_seconds: f64,
+    /// At that position, and in stock.
+    pub delivered_seconds: f64,
+    pub sold_out_seconds: f64,
+    /// Hidden, unpublished, or pinned past the end.
+    pub other_seconds: f64,
+    /// Whether the pin is still in place, so that its times are still growing.
+    pub running: bool,
+    /// The end that the pin was given.
+    #[schema(required)]
+    pub until: Option<DateTime<Utc>>,
+    /// As they were at `from`.
+    pub category_name: String,
+    pub product_name: String,
+    #[schema(required)]
+    pub brand: Option<String>,
+    /// This and the next five are of the change that made the pin.
+    pub pinned_at: DateTime<Utc>,
+    pub actor: String,
+    pub actor_kind: Option<ActorKind>,
+    pub actor_id: Option<Uuid>,
+    pub reason: Option<String>,
+    pub plan: Option<Uuid>,
+    /// The head of the category's chain at the end of the period.
+    pub head: Head,
+}
+
+/// As much of a booking as was asked for.
+struct Part<'a> {
+    category: &'a CategoryId,
+    head: Head,
+    booking: &'a Booking,
+    span: Range<Time>,
+    brand: Option<&'a str>,
+}
+
+impl Audit {
+    pub async fn placements(&self, query: &PlacementsQuery, paging: &Paging) -> Result<Placements> {
+        let db = self.reads.snapshot().await?;
+        let now = categories::now(&db).await?;
+        let Range { start, end } = self.times(query.span, now)?;
+        let passed = start..end.min(now);
+        let booked = self.bookings(&db, query, &passed).await?;
+
+        let all = booked.iter().flat_map(|(.., bookings)| bookings);
+        let mut ids: Vec<_> = all.map(|booking| booking.product.clone()).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let values = reports::attribute(&db, &ids, "brand", &passed).await?;
+        let (unknown, wanted) = (Values::default(), query.brand.as_deref().map(folded));
+        let (mut parts, mut brands) = (Vec::new(), BTreeMap::new());
+        for (category, head, bookings) in &booked {
+            for booking in bookings {
+                let values = values.get(&booking.product).unwrap_or(&unknown);
+                let part = |(span, brand)| Part { category, head: *head, booking, span, brand };
+                let whole = (booking.span.clone(), values.at(booking.span.start));
+                parts.extend(wanted.is_none().then(|| part(whole)));
+                for (span, brand) in values.split(booking.span.clone()) {
+                    let Some(name) = brand else { continue };
+                    brands.entry(folded(name)).or_insert(name);
+                    parts.extend((wanted == Some(folded(name))).then(|| part((span, brand))));
+                }
+            }
+        }
+        parts.sort_unstable_by_key(|part| (part.span.start, part.category, part.booking.position));
+
+        let Page { items, next } = paging.slice(parts)?;
+        let (version, hash) = details::head(&db).await?;
+        Ok(Placements {
+            from: start,
+            to: end,
+            brands: brands.into_values().map(String::from).collect(),
+            catalog_head: version.known().map(|version| Head { version, hash }),
+            items: describe(&db, &items, now).await?,
+            next,
+        })
+    }
+
+    /// Each category's, with the head of its chain at the end.
+    async fn bookings(
+        &self,
+        db: &Db,
+        query: &PlacementsQuery,
+        span: &Range<Time>,
+    ) -> Result<Vec<(CategoryId, Head, Vec<Booking>)>> {
+        let ids = match &query.category {
+            Some(id) => vec![id.clone()],
+            None => reports::with_pins_since(db, span.start, query.product.as_ref()).await?,
+        };
+        let mut booked = Vec::new();
+        for id in ids {
+            let category = categories::get(db, &id).await?.ok_or_else(|| no_category(&id))?;
+            if span.is_empty() {
+                continue;
+            }
+            let (shelf, replay) = self.replay(db, category, span).await?;
+            let mut bookings = Bookings::new(shelf, replay.first, span.start);
+            replay.run(db, |change| bookings.apply(change)).await?;
+            let mut bookings = bookings.finish(span.end);
+            bookings.retain(|booking| query.product.as_ref().is_none_or(|p| *p == booking.product));
+            let head = head(db, &id, replay.last).await?;
+            booked.push((id, head, bookings));
+        }
+        Ok(booked)
+    }
+}
+
+async fn head(db: &Db, category: &CategoryId, version: Version) -> Result<Head> {
+    let link = changes::link(db, category, version).await?;
+    Ok(Head { version, hash: link.map_or(Hash::default(), |(hash, _)| hash) })
+}
+
+/// Brands are typed by people, and compared as they would.
+fn folded(brand: &str) -> String {
+    brand.trim().to_lowercase()
+}
+
+async fn describe(db: &Db, parts: &[Part<'_>], now: Time) -> Result<Vec<Placement>> {
+    let pins = parts.iter().map(|part| reports::Pinned {
+        category: part.category,
+        product: &part.booking.product,
+        version: part.booking.version,
+        time: part.span.start,
+    });
+    let origins = reports::origins(db, &pins.collect::<Vec<_>>()).await?;
+    let placement = |(part, origin): (&Part, reports::Origin)| {
+        let (Part { booking, span, .. }, cause) = (part, origin.change.cause);
+        let seconds = |outcome| booking.time(outcome, span).as_seconds_f64();
+        Placement {
+            category: part.category.clone(),
+            product: booking.product.clone(),
+            position: booking.position,
+            from: span.start,
+            to: span.end,
+            booked_seconds: (span.end - span.start).as_seconds_f64(),
+            delivered_seconds: seconds(Outcome::Delivered),
+            sold_out_seconds: seconds(Outcome::SoldOut),
+            other_seconds: seconds(Outcome::Other),
+            running: booking.goes_on && span.end == now,
+            until: booking.until,
+            category_name: origin.category_name,
+            product_name: origin.product_name,
+            brand: part.brand.map(String::from),
+            pinned_at: origin.change.at,
+            actor: cause.actor.name,
+            actor_kind: cause.actor.kind,
+            actor_id: cause.actor.id,
+            reason: cause.reason,
+            plan: cause.plan,
+            head: part.head,
+        }
+    };
+    Ok(parts.iter().zip(origins).map(placement).collect())
+}

@@ -1,0 +1,67 @@
+//! The span that a report covers, and replaying a category through it.
+
+use std::ops::Range;
+
+use chrono::NaiveDate;
+
+use super::Audit;
+use crate::{
+    error::Result,
+    mirror::view::{Point, View, check_range},
+    ranking::{CategoryId, Change, Time, Version, leaders::period::Period, order::served::Shelf},
+    store::{Db, categories::Category, changes, history::Chain},
+};
+
+#[derive(Clone, Copy)]
+pub enum Span {
+    /// Without a date, the current one.
+    Period(Period, Option<NaiveDate>),
+    /// Without a start, from the beginning; without an end, up to now.
+    Between(Option<Time>, Option<Time>),
+}
+
+/// A category's changes during a span that has passed.
+pub(super) struct Replay {
+    pub category: CategoryId,
+    /// The versions in force at the span's start and end.
+    pub first: Version,
+    pub last: Version,
+}
+
+impl Audit {
+    pub(super) fn times(&self, span: Span, now: Time) -> Result<Range<Time>> {
+        Ok(match span {
+            Span::Period(period, date) => {
+                let today = now.with_timezone(&self.timezone).date_naive();
+                period.span(date.unwrap_or(today), self.timezone)
+            }
+            Span::Between(from, to) => {
+                check_range(from, to)?;
+                from.unwrap_or(Time::UNIX_EPOCH)..to.unwrap_or(now)
+            }
+        })
+    }
+
+    /// Also returns the category as the span finds it. Needs a snapshot.
+    pub(super) async fn replay(
+        &self,
+        db: &Db,
+        category: Category,
+        span: &Range<Time>,
+    ) -> Result<(Shelf, Replay)> {
+        let last = changes::version_at(db, &category.id, span.end).await?;
+        let view = View::past(db, category, Point::Time(span.start)).await?;
+        let shelf = self.mirror.order(db, &view).shelf().await?;
+        Ok((shelf, Replay { category: view.category.id, first: view.version, last }))
+    }
+}
+
+impl Replay {
+    pub async fn run(&self, db: &Db, mut apply: impl FnMut(&Change)) -> Result<()> {
+        let mut chain = Chain::open(db, &self.category, self.first.next()..=self.last).await?;
+        while let Some((change, _)) = chain.next().await? {
+            apply(&change);
+        }
+        Ok(chain.close().await.map(drop)?)
+    }
+}

@@ -1,0 +1,82 @@
+//! What a browser keeps: its session, its marks from earlier sign-ins, and a sign-on under way.
+
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum_extra::extract::CookieJar;
+
+use super::App;
+use crate::{
+    auth::oidc::{ATTEMPT_LIFE, Attempt, CALLBACK_PATH},
+    features::access::{
+        guessing::Browser,
+        sessions::{NewSession, SESSION_SECONDS},
+    },
+    shop::Shop,
+};
+
+const SESSION: &str = "endcap_session";
+/// Followed by a person's id, as several may share a browser.
+const BROWSER: &str = "endcap_browser_";
+const BROWSER_SECONDS: i64 = 365 * 24 * 60 * 60;
+const SIGN_ON: &str = "endcap_sign_on";
+
+pub fn session(request: &HeaderMap) -> Option<String> {
+    Some(CookieJar::from_headers(request).get(SESSION)?.value().into())
+}
+
+pub fn browsers(shop: &Shop, request: &HeaderMap) -> Vec<Browser> {
+    let jar = CookieJar::from_headers(request);
+    let marks = jar.iter().filter(|cookie| cookie.name().starts_with(BROWSER));
+    marks.filter_map(|cookie| shop.access.verify(cookie.value())).collect()
+}
+
+pub fn sign_on(shop: &Shop, request: &HeaderMap) -> Option<Attempt> {
+    shop.access.verify(CookieJar::from_headers(request).get(SIGN_ON)?.value())
+}
+
+/// The cookies that an answer sets.
+pub struct Cookies<'a> {
+    shop: &'a Shop,
+    secure: bool,
+    pub headers: HeaderMap,
+}
+
+impl<'a> Cookies<'a> {
+    /// They are `Secure` wherever the browser's page is, which holds behind any proxy.
+    pub fn answering(app: &'a App, request: &HeaderMap) -> Self {
+        let says = |name| request.get(name).map(HeaderValue::as_bytes);
+        let public_url = app.options.sign_on.as_ref().map(|sso| sso.public_url.as_bytes());
+        let mut pages = says("origin").or(public_url).into_iter().chain(says("x-forwarded-proto"));
+        let secure = pages.any(|page| page.starts_with(b"https"));
+        Self { shop: &app.shop, secure, headers: HeaderMap::new() }
+    }
+
+    pub fn signed_in(self, NewSession { secret, browser, .. }: &NewSession) -> Self {
+        let name = format!("{BROWSER}{}", browser.user.simple());
+        let mark = self.shop.access.sign(browser);
+        let with_session = self.set(SESSION, secret, "/", SESSION_SECONDS, "Strict");
+        // Lax, so that it is there when the provider sends the browser back.
+        with_session.set(&name, &mark, "/v1/session", BROWSER_SECONDS, "Lax")
+    }
+
+    pub fn signed_out(self) -> Self {
+        self.set(SESSION, "", "/", 0, "Strict")
+    }
+
+    pub fn signing_on(self, attempt: &Attempt) -> Self {
+        let attempt = self.shop.access.sign(attempt);
+        self.set(SIGN_ON, &attempt, CALLBACK_PATH, ATTEMPT_LIFE.num_seconds(), "Lax")
+    }
+
+    pub fn done_signing_on(self) -> Self {
+        self.set(SIGN_ON, "", CALLBACK_PATH, 0, "Lax")
+    }
+
+    fn set(mut self, name: &str, value: &str, path: &str, seconds: i64, same_site: &str) -> Self {
+        let secure = if self.secure { "; Secure" } else { "" };
+        let cookie = format!(
+            "{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite={same_site}{secure}"
+        );
+        self.headers.append(header::SET_COOKIE, cookie.parse().expect("a cookie is ASCII"));
+        self
+    }
+}

@@ -1,0 +1,131 @@
+//! What exposure, placements and diffs look up beside the changes that they replay.
+
+use std::{collections::HashMap, ops::Range};
+
+use tokio_postgres::Row;
+
+use super::{
+    BATCH, Db, Result,
+    changes::{self, CHANGE},
+    column,
+};
+use crate::ranking::{CategoryId, Change, ProductId, Time, Version, history::attribute::Values};
+
+/// The last catalog write at or before a time, or -1.
+fn revision_at(time: &str) -> String {
+    format!(
+        "coalesce((SELECT revision FROM catalog_changes WHERE at <= {time}
+                   ORDER BY at DESC, revision DESC LIMIT 1), -1)"
+    )
+}
+
+/// The values that products had for an attribute during a span.
+pub async fn attribute(
+    db: &Db,
+    ids: &[ProductId],
+    name: &str,
+    span: &Range<Time>,
+) -> Result<HashMap<ProductId, Values>> {
+    let sql = format!(
+        "SELECT wanted.id, (SELECT at FROM catalog_changes WHERE revision = h.revision), value
+         FROM unnest($1) wanted (id), LATERAL (
+             SELECT coalesce(
+                 (SELECT max(revision) FROM product_history WHERE product = wanted.id AND revision <= {}),
+                 (SELECT min(revision) FROM product_history WHERE product = wanted.id)) AS first OFFSET 0
+         ) f, LATERAL (
+             SELECT revision, line, value, lag(value) OVER (ORDER BY revision, line) AS before
+             FROM (SELECT revision, line, details::jsonb -> 'attributes' ->> $2 AS value FROM product_history
+                   WHERE product = wanted.id AND revision BETWEEN first AND greatest(first, {}) OFFSET 0) lines
+         ) h
+         WHERE revision = first OR value IS DISTINCT FROM before ORDER BY revision, line",
+        revision_at("$3"),
+        revision_at("$4"),
+    );
+    let mut found: HashMap<_, Values> = HashMap::new();
+    for ids in ids.chunks(BATCH) {
+        for row in db.rows(&sql, &[&ids, &name, &span.start, &span.end]).await? {
+            found.entry(row.get(0)).or_default().0.push((row.get(1), row.get(2)));
+        }
+    }
+    Ok(found)
+}
+
+/// The products whose details were written after one time and up to another.
+pub async fn edited(db: &Db, after: Time, until: Time) -> Result<Vec<ProductId>> {
+    let sql = format!(
+        "SELECT DISTINCT product FROM product_history WHERE revision > {} AND revision <= {}",
+        revision_at("$1"),
+        revision_at("$2"),
+    );
+    Ok(db.rows(&sql, &[&after, &until]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+/// Every category that has had a pin since a time, and some that have not: a pin is either still
+/// there, or a change has ended it since. With a product, only where that has been a member.
+pub async fn with_pins_since(
+    db: &Db,
+    since: Time,
+    product: Option<&ProductId>,
+) -> Result<Vec<CategoryId>> {
+    let sql = "SELECT category FROM (
+                   SELECT category FROM members WHERE pin IS NOT NULL AND score IS NOT NULL
+                   UNION SELECT category FROM changes WHERE at >= $1 AND actions && '{unpin,remove}') found
+               WHERE $2 IS NULL OR category IN (SELECT category FROM members WHERE product = $2)";
+    Ok(db.rows(sql, &[&since, &product]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+/// A member that was pinned at a version, and a time to name it as of.
+pub struct Pinned<'a> {
+    pub category: &'a CategoryId,
+    pub product: &'a ProductId,
+    pub version: Version,
+    pub time: Time,
+}
+
+pub struct Origin {
+    /// The one that made the pin, without entries.
+    pub change: Change,
+    pub category_name: String,
+    pub product_name: String,
+}
+
+/// One for each pin, in the same order.
+pub async fn origins(db: &Db, pins: &[Pinned<'_>]) -> Result<Vec<Origin>> {
+    let name = "SELECT details::jsonb ->> 'name' FROM product_history WHERE product = of_product";
+    let sql = format!(
+        "SELECT c.*,
+                (SELECT name FROM changes WHERE category = of_category AND version <= of_version AND name IS NOT NULL
+                 ORDER BY version DESC LIMIT 1) AS category_name,
+                coalesce(({name} AND revision <= {} ORDER BY revision DESC, line DESC LIMIT 1),
+                         ({name} ORDER BY revision, line LIMIT 1)) AS product_name
+         FROM unnest($1, $2, $3, $4) WITH ORDINALITY pins (of_category, of_product, of_version, of_time, n), LATERAL (
+             SELECT {CHANGE} FROM changes WHERE category = of_category AND version = (
+                 SELECT version FROM ranking_history
+                 WHERE (product, category) = (of_product, of_category) AND version <= of_version
+                   AND (action || also) && '{{pin,add}}'
+                 ORDER BY version DESC LIMIT 1) OFFSET 0) c
+         ORDER BY n",
+        revision_at("of_time")
+    );
+    let (categories, products) =
+        (column(pins, |pin| pin.category), column(pins, |pin| pin.product));
+    let (versions, times) = (column(pins, |pin| pin.version), column(pins, |pin| pin.time));
+    let read = |row: &Row| {
+        let [category_name, product_name] = ["category_name", "product_name"].map(|at| row.get(at));
+        Ok(Origin { change: changes::read(row)?, category_name, product_name })
+    };
+    db.rows(&sql, &[&categories, &products, &versions, &times]).await?.iter().map(read).collect()
+}
+
+/// The last two changes up to a version, and the first after it: oldest first, without entries, and
+/// passing over those that alter nothing but scores.
+pub async fn around(db: &Db, category: &CategoryId, version: Version) -> Result<Vec<Change>> {
+    let of = format!(
+        "SELECT {CHANGE} FROM changes WHERE category = $1 AND NOT actions <@ '{{respace}}'"
+    );
+    let sql = format!(
+        "({of} AND version <= $2 ORDER BY version DESC LIMIT 2)
+         UNION ALL ({of} AND version > $2 ORDER BY version LIMIT 1) ORDER BY version"
+    );
+    db.rows(&sql, &[category, &version]).await?.iter().map(changes::read).collect()
+}

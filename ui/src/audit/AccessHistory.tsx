@@ -1,0 +1,73 @@
+import { KeyRound } from "lucide-react";
+import { api, call } from "../api/client";
+import type { Schemas } from "../api/types";
+import { useList } from "../api/useList";
+import { DownloadCsv } from "../kit/Download";
+import { Content } from "../kit/Page";
+import { Empty, Listed } from "../kit/states";
+import { formatExactTime } from "../lib/time";
+import { Actor } from "./Actor";
+import { ByDay } from "./ByDay";
+import { HistoryFrame } from "./History";
+
+type Change = Schemas["AccessChange"];
+
+/** The words before and after whom it was done to. */
+function tell({ action, kind, role, previous_role, email }: Change): [string, string] {
+  switch (action) {
+    case "create":
+      return [
+        kind === "token" ? "created" : "added",
+        ` as ${role}${email ? `, with ${email}` : ""}`,
+      ];
+    case "carry_over":
+      return ["began this record with", ` as ${role}`];
+    case "set_role":
+      return ["changed", ` from ${previous_role} to ${role}`];
+    case "set_email":
+      return email ? ["set the email of", ` to ${email}`] : ["removed the email of", ""];
+    case "set_password":
+      return ["set the password of", ""];
+    case "bind":
+      return ["first used single sign-on as", `, with ${email}`];
+    case "remove":
+      return [kind === "token" ? "revoked" : "removed", ""];
+  }
+}
+
+export function AccessHistoryPage() {
+  const record = useList(
+    ["access history"],
+    (cursor) =>
+      call(api.GET("/v1/history/access", { params: { query: { cursor } } })) as Promise<
+        Schemas["Page_AccessChange"]
+      >,
+  );
+  return (
+    <HistoryFrame actions={<DownloadCsv path="/v1/history/access" />}>
+      <Content>
+        <Listed list={record} empty={<Empty icon={KeyRound} title="Nobody has been added yet" />}>
+          {(changes) => (
+            <ByDay items={changes} time={({ at }) => at}>
+              {(change) => <Line key={change.number} change={change} />}
+            </ByDay>
+          )}
+        </Listed>
+      </Content>
+    </HistoryFrame>
+  );
+}
+
+function Line({ change }: { change: Change }) {
+  const [did, details] = tell(change);
+  return (
+    <li className="change">
+      <time dateTime={change.at}>{formatExactTime(change.at)}</time>
+      <p className="grow">
+        <Actor of={change} /> {did}{" "}
+        <Actor of={{ actor: change.name, actor_kind: change.kind, actor_id: change.id }} />
+        {details}
+      </p>
+    </li>
+  );
+}

@@ -1,0 +1,82 @@
+import { Link } from "wouter";
+import type { Schemas } from "../api/types";
+import { describeUntil } from "../arrange/describe";
+import { Table } from "../kit/Table";
+import { address, categoryPath } from "../lib/address";
+import { count, formatNumber } from "../lib/text";
+import { formatExactDuration, formatExactMoment } from "../lib/time";
+import "./placements.css";
+
+type Placement = Schemas["Placement"];
+
+const PARTS = {
+  booked_seconds: "Booked",
+  delivered_seconds: "Delivered",
+  sold_out_seconds: "Sold out",
+  other_seconds: "Not in place",
+};
+const FIELDS = Object.keys(PARTS) as (keyof typeof PARTS)[];
+
+/** Rounded down, so that only a whole delivery reads as 100%. */
+const share = (part: number, whole: number) =>
+  `${formatNumber(Math.floor((part / whole) * 1000 + 1e-9) / 10)}%`;
+
+export function Totals({ items }: { items: Placement[] }) {
+  const sum = (field: keyof typeof PARTS) => items.reduce((sum, item) => sum + item[field], 0);
+  return (
+    <dl className="totals">
+      {FIELDS.map((field) => (
+        <div key={field}>
+          <dt>{PARTS[field]}</dt>
+          <dd>{formatExactDuration(sum(field))}</dd>
+          <dd className="muted">
+            {field === "booked_seconds"
+              ? count(items.length, "pin")
+              : share(sum(field), sum("booked_seconds"))}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function PlacementTable({ items }: { items: Placement[] }) {
+  const times = Object.values(PARTS).map((heading) => `#${heading}`);
+  return (
+    <Table label="Placements" columns={["Product", "Slot", "Period", ...times]}>
+      {items.map((item) => (
+        <tr key={`${item.from} ${item.position} ${item.category}`} className="placement">
+          <td>
+            <div>
+              <strong>{item.product_name}</strong>
+              <small>{[item.brand, item.product].filter(Boolean).join(" · ")}</small>
+            </div>
+          </td>
+          <td>
+            <div>
+              <Link href={address(categoryPath(item.category), { at: item.from })}>
+                {item.category_name}
+              </Link>
+              <small>Position {formatNumber(item.position)}</small>
+            </div>
+          </td>
+          <td>
+            <div>
+              {formatExactMoment(item.from)}
+              <small>
+                {item.running
+                  ? `Still running${item.until ? `,${describeUntil(item.until)}` : ""}`
+                  : `to ${formatExactMoment(item.to)}`}
+              </small>
+            </div>
+          </td>
+          {FIELDS.map((field) => (
+            <td key={field} className="number">
+              {item[field] > 0 ? formatExactDuration(item[field]) : "–"}
+            </td>
+          ))}
+        </tr>
+      ))}
+    </Table>
+  );
+}

@@ -1,0 +1,65 @@
+import { FileText, Pin } from "lucide-react";
+import { Link } from "wouter";
+import { useCategories } from "../categories/queries";
+import { DownloadCsv } from "../kit/Download";
+import { Input, Select } from "../kit/fields";
+import { Content, Page } from "../kit/Page";
+import { Empty, Loaded, Portioned } from "../kit/states";
+import { address } from "../lib/address";
+import { PlacementTable, Totals } from "./PlacementTable";
+import { usePlacements } from "./usePlacements";
+
+export function PlacementsPage() {
+  const { choices, choose, query, placements } = usePlacements();
+  const { brand, category } = choices;
+  const brands = [...(placements.data?.brands ?? []), brand ?? []].flat();
+  const categories = useCategories().data?.map(({ id, label }) => [id, label] as const) ?? [];
+  const bind = (name: keyof typeof choices) => ({
+    value: choices[name] ?? "",
+    onChange: ({ target }: { target: { value: string } }) => choose({ [name]: target.value }),
+  });
+  return (
+    <Page title="Placements" note="Each pin as booked, and how much of it shoppers got">
+      <div className="toolbar">
+        <Select
+          label="Brand"
+          blank="All brands"
+          options={Object.fromEntries(brands.map((name) => [name, name]))}
+          {...bind("brand")}
+        />
+        <Select
+          label="Category"
+          blank="All categories"
+          options={{ ...(category && { [category]: category }), ...Object.fromEntries(categories) }}
+          {...bind("category")}
+        />
+        <Input label="From" type="date" max="9999-12-30" {...bind("first")} />
+        <Input label="To" type="date" max="9999-12-30" {...bind("last")} />
+        <span className="grow" />
+        <DownloadCsv path="/v1/placements" query={query} />
+        <Link className="button primary" href={address("/placements/statement", choices)}>
+          <FileText />
+          Statement
+        </Link>
+      </div>
+      <Content>
+        <Loaded query={placements}>
+          {({ items }) => (
+            <Portioned
+              items={items}
+              size={200}
+              empty={<Empty icon={Pin} title="Nothing was pinned in this period" />}
+            >
+              {(shown) => (
+                <>
+                  <Totals items={items} />
+                  <PlacementTable items={shown} />
+                </>
+              )}
+            </Portioned>
+          )}
+        </Loaded>
+      </Content>
+    </Page>
+  );
+}

@@ -1,0 +1,95 @@
+import { ArrowLeft, Download, Printer } from "lucide-react";
+import { Link } from "wouter";
+import type { Schemas } from "../api/types";
+import { useCategoryLabels } from "../categories/queries";
+import { Button } from "../kit/Button";
+import { saveFile } from "../kit/Download";
+import { Loaded } from "../kit/states";
+import { Table } from "../kit/Table";
+import { address } from "../lib/address";
+import { formatDays, formatExactMoment, shopZone } from "../lib/time";
+import { PlacementTable, Totals } from "./PlacementTable";
+import { usePlacements } from "./usePlacements";
+
+/** A page to print or save as a PDF. It stands outside the shell, which holds all to one screen. */
+export function Statement() {
+  const { choices, placements } = usePlacements();
+  const { first, last, brand, category } = choices;
+  const title = `Statement of placements${brand ? ` for ${brand}` : ""}`;
+  const labelOf = useCategoryLabels();
+  return (
+    <main className="statement">
+      <title>{`${title}, ${first} to ${last}`}</title>
+      <div className="row on-screen">
+        <Link className="button quiet" href={address("/placements", choices)}>
+          <ArrowLeft />
+          Placements
+        </Link>
+        <span className="grow" />
+        <Button tone="primary" icon={Printer} disabled={!placements.data} onClick={() => print()}>
+          Print
+        </Button>
+      </div>
+      <header>
+        <h1>{title}</h1>
+        <p className="muted">
+          {first <= last && formatDays(first, last)}
+          {category && `, in ${labelOf(category)}`}. Times are in {shopZone()}.
+          {placements.data && ` Drawn up on ${formatExactMoment(placements.dataUpdatedAt)}.`}
+        </p>
+      </header>
+      <Loaded query={placements}>
+        {(found) =>
+          found.items.length > 0 ? (
+            <>
+              <Totals items={found.items} />
+              <PlacementTable items={found.items} />
+              <p className="muted">
+                <strong>Delivered</strong> is the time that shoppers got the product at its position
+                and in stock. <strong>Not in place</strong> is the time that it was in stock but
+                hidden, unpublished, or pinned past the end of the category.
+              </p>
+              <Heads {...found} />
+            </>
+          ) : (
+            <p>Nothing was pinned in this period.</p>
+          )
+        }
+      </Loaded>
+    </main>
+  );
+}
+
+function Heads({ items, catalog_head }: Schemas["Placements"]) {
+  const heads = new Map(items.map(({ category, head }) => [category, head]));
+  if (catalog_head) heads.set("(catalog)", catalog_head);
+  const file = new Blob([JSON.stringify(Object.fromEntries(heads), null, 2)]);
+  return (
+    <section>
+      <div className="row">
+        <h2 className="grow">What vouches for these figures</h2>
+        <span className="on-screen">
+          <Button icon={Download} onClick={() => saveFile("heads.json", file)}>
+            Download the heads
+          </Button>
+        </span>
+      </div>
+      <p className="muted">
+        Each category's history is a chain of hashes, and so is the catalog's, which has names and
+        brands. With these heads, <code>endcap verify --heads heads.json</code> shows at any later
+        time whether a record behind this statement has been altered.
+      </p>
+      <Table label="Chain heads" columns={["Chain", "#Version", "SHA-256"]}>
+        {[...heads].map(([chain, { version, hash }]) => (
+          <tr key={chain}>
+            <td>{chain}</td>
+            <td className="number">{version}</td>
+            <td>
+              <code>{hash}</code>
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </section>
+  );
+}

@@ -1,0 +1,40 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { api, call } from "../api/client";
+import { IconButton } from "../kit/Button";
+import type { Source } from "../shelf/source";
+
+/** The change in force at a source's point, and those on either side. */
+export function useMoment({ category: id, at, version }: Source) {
+  const params = { path: { id }, query: { at, version } };
+  const query = useQuery({
+    queryKey: ["category", id, "moment", params],
+    queryFn: () => call(api.GET("/v1/categories/{id}/moment", { params })),
+    placeholderData: keepPreviousData,
+  });
+  return { ...query, time: at ?? (version === undefined ? undefined : query.data?.current?.at) };
+}
+
+interface Props {
+  moment: ReturnType<typeof useMoment>;
+  /** Which point these move, where a page has two. */
+  of?: string;
+  onStep: (version: string) => void;
+}
+
+export function Steps({ moment: { data, isPlaceholderData }, of, onStep }: Props) {
+  const steps = [
+    { icon: ChevronLeft, label: "Previous change", to: data?.previous },
+    { icon: ChevronRight, label: "Next change", to: data?.next },
+  ];
+  return steps.map(({ icon, label, to }) => (
+    <IconButton
+      key={label}
+      icon={icon}
+      label={of ? `${of}: ${label.toLowerCase()}` : label}
+      disabled={!to}
+      aria-disabled={isPlaceholderData}
+      onClick={() => to && !isPlaceholderData && onStep(String(to.version))}
+    />
+  ));
+}

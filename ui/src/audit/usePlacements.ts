@@ -1,0 +1,36 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { api, call } from "../api/client";
+import type { QueryOf, Schemas } from "../api/types";
+import { useChoices } from "../lib/address";
+import { aDate } from "../lib/checks";
+import { addPeriods, fromInput, today } from "../lib/time";
+
+type Choices = Record<"first" | "last" | "brand" | "category", string>;
+
+/** Totals need every page. */
+async function readAll(query: QueryOf<"/v1/placements">) {
+  const read = (cursor?: string) =>
+    call(
+      api.GET("/v1/placements", { params: { query: { ...query, cursor, limit: 1000 } } }),
+    ) as Promise<Schemas["Placements"]>;
+  let all = await read();
+  while (all.next) {
+    const page = await read(all.next);
+    all = { ...page, items: [...all.items, ...page.items] };
+  }
+  return all;
+}
+
+/** The placements that the address asks for; by default, this month's. */
+export function usePlacements() {
+  const [chosen, choose] = useChoices<Choices>({ first: aDate, last: aDate });
+  const { last = today(), first = `${last.slice(0, -2)}01`, brand, category } = chosen;
+  const [from, to] = [first, addPeriods(last, 1, "day")].map(fromInput);
+  const query = { from, to, brand, category };
+  const placements = useQuery({
+    queryKey: ["placements", query],
+    queryFn: () => readAll(query),
+    placeholderData: keepPreviousData,
+  });
+  return { choices: { first, last, brand, category }, choose, query, placements };
+}

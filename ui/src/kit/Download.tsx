@@ -1,0 +1,51 @@
+import { useMutation } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { ApiError, call } from "../api/client";
+import { explain } from "../api/explain";
+import { address } from "../lib/address";
+import { Button } from "./Button";
+import { warn } from "./Notices";
+
+export function saveFile(name: string, content: Blob) {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function fetchFile(url: string) {
+  const response = await fetch(url);
+  if (!response.ok)
+    return { response, error: (await response.json().catch(() => undefined)) as unknown };
+  const name = /filename="(.*?)"/.exec(response.headers.get("content-disposition") ?? "")?.[1];
+  return { response, data: { name: decodeURIComponent(name ?? ""), file: await response.blob() } };
+}
+
+/** Saves an answer only once it is whole, and says so if it is not. A plain link would do neither. */
+export async function download(url: string) {
+  try {
+    const { name, file } = await call(fetchFile(url));
+    saveFile(name, file);
+    warn(null);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    warn(`The download failed. ${explain(error)}`);
+  }
+}
+
+interface Props {
+  path: string;
+  query?: Parameters<typeof address>[1];
+}
+
+export function DownloadCsv({ path, query }: Props) {
+  const { isPending, mutate } = useMutation({ mutationFn: download });
+  return (
+    <Button
+      icon={Download}
+      aria-busy={isPending}
+      onClick={() => isPending || mutate(address(path, { ...query, format: "csv" }))}
+    >
+      {isPending ? "Downloading…" : "Download CSV"}
+    </Button>
+  );
+}
