@@ -1,6 +1,6 @@
 //! Imports a generated Shopify export beside a running storefront, then copies the same rows bare.
 //!
-//! `cargo bench --bench import [-- PRODUCTS…]`. Needs Linux, for the peak memory.
+//! `cargo bench --bench import [-- PRODUCTS… | -- variants]`. Needs Linux, for the peak memory.
 
 #[allow(dead_code, unused_imports, reason = "the tests use more of it")]
 #[path = "../tests/it"]
@@ -19,7 +19,16 @@ use futures_util::{SinkExt, StreamExt};
 use it::app::{self, Stores, TestApp};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-const TABLES: [&str; 3] = ["products", "members", "ranking_history"];
+const TABLES: [&str; 5] = ["products", "skus", "product_history", "members", "ranking_history"];
+const SIZES: [&str; 5] = ["XS", "S", "M", "L", "XL"];
+
+#[derive(Clone, Copy)]
+struct Export {
+    products: usize,
+    /// Whether each has a variant for each size, or none.
+    has_sizes: bool,
+    categories: usize,
+}
 
 struct Run {
     /// Until the command reports its commit.
@@ -33,24 +42,29 @@ struct Run {
 
 #[tokio::main]
 async fn main() {
-    let mut sizes: Vec<usize> = std::env::args().filter_map(|arg| arg.parse().ok()).collect();
-    if sizes.is_empty() {
-        sizes = vec![100_000, 1_000_000];
+    let mut counts: Vec<usize> = std::env::args().filter_map(|arg| arg.parse().ok()).collect();
+    let mut with_sizes = std::env::args().any(|arg| arg == "variants");
+    if counts.is_empty() && !with_sizes {
+        (counts, with_sizes) = (vec![100_000, 1_000_000], true);
     }
     println!(
-        "| products | categories | committed | in Redis | bare COPY | ratio | peak | again | reads | p99 | slowest |"
+        "| products | variants | categories | committed | in Redis | bare COPY | ratio | peak | again | reads | p99 | slowest |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|---|---|");
     for categories in [1, 500] {
-        for &products in &sizes {
-            measure(products, categories).await;
+        for &products in &counts {
+            measure(Export { products, has_sizes: false, categories }).await;
         }
+    }
+    if with_sizes {
+        measure(Export { products: 100_000, has_sizes: true, categories: 500 }).await;
     }
 }
 
-async fn measure(products: usize, categories: usize) {
+async fn measure(export @ Export { products, has_sizes, categories }: Export) {
+    let variants = if has_sizes { products * SIZES.len() } else { 0 };
     let file = tempfile::NamedTempFile::new().unwrap();
-    write_export(&file, products, categories).unwrap();
+    write_export(&file, export).unwrap();
     let app = TestApp::start().await;
     app.shelve("window", &app::numbered(100)).await;
 
@@ -59,10 +73,14 @@ async fn measure(products: usize, categories: usize) {
         app.count("SELECT count(*) FROM members WHERE category <> 'window'").await,
         products as i64
     );
+    assert_eq!(app.count("SELECT count(*) FROM skus").await, variants as i64);
+    let writes = "SELECT (SELECT count(*) FROM catalog_changes) + (SELECT count(*) FROM changes)";
+    let before = app.count(writes).await;
     let again = import(&app, file.path()).await;
+    assert_eq!(app.count(writes).await, before, "an unchanged file writes nothing");
     let copy = bare_copy(&app.stores).await;
     println!(
-        "| {products} | {categories} | {:.1?} | {:.1?} | {copy:.1?} | {:.1} | {} MB | {:.1?} | {} | {:.1?} | {:.1?} |",
+        "| {products} | {variants} | {categories} | {:.1?} | {:.1?} | {copy:.1?} | {:.1} | {} MB | {:.1?} | {} | {:.1?} | {:.1?} |",
         first.committed,
         first.published,
         first.committed.div_duration_f64(copy),
@@ -74,21 +92,34 @@ async fn measure(products: usize, categories: usize) {
     );
 }
 
-fn write_export(file: impl Write, products: usize, categories: usize) -> std::io::Result<()> {
+fn write_export(file: impl Write, export: Export) -> std::io::Result<()> {
+    const HEADER: &str =
+        "Handle,Title,Vendor,Type,Published,Variant Inventory Qty,Variant Price,Image Src";
+    const FOR_SIZES: &str = ",Tags,Option1 Name,Option1 Value,Variant SKU,Variant Compare At Price";
     let mut file = BufWriter::new(file);
-    writeln!(
-        file,
-        "Handle,Title,Vendor,Type,Published,Variant Inventory Qty,Variant Price,Image Src"
-    )?;
-    for n in 0..products {
+    writeln!(file, "{HEADER}{}", if export.has_sizes { FOR_SIZES } else { "" })?;
+    for n in 0..export.products {
         // A real export is not in the order of its ids.
         let code = (n as u32).wrapping_mul(2_654_435_761);
-        let (vendor, category, stock, price) = (n % 200, n % categories, n % 20, 5 + n % 300);
-        writeln!(
+        let (vendor, category, stock, price) =
+            (n % 200, n % export.categories, n % 20, 5 + n % 300);
+        write!(
             file,
             "wool-coat-{code:08x},Wool coat in style {n},Maker {vendor},Range {category},true,{stock},{price}.90,\
              https://cdn.shop.example/files/products/{code:08x}.jpg"
         )?;
+        if !export.has_sizes {
+            writeln!(file)?;
+            continue;
+        }
+        let before = if n % 4 == 0 { format!("{}.00", price + 20) } else { String::new() };
+        for (step, size) in SIZES.iter().enumerate() {
+            match step {
+                0 => write!(file, ",\"wool, winter\",Size")?,
+                _ => write!(file, "wool-coat-{code:08x},,,,,{},{price}.90,,,", (n + step) % 7)?,
+            }
+            writeln!(file, ",{size},WC-{code:08X}-{size},{before}")?;
+        }
     }
     file.flush()
 }

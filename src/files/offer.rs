@@ -114,7 +114,7 @@ impl Record<'_> {
         }
         let is_uncounted = match self.text(Field::Tracker) {
             Some(tracker) => {
-                words::is_among(tracker, "none|0") && !self.is(Field::TrackerIsDefault, "1")
+                words::is_among(tracker, "none|0|n") && !self.is(Field::TrackerIsDefault, "1")
             }
             // Shopify leaves it empty. Others do so in rows that go by their product's.
             None => has_price && self.states(Field::Tracker) && !self.layout.has(Field::Kind),
@@ -131,8 +131,8 @@ impl Record<'_> {
         }
         let period =
             self.raw(Field::SalePeriod).map(|text| text.split_once('/').unwrap_or((text, text)));
-        let start = self.raw(Field::SaleStart).or(period.map(|period| period.0));
-        let end = self.raw(Field::SaleEnd).or(period.map(|period| period.1));
+        let start = self.date(Field::SaleStart).or(period.map(|period| period.0));
+        let end = self.date(Field::SaleEnd).or(period.map(|period| period.1));
         let now = self.context.dates.now;
         let has_begun = self.holds(start, NaiveTime::MIN, |start| start <= now);
         let is_over = self.holds(end, END_OF_DAY, |end| end < now);

@@ -118,8 +118,13 @@ impl<'a> Record<'a> {
         self.parse(column, |_| price)
     }
 
+    /// MySQL's way of writing no date counts as none.
+    pub fn date(&self, field: Field) -> Option<&'a str> {
+        self.raw(field).filter(|text| !text.starts_with("0000"))
+    }
+
     pub fn launched_at(&mut self) -> Option<Time> {
-        let text = self.raw(Field::LaunchedAt).filter(|text| !text.starts_with("0000"))?;
+        let text = self.date(Field::LaunchedAt)?;
         let [time] = self.context.dates.read(text, NaiveTime::MIN)[..] else {
             self.note(Note::UnclearDate);
             return None;

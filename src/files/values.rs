@@ -49,9 +49,11 @@ pub fn code(cell: Cell<'_>) -> Option<&str> {
     Some(code.strip_prefix('\'').filter(is_number).unwrap_or(code)).filter(|code| is_sku(code))
 }
 
-/// Without the apostrophes that WooCommerce puts before a negative number, and used to put after it.
-pub fn unquoted(number: &str) -> &str {
-    number.trim().trim_matches('\'')
+/// Without the apostrophes that WooCommerce puts around a negative number, or the `.0` that a program
+/// which has read and saved the file puts after a whole one.
+pub fn bare_number(text: &str) -> &str {
+    let text = text.trim().trim_matches('\'');
+    text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(text)
 }
 
 /// The name of a category or a brand.
@@ -107,7 +109,7 @@ pub fn in_stock(cell: Cell<'_>) -> Result<bool, String> {
 
 /// No advice here may be to skip the column, as drafts would then be served.
 pub fn published(cell: Cell<'_>) -> Result<bool, String> {
-    match unquoted(cell.text).parse::<f64>() {
+    match bare_number(cell.text).parse::<f64>() {
         Ok(1.0) => Some(true),
         // WooCommerce's draft is -1, and Magento's disabled is 2.
         Ok(0.0 | -1.0 | 2.0) => Some(false),
@@ -138,7 +140,7 @@ pub fn allows_backorders(cell: Cell<'_>) -> Result<bool, String> {
 }
 
 pub fn signed_amount(cell: Cell<'_>) -> Result<Decimal, String> {
-    let amount = unquoted(cell.text).replace(',', ".").parse();
+    let amount = bare_number(cell.text).replace(',', ".").parse();
     amount.map_err(|_| format!("{} is not an amount; write it like -2.50", quoted(cell.text)))
 }
 
@@ -164,6 +166,11 @@ pub fn list(text: &str, list: List<'_>) -> Vec<String> {
         List::Single | List::Between("") => return vec![text.to_owned()],
         List::Spaces => return text.split_whitespace().map(Into::into).collect(),
         List::Paths => return paths(text),
+        List::After(label) => {
+            let items = text.split('|').filter_map(|item| item.rsplit_once(label));
+            let items = items.map(|(_, item)| item.trim().replace("\\/", "/"));
+            return items.filter(|item| !item.is_empty()).collect();
+        }
         List::Between(separator) => separator,
     };
     // No text has a NUL in it, so one can stand in for the escaped separator.

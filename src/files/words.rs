@@ -4,6 +4,8 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::values::bare_number;
+
 type Meanings = LazyLock<HashMap<String, bool>>;
 
 const YES: &str = "1|true|yes|y|x|on|ja|j|wahr|oui|o|vrai|sí|s|verdadero|vero|waar|sim|verdadeiro|\
@@ -19,7 +21,7 @@ pub static PUBLISHED: Meanings = LazyLock::new(|| {
          aktiv|aktiviert|veröffentlicht|sichtbar|actif|activé|publié|en ligne|\
          activo|activado|habilitado|publicado|attivo|abilitato|pubblicato|visibile|\
          actief|ingeschakeld|gepubliceerd|zichtbaar|ativo|visível|aktywny|opublikowany",
-        "draft|archived|unlisted|unpublished|inactive|disabled|private|pending|hidden|offline|\
+        "draft|archived|unlisted|unpublished|inactive|disabled|private|pending|hidden|offline|suspended|\
          search|none|not visible individually|inaktiv|deaktiviert|entwurf|archiviert|versteckt|\
          unsichtbar|inactif|désactivé|brouillon|archivé|masqué|hors ligne|inactivo|desactivado|\
          deshabilitado|borrador|archivado|oculto|inattivo|non attivo|disattivato|disabilitato|\
@@ -62,7 +64,7 @@ const VISIBILITIES: [(Visibility, &str); 4] = [
 ];
 
 pub fn visibility(text: &str) -> Option<Visibility> {
-    let word = simplify(text);
+    let word = simplify(bare_number(text));
     let stems = match word.as_str() {
         // Magento's numbers.
         "1" => return Some(Visibility::NotByItself),
@@ -80,11 +82,11 @@ pub fn is_variant(kind: &str) -> bool {
 }
 
 pub fn is_among(text: &str, words: &str) -> bool {
-    words.split('|').any(|word| word.eq_ignore_ascii_case(text.trim()))
+    words.split('|').any(|word| word.eq_ignore_ascii_case(bare_number(text)))
 }
 
 pub fn meaning(text: &str, meanings: &Meanings) -> Option<bool> {
-    meanings.get(&simplify(text)).copied()
+    meanings.get(&simplify(bare_number(text))).copied()
 }
 
 fn meanings(also_yes: &str, also_no: &str) -> HashMap<String, bool> {

@@ -17,6 +17,22 @@ pub(super) const CHANGE: &str =
 pub(super) const CURATES: &str =
     "(actions && $1 OR request IS NOT NULL OR undoes IS NOT NULL OR name IS NOT NULL)";
 
+/// Without its plan, which the catalog's changes do not have.
+pub(super) fn read_cause(row: &Row) -> Result<Cause> {
+    Ok(Cause {
+        id: row.try_get("id")?,
+        actor: Actor {
+            kind: row.try_get("actor_kind")?,
+            id: row.try_get("actor_id")?,
+            name: row.try_get("actor")?,
+        },
+        reason: row.try_get("reason")?,
+        source: row.try_get("source")?,
+        undoes: row.try_get("undoes")?,
+        plan: None,
+    })
+}
+
 /// Without its request and entries.
 pub(super) fn read(row: &Row) -> Result<Change> {
     Ok(Change {
@@ -25,18 +41,7 @@ pub(super) fn read(row: &Row) -> Result<Change> {
         at: row.try_get("at")?,
         format: row.try_get("format")?,
         request: None,
-        cause: Cause {
-            id: row.try_get("id")?,
-            actor: Actor {
-                kind: row.try_get("actor_kind")?,
-                id: row.try_get("actor_id")?,
-                name: row.try_get("actor")?,
-            },
-            reason: row.try_get("reason")?,
-            source: row.try_get("source")?,
-            undoes: row.try_get("undoes")?,
-            plan: row.try_get("plan")?,
-        },
+        cause: Cause { plan: row.try_get("plan")?, ..read_cause(row)? },
         settings: match (
             row.try_get("name")?,
             row.try_get("new_products")?,

@@ -6,9 +6,9 @@ use futures_util::Stream;
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::{BATCH, Db, Error, Result, column, of_table, products::DETAILS};
+use super::{BATCH, Db, Error, Result, changes::read_cause, column, of_table, products::DETAILS};
 use crate::ranking::{
-    Actor, Cause, Hash, Product, ProductId, Time, Version,
+    Cause, Hash, Product, ProductId, Time, Version,
     catalog::history::{CatalogChange, Filed, HistoryLine},
 };
 
@@ -21,18 +21,7 @@ fn read_change(row: &Row) -> Result<CatalogChange> {
         version: row.try_get("version")?,
         revision: row.try_get("revision")?,
         at: row.try_get("at")?,
-        cause: Cause {
-            id: row.try_get("id")?,
-            actor: Actor {
-                kind: row.try_get("actor_kind")?,
-                id: row.try_get("actor_id")?,
-                name: row.try_get("actor")?,
-            },
-            reason: row.try_get("reason")?,
-            source: row.try_get("source")?,
-            undoes: row.try_get("undoes")?,
-            plan: None,
-        },
+        cause: read_cause(row)?,
     })
 }
 

@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
 import { button, choose, field, link, shows } from "./support/screen";
 import { expect, test } from "./support/test";
@@ -45,4 +46,78 @@ test("an export comes back in without changes", async ({ shop, visit }) => {
   await link(page, "Import").click();
   await page.getByLabel("Drop a file here").setInputFiles(file);
   await expect(page.getByText("This file changes nothing")).toBeVisible();
+});
+
+test("each box shows its column, even while the file is refused", async ({ shop, visit }) => {
+  const category = await shop.category("A");
+  const page = await visit("/import");
+  await offer(page, `SKU,Name,Position,Status\n${category.sku("A")},A,1,draft\n`);
+  await expect(page.getByRole("alert")).toBeVisible();
+  for (const [label, header] of [
+    ["Name", "Name"],
+    ["Position", "Position"],
+    ["Published", "Status"],
+  ] as const) {
+    await expect(field(page, label)).toHaveValue(header);
+  }
+});
+
+test("new products are shown as they will be sold", async ({ shop, visit }) => {
+  const category = await shop.category("A");
+  const page = await visit(`/import?category=${category.id}`);
+  await offer(page, `id,name,price,stock,status\n${category.sku("N")},Newcomer,12.50,0,draft\n`);
+  const row = page.getByRole("listitem").filter({ hasText: "Newcomer" }).first();
+  await expect(row).toContainText(/Sold out.*Unpublished.*12\.50/);
+});
+
+test("a confirmation whose answer is lost still ends in that answer", async ({ shop, visit }) => {
+  const category = await shop.category("A");
+  const page = await visit(`/import?category=${category.id}`);
+  await offer(page, `id,name\n${category.sku("N")},N\n`);
+  await page.route(
+    (url) => url.searchParams.get("dry_run") === "false",
+    async (route) => {
+      await route.fetch();
+      await route.abort();
+    },
+    { times: 1 },
+  );
+  await button(page, "Confirm import").click();
+  await expect(page.getByRole("alert")).toContainText("1 placed");
+  await button(page, "Undo…").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Undo" }).click();
+  await category.serves("A");
+});
+
+test("a file that was saved again, or is a picture, is named as that", async ({ visit }, info) => {
+  const [page, path] = [await visit("/import"), info.outputPath("range.csv")];
+  await writeFile(path, "id,name\nresaved,First\n");
+  await page.getByLabel("Drop a file here").setInputFiles(path);
+  await expect(button(page, "Confirm import")).toBeEnabled();
+  await writeFile(path, "id,name\nresaved,The second\n");
+  await button(page, "Confirm import").click();
+  await expect(page.getByRole("alert")).toContainText("saved again");
+
+  await button(page, "Cancel").click();
+  const picture = { name: "a.png", mimeType: "image/png", buffer: await page.screenshot() };
+  await page.getByLabel("Drop a file here").setInputFiles(picture);
+  await expect(page.getByRole("alert")).toContainText("The file is a picture");
+});
+
+test("a whole catalog lists what would go, and asks if that is much", async ({ shop, visit }) => {
+  const category = await shop.category("A");
+  const rows = (names: string) =>
+    `id,name,category\n${[...names].map((one) => `${category.sku(one)},${one},Whole\n`).join("")}`;
+  await shop.send("POST", "/imports", rows("BCD"));
+  const page = await visit("/import");
+  await offer(page, rows("B"));
+  await page.getByLabel("The file is the whole catalog").check();
+  await expect(page.getByText("To be unpublished")).toBeVisible();
+  await expect(page.getByText("To leave a category")).toBeVisible();
+  await expect(button(page, "Confirm import")).toBeDisabled();
+  await page.getByLabel("Yes, take them away").check();
+  await button(page, "Confirm import").click();
+  await expect(page.getByRole("alert")).toContainText("unpublished");
+  expect((await shop.send("GET", "/categories/whole/top")).total).toBe(1);
+  await category.serves("");
 });

@@ -75,14 +75,16 @@ impl Categories {
         record: &mut Record<'_>,
         options: &ReadOptions,
     ) {
-        let id: Option<CategoryId> = record.get(Field::CategoryId, values::id);
+        // One whose handle cannot be an id, as it has a ™ in it, goes by its name.
+        let handle = record.text(Field::CategoryId);
+        let id: Option<CategoryId> = handle.and_then(|handle| handle.parse().ok());
         let name = record.text(Field::Category).map(str::to_owned);
-        let key = match (&id, &name) {
+        let key = match &id {
             _ if options.category.is_some() => Some(Key::Given),
-            (Some(id), _) => Some(Key::Id(id.clone())),
-            (None, name) => name.as_deref().map(category_key).map(Key::Name),
+            Some(id) => Some(Key::Id(id.clone())),
+            None => handle.or(name.as_deref()).map(category_key).map(Key::Name),
         };
-        let name = name.or_else(|| Some(id.as_ref()?.to_string())).unwrap_or_default();
+        let name = name.or(handle.map(Into::into)).unwrap_or_default();
         let Some(index) = key.map(|key| self.open(key, name, record)).or(self.last) else {
             return record.fault(Field::CategoryId, "the row has no collection");
         };

@@ -30,7 +30,7 @@ impl Identities {
         record: &mut Record<'a>,
         products: &[ListedProduct],
     ) -> (Option<ProductId>, Option<&'a str>) {
-        let external_id = record.code(Field::ExternalId);
+        let external_id = record.code(Field::ExternalId).map(values::bare_number);
         let id: Option<ProductId> = record.get(Field::Id, values::id);
         if id.is_none() && record.is_filled(Field::Id) {
             return (None, None);

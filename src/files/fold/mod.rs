@@ -104,7 +104,7 @@ impl<'a> Fold<'a> {
         let kind = record.raw(Field::Kind);
         if record.layout.format.lists_collections {
             self.add_mention(record);
-        } else if record.is_filled(Field::StoreView) {
+        } else if record.is_filled(Field::StoreView) && !self.is_main_row(record) {
             let is_hidden = record.visibility().is_some_and(|own| own == Visibility::Unlisted);
             if record.is_enabled() == Some(false) || is_hidden {
                 record.note(Note::StoreViewHides);
@@ -118,52 +118,76 @@ impl<'a> Fold<'a> {
         }
     }
 
+    /// Files that are made to be imported into Magento name the default store view in a product's own row.
+    fn is_main_row(&self, record: &Record<'_>) -> bool {
+        let id = record.raw(Field::Id).and_then(|id| id.parse().ok());
+        record.is(Field::StoreView, "default|admin")
+            && record.is_filled(Field::Name)
+            && id.is_some_and(|id| self.identities.find(&id).is_none())
+    }
+
     fn add_product(&mut self, record: &mut Record<'_>) {
         let (terms, currency) = record.terms();
         let has_variant_rows =
             matches!(record.layout.variants, Variants::Repeating | Variants::Continuing);
-        let goes_on =
-            record.layout.variants == Variants::Continuing && !record.is_filled(Field::Id);
+        let goes_on = record.layout.variants == Variants::Continuing && !record.is_filled(Field::Id)
+            // A platform names a product only in its first row.
+            && (self.options.variants || !record.is_filled(Field::Name));
         let (id, external_id) = match self.last.filter(|_| goes_on) {
             Some(last) => (Some(self.products[last].id.clone()), None),
             None => self.identities.of(record, &self.products),
         };
         let Some(id) = id else { return };
-        let Details { mut product, is_enabled, visibility } =
-            record.details(id, &terms, currency, self.options);
+        let details = record.details(id, &terms, currency, self.options);
+        let is_variant = has_variant_rows && has_offer(record);
 
-        let index = match self.identities.find(&product.id) {
+        let known = self.identities.find(&details.product.id);
+        let index = match known {
             Some(index) => {
-                if !has_variant_rows {
-                    details::check_agreement(&self.products[index], &product, record);
+                let first = &mut self.products[index];
+                if is_variant {
+                    variants::unfold(first);
+                } else if !has_variant_rows {
+                    details::check_agreement(first, &details.product, record);
                 }
-                details::merge(&mut self.products[index], product);
+                details::merge(first, details.product);
                 index
             }
-            None => {
-                product.former_id = identity::former_id(record);
-                if !has_variant_rows {
-                    product.sku = record.code(Field::Sku).map(Into::into);
-                }
-                if self.knows_variants && !record.is(Field::Kind, KINDS_WITH_VARIANTS) {
-                    product.edit.variants = Some(None);
-                } else if record.is(Field::Kind, KINDS_WITH_VARIANTS) {
-                    product.edit.price = product.edit.price.filter(Option::is_some);
-                    product.edit.compare_at_price =
-                        product.edit.price.and(product.edit.compare_at_price);
-                }
-                let index = self.push(product, external_id, record, &terms);
-                self.link(index, record, is_enabled, visibility);
-                index
-            }
+            None => self.open(details, external_id, record, &terms),
         };
         self.last = Some(index);
-        if has_variant_rows && has_offer(record) {
+        if is_variant {
             let variant = record.variant(&terms, &self.heads[index].option_names);
-            variants::add(&mut self.products[index], variant);
+            if known.is_some() || variants::is_named(&variant) {
+                variants::add(&mut self.products[index], variant);
+            }
             self.variant_rows += 1;
         }
         self.categories.add(index, record, self.options);
+    }
+
+    /// A product's first row.
+    fn open(
+        &mut self,
+        Details { mut product, is_enabled, visibility }: Details,
+        external_id: Option<&str>,
+        record: &mut Record<'_>,
+        terms: &Terms,
+    ) -> usize {
+        product.former_id = identity::former_id(record);
+        if matches!(record.layout.variants, Variants::Linked | Variants::Below) {
+            product.sku = record.code(Field::Sku).map(Into::into);
+        }
+        let edit = &mut product.edit;
+        if record.is(Field::Kind, KINDS_WITH_VARIANTS) {
+            edit.price = edit.price.filter(Option::is_some);
+            edit.compare_at_price = edit.price.and(edit.compare_at_price);
+        } else if self.knows_variants {
+            edit.variants = Some(None);
+        }
+        let index = self.push(product, external_id, record, terms);
+        self.link(index, record, is_enabled, visibility);
+        index
     }
 
     fn push(
@@ -217,7 +241,7 @@ impl<'a> Fold<'a> {
         let (terms, _) = record.terms();
         let mut variant = record.variant(&terms, &[]);
         // WooCommerce's -1 says that the product is a draft, and nothing of the variant.
-        let is_drafts = record.raw(Field::Published).map(values::unquoted) == Some("-1");
+        let is_drafts = record.raw(Field::Published).map(values::bare_number) == Some("-1");
         if record.is_enabled() == Some(false) && !is_drafts {
             variants::switch_off(&mut variant);
         }
@@ -229,11 +253,12 @@ impl<'a> Fold<'a> {
     /// A variant, an image, or something else that belongs to a product further up.
     fn add_below(&mut self, record: &mut Record<'_>, kind: &str) {
         // Where the id is the platform's number, such a row has a number of its own.
-        let index = match record.raw(Field::Id).filter(|_| !record.layout.has(Field::ExternalId)) {
+        let is_numbered = record.layout.format.columns.iter().any(|one| one.0 == Field::ExternalId);
+        let index = match record.raw(Field::Id).filter(|_| !is_numbered) {
             Some(id) => id.parse().ok().and_then(|id| self.identities.find(&id)),
             None => self.last,
         };
-        if !words::is_variant(kind) && !words::is_among(kind, "image|media|video|rule|") {
+        if !words::is_variant(kind) && !words::is_among(kind, "image|media|video|rule") {
             return record
                 .fault(Field::Kind, "the row is neither a product, a variant nor an image");
         }

@@ -6,6 +6,7 @@ use crate::files::formats::{List, Variants};
 use crate::files::offer::Terms;
 use crate::files::record::Record;
 use crate::files::{Field, guard::unguard, values};
+use crate::ranking::ProductEdit;
 use crate::ranking::catalog::{Options, VariantEdit, delta::ListedProduct};
 
 /// The names of a product's options, which most formats have only in its first row.
@@ -65,7 +66,8 @@ impl Record<'_> {
         let clean = |text: &str| self.unescape(text.trim()).replace("\\,", ",").replace('\0', "");
         // Shopify's stand-in for a product without options.
         pairs.retain(|&pair| pair != ("Title", "Default Title"));
-        let pairs = pairs.into_iter().map(|(name, value)| (clean(name), clean(value)));
+        let pairs =
+            pairs.into_iter().map(|(name, value)| (clean(name), clean(without_swatch(value))));
         Some(pairs.filter(|(name, value)| !name.is_empty() && !value.is_empty()).collect())
     }
 
@@ -88,6 +90,12 @@ impl Record<'_> {
         };
         text.split('|').filter_map(child).collect()
     }
+}
+
+/// Wix writes a colour as `#ffffff:White` or `rgb(0,0,0):Black`.
+fn without_swatch(value: &str) -> &str {
+    let is_swatch = |swatch: &str| swatch.starts_with('#') || swatch.starts_with("rgb(");
+    value.split_once(':').filter(|(swatch, _)| is_swatch(swatch)).map_or(value, |(_, name)| name)
 }
 
 /// As in `sku=TEE-S,size=1,5 l`, where a comma may be part of a value.
@@ -121,6 +129,18 @@ fn choices(text: &str) -> Vec<(&str, &str)> {
 pub fn switch_off(variant: &mut VariantEdit) {
     (variant.price, variant.compare_at_price) = (Some(None), Some(None));
     variant.in_stock = Some(false);
+}
+
+pub fn is_named(variant: &VariantEdit) -> bool {
+    variant.sku.is_some() || variant.options.as_ref().is_some_and(|options| !options.is_empty())
+}
+
+/// A first row with neither a SKU nor options is just its product, until a second makes it a variant.
+pub fn unfold(product: &mut ListedProduct) {
+    let ProductEdit { price, compare_at_price, in_stock, ref variants, .. } = product.edit;
+    if !matches!(variants, Some(Some(_))) && (price.flatten().is_some() || in_stock.is_some()) {
+        add(product, VariantEdit { price, compare_at_price, in_stock, ..VariantEdit::default() });
+    }
 }
 
 pub fn add(product: &mut ListedProduct, variant: VariantEdit) {
@@ -164,9 +184,6 @@ fn drop_repeats(variants: &mut Vec<VariantEdit>) {
     if variants.len() < 2 {
         return;
     }
-    let is_named = |one: &VariantEdit| {
-        one.sku.is_some() || one.options.as_ref().is_some_and(|options| !options.is_empty())
-    };
     let mut order: Vec<_> = (0..variants.len()).filter(|&at| is_named(&variants[at])).collect();
     // Of two rows, one with stock is kept.
     order.sort_by_key(|&at| variants[at].in_stock != Some(true));

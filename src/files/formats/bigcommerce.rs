@@ -1,6 +1,6 @@
-//! BigCommerce's export, and its older "Bulk Edit" template.
+//! BigCommerce's export, and its older "Bulk Edit" and "Default" templates.
 //!
-//! In both, "Sort Order" is one number for the whole shop, and "Product URL" is only a path.
+//! In all, "Sort Order" is one number for the whole shop, and "Product URL" is only a path.
 
 use super::{Field::*, Format, List, Variants, plain::PLATFORM};
 
@@ -51,5 +51,30 @@ pub const BULK_EDIT: Format = Format {
         (Position, ""),
         (Url, ""),
     ],
+    ..BIGCOMMERCE
+};
+
+/// It has no variants.
+pub const DEFAULT_TEMPLATE: Format = Format {
+    signature: &["product id", "calculated price", "category details"],
+    columns: &[
+        (Id, "product id"),
+        (ExternalId, "product id"),
+        (Sku, "code"),
+        (Category, "category details"),
+        (Price, "calculated price"),
+        (SalePrice, ""),
+        (CompareAtPrice, "retail price"),
+        (Stock, "stock level"),
+        (Tracker, "product inventoried"),
+        (Image, "images"),
+        (Published, "product visible"),
+        (LaunchedAt, "date added"),
+        (Position, ""),
+        (Url, ""),
+    ],
+    variants: Variants::Linked,
+    categories: List::After("Category Path: "),
+    images: List::After("Product Image URL: "),
     ..BIGCOMMERCE
 };

@@ -30,6 +30,7 @@ pub const FORMATS: &[Format] = &[
     shopify::HANDLES_ONLY,
     woocommerce::ENGLISH,
     woocommerce::TRANSLATED,
+    woocommerce::REARRANGED,
     magento::MAGENTO,
     prestashop::TEMPLATE,
     prestashop::LIST,
@@ -37,6 +38,7 @@ pub const FORMATS: &[Format] = &[
     squarespace::SQUARESPACE,
     bigcommerce::BIGCOMMERCE,
     bigcommerce::BULK_EDIT,
+    bigcommerce::DEFAULT_TEMPLATE,
     GOOGLE,
     woocommerce::ANY_LANGUAGE,
     prestashop::TRANSLATED_LIST,
@@ -91,6 +93,8 @@ pub enum List<'a> {
     /// Commas stand between paths, and also, unescaped, within their names.
     Paths,
     Spaces,
+    /// Bars stand between descriptions, each of which ends in this label and its value.
+    After(&'a str),
 }
 
 /// A column of an exporter that translates its headers, but keeps their sequence.

@@ -23,9 +23,10 @@ pub const PLAIN: Format = Format {
         (Stock, "in stock|stock|availability|quantity|qty|inventory"),
         (
             Published,
-            "published|active|status|visible|enabled|veröffentlicht|aktiv|publié|actif|statut|\
+            "published|active|status|is active|is published|enabled|veröffentlicht|aktiv|publié|actif|statut|\
              publicado|activo|ativo|pubblicato|attivo|gepubliceerd|actief|aktywny",
         ),
+        (Published, "visible|is visible|product visible"),
         (Brand, "brand|vendor|manufacturer"),
         (Tags, "tags"),
         (LaunchedAt, "launched at|launch date|release date|published at|created at"),

@@ -65,7 +65,7 @@ pub const TRANSLATED_LIST: Format = Format {
     signature: &["product id"],
     unless: "price|sku|stock|title|product name",
     sequence: &[
-        Slot::read(Id, Integer, 1).required(),
+        Slot::read(Id, Any, 1).required(),
         Slot::read(Image, Link, 1).required(),
         Slot::read(Name, Any, 1).required(),
         Slot::read(Sku, Any, 1).required(),

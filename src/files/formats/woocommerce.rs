@@ -6,10 +6,13 @@ const FLAG: super::Shape = OneOf("0|1");
 const TYPES: &str = "simple|variable|variation|grouped|external|bundle|composite|subscription";
 const REGULAR_PRICE: &str = "regular price|regulärer preis|tarif régulier|precio normal|\
     prezzo di listino|reguliere prijs|preço normal";
+const VISIBILITY: &str = "visibility in catalog|visibility in catalogue|sichtbarkeit im katalog|\
+    visibilité dans le catalogue|visibilidad en el catálogo|visibilità nel catalogo|\
+    zichtbaarheid in catalogus|visibilidade no catálogo";
 
 pub const ENGLISH: Format = Format {
     name: "WooCommerce",
-    signature: &["type", "sku|id", "regular price"],
+    signature: &["type", "sku|visibility in catalog|is featured?", "regular price"],
     columns: &[
         (Id, "sku|artikelnummer|ugs"),
         (ExternalId, "id"),
@@ -17,7 +20,7 @@ pub const ENGLISH: Format = Format {
         (Kind, "type|typ|tipo"),
         (Name, "name|nom|nombre|nome|naam"),
         (Published, "published|veröffentlicht|publié|publicado|pubblicato|gepubliceerd"),
-        (Visibility, "visibility in catalog|visibility in catalogue"),
+        (Visibility, VISIBILITY),
         (SaleStart, "date sale price starts"),
         (SaleEnd, "date sale price ends"),
         (Stock, "in stock?|vorrätig?|en stock ?|¿en inventario?|op voorraad?|em estoque?"),
@@ -30,7 +33,7 @@ pub const ENGLISH: Format = Format {
         (Category, "categories|kategorien|categorías|categorie|categorieën"),
         (Tags, "tags|schlagwörter|étiquettes|etiquetas|tag"),
         (Image, "images|bilder|imágenes|immagini|afbeeldingen|imagens"),
-        (Parent, "parent"),
+        (Parent, "parent|übergeordnetes produkt|superior|genitore|ascendente"),
         (Children, "grouped products"),
         (Brand, "brands|marken|marques|marcas|marchi|merken"),
         // Its "Position" is one number for the whole shop, and 0 for most products.
@@ -50,6 +53,10 @@ pub const TRANSLATED: Format = Format {
     sequence: &sequence(false),
     ..ENGLISH
 };
+
+/// Where someone has moved the columns about.
+pub const REARRANGED: Format =
+    Format { signature: &["type|typ|tipo", REGULAR_PRICE, VISIBILITY], ..ENGLISH };
 
 pub const ANY_LANGUAGE: Format = Format { signature: &[], sequence: &sequence(true), ..ENGLISH };
 

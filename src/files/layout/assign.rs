@@ -160,12 +160,14 @@ impl Layout {
         let kept = guess.columns.iter().filter(|entry| !is_replaced(entry));
         let mut columns: Vec<_> = kept.chain(&chosen).copied().collect();
 
+        let links = [Field::Parent, Field::Children, Field::Kind];
+        let has_links = columns.iter().any(|(field, _)| links.contains(field));
         let variants = match guess.format.variants {
-            Variants::Linked | Variants::Repeating if options.variants => Variants::Continuing,
+            // A file that ties its variants to their products needs no telling.
+            _ if options.variants && !has_links => Variants::Continuing,
             variants => variants,
         };
-        let links = [Field::Parent, Field::Children, Field::Kind];
-        if variants == Variants::Linked && !columns.iter().any(|(field, _)| links.contains(field)) {
+        if variants == Variants::Linked && !has_links {
             guess.options.clear();
             columns.retain(|entry| entry.0 != Field::Choice || chosen.contains(entry));
         }

@@ -4,11 +4,13 @@ use crate::files::{
     Field,
     formats::{Shape, Slot},
     table::Row,
-    values, words,
+    values,
 };
 
 /// What follows is attributes and metadata.
 const MAX_COLUMNS: usize = 64;
+/// How many columns of their own people may have put in front.
+const MAX_ADDED_COLUMNS: usize = 2;
 const FOR_FITTING_CELLS: u32 = 4;
 const FOR_A_NEIGHBOUR: u32 = 3;
 const FOR_A_KNOWN_HEADER: u32 = 100;
@@ -42,7 +44,9 @@ impl<'a> Sample<'a> {
         let columns = || self.header.cells().take(MAX_COLUMNS).map(|(column, _)| column);
         // Most rows are no such header, and the first required slot shows that at little cost.
         let (place, first) = slots.iter().enumerate().find(|(_, slot)| slot.is_required)?;
-        columns().take(place + 1).find(|&column| self.score(first, column, known).is_some())?;
+        columns()
+            .take(place + MAX_ADDED_COLUMNS + 1)
+            .find(|&column| self.score(first, column, known).is_some())?;
 
         // Before each slot: the best path overall, and the one that ends at the last column.
         let mut best = vec![Path::default(); slots.len() + 1];
@@ -87,7 +91,9 @@ impl<'a> Sample<'a> {
     fn score(&self, slot: &Slot, column: usize, known: &[(Field, usize)]) -> Option<u32> {
         let base = slot.weight + if slot.is_required { FOR_A_REQUIRED_SLOT } else { 0 };
         if slot.field.is_some_and(|field| known.contains(&(field, column))) {
-            return Some(base + FOR_A_KNOWN_HEADER);
+            // Any sheet may have a column "Type".
+            let is_proven = !slot.is_required || self.fits(slot.shape, column) != Some(false);
+            return is_proven.then_some(base + FOR_A_KNOWN_HEADER);
         }
         if known.iter().any(|&(field, taken)| taken == column || Some(field) == slot.field) {
             return None;
@@ -115,14 +121,15 @@ impl<'a> Sample<'a> {
 }
 
 fn has_shape(row: &Row, column: usize, shape: Shape) -> bool {
-    let text = values::unquoted(row.cell(column).text);
+    let text = values::bare_number(row.cell(column).text);
     let is_amount = || {
         let digits = text.trim_matches(|c: char| !c.is_alphanumeric());
         let digits = digits.trim_end_matches(char::is_alphabetic);
         digits.contains(|c: char| c.is_ascii_digit())
             && digits.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || ".,'".contains(c))
     };
-    let is_variant = || row.cells().take(2).any(|(_, kind)| words::is_variant(kind));
+    let is_variant =
+        || row.cells().take(2 + MAX_ADDED_COLUMNS).any(|(_, kind)| kind.contains("variation"));
     match shape {
         Shape::Any => true,
         Shape::Words => text.contains(char::is_alphabetic),

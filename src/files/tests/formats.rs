@@ -34,6 +34,14 @@ card,Gift card,,,,false,Title,Default Title,,,0,deny,25,,,active"#,
 }
 
 #[test]
+fn rows_with_neither_sku_nor_options_are_variants_only_if_there_are_several() {
+    let file = catalog("Handle,Variant Inventory Qty,Variant Price\na,0,5\na,1,7\nb,0,3\nb,,");
+    assert_eq!(products(&file), ["a||7", "b||3|sold out"]);
+    assert_eq!(variants(&file, 0), ["||5|sold out", "||7"]);
+    assert!(variants(&file, 1).is_empty());
+}
+
+#[test]
 fn shopify_with_its_new_headers() {
     let file = catalog(
         "Title,URL handle,Product category,Type,Published on online store,Status,SKU,Option1 name,Option1 value,Price,Compare-at price,Inventory tracker,Inventory quantity,Continue selling when out of stock
@@ -82,6 +90,9 @@ fn collections_are_never_taken_for_products() {
     assert_eq!(products(&file), ["dot||", "rib||"]);
     assert_eq!(categories(&file), ["gifts: rib dot"]);
     assert_notes(&file, "Only the columns that you chose");
+
+    let marked = catalog("Handle,Title,Product: Handle\nfit™,Fit,a\nfit™,,b");
+    assert_eq!(categories(&marked), ["Fit: a b"]);
 
     let rules = "ID,Handle,Command,Title,Sort Order,Must Match\n8,new,MERGE,New in,Manual,all";
     assert!(refusal(rules).contains("not their products"));
@@ -165,6 +176,15 @@ B,,Bag,"Root/In\/Out, more, Root/Tees",Bag,2,"Catalog, Search",50,,25/4/2026,0,"
 }
 
 #[test]
+fn a_magento_file_that_a_program_has_written() {
+    let file = catalog(
+        "sku,store_view_code,attribute_set_code,name,visibility,is_in_stock,manage_stock,use_config_manage_stock
+A,default,Top,Ash,4.0,0.0,0.0,0.0\nA,default,Top,Esche,,,,",
+    );
+    assert_eq!(products(&file), ["A|Ash|"]);
+}
+
+#[test]
 fn prestashop() {
     let file = catalog(
         "Product ID;Active (0/1);Name *;Categories (x,y,z...);Price tax excluded;Discount percent;Reference #;Quantity;Tags (x,y,z...)
@@ -183,7 +203,7 @@ fn wix_variants_go_by_their_product() {
         "handleId,fieldType,name,productImageUrl,sku,price,surcharge,visible,discountMode,discountValue,inventory,productOptionName1,productOptionDescription1
 p1,Product,Card,a~mv2.jpg;b~mv2.jpg,,40,,true,PERCENT,10,InStock,Size,S;M;L
 p1,Variant,,,C-S,,-10,true,,,0,,S
-p1,Variant,,,C-M,,,true,,,4,,M
+p1,Variant,,,C-M,,,true,,,4,,#fff:M
 p1,Variant,,,C-L,,-20,false,,,4,,L
 p2,Product,Pen,,P,8,,true,AMOUNT,1.5,OutOfStock,,",
     );
@@ -229,6 +249,13 @@ Product,5,Tote,CT,25,N,by option,0,Bags;Shop/New
     );
     assert_eq!(products(&older), ["5|Tote|25|unpublished"]);
     assert_eq!(variants(&older, 0), ["CT-M|Color=Red Size=M|25"]);
+
+    let default = catalog(
+        r#"Product ID,Code,Name,Retail Price,Sale Price,Calculated Price,Product Visible,Product Inventoried,Stock Level,Category Details,Sort Order
+5,CT,Tote,30.00,0.00,25.00,N,N,0,"Category Name: New, Category Path: Shop/New|Category Name: Bags, Category Path: Bags",0"#,
+    );
+    assert_eq!(products(&default), ["5|Tote|25 was 30|unpublished"]);
+    assert_eq!(categories(&default), ["Shop/New: 5", "Bags: 5"]);
 }
 
 #[test]

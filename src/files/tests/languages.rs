@@ -39,6 +39,15 @@ fn so_does_one_with_only_some_columns() {
 }
 
 #[test]
+fn known_headers_may_come_in_any_sequence() {
+    let file = catalog(
+        "Tarif régulier,Parent,Visibilité dans le catalogue,Nom,UGS,Type,ID
+,,hidden,Tee,TEE,variable,1\n9,TEE,visible,Tee S,,variation,2",
+    );
+    assert_eq!(products(&file), ["TEE|Tee|9|unpublished"]);
+}
+
+#[test]
 fn neither_a_quantity_nor_a_weight_is_taken_for_a_sale_price() {
     for header in ["Zapas", "Waga (kg)"] {
         let file = catalog(format!(

@@ -48,6 +48,8 @@ fn each_fault_is_named() {
         ("id,name\n", "no products"),
         ("", "no products"),
         ("PK\x03\x04 cut short", "xlsx"),
+        ("handleId,fieldType,name\na,,Card", "neither a product"),
+        ("Product ID [Non Editable],Title\np1,Soap\n,Oil", "no id"),
         ("%PDF-1.7", "a PDF document"),
         ("id,status\na,later", "replace it with yes or no"),
         ("id,external id\na,1\nb,1", "line 2 gives \"a\" the same value"),

@@ -48,6 +48,15 @@ fn rows_are_variants_only_if_the_user_says_so() {
 }
 
 #[test]
+fn headers_that_a_platform_has_too_do_not_make_a_sheet_its_export() {
+    for text in
+        ["id,type,name,regular price\nK1,Knife,Chef,5", "id,name,handle,price\nK1,Chef,Wood,5"]
+    {
+        assert_eq!(products(&catalog(text)), ["K1|Chef|5"], "{text}");
+    }
+}
+
+#[test]
 fn a_parent_sku_makes_a_row_a_variant() {
     let file = catalog("sku,parent sku,name,size,price\nT-S,T,,S,8\nT,T,Tee,,\nT-M,T,,M,7");
     assert_eq!(products(&file), ["T|Tee|7"]);

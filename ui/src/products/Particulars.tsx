@@ -3,6 +3,7 @@ import { Badge } from "../kit/Badge";
 import { Table } from "../kit/Table";
 import { capitalize, formatNumber } from "../lib/text";
 import { formatDate } from "../lib/time";
+import { DetailsHistory } from "./DetailsHistory";
 import { Price } from "./Price";
 
 /** What a card has no room for. */
@@ -31,24 +32,27 @@ export function Particulars({ product }: { product: Product }) {
         )}
       </dl>
       {variants.length > 1 && <Variants product={product} />}
+      <DetailsHistory product={product.id} />
     </>
   );
 }
 
 function Variants({ product: { variants, currency } }: { product: Product }) {
   const left = variants.filter((variant) => variant.in_stock).length;
+  const names = [...new Set(variants.flatMap(({ options }) => Object.keys(options)))];
+  const heading = names.map(capitalize).join(" / ") || "_Options";
   return (
-    <details className="variants" open={variants.length <= 8}>
+    <details className="folded" open={variants.length <= 8}>
       <summary>
         Variants{" "}
         <small>
           {formatNumber(left)} of {formatNumber(variants.length)} in stock
         </small>
       </summary>
-      <Table label="Variants" columns={["Options", "SKU", "#Price", "_Stock"]}>
+      <Table label="Variants" columns={[heading, "SKU", "#Price", "_Stock"]}>
         {variants.map((variant, nth) => (
           <tr key={nth}>
-            <td>{Object.values(variant.options).join(" / ")}</td>
+            <td>{names.map((name) => variant.options[name] ?? "any").join(" / ")}</td>
             <td className="muted">{variant.sku}</td>
             <td className="number">
               <Price product={{ ...variant, currency }} />

@@ -9,9 +9,9 @@ export function Price({ product }: { product: Partial<Product> }) {
     <>
       {formatPrice(product)}
       {discountOf(product) > 0 && (
-        <s className="muted">
-          <span className="unseen">was</span> {formatPrice(before)}
-        </s>
+        <>
+          <span className="unseen">, was</span> <s className="muted">{formatPrice(before)}</s>
+        </>
       )}
     </>
   );

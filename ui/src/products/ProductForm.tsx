@@ -10,7 +10,9 @@ import { readPrice } from "../lib/price";
 const toFields = (product?: Product) => ({
   name: product?.name ?? "",
   price: product?.price ?? "",
+  compare_at_price: product?.compare_at_price ?? "",
   currency: product?.currency ?? "",
+  tags: product?.tags.join(", ") ?? "",
   image_url: product?.image_url ?? "",
   url: product?.url ?? "",
   in_stock: product?.in_stock ?? true,
@@ -20,10 +22,14 @@ const toFields = (product?: Product) => ({
 /** A field that was not edited stays out, and one that was emptied is cleared. */
 const optional = (text?: string) => (text === undefined ? undefined : text.trim() || null);
 
+const amount = (text?: string) => (text === undefined ? undefined : readPrice(text));
+
 const toEdit = (changed: Partial<ReturnType<typeof toFields>>): Schemas["ProductEdit"] => ({
   ...changed,
   name: changed.name?.trim(),
-  price: changed.price === undefined ? undefined : readPrice(changed.price),
+  price: amount(changed.price),
+  compare_at_price: amount(changed.compare_at_price),
+  tags: changed.tags?.split(",").flatMap((tag) => tag.trim() || []),
   currency: optional(changed.currency?.toUpperCase()),
   image_url: optional(changed.image_url),
   url: optional(changed.url),
@@ -61,6 +67,8 @@ export function ProductForm({ product, onClose }: Props) {
         <Input label="Price" inputMode="decimal" {...text("price")} />
         <Input label="Currency" placeholder="EUR" maxLength={3} {...text("currency")} />
       </div>
+      <Input label="Compare-at price" inputMode="decimal" {...text("compare_at_price")} />
+      <Input label="Tags" hint="With commas between them." {...text("tags")} />
       <Input label="Image address" {...text("image_url")} />
       <Input label="Page address" {...text("url")} />
       <div className="pair">

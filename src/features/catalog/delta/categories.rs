@@ -32,21 +32,24 @@ pub fn resolve(
     });
     let by_name: HashMap<_, _> =
         existing.iter().map(|known| (category_key(&known.settings.name), known)).collect();
-    let exported = listed.iter().filter_map(|category| category.id.clone());
+    let named: HashSet<_> = listed.iter().filter_map(|category| category.id.clone()).collect();
     let mut ids = FreeIds {
-        taken: existing.iter().map(|known| known.id.clone()).chain(exported).collect(),
+        taken: existing.iter().map(|known| known.id.clone()).chain(named.iter().cloned()).collect(),
         tried: HashMap::new(),
     };
 
     let deleted = existing.iter().filter(|known| known.settings.deleted).map(|known| &known.id);
     let deleted: HashSet<_> = deleted.collect();
 
-    let mut targets = Vec::new();
+    let (mut targets, mut taken) = (Vec::new(), HashSet::new());
     for listed in listed {
         let id = match (&listed.id, by_name.get(&category_key(&listed.name))) {
             (Some(own), _) => own.clone(),
-            (None, Some(known)) => known.id.clone(),
-            (None, None) => ids.take(&listed.name),
+            // Collections may be namesakes, but no two of them are one category.
+            (None, Some(known)) if !named.contains(&known.id) && taken.insert(&known.id) => {
+                known.id.clone()
+            }
+            (None, _) => ids.take(&listed.name),
         };
         // A shop lists its collections, positions and all, whether or not someone wants them here.
         let is_asked_for = !listed.is_collection && (listed.id.is_some() || listed.has_positions());
