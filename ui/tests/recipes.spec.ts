@@ -102,7 +102,7 @@ test("a recipe keeps the first as they are, and goes around holds", async ({ sho
   await link(page, "Dear holds").click();
   await button(page, "Delete the recipe").click();
   await button(page, "Delete").click();
-  await alerts(page, /in use by Shelf \d+\./);
+  await alerts(page, /Shelf \d+ would be left without a recipe/);
 });
 
 test("two people edit one recipe, and an auditor only reads it", async ({ shop, visit }) => {
@@ -172,6 +172,7 @@ test("a category takes its members by rule, until the rule is taken away", async
   await shows(page, "BD");
   await shop.send("PATCH", "/products", { products: [{ id: source.sku("B"), tags: [] }] });
   await shows(page, "D");
+  await expect(page.locator(".latest")).toContainText("The rule for members removed B");
   await card(page, "D").dblclick();
   await expect(page.getByRole("dialog")).toContainText("by its rule for members");
   await press(page, "Escape");

@@ -57,6 +57,7 @@ export const shopDecides = (category = "This") =>
 
 function categoriesIn({ categories = [], names }: Problem) {
   const named = names?.categories ?? [];
+  if (named.length === 0) return "A category";
   const more = new Set(categories).size - named.length;
   return new Intl.ListFormat("en").format(more > 0 ? [...named, count(more, "other")] : named);
 }
@@ -106,7 +107,8 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
   cannot_undo: () =>
     "This change cannot be undone. Stock and publication follow the catalog, so change them there.",
   shop_decides: ({ names }) => shopDecides(names?.category),
-  shop_unavailable: ({ detail = "Shopify cannot be reached" }) => sentence(detail),
+  shop_unavailable: (problem) =>
+    plainly(problem) ?? "Shopify did not answer as it should. The Shopify page shows the cause.",
   unauthenticated: (problem) => plainly(problem) ?? "Your session has ended. Sign in again.",
   forbidden: (problem) => plainly(problem) ?? "Your role does not allow this. Ask an admin.",
   not_found: (problem) => plainly(problem) ?? "This is not there. It may have been deleted.",
@@ -122,7 +124,7 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
   recipe_in_use: (problem) =>
     problem.plan_name
       ? `The scheduled campaign “${problem.plan_name}” uses this recipe. Remove that step first.`
-      : `This recipe is in use by ${categoriesIn(problem)}. Take it off there first.`,
+      : `${categoriesIn(problem)} would be left without a recipe. Take it off there first.`,
   name_taken: (problem) =>
     (problem.field && plainly(problem)) ?? "Someone has that name already. Choose another.",
   too_large: () => "This is too large for Endcap to take. Send it in smaller parts.",

@@ -25,6 +25,7 @@ import { isInThePast, type Item, type Source } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
 import { Board } from "./Board";
 import { editCommands } from "./commands";
+import { colleagueName } from "./describe";
 import { EditDialog, type Asked } from "./dialogs/EditDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
 import { SelectionBar } from "./SelectionBar";
@@ -92,7 +93,7 @@ export function Arranger({ source }: { source: Source }) {
       ),
       mark: colleague && (
         <Badge tone="accent" icon={UserRound}>
-          {colleague}
+          {colleagueName(colleague)}
         </Badge>
       ),
     };

@@ -3,6 +3,7 @@ import { unsaved } from "../api/cache";
 import { tell } from "../audit/tell";
 import { useStore } from "../lib/store";
 import { formatMoment } from "../lib/time";
+import { colleagueName } from "./describe";
 import type { Colleagues } from "./useColleagues";
 import type { Editor } from "./useEditor";
 
@@ -15,7 +16,9 @@ interface Props {
 export function StatusBar({ editor, colleagues: { latest, isNews } }: Props) {
   const isSaving = useStore(unsaved) > 0;
   const [last, ...others] = latest;
-  const story = last && `${tell(last).join("")}${others.length > 0 ? ", and more" : ""}`;
+  const [who = "", ...deed] = last ? tell(last) : [];
+  const story =
+    last && `${colleagueName(who)}${deed.join("")}${others.length > 0 ? ", and more" : ""}`;
   return (
     <div className="status-bar">
       {editor && (

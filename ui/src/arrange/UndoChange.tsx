@@ -21,6 +21,8 @@ const ALSO: Partial<Record<Source, string>> = {
   plan_start: "This ends the campaign.",
   plan_end: "This puts the campaign back in force, with no end.",
   import: "Products also get back the details that nobody has changed since.",
+  recipe: "The recipe ranks the category again at its next run.",
+  rule: "This counts as adding or removing by hand, so the rule leaves these products alone.",
   product_deletion: "The product also returns to the catalog.",
 };
 

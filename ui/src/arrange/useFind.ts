@@ -19,9 +19,10 @@ export function useFind(view: View, shelf: Shelf, selection: Selection) {
   const arrive = useEffectEvent(() => {
     setHeld(undefined);
     if (total === 0 || query.isError) return;
+    // Before the next render drops them, which would let a new key press overtake the held ones.
+    void held?.replay();
     flushSync(() => selection.select(0));
     viewport.element?.focus();
-    void held?.replay();
   });
   useEffect(() => {
     if (!held) return;

@@ -41,7 +41,10 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
                 <Link className="link" href={address(recipePath(recipe.id), { category: id })}>
                   {recipe.name}
                 </Link>{" "}
-                {EVERY[recipe.every].toLowerCase()}.{" "}
+                {recipe.rank.every((key) => "like" in key)
+                  ? "at each change"
+                  : EVERY[recipe.every].toLowerCase()}
+                .{" "}
               </>
             )}
             {members && `Members: ${members}.`}
