@@ -126,7 +126,7 @@ export function Exposure({ category }: { category?: string }) {
 /** Where many tie for the longest time, one bar stands for them all. */
 function Chart({ top, bars }: { top: string; bars: Bar[] }) {
   const tied = bars.filter(({ value }) => value === bars[0]?.value);
-  const label = `Each of ${tied.length}`;
+  const label = tied.length < bars.length ? `Each of ${tied.length}` : "Each one listed";
   const shown =
     tied.length > CHARTED / 2 ? [{ ...tied[0]!, label }, ...bars.slice(tied.length)] : bars;
   return <Bars title={`Longest in the top ${top}`} bars={shown.slice(0, CHARTED)} />;
