@@ -155,8 +155,9 @@ impl Committed {
 
 async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Option<Steps<'a>>> {
     let Some(from) = Stamp::parse(stamp) else { return Ok(None) };
-    if !descends(db, to, from).await?
-        || !changes::settings_after(db, &to.id, from.version).await?.is_empty()
+    // Another `sold_out` puts members whose rows are unchanged into other lanes.
+    let former = changes::settings_at(db, &to.id, from.version).await?;
+    if !descends(db, to, from).await? || former.is_none_or(|it| it.sold_out != to.settings.sold_out)
     {
         return Ok(None);
     }

@@ -147,19 +147,6 @@ pub async fn settings_at(
     Ok(db.row(sql, &[category, &version]).await?.as_ref().map(read_settings))
 }
 
-/// The changes to settings after a version, newest first and without entries.
-pub async fn settings_after(
-    db: &Db,
-    category: &CategoryId,
-    version: Version,
-) -> Result<Vec<Change>> {
-    let sql = &format!(
-        "SELECT {CHANGE} FROM changes WHERE category = $1 AND version > $2 AND name IS NOT NULL
-               ORDER BY version DESC"
-    );
-    db.rows(sql, &[category, &version]).await?.iter().map(read).collect()
-}
-
 /// Categories that have history or members but no row of their own.
 pub async fn orphaned(db: &Db) -> Result<Vec<CategoryId>> {
     let sql = "SELECT category FROM changes UNION SELECT category FROM ranking_history

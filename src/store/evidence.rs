@@ -3,7 +3,6 @@
 
 use std::collections::HashMap;
 
-use chrono::Days;
 use futures_util::try_join;
 use rust_decimal::Decimal;
 
@@ -13,7 +12,7 @@ use super::{
 };
 use crate::ranking::{
     Condition, Product, ProductId, Time,
-    leaders::period::Period,
+    leaders::{period::Period, span::Span},
     order::rules::{Evidence, Needs, RecentTotal},
 };
 
@@ -76,8 +75,8 @@ async fn totals(
     now: Time,
 ) -> Result<HashMap<ProductId, Decimal>> {
     let Some(found) = metrics::get(db, metric).await? else { return Ok(HashMap::new()) };
-    let tomorrow = now.with_timezone(&found.stamp.zone).date_naive() + Days::new(1);
-    let periods = Period::covering(tomorrow - Days::new((*days).into())..tomorrow);
+    let today = now.with_timezone(&found.stamp.zone).date_naive();
+    let periods = Span::Rolling(*days).days(today).map_or(vec![], Period::covering);
     let sql = "SELECT product, sum(total)::text FROM unnest($2, $3) w (period, start), LATERAL (
                    SELECT product, total FROM totals t
                    WHERE (t.metric, t.period, t.start) = ($1, w.period, w.start) AND product = ANY ($4) OFFSET 0) t

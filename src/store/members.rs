@@ -118,8 +118,9 @@ pub async fn at_odds_with_catalog(db: &Db, category: &CategoryId) -> Result<Opti
     Ok(db.rows(sql, &[category]).await.map(ids)?.pop())
 }
 
-/// The members, and the products that someone removed. Neither the source itself nor taking back one
-/// of its changes removes anyone in this sense, so that it can add them again. Needs a transaction.
+/// The members, and the products that someone removed. Nobody is removed in this sense by the source
+/// itself, by a rule, or by taking back an import or a plan, so the source can add them again. Needs a
+/// transaction.
 pub async fn present_and_removed(
     db: &Db,
     category: &CategoryId,
@@ -129,8 +130,9 @@ pub async fn present_and_removed(
                WHERE category = $1 AND (score IS NOT NULL OR version NOT IN (
                    SELECT undo.version
                    FROM changes undo JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
-                   WHERE undo.category = $1 AND undo.undoes IS NOT NULL AND undone.source = $2
-                   UNION ALL SELECT version FROM changes WHERE category = $1 AND source = $2 AND actions @> '{remove}'))";
+                   WHERE undo.category = $1 AND undo.undoes IS NOT NULL AND undone.source IN ($2, 'plan_start')
+                   UNION ALL SELECT version FROM changes
+                   WHERE category = $1 AND source IN ($2, 'rule') AND actions @> '{remove}'))";
     db.declare("ever", sql, &[category, &source]).await?;
     let (mut present, mut removed) = (HashSet::new(), HashSet::new());
     while let rows @ [_, ..] = &db.fetch("ever").await?[..] {

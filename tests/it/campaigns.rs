@@ -208,3 +208,12 @@ async fn bad_input_is_named_and_changes_nothing() {
     );
     assert_eq!(status(&app, &running).await, "active");
 }
+
+#[tokio::test]
+async fn a_product_that_a_plan_added_for_a_time_can_still_be_imported() {
+    let app = shop().await;
+    app.end(&app.campaign(&["c"], json!([{"op": "add", "products": ["x"]}])).await).await;
+    let import = app.request(reqwest::Method::POST, "/v1/imports?category=c");
+    Reply::to(import.body("id,name\nx,Scarf\n")).await.ok();
+    assert_eq!(app.curated("c").await.concat(), "abcdx");
+}

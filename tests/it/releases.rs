@@ -89,6 +89,9 @@ async fn the_released_shop_takes_further_changes_on_the_same_chains() {
     assert_eq!(app.curated("keep").await[0], last);
     assert_eq!(app.curated(kitchen).await.concat(), "ahfedcb");
     app.send_to(kitchen, "e", json!({"position": 2})).await;
+    let pinned = app.get(&format!("/v1/categories/{kitchen}/products/d")).await.ok();
+    let again = json!({"op": "pin", "product": "d", "position": pinned["pin"]["position"], "until": pinned["pin"]["until"]});
+    assert_eq!(app.apply(kitchen, again).await["changed"], 1, "the pin might be the plan's");
     app.end(&json!({"id": known["running"]})).await;
     assert_eq!(app.curated(kitchen).await.concat(), "hefdcba");
     app.post(&format!("/v1/plans/{}/publish", plan("draft")), json!({})).await.ok();

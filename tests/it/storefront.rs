@@ -192,3 +192,19 @@ async fn the_feed_tells_of_a_change_only_once_it_can_be_read() {
         assert!(!event.contains("data"), "{event}");
     }
 }
+
+#[tokio::test]
+async fn a_rename_rebuilds_nothing_and_a_cache_hit_has_the_same_headers() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("ab")).await;
+    app.stores_agree("c").await;
+    let rebuilds = async || app.metric(r#"endcap_redis_repairs_total{kind="rebuild"}"#).await;
+    let before = rebuilds().await;
+    app.put("/v1/categories/c", json!({"name": "Caps"})).await.ok();
+    app.stores_agree("c").await;
+    assert_eq!(rebuilds().await, before);
+    for _ in 0..2 {
+        let page = app.storefront.get("/v1/categories/c/top").await;
+        assert_eq!(page.header("x-content-type-options"), Some("nosniff"));
+    }
+}

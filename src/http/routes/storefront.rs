@@ -192,6 +192,9 @@ pub fn from_cache<B>(app: &App, request: &Request<B>) -> Option<Response> {
     HITS.increment(1);
     let mut response = respond(app, headers, page.body.clone(), &page.etag, false);
     response.headers_mut().insert(header::VARY, HeaderValue::from_static("origin"));
+    response
+        .headers_mut()
+        .insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response.headers_mut().insert(observe::REQUEST_ID, observe::request_id(headers));
     Some(response)
 }

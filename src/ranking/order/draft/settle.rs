@@ -81,14 +81,22 @@ impl Draft {
         let old_state = old.map_or(State::new(state.availability), |(.., state)| state);
         let old_score = old.map(|(_, score, _)| score);
         // What passes into or out of a campaign's hands is recorded even if it stays as it is.
-        let changes_hands = |of: fn(Provenance) -> Version| {
+        let changes_hands = |of: fn(Provenance) -> Version, was_set: bool| {
             let (was, is) = (of(old_state.provenance), of(state.provenance));
             let is_running = |version| self.running.contains(&version);
-            was != is && (is_running(was) || is_running(is) || self.role == Role::Reverses(was))
+            // The first release did not note who pinned or hid, so it may have been any of them.
+            let is_unknown = was_set && was.known().is_none() && !self.running.is_empty();
+            was != is
+                && (is_running(was)
+                    || is_unknown
+                    || is_running(is)
+                    || self.role == Role::Reverses(was))
         };
-        let taken_over = changes_hands(|it| it.placed) || changes_hands(|it| it.added);
+        let taken_over =
+            changes_hands(|it| it.placed, false) || changes_hands(|it| it.added, false);
         let placed = placed.or(taken_over.then_some(Action::Move));
-        let (repinned, rehidden) = (changes_hands(|it| it.pinned), changes_hands(|it| it.hidden));
+        let repinned = changes_hands(|it| it.pinned, old_state.pin.is_some());
+        let rehidden = changes_hands(|it| it.hidden, old_state.hide.is_some());
         let respaced = (placed.is_none() && old_score != Some(score)).then_some(Action::Respace);
         let altered = Action::between(&old_state, &state, repinned, rehidden);
         let mut actions = placed.into_iter().chain(altered).chain(respaced);

@@ -9,9 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use super::{Evidence, Needs};
-use crate::ranking::{MetricId, Product, Time};
+use crate::ranking::{MetricId, Product, Time, leaders::span::MAX_DAYS};
 
-const MAX_DAYS: u16 = 366;
 const FIELDS: &str = "name, price, discount, brand, tags, in_stock, variants_in_stock, launched_at, \
                       attributes.NAME, options.NAME, or an object with a `metric` and `days`";
 
@@ -189,7 +188,7 @@ impl TryFrom<Value> for Field {
         let Some(name) = value.as_str() else {
             let total = RecentTotal::deserialize(&value)
                 .map_err(|error| format!("{}: {error}", unknown()))?;
-            return match total.days {
+            return match usize::from(total.days) {
                 1..=MAX_DAYS => Ok(Self(Kind::Total(total))),
                 days => Err(format!("a metric's `days` are 1 to {MAX_DAYS}, not {days}")),
             };

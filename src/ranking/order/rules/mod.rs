@@ -2,6 +2,7 @@
 
 mod condition;
 mod field;
+mod ranking;
 mod recipe;
 
 use std::collections::{BTreeSet, HashMap};
@@ -12,7 +13,8 @@ use crate::ranking::{CategoryId, Product, ProductId, Score, Time};
 
 pub use condition::Condition;
 pub use field::{Field, RecentTotal};
-pub use recipe::{Every, RankKey, RankKeys, Ranking, Recipe};
+pub use ranking::Ranking;
+pub use recipe::{Every, RankKey, RankKeys, Recipe};
 
 /// What a rule must know of products beyond their details.
 #[derive(Debug, Default)]

@@ -1,6 +1,4 @@
-//! Ranking a category by a recipe.
-
-use std::collections::HashMap;
+//! A recipe, and what its keys measure.
 
 use chrono::{DurationRound, TimeDelta};
 use chrono_tz::Tz;
@@ -10,14 +8,9 @@ use serde_json::{Value, json};
 use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 
-use super::{
-    Condition, Evidence, Field, Needs,
-    field::{Datum, Holds},
-};
+use super::{Condition, Field, Needs, field::Datum};
 use crate::ranking::{
-    CategoryId, Product, ProductId, RecipeId, Time,
-    leaders::period::Period,
-    order::sort::{Direction, SortKey},
+    CategoryId, Place, RecipeId, Time, leaders::period::Period, order::sort::Direction,
 };
 
 const MAX_KEYS: usize = 10;
@@ -48,7 +41,7 @@ pub enum Every {
 /// A later key breaks an earlier one's ties, and remaining ties keep their order.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "Vec<RankKey>")]
-pub struct RankKeys(Vec<RankKey>);
+pub struct RankKeys(pub(super) Vec<RankKey>);
 
 /// Exactly one of `first`, `last`, `by`, `blend` and `like`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -86,17 +79,10 @@ pub struct Ingredient {
 }
 
 /// One thing that a key measures. A blend has several.
-enum Measure<'a> {
+pub(super) enum Measure<'a> {
     Matches(&'a Condition),
     Field(&'a Field),
     Place(&'a CategoryId),
-}
-
-/// A category's members, as a recipe measures them.
-pub struct Ranking {
-    pub keys: RankKeys,
-    /// For each measure: what it sorts by, and the value to show.
-    measured: HashMap<ProductId, Vec<(Option<SortKey>, Value)>>,
 }
 
 impl Every {
@@ -157,7 +143,7 @@ impl RankKeys {
         self.0.iter().filter_map(|key| key.like.as_ref())
     }
 
-    /// Pairs each key with its share of [`Ranking::values`]: one value, or for a blend a list.
+    /// Pairs each key with its share of a product's measured values: one value, or for a blend a list.
     pub fn with_values(&self, values: Vec<Value>) -> Vec<(RankKey, Value)> {
         let mut values = values.into_iter();
         let pair = |key: &RankKey| match &key.blend {
@@ -191,7 +177,7 @@ impl RankKey {
     }
 
     /// Each with whether the greatest comes first, and its weight.
-    fn measures(&self) -> Vec<(Measure<'_>, bool, Decimal)> {
+    pub(super) fn measures(&self) -> Vec<(Measure<'_>, bool, Decimal)> {
         let field = |by, order: Option<Direction>, weight| {
             let descends = order.map_or(Field::descends_by_default(by), |it| it == Direction::Desc);
             (Measure::Field(by), descends, weight)
@@ -208,96 +194,4 @@ impl RankKey {
         ];
         single.into_iter().flatten().chain(blended).collect()
     }
-}
-
-impl Measure<'_> {
-    fn take(&self, product: &Product, evidence: &Evidence) -> (Option<SortKey>, Value) {
-        let number = |number: i64| Some(SortKey::Number(number.into()));
-        match self {
-            Self::Matches(condition) => {
-                let matches = condition.matches(product, evidence);
-                (number(matches.into()), matches.into())
-            }
-            Self::Place(category) => {
-                let score = evidence.score(category, product);
-                (score.and_then(|score| number(score.0)), score.is_some().into())
-            }
-            // A list counts as its least item.
-            Self::Field(field) => {
-                let keyed = field.of(product, evidence).into_iter().filter_map(|datum| {
-                    let key = match (&datum, datum.number()) {
-                        (Datum::Flag(flag), _) => number((*flag).into()),
-                        (Datum::Time(time), _) => number(time.timestamp_micros()),
-                        (_, Some(number)) if field.holds() != Holds::Text => {
-                            Some(SortKey::Number(number))
-                        }
-                        _ => SortKey::of_text(datum.to_string().trim()),
-                    };
-                    Some((key?, datum))
-                });
-                keyed
-                    .min_by(|a, b| a.0.cmp(&b.0))
-                    .map_or((None, Value::Null), |(key, datum)| (Some(key), json!(datum)))
-            }
-        }
-    }
-}
-
-impl Ranking {
-    pub fn new(keys: RankKeys) -> Self {
-        Self { keys, measured: HashMap::new() }
-    }
-
-    pub fn measure(&mut self, product: &Product, evidence: &Evidence) {
-        let measures = self.keys.0.iter().flat_map(RankKey::measures);
-        let measured = measures.map(|(measure, ..)| measure.take(product, evidence));
-        self.measured.insert(product.card.id.clone(), measured.collect());
-    }
-
-    /// What each product is ranked by.
-    pub fn values(&self) -> HashMap<&ProductId, Vec<&Value>> {
-        self.measured
-            .iter()
-            .map(|(id, all)| (id, all.iter().map(|(_, value)| value).collect()))
-            .collect()
-    }
-
-    /// Best first.
-    pub fn sort(&self, products: Vec<ProductId>) -> Vec<ProductId> {
-        let rows: Vec<_> = products.iter().map(|product| self.measured.get(product)).collect();
-        let mut columns =
-            (0..).map(|n| rows.iter().map(move |row| row.and_then(|row| row[n].0.as_ref())));
-        let scores = self.keys.0.iter().map(|key| {
-            let mut sums = vec![Decimal::ZERO; rows.len()];
-            for ((_, descends, weight), column) in key.measures().into_iter().zip(&mut columns) {
-                let percentiles = percentiles(&column.collect::<Vec<_>>(), descends);
-                sums.iter_mut()
-                    .zip(percentiles)
-                    .for_each(|(sum, it)| *sum += weight * Decimal::from(it));
-            }
-            sums
-        });
-        let scores: Vec<_> = scores.collect();
-        let mut ranks: Vec<_> = (0..products.len()).collect();
-        ranks.sort_by(|&a, &b| {
-            scores.iter().map(|sums| sums[b]).cmp(scores.iter().map(|sums| sums[a]))
-        });
-        ranks.into_iter().map(|rank| products[rank].clone()).collect()
-    }
-}
-
-/// For each value, twice how many others it beats, plus how many it ties with. That is its
-/// percentile, scaled to whole numbers so that equal sums tie exactly. A missing value is the worst.
-fn percentiles(values: &[Option<&SortKey>], descends: bool) -> Vec<usize> {
-    let mut worst_first: Vec<_> = (0..values.len()).collect();
-    worst_first.sort_unstable_by(|&a, &b| {
-        let (a, b) = (values[a], values[b]);
-        a.is_some().cmp(&b.is_some()).then(if descends { a.cmp(&b) } else { b.cmp(&a) })
-    });
-    let (mut percentiles, mut beaten) = (vec![0; values.len()], 0);
-    for tied in worst_first.chunk_by(|&a, &b| values[a] == values[b]) {
-        tied.iter().for_each(|&index| percentiles[index] = 2 * beaten + tied.len() - 1);
-        beaten += tied.len();
-    }
-    percentiles
 }
