@@ -49,7 +49,7 @@ pub async fn shopify_status(State(app): State<App>) -> Result<Json<ShopifyStatus
 /// Start a whole pull from Shopify, and try failed pushes again
 ///
 /// It answers at once. `syncing` is true until the pull has ended.
-#[utoipa::path(post, path = "/v1/shopify/sync", tag = "Shop", request_body = SyncRequest, responses((status = 200, description = "OK", body = ShopifyStatus)))]
+#[utoipa::path(post, path = "/v1/shopify/sync", tag = "Shop", request_body = Option<SyncRequest>, responses((status = 200, description = "OK", body = ShopifyStatus)))]
 pub async fn sync_now(
     State(app): State<App>,
     Extension(intent): Extension<Intent>,

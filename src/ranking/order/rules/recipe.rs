@@ -9,9 +9,7 @@ use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 
 use super::{Condition, Field, Needs, field::Datum};
-use crate::ranking::{
-    CategoryId, Place, RecipeId, Time, leaders::period::Period, order::sort::Direction,
-};
+use crate::ranking::{CategoryId, RecipeId, Time, leaders::period::Period, order::sort::Direction};
 
 const MAX_KEYS: usize = 10;
 const MAX_WEIGHT: f64 = 1e6;
