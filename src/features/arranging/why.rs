@@ -97,7 +97,7 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
     let sort = sort
         .as_ref()
         .map(Origin::of)
-        .filter(|sort| !is_campaigns && !(state.held && sort.sort == Some("rank")));
+        .filter(|sort| !(is_campaigns || state.held && sort.sort == Some("rank")));
     let run = run.filter(|run| match run.change {
         Some(change) => sort.as_ref().is_some_and(|sort| sort.change == change),
         None => {
