@@ -181,6 +181,23 @@ pub fn paging(limit: Option<Limit>, cursor: Option<String>) -> Paging {
     Paging { limit: limit.map_or(100, |limit| limit.0), cursor }
 }
 
+/// The query of a list that takes nothing but its paging.
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct PageQuery {
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<Limit>,
+    /// The `next` of the page before.
+    cursor: Option<String>,
+}
+
+impl From<PageQuery> for Paging {
+    fn from(query: PageQuery) -> Self {
+        paging(query.limit, query.cursor)
+    }
+}
+
 pub fn window(offset: Option<Offset>, paging: Paging) -> Result<Window, Refusal> {
     if offset.is_some() && paging.cursor.is_some() {
         refuse!(InvalidInput, "give `offset` or `cursor`, not both");

@@ -1,6 +1,6 @@
 use axum::{Extension, extract::State, http::HeaderMap};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 use uuid::Uuid;
 use validator::Validate;
 
@@ -13,25 +13,15 @@ use crate::{
             tokens::NewToken,
             users::{NewUser, UserEdit},
         },
-        paging::Page,
+        paging::{Page, Paging},
     },
     http::{
         App, cookies,
-        extract::{Json, Limit, Path, Query, paging},
+        extract::{Json, PageQuery, Path, Query},
         guard::Caller,
     },
     refusal::refuse,
 };
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct ListQuery {
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-}
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -48,12 +38,12 @@ pub struct PasswordRequest {
 }
 
 /// List tokens
-#[utoipa::path(get, path = "/v1/tokens", tag = "Credentials", params(ListQuery), responses((status = 200, description = "OK", body = Page<Credential>)))]
+#[utoipa::path(get, path = "/v1/tokens", tag = "Credentials", params(PageQuery), responses((status = 200, description = "OK", body = Page<Credential>)))]
 pub async fn list_tokens(
     State(app): State<App>,
-    Query(query): Query<ListQuery>,
+    Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<Credential>>> {
-    Ok(Json(paging(query.limit, query.cursor).slice(app.shop.access.tokens().await?)?))
+    Ok(Json(Paging::from(page).slice(app.shop.access.tokens().await?)?))
 }
 
 /// Create a token
@@ -79,12 +69,12 @@ pub async fn revoke_token(
 }
 
 /// List users
-#[utoipa::path(get, path = "/v1/users", tag = "Credentials", params(ListQuery), responses((status = 200, description = "OK", body = Page<User>)))]
+#[utoipa::path(get, path = "/v1/users", tag = "Credentials", params(PageQuery), responses((status = 200, description = "OK", body = Page<User>)))]
 pub async fn list_users(
     State(app): State<App>,
-    Query(query): Query<ListQuery>,
+    Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<User>>> {
-    Ok(Json(paging(query.limit, query.cursor).slice(app.shop.access.users().await?)?))
+    Ok(Json(Paging::from(page).slice(app.shop.access.users().await?)?))
 }
 
 /// Add a user

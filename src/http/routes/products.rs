@@ -16,7 +16,7 @@ use crate::{
     },
     http::{
         App,
-        extract::{DryRun, InQuery, Json, Limit, Path, Query, paging},
+        extract::{DryRun, InQuery, Json, Limit, PageQuery, Path, Query, paging},
     },
     ranking::{CategoryId, Condition, Product, ProductEdit, ProductId},
     refusal::Code,
@@ -38,16 +38,6 @@ pub struct Search {
     condition: Option<InQuery<Condition>>,
     /// Leaves out the members of this category.
     outside: Option<CategoryId>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct Pages {
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Option<Limit>,
     /// The `next` of the page before.
@@ -84,13 +74,13 @@ pub async fn get_product(
 }
 
 /// List the changes to a product's details, newest first
-#[utoipa::path(get, path = "/v1/products/{id}/history", tag = "Catalog", params(("id" = String, Path), Pages), responses((status = 200, description = "OK", body = Page<DetailsChange>)))]
+#[utoipa::path(get, path = "/v1/products/{id}/history", tag = "Catalog", params(("id" = String, Path), PageQuery), responses((status = 200, description = "OK", body = Page<DetailsChange>)))]
 pub async fn product_history(
     State(app): State<App>,
     Path(id): Path<ProductId>,
-    Query(Pages { limit, cursor }): Query<Pages>,
+    Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<DetailsChange>>> {
-    app.shop.catalog.product_history(&id, &paging(limit, cursor)).await.map(Json)
+    app.shop.catalog.product_history(&id, &page.into()).await.map(Json)
 }
 
 /// Find the products that a list of ids and SKUs stands for

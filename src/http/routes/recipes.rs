@@ -16,20 +16,10 @@ use crate::{
     },
     http::{
         App,
-        extract::{InQuery, Json, Limit, Offset, Path, Query, paging, window},
+        extract::{InQuery, Json, Limit, Offset, PageQuery, Path, Query, paging, window},
     },
     ranking::{CategoryId, RecipeId, order::rules::RankKeys},
 };
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct ListQuery {
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-}
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -50,12 +40,12 @@ pub struct RankingQuery {
 }
 
 /// List recipes
-#[utoipa::path(get, path = "/v1/recipes", tag = "Recipes", params(ListQuery), responses((status = 200, description = "OK", body = Page<RecipeInUse>)))]
+#[utoipa::path(get, path = "/v1/recipes", tag = "Recipes", params(PageQuery), responses((status = 200, description = "OK", body = Page<RecipeInUse>)))]
 pub async fn list_recipes(
     State(app): State<App>,
-    Query(query): Query<ListQuery>,
+    Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<RecipeInUse>>> {
-    app.shop.recipes.recipes(&paging(query.limit, query.cursor)).await.map(Json)
+    app.shop.recipes.recipes(&page.into()).await.map(Json)
 }
 
 /// Read a recipe
@@ -104,12 +94,12 @@ pub async fn preview_ranking(
 }
 
 /// List the categories with what needs a merchandiser's attention
-#[utoipa::path(get, path = "/v1/overview", tag = "Recipes", params(ListQuery), responses((status = 200, description = "OK", body = Page<Checkup>)))]
+#[utoipa::path(get, path = "/v1/overview", tag = "Recipes", params(PageQuery), responses((status = 200, description = "OK", body = Page<Checkup>)))]
 pub async fn overview(
     State(app): State<App>,
-    Query(query): Query<ListQuery>,
+    Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<Checkup>>> {
-    app.shop.recipes.overview(&paging(query.limit, query.cursor)).await.map(Json)
+    app.shop.recipes.overview(&page.into()).await.map(Json)
 }
 
 /// The tags, brands, attributes and options that the catalog has, to suggest in conditions

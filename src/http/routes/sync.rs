@@ -1,6 +1,4 @@
 use axum::{Extension, extract::State};
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use crate::{
     engine::{Intent, Receipt},
@@ -15,29 +13,19 @@ use crate::{
     },
     http::{
         App,
-        extract::{DryRun, Json, Limit, Path, Query, paging},
+        extract::{DryRun, Json, PageQuery, Path, Query},
     },
     ranking::CategoryId,
 };
 
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct DeliveriesQuery {
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-}
-
 /// List a category's deliveries to Shopify and to the webhook, newest first
-#[utoipa::path(get, path = "/v1/categories/{id}/deliveries", tag = "Shop", params(("id" = String, Path, description = "The category"), DeliveriesQuery), responses((status = 200, description = "OK", body = Page<Delivery>)))]
+#[utoipa::path(get, path = "/v1/categories/{id}/deliveries", tag = "Shop", params(("id" = String, Path, description = "The category"), PageQuery), responses((status = 200, description = "OK", body = Page<Delivery>)))]
 pub async fn deliveries(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
-    Query(query): Query<DeliveriesQuery>,
+    Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<Delivery>>> {
-    app.shop.sync.deliveries(&id, &paging(query.limit, query.cursor)).await.map(Json)
+    app.shop.sync.deliveries(&id, &page.into()).await.map(Json)
 }
 
 /// Read how syncing with Shopify stands
