@@ -10,6 +10,10 @@ services:
       DATABASE_URL: postgresql://endcap:${POSTGRES_PASSWORD:?set it in deploy/.env}@postgres/endcap
       REDIS_URL: redis://redis
       ENDCAP_TIMEZONE: ${ENDCAP_TIMEZONE:-UTC}
+      ENDCAP_PUBLIC_URL:
+      ENDCAP_OIDC_ISSUER:
+      ENDCAP_OIDC_CLIENT_ID:
+      ENDCAP_OIDC_CLIENT_SECRET:
       SHOPIFY_SHOP:
       SHOPIFY_CLIENT_ID:
       SHOPIFY_CLIENT_SECRET:
