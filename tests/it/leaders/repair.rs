@@ -112,7 +112,7 @@ async fn verify_waits_for_a_catch_up_that_is_under_way() {
     send(&app, &[sale("x", 1)]).await.ok();
 
     let catch_up = proxy.hold("Renamed");
-    app.put("/v1/products/x", json!({"name": "Renamed"})).await.ok();
+    app.patch_products(json!([{"id": "x", "name": "Renamed"}])).await.ok();
     let held = catch_up.await;
     let release = async {
         // The instance's own next repair waits in the process, not for this lock.
