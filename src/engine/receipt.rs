@@ -17,7 +17,7 @@ pub struct Receipt {
     #[schema(required)]
     pub version: Option<Version>,
     pub dry_run: bool,
-    /// How many members it wrote, or would tx, apart from respacing.
+    /// How many members it wrote, or would write, apart from respacing.
     pub changed: usize,
     /// The first 1,000 of those.
     pub items: Vec<Line>,

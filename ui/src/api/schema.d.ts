@@ -2598,7 +2598,7 @@ export interface components {
         /** @enum {string} */
         Reason: "unpublished" | "hidden" | "sold_out" | "sunk" | "pinned" | "displaced";
         Receipt: {
-            /** @description How many members it wrote, or would tx, apart from respacing. */
+            /** @description How many members it wrote, or would write, apart from respacing. */
             changed: number;
             dry_run: boolean;
             /**
