@@ -51,6 +51,7 @@ test("the shop's pages", async ({ shop, visit }) => {
     .getByRole("navigation", { name: "Main" })
     .getByRole("link")
     .evaluateAll((links) => links.map((link) => link.getAttribute("href")!));
+  expect(sections).toContain("/health");
   for (const path of [
     ...sections,
     `/campaigns/${plan.id}`,

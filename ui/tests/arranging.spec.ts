@@ -1,4 +1,4 @@
-import { button, card, choose, field, link, press, shows, submit } from "./support/screen";
+import { alerts, button, card, choose, field, link, press, shows, submit } from "./support/screen";
 import { expect, test } from "./support/test";
 
 test("a category is created, filled from the catalog and set up", async ({ shop, visit }) => {
@@ -35,7 +35,7 @@ test("a category is created, filled from the catalog and set up", async ({ shop,
   await button(page, "New category").click();
   await field(page, "Name").fill("été soleil");
   await button(page, "Create").click();
-  await expect(page.getByRole("alert")).toContainText("“Été & soleil” has that ID");
+  await alerts(page, "“Été & soleil” has that ID");
 });
 
 test("a pasted list shows each line's fate, and its good lines apply", async ({ shop, visit }) => {

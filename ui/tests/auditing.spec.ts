@@ -1,5 +1,17 @@
 import { readFile } from "node:fs/promises";
-import { alerts, button, card, drag, field, link, press, shows, submit } from "./support/screen";
+import {
+  alerts,
+  button,
+  card,
+  drag,
+  field,
+  hasNoAlert,
+  link,
+  press,
+  shows,
+  submit,
+  suggests,
+} from "./support/screen";
 import { numbered, type Shop } from "./support/shop";
 import { expect, test } from "./support/test";
 
@@ -21,7 +33,7 @@ test("an auditor gets no way to edit", async ({ shop, visit }) => {
   await expect(page.getByText("Position over time")).toBeVisible();
   await expect(button(page, /Edit|To top|Add products|Undo/)).toHaveCount(0);
   await expect(link(page, "Import")).toBeHidden();
-  await expect(page.getByRole("alert")).toBeHidden();
+  await hasNoAlert(page);
   await shows(page, "ABC");
 });
 
@@ -54,8 +66,11 @@ test("history reads as sentences, filters, and downloads", async ({ shop, visit 
   await expect(page.getByText("No changes found")).toBeVisible();
 });
 
-test("history suggests names, and pages by change", async ({ shop, visit }) => {
+test("history suggests names, and pages by change", async ({ shop, visit, request }) => {
   const category = await shop.category([...numbered(2499), "Copper Kettle"]);
+  const { token } = await shop.send("POST", "/tokens", { name: "Feed", role: "merchandiser" });
+  const headers = { Authorization: `Bearer ${token}` };
+  await request.put("/v1/categories/fed", { headers, data: { name: "Fed" } });
   const page = await visit(`${category.path}/history`, "Ada");
   const changes = page.locator(".change");
   await expect(changes).toHaveText([/Show 200 of 2,497 more/, /created/]);
@@ -64,9 +79,10 @@ test("history suggests names, and pages by change", async ({ shop, visit }) => {
   await expect(button(page, "Show 200 of 2,297 more")).toBeVisible();
 
   await field(page, "Product").fill("kettle");
-  await expect(page.locator("option[value='Copper Kettle']")).toBeAttached();
+  await suggests(field(page, "Product"), ["Copper Kettle"]);
+  await suggests(field(page, "Who"), ["Feed", "Owner"]);
   await field(page, "Who").fill("own");
-  await expect(page.locator("datalist").last().locator("option")).toHaveAttribute("value", "Owner");
+  await suggests(field(page, "Who"), ["Owner"]);
   await field(page, "Who").fill("owner");
   await expect(changes).toHaveText([/Owner added Copper Kettle at 2,500/]);
 

@@ -1,10 +1,12 @@
 import {
+  alerts,
   announces,
   board,
   button,
   card,
   carry,
   drag,
+  hasNoAlert,
   pickUp,
   press,
   shows,
@@ -58,7 +60,7 @@ test("a real conflict goes back, and says who moved the product", async ({ shop,
   await shows(maya, "CABDE");
   await carry(maya, "after", "E");
   await maya.mouse.up();
-  await expect(maya.getByRole("alert")).toContainText(/Jonas moved C at .*not made/);
+  await alerts(maya, /Jonas moved C at .*not made/);
   await shows(maya, "CABDE");
   await category.serves("CABDE");
 });
@@ -69,12 +71,12 @@ test("a change made offline waits, and is saved on reconnecting", async ({ shop,
   await card(page, "C").click();
   await page.context().setOffline(true);
   await button(page, "To top").click();
-  await expect(page.getByRole("alert")).toContainText("1 change will be saved");
+  await alerts(page, "1 change will be saved");
   await shows(page, "CAB");
 
   await page.context().setOffline(false);
   await category.serves("CAB");
-  await expect(page.getByRole("alert")).toBeHidden();
+  await hasNoAlert(page);
 });
 
 test("a swap whose answer is lost is sent again, and applies once", async ({ shop, visit }) => {

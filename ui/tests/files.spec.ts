@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
-import { button, choose, field, link, shows } from "./support/screen";
+import { alerts, button, choose, field, link, shows } from "./support/screen";
 import { expect, test } from "./support/test";
 
 const offer = (page: Page, text: string) =>
@@ -16,7 +16,7 @@ test("a file's columns are mapped, its changes shown, and only then made", async
   const page = await visit(category.path);
   await choose(page, "More for this category", "Import into");
   await offer(page, `Ours,Wording,Slot\n${category.sku("B")},B,1\n${category.sku("N")},N,2\n`);
-  await expect(page.getByRole("alert")).toContainText("cannot tell what each column is");
+  await alerts(page, "cannot tell what each column is");
   await field(page, "SKU").selectOption("Ours");
   await field(page, "Name").selectOption("Wording");
   await field(page, "Position").selectOption("Slot");
@@ -33,7 +33,7 @@ test("a faulty file names its lines, and cannot be confirmed", async ({ shop, vi
   const category = await shop.category("AB");
   const page = await visit(`/import?category=${category.id}`);
   await offer(page, `sku,position\n${category.sku("A")},1\n${category.sku("B")},1\n`);
-  await expect(page.getByRole("alert")).toContainText("line 3");
+  await alerts(page, "line 3");
   await expect(button(page, "Confirm import")).toBeDisabled();
 });
 
@@ -83,7 +83,7 @@ test("a confirmation whose answer is lost still ends in that answer", async ({ s
     { times: 1 },
   );
   await button(page, "Confirm import").click();
-  await expect(page.getByRole("alert")).toContainText("1 placed");
+  await alerts(page, "1 placed");
   await button(page, "Undo…").click();
   await page.getByRole("dialog").getByRole("button", { name: "Undo" }).click();
   await category.serves("A");
@@ -96,12 +96,12 @@ test("a file that was saved again, or is a picture, is named as that", async ({ 
   await expect(button(page, "Confirm import")).toBeEnabled();
   await writeFile(path, "id,name\nresaved,The second\n");
   await button(page, "Confirm import").click();
-  await expect(page.getByRole("alert")).toContainText("saved again");
+  await alerts(page, "saved again");
 
   await button(page, "Cancel").click();
   const picture = { name: "a.png", mimeType: "image/png", buffer: await page.screenshot() };
   await page.getByLabel("Drop a file here").setInputFiles(picture);
-  await expect(page.getByRole("alert")).toContainText("The file is a picture");
+  await alerts(page, "The file is a picture");
 });
 
 test("a whole catalog lists what would go, and asks if that is much", async ({ shop, visit }) => {
@@ -117,7 +117,7 @@ test("a whole catalog lists what would go, and asks if that is much", async ({ s
   await expect(button(page, "Confirm import")).toBeDisabled();
   await page.getByLabel("Yes, take them away").check();
   await button(page, "Confirm import").click();
-  await expect(page.getByRole("alert")).toContainText("unpublished");
+  await alerts(page, "unpublished");
   expect((await shop.send("GET", "/categories/whole/top")).total).toBe(1);
   await category.serves("");
 });

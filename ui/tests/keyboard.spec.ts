@@ -4,6 +4,7 @@ import {
   button,
   card,
   field,
+  hasNoAlert,
   holdWrites,
   link,
   press,
@@ -75,7 +76,7 @@ test("quick moves of one product do not conflict with each other", async ({ shop
   await shows(page, "BCDAE");
   release();
   await category.serves("BCDAE");
-  await expect(page.getByRole("alert")).toBeHidden();
+  await hasNoAlert(page);
 });
 
 test("undo and redo work by key and by button, also after a detour", async ({ shop, visit }) => {

@@ -38,6 +38,7 @@ test("every page can be reached and read on a phone", async ({ shop, visit }) =>
     .getByRole("navigation", { name: "Main" })
     .getByRole("link")
     .allInnerTexts();
+  expect(sections).toContain("Health");
   for (const section of sections) {
     await link(page.getByRole("navigation", { name: "Main" }), section).tap();
     await fits(page, section);

@@ -153,7 +153,8 @@ test("a category follows another, refuses a circle, and shows a failure", async 
   await shop.send("DELETE", main.path);
   await alerts(page, /not being kept fresh.*a category that has been deleted/);
   await page.goto("/?show=check");
-  await expect(page.getByRole("row").filter({ hasText: "Failing" })).toHaveCount(1);
+  const failing = page.getByRole("row").filter({ hasText: "Failing" });
+  await expect(failing.locator("strong")).toHaveText([`Shelf ${country.id.slice(1)}`]);
 });
 
 test("a category takes its members by rule, until the rule is taken away", async ({

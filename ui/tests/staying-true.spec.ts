@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { nginx } from "./support/proxy";
-import { alerts, button, card, drag, field, hold, link, shows } from "./support/screen";
+import { alerts, button, card, drag, field, hasNoAlert, hold, link, shows } from "./support/screen";
 import { expect, PASSWORD, test } from "./support/test";
 
 test("an outage of Redis shows on every page, and goes when it is over", async ({
@@ -27,7 +27,7 @@ test("an outage of Redis shows on every page, and goes when it is over", async (
   });
   await expect(redis).toContainText("Reachable");
   await expect(row).toContainText(/In step|Not loaded/);
-  await expect(board.getByRole("alert")).toBeHidden();
+  await hasNoAlert(board);
 });
 
 test("through an outage of Postgres, pages say so, keep work and recover", async ({
@@ -51,7 +51,7 @@ test("through an outage of Postgres, pages say so, keep work and recover", async
   });
   await expect(postgres).toContainText("Reachable");
   await shows(late, "BA");
-  await expect(board.getByRole("alert")).toBeHidden();
+  await hasNoAlert(board);
 });
 
 test("a hidden tab catches up when it is shown", async ({ shop, visit }) => {

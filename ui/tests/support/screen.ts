@@ -63,5 +63,17 @@ export async function hold(page: Page, url: string | RegExp) {
 
 export const holdWrites = (page: Page) => hold(page, "**/changes");
 
+// These count or list their matches. Asking about one element fails for good, with no second try,
+// if several match for a moment.
+
 export const alerts = (page: Page, text: string | RegExp) =>
-  expect(page.getByRole("alert").filter({ hasText: text })).toBeVisible();
+  expect(page.getByRole("alert").filter({ hasText: text })).toHaveCount(1);
+
+export const hasNoAlert = (page: Page) => expect(page.getByRole("alert")).toHaveCount(0);
+
+export const suggests = (box: Locator, values: string[]) =>
+  expect
+    .poll(() =>
+      box.evaluate(({ list }: HTMLInputElement) => [...list!.options].map(({ value }) => value)),
+    )
+    .toEqual(values);

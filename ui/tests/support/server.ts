@@ -5,6 +5,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
+export const SHOP_ZONE = "Asia/Tokyo";
+
 const PID_FILES = { postgres: "postgres/data/postmaster.pid", redis: "redis/redis.pid" };
 
 const binary =
@@ -21,7 +23,7 @@ export async function serve(settings: Record<string, string> = {}) {
     HOME,
     ENDCAP_DATA_DIR: join(folder, "data"),
     ENDCAP_LISTEN: "127.0.0.1:0",
-    ENDCAP_TIMEZONE: "Asia/Tokyo",
+    ENDCAP_TIMEZONE: SHOP_ZONE,
     ...settings,
   };
   const child = spawn(binary, ["serve"], { env });

@@ -1,54 +1,59 @@
-import {
-  test as base,
-  expect,
-  type BrowserContext,
-  type BrowserContextOptions,
-  type Page,
-} from "@playwright/test";
-import { serve } from "./server";
-import { Shop } from "./shop";
+import { test as base, expect, type BrowserContextOptions, type Page } from "@playwright/test";
+import { Temporal } from "temporal-polyfill";
+import { SHOP_ZONE } from "./server";
+import type { Shop } from "./shop";
+import { openSite, type Person, type Site } from "./site";
 
-export const PASSWORD = "a long password";
-
-const PEOPLE = { Root: "admin", Maya: "merchandiser", Jonas: "merchandiser", Ada: "auditor" };
-type Person = keyof typeof PEOPLE;
-
-interface Site {
-  baseURL: string;
-  shop: Shop;
-  without: Awaited<ReturnType<typeof serve>>["without"];
-  cookies: Record<string, Awaited<ReturnType<BrowserContext["cookies"]>>>;
-}
+export { PASSWORD } from "./site";
 
 interface Fixtures {
+  site: Site;
   shop: Shop;
   /** Opens a path in a browser of this person's own, signed in. */
   visit: (path: string, person?: Person, options?: BrowserContextOptions) => Promise<Page>;
 }
 
-export const test = base.extend<Fixtures, { site: Site; settings: Record<string, string> }>({
+interface WorkerFixtures {
+  settings: Record<string, string>;
+  /** A file's tests share a shop, and no other's do, so a file runs alone as it does in the suite. */
+  siteOf: (file: string) => Promise<Site>;
+}
+
+const LONGEST_TEST_MS = 120_000;
+
+/** At the shop's midnight, recipes run and "this week" may change, so no test may span it. */
+async function stayClearOfMidnight() {
+  const day = (inMs: number) =>
+    Temporal.Now.zonedDateTimeISO(SHOP_ZONE).add({ milliseconds: inMs }).day;
+  await expect.poll(() => day(0) === day(LONGEST_TEST_MS), { timeout: 0 }).toBe(true);
+}
+
+export const test = base.extend<Fixtures, WorkerFixtures>({
   settings: [{}, { scope: "worker" }],
 
-  site: [
+  siteOf: [
     async ({ playwright, settings }, use) => {
-      const { setupLink, stop, without } = await serve(settings);
-      const baseURL = setupLink.origin;
-      const admin = await playwright.request.newContext({ baseURL });
-      const shop = new Shop(admin);
-      const secret = setupLink.hash.slice(1);
-      await shop.send("POST", "/setup", { secret, name: "Owner", password: PASSWORD });
-
-      const cookies: Site["cookies"] = {};
-      for (const [name, role] of Object.entries(PEOPLE)) {
-        await shop.send("POST", "/users", { name, role, password: PASSWORD });
-        const own = await playwright.request.newContext({ baseURL });
-        await own.post("/v1/session", { data: { name, password: PASSWORD } });
-        cookies[name] = (await own.storageState()).cookies;
-      }
-      await use({ baseURL, shop, without, cookies });
-      await stop();
+      let open: { file: string; site: Site } | undefined;
+      await use(async (file) => {
+        if (open?.file !== file) {
+          await open?.site.stop();
+          open = undefined;
+          open = { file, site: await openSite(playwright.request, settings) };
+        }
+        return open.site;
+      });
+      await open?.site.stop();
     },
     { scope: "worker", timeout: 300_000 },
+  ],
+
+  site: [
+    async ({ siteOf }, use, { file }) => {
+      const site = await siteOf(file);
+      await stayClearOfMidnight();
+      await use(site);
+    },
+    { timeout: 300_000 },
   ],
 
   baseURL: ({ site }, use) => use(site.baseURL),
