@@ -139,6 +139,8 @@ test("a category follows another, refuses a circle, and shows a failure", async 
   await submit(page);
   await main.change({ op: "move", products: [main.sku("C")], to: "top" });
   await shows(page, "CAB");
+  await link(page, "Recipes").click();
+  await expect(page.getByRole("row", { name: "Like Shelf" })).toContainText("At each change");
 
   const recipes = await shop.send("GET", "/recipes");
   await page.goto(main.path);
@@ -213,4 +215,14 @@ test("the morning's check is sorted, and sets many categories at once", async ({
   await expect(rows.filter({ hasText: "Dear bulk" })).toHaveCount(2);
   await expect(figures(rows.filter({ hasText: "Morning 3" }))).toHaveText(["7", "0", "0"]);
   expect(await shop.send("GET", one.path)).toMatchObject({ recipe: null, sold_out: "keep" });
+});
+
+test("a preview says when the shop has sent nothing to sort by", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  await shop.send("PUT", "/recipes/liked", { rank: [{ by: { metric: "likes", days: 7 } }] });
+  const page = await visit(`/recipes/liked?category=${category.id}`);
+  await expect(page.getByText("The shop has sent no likes yet")).toBeVisible();
+  await category.signal("likes", { B: 1 });
+  await expect(page.getByText("The shop has sent no likes yet")).toBeHidden();
+  await previews(page, "BA");
 });

@@ -57,7 +57,7 @@ test("an order is previewed, sent, and shown as live or why not", async ({ shop,
 
   await button(page, "Send to the shop…").click();
   await expect(page.getByRole("table", { name: "Moves" }).getByRole("cell")).toHaveText([
-    "D",
+    "D d",
     "4",
     "1",
   ]);

@@ -1,5 +1,6 @@
 /** Every refusal in a merchandiser's words. The API's own are for programmers. */
 
+import { plainActor } from "../lib/actors";
 import { count, formatNumber, sentence } from "../lib/text";
 import { formatMoment, formatTime } from "../lib/time";
 import { ApiError, type Problem } from "./client";
@@ -41,7 +42,7 @@ function conflict(problem: Problem, attempt?: Attempt) {
   }
   const when = Date.now() - Date.parse(at) < DAY_MS ? formatTime(at) : formatMoment(at);
   const outcome = attempt ? ". That has to be undone first" : ", so your change was not made";
-  return `${actor} ${VERBS[action]} ${productIn(problem)} at ${when}${outcome}.`;
+  return `${plainActor(actor)} ${VERBS[action]} ${productIn(problem)} at ${when}${outcome}.`;
 }
 
 function pinTaken(problem: Problem) {

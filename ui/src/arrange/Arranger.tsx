@@ -25,7 +25,6 @@ import { isInThePast, type Item, type Source } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
 import { Board } from "./Board";
 import { editCommands } from "./commands";
-import { colleagueName } from "./describe";
 import { EditDialog, type Asked } from "./dialogs/EditDialog";
 import { KeysDialog } from "./dialogs/KeysDialog";
 import { SelectionBar } from "./SelectionBar";
@@ -93,7 +92,7 @@ export function Arranger({ source }: { source: Source }) {
       ),
       mark: colleague && (
         <Badge tone="accent" icon={UserRound}>
-          {colleagueName(colleague)}
+          {colleague}
         </Badge>
       ),
     };

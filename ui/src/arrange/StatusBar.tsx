@@ -1,9 +1,8 @@
 import { MessageSquareText } from "lucide-react";
 import { unsaved } from "../api/cache";
-import { tell } from "../audit/tell";
+import { useTell } from "../audit/useTell";
 import { useStore } from "../lib/store";
 import { formatMoment } from "../lib/time";
-import { colleagueName } from "./describe";
 import type { Colleagues } from "./useColleagues";
 import type { Editor } from "./useEditor";
 
@@ -16,9 +15,8 @@ interface Props {
 export function StatusBar({ editor, colleagues: { latest, isNews } }: Props) {
   const isSaving = useStore(unsaved) > 0;
   const [last, ...others] = latest;
-  const [who = "", ...deed] = last ? tell(last) : [];
-  const story =
-    last && `${colleagueName(who)}${deed.join("")}${others.length > 0 ? ", and more" : ""}`;
+  const tell = useTell(latest);
+  const story = last && `${tell(last).join("")}${others.length > 0 ? ", and more" : ""}`;
   return (
     <div className="status-bar">
       {editor && (

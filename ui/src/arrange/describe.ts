@@ -73,11 +73,3 @@ export function describeOp(op: Op, { product: nameOf, category }: Names): string
       return `Unhid ${them}`;
   }
 }
-
-const JOBS = new Map([
-  ["system:recipe", "The recipe"],
-  ["system:rule", "The rule for members"],
-]);
-
-/** History has Endcap's own jobs under names that are for auditors. */
-export const colleagueName = (actor: string) => JOBS.get(actor) ?? actor;

@@ -10,6 +10,9 @@ import { Actor } from "./Actor";
 import { ByDay } from "./ByDay";
 import { HistoryFrame } from "./History";
 
+/** The feed tells nothing of people and tokens. */
+const REREAD_MS = 3000;
+
 type Change = Schemas["AccessChange"];
 
 /** The words before and after whom it was done to. */
@@ -42,6 +45,7 @@ export function AccessHistoryPage() {
       call(api.GET("/v1/history/access", { params: { query: { cursor } } })) as Promise<
         Schemas["Page_AccessChange"]
       >,
+    REREAD_MS,
   );
   return (
     <HistoryFrame actions={<DownloadCsv path="/v1/history/access" />}>

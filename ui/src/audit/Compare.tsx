@@ -139,6 +139,7 @@ function markPlace(difference: Schemas["DiffItem"] | undefined, isLater: boolean
   const [{ from, to }, [came, went]] = [difference, COMINGS_AND_GOINGS[order]];
   if (!from) return <Badge tone="accent">{came}</Badge>;
   if (!to) return <Badge tone="danger">{went}</Badge>;
+  if (from === to) return <Badge>Others passed it</Badge>;
   return (
     <Badge tone={to < from ? "accent" : "amber"} icon={to < from ? ArrowUp : ArrowDown}>
       {isLater ? `from ${formatNumber(from)}` : `to ${formatNumber(to)}`}

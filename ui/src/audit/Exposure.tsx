@@ -14,7 +14,7 @@ import { Table } from "../kit/Table";
 import { categoryPath, useChoices } from "../lib/address";
 import { aDate, aNumber, oneOf } from "../lib/checks";
 import { capitalize } from "../lib/text";
-import { formatDuration, type Period } from "../lib/time";
+import { daysOf, formatDays, formatDuration, today, type Period } from "../lib/time";
 import { useCatalog } from "../products/queries";
 
 const TOPS = Object.fromEntries([1, 3, 5, 10, 20, 50, 100].map((top) => [top, `Top ${top}`]));
@@ -44,10 +44,10 @@ export function Exposure({ category }: { category?: string }) {
       : call(api.GET("/v1/exposure", { params: { query } }))) as Promise<Schemas["Exposure"]>;
   // Today's catalog says what to open with, and the answer what there was in its period.
   const catalog = useCatalog("").data ?? [];
-  const today = catalog.flatMap(({ attributes }) => Object.keys(attributes));
+  const present = catalog.flatMap(({ attributes }) => Object.keys(attributes));
   const [then, setThen] = useState<string[]>([]);
   // Across the shop, most products in a top stay there throughout, so their times tell little.
-  const usual = category ? undefined : today.find((name) => BRAND.test(name));
+  const usual = category ? undefined : present.find((name) => BRAND.test(name));
   const group = chosen === BY_PRODUCT ? undefined : (chosen ?? usual);
   const groups = [...then, ...(group ? [group] : [])].map((name): [string, string] => [
     name,
@@ -93,7 +93,18 @@ export function Exposure({ category }: { category?: string }) {
             }));
             return (
               <>
-                <Chart top={top} bars={rows} />
+                <section>
+                  <Chart
+                    top={top}
+                    days={formatDays(...daysOf(date ?? today(), period))}
+                    bars={rows}
+                  />
+                  {group && (
+                    <small>
+                      Each has the sum of its products' times, which can be longer than the period.
+                    </small>
+                  )}
+                </section>
                 <Table
                   label="Exposure"
                   columns={[
@@ -124,10 +135,10 @@ export function Exposure({ category }: { category?: string }) {
 }
 
 /** Where many tie for the longest time, one bar stands for them all. */
-function Chart({ top, bars }: { top: string; bars: Bar[] }) {
+function Chart({ top, days, bars }: { top: string; days: string; bars: Bar[] }) {
   const tied = bars.filter(({ value }) => value === bars[0]?.value);
   const label = tied.length < bars.length ? `Each of ${tied.length}` : "Each one listed";
   const shown =
     tied.length > CHARTED / 2 ? [{ ...tied[0]!, label }, ...bars.slice(tied.length)] : bars;
-  return <Bars title={`Longest in the top ${top}`} bars={shown.slice(0, CHARTED)} />;
+  return <Bars title={`Longest in the top ${top}, ${days}`} bars={shown.slice(0, CHARTED)} />;
 }

@@ -6,9 +6,10 @@ import type { Action, QueryOf, Schemas } from "../api/types";
 import { useList } from "../api/useList";
 import { Button } from "../kit/Button";
 import { DownloadCsv } from "../kit/Download";
-import { Input, Select, type Options } from "../kit/fields";
+import { Input, Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Empty, Listed } from "../kit/states";
+import { plainActor } from "../lib/actors";
 import { useChoices } from "../lib/address";
 import { aDate, anId, oneOf } from "../lib/checks";
 import { addPeriods, fromInput } from "../lib/time";
@@ -20,7 +21,7 @@ import { ByDay } from "./ByDay";
 import { HistoryChange } from "./HistoryChange";
 import "./audit.css";
 
-const ACTIONS: Options<Action> = {
+const ACTIONS: Record<Action, string> = {
   move: "Moved",
   swap: "Swapped",
   add: "Added",
@@ -29,6 +30,8 @@ const ACTIONS: Options<Action> = {
   unpin: "Unpinned",
   hide: "Hidden",
   show: "Unhidden",
+  hold: "Held",
+  release: "Released",
   sell_out: "Sold out",
   restock: "Restocked",
   publish: "Published",
@@ -113,6 +116,7 @@ export function History({ category }: { category?: string }) {
           label="Who"
           placeholder="Anyone"
           among={actors}
+          labelOf={plainActor}
           {...bind("actor", { id: "" })}
         />
         {filters.id ? (
@@ -153,14 +157,19 @@ export function History({ category }: { category?: string }) {
   );
 }
 
-function Suggesting({ among = [], ...input }: ComponentProps<typeof Input> & { among?: string[] }) {
+interface SuggestingProps extends ComponentProps<typeof Input> {
+  among?: string[];
+  labelOf?: (text: string) => string;
+}
+
+function Suggesting({ among = [], labelOf, ...input }: SuggestingProps) {
   const id = useId();
   return (
     <>
       <Input list={id} maxLength={1000} {...input} />
       <datalist id={id}>
         {[...new Set(among)].slice(0, SUGGESTED).map((text) => (
-          <option key={text} value={text} />
+          <option key={text} value={text} label={labelOf?.(text)} />
         ))}
       </datalist>
     </>

@@ -10,7 +10,7 @@ import { formatNumber } from "../lib/text";
 import { formatExactTime } from "../lib/time";
 import { Actor } from "./Actor";
 import { readHistory } from "./readHistory";
-import { tell } from "./tell";
+import { useTell } from "./useTell";
 
 const PORTION = 200;
 
@@ -44,6 +44,7 @@ export function HistoryChange({ change: { total, items, rest }, query }: Props) 
     gcTime: 0,
   });
   const shown = [...items, ...(more.data?.pages.flatMap((page) => page.items) ?? [])];
+  const tell = useTell(items);
   const left = total - shown.length;
   return (
     <li className="change">
@@ -74,7 +75,7 @@ export function HistoryChange({ change: { total, items, rest }, query }: Props) 
             {explain(more.error)}
           </p>
         )}
-        {reason && <p className="muted">“{reason}”</p>}
+        {reason && <p className="muted">{reason.includes("“") ? reason : `“${reason}”`}</p>}
       </div>
       {action !== "respace" && <UndoChange {...{ change, source }} />}
       {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}

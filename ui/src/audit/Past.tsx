@@ -3,12 +3,13 @@ import { Clock } from "lucide-react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
 import { Arranger } from "../arrange/Arranger";
+import { isEndcap } from "../lib/actors";
 import { categoryPath, choose } from "../lib/address";
 import { formatNumber } from "../lib/text";
 import { formatExactMoment, shopZone, throughInput, toInput } from "../lib/time";
 import { pointOf } from "../shelf/source";
 import { Steps, useMoment } from "./moment";
-import { tell } from "./tell";
+import { useTell } from "./useTell";
 import "./audit.css";
 
 interface Props {
@@ -64,9 +65,12 @@ function Story({ category, change }: { category: string; change?: string }) {
     queryFn: () => call(api.GET("/v1/history/changes", { params: { query } })),
     enabled: change !== undefined,
   }).data?.items[0];
+  const tell = useTell(found?.items ?? []);
   if (!change) return "It had not been created yet.";
   if (!found) return null;
   const [first, others] = [found.items[0]!, found.total - 1];
   const more = others > 0 ? `, and ${formatNumber(others)} more` : "";
-  return <span title={formatExactMoment(first.at)}>After {tell(first).join("") + more}</span>;
+  const [who, ...deed] = tell(first);
+  const story = (isEndcap(first.actor) ? who.replace(/^The /, "the ") : who) + deed.join("") + more;
+  return <span title={formatExactMoment(first.at)}>After {story}</span>;
 }

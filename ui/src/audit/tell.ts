@@ -2,18 +2,23 @@ import { VERBS } from "../api/explain";
 import type { Action, HistoryItem, Schemas } from "../api/types";
 import { describeUntil } from "../arrange/describe";
 import type { Condition } from "../conditions/condition";
-import { describeCondition } from "../conditions/words";
+import { describeCondition, type NameOf } from "../conditions/words";
 import { formatNumber } from "../lib/text";
 import { actorName } from "./Actor";
 
 const SOLD_OUT = { keep: "keep their place", sink: "sink", hide: "are hidden" };
 
+type Names = Record<"category" | "recipe", NameOf>;
+
 /** A line of history as a sentence, in parts: who, did what, to which product, and the rest. */
-export function tell(item: HistoryItem): [who: string, did: string, what: string, rest: string] {
+export function tell(
+  item: HistoryItem,
+  names: Names,
+): [who: string, did: string, what: string, rest: string] {
   const { action, actions, settings } = item;
   const actor = actorName(item);
   if (settings)
-    return [actor, ` ${tellSettings(settings, item.settings_action === "create")}`, "", ""];
+    return [actor, ` ${tellSettings(settings, item.settings_action === "create", names)}`, "", ""];
   const also = actions
     .filter((other) => other !== action)
     .map((other) => `, and ${VERBS[other]} it${rest(other, item)}`);
@@ -31,6 +36,8 @@ function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): str
       return to ? ` at ${formatNumber(to)}` : "";
     case "move":
     case "swap":
+      // Others in the same change can make up for its own move.
+      if (to && from === to) return ` past others, and it is still at ${formatNumber(to)}`;
       return from && to ? ` from ${formatNumber(from)} to ${formatNumber(to)}` : "";
     case "remove":
       return from ? ` from ${formatNumber(from)}` : "";
@@ -45,14 +52,14 @@ function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): str
   }
 }
 
-function tellSettings(settings: Schemas["Settings"], isNew: boolean) {
+function tellSettings(settings: Schemas["Settings"], isNew: boolean, names: Names) {
   const { name, deleted, new_products, sold_out, push, recipe, members } = settings;
   if (deleted) return `deleted “${name}”`;
   const rules = `new products go to the ${new_products}, and sold-out ones ${SOLD_OUT[sold_out]}`;
   const pushed = push ? "; its order is sent to Shopify" : "";
-  const ranked = recipe ? `; the recipe “${recipe}” ranks it` : "";
+  const ranked = recipe ? `; the recipe “${names.recipe(recipe)}” ranks it` : "";
   const ruled = members
-    ? `; its members are ${describeCondition(members as Condition, (id) => `“${id}”`)}`
+    ? `; its rule for members is “${describeCondition(members as Condition, names.category)}”`
     : "";
   return `${isNew ? "created" : "changed the settings of"} “${name}”: ${rules}${ranked}${ruled}${pushed}`;
 }

@@ -28,7 +28,7 @@ export function usePlacements() {
   const [from, to] = [first, addPeriods(last, 1, "day")].map(fromInput);
   const query = { from, to, brand, category };
   const placements = useQuery({
-    queryKey: ["placements", query],
+    queryKey: ["shop", "placements", query],
     queryFn: () => readAll(query),
     placeholderData: keepPreviousData,
   });

@@ -64,16 +64,20 @@ function Values({ row, isNew, onChange }: Props) {
   if (withoutNot(test) === "is") return <Alternatives {...{ row, isNew, onChange }} />;
   if (withoutNot(test) === "contains") return input("Value", { maxLength: 200 });
   if (withoutNot(test) === "within_days") {
-    return <>{input("Days", { type: "number", min: 0, max: MOST_DAYS })} days</>;
+    return (
+      <span className="phrase">
+        {input("Days", { type: "number", min: 0, max: MOST_DAYS })} days
+      </span>
+    );
   }
   if (kind === "time") return input("Date", { type: "date", max: "9999-12-31" });
   const number = { type: "number", step: "any", ...(kind === "share" && { min: 0, max: 100 }) };
   return (
-    <>
+    <span className="phrase">
       {input(test === "between" ? "From" : "Value", number)}
       {test === "between" && <>and {input("To", number, 1)}</>}
       {kind === "share" && "%"}
-    </>
+    </span>
   );
 }
 

@@ -83,3 +83,11 @@ export const addPeriods = (date: string, periods: number, period: Period) =>
   Temporal.PlainDate.from(date)
     .add({ [`${period}s`]: periods })
     .toString();
+
+/** The first and the last day of the period that a date is in. Weeks start on Monday. */
+export function daysOf(date: string, period: Period): [string, string] {
+  const day = Temporal.PlainDate.from(date);
+  const gone = { day: 0, week: day.dayOfWeek - 1, month: day.day - 1 }[period];
+  const first = addPeriods(date, -gone, "day");
+  return [first, addPeriods(addPeriods(first, 1, period), -1, "day")];
+}

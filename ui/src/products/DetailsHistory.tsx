@@ -2,6 +2,7 @@ import { useState } from "react";
 import { api, call } from "../api/client";
 import { useList } from "../api/useList";
 import { Listed } from "../kit/states";
+import { plainActor } from "../lib/actors";
 import { sentence } from "../lib/text";
 import { formatMoment } from "../lib/time";
 import { describeChanges } from "./changes";
@@ -32,7 +33,9 @@ function Changes({ product: id }: { product: string }) {
           {items.map(({ change, at, actor, reason, fields }) => (
             <li key={change}>
               <p>{sentence(describeChanges(fields) || "first recorded")}</p>
-              <small>{[actor, formatMoment(at), reason].filter(Boolean).join(" · ")}</small>
+              <small>
+                {[plainActor(actor), formatMoment(at), reason].filter(Boolean).join(" · ")}
+              </small>
             </li>
           ))}
         </ul>

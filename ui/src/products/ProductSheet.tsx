@@ -84,10 +84,10 @@ export function ProductSheet({ source, item, onClose }: Props) {
         </div>
       </div>
       {isEditing && <ProductForm product={product.data} onClose={() => setEditing(false)} />}
+      {!isEditing && !source.plan && <Standing standing={standing} />}
       {!isEditing && known && <Particulars product={known} />}
       {!isEditing && !source.plan && (
         <>
-          <Standing standing={standing} />
           <Timeline source={source} product={item.id} />
           <Link
             className="link"

@@ -3,7 +3,6 @@ import { CategoryChoice, Choice } from "../conditions/Choice";
 import { ConditionBuilder } from "../conditions/ConditionBuilder";
 import { FieldChoice } from "../conditions/FieldChoice";
 import { Button, IconButton } from "../kit/Button";
-import { count } from "../lib/text";
 import {
   conditionOf,
   kindOfKey,
@@ -141,9 +140,11 @@ function Blend({ value: blend, onChange }: Editing<Ingredient[]>) {
   const change = (nth: number, to: Partial<Ingredient>) =>
     onChange(blend.with(nth, { ...blend[nth]!, ...to }));
   const weights = (own: number) =>
-    Object.fromEntries([...WEIGHTS, own].map((n) => [n, `counts ${count(n, "time")}`]));
+    Object.fromEntries(
+      [...WEIGHTS, own].map((n) => [n, n === 1 ? "counts once" : `counts ${n} times`]),
+    );
   return (
-    <div className="condition">
+    <div className="condition blend">
       {blend.map((part, nth) => (
         <div key={nth} className="part">
           <div className="phrase">

@@ -7,10 +7,11 @@ import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Picture } from "../kit/Picture";
 import { Loaded } from "../kit/states";
+import { useMetrics } from "../leaders/queries";
 import { count, formatNumber } from "../lib/text";
 import { useDebounced } from "../lib/useDebounced";
 import { Marks } from "../shelf/Marks";
-import type { Key } from "./keys";
+import { metricsIn, type Key } from "./keys";
 import { summarize } from "./words";
 import "./recipes.css";
 
@@ -26,9 +27,12 @@ interface Props {
 /** The order that some keys would give a category, with what rises and falls. */
 export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
   const labelOf = useCategoryLabels();
+  const known = useMetrics().data;
+  const unsent = metricsIn(keys).filter((metric) => known && !known.includes(metric));
   const [rank, keep] = [useDebounced(toText(keys), 250), useDebounced(typed, 250)];
   const preview = useInfiniteQuery({
-    queryKey: ["category", id, "ranking", rank, keep],
+    // It is too dear to follow every signal, but a metric's first ones change it whole.
+    queryKey: ["category", id, "ranking", rank, keep, unsent],
     queryFn: async ({ pageParam: offset, signal }) => {
       const params = { path: { id }, query: { rank, keep, offset, limit: PORTION } };
       const page = await call(api.GET("/v1/categories/{id}/ranking", { params, signal }));
@@ -47,6 +51,12 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
         const { shifted, total, keys } = pages[0]!;
         return (
           <>
+            {unsent.length > 0 && (
+              <p className="callout amber">
+                The shop has sent no {unsent.join(" or ")} yet. Until it does, sorting by that moves
+                nothing.
+              </p>
+            )}
             <small role="status">
               {shifted > 0
                 ? `${formatNumber(shifted)} of ${count(total, "product")} would change places`
@@ -64,7 +74,11 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
                         <strong className="clip">{item.name}</strong>
                         <Marks item={item} />
                       </div>
-                      <small>{summarize(keys, item.values, labelOf)}</small>
+                      <small>
+                        {summarize(keys, item.values, labelOf).map((fact, nth) => (
+                          <span key={nth}>{fact}</span>
+                        ))}
+                      </small>
                     </div>
                     <Shift by={item.from - item.position} />
                   </li>

@@ -23,7 +23,7 @@ import { Preview } from "./Preview";
 import { useRecipes, type Recipe } from "./queries";
 import { Rules } from "./Rules";
 import { createRecipe, deleteRecipe } from "./save";
-import { describeKeys, EVERY } from "./words";
+import { describeKeys, describeRuns, EVERY } from "./words";
 
 const leave = () => navigate("/recipes");
 
@@ -124,7 +124,7 @@ export function RecipeEditor({ start, saved }: Props) {
               </Form>
             ) : (
               <>
-                <h2>{EVERY[start.every]}</h2>
+                <h2>{describeRuns(start)}</h2>
                 <Rules keys={keys} />
               </>
             )}

@@ -11,7 +11,7 @@ import { NEW_KEYS, READY, type Template } from "./keys";
 import { recipePath, useRecipes, type Recipe } from "./queries";
 import { RecipeEditor } from "./RecipeEditor";
 import { Rules } from "./Rules";
-import { EVERY } from "./words";
+import { describeRuns } from "./words";
 import "./recipes.css";
 
 const STARTS: Record<string, Template> = {
@@ -75,7 +75,7 @@ function Library({ recipes }: { recipes: Recipe[] }) {
           <td className="rules-cell">
             <Rules keys={rank} />
           </td>
-          <td>{EVERY[every]}</td>
+          <td className="unbroken">{describeRuns({ name, rank, every })}</td>
           <td className="number">{formatNumber(categories.length)}</td>
         </tr>
       ))}

@@ -12,7 +12,7 @@ import { address } from "../lib/address";
 import { useSession } from "../session/session";
 import { ruleCommands } from "./commands";
 import { recipePath, REREAD_MS, useRecipes } from "./queries";
-import { EVERY } from "./words";
+import { describeRuns } from "./words";
 import "./recipes.css";
 
 /** Says what keeps a category fresh, if anything does, and when that is failing. */
@@ -41,10 +41,7 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
                 <Link className="link" href={address(recipePath(recipe.id), { category: id })}>
                   {recipe.name}
                 </Link>{" "}
-                {recipe.rank.every((key) => "like" in key)
-                  ? "at each change"
-                  : EVERY[recipe.every].toLowerCase()}
-                .{" "}
+                {describeRuns(recipe).toLowerCase()}.{" "}
               </>
             )}
             {members && `Members: ${members}.`}

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Schemas } from "../api/types";
 import { readPlan } from "../campaigns/queries";
 import { useCategoryLabels } from "../categories/queries";
+import { isEndcap } from "../lib/actors";
 import { formatMoment } from "../lib/time";
 import type { Key } from "./keys";
 import { recipePath } from "./queries";
@@ -78,7 +79,8 @@ function Deed({ done, origin }: { done: string; origin: Origin }) {
 function byWhom({ source, actor }: Origin) {
   if (source === "rule") return "by its rule for members";
   if (source === "recipe") return "by its recipe";
-  const who = actor.startsWith("system:") ? "Endcap" : actor;
+  if (source === "shopify" && isEndcap(actor)) return "by the Shopify sync";
+  const who = isEndcap(actor) ? "Endcap" : actor;
   if (source === "undo") return `when ${who} undid a change`;
   return source === "import" ? `in an import by ${who}` : `by ${who}`;
 }

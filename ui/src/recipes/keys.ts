@@ -34,6 +34,12 @@ export const kindOfKey = (key: Key) => Object.keys(NEW_KEYS).find((kind) => kind
 export const conditionOf = (key: Key) =>
   "first" in key ? key.first : "last" in key ? key.last : undefined;
 
+/** The metrics that these keys sort by. */
+export function metricsIn(keys: Key[]) {
+  const orderings = keys.flatMap((key) => ("blend" in key ? key.blend : "by" in key ? [key] : []));
+  return [...new Set(orderings.flatMap(({ by }) => (typeof by === "string" ? [] : by.metric)))];
+}
+
 export function isFinished(key: Key) {
   const condition = conditionOf(key);
   return condition ? !isBlank(condition) : !("like" in key) || key.like !== "";

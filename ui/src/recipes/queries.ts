@@ -14,7 +14,9 @@ export async function readRecipes() {
   return (items as Recipe[]).sort((a, b) => a.name.localeCompare(b.name));
 }
 
+export const recipesQuery = { queryKey: ["recipes"], queryFn: readRecipes };
+
 export const useRecipes = (enabled = true) =>
-  useQuery({ queryKey: ["recipes"], queryFn: readRecipes, refetchInterval: REREAD_MS, enabled });
+  useQuery({ ...recipesQuery, refetchInterval: REREAD_MS, enabled });
 
 export const recipePath = (id: string) => `/recipes/${encodeURIComponent(id)}`;

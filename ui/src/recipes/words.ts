@@ -2,9 +2,13 @@ import type { Field, Scalar } from "../conditions/condition";
 import { formatValue, kindOf, nameField, type Kind } from "../conditions/fields";
 import { describeCondition, type NameOf } from "../conditions/words";
 import { capitalize } from "../lib/text";
-import { conditionOf, orderOf, type Key, type Order, type Ordering } from "./keys";
+import { conditionOf, orderOf, type Key, type Order, type Ordering, type Template } from "./keys";
 
 export const EVERY = { hour: "Every hour", day: "Every night" };
+
+/** A recipe that only follows other categories does not wait for its hour. */
+export const describeRuns = ({ rank, every }: Template) =>
+  rank.every((key) => "like" in key) ? "At each change" : EVERY[every];
 
 const AMOUNTS = { desc: "highest first", asc: "lowest first" };
 const LETTERS = { asc: "A to Z", desc: "Z to A" };
@@ -44,7 +48,7 @@ export function describeValue(key: Key, value: unknown): string {
   return key.blend.map(({ by }, nth) => valueOf(by, (value as unknown[])[nth])).join(" and ");
 }
 
-/** What tells one product from others, in a line. A condition that it does not meet goes unsaid. */
+/** What tells one product from others. A condition that it does not meet goes unsaid. */
 export function summarize(keys: Key[], values: unknown[], category: NameOf) {
   const measure = (field: Field, value: unknown) => `${nameField(field)}: ${valueOf(field, value)}`;
   const facts = keys.flatMap((key, nth) => {
@@ -54,5 +58,5 @@ export function summarize(keys: Key[], values: unknown[], category: NameOf) {
     if ("like" in key) return value ? [] : `not in ${category(key.like)}`;
     return condition && value ? describeCondition(condition, category) : [];
   });
-  return facts.map(capitalize).join(" · ");
+  return facts.map(capitalize);
 }

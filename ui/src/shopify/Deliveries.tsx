@@ -10,7 +10,6 @@ import { Table } from "../kit/Table";
 import { address, categoryPath } from "../lib/address";
 import { count, sentence } from "../lib/text";
 import { formatExactMoment } from "../lib/time";
-import "./shopify.css";
 
 const TARGETS = { shopify: "Shopify", webhook: "Webhook" };
 const RECHECK_MS = 3000;
@@ -31,7 +30,7 @@ export function Deliveries({ category: id }: { category: string }) {
     <Content>
       <Listed list={list} empty={empty}>
         {(items) => (
-          <Table label="Deliveries" columns={["Time", "Version", "To", "Outcome"]}>
+          <Table label="Deliveries" columns={["Time", "_Version", "To", "Outcome"]}>
             {items.map((delivery) => (
               <tr key={delivery.at + delivery.to}>
                 <td className="unbroken">{formatExactMoment(delivery.at)}</td>

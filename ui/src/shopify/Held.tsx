@@ -27,8 +27,9 @@ export function Held({ products, collections, memberships }: Schemas["Removals"]
       onClose={close}
     >
       <p>
-        This takes away {what}. The products are unpublished, and lose their positions. History
-        keeps every past order.
+        This takes away {what}.{" "}
+        {products > 0 && "The products are unpublished, and lose their positions. "}History keeps
+        every past order.
       </p>
     </FormDialog>
   );

@@ -88,7 +88,8 @@ function Moves({ moves, items }: Pick<Schemas["PushPreview"], "moves" | "items">
           {items.map(({ product, name, from, to, served }) => (
             <tr key={product}>
               <td>
-                {name} {!served && <Badge>Not shown here, so last</Badge>}
+                <strong>{name}</strong> <small>{product}</small>{" "}
+                {!served && <Badge>Not shown here, so last</Badge>}
               </td>
               <td className="number">{formatNumber(from)}</td>
               <td className="number">{formatNumber(to)}</td>

@@ -84,22 +84,24 @@ function Connected({ status }: { status: Status }) {
           {sentence(warning)}
         </p>
       ))}
-      <h2>From the shop</h2>
-      <Table label="From the shop" columns={["Part", "State", "Details"]}>
-        {PARTS.map(([part, name, about]) => (
-          <tr key={part}>
-            <td>
-              <strong>{name}</strong>
-            </td>
-            <td>
-              <PartBadge status={status} part={part} />
-            </td>
-            <td className={status[part].error ? undefined : "muted"}>
-              {status[part].error ? sentence(status[part].error) : about}
-            </td>
-          </tr>
-        ))}
-      </Table>
+      <section>
+        <h2>From the shop</h2>
+        <Table label="From the shop" columns={["Part", "State", "Details"]}>
+          {PARTS.map(([part, name, about]) => (
+            <tr key={part}>
+              <td>
+                <strong>{name}</strong>
+              </td>
+              <td>
+                <PartBadge status={status} part={part} />
+              </td>
+              <td className={status[part].error ? undefined : "muted"}>
+                {status[part].error ? sentence(status[part].error) : about}
+              </td>
+            </tr>
+          ))}
+        </Table>
+      </section>
       <Collections categories={status.categories} />
       <details open={Boolean(status.connection.error)}>
         <summary>How the shop is connected</summary>
@@ -128,9 +130,10 @@ function Collections({ categories }: { categories: PushStatus[] }) {
     const Dialog = state === "off" ? PushDialog : StopDialog;
     open((close) => <Dialog {...{ id, name }} onClose={close} />);
   }
+  if (sorted.length === 0) return null;
   return (
-    <>
-      {sorted.length > 0 && <h2>To the shop</h2>}
+    <section>
+      <h2>To the shop</h2>
       <Portioned items={sorted} size={50}>
         {(shown) => (
           <Table label="To the shop" columns={["Collection", "State", "Details", "_Actions"]}>
@@ -163,6 +166,6 @@ function Collections({ categories }: { categories: PushStatus[] }) {
         )}
       </Portioned>
       {dialog}
-    </>
+    </section>
   );
 }
