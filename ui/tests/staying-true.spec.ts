@@ -5,6 +5,8 @@ import { nginx } from "./support/proxy";
 import { alerts, button, card, drag, field, hasNoAlert, hold, link, shows } from "./support/screen";
 import { expect, PASSWORD, test } from "./support/test";
 
+const TOO_MANY = { status: 429, json: { code: "too_many_requests" } };
+
 test("an outage of Redis shows on every page, and goes when it is over", async ({
   site,
   shop,
@@ -52,6 +54,47 @@ test("through an outage of Postgres, pages say so, keep work and recover", async
   await expect(postgres).toContainText("Reachable");
   await shows(late, "BA");
   await hasNoAlert(board);
+});
+
+test("a store that answers but cannot work is shown so, with the cause", async ({ visit }) => {
+  const page = await visit("/health", "Root");
+  for (const [store, name, banner] of [
+    ["redis", /^Redis/, "Redis is not working"],
+    ["postgres", /^Postgres/, "The database is not working"],
+  ] as const) {
+    const row = page.getByRole("table", { name: "Stores" }).getByRole("row", { name });
+    const json = { postgres: true, redis: true, [`${store}_trouble`]: "it is out of memory" };
+    await page.route("**/readyz", (route) => route.fulfill({ json }));
+    await expect(row).toContainText(/It is out of memory\.\s*Not working/);
+    await alerts(page, banner);
+    await page.unroute("**/readyz");
+    await expect(row).toContainText("Reachable");
+    await hasNoAlert(page);
+  }
+});
+
+test("a report and the feed say that Endcap is busy, and try again", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  const page = await visit(category.path);
+  const [report, feed] = [/\/v1\/history/, /\/v1\/feed/];
+  for (const url of [report, feed]) await page.route(url, (route) => route.fulfill(TOO_MANY));
+  await page.goto(`${category.path}/history`);
+  await alerts(page, /did not load.*busy with other reports/);
+  await alerts(page, /Endcap is busy.*may be out of date/);
+  await page.unroute(report);
+  await expect(page.locator(".change")).toHaveCount(2);
+  await page.unroute(feed);
+  await hasNoAlert(page);
+  await category.change({ op: "move", products: [category.sku("B")], to: "top" });
+  await expect(page.locator(".change")).toHaveCount(3);
+});
+
+test("a move that meets a busy server is sent again", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  const page = await visit(category.path);
+  await page.route("**/changes", (route) => route.fulfill(TOO_MANY), { times: 1 });
+  await drag(page, "B", "before", "A");
+  await category.serves("BA");
 });
 
 test("a hidden tab catches up when it is shown", async ({ shop, visit }) => {

@@ -37,6 +37,26 @@ test("the shop's own text passes through a refusal unchanged", () => {
   );
 });
 
+test("too many attempts are told apart from a busy server", async ({ page }) => {
+  const json = { code: "too_many_requests" } as const;
+  expect(explain(new ApiError(429, json))).toContain("busy with other reports");
+  await page.goto("/");
+  await field(page, "Name").fill("Kim");
+  await field(page, "Password").fill(PASSWORD);
+  await page.route("**/v1/session", (route) =>
+    route.request().method() === "POST" ? route.fulfill({ status: 429, json }) : route.continue(),
+  );
+  await button(page, "Sign in").click();
+  await alerts(page, "too many attempts");
+});
+
+test("a filter that names a deleted category says so", async ({ shop, visit }) => {
+  const [category, gone] = [await shop.category("A"), await shop.category("")];
+  await shop.send("DELETE", gone.path);
+  const page = await visit(`${category.path}?where=${JSON.stringify({ in_category: gone.id })}`);
+  await alerts(page, `“${gone.id}”, a category that has been deleted`);
+});
+
 test("prices are read in each notation", () => {
   for (const typed of ["1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5 €", "$1'234.5"]) {
     expect(readPrice(typed), typed).toBe("1234.5");

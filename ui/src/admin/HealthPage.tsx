@@ -3,7 +3,7 @@ import { HeartPulse } from "lucide-react";
 import { api, byId, call } from "../api/client";
 import { explain } from "../api/explain";
 import type { Schemas } from "../api/types";
-import { useStores } from "../api/useStores";
+import { useStores, type Store, type Stores } from "../api/useStores";
 import type { Entry } from "../categories/directory";
 import { useCategories } from "../categories/queries";
 import { Badge, type Tone } from "../kit/Badge";
@@ -14,7 +14,7 @@ import { Content, Page } from "../kit/Page";
 import { Empty, Loaded, Portioned } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useSearchText } from "../lib/address";
-import { count, formatNumber } from "../lib/text";
+import { count, formatNumber, sentence } from "../lib/text";
 
 type State = [label: string, tone?: Tone];
 
@@ -34,6 +34,12 @@ const STORES = [
 const COLUMNS = ["Category", "#Products", "#Version", "Redis", "Gap headroom", "_Actions"];
 const RECHECK_MS = { well: 5000, unwell: 2000 };
 
+function stateOf(store: Store, stores?: Stores): State {
+  if (!stores) return UNKNOWN;
+  if (stores[`${store}_trouble`]) return ["Not working", "danger"];
+  return stores[store] ? ["Reachable", "accent"] : REDIS.unreachable;
+}
+
 export function HealthPage() {
   const [text, setText] = useSearchText();
   const categories = useCategories(text);
@@ -46,17 +52,17 @@ export function HealthPage() {
       <Content>
         <Table label="Stores" columns={["Store", "What it does", "#State"]}>
           {STORES.map(({ store, name, job }) => {
-            const [state, tone]: State = !stores
-              ? UNKNOWN
-              : stores[store]
-                ? ["Reachable", "accent"]
-                : REDIS.unreachable;
+            const trouble = stores?.[`${store}_trouble`];
+            const [state, tone] = stateOf(store, stores);
             return (
               <tr key={store}>
                 <td>
                   <strong>{name}</strong>
                 </td>
-                <td className="muted">{job}</td>
+                <td>
+                  <p className="muted">{job}</p>
+                  {trouble && <strong>{sentence(trouble)}</strong>}
+                </td>
                 <td className="number">
                   <Badge tone={tone}>{state}</Badge>
                 </td>
@@ -92,7 +98,7 @@ export function HealthPage() {
 
 interface RowProps {
   category: Entry;
-  stores?: Schemas["Readiness"];
+  stores?: Stores;
 }
 
 function HealthRow({ category: { id, label, size, version }, stores }: RowProps) {

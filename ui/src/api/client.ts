@@ -2,7 +2,10 @@ import createClient from "openapi-fetch";
 import type { paths } from "./schema";
 import type { Action, Schemas } from "./types";
 
-export const api = createClient<paths>();
+/** Another site's page cannot send this, so it proves the origin even where a proxy rewrites `Host`. */
+export const PAGE_HEADERS = { "X-Endcap-Page": "1" };
+
+export const api = createClient<paths>({ headers: PAGE_HEADERS });
 
 /** A refusal, with the facts that some codes carry. */
 export interface Problem extends Partial<Schemas["Problem"]> {
@@ -38,7 +41,7 @@ export const hasStatus = (error: unknown, ...statuses: number[]): error is ApiEr
   error instanceof ApiError && statuses.includes(error.status);
 
 /** Whether the same request may succeed a little later. */
-export const isPassing = (error: unknown) => hasStatus(error, 0, 502, 503, 504);
+export const isPassing = (error: unknown) => hasStatus(error, 0, 429, 502, 503, 504);
 
 interface Answer<T> {
   data?: T;

@@ -33,7 +33,7 @@ const LIST_CHANGED = "This list has changed. Reload the page to see all of it.";
 const productIn = ({ names, product }: Problem) => names?.product ?? product ?? "That product";
 
 /** What the person set about, where a refusal reads differently for it. */
-type Attempt = "undo";
+export type Attempt = "undo" | "password";
 
 function conflict(problem: Problem, attempt?: Attempt) {
   const { actor, action, product, at } = problem;
@@ -41,7 +41,8 @@ function conflict(problem: Problem, attempt?: Attempt) {
     return plainly(problem) ?? "Someone has changed this since. Look at it again, and try again.";
   }
   const when = Date.now() - Date.parse(at) < DAY_MS ? formatTime(at) : formatMoment(at);
-  const outcome = attempt ? ". That has to be undone first" : ", so your change was not made";
+  const outcome =
+    attempt === "undo" ? ". That has to be undone first" : ", so your change was not made";
   return `${plainActor(actor)} ${VERBS[action]} ${productIn(problem)} at ${when}${outcome}.`;
 }
 
@@ -63,20 +64,12 @@ function categoriesIn({ categories = [], names }: Problem) {
   return new Intl.ListFormat("en").format(more > 0 ? [...named, count(more, "other")] : named);
 }
 
-/** A failing rule has only this text to tell its cause. */
-const MISSING_CATEGORY = /there is no category "([^"]*)", which a condition/;
+export const namesDeleted = (category: string) =>
+  `A rule names “${category}”, a category that has been deleted. Change the rule, or bring the category back.`;
 
-function missingCategory({ detail = "" }: Problem) {
-  const id = MISSING_CATEGORY.exec(detail)?.[1];
-  return (
-    id &&
-    `A rule names “${id}”, a category that has been deleted. Change the rule, or bring the category back.`
-  );
-}
-
-/** For the `error` of a category. */
-export const explainFailingRule = (detail: string) =>
-  missingCategory({ detail }) ?? plainly({ detail }) ?? "Something went wrong in Endcap.";
+/** Input is refused for a category that does not exist only where a condition or a recipe names it. */
+const missingCategory = ({ category, names }: Problem) =>
+  category && !names?.category ? namesDeleted(category) : undefined;
 
 const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => string> = {
   malformed_request: () => RELOAD,
@@ -129,7 +122,10 @@ const WORDS: Record<Schemas["Code"], (problem: Problem, attempt?: Attempt) => st
   name_taken: (problem) =>
     (problem.field && plainly(problem)) ?? "Someone has that name already. Choose another.",
   too_large: () => "This is too large for Endcap to take. Send it in smaller parts.",
-  too_many_requests: () => "There have been too many attempts. Wait a minute, and try again.",
+  too_many_requests: (_, attempt) =>
+    attempt === "password"
+      ? "There have been too many attempts. Wait a minute, and try again."
+      : "Endcap is busy with other reports or changes. Try again shortly.",
   unavailable: () => "Endcap's database is busy or cannot be reached. Try again in a moment.",
   internal: () => "Something went wrong in Endcap. If it happens again, tell an admin.",
 };

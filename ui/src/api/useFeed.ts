@@ -29,9 +29,12 @@ function refreshShop() {
   refreshSoon(GATHER_MS.signals, "signals");
 }
 
-/** Keeps what is on screen up to date with the feed. Returns whether the feed is connected. */
-export function useFeed(): boolean {
-  const [connected, setConnected] = useState(true);
+/** A feed that is refused got an answer, although browsers do not say which. */
+type FeedState = "live" | "refused" | "lost";
+
+/** Keeps what is on screen up to date with the feed, which it opens again whenever it ends. */
+export function useFeed(): FeedState {
+  const [state, setState] = useState<FeedState>("live");
 
   useEffect(() => {
     let feed: EventSource | undefined;
@@ -42,9 +45,9 @@ export function useFeed(): boolean {
       feed?.close();
     }
 
-    function drop() {
+    function drop(why: FeedState) {
       close();
-      setConnected(false);
+      setState(why);
       // The feed also ends with the session.
       void refresh("session");
       retry = setTimeout(open, RECONNECT_MS);
@@ -55,9 +58,9 @@ export function useFeed(): boolean {
       // Browsers allow six connections to a host, so a tab in the background gives up its own.
       if (document.hidden) return;
       feed = new EventSource("/v1/feed?all=true");
-      feed.onerror = drop;
+      feed.onerror = () => drop(feed?.readyState === EventSource.CLOSED ? "refused" : "lost");
       feed.addEventListener("reset", () => {
-        setConnected(true);
+        setState("live");
         void refresh();
       });
       feed.addEventListener("catalog", refreshShop);
@@ -72,7 +75,7 @@ export function useFeed(): boolean {
     const listeners = new AbortController();
     document.addEventListener("visibilitychange", open, listeners);
     addEventListener("online", open, listeners);
-    addEventListener("offline", drop, listeners);
+    addEventListener("offline", () => drop("lost"), listeners);
     open();
     return () => {
       listeners.abort();
@@ -80,5 +83,5 @@ export function useFeed(): boolean {
     };
   }, []);
 
-  return connected;
+  return state;
 }

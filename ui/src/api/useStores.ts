@@ -1,11 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, call } from "./client";
+import type { Schemas } from "./types";
 
 const ASK_MS = 1500;
 const PATIENCE_MS = 4000;
 
+export type Store = "postgres" | "redis";
+
+/** A store's trouble is why it cannot do its job, although it answers. */
+export type Stores = Schemas["Readiness"] & { [S in Store as `${S}_trouble`]?: string | null };
+
+export const isWorking = (stores: Stores, store: Store) =>
+  stores[store] && !stores[`${store}_trouble`];
+
 /** Whether Endcap reaches Postgres and Redis. Undefined while Endcap itself does not say. */
-export function useStores() {
+export function useStores(): Stores | undefined {
   const { data, isError } = useQuery({
     queryKey: ["stores"],
     // Without cookies it has connections of its own, so reads that hang cannot hold it up.

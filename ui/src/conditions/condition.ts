@@ -30,6 +30,14 @@ export const toText = (value: unknown) => hashKey([value]).slice(1, -1);
 
 export const isBlank = (condition: Condition) => toText(condition) === toText(BLANK);
 
+/** The IDs of the categories that it tests for. */
+export function categoriesIn(condition: Condition): string[] {
+  if ("all" in condition) return condition.all.flatMap(categoriesIn);
+  if ("any" in condition) return condition.any.flatMap(categoriesIn);
+  if ("not" in condition) return categoriesIn(condition.not);
+  return "in_category" in condition ? [condition.in_category] : [];
+}
+
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { ApiError, call } from "../api/client";
+import { ApiError, call, PAGE_HEADERS } from "../api/client";
 import { explain } from "../api/explain";
 import { address } from "../lib/address";
 import { Button } from "./Button";
@@ -13,7 +13,7 @@ export function saveFile(name: string, content: Blob) {
 }
 
 async function fetchFile(url: string) {
-  const response = await fetch(url);
+  const response = await fetch(url, { headers: PAGE_HEADERS });
   if (!response.ok)
     return { response, error: (await response.json().catch(() => undefined)) as unknown };
   const name = /filename="(.*?)"/.exec(response.headers.get("content-disposition") ?? "")?.[1];

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { refresh } from "../api/cache";
-import { explain } from "../api/explain";
+import { explain, type Attempt } from "../api/explain";
 import { Button } from "./Button";
 import { Dialog, type DialogProps } from "./Dialog";
 import { warn } from "./Notices";
@@ -14,13 +14,22 @@ interface FormProps {
   action: string;
   danger?: boolean;
   disabled?: boolean;
+  attempt?: Attempt;
   onSubmit: (entered: Entered) => unknown;
   onClose?: () => void;
   children?: ReactNode;
 }
 
 /** If submitting fails, the form says why and keeps what was entered. */
-export function Form({ action, danger, disabled, onSubmit, onClose, children }: FormProps) {
+export function Form({
+  action,
+  danger,
+  disabled,
+  attempt,
+  onSubmit,
+  onClose,
+  children,
+}: FormProps) {
   const submit = useMutation({
     mutationFn: async (form: HTMLFormElement) => {
       const data = new FormData(form);
@@ -31,7 +40,7 @@ export function Form({ action, danger, disabled, onSubmit, onClose, children }: 
       if (form.isConnected) onClose?.();
       void refresh();
     },
-    onError: (error, form) => form.isConnected || warn(explain(error)),
+    onError: (error, form) => form.isConnected || warn(explain(error, attempt)),
   });
 
   return (
@@ -46,7 +55,7 @@ export function Form({ action, danger, disabled, onSubmit, onClose, children }: 
       {children}
       {submit.error && (
         <p className="callout danger" role="alert">
-          {explain(submit.error)}
+          {explain(submit.error, attempt)}
         </p>
       )}
       <div className="form-actions">

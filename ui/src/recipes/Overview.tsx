@@ -3,7 +3,6 @@ import { Settings2, TriangleAlert } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
-import { explainFailingRule } from "../api/explain";
 import type { Schemas } from "../api/types";
 import type { Entry } from "../categories/directory";
 import { Badge } from "../kit/Badge";
@@ -12,12 +11,14 @@ import { Checkbox, Select } from "../kit/fields";
 import { Loaded, Portioned } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
+import { plainActor } from "../lib/actors";
 import { categoryPath, useChoices } from "../lib/address";
 import { oneOf } from "../lib/checks";
 import { formatNumber } from "../lib/text";
 import { formatMoment } from "../lib/time";
 import { useSession } from "../session/session";
 import { BulkDialog } from "./BulkDialog";
+import { Failing } from "./Failing";
 import { useRecipes } from "./queries";
 import "./recipes.css";
 
@@ -184,7 +185,8 @@ function Row({ line, children }: { line: Line; children: ReactNode }) {
         </div>
       </td>
       <td>
-        {last_edit ? formatMoment(last_edit) : "Never"} <small>{last_editor}</small>
+        {last_edit ? formatMoment(last_edit) : "Never"}{" "}
+        <small>{last_editor && plainActor(last_editor)}</small>
       </td>
       <td>
         {recipeName || <span className="muted">By hand</span>}{" "}
@@ -194,9 +196,11 @@ function Row({ line, children }: { line: Line; children: ReactNode }) {
           </Badge>
         )}
         <small>
-          {error
-            ? explainFailingRule(error)
-            : recipeName && last_run && `Ran ${formatMoment(last_run)}`}
+          {error ? (
+            <Failing of={line} />
+          ) : (
+            recipeName && last_run && `Ran ${formatMoment(last_run)}`
+          )}
         </small>
       </td>
       <td className="number">{formatNumber(line.size)}</td>

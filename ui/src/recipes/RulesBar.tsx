@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Play, TriangleAlert, WandSparkles } from "lucide-react";
 import { Link } from "wouter";
-import { explainFailingRule } from "../api/explain";
 import { categoryQuery, useCategoryLabels } from "../categories/queries";
 import type { Condition } from "../conditions/condition";
 import { describeCondition } from "../conditions/words";
@@ -11,6 +10,7 @@ import { useDialog } from "../kit/useDialog";
 import { address } from "../lib/address";
 import { useSession } from "../session/session";
 import { ruleCommands } from "./commands";
+import { Failing } from "./Failing";
 import { recipePath, REREAD_MS, useRecipes } from "./queries";
 import { describeRuns } from "./words";
 import "./recipes.css";
@@ -58,8 +58,8 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
         <p className="banner danger" role="alert">
           <TriangleAlert />
           <span className="grow">
-            This category is not being kept fresh. {explainFailingRule(category.error)} Its order
-            stays as it is, and Endcap keeps trying.
+            This category is not being kept fresh. <Failing of={category} /> Its order stays as it
+            is, and Endcap keeps trying.
           </span>
         </p>
       )}

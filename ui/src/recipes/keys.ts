@@ -1,6 +1,6 @@
 /** A recipe's keys, which the back office calls its rules. */
 
-import { BLANK, isBlank, type Condition, type Field } from "../conditions/condition";
+import { BLANK, categoriesIn, isBlank, type Condition, type Field } from "../conditions/condition";
 import { kindOf } from "../conditions/fields";
 import { SALES } from "../leaders/queries";
 
@@ -39,6 +39,10 @@ export function metricsIn(keys: Key[]) {
   const orderings = keys.flatMap((key) => ("blend" in key ? key.blend : "by" in key ? [key] : []));
   return [...new Set(orderings.flatMap(({ by }) => (typeof by === "string" ? [] : by.metric)))];
 }
+
+/** The IDs of the categories that these keys follow or test for. */
+export const categoriesInKeys = (keys: Key[]) =>
+  keys.flatMap((key) => ("like" in key ? key.like : categoriesIn(conditionOf(key) ?? BLANK)));
 
 export function isFinished(key: Key) {
   const condition = conditionOf(key);

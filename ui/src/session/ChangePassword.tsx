@@ -14,7 +14,13 @@ async function change(entered: Entered) {
 
 export function ChangePassword({ onClose }: { onClose: () => void }) {
   return (
-    <FormDialog title="Change your password" action="Change" onSubmit={change} onClose={onClose}>
+    <FormDialog
+      title="Change your password"
+      action="Change"
+      attempt="password"
+      onSubmit={change}
+      onClose={onClose}
+    >
       <p className="muted">{STAYS_SIGNED_IN}</p>
       <Input
         label="Current password"

@@ -27,7 +27,7 @@ export function SetUp() {
   }
   return (
     <Door title="Welcome to Endcap">
-      <Form action="Create admin" onSubmit={setUp}>
+      <Form action="Create admin" attempt="password" onSubmit={setUp}>
         <p className="muted">Create the first admin. You can add colleagues once you are in.</p>
         <Input
           label="Name"

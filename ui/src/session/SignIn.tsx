@@ -15,7 +15,7 @@ export function SignIn({ hasEnded }: { hasEnded: boolean }) {
   const signOn = setup.data?.single_sign_on;
   return (
     <Door title="Sign in to Endcap">
-      <Form action="Sign in" onSubmit={signIn}>
+      <Form action="Sign in" attempt="password" onSubmit={signIn}>
         {hasEnded && (
           <p className="callout amber">Your session has ended. Sign in to go on where you were.</p>
         )}

@@ -2,14 +2,18 @@ import { CloudOff, DatabaseZap } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { refresh, unsaved } from "../api/cache";
 import { useFeed } from "../api/useFeed";
-import { useStores } from "../api/useStores";
+import { isWorking, useStores } from "../api/useStores";
 import { useStore } from "../lib/store";
 import { count } from "../lib/text";
 
+const fault = (trouble?: string | null) => (trouble ? "is not working" : "cannot be reached");
+
 /** Keeps every page live, and says so when it cannot. */
 export function Connection() {
-  const connected = useFeed();
-  const { postgres = true, redis = true } = useStores() ?? {};
+  const feed = useFeed();
+  const stores = useStores();
+  const postgres = !stores || isWorking(stores, "postgres");
+  const redis = !stores || isWorking(stores, "redis");
   const waiting = useStore(unsaved);
 
   const wasDown = useRef(false);
@@ -18,13 +22,19 @@ export function Connection() {
     wasDown.current = !postgres || !redis;
   }, [postgres, redis]);
 
-  if (!postgres || !connected) {
+  if (!postgres || feed !== "live") {
+    const isBusy = postgres && feed === "refused" && stores !== undefined;
+    const cause = !postgres
+      ? `The database ${fault(stores?.postgres_trouble)}.`
+      : isBusy
+        ? "Endcap is busy."
+        : "Offline.";
     return (
       <p className="banner amber" role="alert">
         {postgres ? <CloudOff /> : <DatabaseZap />}
         <span>
-          <strong>{postgres ? "Offline." : "The database cannot be reached."}</strong>{" "}
-          {waiting > 0
+          <strong>{cause}</strong>{" "}
+          {waiting > 0 && !isBusy
             ? `${count(waiting, "change")} will be saved when it is back. Keep this tab open.`
             : "What you see may be out of date. Reconnecting…"}
         </span>
@@ -36,8 +46,8 @@ export function Connection() {
       <p className="banner" role="alert">
         <DatabaseZap />
         <span>
-          <strong>Redis cannot be reached.</strong> Your changes are saved and reach shoppers, whose
-          pages may be slower.
+          <strong>Redis {fault(stores?.redis_trouble)}.</strong> Your changes are saved and reach
+          shoppers, whose pages may be slower.
         </span>
       </p>
     )

@@ -72,6 +72,8 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
         const isPicture = request.resourceType() === "image" && url.startsWith("http://127.0.0.1:");
         if (url.startsWith("http") && !url.startsWith(site.baseURL) && !isPicture)
           faults.push(`asked ${url}`);
+        if (request.resourceType() === "fetch" && request.headers()["x-endcap-page"] !== "1")
+          faults.push(`asked ${url} without X-Endcap-Page`);
       });
       await page.context().addCookies(site.cookies[person]);
       await page.goto(path);
