@@ -6,20 +6,11 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+    # Every setting of docs/configuration.md can go there.
+    env_file: .env
     environment:
       DATABASE_URL: postgresql://endcap:${POSTGRES_PASSWORD:?set it in deploy/.env}@postgres/endcap
       REDIS_URL: redis://redis
-      ENDCAP_TIMEZONE: ${ENDCAP_TIMEZONE:-UTC}
-      ENDCAP_PUBLIC_URL:
-      ENDCAP_OIDC_ISSUER:
-      ENDCAP_OIDC_CLIENT_ID:
-      ENDCAP_OIDC_CLIENT_SECRET:
-      SHOPIFY_SHOP:
-      SHOPIFY_CLIENT_ID:
-      SHOPIFY_CLIENT_SECRET:
-      SHOPIFY_ACCESS_TOKEN:
-      ENDCAP_WEBHOOK_URL:
-      ENDCAP_WEBHOOK_SECRET:
     ports:
       - 127.0.0.1:8080:8080
     depends_on:

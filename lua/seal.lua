@@ -1,6 +1,6 @@
 -- Included by every script. A group of keys in one hash slot holds one committed state:
 --
---   KEYS[1]    the seal: the state's stamp, then the size of every other key
+--   KEYS[1]    the seal: the shop's name and the state's stamp, then the size of every other key
 --   KEYS[2]    a hash
 --   KEYS[3..]  sorted sets
 --

@@ -28,7 +28,7 @@ CREATE TABLE rule_runs (
 );
 
 -- The last write to products that every rule for members has been tested on.
-CREATE TABLE matched_revision AS SELECT coalesce(max(revision), 0) AS revision FROM products;
+CREATE TABLE matched_catalog AS SELECT coalesce(max(version), 0) AS version FROM catalog_changes;
 
 -- Each category's latest run of a recipe, whether or not it moved anything.
 CREATE TABLE rankings (

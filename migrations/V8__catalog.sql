@@ -8,7 +8,10 @@ ALTER TABLE products
     ADD external_id       text COLLATE "C",
     -- Unpublished only because a complete source lacked it.
     ADD absent            boolean NOT NULL DEFAULT false;
-UPDATE products SET launched_at = timestamptz 'epoch' + created * interval '1 microsecond';
+-- With no index on what a feed writes, and room in the page, its updates touch no index at all.
+DROP INDEX products_revision;
+ALTER TABLE products SET (fillfactor = 90);
+UPDATE products SET launched_at = timestamptz 'epoch' + created * interval '1 microsecond', revision = 0;
 CREATE INDEX products_external_id ON products (external_id) WHERE external_id IS NOT NULL;
 
 -- Each variant's SKU. Several products may share one.
@@ -21,7 +24,8 @@ CREATE TABLE skus (
 -- Categories whose members come from a list of collections, and not from their products' own rows.
 CREATE TABLE collections (category text COLLATE "C" PRIMARY KEY);
 
--- One hash-chained record for each write to products.
+-- One hash-chained record for each write to products. Versions are in the order of commits. A revision is
+-- drawn once the products are locked, so revisions are in order for any one product.
 CREATE TABLE catalog_changes (
     version     bigint PRIMARY KEY,
     revision    bigint NOT NULL UNIQUE,
@@ -79,7 +83,6 @@ SELECT 1, 0, id, at, 'system:upgrade', 'system', 'catalog', sha256(convert_to(
            repeat('0', 64), id, length(micros), micros, lines), 'UTF8'))
 FROM opening, LATERAL (SELECT trunc(extract(epoch FROM at) * 1e6)::text AS micros) m;
 
--- Cards have a new field. Stamps that Redis does not know have its copies rebuilt.
-UPDATE categories SET revisions = ARRAY[revisions[1] + 1];
-DELETE FROM catalog_revisions;
-INSERT INTO catalog_revisions (revision) SELECT max(revision) + 1 FROM products HAVING count(*) > 0;
+-- The chain says which revisions there have been.
+ALTER TABLE categories DROP revisions, ADD revision bigint NOT NULL DEFAULT 0;
+DROP TABLE catalog_revisions;

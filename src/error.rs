@@ -15,6 +15,18 @@ pub enum Error {
     Replayed(String),
 }
 
+impl Error {
+    /// Whether its share of Postgres had no room for it.
+    pub fn is_crowded(&self) -> bool {
+        matches!(self, Self::Store(store::Error::Crowded))
+    }
+
+    /// Whether nothing was done because another write was in the way, so that it is worth trying again.
+    pub fn gave_way(&self) -> bool {
+        matches!(self, Self::Store(store::Error::InTheWay))
+    }
+}
+
 impl From<shopify::Fault> for Error {
     fn from(fault: shopify::Fault) -> Self {
         Self::Refused(fault.into())

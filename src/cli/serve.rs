@@ -87,9 +87,10 @@ pub async fn serve(
         .await
         .with_context(|| format!("cannot listen on {}", args.listen))?;
     let address = format!("http://{}", listener.local_addr()?);
+    let reachable = address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
 
     let (shop, servers) = super::unless(&mut interrupted, stores.open(Migrate::No)).await?;
-    let greeting = super::unless(&mut interrupted, prepare(&shop, &address)).await?;
+    let greeting = super::unless(&mut interrupted, prepare(&shop, &reachable)).await?;
     let jobs = jobs::start(&shop, args.renormalize).await?;
     println!(
         "Endcap is serving on {address}{}",

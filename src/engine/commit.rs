@@ -2,19 +2,14 @@
 
 use std::time::Duration;
 
-use futures_util::{
-    future::{join_all, try_join_all},
-    try_join,
-};
+use futures_util::future::{join, join_all};
 use serde::Serialize;
 
 use super::{Engine, Intent, Receipt, Scope, Transaction, transaction::Locked};
 use crate::{
     error::Result,
     mirror::{Mirror, mirrored::Mirrored, repair::Repair},
-    store::{
-        BATCH, categories, idempotency, members, metrics as metric_rows, products, statistics,
-    },
+    store::{BATCH, categories, idempotency, members, metrics as metric_rows, statistics},
 };
 
 /// How long an answer waits for Redis to be repaired. Readers are served from Postgres meanwhile.
@@ -35,39 +30,34 @@ impl Transaction<'_> {
 
     /// `answer` is kept under the idempotency key. Once this commits, nothing in Redis can fail it.
     pub async fn commit<T: Serialize>(mut self, answer: T) -> Result<T> {
-        let revision = self.seal_catalog().await?;
-        let Self { engine, intent, db, locked, now, rows, turn, .. } = self;
-        if intent.dry_run {
-            db.rollback().await?;
+        if self.intent.dry_run {
+            self.db.rollback().await?;
             return Ok(answer);
         }
-        let mut written: Vec<_> =
-            locked.into_values().filter(|locked| locked.after != locked.before).collect();
-        let unsaved = written.iter_mut().filter(|locked| locked.after != locked.saved);
-        try_join_all(unsaved.map(|locked| categories::save(&db, &mut locked.after, now))).await?;
-        if let Some(key) = &intent.key {
-            idempotency::save(
-                &db,
-                key,
-                &serde_json::to_string(&answer).expect("an answer is JSON"),
-            )
-            .await?;
+        for locked in self.locked.values_mut().filter(|it| it.after != it.saved) {
+            categories::save(&self.db, &mut locked.after, self.now).await?;
         }
-        // Leaders show products' details, so a write to those is a new state of every metric.
-        let mut revised = Vec::new();
-        if let Some(revision) = revision {
-            ((), revised) =
-                try_join!(products::note_revision(&db, revision), metric_rows::all(&db))?;
+        if let Some(key) = &self.intent.key {
+            let answer = serde_json::to_string(&answer).expect("an answer is JSON");
+            idempotency::save(&self.db, key, &answer).await?;
         }
-        if rows > BATCH {
-            statistics::note_bulk_write(&db).await?;
+        if self.rows > BATCH {
+            statistics::note_bulk_write(&self.db).await?;
         }
+        let wrote_products = self.seal_catalog().await?;
+        let Self { engine: Engine { mirror, .. }, db, locked, turn, .. } = self;
         db.commit().await?;
-        engine.mirror.publish_metrics(revised);
-        metrics::counter!("endcap_category_writes_total").increment(written.len() as u64);
 
-        let repairs =
-            join_all(written.into_iter().map(|locked| publish(&engine.mirror, locked))).await;
+        let written: Vec<_> = locked.into_values().filter(|it| it.after != it.before).collect();
+        metrics::counter!("endcap_category_writes_total").increment(written.len() as u64);
+        // Leaders show products' details, so a write to those is a new state of every metric.
+        let revise_metrics = async {
+            if wrote_products && let Ok(revised) = metric_rows::all(&db).await {
+                mirror.publish_metrics(revised);
+            }
+        };
+        let publish_all = join_all(written.into_iter().map(|locked| publish(mirror, locked)));
+        let (repairs, ()) = join(publish_all, revise_metrics).await;
         drop(db);
         // Keep the next writer waiting until Redis is updated.
         tokio::time::timeout(REPAIR_PATIENCE, join_all(repairs.into_iter().flatten())).await.ok();
@@ -86,13 +76,18 @@ impl Engine {
 /// Returns the repair that it had to start, if Redis could not take the change as it is.
 async fn publish(
     mirror: &Mirror,
-    Locked { before, after, plain, crowded, .. }: Locked,
+    Locked { before, after, plain, cards, crowded, .. }: Locked,
 ) -> Option<Repair> {
     let (id, from, to) = (after.id.clone(), before.stamp(), after.stamp());
-    let published = match plain.filter(|_| from.revision == to.revision) {
-        Some(change) => {
+    let entries = match &plain {
+        None if from.version == to.version => Some(&[][..]),
+        plain => plain.as_ref().map(|change| &change.entries[..]),
+    };
+    let cards = if from.revision == to.revision { Some(vec![]) } else { cards };
+    let published = match entries.zip(cards) {
+        Some((entries, cards)) => {
             let group = mirror.redis.category(&id);
-            group.publish(from, to, &change.entries, after.settings.sold_out).await
+            group.publish((from, to), entries, &cards, after.settings.sold_out).await
         }
         None => Ok(false),
     };

@@ -15,11 +15,7 @@ use crate::{
         },
     },
     refusal::refuse,
-    store::{
-        categories, evidence, leaders, members, metrics,
-        products::{self, Among},
-        rankings,
-    },
+    store::{categories, evidence, leaders, members, metrics, products, rankings},
 };
 
 impl Transaction<'_> {
@@ -46,7 +42,7 @@ impl Transaction<'_> {
             named.extend(matches.iter().cloned());
             facts.matches.push((op.clone(), matches));
         }
-        facts.catalog = products::availability(db, &added, Among::Current).await?;
+        facts.catalog = self.joining(&added).await?;
 
         for op in &ops.0 {
             match op {

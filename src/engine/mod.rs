@@ -22,11 +22,11 @@ use crate::{
     clock::Clock,
     mirror::Mirror,
     queue::Queues,
-    ranking::{Actor, CategoryId, Cause, Source},
-    store::Pool,
+    ranking::{Actor, CategoryId, Cause, ProductId, Source},
+    store::{Manner, Pool},
 };
 
-pub use products::{CatalogEffect, Rewrite};
+pub use products::Rewrite;
 pub use receipt::{Line, Receipt};
 pub use take_back::{Outcome, TakeBack};
 pub use transaction::Transaction;
@@ -35,11 +35,13 @@ pub use crate::store::idempotency::IdempotencyKey;
 
 #[derive(Clone)]
 pub struct Engine {
-    pool: Pool,
-    mirror: Mirror,
-    clock: Clock,
-    /// Writers wait here, rather than on a connection. `None` is the catalog's queue.
-    queues: Arc<Queues<Option<CategoryId>>>,
+    pub(crate) writes: Pool,
+    pub(crate) dry_runs: Pool,
+    pub(crate) manner: Manner,
+    pub(crate) mirror: Mirror,
+    pub(crate) clock: Clock,
+    /// A category's writers wait here, rather than on a connection.
+    pub(crate) queues: Arc<Queues<CategoryId>>,
 }
 
 /// Who is writing, and how.
@@ -54,25 +56,10 @@ pub struct Intent {
 /// What a transaction locks from the start.
 #[derive(Clone, Copy)]
 pub enum Scope<'a> {
-    /// No order and no product.
     Nothing,
-    /// One category, to which it adds no product.
-    Order(&'a CategoryId),
-    /// Categories, while the catalog holds still.
-    Members(&'a [CategoryId]),
-    /// The whole catalog. The caller then locks the categories that it finds it needs.
-    Catalog,
-}
-
-impl Engine {
-    pub fn new(pool: Pool, mirror: Mirror, clock: Clock) -> Self {
-        Self { pool, mirror, clock, queues: Arc::default() }
-    }
-
-    /// The same, on other connections.
-    pub fn on(&self, pool: Pool) -> Self {
-        Self { pool, ..self.clone() }
-    }
+    Categories(&'a [CategoryId]),
+    /// As [`Transaction::lock_products`].
+    Products(&'a [ProductId]),
 }
 
 impl Intent {
@@ -87,7 +74,11 @@ impl Intent {
 }
 
 impl<'a> Scope<'a> {
-    pub fn members_of(category: &'a CategoryId) -> Self {
-        Self::Members(std::slice::from_ref(category))
+    pub fn category(id: &'a CategoryId) -> Self {
+        Self::Categories(std::slice::from_ref(id))
+    }
+
+    pub fn product(id: &'a ProductId) -> Self {
+        Self::Products(std::slice::from_ref(id))
     }
 }

@@ -4,35 +4,45 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::try_join;
 
-use super::Transaction;
+use super::{Intent, Transaction};
 use crate::{
     compute::compute,
     error::Result,
     ranking::{
-        Availability, CategoryId, Cause, ProductId,
-        catalog::history::{CatalogChange, Filed, HistoryLine},
-        history::chain::LinesDigest,
+        Availability, CategoryId, Cause, ProductId, Time,
+        catalog::history::{Filed, HistoryLine},
+        history::chain::{LinesDigest, catalog_record},
         order::draft::Draft,
     },
     store::{
+        self, Db,
+        categories::{self, Category},
         details, members,
-        products::{self, Stored},
+        products::{self, Among, Stored},
         skus,
     },
 };
 
+/// A write to this many products locks their categories along with them, and hands Redis their cards.
+const FEW: usize = 100;
+
 /// A transaction's write to products. It is one record in the catalog's chain.
 pub(super) struct CatalogWrite {
-    cause: Cause,
-    pub revision: i64,
+    /// The first that products were saved for.
+    cause: Option<Cause>,
+    revision: i64,
+    at: Time,
     lines: LinesDigest,
-}
-
-/// What a catalog write means for categories.
-#[derive(Default)]
-pub struct CatalogEffect {
+    /// A few products as they were when locked, until they are asked for.
+    at_hand: Option<HashMap<ProductId, Stored>>,
     /// Each category with an edited member, and those whose stock or publication flipped.
     flips: BTreeMap<CategoryId, Vec<(ProductId, Availability)>>,
+}
+
+pub(super) struct ProductLocks {
+    revision: (i64, Time),
+    at_hand: Option<HashMap<ProductId, Stored>>,
+    categories: Vec<(Category, Time)>,
 }
 
 /// A product that is new or altered.
@@ -41,9 +51,21 @@ pub struct Rewrite {
     pub new: Filed,
 }
 
-impl CatalogEffect {
-    pub fn categories(&self) -> Vec<CategoryId> {
-        self.flips.keys().cloned().collect()
+impl ProductLocks {
+    /// The revision is drawn under the locks, so each product's revisions rise.
+    pub(super) async fn take(db: &Db, intent: &Intent, ids: &[ProductId]) -> store::Result<Self> {
+        if !intent.dry_run && ids.len() <= FEW {
+            let (stored, revision, categories) = try_join!(
+                products::lock_and_read(db, ids),
+                details::next_revision(db),
+                categories::lock_with_members(db, ids)
+            )?;
+            return Ok(Self { revision, at_hand: Some(stored), categories });
+        }
+        if !intent.dry_run {
+            products::lock(db, ids).await?;
+        }
+        Ok(Self { revision: details::next_revision(db).await?, at_hand: None, categories: vec![] })
     }
 }
 
@@ -67,38 +89,63 @@ impl Rewrite {
 }
 
 impl Transaction<'_> {
-    /// Needs [`Scope::Catalog`](super::Scope::Catalog). The first cause in a transaction is the one recorded.
-    pub async fn open_catalog(&mut self, cause: &Cause) -> Result<CatalogEffect> {
-        if self.catalog.is_none() {
-            let (revision, clock) = products::next_revision(&self.db).await?;
-            self.now = self.now.max(self.engine.clock.read(clock));
-            let lines = LinesDigest::default();
-            self.catalog = Some(CatalogWrite { cause: cause.clone(), revision, lines });
-        }
-        Ok(CatalogEffect::default())
+    /// Locks all the products that it may save, at once and before any category.
+    pub async fn lock_products(&mut self, ids: &[ProductId]) -> Result<()> {
+        let locks = ProductLocks::take(&self.db, self.intent, ids).await?;
+        self.hold_catalog(locks);
+        Ok(())
     }
 
-    /// Saves a batch of products. Each may come once.
-    pub async fn save_products(
-        &mut self,
-        batch: &[Rewrite],
-        effect: &mut CatalogEffect,
-    ) -> Result<()> {
-        let known = batch.iter().filter(|rewrite| rewrite.old.is_some());
-        let available: HashMap<_, _> =
-            known.map(|one| (&one.new.product.card.id, one.new.product.availability())).collect();
-        if !available.is_empty() {
-            let ids: Vec<_> = available.keys().copied().cloned().collect();
-            for (category, product, was) in members::memberships(&self.db, &ids).await? {
-                let is = available[&product];
-                let flip = (was != is).then_some((product, is));
-                effect.flips.entry(category).or_default().extend(flip);
-            }
+    pub fn has_locked_products(&self) -> bool {
+        self.catalog.is_some()
+    }
+
+    pub(super) fn hold_catalog(&mut self, locks: ProductLocks) {
+        assert!(self.catalog.is_none() && self.locked.is_empty(), "products are locked first");
+        let ProductLocks { revision: (revision, clock), at_hand, categories } = locks;
+        let (at, lines, flips) =
+            (self.engine.clock.read(clock), Default::default(), BTreeMap::new());
+        self.catalog = Some(CatalogWrite { cause: None, revision, at, lines, at_hand, flips });
+        self.now = self.now.max(at);
+        self.hold(categories);
+        self.locked.values_mut().for_each(|locked| locked.cards = Some(vec![]));
+    }
+
+    /// Locked products, deleted ones too.
+    pub async fn stored(&mut self, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
+        match self.catalog.as_mut().and_then(|write| write.at_hand.take()) {
+            Some(stored) => Ok(stored),
+            None => Ok(products::stored(&self.db, ids).await?),
         }
-        if batch.is_empty() || self.is_dry_run() {
+    }
+
+    /// The stock and publication of products that are to join a category, and stay so until the commit.
+    pub async fn joining(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
+        Ok(match self.is_dry_run() {
+            true => products::availability(&self.db, ids, Among::Current).await?,
+            false => products::hold(&self.db, ids).await?,
+        })
+    }
+
+    /// Saves a batch of products that are locked, or new. Each may come once.
+    pub async fn save_products(&mut self, cause: &Cause, batch: &[Rewrite]) -> Result<()> {
+        let write = self.catalog.as_mut().expect("products are locked before they are saved");
+        write.at_hand = None;
+        let known = batch.iter().filter(|rewrite| rewrite.old.is_some());
+        let known: HashMap<_, _> =
+            known.map(|one| (&one.new.product.card.id, &one.new.product)).collect();
+        let ids: Vec<_> = known.keys().copied().cloned().collect();
+        for (category, product, was) in members::memberships(&self.db, &ids).await? {
+            let (card, is) = (&known[&product].card, known[&product].availability());
+            if let Some(cards) = self.locked.get_mut(&category).and_then(|it| it.cards.as_mut()) {
+                cards.push(card.clone());
+            }
+            write.flips.entry(category).or_default().extend((was != is).then_some((product, is)));
+        }
+        if batch.is_empty() || self.intent.dry_run {
             return Ok(());
         }
-        let write = self.catalog.as_mut().expect("the catalog is opened before it is written");
+        write.cause.get_or_insert_with(|| cause.clone());
         let (revision, first) = (write.revision, write.lines.count() as i32 + 1);
         let lines = compute(batch.len(), || {
             let lines: Vec<HistoryLine> = batch.iter().map(|one| (&one.new).into()).collect();
@@ -112,7 +159,7 @@ impl Transaction<'_> {
             // One that is made again after it was deleted is new.
             let kept =
                 old.as_ref().filter(|old| !old.filed.deleted || old.filed.product == new.product);
-            (new, kept.map_or(self.now, |old| old.first_seen))
+            (new, kept.map_or(self.now, |old| old.first_seen), old.as_ref().map(|old| old.revision))
         });
         let rows: Vec<_> = rows.collect();
         try_join!(
@@ -125,70 +172,82 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Deletes a product or brings it back. Needs the same scope.
+    /// Deletes a locked product, or brings it back. False if there never was such a product.
     pub async fn set_deleted(
         &mut self,
         cause: &Cause,
         id: &ProductId,
         deleted: bool,
-    ) -> Result<()> {
-        let mut effect = self.open_catalog(cause).await?;
-        let old = products::stored(&self.db, std::slice::from_ref(id)).await?.remove(id);
-        let Some(old) = old.filter(|old| old.filed.deleted != deleted) else { return Ok(()) };
-        let new = Filed { deleted, ..old.filed.clone() };
-        self.save_products(&[Rewrite { old: Some(old), new }], &mut effect).await
+    ) -> Result<bool> {
+        let Some(old) = self.stored(std::slice::from_ref(id)).await?.remove(id) else {
+            return Ok(false);
+        };
+        if old.filed.deleted != deleted {
+            let new = Filed { deleted, ..old.filed.clone() };
+            self.save_products(cause, &[Rewrite { old: Some(old), new }]).await?;
+        }
+        Ok(true)
     }
 
     /// Has the receipt name the write to products as its change, if there was one.
     pub fn answer_with_products(&mut self) {
-        let written = self.catalog.as_ref().filter(|write| write.lines.count() > 0);
-        self.receipt.id = written.map(|write| write.cause.id).or(self.receipt.id);
+        let cause = self.catalog.as_ref().and_then(|write| write.cause.as_ref());
+        self.receipt.id = cause.map(|cause| cause.id).or(self.receipt.id);
     }
 
-    /// Appends the write to products to the catalog's chain. Returns its revision, if there was one.
-    pub(super) async fn seal_catalog(&mut self) -> Result<Option<i64>> {
-        let written = self.catalog.take().filter(|write| write.lines.count() > 0);
-        let Some(CatalogWrite { cause, revision, lines }) = written else { return Ok(None) };
-        let (version, head) = details::head(&self.db).await?;
-        let change = CatalogChange { version: version.next(), revision, at: self.now, cause };
-        details::append_change(&self.db, &change, change.hash(head, lines)).await?;
-        Ok(Some(revision))
+    /// Of the write to products, if any was saved.
+    pub(super) fn revision(&self) -> Option<i64> {
+        self.catalog.as_ref().filter(|write| write.cause.is_some()).map(|write| write.revision)
     }
 
-    /// Records a catalog write's effect on categories, all of which must be locked.
-    pub async fn record_effect(
-        &mut self,
-        cause: &Cause,
-        effect: &CatalogEffect,
-        categories: &[CategoryId],
-    ) -> Result<()> {
+    /// Appends the write to products to the catalog's chain, if there was one. All such writes take
+    /// turns from here to their commit.
+    pub(super) async fn seal_catalog(&mut self) -> Result<bool> {
+        let Some(CatalogWrite { cause: Some(cause), revision, at, lines, .. }) =
+            self.catalog.take()
+        else {
+            return Ok(false);
+        };
+        let record = catalog_record(revision, at, &cause, lines);
+        details::append_change(&self.db, revision, at, &cause, &record).await?;
+        Ok(true)
+    }
+
+    /// The categories that have a member which was saved.
+    pub fn affected_categories(&self) -> Vec<CategoryId> {
+        self.catalog.iter().flat_map(|write| write.flips.keys().cloned()).collect()
+    }
+
+    /// Records what saving products did to these categories, all of which must be locked.
+    pub async fn record_effect(&mut self, cause: &Cause, categories: &[CategoryId]) -> Result<()> {
         for id in categories {
-            let draft = self.draft_after(effect, id, Some(vec![])).await?;
+            let draft = self.draft_with_effect(id, Some(vec![])).await?;
             self.record(cause, id, draft, None).await?;
         }
         Ok(())
     }
 
-    /// As [`Self::draft`], with a catalog write's effect on the category already in it.
-    pub async fn draft_after(
+    /// As [`Self::draft`], with what saving products did to the category already in it.
+    pub async fn draft_with_effect(
         &mut self,
-        effect: &CatalogEffect,
         id: &CategoryId,
         mut named: Option<Vec<ProductId>>,
     ) -> Result<Draft> {
-        let Some(flips) = effect.flips.get(id) else { return self.draft(id, named).await };
+        let Some(flips) = self.catalog.as_mut().and_then(|write| write.flips.remove(id)) else {
+            return self.draft(id, named).await;
+        };
         if let Some(named) = &mut named {
             named.extend(flips.iter().map(|(product, _)| product.clone()));
         }
         let mut draft = self.draft(id, named).await?;
         for (product, availability) in flips {
             // An editor may have removed it before the category was locked.
-            if draft.state(product).is_some() {
-                draft.alter(product, |state| state.availability = *availability)?;
+            if draft.state(&product).is_some() {
+                draft.alter(&product, |state| state.availability = availability)?;
             }
         }
-        if let Some((locked, write)) = self.locked.get_mut(id).zip(self.catalog.as_ref()) {
-            locked.after.revise(write.revision);
+        if let Some((revision, locked)) = self.revision().zip(self.locked.get_mut(id)) {
+            locked.after.revision = revision;
         }
         Ok(draft)
     }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use futures_util::try_join;
-
 use super::{Transaction, transaction::Locked};
 use crate::{
     compute::compute,
@@ -63,6 +61,7 @@ impl Transaction<'_> {
         if let Some(settings) = &settings {
             self.check_rules(id, settings).await?;
         }
+        let revision = self.revision();
         let locked = self.locked.get_mut(id).expect("a settled category is locked");
         let settings = settings.filter(|settings| *settings != locked.after.settings);
         if entries.is_empty() && settings.is_none() && !matters_later {
@@ -92,17 +91,18 @@ impl Transaction<'_> {
         let head = compute(change.entries.len(), || change.hash(after.head));
         (after.version, after.head, after.size) = (version, head, size);
         after.settings = change.settings.clone().unwrap_or_else(|| after.settings.clone());
+        // Or else Redis's first catch-up would look at every write to products that there has been.
+        if after.revision == 0 {
+            after.revision = revision.unwrap_or_default();
+        }
         match role {
             Role::Plain => {}
             Role::Temporary => after.running.push(version),
             Role::Reverses(start) => after.running.retain(|running| *running != start),
         }
-        try_join!(
-            changes::append(&self.db, &change, head),
-            history::append(&self.db, &change, &crowded),
-            categories::save(&self.db, after, self.now)
-        )?;
-
+        changes::append(&self.db, &change, head).await?;
+        history::append(&self.db, &change, &crowded).await?;
+        categories::save(&self.db, after, self.now).await?;
         locked.saved = locked.after.clone();
 
         let brings_details = change.entries.iter().any(|entry| entry.action == Action::Add);

@@ -8,10 +8,7 @@ use crate::{
     error::Result,
     ranking::{Action, Cause, Change, Settings, Source, history::past::Past, order::draft::Draft},
     refusal::{Code, refuse},
-    store::{
-        changes, past,
-        products::{self, Among},
-    },
+    store::{changes, past},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,7 +97,7 @@ impl Transaction<'_> {
     /// Gives the members that return their stock and publication, unless the catalog has lost them.
     async fn welcome_back(&self, draft: &mut Draft, past: &Past, how: TakeBack) -> Result<()> {
         let returning = draft.returning();
-        let catalog = products::availability(&self.db, &returning, Among::Current).await?;
+        let catalog = self.joining(&returning).await?;
         // A dry run has not brought the product back into the catalog.
         let is_revived = self.is_dry_run() && past.root().cause.source == Source::ProductDeletion;
         let named = past.named();

@@ -2,17 +2,20 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use futures_util::try_join;
+use futures_util::{future::OptionFuture, try_join};
 
-use super::{Engine, Intent, Receipt, Scope, products::CatalogWrite};
+use super::{
+    Engine, Intent, Receipt, Scope,
+    products::{CatalogWrite, ProductLocks},
+};
 use crate::{
     error::{Error, Result},
     mirror::view::no_category,
     queue::Turn,
-    ranking::{CategoryId, Change, Time},
+    ranking::{Card, CategoryId, Change, Hash, Time},
     refusal::refuse,
     store::{
-        Db,
+        self, Db,
         categories::{self, Category},
         idempotency, locks,
     },
@@ -31,7 +34,7 @@ pub struct Transaction<'a> {
     /// How many rows of any table it has written.
     pub(super) rows: usize,
     pub(super) catalog: Option<CatalogWrite>,
-    pub(super) turn: Option<Turn<'a, Option<CategoryId>>>,
+    pub(super) turn: Option<Turn<'a, CategoryId>>,
 }
 
 pub(super) struct Locked {
@@ -41,6 +44,8 @@ pub(super) struct Locked {
     pub after: Category,
     /// The change that leads from `before` to `after`, if Redis can take it as it is.
     pub plain: Option<Arc<Change>>,
+    /// The cards of its members that were written, if all of those are known.
+    pub cards: Option<Vec<Card>>,
     pub crowded: bool,
 }
 
@@ -52,20 +57,21 @@ impl Engine {
         scope: Scope<'_>,
     ) -> Result<Transaction<'a>> {
         let turn = if intent.dry_run { None } else { self.wait_for_turn(scope).await? };
-        let db = self.pool.get().await?;
-        let ids = match scope {
-            Scope::Order(id) => std::slice::from_ref(id),
-            Scope::Members(ids) => ids,
-            Scope::Nothing | Scope::Catalog => &[],
+        let db = if intent.dry_run { &self.dry_runs } else { &self.writes }.get().await?;
+        let (categories, products) = match scope {
+            Scope::Nothing => (&[][..], None),
+            Scope::Categories(ids) => (ids, None),
+            Scope::Products(ids) => (&[][..], Some(ids)),
         };
-        let locked = match intent.dry_run {
-            true => try_join!(db.snapshot(), categories::look(&db, ids))?.1,
-            false => open_and_lock(&db, intent, scope, ids).await?,
-        };
+        let products = products.map(|ids| ProductLocks::take(&db, intent, ids));
+        // In one round trip.
+        let (answered, products, categories) = try_join!(
+            self.open(&db, intent),
+            async { OptionFuture::from(products).await.transpose() },
+            lock(&db, intent, categories),
+        )?;
 
-        if let Some(key) = &intent.key
-            && let Some((request, answer)) = idempotency::find(&db, key).await?
-        {
+        if let Some((key, (request, answer))) = intent.key.as_ref().zip(answered) {
             if request != key.request {
                 refuse!(
                     IdempotencyKeyReused,
@@ -88,49 +94,39 @@ impl Engine {
             catalog: None,
             turn,
         };
-        tx.hold(locked);
+        tx.hold(categories);
+        products.into_iter().for_each(|locks| tx.hold_catalog(locks));
         Ok(tx)
     }
 
-    async fn wait_for_turn(
-        &self,
-        scope: Scope<'_>,
-    ) -> Result<Option<Turn<'_, Option<CategoryId>>>> {
-        let queue = match scope {
-            Scope::Order(id) | Scope::Members([id]) => Some(id.clone()),
-            Scope::Catalog => None,
-            Scope::Nothing | Scope::Members(_) => return Ok(None),
-        };
-        match tokio::time::timeout(LONGEST_QUEUE, self.queues.wait_for_turn(queue)).await {
-            Ok(turn) => Ok(Some(turn)),
-            Err(_) => {
-                refuse!(Unavailable, "a long write, such as an import, is in the way; try again")
+    async fn wait_for_turn(&self, scope: Scope<'_>) -> Result<Option<Turn<'_, CategoryId>>> {
+        let Scope::Categories([id]) = scope else { return Ok(None) };
+        let turn = tokio::time::timeout(LONGEST_QUEUE, self.queues.wait_for_turn(id.clone()));
+        Ok(Some(turn.await.map_err(|_| store::Error::InTheWay)?))
+    }
+
+    /// Returns the request that first used the idempotency key, and its answer.
+    async fn open(&self, db: &Db, intent: &Intent) -> store::Result<Option<(Hash, String)>> {
+        match &intent.key {
+            None if intent.dry_run => db.snapshot().await.map(|()| None),
+            None => db.begin_as(self.manner).await.map(|()| None),
+            Some(key) if intent.dry_run => {
+                Ok(try_join!(db.snapshot(), idempotency::find(db, key))?.1)
+            }
+            Some(key) => {
+                let lock = locks::idempotency_key(db, key.caller, &key.key);
+                Ok(try_join!(db.begin_as(self.manner), lock, idempotency::find(db, key))?.2)
             }
         }
     }
 }
 
-/// In one round trip.
-async fn open_and_lock(
+async fn lock(
     db: &Db,
     intent: &Intent,
-    scope: Scope<'_>,
     ids: &[CategoryId],
-) -> Result<Vec<(Category, Time)>> {
-    let key = async {
-        match &intent.key {
-            Some(key) => locks::idempotency_key(db, key.caller, &key.key).await,
-            None => Ok(()),
-        }
-    };
-    let catalog = async {
-        match scope {
-            Scope::Members(_) => locks::read_catalog(db).await,
-            Scope::Catalog => locks::write_catalog(db).await,
-            Scope::Nothing | Scope::Order(_) => Ok(()),
-        }
-    };
-    Ok(try_join!(db.begin(), key, catalog, categories::lock(db, ids))?.3)
+) -> store::Result<Vec<(Category, Time)>> {
+    if intent.dry_run { categories::look(db, ids).await } else { categories::lock(db, ids).await }
 }
 
 impl Transaction<'_> {
@@ -139,25 +135,23 @@ impl Transaction<'_> {
         self.intent.dry_run
     }
 
-    /// Locks categories that the scope did not. Call it once, so that all are locked in id order.
+    /// Locks those that are not locked yet. Call it once, so that they are locked in id order.
     pub async fn lock(&mut self, ids: &[CategoryId]) -> Result<()> {
-        let locked = match self.is_dry_run() {
-            true => categories::look(&self.db, ids).await?,
-            false => categories::lock(&self.db, ids).await?,
-        };
+        let locked = lock(&self.db, self.intent, &self.unlocked(ids)).await?;
         self.hold(locked);
         Ok(())
     }
 
     /// As [`Self::lock`], where some may be new. Those come as deleted, until given settings.
     pub async fn lock_or_create(&mut self, ids: &[CategoryId]) -> Result<()> {
-        if self.is_dry_run() {
-            let now = categories::now(&self.db).await?;
-            self.hold(ids.iter().map(|id| (Category::reserved(id), now)).collect());
-        } else {
+        if !self.is_dry_run() {
             categories::reserve(&self.db, ids).await?;
+            return self.lock(ids).await;
         }
-        self.lock(ids).await
+        self.lock(ids).await?;
+        let now = categories::now(&self.db).await?;
+        self.hold(self.unlocked(ids).iter().map(|id| (Category::reserved(id), now)).collect());
+        Ok(())
     }
 
     /// A locked category that exists.
@@ -170,13 +164,17 @@ impl Transaction<'_> {
         Ok(&self.locked.get(id).ok_or_else(|| no_category(id))?.after)
     }
 
-    fn hold(&mut self, locked: Vec<(Category, Time)>) {
+    fn unlocked(&self, ids: &[CategoryId]) -> Vec<CategoryId> {
+        ids.iter().filter(|id| !self.locked.contains_key(*id)).cloned().collect()
+    }
+
+    pub(super) fn hold(&mut self, locked: Vec<(Category, Time)>) {
         for (after, clock) in locked {
             self.now = self.now.max(self.engine.clock.read(clock));
             let (before, saved) = (after.clone(), after.clone());
             self.locked.insert(
                 after.id.clone(),
-                Locked { before, saved, after, plain: None, crowded: false },
+                Locked { before, saved, after, plain: None, cards: None, crowded: false },
             );
         }
     }

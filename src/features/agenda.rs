@@ -70,6 +70,8 @@ impl Agenda {
         match (&outcome, failures) {
             (Ok(()), None) => {}
             (Ok(()), Some(_)) => jobs::forget_failures(&db, job, subject).await?,
+            // That is no failure, and the next poll finds the work still due.
+            (Err(error), _) if error.gave_way() => {}
             (Err(error), _) => {
                 let pause = pause_after(failures.map_or(0, |(attempts, _)| attempts));
                 let retry_at = self.now(&db).await? + pause;

@@ -1,16 +1,15 @@
 //! Reading request bodies in bounded time and memory.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use axum::body::{Body, Bytes, HttpBody};
 use futures_util::StreamExt;
-use parking_lot::Mutex;
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     time::{Instant, timeout_at},
 };
-use uuid::Uuid;
 
+use super::budgets;
 use crate::refusal::{Code, Refusal, refuse};
 
 pub const MEGABYTE: usize = 1 << 20;
@@ -20,42 +19,13 @@ const UNCOUNTED_BYTES: usize = 16 * 1024;
 const GRACE: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_SECOND: f64 = 20_000.0;
 
-/// Whose budget a write draws on, so that none can use up another's.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Sender {
-    SignedIn,
-    /// A browser that this person has signed in from before.
-    BrowserOf(Uuid),
-    Stranger,
-}
-
-/// In megabytes, for the writes under way. Each counts for at least one.
-#[derive(Default)]
-pub struct Budgets(Mutex<HashMap<Sender, Arc<Semaphore>>>);
-
-impl Budgets {
-    pub fn of(&self, sender: Sender) -> Arc<Semaphore> {
-        let megabytes = match sender {
-            Sender::SignedIn => 512,
-            Sender::BrowserOf(_) => 4,
-            Sender::Stranger => 32,
-        };
-        self.0.lock().entry(sender).or_insert_with(|| Semaphore::new(megabytes).into()).clone()
-    }
-}
-
 /// The permit is the write's share of the budget, to be held until it is answered.
 pub async fn read(
     body: Body,
     limit: usize,
     budget: &Arc<Semaphore>,
 ) -> Result<(Bytes, OwnedSemaphorePermit), Refusal> {
-    let megabytes = |count: usize| {
-        let share = budget.clone().try_acquire_many_owned(count as u32);
-        share.map_err(|_| {
-            Code::TooManyRequests.because("too many writes are under way; try again shortly")
-        })
-    };
+    let megabytes = |count| budgets::take(budget, count, "writes are under way");
     let check = |size: usize| match size > limit {
         true => Err(Code::TooLarge
             .because(format!("the body is too large: this route takes {} kB", limit / 1024))),

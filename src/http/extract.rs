@@ -219,3 +219,11 @@ impl DryRun {
         Intent { dry_run: self.dry_run, ..intent }
     }
 }
+
+/// Whether the client has the answer with this tag. A proxy that compresses makes tags weak.
+pub fn is_held(request: &axum::http::HeaderMap, etag: &[u8]) -> bool {
+    let held = request.get_all(axum::http::header::IF_NONE_MATCH).iter();
+    held.flat_map(|tags| tags.as_bytes().split(|byte| *byte == b','))
+        .map(<[u8]>::trim_ascii)
+        .any(|tag| tag == b"*" || tag.strip_prefix(b"W/").unwrap_or(tag) == etag)
+}

@@ -1,10 +1,15 @@
 //! What happens to a request before its handler: who is asking, whether they may, and for a write,
 //! admission and idempotency.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::HashSet,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use axum::{
     Router,
+    body::Bytes,
     extract::{DefaultBodyLimit, MatchedPath, Request, State},
     http::{HeaderMap, Method, header, request::Parts},
     middleware::{self, Next},
@@ -13,11 +18,7 @@ use axum::{
 use tracing::Instrument;
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{
-    App,
-    body::{self, Sender},
-    cookies, openapi, problem,
-};
+use super::{App, body, budgets::Sender, cookies, openapi, problem};
 use crate::{
     auth::{Credential, Role},
     engine::IdempotencyKey,
@@ -25,15 +26,19 @@ use crate::{
     error::Result,
     ranking::history::chain::Hash,
     refusal::refuse,
-    shop::Shop,
+    shop::{Share, Shop},
 };
 
 const MAX_KEY_BYTES: usize = 255;
+/// How long a write is tried again while another is in its way.
+const PATIENCE: Duration = Duration::from_secs(15);
+const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy)]
 pub struct Admission {
     /// The least role; `None` for an open route.
     pub role: Option<Role>,
+    pub share: Share,
     pub body_limit: usize,
 }
 
@@ -47,7 +52,7 @@ struct Guard {
     queried: HashSet<(Method, String)>,
 }
 
-pub fn protect(app: &App, admission: Admission, routes: OpenApiRouter<App>) -> Router<App> {
+pub fn protect(app: App, admission: Admission, routes: OpenApiRouter<App>) -> Router {
     let (router, mut document) = routes.split_for_parts();
     let queried = openapi::operations(&mut document)
         .filter(|(.., operation)| openapi::reads_query(operation));
@@ -56,6 +61,7 @@ pub fn protect(app: &App, admission: Admission, routes: OpenApiRouter<App>) -> R
     router
         .route_layer(DefaultBodyLimit::disable())
         .route_layer(middleware::from_fn_with_state(guard, admit))
+        .with_state(app)
 }
 
 async fn admit(
@@ -85,22 +91,42 @@ async fn admit(
         refuse!(Forbidden, "a write from another site's page is refused");
     }
     let sender = match caller {
-        Some(_) => Sender::SignedIn,
+        Some(_) => Sender::SignedIn(admission.share),
         None => cookies::browsers(&app.shop, &parts.headers)
             .first()
             .map_or(Sender::Stranger, |browser| Sender::BrowserOf(browser.user)),
     };
-    let (bytes, share) = body::read(body, admission.body_limit, &app.budgets.of(sender)).await?;
+    let (bytes, share) =
+        body::read(body, admission.body_limit, &app.budgets.bodies_of(sender)).await?;
     if let Some(caller) = caller {
         let key = idempotency_key(&caller, &parts, &bytes)?;
         parts.extensions.insert(Intent { key, ..Intent::by(caller.actor()) });
     }
-    // The server drops a handler whose client went away; a write must still commit and publish.
-    let write = async move {
+    let is_dry_run =
+        parts.uri.query().is_some_and(|query| query.split('&').any(|pair| pair == "dry_run=true"));
+    let work = async move {
         let _share = share;
-        next.run(Request::from_parts(parts, bytes.into())).await
+        persist(parts, bytes, next).await
     };
-    Ok(app.shop.tasks.spawn(write.in_current_span()).await.unwrap_or_else(|_| problem::internal()))
+    // The server drops a handler whose client went away. That stops a read; a write must still commit and publish.
+    if is_dry_run || admission.role == Some(Role::Auditor) {
+        return Ok(work.await);
+    }
+    Ok(app.shop.tasks.spawn(work.in_current_span()).await.unwrap_or_else(|_| problem::internal()))
+}
+
+/// A write that gave way to another holds nothing while it waits here.
+async fn persist(parts: Parts, body: Bytes, next: Next) -> Response {
+    let started = Instant::now();
+    loop {
+        let response =
+            next.clone().run(Request::from_parts(parts.clone(), body.clone().into())).await;
+        if response.extensions().get::<problem::GaveWay>().is_none() || started.elapsed() > PATIENCE
+        {
+            return response;
+        }
+        tokio::time::sleep(BETWEEN_TRIES + started.elapsed() / 10).await;
+    }
 }
 
 pub fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
@@ -138,6 +164,8 @@ fn is_cross_site(headers: &HeaderMap) -> bool {
     let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     match (text("sec-fetch-site"), text("origin")) {
         (Some(site), _) => !matches!(site, "same-origin" | "none"),
+        // Over plain HTTP, where a proxy may have changed `Host`. No other site's page can add a header.
+        (None, Some(_)) if headers.contains_key("x-endcap-page") => false,
         (None, Some(origin)) => {
             origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host"))
         }

@@ -1,12 +1,14 @@
 //! The HTTP API, and the back office's files.
 
 mod body;
+mod budgets;
 mod cookies;
 mod csv;
 mod extract;
 mod guard;
 mod observe;
 mod openapi;
+mod peers;
 mod problem;
 mod routes;
 mod server;
@@ -24,7 +26,13 @@ use tokio_util::sync::CancellationToken;
 use tower_http::{catch_panic::CatchPanicLayer, cors::CorsLayer};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use crate::{auth::oidc::Provider, ranking::MetricId, refusal::Code, shop::Shop};
+use self::budgets::Budgets;
+use crate::{
+    auth::oidc::Provider,
+    ranking::MetricId,
+    refusal::Code,
+    shop::{Share, Shop},
+};
 
 pub use openapi::document;
 pub use server::serve;
@@ -48,8 +56,8 @@ pub struct App(Arc<Shared>);
 
 pub struct Shared {
     shop: Shop,
-    options: Options,
-    budgets: body::Budgets,
+    options: Arc<Options>,
+    budgets: Arc<Budgets>,
 }
 
 impl Deref for App {
@@ -62,7 +70,14 @@ impl Deref for App {
 
 impl App {
     pub fn new(shop: Shop, options: Options) -> Self {
-        Self(Arc::new(Shared { shop, options, budgets: body::Budgets::default() }))
+        let (shop, budgets) =
+            (shop.within(Share::Shoppers), Budgets::new(server::connection_limit()));
+        Self(Arc::new(Shared { shop, options: options.into(), budgets: budgets.into() }))
+    }
+
+    fn within(&self, share: Share) -> Self {
+        let (options, budgets) = (self.options.clone(), self.budgets.clone());
+        Self(Arc::new(Shared { shop: self.shop.within(share), options, budgets }))
     }
 
     /// `extra` holds routes from outside the API.
@@ -78,15 +93,14 @@ impl App {
             .expose_headers(exposed)
             .vary([header::ORIGIN])
             .max_age(std::time::Duration::from_secs(7200));
-        let api = routes::table()
-            .into_iter()
-            .map(|(admission, routes)| guard::protect(self, admission, routes));
+        let api = routes::table().into_iter().map(|(admission, routes)| {
+            guard::protect(self.within(admission.share), admission, routes)
+        });
         api.fold(Router::new(), Router::merge)
             .method_not_allowed_fallback(async || {
                 Code::MethodNotAllowed.because("this route has no such method; see /docs")
             })
             .fallback(ui::file)
-            .with_state(self.clone())
             .merge(viewer)
             .merge(extra)
             .layer(CatchPanicLayer::custom(|_| problem::internal()))

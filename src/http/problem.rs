@@ -1,7 +1,7 @@
 //! The one mapping from errors to responses.
 
 use axum::{
-    Json,
+    Extension, Json,
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -28,6 +28,10 @@ pub struct Problem {
     #[schema(value_type = std::collections::HashMap<String, Value>)]
     facts: Map<String, Value>,
 }
+
+/// Marks the answer to a write that did nothing, as another was in its way.
+#[derive(Clone)]
+pub struct GaveWay;
 
 fn status(code: Code) -> StatusCode {
     use Code::*;
@@ -80,6 +84,12 @@ impl IntoResponse for Error {
             Self::Replayed(answer) => {
                 ([("content-type", "application/json"), ("idempotent-replayed", "true")], answer)
                     .into_response()
+            }
+            _ if self.is_crowded() => {
+                Code::TooManyRequests.because(self.to_string()).into_response()
+            }
+            _ if self.gave_way() => {
+                (Extension(GaveWay), Code::Unavailable.because(self.to_string())).into_response()
             }
             // The cause goes to the log alone: a storefront's token may be public.
             Self::Store(error) if error.is_transient() => {

@@ -1,4 +1,4 @@
-//! Accepting connections. This goes through hyper, as `axum::serve` has no header timeout.
+//! Accepting connections. This goes through hyper, as `axum::serve` sets no limits.
 
 use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
 
@@ -11,25 +11,30 @@ use futures_util::{
     future::{Either, ready},
 };
 use hyper::{server::conn::http1, service::service_fn};
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioIo;
 use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
 use tokio::{
+    io::AsyncWriteExt,
     net::{TcpListener, TcpStream},
-    sync::{Notify, Semaphore},
-    time::{sleep, timeout},
+    sync::Notify,
+    time::{MissedTickBehavior, interval, sleep, timeout},
 };
 use tokio_io_timeout::TimeoutWriter;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower::ServiceExt;
 
-use super::{App, routes::storefront};
+use super::{
+    App,
+    peers::{Peer, Peers},
+    routes::storefront,
+};
 
 const MAX_CONNECTIONS: u64 = 10_000;
 /// Kept back from clients, so that the stores can always be reached.
 const OWN_FILES: u64 = 128;
 const MAX_HEADER_BYTES: usize = 64 * 1024;
-/// For the headers of a request, for an idle connection, and for a client that has stopped reading.
-const CLIENT_TIMEOUT: Duration = Duration::from_secs(15);
+/// For a client that has stopped reading.
+const READER_TIMEOUT: Duration = Duration::from_secs(15);
 /// How long a client that is still sending gets to read its refusal.
 const LINGER: Duration = Duration::from_secs(2);
 /// Draining ends when no request has come for this long.
@@ -48,21 +53,33 @@ struct Drain {
 /// Serves until told to shut down and drained, then finishes the requests under way.
 pub async fn serve(listener: TcpListener, app: App, extra: Router) {
     let (router, drain) = (app.router(extra), Arc::new(Drain::default()));
-    let (connections, slots) = (TaskTracker::new(), Arc::new(Semaphore::new(connection_limit())));
+    let (connections, mut peers) = (TaskTracker::new(), Peers::new(connection_limit()));
     let accept = async {
+        let mut seconds = interval(Duration::from_secs(1));
+        seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            match (listener.accept().await, slots.clone().try_acquire_owned()) {
-                (Ok((stream, _)), Ok(slot)) => {
-                    let connection = converse(stream, app.clone(), router.clone(), drain.clone());
-                    connections.spawn(async move {
-                        let _slot = slot;
-                        connection.await;
-                    });
+            let accepted = tokio::select! {
+                accepted = listener.accept() => accepted,
+                _ = seconds.tick() => {
+                    peers.dismiss_idle(connections.len());
+                    continue;
                 }
-                (Ok(_), Err(_)) => {
-                    metrics::counter!("endcap_http_connections_refused_total").increment(1)
+            };
+            match accepted {
+                Ok((stream, _))
+                    if let Some(peer) =
+                        peers.admit(connections.len(), drain.over.child_token()) =>
+                {
+                    connections.spawn(converse(
+                        stream,
+                        peer,
+                        app.clone(),
+                        router.clone(),
+                        drain.clone(),
+                    ));
                 }
-                (Err(error), _) => {
+                Ok(_) => metrics::counter!("endcap_http_connections_refused_total").increment(1),
+                Err(error) => {
                     tracing::warn!(%error, "could not accept a connection");
                     sleep(Duration::from_millis(100)).await;
                 }
@@ -84,25 +101,37 @@ pub async fn serve(listener: TcpListener, app: App, extra: Router) {
 }
 
 /// First raises the limit on open files, which often starts at 1,024.
-fn connection_limit() -> usize {
+pub(super) fn connection_limit() -> usize {
     let (soft, hard) = getrlimit(RLIMIT_NOFILE).expect("every process has this limit");
     let wanted = hard.min(MAX_CONNECTIONS + OWN_FILES).max(soft);
     let files = setrlimit(RLIMIT_NOFILE, wanted, hard).map_or(soft, |()| wanted);
     files.saturating_sub(OWN_FILES).clamp(1, MAX_CONNECTIONS) as usize
 }
 
-async fn converse(mut stream: TcpStream, app: App, router: Router, drain: Arc<Drain>) {
+async fn converse(
+    mut stream: TcpStream,
+    peer: Arc<Peer>,
+    app: App,
+    router: Router,
+    drain: Arc<Drain>,
+) {
     stream.set_nodelay(true).ok();
-    // Tokens of its own, as looking at a shared one would take a lock that all connections want.
-    let (draining, drained) = (app.options.shutdown.child_token(), drain.over.child_token());
+    // A token of its own, as looking at a shared one would take a lock that all connections want.
+    let draining = app.options.shutdown.child_token();
     let service = service_fn(|request| {
+        let may_stay = peer.asks();
         let answer = match storefront::from_cache(&app, &request) {
             Some(response) => Either::Left(ready(Ok::<_, Infallible>(response))),
-            None => Either::Right(router.clone().oneshot(request)),
+            // Boxed, or else its size would be copied for every cached page too.
+            None => Either::Right(Box::pin(router.clone().oneshot(request))),
         };
-        answer.map_ok(|mut response| {
-            if draining.is_cancelled() {
+        let (draining, drain) = (&draining, &drain);
+        answer.map_ok(move |mut response| {
+            let is_draining = draining.is_cancelled();
+            if is_draining {
                 drain.request_came.notify_one();
+            }
+            if is_draining || !may_stay {
                 response
                     .headers_mut()
                     .insert(header::CONNECTION, HeaderValue::from_static("close"));
@@ -112,19 +141,19 @@ async fn converse(mut stream: TcpStream, app: App, router: Router, drain: Arc<Dr
     });
     {
         let mut io = TimeoutWriter::new(&mut stream);
-        io.set_timeout(Some(CLIENT_TIMEOUT));
+        io.set_timeout(Some(READER_TIMEOUT));
         let (io, mut builder) = (pin!(io), http1::Builder::new());
-        builder
-            .timer(TokioTimer::new())
-            .header_read_timeout(CLIENT_TIMEOUT)
-            .max_buf_size(MAX_HEADER_BYTES);
+        builder.header_read_timeout(None).max_buf_size(MAX_HEADER_BYTES);
         let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
-        if drained.run_until_cancelled(connection.as_mut()).await.is_none() {
-            connection.as_mut().graceful_shutdown();
-            connection.await.ok();
+        if peer.dismissed.run_until_cancelled(connection.as_mut()).await.is_none() {
+            if peer.has_asked() {
+                connection.as_mut().graceful_shutdown();
+                connection.await.ok();
+            }
             return;
         }
     }
     // Closing with unread bytes would reset the connection, and could take the answer with it.
+    stream.shutdown().await.ok();
     timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
 }

@@ -6,6 +6,7 @@ use axum::{
 };
 use rust_embed::Embed;
 
+use super::extract::is_held;
 use crate::refusal::{Code, Refusal};
 
 /// Only product images may come from another host.
@@ -36,7 +37,7 @@ pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Respon
         (header::CACHE_CONTROL, "no-cache"),
         (header::ETAG, &etag),
     ];
-    Ok(match request.get(header::IF_NONE_MATCH).is_some_and(|held| *held == etag) {
+    Ok(match is_held(&request, etag.as_bytes()) {
         true => (StatusCode::NOT_MODIFIED, headers).into_response(),
         false => (headers, file.data.clone()).into_response(),
     })

@@ -4,7 +4,7 @@ use super::Job;
 use crate::{
     error::Result,
     features::{agenda::Due, arranging::Arranging},
-    shop::Shop,
+    shop::{Share, Shop},
 };
 
 pub struct Expiry;
@@ -12,6 +12,7 @@ pub struct Expiry;
 impl Job for Expiry {
     const NAME: &str = "expiry";
     const DUE: Due = Arranging::EXPIRING;
+    const SHARE: Share = Share::Schedule;
 
     async fn run(shop: &Shop, category: &str) -> Result<()> {
         shop.arranging.expire(&category.parse()?).await

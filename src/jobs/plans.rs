@@ -4,7 +4,7 @@ use super::Job;
 use crate::{
     error::Result,
     features::{agenda::Due, campaigns::Campaigns},
-    shop::Shop,
+    shop::{Share, Shop},
 };
 
 pub struct Plans;
@@ -12,6 +12,7 @@ pub struct Plans;
 impl Job for Plans {
     const NAME: &str = "plans";
     const DUE: Due = Campaigns::DUE;
+    const SHARE: Share = Share::Schedule;
 
     async fn run(shop: &Shop, plan: &str) -> Result<()> {
         shop.campaigns.take_due_step(plan.parse().expect("its query lists ids")).await

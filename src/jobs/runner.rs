@@ -4,8 +4,8 @@ use futures_util::{StreamExt, stream};
 
 use crate::{
     error::{Error, Result},
-    features::agenda::{Agenda, Due},
-    shop::Shop,
+    features::agenda::Due,
+    shop::{Share, Shop},
 };
 
 pub trait Job: 'static {
@@ -14,11 +14,7 @@ pub trait Job: 'static {
     const DUE: Due;
     /// How many subjects an instance works on at once, so that a slow one does not make all late.
     const AT_ONCE: usize = 3;
-
-    /// A subject holds one of its connections for as long as it is worked on.
-    fn agenda(shop: &Shop) -> &Agenda {
-        &shop.agenda
-    }
+    const SHARE: Share = Share::Background;
 
     /// Must do no harm where nothing is due any more. After a failure it is tried again, with
     /// growing pauses.
@@ -26,7 +22,8 @@ pub trait Job: 'static {
 }
 
 pub async fn run<J: Job>(shop: Shop) {
-    let called = J::agenda(&shop).follow(J::DUE);
+    let shop = shop.within(J::SHARE);
+    let called = shop.agenda.follow(J::DUE);
     let rounds = stream::repeat(()).then(|()| async {
         called.notified().await;
         due::<J>(&shop).await
@@ -43,16 +40,19 @@ pub async fn run_due<J: Job>(shop: &Shop) {
 }
 
 async fn due<J: Job>(shop: &Shop) -> Vec<String> {
-    J::agenda(shop).due(J::NAME, J::DUE).await.map_err(report::<J>).unwrap_or_default()
+    shop.agenda.due(J::NAME, J::DUE).await.map_err(report::<J>).unwrap_or_default()
 }
 
 async fn attempt<J: Job>(shop: &Shop, subject: String) {
     // Boxed, as some jobs' futures are too large to be moved about on the stack.
-    let attempt = J::agenda(shop).attempt(J::NAME, &subject, Box::pin(J::run(shop, &subject)));
+    let attempt = shop.agenda.attempt(J::NAME, &subject, Box::pin(J::run(shop, &subject)));
     attempt.await.unwrap_or_else(report::<J>);
 }
 
 fn report<J: Job>(error: Error) {
+    if error.gave_way() {
+        return;
+    }
     tracing::warn!(job = J::NAME, %error, "a job failed, and will try again");
     metrics::counter!("endcap_job_failures_total", "job" => J::NAME).increment(1);
 }

@@ -16,7 +16,7 @@ pub async fn run(mirror: Mirror) {
     let mut unchecked = Vec::new();
     loop {
         ticks.tick().await;
-        if mirror.redis.reconnect().await.is_err() {
+        if mirror.redis.attend(&mirror.watch.shop()).await.is_err() {
             continue;
         }
         if unchecked.is_empty() {

@@ -5,10 +5,10 @@ use super::Job;
 use crate::{
     error::Result,
     features::{
-        agenda::{Agenda, Due},
+        agenda::Due,
         sync::{Syncing, Target},
     },
-    shop::Shop,
+    shop::{Share, Shop},
 };
 
 pub struct Pulls;
@@ -18,10 +18,7 @@ pub struct Webhooks;
 impl Job for Pulls {
     const NAME: &str = Syncing::PULL;
     const DUE: Due = Syncing::PULLS;
-
-    fn agenda(shop: &Shop) -> &Agenda {
-        &shop.sync.agenda
-    }
+    const SHARE: Share = Share::Sync;
 
     async fn run(shop: &Shop, part: &str) -> Result<()> {
         shop.sync.pull_if_due(part).await
@@ -31,10 +28,7 @@ impl Job for Pulls {
 impl Job for Pushes {
     const NAME: &str = Syncing::PUSH;
     const DUE: Due = Syncing::PUSHES;
-
-    fn agenda(shop: &Shop) -> &Agenda {
-        &shop.sync.agenda
-    }
+    const SHARE: Share = Share::Sync;
 
     async fn run(shop: &Shop, category: &str) -> Result<()> {
         shop.sync.deliver(Target::Shopify, &category.parse()?).await
@@ -44,10 +38,7 @@ impl Job for Pushes {
 impl Job for Webhooks {
     const NAME: &str = "webhook";
     const DUE: Due = Syncing::WEBHOOKS;
-
-    fn agenda(shop: &Shop) -> &Agenda {
-        &shop.sync.agenda
-    }
+    const SHARE: Share = Share::Sync;
 
     async fn run(shop: &Shop, category: &str) -> Result<()> {
         shop.sync.deliver(Target::Webhook, &category.parse()?).await

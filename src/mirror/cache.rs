@@ -14,8 +14,8 @@ use crate::{
     refusal::Code,
 };
 
-/// Bounds the memory that pages being built can take.
-const CONCURRENT_FILLS: usize = 16;
+/// Bounds the memory that pages from Redis can take, and how long a move waits behind them there.
+const READS_AT_ONCE: usize = 32;
 /// What the cache spends on an entry besides its body.
 const ENTRY_OVERHEAD: usize = 600;
 
@@ -44,7 +44,7 @@ pub struct Pages<K> {
     cache: Cache<K, Arc<Encoded>>,
     /// Merges concurrent fills of one page.
     queues: Queues<K>,
-    fills: Semaphore,
+    reads: Semaphore,
 }
 
 impl Encoded {
@@ -68,12 +68,18 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
         Self {
             cache: cache.build(),
             queues: Queues::default(),
-            fills: Semaphore::new(CONCURRENT_FILLS),
+            reads: Semaphore::new(READS_AT_ONCE),
         }
     }
 
     pub fn get(&self, key: &K, digest: i64) -> Option<Arc<Encoded>> {
         self.cache.get(key).filter(|page| page.digest == digest)
+    }
+
+    /// For a fill's read of Redis. It holds no turn while it waits for Postgres.
+    pub async fn in_turn<T>(&self, read: impl Future<Output = T>) -> T {
+        let _turn = self.reads.acquire().await;
+        read.await
     }
 
     /// The cached page if it is current or was started after it was `asked` for, else what `fill`
@@ -95,7 +101,6 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
         if let Some(page) = current() {
             return Ok(Answer { page, stale: !fresh });
         }
-        let _permit = self.fills.acquire().await;
         match fill.await {
             Fill::Current(page) => {
                 let page = Arc::new(page);

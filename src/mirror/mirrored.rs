@@ -18,7 +18,7 @@ use crate::{
     store::{
         BATCH, Db, Result,
         categories::{self, Category},
-        changes, leaders, locks,
+        changes, details, leaders, locks,
         members::{self, Listing},
         metrics,
     },
@@ -161,7 +161,12 @@ async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Optio
     {
         return Ok(None);
     }
-    let revision = (from.revision != to.stamp().revision).then_some(from.revision);
+    let revision = match details::version_of(db, from.revision).await? {
+        Some(seen) if from.revision != to.revision => {
+            details::least_revision_after(db, seen).await?
+        }
+        _ => None,
+    };
     let listings = members::written_since(db, &to.id, from.version, revision, BATCH + 1).await?;
     let edits = || listed(Edits::default(), &listings, to.settings.sold_out);
     Ok((listings.len() <= BATCH).then(|| stream::iter([Ok(edits())]).boxed()))
@@ -197,7 +202,7 @@ async fn tallied<'a>(
 
 /// Whether the category has been in the state that this stamp names.
 pub async fn descends(db: &Db, category: &Category, stamp: Stamp) -> Result<bool> {
-    Ok(category.revisions.contains(&stamp.revision)
+    Ok(details::version_of(db, stamp.revision).await?.is_some()
         && changes::link(db, &category.id, stamp.version)
             .await?
             .is_some_and(|(hash, _)| hash == stamp.head))

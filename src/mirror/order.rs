@@ -1,56 +1,114 @@
-//! One version of an order, read from Redis while that holds just this version, else from Postgres.
+//! One version of an order. It is read from Redis while that holds the category's latest version and
+//! this is that one or near it, and else from Postgres.
 
 use std::{collections::HashMap, ops::Range};
+
+use futures_util::try_join;
+use tokio::sync::OnceCell;
 
 use super::{Mirror, mirrored::Mirrored, view::View};
 use crate::{
     compute::compute,
     error::Result,
     ranking::{
-        Lane, Member, Slot, Stamp,
+        Lane, Member, Score, Slot, Stamp,
+        history::rewind::{Rewind, Whereabouts},
         order::served::{Shape, Shelf, Whole},
     },
     redis::{self, category::CategoryGroup},
     store::{self, BATCH, Db},
 };
 
+/// A version is near while no more members than this have been written since.
+pub const NEAR: usize = 2_000;
+
 pub struct Order<'a> {
     mirror: Option<&'a Mirror>,
     view: &'a View,
+    rewind: OnceCell<Option<Rewind>>,
     pub sql: store::order::Order<'a>,
+}
+
+/// The latest version in Redis, and the way back from there.
+struct InRedis<'a> {
+    group: CategoryGroup<'a>,
+    stamp: Stamp,
+    rewind: &'a Rewind,
 }
 
 impl Mirror {
     pub fn order<'a>(&'a self, db: &'a Db, view: &'a View) -> Order<'a> {
-        Order { mirror: Some(self), view, sql: view.in_postgres(db) }
+        Order { mirror: Some(self), ..Order::in_postgres(db, view) }
+    }
+}
+
+impl InRedis<'_> {
+    async fn at(&self, lane: Lane, ranks: &[usize]) -> redis::Result<Option<Vec<Slot>>> {
+        let rewind = self.rewind.lane(lane);
+        let Some(above) = self.group.above(self.stamp, lane, &rewind.scores()).await? else {
+            return Ok(None);
+        };
+        let found = rewind.locate(&above, ranks);
+        let present = found.iter().filter_map(|one| match one {
+            Whereabouts::Present(rank) => Some(*rank),
+            Whereabouts::Written(_) => None,
+        });
+        let Some(present) = self.group.at(self.stamp, lane, &Vec::from_iter(present)).await? else {
+            return Ok(None);
+        };
+        let mut present = present.into_iter();
+        let slots = found.into_iter().filter_map(|one| match one {
+            Whereabouts::Present(_) => present.next(),
+            Whereabouts::Written(slot) => Some(slot),
+        });
+        Ok(Some(slots.collect()))
     }
 }
 
 impl<'a> Order<'a> {
     pub fn in_postgres(db: &'a Db, view: &'a View) -> Self {
-        Self { mirror: None, view, sql: view.in_postgres(db) }
+        Self { mirror: None, view, rewind: OnceCell::new(), sql: view.in_postgres(db) }
     }
 
-    /// The ranks of members of a lane, given with their scores there.
-    pub async fn ranks(&self, lane: Lane, slots: &[Slot]) -> Result<Vec<usize>> {
-        if slots.is_empty() {
+    /// How many members of a lane are above each score. For a member's own score, that is its rank.
+    pub async fn above(&self, lane: Lane, scores: &[Score]) -> Result<Vec<usize>> {
+        if scores.is_empty() {
             return Ok(vec![]);
         }
-        if let Some((in_redis, stamp)) = self.in_redis(slots.len())
-            && let Some(ranks) = self.found(in_redis.ranks(stamp, lane, slots).await)
+        if let Some(InRedis { group, stamp, rewind }) = self.in_redis(scores.len()).await?
+            && let Some(present) = self.found(group.above(stamp, lane, scores).await)
         {
-            return Ok(ranks);
+            let rewind = rewind.lane(lane);
+            return Ok(scores
+                .iter()
+                .zip(present)
+                .map(|(score, now)| rewind.above(*score, now))
+                .collect());
         }
-        let scores: Vec<_> = slots.iter().map(|(_, score)| *score).collect();
-        let ranks = self.sql.ranks(lane, &scores).await?;
-        Ok(scores.iter().map(|score| ranks[score]).collect())
+        Ok(self.sql.above(lane, scores).await?)
     }
 
     /// Pairs members with their curated ranks.
     pub async fn locate(&self, members: Vec<Member>) -> Result<Vec<(usize, Member)>> {
-        let slots: Vec<_> =
-            members.iter().map(|member| (member.product.clone(), member.score)).collect();
-        Ok(self.ranks(Lane::Curated, &slots).await?.into_iter().zip(members).collect())
+        let scores: Vec<_> = members.iter().map(|member| member.score).collect();
+        Ok(self.above(Lane::Curated, &scores).await?.into_iter().zip(members).collect())
+    }
+
+    /// Pairs the members that shoppers get with their served ranks.
+    pub async fn locate_served(
+        &self,
+        shape: &Shape,
+        members: &[Member],
+    ) -> Result<Vec<(usize, Member)>> {
+        let mut ranked = Vec::new();
+        for lane in Lane::SERVED {
+            let scored =
+                |one: &Member| Some((one.score_in(lane, self.view.sold_out)?, one.clone()));
+            let (scores, members): (Vec<_>, Vec<_>) = members.iter().filter_map(scored).unzip();
+            let ranks = self.above(lane, &scores).await?.into_iter();
+            ranked.extend(ranks.map(|rank| shape.rank(lane, rank)).zip(members));
+        }
+        Ok(ranked)
     }
 
     /// The members at ascending ranks of a lane.
@@ -58,8 +116,8 @@ impl<'a> Order<'a> {
         if ranks.is_empty() {
             return Ok(vec![]);
         }
-        if let Some((in_redis, stamp)) = self.in_redis(ranks.len())
-            && let Some(slots) = self.found(in_redis.at(stamp, lane, ranks).await)
+        if let Some(in_redis) = self.in_redis(ranks.len()).await?
+            && let Some(slots) = self.found(in_redis.at(lane, ranks).await)
         {
             return Ok(slots);
         }
@@ -79,6 +137,15 @@ impl<'a> Order<'a> {
 
     /// The members at these ranks of the served order.
     pub async fn served(&self, shape: &Shape, page: Range<usize>) -> Result<Vec<(usize, Member)>> {
+        self.members(self.served_slots(shape, page).await?).await
+    }
+
+    /// As [`Self::served`], without their states.
+    pub async fn served_slots(
+        &self,
+        shape: &Shape,
+        page: Range<usize>,
+    ) -> Result<Vec<(usize, Slot)>> {
         let sources: Vec<_> = page.clone().zip(shape.page(page)).collect();
         let mut ranked = Vec::new();
         for lane in Lane::SERVED {
@@ -87,21 +154,31 @@ impl<'a> Order<'a> {
                 in_lane.map(|&(served, (_, rank))| (served, rank)).unzip();
             ranked.extend(served.into_iter().zip(self.at(lane, &ranks).await?));
         }
-        self.members(ranked).await
+        ranked.sort_unstable_by_key(|(rank, _)| *rank);
+        Ok(ranked)
     }
 
     pub async fn shape(&self) -> Result<Shape> {
-        if let Some((in_redis, stamp)) = self.in_redis(0) {
-            let top = in_redis.top(0, 0).await.map(|top| top.filter(|top| top.stamp == stamp));
-            if let Some(top) = self.found(top) {
-                return Ok(top.shape);
-            }
+        match self.shape_in_redis().await? {
+            Some(shape) => Ok(shape),
+            None => Ok(self.sql.shape().await?),
         }
-        Ok(self.sql.shape().await?)
+    }
+
+    /// `None` if reading this order takes passes over the category.
+    pub async fn shape_in_redis(&self) -> Result<Option<Shape>> {
+        let Some(InRedis { group, stamp, rewind }) = self.in_redis(0).await? else {
+            return Ok(None);
+        };
+        let top = group.top(0, 0).await.map(|top| top.filter(|top| top.stamp == stamp));
+        Ok(self.found(top).map(|top| rewind.shape(top.shape)))
     }
 
     pub async fn size(&self) -> Result<usize> {
-        Ok(if self.is_current() { self.view.category.size } else { self.sql.size().await? })
+        Ok(match self.rewind().await? {
+            Some(rewind) => rewind.lane(Lane::Curated).size(self.view.category.size),
+            None => self.sql.size().await?,
+        })
     }
 
     /// The whole category in memory. Needs a transaction.
@@ -116,15 +193,32 @@ impl<'a> Order<'a> {
         Ok(compute(members.len(), || Whole::of(members, self.view.sold_out)))
     }
 
-    fn is_current(&self) -> bool {
-        self.view.version == self.view.category.version
+    async fn rewind(&self) -> Result<Option<&Rewind>> {
+        let View { category, version, sold_out, .. } = self.view;
+        let read = async || -> Result<_> {
+            if *version == category.version {
+                return Ok(Some(Rewind { then: vec![], now: vec![], sold_out: *sold_out }));
+            }
+            let written = self.sql.written_since(NEAR).await?;
+            let Some(written) = written.filter(|_| *sold_out == category.settings.sold_out) else {
+                return Ok(None);
+            };
+            let latest = store::order::Order { version: category.version, ..self.sql };
+            let (then, now) = try_join!(self.sql.find(&written), latest.find(&written))?;
+            Ok(Some(Rewind { then, now, sold_out: *sold_out }))
+        };
+        Ok(self.rewind.get_or_try_init(read).await?.as_ref())
     }
 
     /// A script that read very many members would stall Redis for everyone.
-    fn in_redis(&self, members: usize) -> Option<(CategoryGroup<'_>, Stamp)> {
+    async fn in_redis(&self, members: usize) -> Result<Option<InRedis<'_>>> {
         let category = &self.view.category;
-        let mirror = self.mirror.filter(|_| self.is_current() && members <= BATCH)?;
-        Some((mirror.redis.category(&category.id), category.stamp()))
+        let Some(mirror) = self.mirror.filter(|_| members <= BATCH && !category.settings.deleted)
+        else {
+            return Ok(None);
+        };
+        let (group, stamp) = (mirror.redis.category(&category.id), category.stamp());
+        Ok(self.rewind().await?.map(|rewind| InRedis { group, stamp, rewind }))
     }
 
     fn found<T>(&self, answer: redis::Result<Option<T>>) -> Option<T> {

@@ -31,6 +31,8 @@ pub struct Repairs {
     queues: Queues<Mirrored>,
     /// Repairs that have not started, and so will see every write up to now.
     waiting: Mutex<HashMap<Mirrored, Repair>>,
+    /// What Redis would not take when it was last tried, and why.
+    refused: Mutex<HashMap<Mirrored, &'static str>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,9 +47,22 @@ pub enum RepairError {
 
 type Result<T> = std::result::Result<T, RepairError>;
 
+impl RepairError {
+    fn trouble(&self) -> Option<&'static str> {
+        match self {
+            Self::Postgres(_) => None,
+            Self::Redis(error) => error.trouble(),
+            Self::Overtaken => {
+                Some("it loses keys while they are being filled; raise its maxmemory")
+            }
+        }
+    }
+}
+
 impl Repairs {
     pub fn new(categories: Pool, metrics: Pool) -> Self {
-        Self { categories, metrics, queues: Queues::default(), waiting: Mutex::default() }
+        let (queues, waiting, refused) = Default::default();
+        Self { categories, metrics, queues, waiting, refused }
     }
 
     async fn connection(&self, mirrored: &Mirrored) -> store::Result<Db> {
@@ -66,7 +81,12 @@ impl Mirror {
             let task = self.tasks.spawn(async move {
                 let _turn = mirror.repairs.queues.wait_for_turn(mirrored.clone()).await;
                 mirror.repairs.waiting.lock().remove(&mirrored);
-                match mirror.synchronize(&mirrored).await {
+                let repaired = mirror.synchronize(&mirrored).await;
+                mirror.note_refusal(
+                    &mirrored,
+                    repaired.as_ref().err().and_then(RepairError::trouble),
+                );
+                match repaired {
                     Ok(()) | Err(RepairError::Redis(redis::Error::Disconnected)) => {}
                     Err(error) => tracing::warn!(%mirrored, %error, "could not repair Redis"),
                 }
@@ -85,10 +105,25 @@ impl Mirror {
     /// Starts a repair unless Redis holds what this instance last saw.
     pub async fn check_redis(&self, mirrored: Mirrored) -> redis::Result<()> {
         let expected = self.expected_stamp(&mirrored);
-        if self.group(&mirrored).stamp().await? != expected && self.watch.is_fresh() {
+        if self.group(&mirrored).stamp().await? == expected {
+            self.note_refusal(&mirrored, None);
+        } else if self.watch.is_fresh() {
             drop(self.repair(mirrored));
         }
         Ok(())
+    }
+
+    /// Why Redis cannot do its job, although it answers.
+    pub fn redis_trouble(&self) -> Option<&'static str> {
+        self.redis.trouble().or(self.repairs.refused.lock().values().next().copied())
+    }
+
+    fn note_refusal(&self, mirrored: &Mirrored, cause: Option<&'static str>) {
+        let mut refused = self.repairs.refused.lock();
+        match cause {
+            Some(cause) => refused.insert(mirrored.clone(), cause),
+            None => refused.remove(mirrored),
+        };
     }
 
     async fn synchronize(&self, mirrored: &Mirrored) -> Result<()> {

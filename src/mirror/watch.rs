@@ -71,7 +71,7 @@ struct Known {
     categories: HashMap<CategoryId, (Arc<Category>, Instant)>,
     metrics: HashMap<MetricId, (MetricStamp, Instant)>,
     tokens: HashMap<Hash, Arc<Credential>>,
-    cursor_key: Vec<u8>,
+    secrets: poll::Secrets,
     lease_ends: Option<Instant>,
     /// Why the last poll failed.
     failure: Option<String>,
@@ -83,6 +83,7 @@ pub struct Seen {
     at: Option<Time>,
     digests: HashMap<CategoryId, i64>,
     tokens: Option<i64>,
+    was_read_only: bool,
 }
 
 impl Known {
@@ -96,7 +97,7 @@ impl Watch {
     pub fn new(database: &Database, clock: Clock) -> Self {
         Self {
             database: database.clone(),
-            pool: database.pool(1, POLL_TIMEOUT),
+            pool: database.pool(1, 1, POLL_TIMEOUT),
             known: RwLock::default(),
             hurry: Notify::new(),
             polled: watch::Sender::new(Instant::now()),
@@ -195,7 +196,17 @@ impl Watch {
     }
 
     pub fn cursor_key(&self) -> Vec<u8> {
-        self.known.read().cursor_key.clone()
+        self.known.read().secrets.cursor_key.clone()
+    }
+
+    /// The shop's name in Redis.
+    pub fn shop(&self) -> String {
+        self.known.read().secrets.shop.clone()
+    }
+
+    /// Why Postgres cannot do its job, although it answers.
+    pub fn trouble(&self) -> Option<&'static str> {
+        self.database.trouble()
     }
 
     /// Takes note of a write by this instance, which must serve it from now on.
@@ -234,6 +245,15 @@ impl Watch {
         // Recent writes usually explain everything. A long transaction or a restore does not.
         let last = seen.at.take().filter(|_| self.known.read().failure.is_none());
         let mut found = poll::since(&db, last.map(|at| at - TimeDelta::seconds(1)), &jobs).await?;
+        // The next poll connects anew, and may find another server that takes writes.
+        match (found.is_read_only, std::mem::replace(&mut seen.was_read_only, found.is_read_only)) {
+            (true, _) => self.database.note_read_only(LEASE),
+            (false, true) => self.database.start_afresh(),
+            (false, false) => {}
+        }
+        if found.is_standby {
+            return Err(store::Error::Unreachable("it is a standby; name the primary too".into()));
+        }
         let whole = last.is_none() || digests(&found) != found.digests;
         if whole {
             found = poll::since(&db, None, &jobs).await?;
@@ -242,8 +262,8 @@ impl Watch {
                 .iter()
                 .map(|category| (category.id.clone(), category.digest))
                 .collect();
-            let key = poll::cursor_key(&db).await?;
-            self.known.write().cursor_key = key;
+            let secrets = poll::secrets(&db).await?;
+            self.known.write().secrets = secrets;
         }
         if seen.tokens != Some(found.tokens) {
             let tokens =
@@ -261,7 +281,7 @@ impl Watch {
         }
         for category in found.written {
             let own = known.categories.get(&category.id).filter(|(_, read_at)| *read_at > started);
-            if own.is_none_or(|(own, _)| own.stamp().age() < category.stamp().age()) {
+            if own.is_none_or(|(own, _)| own.written_at < category.written_at) {
                 self.learn(&mut known, category, started);
             }
         }
@@ -290,7 +310,7 @@ impl Watch {
             }
             (Ok(()), true) => {
                 tracing::info!("Postgres is back");
-                self.database.drop_idle();
+                self.database.start_afresh();
             }
             _ => {}
         }

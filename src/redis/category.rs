@@ -16,10 +16,8 @@ pub struct Top {
 impl Edits {
     /// Puts a member in its lanes and takes it out of the others; `None` takes it out of all.
     pub fn member(&mut self, product: &ProductId, member: Option<&Member>, sold_out: SoldOut) {
-        self.score(Lane::Curated as usize, product.as_ref(), member.map(|member| member.score));
-        let served = member.and_then(|member| member.served(sold_out));
-        for lane in Lane::SERVED {
-            let score = served.filter(|(own, _)| *own == lane).map(|(_, score)| score);
+        for lane in [Lane::Curated].into_iter().chain(Lane::SERVED) {
+            let score = member.and_then(|member| member.score_in(lane, sold_out));
             self.score(lane as usize, product.as_ref(), score);
         }
     }
@@ -43,20 +41,23 @@ impl Redis {
 }
 
 impl CategoryGroup<'_> {
-    /// Publishes a change that brings no new details. False unless Redis is at the stamp `from`.
+    /// Publishes a change that brings no new member, and the new cards of those that it has. False
+    /// unless Redis is at the stamp `from`.
     pub async fn publish(
         &self,
-        from: Stamp,
-        to: Stamp,
+        (from, to): (Stamp, Stamp),
         entries: &[Entry],
+        cards: &[Card],
         sold_out: SoldOut,
     ) -> Result<bool> {
-        let (Group { redis, keys, .. }, from, to) = (&self.0, from.to_string(), to.to_string());
-        if entries.len() == 2 && entries.iter().all(|entry| entry.actions().eq([Action::Swap])) {
+        let Group { redis, space, keys, .. } = &self.0;
+        let is_swap = |entry: &Entry| entry.actions().eq([Action::Swap]);
+        if entries.len() == 2 && entries.iter().all(is_swap) && cards.is_empty() {
             let scores = entries
                 .iter()
                 .filter_map(|entry| Some((entry.new_score?.0, entry.product.as_ref())));
-            return redis.run(&script::SWAP, keys, (from, to, scores.collect::<Vec<_>>())).await;
+            let args = (space.seal(from), space.seal(to), scores.collect::<Vec<_>>());
+            return redis.run(&script::SWAP, keys, args).await;
         }
         let mut edits = Edits::default();
         for entry in entries {
@@ -65,17 +66,26 @@ impl CategoryGroup<'_> {
                 edits.card(&entry.product, None);
             }
         }
-        self.0.apply(&from, &to, &edits).await
+        let has_left = |id: &ProductId| {
+            entries.iter().any(|it| it.action == Action::Remove && it.product == *id)
+        };
+        for card in cards.iter().filter(|card| !has_left(&card.id)) {
+            edits.card(&card.id, Some(card));
+        }
+        self.0.apply(&from.to_string(), &to.to_string(), &edits).await
     }
 
-    pub async fn ranks(
+    pub async fn above(
         &self,
         stamp: Stamp,
         lane: Lane,
-        slots: &[Slot],
+        scores: &[Score],
     ) -> Result<Option<Vec<usize>>> {
-        let members: Vec<_> = slots.iter().map(|(product, _)| product.as_ref()).collect();
-        self.0.ranks(&stamp.to_string(), lane as usize, &members).await
+        if scores.is_empty() {
+            return Ok(Some(vec![]));
+        }
+        let scores: Vec<_> = scores.iter().map(|score| score.0).collect();
+        self.0.above(&stamp.to_string(), lane as usize, &scores).await
     }
 
     pub async fn at(&self, stamp: Stamp, lane: Lane, ranks: &[usize]) -> Result<Option<Vec<Slot>>> {
@@ -105,7 +115,7 @@ impl CategoryGroup<'_> {
             };
             let cards =
                 shape.page(offset..offset + limit).into_iter().map(card).collect::<Option<_>>()?;
-            Some(Top { stamp: Stamp::parse(&stamp)?, shape, cards })
+            Some(Top { stamp: Stamp::parse(self.0.space.unseal(&stamp)?)?, shape, cards })
         }))
     }
 }

@@ -8,12 +8,15 @@ use redis::{Cmd, ErrorKind, FromRedisValue, RedisError, ServerErrorKind, ToRedis
 use super::{
     dial::{Connection, Dialer},
     script::Script,
+    tenancy::Tenancy,
 };
 
 /// Postgres can answer any read, so Redis is not worth a longer wait.
 pub(super) const TIMEOUT: Duration = Duration::from_millis(500);
 /// Bulk work has nobody waiting on it.
 pub(super) const BULK_TIMEOUT: Duration = Duration::from_secs(5);
+
+const SENTINEL: &str = "REDIS_URL leads to Sentinel; give the address of Redis itself";
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -23,6 +26,8 @@ pub enum Error {
     Disconnected,
     #[error("Redis did not answer in time")]
     Timeout,
+    #[error("{SENTINEL}")]
+    Sentinel,
     #[error("Redis: {0}")]
     Failed(#[from] RedisError),
 }
@@ -30,8 +35,8 @@ pub enum Error {
 /// After a failure every call fails at once, until [`Redis::reconnect`] succeeds. So no request
 /// waits on a dead server, or for a connection.
 pub struct Redis {
-    /// Starts every key, to keep shops that share a server apart.
-    pub(super) prefix: String,
+    pub(super) tenancy: Tenancy,
+    trouble: Mutex<Option<&'static str>>,
     connection: Mutex<Option<Connection>>,
     dialer: tokio::sync::Mutex<Dialer>,
 }
@@ -39,7 +44,8 @@ pub struct Redis {
 impl Redis {
     pub fn new(url: &str, prefix: &str) -> Result<Self> {
         Ok(Self {
-            prefix: prefix.into(),
+            tenancy: Tenancy::new(prefix),
+            trouble: Mutex::default(),
             connection: Mutex::new(None),
             dialer: Dialer::new(url)?.into(),
         })
@@ -47,6 +53,25 @@ impl Redis {
 
     pub fn is_connected(&self) -> bool {
         self.connection.lock().is_some()
+    }
+
+    /// Why it could not do its job when it was last tried, although it answered.
+    pub fn trouble(&self) -> Option<&'static str> {
+        *self.trouble.lock()
+    }
+
+    pub(super) fn note_health(&self, tried: Result<()>) -> Result<()> {
+        // That is also the answer between two attempts to connect.
+        if !matches!(tried, Err(Error::Disconnected)) {
+            let trouble = tried.as_ref().err().and_then(Error::trouble);
+            if let Err(error) = &tried
+                && trouble != self.trouble()
+            {
+                tracing::warn!(%error, "Redis cannot do its job; answering from Postgres");
+            }
+            *self.trouble.lock() = trouble;
+        }
+        tried
     }
 
     /// Connects, unless it is connected.
@@ -104,6 +129,27 @@ impl Redis {
 }
 
 impl Error {
+    /// The cause, if the server answered. The words are ours, as anyone may read them.
+    pub fn trouble(&self) -> Option<&'static str> {
+        let error = match self {
+            Self::Sentinel => return Some(SENTINEL),
+            Self::Failed(error) if !error.is_io_error() => error,
+            _ => return None,
+        };
+        let says = |words| error.to_string().contains(words);
+        Some(match error.code() {
+            _ if error.kind() == ErrorKind::AuthenticationFailed => "it refuses Endcap's password",
+            Some("NOAUTH") => "it needs a password",
+            Some("OOM") => "it is out of memory (OOM); raise its maxmemory",
+            Some("READONLY") => "it is a read-only replica",
+            Some("MISCONF") => "it cannot save to its disk, and so refuses writes (MISCONF)",
+            code if code == Some("NOPERM") || says("user executing the script") || says("ACL") => {
+                "Endcap's user lacks a permission (NOPERM); it needs @scripting, @read and @write"
+            }
+            _ => "it refuses Endcap's commands; the log has its answer",
+        })
+    }
+
     fn breaks_connection(&self) -> bool {
         let Self::Failed(error) = self else { return true };
         // A primary that turned replica keeps the connection open; its name may lead elsewhere now.

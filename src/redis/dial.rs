@@ -1,6 +1,9 @@
 //! Opening a connection to Redis, or to the Redis Cluster that it turns out to be a node of.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
 use redis::{
     AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, RedisResult, Value,
@@ -64,8 +67,14 @@ impl Dialer {
     async fn single(&self) -> Result<Option<MultiplexedConnection>> {
         let config = AsyncConnectionConfig::new().set_response_timeout(None);
         let mut single = self.client.get_multiplexed_async_connection_with_config(&config).await?;
-        let info: String = redis::cmd("INFO").arg("cluster").query_async(&mut single).await?;
-        Ok((!info.contains("cluster_enabled:1")).then_some(single))
+        // Unlike INFO, this needs no permission. A proxy may not know it.
+        let hello: HashMap<String, Value> =
+            redis::cmd("HELLO").query_async(&mut single).await.unwrap_or_default();
+        match hello.get("mode") {
+            Some(Value::BulkString(mode)) if mode == b"cluster" => Ok(None),
+            Some(Value::BulkString(mode)) if mode == b"sentinel" => Err(Error::Sentinel),
+            _ => Ok(Some(single)),
+        }
     }
 
     async fn cluster(&mut self) -> Result<Connection> {

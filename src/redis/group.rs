@@ -1,10 +1,10 @@
 //! What can be done to any group of keys.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use redis::{RedisWrite, ToRedisArgs};
 
-use super::{Redis, Result, script};
+use super::{Redis, Result, script, tenancy::Space};
 
 /// A staged group that its builder abandoned goes by itself after this long.
 const STAGED_SECONDS: u32 = 120;
@@ -16,6 +16,7 @@ pub(super) const FIRST_SET: usize = 3;
 #[derive(Clone)]
 pub struct Group<'a> {
     pub(super) redis: &'a Redis,
+    pub(super) space: Arc<Space>,
     /// Seal, hash, then the sorted sets.
     pub(super) keys: Vec<String>,
     seconds_to_live: u32,
@@ -69,54 +70,73 @@ impl Redis {
     pub fn group(&self, name: &str, set_suffixes: &[impl AsRef<str>]) -> Group<'_> {
         let suffixes =
             [":seal", ":details"].into_iter().chain(set_suffixes.iter().map(AsRef::as_ref));
-        let keys = suffixes.map(|suffix| format!("{}{name}{suffix}", self.prefix)).collect();
-        Group { redis: self, keys, seconds_to_live: 0 }
+        let space = self.tenancy.space();
+        let keys = suffixes.map(|suffix| [&space.prefix, name, suffix].concat()).collect();
+        Group { redis: self, space, keys, seconds_to_live: 0 }
     }
 }
 
 impl<'a> Group<'a> {
-    /// `None` unless the group is whole.
+    /// `None` unless the group is whole, and this shop's.
     pub async fn stamp(&self) -> Result<Option<String>> {
+        let Some(sealed) = self.sealed().await? else { return Ok(None) };
+        let stamp = self.space.unseal(&sealed);
+        if stamp.is_none() {
+            self.redis.meet_stranger_at(&self.keys[0]).await?;
+        }
+        Ok(stamp.map(String::from))
+    }
+
+    async fn sealed(&self) -> Result<Option<String>> {
         self.redis.run(&script::STAMP, &self.keys, None::<&str>).await
     }
 
     /// False, with nothing written, unless the group is at the stamp `from`.
     pub async fn apply(&self, from: &str, to: &str, edits: &Edits) -> Result<bool> {
-        self.redis.run(&script::APPLY, &self.keys, (from, to, self.seconds_to_live, edits)).await
+        let args = (self.space.seal(from), self.space.seal(to), self.seconds_to_live, edits);
+        self.redis.run(&script::APPLY, &self.keys, args).await
     }
 
     /// An empty group at this stamp, in the same hash slot, to rebuild this one in.
     pub async fn stage(&self, stamp: &str) -> Result<Group<'a>> {
         let nonce: u64 = rand::random();
         let keys: Vec<_> = self.keys.iter().map(|key| format!("{key}:staged:{nonce:x}")).collect();
-        self.redis.run::<()>(&script::STAGE, &keys, (stamp, STAGED_SECONDS)).await?;
-        Ok(Group { redis: self.redis, keys, seconds_to_live: STAGED_SECONDS })
+        self.redis
+            .run::<()>(&script::STAGE, &keys, (self.space.seal(stamp), STAGED_SECONDS))
+            .await?;
+        Ok(Group { keys, seconds_to_live: STAGED_SECONDS, ..self.clone() })
     }
 
     /// Puts a staged group in this one's place. False unless that is whole and at the stamp.
     pub async fn install(&self, staged: &Self, stamp: &str) -> Result<bool> {
-        self.redis.run(&script::INSTALL, &[&staged.keys[..], &self.keys].concat(), stamp).await
+        let keys = [&staged.keys[..], &self.keys].concat();
+        let installed = self.redis.run(&script::INSTALL, &keys, self.space.seal(stamp)).await?;
+        if installed {
+            self.redis.tenancy.claim(&self.keys[0]);
+        }
+        Ok(installed)
     }
 
     pub async fn remove(&self) -> Result<()> {
         self.redis.query(redis::cmd("UNLINK").arg(&self.keys).take()).await
     }
 
-    /// Whether any of its keys exists, whole or not.
+    /// Whether any of its keys exists, whole or not, unless they are another shop's.
     pub async fn exists(&self) -> Result<bool> {
-        Ok(self.redis.query::<usize>(redis::cmd("EXISTS").arg(&self.keys).take()).await? > 0)
+        let keys: usize = self.redis.query(redis::cmd("EXISTS").arg(&self.keys).take()).await?;
+        Ok(keys > 0
+            && self.sealed().await?.is_none_or(|sealed| self.space.unseal(&sealed).is_some()))
     }
 
-    /// Members' ranks from the top of a set. `None` unless the group is at the stamp and has them.
-    pub async fn ranks(
+    /// How many members of a set are above each score. `None` unless the group is at the stamp.
+    pub async fn above(
         &self,
         stamp: &str,
         set: usize,
-        members: &[&str],
+        scores: &[i64],
     ) -> Result<Option<Vec<usize>>> {
-        let ranks: Option<Vec<Option<usize>>> =
-            self.redis.run(&script::RANKS, &self.keys, (stamp, FIRST_SET + set, members)).await?;
-        Ok(ranks.and_then(|ranks| ranks.into_iter().collect()))
+        let args = (self.space.seal(stamp), FIRST_SET + set, scores);
+        self.redis.run(&script::ABOVE, &self.keys, args).await
     }
 
     /// The members and scores at ascending ranks of a set. `None` unless the group is at the stamp.
@@ -128,7 +148,8 @@ impl<'a> Group<'a> {
     ) -> Result<Option<Vec<(String, f64)>>> {
         let runs = ranks.chunk_by(|a, b| a + 1 == *b);
         let bounds: Vec<_> = runs.flat_map(|run| [run[0], run[run.len() - 1]]).collect();
-        self.redis.run(&script::RANGES, &self.keys, (stamp, FIRST_SET + set, bounds)).await
+        let args = (self.space.seal(stamp), FIRST_SET + set, bounds);
+        self.redis.run(&script::RANGES, &self.keys, args).await
     }
 
     /// Compares the group with these writes, and names the first member that is not as they would

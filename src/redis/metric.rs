@@ -67,8 +67,8 @@ impl Redis {
         };
         let args = (set, if public { set + 1 } else { 0 }, slice);
         type Found = (String, usize, usize, usize, Vec<(String, String)>);
-        let found: Option<Found> =
-            self.run(&script::LEADERS, &self.metric(&board.metric).keys, args).await?;
+        let group = self.metric(&board.metric);
+        let found: Option<Found> = self.run(&script::LEADERS, &group.keys, args).await?;
 
         Ok(found.and_then(|(stamp, inexact, before, better, items)| {
             let mut rank = better + 1;
@@ -81,7 +81,7 @@ impl Redis {
             };
             let ranked: Option<_> = items.iter().enumerate().map(read).collect();
             Some(Excerpt {
-                stamp: MetricStamp::parse(&stamp)?,
+                stamp: MetricStamp::parse(group.space.unseal(&stamp)?)?,
                 ranked: ranked.filter(|_| inexact == 0),
             })
         }))

@@ -25,6 +25,7 @@ mod dial;
 mod group;
 pub mod metric;
 mod script;
+mod tenancy;
 
 pub use client::{Error, Redis, Result};
 pub use group::{Edits, Group};

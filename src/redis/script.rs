@@ -22,11 +22,12 @@ macro_rules! scripts {
 }
 
 scripts! {
+    ABOVE = "above.lua";
     APPLY = "apply.lua";
     INSTALL = "install.lua";
     LEADERS = "leaders.lua";
+    PROBE = "probe.lua";
     RANGES = "ranges.lua";
-    RANKS = "ranks.lua";
     STAGE = "stage.lua";
     STAMP = "stamp.lua";
     SWAP = "swap.lua";

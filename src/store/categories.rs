@@ -3,12 +3,10 @@
 use chrono::TimeDelta;
 use tokio_postgres::Row;
 
-use super::{Db, Result, words};
-use crate::ranking::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
+use super::{ANY_OF_A_FEW, Db, Result, words};
+use crate::ranking::{CategoryId, ProductId, Settings, Stamp, Time, Version, history::chain::Hash};
 
-pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revisions, digest, written_at, running";
-/// Redis can catch up on details from any of this many revisions; further behind, it is rebuilt.
-const REVISIONS_KEPT: usize = 16;
+pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revision, digest, written_at, running";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Category {
@@ -20,8 +18,8 @@ pub struct Category {
     pub version: Version,
     /// The hash of its latest change.
     pub head: Hash,
-    /// The last few catalog writes that altered a member's details, newest first.
-    pub revisions: Vec<i64>,
+    /// The last catalog write that altered a member's details.
+    pub revision: i64,
     /// Of its stamp.
     pub digest: i64,
     pub written_at: Time,
@@ -38,7 +36,7 @@ impl Category {
             size: row.get::<_, i32>("size") as usize,
             version: row.get("version"),
             head: row.get("head"),
-            revisions: row.get("revisions"),
+            revision: row.get("revision"),
             digest: row.get("digest"),
             written_at: row.get("written_at"),
             running: row.get("running"),
@@ -54,7 +52,7 @@ impl Category {
             size: 0,
             version: Version(0),
             head: Hash::default(),
-            revisions: vec![0],
+            revision: 0,
             digest: 0,
             written_at: Time::UNIX_EPOCH,
             running: vec![],
@@ -62,17 +60,12 @@ impl Category {
     }
 
     pub fn stamp(&self) -> Stamp {
-        Stamp { version: self.version, head: self.head, revision: self.revisions[0] }
+        Stamp { version: self.version, head: self.head, revision: self.revision }
     }
 
     /// The earliest time that its next write may have.
     pub fn next_moment(&self) -> Time {
         self.written_at + TimeDelta::microseconds(1)
-    }
-
-    pub fn revise(&mut self, revision: i64) {
-        self.revisions.insert(0, revision);
-        self.revisions.truncate(REVISIONS_KEPT);
     }
 }
 
@@ -114,13 +107,9 @@ pub async fn search(
     after: Option<&CategoryId>,
     limit: usize,
 ) -> Result<Vec<Category>> {
-    let sql = format!(
-        "SELECT {CATEGORY} FROM categories WHERE deleted = $4 AND {} AND {} LIMIT $5",
-        words::CATEGORIES.has_all("$3"),
-        words::CATEGORIES.nearest_first(text)
-    );
+    let sql = words::CATEGORIES.search(CATEGORY, "deleted = $5", text);
     let rows =
-        db.rows(&sql, &[&text, &after, &words::patterns(text), &deleted, &(limit as i64)]).await?;
+        db.rows(&sql, &[&text, &after, &words::patterns(text), &(limit as i64), &deleted]).await?;
     Ok(rows.iter().map(Category::read).collect())
 }
 
@@ -141,19 +130,31 @@ pub async fn look(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> 
     select(db, ids, "").await
 }
 
+/// As [`lock`], for the categories that a few products are in.
+pub async fn lock_with_members(db: &Db, products: &[ProductId]) -> Result<Vec<(Category, Time)>> {
+    let theirs = format!(
+        "ANY (ARRAY(SELECT category FROM members WHERE product = {ANY_OF_A_FEW} AND score IS NOT NULL))"
+    );
+    db.prepared(&timed(&theirs, "FOR UPDATE"), &[&products]).await.map(read_timed)
+}
+
 async fn select(db: &Db, ids: &[CategoryId], lock: &str) -> Result<Vec<(Category, Time)>> {
-    let sql = |matches: &str| {
-        format!(
-            "SELECT {CATEGORY}, clock_timestamp() AS now
-             FROM (SELECT {CATEGORY} FROM categories WHERE id = {matches} ORDER BY id {lock}) found"
-        )
-    };
-    let rows = match ids {
-        [] => vec![],
-        [id] => db.prepared(&sql("$1"), &[id]).await?,
-        _ => db.rows(&sql("ANY ($1)"), &[&ids]).await?,
-    };
-    Ok(rows.iter().map(|row| (Category::read(row), row.get("now"))).collect())
+    match ids {
+        [] => Ok(vec![]),
+        [id] => db.prepared(&timed("$1", lock), &[id]).await.map(read_timed),
+        _ => db.rows(&timed("ANY ($1)", lock), &[&ids]).await.map(read_timed),
+    }
+}
+
+fn timed(matches: &str, lock: &str) -> String {
+    format!(
+        "SELECT {CATEGORY}, clock_timestamp() AS now
+         FROM (SELECT {CATEGORY} FROM categories WHERE id = {matches} ORDER BY id {lock}) found"
+    )
+}
+
+fn read_timed(rows: Vec<Row>) -> Vec<(Category, Time)> {
+    rows.iter().map(|row| (Category::read(row), row.get("now"))).collect()
 }
 
 /// Writes the category, with the digest of its new stamp.
@@ -161,16 +162,16 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
     (category.digest, category.written_at) =
         (category.stamp().digest(&category.id), now.max(category.next_moment()));
     let Category {
-        id, settings, size, version, head, revisions, digest, written_at, running, ..
+        id, settings, size, version, head, revision, digest, written_at, running, ..
     } = &*category;
     let sql = "UPDATE categories
                SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
-                   version = $7, head = $8, revisions = $9, digest = $10, written_at = $11, push = $12,
+                   version = $7, head = $8, revision = $9, digest = $10, written_at = $11, push = $12,
                    running = $13, recipe = $14, member_rule = $15
                WHERE id = $1";
     let Settings { name, new_products, sold_out, push, recipe, members, deleted } = settings;
     let size = &(*size as i32);
-    db.prepared(
+    db.write(
         sql,
         &[
             id,
@@ -181,7 +182,7 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
             size,
             version,
             head,
-            revisions,
+            revision,
             digest,
             written_at,
             push,
@@ -191,7 +192,6 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
         ],
     )
     .await
-    .map(drop)
 }
 
 /// Hands a locked category's members to a collection, or takes them back.

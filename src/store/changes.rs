@@ -72,7 +72,7 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
         "INSERT INTO changes ({CHANGE}, request, actions, hash)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)"
     );
-    db.prepared(
+    db.write(
         &sql,
         &[
             &change.category,
@@ -100,7 +100,6 @@ pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
         ],
     )
     .await
-    .map(drop)
 }
 
 /// A change's record in each category that it touched, by category and without entries. Each comes

@@ -1,42 +1,72 @@
 //! One connection, with a deadline on everything that it does.
 
 use std::{
+    mem::take,
     sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     time::Duration,
 };
 
-use deadpool_postgres::Object;
-use futures_util::{Stream, stream};
-use tokio::sync::Mutex;
-use tokio_postgres::{Row, types::ToSql};
+use deadpool::managed::Object;
+use futures_util::{
+    Stream,
+    future::{join, join_all, ready},
+    stream,
+};
+use parking_lot::Mutex;
+use tokio::time::timeout;
+use tokio_postgres::{Row, Statement, types::ToSql};
 
-use super::{Error, Result, param::Param};
+use super::{
+    Database, Error, Result,
+    dial::Connection,
+    param::{Encoded, Param},
+    unfinished::Unfinished,
+};
 
 /// A rebuild hands each fetch to one script, which holds Redis meanwhile.
 const ROWS_PER_FETCH: usize = 1_000;
+/// Writes are kept back only while they are few and small.
+const MOST_KEPT_BACK: usize = 16;
+const LARGEST_KEPT_BACK: usize = 16 * 1024;
 
 type Params<'a> = &'a [&'a dyn Param];
+type Answer<T> = Result<T, tokio_postgres::Error>;
 
 /// Statements that are awaited together (`futures_util::try_join!`) are sent together, in order,
-/// and share one round trip. Dropping it rolls back an open transaction.
+/// and share one round trip. Dropping it stops what it is running, and rolls back an open transaction.
 pub struct Db {
-    client: Option<Object>,
+    connection: Option<Object<Database>>,
+    database: Database,
     timeout: Duration,
-    /// Whether named statements can be used.
-    pub(super) prepares: bool,
     /// Keeps statements in order while one of them is first prepared.
-    sending: Mutex<()>,
+    sending: tokio::sync::Mutex<()>,
+    /// Writes that go with the next statement.
+    kept_back: Mutex<Vec<(String, Vec<Encoded>)>>,
     unanswered: AtomicUsize,
     in_transaction: AtomicBool,
 }
 
+/// What a transaction does about a lock that another holds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Manner {
+    Waits,
+    /// It fails after a moment, and so frees its connection and its own locks. Its caller tries again.
+    GivesWay,
+}
+
+enum Plan<'a> {
+    Named(Statement),
+    Fresh(&'a str),
+}
+
 impl Db {
-    pub(super) fn new(client: Object, timeout: Duration) -> Self {
+    pub(super) fn new(connection: Object<Database>, database: Database, timeout: Duration) -> Self {
         Self {
-            client: Some(client),
+            connection: Some(connection),
+            database,
             timeout,
-            prepares: false,
-            sending: Mutex::new(()),
+            sending: Default::default(),
+            kept_back: Mutex::default(),
             unanswered: AtomicUsize::new(0),
             in_transaction: AtomicBool::new(false),
         }
@@ -48,13 +78,18 @@ impl Db {
         self
     }
 
-    /// The timeouts keep a stalled instance from holding a category for long.
     pub async fn begin(&self) -> Result<()> {
+        self.begin_as(Manner::Waits).await
+    }
+
+    /// The timeouts keep a stalled instance from holding a category for long.
+    pub async fn begin_as(&self, manner: Manner) -> Result<()> {
         self.in_transaction.store(true, Relaxed);
-        self.run(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '15s'; \
-             SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL jit = off",
-        )
+        let patience = if manner == Manner::Waits { "15s" } else { "200ms" };
+        self.run(&format!(
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{patience}'; \
+             SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL jit = off"
+        ))
         .await
     }
 
@@ -64,10 +99,14 @@ impl Db {
             .await
     }
 
-    /// From here on, every statement sees the same committed state.
+    /// From here on, every statement sees the same committed state, and takes one of the server's cores.
     pub async fn snapshot(&self) -> Result<()> {
         self.in_transaction.store(true, Relaxed);
-        self.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off").await
+        self.run(
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; \
+             SET LOCAL max_parallel_workers_per_gather = 0",
+        )
+        .await
     }
 
     /// Keeps a transaction that has nothing to do from timing out.
@@ -80,26 +119,17 @@ impl Db {
     }
 
     pub async fn rollback(&self) -> Result<()> {
+        self.kept_back.lock().clear();
         self.run("ROLLBACK").await.inspect(|()| self.in_transaction.store(false, Relaxed))
     }
 
     pub(super) async fn run(&self, sql: &str) -> Result<()> {
-        self.timed(async {
-            drop(self.sending.lock().await);
-            self.client().batch_execute(sql).await
-        })
-        .await
+        self.send(ready(Ok(())), |()| self.connection().client.batch_execute(sql)).await
     }
 
     /// Plans the statement afresh, for these very values.
     pub(super) async fn rows(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        let typed: Vec<_> =
-            params.iter().map(|&p| (p as &(dyn ToSql + Sync), p.sql_type())).collect();
-        self.timed(async {
-            drop(self.sending.lock().await);
-            self.client().query_typed(sql, &typed).await
-        })
-        .await
+        self.send(ready(Ok(Plan::Fresh(sql))), |plan| self.query(plan, params)).await
     }
 
     pub(super) async fn row(&self, sql: &str, params: Params<'_>) -> Result<Option<Row>> {
@@ -108,18 +138,23 @@ impl Db {
 
     /// For the few statements of every write, whose plans do not depend on their values.
     pub(super) async fn prepared(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        if !self.prepares {
-            return self.rows(sql, params).await;
+        self.send(self.prepare(sql, params), |plan| self.query(plan, params)).await
+    }
+
+    /// A prepared statement with no result. In a transaction it goes with the next statement, be
+    /// that the commit, and fails that if it fails.
+    pub(super) async fn write(&self, sql: &str, params: Params<'_>) -> Result<()> {
+        let values: Vec<_> = params.iter().map(|&param| Encoded::of(param)).collect();
+        let is_small = values.iter().map(Encoded::size).sum::<usize>() <= LARGEST_KEPT_BACK;
+        let waiting = {
+            let mut kept_back = self.kept_back.lock();
+            kept_back.push((sql.into(), values));
+            kept_back.len()
+        };
+        if is_small && waiting < MOST_KEPT_BACK && self.in_transaction.load(Relaxed) {
+            return Ok(());
         }
-        let types: Vec<_> = params.iter().map(|param| param.sql_type()).collect();
-        let values: Vec<_> = params.iter().map(|&param| param as &(dyn ToSql + Sync)).collect();
-        self.timed(async {
-            let sending = self.sending.lock().await;
-            let statement = self.client().prepare_typed_cached(sql, &types).await?;
-            drop(sending);
-            self.client().query(&statement, &values).await
-        })
-        .await
+        self.send(ready(Ok(())), |()| ready(Ok(()))).await
     }
 
     /// Opens a result of any size for [`Self::fetch`]. Needs a transaction.
@@ -150,37 +185,68 @@ impl Db {
         }))
     }
 
-    fn client(&self) -> &Object {
-        self.client.as_ref().expect("the client is taken only on drop")
+    fn connection(&self) -> &Connection {
+        self.connection.as_ref().expect("it is taken only on drop")
     }
 
-    async fn timed<T>(
+    async fn prepare<'a>(&self, sql: &'a str, params: Params<'_>) -> Answer<Plan<'a>> {
+        let Connection { client, prepares: true, .. } = self.connection() else {
+            return Ok(Plan::Fresh(sql));
+        };
+        let types: Vec<_> = params.iter().map(|param| param.sql_type()).collect();
+        client.prepare_typed_cached(sql, &types).await.map(Plan::Named)
+    }
+
+    async fn query(&self, plan: Plan<'_>, params: Params<'_>) -> Answer<Vec<Row>> {
+        let (client, values) = (&self.connection().client, params.iter());
+        let values: Vec<_> = values.map(|&param| param as &(dyn ToSql + Sync)).collect();
+        match plan {
+            Plan::Named(statement) => client.query(&statement, &values).await,
+            Plan::Fresh(sql) => {
+                let typed: Vec<_> =
+                    values.into_iter().zip(params.iter().map(|it| it.sql_type())).collect();
+                client.query_typed(sql, &typed).await
+            }
+        }
+    }
+
+    /// The driver sends a statement when its future is first polled.
+    async fn send<P, T, F: Future<Output = Answer<T>>>(
         &self,
-        work: impl Future<Output = std::result::Result<T, tokio_postgres::Error>>,
+        plan: impl Future<Output = Answer<P>>,
+        statement: impl FnOnce(P) -> F,
     ) -> Result<T> {
+        let writes = take(&mut *self.kept_back.lock());
+        let work = async {
+            let mut params = Vec::with_capacity(writes.len());
+            for (_, values) in &writes {
+                params.push(Vec::from_iter(values.iter().map(|value| value as &dyn Param)));
+            }
+            let (sending, mut earlier) = (self.sending.lock().await, Vec::new());
+            for n in 0..writes.len() {
+                earlier.push(self.query(self.prepare(&writes[n].0, &params[n]).await?, &params[n]));
+            }
+            let own = statement(plan.await?);
+            drop(sending);
+            // The first error is the cause of those after it.
+            let (earlier, own) = join(join_all(earlier), own).await;
+            earlier.into_iter().try_for_each(|answer| answer.map(drop)).and(own)
+        };
         self.unanswered.fetch_add(1, Relaxed);
-        let result = tokio::time::timeout(self.timeout, work).await.map_err(|_| Error::Timeout)?;
+        let answer = timeout(self.timeout, work).await.map_err(|_| Error::Timeout)?;
         self.unanswered.fetch_sub(1, Relaxed);
-        metrics::counter!("endcap_postgres_statements_total").increment(1);
-        Ok(result?)
+        metrics::counter!("endcap_postgres_statements_total").increment(1 + writes.len() as u64);
+        Ok(answer.inspect_err(|error| self.database.note_error(error))?)
     }
 }
 
 impl Drop for Db {
     fn drop(&mut self) {
-        let Some(client) = self.client.take() else { return };
         let (busy, open) = (*self.unanswered.get_mut() > 0, *self.in_transaction.get_mut());
-        match tokio::runtime::Handle::try_current() {
-            _ if !busy && !open => {}
-            Ok(runtime) if !busy => {
-                // Until the rollback is answered this counts as busy, and so is not used again.
-                let db = Self::new(client, self.timeout);
-                db.unanswered.store(1, Relaxed);
-                runtime.spawn(async move {
-                    db.unanswered.store(usize::from(db.rollback().await.is_err()), Relaxed);
-                });
-            }
-            _ => drop(Object::take(client)),
+        let Some(connection) = self.connection.take().filter(|_| busy || open) else { return };
+        let unfinished = Unfinished(Some(connection));
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn(unfinished.wind_up(self.database.clone(), open));
         }
     }
 }

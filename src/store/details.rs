@@ -6,7 +6,9 @@ use futures_util::Stream;
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::{BATCH, Db, Error, Result, changes::read_cause, column, of_table, products::DETAILS};
+use super::{
+    BATCH, Db, Error, Result, changes::read_cause, column, locks, of_table, products::DETAILS,
+};
 use crate::ranking::{
     Cause, Hash, Product, ProductId, Time, Version,
     catalog::history::{CatalogChange, Filed, HistoryLine},
@@ -50,40 +52,70 @@ pub async fn append_lines(db: &Db, revision: i64, first: i32, lines: &[HistoryLi
     );
     let (products, details) = (column(lines, |l| &l.product), column(lines, |l| &l.details));
     let (deleted, absent) = (column(lines, |l| l.deleted), column(lines, |l| l.absent));
-    db.prepared(&sql, &[&revision, &first, &products, &deleted, &absent, &details]).await.map(drop)
+    db.write(&sql, &[&revision, &first, &products, &deleted, &absent, &details]).await
 }
 
 /// The end of the chain.
 pub async fn head(db: &Db) -> Result<(Version, Hash)> {
     let sql = "SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1";
-    let row = db.prepared(sql, &[]).await?.pop();
+    let row = db.row(sql, &[]).await?;
     Ok(row.map_or((Version(0), Hash::default()), |row| (row.get(0), row.get(1))))
 }
 
-pub async fn append_change(db: &Db, change: &CatalogChange, hash: Hash) -> Result<()> {
-    let CatalogChange { version, revision, at, cause } = change;
+/// A new revision, and Postgres's clock. A revision is a time, so that none repeats after a restore.
+/// While the clock is behind the last one, chance keeps concurrent writes apart.
+pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
+    let sql = "SELECT greatest((extract(epoch FROM now) * 1e6)::bigint,
+                               (SELECT max(revision) FROM catalog_changes) + 1 + (random() * 100)::bigint), now
+               FROM clock_timestamp() now";
+    let row = &db.prepared(sql, &[]).await?[0];
+    Ok((row.get(0), row.get(1)))
+}
+
+/// Links a change to the chain's end in Postgres, so that the turn which that takes lasts no round
+/// trip. `record` is the rest of its hash's input.
+pub async fn append_change(
+    db: &Db,
+    revision: i64,
+    at: Time,
+    cause: &Cause,
+    record: &str,
+) -> Result<()> {
     let Cause { id, actor, reason, source, undoes, .. } = cause;
     let sql = format!(
-        "INSERT INTO catalog_changes ({CHANGE}, hash) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"
+        "INSERT INTO catalog_changes ({CHANGE}, hash)
+         SELECT next, $1, $2, $3, $4, $5, $6, $7, $8, $9,
+                sha256(convert_to(format('64:%s,%s:%s,%s', previous, length(next::text), next, $10), 'UTF8'))
+         FROM (SELECT coalesce(version, 0) + 1 AS next, coalesce(encode(hash, 'hex'), repeat('0', 64)) AS previous
+               FROM (SELECT) one
+               LEFT JOIN (SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1) last ON true) head"
     );
-    db.prepared(
+    locks::catalog_chain(db).await?;
+    db.write(
         &sql,
-        &[
-            version,
-            revision,
-            id,
-            at,
-            &actor.name,
-            &actor.kind,
-            &actor.id,
-            reason,
-            source,
-            undoes,
-            &hash,
-        ],
+        &[&revision, id, &at, &actor.name, &actor.kind, &actor.id, reason, source, undoes, &record],
     )
     .await
-    .map(drop)
+}
+
+/// The version of the change with this revision. Revision 0 is where the chain starts.
+pub async fn version_of(db: &Db, revision: i64) -> Result<Option<Version>> {
+    let row =
+        db.row("SELECT version FROM catalog_changes WHERE revision = $1", &[&revision]).await?;
+    Ok(row.map(|row| row.get(0)).or((revision == 0).then_some(Version(0))))
+}
+
+/// Changes commit in the order of their versions, and a long one has a lower revision than those
+/// that overtook it. The lines from this revision on include all that were written after a version.
+pub async fn least_revision_after(db: &Db, version: Version) -> Result<Option<i64>> {
+    let sql = "SELECT min(revision + 0) FROM catalog_changes WHERE version > $1";
+    Ok(db.rows(sql, &[&version]).await?[0].get(0))
+}
+
+/// The products that a change altered, leaving out those that it made.
+pub async fn altered_by(db: &Db, revision: i64) -> Result<Vec<ProductId>> {
+    let sql = format!("SELECT product FROM product_history h, {EARLIER} WHERE revision = $1");
+    Ok(db.rows(&sql, &[&revision]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// Products as they were at a time, deleted or not. Before its history begins, a product is as that begins.

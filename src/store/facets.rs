@@ -2,16 +2,18 @@
 
 use super::{Db, Result};
 
-const PRODUCTS: i64 = 10_000;
+const PRODUCTS: i64 = 5_000;
 const FIELDS: i64 = 100;
 const VALUES: i64 = 500;
 const CHARACTERS: i32 = 100;
 
-/// Each field with its values, the commonest first, among the products written last.
+/// Each field with its values, the commonest first, among the products written last and as many others.
 pub async fn commonest(db: &Db) -> Result<Vec<(String, Vec<String>)>> {
     let sql = "
         WITH recent AS (
-            SELECT tags, attributes, variants FROM products WHERE NOT deleted ORDER BY revision DESC LIMIT $1
+            SELECT tags, attributes, variants FROM products WHERE NOT deleted AND id = ANY (ARRAY(
+                (SELECT product FROM product_history ORDER BY revision DESC, line DESC LIMIT $1)
+                UNION (SELECT id FROM products WHERE NOT deleted LIMIT $1)))
         ), found (field, value) AS (
             SELECT 'tags', unnest(tags) FROM recent
             UNION ALL

@@ -59,7 +59,7 @@ pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> R
             .filter(|(entry, _)| crowded.contains(&entry.product))
             .map(|(_, line)| line)
             .collect();
-        db.prepared(
+        db.write(
             sql,
             &[
                 &change.category,
@@ -142,7 +142,7 @@ impl<'a> Chain<'a> {
                  WHERE category = $1 AND version BETWEEN $2 AND $3 ORDER BY {order}"
             );
             db.declare(name, &sql, &[category, versions.start(), versions.end()]).await?;
-            Result::Ok(Cursor { db, name, rows: VecDeque::new(), ended: false })
+            Result::<_>::Ok(Cursor { db, name, rows: VecDeque::new(), ended: false })
         };
         Ok(Self {
             changes: open(

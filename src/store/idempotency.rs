@@ -17,10 +17,14 @@ pub struct IdempotencyKey {
 pub async fn find(db: &Db, key: &IdempotencyKey) -> Result<Option<(Hash, String)>> {
     let sql = "SELECT request, answer FROM idempotency_keys
                WHERE caller = $1 AND key = $2 AND expires_at > now()";
-    Ok(db.row(sql, &[&key.caller, &key.key]).await?.map(|row| (row.get(0), row.get(1))))
+    Ok(db
+        .prepared(sql, &[&key.caller, &key.key])
+        .await?
+        .first()
+        .map(|row| (row.get(0), row.get(1))))
 }
 
-/// Each new key clears away a few expired ones, so an idle service has nothing to clean.
+/// Now and then a new key clears away some expired ones, so an idle service has nothing to clean.
 pub async fn save(db: &Db, key: &IdempotencyKey, answer: &str) -> Result<()> {
     let save = "INSERT INTO idempotency_keys (caller, key, request, answer, expires_at)
                 VALUES ($1, $2, $3, $4, now() + interval '24 hours')
@@ -28,7 +32,9 @@ pub async fn save(db: &Db, key: &IdempotencyKey, answer: &str) -> Result<()> {
                 SET request = excluded.request, answer = excluded.answer, expires_at = excluded.expires_at";
     let clear = "DELETE FROM idempotency_keys WHERE ctid = ANY (ARRAY(
                      SELECT ctid FROM idempotency_keys WHERE expires_at < now()
-                     ORDER BY expires_at LIMIT 4 FOR UPDATE SKIP LOCKED))";
-    db.prepared(save, &[&key.caller, &key.key, &key.request, &answer]).await?;
-    db.rows(clear, &[]).await.map(drop)
+                     ORDER BY expires_at LIMIT 128 FOR UPDATE SKIP LOCKED))";
+    if rand::random_ratio(1, 32) {
+        db.rows(clear, &[]).await?;
+    }
+    db.write(save, &[&key.caller, &key.key, &key.request, &answer]).await
 }

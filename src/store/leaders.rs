@@ -15,7 +15,7 @@ use super::{
     products::{CARD, read_card},
 };
 use crate::ranking::{
-    CategoryId, MetricId, ProductId, SoldOut,
+    CategoryId, MetricId, ProductId, SoldOut, Version,
     leaders::{
         Board, Figure, Figures, Interval, Metric, MetricStamp, Ranked, Slice, Tally,
         period::Period, span::Span,
@@ -214,7 +214,7 @@ pub async fn tallies<'a>(
         None => "SELECT product FROM totals WHERE (metric, period) = ($1, 'all')".into(),
         Some(_) => format!(
             "SELECT product FROM signals WHERE metric = $1 AND revision > $5
-             UNION SELECT product FROM (SELECT id AS product FROM products WHERE revision > $6 OFFSET 0) r
+             UNION SELECT product FROM (SELECT DISTINCT product FROM product_history WHERE revision >= $6) r
                    WHERE {} IS NOT NULL",
             total("'all'", "'epoch'::date")
         ),
@@ -226,6 +226,12 @@ pub async fn tallies<'a>(
                                   WHERE id = r.product OFFSET 0) p",
         figures(&total("w.period", "w.start"), &total("w.period", "w.before"))
     );
+    let written = match since.filter(|stamp| stamp.catalog != metric.stamp.catalog) {
+        Some(stamp) => {
+            super::details::least_revision_after(db, Version(stamp.catalog.version)).await?
+        }
+        None => None,
+    };
     let starts = Interval::ALL.map(|period| period.starts(metric.stamp.today));
     let read = |row: &Row| Tally {
         card: read_card(row),
@@ -240,7 +246,7 @@ pub async fn tallies<'a>(
             &column(&starts, |(start, _)| start),
             &column(&starts, |(_, before)| before),
             &since.map(|stamp| stamp.revision),
-            &since.map(|stamp| stamp.catalog),
+            &written,
         ],
         read,
     )

@@ -1,6 +1,7 @@
 //! Advisory locks. Each lasts until its transaction ends, so all pass PgBouncer.
 //!
-//! A write takes its locks in this order: idempotency key, catalog, then categories or metrics by id.
+//! A write takes its locks in this order: idempotency key, products by id, categories or metrics by id,
+//! then the catalog's chain.
 
 use uuid::Uuid;
 
@@ -21,8 +22,10 @@ enum Name {
     Rules,
 }
 
+const TAKE: &str = "SELECT pg_advisory_xact_lock($1, $2)";
+
 async fn take(db: &Db, name: Name) -> Result<()> {
-    db.prepared("SELECT pg_advisory_xact_lock($1, $2)", &[&NAMED, &(name as i32)]).await.map(drop)
+    db.prepared(TAKE, &[&NAMED, &(name as i32)]).await.map(drop)
 }
 
 pub(super) async fn migrations(db: &Db) -> Result<()> {
@@ -30,15 +33,9 @@ pub(super) async fn migrations(db: &Db) -> Result<()> {
     take(db, Name::Migrations).await
 }
 
-/// For a write to products. Nobody gives a product a new category meanwhile.
-pub async fn write_catalog(db: &Db) -> Result<()> {
-    take(db, Name::Catalog).await
-}
-
-/// For a write that copies products' stock and publication into a category.
-pub async fn read_catalog(db: &Db) -> Result<()> {
-    let sql = "SELECT pg_advisory_xact_lock_shared($1, $2)";
-    db.prepared(sql, &[&NAMED, &(Name::Catalog as i32)]).await.map(drop)
+/// For the last statement of a write to products. It goes with that.
+pub(super) async fn catalog_chain(db: &Db) -> Result<()> {
+    db.write(TAKE, &[&NAMED, &(Name::Catalog as i32)]).await
 }
 
 /// For a write to recipes or to categories' rules, so that two cannot close a circle between them.

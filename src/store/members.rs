@@ -6,7 +6,7 @@ use futures_util::Stream;
 use tokio_postgres::Row;
 
 use super::{
-    BATCH, Db, Result,
+    ANY_OF_A_FEW, BATCH, Db, Result,
     jobs::Due,
     products::{CARD, read_card},
 };
@@ -177,10 +177,16 @@ pub async fn memberships(
     db: &Db,
     products: &[ProductId],
 ) -> Result<Vec<(CategoryId, ProductId, Availability)>> {
-    let sql = &format!(
-        "SELECT category, {MEMBER} FROM members WHERE product = ANY ($1) AND score IS NOT NULL"
-    );
-    let rows = db.rows(sql, &[&products]).await?;
+    let sql = |matches: &str| {
+        format!(
+            "SELECT category, {MEMBER} FROM members WHERE product = {matches} AND score IS NOT NULL"
+        )
+    };
+    let rows = match products.len() {
+        0 => vec![],
+        1..=10 => db.prepared(&sql(ANY_OF_A_FEW), &[&products]).await?,
+        _ => db.rows(&sql("ANY ($1)"), &[&products]).await?,
+    };
     Ok(rows
         .iter()
         .map(|row| (row.get("category"), row.get("product"), read_state(row).availability))
@@ -237,7 +243,7 @@ fn read_listing(row: &Row) -> Listing {
     (row.get("product"), is_member.then(|| (read(row), read_card(row))))
 }
 
-/// Up to `limit` products whose rows or details were written after this version and revision.
+/// Up to `limit` products whose rows were written after this version, or details from this revision on.
 pub async fn written_since(
     db: &Db,
     category: &CategoryId,
@@ -251,7 +257,8 @@ pub async fn written_since(
           WHERE m.category = $1 AND m.version > $2 LIMIT $4)
          UNION ALL
          (SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
-          WHERE m.category = $1 AND m.version <= $2 AND m.score IS NOT NULL AND p.revision > $3 LIMIT $4)
+          WHERE m.category = $1 AND m.version <= $2 AND m.score IS NOT NULL
+            AND m.product IN (SELECT product FROM product_history WHERE revision >= $3) LIMIT $4)
          LIMIT $4"
     );
     let rows = db.rows(&sql, &[category, &version, &revision, &(limit as i64)]).await?;

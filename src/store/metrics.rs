@@ -7,22 +7,23 @@ use tokio_postgres::{Row, types::Json};
 use super::{Db, Error, Result};
 use crate::ranking::{
     MetricId,
-    leaders::{Metric, MetricStamp},
+    leaders::{CatalogMark, Metric, MetricStamp},
 };
 
 /// Every metric as one value, so that the poll can carry it.
 pub(super) const ALL: &str = "jsonb_build_array(
-    (SELECT coalesce(max(revision), 0) FROM catalog_revisions),
+    coalesce((SELECT jsonb_build_array(version, revision) FROM catalog_changes ORDER BY version DESC LIMIT 1),
+             '[0, 0]'),
     ARRAY(SELECT jsonb_build_array(id, revision, timezone) FROM metrics ORDER BY id))";
 
 /// From the column `metrics`.
-pub(super) fn read_catalog_revision(row: &Row) -> i64 {
-    row.get::<_, Json<(i64, IgnoredAny)>>("metrics").0.0
+pub(super) fn read_catalog(row: &Row) -> CatalogMark {
+    row.get::<_, Json<(CatalogMark, IgnoredAny)>>("metrics").0.0
 }
 
 /// From the columns `metrics` and `now`. Today is by Postgres's clock, so all instances agree on it.
 pub(super) fn read_all(row: &Row) -> Result<Vec<Metric>> {
-    let Json((catalog, all)): Json<(i64, Vec<_>)> = row.get("metrics");
+    let Json((catalog, all)): Json<(CatalogMark, Vec<_>)> = row.get("metrics");
     let read = |(id, revision, zone): (MetricId, i64, String)| {
         let zone = zone.parse().map_err(|_| Error::TimeZone(zone))?;
         Ok(Metric { id, stamp: MetricStamp::new(revision, catalog, row.get("now"), zone) })
@@ -65,8 +66,9 @@ pub async fn move_one_to(db: &Db, zone: Tz) -> Result<Option<MetricId>> {
 /// Whether the metric has been in the state that this stamp names, in the zone that it has now.
 pub async fn descends(db: &Db, metric: &Metric, stamp: MetricStamp) -> Result<bool> {
     let sql = "SELECT (SELECT max(revision) FROM signals WHERE metric = $1 AND revision <= $2) = $2 IS TRUE
-                      AND ($3 = $4 OR EXISTS (SELECT FROM catalog_revisions WHERE revision = $3))";
-    let rows =
-        db.rows(sql, &[&metric.id, &stamp.revision, &stamp.catalog, &metric.stamp.catalog]).await?;
+                      AND ($3 = 0 OR EXISTS (SELECT FROM catalog_changes WHERE (version, revision) = ($3, $4)))";
+    let rows = db
+        .rows(sql, &[&metric.id, &stamp.revision, &stamp.catalog.version, &stamp.catalog.revision])
+        .await?;
     Ok(stamp.zone == metric.stamp.zone && rows[0].get(0))
 }

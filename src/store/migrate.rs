@@ -5,9 +5,11 @@ use std::time::SystemTime;
 use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 
-use super::{Db, Error, Pool, Result, locks};
+use super::{Db, Error, Pool, Result, locks, poll};
 
 refinery::embed_migrations!("migrations");
+
+const HISTORY: &str = "refinery_schema_history";
 
 impl Pool {
     /// Drops every table, history included. Only the demo's own database is ever erased.
@@ -17,28 +19,65 @@ impl Pool {
 
     /// Whether an earlier release was the last to migrate this database.
     pub async fn is_outdated(&self) -> Result<bool> {
-        let db = self.get().await?;
-        if db
-            .row("SELECT WHERE to_regclass('refinery_schema_history') IS NOT NULL", &[])
-            .await?
-            .is_none()
-        {
-            return Ok(false);
-        }
-        let applied = db.rows("SELECT version FROM refinery_schema_history", &[]).await?;
-        Ok(applied.len() < migrations::runner().get_migrations().len())
+        let applied = applied(&self.get().await?).await?;
+        Ok((1..migrations::runner().get_migrations().len()).contains(&applied.len()))
     }
 
-    /// Any number of instances may try at once.
+    /// Any number of instances may try at once. Where nothing is to be done, any role may.
     pub async fn migrate(&self) -> Result<()> {
         // A migration may go through a whole table.
-        let db = self.get().await?.patient();
+        let (db, runner) = (self.get().await?.patient(), migrations::runner());
         db.begin().await?;
         locks::migrations(&db).await?;
-        // An older instance may start beside a newer one during an upgrade.
-        migrations::runner().set_abort_missing(false).run_async(&mut Migrator(&db)).await?;
+        let (applied, all) = (applied(&db).await?, runner.get_migrations().clone());
+        if !all.iter().all(|migration| applied.contains(migration)) {
+            // An older instance may start beside a newer one during an upgrade.
+            runner.set_abort_missing(false).run_async(&mut Migrator(&db)).await?;
+        }
+        keep_private(&db, &all).await?;
         db.commit().await
     }
+
+    /// What tells this shop from others on one Redis. `None` until it has tables.
+    pub async fn identity(&self) -> Result<Option<String>> {
+        let db = self.get().await?;
+        let sql =
+            "SELECT current_setting('server_encoding'), to_regclass('cursor_key') IS NOT NULL";
+        let row = &db.rows(sql, &[]).await?[0];
+        match (row.get(0), row.get(1)) {
+            ("UTF8", true) => Ok(Some(poll::secrets(&db).await?.shop)),
+            ("UTF8", false) => Ok(None),
+            (other, _) => Err(Error::Encoding(other.into())),
+        }
+    }
+}
+
+async fn applied(db: &Db) -> Result<Vec<Migration>> {
+    if db.row("SELECT WHERE to_regclass($1) IS NOT NULL", &[&HISTORY]).await?.is_none() {
+        return Ok(vec![]);
+    }
+    Migrator(db).query(&format!("SELECT version, name, checksum FROM {HISTORY}")).await
+}
+
+/// A host that publishes its database over HTTP grants each new table to its anonymous role, and so
+/// does a restore there. This takes back what was granted to everyone, or to such a role.
+async fn keep_private(db: &Db, migrations: &[Migration]) -> Result<()> {
+    let statements = migrations.iter().flat_map(|one| one.sql().unwrap_or_default().lines());
+    let tables =
+        statements.filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next());
+    let tables: Vec<_> = tables.chain([HISTORY]).collect();
+    let sql = "
+        WITH tables AS (SELECT to_regclass(name)::oid FROM unnest($1) name)
+        SELECT DISTINCT format('REVOKE ALL ON %s FROM %s CASCADE', c.oid::regclass,
+                               CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+        FROM pg_class c, aclexplode(relacl)
+        WHERE c.oid IN (TABLE tables UNION SELECT objid FROM pg_depend WHERE refobjid IN (TABLE tables))
+          AND pg_has_role(relowner, 'USAGE') AND grantee <> relowner
+          AND grantee IN (SELECT 0 UNION SELECT (aclexplode(defaclacl)).grantee FROM pg_default_acl)";
+    for row in db.rows(sql, &[&tables]).await? {
+        db.run(row.get(0)).await?;
+    }
+    Ok(())
 }
 
 /// Keeps the migrations in the transaction that holds the lock. Refinery's own driver would commit

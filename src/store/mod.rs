@@ -3,10 +3,12 @@
 //! Each names its columns, so that a newer release can add some under a running instance.
 
 pub mod access_history;
+mod address;
 pub mod categories;
 pub mod changes;
 mod connection;
 pub mod details;
+mod dial;
 pub mod evidence;
 pub mod facets;
 pub mod history;
@@ -42,16 +44,22 @@ pub mod statistics;
 mod tls;
 pub mod tokens;
 pub mod trends;
+mod unfinished;
 pub mod users;
 mod words;
 
-pub use connection::Db;
-pub use pool::{Database, Pool};
+pub use connection::{Db, Manner};
+pub use dial::Database;
+pub use pool::Pool;
+use tokio_postgres::error::SqlState;
 
 /// How many rows one statement writes or looks up in bulk work.
 pub const BATCH: usize = 5_000;
 
-pub type Result<T> = std::result::Result<T, Error>;
+/// Matches the texts in `$1`. The subquery hides how many they are, so one prepared plan serves all.
+const ANY_OF_A_FEW: &str = "ANY ((SELECT $1)::text[])";
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -61,6 +69,14 @@ pub enum Error {
     Unreachable(String),
     #[error("Postgres did not answer in time")]
     Timeout,
+    #[error("too much work of this kind is waiting for Postgres; try again shortly")]
+    Crowded,
+    #[error("another write, such as an import, is in the way; try again")]
+    InTheWay,
+    #[error(
+        "the database has the encoding {0}, which cannot hold every name; create it with ENCODING 'UTF8'"
+    )]
+    Encoding(String),
     #[error("Postgres: {}", describe(.0))]
     Query(tokio_postgres::Error),
     #[error("history holds a row at version {0} that Endcap did not write; run `endcap verify`")]
@@ -75,7 +91,15 @@ pub enum Error {
 
 impl From<tokio_postgres::Error> for Error {
     fn from(error: tokio_postgres::Error) -> Self {
-        Self::Query(error)
+        let Some(cause) = error.as_db_error() else { return Self::Query(error) };
+        match (cause.code(), cause.table(), cause.column()) {
+            (&SqlState::LOCK_NOT_AVAILABLE | &SqlState::T_R_DEADLOCK_DETECTED, ..)
+            // Two writes drew one revision.
+            | (&SqlState::UNIQUE_VIOLATION, Some("product_history"), _)
+            // See `products::save`.
+            | (&SqlState::NOT_NULL_VIOLATION, Some("products"), Some("revision")) => Self::InTheWay,
+            _ => Self::Query(error),
+        }
     }
 }
 
@@ -83,7 +107,10 @@ impl Error {
     /// Whether the same request may succeed later.
     pub fn is_transient(&self) -> bool {
         let Self::Query(error) = self else {
-            return matches!(self, Self::Unreachable(_) | Self::Timeout);
+            return matches!(
+                self,
+                Self::Unreachable(_) | Self::Timeout | Self::Crowded | Self::InTheWay
+            );
         };
         // Connection, read-only or timed-out transaction, rollback, resources, lock, shutdown.
         const CLASSES: [&str; 6] = ["08", "25", "40", "53", "55", "57"];

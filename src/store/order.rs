@@ -1,8 +1,6 @@
 //! A category's order at any version, from Postgres alone. These cost more than Redis does: up to
 //! a pass over the category.
 
-use std::collections::HashMap;
-
 use tokio_postgres::Row;
 
 use super::{
@@ -39,20 +37,51 @@ impl Order<'_> {
         Ok(rows.iter().map(members::read).collect())
     }
 
-    /// The ranks of members of a lane, by their scores there.
-    pub async fn ranks(self, lane: Lane, scores: &[Score]) -> Result<HashMap<Score, usize>> {
+    /// How many members of a lane are above each of these scores.
+    pub async fn above(self, lane: Lane, scores: &[Score]) -> Result<Vec<usize>> {
+        let mut bounds: Vec<_> = scores.iter().map(|score| score.0 + 1).collect();
+        bounds.sort_unstable();
         let sql = format!(
-            "SELECT score, rank FROM (
-                 SELECT score, row_number() OVER (ORDER BY score DESC) - 1 AS rank
-                 FROM ({}) lane WHERE score >= $4
-             ) ranked WHERE score = ANY ($3)",
+            "SELECT width_bucket(score, $3), count(*) FROM ({}) lane WHERE score >= $4 GROUP BY 1",
             self.lane(lane)
         );
-        let rows = self
+        let mut from_bound = vec![0; bounds.len() + 1];
+        for row in
+            self.db.rows(&sql, &[self.category, &self.version, &bounds, &bounds.first()]).await?
+        {
+            from_bound[row.get::<_, i32>(0) as usize - 1] = row.get::<_, i64>(1) as usize;
+        }
+        for n in (0..bounds.len()).rev() {
+            from_bound[n] += from_bound[n + 1];
+        }
+        Ok(scores
+            .iter()
+            .map(|score| from_bound[bounds.partition_point(|bound| *bound <= score.0)])
+            .collect())
+    }
+
+    /// The products whose rows have been written since, unless there are more than `most`.
+    pub async fn written_since(self, most: usize) -> Result<Option<Vec<ProductId>>> {
+        let sql = "SELECT product FROM members WHERE category = $1 AND version > $2 ORDER BY version LIMIT $3";
+        let rows = self.db.rows(sql, &[self.category, &self.version, &(most as i64 + 1)]).await?;
+        Ok((rows.len() <= most).then(|| rows.iter().map(|row| row.get(0)).collect()))
+    }
+
+    /// The products that were pinned at this version or written from there to `end`, unless that took
+    /// more than `most` rows, or `sold_out` was set otherwise meanwhile.
+    pub async fn stirred_until(self, end: Version, most: usize) -> Result<Option<Vec<ProductId>>> {
+        let sql = "SELECT ARRAY(SELECT product FROM ranking_history
+                                WHERE category = $1 AND version > $2 AND version <= $3 ORDER BY version LIMIT $4)
+                       || ARRAY(SELECT product FROM members_at($1, $2) WHERE pin IS NOT NULL),
+                          EXISTS (SELECT FROM changes WHERE category = $1 AND version > $2 AND version <= $3
+                                    AND name IS NOT NULL AND sold_out <> $5)";
+        let limit = most as i64 + 1;
+        let row = &self
             .db
-            .rows(&sql, &[self.category, &self.version, &scores, &scores.iter().min()])
-            .await?;
-        Ok(rows.iter().map(|row| (row.get(0), row.get::<_, i64>(1) as usize)).collect())
+            .rows(sql, &[self.category, &self.version, &end, &limit, &self.sold_out])
+            .await?[0];
+        Ok(Some(row.get::<_, Vec<_>>(0))
+            .filter(|found| found.len() <= most && !row.get::<_, bool>(1)))
     }
 
     /// The members at these ascending ranks of a lane.
@@ -108,7 +137,7 @@ impl Order<'_> {
              LEFT JOIN (SELECT * FROM found ORDER BY distance, rank OFFSET $4 LIMIT $5) page ON true
              ORDER BY distance, rank",
             words::PRODUCTS.distance("$6"),
-            words::PRODUCTS.has_all("$3")
+            words::PRODUCTS.has_all(text, "$3")
         );
         let (patterns, offset, limit) = (words::patterns(text), offset as i64, limit as i64);
         let rows = self

@@ -24,6 +24,42 @@ pub trait Param: ToSql + Sync {
     fn sql_type(&self) -> Type;
 }
 
+/// A parameter as it is sent, for a statement that outlives its values.
+#[derive(Debug)]
+pub struct Encoded(Type, Option<BytesMut>);
+
+impl Encoded {
+    pub fn of(param: &dyn Param) -> Self {
+        let (sql_type, mut bytes) = (param.sql_type(), BytesMut::new());
+        let is_null = param.to_sql_checked(&sql_type, &mut bytes).expect("it has that very type");
+        Self(sql_type, matches!(is_null, IsNull::No).then_some(bytes))
+    }
+
+    pub fn size(&self) -> usize {
+        self.1.as_ref().map_or(0, BytesMut::len)
+    }
+}
+
+impl Param for Encoded {
+    fn sql_type(&self) -> Type {
+        self.0.clone()
+    }
+}
+
+impl ToSql for Encoded {
+    fn to_sql(&self, _: &Type, out: &mut BytesMut) -> Result<IsNull, Failure> {
+        let Some(bytes) = &self.1 else { return Ok(IsNull::Yes) };
+        out.extend_from_slice(bytes);
+        Ok(IsNull::No)
+    }
+
+    fn accepts(_: &Type) -> bool {
+        true
+    }
+
+    to_sql_checked!();
+}
+
 pub trait Typed {
     const TYPE: Type;
     const ARRAY: Type;

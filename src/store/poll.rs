@@ -22,6 +22,17 @@ pub struct Poll {
     pub tokens: i64,
     /// When each job next has work, so that none needs a poll of its own.
     pub due: Vec<Option<Time>>,
+    pub is_read_only: bool,
+    /// It may be any way behind.
+    pub is_standby: bool,
+}
+
+/// What each shop draws for itself, once.
+#[derive(Clone, Default)]
+pub struct Secrets {
+    pub cursor_key: Vec<u8>,
+    /// Names the shop in Redis. A copy in a database of another name is another shop.
+    pub shop: String,
 }
 
 /// `None` asks for every category.
@@ -30,6 +41,7 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[Due]) -> Result<Poll> {
         .join(", ");
     let sql = format!(
         "SELECT now, digests, tokens, due, {CATEGORY},
+                current_setting('transaction_read_only') = 'on' AS is_read_only, pg_is_in_recovery() AS is_standby,
                 CASE WHEN row_number() OVER () = 1 THEN {} END AS metrics
          FROM (SELECT now(), ARRAY[{due}]::timestamptz[] AS due,
                       (SELECT coalesce(bit_xor(digest), 0) FROM categories) AS digests,
@@ -45,12 +57,18 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[Due]) -> Result<Poll> {
         written: written.map(Category::read).collect(),
         digests: rows[0].get("digests"),
         metrics: metrics::read_all(&rows[0])?,
-        catalog: metrics::read_catalog_revision(&rows[0]),
+        catalog: metrics::read_catalog(&rows[0]).revision,
         tokens: rows[0].get("tokens"),
         due: rows[0].get("due"),
+        is_read_only: rows[0].get("is_read_only"),
+        is_standby: rows[0].get("is_standby"),
     })
 }
 
-pub async fn cursor_key(db: &Db) -> Result<Vec<u8>> {
-    Ok(db.rows("SELECT key FROM cursor_key", &[]).await?[0].get(0))
+pub async fn secrets(db: &Db) -> Result<Secrets> {
+    let sql =
+        "SELECT key, left(encode(sha256(key || convert_to(current_database(), 'UTF8')), 'hex'), 12)
+               FROM cursor_key";
+    let row = &db.rows(sql, &[]).await?[0];
+    Ok(Secrets { cursor_key: row.get(0), shop: row.get(1) })
 }

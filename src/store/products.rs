@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 use tokio_postgres::{Row, types::Json};
 
-use super::{BATCH, Db, Result, column, of_table, words};
+use super::{ANY_OF_A_FEW, BATCH, Db, Result, column, details, of_table, words};
 use crate::ranking::{
-    Availability, Card, CategoryId, Product, ProductId, Time,
+    Availability, Card, CategoryId, Product, ProductId, Time, Version,
     catalog::{Variant, history::Filed},
     order::sort::{SortBy, SortKey},
 };
@@ -26,6 +26,8 @@ pub struct Stored {
     pub filed: Filed,
     /// When it entered the catalog.
     pub first_seen: Time,
+    /// Of the write that left it so.
+    pub revision: i64,
 }
 
 pub(super) fn read_card(row: &Row) -> Card {
@@ -79,13 +81,25 @@ pub async fn availability(
     ids: &[ProductId],
     among: Among,
 ) -> Result<HashMap<ProductId, Availability>> {
-    let sql =
-        "SELECT id, in_stock, published FROM products WHERE id = ANY ($1) AND ($2 OR NOT deleted)";
+    let only = if among == Among::AllEver { "" } else { "AND NOT deleted" };
+    select_availability(db, ids, only).await
+}
+
+/// As [`availability`], of those in the catalog. Nobody writes them until the transaction ends.
+pub async fn hold(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
+    select_availability(db, ids, "AND NOT deleted ORDER BY id FOR SHARE").await
+}
+
+async fn select_availability(
+    db: &Db,
+    ids: &[ProductId],
+    rest: &str,
+) -> Result<HashMap<ProductId, Availability>> {
+    let sql = &format!("SELECT id, in_stock, published FROM products WHERE id = ANY ($1) {rest}");
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
-        let rows = db.rows(sql, &[&ids, &(among == Among::AllEver)]).await?;
         let read = |row: &Row| Availability { in_stock: row.get(1), published: row.get(2) };
-        found.extend(rows.iter().map(|row| (row.get(0), read(row))));
+        found.extend(db.rows(sql, &[&ids]).await?.iter().map(|row| (row.get(0), read(row))));
     }
     Ok(found)
 }
@@ -98,16 +112,11 @@ pub async fn search(
     after: Option<&ProductId>,
     limit: usize,
 ) -> Result<Vec<Product>> {
-    let sql = format!(
-        "SELECT {DETAILS} FROM products WHERE deleted = $6 AND {}
-           AND NOT EXISTS (SELECT FROM members
-                           WHERE product = id AND category = $4 AND score IS NOT NULL)
-           AND {} LIMIT $5",
-        words::PRODUCTS.has_all("$3"),
-        words::PRODUCTS.nearest_first(text)
-    );
+    let filter = "deleted = $5 AND ($6 IS NULL OR NOT EXISTS (
+                      SELECT FROM members WHERE product = id AND category = $6 AND score IS NOT NULL))";
+    let sql = words::PRODUCTS.search(DETAILS, filter, text);
     Ok(db
-        .rows(&sql, &[&text, &after, &words::patterns(text), &outside, &(limit as i64), &deleted])
+        .rows(&sql, &[&text, &after, &words::patterns(text), &(limit as i64), &deleted, &outside])
         .await?
         .iter()
         .map(read)
@@ -126,17 +135,39 @@ pub async fn deletion(db: &Db, id: &ProductId) -> Result<Option<uuid::Uuid>> {
     Ok(db.row(sql, &[id]).await?.map(|row| row.get(0)))
 }
 
+fn read_stored(row: &Row) -> (ProductId, Stored) {
+    let filed =
+        Filed { product: read(row), deleted: row.get("deleted"), absent: row.get("absent") };
+    let first_seen = Time::from_timestamp_micros(row.get("created")).unwrap_or_default();
+    (filed.product.card.id.clone(), Stored { filed, first_seen, revision: row.get("revision") })
+}
+
 /// Deleted ones too.
 pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
-    let sql =
-        format!("SELECT {DETAILS}, deleted, absent, created FROM products WHERE id = ANY ($1)");
-    let read = |row: &Row| {
-        let filed =
-            Filed { product: read(row), deleted: row.get("deleted"), absent: row.get("absent") };
-        let first_seen = Time::from_timestamp_micros(row.get("created")).unwrap_or_default();
-        (filed.product.card.id.clone(), Stored { filed, first_seen })
-    };
-    Ok(db.rows(&sql, &[&ids]).await?.iter().map(read).collect())
+    let sql = format!(
+        "SELECT {DETAILS}, deleted, absent, created, revision FROM products WHERE id = ANY ($1)"
+    );
+    Ok(db.rows(&sql, &[&ids]).await?.iter().map(read_stored).collect())
+}
+
+/// As [`lock`] and [`stored`], for a few.
+pub async fn lock_and_read(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
+    let sql = format!(
+        "SELECT {DETAILS}, deleted, absent, created, revision FROM products
+         WHERE id = {ANY_OF_A_FEW} ORDER BY id FOR NO KEY UPDATE"
+    );
+    Ok(db.prepared(&sql, &[&ids]).await?.iter().map(read_stored).collect())
+}
+
+/// In id order.
+pub async fn lock(db: &Db, ids: &[ProductId]) -> Result<()> {
+    let sql = "SELECT count(*) FROM (SELECT FROM products WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE) locked";
+    let mut ids = Vec::from_iter(ids);
+    ids.sort_unstable();
+    for ids in ids.chunks(BATCH) {
+        db.rows(sql, &[&ids]).await?;
+    }
+    Ok(())
 }
 
 /// The products with each external id: those in the catalog or, failing that, deleted ones.
@@ -157,32 +188,24 @@ pub async fn without_external_id(db: &Db, ids: &[ProductId]) -> Result<HashSet<P
     Ok(db.rows(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
 }
 
-/// A new revision, and Postgres's clock. A revision is a time, so that none repeats after a restore.
-/// Needs the catalog's write lock.
-pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
-    let sql =
-        "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1),
-                      clock_timestamp()
-               FROM products";
-    let row = &db.rows(sql, &[]).await?[0];
-    Ok((row.get(0), row.get(1)))
-}
-
-/// Each with when it was first seen.
-pub async fn save(db: &Db, rows: &[(&Filed, Time)], revision: i64) -> Result<()> {
+/// Each with when it was first seen, and the revision that it was read at. If it has been written
+/// since, as one that was new and so not locked may be, this fails as [`InTheWay`](super::Error::InTheWay).
+pub async fn save(db: &Db, rows: &[(&Filed, Time, Option<i64>)], revision: i64) -> Result<()> {
     let columns = format!("{DETAILS}, skus, deleted, absent, created");
     // An array cannot hold lists of different lengths, so tags travel as JSON.
     let values = columns.replace("tags", "ARRAY(SELECT jsonb_array_elements_text(tags))");
     let sql = format!(
         "INSERT INTO products ({columns}, revision)
-         SELECT {values}, $19
-         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) new ({columns})
-         ON CONFLICT (id) DO UPDATE SET ({columns}, revision) = ({}, $19)",
+         SELECT {values}, coalesce(read_at, $20)
+         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+             new ({columns}, read_at)
+         ON CONFLICT (id) DO UPDATE SET ({columns}, revision) =
+             ({}, CASE WHEN products.revision = excluded.revision AND products.revision <= $20 THEN $20 END)",
         of_table("excluded", &columns)
     );
-    let products = column(rows, |(filed, _)| &filed.product);
+    let products = column(rows, |(filed, ..)| &filed.product);
     let skus = |product: &Product| product.skus().collect::<Vec<_>>().join("\n");
-    db.prepared(
+    db.write(
         &sql,
         &[
             &column(&products, |product| &product.card.id),
@@ -200,22 +223,14 @@ pub async fn save(db: &Db, rows: &[(&Filed, Time)], revision: i64) -> Result<()>
             &column(&products, |product| product.launched_at),
             &column(&products, |product| &product.external_id),
             &column(&products, |product| skus(product)),
-            &column(rows, |(filed, _)| filed.deleted),
-            &column(rows, |(filed, _)| filed.absent),
-            &column(rows, |(_, first_seen)| first_seen.timestamp_micros()),
+            &column(rows, |(filed, ..)| filed.deleted),
+            &column(rows, |(filed, ..)| filed.absent),
+            &column(rows, |(_, first_seen, _)| first_seen.timestamp_micros()),
+            &column(rows, |(.., read_at)| read_at),
             &revision,
         ],
     )
     .await
-    .map(drop)
-}
-
-/// Notes that a revision was written, and forgets all but the last 1,000.
-pub async fn note_revision(db: &Db, revision: i64) -> Result<()> {
-    let sql = "WITH noted AS (INSERT INTO catalog_revisions (revision) VALUES ($1))
-               DELETE FROM catalog_revisions
-               WHERE revision < (SELECT revision FROM catalog_revisions ORDER BY 1 DESC OFFSET 1000 LIMIT 1)";
-    db.rows(sql, &[&revision]).await.map(drop)
 }
 
 /// Those that were never in the catalog.
@@ -246,7 +261,7 @@ pub async fn sort_keys(
 
 /// Those of the products that a search for this text finds, each with how far from exact it is.
 pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<ProductId, i32>> {
-    let (distance, matches) = (words::PRODUCTS.distance("$2"), words::PRODUCTS.has_all("$3"));
+    let (distance, matches) = (words::PRODUCTS.distance("$2"), words::PRODUCTS.has_all(text, "$3"));
     let sql = format!("SELECT id, {distance} FROM products WHERE id = ANY ($1) AND {matches}");
     let rows = db.rows(&sql, &[&ids, &text, &words::patterns(text)]).await?;
     Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
@@ -263,13 +278,16 @@ pub async fn labels(
     Ok(rows.iter().filter_map(|row| Some((row.get(0), row.get::<_, Option<_>>(1)?))).collect())
 }
 
-/// The products in the catalog that were written after a revision, by id.
-pub async fn written_after(db: &Db, revision: i64) -> Result<Vec<ProductId>> {
-    let sql = "SELECT id FROM products WHERE revision > $1 AND NOT deleted ORDER BY id || ''";
-    Ok(db.rows(sql, &[&revision]).await?.iter().map(|row| row.get(0)).collect())
+/// By id, the products in the catalog that were written after a version of it, and perhaps a few more.
+pub async fn written_after(db: &Db, version: Version) -> Result<Vec<ProductId>> {
+    let sql = "SELECT id FROM products
+               WHERE id IN (SELECT product FROM product_history WHERE revision >= $1) AND NOT deleted ORDER BY id || ''";
+    let least = details::least_revision_after(db, version).await?;
+    Ok(db.rows(sql, &[&least]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// By id.
 pub async fn all_ids(db: &Db) -> Result<Vec<ProductId>> {
-    written_after(db, i64::MIN).await
+    let sql = "SELECT id FROM products WHERE NOT deleted ORDER BY id || ''";
+    Ok(db.rows(sql, &[]).await?.iter().map(|row| row.get(0)).collect())
 }

@@ -41,8 +41,8 @@ pub const RECIPES_DUE: Due = due!(
 pub const MEMBERS_DUE: Due = due!("members", "c.member_rule", "categories c");
 /// Products have been written that the rules for members have not seen.
 pub const PRODUCTS_DUE: Due =
-    Due("SELECT '' AS subject, 'epoch'::timestamptz AS due_at FROM matched_revision
-     WHERE revision < (SELECT max(revision) FROM products)
+    Due("SELECT '' AS subject, 'epoch'::timestamptz AS due_at FROM matched_catalog
+     WHERE version < (SELECT max(version) FROM catalog_changes)
        AND EXISTS (SELECT FROM categories WHERE member_rule IS NOT NULL AND NOT deleted)");
 
 /// Named as its job is.
@@ -156,16 +156,15 @@ pub async fn ties(
     Ok(ties)
 }
 
-/// The last write to products that the rules have seen, and the last there is.
-pub async fn revisions(db: &Db) -> Result<(i64, i64)> {
-    let sql =
-        "SELECT revision, (SELECT coalesce(max(revision), 0) FROM products) FROM matched_revision";
+/// The last version of the catalog that the rules have seen, and the last there is.
+pub async fn catalog_versions(db: &Db) -> Result<(Version, Version)> {
+    let sql = "SELECT version, (SELECT coalesce(max(version), 0) FROM catalog_changes) FROM matched_catalog";
     let rows = db.rows(sql, &[]).await?;
     Ok((rows[0].get(0), rows[0].get(1)))
 }
 
-pub async fn note_matched(db: &Db, revision: i64) -> Result<()> {
-    db.rows("UPDATE matched_revision SET revision = $1", &[&revision]).await.map(drop)
+pub async fn note_matched(db: &Db, version: Version) -> Result<()> {
+    db.rows("UPDATE matched_catalog SET version = $1", &[&version]).await.map(drop)
 }
 
 /// Why each category's recipe or rule is failing, if it is.

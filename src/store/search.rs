@@ -243,18 +243,14 @@ pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
                    SELECT (SELECT actor FROM changes WHERE lower(actor) > lower(actors.name)
                            ORDER BY lower(actor) LIMIT 1)
                    FROM actors WHERE actors.name IS NOT NULL)
-               SELECT name FROM actors WHERE name IS NOT NULL AND name ILIKE ALL ($1)";
+               SELECT name FROM actors WHERE name IS NOT NULL AND fold(name) LIKE ALL (SELECT fold(unnest($1)))";
     Ok(db.rows(sql, &[&words::patterns(text)]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// The products, deleted or not, with just this id or name or, if there are none, with its words in them.
 pub async fn products(db: &Db, text: &str, limit: usize) -> Result<Vec<ProductId>> {
-    let sql = format!(
-        "SELECT id, {} AS distance FROM products WHERE {} ORDER BY distance LIMIT $3",
-        words::PRODUCTS.distance("$1"),
-        words::PRODUCTS.has_all("$2")
-    );
-    let rows = db.rows(&sql, &[&text, &words::patterns(text), &(limit as i64)]).await?;
+    let (sql, first) = (words::PRODUCTS.search("id", "true", text), None::<&ProductId>);
+    let rows = db.rows(&sql, &[&text, &first, &words::patterns(text), &(limit as i64)]).await?;
     let best = rows.iter().filter(|row| row.get::<_, i32>(1) == rows[0].get::<_, i32>(1));
     Ok(best.map(|row| row.get(0)).collect())
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{
     Db, Result, column,
     products::{CARD, read_card},
+    words,
 };
 use crate::ranking::{Card, ProductId};
 
@@ -26,27 +27,28 @@ pub async fn owners(db: &Db, skus: &[&str]) -> Result<HashMap<String, Vec<Produc
     Ok(db.rows(sql, &[&skus]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
-/// The products in the catalog that have each key as their id or, failing that, as a SKU. Ignoring
-/// case takes a pass over both tables.
+/// The products in the catalog that have each key as their id or, failing that, as a SKU.
 pub async fn look_up(
     db: &Db,
     keys: &[&str],
     ignoring_case: bool,
 ) -> Result<HashMap<String, Vec<Card>>> {
-    let is = |column: &str| match ignoring_case {
-        true => format!(r#"lower({column} COLLATE "default") = lower(key)"#),
-        false => format!("{column} = key"),
+    let found = match ignoring_case {
+        true => &format!(
+            r"SELECT key, id AS product, fold(id) <> fold(key) AS is_sku
+              FROM unnest($1) key, LATERAL (SELECT id, skus FROM products WHERE {} @> ARRAY[fold(key)] OFFSET 0) p
+              WHERE fold(key) = ANY (string_to_array(fold(id || E'\n' || skus), E'\n')) AND key <> ''",
+            words::PRODUCTS.keys()
+        ),
+        false => "SELECT key, id AS product, false AS is_sku FROM unnest($1) key JOIN products ON id = key
+                  UNION SELECT key, product, true FROM unnest($1) key JOIN skus ON sku = key",
     };
     let sql = format!(
         "SELECT key, {CARD}, p.in_stock FROM (
-             SELECT key, product, rank() OVER (PARTITION BY key ORDER BY is_sku) AS rank FROM (
-                 SELECT key, id AS product, false AS is_sku FROM unnest($1) key JOIN products ON {}
-                 UNION SELECT key, product, true FROM unnest($1) key JOIN skus ON {}
-             ) found WHERE NOT (SELECT deleted FROM products WHERE id = product)
+             SELECT key, product, rank() OVER (PARTITION BY key ORDER BY is_sku) AS rank
+             FROM ({found}) found WHERE NOT (SELECT deleted FROM products WHERE id = product)
          ) ranked, LATERAL (SELECT {CARD}, in_stock FROM products p WHERE id = product OFFSET 0) p
-         WHERE rank = 1 ORDER BY p.id",
-        is("id"),
-        is("sku")
+         WHERE rank = 1 ORDER BY p.id"
     );
     let mut found: HashMap<_, Vec<_>> = HashMap::new();
     for row in db.rows(&sql, &[&keys]).await? {

@@ -1,6 +1,6 @@
-//! `DATABASE_URL`'s TLS options, with the meanings that libpq gives them.
+//! TLS to Postgres. The driver knows neither certificates nor the verifying modes.
 
-use std::sync::Arc;
+use std::{fmt::Display, path::Path, sync::Arc};
 
 use rustls::{
     ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
@@ -9,70 +9,108 @@ use rustls::{
         verify_server_cert_signed_by_trust_anchor, verify_server_name,
     },
     crypto::{self, WebPkiSupportedAlgorithms},
-    pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
+    pki_types::{
+        CertificateDer, PrivateKeyDer, ServerName, SubjectPublicKeyInfoDer, UnixTime,
+        pem::PemObject,
+    },
     server::ParsedCertificate,
+    version::TLS13,
 };
-use tokio_postgres::{Config, config::SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
+use x509_cert::{
+    Certificate, Version,
+    der::{Decode, Encode},
+};
 
-use super::{Error, Result};
+use super::{Error, Result, address::Options};
 
-/// The driver knows neither `sslrootcert` nor the verifying modes, so they are read here.
-pub fn configure(url: &str) -> Result<(Config, MakeRustlsConnect)> {
-    // The driver would quote anything else, password and all, as an unknown option.
-    if !["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme)) {
-        return Err(Error::Url(
-            "it must look like postgresql://USER:PASSWORD@HOST/DATABASE".into(),
-        ));
-    }
-    let (base, query) = url.split_once('?').unwrap_or((url, ""));
-    let option = |name: &str| {
-        let value = query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
-        Some(percent_encoding::percent_decode_str(value).decode_utf8_lossy().into_owned())
+const SYSTEM: &str = "system";
+
+/// Takes its options out, and leaves an `sslmode` that the driver knows.
+pub fn configure(options: &mut Options, home: Option<String>) -> Result<MakeRustlsConnect> {
+    let mut file = |option: &str, usual: &str| {
+        let usual = home.as_ref().map(|home| format!("{home}/.postgresql/{usual}"));
+        options.remove(option).or(usual.filter(|path| Path::new(path).exists()))
     };
-    let (mode, root_file) = (option("sslmode"), option("sslrootcert"));
-    let others = query
-        .split('&')
-        .filter(|pair| !pair.starts_with("sslmode=") && !pair.starts_with("sslrootcert="));
-    let others = others.collect::<Vec<_>>().join("&");
-    let url = if others.is_empty() { base.to_owned() } else { format!("{base}?{others}") };
-    let mut config: Config = url.parse().map_err(|error| Error::Url(super::describe(&error)))?;
+    let (root, certificate, key) = (
+        file("sslrootcert", "root.crt"),
+        file("sslcert", "postgresql.crt"),
+        file("sslkey", "postgresql.key"),
+    );
+    let trusts_system = root.as_deref() == Some(SYSTEM);
+    let mode = options.remove("sslmode");
+    let mode = mode.as_deref().unwrap_or(if trusts_system { "verify-full" } else { "prefer" });
+    let is_direct = options.get("sslnegotiation").is_some_and(|how| how == "direct");
+    let refuse = |cause: &str| Err(Error::Url(cause.into()));
+    let drivers_mode = match mode {
+        "verify-full" => "require",
+        // Anyone can get a certificate from one of the system's authorities.
+        _ if trusts_system => return refuse("sslrootcert=system needs sslmode=verify-full"),
+        "verify-ca" if root.is_none() => return refuse("sslmode=verify-ca needs sslrootcert"),
+        "require" | "verify-ca" => "require",
+        _ if is_direct => return refuse("sslnegotiation=direct needs at least sslmode=require"),
+        "allow" | "prefer" => "prefer",
+        "disable" => "disable",
+        other => return refuse(&format!("{other:?} is no sslmode")),
+    };
+    options.insert("sslmode".into(), drivers_mode.into());
+    let versions = match options.remove("ssl_min_protocol_version").as_deref() {
+        Some("TLSv1.3") => &[&TLS13][..],
+        None | Some("TLSv1" | "TLSv1.1" | "TLSv1.2") => rustls::DEFAULT_VERSIONS,
+        Some(other) => return refuse(&format!("{other:?} is no ssl_min_protocol_version")),
+    };
 
-    let system_roots = root_file.as_deref() == Some("system");
-    let mode = mode.as_deref().unwrap_or(if system_roots { "verify-full" } else { "prefer" });
-    config.ssl_mode(match mode {
-        "disable" => SslMode::Disable,
-        "allow" | "prefer" => SslMode::Prefer,
-        "require" | "verify-ca" | "verify-full" => SslMode::Require,
-        other => return Err(Error::Url(format!("{other:?} is no sslmode"))),
-    });
-    let checks_issuer = mode.starts_with("verify") || root_file.is_some();
     #[expect(deprecated, reason = "ring builds with a C compiler alone")]
     let provider = Arc::new(crypto::ring::default_provider());
+    let checks_name = mode == "verify-full";
+    let root = root.or(checks_name.then(|| SYSTEM.into()));
     let verifier = Verifier {
-        roots: checks_issuer.then(|| roots(root_file.filter(|_| !system_roots))).transpose()?,
-        checks_name: mode == "verify-full",
+        roots: root.as_deref().map(roots).transpose()?,
+        checks_name,
         algorithms: provider.signature_verification_algorithms,
     };
     let tls = ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .expect("ring supports the default protocol versions")
+        .with_protocol_versions(versions)
+        .expect("ring supports both protocol versions")
         .dangerous()
-        .with_custom_certificate_verifier(Arc::new(verifier))
-        .with_no_client_auth();
-    Ok((config, MakeRustlsConnect::new(tls)))
+        .with_custom_certificate_verifier(Arc::new(verifier));
+    let mut tls = match certificate {
+        None => tls.with_no_client_auth(),
+        Some(file) => {
+            let chain = certificates("sslcert", &file)?;
+            let Some(key_file) = key else { return refuse("sslcert needs sslkey") };
+            let key =
+                PrivateKeyDer::from_pem_file(&key_file).map_err(in_file("sslkey", &key_file))?;
+            tls.with_client_auth_cert(chain, key).map_err(in_file("sslcert", &file))?
+        }
+    };
+    // A direct handshake has to name the protocol.
+    tls.alpn_protocols.extend(is_direct.then(|| b"postgresql".to_vec()));
+    Ok(MakeRustlsConnect::new(tls))
 }
 
-fn roots(file: Option<String>) -> Result<RootCertStore> {
-    let certificates = match file {
-        None => rustls_native_certs::load_native_certs().certs,
-        Some(file) => CertificateDer::pem_file_iter(&file)
-            .and_then(Iterator::collect)
-            .map_err(|error| Error::Url(format!("sslrootcert {file}: {error}")))?,
-    };
+fn in_file<E: Display>(option: &str, file: &str) -> impl FnOnce(E) -> Error {
+    move |error| Error::Url(format!("{option} {file}: {error}"))
+}
+
+fn certificates(option: &str, file: &str) -> Result<Vec<CertificateDer<'static>>> {
+    CertificateDer::pem_file_iter(file).and_then(Iterator::collect).map_err(in_file(option, file))
+}
+
+fn roots(file: &str) -> Result<RootCertStore> {
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(certificates);
+    roots.add_parsable_certificates(match file {
+        SYSTEM => rustls_native_certs::load_native_certs().certs,
+        _ => certificates("sslrootcert", file)?,
+    });
     Ok(roots)
+}
+
+/// OpenSSL makes such certificates where no extension is asked for, and rustls reads none of them.
+fn key_of_version_1(certificate: &CertificateDer) -> Option<SubjectPublicKeyInfoDer<'static>> {
+    let fields = Certificate::from_der(certificate).ok()?.tbs_certificate;
+    let key = fields.subject_public_key_info.to_der().ok()?;
+    (fields.version == Version::V1).then(|| key.into())
 }
 
 #[derive(Debug)]
@@ -115,7 +153,13 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Verdict<HandshakeSignatureValid> {
-        crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
+        match key_of_version_1(certificate) {
+            // The two differ only in that 1.3 has fewer schemes.
+            Some(_) => self.verify_tls13_signature(message, certificate, signature),
+            None => {
+                crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
+            }
+        }
     }
 
     fn verify_tls13_signature(
@@ -124,7 +168,13 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Verdict<HandshakeSignatureValid> {
-        crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
+        let algorithms = &self.algorithms;
+        match key_of_version_1(certificate) {
+            Some(key) => {
+                crypto::verify_tls13_signature_with_raw_key(message, &key, signature, algorithms)
+            }
+            None => crypto::verify_tls13_signature(message, certificate, signature, algorithms),
+        }
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

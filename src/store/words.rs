@@ -1,8 +1,5 @@
 //! Finding products and categories by what people type. Both have a `name` and an `id`.
 
-/// An id's own collation knows only ASCII case.
-const ID: &str = r#"id COLLATE "default""#;
-
 /// For each word of the text, a `LIKE` pattern that finds it anywhere, taken literally.
 pub(super) fn patterns(text: &str) -> Vec<String> {
     let literal = |word: &str| word.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
@@ -19,31 +16,61 @@ pub(super) struct Table {
 pub(super) const PRODUCTS: Table = Table { name: "products", aliases: "skus" };
 pub(super) const CATEGORIES: Table = Table { name: "categories", aliases: "''" };
 
+/// The [`Table::distance`] of a row that only has the words.
+const FARTHEST: u8 = 4;
+
 impl Table {
-    /// Whether a row has every one of the [`patterns`] in this parameter.
-    pub fn has_all(&self, patterns: &str) -> String {
-        format!("(name || ' ' || {ID} || ' ' || {}) ILIKE ALL ({patterns})", self.aliases)
+    /// All that finds a row, one to a line. Indexes on products have this very expression.
+    fn lines(&self) -> String {
+        format!(r"fold(name || E'\n' || id || E'\n' || {})", self.aliases)
+    }
+
+    /// The same, as an array.
+    pub fn keys(&self) -> String {
+        format!(r"string_to_array({}, E'\n')", self.lines())
+    }
+
+    /// Whether a row has every word of a text, whose [`patterns`] are in this parameter.
+    pub fn has_all(&self, text: &str, patterns: &str) -> String {
+        let words = 1..=text.split_whitespace().count();
+        let tests = words.map(|n| format!(" AND {} LIKE fold(({patterns})[{n}])", self.lines()));
+        format!("(true{})", tests.collect::<String>())
     }
 
     /// How far a row is from being exactly the text in this parameter; 0 is nearest.
     pub fn distance(&self, text: &str) -> String {
         format!(
-            "CASE WHEN id = trim({text}) THEN 0 WHEN lower({ID}) = lower(trim({text})) THEN 1
-                  WHEN lower(trim({text})) = ANY (string_to_array(lower({}), E'\\n')) THEN 2
-                  WHEN lower(name) = lower(trim({text})) THEN 3 ELSE 4 END",
+            r"CASE WHEN id = trim({text}) THEN 0 WHEN fold(id) = fold(trim({text})) THEN 1
+                   WHEN fold(trim({text})) = ANY (string_to_array(fold({}), E'\n')) THEN 2
+                   WHEN fold(name) = fold(trim({text})) THEN 3 ELSE {FARTHEST} END",
             self.aliases
         )
     }
 
-    /// Ends a search for the text `$1`: the rows after the id `$2`, exact matches first.
-    pub fn nearest_first(&self, text: &str) -> String {
+    /// Up to `$4` rows that pass a filter and have the text `$1`, whose patterns are `$3`. They follow
+    /// the row with the id `$2`, and exact matches come first.
+    pub fn search(&self, columns: &str, filter: &str, text: &str) -> String {
+        let (table, has_all) = (self.name, self.has_all(text, "$3"));
         if text.trim().is_empty() {
-            return "($2 IS NULL OR id > $2) ORDER BY id".into();
+            return format!(
+                "SELECT {columns}, {FARTHEST} AS distance FROM {table} WHERE {filter} AND ($2 IS NULL OR id > $2)
+                 ORDER BY id LIMIT $4"
+            );
         }
-        let (table, distance) = (self.name, self.distance("$1"));
+        let (distance, is_exact) =
+            (self.distance("$1"), format!("{} @> ARRAY[fold(trim($1))]", self.keys()));
+        let reached = format!("(SELECT {distance} FROM {table} WHERE id = $2)");
+        // Apart, since a common word then needs only as many rows as a page has.
         format!(
-            "($2 IS NULL OR ({distance}, id) > ((SELECT {distance} FROM {table} WHERE id = $2), $2))
-             ORDER BY {distance}, id"
+            "(SELECT {columns}, {distance} AS distance FROM {table}
+              WHERE {filter} AND {is_exact} AND ($2 IS NULL OR ({distance}, id) > ({reached}, $2))
+              ORDER BY distance, id LIMIT $4)
+             UNION ALL
+             (SELECT {columns}, {FARTHEST} AS distance FROM {table}
+              WHERE {filter} AND {has_all} AND NOT {is_exact}
+                AND ($2 IS NULL OR id > CASE WHEN {reached} = {FARTHEST} THEN $2 ELSE '' END)
+              ORDER BY id LIMIT $4)
+             ORDER BY distance, id LIMIT $4"
         )
     }
 }

@@ -8,6 +8,8 @@ mod sign_on;
 pub mod tokens;
 pub mod users;
 
+use std::sync::Arc;
+
 use tokio::sync::Semaphore;
 
 use crate::{
@@ -22,9 +24,11 @@ use crate::{
 pub struct Access {
     pub(crate) engine: Engine,
     pub(crate) reads: Pool,
+    /// Every request of a person needs one of these, so nothing slow runs on them.
+    pub(crate) sessions: Pool,
     pub(crate) mirror: Mirror,
     /// Browsers that are not known sign in one at a time, so a known one waits behind one at most.
-    pub(crate) strangers_turn: Semaphore,
+    pub(crate) strangers_turn: Arc<Semaphore>,
 }
 
 impl Access {

@@ -39,7 +39,7 @@ impl Access {
     ) -> Result<NewSession> {
         // One with no mark at all waits before it takes a connection.
         let mut turn = if known.is_empty() { Some(self.turn_of_a_stranger().await?) } else { None };
-        let account = users::find(&self.reads.get().await?, name.trim()).await?;
+        let account = users::find(&self.sessions.get().await?, name.trim()).await?;
         let user = account.as_ref().map(|account| account.user.credential.clone());
         let guesser = match user.as_ref().and_then(|user| Browser::find(user.id, known)) {
             Some(browser) => Guesser::Known(browser),
@@ -48,13 +48,13 @@ impl Access {
         if turn.is_none() && matches!(guesser, Guesser::Stranger(_)) {
             turn = Some(self.turn_of_a_stranger().await?);
         }
-        guesser.count(&self.reads.get().await?).await?;
+        guesser.count(&self.sessions.get().await?).await?;
         let stored = account.as_ref().and_then(|account| account.password_hash.clone());
         let verified = password::verify(password, stored).await;
         drop(turn);
 
         if let Some(account) = account.filter(|_| verified) {
-            let db = self.reads.get().await?;
+            let db = self.sessions.get().await?;
             if let Some(session) = open(&db, account, known).await? {
                 guesser.forgive(&db).await?;
                 return Ok(session);
@@ -64,14 +64,14 @@ impl Access {
     }
 
     pub async fn authenticate_session(&self, secret: &str) -> Result<Credential> {
-        let user = sessions::holder(&self.reads.get().await?, Hash::of(secret)).await?;
+        let user = sessions::holder(&self.sessions.get().await?, Hash::of(secret)).await?;
         Ok(user.ok_or_else(|| {
             Code::Unauthenticated.because("this session has ended; sign in again")
         })?)
     }
 
     pub async fn sign_out(&self, secret: &str) -> Result<()> {
-        Ok(sessions::close(&self.reads.get().await?, Hash::of(secret)).await?)
+        Ok(sessions::close(&self.sessions.get().await?, Hash::of(secret)).await?)
     }
 
     pub(super) async fn turn_of_a_stranger(&self) -> Result<SemaphorePermit<'_>> {

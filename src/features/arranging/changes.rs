@@ -32,8 +32,7 @@ impl Arranging {
     ) -> Result<Receipt> {
         let ChangeRequest { ops, reason, base_version } = request;
         ops.check()?;
-        let scope = if ops.add_any() { Scope::members_of(id) } else { Scope::Order(id) };
-        let mut tx = self.engine.begin(intent, scope).await?;
+        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
         let (draft, facts) = tx.prepare(id, &ops).await?;
         if let Some(base) = base_version {
             let acted_on = ops.acted_on(facts.matches.iter().flat_map(|(_, matches)| matches));

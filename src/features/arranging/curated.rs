@@ -103,7 +103,7 @@ impl Arranging {
         };
         let mut served = None;
         if let Some((lane, score)) = member.served(view.sold_out) {
-            let in_lane = order.ranks(lane, &[(product.clone(), score)]).await?[0];
+            let in_lane = order.above(lane, &[score]).await?[0];
             served = Some((in_lane, order.shape().await?.rank(lane, in_lane)));
         }
         let (reasons, sentences): (Vec<_>, Vec<_>) =

@@ -13,7 +13,7 @@ impl Arranging {
 
     pub async fn expire(&self, id: &CategoryId) -> Result<()> {
         let intent = Intent::by(Actor::system("expiry"));
-        let mut tx = self.engine.begin(&intent, Scope::Order(id)).await?;
+        let mut tx = self.engine.begin(&intent, Scope::category(id)).await?;
         expire(&mut tx, std::slice::from_ref(id)).await?;
         tx.commit(()).await
     }

@@ -39,17 +39,15 @@ impl Arranging {
         let categories: Vec<_> = records.iter().map(|record| record.category.clone()).collect();
         let revives = source == Some(Source::ProductDeletion);
         let writes_products = revives || details.is_some();
-        let scope = if writes_products { Scope::Catalog } else { Scope::Members(&categories) };
+        let scope = if writes_products { Scope::Nothing } else { Scope::Categories(&categories) };
         let mut tx = self.engine.begin(intent, scope).await?;
         let cause = Cause { undoes: Some(id), reason, ..intent.cause(Source::Undo) };
-        if writes_products {
-            tx.lock(&categories).await?;
-        }
         match details {
-            Some(details) => details.restore(&mut tx, &cause).await?,
+            Some(details) => details.restore(&mut tx, &cause, &categories).await?,
             None if revives => revive(&mut tx, &cause, records[0]).await?,
             None => {}
         }
+        tx.lock(&categories).await?;
         let mut outcome = None;
         for record in records {
             outcome = Some(tx.take_back(&cause, record, TakeBack::Undo).await?);
@@ -64,12 +62,12 @@ impl Arranging {
 /// Puts a deleted product back into the catalog.
 async fn revive(tx: &mut Transaction<'_>, cause: &Cause, deletion: &Change) -> Result<()> {
     let versions = deletion.version..deletion.version.next();
-    for entry in
-        past::changes(&tx.db, &deletion.category, versions).await?.iter().flat_map(|it| &it.entries)
-    {
-        tx.set_deleted(cause, &entry.product, false).await?;
-    }
-    Ok(())
+    let found = past::changes(&tx.db, &deletion.category, versions).await?;
+    let Some(entry) = found.first().and_then(|change| change.entries.first()) else {
+        return Ok(());
+    };
+    tx.lock_products(std::slice::from_ref(&entry.product)).await?;
+    tx.set_deleted(cause, &entry.product, false).await.map(drop)
 }
 
 /// A plan whose start is undone has ended, and one that is put back in force stays for good.

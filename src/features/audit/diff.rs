@@ -9,8 +9,15 @@ use super::Audit;
 use crate::{
     compute::compute,
     error::Result,
-    mirror::view::{Point, View},
-    ranking::{Card, CategoryId, Position, ProductId, Time, Version, history::diff},
+    mirror::{
+        order::{NEAR, Order},
+        view::{Point, View},
+    },
+    ranking::{
+        Card, CategoryId, Lane, Member, Position, ProductId, Time, Version,
+        history::diff::{self, Outline, Passed},
+        order::served::{Shape, Whole},
+    },
     refusal::refuse,
     store::{BATCH, Db, categories, details, reports},
 };
@@ -57,8 +64,11 @@ pub struct Altered {
 }
 
 /// The order at one point.
-struct Side {
-    products: Vec<ProductId>,
+struct Side<'a> {
+    order: Order<'a>,
+    /// Of the served order, unless that is named in full.
+    shape: Option<Shape>,
+    outline: Outline,
     sold_out: HashSet<ProductId>,
     time: Time,
 }
@@ -82,10 +92,26 @@ impl Audit {
         if old.version > new.version || times_reversed {
             refuse!(InvalidInput, "`from` is after `to`; give the earlier point first");
         }
-        let (before, after) =
-            (self.side(&db, &old, order).await?, self.side(&db, &new, order).await?);
-        let size = before.products.len() + after.products.len();
-        let differences = compute(size, || diff::between(&before.products, &after.products));
+        let now = categories::now(&db).await?;
+        let times = [&old, &new].map(|view| view.moment.unwrap_or(now));
+        let edited = match order {
+            Compared::Served => reports::edited(&db, times[0], times[1]).await?,
+            Compared::Curated => vec![],
+        };
+        // All others keep their sequence, so they need not be read.
+        let stirred = old.in_postgres(&db).stirred_until(new.version, NEAR).await?;
+        let named =
+            stirred.filter(|_| edited.len() <= NEAR).map(|ids| [&ids[..], &edited].concat());
+        let side =
+            |view, time| Side::read(self.mirror.order(&db, view), order, named.as_deref(), time);
+        let (before, after) = (side(&old, times[0]).await?, side(&new, times[1]).await?);
+        let size = before.outline.named.len() + after.outline.named.len();
+        let (mut differences, passed) =
+            compute(size, || diff::between(&before.outline, &after.outline));
+        for run in passed {
+            differences.extend(after.moves(run).await?);
+        }
+        differences.sort_by_key(|difference| difference.to);
 
         let (removed, placed): (Vec<_>, Vec<_>) =
             differences.into_iter().partition(|difference| difference.to.is_none());
@@ -98,30 +124,75 @@ impl Audit {
             removed: before.name(&db, removed).await?,
             moved,
             altered: match order {
-                Compared::Served => Some(altered(&db, &before, &after).await?),
+                Compared::Served => Some(altered(&db, &before, &after, edited).await?),
                 Compared::Curated => None,
             },
         })
     }
-
-    async fn side(&self, db: &Db, view: &View, order: Compared) -> Result<Side> {
-        let time = view.moment.unwrap_or(categories::now(db).await?);
-        if order == Compared::Curated {
-            let members = view.in_postgres(db).members().await?;
-            let products = members.into_iter().map(|member| member.product).collect();
-            return Ok(Side { products, sold_out: HashSet::new(), time });
-        }
-        let shelf = self.mirror.order(db, view).shelf().await?;
-        let total = shelf.shape().total();
-        Ok(compute(total, || {
-            let sold_out = shelf.members().filter(|member| !member.state.availability.in_stock);
-            let sold_out = sold_out.map(|member| member.product.clone()).collect();
-            Side { products: shelf.top(total).into_iter().cloned().collect(), sold_out, time }
-        }))
-    }
 }
 
-impl Side {
+impl<'a> Side<'a> {
+    /// `None` names every member.
+    async fn read(
+        order: Order<'a>,
+        compared: Compared,
+        named: Option<&[ProductId]>,
+        time: Time,
+    ) -> Result<Self> {
+        let members = match named {
+            Some(named) => order.sql.find(named).await?,
+            None => order.sql.members().await?,
+        };
+        let sold_out = members.iter().filter(|member| !member.state.availability.in_stock);
+        let sold_out = sold_out.map(|member| member.product.clone()).collect();
+        let ids = |ranked: Vec<(usize, Member)>| {
+            Vec::from_iter(ranked.into_iter().map(|(rank, one)| (rank, one.product)))
+        };
+        let (shape, size, mut ranked) = match (compared, named) {
+            (Compared::Curated, None) => (
+                None,
+                members.len(),
+                members.into_iter().map(|one| one.product).enumerate().collect(),
+            ),
+            (Compared::Curated, Some(_)) => {
+                (None, order.size().await?, ids(order.locate(members).await?))
+            }
+            (Compared::Served, None) => {
+                let served =
+                    compute(members.len(), || Whole::of(members, order.sql.sold_out).served);
+                (None, served.len(), served.into_iter().enumerate().collect())
+            }
+            (Compared::Served, Some(_)) => {
+                let shape = order.shape().await?;
+                let (size, ranked) = (shape.total(), order.locate_served(&shape, &members).await?);
+                (Some(shape), size, ids(ranked))
+            }
+        };
+        ranked.sort_unstable_by_key(|(rank, _)| *rank);
+        Ok(Self { order, shape, outline: Outline { size, named: ranked }, sold_out, time })
+    }
+
+    async fn moves(&self, Passed { from, to }: Passed) -> Result<Vec<diff::Difference>> {
+        let slots = match &self.shape {
+            Some(shape) => self
+                .order
+                .served_slots(shape, to.clone())
+                .await?
+                .into_iter()
+                .map(|(_, slot)| slot)
+                .collect(),
+            None => self.order.at(Lane::Curated, &Vec::from_iter(to.clone())).await?,
+        };
+        let moves = slots.into_iter().zip((from..).zip(to)).map(|((product, _), (from, to))| {
+            diff::Difference {
+                product,
+                from: Some(Position::of_rank(from)),
+                to: Some(Position::of_rank(to)),
+            }
+        });
+        Ok(moves.collect())
+    }
+
     async fn cards(&self, db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Card>> {
         let found = details::at(db, ids, self.time).await?.into_values();
         let cards =
@@ -145,12 +216,17 @@ impl Side {
     }
 }
 
-async fn altered(db: &Db, before: &Side, after: &Side) -> Result<Vec<Altered>> {
+async fn altered(
+    db: &Db,
+    before: &Side<'_>,
+    after: &Side<'_>,
+    edited: Vec<ProductId>,
+) -> Result<Vec<Altered>> {
     let mut suspects = &before.sold_out ^ &after.sold_out;
-    suspects.extend(reports::edited(db, before.time, after.time).await?);
+    suspects.extend(edited);
     let placed = |side: &Side| -> Vec<_> {
-        let ranked = side.products.iter().zip(0..).filter(|(id, _)| suspects.contains(id));
-        ranked.map(|(id, rank)| (id.clone(), Position::of_rank(rank))).collect()
+        let ranked = side.outline.named.iter().filter(|(_, id)| suspects.contains(id));
+        ranked.map(|(rank, id)| (id.clone(), Position::of_rank(*rank))).collect()
     };
     let earlier: HashMap<_, _> = placed(before).into_iter().collect();
 

@@ -9,10 +9,14 @@ use super::Audit;
 use crate::{
     error::Result,
     features::paging::{self, Paging},
-    mirror::view::{Point, View, check_range},
+    mirror::{
+        order::{NEAR, Order},
+        view::{Point, View, check_range},
+    },
     ranking::{
-        Action, ActorKind, CategoryId, Position, ProductId, Time, Version,
-        history::timeline::Follower,
+        Action, ActorKind, CategoryId, Member, Position, ProductId, Time, Version,
+        history::timeline::{Follower, Positions, Rest},
+        order::served::Shelf,
     },
     refusal::refuse,
     store::{changes, history::Chain, products},
@@ -71,16 +75,17 @@ impl Audit {
             refuse!(NotFound, "there has never been a product {product:?}");
         }
 
-        let mut follower =
-            Follower::new(self.mirror.order(&db, &view).shelf().await?, product.clone());
-        let initial = follower.positions();
+        let order = self.mirror.order(&db, &view);
+        let (shelf, mut unread) = Unread::beside_shelf(&order, product, end).await?;
+        let mut follower = Follower::new(shelf, product.clone());
+        let initial = unread.positions(&follower).await?;
         let (mut items, mut last) = (Vec::new(), initial);
         let mut chain = Chain::open(&db, id, start.next()..=end).await?;
         while items.len() < paging.fetch()
             && let Some((change, _)) = chain.next().await?
         {
             follower.apply(&change);
-            let now = follower.positions();
+            let now = unread.positions(&follower).await?;
             if std::mem::replace(&mut last, now) != now {
                 let own = change.entries.iter().find(|entry| entry.product == *product);
                 items.push(TimelineItem {
@@ -106,5 +111,50 @@ impl Audit {
             items,
             next,
         })
+    }
+}
+
+/// What a follower needs to know of the members that were not read.
+struct Unread<'a> {
+    order: &'a Order<'a>,
+    /// As they were at the start. `None` if all were read.
+    read: Option<Vec<Member>>,
+    rest: Rest,
+}
+
+impl<'a> Unread<'a> {
+    /// While the changes up to `end` touch few members, the shelf has only those.
+    async fn beside_shelf(
+        order: &'a Order<'a>,
+        product: &ProductId,
+        end: Version,
+    ) -> Result<(Shelf, Self)> {
+        let Some(mut stirred) = order.sql.stirred_until(end, NEAR).await? else {
+            return Ok((order.shelf().await?, Self { order, read: None, rest: Rest::default() }));
+        };
+        stirred.push(product.clone());
+        let read = order.sql.find(&stirred).await?;
+        let shelf = Shelf::new(read.clone(), order.sql.sold_out);
+        let (whole, part) = (order.shape().await?, shelf.shape());
+        let rest = Rest {
+            flowing: whole.flowing - part.flowing,
+            sunk: whole.sunk - part.sunk,
+            ..Rest::default()
+        };
+        Ok((shelf, Self { order, read: Some(read), rest }))
+    }
+
+    async fn positions(&mut self, follower: &Follower) -> Result<Positions> {
+        for place @ (lane, score) in follower.places() {
+            let Some(read) = self.read.as_ref().filter(|_| !self.rest.above.contains_key(&place))
+            else {
+                continue;
+            };
+            let is_above =
+                |one: &&Member| one.score_in(lane, self.order.sql.sold_out) > Some(score);
+            let all = self.order.above(lane, &[score]).await?[0];
+            self.rest.above.insert(place, all - read.iter().filter(is_above).count());
+        }
+        Ok(follower.positions(&self.rest))
     }
 }

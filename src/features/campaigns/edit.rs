@@ -55,7 +55,7 @@ impl Campaigns {
         else {
             refuse!(InvalidInput, "a new plan needs `name`, `ops` and its `categories`")
         };
-        let tx = self.engine.begin(intent, Scope::Members(&categories)).await?;
+        let tx = self.engine.begin(intent, Scope::Categories(&categories)).await?;
         let blank = Plan {
             id: Uuid::now_v7(),
             reach: Reach::over(vec![]),

@@ -48,7 +48,7 @@ impl Campaigns {
             let seen = plans::get(&self.reads.get().await?, id).await?;
             let locked =
                 [seen.map_or(vec![], |plan| plan.reach.categories), others.to_vec()].concat();
-            let tx = self.engine.begin(intent, Scope::Members(&locked)).await?;
+            let tx = self.engine.begin(intent, Scope::Categories(&locked)).await?;
             let plan = find(&tx.db, id).await?;
             if plan.reach.categories.iter().all(|category| locked.contains(category)) {
                 return Ok((tx, plan));

@@ -66,8 +66,7 @@ impl Catalog {
         id: &CategoryId,
         edit: SettingsEdit,
     ) -> Result<Summary> {
-        // An import finds categories by name, so none may be made or renamed while one runs.
-        let mut tx = self.engine.begin(intent, Scope::members_of(id)).await?;
+        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
         tx.lock_or_create(std::slice::from_ref(id)).await?;
         let settings = tx.category_or_deleted(id)?.settings.edited(id, edit);
         let draft = tx.draft(id, Some(vec![])).await?;
@@ -78,7 +77,7 @@ impl Catalog {
 
     /// Removes every member, as one recorded change. The history stays.
     pub async fn delete_category(&self, intent: &Intent, id: &CategoryId) -> Result<Receipt> {
-        let mut tx = self.engine.begin(intent, Scope::members_of(id)).await?;
+        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
         let settings = Settings { deleted: true, ..tx.category(id)?.settings.clone() };
         let mut draft = tx.draft(id, None).await?;
         compute(draft.named(), || draft.clear())?;

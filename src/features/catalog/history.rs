@@ -12,14 +12,11 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     ranking::{
-        ActorKind, Cause, ProductId, Source,
+        ActorKind, CategoryId, Cause, ProductId, Source,
         catalog::history::{CatalogChange, FieldChange, Filed, differences, restored},
     },
     refusal::refuse,
-    store::{
-        Db, details,
-        products::{self, Stored},
-    },
+    store::{Db, details, products::Stored},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -89,14 +86,19 @@ impl ImportedDetails {
 
     /// Gives products back the details that nobody has changed since. Products that it made stay.
     ///
-    /// The transaction needs [`Scope::Catalog`](crate::engine::Scope::Catalog), and must not have
-    /// recorded anything yet.
-    pub async fn restore(self, tx: &mut Transaction<'_>, cause: &Cause) -> Result<()> {
+    /// The transaction must have locked nothing yet. This locks `others` along with the products' categories.
+    pub async fn restore(
+        self,
+        tx: &mut Transaction<'_>,
+        cause: &Cause,
+        others: &[CategoryId],
+    ) -> Result<()> {
+        tx.lock_products(&details::altered_by(&tx.db, self.0.revision).await?).await?;
         let id = self.0.cause.id;
         if details::is_undone(&tx.db, id).await? {
             refuse!(Conflict, "change {id} is undone already; undo that undo to redo it");
         }
-        let (mut effect, mut line) = (tx.open_catalog(cause).await?, 0);
+        let mut line = 0;
         while let edits @ [.., (last, ..)] =
             &details::edits(&tx.db, self.0.revision, line).await?[..]
         {
@@ -104,21 +106,21 @@ impl ImportedDetails {
             let edits =
                 || edits.iter().filter_map(|(_, before, after)| Some((before.as_ref()?, after)));
             let ids: Vec<_> = edits().map(|(_, after)| after.product.card.id.clone()).collect();
-            let mut known = products::stored(&tx.db, &ids).await?;
+            let mut known = tx.stored(&ids).await?;
             let rewrite = |(before, after): (&Filed, &Filed)| {
                 rewrite(before, after, known.remove(&after.product.card.id)?)
             };
             let altered: Vec<_> = compute(ids.len(), || edits().filter_map(rewrite).collect());
-            tx.save_products(&altered, &mut effect).await?;
+            tx.save_products(cause, &altered).await?;
         }
         // Stock and publication follow the catalog, in a change of their own that is never replayed.
         let flips = Cause {
             reason: Some("Undo of an import".into()),
             ..Cause::new(&cause.actor, Source::Catalog)
         };
-        let categories = effect.categories();
-        tx.lock(&categories).await?;
-        tx.record_effect(&flips, &effect, &categories).await?;
+        let categories = tx.affected_categories();
+        tx.lock(&[&categories, others].concat()).await?;
+        tx.record_effect(&flips, &categories).await?;
         tx.answer_with_products();
         Ok(())
     }

@@ -57,7 +57,7 @@ impl Catalog {
             .map_err(Refusal::from)?;
         drop(bytes);
 
-        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
         let reason = file_name.map(|name| format!("Import of {name}"));
         let cause = Cause { reason, ..intent.cause(Source::Import) };
         let terms = Terms { may, file: Some(&file), progress };

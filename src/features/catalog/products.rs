@@ -91,7 +91,7 @@ impl Catalog {
         if let Some(other) = edit.id.as_ref().filter(|other| *other != id) {
             refuse!(InvalidInput, "the body's `id` is {other:?}, but the path's is {id:?}");
         }
-        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let mut tx = self.engine.begin(intent, Scope::product(id)).await?;
         edit_products(&mut tx, intent, vec![(id.clone(), edit)]).await?;
         let saved =
             products::find(&tx.db, std::slice::from_ref(id), Among::Current).await?.remove(id);
@@ -122,7 +122,8 @@ impl Catalog {
             }
             edits.push((id, edit));
         }
-        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let ids: Vec<_> = edits.iter().map(|(id, _)| id.clone()).collect();
+        let mut tx = self.engine.begin(intent, Scope::Products(&ids)).await?;
         let receipt = edit_products(&mut tx, intent, edits).await?;
         tx.commit(receipt).await
     }
@@ -133,17 +134,16 @@ impl Catalog {
 
     /// Puts a deleted product back into the catalog, and into no category.
     pub async fn revive_product(&self, intent: &Intent, id: &ProductId) -> Result<Receipt> {
-        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
-        if !products::unknown(&tx.db, &[id]).await?.is_empty() {
+        let mut tx = self.engine.begin(intent, Scope::product(id)).await?;
+        if !tx.set_deleted(&intent.cause(Source::Catalog), id, false).await? {
             return Err(no_product(id).into());
         }
-        tx.set_deleted(&intent.cause(Source::Catalog), id, false).await?;
         tx.finish().await
     }
 
     /// Also removes it from its categories, as one recorded change.
     pub async fn delete_product(&self, intent: &Intent, id: &ProductId) -> Result<Receipt> {
-        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let mut tx = self.engine.begin(intent, Scope::product(id)).await?;
         let (cause, product) = (intent.cause(Source::ProductDeletion), std::slice::from_ref(id));
         if products::availability(&tx.db, product, Among::Current).await?.is_empty() {
             return Err(no_product(id).into());
@@ -151,12 +151,9 @@ impl Catalog {
         tx.set_deleted(&cause, id, true).await?;
         let memberships = members::memberships(&tx.db, product).await?;
         let categories: Vec<_> = memberships.into_iter().map(|(category, ..)| category).collect();
-        tx.lock(&categories).await?;
         for category in &categories {
             let mut draft = tx.draft(category, Some(product.to_vec())).await?;
-            if draft.state(id).is_some() {
-                draft.remove_deleted(id)?;
-            }
+            draft.remove_deleted(id)?;
             tx.record(&cause, category, draft, None).await?;
         }
         tx.finish().await

@@ -76,11 +76,12 @@ impl Catalog {
         }
         let named: Vec<_> = sent.iter().map(|edit| edit.sku.as_str()).collect();
 
-        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
         let holders = skus::holders(&tx.db, &named).await?.into_iter().map(|(_, product)| product);
         let ids: BTreeSet<ProductId> =
             holders.chain(named.iter().filter_map(|sku| sku.parse().ok())).collect();
         let ids = Vec::from_iter(ids);
+        tx.lock_products(&ids).await?;
         let mut found = products::find(&tx.db, &ids, Among::Current).await?;
 
         let known = found.values().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));

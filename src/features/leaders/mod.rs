@@ -5,6 +5,8 @@ pub mod signals;
 pub mod standings;
 pub mod trends;
 
+use std::sync::Arc;
+
 use chrono_tz::Tz;
 use tokio::sync::Semaphore;
 
@@ -16,14 +18,14 @@ use crate::{
 };
 
 pub struct Leaders {
-    /// On the connections of `signal_writes`.
+    /// On connections that signals have to themselves.
     pub(crate) engine: Engine,
-    pub(crate) signal_writes: Pool,
     pub(crate) reads: Pool,
-    /// For rankings, which storefronts may ask for.
-    pub(crate) leader_reads: Pool,
+    /// For what storefronts ask of a category, and of the whole shop.
+    pub(crate) passes: Pool,
+    pub(crate) rankings: Pool,
     pub(crate) mirror: Mirror,
-    pub(crate) pages: Pages<LeadersKey>,
+    pub(crate) pages: Arc<Pages<LeadersKey>>,
     /// Bounds the batches of signals under way.
     pub(crate) batches: Semaphore,
     pub(crate) timezone: Tz,

@@ -91,14 +91,19 @@ impl Leaders {
 
     /// Of a metric that has no signal yet.
     fn unused_stamp(&self) -> MetricStamp {
-        MetricStamp::new(0, 0, Utc::now(), self.timezone)
+        MetricStamp::new(0, Default::default(), Utc::now(), self.timezone)
     }
 
     async fn fill_leaders(&self, key: &LeadersKey) -> Fill {
         let (started, (known, digest)) = (Instant::now(), self.known(key));
         let encode = |(stamp, ranked): (MetricStamp, Vec<Ranked>)| -> Result<Encoded> {
             let page = standings::present(key, key.date.unwrap_or(stamp.today), ranked)?;
-            Ok(Encoded::new(&page, Version(stamp.revision.max(stamp.catalog)), digest, started))
+            Ok(Encoded::new(
+                &page,
+                Version(stamp.revision + stamp.catalog.version),
+                digest,
+                started,
+            ))
         };
         // One more than is shown tells whether there is a next page.
         let slice = match key.slice.clone() {
@@ -136,7 +141,7 @@ impl Leaders {
         if key.category.is_some() || known.revision == 0 || !holds(known) {
             return None;
         }
-        let read = || self.mirror.redis.leaders(&board, key.public, slice);
+        let read = || self.pages.in_turn(self.mirror.redis.leaders(&board, key.public, slice));
         let mut found = read().await.ok()?;
         let behind = found.as_ref().is_none_or(|found| found.stamp.join(known) != found.stamp);
         if behind && self.mirror.watch.is_fresh() {
@@ -157,8 +162,13 @@ impl Leaders {
         found: Option<MetricStamp>,
     ) -> Result<Option<(MetricStamp, Vec<Ranked>)>> {
         let LeadersKey { metric, span, by, date, category, public, .. } = key;
-        let db = self.leader_reads.get().await?;
-        db.snapshot().await?;
+        let pool = match public {
+            false => &self.reads,
+            // What Redis gave may only need vouching for.
+            true if category.is_some() || found.is_some() => &self.passes,
+            true => &self.rankings,
+        };
+        let db = pool.snapshot().await?;
         let stamp = self.stamp_in(&db, metric).await?;
         if let Some(found) =
             found.filter(|found| found.join(known) == *found && found.today == stamp.today)

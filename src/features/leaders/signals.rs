@@ -112,7 +112,7 @@ impl Leaders {
     /// Recounts the metrics whose totals are in another time zone than this instance's. All else
     /// goes by the zone that a metric was counted in, so instances and commands never disagree.
     pub async fn adopt_timezone(&self) -> Result<()> {
-        let db = self.signal_writes.get().await?.patient();
+        let db = self.engine.writes.get().await?.patient();
         loop {
             db.begin().await?;
             db.wait_for_locks().await?;

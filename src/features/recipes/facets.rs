@@ -21,7 +21,7 @@ pub struct Facet {
 
 impl Recipes {
     pub async fn facets(&self) -> Result<Facets> {
-        let found = facets::commonest(&self.passes.get().await?).await?;
+        let found = facets::commonest(&self.reads.get().await?).await?;
         Ok(Facets {
             items: found.into_iter().map(|(field, values)| Facet { field, values }).collect(),
         })

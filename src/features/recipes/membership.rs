@@ -36,7 +36,7 @@ impl Recipes {
     /// Tests the whole catalog if a category's rule is new or depends on the time; else just the
     /// products that have joined or left a category that it depends on.
     pub async fn match_members(&self, id: &CategoryId) -> Result<()> {
-        let db = self.passes.get().await?;
+        let db = self.reads.get().await?;
         let category = categories::get(&db, id).await?;
         let Some(rule) = category.as_ref().and_then(rule_of) else { return Ok(()) };
         let (needs, now) = (rule.needs(), self.clock.read(categories::now(&db).await?));
@@ -61,14 +61,14 @@ impl Recipes {
             versions,
             next_at: last.map_or(hourly, |it| it.next_at),
         };
-        Ok(rules::note_run(&self.passes.get().await?, id, RuleKind::Members, &run).await?)
+        Ok(rules::note_run(&self.reads.get().await?, id, RuleKind::Members, &run).await?)
     }
 
     /// Tests the products that have been written since it last did, on every rule.
     pub async fn match_written_products(&self) -> Result<()> {
-        let db = self.passes.get().await?;
+        let db = self.reads.get().await?;
         let ((seen, latest), now) =
-            (rules::revisions(&db).await?, self.clock.read(categories::now(&db).await?));
+            (rules::catalog_versions(&db).await?, self.clock.read(categories::now(&db).await?));
         let (products, categories) =
             (products::written_after(&db, seen).await?, rules::categories(&db).await?);
         let all: Vec<_> = categories.iter().filter_map(|it| Some((&it.id, rule_of(it)?))).collect();
@@ -77,10 +77,10 @@ impl Recipes {
         for ((id, _), turnover) in all.into_iter().zip(turnovers) {
             // One category that fails must not hold up the rest. Its own job takes over, and reports it.
             if self.apply(id, turnover.products()).await.is_err() {
-                rules::forget_run(&self.passes.get().await?, id, RuleKind::Members).await?;
+                rules::forget_run(&self.reads.get().await?, id, RuleKind::Members).await?;
             }
         }
-        Ok(rules::note_matched(&self.passes.get().await?, latest).await?)
+        Ok(rules::note_matched(&self.reads.get().await?, latest).await?)
     }
 
     async fn apply(&self, id: &CategoryId, products: Vec<ProductId>) -> Result<()> {
@@ -88,10 +88,11 @@ impl Recipes {
             return Ok(());
         }
         let intent = Intent::by(Actor::system("rule"));
-        let mut tx = self.engine.begin(&intent, Scope::members_of(id)).await?;
+        let mut tx = self.engine.begin(&intent, Scope::category(id)).await?;
         let category = tx.category_or_deleted(id)?.clone();
         let Some(rule) = rule_of(&category) else { return Ok(()) };
         check_needs(&tx.db, &rule.needs()).await?;
+        tx.joining(&products).await?;
         let Turnover { joining, leaving } =
             turnovers(&tx.db, &[(id, rule)], &products, tx.now).await?.remove(0);
         let mut draft = tx.draft(id, Some(leaving.clone())).await?;

@@ -26,8 +26,6 @@ use crate::{
 pub struct Recipes {
     pub(crate) engine: Engine,
     pub(crate) reads: Pool,
-    /// For passes over the catalog.
-    pub(crate) passes: Pool,
     pub(crate) mirror: Mirror,
     pub(crate) clock: Clock,
     pub(crate) timezone: Tz,

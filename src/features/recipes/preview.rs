@@ -50,7 +50,8 @@ impl Recipes {
         window: &Window,
     ) -> Result<RankedPage> {
         let intent = Intent { dry_run: true, ..Intent::by(Actor::system("preview")) };
-        let (offset, tx) = (window.offset()?, self.engine.begin(&intent, Scope::Order(id)).await?);
+        let (offset, tx) =
+            (window.offset()?, self.engine.begin(&intent, Scope::category(id)).await?);
         let run = Op::Rank { recipe: None, rank: Some(keys.clone()) };
         let (mut draft, facts) = tx.prepare(id, &Ops(vec![run.clone()])).await?;
         let before = draft.order();

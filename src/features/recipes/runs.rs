@@ -25,7 +25,7 @@ impl Recipes {
     /// A run commits together with when the next is due, so it happens once however many instances try.
     pub async fn run_if_due(&self, id: &CategoryId) -> Result<()> {
         let intent = Intent::by(Actor::system("recipe"));
-        let mut tx = self.engine.begin(&intent, Scope::Order(id)).await?;
+        let mut tx = self.engine.begin(&intent, Scope::category(id)).await?;
         let Some(recipe) = tx.category(id).ok().and_then(|it| it.settings.recipe.as_ref()) else {
             return Ok(());
         };

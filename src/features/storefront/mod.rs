@@ -4,6 +4,8 @@ pub mod served;
 pub mod top;
 pub mod whole;
 
+use std::sync::Arc;
+
 use self::top::PageKey;
 use crate::{
     mirror::{Mirror, cache::Pages},
@@ -12,6 +14,8 @@ use crate::{
 
 pub struct Storefront {
     pub(crate) reads: Pool,
+    /// For reads that pass over a whole category.
+    pub(crate) passes: Pool,
     pub(crate) mirror: Mirror,
-    pub(crate) pages: Pages<PageKey>,
+    pub(crate) pages: Arc<Pages<PageKey>>,
 }

@@ -1,21 +1,27 @@
 //! Pages of the served order from Postgres, and the cursors that link them.
 
+use std::collections::HashMap;
+
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::TimeDelta;
+use futures_util::try_join;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use super::Storefront;
+use super::{Storefront, top::PageKey};
 use crate::{
     error::Result,
     features::{
         listing::{self, ServedItem, TopPage},
         paging::invalid_cursor,
     },
-    mirror::view::{Point, View},
-    ranking::{CategoryId, Version},
+    mirror::{
+        order::Order,
+        view::{Point, View},
+    },
+    ranking::{CategoryId, Member, Version, order::served::Shape},
     refusal::{Refusal, refuse},
-    store::{Db, categories, changes, members},
+    store::{BATCH, Db, categories, changes, members},
 };
 
 /// How long a cursor outlives the version that it pages through.
@@ -32,59 +38,36 @@ pub struct TopCursor {
 }
 
 impl Storefront {
-    pub(super) async fn top_page(
-        &self,
-        db: &Db,
-        view: &View,
-        offset: usize,
-        limit: usize,
-    ) -> Result<TopPage> {
-        let TopPage { version, total, items, .. } =
-            listing::served_page(db, &self.mirror.order(db, view), None, offset, limit).await?;
-        Ok(self.page_of(&view.category.id, version, total, items, offset + limit))
-    }
-
-    /// A page of a version since replaced, less the products that shoppers no longer get.
-    pub async fn continued_page(
+    /// A page of the latest version, or of the one that a cursor names. `None` if that takes a pass
+    /// over the category, unless `may_pass`.
+    pub(super) async fn read_page(
         &self,
         db: &Db,
         now: View,
-        cursor: TopCursor,
-        limit: usize,
-    ) -> Result<TopPage> {
-        let (id, TopCursor { version, offset }) = (now.category.id.clone(), cursor);
-        let replaced = changes::link(db, &id, version.next()).await?;
-        let earliest = categories::now(db).await? - CURSOR_GRACE;
-        if version != now.version && replaced.is_none_or(|(_, at)| at < earliest) {
-            refuse!(
-                CursorExpired,
-                "the order that this `cursor` pages through is gone; start from the first page"
-            );
-        }
-        let then = View::past(db, now.category, Point::Version(version)).await?;
-        let order = self.mirror.order(db, &then);
-        let shape = order.shape().await?;
-        let reach = offset + limit + LOOK_AHEAD;
-        let ranked = order.served(&shape, offset..reach).await?;
-
-        let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
-        let mut served = members::find(db, &id, &ids).await?;
-        served.retain(|member| member.state.lane(now.sold_out).is_some());
-        let mut served: std::collections::HashMap<_, _> =
-            served.into_iter().map(|m| (m.product.clone(), m)).collect();
-        let still = ranked
-            .into_iter()
-            .filter_map(|(rank, then)| Some((rank, served.remove(&then.product)?)));
-        let mut ranked: Vec<_> = still.collect();
-        let next = ranked.get(limit).map_or(reach, |(rank, _)| *rank);
-        ranked.truncate(limit);
-        Ok(self.page_of(
-            &id,
-            version,
-            shape.total(),
-            listing::served_items(db, ranked, None).await?,
-            next,
-        ))
+        key: &PageKey,
+        may_pass: bool,
+    ) -> Result<Option<TopPage>> {
+        let latest = View::current(now.category.clone());
+        let view = match key.continues {
+            Some(version) => replaced(db, now, version).await?,
+            None => now,
+        };
+        let order = self.mirror.order(db, &view);
+        let shape = match order.shape_in_redis().await? {
+            Some(shape) => shape,
+            // With no Redis, the tops of small categories are as cheap as ever.
+            None if may_pass || view.category.size <= BATCH => order.sql.shape().await?,
+            None => return Ok(None),
+        };
+        let (ranked, next) = match key.continues {
+            Some(_) => still_served(&order, &shape, &latest, key).await?,
+            None => (
+                order.served(&shape, key.offset..key.offset + key.limit).await?,
+                key.offset + key.limit,
+            ),
+        };
+        let items = listing::served_items(db, ranked, None).await?;
+        Ok(Some(self.page_of(&key.category, view.version, shape.total(), items, next)))
     }
 
     pub fn page_of(
@@ -121,4 +104,45 @@ impl Storefront {
             .expect("HMAC takes a key of any length");
         signer.chain_update(id.as_ref()).chain_update([0]).chain_update(place)
     }
+}
+
+async fn replaced(db: &Db, now: View, version: Version) -> Result<View> {
+    let (replaced, time) =
+        try_join!(changes::link(db, &now.category.id, version.next()), categories::now(db))?;
+    if version != now.version && replaced.is_none_or(|(_, at)| at < time - CURSOR_GRACE) {
+        refuse!(
+            CursorExpired,
+            "the order that this `cursor` pages through is gone; start from the first page"
+        );
+    }
+    View::past(db, now.category, Point::Version(version)).await
+}
+
+/// A page of a replaced order, less the products that shoppers no longer get, and where the next starts.
+async fn still_served(
+    order: &Order<'_>,
+    shape: &Shape,
+    now: &View,
+    key: &PageKey,
+) -> Result<(Vec<(usize, Member)>, usize)> {
+    let (mut ranked, mut reached) = (Vec::new(), key.offset);
+    // Seldom has any gone, so it looks further only if it has to.
+    for reach in [1, LOOK_AHEAD].map(|ahead| key.offset + key.limit + ahead) {
+        let slots = order.served_slots(shape, reached..reach).await?;
+        let ids: Vec<_> = slots.iter().map(|(_, (product, _))| product.clone()).collect();
+        let served = members::find(order.sql.db, &key.category, &ids).await?.into_iter();
+        let served = served.filter(|member| member.state.lane(now.sold_out).is_some());
+        let mut served: HashMap<_, _> =
+            served.map(|member| (member.product.clone(), member)).collect();
+        ranked.extend(
+            slots.into_iter().filter_map(|(rank, (id, _))| Some((rank, served.remove(&id)?))),
+        );
+        reached = reach;
+        if ranked.len() > key.limit {
+            break;
+        }
+    }
+    let next = ranked.get(key.limit).map_or(reached, |(rank, _)| *rank);
+    ranked.truncate(key.limit);
+    Ok((ranked, next))
 }

@@ -31,7 +31,7 @@ pub struct PageKey {
     pub offset: usize,
     pub limit: usize,
     /// The replaced version that a cursor pages through.
-    continues: Option<Version>,
+    pub(super) continues: Option<Version>,
 }
 
 impl PageKey {
@@ -125,14 +125,10 @@ impl Storefront {
         }
 
         let top = match key.continues {
-            None => self
-                .mirror
-                .redis
-                .category(&key.category)
-                .top(key.offset, key.limit)
-                .await
-                .ok()
-                .flatten(),
+            None => {
+                let group = self.mirror.redis.category(&key.category);
+                self.pages.in_turn(group.top(key.offset, key.limit)).await.ok().flatten()
+            }
             Some(_) => None,
         };
         let encode = |page: TopPage| Encoded::new(&page, page.version, category.digest, started);
@@ -164,17 +160,18 @@ impl Storefront {
     ) -> Result<Option<TopPage>> {
         let db = self.reads.get().await?;
         let view = View::of(&db, &key.category, None).await?;
-        if let Some(version) = key.continues {
-            let cursor = TopCursor { version, offset: key.offset };
-            return self.continued_page(&db, view, cursor, key.limit).await.map(Some);
-        }
         if let Some(Top { stamp, .. }) = top
-            && stamp.age() > known.stamp().age()
-            && descends(&db, &view.category, *stamp).await?
+            && (*stamp == view.category.stamp()
+                || stamp.version > known.version && descends(&db, &view.category, *stamp).await?)
         {
             return Ok(None);
         }
-        self.top_page(&db, &view, key.offset, key.limit).await.map(Some)
+        if let Some(page) = self.read_page(&db, view, key, false).await? {
+            return Ok(Some(page));
+        }
+        drop(db);
+        let db = self.passes.get().await?;
+        self.read_page(&db, View::of(&db, &key.category, None).await?, key, true).await
     }
 
     fn page_from_redis(&self, key: &PageKey, Top { stamp, shape, cards }: Top) -> TopPage {

@@ -148,7 +148,7 @@ impl Syncing {
         let categories = pairings.iter().map(|pairing| pairing.listed(&mut index_of)).collect();
         let delta = Delta { products, categories, ..Delta::default() };
 
-        let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+        let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
         let outcome =
             delta::apply(&mut tx, &intent.cause(Source::Shopify), delta, Terms::default()).await?;
         for pairing in pairings.iter().filter(|pairing| pairing.is_new() && !intent.dry_run) {
@@ -159,7 +159,7 @@ impl Syncing {
 
     /// Deletes the category of a collection that is gone. Its history stays.
     async fn close(&self, intent: &Intent, id: &CategoryId) -> Result<()> {
-        let mut tx = self.engine.begin(intent, Scope::members_of(id)).await?;
+        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
         let settings = Settings { deleted: true, ..tx.category_or_deleted(id)?.settings.clone() };
         let mut draft = tx.draft(id, None).await?;
         compute(draft.named(), || draft.clear())?;

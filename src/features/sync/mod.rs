@@ -29,8 +29,8 @@ pub const CONNECTIONS: usize = 11;
 
 pub struct Syncing {
     /// `None` without settings. Settings that cannot work do not keep Endcap from serving.
-    pub(crate) shopify: Option<shopify::Result<Client>>,
-    pub(crate) webhook: Option<Webhook>,
+    pub(crate) shopify: Arc<Option<shopify::Result<Client>>>,
+    pub(crate) webhook: Arc<Option<Webhook>>,
     pub(crate) engine: Engine,
     pub(crate) leaders: Arc<Leaders>,
     pub(crate) reads: Pool,
@@ -51,7 +51,7 @@ impl Syncing {
     fn client(&self) -> Result<&Client> {
         let unset =
             "no shop is connected; set SHOPIFY_SHOP, SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET";
-        let client = self.shopify.as_ref().ok_or_else(|| Fault::new(unset))?;
+        let client = (*self.shopify).as_ref().ok_or_else(|| Fault::new(unset))?;
         Ok(client.as_ref().map_err(Fault::clone)?)
     }
 }

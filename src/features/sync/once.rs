@@ -108,7 +108,7 @@ impl Syncing {
     /// Makes every collection an ordinary category, and forgets the shop. Returns how many there were.
     pub async fn disconnect(&self, intent: &Intent) -> Result<usize> {
         let release = async || {
-            let mut tx = self.engine.begin(intent, Scope::Catalog).await?;
+            let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
             let all = categories::all(&tx.db).await?.into_iter();
             let ids: Vec<_> =
                 all.filter(|one| one.collection.is_some()).map(|one| one.id).collect();

@@ -66,7 +66,7 @@ impl Syncing {
     /// Makes the curated order what the shop shows now, as a change that can be undone.
     pub async fn take_order(&self, intent: &Intent, id: &CategoryId) -> Result<Receipt> {
         let collection = self.collection_of(&self.category(id).await?, Pace::Urgent).await?;
-        let mut tx = self.engine.begin(intent, Scope::Order(id)).await?;
+        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
         tx.category(id)?;
         let linked = pulls::linked(&tx.db, PRODUCT_ID, Some(&collection.members)).await?;
         let mut draft = tx.draft(id, None).await?;

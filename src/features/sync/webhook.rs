@@ -100,7 +100,7 @@ impl Syncing {
         category: &Category,
         standing: &mut Standing,
     ) -> Result<Step> {
-        let Some(webhook) = &self.webhook else { refuse!(Internal, "no webhook is set") };
+        let Some(webhook) = &*self.webhook else { refuse!(Internal, "no webhook is set") };
         let Some(version) = standing.progress.as_ref().and_then(|progress| progress.version) else {
             // Whichever instance the receiver asks then has this version. Changes meanwhile share the next.
             standing.progress =

@@ -10,7 +10,18 @@ impl Upkeep {
     pub const STALE_STATISTICS: Due = statistics::STALE;
 
     pub async fn migrate(&self) -> Result<()> {
-        Ok(self.writes.migrate().await?)
+        self.writes.migrate().await?;
+        self.meet_redis().await
+    }
+
+    /// Tells Redis which shop this is. It is no error if Redis is not there.
+    pub async fn meet_redis(&self) -> Result<()> {
+        if let Some(shop) = self.writes.identity().await?
+            && let Err(error) = self.mirror.redis.attend(&shop).await
+        {
+            tracing::warn!(%error, "going on without Redis");
+        }
+        Ok(())
     }
 
     /// Migrates only what an earlier release has made, so that a wrong address gets no tables.

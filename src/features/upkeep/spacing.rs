@@ -22,7 +22,7 @@ impl Upkeep {
 
     /// Respaces around every narrow gap.
     pub async fn renormalize(&self, intent: &Intent, id: &CategoryId) -> Result<Renormalized> {
-        let tx = self.engine.begin(intent, Scope::Order(id)).await?;
+        let tx = self.engine.begin(intent, Scope::category(id)).await?;
         tx.category(id)?;
         let tight = members::beside_gaps_under(&tx.db, id, Room::THOROUGH.too_tight).await?;
         respace(tx, intent, id, tight, Room::THOROUGH).await
@@ -31,7 +31,7 @@ impl Upkeep {
     /// Respaces around the members that writes reported as crowded.
     pub async fn respace_crowded(&self, id: &CategoryId) -> Result<()> {
         let intent = Intent::by(Actor::system("renormalization"));
-        let tx = self.engine.begin(&intent, Scope::Order(id)).await?;
+        let tx = self.engine.begin(&intent, Scope::category(id)).await?;
         let crowded = members::take_crowded(&tx.db, id).await?;
         respace(tx, &intent, id, crowded, Room::ROUTINE).await.map(drop)
     }

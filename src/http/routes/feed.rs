@@ -1,17 +1,20 @@
-use std::time::Duration;
+use std::{collections::BTreeMap, convert::Infallible, time::Duration};
 
 use axum::{
     Extension,
     extract::State,
-    http::HeaderMap,
+    http::{HeaderMap, header},
     response::{
-        IntoResponse, Sse,
+        IntoResponse, Response, Sse,
         sse::{Event, KeepAlive},
     },
 };
 use futures_util::{Stream, StreamExt, stream};
 use serde::Deserialize;
-use tokio::sync::watch;
+use tokio::{
+    sync::{broadcast, watch},
+    time::{Instant, sleep_until},
+};
 use utoipa::IntoParams;
 
 use crate::{
@@ -28,6 +31,8 @@ use crate::{
 
 /// How soon a feed ends after its token is revoked or its user removed.
 const RECHECK: Duration = Duration::from_secs(2);
+/// Bounds what a busy editor costs in writes to every feed.
+const PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -51,27 +56,49 @@ pub async fn feed(
     Extension(caller): Extension<Caller>,
     Query(query): Query<FeedQuery>,
     headers: HeaderMap,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
     if query.all {
         guard::require(&caller, Role::Auditor)?;
     }
-    let reset = || Ok(named("reset"));
+    let share = match app.budgets.feed(caller.role) {
+        Ok(share) => share,
+        Err(refusal) => return Ok(([(header::CONNECTION, "close")], refusal).into_response()),
+    };
     let writes = stream::iter(query.all.then(|| writes(app.shop.mirror.watch.revisions())));
-    let changes =
-        stream::unfold(app.shop.mirror.watch.subscribe(), move |mut changes| async move {
-            let event = changes
-                .recv()
-                .await
-                .map_or_else(|_| reset(), |change| Event::default().json_data(change));
-            Some((event, changes))
-        });
-    let end =
-        async move { app.options.shutdown.run_until_cancelled(revoked(&app, &headers)).await };
-    let events = stream::iter([reset()])
-        .chain(stream::select(changes, writes.flatten().map(Ok)))
-        .take_until(end);
+    let events = stream::select(changes(app.shop.mirror.watch.subscribe()), writes.flatten());
+    let end = async move {
+        let _share = share;
+        app.options.shutdown.run_until_cancelled(revoked(&app, &headers)).await
+    };
+    let events =
+        stream::iter([named("reset")]).chain(events).take_until(end).map(Ok::<_, Infallible>);
     // The header keeps nginx from buffering the stream.
-    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())))
+    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default()))
+        .into_response())
+}
+
+/// A change is told at once. Those that follow it closely are told together, the last of each category.
+fn changes(feed: broadcast::Receiver<FeedEvent>) -> impl Stream<Item = Event> {
+    let batches = stream::unfold((feed, Instant::now()), |(mut feed, next)| async move {
+        sleep_until(next).await;
+        let Ok(first) = feed.recv().await else {
+            return Some((vec![named("reset")], (feed.resubscribe(), Instant::now() + PAUSE)));
+        };
+        let waiting = feed.len();
+        let more = std::iter::from_fn(|| Some(feed.try_recv().ok()))
+            .take(waiting)
+            .collect::<Option<Vec<_>>>();
+        let events = more.map_or(vec![named("reset")], |more| {
+            let latest: BTreeMap<_, _> =
+                [first].into_iter().chain(more).map(|it| (it.category, it.version)).collect();
+            let told =
+                latest.into_iter().map(|(category, version)| FeedEvent { category, version });
+            told.map(|change| Event::default().json_data(change).expect("an event is JSON"))
+                .collect()
+        });
+        Some((events, (feed, Instant::now() + PAUSE)))
+    });
+    batches.flat_map(stream::iter)
 }
 
 fn named(name: &str) -> Event {

@@ -36,6 +36,7 @@ use crate::{
         },
     },
     refusal::{Refusal, refuse},
+    shop::Share,
 };
 
 /// The default metric, and one that storefronts may always rank by.
@@ -270,7 +271,8 @@ async fn answer(
         );
     }
     let key = LeadersKey { metric, span, by, date: date.map(|day| day.0), category, public, slice };
-    let answer = app.shop.leaders.leaders(&key).await?;
+    let share = if public { Share::Shoppers } else { Share::Editors };
+    let answer = app.shop.on(share).leaders.leaders(&key).await?;
     let mut response =
         respond(app, headers, answer.page.body.clone(), &answer.page.etag, answer.stale);
     if !public {

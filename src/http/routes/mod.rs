@@ -1,4 +1,4 @@
-//! The route table: every route, under the least role that may call it.
+//! The route table: every route, under the least role that may call it and the share that it works in.
 
 mod audit;
 mod categories;
@@ -21,7 +21,7 @@ mod sync;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{App, body::MEGABYTE, guard::Admission};
-use crate::{auth::Role, files::MAX_FILE_BYTES};
+use crate::{auth::Role, files::MAX_FILE_BYTES, shop::Share};
 
 macro_rules! group {
     ($($module:ident::$handler:ident),+ $(,)?) => {
@@ -30,8 +30,8 @@ macro_rules! group {
 }
 
 pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
-    let open = Admission { role: None, body_limit: 16 * 1024 };
-    let needs = |role| Admission { role: Some(role), body_limit: 16 * MEGABYTE };
+    let open = Admission { role: None, share: Share::Editors, body_limit: 16 * 1024 };
+    let needs = |role, share| Admission { role: Some(role), share, body_limit: 16 * MEGABYTE };
     vec![
         (
             open,
@@ -47,7 +47,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             ],
         ),
         (
-            needs(Role::Storefront),
+            Admission { body_limit: open.body_limit, ..needs(Role::Storefront, Share::Shoppers) },
             group![
                 storefront::top,
                 storefront::tops,
@@ -62,7 +62,23 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             ],
         ),
         (
-            needs(Role::Auditor),
+            needs(Role::Auditor, Share::Reports),
+            group![
+                files::export,
+                recipes::preview_ranking,
+                recipes::facets,
+                plans::preview_plan,
+                plans::preview_plan_curated,
+                placements::placements,
+                audit::diff,
+                audit::timeline,
+                audit::category_exposure,
+                audit::shop_exposure,
+                leaders::trends,
+            ],
+        ),
+        (
+            needs(Role::Auditor, Share::Editors),
             group![
                 products::list_products,
                 products::get_product,
@@ -72,28 +88,17 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 categories::get_category,
                 orders::curated,
                 orders::standing,
-                files::export,
                 recipes::list_recipes,
                 recipes::get_recipe,
-                recipes::preview_ranking,
                 recipes::overview,
-                recipes::facets,
                 plans::list_plans,
                 plans::get_plan,
-                plans::preview_plan,
-                plans::preview_plan_curated,
                 history::history,
                 history::history_by_change,
                 history::actors,
                 history::access_history,
-                placements::placements,
                 audit::moment,
-                audit::diff,
-                audit::timeline,
-                audit::category_exposure,
-                audit::shop_exposure,
                 leaders::totals,
-                leaders::trends,
                 leaders::list_metrics,
                 sync::deliveries,
                 sync::shopify_status,
@@ -104,11 +109,13 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             ],
         ),
         (
-            needs(Role::Merchandiser),
+            needs(Role::Merchandiser, Share::Feeds),
+            group![products::patch_products, products::patch_variants, leaders::count_signals],
+        ),
+        (
+            needs(Role::Merchandiser, Share::Editors),
             group![
                 products::put_product,
-                products::patch_products,
-                products::patch_variants,
                 products::delete_product,
                 products::restore_product,
                 categories::put_category,
@@ -123,17 +130,16 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
                 plans::edit_plan,
                 plans::publish_plan,
                 plans::delete_plan,
-                leaders::count_signals,
                 sync::sync_now,
                 sync::take_order,
             ],
         ),
         (
-            Admission { body_limit: MAX_FILE_BYTES, ..needs(Role::Merchandiser) },
+            Admission { body_limit: MAX_FILE_BYTES, ..needs(Role::Merchandiser, Share::Imports) },
             group![files::import],
         ),
         (
-            needs(Role::Admin),
+            needs(Role::Admin, Share::Editors),
             group![
                 credentials::list_tokens,
                 credentials::create_token,

@@ -10,15 +10,36 @@ use crate::{
         App,
         extract::{Json, Path},
     },
+    mirror::Mirror,
     ranking::CategoryId,
     refusal::refuse,
 };
 
-/// Whether each store can be reached.
+/// Whether each store does its job.
 #[derive(Serialize, ToSchema)]
 pub struct Readiness {
     postgres: bool,
     redis: bool,
+    /// Why Postgres cannot, although it answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    postgres_trouble: Option<&'static str>,
+    /// Why Redis cannot, although it answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    redis_trouble: Option<&'static str>,
+}
+
+impl Readiness {
+    fn of(mirror: &Mirror) -> Self {
+        let (postgres_trouble, redis_trouble) = (mirror.watch.trouble(), mirror.redis_trouble());
+        Self {
+            postgres: mirror.watch.is_fresh() && postgres_trouble.is_none(),
+            redis: mirror.redis.is_connected() && redis_trouble.is_none(),
+            postgres_trouble,
+            redis_trouble,
+        }
+    }
 }
 
 /// The process is alive
@@ -35,17 +56,15 @@ pub async fn readyz(State(app): State<App>) -> Result<Json<Readiness>> {
     if app.options.shutdown.is_cancelled() {
         refuse!(Unavailable, "this instance is shutting down");
     }
-    Ok(Json(Readiness {
-        postgres: app.shop.mirror.watch.is_fresh(),
-        redis: app.shop.mirror.redis.is_connected(),
-    }))
+    Ok(Json(Readiness::of(&app.shop.mirror)))
 }
 
 /// Prometheus metrics
 #[utoipa::path(get, path = "/metrics", tag = "Operations", responses((status = 200, description = "OK", body = String, content_type = "text/plain")))]
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
-    metrics::gauge!("endcap_postgres_up").set(u8::from(app.shop.mirror.watch.is_fresh()));
-    metrics::gauge!("endcap_redis_up").set(u8::from(app.shop.mirror.redis.is_connected()));
+    let Readiness { postgres, redis, .. } = Readiness::of(&app.shop.mirror);
+    metrics::gauge!("endcap_postgres_up").set(u8::from(postgres));
+    metrics::gauge!("endcap_redis_up").set(u8::from(redis));
     if let Ok(failed) = app.shop.campaigns.failed_plans().await {
         metrics::gauge!("endcap_plans_failed").set(failed as f64);
     }

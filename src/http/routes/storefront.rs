@@ -8,7 +8,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use chrono::{DateTime, Utc};
-use futures_util::future::try_join_all;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -21,7 +21,7 @@ use crate::{
     },
     http::{
         App,
-        extract::{Json, Limit, Offset, Path, Query, Within, paging, window},
+        extract::{Json, Limit, Offset, Path, Query, Within, is_held, paging, window},
         guard::{self, Caller},
         observe,
     },
@@ -31,11 +31,14 @@ use crate::{
     },
     ranking::{CategoryId, Version},
     refusal::refuse,
+    shop::Share,
 };
 
 pub const DEFAULT_LIMIT: Limit = Within(20);
 const MAX_CATEGORIES: usize = 100;
 const MAX_PRODUCTS_IN_ALL: usize = 5_000;
+const CATEGORIES_AT_ONCE: usize = 8;
+const MOST_HEADERS: usize = 10;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -104,7 +107,8 @@ pub async fn top(
     let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
     if let Some(point) = Point::either(query.at, query.version)? {
         guard::require(&caller, Role::Auditor)?;
-        return Ok(Json(app.shop.audit.past_top(&id, point, &window).await?).into_response());
+        return Ok(Json(app.shop.on(Share::Editors).audit.past_top(&id, point, &window).await?)
+            .into_response());
     }
     let cursor = window
         .paging
@@ -152,10 +156,9 @@ pub async fn tops(
             "ask for at most {MAX_CATEGORIES} `categories`, and {MAX_PRODUCTS_IN_ALL} products in all"
         );
     }
-    let answers = ids
-        .iter()
-        .map(|id| app.shop.storefront.top(PageKey::new(id.clone(), 0, limit), None, None));
-    let answers = try_join_all(answers).await?;
+    let keys: Vec<_> = ids.iter().map(|id| PageKey::new(id.clone(), 0, limit)).collect();
+    let answers = stream::iter(keys).map(|key| app.shop.storefront.top(key, None, None));
+    let answers: Vec<_> = answers.buffered(CATEGORIES_AT_ONCE).try_collect().await?;
 
     // A category's id needs no escaping in JSON, and each page's own opening brace is dropped.
     let item = |(id, answer): (_, &Answer)| {
@@ -175,7 +178,7 @@ pub fn from_cache<B>(app: &App, request: &Request<B>) -> Option<Response> {
     );
     let (uri, headers) = (request.uri(), request.headers());
     let id = uri.path().strip_prefix("/v1/categories/")?.strip_suffix("/top")?;
-    if request.method() != Method::GET || headers.contains_key(header::ORIGIN) {
+    if request.method() != Method::GET {
         return None;
     }
     let TopQuery { offset, limit, cursor: None, min_version: None, at: None, version: None } =
@@ -191,11 +194,19 @@ pub fn from_cache<B>(app: &App, request: &Request<B>) -> Option<Response> {
 
     HITS.increment(1);
     let mut response = respond(app, headers, page.body.clone(), &page.etag, false);
-    response.headers_mut().insert(header::VARY, HeaderValue::from_static("origin"));
-    response
-        .headers_mut()
-        .insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    response.headers_mut().insert(observe::REQUEST_ID, observe::request_id(headers));
+    let answer = response.headers_mut();
+    answer.insert(header::VARY, HeaderValue::from_static("origin"));
+    answer.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    answer.insert(observe::REQUEST_ID, observe::request_id(headers));
+    if let Some(origin) =
+        headers.get(header::ORIGIN).filter(|it| app.options.cors_origins.contains(it))
+    {
+        answer.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
+        answer.insert(
+            header::ACCESS_CONTROL_EXPOSE_HEADERS,
+            HeaderValue::from_static("etag,endcap-stale"),
+        );
+    }
     Some(response)
 }
 
@@ -206,17 +217,16 @@ pub(super) fn respond(
     etag: &Bytes,
     stale: bool,
 ) -> Response {
-    let held = request
-        .get_all(header::IF_NONE_MATCH)
-        .iter()
-        .flat_map(|tags| tags.as_bytes().split(|b| *b == b','));
-    let unchanged = held
-        .map(<[u8]>::trim_ascii)
-        .any(|tag| tag == b"*" || tag.strip_prefix(b"W/").unwrap_or(tag) == etag);
-    let mut response = Response::new(if unchanged { Body::empty() } else { body.into() });
+    let unchanged = is_held(request, etag);
+    let mut response = match (!unchanged).then(|| app.budgets.answer(body)) {
+        None => Response::new(Body::empty()),
+        Some(Ok(body)) => Response::new(body.into()),
+        Some(Err(refusal)) => return refusal.into_response(),
+    };
     *response.status_mut() = if unchanged { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
 
     let headers = response.headers_mut();
+    headers.reserve(MOST_HEADERS);
     headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(
         header::ETAG,

@@ -31,7 +31,7 @@ pub struct Covers {
     pub collections: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct ListedProduct {
     /// Its id if it is new. A stored product with the edit's `external_id` is taken first.
     pub id: ProductId,

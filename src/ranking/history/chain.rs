@@ -3,10 +3,13 @@
 use std::fmt::{self, Display, Write};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use sha2::{
+    Sha256,
+    digest::{FixedOutput, Update},
+};
 
 use crate::ranking::{
-    ActorKind, Change, Condition, Provenance, Time,
+    ActorKind, Cause, Change, Condition, Provenance, Time,
     catalog::history::{CatalogChange, HistoryLine},
 };
 
@@ -20,7 +23,7 @@ pub struct Hash(#[serde(with = "hex")] pub [u8; 32]);
 
 impl Hash {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        Self(Sha256::digest(bytes).into())
+        Self(Sha256::default().chain(bytes).finalize_fixed().into())
     }
 }
 
@@ -33,7 +36,7 @@ impl Display for Hash {
 impl Change {
     pub fn hash(&self, previous: Hash) -> Hash {
         let (cause, settings) = (&self.cause, self.settings.as_ref());
-        let mut input = Input::default();
+        let mut input = Input::<Sha256>::default();
         input.put(previous).put(&self.category).put(self.version).put(cause.id);
         input.time(Some(self.at)).put(&cause.actor.name).maybe(cause.reason.as_ref());
         input.put(cause.source.as_ref()).maybe(cause.undoes).maybe(cause.plan);
@@ -65,7 +68,7 @@ impl Change {
             input.further("hidden_in", hidden.known());
             input.further("pinned_in", pinned.known()).further("placed_in", placed.known());
         }
-        Hash(input.digest.finalize().into())
+        Hash(input.sink.finalize_fixed().into())
     }
 }
 
@@ -78,9 +81,9 @@ pub struct LinesDigest {
 
 impl LinesDigest {
     pub fn add(&mut self, line: &HistoryLine) {
-        let mut input = Input::default();
+        let mut input = Input::<Sha256>::default();
         input.put(&line.product).put(line.deleted).put(line.absent).put(&line.details);
-        self.digest.update(input.digest.finalize());
+        self.digest.update(&input.sink.finalize_fixed());
         self.count += 1;
     }
 
@@ -91,29 +94,45 @@ impl LinesDigest {
 
 impl CatalogChange {
     pub fn hash(&self, previous: Hash, lines: LinesDigest) -> Hash {
-        let (cause, actor) = (&self.cause, &self.cause.actor);
-        let mut input = Input::default();
-        input.put(previous).put(self.version).put(self.revision).put(cause.id).time(Some(self.at));
-        input.put(&actor.name).maybe(actor.kind.as_ref().map(ActorKind::as_ref)).maybe(actor.id);
-        input.maybe(cause.reason.as_ref()).put(cause.source.as_ref()).maybe(cause.undoes);
-        input.put(Hash(lines.digest.finalize().into()));
-        Hash(input.digest.finalize().into())
+        let mut input = Input::<Sha256>::default();
+        input.put(previous).put(self.version);
+        input.sink.update(catalog_record(self.revision, self.at, &self.cause, lines).as_bytes());
+        Hash(input.sink.finalize_fixed().into())
+    }
+}
+
+/// All of a catalog change's hash input that is known before its place in the chain is.
+pub fn catalog_record(revision: i64, at: Time, cause: &Cause, lines: LinesDigest) -> String {
+    let (actor, mut input) = (&cause.actor, Input::<Kept>::default());
+    input.put(revision).put(cause.id).time(Some(at));
+    input.put(&actor.name).maybe(actor.kind.as_ref().map(ActorKind::as_ref)).maybe(actor.id);
+    input.maybe(cause.reason.as_ref()).put(cause.source.as_ref()).maybe(cause.undoes);
+    input.put(Hash(lines.digest.finalize_fixed().into()));
+    String::from_utf8(input.sink.0).expect("every field is text")
+}
+
+#[derive(Default)]
+struct Kept(Vec<u8>);
+
+impl Update for Kept {
+    fn update(&mut self, bytes: &[u8]) {
+        self.0.extend(bytes);
     }
 }
 
 /// Each field is hashed as `length:text,` and a null as `-,`, so no two records read alike.
 #[derive(Default)]
-struct Input {
-    digest: Sha256,
+struct Input<S> {
+    sink: S,
     text: String,
 }
 
-impl Input {
+impl<S: Update> Input<S> {
     fn put(&mut self, field: impl Display) -> &mut Self {
         self.text.clear();
         write!(self.text, "{field}").expect("a string takes any text");
         for part in [&self.text.len().to_string(), ":", &self.text, ","] {
-            self.digest.update(part);
+            self.sink.update(part.as_bytes());
         }
         self
     }
@@ -121,7 +140,7 @@ impl Input {
     fn maybe(&mut self, field: Option<impl Display>) -> &mut Self {
         match field {
             Some(field) => return self.put(field),
-            None => self.digest.update("-,"),
+            None => self.sink.update(b"-,"),
         }
         self
     }
@@ -129,7 +148,7 @@ impl Input {
     /// A row's further fields go in the order of their columns' names.
     fn further(&mut self, column: &str, field: Option<impl Display>) -> &mut Self {
         let Some(field) = field else { return self };
-        self.digest.update("+");
+        self.sink.update(b"+");
         self.put(column).put(field)
     }
 

@@ -1,6 +1,6 @@
-//! What separates two curated orders.
+//! What separates two orders.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use crate::ranking::{Position, ProductId, order::increasing};
 
@@ -13,21 +13,63 @@ pub struct Difference {
     pub to: Option<Position>,
 }
 
-/// The additions, the fewest moves and the removals that turn `old` into `new`.
-pub fn between(old: &[ProductId], new: &[ProductId]) -> Vec<Difference> {
-    let mut old_ranks: HashMap<_, _> = old.iter().zip(0..).collect();
-    let ranks: Vec<_> =
-        new.iter().map(|product| old_ranks.remove(product).map(|rank| (rank, 1))).collect();
-    let stayed = increasing::heaviest(&ranks);
+/// An order of which some products are named. The others are the same ones, in the same sequence,
+/// in both orders that are compared.
+pub struct Outline {
+    pub size: usize,
+    /// By rank.
+    pub named: Vec<(usize, ProductId)>,
+}
 
-    let placed = (0..new.len()).filter(|&rank| !stayed[rank]).map(|rank| Difference {
-        product: new[rank].clone(),
-        from: ranks[rank].map(|(old_rank, _)| Position::of_rank(old_rank)),
-        to: Some(Position::of_rank(rank)),
+/// Unnamed products that count as moved, since more products than they are have passed them.
+pub struct Passed {
+    pub from: usize,
+    pub to: Range<usize>,
+}
+
+impl Outline {
+    /// For each named product, how many unnamed ones come before it.
+    fn cuts(&self) -> Vec<usize> {
+        self.named.iter().enumerate().map(|(n, (rank, _))| rank - n).collect()
+    }
+}
+
+/// The additions, the fewest moves and the removals that turn `old` into `new`.
+pub fn between(old: &Outline, new: &Outline) -> (Vec<Difference>, Vec<Passed>) {
+    let mut old_ranks: HashMap<_, _> = old.named.iter().map(|(rank, id)| (id, *rank)).collect();
+    let (old_cuts, new_cuts) = (old.cuts(), new.cuts());
+    let mut cuts = [&old_cuts[..], &new_cuts, &[0, new.size - new.named.len()]].concat();
+    cuts.sort_unstable();
+    cuts.dedup();
+
+    // Each named product, and each run of unnamed ones that stays together: its new ranks, and its first old one.
+    let named =
+        new.named.iter().map(|(rank, id)| (*rank..rank + 1, old_ranks.remove(id), Some(id)));
+    let runs = cuts.windows(2).map(|run| {
+        let rank = |cuts: &[usize]| run[0] + cuts.partition_point(|cut| *cut <= run[0]);
+        (rank(&new_cuts)..rank(&new_cuts) + run[1] - run[0], Some(rank(&old_cuts)), None)
     });
-    let removed = old.iter().filter_map(|product| {
-        let from = Some(Position::of_rank(*old_ranks.get(product)?));
-        Some(Difference { product: product.clone(), from, to: None })
-    });
-    placed.chain(removed).collect()
+    let mut parts: Vec<_> = named.chain(runs).collect();
+    parts.sort_unstable_by_key(|(to, ..)| to.start);
+    let weighed = parts.iter().map(|(to, from, _)| Some(((*from)?, to.len() as u64)));
+    let stayed = increasing::heaviest(&Vec::from_iter(weighed));
+
+    let (mut differences, mut passed) = (Vec::new(), Vec::new());
+    for ((to, from, id), _) in parts.into_iter().zip(stayed).filter(|(_, stayed)| !stayed) {
+        match id {
+            Some(id) => differences.push(Difference {
+                product: id.clone(),
+                from: from.map(Position::of_rank),
+                to: Some(Position::of_rank(to.start)),
+            }),
+            None => passed.extend(from.map(|from| Passed { from, to })),
+        }
+    }
+    let removed = old.named.iter().filter(|(_, id)| old_ranks.contains_key(id));
+    differences.extend(removed.map(|(rank, id)| Difference {
+        product: id.clone(),
+        from: Some(Position::of_rank(*rank)),
+        to: None,
+    }));
+    (differences, passed)
 }

@@ -8,5 +8,6 @@ pub mod exposure;
 pub mod past;
 pub mod placements;
 mod replay;
+pub mod rewind;
 pub mod stamp;
 pub mod timeline;

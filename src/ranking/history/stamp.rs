@@ -31,11 +31,6 @@ impl Stamp {
         let Hash(bytes) = Hash::of(format!("{category}:{self}"));
         i64::from_be_bytes(std::array::from_fn(|n| bytes[n]))
     }
-
-    /// Meaningful only between two states of the same history.
-    pub fn age(self) -> (Version, i64) {
-        (self.version, self.revision)
-    }
 }
 
 impl fmt::Display for Stamp {

@@ -1,11 +1,22 @@
 //! One product's positions, followed through a category's changes.
 
-use crate::ranking::{Change, Lane, Member, Position, ProductId, order::served::Shelf};
+use std::collections::HashMap;
+
+use crate::ranking::{Change, Lane, Member, Position, ProductId, Score, order::served::Shelf};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Positions {
     pub curated: Option<Position>,
     pub served: Option<Position>,
+}
+
+/// The members that are left off a follower's shelf, as none is pinned and no change touches them.
+#[derive(Default)]
+pub struct Rest {
+    pub flowing: usize,
+    pub sunk: usize,
+    /// How many are above each of the [`Follower::places`].
+    pub above: HashMap<(Lane, Score), usize>,
 }
 
 pub struct Follower {
@@ -42,16 +53,29 @@ impl Follower {
         }
     }
 
-    pub fn positions(&self) -> Positions {
-        let Some(member) = self.shelf.member(&self.product) else { return Positions::default() };
-        let served_rank = |lane: Lane| self.shelf.shape().rank(lane, self.above[1]);
+    /// Its score in the curated order, and in the lane that serves it.
+    pub fn places(&self) -> Vec<(Lane, Score)> {
+        let Some(member) = self.shelf.member(&self.product) else { return vec![] };
+        [(Lane::Curated, member.score)]
+            .into_iter()
+            .chain(member.served(self.shelf.sold_out()))
+            .collect()
+    }
+
+    pub fn positions(&self, rest: &Rest) -> Positions {
+        let mut ranks = self
+            .places()
+            .into_iter()
+            .zip(self.above)
+            .map(|(place, above)| (place.0, above + rest.above.get(&place).unwrap_or(&0)));
+        let served = |(lane, rank)| {
+            let mut shape = self.shelf.shape();
+            (shape.flowing, shape.sunk) = (shape.flowing + rest.flowing, shape.sunk + rest.sunk);
+            Position::of_rank(shape.rank(lane, rank))
+        };
         Positions {
-            curated: Some(Position::of_rank(self.above[0])),
-            served: member
-                .state
-                .lane(self.shelf.sold_out())
-                .map(served_rank)
-                .map(Position::of_rank),
+            curated: ranks.next().map(|(_, rank)| Position::of_rank(rank)),
+            served: ranks.next().map(served),
         }
     }
 

@@ -92,9 +92,16 @@ pub struct MetricStamp {
     /// The last batch of its signals.
     pub revision: i64,
     /// The last write to products, whose details and publication the rankings show.
-    pub catalog: i64,
+    pub catalog: CatalogMark,
     pub today: NaiveDate,
     pub zone: Tz,
+}
+
+/// Names a write to products. A version alone would repeat after a database restore.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
+pub struct CatalogMark {
+    pub version: i64,
+    pub revision: i64,
 }
 
 impl Interval {
@@ -136,17 +143,21 @@ impl Figures {
 }
 
 impl MetricStamp {
-    pub fn new(revision: i64, catalog: i64, now: Time, zone: Tz) -> Self {
+    pub fn new(revision: i64, catalog: CatalogMark, now: Time, zone: Tz) -> Self {
         Self { revision, catalog, today: now.with_timezone(&zone).date_naive(), zone }
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let [revision, catalog, today, zone] = text.split(':').collect::<Vec<_>>()[..] else {
+        let [revision, version, written, today, zone] = text.split(':').collect::<Vec<_>>()[..]
+        else {
             return None;
         };
         Some(Self {
             revision: revision.parse().ok()?,
-            catalog: catalog.parse().ok()?,
+            catalog: CatalogMark {
+                version: version.parse().ok()?,
+                revision: written.parse().ok()?,
+            },
             today: today.parse().ok()?,
             zone: zone.parse().ok()?,
         })
@@ -165,7 +176,8 @@ impl MetricStamp {
 
 impl fmt::Display for MetricStamp {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}:{}", self.revision, self.catalog, self.today, self.zone)
+        let Self { revision, catalog, today, zone } = self;
+        write!(f, "{revision}:{}:{}:{today}:{zone}", catalog.version, catalog.revision)
     }
 }
 

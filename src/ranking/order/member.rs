@@ -96,6 +96,14 @@ impl State {
 }
 
 impl Member {
+    /// `None` unless it is in this lane.
+    pub fn score_in(&self, lane: Lane, sold_out: SoldOut) -> Option<Score> {
+        match lane {
+            Lane::Curated => Some(self.score),
+            _ => self.served(sold_out).filter(|(own, _)| *own == lane).map(|(_, score)| score),
+        }
+    }
+
     /// The lane that serves this member, and its score there.
     pub fn served(&self, sold_out: SoldOut) -> Option<(Lane, Score)> {
         Some(match (self.state.lane(sold_out)?, self.state.pin) {

@@ -280,10 +280,6 @@ impl Ops {
                 .all(|op| is_run(op) || matches!(op, Op::Hold { .. } | Op::Release { .. }))
     }
 
-    pub fn add_any(&self) -> bool {
-        self.0.iter().any(|op| matches!(op, Op::Add { .. }))
-    }
-
     /// Every product they name, anchors too.
     pub fn named(&self) -> Vec<ProductId> {
         self.0.iter().flat_map(|op| op.subjects().into_iter().chain(op.anchor())).cloned().collect()

@@ -17,6 +17,8 @@ const MAX_STEM_BYTES: usize = 190;
 pub struct Target {
     pub id: CategoryId,
     pub listed: ListedCategory,
+    /// Its id was made up, as one that no category had.
+    pub is_fresh: bool,
 }
 
 pub fn resolve(
@@ -57,7 +59,8 @@ pub fn resolve(
             outcome.left_out += listed.members.len();
             continue;
         }
-        targets.push(Target { id, listed });
+        let is_fresh = listed.id.is_none() && !taken.contains(&id);
+        targets.push(Target { id, listed, is_fresh });
     }
     targets
 }

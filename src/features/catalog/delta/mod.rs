@@ -17,7 +17,7 @@ pub use removals::is_much;
 
 use self::removals::Removals;
 use crate::{
-    engine::{CatalogEffect, Transaction},
+    engine::Transaction,
     error::Result,
     files::{Problems, Reading},
     ranking::{
@@ -72,14 +72,13 @@ struct Applying<'a, 't> {
     tx: &'a mut Transaction<'t>,
     cause: &'a Cause,
     terms: Terms<'a>,
-    effect: CatalogEffect,
     outcome: Outcome,
     problems: Problems,
     done: usize,
     steps: usize,
 }
 
-/// The transaction needs [`Scope::Catalog`](crate::engine::Scope::Catalog), and no category locked yet.
+/// Locks only what differs from the source, unless the transaction has locked all its products already.
 pub async fn apply(
     tx: &mut Transaction<'_>,
     cause: &Cause,
@@ -88,7 +87,6 @@ pub async fn apply(
 ) -> Result<Outcome> {
     let members = delta.categories.iter().map(|category| category.members.len());
     let mut applying = Applying {
-        effect: tx.open_catalog(cause).await?,
         outcome: Outcome { complete: terms.may.complete, ..Outcome::default() },
         problems: Problems::default(),
         done: 0,
@@ -111,11 +109,20 @@ impl Applying<'_, '_> {
         let targets = categories::resolve(categories, &existing, self.terms.may, &mut self.outcome);
         let Removals { products: absent, mut places } =
             self.removals(&products, &targets, &existing, covers).await?;
-        let products = self.save(products).await?;
+        let (mut products, differing) = self.survey(products).await?;
+        let collections = targets.iter().filter(|target| target.listed.is_collection);
+        let collections: Vec<_> = collections.map(|target| target.id.clone()).collect();
+        let targets = self.narrow(targets, &existing, &products).await?;
+        if !self.tx.has_locked_products() {
+            let known =
+                differing.iter().filter(|one| one.is_known).map(|one| one.listed.id.clone());
+            self.tx.lock_products(&Vec::from_iter(known.chain(absent.iter().cloned()))).await?;
+        }
+        self.save(differing, &mut products).await?;
         self.unpublish(absent).await?;
 
         // Categories that the source does not name may still hold products whose details it changed.
-        let mut others: BTreeSet<_> = self.effect.categories().into_iter().collect();
+        let mut others: BTreeSet<_> = self.tx.affected_categories().into_iter().collect();
         let named = targets.iter().map(|target| &target.id).chain(places.keys());
         let all: BTreeSet<_> = named.chain(&others).cloned().collect();
         match targets.is_empty() {
@@ -123,9 +130,7 @@ impl Applying<'_, '_> {
             false => self.tx.lock_or_create(&Vec::from_iter(all)).await?,
         }
         if covers.collections && !self.tx.is_dry_run() {
-            let collections = targets.iter().filter(|target| target.listed.is_collection);
-            let ids: Vec<_> = collections.map(|target| &target.id).collect();
-            listed::add_collections(&self.tx.db, &ids).await?;
+            listed::add_collections(&self.tx.db, &Vec::from_iter(&collections)).await?;
         }
         for target in targets {
             others.remove(&target.id);
@@ -137,7 +142,7 @@ impl Applying<'_, '_> {
             others.remove(&id);
             self.take_out(&id, leaving).await?;
         }
-        self.tx.record_effect(self.cause, &self.effect, &Vec::from_iter(others)).await?;
+        self.tx.record_effect(self.cause, &Vec::from_iter(others)).await?;
         self.name_samples(&products).await
     }
 

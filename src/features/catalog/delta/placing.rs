@@ -1,6 +1,6 @@
 //! One category's share of a delta.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Applying, Permissions, categories::Target, products::Saved};
 use crate::{
@@ -8,58 +8,117 @@ use crate::{
     engine::Transaction,
     error::Result,
     ranking::{
-        CategoryId, ProductId, SettingsEdit, Version, catalog::delta::ListedMember,
+        Availability, CategoryId, ProductId, SettingsEdit, Version,
+        catalog::delta::{ListedCategory, ListedMember},
         order::draft::Draft,
     },
     refusal::refuse,
-    store::members,
+    store::{self, categories::Category, members},
 };
 
 const ADVICE: &str = "export the category again, or import with --overwrite";
 
-impl Applying<'_, '_> {
-    pub(super) async fn place(
-        &mut self,
-        Target { id, listed }: Target,
-        mut leaving: Vec<ProductId>,
-        products: &[Saved],
-    ) -> Result<()> {
-        let (may, before) = (self.terms.may, self.tx.category_or_deleted(&id)?.clone());
-        let is_new = before.settings.deleted;
-        let is_the_sources = is_new || listed.is_whole;
-        let name = Some(listed.name.clone()).filter(|name| is_the_sources && !name.is_empty());
-        let settings =
-            before.settings.edited(&id, SettingsEdit { name, ..SettingsEdit::default() });
+/// Who a source has in a category, and what that changes.
+struct Intake<'a> {
+    members: Vec<&'a ListedMember>,
+    newcomers: Vec<&'a Saved>,
+    /// Those that a source which lists the whole category lacks.
+    unlisted: Vec<ProductId>,
+}
 
-        // Only a position of its own, or the option, brings back a product that someone removed.
-        let (present, removed) = match before.version {
+impl Applying<'_, '_> {
+    /// Leaves out, with no lock, the categories that have all the members that the source lists.
+    pub(super) async fn narrow(
+        &mut self,
+        targets: Vec<Target>,
+        existing: &[Category],
+        products: &[Saved],
+    ) -> Result<Vec<Target>> {
+        let living = existing.iter().filter(|known| !known.settings.deleted);
+        let (living, mut differing) =
+            (living.map(|known| (&known.id, known)).collect::<HashMap<_, _>>(), Vec::new());
+        for target in targets {
+            let listed = &target.listed;
+            let only_adds = !(listed.is_whole || listed.has_positions() || self.terms.may.arrange);
+            if let Some(known) =
+                living.get(&target.id).filter(|_| only_adds && !self.tx.is_dry_run())
+            {
+                let Intake { members, newcomers, .. } =
+                    self.intake(known, listed, products).await?;
+                if newcomers.is_empty() {
+                    self.outcome.left_out += listed.members.len() - members.len();
+                    self.advance(listed.members.len());
+                    continue;
+                }
+            }
+            differing.push(target);
+        }
+        Ok(differing)
+    }
+
+    async fn intake<'a>(
+        &self,
+        category: &Category,
+        listed: &'a ListedCategory,
+        products: &'a [Saved],
+    ) -> Result<Intake<'a>> {
+        let (mut present, removed) = match category.version {
             Version(0) => Default::default(),
-            _ => members::present_and_removed(&self.tx.db, &id, self.cause.source).await?,
+            _ => members::present_and_removed(&self.tx.db, &category.id, self.cause.source).await?,
         };
+        // Only a position of its own, or the option, brings back a product that someone removed.
+        let may_return = self.terms.may.restore || category.settings.deleted || listed.is_whole;
         let stays_out = |member: &&ListedMember| {
             removed.contains(&products[member.product].id)
                 && member.position.is_none()
-                && !may.restore
-                && !is_the_sources
+                && !may_return
         };
         let mut members: Vec<_> =
             listed.members.iter().filter(|member| !stays_out(member)).collect();
-        self.outcome.left_out += listed.members.len() - members.len();
-        if may.arrange {
+        if self.terms.may.arrange {
             members.sort_by_key(|member| member.line);
         }
-        let newcomers = members
-            .iter()
-            .map(|member| &products[member.product])
-            .filter(|new| !present.contains(&new.id));
-        let newcomers: Vec<_> = newcomers.map(|new| (new.id.clone(), new.availability)).collect();
-        let adds_any = !newcomers.is_empty();
-        if listed.is_whole {
-            let staying: HashSet<_> = members.iter().map(|one| &products[one.product].id).collect();
-            leaving =
-                present.iter().filter(|product| !staying.contains(product)).cloned().collect();
+        let all = members.iter().map(|member| &products[member.product]);
+        let newcomers = all.filter(|product| !present.remove(&product.id)).collect();
+        let unlisted = if listed.is_whole { Vec::from_iter(present) } else { vec![] };
+        Ok(Intake { members, newcomers, unlisted })
+    }
+
+    /// If one was deleted since the survey, the whole delta has to be applied again.
+    async fn with_availability(
+        &self,
+        newcomers: Vec<&Saved>,
+    ) -> Result<Vec<(ProductId, Availability)>> {
+        let unlocked = newcomers.iter().filter(|new| new.state.is_none());
+        let held = self.tx.joining(&Vec::from_iter(unlocked.map(|new| new.id.clone()))).await?;
+        let available =
+            |new: &Saved| new.state.as_ref().map(|(it, _)| it).or(held.get(&new.id)).copied();
+        let found = newcomers.into_iter().map(|new| Some((new.id.clone(), available(new)?)));
+        Ok(found.collect::<Option<_>>().ok_or(store::Error::InTheWay)?)
+    }
+
+    pub(super) async fn place(
+        &mut self,
+        Target { id, listed, is_fresh }: Target,
+        leaving: Vec<ProductId>,
+        products: &[Saved],
+    ) -> Result<()> {
+        let (may, before) = (self.terms.may, self.tx.category_or_deleted(&id)?.clone());
+        if is_fresh && before.version > Version(0) {
+            return Err(store::Error::InTheWay.into());
         }
-        drop((present, removed));
+        let is_new = before.settings.deleted;
+        let name = Some(listed.name.clone())
+            .filter(|name| (is_new || listed.is_whole) && !name.is_empty());
+        let settings =
+            before.settings.edited(&id, SettingsEdit { name, ..SettingsEdit::default() });
+
+        let Intake { members, newcomers, unlisted } =
+            self.intake(&before, &listed, products).await?;
+        self.outcome.left_out += listed.members.len() - members.len();
+        let newcomers = self.with_availability(newcomers).await?;
+        let (adds_any, leaving) =
+            (!newcomers.is_empty(), if listed.is_whole { unlisted } else { leaving });
 
         let sets_order = may.arrange || listed.has_positions();
         let mut draft = self.draft_without(&id, leaving, sets_order).await?;
@@ -104,7 +163,7 @@ impl Applying<'_, '_> {
         names_all: bool,
     ) -> Result<Draft> {
         let named = (!names_all).then(|| leaving.clone());
-        let mut draft = self.tx.draft_after(&self.effect, id, named).await?;
+        let mut draft = self.tx.draft_with_effect(id, named).await?;
         // An editor may have removed one before the category was locked.
         leaving.retain(|product| draft.state(product).is_some());
         if !leaving.is_empty() {

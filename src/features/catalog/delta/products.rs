@@ -16,7 +16,7 @@ use crate::{
     },
     refusal::Refusal,
     store::{
-        BATCH,
+        self, BATCH,
         products::{self, Stored},
     },
 };
@@ -27,53 +27,98 @@ const VARIANTS_IN_A_BATCH: usize = 5 * BATCH;
 /// What is still needed of a source's product once it is saved.
 pub struct Saved {
     pub id: ProductId,
-    pub availability: Availability,
-    name: Box<str>,
+    /// With its name. `None` unless it is locked or new.
+    pub state: Option<(Availability, Box<str>)>,
+}
+
+/// A product that may have to be written.
+pub struct Differing {
+    index: usize,
+    pub listed: ListedProduct,
+    pub is_known: bool,
 }
 
 impl Applying<'_, '_> {
-    /// Saves the products that are new or altered. Returns all of them, in the source's order.
-    pub(super) async fn save(&mut self, listed: Vec<ListedProduct>) -> Result<Vec<Saved>> {
-        let mut saved = Vec::with_capacity(listed.len());
-        let mut listed = listed.into_iter();
-        while listed.len() > 0 {
-            let size = batch_size(listed.as_slice());
-            let ids: Vec<_> = listed.as_slice()[..size].iter().map(|one| one.id.clone()).collect();
-            let mut known = products::stored(&self.tx.db, &ids).await?;
-            let batch = listed.by_ref().take(size);
-            let altered = compute(size, || self.compare(batch, &mut known, &mut saved))?;
+    /// Finds, with no lock, the products that are not as the source has them. Returns all of them too,
+    /// in the source's order.
+    pub(super) async fn survey(
+        &mut self,
+        listed: Vec<ListedProduct>,
+    ) -> Result<(Vec<Saved>, Vec<Differing>)> {
+        let all = listed.iter().map(|one| Saved { id: one.id.clone(), state: None }).collect();
+        let listed = listed.into_iter().enumerate();
+        let mut listed = Vec::from_iter(listed.map(|(index, listed)| Differing {
+            index,
+            listed,
+            is_known: true,
+        }));
+        if self.tx.has_locked_products() || self.tx.is_dry_run() {
+            return Ok((all, listed));
+        }
+        let (mut rest, mut are_same) = (&mut listed[..], Vec::new());
+        while let Some(batch @ [_, ..]) = rest.split_off_mut(..batch_size(rest)) {
+            let known = products::stored(&self.tx.db, &ids(batch)).await?;
+            let before = are_same.len();
+            compute(batch.len(), || {
+                for Differing { listed, is_known, .. } in batch {
+                    let old = known.get(&listed.id);
+                    *is_known = old.is_some();
+                    are_same.push(old.filter(|old| !old.filed.deleted).is_some_and(|old| {
+                        edited(listed.clone(), Some(old), old.first_seen)
+                            .is_ok_and(|new| new == old.filed)
+                    }));
+                }
+            });
+            let same = are_same[before..].iter().filter(|same| **same).count();
+            self.outcome.unchanged += same;
+            self.advance(same);
+        }
+        listed.retain(|one| !are_same[one.index]);
+        Ok((all, listed))
+    }
+
+    pub(super) async fn save(
+        &mut self,
+        differing: Vec<Differing>,
+        saved: &mut [Saved],
+    ) -> Result<()> {
+        let mut differing = differing.into_iter();
+        while differing.len() > 0 {
+            let size = batch_size(differing.as_slice());
+            let mut known = self.tx.stored(&ids(&differing.as_slice()[..size])).await?;
+            let batch = differing.by_ref().take(size);
+            let altered = compute(size, || self.compare(batch, &mut known, saved))?;
             if self.problems.total == 0 {
-                self.tx.save_products(&altered, &mut self.effect).await?;
+                self.tx.save_products(self.cause, &altered).await?;
             }
             self.advance(size);
         }
-        self.check_faults()?;
-        Ok(saved)
+        Ok(self.check_faults()?)
     }
 
     fn compare(
         &mut self,
-        batch: impl Iterator<Item = ListedProduct>,
+        batch: impl Iterator<Item = Differing>,
         known: &mut HashMap<ProductId, Stored>,
-        saved: &mut Vec<Saved>,
-    ) -> Result<Vec<Rewrite>, Refusal> {
+        saved: &mut [Saved],
+    ) -> Result<Vec<Rewrite>> {
         let mut altered = Vec::new();
-        for product in batch {
-            let stored = known.remove(&product.id);
-            let (line, old) = (product.line, stored.as_ref().filter(|old| !old.filed.deleted));
-            let new = match edited(product, old, self.tx.now) {
+        for Differing { index, listed, is_known } in batch {
+            let stored = known.remove(&listed.id);
+            // Made since the survey, and so not locked.
+            if stored.is_some() && !is_known {
+                return Err(store::Error::InTheWay.into());
+            }
+            let (line, old) = (listed.line, stored.as_ref().filter(|old| !old.filed.deleted));
+            let new = match edited(listed, old, self.tx.now) {
                 Ok(new) => new,
                 Err(refusal) => {
                     self.fault(line, ["name", "id"], refusal)?;
                     continue;
                 }
             };
-            let (card, availability) = (&new.product.card, new.product.availability());
-            saved.push(Saved {
-                id: card.id.clone(),
-                availability,
-                name: card.name.as_str().into(),
-            });
+            saved[index].state =
+                Some((new.product.availability(), new.product.card.name.as_str().into()));
             self.outcome.note_product(old.map(|old| &old.filed.product), &new.product);
             if old.is_none_or(|old| old.filed != new) {
                 altered.push(Rewrite { old: stored, new });
@@ -84,14 +129,14 @@ impl Applying<'_, '_> {
 
     pub(super) async fn unpublish(&mut self, absent: Vec<ProductId>) -> Result<()> {
         for ids in absent.chunks(BATCH) {
-            let mut known = products::stored(&self.tx.db, ids).await?;
+            let mut known = self.tx.stored(ids).await?;
             let on_sale = ids.iter().filter_map(|id| known.remove(id));
             let altered = on_sale.filter(|old| old.filed.product.published).map(|old| {
                 let mut new = Filed { absent: true, ..old.filed.clone() };
                 new.product.published = false;
                 Rewrite { old: Some(old), new }
             });
-            self.tx.save_products(&altered.collect::<Vec<_>>(), &mut self.effect).await?;
+            self.tx.save_products(self.cause, &altered.collect::<Vec<_>>()).await?;
         }
         Ok(())
     }
@@ -107,8 +152,8 @@ impl Applying<'_, '_> {
         let mut names: HashMap<_, _> =
             ids.iter().map(|id| (id, stored.get(id).map_or("", String::as_str))).collect();
         // A dry run has saved none of these.
-        for product in saved {
-            names.entry(&product.id).and_modify(|name| *name = &product.name);
+        for (id, (_, new)) in saved.iter().filter_map(|one| Some((&one.id, one.state.as_ref()?))) {
+            names.entry(id).and_modify(|name| *name = new);
         }
         for (id, name) in &mut samples {
             **name = names[id].to_owned();
@@ -117,10 +162,14 @@ impl Applying<'_, '_> {
     }
 }
 
-fn batch_size(listed: &[ListedProduct]) -> usize {
+fn ids(batch: &[Differing]) -> Vec<ProductId> {
+    batch.iter().map(|one| one.listed.id.clone()).collect()
+}
+
+fn batch_size(listed: &[Differing]) -> usize {
     let mut variants = 0;
     let fitting = listed.iter().take(BATCH).take_while(|product| {
-        variants += product.edit.variants.iter().flatten().map(Vec::len).sum::<usize>();
+        variants += product.listed.edit.variants.iter().flatten().map(Vec::len).sum::<usize>();
         variants <= VARIANTS_IN_A_BATCH
     });
     fitting.count().max(1)

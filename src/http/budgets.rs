@@ -1,0 +1,95 @@
+//! What each kind of caller may hold of this instance's memory and connections.
+
+use std::{collections::HashMap, sync::Arc};
+
+use axum::body::Bytes;
+use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use uuid::Uuid;
+
+use crate::{
+    auth::Role,
+    refusal::{Code, Refusal},
+    shop::Share,
+};
+
+const STOREFRONT_FEEDS: usize = 2_000;
+const STAFF_FEEDS: usize = 1_000;
+const ANSWER_KILOBYTES: usize = 256 * 1024;
+/// The kernel takes this much of an answer at once.
+const UNCOUNTED_ANSWER_BYTES: usize = 32 * 1024;
+
+/// Whose budget a request's body draws on, so that none can use up another's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sender {
+    SignedIn(Share),
+    /// A browser that this person has signed in from before.
+    BrowserOf(Uuid),
+    Stranger,
+}
+
+pub struct Budgets {
+    bodies: Mutex<HashMap<Sender, Arc<Semaphore>>>,
+    answers: Arc<Semaphore>,
+    storefront_feeds: Arc<Semaphore>,
+    staff_feeds: Arc<Semaphore>,
+}
+
+struct CountedAnswer {
+    bytes: Bytes,
+    _share: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for CountedAnswer {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Budgets {
+    /// Feeds never take most of the connections that there may be.
+    pub fn new(connections: usize) -> Self {
+        Self {
+            bodies: Mutex::default(),
+            answers: Semaphore::new(ANSWER_KILOBYTES).into(),
+            storefront_feeds: Semaphore::new(STOREFRONT_FEEDS.min(connections / 2)).into(),
+            staff_feeds: Semaphore::new(STAFF_FEEDS.min(connections / 4)).into(),
+        }
+    }
+
+    /// In megabytes, for the requests under way. Each counts for at least one.
+    pub fn bodies_of(&self, sender: Sender) -> Arc<Semaphore> {
+        let megabytes = match sender {
+            Sender::SignedIn(Share::Editors | Share::Feeds | Share::Imports) => 512,
+            Sender::SignedIn(_) => 64,
+            Sender::BrowserOf(_) => 4,
+            Sender::Stranger => 32,
+        };
+        self.bodies.lock().entry(sender).or_insert_with(|| Semaphore::new(megabytes).into()).clone()
+    }
+
+    /// Counts a storefront's answer until it has been sent, as a slow reader keeps it in memory.
+    pub fn answer(&self, bytes: Bytes) -> Result<Bytes, Refusal> {
+        if bytes.len() <= UNCOUNTED_ANSWER_BYTES {
+            return Ok(bytes);
+        }
+        let kilobytes = (bytes.len() / 1024).min(ANSWER_KILOBYTES);
+        let _share = take(&self.answers, kilobytes, "large answers are being sent")?;
+        Ok(Bytes::from_owner(CountedAnswer { bytes, _share }))
+    }
+
+    pub fn feed(&self, role: Role) -> Result<OwnedSemaphorePermit, Refusal> {
+        let feeds =
+            if role == Role::Storefront { &self.storefront_feeds } else { &self.staff_feeds };
+        take(feeds, 1, "feeds are open")
+    }
+}
+
+pub fn take(
+    budget: &Arc<Semaphore>,
+    count: usize,
+    what: &str,
+) -> Result<OwnedSemaphorePermit, Refusal> {
+    let share = budget.clone().try_acquire_many_owned(count as u32);
+    share.map_err(|_| Code::TooManyRequests.because(format!("too many {what}; try again shortly")))
+}

@@ -1,0 +1,105 @@
+//! Which clients' connections are kept.
+
+use std::sync::{
+    Arc, Weak,
+    atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+};
+
+use tokio_util::sync::CancellationToken;
+
+const SECONDS_TO_FIRST_REQUEST: u32 = 15;
+/// Longer than proxies and balancers keep an idle connection, so that it is they who close it.
+const IDLE_SECONDS: u32 = 620;
+/// While nine tenths of the connections that there may be are open.
+const IDLE_SECONDS_IN_A_CROWD: u32 = 1;
+
+pub struct Peers {
+    all: Vec<Weak<Peer>>,
+    limit: usize,
+}
+
+pub struct Peer {
+    has_asked: AtomicBool,
+    quiet_seconds: AtomicU32,
+    is_in_a_crowd: AtomicBool,
+    /// It is to be closed once the answer under way has been sent.
+    pub dismissed: CancellationToken,
+}
+
+impl Peer {
+    /// Notes a request, and says whether the connection may stay open after it.
+    pub fn asks(&self) -> bool {
+        self.has_asked.store(true, Relaxed);
+        self.quiet_seconds.store(0, Relaxed);
+        !self.is_in_a_crowd.load(Relaxed)
+    }
+
+    pub fn has_asked(&self) -> bool {
+        self.has_asked.load(Relaxed)
+    }
+}
+
+impl Peers {
+    pub fn new(limit: usize) -> Self {
+        Self { all: Vec::new(), limit }
+    }
+
+    /// `open` is how many connections there are. `None` if that is the limit.
+    pub fn admit(&mut self, open: usize, dismissed: CancellationToken) -> Option<Arc<Peer>> {
+        if open >= self.limit {
+            return None;
+        }
+        let (has_asked, quiet_seconds) = Default::default();
+        let is_in_a_crowd = self.is_a_crowd(open).into();
+        let peer = Arc::new(Peer { has_asked, quiet_seconds, is_in_a_crowd, dismissed });
+        self.all.push(Arc::downgrade(&peer));
+        Some(peer)
+    }
+
+    /// To be called every second.
+    pub fn dismiss_idle(&mut self, open: usize) {
+        let is_a_crowd = self.is_a_crowd(open);
+        self.all.retain(|peer| {
+            let Some(peer) = peer.upgrade() else { return false };
+            peer.is_in_a_crowd.store(is_a_crowd, Relaxed);
+            let patience = match (is_a_crowd, peer.has_asked()) {
+                (true, _) => IDLE_SECONDS_IN_A_CROWD,
+                (false, true) => IDLE_SECONDS,
+                (false, false) => SECONDS_TO_FIRST_REQUEST,
+            };
+            let is_idle = peer.quiet_seconds.fetch_add(1, Relaxed) >= patience;
+            if is_idle {
+                peer.dismissed.cancel();
+            }
+            !is_idle
+        });
+    }
+
+    fn is_a_crowd(&self, open: usize) -> bool {
+        open * 10 >= self.limit * 9
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seconds_until_dismissed(has_asked: bool, open: usize) -> usize {
+        let mut peers = Peers::new(100);
+        let peer = peers.admit(0, CancellationToken::new()).unwrap();
+        assert!(!has_asked || peer.asks());
+        (0..)
+            .position(|_| {
+                peers.dismiss_idle(open);
+                peer.dismissed.is_cancelled()
+            })
+            .unwrap()
+    }
+
+    #[test]
+    fn an_idle_connection_outlasts_a_balancer_unless_its_place_is_needed() {
+        assert_eq!(seconds_until_dismissed(true, 89), 620);
+        assert_eq!(seconds_until_dismissed(false, 89), 15);
+        assert_eq!(seconds_until_dismissed(true, 90), 1);
+    }
+}

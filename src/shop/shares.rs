@@ -1,0 +1,104 @@
+//! Each kind of work has connections of its own, so that none can starve another.
+//! `docs/limits.md` has them as a table.
+
+use std::time::Duration;
+
+use strum::EnumIter;
+
+use crate::{
+    features::sync,
+    store::{Database, Manner, Pool},
+};
+
+/// Long enough for one pass over the largest category.
+const TIMEOUT: Duration = Duration::from_secs(30);
+const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
+/// For work that is bounded before it asks for a connection, or that is quick.
+const LONG_LINE: usize = 10_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, EnumIter)]
+pub enum Share {
+    /// A command, or an instance's start.
+    Commands,
+    Shoppers,
+    Editors,
+    /// Stock, prices and signals.
+    Feeds,
+    Imports,
+    /// Reads that pass over much of a category or of history.
+    Reports,
+    /// Jobs that have to be on time.
+    Schedule,
+    Background,
+    Sync,
+}
+
+pub(super) struct Pools {
+    pages: Pool,
+    /// Storefronts' reads of a whole category.
+    pub passes: Pool,
+    /// Storefronts' shop-wide rankings that Redis does not hold.
+    pub rankings: Pool,
+    pub sessions: Pool,
+    editors: [Pool; 2],
+    feeds: Pool,
+    pub signals: Pool,
+    imports: Pool,
+    reports: Pool,
+    /// For the work, and for the locks that say who is at it.
+    schedule: [Pool; 2],
+    background: [Pool; 2],
+    /// Of categories, and of metrics.
+    pub repairs: [Pool; 2],
+    pub sync: Pool,
+}
+
+/// What a share works with.
+pub(super) struct Allowance {
+    pub reads: Pool,
+    pub writes: Pool,
+    pub job_locks: Pool,
+    pub manner: Manner,
+}
+
+impl Pools {
+    /// With the poll's one, and without `sync`, these are 38 connections.
+    pub fn new(database: &Database) -> Self {
+        let pool = |size| database.pool(size, LONG_LINE, TIMEOUT);
+        Self {
+            pages: database.pool(3, 1_024, PAGE_TIMEOUT),
+            passes: database.pool(2, 256, TIMEOUT),
+            rankings: database.pool(1, 32, TIMEOUT),
+            sessions: pool(1),
+            editors: [4, 4].map(pool),
+            feeds: pool(3),
+            signals: pool(2),
+            imports: pool(2),
+            reports: database.pool(2, 32, TIMEOUT),
+            schedule: [2, 2].map(pool),
+            background: [2, 2].map(pool),
+            repairs: [3, 2].map(pool),
+            sync: pool(sync::CONNECTIONS),
+        }
+    }
+
+    /// Work that is quickly done again gives way, so that its connections never fill up with
+    /// writes that wait for an import.
+    pub fn of(&self, share: Share) -> Allowance {
+        use Manner::{GivesWay, Waits};
+        let ([reads, writes], others) = (&self.editors, &self.background[1]);
+        let (reads, writes, job_locks, manner) = match share {
+            Share::Commands => (reads, writes, others, Waits),
+            Share::Shoppers => (&self.pages, &self.pages, others, GivesWay),
+            Share::Editors => (reads, writes, others, GivesWay),
+            Share::Feeds => (&self.feeds, &self.feeds, others, GivesWay),
+            Share::Imports => (&self.imports, &self.imports, others, Waits),
+            Share::Reports => (&self.reports, &self.reports, others, GivesWay),
+            Share::Schedule => (&self.schedule[0], &self.schedule[0], &self.schedule[1], GivesWay),
+            Share::Background => (&self.background[0], &self.background[0], others, GivesWay),
+            Share::Sync => (&self.sync, &self.sync, &self.sync, Waits),
+        };
+        let [reads, writes, job_locks] = [reads, writes, job_locks].map(Pool::clone);
+        Allowance { reads, writes, job_locks, manner }
+    }
+}
