@@ -11,6 +11,13 @@ test("a new token works until it is revoked", async ({ shop, visit, request }) =
   const status = async () => (await request.get(`/v1${category.path}/top`, { headers })).status();
   expect(await status()).toBe(200);
 
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await button(page, "Copy").click();
+  await button(page, "Copied").waitFor();
+  await expect(field(page, "Token")).toHaveValue(
+    await page.evaluate(() => navigator.clipboard.readText()),
+  );
+
   await button(page, "Done").click();
   await button(page, /Revoke web shop/).click();
   await submit(page);

@@ -70,6 +70,29 @@ test("a price is read as people write it, and what is wrong is said plainly", as
   expect(await shop.send("GET", path)).toMatchObject({ price: "12.50", currency: "EUR" });
 });
 
+test("on a low screen, the open category, a form's buttons and its refusal are in view", async ({
+  shop,
+  visit,
+}) => {
+  for (const id of "abcdefghijz")
+    await shop.send("PUT", `/categories/${id}`, { name: `Low ${id}` });
+  const page = await visit("/categories/z", "Root", { viewport: { width: 1280, height: 600 } });
+  await expect(link(page, "Low z 0")).toBeInViewport();
+  await page.keyboard.press("Tab");
+  await expect(link(page, "Skip to the page")).toBeFocused();
+
+  await link(page, "Catalog").click();
+  await button(page, "New product").click();
+  await expect(button(page, "Save")).toBeInViewport({ ratio: 1 });
+  await field(page, "SKU").fill("low");
+  await field(page, "Name").fill("Low");
+  await field(page, "Price").fill("abc");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert").filter({ hasText: "is not a price" })).toBeInViewport({
+    ratio: 1,
+  });
+});
+
 test("categories are told apart: namesakes by ID, and paths as a tree", async ({ shop, visit }) => {
   const names = ["Men", "Men/Tops/Jackets", "Men/Tops/Tees", "Women/Tops/Jackets"];
   for (const [nth, name] of names.entries()) {

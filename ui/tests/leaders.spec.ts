@@ -70,13 +70,14 @@ test("the first signals appear by themselves, with newcomers and deleted product
 
 test("cards show the week's sales, however long their SKUs", async ({ shop, visit }) => {
   const names = numbered(400).map((name) => `${name} ${"é".repeat(80)}`);
-  const [first, second, last] = [names[0], names[1], names[399]];
+  const [first, second, third, last] = [names[0], names[1], names[2], names[399]];
   const category = await shop.category(names);
-  await category.signal("sales", { [first]: 3, [last]: 1200 });
+  await category.signal("sales", { [first]: 3, [third]: -1, [last]: 1200 });
   await category.signal("sales", { [second]: 8 }, -1);
   const page = await visit(category.path);
   await expect(card(page, first)).toContainText("3 sold this week");
   await expect(card(page, second).getByTitle("Sold this week")).toHaveText(/^0 sold/);
+  await expect(card(page, third)).toContainText("1 returned this week");
   await card(page, first).click();
   await page.keyboard.press("End");
   await expect(card(page, last)).toContainText("1,200 sold");

@@ -63,7 +63,7 @@ test("deleting a category names its campaigns, and is undone on its page", async
   await page.goto("/");
   await button(page, "Deleted").click();
   await link(page, "Short-lived Deleted").click();
-  await expect(page.getByText(/Maya deleted it/)).toBeVisible();
+  await expect(page.getByText(/Maya deleted this category/)).toBeVisible();
   await button(page, "Undo the deletion").click();
   await submit(page);
   await shows(page, "AB");

@@ -70,10 +70,6 @@ export function HealthPage() {
             );
           })}
         </Table>
-        <p className="muted">
-          Endcap repairs Redis and widens gaps by itself; these buttons do it now. Headroom is how
-          many more drops the tightest gap takes.
-        </p>
         <Loaded query={categories}>
           {(entries) => (
             <Portioned
@@ -82,11 +78,18 @@ export function HealthPage() {
               empty={<Empty icon={HeartPulse} title="No categories found" />}
             >
               {(shown) => (
-                <Table label="Health" columns={COLUMNS}>
-                  {shown.map((category) => (
-                    <HealthRow key={category.id} {...{ category, stores }} />
-                  ))}
-                </Table>
+                <>
+                  {" "}
+                  <p className="muted">
+                    Endcap repairs Redis and widens gaps by itself; these buttons do it now.
+                    Headroom is how many more drops the tightest gap takes.
+                  </p>
+                  <Table label="Health" columns={COLUMNS}>
+                    {shown.map((category) => (
+                      <HealthRow key={category.id} {...{ category, stores }} />
+                    ))}
+                  </Table>
+                </>
               )}
             </Portioned>
           )}

@@ -1,4 +1,5 @@
-import { Trash2 } from "lucide-react";
+import { useMutation } from "@tanstack/react-query";
+import { Check, Copy, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, byId, call } from "../api/client";
 import type { Credential, Role } from "../api/types";
@@ -62,6 +63,7 @@ function CreateDialog({ onClose }: { onClose: () => void }) {
             readOnly
           />
           <div className="form-actions">
+            <CopyButton text={secret} />
             <Button tone="primary" onClick={onClose}>
               Done
             </Button>
@@ -74,6 +76,17 @@ function CreateDialog({ onClose }: { onClose: () => void }) {
         </Form>
       )}
     </Dialog>
+  );
+}
+
+/** Browsers offer the clipboard only with TLS, or on the local machine. */
+function CopyButton({ text }: { text: string }) {
+  const copy = useMutation({ mutationFn: () => navigator.clipboard.writeText(text) });
+  if (!isSecureContext) return null;
+  return (
+    <Button icon={copy.isSuccess ? Check : Copy} onClick={() => copy.mutate()}>
+      {copy.isSuccess ? "Copied" : copy.isError ? "Not copied" : "Copy"}
+    </Button>
   );
 }
 

@@ -86,8 +86,9 @@ export function Arranger({ source }: { source: Source }) {
     const sold = !isPast && salesOf(id);
     return {
       figure: sold && (
-        <span title="Sold this week">
-          {formatNumber(sold)} sold<span className="unseen"> this week</span>
+        <span title="Sold this week, less returns">
+          {formatNumber(Math.abs(Number(sold)))} {Number(sold) < 0 ? "returned" : "sold"}
+          <span className="unseen"> this week</span>
         </span>
       ),
       mark: colleague && (

@@ -48,9 +48,7 @@ export function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
           />
           <IconButton icon={ChevronLeft} label="Previous category" onClick={() => step(-1)} />
           <IconButton icon={ChevronRight} label="Next category" onClick={() => step(1)} />
-          <small>
-            Each step applies in all {categories.length} categories, to the products that they have.
-          </small>
+          <small>Each step applies in every category that has its products.</small>
         </div>
       )}
       <Arranger key={category} source={{ category, plan: id }} />

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { LayoutGrid, Plus, SearchX, Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
+import { ImportLink } from "../files/ImportLink";
 import { Button } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
@@ -31,17 +32,7 @@ export function CategoriesPage() {
   ) : deleted ? (
     <Empty icon={Trash2} title="No category has been deleted" />
   ) : (
-    <Empty
-      icon={LayoutGrid}
-      title="No categories yet"
-      action={
-        canEdit && (
-          <Link className="button plain" href="/import">
-            Import a file
-          </Link>
-        )
-      }
-    >
+    <Empty icon={LayoutGrid} title="No categories yet" action={<ImportLink />}>
       An export from your shop brings in its products and categories in one go.
     </Empty>
   );

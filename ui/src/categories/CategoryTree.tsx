@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { useRoute } from "wouter";
 import { SearchBox } from "../kit/fields";
 import { Portioned } from "../kit/states";
@@ -59,10 +59,15 @@ function Twig({ branch, isOnlyFork }: { branch: Branch; isOnlyFork: boolean }) {
   const [chosen, setOpen] = useState<boolean>();
   const isOnWay = current !== undefined && (entry?.id === current || holds(branch, current));
   const isOpen = chosen ?? (isOnlyFork || isOnWay);
+  const row = useRef<HTMLDivElement>(null);
+  const isCurrent = current !== undefined && entry?.id === current;
+  useEffect(() => {
+    if (isCurrent) row.current?.scrollIntoView({ block: "nearest" });
+  }, [isCurrent]);
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   return (
     <li>
-      <div className="twig">
+      <div className="twig" ref={row}>
         {entry && (
           <NavLink href={categoryPath(entry.id)} title={entry.name} nested>
             <span className="grow clip">{label}</span>

@@ -25,7 +25,7 @@ export function Deleted({ category }: { category: string }) {
             <p className="banner">
               <Trash2 />
               <span className="grow">
-                <strong>This category was deleted.</strong> {actorName(deletion)} deleted it on{" "}
+                <strong>{actorName(deletion)} deleted this category</strong> on{" "}
                 {formatMoment(deletion.at)}.
               </span>
               <UndoChange change={deletion.change} label="Undo the deletion" tone="primary" />

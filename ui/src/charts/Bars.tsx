@@ -21,7 +21,9 @@ export function Bars({ title, note, bars }: { title: string; note?: string; bars
       <ol className="bars">
         {bars.map(({ label, value, text, before }, nth) => (
           <li key={nth}>
-            <span className="clip">{label}</span>
+            <span className="clip" title={label}>
+              {label}
+            </span>
             <span className="bar">
               <i style={{ width: share(value) }} />
               {before !== undefined && <b style={{ left: share(before) }} />}

@@ -56,10 +56,7 @@ export function Report({ report }: { report: ImportReport }) {
         </>
       )}
       <Sample title="Categories" of={categories}>
-        {(one) =>
-          `${one.new ? "new, " : ""}${one.placed} placed, ${one.moved} moved` +
-          (one.removed ? `, ${one.removed} removed` : "")
-        }
+        {describeCategory}
       </Sample>
       <Sample title="Moved" of={moved}>
         {({ category_name, from, to }) => `from ${from} to ${to} in ${category_name}`}
@@ -93,6 +90,13 @@ export function Report({ report }: { report: ImportReport }) {
       )}
     </>
   );
+}
+
+function describeCategory(one: ImportReport["categories"]["items"][number]) {
+  const counts = (["placed", "moved", "removed"] as const)
+    .filter((what) => one[what])
+    .map((what) => `${formatNumber(one[what])} ${what}`);
+  return [...(one.new ? ["new"] : []), ...counts].join(", ");
 }
 
 interface SampleProps<T> {

@@ -69,19 +69,21 @@ export function Review({ file, category, onLeave }: Props) {
 
   return (
     <>
-      <div className="row">
+      <div className="row review-head">
         <FileSpreadsheet />
         <h2 className="clip">{file.name}</h2>
         {reading && <Badge>{reading.format}</Badge>}
         <span className="grow" />
-        <Button onClick={onLeave}>Cancel</Button>
-        <Button
-          tone="primary"
-          disabled={!isReady || confirm.isPending}
-          onClick={() => confirm.mutate()}
-        >
-          {confirm.isPending ? "Importing…" : "Confirm import"}
-        </Button>
+        <span className="row">
+          <Button onClick={onLeave}>Cancel</Button>
+          <Button
+            tone="primary"
+            disabled={!isReady || confirm.isPending}
+            onClick={() => confirm.mutate()}
+          >
+            {confirm.isPending ? "Importing…" : "Confirm import"}
+          </Button>
+        </span>
       </div>
       <div className="review">
         <div aria-busy={!isCurrent && !error}>

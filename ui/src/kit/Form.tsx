@@ -53,16 +53,18 @@ export function Form({
       }}
     >
       {children}
-      {submit.error && (
-        <p className="callout danger" role="alert">
-          {explain(submit.error, attempt)}
-        </p>
-      )}
-      <div className="form-actions">
-        {onClose && <Button onClick={onClose}>Cancel</Button>}
-        <Button type="submit" tone={danger ? "danger" : "primary"} disabled={disabled}>
-          {action}
-        </Button>
+      <div className="form-foot">
+        {submit.error && (
+          <p className="callout danger" role="alert">
+            {explain(submit.error, attempt)}
+          </p>
+        )}
+        <div className="form-actions">
+          {onClose && <Button onClick={onClose}>Cancel</Button>}
+          <Button type="submit" tone={danger ? "danger" : "primary"} disabled={disabled}>
+            {action}
+          </Button>
+        </div>
       </div>
     </form>
   );

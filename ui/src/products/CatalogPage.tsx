@@ -1,5 +1,6 @@
 import { Package, Pencil, Plus, Trash2, Undo2 } from "lucide-react";
 import type { Product } from "../api/types";
+import { ImportLink } from "../files/ImportLink";
 import { Button, IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { SearchBox } from "../kit/fields";
@@ -35,6 +36,13 @@ export function CatalogPage() {
       </Dialog>
     ));
 
+  const empty =
+    text || deleted ? (
+      <Empty icon={Package} title={text ? "No product matches" : "No product has been deleted"} />
+    ) : (
+      <Empty icon={Package} title="No products yet" action={<ImportLink />} />
+    );
+
   return (
     <Page
       title="Catalog"
@@ -56,21 +64,7 @@ export function CatalogPage() {
       }
     >
       <Content>
-        <Listed
-          list={catalog}
-          empty={
-            <Empty
-              icon={Package}
-              title={
-                text
-                  ? "No product matches"
-                  : deleted
-                    ? "No product has been deleted"
-                    : "No products yet"
-              }
-            />
-          }
-        >
+        <Listed list={catalog} empty={empty}>
           {(products) => (
             <Table label="Products" columns={["Product", "SKU", "#Price", "_Actions"]}>
               {products.map((product) => (

@@ -41,6 +41,7 @@ function Variants({ product: { variants, currency } }: { product: Product }) {
   const left = variants.filter((variant) => variant.in_stock).length;
   const names = [...new Set(variants.flatMap(({ options }) => Object.keys(options)))];
   const heading = names.map(capitalize).join(" / ") || "_Options";
+  const skuHeading = variants.some(({ sku }) => sku) ? "SKU" : "_SKU";
   return (
     <details className="folded" open={variants.length <= 8}>
       <summary>
@@ -49,7 +50,7 @@ function Variants({ product: { variants, currency } }: { product: Product }) {
           {formatNumber(left)} of {formatNumber(variants.length)} in stock
         </small>
       </summary>
-      <Table label="Variants" columns={[heading, "SKU", "#Price", "_Stock"]}>
+      <Table label="Variants" columns={[heading, skuHeading, "#Price", "_Stock"]}>
         {variants.map((variant, nth) => (
           <tr key={nth}>
             <td>{names.map((name) => variant.options[name] ?? "any").join(" / ")}</td>

@@ -36,7 +36,8 @@ export function AddDialog({ source, submit, onClose }: EditDialogProps) {
           list={catalog}
           empty={
             <Empty icon={SearchX} title="Nothing to add">
-              Products that are in this category already are not listed.
+              This lists the catalog's products that are not in the category yet. New ones come from
+              Catalog or Import.
             </Empty>
           }
         >

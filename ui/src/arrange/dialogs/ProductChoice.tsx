@@ -11,8 +11,10 @@ export function ProductChoice({ product, ...input }: Props) {
     <label>
       <input value={product.id} {...input} />
       <Picture url={product.image_url} />
-      <span className="grow clip">{product.name}</span>
-      <small className="clip">{product.id}</small>
+      <div className="grow">
+        <span className="clip">{product.name}</span>
+        <small className="clip">{product.id}</small>
+      </div>
     </label>
   );
 }

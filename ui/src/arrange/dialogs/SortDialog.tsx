@@ -8,7 +8,8 @@ import type { EditDialogProps } from "./props";
 
 const KEYS = { price: "Price", name: "Name", newest: "Newest first", attribute: "An attribute" };
 const PERIODS = { day: "Today", week: "This week", month: "This month", all: "All time" };
-const ORDERS = { asc: "Ascending", desc: "Descending" };
+const ORDERS = { asc: "Lowest first", desc: "Highest first" };
+const NAME_ORDERS = { asc: "A to Z", desc: "Z to A" };
 const METRIC_ORDERS = { desc: "Highest first", asc: "Lowest first" };
 
 /** Sets a metric's key apart from the others, whatever the shop has named it. */
@@ -20,6 +21,7 @@ export function SortDialog({ submit, onClose }: EditDialogProps) {
   const metrics = Object.entries(metricOptions(useMetrics().data ?? []));
   const keys = { ...KEYS, ...Object.fromEntries(metrics.map(([id, text]) => [METRIC + id, text])) };
   const metric = key.startsWith(METRIC) && key.slice(METRIC.length);
+  const orders = metric ? METRIC_ORDERS : key === "name" ? NAME_ORDERS : ORDERS;
 
   function sort(entered: Entered): Op {
     if (key === "newest") return { op: "sort", by: key };
@@ -43,9 +45,7 @@ export function SortDialog({ submit, onClose }: EditDialogProps) {
       </p>
       <div className="pair">
         <Select label="By" options={keys} value={key} onChange={(e) => setKey(e.target.value)} />
-        {key !== "newest" && (
-          <Select key={key} label="Order" name="order" options={metric ? METRIC_ORDERS : ORDERS} />
-        )}
+        {key !== "newest" && <Select key={key} label="Order" name="order" options={orders} />}
         {metric && (
           <Select
             label="Period"
