@@ -6,12 +6,15 @@
 mod it {
     pub mod app;
 }
+mod abuses;
 mod audit;
 mod campaigns;
 mod measure;
 mod placements;
 mod reads;
 mod recipes;
+#[path = "../../tests/trials/siege.rs"]
+mod siege;
 mod sizes;
 mod writes;
 mod wrk;
@@ -33,6 +36,12 @@ async fn main() {
     }
     if part("moves") {
         writes::beside_pgbench().await;
+    }
+    if part("feeds") {
+        writes::beside_a_move().await;
+    }
+    if part("abuses") {
+        abuses::beside_a_quiet_shop().await;
     }
     if part("campaigns") {
         campaigns::taking_back().await;

@@ -17,9 +17,13 @@ use crate::{
     wrk,
 };
 
+const ORIGIN: &str = "https://shop.example";
+
 pub async fn beside_nginx() {
-    let app = TestApp::start().await;
+    let app = TestApp::with_env(&[("ENDCAP_CORS_ORIGINS", ORIGIN)]).await;
     load(&app, 0..1_000, |_| "c".into()).await;
+    let without_cache = app.stores.serve(&[("ENDCAP_CACHE_MB", "0")]).await;
+    let uncached = app.storefront.at(&without_cache);
     let path = "/v1/categories/c/top?limit=20";
     let page = app.storefront.get(path).await.text;
 
@@ -39,20 +43,30 @@ pub async fn beside_nginx() {
     let file = Api::new(&format!("http://{address}"), &app.storefront.token);
     assert_eq!(file.get("/top.json").await.text, page);
 
-    let [own, peer] = alternate(async |n| {
-        let (api, path) = [(&app.storefront, path), (&file, "/top.json")][n];
-        let load = wrk::run(api, 64, path, "").await;
+    let from_a_page = format!("wrk.headers.Origin = '{ORIGIN}'");
+    let anywhere = wrk::paths(r#""/v1/categories/c/top?limit=20&offset=" .. math.random(980)"#);
+    let [own, peer, browser, fills] = alternate(async |n| {
+        let shop = &app.storefront;
+        let (api, path, script) = [
+            (shop, path, ""),
+            (&file, "/top.json", ""),
+            (shop, path, &from_a_page),
+            (&uncached, "/", &anywhere),
+        ][n];
+        let load = wrk::run(api, 64, path, script).await;
         [load.per_second, load.p99_ms]
     })
     .await;
     kill(nix::unistd::Pid::from_raw(nginx.id().unwrap() as i32), Signal::SIGTERM).unwrap();
     nginx.wait().await.unwrap();
-    AtLeast(1.0).ratio(
+    AtLeast(1.05).ratio(
         &format!("top 20 ({} bytes) a second, beside nginx", page.len()),
         own[0],
         peer[0],
     );
     AtMost(1.0).ratio("its p99 in ms", own[1], peer[1]);
+    AtLeast(0.9).ratio("the same with an Origin, beside none", browser[0], own[0]);
+    AtLeast(0.2).ratio("uncached at random offsets, beside cached", fills[0], own[0]);
 }
 
 /// The moves go through a second instance, so the one under load must learn of each by itself.

@@ -62,8 +62,47 @@ pub async fn up_to_a_million() {
     for (n, what) in ["a move", "a position look-up", "an uncached top 20"].iter().enumerate() {
         AtMost(1.5).ratio(&format!("{what} in ms, at 1,000,000 beside 100"), large[n], small[n]);
     }
+    searches_and_comparisons(&app).await;
     rebuild(&app, "of1000000").await;
     memory(&app).await;
+}
+
+async fn searches_and_comparisons(large: &TestApp) {
+    let small = TestApp::with_env(&UNCACHED).await;
+    load(&small, 0..10_000, |_| "of10000".into()).await;
+    let mut shops = Vec::new();
+    for (app, size) in [(large, 1_000_000), (&small, 10_000)] {
+        let variant = json!([{"id": "p7777", "variants": [{"sku": "MJ-7777-XL"}]}]);
+        app.patch_products(variant).await.ok();
+        let (category, since) = (format!("of{size}"), chrono::Utc::now().format("%FT%T%.6fZ"));
+        for n in 1..=10 {
+            app.send_to(
+                &category,
+                &format!("p{}", n * size / 11),
+                json!({"position": n * size / 23}),
+            )
+            .await;
+        }
+        settle(app).await;
+        shops.push((app, category, since.to_string()));
+    }
+    for (what, path) in [
+        ("a search by common words", "products?limit=20&q=merino+jumper"),
+        ("by a common and a rare word", "products?limit=20&q=jumper+7771"),
+        ("by SKU", "products?limit=20&q=mj-7777-xl"),
+        ("a diff over ten changes", "categories/CATEGORY/diff?from=SINCE"),
+        ("the same, as served", "categories/CATEGORY/diff?order=served&from=SINCE"),
+        ("a timeline over them", "categories/CATEGORY/products/p5000/timeline?from=SINCE"),
+    ] {
+        let [[large], [small]] = alternate(async |n| {
+            let (app, category, since) = &shops[n];
+            let path =
+                format!("/v1/{}", path.replace("CATEGORY", category).replace("SINCE", since));
+            [milliseconds(10, async || drop(app.auditor.get(&path).await.ok())).await]
+        })
+        .await;
+        AtMost(5.0).ratio(&format!("{what} in ms, at 1,000,000 beside 10,000"), large, small);
+    }
 }
 
 async fn rebuild(app: &TestApp, category: &str) {

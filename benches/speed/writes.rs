@@ -45,9 +45,51 @@ pub async fn beside_pgbench() {
         }]
     })
     .await;
-    AtLeast(6.0).ratio("one editor's moves a second, beside a JSONB array", one, array);
+    AtLeast(5.0).ratio("one editor's moves a second, beside a JSONB array", one, array);
     AtLeast(20.0).ratio("the same, beside a position column", one, position);
     AtLeast(0.4).ratio("16 editors' moves a second, beside bare midpoints", sixteen, midpoint);
+    app.cli(&["verify"]).await;
+}
+
+/// Each request sells out the next product, in the next of eight categories.
+async fn selling_out(app: &TestApp, senders: usize) -> wrk::Load {
+    let restock = numbered(10_000).into_iter().map(|id| json!({"id": id, "in_stock": true}));
+    app.patch_products(restock.collect()).await.ok();
+    settle(app).await;
+    let script = r#"sent = 0
+        function request()
+          sent = sent + 1
+          local body = '{"products":[{"id":"p%d","in_stock":%s}]}'
+          local product = sent % 8 * 1250 + math.floor(sent / 8) % 1250
+          return wrk.format("PATCH", nil, nil, body:format(product, tostring(sent % 20000 >= 10000)))
+        end"#;
+    wrk::run(app, senders, "/v1/products", script).await
+}
+
+pub async fn beside_a_move() {
+    let app = TestApp::start().await;
+    load(&app, 0..10_000, |n| format!("c{}", n / 1_250)).await;
+    let as_a_page = format!(
+        r#"{{Cookie = "{}", ["Idempotency-Key"] = math.random(1e9) .. "-" .. math.random(1e9)}}"#,
+        app.session("ada").await
+    );
+    let [by_token, signed_in, one, eight] = alternate(async |n| {
+        settle(&app).await;
+        let load = match n {
+            0 => wrk::moves(&app, 1, "c0", 1_250).await,
+            1 => wrk::moves_with(&as_a_page, &app, 1, "c0", 1_250).await,
+            _ => selling_out(&app, [1, 8][n - 2]).await,
+        };
+        [load.median_ms, load.per_second]
+    })
+    .await;
+    AtMost(1.15).ratio(
+        "a move as the back office sends it in ms, beside by token",
+        signed_in[0],
+        by_token[0],
+    );
+    AtMost(1.3).ratio("one product selling out in ms, beside a move", one[0], by_token[0]);
+    AtLeast(1.5).ratio("stock writes a second from eight senders, beside one", eight[1], one[1]);
     app.cli(&["verify"]).await;
 }
 

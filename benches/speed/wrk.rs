@@ -49,10 +49,21 @@ pub fn paths(expression: &str) -> String {
 
 /// Moves a random one of the first `size` products to a random position.
 pub async fn moves(api: &Api, connections: usize, category: &str, size: usize) -> Load {
+    moves_with("nil", api, connections, category, size).await
+}
+
+/// The same, with the headers that a Lua expression gives in place of the token.
+pub async fn moves_with(
+    headers: &str,
+    api: &Api,
+    connections: usize,
+    category: &str,
+    size: usize,
+) -> Load {
     let script = format!(
         r#"function request()
              local body = '{{"ops":[{{"op":"move","products":["p%d"],"to":{{"position":%d}}}}]}}'
-             return wrk.format("POST", nil, nil, body:format(math.random({size}) - 1, math.random({size})))
+             return wrk.format("POST", nil, {headers}, body:format(math.random({size}) - 1, math.random({size})))
            end"#
     );
     run(api, connections, &format!("/v1/categories/{category}/changes"), &script).await

@@ -9,6 +9,7 @@ mod sign_on;
 mod stores;
 mod sync;
 mod token;
+mod upgrade;
 mod user;
 mod verify;
 
@@ -56,6 +57,8 @@ enum Command {
     Rebuild(maintenance::Args),
     /// Widen score gaps now
     Renormalize(maintenance::Args),
+    /// Move the private Postgres to a later major version
+    UpgradePostgres(upgrade::Args),
 }
 
 #[tokio::main]
@@ -64,6 +67,7 @@ pub async fn main() -> ExitCode {
     start_logging(if matches!(command, Command::Serve(_)) { "info" } else { "warn" });
     let result = match command {
         Command::Serve(args) => serve::run(&stores, args).await,
+        Command::UpgradePostgres(args) => upgrade::run(&stores, args),
         Command::Demo(args) => demo::run(stores, args).await,
         Command::Token(command) => {
             stores.with(Migrate::Yes, async |shop| token::run(shop, command).await).await

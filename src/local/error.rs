@@ -13,6 +13,16 @@ pub enum Error {
     )]
     NotInstalled { wanted: String, command: String },
 
+    #[error(
+        "this data folder needs {wanted}, which is not installed; its data is unharmed. Install \
+         micromamba or pixi, with which Endcap fetches that by itself, or run `{command}` (postgresql.org \
+         has packages of every version). `endcap upgrade-postgres` then moves the data to a later one"
+    )]
+    VersionNotInstalled { wanted: String, command: String },
+
+    #[error("the private Postgres was not upgraded: {0}")]
+    NotUpgraded(String),
+
     #[error("{installer} could not install {wanted}. Install it with `{command}`.\n{output}")]
     InstallFailed { installer: &'static str, wanted: String, command: String, output: String },
 

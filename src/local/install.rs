@@ -36,7 +36,10 @@ pub fn install(package: Package, data_dir: &Path) -> Result<PathBuf, Error> {
     let root = programs.join(name);
     let (wanted, command) = (package.to_string(), system_command(package));
     let Some((installer, mut install)) = installer(&root) else {
-        return Err(Error::NotInstalled { wanted, command });
+        return Err(match package {
+            Package::Postgres { major: Some(_) } => Error::VersionNotInstalled { wanted, command },
+            _ => Error::NotInstalled { wanted, command },
+        });
     };
 
     files::create_folder(&programs, 0o755)?;

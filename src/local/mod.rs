@@ -21,6 +21,7 @@ mod postgres;
 mod programs;
 mod redis;
 mod short_path;
+mod upgrade;
 
 use std::env;
 use std::fs::{self, File};
@@ -31,9 +32,10 @@ use nix::unistd::geteuid;
 pub use self::error::Error;
 use self::error::InFile;
 use self::postgres::Postgres;
-pub use self::programs::program;
+pub use self::programs::{program, program_of_version};
 use self::redis::Redis;
 use self::short_path::ShortPath;
+pub use self::upgrade::{Upgraded, upgrade_postgres};
 
 /// Where the data folder is when none is named.
 pub fn default_data_dir() -> PathBuf {
@@ -75,7 +77,7 @@ impl Servers {
         let (postgres, redis) = (Postgres::new(&folder), Redis::new(&folder));
         let servers = Self { postgres, redis, holders, folder };
         let started =
-            servers.postgres.start(&data_dir).and_then(|()| servers.redis.start(&data_dir));
+            servers.postgres.start(&data_dir, None).and_then(|()| servers.redis.start(&data_dir));
         // After a failure `servers` is dropped too, and needs the gate to stop what did start.
         drop(gate);
         started.map(|()| servers)

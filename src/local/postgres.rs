@@ -12,10 +12,13 @@ use nix::unistd::{User, dup, geteuid};
 
 use super::daemon::{Daemon, percent_encoded};
 use super::error::{Error, InFile};
-use super::{files, program};
+use super::files;
+use super::programs::{Package, program_of};
 
 const CLUSTER: &str = "data";
 const UNFINISHED_CLUSTER: &str = "data.new";
+/// A whole copy in a later version, on its way to take the place of the cluster.
+const SUCCESSOR: &str = "data.next";
 const SOCKET: &str = ".s.PGSQL.5432";
 /// Relative to the cluster, so that a long path to the data folder does not matter.
 const SOCKET_FOLDER: &str = "..";
@@ -32,7 +35,10 @@ const CHARACTER_TYPES: [&str; 3] = ["C.UTF-8", "en_US.UTF-8", "C"];
 
 /// The major version that made the cluster in `data_dir`, if there is one.
 pub fn cluster_version(data_dir: &Path) -> Option<u32> {
-    let cluster = data_dir.join("servers/postgres").join(CLUSTER);
+    version_of(&data_dir.join("servers/postgres").join(CLUSTER))
+}
+
+fn version_of(cluster: &Path) -> Option<u32> {
     files::line(&cluster.join("PG_VERSION"), 0)?.parse().ok()
 }
 
@@ -41,7 +47,51 @@ pub struct Postgres(Daemon);
 
 impl Postgres {
     pub fn new(servers: &Path) -> Self {
-        Self(Daemon::new(servers, "postgres", SOCKET, &format!("{CLUSTER}/postmaster.pid")))
+        Self::named(servers, "postgres")
+    }
+
+    fn named(servers: &Path, name: &'static str) -> Self {
+        Self(Daemon::new(servers, name, SOCKET, &format!("{CLUSTER}/postmaster.pid")))
+    }
+
+    /// A server with no cluster yet, under the same account. What an earlier one left is cleared away.
+    pub fn sibling(&self, servers: &Path) -> Result<Self, Error> {
+        let sibling = Self::named(servers, "next");
+        sibling.stop()?;
+        let (folder, owner) =
+            (&sibling.0.folder, fs::metadata(&self.0.folder).in_file(&self.0.folder)?);
+        files::remove(folder)?;
+        files::create_folder(folder, 0o700)?;
+        chown(folder, Some(owner.uid()), Some(owner.gid())).in_file(folder)?;
+        Ok(sibling)
+    }
+
+    /// Takes over the cluster of a sibling. Both are stopped. Returns where its own is kept.
+    pub fn succeed_with(&self, sibling: &Self) -> Result<PathBuf, Error> {
+        let (successor, kept) = (self.0.folder.join(SUCCESSOR), self.place_to_keep());
+        fs::rename(sibling.0.folder.join(CLUSTER), &successor).in_file(&successor)?;
+        self.finish_succession()?;
+        files::remove(&sibling.0.folder)?;
+        fs::canonicalize(&kept).in_file(&kept)
+    }
+
+    /// Every start does this first, so a succession that was cut short never leaves an empty shop.
+    pub fn finish_succession(&self) -> Result<(), Error> {
+        let folder = &self.0.folder;
+        let (cluster, successor) = (folder.join(CLUSTER), folder.join(SUCCESSOR));
+        if !successor.exists() {
+            return Ok(());
+        }
+        if cluster.exists() {
+            fs::rename(&cluster, self.place_to_keep()).in_file(&cluster)?;
+        }
+        fs::rename(&successor, &cluster).in_file(&successor)?;
+        File::open(folder).and_then(|folder| folder.sync_all()).in_file(folder)
+    }
+
+    fn place_to_keep(&self) -> PathBuf {
+        let version = version_of(&self.0.folder.join(CLUSTER)).unwrap_or_default();
+        self.0.folder.join(format!("{CLUSTER}.{version}"))
     }
 
     pub fn url(&self) -> String {
@@ -49,9 +99,11 @@ impl Postgres {
         format!("postgresql://endcap@{host}:5432/postgres")
     }
 
-    pub fn start(&self, data_dir: &Path) -> Result<(), Error> {
+    /// `major` is the version for a cluster that has yet to be made.
+    pub fn start(&self, data_dir: &Path, major: Option<u32>) -> Result<(), Error> {
+        self.finish_succession()?;
         let is_ready = || self.says(STATUS_LINE, "ready") && self.0.answers(&SSL_REQUEST);
-        self.0.start(is_ready, || self.launch(data_dir))
+        self.0.start(is_ready, || self.launch(data_dir, major))
     }
 
     pub fn stop(&self) -> Result<(), Error> {
@@ -62,10 +114,14 @@ impl Postgres {
         files::line(&self.0.pid_file, line).is_some_and(|line| line == text)
     }
 
-    fn launch(&self, data_dir: &Path) -> Result<Child, Error> {
+    fn launch(&self, data_dir: &Path, major: Option<u32>) -> Result<Child, Error> {
+        let program = |name| {
+            let major = version_of(&self.0.folder.join(CLUSTER)).or(major);
+            program_of(Package::Postgres { major }, name, data_dir)
+        };
         files::create_folder(&self.0.folder, 0o700)?;
         if !self.0.folder.join(CLUSTER).exists() {
-            self.create_cluster(&program("initdb", data_dir)?)?;
+            self.create_cluster(&program("initdb")?)?;
         }
         // Our last server is gone, but Postgres would not believe so if its process id were in use
         // again. A file left by a server that someone started by hand is for Postgres to judge.
@@ -74,7 +130,7 @@ impl Postgres {
         }
         files::remove(&self.0.folder.join(format!("{SOCKET}.lock")))?;
 
-        let mut command = Command::new(program("postgres", data_dir)?);
+        let mut command = Command::new(program("postgres")?);
         command
             .args(["-k", SOCKET_FOLDER, "--port=5432", "--listen_addresses="])
             .args(["--unix_socket_permissions=0700", "--max_connections=200"])

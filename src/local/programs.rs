@@ -26,12 +26,26 @@ const PLAIN_FOLDERS: [&str; 3] = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/b
 ///
 /// Valkey's programs stand in for Redis's.
 pub fn program(name: &str, data_dir: &Path) -> Result<PathBuf, Error> {
-    let data_dir = std::path::absolute(data_dir).in_file(data_dir)?;
     let package = if name.starts_with("redis-") {
         Package::Redis
     } else {
-        Package::Postgres { major: postgres::cluster_version(&data_dir) }
+        Package::Postgres { major: postgres::cluster_version(data_dir) }
     };
+    program_of(package, name, data_dir)
+}
+
+/// As [`program`], for one of Postgres's programs in a given major version.
+pub fn program_of_version(name: &str, major: u32, data_dir: &Path) -> Result<PathBuf, Error> {
+    program_of(Package::Postgres { major: Some(major) }, name, data_dir)
+}
+
+/// The latest major version of Postgres that the system has.
+pub(super) fn newest_postgres() -> Option<u32> {
+    system_folders().iter().filter_map(|folder| major_version(&folder.join("postgres"))).max()
+}
+
+pub(super) fn program_of(package: Package, name: &str, data_dir: &Path) -> Result<PathBuf, Error> {
+    let data_dir = std::path::absolute(data_dir).in_file(data_dir)?;
     let mut candidates = system_folders().into_iter().chain(install::installed_folders(&data_dir));
     let home = match candidates.find_map(|folder| package.home_from(&folder)) {
         Some(home) => home,
@@ -73,9 +87,7 @@ impl Package {
 impl fmt::Display for Package {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Postgres { major: Some(major) } => {
-                write!(f, "Postgres {major}, which made this data folder,")
-            }
+            Self::Postgres { major: Some(major) } => write!(f, "Postgres {major}"),
             Self::Postgres { major: None } => write!(f, "Postgres {OLDEST_POSTGRES} or later"),
             Self::Redis => write!(f, "Redis {OLDEST_REDIS} or later"),
         }

@@ -10,5 +10,9 @@ pub async fn note_bulk_write(db: &Db) -> Result<()> {
 
 /// Passes over a table that autovacuum is at. Needs a transaction.
 pub async fn refresh(db: &Db) -> Result<()> {
-    db.run("DELETE FROM bulk_writes; ANALYZE (SKIP_LOCKED) products, skus, product_history, members, changes, ranking_history").await
+    db.run(
+        "DELETE FROM bulk_writes;
+         ANALYZE (SKIP_LOCKED) products, skus, product_history, members, changes, ranking_history",
+    )
+    .await
 }

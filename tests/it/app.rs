@@ -61,15 +61,24 @@ pub async fn connect(url: &str) -> tokio_postgres::Client {
 
 impl Stores {
     pub async fn start() -> Self {
-        Self::start_in(&data_dir()).await
+        Self::start_as("").await
+    }
+
+    /// With these options to `CREATE DATABASE`.
+    pub async fn start_as(options: &str) -> Self {
+        Self::start_in(&data_dir(), options).await
     }
 
     /// On the Postgres of this data folder.
-    pub async fn start_in(data_dir: &std::path::Path) -> Self {
+    pub async fn start_in(data_dir: &std::path::Path, options: &str) -> Self {
         let servers = Servers::acquire(data_dir).unwrap();
         let database = format!("test_{}", uuid::Uuid::new_v4().simple());
         let url = servers.database_url();
-        connect(&url).await.batch_execute(&format!("CREATE DATABASE {database}")).await.unwrap();
+        connect(&url)
+            .await
+            .batch_execute(&format!("CREATE DATABASE {database} {options}"))
+            .await
+            .unwrap();
         let database_url = format!("{}/{database}", url.strip_suffix("/postgres").unwrap());
         Self { database_url, redis: RedisServer::start().await, database, servers }
     }
@@ -181,6 +190,17 @@ impl TestApp {
             .post("/v1/tokens", serde_json::json!({"name": name, "role": "merchandiser"}))
             .await;
         Api::new(&self.instance.url, token.ok()["token"].as_str().unwrap())
+    }
+
+    /// The cookie of another merchandiser, who has signed in.
+    pub async fn session(&self, name: &str) -> String {
+        let mut user =
+            serde_json::json!({"name": name, "password": "correct horse", "role": "merchandiser"});
+        self.admin.post("/v1/users", user.clone()).await.ok();
+        user.as_object_mut().unwrap().remove("role");
+        let signed_in =
+            Reply::to(self.bare(reqwest::Method::POST, "/v1/session").json(&user)).await;
+        signed_in.header("set-cookie").unwrap().split(';').next().unwrap().into()
     }
 
     pub async fn run(&self, args: &[&str]) -> Output {

@@ -109,7 +109,7 @@ async fn an_idle_service_writes_nothing() {
     let seconds = std::env::var("ENDCAP_IDLE_SECONDS").map_or(3, |text| text.parse().unwrap());
     // Transactions are numbered across a server, so this takes one of its own.
     let folder = TempDir::new().unwrap();
-    let stores = Stores::start_in(folder.path()).await;
+    let stores = Stores::start_in(folder.path(), "").await;
     let sql = stores.sql().await;
     for statement in ["ALTER SYSTEM SET autovacuum = off", "SELECT pg_reload_conf()"] {
         sql.batch_execute(statement).await.unwrap();

@@ -60,7 +60,7 @@ async fn a_dry_run_takes_no_lock() {
     let ops = json!([{"op": "move", "products": ["c"], "to": "top"}]);
     let plan = app.post("/v1/categories/c/plans", json!({"name": "Sale", "ops": ops})).await.ok();
     let import = app.stores.sql().await;
-    let locks = "BEGIN; SELECT pg_advisory_xact_lock(x'656e6463'::int, 1); SELECT FROM categories FOR UPDATE";
+    let locks = "BEGIN; SELECT FROM products FOR UPDATE; SELECT FROM categories FOR UPDATE";
     import.batch_execute(locks).await.unwrap();
 
     let preview = app.get(&format!("/v1/plans/{}/preview", plan["id"].as_str().unwrap())).await;
@@ -71,4 +71,6 @@ async fn a_dry_run_takes_no_lock() {
     ] {
         assert_eq!(dry_run.ok()["changed"], 1);
     }
+    let file = app.import("dry_run=true", "id,name,category\na,Anorak,New\n").await;
+    assert_eq!(file.ok()["updated"]["count"], 1);
 }

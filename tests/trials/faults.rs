@@ -2,22 +2,19 @@
 
 use std::{fs, sync::atomic::Ordering::Relaxed, time::Duration};
 
-use endcap::local::Servers;
-use nix::{
-    sys::signal::{Signal::*, kill},
-    unistd::Pid,
-};
+use nix::sys::signal::Signal::*;
 use rand::{
     RngExt, SeedableRng,
     rngs::StdRng,
     seq::{IndexedRandom, SliceRandom},
 };
-use tempfile::TempDir;
 
 use self::Fault::*;
 use crate::{
-    app::{Held, Proxy, Stores, eventually},
+    app::{Held, Proxy, RedisServer, StandIn, connect},
     fleet::{Fleet, Recovery},
+    pair::Pair,
+    receiver::Receiver,
     setting,
 };
 
@@ -41,6 +38,7 @@ enum Fault {
     OldDump,
     RestartPostgres,
     CrashPostgres,
+    PromoteStandby,
     CutOneInstanceOff,
     CutAllInstancesOff,
 }
@@ -49,15 +47,15 @@ enum Fault {
 const GROUPS: [&[Fault]; 3] = [
     &[KillInstance, PauseInstance, KillAfterCommit, PauseAfterCommit, CutAtCommit],
     &[KillRedis, PauseRedis, FlushRedis, FillRedis, EvictKeys, OldDump],
-    &[RestartPostgres, CrashPostgres, CutOneInstanceOff, CutAllInstancesOff],
+    &[RestartPostgres, CrashPostgres, PromoteStandby, CutOneInstanceOff, CutAllInstancesOff],
 ];
 
 struct Run {
     fleet: Fleet,
-    /// Each instance's way to Postgres.
-    proxies: Vec<Proxy>,
-    stores: Stores,
-    folder: TempDir,
+    /// Each instance's ways to the two Postgres servers.
+    proxies: Vec<[Proxy; 2]>,
+    postgres: Pair,
+    redis: RedisServer,
     rng: StdRng,
 }
 
@@ -88,21 +86,27 @@ async fn nothing_is_lost_and_nothing_is_wrong() {
         }
     }
     println!("seed {seed}: {rounds} rounds of faults; the stores agreed within {slowest:.1?}");
-    run.fleet.judge(&run.stores.database_url).await;
+    run.fleet.judge(&run.postgres.direct()).await;
 }
 
 impl Run {
     async fn start(seed: u64) -> Self {
-        let folder = TempDir::new().unwrap();
-        let stores = Stores::start_in(folder.path()).await;
+        let (postgres, redis, receiver) =
+            (Pair::start().await, RedisServer::start().await, Receiver::start().await);
         let (mut proxies, mut envs) = (vec![], vec![]);
         for _ in 0..INSTANCES {
-            let (proxy, url) = stores.postgres_proxy().await;
-            proxies.push(proxy);
-            envs.push(vec![("DATABASE_URL", url), ("REDIS_URL", stores.redis.url())]);
+            let [a, b] = [Proxy::to(postgres.socket(0)).await, Proxy::to(postgres.socket(1)).await];
+            envs.push(vec![
+                ("DATABASE_URL", format!("postgresql://shop@{},{}/postgres", a.address, b.address)),
+                ("REDIS_URL", redis.url()),
+                ("ENDCAP_WEBHOOK_URL", receiver.url.clone()),
+                ("ENDCAP_WEBHOOK_SECRET", StandIn::WEBHOOK_SECRET.into()),
+            ]);
+            proxies.push([a, b]);
         }
-        let (fleet, rng) = (Fleet::start(envs).await, StdRng::seed_from_u64(seed));
-        Self { fleet, proxies, stores, folder, rng }
+        let (mut fleet, rng) = (Fleet::start(envs).await, StdRng::seed_from_u64(seed));
+        fleet.receiver = Some(receiver);
+        Self { fleet, proxies, postgres, redis, rng }
     }
 
     async fn suffer(&mut self, faults: &[Fault]) -> Recovery {
@@ -116,7 +120,7 @@ impl Run {
         for &fault in faults.iter().rev() {
             self.mend(fault, victim).await;
         }
-        let (sql, redis) = (self.stores.sql().await, &self.stores.redis);
+        let (sql, redis) = (connect(&self.postgres.direct()).await, &self.redis);
         let members = "SELECT product FROM members WHERE category = $1 AND score IS NOT NULL
                        ORDER BY score DESC";
         let agrees = async |category: &str| {
@@ -127,7 +131,7 @@ impl Run {
     }
 
     async fn strike(&mut self, fault: Fault, victim: usize) {
-        let redis = &mut self.stores.redis;
+        let redis = &mut self.redis;
         match fault {
             KillInstance => self.fleet.kill(victim).await,
             PauseInstance => self.fleet.instances[victim].signal(SIGSTOP),
@@ -168,21 +172,16 @@ impl Run {
                 }
             }
             OldDump => redis.run(&["SAVE"]).await,
-            RestartPostgres | CrashPostgres => {
-                let server = self.folder.path().join("servers/postgres");
-                let pid = fs::read_to_string(server.join("data/postmaster.pid")).unwrap();
-                let pid = Pid::from_raw(pid.lines().next().unwrap().parse().unwrap());
-                kill(pid, if fault == CrashPostgres { SIGQUIT } else { SIGINT }).unwrap();
-                eventually("Postgres is gone", async || !server.join(".s.PGSQL.5432").exists())
-                    .await;
-            }
-            CutOneInstanceOff => self.proxies[(victim + 1) % INSTANCES].cut(),
-            CutAllInstancesOff => self.proxies.iter().for_each(Proxy::cut),
+            RestartPostgres => self.postgres.stop_primary(SIGINT),
+            CrashPostgres => self.postgres.stop_primary(SIGQUIT),
+            PromoteStandby => self.postgres.promote().await,
+            CutOneInstanceOff => self.proxies[(victim + 1) % INSTANCES].iter().for_each(Proxy::cut),
+            CutAllInstancesOff => self.proxies.iter().flatten().for_each(Proxy::cut),
         }
     }
 
     async fn mend(&mut self, fault: Fault, victim: usize) {
-        let redis = &mut self.stores.redis;
+        let redis = &mut self.redis;
         match fault {
             KillInstance | KillAfterCommit => {
                 let successor = self.fleet.successor(victim).await;
@@ -195,15 +194,15 @@ impl Run {
             // Once more, now that no write will repair it.
             FlushRedis | EvictKeys => self.strike(fault, victim).await,
             FillRedis => redis.run(&["CONFIG", "SET", "maxmemory", "0"]).await,
-            RestartPostgres | CrashPostgres => {
-                drop(tokio::task::block_in_place(|| Servers::acquire(self.folder.path())).unwrap());
+            RestartPostgres | CrashPostgres | PromoteStandby => self.postgres.mend().await,
+            CutOneInstanceOff | CutAllInstancesOff => {
+                self.proxies.iter().flatten().for_each(Proxy::mend)
             }
-            CutOneInstanceOff | CutAllInstancesOff => self.proxies.iter().for_each(Proxy::mend),
         }
     }
 
     /// Postgres has committed, and the instance has not heard, so it has not published.
     async fn next_commit(&self, instance: usize) -> Held {
-        self.proxies[instance].hold("COMMIT\0").await
+        self.proxies[instance][self.postgres.primary].hold("COMMIT\0").await
     }
 }

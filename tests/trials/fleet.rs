@@ -13,7 +13,8 @@ use crate::{
     app::{Api, Instance, bare_command, connect, eventually},
     checker::{self, Verdict},
     ledger::Ledger,
-    traffic::{CATEGORIES, Seen, Traffic, Url},
+    receiver::Receiver,
+    traffic::{BY_RULE, CATEGORIES, Seen, Traffic, Url},
 };
 
 pub type Env = Vec<(&'static str, String)>;
@@ -33,6 +34,8 @@ pub struct Fleet {
     pub instances: Vec<Instance>,
     pub traffic: Arc<Traffic>,
     pub verdict: Verdict,
+    /// Of the webhook, if the instances have one.
+    pub receiver: Option<Receiver>,
     admin: Api,
     envs: Vec<Env>,
     clients: JoinSet<()>,
@@ -61,7 +64,7 @@ impl Fleet {
         let urls = instances.iter().map(|instance| instance.url.as_str().into()).collect();
         let (traffic, clients) = Traffic::start(&admin, urls, crate::setting("SEED", 1)).await;
         let (verdict, killed) = Default::default();
-        Self { instances, traffic, verdict, admin, envs, clients, killed }
+        Self { instances, traffic, verdict, receiver: None, admin, envs, clients, killed }
     }
 
     pub fn api(&self, instance: usize) -> Api {
@@ -130,6 +133,7 @@ impl Fleet {
                    WHERE score IS NOT NULL AND least(pin_until, hidden_until) IS NOT NULL";
         eventually("the jobs are done", async || sql.query(due, &[]).await.unwrap().is_empty())
             .await;
+        self.await_rules_and_deliveries(&sql).await;
         self.time_to_agree(async |_| true).await;
         let verify = command(&self.envs[0], &["verify"]).output().await.unwrap();
         self.verdict.require(verify.status.success(), "verify fails", || format!("{verify:?}"));
@@ -155,6 +159,27 @@ impl Fleet {
         self.instances.clear();
         self.verdict.assert_clean();
         seen
+    }
+
+    async fn await_rules_and_deliveries(&self, sql: &tokio_postgres::Client) {
+        let products = async |query: &str| {
+            let rows = sql.query(query, &[]).await.unwrap();
+            Vec::from_iter(rows.iter().map(|row| row.get::<_, String>(0)))
+        };
+        let sold_out = "SELECT id FROM products WHERE NOT in_stock AND NOT deleted ORDER BY id";
+        let members = format!(
+            "SELECT product FROM members WHERE category = '{BY_RULE}' AND score IS NOT NULL ORDER BY 1"
+        );
+        eventually("a rule has its members", async || {
+            products(sold_out).await == products(&members).await
+        })
+        .await;
+        let Some(receiver) = &self.receiver else { return };
+        eventually("every category's last version is delivered", async || {
+            let rows = sql.query("SELECT id, version FROM categories", &[]).await.unwrap();
+            *receiver.told.lock() == rows.iter().map(|row| (row.get(0), row.get(1))).collect()
+        })
+        .await;
     }
 
     fn check_log(&mut self, instance: usize) {

@@ -6,15 +6,20 @@ mod it {
     pub mod app;
 }
 
+mod abuses;
 mod checker;
 mod faults;
 mod fleet;
 mod fuzz;
 mod ledger;
 mod overload;
+mod pair;
+mod receiver;
 mod runs_on;
 mod servers;
+mod siege;
 mod traffic;
+mod upgrade;
 
 use it::app;
 

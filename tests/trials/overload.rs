@@ -43,6 +43,7 @@ async fn slow_and_idle_clients_are_dropped_and_keep_nobody_out() {
         stalled.push(app.begin_request(request, 100).await);
     }
     let silent = TcpStream::connect(app.address()).await.unwrap();
+    let mut proxy = app.begin_request("GET /healthz", 0).await;
     let mut dripping = TcpStream::connect(app.address()).await.unwrap();
     // This one asks for page after page, and reads none.
     let mut deaf = TcpStream::connect(app.address()).await.unwrap();
@@ -63,6 +64,9 @@ async fn slow_and_idle_clients_are_dropped_and_keep_nobody_out() {
     let both = async { tokio::join!(drip(&mut dripping), drip(&mut deaf)) };
     timeout(Duration::from_secs(90), both).await.expect("a connection was kept open");
     assert_eq!(last_words(silent).await, "");
+    // A connection that has been used outlasts those, as a proxy would expect.
+    proxy.write_all(b"GET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n").await.unwrap();
+    assert_eq!(last_words(proxy).await.matches("200 OK").count(), 2);
     for words in join_all(stalled.into_iter().map(last_words)).await {
         assert!(words.starts_with("HTTP/1.1 408"), "{words}");
     }

@@ -4,9 +4,10 @@ use nix::sys::signal::Signal;
 use reqwest::Method;
 
 use crate::{
-    app::{Stores, bare_command, eventually},
+    app::{Api, Instance, RedisServer, Stores, bare_command, eventually, letters},
     fleet::{Env, Fleet, GIVE_UP},
-    servers::{PASSWORD_IN_URL, Server, Site, program, tool},
+    pair::Pair,
+    servers::{PASSWORD, PASSWORD_IN_URL, Server, Site, program, succeed, tool},
     traffic::Seen,
 };
 
@@ -73,6 +74,18 @@ async fn valkey_and_postgres_with_tls_and_passwords() {
             Some("not valid for name"),
         ),
         ("127.0.0.1", format!("sslmode=verify-ca&{stranger}"), Some("UnknownIssuer")),
+        ("127.0.0.1", "sslmode=verify-ca".into(), Some("needs sslrootcert")),
+        ("127.0.0.1", "target_session_attrs=primary".into(), None),
+        ("127.0.0.1", "dbname=template1".into(), Some("client certificate")),
+        (
+            "127.0.0.1",
+            format!(
+                "dbname=template1&sslcert={}&sslkey={}",
+                site.file("shop.pem"),
+                site.file("shop.key")
+            ),
+            None,
+        ),
         ("127.0.0.1", "sslmode=disable".into(), Some("no encryption")),
         ("127.0.0.1", "password=wrong".into(), Some("password authentication failed")),
     ] {
@@ -81,9 +94,54 @@ async fn valkey_and_postgres_with_tls_and_passwords() {
             said.as_ref().zip(cause).is_some_and(|(said, cause)| said.contains(cause));
         assert!(as_expected || (said.is_none() && cause.is_none()), "{query}: {said:?}");
     }
-    let mut distrustful = env(&site, url, &valkey);
+    let mut by_variables =
+        env(&site, format!("postgresql://shop@127.0.0.1:{}/postgres", postgres.port), &valkey);
+    by_variables.extend([("PGPASSWORD", PASSWORD.into()), ("PGSSLMODE", "verify-full".into())]);
+    assert_eq!(complaint(by_variables.clone()).await, None);
+    by_variables.push(("PGSSLROOTCERT", site.file("stranger.pem")));
+    assert!(complaint(by_variables).await.unwrap().contains("UnknownIssuer"));
+
+    // Asked for no extension, OpenSSL before 3.2 makes a certificate of version 1.
+    for line in [
+        "req -new -key server.key -subj /CN=old -out old.csr",
+        "x509 -req -in old.csr -key server.key -out server.pem",
+    ] {
+        succeed(site.unprivileged("openssl").args(line.split(' ')));
+    }
+    postgres.signal(Signal::SIGHUP);
+    eventually("Postgres has it", async || {
+        complaint(env(&site, url.clone(), &valkey)).await.is_some()
+    })
+    .await;
+    assert_eq!(
+        complaint(env(&site, database_url("127.0.0.1", &postgres, ""), &valkey)).await,
+        None
+    );
+
+    let mut distrustful = env(&site, database_url("127.0.0.1", &postgres, ""), &valkey);
     distrustful.push(("SSL_CERT_FILE", site.file("stranger.pem")));
     assert!(complaint(distrustful).await.unwrap().contains("UnknownIssuer"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_primary_is_found_behind_a_hung_host_and_a_standby() {
+    let (pair, redis) = (Pair::start().await, RedisServer::start().await);
+    let hung = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let [primary, standby] = pair.ports;
+    let url = format!(
+        "postgresql://shop@{},127.0.0.1:{standby},127.0.0.1:{primary}/postgres",
+        hung.local_addr().unwrap()
+    );
+    let command = |line: &str| {
+        let mut command = bare_command();
+        command.env("DATABASE_URL", &url).env("REDIS_URL", redis.url()).args(line.split(' '));
+        command
+    };
+    let token = command("token create --name me --role admin").output().await.unwrap().stdout;
+    let instance = Instance::start(&mut command("serve")).await;
+    let api = Api::new(&instance.url, str::from_utf8(&token).unwrap().trim());
+    api.shelve("c", &letters("ab")).await;
+    assert_eq!(api.served("c").await.concat(), "ab");
 }
 
 #[tokio::test(flavor = "multi_thread")]

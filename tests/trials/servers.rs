@@ -31,7 +31,8 @@ pub struct Site {
 pub struct Server {
     pub port: u16,
     child: Child,
-    stop: Signal,
+    /// What it is sent when dropped.
+    pub stop: Signal,
 }
 
 impl Server {
@@ -48,7 +49,7 @@ impl Drop for Server {
 }
 
 /// Below the range that outgoing connections are given, so that none takes it in the meantime.
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     let mut ports = std::iter::repeat_with(|| rand::random_range(20_000..32_000));
     ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }
@@ -64,7 +65,7 @@ pub fn tool(name: &str) -> PathBuf {
     folders.iter().map(|folder| folder.join(name)).find(|path| path.exists()).unwrap_or(name.into())
 }
 
-fn succeed(command: &mut Command) -> String {
+pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{command:?}: {output:?}");
     String::from_utf8(output.stdout).unwrap()
@@ -90,6 +91,7 @@ impl Site {
             "-CA authority.pem -CAkey authority.key -addext subjectAltName=IP:127.0.0.1 \
              -addext basicConstraints=CA:FALSE",
         );
+        certify("shop", "-CA authority.pem -CAkey authority.key -addext basicConstraints=CA:FALSE");
         site
     }
 
@@ -103,7 +105,7 @@ impl Site {
         command
     }
 
-    fn unprivileged(&self, program: impl AsRef<OsStr>) -> Command {
+    pub fn unprivileged(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.command(program);
         if let Some(user) = &self.account {
             command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
@@ -111,7 +113,7 @@ impl Site {
         command
     }
 
-    async fn start(&self, command: &mut Command, port: u16, ready: &str) -> Server {
+    pub async fn start(&self, command: &mut Command, port: u16, ready: &str) -> Server {
         let path = self.file(&format!("{port}.log"));
         let log = fs::File::create(&path).unwrap();
         let child = command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
@@ -125,17 +127,18 @@ impl Site {
         server
     }
 
-    /// Takes only TLS and a password on its port. Also returns a way in that needs neither.
+    /// Takes only TLS on its port, with a password or, for `template1`, a certificate. Also returns a way in that needs neither.
     pub async fn postgres(&self) -> (Server, String) {
         let (port, folder) = (free_port(), self.file(""));
         fs::write(self.file("password"), PASSWORD).unwrap();
         let options = "-D data -U shop -A scram-sha-256 --pwfile password -E UTF8 --no-sync";
         succeed(self.unprivileged(program("initdb")).args(options.split(' ')));
-        let rules = "local all all trust\nhostssl all all 127.0.0.1/32 scram-sha-256\n";
+        let rules = "local all all trust\nhostssl template1 all 127.0.0.1/32 cert\n\
+                     hostssl all all 127.0.0.1/32 scram-sha-256\n";
         fs::write(self.file("data/pg_hba.conf"), rules).unwrap();
         let options = format!(
             "-D data -h 127.0.0.1 -p {port} -k {folder} -N 200 --ssl=on \
-             --ssl_cert_file=../server.pem --ssl_key_file=../server.key"
+             --ssl_ca_file=../authority.pem --ssl_cert_file=../server.pem --ssl_key_file=../server.key"
         );
         let mut command = self.unprivileged(program("postgres"));
         let mut server =

@@ -22,6 +22,8 @@ use crate::app::{Api, Reply, numbered};
 pub const CATEGORIES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 /// These get only overlapping campaigns and moves, each of one product to a position.
 pub const ON_SALE: [&str; 2] = ["x", "y"];
+/// Has whatever is sold out, by a rule. It and the first category are ranked by the recipe `r`.
+pub const BY_RULE: &str = "sold-out";
 pub const SALE_SIZE: usize = 8;
 pub const PRODUCTS: usize = 64;
 const MEMBERS: usize = 44;
@@ -74,6 +76,13 @@ impl Traffic {
             let path = format!("/v1/categories/{category}");
             admin.put(&path, json!({"sold_out": sold_out})).await.ok();
         }
+        admin
+            .put("/v1/recipes/r", json!({"name": "r", "rank": [{"by": "price"}], "every": "hour"}))
+            .await
+            .ok();
+        admin.put(&format!("/v1/categories/{}", CATEGORIES[0]), json!({"recipe": "r"})).await.ok();
+        let rules = json!({"recipe": "r", "members": {"field": "in_stock", "is": false}});
+        admin.put(&format!("/v1/categories/{BY_RULE}"), rules).await.ok();
         for category in ON_SALE {
             admin.shelve(category, &numbered(SALE_SIZE)).await;
         }

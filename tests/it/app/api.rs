@@ -1,6 +1,6 @@
 //! A client for the API, with the requests that most tests make.
 
-use std::{collections::HashMap, time::Duration};
+use std::collections::HashMap;
 
 use reqwest::{Client, Method, RequestBuilder, header::HeaderMap};
 use serde_json::{Value, json};
@@ -73,10 +73,8 @@ pub fn ids(page: &Value) -> Vec<String> {
 
 impl Api {
     pub fn new(url: &str, token: &str) -> Self {
-        // Lets go of an idle connection before the server does, so that no request crosses its close.
         let client =
-            endcap::outbound::client().no_proxy().pool_idle_timeout(Duration::from_secs(10));
-        let client = client.redirect(reqwest::redirect::Policy::default());
+            endcap::outbound::client().no_proxy().redirect(reqwest::redirect::Policy::default());
         Self { url: url.into(), token: token.into(), client: client.build().unwrap() }
     }
 

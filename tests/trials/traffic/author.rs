@@ -132,6 +132,11 @@ impl Author {
                 let change = json!({"ops": [self.move_on_sale()], "reason": key});
                 post(Kind::Change(category), format!("/v1/categories/{category}/changes"), change)
             }
+            58 => {
+                let order = ["asc", "desc"].choose(&mut self.rng);
+                let recipe = json!({"rank": [{"by": "price", "order": order}]});
+                (Kind::Upkeep, Method::PUT, "/v1/recipes/r".into(), recipe.to_string())
+            }
             _ => {
                 let count = if self.rng.random_bool(0.1) { 2 } else { 1 };
                 let ops: Vec<_> = (0..count).map(|_| self.operation()).collect();
@@ -166,6 +171,7 @@ impl Author {
             34 if position < 10 => {
                 json!({"op": "sort", "by": {"metric": "sales", "period": "all"}, "order": "desc"})
             }
+            35 if position < 10 => json!({"op": "rank", "recipe": "r"}),
             32..35 => json!({"op": "pin", "product": a, "position": position, "until": until}),
             35 => json!({"op": "unpin", "product": a}),
             36..39 => json!({"op": "hide", "products": [a], "until": until}),

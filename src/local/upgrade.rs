@@ -1,0 +1,73 @@
+//! Moving the private Postgres to a later major version. It is copied by dump and restore, which
+//! unlike `pg_upgrade` needs no two builds to agree on checksums or collations.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::error::{Error, InFile};
+use super::files;
+use super::postgres::{Postgres, cluster_version};
+use super::programs::{newest_postgres, program_of_version};
+use super::short_path::ShortPath;
+
+pub struct Upgraded {
+    pub from: u32,
+    pub to: u32,
+    /// The old cluster, untouched.
+    pub kept: PathBuf,
+}
+
+/// Without `to`, to the latest version that the system has. Until the copy is whole, nothing changes.
+pub fn upgrade_postgres(data_dir: &Path, to: Option<u32>) -> Result<Upgraded, Error> {
+    let refuse = |cause: String| Err(Error::NotUpgraded(cause));
+    if !data_dir.join("servers/postgres").exists() {
+        return refuse(format!("{} has none", data_dir.display()));
+    }
+    let data_dir = &fs::canonicalize(data_dir).in_file(data_dir)?;
+    let servers = ShortPath::to(&data_dir.join("servers"))?;
+    let _gate = files::lock(&servers.join("gate.lock"))?;
+    if files::is_locked(&servers.join("holders.lock"))? {
+        return refuse("it is in use; stop `endcap serve` first".into());
+    }
+    let old = Postgres::new(&servers);
+    old.finish_succession()?;
+    let from = cluster_version(data_dir).unwrap_or_default();
+    let Some(to) = to.or_else(newest_postgres).filter(|to| *to > from) else {
+        return refuse(format!(
+            "it is of version {from}; install a later one, or name one with --to"
+        ));
+    };
+
+    let new = old.sibling(&servers)?;
+    let copied = copy(&old, &new, to, data_dir);
+    copied.and(new.stop()).and(old.stop())?;
+    Ok(Upgraded { from, to, kept: old.succeed_with(&new)? })
+}
+
+fn copy(old: &Postgres, new: &Postgres, major: u32, data_dir: &Path) -> Result<(), Error> {
+    let command = |name: &str, arguments: &[&str], server: &Postgres| {
+        let mut command = Command::new(program_of_version(name, major, data_dir)?);
+        command.env_clear().args(arguments).args(["--dbname", &server.url()]);
+        Ok::<_, Error>(command)
+    };
+    let succeeded = |name: &str, status: std::io::Result<std::process::ExitStatus>| match status
+        .in_file(Path::new(name))?
+        .success()
+    {
+        true => Ok(()),
+        false => Err(Error::NotUpgraded(format!("{name} failed, as it says above"))),
+    };
+    old.start(data_dir, None)?;
+    new.start(data_dir, Some(major))?;
+
+    let mut dump = command("pg_dump", &["--format=custom", "--compress=0"], old)?;
+    let mut restore = command("pg_restore", &["--single-transaction"], new)?;
+    let mut dump = dump.stdout(Stdio::piped()).spawn().in_file(Path::new("pg_dump"))?;
+    let restored = restore.stdin(dump.stdout.take().expect("it was piped")).status();
+    // It holds the pipe open, which would keep a dump that nobody reads from ending.
+    drop(restore);
+    let dumped = dump.wait();
+    succeeded("pg_restore", restored).and(succeeded("pg_dump", dumped))?;
+    succeeded("psql", command("psql", &["-Xqc", "ANALYZE"], new)?.status())
+}
