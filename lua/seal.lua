@@ -13,15 +13,20 @@ local function sizes(first, last)
     local size = redis.pcall(i == first + 1 and 'HLEN' or 'ZCARD', KEYS[i])
     found[#found + 1] = type(size) == 'number' and size or 'foreign'
   end
-  return table.concat(found, ',')
+  return found
 end
 
--- The stamp of the group in KEYS[first..last], or false unless it is whole.
+local function seal(stamp)
+  return stamp .. '|' .. table.concat(sizes(1, #KEYS), ',')
+end
+
+-- The stamp of the group in KEYS[first..last], or false unless it is whole; then its keys' sizes.
 local function stamp(first, last)
-  local seal = redis.pcall('GET', KEYS[first])
-  if type(seal) ~= 'string' then return false end
-  local sealed_stamp, sealed_sizes = string.match(seal, '^(.*)|(.*)$')
-  return sealed_sizes == sizes(first, last) and sealed_stamp
+  local text = redis.pcall('GET', KEYS[first])
+  if type(text) ~= 'string' then return false end
+  local sealed_stamp, sealed_sizes = string.match(text, '^(.*)|(.*)$')
+  local found = sizes(first, last)
+  return sealed_sizes == table.concat(found, ',') and sealed_stamp, found
 end
 
 -- Runs `write` if the group is at stamp `from`, and seals it as `to`. A failed script keeps its
@@ -30,6 +35,6 @@ local function advance(from, to, write)
   if stamp(1, #KEYS) ~= from then return 0 end
   redis.call('SET', KEYS[1], '')
   write()
-  redis.call('SET', KEYS[1], to .. '|' .. sizes(1, #KEYS))
+  redis.call('SET', KEYS[1], seal(to))
   return 1
 end

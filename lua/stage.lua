@@ -7,5 +7,5 @@
 
 --[[ seal.lua ]]
 
-redis.call('SET', KEYS[1], ARGV[1] .. '|' .. sizes(1, #KEYS), 'EX', ARGV[2])
+redis.call('SET', KEYS[1], seal(ARGV[1]), 'EX', ARGV[2])
 return 1

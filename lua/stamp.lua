@@ -4,4 +4,4 @@
 
 --[[ seal.lua ]]
 
-return stamp(1, #KEYS)
+return (stamp(1, #KEYS))

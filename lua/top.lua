@@ -9,25 +9,27 @@
 
 --[[ seal.lua ]]
 
-local found = stamp(1, #KEYS)
+local found, size = stamp(1, #KEYS)
 if not found then return false end
 
 local offset, limit = tonumber(ARGV[1]), tonumber(ARGV[2])
-local flowing, pinned = redis.call('ZCARD', KEYS[4]), redis.call('ZCARD', KEYS[5])
+local flowing, pinned, sunk = size[3], size[4], size[5]
 
-local function slice(key, first, count)
-  local ids = count > 0 and redis.call('ZREVRANGE', key, first, first + count - 1) or {}
-  local details = #ids > 0 and redis.call('HMGET', KEYS[2], unpack(ids)) or {}
-  return { redis.call('ZCARD', key), first, details }
+local function slice(key, length, first, count)
+  if count <= 0 or first >= length then return { length, first, {} } end
+  local ids = redis.call('ZREVRANGE', key, first, first + count - 1)
+  return { length, first, redis.call('HMGET', KEYS[2], unpack(ids)) }
 end
 
 -- A pin's score is minus its position.
-local flowing_above = math.min(offset - redis.call('ZCOUNT', KEYS[5], -offset, 0), flowing)
+local pins = pinned > 0 and redis.call('ZREVRANGE', KEYS[5], 0, -1, 'WITHSCORES') or {}
+local pins_above = pinned > 0 and redis.call('ZCOUNT', KEYS[5], -offset, 0) or 0
+local flowing_above = math.min(offset - pins_above, flowing)
 local past_unsunk = offset - flowing - pinned
 return {
   found,
-  redis.call('ZREVRANGE', KEYS[5], 0, -1, 'WITHSCORES'),
-  slice(KEYS[4], flowing_above, limit),
-  slice(KEYS[5], offset - flowing_above, limit),
-  slice(KEYS[6], math.max(past_unsunk, 0), math.min(limit, limit + past_unsunk)),
+  pins,
+  slice(KEYS[4], flowing, flowing_above, limit),
+  slice(KEYS[5], pinned, offset - flowing_above, limit),
+  slice(KEYS[6], sunk, math.max(past_unsunk, 0), math.min(limit, limit + past_unsunk)),
 }

@@ -49,7 +49,11 @@ pub struct Pages<K> {
 
 impl Encoded {
     pub fn new(page: &impl Serialize, version: Version, digest: i64, started: Instant) -> Self {
-        let body = serde_json::to_vec(page).expect("a page is JSON").into_boxed_slice();
+        Self::of_json(serde_json::to_vec(page).expect("a page is JSON"), version, digest, started)
+    }
+
+    pub fn of_json(body: Vec<u8>, version: Version, digest: i64, started: Instant) -> Self {
+        let body = body.into_boxed_slice();
         Self { etag: etag(&body), body: body.into(), version, digest, started }
     }
 }

@@ -10,7 +10,8 @@ use crate::ranking::{
 pub struct Top {
     pub stamp: Stamp,
     pub shape: Shape,
-    pub cards: Vec<Card>,
+    /// Each a [`Card`] as JSON.
+    pub cards: Vec<String>,
 }
 
 impl Edits {
@@ -102,16 +103,19 @@ impl CategoryGroup<'_> {
 
         let found: Option<Found> =
             self.0.redis.run(&script::TOP, &self.0.keys, (offset, limit)).await?;
-        Ok(found.and_then(|(stamp, pins, flowing, pinned, sunk)| {
+        Ok(found.and_then(|(stamp, pins, mut flowing, mut pinned, mut sunk)| {
             let pins = pins.iter().map(|(_, score)| pin_position(Score(*score as i64))).collect();
             let shape = Shape { pins, flowing: flowing.0, sunk: sunk.0 };
             let card = |(lane, rank): (Lane, usize)| {
                 let (_, first, cards) = match lane {
-                    Lane::Pinned => &pinned,
-                    Lane::Sunk => &sunk,
-                    _ => &flowing,
+                    Lane::Pinned => &mut pinned,
+                    Lane::Sunk => &mut sunk,
+                    _ => &mut flowing,
                 };
-                serde_json::from_str(cards.get(rank.checked_sub(*first)?)?.as_ref()?).ok()
+                cards
+                    .get_mut(rank.checked_sub(*first)?)?
+                    .take()
+                    .filter(|card| card.starts_with('{'))
             };
             let cards =
                 shape.page(offset..offset + limit).into_iter().map(card).collect::<Option<_>>()?;

@@ -233,7 +233,8 @@ impl Db {
             earlier.into_iter().try_for_each(|answer| answer.map(drop)).and(own)
         };
         self.unanswered.fetch_add(1, Relaxed);
-        let answer = timeout(self.timeout, work).await.map_err(|_| Error::Timeout)?;
+        // Boxed, or else every future that runs a statement would be as large as the driver's.
+        let answer = Box::pin(timeout(self.timeout, work)).await.map_err(|_| Error::Timeout)?;
         self.unanswered.fetch_sub(1, Relaxed);
         metrics::counter!("endcap_postgres_statements_total").increment(1 + writes.len() as u64);
         Ok(answer.inspect_err(|error| self.database.note_error(error))?)

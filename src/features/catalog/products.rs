@@ -151,6 +151,7 @@ impl Catalog {
         tx.set_deleted(&cause, id, true).await?;
         let memberships = members::memberships(&tx.db, product).await?;
         let categories: Vec<_> = memberships.into_iter().map(|(category, ..)| category).collect();
+        tx.lock(&categories).await?;
         for category in &categories {
             let mut draft = tx.draft(category, Some(product.to_vec())).await?;
             draft.remove_deleted(id)?;

@@ -12,7 +12,7 @@ use super::{Storefront, top::PageKey};
 use crate::{
     error::Result,
     features::{
-        listing::{self, ServedItem, TopPage},
+        listing::{self, TopPage},
         paging::invalid_cursor,
     },
     mirror::{
@@ -67,23 +67,28 @@ impl Storefront {
             ),
         };
         let items = listing::served_items(db, ranked, None).await?;
-        Ok(Some(self.page_of(&key.category, view.version, shape.total(), items, next)))
+        let (version, total) = (view.version, shape.total());
+        Ok(Some(TopPage {
+            version,
+            total,
+            items,
+            next: self.cursor(&key.category, version, next, total),
+        }))
     }
 
-    pub fn page_of(
+    /// To the page that starts at `next`, if there is one.
+    pub(super) fn cursor(
         &self,
         id: &CategoryId,
         version: Version,
-        total: usize,
-        items: Vec<ServedItem>,
         next: usize,
-    ) -> TopPage {
-        let next = (next < total).then(|| {
+        total: usize,
+    ) -> Option<String> {
+        (next < total).then(|| {
             let place = [&version.0.to_be_bytes()[..], &(next as u32).to_be_bytes()].concat();
             let signature = self.signer(id, &place).finalize().into_bytes();
             BASE64_URL_SAFE_NO_PAD.encode([&place, &signature[..SIGNATURE_BYTES]].concat())
-        });
-        TopPage { version, total, items, next }
+        })
     }
 
     /// Cursors are signed, as they are the storefront role's only way into the past.

@@ -9,7 +9,7 @@ use super::{Storefront, served::TopCursor};
 use crate::{
     compute::compute,
     error::Result,
-    features::listing::{ServedItem, TopPage},
+    features::listing::TopPage,
     mirror::{
         cache::{Answer, Encoded, Fill, unreachable},
         mirrored::descends,
@@ -116,7 +116,7 @@ impl Storefront {
         let category = known.as_deref().unwrap_or(category);
 
         if key.limit == WHOLE {
-            return match self.whole_order(&key.category).await {
+            return match Box::pin(self.whole_order(&key.category)).await {
                 Ok(order) => Fill::Current(compute(order.ids.len(), || {
                     Encoded::new(&order, order.version, category.digest, started)
                 })),
@@ -131,24 +131,22 @@ impl Storefront {
             }
             Some(_) => None,
         };
-        let encode = |page: TopPage| Encoded::new(&page, page.version, category.digest, started);
+        let from_redis = |top: Top| {
+            Encoded::of_json(self.splice(key, &top), top.stamp.version, category.digest, started)
+        };
         let (source, page) = match top {
-            Some(top) if top.stamp == category.stamp() => ("redis", self.page_from_redis(key, top)),
-            _ => match self.ask_postgres(key, category, top.as_ref()).await {
-                Ok(Some(page)) => ("postgres", page),
-                Ok(None) => {
-                    ("redis", self.page_from_redis(key, top.expect("Postgres vouched for it")))
+            Some(top) if top.stamp == category.stamp() => ("redis", from_redis(top)),
+            // Boxed, or else the usual case would pay for moving its size around.
+            _ => match Box::pin(self.ask_postgres(key, category, top.as_ref())).await {
+                Ok(Some(page)) => {
+                    ("postgres", Encoded::new(&page, page.version, category.digest, started))
                 }
-                Err(error) => {
-                    return Fill::Failed(
-                        error,
-                        top.map(|top| encode(self.page_from_redis(key, top))),
-                    );
-                }
+                Ok(None) => ("redis", from_redis(top.expect("Postgres vouched for it"))),
+                Err(error) => return Fill::Failed(error, top.map(from_redis)),
             },
         };
         metrics::counter!("endcap_top_fills_total", "source" => source).increment(1);
-        Fill::Current(encode(page))
+        Fill::Current(page)
     }
 
     /// `None` if what Redis gave is a committed state, and no older than the known one.
@@ -174,9 +172,23 @@ impl Storefront {
         self.read_page(&db, View::of(&db, &key.category, None).await?, key, true).await
     }
 
-    fn page_from_redis(&self, key: &PageKey, Top { stamp, shape, cards }: Top) -> TopPage {
-        let item = |(rank, card)| ServedItem { position: Position::of_rank(rank), card };
-        let items = (key.offset..).zip(cards).map(item).collect();
-        self.page_of(&key.category, stamp.version, shape.total(), items, key.offset + key.limit)
+    /// A [`TopPage`] as JSON, around the cards as Redis has them.
+    fn splice(&self, key: &PageKey, Top { stamp, shape, cards }: &Top) -> Vec<u8> {
+        let (version, total) = (stamp.version, shape.total());
+        let mut json = format!(r#"{{"version":{version},"total":{total},"items":["#);
+        json.reserve(cards.iter().map(|card| card.len() + 20).sum::<usize>() + 60);
+        for (rank, card) in (key.offset..).zip(cards) {
+            let comma = if rank > key.offset { "," } else { "" };
+            json.extend([
+                comma,
+                r#"{"position":"#,
+                &Position::of_rank(rank).to_string(),
+                ",",
+                &card[1..],
+            ]);
+        }
+        let next = self.cursor(&key.category, version, key.offset + key.limit, total);
+        json.extend([r#"],"next":"#, &serde_json::json!(next).to_string(), "}"]);
+        json.into_bytes()
     }
 }
