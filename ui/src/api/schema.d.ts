@@ -2590,10 +2590,14 @@ export interface components {
             categories: components["schemas"]["CategoryId"][];
             category: components["schemas"]["CategoryId"] | null;
         };
-        /** @description Whether each store can be reached. */
+        /** @description Whether each store does its job. */
         Readiness: {
             postgres: boolean;
+            /** @description Why Postgres cannot, although it answers. */
+            postgres_trouble?: string;
             redis: boolean;
+            /** @description Why Redis cannot, although it answers. */
+            redis_trouble?: string;
         };
         /** @enum {string} */
         Reason: "unpublished" | "hidden" | "sold_out" | "sunk" | "pinned" | "displaced";

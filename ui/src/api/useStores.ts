@@ -7,8 +7,7 @@ const PATIENCE_MS = 4000;
 
 export type Store = "postgres" | "redis";
 
-/** A store's trouble is why it cannot do its job, although it answers. */
-export type Stores = Schemas["Readiness"] & { [S in Store as `${S}_trouble`]?: string | null };
+export type Stores = Schemas["Readiness"];
 
 export const isWorking = (stores: Stores, store: Store) =>
   stores[store] && !stores[`${store}_trouble`];
