@@ -208,3 +208,22 @@ async fn a_rename_rebuilds_nothing_and_a_cache_hit_has_the_same_headers() {
         assert_eq!(page.header("x-content-type-options"), Some("nosniff"));
     }
 }
+
+#[tokio::test]
+async fn a_cursor_gives_the_same_page_however_much_has_changed_and_without_redis() {
+    let mut app = TestApp::with_env(&[("ENDCAP_CACHE_MB", "0")]).await;
+    let products = crate::app::numbered(6_000);
+    app.shelve("c", &products).await;
+    let cursor = app.get("/v1/categories/c/top?offset=2997&limit=3").await.ok()["next"].take();
+    let path = format!("/v1/categories/c/top?limit=3&cursor={}", cursor.as_str().unwrap());
+    let page = async |app: &TestApp| ids(&app.storefront.get(&path).await.ok()).join(" ");
+
+    app.send_to("c", "p3000", json!("top")).await;
+    app.send_to("c", "p5999", json!({"after": "p3001"})).await;
+    app.apply("c", json!({"op": "remove", "products": ["p7", "p3002"]})).await;
+    assert_eq!(page(&app).await, "p3000 p3001 p3003");
+    app.apply("c", json!({"op": "move", "products": products[3_100..], "to": "top"})).await;
+    assert_eq!(page(&app).await, "p3000 p3001 p3003");
+    app.stores.redis.kill().await;
+    assert_eq!(page(&app).await, "p3000 p3001 p3003");
+}

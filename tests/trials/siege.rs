@@ -139,11 +139,9 @@ impl Siege {
 
     async fn abandon_reads(&self, swing: &Swing) {
         loop {
-            let (scope, offset) = (
-                ["", "/categories/big"][rand::random_range(0..2)],
-                rand::random_range(0..self.size),
-            );
-            let path = format!("/v1{scope}/leaders?period=week&date=2020-01-01&offset={offset}");
+            let (scope, limit) =
+                (["", "/categories/big"][rand::random_range(0..2)], rand::random_range(1..1_000));
+            let path = format!("/v1{scope}/leaders?period=week&date=2020-01-01&limit={limit}");
             let reply = timeout(Duration::from_millis(300), self.app.storefront.get(&path)).await;
             reply.iter().for_each(is_served_or_turned_away);
             swing.send_replace(true);

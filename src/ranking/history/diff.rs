@@ -73,3 +73,44 @@ pub fn between(old: &Outline, new: &Outline) -> (Vec<Difference>, Vec<Passed>) {
     }));
     (differences, passed)
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::StdRng};
+
+    use super::*;
+
+    fn outline(order: &[usize], is_named: impl Fn(usize) -> bool) -> Outline {
+        let named = order.iter().enumerate().filter(|(_, id)| is_named(**id));
+        let named = named.map(|(rank, id)| (rank, id.to_string().parse().unwrap()));
+        Outline { size: order.len(), named: named.collect() }
+    }
+
+    #[test]
+    fn naming_only_what_was_touched_gives_as_few_moves_as_naming_all() {
+        let (mut random, mut runs_passed) = (StdRng::seed_from_u64(1), 0);
+        for _ in 0..500 {
+            let (old, mut touched) = (Vec::from_iter(0..8), vec![]);
+            let mut new = old.clone();
+            for _ in 0..random.random_range(0..8) {
+                let id = random.random_range(0..10);
+                touched.push(id);
+                new.retain(|other| *other != id);
+                if random.random_bool(0.8) {
+                    new.insert(random.random_range(0..=new.len()), id);
+                }
+            }
+            let is_touched = |id| touched.contains(&id);
+            let (few, passed) = between(&outline(&old, is_touched), &outline(&new, is_touched));
+            let (all, _) = between(&outline(&old, |_| true), &outline(&new, |_| true));
+
+            let unnamed: usize = passed.iter().map(|run| run.to.len()).sum();
+            assert_eq!(few.len() + unnamed, all.len(), "{new:?}");
+            for Passed { from, to } in passed {
+                assert_eq!(old[from..from + to.len()], new[to]);
+                runs_passed += 1;
+            }
+        }
+        assert!(runs_passed > 0);
+    }
+}
