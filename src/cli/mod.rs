@@ -61,9 +61,11 @@ enum Command {
     UpgradePostgres(upgrade::Args),
 }
 
-#[tokio::main]
-pub async fn main() -> ExitCode {
-    let Cli { command, stores } = Cli::parse();
+pub fn main() -> ExitCode {
+    crate::compute::foreground().block_on(run(Cli::parse()))
+}
+
+async fn run(Cli { command, stores }: Cli) -> ExitCode {
     start_logging(if matches!(command, Command::Serve(_)) { "info" } else { "warn" });
     let result = match command {
         Command::Serve(args) => serve::run(&stores, args).await,

@@ -15,14 +15,16 @@ use axum::{
     middleware::{self, Next},
     response::Response,
 };
+use tokio::runtime::Handle;
+use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 use utoipa_axum::router::OpenApiRouter;
 
 use super::{App, body, budgets::Sender, cookies, openapi, problem};
 use crate::{
     auth::{Credential, Role},
-    engine::IdempotencyKey,
-    engine::Intent,
+    compute::background,
+    engine::{IdempotencyKey, Intent},
     error::Result,
     ranking::history::chain::Hash,
     refusal::refuse,
@@ -30,6 +32,7 @@ use crate::{
 };
 
 const MAX_KEY_BYTES: usize = 255;
+const QUICK_BODY_BYTES: usize = 16 * 1024;
 /// How long a write is tried again while another is in its way.
 const PATIENCE: Duration = Duration::from_secs(15);
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
@@ -83,8 +86,9 @@ async fn admit(
             refuse!(InvalidInput, "this route takes no query, but got {query:?}");
         }
     }
+    let is_long = matches!(admission.share, Share::Imports | Share::Reports);
     if parts.method.is_safe() {
-        return Ok(next.run(Request::from_parts(parts, body)).await);
+        return Ok(read(is_long, next.run(Request::from_parts(parts, body))).await);
     }
 
     if bearer(&parts.headers).is_none() && is_cross_site(&parts.headers) {
@@ -104,15 +108,27 @@ async fn admit(
     }
     let is_dry_run =
         parts.uri.query().is_some_and(|query| query.split('&').any(|pair| pair == "dry_run=true"));
+    let is_long = is_long || bytes.len() > QUICK_BODY_BYTES;
     let work = async move {
         let _share = share;
         persist(parts, bytes, next).await
     };
-    // The server drops a handler whose client went away. That stops a read; a write must still commit and publish.
     if is_dry_run || admission.role == Some(Role::Auditor) {
-        return Ok(work.await);
+        return Ok(read(is_long, work).await);
     }
-    Ok(app.shop.tasks.spawn(work.in_current_span()).await.unwrap_or_else(|_| problem::internal()))
+    // The server drops a handler whose client went away; a write must still commit and publish.
+    let threads = if is_long { background() } else { &Handle::current() };
+    let write = app.shop.tasks.spawn_on(work.in_current_span(), threads);
+    Ok(write.await.unwrap_or_else(|_| problem::internal()))
+}
+
+/// It stops if its client goes away.
+async fn read(is_long: bool, work: impl Future<Output = Response> + Send + 'static) -> Response {
+    if !is_long {
+        return work.await;
+    }
+    let task = AbortOnDropHandle::new(background().spawn(work.in_current_span()));
+    task.await.unwrap_or_else(|_| problem::internal())
 }
 
 /// A write that gave way to another holds nothing while it waits here.

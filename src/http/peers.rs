@@ -27,11 +27,14 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// Notes a request, and says whether the connection may stay open after it.
-    pub fn asks(&self) -> bool {
+    pub fn note_request(&self) {
         self.has_asked.store(true, Relaxed);
         self.quiet_seconds.store(0, Relaxed);
-        !self.is_in_a_crowd.load(Relaxed)
+    }
+
+    /// If so, its connection ends with its answer.
+    pub fn is_in_a_crowd(&self) -> bool {
+        self.is_in_a_crowd.load(Relaxed)
     }
 
     pub fn has_asked(&self) -> bool {
@@ -87,7 +90,9 @@ mod tests {
     fn seconds_until_dismissed(has_asked: bool, open: usize) -> usize {
         let mut peers = Peers::new(100);
         let peer = peers.admit(0, CancellationToken::new()).unwrap();
-        assert!(!has_asked || peer.asks());
+        if has_asked {
+            peer.note_request();
+        }
         (0..)
             .position(|_| {
                 peers.dismiss_idle(open);

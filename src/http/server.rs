@@ -119,7 +119,8 @@ async fn converse(
     // A token of its own, as looking at a shared one would take a lock that all connections want.
     let draining = app.options.shutdown.child_token();
     let service = service_fn(|request| {
-        let may_stay = peer.asks();
+        peer.note_request();
+        let may_stay = !peer.is_in_a_crowd();
         let answer = match storefront::from_cache(&app, &request) {
             Some(response) => Either::Left(ready(Ok::<_, Infallible>(response))),
             // Boxed, or else its size would be copied for every cached page too.
@@ -154,6 +155,7 @@ async fn converse(
         }
     }
     // Closing with unread bytes would reset the connection, and could take the answer with it.
-    stream.shutdown().await.ok();
-    timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
+    if !peer.is_in_a_crowd() && stream.shutdown().await.is_ok() {
+        timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
+    }
 }

@@ -22,6 +22,7 @@ pub use statistics::Statistics;
 use tokio::task::JoinSet;
 
 use crate::{
+    compute::background,
     error::Result,
     mirror::{Mirror, watch::Seen},
     shop::Shop,
@@ -31,23 +32,23 @@ use crate::{
 pub async fn start(shop: &Shop, renormalize: bool) -> Result<JoinSet<()>> {
     let mut jobs = follow(shop).await?;
     jobs.spawn(sweep::run(shop.mirror.clone()));
-    jobs.spawn(runner::run::<Plans>(shop.clone()));
-    jobs.spawn(runner::run::<Expiry>(shop.clone()));
-    jobs.spawn(runner::run::<Statistics>(shop.clone()));
-    jobs.spawn(runner::run::<RecipeRuns>(shop.clone()));
-    jobs.spawn(runner::run::<Members>(shop.clone()));
-    jobs.spawn(runner::run::<Arrivals>(shop.clone()));
+    jobs.spawn_on(runner::run::<Plans>(shop.clone()), background());
+    jobs.spawn_on(runner::run::<Expiry>(shop.clone()), background());
+    jobs.spawn_on(runner::run::<Statistics>(shop.clone()), background());
+    jobs.spawn_on(runner::run::<RecipeRuns>(shop.clone()), background());
+    jobs.spawn_on(runner::run::<Members>(shop.clone()), background());
+    jobs.spawn_on(runner::run::<Arrivals>(shop.clone()), background());
     if renormalize {
-        jobs.spawn(runner::run::<Renormalization>(shop.clone()));
+        jobs.spawn_on(runner::run::<Renormalization>(shop.clone()), background());
     }
     if shop.sync.has_shopify() {
         // Settings may have been mended, and much may have happened meanwhile.
         shop.sync.hurry(0).await?;
-        jobs.spawn(runner::run::<sync::Pulls>(shop.clone()));
-        jobs.spawn(runner::run::<sync::Pushes>(shop.clone()));
+        jobs.spawn_on(runner::run::<sync::Pulls>(shop.clone()), background());
+        jobs.spawn_on(runner::run::<sync::Pushes>(shop.clone()), background());
     }
     if shop.sync.has_webhook() {
-        jobs.spawn(runner::run::<sync::Webhooks>(shop.clone()));
+        jobs.spawn_on(runner::run::<sync::Webhooks>(shop.clone()), background());
     }
     Ok(jobs)
 }

@@ -13,6 +13,7 @@ use super::{
     mirrored::{Committed, Mirrored, Steps},
 };
 use crate::{
+    compute::background,
     queue::Queues,
     ranking::leaders::Metric,
     redis::{self, Edits, Group},
@@ -78,7 +79,7 @@ impl Mirror {
     pub fn repair(&self, mirrored: Mirrored) -> Repair {
         let start = |mirrored: &Mirrored| {
             let (mirror, mirrored) = (self.clone(), mirrored.clone());
-            let task = self.tasks.spawn(async move {
+            let repair = async move {
                 let _turn = mirror.repairs.queues.wait_for_turn(mirrored.clone()).await;
                 mirror.repairs.waiting.lock().remove(&mirrored);
                 let repaired = mirror.synchronize(&mirrored).await;
@@ -90,8 +91,8 @@ impl Mirror {
                     Ok(()) | Err(RepairError::Redis(redis::Error::Disconnected)) => {}
                     Err(error) => tracing::warn!(%mirrored, %error, "could not repair Redis"),
                 }
-            });
-            task.map(drop).boxed().shared()
+            };
+            self.tasks.spawn_on(repair, background()).map(drop).boxed().shared()
         };
         self.repairs.waiting.lock().entry(mirrored).or_insert_with_key(start).clone()
     }
