@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use tokio_postgres::Row;
 
-use super::{ANY_OF_A_FEW, Db, Result, words};
+use super::{ANY_BY_INDEX, Db, Result, words};
 use crate::ranking::{CategoryId, ProductId, Settings, Stamp, Time, Version, history::chain::Hash};
 
 pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revision, digest, written_at, running";
@@ -133,7 +133,7 @@ pub async fn look(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> 
 /// As [`lock`], for the categories that a few products are in.
 pub async fn lock_with_members(db: &Db, products: &[ProductId]) -> Result<Vec<(Category, Time)>> {
     let theirs = format!(
-        "ANY (ARRAY(SELECT category FROM members WHERE product = {ANY_OF_A_FEW} AND score IS NOT NULL))"
+        "ANY (ARRAY(SELECT category FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL))"
     );
     db.prepared(&timed(&theirs, "FOR UPDATE"), &[&products]).await.map(read_timed)
 }

@@ -141,6 +141,21 @@ impl Db {
         self.send(self.prepare(sql, params), |plan| self.query(plan, params)).await
     }
 
+    /// For a statement about so many keys. A plan that was kept from when a table was small would be
+    /// ruinous for many.
+    pub(super) async fn look_up(
+        &self,
+        keys: usize,
+        sql: &str,
+        params: Params<'_>,
+    ) -> Result<Vec<Row>> {
+        match keys {
+            0 => Ok(vec![]),
+            1..=10 => self.prepared(sql, params).await,
+            _ => self.rows(sql, params).await,
+        }
+    }
+
     /// A prepared statement with no result. In a transaction it goes with the next statement, be
     /// that the commit, and fails that if it fails.
     pub(super) async fn write(&self, sql: &str, params: Params<'_>) -> Result<()> {

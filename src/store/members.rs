@@ -6,7 +6,7 @@ use futures_util::Stream;
 use tokio_postgres::Row;
 
 use super::{
-    ANY_OF_A_FEW, BATCH, Db, Result,
+    ANY_BY_INDEX, BATCH, Db, Result,
     jobs::Due,
     products::{CARD, read_card},
 };
@@ -33,10 +33,6 @@ pub const CROWDED: Due = Due(
     "SELECT category AS subject, 'epoch'::timestamptz AS due_at FROM members WHERE crowded ORDER BY 1",
 );
 
-/// Finds rows by `product = …`. The category is tested in a form that no index serves, or else a
-/// planner with stale statistics may walk a whole category for each product.
-const IN_CATEGORY: &str = "(category = $1) IS TRUE";
-
 pub(super) fn read_state(row: &Row) -> State {
     let pin = row.get::<_, Option<_>>("pin");
     let [added, placed, pinned, hidden] = ["added_in", "placed_in", "pinned_in", "hidden_in"]
@@ -61,21 +57,16 @@ fn ids(rows: Vec<Row>) -> Vec<ProductId> {
     rows.iter().map(|row| row.get("product")).collect()
 }
 
-/// Those of the products that are members.
+/// Those of the products that are members. The category is tested in a form that no index serves, or
+/// else a planner with stale statistics may walk a whole category for each product.
 pub async fn find(db: &Db, category: &CategoryId, products: &[ProductId]) -> Result<Vec<Member>> {
-    let sql = |matches: &str| {
-        format!(
-            "SELECT {MEMBER} FROM members
-             WHERE product = {matches} AND {IN_CATEGORY} AND score IS NOT NULL"
-        )
-    };
+    let sql = format!(
+        "SELECT {MEMBER} FROM members
+         WHERE product = {ANY_BY_INDEX} AND (category = $2) IS TRUE AND score IS NOT NULL"
+    );
     let mut found = Vec::new();
     for products in products.chunks(BATCH) {
-        // The subquery hides the array's length, so one plan serves every small change.
-        let rows = match products.len() {
-            ..=10 => db.prepared(&sql("ANY ((SELECT $2)::text[])"), &[category, &products]).await?,
-            _ => db.rows(&sql("ANY ($2)"), &[category, &products]).await?,
-        };
+        let rows = db.look_up(products.len(), &sql, &[&products, category]).await?;
         found.extend(rows.iter().map(read));
     }
     Ok(found)
@@ -177,16 +168,10 @@ pub async fn memberships(
     db: &Db,
     products: &[ProductId],
 ) -> Result<Vec<(CategoryId, ProductId, Availability)>> {
-    let sql = |matches: &str| {
-        format!(
-            "SELECT category, {MEMBER} FROM members WHERE product = {matches} AND score IS NOT NULL"
-        )
-    };
-    let rows = match products.len() {
-        0 => vec![],
-        1..=10 => db.prepared(&sql(ANY_OF_A_FEW), &[&products]).await?,
-        _ => db.rows(&sql("ANY ($1)"), &[&products]).await?,
-    };
+    let sql = format!(
+        "SELECT category, {MEMBER} FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL"
+    );
+    let rows = db.look_up(products.len(), &sql, &[&products]).await?;
     Ok(rows
         .iter()
         .map(|row| (row.get("category"), row.get("product"), read_state(row).availability))

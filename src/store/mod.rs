@@ -56,8 +56,9 @@ use tokio_postgres::error::SqlState;
 /// How many rows one statement writes or looks up in bulk work.
 pub const BATCH: usize = 5_000;
 
-/// Matches the texts in `$1`. The subquery hides how many they are, so one prepared plan serves all.
-const ANY_OF_A_FEW: &str = "ANY ((SELECT $1)::text[])";
+/// Matches the texts in `$1`. The subquery hides how many they are, so one plan serves all, and no batch
+/// of a large job takes a pass over the table.
+const ANY_BY_INDEX: &str = "ANY ((SELECT $1)::text[])";
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

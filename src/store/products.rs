@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 use tokio_postgres::{Row, types::Json};
 
-use super::{ANY_OF_A_FEW, BATCH, Db, Result, column, details, of_table, words};
+use super::{ANY_BY_INDEX, BATCH, Db, Result, column, details, of_table, words};
 use crate::ranking::{
     Availability, Card, CategoryId, Product, ProductId, Time, Version,
     catalog::{Variant, history::Filed},
@@ -66,8 +66,9 @@ pub enum Among {
 }
 
 pub async fn find(db: &Db, ids: &[ProductId], among: Among) -> Result<HashMap<ProductId, Product>> {
-    let sql =
-        &format!("SELECT {DETAILS} FROM products WHERE id = ANY ($1) AND ($2 OR NOT deleted)");
+    let sql = &format!(
+        "SELECT {DETAILS} FROM products WHERE id = {ANY_BY_INDEX} AND ($2 OR NOT deleted)"
+    );
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
         let rows = db.rows(sql, &[&ids, &(among == Among::AllEver)]).await?;
@@ -95,7 +96,8 @@ async fn select_availability(
     ids: &[ProductId],
     rest: &str,
 ) -> Result<HashMap<ProductId, Availability>> {
-    let sql = &format!("SELECT id, in_stock, published FROM products WHERE id = ANY ($1) {rest}");
+    let sql =
+        &format!("SELECT id, in_stock, published FROM products WHERE id = {ANY_BY_INDEX} {rest}");
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
         let read = |row: &Row| Availability { in_stock: row.get(1), published: row.get(2) };
@@ -145,7 +147,7 @@ fn read_stored(row: &Row) -> (ProductId, Stored) {
 /// Deleted ones too.
 pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
     let sql = format!(
-        "SELECT {DETAILS}, deleted, absent, created, revision FROM products WHERE id = ANY ($1)"
+        "SELECT {DETAILS}, deleted, absent, created, revision FROM products WHERE id = {ANY_BY_INDEX}"
     );
     Ok(db.rows(&sql, &[&ids]).await?.iter().map(read_stored).collect())
 }
@@ -154,14 +156,16 @@ pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Sto
 pub async fn lock_and_read(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
     let sql = format!(
         "SELECT {DETAILS}, deleted, absent, created, revision FROM products
-         WHERE id = {ANY_OF_A_FEW} ORDER BY id FOR NO KEY UPDATE"
+         WHERE id = {ANY_BY_INDEX} ORDER BY id FOR NO KEY UPDATE"
     );
     Ok(db.prepared(&sql, &[&ids]).await?.iter().map(read_stored).collect())
 }
 
 /// In id order.
 pub async fn lock(db: &Db, ids: &[ProductId]) -> Result<()> {
-    let sql = "SELECT count(*) FROM (SELECT FROM products WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE) locked";
+    let sql = &format!(
+        "SELECT count(*) FROM (SELECT FROM products WHERE id = {ANY_BY_INDEX} ORDER BY id FOR NO KEY UPDATE) locked"
+    );
     let mut ids = Vec::from_iter(ids);
     ids.sort_unstable();
     for ids in ids.chunks(BATCH) {
@@ -172,9 +176,11 @@ pub async fn lock(db: &Db, ids: &[ProductId]) -> Result<()> {
 
 /// The products with each external id: those in the catalog or, failing that, deleted ones.
 pub async fn with_external_ids(db: &Db, ids: &[&str]) -> Result<HashMap<String, Vec<ProductId>>> {
-    let sql = "SELECT DISTINCT ON (external_id) external_id, array_agg(id ORDER BY created, id)
-               FROM products WHERE external_id = ANY ($1)
-               GROUP BY external_id, deleted ORDER BY external_id, deleted";
+    let sql = &format!(
+        "SELECT DISTINCT ON (external_id) external_id, array_agg(id ORDER BY created, id)
+         FROM products WHERE external_id = {ANY_BY_INDEX} AND external_id IS NOT NULL
+         GROUP BY external_id, deleted ORDER BY external_id, deleted"
+    );
     let mut found = HashMap::new();
     for ids in ids.chunks(BATCH) {
         found.extend(db.rows(sql, &[&ids]).await?.iter().map(|row| (row.get(0), row.get(1))));

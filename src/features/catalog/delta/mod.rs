@@ -114,9 +114,9 @@ impl Applying<'_, '_> {
         let collections: Vec<_> = collections.map(|target| target.id.clone()).collect();
         let targets = self.narrow(targets, &existing, &products).await?;
         if !self.tx.has_locked_products() {
-            let known =
-                differing.iter().filter(|one| one.is_known).map(|one| one.listed.id.clone());
-            self.tx.lock_products(&Vec::from_iter(known.chain(absent.iter().cloned()))).await?;
+            self.tx
+                .lock_products(&[&products::known_ids(&differing)[..], &absent].concat())
+                .await?;
         }
         self.save(differing, &mut products).await?;
         self.unpublish(absent).await?;

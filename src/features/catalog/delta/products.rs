@@ -16,7 +16,7 @@ use crate::{
     },
     refusal::Refusal,
     store::{
-        self, BATCH,
+        BATCH,
         products::{self, Stored},
     },
 };
@@ -34,8 +34,9 @@ pub struct Saved {
 /// A product that may have to be written.
 pub struct Differing {
     index: usize,
-    pub listed: ListedProduct,
-    pub is_known: bool,
+    listed: ListedProduct,
+    /// False if the survey found that it is new.
+    is_known: bool,
 }
 
 impl Applying<'_, '_> {
@@ -57,7 +58,7 @@ impl Applying<'_, '_> {
         }
         let (mut rest, mut are_same) = (&mut listed[..], Vec::new());
         while let Some(batch @ [_, ..]) = rest.split_off_mut(..batch_size(rest)) {
-            let known = products::stored(&self.tx.db, &ids(batch)).await?;
+            let known = products::stored(&self.tx.db, &known_ids(batch)).await?;
             let before = are_same.len();
             compute(batch.len(), || {
                 for Differing { listed, is_known, .. } in batch {
@@ -85,7 +86,7 @@ impl Applying<'_, '_> {
         let mut differing = differing.into_iter();
         while differing.len() > 0 {
             let size = batch_size(differing.as_slice());
-            let mut known = self.tx.stored(&ids(&differing.as_slice()[..size])).await?;
+            let mut known = self.tx.stored(&known_ids(&differing.as_slice()[..size])).await?;
             let batch = differing.by_ref().take(size);
             let altered = compute(size, || self.compare(batch, &mut known, saved))?;
             if self.problems.total == 0 {
@@ -103,12 +104,8 @@ impl Applying<'_, '_> {
         saved: &mut [Saved],
     ) -> Result<Vec<Rewrite>> {
         let mut altered = Vec::new();
-        for Differing { index, listed, is_known } in batch {
+        for Differing { index, listed, .. } in batch {
             let stored = known.remove(&listed.id);
-            // Made since the survey, and so not locked.
-            if stored.is_some() && !is_known {
-                return Err(store::Error::InTheWay.into());
-            }
             let (line, old) = (listed.line, stored.as_ref().filter(|old| !old.filed.deleted));
             let new = match edited(listed, old, self.tx.now) {
                 Ok(new) => new,
@@ -162,8 +159,8 @@ impl Applying<'_, '_> {
     }
 }
 
-fn ids(batch: &[Differing]) -> Vec<ProductId> {
-    batch.iter().map(|one| one.listed.id.clone()).collect()
+pub(super) fn known_ids(batch: &[Differing]) -> Vec<ProductId> {
+    batch.iter().filter(|one| one.is_known).map(|one| one.listed.id.clone()).collect()
 }
 
 fn batch_size(listed: &[Differing]) -> usize {
