@@ -4,8 +4,8 @@
 -- KEYS    a category: seal, details, curated, flowing, pinned, sunk
 -- ARGV    offset; limit
 -- Result  the stamp; the pinned lane with scores; then for each of the flowing, pinned and sunk
---         lanes its size, the first rank that the page can reach, and the details from there on.
---         Nil unless the category is whole.
+--         lanes its size, the first rank that the page can reach, and the details from there on,
+--         one to a line. Nil unless the category is whole.
 
 --[[ seal.lua ]]
 
@@ -16,9 +16,9 @@ local offset, limit = tonumber(ARGV[1]), tonumber(ARGV[2])
 local flowing, pinned, sunk = size[3], size[4], size[5]
 
 local function slice(key, length, first, count)
-  if count <= 0 or first >= length then return { length, first, {} } end
+  if count <= 0 or first >= length then return { length, first, '' } end
   local ids = redis.call('ZREVRANGE', key, first, first + count - 1)
-  return { length, first, redis.call('HMGET', KEYS[2], unpack(ids)) }
+  return { length, first, table.concat(redis.call('HMGET', KEYS[2], unpack(ids)), '\n') }
 end
 
 -- A pin's score is minus its position.

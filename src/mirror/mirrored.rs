@@ -24,8 +24,9 @@ use crate::{
     },
 };
 
-/// A product is in some twenty of a metric's sets. This many keep a script about as short as a
-/// move, which may have to wait for it.
+/// These keep a script about as short as a move, which may have to wait for it. A product is in some
+/// twenty of a metric's sets.
+const LISTINGS_PER_STEP: usize = 250;
 const TALLIES_PER_STEP: usize = 50;
 
 /// A thing that has a group of keys in Redis.
@@ -136,7 +137,13 @@ impl Committed {
             Self::Category(category) => {
                 let sold_out = category.settings.sold_out;
                 let batches = members::listings(db, &category.id).await?;
-                batches.map_ok(move |batch| listed(blank(), &batch, sold_out)).boxed()
+                let steps = move |batch: Vec<Listing>| {
+                    let steps = batch
+                        .chunks(LISTINGS_PER_STEP)
+                        .map(|part| Ok(listed(blank(), part, sold_out)));
+                    stream::iter(Vec::from_iter(steps))
+                };
+                batches.map_ok(steps).try_flatten().boxed()
             }
             Self::Metric(metric) => tallied(db, metric, None, blank).await?,
         })

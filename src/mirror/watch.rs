@@ -151,6 +151,10 @@ impl Watch {
         self.feed.subscribe()
     }
 
+    pub fn subscribers(&self) -> usize {
+        self.feed.receiver_count()
+    }
+
     pub fn revisions(&self) -> watch::Receiver<Revisions> {
         self.revisions.subscribe()
     }

@@ -97,25 +97,22 @@ impl CategoryGroup<'_> {
 
     /// At whatever stamp Redis has. `None` unless the category is whole.
     pub async fn top(&self, offset: usize, limit: usize) -> Result<Option<Top>> {
-        /// A lane's size, the first rank fetched, and the cards from there on.
-        type Slice = (usize, usize, Vec<Option<String>>);
+        /// A lane's size, the first rank fetched, and the cards from there on, one to a line.
+        type Slice = (usize, usize, String);
         type Found = (String, Vec<(String, f64)>, Slice, Slice, Slice);
 
         let found: Option<Found> =
             self.0.redis.run(&script::TOP, &self.0.keys, (offset, limit)).await?;
-        Ok(found.and_then(|(stamp, pins, mut flowing, mut pinned, mut sunk)| {
+        Ok(found.and_then(|(stamp, pins, flowing, pinned, sunk)| {
             let pins = pins.iter().map(|(_, score)| pin_position(Score(*score as i64))).collect();
             let shape = Shape { pins, flowing: flowing.0, sunk: sunk.0 };
+            let lanes = [&flowing, &pinned, &sunk]
+                .map(|(_, first, cards)| (*first, Vec::from_iter(cards.lines())));
             let card = |(lane, rank): (Lane, usize)| {
-                let (_, first, cards) = match lane {
-                    Lane::Pinned => &mut pinned,
-                    Lane::Sunk => &mut sunk,
-                    _ => &mut flowing,
-                };
-                cards
-                    .get_mut(rank.checked_sub(*first)?)?
-                    .take()
-                    .filter(|card| card.starts_with('{'))
+                let (first, cards) =
+                    &lanes[Lane::SERVED.iter().position(|other| *other == lane)?];
+                let card = cards.get(rank.checked_sub(*first)?)?;
+                card.starts_with('{').then(|| (*card).to_owned())
             };
             let cards =
                 shape.page(offset..offset + limit).into_iter().map(card).collect::<Option<_>>()?;

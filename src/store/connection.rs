@@ -23,7 +23,6 @@ use super::{
     unfinished::Unfinished,
 };
 
-/// A rebuild hands each fetch to one script, which holds Redis meanwhile.
 const ROWS_PER_FETCH: usize = 1_000;
 /// Writes are kept back only while they are few and small.
 const MOST_KEPT_BACK: usize = 16;

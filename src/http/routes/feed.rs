@@ -13,7 +13,7 @@ use futures_util::{Stream, StreamExt, stream};
 use serde::Deserialize;
 use tokio::{
     sync::{broadcast, watch},
-    time::{Instant, sleep_until},
+    time::{Instant, sleep, sleep_until},
 };
 use utoipa::IntoParams;
 
@@ -33,6 +33,8 @@ use crate::{
 const RECHECK: Duration = Duration::from_secs(2);
 /// Bounds what a busy editor costs in writes to every feed.
 const PAUSE: Duration = Duration::from_millis(250);
+/// Feeds take turns, or else thousands of them would hold up every other answer.
+const BETWEEN_FEEDS: Duration = Duration::from_micros(100);
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -64,8 +66,10 @@ pub async fn feed(
         Ok(share) => share,
         Err(refusal) => return Ok(([(header::CONNECTION, "close")], refusal).into_response()),
     };
+    let delay = BETWEEN_FEEDS * app.shop.mirror.watch.subscribers() as u32;
     let writes = stream::iter(query.all.then(|| writes(app.shop.mirror.watch.revisions())));
-    let events = stream::select(changes(app.shop.mirror.watch.subscribe()), writes.flatten());
+    let events =
+        stream::select(changes(app.shop.mirror.watch.subscribe(), delay), writes.flatten());
     let end = async move {
         let _share = share;
         app.options.shutdown.run_until_cancelled(revoked(&app, &headers)).await
@@ -77,13 +81,14 @@ pub async fn feed(
         .into_response())
 }
 
-/// A change is told at once. Those that follow it closely are told together, the last of each category.
-fn changes(feed: broadcast::Receiver<FeedEvent>) -> impl Stream<Item = Event> {
-    let batches = stream::unfold((feed, Instant::now()), |(mut feed, next)| async move {
+/// A change is told after the delay. Those that follow it closely are told together, the last of each category.
+fn changes(feed: broadcast::Receiver<FeedEvent>, delay: Duration) -> impl Stream<Item = Event> {
+    let batches = stream::unfold((feed, Instant::now()), move |(mut feed, next)| async move {
         sleep_until(next).await;
         let Ok(first) = feed.recv().await else {
             return Some((vec![named("reset")], (feed.resubscribe(), Instant::now() + PAUSE)));
         };
+        sleep(delay).await;
         let waiting = feed.len();
         let more = std::iter::from_fn(|| Some(feed.try_recv().ok()))
             .take(waiting)
