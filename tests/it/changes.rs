@@ -1,7 +1,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::app::{Reply, TestApp, ids, letters, numbered};
+use crate::app::{Reply, TestApp, eventually, ids, letters, numbered};
 
 #[tokio::test]
 async fn a_move_reaches_the_storefront_at_once_with_a_new_etag() {
@@ -163,5 +163,10 @@ async fn an_idempotency_key_gives_its_first_answer_to_its_own_caller() {
         .unwrap();
     send(&app, "", down("a")).await.ok();
     assert_eq!(app.curated("c").await.concat(), "bcda");
-    assert_eq!(app.count("SELECT count(*) FROM idempotency_keys").await, 1);
+    eventually("new keys have cleared the old ones away", async || {
+        let put = app.request(Method::PUT, "/v1/categories/c").json(&json!({}));
+        Reply::to(put.header("idempotency-key", rand::random::<u64>())).await.ok();
+        app.count("SELECT count(*) FROM idempotency_keys WHERE expires_at < now()").await == 0
+    })
+    .await;
 }
