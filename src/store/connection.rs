@@ -14,7 +14,7 @@ use futures_util::{
 };
 use parking_lot::Mutex;
 use tokio::time::timeout;
-use tokio_postgres::{Row, Statement, types::ToSql};
+use tokio_postgres::{Row, Statement, error::SqlState, types::ToSql};
 
 use super::{
     Database, Error, Result,
@@ -251,6 +251,11 @@ impl Db {
         let answer = Box::pin(timeout(self.timeout, work)).await.map_err(|_| Error::Timeout)?;
         self.unanswered.fetch_sub(1, Relaxed);
         metrics::counter!("endcap_postgres_statements_total").increment(1 + writes.len() as u64);
+        // A statement that was sent before this one has failed. That is the error for a join to see first.
+        if answer.as_ref().is_err_and(|it| it.code() == Some(&SqlState::IN_FAILED_SQL_TRANSACTION))
+        {
+            tokio::task::yield_now().await;
+        }
         Ok(answer.inspect_err(|error| self.database.note_error(error))?)
     }
 }
