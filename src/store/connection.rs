@@ -43,6 +43,7 @@ pub struct Db {
     kept_back: Mutex<Vec<(String, Vec<Encoded>)>>,
     unanswered: AtomicUsize,
     in_transaction: AtomicBool,
+    gives_way: AtomicBool,
 }
 
 /// What a transaction does about a lock that another holds.
@@ -68,6 +69,7 @@ impl Db {
             kept_back: Mutex::default(),
             unanswered: AtomicUsize::new(0),
             in_transaction: AtomicBool::new(false),
+            gives_way: AtomicBool::new(false),
         }
     }
 
@@ -84,6 +86,7 @@ impl Db {
     /// The timeouts keep a stalled instance from holding a category for long.
     pub async fn begin_as(&self, manner: Manner) -> Result<()> {
         self.in_transaction.store(true, Relaxed);
+        self.gives_way.store(manner == Manner::GivesWay, Relaxed);
         let patience = if manner == Manner::Waits { "15s" } else { "200ms" };
         self.run(&format!(
             "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{patience}'; \
@@ -251,10 +254,14 @@ impl Db {
         let answer = Box::pin(timeout(self.timeout, work)).await.map_err(|_| Error::Timeout)?;
         self.unanswered.fetch_sub(1, Relaxed);
         metrics::counter!("endcap_postgres_statements_total").increment(1 + writes.len() as u64);
-        // A statement that was sent before this one has failed. That is the error for a join to see first.
-        if answer.as_ref().is_err_and(|it| it.code() == Some(&SqlState::IN_FAILED_SQL_TRANSACTION))
-        {
-            tokio::task::yield_now().await;
+        match answer.as_ref().err().and_then(tokio_postgres::Error::code) {
+            // One that was sent before this has failed. That is the error for a join to see first.
+            Some(&SqlState::IN_FAILED_SQL_TRANSACTION) => tokio::task::yield_now().await,
+            // Postgres reports a lock's timeout so if it strikes between two waits for one row.
+            Some(&SqlState::QUERY_CANCELED) if self.gives_way.load(Relaxed) => {
+                return Err(Error::InTheWay);
+            }
+            _ => {}
         }
         Ok(answer.inspect_err(|error| self.database.note_error(error))?)
     }

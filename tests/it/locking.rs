@@ -61,6 +61,8 @@ async fn writes_that_wait_for_a_lock_leave_their_connections_to_others() {
     let sales = held.iter().map(|id| sell_out(&app, id));
     let others = async {
         eventually("some wait", async || app.count(WAITING).await > 1).await;
+        // As Postgres sometimes reports a lock's timeout.
+        app.count(&WAITING.replace("count(*)", "count(pg_cancel_backend(pid))")).await;
         app.send_to("free", "b", json!("top")).await;
         sell_out(&app, "a").await;
         sql.batch_execute("ROLLBACK").await.unwrap();
