@@ -114,9 +114,7 @@ impl Applying<'_, '_> {
         let collections: Vec<_> = collections.map(|target| target.id.clone()).collect();
         let targets = self.narrow(targets, &existing, &products).await?;
         if !self.tx.has_locked_products() {
-            self.tx
-                .lock_products(&[&products::known_ids(&differing)[..], &absent].concat())
-                .await?;
+            self.tx.lock_products(&[&differing.known_ids()[..], &absent].concat()).await?;
         }
         self.save(differing, &mut products).await?;
         self.unpublish(absent).await?;

@@ -31,12 +31,25 @@ pub struct Saved {
     pub state: Option<(Availability, Box<str>)>,
 }
 
-/// A product that may have to be written.
+/// The products that may have to be written. They stay in the list that they came in, as that can be
+/// most of an import's memory.
 pub struct Differing {
-    index: usize,
-    listed: ListedProduct,
-    /// False if the survey found that it is new.
-    is_known: bool,
+    listed: Vec<ListedProduct>,
+    /// For each, its index in the source, and what the survey found.
+    found: Vec<(usize, Finding)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Finding {
+    Same,
+    New,
+    MayDiffer,
+}
+
+impl Differing {
+    pub fn known_ids(&self) -> Vec<ProductId> {
+        known_ids(&self.listed, &self.found)
+    }
 }
 
 impl Applying<'_, '_> {
@@ -44,50 +57,38 @@ impl Applying<'_, '_> {
     /// in the source's order.
     pub(super) async fn survey(
         &mut self,
-        listed: Vec<ListedProduct>,
-    ) -> Result<(Vec<Saved>, Vec<Differing>)> {
+        mut listed: Vec<ListedProduct>,
+    ) -> Result<(Vec<Saved>, Differing)> {
         let all = listed.iter().map(|one| Saved { id: one.id.clone(), state: None }).collect();
-        let listed = listed.into_iter().enumerate();
-        let mut listed = Vec::from_iter(listed.map(|(index, listed)| Differing {
-            index,
-            listed,
-            is_known: true,
-        }));
+        let mut findings = Vec::with_capacity(listed.len());
         if self.tx.has_locked_products() || self.tx.is_dry_run() {
-            return Ok((all, listed));
+            findings.resize(listed.len(), Finding::MayDiffer);
         }
-        let (mut rest, mut are_same) = (&mut listed[..], Vec::new());
-        while let Some(batch @ [_, ..]) = rest.split_off_mut(..batch_size(rest)) {
-            let known = products::stored(&self.tx.db, &known_ids(batch)).await?;
-            let before = are_same.len();
-            compute(batch.len(), || {
-                for Differing { listed, is_known, .. } in batch {
-                    let old = known.get(&listed.id);
-                    *is_known = old.is_some();
-                    are_same.push(old.filter(|old| !old.filed.deleted).is_some_and(|old| {
-                        edited(listed.clone(), Some(old), old.first_seen)
-                            .is_ok_and(|new| new == old.filed)
-                    }));
-                }
+        while let rest @ [_, ..] = &listed[findings.len()..] {
+            let batch = &rest[..batch_size(rest)];
+            let ids: Vec<_> = batch.iter().map(|one| one.id.clone()).collect();
+            let known = products::stored(&self.tx.db, &ids).await?;
+            let found: Vec<_> = compute(batch.len(), || {
+                batch.iter().map(|one| examine(one, known.get(&one.id))).collect()
             });
-            let same = are_same[before..].iter().filter(|same| **same).count();
+            let same = found.iter().filter(|found| **found == Finding::Same).count();
             self.outcome.unchanged += same;
             self.advance(same);
+            findings.extend(found);
         }
-        listed.retain(|one| !are_same[one.index]);
-        Ok((all, listed))
+        let mut each = findings.iter();
+        listed.retain(|_| each.next() != Some(&Finding::Same));
+        let found = findings.into_iter().enumerate().filter(|(_, found)| *found != Finding::Same);
+        Ok((all, Differing { listed, found: found.collect() }))
     }
 
-    pub(super) async fn save(
-        &mut self,
-        differing: Vec<Differing>,
-        saved: &mut [Saved],
-    ) -> Result<()> {
-        let mut differing = differing.into_iter();
-        while differing.len() > 0 {
-            let size = batch_size(differing.as_slice());
-            let mut known = self.tx.stored(&known_ids(&differing.as_slice()[..size])).await?;
-            let batch = differing.by_ref().take(size);
+    pub(super) async fn save(&mut self, differing: Differing, saved: &mut [Saved]) -> Result<()> {
+        let (mut listed, mut found) = (differing.listed.into_iter(), differing.found.into_iter());
+        while listed.len() > 0 {
+            let size = batch_size(listed.as_slice());
+            let mut known =
+                self.tx.stored(&known_ids(&listed.as_slice()[..size], found.as_slice())).await?;
+            let batch = found.by_ref().map(|(index, _)| index).zip(listed.by_ref()).take(size);
             let altered = compute(size, || self.compare(batch, &mut known, saved))?;
             if self.problems.total == 0 {
                 self.tx.save_products(self.cause, &altered).await?;
@@ -99,12 +100,12 @@ impl Applying<'_, '_> {
 
     fn compare(
         &mut self,
-        batch: impl Iterator<Item = Differing>,
+        batch: impl Iterator<Item = (usize, ListedProduct)>,
         known: &mut HashMap<ProductId, Stored>,
         saved: &mut [Saved],
     ) -> Result<Vec<Rewrite>> {
         let mut altered = Vec::new();
-        for Differing { index, listed, .. } in batch {
+        for (index, listed) in batch {
             let stored = known.remove(&listed.id);
             let (line, old) = (listed.line, stored.as_ref().filter(|old| !old.filed.deleted));
             let new = match edited(listed, old, self.tx.now) {
@@ -159,14 +160,21 @@ impl Applying<'_, '_> {
     }
 }
 
-pub(super) fn known_ids(batch: &[Differing]) -> Vec<ProductId> {
-    batch.iter().filter(|one| one.is_known).map(|one| one.listed.id.clone()).collect()
+fn known_ids(listed: &[ListedProduct], found: &[(usize, Finding)]) -> Vec<ProductId> {
+    let known = listed.iter().zip(found).filter(|(_, (_, found))| *found != Finding::New);
+    known.map(|(one, _)| one.id.clone()).collect()
 }
 
-fn batch_size(listed: &[Differing]) -> usize {
+fn examine(listed: &ListedProduct, stored: Option<&Stored>) -> Finding {
+    let Some(old) = stored else { return Finding::New };
+    let is_same = edited(listed.clone(), stored, old.first_seen).is_ok_and(|new| new == old.filed);
+    if is_same { Finding::Same } else { Finding::MayDiffer }
+}
+
+fn batch_size(listed: &[ListedProduct]) -> usize {
     let mut variants = 0;
     let fitting = listed.iter().take(BATCH).take_while(|product| {
-        variants += product.listed.edit.variants.iter().flatten().map(Vec::len).sum::<usize>();
+        variants += product.edit.variants.iter().flatten().map(Vec::len).sum::<usize>();
         variants <= VARIANTS_IN_A_BATCH
     });
     fitting.count().max(1)
