@@ -6,6 +6,7 @@
 //!    their [`Cause`]. A transaction may make any number of changes.
 //! 4. [`Transaction::commit`] commits, then publishes to Redis.
 
+mod at_hand;
 mod commit;
 mod conflicts;
 mod facts;
@@ -22,7 +23,7 @@ use crate::{
     clock::Clock,
     mirror::Mirror,
     queue::Queues,
-    ranking::{Actor, CategoryId, Cause, ProductId, Source},
+    ranking::{Actor, CategoryId, Cause, Ops, ProductId, Source},
     store::{Manner, Pool},
 };
 
@@ -58,6 +59,8 @@ pub struct Intent {
 pub enum Scope<'a> {
     Nothing,
     Categories(&'a [CategoryId]),
+    /// One category. What these operations will read of it is asked for along with the lock.
+    Change(&'a CategoryId, &'a Ops),
     /// As [`Transaction::lock_products`].
     Products(&'a [ProductId]),
 }
@@ -80,5 +83,13 @@ impl<'a> Scope<'a> {
 
     pub fn product(id: &'a ProductId) -> Self {
         Self::Products(std::slice::from_ref(id))
+    }
+
+    fn categories(self) -> &'a [CategoryId] {
+        match self {
+            Self::Categories(ids) => ids,
+            Self::Change(id, _) => std::slice::from_ref(id),
+            Self::Nothing | Self::Products(_) => &[],
+        }
     }
 }

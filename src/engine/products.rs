@@ -9,7 +9,7 @@ use crate::{
     compute::compute,
     error::Result,
     ranking::{
-        Availability, CategoryId, Cause, ProductId, Time,
+        Availability, CategoryId, Cause, Member, ProductId, Time,
         catalog::history::{Filed, HistoryLine},
         history::chain::{LinesDigest, catalog_record},
         order::draft::Draft,
@@ -33,16 +33,22 @@ pub(super) struct CatalogWrite {
     revision: i64,
     at: Time,
     lines: LinesDigest,
-    /// A few products as they were when locked, until they are asked for.
-    at_hand: Option<HashMap<ProductId, Stored>>,
+    /// Until the first are saved.
+    few: Option<Few>,
     /// Each category with an edited member, and those whose stock or publication flipped.
     flips: BTreeMap<CategoryId, Vec<(ProductId, Availability)>>,
 }
 
 pub(super) struct ProductLocks {
     revision: (i64, Time),
-    at_hand: Option<HashMap<ProductId, Stored>>,
+    few: Option<Few>,
     categories: Vec<(Category, Time)>,
+}
+
+/// What was read of a few products along with their locks.
+struct Few {
+    stored: HashMap<ProductId, Stored>,
+    memberships: Vec<(CategoryId, Member)>,
 }
 
 /// A product that is new or altered.
@@ -55,17 +61,18 @@ impl ProductLocks {
     /// The revision is drawn under the locks, so each product's revisions rise.
     pub(super) async fn take(db: &Db, intent: &Intent, ids: &[ProductId]) -> store::Result<Self> {
         if !intent.dry_run && ids.len() <= FEW {
-            let (stored, revision, categories) = try_join!(
+            let (stored, revision, categories, memberships) = try_join!(
                 products::lock_and_read(db, ids),
                 details::next_revision(db),
-                categories::lock_with_members(db, ids)
+                categories::lock_with_members(db, ids),
+                members::memberships(db, ids),
             )?;
-            return Ok(Self { revision, at_hand: Some(stored), categories });
+            return Ok(Self { revision, few: Some(Few { stored, memberships }), categories });
         }
         if !intent.dry_run {
             products::lock(db, ids).await?;
         }
-        Ok(Self { revision: details::next_revision(db).await?, at_hand: None, categories: vec![] })
+        Ok(Self { revision: details::next_revision(db).await?, few: None, categories: vec![] })
     }
 }
 
@@ -102,21 +109,26 @@ impl Transaction<'_> {
 
     pub(super) fn hold_catalog(&mut self, locks: ProductLocks) {
         assert!(self.catalog.is_none() && self.locked.is_empty(), "products are locked first");
-        let ProductLocks { revision: (revision, clock), at_hand, categories } = locks;
+        let ProductLocks { revision: (revision, clock), few, categories } = locks;
         let (at, lines, flips) =
             (self.engine.clock.read(clock), Default::default(), BTreeMap::new());
-        self.catalog = Some(CatalogWrite { cause: None, revision, at, lines, at_hand, flips });
         self.now = self.now.max(at);
         self.hold(categories);
-        self.locked.values_mut().for_each(|locked| locked.cards = Some(vec![]));
+        for (category, member) in few.iter().flat_map(|few| &few.memberships) {
+            if let Some(locked) = self.locked.get_mut(category) {
+                locked.cards = Some(vec![]);
+                locked.at_hand.add(member.clone());
+            }
+        }
+        self.catalog = Some(CatalogWrite { cause: None, revision, at, lines, few, flips });
     }
 
     /// Locked products, deleted ones too.
-    pub async fn stored(&mut self, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
-        match self.catalog.as_mut().and_then(|write| write.at_hand.take()) {
-            Some(stored) => Ok(stored),
-            None => Ok(products::stored(&self.db, ids).await?),
-        }
+    pub async fn stored(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
+        let Some(few) = self.catalog.as_ref().and_then(|write| write.few.as_ref()) else {
+            return Ok(products::stored(&self.db, ids).await?);
+        };
+        Ok(ids.iter().filter_map(|id| Some((id.clone(), few.stored.get(id)?.clone()))).collect())
     }
 
     /// The stock and publication of products that are to join a category, and stay so until the commit.
@@ -130,15 +142,21 @@ impl Transaction<'_> {
     /// Saves a batch of products that are locked, or new. Each may come once.
     pub async fn save_products(&mut self, cause: &Cause, batch: &[Rewrite]) -> Result<()> {
         let write = self.catalog.as_mut().expect("products are locked before they are saved");
-        write.at_hand = None;
         let known = batch.iter().filter(|rewrite| rewrite.old.is_some());
         let known: HashMap<_, _> =
             known.map(|one| (&one.new.product.card.id, &one.new.product)).collect();
-        let ids: Vec<_> = known.keys().copied().cloned().collect();
-        for (category, product, was) in members::memberships(&self.db, &ids).await? {
-            let (card, is) = (&known[&product].card, known[&product].availability());
+        let memberships = match write.few.take().filter(|_| self.rows == 0) {
+            Some(few) => few.memberships,
+            None => {
+                let ids: Vec<_> = known.keys().copied().cloned().collect();
+                members::memberships(&self.db, &ids).await?
+            }
+        };
+        for (category, Member { product, state, .. }) in memberships {
+            let Some(new) = known.get(&product) else { continue };
+            let (was, is) = (state.availability, new.availability());
             if let Some(cards) = self.locked.get_mut(&category).and_then(|it| it.cards.as_mut()) {
-                cards.push(card.clone());
+                cards.push(new.card.clone());
             }
             write.flips.entry(category).or_default().extend((was != is).then_some((product, is)));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Transaction, transaction::Locked};
+use super::{Transaction, at_hand::AtHand, transaction::Locked};
 use crate::{
     compute::compute,
     error::Result,
@@ -11,7 +11,7 @@ use crate::{
         view::{View, no_category},
     },
     ranking::{
-        Action, CategoryId, Cause, Change, Lane, ProductId, Settings, Source,
+        Action, CategoryId, Cause, Change, Lane, Member, ProductId, Settings, Slot, Source,
         history::chain,
         order::draft::{Draft, Need, Role, Settled},
     },
@@ -19,24 +19,42 @@ use crate::{
     store::{BATCH, categories, changes, history, members},
 };
 
+type Located = (Vec<(usize, Member)>, Vec<(usize, Slot)>);
+
 impl Transaction<'_> {
     /// A draft that knows these products, as far as they are members. `None` names every member.
     pub async fn draft(&self, id: &CategoryId, named: Option<Vec<ProductId>>) -> Result<Draft> {
         let view = self.view(id)?;
         let (version, size) = (view.version.next(), view.category.size);
         let running = self.locked[id].after.running.clone();
-        let located = match named {
-            _ if size == 0 => vec![],
+        let (located, neighbours) = match named {
+            _ if size == 0 => Default::default(),
             // One pass over the category costs less than looking up much of it.
-            Some(mut named) if named.len() <= BATCH.max(size / 4) => {
-                named.sort_unstable();
-                named.dedup();
-                let members = members::find(&self.db, id, &named).await?;
-                self.order(id, &view).locate(members).await?
-            }
-            _ => members::all(&self.db, id).await?.into_iter().enumerate().collect(),
+            Some(named) if named.len() <= BATCH.max(size / 4) => self.locate(&view, named).await?,
+            _ => (members::all(&self.db, id).await?.into_iter().enumerate().collect(), vec![]),
         };
-        Ok(compute(located.len(), || Draft::new(version, size, located)).beside(running))
+        let mut draft = compute(located.len(), || Draft::new(version, size, located));
+        draft.learn_ranks(neighbours);
+        Ok(draft.beside(running))
+    }
+
+    /// Those of the products that are members, and any others that came along, each with its rank.
+    async fn locate(&self, view: &View, mut named: Vec<ProductId>) -> Result<Located> {
+        named.sort_unstable();
+        named.dedup();
+        let (id, stores) = (&view.category.id, (&self.db, &self.engine.mirror));
+        let at_hand = match &self.locked[id].at_hand {
+            at_hand if at_hand.knows(&named) => at_hand,
+            _ => &AtHand::read(stores, id, &named, &[]).await?,
+        };
+        let (members, slots) = (at_hand.members(&named), at_hand.slots(view.category.stamp()));
+        let rank = |member: &Member| slots.iter().find(|(_, slot)| slot.1 == member.score);
+        let ranks: Option<Vec<_>> = members.iter().map(|member| Some(rank(member)?.0)).collect();
+        let located = match ranks {
+            Some(ranks) => ranks.into_iter().zip(members).collect(),
+            None => self.order(id, view).locate(members).await?,
+        };
+        Ok((located, slots.to_vec()))
     }
 
     /// Writes a draft, and new settings if given, as the category's next version. Returns `None`
@@ -103,7 +121,7 @@ impl Transaction<'_> {
         changes::append(&self.db, &change, head).await?;
         history::append(&self.db, &change, &crowded).await?;
         categories::save(&self.db, after, self.now).await?;
-        locked.saved = locked.after.clone();
+        (locked.saved, locked.at_hand) = (locked.after.clone(), AtHand::default());
 
         let brings_details = change.entries.iter().any(|entry| entry.action == Action::Add);
         let is_plain = version == locked.before.version.next()

@@ -2,10 +2,11 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use futures_util::{future::OptionFuture, try_join};
+use futures_util::try_join;
 
 use super::{
     Engine, Intent, Receipt, Scope,
+    at_hand::{AtHand, HANDFUL},
     products::{CatalogWrite, ProductLocks},
 };
 use crate::{
@@ -47,6 +48,8 @@ pub(super) struct Locked {
     /// The cards of its members that were written, if all of those are known.
     pub cards: Option<Vec<Card>>,
     pub crowded: bool,
+    /// Of `saved`.
+    pub at_hand: AtHand,
 }
 
 impl Engine {
@@ -58,17 +61,23 @@ impl Engine {
     ) -> Result<Transaction<'a>> {
         let turn = if intent.dry_run { None } else { self.wait_for_turn(scope).await? };
         let db = if intent.dry_run { &self.dry_runs } else { &self.writes }.get().await?;
-        let (categories, products) = match scope {
-            Scope::Nothing => (&[][..], None),
-            Scope::Categories(ids) => (ids, None),
-            Scope::Products(ids) => (&[][..], Some(ids)),
+        let products = async {
+            let Scope::Products(ids) = scope else { return Ok(None) };
+            ProductLocks::take(&db, intent, ids).await.map(Some)
         };
-        let products = products.map(|ids| ProductLocks::take(&db, intent, ids));
+        let at_hand = async {
+            let Scope::Change(id, ops) = scope else { return Ok(None) };
+            let Some(named) = Some(ops.named()).filter(|named| named.len() <= HANDFUL) else {
+                return Ok(None);
+            };
+            AtHand::read((&db, &self.mirror), id, &named, &ops.destinations()).await.map(Some)
+        };
         // In one round trip.
-        let (answered, products, categories) = try_join!(
+        let (answered, products, categories, at_hand) = try_join!(
             self.open(&db, intent),
-            async { OptionFuture::from(products).await.transpose() },
-            lock(&db, intent, categories),
+            products,
+            lock(&db, intent, scope.categories()),
+            at_hand
         )?;
 
         if let Some((key, (request, answer))) = intent.key.as_ref().zip(answered) {
@@ -95,12 +104,13 @@ impl Engine {
             turn,
         };
         tx.hold(categories);
+        tx.locked.values_mut().zip(at_hand).for_each(|(locked, read)| locked.at_hand = read);
         products.into_iter().for_each(|locks| tx.hold_catalog(locks));
         Ok(tx)
     }
 
     async fn wait_for_turn(&self, scope: Scope<'_>) -> Result<Option<Turn<'_, CategoryId>>> {
-        let Scope::Categories([id]) = scope else { return Ok(None) };
+        let [id] = scope.categories() else { return Ok(None) };
         let turn = tokio::time::timeout(LONGEST_QUEUE, self.queues.wait_for_turn(id.clone()));
         Ok(Some(turn.await.map_err(|_| store::Error::InTheWay)?))
     }
@@ -171,10 +181,10 @@ impl Transaction<'_> {
     pub(super) fn hold(&mut self, locked: Vec<(Category, Time)>) {
         for (after, clock) in locked {
             self.now = self.now.max(self.engine.clock.read(clock));
-            let (before, saved) = (after.clone(), after.clone());
+            let (before, saved, at_hand) = (after.clone(), after.clone(), AtHand::default());
             self.locked.insert(
                 after.id.clone(),
-                Locked { before, saved, after, plain: None, cards: None, crowded: false },
+                Locked { before, saved, after, plain: None, cards: None, crowded: false, at_hand },
             );
         }
     }

@@ -14,6 +14,12 @@ pub struct Top {
     pub cards: Vec<String>,
 }
 
+/// A few members with their curated ranks, from one version.
+pub struct Glimpse {
+    pub stamp: Stamp,
+    pub slots: Vec<(usize, Slot)>,
+}
+
 impl Edits {
     /// Puts a member in its lanes and takes it out of the others; `None` takes it out of all.
     pub fn member(&mut self, product: &ProductId, member: Option<&Member>, sold_out: SoldOut) {
@@ -91,8 +97,21 @@ impl CategoryGroup<'_> {
 
     pub async fn at(&self, stamp: Stamp, lane: Lane, ranks: &[usize]) -> Result<Option<Vec<Slot>>> {
         let found = self.0.at(&stamp.to_string(), lane as usize, ranks).await?;
-        let slot = |(id, score): (String, f64)| Some((id.parse().ok()?, Score(score as i64)));
-        Ok(found.and_then(|found| found.into_iter().map(slot).collect()))
+        Ok(found.and_then(|found| found.iter().map(|(id, score)| slot(id, *score)).collect()))
+    }
+
+    /// The members at and beside these products and ranks, at whatever stamp Redis has. `None` unless
+    /// the category is whole.
+    pub async fn glimpse(&self, named: &[ProductId], ranks: &[usize]) -> Result<Option<Glimpse>> {
+        type Found = (String, Vec<(usize, String, f64)>);
+
+        let named: Vec<&str> = named.iter().map(AsRef::as_ref).collect();
+        let found: Option<Found> =
+            self.0.redis.run(&script::GLIMPSE, &self.0.keys, (ranks.len(), ranks, named)).await?;
+        Ok(found.and_then(|(sealed, members)| {
+            let slots = members.iter().map(|(rank, id, score)| Some((*rank, slot(id, *score)?)));
+            Some(Glimpse { stamp: self.stamp(&sealed)?, slots: slots.collect::<Option<_>>()? })
+        }))
     }
 
     /// At whatever stamp Redis has. `None` unless the category is whole.
@@ -103,7 +122,7 @@ impl CategoryGroup<'_> {
 
         let found: Option<Found> =
             self.0.redis.run(&script::TOP, &self.0.keys, (offset, limit)).await?;
-        Ok(found.and_then(|(stamp, pins, flowing, pinned, sunk)| {
+        Ok(found.and_then(|(sealed, pins, flowing, pinned, sunk)| {
             let pins = pins.iter().map(|(_, score)| pin_position(Score(*score as i64))).collect();
             let shape = Shape { pins, flowing: flowing.0, sunk: sunk.0 };
             let lanes = [&flowing, &pinned, &sunk]
@@ -116,7 +135,15 @@ impl CategoryGroup<'_> {
             };
             let cards =
                 shape.page(offset..offset + limit).into_iter().map(card).collect::<Option<_>>()?;
-            Some(Top { stamp: Stamp::parse(self.0.space.unseal(&stamp)?)?, shape, cards })
+            Some(Top { stamp: self.stamp(&sealed)?, shape, cards })
         }))
     }
+
+    fn stamp(&self, sealed: &str) -> Option<Stamp> {
+        Stamp::parse(self.0.space.unseal(sealed)?)
+    }
+}
+
+fn slot(id: &str, score: f64) -> Option<Slot> {
+    Some((id.parse().ok()?, Score(score as i64)))
 }

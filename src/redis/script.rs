@@ -24,6 +24,7 @@ macro_rules! scripts {
 scripts! {
     ABOVE = "above.lua";
     APPLY = "apply.lua";
+    GLIMPSE = "glimpse.lua";
     INSTALL = "install.lua";
     LEADERS = "leaders.lua";
     PROBE = "probe.lua";

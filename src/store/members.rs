@@ -163,19 +163,13 @@ pub async fn order_in(
     db.rows(sql, &[source, category, &others]).await.map(ids)
 }
 
-/// The categories that these products are in, with each one's availability there.
-pub async fn memberships(
-    db: &Db,
-    products: &[ProductId],
-) -> Result<Vec<(CategoryId, ProductId, Availability)>> {
+/// These products as members, each with its category.
+pub async fn memberships(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, Member)>> {
     let sql = format!(
         "SELECT category, {MEMBER} FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL"
     );
     let rows = db.look_up(products.len(), &sql, &[&products]).await?;
-    Ok(rows
-        .iter()
-        .map(|row| (row.get("category"), row.get("product"), read_state(row).availability))
-        .collect())
+    Ok(rows.iter().map(|row| (row.get("category"), read(row))).collect())
 }
 
 /// The members of these categories with a pin or a hide whose time is up, by category.

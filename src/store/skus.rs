@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 
 use super::{
-    Db, Result, column,
+    ANY_BY_INDEX, Db, Result, column,
     products::{CARD, read_card},
     words,
 };
 use crate::ranking::{Card, ProductId};
 
-/// Each SKU's products that are in the catalog.
-pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<(String, ProductId)>> {
-    let sql = "SELECT sku, product FROM skus
-               WHERE sku = ANY ($1) AND NOT (SELECT deleted FROM products WHERE id = product)";
-    Ok(db.rows(sql, &[&skus]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+/// The products in the catalog that have one of these SKUs.
+pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<ProductId>> {
+    let sql = format!(
+        "SELECT product FROM skus
+         WHERE sku = {ANY_BY_INDEX} AND NOT (SELECT deleted FROM products WHERE id = product)"
+    );
+    Ok(db.look_up(skus.len(), &sql, &[&skus]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// The products that each SKU stands for where one is needed. Those that are on sale come before

@@ -32,7 +32,7 @@ impl Arranging {
     ) -> Result<Receipt> {
         let ChangeRequest { ops, reason, base_version } = request;
         ops.check()?;
-        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
+        let mut tx = self.engine.begin(intent, Scope::Change(id, &ops)).await?;
         let (draft, facts) = tx.prepare(id, &ops).await?;
         if let Some(base) = base_version {
             let acted_on = ops.acted_on(facts.matches.iter().flat_map(|(_, matches)| matches));

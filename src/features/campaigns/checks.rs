@@ -139,7 +139,7 @@ pub async fn bookings(tx: &Transaction<'_>, plan: &Plan) -> Result<()> {
         )
     };
     let mut diaries: BTreeMap<_, _> = plan.reach.categories.iter().map(diary).collect();
-    for (category, product, _) in &memberships {
+    for (category, Member { product, .. }) in &memberships {
         diaries.entry(category).and_modify(|diary| diary.members.extend([product]));
     }
     for (category, Member { product, state, .. }) in &pins {

@@ -21,7 +21,7 @@ use crate::{
     },
     refusal::{Code, Refusal, refuse},
     store::{
-        BATCH, categories, evidence, members,
+        BATCH, categories, evidence,
         products::{self, Among},
     },
 };
@@ -145,12 +145,11 @@ impl Catalog {
     pub async fn delete_product(&self, intent: &Intent, id: &ProductId) -> Result<Receipt> {
         let mut tx = self.engine.begin(intent, Scope::product(id)).await?;
         let (cause, product) = (intent.cause(Source::ProductDeletion), std::slice::from_ref(id));
-        if products::availability(&tx.db, product, Among::Current).await?.is_empty() {
+        if tx.stored(product).await?.values().all(|stored| stored.filed.deleted) {
             return Err(no_product(id).into());
         }
         tx.set_deleted(&cause, id, true).await?;
-        let memberships = members::memberships(&tx.db, product).await?;
-        let categories: Vec<_> = memberships.into_iter().map(|(category, ..)| category).collect();
+        let categories = tx.affected_categories();
         tx.lock(&categories).await?;
         for category in &categories {
             let mut draft = tx.draft(category, Some(product.to_vec())).await?;

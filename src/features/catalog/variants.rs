@@ -20,10 +20,7 @@ use crate::{
         present,
     },
     refusal::{Code, refuse},
-    store::{
-        products::{self, Among},
-        skus,
-    },
+    store::skus,
 };
 
 const UNKNOWN_SHOWN: usize = 100;
@@ -77,12 +74,13 @@ impl Catalog {
         let named: Vec<_> = sent.iter().map(|edit| edit.sku.as_str()).collect();
 
         let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
-        let holders = skus::holders(&tx.db, &named).await?.into_iter().map(|(_, product)| product);
+        let holders = skus::holders(&tx.db, &named).await?.into_iter();
         let ids: BTreeSet<ProductId> =
             holders.chain(named.iter().filter_map(|sku| sku.parse().ok())).collect();
         let ids = Vec::from_iter(ids);
         tx.lock_products(&ids).await?;
-        let mut found = products::find(&tx.db, &ids, Among::Current).await?;
+        let current = tx.stored(&ids).await?.into_iter().filter(|(_, it)| !it.filed.deleted);
+        let mut found: HashMap<_, _> = current.map(|(id, it)| (id, it.filed.product)).collect();
 
         let known = found.values().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));
         let known: BTreeSet<_> = known.collect();

@@ -177,11 +177,15 @@ impl Op {
         }
     }
 
-    pub fn anchor(&self) -> Option<&ProductId> {
+    fn place(&self) -> Option<&Place> {
         match self {
-            Self::Add { to: Some(to), .. } | Self::Move { to, .. } => to.anchor(),
+            Self::Add { to: Some(to), .. } | Self::Move { to, .. } => Some(to),
             _ => None,
         }
+    }
+
+    pub fn anchor(&self) -> Option<&ProductId> {
+        self.place()?.anchor()
     }
 
     /// To the microsecond, as Postgres keeps it.
@@ -283,6 +287,17 @@ impl Ops {
     /// Every product they name, anchors too.
     pub fn named(&self) -> Vec<ProductId> {
         self.0.iter().flat_map(|op| op.subjects().into_iter().chain(op.anchor())).cloned().collect()
+    }
+
+    /// The ranks that they name as places to go, which may lie past the end.
+    pub fn destinations(&self) -> Vec<usize> {
+        let rank = |op: &Op| match op.place()? {
+            Place::Top => Some(0),
+            Place::Bottom => Some(MAX_CATEGORY_SIZE),
+            Place::Position(n) => Some((*n).clamp(1, MAX_CATEGORY_SIZE as i64) as usize - 1),
+            Place::Before(_) | Place::After(_) | Place::By(_) => None,
+        };
+        self.0.iter().filter_map(rank).collect()
     }
 
     pub fn added(&self) -> Vec<ProductId> {

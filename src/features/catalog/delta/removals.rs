@@ -10,7 +10,7 @@ use super::{
 use crate::{
     error::Result,
     ranking::{
-        CategoryId, ProductId,
+        CategoryId, Member, ProductId,
         catalog::delta::{Covers, ListedProduct},
     },
     refusal::Code,
@@ -56,7 +56,7 @@ impl Applying<'_, '_> {
         let mut places = self.unlisted_places(products, targets, existing, covers).await?;
         for ids in absent.chunks(BATCH).filter(|_| complete) {
             let held = members::memberships(db, ids).await?;
-            places.extend(held.into_iter().map(|(category, product, _)| (category, product)));
+            places.extend(held.into_iter().map(|(category, member)| (category, member.product)));
         }
         places.sort_unstable();
         places.dedup();
@@ -105,7 +105,7 @@ impl Applying<'_, '_> {
         };
         for batch in products.chunks(BATCH).filter(|_| covers.categories) {
             let ids: Vec<_> = batch.iter().map(|product| product.id.clone()).collect();
-            for (category, product, _) in members::memberships(db, &ids).await? {
+            for (category, Member { product, .. }) in members::memberships(db, &ids).await? {
                 if !collections.contains(&category) && !is_listed(&category, &product) {
                     places.push((category, product));
                 }
