@@ -107,7 +107,7 @@ pub async fn search(
     after: Option<&CategoryId>,
     limit: usize,
 ) -> Result<Vec<Category>> {
-    let sql = words::CATEGORIES.search(CATEGORY, "deleted = $5", text);
+    let sql = words::CATEGORIES.search(db, CATEGORY, "deleted = $5", text).await?;
     let rows =
         db.rows(&sql, &[&text, &after, &words::patterns(text), &(limit as i64), &deleted]).await?;
     Ok(rows.iter().map(Category::read).collect())

@@ -249,7 +249,7 @@ pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
 
 /// The products, deleted or not, with just this id or name or, if there are none, with its words in them.
 pub async fn products(db: &Db, text: &str, limit: usize) -> Result<Vec<ProductId>> {
-    let (sql, first) = (words::PRODUCTS.search("id", "true", text), None::<&ProductId>);
+    let (sql, first) = (words::PRODUCTS.search(db, "id", "true", text).await?, None::<&ProductId>);
     let rows = db.rows(&sql, &[&text, &first, &words::patterns(text), &(limit as i64)]).await?;
     let best = rows.iter().filter(|row| row.get::<_, i32>(1) == rows[0].get::<_, i32>(1));
     Ok(best.map(|row| row.get(0)).collect())

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::app::TestApp;
+use crate::app::{TestApp, numbered};
 
 #[tokio::test]
 async fn every_word_matches_in_any_sequence_and_exact_matches_come_first() {
@@ -32,4 +32,15 @@ async fn a_blank_name_is_refused_with_its_field() {
         let problem = reply.refused(422, "invalid_input", "blank");
         assert_eq!([&problem["field"], &problem["rule"]], ["name", "cannot be blank"]);
     }
+}
+
+#[tokio::test]
+async fn a_common_word_still_counts_beside_a_rare_one() {
+    let app = TestApp::start().await;
+    app.stock(&numbered(300)).await;
+    app.stores.sql().await.batch_execute("ANALYZE products").await.unwrap();
+    let zebras = json!([{"id": "a", "name": "Zebra product"}, {"id": "b", "name": "Zebra"}]);
+    app.patch_products(zebras).await.ok();
+
+    assert_eq!(app.all_ids("/v1/products?q=product+zebra").await, ["a"]);
 }
