@@ -29,6 +29,7 @@ pub enum Sender {
 }
 
 pub struct Budgets {
+    pub connections: usize,
     bodies: Mutex<HashMap<Sender, Arc<Semaphore>>>,
     answers: Arc<Semaphore>,
     storefront_feeds: Arc<Semaphore>,
@@ -50,6 +51,7 @@ impl Budgets {
     /// Feeds never take most of the connections that there may be.
     pub fn new(connections: usize) -> Self {
         Self {
+            connections,
             bodies: Mutex::default(),
             answers: Semaphore::new(ANSWER_KILOBYTES).into(),
             storefront_feeds: Semaphore::new(STOREFRONT_FEEDS.min(connections / 2)).into(),

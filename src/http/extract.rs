@@ -215,6 +215,15 @@ pub struct DryRun {
 }
 
 impl DryRun {
+    /// Whatever other parameters the route has.
+    pub fn is_asked_in(query: Option<&str>) -> bool {
+        #[derive(Deserialize)]
+        struct Among {
+            dry_run: bool,
+        }
+        Query::parse(query).is_ok_and(|Among { dry_run }| dry_run)
+    }
+
     pub fn of(self, intent: Intent) -> Intent {
         Intent { dry_run: self.dry_run, ..intent }
     }

@@ -20,7 +20,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{App, body, budgets::Sender, cookies, openapi, problem};
+use super::{App, body, budgets::Sender, cookies, extract::DryRun, openapi, problem};
 use crate::{
     auth::{Credential, Role},
     compute::background,
@@ -61,10 +61,8 @@ pub fn protect(app: App, admission: Admission, routes: OpenApiRouter<App>) -> Ro
         .filter(|(.., operation)| openapi::reads_query(operation));
     let queried = queried.map(|(method, path, _)| (method, path.to_owned())).collect();
     let guard = Arc::new(Guard { app: app.clone(), admission, queried });
-    router
-        .route_layer(DefaultBodyLimit::disable())
-        .route_layer(middleware::from_fn_with_state(guard, admit))
-        .with_state(app)
+    let layers = (middleware::from_fn_with_state(guard, admit), DefaultBodyLimit::disable());
+    router.route_layer(layers).with_state(app)
 }
 
 async fn admit(
@@ -106,8 +104,7 @@ async fn admit(
         let key = idempotency_key(&caller, &parts, &bytes)?;
         parts.extensions.insert(Intent { key, ..Intent::by(caller.actor()) });
     }
-    let is_dry_run =
-        parts.uri.query().is_some_and(|query| query.split('&').any(|pair| pair == "dry_run=true"));
+    let is_dry_run = DryRun::is_asked_in(parts.uri.query());
     let is_long = is_long || bytes.len() > QUICK_BODY_BYTES;
     let work = async move {
         let _share = share;

@@ -12,6 +12,7 @@ mod peers;
 mod problem;
 mod routes;
 mod server;
+mod shortcut;
 mod ui;
 
 use std::{collections::BTreeSet, ops::Deref, sync::Arc};
@@ -36,6 +37,9 @@ use crate::{
 
 pub use openapi::document;
 pub use server::serve;
+
+/// The headers that another site's page may read.
+const EXPOSED: &str = "etag,endcap-stale";
 
 pub struct Options {
     /// Sent with fresh pages of the served order.
@@ -85,12 +89,11 @@ impl App {
         let viewer = SwaggerUi::new("/docs")
             .url("/openapi.json", document())
             .config(Config::default().validator_url("none"));
-        let exposed = [header::ETAG, HeaderName::from_static("endcap-stale")];
         let cors = CorsLayer::new()
             .allow_origin(self.options.cors_origins.clone())
             .allow_methods([Method::GET])
             .allow_headers([header::AUTHORIZATION, header::IF_NONE_MATCH])
-            .expose_headers(exposed)
+            .expose_headers(Vec::from_iter(EXPOSED.split(',').map(HeaderName::from_static)))
             .vary([header::ORIGIN])
             .max_age(std::time::Duration::from_secs(7200));
         let api = routes::table().into_iter().map(|(admission, routes)| {
@@ -103,8 +106,11 @@ impl App {
             .fallback(ui::file)
             .merge(viewer)
             .merge(extra)
-            .layer(CatchPanicLayer::custom(|_| problem::internal()))
-            .layer(cors)
-            .layer(middleware::from_fn(observe::request))
+            // As one, since each layer of a router is cloned for each request.
+            .layer((
+                middleware::from_fn(observe::request),
+                cors,
+                CatchPanicLayer::custom(|_| problem::internal()),
+            ))
     }
 }

@@ -12,7 +12,7 @@ use tracing::Instrument;
 
 use crate::secret;
 
-pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub const REQUESTS: &str = "endcap_http_requests_total";
 
 /// The caller's own id if it is a plain one, else a new one.
@@ -28,15 +28,22 @@ pub fn request_id(headers: &HeaderMap) -> HeaderValue {
 }
 
 pub async fn request(request: Request, next: Next) -> Response {
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    around(route.as_ref().map_or("other", MatchedPath::as_str), request, |it| next.run(it)).await
+}
+
+/// `route` is a pattern, so that no client can mint labels.
+pub async fn around<B, F: Future<Output = Response>>(
+    route: &str,
+    request: Request<B>,
+    answer: impl FnOnce(Request<B>) -> F,
+) -> Response {
     let (started, id, method) =
         (Instant::now(), request_id(request.headers()), request.method().clone());
-    // The route's pattern, so that no client can mint labels.
-    let route =
-        request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
     let path = secret::blanked(request.uri().path());
     let span =
         tracing::info_span!("request", request_id = id.to_str().unwrap_or_default(), %method, path);
-    let mut response = next.run(request).instrument(span.clone()).await;
+    let mut response = answer(request).instrument(span.clone()).await;
 
     let (status, seconds) = (response.status(), started.elapsed().as_secs_f64());
     let is_routine = method == Method::GET
@@ -45,14 +52,17 @@ pub async fn request(request: Request, next: Next) -> Response {
         true => tracing::debug!(status = status.as_u16(), seconds, "answered"),
         false => tracing::info!(status = status.as_u16(), seconds, "answered"),
     });
-    metrics::histogram!("endcap_http_request_duration_seconds", "route" => route.clone())
+    metrics::histogram!("endcap_http_request_duration_seconds", "route" => route.to_owned())
         .record(seconds);
-    metrics::counter!(REQUESTS, "route" => route, "status" => status.as_str().to_owned())
+    metrics::counter!(REQUESTS, "route" => route.to_owned(), "status" => status.as_str().to_owned())
         .increment(1);
+    mark(&mut response, id);
+    response
+}
 
+pub fn mark(response: &mut Response, id: HeaderValue) {
     let headers = response.headers_mut();
     headers.insert(REQUEST_ID, id);
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-    response
 }

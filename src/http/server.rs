@@ -6,10 +6,7 @@ use axum::{
     Router,
     http::{HeaderValue, header},
 };
-use futures_util::{
-    TryFutureExt,
-    future::{Either, ready},
-};
+use futures_util::FutureExt;
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
@@ -21,12 +18,11 @@ use tokio::{
 };
 use tokio_io_timeout::TimeoutWriter;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
-use tower::ServiceExt;
 
 use super::{
     App,
     peers::{Peer, Peers},
-    routes::storefront,
+    shortcut,
 };
 
 const MAX_CONNECTIONS: u64 = 10_000;
@@ -53,7 +49,7 @@ struct Drain {
 /// Serves until told to shut down and drained, then finishes the requests under way.
 pub async fn serve(listener: TcpListener, app: App, extra: Router) {
     let (router, drain) = (app.router(extra), Arc::new(Drain::default()));
-    let (connections, mut peers) = (TaskTracker::new(), Peers::new(connection_limit()));
+    let (connections, mut peers) = (TaskTracker::new(), Peers::new(app.budgets.connections));
     let accept = async {
         let mut seconds = interval(Duration::from_secs(1));
         seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -121,13 +117,8 @@ async fn converse(
     let service = service_fn(|request| {
         peer.note_request();
         let may_stay = !peer.is_in_a_crowd();
-        let answer = match storefront::from_cache(&app, &request) {
-            Some(response) => Either::Left(ready(Ok::<_, Infallible>(response))),
-            // Boxed, or else its size would be copied for every cached page too.
-            None => Either::Right(Box::pin(router.clone().oneshot(request))),
-        };
         let (draining, drain) = (&draining, &drain);
-        answer.map_ok(move |mut response| {
+        shortcut::answer(&app, &router, request).map(move |mut response| {
             let is_draining = draining.is_cancelled();
             if is_draining {
                 drain.request_came.notify_one();
@@ -137,7 +128,7 @@ async fn converse(
                     .headers_mut()
                     .insert(header::CONNECTION, HeaderValue::from_static("close"));
             }
-            response
+            Ok::<_, Infallible>(response)
         })
     });
     {

@@ -185,13 +185,13 @@ async fn a_proxy_may_compress_and_may_change_the_host() {
 }
 
 #[tokio::test]
-async fn a_cached_page_has_the_headers_of_a_fresh_one() {
+async fn a_page_has_the_same_headers_past_the_router_as_through_it() {
     let app = TestApp::with_env(&[("ENDCAP_CORS_ORIGINS", "https://shop.example")]).await;
     app.shelve("c", &letters("ab")).await;
     for (limit, origin) in [(1, "https://shop.example"), (2, "https://other.example")] {
-        let page = async || {
-            let request =
-                app.storefront.request(Method::GET, &format!("/v1/categories/c/top?limit={limit}"));
+        let get = async |category: &str, query: &str| {
+            let path = format!("/v1/categories/{category}/top?limit={limit}{query}");
+            let request = app.storefront.request(Method::GET, &path);
             let mut headers = Reply::to(request.header("origin", origin)).await.headers;
             assert!(headers.remove("date").is_some() && headers.remove("x-request-id").is_some());
             if !headers.contains_key("access-control-allow-origin") {
@@ -199,16 +199,17 @@ async fn a_cached_page_has_the_headers_of_a_fresh_one() {
             }
             headers
         };
-        let (fresh, hits) = (
-            page().await,
-            r#"endcap_http_requests_total{route="/v1/categories/{id}/top",status="cached"}"#,
-        );
+        let (fresh, routed) = (get("c", "").await, get("c", "&min_version=0").await);
+        assert_eq!(fresh, routed);
+        assert_eq!(get("none", "").await, get("none", "&min_version=0").await);
+
+        let hits = r#"endcap_http_requests_total{route="/v1/categories/{id}/top",status="cached"}"#;
         let before = app.metric(hits).await;
         eventually("it comes from the cache", async || {
-            assert_eq!(page().await, fresh);
+            assert_eq!(get("c", "").await, routed);
             app.metric(hits).await > before
         })
         .await;
-        assert_eq!(fresh.contains_key("access-control-allow-origin"), limit == 1);
+        assert_eq!(routed.contains_key("access-control-allow-origin"), limit == 1);
     }
 }

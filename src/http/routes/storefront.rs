@@ -1,10 +1,8 @@
-use std::sync::LazyLock;
-
 use axum::{
     Extension,
     body::{Body, Bytes},
     extract::State,
-    http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header},
+    http::{HeaderMap, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use chrono::{DateTime, Utc};
@@ -23,7 +21,6 @@ use crate::{
         App,
         extract::{Json, Limit, Offset, Path, Query, Within, is_held, paging, window},
         guard::{self, Caller},
-        observe,
     },
     mirror::{
         cache::{self, Answer},
@@ -56,6 +53,17 @@ pub struct TopQuery {
     at: Option<DateTime<Utc>>,
     /// The order as it was at this version. Not for the storefront role.
     version: Option<Version>,
+}
+
+impl TopQuery {
+    /// The page, if it asks for no more than a stretch of the present order.
+    pub fn plain(self, id: CategoryId) -> Option<PageKey> {
+        let Self { offset, limit, cursor: None, min_version: None, at: None, version: None } = self
+        else {
+            return None;
+        };
+        Some(PageKey::new(id, offset.map_or(0, |it| it.0), limit.unwrap_or(DEFAULT_LIMIT).0))
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -170,53 +178,7 @@ pub async fn tops(
     Ok(respond(&app, &headers, body.into(), &etag, answers.iter().any(|answer| answer.stale)))
 }
 
-/// Answers a plain read of a cached page ahead of the router, whose layers cost more than the page
-/// does. Anything else, or any doubt, goes the long way.
-pub fn from_cache<B>(app: &App, request: &Request<B>) -> Option<Response> {
-    static HITS: LazyLock<metrics::Counter> = LazyLock::new(
-        || metrics::counter!(observe::REQUESTS, "route" => "/v1/categories/{id}/top", "status" => "cached"),
-    );
-    let (uri, headers) = (request.uri(), request.headers());
-    let id = uri.path().strip_prefix("/v1/categories/")?.strip_suffix("/top")?;
-    if request.method() != Method::GET {
-        return None;
-    }
-    let TopQuery { offset, limit, cursor: None, min_version: None, at: None, version: None } =
-        Query::parse(uri.query()).ok()?
-    else {
-        return None;
-    };
-    app.shop.access.known_token(guard::bearer(headers)?)?;
-    let id = percent_encoding::percent_decode_str(id).decode_utf8().ok()?.parse().ok()?;
-    let key =
-        PageKey::new(id, offset.map_or(0, |offset| offset.0), limit.unwrap_or(DEFAULT_LIMIT).0);
-    let page = app.shop.storefront.cached_top(&key)?;
-
-    HITS.increment(1);
-    let mut response = respond(app, headers, page.body.clone(), &page.etag, false);
-    let answer = response.headers_mut();
-    answer.insert(header::VARY, HeaderValue::from_static("origin"));
-    answer.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    answer.insert(observe::REQUEST_ID, observe::request_id(headers));
-    if let Some(origin) =
-        headers.get(header::ORIGIN).filter(|it| app.options.cors_origins.contains(it))
-    {
-        answer.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
-        answer.insert(
-            header::ACCESS_CONTROL_EXPOSE_HEADERS,
-            HeaderValue::from_static("etag,endcap-stale"),
-        );
-    }
-    Some(response)
-}
-
-pub(super) fn respond(
-    app: &App,
-    request: &HeaderMap,
-    body: Bytes,
-    etag: &Bytes,
-    stale: bool,
-) -> Response {
+pub fn respond(app: &App, request: &HeaderMap, body: Bytes, etag: &Bytes, stale: bool) -> Response {
     let unchanged = is_held(request, etag);
     let mut response = match (!unchanged).then(|| app.budgets.answer(body)) {
         None => Response::new(Body::empty()),
