@@ -74,12 +74,19 @@ impl Recipes {
         let all: Vec<_> = categories.iter().filter_map(|it| Some((&it.id, rule_of(it)?))).collect();
         let turnovers = turnovers(&db, &all, &products, now).await?;
         drop(db);
+        // One category that fails must not hold up the rest.
+        let mut gave_way = Ok(());
         for ((id, _), turnover) in all.into_iter().zip(turnovers) {
-            // One category that fails must not hold up the rest. Its own job takes over, and reports it.
-            if self.apply(id, turnover.products()).await.is_err() {
-                rules::forget_run(&self.reads.get().await?, id, RuleKind::Members).await?;
+            match self.apply(id, turnover.products()).await {
+                Ok(()) => {}
+                Err(error) if error.gave_way() => gave_way = Err(error),
+                // Its own job takes over, and reports it.
+                Err(_) => {
+                    rules::forget_run(&self.reads.get().await?, id, RuleKind::Members).await?
+                }
             }
         }
+        gave_way?;
         Ok(rules::note_matched(&self.reads.get().await?, latest).await?)
     }
 

@@ -3,7 +3,7 @@ use endcap::jobs::{Members, run_due};
 use serde_json::json;
 
 use super::{becomes, edit, on_sale, set, shop};
-use crate::app::letters;
+use crate::app::{eventually, letters};
 
 #[tokio::test]
 async fn matches_join_and_leave_but_what_was_done_by_hand_stays() {
@@ -89,6 +89,26 @@ async fn a_stock_flip_tests_only_that_product() {
         .unwrap();
 
     edit(&app, "b", json!({"in_stock": false})).await;
+
+    becomes(&app, "gone", "eb").await;
+}
+
+#[tokio::test]
+async fn a_rule_that_had_to_wait_still_tests_only_what_was_written() {
+    let app = shop().await;
+    set(&app, "gone", json!({"members": {"field": "in_stock", "is": false}})).await;
+    edit(&app, "e", json!({"in_stock": false})).await;
+    becomes(&app, "gone", "e").await;
+    let sql = app.stores.sql().await;
+    sql.batch_execute("UPDATE products SET in_stock = false WHERE id = 'a'").await.unwrap();
+    sql.batch_execute("BEGIN; SELECT FROM categories WHERE id = 'gone' FOR UPDATE").await.unwrap();
+
+    edit(&app, "b", json!({"in_stock": false})).await;
+    let waiting = "SELECT count(*) FROM pg_stat_activity
+                   WHERE datname = current_database() AND wait_event_type = 'Lock'";
+    eventually("the rule waits", async || app.count(waiting).await == 1).await;
+    eventually("it gives way", async || app.count(waiting).await == 0).await;
+    sql.batch_execute("ROLLBACK").await.unwrap();
 
     becomes(&app, "gone", "eb").await;
 }

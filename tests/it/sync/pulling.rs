@@ -247,6 +247,20 @@ async fn a_collections_members_are_the_shops_until_it_is_disconnected() {
 }
 
 #[tokio::test]
+async fn a_collection_takes_the_place_of_a_rule_for_members() {
+    let it = Pair::start().await;
+    it.put("/v1/categories/c", json!({"members": {"field": "in_stock", "is": true}})).await.ok();
+    it.stock(&letters("x")).await;
+    crate::app::eventually("the rule fills it", async || it.curated("c").await == ["x"]).await;
+    it.shop.shelve("c", &letters("ab")).await;
+
+    it.sync().await;
+
+    assert_eq!(it.curated("c").await, letters("ab"));
+    assert_eq!(it.get("/v1/categories/c").await.ok()["members"], json!(null));
+}
+
+#[tokio::test]
 async fn an_instance_pulls_a_change_unasked() {
     let it = Pair::serving(&letters("ab")).await;
     it.shop.set_members("c", &letters("a")).await;

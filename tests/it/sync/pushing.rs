@@ -54,6 +54,21 @@ async fn the_shop_gets_the_served_order_and_then_the_rest_but_only_where_push_is
 }
 
 #[tokio::test]
+async fn a_recipe_orders_a_collection_and_places_what_joins_it() {
+    let it = Pair::serving(&letters("abd")).await;
+    let recipe = json!({"name": "Backwards", "rank": [{"by": "name", "order": "desc"}]});
+    it.put("/v1/recipes/backwards", recipe).await.ok();
+    it.put("/v1/categories/c", json!({"recipe": "backwards", "push": true})).await.ok();
+    eventually("it is ranked", async || it.shop.showing("c").await == letters("dba")).await;
+
+    it.shop.shelve("other", &letters("c")).await;
+    it.shop.set_members("c", &letters("dbac")).await;
+    it.sync_now().await;
+
+    eventually("it is placed", async || it.shop.showing("c").await == letters("dcba")).await;
+}
+
+#[tokio::test]
 async fn random_permutations_arrive_exactly_from_two_instances_one_job_at_a_time() {
     let mut order = numbered(400);
     let it = Pair::serving(&order).await;

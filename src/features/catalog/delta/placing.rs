@@ -110,8 +110,10 @@ impl Applying<'_, '_> {
         let is_new = before.settings.deleted;
         let name = Some(listed.name.clone())
             .filter(|name| (is_new || listed.is_whole) && !name.is_empty());
+        // A source that lists the whole category takes the place of its rule for members.
+        let members = listed.is_whole.then_some(None);
         let settings =
-            before.settings.edited(&id, SettingsEdit { name, ..SettingsEdit::default() });
+            before.settings.edited(&id, SettingsEdit { name, members, ..SettingsEdit::default() });
 
         let Intake { members, newcomers, unlisted } =
             self.intake(&before, &listed, products).await?;
