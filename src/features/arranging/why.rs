@@ -93,7 +93,12 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
     let origin = |version| changes.iter().find(|it| it.version == version).map(Origin::of);
     let [added, by_name, pinned, hidden] = versions.map(origin);
 
-    let is_campaigns = view.category.running.contains(&placed);
+    // A plan that has ended since is known by the sort that went around it.
+    let is_left_alone = sort.iter().flat_map(steps).any(|step| {
+        step.places().is_some_and(|places| places.iter().any(|(other, _)| other == product))
+    });
+    let is_campaigns = view.category.running.contains(&placed)
+        || is_left_alone && by_name.as_ref().is_some_and(|it| it.source == Source::PlanStart);
     let sort = sort
         .as_ref()
         .map(Origin::of)
@@ -117,10 +122,13 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
     Ok(Why { text, placed, ranked, added, pinned, hidden })
 }
 
+fn steps(change: &Change) -> Vec<Step> {
+    change.request.as_ref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+}
+
 impl Origin {
-    fn of(Change { cause, version, at, request, .. }: &Change) -> Self {
-        let steps = request.as_ref().and_then(|json| serde_json::from_str::<Vec<Step>>(json).ok());
-        let sort = steps.into_iter().flatten().rev().find_map(|step| match step {
+    fn of(change @ Change { cause, version, at, .. }: &Change) -> Self {
+        let sort = steps(change).into_iter().rev().find_map(|step| match step {
             Step::Sort { .. } => Some("sort"),
             Step::Copy { .. } => Some("copy"),
             Step::Rank { .. } => Some("rank"),

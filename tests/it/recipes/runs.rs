@@ -176,3 +176,18 @@ async fn the_overview_counts_what_needs_attention() {
     set(&app, "c", json!({"recipe": "dear", "sold_out": "hide"})).await;
     assert_eq!(row().await, json!(["maya", 0, 0, true]));
 }
+
+#[tokio::test]
+async fn a_past_order_names_the_plan_that_a_sort_went_around() {
+    let app = shop().await;
+    let plan = app.campaign(&["c"], json!([{"op": "move", "products": ["e"], "to": "top"}])).await;
+    let sort = app.apply("c", json!({"op": "sort", "by": "name", "order": "desc"})).await;
+    let while_it_ran = why(&app, "e").await;
+    assert_eq!(while_it_ran["placed"]["plan"], plan["id"]);
+
+    app.end(&plan).await;
+
+    let then = format!("/v1/categories/c/products/e?version={}", sort["version"]);
+    assert_eq!(app.get(&then).await.ok()["why"], while_it_ran);
+    assert_eq!(why(&app, "e").await["placed"]["change"], sort["id"]);
+}
