@@ -1,4 +1,4 @@
--- Included by every script. A group of keys in one hash slot holds one committed state:
+-- Included by every script that works on a group. A group of keys in one hash slot holds one committed state:
 --
 --   KEYS[1]    the seal: the shop's name and the state's stamp, then the size of every other key
 --   KEYS[2]    a hash

@@ -23,6 +23,7 @@ pub mod ranking;
 pub mod redis;
 pub mod refusal;
 pub mod secret;
+mod setting;
 pub mod shop;
 pub mod shopify;
 pub mod store;

@@ -24,7 +24,7 @@ pub trait Signed: Serialize + DeserializeOwned {
     }
 }
 
-fn signer(key: &[u8], kind: &str, json: &[u8]) -> Hmac<Sha256> {
+pub fn signer(key: &[u8], kind: &str, bytes: &[u8]) -> Hmac<Sha256> {
     let signer = Hmac::new_from_slice(key).expect("HMAC takes a key of any length");
-    signer.chain_update(kind).chain_update([0]).chain_update(json)
+    signer.chain_update(kind).chain_update([0]).chain_update(bytes)
 }

@@ -157,7 +157,7 @@ fn listed(Credential { id, name, role, created_at, .. }: &Credential) -> String 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct Which {
-    /// A name, or an id from `list`
+    /// Its name or, if it exists, its id from `list`
     #[arg(value_name = "NAME")]
     name_or_id: Option<String>,
     /// The same, as an option

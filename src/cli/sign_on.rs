@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::Url;
 
-use crate::auth::oidc::Provider;
+use crate::{auth::oidc::Provider, setting::given};
 
 #[derive(clap::Args)]
 #[group(id = "sign_on")]
@@ -55,10 +55,6 @@ impl Args {
         );
         Provider::new(issuer, id, secret, &public_url).map(Some)
     }
-}
-
-fn given(setting: &Option<String>) -> Option<&str> {
-    setting.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
 fn web_address(name: &str, text: &str) -> Result<Url> {

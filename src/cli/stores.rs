@@ -8,6 +8,7 @@ use chrono_tz::Tz;
 use crate::{
     features::sync::webhook,
     local::{self, Servers},
+    setting::given,
     shop::{Config, Shop},
     shopify,
 };
@@ -24,7 +25,7 @@ pub struct Stores {
     /// Where the private servers keep their data
     #[arg(long, global = true, env = "ENDCAP_DATA_DIR", default_value_os_t = local::default_data_dir())]
     pub data_dir: PathBuf,
-    /// Starts every Redis key, to keep shops that share a server apart
+    /// Starts every Redis key
     #[arg(long, global = true, env = "ENDCAP_REDIS_PREFIX", default_value = "", value_parser = prefix)]
     redis_prefix: String,
     /// The most memory that cached storefront pages take
@@ -69,12 +70,11 @@ impl Stores {
 
     /// The private servers, if any, run for as long as their handle is kept.
     pub async fn open(&self, migrate: Migrate) -> Result<(Shop, Option<Servers>)> {
-        let given = |url: &Option<String>| url.clone().filter(|url| !url.is_empty());
         let (database_url, redis_url, servers) = match (
             given(&self.database_url),
             given(&self.redis_url),
         ) {
-            (Some(database), Some(redis)) => (database, redis, None),
+            (Some(database), Some(redis)) => (database.into(), redis.into(), None),
             (None, None) => {
                 let servers = tokio::task::block_in_place(|| Servers::acquire(&self.data_dir))?;
                 (servers.database_url(), servers.redis_url(), Some(servers))

@@ -17,6 +17,7 @@ pub enum Command {
     Add {
         #[command(flatten)]
         name: Which,
+        /// What they may do
         #[arg(long)]
         role: Role,
         /// Lets them in by single sign-on, with no password

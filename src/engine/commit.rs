@@ -52,7 +52,10 @@ impl Transaction<'_> {
         metrics::counter!("endcap_category_writes_total").increment(written.len() as u64);
         // Leaders show products' details, so a write to those is a new state of every metric.
         let revise_metrics = async {
-            if wrote_products && let Ok(revised) = metric_rows::all(&db).await {
+            if wrote_products
+                && mirror.watch.has_metrics()
+                && let Ok(revised) = metric_rows::all(&db).await
+            {
                 mirror.publish_metrics(revised);
             }
         };

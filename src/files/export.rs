@@ -74,7 +74,6 @@ pub struct Sheet {
     pub category_id: CategoryId,
     pub category_name: String,
     pub version: Version,
-    /// In curated order.
     pub rows: Vec<SheetRow>,
 }
 

@@ -26,8 +26,10 @@ impl Notes {
     pub fn sentences(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(note, (count, line))| {
             let (what, advice) = note.words();
-            let first = if *count == 1 { "in" } else { "the first in" };
-            format!("{what}: {count}, {first} line {line}.{advice}")
+            match count {
+                1 => format!("{what}: 1, in line {line}.{advice}"),
+                _ => format!("{what}: {count} in all, the first in line {line}.{advice}"),
+            }
         })
     }
 }

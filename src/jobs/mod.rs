@@ -32,25 +32,29 @@ use crate::{
 pub async fn start(shop: &Shop, renormalize: bool) -> Result<JoinSet<()>> {
     let mut jobs = follow(shop).await?;
     jobs.spawn(sweep::run(shop.mirror.clone()));
-    jobs.spawn_on(runner::run::<Plans>(shop.clone()), background());
-    jobs.spawn_on(runner::run::<Expiry>(shop.clone()), background());
-    jobs.spawn_on(runner::run::<Statistics>(shop.clone()), background());
-    jobs.spawn_on(runner::run::<RecipeRuns>(shop.clone()), background());
-    jobs.spawn_on(runner::run::<Members>(shop.clone()), background());
-    jobs.spawn_on(runner::run::<Arrivals>(shop.clone()), background());
+    spawn::<Plans>(&mut jobs, shop);
+    spawn::<Expiry>(&mut jobs, shop);
+    spawn::<Statistics>(&mut jobs, shop);
+    spawn::<RecipeRuns>(&mut jobs, shop);
+    spawn::<Members>(&mut jobs, shop);
+    spawn::<Arrivals>(&mut jobs, shop);
     if renormalize {
-        jobs.spawn_on(runner::run::<Renormalization>(shop.clone()), background());
+        spawn::<Renormalization>(&mut jobs, shop);
     }
     if shop.sync.has_shopify() {
         // Settings may have been mended, and much may have happened meanwhile.
         shop.sync.hurry(0).await?;
-        jobs.spawn_on(runner::run::<sync::Pulls>(shop.clone()), background());
-        jobs.spawn_on(runner::run::<sync::Pushes>(shop.clone()), background());
+        spawn::<sync::Pulls>(&mut jobs, shop);
+        spawn::<sync::Pushes>(&mut jobs, shop);
     }
     if shop.sync.has_webhook() {
-        jobs.spawn_on(runner::run::<sync::Webhooks>(shop.clone()), background());
+        spawn::<sync::Webhooks>(&mut jobs, shop);
     }
     Ok(jobs)
+}
+
+fn spawn<J: Job>(jobs: &mut JoinSet<()>, shop: &Shop) {
+    jobs.spawn_on(runner::run::<J>(shop.clone()), background());
 }
 
 /// Starts the poll alone, which is all that reads need.

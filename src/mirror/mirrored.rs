@@ -168,12 +168,12 @@ async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Optio
     {
         return Ok(None);
     }
-    let revision = match details::version_of(db, from.revision).await? {
-        Some(seen) if from.revision != to.revision => {
-            details::least_revision_after(db, seen).await?
-        }
-        _ => None,
-    };
+    let mut revision = None;
+    if from.revision != to.revision
+        && let Some(seen) = details::version_of(db, from.revision).await?
+    {
+        revision = details::least_revision_after(db, seen).await?;
+    }
     let listings = members::written_since(db, &to.id, from.version, revision, BATCH + 1).await?;
     let edits = || listed(Edits::default(), &listings, to.settings.sold_out);
     Ok((listings.len() <= BATCH).then(|| stream::iter([Ok(edits())]).boxed()))

@@ -191,6 +191,10 @@ impl Watch {
         known.categories.keys().cloned().map(Mirrored::Category).chain(metrics).collect()
     }
 
+    pub fn has_metrics(&self) -> bool {
+        !self.known.read().metrics.is_empty()
+    }
+
     pub fn metric(&self, id: &MetricId) -> Option<MetricStamp> {
         self.known.read().metrics.get(id).map(|(stamp, _)| *stamp)
     }

@@ -1,5 +1,6 @@
 //! Which shop, and as which app.
 
+use crate::setting::given;
 use std::net::IpAddr;
 
 use reqwest::Url;
@@ -14,10 +15,10 @@ pub struct Settings {
     /// The shop to keep in step with, as NAME.myshopify.com
     #[arg(long, global = true, env = "SHOPIFY_SHOP", hide_env_values = true)]
     pub shopify_shop: Option<String>,
-    /// Of the shop's own app
+    /// The client id of the shop's own app
     #[arg(long, global = true, env = "SHOPIFY_CLIENT_ID", hide_env_values = true)]
     pub shopify_client_id: Option<String>,
-    /// Of the shop's own app
+    /// That app's client secret
     #[arg(long, global = true, env = "SHOPIFY_CLIENT_SECRET", hide_env_values = true)]
     pub shopify_client_secret: Option<String>,
     /// In place of those two, for an app that has a permanent token
@@ -36,10 +37,6 @@ pub(super) enum Credentials {
     Token(String),
 }
 
-fn given(setting: &Option<String>) -> Option<String> {
-    setting.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(String::from)
-}
-
 impl Settings {
     /// `None` if nothing is set.
     pub(super) fn account(&self) -> Option<Result<Account>> {
@@ -52,9 +49,11 @@ impl Settings {
         .map(given);
         let credentials = match (id, secret, token) {
             (None, None, None) if shop.is_none() => return None,
-            (Some(id), Some(secret), _) => Ok(Credentials::Client { id, secret }),
+            (Some(id), Some(secret), _) => {
+                Ok(Credentials::Client { id: id.into(), secret: secret.into() })
+            }
             (_, _, Some(token)) if token.bytes().all(|byte| byte.is_ascii_graphic()) => {
-                Ok(Credentials::Token(token))
+                Ok(Credentials::Token(token.into()))
             }
             (_, _, Some(_)) => {
                 Err("SHOPIFY_ACCESS_TOKEN has characters that no token has; copy it again")
@@ -64,7 +63,7 @@ impl Settings {
             ),
         };
         // The value is not repeated, as it may be a secret in the wrong place.
-        let origin = shop.as_deref().and_then(origin).ok_or(
+        let origin = shop.and_then(origin).ok_or(
             "set SHOPIFY_SHOP to the shop's NAME.myshopify.com, which Shopify's admin shows under Settings > Domains",
         );
         let account = origin.and_then(|origin| Ok(Account { origin, credentials: credentials? }));

@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use super::{
     BATCH, Db, Error, Result, changes::read_cause, column, locks, of_table, products::DETAILS,
+    side_by_side,
 };
 use crate::ranking::{
     Cause, Hash, Product, ProductId, Time, Version,
@@ -47,12 +48,13 @@ const EARLIER: &str = "LATERAL (
 /// `first` is the number of the first of these lines.
 pub async fn append_lines(db: &Db, revision: i64, first: i32, lines: &[HistoryLine]) -> Result<()> {
     let sql = format!(
-        "INSERT INTO product_history (revision, line, {LINE})
-         SELECT $1, $2 + n - 1, {LINE} FROM unnest($3, $4, $5, $6) WITH ORDINALITY new ({LINE}, n)"
+        "INSERT INTO product_history (revision, line, {LINE}) SELECT $1, * FROM ({}) new",
+        side_by_side(&format!("line, {LINE}"), 2)
     );
+    let numbers: Vec<_> = (first..).take(lines.len()).collect();
     let (products, details) = (column(lines, |l| &l.product), column(lines, |l| &l.details));
     let (deleted, absent) = (column(lines, |l| l.deleted), column(lines, |l| l.absent));
-    db.write(&sql, &[&revision, &first, &products, &deleted, &absent, &details]).await
+    db.write(&sql, &[&revision, &numbers, &products, &deleted, &absent, &details]).await
 }
 
 /// The end of the chain.

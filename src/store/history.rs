@@ -3,6 +3,7 @@
 use std::{
     collections::{HashSet, VecDeque},
     ops::RangeInclusive,
+    sync::LazyLock,
 };
 
 use tokio_postgres::Row;
@@ -12,6 +13,7 @@ use super::{
     changes::{self, CHANGE},
     column,
     members::{MEMBER, STATE, read_state},
+    of_table, side_by_side,
 };
 use crate::ranking::{
     Action, CategoryId, Change, Entry, ProductId, State, Time, Version,
@@ -37,34 +39,34 @@ pub(super) fn read(row: &Row) -> Result<Entry> {
 
 /// Writes a change's history rows and, from those very rows, its members.
 pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> Result<()> {
-    let new_state = super::of_table("excluded", STATE);
-    let sql = &format!(
-        "WITH written AS (
-            INSERT INTO ranking_history (category, version, {LINE}, {STATE})
-            SELECT $1, $2, $3 + line, product, action, string_to_array(others, ','), from_position,
-                   to_position, old_score, new_score, {STATE}
-            FROM unnest($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
-                WITH ORDINALITY AS entry (product, action, others, from_position, to_position,
-                                          old_score, new_score, {STATE}, line)
-            RETURNING line, product, new_score, {STATE})
-         INSERT INTO members (category, version, crowded, {MEMBER})
-         SELECT $1, $2, line - $3 = ANY ($22), product, new_score, {STATE} FROM written
-         ON CONFLICT (product, category) DO UPDATE
-         SET (score, version, {STATE}) = (excluded.score, excluded.version, {new_state}),
-             crowded = excluded.crowded OR (members.crowded AND members.score = excluded.score) IS TRUE"
-    );
-    for (entries, lines_before) in change.entries.chunks(BATCH).zip((0_i32..).step_by(BATCH)) {
-        let lines = entries.iter().zip(1_i32..);
-        let crowded_lines: Vec<_> = lines
-            .filter(|(entry, _)| crowded.contains(&entry.product))
-            .map(|(_, line)| line)
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        let (entries, new_state) =
+            (side_by_side(&format!("{LINE}, {STATE}"), 3), of_table("excluded", STATE));
+        format!(
+            "WITH written AS (
+                 INSERT INTO ranking_history (category, version, {LINE}, {STATE})
+                 SELECT $1, $2, line, product, action, string_to_array(also, ','), from_position,
+                        to_position, old_score, new_score, {STATE}
+                 FROM ({entries}) entry
+                 RETURNING line, product, new_score, {STATE})
+             INSERT INTO members (category, version, crowded, {MEMBER})
+             SELECT $1, $2, line = ANY ($22), product, new_score, {STATE} FROM written
+             ON CONFLICT (product, category) DO UPDATE
+             SET (score, version, {STATE}) = (excluded.score, excluded.version, {new_state}),
+                 crowded = excluded.crowded OR (members.crowded AND members.score = excluded.score) IS TRUE"
+        )
+    });
+    for (entries, first_line) in change.entries.chunks(BATCH).zip((1_i32..).step_by(BATCH)) {
+        let lines: Vec<_> = (first_line..).take(entries.len()).collect();
+        let crowded_lines: Vec<_> = (entries.iter().zip(&lines))
+            .filter_map(|(entry, line)| crowded.contains(&entry.product).then_some(line))
             .collect();
         db.write(
-            sql,
+            &SQL,
             &[
                 &change.category,
                 &change.version,
-                &lines_before,
+                &lines,
                 &column(entries, |entry| &entry.product),
                 &column(entries, |entry| entry.action),
                 &column(entries, Entry::also_joined),

@@ -4,7 +4,7 @@ use super::{Db, Result};
 use crate::ranking::Time;
 
 /// A query for a job's work: rows of `subject` and `due_at`, the earliest first. The poll reads its
-/// first row four times a second, so an index must give that order.
+/// first row four times a second, so that must be cheap.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Due(pub(super) &'static str);
 

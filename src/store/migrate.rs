@@ -31,8 +31,7 @@ impl Pool {
         locks::migrations(&db).await?;
         let (applied, all) = (applied(&db).await?, runner.get_migrations().clone());
         if !all.iter().all(|migration| applied.contains(migration)) {
-            // An older instance may start beside a newer one during an upgrade.
-            runner.set_abort_missing(false).run_async(&mut Migrator(&db)).await?;
+            runner.run_async(&mut Migrator(&db)).await?;
         }
         keep_private(&db, &all).await?;
         db.commit().await

@@ -145,3 +145,11 @@ fn of_table(table: &str, columns: &str) -> String {
 fn column<'a, R, T>(rows: &'a [R], field: impl Fn(&'a R) -> T) -> Vec<T> {
     rows.iter().map(field).collect()
 }
+
+/// A query with these columns, from as many arrays in the parameters from `$first` on. In `FROM`,
+/// Postgres would make a table of each array, which costs more than writing a row does.
+fn side_by_side(columns: &str, first: usize) -> String {
+    let each =
+        columns.split(',').zip(first..).map(|(column, n)| format!("unnest(${n}) AS {column}"));
+    format!("SELECT {}", each.collect::<Vec<_>>().join(", "))
+}

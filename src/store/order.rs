@@ -120,7 +120,7 @@ impl Order<'_> {
         Ok(Shape { pins: row.get(0), flowing: count(1), sunk: count(2) })
     }
 
-    /// How many members have this text in their id or name, and a page of them with their ranks.
+    /// How many members have every word of this text, and a page of them with their ranks.
     pub async fn search(
         self,
         text: &str,

@@ -1,11 +1,14 @@
 //! The `products` table.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use serde_json::Value;
 use tokio_postgres::{Row, types::Json};
 
-use super::{ANY_BY_INDEX, BATCH, Db, Result, column, details, of_table, words};
+use super::{ANY_BY_INDEX, BATCH, Db, Result, column, details, of_table, side_by_side, words};
 use crate::ranking::{
     Availability, Card, CategoryId, Product, ProductId, Time, Version,
     catalog::{Variant, history::Filed},
@@ -116,7 +119,7 @@ pub async fn search(
 ) -> Result<Vec<Product>> {
     let filter = "deleted = $5 AND ($6 IS NULL OR NOT EXISTS (
                       SELECT FROM members WHERE product = id AND category = $6 AND score IS NOT NULL))";
-    let sql = words::PRODUCTS.search(DETAILS, filter, text);
+    let sql = words::PRODUCTS.search(db, DETAILS, filter, text).await?;
     Ok(db
         .rows(&sql, &[&text, &after, &words::patterns(text), &(limit as i64), &deleted, &outside])
         .await?
@@ -197,22 +200,23 @@ pub async fn without_external_id(db: &Db, ids: &[ProductId]) -> Result<HashSet<P
 /// Each with when it was first seen, and the revision that it was read at. If it has been written
 /// since, as one that was new and so not locked may be, this fails as [`InTheWay`](super::Error::InTheWay).
 pub async fn save(db: &Db, rows: &[(&Filed, Time, Option<i64>)], revision: i64) -> Result<()> {
-    let columns = format!("{DETAILS}, skus, deleted, absent, created");
-    // An array cannot hold lists of different lengths, so tags travel as JSON.
-    let values = columns.replace("tags", "ARRAY(SELECT jsonb_array_elements_text(tags))");
-    let sql = format!(
-        "INSERT INTO products ({columns}, revision)
-         SELECT {values}, coalesce(read_at, $20)
-         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
-             new ({columns}, read_at)
-         ON CONFLICT (id) DO UPDATE SET ({columns}, revision) =
-             ({}, CASE WHEN products.revision = excluded.revision AND products.revision <= $20 THEN $20 END)",
-        of_table("excluded", &columns)
-    );
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        let columns = format!("{DETAILS}, skus, deleted, absent, created");
+        // An array cannot hold lists of different lengths, so tags travel as JSON.
+        let values = columns.replace("tags", "ARRAY(SELECT jsonb_array_elements_text(tags))");
+        format!(
+            "INSERT INTO products ({columns}, revision)
+             SELECT {values}, coalesce(read_at, $20) FROM ({}) new
+             ON CONFLICT (id) DO UPDATE SET ({columns}, revision) =
+                 ({}, CASE WHEN products.revision = excluded.revision AND products.revision <= $20 THEN $20 END)",
+            side_by_side(&format!("{columns}, read_at"), 1),
+            of_table("excluded", &columns)
+        )
+    });
     let products = column(rows, |(filed, ..)| &filed.product);
     let skus = |product: &Product| product.skus().collect::<Vec<_>>().join("\n");
     db.write(
-        &sql,
+        &SQL,
         &[
             &column(&products, |product| &product.card.id),
             &column(&products, |product| &product.card.name),
@@ -273,15 +277,10 @@ pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<
     Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
-/// Each product's name or, if one is given, its value for an attribute. Finds deleted ones too.
-pub async fn labels(
-    db: &Db,
-    ids: &[ProductId],
-    attribute: Option<&str>,
-) -> Result<HashMap<ProductId, String>> {
-    let sql = "SELECT id, CASE WHEN $2 IS NULL THEN name ELSE attributes ->> $2 END FROM products WHERE id = ANY ($1)";
-    let rows = db.rows(sql, &[&ids, &attribute]).await?;
-    Ok(rows.iter().filter_map(|row| Some((row.get(0), row.get::<_, Option<_>>(1)?))).collect())
+/// Finds deleted ones too.
+pub async fn names(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, String>> {
+    let rows = db.rows("SELECT id, name FROM products WHERE id = ANY ($1)", &[&ids]).await?;
+    Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
 /// By id, the products in the catalog that were written after a version of it, and perhaps a few more.

@@ -1,9 +1,6 @@
 //! The `shopify_pulls` table, and what a pull compares the shop with.
 
-use std::{
-    collections::{HashMap, HashSet},
-    time::Duration,
-};
+use std::{collections::HashMap, time::Duration};
 
 use rust_decimal::Decimal;
 use serde::{Serialize, de::DeserializeOwned};
@@ -11,7 +8,7 @@ use strum::{AsRefStr, EnumString};
 use tokio_postgres::types::Json;
 
 use super::{Db, Result, jobs::Due};
-use crate::ranking::{CategoryId, MetricId, ProductId, Time};
+use crate::ranking::{MetricId, ProductId, Time};
 
 pub const DUE: Due =
     Due("SELECT part AS subject, due_at FROM shopify_pulls WHERE due_at IS NOT NULL ORDER BY 2");
@@ -108,11 +105,6 @@ pub async fn linked(
         (row.get(0), Linked { id: row.get(1), published: row.get(2), deleted: row.get(3) })
     };
     Ok(db.rows(sql, &[&prefix, &only]).await?.iter().map(read).collect())
-}
-
-pub async fn members(db: &Db, id: &CategoryId) -> Result<HashSet<ProductId>> {
-    let sql = "SELECT product FROM members WHERE category = $1 AND score IS NOT NULL";
-    Ok(db.rows(sql, &[id]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// A line's signals have its id and a slash at the start of theirs.

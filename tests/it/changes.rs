@@ -170,3 +170,29 @@ async fn an_idempotency_key_gives_its_first_answer_to_its_own_caller() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_move_to_a_position_an_end_or_a_neighbour_reads_redis_once() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abcdefgh")).await;
+    let calls = async |command: &str| {
+        let stats: String = app.stores.redis.query(&["INFO", "commandstats"]).await;
+        let rest = stats.split_once(&format!("cmdstat_{command}:calls=")).map(|(_, rest)| rest);
+        rest.map_or(0, |rest| rest.split(',').next().unwrap().parse().unwrap())
+    };
+    app.stores_agree("c").await;
+    for (place, order) in [
+        (json!({"position": 5}), "bcdeafgh"),
+        (json!({"position": 2}), "bacdefgh"),
+        (json!("bottom"), "bcdefgha"),
+        (json!({"before": "e"}), "bcdaefgh"),
+        (json!("top"), "abcdefgh"),
+        (json!({"after": "f"}), "bcdefagh"),
+    ] {
+        app.stores.redis.run(&["CONFIG", "RESETSTAT"]).await;
+        app.send_to("c", "a", place.clone()).await;
+        // Around the product, and around its destination.
+        assert_eq!((calls("zrevrange").await, calls("zcount").await), (2, 0), "{place}");
+        assert_eq!(app.curated("c").await, letters(order));
+    }
+}

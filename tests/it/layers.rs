@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 /// From the bottom up.
-const MODULES: &str = "secret outbound refusal ranking clock queue auth shopify files local store redis error compute \
+const MODULES: &str = "secret setting outbound refusal ranking clock queue auth shopify files local store redis error compute \
                        mirror engine features shop demo jobs http cli";
 const FEATURES: &str = "paging listing agenda access catalog arranging campaigns recipes storefront leaders sync audit upkeep";
 

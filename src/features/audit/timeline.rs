@@ -71,7 +71,7 @@ impl Audit {
         };
         let view = View::of(&db, id, Some(Point::Version(start))).await?;
         let end = if let Some(to) = to { before(to).await? } else { view.category.version };
-        if products::labels(&db, std::slice::from_ref(product), None).await?.is_empty() {
+        if products::names(&db, std::slice::from_ref(product)).await?.is_empty() {
             refuse!(NotFound, "there has never been a product {product:?}");
         }
 

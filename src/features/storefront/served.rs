@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::TimeDelta;
 use futures_util::try_join;
-use hmac::{Hmac, KeyInit, Mac};
+use hmac::{Hmac, Mac};
 use sha2::Sha256;
 
 use super::{Storefront, top::PageKey};
 use crate::{
+    auth::signed,
     error::Result,
     features::{
         listing::{self, TopPage},
@@ -105,9 +106,7 @@ impl Storefront {
     }
 
     fn signer(&self, id: &CategoryId, place: &[u8]) -> Hmac<Sha256> {
-        let signer = Hmac::new_from_slice(&self.mirror.watch.cursor_key())
-            .expect("HMAC takes a key of any length");
-        signer.chain_update(id.as_ref()).chain_update([0]).chain_update(place)
+        signed::signer(&self.mirror.watch.cursor_key(), id.as_ref(), place)
     }
 }
 

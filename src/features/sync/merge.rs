@@ -27,7 +27,7 @@ use crate::{
     shopify::{catalog, collections::Collection},
     store::{
         categories::{self, Category},
-        products, pulls,
+        members, products,
     },
 };
 
@@ -85,7 +85,8 @@ impl Syncing {
         let mut pairings = pairings(known, found, &all, &ids);
         let mut concerned: HashSet<_> = gone.iter().map(|one| one.id.clone()).collect();
         for pairing in &mut pairings {
-            let mut present = pulls::members(&db, &pairing.id).await?;
+            let mut present: HashSet<_> =
+                members::in_order(&db, &pairing.id).await?.into_iter().collect();
             let staying = pairing.members.iter().filter(|id| present.remove(*id)).count();
             (pairing.joins, pairing.leaving) =
                 (staying < pairing.members.len(), Vec::from_iter(present));
@@ -97,7 +98,7 @@ impl Syncing {
             closed.filter(|one| pairings.iter().all(|new| new.id != one.id)).collect();
         for category in &closed {
             merged.removals.memberships += category.size;
-            concerned.extend(pulls::members(&db, &category.id).await?);
+            concerned.extend(members::in_order(&db, &category.id).await?);
         }
         drop(db);
 

@@ -56,7 +56,7 @@ impl Syncing {
         };
         let mut items: Vec<_> = moves.iter().filter_map(describe).take(MOVES_SHOWN).collect();
         let ids: Vec<_> = items.iter().map(|item| item.product.clone()).collect();
-        let mut names = products::labels(&self.reads.get().await?, &ids, None).await?;
+        let mut names = products::names(&self.reads.get().await?, &ids).await?;
         for item in &mut items {
             item.name = names.remove(&item.product).unwrap_or_default();
         }

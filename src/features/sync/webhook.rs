@@ -15,6 +15,7 @@ use crate::{
     mirror::watch::LEASE,
     outbound,
     refusal::{Code, Refusal, refuse},
+    setting::given,
     store::{
         categories::Category,
         changes,
@@ -29,7 +30,7 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 #[command(next_help_heading = "Webhook")]
 #[group(skip)]
 pub struct Settings {
-    /// Is told of each new version of a category
+    /// The address that is told of each new version of a category
     #[arg(long, global = true, env = "ENDCAP_WEBHOOK_URL", hide_env_values = true)]
     pub webhook_url: Option<String>,
     /// Signs what is sent there: whsec_ and then Base64
@@ -46,8 +47,7 @@ pub struct Webhook {
 impl Webhook {
     /// `None` if there is no address.
     pub fn new(settings: &Settings) -> Result<Option<Self>, Refusal> {
-        let url = settings.webhook_url.as_deref().map(str::trim).filter(|url| !url.is_empty());
-        let Some(url) = url else { return Ok(None) };
+        let Some(url) = given(&settings.webhook_url) else { return Ok(None) };
         let Some(url) =
             Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()))
         else {
@@ -56,7 +56,7 @@ impl Webhook {
                 "ENDCAP_WEBHOOK_URL must be an address that starts with https:// or http://"
             )
         };
-        let secret = settings.webhook_secret.as_deref().unwrap_or_default().trim();
+        let secret = given(&settings.webhook_secret).unwrap_or_default();
         let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap_or(secret));
         let Some(key) = key.ok().filter(|key| !key.is_empty()) else {
             refuse!(

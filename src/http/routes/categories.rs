@@ -17,7 +17,7 @@ use crate::{
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Search {
-    /// Text in the id or the name, in any case.
+    /// Words in the id or the name, in any case and sequence.
     #[serde(default)]
     q: String,
     /// Lists the deleted categories instead, whose history stays readable.

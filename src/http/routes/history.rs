@@ -44,7 +44,7 @@ const ACCESS: Sheet = Sheet {
 pub struct HistoryQuery {
     category: Option<CategoryId>,
     product: Option<ProductId>,
-    /// In place of `product`: the products with this id or name, or else with this text in either.
+    /// In place of `product`: the products with this id or name, or else with these words in those or their SKUs.
     q: Option<String>,
     /// A whole name, in any case.
     actor: Option<String>,

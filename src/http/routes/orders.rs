@@ -24,7 +24,7 @@ use crate::{
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct CuratedQuery {
-    /// Only members with this text in their id or name. They keep their positions.
+    /// Only members with these words in their id, name or SKUs. They keep their positions.
     q: Option<String>,
     /// Only those that match this condition, as JSON.
     #[serde(rename = "where")]

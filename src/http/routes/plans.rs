@@ -55,7 +55,7 @@ pub struct PreviewQuery {
 pub struct CuratedPreviewQuery {
     /// Needed where the plan has several.
     category: Option<CategoryId>,
-    /// Only members with this text in their id or name.
+    /// Only members with these words in their id, name or SKUs.
     q: Option<String>,
     /// Only those that match this condition, as JSON.
     #[serde(rename = "where")]

@@ -75,10 +75,6 @@ impl Action {
         matches!(self, Self::Add | Self::Move | Self::Swap | Self::Remove)
     }
 
-    pub fn curates(self) -> bool {
-        Self::CURATING.contains(&self)
-    }
-
     /// The actions that lead from one state to another, where a pin or a hide may be done anew.
     pub(crate) fn between(
         old: &State,

@@ -146,7 +146,7 @@ impl Applying<'_, '_> {
             return Ok(());
         }
         let ids: Vec<_> = samples.iter().map(|(id, _)| (*id).clone()).collect();
-        let stored = products::labels(&self.tx.db, &ids, None).await?;
+        let stored = products::names(&self.tx.db, &ids).await?;
         let mut names: HashMap<_, _> =
             ids.iter().map(|id| (id, stored.get(id).map_or("", String::as_str))).collect();
         // A dry run has saved none of these.
