@@ -8,6 +8,8 @@ test("a category is created, filled from the catalog and set up", async ({ shop,
   });
   const page = await visit("/");
   await button(page, "New category").click();
+  await field(page, "Name").fill("साड़ी 2");
+  await expect(field(page, "ID")).toHaveValue("साड़ी-2");
   await field(page, "Name").fill("Été & soleil");
   await submit(page);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Été & soleil");

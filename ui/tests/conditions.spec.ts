@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { BLANK, type Condition } from "../src/conditions/condition";
-import { toCondition, toDraft } from "../src/conditions/draft";
+import { newGroup, newRow, toCondition, toDraft } from "../src/conditions/draft";
 import { describeCondition } from "../src/conditions/words";
 import {
   alerts,
@@ -52,6 +52,23 @@ test("whatever the API accepts goes through the builder unchanged, and reads as 
     expect(describeCondition(condition, (id) => id.toUpperCase())).toBe(words);
   }
   expect(toCondition(toDraft(BLANK))).toEqual(BLANK);
+});
+
+test("a range of days includes both of them", () => {
+  const rows = ["at_least", "at_most"].map((test) => ({
+    ...newRow("launched_at", test),
+    values: ["2026-03-01"],
+  }));
+  const condition = toCondition(newGroup("all", rows));
+  expect(condition).toEqual({
+    all: [
+      { field: "launched_at", at_least: "2026-03-01T00:00:00Z" },
+      { field: "launched_at", at_most: "2026-03-01T23:59:59.999999Z" },
+    ],
+  });
+  expect(toDraft(condition).parts).toMatchObject(
+    rows.map(({ test, values }) => ({ test, values })),
+  );
 });
 
 test("the grid is filtered by each common field, and the address keeps it", async ({

@@ -79,7 +79,6 @@ export function HealthPage() {
             >
               {(shown) => (
                 <>
-                  {" "}
                   <p className="muted">
                     Endcap repairs Redis and widens gaps by itself; these buttons do it now.
                     Headroom is how many more drops the tightest gap takes.

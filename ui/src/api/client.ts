@@ -78,3 +78,17 @@ async function namesIn({ product, category, plan, categories = [] }: Problem) {
 
 /** The parameters of a route that takes only an id. */
 export const byId = (id: string) => ({ params: { path: { id } } });
+
+/** The items of every page of a list. */
+export async function readAll<T>(
+  read: (cursor?: string) => Promise<{ items: T[]; next?: string | null }>,
+) {
+  const all: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await read(cursor);
+    all.push(...page.items);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return all;
+}

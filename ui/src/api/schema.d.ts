@@ -3086,7 +3086,7 @@ export interface operations {
     list_categories: {
         parameters: {
             query?: {
-                /** @description Text in the id or the name, in any case. */
+                /** @description Words in the id or the name, in any case and sequence. */
                 q?: string;
                 /** @description Lists the deleted categories instead, whose history stays readable. */
                 deleted?: boolean;
@@ -3686,7 +3686,7 @@ export interface operations {
     curated: {
         parameters: {
             query?: {
-                /** @description Only members with this text in their id or name. They keep their positions. */
+                /** @description Only members with these words in their id, name or SKUs. They keep their positions. */
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;
@@ -4220,7 +4220,7 @@ export interface operations {
             query?: {
                 category?: components["schemas"]["CategoryId"];
                 product?: components["schemas"]["ProductId"];
-                /** @description In place of `product`: the products with this id or name, or else with this text in either. */
+                /** @description In place of `product`: the products with this id or name, or else with these words in those or their SKUs. */
                 q?: string;
                 /** @description A whole name, in any case. */
                 actor?: string;
@@ -4342,7 +4342,7 @@ export interface operations {
             query?: {
                 category?: components["schemas"]["CategoryId"];
                 product?: components["schemas"]["ProductId"];
-                /** @description In place of `product`: the products with this id or name, or else with this text in either. */
+                /** @description In place of `product`: the products with this id or name, or else with these words in those or their SKUs. */
                 q?: string;
                 /** @description A whole name, in any case. */
                 actor?: string;
@@ -4961,7 +4961,7 @@ export interface operations {
             query?: {
                 /** @description Needed where the plan has several. */
                 category?: components["schemas"]["CategoryId"];
-                /** @description Only members with this text in their id or name. */
+                /** @description Only members with these words in their id, name or SKUs. */
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;

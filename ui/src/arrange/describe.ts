@@ -1,11 +1,9 @@
 import type { Op, Place } from "../api/types";
 import type { Condition } from "../conditions/condition";
-import { describeCondition } from "../conditions/words";
+import { describeCondition, type NameOf } from "../conditions/words";
 import { describeBoard } from "../leaders/words";
 import { count, formatNumber } from "../lib/text";
 import { formatMoment } from "../lib/time";
-
-type NameOf = (id: string) => string;
 
 export type Names = Record<"product" | "category", NameOf>;
 

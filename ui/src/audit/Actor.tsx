@@ -5,7 +5,7 @@ import { Badge } from "../kit/Badge";
 import { isEndcap, plainActor } from "../lib/actors";
 import { address } from "../lib/address";
 
-export type Acting = Pick<HistoryItem, "actor" | "actor_kind" | "actor_id">;
+type Acting = Pick<HistoryItem, "actor" | "actor_kind" | "actor_id">;
 
 /** Tells namesakes apart. An id starts with a time, so only its end is random. */
 export const tagOf = (id: string) => id.slice(-6);

@@ -18,7 +18,7 @@ const GROUPS: [title: string, statuses: Plan["status"][]][] = [
   ["Running", ["active"]],
   ["Coming up", ["scheduled"]],
   ["Drafts", ["draft"]],
-  ["Past", ["applied", "ended", "cancelled"]],
+  ["Past", ["applied", "ended"]],
 ];
 
 export function CampaignsPage() {

@@ -1,21 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, byId, call } from "../api/client";
+import { api, byId, call, readAll } from "../api/client";
 import type { Plan } from "../api/types";
 
 /** A plan is saved, fails or is missed with no change to a category, so the feed does not tell. */
 const REREAD_MS = 1000;
 
-async function readPlans(category?: string) {
-  const all: Plan[] = [];
-  let cursor: string | undefined;
-  do {
-    const query = { category, cursor, limit: 1000 };
-    const page = await call(api.GET("/v1/plans", { params: { query } }));
-    all.push(...page.items);
-    cursor = page.next ?? undefined;
-  } while (cursor);
-  return all;
-}
+const readPlans = (category?: string) =>
+  readAll((cursor) =>
+    call(api.GET("/v1/plans", { params: { query: { category, cursor, limit: 1000 } } })),
+  );
 
 /** The shop's plans, or one category's. */
 export const usePlans = (category?: string) =>

@@ -1,6 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, byId, call, hasStatus } from "../api/client";
+import { api, byId, call, hasStatus, readAll } from "../api/client";
 import type { Category } from "../api/types";
 import { search, toEntries, type Entry } from "./directory";
 
@@ -10,14 +10,10 @@ const MOST_FOLLOWED = 3 * PAGE;
 const REREAD_MS = 30_000;
 
 async function readDirectory(deleted: boolean, signal: AbortSignal) {
-  const all: Category[] = [];
-  let cursor: string | undefined;
-  do {
+  const all = await readAll((cursor) => {
     const query = { deleted, cursor, limit: PAGE };
-    const page = await call(api.GET("/v1/categories", { params: { query }, signal }));
-    all.push(...page.items);
-    cursor = page.next ?? undefined;
-  } while (cursor);
+    return call(api.GET("/v1/categories", { params: { query }, signal }));
+  });
   return toEntries(all);
 }
 

@@ -1,7 +1,7 @@
 /** A condition as it is being written: rows that may be unfinished, in groups. */
 
 import { aDate } from "../lib/checks";
-import { fromInput, toInput } from "../lib/time";
+import { fromInput, throughInput, toInput } from "../lib/time";
 import { BLANK, toText, type Condition, type Field, type FieldTest } from "./condition";
 import { kindOf, scale, type Kind } from "./fields";
 
@@ -28,7 +28,7 @@ const TESTS: Record<Kind | typeof CATEGORY, Record<string, string>> = {
     within_days: "in the last",
     "not within_days": "not in the last",
     at_least: "from",
-    at_most: "before",
+    at_most: "up to",
   },
   [CATEGORY]: { in: "is", "not in": "is not" },
 };
@@ -52,7 +52,7 @@ export interface Group {
 }
 
 /** Written through the API in a way that no row can hold. It is shown in words, and kept as it is. */
-export interface Fixed {
+interface Fixed {
   key: number;
   fixed: Condition;
 }
@@ -74,9 +74,12 @@ export const newGroup = (match: Group["match"], parts: Part[]): Group => ({
   parts,
 });
 
-function typed(field: Field, text = "") {
+function typed(field: Field, test: string, text = "") {
   const kind = kindOf(field);
-  if (kind === "time") return aDate(text) ? undefined : fromInput(text);
+  if (kind === "time") {
+    if (!text || aDate(text)) return undefined;
+    return test === "at_most" ? throughInput(`${text}T23:59:59`) : fromInput(text);
+  }
   const number = text.trim() ? Number(text) : NaN;
   if (kind === "share") return number >= 0 && number <= 100 ? scale(number, 0.01) : undefined;
   return Number.isFinite(number) ? number : undefined;
@@ -84,7 +87,7 @@ function typed(field: Field, text = "") {
 
 function fromRow({ field, test, values }: Row): Condition | undefined {
   const [text = "", second] = values.map((value) => value.trim());
-  const [first, last] = [typed(field, text), typed(field, second)];
+  const [first, last] = [typed(field, test, text), typed(field, test, second)];
   switch (withoutNot(test)) {
     case "in":
       return text ? { in_category: text } : undefined;

@@ -24,7 +24,7 @@ function describeTest(test: FieldTest, isNegated: boolean) {
   const show = (value: Scalar) => formatValue(field, value);
   if (kind === "flag" && typeof is === "boolean") return show(is !== isNegated);
 
-  const [from, to] = kind === "time" ? ["from", "before"] : ["at least", "at most"];
+  const [from, to] = kind === "time" ? ["from", "up to"] : ["at least", "at most"];
   const isRange = least !== undefined && most !== undefined;
   const phrases = [
     is !== undefined && ([is].flat().map(show).join(" or ") || "nothing"),

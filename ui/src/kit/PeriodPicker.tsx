@@ -37,7 +37,7 @@ export function PeriodPicker<Choice extends Span>(props: Props<Choice>) {
         onChange={(next) => onChange({ period: next as Choice })}
       />
       {period !== "all" && (
-        <div className="row period">
+        <div className="row">
           <IconButton
             icon={ChevronLeft}
             label={`Previous ${SPANS[period].toLowerCase()}`}

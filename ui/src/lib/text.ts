@@ -24,4 +24,5 @@ export function formatPrice(product: { price?: string | null; currency?: string 
 export const webLink = (url?: string | null) => (url && /^https?:\/\//i.test(url) ? url : null);
 
 /** An ID made from a name. */
-export const slug = (name: string) => (name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-");
+export const slug = (name: string) =>
+  (name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Settings2, TriangleAlert } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link } from "wouter";
-import { api, call } from "../api/client";
+import { api, call, readAll } from "../api/client";
 import type { Schemas } from "../api/types";
 import type { Entry } from "../categories/directory";
 import { Badge } from "../kit/Badge";
@@ -61,15 +61,10 @@ type Sort = keyof typeof COLUMNS;
 const SORTS = Object.keys(COLUMNS) as Sort[];
 
 async function readOverview(signal: AbortSignal) {
-  const all = new Map<string, Schemas["Checkup"]>();
-  let cursor: string | undefined;
-  do {
-    const query = { cursor, limit: 250 };
-    const page = await call(api.GET("/v1/overview", { params: { query }, signal }));
-    for (const item of page.items) all.set(item.id, item);
-    cursor = page.next ?? undefined;
-  } while (cursor);
-  return all;
+  const all = await readAll((cursor) =>
+    call(api.GET("/v1/overview", { params: { query: { cursor, limit: 250 } }, signal })),
+  );
+  return new Map(all.map((item) => [item.id, item]));
 }
 
 /** The morning's check of these categories. */

@@ -59,5 +59,3 @@ export function measure(layout: Layout, total: number, view: { width: number; he
     },
   };
 }
-
-export type Geometry = ReturnType<typeof measure>;

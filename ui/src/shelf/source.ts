@@ -11,7 +11,7 @@ export interface Source {
   version?: number;
   /** As shoppers see it, rather than as it was arranged. */
   served?: boolean;
-  /** Only the products with this text in their id or name. */
+  /** Only the products with these words in their id, name or SKUs. */
   q?: string;
   /** Only those that match this condition, as JSON. */
   where?: string;

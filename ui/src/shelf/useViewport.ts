@@ -70,5 +70,3 @@ export function useViewport(layout: Layout, total: number) {
     },
   };
 }
-
-export type Viewport = ReturnType<typeof useViewport>;
