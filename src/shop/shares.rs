@@ -6,6 +6,7 @@ use std::time::Duration;
 use strum::EnumIter;
 
 use crate::{
+    compute::background,
     features::sync,
     store::{Database, Manner, Pool},
 };
@@ -64,21 +65,23 @@ pub(super) struct Allowance {
 impl Pools {
     /// With the poll's one, and without `sync`, these are 38 connections.
     pub fn new(database: &Database) -> Self {
-        let pool = |size| database.pool(size, LONG_LINE, TIMEOUT);
+        let apart = database.on(background());
+        let [quick, long] =
+            [database, &apart].map(|it| move |size| it.pool(size, LONG_LINE, TIMEOUT));
         Self {
             pages: database.pool(3, 1_024, PAGE_TIMEOUT),
             passes: database.pool(2, 256, TIMEOUT),
             rankings: database.pool(1, 32, TIMEOUT),
-            sessions: pool(1),
-            editors: [4, 4].map(pool),
-            feeds: pool(3),
-            signals: pool(2),
-            imports: pool(2),
-            reports: database.pool(2, 32, TIMEOUT),
-            schedule: [2, 2].map(pool),
-            background: [2, 2].map(pool),
-            repairs: [3, 2].map(pool),
-            sync: pool(sync::CONNECTIONS),
+            sessions: quick(1),
+            editors: [4, 4].map(quick),
+            feeds: quick(3),
+            signals: quick(2),
+            imports: long(2),
+            reports: apart.pool(2, 32, TIMEOUT),
+            schedule: [2, 2].map(long),
+            background: [2, 2].map(long),
+            repairs: [3, 2].map(long),
+            sync: long(sync::CONNECTIONS),
         }
     }
 

@@ -12,7 +12,9 @@ use deadpool::managed::{Manager, Metrics, RecycleError, RecycleResult};
 use deadpool_postgres::ClientWrapper;
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use parking_lot::Mutex;
+use tokio::runtime::Handle;
 use tokio_postgres::{Config, error::SqlState, types::Type};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{Error, Result, address::Address};
 
@@ -24,7 +26,11 @@ const TROUBLE_LASTS: Duration = Duration::from_secs(10);
 pub(super) const READ_ONLY: &str = "it is read-only, as a standby or a server with a full disk is";
 
 #[derive(Clone)]
-pub struct Database(Arc<Parts>);
+pub struct Database {
+    parts: Arc<Parts>,
+    /// The threads that read and write its connections, whoever happens to open one.
+    threads: Handle,
+}
 
 struct Parts {
     address: Address,
@@ -46,37 +52,47 @@ pub struct Connection {
 
 impl Database {
     pub fn new(url: &str) -> Result<Self> {
-        Ok(Self(Arc::new(Parts {
+        let parts = Parts {
             address: Address::new(url, |name| std::env::var(name).ok())?,
             preferred: AtomicUsize::new(0),
             generation: AtomicUsize::new(0),
             outage: Mutex::default(),
             trouble: Mutex::default(),
-        })))
+        };
+        Ok(Self { parts: parts.into(), threads: Handle::current() })
+    }
+
+    /// For work that runs on other threads, since a statement is slow to cross from one to another.
+    pub fn on(&self, threads: &Handle) -> Self {
+        Self { parts: self.parts.clone(), threads: threads.clone() }
     }
 
     /// While there is an outage, its pools fail at once.
     pub fn set_outage(&self, cause: Option<String>) {
-        *self.0.outage.lock() = cause;
+        *self.parts.outage.lock() = cause;
     }
 
     pub(super) fn outage(&self) -> Option<String> {
-        self.0.outage.lock().clone()
+        self.parts.outage.lock().clone()
     }
 
     /// Gives up every connection, since it may be dead without a sign, or lead to a former primary.
     pub fn start_afresh(&self) {
-        self.0.generation.fetch_add(1, Relaxed);
+        self.parts.generation.fetch_add(1, Relaxed);
     }
 
     /// Why it cannot do its job although it answers. The words are ours, as anyone may read them.
     pub fn trouble(&self) -> Option<&'static str> {
-        self.0.trouble.lock().filter(|(_, until)| Instant::now() < *until).map(|(cause, _)| cause)
+        self.parts
+            .trouble
+            .lock()
+            .filter(|(_, until)| Instant::now() < *until)
+            .map(|(cause, _)| cause)
     }
 
     /// For a sign that comes again for as long as it is true.
     pub fn note_read_only(&self, lasts: Duration) {
-        *self.0.trouble.lock() = Some((READ_ONLY, Instant::now() + lasts));
+        *self.parts.trouble.lock() = Some((READ_ONLY, Instant::now() + lasts));
         self.start_afresh();
     }
 
@@ -88,18 +104,18 @@ impl Database {
             Some(&SqlState::INVALID_PASSWORD) => "it refuses Endcap's password",
             _ => return,
         };
-        *self.0.trouble.lock() = Some((cause, Instant::now() + TROUBLE_LASTS));
+        *self.parts.trouble.lock() = Some((cause, Instant::now() + TROUBLE_LASTS));
     }
 
     /// Asks the server to stop the statement that this connection is running.
     pub(super) async fn cancel(&self, connection: &Connection) -> Result<()> {
-        Ok(connection.client.cancel_token().cancel_query(self.0.address.tls.clone()).await?)
+        Ok(connection.client.cancel_token().cancel_query(self.parts.address.tls.clone()).await?)
     }
 
     /// Also says whether the server takes writes.
     async fn open(&self, server: &Config) -> Result<(Connection, bool), tokio_postgres::Error> {
-        let generation = self.0.generation.load(Relaxed);
-        let (client, connection) = server.connect(self.0.address.tls.clone()).await?;
+        let generation = self.parts.generation.load(Relaxed);
+        let (client, connection) = server.connect(self.parts.address.tls.clone()).await?;
         let client = ClientWrapper::new(client, tokio::spawn(async { drop(connection.await) }));
         // A pooler such as PgBouncer may lose named statements, or mix up two clients'. It shows
         // itself in that its sessions were not opened under our name: it can only `SET` that later.
@@ -109,26 +125,22 @@ impl Database {
         let rows = client.query_typed(sql, &[(&server.get_application_name(), Type::TEXT)]).await?;
         Ok((Connection { client, prepares: rows[0].get(1), generation }, rows[0].get(0)))
     }
-}
-
-impl Manager for Database {
-    type Type = Connection;
-    type Error = Error;
 
     /// A lone host is taken as it is, since reading from it may be all that is wanted.
-    async fn create(&self) -> Result<Connection> {
-        let (servers, first) = (&self.0.address.servers, self.0.preferred.load(Relaxed));
+    async fn dial(self) -> Result<Connection> {
+        let (servers, first) = (&self.parts.address.servers, self.parts.preferred.load(Relaxed));
+        let this = &self;
         let attempt = |turn: usize| async move {
             let host = (first + turn) % servers.len();
             tokio::time::sleep(HEAD_START * turn as u32).await;
-            (host, self.open(&servers[host]).await)
+            (host, this.open(&servers[host]).await)
         };
         let (mut attempts, mut causes) =
             (FuturesUnordered::from_iter((0..servers.len()).map(attempt)), vec![]);
         while let Some((host, opened)) = attempts.next().await {
             let cause = match opened {
                 Ok((connection, takes_writes)) if takes_writes || servers.len() == 1 => {
-                    self.0.preferred.store(host, Relaxed);
+                    self.parts.preferred.store(host, Relaxed);
                     return Ok(connection);
                 }
                 Ok(_) => READ_ONLY.into(),
@@ -145,10 +157,20 @@ impl Manager for Database {
         }
         Err(Error::Unreachable(causes.join("; ")))
     }
+}
+
+impl Manager for Database {
+    type Type = Connection;
+    type Error = Error;
+
+    async fn create(&self) -> Result<Connection> {
+        let dialing = AbortOnDropHandle::new(self.threads.spawn(self.clone().dial()));
+        dialing.await.map_err(|ended| Error::Unreachable(ended.to_string()))?
+    }
 
     async fn recycle(&self, connection: &mut Connection, _: &Metrics) -> RecycleResult<Error> {
         let is_good = !connection.client.is_closed()
-            && connection.generation == self.0.generation.load(Relaxed);
+            && connection.generation == self.parts.generation.load(Relaxed);
         is_good.then_some(()).ok_or(RecycleError::message("it is closed or given up"))
     }
 }
