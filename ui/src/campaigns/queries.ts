@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call, readAll } from "../api/client";
-import type { Plan } from "../api/types";
 
 /** A plan is saved, fails or is missed with no change to a category, so the feed does not tell. */
 const REREAD_MS = 1000;

@@ -1,7 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, call, hasStatus, readAll } from "../api/client";
-import type { Category } from "../api/types";
 import { search, toEntries, type Entry } from "./directory";
 
 const PAGE = 1000;
