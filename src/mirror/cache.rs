@@ -82,8 +82,12 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
 
     /// For a fill's read of Redis. It holds no turn while it waits for Postgres.
     pub async fn in_turn<T>(&self, read: impl Future<Output = T>) -> T {
-        let _turn = self.reads.acquire().await;
-        read.await
+        let turn = self.reads.acquire().await;
+        let found = read.await;
+        drop(turn);
+        // Lets the next in line ask first, so that Redis works while this page is being built.
+        tokio::task::yield_now().await;
+        found
     }
 
     /// The cached page if it is current or was started after it was `asked` for, else what `fill`
