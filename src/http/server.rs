@@ -28,6 +28,8 @@ use super::{
 const MAX_CONNECTIONS: u64 = 10_000;
 /// Kept back from clients, so that the stores can always be reached.
 const OWN_FILES: u64 = 128;
+/// Tokio's default is 128, past which a burst of new clients has to try again a second later.
+const BACKLOG: i32 = 4_096;
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 /// For a client that has stopped reading.
 const READER_TIMEOUT: Duration = Duration::from_secs(15);
@@ -48,6 +50,7 @@ struct Drain {
 
 /// Serves until told to shut down and drained, then finishes the requests under way.
 pub async fn serve(listener: TcpListener, app: App, extra: Router) {
+    socket2::SockRef::from(&listener).listen(BACKLOG).ok();
     let (router, drain) = (app.router(extra), Arc::new(Drain::default()));
     let (connections, mut peers) = (TaskTracker::new(), Peers::new(app.budgets.connections));
     let accept = async {

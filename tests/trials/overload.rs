@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
+use nix::sys::{
+    resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit},
+    signal::Signal,
+};
 use serde_json::json;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -95,6 +98,16 @@ async fn a_flood_of_writes_is_refused_past_the_budget_while_reads_go_on() {
     let applied = statuses.iter().filter(|status| **status == 200).count();
     assert_eq!(app.version("c").await, version + applied as i64);
     app.send_to("c", "c", json!("top")).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_burst_of_connections_waits_for_a_busy_instance() {
+    let app = shop().await;
+    app.instance.signal(Signal::SIGSTOP);
+    let burst = join_all((0..CROWD).map(|_| TcpStream::connect(app.address())));
+    let connected = timeout(Duration::from_secs(10), burst).await;
+    app.instance.signal(Signal::SIGCONT);
+    assert!(connected.expect("the kernel dropped some").iter().all(Result::is_ok));
 }
 
 #[tokio::test(flavor = "multi_thread")]
