@@ -80,13 +80,15 @@ impl Mirrored {
         match self {
             Self::Category(_) => db.snapshot().await,
             // It takes many steps, which two instances must not interleave.
-            Self::Metric(_) => self.hold(db).await,
+            Self::Metric(_) => {
+                db.begin().await?;
+                self.hold(db).await
+            }
         }
     }
 
-    /// Opens a transaction during which nobody publishes a newer state.
+    /// Until the transaction ends, nobody publishes a newer state.
     pub async fn hold(&self, db: &Db) -> Result<()> {
-        db.begin().await?;
         match self {
             Self::Category(id) => categories::lock(db, std::slice::from_ref(id)).await.map(drop),
             Self::Metric(id) => locks::publishing(db, id).await,

@@ -17,7 +17,7 @@ use crate::{
     queue::Queues,
     ranking::leaders::Metric,
     redis::{self, Edits, Group},
-    store::{self, Db, Pool},
+    store::{self, Db, Pool, locks},
 };
 
 /// A repair that writers keep overtaking gives up after this many rounds; the sweep comes back.
@@ -165,6 +165,7 @@ impl Mirror {
         let group = self.group(mirrored);
         for _ in 0..ROUNDS {
             db.snapshot().await?;
+            locks::rebuilding(db).await?;
             let Some(state) = mirrored.read(db).await? else { return Ok(group.remove().await?) };
             let staged = group.stage(&state.stamp()).await?;
             let installed = fill_and_install(db, mirrored, &state, &staged, &group).await;
@@ -196,6 +197,8 @@ async fn fill_and_install(
     }
     db.rollback().await?;
 
+    db.begin().await?;
+    locks::rebuilding(db).await?;
     // Publishers wait for this last step, so a slow rebuild cannot bury what they published.
     mirrored.hold(db).await?;
     let Some(now) = mirrored.read(db).await? else { return Ok(false) };

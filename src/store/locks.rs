@@ -20,6 +20,7 @@ enum Name {
     Catalog,
     Credentials,
     Rules,
+    Rebuilds,
 }
 
 const TAKE: &str = "SELECT pg_advisory_xact_lock($1, $2)";
@@ -60,6 +61,18 @@ pub async fn publishing(db: &Db, metric: &MetricId) -> Result<()> {
     db.prepared("SELECT pg_advisory_xact_lock($1, hashtext($2))", &[&PUBLISHING, metric])
         .await
         .map(drop)
+}
+
+/// Shared by all rebuilds, only so that [`is_rebuilding`] can see them.
+pub async fn rebuilding(db: &Db) -> Result<()> {
+    let sql = "SELECT pg_advisory_xact_lock_shared($1, $2)";
+    db.prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await.map(drop)
+}
+
+/// Whether any instance is. Call it outside a transaction, where the lock is let go at once.
+pub async fn is_rebuilding(db: &Db) -> Result<bool> {
+    let sql = "SELECT NOT pg_try_advisory_xact_lock($1, $2)";
+    Ok(db.prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await?[0].get(0))
 }
 
 pub async fn idempotency_key(db: &Db, caller: Uuid, key: &str) -> Result<()> {

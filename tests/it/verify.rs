@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::json;
 
 use crate::{
-    app::{TestApp, letters},
+    app::{TestApp, eventually, letters},
     model::Model,
 };
 
@@ -226,6 +226,30 @@ async fn verify_names_what_differs_in_redis_and_changes_nothing() {
     app.stores.redis.run(&["FLUSHALL"]).await;
     app.cli(&["verify"]).await;
     assert_eq!(app.stores.redis.query::<i64>(&["DBSIZE"]).await, 0);
+}
+
+#[tokio::test]
+async fn verify_waits_for_a_rebuild_that_is_under_way() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abc")).await;
+    app.stores_agree("c").await;
+    // This holds up the rebuild's last step, as the next import would.
+    let blocker = app.stores.sql().await;
+    blocker.batch_execute("BEGIN; SELECT FROM categories FOR UPDATE").await.unwrap();
+    app.stores.redis.run(&["HSET", "ranking:category:{c}:details", "a", "{}"]).await;
+
+    let activity = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()";
+    let any = async |condition| app.count(&format!("{activity} AND {condition}")).await > 0;
+    let verify = async {
+        eventually("the rebuild waits", async || any("wait_event_type = 'Lock'").await).await;
+        let release = async {
+            let lasting = "query LIKE 'SELECT NOT pg_try%' AND query_start > backend_start + '2 s'";
+            eventually("verify outlasts its pauses", async || any(lasting).await).await;
+            blocker.batch_execute("ROLLBACK").await.unwrap();
+        };
+        tokio::join!(app.cli(&["verify"]), release);
+    };
+    tokio::join!(app.cli(&["rebuild", "--category", "c"]), verify);
 }
 
 /// The versions that the query in the manual lists.

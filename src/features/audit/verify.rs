@@ -20,13 +20,16 @@ use crate::{
         categories::{self, Category},
         changes,
         history::Chain,
-        members, metrics, signals,
+        locks, members, metrics, signals,
     },
 };
 
 /// Redis follows a commit closely, so a difference counts only if it lasts through these.
 const REDIS_TRIES: usize = 4;
 const REDIS_PAUSE: Duration = Duration::from_millis(250);
+/// A rebuild takes longer. One run waits for this many looks at those, a minute in all.
+const REBUILD_LOOKS: u32 = 2_400;
+const LOOKS_PER_PAUSE: u32 = 10;
 
 /// The end of each chain.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -60,6 +63,7 @@ pub struct Report {
     pub heads: Heads,
     /// What changed too often to be compared with Redis.
     pub busy: Vec<Mirrored>,
+    rebuilds_seen: u32,
 }
 
 impl fmt::Display for Fault {
@@ -129,7 +133,9 @@ impl Audit {
     ) -> Result<()> {
         let mut last = None;
         for attempt in 0..REDIS_TRIES {
-            tokio::time::sleep(REDIS_PAUSE * u32::from(attempt > 0)).await;
+            if attempt > 0 {
+                self.pause(report).await?;
+            }
             of.wait_for_catch_up(&self.reads.get().await?.patient()).await?;
             let db = self.reads.snapshot().await?;
             let state = of.read(&db).await?;
@@ -144,6 +150,19 @@ impl Audit {
             return Ok(());
         }
         report.busy.push(of);
+        Ok(())
+    }
+
+    /// Lasts until no rebuild has been seen for [`REDIS_PAUSE`], as an import may have queued many.
+    async fn pause(&self, report: &mut Report) -> Result<()> {
+        let (db, mut quiet) = (self.reads.get().await?, 0);
+        while quiet < LOOKS_PER_PAUSE {
+            tokio::time::sleep(REDIS_PAUSE / LOOKS_PER_PAUSE).await;
+            quiet += 1;
+            if report.rebuilds_seen < REBUILD_LOOKS && locks::is_rebuilding(&db).await? {
+                (quiet, report.rebuilds_seen) = (0, report.rebuilds_seen + 1);
+            }
+        }
         Ok(())
     }
 
