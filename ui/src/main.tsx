@@ -7,16 +7,16 @@ import "./kit/phone.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { cache } from "./api/cache";
-import { Boundary } from "./kit/Boundary";
+import { queryClient } from "./api/queryClient";
+import { ErrorBoundary } from "./kit/ErrorBoundary";
 import { App } from "./shell/App";
 
 createRoot(document.getElementById("root")!).render(
   <StrictMode>
-    <QueryClientProvider client={cache}>
-      <Boundary>
+    <QueryClientProvider client={queryClient}>
+      <ErrorBoundary>
         <App />
-      </Boundary>
+      </ErrorBoundary>
     </QueryClientProvider>
   </StrictMode>,
 );

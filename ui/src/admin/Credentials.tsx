@@ -1,13 +1,13 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Credential } from "../api/types";
-import type { List } from "../api/useList";
+import type { InfiniteListQuery } from "../api/useInfiniteList";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
-import { Listed } from "../kit/states";
+import { InfiniteList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { capitalize } from "../lib/text";
-import { formatMoment } from "../lib/time";
+import { formatDateTime } from "../lib/time";
 import "./admin.css";
 
 export const PEOPLE_ROLES = {
@@ -19,7 +19,7 @@ export const PEOPLE_ROLES = {
 interface Props<Held> {
   title: string;
   about: string;
-  list: List<Held>;
+  list: InfiniteListQuery<Held>;
   addLabel: string;
   onAdd: () => void;
   /** The heading of what tells each from the others, and its cell. */
@@ -40,7 +40,7 @@ export function Credentials<Held extends Credential>(props: Props<Held>) {
           {addLabel}
         </Button>
       </div>
-      <Listed list={list} empty={<p className="callout">None yet.</p>}>
+      <InfiniteList list={list} empty={<p className="callout">None yet.</p>}>
         {(items) => (
           <Table label={title} columns={["Name", "Role", detail[0], "Created", "_Actions"]}>
             {items.map((credential) => (
@@ -52,13 +52,13 @@ export function Credentials<Held extends Credential>(props: Props<Held>) {
                   <Badge>{capitalize(credential.role)}</Badge>
                 </td>
                 <td className="muted">{detail[1](credential)}</td>
-                <td className="muted">{formatMoment(credential.created_at)}</td>
+                <td className="muted">{formatDateTime(credential.created_at)}</td>
                 <td className="number">{actions(credential)}</td>
               </tr>
             ))}
           </Table>
         )}
-      </Listed>
+      </InfiniteList>
     </section>
   );
 }

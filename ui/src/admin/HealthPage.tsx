@@ -3,7 +3,7 @@ import { HeartPulse } from "lucide-react";
 import { api, byId, call } from "../api/client";
 import { explain } from "../api/explain";
 import type { Schemas } from "../api/types";
-import { useStores, type Store, type Stores } from "../api/useStores";
+import { useReadiness, type StoreName, type Readiness } from "../api/useReadiness";
 import type { Entry } from "../categories/directory";
 import { useCategories } from "../categories/queries";
 import { Badge, type Tone } from "../kit/Badge";
@@ -11,10 +11,10 @@ import { Button } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
 import { announce, warn } from "../kit/Notices";
 import { Content, Page } from "../kit/Page";
-import { Empty, Loaded, Portioned } from "../kit/states";
+import { Empty, QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";
-import { useSearchText } from "../lib/address";
-import { count, formatNumber, sentence } from "../lib/text";
+import { useSearchText } from "../lib/url";
+import { pluralize, formatNumber, toSentence } from "../lib/text";
 
 type State = [label: string, tone?: Tone];
 
@@ -32,18 +32,18 @@ const STORES = [
 ] as const;
 
 const COLUMNS = ["Category", "#Products", "#Version", "Redis", "Gap headroom", "_Actions"];
-const RECHECK_MS = { well: 5000, unwell: 2000 };
+const POLL_MS = { well: 5000, unwell: 2000 };
 
-function stateOf(store: Store, stores?: Stores): State {
-  if (!stores) return UNKNOWN;
-  if (stores[`${store}_trouble`]) return ["Not working", "danger"];
-  return stores[store] ? ["Reachable", "accent"] : REDIS.unreachable;
+function stateOf(store: StoreName, readiness?: Readiness): State {
+  if (!readiness) return UNKNOWN;
+  if (readiness[`${store}_trouble`]) return ["Not working", "danger"];
+  return readiness[store] ? ["Reachable", "accent"] : REDIS.unreachable;
 }
 
 export function HealthPage() {
   const [text, setText] = useSearchText();
   const categories = useCategories(text);
-  const stores = useStores();
+  const readiness = useReadiness();
   return (
     <Page
       title="Health"
@@ -52,8 +52,8 @@ export function HealthPage() {
       <Content>
         <Table label="Stores" columns={["Store", "What it does", "#State"]}>
           {STORES.map(({ store, name, job }) => {
-            const trouble = stores?.[`${store}_trouble`];
-            const [state, tone] = stateOf(store, stores);
+            const trouble = readiness?.[`${store}_trouble`];
+            const [state, tone] = stateOf(store, readiness);
             return (
               <tr key={store}>
                 <td>
@@ -61,7 +61,7 @@ export function HealthPage() {
                 </td>
                 <td>
                   <p className="muted">{job}</p>
-                  {trouble && <strong>{sentence(trouble)}</strong>}
+                  {trouble && <strong>{toSentence(trouble)}</strong>}
                 </td>
                 <td className="number">
                   <Badge tone={tone}>{state}</Badge>
@@ -70,9 +70,9 @@ export function HealthPage() {
             );
           })}
         </Table>
-        <Loaded query={categories}>
+        <QueryLoader query={categories}>
           {(entries) => (
-            <Portioned
+            <ShowMoreList
               items={entries}
               size={24}
               empty={<Empty icon={HeartPulse} title="No categories found" />}
@@ -85,14 +85,14 @@ export function HealthPage() {
                   </p>
                   <Table label="Health" columns={COLUMNS}>
                     {shown.map((category) => (
-                      <HealthRow key={category.id} {...{ category, stores }} />
+                      <HealthRow key={category.id} {...{ category, readiness }} />
                     ))}
                   </Table>
                 </>
               )}
-            </Portioned>
+            </ShowMoreList>
           )}
-        </Loaded>
+        </QueryLoader>
       </Content>
     </Page>
   );
@@ -100,15 +100,15 @@ export function HealthPage() {
 
 interface RowProps {
   category: Entry;
-  stores?: Stores;
+  readiness?: Readiness;
 }
 
-function HealthRow({ category: { id, label, size, version }, stores }: RowProps) {
+function HealthRow({ category: { id, label, size, version }, readiness }: RowProps) {
   const { data, error, refetch } = useQuery({
-    queryKey: ["category", id, "health", stores],
+    queryKey: ["category", id, "health", readiness],
     queryFn: ({ signal }) => call(api.GET("/v1/categories/{id}/health", { ...byId(id), signal })),
-    enabled: stores?.postgres === true,
-    refetchInterval: ({ state }) => RECHECK_MS[state.data?.redis === "in_step" ? "well" : "unwell"],
+    enabled: readiness?.postgres === true,
+    refetchInterval: ({ state }) => POLL_MS[state.data?.redis === "in_step" ? "well" : "unwell"],
     gcTime: 0,
   });
   const task = useMutation({
@@ -125,11 +125,11 @@ function HealthRow({ category: { id, label, size, version }, stores }: RowProps)
 
   async function renormalize() {
     const { respaced } = await call(api.POST("/v1/categories/{id}/renormalize", byId(id)));
-    return respaced > 0 ? `Respaced ${count(respaced, "product")}` : `${label} has room enough`;
+    return respaced > 0 ? `Respaced ${pluralize(respaced, "product")}` : `${label} has room enough`;
   }
 
   const [state, tone]: State =
-    error || !stores?.postgres ? UNKNOWN : data ? REDIS[data.redis] : ["Checking…"];
+    error || !readiness?.postgres ? UNKNOWN : data ? REDIS[data.redis] : ["Checking…"];
   return (
     <tr>
       <td>
@@ -140,7 +140,7 @@ function HealthRow({ category: { id, label, size, version }, stores }: RowProps)
       <td>
         <Badge tone={tone}>{state}</Badge>
       </td>
-      <td>{typeof data?.headroom === "number" && count(data.headroom, "drop")}</td>
+      <td>{typeof data?.headroom === "number" && pluralize(data.headroom, "drop")}</td>
       <td className="number">
         <Button tone="quiet" disabled={task.isPending} onClick={() => task.mutate(rebuild)}>
           Rebuild

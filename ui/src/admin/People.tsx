@@ -3,13 +3,13 @@ import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { api, byId, call } from "../api/client";
 import type { Role, User } from "../api/types";
-import { useList } from "../api/useList";
+import { useInfiniteList } from "../api/useInfiniteList";
 import { IconButton } from "../kit/Button";
 import { Input, Select } from "../kit/fields";
-import { FormDialog, type Entered } from "../kit/Form";
+import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useDialog } from "../kit/useDialog";
-import { useEdits } from "../kit/useEdits";
+import { useFormEdits } from "../kit/useFormEdits";
 import { STAYS_SIGNED_IN } from "../session/ChangePassword";
 import { NewPassword } from "../session/NewPassword";
 import { useSession, useWaysIn } from "../session/session";
@@ -17,7 +17,7 @@ import { Credentials, PEOPLE_ROLES } from "./Credentials";
 
 export function People() {
   const [dialog, open] = useDialog();
-  const people = useList(["users"], (cursor) =>
+  const people = useInfiniteList(["users"], (cursor) =>
     call(api.GET("/v1/users", { params: { query: { cursor } } })),
   );
   return (
@@ -62,9 +62,9 @@ function waysIn({ email, has_password, bound }: User) {
 function AddDialog({ onClose }: { onClose: () => void }) {
   const hasSignOn = Boolean(useWaysIn().data?.single_sign_on);
   const [email, setEmail] = useState("");
-  async function add(entered: Entered) {
-    const [name, role] = [entered("name"), entered("role") as Role];
-    const body = { name, role, email: email || null, password: entered("password") || null };
+  async function add(getField: GetField) {
+    const [name, role] = [getField("name"), getField("role") as Role];
+    const body = { name, role, email: email || null, password: getField("password") || null };
     await call(api.POST("/v1/users", { body }));
     announce(`Added ${name}`);
   }
@@ -94,7 +94,7 @@ interface Props {
 function EditDialog({ user: { id, name, role, email, bound }, onClose }: Props) {
   const isSelf = useSession().id === id;
   const hasSignOn = Boolean(useWaysIn().data?.single_sign_on);
-  const { text, changed } = useEdits({ role, email: email ?? "" });
+  const { text, changed } = useFormEdits({ role, email: email ?? "" });
   async function save() {
     const body = { role: changed.role, email: changed.email === "" ? null : changed.email };
     await call(api.PATCH("/v1/users/{id}", { ...byId(id), body }));
@@ -127,8 +127,8 @@ function EditDialog({ user: { id, name, role, email, bound }, onClose }: Props) 
 
 function PasswordDialog({ user: { id, name }, onClose }: Props) {
   const isSelf = useSession().id === id;
-  async function save(entered: Entered) {
-    const body = { password: entered("password") };
+  async function save(getField: GetField) {
+    const body = { password: getField("password") };
     await call(api.PUT("/v1/users/{id}/password", { ...byId(id), body }));
     announce(`Set the password of ${name}`);
   }

@@ -3,22 +3,22 @@ import { Check, Copy, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, byId, call } from "../api/client";
 import type { Credential, Role } from "../api/types";
-import { useList } from "../api/useList";
+import { useInfiniteList } from "../api/useInfiniteList";
 import { tagOf } from "../audit/Actor";
 import { Button, IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { Input, Select } from "../kit/fields";
-import { Form, FormDialog, type Entered } from "../kit/Form";
+import { Form, FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useDialog } from "../kit/useDialog";
-import { formatMoment } from "../lib/time";
+import { formatDateTime } from "../lib/time";
 import { Credentials, PEOPLE_ROLES } from "./Credentials";
 
 const ROLES = { storefront: "Storefront: reads what shoppers see", ...PEOPLE_ROLES };
 
 export function Tokens() {
   const [dialog, open] = useDialog();
-  const tokens = useList(["tokens"], (cursor) =>
+  const tokens = useInfiniteList(["tokens"], (cursor) =>
     call(api.GET("/v1/tokens", { params: { query: { cursor } } })),
   );
   return (
@@ -45,8 +45,8 @@ export function Tokens() {
 
 function CreateDialog({ onClose }: { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
-  async function create(entered: Entered) {
-    const body = { name: entered("name"), role: entered("role") as Role };
+  async function create(getField: GetField) {
+    const body = { name: getField("name"), role: getField("role") as Role };
     setSecret((await call(api.POST("/v1/tokens", { body }))).token);
   }
   return (
@@ -110,7 +110,7 @@ function RevokeDialog({
       onClose={onClose}
     >
       <p>
-        This is the {role} token <code>{tagOf(id)}</code>, made on {formatMoment(created_at)}.
+        This is the {role} token <code>{tagOf(id)}</code>, made on {formatDateTime(created_at)}.
         Whatever uses it stops working within a second.
       </p>
     </FormDialog>

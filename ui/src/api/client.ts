@@ -41,35 +41,37 @@ export const hasStatus = (error: unknown, ...statuses: number[]): error is ApiEr
   error instanceof ApiError && statuses.includes(error.status);
 
 /** Whether the same request may succeed a little later. */
-export const isPassing = (error: unknown) => hasStatus(error, 0, 429, 502, 503, 504);
+export const isTransient = (error: unknown) => hasStatus(error, 0, 429, 502, 503, 504);
 
-interface Answer<T> {
+interface ApiResponse<T> {
   data?: T;
   error?: unknown;
   response: Response;
 }
 
 /** The body of a successful answer. Throws an `ApiError` for any other. */
-export async function call<T>(request: Promise<Answer<T>>): Promise<T> {
+export async function call<T>(request: Promise<ApiResponse<T>>): Promise<T> {
   const { data, error, response } = await request.catch(() => {
     throw new ApiError(0);
   });
   if (response.ok) return data as T;
   // A proxy's own refusal is a page, with no code.
-  const other: Problem = response.status === 413 ? { code: "too_large" } : {};
-  const problem = error && typeof error === "object" ? (error as Problem) : other;
-  throw new ApiError(response.status, { ...problem, names: await namesIn(problem) });
+  const fallback: Problem = response.status === 413 ? { code: "too_large" } : {};
+  const problem = error && typeof error === "object" ? (error as Problem) : fallback;
+  throw new ApiError(response.status, { ...problem, names: await fetchNames(problem) });
 }
 
-const MOST_NAMED = 4;
+const MAX_NAMED_CATEGORIES = 4;
 
-async function namesIn({ product, category, plan, categories = [] }: Problem) {
-  const nameOf = (read: Promise<Answer<{ name: string }>>) =>
+async function fetchNames({ product, category, plan, categories = [] }: Problem) {
+  const nameOf = (read: Promise<ApiResponse<{ name: string }>>) =>
     read.then(({ data }) => data?.name).catch(() => undefined);
   const nameCategory = async (id: string) =>
     (await nameOf(api.GET("/v1/categories/{id}", byId(id)))) ?? id;
   return {
-    categories: await Promise.all([...new Set(categories)].slice(0, MOST_NAMED).map(nameCategory)),
+    categories: await Promise.all(
+      [...new Set(categories)].slice(0, MAX_NAMED_CATEGORIES).map(nameCategory),
+    ),
     product: product && (await nameOf(api.GET("/v1/products/{id}", byId(product)))),
     category: category && (await nameOf(api.GET("/v1/categories/{id}", byId(category)))),
     plan: plan && (await nameOf(api.GET("/v1/plans/{id}", byId(plan)))),
@@ -80,7 +82,7 @@ async function namesIn({ product, category, plan, categories = [] }: Problem) {
 export const byId = (id: string) => ({ params: { path: { id } } });
 
 /** The items of every page of a list. */
-export async function readAll<T>(
+export async function readAllPages<T>(
   read: (cursor?: string) => Promise<{ items: T[]; next?: string | null }>,
 ) {
   const all: T[] = [];

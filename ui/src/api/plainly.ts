@@ -1,7 +1,7 @@
 /** Words for the refusals whose `code` covers many causes. */
 
-import { sentence } from "../lib/text";
-import { formatMoment } from "../lib/time";
+import { toSentence } from "../lib/text";
+import { formatDateTime } from "../lib/time";
 import type { Problem } from "./client";
 
 /** What forms call the API's fields. */
@@ -45,9 +45,10 @@ const outsideQuotes = (text: string, change: (words: string) => string) =>
 export function explainField({ field, rule, passed, after }: Problem) {
   const label = field && LABELS[field.split(".").at(-1)!];
   if (!label) return undefined;
-  if (passed) return sentence(`${label} (${formatMoment(passed)}) has passed. Choose a later time`);
-  if (after) return sentence(`${label} must be after the start (${formatMoment(after)})`);
-  return rule && sentence(`${label} ${rule}`);
+  if (passed)
+    return toSentence(`${label} (${formatDateTime(passed)}) has passed. Choose a later time`);
+  if (after) return toSentence(`${label} must be after the start (${formatDateTime(after)})`);
+  return rule && toSentence(`${label} ${rule}`);
 }
 
 /** The refusal's own words with local times and the forms' labels, if they then suit a person. */
@@ -60,9 +61,9 @@ export function plainly({ detail = "", product, names }: Problem) {
   const suits = (clause: string) => !FOR_PROGRAMMERS.test(unquoted(clause));
   if (!cause || !suits(cause)) return undefined;
   const reword = (words: string) =>
-    words.replace(TIME, (time) => formatMoment(time)).replace(/\bplan(?=s?\b)/g, "campaign");
+    words.replace(TIME, (time) => formatDateTime(time)).replace(/\bplan(?=s?\b)/g, "campaign");
   return [cause, ...advice.filter(suits)]
-    .map((clause) => sentence(outsideQuotes(clause, reword)))
+    .map((clause) => toSentence(outsideQuotes(clause, reword)))
     .join(" ");
 }
 

@@ -1,11 +1,11 @@
 import { useEffect, useState } from "react";
-import { cache, refresh } from "./cache";
+import { queryClient, refresh } from "./queryClient";
 import type { Schemas } from "./types";
 
 const RECONNECT_MS = 2000;
 
 /** How long news is gathered before a read. Rankings are dear, and a busy shop always has sales. */
-const GATHER_MS = { order: 200, signals: 2000 };
+const BATCH_MS = { order: 200, signals: 2000 };
 
 const pending = new Set<string>();
 
@@ -16,7 +16,7 @@ function refreshSoon(ms: number, ...key: string[]) {
   pending.add(name);
   setTimeout(function read() {
     // Starting again would keep a slow read from ever ending.
-    if (cache.isFetching({ queryKey: key }) > 0 && ms > GATHER_MS.order)
+    if (queryClient.isFetching({ queryKey: key }) > 0 && ms > BATCH_MS.order)
       return void setTimeout(read, ms);
     pending.delete(name);
     void refresh(...key);
@@ -25,8 +25,8 @@ function refreshSoon(ms: number, ...key: string[]) {
 
 /** Rankings show products too, and a category's only its members. */
 function refreshShop() {
-  refreshSoon(GATHER_MS.order, "shop");
-  refreshSoon(GATHER_MS.signals, "signals");
+  refreshSoon(BATCH_MS.order, "shop");
+  refreshSoon(BATCH_MS.signals, "signals");
 }
 
 /** A feed that is refused got an answer, although browsers do not say which. */
@@ -38,19 +38,19 @@ export function useFeed(): FeedState {
 
   useEffect(() => {
     let feed: EventSource | undefined;
-    let retry: number | undefined;
+    let reconnectTimer: number | undefined;
 
     function close() {
-      clearTimeout(retry);
+      clearTimeout(reconnectTimer);
       feed?.close();
     }
 
-    function drop(why: FeedState) {
+    function disconnect(reason: FeedState) {
       close();
-      setState(why);
+      setState(reason);
       // The feed also ends with the session.
       void refresh("session");
-      retry = setTimeout(open, RECONNECT_MS);
+      reconnectTimer = setTimeout(open, RECONNECT_MS);
     }
 
     function open() {
@@ -58,16 +58,16 @@ export function useFeed(): FeedState {
       // Browsers allow six connections to a host, so a tab in the background gives up its own.
       if (document.hidden) return;
       feed = new EventSource("/v1/feed?all=true");
-      feed.onerror = () => drop(feed?.readyState === EventSource.CLOSED ? "refused" : "lost");
+      feed.onerror = () => disconnect(feed?.readyState === EventSource.CLOSED ? "refused" : "lost");
       feed.addEventListener("reset", () => {
         setState("live");
         void refresh();
       });
       feed.addEventListener("catalog", refreshShop);
-      feed.addEventListener("signals", () => refreshSoon(GATHER_MS.signals, "signals"));
+      feed.addEventListener("signals", () => refreshSoon(BATCH_MS.signals, "signals"));
       feed.onmessage = ({ data }: MessageEvent<string>) => {
         const { category } = JSON.parse(data) as Schemas["FeedEvent"];
-        refreshSoon(GATHER_MS.order, "category", category);
+        refreshSoon(BATCH_MS.order, "category", category);
         refreshShop();
       };
     }
@@ -75,7 +75,7 @@ export function useFeed(): FeedState {
     const listeners = new AbortController();
     document.addEventListener("visibilitychange", open, listeners);
     addEventListener("online", open, listeners);
-    addEventListener("offline", () => drop("lost"), listeners);
+    addEventListener("offline", () => disconnect("lost"), listeners);
     open();
     return () => {
       listeners.abort();

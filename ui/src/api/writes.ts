@@ -1,23 +1,23 @@
-import { refresh, unsaved } from "./cache";
-import { api, call, isPassing } from "./client";
+import { refresh, pendingWrites } from "./queryClient";
+import { api, call, isTransient } from "./client";
 
 const RETRY_MS = 1500;
 
-let last: Promise<unknown> = Promise.resolve();
+let queueTail: Promise<unknown> = Promise.resolve();
 
 /** Runs writes one at a time, in the order in which they were asked for. */
 export function enqueue<T>(write: () => Promise<T>): Promise<T> {
-  unsaved.set(unsaved.get() + 1);
-  const result = last.then(write).finally(() => {
-    unsaved.set(unsaved.get() - 1);
+  pendingWrites.set(pendingWrites.get() + 1);
+  const result = queueTail.then(write).finally(() => {
+    pendingWrites.set(pendingWrites.get() - 1);
     void refresh();
   });
-  last = result.catch(() => undefined);
+  queueTail = result.catch(() => undefined);
   return result;
 }
 
 /** Repeats a request until it is answered. All tries share one key, so it applies once. */
-export async function insist<T>(
+export async function retry<T>(
   send: (header: { "Idempotency-Key": string }) => Promise<T>,
 ): Promise<T> {
   // `randomUUID` is missing on hosts without TLS.
@@ -26,17 +26,17 @@ export async function insist<T>(
     try {
       return await send(header);
     } catch (error) {
-      if (!isPassing(error)) throw error;
-      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+      if (!isTransient(error)) throw error;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }
 }
 
 export const undoChange = (id: string) =>
-  insist((header) =>
+  retry((header) =>
     call(api.POST("/v1/changes/{id}/undo", { params: { path: { id }, header }, body: {} })),
   );
 
 addEventListener("beforeunload", (event) => {
-  if (unsaved.get() > 0) event.preventDefault();
+  if (pendingWrites.get() > 0) event.preventDefault();
 });

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { Button, IconButton } from "../kit/Button";
 import { Menu, type Command } from "../kit/Menu";
-import { keyCaps } from "../lib/keys";
+import { keyLabels } from "../lib/keys";
 import { formatNumber } from "../lib/text";
 import type { EditCommands } from "./commands";
 import type { Selection } from "./useSelection";
@@ -36,7 +36,7 @@ export function SelectionBar({ selection, edits, details }: Props) {
               key={slot}
               tone="quiet"
               icon={command.icon}
-              title={command.keys?.[0] && `Shortcut: ${keyCaps(command.keys[0]).join(" ")}`}
+              title={command.keys?.[0] && `Shortcut: ${keyLabels(command.keys[0]).join(" ")}`}
               onClick={command.run}
             >
               {command.label}

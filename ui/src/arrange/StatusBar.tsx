@@ -1,8 +1,8 @@
 import { MessageSquareText } from "lucide-react";
-import { unsaved } from "../api/cache";
+import { pendingWrites } from "../api/queryClient";
 import { useTell } from "../audit/useTell";
 import { useStore } from "../lib/store";
-import { formatMoment } from "../lib/time";
+import { formatDateTime } from "../lib/time";
 import type { Colleagues } from "./useColleagues";
 import type { Editor } from "./useEditor";
 
@@ -13,7 +13,7 @@ interface Props {
 }
 
 export function StatusBar({ editor, colleagues: { latest, isNews } }: Props) {
-  const isSaving = useStore(unsaved) > 0;
+  const isSaving = useStore(pendingWrites) > 0;
   const [last, ...others] = latest;
   const tell = useTell(latest);
   const story = last && `${tell(last).join("")}${others.length > 0 ? ", and more" : ""}`;
@@ -32,7 +32,7 @@ export function StatusBar({ editor, colleagues: { latest, isNews } }: Props) {
         </label>
       )}
       <small className="latest clip" data-news={isNews || undefined}>
-        {isSaving ? "Saving…" : last && `${story} · ${formatMoment(last.at)}`}
+        {isSaving ? "Saving…" : last && `${story} · ${formatDateTime(last.at)}`}
       </small>
       <span className="unseen" role="status" aria-label="Colleagues">
         {isNews && story}

@@ -4,7 +4,7 @@ import { Button, IconButton } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
 import { Menu, type Command } from "../kit/Menu";
 import { Segmented } from "../kit/Segmented";
-import { count } from "../lib/text";
+import { pluralize } from "../lib/text";
 import { narrowingOf } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import type { EditCommands } from "./commands";
@@ -57,7 +57,7 @@ export function Toolbar({ view, shelf, editor, edits, more, searchId, onFound }:
       <small className="grow clip" aria-live="polite">
         {narrowingOf(shelf.source) &&
           !shelf.query.isPlaceholderData &&
-          count(shelf.total, "match", "matches")}
+          pluralize(shelf.total, "match", "matches")}
       </small>
       {edits && (
         <div className="row">

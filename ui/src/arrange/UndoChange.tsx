@@ -9,7 +9,7 @@ import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { Loading } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
-import { count } from "../lib/text";
+import { pluralize } from "../lib/text";
 import { useSession } from "../session/session";
 
 type Source = HistoryItem["source"];
@@ -55,8 +55,8 @@ function reach({ changed, items }: Receipt) {
   const categories = new Set(items.map(({ category }) => category)).size;
   const atLeast = changed > items.length ? "at least " : "";
   const where =
-    categories > 1 ? ` in ${atLeast}${count(categories, "category", "categories")}` : "";
-  return count(changed, "product") + where;
+    categories > 1 ? ` in ${atLeast}${pluralize(categories, "category", "categories")}` : "";
+  return pluralize(changed, "product") + where;
 }
 
 function UndoDialog({
@@ -69,7 +69,7 @@ function UndoDialog({
   onClose: () => void;
 }) {
   const params = { path: { id: change }, query: { dry_run: true } };
-  const trial = useQuery({
+  const dryRun = useQuery({
     queryKey: ["undo", change],
     queryFn: () => call(api.POST("/v1/changes/{id}/undo", { params, body: {} })),
     staleTime: "static",
@@ -83,18 +83,18 @@ function UndoDialog({
     <FormDialog
       title="Undo this change?"
       action="Undo"
-      disabled={!trial.data}
+      disabled={!dryRun.data}
       onSubmit={undo}
       onClose={onClose}
     >
-      {trial.data ? (
+      {dryRun.data ? (
         <p>
-          {trial.data.changed > 0 && `This affects ${reach(trial.data)}. `}
+          {dryRun.data.changed > 0 && `This affects ${reach(dryRun.data)}. `}
           {ALSO[source]} Later changes stay, and the undo goes into history too.
         </p>
-      ) : trial.error ? (
+      ) : dryRun.error ? (
         <p className="callout danger" role="alert">
-          {explain(trial.error, "undo")}
+          {explain(dryRun.error, "undo")}
         </p>
       ) : (
         <Loading />

@@ -19,7 +19,7 @@ import {
   Trash2,
   Undo2,
 } from "lucide-react";
-import { shopDecides } from "../api/explain";
+import { shopifyManagedMessage } from "../api/explain";
 import type { Category, Op } from "../api/types";
 import { MatchingDialog } from "../conditions/MatchingDialog";
 import type { Command } from "../kit/Menu";
@@ -54,7 +54,7 @@ export function editCommands(
   const isHidden = !disabled && items.every((item) => item.hidden);
   const isPushed = category?.collection && category.push;
   const ifOurs = (run: () => void) =>
-    category?.collection ? () => warn(shopDecides(category.name)) : run;
+    category?.collection ? () => warn(shopifyManagedMessage(category.name)) : run;
 
   const onSelection = {
     top: {

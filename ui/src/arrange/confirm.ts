@@ -2,7 +2,7 @@
 
 import { api, byId, call, hasStatus } from "../api/client";
 import type { Op } from "../api/types";
-import { count, formatNumber } from "../lib/text";
+import { pluralize, formatNumber } from "../lib/text";
 import { readStretch, type Source } from "../shelf/source";
 import { hidingInShop } from "../shopify/words";
 import { describeOp, naming, subjectsOf, type Names } from "./describe";
@@ -84,6 +84,6 @@ export async function describeEffect(source: Source, ops: Op[]) {
   const seen = `Shoppers see ${it} at ${formatNumber(served_position)}`;
   if (reasons.includes("sunk")) return [sku, `${seen}, as it is sold out`];
   if (op.op === "pin")
-    return [sku, `${seen}, as they see only ${count(served_position - 1, "other")} before it`];
+    return [sku, `${seen}, as they see only ${pluralize(served_position - 1, "other")} before it`];
   return [sku, pin ? `${seen}, as it is pinned` : seen];
 }

@@ -2,8 +2,8 @@ import type { Op, Place } from "../api/types";
 import type { Condition } from "../conditions/condition";
 import { describeCondition, type NameOf } from "../conditions/words";
 import { describeBoard } from "../leaders/words";
-import { count, formatNumber } from "../lib/text";
-import { formatMoment } from "../lib/time";
+import { pluralize, formatNumber } from "../lib/text";
+import { formatDateTime } from "../lib/time";
 
 export type Names = Record<"product" | "category", NameOf>;
 
@@ -24,9 +24,10 @@ export function describePlace(to: Place, nameOf: NameOf): string {
 
 /** One product by its name, or several by their number. */
 export const naming = ([first, ...others]: string[], nameOf: NameOf = String) =>
-  first && others.length === 0 ? nameOf(first) : count(others.length + 1, "product");
+  first && others.length === 0 ? nameOf(first) : pluralize(others.length + 1, "product");
 
-export const describeUntil = (time?: string | null) => (time ? ` until ${formatMoment(time)}` : "");
+export const describeUntil = (time?: string | null) =>
+  time ? ` until ${formatDateTime(time)}` : "";
 
 export function describeOp(op: Op, { product: nameOf, category }: Names): string {
   const them =

@@ -1,6 +1,6 @@
 import { api, call } from "../api/client";
 import type { Op, Receipt } from "../api/types";
-import { insist, undoChange } from "../api/writes";
+import { retry, undoChange } from "../api/writes";
 import { subjectsOf } from "./describe";
 import type { Ledger, Written } from "./ledger";
 
@@ -31,7 +31,7 @@ export function liveLedger(id: string): Ledger {
 
   return async ({ ops, seen, reason }) => {
     const body = { ops, reason, base_version: Math.max(seen, ...ops.map(ownVersion)) };
-    const change = insist((header) =>
+    const change = retry((header) =>
       call(api.POST("/v1/categories/{id}/changes", { params: { path: { id }, header }, body })),
     );
     return record(await change);

@@ -1,13 +1,13 @@
 import { useEffect, useEffectEvent } from "react";
 import type { Command } from "../kit/Menu";
-import { chord } from "../lib/keys";
+import { shortcutOf } from "../lib/keys";
 
 /** Runs commands by their keys, unless the person is typing or in a dialog or menu. */
 export function useShortcuts(commands: Command[]) {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     if ((event.target as Element).closest("input, textarea, select")) return;
     if (document.querySelector("dialog[open], :popover-open")) return;
-    const command = commands.find(({ keys }) => keys?.includes(chord(event)));
+    const command = commands.find(({ keys }) => keys?.includes(shortcutOf(event)));
     if (!command || command.disabled) return;
     event.preventDefault();
     command.run();

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { aCondition, fromText, isBlank, toText, type Condition } from "../conditions/condition";
-import { useChoices } from "../lib/address";
-import { oneOf } from "../lib/checks";
+import { useQueryParams } from "../lib/url";
+import { oneOf } from "../lib/validators";
 import { useDebounced } from "../lib/useDebounced";
 import type { Layout } from "../shelf/geometry";
 
@@ -11,7 +11,7 @@ type Order = keyof typeof ORDERS;
 
 /** How a person has chosen to look at an order. The past opens as shoppers had it. */
 export function useView(isPast: boolean) {
-  const [{ order: chosen, find: text = "", where = "" }, choose] = useChoices<{
+  const [{ order: chosen, find: text = "", where = "" }, choose] = useQueryParams<{
     order: Order;
     find: string;
     where: string;

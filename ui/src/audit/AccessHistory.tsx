@@ -1,17 +1,17 @@
 import { KeyRound } from "lucide-react";
 import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
-import { useList } from "../api/useList";
+import { useInfiniteList } from "../api/useInfiniteList";
 import { DownloadCsv } from "../kit/Download";
 import { Content } from "../kit/Page";
-import { Empty, Listed } from "../kit/states";
+import { Empty, InfiniteList } from "../kit/states";
 import { formatExactTime } from "../lib/time";
 import { Actor } from "./Actor";
 import { ByDay } from "./ByDay";
 import { HistoryFrame } from "./History";
 
 /** The feed tells nothing of people and tokens. */
-const REREAD_MS = 3000;
+const POLL_MS = 3000;
 
 type Change = Schemas["AccessChange"];
 
@@ -39,24 +39,27 @@ function tell({ action, kind, role, previous_role, email }: Change): [string, st
 }
 
 export function AccessHistoryPage() {
-  const record = useList(
+  const record = useInfiniteList(
     ["access history"],
     (cursor) =>
       call(api.GET("/v1/history/access", { params: { query: { cursor } } })) as Promise<
         Schemas["Page_AccessChange"]
       >,
-    REREAD_MS,
+    POLL_MS,
   );
   return (
     <HistoryFrame actions={<DownloadCsv path="/v1/history/access" />}>
       <Content>
-        <Listed list={record} empty={<Empty icon={KeyRound} title="Nobody has been added yet" />}>
+        <InfiniteList
+          list={record}
+          empty={<Empty icon={KeyRound} title="Nobody has been added yet" />}
+        >
           {(changes) => (
             <ByDay items={changes} time={({ at }) => at}>
               {(change) => <Line key={change.number} change={change} />}
             </ByDay>
           )}
-        </Listed>
+        </InfiniteList>
       </Content>
     </HistoryFrame>
   );

@@ -2,8 +2,8 @@ import { Cog, KeyRound, SquareTerminal } from "lucide-react";
 import { Link } from "wouter";
 import type { HistoryItem } from "../api/types";
 import { Badge } from "../kit/Badge";
-import { isEndcap, plainActor } from "../lib/actors";
-import { address } from "../lib/address";
+import { isSystemActor, actorLabel } from "../lib/actors";
+import { buildUrl } from "../lib/url";
 
 type Acting = Pick<HistoryItem, "actor" | "actor_kind" | "actor_id">;
 
@@ -14,17 +14,17 @@ export const tagOf = (id: string) => id.slice(-6);
 export const actorName = ({ actor, actor_kind, actor_id }: Acting) =>
   actor_kind === "token"
     ? `${actor} (token${actor_id ? ` ${tagOf(actor_id)}` : ""})`
-    : plainActor(actor);
+    : actorLabel(actor);
 
 /** A person or a token links to all that this very one did. */
 export function Actor({ of: { actor, actor_kind, actor_id } }: { of: Acting }) {
-  const name = <strong>{plainActor(actor)}</strong>;
+  const name = <strong>{actorLabel(actor)}</strong>;
   return (
     <span className="actor">
-      {actor_id ? <Link href={address("/history", { actor, id: actor_id })}>{name}</Link> : name}
+      {actor_id ? <Link href={buildUrl("/history", { actor, id: actor_id })}>{name}</Link> : name}
       {actor_kind === "token" && <Badge icon={KeyRound}>Token {actor_id && tagOf(actor_id)}</Badge>}
       {actor_kind === "command" && <Badge icon={SquareTerminal}>Command</Badge>}
-      {isEndcap(actor) && <Badge icon={Cog}>Automatic</Badge>}
+      {isSystemActor(actor) && <Badge icon={Cog}>Automatic</Badge>}
       {!actor_kind && !/^(cli|system):/.test(actor) && <Badge>Person or token</Badge>}
     </span>
   );

@@ -10,10 +10,10 @@ import { Button } from "../kit/Button";
 import { TimeInput } from "../kit/fields";
 import { Segmented } from "../kit/Segmented";
 import { Empty } from "../kit/states";
-import { useChoices } from "../lib/address";
-import { aTimeOrVersion, oneOf } from "../lib/checks";
+import { useQueryParams } from "../lib/url";
+import { validateTimeOrVersion, oneOf } from "../lib/validators";
 import { formatNumber, formatPrice } from "../lib/text";
-import { addPeriods, fromInput, throughInput, today, toInput } from "../lib/time";
+import { addPeriods, fromInput, fromInputInclusive, today, toInput } from "../lib/time";
 import { ShelfView } from "../shelf/ShelfView";
 import { pointOf } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
@@ -31,11 +31,11 @@ function useSide(category: string, point: string | undefined, order: Order) {
 
 export function Compare({ category }: { category: string }) {
   const weekAgo = fromInput(addPeriods(today(), -1, "week"))!;
-  const [{ from = weekAgo, to, order = "served" }, choose] = useChoices<{
+  const [{ from = weekAgo, to, order = "served" }, choose] = useQueryParams<{
     from: string;
     to: string;
     order: Order;
-  }>({ from: aTimeOrVersion, to: aTimeOrVersion, order: oneOf(ORDERS) });
+  }>({ from: validateTimeOrVersion, to: validateTimeOrVersion, order: oneOf(ORDERS) });
   const [stop, setStop] = useState(0);
   const params = { path: { id: category }, query: { from, to, order } };
   const diff = useQuery({
@@ -87,7 +87,8 @@ export function Compare({ category }: { category: string }) {
                 step={1}
                 value={toInput(moment.time, "second")}
                 onChange={({ target }) =>
-                  (target.value || name === "to") && choose({ [name]: throughInput(target.value) })
+                  (target.value || name === "to") &&
+                  choose({ [name]: fromInputInclusive(target.value) })
                 }
               />
               <Steps moment={moment} of={label} onStep={(version) => choose({ [name]: version })} />

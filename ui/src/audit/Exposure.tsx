@@ -2,19 +2,19 @@ import { Sun } from "lucide-react";
 import { useState } from "react";
 import { api, call } from "../api/client";
 import type { QueryOf, Schemas } from "../api/types";
-import { useList } from "../api/useList";
+import { useInfiniteList } from "../api/useInfiniteList";
 import { Bars, type Bar } from "../charts/Bars";
 import { Badge } from "../kit/Badge";
 import { DownloadCsv } from "../kit/Download";
 import { Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { PeriodPicker, PERIODS } from "../kit/PeriodPicker";
-import { Empty, Listed } from "../kit/states";
+import { Empty, InfiniteList } from "../kit/states";
 import { Table } from "../kit/Table";
-import { categoryPath, useChoices } from "../lib/address";
-import { aDate, aNumber, oneOf } from "../lib/checks";
+import { categoryPath, useQueryParams } from "../lib/url";
+import { validateDate, validateInteger, oneOf } from "../lib/validators";
 import { capitalize } from "../lib/text";
-import { daysOf, formatDays, formatDuration, today, type Period } from "../lib/time";
+import { daysOf, formatDateRange, formatDuration, today, type Period } from "../lib/time";
 import { useCatalog } from "../products/queries";
 
 const TOPS = Object.fromEntries([1, 3, 5, 10, 20, 50, 100].map((top) => [top, `Top ${top}`]));
@@ -33,10 +33,10 @@ export function ExposurePage() {
 }
 
 export function Exposure({ category }: { category?: string }) {
-  const [{ top = "10", period = "week", date, group: chosen }, choose] = useChoices<Choices>({
-    top: aNumber,
+  const [{ top = "10", period = "week", date, group: chosen }, choose] = useQueryParams<Choices>({
+    top: validateInteger,
     period: oneOf(PERIODS),
-    date: aDate,
+    date: validateDate,
   });
   const read = (query: QueryOf<"/v1/exposure">) =>
     (category
@@ -54,7 +54,7 @@ export function Exposure({ category }: { category?: string }) {
     capitalize(name),
   ]);
   const asked = { top: Number(top), period, date, group };
-  const exposure = useList(["shop", "exposure", category, asked], async (cursor) => {
+  const exposure = useInfiniteList(["shop", "exposure", category, asked], async (cursor) => {
     const page = await read({ ...asked, cursor });
     setThen(page.attributes);
     return page;
@@ -80,7 +80,7 @@ export function Exposure({ category }: { category?: string }) {
         <DownloadCsv path={path} query={asked} />
       </div>
       <Content>
-        <Listed
+        <InfiniteList
           list={exposure}
           empty={<Empty icon={Sun} title="Nothing was shown in this period" />}
         >
@@ -96,7 +96,7 @@ export function Exposure({ category }: { category?: string }) {
                 <section>
                   <Chart
                     top={top}
-                    days={formatDays(...daysOf(date ?? today(), period))}
+                    days={formatDateRange(...daysOf(date ?? today(), period))}
                     bars={rows}
                   />
                   {group && (
@@ -128,7 +128,7 @@ export function Exposure({ category }: { category?: string }) {
               </>
             );
           }}
-        </Listed>
+        </InfiniteList>
       </Content>
     </>
   );

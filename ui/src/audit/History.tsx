@@ -3,15 +3,15 @@ import { History as HistoryIcon, X } from "lucide-react";
 import { useId, type ComponentProps, type ReactNode } from "react";
 import { api, call } from "../api/client";
 import type { Action, QueryOf, Schemas } from "../api/types";
-import { useList } from "../api/useList";
+import { useInfiniteList } from "../api/useInfiniteList";
 import { Button } from "../kit/Button";
 import { DownloadCsv } from "../kit/Download";
 import { Input, Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
-import { Empty, Listed } from "../kit/states";
-import { plainActor } from "../lib/actors";
-import { useChoices } from "../lib/address";
-import { aDate, anId, oneOf } from "../lib/checks";
+import { Empty, InfiniteList } from "../kit/states";
+import { actorLabel } from "../lib/actors";
+import { useQueryParams } from "../lib/url";
+import { validateDate, validateUuid, oneOf } from "../lib/validators";
 import { addPeriods, fromInput } from "../lib/time";
 import { useDebounced } from "../lib/useDebounced";
 import { useCatalog } from "../products/queries";
@@ -71,12 +71,12 @@ export function HistoryPage() {
 }
 
 export function History({ category }: { category?: string }) {
-  const [filters, choose] = useChoices<Filters>({
+  const [filters, choose] = useQueryParams<Filters>({
     action: oneOf(ACTIONS),
     kind: oneOf(KINDS),
-    id: anId,
-    first: aDate,
-    last: aDate,
+    id: validateUuid,
+    first: validateDate,
+    last: validateDate,
   });
   const query: QueryOf<"/v1/history"> = {
     category,
@@ -88,7 +88,7 @@ export function History({ category }: { category?: string }) {
     from: fromInput(filters.first),
     to: fromInput(filters.last && addPeriods(filters.last, 1, "day")),
   };
-  const history = useList(["shop", "history", query], (cursor) =>
+  const history = useInfiniteList(["shop", "history", query], (cursor) =>
     call(api.GET("/v1/history/changes", { params: { query: { ...query, cursor, limit: 50 } } })),
   );
   const products = useCatalog(filters.product ?? "").data?.map(({ name }) => name);
@@ -116,7 +116,7 @@ export function History({ category }: { category?: string }) {
           label="Who"
           placeholder="Anyone"
           among={actors}
-          labelOf={plainActor}
+          labelOf={actorLabel}
           {...bind("actor", { id: "" })}
         />
         {filters.id ? (
@@ -133,7 +133,7 @@ export function History({ category }: { category?: string }) {
         <DownloadCsv path="/v1/history" query={query} />
       </div>
       <Content>
-        <Listed
+        <InfiniteList
           list={history}
           empty={
             <Empty icon={HistoryIcon} title="No changes found">
@@ -151,7 +151,7 @@ export function History({ category }: { category?: string }) {
               )}
             </ByDay>
           )}
-        </Listed>
+        </InfiniteList>
       </Content>
     </>
   );

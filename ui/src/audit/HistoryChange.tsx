@@ -5,14 +5,14 @@ import type { HistoryItem, QueryOf, Schemas } from "../api/types";
 import { UndoChange } from "../arrange/UndoChange";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Badge } from "../kit/Badge";
-import { address, categoryPath } from "../lib/address";
+import { buildUrl, categoryPath } from "../lib/url";
 import { formatNumber } from "../lib/text";
 import { formatExactTime } from "../lib/time";
 import { Actor } from "./Actor";
 import { readHistory } from "./readHistory";
 import { useTell } from "./useTell";
 
-const PORTION = 200;
+const PAGE_SIZE = 200;
 
 const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   undo: "Undo",
@@ -37,7 +37,7 @@ export function HistoryChange({ change: { total, items, rest }, query }: Props) 
   const more = useInfiniteQuery({
     queryKey: ["rows", change, category, query],
     queryFn: ({ pageParam: cursor }) =>
-      readHistory({ ...query, change, category, cursor, limit: PORTION }),
+      readHistory({ ...query, change, category, cursor, limit: PAGE_SIZE }),
     initialPageParam: rest ?? undefined,
     getNextPageParam: (page) => page.next,
     enabled: false,
@@ -66,7 +66,7 @@ export function HistoryChange({ change: { total, items, rest }, query }: Props) 
             className="link"
             onClick={() => void more.fetchNextPage({ cancelRefetch: false })}
           >
-            Show {left > PORTION && `${PORTION} of `}
+            Show {left > PAGE_SIZE && `${PAGE_SIZE} of `}
             {formatNumber(left)} more
           </button>
         )}
@@ -81,7 +81,7 @@ export function HistoryChange({ change: { total, items, rest }, query }: Props) 
       {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
       {!query.category && <CategoryLink id={category} />}
       <Link
-        href={address(categoryPath(category), { version })}
+        href={buildUrl(categoryPath(category), { version })}
         title="See the order after this change"
       >
         Version {version}

@@ -3,10 +3,10 @@ import { Clock } from "lucide-react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
 import { Arranger } from "../arrange/Arranger";
-import { isEndcap } from "../lib/actors";
-import { categoryPath, choose } from "../lib/address";
+import { isSystemActor } from "../lib/actors";
+import { categoryPath, setQueryParams } from "../lib/url";
 import { formatNumber } from "../lib/text";
-import { formatExactMoment, shopZone, throughInput, toInput } from "../lib/time";
+import { formatExactDateTime, shopZone, fromInputInclusive, toInput } from "../lib/time";
 import { pointOf } from "../shelf/source";
 import { Steps, useMoment } from "./moment";
 import { useTell } from "./useTell";
@@ -37,12 +37,12 @@ export function Past({ category, point, isLast }: Props) {
             max="9999-12-31T23:59:59"
             value={toInput(moment.time, "second")}
             onChange={({ target: { value } }) =>
-              value && choose({ at: throughInput(value), version: undefined })
+              value && setQueryParams({ at: fromInputInclusive(value), version: undefined })
             }
           />
         </label>
         <span>
-          <Steps moment={moment} onStep={(version) => choose({ version, at: undefined })} />
+          <Steps moment={moment} onStep={(version) => setQueryParams({ version, at: undefined })} />
         </span>
         <span className="grow" role="status">
           {moment.data && <Story category={category} change={moment.data.current?.change} />}
@@ -71,6 +71,7 @@ function Story({ category, change }: { category: string; change?: string }) {
   const [first, others] = [found.items[0]!, found.total - 1];
   const more = others > 0 ? `, and ${formatNumber(others)} more` : "";
   const [who, ...deed] = tell(first);
-  const story = (isEndcap(first.actor) ? who.replace(/^The /, "the ") : who) + deed.join("") + more;
-  return <span title={formatExactMoment(first.at)}>After {story}</span>;
+  const story =
+    (isSystemActor(first.actor) ? who.replace(/^The /, "the ") : who) + deed.join("") + more;
+  return <span title={formatExactDateTime(first.at)}>After {story}</span>;
 }

@@ -2,9 +2,9 @@ import { Link } from "wouter";
 import type { Schemas } from "../api/types";
 import { describeUntil } from "../arrange/describe";
 import { Table } from "../kit/Table";
-import { address, categoryPath } from "../lib/address";
-import { count, formatNumber } from "../lib/text";
-import { formatExactDuration, formatExactMoment } from "../lib/time";
+import { buildUrl, categoryPath } from "../lib/url";
+import { pluralize, formatNumber } from "../lib/text";
+import { formatExactDuration, formatExactDateTime } from "../lib/time";
 import "./placements.css";
 
 type Placement = Schemas["Placement"];
@@ -31,7 +31,7 @@ export function Totals({ items }: { items: Placement[] }) {
           <dd>{formatExactDuration(sum(field))}</dd>
           <dd className="muted">
             {field === "booked_seconds"
-              ? count(items.length, "pin")
+              ? pluralize(items.length, "pin")
               : share(sum(field), sum("booked_seconds"))}
           </dd>
         </div>
@@ -54,7 +54,7 @@ export function PlacementTable({ items }: { items: Placement[] }) {
           </td>
           <td>
             <div>
-              <Link href={address(categoryPath(item.category), { at: item.from })}>
+              <Link href={buildUrl(categoryPath(item.category), { at: item.from })}>
                 {item.category_name}
               </Link>
               <small>Position {formatNumber(item.position)}</small>
@@ -62,11 +62,11 @@ export function PlacementTable({ items }: { items: Placement[] }) {
           </td>
           <td>
             <div>
-              {formatExactMoment(item.from)}
+              {formatExactDateTime(item.from)}
               <small>
                 {item.running
                   ? `Still running${item.until ? `,${describeUntil(item.until)}` : ""}`
-                  : `to ${formatExactMoment(item.to)}`}
+                  : `to ${formatExactDateTime(item.to)}`}
               </small>
             </div>
           </td>

@@ -4,8 +4,8 @@ import { useCategories } from "../categories/queries";
 import { DownloadCsv } from "../kit/Download";
 import { Input, Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
-import { Empty, Loaded, Portioned } from "../kit/states";
-import { address } from "../lib/address";
+import { Empty, QueryLoader, ShowMoreList } from "../kit/states";
+import { buildUrl } from "../lib/url";
 import { PlacementTable, Totals } from "./PlacementTable";
 import { usePlacements } from "./usePlacements";
 
@@ -37,15 +37,15 @@ export function PlacementsPage() {
         <Input label="To" type="date" max="9999-12-30" {...bind("last")} />
         <span className="grow" />
         <DownloadCsv path="/v1/placements" query={query} />
-        <Link className="button primary" href={address("/placements/statement", choices)}>
+        <Link className="button primary" href={buildUrl("/placements/statement", choices)}>
           <FileText />
           Statement
         </Link>
       </div>
       <Content>
-        <Loaded query={placements}>
+        <QueryLoader query={placements}>
           {({ items }) => (
-            <Portioned
+            <ShowMoreList
               items={items}
               size={200}
               empty={<Empty icon={Pin} title="Nothing was pinned in this period" />}
@@ -56,9 +56,9 @@ export function PlacementsPage() {
                   <PlacementTable items={shown} />
                 </>
               )}
-            </Portioned>
+            </ShowMoreList>
           )}
-        </Loaded>
+        </QueryLoader>
       </Content>
     </Page>
   );

@@ -4,10 +4,10 @@ import type { Schemas } from "../api/types";
 import { useCategoryLabels } from "../categories/queries";
 import { Button } from "../kit/Button";
 import { saveFile } from "../kit/Download";
-import { Loaded } from "../kit/states";
+import { QueryLoader } from "../kit/states";
 import { Table } from "../kit/Table";
-import { address } from "../lib/address";
-import { formatDays, formatExactMoment, shopZone } from "../lib/time";
+import { buildUrl } from "../lib/url";
+import { formatDateRange, formatExactDateTime, shopZone } from "../lib/time";
 import { PlacementTable, Totals } from "./PlacementTable";
 import { usePlacements } from "./usePlacements";
 
@@ -21,7 +21,7 @@ export function Statement() {
     <main className="statement">
       <title>{`${title}, ${first} to ${last}`}</title>
       <div className="row on-screen">
-        <Link className="button quiet" href={address("/placements", choices)}>
+        <Link className="button quiet" href={buildUrl("/placements", choices)}>
           <ArrowLeft />
           Placements
         </Link>
@@ -33,12 +33,12 @@ export function Statement() {
       <header>
         <h1>{title}</h1>
         <p className="muted">
-          {first <= last && formatDays(first, last)}
+          {first <= last && formatDateRange(first, last)}
           {category && `, in ${labelOf(category)}`}. Times are in {shopZone()}.
-          {placements.data && ` Drawn up on ${formatExactMoment(placements.dataUpdatedAt)}.`}
+          {placements.data && ` Drawn up on ${formatExactDateTime(placements.dataUpdatedAt)}.`}
         </p>
       </header>
-      <Loaded query={placements}>
+      <QueryLoader query={placements}>
         {(found) =>
           found.items.length > 0 ? (
             <>
@@ -55,7 +55,7 @@ export function Statement() {
             <p>Nothing was pinned in this period.</p>
           )
         }
-      </Loaded>
+      </QueryLoader>
     </main>
   );
 }

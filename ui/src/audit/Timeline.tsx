@@ -4,7 +4,7 @@ import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
 import { PositionChart, type Moment } from "../charts/PositionChart";
 import { Segmented } from "../kit/Segmented";
-import { Loaded } from "../kit/states";
+import { QueryLoader } from "../kit/states";
 import { isInThePast, type Source } from "../shelf/source";
 import { actorName } from "./Actor";
 import { useMoment } from "./moment";
@@ -32,7 +32,7 @@ export function Timeline({ source, product }: { source: Source; product: string 
         <h3 className="grow">Position over time</h3>
         <Segmented label="Span" options={SPANS} value={days} onChange={setDays} />
       </div>
-      <Loaded query={chart}>
+      <QueryLoader query={chart}>
         {({ moments, end }) => (
           <PositionChart
             {...{ moments, end }}
@@ -41,7 +41,7 @@ export function Timeline({ source, product }: { source: Source; product: string 
             }
           />
         )}
-      </Loaded>
+      </QueryLoader>
     </section>
   );
 }

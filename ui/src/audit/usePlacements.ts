@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, call } from "../api/client";
 import type { QueryOf, Schemas } from "../api/types";
-import { useChoices } from "../lib/address";
-import { aDate } from "../lib/checks";
+import { useQueryParams } from "../lib/url";
+import { validateDate } from "../lib/validators";
 import { addPeriods, fromInput, today } from "../lib/time";
 
 type Choices = Record<"first" | "last" | "brand" | "category", string>;
@@ -23,7 +23,7 @@ async function readAll(query: QueryOf<"/v1/placements">) {
 
 /** The placements that the address asks for; by default, this month's. */
 export function usePlacements() {
-  const [chosen, choose] = useChoices<Choices>({ first: aDate, last: aDate });
+  const [chosen, choose] = useQueryParams<Choices>({ first: validateDate, last: validateDate });
   const { last = today(), first = `${last.slice(0, -2)}01`, brand, category } = chosen;
   const [from, to] = [first, addPeriods(last, 1, "day")].map(fromInput);
   const query = { from, to, brand, category };

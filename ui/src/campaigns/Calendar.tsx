@@ -3,9 +3,9 @@ import { Link } from "wouter";
 import type { Plan } from "../api/types";
 import { Button, IconButton } from "../kit/Button";
 import { Segmented } from "../kit/Segmented";
-import { useChoices } from "../lib/address";
-import { aDate, oneOf } from "../lib/checks";
-import { addPeriods, formatDays, formatShortDate, fromInput, today } from "../lib/time";
+import { useQueryParams } from "../lib/url";
+import { validateDate, oneOf } from "../lib/validators";
+import { addPeriods, formatDateRange, formatShortDate, fromInput, today } from "../lib/time";
 import { describeSchedule, STATUSES } from "./status";
 
 const SPANS = { "7": "Week", "28": "4 weeks", "91": "Quarter" };
@@ -16,9 +16,9 @@ const startOf = (date: string) => Date.parse(fromInput(date)!);
 
 /** When each campaign runs, side by side. */
 export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
-  const [choices, choose] = useChoices<{ days: keyof typeof SPANS; from: string }>({
+  const [choices, choose] = useQueryParams<{ days: keyof typeof SPANS; from: string }>({
     days: oneOf(SPANS),
-    from: aDate,
+    from: validateDate,
   });
   const { days = "28", from = addPeriods(today(), -Math.round(Number(days) / 7), "day") } = choices;
   const day = (nth: number) => addPeriods(from, nth, "day");
@@ -41,7 +41,7 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
   return (
     <section className="panel calendar" aria-label="Timeline">
       <div className="row">
-        <h2 className="grow">{formatDays(from, day(+days - 1))}</h2>
+        <h2 className="grow">{formatDateRange(from, day(+days - 1))}</h2>
         <span className="row">
           <IconButton
             icon={ChevronLeft}

@@ -5,8 +5,8 @@ import type { Plan } from "../api/types";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Button, IconButton } from "../kit/Button";
 import { Content, Page } from "../kit/Page";
-import { Loaded } from "../kit/states";
-import { count } from "../lib/text";
+import { QueryLoader } from "../kit/states";
+import { pluralize } from "../lib/text";
 import { useSession } from "../session/session";
 import {
   CategoriesDialog,
@@ -25,7 +25,7 @@ import { Steps } from "./Steps";
 const SKIPPED_SHOWN = 20;
 
 export function CampaignPage({ id }: { id: string }) {
-  return <Loaded query={usePlan(id)}>{(plan) => <Campaign plan={plan} />}</Loaded>;
+  return <QueryLoader query={usePlan(id)}>{(plan) => <Campaign plan={plan} />}</QueryLoader>;
 }
 
 function Campaign({ plan }: { plan: Plan }) {
@@ -96,7 +96,7 @@ function Record({ plan }: { plan: Plan }) {
       {skipped.length > 0 && (
         <p className="callout amber">
           It skipped {skipped.slice(0, SKIPPED_SHOWN).join(", ")}
-          {more > 0 && ` and ${count(more, "other")}`}, which it did not find where it ran.
+          {more > 0 && ` and ${pluralize(more, "other")}`}, which it did not find where it ran.
         </p>
       )}
       <section>

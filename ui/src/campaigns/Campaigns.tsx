@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { Plan } from "../api/types";
 import { Button } from "../kit/Button";
 import { Content, Page } from "../kit/Page";
-import { Empty, Loaded, Portioned } from "../kit/states";
+import { Empty, QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
 import { useSession } from "../session/session";
@@ -39,7 +39,7 @@ export function Campaigns({ category }: { category?: string }) {
           <NewCampaign category={category} />
         </div>
       )}
-      <Loaded query={plans}>
+      <QueryLoader query={plans}>
         {(all) =>
           all.length === 0 ? (
             <Empty icon={CalendarClock} title="No campaigns yet">
@@ -59,7 +59,7 @@ export function Campaigns({ category }: { category?: string }) {
             </>
           )
         }
-      </Loaded>
+      </QueryLoader>
     </Content>
   );
 }
@@ -88,7 +88,7 @@ function Group({ title, plans }: { title: string; plans: Plan[] }) {
   return (
     <section className="campaigns">
       <h2>{title}</h2>
-      <Portioned items={ordered} size={50}>
+      <ShowMoreList items={ordered} size={50}>
         {(shown) => (
           <Table label={title} columns={["Campaign", "In", "When", "By", "_Status"]}>
             {shown.map((plan) => (
@@ -110,7 +110,7 @@ function Group({ title, plans }: { title: string; plans: Plan[] }) {
             ))}
           </Table>
         )}
-      </Portioned>
+      </ShowMoreList>
     </section>
   );
 }

@@ -3,8 +3,8 @@ import { CategoryChoices } from "../categories/CategoryChoices";
 import { useCategories } from "../categories/queries";
 import { Button } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
-import { Loaded } from "../kit/states";
-import { count, formatNumber } from "../lib/text";
+import { QueryLoader } from "../kit/states";
+import { pluralize, formatNumber } from "../lib/text";
 
 const MOST_CATEGORIES = 500;
 
@@ -26,7 +26,7 @@ export function CategoryPicker({ chosen, onChange }: Props) {
       <SearchBox label="Find categories" value={text} onText={setText} />
       <div className="row">
         <strong className="grow" role="status">
-          {count(chosen.length, "category", "categories")} chosen
+          {pluralize(chosen.length, "category", "categories")} chosen
         </strong>
         <Button tone="quiet" disabled={found.length === 0} onClick={() => onChange(found, true)}>
           Choose all {formatNumber(found.length)}
@@ -42,7 +42,7 @@ export function CategoryPicker({ chosen, onChange }: Props) {
         </p>
       )}
       <div className="choices">
-        <Loaded query={categories}>
+        <QueryLoader query={categories}>
           {(entries) => (
             <CategoryChoices
               entries={entries}
@@ -53,7 +53,7 @@ export function CategoryPicker({ chosen, onChange }: Props) {
               })}
             />
           )}
-        </Loaded>
+        </QueryLoader>
       </div>
     </section>
   );

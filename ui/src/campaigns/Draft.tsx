@@ -1,19 +1,19 @@
 import { ChevronLeft, ChevronRight, ListOrdered, PencilRuler } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { refresh } from "../api/cache";
+import { refresh } from "../api/queryClient";
 import type { Plan } from "../api/types";
 import { Arranger } from "../arrange/Arranger";
 import { useCategoryLabels } from "../categories/queries";
 import { Button, IconButton } from "../kit/Button";
 import { Select } from "../kit/fields";
-import { useChoices } from "../lib/address";
-import { count } from "../lib/text";
+import { useQueryParams } from "../lib/url";
+import { pluralize } from "../lib/text";
 import { describeSchedule } from "./status";
 
 /** A campaign that has not started, as it would look in one of its categories. */
 export function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
   const { id, categories, revision, ops } = plan;
-  const [choices, choose] = useChoices<{ category: string }>();
+  const [choices, choose] = useQueryParams<{ category: string }>();
   const nth = Math.max(0, categories.indexOf(choices.category ?? ""));
   const category = categories[nth]!;
   const labelOf = useCategoryLabels();
@@ -35,7 +35,7 @@ export function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
           {plan.status === "scheduled" ? describeSchedule(plan) : "Not scheduled"}.
         </span>
         <Button tone="quiet" icon={ListOrdered} onClick={onSteps}>
-          {count(ops.length, "step")}
+          {pluralize(ops.length, "step")}
         </Button>
       </p>
       {categories.length > 1 && (

@@ -5,12 +5,12 @@ import { enqueue } from "../api/writes";
 import { describeUntil } from "../arrange/describe";
 import { Dialog } from "../kit/Dialog";
 import { Input, TimeInput } from "../kit/fields";
-import { FormDialog, type Entered } from "../kit/Form";
+import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Notices";
-import { useEdits } from "../kit/useEdits";
-import { categoryPath } from "../lib/address";
-import { count } from "../lib/text";
-import { formatMoment, fromInput, toInput } from "../lib/time";
+import { useFormEdits } from "../kit/useFormEdits";
+import { categoryPath } from "../lib/url";
+import { pluralize } from "../lib/text";
+import { formatDateTime, fromInput, toInput } from "../lib/time";
 import { canRunIn, CategoryPicker, useTicks } from "./CategoryPicker";
 import { savePlan } from "./save";
 import { describeState, hasStarted } from "./status";
@@ -25,8 +25,8 @@ export function NewCampaignDialog({
 }) {
   const { over, tick } = useTicks();
   const categories = over(category ? [category] : []);
-  async function create(entered: Entered) {
-    const body = { name: entered("name").trim(), categories, ops: [] };
+  async function create(getField: GetField) {
+    const body = { name: getField("name").trim(), categories, ops: [] };
     const plan = await call(api.POST("/v1/plans", { body }));
     navigate(`/campaigns/${plan.id}`);
   }
@@ -51,7 +51,7 @@ export interface PlanDialogProps {
 }
 
 const inCategories = ({ categories: { length } }: Plan) =>
-  length > 1 ? ` in ${count(length, "category", "categories")}` : "";
+  length > 1 ? ` in ${pluralize(length, "category", "categories")}` : "";
 
 export function CategoriesDialog({ plan, onClose }: PlanDialogProps) {
   const { over, tick } = useTicks();
@@ -60,7 +60,9 @@ export function CategoriesDialog({ plan, onClose }: PlanDialogProps) {
     const saved = await enqueue(() =>
       savePlan(plan.id, ({ categories }) => ({ categories: over(categories) })),
     );
-    announce(`${saved.name} is for ${count(saved.categories.length, "category", "categories")}`);
+    announce(
+      `${saved.name} is for ${pluralize(saved.categories.length, "category", "categories")}`,
+    );
   }
   return (
     <FormDialog
@@ -85,10 +87,10 @@ export function StepsDialog({ plan, onClose }: PlanDialogProps) {
 
 const toTime = (typed?: string) => (typed === undefined ? undefined : (fromInput(typed) ?? null));
 
-const reading = (time?: string | null) => (time ? { [toInput(time)]: formatMoment(time) } : {});
+const reading = (time?: string | null) => (time ? { [toInput(time)]: formatDateTime(time) } : {});
 
 export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
-  const { changed, text } = useEdits({
+  const { changed, text } = useFormEdits({
     name: plan.name,
     start: toInput(plan.starts_at),
     end: toInput(plan.ends_at),
@@ -140,7 +142,7 @@ export function PublishDialog({ plan, onClose }: PlanDialogProps) {
       onClose={onClose}
     >
       <p>
-        Shoppers will see its {count(plan.ops.length, "step")}
+        Shoppers will see its {pluralize(plan.ops.length, "step")}
         {inCategories(plan)} from now{describeUntil(plan.ends_at) || " on"}.
       </p>
     </FormDialog>

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, byId, call, readAll } from "../api/client";
+import { api, byId, call, readAllPages } from "../api/client";
 
 /** A plan is saved, fails or is missed with no change to a category, so the feed does not tell. */
-const REREAD_MS = 1000;
+const POLL_MS = 1000;
 
 const readPlans = (category?: string) =>
-  readAll((cursor) =>
+  readAllPages((cursor) =>
     call(api.GET("/v1/plans", { params: { query: { category, cursor, limit: 1000 } } })),
   );
 
@@ -14,7 +14,7 @@ export const usePlans = (category?: string) =>
   useQuery({
     queryKey: ["plans", category],
     queryFn: () => readPlans(category),
-    refetchInterval: REREAD_MS,
+    refetchInterval: POLL_MS,
     gcTime: 0,
   });
 
@@ -24,6 +24,6 @@ export const usePlan = (id: string) =>
   useQuery({
     queryKey: ["plan", id],
     queryFn: () => readPlan(id),
-    refetchInterval: REREAD_MS,
+    refetchInterval: POLL_MS,
     gcTime: 0,
   });

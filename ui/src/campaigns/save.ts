@@ -1,22 +1,22 @@
-import { cache } from "../api/cache";
+import { queryClient } from "../api/queryClient";
 import { api, call, hasStatus } from "../api/client";
 import type { Op, Plan, Schemas } from "../api/types";
-import { insist } from "../api/writes";
+import { retry } from "../api/writes";
 import { readPlan } from "./queries";
 
 /** Saves a person's own edit. If someone else saved first, it is made again on what they saved. */
 export async function savePlan(id: string, edit: (plan: Plan) => Schemas["PlanEdit"]) {
-  let plan = await insist(() => readPlan(id));
+  let plan = await retry(() => readPlan(id));
   for (;;) {
     const body = { ...edit(plan), base_revision: plan.revision };
     try {
-      const saved = await insist((header) =>
+      const saved = await retry((header) =>
         call(api.PUT("/v1/plans/{id}", { params: { path: { id }, header }, body })),
       );
-      return cache.setQueryData<Plan>(["plan", id], saved)!;
+      return queryClient.setQueryData<Plan>(["plan", id], saved)!;
     } catch (error) {
       if (!hasStatus(error, 409)) throw error;
-      plan = await insist(() => readPlan(id));
+      plan = await retry(() => readPlan(id));
       if (plan.revision === body.base_revision) throw error;
     }
   }
@@ -37,10 +37,10 @@ export async function addSteps(id: string, ops: Op[], index = Infinity): Promise
 
 /** Finds the steps by what they are, as a colleague may have removed others before them. */
 export async function removeSteps(id: string, { ops, index }: Run) {
-  const sought = JSON.stringify(ops);
+  const target = JSON.stringify(ops);
   await savePlan(id, (plan) => {
     const [nearest] = [...plan.ops.keys()]
-      .filter((start) => JSON.stringify(plan.ops.slice(start, start + ops.length)) === sought)
+      .filter((start) => JSON.stringify(plan.ops.slice(start, start + ops.length)) === target)
       .sort((a, b) => Math.abs(a - index) - Math.abs(b - index));
     if (nearest === undefined) throw new Error("That step has been removed already");
     return { ops: plan.ops.toSpliced(nearest, ops.length) };

@@ -1,8 +1,8 @@
 import type { Plan } from "../api/types";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Badge, type Tone } from "../kit/Badge";
-import { count } from "../lib/text";
-import { formatMoment } from "../lib/time";
+import { pluralize } from "../lib/text";
+import { formatDateTime } from "../lib/time";
 
 export const STATUSES: Record<Plan["status"], [label: string, tone: Tone]> = {
   draft: ["Draft", "neutral"],
@@ -23,9 +23,9 @@ export function StatusBadge({ plan }: { plan: Plan }) {
 export const hasStarted = ({ status }: Plan) => ["active", "applied", "ended"].includes(status);
 
 export function describeSchedule({ starts_at: start, ends_at: end }: Plan) {
-  if (start && end) return `${formatMoment(start)} to ${formatMoment(end)}`;
-  if (end) return `Until ${formatMoment(end)}`;
-  return start ? `From ${formatMoment(start)}` : "Not scheduled";
+  if (start && end) return `${formatDateTime(start)} to ${formatDateTime(end)}`;
+  if (end) return `Until ${formatDateTime(end)}`;
+  return start ? `From ${formatDateTime(start)}` : "Not scheduled";
 }
 
 /** Such as "Spring sale: Scheduled. From 1 March". */
@@ -40,6 +40,6 @@ export function Reach({ plan: { category, categories } }: { plan: Plan }) {
   return category ? (
     <CategoryLink id={category} />
   ) : (
-    count(categories.length, "category", "categories")
+    pluralize(categories.length, "category", "categories")
   );
 }

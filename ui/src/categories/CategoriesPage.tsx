@@ -8,10 +8,10 @@ import { SearchBox } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Picture } from "../kit/Picture";
 import { Segmented } from "../kit/Segmented";
-import { Empty, Loaded, Portioned } from "../kit/states";
+import { Empty, QueryLoader, ShowMoreList } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
-import { categoryPath, useChoices, useSearchText } from "../lib/address";
-import { count } from "../lib/text";
+import { categoryPath, useQueryParams, useSearchText } from "../lib/url";
+import { pluralize } from "../lib/text";
 import { Overview } from "../recipes/Overview";
 import { useSession } from "../session/session";
 import { CategoryDialog } from "./CategoryDialog";
@@ -22,7 +22,7 @@ import "./categories.css";
 export function CategoriesPage() {
   const { canEdit } = useSession();
   const [text, setText] = useSearchText();
-  const [{ show }, choose] = useChoices<{ show: string }>();
+  const [{ show }, choose] = useQueryParams<{ show: string }>();
   const deleted = show === "deleted";
   const categories = useCategories(text, deleted);
   const [dialog, open] = useDialog();
@@ -62,12 +62,12 @@ export function CategoriesPage() {
       }
     >
       <Content>
-        <Loaded query={categories}>
+        <QueryLoader query={categories}>
           {(entries) =>
             show === "check" ? (
               <Overview entries={entries} empty={empty} />
             ) : (
-              <Portioned items={entries} size={48} empty={empty}>
+              <ShowMoreList items={entries} size={48} empty={empty}>
                 {(items) => (
                   <ul className="category-tiles">
                     {items.map((category) => (
@@ -75,10 +75,10 @@ export function CategoriesPage() {
                     ))}
                   </ul>
                 )}
-              </Portioned>
+              </ShowMoreList>
             )
           }
-        </Loaded>
+        </QueryLoader>
       </Content>
       {dialog}
     </Page>
@@ -102,7 +102,7 @@ function Tile({ category: { id, name, leaf, path, size, deleted } }: { category:
         </span>
         <strong className="clip">{leaf}</strong>
         <small>
-          {deleted ? "Deleted" : count(size, "product")}
+          {deleted ? "Deleted" : pluralize(size, "product")}
           {path.length > 1 && ` in ${joinPath(path.slice(0, -1))}`}
         </small>
       </Link>

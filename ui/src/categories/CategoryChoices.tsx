@@ -1,6 +1,6 @@
 import type { ComponentProps } from "react";
-import { Portioned } from "../kit/states";
-import { count } from "../lib/text";
+import { ShowMoreList } from "../kit/states";
+import { pluralize } from "../lib/text";
 import type { Entry } from "./directory";
 
 interface Props {
@@ -12,16 +12,16 @@ interface Props {
 export function CategoryChoices({ entries, input }: Props) {
   if (entries.length === 0) return <p className="muted more">No category matches.</p>;
   return (
-    <Portioned items={entries} size={100}>
+    <ShowMoreList items={entries} size={100}>
       {(shown) =>
         shown.map((entry) => (
           <label key={entry.id} title={entry.name}>
             <input value={entry.id} {...input(entry)} />
             <span className="grow clip">{entry.label}</span>
-            <small>{count(entry.size, "product")}</small>
+            <small>{pluralize(entry.size, "product")}</small>
           </label>
         ))
       }
-    </Portioned>
+    </ShowMoreList>
   );
 }

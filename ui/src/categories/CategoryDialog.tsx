@@ -5,9 +5,9 @@ import type { Category, Schemas } from "../api/types";
 import { Input, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
-import { useEdits } from "../kit/useEdits";
-import { categoryPath } from "../lib/address";
-import { slug } from "../lib/text";
+import { useFormEdits } from "../kit/useFormEdits";
+import { categoryPath } from "../lib/url";
+import { slugify } from "../lib/text";
 import { useCategories, useCategory } from "./queries";
 
 export const NEW_PRODUCTS = { bottom: "Go to the bottom", top: "Go to the top" };
@@ -25,13 +25,13 @@ interface Props {
 }
 
 export function CategoryDialog({ category, onClose }: Props) {
-  const { values, changed, text } = useEdits({
+  const { values, changed, text } = useFormEdits({
     name: category?.name ?? "",
     new_products: category?.new_products ?? "bottom",
     sold_out: category?.sold_out ?? "keep",
   });
   const [typedId, setTypedId] = useState(category?.id);
-  const id = typedId ?? slug(values.name);
+  const id = typedId ?? slugify(values.name);
   const namesake = useCategories().data?.find(
     (other) =>
       other.id !== category?.id && other.name.toLowerCase() === values.name.trim().toLowerCase(),

@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { categoryPath } from "../lib/address";
+import { categoryPath } from "../lib/url";
 import { useCategoryLabels } from "./queries";
 
 export function CategoryLink({ id }: { id: string }) {

@@ -7,8 +7,8 @@ import { TimeInput } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { Menu, type Command } from "../kit/Menu";
 import { useDialog } from "../kit/useDialog";
-import { address, categoryPath } from "../lib/address";
-import { throughInput, toInput } from "../lib/time";
+import { buildUrl, categoryPath } from "../lib/url";
+import { fromInputInclusive, toInput } from "../lib/time";
 import { ruleCommands } from "../recipes/commands";
 import { useSession } from "../session/session";
 import { PushDialog, StopDialog } from "../shopify/PushDialog";
@@ -21,7 +21,7 @@ export function CategoryMenu({ category }: { category: Category }) {
   const { id, name, push, collection } = category;
 
   const exporting = (format: string, order?: string) => () =>
-    void download(address(`/v1${categoryPath(id, "export")}`, { format, order }));
+    void download(buildUrl(`/v1${categoryPath(id, "export")}`, { format, order }));
   const reading: Command[] = [
     { label: "Export as CSV", icon: FileDown, run: exporting("csv") },
     { label: "Export for Excel", icon: FileSpreadsheet, run: exporting("xlsx") },
@@ -48,7 +48,7 @@ export function CategoryMenu({ category }: { category: Category }) {
     {
       label: "Import into this category…",
       icon: FileUp,
-      run: () => navigate(address("/import", { category: id })),
+      run: () => navigate(buildUrl("/import", { category: id })),
     },
     ...reading,
     collection ? sending : deleting,
@@ -79,8 +79,8 @@ function PastDialog({ category: { id, name }, onClose }: DialogProps) {
     <FormDialog
       title={`${name} as it was`}
       action="Show"
-      onSubmit={(entered) =>
-        navigate(address(categoryPath(id), { at: throughInput(entered("at")) }))
+      onSubmit={(getField) =>
+        navigate(buildUrl(categoryPath(id), { at: fromInputInclusive(getField("at")) }))
       }
       onClose={onClose}
     >

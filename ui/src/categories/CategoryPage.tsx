@@ -5,12 +5,12 @@ import { Exposure } from "../audit/Exposure";
 import { History } from "../audit/History";
 import { Past } from "../audit/Past";
 import { Campaigns } from "../campaigns/Campaigns";
-import { Boundary } from "../kit/Boundary";
+import { ErrorBoundary } from "../kit/ErrorBoundary";
 import { Page } from "../kit/Page";
 import { Leaders } from "../leaders/Leaders";
-import { categoryPath, useChoices } from "../lib/address";
-import { aNumber, aTime } from "../lib/checks";
-import { count } from "../lib/text";
+import { categoryPath, useQueryParams } from "../lib/url";
+import { validateInteger, validateTime } from "../lib/validators";
+import { pluralize } from "../lib/text";
 import { NavLink } from "../shell/NavLink";
 import { Deliveries } from "../shopify/Deliveries";
 import { InShop, InShopBanner } from "../shopify/InShop";
@@ -46,7 +46,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
     <Page
       title={entry?.leaf ?? category?.name ?? deletion?.settings?.name ?? id}
       above={entry && joinPath(entry.path.slice(0, -1))}
-      note={category ? count(category.size, "product") : isGone && deletion && "Deleted"}
+      note={category ? pluralize(category.size, "product") : isGone && deletion && "Deleted"}
       actions={
         category && (
           <>
@@ -66,17 +66,17 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
       }
     >
       {category?.collection && <InShopBanner id={id} />}
-      <Boundary address={`${tab}?${search}`}>
+      <ErrorBoundary resetKey={`${tab}?${search}`}>
         <View category={id} />
-      </Boundary>
+      </ErrorBoundary>
     </Page>
   );
 }
 
 function Products({ category }: { category: string }) {
-  const [{ at, version }] = useChoices<{ at: string; version: string }>({
-    at: aTime,
-    version: aNumber,
+  const [{ at, version }] = useQueryParams<{ at: string; version: string }>({
+    at: validateTime,
+    version: validateInteger,
   });
   const isGone = useIsGone(category);
   const point = at ?? version;

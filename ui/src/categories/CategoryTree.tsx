@@ -2,8 +2,8 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { useRoute } from "wouter";
 import { SearchBox } from "../kit/fields";
-import { Portioned } from "../kit/states";
-import { categoryPath } from "../lib/address";
+import { ShowMoreList } from "../kit/states";
+import { categoryPath } from "../lib/url";
 import { formatNumber } from "../lib/text";
 import { NavLink } from "../shell/NavLink";
 import { toTree, type Branch, type Entry } from "./directory";
@@ -41,7 +41,7 @@ const holds = ({ children }: Branch, id?: string): boolean =>
 function Branches({ branches }: { branches: Branch[] }) {
   const forks = branches.filter(({ children }) => children.length > 0).length;
   return (
-    <Portioned items={branches} size={200}>
+    <ShowMoreList items={branches} size={200}>
       {(shown) => (
         <ul>
           {shown.map((branch) => (
@@ -49,7 +49,7 @@ function Branches({ branches }: { branches: Branch[] }) {
           ))}
         </ul>
       )}
-    </Portioned>
+    </ShowMoreList>
   );
 }
 

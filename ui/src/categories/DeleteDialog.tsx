@@ -5,8 +5,8 @@ import { usePlans } from "../campaigns/queries";
 import { StatusBadge } from "../campaigns/status";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
-import { Loaded } from "../kit/states";
-import { categoryPath } from "../lib/address";
+import { QueryLoader } from "../kit/states";
+import { categoryPath } from "../lib/url";
 
 interface Props {
   category: Category;
@@ -33,7 +33,7 @@ export function DeleteDialog({ category: { id, name }, onClose }: Props) {
         Storefronts will no longer find it. Its products stay in the catalog, its history stays
         readable, and you can bring it back.
       </p>
-      <Loaded query={plans}>
+      <QueryLoader query={plans}>
         {(all) => {
           const open = all.filter(({ status }) => /^(active|scheduled|draft)$/.test(status));
           return (
@@ -54,7 +54,7 @@ export function DeleteDialog({ category: { id, name }, onClose }: Props) {
             )
           );
         }}
-      </Loaded>
+      </QueryLoader>
     </FormDialog>
   );
 }

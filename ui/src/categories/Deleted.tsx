@@ -4,8 +4,8 @@ import { UndoChange } from "../arrange/UndoChange";
 import { actorName } from "../audit/Actor";
 import { Past } from "../audit/Past";
 import { readHistory } from "../audit/readHistory";
-import { Empty, Loaded } from "../kit/states";
-import { formatMoment } from "../lib/time";
+import { Empty, QueryLoader } from "../kit/states";
+import { formatDateTime } from "../lib/time";
 
 /** The change that deleted a category; null if there never was such a category. */
 export const useDeletion = (category: string, enabled = true) =>
@@ -18,7 +18,7 @@ export const useDeletion = (category: string, enabled = true) =>
 
 export function Deleted({ category }: { category: string }) {
   return (
-    <Loaded query={useDeletion(category)}>
+    <QueryLoader query={useDeletion(category)}>
       {(deletion) =>
         deletion ? (
           <>
@@ -26,7 +26,7 @@ export function Deleted({ category }: { category: string }) {
               <Trash2 />
               <span className="grow">
                 <strong>{actorName(deletion)} deleted this category</strong> on{" "}
-                {formatMoment(deletion.at)}.
+                {formatDateTime(deletion.at)}.
               </span>
               <UndoChange change={deletion.change} label="Undo the deletion" tone="primary" />
             </p>
@@ -38,6 +38,6 @@ export function Deleted({ category }: { category: string }) {
           </Empty>
         )
       }
-    </Loaded>
+    </QueryLoader>
   );
 }

@@ -72,11 +72,11 @@ export function toTree(entries: Entry[], depth = 0): Branch[] {
 
 /** Those with every word of the text in their name or ID, exact matches first. */
 export function search(entries: Entry[], text: string) {
-  const sought = fold(text.trim());
-  if (!sought) return entries;
-  const words = sought.split(/\s+/);
+  const target = fold(text.trim());
+  if (!target) return entries;
+  const words = target.split(/\s+/);
   const isExact = ({ id, name, path }: Entry) =>
-    [id, name, path.at(-1)!].some((own) => fold(own) === sought);
+    [id, name, path.at(-1)!].some((own) => fold(own) === target);
   return entries
     .filter(({ id, name }) => words.every((word) => fold(`${id} ${name}`).includes(word)))
     .sort((a, b) => Number(isExact(b)) - Number(isExact(a)));

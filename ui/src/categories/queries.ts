@@ -1,15 +1,15 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, byId, call, hasStatus, readAll } from "../api/client";
+import { api, byId, call, hasStatus, readAllPages } from "../api/client";
 import { search, toEntries, type Entry } from "./directory";
 
 const PAGE = 1000;
 /** More than this many are too dear to read again at every change, so a timer does it. */
 const MOST_FOLLOWED = 3 * PAGE;
-const REREAD_MS = 30_000;
+const POLL_MS = 30_000;
 
 async function readDirectory(deleted: boolean, signal: AbortSignal) {
-  const all = await readAll((cursor) => {
+  const all = await readAllPages((cursor) => {
     const query = { deleted, cursor, limit: PAGE };
     return call(api.GET("/v1/categories", { params: { query }, signal }));
   });
@@ -25,7 +25,7 @@ export function useCategories(text = "", deleted = false) {
     select: (entries) => search(entries, text),
     refetchOnMount: ({ state }) => state.isInvalidated,
     staleTime: ({ state }) => (isLong(state.data) ? "static" : 0),
-    refetchInterval: ({ state }) => (state.error ? 2000 : isLong(state.data) && REREAD_MS),
+    refetchInterval: ({ state }) => (state.error ? 2000 : isLong(state.data) && POLL_MS),
   });
 }
 

@@ -1,6 +1,6 @@
 import { useState, type KeyboardEvent, type PointerEvent } from "react";
 import { formatNumber } from "../lib/text";
-import { formatExactMoment, formatShortDate, formatTime } from "../lib/time";
+import { formatExactDateTime, formatShortDate, formatTime } from "../lib/time";
 import "./charts.css";
 
 /** A product's positions from one time until the next moment's. */
@@ -108,7 +108,7 @@ export function PositionChart({ moments, end, marked }: Props) {
           Arranged at {moment.curated ? formatNumber(moment.curated) : "–"}
         </span>
         <small>
-          {formatExactMoment(moment.time)}
+          {formatExactDateTime(moment.time)}
           {moment.cause && ` · ${moment.cause}`}
         </small>
       </figcaption>

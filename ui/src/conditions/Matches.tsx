@@ -3,7 +3,7 @@ import { api, call } from "../api/client";
 import { explain } from "../api/explain";
 import { useCategoryLabels } from "../categories/queries";
 import { Picture } from "../kit/Picture";
-import { capitalize, count } from "../lib/text";
+import { capitalize, pluralize } from "../lib/text";
 import { useDebounced } from "../lib/useDebounced";
 import { readStretch, type Source } from "../shelf/source";
 import { isBlank, toText, type Condition } from "./condition";
@@ -40,7 +40,7 @@ export function Matches({ condition, source }: { condition: Condition; source?: 
         {data && (
           <strong>
             : {data.isMore && "over "}
-            {count(data.total, "match", "matches")} in{" "}
+            {pluralize(data.total, "match", "matches")} in{" "}
             {source ? category(source.category) : "the catalog"}
           </strong>
         )}

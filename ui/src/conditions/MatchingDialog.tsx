@@ -3,7 +3,7 @@ import type { Op } from "../api/types";
 import type { EditDialogProps } from "../arrange/dialogs/props";
 import { useCategory } from "../categories/queries";
 import { Input, Select } from "../kit/fields";
-import { FormDialog, type Entered } from "../kit/Form";
+import { FormDialog, type GetField } from "../kit/Form";
 import { fromText, isBlank } from "./condition";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { Matches } from "./Matches";
@@ -28,10 +28,10 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
   const [action, setAction] = useState<keyof typeof ACTIONS>("top");
   const isCollection = useCategory(category).data?.collection;
 
-  function operation(entered: Entered): Op {
+  function operation(getField: GetField): Op {
     if (action === "top" || action === "bottom") return { op: "move", where, to: action };
     if (action !== "position") return { op: action, where };
-    return { op: "move", where, to: { position: Number(entered("position")) } };
+    return { op: "move", where, to: { position: Number(getField("position")) } };
   }
 
   return (
@@ -40,7 +40,7 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
       shape="wide"
       action={plan ? "Add the step" : "Apply"}
       disabled={isBlank(where)}
-      onSubmit={(entered) => submit([operation(entered)])}
+      onSubmit={(getField) => submit([operation(getField)])}
       onClose={onClose}
     >
       <ConditionBuilder label="Products" value={where} onChange={setWhere} />

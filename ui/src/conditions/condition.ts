@@ -1,7 +1,7 @@
 /** The shape of conditions, which the API's schema leaves open. */
 
 import { hashKey } from "@tanstack/react-query";
-import type { Check } from "../lib/checks";
+import type { Validator } from "../lib/validators";
 
 export type Field = string | { metric: string; days: number };
 export type Scalar = string | number | boolean;
@@ -56,7 +56,7 @@ function isCondition(value: unknown): boolean {
   return typeof value.in_category === "string" || isCondition(value.not);
 }
 
-export const aCondition: Check = (text) => {
+export const aCondition: Validator = (text) => {
   try {
     return isCondition(JSON.parse(text)) ? undefined : "a filter";
   } catch {

@@ -1,7 +1,7 @@
 /** A condition as it is being written: rows that may be unfinished, in groups. */
 
-import { aDate } from "../lib/checks";
-import { fromInput, throughInput, toInput } from "../lib/time";
+import { validateDate } from "../lib/validators";
+import { fromInput, fromInputInclusive, toInput } from "../lib/time";
 import { BLANK, toText, type Condition, type Field, type FieldTest } from "./condition";
 import { kindOf, scale, type Kind } from "./fields";
 
@@ -77,8 +77,8 @@ export const newGroup = (match: Group["match"], parts: Part[]): Group => ({
 function typed(field: Field, test: string, text = "") {
   const kind = kindOf(field);
   if (kind === "time") {
-    if (!text || aDate(text)) return undefined;
-    return test === "at_most" ? throughInput(`${text}T23:59:59`) : fromInput(text);
+    if (!text || validateDate(text)) return undefined;
+    return test === "at_most" ? fromInputInclusive(`${text}T23:59:59`) : fromInput(text);
   }
   const number = text.trim() ? Number(text) : NaN;
   if (kind === "share") return number >= 0 && number <= 100 ? scale(number, 0.01) : undefined;

@@ -1,6 +1,6 @@
 /** What each field of a product is called, and what it holds. */
 
-import { capitalize, count, formatNumber } from "../lib/text";
+import { capitalize, pluralize, formatNumber } from "../lib/text";
 import { formatDate } from "../lib/time";
 import type { Field, Scalar } from "./condition";
 
@@ -25,7 +25,7 @@ export const kindOf = (field: Field): Kind =>
   typeof field === "string" ? (plain(field)?.kind ?? "anything") : "number";
 
 export const describeDays = (days: number) =>
-  days === 1 ? "today" : `in the last ${count(days, "day")}`;
+  days === 1 ? "today" : `in the last ${pluralize(days, "day")}`;
 
 /** As it reads within a sentence. */
 export function nameField(field: Field): string {

@@ -2,12 +2,12 @@ import { FileUp } from "lucide-react";
 import { useState } from "react";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Content, Page } from "../kit/Page";
-import { useChoices } from "../lib/address";
+import { useQueryParams } from "../lib/url";
 import { Review } from "./Review";
 import "./files.css";
 
 export function ImportPage() {
-  const [{ category }] = useChoices<{ category: string }>();
+  const [{ category }] = useQueryParams<{ category: string }>();
   const [file, setFile] = useState<File>();
   const note = category && (
     <span>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { withoutFlags } from "../api/plainly";
 import type { Schemas } from "../api/types";
-import { count, formatNumber } from "../lib/text";
+import { pluralize, formatNumber } from "../lib/text";
 import { describeChanges } from "../products/changes";
 import { Price } from "../products/Price";
 import { Marks } from "../shelf/Marks";
@@ -38,7 +38,7 @@ export function Report({ report }: { report: ImportReport }) {
       {!changesAnything(report) && <p className="callout">This file changes nothing.</p>}
       {left_out > 0 && (
         <p className="callout amber">
-          {count(left_out, "product")} will stay out of a category, having been removed from it.
+          {pluralize(left_out, "product")} will stay out of a category, having been removed from it.
         </p>
       )}
       {notes.length > 0 && <p className="callout amber">{notes.join("\n")}</p>}

@@ -6,8 +6,8 @@ import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { Empty } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
-import { categoryPath } from "../lib/address";
-import { count, formatNumber } from "../lib/text";
+import { categoryPath } from "../lib/url";
+import { pluralize, formatNumber } from "../lib/text";
 import type { ImportReport } from "./Report";
 
 export function Result({ report, onLeave }: { report: ImportReport; onLeave: () => void }) {
@@ -51,9 +51,9 @@ export function Result({ report, onLeave }: { report: ImportReport; onLeave: () 
   return (
     <div role="alert">
       <Empty icon={CircleCheck} title="Imported" action={actions}>
-        {count(added.count, "new product")}, {formatNumber(updated.count)} updated,{" "}
+        {pluralize(added.count, "new product")}, {formatNumber(updated.count)} updated,{" "}
         {formatNumber(placed.count)} placed and {formatNumber(moved.count)} moved.
-        {complete && absent.count > 0 && ` ${count(absent.count, "product")} unpublished.`}
+        {complete && absent.count > 0 && ` ${pluralize(absent.count, "product")} unpublished.`}
       </Empty>
       {dialog}
     </div>

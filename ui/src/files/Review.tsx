@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { FileSpreadsheet } from "lucide-react";
 import { useId, useState } from "react";
-import { refresh } from "../api/cache";
+import { refresh } from "../api/queryClient";
 import { ApiError, hasStatus } from "../api/client";
 import { explain } from "../api/explain";
 import type { Schemas } from "../api/types";
@@ -39,7 +39,7 @@ export function Review({ file, category, onLeave }: Props) {
   }
   const tried = useDebounced(options, 300);
 
-  const trial = useQuery({
+  const dryRun = useQuery({
     queryKey: ["import", useId(), tried],
     queryFn: () => preview(file, tried),
     placeholderData: keepPreviousData,
@@ -53,16 +53,16 @@ export function Review({ file, category, onLeave }: Props) {
   });
 
   // The columns stay on screen while a choice among them is refused.
-  const found = trial.data?.file ?? readingIn(trial.error);
+  const found = dryRun.data?.file ?? readingIn(dryRun.error);
   const [reading, setReading] = useState(found);
   if (found && found !== reading) setReading(found);
 
   if (confirm.data) return <Result report={confirm.data} onLeave={onLeave} />;
 
-  const error = confirm.error ?? trial.error;
-  const isCurrent = tried === options && trial.isSuccess && !trial.isPlaceholderData;
-  const needsAgreement = trial.data?.needs_confirmation;
-  const isReady = isCurrent && changesAnything(trial.data) && (isAgreed || !needsAgreement);
+  const error = confirm.error ?? dryRun.error;
+  const isCurrent = tried === options && dryRun.isSuccess && !dryRun.isPlaceholderData;
+  const needsAgreement = dryRun.data?.needs_confirmation;
+  const isReady = isCurrent && changesAnything(dryRun.data) && (isAgreed || !needsAgreement);
   const flag = (name: Flag, label: string) => (
     <Checkbox label={label} onChange={(event) => choose({ [name]: event.target.checked })} />
   );
@@ -105,7 +105,7 @@ export function Review({ file, category, onLeave }: Props) {
               />
             </div>
           )}
-          {trial.data ? <Report report={trial.data} /> : !error && <Loading />}
+          {dryRun.data ? <Report report={dryRun.data} /> : !error && <Loading />}
         </div>
         <div>
           <section>

@@ -1,6 +1,6 @@
 import { api, call } from "../api/client";
 import type { paths } from "../api/schema";
-import { insist } from "../api/writes";
+import { retry } from "../api/writes";
 
 type Query = NonNullable<paths["/v1/imports"]["post"]["parameters"]["query"]>;
 
@@ -13,7 +13,7 @@ export const preview = (file: File, options: ImportOptions) => upload(file, opti
 
 /** If the answer is lost, asking again gives that answer, and not a second import's. */
 export const confirmImport = (file: File, options: ImportOptions) =>
-  insist((header) => upload(file, options, false, header));
+  retry((header) => upload(file, options, false, header));
 
 async function upload(
   file: File,

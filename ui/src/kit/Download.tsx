@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { ApiError, call, PAGE_HEADERS } from "../api/client";
 import { explain } from "../api/explain";
-import { address } from "../lib/address";
+import { buildUrl } from "../lib/url";
 import { Button } from "./Button";
 import { warn } from "./Notices";
 
@@ -34,7 +34,7 @@ export async function download(url: string) {
 
 interface Props {
   path: string;
-  query?: Parameters<typeof address>[1];
+  query?: Parameters<typeof buildUrl>[1];
 }
 
 export function DownloadCsv({ path, query }: Props) {
@@ -43,7 +43,7 @@ export function DownloadCsv({ path, query }: Props) {
     <Button
       icon={Download}
       aria-busy={isPending}
-      onClick={() => isPending || mutate(address(path, { ...query, format: "csv" }))}
+      onClick={() => isPending || mutate(buildUrl(path, { ...query, format: "csv" }))}
     >
       {isPending ? "Downloading…" : "Download CSV"}
     </Button>

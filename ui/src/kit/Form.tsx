@@ -1,21 +1,21 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { refresh } from "../api/cache";
-import { explain, type Attempt } from "../api/explain";
+import { refresh } from "../api/queryClient";
+import { explain, type ErrorContext } from "../api/explain";
 import { Button } from "./Button";
 import { Dialog, type DialogProps } from "./Dialog";
 import { warn } from "./Notices";
 
 /** What was entered in the field of this name. */
-export type Entered = (name: string) => string;
+export type GetField = (name: string) => string;
 
 interface FormProps {
   /** The label of the button that submits. */
   action: string;
   danger?: boolean;
   disabled?: boolean;
-  attempt?: Attempt;
-  onSubmit: (entered: Entered) => unknown;
+  errorContext?: ErrorContext;
+  onSubmit: (getField: GetField) => unknown;
   onClose?: () => void;
   children?: ReactNode;
 }
@@ -25,7 +25,7 @@ export function Form({
   action,
   danger,
   disabled,
-  attempt,
+  errorContext,
   onSubmit,
   onClose,
   children,
@@ -40,7 +40,7 @@ export function Form({
       if (form.isConnected) onClose?.();
       void refresh();
     },
-    onError: (error, form) => form.isConnected || warn(explain(error, attempt)),
+    onError: (error, form) => form.isConnected || warn(explain(error, errorContext)),
   });
 
   return (
@@ -56,7 +56,7 @@ export function Form({
       <div className="form-foot">
         {submit.error && (
           <p className="callout danger" role="alert">
-            {explain(submit.error, attempt)}
+            {explain(submit.error, errorContext)}
           </p>
         )}
         <div className="form-actions">

@@ -1,7 +1,7 @@
 import { Ellipsis, type LucideIcon } from "lucide-react";
 import { useId, useRef, type KeyboardEvent, type MouseEvent } from "react";
 import { Button, IconButton } from "./Button";
-import { Keys } from "./Keys";
+import { Shortcut } from "./Shortcut";
 
 /** Something that a person can do, from a button, a menu or a key. */
 export interface Command {
@@ -17,7 +17,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
   const id = useId();
   const menu = useRef<HTMLDivElement>(null);
 
-  function place({ currentTarget }: MouseEvent) {
+  function positionMenu({ currentTarget }: MouseEvent) {
     const { top, bottom, right } = currentTarget.getBoundingClientRect();
     const [above, below, side] = [innerHeight - top + 6, bottom + 6, innerWidth - right];
     menu.current?.style.setProperty(
@@ -26,7 +26,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
     );
   }
 
-  function step(event: KeyboardEvent) {
+  function moveFocus(event: KeyboardEvent) {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!by) return;
     event.preventDefault();
@@ -41,7 +41,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
         label={label}
         aria-haspopup="menu"
         popoverTarget={id}
-        onClick={place}
+        onClick={positionMenu}
       />
       <div
         ref={menu}
@@ -50,7 +50,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
         popover="auto"
         role="menu"
         aria-label={label}
-        onKeyDown={step}
+        onKeyDown={moveFocus}
         onToggle={({ newState, currentTarget }) => {
           if (newState === "open") currentTarget.querySelector<HTMLElement>(":enabled")?.focus();
         }}
@@ -67,7 +67,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
             }}
           >
             {label}
-            {keys?.[0] && <Keys keys={keys[0]} decorative />}
+            {keys?.[0] && <Shortcut keys={keys[0]} decorative />}
           </Button>
         ))}
       </div>

@@ -2,11 +2,11 @@ import { Check, TriangleAlert, X } from "lucide-react";
 import { createStore, useStore } from "../lib/store";
 import { IconButton } from "./Button";
 
-const SHOWN_MS = 5000;
-const SHOWN_WITH_OFFER_MS = 12_000;
+const DURATION_MS = 5000;
+const DURATION_WITH_ACTION_MS = 12_000;
 
 /** Something to do about a notice. */
-interface Offer {
+interface NoticeAction {
   label: string;
   run: () => void;
 }
@@ -14,50 +14,50 @@ interface Offer {
 interface Notice {
   text: string;
   detail?: string;
-  offer?: Offer;
+  action?: NoticeAction;
 }
 
-const news = createStore<(Notice & { id: number }) | null>(null);
-const warning = createStore<Notice | null>(null);
+const announcementStore = createStore<(Notice & { id: number }) | null>(null);
+const warningStore = createStore<Notice | null>(null);
 
-let latest = 0;
+let latestId = 0;
 
 /** Shows for a moment what has happened, and tells screen readers. Answers a way to add details. */
-export function announce(text: string, offer?: Offer) {
-  const id = ++latest;
+export function announce(text: string, action?: NoticeAction) {
+  const id = ++latestId;
   // After a closing dialog has gone: until then, screen readers ignore all that is behind it.
   const show = (detail?: string) =>
-    setTimeout(() => id === latest && news.set({ id, text, detail, offer }), 50);
+    setTimeout(() => id === latestId && announcementStore.set({ id, text, detail, action }), 50);
   show();
-  setTimeout(() => id === latest && dismiss(), offer ? SHOWN_WITH_OFFER_MS : SHOWN_MS);
+  setTimeout(() => id === latestId && dismiss(), action ? DURATION_WITH_ACTION_MS : DURATION_MS);
   return (details: (string | undefined)[]) => void show(details.filter(Boolean).join(" · "));
 }
 
 function dismiss() {
-  latest++;
-  news.set(null);
+  latestId++;
+  announcementStore.set(null);
 }
 
 /** Says what went wrong, until that is dismissed. */
-export const warn = (text: string | null, offer?: Offer) =>
-  warning.set(text ? { text, offer } : null);
+export const warn = (text: string | null, action?: NoticeAction) =>
+  warningStore.set(text ? { text, action } : null);
 
 export function Notices() {
-  const [told, warned] = [useStore(news), useStore(warning)];
+  const [announcement, warning] = [useStore(announcementStore), useStore(warningStore)];
   return (
     <div className="notices">
-      {warned && (
+      {warning && (
         <div className="notice danger" role="alert">
           <TriangleAlert />
-          <Body notice={warned} onTaken={() => warn(null)} />
+          <NoticeBody notice={warning} onAction={() => warn(null)} />
           <IconButton icon={X} label="Dismiss" onClick={() => warn(null)} />
         </div>
       )}
       <div role="status" aria-label="Announcements">
-        {told && (
-          <div key={told.id} className="notice">
+        {announcement && (
+          <div key={announcement.id} className="notice">
             <Check />
-            <Body notice={told} onTaken={dismiss} />
+            <NoticeBody notice={announcement} onAction={dismiss} />
           </div>
         )}
       </div>
@@ -65,27 +65,27 @@ export function Notices() {
   );
 }
 
-function Body({
-  notice: { text, detail, offer },
-  onTaken,
+function NoticeBody({
+  notice: { text, detail, action },
+  onAction,
 }: {
   notice: Notice;
-  onTaken: () => void;
+  onAction: () => void;
 }) {
   return (
     <>
       <span>
         {text} {detail && <small>{detail}</small>}
       </span>
-      {offer && (
+      {action && (
         <button
           className="link"
           onClick={() => {
-            onTaken();
-            offer.run();
+            onAction();
+            action.run();
           }}
         >
-          {offer.label}
+          {action.label}
         </button>
       )}
     </>

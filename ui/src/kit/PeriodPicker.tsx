@@ -13,15 +13,15 @@ export type Span = keyof typeof SPANS;
 
 export const daysIn = (span: Span) => parseInt(span) || undefined;
 
-interface Props<Choice extends Span> {
-  period: Choice;
+interface Props<Value extends Span> {
+  period: Value;
   /** A day in the period; by default, today. */
   date?: string;
-  options?: Options<Choice>;
-  onChange: (change: { period?: Choice; date?: string }) => void;
+  options?: Options<Value>;
+  onChange: (change: { period?: Value; date?: string }) => void;
 }
 
-export function PeriodPicker<Choice extends Span>(props: Props<Choice>) {
+export function PeriodPicker<Value extends Span>(props: Props<Value>) {
   const { period, date = today(), options = PERIODS, onChange } = props;
   const step = (by: number) => {
     const days = daysIn(period);
@@ -34,7 +34,7 @@ export function PeriodPicker<Choice extends Span>(props: Props<Choice>) {
         label="Period"
         options={options}
         value={period}
-        onChange={(next) => onChange({ period: next as Choice })}
+        onChange={(next) => onChange({ period: next as Value })}
       />
       {period !== "all" && (
         <div className="row">

@@ -8,14 +8,14 @@ interface Labelled {
   warning?: ReactNode;
 }
 
-type Links = { id: string; "aria-describedby"?: string };
+type ControlProps = { id: string; "aria-describedby"?: string };
 
-function Field({
+function FormField({
   label,
   hint,
   warning,
   children,
-}: Labelled & { children: (links: Links) => ReactNode }) {
+}: Labelled & { children: (controlProps: ControlProps) => ReactNode }) {
   const id = useId();
   return (
     <div className="field">
@@ -35,9 +35,9 @@ type InputProps = Labelled & ComponentProps<"input">;
 
 export function Input({ label, hint, warning, ...rest }: InputProps) {
   return (
-    <Field {...{ label, hint, warning }}>
-      {(links) => <input autoComplete="off" {...links} {...rest} />}
-    </Field>
+    <FormField {...{ label, hint, warning }}>
+      {(controlProps) => <input autoComplete="off" {...controlProps} {...rest} />}
+    </FormField>
   );
 }
 
@@ -55,7 +55,9 @@ export function TimeInput({ hint, ...rest }: InputProps & { hint?: string }) {
 
 export function TextArea({ label, hint, warning, ...rest }: Labelled & ComponentProps<"textarea">) {
   return (
-    <Field {...{ label, hint, warning }}>{(links) => <textarea {...links} {...rest} />}</Field>
+    <FormField {...{ label, hint, warning }}>
+      {(controlProps) => <textarea {...controlProps} {...rest} />}
+    </FormField>
   );
 }
 
@@ -66,9 +68,9 @@ type SelectProps = Labelled & ComponentProps<"select"> & { options: Options; bla
 
 export function Select({ label, hint, warning, options, blank, ...rest }: SelectProps) {
   return (
-    <Field {...{ label, hint, warning }}>
-      {(links) => (
-        <select {...links} {...rest}>
+    <FormField {...{ label, hint, warning }}>
+      {(controlProps) => (
+        <select {...controlProps} {...rest}>
           {blank && <option value="">{blank}</option>}
           {Object.entries(options).map(([value, text]) => (
             <option key={value} value={value}>
@@ -77,7 +79,7 @@ export function Select({ label, hint, warning, options, blank, ...rest }: Select
           ))}
         </select>
       )}
-    </Field>
+    </FormField>
   );
 }
 

@@ -1,9 +1,9 @@
 import { CloudOff, SearchX, TriangleAlert, type LucideIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { hasStatus, isPassing } from "../api/client";
+import { hasStatus, isTransient } from "../api/client";
 import { explain } from "../api/explain";
-import type { List } from "../api/useList";
-import { useIsLasting } from "../lib/useDebounced";
+import type { InfiniteListQuery } from "../api/useInfiniteList";
+import { useDelayedFlag } from "../lib/useDebounced";
 import { Button } from "./Button";
 
 interface EmptyProps {
@@ -34,7 +34,7 @@ export function Loading() {
   );
 }
 
-interface Query<T> {
+interface QueryState<T> {
   data: T | undefined;
   error: Error | null;
   /** Whether the data answers the question before this one. */
@@ -43,10 +43,10 @@ interface Query<T> {
   refetch: () => unknown;
 }
 
-export function Failure({ query: { error, refetch } }: { query: Query<unknown> }) {
+export function QueryError({ query: { error, refetch } }: { query: QueryState<unknown> }) {
   const [icon, title] = hasStatus(error, 404)
     ? [SearchX, "Not found"]
-    : [isPassing(error) ? CloudOff : TriangleAlert, "This did not load"];
+    : [isTransient(error) ? CloudOff : TriangleAlert, "This did not load"];
   return (
     <div role="alert">
       <Empty {...{ icon, title }} action={<Button onClick={() => refetch()}>Try again</Button>}>
@@ -56,44 +56,44 @@ export function Failure({ query: { error, refetch } }: { query: Query<unknown> }
   );
 }
 
-interface LoadedProps<T> {
-  query: Query<T>;
+interface QueryLoaderProps<T> {
+  query: QueryState<T>;
   children: (data: T) => ReactNode;
 }
 
 /** What was read stays on screen through an outage, but under a new question only for a moment. */
-export function Loaded<T>({ query, children }: LoadedProps<T>) {
-  const isUsable = !query.error || isPassing(query.error);
-  const isOutdated = useIsLasting(query.isPlaceholderData ?? false);
+export function QueryLoader<T>({ query, children }: QueryLoaderProps<T>) {
+  const isUsable = !query.error || isTransient(query.error);
+  const isOutdated = useDelayedFlag(query.isPlaceholderData ?? false);
   // Each new try clears the error, which would make an outage flicker.
   const [failure, setFailure] = useState(query.error);
   if (query.error && query.error !== failure) setFailure(query.error);
   const isRetrying = query.data === undefined && (query.errorUpdateCount ?? 0) > 0;
   const error = query.error ?? (isRetrying ? failure : null);
   if (query.data !== undefined && isUsable && !isOutdated) return children(query.data);
-  return error ? <Failure query={{ ...query, error }} /> : <Loading />;
+  return error ? <QueryError query={{ ...query, error }} /> : <Loading />;
 }
 
-interface ListedProps<T> {
-  list: List<T>;
+interface InfiniteListProps<T> {
+  list: InfiniteListQuery<T>;
   empty: ReactNode;
   children: (items: T[]) => ReactNode;
 }
 
-export function Listed<T>({ list, empty, children }: ListedProps<T>) {
+export function InfiniteList<T>({ list, empty, children }: InfiniteListProps<T>) {
   return (
-    <Loaded query={list}>
+    <QueryLoader query={list}>
       {(items) => (
         <>
           {items.length > 0 ? children(items) : empty}
-          {list.hasNextPage && <More onClick={() => void list.fetchNextPage()} />}
+          {list.hasNextPage && <ShowMoreButton onClick={() => void list.fetchNextPage()} />}
         </>
       )}
-    </Loaded>
+    </QueryLoader>
   );
 }
 
-interface PortionedProps<T> {
+interface ShowMoreListProps<T> {
   items: T[];
   size: number;
   empty?: ReactNode;
@@ -101,18 +101,18 @@ interface PortionedProps<T> {
 }
 
 /** A list that is all at hand, and may be too long to draw at once. */
-export function Portioned<T>({ items, size, empty, children }: PortionedProps<T>) {
+export function ShowMoreList<T>({ items, size, empty, children }: ShowMoreListProps<T>) {
   const [length, setLength] = useState(size);
   if (items.length === 0) return empty;
   return (
     <>
       {children(items.slice(0, length))}
-      {items.length > length && <More onClick={() => setLength(length + size)} />}
+      {items.length > length && <ShowMoreButton onClick={() => setLength(length + size)} />}
     </>
   );
 }
 
-function More({ onClick }: { onClick: () => void }) {
+function ShowMoreButton({ onClick }: { onClick: () => void }) {
   return (
     <div className="more">
       <Button tone="quiet" onClick={onClick}>

@@ -5,11 +5,11 @@ import { Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { daysIn, PeriodPicker, SPANS, type Span } from "../kit/PeriodPicker";
 import { Segmented } from "../kit/Segmented";
-import { Empty, Loaded } from "../kit/states";
-import { useChoices } from "../lib/address";
-import { aDate, oneOf } from "../lib/checks";
+import { Empty, QueryLoader } from "../kit/states";
+import { useQueryParams } from "../lib/url";
+import { validateDate, oneOf } from "../lib/validators";
 import { capitalize, formatNumber } from "../lib/text";
-import { formatDays } from "../lib/time";
+import { formatDateRange } from "../lib/time";
 import { useLeaders, useMetrics, type Ranking } from "./queries";
 import { Risers } from "./Risers";
 import { Standings } from "./Standings";
@@ -30,7 +30,7 @@ export function LeadersPage() {
 
 export function Leaders({ category }: { category?: string }) {
   return (
-    <Loaded query={useMetrics()}>
+    <QueryLoader query={useMetrics()}>
       {(metrics) =>
         metrics.length > 0 ? (
           <Rankings {...{ category, metrics }} />
@@ -40,14 +40,14 @@ export function Leaders({ category }: { category?: string }) {
           </Empty>
         )
       }
-    </Loaded>
+    </QueryLoader>
   );
 }
 
 function Rankings({ category, metrics }: { category?: string; metrics: string[] }) {
-  const [choices, choose] = useChoices<Choices>({
+  const [choices, choose] = useQueryParams<Choices>({
     period: oneOf(SPANS),
-    date: aDate,
+    date: validateDate,
     by: oneOf(FIGURES),
   });
   const { metric = metrics[0]!, period = "week", date, by = "total" } = choices;
@@ -69,7 +69,7 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
         />
       </div>
       <Content>
-        <Loaded query={top}>
+        <QueryLoader query={top}>
           {(page) =>
             page.items.length === 0 ? (
               <Empty icon={Trophy} title={`No ${metric} in this period`} />
@@ -96,7 +96,7 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
               </>
             )
           }
-        </Loaded>
+        </QueryLoader>
       </Content>
     </>
   );
@@ -114,7 +114,7 @@ function Chart({
   const { from, to, items } = page;
   return (
     <Bars
-      title={`${capitalize(metric)}, ${from && to ? formatDays(from, to) : "all time"}`}
+      title={`${capitalize(metric)}, ${from && to ? formatDateRange(from, to) : "all time"}`}
       note={from ? capitalize(describePrevious(ranking, page)) : undefined}
       bars={items.map((trend) => ({
         label: nameOf(trend),

@@ -1,5 +1,5 @@
 import { Picture } from "../kit/Picture";
-import { Loaded } from "../kit/states";
+import { QueryLoader } from "../kit/states";
 import { formatNumber } from "../lib/text";
 import { Gain } from "./Gain";
 import { useLeaders, type Ranking } from "./queries";
@@ -15,7 +15,7 @@ export function Risers({ ranking }: { ranking: Ranking }) {
         <h2 className="grow">Risers</h2>
         {gains.data && <small>Against {describePrevious(ranking, gains.data)}</small>}
       </div>
-      <Loaded query={gains}>
+      <QueryLoader query={gains}>
         {({ items }) => {
           const risers = items.filter(({ total, previous }) => Number(total) > Number(previous));
           if (risers.length === 0) return <p className="muted">No product is ahead of it.</p>;
@@ -34,7 +34,7 @@ export function Risers({ ranking }: { ranking: Ranking }) {
             </ol>
           );
         }}
-      </Loaded>
+      </QueryLoader>
     </section>
   );
 }

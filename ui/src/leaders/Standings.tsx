@@ -1,6 +1,6 @@
-import { useList } from "../api/useList";
+import { useInfiniteList } from "../api/useInfiniteList";
 import { Picture } from "../kit/Picture";
-import { Listed } from "../kit/states";
+import { InfiniteList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { formatNumber } from "../lib/text";
 import { Gain } from "./Gain";
@@ -8,13 +8,13 @@ import { readLeaders, type Ranking } from "./queries";
 import { FIGURES, nameOf } from "./words";
 
 export function Standings({ ranking }: { ranking: Ranking }) {
-  const leaders = useList(["signals", "standings", ranking], (cursor) =>
+  const leaders = useInfiniteList(["signals", "standings", ranking], (cursor) =>
     readLeaders({ ...ranking, cursor, limit: 50 }),
   );
   const hasPrevious = ranking.period !== "all";
   const figures = hasPrevious ? Object.values(FIGURES) : [FIGURES.total];
   return (
-    <Listed list={leaders} empty={<p className="muted">No product has this figure.</p>}>
+    <InfiniteList list={leaders} empty={<p className="muted">No product has this figure.</p>}>
       {(items) => (
         <Table
           label="Ranking"
@@ -43,6 +43,6 @@ export function Standings({ ranking }: { ranking: Ranking }) {
           ))}
         </Table>
       )}
-    </Listed>
+    </InfiniteList>
   );
 }

@@ -2,12 +2,12 @@ const numbers = new Intl.NumberFormat(undefined, { maximumFractionDigits: 2 });
 
 export const formatNumber = (value: number | string) => numbers.format(Number(value));
 
-export const count = (n: number, one: string, many = `${one}s`) =>
+export const pluralize = (n: number, one: string, many = `${one}s`) =>
   `${formatNumber(n)} ${n === 1 ? one : many}`;
 
 export const capitalize = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const sentence = (text: string) => capitalize(text) + (/[.?!]$/.test(text) ? "" : ".");
+export const toSentence = (text: string) => capitalize(text) + (/[.?!]$/.test(text) ? "" : ".");
 
 const prices = new Map<string, Intl.NumberFormat>();
 
@@ -21,8 +21,8 @@ export function formatPrice(product: { price?: string | null; currency?: string 
 }
 
 /** The address, if it is one that is safe to link to. */
-export const webLink = (url?: string | null) => (url && /^https?:\/\//i.test(url) ? url : null);
+export const safeHttpUrl = (url?: string | null) => (url && /^https?:\/\//i.test(url) ? url : null);
 
 /** An ID made from a name. */
-export const slug = (name: string) =>
+export const slugify = (name: string) =>
   (name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");

@@ -13,12 +13,12 @@ export const shopZone = () => timeZone;
 type Time = string | number;
 
 function formatter(options: Intl.DateTimeFormatOptions) {
-  let made: { zone: string; format: Intl.DateTimeFormat } | undefined;
+  let cached: { zone: string; format: Intl.DateTimeFormat } | undefined;
   return (time: Time) => {
-    if (made?.zone !== timeZone) {
-      made = { zone: timeZone, format: new Intl.DateTimeFormat([], { ...options, timeZone }) };
+    if (cached?.zone !== timeZone) {
+      cached = { zone: timeZone, format: new Intl.DateTimeFormat([], { ...options, timeZone }) };
     }
-    return made.format.format(new Date(time));
+    return cached.format.format(new Date(time));
   };
 }
 
@@ -27,13 +27,13 @@ export const formatExactTime = formatter({ timeStyle: "medium" });
 export const formatDate = formatter({ dateStyle: "medium" });
 export const formatDay = formatter({ dateStyle: "full" });
 export const formatShortDate = formatter({ month: "short", day: "numeric" });
-export const formatMoment = formatter({ dateStyle: "medium", timeStyle: "short" });
-export const formatExactMoment = formatter({ dateStyle: "medium", timeStyle: "medium" });
+export const formatDateTime = formatter({ dateStyle: "medium", timeStyle: "short" });
+export const formatExactDateTime = formatter({ dateStyle: "medium", timeStyle: "medium" });
 
 const calendar = new Intl.DateTimeFormat([], { dateStyle: "medium", timeZone: "UTC" });
 
 /** From one date to another. Dates name days of the shop already, so no zone shifts them. */
-export const formatDays = (first: string, last: string) =>
+export const formatDateRange = (first: string, last: string) =>
   calendar.formatRange(new Date(first), new Date(last));
 
 export function formatDuration(seconds: number) {
@@ -73,7 +73,7 @@ export const fromInput = (value?: string) =>
     : undefined;
 
 /** The end of the second that an input shows, so that a change listed at that time is included. */
-export const throughInput = (value?: string) => fromInput(value)?.replace("Z", ".999999Z");
+export const fromInputInclusive = (value?: string) => fromInput(value)?.replace("Z", ".999999Z");
 
 export const today = () => Temporal.Now.plainDateISO(timeZone).toString();
 
@@ -87,7 +87,7 @@ export const addPeriods = (date: string, periods: number, period: Period) =>
 /** The first and the last day of the period that a date is in. Weeks start on Monday. */
 export function daysOf(date: string, period: Period): [string, string] {
   const day = Temporal.PlainDate.from(date);
-  const gone = { day: 0, week: day.dayOfWeek - 1, month: day.day - 1 }[period];
-  const first = addPeriods(date, -gone, "day");
+  const elapsedDays = { day: 0, week: day.dayOfWeek - 1, month: day.day - 1 }[period];
+  const first = addPeriods(date, -elapsedDays, "day");
   return [first, addPeriods(addPeriods(first, 1, period), -1, "day")];
 }

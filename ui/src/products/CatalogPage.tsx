@@ -7,10 +7,10 @@ import { SearchBox } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Picture } from "../kit/Picture";
 import { Segmented } from "../kit/Segmented";
-import { Empty, Listed } from "../kit/states";
+import { Empty, InfiniteList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
-import { useChoices, useSearchText } from "../lib/address";
+import { useQueryParams, useSearchText } from "../lib/url";
 import { formatPrice } from "../lib/text";
 import { useSession } from "../session/session";
 import { Marks } from "../shelf/Marks";
@@ -21,7 +21,7 @@ import { useCatalog, useProduct } from "./queries";
 export function CatalogPage() {
   const { canEdit } = useSession();
   const [text, setText] = useSearchText();
-  const [{ show }, choose] = useChoices<{ show: string }>();
+  const [{ show }, choose] = useQueryParams<{ show: string }>();
   const deleted = show === "deleted";
   const catalog = useCatalog(text, undefined, deleted);
   const [dialog, open] = useDialog();
@@ -64,7 +64,7 @@ export function CatalogPage() {
       }
     >
       <Content>
-        <Listed list={catalog} empty={empty}>
+        <InfiniteList list={catalog} empty={empty}>
           {(products) => (
             <Table label="Products" columns={["Product", "SKU", "#Price", "_Actions"]}>
               {products.map((product) => (
@@ -111,7 +111,7 @@ export function CatalogPage() {
               ))}
             </Table>
           )}
-        </Listed>
+        </InfiniteList>
       </Content>
       {dialog}
     </Page>

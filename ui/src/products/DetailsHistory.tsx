@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { api, call } from "../api/client";
-import { useList } from "../api/useList";
-import { Listed } from "../kit/states";
-import { plainActor } from "../lib/actors";
-import { sentence } from "../lib/text";
-import { formatMoment } from "../lib/time";
+import { useInfiniteList } from "../api/useInfiniteList";
+import { InfiniteList } from "../kit/states";
+import { actorLabel } from "../lib/actors";
+import { toSentence } from "../lib/text";
+import { formatDateTime } from "../lib/time";
 import { describeChanges } from "./changes";
 
 /** Who changed a product's details, and when. It is read only once someone opens it. */
@@ -19,7 +19,7 @@ export function DetailsHistory({ product }: { product: string }) {
 }
 
 function Changes({ product: id }: { product: string }) {
-  const changes = useList(["shop", "product", id, "history"], (cursor) =>
+  const changes = useInfiniteList(["shop", "product", id, "history"], (cursor) =>
     call(
       api.GET("/v1/products/{id}/history", {
         params: { path: { id }, query: { cursor, limit: 20 } },
@@ -27,19 +27,19 @@ function Changes({ product: id }: { product: string }) {
     ),
   );
   return (
-    <Listed list={changes} empty={null}>
+    <InfiniteList list={changes} empty={null}>
       {(items) => (
         <ul>
           {items.map(({ change, at, actor, reason, fields }) => (
             <li key={change}>
-              <p>{sentence(describeChanges(fields) || "first recorded")}</p>
+              <p>{toSentence(describeChanges(fields) || "first recorded")}</p>
               <small>
-                {[plainActor(actor), formatMoment(at), reason].filter(Boolean).join(" · ")}
+                {[actorLabel(actor), formatDateTime(at), reason].filter(Boolean).join(" · ")}
               </small>
             </li>
           ))}
         </ul>
       )}
-    </Listed>
+    </InfiniteList>
   );
 }

@@ -4,7 +4,7 @@ import type { Product, Schemas } from "../api/types";
 import { Checkbox, Input } from "../kit/fields";
 import { Form } from "../kit/Form";
 import { announce } from "../kit/Notices";
-import { useEdits } from "../kit/useEdits";
+import { useFormEdits } from "../kit/useFormEdits";
 import { readPrice } from "../lib/price";
 
 const toFields = (product?: Product) => ({
@@ -42,7 +42,7 @@ interface Props {
 }
 
 export function ProductForm({ product, onClose }: Props) {
-  const { values, changed, text, flag } = useEdits(toFields(product));
+  const { values, changed, text, flag } = useFormEdits(toFields(product));
   const [sku, setSku] = useState("");
 
   async function save() {

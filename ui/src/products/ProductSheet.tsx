@@ -8,10 +8,10 @@ import { Timeline } from "../audit/Timeline";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { Picture } from "../kit/Picture";
-import { Loaded } from "../kit/states";
+import { QueryLoader } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
-import { address, categoryPath } from "../lib/address";
-import { formatNumber, webLink } from "../lib/text";
+import { buildUrl, categoryPath } from "../lib/url";
+import { formatNumber, safeHttpUrl } from "../lib/text";
 import { Why } from "../recipes/Why";
 import { useSession } from "../session/session";
 import { Marks } from "../shelf/Marks";
@@ -38,7 +38,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
   const isPast = isInThePast(source);
   const known = isPast ? standing.data : product.data;
   const shown = known ?? item;
-  const link = webLink(shown.url);
+  const link = safeHttpUrl(shown.url);
 
   return (
     <Dialog title={shown.name} shape="sheet" onClose={onClose}>
@@ -91,7 +91,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
           <Timeline source={source} product={item.id} />
           <Link
             className="link"
-            href={address(categoryPath(source.category, "history"), { product: item.id })}
+            href={buildUrl(categoryPath(source.category, "history"), { product: item.id })}
           >
             All its history in this category
           </Link>
@@ -113,7 +113,7 @@ function useStanding({ category: id, at, version, plan }: Source, product: strin
 
 function Standing({ standing }: { standing: ReturnType<typeof useStanding> }) {
   return (
-    <Loaded query={standing}>
+    <QueryLoader query={standing}>
       {({ position, served_position: served, explanation, pin, hidden_until, why, held }) => (
         <section>
           <dl className="figures">
@@ -132,6 +132,6 @@ function Standing({ standing }: { standing: ReturnType<typeof useStanding> }) {
           <Why why={why} isHeld={held} />
         </section>
       )}
-    </Loaded>
+    </QueryLoader>
   );
 }

@@ -2,12 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { api, call } from "../api/client";
 import { explain } from "../api/explain";
 import type { Product } from "../api/types";
-import { enqueue, insist } from "../api/writes";
+import { enqueue, retry } from "../api/writes";
 import { useCategoryLabels } from "../categories/queries";
 import { FormDialog } from "../kit/Form";
 import { announce, warn } from "../kit/Notices";
-import { Loaded } from "../kit/states";
-import { count } from "../lib/text";
+import { QueryLoader } from "../kit/states";
+import { pluralize } from "../lib/text";
 
 type Named = Pick<Product, "id" | "name">;
 
@@ -15,13 +15,13 @@ const CATEGORIES_NAMED = 5;
 
 export function restoreProduct({ id, name }: Named) {
   const restore = () =>
-    insist((header) =>
+    retry((header) =>
       call(api.POST("/v1/products/{id}/restore", { params: { path: { id }, header } })),
     );
   enqueue(restore).then(
     ({ changed }) =>
       announce(
-        `${name} is back in the catalog${changed > 0 ? `, and in ${count(changed, "category", "categories")}` : ""}`,
+        `${name} is back in the catalog${changed > 0 ? `, and in ${pluralize(changed, "category", "categories")}` : ""}`,
       ),
     (error) => warn(explain(error, "undo")),
   );
@@ -36,7 +36,7 @@ interface Props {
 export function DeleteProductDialog({ product, onDeleted, onClose }: Props) {
   const { id, name } = product;
   const labelOf = useCategoryLabels();
-  const trial = useQuery({
+  const dryRun = useQuery({
     queryKey: ["deletion", id],
     queryFn: () =>
       call(api.DELETE("/v1/products/{id}", { params: { path: { id }, query: { dry_run: true } } })),
@@ -46,7 +46,7 @@ export function DeleteProductDialog({ product, onDeleted, onClose }: Props) {
 
   async function remove() {
     await enqueue(() =>
-      insist((header) =>
+      retry((header) =>
         call(api.DELETE("/v1/products/{id}", { params: { path: { id }, header } })),
       ),
     );
@@ -59,22 +59,22 @@ export function DeleteProductDialog({ product, onDeleted, onClose }: Props) {
       title={`Delete ${name}?`}
       action="Delete"
       danger
-      disabled={!trial.data}
+      disabled={!dryRun.data}
       onSubmit={remove}
       onClose={onClose}
     >
-      <Loaded query={trial}>
+      <QueryLoader query={dryRun}>
         {({ changed, items }) => (
           <p>
             {id} leaves the catalog
             {changed > CATEGORIES_NAMED
-              ? ` and ${count(changed, "category", "categories")}`
+              ? ` and ${pluralize(changed, "category", "categories")}`
               : changed > 0 &&
                 ` and its categories: ${items.map(({ category }) => labelOf(category)).join(", ")}`}
             . You can bring it back from Deleted, in the catalog.
           </p>
         )}
-      </Loaded>
+      </QueryLoader>
     </FormDialog>
   );
 }

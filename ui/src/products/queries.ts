@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call } from "../api/client";
-import { useList } from "../api/useList";
+import { useInfiniteList } from "../api/useInfiniteList";
 import { useDebounced } from "../lib/useDebounced";
 
 /** The products that match a text, without the members of the category `outside`. */
 export function useCatalog(text: string, outside?: string, deleted?: boolean) {
   const query = { q: useDebounced(text.trim()) || undefined, outside, deleted, limit: 50 };
-  return useList(["shop", "catalog", query], (cursor) =>
+  return useInfiniteList(["shop", "catalog", query], (cursor) =>
     call(api.GET("/v1/products", { params: { query: { ...query, cursor } } })),
   );
 }

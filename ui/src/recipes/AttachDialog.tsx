@@ -6,7 +6,7 @@ import { toText } from "../conditions/condition";
 import { Checkbox, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
-import { useEdits } from "../kit/useEdits";
+import { useFormEdits } from "../kit/useFormEdits";
 import { KeepInput, toKeep } from "./KeepInput";
 import { READY, type Template } from "./keys";
 import { Preview } from "./Preview";
@@ -34,7 +34,7 @@ interface Props {
 
 function Attach({ category, recipes, onClose }: Props) {
   const labelOf = useCategoryLabels();
-  const { values, text } = useEdits({ recipe: category.recipe ?? "" });
+  const { values, text } = useFormEdits({ recipe: category.recipe ?? "" });
   const [keep, setKeep] = useState("");
   const [leader, setLeader] = useState("");
   const [takesMembers, setTakesMembers] = useState(false);

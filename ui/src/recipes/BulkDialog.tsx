@@ -1,13 +1,13 @@
 import { useState } from "react";
-import { refresh } from "../api/cache";
-import { isPassing } from "../api/client";
+import { refresh } from "../api/queryClient";
+import { isTransient } from "../api/client";
 import { explain } from "../api/explain";
 import type { Schemas } from "../api/types";
 import { NEW_PRODUCTS, SOLD_OUT } from "../categories/CategoryDialog";
 import { Select } from "../kit/fields";
-import { FormDialog, type Entered } from "../kit/Form";
+import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Notices";
-import { count } from "../lib/text";
+import { pluralize } from "../lib/text";
 import { KeepInput, toKeep } from "./KeepInput";
 import { useRecipes } from "./queries";
 import { saveSettings } from "./save";
@@ -22,7 +22,7 @@ interface Props {
   onClose: () => void;
 }
 
-const many = (n: number) => count(n, "category", "categories");
+const many = (n: number) => pluralize(n, "category", "categories");
 
 export function BulkDialog({ categories, onClose }: Props) {
   const recipes = useRecipes().data ?? [];
@@ -31,11 +31,11 @@ export function BulkDialog({ categories, onClose }: Props) {
   const [progress, setProgress] = useState("");
   const isAttaching = recipe !== "" && recipe !== NONE;
 
-  async function apply(entered: Entered) {
+  async function apply(getField: GetField) {
     const edit = {
       recipe: recipe === NONE ? null : recipe || undefined,
-      new_products: entered("new_products") || undefined,
-      sold_out: entered("sold_out") || undefined,
+      new_products: getField("new_products") || undefined,
+      sold_out: getField("sold_out") || undefined,
     } as Schemas["SettingsEdit"];
     if (Object.values(edit).every((value) => value === undefined)) {
       throw new Error("Choose a setting to change");
@@ -49,7 +49,7 @@ export function BulkDialog({ categories, onClose }: Props) {
         saved++;
       } catch (error) {
         failures.push(`${label}: ${explain(error)}`);
-        if (isPassing(error)) break;
+        if (isTransient(error)) break;
       }
     }
     setProgress("");

@@ -1,4 +1,4 @@
-import { namesDeleted } from "../api/explain";
+import { deletedCategoryMessage } from "../api/explain";
 import { plainly } from "../api/plainly";
 import type { Category } from "../api/types";
 import { useCategories } from "../categories/queries";
@@ -14,6 +14,6 @@ export function Failing({ of }: { of: Pick<Category, "error" | "recipe" | "membe
     ...(of.members ? categoriesIn(of.members as Condition) : []),
     ...categoriesInKeys(recipe?.rank ?? []),
   ].find((named) => known?.every(({ id }) => id !== named));
-  if (gone) return namesDeleted(gone);
+  if (gone) return deletedCategoryMessage(gone);
   return plainly({ detail: of.error ?? "" }) ?? "Something went wrong in Endcap.";
 }

@@ -6,7 +6,7 @@ import { Matches } from "../conditions/Matches";
 import { describeCondition } from "../conditions/words";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
-import { useEdits } from "../kit/useEdits";
+import { useFormEdits } from "../kit/useFormEdits";
 import { saveSettings } from "./save";
 
 export function MembersDialog({ id, onClose }: { id: string; onClose: () => void }) {
@@ -17,7 +17,7 @@ export function MembersDialog({ id, onClose }: { id: string; onClose: () => void
 function Members({ category, onClose }: { category: Category; onClose: () => void }) {
   const labelOf = useCategoryLabels();
   const theirs = (category.members as Condition | null) ?? BLANK;
-  const { changed, text } = useEdits({ rule: toText(theirs) });
+  const { changed, text } = useFormEdits({ rule: toText(theirs) });
   const { value, onChange, warning } = text("rule", {
     [toText(theirs)]: isBlank(theirs) ? "no rule" : describeCondition(theirs, labelOf),
   });

@@ -2,20 +2,20 @@ import { useQuery } from "@tanstack/react-query";
 import { Settings2, TriangleAlert } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link } from "wouter";
-import { api, call, readAll } from "../api/client";
+import { api, call, readAllPages } from "../api/client";
 import type { Schemas } from "../api/types";
 import type { Entry } from "../categories/directory";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Checkbox, Select } from "../kit/fields";
-import { Loaded, Portioned } from "../kit/states";
+import { QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
-import { plainActor } from "../lib/actors";
-import { categoryPath, useChoices } from "../lib/address";
-import { oneOf } from "../lib/checks";
+import { actorLabel } from "../lib/actors";
+import { categoryPath, useQueryParams } from "../lib/url";
+import { oneOf } from "../lib/validators";
 import { formatNumber } from "../lib/text";
-import { formatMoment } from "../lib/time";
+import { formatDateTime } from "../lib/time";
 import { useSession } from "../session/session";
 import { BulkDialog } from "./BulkDialog";
 import { Failing } from "./Failing";
@@ -23,7 +23,7 @@ import { useRecipes } from "./queries";
 import "./recipes.css";
 
 /** It looks into every category, which is too dear to do at each change. */
-const REREAD_MS = 15_000;
+const POLL_MS = 15_000;
 
 type Line = Schemas["Checkup"] & { label: string; recipeName: string };
 
@@ -61,7 +61,7 @@ type Sort = keyof typeof COLUMNS;
 const SORTS = Object.keys(COLUMNS) as Sort[];
 
 async function readOverview(signal: AbortSignal) {
-  const all = await readAll((cursor) =>
+  const all = await readAllPages((cursor) =>
     call(api.GET("/v1/overview", { params: { query: { cursor, limit: 250 } }, signal })),
   );
   return new Map(all.map((item) => [item.id, item]));
@@ -73,7 +73,7 @@ export function Overview({ entries, empty }: { entries: Entry[]; empty: ReactNod
   const overview = useQuery({
     queryKey: ["overview"],
     queryFn: ({ signal }) => readOverview(signal),
-    refetchInterval: REREAD_MS,
+    refetchInterval: POLL_MS,
   });
   const lines = (checkups: Map<string, Schemas["Checkup"]>) =>
     entries.flatMap(({ id, label }) => {
@@ -82,14 +82,16 @@ export function Overview({ entries, empty }: { entries: Entry[]; empty: ReactNod
       return checkup ? { ...checkup, label, recipeName: recipeName ?? "" } : [];
     });
   if (entries.length === 0) return empty;
-  return <Loaded query={overview}>{(checkups) => <Lines lines={lines(checkups)} />}</Loaded>;
+  return (
+    <QueryLoader query={overview}>{(checkups) => <Lines lines={lines(checkups)} />}</QueryLoader>
+  );
 }
 
 function Lines({ lines }: { lines: Line[] }) {
   const { canEdit } = useSession();
   const [dialog, open] = useDialog();
   const [ticked, setTicked] = useState(new Set<string>());
-  const [{ sort = "name", reverse }, choose] = useChoices<{ sort: Sort; reverse: string }>({
+  const [{ sort = "name", reverse }, choose] = useQueryParams<{ sort: Sort; reverse: string }>({
     sort: oneOf(COLUMNS),
   });
   const { compare, isDescending = false }: Column = COLUMNS[sort];
@@ -130,7 +132,7 @@ function Lines({ lines }: { lines: Line[] }) {
         value={sort}
         onChange={({ target }) => sortBy(target.value as Sort)}
       />
-      <Portioned items={sorted} size={200}>
+      <ShowMoreList items={sorted} size={200}>
         {(shown) => (
           <Table
             label="Morning check"
@@ -155,7 +157,7 @@ function Lines({ lines }: { lines: Line[] }) {
             ))}
           </Table>
         )}
-      </Portioned>
+      </ShowMoreList>
       {dialog}
     </section>
   );
@@ -180,8 +182,8 @@ function Row({ line, children }: { line: Line; children: ReactNode }) {
         </div>
       </td>
       <td>
-        {last_edit ? formatMoment(last_edit) : "Never"}{" "}
-        <small>{last_editor && plainActor(last_editor)}</small>
+        {last_edit ? formatDateTime(last_edit) : "Never"}{" "}
+        <small>{last_editor && actorLabel(last_editor)}</small>
       </td>
       <td>
         {recipeName || <span className="muted">By hand</span>}{" "}
@@ -194,7 +196,7 @@ function Row({ line, children }: { line: Line; children: ReactNode }) {
           {error ? (
             <Failing of={line} />
           ) : (
-            recipeName && last_run && `Ran ${formatMoment(last_run)}`
+            recipeName && last_run && `Ran ${formatDateTime(last_run)}`
           )}
         </small>
       </td>

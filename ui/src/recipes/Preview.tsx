@@ -6,16 +6,16 @@ import { toText } from "../conditions/condition";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Picture } from "../kit/Picture";
-import { Loaded } from "../kit/states";
+import { QueryLoader } from "../kit/states";
 import { useMetrics } from "../leaders/queries";
-import { count, formatNumber } from "../lib/text";
+import { pluralize, formatNumber } from "../lib/text";
 import { useDebounced } from "../lib/useDebounced";
 import { Marks } from "../shelf/Marks";
 import { metricsIn, type Key } from "./keys";
 import { summarize } from "./words";
 import "./recipes.css";
 
-const PORTION = 50;
+const PAGE_SIZE = 50;
 
 interface Props {
   category: string;
@@ -34,19 +34,19 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
     // It is too dear to follow every signal, but a metric's first ones change it whole.
     queryKey: ["category", id, "ranking", rank, keep, unsent],
     queryFn: async ({ pageParam: offset, signal }) => {
-      const params = { path: { id }, query: { rank, keep, offset, limit: PORTION } };
+      const params = { path: { id }, query: { rank, keep, offset, limit: PAGE_SIZE } };
       const page = await call(api.GET("/v1/categories/{id}/ranking", { params, signal }));
       // An answer stays on screen while the keys change, and its values go with its own.
       return { ...page, keys: JSON.parse(rank) as Key[] };
     },
     initialPageParam: 0,
-    getNextPageParam: ({ next }, pages) => (next ? pages.length * PORTION : null),
+    getNextPageParam: ({ next }, pages) => (next ? pages.length * PAGE_SIZE : null),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
 
   return (
-    <Loaded query={preview}>
+    <QueryLoader query={preview}>
       {({ pages }) => {
         const { shifted, total, keys } = pages[0]!;
         return (
@@ -59,8 +59,8 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
             )}
             <small role="status">
               {shifted > 0
-                ? `${formatNumber(shifted)} of ${count(total, "product")} would change places`
-                : `Nothing would move among its ${count(total, "product")}`}
+                ? `${formatNumber(shifted)} of ${pluralize(total, "product")} would change places`
+                : `Nothing would move among its ${pluralize(total, "product")}`}
             </small>
             <ol className="ranking" aria-label="Preview" tabIndex={0}>
               {pages
@@ -94,7 +94,7 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
           </>
         );
       }}
-    </Loaded>
+    </QueryLoader>
   );
 }
 

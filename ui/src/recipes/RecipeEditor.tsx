@@ -11,11 +11,11 @@ import { Input, Select } from "../kit/fields";
 import { Form, FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { Content, Page } from "../kit/Page";
-import { Empty, Loaded } from "../kit/states";
+import { Empty, QueryLoader } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
-import { useEdits } from "../kit/useEdits";
-import { useChoices } from "../lib/address";
-import { count } from "../lib/text";
+import { useFormEdits } from "../kit/useFormEdits";
+import { useQueryParams } from "../lib/url";
+import { pluralize } from "../lib/text";
 import { useSession } from "../session/session";
 import { isFinished, type Key, type Template } from "./keys";
 import { KeysEditor } from "./KeysEditor";
@@ -36,12 +36,12 @@ export function RecipePage({ id }: { id: string }) {
     </Page>
   );
   return (
-    <Loaded query={useRecipes()}>
+    <QueryLoader query={useRecipes()}>
       {(recipes) => {
         const recipe = recipes.find((one) => one.id === id);
         return recipe ? <RecipeEditor start={recipe} saved={recipe} /> : gone;
       }}
-    </Loaded>
+    </QueryLoader>
   );
 }
 
@@ -56,7 +56,7 @@ export function RecipeEditor({ start, saved }: Props) {
   const labelOf = useCategoryLabels();
   const [dialog, open] = useDialog();
   const theirs = toText(start.rank);
-  const { values, changed, text } = useEdits({
+  const { values, changed, text } = useFormEdits({
     name: start.name,
     every: start.every,
     rank: theirs,
@@ -118,7 +118,7 @@ export function RecipeEditor({ start, saved }: Props) {
                 )}
                 {users.length > 0 && (
                   <p className="muted">
-                    Saving reorders {count(users.length, "category", "categories")} at once.
+                    Saving reorders {pluralize(users.length, "category", "categories")} at once.
                   </p>
                 )}
               </Form>
@@ -151,7 +151,7 @@ export function RecipeEditor({ start, saved }: Props) {
 
 function TryOut({ keys, usual }: { keys: Key[]; usual?: string }) {
   const first = useCategories().data?.find(({ size }) => size > 0)?.id;
-  const [{ category = usual ?? first }, choose] = useChoices<{ category: string }>();
+  const [{ category = usual ?? first }, choose] = useQueryParams<{ category: string }>();
   return (
     <section className="panel">
       <div className="phrase">

@@ -1,10 +1,10 @@
 import { Plus, WandSparkles } from "lucide-react";
 import { Link } from "wouter";
 import { Content, Page } from "../kit/Page";
-import { Empty, Loaded } from "../kit/states";
+import { Empty, QueryLoader } from "../kit/states";
 import { Table } from "../kit/Table";
-import { address, useChoices } from "../lib/address";
-import { oneOf } from "../lib/checks";
+import { buildUrl, useQueryParams } from "../lib/url";
+import { oneOf } from "../lib/validators";
 import { formatNumber } from "../lib/text";
 import { useSession } from "../session/session";
 import { NEW_KEYS, READY, type Template } from "./keys";
@@ -19,11 +19,11 @@ const STARTS: Record<string, Template> = {
   blank: { name: "", every: "day", rank: [NEW_KEYS.by] },
 };
 
-const startPath = (start: string) => address("/recipes", { start });
+const startPath = (start: string) => buildUrl("/recipes", { start });
 
 export function RecipesPage() {
   const { canEdit } = useSession();
-  const [{ start }] = useChoices<{ start: string }>({ start: oneOf(STARTS) });
+  const [{ start }] = useQueryParams<{ start: string }>({ start: oneOf(STARTS) });
   const recipes = useRecipes();
   if (start) return <RecipeEditor key={start} start={STARTS[start]!} />;
 
@@ -36,7 +36,7 @@ export function RecipesPage() {
   return (
     <Page title="Recipes" actions={create}>
       <Content>
-        <Loaded query={recipes}>{(all) => <Library recipes={all} />}</Loaded>
+        <QueryLoader query={recipes}>{(all) => <Library recipes={all} />}</QueryLoader>
         {canEdit && (
           <section>
             <h2>Start from</h2>

@@ -7,11 +7,11 @@ import { describeCondition } from "../conditions/words";
 import { Button } from "../kit/Button";
 import { Menu } from "../kit/Menu";
 import { useDialog } from "../kit/useDialog";
-import { address } from "../lib/address";
+import { buildUrl } from "../lib/url";
 import { useSession } from "../session/session";
 import { ruleCommands } from "./commands";
 import { Failing } from "./Failing";
-import { recipePath, REREAD_MS, useRecipes } from "./queries";
+import { recipePath, POLL_MS, useRecipes } from "./queries";
 import { describeRuns } from "./words";
 import "./recipes.css";
 
@@ -22,7 +22,7 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
   const [dialog, open] = useDialog();
   const category = useQuery({
     ...categoryQuery(id),
-    refetchInterval: ({ state: { data } }) => Boolean(data?.recipe ?? data?.members) && REREAD_MS,
+    refetchInterval: ({ state: { data } }) => Boolean(data?.recipe ?? data?.members) && POLL_MS,
   }).data;
   const recipe = useRecipes(Boolean(category?.recipe)).data?.find(
     (it) => it.id === category?.recipe,
@@ -38,7 +38,7 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
             {recipe && (
               <>
                 Ranked by{" "}
-                <Link className="link" href={address(recipePath(recipe.id), { category: id })}>
+                <Link className="link" href={buildUrl(recipePath(recipe.id), { category: id })}>
                   {recipe.name}
                 </Link>{" "}
                 {describeRuns(recipe).toLowerCase()}.{" "}

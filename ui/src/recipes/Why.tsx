@@ -3,8 +3,8 @@ import { Link } from "wouter";
 import type { Schemas } from "../api/types";
 import { readPlan } from "../campaigns/queries";
 import { useCategoryLabels } from "../categories/queries";
-import { isEndcap } from "../lib/actors";
-import { formatMoment } from "../lib/time";
+import { isSystemActor } from "../lib/actors";
+import { formatDateTime } from "../lib/time";
 import type { Key } from "./keys";
 import { recipePath } from "./queries";
 import { describeKey, describeValue } from "./words";
@@ -51,7 +51,7 @@ function Ranked({ ranked: { recipe, name, at, values } }: { ranked: Schemas["Ran
         ) : (
           "rules that were run once"
         )}{" "}
-        <small>{formatMoment(at)}</small>
+        <small>{formatDateTime(at)}</small>
       </p>
       <dl>
         {values.map(({ key, value }, nth) => (
@@ -71,7 +71,7 @@ function Deed({ done, origin }: { done: string; origin: Origin }) {
   return (
     <p>
       {done} {plan ? <ByCampaign id={plan} isEnd={source === "plan_end"} /> : byWhom(origin)}
-      {isOwnWords && `: “${reason}”`} <small>{formatMoment(at)}</small>
+      {isOwnWords && `: “${reason}”`} <small>{formatDateTime(at)}</small>
     </p>
   );
 }
@@ -79,8 +79,8 @@ function Deed({ done, origin }: { done: string; origin: Origin }) {
 function byWhom({ source, actor }: Origin) {
   if (source === "rule") return "by its rule for members";
   if (source === "recipe") return "by its recipe";
-  if (source === "shopify" && isEndcap(actor)) return "by the Shopify sync";
-  const who = isEndcap(actor) ? "Endcap" : actor;
+  if (source === "shopify" && isSystemActor(actor)) return "by the Shopify sync";
+  const who = isSystemActor(actor) ? "Endcap" : actor;
   if (source === "undo") return `when ${who} undid a change`;
   return source === "import" ? `in an import by ${who}` : `by ${who}`;
 }

@@ -4,7 +4,7 @@ import type { Schemas } from "../api/types";
 import type { Key } from "./keys";
 
 /** A recipe is saved, and a run fails, with no change to a category, so the feed does not tell. */
-export const REREAD_MS = 3000;
+export const POLL_MS = 3000;
 
 export type Recipe = Omit<Schemas["RecipeInUse"], "rank"> & { rank: Key[] };
 
@@ -17,6 +17,6 @@ export async function readRecipes() {
 export const recipesQuery = { queryKey: ["recipes"], queryFn: readRecipes };
 
 export const useRecipes = (enabled = true) =>
-  useQuery({ ...recipesQuery, refetchInterval: REREAD_MS, enabled });
+  useQuery({ ...recipesQuery, refetchInterval: POLL_MS, enabled });
 
 export const recipePath = (id: string) => `/recipes/${encodeURIComponent(id)}`;

@@ -1,7 +1,7 @@
 import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
 import { undoChange } from "../api/writes";
-import { slug } from "../lib/text";
+import { slugify } from "../lib/text";
 import { readStretch } from "../shelf/source";
 import type { Template } from "./keys";
 import { readRecipes } from "./queries";
@@ -9,7 +9,7 @@ import { readRecipes } from "./queries";
 /** Under an ID made from its name. */
 export async function createRecipe(recipe: Template) {
   const taken = new Set((await readRecipes()).map(({ id }) => id));
-  const stem = [...slug(recipe.name)].slice(0, 40).join("") || "recipe";
+  const stem = [...slugify(recipe.name)].slice(0, 40).join("") || "recipe";
   let id = stem;
   for (let nth = 2; taken.has(id); nth++) id = `${stem}-${nth}`;
   return call(api.PUT("/v1/recipes/{id}", { ...byId(id), body: { ...recipe, base_revision: 0 } }));

@@ -1,13 +1,13 @@
 import { api, call } from "../api/client";
 import { Input } from "../kit/fields";
-import { FormDialog, type Entered } from "../kit/Form";
+import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { NewPassword } from "./NewPassword";
 
 export const STAYS_SIGNED_IN = "You stay signed in here, and are signed out everywhere else.";
 
-async function change(entered: Entered) {
-  const body = { current: entered("current"), new: entered("password") };
+async function change(getField: GetField) {
+  const body = { current: getField("current"), new: getField("password") };
   await call(api.PUT("/v1/session/password", { body }));
   announce("Changed your password, and signed you out everywhere else");
 }
@@ -17,7 +17,7 @@ export function ChangePassword({ onClose }: { onClose: () => void }) {
     <FormDialog
       title="Change your password"
       action="Change"
-      attempt="password"
+      errorContext="password"
       onSubmit={change}
       onClose={onClose}
     >

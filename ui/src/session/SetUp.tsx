@@ -2,14 +2,14 @@ import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, call } from "../api/client";
 import { Input } from "../kit/fields";
-import { Form, type Entered } from "../kit/Form";
+import { Form, type GetField } from "../kit/Form";
 import { Door } from "./Door";
 import { NewPassword } from "./NewPassword";
 import { beginSession, useWaysIn } from "./session";
 
-async function setUp(entered: Entered) {
+async function setUp(getField: GetField) {
   const secret = location.hash.slice(1);
-  const body = { secret, name: entered("name"), password: entered("password") };
+  const body = { secret, name: getField("name"), password: getField("password") };
   beginSession(await call(api.POST("/v1/setup", { body })));
   navigate("/", { replace: true });
 }
@@ -27,7 +27,7 @@ export function SetUp() {
   }
   return (
     <Door title="Welcome to Endcap">
-      <Form action="Create admin" attempt="password" onSubmit={setUp}>
+      <Form action="Create admin" errorContext="password" onSubmit={setUp}>
         <p className="muted">Create the first admin. You can add colleagues once you are in.</p>
         <Input
           label="Name"

@@ -1,12 +1,12 @@
 import { api, call } from "../api/client";
 import { Input } from "../kit/fields";
-import { Form, type Entered } from "../kit/Form";
-import { address } from "../lib/address";
+import { Form, type GetField } from "../kit/Form";
+import { buildUrl } from "../lib/url";
 import { Door } from "./Door";
 import { beginSession, useWaysIn } from "./session";
 
-async function signIn(entered: Entered) {
-  const body = { name: entered("name"), password: entered("password") };
+async function signIn(getField: GetField) {
+  const body = { name: getField("name"), password: getField("password") };
   beginSession(await call(api.POST("/v1/session", { body })));
 }
 
@@ -15,7 +15,7 @@ export function SignIn({ hasEnded }: { hasEnded: boolean }) {
   const signOn = setup.data?.single_sign_on;
   return (
     <Door title="Sign in to Endcap">
-      <Form action="Sign in" attempt="password" onSubmit={signIn}>
+      <Form action="Sign in" errorContext="password" onSubmit={signIn}>
         {hasEnded && (
           <p className="callout amber">Your session has ended. Sign in to go on where you were.</p>
         )}
@@ -37,7 +37,7 @@ export function SignIn({ hasEnded }: { hasEnded: boolean }) {
       {signOn && (
         <a
           className="button plain"
-          href={address(signOn, { page: location.pathname + location.search })}
+          href={buildUrl(signOn, { page: location.pathname + location.search })}
         >
           Use single sign-on
         </a>

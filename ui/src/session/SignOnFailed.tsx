@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { useChoices } from "../lib/address";
+import { useQueryParams } from "../lib/url";
 import { Door } from "./Door";
 
 /** The address carries only a cause's name, so no link can put words on this page. */
@@ -24,7 +24,7 @@ const CAUSES = new Map(
 );
 
 export function SignOnFailed() {
-  const [{ cause = "" }] = useChoices<{ cause: string }>();
+  const [{ cause = "" }] = useQueryParams<{ cause: string }>();
   return (
     <Door title="Single sign-on did not work">
       <p className="callout danger" role="alert">

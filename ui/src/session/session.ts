@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
-import { cache } from "../api/cache";
+import { queryClient } from "../api/queryClient";
 import { api, call, hasStatus } from "../api/client";
 import type { Session } from "../api/types";
 import { setShopZone } from "../lib/time";
@@ -35,8 +35,8 @@ export const useWaysIn = () =>
 /** Starts afresh, with nothing that the last person read. */
 export function beginSession(session: Session) {
   setShopZone(session.timezone);
-  cache.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
-  cache.setQueryData(["session"], session);
+  queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
+  queryClient.setQueryData(["session"], session);
 }
 
 export async function signOut() {

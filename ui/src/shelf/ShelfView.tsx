@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
-import { isPassing } from "../api/client";
-import { Failure } from "../kit/states";
+import { isTransient } from "../api/client";
+import { QueryError } from "../kit/states";
 import { Card, type CardProps } from "./Card";
 import type { Row } from "./source";
 import type { Shelf } from "./useShelf";
@@ -16,9 +16,9 @@ interface Props extends ComponentProps<"div"> {
 export function ShelfView({ shelf, empty, card, ...rest }: Props) {
   const { query, isLoaded, total, layout } = shelf;
   const { attach, geometry, isMeasured, start, end, place } = shelf.viewport;
-  const hasFailed = query.error && !(isLoaded && isPassing(query.error));
+  const hasFailed = query.error && !(isLoaded && isTransient(query.error));
   if (hasFailed || (isLoaded && total === 0)) {
-    return <div className="grow">{hasFailed ? <Failure query={query} /> : empty}</div>;
+    return <div className="grow">{hasFailed ? <QueryError query={query} /> : empty}</div>;
   }
 
   const length = isMeasured ? Math.min(end, isLoaded ? total : end) - start : 0;

@@ -1,7 +1,7 @@
 import { hashKey, keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { cache } from "../api/cache";
-import { useIsLasting } from "../lib/useDebounced";
+import { queryClient } from "../api/queryClient";
+import { useDelayedFlag } from "../lib/useDebounced";
 import type { Layout } from "./geometry";
 import { readStretch, type Source, type Stretch } from "./source";
 import { useViewport } from "./useViewport";
@@ -32,7 +32,7 @@ export function useShelf(source: Source, layout: Layout) {
     gcTime: 0,
   });
   // Another search's or time's products stay only for as long as a quick answer takes.
-  const isOutdated = useIsLasting(query.data !== undefined && query.data.identity !== identity);
+  const isOutdated = useDelayedFlag(query.data !== undefined && query.data.identity !== identity);
   const { version = 0, total = 0, rows = [] } = (!isOutdated && query.data) || {};
   const viewport = useViewport(layout, total);
   const { element, start } = viewport;
@@ -61,9 +61,9 @@ export function useShelf(source: Source, layout: Layout) {
 
     /** Shows a change ahead of the server's answer. The next read replaces it. */
     foresee(change: (stretch: Stretch) => Stretch) {
-      if (!cache.getQueryData(queryKey)) return;
-      void cache.cancelQueries({ queryKey }, { revert: false, silent: true });
-      cache.setQueryData<Stretch>(queryKey, (stretch) => stretch && change(stretch));
+      if (!queryClient.getQueryData(queryKey)) return;
+      void queryClient.cancelQueries({ queryKey }, { revert: false, silent: true });
+      queryClient.setQueryData<Stretch>(queryKey, (stretch) => stretch && change(stretch));
     },
   };
 }

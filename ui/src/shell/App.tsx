@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { Statement } from "../audit/Statement";
-import { Loaded } from "../kit/states";
+import { QueryLoader } from "../kit/states";
 import { SessionContext, useCurrentSession } from "../session/session";
 import { SetUp } from "../session/SetUp";
 import { SignIn } from "../session/SignIn";
@@ -16,7 +16,7 @@ export function App() {
   if (path === "/setup") return <SetUp />;
   if (path === "/sign-on-failed") return <SignOnFailed />;
   return (
-    <Loaded query={session}>
+    <QueryLoader query={session}>
       {(current) =>
         current ? (
           <SessionContext value={current}>
@@ -26,6 +26,6 @@ export function App() {
           <SignIn hasEnded={wasSignedIn} />
         )
       }
-    </Loaded>
+    </QueryLoader>
   );
 }

@@ -1,20 +1,20 @@
 import { CloudOff, DatabaseZap } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { refresh, unsaved } from "../api/cache";
+import { refresh, pendingWrites } from "../api/queryClient";
 import { useFeed } from "../api/useFeed";
-import { isWorking, useStores } from "../api/useStores";
+import { isWorking, useReadiness } from "../api/useReadiness";
 import { useStore } from "../lib/store";
-import { count } from "../lib/text";
+import { pluralize } from "../lib/text";
 
 const fault = (trouble?: string | null) => (trouble ? "is not working" : "cannot be reached");
 
 /** Keeps every page live, and says so when it cannot. */
 export function Connection() {
   const feed = useFeed();
-  const stores = useStores();
-  const postgres = !stores || isWorking(stores, "postgres");
-  const redis = !stores || isWorking(stores, "redis");
-  const waiting = useStore(unsaved);
+  const readiness = useReadiness();
+  const postgres = !readiness || isWorking(readiness, "postgres");
+  const redis = !readiness || isWorking(readiness, "redis");
+  const waiting = useStore(pendingWrites);
 
   const wasDown = useRef(false);
   useEffect(() => {
@@ -23,9 +23,9 @@ export function Connection() {
   }, [postgres, redis]);
 
   if (!postgres || feed !== "live") {
-    const isBusy = postgres && feed === "refused" && stores !== undefined;
+    const isBusy = postgres && feed === "refused" && readiness !== undefined;
     const cause = !postgres
-      ? `The database ${fault(stores?.postgres_trouble)}.`
+      ? `The database ${fault(readiness?.postgres_trouble)}.`
       : isBusy
         ? "Endcap is busy."
         : "Offline.";
@@ -35,7 +35,7 @@ export function Connection() {
         <span>
           <strong>{cause}</strong>{" "}
           {waiting > 0 && !isBusy
-            ? `${count(waiting, "change")} will be saved when it is back. Keep this tab open.`
+            ? `${pluralize(waiting, "change")} will be saved when it is back. Keep this tab open.`
             : "What you see may be out of date. Reconnecting…"}
         </span>
       </p>
@@ -46,7 +46,7 @@ export function Connection() {
       <p className="banner" role="alert">
         <DatabaseZap />
         <span>
-          <strong>Redis {fault(stores?.redis_trouble)}.</strong> Your changes are saved and reach
+          <strong>Redis {fault(readiness?.redis_trouble)}.</strong> Your changes are saved and reach
           shoppers, whose pages may be slower.
         </span>
       </p>

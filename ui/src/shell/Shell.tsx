@@ -1,7 +1,7 @@
 import { Menu as MenuIcon, X } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearch } from "wouter";
-import { Boundary } from "../kit/Boundary";
+import { ErrorBoundary } from "../kit/ErrorBoundary";
 import { IconButton } from "../kit/Button";
 import { Notices } from "../kit/Notices";
 import { Connection } from "./Connection";
@@ -29,9 +29,9 @@ export function Shell() {
       <Sidebar onLeave={() => setMenuOpen(false)} />
       <main id="main" tabIndex={-1}>
         <Connection />
-        <Boundary address={`${path}?${search}`}>
+        <ErrorBoundary resetKey={`${path}?${search}`}>
           <Routes />
-        </Boundary>
+        </ErrorBoundary>
       </main>
       <Notices />
     </div>

@@ -2,17 +2,17 @@ import { Send } from "lucide-react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
-import { useList } from "../api/useList";
+import { useInfiniteList } from "../api/useInfiniteList";
 import { Badge } from "../kit/Badge";
 import { Content } from "../kit/Page";
-import { Empty, Listed } from "../kit/states";
+import { Empty, InfiniteList } from "../kit/states";
 import { Table } from "../kit/Table";
-import { address, categoryPath } from "../lib/address";
-import { count, sentence } from "../lib/text";
-import { formatExactMoment } from "../lib/time";
+import { buildUrl, categoryPath } from "../lib/url";
+import { pluralize, toSentence } from "../lib/text";
+import { formatExactDateTime } from "../lib/time";
 
 const TARGETS = { shopify: "Shopify", webhook: "Webhook" };
-const RECHECK_MS = 3000;
+const POLL_MS = 3000;
 
 /** When each version of a category reached the shop. */
 export function Deliveries({ category: id }: { category: string }) {
@@ -20,7 +20,7 @@ export function Deliveries({ category: id }: { category: string }) {
     call(
       api.GET("/v1/categories/{id}/deliveries", { params: { path: { id }, query: { cursor } } }),
     );
-  const list = useList(["category", id, "deliveries"], read, RECHECK_MS);
+  const list = useInfiniteList(["category", id, "deliveries"], read, POLL_MS);
   const empty = (
     <Empty icon={Send} title="Nothing has been sent">
       Each version that reaches Shopify or the shop's webhook is listed here, with the time.
@@ -28,14 +28,14 @@ export function Deliveries({ category: id }: { category: string }) {
   );
   return (
     <Content>
-      <Listed list={list} empty={empty}>
+      <InfiniteList list={list} empty={empty}>
         {(items) => (
           <Table label="Deliveries" columns={["Time", "_Version", "To", "Outcome"]}>
             {items.map((delivery) => (
               <tr key={delivery.at + delivery.to}>
-                <td className="unbroken">{formatExactMoment(delivery.at)}</td>
+                <td className="unbroken">{formatExactDateTime(delivery.at)}</td>
                 <td className="unbroken">
-                  <Link href={address(categoryPath(id), { version: delivery.version })}>
+                  <Link href={buildUrl(categoryPath(id), { version: delivery.version })}>
                     Version {delivery.version}
                   </Link>
                 </td>
@@ -47,7 +47,7 @@ export function Deliveries({ category: id }: { category: string }) {
             ))}
           </Table>
         )}
-      </Listed>
+      </InfiniteList>
     </Content>
   );
 }
@@ -56,14 +56,14 @@ function Outcome({ to, error, moves, corrected }: Schemas["Delivery"]) {
   if (error) {
     return (
       <>
-        <Badge tone="danger">Failed</Badge> {sentence(error)}
+        <Badge tone="danger">Failed</Badge> {toSentence(error)}
       </>
     );
   }
   return (
     <>
       <Badge tone="accent">{to === "shopify" ? "Went live" : "Received"}</Badge>{" "}
-      {moves !== null && count(moves, "move")}
+      {moves !== null && pluralize(moves, "move")}
       {corrected && ", to put back a reorder made in Shopify"}
     </>
   );

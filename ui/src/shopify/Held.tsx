@@ -3,7 +3,7 @@ import type { Schemas } from "../api/types";
 import { Button } from "../kit/Button";
 import { FormDialog } from "../kit/Form";
 import { useDialog } from "../kit/useDialog";
-import { count } from "../lib/text";
+import { pluralize } from "../lib/text";
 import { useSession } from "../session/session";
 
 /** Removals that are too many to make unasked. */
@@ -12,9 +12,9 @@ export function Held({ products, collections, memberships }: Schemas["Removals"]
   const [dialog, open] = useDialog();
   const what = new Intl.ListFormat("en").format(
     [
-      products && count(products, "product"),
-      collections && count(collections, "collection"),
-      memberships && count(memberships, "place in a collection", "places in collections"),
+      products && pluralize(products, "product"),
+      collections && pluralize(collections, "collection"),
+      memberships && pluralize(memberships, "place in a collection", "places in collections"),
     ].filter((part) => part !== 0),
   );
   const body = { confirm_removals: products + collections + memberships };

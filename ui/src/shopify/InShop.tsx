@@ -3,8 +3,8 @@ import { Link } from "wouter";
 import type { Category } from "../api/types";
 import { Button } from "../kit/Button";
 import { useDialog } from "../kit/useDialog";
-import { categoryPath } from "../lib/address";
-import { sentence } from "../lib/text";
+import { categoryPath } from "../lib/url";
+import { toSentence } from "../lib/text";
 import { useSession } from "../session/session";
 import { PushBadge } from "./PushBadge";
 import { PushDialog } from "./PushDialog";
@@ -50,7 +50,7 @@ export function InShopBanner({ id }: { id: string }) {
     return (
       <p className="banner danger" role="status">
         <TriangleAlert />
-        <span className="grow">{sentence(status.error)} Endcap keeps trying.</span>
+        <span className="grow">{toSentence(status.error)} Endcap keeps trying.</span>
       </p>
     );
   }

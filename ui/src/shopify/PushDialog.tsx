@@ -6,9 +6,9 @@ import { Badge } from "../kit/Badge";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { Segmented } from "../kit/Segmented";
-import { Loaded } from "../kit/states";
+import { QueryLoader } from "../kit/states";
 import { Table } from "../kit/Table";
-import { count, formatNumber } from "../lib/text";
+import { pluralize, formatNumber } from "../lib/text";
 import { switchPush } from "./queries";
 import "./shopify.css";
 
@@ -47,7 +47,7 @@ export function PushDialog({ id, name, onClose }: Props) {
         From now on, Shopify gets every change to this order within seconds, and a reorder made in
         Shopify is put back.
       </p>
-      <Loaded query={preview}>
+      <QueryLoader query={preview}>
         {({ manual, moves, items }) => (
           <>
             {!manual && (
@@ -71,7 +71,7 @@ export function PushDialog({ id, name, onClose }: Props) {
             )}
           </>
         )}
-      </Loaded>
+      </QueryLoader>
     </FormDialog>
   );
 }
@@ -80,7 +80,7 @@ function Moves({ moves, items }: Pick<Schemas["PushPreview"], "moves" | "items">
   return (
     <>
       <strong>
-        {count(moves, "product")} will move in the shop
+        {pluralize(moves, "product")} will move in the shop
         {moves > items.length && `; these are the first ${formatNumber(items.length)}`}
       </strong>
       <div className="shop-moves" tabIndex={0}>

@@ -7,11 +7,11 @@ import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { warn } from "../kit/Notices";
 import { Content, Page } from "../kit/Page";
-import { Loaded, Portioned } from "../kit/states";
+import { QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
-import { categoryPath } from "../lib/address";
-import { sentence } from "../lib/text";
+import { categoryPath } from "../lib/url";
+import { toSentence } from "../lib/text";
 import { useSession } from "../session/session";
 import { Held } from "./Held";
 import { PushBadge } from "./PushBadge";
@@ -45,11 +45,11 @@ export function ShopifyPage() {
   return (
     <Page title="Shopify" note={query.data?.shop} actions={action}>
       <Content>
-        <Loaded query={query}>
+        <QueryLoader query={query}>
           {(status) =>
             status.configured ? <Connected status={status} /> : <Unconnected {...status} />
           }
-        </Loaded>
+        </QueryLoader>
       </Content>
     </Page>
   );
@@ -81,7 +81,7 @@ function Connected({ status }: { status: Status }) {
       {status.held && <Held {...status.held} />}
       {status.warnings.map((warning) => (
         <p key={warning} className="callout amber">
-          {sentence(warning)}
+          {toSentence(warning)}
         </p>
       ))}
       <section>
@@ -96,7 +96,7 @@ function Connected({ status }: { status: Status }) {
                 <PartBadge status={status} part={part} />
               </td>
               <td className={status[part].error ? undefined : "muted"}>
-                {status[part].error ? sentence(status[part].error) : about}
+                {status[part].error ? toSentence(status[part].error) : about}
               </td>
             </tr>
           ))}
@@ -134,7 +134,7 @@ function Collections({ categories }: { categories: PushStatus[] }) {
   return (
     <section>
       <h2>To the shop</h2>
-      <Portioned items={sorted} size={50}>
+      <ShowMoreList items={sorted} size={50}>
         {(shown) => (
           <Table label="To the shop" columns={["Collection", "State", "Details", "_Actions"]}>
             {shown.map((one) => (
@@ -149,7 +149,7 @@ function Collections({ categories }: { categories: PushStatus[] }) {
                 </td>
                 <td>
                   {one.error
-                    ? sentence(one.error)
+                    ? toSentence(one.error)
                     : one.corrected_at &&
                       `A reorder made in Shopify was put back at ${formatRecent(one.corrected_at)}.`}
                 </td>
@@ -164,7 +164,7 @@ function Collections({ categories }: { categories: PushStatus[] }) {
             ))}
           </Table>
         )}
-      </Portioned>
+      </ShowMoreList>
       {dialog}
     </section>
   );

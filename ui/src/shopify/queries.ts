@@ -6,7 +6,7 @@ export type Status = Schemas["ShopifyStatus"];
 export type PushStatus = Schemas["PushStatus"];
 
 /** The feed tells of changes, but not of their arrival in the shop. */
-const RECHECK_MS = { busy: 1000, calm: 5000 };
+const POLL_MS = { busy: 1000, calm: 5000 };
 
 export const useShopify = () =>
   useQuery({
@@ -14,8 +14,8 @@ export const useShopify = () =>
     queryFn: () => call(api.GET("/v1/shopify")),
     refetchInterval: ({ state: { data } }) =>
       data?.syncing || data?.categories.some(({ state }) => state === "sending")
-        ? RECHECK_MS.busy
-        : RECHECK_MS.calm,
+        ? POLL_MS.busy
+        : POLL_MS.calm,
   });
 
 /** Only for a category that is a collection. */
@@ -23,7 +23,7 @@ export const usePushStatus = (id: string) =>
   useQuery({
     queryKey: ["category", id, "shopify"],
     queryFn: () => call(api.GET("/v1/categories/{id}/shopify", byId(id))),
-    refetchInterval: ({ state }) => RECHECK_MS[state.data?.state === "sending" ? "busy" : "calm"],
+    refetchInterval: ({ state }) => POLL_MS[state.data?.state === "sending" ? "busy" : "calm"],
   });
 
 export const switchPush = (id: string, push: boolean) =>

@@ -1,9 +1,9 @@
 import type { Category } from "../api/types";
-import { formatDate, formatMoment, formatTime } from "../lib/time";
+import { formatDate, formatDateTime, formatTime } from "../lib/time";
 
 /** Without the date, if that is today's. */
 export const formatRecent = (time: string) =>
-  formatDate(time) === formatDate(Date.now()) ? formatTime(time) : formatMoment(time);
+  formatDate(time) === formatDate(Date.now()) ? formatTime(time) : formatDateTime(time);
 
 /** What hiding does in the shop, where that is not what the word promises. */
 export function hidingInShop(category?: Category) {

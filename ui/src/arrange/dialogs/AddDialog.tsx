@@ -3,8 +3,8 @@ import { useState } from "react";
 import type { Product } from "../../api/types";
 import { SearchBox } from "../../kit/fields";
 import { FormDialog } from "../../kit/Form";
-import { Empty, Listed } from "../../kit/states";
-import { count } from "../../lib/text";
+import { Empty, InfiniteList } from "../../kit/states";
+import { pluralize } from "../../lib/text";
 import { useCatalog } from "../../products/queries";
 import { ProductChoice } from "./ProductChoice";
 import type { EditDialogProps } from "./props";
@@ -25,14 +25,14 @@ export function AddDialog({ source, submit, onClose }: EditDialogProps) {
     <FormDialog
       title="Add products"
       shape="wide"
-      action={products.length > 0 ? `Add ${count(products.length, "product")}` : "Add"}
+      action={products.length > 0 ? `Add ${pluralize(products.length, "product")}` : "Add"}
       disabled={products.length === 0}
       onSubmit={() => submit([{ op: "add", products }], chosen)}
       onClose={onClose}
     >
       <SearchBox label="Search the catalog" value={text} onText={setText} />
       <div className="choices" role="group" aria-label="Catalog">
-        <Listed
+        <InfiniteList
           list={catalog}
           empty={
             <Empty icon={SearchX} title="Nothing to add">
@@ -52,7 +52,7 @@ export function AddDialog({ source, submit, onClose }: EditDialogProps) {
               />
             ))
           }
-        </Listed>
+        </InfiniteList>
       </div>
     </FormDialog>
   );

@@ -3,7 +3,7 @@ import { CategoryChoices } from "../../categories/CategoryChoices";
 import { useCategories } from "../../categories/queries";
 import { SearchBox } from "../../kit/fields";
 import { FormDialog } from "../../kit/Form";
-import { Loaded } from "../../kit/states";
+import { QueryLoader } from "../../kit/states";
 import type { EditDialogProps } from "./props";
 
 export function CopyDialog({ source, submit, onClose }: EditDialogProps) {
@@ -21,7 +21,7 @@ export function CopyDialog({ source, submit, onClose }: EditDialogProps) {
       <p className="muted">The products that both have come first, in the other's order.</p>
       <SearchBox label="Find a category" value={text} onText={setText} />
       <div className="choices" role="radiogroup" aria-label="Category">
-        <Loaded query={categories}>
+        <QueryLoader query={categories}>
           {(entries) => (
             <CategoryChoices
               entries={entries.filter(({ id }) => id !== source.category)}
@@ -33,7 +33,7 @@ export function CopyDialog({ source, submit, onClose }: EditDialogProps) {
               })}
             />
           )}
-        </Loaded>
+        </QueryLoader>
       </div>
     </FormDialog>
   );

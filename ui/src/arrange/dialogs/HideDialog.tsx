@@ -13,7 +13,9 @@ export function HideDialog({ source, items, submit, onClose }: EditDialogProps) 
     <FormDialog
       title={`Hide ${naming(items.map((item) => item.name))}`}
       action="Hide"
-      onSubmit={(entered) => submit([{ op: "hide", products, until: fromInput(entered("until")) }])}
+      onSubmit={(getField) =>
+        submit([{ op: "hide", products, until: fromInput(getField("until")) }])
+      }
       onClose={onClose}
     >
       {inShop && <p className="callout amber">{inShop}.</p>}

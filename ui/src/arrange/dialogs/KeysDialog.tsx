@@ -1,5 +1,5 @@
 import { Dialog } from "../../kit/Dialog";
-import { Keys } from "../../kit/Keys";
+import { Shortcut } from "../../kit/Shortcut";
 import type { Command } from "../../kit/Menu";
 
 const LOOKING = [
@@ -22,7 +22,7 @@ export function KeysDialog({ commands, isEditable, onClose }: Props) {
       <ul className="shortcuts">
         {[...LOOKING, ...(isEditable ? MOVING : []), ...commands].map(({ label, keys }) => (
           <li key={label}>
-            {label.replace("…", "")} <Keys keys={keys?.[0] ?? ""} />
+            {label.replace("…", "")} <Shortcut keys={keys?.[0] ?? ""} />
           </li>
         ))}
       </ul>

@@ -2,9 +2,9 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Place } from "../../api/types";
 import { Input, SearchBox } from "../../kit/fields";
-import { FormDialog, type Entered } from "../../kit/Form";
+import { FormDialog, type GetField } from "../../kit/Form";
 import { Segmented } from "../../kit/Segmented";
-import { Loaded } from "../../kit/states";
+import { QueryLoader } from "../../kit/states";
 import { useDebounced } from "../../lib/useDebounced";
 import { readStretch, type Item, type Source } from "../../shelf/source";
 import { naming } from "../describe";
@@ -18,8 +18,8 @@ export function MoveDialog({ source, items, submit, onClose }: EditDialogProps) 
   const [anchor, setAnchor] = useState<Item>();
   const products = items.map((item) => item.id);
 
-  function place(entered: Entered): Place {
-    if (way === "position") return { position: Number(entered("position")) };
+  function place(getField: GetField): Place {
+    if (way === "position") return { position: Number(getField("position")) };
     if (!anchor) throw new Error("Choose a product to go beside");
     return way === "before" ? { before: anchor.id } : { after: anchor.id };
   }
@@ -28,8 +28,8 @@ export function MoveDialog({ source, items, submit, onClose }: EditDialogProps) 
     <FormDialog
       title={`Move ${naming(items.map((item) => item.name))}`}
       action="Move"
-      onSubmit={(entered) =>
-        submit([{ op: "move", products, to: place(entered) }], anchor && [anchor])
+      onSubmit={(getField) =>
+        submit([{ op: "move", products, to: place(getField) }], anchor && [anchor])
       }
       onClose={onClose}
     >
@@ -63,7 +63,7 @@ function Neighbours({ source, except, chosen, onChoose }: NeighboursProps) {
     <>
       <SearchBox label="Find its neighbour" value={text} onText={setText} autoFocus />
       <div className="choices" role="radiogroup" aria-label="Neighbour">
-        <Loaded query={matches}>
+        <QueryLoader query={matches}>
           {(found) =>
             found.map((item) => (
               <ProductChoice
@@ -76,7 +76,7 @@ function Neighbours({ source, except, chosen, onChoose }: NeighboursProps) {
               />
             ))
           }
-        </Loaded>
+        </QueryLoader>
         {matches.data?.length === 0 && <p className="muted more">No other product matches.</p>}
       </div>
     </>

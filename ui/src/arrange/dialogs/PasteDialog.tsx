@@ -4,8 +4,8 @@ import type { Op } from "../../api/types";
 import { Badge, type Tone } from "../../kit/Badge";
 import { Select, TextArea } from "../../kit/fields";
 import { FormDialog } from "../../kit/Form";
-import { Loaded, Portioned } from "../../kit/states";
-import { count, formatNumber } from "../../lib/text";
+import { QueryLoader, ShowMoreList } from "../../kit/states";
+import { pluralize, formatNumber } from "../../lib/text";
 import { useDebounced } from "../../lib/useDebounced";
 import { judge, readPasted, type Fate } from "../pasted";
 import type { EditDialogProps } from "./props";
@@ -54,7 +54,7 @@ export function PasteDialog({ source: { category, plan }, submit, onClose }: Edi
     <FormDialog
       title="Paste a list of SKUs"
       shape="wide"
-      action={good.length > 0 ? `Apply to ${count(good.length, "product")}` : "Apply"}
+      action={good.length > 0 ? `Apply to ${pluralize(good.length, "product")}` : "Apply"}
       disabled={!isCurrent || good.length === 0}
       onSubmit={() =>
         submit(
@@ -84,9 +84,9 @@ export function PasteDialog({ source: { category, plan }, submit, onClose }: Edi
         onChange={(event) => setUse(event.target.value as Use)}
       />
       {text.trim() && (
-        <Loaded query={read}>
+        <QueryLoader query={read}>
           {() => <Fates lines={lines} isPlanned={Boolean(plan) && use !== "add"} />}
-        </Loaded>
+        </QueryLoader>
       )}
     </FormDialog>
   );
@@ -100,11 +100,11 @@ function Fates({ lines, isPlanned }: { lines: ReturnType<typeof judge>; isPlanne
   return (
     <section>
       <strong role="status">
-        {formatNumber(good.length)} of {count(lines.length, "line")} will apply
+        {formatNumber(good.length)} of {pluralize(lines.length, "line")} will apply
         {left.length > 0 && "; the rest are listed first, and left out"}
       </strong>
       <div className="few" tabIndex={0}>
-        <Portioned items={[...left, ...good]} size={200}>
+        <ShowMoreList items={[...left, ...good]} size={200}>
           {(shown) => (
             <ul className="fates" aria-label="Lines">
               {shown.map(({ number, text, products, fate }) => (
@@ -123,7 +123,7 @@ function Fates({ lines, isPlanned }: { lines: ReturnType<typeof judge>; isPlanne
               ))}
             </ul>
           )}
-        </Portioned>
+        </ShowMoreList>
       </div>
     </section>
   );

@@ -1,17 +1,17 @@
 import { Input, TimeInput } from "../../kit/fields";
-import { FormDialog, type Entered } from "../../kit/Form";
+import { FormDialog, type GetField } from "../../kit/Form";
 import { fromInput } from "../../lib/time";
 import { naming } from "../describe";
 import type { EditDialogProps } from "./props";
 
 export function PinDialog({ items, submit, onClose }: EditDialogProps) {
-  const pin = (entered: Entered) =>
+  const pin = (getField: GetField) =>
     submit(
       items.map(({ id }, nth) => ({
         op: "pin",
         product: id,
-        position: Number(entered("position")) + nth,
-        until: fromInput(entered("until")),
+        position: Number(getField("position")) + nth,
+        until: fromInput(getField("until")),
       })),
     );
 

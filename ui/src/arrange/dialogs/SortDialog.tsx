@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Op, Schemas } from "../../api/types";
 import { Input, Select } from "../../kit/fields";
-import { FormDialog, type Entered } from "../../kit/Form";
+import { FormDialog, type GetField } from "../../kit/Form";
 import { useMetrics } from "../../leaders/queries";
 import { FIGURES, metricOptions } from "../../leaders/words";
 import type { EditDialogProps } from "./props";
@@ -23,21 +23,21 @@ export function SortDialog({ submit, onClose }: EditDialogProps) {
   const metric = key.startsWith(METRIC) && key.slice(METRIC.length);
   const orders = metric ? METRIC_ORDERS : key === "name" ? NAME_ORDERS : ORDERS;
 
-  function sort(entered: Entered): Op {
+  function sort(getField: GetField): Op {
     if (key === "newest") return { op: "sort", by: key };
-    const order = entered("order") as Schemas["Direction"];
+    const order = getField("order") as Schemas["Direction"];
     if (metric) {
-      const by = (entered("figure") || "total") as Schemas["Figure"];
+      const by = (getField("figure") || "total") as Schemas["Figure"];
       return { op: "sort", by: { metric, period, by }, order };
     }
-    return { op: "sort", by: key === "attribute" ? entered("attribute").trim() : key, order };
+    return { op: "sort", by: key === "attribute" ? getField("attribute").trim() : key, order };
   }
 
   return (
     <FormDialog
       title="Sort the category"
       action="Sort"
-      onSubmit={(entered) => submit([sort(entered)])}
+      onSubmit={(getField) => submit([sort(getField)])}
       onClose={onClose}
     >
       <p className="muted">

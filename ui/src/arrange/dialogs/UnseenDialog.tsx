@@ -1,7 +1,7 @@
 import { FormDialog } from "../../kit/Form";
 import type { Command } from "../../kit/Menu";
 import { Picture } from "../../kit/Picture";
-import { count } from "../../lib/text";
+import { pluralize } from "../../lib/text";
 import type { Item } from "../../shelf/source";
 
 interface Props {
@@ -14,7 +14,7 @@ interface Props {
 export function UnseenDialog({ command, unseen, onClose }: Props) {
   return (
     <FormDialog
-      title={`${count(unseen.length, "selected product")} ${unseen.length > 1 ? "are" : "is"} out of sight`}
+      title={`${pluralize(unseen.length, "selected product")} ${unseen.length > 1 ? "are" : "is"} out of sight`}
       action={command.label}
       onSubmit={command.run}
       onClose={onClose}

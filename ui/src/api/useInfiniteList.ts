@@ -1,14 +1,14 @@
 import { keepPreviousData, useInfiniteQuery, type QueryKey } from "@tanstack/react-query";
 
-interface Page<T> {
+interface CursorPage<T> {
   items: T[];
   next: string | null;
 }
 
 /** A list that the API answers a page at a time. */
-export function useList<T>(
+export function useInfiniteList<T>(
   queryKey: QueryKey,
-  read: (cursor?: string) => Promise<Page<T>>,
+  read: (cursor?: string) => Promise<CursorPage<T>>,
   refetchInterval?: number,
 ) {
   return useInfiniteQuery({
@@ -22,4 +22,4 @@ export function useList<T>(
   });
 }
 
-export type List<T> = ReturnType<typeof useList<T>>;
+export type InfiniteListQuery<T> = ReturnType<typeof useInfiniteList<T>>;

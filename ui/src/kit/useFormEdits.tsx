@@ -1,21 +1,25 @@
 import { useState } from "react";
 import type { Options } from "./fields";
 
-type Value = string | boolean;
-type Named<Values, Kind> = { [Name in keyof Values]: Values[Name] extends Kind ? Name : never };
+type FieldValue = string | boolean;
+type KeysOfType<Values, Kind> = {
+  [Name in keyof Values]: Values[Name] extends Kind ? Name : never;
+};
 
 /**
  * The fields of a form for something that others may change meanwhile. A field follows `current`
  * until the person edits it, and only what they edited is in `changed`.
  */
-export function useEdits<Values extends Record<string, Value>>(current: Values) {
+export function useFormEdits<Values extends Record<string, FieldValue>>(current: Values) {
   type Name = keyof Values;
-  const [edits, setEdits] = useState<Partial<Record<Name, { from: Value; to: Value }>>>({});
+  const [edits, setEdits] = useState<Partial<Record<Name, { from: FieldValue; to: FieldValue }>>>(
+    {},
+  );
   const valueOf = (name: Name) => edits[name]?.to ?? current[name];
-  const set = (name: Name, to: Value) =>
+  const set = (name: Name, to: FieldValue) =>
     setEdits((all) => ({ ...all, [name]: { from: all[name]?.from ?? current[name], to } }));
 
-  function clash(name: Name, shown: string) {
+  function conflictWarning(name: Name, shown: string) {
     const edit = edits[name];
     if (!edit || current[name] === edit.from || current[name] === edit.to) return undefined;
     return (
@@ -41,17 +45,17 @@ export function useEdits<Values extends Record<string, Value>>(current: Values) 
     ) as Partial<Values>,
 
     /** The props of an input or a select. `labels` tell how its values read. */
-    text(name: Named<Values, string>[Name], labels: Options = {}) {
+    text(name: KeysOfType<Values, string>[Name], labels: Options = {}) {
       const theirs = current[name] as string;
       return {
         value: valueOf(name) as string,
         onChange: ({ target }: { target: { value: string } }) => set(name, target.value),
-        warning: clash(name, labels[theirs] ?? theirs),
+        warning: conflictWarning(name, labels[theirs] ?? theirs),
       };
     },
 
     /** The props of a checkbox. Two people who both flip it agree. */
-    flag: (name: Named<Values, boolean>[Name]) => ({
+    flag: (name: KeysOfType<Values, boolean>[Name]) => ({
       checked: valueOf(name) as boolean,
       onChange: ({ target }: { target: { checked: boolean } }) => set(name, target.checked),
     }),

@@ -1,30 +1,31 @@
 import { notifyManager, QueryCache, QueryClient } from "@tanstack/react-query";
 import { createStore } from "../lib/store";
-import { hasStatus, isPassing } from "./client";
+import { hasStatus, isTransient } from "./client";
 
 /** How many writes are queued or under way. */
-export const unsaved = createStore(0);
+export const pendingWrites = createStore(0);
 
-const RECOVER_MS = 2000;
+const ERROR_REFETCH_MS = 2000;
 
 // The screen runs ahead of the server while writes are queued, and a read would set it back.
-const isSettled = () => unsaved.get() === 0;
+const hasNoPendingWrites = () => pendingWrites.get() === 0;
 
 // With the default, a timer, a quick second key press could act on the order before the first.
 notifyManager.setScheduler(queueMicrotask);
 
-export const cache = new QueryClient({
+export const queryClient = new QueryClient({
   queryCache: new QueryCache({
     onError: (error) => {
-      if (hasStatus(error, 401)) cache.setQueryData(["session"], null);
+      if (hasStatus(error, 401)) queryClient.setQueryData(["session"], null);
     },
   }),
   defaultOptions: {
     queries: {
       networkMode: "always",
-      retry: (failures, error) => failures < 1 && isPassing(error),
-      refetchInterval: ({ state }) => isPassing(state.error) && isSettled() && RECOVER_MS,
-      refetchOnWindowFocus: isSettled,
+      retry: (failures, error) => failures < 1 && isTransient(error),
+      refetchInterval: ({ state }) =>
+        isTransient(state.error) && hasNoPendingWrites() && ERROR_REFETCH_MS,
+      refetchOnWindowFocus: hasNoPendingWrites,
     },
     mutations: { networkMode: "always" },
   },
@@ -32,5 +33,5 @@ export const cache = new QueryClient({
 
 /** Reads again all that is on screen under this key. Queued writes do so once they are through. */
 export async function refresh(...queryKey: string[]) {
-  if (isSettled()) await cache.invalidateQueries({ queryKey });
+  if (hasNoPendingWrites()) await queryClient.invalidateQueries({ queryKey });
 }

@@ -1,40 +1,40 @@
 import { Link2Off, TriangleAlert } from "lucide-react";
 import { Component, type ReactNode } from "react";
-import { BadLink, choose } from "../lib/address";
+import { InvalidParamError, setQueryParams } from "../lib/url";
 import { Button } from "./Button";
 import { Empty } from "./states";
 
 interface Props {
   /** When it changes, the children get another try. */
-  address?: string;
+  resetKey?: string;
   children: ReactNode;
 }
 
-interface State {
-  address?: string;
+interface ErrorBoundaryState {
+  resetKey?: string;
   error?: unknown;
 }
 
 /** Says what went wrong in its children, where React would blank the page. */
-export class Boundary extends Component<Props, State> {
-  state: State = {};
+export class ErrorBoundary extends Component<Props, ErrorBoundaryState> {
+  state: ErrorBoundaryState = {};
 
   static getDerivedStateFromError = (error: unknown) => ({ error });
 
-  static getDerivedStateFromProps = ({ address }: Props, state: State) =>
-    address === state.address ? null : { address, error: undefined };
+  static getDerivedStateFromProps = ({ resetKey }: Props, state: ErrorBoundaryState) =>
+    resetKey === state.resetKey ? null : { resetKey, error: undefined };
 
   render() {
     const { error } = this.state;
     if (!error) return this.props.children;
     return (
       <div role="alert">
-        {error instanceof BadLink ? (
+        {error instanceof InvalidParamError ? (
           <Empty
             icon={Link2Off}
             title="This link is not right"
             action={
-              <Button onClick={() => choose({ [error.choice]: undefined })}>
+              <Button onClick={() => setQueryParams({ [error.param]: undefined })}>
                 Open the page without it
               </Button>
             }
