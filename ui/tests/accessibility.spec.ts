@@ -2,7 +2,7 @@ import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { button, card, press } from "./support/screen";
 import type { Shop } from "./support/shop";
-import { tourRules } from "./support/stocked";
+import { tourRules } from "./support/seed";
 import { expect, test } from "./support/test";
 
 /** In light and in dark. */

@@ -4,10 +4,10 @@ import {
   board,
   button,
   card,
-  carry,
+  dragOver,
   drag,
   hasNoAlert,
-  pickUp,
+  startDrag,
   press,
   shows,
 } from "./support/screen";
@@ -21,8 +21,8 @@ test("a colleague's change appears with their name, and a drag goes on", async (
   const category = await shop.category("ABCDE");
   const [maya, jonas] = [await visit(category.path), await visit(category.path, "Jonas")];
   await card(maya, "B").click();
-  await pickUp(maya, "B");
-  await carry(maya, "after", "C");
+  await startDrag(maya, "B");
+  await dragOver(maya, "after", "C");
 
   await drag(jonas, "E", "before", "A");
   await expect(card(maya, "E")).toContainText("Jonas");
@@ -32,7 +32,7 @@ test("a colleague's change appears with their name, and a drag goes on", async (
   await shows(maya, "EABCD");
   await expect(card(maya, "B")).toHaveAttribute("aria-selected", "true");
 
-  await carry(maya, "after", "D");
+  await dragOver(maya, "after", "D");
   await maya.mouse.up();
   await category.serves("EACDB");
   await shows(jonas, "EACDB");
@@ -55,10 +55,10 @@ test("a colleague's change leaves the scroll where it is", async ({ shop, visit 
 test("a real conflict goes back, and says who moved the product", async ({ shop, visit }) => {
   const category = await shop.category("ABCDE");
   const [maya, jonas] = [await visit(category.path), await visit(category.path, "Jonas")];
-  await pickUp(maya, "C");
+  await startDrag(maya, "C");
   await drag(jonas, "C", "before", "A");
   await shows(maya, "CABDE");
-  await carry(maya, "after", "E");
+  await dragOver(maya, "after", "E");
   await maya.mouse.up();
   await alerts(maya, /Jonas moved C at .*not made/);
   await shows(maya, "CABDE");

@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { BLANK, type Condition } from "../src/conditions/condition";
 import { newGroup, newRow, toCondition, toDraft } from "../src/conditions/draft";
-import { describeCondition } from "../src/conditions/words";
+import { describeCondition } from "../src/conditions/describe";
 import {
   alerts,
   announces,
@@ -13,7 +13,7 @@ import {
   shows,
   submit,
 } from "./support/screen";
-import { stocked } from "./support/stocked";
+import { seedCategory } from "./support/seed";
 import { expect, test } from "./support/test";
 
 const add = (page: Page, name: string) => button(page, `Add a test: ${name}`).click();
@@ -75,7 +75,7 @@ test("the grid is filtered by each common field, and the address keeps it", asyn
   shop,
   visit,
 }) => {
-  const category = await stocked(shop);
+  const category = await seedCategory(shop);
   const page = await visit(category.path);
   await button(page, "Filter").click();
   await add(page, "Tag");
@@ -120,7 +120,7 @@ test("a filter's matches are selected and moved, or hidden all at once", async (
   shop,
   visit,
 }) => {
-  const category = await stocked(shop);
+  const category = await seedCategory(shop);
   const page = await visit(category.path);
   await card(page, "A").click();
   await button(page, "Filter").click();
@@ -143,7 +143,7 @@ test("a filter's matches are selected and moved, or hidden all at once", async (
 });
 
 test("one campaign moves what is tagged sale in all its categories", async ({ shop, visit }) => {
-  const [one, other] = [await stocked(shop), await stocked(shop)];
+  const [one, other] = [await seedCategory(shop), await seedCategory(shop)];
   const draft = { name: "Sale weekend", categories: [one.id, other.id], ops: [] };
   const { id } = await shop.send("POST", "/plans", { ...draft, ends_at: "2099-01-01T00:00:00Z" });
   const page = await visit(`/campaigns/${id}`);

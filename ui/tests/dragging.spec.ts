@@ -3,11 +3,11 @@ import {
   board,
   button,
   card,
-  carry,
+  dragOver,
   drag,
   field,
-  holdWrites,
-  pickUp,
+  pauseWrites,
+  startDrag,
   shows,
 } from "./support/screen";
 import { numbered } from "./support/shop";
@@ -19,7 +19,7 @@ test("a drag lands at once, is saved by neighbour, and reaches the storefront", 
 }) => {
   const category = await shop.category("ABCDE");
   const page = await visit(category.path);
-  const release = await holdWrites(page);
+  const release = await pauseWrites(page);
   const sent = page.waitForRequest("**/changes");
   await field(page, "Reason").fill("Selling well");
   await drag(page, "D", "before", "B");
@@ -58,10 +58,10 @@ test("a drag under a filter leaves the products out of sight in place", async ({
 test("a drag scrolls the shelf past what was loaded", async ({ shop, visit }) => {
   const category = await shop.category(numbered(400));
   const page = await visit(category.path);
-  await pickUp(page, "Item 2");
+  await startDrag(page, "Item 2");
   await page.mouse.move(700, 848, { steps: 3 });
   await expect(card(page, "Item 400")).toBeInViewport({ ratio: 1, timeout: 90_000 });
-  await carry(page, "after", "Item 400");
+  await dragOver(page, "after", "Item 400");
   await page.mouse.up();
   await expect.poll(async () => (await category.top()).slice(-2)).toEqual(["Item 400", "Item 2"]);
 });
@@ -69,8 +69,8 @@ test("a drag scrolls the shelf past what was loaded", async ({ shop, visit }) =>
 test("Escape, or a drop on itself, changes nothing", async ({ shop, visit }) => {
   const category = await shop.category("ABC");
   const page = await visit(category.path);
-  await pickUp(page, "C");
-  await carry(page, "before", "A");
+  await startDrag(page, "C");
+  await dragOver(page, "before", "A");
   await page.keyboard.press("Escape");
   await page.mouse.up();
   await drag(page, "B", "after", "B");

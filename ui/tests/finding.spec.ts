@@ -4,7 +4,7 @@ import {
   button,
   card,
   field,
-  hold,
+  pauseRequests,
   press,
   shows,
   submit,
@@ -16,7 +16,7 @@ test("keys typed at once after Enter in Find act on the match", async ({ shop, v
   const category = await shop.category(["Hat", "Scarf", "Mitten", "Sock"]);
   const page = await visit(category.path);
   await card(page, "Hat").waitFor();
-  const release = await hold(page, /q=sock/);
+  const release = await pauseRequests(page, /q=sock/);
   await press(page, "/", ..."sock", "Enter", "m", "2", "Enter");
   release();
   await announces(page, "Moved Sock to position 2");

@@ -5,7 +5,7 @@ import {
   card,
   field,
   hasNoAlert,
-  holdWrites,
+  pauseWrites,
   link,
   press,
   shows,
@@ -70,7 +70,7 @@ test("a long category keeps few cards in the page, to its end", async ({ shop, v
 test("quick moves of one product do not conflict with each other", async ({ shop, visit }) => {
   const category = await shop.category("ABCDE");
   const page = await visit(category.path);
-  const release = await holdWrites(page);
+  const release = await pauseWrites(page);
   await card(page, "A").click();
   await press(page, "Alt+ArrowRight", "Alt+ArrowRight", "Alt+ArrowRight");
   await shows(page, "BCDAE");

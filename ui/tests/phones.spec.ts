@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { button, card, link, press } from "./support/screen";
-import { tourRules } from "./support/stocked";
+import { tourRules } from "./support/seed";
 import { expect, test } from "./support/test";
 
 const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true };

@@ -12,7 +12,7 @@ import {
   submit,
 } from "./support/screen";
 import type { Shop } from "./support/shop";
-import { stocked } from "./support/stocked";
+import { seedCategory } from "./support/seed";
 import { expect, test } from "./support/test";
 
 const MENU = "More for this category";
@@ -29,7 +29,7 @@ const dearest = (shop: Shop, id: string) =>
   });
 
 test("a recipe is written from a ready one, with a live preview", async ({ shop, visit }) => {
-  const category = await stocked(shop);
+  const category = await seedCategory(shop);
   const page = await visit("/recipes");
   await page.getByRole("link", { name: "New, then bestsellers" }).click();
   await field(page, "Preview in").selectOption(category.id);
@@ -61,7 +61,7 @@ test("a recipe is written from a ready one, with a live preview", async ({ shop,
 });
 
 test("a recipe keeps the first as they are, and goes around holds", async ({ shop, visit }) => {
-  const category = await stocked(shop);
+  const category = await seedCategory(shop);
   await dearest(shop, "holds");
   const page = await visit(category.path);
   await choose(page, MENU, "Recipe…");
@@ -163,7 +163,7 @@ test("a category takes its members by rule, until the rule is taken away", async
   shop,
   visit,
 }) => {
-  const [source, sale] = [await stocked(shop), await shop.category("")];
+  const [source, sale] = [await seedCategory(shop), await shop.category("")];
   const page = await visit(sale.path);
   await choose(page, MENU, "Members by rule…");
   await button(page, "Add a test: Category").click();
@@ -188,7 +188,11 @@ test("a category takes its members by rule, until the rule is taken away", async
 });
 
 test("the morning's check is sorted, and sets many categories at once", async ({ shop, visit }) => {
-  const [one, two, three] = [await shop.category("AB"), await stocked(shop), await stocked(shop)];
+  const [one, two, three] = [
+    await shop.category("AB"),
+    await seedCategory(shop),
+    await seedCategory(shop),
+  ];
   for (const [nth, { path }] of [one, two, three].entries()) {
     await shop.send("PUT", path, { name: `Morning ${nth + 1}` });
   }

@@ -1,5 +1,5 @@
 import { test as base, expect, type APIRequestContext, type Page } from "@playwright/test";
-import { provide } from "./support/provider";
+import { startOidcProvider } from "./support/provider";
 import { alerts, button, field, link, submit } from "./support/screen";
 import { serve } from "./support/server";
 import { Shop } from "./support/shop";
@@ -9,7 +9,7 @@ async function openSite(
   requests: { newContext: (options: object) => Promise<APIRequestContext> },
   { emailInIdToken = false, env = {} } = {},
 ) {
-  const provider = await provide({ emailInIdToken });
+  const provider = await startOidcProvider({ emailInIdToken });
   const { setupLink, stop, log } = await serve({ ...provider.env, ...env });
   const shop = new Shop(await requests.newContext({ baseURL: setupLink.origin }));
   const secret = setupLink.hash.slice(1);
@@ -188,7 +188,7 @@ test("while the provider is down, passwords work", async ({ site, page, newPage 
   await site.add("fay");
   const halfway = await newPage();
   const { callback } = await callbackFor(halfway, "fay");
-  await site.provider.without(async () => {
+  await site.provider.whileStopped(async () => {
     await halfway.goto(callback);
     await isKeptOut(halfway, "cannot be reached");
     await page.goto("/");

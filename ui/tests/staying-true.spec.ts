@@ -2,7 +2,17 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { nginx } from "./support/proxy";
-import { alerts, button, card, drag, field, hasNoAlert, hold, link, shows } from "./support/screen";
+import {
+  alerts,
+  button,
+  card,
+  drag,
+  field,
+  hasNoAlert,
+  pauseRequests,
+  link,
+  shows,
+} from "./support/screen";
 import { expect, PASSWORD, test } from "./support/test";
 
 const TOO_MANY = { status: 429, json: { code: "too_many_requests" } };
@@ -20,7 +30,7 @@ test("an outage of Redis shows on every page, and goes when it is over", async (
   const redis = health.getByRole("table", { name: "Stores" }).getByRole("row", { name: /^Redis/ });
   const row = health.getByRole("table", { name: "Health" }).locator("tbody tr").first();
   await expect(redis).toContainText("Reachable");
-  await site.without("redis", async () => {
+  await site.whileStopped("redis", async () => {
     await expect(redis).toContainText("Unreachable");
     await expect(row).toContainText("Unreachable");
     await alerts(board, "Redis cannot be reached");
@@ -43,7 +53,7 @@ test("through an outage of Postgres, pages say so, keep work and recover", async
   await expect(postgres).toContainText("Reachable");
   await shows(board, "AB");
   let late = board;
-  await site.without("postgres", async () => {
+  await site.whileStopped("postgres", async () => {
     await expect(postgres).toContainText("Unreachable");
     await expect(health.getByText("In step")).toHaveCount(0);
     await drag(board, "B", "before", "A");
@@ -120,7 +130,7 @@ test("old rows do not stay under a new filter that is slow to answer", async ({ 
   const category = await shop.category("AB");
   const page = await visit(`${category.path}/history`);
   await expect(page.locator(".change")).toHaveCount(2);
-  let release = await hold(page, /action=add/);
+  let release = await pauseRequests(page, /action=add/);
   await field(page, "Action").selectOption("add");
   await expect(page.getByRole("progressbar")).toBeVisible();
   await expect(page.locator(".change")).toHaveCount(0);
@@ -129,7 +139,7 @@ test("old rows do not stay under a new filter that is slow to answer", async ({ 
 
   await link(page, "Products").click();
   await shows(page, "AB");
-  release = await hold(page, /q=nothing/);
+  release = await pauseRequests(page, /q=nothing/);
   await field(page, "Find a name or SKU").fill("nothing");
   await shows(page, "");
   release();

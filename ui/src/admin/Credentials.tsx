@@ -16,18 +16,18 @@ export const PEOPLE_ROLES = {
   admin: "Admin: also manages access and health",
 };
 
-interface Props<Held> {
+interface Props<T> {
   title: string;
   about: string;
-  list: InfiniteListQuery<Held>;
+  list: InfiniteListQuery<T>;
   addLabel: string;
   onAdd: () => void;
   /** The heading of what tells each from the others, and its cell. */
-  detail: [heading: string, cell: (credential: Held) => ReactNode];
-  actions: (credential: Held) => ReactNode;
+  detail: [heading: string, cell: (credential: T) => ReactNode];
+  actions: (credential: T) => ReactNode;
 }
 
-export function Credentials<Held extends Credential>(props: Props<Held>) {
+export function Credentials<T extends Credential>(props: Props<T>) {
   const { title, about, list, addLabel, onAdd, detail, actions } = props;
   return (
     <section className="credentials">

@@ -4,7 +4,7 @@ import { api, byId, call } from "../api/client";
 import { explain } from "../api/explain";
 import type { Schemas } from "../api/types";
 import { useReadiness, type StoreName, type Readiness } from "../api/useReadiness";
-import type { Entry } from "../categories/directory";
+import type { CategoryEntry } from "../categories/directory";
 import { useCategories } from "../categories/queries";
 import { Badge, type Tone } from "../kit/Badge";
 import { Button } from "../kit/Button";
@@ -16,15 +16,15 @@ import { Table } from "../kit/Table";
 import { useSearchText } from "../lib/url";
 import { pluralize, formatNumber, toSentence } from "../lib/text";
 
-type State = [label: string, tone?: Tone];
+type StatusLabel = [label: string, tone?: Tone];
 
-const REDIS: Record<Schemas["RedisState"], State> = {
+const REDIS: Record<Schemas["RedisState"], StatusLabel> = {
   in_step: ["In step", "accent"],
   out_of_step: ["Out of step", "amber"],
   not_loaded: ["Not loaded", "neutral"],
   unreachable: ["Unreachable", "danger"],
 };
-const UNKNOWN: State = ["Unknown"];
+const UNKNOWN: StatusLabel = ["Unknown"];
 
 const STORES = [
   { store: "postgres", name: "Postgres", job: "Holds everything. Without it, nothing is saved." },
@@ -32,9 +32,9 @@ const STORES = [
 ] as const;
 
 const COLUMNS = ["Category", "#Products", "#Version", "Redis", "Gap headroom", "_Actions"];
-const POLL_MS = { well: 5000, unwell: 2000 };
+const POLL_MS = { healthy: 5000, unhealthy: 2000 };
 
-function stateOf(store: StoreName, readiness?: Readiness): State {
+function stateOf(store: StoreName, readiness?: Readiness): StatusLabel {
   if (!readiness) return UNKNOWN;
   if (readiness[`${store}_trouble`]) return ["Not working", "danger"];
   return readiness[store] ? ["Reachable", "accent"] : REDIS.unreachable;
@@ -99,7 +99,7 @@ export function HealthPage() {
 }
 
 interface RowProps {
-  category: Entry;
+  category: CategoryEntry;
   readiness?: Readiness;
 }
 
@@ -108,7 +108,8 @@ function HealthRow({ category: { id, label, size, version }, readiness }: RowPro
     queryKey: ["category", id, "health", readiness],
     queryFn: ({ signal }) => call(api.GET("/v1/categories/{id}/health", { ...byId(id), signal })),
     enabled: readiness?.postgres === true,
-    refetchInterval: ({ state }) => POLL_MS[state.data?.redis === "in_step" ? "well" : "unwell"],
+    refetchInterval: ({ state }) =>
+      POLL_MS[state.data?.redis === "in_step" ? "healthy" : "unhealthy"],
     gcTime: 0,
   });
   const task = useMutation({
@@ -128,7 +129,7 @@ function HealthRow({ category: { id, label, size, version }, readiness }: RowPro
     return respaced > 0 ? `Respaced ${pluralize(respaced, "product")}` : `${label} has room enough`;
   }
 
-  const [state, tone]: State =
+  const [state, tone]: StatusLabel =
     error || !readiness?.postgres ? UNKNOWN : data ? REDIS[data.redis] : ["Checking…"];
   return (
     <tr>

@@ -12,7 +12,7 @@ import { useDialog } from "../kit/useDialog";
 import { useFormEdits } from "../kit/useFormEdits";
 import { STAYS_SIGNED_IN } from "../session/ChangePassword";
 import { NewPassword } from "../session/NewPassword";
-import { useSession, useWaysIn } from "../session/session";
+import { useSession, useSignInMethods } from "../session/session";
 import { Credentials, PEOPLE_ROLES } from "./Credentials";
 
 export function People() {
@@ -27,14 +27,14 @@ export function People() {
         about="They sign in to this back office."
         list={people}
         addLabel="Add a person"
-        onAdd={() => open((close) => <AddDialog onClose={close} />)}
-        detail={["Signs in with", waysIn]}
+        onAdd={() => open((close) => <AddUserDialog onClose={close} />)}
+        detail={["Signs in with", describeSignInMethods]}
         actions={(user) => (
           <>
             <IconButton
               icon={Pencil}
               label={`Edit ${user.name}`}
-              onClick={() => open((close) => <EditDialog user={user} onClose={close} />)}
+              onClick={() => open((close) => <EditUserDialog user={user} onClose={close} />)}
             />
             <IconButton
               icon={KeyRound}
@@ -54,13 +54,13 @@ export function People() {
   );
 }
 
-function waysIn({ email, has_password, bound }: User) {
+function describeSignInMethods({ email, has_password, bound }: User) {
   const signOn = email && (bound ? email : `${email} (not used yet)`);
   return [has_password && "Password", signOn].filter(Boolean).join(" or ") || "No way in";
 }
 
-function AddDialog({ onClose }: { onClose: () => void }) {
-  const hasSignOn = Boolean(useWaysIn().data?.single_sign_on);
+function AddUserDialog({ onClose }: { onClose: () => void }) {
+  const hasSignOn = Boolean(useSignInMethods().data?.single_sign_on);
   const [email, setEmail] = useState("");
   async function add(getField: GetField) {
     const [name, role] = [getField("name"), getField("role") as Role];
@@ -91,9 +91,9 @@ interface Props {
   onClose: () => void;
 }
 
-function EditDialog({ user: { id, name, role, email, bound }, onClose }: Props) {
+function EditUserDialog({ user: { id, name, role, email, bound }, onClose }: Props) {
   const isSelf = useSession().id === id;
-  const hasSignOn = Boolean(useWaysIn().data?.single_sign_on);
+  const hasSignOn = Boolean(useSignInMethods().data?.single_sign_on);
   const { text, changed } = useFormEdits({ role, email: email ?? "" });
   async function save() {
     const body = { role: changed.role, email: changed.email === "" ? null : changed.email };

@@ -21,12 +21,12 @@ import { formatNumber } from "../lib/text";
 import { ProductSheet } from "../products/ProductSheet";
 import { RulesBar } from "../recipes/RulesBar";
 import { useSession } from "../session/session";
-import { isInThePast, type Item, type Source } from "../shelf/source";
+import { isInThePast, type Item, type ShelfSource } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
 import { Board } from "./Board";
 import { editCommands } from "./commands";
-import { EditDialog, type Asked } from "./dialogs/EditDialog";
-import { KeysDialog } from "./dialogs/KeysDialog";
+import { EditDialog, type DialogRequest } from "./dialogs/EditDialog";
+import { ShortcutsDialog } from "./dialogs/ShortcutsDialog";
 import { SelectionBar } from "./SelectionBar";
 import { StatusBar } from "./StatusBar";
 import { Toolbar } from "./Toolbar";
@@ -39,7 +39,7 @@ import { useView } from "./useView";
 import "./arrange.css";
 
 /** An order with all the tools to look through it and change it: live, past or planned. */
-export function Arranger({ source }: { source: Source }) {
+export function Arranger({ source }: { source: ShelfSource }) {
   const { canEdit } = useSession();
   const isPast = isInThePast(source);
   const category = useCategory(source.category).data;
@@ -49,13 +49,14 @@ export function Arranger({ source }: { source: Source }) {
   const editor = useEditor(shelf);
   const colleagues = useColleagues(source.category);
   const [dialog, open] = useDialog();
-  const [asked, setAsked] = useState<Asked & { key: number }>();
+  const [dialogRequest, setDialogRequest] = useState<DialogRequest & { key: number }>();
   const find = useFind(view, shelf, selection);
 
   const salesOf = useWeekSales(isPast ? [] : shelf.rows.map(({ item }) => item.id));
   const isEditable = canEdit && !isPast && !view.filter.served;
-  const ask = (next: Asked) => setAsked((last) => ({ ...next, key: (last?.key ?? 0) + 1 }));
-  const edits = isEditable ? editCommands(selection, editor, ask, category) : null;
+  const openDialog = (next: DialogRequest) =>
+    setDialogRequest((last) => ({ ...next, key: (last?.key ?? 0) + 1 }));
+  const edits = isEditable ? editCommands(selection, editor, openDialog, category) : null;
 
   const showDetails = (item?: Item) =>
     item && open((close) => <ProductSheet source={source} item={item} onClose={close} />);
@@ -77,7 +78,7 @@ export function Arranger({ source }: { source: Source }) {
     label: "Keyboard shortcuts",
     icon: Keyboard,
     keys: ["?"],
-    run: () => open((close) => <KeysDialog {...{ commands, isEditable }} onClose={close} />),
+    run: () => open((close) => <ShortcutsDialog {...{ commands, isEditable }} onClose={close} />),
   };
   useShortcuts([...commands, help]);
 
@@ -91,7 +92,7 @@ export function Arranger({ source }: { source: Source }) {
           <span className="unseen"> this week</span>
         </span>
       ),
-      mark: colleague && (
+      badge: colleague && (
         <Badge tone="accent" icon={UserRound}>
           {colleague}
         </Badge>
@@ -154,14 +155,14 @@ export function Arranger({ source }: { source: Source }) {
       {!isPast && (
         <StatusBar editor={isEditable && !source.plan ? editor : null} colleagues={colleagues} />
       )}
-      {asked && (
+      {dialogRequest && (
         <EditDialog
-          key={asked.key}
-          Dialog={asked.Dialog}
-          items={asked.items}
+          key={dialogRequest.key}
+          Dialog={dialogRequest.Dialog}
+          items={dialogRequest.items}
           {...{ shelf, editor }}
           // A dialog may have opened the next one.
-          onClose={() => setAsked((now) => (now === asked ? undefined : now))}
+          onClose={() => setDialogRequest((now) => (now === dialogRequest ? undefined : now))}
         />
       )}
       {dialog}

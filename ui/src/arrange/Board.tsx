@@ -1,9 +1,9 @@
 import { useId, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import type { CardProps } from "../shelf/Card";
 import { ShelfView } from "../shelf/ShelfView";
-import type { Item, Row } from "../shelf/source";
+import type { Item, ShelfRow } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
-import { Ghost } from "./Ghost";
+import { DragPreview } from "./DragPreview";
 import { nudgePlace } from "./places";
 import { useDrag } from "./useDrag";
 import type { Editor } from "./useEditor";
@@ -15,14 +15,14 @@ interface Props {
   editor: Editor;
   isEditable: boolean;
   empty: ReactNode;
-  decorate: (item: Item) => Pick<CardProps, "mark" | "figure">;
+  decorate: (item: Item) => Pick<CardProps, "badge" | "figure">;
   onOpen: (item: Item) => void;
 }
 
 /** A shelf that answers to the pointer and the arrow keys. */
 export function Board({ shelf, selection, editor, isEditable, empty, decorate, onOpen }: Props) {
-  const { carried, grab } = useDrag(shelf, editor);
-  const { geometry, reveal, start, end } = shelf.viewport;
+  const { drag, startDrag } = useDrag(shelf, editor);
+  const { geometry, scrollIntoView, start, end } = shelf.viewport;
   const { cursor } = selection;
   const prefix = useId();
   const elementId = (item: Item) => `${prefix}-${encodeURIComponent(item.id)}`;
@@ -33,7 +33,7 @@ export function Board({ shelf, selection, editor, isEditable, empty, decorate, o
     const to = items.length > 0 && nudgePlace(shelf.rows, items, by);
     if (!to) return;
     editor.perform({ ops: [{ op: "move", products: items.map((item) => item.id), to }], items });
-    reveal(selection.clamp(cursor + by));
+    scrollIntoView(selection.clamp(cursor + by));
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -56,9 +56,9 @@ export function Board({ shelf, selection, editor, isEditable, empty, decorate, o
     } else {
       const index = selection.clamp(cursor + by);
       if (event.shiftKey) selection.extendTo(index);
-      else if (event.ctrlKey || event.metaKey) selection.point(index);
+      else if (event.ctrlKey || event.metaKey) selection.moveCursor(index);
       else selection.select(index);
-      reveal(index);
+      scrollIntoView(index);
     }
     event.preventDefault();
   }
@@ -69,18 +69,18 @@ export function Board({ shelf, selection, editor, isEditable, empty, decorate, o
     else selection.select(index);
   }
 
-  const card = ({ item, index }: Row) => ({
+  const card = ({ item, index }: ShelfRow) => ({
     ...decorate(item),
     id: elementId(item),
     role: "option",
     "aria-selected": selection.has(item.id),
     "data-cursor": index === cursor || undefined,
-    "data-carried": carried?.items.some(({ id }) => id === item.id) || undefined,
-    "data-drop": Object.entries(carried?.to ?? {}).find(([, id]) => id === item.id)?.[0],
+    "data-carried": drag?.items.some(({ id }) => id === item.id) || undefined,
+    "data-drop": Object.entries(drag?.to ?? {}).find(([, id]) => id === item.id)?.[0],
     onClick: (event: MouseEvent) => onClick(event, index),
     onDoubleClick: () => onOpen(item),
-    onPointerDown: (event: Parameters<typeof grab>[0]) => {
-      if (isEditable) grab(event, selection.has(item.id) ? selection.items : [item]);
+    onPointerDown: (event: Parameters<typeof startDrag>[0]) => {
+      if (isEditable) startDrag(event, selection.has(item.id) ? selection.items : [item]);
     },
   });
 
@@ -93,7 +93,7 @@ export function Board({ shelf, selection, editor, isEditable, empty, decorate, o
         aria-multiselectable
         aria-activedescendant={current && elementId(current)}
       />
-      {carried && <Ghost carried={carried} shelf={shelf} />}
+      {drag && <DragPreview drag={drag} shelf={shelf} />}
     </>
   );
 }

@@ -13,7 +13,7 @@ interface Props {
 }
 
 export function SelectionBar({ selection, edits, details }: Props) {
-  const { items, unseen } = selection;
+  const { items, filteredOut } = selection;
   if (items.length === 0) return null;
   const { top, bottom, move, swap, pin, hide, release } = edits ?? {};
   const shown: (Command | undefined)[] = [top, bottom, move, swap, pin, hide, release, details];
@@ -23,8 +23,8 @@ export function SelectionBar({ selection, edits, details }: Props) {
       <strong>
         {formatNumber(items.length)} selected
         <small className="clip">
-          {unseen.length > 0
-            ? `${formatNumber(unseen.length)} out of sight`
+          {filteredOut.length > 0
+            ? `${formatNumber(filteredOut.length)} out of sight`
             : items.length === 1 && items[0]?.name}
         </small>
       </strong>

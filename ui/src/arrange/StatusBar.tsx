@@ -1,6 +1,6 @@
 import { MessageSquareText } from "lucide-react";
 import { pendingWrites } from "../api/queryClient";
-import { useTell } from "../audit/useTell";
+import { useDescribeChange } from "../audit/useDescribeChange";
 import { useStore } from "../lib/store";
 import { formatDateTime } from "../lib/time";
 import type { Colleagues } from "./useColleagues";
@@ -12,11 +12,12 @@ interface Props {
   colleagues: Colleagues;
 }
 
-export function StatusBar({ editor, colleagues: { latest, isNews } }: Props) {
+export function StatusBar({ editor, colleagues: { latest, isByColleague } }: Props) {
   const isSaving = useStore(pendingWrites) > 0;
   const [last, ...others] = latest;
-  const tell = useTell(latest);
-  const story = last && `${tell(last).join("")}${others.length > 0 ? ", and more" : ""}`;
+  const describeChange = useDescribeChange(latest);
+  const summary =
+    last && `${describeChange(last).join("")}${others.length > 0 ? ", and more" : ""}`;
   return (
     <div className="status-bar">
       {editor && (
@@ -31,11 +32,11 @@ export function StatusBar({ editor, colleagues: { latest, isNews } }: Props) {
           />
         </label>
       )}
-      <small className="latest clip" data-news={isNews || undefined}>
-        {isSaving ? "Saving…" : last && `${story} · ${formatDateTime(last.at)}`}
+      <small className="latest clip" data-news={isByColleague || undefined}>
+        {isSaving ? "Saving…" : last && `${summary} · ${formatDateTime(last.at)}`}
       </small>
       <span className="unseen" role="status" aria-label="Colleagues">
-        {isNews && story}
+        {isByColleague && summary}
       </span>
     </div>
   );

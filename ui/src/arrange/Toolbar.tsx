@@ -5,7 +5,7 @@ import { SearchBox } from "../kit/fields";
 import { Menu, type Command } from "../kit/Menu";
 import { Segmented } from "../kit/Segmented";
 import { pluralize } from "../lib/text";
-import { narrowingOf } from "../shelf/source";
+import { filterKeyOf } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import type { EditCommands } from "./commands";
 import type { Editor } from "./useEditor";
@@ -55,7 +55,7 @@ export function Toolbar({ view, shelf, editor, edits, more, searchId, onFound }:
         onChange={view.setLayout}
       />
       <small className="grow clip" aria-live="polite">
-        {narrowingOf(shelf.source) &&
+        {filterKeyOf(shelf.source) &&
           !shelf.query.isPlaceholderData &&
           pluralize(shelf.total, "match", "matches")}
       </small>

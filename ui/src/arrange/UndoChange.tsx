@@ -12,12 +12,12 @@ import { useDialog } from "../kit/useDialog";
 import { pluralize } from "../lib/text";
 import { useSession } from "../session/session";
 
-type Source = HistoryItem["source"];
+type ChangeSource = HistoryItem["source"];
 
 /** These follow from the catalog and the clock. */
-const LASTING: Source[] = ["catalog", "expiry", "renormalization"];
+const NOT_UNDOABLE: ChangeSource[] = ["catalog", "expiry", "renormalization"];
 
-const ALSO: Partial<Record<Source, string>> = {
+const SIDE_EFFECTS: Partial<Record<ChangeSource, string>> = {
   plan_start: "This ends the campaign.",
   plan_end: "This puts the campaign back in force, with no end.",
   import: "Products also get back the details that nobody has changed since.",
@@ -28,7 +28,7 @@ const ALSO: Partial<Record<Source, string>> = {
 
 interface Props {
   change: string;
-  source?: Source;
+  source?: ChangeSource;
   label?: string;
   tone?: "quiet" | "primary";
 }
@@ -36,7 +36,7 @@ interface Props {
 /** A button that takes back any recorded change, whoever made it and whenever. */
 export function UndoChange({ change, source = "edit", label = "Undo", tone = "quiet" }: Props) {
   const [dialog, open] = useDialog();
-  if (!useSession().canEdit || LASTING.includes(source)) return null;
+  if (!useSession().canEdit || NOT_UNDOABLE.includes(source)) return null;
   return (
     <>
       <Button
@@ -51,7 +51,7 @@ export function UndoChange({ change, source = "edit", label = "Undo", tone = "qu
   );
 }
 
-function reach({ changed, items }: Receipt) {
+function describeScope({ changed, items }: Receipt) {
   const categories = new Set(items.map(({ category }) => category)).size;
   const atLeast = changed > items.length ? "at least " : "";
   const where =
@@ -65,7 +65,7 @@ function UndoDialog({
   onClose,
 }: {
   change: string;
-  source: Source;
+  source: ChangeSource;
   onClose: () => void;
 }) {
   const params = { path: { id: change }, query: { dry_run: true } };
@@ -77,7 +77,7 @@ function UndoDialog({
   });
   async function undo() {
     const receipt = await enqueue(() => undoChange(change));
-    announce(receipt.changed > 0 ? `Undone, for ${reach(receipt)}` : "Undone");
+    announce(receipt.changed > 0 ? `Undone, for ${describeScope(receipt)}` : "Undone");
   }
   return (
     <FormDialog
@@ -89,8 +89,8 @@ function UndoDialog({
     >
       {dryRun.data ? (
         <p>
-          {dryRun.data.changed > 0 && `This affects ${reach(dryRun.data)}. `}
-          {ALSO[source]} Later changes stay, and the undo goes into history too.
+          {dryRun.data.changed > 0 && `This affects ${describeScope(dryRun.data)}. `}
+          {SIDE_EFFECTS[source]} Later changes stay, and the undo goes into history too.
         </p>
       ) : dryRun.error ? (
         <p className="callout danger" role="alert">

@@ -26,13 +26,13 @@ import type { Command } from "../kit/Menu";
 import { warn } from "../kit/Notices";
 import { AddDialog } from "./dialogs/AddDialog";
 import { CopyDialog } from "./dialogs/CopyDialog";
-import type { Asked } from "./dialogs/EditDialog";
+import type { DialogRequest } from "./dialogs/EditDialog";
 import { HideDialog } from "./dialogs/HideDialog";
 import { MoveDialog } from "./dialogs/MoveDialog";
 import { PasteDialog } from "./dialogs/PasteDialog";
 import { PinDialog } from "./dialogs/PinDialog";
 import { SortDialog } from "./dialogs/SortDialog";
-import { UnseenDialog } from "./dialogs/UnseenDialog";
+import { FilteredOutDialog } from "./dialogs/FilteredOutDialog";
 import type { Editor } from "./useEditor";
 import type { Selection } from "./useSelection";
 
@@ -40,7 +40,7 @@ import type { Selection } from "./useSelection";
 export function editCommands(
   selection: Selection,
   editor: Editor,
-  onAsk: (asked: Asked) => void,
+  onOpenDialog: (request: DialogRequest) => void,
   category?: Category,
 ) {
   const { items } = selection;
@@ -49,11 +49,11 @@ export function editCommands(
   const disabled = items.length === 0;
 
   const perform = (...ops: Op[]) => editor.perform({ ops, items });
-  const ask = (Dialog: Asked["Dialog"]) => () => onAsk({ Dialog, items });
+  const openDialog = (Dialog: DialogRequest["Dialog"]) => () => onOpenDialog({ Dialog, items });
   const isPinned = !disabled && items.every((item) => item.pin);
   const isHidden = !disabled && items.every((item) => item.hidden);
   const isPushed = category?.collection && category.push;
-  const ifOurs = (run: () => void) =>
+  const unlessShopifyManaged = (run: () => void) =>
     category?.collection ? () => warn(shopifyManagedMessage(category.name)) : run;
 
   const onSelection = {
@@ -71,7 +71,13 @@ export function editCommands(
       disabled,
       run: () => perform({ op: "move", products, to: "bottom" }),
     },
-    move: { label: "Move…", icon: CornerDownRight, keys: ["m"], disabled, run: ask(MoveDialog) },
+    move: {
+      label: "Move…",
+      icon: CornerDownRight,
+      keys: ["m"],
+      disabled,
+      run: openDialog(MoveDialog),
+    },
     swap: {
       label: "Swap",
       icon: ArrowLeftRight,
@@ -86,7 +92,7 @@ export function editCommands(
       disabled,
       run: isPinned
         ? () => perform(...products.map((product) => ({ op: "unpin" as const, product })))
-        : ask(PinDialog),
+        : openDialog(PinDialog),
     },
     hide: {
       label: isHidden ? "Unhide" : isPushed ? "Hide (last in Shopify)" : "Hide",
@@ -100,7 +106,7 @@ export function editCommands(
       icon: Clock,
       keys: ["Shift+h"],
       disabled,
-      run: ask(HideDialog),
+      run: openDialog(HideDialog),
     },
     hold: {
       label: "Hold in place",
@@ -121,32 +127,37 @@ export function editCommands(
       icon: Trash2,
       keys: ["Delete", "Mod+Backspace"],
       disabled,
-      run: ifOurs(() => {
+      run: unlessShopifyManaged(() => {
         perform({ op: "remove", products });
         selection.clear();
       }),
     },
   } satisfies Record<string, Command>;
 
-  for (const command of selection.unseen.length > 0 ? Object.values(onSelection) : []) {
-    const meant = { ...command };
-    command.run = ask(({ onClose }) => (
-      <UnseenDialog command={meant} unseen={selection.unseen} onClose={onClose} />
+  for (const command of selection.filteredOut.length > 0 ? Object.values(onSelection) : []) {
+    const original = { ...command };
+    command.run = openDialog(({ onClose }) => (
+      <FilteredOutDialog command={original} filteredOut={selection.filteredOut} onClose={onClose} />
     ));
   }
 
   return {
     ...onSelection,
-    add: { label: "Add products", icon: Plus, keys: ["a"], run: ifOurs(ask(AddDialog)) },
-    paste: { label: "Paste SKUs…", icon: ClipboardList, keys: ["v"], run: ask(PasteDialog) },
+    add: {
+      label: "Add products",
+      icon: Plus,
+      keys: ["a"],
+      run: unlessShopifyManaged(openDialog(AddDialog)),
+    },
+    paste: { label: "Paste SKUs…", icon: ClipboardList, keys: ["v"], run: openDialog(PasteDialog) },
     matching: {
       label: "Everything that matches…",
       icon: ListFilter,
       keys: ["e"],
-      run: ask(MatchingDialog),
+      run: openDialog(MatchingDialog),
     },
-    sort: { label: "Sort…", icon: ArrowDownWideNarrow, keys: ["o"], run: ask(SortDialog) },
-    copy: { label: "Copy an order…", icon: Copy, keys: ["c"], run: ask(CopyDialog) },
+    sort: { label: "Sort…", icon: ArrowDownWideNarrow, keys: ["o"], run: openDialog(SortDialog) },
+    copy: { label: "Copy an order…", icon: Copy, keys: ["c"], run: openDialog(CopyDialog) },
     undo: { label: "Undo", icon: Undo2, keys: ["Mod+z"], run: editor.undo },
     redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+z", "Mod+y"], run: editor.redo },
   } satisfies Record<string, Command>;

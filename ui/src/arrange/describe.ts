@@ -1,11 +1,11 @@
 import type { Op, Place } from "../api/types";
 import type { Condition } from "../conditions/condition";
-import { describeCondition, type NameOf } from "../conditions/words";
-import { describeBoard } from "../leaders/words";
+import { describeCondition, type NameOf } from "../conditions/describe";
+import { describeBoard } from "../leaders/labels";
 import { pluralize, formatNumber } from "../lib/text";
 import { formatDateTime } from "../lib/time";
 
-export type Names = Record<"product" | "category", NameOf>;
+export type OpNames = Record<"product" | "category", NameOf>;
 
 /** The products that an operation acts on; null if that may be any member. */
 export function subjectsOf(op: Op): string[] | null {
@@ -23,28 +23,28 @@ export function describePlace(to: Place, nameOf: NameOf): string {
 }
 
 /** One product by its name, or several by their number. */
-export const naming = ([first, ...others]: string[], nameOf: NameOf = String) =>
+export const describeProducts = ([first, ...others]: string[], nameOf: NameOf = String) =>
   first && others.length === 0 ? nameOf(first) : pluralize(others.length + 1, "product");
 
 export const describeUntil = (time?: string | null) =>
   time ? ` until ${formatDateTime(time)}` : "";
 
-export function describeOp(op: Op, { product: nameOf, category }: Names): string {
-  const them =
+export function describeOp(op: Op, { product: nameOf, category }: OpNames): string {
+  const subject =
     "where" in op && op.where
       ? `all that match (${describeCondition(op.where as Condition, category)})`
-      : naming(subjectsOf(op) ?? [], nameOf);
+      : describeProducts(subjectsOf(op) ?? [], nameOf);
   switch (op.op) {
     case "add":
-      return `Added ${them}${op.to ? ` ${describePlace(op.to, nameOf)}` : ""}`;
+      return `Added ${subject}${op.to ? ` ${describePlace(op.to, nameOf)}` : ""}`;
     case "move":
-      return `Moved ${them} ${describePlace(op.to, nameOf)}`;
+      return `Moved ${subject} ${describePlace(op.to, nameOf)}`;
     case "swap":
       return `Swapped ${nameOf(op.a)} and ${nameOf(op.b)}`;
     case "remove":
-      return `Removed ${them}`;
+      return `Removed ${subject}`;
     case "arrange":
-      return `Put ${them} first`;
+      return `Put ${subject} first`;
     case "sort":
       if (typeof op.by !== "string") {
         return `Sorted by ${describeBoard(op.by)}${op.order === "asc" ? ", lowest first" : ""}`;
@@ -59,16 +59,16 @@ export function describeOp(op: Op, { product: nameOf, category }: Names): string
           ? "Ranked by rules"
           : "Ran the recipe";
     case "hold":
-      return `Held ${them} in place`;
+      return `Held ${subject} in place`;
     case "release":
-      return `Released ${them}`;
+      return `Released ${subject}`;
     case "pin":
       return `Pinned ${nameOf(op.product)} at ${op.position}${describeUntil(op.until)}`;
     case "unpin":
       return `Unpinned ${nameOf(op.product)}`;
     case "hide":
-      return `Hid ${them}${describeUntil(op.until)}`;
+      return `Hid ${subject}${describeUntil(op.until)}`;
     case "show":
-      return `Unhid ${them}`;
+      return `Unhid ${subject}`;
   }
 }

@@ -3,18 +3,19 @@
 import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
 
-type Found = Schemas["FoundProduct"];
+type FoundProduct = Schemas["FoundProduct"];
 
-export interface Line {
+export interface PastedLine {
   text: string;
   /** One, unless the SKU is unknown or shared. */
-  products: Found[];
+  products: FoundProduct[];
 }
 
-export type Fate = "good" | "heading" | "unknown" | "shared" | "repeated" | "outside" | "inside";
+export type LineStatus =
+  "good" | "heading" | "unknown" | "shared" | "repeated" | "outside" | "inside";
 
 const BATCH = 10_000;
-const LONGEST_KEY = 200;
+const MAX_KEY_LENGTH = 200;
 const HEADING = /\b(skus?|ids?|handle|products?|items?|articles?|codes?|references?)\b/i;
 const KEY_HEADING = /\b(sku|id|handle)\b/i;
 
@@ -25,13 +26,13 @@ const clean = (text: string) =>
     .replace(/^"(.*)"$/, (_, quoted: string) => quoted.replaceAll('""', '"').trim());
 
 function cellsOf(line: string) {
-  const separator = ["\t", ";"].find((mark) => line.includes(mark)) ?? ",";
+  const separator = ["\t", ";"].find((candidate) => line.includes(candidate)) ?? ",";
   return line.split(new RegExp(`${separator}(?=(?:[^"]*"[^"]*")*[^"]*$)`)).map(clean);
 }
 
 async function lookUp(texts: string[], category: string) {
-  const all = [...new Set(texts)].filter((text) => text && text.length <= LONGEST_KEY);
-  const found = new Map<string, Found[]>();
+  const all = [...new Set(texts)].filter((text) => text && text.length <= MAX_KEY_LENGTH);
+  const found = new Map<string, FoundProduct[]>();
   for (let start = 0; start < all.length; start += BATCH) {
     const body = { keys: all.slice(start, start + BATCH), category };
     const { items } = await call(api.POST("/v1/lookups", { body }));
@@ -40,7 +41,7 @@ async function lookUp(texts: string[], category: string) {
   return found;
 }
 
-export async function readPasted(pasted: string, category: string): Promise<Line[]> {
+export async function readPasted(pasted: string, category: string): Promise<PastedLine[]> {
   const rows = pasted
     .split(/[\r\n]+/)
     .map((line) => ({ whole: clean(line), cells: cellsOf(line) }))
@@ -65,9 +66,9 @@ export async function readPasted(pasted: string, category: string): Promise<Line
 }
 
 /** `wanted` tells whether the list is for members, for others, or for either. */
-export function judge(lines: Line[], wanted: "members" | "others" | "any") {
+export function classifyLines(lines: PastedLine[], wanted: "members" | "others" | "any") {
   const seen = new Set<string>();
-  function fateOf({ text, products: [product, other] }: Line, nth: number): Fate {
+  function statusOf({ text, products: [product, other] }: PastedLine, nth: number): LineStatus {
     if (!product)
       return nth === 0 && lines[1] && HEADING.test(text) && !/\d/.test(text)
         ? "heading"
@@ -78,5 +79,5 @@ export function judge(lines: Line[], wanted: "members" | "others" | "any") {
     if (wanted === "any" || product.member === (wanted === "members")) return "good";
     return product.member ? "inside" : "outside";
   }
-  return lines.map((line, nth) => ({ ...line, fate: fateOf(line, nth) }));
+  return lines.map((line, nth) => ({ ...line, status: statusOf(line, nth) }));
 }

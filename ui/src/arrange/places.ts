@@ -1,22 +1,26 @@
 /** Turns a spot on the shelf into a neighbour, which stays right whatever else has moved. */
 
 import type { Place } from "../api/types";
-import type { Item, Row } from "../shelf/source";
+import type { Item, ShelfRow } from "../shelf/source";
 
-function others(rows: Row[], block: Item[]) {
+function others(rows: ShelfRow[], block: Item[]) {
   const ids = new Set(block.map((item) => item.id));
   return rows.filter((row) => !ids.has(row.item.id));
 }
 
 /** Where a block lands if it is dropped on this side of this row; nowhere, if on itself. */
-export function dropPlace(rows: Row[], block: Item[], spot: { index: number; after: boolean }) {
+export function dropPlace(
+  rows: ShelfRow[],
+  block: Item[],
+  spot: { index: number; after: boolean },
+) {
   const target = others(rows, block).find((row) => row.index === spot.index)?.item.id;
   if (target === undefined) return undefined;
   return spot.after ? { after: target } : { before: target };
 }
 
 /** Where a block lands if it passes this many rows; negative is toward the top. */
-export function nudgePlace(rows: Row[], block: Item[], by: number): Place | undefined {
+export function nudgePlace(rows: ShelfRow[], block: Item[], by: number): Place | undefined {
   const first = rows.find((row) => row.item.id === block[0]?.id);
   if (!first) return { by };
   const rest = others(rows, block);

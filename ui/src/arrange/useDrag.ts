@@ -1,24 +1,24 @@
-import { useEffect, useEffectEvent, useState, type PointerEvent as Press } from "react";
+import { useEffect, useEffectEvent, useState, type PointerEvent as ReactPointerEvent } from "react";
 import type { Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import { dropPlace } from "./places";
 import type { Editor } from "./useEditor";
 
 /** How far a press travels before it is a drag. */
-const SLACK = 5;
+const DRAG_THRESHOLD = 5;
 /** How near to the shelf's top or bottom a drag starts to scroll it. */
-const EDGE = 70;
+const AUTOSCROLL_MARGIN = 70;
 /** In pixels a millisecond. */
-const TOP_SPEED = 2.2;
+const MAX_SCROLL_SPEED = 2.2;
 
 interface Point {
   x: number;
   y: number;
 }
 
-interface Grip {
+interface DragStart {
   items: Item[];
-  seen: number;
+  baseVersion: number;
   from: Point;
 }
 
@@ -27,51 +27,56 @@ interface Grip {
  * it. That also makes a finger work as a mouse does.
  */
 export function useDrag(shelf: Shelf, editor: Editor) {
-  const [grip, setGrip] = useState<Grip | null>(null);
+  const [dragStart, setDragStart] = useState<DragStart | null>(null);
   const [pointer, setPointer] = useState<Point | null>(null);
-  const { element, geometry, spotAt } = shelf.viewport;
+  const { element, geometry, hitTest } = shelf.viewport;
 
   function placeAt(point: Point) {
-    const spot = spotAt(point);
-    return grip && spot && dropPlace(shelf.rows, grip.items, spot);
+    const spot = hitTest(point);
+    return dragStart && spot && dropPlace(shelf.rows, dragStart.items, spot);
   }
 
-  function release() {
-    setGrip(null);
+  function endDrag() {
+    setDragStart(null);
     setPointer(null);
   }
 
   const onMove = useEffectEvent(({ x, y }: PointerEvent) => {
-    if (grip && (pointer || Math.hypot(x - grip.from.x, y - grip.from.y) > SLACK)) {
+    if (
+      dragStart &&
+      (pointer || Math.hypot(x - dragStart.from.x, y - dragStart.from.y) > DRAG_THRESHOLD)
+    ) {
       setPointer({ x, y });
     }
   });
 
   const onDrop = useEffectEvent((point: Point) => {
     const to = pointer && placeAt(point);
-    if (grip && to) {
-      const { items, seen } = grip;
+    if (dragStart && to) {
+      const { items, baseVersion } = dragStart;
       const products = items.map((item) => item.id);
-      editor.perform({ ops: [{ op: "move", products, to }], items, seen });
+      editor.perform({ ops: [{ op: "move", products, to }], items, baseVersion });
     }
-    release();
+    endDrag();
   });
 
   const onFrame = useEffectEvent((ms: number) => {
     if (!pointer || !element) return;
     const { top, bottom } = element.getBoundingClientRect();
-    const depth = Math.max(0, pointer.y - bottom + EDGE) - Math.max(0, top + EDGE - pointer.y);
-    const speed = TOP_SPEED * Math.min(1, (depth / EDGE / 1.5) ** 2);
+    const depth =
+      Math.max(0, pointer.y - bottom + AUTOSCROLL_MARGIN) -
+      Math.max(0, top + AUTOSCROLL_MARGIN - pointer.y);
+    const speed = MAX_SCROLL_SPEED * Math.min(1, (depth / AUTOSCROLL_MARGIN / 1.5) ** 2);
     element.scrollBy(0, Math.sign(depth) * Math.ceil((speed * ms) / geometry.scale));
   });
 
   useEffect(() => {
-    if (!grip) return;
+    if (!dragStart) return;
     const listeners = new AbortController();
     addEventListener("pointermove", (event) => onMove(event), listeners);
     addEventListener("pointerup", (event) => onDrop(event), listeners);
-    addEventListener("pointercancel", release, listeners);
-    addEventListener("keydown", ({ key }) => key === "Escape" && release(), listeners);
+    addEventListener("pointercancel", endDrag, listeners);
+    addEventListener("keydown", ({ key }) => key === "Escape" && endDrag(), listeners);
 
     let previous = performance.now();
     let frame = requestAnimationFrame(function tick(now) {
@@ -83,14 +88,14 @@ export function useDrag(shelf: Shelf, editor: Editor) {
       listeners.abort();
       cancelAnimationFrame(frame);
     };
-  }, [grip]);
+  }, [dragStart]);
 
   return {
-    carried: grip && pointer && { items: grip.items, pointer, to: placeAt(pointer) },
-    grab({ clientX: x, clientY: y, button }: Press, items: Item[]) {
-      if (button === 0) setGrip({ items, seen: shelf.version, from: { x, y } });
+    drag: dragStart && pointer && { items: dragStart.items, pointer, to: placeAt(pointer) },
+    startDrag({ clientX: x, clientY: y, button }: ReactPointerEvent, items: Item[]) {
+      if (button === 0) setDragStart({ items, baseVersion: shelf.version, from: { x, y } });
     },
   };
 }
 
-export type Carried = NonNullable<ReturnType<typeof useDrag>["carried"]>;
+export type DragState = NonNullable<ReturnType<typeof useDrag>["drag"]>;

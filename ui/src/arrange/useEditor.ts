@@ -5,11 +5,11 @@ import { enqueue } from "../api/writes";
 import { useCategoryLabels } from "../categories/queries";
 import { announce, warn } from "../kit/Notices";
 import { useSession } from "../session/session";
-import { narrowingOf, type Item } from "../shelf/source";
+import { filterKeyOf, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
-import { describeEffect, describeUnchanged, describeWritten } from "./confirm";
-import { foresee } from "./foresee";
-import { journalOf } from "./journal";
+import { describeEffect, describeUnchanged, describeWriteResult } from "./describeResult";
+import { applyOptimistic } from "./optimistic";
+import { getUndoHistory } from "./undoHistory";
 import { useUndo } from "./useUndo";
 
 export interface Edit {
@@ -19,56 +19,59 @@ export interface Edit {
   /** Further products that they name, whose place is not known. */
   named?: Pick<Item, "id" | "name">[];
   /** The version that was on screen when the person set about it; by default, the one now. */
-  seen?: number;
+  baseVersion?: number;
 }
 
 /** The one way in which the back office changes an order. */
 export function useEditor(shelf: Shelf) {
   const { source } = shelf;
-  const journal = journalOf(useSession().name, source);
+  const undoHistory = getUndoHistory(useSession().name, source);
   const [reason, setReason] = useState("");
-  const steps = useUndo(journal.stacks);
+  const undoControls = useUndo(undoHistory.stacks);
   const category = useCategoryLabels();
-  const latest = useRef(0);
+  const latestEditId = useRef(0);
 
   /** Shows the edit at once, and saves it in its turn. If refused, it goes back and this throws. */
-  async function submit({ ops, items = [], named = [], seen = shelf.version }: Edit) {
+  async function submit({ ops, items = [], named = [], baseVersion = shelf.version }: Edit) {
     const known = [...shelf.rows.map(({ item }) => item), ...items, ...named];
     const names = {
       category,
       product: (id: string) => known.find((one) => one.id === id)?.name ?? id,
     };
-    shelf.foresee((stretch) =>
-      ops.reduce((next, op) => foresee(next, op, items, Boolean(narrowingOf(source))), stretch),
+    shelf.updateOptimistically((slice) =>
+      ops.reduce(
+        (next, op) => applyOptimistic(next, op, items, Boolean(filterKeyOf(source))),
+        slice,
+      ),
     );
 
     warn(null);
-    const turn = ++latest.current;
+    const editId = ++latestEditId.current;
     const label = await enqueue(async () => {
-      const written = await journal.write({
+      const written = await undoHistory.write({
         category: source.category,
         ops,
-        seen,
+        baseVersion,
         reason: reason.trim() || undefined,
       });
       if (!written) return null;
-      const label = describeWritten(ops, written, names);
-      steps.remember({ label, reverse: written.reverse });
+      const label = describeWriteResult(ops, written, names);
+      undoControls.pushUndo({ label, revert: written.revert });
       return label;
     });
 
     // What takes another request follows the first word of it, and holds up no later change.
     if (label) {
-      const amend = announce(label);
-      void describeEffect(source, ops).then(amend, () => undefined);
+      const addDetails = announce(label);
+      void describeEffect(source, ops).then(addDetails, () => undefined);
     } else {
       const text = await describeUnchanged(source, ops, names).catch(() => "Nothing changed");
-      if (turn === latest.current) announce(text);
+      if (editId === latestEditId.current) announce(text);
     }
   }
 
   return {
-    ...steps,
+    ...undoControls,
     reason,
     setReason,
     submit,

@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { narrowingOf } from "../shelf/source";
+import { filterKeyOf } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
-import { holdKeys } from "./holdKeys";
+import { bufferKeys } from "./bufferKeys";
 import type { Selection } from "./useSelection";
 import type { View } from "./useView";
 
@@ -15,31 +15,31 @@ export function useFind(view: View, shelf: Shelf, selection: Selection) {
   const isReady = isCurrent && (total === 0 || query.isError || viewport.isMeasured);
 
   // Enter, and the keys after it, may be pressed before the matches have come.
-  const [held, setHeld] = useState<ReturnType<typeof holdKeys>>();
-  const arrive = useEffectEvent(() => {
-    setHeld(undefined);
+  const [keyBuffer, setKeyBuffer] = useState<ReturnType<typeof bufferKeys>>();
+  const selectFirstMatch = useEffectEvent(() => {
+    setKeyBuffer(undefined);
     if (total === 0 || query.isError) return;
     // Before the next render drops them, which would let a new key press overtake the held ones.
-    void held?.replay();
+    void keyBuffer?.replay();
     flushSync(() => selection.select(0));
     viewport.element?.focus();
   });
   useEffect(() => {
-    if (!held) return;
-    const timer = isReady ? setTimeout(arrive) : undefined;
+    if (!keyBuffer) return;
+    const timer = isReady ? setTimeout(selectFirstMatch) : undefined;
     return () => clearTimeout(timer);
-  }, [held, isReady]);
-  useEffect(() => () => held?.drop(), [held]);
+  }, [keyBuffer, isReady]);
+  useEffect(() => () => keyBuffer?.discard(), [keyBuffer]);
 
-  const found = useRef<number>(undefined);
-  const follow = useEffectEvent(() => {
-    if (narrowingOf(source)) found.current = selection.items[0]?.position;
-    else if (found.current && isReady) {
-      if (!source.served) viewport.reveal(found.current - 1);
-      found.current = undefined;
+  const matchPosition = useRef<number>(undefined);
+  const keepMatchInView = useEffectEvent(() => {
+    if (filterKeyOf(source)) matchPosition.current = selection.items[0]?.position;
+    else if (matchPosition.current && isReady) {
+      if (!source.served) viewport.scrollIntoView(matchPosition.current - 1);
+      matchPosition.current = undefined;
     }
   });
-  useEffect(() => follow());
+  useEffect(() => keepMatchInView());
 
-  return { id, focus, goToMatch: () => setHeld(holdKeys(() => setHeld(undefined))) };
+  return { id, focus, goToMatch: () => setKeyBuffer(bufferKeys(() => setKeyBuffer(undefined))) };
 }

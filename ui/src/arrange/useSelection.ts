@@ -2,79 +2,79 @@ import { useState } from "react";
 import { explain } from "../api/explain";
 import { announce, warn } from "../kit/Notices";
 import { formatNumber } from "../lib/text";
-import { MAX_STRETCH, narrowingOf, readStretch, type Item } from "../shelf/source";
+import { MAX_SLICE, filterKeyOf, readSlice, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 
 /** It stays with its product when the order changes, and at its index once that is out of reach. */
-interface Spot {
+interface CursorPosition {
   id?: string;
   index: number;
 }
 
 /** The selected products, and the keyboard's cursor. Both outlast scrolling and filtering. */
 export function useSelection(shelf: Shelf) {
-  const q = narrowingOf(shelf.source);
+  const q = filterKeyOf(shelf.source);
   // Each with the search and filter under which it was chosen.
-  const [chosen, choose] = useState<{ item: Item; q?: string }[]>([]);
-  const setChosen = (items: Item[]) => choose(items.map((item) => ({ item, q })));
-  const [cursorSpot, setCursor] = useState<Spot>({ index: 0 });
-  const [originSpot, setOrigin] = useState<Spot>({ index: 0 });
+  const [selected, setSelected] = useState<{ item: Item; q?: string }[]>([]);
+  const selectItems = (items: Item[]) => setSelected(items.map((item) => ({ item, q })));
+  const [cursorPosition, setCursor] = useState<CursorPosition>({ index: 0 });
+  const [originPosition, setOrigin] = useState<CursorPosition>({ index: 0 });
 
   const clamp = (index: number) => Math.max(0, Math.min(index, shelf.total - 1));
-  const locate = ({ id, index }: Spot) => shelf.find(id)?.index ?? clamp(index);
-  const spot = (index: number) => ({ id: shelf.at(index)?.item.id, index });
-  const held = new Map(shelf.rows.map(({ item }) => [item.id, item]));
-  const items = chosen.map(({ item }) => held.get(item.id) ?? item);
-  const isShown = (id: string) => held.has(id) && !shelf.query.isPlaceholderData;
+  const locate = ({ id, index }: CursorPosition) => shelf.find(id)?.index ?? clamp(index);
+  const cursorAt = (index: number) => ({ id: shelf.at(index)?.item.id, index });
+  const loadedById = new Map(shelf.rows.map(({ item }) => [item.id, item]));
+  const items = selected.map(({ item }) => loadedById.get(item.id) ?? item);
+  const isShown = (id: string) => loadedById.has(id) && !shelf.query.isPlaceholderData;
   const ids = new Set(items.map((item) => item.id));
 
   function selectRange(first: number, last: number) {
-    const length = Math.min(last - first + 1, MAX_STRETCH);
-    if (last - first >= MAX_STRETCH) announce(`Selected the first ${formatNumber(length)}`);
+    const length = Math.min(last - first + 1, MAX_SLICE);
+    if (last - first >= MAX_SLICE) announce(`Selected the first ${formatNumber(length)}`);
     const rows = shelf.rows.filter(({ index }) => index >= first && index < first + length);
-    if (rows.length === length) return setChosen(rows.map((row) => row.item));
-    readStretch(shelf.source, first, length).then(
-      (stretch) => setChosen(stretch.rows.map((row) => row.item)),
+    if (rows.length === length) return selectItems(rows.map((row) => row.item));
+    readSlice(shelf.source, first, length).then(
+      (slice) => selectItems(slice.rows.map((row) => row.item)),
       (error) => warn(explain(error)),
     );
   }
 
-  function point(index: number) {
-    setCursor(spot(index));
-    setOrigin(spot(index));
+  function moveCursor(index: number) {
+    setCursor(cursorAt(index));
+    setOrigin(cursorAt(index));
   }
 
   return {
     /** Top first. */
     items: items.sort((a, b) => a.position - b.position),
     /** Those that the search or the filter leaves out. */
-    unseen: chosen
+    filteredOut: selected
       .filter((one) => q && one.q !== q && !isShown(one.item.id))
       .map(({ item }) => item),
     has: (id: string) => ids.has(id),
-    cursor: locate(cursorSpot),
+    cursor: locate(cursorPosition),
     clamp,
-    point,
-    clear: () => setChosen([]),
+    moveCursor,
+    clear: () => selectItems([]),
     selectAll: () => selectRange(0, shelf.total - 1),
 
     select(index: number) {
-      point(index);
+      moveCursor(index);
       selectRange(index, index);
     },
 
     extendTo(index: number) {
-      const origin = locate(originSpot);
-      setCursor(spot(index));
+      const origin = locate(originPosition);
+      setCursor(cursorAt(index));
       selectRange(Math.min(origin, index), Math.max(origin, index));
     },
 
     toggle(index: number) {
       const item = shelf.at(index)?.item;
       if (!item) return;
-      point(index);
-      const others = chosen.filter((one) => one.item.id !== item.id);
-      choose(ids.has(item.id) ? others : [...others, { item, q }]);
+      moveCursor(index);
+      const others = selected.filter((one) => one.item.id !== item.id);
+      setSelected(ids.has(item.id) ? others : [...others, { item, q }]);
     },
   };
 }

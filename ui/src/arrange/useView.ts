@@ -1,5 +1,11 @@
 import { useState } from "react";
-import { aCondition, fromText, isBlank, toText, type Condition } from "../conditions/condition";
+import {
+  validateCondition,
+  parseCondition,
+  isBlank,
+  toStableJson,
+  type Condition,
+} from "../conditions/condition";
 import { useQueryParams } from "../lib/url";
 import { oneOf } from "../lib/validators";
 import { useDebounced } from "../lib/useDebounced";
@@ -7,23 +13,23 @@ import type { Layout } from "../shelf/geometry";
 
 export const ORDERS = { curated: "Arranged", served: "As shoppers see it" };
 
-type Order = keyof typeof ORDERS;
+type ViewOrder = keyof typeof ORDERS;
 
 /** How a person has chosen to look at an order. The past opens as shoppers had it. */
 export function useView(isPast: boolean) {
-  const [{ order: chosen, find: text = "", where = "" }, choose] = useQueryParams<{
-    order: Order;
+  const [{ order: chosen, find: text = "", where = "" }, setParams] = useQueryParams<{
+    order: ViewOrder;
     find: string;
     where: string;
-  }>({ order: oneOf(ORDERS), where: aCondition });
+  }>({ order: oneOf(ORDERS), where: validateCondition });
   const [layout, setLayout] = useState<Layout>(() =>
     localStorage.getItem("layout") === "list" ? "list" : "grid",
   );
   const [isFilterOpen, setFilterOpen] = useState(false);
-  const settledWhere = useDebounced(where, 250);
-  const settled = useDebounced(text.trim());
-  const usual = isPast ? "served" : "curated";
-  const order = chosen ?? (text || where ? "curated" : usual);
+  const debouncedWhere = useDebounced(where, 250);
+  const debouncedText = useDebounced(text.trim());
+  const defaultOrder = isPast ? "served" : "curated";
+  const order = chosen ?? (text || where ? "curated" : defaultOrder);
   const served = order === "served";
 
   // Only the curated order can be searched, so choosing one of the two leaves the other.
@@ -33,24 +39,24 @@ export function useView(isPast: boolean) {
     text,
     filter: {
       served,
-      q: (!served && settled) || undefined,
-      where: (!served && settledWhere) || undefined,
+      q: (!served && debouncedText) || undefined,
+      where: (!served && debouncedWhere) || undefined,
     },
-    isTyping: settled !== text.trim() || settledWhere !== where,
-    condition: fromText(where),
+    isTyping: debouncedText !== text.trim() || debouncedWhere !== where,
+    condition: parseCondition(where),
     isFiltering: !served && (isFilterOpen || where !== ""),
     setCondition(next: Condition) {
       setFilterOpen(true);
-      choose({ where: isBlank(next) ? undefined : toText(next) });
+      setParams({ where: isBlank(next) ? undefined : toStableJson(next) });
     },
     setFiltering(isOn: boolean) {
       setFilterOpen(isOn);
-      choose({ where: undefined, order: isPast ? "curated" : undefined });
+      setParams({ where: undefined, order: isPast ? "curated" : undefined });
     },
-    setText: (find: string) => choose({ find, order: undefined }),
-    setOrder: (next: Order) =>
-      choose({
-        order: next === usual ? undefined : next,
+    setText: (find: string) => setParams({ find, order: undefined }),
+    setOrder: (next: ViewOrder) =>
+      setParams({
+        order: next === defaultOrder ? undefined : next,
         ...(next === "served" && { find: undefined, where: undefined }),
       }),
     setLayout: (next: Layout) => {

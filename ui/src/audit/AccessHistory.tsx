@@ -13,10 +13,16 @@ import { HistoryFrame } from "./History";
 /** The feed tells nothing of people and tokens. */
 const POLL_MS = 3000;
 
-type Change = Schemas["AccessChange"];
+type AccessChange = Schemas["AccessChange"];
 
 /** The words before and after whom it was done to. */
-function tell({ action, kind, role, previous_role, email }: Change): [string, string] {
+function describeAccessChange({
+  action,
+  kind,
+  role,
+  previous_role,
+  email,
+}: AccessChange): [string, string] {
   switch (action) {
     case "create":
       return [
@@ -39,7 +45,7 @@ function tell({ action, kind, role, previous_role, email }: Change): [string, st
 }
 
 export function AccessHistoryPage() {
-  const record = useInfiniteList(
+  const history = useInfiniteList(
     ["access history"],
     (cursor) =>
       call(api.GET("/v1/history/access", { params: { query: { cursor } } })) as Promise<
@@ -51,12 +57,12 @@ export function AccessHistoryPage() {
     <HistoryFrame actions={<DownloadCsv path="/v1/history/access" />}>
       <Content>
         <InfiniteList
-          list={record}
+          list={history}
           empty={<Empty icon={KeyRound} title="Nobody has been added yet" />}
         >
           {(changes) => (
             <ByDay items={changes} time={({ at }) => at}>
-              {(change) => <Line key={change.number} change={change} />}
+              {(change) => <AccessChangeRow key={change.number} change={change} />}
             </ByDay>
           )}
         </InfiniteList>
@@ -65,13 +71,13 @@ export function AccessHistoryPage() {
   );
 }
 
-function Line({ change }: { change: Change }) {
-  const [did, details] = tell(change);
+function AccessChangeRow({ change }: { change: AccessChange }) {
+  const [verb, details] = describeAccessChange(change);
   return (
     <li className="change">
       <time dateTime={change.at}>{formatExactTime(change.at)}</time>
       <p className="grow">
-        <Actor of={change} /> {did}{" "}
+        <Actor of={change} /> {verb}{" "}
         <Actor of={{ actor: change.name, actor_kind: change.kind, actor_id: change.id }} />
         {details}
       </p>

@@ -5,19 +5,19 @@ import { Badge } from "../kit/Badge";
 import { isSystemActor, actorLabel } from "../lib/actors";
 import { buildUrl } from "../lib/url";
 
-type Acting = Pick<HistoryItem, "actor" | "actor_kind" | "actor_id">;
+type ActorFields = Pick<HistoryItem, "actor" | "actor_kind" | "actor_id">;
 
 /** Tells namesakes apart. An id starts with a time, so only its end is random. */
 export const tagOf = (id: string) => id.slice(-6);
 
 /** Who acted, in words that no token shares with a person or another token. */
-export const actorName = ({ actor, actor_kind, actor_id }: Acting) =>
+export const actorName = ({ actor, actor_kind, actor_id }: ActorFields) =>
   actor_kind === "token"
     ? `${actor} (token${actor_id ? ` ${tagOf(actor_id)}` : ""})`
     : actorLabel(actor);
 
 /** A person or a token links to all that this very one did. */
-export function Actor({ of: { actor, actor_kind, actor_id } }: { of: Acting }) {
+export function Actor({ of: { actor, actor_kind, actor_id } }: { of: ActorFields }) {
   const name = <strong>{actorLabel(actor)}</strong>;
   return (
     <span className="actor">

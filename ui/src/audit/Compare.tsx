@@ -15,14 +15,14 @@ import { validateTimeOrVersion, oneOf } from "../lib/validators";
 import { formatNumber, formatPrice } from "../lib/text";
 import { addPeriods, fromInput, fromInputInclusive, today, toInput } from "../lib/time";
 import { ShelfView } from "../shelf/ShelfView";
-import { pointOf } from "../shelf/source";
+import { parseTimeOrVersion } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
-import { Steps, useMoment } from "./moment";
+import { VersionStepper, useMoment } from "./moment";
 
-type Order = keyof typeof ORDERS;
+type ComparedOrder = keyof typeof ORDERS;
 
-function useSide(category: string, point: string | undefined, order: Order) {
-  const source = { category, ...pointOf(point) };
+function useSide(category: string, point: string | undefined, order: ComparedOrder) {
+  const source = { category, ...parseTimeOrVersion(point) };
   const moment = useMoment(source);
   // A deleted category has no present, so its last version stands in.
   const last = !point && moment.data?.settings?.deleted && { version: moment.data.version };
@@ -31,12 +31,12 @@ function useSide(category: string, point: string | undefined, order: Order) {
 
 export function Compare({ category }: { category: string }) {
   const weekAgo = fromInput(addPeriods(today(), -1, "week"))!;
-  const [{ from = weekAgo, to, order = "served" }, choose] = useQueryParams<{
+  const [{ from = weekAgo, to, order = "served" }, setParams] = useQueryParams<{
     from: string;
     to: string;
-    order: Order;
+    order: ComparedOrder;
   }>({ from: validateTimeOrVersion, to: validateTimeOrVersion, order: oneOf(ORDERS) });
-  const [stop, setStop] = useState(0);
+  const [step, setStep] = useState(0);
   const params = { path: { id: category }, query: { from, to, order } };
   const diff = useQuery({
     queryKey: ["category", category, "diff", params],
@@ -47,14 +47,14 @@ export function Compare({ category }: { category: string }) {
   const { moved = [], added = [], removed = [], altered = [] } = diff.data ?? {};
   const places = new Map([...moved, ...added, ...removed].map((item) => [item.id, item]));
   const details = new Map(altered.map((item) => [item.id, item]));
-  const stops = [...places.values(), ...altered.filter(({ id }) => !places.has(id))];
-  const current = stops[(stop - 1) % stops.length];
+  const differences = [...places.values(), ...altered.filter(({ id }) => !places.has(id))];
+  const current = differences[(step - 1) % differences.length];
 
   function showNext() {
-    const next = stops[stop % stops.length];
-    if (next?.from) earlier.shelf.viewport.reveal(next.from - 1);
-    if (next?.to) later.shelf.viewport.reveal(next.to - 1);
-    setStop(stop + 1);
+    const next = differences[step % differences.length];
+    if (next?.from) earlier.shelf.viewport.scrollIntoView(next.from - 1);
+    if (next?.to) later.shelf.viewport.scrollIntoView(next.to - 1);
+    setStep(step + 1);
   }
 
   const sides = [
@@ -68,12 +68,12 @@ export function Compare({ category }: { category: string }) {
           label="Order"
           options={ORDERS}
           value={order}
-          onChange={(next) => choose({ order: next })}
+          onChange={(next) => setParams({ order: next })}
         />
         <p className="grow" role="status">
           {diff.error ? explain(diff.error) : diff.data && summarize(diff.data, order)}
         </p>
-        <Button icon={ArrowDown} disabled={stops.length === 0} onClick={showNext}>
+        <Button icon={ArrowDown} disabled={differences.length === 0} onClick={showNext}>
           Next difference
         </Button>
       </div>
@@ -88,10 +88,14 @@ export function Compare({ category }: { category: string }) {
                 value={toInput(moment.time, "second")}
                 onChange={({ target }) =>
                   (target.value || name === "to") &&
-                  choose({ [name]: fromInputInclusive(target.value) })
+                  setParams({ [name]: fromInputInclusive(target.value) })
                 }
               />
-              <Steps moment={moment} of={label} onStep={(version) => choose({ [name]: version })} />
+              <VersionStepper
+                moment={moment}
+                of={label}
+                onStep={(version) => setParams({ [name]: version })}
+              />
             </div>
             <ShelfView
               shelf={shelf}
@@ -101,10 +105,10 @@ export function Compare({ category }: { category: string }) {
               card={({ item }) => ({
                 role: "listitem",
                 "aria-current": item.id === current?.id || undefined,
-                mark: (
+                badge: (
                   <>
-                    {markPlace(places.get(item.id), name === "to", order)}
-                    {name === "to" && markDetails(details.get(item.id))}
+                    {positionBadge(places.get(item.id), name === "to", order)}
+                    {name === "to" && detailsBadge(details.get(item.id))}
                   </>
                 ),
               })}
@@ -116,14 +120,14 @@ export function Compare({ category }: { category: string }) {
   );
 }
 
-const COMINGS_AND_GOINGS = { curated: ["Added", "Removed"], served: ["Appeared", "Gone"] };
+const MEMBERSHIP_LABELS = { curated: ["Added", "Removed"], served: ["Appeared", "Gone"] };
 
-function summarize({ moved, added, removed, altered = [] }: Schemas["Diff"], order: Order) {
-  const [came, went] = COMINGS_AND_GOINGS[order].map((word) => word.toLowerCase());
+function summarize({ moved, added, removed, altered = [] }: Schemas["Diff"], order: ComparedOrder) {
+  const [addedLabel, removedLabel] = MEMBERSHIP_LABELS[order].map((word) => word.toLowerCase());
   const counts = [
     [moved, "moved"],
-    [added, came],
-    [removed, went],
+    [added, addedLabel],
+    [removed, removedLabel],
     [altered, "with other stock or details"],
   ] as const;
   const parts = counts.flatMap(([{ length }, words]) =>
@@ -135,11 +139,15 @@ function summarize({ moved, added, removed, altered = [] }: Schemas["Diff"], ord
     : "The arranged order is the same at both times. Shoppers may have seen otherwise.";
 }
 
-function markPlace(difference: Schemas["DiffItem"] | undefined, isLater: boolean, order: Order) {
+function positionBadge(
+  difference: Schemas["DiffItem"] | undefined,
+  isLater: boolean,
+  order: ComparedOrder,
+) {
   if (!difference) return null;
-  const [{ from, to }, [came, went]] = [difference, COMINGS_AND_GOINGS[order]];
-  if (!from) return <Badge tone="accent">{came}</Badge>;
-  if (!to) return <Badge tone="danger">{went}</Badge>;
+  const [{ from, to }, [addedLabel, removedLabel]] = [difference, MEMBERSHIP_LABELS[order]];
+  if (!from) return <Badge tone="accent">{addedLabel}</Badge>;
+  if (!to) return <Badge tone="danger">{removedLabel}</Badge>;
   if (from === to) return <Badge>Others passed it</Badge>;
   return (
     <Badge tone={to < from ? "accent" : "amber"} icon={to < from ? ArrowUp : ArrowDown}>
@@ -148,13 +156,13 @@ function markPlace(difference: Schemas["DiffItem"] | undefined, isLater: boolean
   );
 }
 
-function markDetails(altered?: Schemas["Altered"]) {
+function detailsBadge(altered?: Schemas["Altered"]) {
   if (!altered) return null;
   const { before, after } = altered;
-  const told = [
+  const labels = [
     before.in_stock !== after.in_stock && (after.in_stock ? "Restocked" : "Was in stock"),
     formatPrice(before) !== formatPrice(after) && `Was ${formatPrice(before) || "unpriced"}`,
     before.name !== after.name && "Renamed",
   ];
-  return <Badge tone="amber">{told.filter(Boolean).join(" · ") || "Edited"}</Badge>;
+  return <Badge tone="amber">{labels.filter(Boolean).join(" · ") || "Edited"}</Badge>;
 }

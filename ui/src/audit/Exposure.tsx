@@ -3,7 +3,7 @@ import { useState } from "react";
 import { api, call } from "../api/client";
 import type { QueryOf, Schemas } from "../api/types";
 import { useInfiniteList } from "../api/useInfiniteList";
-import { Bars, type Bar } from "../charts/Bars";
+import { BarChart, type Bar } from "../charts/BarChart";
 import { Badge } from "../kit/Badge";
 import { DownloadCsv } from "../kit/Download";
 import { Select } from "../kit/fields";
@@ -18,11 +18,11 @@ import { daysOf, formatDateRange, formatDuration, today, type Period } from "../
 import { useCatalog } from "../products/queries";
 
 const TOPS = Object.fromEntries([1, 3, 5, 10, 20, 50, 100].map((top) => [top, `Top ${top}`]));
-const CHARTED = 10;
+const MAX_BARS = 10;
 const BRAND = /^(brand|vendor|manufacturer)$/i;
 const BY_PRODUCT = "-";
 
-type Choices = { top: string; period: Period; date: string; group: string };
+type ExposureParams = { top: string; period: Period; date: string; group: string };
 
 export function ExposurePage() {
   return (
@@ -33,30 +33,31 @@ export function ExposurePage() {
 }
 
 export function Exposure({ category }: { category?: string }) {
-  const [{ top = "10", period = "week", date, group: chosen }, choose] = useQueryParams<Choices>({
-    top: validateInteger,
-    period: oneOf(PERIODS),
-    date: validateDate,
-  });
+  const [{ top = "10", period = "week", date, group: chosen }, setParams] =
+    useQueryParams<ExposureParams>({
+      top: validateInteger,
+      period: oneOf(PERIODS),
+      date: validateDate,
+    });
   const read = (query: QueryOf<"/v1/exposure">) =>
     (category
       ? call(api.GET("/v1/categories/{id}/exposure", { params: { path: { id: category }, query } }))
       : call(api.GET("/v1/exposure", { params: { query } }))) as Promise<Schemas["Exposure"]>;
   // Today's catalog says what to open with, and the answer what there was in its period.
   const catalog = useCatalog("").data ?? [];
-  const present = catalog.flatMap(({ attributes }) => Object.keys(attributes));
-  const [then, setThen] = useState<string[]>([]);
+  const currentAttributes = catalog.flatMap(({ attributes }) => Object.keys(attributes));
+  const [periodAttributes, setPeriodAttributes] = useState<string[]>([]);
   // Across the shop, most products in a top stay there throughout, so their times tell little.
-  const usual = category ? undefined : present.find((name) => BRAND.test(name));
-  const group = chosen === BY_PRODUCT ? undefined : (chosen ?? usual);
-  const groups = [...then, ...(group ? [group] : [])].map((name): [string, string] => [
+  const defaultGroup = category ? undefined : currentAttributes.find((name) => BRAND.test(name));
+  const group = chosen === BY_PRODUCT ? undefined : (chosen ?? defaultGroup);
+  const groups = [...periodAttributes, ...(group ? [group] : [])].map((name): [string, string] => [
     name,
     capitalize(name),
   ]);
-  const asked = { top: Number(top), period, date, group };
-  const exposure = useInfiniteList(["shop", "exposure", category, asked], async (cursor) => {
-    const page = await read({ ...asked, cursor });
-    setThen(page.attributes);
+  const filters = { top: Number(top), period, date, group };
+  const exposure = useInfiniteList(["shop", "exposure", category, filters], async (cursor) => {
+    const page = await read({ ...filters, cursor });
+    setPeriodAttributes(page.attributes);
     return page;
   });
   const path = category ? `/v1${categoryPath(category, "exposure")}` : "/v1/exposure";
@@ -64,20 +65,20 @@ export function Exposure({ category }: { category?: string }) {
   return (
     <>
       <div className="toolbar">
-        <PeriodPicker {...{ period, date }} onChange={choose} />
+        <PeriodPicker {...{ period, date }} onChange={setParams} />
         <Select
           label="Positions"
           options={TOPS}
           value={top}
-          onChange={(event) => choose({ top: event.target.value })}
+          onChange={(event) => setParams({ top: event.target.value })}
         />
         <Select
           label="Sum by"
           options={{ [BY_PRODUCT]: "Product", ...Object.fromEntries(groups) }}
           value={group ?? BY_PRODUCT}
-          onChange={(event) => choose({ group: event.target.value })}
+          onChange={(event) => setParams({ group: event.target.value })}
         />
-        <DownloadCsv path={path} query={asked} />
+        <DownloadCsv path={path} query={filters} />
       </div>
       <Content>
         <InfiniteList
@@ -94,7 +95,7 @@ export function Exposure({ category }: { category?: string }) {
             return (
               <>
                 <section>
-                  <Chart
+                  <ExposureChart
                     top={top}
                     days={formatDateRange(...daysOf(date ?? today(), period))}
                     bars={rows}
@@ -135,10 +136,10 @@ export function Exposure({ category }: { category?: string }) {
 }
 
 /** Where many tie for the longest time, one bar stands for them all. */
-function Chart({ top, days, bars }: { top: string; days: string; bars: Bar[] }) {
+function ExposureChart({ top, days, bars }: { top: string; days: string; bars: Bar[] }) {
   const tied = bars.filter(({ value }) => value === bars[0]?.value);
   const label = tied.length < bars.length ? `Each of ${tied.length}` : "Each one listed";
   const shown =
-    tied.length > CHARTED / 2 ? [{ ...tied[0]!, label }, ...bars.slice(tied.length)] : bars;
-  return <Bars title={`Longest in the top ${top}, ${days}`} bars={shown.slice(0, CHARTED)} />;
+    tied.length > MAX_BARS / 2 ? [{ ...tied[0]!, label }, ...bars.slice(tied.length)] : bars;
+  return <BarChart title={`Longest in the top ${top}, ${days}`} bars={shown.slice(0, MAX_BARS)} />;
 }

@@ -41,7 +41,7 @@ const ACTIONS: Record<Action, string> = {
 };
 
 const KINDS = { person: "People", token: "Tokens", command: "Commands", system: "Endcap itself" };
-const SUGGESTED = 20;
+const MAX_SUGGESTIONS = 20;
 
 type Filters = Record<"product" | "actor" | "id" | "first" | "last", string> & {
   kind: Schemas["ActorKind"];
@@ -71,7 +71,7 @@ export function HistoryPage() {
 }
 
 export function History({ category }: { category?: string }) {
-  const [filters, choose] = useQueryParams<Filters>({
+  const [filters, setParams] = useQueryParams<Filters>({
     action: oneOf(ACTIONS),
     kind: oneOf(KINDS),
     id: validateUuid,
@@ -100,27 +100,31 @@ export function History({ category }: { category?: string }) {
   const bind = (name: keyof Filters, cleared: Partial<Filters> = {}) => ({
     value: filters[name] ?? "",
     onChange: ({ target }: { target: { value: string } }) =>
-      choose({ ...cleared, [name]: target.value }),
+      setParams({ ...cleared, [name]: target.value }),
   });
 
   return (
     <>
       <div className="toolbar history-tools">
-        <Suggesting
+        <AutocompleteInput
           label="Product"
           placeholder="Name or SKU"
-          among={products}
+          suggestions={products}
           {...bind("product")}
         />
-        <Suggesting
+        <AutocompleteInput
           label="Who"
           placeholder="Anyone"
-          among={actors}
+          suggestions={actors}
           labelOf={actorLabel}
           {...bind("actor", { id: "" })}
         />
         {filters.id ? (
-          <Button icon={X} title="Include others of this name" onClick={() => choose({ id: "" })}>
+          <Button
+            icon={X}
+            title="Include others of this name"
+            onClick={() => setParams({ id: "" })}
+          >
             Only {tagOf(filters.id)}
           </Button>
         ) : (
@@ -157,18 +161,18 @@ export function History({ category }: { category?: string }) {
   );
 }
 
-interface SuggestingProps extends ComponentProps<typeof Input> {
-  among?: string[];
+interface AutocompleteInputProps extends ComponentProps<typeof Input> {
+  suggestions?: string[];
   labelOf?: (text: string) => string;
 }
 
-function Suggesting({ among = [], labelOf, ...input }: SuggestingProps) {
+function AutocompleteInput({ suggestions = [], labelOf, ...input }: AutocompleteInputProps) {
   const id = useId();
   return (
     <>
       <Input list={id} maxLength={1000} {...input} />
       <datalist id={id}>
-        {[...new Set(among)].slice(0, SUGGESTED).map((text) => (
+        {[...new Set(suggestions)].slice(0, MAX_SUGGESTIONS).map((text) => (
           <option key={text} value={text} label={labelOf?.(text)} />
         ))}
       </datalist>

@@ -10,7 +10,7 @@ import { formatNumber } from "../lib/text";
 import { formatExactTime } from "../lib/time";
 import { Actor } from "./Actor";
 import { readHistory } from "./readHistory";
-import { useTell } from "./useTell";
+import { useDescribeChange } from "./useDescribeChange";
 
 const PAGE_SIZE = 200;
 
@@ -44,18 +44,18 @@ export function HistoryChange({ change: { total, items, rest }, query }: Props) 
     gcTime: 0,
   });
   const shown = [...items, ...(more.data?.pages.flatMap((page) => page.items) ?? [])];
-  const tell = useTell(items);
+  const describeChange = useDescribeChange(items);
   const left = total - shown.length;
   return (
     <li className="change">
       <time dateTime={at}>{formatExactTime(at)}</time>
       <div className="grow">
         {shown.map((line) => {
-          const [, did, what, details] = tell(line);
+          const [, verb, what, details] = describeChange(line);
           return (
             <p key={line.product ?? ""}>
               <Actor of={line} />
-              {did}
+              {verb}
               <strong title={line.product ?? undefined}>{what}</strong>
               {details}
             </p>

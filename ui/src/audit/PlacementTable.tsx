@@ -9,30 +9,31 @@ import "./placements.css";
 
 type Placement = Schemas["Placement"];
 
-const PARTS = {
+const DURATION_LABELS = {
   booked_seconds: "Booked",
   delivered_seconds: "Delivered",
   sold_out_seconds: "Sold out",
   other_seconds: "Not in place",
 };
-const FIELDS = Object.keys(PARTS) as (keyof typeof PARTS)[];
+const FIELDS = Object.keys(DURATION_LABELS) as (keyof typeof DURATION_LABELS)[];
 
 /** Rounded down, so that only a whole delivery reads as 100%. */
-const share = (part: number, whole: number) =>
+const formatPercent = (part: number, whole: number) =>
   `${formatNumber(Math.floor((part / whole) * 1000 + 1e-9) / 10)}%`;
 
 export function Totals({ items }: { items: Placement[] }) {
-  const sum = (field: keyof typeof PARTS) => items.reduce((sum, item) => sum + item[field], 0);
+  const sum = (field: keyof typeof DURATION_LABELS) =>
+    items.reduce((sum, item) => sum + item[field], 0);
   return (
     <dl className="totals">
       {FIELDS.map((field) => (
         <div key={field}>
-          <dt>{PARTS[field]}</dt>
+          <dt>{DURATION_LABELS[field]}</dt>
           <dd>{formatExactDuration(sum(field))}</dd>
           <dd className="muted">
             {field === "booked_seconds"
               ? pluralize(items.length, "pin")
-              : share(sum(field), sum("booked_seconds"))}
+              : formatPercent(sum(field), sum("booked_seconds"))}
           </dd>
         </div>
       ))}
@@ -41,7 +42,7 @@ export function Totals({ items }: { items: Placement[] }) {
 }
 
 export function PlacementTable({ items }: { items: Placement[] }) {
-  const times = Object.values(PARTS).map((heading) => `#${heading}`);
+  const times = Object.values(DURATION_LABELS).map((heading) => `#${heading}`);
   return (
     <Table label="Placements" columns={["Product", "Slot", "Period", ...times]}>
       {items.map((item) => (

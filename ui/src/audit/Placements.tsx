@@ -10,13 +10,13 @@ import { PlacementTable, Totals } from "./PlacementTable";
 import { usePlacements } from "./usePlacements";
 
 export function PlacementsPage() {
-  const { choices, choose, query, placements } = usePlacements();
-  const { brand, category } = choices;
+  const { params, setParams, query, placements } = usePlacements();
+  const { brand, category } = params;
   const brands = [...(placements.data?.brands ?? []), brand ?? []].flat();
   const categories = useCategories().data?.map(({ id, label }) => [id, label] as const) ?? [];
-  const bind = (name: keyof typeof choices) => ({
-    value: choices[name] ?? "",
-    onChange: ({ target }: { target: { value: string } }) => choose({ [name]: target.value }),
+  const bind = (name: keyof typeof params) => ({
+    value: params[name] ?? "",
+    onChange: ({ target }: { target: { value: string } }) => setParams({ [name]: target.value }),
   });
   return (
     <Page title="Placements" note="Each pin as booked, and how much of it shoppers got">
@@ -37,7 +37,7 @@ export function PlacementsPage() {
         <Input label="To" type="date" max="9999-12-30" {...bind("last")} />
         <span className="grow" />
         <DownloadCsv path="/v1/placements" query={query} />
-        <Link className="button primary" href={buildUrl("/placements/statement", choices)}>
+        <Link className="button primary" href={buildUrl("/placements/statement", params)}>
           <FileText />
           Statement
         </Link>

@@ -13,15 +13,15 @@ import { usePlacements } from "./usePlacements";
 
 /** A page to print or save as a PDF. It stands outside the shell, which holds all to one screen. */
 export function Statement() {
-  const { choices, placements } = usePlacements();
-  const { first, last, brand, category } = choices;
+  const { params, placements } = usePlacements();
+  const { first, last, brand, category } = params;
   const title = `Statement of placements${brand ? ` for ${brand}` : ""}`;
   const labelOf = useCategoryLabels();
   return (
     <main className="statement">
       <title>{`${title}, ${first} to ${last}`}</title>
       <div className="row on-screen">
-        <Link className="button quiet" href={buildUrl("/placements", choices)}>
+        <Link className="button quiet" href={buildUrl("/placements", params)}>
           <ArrowLeft />
           Placements
         </Link>
@@ -49,7 +49,7 @@ export function Statement() {
                 and in stock. <strong>Not in place</strong> is the time that it was in stock but
                 hidden, unpublished, or pinned past the end of the category.
               </p>
-              <Heads {...found} />
+              <ChainHeads {...found} />
             </>
           ) : (
             <p>Nothing was pinned in this period.</p>
@@ -60,7 +60,7 @@ export function Statement() {
   );
 }
 
-function Heads({ items, catalog_head }: Schemas["Placements"]) {
+function ChainHeads({ items, catalog_head }: Schemas["Placements"]) {
   const heads = new Map(items.map(({ category, head }) => [category, head]));
   if (catalog_head) heads.set("(catalog)", catalog_head);
   const file = new Blob([JSON.stringify(Object.fromEntries(heads), null, 2)]);

@@ -2,27 +2,27 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
-import { PositionChart, type Moment } from "../charts/PositionChart";
+import { PositionChart, type ChartPoint } from "../charts/PositionChart";
 import { Segmented } from "../kit/Segmented";
 import { QueryLoader } from "../kit/states";
-import { isInThePast, type Source } from "../shelf/source";
+import { isInThePast, type ShelfSource } from "../shelf/source";
 import { actorName } from "./Actor";
 import { useMoment } from "./moment";
-import { didToIt } from "./tell";
+import { describeAction } from "./describeChange";
 
 const SPANS = { "7": "Week", "30": "Month", "365": "Year" };
 const DAY_MS = 24 * 3600 * 1000;
 /** How much of a past view's span comes after its time. */
-const AFTERMATH = 0.2;
+const TRAILING_FRACTION = 0.2;
 
-export function Timeline({ source, product }: { source: Source; product: string }) {
+export function Timeline({ source, product }: { source: ShelfSource; product: string }) {
   const [days, setDays] = useState<keyof typeof SPANS>("30");
   const point = useMoment(source);
-  const then = point.time === undefined ? undefined : Date.parse(point.time);
+  const viewedTime = point.time === undefined ? undefined : Date.parse(point.time);
   const chart = useQuery({
-    queryKey: ["category", source.category, "timeline", product, days, then],
-    queryFn: () => readChart(source.category, product, Number(days) * DAY_MS, then),
-    enabled: !isInThePast(source) || then !== undefined,
+    queryKey: ["category", source.category, "timeline", product, days, viewedTime],
+    queryFn: () => readChart(source.category, product, Number(days) * DAY_MS, viewedTime),
+    enabled: !isInThePast(source) || viewedTime !== undefined,
     placeholderData: keepPreviousData,
   });
   const isBefore = ({ version }: { version: number }) => version <= (point.data?.version ?? 0);
@@ -33,11 +33,13 @@ export function Timeline({ source, product }: { source: Source; product: string 
         <Segmented label="Span" options={SPANS} value={days} onChange={setDays} />
       </div>
       <QueryLoader query={chart}>
-        {({ moments, end }) => (
+        {({ points, end }) => (
           <PositionChart
-            {...{ moments, end }}
+            {...{ points, end }}
             marked={
-              then ? { time: then, index: Math.max(0, moments.findLastIndex(isBefore)) } : undefined
+              viewedTime
+                ? { time: viewedTime, index: Math.max(0, points.findLastIndex(isBefore)) }
+                : undefined
             }
           />
         )}
@@ -47,8 +49,11 @@ export function Timeline({ source, product }: { source: Source; product: string 
 }
 
 /** A span that ends now, or that holds the time `then`. */
-async function readChart(id: string, product: string, span: number, then?: number) {
-  const to = then && then + span * AFTERMATH < Date.now() ? then + span * AFTERMATH : undefined;
+async function readChart(id: string, product: string, span: number, viewedTime?: number) {
+  const to =
+    viewedTime && viewedTime + span * TRAILING_FRACTION < Date.now()
+      ? viewedTime + span * TRAILING_FRACTION
+      : undefined;
   const start = (to ?? Date.now()) - span;
   const query = { from: new Date(start).toJSON(), to: to ? new Date(to).toJSON() : undefined };
   const read = (cursor?: string) =>
@@ -59,20 +64,20 @@ async function readChart(id: string, product: string, span: number, then?: numbe
     );
   let page = await read();
   const { initial_position: curated, initial_served_position: served } = page;
-  const moments = [{ version: 0, time: start, curated, served }, ...page.items.map(toMoment)];
+  const points = [{ version: 0, time: start, curated, served }, ...page.items.map(toChartPoint)];
   while (page.next) {
     page = await read(page.next);
-    moments.push(...page.items.map(toMoment));
+    points.push(...page.items.map(toChartPoint));
   }
   // The time before it joined the category is left out.
-  const shown = !curated && moments.length > 1 ? moments.slice(1) : moments;
-  return { moments: shown, end: Math.max(to ?? Date.now(), then ?? 0) };
+  const shown = !curated && points.length > 1 ? points.slice(1) : points;
+  return { points: shown, end: Math.max(to ?? Date.now(), viewedTime ?? 0) };
 }
 
-const toMoment = (item: Schemas["TimelineItem"]): Moment & { version: number } => ({
+const toChartPoint = (item: Schemas["TimelineItem"]): ChartPoint & { version: number } => ({
   version: item.version,
   time: Date.parse(item.at),
   curated: item.position,
   served: item.served_position,
-  cause: `${actorName(item)} ${item.action ? didToIt(item.action) : "changed others"}`,
+  cause: `${actorName(item)} ${item.action ? describeAction(item.action) : "changed others"}`,
 });

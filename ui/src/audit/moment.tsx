@@ -2,10 +2,10 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { api, call } from "../api/client";
 import { IconButton } from "../kit/Button";
-import type { Source } from "../shelf/source";
+import type { ShelfSource } from "../shelf/source";
 
 /** The change in force at a source's point, and those on either side. */
-export function useMoment({ category: id, at, version }: Source) {
+export function useMoment({ category: id, at, version }: ShelfSource) {
   const params = { path: { id }, query: { at, version } };
   const query = useQuery({
     queryKey: ["category", id, "moment", params],
@@ -22,7 +22,7 @@ interface Props {
   onStep: (version: string) => void;
 }
 
-export function Steps({ moment: { data, isPlaceholderData }, of, onStep }: Props) {
+export function VersionStepper({ moment: { data, isPlaceholderData }, of, onStep }: Props) {
   const steps = [
     { icon: ChevronLeft, label: "Previous change", to: data?.previous },
     { icon: ChevronRight, label: "Next change", to: data?.next },

@@ -5,10 +5,10 @@ import { useQueryParams } from "../lib/url";
 import { validateDate } from "../lib/validators";
 import { addPeriods, fromInput, today } from "../lib/time";
 
-type Choices = Record<"first" | "last" | "brand" | "category", string>;
+type PlacementParams = Record<"first" | "last" | "brand" | "category", string>;
 
 /** Totals need every page. */
-async function readAll(query: QueryOf<"/v1/placements">) {
+async function readAllPlacements(query: QueryOf<"/v1/placements">) {
   const read = (cursor?: string) =>
     call(
       api.GET("/v1/placements", { params: { query: { ...query, cursor, limit: 1000 } } }),
@@ -23,14 +23,17 @@ async function readAll(query: QueryOf<"/v1/placements">) {
 
 /** The placements that the address asks for; by default, this month's. */
 export function usePlacements() {
-  const [chosen, choose] = useQueryParams<Choices>({ first: validateDate, last: validateDate });
-  const { last = today(), first = `${last.slice(0, -2)}01`, brand, category } = chosen;
+  const [given, setParams] = useQueryParams<PlacementParams>({
+    first: validateDate,
+    last: validateDate,
+  });
+  const { last = today(), first = `${last.slice(0, -2)}01`, brand, category } = given;
   const [from, to] = [first, addPeriods(last, 1, "day")].map(fromInput);
   const query = { from, to, brand, category };
   const placements = useQuery({
     queryKey: ["shop", "placements", query],
-    queryFn: () => readAll(query),
+    queryFn: () => readAllPlacements(query),
     placeholderData: keepPreviousData,
   });
-  return { choices: { first, last, brand, category }, choose, query, placements };
+  return { params: { first, last, brand, category }, setParams, query, placements };
 }

@@ -10,25 +10,26 @@ import { describeSchedule, STATUSES } from "./status";
 
 const SPANS = { "7": "Week", "28": "4 weeks", "91": "Quarter" };
 /** The days between two marks on the axis. */
-const MARKED = { "7": 1, "28": 7, "91": 13 };
+const DAYS_PER_TICK = { "7": 1, "28": 7, "91": 13 };
 
 const startOf = (date: string) => Date.parse(fromInput(date)!);
 
 /** When each campaign runs, side by side. */
 export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
-  const [choices, choose] = useQueryParams<{ days: keyof typeof SPANS; from: string }>({
+  const [params, setParams] = useQueryParams<{ days: keyof typeof SPANS; from: string }>({
     days: oneOf(SPANS),
     from: validateDate,
   });
-  const { days = "28", from = addPeriods(today(), -Math.round(Number(days) / 7), "day") } = choices;
+  const { days = "28", from = addPeriods(today(), -Math.round(Number(days) / 7), "day") } = params;
   const day = (nth: number) => addPeriods(from, nth, "day");
   const [first, last] = [startOf(from), startOf(day(+days))];
-  const share = (time: number) => 100 * Math.min(Math.max((time - first) / (last - first), 0), 1);
-  const marks = Array.from({ length: +days / MARKED[days] }, (_, nth) =>
-    startOf(day(nth * MARKED[days])),
+  const percentAt = (time: number) =>
+    100 * Math.min(Math.max((time - first) / (last - first), 0), 1);
+  const ticks = Array.from({ length: +days / DAYS_PER_TICK[days] }, (_, nth) =>
+    startOf(day(nth * DAYS_PER_TICK[days])),
   );
 
-  const spells = plans
+  const intervals = plans
     .filter(({ status, starts_at }) => starts_at && status !== "draft")
     .map((plan) => {
       const start = Date.parse(plan.starts_at!);
@@ -36,7 +37,7 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
       return { plan, start, end: plan.ends_at ? Date.parse(plan.ends_at) : start };
     })
     .sort((a, b) => a.start - b.start);
-  const shown = spells.filter(({ start, end }) => start < last && end >= first);
+  const shown = intervals.filter(({ start, end }) => start < last && end >= first);
 
   return (
     <section className="panel calendar" aria-label="Timeline">
@@ -46,46 +47,53 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
           <IconButton
             icon={ChevronLeft}
             label="Earlier"
-            onClick={() => choose({ from: day(-Number(days)) })}
+            onClick={() => setParams({ from: day(-Number(days)) })}
           />
-          <Button tone="quiet" disabled={!choices.from} onClick={() => choose({ from: undefined })}>
+          <Button
+            tone="quiet"
+            disabled={!params.from}
+            onClick={() => setParams({ from: undefined })}
+          >
             Today
           </Button>
           <IconButton
             icon={ChevronRight}
             label="Later"
-            onClick={() => choose({ from: day(+days) })}
+            onClick={() => setParams({ from: day(+days) })}
           />
         </span>
         <Segmented
           label="Span"
           options={SPANS}
           value={days}
-          onChange={(next) => choose({ days: next })}
+          onChange={(next) => setParams({ days: next })}
         />
       </div>
       <div className="spells">
         <div className="axis" aria-hidden>
-          {marks.map((time) => (
-            <small key={time} style={{ left: `${share(time)}%` }}>
+          {ticks.map((time) => (
+            <small key={time} style={{ left: `${percentAt(time)}%` }}>
               {formatShortDate(time)}
             </small>
           ))}
-          {now >= first && now < last && <i style={{ left: `${share(now)}%` }} />}
+          {now >= first && now < last && <i style={{ left: `${percentAt(now)}%` }} />}
         </div>
         <ol>
           {shown.map(({ plan, start, end }) => {
             const [status, tone] = STATUSES[plan.status];
-            const told = `${status}, ${describeSchedule(plan)}`;
+            const summary = `${status}, ${describeSchedule(plan)}`;
             return (
               <li key={plan.id}>
-                <Link href={`/campaigns/${plan.id}`} title={told}>
+                <Link href={`/campaigns/${plan.id}`} title={summary}>
                   <span className="clip">{plan.name}</span>
-                  <span className="unseen">{told}</span>
+                  <span className="unseen">{summary}</span>
                   <span className="track">
                     <b
                       className={tone}
-                      style={{ left: `${share(start)}%`, width: `${share(end) - share(start)}%` }}
+                      style={{
+                        left: `${percentAt(start)}%`,
+                        width: `${percentAt(end) - percentAt(start)}%`,
+                      }}
                     />
                   </span>
                 </Link>

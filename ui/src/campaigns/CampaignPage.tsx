@@ -10,7 +10,7 @@ import { pluralize } from "../lib/text";
 import { useSession } from "../session/session";
 import {
   CategoriesDialog,
-  DeleteDialog,
+  DeleteCampaignDialog,
   EndDialog,
   PublishDialog,
   ScheduleDialog,
@@ -19,10 +19,10 @@ import {
 } from "./dialogs";
 import { Draft } from "./Draft";
 import { usePlan } from "./queries";
-import { describeSchedule, hasStarted, Reach, StatusBadge } from "./status";
+import { describeSchedule, hasStarted, CampaignScope, StatusBadge } from "./status";
 import { Steps } from "./Steps";
 
-const SKIPPED_SHOWN = 20;
+const MAX_SKIPPED_SHOWN = 20;
 
 export function CampaignPage({ id }: { id: string }) {
   return <QueryLoader query={usePlan(id)}>{(plan) => <Campaign plan={plan} />}</QueryLoader>;
@@ -30,29 +30,33 @@ export function CampaignPage({ id }: { id: string }) {
 
 function Campaign({ plan }: { plan: Plan }) {
   const { canEdit } = useSession();
-  const [asked, setAsked] = useState<{ Dialog: ComponentType<PlanDialogProps> }>();
-  const ask = (Dialog: ComponentType<PlanDialogProps>) => () => setAsked({ Dialog });
+  const [dialogRequest, setDialogRequest] = useState<{ Dialog: ComponentType<PlanDialogProps> }>();
+  const openDialog = (Dialog: ComponentType<PlanDialogProps>) => () => setDialogRequest({ Dialog });
 
   const actions = canEdit && (
     <div className="row campaign-actions">
-      <IconButton icon={Trash2} label="Delete the campaign" onClick={ask(DeleteDialog)} />
+      <IconButton
+        icon={Trash2}
+        label="Delete the campaign"
+        onClick={openDialog(DeleteCampaignDialog)}
+      />
       {!hasStarted(plan) && (
         <>
-          <Button onClick={ask(CategoriesDialog)}>Categories…</Button>
-          <Button icon={CalendarClock} onClick={ask(ScheduleDialog)}>
+          <Button onClick={openDialog(CategoriesDialog)}>Categories…</Button>
+          <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
             Schedule…
           </Button>
-          <Button tone="primary" onClick={ask(PublishDialog)}>
+          <Button tone="primary" onClick={openDialog(PublishDialog)}>
             Publish now
           </Button>
         </>
       )}
       {plan.status === "active" && (
         <>
-          <Button icon={CalendarClock} onClick={ask(ScheduleDialog)}>
+          <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
             Change the end…
           </Button>
-          <Button tone="primary" onClick={ask(EndDialog)}>
+          <Button tone="primary" onClick={openDialog(EndDialog)}>
             End now
           </Button>
         </>
@@ -62,7 +66,7 @@ function Campaign({ plan }: { plan: Plan }) {
   const note = (
     <>
       <StatusBadge plan={plan} />
-      <Reach plan={plan} />
+      <CampaignScope plan={plan} />
     </>
   );
 
@@ -79,15 +83,21 @@ function Campaign({ plan }: { plan: Plan }) {
           </span>
         </p>
       )}
-      {hasStarted(plan) ? <Record plan={plan} /> : <Draft plan={plan} onSteps={ask(StepsDialog)} />}
-      {asked && <asked.Dialog plan={plan} onClose={() => setAsked(undefined)} />}
+      {hasStarted(plan) ? (
+        <StartedCampaign plan={plan} />
+      ) : (
+        <Draft plan={plan} onSteps={openDialog(StepsDialog)} />
+      )}
+      {dialogRequest && (
+        <dialogRequest.Dialog plan={plan} onClose={() => setDialogRequest(undefined)} />
+      )}
     </Page>
   );
 }
 
-function Record({ plan }: { plan: Plan }) {
+function StartedCampaign({ plan }: { plan: Plan }) {
   const { skipped, categories } = plan;
-  const more = skipped.length - SKIPPED_SHOWN;
+  const more = skipped.length - MAX_SKIPPED_SHOWN;
   return (
     <Content>
       <p className="muted">
@@ -95,7 +105,7 @@ function Record({ plan }: { plan: Plan }) {
       </p>
       {skipped.length > 0 && (
         <p className="callout amber">
-          It skipped {skipped.slice(0, SKIPPED_SHOWN).join(", ")}
+          It skipped {skipped.slice(0, MAX_SKIPPED_SHOWN).join(", ")}
           {more > 0 && ` and ${pluralize(more, "other")}`}, which it did not find where it ran.
         </p>
       )}

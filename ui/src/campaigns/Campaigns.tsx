@@ -10,7 +10,7 @@ import { useSession } from "../session/session";
 import { Calendar } from "./Calendar";
 import { NewCampaignDialog } from "./dialogs";
 import { usePlans } from "./queries";
-import { describeSchedule, Reach, StatusBadge } from "./status";
+import { describeSchedule, CampaignScope, StatusBadge } from "./status";
 import "./campaigns.css";
 
 const GROUPS: [title: string, statuses: Plan["status"][]][] = [
@@ -50,7 +50,7 @@ export function Campaigns({ category }: { category?: string }) {
             <>
               <Calendar plans={all} now={plans.dataUpdatedAt} />
               {GROUPS.map(([title, statuses]) => (
-                <Group
+                <CampaignGroup
                   key={title}
                   title={title}
                   plans={all.filter((plan) => statuses.includes(plan.status))}
@@ -81,7 +81,7 @@ function NewCampaign({ category }: { category?: string }) {
   );
 }
 
-function Group({ title, plans }: { title: string; plans: Plan[] }) {
+function CampaignGroup({ title, plans }: { title: string; plans: Plan[] }) {
   if (plans.length === 0) return null;
   const start = (plan: Plan) => Date.parse(plan.starts_at ?? "");
   const ordered = title === "Coming up" ? plans.toSorted((a, b) => start(a) - start(b)) : plans;
@@ -99,7 +99,7 @@ function Group({ title, plans }: { title: string; plans: Plan[] }) {
                   </Link>
                 </td>
                 <td>
-                  <Reach plan={plan} />
+                  <CampaignScope plan={plan} />
                 </td>
                 <td className="muted">{describeSchedule(plan)}</td>
                 <td className="muted">{plan.author}</td>

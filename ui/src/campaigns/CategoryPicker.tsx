@@ -6,10 +6,10 @@ import { SearchBox } from "../kit/fields";
 import { QueryLoader } from "../kit/states";
 import { pluralize, formatNumber } from "../lib/text";
 
-const MOST_CATEGORIES = 500;
+const MAX_CATEGORIES = 500;
 
-export const canRunIn = (categories: string[]) =>
-  categories.length > 0 && categories.length <= MOST_CATEGORIES;
+export const isValidCategoryCount = (categories: string[]) =>
+  categories.length > 0 && categories.length <= MAX_CATEGORIES;
 
 interface Props {
   chosen: string[];
@@ -36,9 +36,9 @@ export function CategoryPicker({ chosen, onChange }: Props) {
           None
         </Button>
       </div>
-      {chosen.length > MOST_CATEGORIES && (
+      {chosen.length > MAX_CATEGORIES && (
         <p className="callout amber" role="alert">
-          A campaign takes at most {MOST_CATEGORIES} categories.
+          A campaign takes at most {MAX_CATEGORIES} categories.
         </p>
       )}
       <div className="choices">
@@ -60,12 +60,12 @@ export function CategoryPicker({ chosen, onChange }: Props) {
 }
 
 /** Only a person's own ticks are kept, so that they can be laid over what a colleague has saved. */
-export function useTicks() {
-  const [ticks, setTicks] = useState(new Map<string, boolean>());
+export function useCheckedOverrides() {
+  const [overrides, setOverrides] = useState(new Map<string, boolean>());
   return {
-    over: (ids: string[]) =>
-      [...new Set([...ids, ...ticks.keys()])].filter((id) => ticks.get(id) ?? true),
-    tick: (ids: string[], isChosen: boolean) =>
-      setTicks(new Map([...ticks, ...ids.map((id) => [id, isChosen] as const)])),
+    applyTo: (ids: string[]) =>
+      [...new Set([...ids, ...overrides.keys()])].filter((id) => overrides.get(id) ?? true),
+    setChecked: (ids: string[], isChosen: boolean) =>
+      setOverrides(new Map([...overrides, ...ids.map((id) => [id, isChosen] as const)])),
   };
 }

@@ -13,11 +13,12 @@ import { describeSchedule } from "./status";
 /** A campaign that has not started, as it would look in one of its categories. */
 export function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
   const { id, categories, revision, ops } = plan;
-  const [choices, choose] = useQueryParams<{ category: string }>();
-  const nth = Math.max(0, categories.indexOf(choices.category ?? ""));
+  const [params, setParams] = useQueryParams<{ category: string }>();
+  const nth = Math.max(0, categories.indexOf(params.category ?? ""));
   const category = categories[nth]!;
   const labelOf = useCategoryLabels();
-  const step = (by: number) => choose({ category: categories.at((nth + by) % categories.length) });
+  const step = (by: number) =>
+    setParams({ category: categories.at((nth + by) % categories.length) });
 
   // A colleague's step changes the preview.
   const previewed = useRef(revision);
@@ -44,7 +45,7 @@ export function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
             label="Preview in"
             options={Object.fromEntries(categories.map((one) => [one, labelOf(one)]))}
             value={category}
-            onChange={({ target }) => choose({ category: target.value })}
+            onChange={({ target }) => setParams({ category: target.value })}
           />
           <IconButton icon={ChevronLeft} label="Previous category" onClick={() => step(-1)} />
           <IconButton icon={ChevronRight} label="Next category" onClick={() => step(1)} />

@@ -8,7 +8,7 @@ import { useCategoryLabels } from "../categories/queries";
 import { IconButton } from "../kit/Button";
 import { productQuery } from "../products/queries";
 import { useSession } from "../session/session";
-import { removeSteps, type Run } from "./save";
+import { removeSteps, type StepRange } from "./save";
 import { hasStarted } from "./status";
 
 export function Steps({ plan }: { plan: Plan }) {
@@ -19,7 +19,9 @@ export function Steps({ plan }: { plan: Plan }) {
   ops.forEach((op) => describeOp(op, { category, product: (sku) => (named.add(sku), sku) }));
   const products = useQueries({ queries: [...named].map(productQuery) });
   const product = (sku: string) => products.find(({ data }) => data?.id === sku)?.data?.name ?? sku;
-  const removal = useMutation({ mutationFn: (run: Run) => enqueue(() => removeSteps(id, run)) });
+  const removal = useMutation({
+    mutationFn: (range: StepRange) => enqueue(() => removeSteps(id, range)),
+  });
 
   if (ops.length === 0) return <p className="muted">Each change that you make becomes a step.</p>;
   return (

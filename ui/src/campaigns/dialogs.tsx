@@ -11,7 +11,7 @@ import { useFormEdits } from "../kit/useFormEdits";
 import { categoryPath } from "../lib/url";
 import { pluralize } from "../lib/text";
 import { formatDateTime, fromInput, toInput } from "../lib/time";
-import { canRunIn, CategoryPicker, useTicks } from "./CategoryPicker";
+import { isValidCategoryCount, CategoryPicker, useCheckedOverrides } from "./CategoryPicker";
 import { savePlan } from "./save";
 import { describeState, hasStarted } from "./status";
 import { Steps } from "./Steps";
@@ -23,8 +23,8 @@ export function NewCampaignDialog({
   category?: string;
   onClose: () => void;
 }) {
-  const { over, tick } = useTicks();
-  const categories = over(category ? [category] : []);
+  const { applyTo, setChecked } = useCheckedOverrides();
+  const categories = applyTo(category ? [category] : []);
   async function create(getField: GetField) {
     const body = { name: getField("name").trim(), categories, ops: [] };
     const plan = await call(api.POST("/v1/plans", { body }));
@@ -34,12 +34,12 @@ export function NewCampaignDialog({
     <FormDialog
       title="New campaign"
       action="Start a draft"
-      disabled={!canRunIn(categories)}
+      disabled={!isValidCategoryCount(categories)}
       onSubmit={create}
       onClose={onClose}
     >
       <Input label="Name" name="name" placeholder="Spring sale" maxLength={200} required />
-      <CategoryPicker chosen={categories} onChange={tick} />
+      <CategoryPicker chosen={categories} onChange={setChecked} />
     </FormDialog>
   );
 }
@@ -54,11 +54,11 @@ const inCategories = ({ categories: { length } }: Plan) =>
   length > 1 ? ` in ${pluralize(length, "category", "categories")}` : "";
 
 export function CategoriesDialog({ plan, onClose }: PlanDialogProps) {
-  const { over, tick } = useTicks();
-  const chosen = over(plan.categories);
+  const { applyTo, setChecked } = useCheckedOverrides();
+  const chosen = applyTo(plan.categories);
   async function save() {
     const saved = await enqueue(() =>
-      savePlan(plan.id, ({ categories }) => ({ categories: over(categories) })),
+      savePlan(plan.id, ({ categories }) => ({ categories: applyTo(categories) })),
     );
     announce(
       `${saved.name} is for ${pluralize(saved.categories.length, "category", "categories")}`,
@@ -68,11 +68,11 @@ export function CategoriesDialog({ plan, onClose }: PlanDialogProps) {
     <FormDialog
       title="Categories"
       action="Save"
-      disabled={!canRunIn(chosen)}
+      disabled={!isValidCategoryCount(chosen)}
       onSubmit={save}
       onClose={onClose}
     >
-      <CategoryPicker chosen={chosen} onChange={tick} />
+      <CategoryPicker chosen={chosen} onChange={setChecked} />
     </FormDialog>
   );
 }
@@ -87,7 +87,8 @@ export function StepsDialog({ plan, onClose }: PlanDialogProps) {
 
 const toTime = (typed?: string) => (typed === undefined ? undefined : (fromInput(typed) ?? null));
 
-const reading = (time?: string | null) => (time ? { [toInput(time)]: formatDateTime(time) } : {});
+const timeLabels = (time?: string | null) =>
+  time ? { [toInput(time)]: formatDateTime(time) } : {};
 
 export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
   const { changed, text } = useFormEdits({
@@ -115,13 +116,13 @@ export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
         <TimeInput
           label="Starts"
           hint="Without a start, it stays a draft."
-          {...text("start", reading(plan.starts_at))}
+          {...text("start", timeLabels(plan.starts_at))}
         />
       )}
       <TimeInput
         label="Ends"
         hint="At its end, its changes are taken back. Without one, they stay for good."
-        {...text("end", reading(plan.ends_at))}
+        {...text("end", timeLabels(plan.ends_at))}
       />
       <Input label="Name" maxLength={200} required {...text("name")} />
     </FormDialog>
@@ -165,7 +166,7 @@ export function EndDialog({ plan, onClose }: PlanDialogProps) {
   );
 }
 
-export function DeleteDialog({ plan, onClose }: PlanDialogProps) {
+export function DeleteCampaignDialog({ plan, onClose }: PlanDialogProps) {
   async function remove() {
     const { name, category } = await enqueue(() =>
       call(api.DELETE("/v1/plans/{id}", byId(plan.id))),

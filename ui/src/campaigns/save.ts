@@ -23,20 +23,20 @@ export async function savePlan(id: string, edit: (plan: Plan) => Schemas["PlanEd
 }
 
 /** Steps that follow one another, and the index of the first when they were last seen. */
-export interface Run {
+export interface StepRange {
   ops: Op[];
   index: number;
 }
 
 /** Without an index, they go last. */
-export async function addSteps(id: string, ops: Op[], index = Infinity): Promise<Run> {
+export async function addSteps(id: string, ops: Op[], index = Infinity): Promise<StepRange> {
   const saved = await savePlan(id, (plan) => ({ ops: plan.ops.toSpliced(index, 0, ...ops) }));
   const first = Math.min(index, saved.ops.length - ops.length);
   return { ops: saved.ops.slice(first, first + ops.length), index: first };
 }
 
 /** Finds the steps by what they are, as a colleague may have removed others before them. */
-export async function removeSteps(id: string, { ops, index }: Run) {
+export async function removeSteps(id: string, { ops, index }: StepRange) {
   const target = JSON.stringify(ops);
   await savePlan(id, (plan) => {
     const [nearest] = [...plan.ops.keys()]

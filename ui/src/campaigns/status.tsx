@@ -36,7 +36,7 @@ export function describeState(plan: Plan) {
 }
 
 /** Its one category, or how many it has. */
-export function Reach({ plan: { category, categories } }: { plan: Plan }) {
+export function CampaignScope({ plan: { category, categories } }: { plan: Plan }) {
   return category ? (
     <CategoryLink id={category} />
   ) : (

@@ -15,14 +15,14 @@ import { pluralize } from "../lib/text";
 import { Overview } from "../recipes/Overview";
 import { useSession } from "../session/session";
 import { CategoryDialog } from "./CategoryDialog";
-import { joinPath, type Entry } from "./directory";
+import { joinPath, type CategoryEntry } from "./directory";
 import { useCategories } from "./queries";
 import "./categories.css";
 
 export function CategoriesPage() {
   const { canEdit } = useSession();
   const [text, setText] = useSearchText();
-  const [{ show }, choose] = useQueryParams<{ show: string }>();
+  const [{ show }, setParams] = useQueryParams<{ show: string }>();
   const deleted = show === "deleted";
   const categories = useCategories(text, deleted);
   const [dialog, open] = useDialog();
@@ -47,7 +47,7 @@ export function CategoriesPage() {
             label="Show"
             options={{ current: "Current", check: "Morning check", deleted: "Deleted" }}
             value={deleted || show === "check" ? show : "current"}
-            onChange={(next) => choose({ show: next === "current" ? undefined : next })}
+            onChange={(next) => setParams({ show: next === "current" ? undefined : next })}
           />
           {canEdit && (
             <Button
@@ -85,7 +85,7 @@ export function CategoriesPage() {
   );
 }
 
-function Tile({ category: { id, name, leaf, path, size, deleted } }: { category: Entry }) {
+function Tile({ category: { id, name, leaf, path, size, deleted } }: { category: CategoryEntry }) {
   const params = { path: { id }, query: { limit: 3 } };
   const top = useQuery({
     queryKey: ["category", id, "cover"],

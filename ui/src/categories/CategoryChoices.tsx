@@ -1,11 +1,11 @@
 import type { ComponentProps } from "react";
 import { ShowMoreList } from "../kit/states";
 import { pluralize } from "../lib/text";
-import type { Entry } from "./directory";
+import type { CategoryEntry } from "./directory";
 
 interface Props {
-  entries: Entry[];
-  input: (entry: Entry) => ComponentProps<"input">;
+  entries: CategoryEntry[];
+  input: (entry: CategoryEntry) => ComponentProps<"input">;
 }
 
 /** Categories to choose among, each with its radio button or checkbox. */

@@ -32,7 +32,7 @@ export function CategoryDialog({ category, onClose }: Props) {
   });
   const [typedId, setTypedId] = useState(category?.id);
   const id = typedId ?? slugify(values.name);
-  const namesake = useCategories().data?.find(
+  const sameName = useCategories().data?.find(
     (other) =>
       other.id !== category?.id && other.name.toLowerCase() === values.name.trim().toLowerCase(),
   );
@@ -41,8 +41,8 @@ export function CategoryDialog({ category, onClose }: Props) {
     if (!values.name.trim()) throw new Error("The name cannot be blank");
     const path = byId(id.trim());
     // Writing to the ID of a deleted category would make it anew.
-    const { data: held, response } = await api.GET("/v1/categories/{id}", path);
-    if (!category && held) throw new Error(`“${held.name}” has that ID; choose another`);
+    const { data: existing, response } = await api.GET("/v1/categories/{id}", path);
+    if (!category && existing) throw new Error(`“${existing.name}” has that ID; choose another`);
     if (category && response.status === 404) throw new Error("Someone has deleted this category");
     const body: Schemas["SettingsEdit"] = { ...changed, name: changed.name?.trim() };
     const saved = await call(api.PUT("/v1/categories/{id}", { ...path, body }));
@@ -62,7 +62,7 @@ export function CategoryDialog({ category, onClose }: Props) {
         hint={
           category?.collection
             ? "It follows the collection's title in Shopify."
-            : namesake && "Another category has this name, so lists will show each with its ID."
+            : sameName && "Another category has this name, so lists will show each with its ID."
         }
         readOnly={Boolean(category?.collection)}
         maxLength={500}

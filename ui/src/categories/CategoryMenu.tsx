@@ -13,32 +13,32 @@ import { ruleCommands } from "../recipes/commands";
 import { useSession } from "../session/session";
 import { PushDialog, StopDialog } from "../shopify/PushDialog";
 import { SettingsDialog } from "./CategoryDialog";
-import { DeleteDialog } from "./DeleteDialog";
+import { DeleteCategoryDialog } from "./DeleteCategoryDialog";
 
 export function CategoryMenu({ category }: { category: Category }) {
   const { canEdit } = useSession();
   const [dialog, open] = useDialog();
   const { id, name, push, collection } = category;
 
-  const exporting = (format: string, order?: string) => () =>
+  const exportAs = (format: string, order?: string) => () =>
     void download(buildUrl(`/v1${categoryPath(id, "export")}`, { format, order }));
-  const reading: Command[] = [
-    { label: "Export as CSV", icon: FileDown, run: exporting("csv") },
-    { label: "Export for Excel", icon: FileSpreadsheet, run: exporting("xlsx") },
-    { label: "Export as shoppers see it", icon: FileDown, run: exporting("csv", "served") },
+  const readCommands: Command[] = [
+    { label: "Export as CSV", icon: FileDown, run: exportAs("csv") },
+    { label: "Export for Excel", icon: FileSpreadsheet, run: exportAs("xlsx") },
+    { label: "Export as shoppers see it", icon: FileDown, run: exportAs("csv", "served") },
   ];
-  const Switch = push ? StopDialog : PushDialog;
-  const sending: Command = {
+  const ToggleDialog = push ? StopDialog : PushDialog;
+  const pushCommand: Command = {
     label: push ? "Stop sending to the shop…" : "Send to the shop…",
     icon: Send,
-    run: () => open((close) => <Switch {...{ id, name }} onClose={close} />),
+    run: () => open((close) => <ToggleDialog {...{ id, name }} onClose={close} />),
   };
-  const deleting: Command = {
+  const deleteCommand: Command = {
     label: "Delete…",
     icon: Trash2,
-    run: () => open((close) => <DeleteDialog category={category} onClose={close} />),
+    run: () => open((close) => <DeleteCategoryDialog category={category} onClose={close} />),
   };
-  const editing: Command[] = [
+  const editCommands: Command[] = [
     {
       label: "Settings…",
       icon: Settings2,
@@ -50,8 +50,8 @@ export function CategoryMenu({ category }: { category: Category }) {
       icon: FileUp,
       run: () => navigate(buildUrl("/import", { category: id })),
     },
-    ...reading,
-    collection ? sending : deleting,
+    ...readCommands,
+    collection ? pushCommand : deleteCommand,
   ];
 
   return (
@@ -63,18 +63,18 @@ export function CategoryMenu({ category }: { category: Category }) {
       >
         As it was…
       </Button>
-      <Menu label="More for this category" commands={canEdit ? editing : reading} />
+      <Menu label="More for this category" commands={canEdit ? editCommands : readCommands} />
       {dialog}
     </>
   );
 }
 
-interface DialogProps {
+interface PastDialogProps {
   category: Category;
   onClose: () => void;
 }
 
-function PastDialog({ category: { id, name }, onClose }: DialogProps) {
+function PastDialog({ category: { id, name }, onClose }: PastDialogProps) {
   return (
     <FormDialog
       title={`${name} as it was`}

@@ -3,7 +3,7 @@ import { Arranger } from "../arrange/Arranger";
 import { Compare } from "../audit/Compare";
 import { Exposure } from "../audit/Exposure";
 import { History } from "../audit/History";
-import { Past } from "../audit/Past";
+import { PastView } from "../audit/PastView";
 import { Campaigns } from "../campaigns/Campaigns";
 import { ErrorBoundary } from "../kit/ErrorBoundary";
 import { Page } from "../kit/Page";
@@ -13,12 +13,12 @@ import { validateInteger, validateTime } from "../lib/validators";
 import { pluralize } from "../lib/text";
 import { NavLink } from "../shell/NavLink";
 import { Deliveries } from "../shopify/Deliveries";
-import { InShop, InShopBanner } from "../shopify/InShop";
+import { PushControls, PushBanner } from "../shopify/PushControls";
 import { useHasDeliveries } from "../shopify/queries";
 import { CategoryMenu } from "./CategoryMenu";
-import { Deleted, useDeletion } from "./Deleted";
+import { DeletedCategory, useDeletion } from "./DeletedCategory";
 import { joinPath } from "./directory";
-import { useCategories, useCategory, useIsGone } from "./queries";
+import { useCategories, useCategory, useIsMissing } from "./queries";
 
 const TABS = [
   { path: "", label: "Products", View: Products },
@@ -33,9 +33,9 @@ const TABS = [
 export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
   const { data } = useCategory(id);
   // A deleted category keeps its past, so the tabs stay.
-  const isGone = useIsGone(id);
-  const category = isGone ? undefined : data;
-  const deletion = useDeletion(id, isGone).data;
+  const isMissing = useIsMissing(id);
+  const category = isMissing ? undefined : data;
+  const deletion = useDeletion(id, isMissing).data;
   const entry = useCategories().data?.find((one) => one.id === id);
   const search = useSearch();
   const isSent = useHasDeliveries(id) || category?.collection || tab === "deliveries";
@@ -46,11 +46,11 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
     <Page
       title={entry?.leaf ?? category?.name ?? deletion?.settings?.name ?? id}
       above={entry && joinPath(entry.path.slice(0, -1))}
-      note={category ? pluralize(category.size, "product") : isGone && deletion && "Deleted"}
+      note={category ? pluralize(category.size, "product") : isMissing && deletion && "Deleted"}
       actions={
         category && (
           <>
-            {category.collection && <InShop category={category} />}
+            {category.collection && <PushControls category={category} />}
             <CategoryMenu category={category} />
           </>
         )
@@ -65,7 +65,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
         </nav>
       }
     >
-      {category?.collection && <InShopBanner id={id} />}
+      {category?.collection && <PushBanner id={id} />}
       <ErrorBoundary resetKey={`${tab}?${search}`}>
         <View category={id} />
       </ErrorBoundary>
@@ -78,8 +78,8 @@ function Products({ category }: { category: string }) {
     at: validateTime,
     version: validateInteger,
   });
-  const isGone = useIsGone(category);
+  const isMissing = useIsMissing(category);
   const point = at ?? version;
-  if (point) return <Past category={category} point={point} />;
-  return isGone ? <Deleted category={category} /> : <Arranger source={{ category }} />;
+  if (point) return <PastView category={category} point={point} />;
+  return isMissing ? <DeletedCategory category={category} /> : <Arranger source={{ category }} />;
 }

@@ -6,46 +6,46 @@ import { ShowMoreList } from "../kit/states";
 import { categoryPath } from "../lib/url";
 import { formatNumber } from "../lib/text";
 import { NavLink } from "../shell/NavLink";
-import { toTree, type Branch, type Entry } from "./directory";
+import { toTree, type TreeNode, type CategoryEntry } from "./directory";
 import { useCategories } from "./queries";
 
 /** The sidebar's way to every category. */
 export function CategoryTree() {
   const [text, setText] = useState("");
   const entries = useCategories(text).data;
-  const branches = useMemo(
-    () => entries && (text.trim() ? entries.map(alone) : toTree(entries)),
+  const nodes = useMemo(
+    () => entries && (text.trim() ? entries.map(toLeafNode) : toTree(entries)),
     [entries, text],
   );
   return (
     <nav className="category-links" aria-label="Categories">
       <SearchBox label="Go to a category" value={text} onText={setText} />
       <div>
-        {branches && <Branches branches={branches} />}
-        {text && branches?.length === 0 && <small>No category matches.</small>}
+        {nodes && <TreeList nodes={nodes} />}
+        {text && nodes?.length === 0 && <small>No category matches.</small>}
       </div>
     </nav>
   );
 }
 
-const alone = (entry: Entry): Branch => ({
+const toLeafNode = (entry: CategoryEntry): TreeNode => ({
   key: entry.id,
   label: entry.label,
   entry,
   children: [],
 });
 
-const holds = ({ children }: Branch, id?: string): boolean =>
-  children.some((child) => child.entry?.id === id || holds(child, id));
+const hasDescendant = ({ children }: TreeNode, id?: string): boolean =>
+  children.some((child) => child.entry?.id === id || hasDescendant(child, id));
 
-function Branches({ branches }: { branches: Branch[] }) {
-  const forks = branches.filter(({ children }) => children.length > 0).length;
+function TreeList({ nodes }: { nodes: TreeNode[] }) {
+  const parentCount = nodes.filter(({ children }) => children.length > 0).length;
   return (
-    <ShowMoreList items={branches} size={200}>
+    <ShowMoreList items={nodes} size={200}>
       {(shown) => (
         <ul>
-          {shown.map((branch) => (
-            <Twig key={branch.key} branch={branch} isOnlyFork={forks === 1} />
+          {shown.map((node) => (
+            <TreeItem key={node.key} node={node} isOnlyParent={parentCount === 1} />
           ))}
         </ul>
       )}
@@ -53,12 +53,13 @@ function Branches({ branches }: { branches: Branch[] }) {
   );
 }
 
-function Twig({ branch, isOnlyFork }: { branch: Branch; isOnlyFork: boolean }) {
-  const { label, entry, children } = branch;
+function TreeItem({ node, isOnlyParent }: { node: TreeNode; isOnlyParent: boolean }) {
+  const { label, entry, children } = node;
   const current = useRoute("/categories/:id/:tab?")[1]?.id;
   const [chosen, setOpen] = useState<boolean>();
-  const isOnWay = current !== undefined && (entry?.id === current || holds(branch, current));
-  const isOpen = chosen ?? (isOnlyFork || isOnWay);
+  const isOnCurrentPath =
+    current !== undefined && (entry?.id === current || hasDescendant(node, current));
+  const isOpen = chosen ?? (isOnlyParent || isOnCurrentPath);
   const row = useRef<HTMLDivElement>(null);
   const isCurrent = current !== undefined && entry?.id === current;
   useEffect(() => {
@@ -85,7 +86,7 @@ function Twig({ branch, isOnlyFork }: { branch: Branch; isOnlyFork: boolean }) {
           </button>
         )}
       </div>
-      {isOpen && children.length > 0 && <Branches branches={children} />}
+      {isOpen && children.length > 0 && <TreeList nodes={children} />}
     </li>
   );
 }

@@ -1,16 +1,16 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, call, hasStatus, readAllPages } from "../api/client";
-import { search, toEntries, type Entry } from "./directory";
+import { search, toEntries, type CategoryEntry } from "./directory";
 
-const PAGE = 1000;
+const PAGE_SIZE = 1000;
 /** More than this many are too dear to read again at every change, so a timer does it. */
-const MOST_FOLLOWED = 3 * PAGE;
+const MAX_LIVE_CATEGORIES = 3 * PAGE_SIZE;
 const POLL_MS = 30_000;
 
 async function readDirectory(deleted: boolean, signal: AbortSignal) {
   const all = await readAllPages((cursor) => {
-    const query = { deleted, cursor, limit: PAGE };
+    const query = { deleted, cursor, limit: PAGE_SIZE };
     return call(api.GET("/v1/categories", { params: { query }, signal }));
   });
   return toEntries(all);
@@ -18,7 +18,7 @@ async function readDirectory(deleted: boolean, signal: AbortSignal) {
 
 /** Every category that matches the text. */
 export function useCategories(text = "", deleted = false) {
-  const isLong = (entries?: Entry[]) => (entries?.length ?? 0) > MOST_FOLLOWED;
+  const isLong = (entries?: CategoryEntry[]) => (entries?.length ?? 0) > MAX_LIVE_CATEGORIES;
   return useQuery({
     queryKey: ["shop", "categories", deleted],
     queryFn: ({ signal }) => readDirectory(deleted, signal),
@@ -44,10 +44,10 @@ export const categoryQuery = (id: string) =>
 export const useCategory = (id: string) => useQuery(categoryQuery(id));
 
 /** Whether there is no such category. Asking again clears the error, but not this. */
-export function useIsGone(id: string) {
+export function useIsMissing(id: string) {
   const { error, isSuccess } = useCategory(id);
-  const [wasGone, setWasGone] = useState(false);
-  const isGone = !isSuccess && (wasGone || hasStatus(error, 404));
-  if (isGone !== wasGone) setWasGone(isGone);
-  return isGone;
+  const [wasMissing, setWasMissing] = useState(false);
+  const isMissing = !isSuccess && (wasMissing || hasStatus(error, 404));
+  if (isMissing !== wasMissing) setWasMissing(isMissing);
+  return isMissing;
 }

@@ -4,7 +4,7 @@ import { formatExactDateTime, formatShortDate, formatTime } from "../lib/time";
 import "./charts.css";
 
 /** A product's positions from one time until the next moment's. */
-export interface Moment {
+export interface ChartPoint {
   time: number;
   curated?: number | null;
   served?: number | null;
@@ -16,31 +16,31 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [40, WIDTH - 6, 10, HEIGHT - 26];
 const TWO_DAYS = 2 * 24 * 3600 * 1000;
 
 interface Props {
-  moments: Moment[];
+  points: ChartPoint[];
   end: number;
   /** A time to draw a line at, and the moment in force then. */
   marked?: { time: number; index: number };
 }
 
 /** A step chart with position 1 at the top. The pointer or the arrow keys pick a moment. */
-export function PositionChart({ moments, end, marked }: Props) {
+export function PositionChart({ points, end, marked }: Props) {
   const [picked, pick] = useState<number>();
-  const index = Math.min(picked ?? marked?.index ?? Infinity, moments.length - 1);
-  const moment = moments[index]!;
+  const index = Math.min(picked ?? marked?.index ?? Infinity, points.length - 1);
+  const point = points[index]!;
 
-  const start = moments[0]!.time;
-  const span = Math.max(end, moments.at(-1)!.time, start + 1) - start;
-  const lowest = moments.reduce((max, m) => Math.max(max, m.curated ?? 0, m.served ?? 0), 4);
+  const start = points[0]!.time;
+  const span = Math.max(end, points.at(-1)!.time, start + 1) - start;
+  const lowest = points.reduce((max, m) => Math.max(max, m.curated ?? 0, m.served ?? 0), 4);
   const x = (time: number) => LEFT + ((time - start) / span) * (RIGHT - LEFT);
   const y = (position: number) => TOP + ((position - 1) / (lowest - 1)) * (BOTTOM - TOP);
   const thirds = [0, 1 / 3, 2 / 3, 1];
 
   const line = (order: "curated" | "served") =>
-    moments
+    points
       .map(({ time, [order]: position }, nth) => {
         if (!position) return "";
-        const until = moments[nth + 1]?.time ?? start + span;
-        return `${moments[nth - 1]?.[order] ? "L" : "M"}${x(time)} ${y(position)}H${x(until)}`;
+        const until = points[nth + 1]?.time ?? start + span;
+        return `${points[nth - 1]?.[order] ? "L" : "M"}${x(time)} ${y(position)}H${x(until)}`;
       })
       .join("");
 
@@ -50,7 +50,7 @@ export function PositionChart({ moments, end, marked }: Props) {
     pick(
       Math.max(
         0,
-        moments.findLastIndex(({ time }) => x(time) <= across),
+        points.findLastIndex(({ time }) => x(time) <= across),
       ),
     );
   }
@@ -94,22 +94,22 @@ export function PositionChart({ moments, end, marked }: Props) {
         )}
         <path className="curated" d={line("curated")} />
         <path className="served" d={line("served")} />
-        {moment.served && (
+        {point.served && (
           <circle
-            cx={x(index === marked?.index ? marked.time : moment.time)}
-            cy={y(moment.served)}
+            cx={x(index === marked?.index ? marked.time : point.time)}
+            cy={y(point.served)}
             r={4}
           />
         )}
       </svg>
       <figcaption aria-live="polite">
-        <span className="served">Shown at {moment.served ? formatNumber(moment.served) : "–"}</span>
+        <span className="served">Shown at {point.served ? formatNumber(point.served) : "–"}</span>
         <span className="curated">
-          Arranged at {moment.curated ? formatNumber(moment.curated) : "–"}
+          Arranged at {point.curated ? formatNumber(point.curated) : "–"}
         </span>
         <small>
-          {formatExactDateTime(moment.time)}
-          {moment.cause && ` · ${moment.cause}`}
+          {formatExactDateTime(point.time)}
+          {point.cause && ` · ${point.cause}`}
         </small>
       </figcaption>
     </figure>

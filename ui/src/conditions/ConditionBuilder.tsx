@@ -4,12 +4,20 @@ import { useCategoryLabels } from "../categories/queries";
 import { Button, IconButton } from "../kit/Button";
 import { SALES } from "../leaders/queries";
 import { capitalize } from "../lib/text";
-import { Choice } from "./Choice";
-import { toText, type Condition, type Field } from "./condition";
-import { CATEGORY, newGroup, newRow, toCondition, toDraft, type Group, type Part } from "./draft";
+import { InlineSelect } from "./InlineSelect";
+import { toStableJson, type Condition, type Field } from "./condition";
+import {
+  CATEGORY,
+  newGroup,
+  newRow,
+  toCondition,
+  toDraft,
+  type DraftGroup,
+  type DraftNode,
+} from "./draft";
 import { useFacets } from "./queries";
 import { TestRow } from "./TestRow";
-import { describeCondition } from "./words";
+import { describeCondition } from "./describe";
 import "./conditions.css";
 
 const MATCHES = {
@@ -18,7 +26,7 @@ const MATCHES = {
   "not any": "None of these",
   "not all": "Not all of these",
 };
-const DEEPEST_GROUP = 2;
+const MAX_GROUP_DEPTH = 2;
 
 interface Props {
   label: string;
@@ -26,37 +34,37 @@ interface Props {
   /** Gets the finished rows alone, and a blank condition while there are none. */
   onChange: (condition: Condition) => void;
   /** Offers one button to add a test, in place of one for each common field. */
-  isBrief?: boolean;
+  isCompact?: boolean;
 }
 
-export function ConditionBuilder({ label, value, onChange, isBrief = false }: Props) {
+export function ConditionBuilder({ label, value, onChange, isCompact = false }: Props) {
   const [draft, setDraft] = useState(() => toDraft(value));
-  const [given, setGiven] = useState(toText(value));
-  if (given !== toText(value)) {
-    setGiven(toText(value));
-    if (toText(toCondition(draft)) !== toText(value)) setDraft(toDraft(value));
+  const [lastValue, setLastValue] = useState(toStableJson(value));
+  if (lastValue !== toStableJson(value)) {
+    setLastValue(toStableJson(value));
+    if (toStableJson(toCondition(draft)) !== toStableJson(value)) setDraft(toDraft(value));
   }
 
-  function change(next: Group) {
+  function change(next: DraftGroup) {
     setDraft(next);
-    if (toText(toCondition(next)) !== given) onChange(toCondition(next));
+    if (toStableJson(toCondition(next)) !== lastValue) onChange(toCondition(next));
   }
 
   return (
     <div className="condition" role="group" aria-label={label}>
-      <Parts group={draft} depth={0} isBrief={isBrief} onChange={change} />
+      <GroupEditor group={draft} depth={0} isCompact={isCompact} onChange={change} />
     </div>
   );
 }
 
-interface PartsProps {
-  group: Group;
+interface GroupEditorProps {
+  group: DraftGroup;
   depth: number;
-  isBrief: boolean;
-  onChange: (group: Group) => void;
+  isCompact: boolean;
+  onChange: (group: DraftGroup) => void;
 }
 
-function Parts({ group, depth, isBrief, onChange }: PartsProps) {
+function GroupEditor({ group, depth, isCompact, onChange }: GroupEditorProps) {
   const { match, parts } = group;
   const [added, setAdded] = useState<number>();
   const category = useCategoryLabels();
@@ -72,9 +80,9 @@ function Parts({ group, depth, isBrief, onChange }: PartsProps) {
     Other: "name",
   };
 
-  const replace = (nth: number, ...next: Part[]) =>
+  const replace = (nth: number, ...next: DraftNode[]) =>
     onChange({ ...group, parts: parts.toSpliced(nth, 1, ...next) });
-  function add(part: Part) {
+  function add(part: DraftNode) {
     setAdded(part.key);
     replace(parts.length, part);
   }
@@ -82,7 +90,7 @@ function Parts({ group, depth, isBrief, onChange }: PartsProps) {
   return (
     <>
       {(parts.length > 1 || depth > 0 || match.startsWith("not")) && (
-        <Choice
+        <InlineSelect
           label="Match"
           options={MATCHES}
           value={match}
@@ -93,7 +101,12 @@ function Parts({ group, depth, isBrief, onChange }: PartsProps) {
         <div key={part.key} className="part">
           {"match" in part ? (
             <div className="condition" role="group" aria-label="Group">
-              <Parts group={part} depth={depth + 1} isBrief onChange={(to) => replace(nth, to)} />
+              <GroupEditor
+                group={part}
+                depth={depth + 1}
+                isCompact
+                onChange={(to) => replace(nth, to)}
+              />
             </div>
           ) : (
             <div className="phrase">
@@ -116,18 +129,18 @@ function Parts({ group, depth, isBrief, onChange }: PartsProps) {
         </div>
       ))}
       <div className="additions">
-        {Object.entries(isBrief ? { Test: "tags" } : common).map(([name, field]) => (
+        {Object.entries(isCompact ? { Test: "tags" } : common).map(([name, field]) => (
           <Button
             key={name}
             tone="quiet"
             icon={Plus}
-            aria-label={isBrief ? "Add a test" : `Add a test: ${name}`}
+            aria-label={isCompact ? "Add a test" : `Add a test: ${name}`}
             onClick={() => add(newRow(field))}
           >
             {name}
           </Button>
         ))}
-        {parts.length > 0 && depth < DEEPEST_GROUP && (
+        {parts.length > 0 && depth < MAX_GROUP_DEPTH && (
           <Button
             tone="quiet"
             icon={Plus}

@@ -5,7 +5,7 @@ import type { Command } from "../kit/Menu";
 import { capitalize } from "../lib/text";
 import { BLANK, isBlank, type Condition } from "./condition";
 import { ConditionBuilder } from "./ConditionBuilder";
-import { describeCondition } from "./words";
+import { describeCondition } from "./describe";
 
 interface Props {
   condition: Condition;

@@ -5,27 +5,27 @@ import { useCategoryLabels } from "../categories/queries";
 import { Picture } from "../kit/Picture";
 import { capitalize, pluralize } from "../lib/text";
 import { useDebounced } from "../lib/useDebounced";
-import { readStretch, type Source } from "../shelf/source";
-import { isBlank, toText, type Condition } from "./condition";
-import { describeCondition } from "./words";
+import { readSlice, type ShelfSource } from "../shelf/source";
+import { isBlank, toStableJson, type Condition } from "./condition";
+import { describeCondition } from "./describe";
 
-const COUNTED = 200;
-const SHOWN = 12;
+const MAX_COUNTED = 200;
+const MAX_SHOWN = 12;
 
-async function readMatches(where: string, source: Source | undefined, signal: AbortSignal) {
+async function readMatches(where: string, source: ShelfSource | undefined, signal: AbortSignal) {
   if (source) {
-    const { rows, total } = await readStretch({ ...source, where }, 0, SHOWN, signal);
+    const { rows, total } = await readSlice({ ...source, where }, 0, MAX_SHOWN, signal);
     return { products: rows.map(({ item }) => item), total, isMore: false };
   }
-  const query = { where, limit: COUNTED };
+  const query = { where, limit: MAX_COUNTED };
   const { items, next } = await call(api.GET("/v1/products", { params: { query }, signal }));
-  return { products: items.slice(0, SHOWN), total: items.length, isMore: Boolean(next) };
+  return { products: items.slice(0, MAX_SHOWN), total: items.length, isMore: Boolean(next) };
 }
 
 /** A condition in words, with what it matches in an order, or else in the whole catalog. */
-export function Matches({ condition, source }: { condition: Condition; source?: Source }) {
+export function Matches({ condition, source }: { condition: Condition; source?: ShelfSource }) {
   const category = useCategoryLabels();
-  const where = useDebounced(isBlank(condition) ? "" : toText(condition), 300);
+  const where = useDebounced(isBlank(condition) ? "" : toStableJson(condition), 300);
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ["shop", "matches", where, source],
     queryFn: ({ signal }) => readMatches(where, source, signal),
@@ -34,7 +34,7 @@ export function Matches({ condition, source }: { condition: Condition; source?: 
   });
   if (isBlank(condition)) return null;
   return (
-    <div className="matches" aria-busy={isPlaceholderData || where !== toText(condition)}>
+    <div className="matches" aria-busy={isPlaceholderData || where !== toStableJson(condition)}>
       <p role="status">
         {capitalize(describeCondition(condition, category))}
         {data && (

@@ -4,7 +4,7 @@ import type { EditDialogProps } from "../arrange/dialogs/props";
 import { useCategory } from "../categories/queries";
 import { Input, Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
-import { fromText, isBlank } from "./condition";
+import { parseCondition, isBlank } from "./condition";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { Matches } from "./Matches";
 
@@ -24,7 +24,7 @@ const ACTIONS = {
 /** One operation on all that a condition matches. It starts from the shelf's filter. */
 export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
   const { category, plan } = source;
-  const [where, setWhere] = useState(() => fromText(source.where));
+  const [where, setWhere] = useState(() => parseCondition(source.where));
   const [action, setAction] = useState<keyof typeof ACTIONS>("top");
   const isCollection = useCategory(category).data?.collection;
 

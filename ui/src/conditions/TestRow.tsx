@@ -1,18 +1,18 @@
 import { X } from "lucide-react";
 import { useId, useRef, type ComponentProps } from "react";
 import { Button } from "../kit/Button";
-import { CategoryChoice, Choice } from "./Choice";
+import { CategorySelect, InlineSelect } from "./InlineSelect";
 import type { Field } from "./condition";
-import { CATEGORY, MOST_DAYS, newRow, testsOf, withoutNot, type Row } from "./draft";
-import { FieldChoice } from "./FieldChoice";
+import { CATEGORY, MAX_DAYS, newRow, testsOf, withoutNot, type DraftRow } from "./draft";
+import { FieldSelect } from "./FieldSelect";
 import { kindOf } from "./fields";
 import { useFacets } from "./queries";
 
 interface Props {
-  row: Row;
+  row: DraftRow;
   /** Whether the person has just added it, and so wants to type its value. */
   isNew: boolean;
-  onChange: (row: Row) => void;
+  onChange: (row: DraftRow) => void;
 }
 
 /** One test, as a sentence: its field, how that is tested, and against what. */
@@ -32,8 +32,8 @@ export function TestRow({ row, isNew, onChange }: Props) {
 
   return (
     <>
-      <FieldChoice hasCategory value={field} onChange={setField} />
-      <Choice label="Test" options={testsOf(field)} value={test} onChange={setTest} />
+      <FieldSelect hasCategory value={field} onChange={setField} />
+      <InlineSelect label="Test" options={testsOf(field)} value={test} onChange={setTest} />
       <Values {...{ row, isNew, onChange }} />
     </>
   );
@@ -57,7 +57,7 @@ function Values({ row, isNew, onChange }: Props) {
 
   if (field === CATEGORY) {
     return (
-      <CategoryChoice label="Category" value={values[0]!} onChange={(id) => setValue(0, id)} />
+      <CategorySelect label="Category" value={values[0]!} onChange={(id) => setValue(0, id)} />
     );
   }
   if (kind === "flag") return null;
@@ -66,7 +66,7 @@ function Values({ row, isNew, onChange }: Props) {
   if (withoutNot(test) === "within_days") {
     return (
       <span className="phrase">
-        {input("Days", { type: "number", min: 0, max: MOST_DAYS })} days
+        {input("Days", { type: "number", min: 0, max: MAX_DAYS })} days
       </span>
     );
   }

@@ -26,9 +26,9 @@ export type Condition =
 export const BLANK: Condition = { all: [] };
 
 /** JSON with its keys sorted, so that equal values have equal texts. */
-export const toText = (value: unknown) => hashKey([value]).slice(1, -1);
+export const toStableJson = (value: unknown) => hashKey([value]).slice(1, -1);
 
-export const isBlank = (condition: Condition) => toText(condition) === toText(BLANK);
+export const isBlank = (condition: Condition) => toStableJson(condition) === toStableJson(BLANK);
 
 /** The IDs of the categories that it tests for. */
 export function categoriesIn(condition: Condition): string[] {
@@ -56,7 +56,7 @@ function isCondition(value: unknown): boolean {
   return typeof value.in_category === "string" || isCondition(value.not);
 }
 
-export const aCondition: Validator = (text) => {
+export const validateCondition: Validator = (text) => {
   try {
     return isCondition(JSON.parse(text)) ? undefined : "a filter";
   } catch {
@@ -64,4 +64,4 @@ export const aCondition: Validator = (text) => {
   }
 };
 
-export const fromText = (text?: string) => (text ? (JSON.parse(text) as Condition) : BLANK);
+export const parseCondition = (text?: string) => (text ? (JSON.parse(text) as Condition) : BLANK);

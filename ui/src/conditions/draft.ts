@@ -2,12 +2,12 @@
 
 import { validateDate } from "../lib/validators";
 import { fromInput, fromInputInclusive, toInput } from "../lib/time";
-import { BLANK, toText, type Condition, type Field, type FieldTest } from "./condition";
-import { kindOf, scale, type Kind } from "./fields";
+import { BLANK, toStableJson, type Condition, type Field, type FieldTest } from "./condition";
+import { kindOf, scale, type FieldKind } from "./fields";
 
 /** Stands where a field would, for a test of membership. */
 export const CATEGORY = "in_category";
-export const MOST_DAYS = 36_500;
+export const MAX_DAYS = 36_500;
 
 const TEXT = {
   is: "is",
@@ -18,7 +18,7 @@ const TEXT = {
 const RANGE = { at_least: "at least", at_most: "at most", between: "between" };
 
 /** The tests that each kind of field offers. One that starts with `not` is the opposite of the rest. */
-const TESTS: Record<Kind | typeof CATEGORY, Record<string, string>> = {
+const TESTS: Record<FieldKind | typeof CATEGORY, Record<string, string>> = {
   text: TEXT,
   anything: { ...TEXT, ...RANGE },
   number: RANGE,
@@ -37,7 +37,7 @@ export const testsOf = (field: Field) => TESTS[field === CATEGORY ? field : kind
 
 export const withoutNot = (test: string) => test.replace(/^not /, "");
 
-export interface Row {
+export interface DraftRow {
   key: number;
   field: Field;
   test: string;
@@ -45,36 +45,36 @@ export interface Row {
   values: string[];
 }
 
-export interface Group {
+export interface DraftGroup {
   key: number;
   match: "all" | "any" | "not all" | "not any";
-  parts: Part[];
+  parts: DraftNode[];
 }
 
 /** Written through the API in a way that no row can hold. It is shown in words, and kept as it is. */
-interface Fixed {
+interface ReadOnlyNode {
   key: number;
   fixed: Condition;
 }
 
-export type Part = Row | Group | Fixed;
+export type DraftNode = DraftRow | DraftGroup | ReadOnlyNode;
 
-let keys = 0;
+let lastKey = 0;
 
-export const newRow = (field: Field, test = Object.keys(testsOf(field))[0]!): Row => ({
-  key: ++keys,
+export const newRow = (field: Field, test = Object.keys(testsOf(field))[0]!): DraftRow => ({
+  key: ++lastKey,
   field,
   test,
   values: [""],
 });
 
-export const newGroup = (match: Group["match"], parts: Part[]): Group => ({
-  key: ++keys,
+export const newGroup = (match: DraftGroup["match"], parts: DraftNode[]): DraftGroup => ({
+  key: ++lastKey,
   match,
   parts,
 });
 
-function typed(field: Field, test: string, text = "") {
+function parseValue(field: Field, test: string, text = "") {
   const kind = kindOf(field);
   if (kind === "time") {
     if (!text || validateDate(text)) return undefined;
@@ -85,9 +85,9 @@ function typed(field: Field, test: string, text = "") {
   return Number.isFinite(number) ? number : undefined;
 }
 
-function fromRow({ field, test, values }: Row): Condition | undefined {
+function fromRow({ field, test, values }: DraftRow): Condition | undefined {
   const [text = "", second] = values.map((value) => value.trim());
-  const [first, last] = [typed(field, test, text), typed(field, test, second)];
+  const [first, last] = [parseValue(field, test, text), parseValue(field, test, second)];
   switch (withoutNot(test)) {
     case "in":
       return text ? { in_category: text } : undefined;
@@ -101,7 +101,7 @@ function fromRow({ field, test, values }: Row): Condition | undefined {
     case "contains":
       return text ? { field, contains: text } : undefined;
     case "within_days":
-      return /^\d+$/.test(text) && +text <= MOST_DAYS ? { field, within_days: +text } : undefined;
+      return /^\d+$/.test(text) && +text <= MAX_DAYS ? { field, within_days: +text } : undefined;
     case "between":
       if (first === undefined || last === undefined) return undefined;
       return { field, at_least: Math.min(+first, +last), at_most: Math.max(+first, +last) };
@@ -110,23 +110,23 @@ function fromRow({ field, test, values }: Row): Condition | undefined {
   }
 }
 
-function finished(part: Part): Condition | undefined {
+function fromNode(part: DraftNode): Condition | undefined {
   if ("fixed" in part) return part.fixed;
   const test = "match" in part ? part.match : part.test;
   const condition = "match" in part ? fromGroup(part) : fromRow(part);
   return condition && test !== withoutNot(test) ? { not: condition } : condition;
 }
 
-function fromGroup({ match, parts }: Group): Condition | undefined {
-  const done = parts.flatMap((part) => finished(part) ?? []);
+function fromGroup({ match, parts }: DraftGroup): Condition | undefined {
+  const done = parts.flatMap((part) => fromNode(part) ?? []);
   if (done.length < 2) return done[0];
   return withoutNot(match) === "all" ? { all: done } : { any: done };
 }
 
 /** Leaves out the rows that are unfinished. */
-export const toCondition = (draft: Group) => finished(draft) ?? BLANK;
+export const toCondition = (draft: DraftGroup) => fromNode(draft) ?? BLANK;
 
-function toRow({ field, ...tests }: FieldTest): Pick<Row, "field" | "test" | "values"> {
+function toRow({ field, ...tests }: FieldTest): Pick<DraftRow, "field" | "test" | "values"> {
   const kind = kindOf(field);
   if (kind === "flag") return { field, test: tests.is ? "yes" : "no", values: [""] };
   const { at_least, at_most } = tests;
@@ -142,24 +142,25 @@ function toRow({ field, ...tests }: FieldTest): Pick<Row, "field" | "test" | "va
   return { field, test, values };
 }
 
-function toPart(condition: Condition): Part {
+function toNode(condition: Condition): DraftNode {
   const [not, inner] = "not" in condition ? (["not ", condition.not] as const) : ["", condition];
-  const fixed = { key: ++keys, fixed: condition };
+  const fixed = { key: ++lastKey, fixed: condition };
   if ("not" in inner) return fixed;
   if ("all" in inner || "any" in inner) {
     const [match, parts] = "all" in inner ? ["all", inner.all] : ["any", inner.any];
     if (parts.length === 0) return fixed;
-    return newGroup(`${not}${match}` as Group["match"], parts.map(toPart));
+    return newGroup(`${not}${match}` as DraftGroup["match"], parts.map(toNode));
   }
   const read =
     "field" in inner ? toRow(inner) : { field: CATEGORY, test: "in", values: [inner.in_category] };
   const row = { ...read, key: fixed.key, test: not + read.test };
-  const isFaithful = row.test in testsOf(row.field) && toText(finished(row)) === toText(condition);
-  return isFaithful ? row : fixed;
+  const roundTrips =
+    row.test in testsOf(row.field) && toStableJson(fromNode(row)) === toStableJson(condition);
+  return roundTrips ? row : fixed;
 }
 
-export function toDraft(condition: Condition): Group {
-  if (toText(condition) === toText(BLANK)) return newGroup("all", []);
-  const part = toPart(condition);
+export function toDraft(condition: Condition): DraftGroup {
+  if (toStableJson(condition) === toStableJson(BLANK)) return newGroup("all", []);
+  const part = toNode(condition);
   return "match" in part ? part : newGroup("all", [part]);
 }

@@ -5,9 +5,9 @@ import { formatDate } from "../lib/time";
 import type { Field, Scalar } from "./condition";
 
 /** `anything` is text that may mean a number, as attributes and sizes are. */
-export type Kind = "text" | "anything" | "number" | "share" | "flag" | "time";
+export type FieldKind = "text" | "anything" | "number" | "share" | "flag" | "time";
 
-export const PLAIN_FIELDS: Record<string, { label: string; kind: Kind }> = {
+export const BUILT_IN_FIELDS: Record<string, { label: string; kind: FieldKind }> = {
   tags: { label: "Tag", kind: "text" },
   brand: { label: "Brand", kind: "text" },
   name: { label: "Name", kind: "text" },
@@ -18,11 +18,11 @@ export const PLAIN_FIELDS: Record<string, { label: string; kind: Kind }> = {
   launched_at: { label: "Launch date", kind: "time" },
 };
 
-const plain = (field: string) =>
-  Object.hasOwn(PLAIN_FIELDS, field) ? PLAIN_FIELDS[field] : undefined;
+const builtInField = (field: string) =>
+  Object.hasOwn(BUILT_IN_FIELDS, field) ? BUILT_IN_FIELDS[field] : undefined;
 
-export const kindOf = (field: Field): Kind =>
-  typeof field === "string" ? (plain(field)?.kind ?? "anything") : "number";
+export const kindOf = (field: Field): FieldKind =>
+  typeof field === "string" ? (builtInField(field)?.kind ?? "anything") : "number";
 
 export const describeDays = (days: number) =>
   days === 1 ? "today" : `in the last ${pluralize(days, "day")}`;
@@ -32,7 +32,7 @@ export function nameField(field: Field): string {
   if (typeof field !== "string") return `${field.metric} ${describeDays(field.days)}`;
   const name = field.slice(field.indexOf(".") + 1).replaceAll("_", " ");
   if (field.startsWith("options.")) return `${name.toLowerCase()} on offer`;
-  return plain(field)?.label.toLowerCase() ?? name;
+  return builtInField(field)?.label.toLowerCase() ?? name;
 }
 
 export const labelField = (field: Field) => capitalize(nameField(field));

@@ -4,7 +4,7 @@ import type { Schemas } from "../api/types";
 import { pluralize, formatNumber } from "../lib/text";
 import { describeChanges } from "../products/changes";
 import { Price } from "../products/Price";
-import { Marks } from "../shelf/Marks";
+import { ProductBadges } from "../shelf/ProductBadges";
 
 export type ImportReport = Schemas["ImportReport"];
 
@@ -67,7 +67,7 @@ export function Report({ report }: { report: ImportReport }) {
       <Sample title="New products" of={added}>
         {(product) => (
           <span className="sample-product">
-            <Marks item={product} />
+            <ProductBadges item={product} />
             <span>{product.id}</span>
             <span>
               <Price product={product} />
@@ -80,10 +80,10 @@ export function Report({ report }: { report: ImportReport }) {
       </Sample>
       {!complete && (
         <>
-          <Sample title="Not in the file, and left as they are" of={absent} folded>
+          <Sample title="Not in the file, and left as they are" of={absent} collapsed>
             {({ id }) => id}
           </Sample>
-          <Sample title="In a category that the file no longer gives" of={outdated} folded>
+          <Sample title="In a category that the file no longer gives" of={outdated} collapsed>
             {({ category_name }) => category_name}
           </Sample>
         </>
@@ -102,15 +102,15 @@ function describeCategory(one: ImportReport["categories"]["items"][number]) {
 interface SampleProps<T> {
   title: string;
   of: { count: number; items: T[] };
-  folded?: boolean;
+  collapsed?: boolean;
   children: (item: T) => ReactNode;
 }
 
 function Sample<T extends { name?: string; id?: string }>(props: SampleProps<T>) {
-  const { title, of, folded, children } = props;
+  const { title, of, collapsed, children } = props;
   if (of.count === 0) return null;
   return (
-    <details className="sample" open={!folded && of.count <= 20}>
+    <details className="sample" open={!collapsed && of.count <= 20}>
       <summary>
         {title} <small>{formatNumber(of.count)}</small>
       </summary>

@@ -10,7 +10,7 @@ import { Button } from "../kit/Button";
 import { Checkbox } from "../kit/fields";
 import { Loading } from "../kit/states";
 import { useDebounced } from "../lib/useDebounced";
-import { Columns, Reading } from "./options";
+import { ColumnMapping, ParsingOptions } from "./options";
 import { changesAnything, Report } from "./Report";
 import { Result } from "./Result";
 import { confirmImport, preview, type ImportOptions } from "./upload";
@@ -18,7 +18,7 @@ import { confirmImport, preview, type ImportOptions } from "./upload";
 type Flag = "arrange" | "restore" | "overwrite" | "variants" | "complete";
 
 /** How a file was read, as far as that went before it was refused. */
-const readingIn = (error: unknown) =>
+const fileSourceOf = (error: unknown) =>
   error instanceof ApiError ? (error.problem.file as Schemas["FileSource"] | undefined) : undefined;
 
 interface Props {
@@ -30,41 +30,44 @@ interface Props {
 /** Tries the file as a dry run, again after each choice, until the person confirms. */
 export function Review({ file, category, onLeave }: Props) {
   const [options, setOptions] = useState<ImportOptions>({ category });
-  const [isAgreed, setAgreed] = useState(false);
-  function choose(change: ImportOptions) {
+  const [isConfirmed, setConfirmed] = useState(false);
+  function onOptionsChange(change: ImportOptions) {
     setOptions({ ...options, ...change });
     // What was agreed to, or refused, is no longer what would happen.
-    setAgreed(false);
+    setConfirmed(false);
     confirm.reset();
   }
-  const tried = useDebounced(options, 300);
+  const debouncedOptions = useDebounced(options, 300);
 
   const dryRun = useQuery({
-    queryKey: ["import", useId(), tried],
-    queryFn: () => preview(file, tried),
+    queryKey: ["import", useId(), debouncedOptions],
+    queryFn: () => preview(file, debouncedOptions),
     placeholderData: keepPreviousData,
     // Live updates must not send the file again.
     staleTime: "static",
     gcTime: 0,
   });
   const confirm = useMutation({
-    mutationFn: () => confirmImport(file, { ...tried, confirm_removals: isAgreed }),
+    mutationFn: () => confirmImport(file, { ...debouncedOptions, confirm_removals: isConfirmed }),
     onSuccess: () => void refresh(),
   });
 
   // The columns stay on screen while a choice among them is refused.
-  const found = dryRun.data?.file ?? readingIn(dryRun.error);
-  const [reading, setReading] = useState(found);
-  if (found && found !== reading) setReading(found);
+  const found = dryRun.data?.file ?? fileSourceOf(dryRun.error);
+  const [fileSource, setFileSource] = useState(found);
+  if (found && found !== fileSource) setFileSource(found);
 
   if (confirm.data) return <Result report={confirm.data} onLeave={onLeave} />;
 
   const error = confirm.error ?? dryRun.error;
-  const isCurrent = tried === options && dryRun.isSuccess && !dryRun.isPlaceholderData;
-  const needsAgreement = dryRun.data?.needs_confirmation;
-  const isReady = isCurrent && changesAnything(dryRun.data) && (isAgreed || !needsAgreement);
+  const isCurrent = debouncedOptions === options && dryRun.isSuccess && !dryRun.isPlaceholderData;
+  const needsConfirmation = dryRun.data?.needs_confirmation;
+  const isReady = isCurrent && changesAnything(dryRun.data) && (isConfirmed || !needsConfirmation);
   const flag = (name: Flag, label: string) => (
-    <Checkbox label={label} onChange={(event) => choose({ [name]: event.target.checked })} />
+    <Checkbox
+      label={label}
+      onChange={(event) => onOptionsChange({ [name]: event.target.checked })}
+    />
   );
 
   return (
@@ -72,7 +75,7 @@ export function Review({ file, category, onLeave }: Props) {
       <div className="row review-head">
         <FileSpreadsheet />
         <h2 className="clip">{file.name}</h2>
-        {reading && <Badge>{reading.format}</Badge>}
+        {fileSource && <Badge>{fileSource.format}</Badge>}
         <span className="grow" />
         <span className="row">
           <Button onClick={onLeave}>Cancel</Button>
@@ -92,7 +95,7 @@ export function Review({ file, category, onLeave }: Props) {
               {explain(error)}
             </p>
           )}
-          {needsAgreement && (
+          {needsConfirmation && (
             <div className="callout danger">
               <p>
                 This takes away more than a fifth of your products, or of their places in
@@ -100,8 +103,8 @@ export function Review({ file, category, onLeave }: Props) {
               </p>
               <Checkbox
                 label="Yes, take them away"
-                checked={isAgreed}
-                onChange={(event) => setAgreed(event.target.checked)}
+                checked={isConfirmed}
+                onChange={(event) => setConfirmed(event.target.checked)}
               />
             </div>
           )}
@@ -117,8 +120,8 @@ export function Review({ file, category, onLeave }: Props) {
             {(hasStatus(error, 409) || options.overwrite !== undefined) &&
               flag("overwrite", "Overwrite later moves")}
           </section>
-          {reading && <Columns {...{ reading, options, choose }} />}
-          <Reading choose={choose} />
+          {fileSource && <ColumnMapping {...{ fileSource, options, onOptionsChange }} />}
+          <ParsingOptions onOptionsChange={onOptionsChange} />
         </div>
       </div>
     </>

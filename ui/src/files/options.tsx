@@ -24,7 +24,7 @@ const FIELDS = {
   parent: "Variant of",
 };
 
-const TEXTS = {
+const TEXT_OPTIONS = {
   category_separator: "Between categories",
   image_base: "Images are under",
   encoding: "Encoding",
@@ -34,15 +34,19 @@ const TEXTS = {
 
 interface Props {
   options: ImportOptions;
-  choose: (change: ImportOptions) => void;
+  onOptionsChange: (change: ImportOptions) => void;
 }
 
-interface ColumnsProps extends Props {
-  reading: Schemas["FileSource"];
+interface ColumnMappingProps extends Props {
+  fileSource: Schemas["FileSource"];
 }
 
-export function Columns({ reading, options: { columns }, choose }: ColumnsProps) {
-  const { headers, columns: detected } = reading;
+export function ColumnMapping({
+  fileSource,
+  options: { columns },
+  onOptionsChange,
+}: ColumnMappingProps) {
+  const { headers, columns: detected } = fileSource;
   const choices = Object.fromEntries(headers.filter(Boolean).map((header) => [header, header]));
   return (
     <section className="compact">
@@ -54,17 +58,19 @@ export function Columns({ reading, options: { columns }, choose }: ColumnsProps)
           blank="None"
           options={choices}
           value={columns?.[field] ?? detected[field] ?? ""}
-          onChange={(event) => choose({ columns: { ...columns, [field]: event.target.value } })}
+          onChange={(event) =>
+            onOptionsChange({ columns: { ...columns, [field]: event.target.value } })
+          }
         />
       ))}
     </section>
   );
 }
 
-export function Reading({ choose }: Pick<Props, "choose">) {
+export function ParsingOptions({ onOptionsChange }: Pick<Props, "onOptionsChange">) {
   const bind = (name: string) => ({
     onChange: (event: { target: { value: string } }) =>
-      choose({ [name]: event.target.value || undefined }),
+      onOptionsChange({ [name]: event.target.value || undefined }),
   });
   return (
     <details>
@@ -82,7 +88,7 @@ export function Reading({ choose }: Pick<Props, "choose">) {
           options={{ day: "Day first: 31/1", month: "Month first: 1/31" }}
           {...bind("date_order")}
         />
-        {Object.entries(TEXTS).map(([name, label]) => (
+        {Object.entries(TEXT_OPTIONS).map(([name, label]) => (
           <Input key={name} label={label} {...bind(name)} />
         ))}
       </section>

@@ -1,6 +1,6 @@
 import { Trophy } from "lucide-react";
 import type { Schemas } from "../api/types";
-import { Bars } from "../charts/Bars";
+import { BarChart } from "../charts/BarChart";
 import { Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { daysIn, PeriodPicker, SPANS, type Span } from "../kit/PeriodPicker";
@@ -12,13 +12,13 @@ import { capitalize, formatNumber } from "../lib/text";
 import { formatDateRange } from "../lib/time";
 import { useLeaders, useMetrics, type Ranking } from "./queries";
 import { Risers } from "./Risers";
-import { Standings } from "./Standings";
-import { describePrevious, FIGURES, metricOptions, nameOf } from "./words";
+import { RankingTable } from "./RankingTable";
+import { describePrevious, FIGURES, metricOptions, nameOf } from "./labels";
 import "./leaders.css";
 
-const CHARTED = 10;
+const MAX_BARS = 10;
 
-type Choices = { metric: string; period: Span; by: Schemas["Figure"]; date: string };
+type LeaderParams = { metric: string; period: Span; by: Schemas["Figure"]; date: string };
 
 export function LeadersPage() {
   return (
@@ -45,27 +45,27 @@ export function Leaders({ category }: { category?: string }) {
 }
 
 function Rankings({ category, metrics }: { category?: string; metrics: string[] }) {
-  const [choices, choose] = useQueryParams<Choices>({
+  const [params, setParams] = useQueryParams<LeaderParams>({
     period: oneOf(SPANS),
     date: validateDate,
     by: oneOf(FIGURES),
   });
-  const { metric = metrics[0]!, period = "week", date, by = "total" } = choices;
+  const { metric = metrics[0]!, period = "week", date, by = "total" } = params;
   const hasPrevious = period !== "all";
   const days = daysIn(period);
   const span = days ? { days } : { period: period as Schemas["Interval"] };
   const ranking: Ranking = { category, metric, ...span, date: hasPrevious ? date : undefined };
-  const top = useLeaders({ ...ranking, limit: CHARTED });
+  const top = useLeaders({ ...ranking, limit: MAX_BARS });
 
   return (
     <>
       <div className="toolbar">
-        <PeriodPicker {...{ period, date }} options={SPANS} onChange={choose} />
+        <PeriodPicker {...{ period, date }} options={SPANS} onChange={setParams} />
         <Select
           label="Metric"
           options={metricOptions(metrics)}
           value={metric}
-          onChange={(event) => choose({ metric: event.target.value })}
+          onChange={(event) => setParams({ metric: event.target.value })}
         />
       </div>
       <Content>
@@ -76,7 +76,7 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
             ) : (
               <>
                 <div className="leader-panels">
-                  <Chart {...{ metric, ranking, page }} />
+                  <LeadersChart {...{ metric, ranking, page }} />
                   {hasPrevious && <Risers ranking={ranking} />}
                 </div>
                 <section>
@@ -87,11 +87,11 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
                         label="Rank by"
                         options={FIGURES}
                         value={by}
-                        onChange={(next) => choose({ by: next })}
+                        onChange={(next) => setParams({ by: next })}
                       />
                     )}
                   </div>
-                  <Standings ranking={{ ...ranking, by: hasPrevious ? by : "total" }} />
+                  <RankingTable ranking={{ ...ranking, by: hasPrevious ? by : "total" }} />
                 </section>
               </>
             )
@@ -102,7 +102,7 @@ function Rankings({ category, metrics }: { category?: string; metrics: string[] 
   );
 }
 
-function Chart({
+function LeadersChart({
   metric,
   ranking,
   page,
@@ -113,7 +113,7 @@ function Chart({
 }) {
   const { from, to, items } = page;
   return (
-    <Bars
+    <BarChart
       title={`${capitalize(metric)}, ${from && to ? formatDateRange(from, to) : "all time"}`}
       note={from ? capitalize(describePrevious(ranking, page)) : undefined}
       bars={items.map((trend) => ({

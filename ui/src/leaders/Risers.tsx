@@ -3,12 +3,12 @@ import { QueryLoader } from "../kit/states";
 import { formatNumber } from "../lib/text";
 import { Gain } from "./Gain";
 import { useLeaders, type Ranking } from "./queries";
-import { describePrevious, nameOf } from "./words";
+import { describePrevious, nameOf } from "./labels";
 
-const SHOWN = 7;
+const MAX_SHOWN = 7;
 
 export function Risers({ ranking }: { ranking: Ranking }) {
-  const gains = useLeaders({ ...ranking, by: "rise", limit: SHOWN });
+  const gains = useLeaders({ ...ranking, by: "rise", limit: MAX_SHOWN });
   return (
     <section className="panel" aria-label="Risers">
       <div className="row">

@@ -3,7 +3,7 @@ import { api, call } from "../api/client";
 import { SALES, useMetrics } from "./queries";
 
 /** Proxies commonly refuse an address of more than 8 kB. */
-const LONGEST_QUERY = 6000;
+const MAX_QUERY_LENGTH = 6000;
 
 /** What each of these products has sold this week. Empty in a shop that sends no sales. */
 export function useWeekSales(products: string[]) {
@@ -15,8 +15,8 @@ export function useWeekSales(products: string[]) {
         const query = { product, metric: SALES, period: "week" as const };
         return call(api.GET("/v1/totals", { params: { query }, signal }));
       };
-      const answers = await Promise.all(batches(products).map(read));
-      return new Map(answers.flatMap(({ items }) => items).map(({ id, total }) => [id, total]));
+      const responses = await Promise.all(batches(products).map(read));
+      return new Map(responses.flatMap(({ items }) => items).map(({ id, total }) => [id, total]));
     },
     enabled: hasSales,
     placeholderData: keepPreviousData,
@@ -28,6 +28,6 @@ export function useWeekSales(products: string[]) {
 function batches(products: string[]) {
   let length = 0;
   const batchOf = (id: string) =>
-    Math.floor((length += `&product=${encodeURIComponent(id)}`.length) / LONGEST_QUERY);
+    Math.floor((length += `&product=${encodeURIComponent(id)}`.length) / MAX_QUERY_LENGTH);
   return [...Map.groupBy(products, batchOf).values()];
 }

@@ -13,15 +13,15 @@ import { useDialog } from "../kit/useDialog";
 import { useQueryParams, useSearchText } from "../lib/url";
 import { formatPrice } from "../lib/text";
 import { useSession } from "../session/session";
-import { Marks } from "../shelf/Marks";
-import { DeleteProductDialog, restoreProduct } from "./deleting";
+import { ProductBadges } from "../shelf/ProductBadges";
+import { DeleteProductDialog, restoreProduct } from "./deletion";
 import { ProductForm } from "./ProductForm";
 import { useCatalog, useProduct } from "./queries";
 
 export function CatalogPage() {
   const { canEdit } = useSession();
   const [text, setText] = useSearchText();
-  const [{ show }, choose] = useQueryParams<{ show: string }>();
+  const [{ show }, setParams] = useQueryParams<{ show: string }>();
   const deleted = show === "deleted";
   const catalog = useCatalog(text, undefined, deleted);
   const [dialog, open] = useDialog();
@@ -53,7 +53,7 @@ export function CatalogPage() {
             label="Show"
             options={{ current: "Current", deleted: "Deleted" }}
             value={deleted ? "deleted" : "current"}
-            onChange={(next) => choose({ show: next === "deleted" ? next : undefined })}
+            onChange={(next) => setParams({ show: next === "deleted" ? next : undefined })}
           />
           {canEdit && (
             <Button tone="primary" icon={Plus} onClick={() => edit()}>
@@ -73,7 +73,7 @@ export function CatalogPage() {
                     <div className="row">
                       <Picture url={product.image_url} />
                       <strong>{product.name}</strong>
-                      <Marks item={product} />
+                      <ProductBadges item={product} />
                     </div>
                   </td>
                   <td className="muted">{product.id}</td>

@@ -50,8 +50,8 @@ export function ProductForm({ product, onClose }: Props) {
     if (!id || !values.name.trim()) throw new Error(`The ${id ? "name" : "SKU"} cannot be blank`);
     const body = toEdit(changed);
     // Writing to the SKU of a deleted product would make it anew.
-    const { data: held, response } = await api.GET("/v1/products/{id}", byId(id));
-    if (!product && held) throw new Error(`“${held.name}” has that SKU; choose another`);
+    const { data: existing, response } = await api.GET("/v1/products/{id}", byId(id));
+    if (!product && existing) throw new Error(`“${existing.name}” has that SKU; choose another`);
     if (product && response.status === 404) throw new Error("Someone has deleted this product");
     const saved = await call(api.PUT("/v1/products/{id}", { ...byId(id), body }));
     announce(`Saved ${saved.name}`);

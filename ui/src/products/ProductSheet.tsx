@@ -12,19 +12,19 @@ import { QueryLoader } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
 import { buildUrl, categoryPath } from "../lib/url";
 import { formatNumber, safeHttpUrl } from "../lib/text";
-import { Why } from "../recipes/Why";
+import { PositionExplanation } from "../recipes/PositionExplanation";
 import { useSession } from "../session/session";
-import { Marks } from "../shelf/Marks";
-import { isInThePast, type Item, type Source } from "../shelf/source";
-import { DeleteProductDialog } from "./deleting";
-import { Particulars } from "./Particulars";
+import { ProductBadges } from "../shelf/ProductBadges";
+import { isInThePast, type Item, type ShelfSource } from "../shelf/source";
+import { DeleteProductDialog } from "./deletion";
+import { ProductDetails } from "./ProductDetails";
 import { Price } from "./Price";
 import { ProductForm } from "./ProductForm";
 import { useProduct } from "./queries";
 import "./products.css";
 
 interface Props {
-  source: Source;
+  source: ShelfSource;
   item: Item;
   onClose: () => void;
 }
@@ -34,9 +34,9 @@ export function ProductSheet({ source, item, onClose }: Props) {
   const [isEditing, setEditing] = useState(false);
   const [dialog, open] = useDialog();
   const product = useProduct(item.id);
-  const standing = useStanding(source, item.id);
+  const member = useMember(source, item.id);
   const isPast = isInThePast(source);
-  const known = isPast ? standing.data : product.data;
+  const known = isPast ? member.data : product.data;
   const shown = known ?? item;
   const link = safeHttpUrl(shown.url);
 
@@ -50,7 +50,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
             <Price product={shown} />
           </strong>
           <div className="row">
-            <Marks item={{ ...item, ...shown }} />
+            <ProductBadges item={{ ...item, ...shown }} />
           </div>
           <div className="row">
             {canEdit && known && !isPast && (
@@ -84,8 +84,8 @@ export function ProductSheet({ source, item, onClose }: Props) {
         </div>
       </div>
       {isEditing && <ProductForm product={product.data} onClose={() => setEditing(false)} />}
-      {!isEditing && !source.plan && <Standing standing={standing} />}
-      {!isEditing && known && <Particulars product={known} />}
+      {!isEditing && !source.plan && <MemberPosition member={member} />}
+      {!isEditing && known && <ProductDetails product={known} />}
       {!isEditing && !source.plan && (
         <>
           <Timeline source={source} product={item.id} />
@@ -102,7 +102,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
   );
 }
 
-function useStanding({ category: id, at, version, plan }: Source, product: string) {
+function useMember({ category: id, at, version, plan }: ShelfSource, product: string) {
   const params = { path: { id, product }, query: { at, version } };
   return useQuery({
     queryKey: ["category", id, "standing", params],
@@ -111,9 +111,9 @@ function useStanding({ category: id, at, version, plan }: Source, product: strin
   });
 }
 
-function Standing({ standing }: { standing: ReturnType<typeof useStanding> }) {
+function MemberPosition({ member }: { member: ReturnType<typeof useMember> }) {
   return (
-    <QueryLoader query={standing}>
+    <QueryLoader query={member}>
       {({ position, served_position: served, explanation, pin, hidden_until, why, held }) => (
         <section>
           <dl className="figures">
@@ -129,7 +129,7 @@ function Standing({ standing }: { standing: ReturnType<typeof useStanding> }) {
           {explanation && <p className="muted">{explanation}</p>}
           {pin?.until && <p className="muted">Pinned{describeUntil(pin.until)}.</p>}
           {hidden_until && <p className="muted">Hidden{describeUntil(hidden_until)}.</p>}
-          <Why why={why} isHeld={held} />
+          <PositionExplanation why={why} isHeld={held} />
         </section>
       )}
     </QueryLoader>

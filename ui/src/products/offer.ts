@@ -11,7 +11,7 @@ export function discountOf({ price, compare_at_price: before }: Partial<Product>
 }
 
 /** As "2 of 6 sizes", if some can be bought and some cannot. A size counts if any colour has it. */
-export function brokenRun({ variants = [] }: Partial<Product>) {
+export function partialAvailability({ variants = [] }: Partial<Product>) {
   const size = variants.flatMap(({ options }) => Object.keys(options)).find((o) => SIZE.test(o));
   const keys = variants.map(({ options }, nth) => (size ? options[size] : nth));
   const all = new Set(keys).size;

@@ -1,14 +1,14 @@
 import { useState } from "react";
 import type { Category } from "../api/types";
 import { useCategory, useCategoryLabels } from "../categories/queries";
-import { CategoryChoice } from "../conditions/Choice";
-import { toText } from "../conditions/condition";
+import { CategorySelect } from "../conditions/InlineSelect";
+import { toStableJson } from "../conditions/condition";
 import { Checkbox, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useFormEdits } from "../kit/useFormEdits";
 import { KeepInput, toKeep } from "./KeepInput";
-import { READY, type Template } from "./keys";
+import { PRESETS, type Template } from "./keys";
 import { Preview } from "./Preview";
 import { useRecipes, type Recipe } from "./queries";
 import { Rules } from "./Rules";
@@ -16,10 +16,10 @@ import { createRecipe, deleteRecipe, saveSettings } from "./save";
 
 /** No recipe's ID has a space, so these choices cannot be taken for one. */
 const FOLLOW = " follow";
-const readyChoice = (id: string) => ` ready ${id}`;
+const presetChoice = (id: string) => ` ready ${id}`;
 
 /** A recipe of the shop, or one that saving will make. */
-type Choice = Template & { id?: string };
+type RecipeOption = Template & { id?: string };
 
 export function AttachDialog({ id, onClose }: { id: string; onClose: () => void }) {
   const [category, recipes] = [useCategory(id).data, useRecipes().data];
@@ -39,11 +39,12 @@ function Attach({ category, recipes, onClose }: Props) {
   const [leader, setLeader] = useState("");
   const [takesMembers, setTakesMembers] = useState(false);
 
-  const twinOf = ({ rank }: Template) => recipes.find((one) => toText(one.rank) === toText(rank));
-  const ready = Object.entries(READY).filter(([, template]) => !twinOf(template));
-  const choices = new Map<string, Choice>([
+  const findEquivalent = ({ rank }: Template) =>
+    recipes.find((one) => toStableJson(one.rank) === toStableJson(rank));
+  const presets = Object.entries(PRESETS).filter(([, template]) => !findEquivalent(template));
+  const choices = new Map<string, RecipeOption>([
     ...recipes.map((recipe) => [recipe.id, recipe] as const),
-    ...ready.map(([id, template]) => [readyChoice(id), template] as const),
+    ...presets.map(([id, template]) => [presetChoice(id), template] as const),
   ]);
   const options = {
     ...Object.fromEntries([...choices].map(([choice, { name }]) => [choice, name])),
@@ -55,8 +56,8 @@ function Attach({ category, recipes, onClose }: Props) {
     every: "day",
     rank: [{ like: leader }],
   };
-  const chosen: Choice | undefined =
-    isFollowing && leader ? (twinOf(following) ?? following) : choices.get(values.recipe);
+  const chosen: RecipeOption | undefined =
+    isFollowing && leader ? (findEquivalent(following) ?? following) : choices.get(values.recipe);
 
   async function save() {
     if (!values.recipe) {
@@ -94,7 +95,7 @@ function Attach({ category, recipes, onClose }: Props) {
       </div>
       {isFollowing && (
         <div className="phrase">
-          <CategoryChoice
+          <CategorySelect
             label="Category to follow"
             except={category.id}
             value={leader}

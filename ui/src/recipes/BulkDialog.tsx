@@ -15,14 +15,14 @@ import { saveSettings } from "./save";
 const LEAVE = "Leave as it is";
 /** No recipe's ID has a space. */
 const NONE = " none";
-const FAILURES_SHOWN = 5;
+const MAX_FAILURES_SHOWN = 5;
 
 interface Props {
   categories: { id: string; label: string }[];
   onClose: () => void;
 }
 
-const many = (n: number) => pluralize(n, "category", "categories");
+const countCategories = (n: number) => pluralize(n, "category", "categories");
 
 export function BulkDialog({ categories, onClose }: Props) {
   const recipes = useRecipes().data ?? [];
@@ -53,15 +53,15 @@ export function BulkDialog({ categories, onClose }: Props) {
       }
     }
     setProgress("");
-    if (failures.length === 0) return announce(`Saved the settings of ${many(saved)}`);
+    if (failures.length === 0) return announce(`Saved the settings of ${countCategories(saved)}`);
     void refresh();
-    const outcome = `Saved ${saved} of ${many(categories.length)}. The rest are as they were.`;
-    throw new Error([outcome, ...failures.slice(0, FAILURES_SHOWN)].join("\n"));
+    const outcome = `Saved ${saved} of ${countCategories(categories.length)}. The rest are as they were.`;
+    throw new Error([outcome, ...failures.slice(0, MAX_FAILURES_SHOWN)].join("\n"));
   }
 
   return (
     <FormDialog
-      title={`Settings for ${many(categories.length)}`}
+      title={`Settings for ${countCategories(categories.length)}`}
       action="Apply"
       onSubmit={apply}
       onClose={onClose}

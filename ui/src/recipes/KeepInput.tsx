@@ -1,8 +1,8 @@
 import { Input } from "../kit/fields";
-import { MAX_STRETCH } from "../shelf/source";
+import { MAX_SLICE } from "../shelf/source";
 
 /** How many products the typed text keeps. */
-export const toKeep = (text: string) => Math.min(Math.max(Math.floor(+text) || 0, 0), MAX_STRETCH);
+export const toKeep = (text: string) => Math.min(Math.max(Math.floor(+text) || 0, 0), MAX_SLICE);
 
 export function KeepInput({ value, onText }: { value: string; onText: (text: string) => void }) {
   return (
@@ -11,7 +11,7 @@ export function KeepInput({ value, onText }: { value: string; onText: (text: str
       hint="That many products stay as they are, held."
       type="number"
       min={0}
-      max={MAX_STRETCH}
+      max={MAX_SLICE}
       placeholder="0"
       value={value}
       onChange={({ target }) => onText(target.value)}

@@ -1,21 +1,21 @@
 import { ArrowDown, ArrowUp, Plus, Trash2, X } from "lucide-react";
-import { CategoryChoice, Choice } from "../conditions/Choice";
+import { CategorySelect, InlineSelect } from "../conditions/InlineSelect";
 import { ConditionBuilder } from "../conditions/ConditionBuilder";
-import { FieldChoice } from "../conditions/FieldChoice";
+import { FieldSelect } from "../conditions/FieldSelect";
 import { Button, IconButton } from "../kit/Button";
 import {
   conditionOf,
   kindOfKey,
-  MOST_KEYS,
+  MAX_KEYS,
   NEW_KEYS,
   orderOf,
-  type Ingredient,
-  type Key,
+  type BlendTerm,
+  type RankKey,
   type KeyKind,
-  type Order,
+  type SortDirection,
   type Ordering,
 } from "./keys";
-import { ordersOf } from "./words";
+import { ordersOf } from "./describe";
 
 const KINDS: Record<KeyKind, string> = {
   first: "Put first",
@@ -26,12 +26,12 @@ const KINDS: Record<KeyKind, string> = {
 };
 const WEIGHTS = [1, 2, 3, 4, 5, 10];
 
-interface Editing<T> {
+interface EditorProps<T> {
   value: T;
   onChange: (value: T) => void;
 }
 
-export function KeysEditor({ value: keys, onChange }: Editing<Key[]>) {
+export function KeysEditor({ value: keys, onChange }: EditorProps<RankKey[]>) {
   const move = (from: number, to: number) =>
     onChange(keys.toSpliced(from, 1).toSpliced(to, 0, keys[from]!));
 
@@ -49,7 +49,7 @@ export function KeysEditor({ value: keys, onChange }: Editing<Key[]>) {
             <div className="row">
               <div className="phrase grow">
                 <span className="badge">{nth + 1}</span>
-                <Choice
+                <InlineSelect
                   label="Kind of rule"
                   options={KINDS}
                   value={kindOfKey(key)}
@@ -82,7 +82,7 @@ export function KeysEditor({ value: keys, onChange }: Editing<Key[]>) {
       <div className="row">
         <Button
           icon={Plus}
-          disabled={keys.length >= MOST_KEYS}
+          disabled={keys.length >= MAX_KEYS}
           onClick={() => onChange([...keys, NEW_KEYS.by])}
         >
           Add a rule
@@ -93,13 +93,13 @@ export function KeysEditor({ value: keys, onChange }: Editing<Key[]>) {
   );
 }
 
-function KeyEditor({ value: key, onChange }: Editing<Key>) {
+function KeyEditor({ value: key, onChange }: EditorProps<RankKey>) {
   if ("blend" in key) return <Blend value={key.blend} onChange={(blend) => onChange({ blend })} />;
   if ("first" in key || "last" in key) {
     return (
       <ConditionBuilder
         label="Products"
-        isBrief
+        isCompact
         value={conditionOf(key)!}
         onChange={(next) => onChange("first" in key ? { first: next } : { last: next })}
       />
@@ -108,7 +108,7 @@ function KeyEditor({ value: key, onChange }: Editing<Key>) {
   return (
     <div className="phrase">
       {"like" in key ? (
-        <CategoryChoice label="Category" value={key.like} onChange={(like) => onChange({ like })} />
+        <CategorySelect label="Category" value={key.like} onChange={(like) => onChange({ like })} />
       ) : (
         <OrderingEditor value={key} onChange={onChange} />
       )}
@@ -116,17 +116,17 @@ function KeyEditor({ value: key, onChange }: Editing<Key>) {
   );
 }
 
-function OrderingEditor({ value, onChange }: Editing<Ordering>) {
+function OrderingEditor({ value, onChange }: EditorProps<Ordering>) {
   const order = orderOf(value);
   /** Another period or metric keeps the order. Another field starts from its likeliest. */
   function setField(by: Ordering["by"]) {
     const isAlike = typeof by !== "string" && typeof value.by !== "string";
-    onChange({ by, order: isAlike ? order : (Object.keys(ordersOf(by))[0] as Order) });
+    onChange({ by, order: isAlike ? order : (Object.keys(ordersOf(by))[0] as SortDirection) });
   }
   return (
     <>
-      <FieldChoice value={value.by} onChange={setField} />
-      <Choice
+      <FieldSelect value={value.by} onChange={setField} />
+      <InlineSelect
         label="Order"
         options={ordersOf(value.by)}
         value={order}
@@ -136,8 +136,8 @@ function OrderingEditor({ value, onChange }: Editing<Ordering>) {
   );
 }
 
-function Blend({ value: blend, onChange }: Editing<Ingredient[]>) {
-  const change = (nth: number, to: Partial<Ingredient>) =>
+function Blend({ value: blend, onChange }: EditorProps<BlendTerm[]>) {
+  const change = (nth: number, to: Partial<BlendTerm>) =>
     onChange(blend.with(nth, { ...blend[nth]!, ...to }));
   const weights = (own: number) =>
     Object.fromEntries(
@@ -149,7 +149,7 @@ function Blend({ value: blend, onChange }: Editing<Ingredient[]>) {
         <div key={nth} className="part">
           <div className="phrase">
             <OrderingEditor value={part} onChange={(next) => change(nth, next)} />
-            <Choice
+            <InlineSelect
               label="Weight"
               options={weights(part.weight ?? 1)}
               value={String(part.weight ?? 1)}
@@ -168,7 +168,7 @@ function Blend({ value: blend, onChange }: Editing<Ingredient[]>) {
         <Button
           tone="quiet"
           icon={Plus}
-          disabled={blend.length >= MOST_KEYS}
+          disabled={blend.length >= MAX_KEYS}
           onClick={() => onChange([...blend, { by: "discount", order: "desc" }])}
         >
           Add to the blend

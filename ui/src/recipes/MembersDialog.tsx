@@ -1,9 +1,15 @@
 import type { Category } from "../api/types";
 import { useCategory, useCategoryLabels } from "../categories/queries";
-import { BLANK, fromText, isBlank, toText, type Condition } from "../conditions/condition";
+import {
+  BLANK,
+  parseCondition,
+  isBlank,
+  toStableJson,
+  type Condition,
+} from "../conditions/condition";
 import { ConditionBuilder } from "../conditions/ConditionBuilder";
 import { Matches } from "../conditions/Matches";
-import { describeCondition } from "../conditions/words";
+import { describeCondition } from "../conditions/describe";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useFormEdits } from "../kit/useFormEdits";
@@ -17,11 +23,11 @@ export function MembersDialog({ id, onClose }: { id: string; onClose: () => void
 function Members({ category, onClose }: { category: Category; onClose: () => void }) {
   const labelOf = useCategoryLabels();
   const theirs = (category.members as Condition | null) ?? BLANK;
-  const { changed, text } = useFormEdits({ rule: toText(theirs) });
+  const { changed, text } = useFormEdits({ rule: toStableJson(theirs) });
   const { value, onChange, warning } = text("rule", {
-    [toText(theirs)]: isBlank(theirs) ? "no rule" : describeCondition(theirs, labelOf),
+    [toStableJson(theirs)]: isBlank(theirs) ? "no rule" : describeCondition(theirs, labelOf),
   });
-  const rule = fromText(value);
+  const rule = parseCondition(value);
 
   async function save() {
     if (changed.rule) await saveSettings(category.id, { members: isBlank(rule) ? null : rule });
@@ -43,7 +49,7 @@ function Members({ category, onClose }: { category: Category; onClose: () => voi
       <ConditionBuilder
         label="Members"
         value={rule}
-        onChange={(next) => onChange({ target: { value: toText(next) } })}
+        onChange={(next) => onChange({ target: { value: toStableJson(next) } })}
       />
       {warning && (
         <p className="callout amber" role="alert">

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from "react";
 import { Link } from "wouter";
 import { api, call, readAllPages } from "../api/client";
 import type { Schemas } from "../api/types";
-import type { Entry } from "../categories/directory";
+import type { CategoryEntry } from "../categories/directory";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Checkbox, Select } from "../kit/fields";
@@ -18,28 +18,28 @@ import { formatNumber } from "../lib/text";
 import { formatDateTime } from "../lib/time";
 import { useSession } from "../session/session";
 import { BulkDialog } from "./BulkDialog";
-import { Failing } from "./Failing";
+import { FailureReason } from "./FailureReason";
 import { useRecipes } from "./queries";
 import "./recipes.css";
 
 /** It looks into every category, which is too dear to do at each change. */
 const POLL_MS = 15_000;
 
-type Line = Schemas["Checkup"] & { label: string; recipeName: string };
+type OverviewItem = Schemas["Checkup"] & { label: string; recipeName: string };
 
 interface Column {
   heading: string;
   /** Puts first what most needs a look. */
-  compare: (a: Line, b: Line) => number;
+  compare: (a: OverviewItem, b: OverviewItem) => number;
   isDescending?: boolean;
 }
 
-const most = (heading: string, figure: (line: Line) => number): Column => ({
+const descendingColumn = (heading: string, figure: (line: OverviewItem) => number): Column => ({
   heading,
   compare: (a, b) => figure(b) - figure(a),
   isDescending: true,
 });
-const edited = ({ last_edit }: Line) => (last_edit ? Date.parse(last_edit) : 0);
+const edited = ({ last_edit }: OverviewItem) => (last_edit ? Date.parse(last_edit) : 0);
 
 const COLUMNS = {
   name: {
@@ -52,9 +52,9 @@ const COLUMNS = {
     compare: (a, b) =>
       Number(!a.error) - Number(!b.error) || a.recipeName.localeCompare(b.recipeName),
   },
-  size: most("#Products", (line) => line.size),
-  soldout: most("#Sold out in first 20", (line) => line.sold_out_on_first_screen),
-  arrivals: most("#Unplaced arrivals", (line) => line.unplaced_arrivals),
+  size: descendingColumn("#Products", (line) => line.size),
+  soldout: descendingColumn("#Sold out in first 20", (line) => line.sold_out_on_first_screen),
+  arrivals: descendingColumn("#Unplaced arrivals", (line) => line.unplaced_arrivals),
 } satisfies Record<string, Column>;
 
 type Sort = keyof typeof COLUMNS;
@@ -68,7 +68,7 @@ async function readOverview(signal: AbortSignal) {
 }
 
 /** The morning's check of these categories. */
-export function Overview({ entries, empty }: { entries: Entry[]; empty: ReactNode }) {
+export function Overview({ entries, empty }: { entries: CategoryEntry[]; empty: ReactNode }) {
   const recipes = useRecipes().data;
   const overview = useQuery({
     queryKey: ["overview"],
@@ -83,26 +83,28 @@ export function Overview({ entries, empty }: { entries: Entry[]; empty: ReactNod
     });
   if (entries.length === 0) return empty;
   return (
-    <QueryLoader query={overview}>{(checkups) => <Lines lines={lines(checkups)} />}</QueryLoader>
+    <QueryLoader query={overview}>
+      {(checkups) => <OverviewTable lines={lines(checkups)} />}
+    </QueryLoader>
   );
 }
 
-function Lines({ lines }: { lines: Line[] }) {
+function OverviewTable({ lines }: { lines: OverviewItem[] }) {
   const { canEdit } = useSession();
   const [dialog, open] = useDialog();
-  const [ticked, setTicked] = useState(new Set<string>());
-  const [{ sort = "name", reverse }, choose] = useQueryParams<{ sort: Sort; reverse: string }>({
+  const [checked, setChecked] = useState(new Set<string>());
+  const [{ sort = "name", reverse }, setParams] = useQueryParams<{ sort: Sort; reverse: string }>({
     sort: oneOf(COLUMNS),
   });
   const { compare, isDescending = false }: Column = COLUMNS[sort];
   const sorted = lines.toSorted((a, b) => compare(a, b) * (reverse ? -1 : 1));
   const sortBy = (next: Sort) =>
-    choose({ sort: next, reverse: next === sort && !reverse ? "1" : "" });
+    setParams({ sort: next, reverse: next === sort && !reverse ? "1" : "" });
 
   // What a search leaves out is not acted on.
-  const chosen = sorted.filter(({ id }) => ticked.has(id));
-  const tick = (id: string, isOn: boolean) =>
-    setTicked(new Set(isOn ? [...ticked, id] : [...ticked].filter((other) => other !== id)));
+  const chosen = sorted.filter(({ id }) => checked.has(id));
+  const toggle = (id: string, isOn: boolean) =>
+    setChecked(new Set(isOn ? [...checked, id] : [...checked].filter((other) => other !== id)));
 
   return (
     <section className="overview">
@@ -113,7 +115,7 @@ function Lines({ lines }: { lines: Line[] }) {
               label={`All ${formatNumber(lines.length)}`}
               checked={chosen.length === lines.length}
               onChange={({ target }) =>
-                setTicked(new Set(target.checked ? lines.map(({ id }) => id) : []))
+                setChecked(new Set(target.checked ? lines.map(({ id }) => id) : []))
               }
             />
             <Button
@@ -144,16 +146,16 @@ function Lines({ lines }: { lines: Line[] }) {
             }}
           >
             {shown.map((line) => (
-              <Row key={line.id} line={line}>
+              <OverviewRow key={line.id} line={line}>
                 {canEdit && (
                   <input
                     type="checkbox"
                     aria-label={`Choose ${line.label}`}
-                    checked={ticked.has(line.id)}
-                    onChange={({ target }) => tick(line.id, target.checked)}
+                    checked={checked.has(line.id)}
+                    onChange={({ target }) => toggle(line.id, target.checked)}
                   />
                 )}
-              </Row>
+              </OverviewRow>
             ))}
           </Table>
         )}
@@ -163,7 +165,7 @@ function Lines({ lines }: { lines: Line[] }) {
   );
 }
 
-function Row({ line, children }: { line: Line; children: ReactNode }) {
+function OverviewRow({ line, children }: { line: OverviewItem; children: ReactNode }) {
   const { id, label, last_edit, last_editor, recipeName, last_run, members, error } = line;
   const figure = (n: number) => (
     <td className="number">
@@ -194,7 +196,7 @@ function Row({ line, children }: { line: Line; children: ReactNode }) {
         )}
         <small>
           {error ? (
-            <Failing of={line} />
+            <FailureReason of={line} />
           ) : (
             recipeName && last_run && `Ran ${formatDateTime(last_run)}`
           )}

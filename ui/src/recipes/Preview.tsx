@@ -2,7 +2,7 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { api, call } from "../api/client";
 import { useCategoryLabels } from "../categories/queries";
-import { toText } from "../conditions/condition";
+import { toStableJson } from "../conditions/condition";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Picture } from "../kit/Picture";
@@ -10,16 +10,16 @@ import { QueryLoader } from "../kit/states";
 import { useMetrics } from "../leaders/queries";
 import { pluralize, formatNumber } from "../lib/text";
 import { useDebounced } from "../lib/useDebounced";
-import { Marks } from "../shelf/Marks";
-import { metricsIn, type Key } from "./keys";
-import { summarize } from "./words";
+import { ProductBadges } from "../shelf/ProductBadges";
+import { metricsIn, type RankKey } from "./keys";
+import { summarize } from "./describe";
 import "./recipes.css";
 
 const PAGE_SIZE = 50;
 
 interface Props {
   category: string;
-  keys: Key[];
+  keys: RankKey[];
   /** How many of the first products to take as held. */
   keep?: number;
 }
@@ -28,16 +28,16 @@ interface Props {
 export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
   const labelOf = useCategoryLabels();
   const known = useMetrics().data;
-  const unsent = metricsIn(keys).filter((metric) => known && !known.includes(metric));
-  const [rank, keep] = [useDebounced(toText(keys), 250), useDebounced(typed, 250)];
+  const missingMetrics = metricsIn(keys).filter((metric) => known && !known.includes(metric));
+  const [rank, keep] = [useDebounced(toStableJson(keys), 250), useDebounced(typed, 250)];
   const preview = useInfiniteQuery({
     // It is too dear to follow every signal, but a metric's first ones change it whole.
-    queryKey: ["category", id, "ranking", rank, keep, unsent],
+    queryKey: ["category", id, "ranking", rank, keep, missingMetrics],
     queryFn: async ({ pageParam: offset, signal }) => {
       const params = { path: { id }, query: { rank, keep, offset, limit: PAGE_SIZE } };
       const page = await call(api.GET("/v1/categories/{id}/ranking", { params, signal }));
       // An answer stays on screen while the keys change, and its values go with its own.
-      return { ...page, keys: JSON.parse(rank) as Key[] };
+      return { ...page, keys: JSON.parse(rank) as RankKey[] };
     },
     initialPageParam: 0,
     getNextPageParam: ({ next }, pages) => (next ? pages.length * PAGE_SIZE : null),
@@ -51,10 +51,10 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
         const { shifted, total, keys } = pages[0]!;
         return (
           <>
-            {unsent.length > 0 && (
+            {missingMetrics.length > 0 && (
               <p className="callout amber">
-                The shop has sent no {unsent.join(" or ")} yet. Until it does, sorting by that moves
-                nothing.
+                The shop has sent no {missingMetrics.join(" or ")} yet. Until it does, sorting by
+                that moves nothing.
               </p>
             )}
             <small role="status">
@@ -72,7 +72,7 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
                     <div className="grow">
                       <div>
                         <strong className="clip">{item.name}</strong>
-                        <Marks item={item} />
+                        <ProductBadges item={item} />
                       </div>
                       <small>
                         {summarize(keys, item.values, labelOf).map((fact, nth) => (
@@ -80,7 +80,7 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
                         ))}
                       </small>
                     </div>
-                    <Shift by={item.from - item.position} />
+                    <PositionChange by={item.from - item.position} />
                   </li>
                 ))}
               {preview.hasNextPage && (
@@ -98,7 +98,7 @@ export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
   );
 }
 
-function Shift({ by }: { by: number }) {
+function PositionChange({ by }: { by: number }) {
   if (by === 0) return null;
   return (
     <Badge tone={by > 0 ? "accent" : "danger"} icon={by > 0 ? ArrowUp : ArrowDown}>

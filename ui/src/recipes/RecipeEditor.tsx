@@ -4,8 +4,8 @@ import { navigate } from "wouter/use-browser-location";
 import { api, byId, call } from "../api/client";
 import { CategoryLink } from "../categories/CategoryLink";
 import { useCategories, useCategoryLabels } from "../categories/queries";
-import { CategoryChoice } from "../conditions/Choice";
-import { toText } from "../conditions/condition";
+import { CategorySelect } from "../conditions/InlineSelect";
+import { toStableJson } from "../conditions/condition";
 import { IconButton } from "../kit/Button";
 import { Input, Select } from "../kit/fields";
 import { Form, FormDialog } from "../kit/Form";
@@ -17,18 +17,18 @@ import { useFormEdits } from "../kit/useFormEdits";
 import { useQueryParams } from "../lib/url";
 import { pluralize } from "../lib/text";
 import { useSession } from "../session/session";
-import { isFinished, type Key, type Template } from "./keys";
+import { isComplete, type RankKey, type Template } from "./keys";
 import { KeysEditor } from "./KeysEditor";
 import { Preview } from "./Preview";
 import { useRecipes, type Recipe } from "./queries";
 import { Rules } from "./Rules";
 import { createRecipe, deleteRecipe } from "./save";
-import { describeKeys, describeRuns, EVERY } from "./words";
+import { describeKeys, describeRuns, EVERY } from "./describe";
 
 const leave = () => navigate("/recipes");
 
 export function RecipePage({ id }: { id: string }) {
-  const gone = (
+  const notFound = (
     <Page title="Not found">
       <Empty icon={SearchX} title="There is no such recipe">
         Someone may have deleted it.
@@ -39,7 +39,7 @@ export function RecipePage({ id }: { id: string }) {
     <QueryLoader query={useRecipes()}>
       {(recipes) => {
         const recipe = recipes.find((one) => one.id === id);
-        return recipe ? <RecipeEditor start={recipe} saved={recipe} /> : gone;
+        return recipe ? <RecipeEditor start={recipe} saved={recipe} /> : notFound;
       }}
     </QueryLoader>
   );
@@ -55,18 +55,18 @@ export function RecipeEditor({ start, saved }: Props) {
   const { canEdit } = useSession();
   const labelOf = useCategoryLabels();
   const [dialog, open] = useDialog();
-  const theirs = toText(start.rank);
+  const theirs = toStableJson(start.rank);
   const { values, changed, text } = useFormEdits({
     name: start.name,
     every: start.every,
     rank: theirs,
   });
   const rank = text("rank", { [theirs]: describeKeys(start.rank, labelOf) });
-  const keys = JSON.parse(values.rank) as Key[];
-  const users = saved?.categories ?? [];
+  const keys = JSON.parse(values.rank) as RankKey[];
+  const usedIn = saved?.categories ?? [];
 
   async function save() {
-    const [name, unfinished] = [values.name.trim(), keys.findIndex((key) => !isFinished(key))];
+    const [name, unfinished] = [values.name.trim(), keys.findIndex((key) => !isComplete(key))];
     if (!name) throw new Error("The name cannot be blank");
     if (unfinished >= 0)
       throw new Error(`Rule ${unfinished + 1} needs a test. Add one, or remove the rule`);
@@ -84,11 +84,11 @@ export function RecipeEditor({ start, saved }: Props) {
     announce(`Saved ${name}`);
   }
 
-  const deleting = saved && canEdit && (
+  const deleteButton = saved && canEdit && (
     <IconButton
       icon={Trash2}
       label="Delete the recipe"
-      onClick={() => open((close) => <DeleteDialog recipe={saved} onClose={close} />)}
+      onClick={() => open((close) => <DeleteRecipeDialog recipe={saved} onClose={close} />)}
     />
   );
 
@@ -96,7 +96,7 @@ export function RecipeEditor({ start, saved }: Props) {
     <Page
       title={saved?.name ?? "New recipe"}
       above={<Link href="/recipes">Recipes</Link>}
-      actions={deleting}
+      actions={deleteButton}
     >
       <Content>
         <div className="recipe-editor">
@@ -109,16 +109,16 @@ export function RecipeEditor({ start, saved }: Props) {
                 </div>
                 <KeysEditor
                   value={keys}
-                  onChange={(next) => rank.onChange({ target: { value: toText(next) } })}
+                  onChange={(next) => rank.onChange({ target: { value: toStableJson(next) } })}
                 />
                 {rank.warning && (
                   <p className="callout amber" role="alert">
                     {rank.warning}
                   </p>
                 )}
-                {users.length > 0 && (
+                {usedIn.length > 0 && (
                   <p className="muted">
-                    Saving reorders {pluralize(users.length, "category", "categories")} at once.
+                    Saving reorders {pluralize(usedIn.length, "category", "categories")} at once.
                   </p>
                 )}
               </Form>
@@ -128,11 +128,11 @@ export function RecipeEditor({ start, saved }: Props) {
                 <Rules keys={keys} />
               </>
             )}
-            {users.length > 0 && (
+            {usedIn.length > 0 && (
               <>
                 <h2>Used in</h2>
                 <ul className="recipe-users">
-                  {users.map((id) => (
+                  {usedIn.map((id) => (
                     <li key={id}>
                       <CategoryLink id={id} />
                     </li>
@@ -141,7 +141,7 @@ export function RecipeEditor({ start, saved }: Props) {
               </>
             )}
           </section>
-          <TryOut keys={keys.filter(isFinished)} usual={users[0]} />
+          <PreviewPanel keys={keys.filter(isComplete)} defaultCategory={usedIn[0]} />
         </div>
       </Content>
       {dialog}
@@ -149,17 +149,19 @@ export function RecipeEditor({ start, saved }: Props) {
   );
 }
 
-function TryOut({ keys, usual }: { keys: Key[]; usual?: string }) {
+function PreviewPanel({ keys, defaultCategory }: { keys: RankKey[]; defaultCategory?: string }) {
   const first = useCategories().data?.find(({ size }) => size > 0)?.id;
-  const [{ category = usual ?? first }, choose] = useQueryParams<{ category: string }>();
+  const [{ category = defaultCategory ?? first }, setParams] = useQueryParams<{
+    category: string;
+  }>();
   return (
     <section className="panel">
       <div className="phrase">
         <h2>Preview in</h2>
-        <CategoryChoice
+        <CategorySelect
           label="Preview in"
           value={category ?? ""}
-          onChange={(id) => choose({ category: id })}
+          onChange={(id) => setParams({ category: id })}
         />
       </div>
       {category && keys.length > 0 ? (
@@ -171,7 +173,7 @@ function TryOut({ keys, usual }: { keys: Key[]; usual?: string }) {
   );
 }
 
-function DeleteDialog({ recipe, onClose }: { recipe: Recipe; onClose: () => void }) {
+function DeleteRecipeDialog({ recipe, onClose }: { recipe: Recipe; onClose: () => void }) {
   async function remove() {
     await deleteRecipe(recipe.id);
     announce(`Deleted ${recipe.name}`);

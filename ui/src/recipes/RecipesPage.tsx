@@ -7,15 +7,15 @@ import { buildUrl, useQueryParams } from "../lib/url";
 import { oneOf } from "../lib/validators";
 import { formatNumber } from "../lib/text";
 import { useSession } from "../session/session";
-import { NEW_KEYS, READY, type Template } from "./keys";
+import { NEW_KEYS, PRESETS, type Template } from "./keys";
 import { recipePath, useRecipes, type Recipe } from "./queries";
 import { RecipeEditor } from "./RecipeEditor";
 import { Rules } from "./Rules";
-import { describeRuns } from "./words";
+import { describeRuns } from "./describe";
 import "./recipes.css";
 
-const STARTS: Record<string, Template> = {
-  ...READY,
+const TEMPLATES: Record<string, Template> = {
+  ...PRESETS,
   blank: { name: "", every: "day", rank: [NEW_KEYS.by] },
 };
 
@@ -23,9 +23,9 @@ const startPath = (start: string) => buildUrl("/recipes", { start });
 
 export function RecipesPage() {
   const { canEdit } = useSession();
-  const [{ start }] = useQueryParams<{ start: string }>({ start: oneOf(STARTS) });
+  const [{ start }] = useQueryParams<{ start: string }>({ start: oneOf(TEMPLATES) });
   const recipes = useRecipes();
-  if (start) return <RecipeEditor key={start} start={STARTS[start]!} />;
+  if (start) return <RecipeEditor key={start} start={TEMPLATES[start]!} />;
 
   const create = canEdit && (
     <Link className="button primary" href={startPath("blank")}>
@@ -36,12 +36,12 @@ export function RecipesPage() {
   return (
     <Page title="Recipes" actions={create}>
       <Content>
-        <QueryLoader query={recipes}>{(all) => <Library recipes={all} />}</QueryLoader>
+        <QueryLoader query={recipes}>{(all) => <RecipeTable recipes={all} />}</QueryLoader>
         {canEdit && (
           <section>
             <h2>Start from</h2>
             <div className="ready-recipes">
-              {Object.entries(READY).map(([id, { name, rank }]) => (
+              {Object.entries(PRESETS).map(([id, { name, rank }]) => (
                 <Link key={id} className="panel" href={startPath(id)}>
                   <strong>{name}</strong>
                   <Rules keys={rank} />
@@ -55,7 +55,7 @@ export function RecipesPage() {
   );
 }
 
-function Library({ recipes }: { recipes: Recipe[] }) {
+function RecipeTable({ recipes }: { recipes: Recipe[] }) {
   if (recipes.length === 0) {
     return (
       <Empty icon={WandSparkles} title="No recipes yet">

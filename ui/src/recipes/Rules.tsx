@@ -1,9 +1,9 @@
 import { useCategoryLabels } from "../categories/queries";
-import type { Key } from "./keys";
-import { describeKey } from "./words";
+import type { RankKey } from "./keys";
+import { describeKey } from "./describe";
 
 /** A recipe's keys in words. */
-export function Rules({ keys }: { keys: Key[] }) {
+export function Rules({ keys }: { keys: RankKey[] }) {
   const category = useCategoryLabels();
   return (
     <ol className="recipe-rules">

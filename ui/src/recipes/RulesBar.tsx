@@ -3,16 +3,16 @@ import { Play, TriangleAlert, WandSparkles } from "lucide-react";
 import { Link } from "wouter";
 import { categoryQuery, useCategoryLabels } from "../categories/queries";
 import type { Condition } from "../conditions/condition";
-import { describeCondition } from "../conditions/words";
+import { describeCondition } from "../conditions/describe";
 import { Button } from "../kit/Button";
 import { Menu } from "../kit/Menu";
 import { useDialog } from "../kit/useDialog";
 import { buildUrl } from "../lib/url";
 import { useSession } from "../session/session";
 import { ruleCommands } from "./commands";
-import { Failing } from "./Failing";
+import { FailureReason } from "./FailureReason";
 import { recipePath, POLL_MS, useRecipes } from "./queries";
-import { describeRuns } from "./words";
+import { describeRuns } from "./describe";
 import "./recipes.css";
 
 /** Says what keeps a category fresh, if anything does, and when that is failing. */
@@ -58,8 +58,8 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
         <p className="banner danger" role="alert">
           <TriangleAlert />
           <span className="grow">
-            This category is not being kept fresh. <Failing of={category} /> Its order stays as it
-            is, and Endcap keeps trying.
+            This category is not being kept fresh. <FailureReason of={category} /> Its order stays
+            as it is, and Endcap keeps trying.
           </span>
         </p>
       )}

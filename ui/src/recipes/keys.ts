@@ -4,18 +4,14 @@ import { BLANK, categoriesIn, isBlank, type Condition, type Field } from "../con
 import { kindOf } from "../conditions/fields";
 import { SALES } from "../leaders/queries";
 
-export type Order = "asc" | "desc";
-export type Ordering = { by: Field; order?: Order | null };
-export type Ingredient = Ordering & { weight?: number | null };
+export type SortDirection = "asc" | "desc";
+export type Ordering = { by: Field; order?: SortDirection | null };
+export type BlendTerm = Ordering & { weight?: number | null };
 
-export type Key =
-  | { first: Condition }
-  | { last: Condition }
-  | Ordering
-  | { blend: Ingredient[] }
-  | { like: string };
+export type RankKey =
+  { first: Condition } | { last: Condition } | Ordering | { blend: BlendTerm[] } | { like: string };
 
-export const MOST_KEYS = 10;
+export const MAX_KEYS = 10;
 
 const sales = (days: number) => ({ metric: SALES, days });
 
@@ -25,48 +21,49 @@ export const NEW_KEYS = {
   by: { by: sales(30) },
   blend: { blend: [{ by: sales(30), weight: 2 }, { by: "launched_at" }] },
   like: { like: "" },
-} satisfies Record<string, Key>;
+} satisfies Record<string, RankKey>;
 
 export type KeyKind = keyof typeof NEW_KEYS;
 
-export const kindOfKey = (key: Key) => Object.keys(NEW_KEYS).find((kind) => kind in key) as KeyKind;
+export const kindOfKey = (key: RankKey) =>
+  Object.keys(NEW_KEYS).find((kind) => kind in key) as KeyKind;
 
-export const conditionOf = (key: Key) =>
+export const conditionOf = (key: RankKey) =>
   "first" in key ? key.first : "last" in key ? key.last : undefined;
 
 /** The metrics that these keys sort by. */
-export function metricsIn(keys: Key[]) {
+export function metricsIn(keys: RankKey[]) {
   const orderings = keys.flatMap((key) => ("blend" in key ? key.blend : "by" in key ? [key] : []));
   return [...new Set(orderings.flatMap(({ by }) => (typeof by === "string" ? [] : by.metric)))];
 }
 
 /** The IDs of the categories that these keys follow or test for. */
-export const categoriesInKeys = (keys: Key[]) =>
+export const categoriesInKeys = (keys: RankKey[]) =>
   keys.flatMap((key) => ("like" in key ? key.like : categoriesIn(conditionOf(key) ?? BLANK)));
 
-export function isFinished(key: Key) {
+export function isComplete(key: RankKey) {
   const condition = conditionOf(key);
   return condition ? !isBlank(condition) : !("like" in key) || key.like !== "";
 }
 
 /** As the server has it: the newest first and the highest total, unless told otherwise. */
-export const orderOf = ({ by, order }: Ordering): Order =>
+export const orderOf = ({ by, order }: Ordering): SortDirection =>
   order ?? (typeof by !== "string" || kindOf(by) === "time" ? "desc" : "asc");
 
 export interface Template {
   name: string;
   every: "hour" | "day";
-  rank: Key[];
+  rank: RankKey[];
 }
 
-const brokenRunsLast: Key = { last: { field: "variants_in_stock", at_most: 0.4 } };
+const fewSizesLast: RankKey = { last: { field: "variants_in_stock", at_most: 0.4 } };
 
 /** Recipes to start from. */
-export const READY: Record<string, Template> = {
+export const PRESETS: Record<string, Template> = {
   fresh: {
     name: "New, then bestsellers",
     every: "day",
-    rank: [brokenRunsLast, { first: { field: "launched_at", within_days: 14 } }, { by: sales(30) }],
+    rank: [fewSizesLast, { first: { field: "launched_at", within_days: 14 } }, { by: sales(30) }],
   },
   trending: {
     name: "Selling right now",
@@ -84,6 +81,6 @@ export const READY: Record<string, Template> = {
   clearance: {
     name: "Clear the stock",
     every: "day",
-    rank: [brokenRunsLast, { by: "discount", order: "desc" }, { by: "launched_at", order: "asc" }],
+    rank: [fewSizesLast, { by: "discount", order: "desc" }, { by: "launched_at", order: "asc" }],
   },
 };

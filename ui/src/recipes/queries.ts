@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
-import type { Key } from "./keys";
+import type { RankKey } from "./keys";
 
 /** A recipe is saved, and a run fails, with no change to a category, so the feed does not tell. */
 export const POLL_MS = 3000;
 
-export type Recipe = Omit<Schemas["RecipeInUse"], "rank"> & { rank: Key[] };
+export type Recipe = Omit<Schemas["RecipeInUse"], "rank"> & { rank: RankKey[] };
 
 /** A shop has no more recipes than one page holds. */
 export async function readRecipes() {

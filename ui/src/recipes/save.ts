@@ -2,7 +2,7 @@ import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
 import { undoChange } from "../api/writes";
 import { slugify } from "../lib/text";
-import { readStretch } from "../shelf/source";
+import { readSlice } from "../shelf/source";
 import type { Template } from "./keys";
 import { readRecipes } from "./queries";
 
@@ -18,7 +18,7 @@ export async function createRecipe(recipe: Template) {
 export const deleteRecipe = (id: string) => call(api.DELETE("/v1/recipes/{id}", byId(id)));
 
 async function holdFirst(id: string, keep: number) {
-  const { rows, version } = await readStretch({ category: id }, 0, keep);
+  const { rows, version } = await readSlice({ category: id }, 0, keep);
   const products = rows.flatMap(({ item }) => (item.held ? [] : item.id));
   if (products.length === 0) return null;
   const body = { ops: [{ op: "hold" as const, products }], base_version: version };
@@ -29,11 +29,11 @@ async function holdFirst(id: string, keep: number) {
 export async function saveSettings(id: string, body: Schemas["SettingsEdit"], keep = 0) {
   // Writing to the ID of a deleted category would make it anew.
   await call(api.GET("/v1/categories/{id}", byId(id)));
-  const holding = keep > 0 ? await holdFirst(id, keep) : null;
+  const holdChange = keep > 0 ? await holdFirst(id, keep) : null;
   try {
     return await call(api.PUT("/v1/categories/{id}", { ...byId(id), body }));
   } catch (error) {
-    if (holding) await undoChange(holding);
+    if (holdChange) await undoChange(holdChange);
     throw error;
   }
 }

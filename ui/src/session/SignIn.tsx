@@ -2,8 +2,8 @@ import { api, call } from "../api/client";
 import { Input } from "../kit/fields";
 import { Form, type GetField } from "../kit/Form";
 import { buildUrl } from "../lib/url";
-import { Door } from "./Door";
-import { beginSession, useWaysIn } from "./session";
+import { AuthLayout } from "./AuthLayout";
+import { beginSession, useSignInMethods } from "./session";
 
 async function signIn(getField: GetField) {
   const body = { name: getField("name"), password: getField("password") };
@@ -11,10 +11,10 @@ async function signIn(getField: GetField) {
 }
 
 export function SignIn({ hasEnded }: { hasEnded: boolean }) {
-  const setup = useWaysIn();
+  const setup = useSignInMethods();
   const signOn = setup.data?.single_sign_on;
   return (
-    <Door title="Sign in to Endcap">
+    <AuthLayout title="Sign in to Endcap">
       <Form action="Sign in" errorContext="password" onSubmit={signIn}>
         {hasEnded && (
           <p className="callout amber">Your session has ended. Sign in to go on where you were.</p>
@@ -42,6 +42,6 @@ export function SignIn({ hasEnded }: { hasEnded: boolean }) {
           Use single sign-on
         </a>
       )}
-    </Door>
+    </AuthLayout>
   );
 }

@@ -1,6 +1,6 @@
 import { Link } from "wouter";
 import { useQueryParams } from "../lib/url";
-import { Door } from "./Door";
+import { AuthLayout } from "./AuthLayout";
 
 /** The address carries only a cause's name, so no link can put words on this page. */
 const CAUSES = new Map(
@@ -26,13 +26,13 @@ const CAUSES = new Map(
 export function SignOnFailed() {
   const [{ cause = "" }] = useQueryParams<{ cause: string }>();
   return (
-    <Door title="Single sign-on did not work">
+    <AuthLayout title="Single sign-on did not work">
       <p className="callout danger" role="alert">
         {CAUSES.get(cause) ?? CAUSES.get("stale")}
       </p>
       <Link className="button primary" href="/">
         Back to sign-in
       </Link>
-    </Door>
+    </AuthLayout>
   );
 }

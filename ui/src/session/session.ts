@@ -29,7 +29,7 @@ export const useCurrentSession = () =>
   });
 
 /** The ways in that this shop has. */
-export const useWaysIn = () =>
+export const useSignInMethods = () =>
   useQuery({ queryKey: ["setup"], queryFn: () => call(api.GET("/v1/setup")) });
 
 /** Starts afresh, with nothing that the last person read. */

@@ -2,20 +2,20 @@ import type { ComponentProps, ReactNode } from "react";
 import { isTransient } from "../api/client";
 import { QueryError } from "../kit/states";
 import { Card, type CardProps } from "./Card";
-import type { Row } from "./source";
+import type { ShelfRow } from "./source";
 import type { Shelf } from "./useShelf";
 import "./shelf.css";
 
 interface Props extends ComponentProps<"div"> {
   shelf: Shelf;
   empty: ReactNode;
-  card: (row: Row) => Partial<CardProps>;
+  card: (row: ShelfRow) => Partial<CardProps>;
 }
 
 /** Draws the cards that are in sight, and blanks for those that are still on their way. */
 export function ShelfView({ shelf, empty, card, ...rest }: Props) {
   const { query, isLoaded, total, layout } = shelf;
-  const { attach, geometry, isMeasured, start, end, place } = shelf.viewport;
+  const { attach, geometry, isMeasured, start, end, cardStyle } = shelf.viewport;
   const hasFailed = query.error && !(isLoaded && isTransient(query.error));
   if (hasFailed || (isLoaded && total === 0)) {
     return <div className="grow">{hasFailed ? <QueryError query={query} /> : empty}</div>;
@@ -40,13 +40,13 @@ export function ShelfView({ shelf, empty, card, ...rest }: Props) {
             <Card
               key={`product ${row.item.id}`}
               item={row.item}
-              style={place(index)}
+              style={cardStyle(index)}
               aria-posinset={index + 1}
               aria-setsize={total}
               {...card(row)}
             />
           ) : (
-            <div key={index} className="card blank" style={place(index)} />
+            <div key={index} className="card blank" style={cardStyle(index)} />
           );
         })}
       </div>

@@ -1,33 +1,33 @@
 export type Layout = "grid" | "list";
 
-const GRID = { narrowest: 158, mostColumns: 12, gap: 16, caption: 66 };
+const GRID = { minCardWidth: 158, maxColumns: 12, gap: 16, caption: 66 };
 /** Below this width, smaller cards and gutters keep two to a row. */
-const PHONE = { width: 480, narrowest: 130 };
+const PHONE = { width: 480, minCardWidth: 130 };
 const LIST_ROW = 44;
 const GUTTER = 24;
 const TOP = 8;
 /** Leaves the last row clear of the selection bar. */
 const BOTTOM = 80;
 /** Browsers cap an element's height; Firefox's cap is the lowest, near 17,900,000 px. */
-const TALLEST = 8_000_000;
+const MAX_SCROLL_HEIGHT = 8_000_000;
 
 /** Where each card of a shelf lies. A shelf past `TALLEST` scrolls to scale. */
 export function measure(layout: Layout, total: number, view: { width: number; height: number }) {
   const isGrid = layout === "grid";
   const gap = isGrid ? GRID.gap : 0;
   const isPhone = view.width < PHONE.width;
-  const { narrowest } = isPhone ? PHONE : GRID;
+  const { minCardWidth } = isPhone ? PHONE : GRID;
   const side = isGrid && !isPhone ? GUTTER : GUTTER / 2;
-  const room = Math.max(view.width - 2 * side, narrowest) + gap;
-  const fitting = Math.floor(room / (narrowest + gap));
-  const columns = isGrid ? Math.min(fitting, GRID.mostColumns) : 1;
-  const stepX = Math.floor(room / columns);
+  const availableWidth = Math.max(view.width - 2 * side, minCardWidth) + gap;
+  const fitting = Math.floor(availableWidth / (minCardWidth + gap));
+  const columns = isGrid ? Math.min(fitting, GRID.maxColumns) : 1;
+  const stepX = Math.floor(availableWidth / columns);
   const width = stepX - gap;
   const height = isGrid ? width + GRID.caption : LIST_ROW;
   const stepY = height + gap;
 
   const fullHeight = TOP + Math.ceil(total / columns) * stepY + BOTTOM;
-  const scrollHeight = Math.min(fullHeight, TALLEST);
+  const scrollHeight = Math.min(fullHeight, MAX_SCROLL_HEIGHT);
   const rowAt = (y: number) => Math.max(0, Math.floor((y - TOP + gap / 2) / stepY));
 
   return {
@@ -36,7 +36,10 @@ export function measure(layout: Layout, total: number, view: { width: number; he
     height,
     scrollHeight,
     /** How far the shelf moves for each pixel that its element scrolls. */
-    scale: fullHeight > TALLEST ? (fullHeight - view.height) / (TALLEST - view.height) : 1,
+    scale:
+      fullHeight > MAX_SCROLL_HEIGHT
+        ? (fullHeight - view.height) / (MAX_SCROLL_HEIGHT - view.height)
+        : 1,
     pageSize: Math.max(1, Math.floor(view.height / stepY)) * columns,
 
     corner: (index: number) => ({
@@ -45,7 +48,7 @@ export function measure(layout: Layout, total: number, view: { width: number; he
     }),
 
     /** The cards in sight from `top`, and a row either side. `end` is excluded. */
-    inSight: (top: number) => ({
+    visibleRange: (top: number) => ({
       start: Math.max(0, rowAt(top) - 1) * columns,
       end: (rowAt(top + view.height) + 2) * columns,
     }),

@@ -2,7 +2,7 @@ import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
 
 /** Which order a shelf shows. */
-export interface Source {
+export interface ShelfSource {
   category: string;
   /** The order as it would be under this plan. */
   plan?: string;
@@ -18,53 +18,54 @@ export interface Source {
 }
 
 /** Empty if the shelf shows every member; else a text that tells this narrowing from others. */
-export const narrowingOf = ({ q = "", where = "" }: Source) => where + q;
+export const filterKeyOf = ({ q = "", where = "" }: ShelfSource) => where + q;
 
 /** A served order tells less about each product than a curated one. */
 export type Item = Schemas["ServedItem"] & Partial<Schemas["CuratedItem"]>;
 
-export interface Row {
+export interface ShelfRow {
   /** Its place on the shelf, from 0. Under a filter this is not its position. */
   index: number;
   item: Item;
 }
 
 /** Some rows of an order, all from one version. */
-export interface Stretch {
+export interface Slice {
   version: number;
   total: number;
-  rows: Row[];
+  rows: ShelfRow[];
 }
 
-export const MAX_STRETCH = 1000;
+export const MAX_SLICE = 1000;
 
-export async function readStretch(
-  source: Source,
+export async function readSlice(
+  source: ShelfSource,
   offset: number,
   limit: number,
   signal?: AbortSignal,
-): Promise<Stretch> {
+): Promise<Slice> {
   const { category, plan, at, version, served, q, where } = source;
-  const asking = <Query>(query: Query) => ({
+  const requestOptions = <Query>(query: Query) => ({
     params: { path: { id: plan ?? category }, query: { offset, limit, ...query } },
     signal,
   });
-  const curated = () =>
+  const readCurated = () =>
     plan
-      ? call(api.GET("/v1/plans/{id}/products", asking({ category, q, where })))
-      : call(api.GET("/v1/categories/{id}/products", asking({ q, where, at, version })));
-  const forShoppers = () =>
+      ? call(api.GET("/v1/plans/{id}/products", requestOptions({ category, q, where })))
+      : call(api.GET("/v1/categories/{id}/products", requestOptions({ q, where, at, version })));
+  const readServed = () =>
     plan
-      ? call(api.GET("/v1/plans/{id}/preview", asking({ category })))
-      : call(api.GET("/v1/categories/{id}/top", asking({ at, version })));
+      ? call(api.GET("/v1/plans/{id}/preview", requestOptions({ category })))
+      : call(api.GET("/v1/categories/{id}/top", requestOptions({ at, version })));
 
-  const page = await (served ? forShoppers() : curated());
+  const page = await (served ? readServed() : readCurated());
   const rows = page.items.map((item, nth) => ({ index: offset + nth, item }));
   return { version: page.version, total: page.total, rows };
 }
 
 /** A point in an order's past, as addresses give it: a time, or a version. */
-export const pointOf = (text?: string) =>
+export const parseTimeOrVersion = (text?: string) =>
   text && /^\d+$/.test(text) ? { version: Number(text) } : { at: text };
 
-export const isInThePast = ({ at, version }: Source) => at !== undefined || version !== undefined;
+export const isInThePast = ({ at, version }: ShelfSource) =>
+  at !== undefined || version !== undefined;

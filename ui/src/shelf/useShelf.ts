@@ -3,49 +3,49 @@ import { useEffect, useState } from "react";
 import { queryClient } from "../api/queryClient";
 import { useDelayedFlag } from "../lib/useDebounced";
 import type { Layout } from "./geometry";
-import { readStretch, type Source, type Stretch } from "./source";
+import { readSlice, type ShelfSource, type Slice } from "./source";
 import { useViewport } from "./useViewport";
 
-const STEP = 60;
-const HELD = 5 * STEP;
-const SCROLL_PAUSE_MS = 40;
+const WINDOW_STEP = 60;
+const WINDOW_SIZE = 5 * WINDOW_STEP;
+const SCROLL_DEBOUNCE_MS = 40;
 
 /**
  * An order of any length, of which only the stretch around what is in sight is held. That stretch
  * comes from one request, so no product is ever shown twice or left out.
  */
-export function useShelf(source: Source, layout: Layout) {
-  const identity = hashKey([source]);
+export function useShelf(source: ShelfSource, layout: Layout) {
+  const sourceKey = hashKey([source]);
   // Going to another time keeps a person's place on the shelf.
-  const list = hashKey([{ ...source, at: undefined, version: undefined }]);
-  const [held, setHeld] = useState({ list, offset: 0 });
-  const offset = held.list === list ? held.offset : 0;
+  const listKey = hashKey([{ ...source, at: undefined, version: undefined }]);
+  const [loaded, setLoaded] = useState({ listKey, offset: 0 });
+  const offset = loaded.listKey === listKey ? loaded.offset : 0;
 
   const queryKey = ["category", source.category, "order", source, offset];
   const query = useQuery({
     queryKey,
     queryFn: async ({ signal }) => ({
-      ...(await readStretch(source, offset, HELD, signal)),
-      identity,
+      ...(await readSlice(source, offset, WINDOW_SIZE, signal)),
+      sourceKey,
     }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
   // Another search's or time's products stay only for as long as a quick answer takes.
-  const isOutdated = useDelayedFlag(query.data !== undefined && query.data.identity !== identity);
+  const isOutdated = useDelayedFlag(query.data !== undefined && query.data.sourceKey !== sourceKey);
   const { version = 0, total = 0, rows = [] } = (!isOutdated && query.data) || {};
   const viewport = useViewport(layout, total);
   const { element, start } = viewport;
 
-  const wanted = Math.max(0, Math.floor(start / STEP) - 1) * STEP;
+  const wanted = Math.max(0, Math.floor(start / WINDOW_STEP) - 1) * WINDOW_STEP;
   useEffect(() => {
-    const timer = setTimeout(() => setHeld({ list, offset: wanted }), SCROLL_PAUSE_MS);
+    const timer = setTimeout(() => setLoaded({ listKey, offset: wanted }), SCROLL_DEBOUNCE_MS);
     return () => clearTimeout(timer);
-  }, [list, wanted]);
+  }, [listKey, wanted]);
 
   useEffect(() => {
     element?.scrollTo(0, 0);
-  }, [element, list, layout]);
+  }, [element, listKey, layout]);
 
   return {
     source,
@@ -60,10 +60,10 @@ export function useShelf(source: Source, layout: Layout) {
     find: (id?: string) => rows.find((row) => row.item.id === id),
 
     /** Shows a change ahead of the server's answer. The next read replaces it. */
-    foresee(change: (stretch: Stretch) => Stretch) {
+    updateOptimistically(change: (slice: Slice) => Slice) {
       if (!queryClient.getQueryData(queryKey)) return;
       void queryClient.cancelQueries({ queryKey }, { revert: false, silent: true });
-      queryClient.setQueryData<Stretch>(queryKey, (stretch) => stretch && change(stretch));
+      queryClient.setQueryData<Slice>(queryKey, (slice) => slice && change(slice));
     },
   };
 }

@@ -17,11 +17,11 @@ export function useViewport(layout: Layout, total: number) {
       const { clientWidth: width, clientHeight: height, scrollTop } = element;
       setView({ width, height, scrollTop });
     };
-    const sizes = new ResizeObserver(read);
-    sizes.observe(element);
+    const observer = new ResizeObserver(read);
+    observer.observe(element);
     element.addEventListener("scroll", read);
     return () => {
-      sizes.disconnect();
+      observer.disconnect();
       element.removeEventListener("scroll", read);
     };
   }, [element]);
@@ -29,13 +29,13 @@ export function useViewport(layout: Layout, total: number) {
   // At scale, one notch of the wheel would skip whole screens.
   useEffect(() => {
     if (!element || scale === 1) return;
-    const slow = (event: WheelEvent) => {
+    const onWheel = (event: WheelEvent) => {
       if (event.ctrlKey) return;
       event.preventDefault();
       element.scrollBy(0, Math.sign(event.deltaY) * Math.ceil(Math.abs(event.deltaY) / scale));
     };
-    element.addEventListener("wheel", slow, { passive: false });
-    return () => element.removeEventListener("wheel", slow);
+    element.addEventListener("wheel", onWheel, { passive: false });
+    return () => element.removeEventListener("wheel", onWheel);
   }, [element, scale]);
 
   const top = view.scrollTop * scale;
@@ -44,24 +44,24 @@ export function useViewport(layout: Layout, total: number) {
     attach,
     geometry,
     isMeasured: element !== null && view.width > 0,
-    ...geometry.inSight(top),
+    ...geometry.visibleRange(top),
 
     /** Where to draw a card within the element. */
-    place(index: number) {
+    cardStyle(index: number) {
       const { x, y } = geometry.corner(index);
       const translate = `${x}px ${Math.round(y - top + view.scrollTop)}px`;
       return { translate, width: geometry.width, height: geometry.height };
     },
 
     /** The card nearest to a point of the window, unless that is beside the shelf. */
-    spotAt: ({ x, y }: { x: number; y: number }) => {
+    hitTest: ({ x, y }: { x: number; y: number }) => {
       const box = element?.getBoundingClientRect();
       if (!box || x < box.left || x > box.right) return undefined;
       return geometry.nearest(x - box.left, top + Math.min(Math.max(y - box.top, 0), box.height));
     },
 
     /** Scrolls as little as brings a card into sight. */
-    reveal(index: number) {
+    scrollIntoView(index: number) {
       if (!element) return;
       const { y } = geometry.corner(index);
       const lowest = y + geometry.height + SELECTION_BAR - view.height;

@@ -3,7 +3,7 @@ import { useLocation } from "wouter";
 import { Statement } from "../audit/Statement";
 import { QueryLoader } from "../kit/states";
 import { SessionContext, useCurrentSession } from "../session/session";
-import { SetUp } from "../session/SetUp";
+import { SetupPage } from "../session/SetupPage";
 import { SignIn } from "../session/SignIn";
 import { SignOnFailed } from "../session/SignOnFailed";
 import { Shell } from "./Shell";
@@ -13,7 +13,7 @@ export function App() {
   const [path] = useLocation();
   const [wasSignedIn, setWasSignedIn] = useState(false);
   if (session.data && !wasSignedIn) setWasSignedIn(true);
-  if (path === "/setup") return <SetUp />;
+  if (path === "/setup") return <SetupPage />;
   if (path === "/sign-on-failed") return <SignOnFailed />;
   return (
     <QueryLoader query={session}>

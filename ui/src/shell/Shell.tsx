@@ -4,7 +4,7 @@ import { useLocation, useSearch } from "wouter";
 import { ErrorBoundary } from "../kit/ErrorBoundary";
 import { IconButton } from "../kit/Button";
 import { Notices } from "../kit/Notices";
-import { Connection } from "./Connection";
+import { ConnectionBanner } from "./ConnectionBanner";
 import { Routes } from "./Routes";
 import { Brand, Sidebar } from "./Sidebar";
 import "./shell.css";
@@ -28,7 +28,7 @@ export function Shell() {
       </div>
       <Sidebar onLeave={() => setMenuOpen(false)} />
       <main id="main" tabIndex={-1}>
-        <Connection />
+        <ConnectionBanner />
         <ErrorBoundary resetKey={`${path}?${search}`}>
           <Routes />
         </ErrorBoundary>

@@ -38,9 +38,9 @@ export function useSections() {
     { path: "/history", label: "History", icon: History, page: HistoryPage },
     { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },
     { path: "/placements", label: "Placements", icon: Pin, page: PlacementsPage },
-    { path: "/import", label: "Import", icon: FileUp, page: ImportPage, open: canEdit },
+    { path: "/import", label: "Import", icon: FileUp, page: ImportPage, isAllowed: canEdit },
     { path: "/shopify", label: "Shopify", icon: Store, page: ShopifyPage },
-    { path: "/access", label: "Access", icon: KeyRound, page: AccessPage, open: isAdmin },
-    { path: "/health", label: "Health", icon: HeartPulse, page: HealthPage, open: isAdmin },
-  ].filter(({ open = true }) => open);
+    { path: "/access", label: "Access", icon: KeyRound, page: AccessPage, isAllowed: isAdmin },
+    { path: "/health", label: "Health", icon: HeartPulse, page: HealthPage, isAllowed: isAdmin },
+  ].filter(({ isAllowed = true }) => isAllowed);
 }

@@ -41,7 +41,7 @@ export function Deliveries({ category: id }: { category: string }) {
                 </td>
                 <td>{TARGETS[delivery.to]}</td>
                 <td>
-                  <Outcome {...delivery} />
+                  <DeliveryOutcome {...delivery} />
                 </td>
               </tr>
             ))}
@@ -52,7 +52,7 @@ export function Deliveries({ category: id }: { category: string }) {
   );
 }
 
-function Outcome({ to, error, moves, corrected }: Schemas["Delivery"]) {
+function DeliveryOutcome({ to, error, moves, corrected }: Schemas["Delivery"]) {
   if (error) {
     return (
       <>

@@ -1,7 +1,7 @@
 import { Check, TriangleAlert } from "lucide-react";
 import { Badge } from "../kit/Badge";
 import type { PushStatus } from "./queries";
-import { formatRecent } from "./words";
+import { formatRecent } from "./labels";
 
 export function PushBadge({ status: { state, live_at } }: { status: PushStatus }) {
   switch (state) {

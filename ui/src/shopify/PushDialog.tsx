@@ -9,7 +9,7 @@ import { Segmented } from "../kit/Segmented";
 import { QueryLoader } from "../kit/states";
 import { Table } from "../kit/Table";
 import { pluralize, formatNumber } from "../lib/text";
-import { switchPush } from "./queries";
+import { setPush } from "./queries";
 import "./shopify.css";
 
 const STARTS = { endcap: "Send this order", shop: "Take the shop's order" };
@@ -30,7 +30,7 @@ export function PushDialog({ id, name, onClose }: Props) {
 
   async function switchOn() {
     if (start === "shop") await call(api.POST("/v1/categories/{id}/shopify/take-order", byId(id)));
-    await switchPush(id, true);
+    await setPush(id, true);
     announce(`The shop now follows the order of ${name}`);
   }
 
@@ -103,7 +103,7 @@ function Moves({ moves, items }: Pick<Schemas["PushPreview"], "moves" | "items">
 
 export function StopDialog({ id, name, onClose }: Props) {
   async function switchOff() {
-    await switchPush(id, false);
+    await setPush(id, false);
     announce(`${name} is no longer sent to the shop`);
   }
   return (

@@ -13,12 +13,12 @@ import { useDialog } from "../kit/useDialog";
 import { categoryPath } from "../lib/url";
 import { toSentence } from "../lib/text";
 import { useSession } from "../session/session";
-import { Held } from "./Held";
+import { PendingRemovals } from "./PendingRemovals";
 import { PushBadge } from "./PushBadge";
 import { PushDialog, StopDialog } from "./PushDialog";
-import { useShopify, type PushStatus, type Status } from "./queries";
-import { SetUp } from "./SetUp";
-import { formatRecent } from "./words";
+import { useShopify, type PushStatus, type ShopifyStatus } from "./queries";
+import { SetupInstructions } from "./SetupInstructions";
+import { formatRecent } from "./labels";
 import "./shopify.css";
 
 const PARTS = [
@@ -55,7 +55,7 @@ export function ShopifyPage() {
   );
 }
 
-function Unconnected({ shop }: Status) {
+function Unconnected({ shop }: ShopifyStatus) {
   return (
     <>
       {shop && (
@@ -69,16 +69,16 @@ function Unconnected({ shop }: Status) {
         <p className="muted">
           Endcap then keeps its catalog in step with the shop, and puts collections in your order.
         </p>
-        <SetUp />
+        <SetupInstructions />
       </section>
     </>
   );
 }
 
-function Connected({ status }: { status: Status }) {
+function Connected({ status }: { status: ShopifyStatus }) {
   return (
     <>
-      {status.held && <Held {...status.held} />}
+      {status.held && <PendingRemovals {...status.held} />}
       {status.warnings.map((warning) => (
         <p key={warning} className="callout amber">
           {toSentence(warning)}
@@ -105,13 +105,13 @@ function Connected({ status }: { status: Status }) {
       <Collections categories={status.categories} />
       <details open={Boolean(status.connection.error)}>
         <summary>How the shop is connected</summary>
-        <SetUp />
+        <SetupInstructions />
       </details>
     </>
   );
 }
 
-function PartBadge({ status, part }: { status: Status; part: (typeof PARTS)[number][0] }) {
+function PartBadge({ status, part }: { status: ShopifyStatus; part: (typeof PARTS)[number][0] }) {
   const { error, synced_at } = status[part];
   if (error) return <Badge tone="danger">Failing</Badge>;
   if (!synced_at) return <Badge>Not yet</Badge>;

@@ -2,11 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
 
-export type Status = Schemas["ShopifyStatus"];
+export type ShopifyStatus = Schemas["ShopifyStatus"];
 export type PushStatus = Schemas["PushStatus"];
 
 /** The feed tells of changes, but not of their arrival in the shop. */
-const POLL_MS = { busy: 1000, calm: 5000 };
+const POLL_MS = { busy: 1000, idle: 5000 };
 
 export const useShopify = () =>
   useQuery({
@@ -15,7 +15,7 @@ export const useShopify = () =>
     refetchInterval: ({ state: { data } }) =>
       data?.syncing || data?.categories.some(({ state }) => state === "sending")
         ? POLL_MS.busy
-        : POLL_MS.calm,
+        : POLL_MS.idle,
   });
 
 /** Only for a category that is a collection. */
@@ -23,10 +23,10 @@ export const usePushStatus = (id: string) =>
   useQuery({
     queryKey: ["category", id, "shopify"],
     queryFn: () => call(api.GET("/v1/categories/{id}/shopify", byId(id))),
-    refetchInterval: ({ state }) => POLL_MS[state.data?.state === "sending" ? "busy" : "calm"],
+    refetchInterval: ({ state }) => POLL_MS[state.data?.state === "sending" ? "busy" : "idle"],
   });
 
-export const switchPush = (id: string, push: boolean) =>
+export const setPush = (id: string, push: boolean) =>
   call(api.PUT("/v1/categories/{id}", { ...byId(id), body: { push } }));
 
 /** Most shops send nothing anywhere, and need no tab for it. */

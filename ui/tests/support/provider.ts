@@ -15,7 +15,7 @@ async function listen(port = 0) {
  * A real OpenID provider, and the settings of an Endcap that uses it. It is at `localhost` and
  * Endcap at 127.0.0.1, so that a browser treats them as two sites.
  */
-export async function provide({ emailInIdToken = false } = {}) {
+export async function startOidcProvider({ emailInIdToken = false } = {}) {
   const [{ server, port }, endcap] = [await listen(), await listen()];
   endcap.server.close();
   const [issuer, site] = [`http://localhost:${port}`, `http://127.0.0.1:${endcap.port}`];
@@ -56,9 +56,9 @@ export async function provide({ emailInIdToken = false } = {}) {
     server.close();
     server.closeAllConnections();
   }
-  async function without(meanwhile: () => Promise<void>) {
+  async function whileStopped(action: () => Promise<void>) {
     stop();
-    await meanwhile().finally(() => once(server.listen(port, "127.0.0.1"), "listening"));
+    await action().finally(() => once(server.listen(port, "127.0.0.1"), "listening"));
   }
   const env = {
     ENDCAP_LISTEN: `127.0.0.1:${endcap.port}`,
@@ -67,5 +67,5 @@ export async function provide({ emailInIdToken = false } = {}) {
     ENDCAP_OIDC_CLIENT_ID: CLIENT.client_id,
     ENDCAP_OIDC_CLIENT_SECRET: CLIENT.client_secret,
   };
-  return { accounts, env, stop, without };
+  return { accounts, env, stop, whileStopped };
 }

@@ -35,12 +35,12 @@ export async function submit(page: Page) {
   await expect(page.getByRole("dialog")).toBeHidden();
 }
 
-export async function pickUp(page: Page, name: string) {
+export async function startDrag(page: Page, name: string) {
   await card(page, name).hover();
   await page.mouse.down();
 }
 
-export async function carry(page: Page, side: "before" | "after", name: string) {
+export async function dragOver(page: Page, side: "before" | "after", name: string) {
   await card(page, name).waitFor();
   const { x, y, width, height } = (await card(page, name).boundingBox())!;
   const part = side === "before" ? 0.2 : 0.8;
@@ -48,20 +48,20 @@ export async function carry(page: Page, side: "before" | "after", name: string) 
 }
 
 export async function drag(page: Page, name: string, side: "before" | "after", anchor: string) {
-  await pickUp(page, name);
-  await carry(page, side, anchor);
+  await startDrag(page, name);
+  await dragOver(page, side, anchor);
   await page.mouse.up();
 }
 
 /** Keeps matching requests from reaching the server, until the function it returns is called. */
-export async function hold(page: Page, url: string | RegExp) {
+export async function pauseRequests(page: Page, url: string | RegExp) {
   let release = () => {};
   const released = new Promise<void>((resolve) => (release = resolve));
   await page.route(url, (route) => released.then(() => route.continue()));
   return release;
 }
 
-export const holdWrites = (page: Page) => hold(page, "**/changes");
+export const pauseWrites = (page: Page) => pauseRequests(page, "**/changes");
 
 // These count or list their matches. Asking about one element fails for good, with no second try,
 // if several match for a moment.

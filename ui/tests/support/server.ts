@@ -38,19 +38,19 @@ export async function serve(settings: Record<string, string> = {}) {
   }
 
   /** Stops one of the stores for as long as `meanwhile` takes. */
-  async function without(store: keyof typeof PID_FILES, meanwhile: () => Promise<void>) {
+  async function whileStopped(store: keyof typeof PID_FILES, action: () => Promise<void>) {
     const servers = join(env.ENDCAP_DATA_DIR, "servers");
     // Endcap starts a private server again at once, unless it cannot open that server's log.
     const logFile = join(servers, `${store}.log`);
     await rm(logFile);
     await mkdir(logFile);
     process.kill(parseInt(await readFile(join(servers, PID_FILES[store]), "utf8")), "SIGINT");
-    await meanwhile().finally(() => rm(logFile, { recursive: true }));
+    await action().finally(() => rm(logFile, { recursive: true }));
   }
 
   for await (const line of createInterface(child.stdout)) {
     const link = /http\S+\/setup#\S+/.exec(line)?.[0];
-    if (link) return { setupLink: new URL(link), stop, without, log: () => log };
+    if (link) return { setupLink: new URL(link), stop, whileStopped, log: () => log };
   }
   throw new Error(`endcap did not start:\n${log}`);
 }

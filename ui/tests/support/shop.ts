@@ -1,6 +1,6 @@
 import { expect, type APIRequestContext } from "@playwright/test";
 
-let made = 0;
+let categoryCount = 0;
 
 /** The API, as the admin: to set a test up, and to see what really happened. */
 export class Shop {
@@ -14,8 +14,8 @@ export class Shop {
 
   /** A new category of new products with these names, each letter if it is a string. */
   async category(names: string | string[]) {
-    const category = new Category(this, `c${++made}`);
-    await this.send("PUT", category.path, { name: `Shelf ${made}` });
+    const category = new Category(this, `c${++categoryCount}`);
+    await this.send("PUT", category.path, { name: `Shelf ${categoryCount}` });
     for (let start = 0; start < names.length; start += 10_000) {
       const products = [...names.slice(start, start + 10_000)].map((name, nth) => ({
         id: category.sku(name),

@@ -5,12 +5,12 @@ import type { Editor } from "../useEditor";
 import type { EditDialogProps } from "./props";
 
 /** A dialog that a command has opened, for the products that were then selected. */
-export interface Asked {
+export interface DialogRequest {
   Dialog: ComponentType<EditDialogProps>;
   items: Item[];
 }
 
-interface Props extends Asked {
+interface Props extends DialogRequest {
   shelf: Shelf;
   editor: Editor;
   onClose: () => void;
@@ -18,8 +18,8 @@ interface Props extends Asked {
 
 export function EditDialog({ Dialog, items, shelf, editor, onClose }: Props) {
   // Once a refusal has told of a colleague's change, trying again is done knowingly.
-  const [seen, setSeen] = useState<number | undefined>(shelf.version);
+  const [baseVersion, setBaseVersion] = useState<number | undefined>(shelf.version);
   const submit: EditDialogProps["submit"] = (ops, named) =>
-    editor.submit({ ops, items, named, seen }).finally(() => setSeen(undefined));
+    editor.submit({ ops, items, named, baseVersion }).finally(() => setBaseVersion(undefined));
   return <Dialog source={shelf.source} {...{ items, submit, onClose }} />;
 }

@@ -2,16 +2,16 @@ import { useCategory } from "../../categories/queries";
 import { TimeInput } from "../../kit/fields";
 import { FormDialog } from "../../kit/Form";
 import { fromInput } from "../../lib/time";
-import { hidingInShop } from "../../shopify/words";
-import { naming } from "../describe";
+import { shopifyHideNote } from "../../shopify/labels";
+import { describeProducts } from "../describe";
 import type { EditDialogProps } from "./props";
 
 export function HideDialog({ source, items, submit, onClose }: EditDialogProps) {
   const products = items.map((item) => item.id);
-  const inShop = hidingInShop(useCategory(source.category).data);
+  const inShop = shopifyHideNote(useCategory(source.category).data);
   return (
     <FormDialog
-      title={`Hide ${naming(items.map((item) => item.name))}`}
+      title={`Hide ${describeProducts(items.map((item) => item.name))}`}
       action="Hide"
       onSubmit={(getField) =>
         submit([{ op: "hide", products, until: fromInput(getField("until")) }])

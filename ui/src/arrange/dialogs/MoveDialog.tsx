@@ -6,56 +6,56 @@ import { FormDialog, type GetField } from "../../kit/Form";
 import { Segmented } from "../../kit/Segmented";
 import { QueryLoader } from "../../kit/states";
 import { useDebounced } from "../../lib/useDebounced";
-import { readStretch, type Item, type Source } from "../../shelf/source";
-import { naming } from "../describe";
+import { readSlice, type Item, type ShelfSource } from "../../shelf/source";
+import { describeProducts } from "../describe";
 import { ProductChoice } from "./ProductChoice";
 import type { EditDialogProps } from "./props";
 
-const WAYS = { position: "To a position", before: "Before a product", after: "After a product" };
+const MODES = { position: "To a position", before: "Before a product", after: "After a product" };
 
 export function MoveDialog({ source, items, submit, onClose }: EditDialogProps) {
-  const [way, setWay] = useState<keyof typeof WAYS>("position");
+  const [mode, setMode] = useState<keyof typeof MODES>("position");
   const [anchor, setAnchor] = useState<Item>();
   const products = items.map((item) => item.id);
 
   function place(getField: GetField): Place {
-    if (way === "position") return { position: Number(getField("position")) };
+    if (mode === "position") return { position: Number(getField("position")) };
     if (!anchor) throw new Error("Choose a product to go beside");
-    return way === "before" ? { before: anchor.id } : { after: anchor.id };
+    return mode === "before" ? { before: anchor.id } : { after: anchor.id };
   }
 
   return (
     <FormDialog
-      title={`Move ${naming(items.map((item) => item.name))}`}
+      title={`Move ${describeProducts(items.map((item) => item.name))}`}
       action="Move"
       onSubmit={(getField) =>
         submit([{ op: "move", products, to: place(getField) }], anchor && [anchor])
       }
       onClose={onClose}
     >
-      <Segmented label="Where" options={WAYS} value={way} onChange={setWay} />
-      {way === "position" ? (
+      <Segmented label="Where" options={MODES} value={mode} onChange={setMode} />
+      {mode === "position" ? (
         <Input label="Position" name="position" type="number" min={1} max={2_000_000} required />
       ) : (
-        <Neighbours source={source} except={products} chosen={anchor} onChoose={setAnchor} />
+        <AnchorPicker source={source} except={products} chosen={anchor} onChoose={setAnchor} />
       )}
     </FormDialog>
   );
 }
 
-interface NeighboursProps {
-  source: Source;
+interface AnchorPickerProps {
+  source: ShelfSource;
   except: string[];
   chosen?: Item;
   onChoose: (item: Item) => void;
 }
 
-function Neighbours({ source, except, chosen, onChoose }: NeighboursProps) {
+function AnchorPicker({ source, except, chosen, onChoose }: AnchorPickerProps) {
   const [text, setText] = useState("");
   const search = { ...source, where: undefined, q: useDebounced(text.trim()) };
   const matches = useQuery({
     queryKey: ["category", source.category, "matches", search],
-    queryFn: ({ signal }) => readStretch(search, 0, 30, signal),
+    queryFn: ({ signal }) => readSlice(search, 0, 30, signal),
     select: ({ rows }) => rows.map((row) => row.item).filter(({ id }) => !except.includes(id)),
     placeholderData: keepPreviousData,
   });

@@ -7,19 +7,19 @@ import { FormDialog } from "../../kit/Form";
 import { QueryLoader, ShowMoreList } from "../../kit/states";
 import { pluralize, formatNumber } from "../../lib/text";
 import { useDebounced } from "../../lib/useDebounced";
-import { judge, readPasted, type Fate } from "../pasted";
+import { classifyLines, readPasted, type LineStatus } from "../pasted";
 import type { EditDialogProps } from "./props";
 
-const USES = {
+const ACTIONS = {
   top: "Move to the top, in this order",
   bottom: "Move to the bottom, in this order",
   add: "Add from the catalog",
   hide: "Hide",
   remove: "Remove from the category",
 };
-type Use = keyof typeof USES;
+type PasteAction = keyof typeof ACTIONS;
 
-const FATES: Record<Fate, [label: string, tone: Tone]> = {
+const STATUS_BADGES: Record<LineStatus, [label: string, tone: Tone]> = {
   good: ["Applies", "accent"],
   heading: ["Heading", "neutral"],
   unknown: ["Not in the catalog", "danger"],
@@ -29,26 +29,29 @@ const FATES: Record<Fate, [label: string, tone: Tone]> = {
   inside: ["Here already", "neutral"],
 };
 
-function toOp(use: Use, products: string[]): Op {
-  return use === "top" || use === "bottom"
-    ? { op: "move", products, to: use }
-    : { op: use, products };
+function toOp(action: PasteAction, products: string[]): Op {
+  return action === "top" || action === "bottom"
+    ? { op: "move", products, to: action }
+    : { op: action, products };
 }
 
 export function PasteDialog({ source: { category, plan }, submit, onClose }: EditDialogProps) {
   const [text, setText] = useState("");
-  const [use, setUse] = useState<Use>("top");
-  const settled = useDebounced(text, 250);
-  const read = useQuery({
-    queryKey: ["category", category, "pasted", settled],
-    queryFn: () => readPasted(settled, category),
+  const [action, setAction] = useState<PasteAction>("top");
+  const debouncedText = useDebounced(text, 250);
+  const lookup = useQuery({
+    queryKey: ["category", category, "pasted", debouncedText],
+    queryFn: () => readPasted(debouncedText, category),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
   // A campaign's own steps, and its other categories, may have what this one lacks today.
-  const lines = judge(read.data ?? [], plan ? "any" : use === "add" ? "others" : "members");
-  const good = lines.flatMap(({ fate, products }) => (fate === "good" ? products : []));
-  const isCurrent = settled === text && read.isSuccess && !read.isPlaceholderData;
+  const lines = classifyLines(
+    lookup.data ?? [],
+    plan ? "any" : action === "add" ? "others" : "members",
+  );
+  const good = lines.flatMap(({ status, products }) => (status === "good" ? products : []));
+  const isCurrent = debouncedText === text && lookup.isSuccess && !lookup.isPlaceholderData;
 
   return (
     <FormDialog
@@ -60,7 +63,7 @@ export function PasteDialog({ source: { category, plan }, submit, onClose }: Edi
         submit(
           [
             toOp(
-              use,
+              action,
               good.map(({ id }) => id),
             ),
           ],
@@ -79,23 +82,29 @@ export function PasteDialog({ source: { category, plan }, submit, onClose }: Edi
       />
       <Select
         label="What to do"
-        options={USES}
-        value={use}
-        onChange={(event) => setUse(event.target.value as Use)}
+        options={ACTIONS}
+        value={action}
+        onChange={(event) => setAction(event.target.value as PasteAction)}
       />
       {text.trim() && (
-        <QueryLoader query={read}>
-          {() => <Fates lines={lines} isPlanned={Boolean(plan) && use !== "add"} />}
+        <QueryLoader query={lookup}>
+          {() => <LineStatuses lines={lines} isPlanned={Boolean(plan) && action !== "add"} />}
         </QueryLoader>
       )}
     </FormDialog>
   );
 }
 
-function Fates({ lines, isPlanned }: { lines: ReturnType<typeof judge>; isPlanned: boolean }) {
+function LineStatuses({
+  lines,
+  isPlanned,
+}: {
+  lines: ReturnType<typeof classifyLines>;
+  isPlanned: boolean;
+}) {
   const numbered = lines.map((line, nth) => ({ ...line, number: nth + 1 }));
-  const { left = [], good = [] } = Object.groupBy(numbered, ({ fate }) =>
-    fate === "good" ? "good" : "left",
+  const { left = [], good = [] } = Object.groupBy(numbered, ({ status }) =>
+    status === "good" ? "good" : "left",
   );
   return (
     <section>
@@ -107,17 +116,17 @@ function Fates({ lines, isPlanned }: { lines: ReturnType<typeof judge>; isPlanne
         <ShowMoreList items={[...left, ...good]} size={200}>
           {(shown) => (
             <ul className="fates" aria-label="Lines">
-              {shown.map(({ number, text, products, fate }) => (
+              {shown.map(({ number, text, products, status }) => (
                 <li key={number} className="row listed">
                   <small className="number">{number}</small>
                   <span className="grow">
                     <span className="clip">{text}</span>{" "}
                     <small className="clip">{products.map(({ name }) => name).join(", ")}</small>
                   </span>
-                  {isPlanned && fate === "good" && !products[0]?.member ? (
+                  {isPlanned && status === "good" && !products[0]?.member ? (
                     <Badge tone="amber">Where it is a member</Badge>
                   ) : (
-                    <Badge tone={FATES[fate][1]}>{FATES[fate][0]}</Badge>
+                    <Badge tone={STATUS_BADGES[status][1]}>{STATUS_BADGES[status][0]}</Badge>
                   )}
                 </li>
               ))}

@@ -1,7 +1,7 @@
 import { Input, TimeInput } from "../../kit/fields";
 import { FormDialog, type GetField } from "../../kit/Form";
 import { fromInput } from "../../lib/time";
-import { naming } from "../describe";
+import { describeProducts } from "../describe";
 import type { EditDialogProps } from "./props";
 
 export function PinDialog({ items, submit, onClose }: EditDialogProps) {
@@ -17,7 +17,7 @@ export function PinDialog({ items, submit, onClose }: EditDialogProps) {
 
   return (
     <FormDialog
-      title={`Pin ${naming(items.map((item) => item.name))}`}
+      title={`Pin ${describeProducts(items.map((item) => item.name))}`}
       action="Pin"
       onSubmit={pin}
       onClose={onClose}

@@ -3,7 +3,7 @@ import type { Op, Schemas } from "../../api/types";
 import { Input, Select } from "../../kit/fields";
 import { FormDialog, type GetField } from "../../kit/Form";
 import { useMetrics } from "../../leaders/queries";
-import { FIGURES, metricOptions } from "../../leaders/words";
+import { FIGURES, metricOptions } from "../../leaders/labels";
 import type { EditDialogProps } from "./props";
 
 const KEYS = { price: "Price", name: "Name", newest: "Newest first", attribute: "An attribute" };

@@ -1,8 +1,8 @@
 import type { Op } from "../../api/types";
-import type { Item, Source } from "../../shelf/source";
+import type { Item, ShelfSource } from "../../shelf/source";
 
 export interface EditDialogProps {
-  source: Source;
+  source: ShelfSource;
   /** The selection, top first. */
   items: Item[];
   /** `named` are products beyond the selection that the operations name. */

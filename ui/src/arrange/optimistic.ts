@@ -1,0 +1,69 @@
+/** What operations will do to the rows on screen, worked out before the server answers. */
+
+import type { Op, Place } from "../api/types";
+import type { Item, Slice } from "../shelf/source";
+
+/** `known` are products that the operation names, which may lie outside the stretch. */
+export function applyOptimistic(slice: Slice, op: Op, known: Item[], isFiltered: boolean): Slice {
+  const items = slice.rows.map((row) => row.item);
+  const byId = new Map([...known, ...items].map((item) => [item.id, item]));
+  const patch = (ids: string[], change: Partial<Item>) => ({
+    ...slice,
+    rows: slice.rows.map((row) =>
+      ids.includes(row.item.id) ? { ...row, item: { ...row.item, ...change } } : row,
+    ),
+  });
+  const reorder = (positionOf: (item: Item) => number) => {
+    const first = slice.rows[0]?.index ?? 0;
+    const rows = (isFiltered ? items : [...byId.values()])
+      .map((item) => ({ ...item, position: positionOf(item) }))
+      .sort((a, b) => a.position - b.position)
+      .map((item, nth) => ({ item, index: isFiltered ? first + nth : item.position - 1 }));
+    return { ...slice, rows };
+  };
+
+  switch (op.op) {
+    case "move": {
+      if (!op.products) return slice;
+      const block = op.products.flatMap((id) => byId.get(id) ?? []);
+      const withoutBlock = ({ position }: Item) =>
+        position - block.filter((item) => item.position < position).length;
+      // A filter hides how long the order is.
+      const last = isFiltered ? Infinity : slice.total - block.length + 1;
+      const start = Math.min(targetPosition(op.to, byId, withoutBlock), last);
+      if (block.length < op.products.length || !Number.isFinite(start)) return slice;
+      return reorder((item) => {
+        if (block.includes(item)) return start + block.indexOf(item);
+        const position = withoutBlock(item);
+        return position < start ? position : position + block.length;
+      });
+    }
+    case "swap": {
+      const [a, b] = [byId.get(op.a), byId.get(op.b)];
+      if (!a || !b) return slice;
+      return reorder((item) => (item === a ? b : item === b ? a : item).position);
+    }
+    case "pin":
+      return patch([op.product], { pin: { position: op.position, until: op.until } });
+    case "unpin":
+      return patch([op.product], { pin: null });
+    case "hide":
+    case "show":
+      return patch(op.products ?? [], { hidden: op.op === "hide" });
+    case "hold":
+    case "release":
+      return patch(op.products, { held: op.op === "hold" });
+    default:
+      return slice;
+  }
+}
+
+/** The position of a moved block's first product, or NaN if only the server can tell. */
+function targetPosition(to: Place, byId: Map<string, Item>, positionOf: (item: Item) => number) {
+  if (to === "top") return 1;
+  if (to === "bottom") return Infinity;
+  if ("position" in to) return Math.max(1, to.position);
+  if ("by" in to) return NaN;
+  const anchor = byId.get("before" in to ? to.before : to.after);
+  return anchor ? positionOf(anchor) + ("after" in to ? 1 : 0) : NaN;
+}

@@ -1,0 +1,27 @@
+import type { Op } from "../api/types";
+import { addSteps, removeSteps, type StepRange } from "../campaigns/save";
+import { readSlice } from "../shelf/source";
+import type { ChangeWriter, Revert } from "./changeWriter";
+
+/** Writes changes as further steps of a plan. */
+export function createPlanWriter(plan: string): ChangeWriter {
+  const revertFor =
+    (range: StepRange): Revert =>
+    async () => {
+      await removeSteps(plan, range);
+      return async () => revertFor(await addSteps(plan, range.ops, range.index));
+    };
+
+  /** A plan has no receipt, so its preview tells where a product that was sent far has landed. */
+  async function readNewPositions(category: string, [op]: Op[]) {
+    if (op?.op !== "move" || !op.products || typeof op.to === "string" || !("position" in op.to))
+      return [];
+    const found = await readSlice({ category, plan, q: op.products[0] }, 0, 10).catch(() => null);
+    return found?.rows.map(({ item }) => ({ product: item.id, to: item.position })) ?? [];
+  }
+
+  return async ({ category, ops }) => {
+    const revert = revertFor(await addSteps(plan, ops));
+    return { revert, lines: await readNewPositions(category, ops), isComplete: false };
+  };
+}

@@ -1,0 +1,82 @@
+import { useQuery } from "@tanstack/react-query";
+import { Clock } from "lucide-react";
+import { Link } from "wouter";
+import { api, call } from "../api/client";
+import { Arranger } from "../arrange/Arranger";
+import { isSystemActor } from "../lib/actors";
+import { categoryPath, setQueryParams } from "../lib/url";
+import { formatNumber } from "../lib/text";
+import { formatExactDateTime, shopZone, fromInputInclusive, toInput } from "../lib/time";
+import { parseTimeOrVersion } from "../shelf/source";
+import { VersionStepper, useMoment } from "./moment";
+import { useDescribeChange } from "./useDescribeChange";
+import "./audit.css";
+
+interface Props {
+  category: string;
+  /** A time or a version. */
+  point: string;
+  /** Whether this stands in for a present that a deleted category does not have. */
+  isLast?: boolean;
+}
+
+/** A category as it was, with the means to go through its past. */
+export function PastView({ category, point, isLast }: Props) {
+  const source = { category, ...parseTimeOrVersion(point) };
+  const moment = useMoment(source);
+  return (
+    <>
+      <div className="banner amber past">
+        <Clock />
+        <label className="row">
+          As it was
+          <input
+            type="datetime-local"
+            title={`Shop time (${shopZone()})`}
+            step={1}
+            max="9999-12-31T23:59:59"
+            value={toInput(moment.time, "second")}
+            onChange={({ target: { value } }) =>
+              value && setQueryParams({ at: fromInputInclusive(value), version: undefined })
+            }
+          />
+        </label>
+        <span>
+          <VersionStepper
+            moment={moment}
+            onStep={(version) => setQueryParams({ version, at: undefined })}
+          />
+        </span>
+        <span className="grow" role="status">
+          {moment.data && (
+            <ChangeSummary category={category} change={moment.data.current?.change} />
+          )}
+        </span>
+        {!isLast && (
+          <Link className="button plain" href={categoryPath(category)}>
+            Back to now
+          </Link>
+        )}
+      </div>
+      <Arranger source={source} />
+    </>
+  );
+}
+
+function ChangeSummary({ category, change }: { category: string; change?: string }) {
+  const query = { category, change, limit: 1 };
+  const found = useQuery({
+    queryKey: ["change", query],
+    queryFn: () => call(api.GET("/v1/history/changes", { params: { query } })),
+    enabled: change !== undefined,
+  }).data?.items[0];
+  const describeChange = useDescribeChange(found?.items ?? []);
+  if (!change) return "It had not been created yet.";
+  if (!found) return null;
+  const [first, others] = [found.items[0]!, found.total - 1];
+  const more = others > 0 ? `, and ${formatNumber(others)} more` : "";
+  const [who, ...rest] = describeChange(first);
+  const summary =
+    (isSystemActor(first.actor) ? who.replace(/^The /, "the ") : who) + rest.join("") + more;
+  return <span title={formatExactDateTime(first.at)}>After {summary}</span>;
+}

@@ -1,0 +1,105 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
+import type { Schemas } from "../api/types";
+import { readPlan } from "../campaigns/queries";
+import { useCategoryLabels } from "../categories/queries";
+import { isSystemActor } from "../lib/actors";
+import { formatDateTime } from "../lib/time";
+import type { RankKey } from "./keys";
+import { recipePath } from "./queries";
+import { describeKey, describeValue } from "./describe";
+import "./recipes.css";
+
+type Origin = Schemas["Origin"];
+
+const SORTS: Record<string, string> = {
+  sort: "Sorted here with the whole category",
+  copy: "Placed here when another category's order was copied",
+  rank: "Ranked here in a recipe's run",
+  reorder: "Placed here when the whole order was set",
+};
+
+/** What put a product where it is: a person, a campaign, or a recipe with the values that it saw. */
+export function PositionExplanation({ why, isHeld }: { why: Schemas["Why"]; isHeld: boolean }) {
+  const { placed, ranked, added, pinned, hidden } = why;
+  const isWhereAdded = placed?.change === added?.change && !placed?.sort;
+  return (
+    <section className="why" aria-label="Why is it here?">
+      <h3>Why is it here?</h3>
+      {pinned && <OriginLine done="Pinned" origin={pinned} />}
+      {hidden && <OriginLine done="Hidden" origin={hidden} />}
+      {ranked && <Ranked ranked={ranked} />}
+      {!ranked && placed && !isWhereAdded && (
+        <OriginLine done={SORTS[placed.sort ?? ""] ?? "Placed"} origin={placed} />
+      )}
+      {isHeld && <p>It is held, so a recipe leaves it at this position.</p>}
+      {added && <OriginLine done="Added to the category" origin={added} />}
+    </section>
+  );
+}
+
+function Ranked({ ranked: { recipe, name, at, values } }: { ranked: Schemas["RankedBy"] }) {
+  const category = useCategoryLabels();
+  return (
+    <>
+      <p>
+        Ranked by{" "}
+        {recipe ? (
+          <Link className="link" href={recipePath(recipe)}>
+            {name ?? recipe}
+          </Link>
+        ) : (
+          "rules that were run once"
+        )}{" "}
+        <small>{formatDateTime(at)}</small>
+      </p>
+      <dl>
+        {values.map(({ key, value }, nth) => (
+          <div key={nth}>
+            <dt>{describeKey(key as RankKey, category)}</dt>
+            <dd>{describeValue(key as RankKey, value)}</dd>
+          </div>
+        ))}
+      </dl>
+    </>
+  );
+}
+
+function OriginLine({ done, origin }: { done: string; origin: Origin }) {
+  const { at, reason, plan, source } = origin;
+  const hasUserReason = reason && !plan && source !== "recipe";
+  return (
+    <p>
+      {done} {plan ? <ByCampaign id={plan} isEnd={source === "plan_end"} /> : byWhom(origin)}
+      {hasUserReason && `: “${reason}”`} <small>{formatDateTime(at)}</small>
+    </p>
+  );
+}
+
+function byWhom({ source, actor }: Origin) {
+  if (source === "rule") return "by its rule for members";
+  if (source === "recipe") return "by its recipe";
+  if (source === "shopify" && isSystemActor(actor)) return "by the Shopify sync";
+  const who = isSystemActor(actor) ? "Endcap" : actor;
+  if (source === "undo") return `when ${who} undid a change`;
+  return source === "import" ? `in an import by ${who}` : `by ${who}`;
+}
+
+function ByCampaign({ id, isEnd }: { id: string; isEnd: boolean }) {
+  const { data } = useQuery({ queryKey: ["plan", id], queryFn: () => readPlan(id) });
+  return (
+    <>
+      {isEnd ? "at the end of " : "by "}
+      {data ? (
+        <>
+          the campaign{" "}
+          <Link className="link" href={`/campaigns/${id}`}>
+            {data.name}
+          </Link>
+        </>
+      ) : (
+        "a campaign"
+      )}
+    </>
+  );
+}

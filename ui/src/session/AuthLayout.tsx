@@ -1,0 +1,14 @@
+import type { ReactNode } from "react";
+import "./auth.css";
+
+/** The frame of the pages that come before signing in. */
+export function AuthLayout({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <main className="door">
+      <title>{title}</title>
+      <img src="/icon.svg" alt="" width={44} height={44} />
+      <h1>{title}</h1>
+      <div className="door-card">{children}</div>
+    </main>
+  );
+}

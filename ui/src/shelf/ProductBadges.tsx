@@ -1,0 +1,24 @@
+import { EyeOff, Hand, Pin } from "lucide-react";
+import { Badge } from "../kit/Badge";
+import { partialAvailability, discountOf } from "../products/offer";
+import type { Item } from "./source";
+
+/** Why shoppers may not see a product where it was put, and what bears on where to put it. */
+export function ProductBadges({ item }: { item: Partial<Item> }) {
+  const [discount, availability] = [discountOf(item), item.in_stock && partialAvailability(item)];
+  return (
+    <>
+      {item.pin && (
+        <Badge tone="amber" icon={Pin}>
+          Pinned at {item.pin.position}
+        </Badge>
+      )}
+      {item.held && <Badge icon={Hand}>Held</Badge>}
+      {item.hidden && <Badge icon={EyeOff}>Hidden</Badge>}
+      {!item.in_stock && <Badge tone="danger">Sold out</Badge>}
+      {item.published === false && <Badge>Unpublished</Badge>}
+      {availability && <Badge tone="amber">{availability}</Badge>}
+      {discount > 0 && <Badge tone="accent">−{discount}%</Badge>}
+    </>
+  );
+}

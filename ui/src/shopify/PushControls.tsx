@@ -1,0 +1,67 @@
+import { Send, TriangleAlert, Undo2 } from "lucide-react";
+import { Link } from "wouter";
+import type { Category } from "../api/types";
+import { Button } from "../kit/Button";
+import { useDialog } from "../kit/useDialog";
+import { categoryPath } from "../lib/url";
+import { toSentence } from "../lib/text";
+import { useSession } from "../session/session";
+import { PushBadge } from "./PushBadge";
+import { PushDialog } from "./PushDialog";
+import { usePushStatus } from "./queries";
+import { formatRecent } from "./labels";
+import "./shopify.css";
+
+const CORRECTION_SHOWN_MS = 3600 * 1000;
+
+/** Beside the title of a category that is a collection. */
+export function PushControls({ category }: { category: Category }) {
+  const status = usePushStatus(category.id).data;
+  const { canEdit } = useSession();
+  const [dialog, open] = useDialog();
+  const { id, name } = category;
+  return (
+    <>
+      <div className="row in-shop">
+        {status && (
+          <Link href={categoryPath(id, "deliveries")} title="See when each version went live">
+            <PushBadge status={status} />
+          </Link>
+        )}
+        {canEdit && !category.push && (
+          <Button
+            tone="quiet"
+            icon={Send}
+            onClick={() => open((close) => <PushDialog {...{ id, name }} onClose={close} />)}
+          >
+            Send to the shop…
+          </Button>
+        )}
+      </div>
+      {dialog}
+    </>
+  );
+}
+
+/** Why the order is not live, or that it was lately changed in Shopify. */
+export function PushBanner({ id }: { id: string }) {
+  const { data: status, dataUpdatedAt } = usePushStatus(id);
+  if (status?.error) {
+    return (
+      <p className="banner danger" role="status">
+        <TriangleAlert />
+        <span className="grow">{toSentence(status.error)} Endcap keeps trying.</span>
+      </p>
+    );
+  }
+  const at = status?.state !== "off" && status?.corrected_at;
+  if (!at || dataUpdatedAt - Date.parse(at) > CORRECTION_SHOWN_MS) return null;
+  return (
+    <p className="banner amber" role="status">
+      <Undo2 />
+      <span className="grow">
+        Someone reordered this collection in Shopify. Endcap put it back at {formatRecent(at)}.
+      </span>
+    </p>
+  );
+}
