@@ -96,7 +96,7 @@ test("a finger drags a card by its position", async ({ shop, visit }) => {
     type: "touchMove",
     touchPoints: await corner("A"),
   });
-  await expect(page.locator(".ghost")).toContainText("before A");
+  await expect(page.locator(".drag-preview")).toContainText("before A");
   await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
   await category.serves("CAB");
 });

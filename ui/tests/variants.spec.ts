@@ -34,7 +34,7 @@ test("a card shows a discount and a broken run, and its sheet the rest", async (
   await button(page, "Edit").last().click();
   await field(page, "Tags").fill("linen, summer ,");
   await button(page, "Save").click();
-  await expect(sheet.locator(".particulars .badge")).toHaveText(["linen", "summer"]);
+  await expect(sheet.locator(".product-details .badge")).toHaveText(["linen", "summer"]);
   await sheet.getByText("Changes to its details").click();
   await expect(sheet.getByRole("listitem").first()).toContainText(/linen → linen, summer.*Maya/);
 });

@@ -89,7 +89,7 @@ export function Arranger({ source }: { source: ShelfSource }) {
       figure: sold && (
         <span title="Sold this week, less returns">
           {formatNumber(Math.abs(Number(sold)))} {Number(sold) < 0 ? "returned" : "sold"}
-          <span className="unseen"> this week</span>
+          <span className="visually-hidden"> this week</span>
         </span>
       ),
       badge: colleague && (

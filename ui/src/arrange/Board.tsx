@@ -75,7 +75,7 @@ export function Board({ shelf, selection, editor, isEditable, empty, decorate, o
     role: "option",
     "aria-selected": selection.has(item.id),
     "data-cursor": index === cursor || undefined,
-    "data-carried": drag?.items.some(({ id }) => id === item.id) || undefined,
+    "data-dragging": drag?.items.some(({ id }) => id === item.id) || undefined,
     "data-drop": Object.entries(drag?.to ?? {}).find(([, id]) => id === item.id)?.[0],
     onClick: (event: MouseEvent) => onClick(event, index),
     onDoubleClick: () => onOpen(item),

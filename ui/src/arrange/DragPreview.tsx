@@ -8,7 +8,11 @@ export function DragPreview({ drag, shelf }: { drag: DragState; shelf: Shelf }) 
   const { items, pointer, to } = drag;
   const nameOf = (id: string) => shelf.find(id)?.item.name ?? id;
   return (
-    <div className="ghost" style={{ translate: `${pointer.x}px ${pointer.y}px` }} aria-hidden>
+    <div
+      className="drag-preview"
+      style={{ translate: `${pointer.x}px ${pointer.y}px` }}
+      aria-hidden
+    >
       {items.slice(0, 3).map((item) => (
         <Picture key={item.id} url={item.image_url} />
       ))}

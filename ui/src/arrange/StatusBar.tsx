@@ -32,10 +32,10 @@ export function StatusBar({ editor, colleagues: { latest, isByColleague } }: Pro
           />
         </label>
       )}
-      <small className="latest clip" data-news={isByColleague || undefined}>
+      <small className="latest clip" data-by-colleague={isByColleague || undefined}>
         {isSaving ? "Saving…" : last && `${summary} · ${formatDateTime(last.at)}`}
       </small>
-      <span className="unseen" role="status" aria-label="Colleagues">
+      <span className="visually-hidden" role="status" aria-label="Colleagues">
         {isByColleague && summary}
       </span>
     </div>

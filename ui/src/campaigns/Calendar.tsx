@@ -69,7 +69,7 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
           onChange={(next) => setParams({ days: next })}
         />
       </div>
-      <div className="spells">
+      <div className="intervals">
         <div className="axis" aria-hidden>
           {ticks.map((time) => (
             <small key={time} style={{ left: `${percentAt(time)}%` }}>
@@ -86,7 +86,7 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
               <li key={plan.id}>
                 <Link href={`/campaigns/${plan.id}`} title={summary}>
                   <span className="clip">{plan.name}</span>
-                  <span className="unseen">{summary}</span>
+                  <span className="visually-hidden">{summary}</span>
                   <span className="track">
                     <b
                       className={tone}

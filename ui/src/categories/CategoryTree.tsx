@@ -68,7 +68,7 @@ function TreeItem({ node, isOnlyParent }: { node: TreeNode; isOnlyParent: boolea
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   return (
     <li>
-      <div className="twig" ref={row}>
+      <div className="tree-item" ref={row}>
         {entry && (
           <NavLink href={categoryPath(entry.id)} title={entry.name} nested>
             <span className="grow clip">{label}</span>

@@ -38,7 +38,9 @@ export function Table({ label, columns, sorting, children }: Props) {
                     {isSorted && <Arrow />}
                   </button>
                 ) : (
-                  <span className={column.startsWith("_") ? "unseen" : undefined}>{text}</span>
+                  <span className={column.startsWith("_") ? "visually-hidden" : undefined}>
+                    {text}
+                  </span>
                 )}
               </th>
             );

@@ -10,7 +10,8 @@ export function Price({ product }: { product: Partial<Product> }) {
       {formatPrice(product)}
       {discountOf(product) > 0 && (
         <>
-          <span className="unseen">, was</span> <s className="muted">{formatPrice(before)}</s>
+          <span className="visually-hidden">, was</span>{" "}
+          <s className="muted">{formatPrice(before)}</s>
         </>
       )}
     </>

@@ -20,7 +20,7 @@ export function ProductDetails({ product }: { product: Product }) {
   };
   return (
     <>
-      <dl className="particulars">
+      <dl className="product-details">
         {Object.entries(facts).map(
           ([label, fact]) =>
             fact && (

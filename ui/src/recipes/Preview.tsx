@@ -102,7 +102,7 @@ function PositionChange({ by }: { by: number }) {
   if (by === 0) return null;
   return (
     <Badge tone={by > 0 ? "accent" : "danger"} icon={by > 0 ? ArrowUp : ArrowDown}>
-      <span className="unseen">{by > 0 ? "Rises by " : "Falls by "}</span>
+      <span className="visually-hidden">{by > 0 ? "Rises by " : "Falls by "}</span>
       {formatNumber(Math.abs(by))}
     </Badge>
   );

@@ -40,7 +40,7 @@ export function RecipesPage() {
         {canEdit && (
           <section>
             <h2>Start from</h2>
-            <div className="ready-recipes">
+            <div className="recipe-presets">
               {Object.entries(PRESETS).map(([id, { name, rank }]) => (
                 <Link key={id} className="panel" href={startPath(id)}>
                   <strong>{name}</strong>

@@ -4,11 +4,11 @@ import "./auth.css";
 /** The frame of the pages that come before signing in. */
 export function AuthLayout({ title, children }: { title: string; children: ReactNode }) {
   return (
-    <main className="door">
+    <main className="auth-layout">
       <title>{title}</title>
       <img src="/icon.svg" alt="" width={44} height={44} />
       <h1>{title}</h1>
-      <div className="door-card">{children}</div>
+      <div className="auth-card">{children}</div>
     </main>
   );
 }

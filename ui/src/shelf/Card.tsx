@@ -17,13 +17,13 @@ export interface CardProps extends ComponentProps<"div"> {
 export function Card({ item, badge, figure, ...rest }: CardProps) {
   const isDimmed = item.hidden || item.published === false;
   return (
-    <div className="card" data-product={item.id} data-left-out={isDimmed || undefined} {...rest}>
+    <div className="card" data-product={item.id} data-dimmed={isDimmed || undefined} {...rest}>
       <span className="card-position">{formatNumber(item.position)}</span>
       <Picture url={item.image_url} />
       <span className="card-name clip" title={item.name}>
         {item.name}
       </span>
-      <span className="card-marks">
+      <span className="card-badges">
         {badge}
         <ProductBadges item={item} />
       </span>

@@ -115,7 +115,7 @@ function LineStatuses({
       <div className="few" tabIndex={0}>
         <ShowMoreList items={[...left, ...good]} size={200}>
           {(shown) => (
-            <ul className="fates" aria-label="Lines">
+            <ul className="line-statuses" aria-label="Lines">
               {shown.map(({ number, text, products, status }) => (
                 <li key={number} className="row listed">
                   <small className="number">{number}</small>
