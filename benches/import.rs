@@ -174,7 +174,7 @@ async fn bare_copy(imported: &Stores) -> Duration {
         dumps.push(bytes::Bytes::from(dump));
     }
     let empty = Stores::start().await;
-    empty.shop().await.upkeep.migrate().await.unwrap();
+    empty.shop().await.maintenance.migrate().await.unwrap();
     checkpoint(&empty).await;
     let mut target = empty.sql().await;
 

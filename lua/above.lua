@@ -3,7 +3,7 @@
 -- ARGV    the stamp it must be at; a sorted set's key index; then scores
 -- Result  how many members are above each, or nil if the group is not at that stamp
 
---[[ seal.lua ]]
+--[[ group.lua ]]
 
 if stamp(1, #KEYS) ~= ARGV[1] then return false end
 

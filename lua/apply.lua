@@ -6,7 +6,7 @@
 --         each as its name, its key's index, its number of arguments, and those
 -- Result  1, or 0 if the group is not at that stamp
 
---[[ seal.lua ]]
+--[[ group.lua ]]
 
 local applied = advance(ARGV[1], ARGV[2], function()
   local at = 4

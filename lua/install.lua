@@ -6,7 +6,7 @@
 -- ARGV    the stamp that the staged group must be at
 -- Result  1, or 0 if it is not
 
---[[ seal.lua ]]
+--[[ group.lua ]]
 
 local count = #KEYS / 2
 if stamp(1, count) ~= ARGV[1] then return 0 end

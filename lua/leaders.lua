@@ -7,7 +7,7 @@
 -- Result  the stamp; how many are inexact; how many come before the first one read; how many of
 --         those have a better score; then each one's score and tally. Nil unless the metric is whole.
 
---[[ seal.lua ]]
+--[[ group.lua ]]
 
 local found = stamp(1, #KEYS)
 if not found then return false end

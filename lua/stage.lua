@@ -5,7 +5,7 @@
 -- ARGV    its stamp; seconds to live
 -- Result  1
 
---[[ seal.lua ]]
+--[[ group.lua ]]
 
 redis.call('SET', KEYS[1], seal(ARGV[1]), 'EX', ARGV[2])
 return 1

@@ -2,6 +2,6 @@
 -- KEYS    a group
 -- Result  its stamp, or nil unless it is whole
 
---[[ seal.lua ]]
+--[[ group.lua ]]
 
 return (stamp(1, #KEYS))

@@ -6,7 +6,7 @@
 -- ARGV    the stamp it must be at; the new stamp; then each member's new score and id
 -- Result  1, or 0 if the category is not at that stamp
 
---[[ seal.lua ]]
+--[[ group.lua ]]
 
 return advance(ARGV[1], ARGV[2], function()
   -- A pinned member's place there is its pin, which a swap leaves alone.

@@ -7,7 +7,7 @@
 --         lanes its size, the first rank that the page can reach, and the details from there on,
 --         one to a line. Nil unless the category is whole.
 
---[[ seal.lua ]]
+--[[ group.lua ]]
 
 local found, size = stamp(1, #KEYS)
 if not found then return false end

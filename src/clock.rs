@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::ranking::Time;
+use crate::domain::Time;
 
 /// It follows Postgres's clock, so that all instances agree, unless it is set: to make up a past
 /// for the demo, or to let time pass in a test.

@@ -17,18 +17,18 @@ pub enum Error {
 
 impl Error {
     /// Whether its share of Postgres had no room for it.
-    pub fn is_crowded(&self) -> bool {
-        matches!(self, Self::Store(store::Error::Crowded))
+    pub fn is_queue_full(&self) -> bool {
+        matches!(self, Self::Store(store::Error::QueueFull))
     }
 
     /// Whether nothing was done because another write was in the way, so that it is worth trying again.
-    pub fn gave_way(&self) -> bool {
-        matches!(self, Self::Store(store::Error::InTheWay))
+    pub fn is_contention(&self) -> bool {
+        matches!(self, Self::Store(store::Error::Contention))
     }
 }
 
-impl From<shopify::Fault> for Error {
-    fn from(fault: shopify::Fault) -> Self {
+impl From<shopify::ShopifyError> for Error {
+    fn from(fault: shopify::ShopifyError) -> Self {
         Self::Refused(fault.into())
     }
 }

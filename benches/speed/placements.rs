@@ -19,7 +19,7 @@ const ARRANGED: usize = 495;
 async fn shop(months: i32) -> TestApp {
     let stores = Stores::start().await;
     let (past, start) = (stores.past().await, Utc::now() - MONTH * months);
-    past.0.upkeep.migrate().await.unwrap();
+    past.0.maintenance.migrate().await.unwrap();
     let (mut products, random) = (numbered(1_000), &mut StdRng::seed_from_u64(1));
     let product =
         |(n, id)| json!({"id": id, "name": id, "attributes": {"brand": format!("b{}", n % 10)}});

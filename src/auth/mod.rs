@@ -13,7 +13,7 @@ use uuid::Uuid;
 use validator::ValidateEmail;
 
 use crate::{
-    ranking::{Actor, ActorKind},
+    domain::{Actor, ActorKind},
     refusal::{Refusal, refuse},
 };
 

@@ -21,7 +21,7 @@ use strum::AsRefStr;
 use tokio::sync::Mutex;
 
 use super::signed::Signed;
-use crate::{outbound, ranking::Time};
+use crate::{domain::Time, outbound};
 
 /// Under the public URL.
 pub const START_PATH: &str = "/v1/session/sso";

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{Credential, Role, User};
-use crate::ranking::ActorKind;
+use crate::domain::ActorKind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
 #[serde(rename_all = "snake_case")]

@@ -14,7 +14,7 @@ use crate::{
     demo::{self, pictures},
     features::access::users::NewUser,
     secret,
-    shop::Shop,
+    services::Services,
 };
 
 pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
@@ -23,16 +23,17 @@ pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
             [(header::CONTENT_TYPE, "image/svg+xml"), (header::CACHE_CONTROL, "max-age=86400")];
         pictures::svg(&id).map(|svg| (headers, svg)).ok_or(StatusCode::NOT_FOUND)
     };
-    let prepare = async |shop: &Shop, address: &str| {
-        shop.upkeep.erase().await?;
-        shop.upkeep.migrate().await?;
-        let category = demo::stock(shop).await?;
+    let prepare = async |services: &Services, address: &str| {
+        services.maintenance.erase().await?;
+        services.maintenance.migrate().await?;
+        let category = demo::stock(services).await?;
         let password = secret::new().replace(['-', '_'], "")[6..22].to_owned();
-        let (by, name) = (&super::intent(), Some("demo".into()));
+        let (by, name) = (&super::context(), Some("demo".into()));
         let user =
             NewUser { name, role: Role::Admin, email: None, password: Some(password.clone()) };
-        shop.access.add_user(by, user).await?;
-        let token = shop.access.create_token(by, "demo storefront", Role::Storefront).await?.token;
+        services.access.add_user(by, user).await?;
+        let token =
+            services.access.create_token(by, "demo storefront", Role::Storefront).await?.token;
         Ok(Some(format!(
             "\n  Sign in as  demo\n  Password    {password}\n\n  \
              curl -H 'Authorization: Bearer {token}' '{address}/v1/categories/{category}/top?limit=3'\n\n\

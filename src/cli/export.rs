@@ -8,7 +8,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    features::catalog::export::ExportOrder, files::ExportFormat, ranking::CategoryId, shop::Shop,
+    domain::CategoryId, features::catalog::export::ExportOrder, files::ExportFormat,
+    services::Services,
 };
 
 #[derive(clap::Args)]
@@ -27,7 +28,10 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-pub async fn run(shop: &Shop, Args { category, format, order, output }: Args) -> Result<()> {
+pub async fn run(
+    services: &Services,
+    Args { category, format, order, output }: Args,
+) -> Result<()> {
     let extension = output.as_ref().and_then(|path| path.extension());
     let named_xlsx = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx"));
     let format = format.unwrap_or(if named_xlsx { ExportFormat::Xlsx } else { ExportFormat::Csv });
@@ -37,7 +41,7 @@ pub async fn run(shop: &Shop, Args { category, format, order, output }: Args) ->
         "a workbook is not text; give --output FILE"
     );
 
-    let bytes = shop.catalog.export(&category, format, order).await?.bytes;
+    let bytes = services.catalog.export(&category, format, order).await?.bytes;
     match output {
         Some(path) => {
             std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))

@@ -11,14 +11,14 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::{
-    engine::Intent,
+    engine::WriteContext,
     features::catalog::{
-        delta::{Outcome, Permissions, Sample},
+        delta::{ImportFlags, ImportOutcome, Sample},
         import::{ImportReport, ImportRequest},
     },
     files::{MAX_FILE_BYTES, ReadOptions, Rejection},
     jobs,
-    shop::Shop,
+    services::Services,
 };
 
 const LINES_SHOWN: usize = 10;
@@ -36,12 +36,12 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    may: Permissions,
+    may: ImportFlags,
     #[command(flatten)]
     read: ReadOptions,
 }
 
-pub async fn run(shop: &Shop, Args { file, dry_run, json, may, read }: Args) -> Result<()> {
+pub async fn run(services: &Services, Args { file, dry_run, json, may, read }: Args) -> Result<()> {
     let bytes = read_file(&file).with_context(|| format!("cannot read {}", file.display()))?.into();
     let file_name = file.file_name().map(|name| name.to_string_lossy().into_owned());
 
@@ -56,12 +56,12 @@ pub async fn run(shop: &Shop, Args { file, dry_run, json, may, read }: Args) -> 
         bar.set_length(steps as u64);
         bar.set_position(done as u64);
     };
-    let intent = Intent { dry_run, ..super::intent() };
-    let report = shop
+    let context = WriteContext { dry_run, ..super::context() };
+    let report = services
         .catalog
-        .import(&intent, ImportRequest { bytes, file_name, read, may }, &progress)
+        .import(&context, ImportRequest { bytes, file_name, read, may }, &progress)
         .await?;
-    jobs::run_due::<jobs::Statistics>(shop).await;
+    jobs::run_due::<jobs::Statistics>(services).await;
     drop(bar);
 
     if json {
@@ -86,7 +86,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
 
 fn print(report: &ImportReport) {
     let ImportReport { file, outcome, .. } = report;
-    let Outcome { added, updated, unchanged, placed, moved, categories, .. } = outcome;
+    let ImportOutcome { added, updated, unchanged, placed, moved, categories, .. } = outcome;
     let columns: Vec<_> =
         file.columns.iter().map(|(field, header)| format!("{field}={header:?}")).collect();
     let kind = file.encoding.unwrap_or("xlsx");
@@ -142,7 +142,9 @@ fn print(report: &ImportReport) {
     }
 }
 
-fn print_gone(Outcome { unknown, absent, outdated, complete, needs_confirmation, .. }: &Outcome) {
+fn print_gone(
+    ImportOutcome { unknown, absent, outdated, complete, needs_confirmation, .. }: &ImportOutcome,
+) {
     if unknown.count > 0 {
         println!("Left out, as they are not in the catalog: {}", unknown.count);
         list(unknown, |product| format!("line {}: {:?}", product.line, product.id));

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{ranking::CategoryId, shop::Shop};
+use crate::{domain::CategoryId, services::Services};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -11,19 +11,19 @@ pub struct Args {
     category: Option<CategoryId>,
 }
 
-pub async fn rebuild(shop: &Shop, args: Args) -> Result<()> {
-    for mirrored in shop.upkeep.mirrored(args.category).await? {
-        shop.upkeep.rebuild(&mirrored).await?;
+pub async fn rebuild(services: &Services, args: Args) -> Result<()> {
+    for mirrored in services.maintenance.mirrored(args.category).await? {
+        services.maintenance.rebuild(&mirrored).await?;
         println!("{mirrored}: rebuilt");
     }
     Ok(())
 }
 
-pub async fn renormalize(shop: &Shop, args: Args) -> Result<()> {
-    for id in shop.upkeep.category_ids(args.category).await? {
+pub async fn renormalize(services: &Services, args: Args) -> Result<()> {
+    for id in services.maintenance.category_ids(args.category).await? {
         println!(
             "{id}: {} respaced",
-            shop.upkeep.renormalize(&super::intent(), &id).await?.respaced
+            services.maintenance.renormalize(&super::context(), &id).await?.respaced
         );
     }
     Ok(())

@@ -21,7 +21,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
 use self::stores::{Migrate, Stores};
-use crate::{auth::Credential, engine::Intent, ranking::Actor};
+use crate::{auth::Credential, domain::Actor, engine::WriteContext};
 
 /// Keeps the curated order of products in a shop's categories
 #[derive(Parser)]
@@ -72,28 +72,36 @@ async fn run(Cli { command, stores }: Cli) -> ExitCode {
         Command::UpgradePostgres(args) => upgrade::run(&stores, args),
         Command::Demo(args) => demo::run(stores, args).await,
         Command::Token(command) => {
-            stores.with(Migrate::Yes, async |shop| token::run(shop, command).await).await
+            stores.with(Migrate::Yes, async |services| token::run(services, command).await).await
         }
         Command::User(command) => {
-            stores.with(Migrate::Yes, async |shop| user::run(shop, command).await).await
+            stores.with(Migrate::Yes, async |services| user::run(services, command).await).await
         }
         Command::Import(args) => {
-            stores.with(Migrate::Yes, async |shop| import::run(shop, args).await).await
+            stores.with(Migrate::Yes, async |services| import::run(services, args).await).await
         }
         Command::Export(args) => {
-            stores.with(Migrate::IfOutdated, async |shop| export::run(shop, args).await).await
+            stores
+                .with(Migrate::IfOutdated, async |services| export::run(services, args).await)
+                .await
         }
         Command::Sync(args) => {
-            stores.with(Migrate::Yes, async |shop| sync::run(shop, args).await).await
+            stores.with(Migrate::Yes, async |services| sync::run(services, args).await).await
         }
         Command::Verify(args) => {
-            stores.with(Migrate::IfOutdated, async |shop| verify::run(shop, args).await).await
+            stores
+                .with(Migrate::IfOutdated, async |services| verify::run(services, args).await)
+                .await
         }
         Command::Rebuild(args) => {
-            stores.with(Migrate::Yes, async |shop| maintenance::rebuild(shop, args).await).await
+            stores
+                .with(Migrate::Yes, async |services| maintenance::rebuild(services, args).await)
+                .await
         }
         Command::Renormalize(args) => {
-            stores.with(Migrate::Yes, async |shop| maintenance::renormalize(shop, args).await).await
+            stores
+                .with(Migrate::Yes, async |services| maintenance::renormalize(services, args).await)
+                .await
         }
     };
     result.map_or_else(
@@ -142,10 +150,10 @@ async fn unless<T>(
 }
 
 /// A command's writes are the system user's.
-fn intent() -> Intent {
+fn context() -> WriteContext {
     let id = nix::unistd::geteuid();
     let user = nix::unistd::User::from_uid(id).ok().flatten();
-    Intent::by(Actor::command(&user.map_or(id.to_string(), |user| user.name)))
+    WriteContext::by(Actor::command(&user.map_or(id.to_string(), |user| user.name)))
 }
 
 /// A line of `token list` or `user list`.

@@ -11,17 +11,17 @@ use tokio_util::sync::CancellationToken;
 
 use super::stores::{Migrate, Stores};
 use crate::{
-    http::{self, App, Options},
+    domain::MetricId,
+    http::{self, App, ServerOptions},
     jobs,
     local::Servers,
-    ranking::MetricId,
     refusal::Refusal,
-    shop::Shop,
+    services::Services,
 };
 
 const LATENCY_BUCKETS: [f64; 9] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10.0];
 /// How long shutdown waits for writes and repairs, after the last connection has closed.
-const LAST_TASKS_PATIENCE: Duration = Duration::from_secs(5);
+const TASKS_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,11 +63,11 @@ fn metric_names(text: &str) -> Result<BTreeSet<MetricId>, Refusal> {
 
 pub async fn run(stores: &Stores, args: Args) -> Result<()> {
     let public_url = args.sign_on.public_url()?;
-    let prepare = async |shop: &Shop, address: &str| {
+    let prepare = async |services: &Services, address: &str| {
         let address = public_url.as_deref().unwrap_or(address);
-        shop.upkeep.migrate().await?;
-        shop.leaders.adopt_timezone().await?;
-        let link = shop.access.setup_link().await?;
+        services.maintenance.migrate().await?;
+        services.leaders.adopt_timezone().await?;
+        let link = services.access.setup_link().await?;
         Ok(link.map(|secret| format!("Create the first admin at {address}/setup#{secret}")))
     };
     serve(stores, args, Router::new(), prepare).await
@@ -78,7 +78,7 @@ pub async fn serve(
     stores: &Stores,
     args: Args,
     extra: Router,
-    prepare: impl AsyncFnOnce(&Shop, &str) -> Result<Option<String>>,
+    prepare: impl AsyncFnOnce(&Services, &str) -> Result<Option<String>>,
 ) -> Result<()> {
     let sign_on = args.sign_on.provider()?;
     let mut interrupted = std::pin::pin!(super::interruption()?);
@@ -89,9 +89,9 @@ pub async fn serve(
     let address = format!("http://{}", listener.local_addr()?);
     let reachable = address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
 
-    let (shop, servers) = super::unless(&mut interrupted, stores.open(Migrate::No)).await?;
-    let greeting = super::unless(&mut interrupted, prepare(&shop, &reachable)).await?;
-    let jobs = jobs::start(&shop, args.renormalize).await?;
+    let (services, servers) = super::unless(&mut interrupted, stores.open(Migrate::No)).await?;
+    let greeting = super::unless(&mut interrupted, prepare(&services, &reachable)).await?;
+    let jobs = jobs::start(&services, args.renormalize).await?;
     println!(
         "Endcap is serving on {address}{}",
         greeting.map_or(String::new(), |text| format!("\n{text}"))
@@ -99,7 +99,7 @@ pub async fn serve(
 
     let shutdown = CancellationToken::new();
     let Args { cache_control, cors_origins, storefront_metrics, .. } = args;
-    let options = Options {
+    let options = ServerOptions {
         cache_control,
         cors_origins,
         storefront_metrics,
@@ -107,22 +107,22 @@ pub async fn serve(
         metrics: metrics.clone(),
         shutdown: shutdown.clone(),
     };
-    let server = tokio::spawn(http::serve(listener, App::new(shop.clone(), options), extra));
+    let server = tokio::spawn(http::serve(listener, App::new(services.clone(), options), extra));
     tokio::select! {
         () = interrupted => tracing::info!("shutting down"),
-        never = upkeep(stores, &shop, servers.is_some(), &metrics) => match never {},
+        never = upkeep(stores, &services, servers.is_some(), &metrics) => match never {},
     }
     shutdown.cancel();
     server.await?;
     drop(jobs);
-    timeout(LAST_TASKS_PATIENCE, shop.finish()).await.ok();
+    timeout(TASKS_TIMEOUT, services.finish()).await.ok();
     Ok(())
 }
 
 /// Folds the metrics' samples, and restarts a private server that has died.
 async fn upkeep(
     stores: &Stores,
-    shop: &Shop,
+    services: &Services,
     private: bool,
     metrics: &PrometheusHandle,
 ) -> Infallible {
@@ -130,7 +130,7 @@ async fn upkeep(
         tokio::time::sleep(Duration::from_secs(1)).await;
         metrics.run_upkeep();
         if private
-            && !(shop.mirror.redis.is_connected() && shop.mirror.watch.is_fresh())
+            && !(services.mirror.redis.is_connected() && services.mirror.poller.is_fresh())
             && let Err(error) =
                 tokio::task::block_in_place(|| Servers::acquire(&stores.data_dir).map(drop))
         {

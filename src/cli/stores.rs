@@ -8,8 +8,8 @@ use chrono_tz::Tz;
 use crate::{
     features::sync::webhook,
     local::{self, Servers},
+    services::{Config, Services},
     setting::given,
-    shop::{Config, Shop},
     shopify,
 };
 
@@ -35,9 +35,9 @@ pub struct Stores {
     #[arg(long, global = true, env = "ENDCAP_TIMEZONE", default_value = "UTC")]
     timezone: Tz,
     #[command(flatten)]
-    shopify: shopify::Settings,
+    shopify: shopify::ShopifyConfig,
     #[command(flatten)]
-    webhook: webhook::Settings,
+    webhook: webhook::WebhookConfig,
 }
 
 pub enum Migrate {
@@ -69,7 +69,7 @@ impl Stores {
     }
 
     /// The private servers, if any, run for as long as their handle is kept.
-    pub async fn open(&self, migrate: Migrate) -> Result<(Shop, Option<Servers>)> {
+    pub async fn open(&self, migrate: Migrate) -> Result<(Services, Option<Servers>)> {
         let (database_url, redis_url, servers) = match (
             given(&self.database_url),
             given(&self.redis_url),
@@ -86,7 +86,7 @@ impl Stores {
                 "REDIS_URL is set but DATABASE_URL is not; set both, or neither for private servers"
             ),
         };
-        let shop = Shop::connect(&Config {
+        let services = Services::connect(&Config {
             database_url,
             redis_url,
             redis_prefix: self.redis_prefix.clone(),
@@ -97,23 +97,23 @@ impl Stores {
         })
         .await?;
         match migrate {
-            Migrate::Yes => shop.upkeep.migrate().await?,
-            Migrate::IfOutdated => shop.upkeep.upgrade().await?,
+            Migrate::Yes => services.maintenance.migrate().await?,
+            Migrate::IfOutdated => services.maintenance.upgrade().await?,
             Migrate::No => {}
         }
-        Ok((shop, servers))
+        Ok((services, servers))
     }
 
     /// Runs one command, and waits for what it left to publish.
     pub async fn with(
         &self,
         migrate: Migrate,
-        command: impl AsyncFnOnce(&Shop) -> Result<()>,
+        command: impl AsyncFnOnce(&Services) -> Result<()>,
     ) -> Result<()> {
         super::unless(super::interruption()?, async {
-            let (shop, _servers) = self.open(migrate).await?;
-            let result = command(&shop).await;
-            shop.finish().await;
+            let (services, _servers) = self.open(migrate).await?;
+            let result = command(&services).await;
+            services.finish().await;
             result
         })
         .await

@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 
 use crate::{
     features::sync::{
-        once::{Merged, Moved, Push, Report},
+        once::{MergeResult, Moved, Push, SyncReport},
         pull::Removals,
     },
-    shop::Shop,
+    services::Services,
 };
 
 const CATEGORIES_SHOWN: usize = 20;
@@ -25,13 +25,16 @@ pub struct Args {
     disconnect: bool,
 }
 
-pub async fn run(shop: &Shop, Args { dry_run, confirm_removals, disconnect }: Args) -> Result<()> {
+pub async fn run(
+    services: &Services,
+    Args { dry_run, confirm_removals, disconnect }: Args,
+) -> Result<()> {
     if disconnect {
-        let released = shop.sync.disconnect(&super::intent()).await?;
+        let released = services.sync.disconnect(&super::context()).await?;
         println!("Disconnected. Categories that were collections: {released}.");
         return Ok(());
     }
-    let report = shop.sync.sync_once(dry_run, confirm_removals).await?;
+    let report = services.sync.sync_once(dry_run, confirm_removals).await?;
     if let Some(merged) = &report.merged {
         print(&report, merged, dry_run);
     }
@@ -49,7 +52,11 @@ pub async fn run(shop: &Shop, Args { dry_run, confirm_removals, disconnect }: Ar
     Ok(())
 }
 
-fn print(report: &Report, Merged { outcome, removals, are_held, .. }: &Merged, dry_run: bool) {
+fn print(
+    report: &SyncReport,
+    MergeResult { outcome, removals, are_held, .. }: &MergeResult,
+    dry_run: bool,
+) {
     let removals = if *are_held { Removals::default() } else { *removals };
     if let Some(shop) = &report.catalog.shop {
         println!("Shop         {}", shop.name);
@@ -96,7 +103,7 @@ fn print(report: &Report, Merged { outcome, removals, are_held, .. }: &Merged, d
     }
 }
 
-fn faults(Report { catalog, merged, orders, pushes, .. }: &Report) -> Vec<String> {
+fn faults(SyncReport { catalog, merged, orders, pushes, .. }: &SyncReport) -> Vec<String> {
     if merged.is_none() {
         return catalog
             .connection

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{auth::Role, shop::Shop};
+use crate::{auth::Role, services::Services};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -20,12 +20,15 @@ pub enum Command {
     Revoke(super::Which),
 }
 
-pub async fn run(shop: &Shop, command: Command) -> Result<()> {
+pub async fn run(services: &Services, command: Command) -> Result<()> {
     match command {
         Command::Create { name, role } => {
-            println!("{}", shop.access.create_token(&super::intent(), &name, role).await?.token)
+            println!(
+                "{}",
+                services.access.create_token(&super::context(), &name, role).await?.token
+            )
         }
-        Command::List => shop
+        Command::List => services
             .access
             .tokens()
             .await?
@@ -34,7 +37,7 @@ pub async fn run(shop: &Shop, command: Command) -> Result<()> {
         Command::Revoke(which) => {
             println!(
                 "Revoked {}",
-                shop.access.revoke_token(&super::intent(), which.get()).await?.name
+                services.access.revoke_token(&super::context(), which.get()).await?.name
             )
         }
     }

@@ -8,7 +8,7 @@ use super::Which;
 use crate::{
     auth::{Role, User},
     features::access::users::{NewUser, UserEdit},
-    shop::Shop,
+    services::Services,
 };
 
 #[derive(clap::Subcommand)]
@@ -48,8 +48,8 @@ pub enum Command {
     },
 }
 
-pub async fn run(shop: &Shop, command: Command) -> Result<()> {
-    let (access, by) = (&shop.access, &super::intent());
+pub async fn run(services: &Services, command: Command) -> Result<()> {
+    let (access, by) = (&services.access, &super::context());
     let named = |user: User| user.credential.name;
     match command {
         Command::Add { name, role, email } => {

@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{features::audit::verify::Heads, shop::Shop};
+use crate::{features::audit::verify::Heads, services::Services};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +16,7 @@ pub struct Args {
     save_heads: Option<PathBuf>,
 }
 
-pub async fn run(shop: &Shop, args: Args) -> Result<()> {
+pub async fn run(services: &Services, args: Args) -> Result<()> {
     let mut saved = Heads::default();
     if let Some(path) = &args.heads {
         let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -24,7 +24,7 @@ pub async fn run(shop: &Shop, args: Args) -> Result<()> {
             format!("{} is not a file of heads from --save-heads", path.display())
         })?;
     }
-    let report = shop.audit.verify(&saved).await?;
+    let report = services.audit.verify(&saved).await?;
     for fault in &report.faults {
         println!("{fault}");
     }

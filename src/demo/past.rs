@@ -12,10 +12,10 @@ use super::{
     recipes, sales,
 };
 use crate::{
-    engine::Intent,
+    domain::{Actor, ActorKind, CategoryId, Time},
+    engine::WriteContext,
     error::Result,
-    ranking::{Actor, ActorKind, CategoryId, Time},
-    shop::Shop,
+    services::Services,
 };
 
 const DAYS: i64 = 35;
@@ -31,17 +31,17 @@ const REASONS: [Option<&str>; 6] = [
 ];
 
 struct Demo<'a> {
-    shop: &'a Shop,
+    services: &'a Services,
     categories: Vec<(CategoryId, Vec<String>)>,
     samples: &'a [Sample],
     random: StdRng,
 }
 
 /// Returns a category worth looking at first.
-pub async fn stock(shop: &Shop) -> Result<CategoryId> {
+pub async fn stock(services: &Services) -> Result<CategoryId> {
     let opening = Utc::now() - TimeDelta::days(DAYS);
     let samples = catalog::products();
-    let mut demo = Demo::open(shop, &samples, opening).await?;
+    let mut demo = Demo::open(services, &samples, opening).await?;
     for step in 1..DAYS * CHANGES_A_DAY {
         let minutes = step * 24 * 60 / CHANGES_A_DAY - demo.random.random_range(0..200);
         demo.work(opening + TimeDelta::minutes(minutes)).await?;
@@ -50,10 +50,10 @@ pub async fn stock(shop: &Shop) -> Result<CategoryId> {
             demo.paid_slot(day, opening + TimeDelta::days(day)).await?;
         }
     }
-    sales::sell(shop, &samples, opening).await?;
-    recipes::set_up(shop, &demo.categories).await?;
+    sales::sell(services, &samples, opening).await?;
+    recipes::set_up(services, &demo.categories).await?;
     demo.campaigns().await?;
-    shop.clock.set(None);
+    services.clock.set(None);
     Ok(demo.categories.swap_remove(0).0)
 }
 
@@ -62,14 +62,14 @@ pub(super) fn request<T: DeserializeOwned>(json: Value) -> T {
 }
 
 /// Sets the clock for what this actor does next.
-pub(super) fn by(shop: &Shop, name: &str, at: Time) -> Intent {
-    shop.clock.set(Some(at));
+pub(super) fn by(services: &Services, name: &str, at: Time) -> WriteContext {
+    services.clock.set(Some(at));
     let kind = if MERCHANDISERS.contains(&name) { ActorKind::Person } else { ActorKind::Token };
-    Intent::by(Actor { kind: Some(kind), id: None, name: name.into() })
+    WriteContext::by(Actor { kind: Some(kind), id: None, name: name.into() })
 }
 
 impl<'a> Demo<'a> {
-    async fn open(shop: &'a Shop, samples: &'a [Sample], at: Time) -> Result<Self> {
+    async fn open(services: &'a Services, samples: &'a [Sample], at: Time) -> Result<Self> {
         let product = |sample: &Sample| {
             let size = |size: &Size| {
                 json!({
@@ -86,8 +86,12 @@ impl<'a> Demo<'a> {
             })
         };
         let products: Vec<_> = samples.iter().map(product).collect();
-        shop.catalog
-            .patch_products(&by(shop, "catalog sync", at), request(json!({"products": products})))
+        services
+            .catalog
+            .patch_products(
+                &by(services, "catalog sync", at),
+                request(json!({"products": products})),
+            )
             .await?;
 
         let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -101,16 +105,17 @@ impl<'a> Demo<'a> {
         for (name, products) in members {
             let id: CategoryId =
                 name.to_lowercase().replace(" & ", " ").replace(' ', "-").parse()?;
-            let intent = by(shop, MERCHANDISERS[0], at);
-            shop.catalog
-                .put_category(&intent, &id, request(json!({"name": name, "sold_out": "sink"})))
+            let context = by(services, MERCHANDISERS[0], at);
+            services
+                .catalog
+                .put_category(&context, &id, request(json!({"name": name, "sold_out": "sink"})))
                 .await?;
             let ops =
                 json!({"ops": [{"op": "add", "products": products}], "reason": "Opening range"});
-            shop.arranging.change(&intent, &id, request(ops)).await?;
+            services.arranging.change(&context, &id, request(ops)).await?;
             categories.push((id, products));
         }
-        Ok(Self { shop, samples, categories, random: StdRng::seed_from_u64(7) })
+        Ok(Self { services, samples, categories, random: StdRng::seed_from_u64(7) })
     }
 
     /// One everyday change.
@@ -126,9 +131,10 @@ impl<'a> Demo<'a> {
                 json!({"op": "move", "products": [picks[0]], "to": {"position": random.random_range(1..12)}})
             }
         };
-        let intent = by(self.shop, MERCHANDISERS[random.random_range(0..MERCHANDISERS.len())], at);
+        let context =
+            by(self.services, MERCHANDISERS[random.random_range(0..MERCHANDISERS.len())], at);
         let change = request(json!({"ops": [op], "reason": REASONS.choose(random)}));
-        self.shop.arranging.change(&intent, id, change).await.map(drop)
+        self.services.arranging.change(&context, id, change).await.map(drop)
     }
 
     /// A product in sizes sells out size by size, as its feed knows only their SKUs.
@@ -142,7 +148,11 @@ impl<'a> Demo<'a> {
             skus(id).into_iter().map(move |sku| json!({"sku": sku, "in_stock": left}))
         });
         let batch = request(json!({"variants": rows.collect::<Vec<_>>()}));
-        self.shop.catalog.patch_variants(&by(self.shop, "stock feed", at), batch).await.map(drop)
+        self.services
+            .catalog
+            .patch_variants(&by(self.services, "stock feed", at), batch)
+            .await
+            .map(drop)
     }
 
     /// Each week a brand has a first position for five days. Every other one sells out.
@@ -156,18 +166,22 @@ impl<'a> Demo<'a> {
             _ => return Ok(()),
         };
         let change = request(json!({"ops": [op], "reason": "Brand placement"}));
-        self.shop.arranging.change(&by(self.shop, MERCHANDISERS[2], at), id, change).await.map(drop)
+        self.services
+            .arranging
+            .change(&by(self.services, MERCHANDISERS[2], at), id, change)
+            .await
+            .map(drop)
     }
 
     /// A pin and a hidden product in each category, a scheduled plan, and a draft.
     async fn campaigns(&self) -> Result<()> {
         let (now, day) = (Utc::now(), TimeDelta::days(1));
-        let intent = by(self.shop, MERCHANDISERS[2], now - TimeDelta::minutes(40));
+        let context = by(self.services, MERCHANDISERS[2], now - TimeDelta::minutes(40));
         for (id, products) in &self.categories {
             let pin = json!({"op": "pin", "product": products[4], "position": 3, "until": now + day * 10});
             let hide = json!({"op": "hide", "products": [products[7]]});
             let change = json!({"ops": [pin, hide], "reason": "Brand placement"});
-            self.shop.arranging.change(&intent, id, request(change)).await?;
+            self.services.arranging.change(&context, id, request(change)).await?;
         }
         let (id, products) = &self.categories[0];
         let weekend = json!({
@@ -179,7 +193,7 @@ impl<'a> Demo<'a> {
         let reduced = json!({"op": "move", "where": {"field": "tags", "is": "sale"}, "to": "top"});
         let clearance = json!({"name": "Clearance", "categories": all, "ops": [reduced]});
         for plan in [weekend, clearance] {
-            self.shop.campaigns.create_plan(&intent, request(plan)).await?;
+            self.services.campaigns.create_plan(&context, request(plan)).await?;
         }
         Ok(())
     }

@@ -4,19 +4,22 @@ use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
 use super::past::{MERCHANDISERS, by, request};
-use crate::{engine::Intent, error::Result, ranking::CategoryId, shop::Shop};
+use crate::{domain::CategoryId, engine::WriteContext, error::Result, services::Services};
 
 const FIRST_ROW: usize = 4;
 
 struct Desk<'a> {
-    shop: &'a Shop,
-    intent: Intent,
+    services: &'a Services,
+    context: WriteContext,
 }
 
-pub async fn set_up(shop: &Shop, categories: &[(CategoryId, Vec<String>)]) -> Result<()> {
-    let desk = Desk { shop, intent: by(shop, MERCHANDISERS[1], Utc::now() - TimeDelta::hours(1)) };
+pub async fn set_up(services: &Services, categories: &[(CategoryId, Vec<String>)]) -> Result<()> {
+    let desk = Desk {
+        services,
+        context: by(services, MERCHANDISERS[1], Utc::now() - TimeDelta::hours(1)),
+    };
     for (id, recipe) in recipes() {
-        shop.recipes.put_recipe(&desk.intent, &id.parse()?, request(recipe)).await?;
+        services.recipes.put_recipe(&desk.context, &id.parse()?, request(recipe)).await?;
     }
 
     for (id, products) in categories {
@@ -85,13 +88,13 @@ fn recipes() -> [(&'static str, Value); 4] {
 impl Desk<'_> {
     async fn set(&self, id: &str, settings: Value) -> Result<()> {
         let id = id.parse()?;
-        self.shop.catalog.put_category(&self.intent, &id, request(settings)).await?;
-        self.shop.recipes.catch_up(&id).await;
+        self.services.catalog.put_category(&self.context, &id, request(settings)).await?;
+        self.services.recipes.catch_up(&id).await;
         Ok(())
     }
 
     async fn change(&self, id: &str, op: Value, reason: &str) -> Result<()> {
         let change = request(json!({"ops": [op], "reason": reason}));
-        self.shop.arranging.change(&self.intent, &id.parse()?, change).await.map(drop)
+        self.services.arranging.change(&self.context, &id.parse()?, change).await.map(drop)
     }
 }

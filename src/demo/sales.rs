@@ -7,16 +7,16 @@ use serde_json::{json, value::to_raw_value};
 
 use super::catalog::Sample;
 use crate::{
-    engine::Intent,
+    domain::{Actor, Time},
+    engine::WriteContext,
     error::Result,
     features::leaders::signals::SignalBatch,
-    ranking::{Actor, Time},
-    shop::Shop,
+    services::Services,
 };
 
 const ORDERS: usize = 6_000;
 
-pub async fn sell(shop: &Shop, samples: &[Sample], opening: Time) -> Result<()> {
+pub async fn sell(services: &Services, samples: &[Sample], opening: Time) -> Result<()> {
     let (mut random, now) = (StdRng::seed_from_u64(11), Utc::now());
     // Each product has its appeal, and a trend: above 1, its sales bunch up toward today.
     let mut profile = |sample| {
@@ -49,10 +49,10 @@ pub async fn sell(shop: &Shop, samples: &[Sample], opening: Time) -> Result<()> 
         sales.push(signal("sales", quantity.into()));
         revenue.push(signal("revenue", sample.price * Decimal::from(quantity)));
     }
-    let intent = Intent::by(Actor::command("demo"));
+    let context = WriteContext::by(Actor::command("demo"));
     let send = |signals| {
         let signals = to_raw_value(&signals).expect("signals are JSON");
-        shop.leaders.count_signals(&intent, SignalBatch { signals })
+        services.leaders.count_signals(&context, SignalBatch { signals })
     };
     tokio::try_join!(send(sales), send(revenue)).map(drop)
 }

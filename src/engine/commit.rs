@@ -5,15 +5,15 @@ use std::time::Duration;
 use futures_util::future::{join, join_all};
 use serde::Serialize;
 
-use super::{Engine, Intent, Receipt, Scope, Transaction, transaction::Locked};
+use super::{Engine, Receipt, Scope, Transaction, WriteContext, transaction::Locked};
 use crate::{
     error::Result,
-    mirror::{Mirror, mirrored::Mirrored, repair::Repair},
+    mirror::{Mirror, repair::Repair, subject::MirrorSubject},
     store::{BATCH, categories, idempotency, members, metrics as metric_rows, statistics},
 };
 
 /// How long an answer waits for Redis to be repaired. Readers are served from Postgres meanwhile.
-const REPAIR_PATIENCE: Duration = Duration::from_millis(500);
+const REPAIR_TIMEOUT: Duration = Duration::from_millis(500);
 
 impl Transaction<'_> {
     /// What has been recorded so far.
@@ -30,21 +30,21 @@ impl Transaction<'_> {
 
     /// `answer` is kept under the idempotency key. Once this commits, nothing in Redis can fail it.
     pub async fn commit<T: Serialize>(mut self, answer: T) -> Result<T> {
-        if self.intent.dry_run {
+        if self.context.dry_run {
             self.db.rollback().await?;
             return Ok(answer);
         }
         for locked in self.locked.values_mut().filter(|it| it.after != it.saved) {
             categories::save(&self.db, &mut locked.after, self.now).await?;
         }
-        if let Some(key) = &self.intent.key {
+        if let Some(key) = &self.context.key {
             let answer = serde_json::to_string(&answer).expect("an answer is JSON");
             idempotency::save(&self.db, key, &answer).await?;
         }
         if self.rows > BATCH {
-            statistics::note_bulk_write(&self.db).await?;
+            statistics::record_bulk_write(&self.db).await?;
         }
-        let wrote_products = self.seal_catalog().await?;
+        let wrote_products = self.append_catalog_change().await?;
         let Self { engine: Engine { mirror, .. }, db, locked, turn, .. } = self;
         db.commit().await?;
 
@@ -53,7 +53,7 @@ impl Transaction<'_> {
         // Leaders show products' details, so a write to those is a new state of every metric.
         let revise_metrics = async {
             if wrote_products
-                && mirror.watch.has_metrics()
+                && mirror.poller.has_metrics()
                 && let Ok(revised) = metric_rows::all(&db).await
             {
                 mirror.publish_metrics(revised);
@@ -63,7 +63,7 @@ impl Transaction<'_> {
         let (repairs, ()) = join(publish_all, revise_metrics).await;
         drop(db);
         // Keep the next writer waiting until Redis is updated.
-        tokio::time::timeout(REPAIR_PATIENCE, join_all(repairs.into_iter().flatten())).await.ok();
+        tokio::time::timeout(REPAIR_TIMEOUT, join_all(repairs.into_iter().flatten())).await.ok();
         drop(turn);
         Ok(answer)
     }
@@ -71,8 +71,8 @@ impl Transaction<'_> {
 
 impl Engine {
     /// Keeps the idempotency promise for work that is harmless to repeat and writes no row.
-    pub async fn answer_once<T: Serialize>(&self, intent: &Intent, answer: T) -> Result<T> {
-        self.begin(intent, Scope::Nothing).await?.commit(answer).await
+    pub async fn answer_once<T: Serialize>(&self, context: &WriteContext, answer: T) -> Result<T> {
+        self.begin(context, Scope::Nothing).await?.commit(answer).await
     }
 }
 
@@ -94,9 +94,9 @@ async fn publish(
         }
         None => Ok(false),
     };
-    mirror.watch.committed(after);
+    mirror.poller.committed(after);
     if crowded {
-        mirror.watch.call(members::CROWDED);
+        mirror.poller.wake(members::CROWDED);
     }
-    (!matches!(published, Ok(true))).then(|| mirror.repair(Mirrored::Category(id)))
+    (!matches!(published, Ok(true))).then(|| mirror.repair(MirrorSubject::Category(id)))
 }

@@ -2,8 +2,8 @@
 
 use super::Transaction;
 use crate::{
+    domain::{Action, CategoryId, ProductId, Version, history::past::LaterEdit},
     error::Result,
-    ranking::{Action, CategoryId, ProductId, Version, history::past::Touch},
     refusal::{Code, Refusal, refuse},
     store::history,
 };
@@ -30,7 +30,7 @@ impl Transaction<'_> {
         }
         if base < latest
             && let Some(touch) =
-                history::touches(&self.db, id, base, products, &CLAIMS, Some(1)).await?.first()
+                history::edits_since(&self.db, id, base, products, &CLAIMS, Some(1)).await?.first()
         {
             return Err(conflict(touch, advice).into());
         }
@@ -38,8 +38,8 @@ impl Transaction<'_> {
     }
 }
 
-pub fn conflict(touch: &Touch, advice: &str) -> Refusal {
-    let Touch { product, actor, at, version, actions, change, .. } = touch;
+pub fn conflict(touch: &LaterEdit, advice: &str) -> Refusal {
+    let LaterEdit { product, actor, at, version, actions, change, .. } = touch;
     let did = match actions[0] {
         Action::Add => "added",
         Action::Move => "moved",

@@ -6,10 +6,10 @@
 //!    their [`Cause`]. A transaction may make any number of changes.
 //! 4. [`Transaction::commit`] commits, then publishes to Redis.
 
-mod at_hand;
 mod commit;
 mod conflicts;
-mod facts;
+mod inputs;
+mod prefetch;
 mod products;
 mod receipt;
 mod record;
@@ -21,15 +21,15 @@ use std::sync::Arc;
 
 use crate::{
     clock::Clock,
+    domain::{Actor, CategoryId, Cause, Ops, ProductId, Source},
     mirror::Mirror,
     queue::Queues,
-    ranking::{Actor, CategoryId, Cause, Ops, ProductId, Source},
-    store::{Manner, Pool},
+    store::{LockWait, Pool},
 };
 
-pub use products::Rewrite;
-pub use receipt::{Line, Receipt};
-pub use take_back::{Outcome, TakeBack};
+pub use products::ProductWrite;
+pub use receipt::{Receipt, ReceiptLine};
+pub use take_back::{TakeBack, TakeBackResult};
 pub use transaction::Transaction;
 
 pub use crate::store::idempotency::IdempotencyKey;
@@ -38,7 +38,7 @@ pub use crate::store::idempotency::IdempotencyKey;
 pub struct Engine {
     pub(crate) writes: Pool,
     pub(crate) dry_runs: Pool,
-    pub(crate) manner: Manner,
+    pub(crate) lock_wait: LockWait,
     pub(crate) mirror: Mirror,
     pub(crate) clock: Clock,
     /// A category's writers wait here, rather than on a connection.
@@ -47,7 +47,7 @@ pub struct Engine {
 
 /// Who is writing, and how.
 #[derive(Debug, Clone)]
-pub struct Intent {
+pub struct WriteContext {
     pub actor: Actor,
     pub key: Option<IdempotencyKey>,
     /// Reads from a snapshot, and takes no lock.
@@ -65,7 +65,7 @@ pub enum Scope<'a> {
     Products(&'a [ProductId]),
 }
 
-impl Intent {
+impl WriteContext {
     pub fn by(actor: Actor) -> Self {
         Self { actor, key: None, dry_run: false }
     }

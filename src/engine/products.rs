@@ -4,21 +4,22 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::try_join;
 
-use super::{Intent, Transaction};
+use super::{Transaction, WriteContext};
 use crate::{
     compute::compute,
-    error::Result,
-    ranking::{
+    domain::{
         Availability, CategoryId, Cause, Member, ProductId, Time,
-        catalog::history::{Filed, HistoryLine},
+        catalog::history::{CatalogEntry, HistoryLine},
         history::chain::{LinesDigest, catalog_record},
         order::draft::Draft,
     },
+    error::Result,
+    store,
     store::{
-        self, Db,
-        categories::{self, Category},
-        details, members,
-        products::{self, Among, Stored},
+        Db, catalog_history, categories,
+        categories::Category,
+        members, products,
+        products::{Deleted, StoredProduct},
         skus,
     },
 };
@@ -47,59 +48,67 @@ pub(super) struct ProductLocks {
 
 /// What was read of a few products along with their locks.
 struct Few {
-    stored: HashMap<ProductId, Stored>,
+    stored: HashMap<ProductId, StoredProduct>,
     memberships: Vec<(CategoryId, Member)>,
 }
 
 /// A product that is new or altered.
-pub struct Rewrite {
-    pub old: Option<Stored>,
-    pub new: Filed,
+pub struct ProductWrite {
+    pub old: Option<StoredProduct>,
+    pub new: CatalogEntry,
 }
 
 impl ProductLocks {
     /// The revision is drawn under the locks, so each product's revisions rise.
-    pub(super) async fn take(db: &Db, intent: &Intent, ids: &[ProductId]) -> store::Result<Self> {
-        if !intent.dry_run && ids.len() <= FEW {
+    pub(super) async fn take(
+        db: &Db,
+        context: &WriteContext,
+        ids: &[ProductId],
+    ) -> store::Result<Self> {
+        if !context.dry_run && ids.len() <= FEW {
             let (stored, revision, categories, memberships) = try_join!(
                 products::lock_and_read(db, ids),
-                details::next_revision(db),
+                catalog_history::next_revision(db),
                 categories::lock_with_members(db, ids),
                 members::memberships(db, ids),
             )?;
             return Ok(Self { revision, few: Some(Few { stored, memberships }), categories });
         }
-        if !intent.dry_run {
+        if !context.dry_run {
             products::lock(db, ids).await?;
         }
-        Ok(Self { revision: details::next_revision(db).await?, few: None, categories: vec![] })
+        Ok(Self {
+            revision: catalog_history::next_revision(db).await?,
+            few: None,
+            categories: vec![],
+        })
     }
 }
 
-impl Rewrite {
+impl ProductWrite {
     /// The SKUs of the first that the second lacks.
     fn skus_beyond<'a>(
-        these: Option<&'a Filed>,
-        those: Option<&'a Filed>,
+        these: Option<&'a CatalogEntry>,
+        those: Option<&'a CatalogEntry>,
     ) -> impl Iterator<Item = (&'a str, &'a ProductId)> {
-        let skus = |of: Option<&'a Filed>| -> BTreeSet<_> {
-            let products = of.into_iter().map(|filed| &filed.product);
+        let skus = |of: Option<&'a CatalogEntry>| -> BTreeSet<_> {
+            let products = of.into_iter().map(|entry| &entry.product);
             products.flat_map(|product| product.skus().map(|sku| (sku, &product.card.id))).collect()
         };
         let those = skus(those);
         skus(these).into_iter().filter(move |sku| !those.contains(sku))
     }
 
-    fn sides(&self) -> (Option<&Filed>, Option<&Filed>) {
-        (self.old.as_ref().map(|old| &old.filed), Some(&self.new))
+    fn sides(&self) -> (Option<&CatalogEntry>, Option<&CatalogEntry>) {
+        (self.old.as_ref().map(|old| &old.entry), Some(&self.new))
     }
 }
 
 impl Transaction<'_> {
     /// Locks all the products that it may save, at once and before any category.
     pub async fn lock_products(&mut self, ids: &[ProductId]) -> Result<()> {
-        let locks = ProductLocks::take(&self.db, self.intent, ids).await?;
-        self.hold_catalog(locks);
+        let locks = ProductLocks::take(&self.db, self.context, ids).await?;
+        self.add_product_locks(locks);
         Ok(())
     }
 
@@ -107,24 +116,24 @@ impl Transaction<'_> {
         self.catalog.is_some()
     }
 
-    pub(super) fn hold_catalog(&mut self, locks: ProductLocks) {
+    pub(super) fn add_product_locks(&mut self, locks: ProductLocks) {
         assert!(self.catalog.is_none() && self.locked.is_empty(), "products are locked first");
         let ProductLocks { revision: (revision, clock), few, categories } = locks;
         let (at, lines, flips) =
             (self.engine.clock.read(clock), Default::default(), BTreeMap::new());
         self.now = self.now.max(at);
-        self.hold(categories);
+        self.add_locked(categories);
         for (category, member) in few.iter().flat_map(|few| &few.memberships) {
             if let Some(locked) = self.locked.get_mut(category) {
                 locked.cards = Some(vec![]);
-                locked.at_hand.add(member.clone());
+                locked.prefetched.add(member.clone());
             }
         }
         self.catalog = Some(CatalogWrite { cause: None, revision, at, lines, few, flips });
     }
 
     /// Locked products, deleted ones too.
-    pub async fn stored(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
+    pub async fn stored(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, StoredProduct>> {
         let Some(few) = self.catalog.as_ref().and_then(|write| write.few.as_ref()) else {
             return Ok(products::stored(&self.db, ids).await?);
         };
@@ -134,13 +143,13 @@ impl Transaction<'_> {
     /// The stock and publication of products that are to join a category, and stay so until the commit.
     pub async fn joining(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
         Ok(match self.is_dry_run() {
-            true => products::availability(&self.db, ids, Among::Current).await?,
-            false => products::hold(&self.db, ids).await?,
+            true => products::availability(&self.db, ids, Deleted::Excluded).await?,
+            false => products::lock_shared(&self.db, ids).await?,
         })
     }
 
     /// Saves a batch of products that are locked, or new. Each may come once.
-    pub async fn save_products(&mut self, cause: &Cause, batch: &[Rewrite]) -> Result<()> {
+    pub async fn save_products(&mut self, cause: &Cause, batch: &[ProductWrite]) -> Result<()> {
         let write = self.catalog.as_mut().expect("products are locked before they are saved");
         let known = batch.iter().filter(|rewrite| rewrite.old.is_some());
         let known: HashMap<_, _> =
@@ -160,7 +169,7 @@ impl Transaction<'_> {
             }
             write.flips.entry(category).or_default().extend((was != is).then_some((product, is)));
         }
-        if batch.is_empty() || self.intent.dry_run {
+        if batch.is_empty() || self.context.dry_run {
             return Ok(());
         }
         write.cause.get_or_insert_with(|| cause.clone());
@@ -170,19 +179,21 @@ impl Transaction<'_> {
             lines.iter().for_each(|line| write.lines.add(line));
             lines
         });
-        let sides = || batch.iter().map(Rewrite::sides);
-        let gone: Vec<_> = sides().flat_map(|(old, new)| Rewrite::skus_beyond(old, new)).collect();
-        let come: Vec<_> = sides().flat_map(|(old, new)| Rewrite::skus_beyond(new, old)).collect();
-        let rows = batch.iter().map(|Rewrite { old, new }| {
+        let sides = || batch.iter().map(ProductWrite::sides);
+        let gone: Vec<_> =
+            sides().flat_map(|(old, new)| ProductWrite::skus_beyond(old, new)).collect();
+        let come: Vec<_> =
+            sides().flat_map(|(old, new)| ProductWrite::skus_beyond(new, old)).collect();
+        let rows = batch.iter().map(|ProductWrite { old, new }| {
             // One that is made again after it was deleted is new.
             let kept =
-                old.as_ref().filter(|old| !old.filed.deleted || old.filed.product == new.product);
+                old.as_ref().filter(|old| !old.entry.deleted || old.entry.product == new.product);
             (new, kept.map_or(self.now, |old| old.first_seen), old.as_ref().map(|old| old.revision))
         });
         let rows: Vec<_> = rows.collect();
         try_join!(
             products::save(&self.db, &rows, revision),
-            details::append_lines(&self.db, revision, first, &lines),
+            catalog_history::append_lines(&self.db, revision, first, &lines),
             skus::remove(&self.db, &gone),
             skus::add(&self.db, &come),
         )?;
@@ -200,15 +211,15 @@ impl Transaction<'_> {
         let Some(old) = self.stored(std::slice::from_ref(id)).await?.remove(id) else {
             return Ok(false);
         };
-        if old.filed.deleted != deleted {
-            let new = Filed { deleted, ..old.filed.clone() };
-            self.save_products(cause, &[Rewrite { old: Some(old), new }]).await?;
+        if old.entry.deleted != deleted {
+            let new = CatalogEntry { deleted, ..old.entry.clone() };
+            self.save_products(cause, &[ProductWrite { old: Some(old), new }]).await?;
         }
         Ok(true)
     }
 
     /// Has the receipt name the write to products as its change, if there was one.
-    pub fn answer_with_products(&mut self) {
+    pub fn use_catalog_change_id(&mut self) {
         let cause = self.catalog.as_ref().and_then(|write| write.cause.as_ref());
         self.receipt.id = cause.map(|cause| cause.id).or(self.receipt.id);
     }
@@ -220,14 +231,14 @@ impl Transaction<'_> {
 
     /// Appends the write to products to the catalog's chain, if there was one. All such writes take
     /// turns from here to their commit.
-    pub(super) async fn seal_catalog(&mut self) -> Result<bool> {
+    pub(super) async fn append_catalog_change(&mut self) -> Result<bool> {
         let Some(CatalogWrite { cause: Some(cause), revision, at, lines, .. }) =
             self.catalog.take()
         else {
             return Ok(false);
         };
         let record = catalog_record(revision, at, &cause, lines);
-        details::append_change(&self.db, revision, at, &cause, &record).await?;
+        catalog_history::append_change(&self.db, revision, at, &cause, &record).await?;
         Ok(true)
     }
 
@@ -237,16 +248,20 @@ impl Transaction<'_> {
     }
 
     /// Records what saving products did to these categories, all of which must be locked.
-    pub async fn record_effect(&mut self, cause: &Cause, categories: &[CategoryId]) -> Result<()> {
+    pub async fn record_availability(
+        &mut self,
+        cause: &Cause,
+        categories: &[CategoryId],
+    ) -> Result<()> {
         for id in categories {
-            let draft = self.draft_with_effect(id, Some(vec![])).await?;
+            let draft = self.draft_with_availability(id, Some(vec![])).await?;
             self.record(cause, id, draft, None).await?;
         }
         Ok(())
     }
 
     /// As [`Self::draft`], with what saving products did to the category already in it.
-    pub async fn draft_with_effect(
+    pub async fn draft_with_availability(
         &mut self,
         id: &CategoryId,
         mut named: Option<Vec<ProductId>>,

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::ranking::{Action, CategoryId, Change, Position, ProductId, Version};
+use crate::domain::{Action, CategoryId, Change, Position, ProductId, Version};
 
 const LINES_SHOWN: usize = 1_000;
 
@@ -20,11 +20,12 @@ pub struct Receipt {
     /// How many members it wrote, or would write, apart from respacing.
     pub changed: usize,
     /// The first 1,000 of those.
-    pub items: Vec<Line>,
+    pub items: Vec<ReceiptLine>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct Line {
+#[schema(as = Line)]
+pub struct ReceiptLine {
     pub category: CategoryId,
     pub product: ProductId,
     pub action: Action,
@@ -41,7 +42,7 @@ impl Receipt {
         self.id = (!self.dry_run).then_some(change.cause.id);
         let entries = || change.entries.iter().filter(|entry| entry.action != Action::Respace);
         self.changed += entries().count();
-        let lines = entries().take(LINES_SHOWN - self.items.len()).map(|entry| Line {
+        let lines = entries().take(LINES_SHOWN - self.items.len()).map(|entry| ReceiptLine {
             category: change.category.clone(),
             product: entry.product.clone(),
             action: entry.action,

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{Transaction, at_hand::AtHand, transaction::Locked};
+use super::{Transaction, prefetch::Prefetched, transaction::Locked};
 use crate::{
     compute::compute,
-    error::Result,
-    mirror::{
-        order::Order,
-        view::{View, no_category},
-    },
-    ranking::{
+    domain::{
         Action, CategoryId, Cause, Change, Lane, Member, ProductId, Settings, Slot, Source,
         history::chain,
-        order::draft::{Draft, Need, Role, Settled},
+        order::draft::{Draft, DraftKind, MissingData, ResolvedDraft},
+    },
+    error::Result,
+    mirror::{
+        order::OrderReader,
+        view::{View, no_category},
     },
     refusal::{Code, refuse},
     store::{BATCH, categories, changes, history, members},
@@ -35,7 +35,7 @@ impl Transaction<'_> {
         };
         let mut draft = compute(located.len(), || Draft::new(version, size, located));
         draft.learn_ranks(neighbours);
-        Ok(draft.beside(running))
+        Ok(draft.with_running_plans(running))
     }
 
     /// Those of the products that are members, and any others that came along, each with its rank.
@@ -43,11 +43,12 @@ impl Transaction<'_> {
         named.sort_unstable();
         named.dedup();
         let (id, stores) = (&view.category.id, (&self.db, &self.engine.mirror));
-        let at_hand = match &self.locked[id].at_hand {
-            at_hand if at_hand.knows(&named) => at_hand,
-            _ => &AtHand::read(stores, id, &named, &[]).await?,
+        let prefetched = match &self.locked[id].prefetched {
+            prefetched if prefetched.knows(&named) => prefetched,
+            _ => &Prefetched::read(stores, id, &named, &[]).await?,
         };
-        let (members, slots) = (at_hand.members(&named), at_hand.slots(view.category.stamp()));
+        let (members, slots) =
+            (prefetched.members(&named), prefetched.slots(view.category.stamp()));
         let rank = |member: &Member| slots.iter().find(|(_, slot)| slot.1 == member.score);
         let ranks: Option<Vec<_>> = members.iter().map(|member| Some(rank(member)?.0)).collect();
         let located = match ranks {
@@ -67,14 +68,14 @@ impl Transaction<'_> {
         settings: Option<Settings>,
     ) -> Result<Option<Arc<Change>>> {
         let (version, request) = (draft.version(), draft.request());
-        let (role, matters_later) = (draft.role(), draft.matters_later());
-        let Settled { entries, size, crowded } = self.settle(id, draft).await?;
+        let (kind, must_be_recorded) = (draft.kind(), draft.must_be_recorded());
+        let ResolvedDraft { entries, size, crowded } = self.resolve(id, draft).await?;
         // A plan's end is never refused; the next pull puts its members right.
         if !matches!(cause.source, Source::Shopify | Source::PlanEnd)
             && (entries.iter().any(|entry| entry.old_score.is_none() || entry.new_score.is_none())
                 || settings.as_ref().is_some_and(|settings| settings.deleted))
         {
-            self.check_members_are_ours(id)?;
+            self.check_members_editable(id)?;
         }
         if let Some(settings) = &settings {
             self.check_rules(id, settings).await?;
@@ -82,7 +83,7 @@ impl Transaction<'_> {
         let revision = self.revision();
         let locked = self.locked.get_mut(id).expect("a settled category is locked");
         let settings = settings.filter(|settings| *settings != locked.after.settings);
-        if entries.is_empty() && settings.is_none() && !matters_later {
+        if entries.is_empty() && settings.is_none() && !must_be_recorded {
             return Ok(None);
         }
         assert_eq!(
@@ -101,7 +102,7 @@ impl Transaction<'_> {
             entries,
         });
         self.receipt.add(&change);
-        if self.intent.dry_run {
+        if self.context.dry_run {
             return Ok(Some(change));
         }
 
@@ -113,15 +114,15 @@ impl Transaction<'_> {
         if after.revision == 0 {
             after.revision = revision.unwrap_or_default();
         }
-        match role {
-            Role::Plain => {}
-            Role::Temporary => after.running.push(version),
-            Role::Reverses(start) => after.running.retain(|running| *running != start),
+        match kind {
+            DraftKind::Plain => {}
+            DraftKind::Temporary => after.running.push(version),
+            DraftKind::Reverses(start) => after.running.retain(|running| *running != start),
         }
         changes::append(&self.db, &change, head).await?;
         history::append(&self.db, &change, &crowded).await?;
         categories::save(&self.db, after, self.now).await?;
-        (locked.saved, locked.at_hand) = (locked.after.clone(), AtHand::default());
+        (locked.saved, locked.prefetched) = (locked.after.clone(), Prefetched::default());
 
         let brings_details = change.entries.iter().any(|entry| entry.action == Action::Add);
         let is_plain = version == locked.before.version.next()
@@ -135,7 +136,7 @@ impl Transaction<'_> {
     }
 
     /// Refuses if it is the shop that decides which products this category has.
-    pub fn check_members_are_ours(&self, id: &CategoryId) -> Result<()> {
+    pub fn check_members_editable(&self, id: &CategoryId) -> Result<()> {
         let category = self.category_or_deleted(id)?;
         if category.collection.is_none() {
             return Ok(());
@@ -161,30 +162,30 @@ impl Transaction<'_> {
     }
 
     /// Redis knows nothing of this transaction's own changes.
-    fn order<'a>(&'a self, id: &CategoryId, view: &'a View) -> Order<'a> {
+    fn order<'a>(&'a self, id: &CategoryId, view: &'a View) -> OrderReader<'a> {
         match self.locked[id].before.version == view.version {
             true => self.engine.mirror.order(&self.db, view),
-            false => Order::in_postgres(&self.db, view),
+            false => OrderReader::in_postgres(&self.db, view),
         }
     }
 
     /// Feeds a draft the neighbours that it asks for, until it has its scores.
-    async fn settle(&self, id: &CategoryId, mut draft: Draft) -> Result<Settled> {
+    async fn resolve(&self, id: &CategoryId, mut draft: Draft) -> Result<ResolvedDraft> {
         let view = self.view(id)?;
         let order = self.order(id, &view);
         loop {
-            let need = match compute(draft.named(), || draft.settle()) {
+            let need = match compute(draft.named(), || draft.resolve()) {
                 Ok(settled) => return Ok(settled),
                 Err(need) => need,
             };
             let complete = match need {
-                Need::Ranks(ranks) => {
+                MissingData::Ranks(ranks) => {
                     let slots = order.at(Lane::Curated, &ranks).await?;
                     let complete = slots.len() == ranks.len();
                     draft.learn_ranks(ranks.into_iter().zip(slots));
                     complete
                 }
-                Need::States(products) => {
+                MissingData::States(products) => {
                     let members = members::find(&self.db, id, &products).await?;
                     let complete = members.len() == products.len();
                     draft.learn_states(members);

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Transaction;
 use crate::{
+    domain::{CategoryId, Recipe, RecipeId, Settings, order::rules::Dependencies},
     error::Result,
-    ranking::{CategoryId, Recipe, RecipeId, Settings, order::rules::Needs},
     refusal::{Code, Refusal},
     store::{
         Db,
@@ -34,20 +34,20 @@ impl Transaction<'_> {
                 (sets_members.is_some(), RuleKind::Members),
             ] {
                 if is_set {
-                    rules::forget_run(db, id, kind).await?;
+                    rules::delete_run(db, id, kind).await?;
                 }
             }
         }
         let mut all = rules::categories(db).await?;
         all.retain(|category| category.id != *id);
         all.push(Category { settings: new.clone(), ..Category::reserved(id) });
-        check_circles(&all, &recipes::all(db).await?)?;
+        check_cycles(&all, &recipes::all(db).await?)?;
         if let Some(recipe) = sets_recipe {
             find_recipe(db, recipe).await?;
         }
         if let Some(condition) = sets_members {
-            self.check_members_are_ours(id)?;
-            check_needs(db, &condition.needs()).await?;
+            self.check_members_editable(id)?;
+            check_dependencies(db, &condition.needs()).await?;
         }
         Ok(())
     }
@@ -59,9 +59,9 @@ pub async fn find_recipe(db: &Db, id: &RecipeId) -> Result<Recipe> {
     Ok(recipes::get(db, id).await?.ok_or_else(unknown)?)
 }
 
-pub async fn check_needs(db: &Db, needs: &Needs) -> Result<()> {
+pub async fn check_dependencies(db: &Db, needs: &Dependencies) -> Result<()> {
     let mut unknown = needs.categories.clone();
-    for (category, _) in categories::look(db, &Vec::from_iter(unknown.clone())).await? {
+    for (category, _) in categories::get_many(db, &Vec::from_iter(unknown.clone())).await? {
         if !category.settings.deleted {
             unknown.remove(&category.id);
         }
@@ -72,7 +72,7 @@ pub async fn check_needs(db: &Db, needs: &Needs) -> Result<()> {
 }
 
 /// Orders may follow one way while members follow the other.
-pub fn check_circles(categories: &[Category], recipes: &[Recipe]) -> Result<(), Refusal> {
+pub fn check_cycles(categories: &[Category], recipes: &[Recipe]) -> Result<(), Refusal> {
     let (mut orders, mut members) = (Edges::new(), Edges::new());
     for Category { id, settings, .. } in categories {
         let recipe = recipes.iter().find(|recipe| Some(&recipe.id) == settings.recipe.as_ref());
@@ -83,7 +83,7 @@ pub fn check_circles(categories: &[Category], recipes: &[Recipe]) -> Result<(), 
     for (edges, what) in
         [(orders, "follow each other's order"), (members, "take their members from each other")]
     {
-        if let Some(circle) = circle_in(edges) {
+        if let Some(circle) = find_cycle(edges) {
             let detail = format!("the categories {circle:?} would {what} in a circle");
             return Err(Code::Circle.because(detail).with("categories", circle));
         }
@@ -91,7 +91,7 @@ pub fn check_circles(categories: &[Category], recipes: &[Recipe]) -> Result<(), 
     Ok(())
 }
 
-fn circle_in(mut edges: Edges) -> Option<Vec<CategoryId>> {
+fn find_cycle(mut edges: Edges) -> Option<Vec<CategoryId>> {
     // Walks from each category, and drops the edges that turn out to lead to no circle.
     for start in edges.keys().cloned().collect::<BTreeSet<_>>() {
         let mut path = vec![start];

@@ -5,8 +5,10 @@ use futures_util::try_join;
 use super::{Transaction, conflicts::conflict};
 use crate::{
     compute::compute,
+    domain::{
+        Action, Cause, Change, Settings, Source, history::past::RecentHistory, order::draft::Draft,
+    },
     error::Result,
-    ranking::{Action, Cause, Change, Settings, Source, history::past::Past, order::draft::Draft},
     refusal::{Code, refuse},
     store::{changes, past},
 };
@@ -20,7 +22,7 @@ pub enum TakeBack {
 }
 
 /// What came of it for the change that was first made, which an undo of an undo puts back in force.
-pub struct Outcome {
+pub struct TakeBackResult {
     pub of: Cause,
     pub stands: bool,
 }
@@ -32,9 +34,10 @@ impl Transaction<'_> {
         cause: &Cause,
         record: &Change,
         how: TakeBack,
-    ) -> Result<Outcome> {
+    ) -> Result<TakeBackResult> {
         let (id, past) = (&record.category, self.past(record).await?);
-        let outcome = Outcome { of: past.root().cause.clone(), stands: past.root_will_stand() };
+        let outcome =
+            TakeBackResult { of: past.root().cause.clone(), stands: past.root_will_stand() };
         match (past.is_done_already(), how) {
             (true, TakeBack::PlanEnd) => return Ok(outcome),
             (true, TakeBack::Undo) => {
@@ -55,7 +58,7 @@ impl Transaction<'_> {
         let (mut draft, former) =
             try_join!(self.draft(id, Some(products.clone())), async { Ok(former.await?) })?;
         compute(products.len(), || past.replay(&mut draft, &former, self.now))?;
-        self.welcome_back(&mut draft, &past, how).await?;
+        self.restore_availability(&mut draft, &past, how).await?;
 
         let settings = self.settings_without(&past).await?;
         if settings.as_ref().unwrap_or(&self.category_or_deleted(id)?.settings).deleted
@@ -76,15 +79,17 @@ impl Transaction<'_> {
     }
 
     /// From this record on, and further back for as long as those changes took back earlier ones.
-    async fn past(&self, record: &Change) -> Result<Past> {
+    async fn past(&self, record: &Change) -> Result<RecentHistory> {
         let id = &record.category;
         let mut versions = record.version..self.category_or_deleted(id)?.version.next();
         let mut changes = Vec::new();
         loop {
             changes.splice(..0, past::changes(&self.db, id, versions.clone()).await?);
-            let missing = Past::missing(&changes);
+            let missing = RecentHistory::missing(&changes);
             if missing.is_empty() {
-                return Ok(compute(changes.len(), || Past::new(changes, record.cause.id))?);
+                return Ok(compute(changes.len(), || {
+                    RecentHistory::new(changes, record.cause.id)
+                })?);
             }
             let earliest = past::earliest(&self.db, id, &missing).await?;
             let Some(earliest) = earliest.filter(|earliest| *earliest < versions.start) else {
@@ -95,7 +100,12 @@ impl Transaction<'_> {
     }
 
     /// Gives the members that return their stock and publication, unless the catalog has lost them.
-    async fn welcome_back(&self, draft: &mut Draft, past: &Past, how: TakeBack) -> Result<()> {
+    async fn restore_availability(
+        &self,
+        draft: &mut Draft,
+        past: &RecentHistory,
+        how: TakeBack,
+    ) -> Result<()> {
         let returning = draft.returning();
         let catalog = self.joining(&returning).await?;
         // A dry run has not brought the product back into the catalog.
@@ -117,7 +127,7 @@ impl Transaction<'_> {
     }
 
     /// The category's new settings, if they depend on the change.
-    async fn settings_without(&self, past: &Past) -> Result<Option<Settings>> {
+    async fn settings_without(&self, past: &RecentHistory) -> Result<Option<Settings>> {
         if !past.alters_settings() {
             return Ok(None);
         }
@@ -133,8 +143,9 @@ impl Transaction<'_> {
                 .with("action", Action::Settings)
                 .into());
         }
-        let unmade = Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
+        let nonexistent =
+            Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
         let former = changes::settings_at(&self.db, id, past.start()).await?;
-        Ok(past.settings().cloned().or(former).or(Some(unmade)))
+        Ok(past.settings().cloned().or(former).or(Some(nonexistent)))
     }
 }

@@ -5,15 +5,15 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use futures_util::try_join;
 
 use super::{
-    Engine, Intent, Receipt, Scope,
-    at_hand::{AtHand, HANDFUL},
+    Engine, Receipt, Scope, WriteContext,
+    prefetch::{MAX_PREFETCH, Prefetched},
     products::{CatalogWrite, ProductLocks},
 };
 use crate::{
+    domain::{Card, CategoryId, Change, Hash, Time},
     error::{Error, Result},
     mirror::view::no_category,
     queue::Turn,
-    ranking::{Card, CategoryId, Change, Hash, Time},
     refusal::refuse,
     store::{
         self, Db,
@@ -22,11 +22,11 @@ use crate::{
     },
 };
 
-const LONGEST_QUEUE: Duration = Duration::from_secs(20);
+const QUEUE_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Transaction<'a> {
     pub(super) engine: &'a Engine,
-    pub(super) intent: &'a Intent,
+    pub(super) context: &'a WriteContext,
     pub db: Db,
     /// Taken under the locks.
     pub now: Time,
@@ -49,38 +49,38 @@ pub(super) struct Locked {
     pub cards: Option<Vec<Card>>,
     pub crowded: bool,
     /// Of `saved`.
-    pub at_hand: AtHand,
+    pub prefetched: Prefetched,
 }
 
 impl Engine {
     /// Fails with [`Error::Replayed`] if this very request was answered before.
     pub async fn begin<'a>(
         &'a self,
-        intent: &'a Intent,
+        context: &'a WriteContext,
         scope: Scope<'_>,
     ) -> Result<Transaction<'a>> {
-        let turn = if intent.dry_run { None } else { self.wait_for_turn(scope).await? };
-        let db = if intent.dry_run { &self.dry_runs } else { &self.writes }.get().await?;
+        let turn = if context.dry_run { None } else { self.wait_for_turn(scope).await? };
+        let db = if context.dry_run { &self.dry_runs } else { &self.writes }.get().await?;
         let products = async {
             let Scope::Products(ids) = scope else { return Ok(None) };
-            ProductLocks::take(&db, intent, ids).await.map(Some)
+            ProductLocks::take(&db, context, ids).await.map(Some)
         };
-        let at_hand = async {
+        let prefetched = async {
             let Scope::Change(id, ops) = scope else { return Ok(None) };
-            let Some(named) = Some(ops.named()).filter(|named| named.len() <= HANDFUL) else {
+            let Some(named) = Some(ops.named()).filter(|named| named.len() <= MAX_PREFETCH) else {
                 return Ok(None);
             };
-            AtHand::read((&db, &self.mirror), id, &named, &ops.destinations()).await.map(Some)
+            Prefetched::read((&db, &self.mirror), id, &named, &ops.destinations()).await.map(Some)
         };
         // In one round trip.
-        let (answered, products, categories, at_hand) = try_join!(
-            self.open(&db, intent),
+        let (answered, products, categories, prefetched) = try_join!(
+            self.open(&db, context),
             products,
-            lock(&db, intent, scope.categories()),
-            at_hand
+            lock(&db, context, scope.categories()),
+            prefetched
         )?;
 
-        if let Some((key, (request, answer))) = intent.key.as_ref().zip(answered) {
+        if let Some((key, (request, answer))) = context.key.as_ref().zip(answered) {
             if request != key.request {
                 refuse!(
                     IdempotencyKeyReused,
@@ -89,43 +89,43 @@ impl Engine {
             }
             // This instance answers for the write now, and may not have heard of it yet.
             drop((db, turn));
-            self.mirror.watch.refresh().await;
+            self.mirror.poller.refresh().await;
             return Err(Error::Replayed(answer));
         }
         let mut tx = Transaction {
             engine: self,
-            intent,
+            context,
             db,
             now: Time::MIN_UTC,
             locked: BTreeMap::new(),
-            receipt: Receipt::new(intent.dry_run),
+            receipt: Receipt::new(context.dry_run),
             rows: 0,
             catalog: None,
             turn,
         };
-        tx.hold(categories);
-        tx.locked.values_mut().zip(at_hand).for_each(|(locked, read)| locked.at_hand = read);
-        products.into_iter().for_each(|locks| tx.hold_catalog(locks));
+        tx.add_locked(categories);
+        tx.locked.values_mut().zip(prefetched).for_each(|(locked, read)| locked.prefetched = read);
+        products.into_iter().for_each(|locks| tx.add_product_locks(locks));
         Ok(tx)
     }
 
     async fn wait_for_turn(&self, scope: Scope<'_>) -> Result<Option<Turn<'_, CategoryId>>> {
         let [id] = scope.categories() else { return Ok(None) };
-        let turn = tokio::time::timeout(LONGEST_QUEUE, self.queues.wait_for_turn(id.clone()));
-        Ok(Some(turn.await.map_err(|_| store::Error::InTheWay)?))
+        let turn = tokio::time::timeout(QUEUE_TIMEOUT, self.queues.wait_for_turn(id.clone()));
+        Ok(Some(turn.await.map_err(|_| store::Error::Contention)?))
     }
 
     /// Returns the request that first used the idempotency key, and its answer.
-    async fn open(&self, db: &Db, intent: &Intent) -> store::Result<Option<(Hash, String)>> {
-        match &intent.key {
-            None if intent.dry_run => db.snapshot().await.map(|()| None),
-            None => db.begin_as(self.manner).await.map(|()| None),
-            Some(key) if intent.dry_run => {
+    async fn open(&self, db: &Db, context: &WriteContext) -> store::Result<Option<(Hash, String)>> {
+        match &context.key {
+            None if context.dry_run => db.snapshot().await.map(|()| None),
+            None => db.begin_as(self.lock_wait).await.map(|()| None),
+            Some(key) if context.dry_run => {
                 Ok(try_join!(db.snapshot(), idempotency::find(db, key))?.1)
             }
             Some(key) => {
                 let lock = locks::idempotency_key(db, key.caller, &key.key);
-                Ok(try_join!(db.begin_as(self.manner), lock, idempotency::find(db, key))?.2)
+                Ok(try_join!(db.begin_as(self.lock_wait), lock, idempotency::find(db, key))?.2)
             }
         }
     }
@@ -133,22 +133,26 @@ impl Engine {
 
 async fn lock(
     db: &Db,
-    intent: &Intent,
+    context: &WriteContext,
     ids: &[CategoryId],
 ) -> store::Result<Vec<(Category, Time)>> {
-    if intent.dry_run { categories::look(db, ids).await } else { categories::lock(db, ids).await }
+    if context.dry_run {
+        categories::get_many(db, ids).await
+    } else {
+        categories::lock(db, ids).await
+    }
 }
 
 impl Transaction<'_> {
     /// If so, its connection is read-only.
     pub fn is_dry_run(&self) -> bool {
-        self.intent.dry_run
+        self.context.dry_run
     }
 
     /// Locks those that are not locked yet. Call it once, so that they are locked in id order.
     pub async fn lock(&mut self, ids: &[CategoryId]) -> Result<()> {
-        let locked = lock(&self.db, self.intent, &self.unlocked(ids)).await?;
-        self.hold(locked);
+        let locked = lock(&self.db, self.context, &self.unlocked(ids)).await?;
+        self.add_locked(locked);
         Ok(())
     }
 
@@ -160,7 +164,9 @@ impl Transaction<'_> {
         }
         self.lock(ids).await?;
         let now = categories::now(&self.db).await?;
-        self.hold(self.unlocked(ids).iter().map(|id| (Category::reserved(id), now)).collect());
+        self.add_locked(
+            self.unlocked(ids).iter().map(|id| (Category::reserved(id), now)).collect(),
+        );
         Ok(())
     }
 
@@ -178,13 +184,21 @@ impl Transaction<'_> {
         ids.iter().filter(|id| !self.locked.contains_key(*id)).cloned().collect()
     }
 
-    pub(super) fn hold(&mut self, locked: Vec<(Category, Time)>) {
+    pub(super) fn add_locked(&mut self, locked: Vec<(Category, Time)>) {
         for (after, clock) in locked {
             self.now = self.now.max(self.engine.clock.read(clock));
-            let (before, saved, at_hand) = (after.clone(), after.clone(), AtHand::default());
+            let (before, saved, prefetched) = (after.clone(), after.clone(), Prefetched::default());
             self.locked.insert(
                 after.id.clone(),
-                Locked { before, saved, after, plain: None, cards: None, crowded: false, at_hand },
+                Locked {
+                    before,
+                    saved,
+                    after,
+                    plain: None,
+                    cards: None,
+                    crowded: false,
+                    prefetched,
+                },
             );
         }
     }

@@ -5,14 +5,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
+    domain::{Card, Member, Pin, Position, Product, Score, Time, Version},
     error::Result,
     features::paging,
-    mirror::order::Order,
-    ranking::{Card, Member, Pin, Position, Product, Score, Time, Version},
-    store::{
-        Db, details,
-        products::{self, Among},
-    },
+    mirror::order::OrderReader,
+    store::{Db, catalog_history, products, products::Deleted},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -80,8 +77,8 @@ pub async fn curated_items(
 ) -> Result<Vec<CuratedItem>> {
     let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
     let mut details = match moment {
-        Some(time) => details::at(db, &ids, time).await?,
-        None => products::find(db, &ids, Among::AllEver).await?,
+        Some(time) => catalog_history::at(db, &ids, time).await?,
+        None => products::find(db, &ids, Deleted::Included).await?,
     };
     let item = |(rank, Member { product, score, state })| {
         let mut product = details.remove(&product)?;
@@ -105,7 +102,7 @@ pub async fn curated_items(
 /// Its `next` is a plain cursor, which a storefront must not get.
 pub async fn served_page(
     db: &Db,
-    order: &Order<'_>,
+    order: &OrderReader<'_>,
     moment: Option<Time>,
     offset: usize,
     limit: usize,

@@ -2,15 +2,15 @@
 //! shape the answers of several.
 
 pub mod access;
-pub mod agenda;
 pub mod arranging;
 pub mod audit;
 pub mod campaigns;
 pub mod catalog;
 pub mod leaders;
 pub mod listing;
+pub mod maintenance;
 pub mod paging;
 pub mod recipes;
+pub mod scheduler;
 pub mod storefront;
 pub mod sync;
-pub mod upkeep;

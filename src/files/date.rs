@@ -4,7 +4,7 @@ use chrono::{DateTime, NaiveDate, NaiveTime, TimeZone};
 use chrono_tz::Tz;
 
 use super::DateOrder::{self, Day, Month};
-use crate::ranking::Time;
+use crate::domain::Time;
 
 const WITH_OFFSET: [&str; 3] =
     ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f %#z", "%Y-%m-%dT%H:%M%#z"];

@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use super::{as_text, values};
-use crate::ranking::{CategoryId, ProductId, Version};
+use crate::domain::{CategoryId, ProductId, Version};
 
 /// An import does not know the headers marked "read only", so an old sheet cannot put back old prices or stock.
 const COLUMNS: [(&str, u8); 11] = [

@@ -26,9 +26,9 @@ use chrono::DateTime;
 use chrono_tz::Tz;
 pub use export::{ExportError, ExportFormat, Sheet, SheetRow};
 pub use guard::as_text;
-pub use layout::Reading;
+pub use layout::FileSummary;
 pub use options::{Column, DateOrder, DecimalMark, Field, ReadOptions};
-pub use problem::{Problem, Problems, Rejection};
+pub use problem::{FileErrors, Problem, Rejection};
 
 use self::{
     date::DateReader,
@@ -39,7 +39,7 @@ use self::{
     record::Context,
     table::{Rows, Workbook},
 };
-use crate::ranking::catalog::delta::Delta;
+use crate::domain::catalog::delta::Delta;
 
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 const MAX_COLUMNS: usize = 16_384;
@@ -60,7 +60,7 @@ pub fn read(
     bytes: &[u8],
     options: &ReadOptions,
     now: DateTime<Tz>,
-) -> Result<(Delta, Reading), Rejection> {
+) -> Result<(Delta, FileSummary), Rejection> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Rejection::file_too_large());
     }
@@ -97,13 +97,13 @@ impl<'a> Pass<'a> {
         let context = Context {
             prices: PriceReader::new(options.decimal_mark),
             dates: DateReader::new(now, options.date_order),
-            problems: Problems::default(),
+            problems: FileErrors::default(),
             notes: Default::default(),
         };
         Self { options, fold: Fold::new(options), context }
     }
 
-    fn file(&mut self, bytes: &[u8]) -> Result<Reading, Rejection> {
+    fn file(&mut self, bytes: &[u8]) -> Result<FileSummary, Rejection> {
         if Workbook::recognises(bytes) {
             return self.workbook(Workbook::open(bytes)?);
         }
@@ -114,7 +114,7 @@ impl<'a> Pass<'a> {
             let separator = self.options.separator.unwrap_or_else(|| self.separator(&text));
             self.sheet(table::csv_rows(&text, separator)?, None)?
         };
-        Ok(Reading { encoding: Some(encoding), ..reading })
+        Ok(FileSummary { encoding: Some(encoding), ..reading })
     }
 
     /// The one whose header row makes the most sense. A file with one column has none.
@@ -128,14 +128,14 @@ impl<'a> Pass<'a> {
         best.map_or(',', |(_, separator)| separator)
     }
 
-    fn workbook(&mut self, mut workbook: Workbook<'_>) -> Result<Reading, Rejection> {
+    fn workbook(&mut self, mut workbook: Workbook<'_>) -> Result<FileSummary, Rejection> {
         let sheets = workbook.sheets(self.options.sheet.as_deref())?;
         let chosen = self.choose_sheets(&mut workbook, &sheets)?;
         let mut readings = Vec::new();
         for &sheet in &chosen {
             self.context.problems.sheet = (chosen.len() > 1).then(|| sheet.clone());
             let reading = self.sheet(workbook.rows(sheet)?, None)?;
-            readings.push(Reading { sheet: Some(sheet.clone()), ..reading });
+            readings.push(FileSummary { sheet: Some(sheet.clone()), ..reading });
         }
         self.context.problems.sheet = None;
         let mut reading = readings.into_iter().next().ok_or(Rejection::Empty)?;
@@ -179,7 +179,7 @@ impl<'a> Pass<'a> {
         &mut self,
         mut rows: Rows<'_>,
         format: Option<&'static Format>,
-    ) -> Result<Reading, Rejection> {
+    ) -> Result<FileSummary, Rejection> {
         let (layout, first_rows) = Layout::find(&mut rows, format, self.options)?;
         self.fold.add(&layout, first_rows.into_iter().map(Ok).chain(rows), &mut self.context)?;
         Ok(layout.reading(self.options))

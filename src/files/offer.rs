@@ -6,7 +6,7 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use super::notes::Note;
 use super::record::Record;
 use super::{Field, values, words};
-use crate::ranking::Time;
+use crate::domain::Time;
 
 const END_OF_DAY: NaiveTime = NaiveTime::from_hms_opt(23, 59, 59).unwrap();
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumString};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::ranking::CategoryId;
+use crate::domain::CategoryId;
 
 /// The command's options and the route's query, as far as they are about reading.
 #[derive(Debug, Clone, Default, clap::Args, Deserialize, IntoParams)]

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{MAX_COLUMNS, MAX_FILE_BYTES, Reading};
+use super::{FileSummary, MAX_COLUMNS, MAX_FILE_BYTES};
 use crate::refusal::{Code, Refusal};
 
 #[derive(Debug, thiserror::Error)]
@@ -18,9 +18,9 @@ pub enum Rejection {
     Empty,
     /// Carries what was recognised, so that the user can be asked which column is which.
     #[error("{cause} The file's headers are: {}.", .file.headers.join(" | "))]
-    Columns { cause: String, file: Box<Reading> },
+    Columns { cause: String, file: Box<FileSummary> },
     #[error("{problems}")]
-    Invalid { problems: Problems, file: Box<Reading> },
+    Invalid { problems: FileErrors, file: Box<FileSummary> },
 }
 
 impl Rejection {
@@ -75,14 +75,14 @@ pub struct Problem {
 
 /// A file's faults: the first hundred, and how many there are.
 #[derive(Debug, Default)]
-pub struct Problems {
+pub struct FileErrors {
     pub listed: Vec<Problem>,
     pub total: usize,
     /// The sheet being read, if the file has several that are.
     pub(super) sheet: Option<String>,
 }
 
-impl Problems {
+impl FileErrors {
     const LISTED: usize = 100;
 
     pub fn add(&mut self, line: u32, column: Option<&str>, cause: impl Into<String>) {
@@ -97,7 +97,7 @@ impl Problems {
         }
     }
 
-    pub fn into_result(mut self, file: &Reading) -> Result<(), Rejection> {
+    pub fn into_result(mut self, file: &FileSummary) -> Result<(), Rejection> {
         self.listed.sort_by_key(|problem| problem.line);
         match self.total {
             0 => Ok(()),
@@ -106,7 +106,7 @@ impl Problems {
     }
 }
 
-impl fmt::Display for Problems {
+impl fmt::Display for FileErrors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plural = if self.total == 1 { "" } else { "s" };
         write!(f, "The file has {} error{plural}, so nothing was imported.", self.total)?;

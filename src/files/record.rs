@@ -12,14 +12,14 @@ use super::notes::{Note, Notes};
 use super::price::{Price, PriceReader};
 use super::table::{Cell, Row};
 use super::words::{self, Visibility};
-use super::{Field, Problems, values};
-use crate::{ranking::Time, refusal::invalid_fields};
+use super::{Field, FileErrors, values};
+use crate::{domain::Time, refusal::invalid_fields};
 
 /// What is learned and gathered across a file's rows.
 pub struct Context {
     pub prices: PriceReader,
     pub dates: DateReader,
-    pub problems: Problems,
+    pub problems: FileErrors,
     pub notes: Notes,
 }
 

@@ -11,7 +11,7 @@ use super::problem::quoted;
 use super::table::{Cell, Kind};
 use super::words::{self, Visibility, meaning, simplify};
 use crate::{
-    ranking::{Version, catalog::is_sku},
+    domain::{Version, catalog::is_sku},
     refusal::Refusal,
 };
 

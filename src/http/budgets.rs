@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::{
     auth::Role,
     refusal::{Code, Refusal},
-    shop::Share,
+    services::Workload,
 };
 
 const STOREFRONT_FEEDS: usize = 2_000;
@@ -21,16 +21,16 @@ const UNCOUNTED_ANSWER_BYTES: usize = 32 * 1024;
 
 /// Whose budget a request's body draws on, so that none can use up another's.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Sender {
-    SignedIn(Share),
+pub enum BodyOwner {
+    SignedIn(Workload),
     /// A browser that this person has signed in from before.
     BrowserOf(Uuid),
-    Stranger,
+    Anonymous,
 }
 
 pub struct Budgets {
     pub connections: usize,
-    bodies: Mutex<HashMap<Sender, Arc<Semaphore>>>,
+    bodies: Mutex<HashMap<BodyOwner, Arc<Semaphore>>>,
     answers: Arc<Semaphore>,
     storefront_feeds: Arc<Semaphore>,
     staff_feeds: Arc<Semaphore>,
@@ -60,12 +60,12 @@ impl Budgets {
     }
 
     /// In megabytes, for the requests under way. Each counts for at least one.
-    pub fn bodies_of(&self, sender: Sender) -> Arc<Semaphore> {
+    pub fn bodies_of(&self, sender: BodyOwner) -> Arc<Semaphore> {
         let megabytes = match sender {
-            Sender::SignedIn(Share::Editors | Share::Feeds | Share::Imports) => 512,
-            Sender::SignedIn(_) => 64,
-            Sender::BrowserOf(_) => 4,
-            Sender::Stranger => 32,
+            BodyOwner::SignedIn(Workload::Editors | Workload::Feeds | Workload::Imports) => 512,
+            BodyOwner::SignedIn(_) => 64,
+            BodyOwner::BrowserOf(_) => 4,
+            BodyOwner::Anonymous => 32,
         };
         self.bodies.lock().entry(sender).or_insert_with(|| Semaphore::new(megabytes).into()).clone()
     }

@@ -7,10 +7,10 @@ use super::App;
 use crate::{
     auth::oidc::{ATTEMPT_LIFE, Attempt, CALLBACK_PATH},
     features::access::{
-        guessing::Browser,
+        rate_limit::Browser,
         sessions::{NewSession, SESSION_SECONDS},
     },
-    shop::Shop,
+    services::Services,
 };
 
 const SESSION: &str = "endcap_session";
@@ -23,19 +23,19 @@ pub fn session(request: &HeaderMap) -> Option<String> {
     Some(CookieJar::from_headers(request).get(SESSION)?.value().into())
 }
 
-pub fn browsers(shop: &Shop, request: &HeaderMap) -> Vec<Browser> {
+pub fn browsers(services: &Services, request: &HeaderMap) -> Vec<Browser> {
     let jar = CookieJar::from_headers(request);
     let marks = jar.iter().filter(|cookie| cookie.name().starts_with(BROWSER));
-    marks.filter_map(|cookie| shop.access.verify(cookie.value())).collect()
+    marks.filter_map(|cookie| services.access.verify(cookie.value())).collect()
 }
 
-pub fn sign_on(shop: &Shop, request: &HeaderMap) -> Option<Attempt> {
-    shop.access.verify(CookieJar::from_headers(request).get(SIGN_ON)?.value())
+pub fn sign_on(services: &Services, request: &HeaderMap) -> Option<Attempt> {
+    services.access.verify(CookieJar::from_headers(request).get(SIGN_ON)?.value())
 }
 
 /// The cookies that an answer sets.
 pub struct Cookies<'a> {
-    shop: &'a Shop,
+    services: &'a Services,
     secure: bool,
     pub headers: HeaderMap,
 }
@@ -47,12 +47,12 @@ impl<'a> Cookies<'a> {
         let public_url = app.options.sign_on.as_ref().map(|sso| sso.public_url.as_bytes());
         let mut pages = says("origin").or(public_url).into_iter().chain(says("x-forwarded-proto"));
         let secure = pages.any(|page| page.starts_with(b"https"));
-        Self { shop: &app.shop, secure, headers: HeaderMap::new() }
+        Self { services: &app.services, secure, headers: HeaderMap::new() }
     }
 
     pub fn signed_in(self, NewSession { secret, browser, .. }: &NewSession) -> Self {
         let name = format!("{BROWSER}{}", browser.user.simple());
-        let mark = self.shop.access.sign(browser);
+        let mark = self.services.access.sign(browser);
         let with_session = self.set(SESSION, secret, "/", SESSION_SECONDS, "Strict");
         // Lax, so that it is there when the provider sends the browser back.
         with_session.set(&name, &mark, "/v1/session", BROWSER_SECONDS, "Lax")
@@ -63,7 +63,7 @@ impl<'a> Cookies<'a> {
     }
 
     pub fn signing_on(self, attempt: &Attempt) -> Self {
-        let attempt = self.shop.access.sign(attempt);
+        let attempt = self.services.access.sign(attempt);
         self.set(SIGN_ON, &attempt, CALLBACK_PATH, ATTEMPT_LIFE.num_seconds(), "Lax")
     }
 

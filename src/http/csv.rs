@@ -19,19 +19,20 @@ use crate::{
 
 #[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Format {
+#[schema(as = Format)]
+pub enum ListFormat {
     Json,
     Csv,
 }
 
 #[derive(Clone, Copy)]
-pub struct Sheet {
+pub struct CsvLayout {
     pub file_name: &'static str,
     /// Separated by spaces: each a field's name, or `name=path/to/field`.
     pub columns: &'static str,
 }
 
-impl Sheet {
+impl CsvLayout {
     pub fn of(self, items: &[impl Serialize]) -> Response {
         self.answer([self.head(), self.rows(items)].concat().into())
     }

@@ -15,9 +15,9 @@ use utoipa::IntoParams;
 use validator::Validate;
 
 use crate::{
-    engine::Intent,
+    domain::MAX_CATEGORY_SIZE,
+    engine::WriteContext,
     features::paging::{Paging, Window},
-    ranking::MAX_CATEGORY_SIZE,
     refusal::{self, Code, Refusal, refuse},
 };
 
@@ -216,7 +216,7 @@ pub struct DryRun {
 
 impl DryRun {
     /// Whatever other parameters the route has.
-    pub fn is_asked_in(query: Option<&str>) -> bool {
+    pub fn is_set_in(query: Option<&str>) -> bool {
         #[derive(Deserialize)]
         struct Among {
             dry_run: bool,
@@ -224,13 +224,13 @@ impl DryRun {
         Query::parse(query).is_ok_and(|Among { dry_run }| dry_run)
     }
 
-    pub fn of(self, intent: Intent) -> Intent {
-        Intent { dry_run: self.dry_run, ..intent }
+    pub fn of(self, context: WriteContext) -> WriteContext {
+        WriteContext { dry_run: self.dry_run, ..context }
     }
 }
 
 /// Whether the client has the answer with this tag. A proxy that compresses makes tags weak.
-pub fn is_held(request: &axum::http::HeaderMap, etag: &[u8]) -> bool {
+pub fn matches_etag(request: &axum::http::HeaderMap, etag: &[u8]) -> bool {
     let held = request.get_all(axum::http::header::IF_NONE_MATCH).iter();
     held.flat_map(|tags| tags.as_bytes().split(|byte| *byte == b','))
         .map(<[u8]>::trim_ascii)

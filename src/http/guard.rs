@@ -20,28 +20,28 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{App, body, budgets::Sender, cookies, extract::DryRun, openapi, problem};
+use super::{App, body, budgets::BodyOwner, cookies, extract::DryRun, openapi, problem};
 use crate::{
     auth::{Credential, Role},
     compute::background,
-    engine::{IdempotencyKey, Intent},
+    domain::history::chain::Hash,
+    engine::{IdempotencyKey, WriteContext},
     error::Result,
-    ranking::history::chain::Hash,
     refusal::refuse,
-    shop::{Share, Shop},
+    services::{Services, Workload},
 };
 
 const MAX_KEY_BYTES: usize = 255;
 const QUICK_BODY_BYTES: usize = 16 * 1024;
 /// How long a write is tried again while another is in its way.
-const PATIENCE: Duration = Duration::from_secs(15);
-const BETWEEN_TRIES: Duration = Duration::from_millis(50);
+const RETRY_TIMEOUT: Duration = Duration::from_secs(15);
+const RETRY_DELAY: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy)]
-pub struct Admission {
+pub struct RoutePolicy {
     /// The least role; `None` for an open route.
     pub role: Option<Role>,
-    pub share: Share,
+    pub workload: Workload,
     pub body_limit: usize,
 }
 
@@ -50,17 +50,17 @@ pub type Caller = Arc<Credential>;
 
 struct Guard {
     app: App,
-    admission: Admission,
+    policy: RoutePolicy,
     /// The routes that read a query. On any other, ignoring one could turn a dry run into a write.
     queried: HashSet<(Method, String)>,
 }
 
-pub fn protect(app: App, admission: Admission, routes: OpenApiRouter<App>) -> Router {
+pub fn protect(app: App, policy: RoutePolicy, routes: OpenApiRouter<App>) -> Router {
     let (router, mut document) = routes.split_for_parts();
     let queried = openapi::operations(&mut document)
         .filter(|(.., operation)| openapi::reads_query(operation));
     let queried = queried.map(|(method, path, _)| (method, path.to_owned())).collect();
-    let guard = Arc::new(Guard { app: app.clone(), admission, queried });
+    let guard = Arc::new(Guard { app: app.clone(), policy, queried });
     let layers = (middleware::from_fn_with_state(guard, admit), DefaultBodyLimit::disable());
     router.route_layer(layers).with_state(app)
 }
@@ -71,10 +71,10 @@ async fn admit(
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    let (Guard { app, admission, queried }, (mut parts, body)) = (&*guard, request.into_parts());
+    let (Guard { app, policy, queried }, (mut parts, body)) = (&*guard, request.into_parts());
     let mut caller = None;
-    if let Some(role) = admission.role {
-        let found = caller.insert(authenticate(&app.shop, &parts.headers).await?);
+    if let Some(role) = policy.role {
+        let found = caller.insert(authenticate(&app.services, &parts.headers).await?);
         require(found, role)?;
         parts.extensions.insert(found.clone());
         let method = if parts.method == Method::HEAD { Method::GET } else { parts.method.clone() };
@@ -84,7 +84,7 @@ async fn admit(
             refuse!(InvalidInput, "this route takes no query, but got {query:?}");
         }
     }
-    let is_long = matches!(admission.share, Share::Imports | Share::Reports);
+    let is_long = matches!(policy.workload, Workload::Imports | Workload::Reports);
     if parts.method.is_safe() {
         return Ok(read(is_long, next.run(Request::from_parts(parts, body))).await);
     }
@@ -93,29 +93,29 @@ async fn admit(
         refuse!(Forbidden, "a write from another site's page is refused");
     }
     let sender = match caller {
-        Some(_) => Sender::SignedIn(admission.share),
-        None => cookies::browsers(&app.shop, &parts.headers)
+        Some(_) => BodyOwner::SignedIn(policy.workload),
+        None => cookies::browsers(&app.services, &parts.headers)
             .first()
-            .map_or(Sender::Stranger, |browser| Sender::BrowserOf(browser.user)),
+            .map_or(BodyOwner::Anonymous, |browser| BodyOwner::BrowserOf(browser.user)),
     };
-    let (bytes, share) =
-        body::read(body, admission.body_limit, &app.budgets.bodies_of(sender)).await?;
+    let (bytes, workload) =
+        body::read(body, policy.body_limit, &app.budgets.bodies_of(sender)).await?;
     if let Some(caller) = caller {
         let key = idempotency_key(&caller, &parts, &bytes)?;
-        parts.extensions.insert(Intent { key, ..Intent::by(caller.actor()) });
+        parts.extensions.insert(WriteContext { key, ..WriteContext::by(caller.actor()) });
     }
-    let is_dry_run = DryRun::is_asked_in(parts.uri.query());
+    let is_dry_run = DryRun::is_set_in(parts.uri.query());
     let is_long = is_long || bytes.len() > QUICK_BODY_BYTES;
     let work = async move {
-        let _share = share;
-        persist(parts, bytes, next).await
+        let _share = workload;
+        retry_on_contention(parts, bytes, next).await
     };
-    if is_dry_run || admission.role == Some(Role::Auditor) {
+    if is_dry_run || policy.role == Some(Role::Auditor) {
         return Ok(read(is_long, work).await);
     }
     // The server drops a handler whose client went away; a write must still commit and publish.
     let threads = if is_long { background() } else { &Handle::current() };
-    let write = app.shop.tasks.spawn_on(work.in_current_span(), threads);
+    let write = app.services.tasks.spawn_on(work.in_current_span(), threads);
     Ok(write.await.unwrap_or_else(|_| problem::internal()))
 }
 
@@ -129,16 +129,17 @@ async fn read(is_long: bool, work: impl Future<Output = Response> + Send + 'stat
 }
 
 /// A write that gave way to another holds nothing while it waits here.
-async fn persist(parts: Parts, body: Bytes, next: Next) -> Response {
+async fn retry_on_contention(parts: Parts, body: Bytes, next: Next) -> Response {
     let started = Instant::now();
     loop {
         let response =
             next.clone().run(Request::from_parts(parts.clone(), body.clone().into())).await;
-        if response.extensions().get::<problem::GaveWay>().is_none() || started.elapsed() > PATIENCE
+        if response.extensions().get::<problem::Contended>().is_none()
+            || started.elapsed() > RETRY_TIMEOUT
         {
             return response;
         }
-        tokio::time::sleep(BETWEEN_TRIES + started.elapsed() / 10).await;
+        tokio::time::sleep(RETRY_DELAY + started.elapsed() / 10).await;
     }
 }
 
@@ -147,12 +148,12 @@ pub fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
     scheme.eq_ignore_ascii_case(b"Bearer ").then(|| token.trim_ascii())
 }
 
-pub async fn authenticate(shop: &Shop, headers: &HeaderMap) -> Result<Caller> {
+pub async fn authenticate(services: &Services, headers: &HeaderMap) -> Result<Caller> {
     if let Some(token) = bearer(headers) {
-        return shop.access.authenticate_token(token).await;
+        return services.access.authenticate_token(token).await;
     }
     match cookies::session(headers) {
-        Some(secret) => shop.access.authenticate_session(&secret).await.map(Arc::new),
+        Some(secret) => services.access.authenticate_session(&secret).await.map(Arc::new),
         None => refuse!(
             Unauthenticated,
             "send `Authorization: Bearer TOKEN`; `endcap token create` makes a token"

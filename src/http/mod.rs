@@ -5,6 +5,7 @@ mod budgets;
 mod cookies;
 mod csv;
 mod extract;
+mod fast_path;
 mod guard;
 mod observe;
 mod openapi;
@@ -12,7 +13,6 @@ mod peers;
 mod problem;
 mod routes;
 mod server;
-mod shortcut;
 mod ui;
 
 use std::{collections::BTreeSet, ops::Deref, sync::Arc};
@@ -30,9 +30,9 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 use self::budgets::Budgets;
 use crate::{
     auth::oidc::Provider,
-    ranking::MetricId,
+    domain::MetricId,
     refusal::Code,
-    shop::{Share, Shop},
+    services::{Services, Workload},
 };
 
 pub use openapi::document;
@@ -41,7 +41,7 @@ pub use server::serve;
 /// The headers that another site's page may read.
 const EXPOSED: &str = "etag,endcap-stale";
 
-pub struct Options {
+pub struct ServerOptions {
     /// Sent with fresh pages of the served order.
     pub cache_control: HeaderValue,
     /// Origins whose pages may read with a token.
@@ -56,32 +56,32 @@ pub struct Options {
 
 /// What every handler has.
 #[derive(Clone)]
-pub struct App(Arc<Shared>);
+pub struct App(Arc<AppState>);
 
-pub struct Shared {
-    shop: Shop,
-    options: Arc<Options>,
+pub struct AppState {
+    services: Services,
+    options: Arc<ServerOptions>,
     budgets: Arc<Budgets>,
 }
 
 impl Deref for App {
-    type Target = Shared;
+    type Target = AppState;
 
-    fn deref(&self) -> &Shared {
+    fn deref(&self) -> &AppState {
         &self.0
     }
 }
 
 impl App {
-    pub fn new(shop: Shop, options: Options) -> Self {
-        let (shop, budgets) =
-            (shop.within(Share::Shoppers), Budgets::new(server::connection_limit()));
-        Self(Arc::new(Shared { shop, options: options.into(), budgets: budgets.into() }))
+    pub fn new(services: Services, options: ServerOptions) -> Self {
+        let (services, budgets) =
+            (services.within(Workload::Shoppers), Budgets::new(server::connection_limit()));
+        Self(Arc::new(AppState { services, options: options.into(), budgets: budgets.into() }))
     }
 
-    fn within(&self, share: Share) -> Self {
+    fn within(&self, workload: Workload) -> Self {
         let (options, budgets) = (self.options.clone(), self.budgets.clone());
-        Self(Arc::new(Shared { shop: self.shop.within(share), options, budgets }))
+        Self(Arc::new(AppState { services: self.services.within(workload), options, budgets }))
     }
 
     /// `extra` holds routes from outside the API.
@@ -96,9 +96,9 @@ impl App {
             .expose_headers(Vec::from_iter(EXPOSED.split(',').map(HeaderName::from_static)))
             .vary([header::ORIGIN])
             .max_age(std::time::Duration::from_secs(7200));
-        let api = routes::table().into_iter().map(|(admission, routes)| {
-            guard::protect(self.within(admission.share), admission, routes)
-        });
+        let api = routes::table()
+            .into_iter()
+            .map(|(policy, routes)| guard::protect(self.within(policy.workload), policy, routes));
         api.fold(Router::new(), Router::merge)
             .method_not_allowed_fallback(async || {
                 Code::MethodNotAllowed.because("this route has no such method; see /docs")

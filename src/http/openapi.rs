@@ -12,12 +12,12 @@ use utoipa::{
 
 use super::{problem, routes};
 use crate::{
-    mirror::watch::FeedEvent,
-    ranking::{
+    domain::{
         Action, ActorKind,
         leaders::{Figure, Interval, period::Period},
         plan::PlanStatus,
     },
+    mirror::poller::FeedEvent,
 };
 
 #[derive(OpenApi)]
@@ -56,13 +56,13 @@ pub fn document() -> openapi::OpenApi {
         ))
         .build();
 
-    for (admission, routes) in routes::table() {
+    for (policy, routes) in routes::table() {
         let mut part = routes.into_openapi();
         for (method, _, operation) in operations(&mut part) {
             operation.responses.responses.insert("default".into(), problem.clone().into());
             operation.security =
-                admission.role.map(|role| vec![SecurityRequirement::new("token", [role.as_ref()])]);
-            if admission.role.is_some() && !method.is_safe() {
+                policy.role.map(|role| vec![SecurityRequirement::new("token", [role.as_ref()])]);
+            if policy.role.is_some() && !method.is_safe() {
                 operation.parameters.get_or_insert_default().push(key.clone().into());
             }
         }

@@ -11,7 +11,7 @@ const SECONDS_TO_FIRST_REQUEST: u32 = 15;
 /// Longer than proxies and balancers keep an idle connection, so that it is they who close it.
 const IDLE_SECONDS: u32 = 620;
 /// While nine tenths of the connections that there may be are open.
-const IDLE_SECONDS_IN_A_CROWD: u32 = 1;
+const IDLE_SECONDS_NEAR_LIMIT: u32 = 1;
 
 pub struct Peers {
     all: Vec<Weak<Peer>>,
@@ -19,26 +19,26 @@ pub struct Peers {
 }
 
 pub struct Peer {
-    has_asked: AtomicBool,
+    has_sent_request: AtomicBool,
     quiet_seconds: AtomicU32,
-    is_in_a_crowd: AtomicBool,
+    is_near_limit: AtomicBool,
     /// It is to be closed once the answer under way has been sent.
-    pub dismissed: CancellationToken,
+    pub closing: CancellationToken,
 }
 
 impl Peer {
-    pub fn note_request(&self) {
-        self.has_asked.store(true, Relaxed);
+    pub fn record_request(&self) {
+        self.has_sent_request.store(true, Relaxed);
         self.quiet_seconds.store(0, Relaxed);
     }
 
     /// If so, its connection ends with its answer.
-    pub fn is_in_a_crowd(&self) -> bool {
-        self.is_in_a_crowd.load(Relaxed)
+    pub fn is_near_limit(&self) -> bool {
+        self.is_near_limit.load(Relaxed)
     }
 
-    pub fn has_asked(&self) -> bool {
-        self.has_asked.load(Relaxed)
+    pub fn has_sent_request(&self) -> bool {
+        self.has_sent_request.load(Relaxed)
     }
 }
 
@@ -48,37 +48,37 @@ impl Peers {
     }
 
     /// `open` is how many connections there are. `None` if that is the limit.
-    pub fn admit(&mut self, open: usize, dismissed: CancellationToken) -> Option<Arc<Peer>> {
+    pub fn admit(&mut self, open: usize, closing: CancellationToken) -> Option<Arc<Peer>> {
         if open >= self.limit {
             return None;
         }
-        let (has_asked, quiet_seconds) = Default::default();
-        let is_in_a_crowd = self.is_a_crowd(open).into();
-        let peer = Arc::new(Peer { has_asked, quiet_seconds, is_in_a_crowd, dismissed });
+        let (has_sent_request, quiet_seconds) = Default::default();
+        let is_near_limit = self.is_near_limit(open).into();
+        let peer = Arc::new(Peer { has_sent_request, quiet_seconds, is_near_limit, closing });
         self.all.push(Arc::downgrade(&peer));
         Some(peer)
     }
 
     /// To be called every second.
-    pub fn dismiss_idle(&mut self, open: usize) {
-        let is_a_crowd = self.is_a_crowd(open);
+    pub fn close_idle(&mut self, open: usize) {
+        let is_near_limit = self.is_near_limit(open);
         self.all.retain(|peer| {
             let Some(peer) = peer.upgrade() else { return false };
-            peer.is_in_a_crowd.store(is_a_crowd, Relaxed);
-            let patience = match (is_a_crowd, peer.has_asked()) {
-                (true, _) => IDLE_SECONDS_IN_A_CROWD,
+            peer.is_near_limit.store(is_near_limit, Relaxed);
+            let idle_limit = match (is_near_limit, peer.has_sent_request()) {
+                (true, _) => IDLE_SECONDS_NEAR_LIMIT,
                 (false, true) => IDLE_SECONDS,
                 (false, false) => SECONDS_TO_FIRST_REQUEST,
             };
-            let is_idle = peer.quiet_seconds.fetch_add(1, Relaxed) >= patience;
+            let is_idle = peer.quiet_seconds.fetch_add(1, Relaxed) >= idle_limit;
             if is_idle {
-                peer.dismissed.cancel();
+                peer.closing.cancel();
             }
             !is_idle
         });
     }
 
-    fn is_a_crowd(&self, open: usize) -> bool {
+    fn is_near_limit(&self, open: usize) -> bool {
         open * 10 >= self.limit * 9
     }
 }
@@ -87,16 +87,16 @@ impl Peers {
 mod tests {
     use super::*;
 
-    fn seconds_until_dismissed(has_asked: bool, open: usize) -> usize {
+    fn seconds_until_dismissed(has_sent_request: bool, open: usize) -> usize {
         let mut peers = Peers::new(100);
         let peer = peers.admit(0, CancellationToken::new()).unwrap();
-        if has_asked {
-            peer.note_request();
+        if has_sent_request {
+            peer.record_request();
         }
         (0..)
             .position(|_| {
-                peers.dismiss_idle(open);
-                peer.dismissed.is_cancelled()
+                peers.close_idle(open);
+                peer.closing.is_cancelled()
             })
             .unwrap()
     }

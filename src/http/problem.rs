@@ -31,7 +31,7 @@ pub struct Problem {
 
 /// Marks the answer to a write that did nothing, as another was in its way.
 #[derive(Clone)]
-pub struct GaveWay;
+pub struct Contended;
 
 fn status(code: Code) -> StatusCode {
     use Code::*;
@@ -85,11 +85,11 @@ impl IntoResponse for Error {
                 ([("content-type", "application/json"), ("idempotent-replayed", "true")], answer)
                     .into_response()
             }
-            _ if self.is_crowded() => {
+            _ if self.is_queue_full() => {
                 Code::TooManyRequests.because(self.to_string()).into_response()
             }
-            _ if self.gave_way() => {
-                (Extension(GaveWay), Code::Unavailable.because(self.to_string())).into_response()
+            _ if self.is_contention() => {
+                (Extension(Contended), Code::Unavailable.because(self.to_string())).into_response()
             }
             // The cause goes to the log alone: a storefront's token may be public.
             Self::Store(error) if error.is_transient() => {

@@ -20,9 +20,8 @@ use tokio_io_timeout::TimeoutWriter;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::{
-    App,
+    App, fast_path,
     peers::{Peer, Peers},
-    shortcut,
 };
 
 const MAX_CONNECTIONS: u64 = 10_000;
@@ -38,7 +37,7 @@ const LINGER: Duration = Duration::from_secs(2);
 /// Draining ends when no request has come for this long.
 const QUIET: Duration = Duration::from_millis(500);
 const LONGEST_DRAIN: Duration = Duration::from_secs(5);
-const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(20);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The time between the order to shut down and closing the port. A load balancer needs it to see
 /// that the instance is not ready, and a client to be told that its connection ends.
@@ -60,7 +59,7 @@ pub async fn serve(listener: TcpListener, app: App, extra: Router) {
             let accepted = tokio::select! {
                 accepted = listener.accept() => accepted,
                 _ = seconds.tick() => {
-                    peers.dismiss_idle(connections.len());
+                    peers.close_idle(connections.len());
                     continue;
                 }
             };
@@ -69,7 +68,7 @@ pub async fn serve(listener: TcpListener, app: App, extra: Router) {
                     if let Some(peer) =
                         peers.admit(connections.len(), drain.over.child_token()) =>
                 {
-                    connections.spawn(converse(
+                    connections.spawn(serve_connection(
                         stream,
                         peer,
                         app.clone(),
@@ -96,7 +95,7 @@ pub async fn serve(listener: TcpListener, app: App, extra: Router) {
     }
     drop(listener);
     connections.close();
-    timeout(SHUTDOWN_PATIENCE, connections.wait()).await.ok();
+    timeout(SHUTDOWN_TIMEOUT, connections.wait()).await.ok();
 }
 
 /// First raises the limit on open files, which often starts at 1,024.
@@ -107,7 +106,7 @@ pub(super) fn connection_limit() -> usize {
     files.saturating_sub(OWN_FILES).clamp(1, MAX_CONNECTIONS) as usize
 }
 
-async fn converse(
+async fn serve_connection(
     mut stream: TcpStream,
     peer: Arc<Peer>,
     app: App,
@@ -118,10 +117,10 @@ async fn converse(
     // A token of its own, as looking at a shared one would take a lock that all connections want.
     let draining = app.options.shutdown.child_token();
     let service = service_fn(|request| {
-        peer.note_request();
-        let may_stay = !peer.is_in_a_crowd();
+        peer.record_request();
+        let may_stay = !peer.is_near_limit();
         let (draining, drain) = (&draining, &drain);
-        shortcut::answer(&app, &router, request).map(move |mut response| {
+        fast_path::answer(&app, &router, request).map(move |mut response| {
             let is_draining = draining.is_cancelled();
             if is_draining {
                 drain.request_came.notify_one();
@@ -140,8 +139,8 @@ async fn converse(
         let (io, mut builder) = (pin!(io), http1::Builder::new());
         builder.header_read_timeout(None).max_buf_size(MAX_HEADER_BYTES);
         let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
-        if peer.dismissed.run_until_cancelled(connection.as_mut()).await.is_none() {
-            if peer.has_asked() {
+        if peer.closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+            if peer.has_sent_request() {
                 connection.as_mut().graceful_shutdown();
                 connection.await.ok();
             }
@@ -149,7 +148,7 @@ async fn converse(
         }
     }
     // Closing with unread bytes would reset the connection, and could take the answer with it.
-    if !peer.is_in_a_crowd() && stream.shutdown().await.is_ok() {
+    if !peer.is_near_limit() && stream.shutdown().await.is_ok() {
         timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
     }
 }

@@ -6,7 +6,7 @@ use axum::{
 };
 use rust_embed::Embed;
 
-use super::extract::is_held;
+use super::extract::matches_etag;
 use crate::refusal::{Code, Refusal};
 
 /// Only product images may come from another host.
@@ -37,7 +37,7 @@ pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Respon
         (header::CACHE_CONTROL, "no-cache"),
         (header::ETAG, &etag),
     ];
-    Ok(match is_held(&request, etag.as_bytes()) {
+    Ok(match matches_etag(&request, etag.as_bytes()) {
         true => (StatusCode::NOT_MODIFIED, headers).into_response(),
         false => (headers, file.data.clone()).into_response(),
     })

@@ -3,18 +3,18 @@
 use super::Job;
 use crate::{
     error::Result,
-    features::{agenda::Due, recipes::Recipes},
-    shop::Shop,
+    features::{recipes::Recipes, scheduler::DueQuery},
+    services::Services,
 };
 
 pub struct Arrivals;
 
 impl Job for Arrivals {
     const NAME: &str = "arrivals";
-    const DUE: Due = Recipes::PRODUCTS_DUE;
+    const DUE: DueQuery = Recipes::PRODUCTS_DUE;
     const AT_ONCE: usize = 1;
 
-    async fn run(shop: &Shop, _: &str) -> Result<()> {
-        shop.recipes.match_written_products().await
+    async fn run(services: &Services, _: &str) -> Result<()> {
+        services.recipes.match_written_products().await
     }
 }

@@ -3,18 +3,18 @@
 use super::Job;
 use crate::{
     error::Result,
-    features::{agenda::Due, arranging::Arranging},
-    shop::{Share, Shop},
+    features::{arranging::Arranging, scheduler::DueQuery},
+    services::{Services, Workload},
 };
 
 pub struct Expiry;
 
 impl Job for Expiry {
     const NAME: &str = "expiry";
-    const DUE: Due = Arranging::EXPIRING;
-    const SHARE: Share = Share::Schedule;
+    const DUE: DueQuery = Arranging::EXPIRING;
+    const WORKLOAD: Workload = Workload::Schedule;
 
-    async fn run(shop: &Shop, category: &str) -> Result<()> {
-        shop.arranging.expire(&category.parse()?).await
+    async fn run(services: &Services, category: &str) -> Result<()> {
+        services.arranging.expire(&category.parse()?).await
     }
 }

@@ -3,18 +3,18 @@
 use super::Job;
 use crate::{
     error::Result,
-    features::{agenda::Due, recipes::Recipes},
-    shop::Shop,
+    features::{recipes::Recipes, scheduler::DueQuery},
+    services::Services,
 };
 
 pub struct Members;
 
 impl Job for Members {
     const NAME: &str = "members";
-    const DUE: Due = Recipes::MEMBERS_DUE;
+    const DUE: DueQuery = Recipes::MEMBERS_DUE;
     const AT_ONCE: usize = 1;
 
-    async fn run(shop: &Shop, category: &str) -> Result<()> {
-        shop.recipes.match_members(&category.parse()?).await
+    async fn run(services: &Services, category: &str) -> Result<()> {
+        services.recipes.match_members(&category.parse()?).await
     }
 }

@@ -24,50 +24,50 @@ use tokio::task::JoinSet;
 use crate::{
     compute::background,
     error::Result,
-    mirror::{Mirror, watch::Seen},
-    shop::Shop,
+    mirror::{Mirror, poller::PollCursor},
+    services::Services,
 };
 
 /// Learns the state of Postgres, then starts the jobs. They stop when the set is dropped.
-pub async fn start(shop: &Shop, renormalize: bool) -> Result<JoinSet<()>> {
-    let mut jobs = follow(shop).await?;
-    jobs.spawn(sweep::run(shop.mirror.clone()));
-    spawn::<Plans>(&mut jobs, shop);
-    spawn::<Expiry>(&mut jobs, shop);
-    spawn::<Statistics>(&mut jobs, shop);
-    spawn::<RecipeRuns>(&mut jobs, shop);
-    spawn::<Members>(&mut jobs, shop);
-    spawn::<Arrivals>(&mut jobs, shop);
+pub async fn start(services: &Services, renormalize: bool) -> Result<JoinSet<()>> {
+    let mut jobs = follow(services).await?;
+    jobs.spawn(sweep::run(services.mirror.clone()));
+    spawn::<Plans>(&mut jobs, services);
+    spawn::<Expiry>(&mut jobs, services);
+    spawn::<Statistics>(&mut jobs, services);
+    spawn::<RecipeRuns>(&mut jobs, services);
+    spawn::<Members>(&mut jobs, services);
+    spawn::<Arrivals>(&mut jobs, services);
     if renormalize {
-        spawn::<Renormalization>(&mut jobs, shop);
+        spawn::<Renormalization>(&mut jobs, services);
     }
-    if shop.sync.has_shopify() {
+    if services.sync.has_shopify() {
         // Settings may have been mended, and much may have happened meanwhile.
-        shop.sync.hurry(0).await?;
-        spawn::<sync::Pulls>(&mut jobs, shop);
-        spawn::<sync::Pushes>(&mut jobs, shop);
+        services.sync.request_pull(0).await?;
+        spawn::<sync::Pulls>(&mut jobs, services);
+        spawn::<sync::Pushes>(&mut jobs, services);
     }
-    if shop.sync.has_webhook() {
-        spawn::<sync::Webhooks>(&mut jobs, shop);
+    if services.sync.has_webhook() {
+        spawn::<sync::Webhooks>(&mut jobs, services);
     }
     Ok(jobs)
 }
 
-fn spawn<J: Job>(jobs: &mut JoinSet<()>, shop: &Shop) {
-    jobs.spawn_on(runner::run::<J>(shop.clone()), background());
+fn spawn<J: Job>(jobs: &mut JoinSet<()>, services: &Services) {
+    jobs.spawn_on(runner::run::<J>(services.clone()), background());
 }
 
 /// Starts the poll alone, which is all that reads need.
-pub async fn follow(shop: &Shop) -> Result<JoinSet<()>> {
-    let mut seen = Seen::default();
-    shop.mirror.watch.poll(&mut seen).await?;
-    Ok(JoinSet::from_iter([poll(shop.mirror.clone(), seen)]))
+pub async fn follow(services: &Services) -> Result<JoinSet<()>> {
+    let mut seen = PollCursor::default();
+    services.mirror.poller.poll(&mut seen).await?;
+    Ok(JoinSet::from_iter([poll(services.mirror.clone(), seen)]))
 }
 
-async fn poll(mirror: Mirror, mut seen: Seen) {
+async fn poll(mirror: Mirror, mut seen: PollCursor) {
     loop {
-        mirror.watch.poll_due().await;
+        mirror.poller.poll_due().await;
         // It logs its own failures, and the next round tries again.
-        mirror.watch.poll(&mut seen).await.ok();
+        mirror.poller.poll(&mut seen).await.ok();
     }
 }

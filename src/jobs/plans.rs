@@ -3,18 +3,18 @@
 use super::Job;
 use crate::{
     error::Result,
-    features::{agenda::Due, campaigns::Campaigns},
-    shop::{Share, Shop},
+    features::{campaigns::Campaigns, scheduler::DueQuery},
+    services::{Services, Workload},
 };
 
 pub struct Plans;
 
 impl Job for Plans {
     const NAME: &str = "plans";
-    const DUE: Due = Campaigns::DUE;
-    const SHARE: Share = Share::Schedule;
+    const DUE: DueQuery = Campaigns::DUE;
+    const WORKLOAD: Workload = Workload::Schedule;
 
-    async fn run(shop: &Shop, plan: &str) -> Result<()> {
-        shop.campaigns.take_due_step(plan.parse().expect("its query lists ids")).await
+    async fn run(services: &Services, plan: &str) -> Result<()> {
+        services.campaigns.take_due_step(plan.parse().expect("its query lists ids")).await
     }
 }

@@ -3,17 +3,17 @@
 use super::Job;
 use crate::{
     error::Result,
-    features::{agenda::Due, upkeep::Upkeep},
-    shop::Shop,
+    features::{maintenance::Maintenance, scheduler::DueQuery},
+    services::Services,
 };
 
 pub struct Renormalization;
 
 impl Job for Renormalization {
     const NAME: &str = "renormalization";
-    const DUE: Due = Upkeep::CROWDED;
+    const DUE: DueQuery = Maintenance::CROWDED;
 
-    async fn run(shop: &Shop, category: &str) -> Result<()> {
-        shop.upkeep.respace_crowded(&category.parse()?).await
+    async fn run(services: &Services, category: &str) -> Result<()> {
+        services.maintenance.respace_crowded(&category.parse()?).await
     }
 }

@@ -4,53 +4,54 @@ use futures_util::{StreamExt, stream};
 
 use crate::{
     error::{Error, Result},
-    features::agenda::Due,
-    shop::{Share, Shop},
+    features::scheduler::DueQuery,
+    services::{Services, Workload},
 };
 
 pub trait Job: 'static {
     const NAME: &'static str;
     /// Its subjects, such as categories, and when each is due.
-    const DUE: Due;
+    const DUE: DueQuery;
     /// How many subjects an instance works on at once, so that a slow one does not make all late.
     const AT_ONCE: usize = 3;
-    const SHARE: Share = Share::Background;
+    const WORKLOAD: Workload = Workload::Background;
 
     /// Must do no harm where nothing is due any more. After a failure it is tried again, with
     /// growing pauses.
-    fn run(shop: &Shop, subject: &str) -> impl Future<Output = Result<()>> + Send;
+    fn run(services: &Services, subject: &str) -> impl Future<Output = Result<()>> + Send;
 }
 
-pub async fn run<J: Job>(shop: Shop) {
-    let shop = shop.within(J::SHARE);
-    let called = shop.agenda.follow(J::DUE);
+pub async fn run<J: Job>(services: Services) {
+    let services = services.within(J::WORKLOAD);
+    let woken = services.scheduler.subscribe(J::DUE);
     let rounds = stream::repeat(()).then(|()| async {
-        called.notified().await;
-        due::<J>(&shop).await
+        woken.notified().await;
+        due::<J>(&services).await
     });
     let subjects = rounds.flat_map(stream::iter);
-    subjects.for_each_concurrent(J::AT_ONCE, |subject| attempt::<J>(&shop, subject)).await;
+    subjects.for_each_concurrent(J::AT_ONCE, |subject| attempt::<J>(&services, subject)).await;
 }
 
 /// One round, by the shop's clock.
-pub async fn run_due<J: Job>(shop: &Shop) {
-    for subject in due::<J>(shop).await {
-        attempt::<J>(shop, subject).await;
+pub async fn run_due<J: Job>(services: &Services) {
+    for subject in due::<J>(services).await {
+        attempt::<J>(services, subject).await;
     }
 }
 
-async fn due<J: Job>(shop: &Shop) -> Vec<String> {
-    shop.agenda.due(J::NAME, J::DUE).await.map_err(report::<J>).unwrap_or_default()
+async fn due<J: Job>(services: &Services) -> Vec<String> {
+    services.scheduler.due(J::NAME, J::DUE).await.map_err(report::<J>).unwrap_or_default()
 }
 
-async fn attempt<J: Job>(shop: &Shop, subject: String) {
+async fn attempt<J: Job>(services: &Services, subject: String) {
     // Boxed, as some jobs' futures are too large to be moved about on the stack.
-    let attempt = shop.agenda.attempt(J::NAME, &subject, Box::pin(J::run(shop, &subject)));
+    let attempt =
+        services.scheduler.attempt(J::NAME, &subject, Box::pin(J::run(services, &subject)));
     attempt.await.unwrap_or_else(report::<J>);
 }
 
 fn report<J: Job>(error: Error) {
-    if error.gave_way() {
+    if error.is_contention() {
         return;
     }
     tracing::warn!(job = J::NAME, %error, "a job failed, and will try again");

@@ -3,17 +3,17 @@
 use super::Job;
 use crate::{
     error::Result,
-    features::{agenda::Due, upkeep::Upkeep},
-    shop::Shop,
+    features::{maintenance::Maintenance, scheduler::DueQuery},
+    services::Services,
 };
 
 pub struct Statistics;
 
 impl Job for Statistics {
     const NAME: &str = "statistics";
-    const DUE: Due = Upkeep::STALE_STATISTICS;
+    const DUE: DueQuery = Maintenance::STALE_STATISTICS;
 
-    async fn run(shop: &Shop, _: &str) -> Result<()> {
-        shop.upkeep.refresh_statistics().await
+    async fn run(services: &Services, _: &str) -> Result<()> {
+        services.maintenance.refresh_statistics().await
     }
 }

@@ -16,11 +16,11 @@ pub async fn run(mirror: Mirror) {
     let mut unchecked = Vec::new();
     loop {
         ticks.tick().await;
-        if mirror.redis.attend(&mirror.watch.shop()).await.is_err() {
+        if mirror.redis.connect_and_probe(&mirror.poller.shop()).await.is_err() {
             continue;
         }
         if unchecked.is_empty() {
-            unchecked = mirror.watch.mirrored();
+            unchecked = mirror.poller.mirrored();
         }
         let batch = unchecked.split_off(unchecked.len().saturating_sub(CHECKS_PER_TICK));
         // A failure trips the breaker, and the next round comes back to what was missed.

@@ -5,10 +5,10 @@ use super::Job;
 use crate::{
     error::Result,
     features::{
-        agenda::Due,
-        sync::{Syncing, Target},
+        scheduler::DueQuery,
+        sync::{DeliveryTarget, ShopSync},
     },
-    shop::{Share, Shop},
+    services::{Services, Workload},
 };
 
 pub struct Pulls;
@@ -16,31 +16,31 @@ pub struct Pushes;
 pub struct Webhooks;
 
 impl Job for Pulls {
-    const NAME: &str = Syncing::PULL;
-    const DUE: Due = Syncing::PULLS;
-    const SHARE: Share = Share::Sync;
+    const NAME: &str = ShopSync::PULL;
+    const DUE: DueQuery = ShopSync::PULLS;
+    const WORKLOAD: Workload = Workload::Sync;
 
-    async fn run(shop: &Shop, part: &str) -> Result<()> {
-        shop.sync.pull_if_due(part).await
+    async fn run(services: &Services, part: &str) -> Result<()> {
+        services.sync.pull_if_due(part).await
     }
 }
 
 impl Job for Pushes {
-    const NAME: &str = Syncing::PUSH;
-    const DUE: Due = Syncing::PUSHES;
-    const SHARE: Share = Share::Sync;
+    const NAME: &str = ShopSync::PUSH;
+    const DUE: DueQuery = ShopSync::PUSHES;
+    const WORKLOAD: Workload = Workload::Sync;
 
-    async fn run(shop: &Shop, category: &str) -> Result<()> {
-        shop.sync.deliver(Target::Shopify, &category.parse()?).await
+    async fn run(services: &Services, category: &str) -> Result<()> {
+        services.sync.deliver(DeliveryTarget::Shopify, &category.parse()?).await
     }
 }
 
 impl Job for Webhooks {
     const NAME: &str = "webhook";
-    const DUE: Due = Syncing::WEBHOOKS;
-    const SHARE: Share = Share::Sync;
+    const DUE: DueQuery = ShopSync::WEBHOOKS;
+    const WORKLOAD: Workload = Workload::Sync;
 
-    async fn run(shop: &Shop, category: &str) -> Result<()> {
-        shop.sync.deliver(Target::Webhook, &category.parse()?).await
+    async fn run(services: &Services, category: &str) -> Result<()> {
+        services.sync.deliver(DeliveryTarget::Webhook, &category.parse()?).await
     }
 }

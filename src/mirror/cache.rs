@@ -8,9 +8,9 @@ use serde::Serialize;
 use tokio::sync::Semaphore;
 
 use crate::{
+    domain::{Version, history::chain::Hash},
     error::{Error, Result},
     queue::Queues,
-    ranking::{Version, history::chain::Hash},
     refusal::Code,
 };
 
@@ -19,7 +19,7 @@ const READS_AT_ONCE: usize = 32;
 /// What the cache spends on an entry besides its body.
 const ENTRY_OVERHEAD: usize = 600;
 
-pub struct Encoded {
+pub struct CachedPage {
     pub body: Bytes,
     pub etag: Bytes,
     pub version: Version,
@@ -28,26 +28,26 @@ pub struct Encoded {
     pub started: Instant,
 }
 
-pub struct Answer {
-    pub page: Arc<Encoded>,
+pub struct PageAnswer {
+    pub page: Arc<CachedPage>,
     /// Postgres could not vouch for it.
     pub stale: bool,
 }
 
 pub enum Fill {
-    Current(Encoded),
+    Current(CachedPage),
     /// Postgres failed, and this is what Redis had.
-    Failed(Error, Option<Encoded>),
+    Failed(Error, Option<CachedPage>),
 }
 
-pub struct Pages<K> {
-    cache: Cache<K, Arc<Encoded>>,
+pub struct PageCache<K> {
+    cache: Cache<K, Arc<CachedPage>>,
     /// Merges concurrent fills of one page.
     queues: Queues<K>,
     reads: Semaphore,
 }
 
-impl Encoded {
+impl CachedPage {
     pub fn new(page: &impl Serialize, version: Version, digest: i64, started: Instant) -> Self {
         Self::of_json(serde_json::to_vec(page).expect("a page is JSON"), version, digest, started)
     }
@@ -63,11 +63,11 @@ pub fn etag(body: &[u8]) -> Bytes {
     format!("\"{}\"", hex::encode(&Hash::of(body).0[..12])).into()
 }
 
-impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
+impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> PageCache<K> {
     pub fn new(bytes: u64) -> Self {
         let cache = Cache::builder()
             .max_capacity(bytes)
-            .weigher(|_, page: &Arc<Encoded>| (page.body.len() + ENTRY_OVERHEAD) as u32)
+            .weigher(|_, page: &Arc<CachedPage>| (page.body.len() + ENTRY_OVERHEAD) as u32)
             .eviction_policy(EvictionPolicy::lru());
         Self {
             cache: cache.build(),
@@ -76,12 +76,12 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
         }
     }
 
-    pub fn get(&self, key: &K, digest: i64) -> Option<Arc<Encoded>> {
+    pub fn get(&self, key: &K, digest: i64) -> Option<Arc<CachedPage>> {
         self.cache.get(key).filter(|page| page.digest == digest)
     }
 
     /// For a fill's read of Redis. It holds no turn while it waits for Postgres.
-    pub async fn in_turn<T>(&self, read: impl Future<Output = T>) -> T {
+    pub async fn with_read_permit<T>(&self, read: impl Future<Output = T>) -> T {
         let turn = self.reads.acquire().await;
         let found = read.await;
         drop(turn);
@@ -97,27 +97,27 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> Pages<K> {
         key: &K,
         fresh: bool,
         asked: Instant,
-        is_current: impl Fn(&Encoded) -> bool,
+        is_current: impl Fn(&CachedPage) -> bool,
         fill: impl Future<Output = Fill>,
-    ) -> Result<Answer> {
+    ) -> Result<PageAnswer> {
         let cached = || self.cache.get(key);
         let current = || cached().filter(|page| is_current(page) || page.started >= asked);
         if let Some(page) = current() {
-            return Ok(Answer { page, stale: !fresh });
+            return Ok(PageAnswer { page, stale: !fresh });
         }
         let _turn = self.queues.wait_for_turn(key.clone()).await;
         if let Some(page) = current() {
-            return Ok(Answer { page, stale: !fresh });
+            return Ok(PageAnswer { page, stale: !fresh });
         }
         match fill.await {
             Fill::Current(page) => {
                 let page = Arc::new(page);
                 self.cache.insert(key.clone(), page.clone());
-                Ok(Answer { page, stale: !fresh })
+                Ok(PageAnswer { page, stale: !fresh })
             }
             Fill::Failed(Error::Store(error), from_redis) if error.is_transient() => {
                 let known = cached().into_iter().chain(from_redis.map(Arc::new));
-                Ok(Answer {
+                Ok(PageAnswer {
                     page: known.max_by_key(|page| page.version).ok_or(error)?,
                     stale: true,
                 })

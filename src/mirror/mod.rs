@@ -1,40 +1,40 @@
 //! What Redis and this instance hold of Postgres's state: how fresh it is, and its repair.
 
 pub mod cache;
-pub mod mirrored;
 pub mod order;
+pub mod poller;
 pub mod repair;
+pub mod subject;
 pub mod view;
-pub mod watch;
 
 use std::{ops::Deref, sync::Arc};
 
 use tokio_util::task::TaskTracker;
 
-use self::{repair::Repairs, watch::Watch};
+use self::{poller::Poller, repair::Repairs};
 use crate::redis::Redis;
 
 #[derive(Clone)]
-pub struct Mirror(Arc<Parts>);
+pub struct Mirror(Arc<MirrorInner>);
 
-pub struct Parts {
+pub struct MirrorInner {
     pub redis: Redis,
-    pub watch: Watch,
+    pub poller: Poller,
     repairs: Repairs,
     tasks: TaskTracker,
 }
 
 impl Deref for Mirror {
-    type Target = Parts;
+    type Target = MirrorInner;
 
-    fn deref(&self) -> &Parts {
+    fn deref(&self) -> &MirrorInner {
         &self.0
     }
 }
 
 impl Mirror {
     /// Repairs run among `tasks`.
-    pub fn new(redis: Redis, watch: Watch, repairs: Repairs, tasks: TaskTracker) -> Self {
-        Self(Arc::new(Parts { redis, watch, repairs, tasks }))
+    pub fn new(redis: Redis, poller: Poller, repairs: Repairs, tasks: TaskTracker) -> Self {
+        Self(Arc::new(MirrorInner { redis, poller, repairs, tasks }))
     }
 }

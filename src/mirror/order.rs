@@ -6,27 +6,27 @@ use std::{collections::HashMap, ops::Range};
 use futures_util::try_join;
 use tokio::sync::OnceCell;
 
-use super::{Mirror, mirrored::Mirrored, view::View};
+use super::{Mirror, subject::MirrorSubject, view::View};
 use crate::{
     compute::compute,
-    error::Result,
-    ranking::{
+    domain::{
         Lane, Member, Score, Slot, Stamp,
-        history::rewind::{Rewind, Whereabouts},
-        order::served::{Shape, Shelf, Whole},
+        history::rewind::{RankSource, Rewind},
+        order::served::{FullOrder, InMemoryOrder, Shape},
     },
+    error::Result,
     redis::{self, category::CategoryGroup},
     store::{self, BATCH, Db},
 };
 
 /// A version is near while no more members than this have been written since.
-pub const NEAR: usize = 2_000;
+pub const MAX_REWIND: usize = 2_000;
 
-pub struct Order<'a> {
+pub struct OrderReader<'a> {
     mirror: Option<&'a Mirror>,
     view: &'a View,
     rewind: OnceCell<Option<Rewind>>,
-    pub sql: store::order::Order<'a>,
+    pub sql: store::order::SqlOrder<'a>,
 }
 
 /// The latest version in Redis, and the way back from there.
@@ -37,8 +37,8 @@ struct InRedis<'a> {
 }
 
 impl Mirror {
-    pub fn order<'a>(&'a self, db: &'a Db, view: &'a View) -> Order<'a> {
-        Order { mirror: Some(self), ..Order::in_postgres(db, view) }
+    pub fn order<'a>(&'a self, db: &'a Db, view: &'a View) -> OrderReader<'a> {
+        OrderReader { mirror: Some(self), ..OrderReader::in_postgres(db, view) }
     }
 }
 
@@ -50,22 +50,22 @@ impl InRedis<'_> {
         };
         let found = rewind.locate(&above, ranks);
         let present = found.iter().filter_map(|one| match one {
-            Whereabouts::Present(rank) => Some(*rank),
-            Whereabouts::Written(_) => None,
+            RankSource::Present(rank) => Some(*rank),
+            RankSource::Written(_) => None,
         });
         let Some(present) = self.group.at(self.stamp, lane, &Vec::from_iter(present)).await? else {
             return Ok(None);
         };
         let mut present = present.into_iter();
         let slots = found.into_iter().filter_map(|one| match one {
-            Whereabouts::Present(_) => present.next(),
-            Whereabouts::Written(slot) => Some(slot),
+            RankSource::Present(_) => present.next(),
+            RankSource::Written(slot) => Some(slot),
         });
         Ok(Some(slots.collect()))
     }
 }
 
-impl<'a> Order<'a> {
+impl<'a> OrderReader<'a> {
     pub fn in_postgres(db: &'a Db, view: &'a View) -> Self {
         Self { mirror: None, view, rewind: OnceCell::new(), sql: view.in_postgres(db) }
     }
@@ -182,15 +182,15 @@ impl<'a> Order<'a> {
     }
 
     /// The whole category in memory. Needs a transaction.
-    pub async fn shelf(&self) -> Result<Shelf> {
+    pub async fn shelf(&self) -> Result<InMemoryOrder> {
         let members = self.sql.members().await?;
-        Ok(compute(members.len(), || Shelf::new(members, self.view.sold_out)))
+        Ok(compute(members.len(), || InMemoryOrder::new(members, self.view.sold_out)))
     }
 
     /// Needs a transaction.
-    pub async fn whole(&self) -> Result<Whole> {
+    pub async fn whole(&self) -> Result<FullOrder> {
         let members = self.sql.members().await?;
-        Ok(compute(members.len(), || Whole::of(members, self.view.sold_out)))
+        Ok(compute(members.len(), || FullOrder::of(members, self.view.sold_out)))
     }
 
     async fn rewind(&self) -> Result<Option<&Rewind>> {
@@ -199,11 +199,11 @@ impl<'a> Order<'a> {
             if *version == category.version {
                 return Ok(Some(Rewind { then: vec![], now: vec![], sold_out: *sold_out }));
             }
-            let written = self.sql.written_since(NEAR).await?;
+            let written = self.sql.written_since(MAX_REWIND).await?;
             let Some(written) = written.filter(|_| *sold_out == category.settings.sold_out) else {
                 return Ok(None);
             };
-            let latest = store::order::Order { version: category.version, ..self.sql };
+            let latest = store::order::SqlOrder { version: category.version, ..self.sql };
             let (then, now) = try_join!(self.sql.find(&written), latest.find(&written))?;
             Ok(Some(Rewind { then, now, sold_out: *sold_out }))
         };
@@ -223,7 +223,7 @@ impl<'a> Order<'a> {
 
     fn found<T>(&self, answer: redis::Result<Option<T>>) -> Option<T> {
         if matches!(answer, Ok(None)) {
-            drop(self.mirror?.repair(Mirrored::Category(self.view.category.id.clone())));
+            drop(self.mirror?.repair(MirrorSubject::Category(self.view.category.id.clone())));
         }
         answer.ok().flatten()
     }

@@ -10,13 +10,13 @@ use parking_lot::Mutex;
 
 use super::{
     Mirror,
-    mirrored::{Committed, Mirrored, Steps},
+    subject::{CommittedState, MirrorSubject, Steps},
 };
 use crate::{
     compute::background,
+    domain::leaders::Metric,
     queue::Queues,
-    ranking::leaders::Metric,
-    redis::{self, Edits, Group},
+    redis::{self, Edits, KeyGroup},
     store::{self, Db, Pool, locks},
 };
 
@@ -29,11 +29,11 @@ pub struct Repairs {
     // Their sizes cap how many run at once. A move may wait for its category, but never for a metric.
     categories: Pool,
     metrics: Pool,
-    queues: Queues<Mirrored>,
+    queues: Queues<MirrorSubject>,
     /// Repairs that have not started, and so will see every write up to now.
-    waiting: Mutex<HashMap<Mirrored, Repair>>,
+    waiting: Mutex<HashMap<MirrorSubject, Repair>>,
     /// What Redis would not take when it was last tried, and why.
-    refused: Mutex<HashMap<Mirrored, &'static str>>,
+    refused: Mutex<HashMap<MirrorSubject, &'static str>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -66,50 +66,50 @@ impl Repairs {
         Self { categories, metrics, queues, waiting, refused }
     }
 
-    async fn connection(&self, mirrored: &Mirrored) -> store::Result<Db> {
-        match mirrored {
-            Mirrored::Category(_) => self.categories.get().await,
-            Mirrored::Metric(_) => self.metrics.get().await,
+    async fn connection(&self, subject: &MirrorSubject) -> store::Result<Db> {
+        match subject {
+            MirrorSubject::Category(_) => self.categories.get().await,
+            MirrorSubject::Metric(_) => self.metrics.get().await,
         }
     }
 }
 
 impl Mirror {
     /// Starts a repair, or joins one that is yet to start. It runs whether or not it is awaited.
-    pub fn repair(&self, mirrored: Mirrored) -> Repair {
-        let start = |mirrored: &Mirrored| {
-            let (mirror, mirrored) = (self.clone(), mirrored.clone());
+    pub fn repair(&self, subject: MirrorSubject) -> Repair {
+        let start = |subject: &MirrorSubject| {
+            let (mirror, subject) = (self.clone(), subject.clone());
             let repair = async move {
-                let _turn = mirror.repairs.queues.wait_for_turn(mirrored.clone()).await;
-                mirror.repairs.waiting.lock().remove(&mirrored);
-                let repaired = mirror.synchronize(&mirrored).await;
-                mirror.note_refusal(
-                    &mirrored,
+                let _turn = mirror.repairs.queues.wait_for_turn(subject.clone()).await;
+                mirror.repairs.waiting.lock().remove(&subject);
+                let repaired = mirror.synchronize(&subject).await;
+                mirror.record_trouble(
+                    &subject,
                     repaired.as_ref().err().and_then(RepairError::trouble),
                 );
                 match repaired {
                     Ok(()) | Err(RepairError::Redis(redis::Error::Disconnected)) => {}
-                    Err(error) => tracing::warn!(%mirrored, %error, "could not repair Redis"),
+                    Err(error) => tracing::warn!(%subject, %error, "could not repair Redis"),
                 }
             };
             self.tasks.spawn_on(repair, background()).map(drop).boxed().shared()
         };
-        self.repairs.waiting.lock().entry(mirrored).or_insert_with_key(start).clone()
+        self.repairs.waiting.lock().entry(subject).or_insert_with_key(start).clone()
     }
 
     /// A metric reaches Redis by catching up, whether or not these repairs are awaited.
     pub fn publish_metrics(&self, committed: Vec<Metric>) -> Vec<Repair> {
-        self.watch.committed_metrics(&committed);
-        committed.into_iter().map(|metric| self.repair(Mirrored::Metric(metric.id))).collect()
+        self.poller.committed_metrics(&committed);
+        committed.into_iter().map(|metric| self.repair(MirrorSubject::Metric(metric.id))).collect()
     }
 
     /// Starts a repair unless Redis holds what this instance last saw.
-    pub async fn check_redis(&self, mirrored: Mirrored) -> redis::Result<()> {
-        let expected = self.expected_stamp(&mirrored);
-        if self.group(&mirrored).stamp().await? == expected {
-            self.note_refusal(&mirrored, None);
-        } else if self.watch.is_fresh() {
-            drop(self.repair(mirrored));
+    pub async fn check_redis(&self, subject: MirrorSubject) -> redis::Result<()> {
+        let expected = self.expected_stamp(&subject);
+        if self.group(&subject).stamp().await? == expected {
+            self.record_trouble(&subject, None);
+        } else if self.poller.is_fresh() {
+            drop(self.repair(subject));
         }
         Ok(())
     }
@@ -119,23 +119,23 @@ impl Mirror {
         self.redis.trouble().or(self.repairs.refused.lock().values().next().copied())
     }
 
-    fn note_refusal(&self, mirrored: &Mirrored, cause: Option<&'static str>) {
+    fn record_trouble(&self, subject: &MirrorSubject, cause: Option<&'static str>) {
         let mut refused = self.repairs.refused.lock();
         match cause {
-            Some(cause) => refused.insert(mirrored.clone(), cause),
-            None => refused.remove(mirrored),
+            Some(cause) => refused.insert(subject.clone(), cause),
+            None => refused.remove(subject),
         };
     }
 
-    async fn synchronize(&self, mirrored: &Mirrored) -> Result<()> {
+    async fn synchronize(&self, subject: &MirrorSubject) -> Result<()> {
         if !self.redis.is_connected() {
             return Ok(());
         }
-        let (db, group) = (self.repairs.connection(mirrored).await?, self.group(mirrored));
+        let (db, group) = (self.repairs.connection(subject).await?, self.group(subject));
         for _ in 0..ROUNDS {
-            mirrored.begin(&db).await?;
+            subject.begin(&db).await?;
             // Read before Postgres, so that a stamp ahead of it cannot be a newer commit.
-            let applied = match (group.stamp().await?, mirrored.read(&db).await?) {
+            let applied = match (group.stamp().await?, subject.read(&db).await?) {
                 (Some(found), Some(state)) if found == state.stamp() => Some(true),
                 (Some(found), Some(state)) => {
                     let applied = catch_up(&db, &group, &found, &state).await?;
@@ -149,26 +149,26 @@ impl Mirror {
             match applied {
                 Some(true) => break,
                 Some(false) => {}
-                None => return self.rebuild_with(&db, mirrored).await,
+                None => return self.rebuild_with(&db, subject).await,
             }
         }
         Ok(())
     }
 
-    pub async fn rebuild_now(&self, mirrored: &Mirrored) -> Result<()> {
+    pub async fn rebuild_now(&self, subject: &MirrorSubject) -> Result<()> {
         self.redis.reconnect().await?;
-        let _turn = self.repairs.queues.wait_for_turn(mirrored.clone()).await;
-        self.rebuild_with(&self.repairs.connection(mirrored).await?, mirrored).await
+        let _turn = self.repairs.queues.wait_for_turn(subject.clone()).await;
+        self.rebuild_with(&self.repairs.connection(subject).await?, subject).await
     }
 
-    async fn rebuild_with(&self, db: &Db, mirrored: &Mirrored) -> Result<()> {
-        let group = self.group(mirrored);
+    async fn rebuild_with(&self, db: &Db, subject: &MirrorSubject) -> Result<()> {
+        let group = self.group(subject);
         for _ in 0..ROUNDS {
             db.snapshot().await?;
             locks::rebuilding(db).await?;
-            let Some(state) = mirrored.read(db).await? else { return Ok(group.remove().await?) };
+            let Some(state) = subject.read(db).await? else { return Ok(group.remove().await?) };
             let staged = group.stage(&state.stamp()).await?;
-            let installed = fill_and_install(db, mirrored, &state, &staged, &group).await;
+            let installed = fill_and_install(db, subject, &state, &staged, &group).await;
             if !matches!(installed, Ok(true)) {
                 staged.remove().await.ok();
             }
@@ -186,10 +186,10 @@ impl Mirror {
 /// Starts in the snapshot that `state` was read in, and ends in a transaction.
 async fn fill_and_install(
     db: &Db,
-    mirrored: &Mirrored,
-    state: &Committed,
-    staged: &Group<'_>,
-    group: &Group<'_>,
+    subject: &MirrorSubject,
+    state: &CommittedState,
+    staged: &KeyGroup<'_>,
+    group: &KeyGroup<'_>,
 ) -> Result<bool> {
     let stamp = state.stamp();
     if !advance(staged, &stamp, &stamp, state.contents(db, Edits::onto_empty).await?).await? {
@@ -200,20 +200,25 @@ async fn fill_and_install(
     db.begin().await?;
     locks::rebuilding(db).await?;
     // Publishers wait for this last step, so a slow rebuild cannot bury what they published.
-    mirrored.hold(db).await?;
-    let Some(now) = mirrored.read(db).await? else { return Ok(false) };
+    subject.lock(db).await?;
+    let Some(now) = subject.read(db).await? else { return Ok(false) };
     Ok(catch_up(db, staged, &stamp, &now).await? == Some(true)
         && group.install(staged, &now.stamp()).await?)
 }
 
 /// Whether the group was at `from`, and so is now at `to`. `None` if only a rebuild leads there.
-async fn catch_up(db: &Db, group: &Group<'_>, from: &str, to: &Committed) -> Result<Option<bool>> {
+async fn catch_up(
+    db: &Db,
+    group: &KeyGroup<'_>,
+    from: &str,
+    to: &CommittedState,
+) -> Result<Option<bool>> {
     let Some(steps) = to.since(db, from).await? else { return Ok(None) };
     advance(group, from, &to.stamp(), steps).await.map(Some)
 }
 
 /// Between two steps the group has a stamp that no reader accepts.
-async fn advance(group: &Group<'_>, from: &str, to: &str, steps: Steps<'_>) -> Result<bool> {
+async fn advance(group: &KeyGroup<'_>, from: &str, to: &str, steps: Steps<'_>) -> Result<bool> {
     let (mut steps, midway) = (steps.fuse(), format!("midway-{:x}", rand::random::<u64>()));
     let (mut at, mut step) = (from, steps.try_next().await?.unwrap_or_default());
     let mut ahead = steps.try_next().await?;

@@ -4,8 +4,8 @@ use chrono::TimeDelta;
 use serde::Deserialize;
 
 use crate::{
+    domain::{CategoryId, SoldOut, Time, Version},
     error::Result,
-    ranking::{CategoryId, SoldOut, Time, Version},
     refusal::{Code, Refusal, refuse},
     store::{
         Db,
@@ -64,8 +64,8 @@ impl View {
         }
     }
 
-    pub fn in_postgres<'a>(&'a self, db: &'a Db) -> order::Order<'a> {
-        order::Order {
+    pub fn in_postgres<'a>(&'a self, db: &'a Db) -> order::SqlOrder<'a> {
+        order::SqlOrder {
             db,
             category: &self.category.id,
             version: self.version,
@@ -85,7 +85,7 @@ impl View {
                 let moment = match point {
                     Point::Time(time) => Some(time),
                     Point::Version(version) => {
-                        changes::link(db, id, version).await?.map(|(_, at)| at)
+                        changes::hash_at(db, id, version).await?.map(|(_, at)| at)
                     }
                 };
                 Ok(Self { moment, ..view })

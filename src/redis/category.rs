@@ -1,13 +1,13 @@
 //! A category in Redis.
 
-use super::{Edits, Group, Redis, Result, script};
-use crate::ranking::{
+use super::{Edits, KeyGroup, Redis, Result, script};
+use crate::domain::{
     Action, Card, CategoryId, Entry, Lane, Member, ProductId, Score, Slot, SoldOut, Stamp,
     order::served::{Shape, pin_position},
 };
 
 /// A page of the served order, from one version.
-pub struct Top {
+pub struct RedisPage {
     pub stamp: Stamp,
     pub shape: Shape,
     /// Each a [`Card`] as JSON.
@@ -15,7 +15,7 @@ pub struct Top {
 }
 
 /// A few members with their curated ranks, from one version.
-pub struct Glimpse {
+pub struct Neighbours {
     pub stamp: Stamp,
     pub slots: Vec<(usize, Slot)>,
 }
@@ -37,7 +37,7 @@ impl Edits {
     }
 }
 
-pub struct CategoryGroup<'a>(pub Group<'a>);
+pub struct CategoryGroup<'a>(pub KeyGroup<'a>);
 
 impl Redis {
     pub fn category(&self, id: &CategoryId) -> CategoryGroup<'_> {
@@ -57,13 +57,13 @@ impl CategoryGroup<'_> {
         cards: &[Card],
         sold_out: SoldOut,
     ) -> Result<bool> {
-        let Group { redis, space, keys, .. } = &self.0;
+        let KeyGroup { redis, namespace, keys, .. } = &self.0;
         let is_swap = |entry: &Entry| entry.actions().eq([Action::Swap]);
         if entries.len() == 2 && entries.iter().all(is_swap) && cards.is_empty() {
             let scores = entries
                 .iter()
                 .filter_map(|entry| Some((entry.new_score?.0, entry.product.as_ref())));
-            let args = (space.seal(from), space.seal(to), scores.collect::<Vec<_>>());
+            let args = (namespace.qualify(from), namespace.qualify(to), scores.collect::<Vec<_>>());
             return redis.run(&script::SWAP, keys, args).await;
         }
         let mut edits = Edits::default();
@@ -102,27 +102,37 @@ impl CategoryGroup<'_> {
 
     /// The members at and beside these products and ranks, at whatever stamp Redis has. `None` unless
     /// the category is whole.
-    pub async fn glimpse(&self, named: &[ProductId], ranks: &[usize]) -> Result<Option<Glimpse>> {
+    pub async fn neighbours(
+        &self,
+        named: &[ProductId],
+        ranks: &[usize],
+    ) -> Result<Option<Neighbours>> {
         type Found = (String, Vec<(usize, String, f64)>);
 
         let named: Vec<&str> = named.iter().map(AsRef::as_ref).collect();
-        let found: Option<Found> =
-            self.0.redis.run(&script::GLIMPSE, &self.0.keys, (ranks.len(), ranks, named)).await?;
-        Ok(found.and_then(|(sealed, members)| {
+        let found: Option<Found> = self
+            .0
+            .redis
+            .run(&script::NEIGHBOURS, &self.0.keys, (ranks.len(), ranks, named))
+            .await?;
+        Ok(found.and_then(|(qualified, members)| {
             let slots = members.iter().map(|(rank, id, score)| Some((*rank, slot(id, *score)?)));
-            Some(Glimpse { stamp: self.stamp(&sealed)?, slots: slots.collect::<Option<_>>()? })
+            Some(Neighbours {
+                stamp: self.stamp(&qualified)?,
+                slots: slots.collect::<Option<_>>()?,
+            })
         }))
     }
 
     /// At whatever stamp Redis has. `None` unless the category is whole.
-    pub async fn top(&self, offset: usize, limit: usize) -> Result<Option<Top>> {
+    pub async fn top(&self, offset: usize, limit: usize) -> Result<Option<RedisPage>> {
         /// A lane's size, the first rank fetched, and the cards from there on, one to a line.
-        type Slice = (usize, usize, String);
-        type Found = (String, Vec<(String, f64)>, Slice, Slice, Slice);
+        type LaneSlice = (usize, usize, String);
+        type Found = (String, Vec<(String, f64)>, LaneSlice, LaneSlice, LaneSlice);
 
         let found: Option<Found> =
             self.0.redis.run(&script::TOP, &self.0.keys, (offset, limit)).await?;
-        Ok(found.and_then(|(sealed, pins, flowing, pinned, sunk)| {
+        Ok(found.and_then(|(qualified, pins, flowing, pinned, sunk)| {
             let pins = pins.iter().map(|(_, score)| pin_position(Score(*score as i64))).collect();
             let shape = Shape { pins, flowing: flowing.0, sunk: sunk.0 };
             let lanes = [&flowing, &pinned, &sunk]
@@ -135,12 +145,12 @@ impl CategoryGroup<'_> {
             };
             let cards =
                 shape.page(offset..offset + limit).into_iter().map(card).collect::<Option<_>>()?;
-            Some(Top { stamp: self.stamp(&sealed)?, shape, cards })
+            Some(RedisPage { stamp: self.stamp(&qualified)?, shape, cards })
         }))
     }
 
-    fn stamp(&self, sealed: &str) -> Option<Stamp> {
-        Stamp::parse(self.0.space.unseal(sealed)?)
+    fn stamp(&self, qualified: &str) -> Option<Stamp> {
+        Stamp::parse(self.0.namespace.unqualify(qualified)?)
     }
 }
 

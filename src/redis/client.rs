@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use redis::{Cmd, ErrorKind, FromRedisValue, RedisError, ServerErrorKind, ToRedisArgs};
 
 use super::{
-    dial::{Connection, Dialer},
+    connect::{Reconnector, RedisConnection},
     script::Script,
     tenancy::Tenancy,
 };
@@ -37,8 +37,8 @@ pub enum Error {
 pub struct Redis {
     pub(super) tenancy: Tenancy,
     trouble: Mutex<Option<&'static str>>,
-    connection: Mutex<Option<Connection>>,
-    dialer: tokio::sync::Mutex<Dialer>,
+    connection: Mutex<Option<RedisConnection>>,
+    reconnector: tokio::sync::Mutex<Reconnector>,
 }
 
 impl Redis {
@@ -47,7 +47,7 @@ impl Redis {
             tenancy: Tenancy::new(prefix),
             trouble: Mutex::default(),
             connection: Mutex::new(None),
-            dialer: Dialer::new(url)?.into(),
+            reconnector: Reconnector::new(url)?.into(),
         })
     }
 
@@ -60,7 +60,7 @@ impl Redis {
         *self.trouble.lock()
     }
 
-    pub(super) fn note_health(&self, tried: Result<()>) -> Result<()> {
+    pub(super) fn record_health(&self, tried: Result<()>) -> Result<()> {
         // That is also the answer between two attempts to connect.
         if !matches!(tried, Err(Error::Disconnected)) {
             let trouble = tried.as_ref().err().and_then(Error::trouble);
@@ -76,9 +76,9 @@ impl Redis {
 
     /// Connects, unless it is connected.
     pub async fn reconnect(&self) -> Result<()> {
-        let mut dialer = self.dialer.lock().await;
+        let mut reconnector = self.reconnector.lock().await;
         if !self.is_connected() {
-            let connection = dialer.connect().await?;
+            let connection = reconnector.connect().await?;
             *self.connection.lock() = Some(connection);
             tracing::info!("connected to Redis");
         }
@@ -112,8 +112,8 @@ impl Redis {
         let timeout = if command.args_iter().len() > 1_000 { BULK_TIMEOUT } else { TIMEOUT };
         let answer = tokio::time::timeout(timeout, async {
             match connection {
-                Connection::Single(mut single) => command.query_async(&mut single).await,
-                Connection::Cluster(mut cluster) => command.query_async(&mut cluster).await,
+                RedisConnection::Single(mut single) => command.query_async(&mut single).await,
+                RedisConnection::Cluster(mut cluster) => command.query_async(&mut cluster).await,
             }
         });
         let result = answer.await.map_err(|_| Error::Timeout).and_then(|answer| Ok(answer?));

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use redis::{RedisWrite, ToRedisArgs};
 
-use super::{Redis, Result, script, tenancy::Space};
+use super::{Redis, Result, script, tenancy::Namespace};
 
 /// A staged group that its builder abandoned goes by itself after this long.
 const STAGED_SECONDS: u32 = 120;
@@ -14,9 +14,9 @@ const HASH: usize = 2;
 pub(super) const FIRST_SET: usize = 3;
 
 #[derive(Clone)]
-pub struct Group<'a> {
+pub struct KeyGroup<'a> {
     pub(super) redis: &'a Redis,
-    pub(super) space: Arc<Space>,
+    pub(super) namespace: Arc<Namespace>,
     /// Seal, hash, then the sorted sets.
     pub(super) keys: Vec<String>,
     seconds_to_live: u32,
@@ -67,50 +67,52 @@ impl ToRedisArgs for Edits {
 
 impl Redis {
     /// `name` holds a hash tag. Each sorted set's key is the name and its suffix.
-    pub fn group(&self, name: &str, set_suffixes: &[impl AsRef<str>]) -> Group<'_> {
+    pub fn group(&self, name: &str, set_suffixes: &[impl AsRef<str>]) -> KeyGroup<'_> {
         let suffixes =
             [":seal", ":details"].into_iter().chain(set_suffixes.iter().map(AsRef::as_ref));
-        let space = self.tenancy.space();
-        let keys = suffixes.map(|suffix| [&space.prefix, name, suffix].concat()).collect();
-        Group { redis: self, space, keys, seconds_to_live: 0 }
+        let namespace = self.tenancy.namespace();
+        let keys = suffixes.map(|suffix| [&namespace.prefix, name, suffix].concat()).collect();
+        KeyGroup { redis: self, namespace, keys, seconds_to_live: 0 }
     }
 }
 
-impl<'a> Group<'a> {
+impl<'a> KeyGroup<'a> {
     /// `None` unless the group is whole, and this shop's.
     pub async fn stamp(&self) -> Result<Option<String>> {
-        let Some(sealed) = self.sealed().await? else { return Ok(None) };
-        let stamp = self.space.unseal(&sealed);
+        let Some(qualified) = self.qualified().await? else { return Ok(None) };
+        let stamp = self.namespace.unqualify(&qualified);
         if stamp.is_none() {
-            self.redis.meet_stranger_at(&self.keys[0]).await?;
+            self.redis.handle_foreign_owner(&self.keys[0]).await?;
         }
         Ok(stamp.map(String::from))
     }
 
-    async fn sealed(&self) -> Result<Option<String>> {
+    async fn qualified(&self) -> Result<Option<String>> {
         self.redis.run(&script::STAMP, &self.keys, None::<&str>).await
     }
 
     /// False, with nothing written, unless the group is at the stamp `from`.
     pub async fn apply(&self, from: &str, to: &str, edits: &Edits) -> Result<bool> {
-        let args = (self.space.seal(from), self.space.seal(to), self.seconds_to_live, edits);
+        let args =
+            (self.namespace.qualify(from), self.namespace.qualify(to), self.seconds_to_live, edits);
         self.redis.run(&script::APPLY, &self.keys, args).await
     }
 
     /// An empty group at this stamp, in the same hash slot, to rebuild this one in.
-    pub async fn stage(&self, stamp: &str) -> Result<Group<'a>> {
+    pub async fn stage(&self, stamp: &str) -> Result<KeyGroup<'a>> {
         let nonce: u64 = rand::random();
         let keys: Vec<_> = self.keys.iter().map(|key| format!("{key}:staged:{nonce:x}")).collect();
         self.redis
-            .run::<()>(&script::STAGE, &keys, (self.space.seal(stamp), STAGED_SECONDS))
+            .run::<()>(&script::STAGE, &keys, (self.namespace.qualify(stamp), STAGED_SECONDS))
             .await?;
-        Ok(Group { keys, seconds_to_live: STAGED_SECONDS, ..self.clone() })
+        Ok(KeyGroup { keys, seconds_to_live: STAGED_SECONDS, ..self.clone() })
     }
 
     /// Puts a staged group in this one's place. False unless that is whole and at the stamp.
     pub async fn install(&self, staged: &Self, stamp: &str) -> Result<bool> {
         let keys = [&staged.keys[..], &self.keys].concat();
-        let installed = self.redis.run(&script::INSTALL, &keys, self.space.seal(stamp)).await?;
+        let installed =
+            self.redis.run(&script::INSTALL, &keys, self.namespace.qualify(stamp)).await?;
         if installed {
             self.redis.tenancy.claim(&self.keys[0]);
         }
@@ -125,7 +127,10 @@ impl<'a> Group<'a> {
     pub async fn exists(&self) -> Result<bool> {
         let keys: usize = self.redis.query(redis::cmd("EXISTS").arg(&self.keys).take()).await?;
         Ok(keys > 0
-            && self.sealed().await?.is_none_or(|sealed| self.space.unseal(&sealed).is_some()))
+            && self
+                .qualified()
+                .await?
+                .is_none_or(|qualified| self.namespace.unqualify(&qualified).is_some()))
     }
 
     /// How many members of a set are above each score. `None` unless the group is at the stamp.
@@ -135,7 +140,7 @@ impl<'a> Group<'a> {
         set: usize,
         scores: &[i64],
     ) -> Result<Option<Vec<usize>>> {
-        let args = (self.space.seal(stamp), FIRST_SET + set, scores);
+        let args = (self.namespace.qualify(stamp), FIRST_SET + set, scores);
         self.redis.run(&script::ABOVE, &self.keys, args).await
     }
 
@@ -148,7 +153,7 @@ impl<'a> Group<'a> {
     ) -> Result<Option<Vec<(String, f64)>>> {
         let runs = ranks.chunk_by(|a, b| a + 1 == *b);
         let bounds: Vec<_> = runs.flat_map(|run| [run[0], run[run.len() - 1]]).collect();
-        let args = (self.space.seal(stamp), FIRST_SET + set, bounds);
+        let args = (self.namespace.qualify(stamp), FIRST_SET + set, bounds);
         self.redis.run(&script::RANGES, &self.keys, args).await
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::{Edits, Group, Redis, Result, group::FIRST_SET, script};
-use crate::ranking::{
+use super::{Edits, KeyGroup, Redis, Result, group::FIRST_SET, script};
+use crate::domain::{
     MetricId,
-    leaders::{Board, Figure, Interval, MetricStamp, Ranked, Slice, Tally},
+    leaders::{Board, Figure, Interval, MetricStamp, Ranked, RankingSlice, Tally},
 };
 
 /// Each ranking is followed by the set of its withheld members.
@@ -24,7 +24,7 @@ fn ranking(period: Interval, by: Figure) -> usize {
 }
 
 /// Part of a ranking, from one state.
-pub struct Excerpt {
+pub struct LeadersSlice {
     pub stamp: MetricStamp,
     /// `None` if the scores cannot be trusted to order the figures.
     pub ranked: Option<Vec<Ranked>>,
@@ -49,7 +49,7 @@ impl Edits {
 }
 
 impl Redis {
-    pub fn metric(&self, id: &MetricId) -> Group<'_> {
+    pub fn metric(&self, id: &MetricId) -> KeyGroup<'_> {
         self.group(&format!("ranking:metric:{{{id}}}"), &SETS)
     }
 
@@ -58,12 +58,14 @@ impl Redis {
         &self,
         board: &Board,
         public: bool,
-        slice: &Slice,
-    ) -> Result<Option<Excerpt>> {
+        slice: &RankingSlice,
+    ) -> Result<Option<LeadersSlice>> {
         let set = FIRST_SET + ranking(board.period, board.by);
         let slice = match slice {
-            Slice::Page { offset, limit } => (*offset, *limit, None),
-            Slice::Around { product, neighbours } => (*neighbours, 0, Some(product.as_ref())),
+            RankingSlice::Page { offset, limit } => (*offset, *limit, None),
+            RankingSlice::Around { product, neighbours } => {
+                (*neighbours, 0, Some(product.as_ref()))
+            }
         };
         let args = (set, if public { set + 1 } else { 0 }, slice);
         type Found = (String, usize, usize, usize, Vec<(String, String)>);
@@ -80,8 +82,8 @@ impl Redis {
                 Some(Ranked { rank, card, figures: periods[board.period as usize].clone() })
             };
             let ranked: Option<_> = items.iter().enumerate().map(read).collect();
-            Some(Excerpt {
-                stamp: MetricStamp::parse(group.space.unseal(&stamp)?)?,
+            Some(LeadersSlice {
+                stamp: MetricStamp::parse(group.namespace.unqualify(&stamp)?)?,
                 ranked: ranked.filter(|_| inexact == 0),
             })
         }))

@@ -1,7 +1,7 @@
 //! Every Redis call.
 //!
 //! Redis holds *groups*: keys in one hash slot that together are one committed state, named by a
-//! stamp (see `lua/seal.lua`). A category's group is
+//! stamp (see `lua/group.lua`). A category's group is
 //!
 //! | key | holds |
 //! |---|---|
@@ -21,11 +21,11 @@
 
 pub mod category;
 mod client;
-mod dial;
+mod connect;
 mod group;
 pub mod metric;
 mod script;
 mod tenancy;
 
 pub use client::{Error, Redis, Result};
-pub use group::{Edits, Group};
+pub use group::{Edits, KeyGroup};

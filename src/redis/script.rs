@@ -9,7 +9,7 @@ pub struct Script {
 
 impl Script {
     pub fn new(source: &str) -> Self {
-        let source = source.replace("--[[ seal.lua ]]", include_str!("../../lua/seal.lua"));
+        let source = source.replace("--[[ group.lua ]]", include_str!("../../lua/group.lua"));
         Self { sha: redis::Script::new(&source).get_hash().into(), source }
     }
 }
@@ -24,7 +24,7 @@ macro_rules! scripts {
 scripts! {
     ABOVE = "above.lua";
     APPLY = "apply.lua";
-    GLIMPSE = "glimpse.lua";
+    NEIGHBOURS = "neighbours.lua";
     INSTALL = "install.lua";
     LEADERS = "leaders.lua";
     PROBE = "probe.lua";

@@ -5,13 +5,13 @@ use std::net::IpAddr;
 
 use reqwest::Url;
 
-use super::{Fault, Result};
+use super::{Result, ShopifyError};
 
 /// As the operator gave them. No `Debug`, so that no secret can be printed.
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Shopify")]
 #[group(skip)]
-pub struct Settings {
+pub struct ShopifyConfig {
     /// The shop to keep in step with, as NAME.myshopify.com
     #[arg(long, global = true, env = "SHOPIFY_SHOP", hide_env_values = true)]
     pub shopify_shop: Option<String>,
@@ -37,7 +37,7 @@ pub(super) enum Credentials {
     Token(String),
 }
 
-impl Settings {
+impl ShopifyConfig {
     /// `None` if nothing is set.
     pub(super) fn account(&self) -> Option<Result<Account>> {
         let [shop, id, secret, token] = [
@@ -67,7 +67,7 @@ impl Settings {
             "set SHOPIFY_SHOP to the shop's NAME.myshopify.com, which Shopify's admin shows under Settings > Domains",
         );
         let account = origin.and_then(|origin| Ok(Account { origin, credentials: credentials? }));
-        Some(account.map_err(Fault::new))
+        Some(account.map_err(ShopifyError::new))
     }
 }
 

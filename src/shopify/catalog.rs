@@ -9,7 +9,7 @@ use super::{
     client::Query,
     listing::{Listing, Page, since},
 };
-use crate::ranking::Time;
+use crate::domain::Time;
 
 /// What every product's id starts with.
 pub const PRODUCT_ID: &str = "gid://shopify/Product/";
@@ -64,7 +64,7 @@ const DELETIONS: Query = reading(
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Shop {
+pub struct ShopInfo {
     pub id: String,
     pub name: String,
     pub currency_code: String,
@@ -118,16 +118,16 @@ impl Product {
 }
 
 impl Client {
-    pub async fn shop(&self) -> Result<Shop> {
+    pub async fn shop(&self) -> Result<ShopInfo> {
         self.ask(&SHOP, json!({}), "/shop", Pace::Background).await
     }
 
     /// Why the app may not reorder collections, if Shopify says that it may not.
-    pub async fn missing_write_scope(&self) -> Option<super::Fault> {
+    pub async fn missing_write_scope(&self) -> Option<super::ShopifyError> {
         let pointer = "/currentAppInstallation/accessScopes";
         let scopes: Vec<Value> = self.ask(&SCOPES, json!({}), pointer, Pace::Urgent).await.ok()?;
         let may_write = scopes.iter().any(|scope| scope["handle"] == "write_products");
-        (!may_write).then(|| super::Fault::denied("write_products"))
+        (!may_write).then(|| super::ShopifyError::denied("write_products"))
     }
 
     /// With all their variants. One may come twice.

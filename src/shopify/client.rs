@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{
-    API_VERSION, Fault, Pace, Result, Settings,
+    API_VERSION, Pace, Result, ShopifyConfig, ShopifyError,
     account::{Account, Credentials},
     throttle::{Cost, Throttle},
     token::Token,
@@ -61,14 +61,16 @@ struct Body {
 
 impl Client {
     /// `None` if there are no settings for Shopify.
-    pub fn new(settings: &Settings) -> Option<Result<Self>> {
+    pub fn new(settings: &ShopifyConfig) -> Option<Result<Self>> {
         Some(settings.account()?.and_then(|account| {
             let mut http = crate::outbound::client().timeout(TIMEOUT);
             if account.origin.starts_with("http:") {
                 http = http.no_proxy();
             }
             Ok(Self {
-                http: http.build().map_err(|error| Fault::unanswered(&account.origin, error))?,
+                http: http
+                    .build()
+                    .map_err(|error| ShopifyError::unanswered(&account.origin, error))?,
                 account,
                 token: Default::default(),
                 throttle: Throttle::default(),
@@ -105,7 +107,8 @@ impl Client {
             match self.send(query, &variables, pace).await {
                 Ok(Reply::Data(mut data)) => {
                     let part = data.pointer_mut(pointer).map(Value::take).unwrap_or_default();
-                    return serde_path_to_error::deserialize(part).map_err(Fault::unreadable);
+                    return serde_path_to_error::deserialize(part)
+                        .map_err(ShopifyError::unreadable);
                 }
                 Ok(Reply::Throttled(wait)) if throttles < MOST_THROTTLES => {
                     throttles += 1;
@@ -113,19 +116,21 @@ impl Client {
                     sleep(wait).await;
                 }
                 Ok(Reply::Throttled(_)) => {
-                    return Err(Fault::new(
+                    return Err(ShopifyError::new(
                         "Shopify keeps throttling this app; check that no other program uses its credentials",
                     ));
                 }
                 Ok(Reply::TooCostly) if page > 1 => {
                     self.page_sizes.lock().insert(query.text, page / 2);
                 }
-                Ok(Reply::TooCostly) => return Err(Fault::new("Shopify finds a query too costly")),
+                Ok(Reply::TooCostly) => {
+                    return Err(ShopifyError::new("Shopify finds a query too costly"));
+                }
                 Ok(Reply::TokenRefused) if !is_renewed => is_renewed = true,
                 Ok(Reply::TokenRefused) => return Err(self.token_refused()),
-                Err(fault) => match pauses.next().filter(|_| fault.is_passing) {
+                Err(error) => match pauses.next().filter(|_| error.is_passing) {
                     Some(pause) => sleep(*pause).await,
-                    None => return Err(fault),
+                    None => return Err(error),
                 },
             }
         }
@@ -134,7 +139,7 @@ impl Client {
     async fn send(&self, query: &Query, variables: &Value, pace: Pace) -> Result<Reply> {
         self.throttle.admit(query.text, pace).await;
         let (origin, token) = (&self.account.origin, self.token().await?);
-        let unanswered = |error| Fault::unanswered(origin, error);
+        let unanswered = |error| ShopifyError::unanswered(origin, error);
         let request = self
             .http
             .post(format!("{origin}/admin/api/{API_VERSION}/graphql.json"))
@@ -155,11 +160,11 @@ impl Client {
                 let wait = asked.unwrap_or_default().clamp(Cost::wait(None), LONGEST_RETRY_AFTER);
                 return Ok(Reply::Throttled(wait));
             }
-            status => return Err(Fault::of_status(origin, status)),
+            status => return Err(ShopifyError::of_status(origin, status)),
         }
         let bytes = response.bytes().await.map_err(unanswered)?;
         let Body { data, errors, extensions } = serde_json::from_slice(&bytes)
-            .map_err(|_| Fault::passing("Shopify's answer was not whole JSON"))?;
+            .map_err(|_| ShopifyError::passing("Shopify's answer was not whole JSON"))?;
         let cost = Cost::deserialize(&extensions["cost"]).ok();
 
         let first = errors.get(0).unwrap_or(&errors);
@@ -171,20 +176,20 @@ impl Client {
         match code {
             None if first.is_null() || *first == json!([]) => match data.is_object() {
                 true => Ok(Reply::Data(data)),
-                false => Err(Fault::passing("Shopify's answer held no data")),
+                false => Err(ShopifyError::passing("Shopify's answer held no data")),
             },
             Some("THROTTLED") => Ok(Reply::Throttled(Cost::wait(cost))),
             Some("MAX_COST_EXCEEDED") => Ok(Reply::TooCostly),
-            Some("SHOP_INACTIVE") => Err(Fault::inactive()),
+            Some("SHOP_INACTIVE") => Err(ShopifyError::inactive()),
             Some("ACCESS_DENIED") => {
                 // A scope that is granted later comes only with a new token.
                 self.discard(&token).await;
-                Err(Fault::denied(query.scope))
+                Err(ShopifyError::denied(query.scope))
             }
             Some("INTERNAL_SERVER_ERROR") => {
-                Err(Fault::passing(format!("Shopify failed: {}", said())))
+                Err(ShopifyError::passing(format!("Shopify failed: {}", said())))
             }
-            _ => Err(Fault::new(format!("Shopify refused a request: {}", said()))),
+            _ => Err(ShopifyError::new(format!("Shopify refused a request: {}", said()))),
         }
     }
 

@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Client, Fault, Pace, Result,
+    Client, Pace, Result, ShopifyError,
     client::Query,
     listing::{Id, Page},
 };
-use crate::ranking::Time;
+use crate::domain::Time;
 
 /// In one reorder.
 pub const MAX_MOVES: usize = 250;
@@ -118,7 +118,9 @@ impl Client {
             }
         }
         let (listed, all) = shortfall;
-        Err(Fault::new(format!("Shopify listed only {listed} of the collection's {all} products")))
+        Err(ShopifyError::new(format!(
+            "Shopify listed only {listed} of the collection's {all} products"
+        )))
     }
 
     async fn read(&self, id: &str, pace: Pace) -> Result<Option<(Collection, usize)>> {
@@ -174,7 +176,7 @@ impl Client {
         match user_errors.first().map(|error| (error.code.as_deref(), &error.message)) {
             None => Ok(job.map_or(Started::Done, |job| Started::Job(job.id))),
             Some((Some("TOO_MANY_ATTEMPTS_TO_REORDER_PRODUCTS"), _)) => Ok(Started::Busy),
-            Some((_, message)) => Err(Fault::new(format!("{refused}: {message}"))),
+            Some((_, message)) => Err(ShopifyError::new(format!("{refused}: {message}"))),
         }
     }
 }

@@ -6,8 +6,8 @@ use chrono::SecondsFormat;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Client, Fault, Pace, Result, client::Query};
-use crate::ranking::Time;
+use super::{Client, Pace, Result, ShopifyError, client::Query};
+use crate::domain::Time;
 
 /// Pagination may end at 25,000 objects, so a list by age starts afresh after this many.
 const WINDOW: usize = 20_000;
@@ -50,7 +50,7 @@ impl<T> Page<T> {
         match &self.page_info {
             PageInfo { has_next_page: false, .. } => Ok(None),
             PageInfo { end_cursor: Some(cursor), .. } => Ok(Some(cursor.clone())),
-            _ => Err(Fault::new("a listing from Shopify broke off")),
+            _ => Err(ShopifyError::new("a listing from Shopify broke off")),
         }
     }
 }
@@ -116,7 +116,7 @@ impl<T: DeserializeOwned> Listing<'_, T> {
         if self.in_window >= WINDOW && youngest > self.created_since {
             (self.created_since, self.after, self.in_window) = (youngest, None, 0);
         }
-        serde_path_to_error::deserialize(Value::Array(page.nodes)).map_err(Fault::unreadable)
+        serde_path_to_error::deserialize(Value::Array(page.nodes)).map_err(ShopifyError::unreadable)
     }
 
     pub async fn all(mut self) -> Result<Vec<T>> {

@@ -4,15 +4,15 @@ mod account;
 pub mod catalog;
 mod client;
 pub mod collections;
-mod fault;
+mod error;
 mod listing;
 pub mod orders;
 mod throttle;
 mod token;
 
-pub use account::Settings;
+pub use account::ShopifyConfig;
 pub use client::Client;
-pub use fault::{Fault, Result};
+pub use error::{Result, ShopifyError};
 pub use throttle::Pace;
 
 pub const API_VERSION: &str = "2026-10";

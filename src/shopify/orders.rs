@@ -8,7 +8,7 @@ use super::{
     client::Query,
     listing::{Id, Listing, Page, since},
 };
-use crate::ranking::Time;
+use crate::domain::Time;
 
 macro_rules! lines {
     () => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{Client, Fault, Result, account::Credentials};
+use super::{Client, Result, ShopifyError, account::Credentials};
 
 /// A token is replaced once this share of its life is over.
 const USED_UP: f64 = 0.9;
@@ -40,8 +40,8 @@ impl Client {
         self.token.lock().await.take_if(|held| held.text == token);
     }
 
-    pub(super) fn token_refused(&self) -> Fault {
-        Fault::new(match self.account.credentials {
+    pub(super) fn token_refused(&self) -> ShopifyError {
+        ShopifyError::new(match self.account.credentials {
             Credentials::Token(_) => {
                 "Shopify refused SHOPIFY_ACCESS_TOKEN; check that it is the Admin API token of an app that is installed on this shop"
             }
@@ -53,7 +53,7 @@ impl Client {
 
     async fn grant(&self, id: &str, secret: &str) -> Result<Token> {
         let origin = &self.account.origin;
-        let unanswered = |error| Fault::unanswered(origin, error);
+        let unanswered = |error| ShopifyError::unanswered(origin, error);
         let form =
             [("grant_type", "client_credentials"), ("client_id", id), ("client_secret", secret)];
         let request = self.http.post(format!("{origin}/admin/oauth/access_token")).form(&form);
@@ -63,24 +63,24 @@ impl Client {
         match status.as_u16() {
             200 => {}
             _ if body.contains("shop_not_permitted") => {
-                return Err(Fault::new(
+                return Err(ShopifyError::new(
                     "the app and the shop belong to different organizations (shop_not_permitted); check SHOPIFY_SHOP, or create the app in the Dev Dashboard of the shop's own organization",
                 ));
             }
             _ if body.contains("app_not_installed") => {
-                return Err(Fault::new(
+                return Err(ShopifyError::new(
                     "the app is not installed on this shop; install it from the Dev Dashboard, or check SHOPIFY_SHOP",
                 ));
             }
             400 | 401 | 403 => {
-                return Err(Fault::new(
+                return Err(ShopifyError::new(
                     "Shopify refused SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET; copy both again from the app's settings in the Dev Dashboard",
                 ));
             }
-            _ => return Err(Fault::of_status(origin, status)),
+            _ => return Err(ShopifyError::of_status(origin, status)),
         }
         let Grant { access_token, expires_in } = serde_json::from_str(&body)
-            .map_err(|_| Fault::unreadable("it holds no token; check SHOPIFY_SHOP"))?;
+            .map_err(|_| ShopifyError::unreadable("it holds no token; check SHOPIFY_SHOP"))?;
         let life = Duration::from_secs(expires_in.unwrap_or(A_DAY).into());
         Ok(Token { text: access_token, renew_at: Instant::now() + life.mul_f64(USED_UP) })
     }

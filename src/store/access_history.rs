@@ -5,7 +5,7 @@ use tokio_postgres::Row;
 use super::{Db, Result};
 use crate::{
     auth::record::{AccessAction, AccessChange, Holder},
-    ranking::Actor,
+    domain::Actor,
 };
 
 const CHANGE: &str =
@@ -18,9 +18,12 @@ pub async fn record(db: &Db, by: &Actor, action: AccessAction, holder: Holder) -
         "INSERT INTO access_history ({CHANGE})
          VALUES (clock_timestamp(), $1, $2, $3, $4, $5, $6, $7, $8, $9, $10)"
     );
-    db.rows(sql, &[&by.name, &by.kind, &by.id, &action, kind, id, name, role, email, previous_role])
-        .await
-        .map(drop)
+    db.query(
+        sql,
+        &[&by.name, &by.kind, &by.id, &action, kind, id, name, role, email, previous_role],
+    )
+    .await
+    .map(drop)
 }
 
 /// Newest first.
@@ -29,7 +32,7 @@ pub async fn page(db: &Db, before: Option<i64>, limit: usize) -> Result<Vec<Acce
         "SELECT number, {CHANGE} FROM access_history WHERE $1 IS NULL OR number < $1
          ORDER BY number DESC LIMIT $2"
     );
-    Ok(db.rows(sql, &[&before, &(limit as i64)]).await?.iter().map(read).collect())
+    Ok(db.query(sql, &[&before, &(limit as i64)]).await?.iter().map(read).collect())
 }
 
 fn read(row: &Row) -> AccessChange {

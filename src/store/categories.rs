@@ -3,8 +3,8 @@
 use chrono::TimeDelta;
 use tokio_postgres::Row;
 
-use super::{ANY_BY_INDEX, Db, Result, words};
-use crate::ranking::{CategoryId, ProductId, Settings, Stamp, Time, Version, history::chain::Hash};
+use super::{ANY_BY_INDEX, Db, Result, text_search};
+use crate::domain::{CategoryId, ProductId, Settings, Stamp, Time, Version, history::chain::Hash};
 
 pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revision, digest, written_at, running";
 
@@ -47,7 +47,7 @@ impl Category {
     pub fn reserved(id: &CategoryId) -> Self {
         Self {
             id: id.clone(),
-            settings: Settings::unmade(id),
+            settings: Settings::nonexistent(id),
             collection: None,
             size: 0,
             version: Version(0),
@@ -84,7 +84,7 @@ pub(super) fn read_settings(row: &Row) -> Settings {
 /// Finds a deleted category too.
 pub async fn get(db: &Db, id: &CategoryId) -> Result<Option<Category>> {
     Ok(db
-        .prepared(&format!("SELECT {CATEGORY} FROM categories WHERE id = $1"), &[id])
+        .query_prepared(&format!("SELECT {CATEGORY} FROM categories WHERE id = $1"), &[id])
         .await?
         .first()
         .map(Category::read))
@@ -93,7 +93,7 @@ pub async fn get(db: &Db, id: &CategoryId) -> Result<Option<Category>> {
 /// Every category there has been, by id.
 pub async fn all(db: &Db) -> Result<Vec<Category>> {
     Ok(db
-        .rows(&format!("SELECT {CATEGORY} FROM categories ORDER BY id"), &[])
+        .query(&format!("SELECT {CATEGORY} FROM categories ORDER BY id"), &[])
         .await?
         .iter()
         .map(Category::read)
@@ -107,9 +107,10 @@ pub async fn search(
     after: Option<&CategoryId>,
     limit: usize,
 ) -> Result<Vec<Category>> {
-    let sql = words::CATEGORIES.search(db, CATEGORY, "deleted = $5", text).await?;
-    let rows =
-        db.rows(&sql, &[&text, &after, &words::patterns(text), &(limit as i64), &deleted]).await?;
+    let sql = text_search::CATEGORIES.search(db, CATEGORY, "deleted = $5", text).await?;
+    let rows = db
+        .query(&sql, &[&text, &after, &text_search::patterns(text), &(limit as i64), &deleted])
+        .await?;
     Ok(rows.iter().map(Category::read).collect())
 }
 
@@ -117,7 +118,7 @@ pub async fn search(
 pub async fn reserve(db: &Db, ids: &[CategoryId]) -> Result<()> {
     let sql = "INSERT INTO categories (id, name) SELECT id, id FROM unnest($1) id ORDER BY id
                ON CONFLICT DO NOTHING";
-    db.rows(sql, &[&ids]).await.map(drop)
+    db.query(sql, &[&ids]).await.map(drop)
 }
 
 /// Locks categories in id order. Each comes with the time at which it was locked.
@@ -126,7 +127,7 @@ pub async fn lock(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> 
 }
 
 /// As [`lock`], without the lock.
-pub async fn look(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
+pub async fn get_many(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
     select(db, ids, "").await
 }
 
@@ -135,14 +136,14 @@ pub async fn lock_with_members(db: &Db, products: &[ProductId]) -> Result<Vec<(C
     let theirs = format!(
         "ANY (ARRAY(SELECT category FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL))"
     );
-    db.prepared(&timed(&theirs, "FOR UPDATE"), &[&products]).await.map(read_timed)
+    db.query_prepared(&timed(&theirs, "FOR UPDATE"), &[&products]).await.map(read_timed)
 }
 
 async fn select(db: &Db, ids: &[CategoryId], lock: &str) -> Result<Vec<(Category, Time)>> {
     match ids {
         [] => Ok(vec![]),
-        [id] => db.prepared(&timed("$1", lock), &[id]).await.map(read_timed),
-        _ => db.rows(&timed("ANY ($1)", lock), &[&ids]).await.map(read_timed),
+        [id] => db.query_prepared(&timed("$1", lock), &[id]).await.map(read_timed),
+        _ => db.query(&timed("ANY ($1)", lock), &[&ids]).await.map(read_timed),
     }
 }
 
@@ -195,12 +196,12 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
 }
 
 /// Hands a locked category's members to a collection, or takes them back.
-pub async fn link(db: &Db, id: &CategoryId, collection: Option<&str>) -> Result<()> {
-    db.rows("UPDATE categories SET collection = $2 WHERE id = $1", &[id, &collection])
+pub async fn set_collection(db: &Db, id: &CategoryId, collection: Option<&str>) -> Result<()> {
+    db.query("UPDATE categories SET collection = $2 WHERE id = $1", &[id, &collection])
         .await
         .map(drop)
 }
 
 pub async fn now(db: &Db) -> Result<Time> {
-    Ok(db.rows("SELECT clock_timestamp()", &[]).await?[0].get(0))
+    Ok(db.query("SELECT clock_timestamp()", &[]).await?[0].get(0))
 }

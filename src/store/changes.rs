@@ -4,7 +4,7 @@ use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{Db, Error, Result, categories::read_settings};
-use crate::ranking::{
+use crate::domain::{
     Action, Actor, CategoryId, Cause, Change, Settings, Source, Time, Version, history::chain::Hash,
 };
 
@@ -108,7 +108,7 @@ pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<(Change, bool)>> {
     let sql = format!(
         "SELECT {CHANGE}, {CURATES} AS curates FROM changes WHERE id = $2 ORDER BY category"
     );
-    let rows = db.prepared(&sql, &[&&Action::CURATING[..], &id]).await?;
+    let rows = db.query_prepared(&sql, &[&&Action::CURATING[..], &id]).await?;
     rows.iter()
         .map(|row| {
             Ok((read(row)?, row.get("curates") && row.get::<_, Source>("source") != Source::Expiry))
@@ -117,20 +117,20 @@ pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<(Change, bool)>> {
 }
 
 /// A version's hash and time.
-pub async fn link(
+pub async fn hash_at(
     db: &Db,
     category: &CategoryId,
     version: Version,
 ) -> Result<Option<(Hash, Time)>> {
     let sql = "SELECT hash, at FROM changes WHERE category = $1 AND version = $2";
-    Ok(db.row(sql, &[category, &version]).await?.map(|row| (row.get(0), row.get(1))))
+    Ok(db.query_opt(sql, &[category, &version]).await?.map(|row| (row.get(0), row.get(1))))
 }
 
 /// The version in force at a time: 0 before the first change.
 pub async fn version_at(db: &Db, category: &CategoryId, time: Time) -> Result<Version> {
     let sql = "SELECT version FROM changes WHERE (category, at) <= ($1, $2) AND category = $1
                ORDER BY at DESC LIMIT 1";
-    Ok(db.row(sql, &[category, &time]).await?.map_or(Version(0), |row| row.get(0)))
+    Ok(db.query_opt(sql, &[category, &time]).await?.map_or(Version(0), |row| row.get(0)))
 }
 
 /// The settings in force at a version.
@@ -143,12 +143,12 @@ pub async fn settings_at(
         "SELECT {CHANGE} FROM changes WHERE category = $1 AND version <= $2 AND name IS NOT NULL
                ORDER BY version DESC LIMIT 1"
     );
-    Ok(db.row(sql, &[category, &version]).await?.as_ref().map(read_settings))
+    Ok(db.query_opt(sql, &[category, &version]).await?.as_ref().map(read_settings))
 }
 
 /// Categories that have history or members but no row of their own.
 pub async fn orphaned(db: &Db) -> Result<Vec<CategoryId>> {
     let sql = "SELECT category FROM changes UNION SELECT category FROM ranking_history
                UNION SELECT category FROM members EXCEPT SELECT id FROM categories";
-    Ok(db.rows(sql, &[]).await?.iter().map(|row| row.get(0)).collect())
+    Ok(db.query(sql, &[]).await?.iter().map(|row| row.get(0)).collect())
 }

@@ -18,18 +18,18 @@ use tokio_postgres::{Row, Statement, error::SqlState, types::ToSql};
 
 use super::{
     Database, Error, Result,
-    dial::Connection,
-    param::{Encoded, Param},
-    unfinished::Unfinished,
+    cancel::AbandonedConnection,
+    database::Connection,
+    param::{EncodedParam, Param},
 };
 
 const ROWS_PER_FETCH: usize = 1_000;
 /// Writes are kept back only while they are few and small.
-const MOST_KEPT_BACK: usize = 16;
-const LARGEST_KEPT_BACK: usize = 16 * 1024;
+const MAX_PENDING_WRITES: usize = 16;
+const MAX_PENDING_BYTES: usize = 16 * 1024;
 
 type Params<'a> = &'a [&'a dyn Param];
-type Answer<T> = Result<T, tokio_postgres::Error>;
+type PgResult<T> = Result<T, tokio_postgres::Error>;
 
 /// Statements that are awaited together (`futures_util::try_join!`) are sent together, in order,
 /// and share one round trip. Dropping it stops what it is running, and rolls back an open transaction.
@@ -40,21 +40,21 @@ pub struct Db {
     /// Keeps statements in order while one of them is first prepared.
     sending: tokio::sync::Mutex<()>,
     /// Writes that go with the next statement.
-    kept_back: Mutex<Vec<(String, Vec<Encoded>)>>,
-    unanswered: AtomicUsize,
+    pending_writes: Mutex<Vec<(String, Vec<EncodedParam>)>>,
+    in_flight: AtomicUsize,
     in_transaction: AtomicBool,
-    gives_way: AtomicBool,
+    has_short_lock_wait: AtomicBool,
 }
 
 /// What a transaction does about a lock that another holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Manner {
-    Waits,
+pub enum LockWait {
+    Long,
     /// It fails after a moment, and so frees its connection and its own locks. Its caller tries again.
-    GivesWay,
+    Short,
 }
 
-enum Plan<'a> {
+enum Sql<'a> {
     Named(Statement),
     Fresh(&'a str),
 }
@@ -66,30 +66,30 @@ impl Db {
             database,
             timeout,
             sending: Default::default(),
-            kept_back: Mutex::default(),
-            unanswered: AtomicUsize::new(0),
+            pending_writes: Mutex::default(),
+            in_flight: AtomicUsize::new(0),
             in_transaction: AtomicBool::new(false),
-            gives_way: AtomicBool::new(false),
+            has_short_lock_wait: AtomicBool::new(false),
         }
     }
 
     /// For maintenance that reads a whole table, and that no request waits on.
-    pub fn patient(mut self) -> Self {
+    pub fn without_timeout(mut self) -> Self {
         self.timeout = Duration::from_secs(24 * 60 * 60);
         self
     }
 
     pub async fn begin(&self) -> Result<()> {
-        self.begin_as(Manner::Waits).await
+        self.begin_as(LockWait::Long).await
     }
 
     /// The timeouts keep a stalled instance from holding a category for long.
-    pub async fn begin_as(&self, manner: Manner) -> Result<()> {
+    pub async fn begin_as(&self, lock_wait: LockWait) -> Result<()> {
         self.in_transaction.store(true, Relaxed);
-        self.gives_way.store(manner == Manner::GivesWay, Relaxed);
-        let patience = if manner == Manner::Waits { "15s" } else { "200ms" };
-        self.run(&format!(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{patience}'; \
+        self.has_short_lock_wait.store(lock_wait == LockWait::Short, Relaxed);
+        let lock_timeout = if lock_wait == LockWait::Long { "15s" } else { "200ms" };
+        self.batch_execute(&format!(
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{lock_timeout}'; \
              SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL jit = off"
         ))
         .await
@@ -97,14 +97,16 @@ impl Db {
 
     /// Lifts the timeouts of [`Self::begin`].
     pub async fn wait_for_locks(&self) -> Result<()> {
-        self.run("SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0")
-            .await
+        self.batch_execute(
+            "SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0",
+        )
+        .await
     }
 
     /// From here on, every statement sees the same committed state, and takes one of the server's cores.
     pub async fn snapshot(&self) -> Result<()> {
         self.in_transaction.store(true, Relaxed);
-        self.run(
+        self.batch_execute(
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; \
              SET LOCAL max_parallel_workers_per_gather = 0",
         )
@@ -113,39 +115,39 @@ impl Db {
 
     /// Keeps a transaction that has nothing to do from timing out.
     pub async fn keep_alive(&self) -> Result<()> {
-        self.run("SELECT").await
+        self.batch_execute("SELECT").await
     }
 
     pub async fn commit(&self) -> Result<()> {
-        self.run("COMMIT").await.inspect(|()| self.in_transaction.store(false, Relaxed))
+        self.batch_execute("COMMIT").await.inspect(|()| self.in_transaction.store(false, Relaxed))
     }
 
     pub async fn rollback(&self) -> Result<()> {
-        self.kept_back.lock().clear();
-        self.run("ROLLBACK").await.inspect(|()| self.in_transaction.store(false, Relaxed))
+        self.pending_writes.lock().clear();
+        self.batch_execute("ROLLBACK").await.inspect(|()| self.in_transaction.store(false, Relaxed))
     }
 
-    pub(super) async fn run(&self, sql: &str) -> Result<()> {
+    pub(super) async fn batch_execute(&self, sql: &str) -> Result<()> {
         self.send(ready(Ok(())), |()| self.connection().client.batch_execute(sql)).await
     }
 
     /// Plans the statement afresh, for these very values.
-    pub(super) async fn rows(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        self.send(ready(Ok(Plan::Fresh(sql))), |plan| self.query(plan, params)).await
+    pub(super) async fn query(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
+        self.send(ready(Ok(Sql::Fresh(sql))), |plan| self.execute(plan, params)).await
     }
 
-    pub(super) async fn row(&self, sql: &str, params: Params<'_>) -> Result<Option<Row>> {
-        Ok(self.rows(sql, params).await?.pop())
+    pub(super) async fn query_opt(&self, sql: &str, params: Params<'_>) -> Result<Option<Row>> {
+        Ok(self.query(sql, params).await?.pop())
     }
 
     /// For the few statements of every write, whose plans do not depend on their values.
-    pub(super) async fn prepared(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        self.send(self.prepare(sql, params), |plan| self.query(plan, params)).await
+    pub(super) async fn query_prepared(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
+        self.send(self.prepare(sql, params), |plan| self.execute(plan, params)).await
     }
 
     /// For a statement about so many keys. A plan that was kept from when a table was small would be
     /// ruinous for many.
-    pub(super) async fn look_up(
+    pub(super) async fn query_by_keys(
         &self,
         keys: usize,
         sql: &str,
@@ -153,22 +155,22 @@ impl Db {
     ) -> Result<Vec<Row>> {
         match keys {
             0 => Ok(vec![]),
-            1..=10 => self.prepared(sql, params).await,
-            _ => self.rows(sql, params).await,
+            1..=10 => self.query_prepared(sql, params).await,
+            _ => self.query(sql, params).await,
         }
     }
 
     /// A prepared statement with no result. In a transaction it goes with the next statement, be
     /// that the commit, and fails that if it fails.
     pub(super) async fn write(&self, sql: &str, params: Params<'_>) -> Result<()> {
-        let values: Vec<_> = params.iter().map(|&param| Encoded::of(param)).collect();
-        let is_small = values.iter().map(Encoded::size).sum::<usize>() <= LARGEST_KEPT_BACK;
+        let values: Vec<_> = params.iter().map(|&param| EncodedParam::of(param)).collect();
+        let is_small = values.iter().map(EncodedParam::size).sum::<usize>() <= MAX_PENDING_BYTES;
         let waiting = {
-            let mut kept_back = self.kept_back.lock();
-            kept_back.push((sql.into(), values));
-            kept_back.len()
+            let mut pending_writes = self.pending_writes.lock();
+            pending_writes.push((sql.into(), values));
+            pending_writes.len()
         };
-        if is_small && waiting < MOST_KEPT_BACK && self.in_transaction.load(Relaxed) {
+        if is_small && waiting < MAX_PENDING_WRITES && self.in_transaction.load(Relaxed) {
             return Ok(());
         }
         self.send(ready(Ok(())), |()| ready(Ok(()))).await
@@ -176,14 +178,14 @@ impl Db {
 
     /// Opens a result of any size for [`Self::fetch`]. Needs a transaction.
     pub(super) async fn declare(&self, cursor: &str, sql: &str, params: Params<'_>) -> Result<()> {
-        self.rows(&format!("DECLARE {cursor} NO SCROLL CURSOR FOR {sql}"), params).await.map(drop)
+        self.query(&format!("DECLARE {cursor} NO SCROLL CURSOR FOR {sql}"), params).await.map(drop)
     }
 
     /// The cursor's next batch. It is closed after the last, which is empty.
     pub(super) async fn fetch(&self, cursor: &str) -> Result<Vec<Row>> {
-        let rows = self.rows(&format!("FETCH {ROWS_PER_FETCH} FROM {cursor}"), &[]).await?;
+        let rows = self.query(&format!("FETCH {ROWS_PER_FETCH} FROM {cursor}"), &[]).await?;
         if rows.is_empty() {
-            self.run(&format!("CLOSE {cursor}")).await?;
+            self.batch_execute(&format!("CLOSE {cursor}")).await?;
         }
         Ok(rows)
     }
@@ -206,20 +208,20 @@ impl Db {
         self.connection.as_ref().expect("it is taken only on drop")
     }
 
-    async fn prepare<'a>(&self, sql: &'a str, params: Params<'_>) -> Answer<Plan<'a>> {
+    async fn prepare<'a>(&self, sql: &'a str, params: Params<'_>) -> PgResult<Sql<'a>> {
         let Connection { client, prepares: true, .. } = self.connection() else {
-            return Ok(Plan::Fresh(sql));
+            return Ok(Sql::Fresh(sql));
         };
         let types: Vec<_> = params.iter().map(|param| param.sql_type()).collect();
-        client.prepare_typed_cached(sql, &types).await.map(Plan::Named)
+        client.prepare_typed_cached(sql, &types).await.map(Sql::Named)
     }
 
-    async fn query(&self, plan: Plan<'_>, params: Params<'_>) -> Answer<Vec<Row>> {
+    async fn execute(&self, plan: Sql<'_>, params: Params<'_>) -> PgResult<Vec<Row>> {
         let (client, values) = (&self.connection().client, params.iter());
         let values: Vec<_> = values.map(|&param| param as &(dyn ToSql + Sync)).collect();
         match plan {
-            Plan::Named(statement) => client.query(&statement, &values).await,
-            Plan::Fresh(sql) => {
+            Sql::Named(statement) => client.query(&statement, &values).await,
+            Sql::Fresh(sql) => {
                 let typed: Vec<_> =
                     values.into_iter().zip(params.iter().map(|it| it.sql_type())).collect();
                 client.query_typed(sql, &typed).await
@@ -228,12 +230,12 @@ impl Db {
     }
 
     /// The driver sends a statement when its future is first polled.
-    async fn send<P, T, F: Future<Output = Answer<T>>>(
+    async fn send<P, T, F: Future<Output = PgResult<T>>>(
         &self,
-        plan: impl Future<Output = Answer<P>>,
+        plan: impl Future<Output = PgResult<P>>,
         statement: impl FnOnce(P) -> F,
     ) -> Result<T> {
-        let writes = take(&mut *self.kept_back.lock());
+        let writes = take(&mut *self.pending_writes.lock());
         let work = async {
             let mut params = Vec::with_capacity(writes.len());
             for (_, values) in &writes {
@@ -241,7 +243,8 @@ impl Db {
             }
             let (sending, mut earlier) = (self.sending.lock().await, Vec::new());
             for n in 0..writes.len() {
-                earlier.push(self.query(self.prepare(&writes[n].0, &params[n]).await?, &params[n]));
+                earlier
+                    .push(self.execute(self.prepare(&writes[n].0, &params[n]).await?, &params[n]));
             }
             let own = statement(plan.await?);
             drop(sending);
@@ -249,31 +252,31 @@ impl Db {
             let (earlier, own) = join(join_all(earlier), own).await;
             earlier.into_iter().try_for_each(|answer| answer.map(drop)).and(own)
         };
-        self.unanswered.fetch_add(1, Relaxed);
+        self.in_flight.fetch_add(1, Relaxed);
         // Boxed, or else every future that runs a statement would be as large as the driver's.
         let answer = Box::pin(timeout(self.timeout, work)).await.map_err(|_| Error::Timeout)?;
-        self.unanswered.fetch_sub(1, Relaxed);
+        self.in_flight.fetch_sub(1, Relaxed);
         metrics::counter!("endcap_postgres_statements_total").increment(1 + writes.len() as u64);
         match answer.as_ref().err().and_then(tokio_postgres::Error::code) {
             // One that was sent before this has failed. That is the error for a join to see first.
             Some(&SqlState::IN_FAILED_SQL_TRANSACTION) => tokio::task::yield_now().await,
             // Postgres reports a lock's timeout so if it strikes between two waits for one row.
-            Some(&SqlState::QUERY_CANCELED) if self.gives_way.load(Relaxed) => {
-                return Err(Error::InTheWay);
+            Some(&SqlState::QUERY_CANCELED) if self.has_short_lock_wait.load(Relaxed) => {
+                return Err(Error::Contention);
             }
             _ => {}
         }
-        Ok(answer.inspect_err(|error| self.database.note_error(error))?)
+        Ok(answer.inspect_err(|error| self.database.record_error(error))?)
     }
 }
 
 impl Drop for Db {
     fn drop(&mut self) {
-        let (busy, open) = (*self.unanswered.get_mut() > 0, *self.in_transaction.get_mut());
+        let (busy, open) = (*self.in_flight.get_mut() > 0, *self.in_transaction.get_mut());
         let Some(connection) = self.connection.take().filter(|_| busy || open) else { return };
-        let unfinished = Unfinished(Some(connection));
+        let unfinished = AbandonedConnection(Some(connection));
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            runtime.spawn(unfinished.wind_up(self.database.clone(), open));
+            runtime.spawn(unfinished.cancel_and_release(self.database.clone(), open));
         }
     }
 }

@@ -13,11 +13,11 @@ use super::{
     changes::{self, CHANGE},
     column,
     members::{MEMBER, STATE, read_state},
-    of_table, side_by_side,
+    qualify, unnest_columns,
 };
-use crate::ranking::{
+use crate::domain::{
     Action, CategoryId, Change, Entry, ProductId, State, Time, Version,
-    history::{chain::Hash, past::Touch},
+    history::{chain::Hash, past::LaterEdit},
 };
 
 /// A row's columns, beside its change's key and its member's state.
@@ -41,7 +41,7 @@ pub(super) fn read(row: &Row) -> Result<Entry> {
 pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(|| {
         let (entries, new_state) =
-            (side_by_side(&format!("{LINE}, {STATE}"), 3), of_table("excluded", STATE));
+            (unnest_columns(&format!("{LINE}, {STATE}"), 3), qualify("excluded", STATE));
         format!(
             "WITH written AS (
                  INSERT INTO ranking_history (category, version, {LINE}, {STATE})
@@ -95,20 +95,20 @@ pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> R
 
 /// What changes after a version did by one of these actions, newest first. `None` means to any
 /// product. Recipes and rules are left out, as they give way to people.
-pub async fn touches(
+pub async fn edits_since(
     db: &Db,
     category: &CategoryId,
     after: Version,
     products: Option<&[ProductId]>,
     actions: &[Action],
     limit: Option<i64>,
-) -> Result<Vec<Touch>> {
+) -> Result<Vec<LaterEdit>> {
     let sql = "SELECT id, version, actor, at, product, action || also AS actions
                FROM ranking_history JOIN changes USING (category, version)
                WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
                  AND (action || also) && $4 AND source NOT IN ('recipe', 'rule')
                ORDER BY version + 0 DESC LIMIT $5";
-    let read = |row: &Row| Touch {
+    let read = |row: &Row| LaterEdit {
         change: row.get("id"),
         version: row.get("version"),
 
@@ -118,7 +118,7 @@ pub async fn touches(
         actions: row.get("actions"),
     };
     Ok(db
-        .rows(sql, &[category, &after, &products, &actions, &limit])
+        .query(sql, &[category, &after, &products, &actions, &limit])
         .await?
         .iter()
         .map(read)
@@ -128,8 +128,8 @@ pub async fn touches(
 /// A category's changes with their entries and stored hashes, oldest first, holding one at a
 /// time. Needs a transaction, and must be closed before another is opened in it.
 pub struct Chain<'a> {
-    changes: Cursor<'a>,
-    entries: Cursor<'a>,
+    changes: RowCursor<'a>,
+    entries: RowCursor<'a>,
 }
 
 impl<'a> Chain<'a> {
@@ -144,7 +144,7 @@ impl<'a> Chain<'a> {
                  WHERE category = $1 AND version BETWEEN $2 AND $3 ORDER BY {order}"
             );
             db.declare(name, &sql, &[category, versions.start(), versions.end()]).await?;
-            Result::<_>::Ok(Cursor { db, name, rows: VecDeque::new(), ended: false })
+            Result::<_>::Ok(RowCursor { db, name, rows: VecDeque::new(), ended: false })
         };
         Ok(Self {
             changes: open(
@@ -188,7 +188,7 @@ impl<'a> Chain<'a> {
     pub async fn close(mut self) -> Result<Option<Version>> {
         let stray = self.entries.next_up_to(Version(i64::MAX)).await?.map(|row| row.get("version"));
         for cursor in [self.changes, self.entries].iter().filter(|cursor| !cursor.ended) {
-            cursor.db.run(&format!("CLOSE {}", cursor.name)).await?;
+            cursor.db.batch_execute(&format!("CLOSE {}", cursor.name)).await?;
         }
         Ok(stray)
     }
@@ -205,14 +205,14 @@ fn read_line(row: &Row, version: Version, line: i32) -> Option<Entry> {
     ((row.get("version"), row.get("line"), ends) == (version, line, shown)).then_some(entry)
 }
 
-struct Cursor<'a> {
+struct RowCursor<'a> {
     db: &'a Db,
     name: &'static str,
     rows: VecDeque<Row>,
     ended: bool,
 }
 
-impl Cursor<'_> {
+impl RowCursor<'_> {
     async fn next_up_to(&mut self, version: Version) -> Result<Option<Row>> {
         if self.rows.is_empty() && !self.ended {
             self.rows = self.db.fetch(self.name).await?.into();

@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::{Db, Result};
-use crate::ranking::history::chain::Hash;
+use crate::domain::history::chain::Hash;
 
 #[derive(Debug, Clone)]
 pub struct IdempotencyKey {
@@ -18,7 +18,7 @@ pub async fn find(db: &Db, key: &IdempotencyKey) -> Result<Option<(Hash, String)
     let sql = "SELECT request, answer FROM idempotency_keys
                WHERE caller = $1 AND key = $2 AND expires_at > now()";
     Ok(db
-        .prepared(sql, &[&key.caller, &key.key])
+        .query_prepared(sql, &[&key.caller, &key.key])
         .await?
         .first()
         .map(|row| (row.get(0), row.get(1))))
@@ -34,7 +34,7 @@ pub async fn save(db: &Db, key: &IdempotencyKey, answer: &str) -> Result<()> {
                      SELECT ctid FROM idempotency_keys WHERE expires_at < now()
                      ORDER BY expires_at LIMIT 128 FOR UPDATE SKIP LOCKED))";
     if rand::random_ratio(1, 32) {
-        db.rows(clear, &[]).await?;
+        db.query(clear, &[]).await?;
     }
     db.write(save, &[&key.caller, &key.key, &key.request, &answer]).await
 }

@@ -1,6 +1,6 @@
 //! The rules of the served order, for SQL. They are tabulated from [`State::lane`], not restated.
 
-use crate::ranking::{Availability, Hide, Lane, Pin, Position, SoldOut, State};
+use crate::domain::{Availability, Hide, Lane, Pin, Position, SoldOut, State};
 
 /// Whether a member row is in one of the served lanes; `None` is any of them.
 pub fn holds(lane: Option<Lane>, sold_out: SoldOut) -> String {

@@ -14,10 +14,10 @@ use super::{
     param::Param,
     products::{CARD, read_card},
 };
-use crate::ranking::{
+use crate::domain::{
     CategoryId, MetricId, ProductId, SoldOut, Version,
     leaders::{
-        Board, Figure, Figures, Interval, Metric, MetricStamp, Ranked, Slice, Tally,
+        Board, Figure, Figures, Interval, Metric, MetricStamp, Ranked, RankingSlice, Tally,
         period::Period, span::Span,
     },
     order::sort::SortKey,
@@ -117,7 +117,7 @@ pub async fn ranked(
     date: NaiveDate,
     category: Option<&CategoryId>,
     public: bool,
-    slice: &Slice,
+    slice: &RankingSlice,
 ) -> Result<Vec<Ranked>> {
     let served = [SoldOut::Keep, SoldOut::Sink, SoldOut::Hide].map(|sold_out| {
         format!("WHEN '{}' THEN {}", sold_out.as_ref(), lanes::holds(None, sold_out))
@@ -137,8 +137,8 @@ pub async fn ranked(
         _ => format!("{contenders} r"),
     };
     let (around, first, last) = match slice {
-        Slice::Page { offset, limit } => (None, *offset as i64 + 1, (offset + limit) as i64),
-        Slice::Around { product, neighbours } => {
+        RankingSlice::Page { offset, limit } => (None, *offset as i64 + 1, (offset + limit) as i64),
+        RankingSlice::Around { product, neighbours } => {
             (Some(product), -(*neighbours as i64), *neighbours as i64)
         }
     };
@@ -157,7 +157,7 @@ pub async fn ranked(
     );
     let [two, three, four] = parameters(span, date);
     let rows = db
-        .rows(&sql, &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last])
+        .query(&sql, &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last])
         .await?;
     let read = |row: &Row| Ranked {
         rank: row.get::<_, i64>("rank") as usize,
@@ -182,7 +182,7 @@ pub async fn sort_keys(
         contenders(Span::Calendar(board.period), board.by, Some(among))
     );
     let ((start, before), period) = (board.period.starts(date), &board.period.as_ref());
-    let rows = db.rows(&sql, &[&board.metric, period, &start, &before, category, &others]).await?;
+    let rows = db.query(&sql, &[&board.metric, period, &start, &before, category, &others]).await?;
     Ok(rows.iter().map(|row| (row.get(0), SortKey::Number(row.get::<_, i64>(1).into()))).collect())
 }
 
@@ -199,7 +199,7 @@ pub async fn figures_of(
         figures_in(span)
     );
     let [two, three, four] = parameters(span, date);
-    let rows = db.rows(&sql, &[metric, &*two, &*three, &*four, &products]).await?;
+    let rows = db.query(&sql, &[metric, &*two, &*three, &*four, &products]).await?;
     Ok(rows.iter().map(|row| row.get::<_, Json<_>>(0).0).collect())
 }
 
@@ -228,7 +228,7 @@ pub async fn tallies<'a>(
     );
     let written = match since.filter(|stamp| stamp.catalog != metric.stamp.catalog) {
         Some(stamp) => {
-            super::details::least_revision_after(db, Version(stamp.catalog.version)).await?
+            super::catalog_history::least_revision_after(db, Version(stamp.catalog.version)).await?
         }
         None => None,
     };

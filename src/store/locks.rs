@@ -6,7 +6,7 @@
 use uuid::Uuid;
 
 use super::{Db, Result};
-use crate::ranking::MetricId;
+use crate::domain::MetricId;
 
 /// The first half of each lock's key, which keeps clear of other programs' locks.
 const NAMED: i32 = 0x656e_6463;
@@ -26,7 +26,7 @@ enum Name {
 const TAKE: &str = "SELECT pg_advisory_xact_lock($1, $2)";
 
 async fn take(db: &Db, name: Name) -> Result<()> {
-    db.prepared(TAKE, &[&NAMED, &(name as i32)]).await.map(drop)
+    db.query_prepared(TAKE, &[&NAMED, &(name as i32)]).await.map(drop)
 }
 
 pub(super) async fn migrations(db: &Db) -> Result<()> {
@@ -53,12 +53,12 @@ pub async fn credentials(db: &Db) -> Result<()> {
 /// False if another instance is at this very work.
 pub async fn try_job(db: &Db, job: &str, subject: &str) -> Result<bool> {
     let sql = "SELECT pg_try_advisory_xact_lock($1, hashtext($2 || ':' || $3))";
-    Ok(db.prepared(sql, &[&JOBS, &job, &subject]).await?[0].get(0))
+    Ok(db.query_prepared(sql, &[&JOBS, &job, &subject]).await?[0].get(0))
 }
 
 /// For writing a metric to Redis. Its signals are counted meanwhile.
 pub async fn publishing(db: &Db, metric: &MetricId) -> Result<()> {
-    db.prepared("SELECT pg_advisory_xact_lock($1, hashtext($2))", &[&PUBLISHING, metric])
+    db.query_prepared("SELECT pg_advisory_xact_lock($1, hashtext($2))", &[&PUBLISHING, metric])
         .await
         .map(drop)
 }
@@ -66,16 +66,16 @@ pub async fn publishing(db: &Db, metric: &MetricId) -> Result<()> {
 /// Shared by all rebuilds, only so that [`is_rebuilding`] can see them.
 pub async fn rebuilding(db: &Db) -> Result<()> {
     let sql = "SELECT pg_advisory_xact_lock_shared($1, $2)";
-    db.prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await.map(drop)
+    db.query_prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await.map(drop)
 }
 
 /// Whether any instance is. Call it outside a transaction, where the lock is let go at once.
 pub async fn is_rebuilding(db: &Db) -> Result<bool> {
     let sql = "SELECT NOT pg_try_advisory_xact_lock($1, $2)";
-    Ok(db.prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await?[0].get(0))
+    Ok(db.query_prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await?[0].get(0))
 }
 
 pub async fn idempotency_key(db: &Db, caller: Uuid, key: &str) -> Result<()> {
     let sql = "SELECT pg_advisory_xact_lock($1, hashtext($2 || $3))";
-    db.prepared(sql, &[&IDEMPOTENCY, &caller.to_string(), &key]).await.map(drop)
+    db.query_prepared(sql, &[&IDEMPOTENCY, &caller.to_string(), &key]).await.map(drop)
 }

@@ -7,10 +7,10 @@ use tokio_postgres::Row;
 
 use super::{
     ANY_BY_INDEX, BATCH, Db, Result,
-    jobs::Due,
+    jobs::DueQuery,
     products::{CARD, read_card},
 };
-use crate::ranking::{
+use crate::domain::{
     Availability, Card, CategoryId, Hide, Member, Pin, ProductId, Provenance, Source, State, Time,
     Version,
 };
@@ -25,11 +25,12 @@ pub(super) const STATE: &str = state_columns!();
 pub(super) const MEMBER: &str = concat!("product, score, ", state_columns!());
 
 /// Pins and hides that end, by category.
-pub const EXPIRING: Due =
-    Due("SELECT category AS subject, least(pin_until, hidden_until) AS due_at FROM members
-     WHERE least(pin_until, hidden_until) IS NOT NULL AND score IS NOT NULL ORDER BY 2");
+pub const EXPIRING: DueQuery = DueQuery(
+    "SELECT category AS subject, least(pin_until, hidden_until) AS due_at FROM members
+     WHERE least(pin_until, hidden_until) IS NOT NULL AND score IS NOT NULL ORDER BY 2",
+);
 /// Categories with a gap that is nearly used up.
-pub const CROWDED: Due = Due(
+pub const CROWDED: DueQuery = DueQuery(
     "SELECT category AS subject, 'epoch'::timestamptz AS due_at FROM members WHERE crowded ORDER BY 1",
 );
 
@@ -66,7 +67,7 @@ pub async fn find(db: &Db, category: &CategoryId, products: &[ProductId]) -> Res
     );
     let mut found = Vec::new();
     for products in products.chunks(BATCH) {
-        let rows = db.look_up(products.len(), &sql, &[&products, category]).await?;
+        let rows = db.query_by_keys(products.len(), &sql, &[&products, category]).await?;
         found.extend(rows.iter().map(read));
     }
     Ok(found)
@@ -96,17 +97,17 @@ pub(super) async fn read_all(
 /// Every product that is or was a member, with the version that last wrote it.
 pub async fn ever(db: &Db, category: &CategoryId) -> Result<Vec<(ProductId, Version)>> {
     let rows =
-        db.rows("SELECT product, version FROM members WHERE category = $1", &[category]).await?;
+        db.query("SELECT product, version FROM members WHERE category = $1", &[category]).await?;
     Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
 /// A member whose stock or publication is not what the catalog says.
-pub async fn at_odds_with_catalog(db: &Db, category: &CategoryId) -> Result<Option<ProductId>> {
+pub async fn first_catalog_mismatch(db: &Db, category: &CategoryId) -> Result<Option<ProductId>> {
     let sql = "SELECT product FROM members m LEFT JOIN products p ON p.id = m.product
                WHERE category = $1 AND score IS NOT NULL
                  AND (m.in_stock, m.published, false) IS DISTINCT FROM (p.in_stock, p.published, p.deleted)
                LIMIT 1";
-    Ok(db.rows(sql, &[category]).await.map(ids)?.pop())
+    Ok(db.query(sql, &[category]).await.map(ids)?.pop())
 }
 
 /// The members, and the products that someone removed. Nobody is removed in this sense by the source
@@ -141,7 +142,7 @@ pub async fn pinned(db: &Db, categories: &[CategoryId]) -> Result<Vec<(CategoryI
          WHERE category = ANY ($1) AND pin IS NOT NULL AND score IS NOT NULL"
     );
     Ok(db
-        .rows(&sql, &[&categories])
+        .query(&sql, &[&categories])
         .await?
         .iter()
         .map(|row| (row.get("category"), read(row)))
@@ -160,7 +161,7 @@ pub async fn order_in(
                    SELECT product FROM members WHERE category = $2 AND score IS NOT NULL
                    UNION ALL SELECT unnest($3))
                ORDER BY score DESC";
-    db.rows(sql, &[source, category, &others]).await.map(ids)
+    db.query(sql, &[source, category, &others]).await.map(ids)
 }
 
 /// These products as members, each with its category.
@@ -168,7 +169,7 @@ pub async fn memberships(db: &Db, products: &[ProductId]) -> Result<Vec<(Categor
     let sql = format!(
         "SELECT category, {MEMBER} FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL"
     );
-    let rows = db.look_up(products.len(), &sql, &[&products]).await?;
+    let rows = db.query_by_keys(products.len(), &sql, &[&products]).await?;
     Ok(rows.iter().map(|row| (row.get("category"), read(row))).collect())
 }
 
@@ -182,7 +183,7 @@ pub async fn expired(
                WHERE least(pin_until, hidden_until) <= $1 AND score IS NOT NULL AND category = ANY ($2)
                GROUP BY category ORDER BY category";
     Ok(db
-        .rows(sql, &[&now, &categories])
+        .query(sql, &[&now, &categories])
         .await?
         .iter()
         .map(|row| (row.get(0), row.get(1)))
@@ -195,7 +196,7 @@ pub async fn take_crowded(db: &Db, category: &CategoryId) -> Result<Vec<ProductI
                    UPDATE members SET crowded = false WHERE crowded AND (category = $1) IS TRUE
                    RETURNING product, score)
                SELECT product FROM taken WHERE score IS NOT NULL";
-    db.rows(sql, &[category]).await.map(ids)
+    db.query(sql, &[category]).await.map(ids)
 }
 
 /// Each member's distance to the one above it, or to the ceiling, and to the floor for the last.
@@ -204,20 +205,24 @@ const GAPS: &str =
                                           score + (1::bigint << 53)) AS gap
                     FROM members WHERE category = $1 AND score IS NOT NULL";
 
-pub async fn beside_gaps_under(db: &Db, category: &CategoryId, gap: i64) -> Result<Vec<ProductId>> {
-    db.rows(&format!("SELECT product FROM ({GAPS}) gaps WHERE gap < $2"), &[category, &gap])
+pub async fn next_to_narrow_gaps(
+    db: &Db,
+    category: &CategoryId,
+    gap: i64,
+) -> Result<Vec<ProductId>> {
+    db.query(&format!("SELECT product FROM ({GAPS}) gaps WHERE gap < $2"), &[category, &gap])
         .await
         .map(ids)
 }
 
 pub async fn smallest_gap(db: &Db, category: &CategoryId) -> Result<Option<i64>> {
-    Ok(db.rows(&format!("SELECT min(gap) FROM ({GAPS}) gaps"), &[category]).await?[0].get(0))
+    Ok(db.query(&format!("SELECT min(gap) FROM ({GAPS}) gaps"), &[category]).await?[0].get(0))
 }
 
 /// A product as Redis holds it for one category; `None` if it has left.
-pub type Listing = (ProductId, Option<(Member, Card)>);
+pub type MemberCard = (ProductId, Option<(Member, Card)>);
 
-fn read_listing(row: &Row) -> Listing {
+fn read_listing(row: &Row) -> MemberCard {
     let is_member = row.get::<_, Option<i64>>("score").is_some();
     (row.get("product"), is_member.then(|| (read(row), read_card(row))))
 }
@@ -229,8 +234,8 @@ pub async fn written_since(
     version: Version,
     revision: Option<i64>,
     limit: usize,
-) -> Result<Vec<Listing>> {
-    let member = super::of_table("m", MEMBER);
+) -> Result<Vec<MemberCard>> {
+    let member = super::qualify("m", MEMBER);
     let sql = format!(
         "(SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
           WHERE m.category = $1 AND m.version > $2 LIMIT $4)
@@ -240,7 +245,7 @@ pub async fn written_since(
             AND m.product IN (SELECT product FROM product_history WHERE revision >= $3) LIMIT $4)
          LIMIT $4"
     );
-    let rows = db.rows(&sql, &[category, &version, &revision, &(limit as i64)]).await?;
+    let rows = db.query(&sql, &[category, &version, &revision, &(limit as i64)]).await?;
     Ok(rows.iter().map(read_listing).collect())
 }
 
@@ -248,8 +253,8 @@ pub async fn written_since(
 pub async fn listings<'a>(
     db: &'a Db,
     category: &CategoryId,
-) -> Result<impl Stream<Item = Result<Vec<Listing>>> + use<'a>> {
-    let member = super::of_table("m", MEMBER);
+) -> Result<impl Stream<Item = Result<Vec<MemberCard>>> + use<'a>> {
+    let member = super::qualify("m", MEMBER);
     let sql = format!(
         "SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
          WHERE m.category = $1 AND m.score IS NOT NULL"
@@ -261,5 +266,5 @@ pub async fn listings<'a>(
 pub async fn in_order(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
     let sql =
         "SELECT product FROM members WHERE category = $1 AND score IS NOT NULL ORDER BY score DESC";
-    db.rows(sql, &[category]).await.map(ids)
+    db.query(sql, &[category]).await.map(ids)
 }

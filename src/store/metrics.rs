@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use tokio_postgres::{Row, types::Json};
 
 use super::{Db, Error, Result};
-use crate::ranking::{
+use crate::domain::{
     MetricId,
     leaders::{CatalogMark, Metric, MetricStamp},
 };
@@ -32,7 +32,7 @@ pub(super) fn read_all(row: &Row) -> Result<Vec<Metric>> {
 }
 
 pub async fn all(db: &Db) -> Result<Vec<Metric>> {
-    read_all(&db.prepared(&format!("SELECT now(), {ALL} AS metrics"), &[]).await?[0])
+    read_all(&db.query_prepared(&format!("SELECT now(), {ALL} AS metrics"), &[]).await?[0])
 }
 
 pub async fn get(db: &Db, id: &MetricId) -> Result<Option<Metric>> {
@@ -45,30 +45,30 @@ pub async fn lock(db: &Db, ids: &[MetricId], zone: Tz) -> Result<i64> {
                 ON CONFLICT DO NOTHING";
     let lock = "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
                 FROM (SELECT revision FROM metrics WHERE id = ANY ($1) ORDER BY id FOR UPDATE) locked";
-    db.rows(make, &[&ids, &zone.name()]).await?;
-    Ok(db.rows(lock, &[&ids]).await?[0].get(0))
+    db.query(make, &[&ids, &zone.name()]).await?;
+    Ok(db.query(lock, &[&ids]).await?[0].get(0))
 }
 
 /// Also drops those that [`lock`] made for nothing.
 pub async fn revise(db: &Db, ids: &[MetricId], revision: i64) -> Result<()> {
-    db.rows("UPDATE metrics SET revision = $2 WHERE id = ANY ($1)", &[&ids, &revision]).await?;
-    db.run("DELETE FROM metrics WHERE revision = 0").await
+    db.query("UPDATE metrics SET revision = $2 WHERE id = ANY ($1)", &[&ids, &revision]).await?;
+    db.batch_execute("DELETE FROM metrics WHERE revision = 0").await
 }
 
 /// Locks a metric that is counted in another zone, and gives it this one.
-pub async fn move_one_to(db: &Db, zone: Tz) -> Result<Option<MetricId>> {
+pub async fn claim_one_for_zone(db: &Db, zone: Tz) -> Result<Option<MetricId>> {
     let sql = "UPDATE metrics SET timezone = $1
                WHERE id = (SELECT id FROM metrics WHERE timezone <> $1 ORDER BY id LIMIT 1 FOR UPDATE)
                RETURNING id";
-    Ok(db.row(sql, &[&zone.name()]).await?.map(|row| row.get(0)))
+    Ok(db.query_opt(sql, &[&zone.name()]).await?.map(|row| row.get(0)))
 }
 
 /// Whether the metric has been in the state that this stamp names, in the zone that it has now.
-pub async fn descends(db: &Db, metric: &Metric, stamp: MetricStamp) -> Result<bool> {
+pub async fn is_ancestor(db: &Db, metric: &Metric, stamp: MetricStamp) -> Result<bool> {
     let sql = "SELECT (SELECT max(revision) FROM signals WHERE metric = $1 AND revision <= $2) = $2 IS TRUE
                       AND ($3 = 0 OR EXISTS (SELECT FROM catalog_changes WHERE (version, revision) = ($3, $4)))";
     let rows = db
-        .rows(sql, &[&metric.id, &stamp.revision, &stamp.catalog.version, &stamp.catalog.revision])
+        .query(sql, &[&metric.id, &stamp.revision, &stamp.catalog.version, &stamp.catalog.revision])
         .await?;
     Ok(stamp.zone == metric.stamp.zone && rows[0].get(0))
 }

@@ -14,7 +14,7 @@ const HISTORY: &str = "refinery_schema_history";
 impl Pool {
     /// Drops every table, history included. Only the demo's own database is ever erased.
     pub async fn erase(&self) -> Result<()> {
-        self.get().await?.run("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await
+        self.get().await?.batch_execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await
     }
 
     /// Whether an earlier release was the last to migrate this database.
@@ -26,14 +26,14 @@ impl Pool {
     /// Any number of instances may try at once. Where nothing is to be done, any role may.
     pub async fn migrate(&self) -> Result<()> {
         // A migration may go through a whole table.
-        let (db, runner) = (self.get().await?.patient(), migrations::runner());
+        let (db, runner) = (self.get().await?.without_timeout(), migrations::runner());
         db.begin().await?;
         locks::migrations(&db).await?;
         let (applied, all) = (applied(&db).await?, runner.get_migrations().clone());
         if !all.iter().all(|migration| applied.contains(migration)) {
             runner.run_async(&mut Migrator(&db)).await?;
         }
-        keep_private(&db, &all).await?;
+        revoke_public_grants(&db, &all).await?;
         db.commit().await
     }
 
@@ -42,7 +42,7 @@ impl Pool {
         let db = self.get().await?;
         let sql =
             "SELECT current_setting('server_encoding'), to_regclass('cursor_key') IS NOT NULL";
-        let row = &db.rows(sql, &[]).await?[0];
+        let row = &db.query(sql, &[]).await?[0];
         match (row.get(0), row.get(1)) {
             ("UTF8", true) => Ok(Some(poll::secrets(&db).await?.shop)),
             ("UTF8", false) => Ok(None),
@@ -52,7 +52,7 @@ impl Pool {
 }
 
 async fn applied(db: &Db) -> Result<Vec<Migration>> {
-    if db.row("SELECT WHERE to_regclass($1) IS NOT NULL", &[&HISTORY]).await?.is_none() {
+    if db.query_opt("SELECT WHERE to_regclass($1) IS NOT NULL", &[&HISTORY]).await?.is_none() {
         return Ok(vec![]);
     }
     Migrator(db).query(&format!("SELECT version, name, checksum FROM {HISTORY}")).await
@@ -60,7 +60,7 @@ async fn applied(db: &Db) -> Result<Vec<Migration>> {
 
 /// A host that publishes its database over HTTP grants each new table to its anonymous role, and so
 /// does a restore there. This takes back what was granted to everyone, or to such a role.
-async fn keep_private(db: &Db, migrations: &[Migration]) -> Result<()> {
+async fn revoke_public_grants(db: &Db, migrations: &[Migration]) -> Result<()> {
     let statements = migrations.iter().flat_map(|one| one.sql().unwrap_or_default().lines());
     let tables =
         statements.filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next());
@@ -73,8 +73,8 @@ async fn keep_private(db: &Db, migrations: &[Migration]) -> Result<()> {
         WHERE c.oid IN (TABLE tables UNION SELECT objid FROM pg_depend WHERE refobjid IN (TABLE tables))
           AND pg_has_role(relowner, 'USAGE') AND grantee <> relowner
           AND grantee IN (SELECT 0 UNION SELECT (aclexplode(defaclacl)).grantee FROM pg_default_acl)";
-    for row in db.rows(sql, &[&tables]).await? {
-        db.run(row.get(0)).await?;
+    for row in db.query(sql, &[&tables]).await? {
+        db.batch_execute(row.get(0)).await?;
     }
     Ok(())
 }
@@ -93,13 +93,13 @@ impl AsyncTransaction for Migrator<'_> {
         T: Iterator<Item = &'a str> + Send + 'a,
     {
         let statements: Vec<_> = statements.collect();
-        self.0.run(&statements.join(";\n")).await.map(|()| statements.len())
+        self.0.batch_execute(&statements.join(";\n")).await.map(|()| statements.len())
     }
 }
 
 impl AsyncQuery<Vec<Migration>> for Migrator<'_> {
     async fn query<'a>(&'a mut self, sql: &'a str) -> Result<Vec<Migration>> {
-        let applied = self.0.rows(sql, &[]).await?.into_iter().map(|row| {
+        let applied = self.0.query(sql, &[]).await?.into_iter().map(|row| {
             // Only the version, name and checksum are compared.
             let (when, checksum) = (SystemTime::UNIX_EPOCH, row.get::<_, &str>("checksum").parse());
             Migration::applied(row.get(0), row.get(1), when.into(), checksum.unwrap_or_default())

@@ -4,19 +4,20 @@
 
 pub mod access_history;
 mod address;
+mod cancel;
+pub mod catalog_history;
 pub mod categories;
 pub mod changes;
 mod connection;
-pub mod details;
-mod dial;
-pub mod evidence;
+mod database;
 pub mod facets;
 pub mod history;
+pub mod history_search;
 pub mod idempotency;
+pub mod imported;
 pub mod jobs;
 mod lanes;
 pub mod leaders;
-pub mod listed;
 pub mod locks;
 pub mod members;
 pub mod metrics;
@@ -35,21 +36,20 @@ pub mod pulls;
 pub mod rankings;
 pub mod recipes;
 pub mod reports;
+pub mod rule_inputs;
 pub mod rules;
-pub mod search;
 pub mod sessions;
 pub mod signals;
 pub mod skus;
 pub mod statistics;
+mod text_search;
 mod tls;
 pub mod tokens;
 pub mod trends;
-mod unfinished;
 pub mod users;
-mod words;
 
-pub use connection::{Db, Manner};
-pub use dial::Database;
+pub use connection::{Db, LockWait};
+pub use database::Database;
 pub use pool::Pool;
 use tokio_postgres::error::SqlState;
 
@@ -71,9 +71,9 @@ pub enum Error {
     #[error("Postgres did not answer in time")]
     Timeout,
     #[error("too much work of this kind is waiting for Postgres; try again shortly")]
-    Crowded,
+    QueueFull,
     #[error("another write, such as an import, is in the way; try again")]
-    InTheWay,
+    Contention,
     #[error(
         "the database has the encoding {0}, which cannot hold every name; create it with ENCODING 'UTF8'"
     )]
@@ -81,7 +81,7 @@ pub enum Error {
     #[error("Postgres: {}", describe(.0))]
     Query(tokio_postgres::Error),
     #[error("history holds a row at version {0} that Endcap did not write; run `endcap verify`")]
-    Unreadable(crate::ranking::Version),
+    Unreadable(crate::domain::Version),
     #[error("history holds details that Endcap did not write; run `endcap verify`")]
     UnreadableDetails,
     #[error("totals are counted in the time zone {0}, which this Endcap does not know; upgrade it")]
@@ -98,7 +98,7 @@ impl From<tokio_postgres::Error> for Error {
             // Two writes drew one revision.
             | (&SqlState::UNIQUE_VIOLATION, Some("product_history"), _)
             // See `products::save`.
-            | (&SqlState::NOT_NULL_VIOLATION, Some("products"), Some("revision")) => Self::InTheWay,
+            | (&SqlState::NOT_NULL_VIOLATION, Some("products"), Some("revision")) => Self::Contention,
             _ => Self::Query(error),
         }
     }
@@ -110,7 +110,7 @@ impl Error {
         let Self::Query(error) = self else {
             return matches!(
                 self,
-                Self::Unreachable(_) | Self::Timeout | Self::Crowded | Self::InTheWay
+                Self::Unreachable(_) | Self::Timeout | Self::QueueFull | Self::Contention
             );
         };
         // Connection, read-only or timed-out transaction, rollback, resources, lock, shutdown.
@@ -136,7 +136,7 @@ fn describe(error: &tokio_postgres::Error) -> String {
 }
 
 /// A list of columns, each as of this table.
-fn of_table(table: &str, columns: &str) -> String {
+fn qualify(table: &str, columns: &str) -> String {
     let each = columns.split(',').map(|column| format!("{table}.{}", column.trim()));
     each.collect::<Vec<_>>().join(", ")
 }
@@ -148,7 +148,7 @@ fn column<'a, R, T>(rows: &'a [R], field: impl Fn(&'a R) -> T) -> Vec<T> {
 
 /// A query with these columns, from as many arrays in the parameters from `$first` on. In `FROM`,
 /// Postgres would make a table of each array, which costs more than writing a row does.
-fn side_by_side(columns: &str, first: usize) -> String {
+fn unnest_columns(columns: &str, first: usize) -> String {
     let each =
         columns.split(',').zip(first..).map(|(column, n)| format!("unnest(${n}) AS {column}"));
     format!("SELECT {}", each.collect::<Vec<_>>().join(", "))

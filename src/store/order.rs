@@ -6,22 +6,22 @@ use tokio_postgres::Row;
 use super::{
     Db, Result, lanes,
     members::{self, MEMBER},
-    words,
+    text_search,
 };
-use crate::ranking::{
+use crate::domain::{
     CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::Shape,
 };
 
 /// One version of one category.
 #[derive(Clone, Copy)]
-pub struct Order<'a> {
+pub struct SqlOrder<'a> {
     pub db: &'a Db,
     pub category: &'a CategoryId,
     pub version: Version,
     pub sold_out: SoldOut,
 }
 
-impl Order<'_> {
+impl SqlOrder<'_> {
     /// In curated order. Needs a transaction.
     pub async fn members(self) -> Result<Vec<Member>> {
         let sql = &format!("SELECT {MEMBER} FROM members_at($1, $2) ORDER BY score DESC");
@@ -33,7 +33,7 @@ impl Order<'_> {
         let sql = &format!(
             r#"SELECT {MEMBER} FROM members_at($1, $2) WHERE product COLLATE "C" = ANY ($3)"#
         );
-        let rows = self.db.rows(sql, &[self.category, &self.version, &products]).await?;
+        let rows = self.db.query(sql, &[self.category, &self.version, &products]).await?;
         Ok(rows.iter().map(members::read).collect())
     }
 
@@ -47,7 +47,7 @@ impl Order<'_> {
         );
         let mut from_bound = vec![0; bounds.len() + 1];
         for row in
-            self.db.rows(&sql, &[self.category, &self.version, &bounds, &bounds.first()]).await?
+            self.db.query(&sql, &[self.category, &self.version, &bounds, &bounds.first()]).await?
         {
             from_bound[row.get::<_, i32>(0) as usize - 1] = row.get::<_, i64>(1) as usize;
         }
@@ -63,13 +63,17 @@ impl Order<'_> {
     /// The products whose rows have been written since, unless there are more than `most`.
     pub async fn written_since(self, most: usize) -> Result<Option<Vec<ProductId>>> {
         let sql = "SELECT product FROM members WHERE category = $1 AND version > $2 ORDER BY version LIMIT $3";
-        let rows = self.db.rows(sql, &[self.category, &self.version, &(most as i64 + 1)]).await?;
+        let rows = self.db.query(sql, &[self.category, &self.version, &(most as i64 + 1)]).await?;
         Ok((rows.len() <= most).then(|| rows.iter().map(|row| row.get(0)).collect()))
     }
 
     /// The products that were pinned at this version or written from there to `end`, unless that took
     /// more than `most` rows, or `sold_out` was set otherwise meanwhile.
-    pub async fn stirred_until(self, end: Version, most: usize) -> Result<Option<Vec<ProductId>>> {
+    pub async fn changed_between(
+        self,
+        end: Version,
+        most: usize,
+    ) -> Result<Option<Vec<ProductId>>> {
         let sql = "SELECT ARRAY(SELECT product FROM ranking_history
                                 WHERE category = $1 AND version > $2 AND version <= $3 ORDER BY version LIMIT $4)
                        || ARRAY(SELECT product FROM members_at($1, $2) WHERE pin IS NOT NULL),
@@ -78,7 +82,7 @@ impl Order<'_> {
         let limit = most as i64 + 1;
         let row = &self
             .db
-            .rows(sql, &[self.category, &self.version, &end, &limit, &self.sold_out])
+            .query(sql, &[self.category, &self.version, &end, &limit, &self.sold_out])
             .await?[0];
         Ok(Some(row.get::<_, Vec<_>>(0))
             .filter(|found| found.len() <= most && !row.get::<_, bool>(1)))
@@ -95,15 +99,17 @@ impl Order<'_> {
             self.lane(lane)
         );
         let ranks: Vec<_> = ranks.iter().map(|&rank| rank as i64).collect();
-        let rows =
-            self.db.rows(&sql, &[self.category, &self.version, &ranks, &(last as i64 + 1)]).await?;
+        let rows = self
+            .db
+            .query(&sql, &[self.category, &self.version, &ranks, &(last as i64 + 1)])
+            .await?;
         Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
     }
 
     pub async fn size(self) -> Result<usize> {
         let rows = self
             .db
-            .rows("SELECT count(*) FROM members_at($1, $2)", &[self.category, &self.version])
+            .query("SELECT count(*) FROM members_at($1, $2)", &[self.category, &self.version])
             .await?;
         Ok(rows[0].get::<_, i64>(0) as usize)
     }
@@ -115,7 +121,7 @@ impl Order<'_> {
                     count(*) FILTER (WHERE {flowing}), count(*) FILTER (WHERE {sunk})
              FROM members_at($1, $2)"
         );
-        let row = &self.db.rows(&sql, &[self.category, &self.version]).await?[0];
+        let row = &self.db.query(&sql, &[self.category, &self.version]).await?[0];
         let count = |column| row.get::<_, i64>(column) as usize;
         Ok(Shape { pins: row.get(0), flowing: count(1), sunk: count(2) })
     }
@@ -136,13 +142,13 @@ impl Order<'_> {
              SELECT total, rank, {MEMBER} FROM (SELECT count(*) AS total FROM found) total
              LEFT JOIN (SELECT * FROM found ORDER BY distance, rank OFFSET $4 LIMIT $5) page ON true
              ORDER BY distance, rank",
-            words::PRODUCTS.distance("$6"),
-            words::PRODUCTS.has_all(text, "$3")
+            text_search::PRODUCTS.distance("$6"),
+            text_search::PRODUCTS.has_all(text, "$3")
         );
-        let (patterns, offset, limit) = (words::patterns(text), offset as i64, limit as i64);
+        let (patterns, offset, limit) = (text_search::patterns(text), offset as i64, limit as i64);
         let rows = self
             .db
-            .rows(&sql, &[self.category, &self.version, &patterns, &offset, &limit, &text])
+            .query(&sql, &[self.category, &self.version, &patterns, &offset, &limit, &text])
             .await?;
         let ranked =
             |row: &Row| Some((row.get::<_, Option<i64>>("rank")? as usize, members::read(row)));

@@ -6,7 +6,7 @@ use super::{
     Db, Result,
     changes::{self, CHANGE},
 };
-use crate::ranking::{Action, CategoryId, Change, ProductId, Version};
+use crate::domain::{Action, CategoryId, Change, ProductId, Version};
 
 /// As the index `changes_sorting` has it.
 pub(super) const SORTS: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
@@ -26,7 +26,7 @@ pub async fn at_versions(
     versions: &[Version],
 ) -> Result<Vec<Change>> {
     let sql = format!("SELECT {CHANGE} FROM changes WHERE category = $1 AND version = ANY ($2)");
-    db.rows(&sql, &[category, &versions]).await?.iter().map(changes::read).collect()
+    db.query(&sql, &[category, &versions]).await?.iter().map(changes::read).collect()
 }
 
 /// The last change in a range that ordered every member and stands, with its request.
@@ -39,12 +39,12 @@ pub async fn last_sort(
         "SELECT {CHANGE}, request FROM changes c
          WHERE category = $1 AND version BETWEEN $3 AND $2 AND {SORTS} AND {STANDS} ORDER BY version DESC LIMIT 1"
     );
-    let row = db.prepared(&sql, &[category, versions.end(), versions.start()]).await?.pop();
+    let row = db.query_prepared(&sql, &[category, versions.end(), versions.start()]).await?.pop();
     row.map(|row| Ok(Change { request: row.get("request"), ..changes::read(&row)? })).transpose()
 }
 
 /// For a member without provenance: the last version up to this one whose row for it has one of these actions.
-pub async fn last_to_do(
+pub async fn last_version_with_action(
     db: &Db,
     category: &CategoryId,
     version: Version,
@@ -55,7 +55,7 @@ pub async fn last_to_do(
                WHERE (product, category) = ($3, $1) AND version <= $2 AND (action || also) && $4
                ORDER BY version DESC LIMIT 1";
     Ok(db
-        .row(sql, &[category, &version, product, &actions])
+        .query_opt(sql, &[category, &version, product, &actions])
         .await?
         .map_or(Version(0), |row| row.get(0)))
 }

@@ -7,14 +7,13 @@ use strum::{AsRefStr, EnumString};
 use tokio_postgres::{Row, types::Json};
 use utoipa::ToSchema;
 
-use super::{Db, Result, jobs::Due};
-use crate::ranking::{CategoryId, Time, Version};
+use super::{Db, Result, jobs::DueQuery};
+use crate::domain::{CategoryId, Time, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-#[schema(as = DeliveryTarget)]
-pub enum Target {
+pub enum DeliveryTarget {
     Shopify,
     Webhook,
 }
@@ -23,7 +22,7 @@ pub enum Target {
 /// way or no longer wanted. It reads every category, as the poll does anyway.
 macro_rules! due {
     ($target:literal, $is_wanted:literal) => {
-        Due(concat!(
+        DueQuery(concat!(
             "SELECT id AS subject, coalesce(due_at, 'epoch') AS due_at
              FROM categories c LEFT JOIN outbox o ON (target, category) = ('",
             $target,
@@ -37,18 +36,18 @@ macro_rules! due {
     };
 }
 
-pub const PUSHES: Due = due!("shopify", "push AND collection IS NOT NULL");
-pub const WEBHOOKS: Due = due!("webhook", "NOT deleted OR category IS NOT NULL");
+pub const PUSHES: DueQuery = due!("shopify", "push AND collection IS NOT NULL");
+pub const WEBHOOKS: DueQuery = due!("webhook", "NOT deleted OR category IS NOT NULL");
 
 /// How far a category has got with one target.
 #[derive(Debug, Default)]
-pub struct Standing {
+pub struct DeliveryState {
     pub delivered: Option<Version>,
     /// Whether a delivery is under way, or has been asked for again.
     pub is_open: bool,
     /// Whether its pause is not over yet.
     pub is_early: bool,
-    pub progress: Option<Progress>,
+    pub progress: Option<DeliveryProgress>,
     /// In a row.
     pub failures: i32,
 }
@@ -56,7 +55,7 @@ pub struct Standing {
 /// What a delivery keeps between its steps.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Progress {
+pub struct DeliveryProgress {
     /// The version that is on its way.
     pub version: Option<Version>,
     /// Shopify's job, while it runs.
@@ -71,7 +70,7 @@ pub struct Progress {
 pub struct Delivery {
     #[serde(skip)]
     pub number: i64,
-    pub to: Target,
+    pub to: DeliveryTarget,
     pub version: Version,
     /// When it had arrived, or when it last failed for this reason.
     #[schema(value_type = String, format = DateTime)]
@@ -86,7 +85,7 @@ pub struct Delivery {
 }
 
 /// A category that is a collection, and its latest deliveries to Shopify.
-pub struct Pushed {
+pub struct PushedCategory {
     pub category: CategoryId,
     pub name: String,
     pub push: bool,
@@ -97,11 +96,11 @@ pub struct Pushed {
     pub corrected_at: Option<Time>,
 }
 
-pub async fn standing(db: &Db, target: Target, id: &CategoryId) -> Result<Standing> {
+pub async fn state(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<DeliveryState> {
     let sql = "SELECT version, due_at IS NOT NULL, (due_at > clock_timestamp()) IS TRUE, progress, failures
                FROM outbox WHERE (target, category) = ($1, $2)";
-    let row = db.row(sql, &[&target, id]).await?;
-    Ok(row.map_or_else(Standing::default, |row| Standing {
+    let row = db.query_opt(sql, &[&target, id]).await?;
+    Ok(row.map_or_else(DeliveryState::default, |row| DeliveryState {
         delivered: row.get(0),
         is_open: row.get(1),
         is_early: row.get(2),
@@ -113,41 +112,46 @@ pub async fn standing(db: &Db, target: Target, id: &CategoryId) -> Result<Standi
 /// Has a delivery go on after a pause.
 pub async fn postpone(
     db: &Db,
-    target: Target,
+    target: DeliveryTarget,
     id: &CategoryId,
-    Standing { progress, failures, .. }: &Standing,
+    DeliveryState { progress, failures, .. }: &DeliveryState,
     pause: Duration,
 ) -> Result<()> {
     let sql = "INSERT INTO outbox (target, category, progress, failures, due_at)
                VALUES ($1, $2, $3, $4, clock_timestamp() + $5 * interval '1 millisecond')
                ON CONFLICT (target, category) DO UPDATE SET progress = $3, failures = $4, due_at = excluded.due_at";
     let (progress, pause) = (progress.as_ref().map(Json), pause.as_millis() as i64);
-    db.rows(sql, &[&target, id, &progress, failures, &pause]).await.map(drop)
+    db.query(sql, &[&target, id, &progress, failures, &pause]).await.map(drop)
 }
 
-pub async fn close(db: &Db, target: Target, id: &CategoryId, version: Version) -> Result<()> {
+pub async fn close(
+    db: &Db,
+    target: DeliveryTarget,
+    id: &CategoryId,
+    version: Version,
+) -> Result<()> {
     let sql = "INSERT INTO outbox (target, category, version) VALUES ($1, $2, $3)
                ON CONFLICT (target, category) DO UPDATE SET version = $3, due_at = NULL, progress = NULL, failures = 0";
-    db.rows(sql, &[&target, id, &version]).await.map(drop)
+    db.query(sql, &[&target, id, &version]).await.map(drop)
 }
 
-pub async fn forget(db: &Db, target: Target, id: &CategoryId) -> Result<()> {
-    db.rows("DELETE FROM outbox WHERE (target, category) = ($1, $2)", &[&target, id])
+pub async fn forget(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<()> {
+    db.query("DELETE FROM outbox WHERE (target, category) = ($1, $2)", &[&target, id])
         .await
         .map(drop)
 }
 
 /// Has a version that was delivered be delivered again.
-pub async fn reopen(db: &Db, target: Target, id: &CategoryId) -> Result<()> {
+pub async fn reopen(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<()> {
     let sql =
         "UPDATE outbox SET due_at = 'epoch' WHERE (target, category) = ($1, $2) AND due_at IS NULL";
-    db.rows(sql, &[&target, id]).await.map(drop)
+    db.query(sql, &[&target, id]).await.map(drop)
 }
 
 /// Ends the pauses after failures.
-pub async fn retry_now(db: &Db, target: Target) -> Result<()> {
+pub async fn retry_now(db: &Db, target: DeliveryTarget) -> Result<()> {
     let sql = "UPDATE outbox SET due_at = 'epoch', failures = 0 WHERE target = $1 AND failures > 0";
-    db.rows(sql, &[&target]).await.map(drop)
+    db.query(sql, &[&target]).await.map(drop)
 }
 
 /// A failure that repeats the last one only moves its time. Its `number` and `at` are not read.
@@ -160,7 +164,7 @@ pub async fn log(db: &Db, id: &CategoryId, delivery: &Delivery) -> Result<()> {
                INSERT INTO deliveries (category, target, version, at, error, moves, corrected)
                SELECT $1, $2, $3, clock_timestamp(), $4, $5, $6 WHERE NOT EXISTS (SELECT FROM repeated)";
     let Delivery { to, version, error, moves, corrected, .. } = delivery;
-    db.rows(sql, &[id, to, version, error, moves, corrected]).await.map(drop)
+    db.query(sql, &[id, to, version, error, moves, corrected]).await.map(drop)
 }
 
 /// Newest first.
@@ -172,13 +176,13 @@ pub async fn deliveries(
 ) -> Result<Vec<Delivery>> {
     let sql = "SELECT number, target, version, at, error, moves, corrected FROM deliveries
                WHERE category = $1 AND ($2 IS NULL OR number < $2) ORDER BY number DESC LIMIT $3";
-    Ok(db.rows(sql, &[id, &before, &(limit as i64)]).await?.iter().map(read).collect())
+    Ok(db.query(sql, &[id, &before, &(limit as i64)]).await?.iter().map(read).collect())
 }
 
-pub async fn latest(db: &Db, target: Target, id: &CategoryId) -> Result<Option<Delivery>> {
+pub async fn latest(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<Option<Delivery>> {
     let sql = "SELECT number, target, version, at, error, moves, corrected FROM deliveries
                WHERE (category, target) = ($1, $2) ORDER BY number DESC LIMIT 1";
-    Ok(db.row(sql, &[id, &target]).await?.as_ref().map(read))
+    Ok(db.query_opt(sql, &[id, &target]).await?.as_ref().map(read))
 }
 
 fn read(row: &Row) -> Delivery {
@@ -194,7 +198,7 @@ fn read(row: &Row) -> Delivery {
 }
 
 /// Every category that is a collection, or just this one, by name.
-pub async fn pushed(db: &Db, only: Option<&CategoryId>) -> Result<Vec<Pushed>> {
+pub async fn pushed(db: &Db, only: Option<&CategoryId>) -> Result<Vec<PushedCategory>> {
     let latest = |column: &str, test: &str| {
         format!(
             "(SELECT {column} FROM deliveries d WHERE (d.category, d.target) = (id, 'shopify') AND {test}
@@ -209,7 +213,7 @@ pub async fn pushed(db: &Db, only: Option<&CategoryId>) -> Result<Vec<Pushed>> {
         latest("error", "due_at IS NOT NULL"),
         latest("at", "corrected"),
     );
-    let read = |row: &Row| Pushed {
+    let read = |row: &Row| PushedCategory {
         category: row.get(0),
         name: row.get(1),
         push: row.get(2),
@@ -218,5 +222,5 @@ pub async fn pushed(db: &Db, only: Option<&CategoryId>) -> Result<Vec<Pushed>> {
         error: row.get(6),
         corrected_at: row.get(7),
     };
-    Ok(db.rows(&sql, &[&only]).await?.iter().map(read).collect())
+    Ok(db.query(&sql, &[&only]).await?.iter().map(read).collect())
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tokio_postgres::Row;
 
 use super::{Db, Result, origins::SORTS};
-use crate::ranking::{CategoryId, Time};
+use crate::domain::{CategoryId, Time};
 
 pub struct Activity {
     /// When someone last changed its order or settings, and who.
@@ -42,7 +42,7 @@ pub async fn activity(
         unplaced: row.get::<_, i64>(4) as usize,
     };
     Ok(db
-        .rows(&sql, &[&categories, &since])
+        .query(&sql, &[&categories, &since])
         .await?
         .iter()
         .map(|row| (row.get(0), read(row)))

@@ -8,17 +8,17 @@ use rust_decimal::Decimal;
 use tokio_postgres::types::{FromSql, IsNull, Json, ToSql, Type, to_sql_checked};
 use uuid::Uuid;
 
-use super::outbox::Target;
+use super::outbox::DeliveryTarget;
 use crate::{
     auth::{Role, record::AccessAction},
-    ranking::{
+    domain::{
         Action, ActorKind, CategoryId, Condition, MetricId, NewProducts, Position, ProductId,
         RecipeId, Score, SignalId, SoldOut, Source, Time, Version, history::chain::Hash,
         order::rules::Every, plan::PlanStatus,
     },
 };
 
-type Failure = Box<dyn std::error::Error + Sync + Send>;
+type BoxError = Box<dyn std::error::Error + Sync + Send>;
 
 pub trait Param: ToSql + Sync {
     fn sql_type(&self) -> Type;
@@ -26,9 +26,9 @@ pub trait Param: ToSql + Sync {
 
 /// A parameter as it is sent, for a statement that outlives its values.
 #[derive(Debug)]
-pub struct Encoded(Type, Option<BytesMut>);
+pub struct EncodedParam(Type, Option<BytesMut>);
 
-impl Encoded {
+impl EncodedParam {
     pub fn of(param: &dyn Param) -> Self {
         let (sql_type, mut bytes) = (param.sql_type(), BytesMut::new());
         let is_null = param.to_sql_checked(&sql_type, &mut bytes).expect("it has that very type");
@@ -40,14 +40,14 @@ impl Encoded {
     }
 }
 
-impl Param for Encoded {
+impl Param for EncodedParam {
     fn sql_type(&self) -> Type {
         self.0.clone()
     }
 }
 
-impl ToSql for Encoded {
-    fn to_sql(&self, _: &Type, out: &mut BytesMut) -> Result<IsNull, Failure> {
+impl ToSql for EncodedParam {
+    fn to_sql(&self, _: &Type, out: &mut BytesMut) -> Result<IsNull, BoxError> {
         let Some(bytes) = &self.1 else { return Ok(IsNull::Yes) };
         out.extend_from_slice(bytes);
         Ok(IsNull::No)
@@ -104,7 +104,7 @@ macro_rules! stored_as {
         typed!([] $rust => <$stored>::TYPE, <$stored>::ARRAY;);
 
         impl ToSql for $rust {
-            fn to_sql(&self, ty: &Type, out: &mut BytesMut) -> Result<IsNull, Failure> {
+            fn to_sql(&self, ty: &Type, out: &mut BytesMut) -> Result<IsNull, BoxError> {
                 let write: for<'a> fn(&'a Self) -> &'a $stored = $write;
                 write(self).to_sql(ty, out)
             }
@@ -117,8 +117,8 @@ macro_rules! stored_as {
         }
 
         impl FromSql<'_> for $rust {
-            fn from_sql(ty: &Type, raw: &[u8]) -> Result<Self, Failure> {
-                let read: fn(&Type, &[u8]) -> Result<Self, Failure> = $read;
+            fn from_sql(ty: &Type, raw: &[u8]) -> Result<Self, BoxError> {
+                let read: fn(&Type, &[u8]) -> Result<Self, BoxError> = $read;
                 read(ty, raw)
             }
 
@@ -135,5 +135,5 @@ stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
     ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus,
-    RecipeId, Condition, Every, ActorKind, Target, AccessAction
+    RecipeId, Condition, Every, ActorKind, DeliveryTarget, AccessAction
 );

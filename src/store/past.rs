@@ -12,7 +12,7 @@ use super::{
     history::{self, LINE},
     members::{STATE, read_state},
 };
-use crate::ranking::{Action, CategoryId, Change, Entry, ProductId, State, Version};
+use crate::domain::{Action, CategoryId, Change, Entry, ProductId, State, Version};
 
 /// The changes in a range of versions that curate, with their requests and their rows that do.
 pub async fn changes(
@@ -39,8 +39,9 @@ async fn records(db: &Db, category: &CategoryId, versions: &Range<Version>) -> R
     let mut found: Vec<Change> = Vec::new();
     loop {
         let from = found.last().map_or(versions.start, |last| last.version.next());
-        let rows =
-            db.prepared(&sql, &[&&Action::CURATING[..], category, &from, &versions.end]).await?;
+        let rows = db
+            .query_prepared(&sql, &[&&Action::CURATING[..], category, &from, &versions.end])
+            .await?;
         for row in &rows {
             found.push(Change { request: row.get("request"), ..super::changes::read(row)? });
         }
@@ -63,7 +64,10 @@ async fn rows(
     let (mut found, mut after) = (Vec::new(), (versions.start, 0));
     loop {
         let rows = db
-            .prepared(&sql, &[&&Action::CURATING[..], category, &after.0, &after.1, &versions.end])
+            .query_prepared(
+                &sql,
+                &[&&Action::CURATING[..], category, &after.0, &after.1, &versions.end],
+            )
             .await?;
         for row in &rows {
             after = (row.get("version"), row.get::<_, i32>("line"));
@@ -79,7 +83,7 @@ async fn rows(
 pub async fn earliest(db: &Db, category: &CategoryId, ids: &[Uuid]) -> Result<Option<Version>> {
     let sql =
         "SELECT min(version + 0) FROM changes WHERE id = ANY ($2) AND (category = $1) IS TRUE";
-    Ok(db.rows(sql, &[category, &ids]).await?[0].get(0))
+    Ok(db.query(sql, &[category, &ids]).await?[0].get(0))
 }
 
 /// The states of those of the products that were members at a version.
@@ -99,7 +103,7 @@ pub async fn states(
     );
     let mut found = HashMap::with_capacity(products.len());
     for products in products.chunks(BATCH) {
-        let rows = db.prepared(&sql, &[category, &version, &products]).await?;
+        let rows = db.query_prepared(&sql, &[category, &version, &products]).await?;
         found.extend(rows.iter().map(|row| (row.get("product"), read_state(row))));
     }
     Ok(found)

@@ -3,8 +3,8 @@
 use tokio_postgres::{Row, types::Json};
 use uuid::Uuid;
 
-use super::{Db, Result, jobs::Due};
-use crate::ranking::{
+use super::{Db, Result, jobs::DueQuery};
+use crate::domain::{
     Actor, CategoryId, Time,
     plan::{Plan, PlanStatus, Reach},
 };
@@ -13,8 +13,9 @@ const PLAN: &str = "id, categories, name, ops, author, author_kind, author_id, r
     ends_at, status, change, skipped, error";
 
 /// Plans that start or end, by id.
-pub const DUE: Due =
-    Due("SELECT id::text AS subject, due_at FROM plans WHERE due_at IS NOT NULL ORDER BY due_at");
+pub const DUE: DueQuery = DueQuery(
+    "SELECT id::text AS subject, due_at FROM plans WHERE due_at IS NOT NULL ORDER BY due_at",
+);
 
 fn read(row: &Row) -> Plan {
     let Json(ops) = row.get("ops");
@@ -39,7 +40,11 @@ fn read(row: &Row) -> Plan {
 }
 
 pub async fn get(db: &Db, id: Uuid) -> Result<Option<Plan>> {
-    Ok(db.row(&format!("SELECT {PLAN} FROM plans WHERE id = $1"), &[&id]).await?.as_ref().map(read))
+    Ok(db
+        .query_opt(&format!("SELECT {PLAN} FROM plans WHERE id = $1"), &[&id])
+        .await?
+        .as_ref()
+        .map(read))
 }
 
 /// Newest first.
@@ -56,7 +61,7 @@ pub async fn list(
          ORDER BY id DESC LIMIT $4"
     );
     Ok(db
-        .rows(&sql, &[&category, &status, &before, &(limit as i64)])
+        .query(&sql, &[&category, &status, &before, &(limit as i64)])
         .await?
         .iter()
         .map(read)
@@ -68,28 +73,28 @@ pub async fn beside(db: &Db, plan: &Plan) -> Result<Vec<Plan>> {
     let sql = format!(
         "SELECT {PLAN} FROM plans WHERE categories && $1 AND id <> $2 AND due_at IS NOT NULL"
     );
-    Ok(db.rows(&sql, &[&plan.reach.categories, &plan.id]).await?.iter().map(read).collect())
+    Ok(db.query(&sql, &[&plan.reach.categories, &plan.id]).await?.iter().map(read).collect())
 }
 
 /// The plan whose step comes first in these categories. At one instant, ends go before starts.
 pub async fn first_due(db: &Db, categories: &[CategoryId], now: Time) -> Result<Option<Uuid>> {
     let sql = "SELECT id FROM plans WHERE categories && $1 AND due_at <= $2
                ORDER BY due_at, status = 'scheduled', id LIMIT 1";
-    Ok(db.row(sql, &[&categories, &now]).await?.map(|row| row.get(0)))
+    Ok(db.query_opt(sql, &[&categories, &now]).await?.map(|row| row.get(0)))
 }
 
 pub async fn count(db: &Db, status: PlanStatus) -> Result<i64> {
-    Ok(db.rows("SELECT count(*) FROM plans WHERE status = $1", &[&status]).await?[0].get(0))
+    Ok(db.query("SELECT count(*) FROM plans WHERE status = $1", &[&status]).await?[0].get(0))
 }
 
 pub async fn save(db: &Db, plan: &Plan) -> Result<()> {
     let sql = format!(
         "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
          ON CONFLICT (id) DO UPDATE SET ({PLAN}) = ({})",
-        super::of_table("excluded", PLAN)
+        super::qualify("excluded", PLAN)
     );
     let Actor { kind, id, name } = &plan.author;
-    db.rows(
+    db.query(
         &sql,
         &[
             &plan.id,
@@ -113,5 +118,5 @@ pub async fn save(db: &Db, plan: &Plan) -> Result<()> {
 }
 
 pub async fn delete(db: &Db, id: Uuid) -> Result<()> {
-    db.rows("DELETE FROM plans WHERE id = $1", &[&id]).await.map(drop)
+    db.query("DELETE FROM plans WHERE id = $1", &[&id]).await.map(drop)
 }

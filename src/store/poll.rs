@@ -4,10 +4,10 @@ use super::{
     Db, Result,
     categories::{CATEGORY, Category},
     column,
-    jobs::Due,
+    jobs::DueQuery,
     metrics,
 };
-use crate::ranking::{Time, leaders::Metric};
+use crate::domain::{Time, leaders::Metric};
 
 pub struct Poll {
     pub now: Time,
@@ -36,9 +36,10 @@ pub struct Secrets {
 }
 
 /// `None` asks for every category.
-pub async fn since(db: &Db, time: Option<Time>, jobs: &[Due]) -> Result<Poll> {
-    let due = column(jobs, |Due(query)| format!("(SELECT due_at FROM ({query} LIMIT 1) work)"))
-        .join(", ");
+pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Poll> {
+    let due =
+        column(jobs, |DueQuery(query)| format!("(SELECT due_at FROM ({query} LIMIT 1) work)"))
+            .join(", ");
     let sql = format!(
         "SELECT now, digests, tokens, due, {CATEGORY},
                 current_setting('transaction_read_only') = 'on' AS is_read_only, pg_is_in_recovery() AS is_standby,
@@ -50,7 +51,7 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[Due]) -> Result<Poll> {
          LEFT JOIN categories ON $1 IS NULL OR written_at > $1",
         metrics::ALL
     );
-    let rows = db.prepared(&sql, &[&time]).await?;
+    let rows = db.query_prepared(&sql, &[&time]).await?;
     let written = rows.iter().filter(|row| row.get::<_, Option<i64>>("digest").is_some());
     Ok(Poll {
         now: rows[0].get("now"),
@@ -69,6 +70,6 @@ pub async fn secrets(db: &Db) -> Result<Secrets> {
     let sql =
         "SELECT key, left(encode(sha256(key || convert_to(current_database(), 'UTF8')), 'hex'), 12)
                FROM cursor_key";
-    let row = &db.rows(sql, &[]).await?[0];
+    let row = &db.query(sql, &[]).await?[0];
     Ok(Secrets { cursor_key: row.get(0), shop: row.get(1) })
 }

@@ -16,13 +16,13 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 pub struct Pool {
     connections: managed::Pool<Database>,
     /// For those who wait for a connection.
-    line: Arc<Semaphore>,
+    queue: Arc<Semaphore>,
     timeout: Duration,
 }
 
 impl Database {
     /// Past `line` callers who wait, more are turned away. `timeout` bounds their wait, and each statement.
-    pub fn pool(&self, size: usize, line: usize, timeout: Duration) -> Pool {
+    pub fn pool(&self, size: usize, queue: usize, timeout: Duration) -> Pool {
         let connections = managed::Pool::builder(self.clone())
             .max_size(size)
             .runtime(Runtime::Tokio1)
@@ -30,7 +30,7 @@ impl Database {
             .create_timeout(Some(CONNECT_TIMEOUT.min(timeout)))
             .build()
             .expect("the timeouts have a runtime");
-        Pool { connections, line: Semaphore::new(line).into(), timeout }
+        Pool { connections, queue: Semaphore::new(queue).into(), timeout }
     }
 }
 
@@ -51,7 +51,7 @@ impl Pool {
 
     /// Tries for a connection even in an outage, to find out whether that is over.
     pub async fn probe(&self) -> Result<Db> {
-        let _place = self.line.try_acquire().map_err(|_| Error::Crowded)?;
+        let _place = self.queue.try_acquire().map_err(|_| Error::QueueFull)?;
         match self.connections.get().await {
             Ok(connection) => {
                 Ok(Db::new(connection, self.connections.manager().clone(), self.timeout))

@@ -8,10 +8,12 @@ use std::{
 use serde_json::Value;
 use tokio_postgres::{Row, types::Json};
 
-use super::{ANY_BY_INDEX, BATCH, Db, Result, column, details, of_table, side_by_side, words};
-use crate::ranking::{
+use super::{
+    ANY_BY_INDEX, BATCH, Db, Result, catalog_history, column, qualify, text_search, unnest_columns,
+};
+use crate::domain::{
     Availability, Card, CategoryId, Product, ProductId, Time, Version,
-    catalog::{Variant, history::Filed},
+    catalog::{Variant, history::CatalogEntry},
     order::sort::{SortBy, SortKey},
 };
 
@@ -25,8 +27,8 @@ pub(super) const CARD: &str =
 
 /// A product's row.
 #[derive(Debug, Clone)]
-pub struct Stored {
-    pub filed: Filed,
+pub struct StoredProduct {
+    pub entry: CatalogEntry,
     /// When it entered the catalog.
     pub first_seen: Time,
     /// Of the write that left it so.
@@ -63,18 +65,22 @@ pub(super) fn read(row: &Row) -> Product {
 
 /// Whether a look-up finds deleted products too, as they last were.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Among {
-    Current,
-    AllEver,
+pub enum Deleted {
+    Excluded,
+    Included,
 }
 
-pub async fn find(db: &Db, ids: &[ProductId], among: Among) -> Result<HashMap<ProductId, Product>> {
+pub async fn find(
+    db: &Db,
+    ids: &[ProductId],
+    deleted: Deleted,
+) -> Result<HashMap<ProductId, Product>> {
     let sql = &format!(
         "SELECT {DETAILS} FROM products WHERE id = {ANY_BY_INDEX} AND ($2 OR NOT deleted)"
     );
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
-        let rows = db.rows(sql, &[&ids, &(among == Among::AllEver)]).await?;
+        let rows = db.query(sql, &[&ids, &(deleted == Deleted::Included)]).await?;
         found.extend(rows.iter().map(read).map(|product| (product.card.id.clone(), product)));
     }
     Ok(found)
@@ -83,14 +89,14 @@ pub async fn find(db: &Db, ids: &[ProductId], among: Among) -> Result<HashMap<Pr
 pub async fn availability(
     db: &Db,
     ids: &[ProductId],
-    among: Among,
+    deleted: Deleted,
 ) -> Result<HashMap<ProductId, Availability>> {
-    let only = if among == Among::AllEver { "" } else { "AND NOT deleted" };
+    let only = if deleted == Deleted::Included { "" } else { "AND NOT deleted" };
     select_availability(db, ids, only).await
 }
 
 /// As [`availability`], of those in the catalog. Nobody writes them until the transaction ends.
-pub async fn hold(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
+pub async fn lock_shared(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
     select_availability(db, ids, "AND NOT deleted ORDER BY id FOR SHARE").await
 }
 
@@ -104,7 +110,7 @@ async fn select_availability(
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
         let read = |row: &Row| Availability { in_stock: row.get(1), published: row.get(2) };
-        found.extend(db.rows(sql, &[&ids]).await?.iter().map(|row| (row.get(0), read(row))));
+        found.extend(db.query(sql, &[&ids]).await?.iter().map(|row| (row.get(0), read(row))));
     }
     Ok(found)
 }
@@ -119,9 +125,12 @@ pub async fn search(
 ) -> Result<Vec<Product>> {
     let filter = "deleted = $5 AND ($6 IS NULL OR NOT EXISTS (
                       SELECT FROM members WHERE product = id AND category = $6 AND score IS NOT NULL))";
-    let sql = words::PRODUCTS.search(db, DETAILS, filter, text).await?;
+    let sql = text_search::PRODUCTS.search(db, DETAILS, filter, text).await?;
     Ok(db
-        .rows(&sql, &[&text, &after, &words::patterns(text), &(limit as i64), &deleted, &outside])
+        .query(
+            &sql,
+            &[&text, &after, &text_search::patterns(text), &(limit as i64), &deleted, &outside],
+        )
         .await?
         .iter()
         .map(read)
@@ -137,31 +146,37 @@ pub async fn deletion(db: &Db, id: &ProductId) -> Result<Option<uuid::Uuid>> {
                WHERE p.id = $1 AND p.deleted AND c.source = 'product_deletion'
                  AND extract(epoch FROM c.at) * 1e6 >= p.created
                ORDER BY c.at DESC LIMIT 1";
-    Ok(db.row(sql, &[id]).await?.map(|row| row.get(0)))
+    Ok(db.query_opt(sql, &[id]).await?.map(|row| row.get(0)))
 }
 
-fn read_stored(row: &Row) -> (ProductId, Stored) {
-    let filed =
-        Filed { product: read(row), deleted: row.get("deleted"), absent: row.get("absent") };
+fn read_stored(row: &Row) -> (ProductId, StoredProduct) {
+    let entry =
+        CatalogEntry { product: read(row), deleted: row.get("deleted"), absent: row.get("absent") };
     let first_seen = Time::from_timestamp_micros(row.get("created")).unwrap_or_default();
-    (filed.product.card.id.clone(), Stored { filed, first_seen, revision: row.get("revision") })
+    (
+        entry.product.card.id.clone(),
+        StoredProduct { entry, first_seen, revision: row.get("revision") },
+    )
 }
 
 /// Deleted ones too.
-pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
+pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, StoredProduct>> {
     let sql = format!(
         "SELECT {DETAILS}, deleted, absent, created, revision FROM products WHERE id = {ANY_BY_INDEX}"
     );
-    Ok(db.rows(&sql, &[&ids]).await?.iter().map(read_stored).collect())
+    Ok(db.query(&sql, &[&ids]).await?.iter().map(read_stored).collect())
 }
 
 /// As [`lock`] and [`stored`], for a few.
-pub async fn lock_and_read(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Stored>> {
+pub async fn lock_and_read(
+    db: &Db,
+    ids: &[ProductId],
+) -> Result<HashMap<ProductId, StoredProduct>> {
     let sql = format!(
         "SELECT {DETAILS}, deleted, absent, created, revision FROM products
          WHERE id = {ANY_BY_INDEX} ORDER BY id FOR NO KEY UPDATE"
     );
-    Ok(db.prepared(&sql, &[&ids]).await?.iter().map(read_stored).collect())
+    Ok(db.query_prepared(&sql, &[&ids]).await?.iter().map(read_stored).collect())
 }
 
 /// In id order.
@@ -172,7 +187,7 @@ pub async fn lock(db: &Db, ids: &[ProductId]) -> Result<()> {
     let mut ids = Vec::from_iter(ids);
     ids.sort_unstable();
     for ids in ids.chunks(BATCH) {
-        db.rows(sql, &[&ids]).await?;
+        db.query(sql, &[&ids]).await?;
     }
     Ok(())
 }
@@ -186,7 +201,7 @@ pub async fn with_external_ids(db: &Db, ids: &[&str]) -> Result<HashMap<String, 
     );
     let mut found = HashMap::new();
     for ids in ids.chunks(BATCH) {
-        found.extend(db.rows(sql, &[&ids]).await?.iter().map(|row| (row.get(0), row.get(1))));
+        found.extend(db.query(sql, &[&ids]).await?.iter().map(|row| (row.get(0), row.get(1))));
     }
     Ok(found)
 }
@@ -194,12 +209,16 @@ pub async fn with_external_ids(db: &Db, ids: &[&str]) -> Result<HashMap<String, 
 /// Those of these that are or were in the catalog, and have no external id.
 pub async fn without_external_id(db: &Db, ids: &[ProductId]) -> Result<HashSet<ProductId>> {
     let sql = "SELECT id FROM products WHERE id = ANY ($1) AND external_id IS NULL";
-    Ok(db.rows(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
+    Ok(db.query(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// Each with when it was first seen, and the revision that it was read at. If it has been written
-/// since, as one that was new and so not locked may be, this fails as [`InTheWay`](super::Error::InTheWay).
-pub async fn save(db: &Db, rows: &[(&Filed, Time, Option<i64>)], revision: i64) -> Result<()> {
+/// since, as one that was new and so not locked may be, this fails as [`Contention`](super::Error::InTheWay).
+pub async fn save(
+    db: &Db,
+    rows: &[(&CatalogEntry, Time, Option<i64>)],
+    revision: i64,
+) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(|| {
         let columns = format!("{DETAILS}, skus, deleted, absent, created");
         // An array cannot hold lists of different lengths, so tags travel as JSON.
@@ -209,11 +228,11 @@ pub async fn save(db: &Db, rows: &[(&Filed, Time, Option<i64>)], revision: i64) 
              SELECT {values}, coalesce(read_at, $20) FROM ({}) new
              ON CONFLICT (id) DO UPDATE SET ({columns}, revision) =
                  ({}, CASE WHEN products.revision = excluded.revision AND products.revision <= $20 THEN $20 END)",
-            side_by_side(&format!("{columns}, read_at"), 1),
-            of_table("excluded", &columns)
+            unnest_columns(&format!("{columns}, read_at"), 1),
+            qualify("excluded", &columns)
         )
     });
-    let products = column(rows, |(filed, ..)| &filed.product);
+    let products = column(rows, |(entry, ..)| &entry.product);
     let skus = |product: &Product| product.skus().collect::<Vec<_>>().join("\n");
     db.write(
         &SQL,
@@ -233,8 +252,8 @@ pub async fn save(db: &Db, rows: &[(&Filed, Time, Option<i64>)], revision: i64) 
             &column(&products, |product| product.launched_at),
             &column(&products, |product| &product.external_id),
             &column(&products, |product| skus(product)),
-            &column(rows, |(filed, ..)| filed.deleted),
-            &column(rows, |(filed, ..)| filed.absent),
+            &column(rows, |(entry, ..)| entry.deleted),
+            &column(rows, |(entry, ..)| entry.absent),
             &column(rows, |(_, first_seen, _)| first_seen.timestamp_micros()),
             &column(rows, |(.., read_at)| read_at),
             &revision,
@@ -246,7 +265,7 @@ pub async fn save(db: &Db, rows: &[(&Filed, Time, Option<i64>)], revision: i64) 
 /// Those that were never in the catalog.
 pub async fn unknown(db: &Db, ids: &[&ProductId]) -> Result<HashSet<ProductId>> {
     let sql = "SELECT id FROM unnest($1) sent (id) WHERE (SELECT id FROM products WHERE id = sent.id) IS NULL";
-    Ok(db.rows(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
+    Ok(db.query(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// The sort keys of a category's members and of `others`, for those that have one.
@@ -264,22 +283,23 @@ pub async fn sort_keys(
                FROM products WHERE id IN (
                    SELECT product FROM members WHERE category = $1 AND score IS NOT NULL
                    UNION ALL SELECT unnest($2))";
-    let rows = db.rows(sql, &[category, &others, &by.attribute(), &field]).await?;
+    let rows = db.query(sql, &[category, &others, &by.attribute(), &field]).await?;
     let key = |row: &Row| Some((row.get(0), by.key(&row.get::<_, Option<Value>>(1)?)?));
     Ok(rows.iter().filter_map(key).collect())
 }
 
 /// Those of the products that a search for this text finds, each with how far from exact it is.
 pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<ProductId, i32>> {
-    let (distance, matches) = (words::PRODUCTS.distance("$2"), words::PRODUCTS.has_all(text, "$3"));
+    let (distance, matches) =
+        (text_search::PRODUCTS.distance("$2"), text_search::PRODUCTS.has_all(text, "$3"));
     let sql = format!("SELECT id, {distance} FROM products WHERE id = ANY ($1) AND {matches}");
-    let rows = db.rows(&sql, &[&ids, &text, &words::patterns(text)]).await?;
+    let rows = db.query(&sql, &[&ids, &text, &text_search::patterns(text)]).await?;
     Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
 /// Finds deleted ones too.
 pub async fn names(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, String>> {
-    let rows = db.rows("SELECT id, name FROM products WHERE id = ANY ($1)", &[&ids]).await?;
+    let rows = db.query("SELECT id, name FROM products WHERE id = ANY ($1)", &[&ids]).await?;
     Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
@@ -287,12 +307,12 @@ pub async fn names(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Stri
 pub async fn written_after(db: &Db, version: Version) -> Result<Vec<ProductId>> {
     let sql = "SELECT id FROM products
                WHERE id IN (SELECT product FROM product_history WHERE revision >= $1) AND NOT deleted ORDER BY id || ''";
-    let least = details::least_revision_after(db, version).await?;
-    Ok(db.rows(sql, &[&least]).await?.iter().map(|row| row.get(0)).collect())
+    let least = catalog_history::least_revision_after(db, version).await?;
+    Ok(db.query(sql, &[&least]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// By id.
 pub async fn all_ids(db: &Db) -> Result<Vec<ProductId>> {
     let sql = "SELECT id FROM products WHERE NOT deleted ORDER BY id || ''";
-    Ok(db.rows(sql, &[]).await?.iter().map(|row| row.get(0)).collect())
+    Ok(db.query(sql, &[]).await?.iter().map(|row| row.get(0)).collect())
 }

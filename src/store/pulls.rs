@@ -7,16 +7,17 @@ use serde::{Serialize, de::DeserializeOwned};
 use strum::{AsRefStr, EnumString};
 use tokio_postgres::types::Json;
 
-use super::{Db, Result, jobs::Due};
-use crate::ranking::{MetricId, ProductId, Time};
+use super::{Db, Result, jobs::DueQuery};
+use crate::domain::{MetricId, ProductId, Time};
 
-pub const DUE: Due =
-    Due("SELECT part AS subject, due_at FROM shopify_pulls WHERE due_at IS NOT NULL ORDER BY 2");
+pub const DUE: DueQuery = DueQuery(
+    "SELECT part AS subject, due_at FROM shopify_pulls WHERE due_at IS NOT NULL ORDER BY 2",
+);
 
 /// Each is pulled by itself, so that a long reading of one does not make the other late.
 #[derive(Debug, Clone, Copy, PartialEq, AsRefStr, EnumString)]
 #[strum(serialize_all = "snake_case")]
-pub enum Part {
+pub enum PullPart {
     Catalog,
     Orders,
 }
@@ -25,13 +26,13 @@ pub struct Pull<S> {
     pub is_due: bool,
     /// How often someone has asked for it, and whether that is yet to be answered.
     pub asked: i64,
-    pub is_asked_for: bool,
+    pub is_requested: bool,
     pub agreed_removals: usize,
     pub state: S,
 }
 
 /// A product of the catalog that is one of the shop's.
-pub struct Linked {
+pub struct LinkedProduct {
     pub id: ProductId,
     pub published: bool,
     /// From Endcap's catalog.
@@ -39,28 +40,28 @@ pub struct Linked {
 }
 
 /// The signals of one metric that a line of an order has given.
-pub struct Counted {
+pub struct CountedSignals {
     pub product: ProductId,
     pub at: Time,
     pub signals: i64,
     pub total: Decimal,
 }
 
-pub async fn get<S: DeserializeOwned>(db: &Db, part: Part) -> Result<Pull<S>> {
+pub async fn get<S: DeserializeOwned>(db: &Db, part: PullPart) -> Result<Pull<S>> {
     let sql = "SELECT (due_at <= clock_timestamp()) IS TRUE, asked, asked > answered, agreed_removals, state
                FROM shopify_pulls WHERE part = $1";
-    let row = &db.rows(sql, &[&part.as_ref()]).await?[0];
+    let row = &db.query(sql, &[&part.as_ref()]).await?[0];
     Ok(Pull {
         is_due: row.get(0),
         asked: row.get(1),
-        is_asked_for: row.get(2),
+        is_requested: row.get(2),
         agreed_removals: row.get::<_, i64>(3) as usize,
         state: row.try_get::<_, Json<S>>(4)?.0,
     })
 }
 
 /// It is next due after the pause, unless someone has asked for it meanwhile.
-pub async fn save<S>(db: &Db, part: Part, pull: &Pull<S>, pause: Duration) -> Result<()>
+pub async fn save<S>(db: &Db, part: PullPart, pull: &Pull<S>, pause: Duration) -> Result<()>
 where
     S: Serialize + std::fmt::Debug + Sync,
 {
@@ -69,7 +70,7 @@ where
                    agreed_removals = CASE asked WHEN $3 THEN 0 ELSE agreed_removals END
                WHERE part = $1";
     let pause = pause.as_secs() as i64;
-    db.rows(sql, &[&part.as_ref(), &Json(&pull.state), &pull.asked, &pause]).await.map(drop)
+    db.query(sql, &[&part.as_ref(), &Json(&pull.state), &pull.asked, &pause]).await.map(drop)
 }
 
 /// Orders wait until there is a catalog for them to name.
@@ -77,18 +78,18 @@ pub async fn ask(db: &Db, agreed_removals: u32) -> Result<()> {
     let sql = "UPDATE shopify_pulls
                SET due_at = 'epoch', asked = asked + 1, agreed_removals = greatest(agreed_removals, $1)
                WHERE part = 'catalog' OR due_at IS NOT NULL";
-    db.rows(sql, &[&i64::from(agreed_removals)]).await.map(drop)
+    db.query(sql, &[&i64::from(agreed_removals)]).await.map(drop)
 }
 
 pub async fn start_orders(db: &Db) -> Result<()> {
     let sql = "UPDATE shopify_pulls SET due_at = 'epoch' WHERE part = 'orders' AND due_at IS NULL";
-    db.rows(sql, &[]).await.map(drop)
+    db.query(sql, &[]).await.map(drop)
 }
 
 pub async fn reset(db: &Db) -> Result<()> {
     let sql = "UPDATE shopify_pulls SET state = '{}', answered = asked, agreed_removals = 0,
                    due_at = CASE part WHEN 'catalog' THEN now() END";
-    db.rows(sql, &[]).await.map(drop)
+    db.query(sql, &[]).await.map(drop)
 }
 
 /// By external id: those that start with `prefix`, or else just these.
@@ -96,26 +97,29 @@ pub async fn linked(
     db: &Db,
     prefix: &str,
     only: Option<&[String]>,
-) -> Result<HashMap<String, Linked>> {
+) -> Result<HashMap<String, LinkedProduct>> {
     // Of several with one external id, the last wins: the oldest that is not deleted.
     let sql = "SELECT external_id, id, published, deleted FROM products
                WHERE starts_with(external_id, $1) AND ($2 IS NULL OR external_id = ANY ($2))
                ORDER BY deleted DESC, created DESC, id";
     let read = |row: &tokio_postgres::Row| {
-        (row.get(0), Linked { id: row.get(1), published: row.get(2), deleted: row.get(3) })
+        (row.get(0), LinkedProduct { id: row.get(1), published: row.get(2), deleted: row.get(3) })
     };
-    Ok(db.rows(sql, &[&prefix, &only]).await?.iter().map(read).collect())
+    Ok(db.query(sql, &[&prefix, &only]).await?.iter().map(read).collect())
 }
 
 /// A line's signals have its id and a slash at the start of theirs.
-pub async fn counted(db: &Db, lines: &[&str]) -> Result<HashMap<(String, MetricId), Counted>> {
+pub async fn counted(
+    db: &Db,
+    lines: &[&str],
+) -> Result<HashMap<(String, MetricId), CountedSignals>> {
     // `0` is the character after the slash.
     let sql = "SELECT line, metric, product, at, signals, total FROM unnest($1) line, LATERAL (
                    SELECT metric, min(product) AS product, min(at) AS at, count(*) AS signals, sum(value) AS total
                    FROM signals WHERE id > line || '/' AND id < line || '0' GROUP BY metric) counted";
     let read = |row: &tokio_postgres::Row| {
         let (product, at, signals, total) = (row.get(2), row.get(3), row.get(4), row.get(5));
-        ((row.get(0), row.get(1)), Counted { product, at, signals, total })
+        ((row.get(0), row.get(1)), CountedSignals { product, at, signals, total })
     };
-    Ok(db.rows(sql, &[&lines]).await?.iter().map(read).collect())
+    Ok(db.query(sql, &[&lines]).await?.iter().map(read).collect())
 }

@@ -5,13 +5,13 @@ use tokio_postgres::types::Json;
 use uuid::Uuid;
 
 use super::{Db, Result, categories::Category};
-use crate::ranking::{
+use crate::domain::{
     CategoryId, ProductId, RecipeId, Time, Version,
-    order::{draft::Run, rules::RankKeys},
+    order::{draft::RecipeRun, rules::RankKeys},
 };
 
 /// A run, as it saw one product.
-pub struct Measured {
+pub struct RankedValues {
     pub version: Version,
     pub at: Time,
     pub change: Option<Uuid>,
@@ -26,7 +26,7 @@ pub async fn save(
     category: &Category,
     at: Time,
     change: Option<Uuid>,
-    run: &Run,
+    run: &RecipeRun,
 ) -> Result<()> {
     let sql = "INSERT INTO rankings (category, version, at, change, recipe, name, rank, measured)
                VALUES ($1, $2, $3, $4, $5, $6, $7, $8::json)
@@ -34,7 +34,7 @@ pub async fn save(
                SET version = $2, at = $3, change = $4, recipe = $5, name = $6, rank = $7, measured = excluded.measured";
     let (id, name) = run.recipe.as_ref().map(|recipe| (&recipe.id, &recipe.name)).unzip();
     let values = serde_json::to_string(&run.ranking.values()).expect("values are JSON");
-    db.rows(
+    db.query(
         sql,
         &[
             &category.id,
@@ -57,12 +57,12 @@ pub async fn of(
     category: &CategoryId,
     version: Version,
     product: &ProductId,
-) -> Result<Option<Measured>> {
+) -> Result<Option<RankedValues>> {
     let sql = "SELECT version, at, change, recipe, name, rank, measured -> $3 FROM rankings
                WHERE category = $1 AND version <= $2";
-    Ok(db.row(sql, &[category, &version, product]).await?.and_then(|row| {
+    Ok(db.query_opt(sql, &[category, &version, product]).await?.and_then(|row| {
         let (Json(keys), Json(values)) = (row.get(5), row.get::<_, Option<_>>(6)?);
-        Some(Measured {
+        Some(RankedValues {
             version: row.get(0),
             at: row.get(1),
             change: row.get(2),

@@ -3,7 +3,7 @@
 use tokio_postgres::{Row, types::Json};
 
 use super::{Db, Result};
-use crate::ranking::{Recipe, RecipeId};
+use crate::domain::{Recipe, RecipeId};
 
 const RECIPE: &str = "id, name, rank, every, revision";
 
@@ -20,7 +20,7 @@ fn read(row: &Row) -> Recipe {
 
 pub async fn get(db: &Db, id: &RecipeId) -> Result<Option<Recipe>> {
     Ok(db
-        .row(&format!("SELECT {RECIPE} FROM recipes WHERE id = $1"), &[id])
+        .query_opt(&format!("SELECT {RECIPE} FROM recipes WHERE id = $1"), &[id])
         .await?
         .as_ref()
         .map(read))
@@ -29,7 +29,7 @@ pub async fn get(db: &Db, id: &RecipeId) -> Result<Option<Recipe>> {
 /// By id.
 pub async fn all(db: &Db) -> Result<Vec<Recipe>> {
     Ok(db
-        .rows(&format!("SELECT {RECIPE} FROM recipes ORDER BY id"), &[])
+        .query(&format!("SELECT {RECIPE} FROM recipes ORDER BY id"), &[])
         .await?
         .iter()
         .map(read)
@@ -41,19 +41,19 @@ pub async fn save(db: &Db, Recipe { id, name, rank, every, revision }: &Recipe) 
         "INSERT INTO recipes ({RECIPE}) VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (id) DO UPDATE SET name = $2, rank = $3, every = $4, revision = $5"
     );
-    db.rows(&sql, &[id, name, &Json(rank), every, revision]).await.map(drop)
+    db.query(&sql, &[id, name, &Json(rank), every, revision]).await.map(drop)
 }
 
 /// Forgets its runs too, so that another of its id starts afresh.
 pub async fn delete(db: &Db, id: &RecipeId) -> Result<()> {
     let sql = "WITH runs AS (DELETE FROM rule_runs WHERE kind = 'recipe' AND starts_with(rule, $1 || ':'))
                DELETE FROM recipes WHERE id = $1";
-    db.rows(sql, &[id]).await.map(drop)
+    db.query(sql, &[id]).await.map(drop)
 }
 
 /// The name of a plan that is yet to run this recipe.
 pub async fn plan_using(db: &Db, id: &RecipeId) -> Result<Option<String>> {
     let sql = "SELECT name FROM plans
                WHERE status = 'scheduled' AND ops @> jsonb_build_array(jsonb_build_object('recipe', $1))";
-    Ok(db.row(sql, &[id]).await?.map(|row| row.get(0)))
+    Ok(db.query_opt(sql, &[id]).await?.map(|row| row.get(0)))
 }

@@ -9,7 +9,7 @@ use super::{
     changes::{self, CHANGE},
     column,
 };
-use crate::ranking::{CategoryId, Change, ProductId, Time, Version, history::attribute::Values};
+use crate::domain::{CategoryId, Change, ProductId, Time, Version, history::attribute::Values};
 
 /// The last catalog write at or before a time, or -1.
 fn revision_at(time: &str) -> String {
@@ -34,7 +34,7 @@ pub async fn attribute(
                  (SELECT min(revision) FROM product_history WHERE product = wanted.id)) AS first OFFSET 0
          ) f, LATERAL (
              SELECT revision, line, value, lag(value) OVER (ORDER BY revision, line) AS before
-             FROM (SELECT revision, line, details::jsonb -> 'attributes' ->> $2 AS value FROM product_history
+             FROM (SELECT revision, line, catalog_history::jsonb -> 'attributes' ->> $2 AS value FROM product_history
                    WHERE product = wanted.id AND revision BETWEEN first AND greatest(first, {}) OFFSET 0) lines
          ) h
          WHERE revision = first OR value IS DISTINCT FROM before ORDER BY revision, line",
@@ -43,7 +43,7 @@ pub async fn attribute(
     );
     let mut found: HashMap<_, Values> = HashMap::new();
     for ids in ids.chunks(BATCH) {
-        for row in db.rows(&sql, &[&ids, &name, &span.start, &span.end]).await? {
+        for row in db.query(&sql, &[&ids, &name, &span.start, &span.end]).await? {
             found.entry(row.get(0)).or_default().0.push((row.get(1), row.get(2)));
         }
     }
@@ -57,7 +57,7 @@ pub async fn edited(db: &Db, after: Time, until: Time) -> Result<Vec<ProductId>>
         revision_at("$1"),
         revision_at("$2"),
     );
-    Ok(db.rows(&sql, &[&after, &until]).await?.iter().map(|row| row.get(0)).collect())
+    Ok(db.query(&sql, &[&after, &until]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// Every category that has had a pin since a time, and some that have not: a pin is either still
@@ -71,18 +71,18 @@ pub async fn with_pins_since(
                    SELECT category FROM members WHERE pin IS NOT NULL AND score IS NOT NULL
                    UNION SELECT category FROM changes WHERE at >= $1 AND actions && '{unpin,remove}') found
                WHERE $2 IS NULL OR category IN (SELECT category FROM members WHERE product = $2)";
-    Ok(db.rows(sql, &[&since, &product]).await?.iter().map(|row| row.get(0)).collect())
+    Ok(db.query(sql, &[&since, &product]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// A member that was pinned at a version, and a time to name it as of.
-pub struct Pinned<'a> {
+pub struct PinnedMember<'a> {
     pub category: &'a CategoryId,
     pub product: &'a ProductId,
     pub version: Version,
     pub time: Time,
 }
 
-pub struct Origin {
+pub struct PinOrigin {
     /// The one that made the pin, without entries.
     pub change: Change,
     pub category_name: String,
@@ -90,8 +90,9 @@ pub struct Origin {
 }
 
 /// One for each pin, in the same order.
-pub async fn origins(db: &Db, pins: &[Pinned<'_>]) -> Result<Vec<Origin>> {
-    let name = "SELECT details::jsonb ->> 'name' FROM product_history WHERE product = of_product";
+pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin>> {
+    let name =
+        "SELECT catalog_history::jsonb ->> 'name' FROM product_history WHERE product = of_product";
     let sql = format!(
         "SELECT c.*,
                 (SELECT name FROM changes WHERE category = of_category AND version <= of_version AND name IS NOT NULL
@@ -112,9 +113,9 @@ pub async fn origins(db: &Db, pins: &[Pinned<'_>]) -> Result<Vec<Origin>> {
     let (versions, times) = (column(pins, |pin| pin.version), column(pins, |pin| pin.time));
     let read = |row: &Row| {
         let [category_name, product_name] = ["category_name", "product_name"].map(|at| row.get(at));
-        Ok(Origin { change: changes::read(row)?, category_name, product_name })
+        Ok(PinOrigin { change: changes::read(row)?, category_name, product_name })
     };
-    db.rows(&sql, &[&categories, &products, &versions, &times]).await?.iter().map(read).collect()
+    db.query(&sql, &[&categories, &products, &versions, &times]).await?.iter().map(read).collect()
 }
 
 /// The last two changes up to a version, and the first after it: oldest first, without entries, and
@@ -127,5 +128,5 @@ pub async fn around(db: &Db, category: &CategoryId, version: Version) -> Result<
         "({of} AND version <= $2 ORDER BY version DESC LIMIT 2)
          UNION ALL ({of} AND version > $2 ORDER BY version LIMIT 1) ORDER BY version"
     );
-    db.rows(&sql, &[category, &version]).await?.iter().map(changes::read).collect()
+    db.query(&sql, &[category, &version]).await?.iter().map(changes::read).collect()
 }

@@ -7,14 +7,14 @@ use strum::AsRefStr;
 use super::{
     BATCH, Db, Result,
     categories::{CATEGORY, Category},
-    jobs::Due,
+    jobs::DueQuery,
 };
-use crate::ranking::{Action, CategoryId, ProductId, Time, Version};
+use crate::domain::{Action, CategoryId, ProductId, Time, Version};
 
 /// The categories whose rule of this kind is new, on schedule, or behind a category that it depends on.
 macro_rules! due {
     ($kind:literal, $rule:literal, $from:literal) => {
-        Due(concat!(
+        DueQuery(concat!(
             "SELECT c.id AS subject, CASE WHEN run.rule IS DISTINCT FROM ",
             $rule,
             " OR EXISTS (
@@ -33,17 +33,18 @@ macro_rules! due {
     };
 }
 
-pub const RECIPES_DUE: Due = due!(
+pub const RECIPES_DUE: DueQuery = due!(
     "recipe",
     "c.recipe || ':' || r.revision",
     "categories c JOIN recipes r ON r.id = c.recipe"
 );
-pub const MEMBERS_DUE: Due = due!("members", "c.member_rule", "categories c");
+pub const MEMBERS_DUE: DueQuery = due!("members", "c.member_rule", "categories c");
 /// Products have been written that the rules for members have not seen.
-pub const PRODUCTS_DUE: Due =
-    Due("SELECT '' AS subject, 'epoch'::timestamptz AS due_at FROM matched_catalog
+pub const PRODUCTS_DUE: DueQuery = DueQuery(
+    "SELECT '' AS subject, 'epoch'::timestamptz AS due_at FROM matched_catalog
      WHERE version < (SELECT max(version) FROM catalog_changes)
-       AND EXISTS (SELECT FROM categories WHERE member_rule IS NOT NULL AND NOT deleted)");
+       AND EXISTS (SELECT FROM categories WHERE member_rule IS NOT NULL AND NOT deleted)",
+);
 
 /// Named as its job is.
 #[derive(Debug, Clone, Copy, AsRefStr)]
@@ -64,16 +65,16 @@ pub struct RuleRun {
 
 /// How a product stands with a category's rule.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Tie {
-    Brought,
+pub enum MembershipOrigin {
+    AddedByRule,
     /// Added or removed by someone else.
-    Decided,
+    DecidedByOthers,
 }
 
 pub async fn last_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<Option<RuleRun>> {
     let sql =
         "SELECT rule, sources, versions, next_at FROM rule_runs WHERE (category, kind) = ($1, $2)";
-    Ok(db.row(sql, &[category, &kind.as_ref()]).await?.map(|row| {
+    Ok(db.query_opt(sql, &[category, &kind.as_ref()]).await?.map(|row| {
         let versions = row
             .get::<_, Vec<CategoryId>>(1)
             .into_iter()
@@ -83,19 +84,19 @@ pub async fn last_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<
     }))
 }
 
-pub async fn note_run(db: &Db, category: &CategoryId, kind: RuleKind, run: &RuleRun) -> Result<()> {
+pub async fn save_run(db: &Db, category: &CategoryId, kind: RuleKind, run: &RuleRun) -> Result<()> {
     let sql = "WITH mended AS (DELETE FROM job_failures WHERE (job, subject) = ($2, $1))
                INSERT INTO rule_runs (category, kind, rule, sources, versions, next_at) VALUES ($1, $2, $3, $4, $5, $6)
                ON CONFLICT (category, kind) DO UPDATE SET rule = $3, sources = $4, versions = $5, next_at = $6";
     let (sources, versions): (Vec<&CategoryId>, Vec<Version>) = run.versions.iter().unzip();
-    db.rows(sql, &[category, &kind.as_ref(), &run.rule, &sources, &versions, &run.next_at])
+    db.query(sql, &[category, &kind.as_ref(), &run.rule, &sources, &versions, &run.next_at])
         .await
         .map(drop)
 }
 
 /// So that a rule that is set again runs again.
-pub async fn forget_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<()> {
-    db.rows("DELETE FROM rule_runs WHERE (category, kind) = ($1, $2)", &[category, &kind.as_ref()])
+pub async fn delete_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<()> {
+    db.query("DELETE FROM rule_runs WHERE (category, kind) = ($1, $2)", &[category, &kind.as_ref()])
         .await
         .map(drop)
 }
@@ -106,38 +107,38 @@ pub async fn categories(db: &Db) -> Result<Vec<Category>> {
         "SELECT {CATEGORY} FROM categories
          WHERE (recipe IS NOT NULL OR member_rule IS NOT NULL) AND NOT deleted ORDER BY id"
     );
-    Ok(db.rows(&sql, &[]).await?.iter().map(Category::read).collect())
+    Ok(db.query(&sql, &[]).await?.iter().map(Category::read).collect())
 }
 
 /// Whether a change after this version did one of these things.
-pub async fn has_done(
+pub async fn has_action_since(
     db: &Db,
     category: &CategoryId,
     after: Version,
     actions: &[Action],
 ) -> Result<bool> {
     let sql = "SELECT FROM changes WHERE category = $1 AND version > $2 AND (actions && $3) IS TRUE LIMIT 1";
-    Ok(db.row(sql, &[category, &after, &actions]).await?.is_some())
+    Ok(db.query_opt(sql, &[category, &after, &actions]).await?.is_some())
 }
 
 /// The products that have joined or left a category after a version.
-pub async fn came_or_went(
+pub async fn joined_or_left(
     db: &Db,
     category: &CategoryId,
     after: Version,
 ) -> Result<Vec<ProductId>> {
     let sql = "SELECT DISTINCT product FROM ranking_history
                WHERE category = $1 AND version > $2 AND action IN ('add', 'remove')";
-    Ok(db.rows(sql, &[category, &after]).await?.iter().map(|row| row.get(0)).collect())
+    Ok(db.query(sql, &[category, &after]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// For each of these categories and products that have a tie. A removal counts as someone's decision
 /// if it was made by hand or by a plan, or undid what the rule or a redo did.
-pub async fn ties(
+pub async fn membership_origins(
     db: &Db,
     categories: &[CategoryId],
     products: &[ProductId],
-) -> Result<HashMap<(CategoryId, ProductId), Tie>> {
+) -> Result<HashMap<(CategoryId, ProductId), MembershipOrigin>> {
     let sql = "SELECT m.category, product, score IS NOT NULL AND c.source IS NOT DISTINCT FROM 'rule'
                FROM members m LEFT JOIN LATERAL (
                    SELECT source, name, undoes FROM changes
@@ -146,30 +147,37 @@ pub async fn ties(
                WHERE product = ANY ($2) AND (m.category = ANY ($1)) IS TRUE
                  AND (score IS NOT NULL OR c.name IS NULL AND (c.source IN ('edit', 'plan_start')
                       OR c.source = 'undo' AND (SELECT source FROM changes WHERE id = c.undoes LIMIT 1) IN ('rule', 'undo')))";
-    let mut ties = HashMap::new();
+    let mut membership_origins = HashMap::new();
     for products in products.chunks(BATCH) {
-        let rows = db.rows(sql, &[&categories, &products]).await?;
-        ties.extend(rows.iter().map(|row| {
-            ((row.get(0), row.get(1)), if row.get(2) { Tie::Brought } else { Tie::Decided })
+        let rows = db.query(sql, &[&categories, &products]).await?;
+        membership_origins.extend(rows.iter().map(|row| {
+            (
+                (row.get(0), row.get(1)),
+                if row.get(2) {
+                    MembershipOrigin::AddedByRule
+                } else {
+                    MembershipOrigin::DecidedByOthers
+                },
+            )
         }));
     }
-    Ok(ties)
+    Ok(membership_origins)
 }
 
 /// The last version of the catalog that the rules have seen, and the last there is.
 pub async fn catalog_versions(db: &Db) -> Result<(Version, Version)> {
     let sql = "SELECT version, (SELECT coalesce(max(version), 0) FROM catalog_changes) FROM matched_catalog";
-    let rows = db.rows(sql, &[]).await?;
+    let rows = db.query(sql, &[]).await?;
     Ok((rows[0].get(0), rows[0].get(1)))
 }
 
-pub async fn note_matched(db: &Db, version: Version) -> Result<()> {
-    db.rows("UPDATE matched_catalog SET version = $1", &[&version]).await.map(drop)
+pub async fn save_matched_version(db: &Db, version: Version) -> Result<()> {
+    db.query("UPDATE matched_catalog SET version = $1", &[&version]).await.map(drop)
 }
 
 /// Why each category's recipe or rule is failing, if it is.
 pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, String>> {
     let sql = "SELECT id, error FROM job_failures JOIN categories ON id = subject
                WHERE NOT deleted AND (job = 'recipe' AND recipe IS NOT NULL OR job = 'members' AND member_rule IS NOT NULL)";
-    Ok(db.rows(sql, &[]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    Ok(db.query(sql, &[]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     auth::Credential,
-    ranking::{ActorKind, Time, history::chain::Hash},
+    domain::{ActorKind, Time, history::chain::Hash},
 };
 
 /// False if the user was removed, or their password replaced, since their account was read.
@@ -24,23 +24,27 @@ pub async fn open(
                SELECT $1, id, now() + $4 * interval '1 second' FROM users
                WHERE id = $2 AND password IS NOT DISTINCT FROM $3 FOR SHARE
                RETURNING 1"#;
-    Ok(db.row(sql, &[&hash, &user, &password_hash, &seconds]).await?.is_some())
+    Ok(db.query_opt(sql, &[&hash, &user, &password_hash, &seconds]).await?.is_some())
 }
 
 pub async fn holder(db: &Db, hash: Hash) -> Result<Option<Credential>> {
     let sql = &format!(
         r#"SELECT {CREDENTIAL} FROM sessions JOIN users ON id = "user" WHERE hash = $1 AND expires_at > now()"#
     );
-    Ok(db.prepared(sql, &[&hash]).await?.first().map(|row| tokens::read(row, ActorKind::Person)))
+    Ok(db
+        .query_prepared(sql, &[&hash])
+        .await?
+        .first()
+        .map(|row| tokens::read(row, ActorKind::Person)))
 }
 
 pub async fn close(db: &Db, hash: Hash) -> Result<()> {
-    db.rows("DELETE FROM sessions WHERE hash = $1", &[&hash]).await.map(drop)
+    db.query("DELETE FROM sessions WHERE hash = $1", &[&hash]).await.map(drop)
 }
 
 pub async fn close_all(db: &Db, user: Uuid, but: Option<Hash>) -> Result<()> {
     let sql = r#"DELETE FROM sessions WHERE "user" = $1 AND hash IS DISTINCT FROM $2"#;
-    db.rows(sql, &[&user, &but]).await.map(drop)
+    db.query(sql, &[&user, &but]).await.map(drop)
 }
 
 /// Counts an attempt under a key, and returns how many that has had in the current window.
@@ -49,18 +53,18 @@ pub async fn count_attempt(db: &Db, key: &str, window_seconds: i64) -> Result<i3
     let count =
         "INSERT INTO sign_in_attempts AS old (name, count, since) VALUES (lower($1), 1, now())
                  ON CONFLICT (name) DO UPDATE SET count = old.count + 1 RETURNING count";
-    db.rows(forget, &[&window_seconds]).await?;
-    Ok(db.rows(count, &[&key]).await?[0].get(0))
+    db.query(forget, &[&window_seconds]).await?;
+    Ok(db.query(count, &[&key]).await?[0].get(0))
 }
 
 pub async fn clear_attempts(db: &Db, key: &str) -> Result<()> {
-    db.rows("DELETE FROM sign_in_attempts WHERE name = lower($1)", &[&key]).await.map(drop)
+    db.query("DELETE FROM sign_in_attempts WHERE name = lower($1)", &[&key]).await.map(drop)
 }
 
 /// Under every key that starts like this.
 pub async fn clear_all_attempts(db: &Db, start: &str) -> Result<()> {
     let sql = "DELETE FROM sign_in_attempts WHERE starts_with(name, lower($1))";
-    db.rows(sql, &[&start]).await.map(drop)
+    db.query(sql, &[&start]).await.map(drop)
 }
 
 /// False if this single sign-on was spent before. It is kept a day longer, as clocks differ.
@@ -69,5 +73,5 @@ pub async fn spend_sign_on(db: &Db, state: Hash, expires_at: Time) -> Result<boo
         "WITH expired AS (DELETE FROM spent_sign_ons WHERE expires_at < now() - interval '1 day')
                INSERT INTO spent_sign_ons (hash, expires_at) VALUES ($1, $2)
                ON CONFLICT DO NOTHING RETURNING 1";
-    Ok(db.row(sql, &[&state, &expires_at]).await?.is_some())
+    Ok(db.query_opt(sql, &[&state, &expires_at]).await?.is_some())
 }

@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use chrono_tz::Tz;
 
 use super::{Db, Result, column};
-use crate::ranking::{
+use crate::domain::{
     MetricId, ProductId, SignalId, Time,
     leaders::{Metric, period::Period, signal::Signal},
 };
@@ -31,7 +31,7 @@ pub async fn insert(db: &Db, signals: &[Signal], revision: i64) -> Result<HashSe
                SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
                ON CONFLICT DO NOTHING RETURNING id";
     let rows = db
-        .prepared(
+        .query_prepared(
             sql,
             &[
                 &column(signals, |signal| &signal.id),
@@ -53,7 +53,7 @@ pub async fn count(db: &Db, signals: &[Signal], days: &[NaiveDate]) -> Result<()
          ON CONFLICT (metric, period, start, product) DO UPDATE SET total = old.total + excluded.total",
         sums("unnest($1, $2, $3, $4)")
     );
-    db.prepared(
+    db.query_prepared(
         &sql,
         &[
             &column(signals, |signal| &signal.metric),
@@ -73,7 +73,7 @@ const BY_DAY: &str = "(SELECT metric, product, $2 + width_bucket(at, $3) - 1, va
 async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Vec<Time>)> {
     let sql =
         "SELECT coalesce(min(at), now()), coalesce(max(at), now()) FROM signals WHERE metric = $1";
-    let row = &db.rows(sql, &[metric]).await?[0];
+    let row = &db.query(sql, &[metric]).await?[0];
     let [first, last] = [0, 1].map(|n| row.get::<_, Time>(n).with_timezone(&zone).date_naive());
     let days = first.iter_days().take_while(|day| *day <= last);
     Ok((first, days.map(|day| Period::Day.span(day, zone).start).collect()))
@@ -82,13 +82,13 @@ async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Ve
 /// Makes a locked metric's totals anew from its signals.
 pub async fn recount(db: &Db, metric: &MetricId, zone: Tz) -> Result<()> {
     let (first, starts) = calendar(db, metric, zone).await?;
-    db.rows("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
+    db.query("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
     let sql = format!("INSERT INTO totals ({TOTAL}) {}", sums(BY_DAY));
-    db.rows(&sql, &[metric, &first, &starts]).await.map(drop)
+    db.query(&sql, &[metric, &first, &starts]).await.map(drop)
 }
 
 /// The product, period and first day of a total that is not the sum of its signals.
-pub async fn miscounted(
+pub async fn first_wrong_total(
     db: &Db,
     metric: &Metric,
 ) -> Result<Option<(ProductId, String, NaiveDate)>> {
@@ -99,6 +99,6 @@ pub async fn miscounted(
          WHERE summed.total IS DISTINCT FROM kept.total ORDER BY 1, 2, 3 LIMIT 1",
         sums(BY_DAY)
     );
-    let row = db.row(&sql, &[&metric.id, &first, &starts]).await?;
+    let row = db.query_opt(&sql, &[&metric.id, &first, &starts]).await?;
     Ok(row.map(|row| (row.get(0), row.get(1), row.get(2))))
 }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::{
     ANY_BY_INDEX, Db, Result, column,
     products::{CARD, read_card},
-    words,
+    text_search,
 };
-use crate::ranking::{Card, ProductId};
+use crate::domain::{Card, ProductId};
 
 /// The products in the catalog that have one of these SKUs.
 pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<ProductId>> {
@@ -15,7 +15,7 @@ pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<ProductId>> {
         "SELECT product FROM skus
          WHERE sku = {ANY_BY_INDEX} AND NOT (SELECT deleted FROM products WHERE id = product)"
     );
-    Ok(db.look_up(skus.len(), &sql, &[&skus]).await?.iter().map(|row| row.get(0)).collect())
+    Ok(db.query_by_keys(skus.len(), &sql, &[&skus]).await?.iter().map(|row| row.get(0)).collect())
 }
 
 /// The products that each SKU stands for where one is needed. Those that are on sale come before
@@ -26,7 +26,7 @@ pub async fn owners(db: &Db, skus: &[&str]) -> Result<HashMap<String, Vec<Produc
                    FROM skus, LATERAL (SELECT deleted, published FROM products WHERE id = product OFFSET 0) p
                    WHERE sku = ANY ($1)
                ) ranked WHERE rank = 1 GROUP BY sku";
-    Ok(db.rows(sql, &[&skus]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    Ok(db.query(sql, &[&skus]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
 /// The products in the catalog that have each key as their id or, failing that, as a SKU.
@@ -40,7 +40,7 @@ pub async fn look_up(
             r"SELECT key, id AS product, fold(id) <> fold(key) AS is_sku
               FROM unnest($1) key, LATERAL (SELECT id, skus FROM products WHERE {} @> ARRAY[fold(key)] OFFSET 0) p
               WHERE fold(key) = ANY (string_to_array(fold(id || E'\n' || skus), E'\n')) AND key <> ''",
-            words::PRODUCTS.keys()
+            text_search::PRODUCTS.keys()
         ),
         false => "SELECT key, id AS product, false AS is_sku FROM unnest($1) key JOIN products ON id = key
                   UNION SELECT key, product, true FROM unnest($1) key JOIN skus ON sku = key",
@@ -53,7 +53,7 @@ pub async fn look_up(
          WHERE rank = 1 ORDER BY p.id"
     );
     let mut found: HashMap<_, Vec<_>> = HashMap::new();
-    for row in db.rows(&sql, &[&keys]).await? {
+    for row in db.query(&sql, &[&keys]).await? {
         found.entry(row.get("key")).or_default().push(read_card(&row));
     }
     Ok(found)
@@ -74,18 +74,18 @@ pub async fn remove(db: &Db, pairs: Pairs<'_>) -> Result<()> {
 
 async fn write(db: &Db, sql: &str, pairs: Pairs<'_>) -> Result<()> {
     if !pairs.is_empty() {
-        db.rows(sql, &[&column(pairs, |pair| pair.0), &column(pairs, |pair| pair.1)]).await?;
+        db.query(sql, &[&column(pairs, |pair| pair.0), &column(pairs, |pair| pair.1)]).await?;
     }
     Ok(())
 }
 
 /// A product for which this table or its own `skus` differ from its variants.
-pub async fn astray(db: &Db) -> Result<Option<ProductId>> {
+pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
     let sql = "SELECT product FROM (
                    SELECT DISTINCT variant ->> 'sku' COLLATE \"C\" AS sku, id AS product
                    FROM products, jsonb_array_elements(variants) variant WHERE variant ->> 'sku' IS NOT NULL
                    UNION ALL SELECT sku, product FROM skus
                    UNION ALL SELECT DISTINCT unnest(string_to_array(skus, E'\\n')) COLLATE \"C\", id FROM products
                ) every GROUP BY sku, product HAVING count(*) <> 3 LIMIT 1";
-    Ok(db.row(sql, &[]).await?.map(|row| row.get(0)))
+    Ok(db.query_opt(sql, &[]).await?.map(|row| row.get(0)))
 }

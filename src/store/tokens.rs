@@ -5,7 +5,7 @@ use uuid::Uuid;
 use super::{Db, Result};
 use crate::{
     auth::Credential,
-    ranking::{ActorKind, history::chain::Hash},
+    domain::{ActorKind, history::chain::Hash},
 };
 
 /// The columns that `tokens` shares with `users`.
@@ -23,16 +23,16 @@ pub(super) fn read(row: &tokio_postgres::Row, kind: ActorKind) -> Credential {
 
 /// Oldest first, each with the hash of its secret.
 pub async fn all(db: &Db) -> Result<Vec<(Hash, Credential)>> {
-    let rows = db.rows(&format!("SELECT {CREDENTIAL}, hash FROM tokens ORDER BY id"), &[]).await?;
+    let rows = db.query(&format!("SELECT {CREDENTIAL}, hash FROM tokens ORDER BY id"), &[]).await?;
     Ok(rows.iter().map(|row| (row.get("hash"), read(row, ActorKind::Token))).collect())
 }
 
 pub async fn insert(db: &Db, token: &Credential, hash: Hash) -> Result<()> {
     let Credential { id, name, role, created_at, .. } = token;
     let sql = "INSERT INTO tokens (id, name, role, hash, created_at) VALUES ($1, $2, $3, $4, $5)";
-    db.rows(sql, &[id, name, role, &hash, created_at]).await.map(drop)
+    db.query(sql, &[id, name, role, &hash, created_at]).await.map(drop)
 }
 
 pub async fn delete(db: &Db, id: Uuid) -> Result<()> {
-    db.rows("DELETE FROM tokens WHERE id = $1", &[&id]).await.map(drop)
+    db.query("DELETE FROM tokens WHERE id = $1", &[&id]).await.map(drop)
 }

@@ -8,7 +8,7 @@ use super::{
     leaders::{PARTS, parts},
     products::{CARD, read_card},
 };
-use crate::ranking::{
+use crate::domain::{
     CategoryId, MetricId,
     leaders::{
         Ranked,
@@ -17,7 +17,7 @@ use crate::ranking::{
     },
 };
 
-pub struct Asked {
+pub struct TrendsRequest {
     pub metric: MetricId,
     pub span: Span,
     pub category: Option<CategoryId>,
@@ -27,7 +27,7 @@ pub struct Asked {
 /// Each with whether its product is deleted.
 pub async fn ranked(
     db: &Db,
-    Asked { metric, span, category, by }: &Asked,
+    TrendsRequest { metric, span, category, by }: &TrendsRequest,
     date: NaiveDate,
     like: Option<&LikePart>,
     offset: usize,
@@ -69,7 +69,7 @@ pub async fn ranked(
     let sent_after = from.map(|from| (from - TimeDelta::days(1)).timestamp_micros());
     let (offset, limit) = (offset as i64, limit as i64);
     let rows = db
-        .rows(
+        .query(
             &sql,
             &[
                 metric,

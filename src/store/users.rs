@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     auth::{Credential, User},
-    ranking::{ActorKind, history::chain::Hash},
+    domain::{ActorKind, history::chain::Hash},
 };
 
 pub struct Account {
@@ -34,7 +34,7 @@ fn read(row: &Row) -> Account {
 async fn select(db: &Db, test: &str, params: &[&dyn Param]) -> Result<Vec<Account>> {
     let sql =
         format!("SELECT {CREDENTIAL}, email, password, issuer FROM users WHERE {test} ORDER BY id");
-    Ok(db.rows(&sql, params).await?.iter().map(read).collect())
+    Ok(db.query(&sql, params).await?.iter().map(read).collect())
 }
 
 /// Oldest first.
@@ -61,7 +61,10 @@ pub async fn insert(db: &Db, user: &User, password_hash: Option<&str>) -> Result
     let Credential { id, name, role, created_at, .. } = &user.credential;
     let sql = "INSERT INTO users (id, name, role, email, password, created_at)
                VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING 1";
-    Ok(db.row(sql, &[id, name, role, &user.email, &password_hash, created_at]).await?.is_some())
+    Ok(db
+        .query_opt(sql, &[id, name, role, &user.email, &password_hash, created_at])
+        .await?
+        .is_some())
 }
 
 /// Writes the role and the email, and unbinds a user that is no longer bound.
@@ -70,24 +73,24 @@ pub async fn save(db: &Db, user: &User) -> Result<()> {
                                 subject = CASE WHEN $4 THEN subject END
                WHERE id = $1";
     let Credential { id, role, .. } = &user.credential;
-    db.rows(sql, &[id, role, &user.email, &user.bound]).await.map(drop)
+    db.query(sql, &[id, role, &user.email, &user.bound]).await.map(drop)
 }
 
 pub async fn bind(db: &Db, id: Uuid, issuer: &str, subject: &str) -> Result<()> {
     let sql = "UPDATE users SET issuer = $2, subject = $3 WHERE id = $1";
-    db.rows(sql, &[&id, &issuer, &subject]).await.map(drop)
+    db.query(sql, &[&id, &issuer, &subject]).await.map(drop)
 }
 
 pub async fn set_password(db: &Db, id: Uuid, password_hash: &str) -> Result<()> {
-    db.rows("UPDATE users SET password = $2 WHERE id = $1", &[&id, &password_hash]).await.map(drop)
+    db.query("UPDATE users SET password = $2 WHERE id = $1", &[&id, &password_hash]).await.map(drop)
 }
 
 pub async fn delete(db: &Db, id: Uuid) -> Result<()> {
-    db.rows("DELETE FROM users WHERE id = $1", &[&id]).await.map(drop)
+    db.query("DELETE FROM users WHERE id = $1", &[&id]).await.map(drop)
 }
 
 pub async fn add_setup_link(db: &Db, hash: Hash) -> Result<()> {
-    db.rows(
+    db.query(
         "INSERT INTO setup_links (hash, expires_at) VALUES ($1, now() + interval '24 hours')",
         &[&hash],
     )
@@ -99,5 +102,5 @@ pub async fn add_setup_link(db: &Db, hash: Hash) -> Result<()> {
 pub async fn take_setup_link(db: &Db, hash: Hash) -> Result<bool> {
     let sql = "DELETE FROM setup_links
                WHERE EXISTS (SELECT FROM setup_links WHERE hash = $1 AND expires_at > now()) RETURNING 1";
-    Ok(db.row(sql, &[&hash]).await?.is_some())
+    Ok(db.query_opt(sql, &[&hash]).await?.is_some())
 }

@@ -16,10 +16,10 @@ use std::{
 pub use api::{Api, Reply, ids};
 use endcap::{
     auth::Role,
-    engine::Intent,
+    domain::Actor,
+    engine::WriteContext,
     local::Servers,
-    ranking::Actor,
-    shop::{Config, Shop},
+    services::{Config, Services},
 };
 pub use instance::Instance;
 pub use past::Past;
@@ -49,7 +49,7 @@ pub struct Stores {
 
 /// One Postgres serves all tests that run from this checkout.
 pub fn data_dir() -> PathBuf {
-    let checkout = endcap::ranking::history::chain::Hash::of(BINARY).to_string();
+    let checkout = endcap::domain::history::chain::Hash::of(BINARY).to_string();
     std::env::temp_dir().join(format!("endcap-tests-{}-{}", nix::unistd::geteuid(), &checkout[..8]))
 }
 
@@ -99,11 +99,11 @@ impl Stores {
     }
 
     /// The library on the same stores, for what HTTP does not offer, such as backdating.
-    pub async fn shop(&self) -> Shop {
+    pub async fn shop(&self) -> Services {
         self.shop_with(Default::default()).await
     }
 
-    pub async fn shop_with(&self, shopify: endcap::shopify::Settings) -> Shop {
+    pub async fn shop_with(&self, shopify: endcap::shopify::ShopifyConfig) -> Services {
         let config = Config {
             database_url: self.database_url.clone(),
             redis_url: self.redis.url(),
@@ -113,7 +113,7 @@ impl Stores {
             shopify,
             webhook: Default::default(),
         };
-        Shop::connect(&config).await.unwrap()
+        Services::connect(&config).await.unwrap()
     }
 
     pub async fn past(&self) -> Past {
@@ -167,8 +167,8 @@ impl TestApp {
 
     pub async fn on(stores: Stores, env: &[(&str, &str)]) -> Self {
         let shop = stores.shop().await;
-        shop.upkeep.migrate().await.unwrap();
-        let by = &Intent::by(Actor::command("tests"));
+        shop.maintenance.migrate().await.unwrap();
+        let by = &WriteContext::by(Actor::command("tests"));
         let token =
             async |name, role| shop.access.create_token(by, name, role).await.unwrap().token;
         let tokens = [

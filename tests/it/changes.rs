@@ -70,7 +70,7 @@ async fn a_swap_exchanges_two_scores_through_its_own_script() {
     );
     assert_eq!(app.stores.redis.order("c").await.concat(), "bac");
     let source = include_str!("../../lua/swap.lua")
-        .replace("--[[ seal.lua ]]", include_str!("../../lua/seal.lua"));
+        .replace("--[[ group.lua ]]", include_str!("../../lua/group.lua"));
     let loaded: Vec<bool> =
         app.stores.redis.query(&["SCRIPT", "EXISTS", redis::Script::new(&source).get_hash()]).await;
     assert_eq!(loaded, [true]);

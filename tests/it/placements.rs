@@ -2,12 +2,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{SecondsFormat, TimeDelta, Utc};
 use endcap::{
+    domain::Time,
     features::{
         paging::{Paging, Window},
         storefront::top::PageKey,
     },
     jobs::{Expiry, Plans, run_due},
-    ranking::Time,
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, from_value, json};
@@ -35,7 +35,7 @@ fn seconds(item: &Value) -> [i64; 4] {
 async fn unserved() -> (Stores, Past) {
     let stores = Stores::start().await;
     let past = stores.past().await;
-    past.0.upkeep.migrate().await.unwrap();
+    past.0.maintenance.migrate().await.unwrap();
     (stores, past)
 }
 

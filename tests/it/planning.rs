@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use endcap::ranking::{
+use endcap::domain::{
     Action, Availability, Entry, Member, NewProducts, Ops, Position, ProductId, Score, State, Time,
     Version,
-    order::draft::{Draft, Facts, Need},
+    order::draft::{Draft, MissingData, OpInputs},
     order::scores::{CEILING, GAP, Room},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
@@ -52,14 +52,14 @@ impl List {
         )
     }
 
-    fn settle(&self, mut draft: Draft) -> Vec<Entry> {
+    fn resolve(&self, mut draft: Draft) -> Vec<Entry> {
         loop {
-            match draft.settle() {
+            match draft.resolve() {
                 Ok(settled) => return settled.entries,
-                Err(Need::States(products)) => {
+                Err(MissingData::States(products)) => {
                     draft.learn_states(products.iter().map(|id| self.member(id)).collect())
                 }
-                Err(Need::Ranks(ranks)) => {
+                Err(MissingData::Ranks(ranks)) => {
                     let slot = |rank: usize| {
                         (rank, (self.order[rank].clone(), self.scores[&self.order[rank]]))
                     };
@@ -71,17 +71,17 @@ impl List {
 
     fn plan(&self, ops: Value) -> Vec<Entry> {
         let ops: Ops = serde_json::from_value(ops).unwrap();
-        let facts = Facts {
+        let inputs = OpInputs {
             now: Time::UNIX_EPOCH,
             new_products: NewProducts::Bottom,
             catalog: ops.added().into_iter().map(|id| (id, AVAILABLE)).collect(),
             sort_keys: Default::default(),
             orders: HashMap::new(),
-            ..Facts::default()
+            ..OpInputs::default()
         };
         let mut draft = self.draft(ops.named());
-        ops.0.iter().for_each(|op| draft.apply(op, &facts).unwrap());
-        self.settle(draft)
+        ops.0.iter().for_each(|op| draft.apply(op, &inputs).unwrap());
+        self.resolve(draft)
     }
 
     fn write_scores(&mut self, entries: &[Entry]) {
@@ -168,7 +168,7 @@ fn widening_makes_room_and_keeps_the_order() {
         let before = list.ids();
         let mut draft = list.draft(list.order.clone());
         draft.respace(&list.order, Room::ROUTINE).unwrap();
-        let entries = list.settle(draft);
+        let entries = list.resolve(draft);
         list.write(&entries);
 
         assert_eq!(list.ids(), before);

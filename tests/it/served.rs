@@ -1,6 +1,6 @@
 use chrono::{TimeDelta, Utc};
-use endcap::ranking::{
-    Availability, Hide, Member, Pin, Position, Score, SoldOut, State, order::served::Shelf,
+use endcap::domain::{
+    Availability, Hide, Member, Pin, Position, Score, SoldOut, State, order::served::InMemoryOrder,
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
@@ -177,7 +177,7 @@ async fn every_page_from_redis_and_from_postgres_is_the_one_that_the_rules_give(
             app.put("/v1/categories/c", json!({"sold_out": sold_out})).await.ok()["version"]
                 .clone();
         app.stores_agree("c").await;
-        let shelf = Shelf::new(members.clone(), sold_out);
+        let shelf = InMemoryOrder::new(members.clone(), sold_out);
         let served: Vec<_> = shelf.top(16).into_iter().map(ToString::to_string).collect();
         let pages = (0..6).flat_map(|offset| (1..6).map(move |limit| (offset, limit)));
         // A version that has been replaced is read from Postgres.

@@ -6,12 +6,12 @@ use tokio::{sync::SemaphorePermit, time::timeout};
 
 use super::{
     Access,
-    guessing::{Browser, Guesser},
+    rate_limit::{Browser, RateLimitKey},
 };
 use crate::{
     auth::{Credential, User, password},
+    domain::history::chain::Hash,
     error::Result,
-    ranking::history::chain::Hash,
     refusal::{Code, refuse},
     secret,
     store::{
@@ -21,7 +21,7 @@ use crate::{
 };
 
 pub const SESSION_SECONDS: i64 = 14 * 24 * 60 * 60;
-const LONGEST_QUEUE: Duration = Duration::from_secs(10);
+const QUEUE_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct NewSession {
     pub user: User,
@@ -38,17 +38,23 @@ impl Access {
         known: &[Browser],
     ) -> Result<NewSession> {
         // One with no mark at all waits before it takes a connection.
-        let mut turn = if known.is_empty() { Some(self.turn_of_a_stranger().await?) } else { None };
+        let mut turn = if known.is_empty() {
+            Some(self.acquire_unknown_browser_permit().await?)
+        } else {
+            None
+        };
         let account = users::find(&self.sessions.get().await?, name.trim()).await?;
         let user = account.as_ref().map(|account| account.user.credential.clone());
-        let guesser = match user.as_ref().and_then(|user| Browser::find(user.id, known)) {
-            Some(browser) => Guesser::Known(browser),
-            None => Guesser::Stranger(user.as_ref().map_or(name.trim(), |user| &user.name)),
+        let limit_key = match user.as_ref().and_then(|user| Browser::find(user.id, known)) {
+            Some(browser) => RateLimitKey::Known(browser),
+            None => {
+                RateLimitKey::UnknownBrowser(user.as_ref().map_or(name.trim(), |user| &user.name))
+            }
         };
-        if turn.is_none() && matches!(guesser, Guesser::Stranger(_)) {
-            turn = Some(self.turn_of_a_stranger().await?);
+        if turn.is_none() && matches!(limit_key, RateLimitKey::UnknownBrowser(_)) {
+            turn = Some(self.acquire_unknown_browser_permit().await?);
         }
-        guesser.count(&self.sessions.get().await?).await?;
+        limit_key.count(&self.sessions.get().await?).await?;
         let stored = account.as_ref().and_then(|account| account.password_hash.clone());
         let verified = password::verify(password, stored).await;
         drop(turn);
@@ -56,7 +62,7 @@ impl Access {
         if let Some(account) = account.filter(|_| verified) {
             let db = self.sessions.get().await?;
             if let Some(session) = open(&db, account, known).await? {
-                guesser.forgive(&db).await?;
+                limit_key.reset(&db).await?;
                 return Ok(session);
             }
         }
@@ -74,8 +80,8 @@ impl Access {
         Ok(sessions::close(&self.sessions.get().await?, Hash::of(secret)).await?)
     }
 
-    pub(super) async fn turn_of_a_stranger(&self) -> Result<SemaphorePermit<'_>> {
-        match timeout(LONGEST_QUEUE, self.strangers_turn.acquire()).await {
+    pub(super) async fn acquire_unknown_browser_permit(&self) -> Result<SemaphorePermit<'_>> {
+        match timeout(QUEUE_TIMEOUT, self.unknown_browser_permit.acquire()).await {
             Ok(Ok(turn)) => Ok(turn),
             _ => refuse!(TooManyRequests, "too many are signing in at once; try again shortly"),
         }

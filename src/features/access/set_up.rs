@@ -6,9 +6,9 @@ use super::{
 };
 use crate::{
     auth::Role,
-    engine::Intent,
+    domain::history::chain::Hash,
+    engine::WriteContext,
     error::Result,
-    ranking::history::chain::Hash,
     refusal::{Code, Refusal},
     secret,
     store::users,
@@ -32,15 +32,15 @@ impl Access {
     /// The record has the admin add themselves.
     pub async fn set_up(&self, link: &str, name: &str, password: String) -> Result<()> {
         // Anyone may ask, so this waits with the strangers who sign in.
-        let _turn = self.turn_of_a_stranger().await?;
+        let _turn = self.acquire_unknown_browser_permit().await?;
         let (name, password) = (Some(name.into()), Some(password));
         let admin = NewUser { name, role: Role::Admin, email: None, password }.account().await?;
-        let intent = Intent::by(admin.user.credential.actor());
-        let tx = self.begin(&intent).await?;
+        let context = WriteContext::by(admin.user.credential.actor());
+        let tx = self.begin(&context).await?;
         if admins(&tx.db).await? > 0 || !users::take_setup_link(&tx.db, Hash::of(link)).await? {
             return Err(used_link().into());
         }
-        insert(&tx.db, &intent.actor, &admin).await?;
+        insert(&tx.db, &context.actor, &admin).await?;
         tx.commit(()).await
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Access,
-    guessing::Browser,
+    rate_limit::Browser,
     sessions::{self, NewSession},
 };
 use crate::{
@@ -10,9 +10,9 @@ use crate::{
         oidc::{Attempt, Failure, Identity},
         record::AccessAction,
     },
-    engine::Intent,
+    domain::{Actor, history::chain::Hash},
+    engine::WriteContext,
     error::Result,
-    ranking::{Actor, history::chain::Hash},
     store::{
         Db,
         access_history::record,
@@ -28,8 +28,8 @@ impl Access {
         identity: &Identity,
         known: &[Browser],
     ) -> Result<Result<NewSession, Failure>> {
-        let intent = Intent::by(Actor::system("sign-on"));
-        let tx = self.begin(&intent).await?;
+        let context = WriteContext::by(Actor::system("sign-on"));
+        let tx = self.begin(&context).await?;
         if !spend_sign_on(&tx.db, Hash::of(&attempt.state), attempt.expires_at).await? {
             return Ok(Err(Failure::Stale));
         }

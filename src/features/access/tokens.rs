@@ -8,9 +8,9 @@ use utoipa::ToSchema;
 use super::Access;
 use crate::{
     auth::{Credential, Role, record::AccessAction},
-    engine::Intent,
+    domain::{ActorKind, history::chain::Hash},
+    engine::WriteContext,
     error::Result,
-    ranking::{ActorKind, history::chain::Hash},
     refusal::refuse,
     secret,
     store::{access_history::record, tokens},
@@ -27,7 +27,7 @@ pub struct NewToken {
 impl Access {
     /// The token's holder, if this instance knows it and that knowledge is fresh. This does no I/O.
     pub fn known_token(&self, secret: &[u8]) -> Option<Arc<Credential>> {
-        self.mirror.watch.is_fresh().then(|| self.mirror.watch.token(&Hash::of(secret)))?
+        self.mirror.poller.is_fresh().then(|| self.mirror.poller.token(&Hash::of(secret)))?
     }
 
     /// In an outage, goes by the tokens that it knew.
@@ -35,8 +35,8 @@ impl Access {
         if let Some(token) = self.known_token(secret) {
             return Ok(token);
         }
-        let known = || self.mirror.watch.token(&Hash::of(secret));
-        match (self.mirror.watch.refresh_briefly_if(known().is_some()).await, known()) {
+        let known = || self.mirror.poller.token(&Hash::of(secret));
+        match (self.mirror.poller.refresh_within(known().is_some()).await, known()) {
             (_, Some(token)) => Ok(token),
             (true, None) => refuse!(
                 Unauthenticated,
@@ -54,17 +54,22 @@ impl Access {
             .collect())
     }
 
-    pub async fn create_token(&self, intent: &Intent, name: &str, role: Role) -> Result<NewToken> {
+    pub async fn create_token(
+        &self,
+        context: &WriteContext,
+        name: &str,
+        role: Role,
+    ) -> Result<NewToken> {
         let (credential, token) = (Credential::new(ActorKind::Token, name, role)?, secret::new());
-        let tx = self.begin_with_secret(intent).await?;
+        let tx = self.begin_with_secret(context).await?;
         tokens::insert(&tx.db, &credential, Hash::of(&token)).await?;
-        record(&tx.db, &intent.actor, AccessAction::Create, (&credential).into()).await?;
+        record(&tx.db, &context.actor, AccessAction::Create, (&credential).into()).await?;
         tx.commit(NewToken { credential, token }).await
     }
 
     /// `which` is a token's id, or its name if no other has that.
-    pub async fn revoke_token(&self, intent: &Intent, which: &str) -> Result<Credential> {
-        let tx = self.begin(intent).await?;
+    pub async fn revoke_token(&self, context: &WriteContext, which: &str) -> Result<Credential> {
+        let tx = self.begin(context).await?;
         let mut found = tokens::all(&tx.db).await?;
         found.retain(|(_, token)| token.name == which || token.id.to_string() == which);
         let token = match &found[..] {
@@ -75,7 +80,7 @@ impl Access {
             }
         };
         tokens::delete(&tx.db, token.id).await?;
-        record(&tx.db, &intent.actor, AccessAction::Remove, (&token).into()).await?;
+        record(&tx.db, &context.actor, AccessAction::Remove, (&token).into()).await?;
         tx.commit(token).await
     }
 }

@@ -10,9 +10,9 @@ use crate::{
         self, Credential, Role, User, password,
         record::{AccessAction, Holder},
     },
-    engine::Intent,
+    domain::{Actor, ActorKind, history::chain::Hash, present},
+    engine::WriteContext,
     error::Result,
-    ranking::{Actor, ActorKind, history::chain::Hash, present},
     refusal::{Code, refuse},
     store::{
         Db,
@@ -57,38 +57,38 @@ impl Access {
         Ok(find(&self.reads.get().await?, which).await?.user)
     }
 
-    pub async fn add_user(&self, intent: &Intent, new: NewUser) -> Result<User> {
+    pub async fn add_user(&self, context: &WriteContext, new: NewUser) -> Result<User> {
         let account = new.account().await?;
         let tx = match account.user.has_password {
-            true => self.begin_with_secret(intent).await?,
-            false => self.begin(intent).await?,
+            true => self.begin_with_secret(context).await?,
+            false => self.begin(context).await?,
         };
-        insert(&tx.db, &intent.actor, &account).await?;
+        insert(&tx.db, &context.actor, &account).await?;
         tx.commit(account.user).await
     }
 
     /// `session` is the one that asks, which goes on.
     pub async fn edit_user(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         which: &str,
         edit: UserEdit,
         session: Option<&str>,
     ) -> Result<User> {
         let role = edit.role.map(Role::for_a_person).transpose()?;
         let email = edit.email.map(|email| email.as_deref().map(auth::email).transpose());
-        let (email, tx) = (email.transpose()?, self.begin(intent).await?);
-        let (db, by) = (&tx.db, &intent.actor);
+        let (email, tx) = (email.transpose()?, self.begin(context).await?);
+        let (db, by) = (&tx.db, &context.actor);
         let mut user = find(db, which).await?.user;
 
         if let Some(role) = role.filter(|role| *role != user.credential.role) {
-            keep_an_admin(db, &user).await?;
+            check_not_last_admin(db, &user).await?;
             let previous_role = Some(std::mem::replace(&mut user.credential.role, role));
             record(db, by, AccessAction::SetRole, Holder { previous_role, ..(&user).into() })
                 .await?;
         }
         if let Some(email) = email.filter(|email| *email != user.email) {
-            keep_apart(db, email.as_deref()).await?;
+            check_email_free(db, email.as_deref()).await?;
             if user.bound {
                 sessions::close_all(db, user.credential.id, session.map(Hash::of)).await?;
             }
@@ -100,12 +100,12 @@ impl Access {
     }
 
     /// Their sessions end with them.
-    pub async fn remove_user(&self, intent: &Intent, which: &str) -> Result<User> {
-        let tx = self.begin(intent).await?;
+    pub async fn remove_user(&self, context: &WriteContext, which: &str) -> Result<User> {
+        let tx = self.begin(context).await?;
         let user = find(&tx.db, which).await?.user;
-        keep_an_admin(&tx.db, &user).await?;
+        check_not_last_admin(&tx.db, &user).await?;
         users::delete(&tx.db, user.credential.id).await?;
-        record(&tx.db, &intent.actor, AccessAction::Remove, (&user).into()).await?;
+        record(&tx.db, &context.actor, AccessAction::Remove, (&user).into()).await?;
         tx.commit(user).await
     }
 }
@@ -129,7 +129,7 @@ impl NewUser {
 
 pub(super) async fn insert(db: &Db, by: &Actor, account: &Account) -> Result<()> {
     let user = &account.user;
-    keep_apart(db, user.email.as_deref()).await?;
+    check_email_free(db, user.email.as_deref()).await?;
     if !users::insert(db, user, account.password_hash.as_deref()).await? {
         refuse!(NameTaken, "there is a user named {:?} already", user.credential.name);
     }
@@ -146,7 +146,7 @@ pub(super) async fn admins(db: &Db) -> Result<usize> {
 }
 
 /// Refuses to take this user's role away, if nobody would be left to manage people.
-async fn keep_an_admin(db: &Db, User { credential, .. }: &User) -> Result<()> {
+async fn check_not_last_admin(db: &Db, User { credential, .. }: &User) -> Result<()> {
     if credential.role == Role::Admin && admins(db).await? == 1 {
         refuse!(
             Conflict,
@@ -157,7 +157,7 @@ async fn keep_an_admin(db: &Db, User { credential, .. }: &User) -> Result<()> {
     Ok(())
 }
 
-async fn keep_apart(db: &Db, email: Option<&str>) -> Result<()> {
+async fn check_email_free(db: &Db, email: Option<&str>) -> Result<()> {
     if let Some(email) = email
         && let Some(Account { user, .. }) = users::with_email(db, email).await?
     {

@@ -6,9 +6,9 @@ use validator::Validate;
 
 use super::Arranging;
 use crate::{
-    engine::{Intent, Receipt, Scope},
+    domain::{CategoryId, Cause, Ops, Source, Version},
+    engine::{Receipt, Scope, WriteContext},
     error::Result,
-    ranking::{CategoryId, Cause, Ops, Source, Version},
 };
 
 #[derive(Debug, Deserialize, Validate, ToSchema)]
@@ -26,21 +26,21 @@ pub struct ChangeRequest {
 impl Arranging {
     pub async fn change(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         id: &CategoryId,
         request: ChangeRequest,
     ) -> Result<Receipt> {
         let ChangeRequest { ops, reason, base_version } = request;
         ops.check()?;
-        let mut tx = self.engine.begin(intent, Scope::Change(id, &ops)).await?;
-        let (draft, facts) = tx.prepare(id, &ops).await?;
+        let mut tx = self.engine.begin(context, Scope::Change(id, &ops)).await?;
+        let (draft, inputs) = tx.prepare(id, &ops).await?;
         if let Some(base) = base_version {
-            let acted_on = ops.acted_on(facts.matches.iter().flat_map(|(_, matches)| matches));
+            let acted_on = ops.acted_on(inputs.matches.iter().flat_map(|(_, matches)| matches));
             tx.check_conflicts(id, base, acted_on.as_deref(), "read the order again and retry")
                 .await?;
         }
         let source = if ops.are_a_run() { Source::Recipe } else { Source::Edit };
-        tx.perform(&Cause { reason, ..intent.cause(source) }, id, &ops, (draft, facts)).await?;
+        tx.perform(&Cause { reason, ..context.cause(source) }, id, &ops, (draft, inputs)).await?;
         tx.finish().await
     }
 }

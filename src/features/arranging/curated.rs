@@ -10,23 +10,25 @@ use super::{
     why::{Why, why},
 };
 use crate::{
-    engine::rules::check_needs,
-    error::Result,
-    features::{
-        listing::{self, CuratedItem, CuratedPage},
-        paging::Window,
-    },
-    mirror::view::{Point, View},
-    ranking::{
+    domain::{
         CategoryId, Condition, Lane, MAX_CATEGORY_SIZE, Member, Position, ProductId, SoldOut,
         Version,
     },
+    engine::rules::check_dependencies,
+    error::Result,
+    features::{
+        listing,
+        listing::{CuratedItem, CuratedPage},
+        paging::Window,
+    },
+    mirror::view::{Point, View},
     refusal::refuse,
-    store::{Db, categories, evidence},
+    store::{Db, categories, rule_inputs},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
-pub struct Standing {
+#[schema(as = Standing)]
+pub struct MemberDetails {
     pub version: Version,
     #[serde(flatten)]
     pub item: CuratedItem,
@@ -93,7 +95,7 @@ impl Arranging {
         id: &CategoryId,
         product: &ProductId,
         point: Option<Point>,
-    ) -> Result<Standing> {
+    ) -> Result<MemberDetails> {
         let db = self.reads.get().await?;
         let view = View::of(&db, id, point).await?;
         let order = self.mirror.order(&db, &view);
@@ -108,7 +110,7 @@ impl Arranging {
         }
         let (reasons, sentences): (Vec<_>, Vec<_>) =
             explain(&member, view.sold_out, rank, served).into_iter().unzip();
-        Ok(Standing {
+        Ok(MemberDetails {
             version: view.version,
             why: why(&db, &view, &member).await?,
             item: listing::curated_items(&db, vec![(rank, member)], view.moment).await?.remove(0),
@@ -124,9 +126,9 @@ pub async fn only_matching(
     mut ranked: Vec<(usize, Member)>,
     condition: &Condition,
 ) -> Result<Vec<(usize, Member)>> {
-    check_needs(db, &condition.needs()).await?;
+    check_dependencies(db, &condition.needs()).await?;
     let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
-    let matching = evidence::matching(db, &ids, condition, categories::now(db).await?).await?;
+    let matching = rule_inputs::matching(db, &ids, condition, categories::now(db).await?).await?;
     let matching: HashSet<_> = matching.into_iter().collect();
     ranked.retain(|(_, member)| matching.contains(&member.product));
     Ok(ranked)

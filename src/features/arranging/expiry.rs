@@ -2,18 +2,18 @@
 
 use super::Arranging;
 use crate::{
-    engine::{Intent, Scope, Transaction},
+    domain::{Actor, CategoryId, Cause, Source},
+    engine::{Scope, Transaction, WriteContext},
     error::Result,
-    ranking::{Actor, CategoryId, Cause, Source},
-    store::{jobs::Due, members},
+    store::{jobs::DueQuery, members},
 };
 
 impl Arranging {
-    pub const EXPIRING: Due = members::EXPIRING;
+    pub const EXPIRING: DueQuery = members::EXPIRING;
 
     pub async fn expire(&self, id: &CategoryId) -> Result<()> {
-        let intent = Intent::by(Actor::system("expiry"));
-        let mut tx = self.engine.begin(&intent, Scope::category(id)).await?;
+        let context = WriteContext::by(Actor::system("expiry"));
+        let mut tx = self.engine.begin(&context, Scope::category(id)).await?;
         expire(&mut tx, std::slice::from_ref(id)).await?;
         tx.commit(()).await
     }

@@ -4,24 +4,29 @@ use uuid::Uuid;
 
 use super::Arranging;
 use crate::{
-    engine::{Intent, Outcome, Receipt, Scope, TakeBack, Transaction},
-    error::Result,
-    features::catalog::history::ImportedDetails,
-    ranking::{
+    domain::{
         Cause, Change, Source,
         plan::{Plan, PlanStatus},
     },
+    engine::{Receipt, Scope, TakeBack, TakeBackResult, Transaction, WriteContext},
+    error::Result,
+    features::catalog::history::CatalogUndo,
     refusal::refuse,
     store::{changes, past, plans},
 };
 
 impl Arranging {
-    pub async fn undo(&self, intent: &Intent, id: Uuid, reason: Option<String>) -> Result<Receipt> {
+    pub async fn undo(
+        &self,
+        context: &WriteContext,
+        id: Uuid,
+        reason: Option<String>,
+    ) -> Result<Receipt> {
         let db = self.reads.get().await?;
         let found = changes::with_id(&db, id).await?;
         let source = found.first().map(|(record, _)| record.cause.source);
         let details = match source {
-            None | Some(Source::Import | Source::Undo) => ImportedDetails::of(&db, id).await?,
+            None | Some(Source::Import | Source::Undo) => CatalogUndo::of(&db, id).await?,
             Some(_) => None,
         };
         drop(db);
@@ -40,8 +45,8 @@ impl Arranging {
         let revives = source == Some(Source::ProductDeletion);
         let writes_products = revives || details.is_some();
         let scope = if writes_products { Scope::Nothing } else { Scope::Categories(&categories) };
-        let mut tx = self.engine.begin(intent, scope).await?;
-        let cause = Cause { undoes: Some(id), reason, ..intent.cause(Source::Undo) };
+        let mut tx = self.engine.begin(context, scope).await?;
+        let cause = Cause { undoes: Some(id), reason, ..context.cause(Source::Undo) };
         match details {
             Some(details) => details.restore(&mut tx, &cause, &categories).await?,
             None if revives => revive(&mut tx, &cause, records[0]).await?,
@@ -71,7 +76,10 @@ async fn revive(tx: &mut Transaction<'_>, cause: &Cause, deletion: &Change) -> R
 }
 
 /// A plan whose start is undone has ended, and one that is put back in force stays for good.
-async fn update_plan(tx: &Transaction<'_>, Outcome { of, stands }: Outcome) -> Result<()> {
+async fn update_plan(
+    tx: &Transaction<'_>,
+    TakeBackResult { of, stands }: TakeBackResult,
+) -> Result<()> {
     let Some(id) = of.plan else { return Ok(()) };
     let Some(plan) = plans::get(&tx.db, id).await? else { return Ok(()) };
     let (status, ends_at) =

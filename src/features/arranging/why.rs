@@ -8,15 +8,15 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{
-    error::Result,
-    mirror::view::View,
-    ranking::{
+    domain::{
         Action, ActorKind, Cause, Change, Member, Provenance, RecipeId, Source, Step, Version,
         order::rules::RankKey,
     },
+    error::Result,
+    mirror::view::View,
     store::{
         Db, origins,
-        rankings::{self, Measured},
+        rankings::{self, RankedValues},
     },
 };
 
@@ -76,7 +76,9 @@ pub struct KeyValue {
 pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -> Result<Why> {
     let (id, Provenance { added, placed, pinned, hidden }) = (&view.category.id, state.provenance);
     let known = async |version: Version, is: bool, actions: &[Action]| match (is, version.known()) {
-        (true, None) => origins::last_to_do(db, id, view.version, product, actions).await,
+        (true, None) => {
+            origins::last_version_with_action(db, id, view.version, product, actions).await
+        }
         _ => Ok(if is { version } else { Version(0) }),
     };
     let versions @ [_, placed, ..] = [
@@ -97,16 +99,16 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
     let is_left_alone = sort.iter().flat_map(steps).any(|step| {
         step.places().is_some_and(|places| places.iter().any(|(other, _)| other == product))
     });
-    let is_campaigns = view.category.running.contains(&placed)
+    let is_running_plans = view.category.running.contains(&placed)
         || is_left_alone && by_name.as_ref().is_some_and(|it| it.source == Source::PlanStart);
     let sort = sort
         .as_ref()
         .map(Origin::of)
-        .filter(|sort| !(is_campaigns || state.held && sort.sort == Some("rank")));
+        .filter(|sort| !(is_running_plans || state.held && sort.sort == Some("rank")));
     let run = run.filter(|run| match run.change {
         Some(change) => sort.as_ref().is_some_and(|sort| sort.change == change),
         None => {
-            !is_campaigns
+            !is_running_plans
                 && !state.held
                 && run.version >= sort.as_ref().map_or(placed, |it| it.version)
         }
@@ -170,8 +172,8 @@ impl RankedBy {
     }
 }
 
-impl From<Measured> for RankedBy {
-    fn from(Measured { at, recipe, name, keys, values, .. }: Measured) -> Self {
+impl From<RankedValues> for RankedBy {
+    fn from(RankedValues { at, recipe, name, keys, values, .. }: RankedValues) -> Self {
         let values =
             keys.with_values(values).into_iter().map(|(key, value)| KeyValue { key, value });
         Self { recipe, name, at, values: values.collect() }

@@ -8,18 +8,21 @@ use utoipa::ToSchema;
 use super::Audit;
 use crate::{
     compute::compute,
+    domain::{
+        Card, CategoryId, Lane, Member, Position, ProductId, Time, Version,
+        history::{
+            diff,
+            diff::{Outline, Passed},
+        },
+        order::served::{FullOrder, Shape},
+    },
     error::Result,
     mirror::{
-        order::{NEAR, Order},
+        order::{MAX_REWIND, OrderReader},
         view::{Point, View},
     },
-    ranking::{
-        Card, CategoryId, Lane, Member, Position, ProductId, Time, Version,
-        history::diff::{self, Outline, Passed},
-        order::served::{Shape, Whole},
-    },
     refusal::refuse,
-    store::{BATCH, Db, categories, details, reports},
+    store::{BATCH, Db, catalog_history, categories, reports},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
@@ -65,7 +68,7 @@ pub struct Altered {
 
 /// The order at one point.
 struct Side<'a> {
-    order: Order<'a>,
+    order: OrderReader<'a>,
     /// Of the served order, unless that is named in full.
     shape: Option<Shape>,
     outline: Outline,
@@ -99,9 +102,9 @@ impl Audit {
             Compared::Curated => vec![],
         };
         // All others keep their sequence, so they need not be read.
-        let stirred = old.in_postgres(&db).stirred_until(new.version, NEAR).await?;
+        let changed = old.in_postgres(&db).changed_between(new.version, MAX_REWIND).await?;
         let named =
-            stirred.filter(|_| edited.len() <= NEAR).map(|ids| [&ids[..], &edited].concat());
+            changed.filter(|_| edited.len() <= MAX_REWIND).map(|ids| [&ids[..], &edited].concat());
         let side =
             |view, time| Side::read(self.mirror.order(&db, view), order, named.as_deref(), time);
         let (before, after) = (side(&old, times[0]).await?, side(&new, times[1]).await?);
@@ -134,7 +137,7 @@ impl Audit {
 impl<'a> Side<'a> {
     /// `None` names every member.
     async fn read(
-        order: Order<'a>,
+        order: OrderReader<'a>,
         compared: Compared,
         named: Option<&[ProductId]>,
         time: Time,
@@ -159,7 +162,7 @@ impl<'a> Side<'a> {
             }
             (Compared::Served, None) => {
                 let served =
-                    compute(members.len(), || Whole::of(members, order.sql.sold_out).served);
+                    compute(members.len(), || FullOrder::of(members, order.sql.sold_out).served);
                 (None, served.len(), served.into_iter().enumerate().collect())
             }
             (Compared::Served, Some(_)) => {
@@ -194,7 +197,7 @@ impl<'a> Side<'a> {
     }
 
     async fn cards(&self, db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Card>> {
-        let found = details::at(db, ids, self.time).await?.into_values();
+        let found = catalog_history::at(db, ids, self.time).await?.into_values();
         let cards =
             found.map(|it| Card { in_stock: !self.sold_out.contains(&it.card.id), ..it.card });
         Ok(cards.map(|card| (card.id.clone(), card)).collect())

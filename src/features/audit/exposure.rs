@@ -9,20 +9,20 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Audit, replay::Span};
+use super::{Audit, replay::ReportSpan};
 use crate::{
+    domain::{CategoryId, ProductId, Time, history::exposure::Stays},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::no_category,
-    ranking::{CategoryId, ProductId, Time, history::exposure::Stays},
-    store::{BATCH, Db, categories, details, reports},
+    store::{BATCH, Db, catalog_history, categories, reports},
 };
 
 pub struct ExposureQuery {
     /// `None` for the whole shop.
     pub category: Option<CategoryId>,
     pub top: usize,
-    pub span: Span,
+    pub span: ReportSpan,
     /// An attribute to sum by.
     pub group: Option<String>,
 }
@@ -112,7 +112,7 @@ async fn describe(
 ) -> Result<(HashMap<ProductId, String>, Vec<String>)> {
     let (mut names, mut attributes) = (HashMap::new(), BTreeSet::new());
     for ids in ids.chunks(BATCH) {
-        for (id, product) in details::at(db, ids, time).await? {
+        for (id, product) in catalog_history::at(db, ids, time).await? {
             attributes.extend(product.attributes.into_iter().map(|(name, _)| name));
             names.insert(id, product.card.name);
         }

@@ -8,21 +8,21 @@ use uuid::Uuid;
 use super::Audit;
 use crate::{
     auth::record::AccessChange,
-    error::Result,
-    features::paging::{self, Page, Paging},
-    mirror::view::check_range,
-    ranking::{
+    domain::{
         Action, ActorKind, CategoryId, Hash, Pin, Position, ProductId, Provenance, Score, Settings,
         Source, Version,
     },
+    error::Result,
+    features::paging::{self, Page, Paging},
+    mirror::view::check_range,
     refusal::refuse,
     store::{
         access_history,
-        search::{self, Found, Mark},
+        history_search::{self, HistoryCursor, HistoryRow},
     },
 };
 
-pub use crate::store::search::Filter;
+pub use crate::store::history_search::HistoryFilter;
 
 const MAX_PRODUCTS: usize = 200;
 const ROWS_OF_A_CHANGE: usize = 3;
@@ -108,17 +108,21 @@ pub struct HashedItem {
 }
 
 impl Audit {
-    pub async fn history(&self, filter: &Filter, paging: &Paging) -> Result<Page<HistoryItem>> {
+    pub async fn history(
+        &self,
+        filter: &HistoryFilter,
+        paging: &Paging,
+    ) -> Result<Page<HistoryItem>> {
         Ok(self.rows(filter, paging).await?.map(|found| item(found, filter.action)))
     }
 
     pub async fn hashed_history(
         &self,
-        filter: &Filter,
+        filter: &HistoryFilter,
         paging: &Paging,
     ) -> Result<Page<HashedItem>> {
-        let (page, after) = (self.rows(filter, paging).await?, paging.mark::<Mark>()?);
-        let mut hashes = search::hashes(&self.reads.get().await?, &page.items).await?;
+        let (page, after) = (self.rows(filter, paging).await?, paging.mark::<HistoryCursor>()?);
+        let mut hashes = history_search::hashes(&self.reads.get().await?, &page.items).await?;
         Ok(page.map(|found| {
             let (change, state) = (&found.change, found.entry.as_ref().map(|entry| entry.state));
             let stored = hashes.get_mut(&(change.category.clone(), change.version));
@@ -149,13 +153,18 @@ impl Audit {
 
     pub async fn history_by_change(
         &self,
-        filter: &Filter,
+        filter: &HistoryFilter,
         paging: &Paging,
     ) -> Result<Page<HistoryChange>> {
         check_range(filter.from, filter.to)?;
         let (after, db) = (paging.mark()?, self.reads.get().await?);
-        let found =
-            search::page_of_changes(&db, filter, after.as_ref(), paging.fetch(), ROWS_OF_A_CHANGE);
+        let found = history_search::page_of_changes(
+            &db,
+            filter,
+            after.as_ref(),
+            paging.fetch(),
+            ROWS_OF_A_CHANGE,
+        );
         let page = paging.page(found.await?, |(_, rows)| rows[0].mark.at_end());
         Ok(page.map(|(total, rows)| HistoryChange {
             total,
@@ -164,9 +173,10 @@ impl Audit {
         }))
     }
 
-    /// The products that a person means by this text, for a [`Filter`].
+    /// The products that a person means by this text, for a [`HistoryFilter`].
     pub async fn products_called(&self, text: &str) -> Result<Vec<ProductId>> {
-        let found = search::products(&self.reads.get().await?, text, MAX_PRODUCTS + 1).await?;
+        let found =
+            history_search::products(&self.reads.get().await?, text, MAX_PRODUCTS + 1).await?;
         if found.len() > MAX_PRODUCTS {
             refuse!(
                 LimitExceeded,
@@ -177,7 +187,7 @@ impl Audit {
     }
 
     pub async fn actors(&self, text: &str, paging: &Paging) -> Result<Page<String>> {
-        Ok(paging.slice(search::actors(&self.reads.get().await?, text).await?)?)
+        Ok(paging.slice(history_search::actors(&self.reads.get().await?, text).await?)?)
     }
 
     /// What was done to people and tokens, newest first.
@@ -187,16 +197,16 @@ impl Audit {
         Ok(paging.page(found, |change| change.number))
     }
 
-    async fn rows(&self, filter: &Filter, paging: &Paging) -> Result<Page<Found>> {
+    async fn rows(&self, filter: &HistoryFilter, paging: &Paging) -> Result<Page<HistoryRow>> {
         check_range(filter.from, filter.to)?;
         let (after, db) = (paging.mark()?, self.reads.get().await?);
-        let found = search::page(&db, filter, after.as_ref(), paging.fetch()).await?;
+        let found = history_search::page(&db, filter, after.as_ref(), paging.fetch()).await?;
         Ok(paging.page(found, |found| found.mark.clone()))
     }
 }
 
-fn item(found: Found, sought: Option<Action>) -> HistoryItem {
-    let Found { change, entry, product_name, existed, .. } = found;
+fn item(found: HistoryRow, sought: Option<Action>) -> HistoryItem {
+    let HistoryRow { change, entry, product_name, existed, .. } = found;
     let (cause, entry) = (change.cause, entry.as_ref());
     let actions = entry.map_or(vec![Action::Settings], |entry| entry.actions().collect());
     let settings = change.settings.filter(|_| entry.is_none());

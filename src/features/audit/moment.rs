@@ -7,9 +7,9 @@ use uuid::Uuid;
 
 use super::Audit;
 use crate::{
+    domain::{CategoryId, Change, Settings, Version},
     error::Result,
     mirror::view::{Point, View},
-    ranking::{CategoryId, Change, Settings, Version},
     store::{changes, reports},
 };
 

@@ -2,13 +2,13 @@
 
 use super::Audit;
 use crate::{
+    domain::CategoryId,
     error::Result,
     features::{
         listing::{self, TopPage},
         paging::Window,
     },
     mirror::view::{Point, View},
-    ranking::CategoryId,
 };
 
 impl Audit {

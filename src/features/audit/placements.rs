@@ -7,23 +7,23 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Audit, replay::Span, verify::Head};
+use super::{Audit, replay::ReportSpan, verify::Head};
 use crate::{
-    error::Result,
-    features::paging::{Page, Paging},
-    mirror::view::no_category,
-    ranking::{
+    domain::{
         ActorKind, CategoryId, Hash, Position, ProductId, Time, Version,
         history::{
             attribute::Values,
-            placements::{Booking, Bookings, Outcome},
+            placements::{Booking, Bookings, PinOutcome},
         },
     },
-    store::{Db, categories, changes, details, reports},
+    error::Result,
+    features::paging::{Page, Paging},
+    mirror::view::no_category,
+    store::{Db, catalog_history, categories, changes, reports},
 };
 
 pub struct PlacementsQuery {
-    pub span: Span,
+    pub span: ReportSpan,
     pub category: Option<CategoryId>,
     pub product: Option<ProductId>,
     pub brand: Option<String>,
@@ -81,7 +81,7 @@ pub struct Placement {
 }
 
 /// As much of a booking as was asked for.
-struct Part<'a> {
+struct BookingPart<'a> {
     category: &'a CategoryId,
     head: Head,
     booking: &'a Booking,
@@ -107,7 +107,8 @@ impl Audit {
         for (category, head, bookings) in &booked {
             for booking in bookings {
                 let values = values.get(&booking.product).unwrap_or(&unknown);
-                let part = |(span, brand)| Part { category, head: *head, booking, span, brand };
+                let part =
+                    |(span, brand)| BookingPart { category, head: *head, booking, span, brand };
                 let whole = (booking.span.clone(), values.at(booking.span.start));
                 parts.extend(wanted.is_none().then(|| part(whole)));
                 for (span, brand) in values.split(booking.span.clone()) {
@@ -120,7 +121,7 @@ impl Audit {
         parts.sort_unstable_by_key(|part| (part.span.start, part.category, part.booking.position));
 
         let Page { items, next } = paging.slice(parts)?;
-        let (version, hash) = details::head(&db).await?;
+        let (version, hash) = catalog_history::head(&db).await?;
         Ok(Placements {
             from: start,
             to: end,
@@ -161,7 +162,7 @@ impl Audit {
 }
 
 async fn head(db: &Db, category: &CategoryId, version: Version) -> Result<Head> {
-    let link = changes::link(db, category, version).await?;
+    let link = changes::hash_at(db, category, version).await?;
     Ok(Head { version, hash: link.map_or(Hash::default(), |(hash, _)| hash) })
 }
 
@@ -170,16 +171,16 @@ fn folded(brand: &str) -> String {
     brand.trim().to_lowercase()
 }
 
-async fn describe(db: &Db, parts: &[Part<'_>], now: Time) -> Result<Vec<Placement>> {
-    let pins = parts.iter().map(|part| reports::Pinned {
+async fn describe(db: &Db, parts: &[BookingPart<'_>], now: Time) -> Result<Vec<Placement>> {
+    let pins = parts.iter().map(|part| reports::PinnedMember {
         category: part.category,
         product: &part.booking.product,
         version: part.booking.version,
         time: part.span.start,
     });
     let origins = reports::origins(db, &pins.collect::<Vec<_>>()).await?;
-    let placement = |(part, origin): (&Part, reports::Origin)| {
-        let (Part { booking, span, .. }, cause) = (part, origin.change.cause);
+    let placement = |(part, origin): (&BookingPart, reports::PinOrigin)| {
+        let (BookingPart { booking, span, .. }, cause) = (part, origin.change.cause);
         let seconds = |outcome| booking.time(outcome, span).as_seconds_f64();
         Placement {
             category: part.category.clone(),
@@ -188,9 +189,9 @@ async fn describe(db: &Db, parts: &[Part<'_>], now: Time) -> Result<Vec<Placemen
             from: span.start,
             to: span.end,
             booked_seconds: (span.end - span.start).as_seconds_f64(),
-            delivered_seconds: seconds(Outcome::Delivered),
-            sold_out_seconds: seconds(Outcome::SoldOut),
-            other_seconds: seconds(Outcome::Other),
+            delivered_seconds: seconds(PinOutcome::Delivered),
+            sold_out_seconds: seconds(PinOutcome::SoldOut),
+            other_seconds: seconds(PinOutcome::Other),
             running: booking.goes_on && span.end == now,
             until: booking.until,
             category_name: origin.category_name,

@@ -6,14 +6,16 @@ use chrono::NaiveDate;
 
 use super::Audit;
 use crate::{
+    domain::{
+        CategoryId, Change, Time, Version, leaders::period::Period, order::served::InMemoryOrder,
+    },
     error::Result,
     mirror::view::{Point, View, check_range},
-    ranking::{CategoryId, Change, Time, Version, leaders::period::Period, order::served::Shelf},
     store::{Db, categories::Category, changes, history::Chain},
 };
 
 #[derive(Clone, Copy)]
-pub enum Span {
+pub enum ReportSpan {
     /// Without a date, the current one.
     Period(Period, Option<NaiveDate>),
     /// Without a start, from the beginning; without an end, up to now.
@@ -21,7 +23,7 @@ pub enum Span {
 }
 
 /// A category's changes during a span that has passed.
-pub(super) struct Replay {
+pub(super) struct ChangeRange {
     pub category: CategoryId,
     /// The versions in force at the span's start and end.
     pub first: Version,
@@ -29,13 +31,13 @@ pub(super) struct Replay {
 }
 
 impl Audit {
-    pub(super) fn times(&self, span: Span, now: Time) -> Result<Range<Time>> {
+    pub(super) fn times(&self, span: ReportSpan, now: Time) -> Result<Range<Time>> {
         Ok(match span {
-            Span::Period(period, date) => {
+            ReportSpan::Period(period, date) => {
                 let today = now.with_timezone(&self.timezone).date_naive();
                 period.span(date.unwrap_or(today), self.timezone)
             }
-            Span::Between(from, to) => {
+            ReportSpan::Between(from, to) => {
                 check_range(from, to)?;
                 from.unwrap_or(Time::UNIX_EPOCH)..to.unwrap_or(now)
             }
@@ -48,15 +50,15 @@ impl Audit {
         db: &Db,
         category: Category,
         span: &Range<Time>,
-    ) -> Result<(Shelf, Replay)> {
+    ) -> Result<(InMemoryOrder, ChangeRange)> {
         let last = changes::version_at(db, &category.id, span.end).await?;
         let view = View::past(db, category, Point::Time(span.start)).await?;
         let shelf = self.mirror.order(db, &view).shelf().await?;
-        Ok((shelf, Replay { category: view.category.id, first: view.version, last }))
+        Ok((shelf, ChangeRange { category: view.category.id, first: view.version, last }))
     }
 }
 
-impl Replay {
+impl ChangeRange {
     pub async fn run(&self, db: &Db, mut apply: impl FnMut(&Change)) -> Result<()> {
         let mut chain = Chain::open(db, &self.category, self.first.next()..=self.last).await?;
         while let Some((change, _)) = chain.next().await? {

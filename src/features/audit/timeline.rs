@@ -7,16 +7,16 @@ use uuid::Uuid;
 
 use super::Audit;
 use crate::{
+    domain::{
+        Action, ActorKind, CategoryId, Member, Position, ProductId, Time, Version,
+        history::timeline::{PositionTracker, Positions, Rest},
+        order::served::InMemoryOrder,
+    },
     error::Result,
     features::paging::{self, Paging},
     mirror::{
-        order::{NEAR, Order},
+        order::{MAX_REWIND, OrderReader},
         view::{Point, View, check_range},
-    },
-    ranking::{
-        Action, ActorKind, CategoryId, Member, Position, ProductId, Time, Version,
-        history::timeline::{Follower, Positions, Rest},
-        order::served::Shelf,
     },
     refusal::refuse,
     store::{changes, history::Chain, products},
@@ -76,16 +76,16 @@ impl Audit {
         }
 
         let order = self.mirror.order(&db, &view);
-        let (shelf, mut unread) = Unread::beside_shelf(&order, product, end).await?;
-        let mut follower = Follower::new(shelf, product.clone());
-        let initial = unread.positions(&follower).await?;
+        let (shelf, mut unread) = UnloadedMembers::load(&order, product, end).await?;
+        let mut tracker = PositionTracker::new(shelf, product.clone());
+        let initial = unread.positions(&tracker).await?;
         let (mut items, mut last) = (Vec::new(), initial);
         let mut chain = Chain::open(&db, id, start.next()..=end).await?;
         while items.len() < paging.fetch()
             && let Some((change, _)) = chain.next().await?
         {
-            follower.apply(&change);
-            let now = unread.positions(&follower).await?;
+            tracker.apply(&change);
+            let now = unread.positions(&tracker).await?;
             if std::mem::replace(&mut last, now) != now {
                 let own = change.entries.iter().find(|entry| entry.product == *product);
                 items.push(TimelineItem {
@@ -115,26 +115,26 @@ impl Audit {
 }
 
 /// What a follower needs to know of the members that were not read.
-struct Unread<'a> {
-    order: &'a Order<'a>,
+struct UnloadedMembers<'a> {
+    order: &'a OrderReader<'a>,
     /// As they were at the start. `None` if all were read.
     read: Option<Vec<Member>>,
     rest: Rest,
 }
 
-impl<'a> Unread<'a> {
+impl<'a> UnloadedMembers<'a> {
     /// While the changes up to `end` touch few members, the shelf has only those.
-    async fn beside_shelf(
-        order: &'a Order<'a>,
+    async fn load(
+        order: &'a OrderReader<'a>,
         product: &ProductId,
         end: Version,
-    ) -> Result<(Shelf, Self)> {
-        let Some(mut stirred) = order.sql.stirred_until(end, NEAR).await? else {
+    ) -> Result<(InMemoryOrder, Self)> {
+        let Some(mut changed) = order.sql.changed_between(end, MAX_REWIND).await? else {
             return Ok((order.shelf().await?, Self { order, read: None, rest: Rest::default() }));
         };
-        stirred.push(product.clone());
-        let read = order.sql.find(&stirred).await?;
-        let shelf = Shelf::new(read.clone(), order.sql.sold_out);
+        changed.push(product.clone());
+        let read = order.sql.find(&changed).await?;
+        let shelf = InMemoryOrder::new(read.clone(), order.sql.sold_out);
         let (whole, part) = (order.shape().await?, shelf.shape());
         let rest = Rest {
             flowing: whole.flowing - part.flowing,
@@ -144,8 +144,8 @@ impl<'a> Unread<'a> {
         Ok((shelf, Self { order, read: Some(read), rest }))
     }
 
-    async fn positions(&mut self, follower: &Follower) -> Result<Positions> {
-        for place @ (lane, score) in follower.places() {
+    async fn positions(&mut self, tracker: &PositionTracker) -> Result<Positions> {
+        for place @ (lane, score) in tracker.places() {
             let Some(read) = self.read.as_ref().filter(|_| !self.rest.above.contains_key(&place))
             else {
                 continue;
@@ -155,6 +155,6 @@ impl<'a> Unread<'a> {
             let all = self.order.above(lane, &[score]).await?[0];
             self.rest.above.insert(place, all - read.iter().filter(is_above).count());
         }
-        Ok(follower.positions(&self.rest))
+        Ok(tracker.positions(&self.rest))
     }
 }

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Audit, verify_catalog};
 use crate::{
+    domain::{CategoryId, Member, MetricId, ProductId, Version, history::chain::Hash},
     error::Result,
-    mirror::mirrored::{Committed, Mirrored},
-    ranking::{CategoryId, Member, MetricId, ProductId, Version, history::chain::Hash},
+    mirror::subject::{CommittedState, MirrorSubject},
     redis::{self, Edits},
     store::{
         self, Db,
@@ -50,7 +50,7 @@ pub struct Head {
 
 /// The first thing that is wrong with something.
 #[derive(Debug)]
-pub struct Fault {
+pub struct VerifyError {
     /// The catalog, a category or a metric, in words.
     pub of: String,
     pub version: Option<Version>,
@@ -58,15 +58,15 @@ pub struct Fault {
 }
 
 #[derive(Debug, Default)]
-pub struct Report {
-    pub faults: Vec<Fault>,
+pub struct VerifyReport {
+    pub faults: Vec<VerifyError>,
     pub heads: Heads,
     /// What changed too often to be compared with Redis.
-    pub busy: Vec<Mirrored>,
+    pub busy: Vec<MirrorSubject>,
     rebuilds_seen: u32,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for VerifyError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let version = self.version.map(|version| format!(", version {version}"));
         write!(f, "{}{}: {}", self.of, version.unwrap_or_default(), self.what)
@@ -74,12 +74,12 @@ impl fmt::Display for Fault {
 }
 
 /// A version, and what is wrong there.
-pub(super) type Finding = Option<(Version, String)>;
+pub(super) type ChainError = Option<(Version, String)>;
 
 impl Audit {
     /// `saved` are heads from an earlier run, which each chain must still pass through.
-    pub async fn verify(&self, saved: &Heads) -> Result<Report> {
-        let mut report = Report::default();
+    pub async fn verify(&self, saved: &Heads) -> Result<VerifyReport> {
+        let mut report = VerifyReport::default();
         let db = self.reads.snapshot().await?;
         let all = categories::all(&db).await?;
         let mut findings = BTreeMap::new();
@@ -97,28 +97,30 @@ impl Audit {
         {
             findings.entry(id).or_insert(Some((Version(1), "the category has vanished".into())));
         }
-        let (head, finding) = verify_catalog::check(&db.patient(), saved.catalog).await?;
+        let (head, finding) = verify_catalog::check(&db.without_timeout(), saved.catalog).await?;
         report.heads.catalog = Some(head).filter(|head| head.version > Version(0));
-        let fault = |(at, what)| Fault { of: "the catalog".into(), version: Some(at), what };
+        let fault = |(at, what)| VerifyError { of: "the catalog".into(), version: Some(at), what };
         report.faults.extend(finding.map(fault));
 
         for (id, finding) in findings {
             let version = report.heads.categories.get(&id).map(|head| head.version);
-            let of = Mirrored::Category(id);
+            let of = MirrorSubject::Category(id);
             match finding {
                 Some((at, what)) => {
-                    report.faults.push(Fault { of: of.to_string(), version: Some(at), what })
+                    report.faults.push(VerifyError { of: of.to_string(), version: Some(at), what })
                 }
                 None => self.check_in_redis(of, version, &mut report).await?,
             }
         }
         let all = metrics::all(&self.reads.get().await?).await?;
         for metric in all {
-            let of = Mirrored::Metric(metric.id.clone());
-            let miscounted =
-                check_totals(&self.reads.snapshot().await?.patient(), &metric.id).await?;
-            match miscounted {
-                Some(what) => report.faults.push(Fault { of: of.to_string(), version: None, what }),
+            let of = MirrorSubject::Metric(metric.id.clone());
+            let first_wrong_total =
+                check_totals(&self.reads.snapshot().await?.without_timeout(), &metric.id).await?;
+            match first_wrong_total {
+                Some(what) => {
+                    report.faults.push(VerifyError { of: of.to_string(), version: None, what })
+                }
                 None => self.check_in_redis(of, None, &mut report).await?,
             }
         }
@@ -127,26 +129,26 @@ impl Audit {
 
     async fn check_in_redis(
         &self,
-        of: Mirrored,
+        of: MirrorSubject,
         version: Option<Version>,
-        report: &mut Report,
+        report: &mut VerifyReport,
     ) -> Result<()> {
         let mut last = None;
         for attempt in 0..REDIS_TRIES {
             if attempt > 0 {
                 self.pause(report).await?;
             }
-            of.wait_for_catch_up(&self.reads.get().await?.patient()).await?;
+            of.wait_for_catch_up(&self.reads.get().await?.without_timeout()).await?;
             let db = self.reads.snapshot().await?;
             let state = of.read(&db).await?;
-            let stamp = state.as_ref().map(Committed::stamp);
+            let stamp = state.as_ref().map(CommittedState::stamp);
             let what = match self.compare(&db, &of, state).await? {
                 Ok(None) => return Ok(()),
                 Ok(Some(_)) if last.replace(stamp.clone()) != Some(stamp) => continue,
                 Ok(Some(what)) => what,
                 Err(error) => format!("not compared with Redis: {error}"),
             };
-            report.faults.push(Fault { of: of.to_string(), version, what });
+            report.faults.push(VerifyError { of: of.to_string(), version, what });
             return Ok(());
         }
         report.busy.push(of);
@@ -154,7 +156,7 @@ impl Audit {
     }
 
     /// Lasts until no rebuild has been seen for [`REDIS_PAUSE`], as an import may have queued many.
-    async fn pause(&self, report: &mut Report) -> Result<()> {
+    async fn pause(&self, report: &mut VerifyReport) -> Result<()> {
         let (db, mut quiet) = (self.reads.get().await?, 0);
         while quiet < LOOKS_PER_PAUSE {
             tokio::time::sleep(REDIS_PAUSE / LOOKS_PER_PAUSE).await;
@@ -169,8 +171,8 @@ impl Audit {
     async fn compare(
         &self,
         db: &Db,
-        mirrored: &Mirrored,
-        state: Option<Committed>,
+        mirrored: &MirrorSubject,
+        state: Option<CommittedState>,
     ) -> Result<redis::Result<Option<String>>> {
         let group = self.mirror.group(mirrored);
         let found = match group.exists().await {
@@ -188,7 +190,7 @@ impl Audit {
                 }
             }
         }
-        Ok(found.map(|found| match found.zip(state.as_ref().map(Committed::stamp)) {
+        Ok(found.map(|found| match found.zip(state.as_ref().map(CommittedState::stamp)) {
             Some((found, expected)) if found == expected => None,
             Some((found, expected)) => {
                 Some(format!("Redis is at the stamp {found}, not {expected}"))
@@ -201,13 +203,13 @@ impl Audit {
 /// Sums a metric's signals again, and compares that with its totals.
 async fn check_totals(db: &Db, id: &MetricId) -> Result<Option<String>> {
     let Some(metric) = metrics::get(db, id).await? else { return Ok(None) };
-    Ok(signals::miscounted(db, &metric).await?.map(|(product, period, start)| {
+    Ok(signals::first_wrong_total(db, &metric).await?.map(|(product, period, start)| {
         format!("the total of {product:?} ({period}, from {start}) is not the sum of its signals")
     }))
 }
 
 /// Recomputes the chain, and replays it against the current rows.
-async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Result<Finding> {
+async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Result<ChainError> {
     let (mut version, mut head, mut settings) = (Version(0), Hash::default(), None);
     let mut replayed: HashMap<ProductId, (Version, Option<Member>)> = HashMap::new();
     let mut chain = Chain::open(db, &category.id, Version(i64::MIN)..=Version(i64::MAX)).await?;
@@ -267,7 +269,7 @@ async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Re
     if let Some((product, (version, _))) = replayed.iter().next() {
         return Ok(Some((*version, differs(product))));
     }
-    let at_odds = members::at_odds_with_catalog(db, &category.id).await?;
+    let at_odds = members::first_catalog_mismatch(db, &category.id).await?;
     Ok(at_odds.map(|product| {
         (version, format!("the catalog and history disagree on whether {product:?} is available"))
     }))

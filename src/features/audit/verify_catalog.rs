@@ -4,18 +4,21 @@ use std::pin::pin;
 
 use futures_util::TryStreamExt;
 
-use super::verify::{Finding, Head};
+use super::verify::{ChainError, Head};
 use crate::{
+    domain::{Hash, Version, catalog::history::CatalogChange, history::chain::LinesDigest},
     error::Result,
-    ranking::{Hash, Version, catalog::history::CatalogChange, history::chain::LinesDigest},
-    store::{Db, details, skus},
+    store::{Db, catalog_history, skus},
 };
 
 /// Recomputes the chain. Returns its end, or the first thing that is wrong.
-pub(super) async fn check(db: &Db, saved: Option<Head>) -> Result<(Head, Finding)> {
-    let mut walk =
-        Walk { head: Head { version: Version(0), hash: Hash::default() }, saved, open: None };
-    let mut batches = pin!(details::chain(db).await?);
+pub(super) async fn check(db: &Db, saved: Option<Head>) -> Result<(Head, ChainError)> {
+    let mut walk = ChainVerifier {
+        head: Head { version: Version(0), hash: Hash::default() },
+        saved,
+        open: None,
+    };
+    let mut batches = pin!(catalog_history::chain(db).await?);
     let mut finding = None;
     while let Some(links) = batches.try_next().await? {
         // The cursor is read to its end, which closes it.
@@ -29,24 +32,24 @@ pub(super) async fn check(db: &Db, saved: Option<Head>) -> Result<(Head, Finding
     if saved.is_some_and(|saved| saved.version > head.version) {
         return Ok((head, Some((head.version.next(), "history is cut off here".into()))));
     }
-    let what = match details::astray(db).await? {
+    let what = match catalog_history::first_mismatch(db).await? {
         Some(product) => Some(format!("the row of {product:?} does not follow from its history")),
-        None => {
-            skus::astray(db).await?.map(|id| format!("the SKUs of {id:?} are not its variants'"))
-        }
+        None => skus::first_mismatch(db)
+            .await?
+            .map(|id| format!("the SKUs of {id:?} are not its variants'")),
     };
     Ok((head, what.map(|what| (head.version, what))))
 }
 
-struct Walk {
+struct ChainVerifier {
     head: Head,
     saved: Option<Head>,
     /// The change whose lines are being read, with the hash that it claims.
     open: Option<(CatalogChange, Hash, LinesDigest)>,
 }
 
-impl Walk {
-    fn step(&mut self, link: details::Link) -> Finding {
+impl ChainVerifier {
+    fn step(&mut self, link: catalog_history::Link) -> ChainError {
         let goes_on =
             self.open.as_ref().zip(link.as_ref()).is_some_and(|(open, link)| open.0 == link.0);
         if !goes_on && let finding @ Some(_) = self.close() {
@@ -57,7 +60,7 @@ impl Walk {
         None
     }
 
-    fn close(&mut self) -> Finding {
+    fn close(&mut self) -> ChainError {
         let (change, hash, lines) = self.open.take()?;
         let version = self.head.version.next();
         if change.version != version || change.hash(self.head.hash, lines) != hash {
@@ -71,7 +74,7 @@ impl Walk {
         })
     }
 
-    fn broken(&self) -> Finding {
+    fn broken(&self) -> ChainError {
         Some((self.head.version.next(), "its record is missing, or does not match its hash".into()))
     }
 }

@@ -6,17 +6,17 @@ use chrono::TimeDelta;
 
 use super::schedule::{self, Pins};
 use crate::{
+    domain::{
+        Member, Op, ProductId, Time,
+        plan::{Plan, PlanStatus, bookings::PinCalendar},
+    },
     engine::Transaction,
     error::Result,
     mirror::view::no_category,
-    ranking::{
-        Member, Op, ProductId, Time,
-        plan::{Plan, PlanStatus, bookings::Diary},
-    },
     refusal::{Code, Refusal, refuse},
     store::{
         members, plans,
-        products::{self, Among},
+        products::{self, Deleted},
     },
 };
 
@@ -48,7 +48,7 @@ pub async fn edit(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
         plan.reach
             .categories
             .iter()
-            .try_for_each(|category| tx.check_members_are_ours(category))?;
+            .try_for_each(|category| tx.check_members_editable(category))?;
     }
     if let Some(start) =
         plan.starts_at.filter(|start| plan.starts_at != old.starts_at && *start < tx.now - GRACE)
@@ -72,7 +72,7 @@ pub async fn edit(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
     }
     // Members and pins may change before the plan starts, but a typing error will not.
     let named = plan.ops.named();
-    let known = products::availability(&tx.db, &named, Among::AllEver).await?;
+    let known = products::availability(&tx.db, &named, Deleted::Included).await?;
     if let Some(product) = named.iter().find(|product| !known.contains_key(product)) {
         let detail = format!("product {product:?} is not in the catalog");
         return Err(Code::UnknownProduct.because(detail).with("product", product).into());
@@ -131,27 +131,32 @@ pub async fn bookings(tx: &Transaction<'_>, plan: &Plan) -> Result<()> {
     let memberships = members::memberships(&tx.db, &products).await?;
     let pins = members::pinned(&tx.db, &plan.reach.categories).await?;
 
-    let diary = |category| {
+    let calendar = |category| {
         let others = others.iter().filter(|other| other.reach.categories.contains(category));
         (
             category,
-            Diary { category, members: HashSet::new(), pins: vec![], others: others.collect() },
+            PinCalendar {
+                category,
+                members: HashSet::new(),
+                pins: vec![],
+                others: others.collect(),
+            },
         )
     };
-    let mut diaries: BTreeMap<_, _> = plan.reach.categories.iter().map(diary).collect();
+    let mut calendars: BTreeMap<_, _> = plan.reach.categories.iter().map(calendar).collect();
     for (category, Member { product, .. }) in &memberships {
-        diaries.entry(category).and_modify(|diary| diary.members.extend([product]));
+        calendars.entry(category).and_modify(|calendar| calendar.members.extend([product]));
     }
     for (category, Member { product, state, .. }) in &pins {
         let running = &tx.category_or_deleted(category)?.running;
         let by_plan = state.provenance.pinned.known().is_none_or(|it| running.contains(&it));
-        diaries
-            .entry(category)
-            .and_modify(|diary| diary.pins.extend(state.pin.map(|pin| (product, pin, by_plan))));
+        calendars.entry(category).and_modify(|calendar| {
+            calendar.pins.extend(state.pin.map(|pin| (product, pin, by_plan)))
+        });
     }
-    for diary in diaries.values() {
-        diary.check_own(plan)?;
-        plan.starts_at.map_or(Ok(()), |start| diary.check_others(plan, start))?;
+    for calendar in calendars.values() {
+        calendar.check_own(plan)?;
+        plan.starts_at.map_or(Ok(()), |start| calendar.check_others(plan, start))?;
     }
     Ok(())
 }

@@ -10,13 +10,13 @@ use validator::Validate;
 
 use super::{Campaigns, checks};
 use crate::{
-    engine::{Intent, Scope, Transaction},
-    error::Result,
-    ranking::{
+    domain::{
         CategoryId, Ops, Time,
         plan::{Plan, PlanStatus, Reach},
         present,
     },
+    engine::{Scope, Transaction, WriteContext},
+    error::Result,
     refusal::{Code, Refusal, refuse},
     store::{changes, plans},
 };
@@ -49,19 +49,19 @@ pub struct PlanEdit {
 }
 
 impl Campaigns {
-    pub async fn create_plan(&self, intent: &Intent, mut edit: PlanEdit) -> Result<Plan> {
+    pub async fn create_plan(&self, context: &WriteContext, mut edit: PlanEdit) -> Result<Plan> {
         let (Some(categories), Some(_), Some(_)) =
             (edit.checked_categories()?, &edit.name, &edit.ops)
         else {
             refuse!(InvalidInput, "a new plan needs `name`, `ops` and its `categories`")
         };
-        let tx = self.engine.begin(intent, Scope::Categories(&categories)).await?;
+        let tx = self.engine.begin(context, Scope::Categories(&categories)).await?;
         let blank = Plan {
             id: Uuid::now_v7(),
             reach: Reach::over(vec![]),
             name: String::new(),
             ops: Ops(vec![]),
-            author: intent.actor.clone(),
+            author: context.actor.clone(),
             revision: 0,
             starts_at: None,
             ends_at: None,
@@ -70,12 +70,17 @@ impl Campaigns {
             skipped: vec![],
             error: None,
         };
-        save(tx, intent, blank, edit).await
+        save(tx, context, blank, edit).await
     }
 
-    pub async fn edit_plan(&self, intent: &Intent, id: Uuid, mut edit: PlanEdit) -> Result<Plan> {
+    pub async fn edit_plan(
+        &self,
+        context: &WriteContext,
+        id: Uuid,
+        mut edit: PlanEdit,
+    ) -> Result<Plan> {
         let categories = edit.checked_categories()?.unwrap_or_default();
-        let (tx, plan) = self.lock_plan(intent, id, &categories).await?;
+        let (tx, plan) = self.lock_plan(context, id, &categories).await?;
         if let Some(base) = edit.base_revision.filter(|base| *base != plan.revision) {
             let Plan { name, author, revision, .. } = &plan;
             let detail = format!(
@@ -88,7 +93,7 @@ impl Campaigns {
                 .with("revision", revision)
                 .into());
         }
-        save(tx, intent, plan, edit).await
+        save(tx, context, plan, edit).await
     }
 }
 
@@ -138,8 +143,13 @@ impl PlanEdit {
     }
 }
 
-async fn save(mut tx: Transaction<'_>, intent: &Intent, old: Plan, edit: PlanEdit) -> Result<Plan> {
-    let plan = Plan { author: intent.actor.clone(), ..edit.applied_to(&old, tx.now) };
+async fn save(
+    mut tx: Transaction<'_>,
+    context: &WriteContext,
+    old: Plan,
+    edit: PlanEdit,
+) -> Result<Plan> {
+    let plan = Plan { author: context.actor.clone(), ..edit.applied_to(&old, tx.now) };
     let keeps_its_start =
         (&plan.reach, &plan.ops, plan.starts_at) == (&old.reach, &old.ops, old.starts_at);
     if old.status == PlanStatus::Active && keeps_its_start {

@@ -4,13 +4,13 @@ use uuid::Uuid;
 
 use super::Campaigns;
 use crate::{
-    engine::{Intent, Scope, Transaction},
-    error::Result,
-    features::paging::{Page, Paging},
-    ranking::{
+    domain::{
         CategoryId,
         plan::{Plan, PlanStatus},
     },
+    engine::{Scope, Transaction, WriteContext},
+    error::Result,
+    features::paging::{Page, Paging},
     refusal::Code,
     store::{Db, plans},
 };
@@ -39,7 +39,7 @@ impl Campaigns {
     /// Locks a plan's categories, and these others.
     pub(super) async fn lock_plan<'a>(
         &'a self,
-        intent: &'a Intent,
+        context: &'a WriteContext,
         id: Uuid,
         others: &[CategoryId],
     ) -> Result<(Transaction<'a>, Plan)> {
@@ -48,7 +48,7 @@ impl Campaigns {
             let seen = plans::get(&self.reads.get().await?, id).await?;
             let locked =
                 [seen.map_or(vec![], |plan| plan.reach.categories), others.to_vec()].concat();
-            let tx = self.engine.begin(intent, Scope::Categories(&locked)).await?;
+            let tx = self.engine.begin(context, Scope::Categories(&locked)).await?;
             let plan = find(&tx.db, id).await?;
             if plan.reach.categories.iter().all(|category| locked.contains(category)) {
                 return Ok((tx, plan));

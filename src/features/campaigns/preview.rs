@@ -10,7 +10,11 @@ use super::{
 };
 use crate::{
     compute::compute,
-    engine::Intent,
+    domain::{
+        Actor, CategoryId, Condition, Member, Source, Version, order::served::InMemoryOrder,
+        plan::PlanStatus,
+    },
+    engine::WriteContext,
     error::Result,
     features::{
         arranging::curated::only_matching,
@@ -18,10 +22,6 @@ use crate::{
         paging::{self, Window},
     },
     mirror::view::View,
-    ranking::{
-        Actor, CategoryId, Condition, Member, Source, Version, order::served::Shelf,
-        plan::PlanStatus,
-    },
     refusal::refuse,
     store::{Db, products},
 };
@@ -84,9 +84,9 @@ impl Campaigns {
         &self,
         plan: Uuid,
         category: Option<CategoryId>,
-    ) -> Result<(Db, Version, Shelf)> {
-        let intent = Intent { dry_run: true, ..Intent::by(Actor::system("preview")) };
-        let (mut tx, plan) = self.lock_plan(&intent, plan, &[]).await?;
+    ) -> Result<(Db, Version, InMemoryOrder)> {
+        let context = WriteContext { dry_run: true, ..WriteContext::by(Actor::system("preview")) };
+        let (mut tx, plan) = self.lock_plan(&context, plan, &[]).await?;
         let category = match (category, &plan.reach.categories[..]) {
             (Some(asked), all) if all.contains(&asked) => asked,
             (Some(asked), _) => {
@@ -105,7 +105,7 @@ impl Campaigns {
             PlanStatus::Active => None,
             _ => {
                 let draft = schedule::draft(&tx, &plan, &category, Pins::Displace).await?.draft;
-                tx.record(&intent.cause(Source::PlanStart), &category, draft, None).await?
+                tx.record(&context.cause(Source::PlanStart), &category, draft, None).await?
             }
         };
         tx.commit(()).await?;

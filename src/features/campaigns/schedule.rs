@@ -7,17 +7,17 @@ use uuid::Uuid;
 use super::{Campaigns, checks};
 use crate::{
     compute::compute,
-    engine::{Intent, TakeBack, Transaction},
-    error::{Error, Result},
-    features::arranging::expiry,
-    mirror::view::no_category,
-    ranking::{
+    domain::{
         Actor, CategoryId, Cause, Op, ProductId, Source,
         order::draft::Draft,
         plan::{Plan, PlanStatus},
     },
+    engine::{TakeBack, Transaction, WriteContext},
+    error::{Error, Result},
+    features::arranging::expiry,
+    mirror::view::no_category,
     refusal::{Code, Refusal},
-    store::{changes, jobs::Due, plans},
+    store::{changes, jobs::DueQuery, plans},
 };
 
 /// What a plan's pin does about another in its position.
@@ -37,14 +37,14 @@ pub struct Drafted {
 }
 
 impl Campaigns {
-    pub const DUE: Due = plans::DUE;
+    pub const DUE: DueQuery = plans::DUE;
 
     /// Takes a plan's step if it is due, after those that come before it in its categories. Its
     /// status commits with its change, so each step is taken once however many instances try.
     pub async fn take_due_step(&self, id: Uuid) -> Result<()> {
-        let (intent, mut waiting) = (Intent::by(Actor::system("plans")), vec![id]);
+        let (context, mut waiting) = (WriteContext::by(Actor::system("plans")), vec![id]);
         while let Some(id) = waiting.pop() {
-            let (mut tx, mut plan) = match self.lock_plan(&intent, id, &[]).await {
+            let (mut tx, mut plan) = match self.lock_plan(&context, id, &[]).await {
                 Err(Error::Refused(Refusal { code: Code::NotFound, .. })) => continue,
                 locked => locked?,
             };
@@ -66,7 +66,7 @@ impl Campaigns {
                 // None of its categories may keep a part of it.
                 drop(tx);
                 let tried = plan;
-                (tx, plan) = self.lock_plan(&intent, id, &[]).await?;
+                (tx, plan) = self.lock_plan(&context, id, &[]).await?;
                 if (plan.revision, plan.status) != (tried.revision, tried.status) {
                     continue;
                 }
@@ -81,24 +81,24 @@ impl Campaigns {
     }
 
     /// Applies a plan now. It keeps its end, if it has one.
-    pub async fn publish_plan(&self, intent: &Intent, id: Uuid) -> Result<Plan> {
-        let (mut tx, mut plan) = self.lock_plan(intent, id, &[]).await?;
+    pub async fn publish_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
+        let (mut tx, mut plan) = self.lock_plan(context, id, &[]).await?;
         checks::not_started(&plan)?;
         plan.starts_at = Some(tx.now);
         checks::times(&plan, tx.now)?;
         checks::bookings(&tx, &plan).await?;
-        start(&mut tx, &intent.actor, &mut plan).await?;
+        start(&mut tx, &context.actor, &mut plan).await?;
         plans::save(&tx.db, &plan).await?;
         tx.commit(plan).await
     }
 
     /// Ends a running plan now. It stays listed.
-    pub async fn end_plan(&self, intent: &Intent, id: Uuid) -> Result<Plan> {
-        let (mut tx, mut plan) = self.lock_plan(intent, id, &[]).await?;
+    pub async fn end_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
+        let (mut tx, mut plan) = self.lock_plan(context, id, &[]).await?;
         match plan.status {
             PlanStatus::Active | PlanStatus::Applied => {
                 plan.ends_at = Some(tx.now);
-                end(&mut tx, &intent.actor, &mut plan).await?;
+                end(&mut tx, &context.actor, &mut plan).await?;
                 plans::save(&tx.db, &plan).await?;
             }
             PlanStatus::Ended => {}
@@ -112,10 +112,10 @@ impl Campaigns {
     }
 
     /// A running plan is taken back first. What a plan did stays in history.
-    pub async fn delete_plan(&self, intent: &Intent, id: Uuid) -> Result<Plan> {
-        let (mut tx, mut plan) = self.lock_plan(intent, id, &[]).await?;
+    pub async fn delete_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
+        let (mut tx, mut plan) = self.lock_plan(context, id, &[]).await?;
         match plan.status {
-            PlanStatus::Active => end(&mut tx, &intent.actor, &mut plan).await?,
+            PlanStatus::Active => end(&mut tx, &context.actor, &mut plan).await?,
             PlanStatus::Draft | PlanStatus::Scheduled => plan.status = PlanStatus::Cancelled,
             _ => {}
         }
@@ -131,7 +131,7 @@ pub async fn draft(
     category: &CategoryId,
     pins: Pins,
 ) -> Result<Drafted> {
-    let (mut draft, facts) = tx.prepare(category, &plan.ops).await?;
+    let (mut draft, inputs) = tx.prepare(category, &plan.ops).await?;
     if plan.ends_at.is_some() {
         draft.make_temporary();
     }
@@ -142,9 +142,9 @@ pub async fn draft(
                 && let Some(holder) =
                     draft.pin_holder(*position).filter(|_| draft.state(product).is_some())
             {
-                draft.apply(&Op::Unpin { product: holder.clone() }, &facts)?;
+                draft.apply(&Op::Unpin { product: holder.clone() }, &inputs)?;
             }
-            match draft.apply_remainder(op, &facts) {
+            match draft.apply_remainder(op, &inputs) {
                 Err(refusal) if refusal.code == Code::UnknownSortField => unsorted = Some(refusal),
                 applied => skipped.extend(applied?),
             }

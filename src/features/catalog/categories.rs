@@ -6,11 +6,11 @@ use utoipa::ToSchema;
 use super::Catalog;
 use crate::{
     compute::compute,
-    engine::{Intent, Receipt, Scope},
+    domain::{CategoryId, Settings, SettingsEdit, Source, Version},
+    engine::{Receipt, Scope, WriteContext},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    ranking::{CategoryId, Settings, SettingsEdit, Source, Version},
     store::{
         categories::{self, Category},
         rules,
@@ -62,26 +62,30 @@ impl Catalog {
 
     pub async fn put_category(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         id: &CategoryId,
         edit: SettingsEdit,
     ) -> Result<Summary> {
-        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
+        let mut tx = self.engine.begin(context, Scope::category(id)).await?;
         tx.lock_or_create(std::slice::from_ref(id)).await?;
         let settings = tx.category_or_deleted(id)?.settings.edited(id, edit);
         let draft = tx.draft(id, Some(vec![])).await?;
-        tx.record(&intent.cause(Source::Edit), id, draft, Some(settings.clone())).await?;
+        tx.record(&context.cause(Source::Edit), id, draft, Some(settings.clone())).await?;
         let summary = Summary { settings, ..tx.category_or_deleted(id)?.clone().into() };
         tx.commit(summary).await
     }
 
     /// Removes every member, as one recorded change. The history stays.
-    pub async fn delete_category(&self, intent: &Intent, id: &CategoryId) -> Result<Receipt> {
-        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
+    pub async fn delete_category(
+        &self,
+        context: &WriteContext,
+        id: &CategoryId,
+    ) -> Result<Receipt> {
+        let mut tx = self.engine.begin(context, Scope::category(id)).await?;
         let settings = Settings { deleted: true, ..tx.category(id)?.settings.clone() };
         let mut draft = tx.draft(id, None).await?;
         compute(draft.named(), || draft.clear())?;
-        tx.record(&intent.cause(Source::Edit), id, draft, Some(settings)).await?;
+        tx.record(&context.cause(Source::Edit), id, draft, Some(settings)).await?;
         tx.finish().await
     }
 }

@@ -9,10 +9,10 @@ use utoipa::ToSchema;
 use super::Catalog;
 use crate::{
     compute::compute,
+    domain::{Card, CategoryId, order::served::FullOrder},
     error::Result,
     files::{ExportError, ExportFormat, Sheet, SheetRow},
     mirror::view::View,
-    ranking::{Card, CategoryId, order::served::Whole},
     refusal::Code,
     store::members,
 };
@@ -56,7 +56,7 @@ impl Catalog {
             if order == ExportOrder::Served {
                 let mut by_id: HashMap<_, _> =
                     rows.into_iter().map(|row| (row.id.clone(), row)).collect();
-                let served = Whole::of(members, category.settings.sold_out).served;
+                let served = FullOrder::of(members, category.settings.sold_out).served;
                 rows = served.iter().filter_map(|id| by_id.remove(id)).collect();
             }
             let (category_id, category_name) = (category.id, category.settings.name);

@@ -8,15 +8,15 @@ use uuid::Uuid;
 use super::{Catalog, products::no_product};
 use crate::{
     compute::compute,
-    engine::{Rewrite, Transaction},
+    domain::{
+        ActorKind, CategoryId, Cause, ProductId, Source,
+        catalog::history::{CatalogChange, CatalogEntry, FieldChange, differences, restored},
+    },
+    engine::{ProductWrite, Transaction},
     error::Result,
     features::paging::{Page, Paging},
-    ranking::{
-        ActorKind, CategoryId, Cause, ProductId, Source,
-        catalog::history::{CatalogChange, FieldChange, Filed, differences, restored},
-    },
     refusal::refuse,
-    store::{Db, details, products::Stored},
+    store::{Db, catalog_history, products::StoredProduct},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -43,42 +43,49 @@ impl Catalog {
         paging: &Paging,
     ) -> Result<Page<DetailsChange>> {
         let (below, db) = (paging.mark()?, self.reads.get().await?);
-        let found = details::of_product(&db, id, below, paging.fetch()).await?;
+        let found = catalog_history::of_product(&db, id, below, paging.fetch()).await?;
         if found.is_empty() && below.is_none() {
             return Err(no_product(id).into());
         }
-        let describe = |(change, before, after): (CatalogChange, Option<Filed>, Filed)| {
-            let fields = before.map(|before| {
-                let (from, to) = (before.deleted.into(), after.deleted.into());
-                let deletion =
-                    (from != to).then(|| FieldChange { field: "deleted".into(), from, to });
-                deletion.into_iter().chain(differences(&before.product, &after.product)).collect()
-            });
-            let CatalogChange {
-                revision, at, cause: Cause { id, actor, source, reason, .. }, ..
-            } = change;
-            DetailsChange {
-                change: id,
-                at,
-                actor: actor.name,
-                actor_kind: actor.kind,
-                actor_id: actor.id,
-                source,
-                reason,
-                fields: fields.unwrap_or_default(),
-                revision,
-            }
-        };
+        let describe =
+            |(change, before, after): (CatalogChange, Option<CatalogEntry>, CatalogEntry)| {
+                let fields = before.map(|before| {
+                    let (from, to) = (before.deleted.into(), after.deleted.into());
+                    let deletion =
+                        (from != to).then(|| FieldChange { field: "deleted".into(), from, to });
+                    deletion
+                        .into_iter()
+                        .chain(differences(&before.product, &after.product))
+                        .collect()
+                });
+                let CatalogChange {
+                    revision,
+                    at,
+                    cause: Cause { id, actor, source, reason, .. },
+                    ..
+                } = change;
+                DetailsChange {
+                    change: id,
+                    at,
+                    actor: actor.name,
+                    actor_kind: actor.kind,
+                    actor_id: actor.id,
+                    source,
+                    reason,
+                    fields: fields.unwrap_or_default(),
+                    revision,
+                }
+            };
         Ok(paging.page(found.into_iter().map(describe).collect(), |change| change.revision))
     }
 }
 
 /// What an import, or the undo of one, did to products' details.
-pub struct ImportedDetails(CatalogChange);
+pub struct CatalogUndo(CatalogChange);
 
-impl ImportedDetails {
+impl CatalogUndo {
     pub async fn of(db: &Db, change: Uuid) -> Result<Option<Self>> {
-        let found = details::change(db, change).await?;
+        let found = catalog_history::change(db, change).await?;
         let is_imports =
             |change: &CatalogChange| matches!(change.cause.source, Source::Import | Source::Undo);
         Ok(found.filter(is_imports).map(Self))
@@ -93,21 +100,21 @@ impl ImportedDetails {
         cause: &Cause,
         others: &[CategoryId],
     ) -> Result<()> {
-        tx.lock_products(&details::altered_by(&tx.db, self.0.revision).await?).await?;
+        tx.lock_products(&catalog_history::altered_by(&tx.db, self.0.revision).await?).await?;
         let id = self.0.cause.id;
-        if details::is_undone(&tx.db, id).await? {
+        if catalog_history::is_undone(&tx.db, id).await? {
             refuse!(Conflict, "change {id} is undone already; undo that undo to redo it");
         }
         let mut line = 0;
         while let edits @ [.., (last, ..)] =
-            &details::edits(&tx.db, self.0.revision, line).await?[..]
+            &catalog_history::edits(&tx.db, self.0.revision, line).await?[..]
         {
             line = *last;
             let edits =
                 || edits.iter().filter_map(|(_, before, after)| Some((before.as_ref()?, after)));
             let ids: Vec<_> = edits().map(|(_, after)| after.product.card.id.clone()).collect();
             let mut known = tx.stored(&ids).await?;
-            let rewrite = |(before, after): (&Filed, &Filed)| {
+            let rewrite = |(before, after): (&CatalogEntry, &CatalogEntry)| {
                 rewrite(before, after, known.remove(&after.product.card.id)?)
             };
             let altered: Vec<_> = compute(ids.len(), || edits().filter_map(rewrite).collect());
@@ -120,20 +127,24 @@ impl ImportedDetails {
         };
         let categories = tx.affected_categories();
         tx.lock(&[&categories, others].concat()).await?;
-        tx.record_effect(&flips, &categories).await?;
-        tx.answer_with_products();
+        tx.record_availability(&flips, &categories).await?;
+        tx.use_catalog_change_id();
         Ok(())
     }
 }
 
-fn rewrite(before: &Filed, after: &Filed, old: Stored) -> Option<Rewrite> {
-    let now = &old.filed;
+fn rewrite(
+    before: &CatalogEntry,
+    after: &CatalogEntry,
+    old: StoredProduct,
+) -> Option<ProductWrite> {
+    let now = &old.entry;
     if before.deleted || after.deleted || now.deleted {
         return None;
     }
     let product = restored(&before.product, &after.product, &now.product);
     let absent =
         !product.published && if now.absent == after.absent { before.absent } else { now.absent };
-    let new = Filed { product, deleted: false, absent };
-    (new != *now).then_some(Rewrite { old: Some(old), new })
+    let new = CatalogEntry { product, deleted: false, absent };
+    (new != *now).then_some(ProductWrite { old: Some(old), new })
 }

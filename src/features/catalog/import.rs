@@ -7,13 +7,13 @@ use uuid::Uuid;
 
 use super::{
     Catalog,
-    delta::{self, Outcome, Permissions, Progress, Terms},
+    delta::{self, DeltaOptions, ImportFlags, ImportOutcome, ProgressCallback},
 };
 use crate::{
-    engine::{Intent, Scope},
+    domain::{Cause, Source},
+    engine::{Scope, WriteContext},
     error::Result,
-    files::{self, ReadOptions, Reading},
-    ranking::{Cause, Source},
+    files::{self, FileSummary, ReadOptions},
     refusal::{Refusal, refuse},
 };
 
@@ -26,7 +26,7 @@ pub struct ImportRequest {
     /// For history.
     pub file_name: Option<String>,
     pub read: ReadOptions,
-    pub may: Permissions,
+    pub may: ImportFlags,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -35,17 +35,17 @@ pub struct ImportReport {
     #[schema(required)]
     pub id: Option<Uuid>,
     pub dry_run: bool,
-    pub file: Reading,
+    pub file: FileSummary,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: ImportOutcome,
 }
 
 impl Catalog {
     pub async fn import(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         request: ImportRequest,
-        progress: Progress<'_>,
+        progress: ProgressCallback<'_>,
     ) -> Result<ImportReport> {
         let ImportRequest { bytes, file_name, read, may } = request;
         if file_name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARACTERS) {
@@ -57,13 +57,13 @@ impl Catalog {
             .map_err(Refusal::from)?;
         drop(bytes);
 
-        let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let mut tx = self.engine.begin(context, Scope::Nothing).await?;
         let reason = file_name.map(|name| format!("Import of {name}"));
-        let cause = Cause { reason, ..intent.cause(Source::Import) };
-        let terms = Terms { may, file: Some(&file), progress };
-        let outcome = delta::apply(&mut tx, &cause, delta, terms).await?;
-        tx.answer_with_products();
+        let cause = Cause { reason, ..context.cause(Source::Import) };
+        let options = DeltaOptions { may, file: Some(&file), progress };
+        let outcome = delta::apply(&mut tx, &cause, delta, options).await?;
+        tx.use_catalog_change_id();
         let id = tx.receipt().id;
-        tx.commit(ImportReport { id, dry_run: intent.dry_run, file, outcome }).await
+        tx.commit(ImportReport { id, dry_run: context.dry_run, file, outcome }).await
     }
 }

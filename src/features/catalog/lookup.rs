@@ -8,8 +8,8 @@ use validator::Validate;
 
 use super::{Catalog, products::MAX_BATCH};
 use crate::{
+    domain::{Card, CategoryId, ProductId},
     error::Result,
-    ranking::{Card, CategoryId, ProductId},
     refusal::refuse,
     store::{members, skus},
 };
@@ -24,8 +24,7 @@ pub struct Lookup {
 }
 
 #[derive(Debug, Serialize, ToSchema)]
-#[schema(as = LookupAnswer)]
-pub struct Answer {
+pub struct LookupAnswer {
     /// One for each key, in their order.
     pub items: Vec<LookedUp>,
 }
@@ -47,7 +46,7 @@ pub struct FoundProduct {
 
 impl Catalog {
     /// An id wins over a SKU, and an exact match over one in another case.
-    pub async fn look_up(&self, Lookup { keys, category }: Lookup) -> Result<Answer> {
+    pub async fn look_up(&self, Lookup { keys, category }: Lookup) -> Result<LookupAnswer> {
         if keys.len() > MAX_BATCH {
             refuse!(LimitExceeded, "`keys` takes at most {MAX_BATCH}, not {}", keys.len());
         }
@@ -66,7 +65,9 @@ impl Catalog {
             members
                 .extend(members::find(&db, category, &ids).await?.into_iter().map(|m| m.product));
         }
-        Ok(Answer { items: keys.into_iter().map(|key| meant(key, &found, &members)).collect() })
+        Ok(LookupAnswer {
+            items: keys.into_iter().map(|key| meant(key, &found, &members)).collect(),
+        })
     }
 }
 

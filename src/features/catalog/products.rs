@@ -8,22 +8,19 @@ use uuid::Uuid;
 use validator::Validate;
 
 use super::{
-    Catalog,
-    delta::{self, Outcome, Terms},
+    Catalog, delta,
+    delta::{DeltaOptions, ImportOutcome},
 };
 use crate::{
-    engine::{Intent, Receipt, Scope, Transaction, rules::check_needs},
-    error::Result,
-    features::paging::{Page, Paging},
-    ranking::{
+    domain::{
         CategoryId, Condition, Product, ProductEdit, ProductId, Source,
         catalog::delta::{Authority, Delta, ListedProduct},
     },
+    engine::{Receipt, Scope, Transaction, WriteContext, rules::check_dependencies},
+    error::Result,
+    features::paging::{Page, Paging},
     refusal::{Code, Refusal, refuse},
-    store::{
-        BATCH, categories, evidence,
-        products::{self, Among},
-    },
+    store::{BATCH, categories, products, products::Deleted, rule_inputs},
 };
 
 pub(super) const MAX_BATCH: usize = 10_000;
@@ -48,7 +45,7 @@ pub struct BatchReceipt {
 impl Catalog {
     pub async fn product(&self, id: &ProductId) -> Result<Product> {
         let mut found =
-            products::find(&self.reads.get().await?, std::slice::from_ref(id), Among::Current)
+            products::find(&self.reads.get().await?, std::slice::from_ref(id), Deleted::Excluded)
                 .await?;
         Ok(found.remove(id).ok_or_else(|| no_product(id))?)
     }
@@ -69,13 +66,13 @@ impl Catalog {
             return Ok(paging.page(found, |product| product.card.id.clone()));
         };
         let (needs, now, mut found) = (condition.needs(), categories::now(&db).await?, Vec::new());
-        check_needs(&db, &needs).await?;
+        check_dependencies(&db, &needs).await?;
         while found.len() < paging.fetch() {
             let batch =
                 products::search(&db, text, deleted, outside, after.as_ref(), BATCH).await?;
             let ids: Vec<_> = batch.iter().map(|product| product.card.id.clone()).collect();
-            let evidence = evidence::gather(&db, &ids, &needs, now).await?;
-            found.extend(batch.into_iter().filter(|product| condition.matches(product, &evidence)));
+            let inputs = rule_inputs::load(&db, &ids, &needs, now).await?;
+            found.extend(batch.into_iter().filter(|product| condition.matches(product, &inputs)));
             let Some(last) = ids.get(BATCH - 1) else { break };
             after = Some(last.clone());
         }
@@ -84,23 +81,23 @@ impl Catalog {
 
     pub async fn put_product(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         id: &ProductId,
         edit: ProductEdit,
     ) -> Result<Product> {
         if let Some(other) = edit.id.as_ref().filter(|other| *other != id) {
             refuse!(InvalidInput, "the body's `id` is {other:?}, but the path's is {id:?}");
         }
-        let mut tx = self.engine.begin(intent, Scope::product(id)).await?;
-        edit_products(&mut tx, intent, vec![(id.clone(), edit)]).await?;
+        let mut tx = self.engine.begin(context, Scope::product(id)).await?;
+        edit_products(&mut tx, context, vec![(id.clone(), edit)]).await?;
         let saved =
-            products::find(&tx.db, std::slice::from_ref(id), Among::Current).await?.remove(id);
+            products::find(&tx.db, std::slice::from_ref(id), Deleted::Excluded).await?.remove(id);
         tx.commit(saved.ok_or_else(|| no_product(id))?).await
     }
 
     pub async fn patch_products(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         batch: ProductBatch,
     ) -> Result<BatchReceipt> {
         if batch.products.len() > MAX_BATCH {
@@ -123,8 +120,8 @@ impl Catalog {
             edits.push((id, edit));
         }
         let ids: Vec<_> = edits.iter().map(|(id, _)| id.clone()).collect();
-        let mut tx = self.engine.begin(intent, Scope::Products(&ids)).await?;
-        let receipt = edit_products(&mut tx, intent, edits).await?;
+        let mut tx = self.engine.begin(context, Scope::Products(&ids)).await?;
+        let receipt = edit_products(&mut tx, context, edits).await?;
         tx.commit(receipt).await
     }
 
@@ -133,19 +130,19 @@ impl Catalog {
     }
 
     /// Puts a deleted product back into the catalog, and into no category.
-    pub async fn revive_product(&self, intent: &Intent, id: &ProductId) -> Result<Receipt> {
-        let mut tx = self.engine.begin(intent, Scope::product(id)).await?;
-        if !tx.set_deleted(&intent.cause(Source::Catalog), id, false).await? {
+    pub async fn revive_product(&self, context: &WriteContext, id: &ProductId) -> Result<Receipt> {
+        let mut tx = self.engine.begin(context, Scope::product(id)).await?;
+        if !tx.set_deleted(&context.cause(Source::Catalog), id, false).await? {
             return Err(no_product(id).into());
         }
         tx.finish().await
     }
 
     /// Also removes it from its categories, as one recorded change.
-    pub async fn delete_product(&self, intent: &Intent, id: &ProductId) -> Result<Receipt> {
-        let mut tx = self.engine.begin(intent, Scope::product(id)).await?;
-        let (cause, product) = (intent.cause(Source::ProductDeletion), std::slice::from_ref(id));
-        if tx.stored(product).await?.values().all(|stored| stored.filed.deleted) {
+    pub async fn delete_product(&self, context: &WriteContext, id: &ProductId) -> Result<Receipt> {
+        let mut tx = self.engine.begin(context, Scope::product(id)).await?;
+        let (cause, product) = (context.cause(Source::ProductDeletion), std::slice::from_ref(id));
+        if tx.stored(product).await?.values().all(|stored| stored.entry.deleted) {
             return Err(no_product(id).into());
         }
         tx.set_deleted(&cause, id, true).await?;
@@ -162,7 +159,7 @@ impl Catalog {
 
 pub(super) async fn edit_products(
     tx: &mut Transaction<'_>,
-    intent: &Intent,
+    context: &WriteContext,
     edits: Vec<(ProductId, ProductEdit)>,
 ) -> Result<BatchReceipt> {
     let listed = |(id, edit)| ListedProduct {
@@ -170,8 +167,8 @@ pub(super) async fn edit_products(
         ..ListedProduct::new(id, edit)
     };
     let delta = Delta { products: edits.into_iter().map(listed).collect(), ..Delta::default() };
-    let Outcome { added, updated, unchanged, .. } =
-        delta::apply(tx, &intent.cause(Source::Catalog), delta, Terms::default()).await?;
+    let ImportOutcome { added, updated, unchanged, .. } =
+        delta::apply(tx, &context.cause(Source::Catalog), delta, DeltaOptions::default()).await?;
     Ok(BatchReceipt {
         created: added.count,
         updated: updated.count,

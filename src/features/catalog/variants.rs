@@ -12,13 +12,13 @@ use super::{
     products::{self as feed, BatchReceipt, MAX_BATCH},
 };
 use crate::{
-    engine::{Intent, Scope},
-    error::Result,
-    ranking::{
+    domain::{
         Product, ProductEdit, ProductId,
         catalog::{Variant, VariantEdit, valid_price, valid_sku},
         present,
     },
+    engine::{Scope, WriteContext},
+    error::Result,
     refusal::{Code, refuse},
     store::skus,
 };
@@ -57,7 +57,7 @@ pub struct SkuEdit {
 impl Catalog {
     pub async fn patch_variants(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         batch: VariantBatch,
     ) -> Result<BatchReceipt> {
         let sent = batch.variants;
@@ -73,14 +73,14 @@ impl Catalog {
         }
         let named: Vec<_> = sent.iter().map(|edit| edit.sku.as_str()).collect();
 
-        let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let mut tx = self.engine.begin(context, Scope::Nothing).await?;
         let holders = skus::holders(&tx.db, &named).await?.into_iter();
         let ids: BTreeSet<ProductId> =
             holders.chain(named.iter().filter_map(|sku| sku.parse().ok())).collect();
         let ids = Vec::from_iter(ids);
         tx.lock_products(&ids).await?;
-        let current = tx.stored(&ids).await?.into_iter().filter(|(_, it)| !it.filed.deleted);
-        let mut found: HashMap<_, _> = current.map(|(id, it)| (id, it.filed.product)).collect();
+        let current = tx.stored(&ids).await?.into_iter().filter(|(_, it)| !it.entry.deleted);
+        let mut found: HashMap<_, _> = current.map(|(id, it)| (id, it.entry.product)).collect();
 
         let known = found.values().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));
         let known: BTreeSet<_> = known.collect();
@@ -93,7 +93,7 @@ impl Catalog {
         }
         let products = ids.iter().filter_map(|id| found.remove(id));
         let edits = products.map(|product| (product.card.id.clone(), edit_of(product, &edits)));
-        let receipt = feed::edit_products(&mut tx, intent, edits.collect()).await?;
+        let receipt = feed::edit_products(&mut tx, context, edits.collect()).await?;
         tx.commit(receipt).await
     }
 }

@@ -13,7 +13,7 @@ use tokio::sync::Semaphore;
 use self::rankings::LeadersKey;
 use crate::{
     engine::Engine,
-    mirror::{Mirror, cache::Pages},
+    mirror::{Mirror, cache::PageCache},
     store::Pool,
 };
 
@@ -25,7 +25,7 @@ pub struct Leaders {
     pub(crate) passes: Pool,
     pub(crate) rankings: Pool,
     pub(crate) mirror: Mirror,
-    pub(crate) pages: Arc<Pages<LeadersKey>>,
+    pub(crate) pages: Arc<PageCache<LeadersKey>>,
     /// Bounds the batches of signals under way.
     pub(crate) batches: Semaphore,
     pub(crate) timezone: Tz,

@@ -12,21 +12,21 @@ use super::{
     standings::{self, Total, Totals},
 };
 use crate::{
+    domain::{
+        CategoryId, MetricId, ProductId, Version,
+        leaders::{Board, Figure, Metric, MetricStamp, Ranked, RankingSlice, span::Span},
+    },
     error::Result,
     mirror::{
-        cache::{Answer, Encoded, Fill, unreachable},
-        mirrored::Mirrored,
+        cache::{CachedPage, Fill, PageAnswer, unreachable},
+        subject::MirrorSubject,
     },
-    ranking::{
-        CategoryId, MetricId, ProductId, Version,
-        leaders::{Board, Figure, Metric, MetricStamp, Ranked, Slice, span::Span},
-    },
-    redis::metric::Excerpt,
+    redis::metric::LeadersSlice,
     store::{Db, leaders, metrics},
 };
 
 /// A catch-up is much quicker than ranking in Postgres, so a reader waits this long for one.
-const REPAIR_PATIENCE: Duration = Duration::from_millis(200);
+const REPAIR_TIMEOUT: Duration = Duration::from_millis(200);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct LeadersKey {
@@ -38,21 +38,20 @@ pub struct LeadersKey {
     pub category: Option<CategoryId>,
     /// For a storefront: only what shoppers get, and no figures.
     pub public: bool,
-    pub slice: Slice,
+    pub slice: RankingSlice,
 }
 
 impl Leaders {
-    pub async fn leaders(&self, key: &LeadersKey) -> Result<Answer> {
+    pub async fn leaders(&self, key: &LeadersKey) -> Result<PageAnswer> {
         let asked = Instant::now();
         let fresh = match &key.category {
-            Some(id) => self.mirror.watch.locate(id, None).await?.1,
+            Some(id) => self.mirror.poller.locate(id, None).await?.1,
             None => {
-                self.mirror.watch.is_fresh()
-                    || self.mirror.watch.refresh_briefly_if(key.public).await
+                self.mirror.poller.is_fresh() || self.mirror.poller.refresh_within(key.public).await
             }
         };
         let (_, digest) = self.known(key);
-        let is_current = |page: &Encoded| page.digest == digest;
+        let is_current = |page: &CachedPage| page.digest == digest;
         let answer =
             self.pages.get_or_fill(key, fresh, asked, is_current, self.fill_leaders(key)).await?;
         if answer.stale && !key.public { Err(unreachable()) } else { Ok(answer) }
@@ -77,9 +76,9 @@ impl Leaders {
 
     /// The metric's stamp as this instance last saw it, and a digest of all that the page depends on.
     fn known(&self, key: &LeadersKey) -> (MetricStamp, i64) {
-        let stamp = self.mirror.watch.metric(&key.metric).unwrap_or_else(|| self.unused_stamp());
+        let stamp = self.mirror.poller.metric(&key.metric).unwrap_or_else(|| self.unused_stamp());
         let category =
-            key.category.as_ref().and_then(|id| Some(self.mirror.watch.category(id)?.digest));
+            key.category.as_ref().and_then(|id| Some(self.mirror.poller.category(id)?.digest));
         (stamp, BuildHasherDefault::<DefaultHasher>::new().hash_one((stamp, category)) as i64)
     }
 
@@ -96,9 +95,9 @@ impl Leaders {
 
     async fn fill_leaders(&self, key: &LeadersKey) -> Fill {
         let (started, (known, digest)) = (Instant::now(), self.known(key));
-        let encode = |(stamp, ranked): (MetricStamp, Vec<Ranked>)| -> Result<Encoded> {
+        let encode = |(stamp, ranked): (MetricStamp, Vec<Ranked>)| -> Result<CachedPage> {
             let page = standings::present(key, key.date.unwrap_or(stamp.today), ranked)?;
-            Ok(Encoded::new(
+            Ok(CachedPage::new(
                 &page,
                 Version(stamp.revision + stamp.catalog.version),
                 digest,
@@ -107,7 +106,7 @@ impl Leaders {
         };
         // One more than is shown tells whether there is a next page.
         let slice = match key.slice.clone() {
-            Slice::Page { offset, limit } => Slice::Page { offset, limit: limit + 1 },
+            RankingSlice::Page { offset, limit } => RankingSlice::Page { offset, limit: limit + 1 },
             around => around,
         };
         let cached = self.leaders_in_redis(key, &slice, known).await;
@@ -130,7 +129,7 @@ impl Leaders {
     async fn leaders_in_redis(
         &self,
         key: &LeadersKey,
-        slice: &Slice,
+        slice: &RankingSlice,
         known: MetricStamp,
     ) -> Option<(MetricStamp, Vec<Ranked>)> {
         let Span::Calendar(period) = key.span else { return None };
@@ -141,15 +140,16 @@ impl Leaders {
         if key.category.is_some() || known.revision == 0 || !holds(known) {
             return None;
         }
-        let read = || self.pages.in_turn(self.mirror.redis.leaders(&board, key.public, slice));
+        let read =
+            || self.pages.with_read_permit(self.mirror.redis.leaders(&board, key.public, slice));
         let mut found = read().await.ok()?;
         let behind = found.as_ref().is_none_or(|found| found.stamp.join(known) != found.stamp);
-        if behind && self.mirror.watch.is_fresh() {
-            let repair = self.mirror.repair(Mirrored::Metric(key.metric.clone()));
-            tokio::time::timeout(REPAIR_PATIENCE, repair).await.ok();
+        if behind && self.mirror.poller.is_fresh() {
+            let repair = self.mirror.repair(MirrorSubject::Metric(key.metric.clone()));
+            tokio::time::timeout(REPAIR_TIMEOUT, repair).await.ok();
             found = read().await.ok()?;
         }
-        let Excerpt { stamp, ranked } = found.filter(|found| holds(found.stamp))?;
+        let LeadersSlice { stamp, ranked } = found.filter(|found| holds(found.stamp))?;
         Some((stamp, ranked?))
     }
 
@@ -157,7 +157,7 @@ impl Leaders {
     async fn leaders_in_postgres(
         &self,
         key: &LeadersKey,
-        slice: &Slice,
+        slice: &RankingSlice,
         known: MetricStamp,
         found: Option<MetricStamp>,
     ) -> Result<Option<(MetricStamp, Vec<Ranked>)>> {
@@ -172,7 +172,7 @@ impl Leaders {
         let stamp = self.stamp_in(&db, metric).await?;
         if let Some(found) =
             found.filter(|found| found.join(known) == *found && found.today == stamp.today)
-            && metrics::descends(&db, &Metric { id: metric.clone(), stamp }, found).await?
+            && metrics::is_ancestor(&db, &Metric { id: metric.clone(), stamp }, found).await?
         {
             return Ok(None);
         }

@@ -10,9 +10,9 @@ use validator::Validate;
 
 use super::Leaders;
 use crate::{
-    engine::{Intent, Scope},
+    domain::{MetricId, Time, leaders::signal::Signal},
+    engine::{Scope, WriteContext},
     error::Result,
-    ranking::{MetricId, Time, leaders::signal::Signal},
     refusal::{Code, Refusal, refuse},
     store::{Db, categories, metrics, products, signals, skus},
 };
@@ -23,7 +23,7 @@ const MAX_BATCH: usize = 10_000;
 const MAX_METRICS: usize = 100;
 const FAULTS_IN_DETAIL: usize = 10;
 /// How long an answer waits for Redis, which keeps senders from running ahead of it.
-const REDIS_PATIENCE: Duration = Duration::from_secs(3);
+const REDIS_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -42,7 +42,7 @@ pub struct SignalReceipt {
 }
 
 #[derive(Serialize)]
-struct Fault {
+struct SignalError {
     index: usize,
     id: Option<String>,
     code: Code,
@@ -52,27 +52,31 @@ struct Fault {
 impl Leaders {
     pub async fn count_signals(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         batch: SignalBatch,
     ) -> Result<SignalReceipt> {
         let Ok(_place) = self.batches.try_acquire() else {
             refuse!(TooManyRequests, "too many batches of signals are under way; try again shortly")
         };
-        self.count_parsed(intent, batch.parse()?).await
+        self.count_parsed(context, batch.parse()?).await
     }
 
     /// For signals that Endcap has gathered itself.
-    pub async fn count(&self, intent: &Intent, signals: Vec<Signal>) -> Result<SignalReceipt> {
-        self.count_parsed(intent, signals.into_iter().map(Ok).collect()).await
+    pub async fn count(
+        &self,
+        context: &WriteContext,
+        signals: Vec<Signal>,
+    ) -> Result<SignalReceipt> {
+        self.count_parsed(context, signals.into_iter().map(Ok).collect()).await
     }
 
     async fn count_parsed(
         &self,
-        intent: &Intent,
-        parsed: Vec<Result<Signal, Fault>>,
+        context: &WriteContext,
+        parsed: Vec<Result<Signal, SignalError>>,
     ) -> Result<SignalReceipt> {
         let sent = parsed.len();
-        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let tx = self.engine.begin(context, Scope::Nothing).await?;
         let db = &tx.db;
         let mut signals = checked(db, parsed).await?;
         signals.sort_by(|a, b| a.id.cmp(&b.id));
@@ -103,7 +107,7 @@ impl Leaders {
         let receipt = SignalReceipt { counted: new.len(), duplicates: sent - new.len() };
         let receipt = tx.commit(receipt).await?;
         ::metrics::counter!("endcap_signals_total").increment(new.len() as u64);
-        tokio::time::timeout(REDIS_PATIENCE, join_all(self.mirror.publish_metrics(published)))
+        tokio::time::timeout(REDIS_TIMEOUT, join_all(self.mirror.publish_metrics(published)))
             .await
             .ok();
         Ok(receipt)
@@ -112,11 +116,11 @@ impl Leaders {
     /// Recounts the metrics whose totals are in another time zone than this instance's. All else
     /// goes by the zone that a metric was counted in, so instances and commands never disagree.
     pub async fn adopt_timezone(&self) -> Result<()> {
-        let db = self.engine.writes.get().await?.patient();
+        let db = self.engine.writes.get().await?.without_timeout();
         loop {
             db.begin().await?;
             db.wait_for_locks().await?;
-            let Some(metric) = metrics::move_one_to(&db, self.timezone).await? else {
+            let Some(metric) = metrics::claim_one_for_zone(&db, self.timezone).await? else {
                 return Ok(db.rollback().await?);
             };
             tracing::warn!(%metric, zone = %self.timezone, "recounting in a new time zone");
@@ -127,7 +131,7 @@ impl Leaders {
 }
 
 impl SignalBatch {
-    fn parse(&self) -> Result<Vec<Result<Signal, Fault>>, Refusal> {
+    fn parse(&self) -> Result<Vec<Result<Signal, SignalError>>, Refusal> {
         let no_list = |_| Code::InvalidInput.because("`signals` must be a list");
         let count =
             serde_json::from_str::<Vec<IgnoredAny>>(self.signals.get()).map_err(no_list)?.len();
@@ -139,23 +143,23 @@ impl SignalBatch {
     }
 }
 
-fn parse(index: usize, json: &str) -> Result<Signal, Fault> {
+fn parse(index: usize, json: &str) -> Result<Signal, SignalError> {
     #[derive(Deserialize)]
-    struct Named {
+    struct WithId {
         id: String,
     }
     let reader = &mut serde_json::Deserializer::from_str(json);
     serde_path_to_error::deserialize(reader).map_err(|error| {
-        let id = serde_json::from_str(json).ok().map(|Named { id }| id);
+        let id = serde_json::from_str(json).ok().map(|WithId { id }| id);
         // The line and column would count from the item, not from the body.
         let text = error.to_string();
         let detail = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).into();
-        Fault { index, id, code: Code::InvalidInput, detail }
+        SignalError { index, id, code: Code::InvalidInput, detail }
     })
 }
 
 /// The signals, each with its time, if all are sound.
-async fn checked(db: &Db, parsed: Vec<Result<Signal, Fault>>) -> Result<Vec<Signal>> {
+async fn checked(db: &Db, parsed: Vec<Result<Signal, SignalError>>) -> Result<Vec<Signal>> {
     let named: Vec<_> = parsed.iter().flatten().map(|signal| &signal.product).collect();
     let (unknown, now) = (products::unknown(db, &named).await?, categories::now(db).await?);
     let skus: Vec<_> = unknown.iter().map(AsRef::as_ref).collect();
@@ -186,7 +190,7 @@ async fn checked(db: &Db, parsed: Vec<Result<Signal, Fault>>) -> Result<Vec<Sign
                     ..signal
                 });
             };
-            Err(Fault { index, id: Some(signal.id.to_string()), code, detail })
+            Err(SignalError { index, id: Some(signal.id.to_string()), code, detail })
         });
         match signal {
             Ok(signal) => signals.push(signal),
@@ -196,8 +200,8 @@ async fn checked(db: &Db, parsed: Vec<Result<Signal, Fault>>) -> Result<Vec<Sign
     if faults.is_empty() { Ok(signals) } else { Err(refusal(&faults).into()) }
 }
 
-fn refusal(faults: &[Fault]) -> Refusal {
-    let describe = |Fault { index, id, detail, .. }: &Fault| {
+fn refusal(faults: &[SignalError]) -> Refusal {
+    let describe = |SignalError { index, id, detail, .. }: &SignalError| {
         let id = id.as_ref().map(|id| format!(" ({id:?})"));
         format!("signals[{index}]{}: {detail}", id.unwrap_or_default())
     };

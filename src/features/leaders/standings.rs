@@ -6,11 +6,11 @@ use utoipa::ToSchema;
 
 use super::rankings::LeadersKey;
 use crate::{
-    features::paging,
-    ranking::{
+    domain::{
         Card, MetricId, ProductId,
-        leaders::{Figures, Interval, Ranked, Slice, span::Span},
+        leaders::{Figures, Interval, Ranked, RankingSlice, span::Span},
     },
+    features::paging,
     refusal::{Refusal, refuse},
 };
 
@@ -115,14 +115,14 @@ pub fn present(
     };
     let mut items: Vec<_> = ranked.into_iter().map(|one| Leader::new(one, key.public)).collect();
     match &key.slice {
-        &Slice::Page { offset, limit } => {
+        &RankingSlice::Page { offset, limit } => {
             let next = (items.len() > limit).then(|| paging::cursor(offset + limit));
             items.truncate(limit);
             let (from, to) =
                 key.span.days(date).map(|days| (days.start, days.end.pred_opt())).unzip();
             Ok(Presented::Page(LeadersPage { metric, period, from, to: to.flatten(), items, next }))
         }
-        Slice::Around { product, .. } => {
+        RankingSlice::Around { product, .. } => {
             let Some(place) = items.iter().position(|item| item.card.id == *product) else {
                 let by = by.as_ref();
                 refuse!(

@@ -5,11 +5,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Leaders, standings::Leader};
-pub use crate::store::trends::Asked;
+pub use crate::store::trends::TrendsRequest;
 use crate::{
+    domain::leaders::trend,
     error::Result,
     features::paging::Paging,
-    ranking::leaders::trend,
     store::{categories, trends},
 };
 
@@ -39,23 +39,25 @@ pub struct Trend {
 impl Leaders {
     pub async fn trends(
         &self,
-        asked: &Asked,
+        request: &TrendsRequest,
         date: Option<NaiveDate>,
         paging: &Paging,
     ) -> Result<Trends> {
         let offset = paging.mark::<u32>()?.unwrap_or(0) as usize;
-        if let Some(id) = &asked.category {
-            self.mirror.watch.locate(id, None).await?;
+        if let Some(id) = &request.category {
+            self.mirror.poller.locate(id, None).await?;
         }
         let db = self.reads.get().await?;
-        let (stamp, now) = (self.stamp_in(&db, &asked.metric).await?, categories::now(&db).await?);
+        let (stamp, now) =
+            (self.stamp_in(&db, &request.metric).await?, categories::now(&db).await?);
         let date = date.unwrap_or(stamp.today);
-        let like = trend::like_part(asked.span, date, now, stamp.zone);
-        let found = trends::ranked(&db, asked, date, like.as_ref(), offset, paging.fetch()).await?;
+        let like = trend::like_part(request.span, date, now, stamp.zone);
+        let found =
+            trends::ranked(&db, request, date, like.as_ref(), offset, paging.fetch()).await?;
         let page = paging
             .page(found, |_| offset + paging.limit)
             .map(|(ranked, deleted)| Trend { leader: Leader::new(ranked, false), deleted });
-        let days = asked.span.days(date);
+        let days = request.span.days(date);
         Ok(Trends {
             from: days.as_ref().map(|days| days.start),
             to: days.and_then(|days| days.end.pred_opt()),

@@ -7,17 +7,17 @@ use validator::Validate;
 
 use super::Recipes;
 use crate::{
-    engine::{
-        Intent, Scope,
-        rules::{check_circles, check_needs},
-    },
-    error::Result,
-    features::paging::{Page, Paging},
-    ranking::{
+    domain::{
         CategoryId, Recipe, RecipeId,
         order::rules::{Every, RankKeys},
         present,
     },
+    engine::{
+        Scope, WriteContext,
+        rules::{check_cycles, check_dependencies},
+    },
+    error::Result,
+    features::paging::{Page, Paging},
     refusal::{Code, refuse},
     store::{Db, categories::Category, locks, recipes, rules},
 };
@@ -66,11 +66,11 @@ impl Recipes {
     /// The categories that have it run it within moments.
     pub async fn put_recipe(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         id: &RecipeId,
         edit: RecipeEdit,
     ) -> Result<RecipeInUse> {
-        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let tx = self.engine.begin(context, Scope::Nothing).await?;
         locks::rules(&tx.db).await?;
         let mut all = recipes::all(&tx.db).await?;
         let old = all.iter().position(|recipe| recipe.id == *id).map(|at| all.remove(at));
@@ -98,15 +98,19 @@ impl Recipes {
         if old.as_ref() != Some(&recipe) {
             recipe.revision += 1;
             all.push(recipe.clone());
-            check_needs(&tx.db, &recipe.rank.needs()).await?;
-            check_circles(&categories, &all)?;
+            check_dependencies(&tx.db, &recipe.rank.needs()).await?;
+            check_cycles(&categories, &all)?;
             recipes::save(&tx.db, &recipe).await?;
         }
         tx.commit(in_use(recipe, &categories)).await
     }
 
-    pub async fn delete_recipe(&self, intent: &Intent, id: &RecipeId) -> Result<RecipeInUse> {
-        let tx = self.engine.begin(intent, Scope::Nothing).await?;
+    pub async fn delete_recipe(
+        &self,
+        context: &WriteContext,
+        id: &RecipeId,
+    ) -> Result<RecipeInUse> {
+        let tx = self.engine.begin(context, Scope::Nothing).await?;
         locks::rules(&tx.db).await?;
         let found = find(&tx.db, id).await?;
         if let [first, others @ ..] = &found.categories[..] {

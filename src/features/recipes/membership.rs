@@ -3,35 +3,34 @@
 //! Products are tested with no lock held. Only those that would join or leave are tested again
 //! under the category's lock.
 
-use super::{Recipes, still_good, versions};
+use super::{Recipes, current_run, versions};
 use crate::{
     compute::compute,
-    engine::{Intent, Scope, rules::check_needs},
-    error::Result,
-    ranking::{
+    domain::{
         Actor, Availability, CategoryId, Condition, Product, ProductId, Source, Time,
-        order::rules::{Every, Evidence, Needs},
+        order::rules::{Dependencies, Every, RuleInputs},
     },
+    engine::{Scope, WriteContext, rules::check_dependencies},
+    error::Result,
     store::{
-        BATCH, Db,
-        categories::{self, Category},
-        evidence,
-        jobs::Due,
-        products,
-        rules::{self, RuleKind, RuleRun, Tie},
+        BATCH, Db, categories,
+        categories::Category,
+        jobs::DueQuery,
+        products, rule_inputs, rules,
+        rules::{MembershipOrigin, RuleKind, RuleRun},
     },
 };
 
 /// Who would join a category, and who leave.
 #[derive(Default)]
-struct Turnover {
+struct MembershipChanges {
     joining: Vec<(ProductId, Availability)>,
     leaving: Vec<ProductId>,
 }
 
 impl Recipes {
-    pub const MEMBERS_DUE: Due = rules::MEMBERS_DUE;
-    pub const PRODUCTS_DUE: Due = rules::PRODUCTS_DUE;
+    pub const MEMBERS_DUE: DueQuery = rules::MEMBERS_DUE;
+    pub const PRODUCTS_DUE: DueQuery = rules::PRODUCTS_DUE;
 
     /// Tests the whole catalog if a category's rule is new or depends on the time; else just the
     /// products that have joined or left a category that it depends on.
@@ -40,20 +39,24 @@ impl Recipes {
         let category = categories::get(&db, id).await?;
         let Some(rule) = category.as_ref().and_then(rule_of) else { return Ok(()) };
         let (needs, now) = (rule.needs(), self.clock.read(categories::now(&db).await?));
-        check_needs(&db, &needs).await?;
+        check_dependencies(&db, &needs).await?;
         let versions = versions(&db, id, needs.categories).await?;
         let last =
-            still_good(rules::last_run(&db, id, RuleKind::Members).await?, rule.as_ref(), now);
+            current_run(rules::last_run(&db, id, RuleKind::Members).await?, rule.as_ref(), now);
 
         let mut products = if last.is_none() { products::all_ids(&db).await? } else { vec![] };
         for (source, version) in last.iter().flat_map(|last| &last.versions) {
-            products.extend(rules::came_or_went(&db, source, *version).await?);
+            products.extend(rules::joined_or_left(&db, source, *version).await?);
         }
         products.sort_unstable();
         products.dedup();
-        let turnovers = turnovers(&db, &[(id, rule)], &products, now).await?;
+        let membership_changes = membership_changes(&db, &[(id, rule)], &products, now).await?;
         drop(db);
-        self.apply(id, turnovers.into_iter().flat_map(Turnover::products).collect()).await?;
+        self.apply(
+            id,
+            membership_changes.into_iter().flat_map(MembershipChanges::products).collect(),
+        )
+        .await?;
 
         let hourly = needs.time.then(|| Every::Hour.next(now, self.timezone));
         let run = RuleRun {
@@ -61,7 +64,7 @@ impl Recipes {
             versions,
             next_at: last.map_or(hourly, |it| it.next_at),
         };
-        Ok(rules::note_run(&self.reads.get().await?, id, RuleKind::Members, &run).await?)
+        Ok(rules::save_run(&self.reads.get().await?, id, RuleKind::Members, &run).await?)
     }
 
     /// Tests the products that have been written since it last did, on every rule.
@@ -72,47 +75,47 @@ impl Recipes {
         let (products, categories) =
             (products::written_after(&db, seen).await?, rules::categories(&db).await?);
         let all: Vec<_> = categories.iter().filter_map(|it| Some((&it.id, rule_of(it)?))).collect();
-        let turnovers = turnovers(&db, &all, &products, now).await?;
+        let membership_changes = membership_changes(&db, &all, &products, now).await?;
         drop(db);
         // One category that fails must not hold up the rest.
-        let mut gave_way = Ok(());
-        for ((id, _), turnover) in all.into_iter().zip(turnovers) {
-            match self.apply(id, turnover.products()).await {
+        let mut is_contention = Ok(());
+        for ((id, _), changes) in all.into_iter().zip(membership_changes) {
+            match self.apply(id, changes.products()).await {
                 Ok(()) => {}
-                Err(error) if error.gave_way() => gave_way = Err(error),
+                Err(error) if error.is_contention() => is_contention = Err(error),
                 // Its own job takes over, and reports it.
                 Err(_) => {
-                    rules::forget_run(&self.reads.get().await?, id, RuleKind::Members).await?
+                    rules::delete_run(&self.reads.get().await?, id, RuleKind::Members).await?
                 }
             }
         }
-        gave_way?;
-        Ok(rules::note_matched(&self.reads.get().await?, latest).await?)
+        is_contention?;
+        Ok(rules::save_matched_version(&self.reads.get().await?, latest).await?)
     }
 
     async fn apply(&self, id: &CategoryId, products: Vec<ProductId>) -> Result<()> {
         if products.is_empty() {
             return Ok(());
         }
-        let intent = Intent::by(Actor::system("rule"));
-        let mut tx = self.engine.begin(&intent, Scope::category(id)).await?;
+        let context = WriteContext::by(Actor::system("rule"));
+        let mut tx = self.engine.begin(&context, Scope::category(id)).await?;
         let category = tx.category_or_deleted(id)?.clone();
         let Some(rule) = rule_of(&category) else { return Ok(()) };
-        check_needs(&tx.db, &rule.needs()).await?;
+        check_dependencies(&tx.db, &rule.needs()).await?;
         tx.joining(&products).await?;
-        let Turnover { joining, leaving } =
-            turnovers(&tx.db, &[(id, rule)], &products, tx.now).await?.remove(0);
+        let MembershipChanges { joining, leaving } =
+            membership_changes(&tx.db, &[(id, rule)], &products, tx.now).await?.remove(0);
         let mut draft = tx.draft(id, Some(leaving.clone())).await?;
         compute(products.len(), || {
-            draft.dismiss(&leaving)?;
-            draft.enrol(joining, category.settings.new_products)
+            draft.remove_from_source(&leaving)?;
+            draft.add_from_source(joining, category.settings.new_products)
         })?;
-        tx.record(&intent.cause(Source::Rule), id, draft, None).await?;
+        tx.record(&context.cause(Source::Rule), id, draft, None).await?;
         tx.commit(()).await
     }
 }
 
-impl Turnover {
+impl MembershipChanges {
     fn products(self) -> Vec<ProductId> {
         self.joining.into_iter().map(|(product, _)| product).chain(self.leaving).collect()
     }
@@ -128,32 +131,34 @@ fn rule_of(category: &Category) -> Option<&Condition> {
 }
 
 /// For each of these categories and its rule, among these products.
-async fn turnovers(
+async fn membership_changes(
     db: &Db,
     all: &[(&CategoryId, &Condition)],
     products: &[ProductId],
     now: Time,
-) -> Result<Vec<Turnover>> {
+) -> Result<Vec<MembershipChanges>> {
     let (mut needs, categories) =
-        (Needs::default(), Vec::from_iter(all.iter().map(|(id, _)| (*id).clone())));
-    all.iter().for_each(|(_, rule)| rule.note_needs(&mut needs));
-    let mut turnovers: Vec<_> = all.iter().map(|_| Turnover::default()).collect();
+        (Dependencies::default(), Vec::from_iter(all.iter().map(|(id, _)| (*id).clone())));
+    all.iter().for_each(|(_, rule)| rule.add_dependencies(&mut needs));
+    let mut membership_changes: Vec<_> = all.iter().map(|_| MembershipChanges::default()).collect();
     for products in products.chunks(BATCH) {
-        let ties = rules::ties(db, &categories, products).await?;
-        let test = |product: &Product, evidence: &Evidence| {
+        let membership_origins = rules::membership_origins(db, &categories, products).await?;
+        let test = |product: &Product, inputs: &RuleInputs| {
             let id = &product.card.id;
-            for ((category, rule), turnover) in all.iter().zip(&mut turnovers) {
+            for ((category, rule), changes) in all.iter().zip(&mut membership_changes) {
                 match (
-                    ties.get(&((*category).clone(), id.clone())),
-                    rule.matches(product, evidence),
+                    membership_origins.get(&((*category).clone(), id.clone())),
+                    rule.matches(product, inputs),
                 ) {
-                    (None, true) => turnover.joining.push((id.clone(), product.availability())),
-                    (Some(Tie::Brought), false) => turnover.leaving.push(id.clone()),
+                    (None, true) => changes.joining.push((id.clone(), product.availability())),
+                    (Some(MembershipOrigin::AddedByRule), false) => {
+                        changes.leaving.push(id.clone())
+                    }
                     _ => {}
                 }
             }
         };
-        evidence::examine(db, products, &needs, now, test).await?;
+        rule_inputs::for_each_product(db, products, &needs, now, test).await?;
     }
-    Ok(turnovers)
+    Ok(membership_changes)
 }

@@ -13,10 +13,10 @@ use chrono_tz::Tz;
 
 use crate::{
     clock::Clock,
+    domain::{CategoryId, Time, Version},
     engine::Engine,
     error::Result,
     mirror::Mirror,
-    ranking::{CategoryId, Time, Version},
     store::{
         Db, Pool, categories,
         rules::{self, RuleRun},
@@ -52,10 +52,14 @@ async fn versions(
     others: impl IntoIterator<Item = CategoryId>,
 ) -> Result<BTreeMap<CategoryId, Version>> {
     let ids: Vec<_> = others.into_iter().chain([own.clone()]).collect();
-    Ok(categories::look(db, &ids).await?.into_iter().map(|(it, _)| (it.id, it.version)).collect())
+    Ok(categories::get_many(db, &ids)
+        .await?
+        .into_iter()
+        .map(|(it, _)| (it.id, it.version))
+        .collect())
 }
 
 /// The last run, unless all has to be done anew: the rule is another, or its time has come.
-fn still_good(last: Option<RuleRun>, rule: &str, now: Time) -> Option<RuleRun> {
+fn current_run(last: Option<RuleRun>, rule: &str, now: Time) -> Option<RuleRun> {
     last.filter(|last| last.rule == rule && last.next_at.is_none_or(|next| next > now))
 }

@@ -7,10 +7,10 @@ use utoipa::ToSchema;
 
 use super::Recipes;
 use crate::{
+    domain::{CategoryId, Settings},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    ranking::{CategoryId, Settings},
     store::{
         categories::{self, Category},
         overview::{self, Activity},

@@ -8,13 +8,13 @@ use utoipa::ToSchema;
 use super::Recipes;
 use crate::{
     compute::compute,
-    engine::{Intent, Scope},
+    domain::{Actor, CategoryId, Member, Op, Ops, Position, Version, order::rules::RankKeys},
+    engine::{Scope, WriteContext},
     error::Result,
     features::{
         listing::{self, CuratedItem},
         paging::{self, Window},
     },
-    ranking::{Actor, CategoryId, Member, Op, Ops, Position, Version, order::rules::RankKeys},
     store::members,
 };
 
@@ -49,14 +49,14 @@ impl Recipes {
         keep: usize,
         window: &Window,
     ) -> Result<RankedPage> {
-        let intent = Intent { dry_run: true, ..Intent::by(Actor::system("preview")) };
+        let context = WriteContext { dry_run: true, ..WriteContext::by(Actor::system("preview")) };
         let (offset, tx) =
-            (window.offset()?, self.engine.begin(&intent, Scope::category(id)).await?);
+            (window.offset()?, self.engine.begin(&context, Scope::category(id)).await?);
         let run = Op::Rank { recipe: None, rank: Some(keys.clone()) };
-        let (mut draft, facts) = tx.prepare(id, &Ops(vec![run.clone()])).await?;
+        let (mut draft, inputs) = tx.prepare(id, &Ops(vec![run.clone()])).await?;
         let before = draft.order();
         let hold = Op::Hold { products: before.iter().take(keep).cloned().collect() };
-        compute(before.len(), || [hold, run].iter().try_for_each(|op| draft.apply(op, &facts)))?;
+        compute(before.len(), || [hold, run].iter().try_for_each(|op| draft.apply(op, &inputs)))?;
         let after = draft.order();
 
         let end = after.len().min(offset + window.paging.limit);
@@ -70,7 +70,7 @@ impl Recipes {
             Some((rank, Member { state: draft.state(product)?, ..members.remove(product)? }))
         });
         let (former, values): (HashMap<_, _>, _) =
-            (before.iter().zip(0..).collect(), facts.runs[0].ranking.values());
+            (before.iter().zip(0..).collect(), inputs.runs[0].ranking.values());
         let items =
             listing::curated_items(&tx.db, ranked.collect(), None).await?.into_iter().map(|item| {
                 let id = &item.product.card.id;

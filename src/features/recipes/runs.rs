@@ -2,14 +2,14 @@
 
 use chrono::TimeDelta;
 
-use super::{Recipes, still_good, versions};
+use super::{Recipes, current_run, versions};
 use crate::{
-    engine::{Intent, Scope, Transaction},
+    domain::{Action, Actor, CategoryId, Cause, Op, Ops, Source, plan::PlanStatus},
+    engine::{Scope, Transaction, WriteContext},
     error::Result,
-    ranking::{Action, Actor, CategoryId, Cause, Op, Ops, Source, plan::PlanStatus},
     store::{
         BATCH, Db,
-        jobs::Due,
+        jobs::DueQuery,
         plans, recipes,
         rules::{self, RuleKind, RuleRun},
     },
@@ -20,12 +20,12 @@ const WAIT_FOR_PLAN: TimeDelta = TimeDelta::minutes(1);
 const PLACING: [Action; 4] = [Action::Add, Action::Move, Action::Swap, Action::Remove];
 
 impl Recipes {
-    pub const RUNS_DUE: Due = rules::RECIPES_DUE;
+    pub const RUNS_DUE: DueQuery = rules::RECIPES_DUE;
 
     /// A run commits together with when the next is due, so it happens once however many instances try.
     pub async fn run_if_due(&self, id: &CategoryId) -> Result<()> {
-        let intent = Intent::by(Actor::system("recipe"));
-        let mut tx = self.engine.begin(&intent, Scope::category(id)).await?;
+        let context = WriteContext::by(Actor::system("recipe"));
+        let mut tx = self.engine.begin(&context, Scope::category(id)).await?;
         let Some(recipe) = tx.category(id).ok().and_then(|it| it.settings.recipe.as_ref()) else {
             return Ok(());
         };
@@ -33,10 +33,10 @@ impl Recipes {
         let rule = format!("{}:{}", recipe.id, recipe.revision);
         // Read before the orders themselves, so that a change meanwhile brings another run.
         let mut versions = versions(&tx.db, id, recipe.rank.followed().cloned()).await?;
-        let last = still_good(rules::last_run(&tx.db, id, RuleKind::Recipe).await?, &rule, tx.now);
+        let last = current_run(rules::last_run(&tx.db, id, RuleKind::Recipe).await?, &rule, tx.now);
 
         let is_due = match &last {
-            Some(last) => has_news(&tx.db, id, last).await?,
+            Some(last) => has_relevant_changes(&tx.db, id, last).await?,
             None => true,
         };
         let mut next_at =
@@ -47,21 +47,21 @@ impl Recipes {
             let ops = Ops(vec![Op::Rank { recipe: None, rank: None }]);
             let reason = Some(format!("Recipe “{}”", recipe.name));
             let prepared = tx.prepare(id, &ops).await?;
-            tx.perform(&Cause { reason, ..intent.cause(Source::Recipe) }, id, &ops, prepared)
+            tx.perform(&Cause { reason, ..context.cause(Source::Recipe) }, id, &ops, prepared)
                 .await?;
             versions.insert(id.clone(), tx.category(id)?.version);
             metrics::counter!("endcap_recipe_runs_total").increment(1);
         }
-        rules::note_run(&tx.db, id, RuleKind::Recipe, &RuleRun { rule, versions, next_at }).await?;
+        rules::save_run(&tx.db, id, RuleKind::Recipe, &RuleRun { rule, versions, next_at }).await?;
         tx.commit(()).await
     }
 }
 
 /// Whether members have joined since a run, or an order that it follows has changed.
-async fn has_news(db: &Db, own: &CategoryId, last: &RuleRun) -> Result<bool> {
+async fn has_relevant_changes(db: &Db, own: &CategoryId, last: &RuleRun) -> Result<bool> {
     for (category, version) in &last.versions {
         let actions = if category == own { &[Action::Add][..] } else { &PLACING };
-        if rules::has_done(db, category, *version, actions).await? {
+        if rules::has_action_since(db, category, *version, actions).await? {
             return Ok(true);
         }
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use self::top::PageKey;
 use crate::{
-    mirror::{Mirror, cache::Pages},
+    mirror::{Mirror, cache::PageCache},
     store::Pool,
 };
 
@@ -17,5 +17,5 @@ pub struct Storefront {
     /// For reads that pass over a whole category.
     pub(crate) passes: Pool,
     pub(crate) mirror: Mirror,
-    pub(crate) pages: Arc<Pages<PageKey>>,
+    pub(crate) pages: Arc<PageCache<PageKey>>,
 }

@@ -11,16 +11,16 @@ use sha2::Sha256;
 use super::{Storefront, top::PageKey};
 use crate::{
     auth::signed,
+    domain::{CategoryId, Member, Version, order::served::Shape},
     error::Result,
     features::{
         listing::{self, TopPage},
         paging::invalid_cursor,
     },
     mirror::{
-        order::Order,
+        order::OrderReader,
         view::{Point, View},
     },
-    ranking::{CategoryId, Member, Version, order::served::Shape},
     refusal::{Refusal, refuse},
     store::{BATCH, Db, categories, changes, members},
 };
@@ -106,13 +106,13 @@ impl Storefront {
     }
 
     fn signer(&self, id: &CategoryId, place: &[u8]) -> Hmac<Sha256> {
-        signed::signer(&self.mirror.watch.cursor_key(), id.as_ref(), place)
+        signed::signer(&self.mirror.poller.cursor_key(), id.as_ref(), place)
     }
 }
 
 async fn replaced(db: &Db, now: View, version: Version) -> Result<View> {
     let (replaced, time) =
-        try_join!(changes::link(db, &now.category.id, version.next()), categories::now(db))?;
+        try_join!(changes::hash_at(db, &now.category.id, version.next()), categories::now(db))?;
     if version != now.version && replaced.is_none_or(|(_, at)| at < time - CURSOR_GRACE) {
         refuse!(
             CursorExpired,
@@ -124,7 +124,7 @@ async fn replaced(db: &Db, now: View, version: Version) -> Result<View> {
 
 /// A page of a replaced order, less the products that shoppers no longer get, and where the next starts.
 async fn still_served(
-    order: &Order<'_>,
+    order: &OrderReader<'_>,
     shape: &Shape,
     now: &View,
     key: &PageKey,

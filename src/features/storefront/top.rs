@@ -8,15 +8,15 @@ use std::{
 use super::{Storefront, served::TopCursor};
 use crate::{
     compute::compute,
+    domain::{CategoryId, Position, Version},
     error::Result,
     features::listing::TopPage,
     mirror::{
-        cache::{Answer, Encoded, Fill, unreachable},
-        mirrored::descends,
+        cache::{CachedPage, Fill, PageAnswer, unreachable},
+        subject::is_ancestor,
         view::View,
     },
-    ranking::{CategoryId, Position, Version},
-    redis::category::Top,
+    redis::category::RedisPage,
     refusal::refuse,
     store::categories::Category,
 };
@@ -47,13 +47,13 @@ impl PageKey {
 
 impl Storefront {
     /// The page, if it is cached and known to be fresh. This does no I/O.
-    pub fn cached_top(&self, key: &PageKey) -> Option<Arc<Encoded>> {
+    pub fn cached_top(&self, key: &PageKey) -> Option<Arc<CachedPage>> {
         // The lease is read first: what it vouches for was known before it was renewed.
         let digest = self
             .mirror
-            .watch
+            .poller
             .is_fresh()
-            .then(|| self.mirror.watch.category(&key.category))??
+            .then(|| self.mirror.poller.category(&key.category))??
             .digest;
         self.pages.get(key, digest)
     }
@@ -63,10 +63,10 @@ impl Storefront {
         mut key: PageKey,
         cursor: Option<TopCursor>,
         min_version: Option<Version>,
-    ) -> Result<Answer> {
+    ) -> Result<PageAnswer> {
         let (category, fresh) = self
             .mirror
-            .watch
+            .poller
             .locate(&key.category, min_version.max(cursor.map(|cursor| cursor.version)))
             .await?;
         // Only a fill that starts from here on is sure to know what `locate` has learnt.
@@ -101,8 +101,8 @@ impl Storefront {
         category: &Category,
         fresh: bool,
         asked: Instant,
-    ) -> Result<Answer> {
-        let is_current = |page: &Encoded| {
+    ) -> Result<PageAnswer> {
+        let is_current = |page: &CachedPage| {
             let outlived = key.continues.is_some() && page.started.elapsed() > CONTINUED_LIFE;
             page.digest == category.digest && !outlived
         };
@@ -112,13 +112,13 @@ impl Storefront {
     async fn fill(&self, key: &PageKey, category: &Category) -> Fill {
         let started = Instant::now();
         // The newest that is known by now, so that those who wait behind need no fill of their own.
-        let known = self.mirror.watch.category(&key.category);
+        let known = self.mirror.poller.category(&key.category);
         let category = known.as_deref().unwrap_or(category);
 
         if key.limit == WHOLE {
             return match Box::pin(self.whole_order(&key.category)).await {
                 Ok(order) => Fill::Current(compute(order.ids.len(), || {
-                    Encoded::new(&order, order.version, category.digest, started)
+                    CachedPage::new(&order, order.version, category.digest, started)
                 })),
                 Err(error) => Fill::Failed(error, None),
             };
@@ -127,19 +127,19 @@ impl Storefront {
         let top = match key.continues {
             None => {
                 let group = self.mirror.redis.category(&key.category);
-                self.pages.in_turn(group.top(key.offset, key.limit)).await.ok().flatten()
+                self.pages.with_read_permit(group.top(key.offset, key.limit)).await.ok().flatten()
             }
             Some(_) => None,
         };
-        let from_redis = |top: Top| {
-            Encoded::of_json(self.splice(key, &top), top.stamp.version, category.digest, started)
+        let from_redis = |top: RedisPage| {
+            CachedPage::of_json(self.splice(key, &top), top.stamp.version, category.digest, started)
         };
         let (source, page) = match top {
             Some(top) if top.stamp == category.stamp() => ("redis", from_redis(top)),
             // Boxed, or else the usual case would pay for moving its size around.
             _ => match Box::pin(self.ask_postgres(key, category, top.as_ref())).await {
                 Ok(Some(page)) => {
-                    ("postgres", Encoded::new(&page, page.version, category.digest, started))
+                    ("postgres", CachedPage::new(&page, page.version, category.digest, started))
                 }
                 Ok(None) => ("redis", from_redis(top.expect("Postgres vouched for it"))),
                 Err(error) => return Fill::Failed(error, top.map(from_redis)),
@@ -154,13 +154,14 @@ impl Storefront {
         &self,
         key: &PageKey,
         known: &Category,
-        top: Option<&Top>,
+        top: Option<&RedisPage>,
     ) -> Result<Option<TopPage>> {
         let db = self.reads.get().await?;
         let view = View::of(&db, &key.category, None).await?;
-        if let Some(Top { stamp, .. }) = top
+        if let Some(RedisPage { stamp, .. }) = top
             && (*stamp == view.category.stamp()
-                || stamp.version > known.version && descends(&db, &view.category, *stamp).await?)
+                || stamp.version > known.version
+                    && is_ancestor(&db, &view.category, *stamp).await?)
         {
             return Ok(None);
         }
@@ -173,7 +174,7 @@ impl Storefront {
     }
 
     /// A [`TopPage`] as JSON, around the cards as Redis has them.
-    fn splice(&self, key: &PageKey, Top { stamp, shape, cards }: &Top) -> Vec<u8> {
+    fn splice(&self, key: &PageKey, RedisPage { stamp, shape, cards }: &RedisPage) -> Vec<u8> {
         let (version, total) = (stamp.version, shape.total());
         let mut json = format!(r#"{{"version":{version},"total":{total},"items":["#);
         json.reserve(cards.iter().map(|card| card.len() + 20).sum::<usize>() + 60);

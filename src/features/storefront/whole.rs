@@ -5,9 +5,9 @@ use utoipa::ToSchema;
 
 use super::Storefront;
 use crate::{
+    domain::{CategoryId, ProductId, Version},
     error::Result,
     mirror::view::View,
-    ranking::{CategoryId, ProductId, Version},
 };
 
 #[derive(Serialize, ToSchema)]

@@ -5,50 +5,50 @@
 
 use std::time::Duration;
 
-use super::{Delivery, Syncing, Target};
+use super::{Delivery, DeliveryTarget, ShopSync};
 use crate::{
+    domain::{CategoryId, Time, Version},
     error::Result,
     features::{
-        agenda::{self, Due},
         paging::{Page, Paging},
+        scheduler::{self, DueQuery},
     },
     mirror::view::no_category,
-    ranking::{CategoryId, Time, Version},
     store::{
         categories::{self, Category},
         outbox,
     },
 };
 
-pub(super) enum Step {
-    Arrived(Version),
+pub(super) enum DeliveryStep {
+    Delivered(Version),
     /// Go on after this long.
     Wait(Duration),
 }
 
-impl Syncing {
+impl ShopSync {
     pub const PUSH: &str = "shopify_push";
-    pub const PUSHES: Due = outbox::PUSHES;
-    pub const WEBHOOKS: Due = outbox::WEBHOOKS;
+    pub const PUSHES: DueQuery = outbox::PUSHES;
+    pub const WEBHOOKS: DueQuery = outbox::WEBHOOKS;
 
     /// Takes the next step, if one is due. What the target does wrong is recorded, not returned.
-    pub async fn deliver(&self, to: Target, id: &CategoryId) -> Result<()> {
+    pub async fn deliver(&self, to: DeliveryTarget, id: &CategoryId) -> Result<()> {
         let db = self.pool.get().await?;
         let category = categories::get(&db, id).await?.ok_or_else(|| no_category(id))?;
-        if to == Target::Shopify && !is_pushed(&category) {
+        if to == DeliveryTarget::Shopify && !is_pushed(&category) {
             return Ok(outbox::forget(&db, to, id).await?);
         }
-        let mut standing = outbox::standing(&db, to, id).await?;
-        if standing.is_early || !standing.is_open && standing.delivered == Some(category.version) {
+        let mut state = outbox::state(&db, to, id).await?;
+        if state.is_early || !state.is_open && state.delivered == Some(category.version) {
             return Ok(());
         }
         drop(db);
 
         let step = match to {
-            Target::Shopify => self.push(&category, &mut standing).await,
-            Target::Webhook => self.notify(&category, &mut standing).await,
+            DeliveryTarget::Shopify => self.push(&category, &mut state).await,
+            DeliveryTarget::Webhook => self.notify(&category, &mut state).await,
         };
-        let progress = standing.progress.clone().unwrap_or_default();
+        let progress = state.progress.clone().unwrap_or_default();
         let mut delivery = Delivery {
             number: 0,
             to,
@@ -61,14 +61,14 @@ impl Syncing {
         let db = self.pool.get().await?;
         db.begin().await?;
         match step {
-            Ok(Step::Wait(pause)) => outbox::postpone(&db, to, id, &standing, pause).await?,
-            Ok(Step::Arrived(version)) => {
+            Ok(DeliveryStep::Wait(pause)) => outbox::postpone(&db, to, id, &state, pause).await?,
+            Ok(DeliveryStep::Delivered(version)) => {
                 outbox::close(&db, to, id, version).await?;
-                let only_looked = standing.delivered == Some(version)
+                let only_looked = state.delivered == Some(version)
                     && !progress.corrected
-                    && (progress.moves, standing.failures) == (0, 0);
+                    && (progress.moves, state.failures) == (0, 0);
                 if !only_looked {
-                    let moves = (to == Target::Shopify).then_some(progress.moves);
+                    let moves = (to == DeliveryTarget::Shopify).then_some(progress.moves);
                     let corrected = progress.corrected;
                     outbox::log(&db, id, &Delivery { version, moves, corrected, ..delivery })
                         .await?;
@@ -77,10 +77,10 @@ impl Syncing {
             }
             Err(error) => {
                 tracing::warn!(to = to.as_ref(), category = %id, %error, "a delivery failed, and will be tried again");
-                let pause = agenda::pause_after(standing.failures).to_std().unwrap_or_default();
-                standing.failures += 1;
+                let pause = scheduler::backoff(state.failures).to_std().unwrap_or_default();
+                state.failures += 1;
                 delivery.error = Some(error.to_string());
-                outbox::postpone(&db, to, id, &standing, pause).await?;
+                outbox::postpone(&db, to, id, &state, pause).await?;
                 outbox::log(&db, id, &delivery).await?;
                 count(to, "failed");
             }
@@ -101,7 +101,7 @@ pub(super) fn is_pushed(category: &Category) -> bool {
     category.settings.push && category.collection.is_some()
 }
 
-fn count(to: Target, outcome: &'static str) {
+fn count(to: DeliveryTarget, outcome: &'static str) {
     let to = to.as_ref().to_owned();
     metrics::counter!("endcap_deliveries_total", "to" => to, "outcome" => outcome).increment(1);
 }

@@ -6,16 +6,13 @@ use chrono::Utc;
 use validator::Validate;
 
 use super::{
-    Syncing,
-    findings::{Findings, Known},
+    ShopSync,
     pull::Removals,
+    remote_catalog::{LocalCatalog, RemoteCatalog},
 };
 use crate::{
     compute::compute,
-    engine::{Intent, Scope},
-    error::Result,
-    features::catalog::delta::{self, Outcome, Terms},
-    ranking::{
+    domain::{
         CategoryId, ProductEdit, ProductId, Settings, Source,
         catalog::{
             VariantEdit,
@@ -23,6 +20,9 @@ use crate::{
             is_sku,
         },
     },
+    engine::{Scope, WriteContext},
+    error::Result,
+    features::catalog::delta::{self, DeltaOptions, ImportOutcome},
     refusal::invalid_fields,
     shopify::{catalog, collections::Collection},
     store::{
@@ -32,14 +32,14 @@ use crate::{
 };
 
 /// Taking away this many products is never a mass removal, however small the shop.
-const A_FEW: usize = 3;
+const MIN_MASS_REMOVAL: usize = 3;
 /// Leaves room for Shopify's number within an id's 200 bytes.
 const MAX_HANDLE_BYTES: usize = 170;
 const MAX_ID_BYTES: usize = 200;
 
 #[derive(Default)]
-pub struct Merged {
-    pub outcome: Outcome,
+pub struct MergeResult {
+    pub outcome: ImportOutcome,
     pub removals: Removals,
     /// Whether those are too many to make unasked, and were left out.
     pub are_held: bool,
@@ -59,16 +59,16 @@ struct Pairing<'a> {
     leaving: Vec<ProductId>,
 }
 
-impl Syncing {
+impl ShopSync {
     pub(super) async fn merge(
         &self,
-        intent: &Intent,
-        known: &Known,
-        found: &Findings,
+        context: &WriteContext,
+        known: &LocalCatalog,
+        found: &RemoteCatalog,
         currency: &str,
         agreed_removals: usize,
-    ) -> Result<Merged> {
-        let mut merged = Merged::default();
+    ) -> Result<MergeResult> {
+        let mut merged = MergeResult::default();
         let db = self.pool.get().await?;
         let newcomers = found.products.iter().filter(|one| !known.products.contains_key(&one.id));
         let numbers: Vec<_> = newcomers.map(|one| number(&one.id)).collect();
@@ -105,10 +105,12 @@ impl Syncing {
         (merged.removals.products, merged.removals.collections) = (gone.len(), closed.len());
         let published = known.products.values().filter(|one| one.published && !one.deleted).count();
         let memberships = all.iter().map(|category| category.size).sum();
-        let is_much = delta::is_much(gone.iter().filter(|one| one.published).count(), published)
-            || delta::is_much(merged.removals.memberships, memberships);
-        merged.are_held =
-            is_much && concerned.len() > A_FEW && merged.removals.total() > agreed_removals;
+        let is_mass_removal =
+            delta::is_mass_removal(gone.iter().filter(|one| one.published).count(), published)
+                || delta::is_mass_removal(merged.removals.memberships, memberships);
+        merged.are_held = is_mass_removal
+            && concerned.len() > MIN_MASS_REMOVAL
+            && merged.removals.total() > agreed_removals;
         if merged.are_held {
             pairings.iter_mut().for_each(|pairing| pairing.members.append(&mut pairing.leaving));
         } else {
@@ -122,21 +124,21 @@ impl Syncing {
         pairings.retain(Pairing::differs);
         merged.linked =
             pairings.iter().filter(|one| one.is_new()).map(|one| one.id.clone()).collect();
-        merged.outcome = self.apply(intent, products, &pairings).await?;
-        for category in closed.iter().filter(|_| !merged.are_held && !intent.dry_run) {
-            self.close(intent, &category.id).await?;
+        merged.outcome = self.apply(context, products, &pairings).await?;
+        for category in closed.iter().filter(|_| !merged.are_held && !context.dry_run) {
+            self.close(context, &category.id).await?;
         }
         Ok(merged)
     }
 
     async fn apply(
         &self,
-        intent: &Intent,
+        context: &WriteContext,
         mut products: Vec<ListedProduct>,
         pairings: &[Pairing<'_>],
-    ) -> Result<Outcome> {
+    ) -> Result<ImportOutcome> {
         if products.is_empty() && pairings.is_empty() {
-            return Ok(Outcome::default());
+            return Ok(ImportOutcome::default());
         }
         let mut indexes: HashMap<_, _> =
             products.iter().map(|one| one.id.clone()).zip(0..).collect();
@@ -149,23 +151,24 @@ impl Syncing {
         let categories = pairings.iter().map(|pairing| pairing.listed(&mut index_of)).collect();
         let delta = Delta { products, categories, ..Delta::default() };
 
-        let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
+        let mut tx = self.engine.begin(context, Scope::Nothing).await?;
         let outcome =
-            delta::apply(&mut tx, &intent.cause(Source::Shopify), delta, Terms::default()).await?;
-        for pairing in pairings.iter().filter(|pairing| pairing.is_new() && !intent.dry_run) {
-            categories::link(&tx.db, &pairing.id, Some(&pairing.collection.id)).await?;
+            delta::apply(&mut tx, &context.cause(Source::Shopify), delta, DeltaOptions::default())
+                .await?;
+        for pairing in pairings.iter().filter(|pairing| pairing.is_new() && !context.dry_run) {
+            categories::set_collection(&tx.db, &pairing.id, Some(&pairing.collection.id)).await?;
         }
         tx.commit(()).await.map(|()| outcome)
     }
 
     /// Deletes the category of a collection that is gone. Its history stays.
-    async fn close(&self, intent: &Intent, id: &CategoryId) -> Result<()> {
-        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
+    async fn close(&self, context: &WriteContext, id: &CategoryId) -> Result<()> {
+        let mut tx = self.engine.begin(context, Scope::category(id)).await?;
         let settings = Settings { deleted: true, ..tx.category_or_deleted(id)?.settings.clone() };
         let mut draft = tx.draft(id, None).await?;
         compute(draft.named(), || draft.clear())?;
-        tx.record(&intent.cause(Source::Shopify), id, draft, Some(settings)).await?;
-        categories::link(&tx.db, id, None).await?;
+        tx.record(&context.cause(Source::Shopify), id, draft, Some(settings)).await?;
+        categories::set_collection(&tx.db, id, None).await?;
         tx.commit(()).await
     }
 }
@@ -203,8 +206,8 @@ impl Pairing<'_> {
 /// The products that were read, and the id of every product that the shop has, by Shopify's.
 /// `imported` are those that a file gave the number from Shopify's id.
 fn listed_products(
-    known: &Known,
-    found: &Findings,
+    known: &LocalCatalog,
+    found: &RemoteCatalog,
     imported: &HashMap<String, Vec<ProductId>>,
     currency: &str,
     unusable: &mut Vec<String>,
@@ -238,8 +241,8 @@ fn listed_products(
 }
 
 fn pairings<'a>(
-    known: &Known,
-    found: &'a Findings,
+    known: &LocalCatalog,
+    found: &'a RemoteCatalog,
     all: &'a [Category],
     ids: &HashMap<String, ProductId>,
 ) -> Vec<Pairing<'a>> {

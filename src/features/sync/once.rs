@@ -6,31 +6,31 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::sleep;
 
 use super::{
-    Syncing, Target,
+    DeliveryTarget, ShopSync,
     delivery::is_pushed,
-    pull::{CatalogState, Depth, Health, Part},
+    pull::{CatalogState, Depth, PullPart, SyncHealth},
 };
 use crate::{
-    engine::{Intent, Scope},
+    domain::CategoryId,
+    engine::{Scope, WriteContext},
     error::Result,
-    ranking::CategoryId,
     store::{
         categories::{self, Category},
         outbox, pulls,
     },
 };
 
-pub use super::merge::Merged;
+pub use super::merge::MergeResult;
 
 const PUSHES_AT_ONCE: usize = 3;
 const TRIES: i32 = 3;
 const PAUSE: Duration = Duration::from_millis(100);
 
-pub struct Report {
+pub struct SyncReport {
     pub catalog: CatalogState,
     /// `None` if the products could not be pulled; nothing else was tried then.
-    pub merged: Option<Merged>,
-    pub orders: Health,
+    pub merged: Option<MergeResult>,
+    pub orders: SyncHealth,
     pub orders_read: usize,
     pub pushes: Vec<Push>,
     pub warnings: Vec<String>,
@@ -50,29 +50,29 @@ pub struct Moved {
     pub corrected: bool,
 }
 
-impl Syncing {
-    pub async fn sync_once(&self, dry_run: bool, confirm_removals: bool) -> Result<Report> {
+impl ShopSync {
+    pub async fn sync_once(&self, dry_run: bool, confirm_removals: bool) -> Result<SyncReport> {
         let client = self.client()?;
         let (whole, agreed) = (Some(Depth::Whole), if confirm_removals { usize::MAX } else { 0 });
         let pull = async || self.pull_catalog(dry_run, whole, agreed).await;
-        let (catalog, merged) = self.in_turn(Part::Catalog, dry_run, pull).await?;
+        let (catalog, merged) = self.with_job_lock(PullPart::Catalog, dry_run, pull).await?;
         let warnings = catalog.warnings.clone();
-        let mut report = Report {
+        let mut report = SyncReport {
             catalog,
             merged,
-            orders: Health::default(),
+            orders: SyncHealth::default(),
             orders_read: 0,
             pushes: vec![],
             warnings,
         };
-        let Some(Merged { linked, .. }) = &report.merged else { return Ok(report) };
+        let Some(MergeResult { linked, .. }) = &report.merged else { return Ok(report) };
         let pull = async || self.pull_orders(dry_run, whole).await;
-        let (orders, read) = self.in_turn(Part::Orders, dry_run, pull).await?;
+        let (orders, read) = self.with_job_lock(PullPart::Orders, dry_run, pull).await?;
         (report.orders, report.orders_read) = (orders.orders, read);
 
         let db = self.pool.get().await?;
         if !dry_run {
-            outbox::retry_now(&db, Target::Shopify).await?;
+            outbox::retry_now(&db, DeliveryTarget::Shopify).await?;
         }
         let wanted = categories::all(&db)
             .await?
@@ -91,7 +91,7 @@ impl Syncing {
         let denied = client.missing_write_scope().await.map(|fault| fault.to_string());
         let push = async |category: Category| {
             let result = match (dry_run, &denied) {
-                (false, _) => self.push_to_the_end(&category).await?,
+                (false, _) => self.push_until_done(&category).await?,
                 (true, Some(denied)) => Err(denied.clone()),
                 (true, None) => self.would_move(&category.id).await,
             };
@@ -106,26 +106,26 @@ impl Syncing {
     }
 
     /// Makes every collection an ordinary category, and forgets the shop. Returns how many there were.
-    pub async fn disconnect(&self, intent: &Intent) -> Result<usize> {
+    pub async fn disconnect(&self, context: &WriteContext) -> Result<usize> {
         let release = async || {
-            let mut tx = self.engine.begin(intent, Scope::Nothing).await?;
+            let mut tx = self.engine.begin(context, Scope::Nothing).await?;
             let all = categories::all(&tx.db).await?.into_iter();
             let ids: Vec<_> =
                 all.filter(|one| one.collection.is_some()).map(|one| one.id).collect();
             tx.lock(&ids).await?;
             for id in &ids {
-                categories::link(&tx.db, id, None).await?;
-                outbox::forget(&tx.db, Target::Shopify, id).await?;
+                categories::set_collection(&tx.db, id, None).await?;
+                outbox::forget(&tx.db, DeliveryTarget::Shopify, id).await?;
             }
             pulls::reset(&tx.db).await?;
             tx.commit(ids.len()).await
         };
-        self.in_turn(Part::Catalog, false, release).await
+        self.with_job_lock(PullPart::Catalog, false, release).await
     }
 
-    async fn in_turn<T>(
+    async fn with_job_lock<T>(
         &self,
-        part: Part,
+        part: PullPart,
         dry_run: bool,
         work: impl AsyncFn() -> Result<T>,
     ) -> Result<T> {
@@ -138,7 +138,7 @@ impl Syncing {
                 done = Some(work().await);
                 Ok(())
             };
-            self.agenda.attempt(Self::PULL, part.as_ref(), attempt).await?;
+            self.scheduler.attempt(Self::PULL, part.as_ref(), attempt).await?;
             match done {
                 Some(result) => return result,
                 None => sleep(PAUSE).await,
@@ -151,23 +151,23 @@ impl Syncing {
         Ok(Moved { moves: preview.moves, makes_manual: !preview.manual, corrected: false })
     }
 
-    async fn push_to_the_end(&self, category: &Category) -> Result<Result<Moved, String>> {
-        let (id, to) = (&category.id, Target::Shopify);
+    async fn push_until_done(&self, category: &Category) -> Result<Result<Moved, String>> {
+        let (id, to) = (&category.id, DeliveryTarget::Shopify);
         let latest = async || {
             let found = outbox::latest(&self.pool.get().await?, to, id).await?;
             Result::<_>::Ok(found)
         };
         let before = latest().await?.map(|delivery| delivery.number);
         loop {
-            self.agenda.attempt(Self::PUSH, id.as_ref(), self.deliver(to, id)).await?;
+            self.scheduler.attempt(Self::PUSH, id.as_ref(), self.deliver(to, id)).await?;
             let db = self.pool.get().await?;
-            let standing = outbox::standing(&db, to, id).await?;
+            let state = outbox::state(&db, to, id).await?;
             let is_wanted = categories::get(&db, id).await?.is_some_and(|now| is_pushed(&now));
             drop(db);
-            if standing.failures >= TRIES {
+            if state.failures >= TRIES {
                 return Ok(Err(latest().await?.and_then(|last| last.error).unwrap_or_default()));
             }
-            if !is_wanted || !standing.is_open && standing.delivered >= Some(category.version) {
+            if !is_wanted || !state.is_open && state.delivered >= Some(category.version) {
                 let new = latest().await?.filter(|last| Some(last.number) > before);
                 return Ok(Ok(new.map_or_else(Moved::default, |new| Moved {
                     moves: new.moves.unwrap_or_default() as usize,

@@ -3,13 +3,13 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Syncing;
+use super::ShopSync;
 use crate::{
     compute::compute,
-    engine::{Intent, Receipt, Scope},
+    domain::{CategoryId, Cause, Position, ProductId, Source, order::moves::Move},
+    engine::{Receipt, Scope, WriteContext},
     error::Result,
     mirror::view::View,
-    ranking::{CategoryId, Cause, Position, ProductId, Source, order::moves::Move},
     shopify::{Pace, catalog::PRODUCT_ID},
     store::{categories::Category, products, pulls},
 };
@@ -37,7 +37,7 @@ pub struct PushedMove {
     pub served: bool,
 }
 
-impl Syncing {
+impl ShopSync {
     pub async fn preview(&self, id: &CategoryId) -> Result<PushPreview> {
         let category = self.category(id).await?;
         let collection = self.collection_of(&category, Pace::Urgent).await?;
@@ -64,9 +64,9 @@ impl Syncing {
     }
 
     /// Makes the curated order what the shop shows now, as a change that can be undone.
-    pub async fn take_order(&self, intent: &Intent, id: &CategoryId) -> Result<Receipt> {
+    pub async fn take_order(&self, context: &WriteContext, id: &CategoryId) -> Result<Receipt> {
         let collection = self.collection_of(&self.category(id).await?, Pace::Urgent).await?;
-        let mut tx = self.engine.begin(intent, Scope::category(id)).await?;
+        let mut tx = self.engine.begin(context, Scope::category(id)).await?;
         tx.category(id)?;
         let linked = pulls::linked(&tx.db, PRODUCT_ID, Some(&collection.members)).await?;
         let mut draft = tx.draft(id, None).await?;
@@ -74,7 +74,7 @@ impl Syncing {
         let order: Vec<_> = listed.filter(|product| draft.state(product).is_some()).collect();
         compute(draft.named(), || draft.reorder(&order))?;
         let reason = Some("Took the order from Shopify".into());
-        tx.record(&Cause { reason, ..intent.cause(Source::Edit) }, id, draft, None).await?;
+        tx.record(&Cause { reason, ..context.cause(Source::Edit) }, id, draft, None).await?;
         tx.finish().await
     }
 

@@ -7,34 +7,34 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Syncing, Target,
+    DeliveryTarget, ShopSync,
     delivery::is_pushed,
-    findings::{Findings, Known, Reading, Turn},
-    merge::Merged,
+    merge::MergeResult,
+    remote_catalog::{CatalogReader, LocalCatalog, RemoteCatalog, RotationCursor},
 };
 use crate::{
-    engine::Intent,
+    domain::{Actor, Time},
+    engine::WriteContext,
     error::Result,
-    features::agenda::Due,
-    ranking::{Actor, Time},
+    features::scheduler::DueQuery,
     refusal::Code,
     shopify::{
-        Fault,
-        catalog::{PRODUCT_ID, Shop},
+        ShopifyError,
+        catalog::{PRODUCT_ID, ShopInfo},
     },
     store::{categories, outbox, pulls},
 };
 
-pub use crate::store::pulls::Part;
+pub use crate::store::pulls::PullPart;
 
 /// Between the end of one pull and the start of the next.
 const PAUSE: Duration = Duration::from_secs(30);
 /// Shopify's search index lags, and its clock is not ours.
 const OVERLAP: TimeDelta = TimeDelta::minutes(5);
 /// After a whole pull, this many times as long passes until the next.
-const SWEEP_REST: i32 = 10;
+const FULL_PULL_INTERVAL_FACTOR: i32 = 10;
 /// One that takes longer makes changes late, and so is done only once a day.
-const LONG_SWEEP: TimeDelta = TimeDelta::seconds(30);
+const SLOW_FULL_PULL: TimeDelta = TimeDelta::seconds(30);
 const WARNINGS_KEPT: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,8 +46,7 @@ pub enum Depth {
 
 /// How one part of syncing last went.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
-#[schema(as = SyncHealth)]
-pub struct Health {
+pub struct SyncHealth {
     /// When it last succeeded.
     #[schema(required, value_type = Option<String>, format = DateTime)]
     pub synced_at: Option<Time>,
@@ -58,8 +57,7 @@ pub struct Health {
 
 /// A collection that could not be read.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-#[schema(as = UnreadCollection)]
-pub struct Trouble {
+pub struct UnreadCollection {
     pub collection: String,
     pub name: String,
     pub error: String,
@@ -75,7 +73,7 @@ pub struct Removals {
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Cursor {
+pub struct PullCursor {
     /// When the last pull that succeeded began.
     began: Option<Time>,
     sweep_at: Option<Time>,
@@ -84,22 +82,22 @@ pub struct Cursor {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CatalogState {
-    pub shop: Option<Shop>,
-    pub connection: Health,
-    pub products: Health,
-    pub collections: Health,
-    pub unread: Vec<Trouble>,
+    pub shop: Option<ShopInfo>,
+    pub connection: SyncHealth,
+    pub products: SyncHealth,
+    pub collections: SyncHealth,
+    pub unread: Vec<UnreadCollection>,
     pub held: Option<Removals>,
     pub warnings: Vec<String>,
-    cursor: Cursor,
-    turn: Turn,
+    cursor: PullCursor,
+    turn: RotationCursor,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OrdersState {
-    pub orders: Health,
-    pub(super) cursor: Cursor,
+    pub orders: SyncHealth,
+    pub(super) cursor: PullCursor,
 }
 
 impl Removals {
@@ -108,7 +106,7 @@ impl Removals {
     }
 }
 
-impl Health {
+impl SyncHealth {
     /// A failure is logged when it begins, and not at every try.
     pub(super) fn note<T>(&mut self, part: &str, result: Result<T>) -> Option<T> {
         let error = result.as_ref().err().map(ToString::to_string);
@@ -124,10 +122,10 @@ impl Health {
     }
 }
 
-impl Cursor {
-    fn depth(&self, is_asked_for: bool) -> Depth {
+impl PullCursor {
+    fn depth(&self, is_requested: bool) -> Depth {
         let is_rested = self.sweep_at.is_none_or(|time| time <= Utc::now());
-        if is_asked_for || is_rested { Depth::Whole } else { Depth::Changes }
+        if is_requested || is_rested { Depth::Whole } else { Depth::Changes }
     }
 
     /// `None` before the first pull.
@@ -139,21 +137,25 @@ impl Cursor {
         self.began = Some(began);
         if depth == Depth::Whole {
             let took = Utc::now() - began;
-            let rest = if took > LONG_SWEEP { TimeDelta::days(1) } else { took * SWEEP_REST };
+            let rest = if took > SLOW_FULL_PULL {
+                TimeDelta::days(1)
+            } else {
+                took * FULL_PULL_INTERVAL_FACTOR
+            };
             self.sweep_at = Some(Utc::now() + rest);
         }
     }
 }
 
-impl Syncing {
+impl ShopSync {
     pub const PULL: &str = "shopify_pull";
-    pub const PULLS: Due = pulls::DUE;
+    pub const PULLS: DueQuery = pulls::DUE;
 
     /// Has a whole pull start now, and failed pushes be tried again.
-    pub async fn hurry(&self, agreed_removals: u32) -> Result<()> {
+    pub async fn request_pull(&self, agreed_removals: u32) -> Result<()> {
         let db = self.pool.get().await?;
         pulls::ask(&db, agreed_removals).await?;
-        Ok(outbox::retry_now(&db, Target::Shopify).await?)
+        Ok(outbox::retry_now(&db, DeliveryTarget::Shopify).await?)
     }
 
     /// What Shopify does wrong is recorded, not returned.
@@ -163,8 +165,8 @@ impl Syncing {
             pulls::get(&self.pool.get().await?, part).await?;
         match part {
             _ if !due.is_due => Ok(()),
-            Part::Catalog => self.pull_catalog(false, None, 0).await.map(drop),
-            Part::Orders => self.pull_orders(false, None).await.map(drop),
+            PullPart::Catalog => self.pull_catalog(false, None, 0).await.map(drop),
+            PullPart::Orders => self.pull_orders(false, None).await.map(drop),
         }
     }
 
@@ -174,24 +176,24 @@ impl Syncing {
         dry_run: bool,
         depth: Option<Depth>,
         agreed_removals: usize,
-    ) -> Result<(CatalogState, Option<Merged>)> {
+    ) -> Result<(CatalogState, Option<MergeResult>)> {
         let mut pull: pulls::Pull<CatalogState> =
-            pulls::get(&self.pool.get().await?, Part::Catalog).await?;
+            pulls::get(&self.pool.get().await?, PullPart::Catalog).await?;
         let state = &mut pull.state;
         // Removals that are held must be weighed all together, or they would pass a few at a time.
-        let depth = depth.unwrap_or(state.cursor.depth(pull.is_asked_for || state.held.is_some()));
+        let depth = depth.unwrap_or(state.cursor.depth(pull.is_requested || state.held.is_some()));
         let connected = self.connect(state.shop.as_ref()).await;
         let mut merged = None;
         if let Some(shop) = state.connection.note("connection", connected) {
-            let intent = Intent { dry_run, ..Intent::by(Actor::system("shopify")) };
+            let context = WriteContext { dry_run, ..WriteContext::by(Actor::system("shopify")) };
             let agreed = agreed_removals.max(pull.agreed_removals);
-            let result = self.read_and_merge(&intent, &shop, depth, agreed, state).await;
+            let result = self.read_and_merge(&context, &shop, depth, agreed, state).await;
             merged = state.products.note("products", result);
             state.shop = merged.as_ref().map(|_| shop).or(state.shop.take());
         }
         if !dry_run {
             let db = self.pool.get().await?;
-            pulls::save(&db, Part::Catalog, &pull, PAUSE).await?;
+            pulls::save(&db, PullPart::Catalog, &pull, PAUSE).await?;
             if merged.is_some() {
                 pulls::start_orders(&db).await?;
             }
@@ -206,11 +208,11 @@ impl Syncing {
         depth: Option<Depth>,
     ) -> Result<(OrdersState, usize)> {
         let db = self.pool.get().await?;
-        let catalog: CatalogState = pulls::get(&db, Part::Catalog).await?.state;
-        let mut pull: pulls::Pull<OrdersState> = pulls::get(&db, Part::Orders).await?;
+        let catalog: CatalogState = pulls::get(&db, PullPart::Catalog).await?.state;
+        let mut pull: pulls::Pull<OrdersState> = pulls::get(&db, PullPart::Orders).await?;
         drop(db);
         let (began, state) = (Utc::now(), &mut pull.state);
-        let depth = depth.unwrap_or(state.cursor.depth(pull.is_asked_for));
+        let depth = depth.unwrap_or(state.cursor.depth(pull.is_requested));
         let counted = async {
             self.connect(catalog.shop.as_ref()).await?;
             self.count_sales(state.cursor.since(), depth, dry_run).await
@@ -219,16 +221,16 @@ impl Syncing {
         let read =
             state.orders.note("orders", counted).inspect(|_| state.cursor.advance(began, depth));
         if !dry_run {
-            pulls::save(&self.pool.get().await?, Part::Orders, &pull, PAUSE).await?;
+            pulls::save(&self.pool.get().await?, PullPart::Orders, &pull, PAUSE).await?;
         }
         Ok((pull.state, read.unwrap_or_default()))
     }
 
     /// Another shop's catalog would take the place of all that is here.
-    async fn connect(&self, before: Option<&Shop>) -> Result<Shop> {
+    async fn connect(&self, before: Option<&ShopInfo>) -> Result<ShopInfo> {
         let shop = self.client()?.shop().await?;
         match before {
-            Some(before) if before.id != shop.id => Err(Fault::new(format!(
+            Some(before) if before.id != shop.id => Err(ShopifyError::new(format!(
                 "this Endcap follows the shop “{}”, but SHOPIFY_SHOP names “{}”; correct that, or run `endcap sync --disconnect` to change shops",
                 before.name, shop.name
             ))
@@ -239,20 +241,25 @@ impl Syncing {
 
     async fn read_and_merge(
         &self,
-        intent: &Intent,
-        shop: &Shop,
+        context: &WriteContext,
+        shop: &ShopInfo,
         depth: Depth,
         agreed_removals: usize,
         state: &mut CatalogState,
-    ) -> Result<Merged> {
+    ) -> Result<MergeResult> {
         let (client, began, known) = (self.client()?, Utc::now(), self.known().await?);
         let since = state.cursor.since().filter(|_| depth == Depth::Changes);
-        let reading =
-            Reading { client, known: &known, since, turn: &state.turn, unread: &state.unread };
-        let found = reading.findings().await?;
+        let reader = CatalogReader {
+            client,
+            known: &known,
+            since,
+            turn: &state.turn,
+            unread: &state.unread,
+        };
+        let found = reader.read().await?;
         let merged =
-            self.merge(intent, &known, &found, &shop.currency_code, agreed_removals).await?;
-        if !intent.dry_run {
+            self.merge(context, &known, &found, &shop.currency_code, agreed_removals).await?;
+        if !context.dry_run {
             self.reopen_reordered(&found).await?;
         }
 
@@ -264,12 +271,12 @@ impl Syncing {
             let unusable = merged.unusable.iter().take(WARNINGS_KEPT).cloned();
             state.warnings = unusable.chain(nothing_published(&found)).collect();
         }
-        let unread = found.unread.first().map(|Trouble { name, error, .. }| {
+        let unread = found.unread.first().map(|UnreadCollection { name, error, .. }| {
             let others = match found.unread.len() - 1 {
                 0 => String::new(),
                 others => format!(" and {others} more"),
             };
-            Fault::new(format!("“{name}”{others} could not be read: {error}"))
+            ShopifyError::new(format!("“{name}”{others} could not be read: {error}"))
         });
         let fault = found.unlisted.clone().or(unread);
         state.collections.note("collections", fault.map_or(Ok(()), |fault| Err(fault.into())));
@@ -280,15 +287,15 @@ impl Syncing {
         Ok(merged)
     }
 
-    async fn known(&self) -> Result<Known> {
+    async fn known(&self) -> Result<LocalCatalog> {
         let db = self.pool.get().await?;
         let all = categories::all(&db).await?.into_iter();
         let collections = all.filter_map(|one| Some((one.collection.clone()?, one))).collect();
-        Ok(Known { products: pulls::linked(&db, PRODUCT_ID, None).await?, collections })
+        Ok(LocalCatalog { products: pulls::linked(&db, PRODUCT_ID, None).await?, collections })
     }
 
     /// Has the push look again at each collection that is not as it was left.
-    async fn reopen_reordered(&self, found: &Findings) -> Result<()> {
+    async fn reopen_reordered(&self, found: &RemoteCatalog) -> Result<()> {
         let all = categories::all(&self.pool.get().await?).await?;
         for category in all.iter().filter(|category| is_pushed(category)) {
             let read =
@@ -296,14 +303,15 @@ impl Syncing {
             let Some(collection) = read else { continue };
             let comparison = self.compare(&category.id, category.version, collection).await?;
             if !collection.is_manual || comparison.is_shuffled() {
-                outbox::reopen(&self.pool.get().await?, Target::Shopify, &category.id).await?;
+                outbox::reopen(&self.pool.get().await?, DeliveryTarget::Shopify, &category.id)
+                    .await?;
             }
         }
         Ok(())
     }
 }
 
-fn nothing_published(found: &Findings) -> Option<String> {
+fn nothing_published(found: &RemoteCatalog) -> Option<String> {
     let mut active = found.products.iter().filter(|product| product.is_active()).peekable();
     let is_so = active.peek().is_some() && active.all(|product| product.published_at.is_none());
     is_so.then(|| {

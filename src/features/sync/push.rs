@@ -5,33 +5,33 @@ use std::{collections::HashMap, time::Duration};
 use chrono::{TimeDelta, Utc};
 use tokio::time::sleep;
 
-use super::{Syncing, Target, delivery::Step};
+use super::{DeliveryTarget, ShopSync, delivery::DeliveryStep};
 use crate::{
     compute::compute,
-    error::Result,
-    mirror::{
-        order::Order,
-        view::{Point, View},
-    },
-    ranking::{
+    domain::{
         CategoryId, ProductId, Version,
         order::moves::{self, Move},
     },
+    error::Result,
+    mirror::{
+        order::OrderReader,
+        view::{Point, View},
+    },
     shopify::{
-        Fault, Pace,
+        Pace, ShopifyError,
         catalog::PRODUCT_ID,
         collections::{Collection, MAX_MOVES, Started},
     },
     store::{
         categories::{self, Category},
-        outbox::{self, Progress, Standing},
+        outbox::{self, DeliveryProgress, DeliveryState},
         pulls,
     },
 };
 
-const LONGEST_JOB: TimeDelta = TimeDelta::minutes(5);
-const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const JOB_TIMEOUT: TimeDelta = TimeDelta::minutes(5);
+const MIN_POLL_INTERVAL: Duration = Duration::from_millis(200);
+const MAX_POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// How often a job is asked about between two batches, before the step ends to let others have a turn.
 const POLLS_BETWEEN_BATCHES: u32 = 5;
 
@@ -57,10 +57,14 @@ impl Comparison {
     }
 }
 
-impl Syncing {
-    pub(super) async fn push(&self, category: &Category, standing: &mut Standing) -> Result<Step> {
+impl ShopSync {
+    pub(super) async fn push(
+        &self,
+        category: &Category,
+        state: &mut DeliveryState,
+    ) -> Result<DeliveryStep> {
         let (client, id) = (self.client()?, &category.id);
-        if let Some(progress) = &mut standing.progress
+        if let Some(progress) = &mut state.progress
             && let Some(job) = &progress.job
         {
             if !client.is_over(job).await? {
@@ -71,28 +75,27 @@ impl Syncing {
         let collection = self.collection_of(category, Pace::Urgent).await?;
 
         // A job cannot report failure, so only this reading tells whether a version has arrived.
-        if let Some(sent) = standing.progress.as_mut().and_then(|progress| progress.version.take())
-        {
+        if let Some(sent) = state.progress.as_mut().and_then(|progress| progress.version.take()) {
             if collection.is_manual && !self.compare(id, sent, &collection).await?.is_shuffled() {
-                return Ok(Step::Arrived(sent));
+                return Ok(DeliveryStep::Delivered(sent));
             }
-            return Err(Fault::new("Shopify took the moves, but shows another order").into());
+            return Err(ShopifyError::new("Shopify took the moves, but shows another order").into());
         }
         let moves = self.compare(id, category.version, &collection).await?.moves();
         if collection.is_manual && moves.is_empty() {
-            return Ok(Step::Arrived(category.version));
+            return Ok(DeliveryStep::Delivered(category.version));
         }
-        if standing.progress.is_none() {
-            let corrected = self.was_reordered(id, standing.delivered, &collection).await?;
+        if state.progress.is_none() {
+            let corrected = self.was_reordered(id, state.delivered, &collection).await?;
             if corrected {
                 tracing::warn!(category = %id, "someone changed the order in Shopify; putting it right");
             }
-            standing.progress = Some(Progress { corrected, ..Progress::default() });
+            state.progress = Some(DeliveryProgress { corrected, ..DeliveryProgress::default() });
             // From here on a different order may be Endcap's own doing, even after a crash.
             let db = self.pool.get().await?;
-            outbox::postpone(&db, Target::Shopify, id, standing, Duration::ZERO).await?;
+            outbox::postpone(&db, DeliveryTarget::Shopify, id, state, Duration::ZERO).await?;
         }
-        let progress = standing.progress.get_or_insert_default();
+        let progress = state.progress.get_or_insert_default();
         if !collection.is_manual {
             return self.make_manual(&collection, progress).await;
         }
@@ -102,14 +105,18 @@ impl Syncing {
     }
 
     /// The next step reads the order that this leaves.
-    async fn make_manual(&self, collection: &Collection, progress: &mut Progress) -> Result<Step> {
+    async fn make_manual(
+        &self,
+        collection: &Collection,
+        progress: &mut DeliveryProgress,
+    ) -> Result<DeliveryStep> {
         if let Started::Job(job) = self.client()?.make_manual(&collection.id).await? {
             progress.job = Some(job);
             return wait(progress);
         }
         match self.client()?.collection(&collection.id, Pace::Urgent).await? {
-            Some(switched) if switched.is_manual => Ok(Step::Wait(Duration::ZERO)),
-            _ => Err(Fault::new("Shopify did not make the collection manual").into()),
+            Some(switched) if switched.is_manual => Ok(DeliveryStep::Wait(Duration::ZERO)),
+            _ => Err(ShopifyError::new("Shopify did not make the collection manual").into()),
         }
     }
 
@@ -119,11 +126,11 @@ impl Syncing {
         category: &Category,
         collection: &str,
         moves: &[(String, usize)],
-        progress: &mut Progress,
-    ) -> Result<Step> {
+        progress: &mut DeliveryProgress,
+    ) -> Result<DeliveryStep> {
         let client = self.client()?;
         for (number, batch) in moves.chunks(MAX_MOVES).enumerate() {
-            if number > 0 && !self.may_go_on(category, progress).await? {
+            if number > 0 && !self.can_send_next_batch(category, progress).await? {
                 return wait(progress);
             }
             progress.job = match client.reorder(collection, batch).await? {
@@ -139,10 +146,14 @@ impl Syncing {
     }
 
     /// Whether the last batch is soon done, and the category is still as it was.
-    async fn may_go_on(&self, category: &Category, progress: &mut Progress) -> Result<bool> {
+    async fn can_send_next_batch(
+        &self,
+        category: &Category,
+        progress: &mut DeliveryProgress,
+    ) -> Result<bool> {
         for poll in 1..=POLLS_BETWEEN_BATCHES {
             let Some(job) = &progress.job else { break };
-            sleep(SHORTEST_PAUSE * poll).await;
+            sleep(MIN_POLL_INTERVAL * poll).await;
             if self.client()?.is_over(job).await? {
                 progress.job = None;
             }
@@ -167,7 +178,7 @@ impl Syncing {
         pace: Pace,
     ) -> Result<Collection> {
         let name = &category.settings.name;
-        let unknown = || Fault::new(format!("Shopify has no collection for “{name}”"));
+        let unknown = || ShopifyError::new(format!("Shopify has no collection for “{name}”"));
         let id = category.collection.as_deref().ok_or_else(unknown)?;
         Ok(self.client()?.collection(id, pace).await?.ok_or_else(unknown)?)
     }
@@ -181,7 +192,7 @@ impl Syncing {
     ) -> Result<Comparison> {
         let db = self.pool.snapshot().await?;
         let view = View::of(&db, id, Some(Point::Version(version))).await?;
-        let whole = Order::in_postgres(&db, &view).whole().await?;
+        let whole = OrderReader::in_postgres(&db, &view).whole().await?;
         let linked = pulls::linked(&db, PRODUCT_ID, Some(&collection.members)).await?;
         let places: HashMap<_, _> = whole.served.iter().chain(&whole.unserved).zip(0..).collect();
         let member = |id| {
@@ -194,14 +205,15 @@ impl Syncing {
 }
 
 /// Asks less often the longer Shopify takes, and in the end gives up on the job.
-fn wait(progress: &mut Progress) -> Result<Step> {
+fn wait(progress: &mut DeliveryProgress) -> Result<DeliveryStep> {
     let waited = Utc::now() - *progress.waiting_since.get_or_insert_with(Utc::now);
-    if waited > LONGEST_JOB {
+    if waited > JOB_TIMEOUT {
         (progress.job, progress.waiting_since, progress.version) = (None, None, None);
-        return Err(
-            Fault::new("Shopify has been reordering the collection for five minutes").into()
-        );
+        return Err(ShopifyError::new(
+            "Shopify has been reordering the collection for five minutes",
+        )
+        .into());
     }
     let pause = (waited / 2).to_std().unwrap_or_default();
-    Ok(Step::Wait(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE)))
+    Ok(DeliveryStep::Wait(pause.clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL)))
 }

@@ -4,20 +4,20 @@
 use chrono::{TimeDelta, Utc};
 use rust_decimal::Decimal;
 
-use super::{Syncing, pull::Depth};
+use super::{ShopSync, pull::Depth};
 use crate::{
-    engine::Intent,
+    domain::{Actor, MetricId, Time, leaders::signal::Signal},
+    engine::WriteContext,
     error::Result,
-    ranking::{Actor, MetricId, Time, leaders::signal::Signal},
     shopify::{catalog::PRODUCT_ID, orders::Order},
     store::pulls,
 };
 
 /// As far back as Shopify shows orders, unless the app may read all.
-const SWEPT: TimeDelta = TimeDelta::days(60);
+const ORDER_LOOKBACK: TimeDelta = TimeDelta::days(60);
 const DECIMALS: u32 = 10;
 
-impl Syncing {
+impl ShopSync {
     /// Returns how many orders it read. `since` is `None` the first time.
     pub(super) async fn count_sales(
         &self,
@@ -26,7 +26,7 @@ impl Syncing {
         dry_run: bool,
     ) -> Result<usize> {
         let since = since.map(|since| match depth {
-            Depth::Whole => since.min(Utc::now() - SWEPT),
+            Depth::Whole => since.min(Utc::now() - ORDER_LOOKBACK),
             Depth::Changes => since,
         });
         let (mut orders, mut read) = (self.client()?.orders(since), 0);
@@ -35,7 +35,7 @@ impl Syncing {
             read += page.len();
             let signals = if dry_run { vec![] } else { self.differences(&page).await? };
             if !signals.is_empty() {
-                self.leaders.count(&Intent::by(Actor::system("shopify")), signals).await?;
+                self.leaders.count(&WriteContext::by(Actor::system("shopify")), signals).await?;
             }
         }
         Ok(read)

@@ -5,16 +5,16 @@ use utoipa::ToSchema;
 use validator::Validate;
 
 use super::{
-    Syncing,
-    pull::{CatalogState, Health, OrdersState, Part, Removals, Trouble},
+    ShopSync,
+    pull::{CatalogState, OrdersState, PullPart, Removals, SyncHealth, UnreadCollection},
 };
 use crate::{
-    engine::Intent,
+    domain::{CategoryId, Time, Version},
+    engine::WriteContext,
     error::Result,
-    ranking::{CategoryId, Time, Version},
     refusal::Code,
     store::{
-        outbox::{self, Pushed},
+        outbox::{self, PushedCategory},
         pulls::{self, Pull},
     },
 };
@@ -28,11 +28,11 @@ pub struct ShopifyStatus {
     pub shop: Option<String>,
     /// Whether a pull that was asked for is still to end.
     pub syncing: bool,
-    pub connection: Health,
-    pub products: Health,
-    pub collections: Health,
-    pub orders: Health,
-    pub unread: Vec<Trouble>,
+    pub connection: SyncHealth,
+    pub products: SyncHealth,
+    pub collections: SyncHealth,
+    pub orders: SyncHealth,
+    pub unread: Vec<UnreadCollection>,
     /// Removals that are too many to make until someone agrees.
     #[schema(required)]
     pub held: Option<Removals>,
@@ -75,11 +75,11 @@ pub struct SyncRequest {
     pub confirm_removals: u32,
 }
 
-impl Syncing {
+impl ShopSync {
     pub async fn status(&self) -> Result<ShopifyStatus> {
         let db = self.reads.get().await?;
-        let catalog: Pull<CatalogState> = pulls::get(&db, Part::Catalog).await?;
-        let orders: Pull<OrdersState> = pulls::get(&db, Part::Orders).await?;
+        let catalog: Pull<CatalogState> = pulls::get(&db, PullPart::Catalog).await?;
+        let orders: Pull<OrdersState> = pulls::get(&db, PullPart::Orders).await?;
         let pushed = outbox::pushed(&db, None).await?;
         let CatalogState {
             shop,
@@ -95,7 +95,7 @@ impl Syncing {
         Ok(ShopifyStatus {
             configured: self.has_shopify(),
             shop: shop.map(|shop| shop.name),
-            syncing: self.has_shopify() && (catalog.is_asked_for || orders.is_asked_for),
+            syncing: self.has_shopify() && (catalog.is_requested || orders.is_requested),
             connection,
             products,
             collections,
@@ -113,14 +113,18 @@ impl Syncing {
         Ok(self.describe(pushed.ok_or_else(none)?))
     }
 
-    pub async fn sync_now(&self, intent: &Intent, request: SyncRequest) -> Result<ShopifyStatus> {
+    pub async fn sync_now(
+        &self,
+        context: &WriteContext,
+        request: SyncRequest,
+    ) -> Result<ShopifyStatus> {
         self.client()?;
-        self.hurry(request.confirm_removals).await?;
-        self.engine.answer_once(intent, self.status().await?).await
+        self.request_pull(request.confirm_removals).await?;
+        self.engine.answer_once(context, self.status().await?).await
     }
 
-    fn describe(&self, pushed: Pushed) -> PushStatus {
-        let Pushed { category, name, push, is_current, live, error, corrected_at } = pushed;
+    fn describe(&self, pushed: PushedCategory) -> PushStatus {
+        let PushedCategory { category, name, push, is_current, live, error, corrected_at } = pushed;
         let error = error.or_else(|| self.client().err().map(|error| error.to_string()));
         let error = error.filter(|_| push && !is_current);
         let state = match (push, is_current, &error) {

@@ -9,17 +9,17 @@ use reqwest::{Url, header::CONTENT_TYPE};
 use serde_json::json;
 use sha2::Sha256;
 
-use super::{Syncing, delivery::Step};
+use super::{ShopSync, delivery::DeliveryStep};
 use crate::{
     error::Result,
-    mirror::watch::LEASE,
+    mirror::poller::LEASE,
     outbound,
     refusal::{Code, Refusal, refuse},
     setting::given,
     store::{
         categories::Category,
         changes,
-        outbox::{Progress, Standing},
+        outbox::{DeliveryProgress, DeliveryState},
     },
 };
 
@@ -29,7 +29,7 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Webhook")]
 #[group(skip)]
-pub struct Settings {
+pub struct WebhookConfig {
     /// The address that is told of each new version of a category
     #[arg(long, global = true, env = "ENDCAP_WEBHOOK_URL", hide_env_values = true)]
     pub webhook_url: Option<String>,
@@ -46,7 +46,7 @@ pub struct Webhook {
 
 impl Webhook {
     /// `None` if there is no address.
-    pub fn new(settings: &Settings) -> Result<Option<Self>, Refusal> {
+    pub fn new(settings: &WebhookConfig) -> Result<Option<Self>, Refusal> {
         let Some(url) = given(&settings.webhook_url) else { return Ok(None) };
         let Some(url) =
             Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()))
@@ -94,27 +94,29 @@ fn unanswered(error: reqwest::Error) -> Refusal {
     Code::ShopUnavailable.because(format!("ENDCAP_WEBHOOK_URL did not answer ({cause})"))
 }
 
-impl Syncing {
+impl ShopSync {
     pub(super) async fn notify(
         &self,
         category: &Category,
-        standing: &mut Standing,
-    ) -> Result<Step> {
+        state: &mut DeliveryState,
+    ) -> Result<DeliveryStep> {
         let Some(webhook) = &*self.webhook else { refuse!(Internal, "no webhook is set") };
-        let Some(version) = standing.progress.as_ref().and_then(|progress| progress.version) else {
+        let Some(version) = state.progress.as_ref().and_then(|progress| progress.version) else {
             // Whichever instance the receiver asks then has this version. Changes meanwhile share the next.
-            standing.progress =
-                Some(Progress { version: Some(category.version), ..Progress::default() });
-            return Ok(Step::Wait(LEASE));
+            state.progress = Some(DeliveryProgress {
+                version: Some(category.version),
+                ..DeliveryProgress::default()
+            });
+            return Ok(DeliveryStep::Wait(LEASE));
         };
         let Some((hash, at)) =
-            changes::link(&self.pool.get().await?, &category.id, version).await?
+            changes::hash_at(&self.pool.get().await?, &category.id, version).await?
         else {
             refuse!(Internal, "history lacks version {version}; run `endcap verify`")
         };
         let data = json!({"category": category.id, "version": version});
         let body = json!({"type": "order.changed", "timestamp": at, "data": data});
         webhook.send(&format!("msg_{}", hex::encode(&hash.0[..16])), body.to_string()).await?;
-        Ok(Step::Arrived(version))
+        Ok(DeliveryStep::Delivered(version))
     }
 }

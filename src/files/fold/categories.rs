@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
+use crate::domain::CategoryId;
+use crate::domain::catalog::delta::{ListedCategory, ListedMember, ListedProduct, category_key};
 use crate::files::formats::List;
 use crate::files::layout::Layout;
 use crate::files::problem::quoted;
 use crate::files::record::Record;
-use crate::files::{Field, MAX_CATEGORIES, MAX_MEMBERS, Problems, ReadOptions, Rejection, values};
-use crate::ranking::CategoryId;
-use crate::ranking::catalog::delta::{ListedCategory, ListedMember, ListedProduct, category_key};
+use crate::files::{
+    Field, FileErrors, MAX_CATEGORIES, MAX_MEMBERS, ReadOptions, Rejection, values,
+};
 
 #[derive(Default)]
 pub struct Categories {
@@ -107,7 +109,7 @@ impl Categories {
     }
 
     /// A row typed into an export belongs to the category that it names, or else to the only one.
-    pub fn close_sheet(&mut self, layout: &Layout, problems: &mut Problems) {
+    pub fn close_sheet(&mut self, layout: &Layout, problems: &mut FileErrors) {
         self.position_header = layout.header_for(Field::Position).map(Into::into);
         let by_name: HashMap<_, _> =
             self.list.iter().map(|category| category_key(&category.name)).zip(0..).collect();
@@ -139,7 +141,7 @@ impl Categories {
     pub fn finish(
         mut self,
         products: &[ListedProduct],
-        problems: &mut Problems,
+        problems: &mut FileErrors,
     ) -> Vec<ListedCategory> {
         self.list.retain(|category| !category.members.is_empty());
         let column = self.position_header.as_deref();

@@ -1,5 +1,7 @@
 //! What one row says of its product.
 
+use crate::domain::catalog::delta::{Authority, ListedProduct};
+use crate::domain::{ProductEdit, ProductId};
 use crate::files::formats::List;
 use crate::files::notes::Note;
 use crate::files::offer::Terms;
@@ -7,8 +9,6 @@ use crate::files::problem::quoted;
 use crate::files::record::Record;
 use crate::files::words::Visibility;
 use crate::files::{Field, ReadOptions, export::name_check, values};
-use crate::ranking::catalog::delta::{Authority, ListedProduct};
-use crate::ranking::{ProductEdit, ProductId};
 
 /// A row's product, and whether it is switched on and where it is shown.
 pub struct Details {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::domain::{ProductId, catalog::delta::ListedProduct};
 use crate::files::problem::quoted;
 use crate::files::record::Record;
 use crate::files::{Field, guard::unguard, values};
-use crate::ranking::{ProductId, catalog::delta::ListedProduct};
 
 #[derive(Default)]
 pub struct Identities {

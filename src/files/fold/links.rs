@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::variants;
+use crate::domain::catalog::{Options, VariantEdit, delta::ListedProduct};
 use crate::files::notes::{Note, Notes};
-use crate::ranking::catalog::{Options, VariantEdit, delta::ListedProduct};
 
 #[derive(Default)]
 pub struct Links {

@@ -20,9 +20,9 @@ use super::record::{Context, Record};
 use super::table::Row;
 use super::words::{self, Visibility};
 use super::{Field, MAX_PRODUCTS, MAX_VARIANT_ROWS, ReadOptions, Rejection, values};
-use crate::ranking::catalog::MAX_VARIANTS;
-use crate::ranking::catalog::delta::{Authority, Covers, Delta, ListedProduct};
-use crate::ranking::{ProductEdit, ProductId};
+use crate::domain::catalog::MAX_VARIANTS;
+use crate::domain::catalog::delta::{Authority, Covers, Delta, ListedProduct};
+use crate::domain::{ProductEdit, ProductId};
 
 /// Products whose variants a file may lack, though they have some.
 const KINDS_WITH_VARIANTS: &str = "variable|configurable|grouped";

@@ -2,12 +2,12 @@
 
 use std::{collections::HashSet, rc::Rc};
 
+use crate::domain::ProductEdit;
+use crate::domain::catalog::{Options, VariantEdit, delta::ListedProduct};
 use crate::files::formats::{List, Variants};
 use crate::files::offer::Terms;
 use crate::files::record::Record;
 use crate::files::{Field, guard::unguard, values};
-use crate::ranking::ProductEdit;
-use crate::ranking::catalog::{Options, VariantEdit, delta::ListedProduct};
 
 /// The names of a product's options, which most formats have only in its first row.
 pub type OptionNames = Rc<[String]>;

@@ -37,7 +37,7 @@ const ASSUMPTIONS: [(Field, &str); 4] = [
 /// How a file was read, for the user to check.
 #[derive(Debug, Clone, Default, Serialize, ToSchema)]
 #[schema(as = FileSource)]
-pub struct Reading {
+pub struct FileSummary {
     #[schema(example = "Shopify")]
     pub format: &'static str,
     /// Of a text file.
@@ -169,7 +169,7 @@ impl Layout {
         self.columns(field).first().map(|&column| self.header_of(column))
     }
 
-    pub fn reading(&self, options: &ReadOptions) -> Reading {
+    pub fn reading(&self, options: &ReadOptions) -> FileSummary {
         let read = |field: &Field| Some((field.to_string(), self.header_for(*field)?.to_owned()));
         let mut notes = self.notes.clone();
         // A sheet of only positions or only stock leaves the rest as it is, and surprises nobody.
@@ -182,7 +182,7 @@ impl Layout {
             notes.extend(assumed.map(|(_, note)| note.to_string()));
         }
         notes.extend(self.unread_columns());
-        Reading {
+        FileSummary {
             format: self.format.name,
             headers: self
                 .header
@@ -191,7 +191,7 @@ impl Layout {
                 .collect(),
             columns: Field::ASSIGNABLE.iter().filter_map(read).collect(),
             notes,
-            ..Reading::default()
+            ..FileSummary::default()
         }
     }
 

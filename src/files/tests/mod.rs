@@ -6,7 +6,7 @@ mod saving;
 mod sheets;
 
 use super::*;
-use crate::ranking::{
+use crate::domain::{
     Product, Time,
     catalog::{Variant, delta::ListedCategory},
 };
@@ -16,7 +16,7 @@ use crate::ranking::{
 struct Catalog {
     products: Vec<Product>,
     categories: Vec<ListedCategory>,
-    reading: Reading,
+    reading: FileSummary,
 }
 
 fn now() -> DateTime<Tz> {
@@ -30,7 +30,7 @@ fn with_columns(columns: &[&str]) -> ReadOptions {
     }
 }
 
-fn delta(file: impl AsRef<[u8]>, options: &ReadOptions) -> (Delta, Reading) {
+fn delta(file: impl AsRef<[u8]>, options: &ReadOptions) -> (Delta, FileSummary) {
     read(file.as_ref(), options, now()).unwrap_or_else(|rejection| panic!("{rejection}"))
 }
 

@@ -2,7 +2,7 @@ use std::io::{Cursor, Write};
 
 use super::*;
 
-fn problems(file: impl AsRef<[u8]>) -> Problems {
+fn problems(file: impl AsRef<[u8]>) -> FileErrors {
     match rejection(file) {
         Rejection::Invalid { problems, .. } => problems,
         other => panic!("expected problems, got {other:?}"),

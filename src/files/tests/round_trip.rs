@@ -1,5 +1,5 @@
 use super::*;
-use crate::ranking::Version;
+use crate::domain::Version;
 
 const TEXTS: [&str; 9] =
     ["=1+1", "+49", "@home", "00123", "4.1E+12", " padded ", "'=quoted", "#N/A", "a,\"b\"; é"];

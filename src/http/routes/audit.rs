@@ -8,28 +8,29 @@ use utoipa::IntoParams;
 
 use super::orders::When;
 use crate::{
+    domain::{CategoryId, ProductId, Time, leaders::period::Period},
     error::Result,
     features::{
         audit::{
             diff::{Compared, Diff},
             exposure::{Exposure, ExposureQuery},
             moment::Moment,
-            replay::Span,
+            replay::ReportSpan,
             timeline::Timeline,
         },
         paging::Paging,
     },
     http::{
         App,
-        csv::{Format, Sheet},
+        csv::{CsvLayout, ListFormat},
         extract::{Day, Json, Limit, Path, Query, paging},
     },
     mirror::view::Point,
-    ranking::{CategoryId, ProductId, Time, leaders::period::Period},
     refusal::refuse,
 };
 
-const EXPOSURE: Sheet = Sheet { file_name: "exposure.csv", columns: "id name seconds running" };
+const EXPOSURE: CsvLayout =
+    CsvLayout { file_name: "exposure.csv", columns: "id name seconds running" };
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -77,7 +78,7 @@ pub struct ExposureParams {
     group: Option<String>,
     /// `csv` has all items.
     #[param(inline)]
-    format: Option<Format>,
+    format: Option<ListFormat>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Option<Limit>,
     /// The `next` of the page before.
@@ -91,7 +92,7 @@ pub async fn diff(
     Path(id): Path<CategoryId>,
     Query(query): Query<DiffQuery>,
 ) -> Result<Json<Diff>> {
-    app.shop
+    app.services
         .audit
         .diff(&id, (query.from, query.to), query.order.unwrap_or_default())
         .await
@@ -105,7 +106,7 @@ pub async fn moment(
     Path(id): Path<CategoryId>,
     Query(when): Query<When>,
 ) -> Result<Json<Moment>> {
-    app.shop.audit.moment(&id, Point::either(when.at, when.version)?).await.map(Json)
+    app.services.audit.moment(&id, Point::either(when.at, when.version)?).await.map(Json)
 }
 
 /// A product's positions after each change that altered them
@@ -115,7 +116,7 @@ pub async fn timeline(
     Path((id, product)): Path<(CategoryId, ProductId)>,
     Query(query): Query<TimelineQuery>,
 ) -> Result<Json<Timeline>> {
-    app.shop
+    app.services
         .audit
         .timeline(&id, &product, (query.from, query.to), &paging(query.limit, query.cursor))
         .await
@@ -147,11 +148,11 @@ async fn exposure(
     params: ExposureParams,
 ) -> Result<Response> {
     let ExposureParams { top, period, date, from, to, group, format, limit, cursor } = params;
-    let span = span((from, to), period, date)?.unwrap_or(Span::Period(Period::Day, None));
+    let span = span((from, to), period, date)?.unwrap_or(ReportSpan::Period(Period::Day, None));
     let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group };
-    let audit = &app.shop.audit;
+    let audit = &app.services.audit;
     Ok(match format {
-        Some(Format::Csv) => EXPOSURE.of(&audit.exposure(&query, &Paging::ALL).await?.items),
+        Some(ListFormat::Csv) => EXPOSURE.of(&audit.exposure(&query, &Paging::ALL).await?.items),
         _ => Json(audit.exposure(&query, &paging(limit, cursor)).await?).into_response(),
     })
 }
@@ -161,11 +162,13 @@ pub(super) fn span(
     (from, to): (Option<Time>, Option<Time>),
     period: Option<Period>,
     date: Option<Day>,
-) -> Result<Option<Span>> {
+) -> Result<Option<ReportSpan>> {
     Ok(match (from.or(to), period, date) {
         (None, None, None) => None,
-        (None, ..) => Some(Span::Period(period.unwrap_or(Period::Day), date.map(|day| day.0))),
-        (Some(_), None, None) => Some(Span::Between(from, to)),
+        (None, ..) => {
+            Some(ReportSpan::Period(period.unwrap_or(Period::Day), date.map(|day| day.0)))
+        }
+        (Some(_), None, None) => Some(ReportSpan::Between(from, to)),
         _ => refuse!(InvalidInput, "give `period` and `date`, or `from` and `to`, not both"),
     })
 }

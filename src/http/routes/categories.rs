@@ -3,20 +3,20 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
-    engine::{Intent, Receipt},
+    domain::{CategoryId, SettingsEdit},
+    engine::{Receipt, WriteContext},
     error::Result,
     features::{catalog::categories::Summary, paging::Page},
     http::{
         App,
         extract::{DryRun, Json, Limit, Path, Query, paging},
     },
-    ranking::{CategoryId, SettingsEdit},
 };
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub struct Search {
+pub struct CategorySearch {
     /// Words in the id or the name, in any case and sequence.
     #[serde(default)]
     q: String,
@@ -30,12 +30,12 @@ pub struct Search {
 }
 
 /// List categories
-#[utoipa::path(get, path = "/v1/categories", tag = "Catalog", params(Search), responses((status = 200, description = "OK", body = Page<Summary>)))]
+#[utoipa::path(get, path = "/v1/categories", tag = "Catalog", params(CategorySearch), responses((status = 200, description = "OK", body = Page<Summary>)))]
 pub async fn list_categories(
     State(app): State<App>,
-    Query(search): Query<Search>,
+    Query(search): Query<CategorySearch>,
 ) -> Result<Json<Page<Summary>>> {
-    app.shop
+    app.services
         .catalog
         .categories(&search.q, search.deleted, &paging(search.limit, search.cursor))
         .await
@@ -48,21 +48,21 @@ pub async fn get_category(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<Summary>> {
-    app.shop.catalog.category(&id).await.map(Json)
+    app.services.catalog.category(&id).await.map(Json)
 }
 
 /// Create a category, or edit its settings
 #[utoipa::path(put, path = "/v1/categories/{id}", tag = "Catalog", params(("id" = String, Path, description = "The category")), request_body = SettingsEdit, responses((status = 200, description = "OK", body = Summary)))]
 pub async fn put_category(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
     Json(edit): Json<SettingsEdit>,
 ) -> Result<Json<Summary>> {
     let has_rules = edit.recipe.is_some() || edit.members.is_some();
-    let category = app.shop.catalog.put_category(&intent, &id, edit).await?;
+    let category = app.services.catalog.put_category(&context, &id, edit).await?;
     if has_rules {
-        app.shop.recipes.catch_up(&id).await;
+        app.services.recipes.catch_up(&id).await;
     }
     Ok(Json(category))
 }
@@ -71,9 +71,9 @@ pub async fn put_category(
 #[utoipa::path(delete, path = "/v1/categories/{id}", tag = "Catalog", params(("id" = String, Path, description = "The category"), DryRun), responses((status = 200, description = "OK", body = Receipt)))]
 pub async fn delete_category(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
     Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
-    app.shop.catalog.delete_category(&dry_run.of(intent), &id).await.map(Json)
+    app.services.catalog.delete_category(&dry_run.of(context), &id).await.map(Json)
 }

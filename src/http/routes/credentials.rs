@@ -6,7 +6,7 @@ use validator::Validate;
 
 use crate::{
     auth::{Credential, Role, User},
-    engine::Intent,
+    engine::WriteContext,
     error::Result,
     features::{
         access::{
@@ -43,28 +43,28 @@ pub async fn list_tokens(
     State(app): State<App>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<Credential>>> {
-    Ok(Json(Paging::from(page).slice(app.shop.access.tokens().await?)?))
+    Ok(Json(Paging::from(page).slice(app.services.access.tokens().await?)?))
 }
 
 /// Create a token
 #[utoipa::path(post, path = "/v1/tokens", tag = "Credentials", request_body = TokenRequest, responses((status = 200, description = "OK", body = NewToken)))]
 pub async fn create_token(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Json(request): Json<TokenRequest>,
 ) -> Result<Json<NewToken>> {
-    app.shop.access.create_token(&intent, &request.name, request.role).await.map(Json)
+    app.services.access.create_token(&context, &request.name, request.role).await.map(Json)
 }
 
 /// Revoke a token
 #[utoipa::path(delete, path = "/v1/tokens/{id}", tag = "Credentials", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Credential)))]
 pub async fn revoke_token(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
 ) -> Result<Json<Credential>> {
-    let token = app.shop.access.revoke_token(&intent, &id.to_string()).await?;
-    app.shop.mirror.watch.refresh().await;
+    let token = app.services.access.revoke_token(&context, &id.to_string()).await?;
+    app.services.mirror.poller.refresh().await;
     Ok(Json(token))
 }
 
@@ -74,30 +74,34 @@ pub async fn list_users(
     State(app): State<App>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<User>>> {
-    Ok(Json(Paging::from(page).slice(app.shop.access.users().await?)?))
+    Ok(Json(Paging::from(page).slice(app.services.access.users().await?)?))
 }
 
 /// Add a user
 #[utoipa::path(post, path = "/v1/users", tag = "Credentials", request_body = NewUser, responses((status = 200, description = "OK", body = User)))]
 pub async fn add_user(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Json(user): Json<NewUser>,
 ) -> Result<Json<User>> {
-    app.shop.access.add_user(&intent, user).await.map(Json)
+    app.services.access.add_user(&context, user).await.map(Json)
 }
 
 /// Change a user's role or email
 #[utoipa::path(patch, path = "/v1/users/{id}", tag = "Credentials", params(("id" = Uuid, Path)), request_body = UserEdit, responses((status = 200, description = "OK", body = User)))]
 pub async fn edit_user(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
     headers: HeaderMap,
     Json(edit): Json<UserEdit>,
 ) -> Result<Json<User>> {
     let session = cookies::session(&headers);
-    app.shop.access.edit_user(&intent, &id.to_string(), edit, session.as_deref()).await.map(Json)
+    app.services
+        .access
+        .edit_user(&context, &id.to_string(), edit, session.as_deref())
+        .await
+        .map(Json)
 }
 
 /// Remove a user, and end their sessions
@@ -105,24 +109,24 @@ pub async fn edit_user(
 pub async fn remove_user(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
 ) -> Result<Json<User>> {
     if id == caller.id {
         refuse!(InvalidInput, "you cannot remove yourself; ask another admin");
     }
-    app.shop.access.remove_user(&intent, &id.to_string()).await.map(Json)
+    app.services.access.remove_user(&context, &id.to_string()).await.map(Json)
 }
 
 /// Set a user's password, and end their sessions but the one that asks
 #[utoipa::path(put, path = "/v1/users/{id}/password", tag = "Credentials", params(("id" = Uuid, Path)), request_body = PasswordRequest, responses((status = 200, description = "OK", body = User)))]
 pub async fn set_password(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
     headers: HeaderMap,
     Json(PasswordRequest { password }): Json<PasswordRequest>,
 ) -> Result<Json<User>> {
     let (id, session) = (id.to_string(), cookies::session(&headers));
-    app.shop.access.set_password(&intent, &id, password, session.as_deref()).await.map(Json)
+    app.services.access.set_password(&context, &id, password, session.as_deref()).await.map(Json)
 }

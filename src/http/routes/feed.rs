@@ -25,7 +25,7 @@ use crate::{
         extract::Query,
         guard::{self, Caller},
     },
-    mirror::watch::{FeedEvent, Revisions},
+    mirror::poller::{FeedEvent, Revisions},
     refusal::Code,
 };
 
@@ -34,7 +34,7 @@ const RECHECK: Duration = Duration::from_secs(2);
 /// Bounds what a busy editor costs in writes to every feed.
 const PAUSE: Duration = Duration::from_millis(250);
 /// Feeds take turns, or else thousands of them would hold up every other answer.
-const BETWEEN_FEEDS: Duration = Duration::from_micros(100);
+const FEED_STAGGER: Duration = Duration::from_micros(100);
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -66,10 +66,10 @@ pub async fn feed(
         Ok(share) => share,
         Err(refusal) => return Ok(([(header::CONNECTION, "close")], refusal).into_response()),
     };
-    let delay = BETWEEN_FEEDS * app.shop.mirror.watch.subscribers() as u32;
-    let writes = stream::iter(query.all.then(|| writes(app.shop.mirror.watch.revisions())));
+    let delay = FEED_STAGGER * app.services.mirror.poller.subscribers() as u32;
+    let writes = stream::iter(query.all.then(|| writes(app.services.mirror.poller.revisions())));
     let events =
-        stream::select(changes(app.shop.mirror.watch.subscribe(), delay), writes.flatten());
+        stream::select(changes(app.services.mirror.poller.subscribe(), delay), writes.flatten());
     let end = async move {
         let _share = share;
         app.options.shutdown.run_until_cancelled(revoked(&app, &headers)).await
@@ -124,7 +124,7 @@ fn writes(revisions: watch::Receiver<Revisions>) -> impl Stream<Item = Event> {
 async fn revoked(app: &App, headers: &HeaderMap) {
     loop {
         tokio::time::sleep(RECHECK).await;
-        if let Err(Error::Refused(refusal)) = guard::authenticate(&app.shop, headers).await
+        if let Err(Error::Refused(refusal)) = guard::authenticate(&app.services, headers).await
             && refusal.code == Code::Unauthenticated
         {
             return;

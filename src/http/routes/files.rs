@@ -10,10 +10,11 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    engine::Intent,
+    domain::CategoryId,
+    engine::WriteContext,
     error::Result,
     features::catalog::{
-        delta::Permissions,
+        delta::ImportFlags,
         export::{Export, ExportOrder},
         import::{ImportReport, ImportRequest},
     },
@@ -22,7 +23,6 @@ use crate::{
         App,
         extract::{Json, Path, Query, parameters},
     },
-    ranking::CategoryId,
     refusal::refuse,
 };
 
@@ -58,10 +58,10 @@ pub struct File(#[expect(dead_code, reason = "only describes a body")] Vec<u8>);
 /// A problem with the code `unknown_columns` has the file's `headers`. One with `invalid_file` may
 /// have `errors`, the first 100 of `error_count`, each a `FileProblem`. Both may have `file`, a
 /// `FileSource` with what was recognised.
-#[utoipa::path(post, path = "/v1/imports", tag = "Files", params(Upload, Permissions, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
+#[utoipa::path(post, path = "/v1/imports", tag = "Files", params(Upload, ImportFlags, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
 pub async fn import(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     RawQuery(query): RawQuery,
     bytes: Bytes,
 ) -> Result<Json<ImportReport>> {
@@ -73,7 +73,11 @@ pub async fn import(
         refuse!(InvalidInput, "an import has no option `{name}`; see /docs");
     }
     let request = ImportRequest { bytes, file_name, read, may };
-    app.shop.catalog.import(&Intent { dry_run, ..intent }, request, &|_, _| {}).await.map(Json)
+    app.services
+        .catalog
+        .import(&WriteContext { dry_run, ..context }, request, &|_, _| {})
+        .await
+        .map(Json)
 }
 
 /// Export a category's order as a sheet
@@ -87,7 +91,7 @@ pub async fn export(
 ) -> Result<Response> {
     const SPECIAL: &percent_encoding::AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-    let Export { file_name, bytes } = app.shop.catalog.export(&id, format, order).await?;
+    let Export { file_name, bytes } = app.services.catalog.export(&id, format, order).await?;
     let name = utf8_percent_encode(&file_name, SPECIAL);
     let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
     Ok((

@@ -9,22 +9,22 @@ use uuid::Uuid;
 
 use crate::{
     auth::record::AccessChange,
+    domain::{Action, ActorKind, CategoryId, ProductId},
     error::Result,
     features::{
-        audit::history::{Filter, HistoryChange, HistoryItem},
+        audit::history::{HistoryChange, HistoryFilter, HistoryItem},
         paging::Page,
     },
     http::{
         App,
-        csv::{Format, Sheet},
+        csv::{CsvLayout, ListFormat},
         extract::{Json, Limit, Query, paging},
     },
-    ranking::{Action, ActorKind, CategoryId, ProductId},
     refusal::refuse,
 };
 
 /// A new column goes at the end, as programs may count them.
-const HISTORY: Sheet = Sheet {
+const HISTORY: CsvLayout = CsvLayout {
     file_name: "history.csv",
     columns: "change category version at actor reason source action=actions product product_name
         from to old_score new_score pin=pin/position pin_until=pin/until hidden hidden_until
@@ -33,7 +33,7 @@ const HISTORY: Sheet = Sheet {
         added_in placed_in pinned_in hidden_in line format request hash push=settings/push
         recipe=settings/recipe member_rule held",
 };
-const ACCESS: Sheet = Sheet {
+const ACCESS: CsvLayout = CsvLayout {
     file_name: "access.csv",
     columns: "number at actor actor_kind actor_id action kind id name role previous_role email",
 };
@@ -59,7 +59,7 @@ pub struct HistoryQuery {
     to: Option<DateTime<Utc>>,
     /// `csv` streams all rows that match.
     #[param(inline)]
-    format: Option<Format>,
+    format: Option<ListFormat>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Option<Limit>,
     /// The `next` of the page before.
@@ -85,7 +85,7 @@ pub struct ActorsQuery {
 pub struct AccessQuery {
     /// `csv` streams the whole record.
     #[param(inline)]
-    format: Option<Format>,
+    format: Option<ListFormat>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Option<Limit>,
     /// The `next` of the page before.
@@ -93,16 +93,26 @@ pub struct AccessQuery {
 }
 
 impl HistoryQuery {
-    async fn filter(&self, app: &App) -> Result<Filter> {
+    async fn filter(&self, app: &App) -> Result<HistoryFilter> {
         let Self { actor_kind, actor_id, change, action, from, to, .. } = *self;
         let text = self.q.as_deref().map(str::trim).filter(|text| !text.is_empty());
         let products = match (&self.product, text) {
             (Some(_), Some(_)) => refuse!(InvalidInput, "give `product` or `q`, not both"),
-            (None, Some(text)) => Some(app.shop.audit.products_called(text).await?),
+            (None, Some(text)) => Some(app.services.audit.products_called(text).await?),
             (product, None) => product.clone().map(|product| vec![product]),
         };
         let (category, actor) = (self.category.clone(), self.actor.clone());
-        Ok(Filter { category, products, actor, actor_kind, actor_id, change, action, from, to })
+        Ok(HistoryFilter {
+            category,
+            products,
+            actor,
+            actor_kind,
+            actor_id,
+            change,
+            action,
+            from,
+            to,
+        })
     }
 }
 
@@ -116,14 +126,14 @@ pub async fn history(
     Query(query): Query<HistoryQuery>,
 ) -> Result<Response> {
     let filter = query.filter(&app).await?;
-    if query.format == Some(Format::Csv) {
+    if query.format == Some(ListFormat::Csv) {
         let read = move |paging| {
             let (app, filter) = (app.clone(), filter.clone());
-            async move { app.shop.audit.hashed_history(&filter, &paging).await }
+            async move { app.services.audit.hashed_history(&filter, &paging).await }
         };
         return HISTORY.stream(query.cursor, read).await;
     }
-    let page = app.shop.audit.history(&filter, &paging(query.limit, query.cursor)).await?;
+    let page = app.services.audit.history(&filter, &paging(query.limit, query.cursor)).await?;
     Ok(Json(page).into_response())
 }
 
@@ -133,11 +143,15 @@ pub async fn history_by_change(
     State(app): State<App>,
     Query(query): Query<HistoryQuery>,
 ) -> Result<Json<Page<HistoryChange>>> {
-    if query.format == Some(Format::Csv) {
+    if query.format == Some(ListFormat::Csv) {
         refuse!(InvalidInput, "the `format` csv is at /v1/history, which takes the same filters");
     }
     let filter = query.filter(&app).await?;
-    app.shop.audit.history_by_change(&filter, &paging(query.limit, query.cursor)).await.map(Json)
+    app.services
+        .audit
+        .history_by_change(&filter, &paging(query.limit, query.cursor))
+        .await
+        .map(Json)
 }
 
 /// List the names of those who have acted in history
@@ -146,7 +160,7 @@ pub async fn actors(
     State(app): State<App>,
     Query(query): Query<ActorsQuery>,
 ) -> Result<Json<Page<String>>> {
-    app.shop.audit.actors(&query.q, &paging(query.limit, query.cursor)).await.map(Json)
+    app.services.audit.actors(&query.q, &paging(query.limit, query.cursor)).await.map(Json)
 }
 
 /// What was done to people and tokens, newest first
@@ -158,12 +172,12 @@ pub async fn access_history(
     State(app): State<App>,
     Query(AccessQuery { format, limit, cursor }): Query<AccessQuery>,
 ) -> Result<Response> {
-    if format == Some(Format::Csv) {
+    if format == Some(ListFormat::Csv) {
         let read = move |paging| {
             let app = app.clone();
-            async move { app.shop.audit.access_history(&paging).await }
+            async move { app.services.audit.access_history(&paging).await }
         };
         return ACCESS.stream(cursor, read).await;
     }
-    Ok(Json(app.shop.audit.access_history(&paging(limit, cursor)).await?).into_response())
+    Ok(Json(app.services.audit.access_history(&paging(limit, cursor)).await?).into_response())
 }

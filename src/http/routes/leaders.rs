@@ -11,7 +11,15 @@ use utoipa::{IntoParams, ToSchema};
 use super::storefront::respond;
 use crate::{
     auth::Role,
-    engine::Intent,
+    domain::{
+        CategoryId, MetricId, ProductId,
+        leaders::{
+            Figure, Interval, RankingSlice,
+            span::{MAX_DAYS, Span},
+            trend::TrendFigure,
+        },
+    },
+    engine::WriteContext,
     error::Result,
     features::{
         leaders::{
@@ -27,16 +35,8 @@ use crate::{
         extract::{Day, Json, Limit, MAX_LIMIT, Path, Query, Within, paging},
         guard::Caller,
     },
-    ranking::{
-        CategoryId, MetricId, ProductId,
-        leaders::{
-            Figure, Interval, Slice,
-            span::{MAX_DAYS, Span},
-            trend::TrendFigure,
-        },
-    },
     refusal::{Refusal, refuse},
-    shop::Share,
+    services::Workload,
 };
 
 /// The default metric, and one that storefronts may always rank by.
@@ -127,7 +127,7 @@ pub struct MetricInfo {
 }
 
 /// What a route asks for, whoever the caller.
-type Asked = (MetricId, Span, Figure, Option<Day>, Slice);
+type LeadersRequest = (MetricId, Span, Figure, Option<Day>, RankingSlice);
 
 fn sales() -> MetricId {
     SALES.parse().expect("it is a name")
@@ -138,21 +138,21 @@ fn is_listed(app: &App, metric: &MetricId) -> bool {
 }
 
 impl LeadersQuery {
-    fn page(self) -> Result<Asked, Refusal> {
+    fn page(self) -> Result<LeadersRequest, Refusal> {
         let span = self.span()?;
         let Self { metric, date, by, limit, cursor, .. } = self;
         let paging = paging(limit, cursor);
         let offset = paging.mark::<u32>()?.unwrap_or(0) as usize;
-        Ok((metric, span, by, date, Slice::Page { offset, limit: paging.limit }))
+        Ok((metric, span, by, date, RankingSlice::Page { offset, limit: paging.limit }))
     }
 }
 
 impl RankQuery {
-    fn around(self, product: ProductId) -> Result<Asked, Refusal> {
+    fn around(self, product: ProductId) -> Result<LeadersRequest, Refusal> {
         let span = self.span()?;
         let Self { metric, date, by, neighbours, .. } = self;
         let neighbours = neighbours.map_or(2, |neighbours| neighbours.0);
-        Ok((metric, span, by, date, Slice::Around { product, neighbours }))
+        Ok((metric, span, by, date, RankingSlice::Around { product, neighbours }))
     }
 }
 
@@ -162,10 +162,10 @@ impl RankQuery {
 #[utoipa::path(post, path = "/v1/signals", tag = "Leaders", request_body = SignalBatch, responses((status = 200, description = "OK", body = SignalReceipt)))]
 pub async fn count_signals(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Json(batch): Json<SignalBatch>,
 ) -> Result<Json<SignalReceipt>> {
-    app.shop.leaders.count_signals(&intent, batch).await.map(Json)
+    app.services.leaders.count_signals(&context, batch).await.map(Json)
 }
 
 /// Rank the whole shop by a metric
@@ -227,7 +227,7 @@ pub async fn totals(
         refuse!(LimitExceeded, "ask for at most {MAX_LIMIT} products, not {}", products.len());
     }
 
-    app.shop.leaders.totals(&metric, span, date.map(|day| day.0), products).await.map(Json)
+    app.services.leaders.totals(&metric, span, date.map(|day| day.0), products).await.map(Json)
 }
 
 /// Rank products, like against like
@@ -240,14 +240,18 @@ pub async fn trends(
 ) -> Result<Json<Trends>> {
     let span = query.span()?;
     let TrendsQuery { metric, date, category, by, limit, cursor, .. } = query;
-    let asked = trends::Asked { metric, span, category, by };
-    app.shop.leaders.trends(&asked, date.map(|day| day.0), &paging(limit, cursor)).await.map(Json)
+    let asked = trends::TrendsRequest { metric, span, category, by };
+    app.services
+        .leaders
+        .trends(&asked, date.map(|day| day.0), &paging(limit, cursor))
+        .await
+        .map(Json)
 }
 
 /// List the metrics that have signals
 #[utoipa::path(get, path = "/v1/metrics", tag = "Leaders", responses((status = 200, description = "OK", body = Page<MetricInfo>)))]
 pub async fn list_metrics(State(app): State<App>) -> Result<Json<Page<MetricInfo>>> {
-    let all = Page { items: app.shop.leaders.metrics().await?, next: None };
+    let all = Page { items: app.services.leaders.metrics().await?, next: None };
     Ok(Json(all.map(|metric| MetricInfo {
         storefront: is_listed(&app, &metric.id),
         name: metric.id,
@@ -261,7 +265,7 @@ async fn answer(
     caller: &Caller,
     headers: &HeaderMap,
     category: Option<CategoryId>,
-    (metric, span, by, date, slice): Asked,
+    (metric, span, by, date, slice): LeadersRequest,
 ) -> Result<Response> {
     let public = caller.role == Role::Storefront;
     if public && !is_listed(app, &metric) {
@@ -271,8 +275,8 @@ async fn answer(
         );
     }
     let key = LeadersKey { metric, span, by, date: date.map(|day| day.0), category, public, slice };
-    let share = if public { Share::Shoppers } else { Share::Editors };
-    let answer = app.shop.on(share).leaders.leaders(&key).await?;
+    let workload = if public { Workload::Shoppers } else { Workload::Editors };
+    let answer = app.services.on(workload).leaders.leaders(&key).await?;
     let mut response =
         respond(app, headers, answer.page.body.clone(), &answer.page.etag, answer.stale);
     if !public {

@@ -20,8 +20,8 @@ mod sync;
 
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{App, body::MEGABYTE, guard::Admission};
-use crate::{auth::Role, files::MAX_FILE_BYTES, shop::Share};
+use super::{App, body::MEGABYTE, guard::RoutePolicy};
+use crate::{auth::Role, files::MAX_FILE_BYTES, services::Workload};
 
 macro_rules! group {
     ($($module:ident::$handler:ident),+ $(,)?) => {
@@ -29,9 +29,10 @@ macro_rules! group {
     };
 }
 
-pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
-    let open = Admission { role: None, share: Share::Editors, body_limit: 16 * 1024 };
-    let needs = |role, share| Admission { role: Some(role), share, body_limit: 16 * MEGABYTE };
+pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
+    let open = RoutePolicy { role: None, workload: Workload::Editors, body_limit: 16 * 1024 };
+    let needs =
+        |role, workload| RoutePolicy { role: Some(role), workload, body_limit: 16 * MEGABYTE };
     vec![
         (
             open,
@@ -47,7 +48,10 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             ],
         ),
         (
-            Admission { body_limit: open.body_limit, ..needs(Role::Storefront, Share::Shoppers) },
+            RoutePolicy {
+                body_limit: open.body_limit,
+                ..needs(Role::Storefront, Workload::Shoppers)
+            },
             group![
                 storefront::top,
                 storefront::tops,
@@ -62,7 +66,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             ],
         ),
         (
-            needs(Role::Auditor, Share::Reports),
+            needs(Role::Auditor, Workload::Reports),
             group![
                 files::export,
                 recipes::preview_ranking,
@@ -78,7 +82,7 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             ],
         ),
         (
-            needs(Role::Auditor, Share::Editors),
+            needs(Role::Auditor, Workload::Editors),
             group![
                 products::list_products,
                 products::get_product,
@@ -109,11 +113,11 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             ],
         ),
         (
-            needs(Role::Merchandiser, Share::Feeds),
+            needs(Role::Merchandiser, Workload::Feeds),
             group![products::patch_products, products::patch_variants, leaders::count_signals],
         ),
         (
-            needs(Role::Merchandiser, Share::Editors),
+            needs(Role::Merchandiser, Workload::Editors),
             group![
                 products::put_product,
                 products::delete_product,
@@ -135,11 +139,14 @@ pub fn table() -> Vec<(Admission, OpenApiRouter<App>)> {
             ],
         ),
         (
-            Admission { body_limit: MAX_FILE_BYTES, ..needs(Role::Merchandiser, Share::Imports) },
+            RoutePolicy {
+                body_limit: MAX_FILE_BYTES,
+                ..needs(Role::Merchandiser, Workload::Imports)
+            },
             group![files::import],
         ),
         (
-            needs(Role::Admin, Share::Editors),
+            needs(Role::Admin, Workload::Editors),
             group![
                 credentials::list_tokens,
                 credentials::create_token,

@@ -3,15 +3,15 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    engine::Intent,
+    domain::CategoryId,
+    engine::WriteContext,
     error::Result,
-    features::upkeep::{health::Health, spacing::Renormalized},
+    features::maintenance::{health::CategoryHealth, spacing::Renormalized},
     http::{
         App,
         extract::{Json, Path},
     },
     mirror::Mirror,
-    ranking::CategoryId,
     refusal::refuse,
 };
 
@@ -32,9 +32,9 @@ pub struct Readiness {
 
 impl Readiness {
     fn of(mirror: &Mirror) -> Self {
-        let (postgres_trouble, redis_trouble) = (mirror.watch.trouble(), mirror.redis_trouble());
+        let (postgres_trouble, redis_trouble) = (mirror.poller.trouble(), mirror.redis_trouble());
         Self {
-            postgres: mirror.watch.is_fresh() && postgres_trouble.is_none(),
+            postgres: mirror.poller.is_fresh() && postgres_trouble.is_none(),
             redis: mirror.redis.is_connected() && redis_trouble.is_none(),
             postgres_trouble,
             redis_trouble,
@@ -56,49 +56,49 @@ pub async fn readyz(State(app): State<App>) -> Result<Json<Readiness>> {
     if app.options.shutdown.is_cancelled() {
         refuse!(Unavailable, "this instance is shutting down");
     }
-    Ok(Json(Readiness::of(&app.shop.mirror)))
+    Ok(Json(Readiness::of(&app.services.mirror)))
 }
 
 /// Prometheus metrics
 #[utoipa::path(get, path = "/metrics", tag = "Operations", responses((status = 200, description = "OK", body = String, content_type = "text/plain")))]
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
-    let Readiness { postgres, redis, .. } = Readiness::of(&app.shop.mirror);
+    let Readiness { postgres, redis, .. } = Readiness::of(&app.services.mirror);
     metrics::gauge!("endcap_postgres_up").set(u8::from(postgres));
     metrics::gauge!("endcap_redis_up").set(u8::from(redis));
-    if let Ok(failed) = app.shop.campaigns.failed_plans().await {
+    if let Ok(failed) = app.services.campaigns.failed_plans().await {
         metrics::gauge!("endcap_plans_failed").set(failed as f64);
     }
-    if let Ok(failing) = app.shop.recipes.failing().await {
+    if let Ok(failing) = app.services.recipes.failing().await {
         metrics::gauge!("endcap_recipes_failing").set(failing as f64);
     }
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], app.options.metrics.render())
 }
 
 /// Whether a category is in step with Redis, and how much room its gaps have
-#[utoipa::path(get, path = "/v1/categories/{id}/health", tag = "Operations", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = Health)))]
+#[utoipa::path(get, path = "/v1/categories/{id}/health", tag = "Operations", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = CategoryHealth)))]
 pub async fn category_health(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
-) -> Result<Json<Health>> {
-    app.shop.upkeep.health(&id).await.map(Json)
+) -> Result<Json<CategoryHealth>> {
+    app.services.maintenance.health(&id).await.map(Json)
 }
 
 /// Rebuild a category in Redis from Postgres
-#[utoipa::path(post, path = "/v1/categories/{id}/rebuild", tag = "Operations", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = Health)))]
+#[utoipa::path(post, path = "/v1/categories/{id}/rebuild", tag = "Operations", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = CategoryHealth)))]
 pub async fn rebuild(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
-) -> Result<Json<Health>> {
-    app.shop.upkeep.rebuild_category(&intent, &id).await.map(Json)
+) -> Result<Json<CategoryHealth>> {
+    app.services.maintenance.rebuild_category(&context, &id).await.map(Json)
 }
 
 /// Widen a category's score gaps now
 #[utoipa::path(post, path = "/v1/categories/{id}/renormalize", tag = "Operations", params(("id" = String, Path, description = "The category")), responses((status = 200, description = "OK", body = Renormalized)))]
 pub async fn renormalize(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<Renormalized>> {
-    app.shop.upkeep.renormalize(&intent, &id).await.map(Json)
+    app.services.maintenance.renormalize(&context, &id).await.map(Json)
 }

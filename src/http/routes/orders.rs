@@ -6,10 +6,11 @@ use uuid::Uuid;
 use validator::Validate;
 
 use crate::{
-    engine::{Intent, Receipt},
+    domain::{CategoryId, Condition, ProductId, Version},
+    engine::{Receipt, WriteContext},
     error::Result,
     features::{
-        arranging::{changes::ChangeRequest, curated::Standing},
+        arranging::{changes::ChangeRequest, curated::MemberDetails},
         listing::CuratedPage,
     },
     http::{
@@ -17,7 +18,6 @@ use crate::{
         extract::{DryRun, InQuery, Json, Limit, Offset, Path, Query, paging, window},
     },
     mirror::view::Point,
-    ranking::{CategoryId, Condition, ProductId, Version},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -67,7 +67,7 @@ pub async fn curated(
 ) -> Result<Json<CuratedPage>> {
     let window = window(query.offset, paging(query.limit, query.cursor))?;
     let text = query.q.as_deref().filter(|text| !text.is_empty());
-    app.shop
+    app.services
         .arranging
         .curated(
             &id,
@@ -81,13 +81,13 @@ pub async fn curated(
 }
 
 /// Read a product's curated and served positions, and why they differ
-#[utoipa::path(get, path = "/v1/categories/{id}/products/{product}", tag = "Orders", params(("id" = String, Path, description = "The category"), ("product" = String, Path), When), responses((status = 200, description = "OK", body = Standing)))]
+#[utoipa::path(get, path = "/v1/categories/{id}/products/{product}", tag = "Orders", params(("id" = String, Path, description = "The category"), ("product" = String, Path), When), responses((status = 200, description = "OK", body = MemberDetails)))]
 pub async fn standing(
     State(app): State<App>,
     Path((id, product)): Path<(CategoryId, ProductId)>,
     Query(when): Query<When>,
-) -> Result<Json<Standing>> {
-    app.shop
+) -> Result<Json<MemberDetails>> {
+    app.services
         .arranging
         .standing(&id, &product, Point::either(when.at, when.version)?)
         .await
@@ -100,22 +100,22 @@ pub async fn standing(
 #[utoipa::path(post, path = "/v1/categories/{id}/changes", tag = "Orders", params(("id" = String, Path, description = "The category"), DryRun), request_body = ChangeRequest, responses((status = 200, description = "OK", body = Receipt)))]
 pub async fn change(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
     Query(dry_run): Query<DryRun>,
     Json(request): Json<ChangeRequest>,
 ) -> Result<Json<Receipt>> {
-    app.shop.arranging.change(&dry_run.of(intent), &id, request).await.map(Json)
+    app.services.arranging.change(&dry_run.of(context), &id, request).await.map(Json)
 }
 
 /// Take a change back, keeping later ones
 #[utoipa::path(post, path = "/v1/changes/{id}/undo", tag = "Orders", params(("id" = Uuid, Path), DryRun), request_body = Option<UndoRequest>, responses((status = 200, description = "OK", body = Receipt)))]
 pub async fn undo(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
     Query(dry_run): Query<DryRun>,
     Json(request): Json<UndoRequest>,
 ) -> Result<Json<Receipt>> {
-    app.shop.arranging.undo(&dry_run.of(intent), id, request.reason).await.map(Json)
+    app.services.arranging.undo(&dry_run.of(context), id, request.reason).await.map(Json)
 }

@@ -8,23 +8,23 @@ use utoipa::IntoParams;
 
 use super::audit::span;
 use crate::{
+    domain::{CategoryId, ProductId, leaders::period::Period},
     error::Result,
     features::{
         audit::{
             placements::{Placements, PlacementsQuery},
-            replay::Span,
+            replay::ReportSpan,
         },
         paging::Paging,
     },
     http::{
         App,
-        csv::{Format, Sheet},
+        csv::{CsvLayout, ListFormat},
         extract::{Day, Json, Limit, Query, paging},
     },
-    ranking::{CategoryId, ProductId, leaders::period::Period},
 };
 
-const SHEET: Sheet = Sheet {
+const SHEET: CsvLayout = CsvLayout {
     file_name: "placements.csv",
     columns: "category product position from to booked_seconds delivered_seconds sold_out_seconds
         other_seconds running until category_name product_name brand pinned_at actor actor_kind
@@ -50,7 +50,7 @@ pub struct PlacementsParams {
     brand: Option<String>,
     /// `csv` has all that match.
     #[param(inline)]
-    format: Option<Format>,
+    format: Option<ListFormat>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Option<Limit>,
     /// The `next` of the page before.
@@ -67,10 +67,10 @@ pub async fn placements(
     Query(params): Query<PlacementsParams>,
 ) -> Result<Response> {
     let PlacementsParams { from, to, period, date, category, product, brand, .. } = params;
-    let span = span((from, to), period, date)?.unwrap_or(Span::Between(None, None));
-    let (audit, query) = (&app.shop.audit, PlacementsQuery { span, category, product, brand });
+    let span = span((from, to), period, date)?.unwrap_or(ReportSpan::Between(None, None));
+    let (audit, query) = (&app.services.audit, PlacementsQuery { span, category, product, brand });
     Ok(match params.format {
-        Some(Format::Csv) => SHEET.of(&audit.placements(&query, &Paging::ALL).await?.items),
+        Some(ListFormat::Csv) => SHEET.of(&audit.placements(&query, &Paging::ALL).await?.items),
         _ => Json(audit.placements(&query, &paging(params.limit, params.cursor)).await?)
             .into_response(),
     })

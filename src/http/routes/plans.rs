@@ -5,7 +5,11 @@ use uuid::Uuid;
 
 use super::storefront::DEFAULT_LIMIT;
 use crate::{
-    engine::Intent,
+    domain::{
+        CategoryId, Condition,
+        plan::{Plan, PlanStatus},
+    },
+    engine::WriteContext,
     error::Result,
     features::{
         campaigns::edit::PlanEdit,
@@ -15,10 +19,6 @@ use crate::{
     http::{
         App,
         extract::{InQuery, Json, Limit, Offset, Path, Query, paging, window},
-    },
-    ranking::{
-        CategoryId, Condition,
-        plan::{Plan, PlanStatus},
     },
     refusal::refuse,
 };
@@ -75,7 +75,7 @@ pub async fn list_plans(
     State(app): State<App>,
     Query(query): Query<PlanQuery>,
 ) -> Result<Json<Page<Plan>>> {
-    app.shop
+    app.services
         .campaigns
         .plans(query.category.as_ref(), query.status, &paging(query.limit, query.cursor))
         .await
@@ -85,7 +85,7 @@ pub async fn list_plans(
 /// Read a plan
 #[utoipa::path(get, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
 pub async fn get_plan(State(app): State<App>, Path(id): Path<Uuid>) -> Result<Json<Plan>> {
-    app.shop.campaigns.plan(id).await.map(Json)
+    app.services.campaigns.plan(id).await.map(Json)
 }
 
 /// What shoppers would see if the plan were applied now
@@ -96,7 +96,7 @@ pub async fn preview_plan(
     Query(query): Query<PreviewQuery>,
 ) -> Result<Json<TopPage>> {
     let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
-    app.shop.campaigns.preview(id, query.category, &window).await.map(Json)
+    app.services.campaigns.preview(id, query.category, &window).await.map(Json)
 }
 
 /// The curated order if the plan were applied now
@@ -107,7 +107,7 @@ pub async fn preview_plan_curated(
     Query(query): Query<CuratedPreviewQuery>,
 ) -> Result<Json<CuratedPage>> {
     let window = window(query.offset, paging(query.limit, query.cursor))?;
-    app.shop
+    app.services
         .campaigns
         .preview_curated(
             id,
@@ -124,26 +124,26 @@ pub async fn preview_plan_curated(
 #[utoipa::path(post, path = "/v1/plans", tag = "Plans", request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
 pub async fn create_plan(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Json(edit): Json<PlanEdit>,
 ) -> Result<Json<Plan>> {
-    app.shop.campaigns.create_plan(&intent, edit).await.map(Json)
+    app.services.campaigns.create_plan(&context, edit).await.map(Json)
 }
 
 /// Draft or schedule a plan for one category
 #[utoipa::path(post, path = "/v1/categories/{id}/plans", tag = "Plans", params(("id" = String, Path, description = "The category")), request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
 pub async fn create_category_plan(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
     Json(edit): Json<PlanEdit>,
 ) -> Result<Json<Plan>> {
     if edit.categories.is_some() {
         refuse!(InvalidInput, "the path gives the category; for `categories`, use POST /v1/plans");
     }
-    app.shop
+    app.services
         .campaigns
-        .create_plan(&intent, PlanEdit { categories: Some(vec![id]), ..edit })
+        .create_plan(&context, PlanEdit { categories: Some(vec![id]), ..edit })
         .await
         .map(Json)
 }
@@ -155,39 +155,39 @@ pub async fn create_category_plan(
 #[utoipa::path(put, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), request_body = PlanEdit, responses((status = 200, description = "OK", body = Plan)))]
 pub async fn edit_plan(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
     Json(edit): Json<PlanEdit>,
 ) -> Result<Json<Plan>> {
-    app.shop.campaigns.edit_plan(&intent, id, edit).await.map(Json)
+    app.services.campaigns.edit_plan(&context, id, edit).await.map(Json)
 }
 
 /// Apply a plan now
 #[utoipa::path(post, path = "/v1/plans/{id}/publish", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
 pub async fn publish_plan(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
 ) -> Result<Json<Plan>> {
-    app.shop.campaigns.publish_plan(&intent, id).await.map(Json)
+    app.services.campaigns.publish_plan(&context, id).await.map(Json)
 }
 
 /// End a running plan now
 #[utoipa::path(post, path = "/v1/plans/{id}/end", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
 pub async fn end_plan(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
 ) -> Result<Json<Plan>> {
-    app.shop.campaigns.end_plan(&intent, id).await.map(Json)
+    app.services.campaigns.end_plan(&context, id).await.map(Json)
 }
 
 /// Delete a plan; a running one is taken back first
 #[utoipa::path(delete, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
 pub async fn delete_plan(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
 ) -> Result<Json<Plan>> {
-    app.shop.campaigns.delete_plan(&intent, id).await.map(Json)
+    app.services.campaigns.delete_plan(&context, id).await.map(Json)
 }

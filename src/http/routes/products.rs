@@ -3,12 +3,13 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
-    engine::{Intent, Receipt},
+    domain::{CategoryId, Condition, Product, ProductEdit, ProductId},
+    engine::{Receipt, WriteContext},
     error::{Error, Result},
     features::{
         catalog::{
             history::DetailsChange,
-            lookup::{Answer, Lookup},
+            lookup::{Lookup, LookupAnswer},
             products::{BatchReceipt, ProductBatch},
             variants::VariantBatch,
         },
@@ -18,14 +19,13 @@ use crate::{
         App,
         extract::{DryRun, InQuery, Json, Limit, PageQuery, Path, Query, paging},
     },
-    ranking::{CategoryId, Condition, Product, ProductEdit, ProductId},
     refusal::Code,
 };
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub struct Search {
+pub struct ProductSearch {
     /// Words in the id, the name or a variant's SKU, in any case and sequence. Exact matches come first.
     #[serde(default)]
     q: String,
@@ -45,13 +45,13 @@ pub struct Search {
 }
 
 /// Search the catalog
-#[utoipa::path(get, path = "/v1/products", tag = "Catalog", params(Search), responses((status = 200, description = "OK", body = Page<Product>)))]
+#[utoipa::path(get, path = "/v1/products", tag = "Catalog", params(ProductSearch), responses((status = 200, description = "OK", body = Page<Product>)))]
 pub async fn list_products(
     State(app): State<App>,
-    Query(search): Query<Search>,
+    Query(search): Query<ProductSearch>,
 ) -> Result<Json<Page<Product>>> {
-    let Search { q, deleted, outside, condition, limit, cursor } = search;
-    app.shop
+    let ProductSearch { q, deleted, outside, condition, limit, cursor } = search;
+    app.services
         .catalog
         .products(
             &q,
@@ -70,7 +70,7 @@ pub async fn get_product(
     State(app): State<App>,
     Path(id): Path<ProductId>,
 ) -> Result<Json<Product>> {
-    app.shop.catalog.product(&id).await.map(Json)
+    app.services.catalog.product(&id).await.map(Json)
 }
 
 /// List the changes to a product's details, newest first
@@ -80,26 +80,29 @@ pub async fn product_history(
     Path(id): Path<ProductId>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<DetailsChange>>> {
-    app.shop.catalog.product_history(&id, &page.into()).await.map(Json)
+    app.services.catalog.product_history(&id, &page.into()).await.map(Json)
 }
 
 /// Find the products that a list of ids and SKUs stands for
 ///
 /// An id wins over a SKU, and an exact match over one in another case. It writes nothing.
-#[utoipa::path(post, path = "/v1/lookups", tag = "Catalog", request_body = Lookup, responses((status = 200, description = "OK", body = Answer)))]
-pub async fn look_up(State(app): State<App>, Json(lookup): Json<Lookup>) -> Result<Json<Answer>> {
-    app.shop.catalog.look_up(lookup).await.map(Json)
+#[utoipa::path(post, path = "/v1/lookups", tag = "Catalog", request_body = Lookup, responses((status = 200, description = "OK", body = LookupAnswer)))]
+pub async fn look_up(
+    State(app): State<App>,
+    Json(lookup): Json<Lookup>,
+) -> Result<Json<LookupAnswer>> {
+    app.services.catalog.look_up(lookup).await.map(Json)
 }
 
 /// Create or edit a product
 #[utoipa::path(put, path = "/v1/products/{id}", tag = "Catalog", params(("id" = String, Path)), request_body = ProductEdit, responses((status = 200, description = "OK", body = Product)))]
 pub async fn put_product(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<ProductId>,
     Json(edit): Json<ProductEdit>,
 ) -> Result<Json<Product>> {
-    app.shop.catalog.put_product(&intent, &id, edit).await.map(Json)
+    app.services.catalog.put_product(&context, &id, edit).await.map(Json)
 }
 
 /// Create or edit many products, all or none
@@ -108,11 +111,11 @@ pub async fn put_product(
 #[utoipa::path(patch, path = "/v1/products", tag = "Catalog", params(DryRun), request_body = ProductBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
 pub async fn patch_products(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Query(dry_run): Query<DryRun>,
     Json(batch): Json<ProductBatch>,
 ) -> Result<Json<BatchReceipt>> {
-    app.shop.catalog.patch_products(&dry_run.of(intent), batch).await.map(Json)
+    app.services.catalog.patch_products(&dry_run.of(context), batch).await.map(Json)
 }
 
 /// Edit many variants by their SKUs, all or none
@@ -121,22 +124,22 @@ pub async fn patch_products(
 #[utoipa::path(patch, path = "/v1/variants", tag = "Catalog", params(DryRun), request_body = VariantBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
 pub async fn patch_variants(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Query(dry_run): Query<DryRun>,
     Json(batch): Json<VariantBatch>,
 ) -> Result<Json<BatchReceipt>> {
-    app.shop.catalog.patch_variants(&dry_run.of(intent), batch).await.map(Json)
+    app.services.catalog.patch_variants(&dry_run.of(context), batch).await.map(Json)
 }
 
 /// Delete a product, and remove it from its categories
 #[utoipa::path(delete, path = "/v1/products/{id}", tag = "Catalog", params(("id" = String, Path), DryRun), responses((status = 200, description = "OK", body = Receipt)))]
 pub async fn delete_product(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<ProductId>,
     Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
-    app.shop.catalog.delete_product(&dry_run.of(intent), &id).await.map(Json)
+    app.services.catalog.delete_product(&dry_run.of(context), &id).await.map(Json)
 }
 
 /// Bring back a deleted product
@@ -146,14 +149,14 @@ pub async fn delete_product(
 #[utoipa::path(post, path = "/v1/products/{id}/restore", tag = "Catalog", params(("id" = String, Path)), responses((status = 200, description = "OK", body = Receipt)))]
 pub async fn restore_product(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<ProductId>,
 ) -> Result<Json<Receipt>> {
-    if let Some(deletion) = app.shop.catalog.deletion_of(&id).await? {
-        match app.shop.arranging.undo(&intent, deletion, None).await {
+    if let Some(deletion) = app.services.catalog.deletion_of(&id).await? {
+        match app.services.arranging.undo(&context, deletion, None).await {
             Err(Error::Refused(refusal)) if refusal.code == Code::Conflict => {}
             undone => return undone.map(Json),
         }
     }
-    app.shop.catalog.revive_product(&intent, &id).await.map(Json)
+    app.services.catalog.revive_product(&context, &id).await.map(Json)
 }

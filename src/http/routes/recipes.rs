@@ -3,7 +3,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
-    engine::Intent,
+    domain::{CategoryId, RecipeId, order::rules::RankKeys},
+    engine::WriteContext,
     error::Result,
     features::{
         paging::Page,
@@ -18,7 +19,6 @@ use crate::{
         App,
         extract::{InQuery, Json, Limit, Offset, PageQuery, Path, Query, paging, window},
     },
-    ranking::{CategoryId, RecipeId, order::rules::RankKeys},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -45,7 +45,7 @@ pub async fn list_recipes(
     State(app): State<App>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<RecipeInUse>>> {
-    app.shop.recipes.recipes(&page.into()).await.map(Json)
+    app.services.recipes.recipes(&page.into()).await.map(Json)
 }
 
 /// Read a recipe
@@ -54,28 +54,28 @@ pub async fn get_recipe(
     State(app): State<App>,
     Path(id): Path<RecipeId>,
 ) -> Result<Json<RecipeInUse>> {
-    app.shop.recipes.recipe(&id).await.map(Json)
+    app.services.recipes.recipe(&id).await.map(Json)
 }
 
 /// Create or edit a recipe
 #[utoipa::path(put, path = "/v1/recipes/{id}", tag = "Recipes", params(("id" = String, Path)), request_body = RecipeEdit, responses((status = 200, description = "OK", body = RecipeInUse)))]
 pub async fn put_recipe(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<RecipeId>,
     Json(edit): Json<RecipeEdit>,
 ) -> Result<Json<RecipeInUse>> {
-    app.shop.recipes.put_recipe(&intent, &id, edit).await.map(Json)
+    app.services.recipes.put_recipe(&context, &id, edit).await.map(Json)
 }
 
 /// Delete a recipe that is not in use
 #[utoipa::path(delete, path = "/v1/recipes/{id}", tag = "Recipes", params(("id" = String, Path)), responses((status = 200, description = "OK", body = RecipeInUse)))]
 pub async fn delete_recipe(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<RecipeId>,
 ) -> Result<Json<RecipeInUse>> {
-    app.shop.recipes.delete_recipe(&intent, &id).await.map(Json)
+    app.services.recipes.delete_recipe(&context, &id).await.map(Json)
 }
 
 /// The curated order that some keys would give, with what rises and falls
@@ -86,7 +86,7 @@ pub async fn preview_ranking(
     Query(query): Query<RankingQuery>,
 ) -> Result<Json<RankedPage>> {
     let window = window(query.offset, paging(query.limit, query.cursor))?;
-    app.shop
+    app.services
         .recipes
         .preview(&id, query.rank.0, query.keep.map_or(0, |keep| keep.0), &window)
         .await
@@ -99,11 +99,11 @@ pub async fn overview(
     State(app): State<App>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<Checkup>>> {
-    app.shop.recipes.overview(&page.into()).await.map(Json)
+    app.services.recipes.overview(&page.into()).await.map(Json)
 }
 
 /// The tags, brands, attributes and options that the catalog has, to suggest in conditions
 #[utoipa::path(get, path = "/v1/facets", tag = "Recipes", responses((status = 200, description = "OK", body = Facets)))]
 pub async fn facets(State(app): State<App>) -> Result<Json<Facets>> {
-    app.shop.recipes.facets().await.map(Json)
+    app.services.recipes.facets().await.map(Json)
 }

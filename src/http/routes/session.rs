@@ -11,7 +11,8 @@ use validator::Validate;
 
 use crate::{
     auth::{Credential, Role, oidc::START_PATH},
-    engine::Intent,
+    domain::ActorKind,
+    engine::WriteContext,
     error::Result,
     http::{
         App,
@@ -19,7 +20,6 @@ use crate::{
         extract::Json,
         guard::Caller,
     },
-    ranking::ActorKind,
 };
 
 #[derive(Deserialize, Validate, ToSchema)]
@@ -74,7 +74,7 @@ pub async fn current_session(
     Extension(caller): Extension<Caller>,
 ) -> Result<Json<Session>> {
     let has_password = caller.kind == ActorKind::Person
-        && app.shop.access.user(&caller.id.to_string()).await?.has_password;
+        && app.services.access.user(&caller.id.to_string()).await?.has_password;
     Ok(describe(&app, &caller, has_password))
 }
 
@@ -85,8 +85,8 @@ pub async fn sign_in(
     headers: HeaderMap,
     Json(SignIn { name, password }): Json<SignIn>,
 ) -> Result<impl IntoResponse> {
-    let known = cookies::browsers(&app.shop, &headers);
-    let session = app.shop.access.sign_in(&name, password, &known).await?;
+    let known = cookies::browsers(&app.services, &headers);
+    let session = app.services.access.sign_in(&name, password, &known).await?;
     let cookies = Cookies::answering(&app, &headers).signed_in(&session).headers;
     Ok((cookies, describe(&app, &session.user.credential, true)))
 }
@@ -95,7 +95,7 @@ pub async fn sign_in(
 #[utoipa::path(delete, path = "/v1/session", tag = "Sign-in", responses((status = 204, description = "Signed out")))]
 pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Result<impl IntoResponse> {
     if let Some(secret) = cookies::session(&headers) {
-        app.shop.access.sign_out(&secret).await?;
+        app.services.access.sign_out(&secret).await?;
     }
     Ok((StatusCode::NO_CONTENT, Cookies::answering(&app, &headers).signed_out().headers))
 }
@@ -105,7 +105,7 @@ pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Result<impl
 pub async fn setup_status(State(app): State<App>) -> Result<Json<SetupStatus>> {
     let provider = app.options.sign_on.as_ref();
     let single_sign_on = provider.map(|provider| format!("{}{START_PATH}", provider.public_url));
-    Ok(Json(SetupStatus { needed: app.shop.access.needs_setup().await?, single_sign_on }))
+    Ok(Json(SetupStatus { needed: app.services.access.needs_setup().await?, single_sign_on }))
 }
 
 /// Create the first admin, and sign in
@@ -115,7 +115,7 @@ pub async fn set_up(
     headers: HeaderMap,
     Json(SetUp { secret, name, password }): Json<SetUp>,
 ) -> Result<impl IntoResponse> {
-    app.shop.access.set_up(&secret, &name, password.clone()).await?;
+    app.services.access.set_up(&secret, &name, password.clone()).await?;
     sign_in(State(app), headers, Json(SignIn { name, password })).await
 }
 
@@ -123,12 +123,13 @@ pub async fn set_up(
 #[utoipa::path(put, path = "/v1/session/password", tag = "Sign-in", request_body = PasswordChange, responses((status = 200, description = "OK", body = Session)))]
 pub async fn change_password(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     headers: HeaderMap,
     Json(PasswordChange { current, new }): Json<PasswordChange>,
 ) -> Result<Json<Session>> {
     let session = cookies::session(&headers);
-    let user = app.shop.access.change_password(&intent, current, new, session.as_deref()).await?;
+    let user =
+        app.services.access.change_password(&context, current, new, session.as_deref()).await?;
     Ok(describe(&app, &user.credential, user.has_password))
 }
 
@@ -139,6 +140,6 @@ fn describe(app: &App, who: &Credential, has_password: bool) -> Json<Session> {
         name: who.name.clone(),
         role: who.role,
         has_password,
-        timezone: app.shop.timezone.name().into(),
+        timezone: app.services.timezone.name().into(),
     })
 }

@@ -62,7 +62,7 @@ pub async fn finish(
     let is_open = |attempt: &Attempt| {
         callback.state.as_ref() == Some(&attempt.state) && attempt.expires_at > Utc::now()
     };
-    let Some(attempt) = cookies::sign_on(&app.shop, &headers).filter(is_open) else {
+    let Some(attempt) = cookies::sign_on(&app.services, &headers).filter(is_open) else {
         return failed(Failure::Stale);
     };
     let answer = Cookies::answering(&app, &headers);
@@ -86,8 +86,8 @@ async fn sign_on(
         return Err(if is_declined { Failure::Declined } else { Failure::ProviderFault });
     };
     let identity = provider.finish(attempt, code).await?;
-    let known = cookies::browsers(&app.shop, headers);
-    app.shop.access.sign_on(attempt, &identity, &known).await.unwrap_or_else(|error| {
+    let known = cookies::browsers(&app.services, headers);
+    app.services.access.sign_on(attempt, &identity, &known).await.unwrap_or_else(|error| {
         tracing::warn!(%error, "a single sign-on could not be recorded");
         Err(Failure::Unavailable)
     })

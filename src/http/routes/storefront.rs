@@ -12,6 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     auth::Role,
+    domain::{CategoryId, Version},
     error::Result,
     features::{
         listing::TopPage,
@@ -19,23 +20,22 @@ use crate::{
     },
     http::{
         App,
-        extract::{Json, Limit, Offset, Path, Query, Within, is_held, paging, window},
+        extract::{Json, Limit, Offset, Path, Query, Within, matches_etag, paging, window},
         guard::{self, Caller},
     },
     mirror::{
-        cache::{self, Answer},
+        cache::{self, PageAnswer},
         view::Point,
     },
-    ranking::{CategoryId, Version},
     refusal::refuse,
-    shop::Share,
+    services::Workload,
 };
 
 pub const DEFAULT_LIMIT: Limit = Within(20);
 const MAX_CATEGORIES: usize = 100;
 const MAX_PRODUCTS_IN_ALL: usize = 5_000;
 const CATEGORIES_AT_ONCE: usize = 8;
-const MOST_HEADERS: usize = 10;
+const MAX_HEADERS: usize = 10;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -115,16 +115,18 @@ pub async fn top(
     let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
     if let Some(point) = Point::either(query.at, query.version)? {
         guard::require(&caller, Role::Auditor)?;
-        return Ok(Json(app.shop.on(Share::Editors).audit.past_top(&id, point, &window).await?)
-            .into_response());
+        return Ok(Json(
+            app.services.on(Workload::Editors).audit.past_top(&id, point, &window).await?,
+        )
+        .into_response());
     }
     let cursor = window
         .paging
         .cursor
-        .map(|cursor| app.shop.storefront.read_cursor(&id, &cursor))
+        .map(|cursor| app.services.storefront.read_cursor(&id, &cursor))
         .transpose()?;
     let key = PageKey::new(id, window.offset, window.paging.limit);
-    let answer = app.shop.storefront.top(key, cursor, query.min_version).await?;
+    let answer = app.services.storefront.top(key, cursor, query.min_version).await?;
     Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
 }
 
@@ -141,7 +143,7 @@ pub async fn whole_order(
     Query(OrderQuery { min_version }): Query<OrderQuery>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    let answer = app.shop.storefront.top(PageKey::whole(id), None, min_version).await?;
+    let answer = app.services.storefront.top(PageKey::whole(id), None, min_version).await?;
     Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
 }
 
@@ -165,11 +167,11 @@ pub async fn tops(
         );
     }
     let keys: Vec<_> = ids.iter().map(|id| PageKey::new(id.clone(), 0, limit)).collect();
-    let answers = stream::iter(keys).map(|key| app.shop.storefront.top(key, None, None));
+    let answers = stream::iter(keys).map(|key| app.services.storefront.top(key, None, None));
     let answers: Vec<_> = answers.buffered(CATEGORIES_AT_ONCE).try_collect().await?;
 
     // A category's id needs no escaping in JSON, and each page's own opening brace is dropped.
-    let item = |(id, answer): (_, &Answer)| {
+    let item = |(id, answer): (_, &PageAnswer)| {
         [format!(r#"{{"category":"{id}","#).as_bytes(), &answer.page.body[1..]].concat()
     };
     let items: Vec<_> = ids.iter().zip(&answers).map(item).collect();
@@ -179,7 +181,7 @@ pub async fn tops(
 }
 
 pub fn respond(app: &App, request: &HeaderMap, body: Bytes, etag: &Bytes, stale: bool) -> Response {
-    let unchanged = is_held(request, etag);
+    let unchanged = matches_etag(request, etag);
     let mut response = match (!unchanged).then(|| app.budgets.answer(body)) {
         None => Response::new(Body::empty()),
         Some(Ok(body)) => Response::new(body.into()),
@@ -188,7 +190,7 @@ pub fn respond(app: &App, request: &HeaderMap, body: Bytes, etag: &Bytes, stale:
     *response.status_mut() = if unchanged { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
 
     let headers = response.headers_mut();
-    headers.reserve(MOST_HEADERS);
+    headers.reserve(MAX_HEADERS);
     headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(
         header::ETAG,

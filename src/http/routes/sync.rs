@@ -1,7 +1,8 @@
 use axum::{Extension, extract::State};
 
 use crate::{
-    engine::{Intent, Receipt},
+    domain::CategoryId,
+    engine::{Receipt, WriteContext},
     error::Result,
     features::{
         paging::Page,
@@ -15,7 +16,6 @@ use crate::{
         App,
         extract::{DryRun, Json, PageQuery, Path, Query},
     },
-    ranking::CategoryId,
 };
 
 /// List a category's deliveries to Shopify and to the webhook, newest first
@@ -25,13 +25,13 @@ pub async fn deliveries(
     Path(id): Path<CategoryId>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<Delivery>>> {
-    app.shop.sync.deliveries(&id, &page.into()).await.map(Json)
+    app.services.sync.deliveries(&id, &page.into()).await.map(Json)
 }
 
 /// Read how syncing with Shopify stands
 #[utoipa::path(get, path = "/v1/shopify", tag = "Shop", responses((status = 200, description = "OK", body = ShopifyStatus)))]
 pub async fn shopify_status(State(app): State<App>) -> Result<Json<ShopifyStatus>> {
-    app.shop.sync.status().await.map(Json)
+    app.services.sync.status().await.map(Json)
 }
 
 /// Start a whole pull from Shopify, and try failed pushes again
@@ -40,10 +40,10 @@ pub async fn shopify_status(State(app): State<App>) -> Result<Json<ShopifyStatus
 #[utoipa::path(post, path = "/v1/shopify/sync", tag = "Shop", request_body = Option<SyncRequest>, responses((status = 200, description = "OK", body = ShopifyStatus)))]
 pub async fn sync_now(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Json(request): Json<SyncRequest>,
 ) -> Result<Json<ShopifyStatus>> {
-    app.shop.sync.sync_now(&intent, request).await.map(Json)
+    app.services.sync.sync_now(&context, request).await.map(Json)
 }
 
 /// Read whether a category's order is live in Shopify
@@ -52,7 +52,7 @@ pub async fn push_status(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<PushStatus>> {
-    app.shop.sync.push_status(&id).await.map(Json)
+    app.services.sync.push_status(&id).await.map(Json)
 }
 
 /// Ask Shopify for a collection's order, and say what a push would move
@@ -61,16 +61,16 @@ pub async fn preview_push(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
 ) -> Result<Json<PushPreview>> {
-    app.shop.sync.preview(&id).await.map(Json)
+    app.services.sync.preview(&id).await.map(Json)
 }
 
 /// Make a category's curated order what Shopify shows now
 #[utoipa::path(post, path = "/v1/categories/{id}/shopify/take-order", tag = "Shop", params(("id" = String, Path, description = "The category"), DryRun), responses((status = 200, description = "OK", body = Receipt)))]
 pub async fn take_order(
     State(app): State<App>,
-    Extension(intent): Extension<Intent>,
+    Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
     Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
-    app.shop.sync.take_order(&dry_run.of(intent), &id).await.map(Json)
+    app.services.sync.take_order(&dry_run.of(context), &id).await.map(Json)
 }

@@ -1,13 +1,13 @@
 //! Writes with a clock that the test sets.
 
 use endcap::{
-    engine::Intent,
-    ranking::{Actor, ActorKind, Time},
-    shop::Shop,
+    domain::{Actor, ActorKind, Time},
+    engine::WriteContext,
+    services::Services,
 };
 use serde_json::{Value, from_value, json};
 
-pub struct Past(pub Shop);
+pub struct Past(pub Services);
 
 impl Past {
     pub async fn settings(&self, time: Time, category: &str, edit: Value) {
@@ -28,8 +28,8 @@ impl Past {
     }
 
     /// Sets the clock, for a write at that time.
-    pub fn at(&self, time: Time) -> Intent {
+    pub fn at(&self, time: Time) -> WriteContext {
         self.0.clock.set(Some(time));
-        Intent::by(Actor { kind: Some(ActorKind::Token), id: None, name: "maya".into() })
+        WriteContext::by(Actor { kind: Some(ActorKind::Token), id: None, name: "maya".into() })
     }
 }

@@ -50,10 +50,10 @@ impl StandIn {
         ]
     }
 
-    pub fn settings(&self) -> endcap::shopify::Settings {
+    pub fn settings(&self) -> endcap::shopify::ShopifyConfig {
         let [shopify_shop, shopify_client_id, shopify_client_secret] =
             self.env().map(|(_, value)| Some(value.into()));
-        endcap::shopify::Settings {
+        endcap::shopify::ShopifyConfig {
             shopify_shop,
             shopify_client_id,
             shopify_client_secret,

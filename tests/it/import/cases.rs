@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use chrono::{TimeZone, Utc};
 use clap::Parser;
 use endcap::{
-    engine::Intent,
-    features::catalog::{delta::Permissions, import::ImportRequest},
+    domain::Actor,
+    engine::WriteContext,
+    features::catalog::{delta::ImportFlags, import::ImportRequest},
     files::ReadOptions,
-    ranking::Actor,
 };
 use rust_decimal::Decimal;
 use serde::Deserialize;
@@ -49,10 +49,10 @@ async fn check(name: &str, mut case: Case) {
             bytes: file(name).into(),
             file_name: None,
             read: Options::parse_from(options).read,
-            may: Permissions::default(),
+            may: ImportFlags::default(),
         };
-        let intent = Intent::by(Actor::command("test"));
-        let report = shop.catalog.import(&intent, request, &|_, _| {}).await;
+        let context = WriteContext::by(Actor::command("test"));
+        let report = shop.catalog.import(&context, request, &|_, _| {}).await;
         report.unwrap_or_else(|error| panic!("{name}: {error}")).id
     };
     if let Some(first) = &case.first {

@@ -2,12 +2,12 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use endcap::ranking::{
+use endcap::domain::{
     Actor, Availability, Cause, Change, Member, NewProducts, Ops, ProductId, Score, Source, State,
     Time, Version,
-    history::past::Past,
+    history::past::RecentHistory,
     order::{
-        draft::{Draft, Facts, Need},
+        draft::{Draft, MissingData, OpInputs},
         scores::Room,
         sort::{SortBy, SortKeys},
     },
@@ -50,23 +50,24 @@ impl Memory {
         let members =
             members.filter(|(_, it)| named.is_none_or(|named| named.contains(&it.product)));
         let version = Version(self.versions.len() as i64);
-        Draft::new(version, self.members().len(), members.collect()).beside(self.running.clone())
+        Draft::new(version, self.members().len(), members.collect())
+            .with_running_plans(self.running.clone())
     }
 
     fn record(&mut self, mut draft: Draft, undoes: Option<&Value>) -> Option<Value> {
         let (request, mut members) = (draft.request(), self.members().to_vec());
         let entries = loop {
-            match draft.settle() {
+            match draft.resolve() {
                 Ok(settled) => break settled.entries,
-                Err(Need::States(_)) => draft.learn_states(members.clone()),
-                Err(Need::Ranks(ranks)) => draft.learn_ranks(
+                Err(MissingData::States(_)) => draft.learn_states(members.clone()),
+                Err(MissingData::Ranks(ranks)) => draft.learn_ranks(
                     ranks
                         .into_iter()
                         .map(|rank| (rank, (members[rank].product.clone(), members[rank].score))),
                 ),
             }
         };
-        if entries.is_empty() && !draft.matters_later() {
+        if entries.is_empty() && !draft.must_be_recorded() {
             return None;
         }
         members.retain(|member| entries.iter().all(|entry| entry.product != member.product));
@@ -94,10 +95,10 @@ impl Memory {
     fn take_back(&mut self, id: &Value, may_conflict: bool) -> Option<Value> {
         let mut start = self.changes.iter().position(|it| json!(it.cause.id) == *id).unwrap();
         let target = self.changes[start].cause.id;
-        while !Past::missing(&self.changes[start..]).is_empty() {
+        while !RecentHistory::missing(&self.changes[start..]).is_empty() {
             start -= 1;
         }
-        let past = Past::new(self.changes[start..].to_vec(), target).unwrap();
+        let past = RecentHistory::new(self.changes[start..].to_vec(), target).unwrap();
         if may_conflict && past.conflict().is_some() {
             return None;
         }
@@ -117,14 +118,14 @@ impl Subject for Memory {
         let by = SortBy::Field("price".into());
         let keys =
             self.prices.iter().map(|(id, price)| (id.clone(), by.key(&json!(price)).unwrap()));
-        let facts = Facts {
+        let facts = OpInputs {
             now: Time::UNIX_EPOCH,
             new_products: NewProducts::Bottom,
             catalog: ops.added().into_iter().map(|id| (id, AVAILABLE)).collect(),
             sort_keys: SortKeys([(by.clone(), keys.collect())].into()),
             orders: [("source".parse().unwrap(), SOURCE.map(|id| id.parse().unwrap()).into())]
                 .into(),
-            ..Facts::default()
+            ..OpInputs::default()
         };
         let mut draft = self.draft(None);
         if as_campaign {

@@ -25,7 +25,7 @@ pub enum Kind {
     Catalog,
     /// This many new ones, whose ids are its key, a slash and a number.
     Signals(usize),
-    Upkeep,
+    Maintenance,
 }
 
 pub type Request = (Kind, Method, String, String);
@@ -114,11 +114,11 @@ impl Author {
             }
             46 => {
                 let job = ["/rebuild", "/renormalize"].choose(&mut self.rng).unwrap();
-                post(Kind::Upkeep, at(job), json!({}))
+                post(Kind::Maintenance, at(job), json!({}))
             }
             47 => {
                 let rule = ["keep", "sink", "hide"].choose(&mut self.rng);
-                (Kind::Upkeep, Method::PUT, at(""), json!({"sold_out": rule}).to_string())
+                (Kind::Maintenance, Method::PUT, at(""), json!({"sold_out": rule}).to_string())
             }
             48..54 => {
                 let categories = &ON_SALE[self.rng.random_range(0..2)..];
@@ -135,7 +135,7 @@ impl Author {
             58 => {
                 let order = ["asc", "desc"].choose(&mut self.rng);
                 let recipe = json!({"rank": [{"by": "price", "order": order}]});
-                (Kind::Upkeep, Method::PUT, "/v1/recipes/r".into(), recipe.to_string())
+                (Kind::Maintenance, Method::PUT, "/v1/recipes/r".into(), recipe.to_string())
             }
             _ => {
                 let count = if self.rng.random_bool(0.1) { 2 } else { 1 };

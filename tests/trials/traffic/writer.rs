@@ -90,7 +90,7 @@ impl Writer {
                 None => write.in_doubt = true,
             }
             // A rebuild is rightly refused for as long as Redis is down.
-            if leaves || write.kind == Kind::Upkeep {
+            if leaves || write.kind == Kind::Maintenance {
                 return write;
             }
             assert!(started.elapsed().as_secs() < 120, "{path} {body} was never answered");

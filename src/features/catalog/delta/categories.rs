@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Outcome, Permissions};
+use super::{ImportFlags, ImportOutcome};
 use crate::{
-    ranking::{
+    domain::{
         CategoryId,
         catalog::delta::{ListedCategory, category_key},
     },
@@ -14,7 +14,7 @@ use crate::{
 /// Leaves room for a number within an id's 200 bytes.
 const MAX_STEM_BYTES: usize = 190;
 
-pub struct Target {
+pub struct CategoryTarget {
     pub id: CategoryId,
     pub listed: ListedCategory,
     /// Its id was made up, as one that no category had.
@@ -24,9 +24,9 @@ pub struct Target {
 pub fn resolve(
     listed: Vec<ListedCategory>,
     existing: &[Category],
-    may: Permissions,
-    outcome: &mut Outcome,
-) -> Vec<Target> {
+    may: ImportFlags,
+    outcome: &mut ImportOutcome,
+) -> Vec<CategoryTarget> {
     let mut existing: Vec<_> = existing.iter().collect();
     // Of several with one name, the last wins: one that is not deleted, with the id an import would give.
     existing.sort_by_cached_key(|known| {
@@ -54,13 +54,13 @@ pub fn resolve(
             (None, _) => ids.take(&listed.name),
         };
         // A shop lists its collections, positions and all, whether or not someone wants them here.
-        let is_asked_for = !listed.is_collection && (listed.id.is_some() || listed.has_positions());
-        if deleted.contains(&id) && !may.restore && !is_asked_for {
+        let is_requested = !listed.is_collection && (listed.id.is_some() || listed.has_positions());
+        if deleted.contains(&id) && !may.restore && !is_requested {
             outcome.left_out += listed.members.len();
             continue;
         }
         let is_fresh = listed.id.is_none() && !taken.contains(&id);
-        targets.push(Target { id, listed, is_fresh });
+        targets.push(CategoryTarget { id, listed, is_fresh });
     }
     targets
 }

@@ -2,29 +2,30 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Applying, outcome::UnknownProduct};
+use super::{DeltaWriter, outcome::UnknownProduct};
 use crate::{
-    error::Result,
-    ranking::{
+    domain::{
         ProductEdit, ProductId,
         catalog::delta::{Authority, Delta, ListedProduct},
     },
+    error::Result,
     refusal::Code,
-    store::products::{self, Among},
+    store::products::{self, Deleted},
 };
 
-impl Applying<'_, '_> {
+impl DeltaWriter<'_, '_> {
     /// Gives each product the id that it has in the catalog.
     pub(super) async fn identify(&mut self, delta: &mut Delta) -> Result<()> {
         let matched = self.match_external_ids(&mut delta.products).await?;
         self.match_former_ids(&mut delta.products, &matched).await?;
         if !matched.is_empty() {
-            self.keep_apart(&mut delta.products, &matched)?;
+            self.resolve_id_clashes(&mut delta.products, &matched)?;
         }
         self.leave_out_unknown(delta).await?;
 
         // What is now only a variant of another product is no longer sold by itself.
-        let known = products::availability(&self.tx.db, &delta.withdrawn, Among::Current).await?;
+        let known =
+            products::availability(&self.tx.db, &delta.withdrawn, Deleted::Excluded).await?;
         let on_sale = |id: &ProductId| known.get(id).is_some_and(|known| known.published);
         let edit = ProductEdit { published: Some(false), ..ProductEdit::default() };
         let withdrawn = std::mem::take(&mut delta.withdrawn).into_iter().filter(on_sale);
@@ -78,7 +79,7 @@ impl Applying<'_, '_> {
     }
 
     /// A product may have taken over the SKU or handle that is another's id for good.
-    fn keep_apart(
+    fn resolve_id_clashes(
         &mut self,
         listed: &mut [ListedProduct],
         matched: &HashMap<ProductId, usize>,
@@ -92,14 +93,14 @@ impl Applying<'_, '_> {
             if !taken.insert(product.id.clone()) {
                 let detail =
                     format!("another row is the product {:?}, by its external id", product.id);
-                self.fault(
+                self.report_error(
                     product.line,
                     ["id", "external_id"],
                     Code::DuplicateProduct.because(detail),
                 )?;
             }
         }
-        Ok(self.check_faults()?)
+        Ok(self.check_errors()?)
     }
 
     /// A product that is only mentioned is named in the report, and never made.
@@ -109,7 +110,7 @@ impl Applying<'_, '_> {
             all.filter(|(_, product)| product.authority == Authority::Mention)
         };
         let ids: Vec<_> = mentions().map(|(_, product)| product.id.clone()).collect();
-        let known = products::availability(&self.tx.db, &ids, Among::Current).await?;
+        let known = products::availability(&self.tx.db, &ids, Deleted::Excluded).await?;
         let unknown = mentions().filter(|(_, product)| !known.contains_key(&product.id));
         let unknown = unknown.map(|(index, _)| index).collect();
         for ListedProduct { id, line, .. } in delta.take_products(&unknown) {

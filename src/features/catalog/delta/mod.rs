@@ -12,27 +12,27 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-pub use outcome::{Outcome, Sample};
-pub use removals::is_much;
-
-use self::removals::Removals;
+use self::removals::PlannedRemovals;
 use crate::{
-    engine::Transaction,
-    error::Result,
-    files::{Problems, Reading},
-    ranking::{
+    domain::{
         Cause,
         catalog::delta::{Covers, Delta},
     },
+    engine::Transaction,
+    error::Result,
+    files::{FileErrors, FileSummary},
     refusal::Refusal,
-    store::{categories as stored, listed},
+    store::{categories as stored, imported},
 };
+
+pub use outcome::{ImportOutcome, Sample};
+pub use removals::is_mass_removal;
 
 /// What an import may do beyond what is always safe.
 #[derive(Debug, Clone, Copy, Default, clap::Args, Deserialize, IntoParams)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
-pub struct Permissions {
+pub struct ImportFlags {
     /// Order each category as the file's rows are, whatever positions they have
     #[arg(long)]
     pub arrange: bool,
@@ -52,28 +52,28 @@ pub struct Permissions {
 }
 
 /// Told how many steps are done, and how many there are.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+pub type ProgressCallback<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-pub struct Terms<'a> {
-    pub may: Permissions,
+pub struct DeltaOptions<'a> {
+    pub may: ImportFlags,
     /// A file's faults come together, by line. Any other source is refused for its first.
-    pub file: Option<&'a Reading>,
-    pub progress: Progress<'a>,
+    pub file: Option<&'a FileSummary>,
+    pub progress: ProgressCallback<'a>,
 }
 
-impl Default for Terms<'_> {
+impl Default for DeltaOptions<'_> {
     fn default() -> Self {
-        Self { may: Permissions::default(), file: None, progress: &|_, _| {} }
+        Self { may: ImportFlags::default(), file: None, progress: &|_, _| {} }
     }
 }
 
 /// A delta on its way into the catalog.
-struct Applying<'a, 't> {
+struct DeltaWriter<'a, 't> {
     tx: &'a mut Transaction<'t>,
     cause: &'a Cause,
-    terms: Terms<'a>,
-    outcome: Outcome,
-    problems: Problems,
+    options: DeltaOptions<'a>,
+    outcome: ImportOutcome,
+    problems: FileErrors,
     done: usize,
     steps: usize,
 }
@@ -83,36 +83,37 @@ pub async fn apply(
     tx: &mut Transaction<'_>,
     cause: &Cause,
     mut delta: Delta,
-    terms: Terms<'_>,
-) -> Result<Outcome> {
+    options: DeltaOptions<'_>,
+) -> Result<ImportOutcome> {
     let members = delta.categories.iter().map(|category| category.members.len());
-    let mut applying = Applying {
-        outcome: Outcome { complete: terms.may.complete, ..Outcome::default() },
-        problems: Problems::default(),
+    let mut writer = DeltaWriter {
+        outcome: ImportOutcome { complete: options.may.complete, ..ImportOutcome::default() },
+        problems: FileErrors::default(),
         done: 0,
         steps: delta.products.len() + members.sum::<usize>(),
         tx,
         cause,
-        terms,
+        options,
     };
-    applying.identify(&mut delta).await?;
-    applying.write(delta).await?;
-    Ok(applying.outcome)
+    writer.identify(&mut delta).await?;
+    writer.write(delta).await?;
+    Ok(writer.outcome)
 }
 
-impl Applying<'_, '_> {
+impl DeltaWriter<'_, '_> {
     async fn write(&mut self, Delta { products, categories, covers, .. }: Delta) -> Result<()> {
         let existing = match categories.is_empty() && covers == Covers::default() {
             true => vec![],
             false => stored::all(&self.tx.db).await?,
         };
-        let targets = categories::resolve(categories, &existing, self.terms.may, &mut self.outcome);
-        let Removals { products: absent, mut places } =
+        let targets =
+            categories::resolve(categories, &existing, self.options.may, &mut self.outcome);
+        let PlannedRemovals { products: absent, mut places } =
             self.removals(&products, &targets, &existing, covers).await?;
-        let (mut products, differing) = self.survey(products).await?;
+        let (mut products, differing) = self.diff_products(products).await?;
         let collections = targets.iter().filter(|target| target.listed.is_collection);
         let collections: Vec<_> = collections.map(|target| target.id.clone()).collect();
-        let targets = self.narrow(targets, &existing, &products).await?;
+        let targets = self.skip_unchanged(targets, &existing, &products).await?;
         if !self.tx.has_locked_products() {
             self.tx.lock_products(&[&differing.known_ids()[..], &absent].concat()).await?;
         }
@@ -128,7 +129,7 @@ impl Applying<'_, '_> {
             false => self.tx.lock_or_create(&Vec::from_iter(all)).await?,
         }
         if covers.collections && !self.tx.is_dry_run() {
-            listed::add_collections(&self.tx.db, &Vec::from_iter(&collections)).await?;
+            imported::add_collections(&self.tx.db, &Vec::from_iter(&collections)).await?;
         }
         for target in targets {
             others.remove(&target.id);
@@ -138,27 +139,32 @@ impl Applying<'_, '_> {
         }
         for (id, leaving) in places {
             others.remove(&id);
-            self.take_out(&id, leaving).await?;
+            self.remove_members(&id, leaving).await?;
         }
-        self.tx.record_effect(self.cause, &Vec::from_iter(others)).await?;
+        self.tx.record_availability(self.cause, &Vec::from_iter(others)).await?;
         self.name_samples(&products).await
     }
 
     fn advance(&mut self, by: usize) {
         self.done += by;
-        (self.terms.progress)(self.done, self.steps);
+        (self.options.progress)(self.done, self.steps);
     }
 
     /// Notes a fault in a file's line, under the column of the first of these fields that it has.
-    fn fault(&mut self, line: u32, fields: [&str; 2], refusal: Refusal) -> Result<(), Refusal> {
-        let Some(file) = self.terms.file else { return Err(refusal) };
+    fn report_error(
+        &mut self,
+        line: u32,
+        fields: [&str; 2],
+        refusal: Refusal,
+    ) -> Result<(), Refusal> {
+        let Some(file) = self.options.file else { return Err(refusal) };
         let column = fields.iter().find_map(|field| file.columns.get(*field));
         self.problems.add(line, column.map(String::as_str), refusal.detail);
         Ok(())
     }
 
-    fn check_faults(&mut self) -> Result<(), Refusal> {
-        let Some(file) = self.terms.file else { return Ok(()) };
+    fn check_errors(&mut self) -> Result<(), Refusal> {
+        let Some(file) = self.options.file else { return Ok(()) };
         Ok(std::mem::take(&mut self.problems).into_result(file)?)
     }
 }

@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::ranking::{
+use crate::domain::{
     Action, CategoryId, Change, Position, Product, ProductId,
     catalog::history::{FieldChange, differences},
 };
@@ -12,8 +12,7 @@ use crate::ranking::{
 pub(super) const SAMPLED: usize = 100;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
-#[schema(as = ImportOutcome)]
-pub struct Outcome {
+pub struct ImportOutcome {
     /// Products new to the catalog.
     #[schema(inline)]
     pub added: Sample<ImportedProduct>,
@@ -127,8 +126,8 @@ impl<T> Sample<T> {
     }
 }
 
-impl Outcome {
-    pub(super) fn note_product(&mut self, old: Option<&Product>, new: &Product) {
+impl ImportOutcome {
+    pub(super) fn add_product(&mut self, old: Option<&Product>, new: &Product) {
         let card = &new.card;
         let sample = |fields| ImportedProduct {
             id: card.id.clone(),
@@ -148,7 +147,7 @@ impl Outcome {
     }
 
     /// Leaves the products' names to be filled in.
-    pub(super) fn note_change(&mut self, change: &Change, name: String, new: bool) {
+    pub(super) fn add_change(&mut self, change: &Change, name: String, new: bool) {
         let (id, before) = (&change.category, (self.placed.count, self.moved.count));
         for entry in &change.entries {
             let (sample, to) = match (entry.action, entry.to) {

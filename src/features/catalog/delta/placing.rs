@@ -2,16 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Applying, Permissions, categories::Target, products::Saved};
+use super::{DeltaWriter, ImportFlags, categories::CategoryTarget, products::SourceProduct};
 use crate::{
     compute::compute,
-    engine::Transaction,
-    error::Result,
-    ranking::{
+    domain::{
         Availability, CategoryId, ProductId, SettingsEdit, Version,
         catalog::delta::{ListedCategory, ListedMember},
         order::draft::Draft,
     },
+    engine::Transaction,
+    error::Result,
     refusal::refuse,
     store::{self, categories::Category, members},
 };
@@ -19,32 +19,33 @@ use crate::{
 const ADVICE: &str = "export the category again, or import with --overwrite";
 
 /// Who a source has in a category, and what that changes.
-struct Intake<'a> {
+struct MembershipDiff<'a> {
     members: Vec<&'a ListedMember>,
-    newcomers: Vec<&'a Saved>,
+    newcomers: Vec<&'a SourceProduct>,
     /// Those that a source which lists the whole category lacks.
     unlisted: Vec<ProductId>,
 }
 
-impl Applying<'_, '_> {
+impl DeltaWriter<'_, '_> {
     /// Leaves out, with no lock, the categories that have all the members that the source lists.
-    pub(super) async fn narrow(
+    pub(super) async fn skip_unchanged(
         &mut self,
-        targets: Vec<Target>,
+        targets: Vec<CategoryTarget>,
         existing: &[Category],
-        products: &[Saved],
-    ) -> Result<Vec<Target>> {
+        products: &[SourceProduct],
+    ) -> Result<Vec<CategoryTarget>> {
         let living = existing.iter().filter(|known| !known.settings.deleted);
         let (living, mut differing) =
             (living.map(|known| (&known.id, known)).collect::<HashMap<_, _>>(), Vec::new());
         for target in targets {
             let listed = &target.listed;
-            let only_adds = !(listed.is_whole || listed.has_positions() || self.terms.may.arrange);
+            let only_adds =
+                !(listed.is_whole || listed.has_positions() || self.options.may.arrange);
             if let Some(known) =
                 living.get(&target.id).filter(|_| only_adds && !self.tx.is_dry_run())
             {
-                let Intake { members, newcomers, .. } =
-                    self.intake(known, listed, products).await?;
+                let MembershipDiff { members, newcomers, .. } =
+                    self.diff_membership(known, listed, products).await?;
                 if newcomers.is_empty() {
                     self.outcome.left_out += listed.members.len() - members.len();
                     self.advance(listed.members.len());
@@ -56,18 +57,18 @@ impl Applying<'_, '_> {
         Ok(differing)
     }
 
-    async fn intake<'a>(
+    async fn diff_membership<'a>(
         &self,
         category: &Category,
         listed: &'a ListedCategory,
-        products: &'a [Saved],
-    ) -> Result<Intake<'a>> {
+        products: &'a [SourceProduct],
+    ) -> Result<MembershipDiff<'a>> {
         let (mut present, removed) = match category.version {
             Version(0) => Default::default(),
             _ => members::present_and_removed(&self.tx.db, &category.id, self.cause.source).await?,
         };
         // Only a position of its own, or the option, brings back a product that someone removed.
-        let may_return = self.terms.may.restore || category.settings.deleted || listed.is_whole;
+        let may_return = self.options.may.restore || category.settings.deleted || listed.is_whole;
         let stays_out = |member: &&ListedMember| {
             removed.contains(&products[member.product].id)
                 && member.position.is_none()
@@ -75,37 +76,38 @@ impl Applying<'_, '_> {
         };
         let mut members: Vec<_> =
             listed.members.iter().filter(|member| !stays_out(member)).collect();
-        if self.terms.may.arrange {
+        if self.options.may.arrange {
             members.sort_by_key(|member| member.line);
         }
         let all = members.iter().map(|member| &products[member.product]);
         let newcomers = all.filter(|product| !present.remove(&product.id)).collect();
         let unlisted = if listed.is_whole { Vec::from_iter(present) } else { vec![] };
-        Ok(Intake { members, newcomers, unlisted })
+        Ok(MembershipDiff { members, newcomers, unlisted })
     }
 
     /// If one was deleted since the survey, the whole delta has to be applied again.
     async fn with_availability(
         &self,
-        newcomers: Vec<&Saved>,
+        newcomers: Vec<&SourceProduct>,
     ) -> Result<Vec<(ProductId, Availability)>> {
         let unlocked = newcomers.iter().filter(|new| new.state.is_none());
         let held = self.tx.joining(&Vec::from_iter(unlocked.map(|new| new.id.clone()))).await?;
-        let available =
-            |new: &Saved| new.state.as_ref().map(|(it, _)| it).or(held.get(&new.id)).copied();
+        let available = |new: &SourceProduct| {
+            new.state.as_ref().map(|(it, _)| it).or(held.get(&new.id)).copied()
+        };
         let found = newcomers.into_iter().map(|new| Some((new.id.clone(), available(new)?)));
-        Ok(found.collect::<Option<_>>().ok_or(store::Error::InTheWay)?)
+        Ok(found.collect::<Option<_>>().ok_or(store::Error::Contention)?)
     }
 
     pub(super) async fn place(
         &mut self,
-        Target { id, listed, is_fresh }: Target,
+        CategoryTarget { id, listed, is_fresh }: CategoryTarget,
         leaving: Vec<ProductId>,
-        products: &[Saved],
+        products: &[SourceProduct],
     ) -> Result<()> {
-        let (may, before) = (self.terms.may, self.tx.category_or_deleted(&id)?.clone());
+        let (may, before) = (self.options.may, self.tx.category_or_deleted(&id)?.clone());
         if is_fresh && before.version > Version(0) {
-            return Err(store::Error::InTheWay.into());
+            return Err(store::Error::Contention.into());
         }
         let is_new = before.settings.deleted;
         let name = Some(listed.name.clone())
@@ -115,8 +117,8 @@ impl Applying<'_, '_> {
         let settings =
             before.settings.edited(&id, SettingsEdit { name, members, ..SettingsEdit::default() });
 
-        let Intake { members, newcomers, unlisted } =
-            self.intake(&before, &listed, products).await?;
+        let MembershipDiff { members, newcomers, unlisted } =
+            self.diff_membership(&before, &listed, products).await?;
         self.outcome.left_out += listed.members.len() - members.len();
         let newcomers = self.with_availability(newcomers).await?;
         let (adds_any, leaving) =
@@ -125,7 +127,7 @@ impl Applying<'_, '_> {
         let sets_order = may.arrange || listed.has_positions();
         let mut draft = self.draft_without(&id, leaving, sets_order).await?;
         if adds_any {
-            compute(newcomers.len(), || draft.enrol(newcomers, settings.new_products))?;
+            compute(newcomers.len(), || draft.add_from_source(newcomers, settings.new_products))?;
         }
         if sets_order {
             let shifted = compute(draft.size(), || rearrange(&mut draft, &members, products, may))?;
@@ -139,13 +141,13 @@ impl Applying<'_, '_> {
         }
         if let Some(change) = self.tx.record(self.cause, &id, draft, Some(settings.clone())).await?
         {
-            self.outcome.note_change(&change, settings.name, is_new);
+            self.outcome.add_change(&change, settings.name, is_new);
         }
         Ok(())
     }
 
     /// For a category that the source does not name.
-    pub(super) async fn take_out(
+    pub(super) async fn remove_members(
         &mut self,
         id: &CategoryId,
         leaving: Vec<ProductId>,
@@ -153,7 +155,7 @@ impl Applying<'_, '_> {
         let draft = self.draft_without(id, leaving, false).await?;
         if let Some(change) = self.tx.record(self.cause, id, draft, None).await? {
             let name = self.tx.category_or_deleted(id)?.settings.name.clone();
-            self.outcome.note_change(&change, name, false);
+            self.outcome.add_change(&change, name, false);
         }
         Ok(())
     }
@@ -165,11 +167,11 @@ impl Applying<'_, '_> {
         names_all: bool,
     ) -> Result<Draft> {
         let named = (!names_all).then(|| leaving.clone());
-        let mut draft = self.tx.draft_with_effect(id, named).await?;
+        let mut draft = self.tx.draft_with_availability(id, named).await?;
         // An editor may have removed one before the category was locked.
         leaving.retain(|product| draft.state(product).is_some());
         if !leaving.is_empty() {
-            compute(leaving.len(), || draft.dismiss(&leaving))?;
+            compute(leaving.len(), || draft.remove_from_source(&leaving))?;
         }
         Ok(draft)
     }
@@ -196,8 +198,8 @@ async fn check_sheet(
 fn rearrange(
     draft: &mut Draft,
     listed: &[&ListedMember],
-    products: &[Saved],
-    may: Permissions,
+    products: &[SourceProduct],
+    may: ImportFlags,
 ) -> Result<Vec<ProductId>> {
     let current = draft.order();
     let (placed, blank) =

@@ -2,22 +2,22 @@
 
 use std::collections::HashMap;
 
-use super::Applying;
+use super::DeltaWriter;
 use crate::{
     compute::compute,
-    engine::Rewrite,
-    error::Result,
-    ranking::{
+    domain::{
         Availability, ProductId, Time,
         catalog::{
             delta::{Authority, ListedProduct},
-            history::Filed,
+            history::CatalogEntry,
         },
     },
+    engine::ProductWrite,
+    error::Result,
     refusal::Refusal,
     store::{
         BATCH,
-        products::{self, Stored},
+        products::{self, StoredProduct},
     },
 };
 
@@ -25,7 +25,7 @@ use crate::{
 const VARIANTS_IN_A_BATCH: usize = 5 * BATCH;
 
 /// What is still needed of a source's product once it is saved.
-pub struct Saved {
+pub struct SourceProduct {
     pub id: ProductId,
     /// With its name. `None` unless it is locked or new.
     pub state: Option<(Availability, Box<str>)>,
@@ -33,56 +33,61 @@ pub struct Saved {
 
 /// The products that may have to be written. They stay in the list that they came in, as that can be
 /// most of an import's memory.
-pub struct Differing {
+pub struct ProductDiff {
     listed: Vec<ListedProduct>,
     /// For each, its index in the source, and what the survey found.
-    found: Vec<(usize, Finding)>,
+    found: Vec<(usize, DiffKind)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Finding {
+enum DiffKind {
     Same,
     New,
     MayDiffer,
 }
 
-impl Differing {
+impl ProductDiff {
     pub fn known_ids(&self) -> Vec<ProductId> {
         known_ids(&self.listed, &self.found)
     }
 }
 
-impl Applying<'_, '_> {
+impl DeltaWriter<'_, '_> {
     /// Finds, with no lock, the products that are not as the source has them. Returns all of them too,
     /// in the source's order.
-    pub(super) async fn survey(
+    pub(super) async fn diff_products(
         &mut self,
         mut listed: Vec<ListedProduct>,
-    ) -> Result<(Vec<Saved>, Differing)> {
-        let all = listed.iter().map(|one| Saved { id: one.id.clone(), state: None }).collect();
-        let mut findings = Vec::with_capacity(listed.len());
+    ) -> Result<(Vec<SourceProduct>, ProductDiff)> {
+        let all =
+            listed.iter().map(|one| SourceProduct { id: one.id.clone(), state: None }).collect();
+        let mut kinds = Vec::with_capacity(listed.len());
         if self.tx.has_locked_products() || self.tx.is_dry_run() {
-            findings.resize(listed.len(), Finding::MayDiffer);
+            kinds.resize(listed.len(), DiffKind::MayDiffer);
         }
-        while let rest @ [_, ..] = &listed[findings.len()..] {
+        while let rest @ [_, ..] = &listed[kinds.len()..] {
             let batch = &rest[..batch_size(rest)];
             let ids: Vec<_> = batch.iter().map(|one| one.id.clone()).collect();
             let known = products::stored(&self.tx.db, &ids).await?;
             let found: Vec<_> = compute(batch.len(), || {
-                batch.iter().map(|one| examine(one, known.get(&one.id))).collect()
+                batch.iter().map(|one| classify(one, known.get(&one.id))).collect()
             });
-            let same = found.iter().filter(|found| **found == Finding::Same).count();
+            let same = found.iter().filter(|found| **found == DiffKind::Same).count();
             self.outcome.unchanged += same;
             self.advance(same);
-            findings.extend(found);
+            kinds.extend(found);
         }
-        let mut each = findings.iter();
-        listed.retain(|_| each.next() != Some(&Finding::Same));
-        let found = findings.into_iter().enumerate().filter(|(_, found)| *found != Finding::Same);
-        Ok((all, Differing { listed, found: found.collect() }))
+        let mut each = kinds.iter();
+        listed.retain(|_| each.next() != Some(&DiffKind::Same));
+        let found = kinds.into_iter().enumerate().filter(|(_, found)| *found != DiffKind::Same);
+        Ok((all, ProductDiff { listed, found: found.collect() }))
     }
 
-    pub(super) async fn save(&mut self, differing: Differing, saved: &mut [Saved]) -> Result<()> {
+    pub(super) async fn save(
+        &mut self,
+        differing: ProductDiff,
+        saved: &mut [SourceProduct],
+    ) -> Result<()> {
         let (mut listed, mut found) = (differing.listed.into_iter(), differing.found.into_iter());
         while listed.len() > 0 {
             let size = batch_size(listed.as_slice());
@@ -95,31 +100,31 @@ impl Applying<'_, '_> {
             }
             self.advance(size);
         }
-        Ok(self.check_faults()?)
+        Ok(self.check_errors()?)
     }
 
     fn compare(
         &mut self,
         batch: impl Iterator<Item = (usize, ListedProduct)>,
-        known: &mut HashMap<ProductId, Stored>,
-        saved: &mut [Saved],
-    ) -> Result<Vec<Rewrite>> {
+        known: &mut HashMap<ProductId, StoredProduct>,
+        saved: &mut [SourceProduct],
+    ) -> Result<Vec<ProductWrite>> {
         let mut altered = Vec::new();
         for (index, listed) in batch {
             let stored = known.remove(&listed.id);
-            let (line, old) = (listed.line, stored.as_ref().filter(|old| !old.filed.deleted));
+            let (line, old) = (listed.line, stored.as_ref().filter(|old| !old.entry.deleted));
             let new = match edited(listed, old, self.tx.now) {
                 Ok(new) => new,
                 Err(refusal) => {
-                    self.fault(line, ["name", "id"], refusal)?;
+                    self.report_error(line, ["name", "id"], refusal)?;
                     continue;
                 }
             };
             saved[index].state =
                 Some((new.product.availability(), new.product.card.name.as_str().into()));
-            self.outcome.note_product(old.map(|old| &old.filed.product), &new.product);
-            if old.is_none_or(|old| old.filed != new) {
-                altered.push(Rewrite { old: stored, new });
+            self.outcome.add_product(old.map(|old| &old.entry.product), &new.product);
+            if old.is_none_or(|old| old.entry != new) {
+                altered.push(ProductWrite { old: stored, new });
             }
         }
         Ok(altered)
@@ -129,10 +134,10 @@ impl Applying<'_, '_> {
         for ids in absent.chunks(BATCH) {
             let mut known = self.tx.stored(ids).await?;
             let on_sale = ids.iter().filter_map(|id| known.remove(id));
-            let altered = on_sale.filter(|old| old.filed.product.published).map(|old| {
-                let mut new = Filed { absent: true, ..old.filed.clone() };
+            let altered = on_sale.filter(|old| old.entry.product.published).map(|old| {
+                let mut new = CatalogEntry { absent: true, ..old.entry.clone() };
                 new.product.published = false;
-                Rewrite { old: Some(old), new }
+                ProductWrite { old: Some(old), new }
             });
             self.tx.save_products(self.cause, &altered.collect::<Vec<_>>()).await?;
         }
@@ -140,7 +145,7 @@ impl Applying<'_, '_> {
     }
 
     /// Gives names to the products that the outcome shows in categories.
-    pub(super) async fn name_samples(&mut self, saved: &[Saved]) -> Result<()> {
+    pub(super) async fn name_samples(&mut self, saved: &[SourceProduct]) -> Result<()> {
         let mut samples = self.outcome.unnamed();
         if samples.is_empty() {
             return Ok(());
@@ -160,15 +165,15 @@ impl Applying<'_, '_> {
     }
 }
 
-fn known_ids(listed: &[ListedProduct], found: &[(usize, Finding)]) -> Vec<ProductId> {
-    let known = listed.iter().zip(found).filter(|(_, (_, found))| *found != Finding::New);
+fn known_ids(listed: &[ListedProduct], found: &[(usize, DiffKind)]) -> Vec<ProductId> {
+    let known = listed.iter().zip(found).filter(|(_, (_, found))| *found != DiffKind::New);
     known.map(|(one, _)| one.id.clone()).collect()
 }
 
-fn examine(listed: &ListedProduct, stored: Option<&Stored>) -> Finding {
-    let Some(old) = stored else { return Finding::New };
-    let is_same = edited(listed.clone(), stored, old.first_seen).is_ok_and(|new| new == old.filed);
-    if is_same { Finding::Same } else { Finding::MayDiffer }
+fn classify(listed: &ListedProduct, stored: Option<&StoredProduct>) -> DiffKind {
+    let Some(old) = stored else { return DiffKind::New };
+    let is_same = edited(listed.clone(), stored, old.first_seen).is_ok_and(|new| new == old.entry);
+    if is_same { DiffKind::Same } else { DiffKind::MayDiffer }
 }
 
 fn batch_size(listed: &[ListedProduct]) -> usize {
@@ -180,14 +185,18 @@ fn batch_size(listed: &[ListedProduct]) -> usize {
     fitting.count().max(1)
 }
 
-fn edited(mut listed: ListedProduct, old: Option<&Stored>, now: Time) -> Result<Filed, Refusal> {
-    let was_absent = old.is_some_and(|old| old.filed.absent);
+fn edited(
+    mut listed: ListedProduct,
+    old: Option<&StoredProduct>,
+    now: Time,
+) -> Result<CatalogEntry, Refusal> {
+    let was_absent = old.is_some_and(|old| old.entry.absent);
     // A catalog that has the product again puts it back on sale, though it may have no column for that.
     if was_absent && listed.authority == Authority::Full && listed.edit.name.is_some() {
         listed.edit.published.get_or_insert(true);
     }
     let absent = was_absent && listed.edit.published.is_none();
     let first_seen = old.map_or(now, |old| old.first_seen);
-    let product = listed.apply(old.map(|old| &old.filed.product), first_seen)?;
-    Ok(Filed { product, deleted: false, absent })
+    let product = listed.apply(old.map(|old| &old.entry.product), first_seen)?;
+    Ok(CatalogEntry { product, deleted: false, absent })
 }

@@ -3,50 +3,50 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    Applying,
-    categories::Target,
+    DeltaWriter,
+    categories::CategoryTarget,
     outcome::{AbsentProduct, OutdatedPlace, SAMPLED},
 };
 use crate::{
-    error::Result,
-    ranking::{
+    domain::{
         CategoryId, Member, ProductId,
         catalog::delta::{Covers, ListedProduct},
     },
+    error::Result,
     refusal::Code,
-    store::{BATCH, categories::Category, listed, members},
+    store::{BATCH, categories::Category, imported, members},
 };
 
 /// Whether taking away so many of so many needs confirming: it is more than a fifth.
-pub fn is_much(taken: usize, of: usize) -> bool {
+pub fn is_mass_removal(taken: usize, of: usize) -> bool {
     taken * 5 > of
 }
 
 #[derive(Default)]
-pub struct Removals {
+pub struct PlannedRemovals {
     /// To be unpublished.
     pub products: Vec<ProductId>,
     /// The members that leave each category.
     pub places: BTreeMap<CategoryId, Vec<ProductId>>,
 }
 
-type Place = (CategoryId, ProductId);
+type Membership = (CategoryId, ProductId);
 
-impl Applying<'_, '_> {
+impl DeltaWriter<'_, '_> {
     /// Notes them in the outcome. Returns none unless the source is complete.
     pub(super) async fn removals(
         &mut self,
         products: &[ListedProduct],
-        targets: &[Target],
+        targets: &[CategoryTarget],
         existing: &[Category],
         covers: Covers,
-    ) -> Result<Removals> {
-        let (db, source, complete) = (&self.tx.db, self.cause.source, self.terms.may.complete);
+    ) -> Result<PlannedRemovals> {
+        let (db, source, complete) = (&self.tx.db, self.cause.source, self.options.may.complete);
         let mut absent = Vec::new();
         if covers.products {
             let ids: Vec<_> = products.iter().map(|product| &product.id).collect();
             let limit = (!complete).then_some(SAMPLED);
-            let (count, found) = listed::absent(db, source, &ids, limit).await?;
+            let (count, found) = imported::absent(db, source, &ids, limit).await?;
             for (id, name) in found {
                 absent.push(id.clone());
                 self.outcome.absent.add(|| AbsentProduct { id, name });
@@ -63,8 +63,8 @@ impl Applying<'_, '_> {
 
         let names: HashMap<_, _> =
             existing.iter().map(|one| (&one.id, &one.settings.name)).collect();
-        let mut removals = Removals { products: absent, places: BTreeMap::new() };
-        for (category, product) in listed::added_by(db, source, &places).await? {
+        let mut removals = PlannedRemovals { products: absent, places: BTreeMap::new() };
+        for (category, product) in imported::added_by(db, source, &places).await? {
             self.outcome.outdated.add(|| OutdatedPlace {
                 category_name: names
                     .get(&category)
@@ -77,9 +77,9 @@ impl Applying<'_, '_> {
             removals.places.entry(category).or_default().push(product);
         }
         if !complete {
-            return Ok(Removals::default());
+            return Ok(PlannedRemovals::default());
         }
-        self.check_share(&removals, existing).await?;
+        self.check_removal_limit(&removals, existing).await?;
         Ok(removals)
     }
 
@@ -87,16 +87,16 @@ impl Applying<'_, '_> {
     async fn unlisted_places(
         &self,
         products: &[ListedProduct],
-        targets: &[Target],
+        targets: &[CategoryTarget],
         existing: &[Category],
         covers: Covers,
-    ) -> Result<Vec<Place>> {
+    ) -> Result<Vec<Membership>> {
         let (db, mut places) = (&self.tx.db, Vec::new());
         if !(covers.categories || covers.collections) || existing.iter().all(|one| one.size == 0) {
             return Ok(places);
         }
-        let collections = listed::collections(db).await?;
-        let members_of = |target: &Target| -> HashSet<_> {
+        let collections = imported::collections(db).await?;
+        let members_of = |target: &CategoryTarget| -> HashSet<_> {
             target.listed.members.iter().map(|member| &products[member.product].id).collect()
         };
         let listed: HashMap<_, _> = targets.iter().map(|one| (&one.id, members_of(one))).collect();
@@ -120,13 +120,18 @@ impl Applying<'_, '_> {
     }
 
     /// A file that was cut short or filtered must not empty the shop. A preview only says so.
-    async fn check_share(&mut self, removals: &Removals, existing: &[Category]) -> Result<()> {
+    async fn check_removal_limit(
+        &mut self,
+        removals: &PlannedRemovals,
+        existing: &[Category],
+    ) -> Result<()> {
         let absent: Vec<_> = removals.products.iter().collect();
-        let (published, unpublished) = listed::published(&self.tx.db, &absent).await?;
+        let (published, unpublished) = imported::published(&self.tx.db, &absent).await?;
         let memberships: usize = existing.iter().map(|category| category.size).sum();
         let removed = self.outcome.outdated.count;
-        let is_much = is_much(unpublished, published) || is_much(removed, memberships);
-        self.outcome.needs_confirmation = is_much && !self.terms.may.confirm_removals;
+        let is_mass_removal =
+            is_mass_removal(unpublished, published) || is_mass_removal(removed, memberships);
+        self.outcome.needs_confirmation = is_mass_removal && !self.options.may.confirm_removals;
         if self.outcome.needs_confirmation && !self.tx.is_dry_run() {
             let refusal = Code::UnconfirmedRemovals.because(format!(
                 "this would unpublish {unpublished} of {published} products and take away {removed} of \

@@ -1,0 +1,168 @@
+//! What a source says about the catalog, be it a file, a feed or a shop.
+
+use std::collections::HashSet;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Product, ProductEdit, VariantEdit};
+use crate::{
+    domain::{CategoryId, ProductId, Time, Version},
+    refusal::Refusal,
+};
+
+#[derive(Debug, Default)]
+pub struct Delta {
+    /// In the order in which the source first names them, as are the categories.
+    pub products: Vec<ListedProduct>,
+    pub categories: Vec<ListedCategory>,
+    /// Ids that the source has as variants of other products. A product with one is unpublished.
+    pub withdrawn: Vec<ProductId>,
+    pub covers: Covers,
+}
+
+/// What a source can speak for, if it is taken to be complete.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Covers {
+    /// Which products there are.
+    pub products: bool,
+    /// Which categories each of its products names as its own.
+    pub categories: bool,
+    /// Which products each collection lists.
+    pub collections: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct ListedProduct {
+    /// Its id if it is new. A stored product with the edit's `external_id` is taken first.
+    pub id: ProductId,
+    /// The id of a stored product that is this one, provided that it has no external id.
+    pub former_id: Option<ProductId>,
+    /// Where the source has it, for messages.
+    pub line: u32,
+    pub authority: Authority,
+    /// Leaves out the fields that the source does not know.
+    pub edit: ProductEdit,
+    /// Sets or clears this one attribute.
+    pub brand: Option<Option<String>>,
+    /// The product's own SKU. It is kept as its only variant, unless it is its id or it has several.
+    pub sku: Option<String>,
+}
+
+/// How much a source may do to a product.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Authority {
+    Full,
+    /// Likewise, but it means the product with this very id, whatever its external id.
+    Addressed,
+    /// The name is a copy that nobody edited, and so only for a new product.
+    StaleName,
+    /// It only refers to the product, which it neither makes nor alters.
+    Mention,
+}
+
+#[derive(Debug, Default)]
+pub struct ListedCategory {
+    /// As the source first spells it.
+    pub name: String,
+    /// Without one, the category is found by its name.
+    pub id: Option<CategoryId>,
+    /// The version at which Endcap exported it.
+    pub version: Option<Version>,
+    /// It lists its products, where other categories are named by their products.
+    pub is_collection: bool,
+    /// The source decides its name and all its members, whatever was done to those here.
+    pub is_whole: bool,
+    /// Those with a position come first, by position; the others follow in the source's order.
+    pub members: Vec<ListedMember>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct ListedMember {
+    /// An index into [`Delta::products`].
+    pub product: usize,
+    pub line: u32,
+    /// Any number will do: `2.5` goes between 2 and 3.
+    pub position: Option<f64>,
+}
+
+impl Delta {
+    /// Takes out the products at these indexes, and the categories that this leaves empty.
+    pub fn take_products(&mut self, indexes: &HashSet<usize>) -> Vec<ListedProduct> {
+        if indexes.is_empty() {
+            return vec![];
+        }
+        let mut kept = 0..;
+        let places: Vec<_> = (0..self.products.len())
+            .map(|index| if indexes.contains(&index) { None } else { kept.next() })
+            .collect();
+        for category in &mut self.categories {
+            category.members.retain_mut(|member| {
+                places[member.product].inspect(|&place| member.product = place).is_some()
+            });
+        }
+        self.categories.retain(|category| !category.members.is_empty());
+        let mut places = places.iter();
+        self.products.extract_if(.., |_| places.next().is_some_and(Option::is_none)).collect()
+    }
+}
+
+impl ListedCategory {
+    pub fn has_positions(&self) -> bool {
+        self.members.first().is_some_and(|member| member.position.is_some())
+    }
+}
+
+impl ListedProduct {
+    pub fn new(id: ProductId, edit: ProductEdit) -> Self {
+        Self {
+            id,
+            former_id: None,
+            line: 0,
+            authority: Authority::Full,
+            edit,
+            brand: None,
+            sku: None,
+        }
+    }
+
+    pub fn external_id(&self) -> Option<&str> {
+        self.edit.external_id.as_ref()?.as_deref()
+    }
+
+    /// As [`ProductEdit::apply`].
+    pub fn apply(self, old: Option<&Product>, first_seen: Time) -> Result<Product, Refusal> {
+        let Self { id, mut edit, .. } = self;
+        match (self.authority, old) {
+            (Authority::Mention, Some(old)) => return Ok(old.clone()),
+            (Authority::StaleName, Some(_)) => edit.name = None,
+            _ => {}
+        }
+        if let Some(brand) = self.brand {
+            let mut attributes = old.map(|old| old.attributes.clone()).unwrap_or_default();
+            match brand {
+                Some(brand) => attributes.insert("brand".into(), brand.into()),
+                None => attributes.remove("brand"),
+            };
+            edit.attributes = Some(Some(attributes));
+        }
+        let has_several = edit.variants.is_none() && old.is_some_and(|old| old.variants.len() > 1);
+        if let Some(sku) = self.sku.filter(|sku| sku != id.as_ref() && !has_several) {
+            let card = old.map(|old| &old.card);
+            edit.variants = Some(Some(vec![VariantEdit {
+                sku: Some(sku),
+                price: edit.price.or(card.map(|card| card.price)),
+                compare_at_price: edit.compare_at_price.or(card.map(|card| card.compare_at_price)),
+                in_stock: edit.in_stock.or(card.map(|card| card.in_stock)),
+                options: None,
+            }]));
+        }
+        edit.apply(&id, old, first_seen)
+    }
+}
+
+/// Names with the same key are one category: they look alike but for case, width, surrounding
+/// spaces and a platform's escaping.
+pub fn category_key(name: &str) -> String {
+    let name = html_escape::decode_html_entities(name).replace("\\/", "/");
+    name.nfkc().collect::<String>().trim().to_lowercase().nfc().collect()
+}

@@ -1,0 +1,176 @@
+//! The history of products' details: its records, what differs between two, and taking one back.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::{Product, Variant, variant::cheapest};
+use crate::domain::{Cause, ProductId, Time, Version};
+
+/// A write to products. The whole catalog has one chain of them.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CatalogChange {
+    pub version: Version,
+    /// Ties it to its lines.
+    pub revision: i64,
+    pub at: Time,
+    pub cause: Cause,
+}
+
+/// A product, and whether it is in the catalog.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CatalogEntry {
+    pub product: Product,
+    pub deleted: bool,
+    /// It is unpublished only because a complete source lacked it.
+    pub absent: bool,
+}
+
+/// A [`CatalogEntry`] product as history holds it.
+pub struct HistoryLine {
+    pub product: ProductId,
+    pub deleted: bool,
+    pub absent: bool,
+    /// The very JSON that is hashed.
+    pub details: String,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FieldChange {
+    /// An attribute is `attributes.NAME`, except for `brand`. Of `variants`, only counts are shown.
+    pub field: String,
+    pub from: Value,
+    pub to: Value,
+}
+
+impl From<&CatalogEntry> for HistoryLine {
+    fn from(CatalogEntry { product, deleted, absent }: &CatalogEntry) -> Self {
+        Self {
+            product: product.card.id.clone(),
+            deleted: *deleted,
+            absent: *absent,
+            details: serde_json::to_string(product).expect("a product is JSON"),
+        }
+    }
+}
+
+/// Runs a macro for each field that is compared and restored whole.
+macro_rules! each_field {
+    ($run:ident) => {
+        $run!("name", card.name);
+        $run!("price", card.price);
+        $run!("compare_at_price", card.compare_at_price);
+        $run!("currency", card.currency);
+        $run!("image_url", card.image_url);
+        $run!("url", card.url);
+        $run!("in_stock", card.in_stock);
+        $run!("published", published);
+        $run!("tags", tags);
+        $run!("launched_at", launched_at);
+        $run!("external_id", external_id);
+    };
+}
+
+pub fn differences(old: &Product, new: &Product) -> Vec<FieldChange> {
+    let mut changes = Vec::new();
+    let mut note =
+        |field: &str, from, to| changes.push(FieldChange { field: field.into(), from, to });
+    macro_rules! compare {
+        ($name:literal, $($path:ident).+) => {
+            if old.$($path).+ != new.$($path).+ {
+                note($name, json!(old.$($path).+), json!(new.$($path).+));
+            }
+        };
+    }
+    each_field!(compare);
+    for name in altered_attributes(old, new) {
+        let field = if name == "brand" { name.clone() } else { format!("attributes.{name}") };
+        note(&field, json!(old.attributes.get(name)), json!(new.attributes.get(name)));
+    }
+    if old.variants != new.variants {
+        let counts = |variants: &[Variant]| {
+            let left = variants.iter().filter(|variant| variant.in_stock).count();
+            json!((!variants.is_empty()).then(|| format!("{left} of {} in stock", variants.len())))
+        };
+        note("variants", counts(&old.variants), counts(&new.variants));
+    }
+    changes
+}
+
+fn altered_attributes<'a>(old: &'a Product, new: &'a Product) -> BTreeSet<&'a String> {
+    let names = old.attributes.keys().chain(new.attributes.keys());
+    names.filter(|name| old.attributes.get(*name) != new.attributes.get(*name)).collect()
+}
+
+/// The product as it is `now`, less a change from `before` to `after`. What has changed since stays.
+pub fn restored(before: &Product, after: &Product, now: &Product) -> Product {
+    let mut product = now.clone();
+    macro_rules! restore {
+        ($name:literal, $($path:ident).+) => {
+            product.$($path).+ = kept(&before.$($path).+, &after.$($path).+, &now.$($path).+).clone();
+        };
+    }
+    each_field!(restore);
+    for name in altered_attributes(before, after) {
+        let [before, after, now] = [before, after, now].map(|of| of.attributes.get(name));
+        match kept(&before, &after, &now) {
+            Some(value) => product.attributes.insert(name.clone(), (*value).clone()),
+            None => product.attributes.remove(name),
+        };
+    }
+    if after.variants == now.variants {
+        product.variants = before.variants.clone();
+    } else {
+        product.variants = restored_variants(&before.variants, &after.variants, &now.variants);
+        follow_variants(&mut product, now);
+    }
+    product.variants_in_stock = Product::share_in_stock(&product.variants, product.card.in_stock);
+    product
+}
+
+fn kept<'a, T: PartialEq>(before: &'a T, after: &'a T, now: &'a T) -> &'a T {
+    if now == after { before } else { now }
+}
+
+/// A feed's later prices and stock stay. If variants have come or gone since, all stay as they are.
+fn restored_variants(before: &[Variant], after: &[Variant], now: &[Variant]) -> Vec<Variant> {
+    fn key(variant: &Variant) -> (&Option<String>, &super::Options) {
+        (&variant.sku, &variant.options)
+    }
+    if !after.iter().map(key).eq(now.iter().map(key)) || before.is_empty() {
+        return now.to_vec();
+    }
+    let later: HashMap<_, _> = after.iter().map(key).zip(after.iter().zip(now)).collect();
+    let restore = |before: &Variant| match later.get(&key(before)) {
+        Some((after, now)) => Variant {
+            price: *kept(&before.price, &after.price, &now.price),
+            compare_at_price: *kept(
+                &before.compare_at_price,
+                &after.compare_at_price,
+                &now.compare_at_price,
+            ),
+            in_stock: *kept(&before.in_stock, &after.in_stock, &now.in_stock),
+            ..before.clone()
+        },
+        None => before.clone(),
+    };
+    before.iter().map(restore).collect()
+}
+
+/// What follows from the variants now must follow from them afterwards.
+fn follow_variants(product: &mut Product, now: &Product) {
+    if let Some((is, will_be)) = cheapest(&now.variants).zip(cheapest(&product.variants)) {
+        if now.card.price == is.price {
+            product.card.price = will_be.price;
+        }
+        if now.card.compare_at_price == is.compare_at_price {
+            product.card.compare_at_price = will_be.compare_at_price;
+        }
+    }
+    let any = |variants: &[Variant]| variants.iter().map(|variant| variant.in_stock).max();
+    if any(&now.variants) == Some(now.card.in_stock) {
+        product.card.in_stock = any(&product.variants).unwrap_or(product.card.in_stock);
+    }
+}

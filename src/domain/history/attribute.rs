@@ -1,0 +1,28 @@
+//! One attribute of one product, such as its brand, through time.
+
+use std::ops::Range;
+
+use crate::domain::Time;
+
+/// Each value, with the time at which it was set. The first also holds for all time before.
+#[derive(Debug, Default)]
+pub struct Values(pub Vec<(Time, Option<String>)>);
+
+impl Values {
+    pub fn at(&self, time: Time) -> Option<&str> {
+        let set = self.0.partition_point(|(since, _)| *since <= time);
+        self.0.get(set.saturating_sub(1))?.1.as_deref()
+    }
+
+    /// Cuts a span wherever the value changed.
+    pub fn split(&self, span: Range<Time>) -> impl Iterator<Item = (Range<Time>, Option<&str>)> {
+        let mut start = span.start;
+        let later = self.0.iter().skip(1).map(|(since, _)| *since);
+        let cuts = later.filter(move |cut| span.start < *cut && *cut < span.end);
+        cuts.chain([span.end]).map(move |end| {
+            let part = std::mem::replace(&mut start, end)..end;
+            let value = self.at(part.start);
+            (part, value)
+        })
+    }
+}

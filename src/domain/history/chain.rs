@@ -1,0 +1,158 @@
+//! The hash chains over a category's changes, and the catalog's. `docs/audit.md` specifies the input for auditors.
+
+use std::fmt::{self, Display, Write};
+
+use serde::{Deserialize, Serialize};
+use sha2::{
+    Sha256,
+    digest::{FixedOutput, Update},
+};
+
+use crate::domain::{
+    ActorKind, Cause, Change, Condition, Provenance, Time,
+    catalog::history::{CatalogChange, HistoryLine},
+};
+
+/// Format 2 is format 1 and, after each row's fields, its further ones. As those that are null are
+/// left out, a new column needs no new format: it only has to be null in the rows before it.
+pub const FORMAT: i32 = 2;
+
+/// A SHA-256 digest. A chain starts from all zeros.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Hash(#[serde(with = "hex")] pub [u8; 32]);
+
+impl Hash {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self(Sha256::default().chain(bytes).finalize_fixed().into())
+    }
+}
+
+impl Display for Hash {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+impl Change {
+    pub fn hash(&self, previous: Hash) -> Hash {
+        let (cause, settings) = (&self.cause, self.settings.as_ref());
+        let mut input = Input::<Sha256>::default();
+        input.put(previous).put(&self.category).put(self.version).put(cause.id);
+        input.time(Some(self.at)).put(&cause.actor.name).maybe(cause.reason.as_ref());
+        input.put(cause.source.as_ref()).maybe(cause.undoes).maybe(cause.plan);
+        input.maybe(settings.map(|settings| &settings.name));
+        input.maybe(settings.map(|settings| settings.new_products.as_ref()));
+        input.maybe(settings.map(|settings| settings.sold_out.as_ref()));
+        input.maybe(settings.map(|settings| settings.deleted));
+        input.further("actor_id", cause.actor.id);
+        input.further("actor_kind", cause.actor.kind.as_ref().map(ActorKind::as_ref));
+        input.further("format", self.format);
+        input.further(
+            "member_rule",
+            settings.and_then(|it| it.members.as_ref()).map(Condition::as_ref),
+        );
+        input.further("push", settings.and_then(|settings| settings.push.then_some(true)));
+        input.further("recipe", settings.and_then(|settings| settings.recipe.as_ref()));
+        input.further("request", self.request.as_ref());
+        for entry in &self.entries {
+            let state = &entry.state;
+            input.put(&entry.product).put(entry.action.as_ref()).put(entry.also_joined());
+            input.maybe(entry.from).maybe(entry.to).maybe(entry.old_score).maybe(entry.new_score);
+            input.put(state.availability.in_stock).put(state.availability.published);
+            input
+                .maybe(state.pin.map(|pin| pin.position))
+                .time(state.pin.and_then(|pin| pin.until));
+            input.put(state.hide.is_some()).time(state.hide.and_then(|hide| hide.until));
+            let Provenance { added, placed, pinned, hidden } = state.provenance;
+            input.further("added_in", added.known()).further("held", state.held.then_some(true));
+            input.further("hidden_in", hidden.known());
+            input.further("pinned_in", pinned.known()).further("placed_in", placed.known());
+        }
+        Hash(input.sink.finalize_fixed().into())
+    }
+}
+
+/// The hash over a catalog change's lines, which are written before it is.
+#[derive(Default)]
+pub struct LinesDigest {
+    digest: Sha256,
+    count: usize,
+}
+
+impl LinesDigest {
+    pub fn add(&mut self, line: &HistoryLine) {
+        let mut input = Input::<Sha256>::default();
+        input.put(&line.product).put(line.deleted).put(line.absent).put(&line.details);
+        self.digest.update(&input.sink.finalize_fixed());
+        self.count += 1;
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+}
+
+impl CatalogChange {
+    pub fn hash(&self, previous: Hash, lines: LinesDigest) -> Hash {
+        let mut input = Input::<Sha256>::default();
+        input.put(previous).put(self.version);
+        input.sink.update(catalog_record(self.revision, self.at, &self.cause, lines).as_bytes());
+        Hash(input.sink.finalize_fixed().into())
+    }
+}
+
+/// All of a catalog change's hash input that is known before its place in the chain is.
+pub fn catalog_record(revision: i64, at: Time, cause: &Cause, lines: LinesDigest) -> String {
+    let (actor, mut input) = (&cause.actor, Input::<ByteSink>::default());
+    input.put(revision).put(cause.id).time(Some(at));
+    input.put(&actor.name).maybe(actor.kind.as_ref().map(ActorKind::as_ref)).maybe(actor.id);
+    input.maybe(cause.reason.as_ref()).put(cause.source.as_ref()).maybe(cause.undoes);
+    input.put(Hash(lines.digest.finalize_fixed().into()));
+    String::from_utf8(input.sink.0).expect("every field is text")
+}
+
+#[derive(Default)]
+struct ByteSink(Vec<u8>);
+
+impl Update for ByteSink {
+    fn update(&mut self, bytes: &[u8]) {
+        self.0.extend(bytes);
+    }
+}
+
+/// Each field is hashed as `length:text,` and a null as `-,`, so no two records read alike.
+#[derive(Default)]
+struct Input<S> {
+    sink: S,
+    text: String,
+}
+
+impl<S: Update> Input<S> {
+    fn put(&mut self, field: impl Display) -> &mut Self {
+        self.text.clear();
+        write!(self.text, "{field}").expect("a string takes any text");
+        for part in [&self.text.len().to_string(), ":", &self.text, ","] {
+            self.sink.update(part.as_bytes());
+        }
+        self
+    }
+
+    fn maybe(&mut self, field: Option<impl Display>) -> &mut Self {
+        match field {
+            Some(field) => return self.put(field),
+            None => self.sink.update(b"-,"),
+        }
+        self
+    }
+
+    /// A row's further fields go in the order of their columns' names.
+    fn further(&mut self, column: &str, field: Option<impl Display>) -> &mut Self {
+        let Some(field) = field else { return self };
+        self.sink.update(b"+");
+        self.put(column).put(field)
+    }
+
+    fn time(&mut self, time: Option<Time>) -> &mut Self {
+        self.maybe(time.map(|time| time.timestamp_micros()))
+    }
+}

@@ -1,0 +1,105 @@
+//! A change: who asked for what, and what that wrote.
+
+use serde::Serialize;
+use strum::{AsRefStr, EnumString};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::domain::{Action, CategoryId, Entry, Settings, Time, Version};
+
+/// How a change came about.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Source {
+    Edit,
+    Catalog,
+    ProductDeletion,
+    Import,
+    Undo,
+    PlanStart,
+    PlanEnd,
+    Expiry,
+    Renormalization,
+    Shopify,
+    Recipe,
+    /// A category's `members` condition.
+    Rule,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize, ToSchema, AsRefStr, EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ActorKind {
+    Person,
+    Token,
+    Command,
+    System,
+}
+
+/// Who acted.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Actor {
+    /// `None` where hash format 1 recorded only the name.
+    pub kind: Option<ActorKind>,
+    /// Of a person or a token.
+    pub id: Option<Uuid>,
+    pub name: String,
+}
+
+/// Who made a change and why: the same in every category that it touched.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cause {
+    pub id: Uuid,
+    pub actor: Actor,
+    pub reason: Option<String>,
+    pub source: Source,
+    pub undoes: Option<Uuid>,
+    pub plan: Option<Uuid>,
+}
+
+/// A change's record in one category.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    pub category: CategoryId,
+    pub version: Version,
+    pub at: Time,
+    /// Of its hash. `None` is format 1, which had no column for it.
+    pub format: Option<i32>,
+    pub cause: Cause,
+    /// Its [`Step`](crate::domain::Step)s, as the very JSON that was hashed.
+    pub request: Option<String>,
+    /// The category's new settings, if they changed.
+    pub settings: Option<Settings>,
+    pub entries: Vec<Entry>,
+}
+
+impl Actor {
+    /// Whoever runs `endcap` as this system user.
+    pub fn command(user: &str) -> Self {
+        Self { kind: Some(ActorKind::Command), id: None, name: format!("cli:{user}") }
+    }
+
+    pub fn system(job: &str) -> Self {
+        Self { kind: Some(ActorKind::System), id: None, name: format!("system:{job}") }
+    }
+}
+
+impl Cause {
+    /// The cause of a new change.
+    pub fn new(actor: &Actor, source: Source) -> Self {
+        let (id, actor) = (Uuid::now_v7(), actor.clone());
+        Self { id, actor, reason: None, source, undoes: None, plan: None }
+    }
+}
+
+impl Change {
+    /// Each kind of thing it did, once.
+    pub fn actions(&self) -> Vec<Action> {
+        let actions = self.entries.iter().flat_map(Entry::actions);
+        let actions = actions.chain(self.settings.as_ref().map(|_| Action::Settings));
+        actions.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+}

@@ -1,0 +1,184 @@
+//! Which of a category's latest changes stand, and what is in the way of taking one back.
+
+use std::collections::{HashMap, HashSet};
+
+use uuid::Uuid;
+
+use crate::{
+    domain::{Action, Change, ProductId, Settings, Source, Step, Time, Version},
+    refusal::{Refusal, refuse},
+};
+
+/// Something that a later change did to a product.
+#[derive(Debug, Clone)]
+pub struct LaterEdit {
+    pub change: Uuid,
+    pub version: Version,
+    pub actor: String,
+    pub at: Time,
+    pub product: ProductId,
+    pub actions: Vec<Action>,
+}
+
+/// A category's changes from some version on. Whatever one of them took back is among them.
+pub struct RecentHistory {
+    pub(super) records: Vec<ReplayRecord>,
+    /// The record that is to be taken back.
+    target: usize,
+}
+
+pub(super) struct ReplayRecord {
+    /// With the entries that curate.
+    pub change: Change,
+    pub steps: Vec<Step>,
+    /// The record that it takes back or puts back in force; else its own index.
+    pub root: usize,
+    /// Whether its root stood once it was made.
+    pub upholds: bool,
+}
+
+impl RecentHistory {
+    /// The changes that are taken back among these, but are not among them.
+    pub fn missing(changes: &[Change]) -> Vec<Uuid> {
+        let present: HashSet<_> = changes.iter().map(|change| change.cause.id).collect();
+        let undone = changes.iter().filter_map(|change| change.cause.undoes);
+        undone.filter(|id| !present.contains(id)).collect()
+    }
+
+    /// `changes` are oldest first, with none [missing](Self::missing).
+    pub fn new(changes: Vec<Change>, target: Uuid) -> Result<Self, Refusal> {
+        let (mut records, mut indexes) = (Vec::<ReplayRecord>::new(), HashMap::new());
+        for (index, mut change) in changes.into_iter().enumerate() {
+            let steps =
+                change.request.take().map_or(Ok(vec![]), |json| serde_json::from_str(&json));
+            let Ok(steps) = steps else {
+                refuse!(
+                    CannotUndo,
+                    "version {} was made by a newer Endcap; upgrade this one",
+                    change.version
+                )
+            };
+            let undone = change.cause.undoes.map(|id| &records[indexes[&id]]);
+            let (root, upholds) =
+                undone.map_or((index, true), |it: &ReplayRecord| (it.root, !it.upholds));
+            indexes.insert(change.cause.id, index);
+            records.push(ReplayRecord { change, steps, root, upholds });
+        }
+        Ok(Self { records, target: indexes[&target] })
+    }
+
+    /// The last version before it.
+    pub fn start(&self) -> Version {
+        self.records[0].change.version.previous()
+    }
+
+    /// The change that will fall, or stand again: the target, or what that took back.
+    pub fn root(&self) -> &Change {
+        &self.root_record().change
+    }
+
+    pub fn root_will_stand(&self) -> bool {
+        !self.records[self.target].upholds
+    }
+
+    pub fn is_done_already(&self) -> bool {
+        let root = self.records[self.target].root;
+        let last = self.records.iter().rfind(|record| record.root == root);
+        last.is_some_and(|last| last.upholds == self.root_will_stand())
+    }
+
+    /// Every product that a replay needs to know.
+    pub fn products(&self) -> Vec<ProductId> {
+        let mut products = HashSet::new();
+        for ReplayRecord { change, steps, .. } in &self.records {
+            products.extend(change.entries.iter().map(|entry| &entry.product));
+            for step in steps {
+                products.extend(
+                    step.subjects().into_iter().flat_map(|(_, all)| all).chain(step.anchor()),
+                );
+                products.extend(step.places().into_iter().flatten().map(|(product, _)| product));
+            }
+        }
+        products.into_iter().cloned().collect()
+    }
+
+    /// The products that the root names.
+    pub fn named(&self) -> HashSet<&ProductId> {
+        self.root_record().names().into_iter().map(|(product, _)| product).collect()
+    }
+
+    /// The latest standing change after the target that names one of the same products.
+    pub fn conflict(&self) -> Option<LaterEdit> {
+        let named = self.named();
+        self.standing_after(self.target).rev().find_map(|record| {
+            let (product, action) =
+                record.names().into_iter().find(|(it, _)| named.contains(it))?;
+            let Change { cause, version, at, .. } = &record.change;
+            let (actor, product) = (cause.actor.name.clone(), product.clone());
+            Some(LaterEdit {
+                change: cause.id,
+                version: *version,
+                actor,
+                at: *at,
+                product,
+                actions: vec![action],
+            })
+        })
+    }
+
+    /// Whether the root's settings go or come with it. The categories that an import made stay.
+    pub fn alters_settings(&self) -> bool {
+        self.root().settings.is_some() && self.root().cause.source != Source::Import
+    }
+
+    /// A standing change to settings after the root.
+    pub fn later_settings(&self) -> Option<&Change> {
+        let later = self.standing_after(self.records[self.target].root);
+        later.map(|record| &record.change).rfind(|change| change.settings.is_some())
+    }
+
+    /// The last settings among the changes that will stand.
+    pub fn settings(&self) -> Option<&Settings> {
+        let holds = |(record, stands): &(&ReplayRecord, bool)| {
+            *stands || record.change.cause.source == Source::Import
+        };
+        let standing = self.records.iter().zip(self.standing()).filter(holds);
+        standing.filter_map(|(record, _)| record.change.settings.as_ref()).next_back()
+    }
+
+    /// For each record, whether it will stand. One that takes another back never does.
+    pub(super) fn standing(&self) -> Vec<bool> {
+        let mut standing = vec![false; self.records.len()];
+        self.records.iter().for_each(|record| standing[record.root] = record.upholds);
+        standing[self.records[self.target].root] = self.root_will_stand();
+        standing
+    }
+
+    fn standing_after(&self, index: usize) -> impl DoubleEndedIterator<Item = &ReplayRecord> {
+        let records = self.records.iter().zip(self.standing()).skip(index + 1);
+        records.filter_map(|(record, stands)| stands.then_some(record))
+    }
+
+    fn root_record(&self) -> &ReplayRecord {
+        &self.records[self.records[self.target].root]
+    }
+}
+
+impl ReplayRecord {
+    /// Whether its rows are all that is known of what was asked. Expiry asks nothing.
+    pub fn has_only_rows(&self) -> bool {
+        self.change.format.is_none() && self.change.cause.source != Source::Expiry
+    }
+
+    fn names(&self) -> Vec<(&ProductId, Action)> {
+        let change = &self.change;
+        if self.has_only_rows()
+            && change.cause.source != Source::Import
+            && change.settings.is_none()
+        {
+            return change.entries.iter().map(|entry| (&entry.product, entry.action)).collect();
+        }
+        let subjects = self.steps.iter().filter_map(Step::subjects);
+        subjects.flat_map(|(action, all)| all.into_iter().map(move |it| (it, action))).collect()
+    }
+}

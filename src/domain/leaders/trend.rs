@@ -1,0 +1,46 @@
+//! Comparing a period with as much of the one before as has passed of it.
+
+use std::ops::Range;
+
+use chrono::NaiveDate;
+use chrono_tz::Tz;
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{period::Period, span::Span};
+use crate::domain::Time;
+
+/// What to rank by. A product that lacks the figure is left out.
+#[derive(Debug, Clone, Copy, Default, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TrendFigure {
+    #[default]
+    Total,
+    Previous,
+    /// Newcomers first.
+    Gain,
+    /// `total` less `previous`.
+    Rise,
+}
+
+/// The like part of the period before a running one.
+#[derive(Debug, PartialEq)]
+pub struct LikePart {
+    pub whole_days: Range<NaiveDate>,
+    /// Of the day after those.
+    pub hours: Range<Time>,
+}
+
+/// `None` if the whole period before is the like of the one that holds `date`.
+pub fn like_part(span: Span, date: NaiveDate, now: Time, zone: Tz) -> Option<LikePart> {
+    let today = now.with_timezone(&zone).date_naive();
+    let days = span.days(date).filter(|days| days.contains(&today))?;
+    let before = span.before(date)?;
+    let like_day = Some(before.start + (today - days.start)).filter(|day| before.contains(day))?;
+    let day = Period::Day.span(like_day, zone);
+    let passed = now - Period::Day.span(today, zone).start;
+    Some(LikePart {
+        whole_days: before.start..like_day,
+        hours: day.start..day.end.min(day.start + passed),
+    })
+}

@@ -1,0 +1,188 @@
+//! The ways in which a draft's members come, go and move.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Draft, list::Handle};
+use crate::{
+    domain::{
+        Action, Availability, MAX_CATEGORY_SIZE, Place, Position, ProductId, State, Step, Version,
+        order::step::Landing,
+    },
+    refusal::{Code, Refusal, refuse},
+};
+
+/// Whom a sort leaves in their positions.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum KeepInPlace {
+    /// Those that a running campaign has placed.
+    Campaigns,
+    /// Those too, and the held.
+    Holds,
+}
+
+impl Draft {
+    /// A product that a running campaign has added may be added again, and then outlasts that.
+    pub(super) fn add(
+        &mut self,
+        products: Vec<(ProductId, Availability)>,
+        to: &Place,
+    ) -> Result<Landing, Refusal> {
+        if self.list.len() + products.len() > MAX_CATEGORY_SIZE {
+            refuse!(LimitExceeded, "a category holds at most {MAX_CATEGORY_SIZE} products");
+        }
+        let mut block = Vec::with_capacity(products.len());
+        for (product, availability) in products {
+            if !self.can_add(&product) {
+                let detail = format!("product {product:?} is in this category already; move it");
+                return Err(Code::AlreadyMember.because(detail).with("product", product));
+            }
+            block.push(self.admit(&product, availability));
+        }
+        self.mark_placed(&block);
+        self.place_block(&block, to)
+    }
+
+    pub(super) fn can_add(&self, product: &ProductId) -> bool {
+        self.state(product).is_none_or(|state| self.is_running_plans(state.provenance.added))
+    }
+
+    /// Makes a product a member, which has yet to be placed.
+    pub(in crate::domain) fn admit(
+        &mut self,
+        product: &ProductId,
+        availability: Availability,
+    ) -> Handle {
+        let handle = self.handle(product);
+        self.named[handle].state.get_or_insert(State::new(availability)).provenance.added =
+            self.version;
+        handle
+    }
+
+    pub(in crate::domain) fn place(
+        &mut self,
+        products: &[ProductId],
+        to: &Place,
+    ) -> Result<Landing, Refusal> {
+        let block = self.members(products)?;
+        self.mark_placed(&block);
+        self.place_block(&block, to)
+    }
+
+    pub(in crate::domain) fn swap(
+        &mut self,
+        a: &ProductId,
+        b: &ProductId,
+    ) -> Result<[Position; 2], Refusal> {
+        let handles = [self.member(a)?, self.member(b)?];
+        let [first, second] = handles.map(|handle| self.index_of(handle));
+        if let Ok([a, b]) = self.named.get_disjoint_mut(handles) {
+            std::mem::swap(&mut a.seat, &mut b.seat);
+            std::mem::swap(&mut a.loose, &mut b.loose);
+            (a.action, b.action) = (Action::Swap, Action::Swap);
+            self.list.land(vec![(second, handles[0]), (first, handles[1])]);
+        }
+        self.mark_placed(&handles);
+        Ok([second, first].map(Position::of_rank))
+    }
+
+    pub(in crate::domain) fn remove(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
+        let block = self.members(products)?;
+        self.list.lift(&block);
+        block.into_iter().for_each(|handle| self.named[handle].state = None);
+        Ok(())
+    }
+
+    /// Puts these members first, and writes as few scores as can be.
+    pub(super) fn rearrange(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
+        self.rearranged = true;
+        self.place_block(&self.members(products)?, &Place::Top).map(drop)
+    }
+
+    /// As [`Self::rearrange`], around the members that must stay. Those must have been named, and
+    /// its step must come next.
+    pub(super) fn sort_into(
+        &mut self,
+        products: &[ProductId],
+        around: KeepInPlace,
+    ) -> Result<(), Refusal> {
+        let staying = self.list.find(|handle| self.must_stay(handle, around));
+        self.rearrange(products)?;
+        let left_alone = staying.iter().map(|(_, handle)| *handle).collect();
+        self.sorted = Some((self.steps.len(), self.list.clone(), left_alone));
+        // Where either will do, history names those that passed them.
+        staying.iter().for_each(|(_, handle)| self.named[*handle].loose = false);
+        self.list.land(staying);
+        Ok(())
+    }
+
+    pub(super) fn must_stay(&self, handle: Handle, around: KeepInPlace) -> bool {
+        self.named[handle].state.is_some_and(|state| {
+            self.is_running_plans(state.provenance.placed)
+                || state.held && around == KeepInPlace::Holds
+        })
+    }
+
+    /// The order that a sort gave is the one that its change left, but for these members.
+    pub(super) fn store_sorted_places(&mut self) {
+        let Some((step, given, left_alone)) = self.sorted.take() else { return };
+        let later = self.steps[step..].iter().flat_map(Step::placed);
+        let elsewhere: HashSet<_> =
+            later.map(|product| self.handles[product]).chain(left_alone).collect();
+        let found = given.find(|handle| elsewhere.contains(&handle)).into_iter();
+        let found =
+            found.map(|(rank, it)| (self.named[it].product.clone(), Position::of_rank(rank)));
+        if let Step::Sort { places, .. } | Step::Copy { places, .. } | Step::Rank { places, .. } =
+            &mut self.steps[step]
+        {
+            *places = found.collect();
+        }
+    }
+
+    pub(super) fn positions(&self, products: &[ProductId]) -> Result<Vec<Position>, Refusal> {
+        let block = self.members(products)?;
+        let wanted: HashSet<_> = block.iter().collect();
+        let found = self.list.find(|handle| wanted.contains(&handle)).into_iter();
+        let ranks: HashMap<_, _> = found.map(|(rank, handle)| (handle, rank)).collect();
+        Ok(block.iter().map(|handle| Position::of_rank(ranks[handle])).collect())
+    }
+
+    pub(super) fn mark_placed(&mut self, block: &[Handle]) {
+        for &handle in block {
+            if let Some(state) = &mut self.named[handle].state {
+                state.provenance.placed = self.version;
+            }
+        }
+    }
+
+    /// Whether an earlier change of this version started a campaign that is running.
+    fn is_running_plans(&self, version: Version) -> bool {
+        version < self.version && self.running.contains(&version)
+    }
+
+    fn index_of(&self, member: Handle) -> usize {
+        self.list.index_of(member).expect("a member is in the list")
+    }
+
+    fn place_block(&mut self, block: &[Handle], to: &Place) -> Result<Landing, Refusal> {
+        let topmost = matches!(to, Place::By(_)).then(|| {
+            let block: HashSet<_> = block.iter().collect();
+            self.list.find(|handle| block.contains(&handle)).first().map(|(index, _)| *index as i64)
+        });
+        self.list.lift(block);
+        let index = match to {
+            Place::Top => 0,
+            Place::Bottom => i64::MAX,
+            Place::Position(position) => position.saturating_sub(1),
+            Place::By(distance) => topmost.flatten().unwrap_or(0).saturating_add(*distance),
+            Place::Before(anchor) => self.index_of(self.member(anchor)?) as i64,
+            Place::After(anchor) => self.index_of(self.member(anchor)?) as i64 + 1,
+        };
+        let others = self.list.len();
+        let index = index.clamp(0, others as i64) as usize;
+        self.list.insert((index..).zip(block.iter().copied()));
+        for &handle in block {
+            (self.named[handle].loose, self.named[handle].action) = (true, Action::Move);
+        }
+        Ok(Landing { position: Position::of_rank(index), last: index == others })
+    }
+}

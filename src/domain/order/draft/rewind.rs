@@ -1,0 +1,101 @@
+//! Winding a draft back through history, and forward again. `history::replay` directs it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Draft, DraftKind, list::List, placing::KeepInPlace};
+use crate::domain::{Action, Entry, Position, ProductId, State, Step, Time, Version};
+
+/// The order at some moment.
+pub struct SavedOrder(List);
+
+impl Draft {
+    pub(in crate::domain) fn snapshot(&self) -> SavedOrder {
+        SavedOrder(self.list.clone())
+    }
+
+    /// Goes back to the order before the change that wrote these rows.
+    pub(in crate::domain) fn rewind(&mut self, entries: &[Entry]) {
+        let placed = entries.iter().filter(|entry| entry.action.places());
+        let placed: Vec<_> =
+            placed.map(|entry| (entry.from, self.handle(&entry.product))).collect();
+        self.list.lift(&placed.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
+        self.list
+            .land(placed.into_iter().filter_map(|(from, it)| Some((from?.rank(), it))).collect());
+    }
+
+    /// Once it is rewound, gives its members the states of that time.
+    pub(in crate::domain) fn restart(&mut self, former: &HashMap<ProductId, State>) {
+        self.named.iter_mut().for_each(|named| named.state = former.get(&named.product).copied());
+    }
+
+    /// What is done from here on is this version's doing.
+    pub(in crate::domain) fn act_as(&mut self, version: Version) {
+        self.version = version;
+    }
+
+    /// Moves members to these positions.
+    pub(in crate::domain) fn land(&mut self, places: &[(ProductId, Position)]) {
+        let places: Vec<_> =
+            places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect();
+        self.mark_placed(&places.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
+        self.list.land(places);
+    }
+
+    /// Takes the order that a sort gave: the one that its change `left`, without the products that
+    /// were `placed_later` in that change, and with its places. Members that it lacks go last.
+    pub(in crate::domain) fn impose(
+        &mut self,
+        SavedOrder(mut given): SavedOrder,
+        placed_later: Vec<&ProductId>,
+        sort: &Step,
+    ) {
+        let around =
+            if let Step::Rank { .. } = sort { KeepInPlace::Holds } else { KeepInPlace::Campaigns };
+        let places = sort.places().unwrap_or_default();
+        given.lift(
+            &placed_later.into_iter().map(|product| self.handle(product)).collect::<Vec<_>>(),
+        );
+        let places: Vec<_> =
+            places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect();
+        let may_stay: HashSet<_> = places.iter().map(|(_, handle)| *handle).collect();
+        given.land(places);
+
+        given.lift(
+            &given.handles().filter(|handle| !self.list.contains(*handle)).collect::<Vec<_>>(),
+        );
+        let lacking: Vec<_> =
+            self.list.handles().filter(|handle| !given.contains(*handle)).collect();
+        given.insert((given.len()..).zip(lacking));
+        given.land(
+            self.list.find(|handle| may_stay.contains(&handle) && self.must_stay(handle, around)),
+        );
+        self.list = given;
+    }
+
+    /// The members that it would bring back.
+    pub fn returning(&self) -> Vec<ProductId> {
+        let returning =
+            self.named.iter().filter(|named| named.old.is_none() && named.state.is_some());
+        returning.map(|named| named.product.clone()).collect()
+    }
+
+    /// Ends a replay, as the reverse of a version. History will name `movers` as the members that
+    /// moved, as far as the new order allows.
+    pub(in crate::domain) fn conclude(
+        &mut self,
+        reversed: Version,
+        movers: &HashSet<&ProductId>,
+        now: Time,
+    ) {
+        (self.kind, self.rearranged) = (DraftKind::Reverses(reversed), false);
+        for named in &mut self.named {
+            (named.seat, named.action) = (named.old.map(|(rank, ..)| rank), Action::Move);
+            named.loose = movers.contains(&named.product);
+            if let Some(state) = &mut named.state {
+                *state = state.unexpired(now);
+                state.availability =
+                    named.old.map_or(state.availability, |(.., old)| old.availability);
+            }
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! What a merchandiser can ask of an order.
+
+use std::collections::HashSet;
+
+use chrono::{DateTime, SubsecRound, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    rules::RankKeys,
+    sort::{Direction, SortBy},
+};
+use crate::{
+    domain::{CategoryId, Condition, MAX_CATEGORY_SIZE, Position, ProductId, RecipeId},
+    refusal::{Code, Refusal, refuse},
+};
+
+const MAX_OPS: usize = 1_000;
+/// Each of these reads a whole category.
+const MAX_SORTS: usize = 10;
+const MAX_CONDITIONS: usize = 20;
+
+/// Where there is a `where`, it stands in place of `products`. Its matches keep their present order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Op {
+    /// `to` defaults to the category's `new_products`.
+    Add {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
+        to: Option<Place>,
+    },
+    /// The products land as one block, in this order.
+    Move {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
+        to: Place,
+    },
+    Swap {
+        a: ProductId,
+        b: ProductId,
+    },
+    Remove {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
+    },
+    /// These members come first, in this order; the others follow in theirs.
+    Arrange {
+        products: Vec<ProductId>,
+    },
+    /// Stable, with missing values last.
+    Sort {
+        by: SortBy,
+        order: Option<Direction>,
+    },
+    /// Arranges by another category's curated order.
+    Copy {
+        from: CategoryId,
+    },
+    /// Runs the category's recipe now, or else the one named, or these keys.
+    Rank {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        recipe: Option<RecipeId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        rank: Option<RankKeys>,
+    },
+    /// These keep their curated positions through every run of a recipe.
+    Hold {
+        products: Vec<ProductId>,
+    },
+    Release {
+        products: Vec<ProductId>,
+    },
+    Pin {
+        product: ProductId,
+        position: Position,
+        until: Option<DateTime<Utc>>,
+    },
+    Unpin {
+        product: ProductId,
+    },
+    Hide {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
+        until: Option<DateTime<Utc>>,
+    },
+    Show {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        products: Option<Vec<ProductId>>,
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        condition: Option<Condition>,
+    },
+}
+
+/// A place past either end means that end.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    Top,
+    Bottom,
+    /// Where the block's first product ends up.
+    Position(i64),
+    Before(ProductId),
+    After(ProductId),
+    /// From the block's topmost product; negative is toward the top.
+    By(i64),
+}
+
+/// Operations that apply one after another, all or none.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Ops(pub Vec<Op>);
+
+impl Op {
+    /// The products it names, its anchor aside.
+    pub fn subjects(&self) -> Vec<&ProductId> {
+        match self {
+            Self::Add { products, .. }
+            | Self::Move { products, .. }
+            | Self::Remove { products, .. }
+            | Self::Hide { products, .. }
+            | Self::Show { products, .. } => products.iter().flatten().collect(),
+            Self::Arrange { products } | Self::Hold { products } | Self::Release { products } => {
+                products.iter().collect()
+            }
+            Self::Swap { a, b } => vec![a, b],
+            Self::Pin { product, .. } | Self::Unpin { product } => vec![product],
+            Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. } => vec![],
+        }
+    }
+
+    /// Its list of products, to be narrowed or filled in.
+    pub fn block_mut(&mut self) -> Option<&mut Vec<ProductId>> {
+        match self {
+            Self::Add { products, .. }
+            | Self::Move { products, .. }
+            | Self::Remove { products, .. }
+            | Self::Hide { products, .. }
+            | Self::Show { products, .. } => Some(products.get_or_insert_default()),
+            Self::Arrange { products } | Self::Hold { products } | Self::Release { products } => {
+                Some(products)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn condition(&self) -> Option<&Condition> {
+        self.choice()?.1
+    }
+
+    /// If it takes `products` or `where`: whether it has the one, and the other.
+    fn choice(&self) -> Option<(bool, Option<&Condition>)> {
+        match self {
+            Self::Add { products, condition, .. }
+            | Self::Move { products, condition, .. }
+            | Self::Remove { products, condition }
+            | Self::Hide { products, condition, .. }
+            | Self::Show { products, condition } => Some((products.is_some(), condition.as_ref())),
+            _ => None,
+        }
+    }
+
+    fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Add { to: Some(to), .. } | Self::Move { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    pub fn anchor(&self) -> Option<&ProductId> {
+        self.place()?.anchor()
+    }
+
+    /// To the microsecond, as Postgres keeps it.
+    pub fn until(&self) -> Option<DateTime<Utc>> {
+        match self {
+            Self::Pin { until, .. } | Self::Hide { until, .. } => {
+                until.map(|until| until.trunc_subsecs(6))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn orders_all(&self) -> bool {
+        matches!(self, Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. })
+    }
+
+    fn check(&self) -> Result<(), Refusal> {
+        if self
+            .choice()
+            .is_some_and(|(has_products, condition)| has_products == condition.is_some())
+        {
+            refuse!(InvalidInput, "an operation takes either `products` or `where`");
+        }
+        let subjects = self.subjects();
+        let mut seen = HashSet::new();
+        if let Some(twice) = subjects.iter().find(|product| !seen.insert(**product)) {
+            let detail = format!("product {twice:?} is named twice in one operation; name it once");
+            return Err(Code::DuplicateProduct.because(detail).with("product", twice));
+        }
+        let lone_move = matches!(self, Self::Move { .. }) && subjects.len() == 1;
+        if let Some(anchor) = self.anchor().filter(|anchor| seen.contains(anchor) && !lone_move) {
+            let detail = format!("the anchor {anchor:?} is in the block; choose one outside it");
+            return Err(Code::InvalidAnchor.because(detail).with("product", anchor));
+        }
+        match self {
+            Self::Rank { recipe: Some(_), rank: Some(_) } => {
+                refuse!(InvalidInput, "give `recipe` or `rank`, not both")
+            }
+            Self::Add { to: Some(Place::By(_)), .. } => {
+                refuse!(InvalidInput, "an added product has no place for `by` to count from")
+            }
+            Self::Pin { position, .. } if !(1..=MAX_CATEGORY_SIZE as i32).contains(&position.0) => {
+                refuse!(
+                    InvalidInput,
+                    "a pin's position is 1 to {MAX_CATEGORY_SIZE}, not {position}"
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Place {
+    pub fn anchor(&self) -> Option<&ProductId> {
+        match self {
+            Self::Before(anchor) | Self::After(anchor) => Some(anchor),
+            _ => None,
+        }
+    }
+}
+
+impl Ops {
+    pub fn check(&self) -> Result<(), Refusal> {
+        if self.0.len() > MAX_OPS {
+            refuse!(LimitExceeded, "a change takes at most {MAX_OPS} ops, not {}", self.0.len());
+        }
+        if self.0.iter().filter(|op| op.orders_all()).count() > MAX_SORTS {
+            refuse!(
+                LimitExceeded,
+                "a change takes at most {MAX_SORTS} sorts and copies, recipe runs among them"
+            );
+        }
+        if self.0.iter().filter_map(Op::condition).count() > MAX_CONDITIONS {
+            refuse!(LimitExceeded, "a change takes at most {MAX_CONDITIONS} ops with `where`");
+        }
+        self.0.iter().try_for_each(Op::check)
+    }
+
+    /// The products that a colleague's change must not have claimed, given those that the
+    /// conditions match; `None` means every member. A recipe goes around people, so it claims none.
+    pub fn acted_on<'a>(
+        &'a self,
+        matched: impl Iterator<Item = &'a ProductId>,
+    ) -> Option<Vec<ProductId>> {
+        let sorts = self.0.iter().any(|op| matches!(op, Op::Sort { .. } | Op::Copy { .. }));
+        (!sorts).then(|| self.0.iter().flat_map(Op::subjects).chain(matched).cloned().collect())
+    }
+
+    /// Whether they run a recipe, and place nothing else.
+    pub fn are_a_run(&self) -> bool {
+        let is_run = |op: &Op| matches!(op, Op::Rank { .. });
+        self.0.iter().any(is_run)
+            && self
+                .0
+                .iter()
+                .all(|op| is_run(op) || matches!(op, Op::Hold { .. } | Op::Release { .. }))
+    }
+
+    /// Every product they name, anchors too.
+    pub fn named(&self) -> Vec<ProductId> {
+        self.0.iter().flat_map(|op| op.subjects().into_iter().chain(op.anchor())).cloned().collect()
+    }
+
+    /// The ranks that they name as places to go, which may lie past the end.
+    pub fn destinations(&self) -> Vec<usize> {
+        let rank = |op: &Op| match op.place()? {
+            Place::Top => Some(0),
+            Place::Bottom => Some(MAX_CATEGORY_SIZE),
+            Place::Position(n) => Some((*n).clamp(1, MAX_CATEGORY_SIZE as i64) as usize - 1),
+            Place::Before(_) | Place::After(_) | Place::By(_) => None,
+        };
+        self.0.iter().filter_map(rank).collect()
+    }
+
+    pub fn added(&self) -> Vec<ProductId> {
+        let adds = self.0.iter().filter(|op| matches!(op, Op::Add { .. }));
+        adds.flat_map(Op::subjects).cloned().collect()
+    }
+}

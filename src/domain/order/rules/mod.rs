@@ -1,0 +1,41 @@
+//! Conditions on products, and recipes that rank by them.
+
+mod condition;
+mod field;
+mod ranking;
+mod recipe;
+
+use std::collections::{BTreeSet, HashMap};
+
+use rust_decimal::Decimal;
+
+use crate::domain::{CategoryId, Product, ProductId, Score, Time};
+
+pub use condition::Condition;
+pub use field::{Field, RecentTotal};
+pub use ranking::Ranking;
+pub use recipe::{Every, RankKey, RankKeys, Recipe};
+
+/// What a rule must know of products beyond their details.
+#[derive(Debug, Default)]
+pub struct Dependencies {
+    pub categories: BTreeSet<CategoryId>,
+    pub totals: BTreeSet<RecentTotal>,
+    /// Whether the passing of time can change the answer.
+    pub time: bool,
+}
+
+/// That knowledge, for some products.
+#[derive(Debug, Default)]
+pub struct RuleInputs {
+    pub now: Time,
+    /// Their scores in the categories where they are members.
+    pub scores: HashMap<CategoryId, HashMap<ProductId, Score>>,
+    pub totals: HashMap<RecentTotal, HashMap<ProductId, Decimal>>,
+}
+
+impl RuleInputs {
+    fn score(&self, category: &CategoryId, product: &Product) -> Option<Score> {
+        self.scores.get(category)?.get(&product.card.id).copied()
+    }
+}

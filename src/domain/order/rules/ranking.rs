@@ -1,0 +1,114 @@
+//! Ranking a category by a recipe's keys.
+
+use std::collections::HashMap;
+
+use rust_decimal::Decimal;
+use serde_json::{Value, json};
+
+use super::{
+    RankKey, RankKeys, RuleInputs,
+    field::{FieldType, FieldValue},
+    recipe::Measure,
+};
+use crate::domain::{Product, ProductId, order::sort::SortKey};
+
+/// A category's members, as a recipe measures them.
+pub struct Ranking {
+    pub keys: RankKeys,
+    /// For each measure: what it sorts by, and the value to show.
+    measured: HashMap<ProductId, Vec<(Option<SortKey>, Value)>>,
+}
+
+impl Measure<'_> {
+    fn take(&self, product: &Product, inputs: &RuleInputs) -> (Option<SortKey>, Value) {
+        let number = |number: i64| Some(SortKey::Number(number.into()));
+        match self {
+            Self::Matches(condition) => {
+                let matches = condition.matches(product, inputs);
+                (number(matches.into()), matches.into())
+            }
+            Self::Place(category) => {
+                let score = inputs.score(category, product);
+                (score.and_then(|score| number(score.0)), score.is_some().into())
+            }
+            // A list counts as its least item.
+            Self::Field(field) => {
+                let keyed = field.of(product, inputs).into_iter().filter_map(|field_value| {
+                    let key = match (&field_value, field_value.number()) {
+                        (FieldValue::Flag(flag), _) => number((*flag).into()),
+                        (FieldValue::Time(time), _) => number(time.timestamp_micros()),
+                        (_, Some(number)) if field.field_type() != FieldType::Text => {
+                            Some(SortKey::Number(number))
+                        }
+                        _ => SortKey::of_text(field_value.to_string().trim()),
+                    };
+                    Some((key?, field_value))
+                });
+                keyed
+                    .min_by(|a, b| a.0.cmp(&b.0))
+                    .map_or((None, Value::Null), |(key, field_value)| {
+                        (Some(key), json!(field_value))
+                    })
+            }
+        }
+    }
+}
+
+impl Ranking {
+    pub fn new(keys: RankKeys) -> Self {
+        Self { keys, measured: HashMap::new() }
+    }
+
+    pub fn measure(&mut self, product: &Product, inputs: &RuleInputs) {
+        let measures = self.keys.0.iter().flat_map(RankKey::measures);
+        let measured = measures.map(|(measure, ..)| measure.take(product, inputs));
+        self.measured.insert(product.card.id.clone(), measured.collect());
+    }
+
+    /// What each product is ranked by.
+    pub fn values(&self) -> HashMap<&ProductId, Vec<&Value>> {
+        self.measured
+            .iter()
+            .map(|(id, all)| (id, all.iter().map(|(_, value)| value).collect()))
+            .collect()
+    }
+
+    /// Best first.
+    pub fn sort(&self, products: Vec<ProductId>) -> Vec<ProductId> {
+        let rows: Vec<_> = products.iter().map(|product| self.measured.get(product)).collect();
+        let mut columns =
+            (0..).map(|n| rows.iter().map(move |row| row.and_then(|row| row[n].0.as_ref())));
+        let scores = self.keys.0.iter().map(|key| {
+            let mut sums = vec![Decimal::ZERO; rows.len()];
+            for ((_, descends, weight), column) in key.measures().into_iter().zip(&mut columns) {
+                let percentiles = percentiles(&column.collect::<Vec<_>>(), descends);
+                sums.iter_mut()
+                    .zip(percentiles)
+                    .for_each(|(sum, it)| *sum += weight * Decimal::from(it));
+            }
+            sums
+        });
+        let scores: Vec<_> = scores.collect();
+        let mut ranks: Vec<_> = (0..products.len()).collect();
+        ranks.sort_by(|&a, &b| {
+            scores.iter().map(|sums| sums[b]).cmp(scores.iter().map(|sums| sums[a]))
+        });
+        ranks.into_iter().map(|rank| products[rank].clone()).collect()
+    }
+}
+
+/// For each value, twice how many others it beats, plus how many it ties with. That is its
+/// percentile, scaled to whole numbers so that equal sums tie exactly. A missing value is the worst.
+fn percentiles(values: &[Option<&SortKey>], descends: bool) -> Vec<usize> {
+    let mut worst_first: Vec<_> = (0..values.len()).collect();
+    worst_first.sort_unstable_by(|&a, &b| {
+        let (a, b) = (values[a], values[b]);
+        a.is_some().cmp(&b.is_some()).then(if descends { a.cmp(&b) } else { b.cmp(&a) })
+    });
+    let (mut percentiles, mut beaten) = (vec![0; values.len()], 0);
+    for tied in worst_first.chunk_by(|&a, &b| values[a] == values[b]) {
+        tied.iter().for_each(|&index| percentiles[index] = 2 * beaten + tied.len() - 1);
+        beaten += tied.len();
+    }
+    percentiles
+}

@@ -1,0 +1,181 @@
+//! The served order: pins laid over the flowing lane, then the sunk lane.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
+
+use crate::domain::{Entry, Lane, Member, Position, ProductId, Score, SoldOut};
+
+/// What decides which lane serves which position.
+#[derive(Debug, Clone, Default)]
+pub struct Shape {
+    /// The positions of the served pins, ascending.
+    pub pins: Vec<Position>,
+    pub flowing: usize,
+    pub sunk: usize,
+}
+
+impl Shape {
+    pub fn total(&self) -> usize {
+        self.pins.len() + self.flowing + self.sunk
+    }
+
+    /// The served rank of the member that has this rank in its lane.
+    pub fn rank(&self, lane: Lane, rank: usize) -> usize {
+        match lane {
+            // A pin past the end comes forward to follow the last flowing product.
+            Lane::Pinned => self.pins[rank].rank().min(self.flowing + rank),
+            Lane::Sunk => self.pins.len() + self.flowing + rank,
+            Lane::Flowing | Lane::Curated => {
+                self.pins.iter().fold(rank, |rank, pin| rank + usize::from(pin.rank() <= rank))
+            }
+        }
+    }
+
+    /// Which lane, and which rank in it, serves each rank of a page.
+    pub fn page(&self, page: Range<usize>) -> Vec<(Lane, usize)> {
+        let pinned: Vec<_> = (0..self.pins.len()).map(|n| self.rank(Lane::Pinned, n)).collect();
+        let unsunk = pinned.len() + self.flowing;
+        let source = |rank: usize| match pinned.binary_search(&rank) {
+            Ok(pin) => (Lane::Pinned, pin),
+            Err(pins_above) if rank < unsunk => (Lane::Flowing, rank - pins_above),
+            Err(_) => (Lane::Sunk, rank - unsunk),
+        };
+        (page.start..page.end.min(self.total())).map(source).collect()
+    }
+}
+
+/// The position that a score in the pinned lane stands for.
+pub fn pin_position(score: Score) -> Position {
+    Position(-score.0 as i32)
+}
+
+/// All of a category's members.
+pub struct FullOrder {
+    /// As shoppers get them.
+    pub served: Vec<ProductId>,
+    /// In curated order.
+    pub unserved: Vec<ProductId>,
+}
+
+impl FullOrder {
+    /// `members` are in curated order.
+    pub fn of(members: Vec<Member>, sold_out: SoldOut) -> Self {
+        let (mut flowing, mut pinned, mut sunk, mut unserved) = (vec![], vec![], vec![], vec![]);
+        for member in members {
+            match member.served(sold_out) {
+                Some((Lane::Pinned, score)) => pinned.push((pin_position(score), member.product)),
+                Some((Lane::Sunk, _)) => sunk.push(member.product),
+                Some(_) => flowing.push(member.product),
+                None => unserved.push(member.product),
+            }
+        }
+        pinned.sort_unstable();
+        let (pins, pinned): (Vec<_>, Vec<_>) = pinned.into_iter().unzip();
+        let shape = Shape { pins, flowing: flowing.len(), sunk: sunk.len() };
+        let product = |(lane, rank): (Lane, usize)| match lane {
+            Lane::Pinned => pinned[rank].clone(),
+            Lane::Sunk => sunk[rank].clone(),
+            _ => flowing[rank].clone(),
+        };
+        Self { served: shape.page(0..usize::MAX).into_iter().map(product).collect(), unserved }
+    }
+}
+
+/// A whole category in memory, for replaying changes.
+#[derive(Default)]
+pub struct InMemoryOrder {
+    sold_out: SoldOut,
+    members: HashMap<ProductId, Member>,
+    lanes: HashMap<Lane, BTreeMap<Score, ProductId>>,
+}
+
+impl InMemoryOrder {
+    pub fn new(members: impl IntoIterator<Item = Member>, sold_out: SoldOut) -> Self {
+        let mut shelf = Self { sold_out, ..Self::default() };
+        members.into_iter().for_each(|member| shelf.insert(member));
+        shelf
+    }
+
+    pub fn sold_out(&self) -> SoldOut {
+        self.sold_out
+    }
+
+    pub fn member(&self, product: &ProductId) -> Option<&Member> {
+        self.members.get(product)
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.members.values()
+    }
+
+    /// Replays one change. `sold_out` is its new setting, if it has one.
+    pub fn apply(&mut self, entries: &[Entry], sold_out: Option<SoldOut>) {
+        // All leave before any returns, as two may exchange scores.
+        for entry in entries {
+            let served =
+                self.members.remove(&entry.product).and_then(|old| old.served(self.sold_out));
+            if let Some((lane, score)) = served {
+                self.lanes.entry(lane).or_default().remove(&score);
+            }
+        }
+        entries.iter().filter_map(Entry::member).for_each(|member| self.insert(member));
+        if let Some(sold_out) = sold_out.filter(|sold_out| *sold_out != self.sold_out) {
+            *self = Self::new(std::mem::take(&mut self.members).into_values(), sold_out);
+        }
+    }
+
+    pub fn shape(&self) -> Shape {
+        let len = |lane| self.lanes.get(&lane).map_or(0, BTreeMap::len);
+        Shape {
+            pins: self.lane(Lane::Pinned).map(|(score, _)| pin_position(*score)).collect(),
+            flowing: len(Lane::Flowing),
+            sunk: len(Lane::Sunk),
+        }
+    }
+
+    /// The first `count` products that shoppers get.
+    pub fn top(&self, count: usize) -> Vec<&ProductId> {
+        let [mut flowing, mut pinned, mut sunk] = Lane::SERVED.map(|lane| self.lane(lane));
+        let next = |(lane, _)| match lane {
+            Lane::Pinned => pinned.next(),
+            Lane::Sunk => sunk.next(),
+            _ => flowing.next(),
+        };
+        self.shape()
+            .page(0..count)
+            .into_iter()
+            .filter_map(next)
+            .map(|(_, product)| product)
+            .collect()
+    }
+
+    fn lane(&self, lane: Lane) -> impl Iterator<Item = (&Score, &ProductId)> {
+        self.lanes.get(&lane).into_iter().flatten().rev()
+    }
+
+    fn insert(&mut self, member: Member) {
+        if let Some((lane, score)) = member.served(self.sold_out) {
+            self.lanes.entry(lane).or_default().insert(score, member.product.clone());
+        }
+        self.members.insert(member.product.clone(), member);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pins_take_their_positions_or_follow_the_last_flowing_product() {
+        use Lane::*;
+        let shape = Shape { pins: [1, 3, 9, 20].map(Position).into(), flowing: 3, sunk: 1 };
+        let page = shape.page(0..100);
+        let lanes: Vec<_> = page.iter().map(|(lane, _)| *lane).collect();
+        assert_eq!(lanes, [Pinned, Flowing, Pinned, Flowing, Flowing, Pinned, Pinned, Sunk]);
+        for (served, (lane, rank)) in page.into_iter().enumerate() {
+            assert_eq!(shape.rank(lane, rank), served);
+        }
+    }
+}

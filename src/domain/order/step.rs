@@ -1,0 +1,140 @@
+//! What a change was asked to do, as history keeps it: enough to do it again, and no more.
+
+use serde::{Deserialize, Serialize};
+
+use super::sort::{Direction, SortBy};
+use crate::domain::{Action, CategoryId, NewProducts, Place, Position, ProductId, RecipeId, Time};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum Step {
+    Add {
+        products: Vec<ProductId>,
+        to: Place,
+        landed: Landing,
+    },
+    Move {
+        products: Vec<ProductId>,
+        to: Place,
+        landed: Landing,
+    },
+    Swap {
+        a: ProductId,
+        b: ProductId,
+        landed: [Position; 2],
+    },
+    Remove {
+        products: Vec<ProductId>,
+    },
+    Arrange {
+        products: Vec<ProductId>,
+    },
+    Sort {
+        by: SortBy,
+        order: Option<Direction>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        places: Places,
+    },
+    Copy {
+        from: CategoryId,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        places: Places,
+    },
+    Rank {
+        /// `None` if its keys were given directly.
+        recipe: Option<RecipeId>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        places: Places,
+    },
+    Hold {
+        products: Vec<ProductId>,
+    },
+    Release {
+        products: Vec<ProductId>,
+    },
+    Pin {
+        product: ProductId,
+        position: Position,
+        until: Option<Time>,
+        /// Its curated position.
+        at: Position,
+    },
+    Unpin {
+        product: ProductId,
+    },
+    Hide {
+        products: Vec<ProductId>,
+        until: Option<Time>,
+        at: Vec<Position>,
+    },
+    Show {
+        products: Vec<ProductId>,
+    },
+    // A source such as a file names no products here. They are those of the change's rows.
+    Enrol {
+        to: NewProducts,
+    },
+    Dismiss,
+    Reorder,
+    /// Removes every member.
+    Clear,
+}
+
+/// Where a sort would have put the members that it had to leave alone, or that a later step of its
+/// change moved. The others' order can be read from history.
+pub type Places = Vec<(ProductId, Position)>;
+
+/// Where a block ended up.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Landing {
+    /// Of its first product.
+    pub position: Position,
+    /// Whether nothing came after it.
+    pub last: bool,
+}
+
+impl Step {
+    /// The products that it names, anchors aside, and what it does to them.
+    pub fn subjects(&self) -> Option<(Action, Vec<&ProductId>)> {
+        Some(match self {
+            Self::Add { products, .. } => (Action::Add, products.iter().collect()),
+            Self::Move { products, .. } | Self::Arrange { products } => {
+                (Action::Move, products.iter().collect())
+            }
+            Self::Swap { a, b, .. } => (Action::Swap, vec![a, b]),
+            Self::Remove { products } => (Action::Remove, products.iter().collect()),
+            Self::Pin { product, .. } => (Action::Pin, vec![product]),
+            Self::Unpin { product } => (Action::Unpin, vec![product]),
+            Self::Hide { products, .. } => (Action::Hide, products.iter().collect()),
+            Self::Show { products } => (Action::Show, products.iter().collect()),
+            Self::Hold { products } => (Action::Hold, products.iter().collect()),
+            Self::Release { products } => (Action::Release, products.iter().collect()),
+            _ => return None,
+        })
+    }
+
+    /// The products that it adds, moves or removes by name.
+    pub fn placed(&self) -> Vec<&ProductId> {
+        self.subjects()
+            .filter(|(action, _)| action.places())
+            .map_or(vec![], |(_, products)| products)
+    }
+
+    pub fn anchor(&self) -> Option<&ProductId> {
+        match self {
+            Self::Add { to, .. } | Self::Move { to, .. } => to.anchor(),
+            _ => None,
+        }
+    }
+
+    /// `Some` if it orders every member.
+    pub fn places(&self) -> Option<&[(ProductId, Position)]> {
+        match self {
+            Self::Sort { places, .. } | Self::Copy { places, .. } | Self::Rank { places, .. } => {
+                Some(places)
+            }
+            Self::Reorder => Some(&[]),
+            _ => None,
+        }
+    }
+}

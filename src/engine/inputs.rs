@@ -1,0 +1,151 @@
+//! Reading what operations need to know.
+
+use std::collections::HashMap;
+
+use super::{Transaction, rules};
+use crate::{
+    compute::compute,
+    domain::{
+        CategoryId, Cause, Op, Ops, Product, ProductId, Recipe, RecipeId,
+        order::{
+            draft::{Draft, OpInputs, RecipeRun},
+            rules::{RankKeys, Ranking, RuleInputs},
+            sort::{SortBy, SortKey},
+        },
+    },
+    error::Result,
+    refusal::refuse,
+    store::{categories, leaders, members, metrics, products, rankings, rule_inputs},
+};
+
+impl Transaction<'_> {
+    /// Reads all that these operations need.
+    pub async fn prepare(&self, id: &CategoryId, ops: &Ops) -> Result<(Draft, OpInputs)> {
+        let (db, category) = (&self.db, self.category(id)?);
+        let mut inputs = OpInputs {
+            now: self.now,
+            new_products: category.settings.new_products,
+            has_recipe: category.settings.recipe.is_some(),
+            ..OpInputs::default()
+        };
+        let (mut named, mut added) = (ops.named(), ops.added());
+        for op in &ops.0 {
+            let Some(condition) = op.condition() else { continue };
+            let is_add = matches!(op, Op::Add { .. });
+            let among = match is_add {
+                true => products::all_ids(db).await?,
+                false => [members::in_order(db, id).await?, added.clone()].concat(),
+            };
+            rules::check_dependencies(db, &condition.needs()).await?;
+            let matches = rule_inputs::matching(db, &among, condition, self.now).await?;
+            added.extend(matches.iter().filter(|_| is_add).cloned());
+            named.extend(matches.iter().cloned());
+            inputs.matches.push((op.clone(), matches));
+        }
+        inputs.catalog = self.joining(&added).await?;
+
+        for op in &ops.0 {
+            match op {
+                Op::Sort { by, .. } => {
+                    inputs.sort_keys.0.insert(by.clone(), self.sort_keys(id, &added, by).await?);
+                }
+                Op::Copy { from } => {
+                    if categories::get(db, from).await?.is_none_or(|source| source.settings.deleted)
+                    {
+                        refuse!(InvalidInput, "there is no category {from:?} to copy from");
+                    }
+                    let order = members::order_in(db, from, id, &added).await?;
+                    named.extend(order.iter().cloned());
+                    inputs.orders.insert(from.clone(), order);
+                }
+                Op::Rank { recipe, rank } => {
+                    let (recipe, keys) =
+                        self.keys_to_rank_by(id, recipe.as_ref(), rank.as_ref()).await?;
+                    let ranking = self.measure(id, &added, keys).await?;
+                    inputs.runs.push(RecipeRun { op: op.clone(), recipe, ranking });
+                }
+                _ => {}
+            }
+        }
+        if ops.0.iter().any(|op| matches!(op, Op::Pin { .. })) {
+            let pinned = members::pinned(db, std::slice::from_ref(id)).await?;
+            named.extend(pinned.into_iter().map(|(_, member)| member.product));
+        }
+        // A copy has to find the members that running plans have placed.
+        let goes_around = !inputs.orders.is_empty() && !category.running.is_empty();
+        let names_all = goes_around || !inputs.sort_keys.0.is_empty() || !inputs.runs.is_empty();
+        Ok((self.draft(id, (!names_all).then_some(named)).await?, inputs))
+    }
+
+    /// Applies operations and records them, as one change.
+    pub async fn perform(
+        &mut self,
+        cause: &Cause,
+        id: &CategoryId,
+        ops: &Ops,
+        (mut draft, inputs): (Draft, OpInputs),
+    ) -> Result<()> {
+        compute(draft.named(), || ops.0.iter().try_for_each(|op| draft.apply(op, &inputs)))?;
+        let change = self.record(cause, id, draft, None).await?;
+        if let Some(run) = inputs.runs.last().filter(|_| !self.is_dry_run()) {
+            rankings::save(&self.db, self.category(id)?, self.now, change.map(|_| cause.id), run)
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn keys_to_rank_by(
+        &self,
+        id: &CategoryId,
+        recipe: Option<&RecipeId>,
+        keys: Option<&RankKeys>,
+    ) -> Result<(Option<Recipe>, RankKeys)> {
+        if let Some(keys) = keys {
+            return Ok((None, keys.clone()));
+        }
+        let Some(recipe) = recipe.or(self.category(id)?.settings.recipe.as_ref()) else {
+            refuse!(InvalidInput, "category {id:?} has no recipe; set one, or give `recipe`")
+        };
+        let recipe = rules::find_recipe(&self.db, recipe).await?;
+        Ok((Some(recipe.clone()), recipe.rank))
+    }
+
+    async fn measure(
+        &self,
+        id: &CategoryId,
+        added: &[ProductId],
+        keys: RankKeys,
+    ) -> Result<Ranking> {
+        let (needs, mut ranking) = (keys.needs(), Ranking::new(keys));
+        rules::check_dependencies(&self.db, &needs).await?;
+        let mut products = [&members::in_order(&self.db, id).await?, added].concat();
+        // Neighbours by id are neighbours in the indexes.
+        products.sort_unstable();
+        let measure = |product: &Product, inputs: &RuleInputs| ranking.measure(product, inputs);
+        rule_inputs::for_each_product(&self.db, &products, &needs, self.now, measure).await?;
+        Ok(ranking)
+    }
+
+    async fn sort_keys(
+        &self,
+        id: &CategoryId,
+        added: &[ProductId],
+        by: &SortBy,
+    ) -> Result<HashMap<ProductId, SortKey>> {
+        let board = match by {
+            SortBy::Field(field) => {
+                return Ok(products::sort_keys(&self.db, id, added, field).await?);
+            }
+            SortBy::Metric(board) => board,
+        };
+        let Some(metric) = metrics::get(&self.db, &board.metric).await? else {
+            refuse!(
+                UnknownSortField,
+                "cannot sort by {:?}: no signal has that metric",
+                board.metric
+            )
+        };
+        let date = self.now.with_timezone(&metric.stamp.zone).date_naive();
+        Ok(leaders::sort_keys(&self.db, board, date, id, added).await?)
+    }
+}

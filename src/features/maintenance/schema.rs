@@ -1,0 +1,42 @@
+//! The database's tables, and their statistics.
+
+use super::Maintenance;
+use crate::{
+    error::Result,
+    store::{jobs::DueQuery, statistics},
+};
+
+impl Maintenance {
+    pub const STALE_STATISTICS: DueQuery = statistics::STALE;
+
+    pub async fn migrate(&self) -> Result<()> {
+        self.writes.migrate().await?;
+        self.connect_redis().await
+    }
+
+    /// Tells Redis which shop this is. It is no error if Redis is not there.
+    pub async fn connect_redis(&self) -> Result<()> {
+        if let Some(shop) = self.writes.identity().await?
+            && let Err(error) = self.mirror.redis.connect_and_probe(&shop).await
+        {
+            tracing::warn!(%error, "going on without Redis");
+        }
+        Ok(())
+    }
+
+    /// Migrates only what an earlier release has made, so that a wrong address gets no tables.
+    pub async fn upgrade(&self) -> Result<()> {
+        if self.writes.is_outdated().await? { self.migrate().await } else { Ok(()) }
+    }
+
+    pub(crate) async fn erase(&self) -> Result<()> {
+        Ok(self.writes.erase().await?)
+    }
+
+    pub async fn refresh_statistics(&self) -> Result<()> {
+        let db = self.writes.get().await?.without_timeout();
+        db.begin().await?;
+        statistics::refresh(&db).await?;
+        Ok(db.commit().await?)
+    }
+}

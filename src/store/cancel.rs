@@ -1,0 +1,46 @@
+//! Stopping what a connection was doing when its caller left.
+
+use std::{pin::pin, time::Duration};
+
+use deadpool::managed::Object;
+use tokio::time::timeout;
+
+use super::Database;
+
+/// How long a statement gets to end by itself, and then to be stopped.
+const GRACE: Duration = Duration::from_millis(50);
+const LONGEST_CANCEL: Duration = Duration::from_secs(2);
+
+/// A connection that is closed when dropped, unless it has been brought to rest.
+pub struct AbandonedConnection(pub Option<Object<Database>>);
+
+impl AbandonedConnection {
+    /// Postgres works on for a client that has gone. So the connection keeps its place in the pool
+    /// until that has stopped, or else callers who hang up could open any number.
+    pub async fn cancel_and_release(mut self, database: Database, in_transaction: bool) {
+        let connection = self.0.as_ref().expect("it is taken only here, or on drop");
+        let (last, mut cancelled) = (if in_transaction { "ROLLBACK" } else { "SELECT" }, false);
+        let stop = async {
+            let mut at_rest = pin!(connection.client.batch_execute(last));
+            loop {
+                if let Ok(answer) = timeout(GRACE, &mut at_rest).await {
+                    return answer.is_ok();
+                }
+                cancelled = true;
+                if database.cancel(connection).await.is_err() {
+                    return false;
+                }
+            }
+        };
+        // A request to cancel may arrive late, and would then stop someone else's statement.
+        if timeout(LONGEST_CANCEL, stop).await == Ok(true) && !cancelled {
+            drop(self.0.take());
+        }
+    }
+}
+
+impl Drop for AbandonedConnection {
+    fn drop(&mut self) {
+        drop(self.0.take().map(Object::take));
+    }
+}

@@ -1,0 +1,227 @@
+//! The history of products' details: the tables `catalog_changes` and `product_history`.
+
+use std::collections::HashMap;
+
+use futures_util::Stream;
+use tokio_postgres::Row;
+use uuid::Uuid;
+
+use super::{
+    BATCH, Db, Error, Result, changes::read_cause, column, locks, products::DETAILS, qualify,
+    unnest_columns,
+};
+use crate::domain::{
+    Cause, Hash, Product, ProductId, Time, Version,
+    catalog::history::{CatalogChange, CatalogEntry, HistoryLine},
+};
+
+const CHANGE: &str =
+    "version, revision, id, at, actor, actor_kind, actor_id, reason, source, undoes";
+const LINE: &str = "product, deleted, absent, details";
+
+fn read_change(row: &Row) -> Result<CatalogChange> {
+    Ok(CatalogChange {
+        version: row.try_get("version")?,
+        revision: row.try_get("revision")?,
+        at: row.try_get("at")?,
+        cause: read_cause(row)?,
+    })
+}
+
+fn parse(details: &str) -> Result<Product> {
+    serde_json::from_str(details).map_err(|_| Error::UnreadableDetails)
+}
+
+/// From the three columns that begin at `first`: `deleted`, `absent` and `details`.
+fn read_entry(row: &Row, first: usize) -> Result<Option<CatalogEntry>> {
+    let Some(details) = row.get(first + 2) else { return Ok(None) };
+    let (deleted, absent) = (row.get(first), row.get(first + 1));
+    Ok(Some(CatalogEntry { product: parse(details)?, deleted, absent }))
+}
+
+/// The line before the line `h`, as `earlier`.
+const EARLIER: &str = "LATERAL (
+    SELECT deleted, absent, details FROM product_history
+    WHERE product = h.product AND (revision, line) < (h.revision, h.line)
+    ORDER BY revision DESC, line DESC LIMIT 1) earlier";
+
+/// `first` is the number of the first of these lines.
+pub async fn append_lines(db: &Db, revision: i64, first: i32, lines: &[HistoryLine]) -> Result<()> {
+    let sql = format!(
+        "INSERT INTO product_history (revision, line, {LINE}) SELECT $1, * FROM ({}) new",
+        unnest_columns(&format!("line, {LINE}"), 2)
+    );
+    let numbers: Vec<_> = (first..).take(lines.len()).collect();
+    let (products, details) = (column(lines, |l| &l.product), column(lines, |l| &l.details));
+    let (deleted, absent) = (column(lines, |l| l.deleted), column(lines, |l| l.absent));
+    db.write(&sql, &[&revision, &numbers, &products, &deleted, &absent, &details]).await
+}
+
+/// The end of the chain.
+pub async fn head(db: &Db) -> Result<(Version, Hash)> {
+    let sql = "SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1";
+    let row = db.query_opt(sql, &[]).await?;
+    Ok(row.map_or((Version(0), Hash::default()), |row| (row.get(0), row.get(1))))
+}
+
+/// A new revision, and Postgres's clock. A revision is a time, so that none repeats after a restore.
+/// While the clock is behind the last one, chance keeps concurrent writes apart.
+pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
+    let sql = "SELECT greatest((extract(epoch FROM now) * 1e6)::bigint,
+                               (SELECT max(revision) FROM catalog_changes) + 1 + (random() * 100)::bigint), now
+               FROM clock_timestamp() now";
+    let row = &db.query_prepared(sql, &[]).await?[0];
+    Ok((row.get(0), row.get(1)))
+}
+
+/// Links a change to the chain's end in Postgres, so that the turn which that takes lasts no round
+/// trip. `record` is the rest of its hash's input.
+pub async fn append_change(
+    db: &Db,
+    revision: i64,
+    at: Time,
+    cause: &Cause,
+    record: &str,
+) -> Result<()> {
+    let Cause { id, actor, reason, source, undoes, .. } = cause;
+    let sql = format!(
+        "INSERT INTO catalog_changes ({CHANGE}, hash)
+         SELECT next, $1, $2, $3, $4, $5, $6, $7, $8, $9,
+                sha256(convert_to(format('64:%s,%s:%s,%s', previous, length(next::text), next, $10), 'UTF8'))
+         FROM (SELECT coalesce(version, 0) + 1 AS next, coalesce(encode(hash, 'hex'), repeat('0', 64)) AS previous
+               FROM (SELECT) one
+               LEFT JOIN (SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1) last ON true) head"
+    );
+    locks::catalog_chain(db).await?;
+    db.write(
+        &sql,
+        &[&revision, id, &at, &actor.name, &actor.kind, &actor.id, reason, source, undoes, &record],
+    )
+    .await
+}
+
+/// The version of the change with this revision. Revision 0 is where the chain starts.
+pub async fn version_of(db: &Db, revision: i64) -> Result<Option<Version>> {
+    let row = db
+        .query_opt("SELECT version FROM catalog_changes WHERE revision = $1", &[&revision])
+        .await?;
+    Ok(row.map(|row| row.get(0)).or((revision == 0).then_some(Version(0))))
+}
+
+/// Changes commit in the order of their versions, and a long one has a lower revision than those
+/// that overtook it. The lines from this revision on include all that were written after a version.
+pub async fn least_revision_after(db: &Db, version: Version) -> Result<Option<i64>> {
+    let sql = "SELECT min(revision + 0) FROM catalog_changes WHERE version > $1";
+    Ok(db.query(sql, &[&version]).await?[0].get(0))
+}
+
+/// The products that a change altered, leaving out those that it made.
+pub async fn altered_by(db: &Db, revision: i64) -> Result<Vec<ProductId>> {
+    let sql = format!("SELECT product FROM product_history h, {EARLIER} WHERE revision = $1");
+    Ok(db.query(&sql, &[&revision]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+/// Products as they were at a time, deleted or not. Before its history begins, a product is as that begins.
+pub async fn at(db: &Db, ids: &[ProductId], time: Time) -> Result<HashMap<ProductId, Product>> {
+    let sql = "SELECT coalesce(
+                   (SELECT details FROM product_history WHERE product = wanted.id AND revision <= (
+                        SELECT revision FROM catalog_changes WHERE at <= $2 ORDER BY at DESC, revision DESC LIMIT 1)
+                    ORDER BY revision DESC, line DESC LIMIT 1),
+                   (SELECT details FROM product_history WHERE product = wanted.id ORDER BY revision, line LIMIT 1))
+               FROM unnest($1) wanted (id)";
+    let mut found = HashMap::with_capacity(ids.len());
+    for ids in ids.chunks(BATCH) {
+        for details in db.query(sql, &[&ids, &time]).await?.iter().filter_map(|row| row.get(0)) {
+            let product = parse(details)?;
+            found.insert(product.card.id.clone(), product);
+        }
+    }
+    Ok(found)
+}
+
+pub async fn change(db: &Db, id: Uuid) -> Result<Option<CatalogChange>> {
+    let sql = format!("SELECT {CHANGE} FROM catalog_changes WHERE id = $1");
+    db.query_opt(&sql, &[&id]).await?.as_ref().map(read_change).transpose()
+}
+
+/// Whether an undo of this change stands. An undo that was itself undone does not.
+pub async fn is_undone(db: &Db, id: Uuid) -> Result<bool> {
+    let sql = "WITH RECURSIVE undos AS (
+                   SELECT id, version, true AS undoes_it FROM catalog_changes WHERE undoes = $1
+                   UNION ALL
+                   SELECT c.id, c.version, NOT undoes_it FROM catalog_changes c JOIN undos ON c.undoes = undos.id)
+               SELECT undoes_it FROM undos ORDER BY version DESC LIMIT 1";
+    Ok(db.query_opt(sql, &[&id]).await?.is_some_and(|row| row.get(0)))
+}
+
+/// A batch of a change's lines after the line `after`: each one's number, and its product before and after.
+pub async fn edits(
+    db: &Db,
+    revision: i64,
+    after: i32,
+) -> Result<Vec<(i32, Option<CatalogEntry>, CatalogEntry)>> {
+    let sql = format!(
+        "SELECT h.line, earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details
+         FROM product_history h LEFT JOIN {EARLIER} ON true
+         WHERE h.revision = $1 AND h.line > $2 AND h.line <= $2 + {BATCH} ORDER BY h.line"
+    );
+    let read = |row: &Row| {
+        Ok((row.get(0), read_entry(row, 1)?, read_entry(row, 4)?.ok_or(Error::UnreadableDetails)?))
+    };
+    db.query(&sql, &[&revision, &after]).await?.iter().map(read).collect()
+}
+
+/// A product's changes below a revision, newest first, each with the product before and after it.
+pub async fn of_product(
+    db: &Db,
+    product: &ProductId,
+    below: Option<i64>,
+    limit: usize,
+) -> Result<Vec<(CatalogChange, Option<CatalogEntry>, CatalogEntry)>> {
+    let sql = format!(
+        "SELECT earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details, {}
+         FROM product_history h JOIN catalog_changes c ON c.revision = h.revision LEFT JOIN {EARLIER} ON true
+         WHERE h.product = $1 AND ($2 IS NULL OR h.revision < $2)
+         ORDER BY h.revision DESC, h.line DESC LIMIT $3",
+        qualify("c", CHANGE)
+    );
+    let read = |row: &Row| {
+        let after = read_entry(row, 3)?.ok_or(Error::UnreadableDetails)?;
+        Ok((read_change(row)?, read_entry(row, 0)?, after))
+    };
+    db.query(&sql, &[product, &below, &(limit as i64)]).await?.iter().map(read).collect()
+}
+
+/// A line of the chain, with its change and that change's hash. `None` if Endcap cannot have written it.
+pub type Link = Option<(CatalogChange, Hash, HistoryLine)>;
+
+/// Every line of every change, in order. Needs a transaction.
+pub async fn chain(db: &Db) -> Result<impl Stream<Item = Result<Vec<Link>>>> {
+    let sql = format!(
+        "SELECT {CHANGE}, hash, {LINE} FROM catalog_changes FULL JOIN product_history USING (revision)
+         ORDER BY version, line"
+    );
+    db.batches(&sql, &[], |row| {
+        let line = HistoryLine {
+            product: row.try_get("product").ok()?,
+            deleted: row.try_get("deleted").ok()?,
+            absent: row.try_get("absent").ok()?,
+            details: row.try_get("details").ok()?,
+        };
+        Some((read_change(row).ok()?, row.try_get("hash").ok()?, line))
+    })
+    .await
+}
+
+/// A product whose row is not what its last line says.
+pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
+    let sql = format!(
+        "SELECT coalesce(p.id, h.product) FROM products p FULL JOIN (
+             SELECT DISTINCT ON (product) {LINE} FROM product_history ORDER BY product, revision DESC, line DESC
+         ) h ON h.product = p.id, jsonb_populate_record(NULL::products, h.details::jsonb) d
+         WHERE (p.deleted, p.absent, {}) IS DISTINCT FROM (h.deleted, h.absent, {}) LIMIT 1",
+        qualify("p", DETAILS),
+        qualify("d", DETAILS)
+    );
+    Ok(db.query_opt(&sql, &[]).await?.map(|row| row.get(0)))
+}

@@ -1,0 +1,256 @@
+//! Searching history, newest first.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use tokio_postgres::Row;
+use uuid::Uuid;
+
+use super::{
+    Db, Result,
+    changes::{self, CHANGE},
+    column,
+    history::{self, LINE},
+    members::STATE,
+    qualify, text_search,
+};
+use crate::domain::{Action, ActorKind, CategoryId, Change, Entry, Hash, ProductId, Time, Version};
+
+#[derive(Debug, Clone, Default)]
+pub struct HistoryFilter {
+    pub category: Option<CategoryId>,
+    /// Any of these.
+    pub products: Option<Vec<ProductId>>,
+    /// In any case.
+    pub actor: Option<String>,
+    pub actor_kind: Option<ActorKind>,
+    pub actor_id: Option<Uuid>,
+    pub change: Option<Uuid>,
+    /// `None` finds all but `respace`.
+    pub action: Option<Action>,
+    pub from: Option<Time>,
+    /// Excluded.
+    pub to: Option<Time>,
+}
+
+/// A row's place in the order of results: time, category, version and line. It never changes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HistoryCursor(Time, CategoryId, Version, i32);
+
+impl HistoryCursor {
+    pub fn line(&self) -> i32 {
+        self.3
+    }
+
+    pub fn is_in(&self, change: &Change) -> bool {
+        (&self.1, self.2) == (&change.category, change.version)
+    }
+
+    /// The place after its change's last row.
+    pub fn at_end(&self) -> Self {
+        Self(self.0, self.1.clone(), self.2, i32::MAX)
+    }
+}
+
+pub struct HistoryRow {
+    /// Without entries.
+    pub change: Change,
+    /// `None` for the change's settings, which are its line 0.
+    pub entry: Option<Entry>,
+    pub product_name: Option<String>,
+    /// For settings, whether the category existed before them.
+    pub existed: bool,
+    pub mark: HistoryCursor,
+}
+
+const CHANGE_MATCHES: &str = "($3 IS NULL OR lower(c.actor) = lower($3))
+    AND ($12 IS NULL OR c.actor_kind = $12) AND ($13 IS NULL OR c.actor_id = $13) AND ($14 IS NULL OR c.id = $14)
+    AND ($5 IS NULL OR c.at >= $5) AND ($6 IS NULL OR c.at < $6)
+    AND ($7 IS NULL OR (c.at, c.category) <= ($7, $8) AND c.at <= $7)";
+const LINE_MATCHES: &str = "($2 IS NULL OR h.product = ANY ($2)) AND $4 IS DISTINCT FROM 'settings'
+    AND CASE WHEN $4 IS NULL THEN h.action <> 'respace' ELSE $4 = ANY (h.action || h.also) END";
+const SETTINGS_MATCH: &str =
+    "c.name IS NOT NULL AND $2 IS NULL AND coalesce($4, 'settings') = 'settings'";
+const AFTER_MARK: &str = "CASE WHEN (c.category, c.version) = ($8, $9) THEN $10 ELSE -1 END";
+
+/// Up to `limit` rows.
+pub async fn page(
+    db: &Db,
+    filter: &HistoryFilter,
+    after: Option<&HistoryCursor>,
+    limit: usize,
+) -> Result<Vec<HistoryRow>> {
+    let found = match filter.products {
+        Some(_) => of_products(),
+        None => format!("SELECT c.*, lines.* FROM ({}) c, {}", of_changes(), lines("$11")),
+    };
+    let found = format!("{found} ORDER BY at DESC, category DESC, line LIMIT $11");
+    run(db, &found, "", filter, after, limit).await?.iter().map(read).collect()
+}
+
+/// At least `limit` changes if there are so many, each with how many of its rows match, and the
+/// first `rows` of those.
+pub async fn page_of_changes(
+    db: &Db,
+    filter: &HistoryFilter,
+    after: Option<&HistoryCursor>,
+    limit: usize,
+    rows: usize,
+) -> Result<Vec<(usize, Vec<HistoryRow>)>> {
+    let changes = match filter.products {
+        Some(_) => format!(
+            "SELECT DISTINCT {CHANGE} FROM ({}) c ORDER BY at DESC, category DESC LIMIT $11",
+            of_products()
+        ),
+        None => of_changes(),
+    };
+    let found = format!(
+        "SELECT c.*, lines.* FROM (
+             SELECT c.*, ({SETTINGS_MATCH})::integer + (
+                 SELECT count(*) FROM ranking_history h
+                 WHERE (h.category, h.version) = (c.category, c.version) AND {LINE_MATCHES}) AS total
+             FROM ({changes}) c OFFSET 0) c, {}",
+        lines(&rows.to_string())
+    );
+    let mut changes: Vec<(usize, Vec<HistoryRow>)> = Vec::new();
+    for row in run(db, &found, ", total", filter, after, limit).await? {
+        let found = read(&row)?;
+        match changes.last_mut().filter(|(_, first)| first[0].mark.is_in(&found.change)) {
+            Some((_, first)) => first.extend((first.len() < rows).then_some(found)),
+            None => changes.push((row.get::<_, i64>("total") as usize, vec![found])),
+        }
+    }
+    Ok(changes)
+}
+
+async fn run(
+    db: &Db,
+    found: &str,
+    more_columns: &str,
+    filter: &HistoryFilter,
+    after: Option<&HistoryCursor>,
+    limit: usize,
+) -> Result<Vec<Row>> {
+    let sql = format!(
+        "SELECT {CHANGE}, {LINE}, {STATE} {more_columns},
+                (SELECT name FROM products WHERE id = product) AS product_name,
+                line = 0 AND (SELECT NOT deleted FROM changes
+                              WHERE category = found.category AND version < found.version AND name IS NOT NULL
+                              ORDER BY version DESC LIMIT 1) IS TRUE AS existed
+         FROM ({found}) found ORDER BY at DESC, category DESC, line"
+    );
+    let HistoryFilter { category, products, actor, actor_kind, actor_id, change, action, from, to } =
+        filter;
+    db.query(
+        &sql,
+        &[
+            category,
+            products,
+            actor,
+            action,
+            from,
+            to,
+            &after.map(|mark| mark.0),
+            &after.map(|mark| &mark.1),
+            &after.map(|mark| mark.2),
+            &after.map(|mark| mark.3),
+            &(limit as i64),
+            actor_kind,
+            actor_id,
+            change,
+        ],
+    )
+    .await
+}
+
+/// Walks the changes by time. Each that matches holds a matching line, the marked one aside.
+fn of_changes() -> String {
+    format!(
+        "SELECT {CHANGE} FROM changes c
+         WHERE ($1 IS NULL OR c.category = $1) AND {CHANGE_MATCHES}
+           AND CASE WHEN $4 IS NULL THEN NOT c.actions <@ '{{respace}}' ELSE c.actions @> ARRAY[$4] END
+         ORDER BY c.at DESC, c.category DESC LIMIT $11 + 1"
+    )
+}
+
+/// The settings and the first matching lines of a change `c`.
+fn lines(limit: &str) -> String {
+    let entry = format!("{}, {STATE}", LINE.trim_start_matches("line, "));
+    format!(
+        "LATERAL (
+             SELECT 0 AS line, {entry} FROM (SELECT) settings LEFT JOIN ranking_history ON false
+             WHERE {SETTINGS_MATCH} AND 0 > {AFTER_MARK}
+             UNION ALL
+             (SELECT line, {entry} FROM ranking_history h
+              WHERE (h.category, h.version) = (c.category, c.version) AND h.line > {AFTER_MARK} AND {LINE_MATCHES}
+              ORDER BY h.line LIMIT {limit})
+         ) lines"
+    )
+}
+
+/// Walks each product's own rows in each category that it has been in.
+fn of_products() -> String {
+    let (change, state) = (qualify("c", CHANGE), qualify("h", STATE));
+    format!(
+        "SELECT lines.* FROM (
+             SELECT product AS member, category AS of_category FROM members
+             WHERE product = ANY ($2) AND ($1 IS NULL OR category = $1)
+         ) m, LATERAL (
+             SELECT {change}, {LINE}, {state}
+             FROM ranking_history h, LATERAL (
+                 SELECT {CHANGE} FROM changes WHERE (category, version) = (h.category, h.version) OFFSET 0
+             ) c
+             WHERE (h.product, h.category) = (member, of_category)
+               AND h.version <= (SELECT version FROM changes
+                                 WHERE category = of_category AND at <= coalesce(least($6, $7), 'infinity')
+                                 ORDER BY at DESC LIMIT 1)
+               AND {CHANGE_MATCHES} AND {LINE_MATCHES} AND h.line > {AFTER_MARK}
+             ORDER BY h.version DESC LIMIT $11
+         ) lines"
+    )
+}
+
+fn read(row: &Row) -> Result<HistoryRow> {
+    let (change, line) = (changes::read(row)?, row.get("line"));
+    Ok(HistoryRow {
+        mark: HistoryCursor(change.at, change.category.clone(), change.version, line),
+        entry: (line > 0).then(|| history::read(row)).transpose()?,
+        product_name: row.get("product_name"),
+        existed: row.get("existed"),
+        change,
+    })
+}
+
+/// The hash and the request of the changes that these rows are in.
+pub async fn hashes(
+    db: &Db,
+    rows: &[HistoryRow],
+) -> Result<HashMap<(CategoryId, Version), (Hash, Option<String>)>> {
+    let sql = "SELECT category, version, hash, request FROM changes
+               WHERE (category, version) IN (SELECT * FROM unnest($1, $2))";
+    let categories = column(rows, |row| &row.change.category);
+    let rows = db.query(sql, &[&categories, &column(rows, |row| row.change.version)]).await?;
+    Ok(rows.iter().map(|row| ((row.get(0), row.get(1)), (row.get(2), row.get(3)))).collect())
+}
+
+/// The actors with this text in their name. It skips from each to the next in the index.
+pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
+    let sql = "WITH RECURSIVE actors (name) AS (
+                   (SELECT actor FROM changes ORDER BY lower(actor) LIMIT 1)
+                   UNION ALL
+                   SELECT (SELECT actor FROM changes WHERE lower(actor) > lower(actors.name)
+                           ORDER BY lower(actor) LIMIT 1)
+                   FROM actors WHERE actors.name IS NOT NULL)
+               SELECT name FROM actors WHERE name IS NOT NULL AND fold(name) LIKE ALL (SELECT fold(unnest($1)))";
+    Ok(db.query(sql, &[&text_search::patterns(text)]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+/// The products, deleted or not, with just this id or name or, if there are none, with its words in them.
+pub async fn products(db: &Db, text: &str, limit: usize) -> Result<Vec<ProductId>> {
+    let (sql, first) =
+        (text_search::PRODUCTS.search(db, "id", "true", text).await?, None::<&ProductId>);
+    let rows =
+        db.query(&sql, &[&text, &first, &text_search::patterns(text), &(limit as i64)]).await?;
+    let best = rows.iter().filter(|row| row.get::<_, i32>(1) == rows[0].get::<_, i32>(1));
+    Ok(best.map(|row| row.get(0)).collect())
+}

@@ -1,0 +1,76 @@
+//! What the catalog has that a source put there, for when the source no longer lists it.
+
+use std::collections::HashSet;
+
+use super::{BATCH, Db, Result, column};
+use crate::domain::{CategoryId, ProductId, Source};
+
+/// Whether the source `$1` added the member `m`. Taking a change back only returns what was there.
+const ADDED_BY: &str = "$1 = (
+    SELECT c.source FROM ranking_history h JOIN changes c USING (category, version)
+    WHERE (h.product, h.category) = (m.product, m.category) AND h.action = 'add'
+      AND c.source NOT IN ('undo', 'plan_end')
+    ORDER BY h.version DESC LIMIT 1)";
+
+/// The products other than these that are published, or in a category where the source put them:
+/// how many there are, and the first `limit` with their names.
+pub async fn absent(
+    db: &Db,
+    source: Source,
+    listed: &[&ProductId],
+    limit: Option<usize>,
+) -> Result<(usize, Vec<(ProductId, String)>)> {
+    let sql = format!(
+        "WITH lacking AS MATERIALIZED (
+             SELECT id, name, published FROM products
+             WHERE NOT deleted AND NOT EXISTS (SELECT FROM unnest($2) listed (id) WHERE listed.id = products.id))
+         SELECT id, name, count(*) OVER () FROM lacking
+         WHERE published OR EXISTS (
+             SELECT FROM members m WHERE m.product = lacking.id AND m.score IS NOT NULL AND {ADDED_BY} OFFSET 0)
+         ORDER BY id LIMIT $3"
+    );
+    let rows = db.query(&sql, &[&source, &listed, &limit.map(|limit| limit as i64)]).await?;
+    let count = rows.first().map_or(0, |row| row.get::<_, i64>(2) as usize);
+    Ok((count, rows.iter().map(|row| (row.get(0), row.get(1))).collect()))
+}
+
+/// Those of these members that the source added.
+pub async fn added_by(
+    db: &Db,
+    source: Source,
+    members: &[(CategoryId, ProductId)],
+) -> Result<Vec<(CategoryId, ProductId)>> {
+    let sql = format!(
+        "SELECT category, product FROM unnest($2, $3) m (category, product) WHERE {ADDED_BY}"
+    );
+    let mut added = Vec::new();
+    for members in members.chunks(BATCH) {
+        let (categories, products) = (column(members, |m| &m.0), column(members, |m| &m.1));
+        let rows = db.query(&sql, &[&source, &categories, &products]).await?;
+        added.extend(rows.iter().map(|row| (row.get(0), row.get(1))));
+    }
+    Ok(added)
+}
+
+/// How many products are published in all, and how many of these.
+pub async fn published(db: &Db, among: &[&ProductId]) -> Result<(usize, usize)> {
+    let sql =
+        "SELECT count(*), count(among.id) FROM products LEFT JOIN unnest($1) among (id) USING (id)
+               WHERE published AND NOT deleted";
+    let row = &db.query(sql, &[&among]).await?[0];
+    Ok((row.get::<_, i64>(0) as usize, row.get::<_, i64>(1) as usize))
+}
+
+pub async fn collections(db: &Db) -> Result<HashSet<CategoryId>> {
+    Ok(db
+        .query("SELECT category FROM collections", &[])
+        .await?
+        .iter()
+        .map(|row| row.get(0))
+        .collect())
+}
+
+pub async fn add_collections(db: &Db, categories: &[&CategoryId]) -> Result<()> {
+    let sql = "INSERT INTO collections (category) SELECT unnest($1) ON CONFLICT DO NOTHING";
+    db.query(sql, &[&categories]).await.map(drop)
+}

@@ -1,0 +1,97 @@
+//! What conditions and recipes need to know of products. They are evaluated in Rust, so none of
+//! their values ever reaches SQL.
+
+use std::collections::HashMap;
+
+use futures_util::try_join;
+use rust_decimal::Decimal;
+
+use super::{
+    BATCH, Db, Result, column, metrics,
+    products::{self, Deleted},
+};
+use crate::domain::{
+    Condition, Product, ProductId, Time,
+    leaders::{period::Period, span::Span},
+    order::rules::{Dependencies, RecentTotal, RuleInputs},
+};
+
+/// Shows `each` those of the products that are in the catalog, in this order.
+pub async fn for_each_product(
+    db: &Db,
+    ids: &[ProductId],
+    needs: &Dependencies,
+    now: Time,
+    mut each: impl FnMut(&Product, &RuleInputs),
+) -> Result<()> {
+    for ids in ids.chunks(BATCH) {
+        let (found, inputs) =
+            try_join!(products::find(db, ids, Deleted::Excluded), load(db, ids, needs, now))?;
+        for products in ids.chunks(200) {
+            products
+                .iter()
+                .filter_map(|id| found.get(id))
+                .for_each(|product| each(product, &inputs));
+            tokio::task::yield_now().await;
+        }
+    }
+    Ok(())
+}
+
+/// Those of the products that match, in this order.
+pub async fn matching(
+    db: &Db,
+    ids: &[ProductId],
+    condition: &Condition,
+    now: Time,
+) -> Result<Vec<ProductId>> {
+    let mut matching = Vec::new();
+    let test = |product: &Product, inputs: &RuleInputs| {
+        matching.extend(condition.matches(product, inputs).then(|| product.card.id.clone()));
+    };
+    for_each_product(db, ids, &condition.needs(), now, test).await?;
+    Ok(matching)
+}
+
+pub async fn load(
+    db: &Db,
+    ids: &[ProductId],
+    needs: &Dependencies,
+    now: Time,
+) -> Result<RuleInputs> {
+    let mut inputs = RuleInputs { now, ..RuleInputs::default() };
+    if !needs.categories.is_empty() {
+        let sql = "SELECT category, product, score FROM members
+                   WHERE product = ANY ($1) AND (category = ANY ($2)) IS TRUE AND score IS NOT NULL";
+        for row in db.query(sql, &[&ids, &Vec::from_iter(&needs.categories)]).await? {
+            inputs.scores.entry(row.get(0)).or_default().insert(row.get(1), row.get(2));
+        }
+    }
+    for total in &needs.totals {
+        inputs.totals.insert(total.clone(), totals(db, ids, total, now).await?);
+    }
+    Ok(inputs)
+}
+
+async fn totals(
+    db: &Db,
+    ids: &[ProductId],
+    RecentTotal { metric, days }: &RecentTotal,
+    now: Time,
+) -> Result<HashMap<ProductId, Decimal>> {
+    let Some(found) = metrics::get(db, metric).await? else { return Ok(HashMap::new()) };
+    let today = now.with_timezone(&found.stamp.zone).date_naive();
+    let periods = Span::Rolling(*days).days(today).map_or(vec![], Period::covering);
+    let sql = "SELECT product, sum(total)::text FROM unnest($2, $3) w (period, start), LATERAL (
+                   SELECT product, total FROM totals t
+                   WHERE (t.metric, t.period, t.start) = ($1, w.period, w.start) AND product = ANY ($4) OFFSET 0) t
+               GROUP BY product";
+    let (kinds, starts) =
+        (column(&periods, |(period, _)| period.as_ref()), column(&periods, |(_, start)| start));
+    let rows = db.query(sql, &[metric, &kinds, &starts, &ids]).await?;
+    // Read as text, which rounds what has more digits than a decimal holds.
+    Ok(rows
+        .iter()
+        .map(|row| (row.get(0), row.get::<_, &str>(1).parse().unwrap_or(Decimal::MAX)))
+        .collect())
+}
