@@ -22,7 +22,7 @@ interface Props<T> {
   list: InfiniteListQuery<T>;
   addLabel: string;
   onAdd: () => void;
-  /** The heading of what tells each from the others, and its cell. */
+  /** An extra column that tells credentials apart, as its heading and a cell renderer. */
   detail: [heading: string, cell: (credential: T) => ReactNode];
   actions: (credential: T) => ReactNode;
 }

@@ -7,13 +7,13 @@ export const PAGE_HEADERS = { "X-Endcap-Page": "1" };
 
 export const api = createClient<paths>({ headers: PAGE_HEADERS });
 
-/** A refusal, with the facts that some codes carry. */
+/** The body of an API error, with the extra fields that some error codes carry. */
 export interface Problem extends Partial<Schemas["Problem"]> {
   product?: string;
   category?: string;
   plan?: string;
   categories?: string[];
-  /** What people call those, as far as they still exist. Of many categories, only the first few. */
+  /** Display names for the IDs above, if they still exist. Only a few categories are named. */
   names?: { product?: string; category?: string; plan?: string; categories?: string[] };
   plan_name?: string;
   actor?: string;
@@ -22,12 +22,12 @@ export interface Problem extends Partial<Schemas["Problem"]> {
   position?: number;
   field?: string;
   rule?: string;
-  /** The time in that field, which has passed; or the time that it has to be after. */
+  /** `passed` is the field's time if it is in the past; `after` is the time it must follow. */
   passed?: string;
   after?: string;
 }
 
-/** An answer other than success. A status of 0 means that none came. */
+/** A failed request. A status of 0 means that no response arrived. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -49,13 +49,13 @@ interface ApiResponse<T> {
   response: Response;
 }
 
-/** The body of a successful answer. Throws an `ApiError` for any other. */
+/** Returns the body of a successful response, and throws an `ApiError` otherwise. */
 export async function call<T>(request: Promise<ApiResponse<T>>): Promise<T> {
   const { data, error, response } = await request.catch(() => {
     throw new ApiError(0);
   });
   if (response.ok) return data as T;
-  // A proxy's own refusal is a page, with no code.
+  // An error from a proxy is an HTML page, so it has no error code.
   const fallback: Problem = response.status === 413 ? { code: "too_large" } : {};
   const problem = error && typeof error === "object" ? (error as Problem) : fallback;
   throw new ApiError(response.status, { ...problem, names: await fetchNames(problem) });
@@ -78,10 +78,8 @@ async function fetchNames({ product, category, plan, categories = [] }: Problem)
   };
 }
 
-/** The parameters of a route that takes only an id. */
 export const byId = (id: string) => ({ params: { path: { id } } });
 
-/** The items of every page of a list. */
 export async function readAllPages<T>(
   read: (cursor?: string) => Promise<{ items: T[]; next?: string | null }>,
 ) {

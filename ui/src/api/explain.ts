@@ -1,4 +1,4 @@
-/** Every refusal in a merchandiser's words. The API's own are for programmers. */
+/** Rewords API errors for merchandisers, because the API's messages are for programmers. */
 
 import { actorLabel } from "../lib/actors";
 import { pluralize, formatNumber, toSentence } from "../lib/text";
@@ -32,7 +32,7 @@ const LIST_CHANGED = "This list has changed. Reload the page to see all of it.";
 
 const productName = ({ names, product }: Problem) => names?.product ?? product ?? "That product";
 
-/** What the person set about, where a refusal reads differently for it. */
+/** What the user was doing, for the errors whose message depends on it. */
 export type ErrorContext = "undo" | "password";
 
 function conflict(problem: Problem, errorContext?: ErrorContext) {
@@ -67,7 +67,7 @@ function listCategories({ categories = [], names }: Problem) {
 export const deletedCategoryMessage = (category: string) =>
   `A rule names “${category}”, a category that has been deleted. Change the rule, or bring the category back.`;
 
-/** Input is refused for a category that does not exist only where a condition or a recipe names it. */
+/** An `invalid_input` error names a missing category only when a rule refers to it. */
 const missingCategory = ({ category, names }: Problem) =>
   category && !names?.category ? deletedCategoryMessage(category) : undefined;
 
@@ -131,7 +131,7 @@ const MESSAGES: Record<Schemas["Code"], (problem: Problem, errorContext?: ErrorC
     internal: () => "Something went wrong in Endcap. If it happens again, tell an admin.",
   };
 
-/** Why something failed, in words for a person. */
+/** Returns the message to show the user for any error. */
 export function explain(error: unknown, errorContext?: ErrorContext): string {
   const toMessage = error instanceof ApiError && error.problem.code && MESSAGES[error.problem.code];
   if (toMessage) return toMessage(error.problem, errorContext);

@@ -7,10 +7,10 @@ export const pendingWrites = createStore(0);
 
 const ERROR_REFETCH_MS = 2000;
 
-// The screen runs ahead of the server while writes are queued, and a read would set it back.
+// A refetch while writes are queued would overwrite their optimistic updates.
 const hasNoPendingWrites = () => pendingWrites.get() === 0;
 
-// With the default, a timer, a quick second key press could act on the order before the first.
+// The default scheduler is a timer, so a quick second key press could act on a stale order.
 notifyManager.setScheduler(queueMicrotask);
 
 export const queryClient = new QueryClient({
@@ -31,7 +31,7 @@ export const queryClient = new QueryClient({
   },
 });
 
-/** Reads again all that is on screen under this key. Queued writes do so once they are through. */
+/** Refetches the queries under a key, unless writes are queued: those refetch when done. */
 export async function refresh(...queryKey: string[]) {
   if (hasNoPendingWrites()) await queryClient.invalidateQueries({ queryKey });
 }

@@ -15,7 +15,7 @@ export type Role = Schemas["Role"];
 export type Session = Schemas["Session"];
 export type User = Schemas["User"];
 
-/** The query that a route's GET takes. */
+/** The query parameters of a GET route. */
 export type QueryOf<Path extends keyof paths> = paths[Path] extends {
   get: { parameters: { query?: infer Query } };
 }

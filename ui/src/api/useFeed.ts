@@ -4,18 +4,18 @@ import type { Schemas } from "./types";
 
 const RECONNECT_MS = 2000;
 
-/** How long news is gathered before a read. Rankings are dear, and a busy shop always has sales. */
+/** How long events are batched before a refetch. Signals are frequent and costly to rank. */
 const BATCH_MS = { order: 200, signals: 2000 };
 
 const pending = new Set<string>();
 
-/** Reads again what is under this key, once for all that happens within a moment. */
+/** Refetches the queries under a key once for all the events that arrive within `ms`. */
 function refreshSoon(ms: number, ...key: string[]) {
   const name = JSON.stringify(key);
   if (pending.has(name)) return;
   pending.add(name);
   setTimeout(function read() {
-    // Starting again would keep a slow read from ever ending.
+    // Wait for a running fetch, because restarting a slow one would keep it from finishing.
     if (queryClient.isFetching({ queryKey: key }) > 0 && ms > BATCH_MS.order)
       return void setTimeout(read, ms);
     pending.delete(name);
@@ -23,16 +23,16 @@ function refreshSoon(ms: number, ...key: string[]) {
   }, ms);
 }
 
-/** Rankings show products too, and a category's only its members. */
+/** Sales rankings are refetched too, since they depend on products and on membership. */
 function refreshShop() {
   refreshSoon(BATCH_MS.order, "shop");
   refreshSoon(BATCH_MS.signals, "signals");
 }
 
-/** A feed that is refused got an answer, although browsers do not say which. */
+/** `refused` means that the server answered with an error; `lost`, that it did not answer. */
 type FeedState = "live" | "refused" | "lost";
 
-/** Keeps what is on screen up to date with the feed, which it opens again whenever it ends. */
+/** Refetches queries as server-sent events arrive, and reconnects when the stream ends. */
 export function useFeed(): FeedState {
   const [state, setState] = useState<FeedState>("live");
 
@@ -48,7 +48,7 @@ export function useFeed(): FeedState {
     function disconnect(reason: FeedState) {
       close();
       setState(reason);
-      // The feed also ends with the session.
+      // The stream also ends when the session expires, so check the session.
       void refresh("session");
       reconnectTimer = setTimeout(open, RECONNECT_MS);
     }

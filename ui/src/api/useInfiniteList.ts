@@ -5,7 +5,7 @@ interface CursorPage<T> {
   next: string | null;
 }
 
-/** A list that the API answers a page at a time. */
+/** Reads a cursor-paginated list, and flattens the pages loaded so far. */
 export function useInfiniteList<T>(
   queryKey: QueryKey,
   read: (cursor?: string) => Promise<CursorPage<T>>,

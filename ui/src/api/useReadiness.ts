@@ -12,11 +12,11 @@ export type Readiness = Schemas["Readiness"];
 export const isWorking = (readiness: Readiness, store: StoreName) =>
   readiness[store] && !readiness[`${store}_trouble`];
 
-/** Whether Endcap reaches Postgres and Redis. Undefined while Endcap itself does not say. */
+/** Polls whether Endcap reaches Postgres and Redis. Returns undefined if Endcap is silent. */
 export function useReadiness(): Readiness | undefined {
   const { data, isError } = useQuery({
     queryKey: ["stores"],
-    // Without cookies it has connections of its own, so reads that hang cannot hold it up.
+    // Requests without cookies use separate connections, so hung reads cannot block this one.
     queryFn: () =>
       call(api.GET("/readyz", { credentials: "omit", signal: AbortSignal.timeout(TIMEOUT_MS) })),
     refetchInterval: POLL_MS,

@@ -16,7 +16,7 @@ export function enqueue<T>(write: () => Promise<T>): Promise<T> {
   return result;
 }
 
-/** Repeats a request until it is answered. All tries share one key, so it applies once. */
+/** Retries on transient errors. All attempts share an idempotency key, so it applies once. */
 export async function retry<T>(
   send: (header: { "Idempotency-Key": string }) => Promise<T>,
 ): Promise<T> {

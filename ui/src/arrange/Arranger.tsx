@@ -38,7 +38,7 @@ import { useShortcuts } from "./useShortcuts";
 import { useView } from "./useView";
 import "./arrange.css";
 
-/** An order with all the tools to look through it and change it: live, past or planned. */
+/** Shows a category's live, past or planned order, with the tools to search and edit it. */
 export function Arranger({ source }: { source: ShelfSource }) {
   const { canEdit } = useSession();
   const isPast = isInThePast(source);
@@ -161,7 +161,7 @@ export function Arranger({ source }: { source: ShelfSource }) {
           Dialog={dialogRequest.Dialog}
           items={dialogRequest.items}
           {...{ shelf, editor }}
-          // A dialog may have opened the next one.
+          // This dialog may have opened another, which must stay open.
           onClose={() => setDialogRequest((now) => (now === dialogRequest ? undefined : now))}
         />
       )}

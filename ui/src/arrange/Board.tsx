@@ -19,7 +19,7 @@ interface Props {
   onOpen: (item: Item) => void;
 }
 
-/** A shelf that answers to the pointer and the arrow keys. */
+/** Adds selection, dragging and keyboard navigation to a shelf. */
 export function Board({ shelf, selection, editor, isEditable, empty, decorate, onOpen }: Props) {
   const { drag, startDrag } = useDrag(shelf, editor);
   const { geometry, scrollIntoView, start, end } = shelf.viewport;

@@ -7,7 +7,7 @@ import type { Colleagues } from "./useColleagues";
 import type { Editor } from "./useEditor";
 
 interface Props {
-  /** Null where a change takes no reason. */
+  /** This is null when changes take no reason, which hides the reason input. */
   editor: Editor | null;
   colleagues: Colleagues;
 }

@@ -18,7 +18,7 @@ interface Props {
   edits: EditCommands | null;
   more: Command[];
   searchId: string;
-  /** Goes on from the search box to its first match. */
+  /** Moves the focus from the search box to the first match. */
   onFound: () => void;
 }
 

@@ -14,7 +14,7 @@ import { useSession } from "../session/session";
 
 type ChangeSource = HistoryItem["source"];
 
-/** These follow from the catalog and the clock. */
+/** Changes from these sources follow from the catalog or the clock, so they have no undo. */
 const NOT_UNDOABLE: ChangeSource[] = ["catalog", "expiry", "renormalization"];
 
 const SIDE_EFFECTS: Partial<Record<ChangeSource, string>> = {

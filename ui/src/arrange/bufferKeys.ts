@@ -1,13 +1,13 @@
 const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
-/** Keeps key presses from the page, to replay them once what they are meant for is there. */
+/** Buffers key presses, so that they can be replayed once their target has loaded. */
 export function bufferKeys(onEscape: () => void) {
   const buffered: KeyboardEvent[] = [];
   const listener = new AbortController();
   let isReplaying = false;
 
   function onKeyDown(event: KeyboardEvent) {
-    // The browser's own shortcuts stay the browser's.
+    // Let the browser's own shortcuts through.
     if (!event.isTrusted || event.ctrlKey || event.metaKey || /^F\d/.test(event.key)) return;
     event.preventDefault();
     event.stopPropagation();
@@ -22,14 +22,14 @@ export function bufferKeys(onEscape: () => void) {
       for (await nextTask(); buffered.length > 0; await nextTask()) replayKey(buffered.shift()!);
       listener.abort();
     },
-    /** Forgets them, unless they are being replayed. */
+    /** Drops the buffered keys, unless they are being replayed. */
     discard() {
       if (!isReplaying) listener.abort();
     },
   };
 }
 
-/** A made-up event runs the page's handlers, but types nothing and submits no form. */
+/** A synthetic event runs handlers but does not type or submit, so this does both by hand. */
 function replayKey(event: KeyboardEvent) {
   const target = document.activeElement;
   const isUnhandled = target?.dispatchEvent(new KeyboardEvent("keydown", event));

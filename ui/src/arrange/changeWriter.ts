@@ -4,21 +4,21 @@ export interface ChangeRequest {
   /** The category that was on screen. */
   category: string;
   ops: Op[];
-  /** The version that was on screen when the person set about it. */
+  /** The version on screen when the user began the edit, which is used to detect conflicts. */
   baseVersion: number;
   reason?: string;
 }
 
-/** Takes back what was written, and answers with the way to take that back in turn. */
+/** Reverts a write, and returns a function that reverts the revert. */
 export type Revert = () => Promise<Revert | null>;
 
 export interface WriteResult {
   revert: Revert;
-  /** Products that it wrote, and where they are now. */
+  /** The products that changed, with their new positions. */
   lines: { product: string; to?: number | null }[];
-  /** Whether those are all. */
+  /** Whether `lines` lists every changed product. */
   isComplete: boolean;
 }
 
-/** Where a shelf's changes are written. Answers null if a change altered nothing. */
+/** Saves a change to a live order or a campaign. Returns null if nothing changed. */
 export type ChangeWriter = (change: ChangeRequest) => Promise<WriteResult | null>;

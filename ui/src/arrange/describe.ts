@@ -22,7 +22,7 @@ export function describePlace(to: Place, nameOf: NameOf): string {
   return `${to.by < 0 ? "up" : "down"} by ${Math.abs(to.by)}`;
 }
 
-/** One product by its name, or several by their number. */
+/** Returns the name of a single product, or the count of several. */
 export const describeProducts = ([first, ...others]: string[], nameOf: NameOf = String) =>
   first && others.length === 0 ? nameOf(first) : pluralize(others.length + 1, "product");
 

@@ -1,4 +1,4 @@
-/** What a change really did, from the server's answers rather than from what was asked. */
+/** Describes what a change did, from the server's response rather than from the request. */
 
 import { api, byId, call, hasStatus } from "../api/client";
 import type { Op } from "../api/types";
@@ -34,14 +34,14 @@ export function describeWriteResult(ops: Op[], { lines, isComplete }: WriteResul
 const readMember = (id: string, product: string) =>
   call(api.GET("/v1/categories/{id}/products/{product}", { params: { path: { id, product } } }));
 
-/** Why a change recorded nothing. */
+/** Explains why a change had no effect. */
 export async function describeUnchanged(source: ShelfSource, [op]: Op[], names: OpNames) {
   if (op?.op === "move" && op.products?.length === 1) {
     const { name, position } = await readMember(source.category, op.products[0]!);
     return `${name} is at position ${formatNumber(position)} already`;
   }
   if (op?.op === "copy") {
-    // Whatever the two share is at the top already, so the first product tells.
+    // The copy changed nothing, so any shared products are first. Checking one is enough.
     const [first] = (await readSlice({ category: source.category }, 0, 1)).rows;
     const shared =
       first &&
@@ -57,7 +57,7 @@ export async function describeUnchanged(source: ShelfSource, [op]: Op[], names: 
   return "The order is like that already";
 }
 
-/** The SKU of a change's one product, and whatever shoppers get that differs from what was asked. */
+/** Returns details for the notice: the SKU, and how the result differs for shoppers. */
 export async function describeEffect(source: ShelfSource, ops: Op[]) {
   const [op] = ops;
   const subjects = [...new Set(ops.flatMap((one) => subjectsOf(one) ?? []))];

@@ -4,10 +4,9 @@ import { retry, undoChange } from "../api/writes";
 import { subjectsOf } from "./describe";
 import type { ChangeWriter, WriteResult } from "./changeWriter";
 
-/** Writes to a category's live order. */
 export function createLiveWriter(id: string): ChangeWriter {
-  // A quick second move comes before the screen has the version of the first. The server would
-  // take that for a conflict, so a change also builds on our own last write to its products.
+  // A quick second move can be sent before the screen has the version of the first. To avoid a
+  // false conflict, its base version also covers our own last write to the same products.
   const versionByProduct = new Map<string, number>();
   let latestVersion = 0;
   let truncatedVersion = 0;

@@ -1,9 +1,9 @@
-/** What operations will do to the rows on screen, worked out before the server answers. */
+/** Predicts the effect of operations on the loaded rows, before the server responds. */
 
 import type { Op, Place } from "../api/types";
 import type { Item, Slice } from "../shelf/source";
 
-/** `known` are products that the operation names, which may lie outside the stretch. */
+/** `known` lists the products that the operation names, which may be outside the slice. */
 export function applyOptimistic(slice: Slice, op: Op, known: Item[], isFiltered: boolean): Slice {
   const items = slice.rows.map((row) => row.item);
   const byId = new Map([...known, ...items].map((item) => [item.id, item]));
@@ -28,7 +28,7 @@ export function applyOptimistic(slice: Slice, op: Op, known: Item[], isFiltered:
       const block = op.products.flatMap((id) => byId.get(id) ?? []);
       const withoutBlock = ({ position }: Item) =>
         position - block.filter((item) => item.position < position).length;
-      // A filter hides how long the order is.
+      // With a filter on, the length of the whole order is unknown.
       const last = isFiltered ? Infinity : slice.total - block.length + 1;
       const start = Math.min(targetPosition(op.to, byId, withoutBlock), last);
       if (block.length < op.products.length || !Number.isFinite(start)) return slice;

@@ -1,4 +1,4 @@
-/** Reads a pasted list of SKUs as people really paste it, and tells each line's fate. */
+/** Parses a pasted list of SKUs, and classifies each line. */
 
 import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
@@ -7,7 +7,7 @@ type FoundProduct = Schemas["FoundProduct"];
 
 export interface PastedLine {
   text: string;
-  /** One, unless the SKU is unknown or shared. */
+  /** This has exactly one product, unless the SKU is unknown or shared. */
   products: FoundProduct[];
 }
 
@@ -52,11 +52,11 @@ export async function readPasted(pasted: string, category: string): Promise<Past
   );
   const line = (text: string) => ({ text, products: found.get(text) ?? [] });
 
-  // An id may hold a comma, so a line is taken whole before it is split.
+  // An ID may contain a comma, so the whole line is tried before it is split.
   const [first, second] = rows;
   if (first && !second && !found.has(first.whole)) return first.cells.filter(Boolean).map(line);
 
-  // The SKUs are in the column that finds most. A column of positions may find some by chance.
+  // Use the column with the most matches, as a column of positions may match a few by chance.
   const scores: number[] = first?.cells.map((cell) => (KEY_HEADING.test(cell) ? 0.5 : 0)) ?? [];
   for (const { cells } of rows) {
     cells.forEach((cell, nth) => (scores[nth] = (scores[nth] ?? 0) + Number(found.has(cell))));

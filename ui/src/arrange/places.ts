@@ -1,4 +1,4 @@
-/** Turns a spot on the shelf into a neighbour, which stays right whatever else has moved. */
+/** Expresses a move relative to a neighbour, which stays valid if other products move. */
 
 import type { Place } from "../api/types";
 import type { Item, ShelfRow } from "../shelf/source";
@@ -8,7 +8,7 @@ function others(rows: ShelfRow[], block: Item[]) {
   return rows.filter((row) => !ids.has(row.item.id));
 }
 
-/** Where a block lands if it is dropped on this side of this row; nowhere, if on itself. */
+/** Returns the destination of a drop beside a row, or undefined if that row is being dragged. */
 export function dropPlace(
   rows: ShelfRow[],
   block: Item[],
@@ -19,7 +19,7 @@ export function dropPlace(
   return spot.after ? { after: target } : { before: target };
 }
 
-/** Where a block lands if it passes this many rows; negative is toward the top. */
+/** Returns the destination of a move by `by` rows, where negative is toward the top. */
 export function nudgePlace(rows: ShelfRow[], block: Item[], by: number): Place | undefined {
   const first = rows.find((row) => row.item.id === block[0]?.id);
   if (!first) return { by };

@@ -3,7 +3,7 @@ import { addSteps, removeSteps, type StepRange } from "../campaigns/save";
 import { readSlice } from "../shelf/source";
 import type { ChangeWriter, Revert } from "./changeWriter";
 
-/** Writes changes as further steps of a plan. */
+/** Saves changes by appending steps to a campaign. */
 export function createPlanWriter(plan: string): ChangeWriter {
   const revertFor =
     (range: StepRange): Revert =>
@@ -12,7 +12,7 @@ export function createPlanWriter(plan: string): ChangeWriter {
       return async () => revertFor(await addSteps(plan, range.ops, range.index));
     };
 
-  /** A plan has no receipt, so its preview tells where a product that was sent far has landed. */
+  /** Saving a step returns no positions, so they are read from the campaign's preview. */
   async function readNewPositions(category: string, [op]: Op[]) {
     if (op?.op !== "move" || !op.products || typeof op.to === "string" || !("position" in op.to))
       return [];

@@ -9,7 +9,7 @@ export interface UndoStep {
   revert: Revert;
 }
 
-/** Latest first. */
+/** Each stack has its latest step first. */
 export type UndoStacks = Record<"undo" | "redo", UndoStep[]>;
 
 interface UndoHistory {
@@ -19,7 +19,7 @@ interface UndoHistory {
 
 const histories = new Map<string, UndoHistory>();
 
-/** A person's work on one order. It lasts until the page is reloaded, so undo outlives a detour. */
+/** Returns a user's undo history for one order. It survives navigation, but not a reload. */
 export function getUndoHistory(person: string, { category, plan }: ShelfSource): UndoHistory {
   const key = JSON.stringify([person, plan ? { plan } : { category }]);
   const undoHistory = histories.get(key) ?? {

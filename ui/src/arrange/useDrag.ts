@@ -4,11 +4,11 @@ import type { Shelf } from "../shelf/useShelf";
 import { dropPlace } from "./places";
 import type { Editor } from "./useEditor";
 
-/** How far a press travels before it is a drag. */
+/** The pointer must move this many pixels before a press becomes a drag. */
 const DRAG_THRESHOLD = 5;
-/** How near to the shelf's top or bottom a drag starts to scroll it. */
+/** A drag scrolls the shelf within this many pixels of its top or bottom. */
 const AUTOSCROLL_MARGIN = 70;
-/** In pixels a millisecond. */
+/** The unit is pixels per millisecond. */
 const MAX_SCROLL_SPEED = 2.2;
 
 interface Point {
@@ -23,8 +23,8 @@ interface DragStart {
 }
 
 /**
- * Follows the pointer rather than the card, which leaves the page when the shelf scrolls away from
- * it. That also makes a finger work as a mouse does.
+ * Listens on the window, because the dragged card unmounts when it scrolls out of view. Pointer
+ * events cover both mouse and touch.
  */
 export function useDrag(shelf: Shelf, editor: Editor) {
   const [dragStart, setDragStart] = useState<DragStart | null>(null);

@@ -16,13 +16,13 @@ export interface Edit {
   ops: Op[];
   /** Products that the operations name, in case they are not on screen. */
   items?: Item[];
-  /** Further products that they name, whose place is not known. */
+  /** Other products that the operations refer to, of which only the names are known. */
   named?: Pick<Item, "id" | "name">[];
-  /** The version that was on screen when the person set about it; by default, the one now. */
+  /** The version on screen when the user began the edit. It defaults to the current one. */
   baseVersion?: number;
 }
 
-/** The one way in which the back office changes an order. */
+/** Applies edits to a shelf's order, with optimistic updates and undo. */
 export function useEditor(shelf: Shelf) {
   const { source } = shelf;
   const undoHistory = getUndoHistory(useSession().name, source);
@@ -31,7 +31,7 @@ export function useEditor(shelf: Shelf) {
   const category = useCategoryLabels();
   const latestEditId = useRef(0);
 
-  /** Shows the edit at once, and saves it in its turn. If refused, it goes back and this throws. */
+  /** Shows the edit at once and queues its write. If that fails, it rolls back and throws. */
   async function submit({ ops, items = [], named = [], baseVersion = shelf.version }: Edit) {
     const known = [...shelf.rows.map(({ item }) => item), ...items, ...named];
     const names = {
@@ -60,7 +60,7 @@ export function useEditor(shelf: Shelf) {
       return label;
     });
 
-    // What takes another request follows the first word of it, and holds up no later change.
+    // Details need another request, so they are fetched outside the queue and added later.
     if (label) {
       const addDetails = announce(label);
       void describeEffect(source, ops).then(addDetails, () => undefined);
@@ -75,7 +75,7 @@ export function useEditor(shelf: Shelf) {
     reason,
     setReason,
     submit,
-    /** For an edit with no form of its own to show a refusal in. */
+    /** Like `submit`, but shows an error as a notice, for edits that have no form. */
     perform: (edit: Edit) => void submit(edit).catch((error) => warn(explain(error))),
   };
 }

@@ -6,7 +6,7 @@ import { bufferKeys } from "./bufferKeys";
 import type { Selection } from "./useSelection";
 import type { View } from "./useView";
 
-/** The way from the search box to its first match, and back to the whole order. */
+/** Jumps to a search's first match, and keeps it in view when the search is cleared. */
 export function useFind(view: View, shelf: Shelf, selection: Selection) {
   const id = useId();
   const focus = () => document.getElementById(id)?.focus();
@@ -14,12 +14,12 @@ export function useFind(view: View, shelf: Shelf, selection: Selection) {
   const isCurrent = !view.isTyping && !query.isPending && !query.isPlaceholderData;
   const isReady = isCurrent && (total === 0 || query.isError || viewport.isMeasured);
 
-  // Enter, and the keys after it, may be pressed before the matches have come.
+  // Enter and later keys may be pressed before the results arrive, so they are buffered.
   const [keyBuffer, setKeyBuffer] = useState<ReturnType<typeof bufferKeys>>();
   const selectFirstMatch = useEffectEvent(() => {
     setKeyBuffer(undefined);
     if (total === 0 || query.isError) return;
-    // Before the next render drops them, which would let a new key press overtake the held ones.
+    // Start the replay now: the next render would discard the buffer and let new keys overtake.
     void keyBuffer?.replay();
     flushSync(() => selection.select(0));
     viewport.element?.focus();

@@ -5,7 +5,7 @@ import { formatNumber } from "../lib/text";
 import { MAX_SLICE, filterKeyOf, readSlice, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 
-/** It stays with its product when the order changes, and at its index once that is out of reach. */
+/** The cursor follows the product `id`, and falls back to `index` if that is not loaded. */
 interface CursorPosition {
   id?: string;
   index: number;
@@ -14,7 +14,7 @@ interface CursorPosition {
 /** The selected products, and the keyboard's cursor. Both outlast scrolling and filtering. */
 export function useSelection(shelf: Shelf) {
   const q = filterKeyOf(shelf.source);
-  // Each with the search and filter under which it was chosen.
+  // Each item records the search and filter under which it was selected.
   const [selected, setSelected] = useState<{ item: Item; q?: string }[]>([]);
   const selectItems = (items: Item[]) => setSelected(items.map((item) => ({ item, q })));
   const [cursorPosition, setCursor] = useState<CursorPosition>({ index: 0 });
@@ -45,9 +45,9 @@ export function useSelection(shelf: Shelf) {
   }
 
   return {
-    /** Top first. */
+    /** The selected products, in position order. */
     items: items.sort((a, b) => a.position - b.position),
-    /** Those that the search or the filter leaves out. */
+    /** The selected products that the current search or filter hides. */
     filteredOut: selected
       .filter((one) => q && one.q !== q && !isShown(one.item.id))
       .map(({ item }) => item),

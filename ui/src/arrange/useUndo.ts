@@ -11,7 +11,7 @@ export function useUndo(store: Store<UndoStacks>) {
     [stack]: store.get()[stack].filter((other) => other !== step),
   });
 
-  // The step is chosen in its turn, so that undo pressed during a save takes back that save.
+  // The step is picked inside the queue, so an undo pressed during a save reverts that save.
   const revertLatest = (from: keyof UndoStacks, to: keyof UndoStacks, verb: string) =>
     void enqueue(async () => {
       const [step] = store.get()[from];
@@ -23,7 +23,7 @@ export function useUndo(store: Store<UndoStacks>) {
         warn(null);
         announce(`${verb}: ${step.label}`);
       } catch (error) {
-        // The step stays, so that pressing again cannot take back an older one unawares.
+        // Keep the failed step, so that pressing again does not revert an older one by surprise.
         const skip = { label: "Skip this step", run: () => store.set(without(step, from)) };
         warn(`Could not ${from} “${step.label}”. ${explain(error, "undo")}`, skip);
       }

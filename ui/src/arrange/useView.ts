@@ -15,7 +15,7 @@ export const ORDERS = { curated: "Arranged", served: "As shoppers see it" };
 
 type ViewOrder = keyof typeof ORDERS;
 
-/** How a person has chosen to look at an order. The past opens as shoppers had it. */
+/** Tracks the order, search, filter and layout shown. Past views default to the served order. */
 export function useView(isPast: boolean) {
   const [{ order: chosen, find: text = "", where = "" }, setParams] = useQueryParams<{
     order: ViewOrder;
@@ -32,7 +32,7 @@ export function useView(isPast: boolean) {
   const order = chosen ?? (text || where ? "curated" : defaultOrder);
   const served = order === "served";
 
-  // Only the curated order can be searched, so choosing one of the two leaves the other.
+  // Only the curated order can be searched, so a search and the served order clear each other.
   return {
     order,
     layout,

@@ -10,12 +10,12 @@ import { Actor } from "./Actor";
 import { ByDay } from "./ByDay";
 import { HistoryFrame } from "./History";
 
-/** The feed tells nothing of people and tokens. */
+/** The event feed does not cover people and tokens, so this page polls. */
 const POLL_MS = 3000;
 
 type AccessChange = Schemas["AccessChange"];
 
-/** The words before and after whom it was done to. */
+/** Returns the text that goes before and after the name of the affected person or token. */
 function describeAccessChange({
   action,
   kind,

@@ -7,16 +7,16 @@ import { buildUrl } from "../lib/url";
 
 type ActorFields = Pick<HistoryItem, "actor" | "actor_kind" | "actor_id">;
 
-/** Tells namesakes apart. An id starts with a time, so only its end is random. */
+/** Tells apart actors with the same name. An ID starts with a time, so its end is used. */
 export const tagOf = (id: string) => id.slice(-6);
 
-/** Who acted, in words that no token shares with a person or another token. */
+/** Names an actor. A token gets its tag, so that it is not mistaken for a person or token. */
 export const actorName = ({ actor, actor_kind, actor_id }: ActorFields) =>
   actor_kind === "token"
     ? `${actor} (token${actor_id ? ` ${tagOf(actor_id)}` : ""})`
     : actorLabel(actor);
 
-/** A person or a token links to all that this very one did. */
+/** Shows an actor. A person or a token links to the history filtered by its ID. */
 export function Actor({ of: { actor, actor_kind, actor_id } }: { of: ActorFields }) {
   const name = <strong>{actorLabel(actor)}</strong>;
   return (

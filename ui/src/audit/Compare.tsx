@@ -24,7 +24,7 @@ type ComparedOrder = keyof typeof ORDERS;
 function useSide(category: string, point: string | undefined, order: ComparedOrder) {
   const source = { category, ...parseTimeOrVersion(point) };
   const moment = useMoment(source);
-  // A deleted category has no present, so its last version stands in.
+  // A deleted category has no current order, so its last version is shown.
   const last = !point && moment.data?.settings?.deleted && { version: moment.data.version };
   return { moment, shelf: useShelf({ ...source, ...last, served: order === "served" }, "list") };
 }

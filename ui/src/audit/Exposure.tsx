@@ -43,11 +43,11 @@ export function Exposure({ category }: { category?: string }) {
     (category
       ? call(api.GET("/v1/categories/{id}/exposure", { params: { path: { id: category }, query } }))
       : call(api.GET("/v1/exposure", { params: { query } }))) as Promise<Schemas["Exposure"]>;
-  // Today's catalog says what to open with, and the answer what there was in its period.
+  // The default grouping comes from today's catalog, and the options from the report's period.
   const catalog = useCatalog("").data ?? [];
   const currentAttributes = catalog.flatMap(({ attributes }) => Object.keys(attributes));
   const [periodAttributes, setPeriodAttributes] = useState<string[]>([]);
-  // Across the shop, most products in a top stay there throughout, so their times tell little.
+  // Shop-wide, most top products tie for the whole period, so group by brand by default.
   const defaultGroup = category ? undefined : currentAttributes.find((name) => BRAND.test(name));
   const group = chosen === BY_PRODUCT ? undefined : (chosen ?? defaultGroup);
   const groups = [...periodAttributes, ...(group ? [group] : [])].map((name): [string, string] => [

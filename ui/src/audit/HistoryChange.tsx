@@ -28,7 +28,7 @@ const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
 
 interface Props {
   change: Schemas["HistoryChange"];
-  /** The filters that found it. */
+  /** The filters that matched this change, which also apply to its further rows. */
   query: QueryOf<"/v1/history">;
 }
 

@@ -16,11 +16,11 @@ interface Props {
   category: string;
   /** A time or a version. */
   point: string;
-  /** Whether this stands in for a present that a deleted category does not have. */
+  /** Whether this is a deleted category's last version, which has no "Back to now" link. */
   isLast?: boolean;
 }
 
-/** A category as it was, with the means to go through its past. */
+/** Shows a category at a past time or version, with controls to step through its history. */
 export function PastView({ category, point, isLast }: Props) {
   const source = { category, ...parseTimeOrVersion(point) };
   const moment = useMoment(source);

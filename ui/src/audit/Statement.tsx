@@ -11,7 +11,7 @@ import { formatDateRange, formatExactDateTime, shopZone } from "../lib/time";
 import { PlacementTable, Totals } from "./PlacementTable";
 import { usePlacements } from "./usePlacements";
 
-/** A page to print or save as a PDF. It stands outside the shell, which holds all to one screen. */
+/** A printable page. It renders outside the shell, which would clip it to one screen. */
 export function Statement() {
   const { params, placements } = usePlacements();
   const { first, last, brand, category } = params;

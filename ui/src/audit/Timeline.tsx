@@ -12,7 +12,7 @@ import { describeAction } from "./describeChange";
 
 const SPANS = { "7": "Week", "30": "Month", "365": "Year" };
 const DAY_MS = 24 * 3600 * 1000;
-/** How much of a past view's span comes after its time. */
+/** In a past view, this fraction of the chart comes after the viewed time. */
 const TRAILING_FRACTION = 0.2;
 
 export function Timeline({ source, product }: { source: ShelfSource; product: string }) {
@@ -48,7 +48,7 @@ export function Timeline({ source, product }: { source: ShelfSource; product: st
   );
 }
 
-/** A span that ends now, or that holds the time `then`. */
+/** Reads the positions over a span that ends now, or that contains `viewedTime`. */
 async function readChart(id: string, product: string, span: number, viewedTime?: number) {
   const to =
     viewedTime && viewedTime + span * TRAILING_FRACTION < Date.now()
@@ -69,7 +69,7 @@ async function readChart(id: string, product: string, span: number, viewedTime?:
     page = await read(page.next);
     points.push(...page.items.map(toChartPoint));
   }
-  // The time before it joined the category is left out.
+  // Omit the time before the product joined the category.
   const shown = !curated && points.length > 1 ? points.slice(1) : points;
   return { points: shown, end: Math.max(to ?? Date.now(), viewedTime ?? 0) };
 }

@@ -10,7 +10,7 @@ const SOLD_OUT = { keep: "keep their place", sink: "sink", hide: "are hidden" };
 
 type HistoryNames = Record<"category" | "recipe", NameOf>;
 
-/** A line of history as a sentence, in parts: who, did what, to which product, and the rest. */
+/** Describes a history item as a sentence, in parts so that each can be styled. */
 export function describeChange(
   item: HistoryItem,
   names: HistoryNames,
@@ -41,7 +41,7 @@ function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): str
       return to ? ` at ${formatNumber(to)}` : "";
     case "move":
     case "swap":
-      // Others in the same change can make up for its own move.
+      // Other moves in the same change can bring a product back to its old position.
       if (to && from === to) return ` past others, and it is still at ${formatNumber(to)}`;
       return from && to ? ` from ${formatNumber(from)} to ${formatNumber(to)}` : "";
     case "remove":

@@ -4,7 +4,7 @@ import { api, call } from "../api/client";
 import { IconButton } from "../kit/Button";
 import type { ShelfSource } from "../shelf/source";
 
-/** The change in force at a source's point, and those on either side. */
+/** Reads the change in effect at a source's time or version, and the ones before and after. */
 export function useMoment({ category: id, at, version }: ShelfSource) {
   const params = { path: { id }, query: { at, version } };
   const query = useQuery({
@@ -17,7 +17,7 @@ export function useMoment({ category: id, at, version }: ShelfSource) {
 
 interface Props {
   moment: ReturnType<typeof useMoment>;
-  /** Which point these move, where a page has two. */
+  /** A prefix for the button labels, on a page that has two steppers. */
   of?: string;
   onStep: (version: string) => void;
 }

@@ -4,7 +4,7 @@ import { useCategoryLabels } from "../categories/queries";
 import { recipesQuery } from "../recipes/queries";
 import { describeChange } from "./describeChange";
 
-/** Tells these lines of history, with today's names for the recipes and categories in them. */
+/** Returns `describeChange`, bound to the current names of recipes and categories. */
 export function useDescribeChange(items: HistoryItem[]) {
   const category = useCategoryLabels();
   const enabled = items.some(({ settings }) => settings?.recipe);

@@ -7,7 +7,7 @@ import { addPeriods, fromInput, today } from "../lib/time";
 
 type PlacementParams = Record<"first" | "last" | "brand" | "category", string>;
 
-/** Totals need every page. */
+/** Reads every page, because the totals are summed in the browser. */
 async function readAllPlacements(query: QueryOf<"/v1/placements">) {
   const read = (cursor?: string) =>
     call(
@@ -21,7 +21,7 @@ async function readAllPlacements(query: QueryOf<"/v1/placements">) {
   return all;
 }
 
-/** The placements that the address asks for; by default, this month's. */
+/** Reads the placements that the URL selects; by default, this month's. */
 export function usePlacements() {
   const [given, setParams] = useQueryParams<PlacementParams>({
     first: validateDate,

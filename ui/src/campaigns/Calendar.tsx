@@ -9,7 +9,6 @@ import { addPeriods, formatDateRange, formatShortDate, fromInput, today } from "
 import { describeSchedule, STATUSES } from "./status";
 
 const SPANS = { "7": "Week", "28": "4 weeks", "91": "Quarter" };
-/** The days between two marks on the axis. */
 const DAYS_PER_TICK = { "7": 1, "28": 7, "91": 13 };
 
 const startOf = (date: string) => Date.parse(fromInput(date)!);
@@ -33,7 +32,7 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
     .filter(({ status, starts_at }) => starts_at && status !== "draft")
     .map((plan) => {
       const start = Date.parse(plan.starts_at!);
-      // One without an end is done once it has applied.
+      // A campaign without an end is drawn as a point at its start.
       return { plan, start, end: plan.ends_at ? Date.parse(plan.ends_at) : start };
     })
     .sort((a, b) => a.start - b.start);

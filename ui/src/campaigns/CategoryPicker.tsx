@@ -59,7 +59,7 @@ export function CategoryPicker({ chosen, onChange }: Props) {
   );
 }
 
-/** Only a person's own ticks are kept, so that they can be laid over what a colleague has saved. */
+/** Stores only the user's own changes, so that they merge with what a colleague has saved. */
 export function useCheckedOverrides() {
   const [overrides, setOverrides] = useState(new Map<string, boolean>());
   return {

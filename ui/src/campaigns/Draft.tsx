@@ -20,7 +20,7 @@ export function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
   const step = (by: number) =>
     setParams({ category: categories.at((nth + by) % categories.length) });
 
-  // A colleague's step changes the preview.
+  // A new revision may come from a colleague, so the preview must be refetched.
   const previewed = useRef(revision);
   useEffect(() => {
     if (previewed.current !== revision) void refresh("category", category);

@@ -45,7 +45,6 @@ export function NewCampaignDialog({
 }
 
 export interface PlanDialogProps {
-  /** As it is now. */
   plan: Plan;
   onClose: () => void;
 }

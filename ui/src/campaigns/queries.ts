@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call, readAllPages } from "../api/client";
 
-/** A plan is saved, fails or is missed with no change to a category, so the feed does not tell. */
+/** A campaign can change without changing a category, so the feed misses it and we poll. */
 const POLL_MS = 1000;
 
 const readPlans = (category?: string) =>
@@ -9,7 +9,6 @@ const readPlans = (category?: string) =>
     call(api.GET("/v1/plans", { params: { query: { category, cursor, limit: 1000 } } })),
   );
 
-/** The shop's plans, or one category's. */
 export const usePlans = (category?: string) =>
   useQuery({
     queryKey: ["plans", category],

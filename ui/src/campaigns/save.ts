@@ -4,7 +4,7 @@ import type { Op, Plan, Schemas } from "../api/types";
 import { retry } from "../api/writes";
 import { readPlan } from "./queries";
 
-/** Saves a person's own edit. If someone else saved first, it is made again on what they saved. */
+/** Saves an edit. On a revision conflict, it reapplies the edit to the latest campaign. */
 export async function savePlan(id: string, edit: (plan: Plan) => Schemas["PlanEdit"]) {
   let plan = await retry(() => readPlan(id));
   for (;;) {
@@ -22,20 +22,20 @@ export async function savePlan(id: string, edit: (plan: Plan) => Schemas["PlanEd
   }
 }
 
-/** Steps that follow one another, and the index of the first when they were last seen. */
+/** Consecutive steps of a campaign, with the last known index of the first. */
 export interface StepRange {
   ops: Op[];
   index: number;
 }
 
-/** Without an index, they go last. */
+/** Inserts steps at `index`, or at the end by default. */
 export async function addSteps(id: string, ops: Op[], index = Infinity): Promise<StepRange> {
   const saved = await savePlan(id, (plan) => ({ ops: plan.ops.toSpliced(index, 0, ...ops) }));
   const first = Math.min(index, saved.ops.length - ops.length);
   return { ops: saved.ops.slice(first, first + ops.length), index: first };
 }
 
-/** Finds the steps by what they are, as a colleague may have removed others before them. */
+/** Finds the steps by content, because a colleague's edit may have shifted their index. */
 export async function removeSteps(id: string, { ops, index }: StepRange) {
   const target = JSON.stringify(ops);
   await savePlan(id, (plan) => {

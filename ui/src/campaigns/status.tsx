@@ -35,7 +35,7 @@ export function describeState(plan: Plan) {
   return `${plan.name}: ${STATUSES[plan.status][0]}${when}`;
 }
 
-/** Its one category, or how many it has. */
+/** Shows a link to the campaign's only category, or the number of its categories. */
 export function CampaignScope({ plan: { category, categories } }: { plan: Plan }) {
   return category ? (
     <CategoryLink id={category} />

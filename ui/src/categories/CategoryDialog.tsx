@@ -19,7 +19,7 @@ export function SettingsDialog({ id, onClose }: { id: string; onClose: () => voi
 }
 
 interface Props {
-  /** As it is now. Without it, the dialog makes a new one. */
+  /** The category to edit. Without it, the dialog creates one. */
   category?: Category;
   onClose: () => void;
 }
@@ -40,7 +40,7 @@ export function CategoryDialog({ category, onClose }: Props) {
   async function save() {
     if (!values.name.trim()) throw new Error("The name cannot be blank");
     const path = byId(id.trim());
-    // Writing to the ID of a deleted category would make it anew.
+    // Check first, because a PUT to a deleted category would recreate it.
     const { data: existing, response } = await api.GET("/v1/categories/{id}", path);
     if (!category && existing) throw new Error(`“${existing.name}” has that ID; choose another`);
     if (category && response.status === 404) throw new Error("Someone has deleted this category");

@@ -9,7 +9,7 @@ import { NavLink } from "../shell/NavLink";
 import { toTree, type TreeNode, type CategoryEntry } from "./directory";
 import { useCategories } from "./queries";
 
-/** The sidebar's way to every category. */
+/** The sidebar's searchable tree of categories. */
 export function CategoryTree() {
   const [text, setText] = useState("");
   const entries = useCategories(text).data;

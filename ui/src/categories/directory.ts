@@ -1,20 +1,20 @@
-/** All of a shop's categories, with names that are paths read as a tree. */
+/** Builds a tree and short labels from category names that are paths. */
 
 import type { Category } from "../api/types";
 
 export interface CategoryEntry extends Category {
-  /** The steps of its name, such as Men, Tops and Jackets. */
+  /** The segments of the name, such as Men, Tops and Jackets. */
   path: string[];
-  /** Its own step, with its ID if another category has the same name. */
+  /** The last segment, with the ID if another category has the same name. */
   leaf: string;
-  /** As much of the end of its path as tells it from every other. */
+  /** The shortest suffix of the path that is unique among categories. */
   label: string;
 }
 
 export interface TreeNode {
   key: string;
   label: string;
-  /** A step of a path need not be a category itself. */
+  /** This is missing when the path segment is not itself a category. */
   entry?: CategoryEntry;
   children: TreeNode[];
 }
@@ -72,7 +72,7 @@ export function toTree(entries: CategoryEntry[], depth = 0): TreeNode[] {
   });
 }
 
-/** Those with every word of the text in their name or ID, exact matches first. */
+/** Returns the categories whose name or ID has every word, with exact matches first. */
 export function search(entries: CategoryEntry[], text: string) {
   const target = normalize(text.trim());
   if (!target) return entries;

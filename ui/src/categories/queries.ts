@@ -4,7 +4,7 @@ import { api, byId, call, hasStatus, readAllPages } from "../api/client";
 import { search, toEntries, type CategoryEntry } from "./directory";
 
 const PAGE_SIZE = 1000;
-/** More than this many are too dear to read again at every change, so a timer does it. */
+/** A longer list is too costly to refetch at every change, so it is polled. */
 const MAX_LIVE_CATEGORIES = 3 * PAGE_SIZE;
 const POLL_MS = 30_000;
 
@@ -16,7 +16,6 @@ async function readDirectory(deleted: boolean, signal: AbortSignal) {
   return toEntries(all);
 }
 
-/** Every category that matches the text. */
 export function useCategories(text = "", deleted = false) {
   const isLong = (entries?: CategoryEntry[]) => (entries?.length ?? 0) > MAX_LIVE_CATEGORIES;
   return useQuery({
@@ -29,7 +28,7 @@ export function useCategories(text = "", deleted = false) {
   });
 }
 
-/** What to call a category where its whole name may not fit, or may not tell it apart. */
+/** Returns a function that gives a category's short, unique label. */
 export function useCategoryLabels() {
   const entries = useCategories().data;
   return (id: string) => entries?.find((entry) => entry.id === id)?.label ?? id;
@@ -43,7 +42,7 @@ export const categoryQuery = (id: string) =>
 
 export const useCategory = (id: string) => useQuery(categoryQuery(id));
 
-/** Whether there is no such category. Asking again clears the error, but not this. */
+/** Whether the category does not exist. It stays true while a refetch clears the 404. */
 export function useIsMissing(id: string) {
   const { error, isSuccess } = useCategory(id);
   const [wasMissing, setWasMissing] = useState(false);

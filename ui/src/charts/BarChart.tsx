@@ -3,7 +3,7 @@ import "./charts.css";
 export interface Bar {
   label: string;
   value: number;
-  /** The value in words. */
+  /** The formatted value. */
   text: string;
   /** An earlier value to compare with. */
   before?: number;

@@ -3,7 +3,7 @@ import { formatNumber } from "../lib/text";
 import { formatExactDateTime, formatShortDate, formatTime } from "../lib/time";
 import "./charts.css";
 
-/** A product's positions from one time until the next moment's. */
+/** A product's positions, which apply from `time` until the next point. */
 export interface ChartPoint {
   time: number;
   curated?: number | null;
@@ -18,11 +18,11 @@ const TWO_DAYS = 2 * 24 * 3600 * 1000;
 interface Props {
   points: ChartPoint[];
   end: number;
-  /** A time to draw a line at, and the moment in force then. */
+  /** A time to draw a line at, and the index of the point in effect then. */
   marked?: { time: number; index: number };
 }
 
-/** A step chart with position 1 at the top. The pointer or the arrow keys pick a moment. */
+/** A step chart with position 1 at the top. The pointer or the arrow keys pick a point. */
 export function PositionChart({ points, end, marked }: Props) {
   const [picked, pick] = useState<number>();
   const index = Math.min(picked ?? marked?.index ?? Infinity, points.length - 1);

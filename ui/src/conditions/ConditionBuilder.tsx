@@ -31,7 +31,7 @@ const MAX_GROUP_DEPTH = 2;
 interface Props {
   label: string;
   value: Condition;
-  /** Gets the finished rows alone, and a blank condition while there are none. */
+  /** Receives only the complete rows, or a blank condition if there are none. */
   onChange: (condition: Condition) => void;
   /** Offers one button to add a test, in place of one for each common field. */
   isCompact?: boolean;

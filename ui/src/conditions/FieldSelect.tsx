@@ -9,12 +9,12 @@ import { useFacets } from "./queries";
 const DAYS = [1, 3, 7, 14, 30, 60, 90, 180, 365];
 const DEFAULT_DAYS = 30;
 
-/** Sets a metric's key apart from the fields, whatever the shop has named it. */
+/** This prefix keeps a metric's name from colliding with a field's. */
 const METRIC = "metric:";
 
 interface Props {
   value: Field;
-  /** Whether membership of a category is on offer too. */
+  /** Whether to offer category membership as a field. */
   hasCategory?: boolean;
   onChange: (field: Field) => void;
 }

@@ -12,7 +12,7 @@ interface Props {
   onChange: (condition: Condition) => void;
   /** Missing while there are no matches to select. */
   onSelect?: () => void;
-  /** Acts on every match, however many. */
+  /** The command that acts on every match, including those that are not loaded. */
   matching?: Command;
 }
 

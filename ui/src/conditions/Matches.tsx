@@ -22,7 +22,7 @@ async function readMatches(where: string, source: ShelfSource | undefined, signa
   return { products: items.slice(0, MAX_SHOWN), total: items.length, isMore: Boolean(next) };
 }
 
-/** A condition in words, with what it matches in an order, or else in the whole catalog. */
+/** Describes a condition, and previews its matches in `source` or in the whole catalog. */
 export function Matches({ condition, source }: { condition: Condition; source?: ShelfSource }) {
   const category = useCategoryLabels();
   const where = useDebounced(isBlank(condition) ? "" : toStableJson(condition), 300);

@@ -21,7 +21,7 @@ const ACTIONS = {
   remove: "Remove them from the category",
 };
 
-/** One operation on all that a condition matches. It starts from the shelf's filter. */
+/** Applies one operation to every match of a condition, starting from the shelf's filter. */
 export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
   const { category, plan } = source;
   const [where, setWhere] = useState(() => parseCondition(source.where));

@@ -10,12 +10,12 @@ import { useFacets } from "./queries";
 
 interface Props {
   row: DraftRow;
-  /** Whether the person has just added it, and so wants to type its value. */
+  /** Whether the row was just added, in which case its value gets the focus. */
   isNew: boolean;
   onChange: (row: DraftRow) => void;
 }
 
-/** One test, as a sentence: its field, how that is tested, and against what. */
+/** Edits one test: a field, an operator and its values. */
 export function TestRow({ row, isNew, onChange }: Props) {
   const { key, field, test, values } = row;
 
@@ -81,7 +81,7 @@ function Values({ row, isNew, onChange }: Props) {
   );
 }
 
-/** Any of several values. The last is the one being typed, and counts as soon as it is there. */
+/** Edits a list of values. The last is the one being typed, and counts without Enter. */
 function Alternatives({ row, isNew, onChange }: Props) {
   const list = useId();
   const input = useRef<HTMLInputElement>(null);

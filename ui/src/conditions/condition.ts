@@ -22,7 +22,7 @@ export type Condition =
   | { in_category: string }
   | FieldTest;
 
-/** What a condition is until it has a test. */
+/** The condition with no tests. */
 export const BLANK: Condition = { all: [] };
 
 /** JSON with its keys sorted, so that equal values have equal texts. */
@@ -30,7 +30,7 @@ export const toStableJson = (value: unknown) => hashKey([value]).slice(1, -1);
 
 export const isBlank = (condition: Condition) => toStableJson(condition) === toStableJson(BLANK);
 
-/** The IDs of the categories that it tests for. */
+/** Returns the IDs of the categories that a condition refers to. */
 export function categoriesIn(condition: Condition): string[] {
   if ("all" in condition) return condition.all.flatMap(categoriesIn);
   if ("any" in condition) return condition.any.flatMap(categoriesIn);
@@ -41,7 +41,7 @@ export function categoriesIn(condition: Condition): string[] {
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
-/** Enough for it to be drawn. Whether its tests fit their fields is for the server to say. */
+/** Checks only the structure that rendering needs. The server validates the rest. */
 function isCondition(value: unknown): boolean {
   if (!isObject(value)) return false;
   const { field, ...tests } = value;

@@ -1,11 +1,11 @@
-/** A condition as it is being written: rows that may be unfinished, in groups. */
+/** The editable form of a condition: groups of rows, which may be incomplete. */
 
 import { validateDate } from "../lib/validators";
 import { fromInput, fromInputInclusive, toInput } from "../lib/time";
 import { BLANK, toStableJson, type Condition, type Field, type FieldTest } from "./condition";
 import { kindOf, scale, type FieldKind } from "./fields";
 
-/** Stands where a field would, for a test of membership. */
+/** A pseudo-field for testing category membership. */
 export const CATEGORY = "in_category";
 export const MAX_DAYS = 36_500;
 
@@ -17,7 +17,7 @@ const TEXT = {
 };
 const RANGE = { at_least: "at least", at_most: "at most", between: "between" };
 
-/** The tests that each kind of field offers. One that starts with `not` is the opposite of the rest. */
+/** The tests that each kind of field offers. The prefix `not` negates a test. */
 const TESTS: Record<FieldKind | typeof CATEGORY, Record<string, string>> = {
   text: TEXT,
   anything: { ...TEXT, ...RANGE },
@@ -41,7 +41,7 @@ export interface DraftRow {
   key: number;
   field: Field;
   test: string;
-  /** As typed: the choices of `is`, the two ends of `between`, or else one value. */
+  /** The raw input: the choices of `is`, the two ends of `between`, or else one value. */
   values: string[];
 }
 
@@ -51,7 +51,7 @@ export interface DraftGroup {
   parts: DraftNode[];
 }
 
-/** Written through the API in a way that no row can hold. It is shown in words, and kept as it is. */
+/** A condition from the API that no row can express. It is displayed and saved unchanged. */
 interface ReadOnlyNode {
   key: number;
   fixed: Condition;

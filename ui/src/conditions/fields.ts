@@ -1,4 +1,4 @@
-/** What each field of a product is called, and what it holds. */
+/** The labels and value types of product fields. */
 
 import { capitalize, pluralize, formatNumber } from "../lib/text";
 import { formatDate } from "../lib/time";
@@ -27,7 +27,7 @@ export const kindOf = (field: Field): FieldKind =>
 export const describeDays = (days: number) =>
   days === 1 ? "today" : `in the last ${pluralize(days, "day")}`;
 
-/** As it reads within a sentence. */
+/** Returns a field's name for use in the middle of a sentence. */
 export function nameField(field: Field): string {
   if (typeof field !== "string") return `${field.metric} ${describeDays(field.days)}`;
   const name = field.slice(field.indexOf(".") + 1).replaceAll("_", " ");
@@ -37,7 +37,7 @@ export function nameField(field: Field): string {
 
 export const labelField = (field: Field) => capitalize(nameField(field));
 
-/** Without the noise of binary fractions, so that 0.07 and 7 turn into each other. */
+/** Multiplies and rounds off floating-point error, so that 0.07 and 7 convert exactly. */
 export const scale = (value: Scalar, by: number) => Number((Number(value) * by).toPrecision(12));
 
 export function formatValue(field: Field, value: Scalar): string {

@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import { useSession } from "../session/session";
 
-/** The way on from an empty shop. */
+/** Links to the import page from an empty state. */
 export function ImportLink() {
   if (!useSession().canEdit) return null;
   return (

@@ -17,7 +17,7 @@ import { confirmImport, preview, type ImportOptions } from "./upload";
 
 type Flag = "arrange" | "restore" | "overwrite" | "variants" | "complete";
 
-/** How a file was read, as far as that went before it was refused. */
+/** Returns the format and columns that the server detected before it rejected a file. */
 const fileSourceOf = (error: unknown) =>
   error instanceof ApiError ? (error.problem.file as Schemas["FileSource"] | undefined) : undefined;
 
@@ -27,13 +27,13 @@ interface Props {
   onLeave: () => void;
 }
 
-/** Tries the file as a dry run, again after each choice, until the person confirms. */
+/** Previews an import with a dry run, which is repeated whenever an option changes. */
 export function Review({ file, category, onLeave }: Props) {
   const [options, setOptions] = useState<ImportOptions>({ category });
   const [isConfirmed, setConfirmed] = useState(false);
   function onOptionsChange(change: ImportOptions) {
     setOptions({ ...options, ...change });
-    // What was agreed to, or refused, is no longer what would happen.
+    // An earlier confirmation or error does not apply to the new options.
     setConfirmed(false);
     confirm.reset();
   }
@@ -52,7 +52,7 @@ export function Review({ file, category, onLeave }: Props) {
     onSuccess: () => void refresh(),
   });
 
-  // The columns stay on screen while a choice among them is refused.
+  // Keep the last detected columns, so that the user can correct a rejected mapping.
   const found = dryRun.data?.file ?? fileSourceOf(dryRun.error);
   const [fileSource, setFileSource] = useState(found);
   if (found && found !== fileSource) setFileSource(found);

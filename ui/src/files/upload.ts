@@ -11,7 +11,7 @@ export interface ImportOptions extends Omit<Query, "dry_run" | "file_name" | "co
 
 export const preview = (file: File, options: ImportOptions) => upload(file, options, true);
 
-/** If the answer is lost, asking again gives that answer, and not a second import's. */
+/** The idempotency key makes a retry return the first result rather than import twice. */
 export const confirmImport = (file: File, options: ImportOptions) =>
   retry((header) => upload(file, options, false, header));
 
@@ -33,7 +33,7 @@ async function upload(
     api.POST("/v1/imports", {
       params: { query: { ...options, column, dry_run, file_name: file.name }, header },
       headers: { "Content-Type": "application/octet-stream" },
-      // The document can only call a file's bytes a string.
+      // The OpenAPI schema types the body as a string, so the serializer supplies the file.
       body: "",
       bodySerializer: () => file,
     }),

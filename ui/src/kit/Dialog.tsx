@@ -9,7 +9,7 @@ export interface DialogProps {
   children?: ReactNode;
 }
 
-/** Open for as long as it is rendered. Focus then goes back to where it was. */
+/** A modal that is open while it is mounted. Closing it restores the previous focus. */
 export function Dialog({ title, shape, onClose, children }: DialogProps) {
   const ref = useRef<HTMLDialogElement>(null);
   const heading = useId();

@@ -20,7 +20,7 @@ async function fetchFile(url: string) {
   return { response, data: { name: decodeURIComponent(name ?? ""), file: await response.blob() } };
 }
 
-/** Saves an answer only once it is whole, and says so if it is not. A plain link would do neither. */
+/** Saves a file only once it has fully arrived, and reports failure, unlike a plain link. */
 export async function download(url: string) {
   try {
     const { name, file } = await call(fetchFile(url));

@@ -5,7 +5,7 @@ import { Button } from "./Button";
 import { Empty } from "./states";
 
 interface Props {
-  /** When it changes, the children get another try. */
+  /** When this value changes, the error is cleared and the children render again. */
   resetKey?: string;
   children: ReactNode;
 }
@@ -15,7 +15,7 @@ interface ErrorBoundaryState {
   error?: unknown;
 }
 
-/** Says what went wrong in its children, where React would blank the page. */
+/** Shows a message when a child throws, where React would blank the page. */
 export class ErrorBoundary extends Component<Props, ErrorBoundaryState> {
   state: ErrorBoundaryState = {};
 

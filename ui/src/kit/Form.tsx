@@ -6,7 +6,7 @@ import { Button } from "./Button";
 import { Dialog, type DialogProps } from "./Dialog";
 import { warn } from "./Notices";
 
-/** What was entered in the field of this name. */
+/** Returns the submitted value of the named field. */
 export type GetField = (name: string) => string;
 
 interface FormProps {
@@ -35,7 +35,7 @@ export function Form({
       const data = new FormData(form);
       await onSubmit((name) => (data.get(name) as string | null) ?? "");
     },
-    // The person may have closed the form without waiting for the answer.
+    // The user may have closed the form before the response arrived.
     onSuccess: (_, form) => {
       if (form.isConnected) onClose?.();
       void refresh();

@@ -7,7 +7,7 @@ import { Shortcut } from "./Shortcut";
 export interface Command {
   label: string;
   icon: LucideIcon;
-  /** The first is the one shown. */
+  /** The keyboard shortcuts, of which the first is displayed. */
   keys?: string[];
   disabled?: boolean;
   run: () => void;

@@ -5,7 +5,7 @@ import { IconButton } from "./Button";
 const DURATION_MS = 5000;
 const DURATION_WITH_ACTION_MS = 12_000;
 
-/** Something to do about a notice. */
+/** A button on a notice, such as "Undo". */
 interface NoticeAction {
   label: string;
   run: () => void;
@@ -22,10 +22,10 @@ const warningStore = createStore<Notice | null>(null);
 
 let latestId = 0;
 
-/** Shows for a moment what has happened, and tells screen readers. Answers a way to add details. */
+/** Briefly shows a success notice. Returns a function that adds details to it. */
 export function announce(text: string, action?: NoticeAction) {
   const id = ++latestId;
-  // After a closing dialog has gone: until then, screen readers ignore all that is behind it.
+  // The delay lets a dialog close first, since screen readers ignore what is behind a modal.
   const show = (detail?: string) =>
     setTimeout(() => id === latestId && announcementStore.set({ id, text, detail, action }), 50);
   show();
@@ -38,7 +38,7 @@ function dismiss() {
   announcementStore.set(null);
 }
 
-/** Says what went wrong, until that is dismissed. */
+/** Shows an error notice until it is dismissed. Passing null clears it. */
 export const warn = (text: string | null, action?: NoticeAction) =>
   warningStore.set(text ? { text, action } : null);
 

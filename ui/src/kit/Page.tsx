@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 
 interface Props {
   title: string;
-  /** What it is part of. */
+  /** A breadcrumb above the title. */
   above?: ReactNode;
   /** Goes beside the title. */
   note?: ReactNode;

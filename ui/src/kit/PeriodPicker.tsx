@@ -6,7 +6,7 @@ import { Segmented } from "./Segmented";
 
 export const PERIODS = { day: "Day", week: "Week", month: "Month" };
 
-/** For rankings, which can also sum the last so many days, or all of them. */
+/** Rankings also offer rolling windows and all time. */
 export const SPANS = { ...PERIODS, "7d": "7 days", "30d": "30 days", all: "All time" };
 
 export type Span = keyof typeof SPANS;

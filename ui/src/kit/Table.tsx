@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 
 interface Props {
   label: string;
-  /** A heading that starts with `#` is over numbers; one that starts with `_` is not shown. */
+  /** A `#` prefix marks a numeric column, and a `_` prefix hides the heading visually. */
   columns: string[];
   /** Makes each heading a button. */
   sorting?: { column: number; isDescending: boolean; onSort: (column: number) => void };

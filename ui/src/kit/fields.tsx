@@ -61,7 +61,7 @@ export function TextArea({ label, hint, warning, ...rest }: Labelled & Component
   );
 }
 
-/** Each value with its label. */
+/** Maps each option's value to its label. */
 export type Options<Value extends string = string> = Readonly<Partial<Record<Value, string>>>;
 
 type SelectProps = Labelled & ComponentProps<"select"> & { options: Options; blank?: string };

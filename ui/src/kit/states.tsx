@@ -37,7 +37,7 @@ export function Loading() {
 interface QueryState<T> {
   data: T | undefined;
   error: Error | null;
-  /** Whether the data answers the question before this one. */
+  /** Whether `data` belongs to the previous query key. */
   isPlaceholderData?: boolean;
   errorUpdateCount?: number;
   refetch: () => unknown;
@@ -61,11 +61,14 @@ interface QueryLoaderProps<T> {
   children: (data: T) => ReactNode;
 }
 
-/** What was read stays on screen through an outage, but under a new question only for a moment. */
+/**
+ * Renders a query's data, error or loading state. Loaded data stays through an outage, but data
+ * from a previous query key stays only briefly.
+ */
 export function QueryLoader<T>({ query, children }: QueryLoaderProps<T>) {
   const isUsable = !query.error || isTransient(query.error);
   const isOutdated = useDelayedFlag(query.isPlaceholderData ?? false);
-  // Each new try clears the error, which would make an outage flicker.
+  // Remember the error, because each retry clears it and the message would flicker.
   const [failure, setFailure] = useState(query.error);
   if (query.error && query.error !== failure) setFailure(query.error);
   const isRetrying = query.data === undefined && (query.errorUpdateCount ?? 0) > 0;
@@ -100,7 +103,7 @@ interface ShowMoreListProps<T> {
   children: (items: T[]) => ReactNode;
 }
 
-/** A list that is all at hand, and may be too long to draw at once. */
+/** Renders a long in-memory list `size` items at a time. */
 export function ShowMoreList<T>({ items, size, empty, children }: ShowMoreListProps<T>) {
   const [length, setLength] = useState(size);
   if (items.length === 0) return empty;

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from "react";
 
 type Render = (close: () => void) => ReactNode;
 
-/** A place for one dialog at a time: the dialog to render, and a function that opens one. */
+/** Returns the open dialog to render, and a function that opens one. */
 export function useDialog() {
   const [dialog, setDialog] = useState<ReactNode>(null);
   const open = (render: Render) => setDialog(render(() => setDialog(null)));

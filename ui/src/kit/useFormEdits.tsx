@@ -7,8 +7,8 @@ type KeysOfType<Values, Kind> = {
 };
 
 /**
- * The fields of a form for something that others may change meanwhile. A field follows `current`
- * until the person edits it, and only what they edited is in `changed`.
+ * Tracks form state for a record that others may change meanwhile. A field follows `current` until
+ * the user edits it, and only edited fields are in `changed`.
  */
 export function useFormEdits<Values extends Record<string, FieldValue>>(current: Values) {
   type Name = keyof Values;
@@ -44,7 +44,7 @@ export function useFormEdits<Values extends Record<string, FieldValue>>(current:
       entries.filter(([name, value]) => value !== current[name]),
     ) as Partial<Values>,
 
-    /** The props of an input or a select. `labels` tell how its values read. */
+    /** Returns props for an input or a select. `labels` name values in the conflict warning. */
     text(name: KeysOfType<Values, string>[Name], labels: Options = {}) {
       const theirs = current[name] as string;
       return {
@@ -54,7 +54,7 @@ export function useFormEdits<Values extends Record<string, FieldValue>>(current:
       };
     },
 
-    /** The props of a checkbox. Two people who both flip it agree. */
+    /** Returns props for a checkbox. Two edits to a boolean cannot conflict. */
     flag: (name: KeysOfType<Values, boolean>[Name]) => ({
       checked: valueOf(name) as boolean,
       onChange: ({ target }: { target: { checked: boolean } }) => set(name, target.checked),

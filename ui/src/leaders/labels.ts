@@ -21,7 +21,7 @@ export const FIGURES: Record<Schemas["Figure"], string> = {
 export const nameOf = ({ name, deleted }: Schemas["Trend"]) =>
   deleted ? `${name} (deleted)` : name;
 
-/** What a period is compared with. */
+/** Names the earlier period that a ranking is compared with. */
 export function describePrevious({ period, days }: Ranking, page: Schemas["Trends"]) {
   if (days) return `the ${days} days before`;
   if (!page.previous_until) return `the ${period} before`;

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, call } from "../api/client";
 import { SALES, useMetrics } from "./queries";
 
-/** Proxies commonly refuse an address of more than 8 kB. */
+/** Proxies commonly refuse a URL of more than 8 kB. */
 const MAX_QUERY_LENGTH = 6000;
 
 /** What each of these products has sold this week. Empty in a shop that sends no sales. */

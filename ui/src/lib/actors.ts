@@ -4,9 +4,9 @@ const JOB_LABELS = new Map([
   ["system:shopify", "The Shopify sync"],
 ]);
 
-/** Nobody else may have a name that starts so. */
+/** The prefix `system:` is reserved for Endcap's own jobs. */
 export const isSystemActor = (actor: string) => actor.startsWith("system:");
 
-/** To begin a sentence. The record has Endcap's own jobs under names such as `system:recipe`. */
+/** Returns an actor's display name, turning `system:recipe` into "The recipe". */
 export const actorLabel = (actor: string) =>
   JOB_LABELS.get(actor) ?? (isSystemActor(actor) ? "Endcap" : actor);

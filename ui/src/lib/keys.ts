@@ -1,6 +1,6 @@
 const isMac = /Mac|iPad/.test(navigator.userAgent);
 
-/** A key press as shortcuts are written, such as `t` or `Mod+Shift+z`. */
+/** Formats a key press as a shortcut, such as `t` or `Mod+Shift+z`. */
 export function shortcutOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent) {
   const isLetter = /^[a-z]$/i.test(key);
   const modifiers = [
@@ -11,7 +11,7 @@ export function shortcutOf({ key, ctrlKey, metaKey, altKey, shiftKey }: Keyboard
   return [...modifiers.filter(Boolean), isLetter ? key.toLowerCase() : key].join("+");
 }
 
-/** A shortcut as it is printed on this computer's keys. */
+/** Returns the labels of a shortcut's keys on this platform. */
 export const keyLabels = (keys: string) =>
   keys
     .replace("Mod", isMac ? "⌘" : "Ctrl")

@@ -1,4 +1,4 @@
-/** A price as a person types it, in the API's notation; null for none. */
+/** Parses a typed price into the API's decimal format. Blank input gives null. */
 export function readPrice(typed: string): string | null {
   if (!typed.trim()) return null;
   const text = typed.replace(/[\s'’\p{Sc}]/gu, "");

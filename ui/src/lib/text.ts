@@ -20,9 +20,8 @@ export function formatPrice(product: { price?: string | null; currency?: string 
   return format.format(price as `${number}`);
 }
 
-/** The address, if it is one that is safe to link to. */
+/** Returns the URL only if it is HTTP or HTTPS, since other schemes can run scripts. */
 export const safeHttpUrl = (url?: string | null) => (url && /^https?:\/\//i.test(url) ? url : null);
 
-/** An ID made from a name. */
 export const slugify = (name: string) =>
   (name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");

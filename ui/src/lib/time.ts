@@ -32,7 +32,7 @@ export const formatExactDateTime = formatter({ dateStyle: "medium", timeStyle: "
 
 const calendar = new Intl.DateTimeFormat([], { dateStyle: "medium", timeZone: "UTC" });
 
-/** From one date to another. Dates name days of the shop already, so no zone shifts them. */
+/** Formats a range of dates, which are already in the shop's zone and must not be shifted. */
 export const formatDateRange = (first: string, last: string) =>
   calendar.formatRange(new Date(first), new Date(last));
 
@@ -44,7 +44,7 @@ export function formatDuration(seconds: number) {
   return minutes > 0 ? `${minutes} min` : `${Math.floor(seconds)} s`;
 }
 
-/** To the second, for figures that someone pays by. */
+/** Formats a duration to the second, because placements are billed by it. */
 export function formatExactDuration(seconds: number) {
   const whole = Math.round(seconds);
   const parts = {

@@ -3,7 +3,7 @@ import type { Validator } from "./validators";
 
 type UrlQuery = Record<string, string | number | boolean | null | undefined>;
 
-/** A path with those values of a query that are set. */
+/** Builds a URL, omitting empty query parameters. */
 export function buildUrl(path: string, query: UrlQuery = {}) {
   const entries = Object.entries(query).filter(([, value]) => value || value === 0);
   const search = new URLSearchParams(entries.map(([name, value]) => [name, String(value)]));
@@ -13,7 +13,7 @@ export function buildUrl(path: string, query: UrlQuery = {}) {
 export const categoryPath = (id: string, page = "") =>
   `/categories/${encodeURIComponent(id)}${page && `/${page}`}`;
 
-/** Thrown while a page is drawn, for the boundary around it to explain. */
+/** Thrown during rendering for an invalid query parameter, and shown by `ErrorBoundary`. */
 export class InvalidParamError extends Error {
   constructor(
     readonly param: string,
@@ -29,7 +29,7 @@ export function setQueryParams(changes: Record<string, string | undefined>) {
   navigate(buildUrl(location.pathname, { ...current, ...changes }), { replace: true });
 }
 
-/** A page's choices. They live in its address alone, so a link or a reload shows the same thing. */
+/** Reads and validates page state kept in the URL, so that links and reloads preserve it. */
 export function useQueryParams<Params extends Record<string, string>>(
   validators: Partial<Record<keyof Params, Validator>> = {},
 ) {
@@ -42,7 +42,7 @@ export function useQueryParams<Params extends Record<string, string>>(
   return [params, setQueryParams as (changes: Partial<Params>) => void] as const;
 }
 
-/** The text of a page's search box. */
+/** Keeps the text of a page's search box in the URL. */
 export function useSearchText() {
   const [{ find = "" }] = useQueryParams<{ find: string }>();
   return [find, (text: string) => setQueryParams({ find: text })] as const;

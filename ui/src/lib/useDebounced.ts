@@ -1,6 +1,5 @@
 import { useEffect, useState } from "react";
 
-/** The value, once it has stayed the same for a moment. */
 export function useDebounced<T>(value: T, ms = 150): T {
   const [debounced, setDebounced] = useState(value);
   useEffect(() => {
@@ -10,5 +9,5 @@ export function useDebounced<T>(value: T, ms = 150): T {
   return debounced;
 }
 
-/** Whether this has been so for longer than a quick answer takes. */
+/** Becomes true once `flag` has been true for 300 ms, so that quick loads do not flicker. */
 export const useDelayedFlag = (flag: boolean) => useDebounced(flag, 300) && flag;

@@ -1,4 +1,4 @@
-/** What a choice in an address may be. Each check answers what it expected, if the text is not that. */
+/** Validators for URL parameters. Each returns what it expected, or undefined if valid. */
 
 import { Temporal } from "temporal-polyfill";
 

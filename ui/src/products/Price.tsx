@@ -2,7 +2,7 @@ import type { Product } from "../api/types";
 import { formatPrice } from "../lib/text";
 import { discountOf } from "./offer";
 
-/** With the price before it, if it is reduced. */
+/** Shows a price, followed by the struck-out former price if it is discounted. */
 export function Price({ product }: { product: Partial<Product> }) {
   const before = { price: product.compare_at_price, currency: product.currency };
   return (

@@ -6,7 +6,7 @@ import { formatDate } from "../lib/time";
 import { DetailsHistory } from "./DetailsHistory";
 import { Price } from "./Price";
 
-/** What a card has no room for. */
+/** Lists a product's attributes, variants and edit history. */
 export function ProductDetails({ product }: { product: Product }) {
   const { attributes, tags, variants, launched_at, external_id } = product;
   const only = variants.length === 1 ? variants[0] : undefined;

@@ -19,7 +19,7 @@ const toFields = (product?: Product) => ({
   published: product?.published ?? true,
 });
 
-/** A field that was not edited stays out, and one that was emptied is cleared. */
+/** An unedited field is omitted from the request, and an emptied one is sent as null. */
 const optional = (text?: string) => (text === undefined ? undefined : text.trim() || null);
 
 const amount = (text?: string) => (text === undefined ? undefined : readPrice(text));
@@ -36,7 +36,7 @@ const toEdit = (changed: Partial<ReturnType<typeof toFields>>): Schemas["Product
 });
 
 interface Props {
-  /** As it is now. Without it, the form makes a new one. */
+  /** The product to edit. Without it, the form creates one. */
   product?: Product;
   onClose: () => void;
 }
@@ -49,7 +49,7 @@ export function ProductForm({ product, onClose }: Props) {
     const id = product?.id ?? sku.trim();
     if (!id || !values.name.trim()) throw new Error(`The ${id ? "name" : "SKU"} cannot be blank`);
     const body = toEdit(changed);
-    // Writing to the SKU of a deleted product would make it anew.
+    // Check first, because a PUT to a deleted product would recreate it.
     const { data: existing, response } = await api.GET("/v1/products/{id}", byId(id));
     if (!product && existing) throw new Error(`“${existing.name}” has that SKU; choose another`);
     if (product && response.status === 404) throw new Error("Someone has deleted this product");

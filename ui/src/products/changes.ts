@@ -18,7 +18,7 @@ function show(field: string, value: unknown): string {
   return field === "launched_at" ? formatDate(value) : value;
 }
 
-/** As "price: 20 → 18; in stock: no → yes". */
+/** Returns text such as "price: 20 → 18; in stock: no → yes". */
 export const describeChanges = (changes: Schemas["FieldChange"][]) =>
   changes
     .map(({ field, from, to }) => {

@@ -5,12 +5,12 @@ const SIZE = /size|grö(ß|ss)e|taille|pointure|talla|taglia|maat|tamanho|rozmia
 /** How much less than its compare-at price a product costs, in whole percent. */
 export function discountOf({ price, compare_at_price: before }: Partial<Product>) {
   if (!price || !before || Number(before) <= Number(price)) return 0;
-  // A hair below the full price, or above nothing, is still neither.
+  // Rounding must not turn a small discount into 0%, or a large one into 100%.
   const percent = Math.round((1 - Number(price) / Number(before)) * 100);
   return Number(price) > 0 ? Math.min(Math.max(percent, 1), 99) : 100;
 }
 
-/** As "2 of 6 sizes", if some can be bought and some cannot. A size counts if any colour has it. */
+/** Returns text such as "2 of 6 sizes" if only some are in stock, in any colour. */
 export function partialAvailability({ variants = [] }: Partial<Product>) {
   const size = variants.flatMap(({ options }) => Object.keys(options)).find((o) => SIZE.test(o));
   const keys = variants.map(({ options }, nth) => (size ? options[size] : nth));

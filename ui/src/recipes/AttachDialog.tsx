@@ -14,11 +14,11 @@ import { useRecipes, type Recipe } from "./queries";
 import { Rules } from "./Rules";
 import { createRecipe, deleteRecipe, saveSettings } from "./save";
 
-/** No recipe's ID has a space, so these choices cannot be taken for one. */
+/** Recipe IDs have no spaces, so these option values cannot collide with one. */
 const FOLLOW = " follow";
 const presetChoice = (id: string) => ` ready ${id}`;
 
-/** A recipe of the shop, or one that saving will make. */
+/** An existing recipe, or a template that is created on save. */
 type RecipeOption = Template & { id?: string };
 
 export function AttachDialog({ id, onClose }: { id: string; onClose: () => void }) {

@@ -13,7 +13,7 @@ import { useRecipes } from "./queries";
 import { saveSettings } from "./save";
 
 const LEAVE = "Leave as it is";
-/** No recipe's ID has a space. */
+/** Recipe IDs have no spaces, so this option value cannot collide with one. */
 const NONE = " none";
 const MAX_FAILURES_SHOWN = 5;
 

@@ -1,7 +1,7 @@
 import { Input } from "../kit/fields";
 import { MAX_SLICE } from "../shelf/source";
 
-/** How many products the typed text keeps. */
+/** Parses the input as a count from 0 to `MAX_SLICE`. */
 export const toKeep = (text: string) => Math.min(Math.max(Math.floor(+text) || 0, 0), MAX_SLICE);
 
 export function KeepInput({ value, onText }: { value: string; onText: (text: string) => void }) {

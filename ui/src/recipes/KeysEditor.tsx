@@ -118,7 +118,7 @@ function KeyEditor({ value: key, onChange }: EditorProps<RankKey>) {
 
 function OrderingEditor({ value, onChange }: EditorProps<Ordering>) {
   const order = orderOf(value);
-  /** Another period or metric keeps the order. Another field starts from its likeliest. */
+  /** Changing the metric or period keeps the direction; another field gets its default. */
   function setField(by: Ordering["by"]) {
     const isAlike = typeof by !== "string" && typeof value.by !== "string";
     onChange({ by, order: isAlike ? order : (Object.keys(ordersOf(by))[0] as SortDirection) });

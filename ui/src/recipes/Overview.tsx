@@ -22,14 +22,14 @@ import { FailureReason } from "./FailureReason";
 import { useRecipes } from "./queries";
 import "./recipes.css";
 
-/** It looks into every category, which is too dear to do at each change. */
+/** The overview reads every category, so it is polled rather than refetched at each change. */
 const POLL_MS = 15_000;
 
 type OverviewItem = Schemas["Checkup"] & { label: string; recipeName: string };
 
 interface Column {
   heading: string;
-  /** Puts first what most needs a look. */
+  /** Sorts the rows that most need attention first. */
   compare: (a: OverviewItem, b: OverviewItem) => number;
   isDescending?: boolean;
 }
@@ -67,7 +67,7 @@ async function readOverview(signal: AbortSignal) {
   return new Map(all.map((item) => [item.id, item]));
 }
 
-/** The morning's check of these categories. */
+/** The "Morning check" table, which shows the categories that need attention. */
 export function Overview({ entries, empty }: { entries: CategoryEntry[]; empty: ReactNode }) {
   const recipes = useRecipes().data;
   const overview = useQuery({
@@ -101,7 +101,7 @@ function OverviewTable({ lines }: { lines: OverviewItem[] }) {
   const sortBy = (next: Sort) =>
     setParams({ sort: next, reverse: next === sort && !reverse ? "1" : "" });
 
-  // What a search leaves out is not acted on.
+  // Bulk actions skip checked rows that the search hides.
   const chosen = sorted.filter(({ id }) => checked.has(id));
   const toggle = (id: string, isOn: boolean) =>
     setChecked(new Set(isOn ? [...checked, id] : [...checked].filter((other) => other !== id)));

@@ -24,19 +24,19 @@ interface Props {
   keep?: number;
 }
 
-/** The order that some keys would give a category, with what rises and falls. */
+/** Previews the order that the keys would give a category, and how far each product moves. */
 export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
   const labelOf = useCategoryLabels();
   const known = useMetrics().data;
   const missingMetrics = metricsIn(keys).filter((metric) => known && !known.includes(metric));
   const [rank, keep] = [useDebounced(toStableJson(keys), 250), useDebounced(typed, 250)];
   const preview = useInfiniteQuery({
-    // It is too dear to follow every signal, but a metric's first ones change it whole.
+    // A refetch per signal is too costly, but a metric's first signal changes the whole order.
     queryKey: ["category", id, "ranking", rank, keep, missingMetrics],
     queryFn: async ({ pageParam: offset, signal }) => {
       const params = { path: { id }, query: { rank, keep, offset, limit: PAGE_SIZE } };
       const page = await call(api.GET("/v1/categories/{id}/ranking", { params, signal }));
-      // An answer stays on screen while the keys change, and its values go with its own.
+      // A page stays on screen while the keys change, so it carries the keys that produced it.
       return { ...page, keys: JSON.parse(rank) as RankKey[] };
     },
     initialPageParam: 0,

@@ -47,7 +47,7 @@ export function RecipePage({ id }: { id: string }) {
 
 interface Props {
   start: Template;
-  /** As it is now. Without it, the editor makes a new one. */
+  /** The recipe to edit. Without it, the editor creates one. */
   saved?: Recipe;
 }
 

@@ -15,7 +15,7 @@ import { recipePath, POLL_MS, useRecipes } from "./queries";
 import { describeRuns } from "./describe";
 import "./recipes.css";
 
-/** Says what keeps a category fresh, if anything does, and when that is failing. */
+/** Shows a category's recipe and membership rule, and a warning if either is failing. */
 export function RulesBar({ category: id, onRun }: { category: string; onRun: () => void }) {
   const { canEdit } = useSession();
   const labelOf = useCategoryLabels();

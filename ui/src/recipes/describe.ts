@@ -13,7 +13,7 @@ import {
 
 export const EVERY = { hour: "Every hour", day: "Every night" };
 
-/** A recipe that only follows other categories does not wait for its hour. */
+/** A recipe that only follows other categories runs when they change, not on a schedule. */
 export const describeRuns = ({ rank, every }: Template) =>
   rank.every((key) => "like" in key) ? "At each change" : EVERY[every];
 
@@ -47,7 +47,7 @@ export const describeKeys = (keys: RankKey[], category: NameOf) =>
 const valueOf = (field: Field, value: unknown) =>
   value === null ? "none" : formatValue(field, value as Scalar);
 
-/** What a key found of one product, for a place where the key stands beside it. */
+/** Formats one product's value for a key, to be shown beside the key's description. */
 export function describeValue(key: RankKey, value: unknown): string {
   if ("by" in key) return capitalize(valueOf(key.by, value));
   if ("like" in key) return value ? "In it" : "Not in it";
@@ -55,7 +55,7 @@ export function describeValue(key: RankKey, value: unknown): string {
   return key.blend.map(({ by }, nth) => valueOf(by, (value as unknown[])[nth])).join(" and ");
 }
 
-/** What tells one product from others. A condition that it does not meet goes unsaid. */
+/** Lists a product's values for the keys, omitting the conditions that it does not meet. */
 export function summarize(keys: RankKey[], values: unknown[], category: NameOf) {
   const measure = (field: Field, value: unknown) => `${nameField(field)}: ${valueOf(field, value)}`;
   const facts = keys.flatMap((key, nth) => {

@@ -46,7 +46,7 @@ export function isComplete(key: RankKey) {
   return condition ? !isBlank(condition) : !("like" in key) || key.like !== "";
 }
 
-/** As the server has it: the newest first and the highest total, unless told otherwise. */
+/** The default matches the server's: descending for times and metrics, else ascending. */
 export const orderOf = ({ by, order }: Ordering): SortDirection =>
   order ?? (typeof by !== "string" || kindOf(by) === "time" ? "desc" : "asc");
 
@@ -58,7 +58,6 @@ export interface Template {
 
 const fewSizesLast: RankKey = { last: { field: "variants_in_stock", at_most: 0.4 } };
 
-/** Recipes to start from. */
 export const PRESETS: Record<string, Template> = {
   fresh: {
     name: "New, then bestsellers",

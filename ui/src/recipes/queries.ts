@@ -3,12 +3,12 @@ import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
 import type { RankKey } from "./keys";
 
-/** A recipe is saved, and a run fails, with no change to a category, so the feed does not tell. */
+/** Saves and failed runs do not change a category, so the feed misses them and we poll. */
 export const POLL_MS = 3000;
 
 export type Recipe = Omit<Schemas["RecipeInUse"], "rank"> & { rank: RankKey[] };
 
-/** A shop has no more recipes than one page holds. */
+/** One request is enough, because a shop cannot have more recipes than fit on a page. */
 export async function readRecipes() {
   const { items } = await call(api.GET("/v1/recipes", { params: { query: { limit: 1000 } } }));
   return (items as Recipe[]).sort((a, b) => a.name.localeCompare(b.name));

@@ -6,7 +6,7 @@ import { readSlice } from "../shelf/source";
 import type { Template } from "./keys";
 import { readRecipes } from "./queries";
 
-/** Under an ID made from its name. */
+/** Creates a recipe with an unused ID derived from its name. */
 export async function createRecipe(recipe: Template) {
   const taken = new Set((await readRecipes()).map(({ id }) => id));
   const stem = [...slugify(recipe.name)].slice(0, 40).join("") || "recipe";
@@ -27,7 +27,7 @@ async function holdFirst(id: string, keep: number) {
 
 /** A recipe runs as soon as it is set, so the first `keep` products are held before that. */
 export async function saveSettings(id: string, body: Schemas["SettingsEdit"], keep = 0) {
-  // Writing to the ID of a deleted category would make it anew.
+  // Check first, because a PUT to a deleted category would recreate it.
   await call(api.GET("/v1/categories/{id}", byId(id)));
   const holdChange = keep > 0 ? await holdFirst(id, keep) : null;
   try {

@@ -2,7 +2,7 @@ import { Link } from "wouter";
 import { useQueryParams } from "../lib/url";
 import { AuthLayout } from "./AuthLayout";
 
-/** The address carries only a cause's name, so no link can put words on this page. */
+/** The URL carries only an error code, so a crafted link cannot put text on this page. */
 const CAUSES = new Map(
   Object.entries({
     not_configured: "This shop has no single sign-on. Sign in with your password.",

@@ -12,7 +12,7 @@ export function useSession() {
   return { ...session, canEdit: session.role !== "auditor", isAdmin: session.role === "admin" };
 }
 
-/** Its data is null while nobody is signed in. */
+/** Reads the session. The data is null while nobody is signed in. */
 export const useCurrentSession = () =>
   useQuery({
     queryKey: ["session"],
@@ -28,11 +28,11 @@ export const useCurrentSession = () =>
     },
   });
 
-/** The ways in that this shop has. */
+/** Reads whether the shop needs its first admin, and whether it has single sign-on. */
 export const useSignInMethods = () =>
   useQuery({ queryKey: ["setup"], queryFn: () => call(api.GET("/v1/setup")) });
 
-/** Starts afresh, with nothing that the last person read. */
+/** Stores a new session, and drops the previous user's cached data. */
 export function beginSession(session: Session) {
   setShopZone(session.timezone);
   queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });

@@ -7,7 +7,7 @@ import type { Item } from "./source";
 
 export interface CardProps extends ComponentProps<"div"> {
   item: Item;
-  /** A badge to go with the product's own. */
+  /** An extra badge, shown before the product's own. */
   badge?: ReactNode;
   /** A figure to go beside the price. */
   figure?: ReactNode;

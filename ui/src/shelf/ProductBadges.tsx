@@ -3,7 +3,7 @@ import { Badge } from "../kit/Badge";
 import { partialAvailability, discountOf } from "../products/offer";
 import type { Item } from "./source";
 
-/** Why shoppers may not see a product where it was put, and what bears on where to put it. */
+/** Shows the states that affect a product's placement, such as pinned, hidden or sold out. */
 export function ProductBadges({ item }: { item: Partial<Item> }) {
   const [discount, availability] = [discountOf(item), item.in_stock && partialAvailability(item)];
   return (

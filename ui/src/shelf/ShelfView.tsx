@@ -12,7 +12,7 @@ interface Props extends ComponentProps<"div"> {
   card: (row: ShelfRow) => Partial<CardProps>;
 }
 
-/** Draws the cards that are in sight, and blanks for those that are still on their way. */
+/** Renders the visible cards, with placeholders for those that are still loading. */
 export function ShelfView({ shelf, empty, card, ...rest }: Props) {
   const { query, isLoaded, total, layout } = shelf;
   const { attach, geometry, isMeasured, start, end, cardStyle } = shelf.viewport;

@@ -11,7 +11,7 @@ const BOTTOM = 80;
 /** Browsers cap an element's height; Firefox's cap is the lowest, near 17,900,000 px. */
 const MAX_SCROLL_HEIGHT = 8_000_000;
 
-/** Where each card of a shelf lies. A shelf past `TALLEST` scrolls to scale. */
+/** Lays out a shelf's cards. Above `MAX_SCROLL_HEIGHT`, the scroll offset is scaled. */
 export function measure(layout: Layout, total: number, view: { width: number; height: number }) {
   const isGrid = layout === "grid";
   const gap = isGrid ? GRID.gap : 0;
@@ -47,7 +47,7 @@ export function measure(layout: Layout, total: number, view: { width: number; he
       y: TOP + Math.floor(index / columns) * stepY,
     }),
 
-    /** The cards in sight from `top`, and a row either side. `end` is excluded. */
+    /** Returns the indexes visible from `top`, plus a row either side. `end` is exclusive. */
     visibleRange: (top: number) => ({
       start: Math.max(0, rowAt(top) - 1) * columns,
       end: (rowAt(top + view.height) + 2) * columns,

@@ -17,14 +17,14 @@ export interface ShelfSource {
   where?: string;
 }
 
-/** Empty if the shelf shows every member; else a text that tells this narrowing from others. */
+/** Returns a key that identifies the search and filter, or "" if there is neither. */
 export const filterKeyOf = ({ q = "", where = "" }: ShelfSource) => where + q;
 
-/** A served order tells less about each product than a curated one. */
+/** A served order has fewer fields per product than a curated one. */
 export type Item = Schemas["ServedItem"] & Partial<Schemas["CuratedItem"]>;
 
 export interface ShelfRow {
-  /** Its place on the shelf, from 0. Under a filter this is not its position. */
+  /** The zero-based index on the shelf. Under a filter it differs from the position. */
   index: number;
   item: Item;
 }
@@ -63,7 +63,7 @@ export async function readSlice(
   return { version: page.version, total: page.total, rows };
 }
 
-/** A point in an order's past, as addresses give it: a time, or a version. */
+/** Parses a URL parameter that is either a version number or a time. */
 export const parseTimeOrVersion = (text?: string) =>
   text && /^\d+$/.test(text) ? { version: Number(text) } : { at: text };
 

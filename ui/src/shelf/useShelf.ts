@@ -11,12 +11,12 @@ const WINDOW_SIZE = 5 * WINDOW_STEP;
 const SCROLL_DEBOUNCE_MS = 40;
 
 /**
- * An order of any length, of which only the stretch around what is in sight is held. That stretch
- * comes from one request, so no product is ever shown twice or left out.
+ * Loads a window of rows around the viewport, so an order can have any length. The window comes
+ * from one request, so no product is shown twice or left out.
  */
 export function useShelf(source: ShelfSource, layout: Layout) {
   const sourceKey = hashKey([source]);
-  // Going to another time keeps a person's place on the shelf.
+  // This key omits the time, so that stepping through history keeps the scroll position.
   const listKey = hashKey([{ ...source, at: undefined, version: undefined }]);
   const [loaded, setLoaded] = useState({ listKey, offset: 0 });
   const offset = loaded.listKey === listKey ? loaded.offset : 0;
@@ -31,7 +31,7 @@ export function useShelf(source: ShelfSource, layout: Layout) {
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  // Another search's or time's products stay only for as long as a quick answer takes.
+  // The previous source's rows stay briefly while the new ones load, to avoid flicker.
   const isOutdated = useDelayedFlag(query.data !== undefined && query.data.sourceKey !== sourceKey);
   const { version = 0, total = 0, rows = [] } = (!isOutdated && query.data) || {};
   const viewport = useViewport(layout, total);
@@ -59,7 +59,7 @@ export function useShelf(source: ShelfSource, layout: Layout) {
     at: (index: number) => rows.find((row) => row.index === index),
     find: (id?: string) => rows.find((row) => row.item.id === id),
 
-    /** Shows a change ahead of the server's answer. The next read replaces it. */
+    /** Changes the cached rows before the server responds. The next refetch replaces them. */
     updateOptimistically(change: (slice: Slice) => Slice) {
       if (!queryClient.getQueryData(queryKey)) return;
       void queryClient.cancelQueries({ queryKey }, { revert: false, silent: true });

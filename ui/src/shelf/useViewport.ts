@@ -26,7 +26,7 @@ export function useViewport(layout: Layout, total: number) {
     };
   }, [element]);
 
-  // At scale, one notch of the wheel would skip whole screens.
+  // When scrolling is scaled, slow the wheel, or one notch would skip whole screens.
   useEffect(() => {
     if (!element || scale === 1) return;
     const onWheel = (event: WheelEvent) => {
@@ -46,21 +46,20 @@ export function useViewport(layout: Layout, total: number) {
     isMeasured: element !== null && view.width > 0,
     ...geometry.visibleRange(top),
 
-    /** Where to draw a card within the element. */
     cardStyle(index: number) {
       const { x, y } = geometry.corner(index);
       const translate = `${x}px ${Math.round(y - top + view.scrollTop)}px`;
       return { translate, width: geometry.width, height: geometry.height };
     },
 
-    /** The card nearest to a point of the window, unless that is beside the shelf. */
+    /** Returns the card nearest to a window point, or undefined left or right of the shelf. */
     hitTest: ({ x, y }: { x: number; y: number }) => {
       const box = element?.getBoundingClientRect();
       if (!box || x < box.left || x > box.right) return undefined;
       return geometry.nearest(x - box.left, top + Math.min(Math.max(y - box.top, 0), box.height));
     },
 
-    /** Scrolls as little as brings a card into sight. */
+    /** Scrolls the minimum distance that makes a card visible. */
     scrollIntoView(index: number) {
       if (!element) return;
       const { y } = geometry.corner(index);

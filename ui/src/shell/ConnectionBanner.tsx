@@ -9,7 +9,7 @@ import { pluralize } from "../lib/text";
 const describeFault = (trouble?: string | null) =>
   trouble ? "is not working" : "cannot be reached";
 
-/** Keeps every page live, and says so when it cannot. */
+/** Subscribes to the event feed, and shows a banner when the feed or a store is down. */
 export function ConnectionBanner() {
   const feed = useFeed();
   const readiness = useReadiness();

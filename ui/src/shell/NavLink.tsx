@@ -3,7 +3,7 @@ import { Link, useLocation } from "wouter";
 
 interface Props {
   href: string;
-  /** Whether the pages under it count as this one. */
+  /** Whether the link is also marked as current on the pages below its path. */
   nested?: boolean;
   title?: string;
   children: ReactNode;

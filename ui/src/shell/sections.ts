@@ -26,7 +26,7 @@ import { RecipesPage } from "../recipes/RecipesPage";
 import { useSession } from "../session/session";
 import { ShopifyPage } from "../shopify/ShopifyPage";
 
-/** The pages in the sidebar, as far as this person may open them. */
+/** Returns the sidebar's pages that the user's role may open. */
 export function useSections() {
   const { canEdit, isAdmin } = useSession();
   return [

@@ -6,7 +6,7 @@ import { useDialog } from "../kit/useDialog";
 import { pluralize } from "../lib/text";
 import { useSession } from "../session/session";
 
-/** Removals that are too many to make unasked. */
+/** Asks for confirmation when a sync would remove more than a fifth of the shop. */
 export function PendingRemovals({ products, collections, memberships }: Schemas["Removals"]) {
   const { canEdit } = useSession();
   const [dialog, open] = useDialog();

@@ -14,7 +14,7 @@ import "./shopify.css";
 
 const CORRECTION_SHOWN_MS = 3600 * 1000;
 
-/** Beside the title of a category that is a collection. */
+/** Shows a collection's push status beside its title, with a button to start pushing. */
 export function PushControls({ category }: { category: Category }) {
   const status = usePushStatus(category.id).data;
   const { canEdit } = useSession();
@@ -43,7 +43,7 @@ export function PushControls({ category }: { category: Category }) {
   );
 }
 
-/** Why the order is not live, or that it was lately changed in Shopify. */
+/** Warns that a push is failing, or that a recent reorder in Shopify was reverted. */
 export function PushBanner({ id }: { id: string }) {
   const { data: status, dataUpdatedAt } = usePushStatus(id);
   if (status?.error) {

@@ -1,11 +1,11 @@
 import type { Category } from "../api/types";
 import { formatDate, formatDateTime, formatTime } from "../lib/time";
 
-/** Without the date, if that is today's. */
+/** Formats a time, omitting the date if it is today. */
 export const formatRecent = (time: string) =>
   formatDate(time) === formatDate(Date.now()) ? formatTime(time) : formatDateTime(time);
 
-/** What hiding does in the shop, where that is not what the word promises. */
+/** Explains what hiding does to a Shopify collection, which cannot hide products. */
 export function shopifyHideNote(category?: Category) {
   if (!category?.collection) return undefined;
   return category.push

@@ -5,7 +5,7 @@ import type { Schemas } from "../api/types";
 export type ShopifyStatus = Schemas["ShopifyStatus"];
 export type PushStatus = Schemas["PushStatus"];
 
-/** The feed tells of changes, but not of their arrival in the shop. */
+/** The feed does not report deliveries to Shopify, so their status is polled. */
 const POLL_MS = { busy: 1000, idle: 5000 };
 
 export const useShopify = () =>
@@ -18,7 +18,7 @@ export const useShopify = () =>
         : POLL_MS.idle,
   });
 
-/** Only for a category that is a collection. */
+/** Call this only for a category that is a Shopify collection. */
 export const usePushStatus = (id: string) =>
   useQuery({
     queryKey: ["category", id, "shopify"],
@@ -29,7 +29,7 @@ export const usePushStatus = (id: string) =>
 export const setPush = (id: string, push: boolean) =>
   call(api.PUT("/v1/categories/{id}", { ...byId(id), body: { push } }));
 
-/** Most shops send nothing anywhere, and need no tab for it. */
+/** Most shops have no deliveries, and this lets the category page hide that tab. */
 export function useHasDeliveries(id: string) {
   const params = { path: { id }, query: { limit: 1 } };
   const { data } = useQuery({

@@ -17,7 +17,7 @@ interface Props extends DialogRequest {
 }
 
 export function EditDialog({ Dialog, items, shelf, editor, onClose }: Props) {
-  // Once a refusal has told of a colleague's change, trying again is done knowingly.
+  // After a conflict has been shown, a retry uses the current version so that it succeeds.
   const [baseVersion, setBaseVersion] = useState<number | undefined>(shelf.version);
   const submit: EditDialogProps["submit"] = (ops, named) =>
     editor.submit({ ops, items, named, baseVersion }).finally(() => setBaseVersion(undefined));

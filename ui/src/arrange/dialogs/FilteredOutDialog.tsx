@@ -10,7 +10,7 @@ interface Props {
   onClose: () => void;
 }
 
-/** Comes before a command that would act on products which the search leaves out. */
+/** Asks for confirmation before a command acts on products that a filter hides. */
 export function FilteredOutDialog({ command, filteredOut, onClose }: Props) {
   return (
     <FormDialog

@@ -45,7 +45,7 @@ export function PasteDialog({ source: { category, plan }, submit, onClose }: Edi
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  // A campaign's own steps, and its other categories, may have what this one lacks today.
+  // In a campaign, a non-member may be added by a step or belong to another of its categories.
   const lines = classifyLines(
     lookup.data ?? [],
     plan ? "any" : action === "add" ? "others" : "members",

@@ -12,7 +12,7 @@ const ORDERS = { asc: "Lowest first", desc: "Highest first" };
 const NAME_ORDERS = { asc: "A to Z", desc: "Z to A" };
 const METRIC_ORDERS = { desc: "Highest first", asc: "Lowest first" };
 
-/** Sets a metric's key apart from the others, whatever the shop has named it. */
+/** This prefix keeps a metric's name from colliding with the built-in sort keys. */
 const METRIC = "metric:";
 
 export function SortDialog({ submit, onClose }: EditDialogProps) {

@@ -3,9 +3,9 @@ import type { Item, ShelfSource } from "../../shelf/source";
 
 export interface EditDialogProps {
   source: ShelfSource;
-  /** The selection, top first. */
+  /** The selected products, in position order. */
   items: Item[];
-  /** `named` are products beyond the selection that the operations name. */
+  /** `named` lists unselected products that the operations refer to, for their names. */
   submit: (ops: Op[], named?: Pick<Item, "id" | "name">[]) => Promise<void>;
   onClose: () => void;
 }
