@@ -1,3 +1,28 @@
+/**
+ * Endcap's back office, a single-page React app. This file mounts `shell/App`.
+ *
+ * Each folder is described at the top of its entry file:
+ *
+ * - admin/AccessPage.tsx             people, tokens and health
+ * - api/client.ts                    HTTP client, query cache and write queue
+ * - arrange/Arranger.tsx             the order editor
+ * - arrange/dialogs/EditDialog.tsx   the order editor's dialogs
+ * - audit/History.tsx                history and reports
+ * - campaigns/Campaigns.tsx          scheduled changes
+ * - categories/CategoryPage.tsx      category pages and tree
+ * - charts/PositionChart.tsx         position and bar charts
+ * - conditions/ConditionBuilder.tsx  conditions on products
+ * - files/ImportPage.tsx             file import
+ * - kit/Page.tsx                     shared components and styles
+ * - leaders/Leaders.tsx              rankings by sales and other metrics
+ * - lib/url.ts                       URL, time and text helpers
+ * - products/CatalogPage.tsx         the catalog and product details
+ * - recipes/RecipesPage.tsx          automatic ranking and membership
+ * - session/session.ts               signing in
+ * - shelf/useShelf.ts                the virtualized product grid
+ * - shell/App.tsx                    frame and routing
+ * - shopify/ShopifyPage.tsx          the Shopify connection
+ */
 import "@fontsource-variable/inter/wght.css";
 import "./kit/theme.css";
 import "./kit/controls.css";

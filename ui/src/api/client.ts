@@ -1,3 +1,14 @@
+/**
+ * The HTTP client and the cache of server state.
+ *
+ * `api` is typed by `schema.d.ts`, which is generated from the OpenAPI document; `types.ts` has
+ * short aliases. `call` unwraps a response or throws an `ApiError`, which `explain.ts` rewords for
+ * the user.
+ *
+ * Reads are cached in `queryClient.ts`, and `useFeed` refetches them as the server reports changes.
+ * Changes to an order go through the queue in `writes.ts`, which sends them one at a time.
+ * Refetching pauses until the queue is empty, so that it cannot overwrite an optimistic update.
+ */
 import createClient from "openapi-fetch";
 import type { paths } from "./schema";
 import type { Action, Schemas } from "./types";

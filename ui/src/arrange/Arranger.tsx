@@ -1,3 +1,15 @@
+/**
+ * The editor for the order of a category's products.
+ *
+ * `Arranger` combines a shelf (`../shelf`) with view options (`useView`), a selection
+ * (`useSelection`) and pointer and keyboard input (`Board`, `useDrag`). `commands.tsx` defines the
+ * edits that the toolbar, the selection bar and the shortcuts share.
+ *
+ * An edit is a list of API operations given to `useEditor`. It shows the result at once
+ * (`optimistic.ts`), queues the write to a `ChangeWriter` (`liveWriter.ts` for a category,
+ * `planWriter.ts` for a campaign), records it in `undoHistory.ts`, and announces what the server
+ * did (`describeResult.ts`).
+ */
 import {
   Info,
   Keyboard,

@@ -1,3 +1,14 @@
+/**
+ * The views of the past: who changed what, and what shoppers saw.
+ *
+ * `History` lists changes to orders, which `describeChange.ts` turns into sentences, and
+ * `AccessHistory` lists changes to people and tokens. `PastView` shows a category at one time or
+ * version and `Compare` at two; `moment.tsx` steps between versions. `Timeline` charts one
+ * product's position. `Exposure` reports time spent in top positions, and `Placements` and its
+ * printable `Statement` report how much of each pin was delivered.
+ *
+ * Filters are kept in the URL, so a report can be shared as a link.
+ */
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { History as HistoryIcon, X } from "lucide-react";
 import { useId, type ComponentProps, type ReactNode } from "react";

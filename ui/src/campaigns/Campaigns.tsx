@@ -1,3 +1,12 @@
+/**
+ * Campaigns, which are changes to one or more categories that apply at a set time. The API calls
+ * them plans, and calls their steps `ops`.
+ *
+ * `Campaigns` lists them under a `Calendar`, and `CampaignPage` shows one. Until it starts, `Draft`
+ * opens the order editor on its preview, where each edit appends a step. `dialogs.tsx` creates,
+ * schedules, publishes, ends and deletes campaigns. Edits go through `save.ts`, which reapplies
+ * them if a colleague saved first.
+ */
 import { CalendarClock, Plus } from "lucide-react";
 import { Link } from "wouter";
 import type { Plan } from "../api/types";

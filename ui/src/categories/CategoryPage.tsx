@@ -1,3 +1,11 @@
+/**
+ * The pages and dialogs for categories.
+ *
+ * `CategoryPage` is the frame for one category. Its tabs come from other folders, and
+ * `CategoryMenu` opens its settings, exports and deletion. `CategoriesPage` and the sidebar's
+ * `CategoryTree` list all categories. `queries.ts` reads the whole list into one cached query, from
+ * which `directory.ts` derives the tree, short labels and search results in the browser.
+ */
 import { useSearch } from "wouter";
 import { Arranger } from "../arrange/Arranger";
 import { Compare } from "../audit/Compare";

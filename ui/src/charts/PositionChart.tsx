@@ -1,3 +1,10 @@
+/**
+ * The charts, drawn with SVG and CSS rather than a chart library.
+ *
+ * `PositionChart` plots a product's position over time for `audit/Timeline`. `BarChart` draws the
+ * horizontal bars of the exposure and leaders pages. Neither fetches anything: the caller passes
+ * the data in, and `charts.css` styles both.
+ */
 import { useState, type KeyboardEvent, type PointerEvent } from "react";
 import { formatNumber } from "../lib/text";
 import { formatExactDateTime, formatShortDate, formatTime } from "../lib/time";

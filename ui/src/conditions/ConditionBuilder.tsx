@@ -1,3 +1,12 @@
+/**
+ * Conditions on products, as used by filters, recipes and membership rules.
+ *
+ * `condition.ts` defines the JSON that the API takes, and `fields.ts` the fields that can be
+ * tested. `ConditionBuilder` converts a condition to a draft (`draft.ts`), edits each test in a
+ * `TestRow`, and reports the complete rows back as a condition. `describe.ts` puts a condition into
+ * words, and `Matches` previews its products. `FilterBar` and `MatchingDialog` bring the builder
+ * into the order editor.
+ */
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { useCategoryLabels } from "../categories/queries";

@@ -1,3 +1,11 @@
+/**
+ * The import of products and categories from a file.
+ *
+ * `ImportPage` takes the file. `Review` uploads it as a dry run (`upload.ts`) and shows the
+ * `Report` of what would change, again each time the user changes an option or a column
+ * (`options.tsx`). Confirming uploads the file once more to apply it, and `Result` then offers an
+ * undo. The server does all the parsing.
+ */
 import { FileUp } from "lucide-react";
 import { useState } from "react";
 import { CategoryLink } from "../categories/CategoryLink";

@@ -1,3 +1,14 @@
+/**
+ * The general-purpose components and styles that pages are built from.
+ *
+ * A screen is a `Page` with scrolling `Content`. `states.tsx` renders a query's loading, error and
+ * empty states. `useDialog` opens a `Dialog`, usually around a `Form` made of `fields.tsx`; the
+ * form shows the error if submitting fails. `Notices` shows the messages passed to `announce` and
+ * `warn`.
+ *
+ * `theme.css` has the design tokens, `controls.css` and `surfaces.css` style the components, and
+ * `phone.css` adapts them to narrow screens.
+ */
 import type { ReactNode } from "react";
 
 interface Props {

@@ -1,3 +1,11 @@
+/**
+ * Rankings of products by sales or another metric, for the shop or one category.
+ *
+ * `Leaders` reads the metric and period from the URL, and passes them as a `Ranking` to the bar
+ * chart, `Risers` and `RankingTable`. Each reads its own rows through `queries.ts`, and the event
+ * feed refetches them when signals arrive. `useWeekSales` supplies the sales figure on the order
+ * editor's cards.
+ */
 import { Trophy } from "lucide-react";
 import type { Schemas } from "../api/types";
 import { BarChart } from "../charts/BarChart";

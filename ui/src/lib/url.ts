@@ -1,3 +1,11 @@
+/**
+ * Small helpers that import nothing from the other folders.
+ *
+ * This file builds URLs and keeps page state in the query string, checked by `validators.ts`.
+ * `time.ts` formats and parses times in the shop's time zone. `text.ts`, `price.ts`, `actors.ts`
+ * and `keys.ts` do the like for numbers, prices, actors and shortcuts. `store.ts` holds state
+ * outside React, and `useDebounced.ts` delays values that change quickly.
+ */
 import { navigate, useSearch } from "wouter/use-browser-location";
 import type { Validator } from "./validators";
 

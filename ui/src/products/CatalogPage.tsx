@@ -1,3 +1,11 @@
+/**
+ * The product catalog and the details of one product.
+ *
+ * `CatalogPage` lists and searches all products. `ProductSheet` opens from a card in the order
+ * editor, and adds the product's position in that category, with its cause and history. Both edit
+ * through `ProductForm`, which sends only the changed fields, and delete through `deletion.tsx`.
+ * `Price` and `offer.ts` supply the prices, discounts and size availability that cards show.
+ */
 import { Package, Pencil, Plus, Trash2, Undo2 } from "lucide-react";
 import type { Product } from "../api/types";
 import { ImportLink } from "../files/ImportLink";

@@ -1,3 +1,12 @@
+/**
+ * Recipes, which rank a category automatically, and rules that choose its members.
+ *
+ * A recipe is a list of sort keys (`keys.ts`), which the screen calls rules and `describe.ts` puts
+ * into words. `RecipesPage` lists recipes, and `RecipeEditor` edits one in a `KeysEditor` beside a
+ * `Preview` that the server ranks. `AttachDialog`, `MembersDialog` and `BulkDialog` apply them to
+ * categories through `save.ts`. `RulesBar`, `Overview` and `PositionExplanation` show the outcome
+ * for one category, all categories and one product.
+ */
 import { Plus, WandSparkles } from "lucide-react";
 import { Link } from "wouter";
 import { Content, Page } from "../kit/Page";

@@ -1,3 +1,11 @@
+/**
+ * Signing in, and the current user.
+ *
+ * `shell/App` reads the session with `useCurrentSession`, and shows `SignIn` if there is none.
+ * `SignIn`, and `SetupPage` for the first admin, call `beginSession` on success. Single sign-on
+ * leaves the app, and returns either signed in or to `SignOnFailed`. Other components get the user
+ * and their rights from `useSession`. A 401 on any query clears the session.
+ */
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { queryClient } from "../api/queryClient";

@@ -1,3 +1,11 @@
+/**
+ * A virtualized grid or list of the products in one order, called a shelf.
+ *
+ * A `ShelfSource` (`source.ts`) says which order to show: live, past or planned, and curated or as
+ * served. `useViewport` tracks the size and scroll offset, and `geometry.ts` turns them into a
+ * range of cards. `useShelf` loads the rows around that range, and `ShelfView` renders a `Card` for
+ * each visible one. Selection and editing are in `../arrange`.
+ */
 import { hashKey, keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { queryClient } from "../api/queryClient";

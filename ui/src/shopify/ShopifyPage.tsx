@@ -1,3 +1,12 @@
+/**
+ * The status and controls of the Shopify connection. The server does the syncing, and `queries.ts`
+ * polls its state.
+ *
+ * `ShopifyPage` shows what was pulled from the shop and which collections are pushed to it, or
+ * `SetupInstructions` if no shop is connected. `PendingRemovals` confirms a large removal.
+ * `PushDialog` previews and starts the push of a category's order, `PushControls` shows its status
+ * on the category's page, and `Deliveries` lists each version that was sent.
+ */
 import { useMutation } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
 import { Link } from "wouter";

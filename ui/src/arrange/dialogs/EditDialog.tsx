@@ -1,3 +1,11 @@
+/**
+ * The dialogs that the order editor's commands open.
+ *
+ * A command in `../commands.tsx` makes a `DialogRequest`, and `EditDialog` renders it with the
+ * props in `props.ts`. The dialog turns its form into API operations and calls `submit`. That sends
+ * them with the version on screen when the dialog opened, so that the server can detect a conflict
+ * with a colleague's change. `ShortcutsDialog` and `FilteredOutDialog` only inform or confirm.
+ */
 import { useState, type ComponentType } from "react";
 import type { Item } from "../../shelf/source";
 import type { Shelf } from "../../shelf/useShelf";
