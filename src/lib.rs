@@ -1,7 +1,7 @@
 //! Endcap keeps the curated order of products in a shop's categories.
 //!
 //! `http`, `cli` and `jobs` call `features`, which write through `engine` and read through
-//! `mirror`. Those call `store` (Postgres), `redis` and `ranking` (the rules, which call nothing).
+//! `mirror`. Those call `store` (Postgres), `redis` and `domain` (the rules, which call nothing).
 //! `docs/architecture.md` has the tour.
 
 pub mod auth;
@@ -22,8 +22,10 @@ pub mod outbound;
 mod queue;
 pub mod redis;
 pub mod refusal;
+pub mod scheduler;
 pub mod secret;
 pub mod services;
 mod setting;
 pub mod shopify;
 pub mod store;
+pub mod workload;

@@ -56,6 +56,7 @@ pub struct Provider {
 /// Why a single sign-on got nobody in. The back office words each.
 #[derive(Debug, Clone, Copy, PartialEq, AsRefStr)]
 #[strum(serialize_all = "snake_case")]
+#[derive(serde::Serialize)]
 pub enum Failure {
     NotConfigured,
     ProviderUnreachable,

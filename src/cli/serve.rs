@@ -130,7 +130,7 @@ async fn upkeep(
         tokio::time::sleep(Duration::from_secs(1)).await;
         metrics.run_upkeep();
         if private
-            && !(services.mirror.redis.is_connected() && services.mirror.poller.is_fresh())
+            && !(services.mirror.is_redis_connected() && services.mirror.poller.is_fresh())
             && let Err(error) =
                 tokio::task::block_in_place(|| Servers::acquire(&stores.data_dir).map(drop))
         {

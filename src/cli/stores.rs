@@ -1,13 +1,14 @@
 //! The settings that every command shares, and reaching the stores with them.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Result, bail};
 use chrono_tz::Tz;
 
 use crate::{
     features::sync::webhook,
-    local::{self, Servers},
+    local,
+    local::Servers,
     services::{Config, Services},
     setting::given,
     shopify,
@@ -69,7 +70,7 @@ impl Stores {
     }
 
     /// The private servers, if any, run for as long as their handle is kept.
-    pub async fn open(&self, migrate: Migrate) -> Result<(Services, Option<Servers>)> {
+    pub async fn open(&self, migrate: Migrate) -> Result<(Arc<Services>, Option<Servers>)> {
         let (database_url, redis_url, servers) = match (
             given(&self.database_url),
             given(&self.redis_url),

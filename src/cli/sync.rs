@@ -4,10 +4,12 @@ use anyhow::{Result, bail};
 
 use crate::{
     features::sync::{
+        health::Stage,
         once::{MergeResult, Moved, Push, SyncReport},
         pull::Removals,
     },
     services::Services,
+    workload::Workload,
 };
 
 const CATEGORIES_SHOWN: usize = 20;
@@ -34,7 +36,7 @@ pub async fn run(
         println!("Disconnected. Categories that were collections: {released}.");
         return Ok(());
     }
-    let report = services.sync.sync_once(dry_run, confirm_removals).await?;
+    let report = Workload::Sync.scope(services.sync.sync_once(dry_run, confirm_removals)).await?;
     if let Some(merged) = &report.merged {
         print(&report, merged, dry_run);
     }
@@ -105,16 +107,11 @@ fn print(
 
 fn faults(SyncReport { catalog, merged, orders, pushes, .. }: &SyncReport) -> Vec<String> {
     if merged.is_none() {
-        return catalog
-            .connection
-            .error
-            .iter()
-            .chain(&catalog.products.error)
-            .take(1)
-            .cloned()
-            .collect();
+        let errors =
+            [Stage::Connection, Stage::Products].map(|stage| catalog.health.of(stage).error);
+        return errors.into_iter().flatten().take(1).collect();
     }
-    let parts = [("collections", &catalog.collections), ("orders", orders)];
+    let parts = [("collections", &catalog.health.of(Stage::Collections)), ("orders", orders)];
     let pulls = parts
         .iter()
         .filter_map(|(part, health)| Some(format!("{part}: {}", health.error.as_ref()?)));

@@ -6,6 +6,7 @@ mod ids;
 pub mod leaders;
 mod numbers;
 pub mod order;
+pub mod permission;
 pub mod plan;
 
 pub use catalog::{Availability, Card, Product, ProductEdit};

@@ -12,7 +12,7 @@ use crate::{
 const CLAIMS: [Action; 6] =
     [Action::Add, Action::Move, Action::Swap, Action::Remove, Action::Pin, Action::Hide];
 
-impl Transaction<'_> {
+impl Transaction {
     /// Refuses if someone claimed one of these products after `base`. `None` means any product.
     pub async fn check_conflicts(
         &self,
@@ -30,7 +30,7 @@ impl Transaction<'_> {
         }
         if base < latest
             && let Some(touch) =
-                history::edits_since(&self.db, id, base, products, &CLAIMS, Some(1)).await?.first()
+                history::edits_since(self, id, base, products, &CLAIMS, Some(1)).await?.first()
         {
             return Err(conflict(touch, advice).into());
         }

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use super::{Transaction, rules};
 use crate::{
-    compute::compute,
     domain::{
-        CategoryId, Cause, Op, Ops, Product, ProductId, Recipe, RecipeId,
+        CategoryId, Op, Ops, Product, ProductId, Recipe, RecipeId,
         order::{
             draft::{Draft, OpInputs, RecipeRun},
             rules::{RankKeys, Ranking, RuleInputs},
@@ -15,13 +14,13 @@ use crate::{
     },
     error::Result,
     refusal::refuse,
-    store::{categories, leaders, members, metrics, products, rankings, rule_inputs},
+    store::{categories, leaders, members, metrics, products, rule_inputs},
 };
 
-impl Transaction<'_> {
+impl Transaction {
     /// Reads all that these operations need.
     pub async fn prepare(&self, id: &CategoryId, ops: &Ops) -> Result<(Draft, OpInputs)> {
-        let (db, category) = (&self.db, self.category(id)?);
+        let (db, category) = (self, self.category(id)?);
         let mut inputs = OpInputs {
             now: self.now,
             new_products: category.settings.new_products,
@@ -77,23 +76,6 @@ impl Transaction<'_> {
         Ok((self.draft(id, (!names_all).then_some(named)).await?, inputs))
     }
 
-    /// Applies operations and records them, as one change.
-    pub async fn perform(
-        &mut self,
-        cause: &Cause,
-        id: &CategoryId,
-        ops: &Ops,
-        (mut draft, inputs): (Draft, OpInputs),
-    ) -> Result<()> {
-        compute(draft.named(), || ops.0.iter().try_for_each(|op| draft.apply(op, &inputs)))?;
-        let change = self.record(cause, id, draft, None).await?;
-        if let Some(run) = inputs.runs.last().filter(|_| !self.is_dry_run()) {
-            rankings::save(&self.db, self.category(id)?, self.now, change.map(|_| cause.id), run)
-                .await?;
-        }
-        Ok(())
-    }
-
     async fn keys_to_rank_by(
         &self,
         id: &CategoryId,
@@ -106,7 +88,7 @@ impl Transaction<'_> {
         let Some(recipe) = recipe.or(self.category(id)?.settings.recipe.as_ref()) else {
             refuse!(InvalidInput, "category {id:?} has no recipe; set one, or give `recipe`")
         };
-        let recipe = rules::find_recipe(&self.db, recipe).await?;
+        let recipe = rules::find_recipe(self, recipe).await?;
         Ok((Some(recipe.clone()), recipe.rank))
     }
 
@@ -117,12 +99,12 @@ impl Transaction<'_> {
         keys: RankKeys,
     ) -> Result<Ranking> {
         let (needs, mut ranking) = (keys.needs(), Ranking::new(keys));
-        rules::check_dependencies(&self.db, &needs).await?;
-        let mut products = [&members::in_order(&self.db, id).await?, added].concat();
+        rules::check_dependencies(self, &needs).await?;
+        let mut products = [&members::in_order(self, id).await?, added].concat();
         // Neighbours by id are neighbours in the indexes.
         products.sort_unstable();
         let measure = |product: &Product, inputs: &RuleInputs| ranking.measure(product, inputs);
-        rule_inputs::for_each_product(&self.db, &products, &needs, self.now, measure).await?;
+        rule_inputs::for_each_product(self, &products, &needs, self.now, measure).await?;
         Ok(ranking)
     }
 
@@ -134,11 +116,11 @@ impl Transaction<'_> {
     ) -> Result<HashMap<ProductId, SortKey>> {
         let board = match by {
             SortBy::Field(field) => {
-                return Ok(products::sort_keys(&self.db, id, added, field).await?);
+                return Ok(products::sort_keys(self, id, added, field).await?);
             }
             SortBy::Metric(board) => board,
         };
-        let Some(metric) = metrics::get(&self.db, &board.metric).await? else {
+        let Some(metric) = metrics::get(self, &board.metric).await? else {
             refuse!(
                 UnknownSortField,
                 "cannot sort by {:?}: no signal has that metric",
@@ -146,6 +128,6 @@ impl Transaction<'_> {
             )
         };
         let date = self.now.with_timezone(&metric.stamp.zone).date_naive();
-        Ok(leaders::sort_keys(&self.db, board, date, id, added).await?)
+        Ok(leaders::sort_keys(self, board, date, id, added).await?)
     }
 }

@@ -1,20 +1,38 @@
-//! What a draft needs of both stores, asked of them side by side.
+//! Reads what a small draft needs from both stores at once, so that it takes one round trip.
 
 use std::collections::HashMap;
 
 use futures_util::future::{OptionFuture, join};
 
+use super::Transaction;
 use crate::{
-    domain::{CategoryId, Member, ProductId, Slot, Stamp},
-    mirror::Mirror,
+    domain::{CategoryId, Member, Ops, ProductId, Slot, Stamp},
     redis::category::Neighbours,
-    store::{self, Db, members},
+    store,
+    store::members,
 };
 
-/// For more products or places than this, one round trip saved is nothing.
+/// With more products, ranks or categories than this, one saved round trip makes no difference.
 pub(super) const MAX_PREFETCH: usize = 10;
 
-/// Of one version of a locked category.
+/// The products that a draft will name, and the ranks that it will send them to.
+#[derive(Clone, Default)]
+pub struct Wanted {
+    pub(super) products: Vec<ProductId>,
+    pub(super) ranks: Vec<usize>,
+}
+
+impl Wanted {
+    pub(super) fn by(ops: &Ops) -> Self {
+        Self { products: ops.named(), ranks: ops.destinations() }
+    }
+
+    pub(super) fn is_small(&self) -> bool {
+        (1..=MAX_PREFETCH).contains(&self.products.len().max(self.ranks.len()))
+    }
+}
+
+/// Some members of one version of a locked category.
 #[derive(Default)]
 pub(super) struct Prefetched {
     /// `None` for a product that is known to be no member.
@@ -23,28 +41,18 @@ pub(super) struct Prefetched {
 }
 
 impl Prefetched {
-    /// Reads these products, their neighbours, and the members around these ranks. Redis need not
-    /// wait for the lock, as its stamp says afterwards whether it had the locked version.
-    pub async fn read(
-        (db, mirror): (&Db, &Mirror),
-        id: &CategoryId,
-        named: &[ProductId],
-        ranks: &[usize],
-    ) -> store::Result<Self> {
-        let neighbours =
-            (1..=MAX_PREFETCH).contains(&named.len().max(ranks.len())).then_some(async {
-                mirror.redis.category(id).neighbours(named, ranks).await.ok().flatten()
-            });
+    /// Reads the products, their neighbours, and the members around the ranks. Redis need not wait
+    /// for the lock, as its stamp says afterwards whether it had the locked version.
+    pub async fn read(tx: &Transaction, id: &CategoryId, wanted: &Wanted) -> store::Result<Self> {
+        let Wanted { products, ranks } = wanted;
+        let neighbours = wanted.is_small().then_some(async {
+            tx.mirror.redis.category(id).neighbours(products, ranks).await.ok().flatten()
+        });
         let (neighbours, members) =
-            join(OptionFuture::from(neighbours), members::find(db, id, named)).await;
-        let products = named.iter().map(|product| (product.clone(), None)).collect();
-        let mut prefetched = Self { products, neighbours: neighbours.flatten() };
-        members?.into_iter().for_each(|member| prefetched.add(member));
-        Ok(prefetched)
-    }
-
-    pub fn add(&mut self, member: Member) {
-        self.products.insert(member.product.clone(), Some(member));
+            join(OptionFuture::from(neighbours), members::find(tx, id, products)).await;
+        let mut products: HashMap<_, _> = products.iter().map(|id| (id.clone(), None)).collect();
+        products.extend(members?.into_iter().map(|member| (member.product.clone(), Some(member))));
+        Ok(Self { products, neighbours: neighbours.flatten() })
     }
 
     pub fn knows(&self, named: &[ProductId]) -> bool {

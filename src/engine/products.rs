@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::try_join;
 
-use super::{Transaction, WriteContext};
+use super::{Transaction, prefetch::Wanted};
 use crate::{
     compute::compute,
     domain::{
@@ -14,75 +14,37 @@ use crate::{
         order::draft::Draft,
     },
     error::Result,
+    refusal::refuse,
     store,
-    store::{
-        Db, catalog_history, categories,
-        categories::Category,
-        members, products,
-        products::{Deleted, StoredProduct},
-        skus,
-    },
+    store::{BATCH, catalog_history, members, products, products::StoredProduct, skus},
 };
-
-/// A write to this many products locks their categories along with them, and hands Redis their cards.
-const FEW: usize = 100;
 
 /// A transaction's write to products. It is one record in the catalog's chain.
 pub(super) struct CatalogWrite {
-    /// The first that products were saved for.
+    /// The cause that products were first saved for.
     cause: Option<Cause>,
     revision: i64,
     at: Time,
     lines: LinesDigest,
-    /// Until the first are saved.
-    few: Option<Few>,
-    /// Each category with an edited member, and those whose stock or publication flipped.
-    flips: BTreeMap<CategoryId, Vec<(ProductId, Availability)>>,
+    /// Each category's members that were saved, with their availability if that has flipped.
+    members: BTreeMap<CategoryId, Vec<(ProductId, Option<Availability>)>>,
 }
 
-pub(super) struct ProductLocks {
-    revision: (i64, Time),
-    few: Option<Few>,
-    categories: Vec<(Category, Time)>,
-}
-
-/// What was read of a few products along with their locks.
-struct Few {
-    stored: HashMap<ProductId, StoredProduct>,
-    memberships: Vec<(CategoryId, Member)>,
+impl CatalogWrite {
+    /// Each category with a member that was saved, and what its draft will name.
+    pub(super) fn wanted(&self) -> impl Iterator<Item = (CategoryId, Wanted)> {
+        self.members.iter().map(|(id, saved)| {
+            let flipped = saved.iter().filter(|(_, flip)| flip.is_some());
+            let products = flipped.map(|(product, _)| product.clone()).collect();
+            (id.clone(), Wanted { products, ranks: vec![] })
+        })
+    }
 }
 
 /// A product that is new or altered.
 pub struct ProductWrite {
     pub old: Option<StoredProduct>,
     pub new: CatalogEntry,
-}
-
-impl ProductLocks {
-    /// The revision is drawn under the locks, so each product's revisions rise.
-    pub(super) async fn take(
-        db: &Db,
-        context: &WriteContext,
-        ids: &[ProductId],
-    ) -> store::Result<Self> {
-        if !context.dry_run && ids.len() <= FEW {
-            let (stored, revision, categories, memberships) = try_join!(
-                products::lock_and_read(db, ids),
-                catalog_history::next_revision(db),
-                categories::lock_with_members(db, ids),
-                members::memberships(db, ids),
-            )?;
-            return Ok(Self { revision, few: Some(Few { stored, memberships }), categories });
-        }
-        if !context.dry_run {
-            products::lock(db, ids).await?;
-        }
-        Ok(Self {
-            revision: catalog_history::next_revision(db).await?,
-            few: None,
-            categories: vec![],
-        })
-    }
 }
 
 impl ProductWrite {
@@ -104,72 +66,58 @@ impl ProductWrite {
     }
 }
 
-impl Transaction<'_> {
-    /// Locks all the products that it may save, at once and before any category.
-    pub async fn lock_products(&mut self, ids: &[ProductId]) -> Result<()> {
-        let locks = ProductLocks::take(&self.db, self.context, ids).await?;
-        self.add_product_locks(locks);
+impl Transaction {
+    /// The revision is drawn under the locks, so that each product's revisions rise.
+    pub(super) async fn lock_products(&mut self, ids: &[ProductId]) -> Result<()> {
+        // The locks take one statement for each batch, and only the last can be pipelined.
+        let mut ids = Vec::from_iter(ids);
+        ids.sort_unstable();
+        let mut batches = ids.chunks(BATCH);
+        let last = batches.next_back().unwrap_or_default();
+        for batch in batches {
+            products::lock(self, batch).await?;
+        }
+        let ((), (revision, now)) =
+            try_join!(products::lock(self, last), catalog_history::next_revision(self))?;
+        let (at, lines, members) = (self.clock.read(now), Default::default(), BTreeMap::new());
+        self.now = self.now.max(at);
+        self.catalog = Some(CatalogWrite { cause: None, revision, at, lines, members });
         Ok(())
     }
 
-    pub fn has_locked_products(&self) -> bool {
-        self.catalog.is_some()
-    }
-
-    pub(super) fn add_product_locks(&mut self, locks: ProductLocks) {
-        assert!(self.catalog.is_none() && self.locked.is_empty(), "products are locked first");
-        let ProductLocks { revision: (revision, clock), few, categories } = locks;
-        let (at, lines, flips) =
-            (self.engine.clock.read(clock), Default::default(), BTreeMap::new());
-        self.now = self.now.max(at);
-        self.add_locked(categories);
-        for (category, member) in few.iter().flat_map(|few| &few.memberships) {
-            if let Some(locked) = self.locked.get_mut(category) {
-                locked.cards = Some(vec![]);
-                locked.prefetched.add(member.clone());
-            }
-        }
-        self.catalog = Some(CatalogWrite { cause: None, revision, at, lines, few, flips });
-    }
-
-    /// Locked products, deleted ones too.
-    pub async fn stored(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, StoredProduct>> {
-        let Some(few) = self.catalog.as_ref().and_then(|write| write.few.as_ref()) else {
-            return Ok(products::stored(&self.db, ids).await?);
-        };
-        Ok(ids.iter().filter_map(|id| Some((id.clone(), few.stored.get(id)?.clone()))).collect())
-    }
-
-    /// The stock and publication of products that are to join a category, and stay so until the commit.
+    /// The stock and publication of products that are to join a category, which stay so until the commit.
     pub async fn joining(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
-        Ok(match self.is_dry_run() {
-            true => products::availability(&self.db, ids, Deleted::Excluded).await?,
-            false => products::lock_shared(&self.db, ids).await?,
-        })
+        Ok(products::lock_shared(self, ids).await?)
     }
 
     /// Saves a batch of products that are locked, or new. Each may come once.
     pub async fn save_products(&mut self, cause: &Cause, batch: &[ProductWrite]) -> Result<()> {
-        let write = self.catalog.as_mut().expect("products are locked before they are saved");
-        let known = batch.iter().filter(|rewrite| rewrite.old.is_some());
+        let Some(mut write) = self.catalog.take() else {
+            refuse!(Internal, "products were saved without their locks")
+        };
+        let known = batch.iter().filter(|one| one.old.is_some());
         let known: HashMap<_, _> =
             known.map(|one| (&one.new.product.card.id, &one.new.product)).collect();
-        let memberships = match write.few.take().filter(|_| self.rows == 0) {
-            Some(few) => few.memberships,
-            None => {
-                let ids: Vec<_> = known.keys().copied().cloned().collect();
-                members::memberships(&self.db, &ids).await?
-            }
-        };
+        let ids: Vec<_> = known.keys().copied().cloned().collect();
+        let (memberships, ()) =
+            try_join!(members::memberships(self, &ids), self.write_rows(&mut write, cause, batch))?;
         for (category, Member { product, state, .. }) in memberships {
-            let Some(new) = known.get(&product) else { continue };
-            let (was, is) = (state.availability, new.availability());
-            if let Some(cards) = self.locked.get_mut(&category).and_then(|it| it.cards.as_mut()) {
-                cards.push(new.card.clone());
-            }
-            write.flips.entry(category).or_default().extend((was != is).then_some((product, is)));
+            let flip =
+                Some(known[&product].availability()).filter(|new| *new != state.availability);
+            write.members.entry(category).or_default().push((product, flip));
         }
-        if batch.is_empty() || self.context.dry_run {
+        self.rows += batch.len();
+        self.catalog = Some(write);
+        Ok(())
+    }
+
+    async fn write_rows(
+        &self,
+        write: &mut CatalogWrite,
+        cause: &Cause,
+        batch: &[ProductWrite],
+    ) -> store::Result<()> {
+        if batch.is_empty() || self.is_dry_run() {
             return Ok(());
         }
         write.cause.get_or_insert_with(|| cause.clone());
@@ -180,42 +128,39 @@ impl Transaction<'_> {
             lines
         });
         let sides = || batch.iter().map(ProductWrite::sides);
-        let gone: Vec<_> =
-            sides().flat_map(|(old, new)| ProductWrite::skus_beyond(old, new)).collect();
-        let come: Vec<_> =
-            sides().flat_map(|(old, new)| ProductWrite::skus_beyond(new, old)).collect();
+        let gone =
+            Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(old, new)));
+        let added =
+            Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(new, old)));
         let rows = batch.iter().map(|ProductWrite { old, new }| {
-            // One that is made again after it was deleted is new.
+            // A product that is made again after it was deleted is new.
             let kept =
                 old.as_ref().filter(|old| !old.entry.deleted || old.entry.product == new.product);
             (new, kept.map_or(self.now, |old| old.first_seen), old.as_ref().map(|old| old.revision))
         });
-        let rows: Vec<_> = rows.collect();
-        try_join!(
-            products::save(&self.db, &rows, revision),
-            catalog_history::append_lines(&self.db, revision, first, &lines),
-            skus::remove(&self.db, &gone),
-            skus::add(&self.db, &come),
-        )?;
-        self.rows += batch.len();
-        Ok(())
+        // The rest waits for this one's row count, or a stale write would fail on a duplicate SKU first.
+        products::save(self, &Vec::from_iter(rows), revision).await?;
+        catalog_history::append_lines(self, revision, first, &lines).await?;
+        try_join!(skus::remove(self, &gone), skus::add(self, &added)).map(drop)
     }
 
-    /// Deletes a locked product, or brings it back. False if there never was such a product.
+    /// Deletes a locked product, or brings it back. Returns whether it was deleted before, unless
+    /// there never was such a product.
     pub async fn set_deleted(
         &mut self,
         cause: &Cause,
         id: &ProductId,
         deleted: bool,
-    ) -> Result<bool> {
-        let Some(old) = self.stored(std::slice::from_ref(id)).await?.remove(id) else {
-            return Ok(false);
+    ) -> Result<Option<bool>> {
+        let Some(old) = products::stored(self, std::slice::from_ref(id)).await?.remove(id) else {
+            return Ok(None);
         };
-        if old.entry.deleted != deleted {
+        let was_deleted = old.entry.deleted;
+        if was_deleted != deleted {
             let new = CatalogEntry { deleted, ..old.entry.clone() };
             self.save_products(cause, &[ProductWrite { old: Some(old), new }]).await?;
         }
-        Ok(true)
+        Ok(Some(was_deleted))
     }
 
     /// Has the receipt name the write to products as its change, if there was one.
@@ -224,36 +169,32 @@ impl Transaction<'_> {
         self.receipt.id = cause.map(|cause| cause.id).or(self.receipt.id);
     }
 
-    /// Of the write to products, if any was saved.
+    /// The revision of the write to products, if any was saved.
     pub(super) fn revision(&self) -> Option<i64> {
         self.catalog.as_ref().filter(|write| write.cause.is_some()).map(|write| write.revision)
     }
 
     /// Appends the write to products to the catalog's chain, if there was one. All such writes take
     /// turns from here to their commit.
-    pub(super) async fn append_catalog_change(&mut self) -> Result<bool> {
-        let Some(CatalogWrite { cause: Some(cause), revision, at, lines, .. }) =
+    pub(super) async fn append_catalog_change(&mut self) -> Result<()> {
+        if let Some(CatalogWrite { cause: Some(cause), revision, at, lines, .. }) =
             self.catalog.take()
-        else {
-            return Ok(false);
-        };
-        let record = catalog_record(revision, at, &cause, lines);
-        catalog_history::append_change(&self.db, revision, at, &cause, &record).await?;
-        Ok(true)
+        {
+            let record = catalog_record(revision, at, &cause, lines);
+            catalog_history::append_change(self, revision, at, &cause, &record).await?;
+        }
+        Ok(())
     }
 
     /// The categories that have a member which was saved.
     pub fn affected_categories(&self) -> Vec<CategoryId> {
-        self.catalog.iter().flat_map(|write| write.flips.keys().cloned()).collect()
+        self.catalog.iter().flat_map(|write| write.members.keys().cloned()).collect()
     }
 
-    /// Records what saving products did to these categories, all of which must be locked.
-    pub async fn record_availability(
-        &mut self,
-        cause: &Cause,
-        categories: &[CategoryId],
-    ) -> Result<()> {
-        for id in categories {
+    /// Records what saving products did to each category that has not been drafted since.
+    pub async fn record_availability(&mut self, cause: &Cause) -> Result<()> {
+        self.lock_categories(&[]).await?;
+        for id in &self.affected_categories() {
             let draft = self.draft_with_availability(id, Some(vec![])).await?;
             self.record(cause, id, draft, None).await?;
         }
@@ -266,9 +207,12 @@ impl Transaction<'_> {
         id: &CategoryId,
         mut named: Option<Vec<ProductId>>,
     ) -> Result<Draft> {
-        let Some(flips) = self.catalog.as_mut().and_then(|write| write.flips.remove(id)) else {
+        let Some(saved) = self.catalog.as_mut().and_then(|write| write.members.remove(id)) else {
             return self.draft(id, named).await;
         };
+        let flips = Vec::from_iter(
+            saved.iter().filter_map(|(product, flip)| Some((product.clone(), (*flip)?))),
+        );
         if let Some(named) = &mut named {
             named.extend(flips.iter().map(|(product, _)| product.clone()));
         }
@@ -281,6 +225,7 @@ impl Transaction<'_> {
         }
         if let Some((revision, locked)) = self.revision().zip(self.locked.get_mut(id)) {
             locked.after.revision = revision;
+            self.stale_cards.extend(saved.into_iter().map(|(product, _)| product));
         }
         Ok(draft)
     }

@@ -1,27 +1,33 @@
-//! From operations to rows.
+//! Reads a draft from a locked category, and writes it back as a change.
 
 use std::sync::Arc;
 
-use super::{Transaction, prefetch::Prefetched, transaction::Locked};
+use super::{
+    Transaction,
+    prefetch::{Prefetched, Wanted},
+    transaction::Locked,
+};
 use crate::{
     compute::compute,
     domain::{
         Action, CategoryId, Cause, Change, Lane, Member, ProductId, Settings, Slot, Source,
         history::chain,
         order::draft::{Draft, DraftKind, MissingData, ResolvedDraft},
+        permission,
+        permission::Edit,
     },
     error::Result,
     mirror::{
         order::OrderReader,
         view::{View, no_category},
     },
-    refusal::{Code, refuse},
-    store::{BATCH, categories, changes, history, members},
+    refusal::refuse,
+    store::{BATCH, categories::Category, changes, members},
 };
 
 type Located = (Vec<(usize, Member)>, Vec<(usize, Slot)>);
 
-impl Transaction<'_> {
+impl Transaction {
     /// A draft that knows these products, as far as they are members. `None` names every member.
     pub async fn draft(&self, id: &CategoryId, named: Option<Vec<ProductId>>) -> Result<Draft> {
         let view = self.view(id)?;
@@ -31,7 +37,7 @@ impl Transaction<'_> {
             _ if size == 0 => Default::default(),
             // One pass over the category costs less than looking up much of it.
             Some(named) if named.len() <= BATCH.max(size / 4) => self.locate(&view, named).await?,
-            _ => (members::all(&self.db, id).await?.into_iter().enumerate().collect(), vec![]),
+            _ => (members::all(self, id).await?.into_iter().enumerate().collect(), vec![]),
         };
         let mut draft = compute(located.len(), || Draft::new(version, size, located));
         draft.learn_ranks(neighbours);
@@ -42,10 +48,13 @@ impl Transaction<'_> {
     async fn locate(&self, view: &View, mut named: Vec<ProductId>) -> Result<Located> {
         named.sort_unstable();
         named.dedup();
-        let (id, stores) = (&view.category.id, (&self.db, &self.engine.mirror));
+        let id = &view.category.id;
         let prefetched = match &self.locked[id].prefetched {
             prefetched if prefetched.knows(&named) => prefetched,
-            _ => &Prefetched::read(stores, id, &named, &[]).await?,
+            _ => {
+                &Prefetched::read(self, id, &Wanted { products: named.clone(), ranks: vec![] })
+                    .await?
+            }
         };
         let (members, slots) =
             (prefetched.members(&named), prefetched.slots(view.category.stamp()));
@@ -70,17 +79,14 @@ impl Transaction<'_> {
         let (version, request) = (draft.version(), draft.request());
         let (kind, must_be_recorded) = (draft.kind(), draft.must_be_recorded());
         let ResolvedDraft { entries, size, crowded } = self.resolve(id, draft).await?;
-        // A plan's end is never refused; the next pull puts its members right.
-        if !matches!(cause.source, Source::Shopify | Source::PlanEnd)
-            && (entries.iter().any(|entry| entry.old_score.is_none() || entry.new_score.is_none())
-                || settings.as_ref().is_some_and(|settings| settings.deleted))
-        {
-            self.check_members_editable(id)?;
-        }
+        let alters_members =
+            entries.iter().any(|entry| entry.old_score.is_none() || entry.new_score.is_none())
+                || settings.as_ref().is_some_and(|settings| settings.deleted);
+        self.authorize(id, cause.source, if alters_members { Edit::Members } else { Edit::Order })?;
         if let Some(settings) = &settings {
             self.check_rules(id, settings).await?;
         }
-        let revision = self.revision();
+        let (revision, is_dry_run) = (self.revision(), self.is_dry_run());
         let locked = self.locked.get_mut(id).expect("a settled category is locked");
         let settings = settings.filter(|settings| *settings != locked.after.settings);
         if entries.is_empty() && settings.is_none() && !must_be_recorded {
@@ -102,7 +108,8 @@ impl Transaction<'_> {
             entries,
         });
         self.receipt.add(&change);
-        if self.context.dry_run {
+        // A dry run's later reads will not find the change, so its categories must stay as they were.
+        if is_dry_run {
             return Ok(Some(change));
         }
 
@@ -119,33 +126,33 @@ impl Transaction<'_> {
             DraftKind::Temporary => after.running.push(version),
             DraftKind::Reverses(start) => after.running.retain(|running| *running != start),
         }
-        changes::append(&self.db, &change, head).await?;
-        history::append(&self.db, &change, &crowded).await?;
-        categories::save(&self.db, after, self.now).await?;
+        after.mark_written(self.now);
         (locked.saved, locked.prefetched) = (locked.after.clone(), Prefetched::default());
-
-        let brings_details = change.entries.iter().any(|entry| entry.action == Action::Add);
-        let is_plain = version == locked.before.version.next()
+        let fits_one_script = version == locked.before.version.next()
             && change.entries.len() <= BATCH
-            && change.settings.is_none()
-            && !brings_details;
-        locked.plain = is_plain.then(|| change.clone());
-        locked.crowded |= !crowded.is_empty();
+            && change.settings.is_none();
+        locked.only_change = fits_one_script.then(|| change.clone());
+        let added = change.entries.iter().filter(|entry| entry.action == Action::Add);
+        self.stale_cards.extend(added.map(|entry| entry.product.clone()));
+
+        changes::write(self, &change, &crowded, &self.locked[id].saved).await?;
+        self.is_crowded |= !crowded.is_empty();
         self.rows += change.entries.len();
         Ok(Some(change))
     }
 
-    /// Refuses if it is the shop that decides which products this category has.
-    pub fn check_members_editable(&self, id: &CategoryId) -> Result<()> {
-        let category = self.category_or_deleted(id)?;
-        if category.collection.is_none() {
-            return Ok(());
-        }
-        let detail = format!(
-            "“{}” is a Shopify collection, so the shop decides which products it has; add, remove or delete in Shopify, or hide a product here",
-            category.settings.name
-        );
-        Err(Code::ShopDecides.because(detail).with("category", id).into())
+    /// The one check of who may change a category. Every change passes it as it is recorded.
+    pub fn authorize(&self, id: &CategoryId, source: Source, edit: Edit) -> Result<()> {
+        let Category { settings, collection, .. } = self.category_or_deleted(id)?;
+        Ok(permission::check(source, edit, id, settings, collection.is_some())?)
+    }
+
+    /// Records that a category is deleted, with all its members. Its history stays.
+    pub async fn delete_category(&mut self, cause: &Cause, id: &CategoryId) -> Result<()> {
+        let settings = Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
+        let mut draft = self.draft(id, None).await?;
+        compute(draft.named(), || draft.clear())?;
+        self.record(cause, id, draft, Some(settings)).await.map(drop)
     }
 
     /// From now on, a plan's start is like any other change, whether or not it stands.
@@ -164,8 +171,8 @@ impl Transaction<'_> {
     /// Redis knows nothing of this transaction's own changes.
     fn order<'a>(&'a self, id: &CategoryId, view: &'a View) -> OrderReader<'a> {
         match self.locked[id].before.version == view.version {
-            true => self.engine.mirror.order(&self.db, view),
-            false => OrderReader::in_postgres(&self.db, view),
+            true => self.mirror.order(self, view),
+            false => OrderReader::in_postgres(self, view),
         }
     }
 
@@ -186,7 +193,7 @@ impl Transaction<'_> {
                     complete
                 }
                 MissingData::States(products) => {
-                    let members = members::find(&self.db, id, &products).await?;
+                    let members = members::find(self, id, &products).await?;
                     let complete = members.len() == products.len();
                     draft.learn_states(members);
                     complete

@@ -4,38 +4,34 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Transaction;
 use crate::{
-    domain::{CategoryId, Recipe, RecipeId, Settings, order::rules::Dependencies},
+    domain::{
+        CategoryId, Recipe, RecipeId, Settings, Source, order::rules::Dependencies,
+        permission::Edit,
+    },
     error::Result,
     refusal::{Code, Refusal},
-    store::{
-        Db,
-        categories::{self, Category},
-        locks, recipes,
-        rules::{self, RuleKind},
-    },
+    store::{Db, categories, categories::Category, locks, recipes, rules, rules::RuleKind},
 };
 
 type Edges = HashMap<CategoryId, Vec<CategoryId>>;
 
-impl Transaction<'_> {
+impl Transaction {
     /// For settings that are about to be recorded.
     pub(super) async fn check_rules(&self, id: &CategoryId, new: &Settings) -> Result<()> {
-        let (db, old) = (&self.db, &self.category_or_deleted(id)?.settings);
+        let (db, old) = (self, &self.category_or_deleted(id)?.settings);
         let sets_recipe = new.recipe.as_ref().filter(|_| old.deleted || old.recipe != new.recipe);
         let sets_members =
             new.members.as_ref().filter(|_| old.deleted || old.members != new.members);
         if new.deleted || sets_recipe.is_none() && sets_members.is_none() {
             return Ok(());
         }
-        if !self.is_dry_run() {
-            locks::rules(db).await?;
-            for (is_set, kind) in [
-                (sets_recipe.is_some(), RuleKind::Recipe),
-                (sets_members.is_some(), RuleKind::Members),
-            ] {
-                if is_set {
-                    rules::delete_run(db, id, kind).await?;
-                }
+        locks::rules(self).await?;
+        // A rule that is set again runs again.
+        for (is_set, kind) in
+            [(sets_recipe.is_some(), RuleKind::Recipe), (sets_members.is_some(), RuleKind::Members)]
+        {
+            if is_set {
+                rules::delete_run(self, id, kind).await?;
             }
         }
         let mut all = rules::categories(db).await?;
@@ -46,7 +42,7 @@ impl Transaction<'_> {
             find_recipe(db, recipe).await?;
         }
         if let Some(condition) = sets_members {
-            self.check_members_editable(id)?;
+            self.authorize(id, Source::Rule, Edit::Members)?;
             check_dependencies(db, &condition.needs()).await?;
         }
         Ok(())
@@ -61,7 +57,7 @@ pub async fn find_recipe(db: &Db, id: &RecipeId) -> Result<Recipe> {
 
 pub async fn check_dependencies(db: &Db, needs: &Dependencies) -> Result<()> {
     let mut unknown = needs.categories.clone();
-    for (category, _) in categories::get_many(db, &Vec::from_iter(unknown.clone())).await? {
+    for category in categories::get_many(db, &Vec::from_iter(unknown.clone())).await? {
         if !category.settings.deleted {
             unknown.remove(&category.id);
         }

@@ -27,7 +27,7 @@ pub struct TakeBackResult {
     pub stands: bool,
 }
 
-impl Transaction<'_> {
+impl Transaction {
     /// Records the reverse of a change's record in one locked category.
     pub async fn take_back(
         &mut self,
@@ -54,7 +54,7 @@ impl Transaction<'_> {
         }
 
         let products = past.products();
-        let former = past::states(&self.db, id, past.start(), &products);
+        let former = past::states(self, id, past.start(), &products);
         let (mut draft, former) =
             try_join!(self.draft(id, Some(products.clone())), async { Ok(former.await?) })?;
         compute(products.len(), || past.replay(&mut draft, &former, self.now))?;
@@ -84,14 +84,14 @@ impl Transaction<'_> {
         let mut versions = record.version..self.category_or_deleted(id)?.version.next();
         let mut changes = Vec::new();
         loop {
-            changes.splice(..0, past::changes(&self.db, id, versions.clone()).await?);
+            changes.splice(..0, past::changes(self, id, versions.clone()).await?);
             let missing = RecentHistory::missing(&changes);
             if missing.is_empty() {
                 return Ok(compute(changes.len(), || {
                     RecentHistory::new(changes, record.cause.id)
                 })?);
             }
-            let earliest = past::earliest(&self.db, id, &missing).await?;
+            let earliest = past::earliest(self, id, &missing).await?;
             let Some(earliest) = earliest.filter(|earliest| *earliest < versions.start) else {
                 refuse!(Internal, "the history of {id:?} is not whole; run `endcap verify`")
             };
@@ -145,7 +145,7 @@ impl Transaction<'_> {
         }
         let nonexistent =
             Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
-        let former = changes::settings_at(&self.db, id, past.start()).await?;
+        let former = changes::settings_at(self, id, past.start()).await?;
         Ok(past.settings().cloned().or(former).or(Some(nonexistent)))
     }
 }

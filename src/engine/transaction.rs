@@ -1,173 +1,106 @@
-//! Opening a transaction, and its locks.
+//! What a write's closure works with: its connection, and the categories that it has locked.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashSet},
+    ops::Deref,
+    sync::Arc,
+};
 
-use futures_util::try_join;
+use futures_util::{TryFutureExt, future::try_join_all, try_join};
 
 use super::{
-    Engine, Receipt, Scope, WriteContext,
-    prefetch::{MAX_PREFETCH, Prefetched},
-    products::{CatalogWrite, ProductLocks},
+    Receipt, WriteContext,
+    prefetch::{MAX_PREFETCH, Prefetched, Wanted},
+    products::CatalogWrite,
 };
 use crate::{
-    domain::{Card, CategoryId, Change, Hash, Time},
-    error::{Error, Result},
-    mirror::view::no_category,
-    queue::Turn,
-    refusal::refuse,
+    clock::Clock,
+    domain::{Actor, CategoryId, Cause, Change, ProductId, Source, Time},
+    error::Result,
+    mirror::{
+        Mirror,
+        publish::{CategoryUpdate, Patch},
+        view::no_category,
+    },
     store::{
-        self, Db,
-        categories::{self, Category},
-        idempotency, locks,
+        BATCH, WriteConnection, Writer, categories, categories::Category, members, statistics,
     },
 };
 
-const QUEUE_TIMEOUT: Duration = Duration::from_secs(20);
+/// The most cards that a commit reads to hand to Redis.
+const MAX_PATCHED_CARDS: usize = 250;
 
-pub struct Transaction<'a> {
-    pub(super) engine: &'a Engine,
-    pub(super) context: &'a WriteContext,
-    pub db: Db,
-    /// Taken under the locks.
+/// It lends its [`Writer`] to the functions of `store`, but only the engine can commit it.
+pub struct Transaction {
+    db: Arc<WriteConnection>,
+    pub(super) mirror: Mirror,
+    pub(super) clock: Clock,
+    pub actor: Actor,
+    /// The time at which its last lock on products or categories was taken.
     pub now: Time,
     pub(super) locked: BTreeMap<CategoryId, Locked>,
+    pub(super) catalog: Option<CatalogWrite>,
     pub(super) receipt: Receipt,
+    /// The products that have joined a category, or whose details were written.
+    pub(super) stale_cards: HashSet<ProductId>,
     /// How many rows of any table it has written.
     pub(super) rows: usize,
-    pub(super) catalog: Option<CatalogWrite>,
-    pub(super) turn: Option<Turn<'a, CategoryId>>,
+    /// Whether it has left a gap between scores nearly used up.
+    pub(super) is_crowded: bool,
 }
 
 pub(super) struct Locked {
     pub before: Category,
-    /// As its row has it.
+    /// The category as this transaction has written it so far.
     pub saved: Category,
+    /// The same, with edits that are no change of their own, and that the next write saves.
     pub after: Category,
-    /// The change that leads from `before` to `after`, if Redis can take it as it is.
-    pub plain: Option<Arc<Change>>,
-    /// The cards of its members that were written, if all of those are known.
-    pub cards: Option<Vec<Card>>,
-    pub crowded: bool,
-    /// Of `saved`.
+    /// The change that leads from `before` to `after`, if Redis can take it in one script.
+    pub only_change: Option<Arc<Change>>,
+
+    /// Members prefetched at the version in `saved`; cleared after each change.
     pub prefetched: Prefetched,
 }
 
-impl Engine {
-    /// Fails with [`Error::Replayed`] if this very request was answered before.
-    pub async fn begin<'a>(
-        &'a self,
-        context: &'a WriteContext,
-        scope: Scope<'_>,
-    ) -> Result<Transaction<'a>> {
-        let turn = if context.dry_run { None } else { self.wait_for_turn(scope).await? };
-        let db = if context.dry_run { &self.dry_runs } else { &self.writes }.get().await?;
-        let products = async {
-            let Scope::Products(ids) = scope else { return Ok(None) };
-            ProductLocks::take(&db, context, ids).await.map(Some)
-        };
-        let prefetched = async {
-            let Scope::Change(id, ops) = scope else { return Ok(None) };
-            let Some(named) = Some(ops.named()).filter(|named| named.len() <= MAX_PREFETCH) else {
-                return Ok(None);
-            };
-            Prefetched::read((&db, &self.mirror), id, &named, &ops.destinations()).await.map(Some)
-        };
-        // In one round trip.
-        let (answered, products, categories, prefetched) = try_join!(
-            self.open(&db, context),
-            products,
-            lock(&db, context, scope.categories()),
-            prefetched
-        )?;
+impl Deref for Transaction {
+    type Target = Writer;
 
-        if let Some((key, (request, answer))) = context.key.as_ref().zip(answered) {
-            if request != key.request {
-                refuse!(
-                    IdempotencyKeyReused,
-                    "this Idempotency-Key was used for another request; use a new one"
-                );
-            }
-            // This instance answers for the write now, and may not have heard of it yet.
-            drop((db, turn));
-            self.mirror.poller.refresh().await;
-            return Err(Error::Replayed(answer));
-        }
-        let mut tx = Transaction {
-            engine: self,
-            context,
+    fn deref(&self) -> &Writer {
+        &self.db
+    }
+}
+
+impl Transaction {
+    pub(super) fn new(
+        db: Arc<WriteConnection>,
+        context: &WriteContext,
+        mirror: &Mirror,
+        clock: &Clock,
+    ) -> Self {
+        Self {
             db,
+            mirror: mirror.clone(),
+            clock: clock.clone(),
+            actor: context.actor.clone(),
             now: Time::MIN_UTC,
             locked: BTreeMap::new(),
-            receipt: Receipt::new(context.dry_run),
-            rows: 0,
             catalog: None,
-            turn,
-        };
-        tx.add_locked(categories);
-        tx.locked.values_mut().zip(prefetched).for_each(|(locked, read)| locked.prefetched = read);
-        products.into_iter().for_each(|locks| tx.add_product_locks(locks));
-        Ok(tx)
-    }
-
-    async fn wait_for_turn(&self, scope: Scope<'_>) -> Result<Option<Turn<'_, CategoryId>>> {
-        let [id] = scope.categories() else { return Ok(None) };
-        let turn = tokio::time::timeout(QUEUE_TIMEOUT, self.queues.wait_for_turn(id.clone()));
-        Ok(Some(turn.await.map_err(|_| store::Error::Contention)?))
-    }
-
-    /// Returns the request that first used the idempotency key, and its answer.
-    async fn open(&self, db: &Db, context: &WriteContext) -> store::Result<Option<(Hash, String)>> {
-        match &context.key {
-            None if context.dry_run => db.snapshot().await.map(|()| None),
-            None => db.begin_as(self.lock_wait).await.map(|()| None),
-            Some(key) if context.dry_run => {
-                Ok(try_join!(db.snapshot(), idempotency::find(db, key))?.1)
-            }
-            Some(key) => {
-                let lock = locks::idempotency_key(db, key.caller, &key.key);
-                Ok(try_join!(db.begin_as(self.lock_wait), lock, idempotency::find(db, key))?.2)
-            }
+            receipt: Receipt::new(context.dry_run),
+            stale_cards: HashSet::new(),
+            rows: 0,
+            is_crowded: false,
         }
     }
-}
 
-async fn lock(
-    db: &Db,
-    context: &WriteContext,
-    ids: &[CategoryId],
-) -> store::Result<Vec<(Category, Time)>> {
-    if context.dry_run {
-        categories::get_many(db, ids).await
-    } else {
-        categories::lock(db, ids).await
-    }
-}
-
-impl Transaction<'_> {
-    /// If so, its connection is read-only.
-    pub fn is_dry_run(&self) -> bool {
-        self.context.dry_run
+    /// The cause of a new change by this write's actor.
+    pub fn cause(&self, source: Source) -> Cause {
+        Cause::new(&self.actor, source)
     }
 
-    /// Locks those that are not locked yet. Call it once, so that they are locked in id order.
-    pub async fn lock(&mut self, ids: &[CategoryId]) -> Result<()> {
-        let locked = lock(&self.db, self.context, &self.unlocked(ids)).await?;
-        self.add_locked(locked);
-        Ok(())
-    }
-
-    /// As [`Self::lock`], where some may be new. Those come as deleted, until given settings.
-    pub async fn lock_or_create(&mut self, ids: &[CategoryId]) -> Result<()> {
-        if !self.is_dry_run() {
-            categories::reserve(&self.db, ids).await?;
-            return self.lock(ids).await;
-        }
-        self.lock(ids).await?;
-        let now = categories::now(&self.db).await?;
-        self.add_locked(
-            self.unlocked(ids).iter().map(|id| (Category::reserved(id), now)).collect(),
-        );
-        Ok(())
+    /// What has been recorded so far.
+    pub fn receipt(&self) -> Receipt {
+        let only = self.locked.values().next().filter(|_| self.locked.len() == 1);
+        Receipt { version: only.map(|locked| locked.after.version), ..self.receipt.clone() }
     }
 
     /// A locked category that exists.
@@ -180,26 +113,84 @@ impl Transaction<'_> {
         Ok(&self.locked.get(id).ok_or_else(|| no_category(id))?.after)
     }
 
-    fn unlocked(&self, ids: &[CategoryId]) -> Vec<CategoryId> {
-        ids.iter().filter(|id| !self.locked.contains_key(*id)).cloned().collect()
+    /// Locks these categories, and those that have a member which was saved, all in id order.
+    pub async fn lock_categories(&mut self, ids: &[CategoryId]) -> Result<()> {
+        let mut wanted: BTreeMap<_, _> =
+            ids.iter().map(|id| (id.clone(), Wanted::default())).collect();
+        wanted.extend(self.catalog.iter().flat_map(CatalogWrite::wanted));
+        wanted.retain(|id, _| !self.locked.contains_key(id));
+        self.lock_and_prefetch(&Vec::from_iter(wanted)).await
     }
 
-    pub(super) fn add_locked(&mut self, locked: Vec<(Category, Time)>) {
-        for (after, clock) in locked {
-            self.now = self.now.max(self.engine.clock.read(clock));
-            let (before, saved, prefetched) = (after.clone(), after.clone(), Prefetched::default());
-            self.locked.insert(
-                after.id.clone(),
-                Locked {
-                    before,
-                    saved,
-                    after,
-                    plain: None,
-                    cards: None,
-                    crowded: false,
-                    prefetched,
-                },
-            );
+    /// As [`Self::lock_categories`], where some may be new. Those count as deleted until they get settings.
+    pub async fn lock_or_create(&mut self, ids: &[CategoryId]) -> Result<()> {
+        categories::reserve(self, ids).await?;
+        self.lock_categories(ids).await?;
+        // Only a dry run lacks any, as it has reserved none.
+        for id in ids {
+            if !self.locked.contains_key(id) {
+                self.add_locked(Category::reserved(id), categories::now(self).await?);
+            }
         }
+        Ok(())
+    }
+
+    pub(super) async fn lock_and_prefetch(
+        &mut self,
+        wanted: &[(CategoryId, Wanted)],
+    ) -> Result<()> {
+        let ids: Vec<_> = wanted.iter().map(|(id, _)| id.clone()).collect();
+        let worthwhile = wanted.iter().filter(|(_, it)| it.is_small() && ids.len() <= MAX_PREFETCH);
+        let prefetch = worthwhile.map(|(id, wanted)| {
+            Prefetched::read(self, id, wanted).map_ok(move |prefetched| (id, prefetched))
+        });
+        let (locked, prefetched) = try_join!(categories::lock(self, &ids), try_join_all(prefetch))?;
+        locked.into_iter().for_each(|(category, now)| self.add_locked(category, now));
+        for (id, prefetched) in prefetched {
+            self.locked.entry(id.clone()).and_modify(|locked| locked.prefetched = prefetched);
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_dry_run(&self) -> bool {
+        self.receipt.dry_run
+    }
+
+    /// Writes what is left, and commits. Returns what has become of each category that it wrote.
+    pub(super) async fn commit(mut self) -> Result<Vec<CategoryUpdate>> {
+        for locked in self.locked.values_mut().filter(|it| it.after != it.saved) {
+            locked.after.mark_written(self.now);
+            categories::save(&self.db, &locked.after).await?;
+        }
+        if self.rows > BATCH {
+            statistics::record_bulk_write(&self).await?;
+        }
+        self.append_catalog_change().await?;
+
+        // A large write is left to repairs, so that it keeps its locks no longer for Redis's sake.
+        let is_small = self.stale_cards.len() <= MAX_PATCHED_CARDS;
+        let stale = Vec::from_iter(self.stale_cards.into_iter().filter(|_| is_small));
+        let (mut cards, ()) = try_join!(members::cards(&self.db, &stale), self.db.commit())?;
+        let written = self.locked.into_values().filter(|it| it.after != it.before);
+        let update = |Locked { before, after, only_change: change, .. }| {
+            let cards =
+                cards.extract_if(.., |(id, _)| *id == after.id).map(|(_, card)| card).collect();
+            let is_patchable = is_small && (change.is_some() || before.version == after.version);
+            let patch = is_patchable.then_some(Patch { change, cards });
+            CategoryUpdate { from: before.stamp(), to: after, patch }
+        };
+        Ok(written.map(update).collect())
+    }
+
+    fn add_locked(&mut self, category: Category, now: Time) {
+        self.now = self.now.max(self.clock.read(now));
+        let locked = Locked {
+            before: category.clone(),
+            saved: category.clone(),
+            after: category,
+            only_change: None,
+            prefetched: Prefetched::default(),
+        };
+        self.locked.insert(locked.after.id.clone(), locked);
     }
 }

@@ -11,6 +11,6 @@ pub mod listing;
 pub mod maintenance;
 pub mod paging;
 pub mod recipes;
-pub mod scheduler;
+
 pub mod storefront;
 pub mod sync;

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::{
     auth::Role,
     refusal::{Code, Refusal},
-    services::Workload,
+    workload::Workload,
 };
 
 const STOREFRONT_FEEDS: usize = 2_000;

@@ -15,6 +15,7 @@ use crate::{
     error::{Error, Result},
     features::paging::{Page, Paging},
     files,
+    workload::Workload,
 };
 
 #[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
@@ -48,6 +49,8 @@ impl CsvLayout {
         T: Serialize,
         Reading: Future<Output = Result<Page<T>>> + Send + 'static,
     {
+        // The body is read after the handler has returned, and so outside its scope.
+        let workload = Workload::current();
         let first = read(Paging { limit: MAX_LIMIT, cursor });
         let first = first.await?;
         let start = [self.head(), self.rows(&first.items)].concat();
@@ -55,7 +58,7 @@ impl CsvLayout {
             let reading = cursor.is_some().then(|| read(Paging { limit: MAX_LIMIT, cursor }));
             async move {
                 let Some(reading) = reading else { return Ok::<_, Error>(None) };
-                let page = reading.await?;
+                let page = workload.scope(reading).await?;
                 Ok(Some((self.rows(&page.items), page.next)))
             }
         });

@@ -1,18 +1,14 @@
 //! What happens to a request before its handler: who is asking, whether they may, and for a write,
 //! admission and idempotency.
 
-use std::{
-    collections::HashSet,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::HashSet, sync::Arc};
 
 use axum::{
     Router,
-    body::Bytes,
     extract::{DefaultBodyLimit, MatchedPath, Request, State},
     http::{HeaderMap, Method, header, request::Parts},
-    middleware::{self, Next},
+    middleware,
+    middleware::Next,
     response::Response,
 };
 use tokio::runtime::Handle;
@@ -28,14 +24,12 @@ use crate::{
     engine::{IdempotencyKey, WriteContext},
     error::Result,
     refusal::refuse,
-    services::{Services, Workload},
+    services::Services,
+    workload::Workload,
 };
 
 const MAX_KEY_BYTES: usize = 255;
 const QUICK_BODY_BYTES: usize = 16 * 1024;
-/// How long a write is tried again while another is in its way.
-const RETRY_TIMEOUT: Duration = Duration::from_secs(15);
-const RETRY_DELAY: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy)]
 pub struct RoutePolicy {
@@ -86,7 +80,11 @@ async fn admit(
     }
     let is_long = matches!(policy.workload, Workload::Imports | Workload::Reports);
     if parts.method.is_safe() {
-        return Ok(read(is_long, next.run(Request::from_parts(parts, body))).await);
+        return Ok(read(
+            is_long,
+            policy.workload.scope(next.run(Request::from_parts(parts, body))),
+        )
+        .await);
     }
 
     if bearer(&parts.headers).is_none() && is_cross_site(&parts.headers) {
@@ -98,7 +96,7 @@ async fn admit(
             .first()
             .map_or(BodyOwner::Anonymous, |browser| BodyOwner::BrowserOf(browser.user)),
     };
-    let (bytes, workload) =
+    let (bytes, permit) =
         body::read(body, policy.body_limit, &app.budgets.bodies_of(sender)).await?;
     if let Some(caller) = caller {
         let key = idempotency_key(&caller, &parts, &bytes)?;
@@ -106,10 +104,10 @@ async fn admit(
     }
     let is_dry_run = DryRun::is_set_in(parts.uri.query());
     let is_long = is_long || bytes.len() > QUICK_BODY_BYTES;
-    let work = async move {
-        let _share = workload;
-        retry_on_contention(parts, bytes, next).await
-    };
+    let work = policy.workload.scope(async move {
+        let _permit = permit;
+        next.run(Request::from_parts(parts, bytes.into())).await
+    });
     if is_dry_run || policy.role == Some(Role::Auditor) {
         return Ok(read(is_long, work).await);
     }
@@ -126,21 +124,6 @@ async fn read(is_long: bool, work: impl Future<Output = Response> + Send + 'stat
     }
     let task = AbortOnDropHandle::new(background().spawn(work.in_current_span()));
     task.await.unwrap_or_else(|_| problem::internal())
-}
-
-/// A write that gave way to another holds nothing while it waits here.
-async fn retry_on_contention(parts: Parts, body: Bytes, next: Next) -> Response {
-    let started = Instant::now();
-    loop {
-        let response =
-            next.clone().run(Request::from_parts(parts.clone(), body.clone().into())).await;
-        if response.extensions().get::<problem::Contended>().is_none()
-            || started.elapsed() > RETRY_TIMEOUT
-        {
-            return response;
-        }
-        tokio::time::sleep(RETRY_DELAY + started.elapsed() / 10).await;
-    }
 }
 
 pub fn bearer(headers: &HeaderMap) -> Option<&[u8]> {

@@ -28,12 +28,7 @@ use tower_http::{catch_panic::CatchPanicLayer, cors::CorsLayer};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use self::budgets::Budgets;
-use crate::{
-    auth::oidc::Provider,
-    domain::MetricId,
-    refusal::Code,
-    services::{Services, Workload},
-};
+use crate::{auth::oidc::Provider, domain::MetricId, refusal::Code, services::Services};
 
 pub use openapi::document;
 pub use server::serve;
@@ -59,9 +54,9 @@ pub struct ServerOptions {
 pub struct App(Arc<AppState>);
 
 pub struct AppState {
-    services: Services,
-    options: Arc<ServerOptions>,
-    budgets: Arc<Budgets>,
+    services: Arc<Services>,
+    options: ServerOptions,
+    budgets: Budgets,
 }
 
 impl Deref for App {
@@ -73,15 +68,9 @@ impl Deref for App {
 }
 
 impl App {
-    pub fn new(services: Services, options: ServerOptions) -> Self {
-        let (services, budgets) =
-            (services.within(Workload::Shoppers), Budgets::new(server::connection_limit()));
-        Self(Arc::new(AppState { services, options: options.into(), budgets: budgets.into() }))
-    }
-
-    fn within(&self, workload: Workload) -> Self {
-        let (options, budgets) = (self.options.clone(), self.budgets.clone());
-        Self(Arc::new(AppState { services: self.services.within(workload), options, budgets }))
+    pub fn new(services: Arc<Services>, options: ServerOptions) -> Self {
+        let budgets = Budgets::new(server::connection_limit());
+        Self(Arc::new(AppState { services, options, budgets }))
     }
 
     /// `extra` holds routes from outside the API.
@@ -98,7 +87,7 @@ impl App {
             .max_age(std::time::Duration::from_secs(7200));
         let api = routes::table()
             .into_iter()
-            .map(|(policy, routes)| guard::protect(self.within(policy.workload), policy, routes));
+            .map(|(policy, routes)| guard::protect(self.clone(), policy, routes));
         api.fold(Router::new(), Router::merge)
             .method_not_allowed_fallback(async || {
                 Code::MethodNotAllowed.because("this route has no such method; see /docs")

@@ -2,9 +2,9 @@
 
 use axum::http::Method;
 use utoipa::{
-    OpenApi,
+    OpenApi, openapi,
     openapi::{
-        self, Content, ObjectBuilder, Ref, RefOr, ResponseBuilder, Type,
+        Content, ObjectBuilder, Ref, RefOr, ResponseBuilder, Type,
         path::{Operation, ParameterBuilder, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },
@@ -17,7 +17,7 @@ use crate::{
         leaders::{Figure, Interval, period::Period},
         plan::PlanStatus,
     },
-    mirror::poller::FeedEvent,
+    mirror::feed::FeedEvent,
 };
 
 #[derive(OpenApi)]

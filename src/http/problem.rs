@@ -1,7 +1,7 @@
 //! The one mapping from errors to responses.
 
 use axum::{
-    Extension, Json,
+    Json,
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -28,10 +28,6 @@ pub struct Problem {
     #[schema(value_type = std::collections::HashMap<String, Value>)]
     facts: Map<String, Value>,
 }
-
-/// Marks the answer to a write that did nothing, as another was in its way.
-#[derive(Clone)]
-pub struct Contended;
 
 fn status(code: Code) -> StatusCode {
     use Code::*;
@@ -89,7 +85,7 @@ impl IntoResponse for Error {
                 Code::TooManyRequests.because(self.to_string()).into_response()
             }
             _ if self.is_contention() => {
-                (Extension(Contended), Code::Unavailable.because(self.to_string())).into_response()
+                Code::Unavailable.because(self.to_string()).into_response()
             }
             // The cause goes to the log alone: a storefront's token may be public.
             Self::Store(error) if error.is_transient() => {

@@ -1,11 +1,7 @@
 //! Tests the products that have been written on every rule for members.
 
 use super::Job;
-use crate::{
-    error::Result,
-    features::{recipes::Recipes, scheduler::DueQuery},
-    services::Services,
-};
+use crate::{error::Result, features::recipes::Recipes, scheduler::DueQuery, services::Services};
 
 pub struct Arrivals;
 

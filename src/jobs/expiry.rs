@@ -2,9 +2,8 @@
 
 use super::Job;
 use crate::{
-    error::Result,
-    features::{arranging::Arranging, scheduler::DueQuery},
-    services::{Services, Workload},
+    error::Result, features::arranging::Arranging, scheduler::DueQuery, services::Services,
+    workload::Workload,
 };
 
 pub struct Expiry;

@@ -1,11 +1,7 @@
 //! Keeps a category's members in step with its rule, and with the categories that the rule names.
 
 use super::Job;
-use crate::{
-    error::Result,
-    features::{recipes::Recipes, scheduler::DueQuery},
-    services::Services,
-};
+use crate::{error::Result, features::recipes::Recipes, scheduler::DueQuery, services::Services};
 
 pub struct Members;
 

@@ -19,17 +19,14 @@ pub use recipes::RecipeRuns;
 pub use renormalization::Renormalization;
 pub use runner::{Job, run_due};
 pub use statistics::Statistics;
+use std::sync::Arc;
+
 use tokio::task::JoinSet;
 
-use crate::{
-    compute::background,
-    error::Result,
-    mirror::{Mirror, poller::PollCursor},
-    services::Services,
-};
+use crate::{compute::background, error::Result, mirror::poller::PollCursor, services::Services};
 
 /// Learns the state of Postgres, then starts the jobs. They stop when the set is dropped.
-pub async fn start(services: &Services, renormalize: bool) -> Result<JoinSet<()>> {
+pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSet<()>> {
     let mut jobs = follow(services).await?;
     jobs.spawn(sweep::run(services.mirror.clone()));
     spawn::<Plans>(&mut jobs, services);
@@ -53,21 +50,13 @@ pub async fn start(services: &Services, renormalize: bool) -> Result<JoinSet<()>
     Ok(jobs)
 }
 
-fn spawn<J: Job>(jobs: &mut JoinSet<()>, services: &Services) {
+fn spawn<J: Job>(jobs: &mut JoinSet<()>, services: &Arc<Services>) {
     jobs.spawn_on(runner::run::<J>(services.clone()), background());
 }
 
 /// Starts the poll alone, which is all that reads need.
-pub async fn follow(services: &Services) -> Result<JoinSet<()>> {
-    let mut seen = PollCursor::default();
-    services.mirror.poller.poll(&mut seen).await?;
-    Ok(JoinSet::from_iter([poll(services.mirror.clone(), seen)]))
-}
-
-async fn poll(mirror: Mirror, mut seen: PollCursor) {
-    loop {
-        mirror.poller.poll_due().await;
-        // It logs its own failures, and the next round tries again.
-        mirror.poller.poll(&mut seen).await.ok();
-    }
+pub async fn follow(services: &Arc<Services>) -> Result<JoinSet<()>> {
+    let (mirror, mut cursor) = (services.mirror.clone(), PollCursor::default());
+    mirror.poller.poll_once(&mut cursor).await?;
+    Ok(JoinSet::from_iter([async move { mirror.poller.run(cursor).await }]))
 }

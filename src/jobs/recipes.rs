@@ -1,11 +1,7 @@
 //! Runs categories' recipes.
 
 use super::Job;
-use crate::{
-    error::Result,
-    features::{recipes::Recipes, scheduler::DueQuery},
-    services::Services,
-};
+use crate::{error::Result, features::recipes::Recipes, scheduler::DueQuery, services::Services};
 
 pub struct RecipeRuns;
 

@@ -2,9 +2,7 @@
 
 use super::Job;
 use crate::{
-    error::Result,
-    features::{maintenance::Maintenance, scheduler::DueQuery},
-    services::Services,
+    error::Result, features::maintenance::Maintenance, scheduler::DueQuery, services::Services,
 };
 
 pub struct Renormalization;

@@ -1,11 +1,14 @@
 //! Runs a job's work when it is due, on one instance at a time.
 
+use std::sync::Arc;
+
 use futures_util::{StreamExt, stream};
 
 use crate::{
     error::{Error, Result},
-    features::scheduler::DueQuery,
-    services::{Services, Workload},
+    scheduler::DueQuery,
+    services::Services,
+    workload::Workload,
 };
 
 pub trait Job: 'static {
@@ -21,15 +24,15 @@ pub trait Job: 'static {
     fn run(services: &Services, subject: &str) -> impl Future<Output = Result<()>> + Send;
 }
 
-pub async fn run<J: Job>(services: Services) {
-    let services = services.within(J::WORKLOAD);
+pub async fn run<J: Job>(services: Arc<Services>) {
     let woken = services.scheduler.subscribe(J::DUE);
     let rounds = stream::repeat(()).then(|()| async {
         woken.notified().await;
         due::<J>(&services).await
     });
     let subjects = rounds.flat_map(stream::iter);
-    subjects.for_each_concurrent(J::AT_ONCE, |subject| attempt::<J>(&services, subject)).await;
+    let work = subjects.for_each_concurrent(J::AT_ONCE, |subject| attempt::<J>(&services, subject));
+    J::WORKLOAD.scope(work).await;
 }
 
 /// One round, by the shop's clock.

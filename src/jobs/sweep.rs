@@ -16,11 +16,11 @@ pub async fn run(mirror: Mirror) {
     let mut unchecked = Vec::new();
     loop {
         ticks.tick().await;
-        if mirror.redis.connect_and_probe(&mirror.poller.shop()).await.is_err() {
+        if !mirror.probe_redis().await {
             continue;
         }
         if unchecked.is_empty() {
-            unchecked = mirror.poller.mirrored();
+            unchecked = mirror.known.subjects();
         }
         let batch = unchecked.split_off(unchecked.len().saturating_sub(CHECKS_PER_TICK));
         // A failure trips the breaker, and the next round comes back to what was missed.

@@ -4,11 +4,10 @@
 use super::Job;
 use crate::{
     error::Result,
-    features::{
-        scheduler::DueQuery,
-        sync::{DeliveryTarget, ShopSync},
-    },
-    services::{Services, Workload},
+    features::sync::{DeliveryTarget, ShopSync},
+    scheduler::DueQuery,
+    services::Services,
+    workload::Workload,
 };
 
 pub struct Pulls;

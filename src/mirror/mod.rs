@@ -1,8 +1,18 @@
-//! What Redis and this instance hold of Postgres's state: how fresh it is, and its repair.
+//! The copies of Postgres's state, in Redis and in this process: how fresh they are, and their repair.
+//!
+//! The `poller` asks Postgres what has changed, and tells `known` (each category's and metric's latest
+//! stamp), `identity` and its other listeners. A page in the `cache` is served only while it matches
+//! what is known. The engine hands each commit to `publish`. Where Redis is not at the known stamp,
+//! `repair` catches it up or rebuilds it, one `subject` at a time. `order` reads a `view` of a
+//! category from Redis if that has it, and else from Postgres.
 
 pub mod cache;
+pub mod feed;
+mod identity;
+mod known;
 pub mod order;
 pub mod poller;
+pub mod publish;
 pub mod repair;
 pub mod subject;
 pub mod view;
@@ -11,15 +21,22 @@ use std::{ops::Deref, sync::Arc};
 
 use tokio_util::task::TaskTracker;
 
-use self::{poller::Poller, repair::Repairs};
-use crate::redis::Redis;
+use self::{identity::ShopIdentity, known::KnownState, poller::Poller, repair::Repairs};
+use crate::{
+    domain::{CategoryId, Version},
+    error::Result,
+    redis::Redis,
+    store::categories::Category,
+};
 
 #[derive(Clone)]
 pub struct Mirror(Arc<MirrorInner>);
 
 pub struct MirrorInner {
-    pub redis: Redis,
+    pub(crate) redis: Redis,
     pub poller: Poller,
+    pub known: Arc<KnownState>,
+    pub identity: Arc<ShopIdentity>,
     repairs: Repairs,
     tasks: TaskTracker,
 }
@@ -35,6 +52,39 @@ impl Deref for Mirror {
 impl Mirror {
     /// Repairs run among `tasks`.
     pub fn new(redis: Redis, poller: Poller, repairs: Repairs, tasks: TaskTracker) -> Self {
-        Self(Arc::new(MirrorInner { redis, poller, repairs, tasks }))
+        let identity = poller.add_listener(ShopIdentity::default());
+        let known = poller.add_listener(KnownState::default());
+        Self(Arc::new(MirrorInner { redis, poller, known, identity, repairs, tasks }))
+    }
+
+    pub fn is_redis_connected(&self) -> bool {
+        self.redis.is_connected()
+    }
+
+    /// Connects to Redis if need be, and returns whether it takes this shop's writes.
+    pub async fn probe_redis(&self) -> bool {
+        self.redis.connect_and_probe(&self.identity.name_in_redis()).await.is_ok()
+    }
+
+    /// What is known of a category, at the version `least` or later if it has come that far, and
+    /// whether that is fresh.
+    pub async fn locate(
+        &self,
+        id: &CategoryId,
+        least: Option<Version>,
+    ) -> Result<(Arc<Category>, bool)> {
+        let known = || self.known.category(id).filter(|category| !category.settings.deleted);
+        let suffices = |category: &Arc<Category>| Some(category.version) >= least;
+        if self.poller.is_fresh()
+            && let Some(category) = known().filter(suffices)
+        {
+            return Ok((category, true));
+        }
+        let fresh = self.poller.refresh(known().filter(suffices).is_some()).await;
+        match known() {
+            Some(category) if fresh || suffices(&category) => Ok((category, fresh)),
+            None if fresh => Err(view::no_category(id).into()),
+            _ => Err(cache::unreachable()),
+        }
     }
 }

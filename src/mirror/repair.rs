@@ -14,10 +14,11 @@ use super::{
 };
 use crate::{
     compute::background,
-    domain::leaders::Metric,
     queue::Queues,
-    redis::{self, Edits, KeyGroup},
-    store::{self, Db, Pool, locks},
+    redis,
+    redis::{Edits, KeyGroup},
+    store,
+    store::{Db, LockWait, WriteConnection, WritePool, locks},
 };
 
 /// A repair that writers keep overtaking gives up after this many rounds; the sweep comes back.
@@ -27,8 +28,8 @@ pub type Repair = Shared<BoxFuture<'static, ()>>;
 
 pub struct Repairs {
     // Their sizes cap how many run at once. A move may wait for its category, but never for a metric.
-    categories: Pool,
-    metrics: Pool,
+    categories: WritePool,
+    metrics: WritePool,
     queues: Queues<MirrorSubject>,
     /// Repairs that have not started, and so will see every write up to now.
     waiting: Mutex<HashMap<MirrorSubject, Repair>>,
@@ -61,12 +62,12 @@ impl RepairError {
 }
 
 impl Repairs {
-    pub fn new(categories: Pool, metrics: Pool) -> Self {
+    pub fn new(categories: WritePool, metrics: WritePool) -> Self {
         let (queues, waiting, refused) = Default::default();
         Self { categories, metrics, queues, waiting, refused }
     }
 
-    async fn connection(&self, subject: &MirrorSubject) -> store::Result<Db> {
+    async fn connection(&self, subject: &MirrorSubject) -> store::Result<WriteConnection> {
         match subject {
             MirrorSubject::Category(_) => self.categories.get().await,
             MirrorSubject::Metric(_) => self.metrics.get().await,
@@ -95,12 +96,6 @@ impl Mirror {
             self.tasks.spawn_on(repair, background()).map(drop).boxed().shared()
         };
         self.repairs.waiting.lock().entry(subject).or_insert_with_key(start).clone()
-    }
-
-    /// A metric reaches Redis by catching up, whether or not these repairs are awaited.
-    pub fn publish_metrics(&self, committed: Vec<Metric>) -> Vec<Repair> {
-        self.poller.committed_metrics(&committed);
-        committed.into_iter().map(|metric| self.repair(MirrorSubject::Metric(metric.id))).collect()
     }
 
     /// Starts a repair unless Redis holds what this instance last saw.
@@ -161,7 +156,7 @@ impl Mirror {
         self.rebuild_with(&self.repairs.connection(subject).await?, subject).await
     }
 
-    async fn rebuild_with(&self, db: &Db, subject: &MirrorSubject) -> Result<()> {
+    async fn rebuild_with(&self, db: &WriteConnection, subject: &MirrorSubject) -> Result<()> {
         let group = self.group(subject);
         for _ in 0..ROUNDS {
             db.snapshot().await?;
@@ -185,7 +180,7 @@ impl Mirror {
 
 /// Starts in the snapshot that `state` was read in, and ends in a transaction.
 async fn fill_and_install(
-    db: &Db,
+    db: &WriteConnection,
     subject: &MirrorSubject,
     state: &CommittedState,
     staged: &KeyGroup<'_>,
@@ -197,7 +192,7 @@ async fn fill_and_install(
     }
     db.rollback().await?;
 
-    db.begin().await?;
+    db.begin(LockWait::Long).await?;
     locks::rebuilding(db).await?;
     // Publishers wait for this last step, so a slow rebuild cannot bury what they published.
     subject.lock(db).await?;

@@ -13,8 +13,8 @@ use crate::{
     },
     redis::{Edits, KeyGroup},
     store::{
-        BATCH, Db, Result, catalog_history, categories, categories::Category, changes, leaders,
-        locks, members, members::MemberCard, metrics,
+        BATCH, Db, LockWait, Result, WriteConnection, Writer, catalog_history, categories,
+        categories::Category, changes, leaders, locks, members, members::MemberCard, metrics,
     },
 };
 
@@ -60,29 +60,29 @@ impl Mirror {
     pub fn expected_stamp(&self, subject: &MirrorSubject) -> Option<String> {
         match subject {
             MirrorSubject::Category(id) => {
-                let category = self.poller.category(id).filter(|known| !known.settings.deleted)?;
+                let category = self.known.category(id).filter(|known| !known.settings.deleted)?;
                 Some(category.stamp().to_string())
             }
-            MirrorSubject::Metric(id) => Some(self.poller.metric(id)?.to_string()),
+            MirrorSubject::Metric(id) => Some(self.known.metric(id)?.to_string()),
         }
     }
 }
 
 impl MirrorSubject {
     /// Opens the transaction of a catch-up.
-    pub async fn begin(&self, db: &Db) -> Result<()> {
+    pub async fn begin(&self, db: &WriteConnection) -> Result<()> {
         match self {
             Self::Category(_) => db.snapshot().await,
             // It takes many steps, which two instances must not interleave.
             Self::Metric(_) => {
-                db.begin().await?;
+                db.begin(LockWait::Long).await?;
                 self.lock(db).await
             }
         }
     }
 
     /// Until the transaction ends, nobody publishes a newer state.
-    pub async fn lock(&self, db: &Db) -> Result<()> {
+    pub async fn lock(&self, db: &Writer) -> Result<()> {
         match self {
             Self::Category(id) => categories::lock(db, std::slice::from_ref(id)).await.map(drop),
             Self::Metric(id) => locks::publishing(db, id).await,

@@ -48,8 +48,7 @@ impl Redis {
 }
 
 impl CategoryGroup<'_> {
-    /// Publishes a change that brings no new member, and the new cards of those that it has. False
-    /// unless Redis is at the stamp `from`.
+    /// Publishes a change, with the cards of new and edited members. False unless Redis is at `from`.
     pub async fn publish(
         &self,
         (from, to): (Stamp, Stamp),
@@ -73,12 +72,7 @@ impl CategoryGroup<'_> {
                 edits.card(&entry.product, None);
             }
         }
-        let has_left = |id: &ProductId| {
-            entries.iter().any(|it| it.action == Action::Remove && it.product == *id)
-        };
-        for card in cards.iter().filter(|card| !has_left(&card.id)) {
-            edits.card(&card.id, Some(card));
-        }
+        cards.iter().for_each(|card| edits.card(&card.id, Some(card)));
         self.0.apply(&from.to_string(), &to.to_string(), &edits).await
     }
 

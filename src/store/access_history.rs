@@ -2,7 +2,7 @@
 
 use tokio_postgres::Row;
 
-use super::{Db, Result};
+use super::{Db, Result, Writer};
 use crate::{
     auth::record::{AccessAction, AccessChange, Holder},
     domain::Actor,
@@ -12,18 +12,17 @@ const CHANGE: &str =
     "at, actor, actor_kind, actor_id, action, kind, id, name, role, email, previous_role";
 
 /// Needs the lock on credentials.
-pub async fn record(db: &Db, by: &Actor, action: AccessAction, holder: Holder) -> Result<()> {
+pub async fn record(db: &Writer, by: &Actor, action: AccessAction, holder: Holder) -> Result<()> {
     let Holder { kind, id, name, role, email, previous_role } = &holder;
     let sql = &format!(
         "INSERT INTO access_history ({CHANGE})
          VALUES (clock_timestamp(), $1, $2, $3, $4, $5, $6, $7, $8, $9, $10)"
     );
-    db.query(
+    db.execute(
         sql,
         &[&by.name, &by.kind, &by.id, &action, kind, id, name, role, email, previous_role],
     )
     .await
-    .map(drop)
 }
 
 /// Newest first.

@@ -7,8 +7,8 @@ use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{
-    BATCH, Db, Error, Result, changes::read_cause, column, locks, products::DETAILS, qualify,
-    unnest_columns,
+    BATCH, Db, Error, Result, Writer, changes::read_cause, column, locks, products::DETAILS,
+    qualify, unnest_columns,
 };
 use crate::domain::{
     Cause, Hash, Product, ProductId, Time, Version,
@@ -46,7 +46,12 @@ const EARLIER: &str = "LATERAL (
     ORDER BY revision DESC, line DESC LIMIT 1) earlier";
 
 /// `first` is the number of the first of these lines.
-pub async fn append_lines(db: &Db, revision: i64, first: i32, lines: &[HistoryLine]) -> Result<()> {
+pub async fn append_lines(
+    db: &Writer,
+    revision: i64,
+    first: i32,
+    lines: &[HistoryLine],
+) -> Result<()> {
     let sql = format!(
         "INSERT INTO product_history (revision, line, {LINE}) SELECT $1, * FROM ({}) new",
         unnest_columns(&format!("line, {LINE}"), 2)
@@ -54,7 +59,7 @@ pub async fn append_lines(db: &Db, revision: i64, first: i32, lines: &[HistoryLi
     let numbers: Vec<_> = (first..).take(lines.len()).collect();
     let (products, details) = (column(lines, |l| &l.product), column(lines, |l| &l.details));
     let (deleted, absent) = (column(lines, |l| l.deleted), column(lines, |l| l.absent));
-    db.write(&sql, &[&revision, &numbers, &products, &deleted, &absent, &details]).await
+    db.defer(&sql, &[&revision, &numbers, &products, &deleted, &absent, &details]).await
 }
 
 /// The end of the chain.
@@ -77,7 +82,7 @@ pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
 /// Links a change to the chain's end in Postgres, so that the turn which that takes lasts no round
 /// trip. `record` is the rest of its hash's input.
 pub async fn append_change(
-    db: &Db,
+    db: &Writer,
     revision: i64,
     at: Time,
     cause: &Cause,
@@ -93,7 +98,7 @@ pub async fn append_change(
                LEFT JOIN (SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1) last ON true) head"
     );
     locks::catalog_chain(db).await?;
-    db.write(
+    db.defer(
         &sql,
         &[&revision, id, &at, &actor.name, &actor.kind, &actor.id, reason, source, undoes, &record],
     )

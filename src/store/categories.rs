@@ -3,8 +3,8 @@
 use chrono::TimeDelta;
 use tokio_postgres::Row;
 
-use super::{ANY_BY_INDEX, Db, Result, text_search};
-use crate::domain::{CategoryId, ProductId, Settings, Stamp, Time, Version, history::chain::Hash};
+use super::{ANY_BY_INDEX, Db, Result, Writer, text_search};
+use crate::domain::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
 pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revision, digest, written_at, running";
 
@@ -67,6 +67,12 @@ impl Category {
     pub fn next_moment(&self) -> Time {
         self.written_at + TimeDelta::microseconds(1)
     }
+
+    /// Gives it the digest of its new stamp, and the time of the write.
+    pub fn mark_written(&mut self, now: Time) {
+        self.digest = self.stamp().digest(&self.id);
+        self.written_at = now.max(self.next_moment());
+    }
 }
 
 pub(super) fn read_settings(row: &Row) -> Settings {
@@ -115,56 +121,42 @@ pub async fn search(
 }
 
 /// Gives new categories a row to lock. They stay deleted until their first change.
-pub async fn reserve(db: &Db, ids: &[CategoryId]) -> Result<()> {
+pub async fn reserve(db: &Writer, ids: &[CategoryId]) -> Result<()> {
+    if ids.is_empty() {
+        return Ok(());
+    }
     let sql = "INSERT INTO categories (id, name) SELECT id, id FROM unnest($1) id ORDER BY id
                ON CONFLICT DO NOTHING";
-    db.query(sql, &[&ids]).await.map(drop)
+    db.execute(sql, &[&ids]).await
 }
 
 /// Locks categories in id order. Each comes with the time at which it was locked.
-pub async fn lock(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
-    select(db, ids, "FOR UPDATE").await
+pub async fn lock(db: &Writer, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
+    let sql = |matches: &str| {
+        format!(
+            "SELECT {CATEGORY}, clock_timestamp() AS now
+             FROM (SELECT {CATEGORY} FROM categories WHERE id = {matches} ORDER BY id {}) found",
+            db.locking("FOR UPDATE")
+        )
+    };
+    let rows = match ids {
+        [] => vec![],
+        [id] => db.query_prepared(&sql("$1"), &[id]).await?,
+        _ => db.query_by_keys(ids.len(), &sql(ANY_BY_INDEX), &[&ids]).await?,
+    };
+    Ok(rows.iter().map(|row| (Category::read(row), row.get("now"))).collect())
 }
 
-/// As [`lock`], without the lock.
-pub async fn get_many(db: &Db, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
-    select(db, ids, "").await
+/// Finds deleted categories too.
+pub async fn get_many(db: &Db, ids: &[CategoryId]) -> Result<Vec<Category>> {
+    let sql = format!("SELECT {CATEGORY} FROM categories WHERE id = {ANY_BY_INDEX}");
+    Ok(db.query_by_keys(ids.len(), &sql, &[&ids]).await?.iter().map(Category::read).collect())
 }
 
-/// As [`lock`], for the categories that a few products are in.
-pub async fn lock_with_members(db: &Db, products: &[ProductId]) -> Result<Vec<(Category, Time)>> {
-    let theirs = format!(
-        "ANY (ARRAY(SELECT category FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL))"
-    );
-    db.query_prepared(&timed(&theirs, "FOR UPDATE"), &[&products]).await.map(read_timed)
-}
-
-async fn select(db: &Db, ids: &[CategoryId], lock: &str) -> Result<Vec<(Category, Time)>> {
-    match ids {
-        [] => Ok(vec![]),
-        [id] => db.query_prepared(&timed("$1", lock), &[id]).await.map(read_timed),
-        _ => db.query(&timed("ANY ($1)", lock), &[&ids]).await.map(read_timed),
-    }
-}
-
-fn timed(matches: &str, lock: &str) -> String {
-    format!(
-        "SELECT {CATEGORY}, clock_timestamp() AS now
-         FROM (SELECT {CATEGORY} FROM categories WHERE id = {matches} ORDER BY id {lock}) found"
-    )
-}
-
-fn read_timed(rows: Vec<Row>) -> Vec<(Category, Time)> {
-    rows.iter().map(|row| (Category::read(row), row.get("now"))).collect()
-}
-
-/// Writes the category, with the digest of its new stamp.
-pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
-    (category.digest, category.written_at) =
-        (category.stamp().digest(&category.id), now.max(category.next_moment()));
+pub async fn save(db: &Writer, category: &Category) -> Result<()> {
     let Category {
         id, settings, size, version, head, revision, digest, written_at, running, ..
-    } = &*category;
+    } = category;
     let sql = "UPDATE categories
                SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
                    version = $7, head = $8, revision = $9, digest = $10, written_at = $11, push = $12,
@@ -172,7 +164,7 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
                WHERE id = $1";
     let Settings { name, new_products, sold_out, push, recipe, members, deleted } = settings;
     let size = &(*size as i32);
-    db.write(
+    db.defer(
         sql,
         &[
             id,
@@ -196,10 +188,8 @@ pub async fn save(db: &Db, category: &mut Category, now: Time) -> Result<()> {
 }
 
 /// Hands a locked category's members to a collection, or takes them back.
-pub async fn set_collection(db: &Db, id: &CategoryId, collection: Option<&str>) -> Result<()> {
-    db.query("UPDATE categories SET collection = $2 WHERE id = $1", &[id, &collection])
-        .await
-        .map(drop)
+pub async fn set_collection(db: &Writer, id: &CategoryId, collection: Option<&str>) -> Result<()> {
+    db.execute("UPDATE categories SET collection = $2 WHERE id = $1", &[id, &collection]).await
 }
 
 pub async fn now(db: &Db) -> Result<Time> {

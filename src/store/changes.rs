@@ -1,11 +1,18 @@
 //! The `changes` table: one hash-chained record for each version of each category.
 
+use std::collections::HashSet;
+
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::{Db, Error, Result, categories::read_settings};
+use super::{
+    Db, Error, Result, Writer, categories,
+    categories::{Category, read_settings},
+    history,
+};
 use crate::domain::{
-    Action, Actor, CategoryId, Cause, Change, Settings, Source, Time, Version, history::chain::Hash,
+    Action, Actor, CategoryId, Cause, Change, ProductId, Settings, Source, Time, Version,
+    history::chain::Hash,
 };
 
 /// All but `request`, which can be long.
@@ -66,13 +73,26 @@ fn has_further_settings(row: &Row) -> Result<bool> {
     Ok(text("recipe")? || text("member_rule")? || row.try_get::<_, Option<bool>>("push")?.is_some())
 }
 
-pub async fn append(db: &Db, change: &Change, hash: Hash) -> Result<()> {
+/// Writes a change: its record in the chain, its history rows with the members that follow from
+/// them, and the category as it leaves it. All three are pipelined with the commit.
+pub async fn write(
+    db: &Writer,
+    change: &Change,
+    crowded: &HashSet<ProductId>,
+    category: &Category,
+) -> Result<()> {
+    append(db, change, category.head).await?;
+    history::append(db, change, crowded).await?;
+    categories::save(db, category).await
+}
+
+async fn append(db: &Writer, change: &Change, hash: Hash) -> Result<()> {
     let (cause, settings) = (&change.cause, change.settings.as_ref());
     let sql = format!(
         "INSERT INTO changes ({CHANGE}, request, actions, hash)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)"
     );
-    db.write(
+    db.defer(
         &sql,
         &[
             &change.category,

@@ -24,34 +24,28 @@ use super::{
 };
 
 const ROWS_PER_FETCH: usize = 1_000;
-/// Writes are kept back only while they are few and small.
+/// Writes are deferred only while they are few and small.
 const MAX_PENDING_WRITES: usize = 16;
 const MAX_PENDING_BYTES: usize = 16 * 1024;
 
-type Params<'a> = &'a [&'a dyn Param];
+pub(super) type Params<'a> = &'a [&'a dyn Param];
 type PgResult<T> = Result<T, tokio_postgres::Error>;
 
-/// Statements that are awaited together (`futures_util::try_join!`) are sent together, in order,
-/// and share one round trip. Dropping it stops what it is running, and rolls back an open transaction.
+/// A connection for reading. The functions of `store` that write take a [`Writer`](super::Writer).
+///
+/// Statements that are awaited together (`futures_util::try_join!`) are pipelined: they are sent in
+/// order, in one round trip. Dropping it cancels its statement, and rolls back its transaction.
 pub struct Db {
     connection: Option<Object<Database>>,
     database: Database,
-    timeout: Duration,
+    timeout: Mutex<Duration>,
     /// Keeps statements in order while one of them is first prepared.
     sending: tokio::sync::Mutex<()>,
-    /// Writes that go with the next statement.
+    /// Writes that are pipelined with the next statement, which is usually the commit.
     pending_writes: Mutex<Vec<(String, Vec<EncodedParam>)>>,
     in_flight: AtomicUsize,
     in_transaction: AtomicBool,
-    has_short_lock_wait: AtomicBool,
-}
-
-/// What a transaction does about a lock that another holds.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum LockWait {
-    Long,
-    /// It fails after a moment, and so frees its connection and its own locks. Its caller tries again.
-    Short,
+    pub(super) has_short_lock_wait: AtomicBool,
 }
 
 enum Sql<'a> {
@@ -64,7 +58,7 @@ impl Db {
         Self {
             connection: Some(connection),
             database,
-            timeout,
+            timeout: timeout.into(),
             sending: Default::default(),
             pending_writes: Mutex::default(),
             in_flight: AtomicUsize::new(0),
@@ -74,57 +68,27 @@ impl Db {
     }
 
     /// For maintenance that reads a whole table, and that no request waits on.
-    pub fn without_timeout(mut self) -> Self {
-        self.timeout = Duration::from_secs(24 * 60 * 60);
+    pub fn lift_timeout(&self) -> &Self {
+        *self.timeout.lock() = Duration::from_secs(24 * 60 * 60);
         self
     }
 
-    pub async fn begin(&self) -> Result<()> {
-        self.begin_as(LockWait::Long).await
-    }
-
-    /// The timeouts keep a stalled instance from holding a category for long.
-    pub async fn begin_as(&self, lock_wait: LockWait) -> Result<()> {
+    pub(super) async fn begin_with(&self, sql: &str) -> Result<()> {
         self.in_transaction.store(true, Relaxed);
-        self.has_short_lock_wait.store(lock_wait == LockWait::Short, Relaxed);
-        let lock_timeout = if lock_wait == LockWait::Long { "15s" } else { "200ms" };
-        self.batch_execute(&format!(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{lock_timeout}'; \
-             SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL jit = off"
-        ))
-        .await
+        self.batch_execute(sql).await
     }
 
-    /// Lifts the timeouts of [`Self::begin`].
-    pub async fn wait_for_locks(&self) -> Result<()> {
-        self.batch_execute(
-            "SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0",
-        )
-        .await
+    pub(super) async fn end_with(&self, sql: &str) -> Result<()> {
+        self.batch_execute(sql).await.inspect(|()| self.in_transaction.store(false, Relaxed))
     }
 
     /// From here on, every statement sees the same committed state, and takes one of the server's cores.
-    pub async fn snapshot(&self) -> Result<()> {
-        self.in_transaction.store(true, Relaxed);
-        self.batch_execute(
+    pub(super) async fn begin_snapshot(&self) -> Result<()> {
+        self.begin_with(
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; \
              SET LOCAL max_parallel_workers_per_gather = 0",
         )
         .await
-    }
-
-    /// Keeps a transaction that has nothing to do from timing out.
-    pub async fn keep_alive(&self) -> Result<()> {
-        self.batch_execute("SELECT").await
-    }
-
-    pub async fn commit(&self) -> Result<()> {
-        self.batch_execute("COMMIT").await.inspect(|()| self.in_transaction.store(false, Relaxed))
-    }
-
-    pub async fn rollback(&self) -> Result<()> {
-        self.pending_writes.lock().clear();
-        self.batch_execute("ROLLBACK").await.inspect(|()| self.in_transaction.store(false, Relaxed))
     }
 
     pub(super) async fn batch_execute(&self, sql: &str) -> Result<()> {
@@ -133,7 +97,7 @@ impl Db {
 
     /// Plans the statement afresh, for these very values.
     pub(super) async fn query(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        self.send(ready(Ok(Sql::Fresh(sql))), |plan| self.execute(plan, params)).await
+        self.send(ready(Ok(Sql::Fresh(sql))), |plan| self.run(plan, params)).await
     }
 
     pub(super) async fn query_opt(&self, sql: &str, params: Params<'_>) -> Result<Option<Row>> {
@@ -142,7 +106,7 @@ impl Db {
 
     /// For the few statements of every write, whose plans do not depend on their values.
     pub(super) async fn query_prepared(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        self.send(self.prepare(sql, params), |plan| self.execute(plan, params)).await
+        self.send(self.prepare(sql, params), |plan| self.run(plan, params)).await
     }
 
     /// For a statement about so many keys. A plan that was kept from when a table was small would be
@@ -160,17 +124,16 @@ impl Db {
         }
     }
 
-    /// A prepared statement with no result. In a transaction it goes with the next statement, be
-    /// that the commit, and fails that if it fails.
-    pub(super) async fn write(&self, sql: &str, params: Params<'_>) -> Result<()> {
+    /// Adds a prepared statement to the pending writes. If it fails, so does the next statement.
+    pub(super) async fn add_pending_write(&self, sql: &str, params: Params<'_>) -> Result<()> {
         let values: Vec<_> = params.iter().map(|&param| EncodedParam::of(param)).collect();
         let is_small = values.iter().map(EncodedParam::size).sum::<usize>() <= MAX_PENDING_BYTES;
-        let waiting = {
+        let count = {
             let mut pending_writes = self.pending_writes.lock();
             pending_writes.push((sql.into(), values));
             pending_writes.len()
         };
-        if is_small && waiting < MAX_PENDING_WRITES && self.in_transaction.load(Relaxed) {
+        if is_small && count < MAX_PENDING_WRITES {
             return Ok(());
         }
         self.send(ready(Ok(())), |()| ready(Ok(()))).await
@@ -216,7 +179,7 @@ impl Db {
         client.prepare_typed_cached(sql, &types).await.map(Sql::Named)
     }
 
-    async fn execute(&self, plan: Sql<'_>, params: Params<'_>) -> PgResult<Vec<Row>> {
+    async fn run(&self, plan: Sql<'_>, params: Params<'_>) -> PgResult<Vec<Row>> {
         let (client, values) = (&self.connection().client, params.iter());
         let values: Vec<_> = values.map(|&param| param as &(dyn ToSql + Sync)).collect();
         match plan {
@@ -243,8 +206,7 @@ impl Db {
             }
             let (sending, mut earlier) = (self.sending.lock().await, Vec::new());
             for n in 0..writes.len() {
-                earlier
-                    .push(self.execute(self.prepare(&writes[n].0, &params[n]).await?, &params[n]));
+                earlier.push(self.run(self.prepare(&writes[n].0, &params[n]).await?, &params[n]));
             }
             let own = statement(plan.await?);
             drop(sending);
@@ -253,8 +215,9 @@ impl Db {
             earlier.into_iter().try_for_each(|answer| answer.map(drop)).and(own)
         };
         self.in_flight.fetch_add(1, Relaxed);
+        let limit = *self.timeout.lock();
         // Boxed, or else every future that runs a statement would be as large as the driver's.
-        let answer = Box::pin(timeout(self.timeout, work)).await.map_err(|_| Error::Timeout)?;
+        let answer = Box::pin(timeout(limit, work)).await.map_err(|_| Error::Timeout)?;
         self.in_flight.fetch_sub(1, Relaxed);
         metrics::counter!("endcap_postgres_statements_total").increment(1 + writes.len() as u64);
         match answer.as_ref().err().and_then(tokio_postgres::Error::code) {

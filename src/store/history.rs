@@ -9,8 +9,8 @@ use std::{
 use tokio_postgres::Row;
 
 use super::{
-    BATCH, Db, Error, Result,
-    changes::{self, CHANGE},
+    BATCH, Db, Error, Result, Writer, changes,
+    changes::CHANGE,
     column,
     members::{MEMBER, STATE, read_state},
     qualify, unnest_columns,
@@ -38,7 +38,11 @@ pub(super) fn read(row: &Row) -> Result<Entry> {
 }
 
 /// Writes a change's history rows and, from those very rows, its members.
-pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> Result<()> {
+pub(super) async fn append(
+    db: &Writer,
+    change: &Change,
+    crowded: &HashSet<ProductId>,
+) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(|| {
         let (entries, new_state) =
             (unnest_columns(&format!("{LINE}, {STATE}"), 3), qualify("excluded", STATE));
@@ -61,7 +65,7 @@ pub async fn append(db: &Db, change: &Change, crowded: &HashSet<ProductId>) -> R
         let crowded_lines: Vec<_> = (entries.iter().zip(&lines))
             .filter_map(|(entry, line)| crowded.contains(&entry.product).then_some(line))
             .collect();
-        db.write(
+        db.defer(
             &SQL,
             &[
                 &change.category,

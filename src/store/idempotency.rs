@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::{Db, Result};
+use super::{Db, Result, Writer};
 use crate::domain::history::chain::Hash;
 
 #[derive(Debug, Clone)]
@@ -25,7 +25,7 @@ pub async fn find(db: &Db, key: &IdempotencyKey) -> Result<Option<(Hash, String)
 }
 
 /// Now and then a new key clears away some expired ones, so an idle service has nothing to clean.
-pub async fn save(db: &Db, key: &IdempotencyKey, answer: &str) -> Result<()> {
+pub async fn save(db: &Writer, key: &IdempotencyKey, answer: &str) -> Result<()> {
     let save = "INSERT INTO idempotency_keys (caller, key, request, answer, expires_at)
                 VALUES ($1, $2, $3, $4, now() + interval '24 hours')
                 ON CONFLICT (caller, key) DO UPDATE
@@ -34,7 +34,7 @@ pub async fn save(db: &Db, key: &IdempotencyKey, answer: &str) -> Result<()> {
                      SELECT ctid FROM idempotency_keys WHERE expires_at < now()
                      ORDER BY expires_at LIMIT 128 FOR UPDATE SKIP LOCKED))";
     if rand::random_ratio(1, 32) {
-        db.query(clear, &[]).await?;
+        db.execute(clear, &[]).await?;
     }
-    db.write(save, &[&key.caller, &key.key, &key.request, &answer]).await
+    db.defer(save, &[&key.caller, &key.key, &key.request, &answer]).await
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{BATCH, Db, Result, column};
+use super::{BATCH, Db, Result, Writer, column};
 use crate::domain::{CategoryId, ProductId, Source};
 
 /// Whether the source `$1` added the member `m`. Taking a change back only returns what was there.
@@ -70,7 +70,10 @@ pub async fn collections(db: &Db) -> Result<HashSet<CategoryId>> {
         .collect())
 }
 
-pub async fn add_collections(db: &Db, categories: &[&CategoryId]) -> Result<()> {
+pub async fn add_collections(db: &Writer, categories: &[CategoryId]) -> Result<()> {
+    if categories.is_empty() {
+        return Ok(());
+    }
     let sql = "INSERT INTO collections (category) SELECT unnest($1) ON CONFLICT DO NOTHING";
-    db.query(sql, &[&categories]).await.map(drop)
+    db.execute(sql, &[&categories]).await
 }

@@ -5,7 +5,7 @@
 
 use uuid::Uuid;
 
-use super::{Db, Result};
+use super::{Db, Result, Writer};
 use crate::domain::MetricId;
 
 /// The first half of each lock's key, which keeps clear of other programs' locks.
@@ -25,42 +25,41 @@ enum Name {
 
 const TAKE: &str = "SELECT pg_advisory_xact_lock($1, $2)";
 
-async fn take(db: &Db, name: Name) -> Result<()> {
-    db.query_prepared(TAKE, &[&NAMED, &(name as i32)]).await.map(drop)
+async fn take(db: &Writer, name: Name) -> Result<()> {
+    db.lock(TAKE, &[&NAMED, &(name as i32)]).await
 }
 
-pub(super) async fn migrations(db: &Db) -> Result<()> {
-    db.wait_for_locks().await?;
+pub(super) async fn migrations(db: &Writer) -> Result<()> {
     take(db, Name::Migrations).await
 }
 
 /// For the last statement of a write to products. It goes with that.
-pub(super) async fn catalog_chain(db: &Db) -> Result<()> {
-    db.write(TAKE, &[&NAMED, &(Name::Catalog as i32)]).await
+pub(super) async fn catalog_chain(db: &Writer) -> Result<()> {
+    db.defer(TAKE, &[&NAMED, &(Name::Catalog as i32)]).await
 }
 
 /// For a write to recipes or to categories' rules, so that two cannot close a circle between them.
 /// It comes after categories' locks.
-pub async fn rules(db: &Db) -> Result<()> {
+pub async fn rules(db: &Writer) -> Result<()> {
     take(db, Name::Rules).await
 }
 
 /// For a write to people or tokens, which are recorded in the order that they commit.
-pub async fn credentials(db: &Db) -> Result<()> {
+pub async fn credentials(db: &Writer) -> Result<()> {
     take(db, Name::Credentials).await
 }
 
 /// False if another instance is at this very work.
-pub async fn try_job(db: &Db, job: &str, subject: &str) -> Result<bool> {
+pub async fn try_job(db: &Writer, job: &str, subject: &str) -> Result<bool> {
     let sql = "SELECT pg_try_advisory_xact_lock($1, hashtext($2 || ':' || $3))";
     Ok(db.query_prepared(sql, &[&JOBS, &job, &subject]).await?[0].get(0))
 }
 
-/// For writing a metric to Redis. Its signals are counted meanwhile.
+/// Taken to write a metric to Redis, while its signals go on being counted. Outside a transaction,
+/// it only waits for whoever has the lock.
 pub async fn publishing(db: &Db, metric: &MetricId) -> Result<()> {
-    db.query_prepared("SELECT pg_advisory_xact_lock($1, hashtext($2))", &[&PUBLISHING, metric])
-        .await
-        .map(drop)
+    let sql = "SELECT pg_advisory_xact_lock($1, hashtext($2))";
+    db.query_prepared(sql, &[&PUBLISHING, metric]).await.map(drop)
 }
 
 /// Shared by all rebuilds, only so that [`is_rebuilding`] can see them.
@@ -75,7 +74,7 @@ pub async fn is_rebuilding(db: &Db) -> Result<bool> {
     Ok(db.query_prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await?[0].get(0))
 }
 
-pub async fn idempotency_key(db: &Db, caller: Uuid, key: &str) -> Result<()> {
+pub async fn idempotency_key(db: &Writer, caller: Uuid, key: &str) -> Result<()> {
     let sql = "SELECT pg_advisory_xact_lock($1, hashtext($2 || $3))";
-    db.query_prepared(sql, &[&IDEMPOTENCY, &caller.to_string(), &key]).await.map(drop)
+    db.lock(sql, &[&IDEMPOTENCY, &caller.to_string(), &key]).await
 }

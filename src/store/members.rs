@@ -6,7 +6,7 @@ use futures_util::Stream;
 use tokio_postgres::Row;
 
 use super::{
-    ANY_BY_INDEX, BATCH, Db, Result,
+    ANY_BY_INDEX, BATCH, Db, Result, Writer,
     jobs::DueQuery,
     products::{CARD, read_card},
 };
@@ -173,6 +173,17 @@ pub async fn memberships(db: &Db, products: &[ProductId]) -> Result<Vec<(Categor
     Ok(rows.iter().map(|row| (row.get("category"), read(row))).collect())
 }
 
+/// The cards of these products, once for each category that they are in.
+pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, Card)>> {
+    let sql = format!(
+        "SELECT category, {CARD}, m.in_stock
+         FROM members m, LATERAL (SELECT {CARD} FROM products p WHERE id = m.product OFFSET 0) p
+         WHERE m.product = {ANY_BY_INDEX} AND score IS NOT NULL"
+    );
+    let rows = db.query_by_keys(products.len(), &sql, &[&products]).await?;
+    Ok(rows.iter().map(|row| (row.get("category"), read_card(row))).collect())
+}
+
 /// The members of these categories with a pin or a hide whose time is up, by category.
 pub async fn expired(
     db: &Db,
@@ -191,7 +202,7 @@ pub async fn expired(
 }
 
 /// The members that called for renormalization. Their calls are cleared.
-pub async fn take_crowded(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
+pub async fn take_crowded(db: &Writer, category: &CategoryId) -> Result<Vec<ProductId>> {
     let sql = "WITH taken AS (
                    UPDATE members SET crowded = false WHERE crowded AND (category = $1) IS TRUE
                    RETURNING product, score)

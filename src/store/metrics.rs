@@ -4,7 +4,7 @@ use chrono_tz::Tz;
 use serde::de::IgnoredAny;
 use tokio_postgres::{Row, types::Json};
 
-use super::{Db, Error, Result};
+use super::{Db, Error, Result, Writer};
 use crate::domain::{
     MetricId,
     leaders::{CatalogMark, Metric, MetricStamp},
@@ -40,23 +40,23 @@ pub async fn get(db: &Db, id: &MetricId) -> Result<Option<Metric>> {
 }
 
 /// Locks metrics in id order, and makes those that are new. Returns a revision later than theirs.
-pub async fn lock(db: &Db, ids: &[MetricId], zone: Tz) -> Result<i64> {
+pub async fn lock(db: &Writer, ids: &[MetricId], zone: Tz) -> Result<i64> {
     let make = "INSERT INTO metrics (id, timezone) SELECT id, $2 FROM unnest($1) id ORDER BY id
                 ON CONFLICT DO NOTHING";
     let lock = "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
                 FROM (SELECT revision FROM metrics WHERE id = ANY ($1) ORDER BY id FOR UPDATE) locked";
-    db.query(make, &[&ids, &zone.name()]).await?;
+    db.execute(make, &[&ids, &zone.name()]).await?;
     Ok(db.query(lock, &[&ids]).await?[0].get(0))
 }
 
 /// Also drops those that [`lock`] made for nothing.
-pub async fn revise(db: &Db, ids: &[MetricId], revision: i64) -> Result<()> {
-    db.query("UPDATE metrics SET revision = $2 WHERE id = ANY ($1)", &[&ids, &revision]).await?;
+pub async fn revise(db: &Writer, ids: &[MetricId], revision: i64) -> Result<()> {
+    db.execute("UPDATE metrics SET revision = $2 WHERE id = ANY ($1)", &[&ids, &revision]).await?;
     db.batch_execute("DELETE FROM metrics WHERE revision = 0").await
 }
 
 /// Locks a metric that is counted in another zone, and gives it this one.
-pub async fn claim_one_for_zone(db: &Db, zone: Tz) -> Result<Option<MetricId>> {
+pub async fn claim_one_for_zone(db: &Writer, zone: Tz) -> Result<Option<MetricId>> {
     let sql = "UPDATE metrics SET timezone = $1
                WHERE id = (SELECT id FROM metrics WHERE timezone <> $1 ORDER BY id LIMIT 1 FOR UPDATE)
                RETURNING id";

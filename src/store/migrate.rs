@@ -5,13 +5,13 @@ use std::time::SystemTime;
 use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 
-use super::{Db, Error, Pool, Result, locks, poll};
+use super::{Db, Error, LockWait, Result, WritePool, locks, poll};
 
 refinery::embed_migrations!("migrations");
 
 const HISTORY: &str = "refinery_schema_history";
 
-impl Pool {
+impl WritePool {
     /// Drops every table, history included. Only the demo's own database is ever erased.
     pub async fn erase(&self) -> Result<()> {
         self.get().await?.batch_execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await
@@ -19,15 +19,16 @@ impl Pool {
 
     /// Whether an earlier release was the last to migrate this database.
     pub async fn is_outdated(&self) -> Result<bool> {
-        let applied = applied(&self.get().await?).await?;
+        let applied = applied(&self.0.get().await?).await?;
         Ok((1..migrations::runner().get_migrations().len()).contains(&applied.len()))
     }
 
     /// Any number of instances may try at once. Where nothing is to be done, any role may.
     pub async fn migrate(&self) -> Result<()> {
+        let (db, runner) = (self.get().await?, migrations::runner());
+        db.begin(LockWait::Long).await?;
         // A migration may go through a whole table.
-        let (db, runner) = (self.get().await?.without_timeout(), migrations::runner());
-        db.begin().await?;
+        db.lift_timeouts().await?;
         locks::migrations(&db).await?;
         let (applied, all) = (applied(&db).await?, runner.get_migrations().clone());
         if !all.iter().all(|migration| applied.contains(migration)) {

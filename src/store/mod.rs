@@ -1,6 +1,10 @@
-//! Every SQL statement, one file to a table or a family of queries.
+//! Every SQL statement, with one file to a table or a family of queries.
 //!
-//! Each names its columns, so that a newer release can add some under a running instance.
+//! [`Database`] finds the server and makes pools. A [`Pool`] gives a [`Db`], which the functions that
+//! read take. A [`WritePool`] gives a [`Writer`], which those that write or lock take. `param` maps
+//! the project's types to SQL's.
+//!
+//! Each statement names its columns, so that a newer release can add some under a running instance.
 
 pub mod access_history;
 mod address;
@@ -11,6 +15,7 @@ pub mod changes;
 mod connection;
 mod database;
 pub mod facets;
+pub mod failures;
 pub mod history;
 pub mod history_search;
 pub mod idempotency;
@@ -47,11 +52,13 @@ mod tls;
 pub mod tokens;
 pub mod trends;
 pub mod users;
+mod writer;
 
-pub use connection::{Db, LockWait};
+pub use connection::Db;
 pub use database::Database;
 pub use pool::Pool;
 use tokio_postgres::error::SqlState;
+pub use writer::{LockWait, WriteConnection, WritePool, Writer};
 
 /// How many rows one statement writes or looks up in bulk work.
 pub const BATCH: usize = 5_000;
@@ -93,12 +100,10 @@ pub enum Error {
 impl From<tokio_postgres::Error> for Error {
     fn from(error: tokio_postgres::Error) -> Self {
         let Some(cause) = error.as_db_error() else { return Self::Query(error) };
-        match (cause.code(), cause.table(), cause.column()) {
-            (&SqlState::LOCK_NOT_AVAILABLE | &SqlState::T_R_DEADLOCK_DETECTED, ..)
+        match (cause.code(), cause.table()) {
+            (&SqlState::LOCK_NOT_AVAILABLE | &SqlState::T_R_DEADLOCK_DETECTED, _)
             // Two writes drew one revision.
-            | (&SqlState::UNIQUE_VIOLATION, Some("product_history"), _)
-            // See `products::save`.
-            | (&SqlState::NOT_NULL_VIOLATION, Some("products"), Some("revision")) => Self::Contention,
+            | (&SqlState::UNIQUE_VIOLATION, Some("product_history")) => Self::Contention,
             _ => Self::Query(error),
         }
     }

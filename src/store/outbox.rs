@@ -7,7 +7,7 @@ use strum::{AsRefStr, EnumString};
 use tokio_postgres::{Row, types::Json};
 use utoipa::ToSchema;
 
-use super::{Db, Result, jobs::DueQuery};
+use super::{Db, Result, Writer, failures, jobs::DueQuery};
 use crate::domain::{CategoryId, Time, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
@@ -16,6 +16,13 @@ use crate::domain::{CategoryId, Time, Version};
 pub enum DeliveryTarget {
     Shopify,
     Webhook,
+}
+
+impl DeliveryTarget {
+    /// Its deliveries' name in `job_failures`. That differs from its job's, whose every step succeeds.
+    pub fn failure_job(self) -> String {
+        format!("deliver_{}", self.as_ref())
+    }
 }
 
 /// The categories that a target wants and that are ahead of their rows, and the rows that are under
@@ -48,7 +55,7 @@ pub struct DeliveryState {
     /// Whether its pause is not over yet.
     pub is_early: bool,
     pub progress: Option<DeliveryProgress>,
-    /// In a row.
+    /// How many attempts in a row have failed.
     pub failures: i32,
 }
 
@@ -97,9 +104,10 @@ pub struct PushedCategory {
 }
 
 pub async fn state(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<DeliveryState> {
-    let sql = "SELECT version, due_at IS NOT NULL, (due_at > clock_timestamp()) IS TRUE, progress, failures
+    let sql = "SELECT version, due_at IS NOT NULL, (due_at > clock_timestamp()) IS TRUE, progress,
+                      coalesce((SELECT attempts FROM job_failures WHERE (job, subject) = ($3, category)), 0)
                FROM outbox WHERE (target, category) = ($1, $2)";
-    let row = db.query_opt(sql, &[&target, id]).await?;
+    let row = db.query_opt(sql, &[&target, id, &target.failure_job()]).await?;
     Ok(row.map_or_else(DeliveryState::default, |row| DeliveryState {
         delivered: row.get(0),
         is_open: row.get(1),
@@ -109,53 +117,55 @@ pub async fn state(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<D
     }))
 }
 
-/// Has a delivery go on after a pause.
+/// Saves a delivery's progress. It goes on after the pause or, if it has just failed, its backoff.
 pub async fn postpone(
-    db: &Db,
+    db: &Writer,
     target: DeliveryTarget,
     id: &CategoryId,
-    DeliveryState { progress, failures, .. }: &DeliveryState,
+    progress: Option<&DeliveryProgress>,
     pause: Duration,
 ) -> Result<()> {
-    let sql = "INSERT INTO outbox (target, category, progress, failures, due_at)
-               VALUES ($1, $2, $3, $4, clock_timestamp() + $5 * interval '1 millisecond')
-               ON CONFLICT (target, category) DO UPDATE SET progress = $3, failures = $4, due_at = excluded.due_at";
-    let (progress, pause) = (progress.as_ref().map(Json), pause.as_millis() as i64);
-    db.query(sql, &[&target, id, &progress, failures, &pause]).await.map(drop)
+    let sql = "INSERT INTO outbox (target, category, progress, due_at)
+               VALUES ($1, $2, $3, greatest(clock_timestamp() + $4 * interval '1 millisecond',
+                                            (SELECT retry_at FROM job_failures WHERE (job, subject) = ($5, $2))))
+               ON CONFLICT (target, category) DO UPDATE SET progress = $3, due_at = excluded.due_at";
+    let (progress, pause) = (progress.map(Json), pause.as_millis() as i64);
+    db.execute(sql, &[&target, id, &progress, &pause, &target.failure_job()]).await
 }
 
 pub async fn close(
-    db: &Db,
+    db: &Writer,
     target: DeliveryTarget,
     id: &CategoryId,
     version: Version,
 ) -> Result<()> {
     let sql = "INSERT INTO outbox (target, category, version) VALUES ($1, $2, $3)
-               ON CONFLICT (target, category) DO UPDATE SET version = $3, due_at = NULL, progress = NULL, failures = 0";
-    db.query(sql, &[&target, id, &version]).await.map(drop)
+               ON CONFLICT (target, category) DO UPDATE SET version = $3, due_at = NULL, progress = NULL";
+    failures::clear(db, &target.failure_job(), Some(id.as_ref())).await?;
+    db.execute(sql, &[&target, id, &version]).await
 }
 
-pub async fn forget(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<()> {
-    db.query("DELETE FROM outbox WHERE (target, category) = ($1, $2)", &[&target, id])
-        .await
-        .map(drop)
+pub async fn forget(db: &Writer, target: DeliveryTarget, id: &CategoryId) -> Result<()> {
+    failures::clear(db, &target.failure_job(), Some(id.as_ref())).await?;
+    db.execute("DELETE FROM outbox WHERE (target, category) = ($1, $2)", &[&target, id]).await
 }
 
 /// Has a version that was delivered be delivered again.
-pub async fn reopen(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<()> {
+pub async fn reopen(db: &Writer, target: DeliveryTarget, id: &CategoryId) -> Result<()> {
     let sql =
         "UPDATE outbox SET due_at = 'epoch' WHERE (target, category) = ($1, $2) AND due_at IS NULL";
-    db.query(sql, &[&target, id]).await.map(drop)
+    db.execute(sql, &[&target, id]).await
 }
 
-/// Ends the pauses after failures.
-pub async fn retry_now(db: &Db, target: DeliveryTarget) -> Result<()> {
-    let sql = "UPDATE outbox SET due_at = 'epoch', failures = 0 WHERE target = $1 AND failures > 0";
-    db.query(sql, &[&target]).await.map(drop)
+/// Ends the backoff of every failing delivery to a target.
+pub async fn retry_now(db: &Writer, target: DeliveryTarget) -> Result<()> {
+    let sql = "WITH cleared AS (DELETE FROM job_failures WHERE job = $2 RETURNING subject)
+               UPDATE outbox SET due_at = 'epoch' WHERE target = $1 AND category IN (TABLE cleared)";
+    db.execute(sql, &[&target, &target.failure_job()]).await
 }
 
 /// A failure that repeats the last one only moves its time. Its `number` and `at` are not read.
-pub async fn log(db: &Db, id: &CategoryId, delivery: &Delivery) -> Result<()> {
+pub async fn log(db: &Writer, id: &CategoryId, delivery: &Delivery) -> Result<()> {
     let sql = "WITH repeated AS (
                    UPDATE deliveries SET at = clock_timestamp()
                    WHERE (category, version, error) = ($1, $3, $4)
@@ -164,7 +174,7 @@ pub async fn log(db: &Db, id: &CategoryId, delivery: &Delivery) -> Result<()> {
                INSERT INTO deliveries (category, target, version, at, error, moves, corrected)
                SELECT $1, $2, $3, clock_timestamp(), $4, $5, $6 WHERE NOT EXISTS (SELECT FROM repeated)";
     let Delivery { to, version, error, moves, corrected, .. } = delivery;
-    db.query(sql, &[id, to, version, error, moves, corrected]).await.map(drop)
+    db.execute(sql, &[id, to, version, error, moves, corrected]).await
 }
 
 /// Newest first.

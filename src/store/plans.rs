@@ -3,7 +3,7 @@
 use tokio_postgres::{Row, types::Json};
 use uuid::Uuid;
 
-use super::{Db, Result, jobs::DueQuery};
+use super::{Db, Result, Writer, jobs::DueQuery};
 use crate::domain::{
     Actor, CategoryId, Time,
     plan::{Plan, PlanStatus, Reach},
@@ -87,14 +87,14 @@ pub async fn count(db: &Db, status: PlanStatus) -> Result<i64> {
     Ok(db.query("SELECT count(*) FROM plans WHERE status = $1", &[&status]).await?[0].get(0))
 }
 
-pub async fn save(db: &Db, plan: &Plan) -> Result<()> {
+pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
     let sql = format!(
         "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
          ON CONFLICT (id) DO UPDATE SET ({PLAN}) = ({})",
         super::qualify("excluded", PLAN)
     );
     let Actor { kind, id, name } = &plan.author;
-    db.query(
+    db.execute(
         &sql,
         &[
             &plan.id,
@@ -114,9 +114,8 @@ pub async fn save(db: &Db, plan: &Plan) -> Result<()> {
         ],
     )
     .await
-    .map(drop)
 }
 
-pub async fn delete(db: &Db, id: Uuid) -> Result<()> {
-    db.query("DELETE FROM plans WHERE id = $1", &[&id]).await.map(drop)
+pub async fn delete(db: &Writer, id: Uuid) -> Result<()> {
+    db.execute("DELETE FROM plans WHERE id = $1", &[&id]).await
 }

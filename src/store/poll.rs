@@ -8,9 +8,14 @@ use super::{
     metrics,
 };
 use crate::domain::{Time, leaders::Metric};
+use std::time::Instant;
 
 pub struct Poll {
     pub now: Time,
+    /// By this process's clock, a moment before anything was read.
+    pub started: Instant,
+    /// Whether `written` has every category.
+    pub is_complete: bool,
     /// The categories written since the time asked for.
     pub written: Vec<Category>,
     /// The XOR of all categories' digests, which shows whether `written` missed anything.
@@ -21,7 +26,7 @@ pub struct Poll {
     /// Changes whenever a token is made or revoked.
     pub tokens: i64,
     /// When each job next has work, so that none needs a poll of its own.
-    pub due: Vec<Option<Time>>,
+    pub due: Vec<(DueQuery, Option<Time>)>,
     pub is_read_only: bool,
     /// It may be any way behind.
     pub is_standby: bool,
@@ -37,6 +42,7 @@ pub struct Secrets {
 
 /// `None` asks for every category.
 pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Poll> {
+    let started = Instant::now();
     let due =
         column(jobs, |DueQuery(query)| format!("(SELECT due_at FROM ({query} LIMIT 1) work)"))
             .join(", ");
@@ -55,12 +61,14 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Pol
     let written = rows.iter().filter(|row| row.get::<_, Option<i64>>("digest").is_some());
     Ok(Poll {
         now: rows[0].get("now"),
+        started,
         written: written.map(Category::read).collect(),
         digests: rows[0].get("digests"),
         metrics: metrics::read_all(&rows[0])?,
         catalog: metrics::read_catalog(&rows[0]).revision,
         tokens: rows[0].get("tokens"),
-        due: rows[0].get("due"),
+        due: jobs.iter().copied().zip(rows[0].get::<_, Vec<_>>("due")).collect(),
+        is_complete: time.is_none(),
         is_read_only: rows[0].get("is_read_only"),
         is_standby: rows[0].get("is_standby"),
     })

@@ -45,7 +45,7 @@ impl Pool {
     /// A connection whose reads all see one committed state.
     pub async fn snapshot(&self) -> Result<Db> {
         let db = self.get().await?;
-        db.snapshot().await?;
+        db.begin_snapshot().await?;
         Ok(db)
     }
 

@@ -9,7 +9,8 @@ use serde_json::Value;
 use tokio_postgres::{Row, types::Json};
 
 use super::{
-    ANY_BY_INDEX, BATCH, Db, Result, catalog_history, column, qualify, text_search, unnest_columns,
+    ANY_BY_INDEX, BATCH, Db, Error, Result, Writer, catalog_history, column, qualify, text_search,
+    unnest_columns,
 };
 use crate::domain::{
     Availability, Card, CategoryId, Product, ProductId, Time, Version,
@@ -95,9 +96,13 @@ pub async fn availability(
     select_availability(db, ids, only).await
 }
 
-/// As [`availability`], of those in the catalog. Nobody writes them until the transaction ends.
-pub async fn lock_shared(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
-    select_availability(db, ids, "AND NOT deleted ORDER BY id FOR SHARE").await
+/// As [`availability`], for products in the catalog. Nobody writes them until the transaction ends.
+pub async fn lock_shared(
+    db: &Writer,
+    ids: &[ProductId],
+) -> Result<HashMap<ProductId, Availability>> {
+    let rest = format!("AND NOT deleted ORDER BY id {}", db.locking("FOR SHARE"));
+    select_availability(db, ids, &rest).await
 }
 
 async fn select_availability(
@@ -164,32 +169,16 @@ pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Sto
     let sql = format!(
         "SELECT {DETAILS}, deleted, absent, created, revision FROM products WHERE id = {ANY_BY_INDEX}"
     );
-    Ok(db.query(&sql, &[&ids]).await?.iter().map(read_stored).collect())
+    Ok(db.query_by_keys(ids.len(), &sql, &[&ids]).await?.iter().map(read_stored).collect())
 }
 
-/// As [`lock`] and [`stored`], for a few.
-pub async fn lock_and_read(
-    db: &Db,
-    ids: &[ProductId],
-) -> Result<HashMap<ProductId, StoredProduct>> {
+/// Locks a batch of products in id order.
+pub async fn lock(db: &Writer, ids: &[&ProductId]) -> Result<()> {
     let sql = format!(
-        "SELECT {DETAILS}, deleted, absent, created, revision FROM products
-         WHERE id = {ANY_BY_INDEX} ORDER BY id FOR NO KEY UPDATE"
+        "SELECT count(*) FROM (SELECT FROM products WHERE id = {ANY_BY_INDEX} ORDER BY id {}) locked",
+        db.locking("FOR NO KEY UPDATE")
     );
-    Ok(db.query_prepared(&sql, &[&ids]).await?.iter().map(read_stored).collect())
-}
-
-/// In id order.
-pub async fn lock(db: &Db, ids: &[ProductId]) -> Result<()> {
-    let sql = &format!(
-        "SELECT count(*) FROM (SELECT FROM products WHERE id = {ANY_BY_INDEX} ORDER BY id FOR NO KEY UPDATE) locked"
-    );
-    let mut ids = Vec::from_iter(ids);
-    ids.sort_unstable();
-    for ids in ids.chunks(BATCH) {
-        db.query(sql, &[&ids]).await?;
-    }
-    Ok(())
+    db.query_by_keys(ids.len(), &sql, &[&ids]).await.map(drop)
 }
 
 /// The products with each external id: those in the catalog or, failing that, deleted ones.
@@ -212,10 +201,10 @@ pub async fn without_external_id(db: &Db, ids: &[ProductId]) -> Result<HashSet<P
     Ok(db.query(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
 }
 
-/// Each with when it was first seen, and the revision that it was read at. If it has been written
-/// since, as one that was new and so not locked may be, this fails as [`Contention`](super::Error::InTheWay).
+/// Each product comes with when it was first seen, and the revision that it was read at. A new one
+/// has no row to lock, so if another write has made it meanwhile, this fails with [`Error::Contention`].
 pub async fn save(
-    db: &Db,
+    db: &Writer,
     rows: &[(&CatalogEntry, Time, Option<i64>)],
     revision: i64,
 ) -> Result<()> {
@@ -224,42 +213,47 @@ pub async fn save(
         // An array cannot hold lists of different lengths, so tags travel as JSON.
         let values = columns.replace("tags", "ARRAY(SELECT jsonb_array_elements_text(tags))");
         format!(
-            "INSERT INTO products ({columns}, revision)
-             SELECT {values}, coalesce(read_at, $20) FROM ({}) new
-             ON CONFLICT (id) DO UPDATE SET ({columns}, revision) =
-                 ({}, CASE WHEN products.revision = excluded.revision AND products.revision <= $20 THEN $20 END)",
+            "WITH saved AS (
+                 INSERT INTO products ({columns}, revision)
+                 SELECT {values}, coalesce(read_at, $20) FROM ({}) new
+                 ON CONFLICT (id) DO UPDATE SET ({columns}, revision) = ({}, $20)
+                 WHERE products.revision = excluded.revision AND products.revision <= $20
+                 RETURNING 1)
+             SELECT count(*) FROM saved",
             unnest_columns(&format!("{columns}, read_at"), 1),
             qualify("excluded", &columns)
         )
     });
     let products = column(rows, |(entry, ..)| &entry.product);
     let skus = |product: &Product| product.skus().collect::<Vec<_>>().join("\n");
-    db.write(
-        &SQL,
-        &[
-            &column(&products, |product| &product.card.id),
-            &column(&products, |product| &product.card.name),
-            &column(&products, |product| product.card.price),
-            &column(&products, |product| product.card.compare_at_price),
-            &column(&products, |product| &product.card.currency),
-            &column(&products, |product| &product.card.image_url),
-            &column(&products, |product| &product.card.url),
-            &column(&products, |product| product.card.in_stock),
-            &column(&products, |product| product.published),
-            &column(&products, |product| Json(&product.attributes)),
-            &column(&products, |product| Json(&product.tags)),
-            &column(&products, |product| Json(&product.variants)),
-            &column(&products, |product| product.launched_at),
-            &column(&products, |product| &product.external_id),
-            &column(&products, |product| skus(product)),
-            &column(rows, |(entry, ..)| entry.deleted),
-            &column(rows, |(entry, ..)| entry.absent),
-            &column(rows, |(_, first_seen, _)| first_seen.timestamp_micros()),
-            &column(rows, |(.., read_at)| read_at),
-            &revision,
-        ],
-    )
-    .await
+    let saved = db
+        .query_prepared(
+            &SQL,
+            &[
+                &column(&products, |product| &product.card.id),
+                &column(&products, |product| &product.card.name),
+                &column(&products, |product| product.card.price),
+                &column(&products, |product| product.card.compare_at_price),
+                &column(&products, |product| &product.card.currency),
+                &column(&products, |product| &product.card.image_url),
+                &column(&products, |product| &product.card.url),
+                &column(&products, |product| product.card.in_stock),
+                &column(&products, |product| product.published),
+                &column(&products, |product| Json(&product.attributes)),
+                &column(&products, |product| Json(&product.tags)),
+                &column(&products, |product| Json(&product.variants)),
+                &column(&products, |product| product.launched_at),
+                &column(&products, |product| &product.external_id),
+                &column(&products, |product| skus(product)),
+                &column(rows, |(entry, ..)| entry.deleted),
+                &column(rows, |(entry, ..)| entry.absent),
+                &column(rows, |(_, first_seen, _)| first_seen.timestamp_micros()),
+                &column(rows, |(.., read_at)| read_at),
+                &revision,
+            ],
+        )
+        .await?;
+    (saved[0].get::<_, i64>(0) == rows.len() as i64).then_some(()).ok_or(Error::Contention)
 }
 
 /// Those that were never in the catalog.

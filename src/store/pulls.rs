@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use strum::{AsRefStr, EnumString};
 use tokio_postgres::types::Json;
 
-use super::{Db, Result, jobs::DueQuery};
+use super::{Db, Result, Writer, jobs::DueQuery};
 use crate::domain::{MetricId, ProductId, Time};
 
 pub const DUE: DueQuery = DueQuery(
@@ -61,7 +61,7 @@ pub async fn get<S: DeserializeOwned>(db: &Db, part: PullPart) -> Result<Pull<S>
 }
 
 /// It is next due after the pause, unless someone has asked for it meanwhile.
-pub async fn save<S>(db: &Db, part: PullPart, pull: &Pull<S>, pause: Duration) -> Result<()>
+pub async fn save<S>(db: &Writer, part: PullPart, pull: &Pull<S>, pause: Duration) -> Result<()>
 where
     S: Serialize + std::fmt::Debug + Sync,
 {
@@ -70,26 +70,26 @@ where
                    agreed_removals = CASE asked WHEN $3 THEN 0 ELSE agreed_removals END
                WHERE part = $1";
     let pause = pause.as_secs() as i64;
-    db.query(sql, &[&part.as_ref(), &Json(&pull.state), &pull.asked, &pause]).await.map(drop)
+    db.execute(sql, &[&part.as_ref(), &Json(&pull.state), &pull.asked, &pause]).await
 }
 
 /// Orders wait until there is a catalog for them to name.
-pub async fn ask(db: &Db, agreed_removals: u32) -> Result<()> {
+pub async fn ask(db: &Writer, agreed_removals: u32) -> Result<()> {
     let sql = "UPDATE shopify_pulls
                SET due_at = 'epoch', asked = asked + 1, agreed_removals = greatest(agreed_removals, $1)
                WHERE part = 'catalog' OR due_at IS NOT NULL";
-    db.query(sql, &[&i64::from(agreed_removals)]).await.map(drop)
+    db.execute(sql, &[&i64::from(agreed_removals)]).await
 }
 
-pub async fn start_orders(db: &Db) -> Result<()> {
+pub async fn start_orders(db: &Writer) -> Result<()> {
     let sql = "UPDATE shopify_pulls SET due_at = 'epoch' WHERE part = 'orders' AND due_at IS NULL";
-    db.query(sql, &[]).await.map(drop)
+    db.execute(sql, &[]).await
 }
 
-pub async fn reset(db: &Db) -> Result<()> {
+pub async fn reset(db: &Writer) -> Result<()> {
     let sql = "UPDATE shopify_pulls SET state = '{}', answered = asked, agreed_removals = 0,
                    due_at = CASE part WHEN 'catalog' THEN now() END";
-    db.query(sql, &[]).await.map(drop)
+    db.execute(sql, &[]).await
 }
 
 /// By external id: those that start with `prefix`, or else just these.

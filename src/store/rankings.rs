@@ -4,7 +4,7 @@ use serde_json::Value;
 use tokio_postgres::types::Json;
 use uuid::Uuid;
 
-use super::{Db, Result, categories::Category};
+use super::{Db, Result, Writer, categories::Category};
 use crate::domain::{
     CategoryId, ProductId, RecipeId, Time, Version,
     order::{draft::RecipeRun, rules::RankKeys},
@@ -22,7 +22,7 @@ pub struct RankedValues {
 }
 
 pub async fn save(
-    db: &Db,
+    db: &Writer,
     category: &Category,
     at: Time,
     change: Option<Uuid>,
@@ -34,7 +34,7 @@ pub async fn save(
                SET version = $2, at = $3, change = $4, recipe = $5, name = $6, rank = $7, measured = excluded.measured";
     let (id, name) = run.recipe.as_ref().map(|recipe| (&recipe.id, &recipe.name)).unzip();
     let values = serde_json::to_string(&run.ranking.values()).expect("values are JSON");
-    db.query(
+    db.execute(
         sql,
         &[
             &category.id,
@@ -48,7 +48,6 @@ pub async fn save(
         ],
     )
     .await
-    .map(drop)
 }
 
 /// `None` unless the latest run, at or before this version, measured the product.

@@ -2,7 +2,7 @@
 
 use tokio_postgres::{Row, types::Json};
 
-use super::{Db, Result};
+use super::{Db, Result, Writer};
 use crate::domain::{Recipe, RecipeId};
 
 const RECIPE: &str = "id, name, rank, every, revision";
@@ -36,19 +36,19 @@ pub async fn all(db: &Db) -> Result<Vec<Recipe>> {
         .collect())
 }
 
-pub async fn save(db: &Db, Recipe { id, name, rank, every, revision }: &Recipe) -> Result<()> {
+pub async fn save(db: &Writer, Recipe { id, name, rank, every, revision }: &Recipe) -> Result<()> {
     let sql = format!(
         "INSERT INTO recipes ({RECIPE}) VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (id) DO UPDATE SET name = $2, rank = $3, every = $4, revision = $5"
     );
-    db.query(&sql, &[id, name, &Json(rank), every, revision]).await.map(drop)
+    db.execute(&sql, &[id, name, &Json(rank), every, revision]).await
 }
 
 /// Forgets its runs too, so that another of its id starts afresh.
-pub async fn delete(db: &Db, id: &RecipeId) -> Result<()> {
+pub async fn delete(db: &Writer, id: &RecipeId) -> Result<()> {
     let sql = "WITH runs AS (DELETE FROM rule_runs WHERE kind = 'recipe' AND starts_with(rule, $1 || ':'))
                DELETE FROM recipes WHERE id = $1";
-    db.query(sql, &[id]).await.map(drop)
+    db.execute(sql, &[id]).await
 }
 
 /// The name of a plan that is yet to run this recipe.

@@ -34,7 +34,7 @@ pub async fn attribute(
                  (SELECT min(revision) FROM product_history WHERE product = wanted.id)) AS first OFFSET 0
          ) f, LATERAL (
              SELECT revision, line, value, lag(value) OVER (ORDER BY revision, line) AS before
-             FROM (SELECT revision, line, catalog_history::jsonb -> 'attributes' ->> $2 AS value FROM product_history
+             FROM (SELECT revision, line, details::jsonb -> 'attributes' ->> $2 AS value FROM product_history
                    WHERE product = wanted.id AND revision BETWEEN first AND greatest(first, {}) OFFSET 0) lines
          ) h
          WHERE revision = first OR value IS DISTINCT FROM before ORDER BY revision, line",
@@ -91,8 +91,7 @@ pub struct PinOrigin {
 
 /// One for each pin, in the same order.
 pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin>> {
-    let name =
-        "SELECT catalog_history::jsonb ->> 'name' FROM product_history WHERE product = of_product";
+    let name = "SELECT details::jsonb ->> 'name' FROM product_history WHERE product = of_product";
     let sql = format!(
         "SELECT c.*,
                 (SELECT name FROM changes WHERE category = of_category AND version <= of_version AND name IS NOT NULL

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use strum::AsRefStr;
 
 use super::{
-    BATCH, Db, Result,
+    BATCH, Db, Result, Writer,
     categories::{CATEGORY, Category},
     jobs::DueQuery,
 };
@@ -84,21 +84,26 @@ pub async fn last_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<
     }))
 }
 
-pub async fn save_run(db: &Db, category: &CategoryId, kind: RuleKind, run: &RuleRun) -> Result<()> {
+pub async fn save_run(
+    db: &Writer,
+    category: &CategoryId,
+    kind: RuleKind,
+    run: &RuleRun,
+) -> Result<()> {
     let sql = "WITH mended AS (DELETE FROM job_failures WHERE (job, subject) = ($2, $1))
                INSERT INTO rule_runs (category, kind, rule, sources, versions, next_at) VALUES ($1, $2, $3, $4, $5, $6)
                ON CONFLICT (category, kind) DO UPDATE SET rule = $3, sources = $4, versions = $5, next_at = $6";
     let (sources, versions): (Vec<&CategoryId>, Vec<Version>) = run.versions.iter().unzip();
-    db.query(sql, &[category, &kind.as_ref(), &run.rule, &sources, &versions, &run.next_at])
-        .await
-        .map(drop)
+    db.execute(sql, &[category, &kind.as_ref(), &run.rule, &sources, &versions, &run.next_at]).await
 }
 
 /// So that a rule that is set again runs again.
-pub async fn delete_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<()> {
-    db.query("DELETE FROM rule_runs WHERE (category, kind) = ($1, $2)", &[category, &kind.as_ref()])
-        .await
-        .map(drop)
+pub async fn delete_run(db: &Writer, category: &CategoryId, kind: RuleKind) -> Result<()> {
+    db.execute(
+        "DELETE FROM rule_runs WHERE (category, kind) = ($1, $2)",
+        &[category, &kind.as_ref()],
+    )
+    .await
 }
 
 /// The categories that have a recipe or a rule for members.
@@ -171,8 +176,8 @@ pub async fn catalog_versions(db: &Db) -> Result<(Version, Version)> {
     Ok((rows[0].get(0), rows[0].get(1)))
 }
 
-pub async fn save_matched_version(db: &Db, version: Version) -> Result<()> {
-    db.query("UPDATE matched_catalog SET version = $1", &[&version]).await.map(drop)
+pub async fn save_matched_version(db: &Writer, version: Version) -> Result<()> {
+    db.execute("UPDATE matched_catalog SET version = $1", &[&version]).await
 }
 
 /// Why each category's recipe or rule is failing, if it is.

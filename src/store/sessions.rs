@@ -2,10 +2,7 @@
 
 use uuid::Uuid;
 
-use super::{
-    Db, Result,
-    tokens::{self, CREDENTIAL},
-};
+use super::{Db, Result, Writer, tokens, tokens::CREDENTIAL};
 use crate::{
     auth::Credential,
     domain::{ActorKind, Time, history::chain::Hash},
@@ -13,7 +10,7 @@ use crate::{
 
 /// False if the user was removed, or their password replaced, since their account was read.
 pub async fn open(
-    db: &Db,
+    db: &Writer,
     hash: Hash,
     user: Uuid,
     password_hash: Option<&str>,
@@ -38,37 +35,37 @@ pub async fn holder(db: &Db, hash: Hash) -> Result<Option<Credential>> {
         .map(|row| tokens::read(row, ActorKind::Person)))
 }
 
-pub async fn close(db: &Db, hash: Hash) -> Result<()> {
-    db.query("DELETE FROM sessions WHERE hash = $1", &[&hash]).await.map(drop)
+pub async fn close(db: &Writer, hash: Hash) -> Result<()> {
+    db.execute("DELETE FROM sessions WHERE hash = $1", &[&hash]).await
 }
 
-pub async fn close_all(db: &Db, user: Uuid, but: Option<Hash>) -> Result<()> {
+pub async fn close_all(db: &Writer, user: Uuid, but: Option<Hash>) -> Result<()> {
     let sql = r#"DELETE FROM sessions WHERE "user" = $1 AND hash IS DISTINCT FROM $2"#;
-    db.query(sql, &[&user, &but]).await.map(drop)
+    db.execute(sql, &[&user, &but]).await
 }
 
 /// Counts an attempt under a key, and returns how many that has had in the current window.
-pub async fn count_attempt(db: &Db, key: &str, window_seconds: i64) -> Result<i32> {
+pub async fn count_attempt(db: &Writer, key: &str, window_seconds: i64) -> Result<i32> {
     let forget = "DELETE FROM sign_in_attempts WHERE since < now() - $1 * interval '1 second'";
     let count =
         "INSERT INTO sign_in_attempts AS old (name, count, since) VALUES (lower($1), 1, now())
                  ON CONFLICT (name) DO UPDATE SET count = old.count + 1 RETURNING count";
-    db.query(forget, &[&window_seconds]).await?;
+    db.execute(forget, &[&window_seconds]).await?;
     Ok(db.query(count, &[&key]).await?[0].get(0))
 }
 
-pub async fn clear_attempts(db: &Db, key: &str) -> Result<()> {
-    db.query("DELETE FROM sign_in_attempts WHERE name = lower($1)", &[&key]).await.map(drop)
+pub async fn clear_attempts(db: &Writer, key: &str) -> Result<()> {
+    db.execute("DELETE FROM sign_in_attempts WHERE name = lower($1)", &[&key]).await
 }
 
 /// Under every key that starts like this.
-pub async fn clear_all_attempts(db: &Db, start: &str) -> Result<()> {
+pub async fn clear_all_attempts(db: &Writer, start: &str) -> Result<()> {
     let sql = "DELETE FROM sign_in_attempts WHERE starts_with(name, lower($1))";
-    db.query(sql, &[&start]).await.map(drop)
+    db.execute(sql, &[&start]).await
 }
 
 /// False if this single sign-on was spent before. It is kept a day longer, as clocks differ.
-pub async fn spend_sign_on(db: &Db, state: Hash, expires_at: Time) -> Result<bool> {
+pub async fn spend_sign_on(db: &Writer, state: Hash, expires_at: Time) -> Result<bool> {
     let sql =
         "WITH expired AS (DELETE FROM spent_sign_ons WHERE expires_at < now() - interval '1 day')
                INSERT INTO spent_sign_ons (hash, expires_at) VALUES ($1, $2)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use chrono::NaiveDate;
 use chrono_tz::Tz;
 
-use super::{Db, Result, column};
+use super::{Db, Result, Writer, column};
 use crate::domain::{
     MetricId, ProductId, SignalId, Time,
     leaders::{Metric, period::Period, signal::Signal},
@@ -26,7 +26,7 @@ fn sums(by_day: &str) -> String {
 }
 
 /// Returns the ids that are new. Give signals in id order, so that two batches cannot deadlock.
-pub async fn insert(db: &Db, signals: &[Signal], revision: i64) -> Result<HashSet<SignalId>> {
+pub async fn insert(db: &Writer, signals: &[Signal], revision: i64) -> Result<HashSet<SignalId>> {
     let sql = "INSERT INTO signals (id, metric, product, value, at, revision)
                SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
                ON CONFLICT DO NOTHING RETURNING id";
@@ -47,7 +47,7 @@ pub async fn insert(db: &Db, signals: &[Signal], revision: i64) -> Result<HashSe
 }
 
 /// Adds each signal to the periods that hold its day.
-pub async fn count(db: &Db, signals: &[Signal], days: &[NaiveDate]) -> Result<()> {
+pub async fn count(db: &Writer, signals: &[Signal], days: &[NaiveDate]) -> Result<()> {
     let sql = format!(
         "INSERT INTO totals AS old ({TOTAL}) {} ORDER BY 1, 2, 3, 4
          ON CONFLICT (metric, period, start, product) DO UPDATE SET total = old.total + excluded.total",
@@ -80,11 +80,11 @@ async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Ve
 }
 
 /// Makes a locked metric's totals anew from its signals.
-pub async fn recount(db: &Db, metric: &MetricId, zone: Tz) -> Result<()> {
+pub async fn recount(db: &Writer, metric: &MetricId, zone: Tz) -> Result<()> {
     let (first, starts) = calendar(db, metric, zone).await?;
-    db.query("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
+    db.execute("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
     let sql = format!("INSERT INTO totals ({TOTAL}) {}", sums(BY_DAY));
-    db.query(&sql, &[metric, &first, &starts]).await.map(drop)
+    db.execute(&sql, &[metric, &first, &starts]).await
 }
 
 /// The product, period and first day of a total that is not the sum of its signals.

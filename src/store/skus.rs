@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{
-    ANY_BY_INDEX, Db, Result, column,
+    ANY_BY_INDEX, Db, Result, Writer, column,
     products::{CARD, read_card},
     text_search,
 };
@@ -61,20 +61,20 @@ pub async fn look_up(
 
 type Pairs<'a> = &'a [(&'a str, &'a ProductId)];
 
-pub async fn add(db: &Db, pairs: Pairs<'_>) -> Result<()> {
+pub async fn add(db: &Writer, pairs: Pairs<'_>) -> Result<()> {
     let sql = "INSERT INTO skus (sku, product) SELECT sku, product FROM unnest($1, $2) new (sku, product)";
     write(db, sql, pairs).await
 }
 
-pub async fn remove(db: &Db, pairs: Pairs<'_>) -> Result<()> {
+pub async fn remove(db: &Writer, pairs: Pairs<'_>) -> Result<()> {
     let sql = "DELETE FROM skus WHERE sku = ANY ($1)
                  AND (sku, product) IN (SELECT sku, product FROM unnest($1, $2) old (sku, product))";
     write(db, sql, pairs).await
 }
 
-async fn write(db: &Db, sql: &str, pairs: Pairs<'_>) -> Result<()> {
+async fn write(db: &Writer, sql: &str, pairs: Pairs<'_>) -> Result<()> {
     if !pairs.is_empty() {
-        db.query(sql, &[&column(pairs, |pair| pair.0), &column(pairs, |pair| pair.1)]).await?;
+        db.execute(sql, &[&column(pairs, |pair| pair.0), &column(pairs, |pair| pair.1)]).await?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::{Db, Result};
+use super::{Db, Result, Writer};
 use crate::{
     auth::Credential,
     domain::{ActorKind, history::chain::Hash},
@@ -27,12 +27,12 @@ pub async fn all(db: &Db) -> Result<Vec<(Hash, Credential)>> {
     Ok(rows.iter().map(|row| (row.get("hash"), read(row, ActorKind::Token))).collect())
 }
 
-pub async fn insert(db: &Db, token: &Credential, hash: Hash) -> Result<()> {
+pub async fn insert(db: &Writer, token: &Credential, hash: Hash) -> Result<()> {
     let Credential { id, name, role, created_at, .. } = token;
     let sql = "INSERT INTO tokens (id, name, role, hash, created_at) VALUES ($1, $2, $3, $4, $5)";
-    db.query(sql, &[id, name, role, &hash, created_at]).await.map(drop)
+    db.execute(sql, &[id, name, role, &hash, created_at]).await
 }
 
-pub async fn delete(db: &Db, id: Uuid) -> Result<()> {
-    db.query("DELETE FROM tokens WHERE id = $1", &[&id]).await.map(drop)
+pub async fn delete(db: &Writer, id: Uuid) -> Result<()> {
+    db.execute("DELETE FROM tokens WHERE id = $1", &[&id]).await
 }

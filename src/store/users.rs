@@ -3,11 +3,7 @@
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::{
-    Db, Result,
-    param::Param,
-    tokens::{self, CREDENTIAL},
-};
+use super::{Db, Result, Writer, param::Param, tokens, tokens::CREDENTIAL};
 use crate::{
     auth::{Credential, User},
     domain::{ActorKind, history::chain::Hash},
@@ -57,7 +53,7 @@ pub async fn bound_to(db: &Db, issuer: &str, subject: &str) -> Result<Option<Acc
 }
 
 /// False if the name is taken.
-pub async fn insert(db: &Db, user: &User, password_hash: Option<&str>) -> Result<bool> {
+pub async fn insert(db: &Writer, user: &User, password_hash: Option<&str>) -> Result<bool> {
     let Credential { id, name, role, created_at, .. } = &user.credential;
     let sql = "INSERT INTO users (id, name, role, email, password, created_at)
                VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING 1";
@@ -68,38 +64,37 @@ pub async fn insert(db: &Db, user: &User, password_hash: Option<&str>) -> Result
 }
 
 /// Writes the role and the email, and unbinds a user that is no longer bound.
-pub async fn save(db: &Db, user: &User) -> Result<()> {
+pub async fn save(db: &Writer, user: &User) -> Result<()> {
     let sql = "UPDATE users SET role = $2, email = $3, issuer = CASE WHEN $4 THEN issuer END,
                                 subject = CASE WHEN $4 THEN subject END
                WHERE id = $1";
     let Credential { id, role, .. } = &user.credential;
-    db.query(sql, &[id, role, &user.email, &user.bound]).await.map(drop)
+    db.execute(sql, &[id, role, &user.email, &user.bound]).await
 }
 
-pub async fn bind(db: &Db, id: Uuid, issuer: &str, subject: &str) -> Result<()> {
+pub async fn bind(db: &Writer, id: Uuid, issuer: &str, subject: &str) -> Result<()> {
     let sql = "UPDATE users SET issuer = $2, subject = $3 WHERE id = $1";
-    db.query(sql, &[&id, &issuer, &subject]).await.map(drop)
+    db.execute(sql, &[&id, &issuer, &subject]).await
 }
 
-pub async fn set_password(db: &Db, id: Uuid, password_hash: &str) -> Result<()> {
-    db.query("UPDATE users SET password = $2 WHERE id = $1", &[&id, &password_hash]).await.map(drop)
+pub async fn set_password(db: &Writer, id: Uuid, password_hash: &str) -> Result<()> {
+    db.execute("UPDATE users SET password = $2 WHERE id = $1", &[&id, &password_hash]).await
 }
 
-pub async fn delete(db: &Db, id: Uuid) -> Result<()> {
-    db.query("DELETE FROM users WHERE id = $1", &[&id]).await.map(drop)
+pub async fn delete(db: &Writer, id: Uuid) -> Result<()> {
+    db.execute("DELETE FROM users WHERE id = $1", &[&id]).await
 }
 
-pub async fn add_setup_link(db: &Db, hash: Hash) -> Result<()> {
-    db.query(
+pub async fn add_setup_link(db: &Writer, hash: Hash) -> Result<()> {
+    db.execute(
         "INSERT INTO setup_links (hash, expires_at) VALUES ($1, now() + interval '24 hours')",
         &[&hash],
     )
     .await
-    .map(drop)
 }
 
 /// If the link is good, it and all others are used up.
-pub async fn take_setup_link(db: &Db, hash: Hash) -> Result<bool> {
+pub async fn take_setup_link(db: &Writer, hash: Hash) -> Result<bool> {
     let sql = "DELETE FROM setup_links
                WHERE EXISTS (SELECT FROM setup_links WHERE hash = $1 AND expires_at > now()) RETURNING 1";
     Ok(db.query_opt(sql, &[&hash]).await?.is_some())

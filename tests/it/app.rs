@@ -10,6 +10,7 @@ mod stand_in;
 use std::{
     path::PathBuf,
     process::{Output, Stdio},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -99,11 +100,11 @@ impl Stores {
     }
 
     /// The library on the same stores, for what HTTP does not offer, such as backdating.
-    pub async fn shop(&self) -> Services {
+    pub async fn shop(&self) -> Arc<Services> {
         self.shop_with(Default::default()).await
     }
 
-    pub async fn shop_with(&self, shopify: endcap::shopify::ShopifyConfig) -> Services {
+    pub async fn shop_with(&self, shopify: endcap::shopify::ShopifyConfig) -> Arc<Services> {
         let config = Config {
             database_url: self.database_url.clone(),
             redis_url: self.redis.url(),

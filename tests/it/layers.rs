@@ -4,8 +4,8 @@ use std::{fs, path::Path};
 
 /// From the bottom up.
 const MODULES: &str = "secret setting outbound refusal domain clock queue auth shopify files local store redis error compute \
-                       mirror engine features services demo jobs http cli";
-const FEATURES: &str = "paging listing scheduler access catalog arranging campaigns recipes storefront leaders sync audit maintenance";
+                       workload mirror scheduler engine features services demo jobs http cli";
+const FEATURES: &str = "paging listing access catalog arranging campaigns recipes storefront leaders sync audit maintenance";
 
 /// Every word that follows `parent::` in a path, or starts one in `parent::{…}`.
 fn children_named(text: &str, parent: &str) -> Vec<String> {

@@ -10,7 +10,7 @@ use crate::{
     refusal::Refusal,
 };
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Delta {
     /// In the order in which the source first names them, as are the categories.
     pub products: Vec<ListedProduct>,
@@ -60,7 +60,7 @@ pub enum Authority {
     Mention,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct ListedCategory {
     /// As the source first spells it.
     pub name: String,
@@ -123,6 +123,10 @@ impl ListedProduct {
             brand: None,
             sku: None,
         }
+    }
+
+    pub fn addressed(id: ProductId, edit: ProductEdit) -> Self {
+        Self { authority: Authority::Addressed, ..Self::new(id, edit) }
     }
 
     pub fn external_id(&self) -> Option<&str> {

@@ -1,4 +1,7 @@
-//! Tokens, people and their sessions.
+//! Who may use Endcap: `tokens` for programs, and `users` with their `passwords` and `sessions`.
+//!
+//! A person signs in with a password, which `rate_limit` guards, or by single `sign_on`. `set_up`
+//! makes the first admin. Each write to people or tokens is recorded in `access_history`.
 
 mod passwords;
 pub mod rate_limit;
@@ -10,52 +13,54 @@ pub mod users;
 
 use std::sync::Arc;
 
+use serde::Serialize;
 use tokio::sync::Semaphore;
 
 use crate::{
     auth::signed::Signed,
-    engine::{Engine, Scope, Transaction, WriteContext},
+    engine::{Engine, Locks, Transaction, WriteContext},
     error::Result,
     mirror::Mirror,
     refusal::refuse,
-    store::{Pool, locks},
+    workload::{ReadPools, Workload},
 };
 
 pub struct Access {
     pub(crate) engine: Engine,
-    pub(crate) reads: Pool,
-    /// Every request of a person needs one of these, so nothing slow runs on them.
-    pub(crate) sessions: Pool,
+    pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
+    pub(crate) tokens: Arc<tokens::TokenCache>,
     /// Browsers that are not known sign in one at a time, so a known one waits behind one at most.
-    pub(crate) unknown_browser_permit: Arc<Semaphore>,
+    pub(crate) unknown_browser_permit: Semaphore,
 }
 
 impl Access {
     /// With the key that all of the shop's instances share.
     pub fn sign(&self, value: &impl Signed) -> String {
-        value.sign(&self.mirror.poller.cursor_key())
+        value.sign(&self.mirror.identity.signing_key())
     }
 
     pub fn verify<T: Signed>(&self, text: &str) -> Option<T> {
-        T::verify(&self.mirror.poller.cursor_key(), text)
+        T::verify(&self.mirror.identity.signing_key(), text)
     }
 
-    /// Starts a write to people or tokens.
-    async fn begin<'a>(&'a self, context: &'a WriteContext) -> Result<Transaction<'a>> {
-        let tx = self.engine.begin(context, Scope::Nothing).await?;
-        locks::credentials(&tx.db).await?;
-        Ok(tx)
+    /// Writes sessions or sign-in attempts, on the connection that is kept for those.
+    async fn write_session<T: Serialize>(
+        &self,
+        body: impl AsyncFnOnce(&mut Transaction) -> Result<T> + Clone,
+    ) -> Result<T> {
+        let context = WriteContext::system("sign-in");
+        Workload::Sessions.scope(self.engine.write(&context, Locks::None, body)).await
     }
+}
 
-    /// The same, where the request or its answer holds a secret.
-    async fn begin_with_secret<'a>(&'a self, context: &'a WriteContext) -> Result<Transaction<'a>> {
-        if context.key.is_some() {
-            refuse!(
-                InvalidInput,
-                "making a credential takes no Idempotency-Key, as its secret would have to be kept"
-            );
-        }
-        self.begin(context).await
+/// For a write whose request or answer contains a secret.
+fn refuse_idempotency_key(context: &WriteContext) -> Result<()> {
+    if context.key.is_some() {
+        refuse!(
+            InvalidInput,
+            "making a credential takes no Idempotency-Key, as its secret would have to be kept"
+        );
     }
+    Ok(())
 }

@@ -1,16 +1,12 @@
 //! New passwords. Each ends the person's sessions, but for `session`, which is the one that asks.
 
-use super::{
-    Access,
-    rate_limit::{self, RateLimitKey},
-    users::find,
-};
+use super::{Access, rate_limit, rate_limit::RateLimitKey, refuse_idempotency_key, users::find};
 use crate::{
     auth::{User, password, record::AccessAction},
     domain::{Actor, ActorKind, history::chain::Hash},
-    engine::{Transaction, WriteContext},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
-    refusal::refuse,
+    refusal::{Code, refuse},
     store::{access_history::record, sessions, users},
 };
 
@@ -23,9 +19,11 @@ impl Access {
         session: Option<&str>,
     ) -> Result<User> {
         let hash = password::hash(password).await?;
-        let tx = self.begin_with_secret(context).await?;
-        let user = find(&tx.db, which).await?.user;
-        replace(tx, &context.actor, user, &hash, session).await
+        refuse_idempotency_key(context)?;
+        let write = async |tx: &mut Transaction| {
+            replace(tx, find(tx, which).await?.user, &hash, session).await
+        };
+        self.engine.write(context, Locks::Credentials, write).await
     }
 
     /// The actor's own.
@@ -40,35 +38,33 @@ impl Access {
             refuse!(InvalidInput, "a token has no password; sign in to change a person's");
         };
         password::check(&new)?;
-        let db = self.reads.get().await?;
-        let Some(stored) = find(&db, &id.to_string()).await?.password_hash else {
+        let account = find(&self.reads.get().await?, &id.to_string()).await?;
+        let Some(stored) = account.password_hash else {
             refuse!(InvalidInput, "you have no password to change; an admin can give you one");
         };
-        RateLimitKey::SignedIn(id).count(&db).await?;
-        drop(db);
-        if password::verify(current, Some(stored.clone())).await {
-            let hash = password::hash(new).await?;
-            let tx = self.begin_with_secret(context).await?;
-            let account = find(&tx.db, &id.to_string()).await?;
-            // An admin may have replaced it meanwhile, to shut this very session out.
-            if account.password_hash == Some(stored) {
-                return replace(tx, &context.actor, account.user, &hash, session).await;
-            }
+        RateLimitKey::SignedIn(id).count(self).await?;
+        let wrong = || Code::Forbidden.because("that is not your current password").into();
+        if !password::verify(current, Some(stored.clone())).await {
+            return Err(wrong());
         }
-        refuse!(Forbidden, "that is not your current password")
+        let hash = password::hash(new).await?;
+        refuse_idempotency_key(context)?;
+        let write = async |tx: &mut Transaction| {
+            let account = find(tx, &id.to_string()).await?;
+            // An admin may have replaced it meanwhile, to shut this very session out.
+            if account.password_hash.as_ref() != Some(&stored) {
+                return Err(wrong());
+            }
+            replace(tx, account.user, &hash, session).await
+        };
+        self.engine.write(context, Locks::Credentials, write).await
     }
 }
 
-async fn replace(
-    tx: Transaction<'_>,
-    by: &Actor,
-    user: User,
-    hash: &str,
-    session: Option<&str>,
-) -> Result<User> {
-    users::set_password(&tx.db, user.credential.id, hash).await?;
-    sessions::close_all(&tx.db, user.credential.id, session.map(Hash::of)).await?;
-    rate_limit::reset_all(&tx.db, &user.credential).await?;
-    record(&tx.db, by, AccessAction::SetPassword, (&user).into()).await?;
-    tx.commit(User { has_password: true, ..user }).await
+async fn replace(tx: &Transaction, user: User, hash: &str, session: Option<&str>) -> Result<User> {
+    users::set_password(tx, user.credential.id, hash).await?;
+    sessions::close_all(tx, user.credential.id, session.map(Hash::of)).await?;
+    rate_limit::reset_all(tx, &user.credential).await?;
+    record(tx, &tx.actor, AccessAction::SetPassword, (&user).into()).await?;
+    Ok(User { has_password: true, ..user })
 }

@@ -6,11 +6,13 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::Access;
 use crate::{
     auth::{Credential, signed::Signed},
+    engine::Transaction,
     error::Result,
     refusal::refuse,
-    store::{Db, sessions},
+    store::{Writer, sessions},
 };
 
 const ATTEMPTS: i32 = 5;
@@ -50,16 +52,23 @@ pub(super) enum RateLimitKey<'a> {
 }
 
 impl RateLimitKey<'_> {
-    pub async fn count(&self, db: &Db) -> Result<()> {
-        for (key, most) in self.limits() {
-            if sessions::count_attempt(db, &key, WINDOW_SECONDS).await? > most {
-                refuse!(TooManyRequests, "too many attempts at the password; wait a minute");
+    /// Counts an attempt. That is committed even if it is one too many.
+    pub async fn count(&self, access: &Access) -> Result<()> {
+        let count = async |tx: &mut Transaction| {
+            for (key, most) in self.limits() {
+                if sessions::count_attempt(tx, &key, WINDOW_SECONDS).await? > most {
+                    return Ok(false);
+                }
             }
+            Ok(true)
+        };
+        if !access.write_session(count).await? {
+            refuse!(TooManyRequests, "too many attempts at the password; wait a minute");
         }
         Ok(())
     }
 
-    pub async fn reset(&self, db: &Db) -> Result<()> {
+    pub async fn reset(&self, db: &Writer) -> Result<()> {
         for (key, _) in self.limits() {
             sessions::clear_attempts(db, &key).await?;
         }
@@ -80,7 +89,7 @@ impl RateLimitKey<'_> {
 }
 
 /// Guesses at an old password say nothing of a new one.
-pub(super) async fn reset_all(db: &Db, user: &Credential) -> Result<()> {
+pub(super) async fn reset_all(db: &Writer, user: &Credential) -> Result<()> {
     RateLimitKey::UnknownBrowser(&user.name).reset(db).await?;
     Ok(sessions::clear_all_attempts(db, &user.id.to_string()).await?)
 }

@@ -11,13 +11,12 @@ use super::{
 use crate::{
     auth::{Credential, User, password},
     domain::history::chain::Hash,
+    engine::Transaction,
     error::Result,
     refusal::{Code, refuse},
     secret,
-    store::{
-        Db, sessions,
-        users::{self, Account},
-    },
+    store::{sessions, users, users::Account},
+    workload::Workload,
 };
 
 pub const SESSION_SECONDS: i64 = 14 * 24 * 60 * 60;
@@ -27,6 +26,12 @@ pub struct NewSession {
     pub user: User,
     pub secret: String,
     pub browser: Browser,
+}
+
+impl NewSession {
+    pub(super) fn of(user: User, secret: String, known: &[Browser]) -> Self {
+        Self { browser: Browser::of(user.credential.id, known), user, secret }
+    }
 }
 
 impl Access {
@@ -43,7 +48,8 @@ impl Access {
         } else {
             None
         };
-        let account = users::find(&self.sessions.get().await?, name.trim()).await?;
+        let account =
+            users::find(&self.reads.of(Workload::Sessions).get().await?, name.trim()).await?;
         let user = account.as_ref().map(|account| account.user.credential.clone());
         let limit_key = match user.as_ref().and_then(|user| Browser::find(user.id, known)) {
             Some(browser) => RateLimitKey::Known(browser),
@@ -54,30 +60,38 @@ impl Access {
         if turn.is_none() && matches!(limit_key, RateLimitKey::UnknownBrowser(_)) {
             turn = Some(self.acquire_unknown_browser_permit().await?);
         }
-        limit_key.count(&self.sessions.get().await?).await?;
+        limit_key.count(self).await?;
         let stored = account.as_ref().and_then(|account| account.password_hash.clone());
         let verified = password::verify(password, stored).await;
         drop(turn);
 
         if let Some(account) = account.filter(|_| verified) {
-            let db = self.sessions.get().await?;
-            if let Some(session) = open(&db, account, known).await? {
-                limit_key.reset(&db).await?;
-                return Ok(session);
+            let secret = secret::new();
+            let write = async |tx: &mut Transaction| {
+                let is_open = open(tx, &account, &secret).await?;
+                if is_open {
+                    limit_key.reset(tx).await?;
+                }
+                Ok(is_open)
+            };
+            if self.write_session(write).await? {
+                return Ok(NewSession::of(account.user, secret, known));
             }
         }
         refuse!(Unauthenticated, "that name and password do not match")
     }
 
     pub async fn authenticate_session(&self, secret: &str) -> Result<Credential> {
-        let user = sessions::holder(&self.sessions.get().await?, Hash::of(secret)).await?;
+        let user =
+            sessions::holder(&self.reads.of(Workload::Sessions).get().await?, Hash::of(secret))
+                .await?;
         Ok(user.ok_or_else(|| {
             Code::Unauthenticated.because("this session has ended; sign in again")
         })?)
     }
 
     pub async fn sign_out(&self, secret: &str) -> Result<()> {
-        Ok(sessions::close(&self.sessions.get().await?, Hash::of(secret)).await?)
+        self.write_session(async |tx| Ok(sessions::close(tx, Hash::of(secret)).await?)).await
     }
 
     pub(super) async fn acquire_unknown_browser_permit(&self) -> Result<SemaphorePermit<'_>> {
@@ -88,13 +102,8 @@ impl Access {
     }
 }
 
-/// `None` if the user was removed, or their password replaced, since the account was read.
-pub(super) async fn open(
-    db: &Db,
-    Account { user, password_hash, .. }: Account,
-    known: &[Browser],
-) -> Result<Option<NewSession>> {
-    let (id, secret, password_hash) = (user.credential.id, secret::new(), password_hash.as_deref());
-    let opened = sessions::open(db, Hash::of(&secret), id, password_hash, SESSION_SECONDS).await?;
-    Ok(opened.then(|| NewSession { user, secret, browser: Browser::of(id, known) }))
+/// Returns false if the user was removed, or their password replaced, since the account was read.
+pub(super) async fn open(tx: &Transaction, account: &Account, secret: &str) -> Result<bool> {
+    let (id, password_hash) = (account.user.credential.id, account.password_hash.as_deref());
+    Ok(sessions::open(tx, Hash::of(secret), id, password_hash, SESSION_SECONDS).await?)
 }

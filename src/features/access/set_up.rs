@@ -7,7 +7,7 @@ use super::{
 use crate::{
     auth::Role,
     domain::history::chain::Hash,
-    engine::WriteContext,
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     refusal::{Code, Refusal},
     secret,
@@ -25,7 +25,8 @@ impl Access {
             return Ok(None);
         }
         let secret = secret::new();
-        users::add_setup_link(&self.reads.get().await?, Hash::of(&secret)).await?;
+        self.write_session(async |tx| Ok(users::add_setup_link(tx, Hash::of(&secret)).await?))
+            .await?;
         Ok(Some(secret))
     }
 
@@ -36,12 +37,13 @@ impl Access {
         let (name, password) = (Some(name.into()), Some(password));
         let admin = NewUser { name, role: Role::Admin, email: None, password }.account().await?;
         let context = WriteContext::by(admin.user.credential.actor());
-        let tx = self.begin(&context).await?;
-        if admins(&tx.db).await? > 0 || !users::take_setup_link(&tx.db, Hash::of(link)).await? {
-            return Err(used_link().into());
-        }
-        insert(&tx.db, &context.actor, &admin).await?;
-        tx.commit(()).await
+        let write = async |tx: &mut Transaction| {
+            if admins(tx).await? > 0 || !users::take_setup_link(tx, Hash::of(link)).await? {
+                return Err(used_link().into());
+            }
+            insert(tx, &admin).await
+        };
+        self.engine.write(&context, Locks::Credentials, write).await
     }
 }
 

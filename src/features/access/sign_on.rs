@@ -1,24 +1,16 @@
 //! Letting in someone whom the provider vouches for.
 
-use super::{
-    Access,
-    rate_limit::Browser,
-    sessions::{self, NewSession},
-};
+use super::{Access, rate_limit::Browser, sessions, sessions::NewSession};
 use crate::{
     auth::{
         oidc::{Attempt, Failure, Identity},
         record::AccessAction,
     },
-    domain::{Actor, history::chain::Hash},
-    engine::WriteContext,
+    domain::history::chain::Hash,
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
-    store::{
-        Db,
-        access_history::record,
-        sessions::spend_sign_on,
-        users::{self, Account},
-    },
+    secret,
+    store::{Writer, access_history::record, sessions::spend_sign_on, users, users::Account},
 };
 
 impl Access {
@@ -28,23 +20,26 @@ impl Access {
         identity: &Identity,
         known: &[Browser],
     ) -> Result<Result<NewSession, Failure>> {
-        let context = WriteContext::by(Actor::system("sign-on"));
-        let tx = self.begin(&context).await?;
-        if !spend_sign_on(&tx.db, Hash::of(&attempt.state), attempt.expires_at).await? {
-            return Ok(Err(Failure::Stale));
-        }
-        let session = match recognize(&tx.db, identity).await? {
-            Ok(account) => sessions::open(&tx.db, account, known).await?,
-            Err(failure) => return Ok(Err(failure)),
+        let secret = secret::new();
+        let write = async |tx: &mut Transaction| {
+            if !spend_sign_on(tx, Hash::of(&attempt.state), attempt.expires_at).await? {
+                return Ok(Err(Failure::Stale));
+            }
+            Ok(match recognize(tx, identity).await? {
+                Ok(account) if sessions::open(tx, &account, &secret).await? => Ok(account.user),
+                Ok(_) => Err(Failure::UnknownPerson),
+                Err(failure) => Err(failure),
+            })
         };
-        tx.commit(()).await?;
-        Ok(session.ok_or(Failure::UnknownPerson))
+        let user =
+            self.engine.write(&WriteContext::system("sign-on"), Locks::Credentials, write).await?;
+        Ok(user.map(|user| NewSession::of(user, secret, known)))
     }
 }
 
 /// An email finds a person once. From then on the subject does, since an email can pass to someone
 /// else.
-async fn recognize(db: &Db, identity: &Identity) -> Result<Result<Account, Failure>> {
+async fn recognize(db: &Writer, identity: &Identity) -> Result<Result<Account, Failure>> {
     let Identity { issuer, subject, verified_email } = identity;
     if let Some(account) = users::bound_to(db, issuer, subject).await? {
         return Ok(Ok(account));

@@ -1,19 +1,22 @@
 //! Tokens.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
+use futures_util::future::BoxFuture;
+use parking_lot::RwLock;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Access;
+use super::{Access, refuse_idempotency_key};
 use crate::{
     auth::{Credential, Role, record::AccessAction},
     domain::{ActorKind, history::chain::Hash},
-    engine::WriteContext,
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
+    mirror::poller::PollListener,
     refusal::refuse,
-    secret,
-    store::{access_history::record, tokens},
+    secret, store,
+    store::{Db, access_history::record, poll::Poll, tokens},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -24,10 +27,37 @@ pub struct NewToken {
     pub token: String,
 }
 
+/// Every token by the hash of its secret, so that checking one takes no I/O.
+#[derive(Default)]
+pub struct TokenCache {
+    tokens: RwLock<HashMap<Hash, Arc<Credential>>>,
+    /// The poll's digest of the tokens when they were last read.
+    digest: RwLock<Option<i64>>,
+}
+
+impl TokenCache {
+    fn get(&self, secret: &[u8]) -> Option<Arc<Credential>> {
+        self.tokens.read().get(&Hash::of(secret)).cloned()
+    }
+}
+
+impl PollListener for TokenCache {
+    fn on_poll<'a>(&'a self, db: &'a Db, poll: &'a Poll) -> BoxFuture<'a, store::Result<()>> {
+        Box::pin(async move {
+            if *self.digest.read() != Some(poll.tokens) {
+                let all = tokens::all(db).await?.into_iter();
+                *self.tokens.write() = all.map(|(hash, token)| (hash, Arc::new(token))).collect();
+                *self.digest.write() = Some(poll.tokens);
+            }
+            Ok(())
+        })
+    }
+}
+
 impl Access {
     /// The token's holder, if this instance knows it and that knowledge is fresh. This does no I/O.
     pub fn known_token(&self, secret: &[u8]) -> Option<Arc<Credential>> {
-        self.mirror.poller.is_fresh().then(|| self.mirror.poller.token(&Hash::of(secret)))?
+        self.mirror.poller.is_fresh().then(|| self.tokens.get(secret))?
     }
 
     /// In an outage, goes by the tokens that it knew.
@@ -35,8 +65,8 @@ impl Access {
         if let Some(token) = self.known_token(secret) {
             return Ok(token);
         }
-        let known = || self.mirror.poller.token(&Hash::of(secret));
-        match (self.mirror.poller.refresh_within(known().is_some()).await, known()) {
+        let known = || self.tokens.get(secret);
+        match (self.mirror.poller.refresh(known().is_some()).await, known()) {
             (_, Some(token)) => Ok(token),
             (true, None) => refuse!(
                 Unauthenticated,
@@ -61,26 +91,35 @@ impl Access {
         role: Role,
     ) -> Result<NewToken> {
         let (credential, token) = (Credential::new(ActorKind::Token, name, role)?, secret::new());
-        let tx = self.begin_with_secret(context).await?;
-        tokens::insert(&tx.db, &credential, Hash::of(&token)).await?;
-        record(&tx.db, &context.actor, AccessAction::Create, (&credential).into()).await?;
-        tx.commit(NewToken { credential, token }).await
+        refuse_idempotency_key(context)?;
+        let write = async |tx: &mut Transaction| {
+            tokens::insert(tx, &credential, Hash::of(&token)).await?;
+            Ok(record(tx, &tx.actor, AccessAction::Create, (&credential).into()).await?)
+        };
+        self.engine.write(context, Locks::Credentials, write).await?;
+        Ok(NewToken { credential, token })
     }
 
     /// `which` is a token's id, or its name if no other has that.
     pub async fn revoke_token(&self, context: &WriteContext, which: &str) -> Result<Credential> {
-        let tx = self.begin(context).await?;
-        let mut found = tokens::all(&tx.db).await?;
-        found.retain(|(_, token)| token.name == which || token.id.to_string() == which);
-        let token = match &found[..] {
-            [(_, token)] => token.clone(),
-            [] => refuse!(NotFound, "there is no token {which:?}"),
-            several => {
-                refuse!(InvalidInput, "{} tokens are named {which:?}; give an id", several.len())
-            }
+        let write = async |tx: &mut Transaction| {
+            let mut found = tokens::all(tx).await?;
+            found.retain(|(_, token)| token.name == which || token.id.to_string() == which);
+            let token = match &found[..] {
+                [(_, token)] => token.clone(),
+                [] => refuse!(NotFound, "there is no token {which:?}"),
+                several => {
+                    refuse!(
+                        InvalidInput,
+                        "{} tokens are named {which:?}; give an id",
+                        several.len()
+                    )
+                }
+            };
+            tokens::delete(tx, token.id).await?;
+            record(tx, &context.actor, AccessAction::Remove, (&token).into()).await?;
+            Ok(token)
         };
-        tokens::delete(&tx.db, token.id).await?;
-        record(&tx.db, &context.actor, AccessAction::Remove, (&token).into()).await?;
-        tx.commit(token).await
+        self.engine.write(context, Locks::Credentials, write).await
     }
 }

@@ -4,22 +4,18 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::Access;
+use super::{Access, refuse_idempotency_key};
 use crate::{
+    auth,
     auth::{
-        self, Credential, Role, User, password,
+        Credential, Role, User, password,
         record::{AccessAction, Holder},
     },
-    domain::{Actor, ActorKind, history::chain::Hash, present},
-    engine::WriteContext,
+    domain::{ActorKind, history::chain::Hash, present},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     refusal::{Code, refuse},
-    store::{
-        Db,
-        access_history::record,
-        sessions,
-        users::{self, Account},
-    },
+    store::{Db, access_history::record, sessions, users, users::Account},
 };
 
 /// Needs a `password`, an `email`, or both.
@@ -59,12 +55,12 @@ impl Access {
 
     pub async fn add_user(&self, context: &WriteContext, new: NewUser) -> Result<User> {
         let account = new.account().await?;
-        let tx = match account.user.has_password {
-            true => self.begin_with_secret(context).await?,
-            false => self.begin(context).await?,
-        };
-        insert(&tx.db, &context.actor, &account).await?;
-        tx.commit(account.user).await
+        if account.user.has_password {
+            refuse_idempotency_key(context)?;
+        }
+        let write =
+            async |tx: &mut Transaction| insert(tx, &account).await.map(|()| account.user.clone());
+        self.engine.write(context, Locks::Credentials, write).await
     }
 
     /// `session` is the one that asks, which goes on.
@@ -77,36 +73,41 @@ impl Access {
     ) -> Result<User> {
         let role = edit.role.map(Role::for_a_person).transpose()?;
         let email = edit.email.map(|email| email.as_deref().map(auth::email).transpose());
-        let (email, tx) = (email.transpose()?, self.begin(context).await?);
-        let (db, by) = (&tx.db, &context.actor);
-        let mut user = find(db, which).await?.user;
+        let email = email.transpose()?;
+        let write = async move |tx: &mut Transaction| {
+            let (db, by) = (&*tx, &tx.actor);
+            let mut user = find(db, which).await?.user;
 
-        if let Some(role) = role.filter(|role| *role != user.credential.role) {
-            check_not_last_admin(db, &user).await?;
-            let previous_role = Some(std::mem::replace(&mut user.credential.role, role));
-            record(db, by, AccessAction::SetRole, Holder { previous_role, ..(&user).into() })
-                .await?;
-        }
-        if let Some(email) = email.filter(|email| *email != user.email) {
-            check_email_free(db, email.as_deref()).await?;
-            if user.bound {
-                sessions::close_all(db, user.credential.id, session.map(Hash::of)).await?;
+            if let Some(role) = role.filter(|role| *role != user.credential.role) {
+                check_not_last_admin(db, &user).await?;
+                let previous_role = Some(std::mem::replace(&mut user.credential.role, role));
+                record(db, by, AccessAction::SetRole, Holder { previous_role, ..(&user).into() })
+                    .await?;
             }
-            (user.email, user.bound) = (email, false);
-            record(db, by, AccessAction::SetEmail, (&user).into()).await?;
-        }
-        users::save(db, &user).await?;
-        tx.commit(user).await
+            if let Some(email) = email.filter(|email| *email != user.email) {
+                check_email_free(db, email.as_deref()).await?;
+                if user.bound {
+                    sessions::close_all(db, user.credential.id, session.map(Hash::of)).await?;
+                }
+                (user.email, user.bound) = (email, false);
+                record(db, by, AccessAction::SetEmail, (&user).into()).await?;
+            }
+            users::save(db, &user).await?;
+            Ok(user)
+        };
+        self.engine.write(context, Locks::Credentials, write).await
     }
 
     /// Their sessions end with them.
     pub async fn remove_user(&self, context: &WriteContext, which: &str) -> Result<User> {
-        let tx = self.begin(context).await?;
-        let user = find(&tx.db, which).await?.user;
-        check_not_last_admin(&tx.db, &user).await?;
-        users::delete(&tx.db, user.credential.id).await?;
-        record(&tx.db, &context.actor, AccessAction::Remove, (&user).into()).await?;
-        tx.commit(user).await
+        let write = async |tx: &mut Transaction| {
+            let user = find(tx, which).await?.user;
+            check_not_last_admin(tx, &user).await?;
+            users::delete(tx, user.credential.id).await?;
+            record(tx, &context.actor, AccessAction::Remove, (&user).into()).await?;
+            Ok(user)
+        };
+        self.engine.write(context, Locks::Credentials, write).await
     }
 }
 
@@ -127,13 +128,13 @@ impl NewUser {
     }
 }
 
-pub(super) async fn insert(db: &Db, by: &Actor, account: &Account) -> Result<()> {
+pub(super) async fn insert(db: &Transaction, account: &Account) -> Result<()> {
     let user = &account.user;
     check_email_free(db, user.email.as_deref()).await?;
     if !users::insert(db, user, account.password_hash.as_deref()).await? {
         refuse!(NameTaken, "there is a user named {:?} already", user.credential.name);
     }
-    Ok(record(db, by, AccessAction::Create, user.into()).await?)
+    Ok(record(db, &db.actor, AccessAction::Create, user.into()).await?)
 }
 
 pub(super) async fn find(db: &Db, which: &str) -> Result<Account> {

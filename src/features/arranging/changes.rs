@@ -6,9 +6,14 @@ use validator::Validate;
 
 use super::Arranging;
 use crate::{
-    domain::{CategoryId, Cause, Ops, Source, Version},
-    engine::{Receipt, Scope, WriteContext},
+    compute::compute,
+    domain::{
+        CategoryId, Cause, Ops, Source, Version,
+        order::draft::{Draft, OpInputs},
+    },
+    engine::{Locks, Receipt, Transaction, WriteContext},
     error::Result,
+    store::rankings,
 };
 
 #[derive(Debug, Deserialize, Validate, ToSchema)]
@@ -30,17 +35,36 @@ impl Arranging {
         id: &CategoryId,
         request: ChangeRequest,
     ) -> Result<Receipt> {
-        let ChangeRequest { ops, reason, base_version } = request;
+        let ChangeRequest { ops, reason, base_version } = &request;
         ops.check()?;
-        let mut tx = self.engine.begin(context, Scope::Change(id, &ops)).await?;
-        let (draft, inputs) = tx.prepare(id, &ops).await?;
-        if let Some(base) = base_version {
-            let acted_on = ops.acted_on(inputs.matches.iter().flat_map(|(_, matches)| matches));
-            tx.check_conflicts(id, base, acted_on.as_deref(), "read the order again and retry")
-                .await?;
-        }
-        let source = if ops.are_a_run() { Source::Recipe } else { Source::Edit };
-        tx.perform(&Cause { reason, ..context.cause(source) }, id, &ops, (draft, inputs)).await?;
-        tx.finish().await
+        let write = async |tx: &mut Transaction| {
+            let (draft, inputs) = tx.prepare(id, ops).await?;
+            if let Some(base) = *base_version {
+                let acted_on = ops.acted_on(inputs.matches.iter().flat_map(|(_, matches)| matches));
+                let advice = "read the order again and retry";
+                tx.check_conflicts(id, base, acted_on.as_deref(), advice).await?;
+            }
+            let source = if ops.are_a_run() { Source::Recipe } else { Source::Edit };
+            let cause = Cause { reason: reason.clone(), ..tx.cause(source) };
+            apply_ops(tx, &cause, id, ops, (draft, inputs)).await?;
+            Ok(tx.receipt())
+        };
+        self.engine.write(context, Locks::change(id, ops), write).await
     }
+}
+
+/// Applies prepared operations as one change, and keeps what a recipe among them ranked by.
+pub async fn apply_ops(
+    tx: &mut Transaction,
+    cause: &Cause,
+    id: &CategoryId,
+    ops: &Ops,
+    (mut draft, inputs): (Draft, OpInputs),
+) -> Result<()> {
+    compute(draft.named(), || ops.0.iter().try_for_each(|op| draft.apply(op, &inputs)))?;
+    let change = tx.record(cause, id, draft, None).await?;
+    if let Some(run) = inputs.runs.last() {
+        rankings::save(tx, tx.category(id)?, tx.now, change.map(|_| cause.id), run).await?;
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use super::Arranging;
 use crate::{
     domain::{Actor, CategoryId, Cause, Source},
-    engine::{Scope, Transaction, WriteContext},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     store::{jobs::DueQuery, members},
 };
@@ -12,17 +12,15 @@ impl Arranging {
     pub const EXPIRING: DueQuery = members::EXPIRING;
 
     pub async fn expire(&self, id: &CategoryId) -> Result<()> {
-        let context = WriteContext::by(Actor::system("expiry"));
-        let mut tx = self.engine.begin(&context, Scope::category(id)).await?;
-        expire(&mut tx, std::slice::from_ref(id)).await?;
-        tx.commit(()).await
+        let write = async |tx: &mut Transaction| expire(tx, std::slice::from_ref(id)).await;
+        self.engine.write(&WriteContext::system("expiry"), Locks::category(id), write).await
     }
 }
 
 /// As a change of its own in each of these locked categories.
-pub async fn expire(tx: &mut Transaction<'_>, categories: &[CategoryId]) -> Result<()> {
+pub async fn expire(tx: &mut Transaction, categories: &[CategoryId]) -> Result<()> {
     let now = tx.now;
-    for (id, expired) in members::expired(&tx.db, categories, now).await? {
+    for (id, expired) in members::expired(tx, categories, now).await? {
         let mut draft = tx.draft(&id, Some(expired.clone())).await?;
         for product in &expired {
             draft.alter(product, |state| *state = state.unexpired(now))?;

@@ -6,10 +6,10 @@ pub mod expiry;
 pub mod undo;
 mod why;
 
-use crate::{engine::Engine, mirror::Mirror, store::Pool};
+use crate::{engine::Engine, mirror::Mirror, workload::ReadPools};
 
 pub struct Arranging {
     pub(crate) engine: Engine,
-    pub(crate) reads: Pool,
+    pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
 }

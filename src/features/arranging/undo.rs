@@ -5,14 +5,14 @@ use uuid::Uuid;
 use super::Arranging;
 use crate::{
     domain::{
-        Cause, Change, Source,
+        Cause, Change, ProductId, Source,
         plan::{Plan, PlanStatus},
     },
-    engine::{Receipt, Scope, TakeBack, TakeBackResult, Transaction, WriteContext},
+    engine::{Locks, Receipt, TakeBack, TakeBackResult, Transaction, WriteContext},
     error::Result,
     features::catalog::history::CatalogUndo,
     refusal::refuse,
-    store::{changes, past, plans},
+    store::{Db, changes, past, plans},
 };
 
 impl Arranging {
@@ -29,7 +29,7 @@ impl Arranging {
             None | Some(Source::Import | Source::Undo) => CatalogUndo::of(&db, id).await?,
             Some(_) => None,
         };
-        drop(db);
+
         let records: Vec<_> =
             found.iter().filter(|(_, curates)| *curates).map(|(it, _)| it).collect();
         match source {
@@ -42,47 +42,53 @@ impl Arranging {
         }
 
         let categories: Vec<_> = records.iter().map(|record| record.category.clone()).collect();
-        let revives = source == Some(Source::ProductDeletion);
-        let writes_products = revives || details.is_some();
-        let scope = if writes_products { Scope::Nothing } else { Scope::Categories(&categories) };
-        let mut tx = self.engine.begin(context, scope).await?;
-        let cause = Cause { undoes: Some(id), reason, ..context.cause(Source::Undo) };
-        match details {
-            Some(details) => details.restore(&mut tx, &cause, &categories).await?,
-            None if revives => revive(&mut tx, &cause, records[0]).await?,
-            None => {}
-        }
-        tx.lock(&categories).await?;
-        let mut outcome = None;
-        for record in records {
-            outcome = Some(tx.take_back(&cause, record, TakeBack::Undo).await?);
-        }
-        if let Some(outcome) = outcome.filter(|_| !tx.is_dry_run()) {
-            update_plan(&tx, outcome).await?;
-        }
-        tx.finish().await
+        let revived = match source {
+            Some(Source::ProductDeletion) => deleted_product(&db, records[0]).await?,
+            _ => None,
+        };
+        let locks = match (&details, &revived) {
+            (Some(details), _) => Locks::Products(details.products(&db).await?),
+            (None, Some(product)) => Locks::product(product),
+            (None, None) => Locks::Categories(categories.clone()),
+        };
+        drop(db);
+        let write = async |tx: &mut Transaction| {
+            let cause =
+                Cause { undoes: Some(id), reason: reason.clone(), ..tx.cause(Source::Undo) };
+            if let Some(details) = &details {
+                details.restore(tx, &cause, &categories).await?;
+            }
+            if let Some(product) = &revived {
+                tx.set_deleted(&cause, product, false).await?;
+            }
+            tx.lock_categories(&categories).await?;
+            let mut outcome = None;
+            for record in &records {
+                outcome = Some(tx.take_back(&cause, record, TakeBack::Undo).await?);
+            }
+            if let Some(outcome) = outcome {
+                update_plan(tx, outcome).await?;
+            }
+            Ok(tx.receipt())
+        };
+        self.engine.write(context, locks, write).await
     }
 }
 
-/// Puts a deleted product back into the catalog.
-async fn revive(tx: &mut Transaction<'_>, cause: &Cause, deletion: &Change) -> Result<()> {
+async fn deleted_product(db: &Db, deletion: &Change) -> Result<Option<ProductId>> {
     let versions = deletion.version..deletion.version.next();
-    let found = past::changes(&tx.db, &deletion.category, versions).await?;
-    let Some(entry) = found.first().and_then(|change| change.entries.first()) else {
-        return Ok(());
-    };
-    tx.lock_products(std::slice::from_ref(&entry.product)).await?;
-    tx.set_deleted(cause, &entry.product, false).await.map(drop)
+    let found = past::changes(db, &deletion.category, versions).await?;
+    Ok(found.first().and_then(|change| Some(change.entries.first()?.product.clone())))
 }
 
 /// A plan whose start is undone has ended, and one that is put back in force stays for good.
 async fn update_plan(
-    tx: &Transaction<'_>,
+    tx: &Transaction,
     TakeBackResult { of, stands }: TakeBackResult,
 ) -> Result<()> {
     let Some(id) = of.plan else { return Ok(()) };
-    let Some(plan) = plans::get(&tx.db, id).await? else { return Ok(()) };
+    let Some(plan) = plans::get(tx, id).await? else { return Ok(()) };
     let (status, ends_at) =
         if stands { (PlanStatus::Applied, None) } else { (PlanStatus::Ended, Some(tx.now)) };
-    Ok(plans::save(&tx.db, &Plan { status, ends_at, ..plan }).await?)
+    Ok(plans::save(tx, &Plan { status, ends_at, ..plan }).await?)
 }

@@ -13,10 +13,10 @@ mod verify_catalog;
 
 use chrono_tz::Tz;
 
-use crate::{mirror::Mirror, store::Pool};
+use crate::{mirror::Mirror, workload::ReadPools};
 
 pub struct Audit {
-    pub(crate) reads: Pool,
+    pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
     pub(crate) timezone: Tz,
 }

@@ -4,20 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 
 use chrono::TimeDelta;
 
-use super::schedule::{self, Pins};
+use super::{schedule, schedule::Pins};
 use crate::{
     domain::{
-        Member, Op, ProductId, Time,
+        Member, Op, ProductId, Source, Time,
+        permission::Edit,
         plan::{Plan, PlanStatus, bookings::PinCalendar},
     },
     engine::Transaction,
     error::Result,
     mirror::view::no_category,
     refusal::{Code, Refusal, refuse},
-    store::{
-        members, plans,
-        products::{self, Deleted},
-    },
+    store::{members, plans, products, products::Deleted},
 };
 
 /// A form may take this long to fill in.
@@ -37,7 +35,7 @@ pub fn not_started(plan: &Plan) -> Result<(), Refusal> {
     }
 }
 
-pub async fn edit(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
+pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     plan.ops.check()?;
     for category in plan.reach.categories.iter().filter(|it| !old.reach.categories.contains(it)) {
         tx.category(category).map_err(|_| no_category(category).with("category", category))?;
@@ -48,7 +46,7 @@ pub async fn edit(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
         plan.reach
             .categories
             .iter()
-            .try_for_each(|category| tx.check_members_editable(category))?;
+            .try_for_each(|category| tx.authorize(category, Source::PlanStart, Edit::Members))?;
     }
     if let Some(start) =
         plan.starts_at.filter(|start| plan.starts_at != old.starts_at && *start < tx.now - GRACE)
@@ -72,7 +70,7 @@ pub async fn edit(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
     }
     // Members and pins may change before the plan starts, but a typing error will not.
     let named = plan.ops.named();
-    let known = products::availability(&tx.db, &named, Deleted::Included).await?;
+    let known = products::availability(tx, &named, Deleted::Included).await?;
     if let Some(product) = named.iter().find(|product| !known.contains_key(product)) {
         let detail = format!("product {product:?} is not in the catalog");
         return Err(Code::UnknownProduct.because(detail).with("product", product).into());
@@ -82,7 +80,7 @@ pub async fn edit(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
 }
 
 /// For a running plan.
-pub async fn new_end(tx: &Transaction<'_>, old: &Plan, plan: &Plan) -> Result<()> {
+pub async fn new_end(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     if plan.ends_at != old.ends_at {
         times(plan, tx.now)?;
     }
@@ -107,7 +105,7 @@ pub fn times(plan: &Plan, now: Time) -> Result<(), Refusal> {
 }
 
 /// Its sorts and copies must make sense in at least one category.
-async fn applies_somewhere(tx: &Transaction<'_>, plan: &Plan) -> Result<()> {
+async fn applies_somewhere(tx: &Transaction, plan: &Plan) -> Result<()> {
     let mut last = Ok(());
     for category in plan.reach.categories.iter().filter(|category| tx.category(category).is_ok()) {
         match schedule::draft(tx, plan, category, Pins::Displace).await?.unsorted {
@@ -118,7 +116,7 @@ async fn applies_somewhere(tx: &Transaction<'_>, plan: &Plan) -> Result<()> {
     last
 }
 
-pub async fn bookings(tx: &Transaction<'_>, plan: &Plan) -> Result<()> {
+pub async fn bookings(tx: &Transaction, plan: &Plan) -> Result<()> {
     let pinned = |plan: &Plan| -> Vec<ProductId> {
         let pins = plan.ops.0.iter().filter(|op| matches!(op, Op::Pin { .. }));
         pins.flat_map(Op::subjects).cloned().collect()
@@ -126,10 +124,10 @@ pub async fn bookings(tx: &Transaction<'_>, plan: &Plan) -> Result<()> {
     if pinned(plan).is_empty() {
         return Ok(());
     }
-    let others = plans::beside(&tx.db, plan).await?;
+    let others = plans::beside(tx, plan).await?;
     let products: Vec<_> = others.iter().chain([plan]).flat_map(pinned).collect();
-    let memberships = members::memberships(&tx.db, &products).await?;
-    let pins = members::pinned(&tx.db, &plan.reach.categories).await?;
+    let memberships = members::memberships(tx, &products).await?;
+    let pins = members::pinned(tx, &plan.reach.categories).await?;
 
     let calendar = |category| {
         let others = others.iter().filter(|other| other.reach.categories.contains(category));

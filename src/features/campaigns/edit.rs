@@ -15,7 +15,7 @@ use crate::{
         plan::{Plan, PlanStatus, Reach},
         present,
     },
-    engine::{Scope, Transaction, WriteContext},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     refusal::{Code, Refusal, refuse},
     store::{changes, plans},
@@ -24,7 +24,7 @@ use crate::{
 const MAX_CATEGORIES: usize = 500;
 
 /// A new plan needs `name` and `ops`. Later, a field left out stays as it is, and `null` clears it.
-#[derive(Debug, Default, Deserialize, Validate, ToSchema)]
+#[derive(Debug, Clone, Default, Deserialize, Validate, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PlanEdit {
     /// Up to 500. A new plan needs them, unless the path gives its category.
@@ -55,7 +55,7 @@ impl Campaigns {
         else {
             refuse!(InvalidInput, "a new plan needs `name`, `ops` and its `categories`")
         };
-        let tx = self.engine.begin(context, Scope::Categories(&categories)).await?;
+
         let blank = Plan {
             id: Uuid::now_v7(),
             reach: Reach::over(vec![]),
@@ -70,7 +70,8 @@ impl Campaigns {
             skipped: vec![],
             error: None,
         };
-        save(tx, context, blank, edit).await
+        let write = async move |tx: &mut Transaction| save(tx, blank, edit).await;
+        self.engine.write(context, Locks::Categories(categories), write).await
     }
 
     pub async fn edit_plan(
@@ -80,20 +81,10 @@ impl Campaigns {
         mut edit: PlanEdit,
     ) -> Result<Plan> {
         let categories = edit.checked_categories()?.unwrap_or_default();
-        let (tx, plan) = self.lock_plan(context, id, &categories).await?;
-        if let Some(base) = edit.base_revision.filter(|base| *base != plan.revision) {
-            let Plan { name, author, revision, .. } = &plan;
-            let detail = format!(
-                "`base_revision` is {base}, but {} has saved plan {name:?} as revision {revision}; read it again and retry",
-                author.name
-            );
-            return Err(Code::Conflict
-                .because(detail)
-                .with("actor", &author.name)
-                .with("revision", revision)
-                .into());
-        }
-        save(tx, context, plan, edit).await
+        self.write_plan(context, (id, &categories), async move |tx, plan| {
+            save(tx, plan, edit).await
+        })
+        .await
     }
 }
 
@@ -143,24 +134,29 @@ impl PlanEdit {
     }
 }
 
-async fn save(
-    mut tx: Transaction<'_>,
-    context: &WriteContext,
-    old: Plan,
-    edit: PlanEdit,
-) -> Result<Plan> {
-    let plan = Plan { author: context.actor.clone(), ..edit.applied_to(&old, tx.now) };
+async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
+    if let Some(base) = edit.base_revision.filter(|base| old.revision > 0 && *base != old.revision)
+    {
+        let Plan { name, author, revision, .. } = &old;
+        let detail = format!(
+            "`base_revision` is {base}, but {} has saved plan {name:?} as revision {revision}; read it again and retry",
+            author.name
+        );
+        let refusal = Code::Conflict.because(detail).with("actor", &author.name);
+        return Err(refusal.with("revision", revision).into());
+    }
+    let plan = Plan { author: tx.actor.clone(), ..edit.applied_to(&old, tx.now) };
     let keeps_its_start =
         (&plan.reach, &plan.ops, plan.starts_at) == (&old.reach, &old.ops, old.starts_at);
     if old.status == PlanStatus::Active && keeps_its_start {
-        checks::new_end(&tx, &old, &plan).await?;
+        checks::new_end(tx, &old, &plan).await?;
         if let Some(start) = plan.change.filter(|_| plan.status == PlanStatus::Applied) {
-            changes::with_id(&tx.db, start).await?.iter().for_each(|(it, _)| tx.stop_running(it));
+            changes::with_id(tx, start).await?.iter().for_each(|(it, _)| tx.stop_running(it));
         }
     } else {
         checks::not_started(&old)?;
-        checks::edit(&tx, &old, &plan).await?;
+        checks::edit(tx, &old, &plan).await?;
     }
-    plans::save(&tx.db, &plan).await?;
-    tx.commit(plan).await
+    plans::save(tx, &plan).await?;
+    Ok(plan)
 }

@@ -6,10 +6,10 @@ mod plans;
 mod preview;
 mod schedule;
 
-use crate::{engine::Engine, mirror::Mirror, store::Pool};
+use crate::{engine::Engine, mirror::Mirror, workload::ReadPools};
 
 pub struct Campaigns {
     pub(crate) engine: Engine,
-    pub(crate) reads: Pool,
+    pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
 }

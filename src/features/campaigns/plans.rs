@@ -1,5 +1,6 @@
 //! Finding plans, and locking one.
 
+use serde::Serialize;
 use uuid::Uuid;
 
 use super::Campaigns;
@@ -8,10 +9,11 @@ use crate::{
         CategoryId,
         plan::{Plan, PlanStatus},
     },
-    engine::{Scope, Transaction, WriteContext},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     features::paging::{Page, Paging},
     refusal::Code,
+    store,
     store::{Db, plans},
 };
 
@@ -36,24 +38,26 @@ impl Campaigns {
         Ok(plans::count(&self.reads.get().await?, PlanStatus::Failed).await?)
     }
 
-    /// Locks a plan's categories, and these others.
-    pub(super) async fn lock_plan<'a>(
-        &'a self,
-        context: &'a WriteContext,
-        id: Uuid,
-        others: &[CategoryId],
-    ) -> Result<(Transaction<'a>, Plan)> {
-        loop {
-            // Even with the plan gone, a repeated request is owed its first answer.
-            let seen = plans::get(&self.reads.get().await?, id).await?;
-            let locked =
-                [seen.map_or(vec![], |plan| plan.reach.categories), others.to_vec()].concat();
-            let tx = self.engine.begin(context, Scope::Categories(&locked)).await?;
-            let plan = find(&tx.db, id).await?;
-            if plan.reach.categories.iter().all(|category| locked.contains(category)) {
-                return Ok((tx, plan));
+    /// Writes with a plan's categories locked, and these others. `body` gets the plan as it is then.
+    pub(super) async fn write_plan<T: Serialize>(
+        &self,
+        context: &WriteContext,
+        (id, others): (Uuid, &[CategoryId]),
+        body: impl AsyncFnOnce(&mut Transaction, Plan) -> Result<T> + Clone,
+    ) -> Result<T> {
+        let prepare = async || {
+            let locked = [&self.plan(id).await?.reach.categories, others].concat();
+            Ok((Locks::Categories(locked.clone()), locked))
+        };
+        let write = async move |tx: &mut Transaction, locked: Vec<CategoryId>| {
+            let plan = find(tx, id).await?;
+            // An edit may have given it further categories before the locks were taken.
+            if !plan.reach.categories.iter().all(|category| locked.contains(category)) {
+                return Err(store::Error::Contention.into());
             }
-        }
+            body(tx, plan).await
+        };
+        self.engine.write_prepared(context, prepare, write).await
     }
 }
 

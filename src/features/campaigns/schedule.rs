@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
 use uuid::Uuid;
 
 use super::{Campaigns, checks};
@@ -36,97 +37,127 @@ pub struct Drafted {
     pub unsorted: Option<Refusal>,
 }
 
+/// What came of trying a plan's next step.
+#[derive(Serialize)]
+enum Attempt {
+    Taken(PlanStatus),
+    /// This other plan's step comes first in one of its categories.
+    Behind(Uuid),
+    NotDue,
+}
+
 impl Campaigns {
     pub const DUE: DueQuery = plans::DUE;
 
     /// Takes a plan's step if it is due, after those that come before it in its categories. Its
     /// status commits with its change, so each step is taken once however many instances try.
     pub async fn take_due_step(&self, id: Uuid) -> Result<()> {
-        let (context, mut waiting) = (WriteContext::by(Actor::system("plans")), vec![id]);
+        let mut waiting = vec![id];
         while let Some(id) = waiting.pop() {
-            let (mut tx, mut plan) = match self.lock_plan(&context, id, &[]).await {
-                Err(Error::Refused(Refusal { code: Code::NotFound, .. })) => continue,
-                locked => locked?,
-            };
-            match plans::first_due(&tx.db, &plan.reach.categories, tx.now).await? {
-                Some(first) if first == id => {}
-                Some(first) => {
-                    waiting.extend([id, first]);
-                    continue;
+            match self.attempt_step(id).await {
+                Ok(Attempt::Taken(status)) => {
+                    let status = status.as_ref().to_owned();
+                    metrics::counter!("endcap_plan_steps_total", "status" => status).increment(1)
                 }
-                None => continue,
-            }
-            let author = plan.author.clone();
-            if plan.status == PlanStatus::Active {
-                end(&mut tx, &author, &mut plan).await?;
-            } else if plan.ends_at.is_some_and(|end| end <= tx.now) {
-                plan.status = PlanStatus::Missed;
-            } else if let Err(error) = start(&mut tx, &author, &mut plan).await {
-                let Error::Refused(refusal) = error else { return Err(error) };
-                // None of its categories may keep a part of it.
-                drop(tx);
-                let tried = plan;
-                (tx, plan) = self.lock_plan(&context, id, &[]).await?;
-                if (plan.revision, plan.status) != (tried.revision, tried.status) {
-                    continue;
+                Ok(Attempt::Behind(first)) => waiting.extend([id, first]),
+                Ok(Attempt::NotDue) | Err(Error::Refused(Refusal { code: Code::NotFound, .. })) => {
                 }
-                tracing::warn!(plan = %id, %refusal, "a plan could not apply");
-                (plan.status, plan.error) = (PlanStatus::Failed, Some(refusal.detail));
+                Err(error) => return Err(error),
             }
-            plans::save(&tx.db, &plan).await?;
-            tx.commit(()).await?;
-            metrics::counter!("endcap_plan_steps_total", "status" => plan.status.as_ref().to_owned()).increment(1);
         }
         Ok(())
     }
 
+    /// A start that is refused is rolled back in every category, and then the plan is marked as failed.
+    async fn attempt_step(&self, id: Uuid) -> Result<Attempt> {
+        let (context, tried) = (&WriteContext::system("plans"), self.plan(id).await?);
+        let refusal = match self.write_plan(context, (id, &[]), take_step).await {
+            Err(Error::Refused(refusal)) if tried.status == PlanStatus::Scheduled => refusal,
+            other => return other,
+        };
+        let fail = async |tx: &mut Transaction, plan: Plan| {
+            if (plan.revision, plan.status) != (tried.revision, tried.status) {
+                return Ok(Attempt::NotDue);
+            }
+            tracing::warn!(plan = %id, %refusal, "a plan could not apply");
+            let (status, error) = (PlanStatus::Failed, Some(refusal.detail.clone()));
+            plans::save(tx, &Plan { status, error, ..plan }).await?;
+            Ok(Attempt::Taken(status))
+        };
+        self.write_plan(context, (id, &[]), fail).await
+    }
+
     /// Applies a plan now. It keeps its end, if it has one.
     pub async fn publish_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
-        let (mut tx, mut plan) = self.lock_plan(context, id, &[]).await?;
-        checks::not_started(&plan)?;
-        plan.starts_at = Some(tx.now);
-        checks::times(&plan, tx.now)?;
-        checks::bookings(&tx, &plan).await?;
-        start(&mut tx, &context.actor, &mut plan).await?;
-        plans::save(&tx.db, &plan).await?;
-        tx.commit(plan).await
+        let write = async |tx: &mut Transaction, mut plan: Plan| {
+            checks::not_started(&plan)?;
+            plan.starts_at = Some(tx.now);
+            checks::times(&plan, tx.now)?;
+            checks::bookings(tx, &plan).await?;
+            start(tx, &context.actor, &mut plan).await?;
+            plans::save(tx, &plan).await?;
+            Ok(plan)
+        };
+        self.write_plan(context, (id, &[]), write).await
     }
 
     /// Ends a running plan now. It stays listed.
     pub async fn end_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
-        let (mut tx, mut plan) = self.lock_plan(context, id, &[]).await?;
-        match plan.status {
-            PlanStatus::Active | PlanStatus::Applied => {
-                plan.ends_at = Some(tx.now);
-                end(&mut tx, &context.actor, &mut plan).await?;
-                plans::save(&tx.db, &plan).await?;
+        let write = async |tx: &mut Transaction, mut plan: Plan| {
+            match plan.status {
+                PlanStatus::Active | PlanStatus::Applied => {
+                    plan.ends_at = Some(tx.now);
+                    end(tx, &context.actor, &mut plan).await?;
+                    plans::save(tx, &plan).await?;
+                }
+                PlanStatus::Ended => {}
+                status => {
+                    let detail =
+                        format!("plan {:?} is not running, but {}", plan.name, status.as_ref());
+                    return Err(Code::Conflict.because(detail).with("plan_status", status).into());
+                }
             }
-            PlanStatus::Ended => {}
-            status => {
-                let detail =
-                    format!("plan {:?} is not running, but {}", plan.name, status.as_ref());
-                return Err(Code::Conflict.because(detail).with("plan_status", status).into());
-            }
-        }
-        tx.commit(plan).await
+            Ok(plan)
+        };
+        self.write_plan(context, (id, &[]), write).await
     }
 
     /// A running plan is taken back first. What a plan did stays in history.
     pub async fn delete_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
-        let (mut tx, mut plan) = self.lock_plan(context, id, &[]).await?;
-        match plan.status {
-            PlanStatus::Active => end(&mut tx, &context.actor, &mut plan).await?,
-            PlanStatus::Draft | PlanStatus::Scheduled => plan.status = PlanStatus::Cancelled,
-            _ => {}
-        }
-        plans::delete(&tx.db, id).await?;
-        tx.commit(plan).await
+        let write = async |tx: &mut Transaction, mut plan: Plan| {
+            match plan.status {
+                PlanStatus::Active => end(tx, &context.actor, &mut plan).await?,
+                PlanStatus::Draft | PlanStatus::Scheduled => plan.status = PlanStatus::Cancelled,
+                _ => {}
+            }
+            plans::delete(tx, id).await?;
+            Ok(plan)
+        };
+        self.write_plan(context, (id, &[]), write).await
     }
+}
+
+async fn take_step(tx: &mut Transaction, mut plan: Plan) -> Result<Attempt> {
+    match plans::first_due(tx, &plan.reach.categories, tx.now).await? {
+        Some(first) if first == plan.id => {}
+        Some(first) => return Ok(Attempt::Behind(first)),
+        None => return Ok(Attempt::NotDue),
+    }
+    let author = plan.author.clone();
+    if plan.status == PlanStatus::Active {
+        end(tx, &author, &mut plan).await?;
+    } else if plan.ends_at.is_some_and(|end| end <= tx.now) {
+        plan.status = PlanStatus::Missed;
+    } else {
+        start(tx, &author, &mut plan).await?;
+    }
+    plans::save(tx, &plan).await?;
+    Ok(Attempt::Taken(plan.status))
 }
 
 /// The plan as it would apply now.
 pub async fn draft(
-    tx: &Transaction<'_>,
+    tx: &Transaction,
     plan: &Plan,
     category: &CategoryId,
     pins: Pins,
@@ -154,7 +185,7 @@ pub async fn draft(
 }
 
 /// Passes over the categories that have been deleted. A refusal may leave some recorded.
-async fn start(tx: &mut Transaction<'_>, actor: &Actor, plan: &mut Plan) -> Result<()> {
+async fn start(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<()> {
     let mut categories = plan.reach.categories.clone();
     categories.retain(|category| tx.category(category).is_ok());
     if categories.is_empty() {
@@ -181,10 +212,10 @@ async fn start(tx: &mut Transaction<'_>, actor: &Actor, plan: &mut Plan) -> Resu
     Ok(())
 }
 
-async fn end(tx: &mut Transaction<'_>, actor: &Actor, plan: &mut Plan) -> Result<()> {
+async fn end(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<()> {
     let cause = Cause { undoes: plan.change, ..cause(actor, plan, Source::PlanEnd, "ended") };
     if let Some(start) = plan.change {
-        for (record, _) in changes::with_id(&tx.db, start).await? {
+        for (record, _) in changes::with_id(tx, start).await? {
             tx.take_back(&cause, &record, TakeBack::PlanEnd).await?;
             tx.stop_running(&record);
         }

@@ -5,16 +5,12 @@ use utoipa::ToSchema;
 
 use super::Catalog;
 use crate::{
-    compute::compute,
     domain::{CategoryId, Settings, SettingsEdit, Source, Version},
-    engine::{Receipt, Scope, WriteContext},
+    engine::{Locks, Receipt, Transaction, WriteContext},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    store::{
-        categories::{self, Category},
-        rules,
-    },
+    store::{categories, categories::Category, rules},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -66,13 +62,14 @@ impl Catalog {
         id: &CategoryId,
         edit: SettingsEdit,
     ) -> Result<Summary> {
-        let mut tx = self.engine.begin(context, Scope::category(id)).await?;
-        tx.lock_or_create(std::slice::from_ref(id)).await?;
-        let settings = tx.category_or_deleted(id)?.settings.edited(id, edit);
-        let draft = tx.draft(id, Some(vec![])).await?;
-        tx.record(&context.cause(Source::Edit), id, draft, Some(settings.clone())).await?;
-        let summary = Summary { settings, ..tx.category_or_deleted(id)?.clone().into() };
-        tx.commit(summary).await
+        let write = async move |tx: &mut Transaction| {
+            tx.lock_or_create(std::slice::from_ref(id)).await?;
+            let settings = tx.category_or_deleted(id)?.settings.edited(id, edit);
+            let draft = tx.draft(id, Some(vec![])).await?;
+            tx.record(&tx.cause(Source::Edit), id, draft, Some(settings.clone())).await?;
+            Ok(Summary { settings, ..tx.category_or_deleted(id)?.clone().into() })
+        };
+        self.engine.write(context, Locks::category(id), write).await
     }
 
     /// Removes every member, as one recorded change. The history stays.
@@ -81,11 +78,11 @@ impl Catalog {
         context: &WriteContext,
         id: &CategoryId,
     ) -> Result<Receipt> {
-        let mut tx = self.engine.begin(context, Scope::category(id)).await?;
-        let settings = Settings { deleted: true, ..tx.category(id)?.settings.clone() };
-        let mut draft = tx.draft(id, None).await?;
-        compute(draft.named(), || draft.clear())?;
-        tx.record(&context.cause(Source::Edit), id, draft, Some(settings)).await?;
-        tx.finish().await
+        let write = async |tx: &mut Transaction| {
+            tx.category(id)?;
+            tx.delete_category(&tx.cause(Source::Edit), id).await?;
+            Ok(tx.receipt())
+        };
+        self.engine.write(context, Locks::category(id), write).await
     }
 }

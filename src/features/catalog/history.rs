@@ -16,7 +16,7 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     refusal::refuse,
-    store::{Db, catalog_history, products::StoredProduct},
+    store::{Db, catalog_history, products, products::StoredProduct},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -91,29 +91,33 @@ impl CatalogUndo {
         Ok(found.filter(is_imports).map(Self))
     }
 
+    /// The products that [`Self::restore`] needs locked.
+    pub async fn products(&self, db: &Db) -> Result<Vec<ProductId>> {
+        Ok(catalog_history::altered_by(db, self.0.revision).await?)
+    }
+
     /// Gives products back the details that nobody has changed since. Products that it made stay.
     ///
-    /// The transaction must have locked nothing yet. This locks `others` along with the products' categories.
+    /// This locks `others` along with the products' categories.
     pub async fn restore(
-        self,
-        tx: &mut Transaction<'_>,
+        &self,
+        tx: &mut Transaction,
         cause: &Cause,
         others: &[CategoryId],
     ) -> Result<()> {
-        tx.lock_products(&catalog_history::altered_by(&tx.db, self.0.revision).await?).await?;
         let id = self.0.cause.id;
-        if catalog_history::is_undone(&tx.db, id).await? {
+        if catalog_history::is_undone(tx, id).await? {
             refuse!(Conflict, "change {id} is undone already; undo that undo to redo it");
         }
         let mut line = 0;
         while let edits @ [.., (last, ..)] =
-            &catalog_history::edits(&tx.db, self.0.revision, line).await?[..]
+            &catalog_history::edits(tx, self.0.revision, line).await?[..]
         {
             line = *last;
             let edits =
                 || edits.iter().filter_map(|(_, before, after)| Some((before.as_ref()?, after)));
             let ids: Vec<_> = edits().map(|(_, after)| after.product.card.id.clone()).collect();
-            let mut known = tx.stored(&ids).await?;
+            let mut known = products::stored(tx, &ids).await?;
             let rewrite = |(before, after): (&CatalogEntry, &CatalogEntry)| {
                 rewrite(before, after, known.remove(&after.product.card.id)?)
             };
@@ -125,9 +129,8 @@ impl CatalogUndo {
             reason: Some("Undo of an import".into()),
             ..Cause::new(&cause.actor, Source::Catalog)
         };
-        let categories = tx.affected_categories();
-        tx.lock(&[&categories, others].concat()).await?;
-        tx.record_availability(&flips, &categories).await?;
+        tx.lock_categories(others).await?;
+        tx.record_availability(&flips).await?;
         tx.use_catalog_change_id();
         Ok(())
     }

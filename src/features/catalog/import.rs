@@ -7,13 +7,14 @@ use uuid::Uuid;
 
 use super::{
     Catalog,
-    delta::{self, DeltaOptions, ImportFlags, ImportOutcome, ProgressCallback},
+    delta::{DeltaOptions, DeltaPlan, ImportFlags, ImportOutcome, ProgressCallback},
 };
 use crate::{
     domain::{Cause, Source},
-    engine::{Scope, WriteContext},
+    engine::{Receipt, Transaction, WriteContext},
     error::Result,
-    files::{self, FileSummary, ReadOptions},
+    files,
+    files::{FileSummary, ReadOptions},
     refusal::{Refusal, refuse},
 };
 
@@ -52,18 +53,26 @@ impl Catalog {
             refuse!(InvalidInput, "a `file_name` has at most {MAX_NAME_CHARACTERS} characters");
         }
         let _permit = self.imports.acquire().await;
-        let now = self.clock.read(chrono::Utc::now()).with_timezone(&self.timezone);
-        let (delta, file) = tokio::task::block_in_place(|| files::read(&bytes, &read, now))
-            .map_err(Refusal::from)?;
-        drop(bytes);
-
-        let mut tx = self.engine.begin(context, Scope::Nothing).await?;
+        // The closure owns the bytes, so that they are freed once read, unless a retry may need them.
+        let (read, is_preview) = (&read, context.dry_run);
+        let prepare = async move || {
+            let now = self.clock.read(chrono::Utc::now()).with_timezone(&self.timezone);
+            let (delta, file) = tokio::task::block_in_place(|| files::read(&bytes, read, now))
+                .map_err(Refusal::from)?;
+            drop(bytes);
+            let options = DeltaOptions { may, file: Some(file.clone()), is_preview, progress };
+            let plan =
+                DeltaPlan::new(&self.reads.snapshot().await?, Source::Import, delta, options)
+                    .await?;
+            Ok((plan.locks(), (plan, file)))
+        };
         let reason = file_name.map(|name| format!("Import of {name}"));
-        let cause = Cause { reason, ..context.cause(Source::Import) };
-        let options = DeltaOptions { may, file: Some(&file), progress };
-        let outcome = delta::apply(&mut tx, &cause, delta, options).await?;
-        tx.use_catalog_change_id();
-        let id = tx.receipt().id;
-        tx.commit(ImportReport { id, dry_run: context.dry_run, file, outcome }).await
+        let write = async move |tx: &mut Transaction, (plan, file): (DeltaPlan, _)| {
+            let outcome = plan.apply(tx, &Cause { reason, ..tx.cause(Source::Import) }).await?;
+            tx.use_catalog_change_id();
+            let Receipt { id, dry_run, .. } = tx.receipt();
+            Ok(ImportReport { id, dry_run, file, outcome })
+        };
+        self.engine.write_prepared(context, prepare, write).await
     }
 }

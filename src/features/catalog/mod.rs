@@ -12,11 +12,11 @@ pub mod variants;
 use chrono_tz::Tz;
 use tokio::sync::Semaphore;
 
-use crate::{clock::Clock, engine::Engine, store::Pool};
+use crate::{clock::Clock, engine::Engine, workload::ReadPools};
 
 pub struct Catalog {
     pub(crate) engine: Engine,
-    pub(crate) reads: Pool,
+    pub(crate) reads: ReadPools,
     pub(crate) clock: Clock,
     /// Of the dates in files.
     pub(crate) timezone: Tz,

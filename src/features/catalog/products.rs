@@ -8,15 +8,12 @@ use uuid::Uuid;
 use validator::Validate;
 
 use super::{
-    Catalog, delta,
-    delta::{DeltaOptions, ImportOutcome},
+    Catalog,
+    delta::{DeltaPlan, ImportOutcome},
 };
 use crate::{
-    domain::{
-        CategoryId, Condition, Product, ProductEdit, ProductId, Source,
-        catalog::delta::{Authority, Delta, ListedProduct},
-    },
-    engine::{Receipt, Scope, Transaction, WriteContext, rules::check_dependencies},
+    domain::{CategoryId, Condition, Product, ProductEdit, ProductId, Source},
+    engine::{Locks, Receipt, Transaction, WriteContext, rules::check_dependencies},
     error::Result,
     features::paging::{Page, Paging},
     refusal::{Code, Refusal, refuse},
@@ -88,11 +85,12 @@ impl Catalog {
         if let Some(other) = edit.id.as_ref().filter(|other| *other != id) {
             refuse!(InvalidInput, "the body's `id` is {other:?}, but the path's is {id:?}");
         }
-        let mut tx = self.engine.begin(context, Scope::product(id)).await?;
-        edit_products(&mut tx, context, vec![(id.clone(), edit)]).await?;
-        let saved =
-            products::find(&tx.db, std::slice::from_ref(id), Deleted::Excluded).await?.remove(id);
-        tx.commit(saved.ok_or_else(|| no_product(id))?).await
+        let write = async move |tx: &mut Transaction| {
+            edit_products(tx, vec![(id.clone(), edit)]).await?;
+            let mut saved = products::find(tx, std::slice::from_ref(id), Deleted::Excluded).await?;
+            Ok(saved.remove(id).ok_or_else(|| no_product(id))?)
+        };
+        self.engine.write(context, Locks::product(id), write).await
     }
 
     pub async fn patch_products(
@@ -119,10 +117,8 @@ impl Catalog {
             }
             edits.push((id, edit));
         }
-        let ids: Vec<_> = edits.iter().map(|(id, _)| id.clone()).collect();
-        let mut tx = self.engine.begin(context, Scope::Products(&ids)).await?;
-        let receipt = edit_products(&mut tx, context, edits).await?;
-        tx.commit(receipt).await
+        let locks = Locks::Products(edits.iter().map(|(id, _)| id.clone()).collect());
+        self.engine.write(context, locks, async move |tx| edit_products(tx, edits).await).await
     }
 
     pub async fn deletion_of(&self, id: &ProductId) -> Result<Option<Uuid>> {
@@ -131,44 +127,43 @@ impl Catalog {
 
     /// Puts a deleted product back into the catalog, and into no category.
     pub async fn revive_product(&self, context: &WriteContext, id: &ProductId) -> Result<Receipt> {
-        let mut tx = self.engine.begin(context, Scope::product(id)).await?;
-        if !tx.set_deleted(&context.cause(Source::Catalog), id, false).await? {
-            return Err(no_product(id).into());
-        }
-        tx.finish().await
+        let write = async |tx: &mut Transaction| {
+            tx.set_deleted(&tx.cause(Source::Catalog), id, false)
+                .await?
+                .ok_or_else(|| no_product(id))?;
+            Ok(tx.receipt())
+        };
+        self.engine.write(context, Locks::product(id), write).await
     }
 
     /// Also removes it from its categories, as one recorded change.
     pub async fn delete_product(&self, context: &WriteContext, id: &ProductId) -> Result<Receipt> {
-        let mut tx = self.engine.begin(context, Scope::product(id)).await?;
-        let (cause, product) = (context.cause(Source::ProductDeletion), std::slice::from_ref(id));
-        if tx.stored(product).await?.values().all(|stored| stored.entry.deleted) {
-            return Err(no_product(id).into());
-        }
-        tx.set_deleted(&cause, id, true).await?;
-        let categories = tx.affected_categories();
-        tx.lock(&categories).await?;
-        for category in &categories {
-            let mut draft = tx.draft(category, Some(product.to_vec())).await?;
-            draft.remove_deleted(id)?;
-            tx.record(&cause, category, draft, None).await?;
-        }
-        tx.finish().await
+        let write = async |tx: &mut Transaction| {
+            let cause = tx.cause(Source::ProductDeletion);
+            if tx.set_deleted(&cause, id, true).await? != Some(false) {
+                return Err(no_product(id).into());
+            }
+            tx.lock_categories(&[]).await?;
+            for category in &tx.affected_categories() {
+                let mut draft = tx.draft(category, Some(vec![id.clone()])).await?;
+                // An editor may have removed it before the category was locked.
+                if draft.state(id).is_some() {
+                    draft.remove_deleted(id)?;
+                    tx.record(&cause, category, draft, None).await?;
+                }
+            }
+            Ok(tx.receipt())
+        };
+        self.engine.write(context, Locks::product(id), write).await
     }
 }
 
 pub(super) async fn edit_products(
-    tx: &mut Transaction<'_>,
-    context: &WriteContext,
+    tx: &mut Transaction,
     edits: Vec<(ProductId, ProductEdit)>,
 ) -> Result<BatchReceipt> {
-    let listed = |(id, edit)| ListedProduct {
-        authority: Authority::Addressed,
-        ..ListedProduct::new(id, edit)
-    };
-    let delta = Delta { products: edits.into_iter().map(listed).collect(), ..Delta::default() };
     let ImportOutcome { added, updated, unchanged, .. } =
-        delta::apply(tx, &context.cause(Source::Catalog), delta, DeltaOptions::default()).await?;
+        DeltaPlan::of_edits(edits).apply(tx, &tx.cause(Source::Catalog)).await?;
     Ok(BatchReceipt {
         created: added.count,
         updated: updated.count,

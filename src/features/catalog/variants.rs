@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 use validator::Validate;
 
 use super::{
-    Catalog,
-    products::{self as feed, BatchReceipt, MAX_BATCH},
+    Catalog, products as feed,
+    products::{BatchReceipt, MAX_BATCH},
 };
 use crate::{
     domain::{
@@ -17,10 +17,10 @@ use crate::{
         catalog::{Variant, VariantEdit, valid_price, valid_sku},
         present,
     },
-    engine::{Scope, WriteContext},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     refusal::{Code, refuse},
-    store::skus,
+    store::{products, skus},
 };
 
 const UNKNOWN_SHOWN: usize = 100;
@@ -73,28 +73,29 @@ impl Catalog {
         }
         let named: Vec<_> = sent.iter().map(|edit| edit.sku.as_str()).collect();
 
-        let mut tx = self.engine.begin(context, Scope::Nothing).await?;
-        let holders = skus::holders(&tx.db, &named).await?.into_iter();
+        let holders = skus::holders(&self.reads.get().await?, &named).await?.into_iter();
         let ids: BTreeSet<ProductId> =
             holders.chain(named.iter().filter_map(|sku| sku.parse().ok())).collect();
         let ids = Vec::from_iter(ids);
-        tx.lock_products(&ids).await?;
-        let current = tx.stored(&ids).await?.into_iter().filter(|(_, it)| !it.entry.deleted);
-        let mut found: HashMap<_, _> = current.map(|(id, it)| (id, it.entry.product)).collect();
+        let write = async |tx: &mut Transaction| {
+            let current =
+                products::stored(tx, &ids).await?.into_iter().filter(|(_, it)| !it.entry.deleted);
+            let mut found: HashMap<_, _> = current.map(|(id, it)| (id, it.entry.product)).collect();
 
-        let known = found.values().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));
-        let known: BTreeSet<_> = known.collect();
-        let unknown: Vec<_> = named.iter().filter(|sku| !known.contains(*sku)).collect();
-        if let Some(first) = unknown.first() {
-            let detail =
-                format!("no variant has the SKU {first:?} (unknown in all: {})", unknown.len());
-            let shown = &unknown[..unknown.len().min(UNKNOWN_SHOWN)];
-            return Err(Code::UnknownProduct.because(detail).with("skus", shown).into());
-        }
-        let products = ids.iter().filter_map(|id| found.remove(id));
-        let edits = products.map(|product| (product.card.id.clone(), edit_of(product, &edits)));
-        let receipt = feed::edit_products(&mut tx, context, edits.collect()).await?;
-        tx.commit(receipt).await
+            let known = found.values().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));
+            let known: BTreeSet<_> = known.collect();
+            let unknown: Vec<_> = named.iter().filter(|sku| !known.contains(*sku)).collect();
+            if let Some(first) = unknown.first() {
+                let detail =
+                    format!("no variant has the SKU {first:?} (unknown in all: {})", unknown.len());
+                let shown = &unknown[..unknown.len().min(UNKNOWN_SHOWN)];
+                return Err(Code::UnknownProduct.because(detail).with("skus", shown).into());
+            }
+            let products = ids.iter().filter_map(|id| found.remove(id));
+            let edits = products.map(|product| (product.card.id.clone(), edit_of(product, &edits)));
+            feed::edit_products(tx, edits.collect()).await
+        };
+        self.engine.write(context, Locks::Products(ids.clone()), write).await
     }
 }
 

@@ -8,8 +8,8 @@ use std::{
 use chrono::{NaiveDate, Utc};
 
 use super::{
-    Leaders,
-    standings::{self, Total, Totals},
+    Leaders, standings,
+    standings::{Total, Totals},
 };
 use crate::{
     domain::{
@@ -23,6 +23,7 @@ use crate::{
     },
     redis::metric::LeadersSlice,
     store::{Db, leaders, metrics},
+    workload::Workload,
 };
 
 /// A catch-up is much quicker than ranking in Postgres, so a reader waits this long for one.
@@ -45,10 +46,8 @@ impl Leaders {
     pub async fn leaders(&self, key: &LeadersKey) -> Result<PageAnswer> {
         let asked = Instant::now();
         let fresh = match &key.category {
-            Some(id) => self.mirror.poller.locate(id, None).await?.1,
-            None => {
-                self.mirror.poller.is_fresh() || self.mirror.poller.refresh_within(key.public).await
-            }
+            Some(id) => self.mirror.locate(id, None).await?.1,
+            None => self.mirror.poller.is_fresh() || self.mirror.poller.refresh(key.public).await,
         };
         let (_, digest) = self.known(key);
         let is_current = |page: &CachedPage| page.digest == digest;
@@ -76,9 +75,9 @@ impl Leaders {
 
     /// The metric's stamp as this instance last saw it, and a digest of all that the page depends on.
     fn known(&self, key: &LeadersKey) -> (MetricStamp, i64) {
-        let stamp = self.mirror.poller.metric(&key.metric).unwrap_or_else(|| self.unused_stamp());
+        let stamp = self.mirror.known.metric(&key.metric).unwrap_or_else(|| self.unused_stamp());
         let category =
-            key.category.as_ref().and_then(|id| Some(self.mirror.poller.category(id)?.digest));
+            key.category.as_ref().and_then(|id| Some(self.mirror.known.category(id)?.digest));
         (stamp, BuildHasherDefault::<DefaultHasher>::new().hash_one((stamp, category)) as i64)
     }
 
@@ -162,13 +161,13 @@ impl Leaders {
         found: Option<MetricStamp>,
     ) -> Result<Option<(MetricStamp, Vec<Ranked>)>> {
         let LeadersKey { metric, span, by, date, category, public, .. } = key;
-        let pool = match public {
-            false => &self.reads,
-            // What Redis gave may only need vouching for.
-            true if category.is_some() || found.is_some() => &self.passes,
-            true => &self.rankings,
+        let workload = match public {
+            false => Workload::Editors,
+            // What Redis gave may only need confirming.
+            true if category.is_some() || found.is_some() => Workload::ShopperScans,
+            true => Workload::ShopperLeaders,
         };
-        let db = pool.snapshot().await?;
+        let db = self.reads.of(workload).snapshot().await?;
         let stamp = self.stamp_in(&db, metric).await?;
         if let Some(found) =
             found.filter(|found| found.join(known) == *found && found.today == stamp.today)

@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -10,11 +11,15 @@ use validator::Validate;
 
 use super::Leaders;
 use crate::{
-    domain::{MetricId, Time, leaders::signal::Signal},
-    engine::{Scope, WriteContext},
+    domain::{
+        MetricId, Time,
+        leaders::{Metric, signal::Signal},
+    },
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     refusal::{Code, Refusal, refuse},
-    store::{Db, categories, metrics, products, signals, skus},
+    store::{Db, Writer, categories, metrics, products, signals, skus},
+    workload::Workload,
 };
 
 /// Batches under way. More would use up the memory that all writes' bodies share.
@@ -41,7 +46,7 @@ pub struct SignalReceipt {
     pub duplicates: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct SignalError {
     index: usize,
     id: Option<String>,
@@ -75,9 +80,27 @@ impl Leaders {
         context: &WriteContext,
         parsed: Vec<Result<Signal, SignalError>>,
     ) -> Result<SignalReceipt> {
+        let published = Mutex::new(vec![]);
+        let write = async |tx: &mut Transaction| {
+            let (receipt, metrics) = self.save_signals(tx, parsed.clone()).await?;
+            *published.lock() = metrics;
+            Ok(receipt)
+        };
+        let receipt =
+            Workload::Signals.scope(self.engine.write(context, Locks::None, write)).await?;
+        ::metrics::counter!("endcap_signals_total").increment(receipt.counted as u64);
+        let repairs = self.mirror.publish_metrics(published.into_inner());
+        tokio::time::timeout(REDIS_TIMEOUT, join_all(repairs)).await.ok();
+        Ok(receipt)
+    }
+
+    /// Also returns the metrics that the signals name, as they are afterwards.
+    async fn save_signals(
+        &self,
+        db: &Writer,
+        parsed: Vec<Result<Signal, SignalError>>,
+    ) -> Result<(SignalReceipt, Vec<Metric>)> {
         let sent = parsed.len();
-        let tx = self.engine.begin(context, Scope::Nothing).await?;
-        let db = &tx.db;
         let mut signals = checked(db, parsed).await?;
         signals.sort_by(|a, b| a.id.cmp(&b.id));
         signals.dedup_by(|a, b| a.id == b.id);
@@ -104,29 +127,24 @@ impl Leaders {
         let mut published = metrics::all(db).await?;
         published.retain(|metric| named.contains(&metric.id));
 
-        let receipt = SignalReceipt { counted: new.len(), duplicates: sent - new.len() };
-        let receipt = tx.commit(receipt).await?;
-        ::metrics::counter!("endcap_signals_total").increment(new.len() as u64);
-        tokio::time::timeout(REDIS_TIMEOUT, join_all(self.mirror.publish_metrics(published)))
-            .await
-            .ok();
-        Ok(receipt)
+        Ok((SignalReceipt { counted: new.len(), duplicates: sent - new.len() }, published))
     }
 
     /// Recounts the metrics whose totals are in another time zone than this instance's. All else
     /// goes by the zone that a metric was counted in, so instances and commands never disagree.
     pub async fn adopt_timezone(&self) -> Result<()> {
-        let db = self.engine.writes.get().await?.without_timeout();
-        loop {
-            db.begin().await?;
-            db.wait_for_locks().await?;
-            let Some(metric) = metrics::claim_one_for_zone(&db, self.timezone).await? else {
-                return Ok(db.rollback().await?);
+        let recount_one = async |tx: &mut Transaction| {
+            tx.lift_timeouts().await?;
+            let Some(metric) = metrics::claim_one_for_zone(tx, self.timezone).await? else {
+                return Ok(false);
             };
             tracing::warn!(%metric, zone = %self.timezone, "recounting in a new time zone");
-            signals::recount(&db, &metric, self.timezone).await?;
-            db.commit().await?;
+            signals::recount(tx, &metric, self.timezone).await?;
+            Ok(true)
+        };
+        while self.engine.write(&WriteContext::system("signals"), Locks::None, recount_one).await? {
         }
+        Ok(())
     }
 }
 

@@ -45,7 +45,7 @@ impl Leaders {
     ) -> Result<Trends> {
         let offset = paging.mark::<u32>()?.unwrap_or(0) as usize;
         if let Some(id) = &request.category {
-            self.mirror.poller.locate(id, None).await?;
+            self.mirror.locate(id, None).await?;
         }
         let db = self.reads.get().await?;
         let (stamp, now) =

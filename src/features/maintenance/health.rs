@@ -13,7 +13,7 @@ use crate::{
     store::{self, categories, members},
 };
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = Health)]
 pub struct CategoryHealth {
     pub version: Version,
@@ -22,7 +22,7 @@ pub struct CategoryHealth {
     pub headroom: Option<u32>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RedisState {
     InStep,

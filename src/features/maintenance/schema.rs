@@ -2,6 +2,7 @@
 
 use super::Maintenance;
 use crate::{
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     store::{jobs::DueQuery, statistics},
 };
@@ -10,13 +11,13 @@ impl Maintenance {
     pub const STALE_STATISTICS: DueQuery = statistics::STALE;
 
     pub async fn migrate(&self) -> Result<()> {
-        self.writes.migrate().await?;
+        self.schema.migrate().await?;
         self.connect_redis().await
     }
 
     /// Tells Redis which shop this is. It is no error if Redis is not there.
     pub async fn connect_redis(&self) -> Result<()> {
-        if let Some(shop) = self.writes.identity().await?
+        if let Some(shop) = self.schema.identity().await?
             && let Err(error) = self.mirror.redis.connect_and_probe(&shop).await
         {
             tracing::warn!(%error, "going on without Redis");
@@ -26,17 +27,18 @@ impl Maintenance {
 
     /// Migrates only what an earlier release has made, so that a wrong address gets no tables.
     pub async fn upgrade(&self) -> Result<()> {
-        if self.writes.is_outdated().await? { self.migrate().await } else { Ok(()) }
+        if self.schema.is_outdated().await? { self.migrate().await } else { Ok(()) }
     }
 
     pub(crate) async fn erase(&self) -> Result<()> {
-        Ok(self.writes.erase().await?)
+        Ok(self.schema.erase().await?)
     }
 
     pub async fn refresh_statistics(&self) -> Result<()> {
-        let db = self.writes.get().await?.without_timeout();
-        db.begin().await?;
-        statistics::refresh(&db).await?;
-        Ok(db.commit().await?)
+        let write = async |tx: &mut Transaction| {
+            tx.lift_timeouts().await?;
+            Ok(statistics::refresh(tx).await?)
+        };
+        self.engine.write(&WriteContext::system("statistics"), Locks::None, write).await
     }
 }

@@ -5,8 +5,8 @@ use utoipa::ToSchema;
 
 use super::Maintenance;
 use crate::{
-    domain::{Actor, CategoryId, ProductId, Source, order::scores::Room},
-    engine::{Scope, Transaction, WriteContext},
+    domain::{CategoryId, ProductId, Source, order::scores::Room},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
     store::{jobs::DueQuery, members},
 };
@@ -26,32 +26,36 @@ impl Maintenance {
         context: &WriteContext,
         id: &CategoryId,
     ) -> Result<Renormalized> {
-        let tx = self.engine.begin(context, Scope::category(id)).await?;
-        tx.category(id)?;
-        let tight = members::next_to_narrow_gaps(&tx.db, id, Room::THOROUGH.too_tight).await?;
-        respace(tx, context, id, tight, Room::THOROUGH).await
+        let write = async |tx: &mut Transaction| {
+            tx.category(id)?;
+            let tight = members::next_to_narrow_gaps(tx, id, Room::THOROUGH.too_tight).await?;
+            respace(tx, id, tight, Room::THOROUGH).await
+        };
+        self.engine.write(context, Locks::category(id), write).await
     }
 
     /// Respaces around the members that writes reported as crowded.
     pub async fn respace_crowded(&self, id: &CategoryId) -> Result<()> {
-        let context = WriteContext::by(Actor::system("renormalization"));
-        let tx = self.engine.begin(&context, Scope::category(id)).await?;
-        let crowded = members::take_crowded(&tx.db, id).await?;
-        respace(tx, &context, id, crowded, Room::ROUTINE).await.map(drop)
+        let write = async |tx: &mut Transaction| {
+            let crowded = members::take_crowded(tx, id).await?;
+            respace(tx, id, crowded, Room::ROUTINE).await.map(drop)
+        };
+        self.engine
+            .write(&WriteContext::system("renormalization"), Locks::category(id), write)
+            .await
     }
 }
 
 async fn respace(
-    mut tx: Transaction<'_>,
-    context: &WriteContext,
+    tx: &mut Transaction,
     id: &CategoryId,
     around: Vec<ProductId>,
     room: Room,
 ) -> Result<Renormalized> {
     let mut draft = tx.draft(id, Some(around.clone())).await?;
     draft.respace(&around, room)?;
-    let change = tx.record(&context.cause(Source::Renormalization), id, draft, None).await?;
+    let change = tx.record(&tx.cause(Source::Renormalization), id, draft, None).await?;
     let respaced = change.map_or(0, |change| change.entries.len());
     metrics::counter!("endcap_renormalized_members_total").increment(respaced as u64);
-    tx.commit(Renormalized { respaced }).await
+    Ok(Renormalized { respaced })
 }

@@ -13,19 +13,19 @@ use crate::{
         present,
     },
     engine::{
-        Scope, WriteContext,
+        Locks, Transaction, WriteContext,
         rules::{check_cycles, check_dependencies},
     },
     error::Result,
     features::paging::{Page, Paging},
     refusal::{Code, refuse},
-    store::{Db, categories::Category, locks, recipes, rules},
+    store::{Db, categories::Category, recipes, rules},
 };
 
 const MAX_RECIPES: usize = 1_000;
 
 /// A new recipe needs `rank`. Later, a field left out stays as it is.
-#[derive(Debug, Default, Deserialize, Validate, ToSchema)]
+#[derive(Debug, Clone, Default, Deserialize, Validate, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RecipeEdit {
     /// Defaults to its id.
@@ -70,39 +70,43 @@ impl Recipes {
         id: &RecipeId,
         edit: RecipeEdit,
     ) -> Result<RecipeInUse> {
-        let tx = self.engine.begin(context, Scope::Nothing).await?;
-        locks::rules(&tx.db).await?;
-        let mut all = recipes::all(&tx.db).await?;
-        let old = all.iter().position(|recipe| recipe.id == *id).map(|at| all.remove(at));
-        let revision = old.as_ref().map_or(0, |old| old.revision);
-        if let Some(base) = edit.base_revision.filter(|base| *base != revision) {
-            let detail = format!(
-                "`base_revision` is {base}, but recipe {id:?} is at revision {revision}; read it again and retry"
-            );
-            return Err(Code::Conflict.because(detail).with("revision", revision).into());
-        }
-        if all.len() >= MAX_RECIPES {
-            refuse!(LimitExceeded, "a shop has at most {MAX_RECIPES} recipes");
-        }
-        let Some(rank) = edit.rank.or_else(|| Some(old.as_ref()?.rank.clone())) else {
-            refuse!(InvalidInput, "recipe {id:?} is new, so it needs `rank`")
+        let write = async move |tx: &mut Transaction| {
+            let mut all = recipes::all(tx).await?;
+            let old = all.iter().position(|recipe| recipe.id == *id).map(|at| all.remove(at));
+            let revision = old.as_ref().map_or(0, |old| old.revision);
+            if let Some(base) = edit.base_revision.filter(|base| *base != revision) {
+                let detail = format!(
+                    "`base_revision` is {base}, but recipe {id:?} is at revision {revision}; read it again and retry"
+                );
+                return Err(Code::Conflict.because(detail).with("revision", revision).into());
+            }
+            if all.len() >= MAX_RECIPES {
+                refuse!(LimitExceeded, "a shop has at most {MAX_RECIPES} recipes");
+            }
+            let Some(rank) = edit.rank.or_else(|| Some(old.as_ref()?.rank.clone())) else {
+                refuse!(InvalidInput, "recipe {id:?} is new, so it needs `rank`")
+            };
+            let mut recipe = Recipe {
+                id: id.clone(),
+                name: edit
+                    .name
+                    .or_else(|| Some(old.as_ref()?.name.clone()))
+                    .unwrap_or(id.to_string()),
+                rank,
+                every: edit.every.or(old.as_ref().map(|old| old.every)).unwrap_or_default(),
+                revision,
+            };
+            let categories = rules::categories(tx).await?;
+            if old.as_ref() != Some(&recipe) {
+                recipe.revision += 1;
+                all.push(recipe.clone());
+                check_dependencies(tx, &recipe.rank.needs()).await?;
+                check_cycles(&categories, &all)?;
+                recipes::save(tx, &recipe).await?;
+            }
+            Ok(in_use(recipe, &categories))
         };
-        let mut recipe = Recipe {
-            id: id.clone(),
-            name: edit.name.or_else(|| Some(old.as_ref()?.name.clone())).unwrap_or(id.to_string()),
-            rank,
-            every: edit.every.or(old.as_ref().map(|old| old.every)).unwrap_or_default(),
-            revision,
-        };
-        let categories = rules::categories(&tx.db).await?;
-        if old.as_ref() != Some(&recipe) {
-            recipe.revision += 1;
-            all.push(recipe.clone());
-            check_dependencies(&tx.db, &recipe.rank.needs()).await?;
-            check_cycles(&categories, &all)?;
-            recipes::save(&tx.db, &recipe).await?;
-        }
-        tx.commit(in_use(recipe, &categories)).await
+        self.engine.write(context, Locks::Rules, write).await
     }
 
     pub async fn delete_recipe(
@@ -110,28 +114,30 @@ impl Recipes {
         context: &WriteContext,
         id: &RecipeId,
     ) -> Result<RecipeInUse> {
-        let tx = self.engine.begin(context, Scope::Nothing).await?;
-        locks::rules(&tx.db).await?;
-        let found = find(&tx.db, id).await?;
-        if let [first, others @ ..] = &found.categories[..] {
-            let more = if others.is_empty() {
-                String::new()
-            } else {
-                format!(" and {} more", others.len())
-            };
-            let detail =
-                format!("recipe {id:?} is in use by category {first:?}{more}; take it off first");
-            return Err(Code::RecipeInUse
-                .because(detail)
-                .with("categories", &found.categories)
-                .into());
-        }
-        if let Some(plan) = recipes::plan_using(&tx.db, id).await? {
-            let detail = format!("recipe {id:?} is in use by the scheduled plan {plan:?}");
-            return Err(Code::RecipeInUse.because(detail).with("plan_name", plan).into());
-        }
-        recipes::delete(&tx.db, id).await?;
-        tx.commit(found).await
+        let write = async |tx: &mut Transaction| {
+            let found = find(tx, id).await?;
+            if let [first, others @ ..] = &found.categories[..] {
+                let more = if others.is_empty() {
+                    String::new()
+                } else {
+                    format!(" and {} more", others.len())
+                };
+                let detail = format!(
+                    "recipe {id:?} is in use by category {first:?}{more}; take it off first"
+                );
+                return Err(Code::RecipeInUse
+                    .because(detail)
+                    .with("categories", &found.categories)
+                    .into());
+            }
+            if let Some(plan) = recipes::plan_using(tx, id).await? {
+                let detail = format!("recipe {id:?} is in use by the scheduled plan {plan:?}");
+                return Err(Code::RecipeInUse.because(detail).with("plan_name", plan).into());
+            }
+            recipes::delete(tx, id).await?;
+            Ok(found)
+        };
+        self.engine.write(context, Locks::Rules, write).await
     }
 }
 

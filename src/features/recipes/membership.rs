@@ -7,10 +7,10 @@ use super::{Recipes, current_run, versions};
 use crate::{
     compute::compute,
     domain::{
-        Actor, Availability, CategoryId, Condition, Product, ProductId, Source, Time,
+        Availability, CategoryId, Condition, Product, ProductId, Source, Time,
         order::rules::{Dependencies, Every, RuleInputs},
     },
-    engine::{Scope, WriteContext, rules::check_dependencies},
+    engine::{Locks, Transaction, WriteContext, rules::check_dependencies},
     error::Result,
     store::{
         BATCH, Db, categories,
@@ -64,7 +64,10 @@ impl Recipes {
             versions,
             next_at: last.map_or(hourly, |it| it.next_at),
         };
-        Ok(rules::save_run(&self.reads.get().await?, id, RuleKind::Members, &run).await?)
+        self.write(Locks::None, async |tx| {
+            Ok(rules::save_run(tx, id, RuleKind::Members, &run).await?)
+        })
+        .await
     }
 
     /// Tests the products that have been written since it last did, on every rule.
@@ -78,40 +81,51 @@ impl Recipes {
         let membership_changes = membership_changes(&db, &all, &products, now).await?;
         drop(db);
         // One category that fails must not hold up the rest.
-        let mut is_contention = Ok(());
+        let mut contention = Ok(());
         for ((id, _), changes) in all.into_iter().zip(membership_changes) {
             match self.apply(id, changes.products()).await {
                 Ok(()) => {}
-                Err(error) if error.is_contention() => is_contention = Err(error),
+                Err(error) if error.is_contention() => contention = Err(error),
                 // Its own job takes over, and reports it.
                 Err(_) => {
-                    rules::delete_run(&self.reads.get().await?, id, RuleKind::Members).await?
+                    let reset = async |tx: &mut Transaction| {
+                        Ok(rules::delete_run(tx, id, RuleKind::Members).await?)
+                    };
+                    self.write(Locks::None, reset).await?
                 }
             }
         }
-        is_contention?;
-        Ok(rules::save_matched_version(&self.reads.get().await?, latest).await?)
+        contention?;
+        self.write(Locks::None, async |tx| Ok(rules::save_matched_version(tx, latest).await?)).await
+    }
+
+    async fn write(
+        &self,
+        locks: Locks,
+        body: impl AsyncFnOnce(&mut Transaction) -> Result<()> + Clone,
+    ) -> Result<()> {
+        self.engine.write(&WriteContext::system("rule"), locks, body).await
     }
 
     async fn apply(&self, id: &CategoryId, products: Vec<ProductId>) -> Result<()> {
         if products.is_empty() {
             return Ok(());
         }
-        let context = WriteContext::by(Actor::system("rule"));
-        let mut tx = self.engine.begin(&context, Scope::category(id)).await?;
-        let category = tx.category_or_deleted(id)?.clone();
-        let Some(rule) = rule_of(&category) else { return Ok(()) };
-        check_dependencies(&tx.db, &rule.needs()).await?;
-        tx.joining(&products).await?;
-        let MembershipChanges { joining, leaving } =
-            membership_changes(&tx.db, &[(id, rule)], &products, tx.now).await?.remove(0);
-        let mut draft = tx.draft(id, Some(leaving.clone())).await?;
-        compute(products.len(), || {
-            draft.remove_from_source(&leaving)?;
-            draft.add_from_source(joining, category.settings.new_products)
-        })?;
-        tx.record(&context.cause(Source::Rule), id, draft, None).await?;
-        tx.commit(()).await
+        let write = async |tx: &mut Transaction| {
+            let category = tx.category_or_deleted(id)?.clone();
+            let Some(rule) = rule_of(&category) else { return Ok(()) };
+            check_dependencies(tx, &rule.needs()).await?;
+            tx.joining(&products).await?;
+            let MembershipChanges { joining, leaving } =
+                membership_changes(tx, &[(id, rule)], &products, tx.now).await?.remove(0);
+            let mut draft = tx.draft(id, Some(leaving.clone())).await?;
+            compute(products.len(), || {
+                draft.remove_from_source(&leaving)?;
+                draft.add_from_source(joining, category.settings.new_products)
+            })?;
+            tx.record(&tx.cause(Source::Rule), id, draft, None).await.map(drop)
+        };
+        self.write(Locks::category(id), write).await
     }
 }
 

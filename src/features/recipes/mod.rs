@@ -17,15 +17,13 @@ use crate::{
     engine::Engine,
     error::Result,
     mirror::Mirror,
-    store::{
-        Db, Pool, categories,
-        rules::{self, RuleRun},
-    },
+    store::{Db, categories, rules, rules::RuleRun},
+    workload::ReadPools,
 };
 
 pub struct Recipes {
     pub(crate) engine: Engine,
-    pub(crate) reads: Pool,
+    pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
     pub(crate) clock: Clock,
     pub(crate) timezone: Tz,
@@ -52,11 +50,7 @@ async fn versions(
     others: impl IntoIterator<Item = CategoryId>,
 ) -> Result<BTreeMap<CategoryId, Version>> {
     let ids: Vec<_> = others.into_iter().chain([own.clone()]).collect();
-    Ok(categories::get_many(db, &ids)
-        .await?
-        .into_iter()
-        .map(|(it, _)| (it.id, it.version))
-        .collect())
+    Ok(categories::get_many(db, &ids).await?.into_iter().map(|it| (it.id, it.version)).collect())
 }
 
 /// The last run, unless all has to be done anew: the rule is another, or its time has come.

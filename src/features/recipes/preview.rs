@@ -8,13 +8,10 @@ use utoipa::ToSchema;
 use super::Recipes;
 use crate::{
     compute::compute,
-    domain::{Actor, CategoryId, Member, Op, Ops, Position, Version, order::rules::RankKeys},
-    engine::{Scope, WriteContext},
+    domain::{CategoryId, Member, Op, Ops, Position, Version, order::rules::RankKeys},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
-    features::{
-        listing::{self, CuratedItem},
-        paging::{self, Window},
-    },
+    features::{listing, listing::CuratedItem, paging, paging::Window},
     store::members,
 };
 
@@ -49,44 +46,47 @@ impl Recipes {
         keep: usize,
         window: &Window,
     ) -> Result<RankedPage> {
-        let context = WriteContext { dry_run: true, ..WriteContext::by(Actor::system("preview")) };
-        let (offset, tx) =
-            (window.offset()?, self.engine.begin(&context, Scope::category(id)).await?);
-        let run = Op::Rank { recipe: None, rank: Some(keys.clone()) };
-        let (mut draft, inputs) = tx.prepare(id, &Ops(vec![run.clone()])).await?;
-        let before = draft.order();
-        let hold = Op::Hold { products: before.iter().take(keep).cloned().collect() };
-        compute(before.len(), || [hold, run].iter().try_for_each(|op| draft.apply(op, &inputs)))?;
-        let after = draft.order();
+        let offset = window.offset()?;
+        let read = async |tx: &mut Transaction| {
+            let run = Op::Rank { recipe: None, rank: Some(keys.clone()) };
+            let (mut draft, inputs) = tx.prepare(id, &Ops(vec![run.clone()])).await?;
+            let before = draft.order();
+            let hold = Op::Hold { products: before.iter().take(keep).cloned().collect() };
+            compute(before.len(), || {
+                [hold, run].iter().try_for_each(|op| draft.apply(op, &inputs))
+            })?;
+            let after = draft.order();
 
-        let end = after.len().min(offset + window.paging.limit);
-        let shown = after.get(offset..end).unwrap_or_default();
-        let mut members: HashMap<_, _> = members::find(&tx.db, id, shown)
-            .await?
-            .into_iter()
-            .map(|it| (it.product.clone(), it))
-            .collect();
-        let ranked = (offset..).zip(shown).filter_map(|(rank, product)| {
-            Some((rank, Member { state: draft.state(product)?, ..members.remove(product)? }))
-        });
-        let (former, values): (HashMap<_, _>, _) =
-            (before.iter().zip(0..).collect(), inputs.runs[0].ranking.values());
-        let items =
-            listing::curated_items(&tx.db, ranked.collect(), None).await?.into_iter().map(|item| {
-                let id = &item.product.card.id;
-                let values = keys.with_values(values[id].iter().copied().cloned().collect());
-                RankedItem {
-                    from: Position::of_rank(former[id]),
-                    values: values.into_iter().map(|(_, it)| it).collect(),
-                    item,
-                }
+            let end = after.len().min(offset + window.paging.limit);
+            let shown = after.get(offset..end).unwrap_or_default();
+            let mut members: HashMap<_, _> = members::find(tx, id, shown)
+                .await?
+                .into_iter()
+                .map(|it| (it.product.clone(), it))
+                .collect();
+            let ranked = (offset..).zip(shown).filter_map(|(rank, product)| {
+                Some((rank, Member { state: draft.state(product)?, ..members.remove(product)? }))
             });
-        Ok(RankedPage {
-            version: tx.category(id)?.version,
-            total: after.len(),
-            shifted: before.iter().zip(&after).filter(|(was, is)| was != is).count(),
-            items: items.collect(),
-            next: (end < after.len()).then(|| paging::cursor(end)),
-        })
+            let (former, values): (HashMap<_, _>, _) =
+                (before.iter().zip(0..).collect(), inputs.runs[0].ranking.values());
+            let items =
+                listing::curated_items(tx, ranked.collect(), None).await?.into_iter().map(|item| {
+                    let id = &item.product.card.id;
+                    let values = keys.with_values(values[id].iter().copied().cloned().collect());
+                    RankedItem {
+                        from: Position::of_rank(former[id]),
+                        values: values.into_iter().map(|(_, it)| it).collect(),
+                        item,
+                    }
+                });
+            Ok(RankedPage {
+                version: tx.category(id)?.version,
+                total: after.len(),
+                shifted: before.iter().zip(&after).filter(|(was, is)| was != is).count(),
+                items: items.collect(),
+                next: (end < after.len()).then(|| paging::cursor(end)),
+            })
+        };
+        self.engine.write(&WriteContext::preview(), Locks::category(id), read).await
     }
 }

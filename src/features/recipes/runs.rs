@@ -4,14 +4,15 @@ use chrono::TimeDelta;
 
 use super::{Recipes, current_run, versions};
 use crate::{
-    domain::{Action, Actor, CategoryId, Cause, Op, Ops, Source, plan::PlanStatus},
-    engine::{Scope, Transaction, WriteContext},
+    domain::{Action, CategoryId, Cause, Op, Ops, Source, plan::PlanStatus},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
+    features::arranging::changes::apply_ops,
     store::{
         BATCH, Db,
         jobs::DueQuery,
-        plans, recipes,
-        rules::{self, RuleKind, RuleRun},
+        plans, recipes, rules,
+        rules::{RuleKind, RuleRun},
     },
 };
 
@@ -24,36 +25,39 @@ impl Recipes {
 
     /// A run commits together with when the next is due, so it happens once however many instances try.
     pub async fn run_if_due(&self, id: &CategoryId) -> Result<()> {
-        let context = WriteContext::by(Actor::system("recipe"));
-        let mut tx = self.engine.begin(&context, Scope::category(id)).await?;
+        let write = async |tx: &mut Transaction| self.run_locked(tx, id).await;
+        self.engine.write(&WriteContext::system("recipe"), Locks::category(id), write).await
+    }
+
+    async fn run_locked(&self, tx: &mut Transaction, id: &CategoryId) -> Result<()> {
         let Some(recipe) = tx.category(id).ok().and_then(|it| it.settings.recipe.as_ref()) else {
             return Ok(());
         };
-        let Some(recipe) = recipes::get(&tx.db, recipe).await? else { return Ok(()) };
+        let Some(recipe) = recipes::get(tx, recipe).await? else { return Ok(()) };
         let rule = format!("{}:{}", recipe.id, recipe.revision);
         // Read before the orders themselves, so that a change meanwhile brings another run.
-        let mut versions = versions(&tx.db, id, recipe.rank.followed().cloned()).await?;
-        let last = current_run(rules::last_run(&tx.db, id, RuleKind::Recipe).await?, &rule, tx.now);
+        let mut versions = versions(tx, id, recipe.rank.followed().cloned()).await?;
+        let last = current_run(rules::last_run(tx, id, RuleKind::Recipe).await?, &rule, tx.now);
 
         let is_due = match &last {
-            Some(last) => has_relevant_changes(&tx.db, id, last).await?,
+            Some(last) => has_relevant_changes(tx, id, last).await?,
             None => true,
         };
         let mut next_at =
             last.map_or(Some(recipe.every.next(tx.now, self.timezone)), |it| it.next_at);
-        if is_due && is_sorted_by_a_plan(&tx, id).await? {
+        if is_due && is_sorted_by_a_plan(tx, id).await? {
             next_at = Some(tx.now + WAIT_FOR_PLAN);
         } else if is_due {
             let ops = Ops(vec![Op::Rank { recipe: None, rank: None }]);
             let reason = Some(format!("Recipe “{}”", recipe.name));
             let prepared = tx.prepare(id, &ops).await?;
-            tx.perform(&Cause { reason, ..context.cause(Source::Recipe) }, id, &ops, prepared)
+            apply_ops(tx, &Cause { reason, ..tx.cause(Source::Recipe) }, id, &ops, prepared)
                 .await?;
             versions.insert(id.clone(), tx.category(id)?.version);
             metrics::counter!("endcap_recipe_runs_total").increment(1);
         }
-        rules::save_run(&tx.db, id, RuleKind::Recipe, &RuleRun { rule, versions, next_at }).await?;
-        tx.commit(()).await
+        rules::save_run(tx, id, RuleKind::Recipe, &RuleRun { rule, versions, next_at }).await?;
+        Ok(())
     }
 }
 
@@ -69,10 +73,10 @@ async fn has_relevant_changes(db: &Db, own: &CategoryId, last: &RuleRun) -> Resu
 }
 
 /// A running plan that has ordered the whole category is left in place too.
-async fn is_sorted_by_a_plan(tx: &Transaction<'_>, id: &CategoryId) -> Result<bool> {
+async fn is_sorted_by_a_plan(tx: &Transaction, id: &CategoryId) -> Result<bool> {
     if tx.category(id)?.running.is_empty() {
         return Ok(false);
     }
-    let running = plans::list(&tx.db, Some(id), Some(PlanStatus::Active), None, BATCH).await?;
+    let running = plans::list(tx, Some(id), Some(PlanStatus::Active), None, BATCH).await?;
     Ok(running.iter().any(|plan| plan.ops.0.iter().any(Op::orders_all)))
 }

@@ -106,7 +106,7 @@ impl Storefront {
     }
 
     fn signer(&self, id: &CategoryId, place: &[u8]) -> Hmac<Sha256> {
-        signed::signer(&self.mirror.poller.cursor_key(), id.as_ref(), place)
+        signed::signer(&self.mirror.identity.signing_key(), id.as_ref(), place)
     }
 }
 

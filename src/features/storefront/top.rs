@@ -19,6 +19,7 @@ use crate::{
     redis::category::RedisPage,
     refusal::refuse,
     store::categories::Category,
+    workload::Workload,
 };
 
 /// A cursor into a replaced version expires with no change to the category, so its page is kept briefly.
@@ -53,7 +54,7 @@ impl Storefront {
             .mirror
             .poller
             .is_fresh()
-            .then(|| self.mirror.poller.category(&key.category))??
+            .then(|| self.mirror.known.category(&key.category))??
             .digest;
         self.pages.get(key, digest)
     }
@@ -66,7 +67,6 @@ impl Storefront {
     ) -> Result<PageAnswer> {
         let (category, fresh) = self
             .mirror
-            .poller
             .locate(&key.category, min_version.max(cursor.map(|cursor| cursor.version)))
             .await?;
         // Only a fill that starts from here on is sure to know what `locate` has learnt.
@@ -112,7 +112,7 @@ impl Storefront {
     async fn fill(&self, key: &PageKey, category: &Category) -> Fill {
         let started = Instant::now();
         // The newest that is known by now, so that those who wait behind need no fill of their own.
-        let known = self.mirror.poller.category(&key.category);
+        let known = self.mirror.known.category(&key.category);
         let category = known.as_deref().unwrap_or(category);
 
         if key.limit == WHOLE {
@@ -156,7 +156,7 @@ impl Storefront {
         known: &Category,
         top: Option<&RedisPage>,
     ) -> Result<Option<TopPage>> {
-        let db = self.reads.get().await?;
+        let db = self.reads.of(Workload::Shoppers).get().await?;
         let view = View::of(&db, &key.category, None).await?;
         if let Some(RedisPage { stamp, .. }) = top
             && (*stamp == view.category.stamp()
@@ -169,7 +169,7 @@ impl Storefront {
             return Ok(Some(page));
         }
         drop(db);
-        let db = self.passes.get().await?;
+        let db = self.reads.of(Workload::ShopperScans).get().await?;
         self.read_page(&db, View::of(&db, &key.category, None).await?, key, true).await
     }
 

@@ -8,6 +8,7 @@ use crate::{
     domain::{CategoryId, ProductId, Version},
     error::Result,
     mirror::view::View,
+    workload::Workload,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -20,7 +21,7 @@ pub struct WholeOrder {
 impl Storefront {
     /// From Postgres, as a script that read a whole category would stall Redis.
     pub(super) async fn whole_order(&self, id: &CategoryId) -> Result<WholeOrder> {
-        let db = self.passes.snapshot().await?;
+        let db = self.reads.of(Workload::ShopperScans).snapshot().await?;
         let view = View::of(&db, id, None).await?;
         let ids = self.mirror.order(&db, &view).whole().await?.served;
         Ok(WholeOrder { version: view.version, ids })

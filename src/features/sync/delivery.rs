@@ -9,14 +9,16 @@ use super::{Delivery, DeliveryTarget, ShopSync};
 use crate::{
     domain::{CategoryId, Time, Version},
     error::Result,
-    features::{
-        paging::{Page, Paging},
-        scheduler::{self, DueQuery},
-    },
+    features::paging::{Page, Paging},
     mirror::view::no_category,
+    store,
     store::{
-        categories::{self, Category},
+        Writer, categories,
+        categories::Category,
+        failures,
+        jobs::DueQuery,
         outbox,
+        outbox::{DeliveryProgress, DeliveryState},
     },
 };
 
@@ -33,59 +35,23 @@ impl ShopSync {
 
     /// Takes the next step, if one is due. What the target does wrong is recorded, not returned.
     pub async fn deliver(&self, to: DeliveryTarget, id: &CategoryId) -> Result<()> {
-        let db = self.pool.get().await?;
+        let db = self.reads.get().await?;
         let category = categories::get(&db, id).await?.ok_or_else(|| no_category(id))?;
-        if to == DeliveryTarget::Shopify && !is_pushed(&category) {
-            return Ok(outbox::forget(&db, to, id).await?);
-        }
         let mut state = outbox::state(&db, to, id).await?;
+        drop(db);
+        if to == DeliveryTarget::Shopify && !is_pushed(&category) {
+            return self.write_state(async |tx| outbox::forget(tx, to, id).await).await;
+        }
         if state.is_early || !state.is_open && state.delivered == Some(category.version) {
             return Ok(());
         }
-        drop(db);
 
         let step = match to {
             DeliveryTarget::Shopify => self.push(&category, &mut state).await,
             DeliveryTarget::Webhook => self.notify(&category, &mut state).await,
         };
-        let progress = state.progress.clone().unwrap_or_default();
-        let mut delivery = Delivery {
-            number: 0,
-            to,
-            version: progress.version.unwrap_or(category.version),
-            at: Time::UNIX_EPOCH,
-            error: None,
-            moves: None,
-            corrected: false,
-        };
-        let db = self.pool.get().await?;
-        db.begin().await?;
-        match step {
-            Ok(DeliveryStep::Wait(pause)) => outbox::postpone(&db, to, id, &state, pause).await?,
-            Ok(DeliveryStep::Delivered(version)) => {
-                outbox::close(&db, to, id, version).await?;
-                let only_looked = state.delivered == Some(version)
-                    && !progress.corrected
-                    && (progress.moves, state.failures) == (0, 0);
-                if !only_looked {
-                    let moves = (to == DeliveryTarget::Shopify).then_some(progress.moves);
-                    let corrected = progress.corrected;
-                    outbox::log(&db, id, &Delivery { version, moves, corrected, ..delivery })
-                        .await?;
-                    count(to, "delivered");
-                }
-            }
-            Err(error) => {
-                tracing::warn!(to = to.as_ref(), category = %id, %error, "a delivery failed, and will be tried again");
-                let pause = scheduler::backoff(state.failures).to_std().unwrap_or_default();
-                state.failures += 1;
-                delivery.error = Some(error.to_string());
-                outbox::postpone(&db, to, id, &state, pause).await?;
-                outbox::log(&db, id, &delivery).await?;
-                count(to, "failed");
-            }
-        }
-        Ok(db.commit().await?)
+        let step = step.map_err(|error| error.to_string());
+        self.write_state(async |tx| save_step(tx, to, &category, &state, &step).await).await
     }
 
     /// A deleted category keeps them.
@@ -94,6 +60,49 @@ impl ShopSync {
         categories::get(&db, id).await?.ok_or_else(|| no_category(id))?;
         let found = outbox::deliveries(&db, id, paging.mark()?, paging.fetch()).await?;
         Ok(paging.page(found, |delivery| delivery.number))
+    }
+}
+
+async fn save_step(
+    db: &Writer,
+    to: DeliveryTarget,
+    Category { id, version, .. }: &Category,
+    state: &DeliveryState,
+    step: &Result<DeliveryStep, String>,
+) -> store::Result<()> {
+    let progress = state.progress.clone().unwrap_or_default();
+    let delivery = Delivery {
+        number: 0,
+        to,
+        version: progress.version.unwrap_or(*version),
+        at: Time::UNIX_EPOCH,
+        error: step.as_ref().err().cloned(),
+        moves: None,
+        corrected: false,
+    };
+    match *step {
+        Ok(DeliveryStep::Wait(pause)) => {
+            outbox::postpone(db, to, id, state.progress.as_ref(), pause).await
+        }
+        Ok(DeliveryStep::Delivered(version)) => {
+            let DeliveryProgress { moves, corrected, .. } = progress;
+            let only_looked =
+                state.delivered == Some(version) && !corrected && (moves, state.failures) == (0, 0);
+            if !only_looked {
+                let moves = (to == DeliveryTarget::Shopify).then_some(moves);
+                outbox::log(db, id, &Delivery { version, moves, corrected, ..delivery }).await?;
+                count(to, "delivered");
+            }
+            outbox::close(db, to, id, version).await
+        }
+        Err(ref error) => {
+            tracing::warn!(to = to.as_ref(), category = %id, %error, "a delivery failed, and will be tried again");
+            count(to, "failed");
+            let now = categories::now(db).await?;
+            failures::record(db, &to.failure_job(), id.as_ref(), error, now).await?;
+            outbox::log(db, id, &delivery).await?;
+            outbox::postpone(db, to, id, state.progress.as_ref(), Duration::ZERO).await
+        }
     }
 }
 

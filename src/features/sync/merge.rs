@@ -13,22 +13,22 @@ use super::{
 use crate::{
     compute::compute,
     domain::{
-        CategoryId, ProductEdit, ProductId, Settings, Source,
+        CategoryId, ProductEdit, ProductId, Source,
         catalog::{
             VariantEdit,
-            delta::{Authority, Delta, ListedCategory, ListedMember, ListedProduct},
+            delta::{Delta, ListedCategory, ListedMember, ListedProduct},
             is_sku,
         },
     },
-    engine::{Scope, WriteContext},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
-    features::catalog::delta::{self, DeltaOptions, ImportOutcome},
+    features::catalog::{
+        delta,
+        delta::{DeltaOptions, DeltaPlan, ImportOutcome},
+    },
     refusal::invalid_fields,
     shopify::{catalog, collections::Collection},
-    store::{
-        categories::{self, Category},
-        members, products,
-    },
+    store::{categories, categories::Category, members, products},
 };
 
 /// Taking away this many products is never a mass removal, however small the shop.
@@ -69,7 +69,7 @@ impl ShopSync {
         agreed_removals: usize,
     ) -> Result<MergeResult> {
         let mut merged = MergeResult::default();
-        let db = self.pool.get().await?;
+        let db = self.reads.get().await?;
         let newcomers = found.products.iter().filter(|one| !known.products.contains_key(&one.id));
         let numbers: Vec<_> = newcomers.map(|one| number(&one.id)).collect();
         let imported = products::with_external_ids(&db, &numbers).await?;
@@ -119,13 +119,15 @@ impl ShopSync {
                 external_id: Some(None),
                 ..ProductEdit::default()
             };
-            products.extend(gone.iter().map(|one| addressed(one.id.clone(), edit.clone())));
+            products.extend(
+                gone.iter().map(|one| ListedProduct::addressed(one.id.clone(), edit.clone())),
+            );
         }
         pairings.retain(Pairing::differs);
         merged.linked =
             pairings.iter().filter(|one| one.is_new()).map(|one| one.id.clone()).collect();
         merged.outcome = self.apply(context, products, &pairings).await?;
-        for category in closed.iter().filter(|_| !merged.are_held && !context.dry_run) {
+        for category in closed.iter().filter(|_| !merged.are_held) {
             self.close(context, &category.id).await?;
         }
         Ok(merged)
@@ -144,32 +146,38 @@ impl ShopSync {
             products.iter().map(|one| one.id.clone()).zip(0..).collect();
         let mut index_of = |id: &ProductId| {
             *indexes.entry(id.clone()).or_insert_with(|| {
-                products.push(addressed(id.clone(), ProductEdit::default()));
+                products.push(ListedProduct::addressed(id.clone(), ProductEdit::default()));
                 products.len() - 1
             })
         };
         let categories = pairings.iter().map(|pairing| pairing.listed(&mut index_of)).collect();
         let delta = Delta { products, categories, ..Delta::default() };
 
-        let mut tx = self.engine.begin(context, Scope::Nothing).await?;
-        let outcome =
-            delta::apply(&mut tx, &context.cause(Source::Shopify), delta, DeltaOptions::default())
-                .await?;
-        for pairing in pairings.iter().filter(|pairing| pairing.is_new() && !context.dry_run) {
-            categories::set_collection(&tx.db, &pairing.id, Some(&pairing.collection.id)).await?;
-        }
-        tx.commit(()).await.map(|()| outcome)
+        let prepare = async move || {
+            let db = self.reads.snapshot().await?;
+            let plan = DeltaPlan::new(&db, Source::Shopify, delta, DeltaOptions::default()).await?;
+            Ok((plan.locks(), plan))
+        };
+        let write = async |tx: &mut Transaction, plan: DeltaPlan| {
+            let outcome = plan.apply(tx, &tx.cause(Source::Shopify)).await?;
+            for pairing in pairings {
+                if pairing.is_new() {
+                    categories::set_collection(tx, &pairing.id, Some(&pairing.collection.id))
+                        .await?;
+                }
+            }
+            Ok(outcome)
+        };
+        self.engine.write_prepared(context, prepare, write).await
     }
 
     /// Deletes the category of a collection that is gone. Its history stays.
     async fn close(&self, context: &WriteContext, id: &CategoryId) -> Result<()> {
-        let mut tx = self.engine.begin(context, Scope::category(id)).await?;
-        let settings = Settings { deleted: true, ..tx.category_or_deleted(id)?.settings.clone() };
-        let mut draft = tx.draft(id, None).await?;
-        compute(draft.named(), || draft.clear())?;
-        tx.record(&context.cause(Source::Shopify), id, draft, Some(settings)).await?;
-        categories::set_collection(&tx.db, id, None).await?;
-        tx.commit(()).await
+        let write = async |tx: &mut Transaction| {
+            tx.delete_category(&tx.cause(Source::Shopify), id).await?;
+            Ok(categories::set_collection(tx, id, None).await?)
+        };
+        self.engine.write(context, Locks::category(id), write).await
     }
 }
 
@@ -235,7 +243,7 @@ fn listed_products(
         };
         ids.insert(product.id.clone(), id.clone());
         let brand = Some(product.vendor.clone()).filter(|vendor| !vendor.trim().is_empty());
-        listed.push(ListedProduct { brand: Some(brand), ..addressed(id, edit) });
+        listed.push(ListedProduct { brand: Some(brand), ..ListedProduct::addressed(id, edit) });
     }
     (listed, ids)
 }
@@ -281,10 +289,6 @@ where
 
 fn number(shopify_id: &str) -> &str {
     shopify_id.rsplit('/').next().unwrap_or_default()
-}
-
-fn addressed(id: ProductId, edit: ProductEdit) -> ListedProduct {
-    ListedProduct { authority: Authority::Addressed, ..ListedProduct::new(id, edit) }
 }
 
 fn edit(product: &catalog::Product, currency: &str) -> ProductEdit {

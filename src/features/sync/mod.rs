@@ -1,6 +1,7 @@
 //! Keeping the shop and Endcap in step: pulls from Shopify, and deliveries to it and to a webhook.
 
 mod delivery;
+pub mod health;
 mod merge;
 pub mod once;
 pub mod preview;
@@ -15,28 +16,26 @@ use std::sync::Arc;
 
 use self::webhook::Webhook;
 use crate::{
-    engine::Engine,
+    engine::{Engine, Locks, Transaction, WriteContext},
     error::Result,
-    features::{leaders::Leaders, scheduler::JobScheduler},
-    shopify::{self, Client, ShopifyError},
-    store::Pool,
+    features::leaders::Leaders,
+    scheduler::JobScheduler,
+    shopify,
+    shopify::{Client, ShopifyError},
+    store,
+    workload::ReadPools,
 };
 
 pub use crate::store::outbox::{Delivery, DeliveryTarget};
 
-/// One for the lock of each pull and delivery under way, and some to work with.
-pub const CONNECTIONS: usize = 11;
-
 pub struct ShopSync {
     /// `None` without settings. Settings that cannot work do not keep Endcap from serving.
-    pub(crate) shopify: Arc<Option<shopify::Result<Client>>>,
-    pub(crate) webhook: Arc<Option<Webhook>>,
+    pub(crate) shopify: Option<shopify::Result<Client>>,
+    pub(crate) webhook: Option<Webhook>,
     pub(crate) engine: Engine,
     pub(crate) leaders: Arc<Leaders>,
-    pub(crate) reads: Pool,
-    pub(crate) pool: Pool,
-    /// On the same pool, so that waiting for another service keeps no other job waiting.
-    pub(crate) scheduler: JobScheduler,
+    pub(crate) reads: ReadPools,
+    pub(crate) scheduler: Arc<JobScheduler>,
 }
 
 impl ShopSync {
@@ -48,10 +47,22 @@ impl ShopSync {
         self.webhook.is_some()
     }
 
+    /// Records how syncing stands, which is no change to an order.
+    async fn write_state(
+        &self,
+        body: impl AsyncFnOnce(&mut Transaction) -> store::Result<()> + Clone,
+    ) -> Result<()> {
+        self.engine
+            .write(&WriteContext::system("shopify"), Locks::None, async move |tx| {
+                Ok(body(tx).await?)
+            })
+            .await
+    }
+
     fn client(&self) -> Result<&Client> {
         let unset =
             "no shop is connected; set SHOPIFY_SHOP, SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET";
-        let client = (*self.shopify).as_ref().ok_or_else(|| ShopifyError::new(unset))?;
+        let client = self.shopify.as_ref().ok_or_else(|| ShopifyError::new(unset))?;
         Ok(client.as_ref().map_err(ShopifyError::clone)?)
     }
 }

@@ -8,16 +8,14 @@ use tokio::time::sleep;
 use super::{
     DeliveryTarget, ShopSync,
     delivery::is_pushed,
-    pull::{CatalogState, Depth, PullPart, SyncHealth},
+    health::{FAILURE_JOB, Stage, SyncHealth},
+    pull::{CatalogState, Depth, PullPart},
 };
 use crate::{
     domain::CategoryId,
-    engine::{Scope, WriteContext},
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
-    store::{
-        categories::{self, Category},
-        outbox, pulls,
-    },
+    store::{categories, categories::Category, failures, outbox, pulls},
 };
 
 pub use super::merge::MergeResult;
@@ -68,13 +66,13 @@ impl ShopSync {
         let Some(MergeResult { linked, .. }) = &report.merged else { return Ok(report) };
         let pull = async || self.pull_orders(dry_run, whole).await;
         let (orders, read) = self.with_job_lock(PullPart::Orders, dry_run, pull).await?;
-        (report.orders, report.orders_read) = (orders.orders, read);
+        (report.orders, report.orders_read) = (orders.health.of(Stage::Orders), read);
 
-        let db = self.pool.get().await?;
-        if !dry_run {
-            outbox::retry_now(&db, DeliveryTarget::Shopify).await?;
-        }
-        let wanted = categories::all(&db)
+        let context = WriteContext { dry_run, ..WriteContext::system("shopify") };
+        let retry =
+            async |tx: &mut Transaction| Ok(outbox::retry_now(tx, DeliveryTarget::Shopify).await?);
+        self.engine.write(&context, Locks::None, retry).await?;
+        let wanted = categories::all(&self.reads.get().await?)
             .await?
             .into_iter()
             .filter(|one| one.settings.push && !one.settings.deleted);
@@ -87,7 +85,6 @@ impl ShopSync {
                 false => format!("{id} has `push` on, but is no collection of the shop"),
             },
         ));
-        drop(db);
         let denied = client.missing_write_scope().await.map(|fault| fault.to_string());
         let push = async |category: Category| {
             let result = match (dry_run, &denied) {
@@ -107,19 +104,20 @@ impl ShopSync {
 
     /// Makes every collection an ordinary category, and forgets the shop. Returns how many there were.
     pub async fn disconnect(&self, context: &WriteContext) -> Result<usize> {
-        let release = async || {
-            let mut tx = self.engine.begin(context, Scope::Nothing).await?;
-            let all = categories::all(&tx.db).await?.into_iter();
+        let write = async |tx: &mut Transaction| {
+            let all = categories::all(tx).await?.into_iter();
             let ids: Vec<_> =
                 all.filter(|one| one.collection.is_some()).map(|one| one.id).collect();
-            tx.lock(&ids).await?;
+            tx.lock_categories(&ids).await?;
             for id in &ids {
-                categories::set_collection(&tx.db, id, None).await?;
-                outbox::forget(&tx.db, DeliveryTarget::Shopify, id).await?;
+                categories::set_collection(tx, id, None).await?;
+                outbox::forget(tx, DeliveryTarget::Shopify, id).await?;
             }
-            pulls::reset(&tx.db).await?;
-            tx.commit(ids.len()).await
+            pulls::reset(tx).await?;
+            failures::clear(tx, FAILURE_JOB, None).await?;
+            Ok(ids.len())
         };
+        let release = async || self.engine.write(context, Locks::None, write).await;
         self.with_job_lock(PullPart::Catalog, false, release).await
     }
 
@@ -154,13 +152,13 @@ impl ShopSync {
     async fn push_until_done(&self, category: &Category) -> Result<Result<Moved, String>> {
         let (id, to) = (&category.id, DeliveryTarget::Shopify);
         let latest = async || {
-            let found = outbox::latest(&self.pool.get().await?, to, id).await?;
+            let found = outbox::latest(&self.reads.get().await?, to, id).await?;
             Result::<_>::Ok(found)
         };
         let before = latest().await?.map(|delivery| delivery.number);
         loop {
             self.scheduler.attempt(Self::PUSH, id.as_ref(), self.deliver(to, id)).await?;
-            let db = self.pool.get().await?;
+            let db = self.reads.get().await?;
             let state = outbox::state(&db, to, id).await?;
             let is_wanted = categories::get(&db, id).await?.is_some_and(|now| is_pushed(&now));
             drop(db);

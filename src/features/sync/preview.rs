@@ -7,7 +7,7 @@ use super::ShopSync;
 use crate::{
     compute::compute,
     domain::{CategoryId, Cause, Position, ProductId, Source, order::moves::Move},
-    engine::{Receipt, Scope, WriteContext},
+    engine::{Locks, Receipt, Transaction, WriteContext},
     error::Result,
     mirror::view::View,
     shopify::{Pace, catalog::PRODUCT_ID},
@@ -66,16 +66,19 @@ impl ShopSync {
     /// Makes the curated order what the shop shows now, as a change that can be undone.
     pub async fn take_order(&self, context: &WriteContext, id: &CategoryId) -> Result<Receipt> {
         let collection = self.collection_of(&self.category(id).await?, Pace::Urgent).await?;
-        let mut tx = self.engine.begin(context, Scope::category(id)).await?;
-        tx.category(id)?;
-        let linked = pulls::linked(&tx.db, PRODUCT_ID, Some(&collection.members)).await?;
-        let mut draft = tx.draft(id, None).await?;
-        let listed = collection.members.iter().filter_map(|id| Some(linked.get(id)?.id.clone()));
-        let order: Vec<_> = listed.filter(|product| draft.state(product).is_some()).collect();
-        compute(draft.named(), || draft.reorder(&order))?;
-        let reason = Some("Took the order from Shopify".into());
-        tx.record(&Cause { reason, ..context.cause(Source::Edit) }, id, draft, None).await?;
-        tx.finish().await
+        let write = async |tx: &mut Transaction| {
+            tx.category(id)?;
+            let linked = pulls::linked(tx, PRODUCT_ID, Some(&collection.members)).await?;
+            let mut draft = tx.draft(id, None).await?;
+            let listed =
+                collection.members.iter().filter_map(|id| Some(linked.get(id)?.id.clone()));
+            let order: Vec<_> = listed.filter(|product| draft.state(product).is_some()).collect();
+            compute(draft.named(), || draft.reorder(&order))?;
+            let reason = Some("Took the order from Shopify".into());
+            tx.record(&Cause { reason, ..tx.cause(Source::Edit) }, id, draft, None).await?;
+            Ok(tx.receipt())
+        };
+        self.engine.write(context, Locks::category(id), write).await
     }
 
     async fn category(&self, id: &CategoryId) -> Result<Category> {

@@ -9,20 +9,21 @@ use utoipa::ToSchema;
 use super::{
     DeliveryTarget, ShopSync,
     delivery::is_pushed,
+    health::{FAILURE_JOB, PullHealth, Stage},
     merge::MergeResult,
     remote_catalog::{CatalogReader, LocalCatalog, RemoteCatalog, RotationCursor},
 };
 use crate::{
-    domain::{Actor, Time},
-    engine::WriteContext,
+    domain::Time,
+    engine::{Locks, Transaction, WriteContext},
     error::Result,
-    features::scheduler::DueQuery,
     refusal::Code,
+    scheduler::DueQuery,
     shopify::{
         ShopifyError,
         catalog::{PRODUCT_ID, ShopInfo},
     },
-    store::{categories, outbox, pulls},
+    store::{categories, failures, outbox, pulls, pulls::Pull},
 };
 
 pub use crate::store::pulls::PullPart;
@@ -42,17 +43,6 @@ pub enum Depth {
     /// What Shopify announces, and some of the rest in turn.
     Changes,
     Whole,
-}
-
-/// How one part of syncing last went.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
-pub struct SyncHealth {
-    /// When it last succeeded.
-    #[schema(required, value_type = Option<String>, format = DateTime)]
-    pub synced_at: Option<Time>,
-    /// Why it has failed since, with the cure.
-    #[schema(required)]
-    pub error: Option<String>,
 }
 
 /// A collection that could not be read.
@@ -83,9 +73,7 @@ pub struct PullCursor {
 #[serde(default)]
 pub struct CatalogState {
     pub shop: Option<ShopInfo>,
-    pub connection: SyncHealth,
-    pub products: SyncHealth,
-    pub collections: SyncHealth,
+    pub health: PullHealth,
     pub unread: Vec<UnreadCollection>,
     pub held: Option<Removals>,
     pub warnings: Vec<String>,
@@ -96,29 +84,13 @@ pub struct CatalogState {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OrdersState {
-    pub orders: SyncHealth,
+    pub health: PullHealth,
     pub(super) cursor: PullCursor,
 }
 
 impl Removals {
     pub fn total(&self) -> usize {
         self.products + self.collections + self.memberships
-    }
-}
-
-impl SyncHealth {
-    /// A failure is logged when it begins, and not at every try.
-    pub(super) fn note<T>(&mut self, part: &str, result: Result<T>) -> Option<T> {
-        let error = result.as_ref().err().map(ToString::to_string);
-        match &error {
-            None => self.synced_at = Some(Utc::now()),
-            Some(_) if error == self.error => {}
-            Some(error) => tracing::warn!(part, error, "syncing with Shopify failed"),
-        }
-        metrics::gauge!("endcap_shopify_up", "part" => part.to_owned())
-            .set(u8::from(error.is_none()));
-        self.error = error;
-        result.ok()
     }
 }
 
@@ -153,16 +125,18 @@ impl ShopSync {
 
     /// Has a whole pull start now, and failed pushes be tried again.
     pub async fn request_pull(&self, agreed_removals: u32) -> Result<()> {
-        let db = self.pool.get().await?;
-        pulls::ask(&db, agreed_removals).await?;
-        Ok(outbox::retry_now(&db, DeliveryTarget::Shopify).await?)
+        self.write_state(async |tx| {
+            pulls::ask(tx, agreed_removals).await?;
+            outbox::retry_now(tx, DeliveryTarget::Shopify).await
+        })
+        .await
     }
 
     /// What Shopify does wrong is recorded, not returned.
     pub async fn pull_if_due(&self, part: &str) -> Result<()> {
         let part = part.parse().map_err(|_| Code::Internal.because("no such part"))?;
         let due: pulls::Pull<serde::de::IgnoredAny> =
-            pulls::get(&self.pool.get().await?, part).await?;
+            pulls::get(&self.reads.get().await?, part).await?;
         match part {
             _ if !due.is_due => Ok(()),
             PullPart::Catalog => self.pull_catalog(false, None, 0).await.map(drop),
@@ -177,27 +151,27 @@ impl ShopSync {
         depth: Option<Depth>,
         agreed_removals: usize,
     ) -> Result<(CatalogState, Option<MergeResult>)> {
-        let mut pull: pulls::Pull<CatalogState> =
-            pulls::get(&self.pool.get().await?, PullPart::Catalog).await?;
+        let context = &WriteContext { dry_run, ..WriteContext::system("shopify") };
+        let (mut pull, _) = self.load_pulls().await?;
         let state = &mut pull.state;
         // Removals that are held must be weighed all together, or they would pass a few at a time.
         let depth = depth.unwrap_or(state.cursor.depth(pull.is_requested || state.held.is_some()));
         let connected = self.connect(state.shop.as_ref()).await;
         let mut merged = None;
-        if let Some(shop) = state.connection.note("connection", connected) {
-            let context = WriteContext { dry_run, ..WriteContext::by(Actor::system("shopify")) };
+        if let Some(shop) = state.health.record(Stage::Connection, connected) {
             let agreed = agreed_removals.max(pull.agreed_removals);
-            let result = self.read_and_merge(&context, &shop, depth, agreed, state).await;
-            merged = state.products.note("products", result);
+            let result = self.read_and_merge(context, &shop, depth, agreed, state).await;
+            merged = state.health.record(Stage::Products, result);
             state.shop = merged.as_ref().map(|_| shop).or(state.shop.take());
         }
-        if !dry_run {
-            let db = self.pool.get().await?;
-            pulls::save(&db, PullPart::Catalog, &pull, PAUSE).await?;
+        let save = async |tx: &mut Transaction| {
             if merged.is_some() {
-                pulls::start_orders(&db).await?;
+                pulls::start_orders(tx).await?;
             }
-        }
+            pull.state.health.save_failures(tx).await?;
+            Ok(pulls::save(tx, PullPart::Catalog, &pull, PAUSE).await?)
+        };
+        self.engine.write(context, Locks::None, save).await?;
         Ok((pull.state, merged))
     }
 
@@ -207,23 +181,34 @@ impl ShopSync {
         dry_run: bool,
         depth: Option<Depth>,
     ) -> Result<(OrdersState, usize)> {
-        let db = self.pool.get().await?;
-        let catalog: CatalogState = pulls::get(&db, PullPart::Catalog).await?.state;
-        let mut pull: pulls::Pull<OrdersState> = pulls::get(&db, PullPart::Orders).await?;
-        drop(db);
+        let context = &WriteContext { dry_run, ..WriteContext::system("shopify") };
+        let (catalog, mut pull) = self.load_pulls().await?;
         let (began, state) = (Utc::now(), &mut pull.state);
         let depth = depth.unwrap_or(state.cursor.depth(pull.is_requested));
         let counted = async {
-            self.connect(catalog.shop.as_ref()).await?;
+            self.connect(catalog.state.shop.as_ref()).await?;
             self.count_sales(state.cursor.since(), depth, dry_run).await
         };
         let counted = counted.await;
-        let read =
-            state.orders.note("orders", counted).inspect(|_| state.cursor.advance(began, depth));
-        if !dry_run {
-            pulls::save(&self.pool.get().await?, PullPart::Orders, &pull, PAUSE).await?;
-        }
+        let read = state
+            .health
+            .record(Stage::Orders, counted)
+            .inspect(|_| state.cursor.advance(began, depth));
+        let save = async |tx: &mut Transaction| {
+            pull.state.health.save_failures(tx).await?;
+            Ok(pulls::save(tx, PullPart::Orders, &pull, PAUSE).await?)
+        };
+        self.engine.write(context, Locks::None, save).await?;
         Ok((pull.state, read.unwrap_or_default()))
+    }
+
+    pub(super) async fn load_pulls(&self) -> Result<(Pull<CatalogState>, Pull<OrdersState>)> {
+        let db = self.reads.get().await?;
+        let mut catalog: Pull<CatalogState> = pulls::get(&db, PullPart::Catalog).await?;
+        let mut orders: Pull<OrdersState> = pulls::get(&db, PullPart::Orders).await?;
+        let errors = failures::errors(&db, FAILURE_JOB).await?;
+        (catalog.state.health.errors, orders.state.health.errors) = (errors.clone(), errors);
+        Ok((catalog, orders))
     }
 
     /// Another shop's catalog would take the place of all that is here.
@@ -259,9 +244,7 @@ impl ShopSync {
         let found = reader.read().await?;
         let merged =
             self.merge(context, &known, &found, &shop.currency_code, agreed_removals).await?;
-        if !context.dry_run {
-            self.reopen_reordered(&found).await?;
-        }
+        self.reopen_reordered(context, &found).await?;
 
         if merged.are_held && state.held.is_none() {
             tracing::warn!(removals = ?merged.removals, "Shopify lacks much of the catalog; nothing is removed until someone agrees");
@@ -279,7 +262,7 @@ impl ShopSync {
             ShopifyError::new(format!("“{name}”{others} could not be read: {error}"))
         });
         let fault = found.unlisted.clone().or(unread);
-        state.collections.note("collections", fault.map_or(Ok(()), |fault| Err(fault.into())));
+        state.health.record(Stage::Collections, fault.map_or(Ok(()), |fault| Err(fault.into())));
         if found.unlisted.is_none() {
             state.cursor.advance(began, depth);
         }
@@ -288,23 +271,25 @@ impl ShopSync {
     }
 
     async fn known(&self) -> Result<LocalCatalog> {
-        let db = self.pool.get().await?;
+        let db = self.reads.get().await?;
         let all = categories::all(&db).await?.into_iter();
         let collections = all.filter_map(|one| Some((one.collection.clone()?, one))).collect();
         Ok(LocalCatalog { products: pulls::linked(&db, PRODUCT_ID, None).await?, collections })
     }
 
     /// Has the push look again at each collection that is not as it was left.
-    async fn reopen_reordered(&self, found: &RemoteCatalog) -> Result<()> {
-        let all = categories::all(&self.pool.get().await?).await?;
+    async fn reopen_reordered(&self, context: &WriteContext, found: &RemoteCatalog) -> Result<()> {
+        let all = categories::all(&self.reads.get().await?).await?;
         for category in all.iter().filter(|category| is_pushed(category)) {
             let read =
                 found.collections.iter().find(|one| Some(&one.id) == category.collection.as_ref());
             let Some(collection) = read else { continue };
             let comparison = self.compare(&category.id, category.version, collection).await?;
             if !collection.is_manual || comparison.is_shuffled() {
-                outbox::reopen(&self.pool.get().await?, DeliveryTarget::Shopify, &category.id)
-                    .await?;
+                let reopen = async |tx: &mut Transaction| {
+                    Ok(outbox::reopen(tx, DeliveryTarget::Shopify, &category.id).await?)
+                };
+                self.engine.write(context, Locks::None, reopen).await?;
             }
         }
         Ok(())

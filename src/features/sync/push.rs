@@ -92,8 +92,11 @@ impl ShopSync {
             }
             state.progress = Some(DeliveryProgress { corrected, ..DeliveryProgress::default() });
             // From here on a different order may be Endcap's own doing, even after a crash.
-            let db = self.pool.get().await?;
-            outbox::postpone(&db, DeliveryTarget::Shopify, id, state, Duration::ZERO).await?;
+            let (to, progress) = (DeliveryTarget::Shopify, state.progress.as_ref());
+            self.write_state(async |tx| {
+                outbox::postpone(tx, to, id, progress, Duration::ZERO).await
+            })
+            .await?;
         }
         let progress = state.progress.get_or_insert_default();
         if !collection.is_manual {
@@ -158,7 +161,7 @@ impl ShopSync {
                 progress.job = None;
             }
         }
-        let now = categories::get(&self.pool.get().await?, &category.id).await?;
+        let now = categories::get(&self.reads.get().await?, &category.id).await?;
         Ok(progress.job.is_none() && now.is_some_and(|now| now.version == category.version))
     }
 
@@ -190,7 +193,7 @@ impl ShopSync {
         version: Version,
         collection: &Collection,
     ) -> Result<Comparison> {
-        let db = self.pool.snapshot().await?;
+        let db = self.reads.snapshot().await?;
         let view = View::of(&db, id, Some(Point::Version(version))).await?;
         let whole = OrderReader::in_postgres(&db, &view).whole().await?;
         let linked = pulls::linked(&db, PRODUCT_ID, Some(&collection.members)).await?;

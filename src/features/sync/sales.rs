@@ -6,7 +6,7 @@ use rust_decimal::Decimal;
 
 use super::{ShopSync, pull::Depth};
 use crate::{
-    domain::{Actor, MetricId, Time, leaders::signal::Signal},
+    domain::{MetricId, Time, leaders::signal::Signal},
     engine::WriteContext,
     error::Result,
     shopify::{catalog::PRODUCT_ID, orders::Order},
@@ -35,7 +35,7 @@ impl ShopSync {
             read += page.len();
             let signals = if dry_run { vec![] } else { self.differences(&page).await? };
             if !signals.is_empty() {
-                self.leaders.count(&WriteContext::by(Actor::system("shopify")), signals).await?;
+                self.leaders.count(&WriteContext::system("shopify"), signals).await?;
             }
         }
         Ok(read)
@@ -49,7 +49,7 @@ impl ShopSync {
         let ids: Vec<_> = lines.iter().map(|(_, line)| line.id.as_str()).collect();
         let sold: Vec<_> =
             lines.iter().filter_map(|(_, line)| Some(line.product.as_ref()?.id.clone())).collect();
-        let db = self.pool.get().await?;
+        let db = self.reads.get().await?;
         let counted = pulls::counted(&db, &ids).await?;
         let linked = pulls::linked(&db, PRODUCT_ID, Some(&sold)).await?;
 

@@ -6,20 +6,18 @@ use validator::Validate;
 
 use super::{
     ShopSync,
-    pull::{CatalogState, OrdersState, PullPart, Removals, SyncHealth, UnreadCollection},
+    health::{Stage, SyncHealth},
+    pull::{CatalogState, Removals, UnreadCollection},
 };
 use crate::{
     domain::{CategoryId, Time, Version},
     engine::WriteContext,
     error::Result,
     refusal::Code,
-    store::{
-        outbox::{self, PushedCategory},
-        pulls::{self, Pull},
-    },
+    store::{outbox, outbox::PushedCategory},
 };
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ShopifyStatus {
     /// Whether this instance has settings for Shopify.
     pub configured: bool,
@@ -41,7 +39,7 @@ pub struct ShopifyStatus {
     pub categories: Vec<PushStatus>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct PushStatus {
     pub category: CategoryId,
     pub name: String,
@@ -77,29 +75,18 @@ pub struct SyncRequest {
 
 impl ShopSync {
     pub async fn status(&self) -> Result<ShopifyStatus> {
-        let db = self.reads.get().await?;
-        let catalog: Pull<CatalogState> = pulls::get(&db, PullPart::Catalog).await?;
-        let orders: Pull<OrdersState> = pulls::get(&db, PullPart::Orders).await?;
-        let pushed = outbox::pushed(&db, None).await?;
-        let CatalogState {
-            shop,
-            connection,
-            products,
-            collections,
-            unread,
-            held,
-            mut warnings,
-            ..
-        } = catalog.state;
+        let (catalog, orders) = self.load_pulls().await?;
+        let pushed = outbox::pushed(&self.reads.get().await?, None).await?;
+        let CatalogState { shop, health, unread, held, mut warnings, .. } = catalog.state;
         warnings.extend(self.client().ok().and_then(|client| client.version_warning()));
         Ok(ShopifyStatus {
             configured: self.has_shopify(),
             shop: shop.map(|shop| shop.name),
             syncing: self.has_shopify() && (catalog.is_requested || orders.is_requested),
-            connection,
-            products,
-            collections,
-            orders: orders.state.orders,
+            connection: health.of(Stage::Connection),
+            products: health.of(Stage::Products),
+            collections: health.of(Stage::Collections),
+            orders: orders.state.health.of(Stage::Orders),
             unread,
             held,
             warnings,

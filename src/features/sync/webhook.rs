@@ -100,7 +100,7 @@ impl ShopSync {
         category: &Category,
         state: &mut DeliveryState,
     ) -> Result<DeliveryStep> {
-        let Some(webhook) = &*self.webhook else { refuse!(Internal, "no webhook is set") };
+        let Some(webhook) = &self.webhook else { refuse!(Internal, "no webhook is set") };
         let Some(version) = state.progress.as_ref().and_then(|progress| progress.version) else {
             // Whichever instance the receiver asks then has this version. Changes meanwhile share the next.
             state.progress = Some(DeliveryProgress {
@@ -110,7 +110,7 @@ impl ShopSync {
             return Ok(DeliveryStep::Wait(LEASE));
         };
         let Some((hash, at)) =
-            changes::hash_at(&self.pool.get().await?, &category.id, version).await?
+            changes::hash_at(&self.reads.get().await?, &category.id, version).await?
         else {
             refuse!(Internal, "history lacks version {version}; run `endcap verify`")
         };

@@ -64,7 +64,7 @@ pub async fn revoke_token(
     Path(id): Path<Uuid>,
 ) -> Result<Json<Credential>> {
     let token = app.services.access.revoke_token(&context, &id.to_string()).await?;
-    app.services.mirror.poller.refresh().await;
+    app.services.mirror.poller.refresh(false).await;
     Ok(Json(token))
 }
 

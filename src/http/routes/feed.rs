@@ -20,12 +20,8 @@ use utoipa::IntoParams;
 use crate::{
     auth::Role,
     error::{Error, Result},
-    http::{
-        App,
-        extract::Query,
-        guard::{self, Caller},
-    },
-    mirror::poller::{FeedEvent, Revisions},
+    http::{App, extract::Query, guard, guard::Caller},
+    mirror::feed::{FeedEvent, Revisions},
     refusal::Code,
 };
 
@@ -66,10 +62,14 @@ pub async fn feed(
         Ok(share) => share,
         Err(refusal) => return Ok(([(header::CONNECTION, "close")], refusal).into_response()),
     };
-    let delay = FEED_STAGGER * app.services.mirror.poller.subscribers() as u32;
-    let writes = stream::iter(query.all.then(|| writes(app.services.mirror.poller.revisions())));
-    let events =
-        stream::select(changes(app.services.mirror.poller.subscribe(), delay), writes.flatten());
+    let delay = FEED_STAGGER * app.services.mirror.known.feed.events.receiver_count() as u32;
+    let writes = stream::iter(
+        query.all.then(|| writes(app.services.mirror.known.feed.revisions.subscribe())),
+    );
+    let events = stream::select(
+        changes(app.services.mirror.known.feed.events.subscribe(), delay),
+        writes.flatten(),
+    );
     let end = async move {
         let _share = share;
         app.options.shutdown.run_until_cancelled(revoked(&app, &headers)).await

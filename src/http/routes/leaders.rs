@@ -26,7 +26,8 @@ use crate::{
             rankings::LeadersKey,
             signals::{SignalBatch, SignalReceipt},
             standings::{LeaderRank, LeadersPage, Totals},
-            trends::{self, Trends},
+            trends,
+            trends::Trends,
         },
         paging::Page,
     },
@@ -36,7 +37,6 @@ use crate::{
         guard::Caller,
     },
     refusal::{Refusal, refuse},
-    services::Workload,
 };
 
 /// The default metric, and one that storefronts may always rank by.
@@ -275,8 +275,7 @@ async fn answer(
         );
     }
     let key = LeadersKey { metric, span, by, date: date.map(|day| day.0), category, public, slice };
-    let workload = if public { Workload::Shoppers } else { Workload::Editors };
-    let answer = app.services.on(workload).leaders.leaders(&key).await?;
+    let answer = app.services.leaders.leaders(&key).await?;
     let mut response =
         respond(app, headers, answer.page.body.clone(), &answer.page.etag, answer.stale);
     if !public {

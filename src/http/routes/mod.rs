@@ -21,7 +21,7 @@ mod sync;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{App, body::MEGABYTE, guard::RoutePolicy};
-use crate::{auth::Role, files::MAX_FILE_BYTES, services::Workload};
+use crate::{auth::Role, files::MAX_FILE_BYTES, workload::Workload};
 
 macro_rules! group {
     ($($module:ident::$handler:ident),+ $(,)?) => {

@@ -35,7 +35,7 @@ impl Readiness {
         let (postgres_trouble, redis_trouble) = (mirror.poller.trouble(), mirror.redis_trouble());
         Self {
             postgres: mirror.poller.is_fresh() && postgres_trouble.is_none(),
-            redis: mirror.redis.is_connected() && redis_trouble.is_none(),
+            redis: mirror.is_redis_connected() && redis_trouble.is_none(),
             postgres_trouble,
             redis_trouble,
         }

@@ -21,14 +21,12 @@ use crate::{
     http::{
         App,
         extract::{Json, Limit, Offset, Path, Query, Within, matches_etag, paging, window},
-        guard::{self, Caller},
+        guard,
+        guard::Caller,
     },
-    mirror::{
-        cache::{self, PageAnswer},
-        view::Point,
-    },
+    mirror::{cache, cache::PageAnswer, view::Point},
     refusal::refuse,
-    services::Workload,
+    workload::Workload,
 };
 
 pub const DEFAULT_LIMIT: Limit = Within(20);
@@ -115,10 +113,8 @@ pub async fn top(
     let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
     if let Some(point) = Point::either(query.at, query.version)? {
         guard::require(&caller, Role::Auditor)?;
-        return Ok(Json(
-            app.services.on(Workload::Editors).audit.past_top(&id, point, &window).await?,
-        )
-        .into_response());
+        let page = Workload::Editors.scope(app.services.audit.past_top(&id, point, &window));
+        return Ok(Json(page.await?).into_response());
     }
     let cursor = window
         .paging

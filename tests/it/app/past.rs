@@ -1,5 +1,7 @@
 //! Writes with a clock that the test sets.
 
+use std::sync::Arc;
+
 use endcap::{
     domain::{Actor, ActorKind, Time},
     engine::WriteContext,
@@ -7,7 +9,7 @@ use endcap::{
 };
 use serde_json::{Value, from_value, json};
 
-pub struct Past(pub Services);
+pub struct Past(pub Arc<Services>);
 
 impl Past {
     pub async fn settings(&self, time: Time, category: &str, edit: Value) {

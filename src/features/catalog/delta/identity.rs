@@ -10,22 +10,21 @@ use crate::{
     },
     error::Result,
     refusal::Code,
-    store::products::{self, Deleted},
+    store::{Db, products, products::Deleted},
 };
 
-impl DeltaWriter<'_, '_> {
+impl DeltaWriter<'_> {
     /// Gives each product the id that it has in the catalog.
-    pub(super) async fn identify(&mut self, delta: &mut Delta) -> Result<()> {
-        let matched = self.match_external_ids(&mut delta.products).await?;
-        self.match_former_ids(&mut delta.products, &matched).await?;
+    pub(super) async fn identify(&mut self, db: &Db, delta: &mut Delta) -> Result<()> {
+        let matched = self.match_external_ids(db, &mut delta.products).await?;
+        self.match_former_ids(db, &mut delta.products, &matched).await?;
         if !matched.is_empty() {
             self.resolve_id_clashes(&mut delta.products, &matched)?;
         }
-        self.leave_out_unknown(delta).await?;
+        self.leave_out_unknown(db, delta).await?;
 
         // What is now only a variant of another product is no longer sold by itself.
-        let known =
-            products::availability(&self.tx.db, &delta.withdrawn, Deleted::Excluded).await?;
+        let known = products::availability(db, &delta.withdrawn, Deleted::Excluded).await?;
         let on_sale = |id: &ProductId| known.get(id).is_some_and(|known| known.published);
         let edit = ProductEdit { published: Some(false), ..ProductEdit::default() };
         let withdrawn = std::mem::take(&mut delta.withdrawn).into_iter().filter(on_sale);
@@ -36,11 +35,12 @@ impl DeltaWriter<'_, '_> {
     /// Returns each id that was found so, with the product that it was found for.
     async fn match_external_ids(
         &self,
+        db: &Db,
         listed: &mut [ListedProduct],
     ) -> Result<HashMap<ProductId, usize>> {
         let may_match = |product: &&ListedProduct| product.authority != Authority::Addressed;
         let wanted = listed.iter().filter(may_match).filter_map(ListedProduct::external_id);
-        let found = products::with_external_ids(&self.tx.db, &wanted.collect::<Vec<_>>()).await?;
+        let found = products::with_external_ids(db, &wanted.collect::<Vec<_>>()).await?;
         let mut matched = HashMap::new();
         for (index, product) in listed.iter_mut().enumerate() {
             let ids = product.external_id().and_then(|id| found.get(id));
@@ -58,6 +58,7 @@ impl DeltaWriter<'_, '_> {
 
     async fn match_former_ids(
         &self,
+        db: &Db,
         listed: &mut [ListedProduct],
         matched: &HashMap<ProductId, usize>,
     ) -> Result<()> {
@@ -66,7 +67,7 @@ impl DeltaWriter<'_, '_> {
         if former.is_empty() {
             return Ok(());
         }
-        let mut free = products::without_external_id(&self.tx.db, &former).await?;
+        let mut free = products::without_external_id(db, &former).await?;
         for id in listed.iter().map(|product| &product.id).chain(matched.keys()) {
             free.remove(id);
         }
@@ -104,13 +105,13 @@ impl DeltaWriter<'_, '_> {
     }
 
     /// A product that is only mentioned is named in the report, and never made.
-    async fn leave_out_unknown(&mut self, delta: &mut Delta) -> Result<()> {
+    async fn leave_out_unknown(&mut self, db: &Db, delta: &mut Delta) -> Result<()> {
         let mentions = || {
             let all = delta.products.iter().enumerate();
             all.filter(|(_, product)| product.authority == Authority::Mention)
         };
         let ids: Vec<_> = mentions().map(|(_, product)| product.id.clone()).collect();
-        let known = products::availability(&self.tx.db, &ids, Deleted::Excluded).await?;
+        let known = products::availability(db, &ids, Deleted::Excluded).await?;
         let unknown = mentions().filter(|(_, product)| !known.contains_key(&product.id));
         let unknown = unknown.map(|(index, _)| index).collect();
         for ListedProduct { id, line, .. } in delta.take_products(&unknown) {

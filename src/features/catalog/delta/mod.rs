@@ -1,4 +1,10 @@
-//! Applying what a source says about the catalog, be it a file, a feed or a shop.
+//! Applies what a source says about the catalog, be it a file, a feed or a shop.
+//!
+//! [`DeltaPlan::new`] works with no lock. It matches the source's products (`identity`) and
+//! `categories` with the catalog's, finds what a complete source takes away (`removals`), and keeps
+//! only what differs. [`DeltaPlan::apply`] then runs within a write: it saves `products`, and last
+//! locks categories for `placing` members, so that editors wait as briefly as they can. Both steps
+//! add to the `outcome`.
 
 mod categories;
 mod identity;
@@ -7,22 +13,24 @@ mod placing;
 mod products;
 mod removals;
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use self::removals::PlannedRemovals;
+use self::{
+    categories::CategoryTarget,
+    products::{ProductDiff, SourceProduct},
+    removals::PlannedRemovals,
+};
 use crate::{
     domain::{
-        Cause,
-        catalog::delta::{Covers, Delta},
+        CategoryId, Cause, ProductEdit, ProductId, Source,
+        catalog::delta::{Delta, ListedProduct},
     },
-    engine::Transaction,
+    engine::{Locks, Transaction},
     error::Result,
     files::{FileErrors, FileSummary},
     refusal::Refusal,
-    store::{categories as stored, imported},
+    store::{Db, categories as stored, imported},
 };
 
 pub use outcome::{ImportOutcome, Sample};
@@ -57,20 +65,21 @@ pub type ProgressCallback<'a> = &'a (dyn Fn(usize, usize) + Sync);
 pub struct DeltaOptions<'a> {
     pub may: ImportFlags,
     /// A file's faults come together, by line. Any other source is refused for its first.
-    pub file: Option<&'a FileSummary>,
+    pub file: Option<FileSummary>,
+    /// A preview reports removals that need confirming, where an import is refused.
+    pub is_preview: bool,
     pub progress: ProgressCallback<'a>,
 }
 
 impl Default for DeltaOptions<'_> {
     fn default() -> Self {
-        Self { may: ImportFlags::default(), file: None, progress: &|_, _| {} }
+        Self { may: ImportFlags::default(), file: None, is_preview: false, progress: &|_, _| {} }
     }
 }
 
-/// A delta on its way into the catalog.
-struct DeltaWriter<'a, 't> {
-    tx: &'a mut Transaction<'t>,
-    cause: &'a Cause,
+/// What both steps keep track of.
+#[derive(Default)]
+struct DeltaWriter<'a> {
     options: DeltaOptions<'a>,
     outcome: ImportOutcome,
     problems: FileErrors,
@@ -78,73 +87,84 @@ struct DeltaWriter<'a, 't> {
     steps: usize,
 }
 
-/// Locks only what differs from the source, unless the transaction has locked all its products already.
-pub async fn apply(
-    tx: &mut Transaction<'_>,
-    cause: &Cause,
-    mut delta: Delta,
-    options: DeltaOptions<'_>,
-) -> Result<ImportOutcome> {
-    let members = delta.categories.iter().map(|category| category.members.len());
-    let mut writer = DeltaWriter {
-        outcome: ImportOutcome { complete: options.may.complete, ..ImportOutcome::default() },
-        problems: FileErrors::default(),
-        done: 0,
-        steps: delta.products.len() + members.sum::<usize>(),
-        tx,
-        cause,
-        options,
-    };
-    writer.identify(&mut delta).await?;
-    writer.write(delta).await?;
-    Ok(writer.outcome)
+/// The part of a delta that differs from the catalog.
+#[derive(Default)]
+pub struct DeltaPlan<'a> {
+    writer: DeltaWriter<'a>,
+    /// All of the source's products, in its order.
+    products: Vec<SourceProduct>,
+    differing: ProductDiff,
+    removals: PlannedRemovals,
+    targets: Vec<CategoryTarget>,
+    /// The categories that the source lists as collections, if it speaks for those.
+    collections: Vec<CategoryId>,
 }
 
-impl DeltaWriter<'_, '_> {
-    async fn write(&mut self, Delta { products, categories, covers, .. }: Delta) -> Result<()> {
-        let existing = match categories.is_empty() && covers == Covers::default() {
-            true => vec![],
-            false => stored::all(&self.tx.db).await?,
+impl<'a> DeltaPlan<'a> {
+    /// Needs a snapshot.
+    pub async fn new(
+        db: &Db,
+        source: Source,
+        mut delta: Delta,
+        options: DeltaOptions<'a>,
+    ) -> Result<Self> {
+        let members = delta.categories.iter().map(|category| category.members.len());
+        let mut writer = DeltaWriter {
+            outcome: ImportOutcome { complete: options.may.complete, ..ImportOutcome::default() },
+            steps: delta.products.len() + members.sum::<usize>(),
+            options,
+            ..DeltaWriter::default()
         };
+        writer.identify(db, &mut delta).await?;
+        let Delta { products, categories, covers, .. } = delta;
+        let existing = stored::all(db).await?;
         let targets =
-            categories::resolve(categories, &existing, self.options.may, &mut self.outcome);
-        let PlannedRemovals { products: absent, mut places } =
-            self.removals(&products, &targets, &existing, covers).await?;
-        let (mut products, differing) = self.diff_products(products).await?;
-        let collections = targets.iter().filter(|target| target.listed.is_collection);
-        let collections: Vec<_> = collections.map(|target| target.id.clone()).collect();
-        let targets = self.skip_unchanged(targets, &existing, &products).await?;
-        if !self.tx.has_locked_products() {
-            self.tx.lock_products(&[&differing.known_ids()[..], &absent].concat()).await?;
-        }
-        self.save(differing, &mut products).await?;
-        self.unpublish(absent).await?;
-
-        // Categories that the source does not name may still hold products whose details it changed.
-        let mut others: BTreeSet<_> = self.tx.affected_categories().into_iter().collect();
-        let named = targets.iter().map(|target| &target.id).chain(places.keys());
-        let all: BTreeSet<_> = named.chain(&others).cloned().collect();
-        match targets.is_empty() {
-            true => self.tx.lock(&Vec::from_iter(all)).await?,
-            false => self.tx.lock_or_create(&Vec::from_iter(all)).await?,
-        }
-        if covers.collections && !self.tx.is_dry_run() {
-            imported::add_collections(&self.tx.db, &Vec::from_iter(&collections)).await?;
-        }
-        for target in targets {
-            others.remove(&target.id);
-            let (size, leaving) = (target.listed.members.len(), places.remove(&target.id));
-            self.place(target, leaving.unwrap_or_default(), &products).await?;
-            self.advance(size);
-        }
-        for (id, leaving) in places {
-            others.remove(&id);
-            self.remove_members(&id, leaving).await?;
-        }
-        self.tx.record_availability(self.cause, &Vec::from_iter(others)).await?;
-        self.name_samples(&products).await
+            categories::resolve(categories, &existing, writer.options.may, &mut writer.outcome);
+        let removals =
+            writer.removals((db, source), &products, &targets, &existing, covers).await?;
+        let (products, differing) = writer.diff_products(db, products).await?;
+        let collections = targets.iter().filter(|it| it.listed.is_collection && covers.collections);
+        let collections = collections.map(|target| target.id.clone()).collect();
+        let targets = writer.skip_unchanged((db, source), targets, &existing, &products).await?;
+        Ok(Self { writer, products, differing, removals, targets, collections })
     }
 
+    /// For a feed, which names its products by id and has locked them all.
+    pub fn of_edits(edits: Vec<(ProductId, ProductEdit)>) -> Self {
+        let products = edits.iter().map(|(id, _)| SourceProduct::new(id)).collect();
+        let listed = edits.into_iter().map(|(id, edit)| ListedProduct::addressed(id, edit));
+        Self { products, differing: ProductDiff::all(listed.collect()), ..Self::default() }
+    }
+
+    pub fn locks(&self) -> Locks {
+        Locks::Products([&self.differing.known_ids()[..], &self.removals.products].concat())
+    }
+
+    pub async fn apply(self, tx: &mut Transaction, cause: &Cause) -> Result<ImportOutcome> {
+        let Self { mut writer, mut products, differing, removals, targets, collections } = self;
+        let PlannedRemovals { products: absent, mut places } = removals;
+        writer.save(tx, cause, differing, &mut products).await?;
+        products::unpublish(tx, cause, absent).await?;
+
+        let named = targets.iter().map(|target| &target.id).chain(places.keys());
+        tx.lock_or_create(&Vec::from_iter(named.cloned())).await?;
+        imported::add_collections(tx, &collections).await?;
+        for target in targets {
+            let (size, leaving) = (target.listed.members.len(), places.remove(&target.id));
+            writer.place(tx, cause, target, leaving.unwrap_or_default(), &products).await?;
+            writer.advance(size);
+        }
+        for (id, leaving) in places {
+            writer.remove_members(tx, cause, &id, leaving).await?;
+        }
+        // Categories that the source does not name may still have products whose details it changed.
+        tx.record_availability(cause).await?;
+        writer.name_samples(tx, &products).await?;
+        Ok(writer.outcome)
+    }
+}
+
+impl DeltaWriter<'_> {
     fn advance(&mut self, by: usize) {
         self.done += by;
         (self.options.progress)(self.done, self.steps);
@@ -157,14 +177,14 @@ impl DeltaWriter<'_, '_> {
         fields: [&str; 2],
         refusal: Refusal,
     ) -> Result<(), Refusal> {
-        let Some(file) = self.options.file else { return Err(refusal) };
+        let Some(file) = &self.options.file else { return Err(refusal) };
         let column = fields.iter().find_map(|field| file.columns.get(*field));
         self.problems.add(line, column.map(String::as_str), refusal.detail);
         Ok(())
     }
 
     fn check_errors(&mut self) -> Result<(), Refusal> {
-        let Some(file) = self.options.file else { return Ok(()) };
+        let Some(file) = &self.options.file else { return Ok(()) };
         Ok(std::mem::take(&mut self.problems).into_result(file)?)
     }
 }

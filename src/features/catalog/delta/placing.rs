@@ -6,14 +6,15 @@ use super::{DeltaWriter, ImportFlags, categories::CategoryTarget, products::Sour
 use crate::{
     compute::compute,
     domain::{
-        Availability, CategoryId, ProductId, SettingsEdit, Version,
+        Availability, CategoryId, Cause, ProductId, SettingsEdit, Source, Version,
         catalog::delta::{ListedCategory, ListedMember},
         order::draft::Draft,
     },
     engine::Transaction,
     error::Result,
     refusal::refuse,
-    store::{self, categories::Category, members},
+    store,
+    store::{Db, categories::Category, members},
 };
 
 const ADVICE: &str = "export the category again, or import with --overwrite";
@@ -26,10 +27,11 @@ struct MembershipDiff<'a> {
     unlisted: Vec<ProductId>,
 }
 
-impl DeltaWriter<'_, '_> {
+impl DeltaWriter<'_> {
     /// Leaves out, with no lock, the categories that have all the members that the source lists.
     pub(super) async fn skip_unchanged(
         &mut self,
+        reader: (&Db, Source),
         targets: Vec<CategoryTarget>,
         existing: &[Category],
         products: &[SourceProduct],
@@ -41,11 +43,9 @@ impl DeltaWriter<'_, '_> {
             let listed = &target.listed;
             let only_adds =
                 !(listed.is_whole || listed.has_positions() || self.options.may.arrange);
-            if let Some(known) =
-                living.get(&target.id).filter(|_| only_adds && !self.tx.is_dry_run())
-            {
+            if let Some(known) = living.get(&target.id).filter(|_| only_adds) {
                 let MembershipDiff { members, newcomers, .. } =
-                    self.diff_membership(known, listed, products).await?;
+                    self.diff_membership(reader, known, listed, products).await?;
                 if newcomers.is_empty() {
                     self.outcome.left_out += listed.members.len() - members.len();
                     self.advance(listed.members.len());
@@ -59,13 +59,14 @@ impl DeltaWriter<'_, '_> {
 
     async fn diff_membership<'a>(
         &self,
+        (db, source): (&Db, Source),
         category: &Category,
         listed: &'a ListedCategory,
         products: &'a [SourceProduct],
     ) -> Result<MembershipDiff<'a>> {
         let (mut present, removed) = match category.version {
             Version(0) => Default::default(),
-            _ => members::present_and_removed(&self.tx.db, &category.id, self.cause.source).await?,
+            _ => members::present_and_removed(db, &category.id, source).await?,
         };
         // Only a position of its own, or the option, brings back a product that someone removed.
         let may_return = self.options.may.restore || category.settings.deleted || listed.is_whole;
@@ -87,11 +88,11 @@ impl DeltaWriter<'_, '_> {
 
     /// If one was deleted since the survey, the whole delta has to be applied again.
     async fn with_availability(
-        &self,
+        tx: &Transaction,
         newcomers: Vec<&SourceProduct>,
     ) -> Result<Vec<(ProductId, Availability)>> {
         let unlocked = newcomers.iter().filter(|new| new.state.is_none());
-        let held = self.tx.joining(&Vec::from_iter(unlocked.map(|new| new.id.clone()))).await?;
+        let held = tx.joining(&Vec::from_iter(unlocked.map(|new| new.id.clone()))).await?;
         let available = |new: &SourceProduct| {
             new.state.as_ref().map(|(it, _)| it).or(held.get(&new.id)).copied()
         };
@@ -101,11 +102,13 @@ impl DeltaWriter<'_, '_> {
 
     pub(super) async fn place(
         &mut self,
+        tx: &mut Transaction,
+        cause: &Cause,
         CategoryTarget { id, listed, is_fresh }: CategoryTarget,
         leaving: Vec<ProductId>,
         products: &[SourceProduct],
     ) -> Result<()> {
-        let (may, before) = (self.options.may, self.tx.category_or_deleted(&id)?.clone());
+        let (may, before) = (self.options.may, tx.category_or_deleted(&id)?.clone());
         if is_fresh && before.version > Version(0) {
             return Err(store::Error::Contention.into());
         }
@@ -118,14 +121,14 @@ impl DeltaWriter<'_, '_> {
             before.settings.edited(&id, SettingsEdit { name, members, ..SettingsEdit::default() });
 
         let MembershipDiff { members, newcomers, unlisted } =
-            self.diff_membership(&before, &listed, products).await?;
+            self.diff_membership((tx, cause.source), &before, &listed, products).await?;
         self.outcome.left_out += listed.members.len() - members.len();
-        let newcomers = self.with_availability(newcomers).await?;
+        let newcomers = Self::with_availability(tx, newcomers).await?;
         let (adds_any, leaving) =
             (!newcomers.is_empty(), if listed.is_whole { unlisted } else { leaving });
 
         let sets_order = may.arrange || listed.has_positions();
-        let mut draft = self.draft_without(&id, leaving, sets_order).await?;
+        let mut draft = Self::draft_without(tx, &id, leaving, sets_order).await?;
         if adds_any {
             compute(newcomers.len(), || draft.add_from_source(newcomers, settings.new_products))?;
         }
@@ -136,11 +139,10 @@ impl DeltaWriter<'_, '_> {
                 && (adds_any || !shifted.is_empty())
             {
                 let named = members.iter().map(|member| products[member.product].id.clone());
-                check_sheet(self.tx, &id, base, &named.chain(shifted).collect::<Vec<_>>()).await?;
+                check_sheet(tx, &id, base, &named.chain(shifted).collect::<Vec<_>>()).await?;
             }
         }
-        if let Some(change) = self.tx.record(self.cause, &id, draft, Some(settings.clone())).await?
-        {
+        if let Some(change) = tx.record(cause, &id, draft, Some(settings.clone())).await? {
             self.outcome.add_change(&change, settings.name, is_new);
         }
         Ok(())
@@ -149,25 +151,27 @@ impl DeltaWriter<'_, '_> {
     /// For a category that the source does not name.
     pub(super) async fn remove_members(
         &mut self,
+        tx: &mut Transaction,
+        cause: &Cause,
         id: &CategoryId,
         leaving: Vec<ProductId>,
     ) -> Result<()> {
-        let draft = self.draft_without(id, leaving, false).await?;
-        if let Some(change) = self.tx.record(self.cause, id, draft, None).await? {
-            let name = self.tx.category_or_deleted(id)?.settings.name.clone();
+        let draft = Self::draft_without(tx, id, leaving, false).await?;
+        if let Some(change) = tx.record(cause, id, draft, None).await? {
+            let name = tx.category_or_deleted(id)?.settings.name.clone();
             self.outcome.add_change(&change, name, false);
         }
         Ok(())
     }
 
     async fn draft_without(
-        &mut self,
+        tx: &mut Transaction,
         id: &CategoryId,
         mut leaving: Vec<ProductId>,
         names_all: bool,
     ) -> Result<Draft> {
         let named = (!names_all).then(|| leaving.clone());
-        let mut draft = self.tx.draft_with_availability(id, named).await?;
+        let mut draft = tx.draft_with_availability(id, named).await?;
         // An editor may have removed one before the category was locked.
         leaving.retain(|product| draft.state(product).is_some());
         if !leaving.is_empty() {
@@ -179,7 +183,7 @@ impl DeltaWriter<'_, '_> {
 
 /// Refuses a sheet that would overwrite what was done to these products after its export.
 async fn check_sheet(
-    tx: &Transaction<'_>,
+    tx: &Transaction,
     id: &CategoryId,
     base: Version,
     products: &[ProductId],

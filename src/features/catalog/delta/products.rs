@@ -6,19 +6,16 @@ use super::DeltaWriter;
 use crate::{
     compute::compute,
     domain::{
-        Availability, ProductId, Time,
+        Availability, Cause, ProductId, Time,
         catalog::{
             delta::{Authority, ListedProduct},
             history::CatalogEntry,
         },
     },
-    engine::ProductWrite,
+    engine::{ProductWrite, Transaction},
     error::Result,
     refusal::Refusal,
-    store::{
-        BATCH,
-        products::{self, StoredProduct},
-    },
+    store::{BATCH, Db, products, products::StoredProduct},
 };
 
 /// Bounds the size of one statement.
@@ -33,6 +30,7 @@ pub struct SourceProduct {
 
 /// The products that may have to be written. They stay in the list that they came in, as that can be
 /// most of an import's memory.
+#[derive(Default)]
 pub struct ProductDiff {
     listed: Vec<ListedProduct>,
     /// For each, its index in the source, and what the survey found.
@@ -46,29 +44,39 @@ enum DiffKind {
     MayDiffer,
 }
 
+impl SourceProduct {
+    pub fn new(id: &ProductId) -> Self {
+        Self { id: id.clone(), state: None }
+    }
+}
+
 impl ProductDiff {
+    pub fn all(listed: Vec<ListedProduct>) -> Self {
+        Self {
+            found: (0..listed.len()).map(|index| (index, DiffKind::MayDiffer)).collect(),
+            listed,
+        }
+    }
     pub fn known_ids(&self) -> Vec<ProductId> {
         known_ids(&self.listed, &self.found)
     }
 }
 
-impl DeltaWriter<'_, '_> {
+impl DeltaWriter<'_> {
     /// Finds, with no lock, the products that are not as the source has them. Returns all of them too,
     /// in the source's order.
     pub(super) async fn diff_products(
         &mut self,
+        db: &Db,
         mut listed: Vec<ListedProduct>,
     ) -> Result<(Vec<SourceProduct>, ProductDiff)> {
-        let all =
-            listed.iter().map(|one| SourceProduct { id: one.id.clone(), state: None }).collect();
+        let all = listed.iter().map(|one| SourceProduct::new(&one.id)).collect();
         let mut kinds = Vec::with_capacity(listed.len());
-        if self.tx.has_locked_products() || self.tx.is_dry_run() {
-            kinds.resize(listed.len(), DiffKind::MayDiffer);
-        }
+
         while let rest @ [_, ..] = &listed[kinds.len()..] {
             let batch = &rest[..batch_size(rest)];
             let ids: Vec<_> = batch.iter().map(|one| one.id.clone()).collect();
-            let known = products::stored(&self.tx.db, &ids).await?;
+            let known = products::stored(db, &ids).await?;
             let found: Vec<_> = compute(batch.len(), || {
                 batch.iter().map(|one| classify(one, known.get(&one.id))).collect()
             });
@@ -85,18 +93,20 @@ impl DeltaWriter<'_, '_> {
 
     pub(super) async fn save(
         &mut self,
+        tx: &mut Transaction,
+        cause: &Cause,
         differing: ProductDiff,
         saved: &mut [SourceProduct],
     ) -> Result<()> {
         let (mut listed, mut found) = (differing.listed.into_iter(), differing.found.into_iter());
         while listed.len() > 0 {
             let size = batch_size(listed.as_slice());
-            let mut known =
-                self.tx.stored(&known_ids(&listed.as_slice()[..size], found.as_slice())).await?;
+            let ids = known_ids(&listed.as_slice()[..size], found.as_slice());
+            let mut known = products::stored(tx, &ids).await?;
             let batch = found.by_ref().map(|(index, _)| index).zip(listed.by_ref()).take(size);
-            let altered = compute(size, || self.compare(batch, &mut known, saved))?;
+            let altered = compute(size, || self.compare(batch, &mut known, saved, tx.now))?;
             if self.problems.total == 0 {
-                self.tx.save_products(self.cause, &altered).await?;
+                tx.save_products(cause, &altered).await?;
             }
             self.advance(size);
         }
@@ -108,12 +118,13 @@ impl DeltaWriter<'_, '_> {
         batch: impl Iterator<Item = (usize, ListedProduct)>,
         known: &mut HashMap<ProductId, StoredProduct>,
         saved: &mut [SourceProduct],
+        now: Time,
     ) -> Result<Vec<ProductWrite>> {
         let mut altered = Vec::new();
         for (index, listed) in batch {
             let stored = known.remove(&listed.id);
             let (line, old) = (listed.line, stored.as_ref().filter(|old| !old.entry.deleted));
-            let new = match edited(listed, old, self.tx.now) {
+            let new = match edited(listed, old, now) {
                 Ok(new) => new,
                 Err(refusal) => {
                     self.report_error(line, ["name", "id"], refusal)?;
@@ -130,28 +141,14 @@ impl DeltaWriter<'_, '_> {
         Ok(altered)
     }
 
-    pub(super) async fn unpublish(&mut self, absent: Vec<ProductId>) -> Result<()> {
-        for ids in absent.chunks(BATCH) {
-            let mut known = self.tx.stored(ids).await?;
-            let on_sale = ids.iter().filter_map(|id| known.remove(id));
-            let altered = on_sale.filter(|old| old.entry.product.published).map(|old| {
-                let mut new = CatalogEntry { absent: true, ..old.entry.clone() };
-                new.product.published = false;
-                ProductWrite { old: Some(old), new }
-            });
-            self.tx.save_products(self.cause, &altered.collect::<Vec<_>>()).await?;
-        }
-        Ok(())
-    }
-
     /// Gives names to the products that the outcome shows in categories.
-    pub(super) async fn name_samples(&mut self, saved: &[SourceProduct]) -> Result<()> {
+    pub(super) async fn name_samples(&mut self, db: &Db, saved: &[SourceProduct]) -> Result<()> {
         let mut samples = self.outcome.unnamed();
         if samples.is_empty() {
             return Ok(());
         }
         let ids: Vec<_> = samples.iter().map(|(id, _)| (*id).clone()).collect();
-        let stored = products::names(&self.tx.db, &ids).await?;
+        let stored = products::names(db, &ids).await?;
         let mut names: HashMap<_, _> =
             ids.iter().map(|id| (id, stored.get(id).map_or("", String::as_str))).collect();
         // A dry run has saved none of these.
@@ -163,6 +160,20 @@ impl DeltaWriter<'_, '_> {
         }
         Ok(())
     }
+}
+
+pub async fn unpublish(tx: &mut Transaction, cause: &Cause, absent: Vec<ProductId>) -> Result<()> {
+    for ids in absent.chunks(BATCH) {
+        let mut known = products::stored(tx, ids).await?;
+        let on_sale = ids.iter().filter_map(|id| known.remove(id));
+        let altered = on_sale.filter(|old| old.entry.product.published).map(|old| {
+            let mut new = CatalogEntry { absent: true, ..old.entry.clone() };
+            new.product.published = false;
+            ProductWrite { old: Some(old), new }
+        });
+        tx.save_products(cause, &altered.collect::<Vec<_>>()).await?;
+    }
+    Ok(())
 }
 
 fn known_ids(listed: &[ListedProduct], found: &[(usize, DiffKind)]) -> Vec<ProductId> {

@@ -9,12 +9,12 @@ use super::{
 };
 use crate::{
     domain::{
-        CategoryId, Member, ProductId,
+        CategoryId, Member, ProductId, Source,
         catalog::delta::{Covers, ListedProduct},
     },
     error::Result,
     refusal::Code,
-    store::{BATCH, categories::Category, imported, members},
+    store::{BATCH, Db, categories::Category, imported, members},
 };
 
 /// Whether taking away so many of so many needs confirming: it is more than a fifth.
@@ -32,16 +32,17 @@ pub struct PlannedRemovals {
 
 type Membership = (CategoryId, ProductId);
 
-impl DeltaWriter<'_, '_> {
+impl DeltaWriter<'_> {
     /// Notes them in the outcome. Returns none unless the source is complete.
     pub(super) async fn removals(
         &mut self,
+        (db, source): (&Db, Source),
         products: &[ListedProduct],
         targets: &[CategoryTarget],
         existing: &[Category],
         covers: Covers,
     ) -> Result<PlannedRemovals> {
-        let (db, source, complete) = (&self.tx.db, self.cause.source, self.options.may.complete);
+        let complete = self.options.may.complete;
         let mut absent = Vec::new();
         if covers.products {
             let ids: Vec<_> = products.iter().map(|product| &product.id).collect();
@@ -53,7 +54,7 @@ impl DeltaWriter<'_, '_> {
             }
             self.outcome.absent.count = count;
         }
-        let mut places = self.unlisted_places(products, targets, existing, covers).await?;
+        let mut places = self.unlisted_places(db, products, targets, existing, covers).await?;
         for ids in absent.chunks(BATCH).filter(|_| complete) {
             let held = members::memberships(db, ids).await?;
             places.extend(held.into_iter().map(|(category, member)| (category, member.product)));
@@ -79,19 +80,20 @@ impl DeltaWriter<'_, '_> {
         if !complete {
             return Ok(PlannedRemovals::default());
         }
-        self.check_removal_limit(&removals, existing).await?;
+        self.check_removal_limit(db, &removals, existing).await?;
         Ok(removals)
     }
 
     /// The members, whoever added them, that the source would list if they belonged there.
     async fn unlisted_places(
         &self,
+        db: &Db,
         products: &[ListedProduct],
         targets: &[CategoryTarget],
         existing: &[Category],
         covers: Covers,
     ) -> Result<Vec<Membership>> {
-        let (db, mut places) = (&self.tx.db, Vec::new());
+        let mut places = Vec::new();
         if !(covers.categories || covers.collections) || existing.iter().all(|one| one.size == 0) {
             return Ok(places);
         }
@@ -122,17 +124,18 @@ impl DeltaWriter<'_, '_> {
     /// A file that was cut short or filtered must not empty the shop. A preview only says so.
     async fn check_removal_limit(
         &mut self,
+        db: &Db,
         removals: &PlannedRemovals,
         existing: &[Category],
     ) -> Result<()> {
         let absent: Vec<_> = removals.products.iter().collect();
-        let (published, unpublished) = imported::published(&self.tx.db, &absent).await?;
+        let (published, unpublished) = imported::published(db, &absent).await?;
         let memberships: usize = existing.iter().map(|category| category.size).sum();
         let removed = self.outcome.outdated.count;
         let is_mass_removal =
             is_mass_removal(unpublished, published) || is_mass_removal(removed, memberships);
         self.outcome.needs_confirmation = is_mass_removal && !self.options.may.confirm_removals;
-        if self.outcome.needs_confirmation && !self.tx.is_dry_run() {
+        if self.outcome.needs_confirmation && !self.options.is_preview {
             let refusal = Code::UnconfirmedRemovals.because(format!(
                 "this would unpublish {unpublished} of {published} products and take away {removed} of \
                  {memberships} places in categories, which is more than a fifth; if the file is the \

@@ -1,0 +1,33 @@
+//! Who may change a category, and in what way.
+
+use super::{CategoryId, Settings, Source};
+use crate::refusal::{Code, Refusal};
+
+/// What a change does to a category.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Edit {
+    /// It moves, pins or hides members, or edits settings.
+    Order,
+    /// It adds or removes members, gives them to a rule, or deletes the category.
+    Members,
+}
+
+/// A collection's members are the shop's to decide. A plan's end is never refused, and the next
+/// pull puts its members right.
+pub fn check(
+    source: Source,
+    edit: Edit,
+    id: &CategoryId,
+    settings: &Settings,
+    is_collection: bool,
+) -> Result<(), Refusal> {
+    if !is_collection || edit == Edit::Order || matches!(source, Source::Shopify | Source::PlanEnd)
+    {
+        return Ok(());
+    }
+    let detail = format!(
+        "“{}” is a Shopify collection, so the shop decides which products it has; add, remove or delete in Shopify, or hide a product here",
+        settings.name
+    );
+    Err(Code::ShopDecides.because(detail).with("category", id))
+}

@@ -1,0 +1,84 @@
+//! How each stage of a pull last went.
+
+use std::collections::{BTreeMap, HashMap};
+
+use chrono::Utc;
+use serde::{Deserialize, Serialize};
+use strum::AsRefStr;
+use utoipa::ToSchema;
+
+use crate::{
+    domain::Time,
+    error::Result,
+    store,
+    store::{Writer, failures},
+};
+
+/// The name under which failing stages are in `job_failures`.
+pub(super) const FAILURE_JOB: &str = "pull";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, AsRefStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Stage {
+    Connection,
+    Products,
+    Collections,
+    Orders,
+}
+
+/// How one part of syncing last went.
+#[derive(Debug, Clone, Default, Serialize, ToSchema)]
+pub struct SyncHealth {
+    /// When it last succeeded.
+    #[schema(required, value_type = Option<String>, format = DateTime)]
+    pub synced_at: Option<Time>,
+    /// Why it has failed since, with the cure.
+    #[schema(required)]
+    pub error: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct PullHealth {
+    synced: BTreeMap<Stage, Time>,
+    /// By stage. These are stored with all other failures, and not with the pull.
+    #[serde(skip)]
+    pub(super) errors: HashMap<String, String>,
+    #[serde(skip)]
+    tried: Vec<Stage>,
+}
+
+impl PullHealth {
+    pub fn of(&self, stage: Stage) -> SyncHealth {
+        let error = self.errors.get(stage.as_ref()).cloned();
+        SyncHealth { synced_at: self.synced.get(&stage).copied(), error }
+    }
+
+    /// A failure is logged when it begins, and not at every try.
+    pub(super) fn record<T>(&mut self, stage: Stage, result: Result<T>) -> Option<T> {
+        let (part, before) = (stage.as_ref(), self.errors.remove(stage.as_ref()));
+        match result.as_ref().map_err(ToString::to_string) {
+            Ok(_) => drop(self.synced.insert(stage, Utc::now())),
+            Err(error) => {
+                if before.as_ref() != Some(&error) {
+                    tracing::warn!(part, error, "syncing with Shopify failed");
+                }
+                self.errors.insert(part.into(), error);
+            }
+        }
+        metrics::gauge!("endcap_shopify_up", "part" => part.to_owned())
+            .set(u8::from(result.is_ok()));
+        self.tried.push(stage);
+        result.ok()
+    }
+
+    pub(super) async fn save_failures(&self, db: &Writer) -> store::Result<()> {
+        for stage in self.tried.iter().map(Stage::as_ref) {
+            match self.errors.get(stage) {
+                Some(error) => failures::record(db, FAILURE_JOB, stage, error, Utc::now()).await?,
+                None => failures::clear(db, FAILURE_JOB, Some(stage)).await?,
+            }
+        }
+        Ok(())
+    }
+}

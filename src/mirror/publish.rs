@@ -1,0 +1,59 @@
+//! Brings what has just been committed into Redis and into this instance's knowledge.
+
+use crate::store::metrics;
+use std::{sync::Arc, time::Instant};
+
+use super::{Mirror, repair::Repair, subject::MirrorSubject};
+use crate::{
+    domain::{Card, Change, Stamp, leaders::Metric},
+    store::{Db, categories::Category},
+};
+
+/// What one transaction did to a category.
+pub struct CategoryUpdate {
+    pub from: Stamp,
+    pub to: Category,
+    /// `None` if one script cannot apply it, so that Redis has to catch up from Postgres.
+    pub patch: Option<Patch>,
+}
+
+#[derive(Default)]
+pub struct Patch {
+    pub change: Option<Arc<Change>>,
+    /// The cards of the members that have joined, or whose details were written.
+    pub cards: Vec<Card>,
+}
+
+impl Mirror {
+    /// Returns the repair that it had to start, if Redis did not take the patch.
+    pub async fn publish(
+        &self,
+        CategoryUpdate { from, to, patch }: CategoryUpdate,
+    ) -> Option<Repair> {
+        let mut is_published = false;
+        if let Some(Patch { change, cards }) = &patch {
+            let entries = change.as_ref().map_or(&[][..], |change| &change.entries);
+            let group = self.redis.category(&to.id);
+            let published = group.publish((from, to.stamp()), entries, cards, to.settings.sold_out);
+            is_published = published.await.unwrap_or(false);
+        }
+        let subject = MirrorSubject::Category(to.id.clone());
+        self.known.committed(to);
+        (!is_published).then(|| self.repair(subject))
+    }
+
+    /// Leaders show products' details, so a write to those is a new state of every metric.
+    pub async fn publish_catalog(&self, db: &Db) {
+        if self.known.has_metrics()
+            && let Ok(metrics) = metrics::all(db).await
+        {
+            self.publish_metrics(metrics);
+        }
+    }
+
+    /// A metric reaches Redis by catching up, whether or not these repairs are awaited.
+    pub fn publish_metrics(&self, committed: Vec<Metric>) -> Vec<Repair> {
+        self.known.update_metrics(&committed, Instant::now());
+        committed.into_iter().map(|metric| self.repair(MirrorSubject::Metric(metric.id))).collect()
+    }
+}

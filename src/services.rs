@@ -1,0 +1,151 @@
+//! Connects to the stores, and builds each feature once with the handles that it needs.
+
+use std::sync::Arc;
+
+use chrono_tz::Tz;
+use tokio::sync::Semaphore;
+use tokio_util::task::TaskTracker;
+
+use crate::{
+    clock::Clock,
+    engine::Engine,
+    error::Result,
+    features::{
+        access::{Access, tokens::TokenCache},
+        arranging::Arranging,
+        audit::Audit,
+        campaigns::Campaigns,
+        catalog::{Catalog, import},
+        leaders::{Leaders, signals},
+        maintenance::Maintenance,
+        recipes::Recipes,
+        storefront::Storefront,
+        sync::{ShopSync, webhook, webhook::Webhook},
+    },
+    mirror::{Mirror, cache::PageCache, poller::Poller, repair::Repairs},
+    redis::Redis,
+    refusal::Code,
+    scheduler::JobScheduler,
+    shopify,
+    store::Database,
+    workload::{Workload, WorkloadPools},
+};
+
+#[derive(Clone)]
+pub struct Config {
+    pub database_url: String,
+    pub redis_url: String,
+    pub redis_prefix: String,
+    pub cache_bytes: u64,
+    pub timezone: Tz,
+    pub shopify: shopify::ShopifyConfig,
+    pub webhook: webhook::WebhookConfig,
+}
+
+pub struct Services {
+    pub access: Access,
+    pub arranging: Arranging,
+    pub audit: Audit,
+    pub campaigns: Campaigns,
+    pub catalog: Catalog,
+    pub leaders: Arc<Leaders>,
+    pub maintenance: Maintenance,
+    pub recipes: Recipes,
+    pub storefront: Storefront,
+    pub sync: ShopSync,
+    pub mirror: Mirror,
+    pub scheduler: Arc<JobScheduler>,
+    pub clock: Clock,
+    pub timezone: Tz,
+    /// Work that must finish even if whoever asked for it has gone.
+    pub tasks: TaskTracker,
+}
+
+impl Services {
+    /// Tries to connect to Redis too, but does not need it.
+    pub async fn connect(config: &Config) -> Result<Arc<Self>> {
+        let database = Database::new(&config.database_url)?;
+        let redis = Redis::new(&config.redis_url, &config.redis_prefix).map_err(|error| {
+            Code::InvalidInput.because(format!("REDIS_URL is not usable: {error}"))
+        })?;
+        let (clock, tasks, timezone) = (Clock::default(), TaskTracker::new(), config.timezone);
+        let WorkloadPools { reads, writes, job_locks, category_repairs, metric_repairs } =
+            WorkloadPools::new(&database);
+        let schema = writes.of(Workload::Commands).clone();
+        let repairs = Repairs::new(category_repairs, metric_repairs);
+        let mirror = Mirror::new(redis, Poller::new(&database), repairs, tasks.clone());
+        let scheduler = mirror.poller.add_listener(JobScheduler::new(job_locks, clock.clone()));
+        let engine = Engine::new(&reads, writes, &mirror, &scheduler, &clock);
+
+        let leaders = Arc::new(Leaders {
+            engine: engine.clone(),
+            reads: reads.clone(),
+            mirror: mirror.clone(),
+            pages: PageCache::new(config.cache_bytes / 8),
+            batches: Semaphore::new(signals::MAX_AT_ONCE),
+            timezone,
+        });
+        let services = Self {
+            access: Access {
+                engine: engine.clone(),
+                reads: reads.clone(),
+                mirror: mirror.clone(),
+                tokens: mirror.poller.add_listener(TokenCache::default()),
+                unknown_browser_permit: Semaphore::new(1),
+            },
+            arranging: Arranging {
+                engine: engine.clone(),
+                reads: reads.clone(),
+                mirror: mirror.clone(),
+            },
+            audit: Audit { reads: reads.clone(), mirror: mirror.clone(), timezone },
+            campaigns: Campaigns {
+                engine: engine.clone(),
+                reads: reads.clone(),
+                mirror: mirror.clone(),
+            },
+            catalog: Catalog {
+                engine: engine.clone(),
+                reads: reads.clone(),
+                clock: clock.clone(),
+                timezone,
+                imports: Semaphore::new(import::MAX_AT_ONCE),
+            },
+            recipes: Recipes {
+                engine: engine.clone(),
+                reads: reads.clone(),
+                mirror: mirror.clone(),
+                clock: clock.clone(),
+                timezone,
+            },
+            storefront: Storefront {
+                reads: reads.clone(),
+                mirror: mirror.clone(),
+                pages: PageCache::new(config.cache_bytes / 8 * 7),
+            },
+            sync: ShopSync {
+                shopify: shopify::Client::new(&config.shopify),
+                webhook: Webhook::new(&config.webhook)?,
+                engine: engine.clone(),
+                leaders: leaders.clone(),
+                reads: reads.clone(),
+                scheduler: scheduler.clone(),
+            },
+            maintenance: Maintenance { engine, reads, schema, mirror: mirror.clone() },
+            leaders,
+            mirror,
+            scheduler,
+            clock,
+            timezone,
+            tasks,
+        };
+        services.maintenance.connect_redis().await?;
+        Ok(Arc::new(services))
+    }
+
+    /// Waits for the writes and repairs under way.
+    pub async fn finish(&self) {
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+}
