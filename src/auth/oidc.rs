@@ -28,10 +28,10 @@ pub const START_PATH: &str = "/v1/session/sso";
 pub const CALLBACK_PATH: &str = "/v1/session/sso/callback";
 /// How long a person may take at the provider.
 pub const ATTEMPT_LIFE: TimeDelta = TimeDelta::minutes(10);
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A client with the endpoints that discovery gives.
-type Client = CoreClient<
+type OidcClient = CoreClient<
     EndpointSet,
     EndpointNotSet,
     EndpointNotSet,
@@ -48,7 +48,7 @@ pub struct Provider {
     client_id: ClientId,
     client_secret: ClientSecret,
     callback: RedirectUrl,
-    http: Http,
+    http: HttpAdapter,
     /// The last one, and when it ended.
     discovery: Mutex<Option<(Instant, Discovery)>>,
 }
@@ -110,7 +110,7 @@ impl Provider {
             client_id: ClientId::new(client_id.into()),
             client_secret: ClientSecret::new(client_secret.into()),
             callback: RedirectUrl::new(format!("{public_url}{CALLBACK_PATH}"))?,
-            http: Http(outbound::client().timeout(PATIENCE).build()?),
+            http: HttpAdapter(outbound::client().timeout(TIMEOUT).build()?),
             discovery: Mutex::default(),
         })
     }
@@ -132,7 +132,8 @@ impl Provider {
     /// Trades the code that the browser came back with for who it belongs to.
     pub async fn finish(&self, attempt: &Attempt, code: String) -> Result<Identity, Failure> {
         let client = self.client().await?;
-        let exchange = client.exchange_code(AuthorizationCode::new(code)).map_err(faulty)?;
+        let exchange =
+            client.exchange_code(AuthorizationCode::new(code)).map_err(provider_failure)?;
         let exchange = exchange.set_pkce_verifier(PkceCodeVerifier::new(attempt.verifier.clone()));
         let tokens = exchange.request_async(&self.http).await.map_err(|error| match &error {
             RequestTokenError::ServerResponse(answer)
@@ -140,20 +141,21 @@ impl Provider {
             {
                 Failure::Stale
             }
-            _ => faulty(error),
+            _ => provider_failure(error),
         })?;
-        let id_token = tokens.id_token().ok_or_else(|| logged("it sent no ID token"))?;
-        let claims =
-            id_token.claims(&client.id_token_verifier(), &attempt.nonce).map_err(faulty)?;
+        let id_token = tokens.id_token().ok_or_else(|| log_failure("it sent no ID token"))?;
+        let claims = id_token
+            .claims(&client.id_token_verifier(), &attempt.nonce)
+            .map_err(provider_failure)?;
 
         // A provider may keep the email out of the ID token, and tell it when asked.
         let (mut email, mut verified) = (claims.email().cloned(), claims.email_verified());
         if email.is_none() || verified.is_none() {
             let (access, subject) = (tokens.access_token().clone(), claims.subject().clone());
             if let Ok(request) = client.user_info(access, Some(subject)) {
-                let told: CoreUserInfoClaims =
-                    request.request_async(&self.http).await.map_err(faulty)?;
-                (email, verified) = (told.email().cloned(), told.email_verified());
+                let info: CoreUserInfoClaims =
+                    request.request_async(&self.http).await.map_err(provider_failure)?;
+                (email, verified) = (info.email().cloned(), info.email_verified());
             }
         }
         Ok(Identity {
@@ -165,14 +167,14 @@ impl Provider {
 
     /// Asks the provider each time, so that new keys hold at once and an outage shows before the
     /// browser leaves. Those who wait meanwhile share the answer.
-    async fn client(&self) -> Result<Client, Failure> {
-        let asked = Instant::now();
+    async fn client(&self) -> Result<OidcClient, Failure> {
+        let requested_at = Instant::now();
         let mut last = self.discovery.lock().await;
         let metadata = match &*last {
-            Some((ended, found)) if *ended > asked => found.clone(),
+            Some((ended, found)) if *ended > requested_at => found.clone(),
             _ => {
                 let found = CoreProviderMetadata::discover_async(self.issuer.clone(), &self.http);
-                let found = found.await.map_err(faulty);
+                let found = found.await.map_err(provider_failure);
                 last.insert((Instant::now(), found)).1.clone()
             }
         }?;
@@ -183,22 +185,22 @@ impl Provider {
 }
 
 /// The cause goes to the log alone, as anyone may try to sign on.
-fn faulty(error: impl Error + 'static) -> Failure {
+fn provider_failure(error: impl Error + 'static) -> Failure {
     let causes = || std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    let fault = logged(&causes().map(ToString::to_string).collect::<Vec<_>>().join(": "));
+    let failure = log_failure(&causes().map(ToString::to_string).collect::<Vec<_>>().join(": "));
     let is_down = causes().any(|cause| cause.is::<reqwest::Error>());
-    if is_down { Failure::ProviderUnreachable } else { fault }
+    if is_down { Failure::ProviderUnreachable } else { failure }
 }
 
-fn logged(cause: &str) -> Failure {
+fn log_failure(cause: &str) -> Failure {
     tracing::warn!(cause, "single sign-on failed at the provider");
     Failure::ProviderFault
 }
 
 /// The library's own adapter is for an older reqwest.
-struct Http(reqwest::Client);
+struct HttpAdapter(reqwest::Client);
 
-impl<'c> AsyncHttpClient<'c> for Http {
+impl<'c> AsyncHttpClient<'c> for HttpAdapter {
     type Error = reqwest::Error;
     type Future = BoxFuture<'c, reqwest::Result<HttpResponse>>;
 

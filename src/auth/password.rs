@@ -21,27 +21,27 @@ pub fn check(password: &str) -> Result<(), Refusal> {
 
 pub async fn hash(password: String) -> Result<String, Refusal> {
     check(&password)?;
-    Ok(in_turn(move || hash_now(&password)).await)
+    Ok(run_one_at_a_time(move || hash_blocking(&password)).await)
 }
 
 /// Takes as long without a stored hash, so that timing does not tell which names exist.
 pub async fn verify(password: String, stored: Option<String>) -> bool {
-    static DECOY: LazyLock<String> = LazyLock::new(|| hash_now(&crate::secret::new()));
-    in_turn(move || {
-        PasswordHash::new(stored.as_ref().unwrap_or_else(|| &DECOY))
+    static DUMMY_HASH: LazyLock<String> = LazyLock::new(|| hash_blocking(&crate::secret::new()));
+    run_one_at_a_time(move || {
+        PasswordHash::new(stored.as_ref().unwrap_or_else(|| &DUMMY_HASH))
             .is_ok_and(|hash| Argon2::default().verify_password(password.as_bytes(), &hash).is_ok())
     })
     .await
 }
 
-fn hash_now(password: &str) -> String {
+fn hash_blocking(password: &str) -> String {
     let hash = Argon2::default().hash_password(password.as_bytes());
     hash.expect("the default parameters take any password").to_string()
 }
 
 /// One at a time: each takes a core and 19 MB, and anyone may try to sign in.
-async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    static TURN: Semaphore = Semaphore::const_new(1);
-    let _turn = TURN.acquire().await;
+async fn run_one_at_a_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    static PERMITS: Semaphore = Semaphore::const_new(1);
+    let _permit = PERMITS.acquire().await;
     tokio::task::spawn_blocking(work).await.expect("hashing does not panic")
 }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 /// One product of the demo shop.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sample {
+pub struct DemoItem {
     /// A SKU, such as `MUG-004`.
     pub id: String,
     pub name: String,
@@ -31,9 +31,9 @@ pub struct Size {
 }
 
 /// Every product, in an order that mixes kinds and colours as a shop's shelves would.
-pub fn products() -> Vec<Sample> {
-    let mut products: Vec<Sample> = colourways().map(|colourway| colourway.sample()).collect();
-    products.sort_by_cached_key(|product| roll(&product.id, "shelf"));
+pub fn products() -> Vec<DemoItem> {
+    let mut products: Vec<DemoItem> = colourways().map(|colourway| colourway.sample()).collect();
+    products.sort_by_cached_key(|product| hash_of(&product.id, "shelf"));
     products
 }
 
@@ -45,12 +45,12 @@ pub(super) fn appearance(product_id: &str) -> Option<(&'static str, [u8; 3])> {
 }
 
 /// The code that starts its SKUs and names its drawing, what it is called, and its lowest price.
-type Kind = (&'static str, &'static str, u32);
+type ProductKind = (&'static str, &'static str, u32);
 
 struct Department {
     name: &'static str,
     brands: [&'static str; 3],
-    kinds: [Kind; 5],
+    kinds: [ProductKind; 5],
 }
 
 const DEPARTMENTS: [Department; 8] = [
@@ -185,14 +185,14 @@ const GIFT_PRICE_LIMIT: u32 = 60;
 /// A kind of product in one of its colours.
 struct Colourway {
     department: &'static Department,
-    kind: Kind,
+    kind: ProductKind,
     index: usize,
 }
 
 fn colourways() -> impl Iterator<Item = Colourway> {
     DEPARTMENTS.iter().flat_map(|department| {
         department.kinds.into_iter().flat_map(move |kind| {
-            let count = 6 + roll(kind.0, "count") % 4;
+            let count = 6 + hash_of(kind.0, "count") % 4;
             (0..count).map(move |index| Colourway { department, kind, index })
         })
     })
@@ -204,33 +204,33 @@ impl Colourway {
     }
 
     fn colour(&self) -> (&'static str, u32) {
-        let step = 1 + roll(self.kind.0, "step") % (COLOURS.len() - 1);
-        COLOURS[(roll(self.kind.0, "colour") + self.index * step) % COLOURS.len()]
+        let step = 1 + hash_of(self.kind.0, "step") % (COLOURS.len() - 1);
+        COLOURS[(hash_of(self.kind.0, "colour") + self.index * step) % COLOURS.len()]
     }
 
-    fn sample(&self) -> Sample {
+    fn sample(&self) -> DemoItem {
         let (code, noun, lowest_price) = self.kind;
         let id = self.id();
         // Each model comes in two colours, which share a brand and a price.
         let model = self.index / 2;
-        let collection = COLLECTIONS[(roll(code, "collection") + model) % COLLECTIONS.len()];
+        let collection = COLLECTIONS[(hash_of(code, "collection") + model) % COLLECTIONS.len()];
         let brands = self.department.brands;
         let price = shelf_price(lowest_price + lowest_price * model as u32 / 7);
 
         let mut categories = vec![self.department.name];
         let mut tags = vec![self.colour().0.to_lowercase()];
-        let is_new = roll(&id, "new").is_multiple_of(10);
+        let is_new = hash_of(&id, "new").is_multiple_of(10);
         if is_new {
             categories.push("New arrivals");
             tags.push("new".into());
         }
-        if price <= GIFT_PRICE_LIMIT && roll(&id, "gift").is_multiple_of(4) {
+        if price <= GIFT_PRICE_LIMIT && hash_of(&id, "gift").is_multiple_of(4) {
             categories.push("Gifts");
             tags.push("gift".into());
         }
-        let is_reduced = !is_new && roll(&id, "sale").is_multiple_of(8);
+        let is_reduced = !is_new && hash_of(&id, "sale").is_multiple_of(8);
         tags.extend(is_reduced.then(|| "sale".into()));
-        let raised_by = 20 + roll(&id, "discount") as u32 % 45;
+        let raised_by = 20 + hash_of(&id, "discount") as u32 % 45;
         let before =
             |price| is_reduced.then(|| euros(shelf_price(price * (100 + raised_by) / 100)));
 
@@ -239,19 +239,20 @@ impl Colourway {
         let sizes = steps.map(|((step, name), rise)| {
             let (sku, price) = (format!("{id}-{}", step + 1), price * (100 + rise * step) / 100);
             // About half of the products have gaps in their run. The smallest is always left.
-            let has_gaps = roll(&id, "gaps").is_multiple_of(2);
-            let in_stock = step == 0 || !has_gaps || roll(&sku, "stock").is_multiple_of(3);
+            let has_gaps = hash_of(&id, "gaps").is_multiple_of(2);
+            let in_stock = step == 0 || !has_gaps || hash_of(&sku, "stock").is_multiple_of(3);
             Size { name, sku, price: euros(price), compare_at_price: before(price), in_stock }
         });
-        Sample {
+        DemoItem {
             sizes: sizes.collect(),
-            age: if is_new { roll(&id, "age") % 10 } else { 30 + roll(&id, "age") % 700 } as i64,
+            age: if is_new { hash_of(&id, "age") % 10 } else { 30 + hash_of(&id, "age") % 700 }
+                as i64,
             id,
             tags,
             compare_at_price: before(price),
             name: format!("{collection} {noun}, {}", self.colour().0),
             price: euros(price),
-            brand: brands[(roll(code, "brand") + model) % brands.len()],
+            brand: brands[(hash_of(code, "brand") + model) % brands.len()],
             categories,
         }
     }
@@ -267,8 +268,8 @@ fn shelf_price(price: u32) -> u32 {
 }
 
 /// A number that looks random, but is fixed by what is asked about what.
-fn roll(subject: &str, question: &str) -> usize {
-    let hash = Sha256::new().chain_update(subject).chain_update(question).finalize();
+fn hash_of(subject: &str, salt: &str) -> usize {
+    let hash = Sha256::new().chain_update(subject).chain_update(salt).finalize();
     u16::from_be_bytes([hash[0], hash[1]]).into()
 }
 

@@ -1,9 +1,9 @@
 //! The generated shop that `endcap demo` serves.
 
 pub mod catalog;
-mod past;
 pub mod pictures;
 mod recipes;
 mod sales;
+mod seed;
 
-pub use past::stock;
+pub use seed::stock;

@@ -3,23 +3,23 @@
 use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
-use super::past::{MERCHANDISERS, by, request};
+use super::seed::{MERCHANDISERS, act_as, request};
 use crate::{domain::CategoryId, engine::WriteContext, error::Result, services::Services};
 
 const FIRST_ROW: usize = 4;
 
-struct Desk<'a> {
+struct RecipeSeeder<'a> {
     services: &'a Services,
     context: WriteContext,
 }
 
 pub async fn set_up(services: &Services, categories: &[(CategoryId, Vec<String>)]) -> Result<()> {
-    let desk = Desk {
+    let seeder = RecipeSeeder {
         services,
-        context: by(services, MERCHANDISERS[1], Utc::now() - TimeDelta::hours(1)),
+        context: act_as(services, MERCHANDISERS[1], Utc::now() - TimeDelta::hours(1)),
     };
     for (id, recipe) in recipes() {
-        services.recipes.put_recipe(&desk.context, &id.parse()?, request(recipe)).await?;
+        services.recipes.put_recipe(&seeder.context, &id.parse()?, request(recipe)).await?;
     }
 
     for (id, products) in categories {
@@ -28,11 +28,11 @@ pub async fn set_up(services: &Services, categories: &[(CategoryId, Vec<String>)
             "gifts" => "bestsellers",
             _ => continue,
         };
-        desk.set(id.as_ref(), json!({"recipe": recipe})).await?;
+        seeder.set(id.as_ref(), json!({"recipe": recipe})).await?;
         // Where there is a recipe, placing by hand holds.
         let first_row = &products[products.len() - FIRST_ROW..];
         let op = json!({"op": "move", "products": first_row, "to": "top"});
-        desk.change(id.as_ref(), op, "This month's first row").await?;
+        seeder.change(id.as_ref(), op, "This month's first row").await?;
     }
 
     let reduced = json!({"field": "discount", "at_least": 0.15});
@@ -57,15 +57,15 @@ pub async fn set_up(services: &Services, categories: &[(CategoryId, Vec<String>)
         ("lighting", json!({"sold_out": "keep"})),
     ];
     for (id, settings) in settings {
-        desk.set(id, settings).await?;
+        seeder.set(id, settings).await?;
     }
 
     let hide = json!({"op": "hide", "where": {"field": "name", "contains": "Moka Pot"}});
-    desk.change("kitchen-sweden", hide, "Not sold in Sweden").await?;
+    seeder.change("kitchen-sweden", hide, "Not sold in Sweden").await?;
     let kettle = json!({"op": "move", "products": ["KET-001"], "to": "top"});
-    desk.change("kitchen-sweden", kettle, "In the Swedish newsletter").await?;
+    seeder.change("kitchen-sweden", kettle, "In the Swedish newsletter").await?;
     let candles = json!({"op": "add", "products": ["CND-001", "CND-002", "CND-003"]});
-    desk.change("home-decor", candles, "Candles belong here too").await
+    seeder.change("home-decor", candles, "Candles belong here too").await
 }
 
 fn recipes() -> [(&'static str, Value); 4] {
@@ -85,7 +85,7 @@ fn recipes() -> [(&'static str, Value); 4] {
     ]
 }
 
-impl Desk<'_> {
+impl RecipeSeeder<'_> {
     async fn set(&self, id: &str, settings: Value) -> Result<()> {
         let id = id.parse()?;
         self.services.catalog.put_category(&self.context, &id, request(settings)).await?;

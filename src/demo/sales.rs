@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use rust_decimal::Decimal;
 use serde_json::{json, value::to_raw_value};
 
-use super::catalog::Sample;
+use super::catalog::DemoItem;
 use crate::{
     domain::{Actor, Time},
     engine::WriteContext,
@@ -16,13 +16,13 @@ use crate::{
 
 const ORDERS: usize = 6_000;
 
-pub async fn sell(services: &Services, samples: &[Sample], opening: Time) -> Result<()> {
+pub async fn seed_sales(services: &Services, samples: &[DemoItem], opening: Time) -> Result<()> {
     let (mut random, now) = (StdRng::seed_from_u64(11), Utc::now());
     // Each product has its appeal, and a trend: above 1, its sales bunch up toward today.
     let mut profile = |sample| {
         (sample, random.random_range(0.005..1.0_f64).powf(-0.85), random.random_range(0.7..1.6))
     };
-    let products: Vec<(&Sample, f64, f64)> = samples.iter().map(&mut profile).collect();
+    let products: Vec<(&DemoItem, f64, f64)> = samples.iter().map(&mut profile).collect();
 
     let (mut sales, mut revenue) = (Vec::new(), Vec::new());
     while sales.len() < ORDERS {

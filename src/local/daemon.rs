@@ -14,12 +14,12 @@ use std::{fs, thread};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::error::{Error, InFile};
+use super::error::{Error, PathContext};
 use super::files;
 
 /// Long enough for Postgres to recover from a crash, or to write its last checkpoint.
-const PATIENCE: Duration = Duration::from_secs(180);
-const POLL: Duration = Duration::from_millis(10);
+const TIMEOUT: Duration = Duration::from_secs(180);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Debug)]
 pub struct Daemon {
@@ -59,9 +59,9 @@ impl Daemon {
         if UnixStream::connect(&self.socket).is_err() {
             return Ok(());
         }
-        let pid = files::line(&self.pid_file, 0).and_then(|line| line.parse().ok());
+        let pid = files::read_line(&self.pid_file, 0).and_then(|line| line.parse().ok());
         let pid = pid.filter(|&pid| pid > 1).ok_or_else(|| self.failure("has no process id"))?;
-        kill(Pid::from_raw(pid), Signal::SIGINT).in_file(&self.pid_file)?;
+        kill(Pid::from_raw(pid), Signal::SIGINT).at_path(&self.pid_file)?;
         self.wait_until(|| Ok(!self.is_alive()?), "took too long to stop")
     }
 
@@ -70,20 +70,20 @@ impl Daemon {
         let log = files::open(&self.log())?;
         command
             .stdin(files::lock(&self.lock())?)
-            .stdout(log.try_clone().in_file(&self.log())?)
+            .stdout(log.try_clone().at_path(&self.log())?)
             .stderr(log)
             .env_clear()
             .env("LC_ALL", "C")
             .process_group(0)
             .spawn()
-            .in_file(Path::new(command.get_program()))
+            .at_path(Path::new(command.get_program()))
     }
 
     /// Whether the server says anything in reply to `greeting`.
-    pub fn answers(&self, greeting: &[u8]) -> bool {
+    pub fn responds_to(&self, probe: &[u8]) -> bool {
         let exchange = |mut stream: UnixStream| {
             stream.set_read_timeout(Some(Duration::from_secs(5)))?;
-            stream.write_all(greeting)?;
+            stream.write_all(probe)?;
             stream.read_exact(&mut [0])
         };
         UnixStream::connect(&self.socket).and_then(exchange).is_ok()
@@ -103,12 +103,12 @@ impl Daemon {
         is_done: impl Fn() -> Result<bool, Error>,
         problem: &'static str,
     ) -> Result<(), Error> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !is_done()? {
             if Instant::now() > deadline {
                 return Err(self.failure(problem));
             }
-            thread::sleep(POLL);
+            thread::sleep(POLL_INTERVAL);
         }
         Ok(())
     }

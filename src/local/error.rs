@@ -30,26 +30,26 @@ pub enum Error {
     NoSuchProgram(String),
 
     #[error("Postgres does not run as root, and there is no `postgres` or `nobody` user to run it")]
-    NoAccount,
+    NoSystemUser,
 
     #[error(
         "Postgres does not run as root, and its own user may not run {}. Set ENDCAP_DATA_DIR to a \
          place that other users can enter, such as /var/lib/endcap, or install Postgres system-wide",
         program.display()
     )]
-    OutOfReach { program: PathBuf },
+    ProgramInaccessible { program: PathBuf },
 
     #[error("the private {server} server {problem}. {} ends with:\n{last_lines}", log.display())]
     Server { server: &'static str, problem: &'static str, log: PathBuf, last_lines: String },
 }
 
 /// Names the file that an I/O error is about.
-pub(super) trait InFile<T> {
-    fn in_file(self, path: &Path) -> Result<T, Error>;
+pub(super) trait PathContext<T> {
+    fn at_path(self, path: &Path) -> Result<T, Error>;
 }
 
-impl<T, E: Into<io::Error>> InFile<T> for Result<T, E> {
-    fn in_file(self, path: &Path) -> Result<T, Error> {
+impl<T, E: Into<io::Error>> PathContext<T> for Result<T, E> {
+    fn at_path(self, path: &Path) -> Result<T, Error> {
         self.map_err(|cause| Error::File { path: path.to_owned(), cause: cause.into() })
     }
 }

@@ -5,22 +5,22 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
-use super::error::{Error, InFile};
+use super::error::{Error, PathContext};
 
 pub fn create_folder(path: &Path, mode: u32) -> Result<(), Error> {
-    fs::create_dir_all(path).in_file(path)?;
-    fs::set_permissions(path, Permissions::from_mode(mode)).in_file(path)
+    fs::create_dir_all(path).at_path(path)?;
+    fs::set_permissions(path, Permissions::from_mode(mode)).at_path(path)
 }
 
 /// Opens a file that only its owner can read, creating it if need be.
 pub fn open(path: &Path) -> Result<File, Error> {
-    File::options().read(true).append(true).create(true).mode(0o600).open(path).in_file(path)
+    File::options().read(true).append(true).create(true).mode(0o600).open(path).at_path(path)
 }
 
 /// Waits for the exclusive lock, which lasts until every copy of the returned handle is closed.
 pub fn lock(path: &Path) -> Result<File, Error> {
     let file = open(path)?;
-    file.lock().in_file(path)?;
+    file.lock().at_path(path)?;
     Ok(file)
 }
 
@@ -28,9 +28,9 @@ pub fn is_locked(path: &Path) -> Result<bool, Error> {
     let file = open(path)?;
     match file.try_lock() {
         // Closing is not enough: a child that another thread is spawning has a copy of the handle.
-        Ok(()) => file.unlock().map(|()| false).in_file(path),
+        Ok(()) => file.unlock().map(|()| false).at_path(path),
         Err(TryLockError::WouldBlock) => Ok(true),
-        Err(TryLockError::Error(cause)) => Err(cause).in_file(path),
+        Err(TryLockError::Error(cause)) => Err(cause).at_path(path),
     }
 }
 
@@ -40,11 +40,11 @@ pub fn remove(path: &Path) -> Result<(), Error> {
         if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
     match removed {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
-        other => other.in_file(path),
+        other => other.at_path(path),
     }
 }
 
 /// One line of a small text file, counted from 0.
-pub fn line(path: &Path, index: usize) -> Option<String> {
+pub fn read_line(path: &Path, index: usize) -> Option<String> {
     Some(fs::read_to_string(path).ok()?.lines().nth(index)?.trim().to_owned())
 }

@@ -7,18 +7,18 @@ use std::process::Command;
 
 use nix::unistd::geteuid;
 
-use super::error::{Error, InFile};
+use super::error::{Error, PathContext};
 use super::files;
-use super::programs::{OLDEST_POSTGRES, OLDEST_REDIS, Package, children, on_path};
+use super::programs::{OLDEST_POSTGRES, OLDEST_REDIS, Package, list_folder, on_path};
 
 /// Where pixi puts an environment named `server`; micromamba is told to do the same.
 const ENVIRONMENT: &str = "envs/server";
 /// Written last, so that an install cut short is done again.
-const FINISHED: &str = "finished";
+const DONE_MARKER: &str = "finished";
 
 /// The folders of programs that earlier installs left in `data_dir`.
 pub fn installed_folders(data_dir: &Path) -> impl Iterator<Item = PathBuf> {
-    children(&data_dir.join("programs"), "").into_iter().filter_map(|root| finished(&root))
+    list_folder(&data_dir.join("programs"), "").into_iter().filter_map(|root| installed_bin(&root))
 }
 
 /// Installs `package`, and returns the folder of its programs.
@@ -45,11 +45,11 @@ pub fn install(package: Package, data_dir: &Path) -> Result<PathBuf, Error> {
     files::create_folder(&programs, 0o755)?;
     if geteuid().is_root() {
         // Postgres will run as another user, who has to get to its programs.
-        let mode = fs::metadata(data_dir).in_file(data_dir)?.mode();
+        let mode = fs::metadata(data_dir).at_path(data_dir)?.mode();
         files::create_folder(data_dir, mode | 0o011)?;
     }
     let lock = files::lock(&programs.join("install.lock"))?;
-    if let Some(folder) = finished(&root) {
+    if let Some(folder) = installed_bin(&root) {
         return Ok(folder);
     }
     files::remove(&root)?;
@@ -57,18 +57,18 @@ pub fn install(package: Package, data_dir: &Path) -> Result<PathBuf, Error> {
 
     eprintln!("Installing {spec} into {} with {installer}…", root.display());
     // The installer shares the lock, and so keeps it if it outlives this process.
-    install.arg(spec).stdin(lock.try_clone().in_file(&programs)?);
-    let output = install.output().in_file(Path::new(installer))?;
+    install.arg(spec).stdin(lock.try_clone().at_path(&programs)?);
+    let output = install.output().at_path(Path::new(installer))?;
     if !output.status.success() {
         let output = String::from_utf8_lossy(&output.stderr).trim().to_owned();
         return Err(Error::InstallFailed { installer, wanted, command, output });
     }
-    files::open(&root.join(FINISHED))?;
+    files::open(&root.join(DONE_MARKER))?;
     Ok(root.join(ENVIRONMENT).join("bin"))
 }
 
-fn finished(root: &Path) -> Option<PathBuf> {
-    root.join(FINISHED).exists().then(|| root.join(ENVIRONMENT).join("bin"))
+fn installed_bin(root: &Path) -> Option<PathBuf> {
+    root.join(DONE_MARKER).exists().then(|| root.join(ENVIRONMENT).join("bin"))
 }
 
 /// A command that installs under `root` whichever package is added as its last argument.

@@ -30,10 +30,10 @@ use std::path::{Path, PathBuf};
 use nix::unistd::geteuid;
 
 pub use self::error::Error;
-use self::error::InFile;
-use self::postgres::Postgres;
+use self::error::PathContext;
+use self::postgres::PgServer;
 pub use self::programs::{program, program_of_version};
-use self::redis::Redis;
+use self::redis::RedisServer;
 use self::short_path::ShortPath;
 pub use self::upgrade::{Upgraded, upgrade_postgres};
 
@@ -55,9 +55,9 @@ pub fn default_data_dir() -> PathBuf {
 /// A hold on a data folder's servers. They stop when the last hold, in any process, is dropped.
 #[derive(Debug)]
 pub struct Servers {
-    postgres: Postgres,
-    redis: Redis,
-    holders: File,
+    postgres: PgServer,
+    redis: RedisServer,
+    users_lock: File,
     folder: ShortPath,
 }
 
@@ -67,15 +67,15 @@ impl Servers {
         // Only on Linux can root let Postgres in without letting everyone pass: see `postgres`.
         let mode = if cfg!(target_os = "linux") { 0o700 } else { 0o711 };
         files::create_folder(&data_dir.join("servers"), mode)?;
-        let data_dir = fs::canonicalize(data_dir).in_file(data_dir)?;
+        let data_dir = fs::canonicalize(data_dir).at_path(data_dir)?;
         let folder = ShortPath::to(&data_dir.join("servers"))?;
 
         let gate = files::lock(&folder.join("gate.lock"))?;
-        let holders_path = folder.join("holders.lock");
-        let holders = files::open(&holders_path)?;
-        holders.lock_shared().in_file(&holders_path)?;
-        let (postgres, redis) = (Postgres::new(&folder), Redis::new(&folder));
-        let servers = Self { postgres, redis, holders, folder };
+        let users_path = folder.join("holders.lock");
+        let users_lock = files::open(&users_path)?;
+        users_lock.lock_shared().at_path(&users_path)?;
+        let (postgres, redis) = (PgServer::new(&folder), RedisServer::new(&folder));
+        let servers = Self { postgres, redis, users_lock, folder };
         let started =
             servers.postgres.start(&data_dir, None).and_then(|()| servers.redis.start(&data_dir));
         // After a failure `servers` is dropped too, and needs the gate to stop what did start.
@@ -93,11 +93,11 @@ impl Servers {
         self.redis.url()
     }
 
-    fn leave(&self) -> Result<(), Error> {
+    fn release(&self) -> Result<(), Error> {
         let _gate = files::lock(&self.folder.join("gate.lock"))?;
-        let holders_path = self.folder.join("holders.lock");
-        self.holders.unlock().in_file(&holders_path)?;
-        if files::is_locked(&holders_path)? {
+        let users_path = self.folder.join("holders.lock");
+        self.users_lock.unlock().at_path(&users_path)?;
+        if files::is_locked(&users_path)? {
             return Ok(());
         }
         self.redis.stop().and(self.postgres.stop())
@@ -106,7 +106,7 @@ impl Servers {
 
 impl Drop for Servers {
     fn drop(&mut self) {
-        if let Err(error) = self.leave() {
+        if let Err(error) = self.release() {
             tracing::warn!(%error, "could not stop the private servers");
         }
     }

@@ -11,14 +11,14 @@ use std::process::{Child, Command};
 use nix::unistd::{User, dup, geteuid};
 
 use super::daemon::{Daemon, percent_encoded};
-use super::error::{Error, InFile};
+use super::error::{Error, PathContext};
 use super::files;
 use super::programs::{Package, program_of};
 
 const CLUSTER: &str = "data";
 const UNFINISHED_CLUSTER: &str = "data.new";
 /// A whole copy in a later version, on its way to take the place of the cluster.
-const SUCCESSOR: &str = "data.next";
+const UPGRADED_CLUSTER: &str = "data.next";
 const SOCKET: &str = ".s.PGSQL.5432";
 /// Relative to the cluster, so that a long path to the data folder does not matter.
 const SOCKET_FOLDER: &str = "..";
@@ -31,7 +31,7 @@ const STATUS_LINE: usize = 7;
 const SSL_REQUEST: [u8; 8] = [0, 0, 0, 8, 0x04, 0xd2, 0x16, 0x2f];
 
 /// Best first: under plain `C`, `lower()` and `ILIKE` know only ASCII letters.
-const CHARACTER_TYPES: [&str; 3] = ["C.UTF-8", "en_US.UTF-8", "C"];
+const CTYPE_LOCALES: [&str; 3] = ["C.UTF-8", "en_US.UTF-8", "C"];
 
 /// The major version that made the cluster in `data_dir`, if there is one.
 pub fn cluster_version(data_dir: &Path) -> Option<u32> {
@@ -39,13 +39,13 @@ pub fn cluster_version(data_dir: &Path) -> Option<u32> {
 }
 
 fn version_of(cluster: &Path) -> Option<u32> {
-    files::line(&cluster.join("PG_VERSION"), 0)?.parse().ok()
+    files::read_line(&cluster.join("PG_VERSION"), 0)?.parse().ok()
 }
 
 #[derive(Debug)]
-pub struct Postgres(Daemon);
+pub struct PgServer(Daemon);
 
-impl Postgres {
+impl PgServer {
     pub fn new(servers: &Path) -> Self {
         Self::named(servers, "postgres")
     }
@@ -55,41 +55,41 @@ impl Postgres {
     }
 
     /// A server with no cluster yet, under the same account. What an earlier one left is cleared away.
-    pub fn sibling(&self, servers: &Path) -> Result<Self, Error> {
-        let sibling = Self::named(servers, "next");
-        sibling.stop()?;
+    pub fn upgrade_target(&self, servers: &Path) -> Result<Self, Error> {
+        let target = Self::named(servers, "next");
+        target.stop()?;
         let (folder, owner) =
-            (&sibling.0.folder, fs::metadata(&self.0.folder).in_file(&self.0.folder)?);
+            (&target.0.folder, fs::metadata(&self.0.folder).at_path(&self.0.folder)?);
         files::remove(folder)?;
         files::create_folder(folder, 0o700)?;
-        chown(folder, Some(owner.uid()), Some(owner.gid())).in_file(folder)?;
-        Ok(sibling)
+        chown(folder, Some(owner.uid()), Some(owner.gid())).at_path(folder)?;
+        Ok(target)
     }
 
     /// Takes over the cluster of a sibling. Both are stopped. Returns where its own is kept.
-    pub fn succeed_with(&self, sibling: &Self) -> Result<PathBuf, Error> {
-        let (successor, kept) = (self.0.folder.join(SUCCESSOR), self.place_to_keep());
-        fs::rename(sibling.0.folder.join(CLUSTER), &successor).in_file(&successor)?;
-        self.finish_succession()?;
-        files::remove(&sibling.0.folder)?;
-        fs::canonicalize(&kept).in_file(&kept)
+    pub fn replace_cluster(&self, target: &Self) -> Result<PathBuf, Error> {
+        let (upgraded, kept) = (self.0.folder.join(UPGRADED_CLUSTER), self.backup_path());
+        fs::rename(target.0.folder.join(CLUSTER), &upgraded).at_path(&upgraded)?;
+        self.finish_replacement()?;
+        files::remove(&target.0.folder)?;
+        fs::canonicalize(&kept).at_path(&kept)
     }
 
     /// Every start does this first, so a succession that was cut short never leaves an empty shop.
-    pub fn finish_succession(&self) -> Result<(), Error> {
+    pub fn finish_replacement(&self) -> Result<(), Error> {
         let folder = &self.0.folder;
-        let (cluster, successor) = (folder.join(CLUSTER), folder.join(SUCCESSOR));
-        if !successor.exists() {
+        let (cluster, upgraded) = (folder.join(CLUSTER), folder.join(UPGRADED_CLUSTER));
+        if !upgraded.exists() {
             return Ok(());
         }
         if cluster.exists() {
-            fs::rename(&cluster, self.place_to_keep()).in_file(&cluster)?;
+            fs::rename(&cluster, self.backup_path()).at_path(&cluster)?;
         }
-        fs::rename(&successor, &cluster).in_file(&successor)?;
-        File::open(folder).and_then(|folder| folder.sync_all()).in_file(folder)
+        fs::rename(&upgraded, &cluster).at_path(&upgraded)?;
+        File::open(folder).and_then(|folder| folder.sync_all()).at_path(folder)
     }
 
-    fn place_to_keep(&self) -> PathBuf {
+    fn backup_path(&self) -> PathBuf {
         let version = version_of(&self.0.folder.join(CLUSTER)).unwrap_or_default();
         self.0.folder.join(format!("{CLUSTER}.{version}"))
     }
@@ -101,8 +101,9 @@ impl Postgres {
 
     /// `major` is the version for a cluster that has yet to be made.
     pub fn start(&self, data_dir: &Path, major: Option<u32>) -> Result<(), Error> {
-        self.finish_succession()?;
-        let is_ready = || self.says(STATUS_LINE, "ready") && self.0.answers(&SSL_REQUEST);
+        self.finish_replacement()?;
+        let is_ready =
+            || self.pid_file_has(STATUS_LINE, "ready") && self.0.responds_to(&SSL_REQUEST);
         self.0.start(is_ready, || self.launch(data_dir, major))
     }
 
@@ -110,8 +111,8 @@ impl Postgres {
         self.0.stop()
     }
 
-    fn says(&self, line: usize, text: &str) -> bool {
-        files::line(&self.0.pid_file, line).is_some_and(|line| line == text)
+    fn pid_file_has(&self, line: usize, text: &str) -> bool {
+        files::read_line(&self.0.pid_file, line).is_some_and(|line| line == text)
     }
 
     fn launch(&self, data_dir: &Path, major: Option<u32>) -> Result<Child, Error> {
@@ -125,7 +126,7 @@ impl Postgres {
         }
         // Our last server is gone, but Postgres would not believe so if its process id were in use
         // again. A file left by a server that someone started by hand is for Postgres to judge.
-        if self.says(SOCKET_FOLDER_LINE, SOCKET_FOLDER) {
+        if self.pid_file_has(SOCKET_FOLDER_LINE, SOCKET_FOLDER) {
             files::remove(&self.0.pid_file)?;
         }
         files::remove(&self.0.folder.join(format!("{SOCKET}.lock")))?;
@@ -142,16 +143,16 @@ impl Postgres {
     fn create_cluster(&self, initdb: &Path) -> Result<(), Error> {
         let folder = &self.0.folder;
         let unfinished = folder.join(UNFINISHED_CLUSTER);
-        for character_type in CHARACTER_TYPES {
+        for locale in CTYPE_LOCALES {
             files::remove(&unfinished)?;
             let mut command = Command::new(initdb);
             command
                 .args(["--username=endcap", "--auth-local=trust", "--auth-host=reject"])
-                .args(["--encoding=UTF8", "--locale=C", "--lc-ctype", character_type])
+                .args(["--encoding=UTF8", "--locale=C", "--lc-ctype", locale])
                 .arg("--no-instructions");
-            if self.spawn(command, UNFINISHED_CLUSTER)?.wait().in_file(initdb)?.success() {
-                fs::rename(&unfinished, folder.join(CLUSTER)).in_file(&unfinished)?;
-                return File::open(folder).and_then(|folder| folder.sync_all()).in_file(folder);
+            if self.spawn(command, UNFINISHED_CLUSTER)?.wait().at_path(initdb)?.success() {
+                fs::rename(&unfinished, folder.join(CLUSTER)).at_path(&unfinished)?;
+                return File::open(folder).and_then(|folder| folder.sync_all()).at_path(folder);
             }
         }
         Err(self.0.failure("could not create its database"))
@@ -159,18 +160,18 @@ impl Postgres {
 
     /// Runs one of Postgres's programs on `cluster`, and never as root, which they refuse.
     fn spawn(&self, mut command: Command, cluster: &str) -> Result<Child, Error> {
-        let mut folder = fs::canonicalize(&self.0.folder).in_file(&self.0.folder)?;
+        let mut folder = fs::canonicalize(&self.0.folder).at_path(&self.0.folder)?;
         command.current_dir("/");
         if !geteuid().is_root() {
             command.arg("-D").arg(folder.join(cluster));
             return self.0.spawn(command);
         }
 
-        let (uid, gid) = account_for(&folder)?;
-        chown(&folder, Some(uid), Some(gid)).in_file(&folder)?;
+        let (uid, gid) = owner_for(&folder)?;
+        chown(&folder, Some(uid), Some(gid)).at_path(&folder)?;
         // That account may be unable to enter the folders above its own, /root for one. So it
         // inherits an open handle to its folder (`dup` makes one that survives `exec`).
-        let handle = dup(File::open(&folder).in_file(&folder)?).in_file(&folder)?;
+        let handle = dup(File::open(&folder).at_path(&folder)?).at_path(&folder)?;
         if cfg!(target_os = "linux") {
             folder = PathBuf::from(format!("/proc/self/fd/{}", handle.as_raw_fd()));
         }
@@ -178,7 +179,7 @@ impl Postgres {
         let program = PathBuf::from(command.get_program());
         self.0.spawn(command).map_err(|error| match error {
             Error::File { cause, .. } if cause.kind() == ErrorKind::PermissionDenied => {
-                Error::OutOfReach { program }
+                Error::ProgramInaccessible { program }
             }
             other => other,
         })
@@ -186,11 +187,11 @@ impl Postgres {
 }
 
 /// The user and group that root runs Postgres as: whoever has run it before, or a system account.
-fn account_for(folder: &Path) -> Result<(u32, u32), Error> {
-    let owner = fs::metadata(folder).in_file(folder)?;
+fn owner_for(folder: &Path) -> Result<(u32, u32), Error> {
+    let owner = fs::metadata(folder).at_path(folder)?;
     if owner.uid() != 0 {
         return Ok((owner.uid(), owner.gid()));
     }
     let user = ["postgres", "nobody"].into_iter().find_map(|name| User::from_name(name).ok()?);
-    user.map(|user| (user.uid.as_raw(), user.gid.as_raw())).ok_or(Error::NoAccount)
+    user.map(|user| (user.uid.as_raw(), user.gid.as_raw())).ok_or(Error::NoSystemUser)
 }

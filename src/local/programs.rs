@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt, fs};
 
-use super::error::{Error, InFile};
+use super::error::{Error, PathContext};
 use super::{install, postgres};
 
 pub(super) const OLDEST_POSTGRES: u32 = 14;
@@ -45,9 +45,9 @@ pub(super) fn newest_postgres() -> Option<u32> {
 }
 
 pub(super) fn program_of(package: Package, name: &str, data_dir: &Path) -> Result<PathBuf, Error> {
-    let data_dir = std::path::absolute(data_dir).in_file(data_dir)?;
+    let data_dir = std::path::absolute(data_dir).at_path(data_dir)?;
     let mut candidates = system_folders().into_iter().chain(install::installed_folders(&data_dir));
-    let home = match candidates.find_map(|folder| package.home_from(&folder)) {
+    let home = match candidates.find_map(|folder| package.bin_folder(&folder)) {
         Some(home) => home,
         None => install::install(package, &data_dir)?,
     };
@@ -67,14 +67,14 @@ pub(super) enum Package {
 
 impl Package {
     /// The folder of this package's programs, if `folder` has a server of a suitable version.
-    fn home_from(self, folder: &Path) -> Option<PathBuf> {
+    fn bin_folder(self, folder: &Path) -> Option<PathBuf> {
         match self {
             Self::Postgres { major } => {
                 // A link on PATH leads to the folder that has the other programs too.
                 let server = fs::canonicalize(folder.join("postgres")).ok()?;
                 let found = major_version(&server)?;
-                let suits = major.map_or(found >= OLDEST_POSTGRES, |major| found == major);
-                server.parent().filter(|_| suits).map(Path::to_owned)
+                let is_suitable = major.map_or(found >= OLDEST_POSTGRES, |major| found == major);
+                server.parent().filter(|_| is_suitable).map(Path::to_owned)
             }
             Self::Redis => {
                 let found = major_version(&in_folder(folder, "redis-server")?)?;
@@ -99,7 +99,7 @@ pub(super) fn on_path(name: &str) -> Option<PathBuf> {
 }
 
 /// The entries of `parent` whose names start with `prefix`, highest version first.
-pub(super) fn children(parent: &Path, prefix: &str) -> Vec<PathBuf> {
+pub(super) fn list_folder(parent: &Path, prefix: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(parent).into_iter().flatten().flatten();
     let mut paths: Vec<PathBuf> = entries
         .filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix))
@@ -117,7 +117,7 @@ fn path_folders() -> Vec<PathBuf> {
 fn system_folders() -> Vec<PathBuf> {
     let versioned = VERSIONED_FOLDERS
         .into_iter()
-        .flat_map(|(parent, prefix)| children(Path::new(parent), prefix))
+        .flat_map(|(parent, prefix)| list_folder(Path::new(parent), prefix))
         .map(|folder| folder.join("bin"));
     path_folders().into_iter().chain(versioned).chain(PLAIN_FOLDERS.map(PathBuf::from)).collect()
 }

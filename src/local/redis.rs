@@ -10,9 +10,9 @@ const SOCKET: &str = "redis.sock";
 const PID_FILE: &str = "redis.pid";
 
 #[derive(Debug)]
-pub struct Redis(Daemon);
+pub struct RedisServer(Daemon);
 
-impl Redis {
+impl RedisServer {
     pub fn new(servers: &Path) -> Self {
         Self(Daemon::new(servers, "redis", SOCKET, PID_FILE))
     }
@@ -22,7 +22,7 @@ impl Redis {
     }
 
     pub fn start(&self, data_dir: &Path) -> Result<(), Error> {
-        self.0.start(|| self.0.answers(b"PING\r\n"), || self.launch(data_dir))
+        self.0.start(|| self.0.responds_to(b"PING\r\n"), || self.launch(data_dir))
     }
 
     pub fn stop(&self) -> Result<(), Error> {

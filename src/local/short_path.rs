@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use uuid::Uuid;
 
-use super::error::{Error, InFile};
+use super::error::{Error, PathContext};
 
 /// The longest socket address that macOS takes (Linux takes 107 bytes), less the longest name.
 const MAX_BYTES: usize = 103 - "/postgres/.s.PGSQL.5432".len();
@@ -27,7 +27,7 @@ impl ShortPath {
         }
         // Not TMPDIR, which may be just as long.
         let link = PathBuf::from(format!("/tmp/endcap-{}", Uuid::new_v4().simple()));
-        symlink(folder, &link).in_file(&link)?;
+        symlink(folder, &link).at_path(&link)?;
         Ok(Self::Link(link))
     }
 }

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::error::{Error, InFile};
+use super::error::{Error, PathContext};
 use super::files;
-use super::postgres::{Postgres, cluster_version};
+use super::postgres::{PgServer, cluster_version};
 use super::programs::{newest_postgres, program_of_version};
 use super::short_path::ShortPath;
 
@@ -24,14 +24,14 @@ pub fn upgrade_postgres(data_dir: &Path, to: Option<u32>) -> Result<Upgraded, Er
     if !data_dir.join("servers/postgres").exists() {
         return refuse(format!("{} has none", data_dir.display()));
     }
-    let data_dir = &fs::canonicalize(data_dir).in_file(data_dir)?;
+    let data_dir = &fs::canonicalize(data_dir).at_path(data_dir)?;
     let servers = ShortPath::to(&data_dir.join("servers"))?;
     let _gate = files::lock(&servers.join("gate.lock"))?;
     if files::is_locked(&servers.join("holders.lock"))? {
         return refuse("it is in use; stop `endcap serve` first".into());
     }
-    let old = Postgres::new(&servers);
-    old.finish_succession()?;
+    let old = PgServer::new(&servers);
+    old.finish_replacement()?;
     let from = cluster_version(data_dir).unwrap_or_default();
     let Some(to) = to.or_else(newest_postgres).filter(|to| *to > from) else {
         return refuse(format!(
@@ -39,20 +39,20 @@ pub fn upgrade_postgres(data_dir: &Path, to: Option<u32>) -> Result<Upgraded, Er
         ));
     };
 
-    let new = old.sibling(&servers)?;
+    let new = old.upgrade_target(&servers)?;
     let copied = copy(&old, &new, to, data_dir);
     copied.and(new.stop()).and(old.stop())?;
-    Ok(Upgraded { from, to, kept: old.succeed_with(&new)? })
+    Ok(Upgraded { from, to, kept: old.replace_cluster(&new)? })
 }
 
-fn copy(old: &Postgres, new: &Postgres, major: u32, data_dir: &Path) -> Result<(), Error> {
-    let command = |name: &str, arguments: &[&str], server: &Postgres| {
+fn copy(old: &PgServer, new: &PgServer, major: u32, data_dir: &Path) -> Result<(), Error> {
+    let command = |name: &str, arguments: &[&str], server: &PgServer| {
         let mut command = Command::new(program_of_version(name, major, data_dir)?);
         command.env_clear().args(arguments).args(["--dbname", &server.url()]);
         Ok::<_, Error>(command)
     };
     let succeeded = |name: &str, status: std::io::Result<std::process::ExitStatus>| match status
-        .in_file(Path::new(name))?
+        .at_path(Path::new(name))?
         .success()
     {
         true => Ok(()),
@@ -63,7 +63,7 @@ fn copy(old: &Postgres, new: &Postgres, major: u32, data_dir: &Path) -> Result<(
 
     let mut dump = command("pg_dump", &["--format=custom", "--compress=0"], old)?;
     let mut restore = command("pg_restore", &["--single-transaction"], new)?;
-    let mut dump = dump.stdout(Stdio::piped()).spawn().in_file(Path::new("pg_dump"))?;
+    let mut dump = dump.stdout(Stdio::piped()).spawn().at_path(Path::new("pg_dump"))?;
     let restored = restore.stdin(dump.stdout.take().expect("it was piped")).status();
     // It holds the pipe open, which would keep a dump that nobody reads from ending.
     drop(restore);

@@ -26,7 +26,7 @@ pub struct ShopifyConfig {
     pub shopify_access_token: Option<String>,
 }
 
-pub(super) struct Account {
+pub(super) struct ShopAccount {
     /// Without a closing slash.
     pub origin: String,
     pub credentials: Credentials,
@@ -39,7 +39,7 @@ pub(super) enum Credentials {
 
 impl ShopifyConfig {
     /// `None` if nothing is set.
-    pub(super) fn account(&self) -> Option<Result<Account>> {
+    pub(super) fn account(&self) -> Option<Result<ShopAccount>> {
         let [shop, id, secret, token] = [
             &self.shopify_shop,
             &self.shopify_client_id,
@@ -66,7 +66,8 @@ impl ShopifyConfig {
         let origin = shop.and_then(origin).ok_or(
             "set SHOPIFY_SHOP to the shop's NAME.myshopify.com, which Shopify's admin shows under Settings > Domains",
         );
-        let account = origin.and_then(|origin| Ok(Account { origin, credentials: credentials? }));
+        let account =
+            origin.and_then(|origin| Ok(ShopAccount { origin, credentials: credentials? }));
         Some(account.map_err(ShopifyError::new))
     }
 }

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{
     Client, Pace, Result,
-    client::Query,
-    listing::{Listing, Page, since},
+    client::GraphqlQuery,
+    pagination::{NodePage, Paginator, since},
 };
 use crate::domain::Time;
 
@@ -32,31 +32,31 @@ macro_rules! product {
     };
 }
 
-const fn reading(text: &'static str) -> Query {
-    Query { text, scope: "read_products" }
+const fn read_query(text: &'static str) -> GraphqlQuery {
+    GraphqlQuery { text, scope: "read_products" }
 }
 
-const SHOP: Query = reading("query Shop { shop { id name currencyCode } }");
-const SCOPES: Query =
-    reading("query Scopes { currentAppInstallation { accessScopes { handle } } }");
-const PRODUCTS: Query = reading(concat!(
+const SHOP: GraphqlQuery = read_query("query Shop { shop { id name currencyCode } }");
+const SCOPES: GraphqlQuery =
+    read_query("query Scopes { currentAppInstallation { accessScopes { handle } } }");
+const PRODUCTS: GraphqlQuery = read_query(concat!(
     "query Products($first: Int!, $inner: Int!, $after: String, $query: String) {
        products(first: $first, after: $after, query: $query, sortKey: CREATED_AT) { nodes {",
     product!(),
     "} pageInfo { hasNextPage endCursor } } }"
 ));
-const PRODUCT: Query = reading(concat!(
+const PRODUCT: GraphqlQuery = read_query(concat!(
     "query Product($id: ID!, $inner: Int!) { product(id: $id) {",
     product!(),
     "} }"
 ));
-const VARIANTS: Query = reading(concat!(
+const VARIANTS: GraphqlQuery = read_query(concat!(
     "query Variants($id: ID!, $first: Int!, $after: String) {
        product(id: $id) { variants(first: $first, after: $after) {",
     variants!(),
     "} } }"
 ));
-const DELETIONS: Query = reading(
+const DELETIONS: GraphqlQuery = read_query(
     "query Deletions($first: Int!, $after: String, $query: String) {
        events(first: $first, after: $after, query: $query, sortKey: CREATED_AT) {
          nodes { createdAt ... on BasicEvent { subjectId } } pageInfo { hasNextPage endCursor } } }",
@@ -84,7 +84,7 @@ pub struct Product {
     pub published_at: Option<Time>,
     pub online_store_url: Option<String>,
     featured_media: Value,
-    pub variants: Page<Variant>,
+    pub variants: NodePage<Variant>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -119,13 +119,14 @@ impl Product {
 
 impl Client {
     pub async fn shop(&self) -> Result<ShopInfo> {
-        self.ask(&SHOP, json!({}), "/shop", Pace::Background).await
+        self.execute(&SHOP, json!({}), "/shop", Pace::Background).await
     }
 
     /// Why the app may not reorder collections, if Shopify says that it may not.
     pub async fn missing_write_scope(&self) -> Option<super::ShopifyError> {
         let pointer = "/currentAppInstallation/accessScopes";
-        let scopes: Vec<Value> = self.ask(&SCOPES, json!({}), pointer, Pace::Urgent).await.ok()?;
+        let scopes: Vec<Value> =
+            self.execute(&SCOPES, json!({}), pointer, Pace::Urgent).await.ok()?;
         let may_write = scopes.iter().any(|scope| scope["handle"] == "write_products");
         (!may_write).then(|| super::ShopifyError::denied("write_products"))
     }
@@ -142,24 +143,25 @@ impl Client {
         start: Option<Time>,
         count: usize,
     ) -> Result<(Vec<Product>, Option<Time>)> {
-        let mut listing = self.search_products(start.map(|time| since("created_at", time)));
+        let mut pages = self.search_products(start.map(|time| since("created_at", time)));
         let (mut products, mut next) = (Vec::new(), None);
         while next.is_none()
-            && let Some(page) = listing.next().await?
+            && let Some(page) = pages.next().await?
         {
             products.extend(page);
             // A whole stretch may have been created in one second.
-            let youngest = products.last().map(|product| product.created_at);
-            next = youngest.filter(|_| products.len() >= count && youngest > start);
+            let newest = products.last().map(|product| product.created_at);
+            next = newest.filter(|_| products.len() >= count && newest > start);
         }
         Ok((self.with_all_variants(products).await?, next))
     }
 
     /// `None` is Shopify's word that there is no such product.
     pub async fn product(&self, id: &str) -> Result<Option<Product>> {
-        let mut found = self.ask(&PRODUCT, json!({"id": id}), "/product", Pace::Background).await?;
+        let mut found =
+            self.execute(&PRODUCT, json!({"id": id}), "/product", Pace::Background).await?;
         if let Some(product) = &mut found {
-            self.complete_variants(product).await?;
+            self.fetch_all_variants(product).await?;
         }
         Ok(found)
     }
@@ -167,27 +169,27 @@ impl Client {
     pub async fn deleted_products(&self, from: Time) -> Result<Vec<String>> {
         let terms =
             ["action:destroy".into(), "subject_type:PRODUCT".into(), since("created_at", from)];
-        let events: Vec<Value> = self.list(&DELETIONS, "/events", terms).all().await?;
+        let events: Vec<Value> = self.paginate(&DELETIONS, "/events", terms).all().await?;
         Ok(events
             .iter()
             .filter_map(|event| event["subjectId"].as_str().map(String::from))
             .collect())
     }
 
-    fn search_products(&self, term: Option<String>) -> Listing<'_, Product> {
+    fn search_products(&self, term: Option<String>) -> Paginator<'_, Product> {
         // Without a status, only active products are listed.
         let statuses = "status:active,archived,draft,unlisted".to_owned();
-        self.list(&PRODUCTS, "/products", [statuses].into_iter().chain(term))
+        self.paginate(&PRODUCTS, "/products", [statuses].into_iter().chain(term))
     }
 
     async fn with_all_variants(&self, mut products: Vec<Product>) -> Result<Vec<Product>> {
         for product in &mut products {
-            self.complete_variants(product).await?;
+            self.fetch_all_variants(product).await?;
         }
         Ok(products)
     }
 
-    async fn complete_variants(&self, product: &mut Product) -> Result<()> {
-        self.complete(&mut product.variants, &VARIANTS, &product.id, "/product/variants").await
+    async fn fetch_all_variants(&self, product: &mut Product) -> Result<()> {
+        self.fetch_rest(&mut product.variants, &VARIANTS, &product.id, "/product/variants").await
     }
 }

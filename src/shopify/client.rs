@@ -10,23 +10,23 @@ use tokio::time::sleep;
 
 use super::{
     API_VERSION, Pace, Result, ShopifyConfig, ShopifyError,
-    account::{Account, Credentials},
+    account::{Credentials, ShopAccount},
     throttle::{Cost, Throttle},
-    token::Token,
+    token::AccessToken,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_PAGE: u32 = 250;
+const MAX_PAGE_SIZE: u32 = 250;
 /// Before each further try of a read that failed in passing.
-const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
-const MOST_THROTTLES: usize = 20;
-const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(30);
+const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+const MAX_THROTTLED_RETRIES: usize = 20;
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
 const MAX_QUOTED_CHARACTERS: usize = 300;
 
 pub struct Client {
     pub(super) http: reqwest::Client,
-    pub(super) account: Account,
-    pub(super) token: tokio::sync::Mutex<Option<Token>>,
+    pub(super) account: ShopAccount,
+    pub(super) token: tokio::sync::Mutex<Option<AccessToken>>,
     throttle: Throttle,
     /// Of the queries for which a full page costs too much.
     page_sizes: Mutex<HashMap<&'static str, u32>>,
@@ -35,7 +35,7 @@ pub struct Client {
 }
 
 /// The client fills in `$first`, the size of a page, and `$inner`, that of a page within it.
-pub(super) struct Query {
+pub(super) struct GraphqlQuery {
     pub text: &'static str,
     /// The one that it needs.
     pub scope: &'static str,
@@ -50,7 +50,7 @@ enum Reply {
 }
 
 #[derive(Deserialize)]
-struct Body {
+struct ResponseBody {
     #[serde(default)]
     data: Value,
     #[serde(default)]
@@ -70,7 +70,7 @@ impl Client {
             Ok(Self {
                 http: http
                     .build()
-                    .map_err(|error| ShopifyError::unanswered(&account.origin, error))?,
+                    .map_err(|error| ShopifyError::no_response(&account.origin, error))?,
                 account,
                 token: Default::default(),
                 throttle: Throttle::default(),
@@ -87,18 +87,18 @@ impl Client {
     }
 
     /// The part of the answer at this JSON pointer. Data that comes with an error is never used.
-    pub(super) async fn ask<T: DeserializeOwned>(
+    pub(super) async fn execute<T: DeserializeOwned>(
         &self,
-        query: &Query,
+        query: &GraphqlQuery,
         mut variables: Value,
         pointer: &str,
         pace: Pace,
     ) -> Result<T> {
         // A mutation whose answer was lost may have been done.
-        let mut pauses = PAUSES.iter().filter(|_| !query.text.starts_with("mutation"));
+        let mut delays = RETRY_DELAYS.iter().filter(|_| !query.text.starts_with("mutation"));
         let (mut throttles, mut is_renewed) = (0, false);
         loop {
-            let page = self.page_sizes.lock().get(query.text).copied().unwrap_or(MAX_PAGE);
+            let page = self.page_sizes.lock().get(query.text).copied().unwrap_or(MAX_PAGE_SIZE);
             for (name, size) in [("first", page), ("inner", (page * 2 / 5).max(5))] {
                 if query.text.contains(&format!("${name}")) {
                     variables[name] = size.into();
@@ -110,7 +110,7 @@ impl Client {
                     return serde_path_to_error::deserialize(part)
                         .map_err(ShopifyError::unreadable);
                 }
-                Ok(Reply::Throttled(wait)) if throttles < MOST_THROTTLES => {
+                Ok(Reply::Throttled(wait)) if throttles < MAX_THROTTLED_RETRIES => {
                     throttles += 1;
                     metrics::counter!("endcap_shopify_throttled_total").increment(1);
                     sleep(wait).await;
@@ -128,72 +128,73 @@ impl Client {
                 }
                 Ok(Reply::TokenRefused) if !is_renewed => is_renewed = true,
                 Ok(Reply::TokenRefused) => return Err(self.token_refused()),
-                Err(error) => match pauses.next().filter(|_| error.is_passing) {
-                    Some(pause) => sleep(*pause).await,
+                Err(error) => match delays.next().filter(|_| error.is_transient) {
+                    Some(delay) => sleep(*delay).await,
                     None => return Err(error),
                 },
             }
         }
     }
 
-    async fn send(&self, query: &Query, variables: &Value, pace: Pace) -> Result<Reply> {
-        self.throttle.admit(query.text, pace).await;
+    async fn send(&self, query: &GraphqlQuery, variables: &Value, pace: Pace) -> Result<Reply> {
+        self.throttle.acquire(query.text, pace).await;
         let (origin, token) = (&self.account.origin, self.token().await?);
-        let unanswered = |error| ShopifyError::unanswered(origin, error);
+        let no_response = |error| ShopifyError::no_response(origin, error);
         let request = self
             .http
             .post(format!("{origin}/admin/api/{API_VERSION}/graphql.json"))
             .header("X-Shopify-Access-Token", &token)
             .json(&json!({"query": query.text, "variables": variables}));
         metrics::counter!("endcap_shopify_requests_total").increment(1);
-        let response = request.send().await.map_err(unanswered)?;
+        let response = request.send().await.map_err(no_response)?;
         let header = |name| response.headers().get(name)?.to_str().ok();
         match response.status() {
-            StatusCode::OK => self.note_version(header("x-shopify-api-version")),
+            StatusCode::OK => self.record_version(header("x-shopify-api-version")),
             StatusCode::UNAUTHORIZED => {
-                self.discard(&token).await;
+                self.invalidate_token(&token).await;
                 return Ok(Reply::TokenRefused);
             }
             StatusCode::TOO_MANY_REQUESTS => {
                 let seconds = header(RETRY_AFTER.as_str()).and_then(|text| text.parse().ok());
                 let asked = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-                let wait = asked.unwrap_or_default().clamp(Cost::wait(None), LONGEST_RETRY_AFTER);
+                let wait = asked.unwrap_or_default().clamp(Cost::wait(None), MAX_RETRY_AFTER);
                 return Ok(Reply::Throttled(wait));
             }
-            status => return Err(ShopifyError::of_status(origin, status)),
+            status => return Err(ShopifyError::from_status(origin, status)),
         }
-        let bytes = response.bytes().await.map_err(unanswered)?;
-        let Body { data, errors, extensions } = serde_json::from_slice(&bytes)
-            .map_err(|_| ShopifyError::passing("Shopify's answer was not whole JSON"))?;
+        let bytes = response.bytes().await.map_err(no_response)?;
+        let ResponseBody { data, errors, extensions } = serde_json::from_slice(&bytes)
+            .map_err(|_| ShopifyError::transient("Shopify's answer was not whole JSON"))?;
         let cost = Cost::deserialize(&extensions["cost"]).ok();
 
         let first = errors.get(0).unwrap_or(&errors);
         let code = first["extensions"]["code"].as_str();
         if let Some(cost) = cost.filter(|_| code != Some("MAX_COST_EXCEEDED")) {
-            self.throttle.learn(query.text, cost);
+            self.throttle.record_cost(query.text, cost);
         }
-        let said = || self.quote(first["message"].as_str().unwrap_or(&first.to_string()), &token);
+        let message =
+            || self.redact(first["message"].as_str().unwrap_or(&first.to_string()), &token);
         match code {
             None if first.is_null() || *first == json!([]) => match data.is_object() {
                 true => Ok(Reply::Data(data)),
-                false => Err(ShopifyError::passing("Shopify's answer held no data")),
+                false => Err(ShopifyError::transient("Shopify's answer held no data")),
             },
             Some("THROTTLED") => Ok(Reply::Throttled(Cost::wait(cost))),
             Some("MAX_COST_EXCEEDED") => Ok(Reply::TooCostly),
             Some("SHOP_INACTIVE") => Err(ShopifyError::inactive()),
             Some("ACCESS_DENIED") => {
                 // A scope that is granted later comes only with a new token.
-                self.discard(&token).await;
+                self.invalidate_token(&token).await;
                 Err(ShopifyError::denied(query.scope))
             }
             Some("INTERNAL_SERVER_ERROR") => {
-                Err(ShopifyError::passing(format!("Shopify failed: {}", said())))
+                Err(ShopifyError::transient(format!("Shopify failed: {}", message())))
             }
-            _ => Err(ShopifyError::new(format!("Shopify refused a request: {}", said()))),
+            _ => Err(ShopifyError::new(format!("Shopify refused a request: {}", message()))),
         }
     }
 
-    fn quote(&self, text: &str, token: &str) -> String {
+    fn redact(&self, text: &str, token: &str) -> String {
         let mut text = text.replace(token, "…");
         if let Credentials::Client { secret, .. } = &self.account.credentials {
             text = text.replace(secret, "…");
@@ -201,7 +202,7 @@ impl Client {
         text.chars().filter(|c| !c.is_control()).take(MAX_QUOTED_CHARACTERS).collect()
     }
 
-    fn note_version(&self, answered: Option<&str>) {
+    fn record_version(&self, answered: Option<&str>) {
         let other = answered.filter(|version| *version != API_VERSION).map(String::from);
         let before = std::mem::replace(&mut *self.other_version.lock(), other.clone());
         if let Some(warning) = self.version_warning().filter(|_| before != other) {

@@ -7,23 +7,23 @@ use serde_json::{Value, json};
 
 use super::{
     Client, Pace, Result, ShopifyError,
-    client::Query,
-    listing::{Id, Page},
+    client::GraphqlQuery,
+    pagination::{NodeId, NodePage},
 };
 use crate::domain::Time;
 
 /// In one reorder.
 pub const MAX_MOVES: usize = 250;
 /// A collection that changes between two of its pages is read again.
-const READINGS: usize = 3;
+const MAX_READ_ATTEMPTS: usize = 3;
 
-const COLLECTIONS: Query = Query {
+const COLLECTIONS: GraphqlQuery = GraphqlQuery {
     text: "query Collections($first: Int!, $after: String, $query: String) {
              collections(first: $first, after: $after, query: $query) {
                nodes { id title updatedAt productsCount { count } } pageInfo { hasNextPage endCursor } } }",
     scope: "read_products",
 };
-const MEMBERS: Query = Query {
+const MEMBERS: GraphqlQuery = GraphqlQuery {
     text: "query Members($id: ID!, $first: Int!, $after: String) {
              collection(id: $id) {
                handle title sortOrder productsCount { count }
@@ -31,18 +31,18 @@ const MEMBERS: Query = Query {
                  nodes { id } pageInfo { hasNextPage endCursor } } } }",
     scope: "read_products",
 };
-const MAKE_MANUAL: Query = Query {
+const MAKE_MANUAL: GraphqlQuery = GraphqlQuery {
     text: "mutation MakeManual($id: ID!) {
              collectionUpdate(collection: {id: $id, sortOrder: MANUAL}) { job { id } userErrors { message } } }",
     scope: "write_products",
 };
-const REORDER: Query = Query {
+const REORDER: GraphqlQuery = GraphqlQuery {
     text: "mutation Reorder($id: ID!, $moves: [MoveInput!]!) {
              collectionReorderProducts(id: $id, moves: $moves) { job { id } userErrors { code message } } }",
     scope: "write_products",
 };
-const JOB: Query =
-    Query { text: "query Job($id: ID!) { job(id: $id) { done } }", scope: "write_products" };
+const JOB: GraphqlQuery =
+    GraphqlQuery { text: "query Job($id: ID!) { job(id: $id) { done } }", scope: "write_products" };
 
 /// A collection, without its members.
 #[derive(Debug, Deserialize)]
@@ -85,13 +85,13 @@ struct MembersPage {
     title: String,
     sort_order: String,
     products_count: Option<Count>,
-    products: Page<Id>,
+    products: NodePage<NodeId>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Payload {
-    job: Option<Id>,
+struct MutationPayload {
+    job: Option<NodeId>,
     user_errors: Vec<UserError>,
 }
 
@@ -103,37 +103,39 @@ struct UserError {
 
 impl Client {
     pub async fn collections(&self) -> Result<Vec<Heading>> {
-        self.list(&COLLECTIONS, "/collections", []).all().await
+        self.paginate(&COLLECTIONS, "/collections", []).all().await
     }
 
     /// `None` is Shopify's word that there is no such collection. Its members are never partial.
     pub async fn collection(&self, id: &str, pace: Pace) -> Result<Option<Collection>> {
-        let mut shortfall = (0, 0);
-        for _ in 0..READINGS {
-            let Some((collection, counted)) = self.read(id, pace).await? else { return Ok(None) };
+        let mut counts = (0, 0);
+        for _ in 0..MAX_READ_ATTEMPTS {
+            let Some((collection, counted)) = self.read_members(id, pace).await? else {
+                return Ok(None);
+            };
             let distinct = collection.members.iter().collect::<HashSet<_>>().len();
-            shortfall = (distinct, counted.max(collection.members.len()));
-            if shortfall.0 == shortfall.1 {
+            counts = (distinct, counted.max(collection.members.len()));
+            if counts.0 == counts.1 {
                 return Ok(Some(collection));
             }
         }
-        let (listed, all) = shortfall;
+        let (listed, all) = counts;
         Err(ShopifyError::new(format!(
             "Shopify listed only {listed} of the collection's {all} products"
         )))
     }
 
-    async fn read(&self, id: &str, pace: Pace) -> Result<Option<(Collection, usize)>> {
+    async fn read_members(&self, id: &str, pace: Pace) -> Result<Option<(Collection, usize)>> {
         let (mut members, mut after) = (Vec::new(), None);
         loop {
             let variables = json!({"id": id, "after": after});
             let page: Option<MembersPage> =
-                self.ask(&MEMBERS, variables, "/collection", pace).await?;
+                self.execute(&MEMBERS, variables, "/collection", pace).await?;
             let Some(MembersPage { handle, title, sort_order, products_count, products }) = page
             else {
                 return Ok(None);
             };
-            after = products.next()?;
+            after = products.next_cursor()?;
             members.extend(products.nodes.into_iter().map(|product| product.id));
             if after.is_none() {
                 let (id, is_manual) = (id.to_owned(), sort_order == "MANUAL");
@@ -145,7 +147,7 @@ impl Client {
 
     pub async fn make_manual(&self, id: &str) -> Result<Started> {
         let refused = "Shopify would not make the collection manual, which its Starter and Retail plans do not allow";
-        self.start(&MAKE_MANUAL, json!({"id": id}), "/collectionUpdate", refused).await
+        self.mutate(&MAKE_MANUAL, json!({"id": id}), "/collectionUpdate", refused).await
     }
 
     /// Each move is a product and its index once the moves before it are made.
@@ -154,25 +156,25 @@ impl Client {
             |(id, index): &(_, usize)| json!({"id": id, "newPosition": index.to_string()});
         let variables = json!({"id": id, "moves": moves.iter().map(as_input).collect::<Value>()});
         let refused = "Shopify would not reorder the collection";
-        self.start(&REORDER, variables, "/collectionReorderProducts", refused).await
+        self.mutate(&REORDER, variables, "/collectionReorderProducts", refused).await
     }
 
     /// A job that Shopify has forgotten is over too.
     pub async fn is_over(&self, job: &str) -> Result<bool> {
         let done: Option<bool> =
-            self.ask(&JOB, json!({"id": job}), "/job/done", Pace::Urgent).await?;
+            self.execute(&JOB, json!({"id": job}), "/job/done", Pace::Urgent).await?;
         Ok(done.unwrap_or(true))
     }
 
-    async fn start(
+    async fn mutate(
         &self,
-        mutation: &Query,
+        mutation: &GraphqlQuery,
         variables: Value,
         pointer: &str,
         refused: &str,
     ) -> Result<Started> {
-        let Payload { job, user_errors } =
-            self.ask(mutation, variables, pointer, Pace::Urgent).await?;
+        let MutationPayload { job, user_errors } =
+            self.execute(mutation, variables, pointer, Pace::Urgent).await?;
         match user_errors.first().map(|error| (error.code.as_deref(), &error.message)) {
             None => Ok(job.map_or(Started::Done, |job| Started::Job(job.id))),
             Some((Some("TOO_MANY_ATTEMPTS_TO_REORDER_PRODUCTS"), _)) => Ok(Started::Busy),

@@ -12,27 +12,27 @@ pub type Result<T, E = ShopifyError> = std::result::Result<T, E>;
 pub struct ShopifyError {
     message: String,
     /// Whether the same request may succeed in a moment.
-    pub(super) is_passing: bool,
+    pub(super) is_transient: bool,
 }
 
 impl ShopifyError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_passing: false }
+        Self { message: message.into(), is_transient: false }
     }
 
-    pub(super) fn passing(message: impl Into<String>) -> Self {
-        Self { is_passing: true, ..Self::new(message) }
+    pub(super) fn transient(message: impl Into<String>) -> Self {
+        Self { is_transient: true, ..Self::new(message) }
     }
 
-    pub(super) fn unanswered(origin: &str, error: reqwest::Error) -> Self {
+    pub(super) fn no_response(origin: &str, error: reqwest::Error) -> Self {
         let advice = if error.is_connect() { "; check SHOPIFY_SHOP and the network" } else { "" };
-        Self::passing(format!(
+        Self::transient(format!(
             "{origin} did not answer ({}){advice}",
             crate::outbound::cause(error)
         ))
     }
 
-    pub(super) fn of_status(origin: &str, status: StatusCode) -> Self {
+    pub(super) fn from_status(origin: &str, status: StatusCode) -> Self {
         match status.as_u16() {
             300..400 | 404 => Self::new(format!(
                 "there is no shop at {origin}; set SHOPIFY_SHOP to the NAME.myshopify.com that Shopify's admin shows under Settings > Domains"
@@ -41,7 +41,7 @@ impl ShopifyError {
             403 => Self::new(
                 "Shopify does not let this app in; check that it is installed on this shop, and not paused",
             ),
-            429 | 500.. => Self::passing(format!("Shopify answered {status}")),
+            429 | 500.. => Self::transient(format!("Shopify answered {status}")),
             _ => Self::new(format!("Shopify answered {status}")),
         }
     }

@@ -5,8 +5,8 @@ pub mod catalog;
 mod client;
 pub mod collections;
 mod error;
-mod listing;
 pub mod orders;
+mod pagination;
 mod throttle;
 mod token;
 

@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::{
     Client, Result,
-    client::Query,
-    listing::{Id, Listing, Page, since},
+    client::GraphqlQuery,
+    pagination::{NodeId, NodePage, Paginator, since},
 };
 use crate::domain::Time;
 
@@ -17,7 +17,7 @@ macro_rules! lines {
     };
 }
 
-const ORDERS: Query = Query {
+const ORDERS: GraphqlQuery = GraphqlQuery {
     text: concat!(
         "query Orders($first: Int!, $inner: Int!, $after: String, $query: String) {
            orders(first: $first, after: $after, query: $query, sortKey: CREATED_AT) {
@@ -27,7 +27,7 @@ const ORDERS: Query = Query {
     ),
     scope: "read_orders",
 };
-const LINES: Query = Query {
+const LINES: GraphqlQuery = GraphqlQuery {
     text: concat!(
         "query Lines($id: ID!, $first: Int!, $after: String) {
            order(id: $id) { lineItems(first: $first, after: $after) {",
@@ -44,23 +44,23 @@ pub struct Order {
     pub test: bool,
     pub processed_at: Time,
     pub cancelled_at: Option<Time>,
-    pub line_items: Page<Line>,
+    pub line_items: NodePage<LineItem>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Line {
+pub struct LineItem {
     pub id: String,
     /// Without the units that were refunded or removed.
     pub current_quantity: i64,
     /// `None` for a custom item, and once the product is deleted.
-    pub product: Option<Id>,
-    discounted_unit_price_after_all_discounts_set: Prices,
+    pub product: Option<NodeId>,
+    discounted_unit_price_after_all_discounts_set: MoneyBag,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Prices {
+struct MoneyBag {
     shop_money: Money,
 }
 
@@ -69,28 +69,28 @@ struct Money {
     amount: Decimal,
 }
 
-impl Line {
+impl LineItem {
     /// After all discounts, in the shop's currency.
     pub fn unit_price(&self) -> Decimal {
         self.discounted_unit_price_after_all_discounts_set.shop_money.amount
     }
 }
 
-pub struct Orders<'a>(&'a Client, Listing<'a, Order>);
+pub struct OrderPages<'a>(&'a Client, Paginator<'a, Order>);
 
 impl Client {
-    pub fn orders(&self, updated_since: Option<Time>) -> Orders<'_> {
+    pub fn orders(&self, updated_since: Option<Time>) -> OrderPages<'_> {
         let terms = updated_since.map(|time| since("updated_at", time));
-        Orders(self, self.list(&ORDERS, "/orders", terms))
+        OrderPages(self, self.paginate(&ORDERS, "/orders", terms))
     }
 }
 
-impl Orders<'_> {
+impl OrderPages<'_> {
     /// The next page, each order with all its lines.
     pub async fn next(&mut self) -> Result<Option<Vec<Order>>> {
         let mut page = self.1.next().await?;
         for order in page.iter_mut().flatten() {
-            self.0.complete(&mut order.line_items, &LINES, &order.id, "/order/lineItems").await?;
+            self.0.fetch_rest(&mut order.line_items, &LINES, &order.id, "/order/lineItems").await?;
         }
         Ok(page)
     }

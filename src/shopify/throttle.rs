@@ -7,11 +7,11 @@ use serde::Deserialize;
 use tokio::time::{Instant, sleep};
 
 /// The share of the bucket that background work leaves for urgent work.
-const RESERVE: f64 = 0.25;
+const URGENT_RESERVE: f64 = 0.25;
 /// For a background query that has not been sent before.
-const GUESSED_COST: f64 = 500.0;
-const LEAST_WAIT: Duration = Duration::from_secs(1);
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const DEFAULT_COST: f64 = 500.0;
+const MIN_WAIT: Duration = Duration::from_secs(1);
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Pace {
@@ -48,7 +48,7 @@ pub(super) struct Throttle {
 impl Bucket {
     fn time_until(self, points: f64) -> Duration {
         let seconds = (points - self.currently_available) / self.restore_rate;
-        Duration::try_from_secs_f64(seconds).unwrap_or_default().min(LONGEST_WAIT)
+        Duration::try_from_secs_f64(seconds).unwrap_or_default().min(MAX_WAIT)
     }
 }
 
@@ -56,35 +56,36 @@ impl Cost {
     /// How long to wait after being throttled.
     pub fn wait(cost: Option<Self>) -> Duration {
         let wait = cost.map(|cost| cost.throttle_status.time_until(cost.requested_query_cost));
-        wait.unwrap_or_default().max(LEAST_WAIT)
+        wait.unwrap_or_default().max(MIN_WAIT)
     }
 }
 
 impl Throttle {
-    pub async fn admit(&self, query: &'static str, pace: Pace) {
-        let (_turn, reserve, guess) = match pace {
+    pub async fn acquire(&self, query: &'static str, pace: Pace) {
+        let (_guard, reserve, guess) = match pace {
             Pace::Urgent => (None, 0.0, 0.0),
-            Pace::Background => (Some(self.background.lock().await), RESERVE, GUESSED_COST),
+            Pace::Background => (Some(self.background.lock().await), URGENT_RESERVE, DEFAULT_COST),
         };
         let cost = self.costs.lock().get(query).copied().unwrap_or(guess);
-        while let Some(wait) = self.take(cost, reserve) {
+        while let Some(wait) = self.try_acquire(cost, reserve) {
             sleep(wait).await;
         }
     }
 
-    pub fn learn(&self, query: &'static str, cost: Cost) {
+    pub fn record_cost(&self, query: &'static str, cost: Cost) {
         self.costs.lock().insert(query, cost.requested_query_cost);
         *self.bucket.lock() = Some((cost.throttle_status, Instant::now()));
     }
 
     /// Takes the points, or says how long until they are there.
-    fn take(&self, cost: f64, reserve: f64) -> Option<Duration> {
+    fn try_acquire(&self, cost: f64, reserve: f64) -> Option<Duration> {
         let mut known = self.bucket.lock();
         let (bucket, at) = known.as_mut()?;
-        let (most, now) = (bucket.maximum_available, Instant::now());
+        let (capacity, now) = (bucket.maximum_available, Instant::now());
         let restored = (now - *at).as_secs_f64() * bucket.restore_rate;
-        (bucket.currently_available, *at) = (most.min(bucket.currently_available + restored), now);
-        let wait = bucket.time_until(most.min(cost + most * reserve));
+        (bucket.currently_available, *at) =
+            (capacity.min(bucket.currently_available + restored), now);
+        let wait = bucket.time_until(capacity.min(cost + capacity * reserve));
         if wait.is_zero() {
             bucket.currently_available -= cost;
         }

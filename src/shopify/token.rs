@@ -8,16 +8,16 @@ use tokio::time::Instant;
 use super::{Client, Result, ShopifyError, account::Credentials};
 
 /// A token is replaced once this share of its life is over.
-const USED_UP: f64 = 0.9;
-const A_DAY: u32 = 86_400;
+const RENEW_AFTER: f64 = 0.9;
+const DEFAULT_TTL_SECONDS: u32 = 86_400;
 
-pub(super) struct Token {
+pub(super) struct AccessToken {
     pub text: String,
     renew_at: Instant,
 }
 
 #[derive(Deserialize)]
-struct Grant {
+struct TokenResponse {
     access_token: String,
     expires_in: Option<u32>,
 }
@@ -28,16 +28,16 @@ impl Client {
             Credentials::Token(token) => return Ok(token.clone()),
             Credentials::Client { id, secret } => (id, secret),
         };
-        let mut held = self.token.lock().await;
-        if let Some(token) = held.as_ref().filter(|token| Instant::now() < token.renew_at) {
+        let mut cached = self.token.lock().await;
+        if let Some(token) = cached.as_ref().filter(|token| Instant::now() < token.renew_at) {
             return Ok(token.text.clone());
         }
-        Ok(held.insert(self.grant(id, secret).await?).text.clone())
+        Ok(cached.insert(self.fetch_token(id, secret).await?).text.clone())
     }
 
     /// Has the next request get a new one, unless another request has already.
-    pub(super) async fn discard(&self, token: &str) {
-        self.token.lock().await.take_if(|held| held.text == token);
+    pub(super) async fn invalidate_token(&self, token: &str) {
+        self.token.lock().await.take_if(|cached| cached.text == token);
     }
 
     pub(super) fn token_refused(&self) -> ShopifyError {
@@ -51,14 +51,14 @@ impl Client {
         })
     }
 
-    async fn grant(&self, id: &str, secret: &str) -> Result<Token> {
+    async fn fetch_token(&self, id: &str, secret: &str) -> Result<AccessToken> {
         let origin = &self.account.origin;
-        let unanswered = |error| ShopifyError::unanswered(origin, error);
+        let no_response = |error| ShopifyError::no_response(origin, error);
         let form =
             [("grant_type", "client_credentials"), ("client_id", id), ("client_secret", secret)];
         let request = self.http.post(format!("{origin}/admin/oauth/access_token")).form(&form);
-        let response = request.send().await.map_err(unanswered)?;
-        let (status, body) = (response.status(), response.text().await.map_err(unanswered)?);
+        let response = request.send().await.map_err(no_response)?;
+        let (status, body) = (response.status(), response.text().await.map_err(no_response)?);
         // The body is never quoted, since it may hold the secret or a token.
         match status.as_u16() {
             200 => {}
@@ -77,11 +77,11 @@ impl Client {
                     "Shopify refused SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET; copy both again from the app's settings in the Dev Dashboard",
                 ));
             }
-            _ => return Err(ShopifyError::of_status(origin, status)),
+            _ => return Err(ShopifyError::from_status(origin, status)),
         }
-        let Grant { access_token, expires_in } = serde_json::from_str(&body)
+        let TokenResponse { access_token, expires_in } = serde_json::from_str(&body)
             .map_err(|_| ShopifyError::unreadable("it holds no token; check SHOPIFY_SHOP"))?;
-        let life = Duration::from_secs(expires_in.unwrap_or(A_DAY).into());
-        Ok(Token { text: access_token, renew_at: Instant::now() + life.mul_f64(USED_UP) })
+        let ttl = Duration::from_secs(expires_in.unwrap_or(DEFAULT_TTL_SECONDS).into());
+        Ok(AccessToken { text: access_token, renew_at: Instant::now() + ttl.mul_f64(RENEW_AFTER) })
     }
 }

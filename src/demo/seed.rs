@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{
-    catalog::{self, Sample, Size},
+    catalog::{self, DemoItem, Size},
     recipes, sales,
 };
 use crate::{
@@ -30,10 +30,10 @@ const REASONS: [Option<&str>; 6] = [
     None,
 ];
 
-struct Demo<'a> {
+struct Seeder<'a> {
     services: &'a Services,
     categories: Vec<(CategoryId, Vec<String>)>,
-    samples: &'a [Sample],
+    samples: &'a [DemoItem],
     random: StdRng,
 }
 
@@ -41,20 +41,20 @@ struct Demo<'a> {
 pub async fn stock(services: &Services) -> Result<CategoryId> {
     let opening = Utc::now() - TimeDelta::days(DAYS);
     let samples = catalog::products();
-    let mut demo = Demo::open(services, &samples, opening).await?;
+    let mut seeder = Seeder::create(services, &samples, opening).await?;
     for step in 1..DAYS * CHANGES_A_DAY {
-        let minutes = step * 24 * 60 / CHANGES_A_DAY - demo.random.random_range(0..200);
-        demo.work(opening + TimeDelta::minutes(minutes)).await?;
+        let minutes = step * 24 * 60 / CHANGES_A_DAY - seeder.random.random_range(0..200);
+        seeder.random_change(opening + TimeDelta::minutes(minutes)).await?;
         if step % CHANGES_A_DAY == 0 {
             let day = step / CHANGES_A_DAY;
-            demo.paid_slot(day, opening + TimeDelta::days(day)).await?;
+            seeder.brand_placement(day, opening + TimeDelta::days(day)).await?;
         }
     }
-    sales::sell(services, &samples, opening).await?;
-    recipes::set_up(services, &demo.categories).await?;
-    demo.campaigns().await?;
+    sales::seed_sales(services, &samples, opening).await?;
+    recipes::set_up(services, &seeder.categories).await?;
+    seeder.seed_campaigns().await?;
     services.clock.set(None);
-    Ok(demo.categories.swap_remove(0).0)
+    Ok(seeder.categories.swap_remove(0).0)
 }
 
 pub(super) fn request<T: DeserializeOwned>(json: Value) -> T {
@@ -62,15 +62,15 @@ pub(super) fn request<T: DeserializeOwned>(json: Value) -> T {
 }
 
 /// Sets the clock for what this actor does next.
-pub(super) fn by(services: &Services, name: &str, at: Time) -> WriteContext {
+pub(super) fn act_as(services: &Services, name: &str, at: Time) -> WriteContext {
     services.clock.set(Some(at));
     let kind = if MERCHANDISERS.contains(&name) { ActorKind::Person } else { ActorKind::Token };
     WriteContext::by(Actor { kind: Some(kind), id: None, name: name.into() })
 }
 
-impl<'a> Demo<'a> {
-    async fn open(services: &'a Services, samples: &'a [Sample], at: Time) -> Result<Self> {
-        let product = |sample: &Sample| {
+impl<'a> Seeder<'a> {
+    async fn create(services: &'a Services, samples: &'a [DemoItem], at: Time) -> Result<Self> {
+        let product = |sample: &DemoItem| {
             let size = |size: &Size| {
                 json!({
                     "sku": size.sku, "price": size.price, "compare_at_price": size.compare_at_price,
@@ -89,7 +89,7 @@ impl<'a> Demo<'a> {
         services
             .catalog
             .patch_products(
-                &by(services, "catalog sync", at),
+                &act_as(services, "catalog sync", at),
                 request(json!({"products": products})),
             )
             .await?;
@@ -105,7 +105,7 @@ impl<'a> Demo<'a> {
         for (name, products) in members {
             let id: CategoryId =
                 name.to_lowercase().replace(" & ", " ").replace(' ', "-").parse()?;
-            let context = by(services, MERCHANDISERS[0], at);
+            let context = act_as(services, MERCHANDISERS[0], at);
             services
                 .catalog
                 .put_category(&context, &id, request(json!({"name": name, "sold_out": "sink"})))
@@ -119,12 +119,12 @@ impl<'a> Demo<'a> {
     }
 
     /// One everyday change.
-    async fn work(&mut self, at: Time) -> Result<()> {
+    async fn random_change(&mut self, at: Time) -> Result<()> {
         let random = &mut self.random;
         let (id, products) = &self.categories[random.random_range(0..self.categories.len())];
         let picks: Vec<_> = products.sample(random, 2).collect();
         let op = match random.random_range(0..10) {
-            0 | 1 => return self.feed(at, &[(picks[0], false), (picks[1], true)]).await,
+            0 | 1 => return self.set_stock(at, &[(picks[0], false), (picks[1], true)]).await,
             2 => json!({"op": "swap", "a": picks[0], "b": picks[1]}),
             3 => json!({"op": "move", "products": picks, "to": "top"}),
             _ => {
@@ -132,13 +132,13 @@ impl<'a> Demo<'a> {
             }
         };
         let context =
-            by(self.services, MERCHANDISERS[random.random_range(0..MERCHANDISERS.len())], at);
+            act_as(self.services, MERCHANDISERS[random.random_range(0..MERCHANDISERS.len())], at);
         let change = request(json!({"ops": [op], "reason": REASONS.choose(random)}));
         self.services.arranging.change(&context, id, change).await.map(drop)
     }
 
     /// A product in sizes sells out size by size, as its feed knows only their SKUs.
-    async fn feed(&self, at: Time, stock: &[(&String, bool)]) -> Result<()> {
+    async fn set_stock(&self, at: Time, stock: &[(&String, bool)]) -> Result<()> {
         let sample = |id: &String| self.samples.iter().find(|sample| sample.id == *id);
         let skus = |id: &String| match sample(id).map(|sample| &sample.sizes[..]) {
             Some(sizes @ [_, ..]) => sizes.iter().map(|size| size.sku.clone()).collect(),
@@ -150,33 +150,35 @@ impl<'a> Demo<'a> {
         let batch = request(json!({"variants": rows.collect::<Vec<_>>()}));
         self.services
             .catalog
-            .patch_variants(&by(self.services, "stock feed", at), batch)
+            .patch_variants(&act_as(self.services, "stock feed", at), batch)
             .await
             .map(drop)
     }
 
     /// Each week a brand has a first position for five days. Every other one sells out.
-    async fn paid_slot(&self, day: i64, at: Time) -> Result<()> {
+    async fn brand_placement(&self, day: i64, at: Time) -> Result<()> {
         let week = day as usize / 7;
         let (id, products) = &self.categories[week % self.categories.len()];
         let op = match day % 7 {
             1 => json!({"op": "pin", "product": products[2], "position": 1}),
-            4 | 5 if week % 2 == 1 => return self.feed(at, &[(&products[2], day % 7 == 5)]).await,
+            4 | 5 if week % 2 == 1 => {
+                return self.set_stock(at, &[(&products[2], day % 7 == 5)]).await;
+            }
             6 => json!({"op": "unpin", "product": products[2]}),
             _ => return Ok(()),
         };
         let change = request(json!({"ops": [op], "reason": "Brand placement"}));
         self.services
             .arranging
-            .change(&by(self.services, MERCHANDISERS[2], at), id, change)
+            .change(&act_as(self.services, MERCHANDISERS[2], at), id, change)
             .await
             .map(drop)
     }
 
     /// A pin and a hidden product in each category, a scheduled plan, and a draft.
-    async fn campaigns(&self) -> Result<()> {
+    async fn seed_campaigns(&self) -> Result<()> {
         let (now, day) = (Utc::now(), TimeDelta::days(1));
-        let context = by(self.services, MERCHANDISERS[2], now - TimeDelta::minutes(40));
+        let context = act_as(self.services, MERCHANDISERS[2], now - TimeDelta::minutes(40));
         for (id, products) in &self.categories {
             let pin = json!({"op": "pin", "product": products[4], "position": 3, "until": now + day * 10});
             let hide = json!({"op": "hide", "products": [products[7]]});

@@ -6,15 +6,15 @@ use chrono::SecondsFormat;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Client, Pace, Result, ShopifyError, client::Query};
+use super::{Client, Pace, Result, ShopifyError, client::GraphqlQuery};
 use crate::domain::Time;
 
 /// Pagination may end at 25,000 objects, so a list by age starts afresh after this many.
-const WINDOW: usize = 20_000;
+const MAX_PER_SEARCH: usize = 20_000;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Page<T> {
+pub struct NodePage<T> {
     pub nodes: Vec<T>,
     page_info: PageInfo,
 }
@@ -27,26 +27,26 @@ struct PageInfo {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub struct Id {
+pub struct NodeId {
     pub id: String,
 }
 
 /// A search with the variables `$query` and `$after`. It may give an object twice.
-pub struct Listing<'a, T> {
+pub struct Paginator<'a, T> {
     client: &'a Client,
-    query: &'static Query,
+    query: &'static GraphqlQuery,
     pointer: &'static str,
     terms: Vec<String>,
     created_since: Option<Time>,
     after: Option<String>,
-    in_window: usize,
-    is_over: bool,
+    fetched: usize,
+    is_done: bool,
     nodes: PhantomData<fn() -> T>,
 }
 
-impl<T> Page<T> {
+impl<T> NodePage<T> {
     /// The cursor of the next page, if there is one.
-    pub(super) fn next(&self) -> Result<Option<String>> {
+    pub(super) fn next_cursor(&self) -> Result<Option<String>> {
         match &self.page_info {
             PageInfo { has_next_page: false, .. } => Ok(None),
             PageInfo { end_cursor: Some(cursor), .. } => Ok(Some(cursor.clone())),
@@ -60,36 +60,37 @@ pub(super) fn since(field: &str, time: Time) -> String {
 }
 
 impl Client {
-    pub(super) fn list<T>(
+    pub(super) fn paginate<T>(
         &self,
-        query: &'static Query,
+        query: &'static GraphqlQuery,
         pointer: &'static str,
         terms: impl IntoIterator<Item = String>,
-    ) -> Listing<'_, T> {
-        Listing {
+    ) -> Paginator<'_, T> {
+        Paginator {
             client: self,
             query,
             pointer,
             terms: terms.into_iter().collect(),
             created_since: None,
             after: None,
-            in_window: 0,
-            is_over: false,
+            fetched: 0,
+            is_done: false,
             nodes: PhantomData,
         }
     }
 
     /// Adds the further pages of a list within the object `id`.
-    pub(super) async fn complete<T: DeserializeOwned>(
+    pub(super) async fn fetch_rest<T: DeserializeOwned>(
         &self,
-        page: &mut Page<T>,
-        query: &Query,
+        page: &mut NodePage<T>,
+        query: &GraphqlQuery,
         id: &str,
         pointer: &str,
     ) -> Result<()> {
-        while let Some(after) = page.next()? {
+        while let Some(after) = page.next_cursor()? {
             let variables = json!({"id": id, "after": after});
-            let more: Page<T> = self.ask(query, variables, pointer, Pace::Background).await?;
+            let more: NodePage<T> =
+                self.execute(query, variables, pointer, Pace::Background).await?;
             page.nodes.extend(more.nodes);
             page.page_info = more.page_info;
         }
@@ -97,24 +98,24 @@ impl Client {
     }
 }
 
-impl<T: DeserializeOwned> Listing<'_, T> {
+impl<T: DeserializeOwned> Paginator<'_, T> {
     pub async fn next(&mut self) -> Result<Option<Vec<T>>> {
-        if self.is_over {
+        if self.is_done {
             return Ok(None);
         }
         let window = self.created_since.map(|time| since("created_at", time));
         let terms: Vec<_> = self.terms.iter().cloned().chain(window).collect();
         let search = (!terms.is_empty()).then(|| terms.join(" AND "));
         let variables = json!({"query": search, "after": self.after});
-        let page: Page<Value> =
-            self.client.ask(self.query, variables, self.pointer, Pace::Background).await?;
+        let page: NodePage<Value> =
+            self.client.execute(self.query, variables, self.pointer, Pace::Background).await?;
 
-        self.after = page.next()?;
-        self.is_over = self.after.is_none();
-        self.in_window += page.nodes.len();
-        let youngest = page.nodes.last().and_then(|node| node["createdAt"].as_str()?.parse().ok());
-        if self.in_window >= WINDOW && youngest > self.created_since {
-            (self.created_since, self.after, self.in_window) = (youngest, None, 0);
+        self.after = page.next_cursor()?;
+        self.is_done = self.after.is_none();
+        self.fetched += page.nodes.len();
+        let newest = page.nodes.last().and_then(|node| node["createdAt"].as_str()?.parse().ok());
+        if self.fetched >= MAX_PER_SEARCH && newest > self.created_since {
+            (self.created_since, self.after, self.fetched) = (newest, None, 0);
         }
         serde_path_to_error::deserialize(Value::Array(page.nodes)).map_err(ShopifyError::unreadable)
     }
