@@ -16,7 +16,7 @@ local function sizes(first, last)
   return found
 end
 
-local function seal(stamp)
+local function meta_value(stamp)
   return stamp .. '|' .. table.concat(sizes(1, #KEYS), ',')
 end
 
@@ -24,9 +24,9 @@ end
 local function stamp(first, last)
   local text = redis.pcall('GET', KEYS[first])
   if type(text) ~= 'string' then return false end
-  local sealed_stamp, sealed_sizes = string.match(text, '^(.*)|(.*)$')
+  local stored_stamp, stored_sizes = string.match(text, '^(.*)|(.*)$')
   local found = sizes(first, last)
-  return sealed_sizes == table.concat(found, ',') and sealed_stamp, found
+  return stored_sizes == table.concat(found, ',') and stored_stamp, found
 end
 
 -- Runs `write` if the group is at stamp `from`, and seals it as `to`. A failed script keeps its
@@ -35,6 +35,6 @@ local function advance(from, to, write)
   if stamp(1, #KEYS) ~= from then return 0 end
   redis.call('SET', KEYS[1], '')
   write()
-  redis.call('SET', KEYS[1], seal(to))
+  redis.call('SET', KEYS[1], meta_value(to))
   return 1
 end

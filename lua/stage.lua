@@ -7,5 +7,5 @@
 
 --[[ group.lua ]]
 
-redis.call('SET', KEYS[1], seal(ARGV[1]), 'EX', ARGV[2])
+redis.call('SET', KEYS[1], meta_value(ARGV[1]), 'EX', ARGV[2])
 return 1

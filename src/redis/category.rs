@@ -122,9 +122,9 @@ impl CategoryGroup<'_> {
     pub async fn top(&self, offset: usize, limit: usize) -> Result<Option<RedisPage>> {
         /// A lane's size, the first rank fetched, and the cards from there on, one to a line.
         type LaneSlice = (usize, usize, String);
-        type Found = (String, Vec<(String, f64)>, LaneSlice, LaneSlice, LaneSlice);
+        type TopReply = (String, Vec<(String, f64)>, LaneSlice, LaneSlice, LaneSlice);
 
-        let found: Option<Found> =
+        let found: Option<TopReply> =
             self.0.redis.run(&script::TOP, &self.0.keys, (offset, limit)).await?;
         Ok(found.and_then(|(qualified, pins, flowing, pinned, sunk)| {
             let pins = pins.iter().map(|(_, score)| pin_position(Score(*score as i64))).collect();

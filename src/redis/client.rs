@@ -16,7 +16,7 @@ pub(super) const TIMEOUT: Duration = Duration::from_millis(500);
 /// Bulk work has nobody waiting on it.
 pub(super) const BULK_TIMEOUT: Duration = Duration::from_secs(5);
 
-const SENTINEL: &str = "REDIS_URL leads to Sentinel; give the address of Redis itself";
+const SENTINEL_MESSAGE: &str = "REDIS_URL leads to Sentinel; give the address of Redis itself";
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -26,7 +26,7 @@ pub enum Error {
     Disconnected,
     #[error("Redis did not answer in time")]
     Timeout,
-    #[error("{SENTINEL}")]
+    #[error("{SENTINEL_MESSAGE}")]
     Sentinel,
     #[error("Redis: {0}")]
     Failed(#[from] RedisError),
@@ -60,18 +60,18 @@ impl Redis {
         *self.trouble.lock()
     }
 
-    pub(super) fn record_health(&self, tried: Result<()>) -> Result<()> {
+    pub(super) fn record_health(&self, result: Result<()>) -> Result<()> {
         // That is also the answer between two attempts to connect.
-        if !matches!(tried, Err(Error::Disconnected)) {
-            let trouble = tried.as_ref().err().and_then(Error::trouble);
-            if let Err(error) = &tried
+        if !matches!(result, Err(Error::Disconnected)) {
+            let trouble = result.as_ref().err().and_then(Error::trouble);
+            if let Err(error) = &result
                 && trouble != self.trouble()
             {
                 tracing::warn!(%error, "Redis cannot do its job; answering from Postgres");
             }
             *self.trouble.lock() = trouble;
         }
-        tried
+        result
     }
 
     /// Connects, unless it is connected.
@@ -132,7 +132,7 @@ impl Error {
     /// The cause, if the server answered. The words are ours, as anyone may read them.
     pub fn trouble(&self) -> Option<&'static str> {
         let error = match self {
-            Self::Sentinel => return Some(SENTINEL),
+            Self::Sentinel => return Some(SENTINEL_MESSAGE),
             Self::Failed(error) if !error.is_io_error() => error,
             _ => return None,
         };

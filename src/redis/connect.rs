@@ -19,7 +19,7 @@ use super::{
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 /// The least time between attempts.
-const RETRY_AFTER: Duration = Duration::from_millis(200);
+const RECONNECT_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 pub enum RedisConnection {
@@ -44,7 +44,7 @@ impl Reconnector {
     }
 
     pub async fn connect(&mut self) -> Result<RedisConnection> {
-        if self.last_attempt.is_some_and(|attempt| attempt.elapsed() < RETRY_AFTER) {
+        if self.last_attempt.is_some_and(|attempt| attempt.elapsed() < RECONNECT_INTERVAL) {
             return Err(Error::Disconnected);
         }
         let connection = self.attempt().await;
@@ -78,8 +78,8 @@ impl Reconnector {
     }
 
     async fn cluster(&mut self) -> Result<RedisConnection> {
-        let named = self.client.get_connection_info();
-        let client = ClusterClient::builder([named].into_iter().chain(&self.nodes).cloned())
+        let seed = self.client.get_connection_info();
+        let client = ClusterClient::builder([seed].into_iter().chain(&self.nodes).cloned())
             .connection_timeout(TIMEOUT)
             .response_timeout(BULK_TIMEOUT)
             .tcp_settings(tcp())
@@ -89,7 +89,7 @@ impl Reconnector {
         // Each range of slots is its bounds, then its nodes; each node starts with a host and a port.
         let ranges: Vec<Vec<Value>> =
             redis::cmd("CLUSTER").arg("SLOTS").query_async(&mut cluster).await?;
-        self.nodes = ranges.iter().flatten().filter_map(|node| sibling(named, node)).collect();
+        self.nodes = ranges.iter().flatten().filter_map(|node| node_info(seed, node)).collect();
         Ok(RedisConnection::Cluster(cluster))
     }
 }
@@ -100,16 +100,16 @@ fn tcp() -> TcpSettings {
 }
 
 /// Another node, reached with the same TLS and password.
-fn sibling(named: &ConnectionInfo, node: &Value) -> Option<ConnectionInfo> {
-    let [Value::BulkString(its_host), Value::Int(its_port), ..] = node.as_sequence()? else {
+fn node_info(seed: &ConnectionInfo, node: &Value) -> Option<ConnectionInfo> {
+    let [Value::BulkString(node_host), Value::Int(node_port), ..] = node.as_sequence()? else {
         return None;
     };
-    let mut address = named.addr().clone();
+    let mut address = seed.addr().clone();
     let (ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. }) =
         &mut address
     else {
         return None;
     };
-    (*host, *port) = (str::from_utf8(its_host).ok()?.into(), (*its_port).try_into().ok()?);
-    Some(named.clone().set_addr(address))
+    (*host, *port) = (str::from_utf8(node_host).ok()?.into(), (*node_port).try_into().ok()?);
+    Some(seed.clone().set_addr(address))
 }

@@ -7,7 +7,7 @@ use redis::{RedisWrite, ToRedisArgs};
 use super::{Redis, Result, script, tenancy::Namespace};
 
 /// A staged group that its builder abandoned goes by itself after this long.
-const STAGED_SECONDS: u32 = 120;
+const STAGED_TTL_SECONDS: u32 = 120;
 /// Lua's `unpack` fails near 8,000 values.
 const ARGS_PER_COMMAND: usize = 2_000;
 const HASH: usize = 2;
@@ -19,7 +19,7 @@ pub struct KeyGroup<'a> {
     pub(super) namespace: Arc<Namespace>,
     /// Seal, hash, then the sorted sets.
     pub(super) keys: Vec<String>,
-    seconds_to_live: u32,
+    ttl_seconds: u32,
 }
 
 /// Absolute writes to a group. Its sorted sets are counted from 0.
@@ -72,7 +72,7 @@ impl Redis {
             [":seal", ":details"].into_iter().chain(set_suffixes.iter().map(AsRef::as_ref));
         let namespace = self.tenancy.namespace();
         let keys = suffixes.map(|suffix| [&namespace.prefix, name, suffix].concat()).collect();
-        KeyGroup { redis: self, namespace, keys, seconds_to_live: 0 }
+        KeyGroup { redis: self, namespace, keys, ttl_seconds: 0 }
     }
 }
 
@@ -94,7 +94,7 @@ impl<'a> KeyGroup<'a> {
     /// False, with nothing written, unless the group is at the stamp `from`.
     pub async fn apply(&self, from: &str, to: &str, edits: &Edits) -> Result<bool> {
         let args =
-            (self.namespace.qualify(from), self.namespace.qualify(to), self.seconds_to_live, edits);
+            (self.namespace.qualify(from), self.namespace.qualify(to), self.ttl_seconds, edits);
         self.redis.run(&script::APPLY, &self.keys, args).await
     }
 
@@ -103,9 +103,9 @@ impl<'a> KeyGroup<'a> {
         let nonce: u64 = rand::random();
         let keys: Vec<_> = self.keys.iter().map(|key| format!("{key}:staged:{nonce:x}")).collect();
         self.redis
-            .run::<()>(&script::STAGE, &keys, (self.namespace.qualify(stamp), STAGED_SECONDS))
+            .run::<()>(&script::STAGE, &keys, (self.namespace.qualify(stamp), STAGED_TTL_SECONDS))
             .await?;
-        Ok(KeyGroup { keys, seconds_to_live: STAGED_SECONDS, ..self.clone() })
+        Ok(KeyGroup { keys, ttl_seconds: STAGED_TTL_SECONDS, ..self.clone() })
     }
 
     /// Puts a staged group in this one's place. False unless that is whole and at the stamp.
@@ -175,9 +175,9 @@ impl<'a> KeyGroup<'a> {
             let found: Vec<Option<String>> =
                 self.redis.query(redis::cmd(read).arg(key).arg(names).take()).await?;
             // Servers differ in how they print a score.
-            let plain = |text: &String| text.parse::<f64>().map_err(|_| text.clone());
+            let normalize = |text: &String| text.parse::<f64>().map_err(|_| text.clone());
             for ((name, wanted), found) in wanted.into_iter().zip(found) {
-                if wanted.map(plain) != found.as_ref().map(plain) {
+                if wanted.map(normalize) != found.as_ref().map(normalize) {
                     let [wanted, found] =
                         [wanted, found.as_ref()].map(|v| v.map_or("nothing", String::as_str));
                     return Ok(Some(format!(

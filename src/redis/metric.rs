@@ -68,9 +68,9 @@ impl Redis {
             }
         };
         let args = (set, if public { set + 1 } else { 0 }, slice);
-        type Found = (String, usize, usize, usize, Vec<(String, String)>);
+        type LeadersReply = (String, usize, usize, usize, Vec<(String, String)>);
         let group = self.metric(&board.metric);
-        let found: Option<Found> = self.run(&script::LEADERS, &group.keys, args).await?;
+        let found: Option<LeadersReply> = self.run(&script::LEADERS, &group.keys, args).await?;
 
         Ok(found.and_then(|(stamp, inexact, before, better, items)| {
             let mut rank = better + 1;

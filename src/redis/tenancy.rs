@@ -51,7 +51,7 @@ impl Tenancy {
         self.claimed.lock().insert(meta_key.into());
     }
 
-    fn apart_flag_key(&self, shop: &str) -> String {
+    fn prefix_flag_key(&self, shop: &str) -> String {
         format!("{}ranking:apart:{shop}", self.prefix)
     }
 
@@ -73,9 +73,10 @@ impl Redis {
         }
         let attempt = async {
             self.reconnect().await?;
-            let note = self.tenancy.apart_flag_key(shop);
-            self.tenancy.move_to(shop, self.query(redis::cmd("EXISTS").arg(&note).take()).await?);
-            self.run(&script::PROBE, &[note], None::<&str>).await
+            let flag_key = self.tenancy.prefix_flag_key(shop);
+            self.tenancy
+                .move_to(shop, self.query(redis::cmd("EXISTS").arg(&flag_key).take()).await?);
+            self.run(&script::PROBE, &[flag_key], None::<&str>).await
         };
         self.record_health(attempt.await)
     }
@@ -86,7 +87,7 @@ impl Redis {
             return Ok(());
         }
         let shop = &self.tenancy.namespace().shop;
-        self.query::<()>(redis::cmd("SET").arg(self.tenancy.apart_flag_key(shop)).arg(1).take())
+        self.query::<()>(redis::cmd("SET").arg(self.tenancy.prefix_flag_key(shop)).arg(1).take())
             .await?;
         tracing::info!(prefix = shop, "another shop uses this Redis; moving to keys of its own");
         self.tenancy.move_to(shop, true);
