@@ -6,9 +6,9 @@ use chrono_tz::Tz;
 use super::DateOrder::{self, Day, Month};
 use crate::domain::Time;
 
-const WITH_OFFSET: [&str; 3] =
+const OFFSET_FORMATS: [&str; 3] =
     ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f %#z", "%Y-%m-%dT%H:%M%#z"];
-const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M %p", "%I:%M:%S %p"];
+const TIME_FORMATS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M %p", "%I:%M:%S %p"];
 
 /// Reads the dates of one file, and learns from them whether the day or the month comes first.
 pub struct DateReader {
@@ -16,18 +16,18 @@ pub struct DateReader {
     zone: Tz,
     given: Option<DateOrder>,
     seen: Vec<DateOrder>,
-    met_ambiguity: bool,
+    saw_ambiguous: bool,
 }
 
 impl DateReader {
     /// A time without an offset is in the zone of `now`.
     pub fn new(now: DateTime<Tz>, given: Option<DateOrder>) -> Self {
-        Self { now: now.to_utc(), zone: now.timezone(), given, seen: vec![], met_ambiguity: false }
+        Self { now: now.to_utc(), zone: now.timezone(), given, seen: vec![], saw_ambiguous: false }
     }
 
     /// The order that would settle the ambiguous dates, if there were any and all the others agree.
     pub fn settling_order(&self) -> Option<DateOrder> {
-        self.order().filter(|_| self.met_ambiguity)
+        self.order().filter(|_| self.saw_ambiguous)
     }
 
     fn order(&self) -> Option<DateOrder> {
@@ -36,15 +36,18 @@ impl DateReader {
 
     /// Each time that the text can mean: none, one or two. A day alone means its time `at`.
     pub fn read(&mut self, text: &str, at: NaiveTime) -> Vec<Time> {
-        let text = super::values::plain_characters(text);
-        if let Some(time) = WITH_OFFSET.iter().find_map(|f| DateTime::parse_from_str(&text, f).ok())
+        let text = super::values::normalize_width(text);
+        if let Some(time) =
+            OFFSET_FORMATS.iter().find_map(|f| DateTime::parse_from_str(&text, f).ok())
         {
             return vec![time.to_utc()];
         }
         let (day, clock) = text.split_once([' ', 'T']).unwrap_or((&text, ""));
         let clock = match clock.trim() {
             "" => Some(at),
-            clock => CLOCKS.iter().find_map(|form| NaiveTime::parse_from_str(clock, form).ok()),
+            clock => {
+                TIME_FORMATS.iter().find_map(|form| NaiveTime::parse_from_str(clock, form).ok())
+            }
         };
         let days = self.days(day.trim_end_matches(','), text.ends_with(['M', 'm']));
         let time = |day: NaiveDate| {
@@ -56,7 +59,7 @@ impl DateReader {
         days.into_iter().filter_map(time).map(|time| time.to_utc()).collect()
     }
 
-    fn days(&mut self, text: &str, has_half_days: bool) -> Vec<NaiveDate> {
+    fn days(&mut self, text: &str, has_am_pm: bool) -> Vec<NaiveDate> {
         let parts: Vec<_> = text.split(['-', '/', '.']).collect();
         let numbers: Option<Vec<u16>> = parts.iter().map(|part| part.parse().ok()).collect();
         let Some(&[first, second, third]) = numbers.as_deref() else { return vec![] };
@@ -71,18 +74,18 @@ impl DateReader {
         let order = match (day_first, month_first) {
             _ if self.given.is_some() => self.given,
             _ if text.contains('.') || first == second => Some(Day),
-            (Some(_), None) => Some(self.learn(Day)),
-            (None, Some(_)) => Some(self.learn(Month)),
+            (Some(_), None) => Some(self.record_order(Day)),
+            (None, Some(_)) => Some(self.record_order(Month)),
             // Magento writes this only for American English.
-            _ if has_half_days && parts[2].len() == 2 => self.order().or(Some(Month)),
+            _ if has_am_pm && parts[2].len() == 2 => self.order().or(Some(Month)),
             _ => self.order(),
         };
-        self.met_ambiguity |= order.is_none();
-        let readings = [(Day, day_first), (Month, month_first)].into_iter();
-        readings.filter_map(|(own, day)| day.filter(|_| order.is_none_or(|o| o == own))).collect()
+        self.saw_ambiguous |= order.is_none();
+        let candidates = [(Day, day_first), (Month, month_first)].into_iter();
+        candidates.filter_map(|(own, day)| day.filter(|_| order.is_none_or(|o| o == own))).collect()
     }
 
-    fn learn(&mut self, order: DateOrder) -> DateOrder {
+    fn record_order(&mut self, order: DateOrder) -> DateOrder {
         if !self.seen.contains(&order) {
             self.seen.push(order);
         }

@@ -87,7 +87,7 @@ pub struct SheetRow {
     pub published: bool,
 }
 
-enum Value<'a> {
+enum OutCell<'a> {
     Text(&'a str),
     Number(Decimal),
     Check(String),
@@ -96,9 +96,9 @@ enum Value<'a> {
 /// Tells an import whether a name was edited in the sheet. The letter keeps it from being a number.
 pub(super) fn name_check(name: &str) -> String {
     // Saving a sheet may alter line ends, padding and the form of accents.
-    let kept: String =
+    let normalized: String =
         name.nfc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ");
-    format!("n{}", hex::encode(&Sha256::digest(kept)[..5]))
+    format!("n{}", hex::encode(&Sha256::digest(normalized)[..5]))
 }
 
 impl Sheet {
@@ -113,8 +113,8 @@ impl Sheet {
     }
 
     /// The category and version are in every row, where they survive sorting and saving in another format.
-    fn lines(&self) -> impl Iterator<Item = [Value<'_>; COLUMNS.len()]> {
-        use Value::{Check, Number, Text};
+    fn lines(&self) -> impl Iterator<Item = [OutCell<'_>; COLUMNS.len()]> {
+        use OutCell::{Check, Number, Text};
         let flag = |flag| Text(if flag { "yes" } else { "no" });
         (1_u32..).zip(&self.rows).map(move |(position, row)| {
             [
@@ -140,9 +140,9 @@ impl Sheet {
         writer.write_record(COLUMNS.map(|(header, _)| header))?;
         for line in self.lines() {
             let cells = line.map(|value| match value {
-                Value::Text(text) => as_text(text),
-                Value::Number(number) => Cow::Owned(number.to_string()),
-                Value::Check(check) => Cow::Owned(check),
+                OutCell::Text(text) => as_text(text),
+                OutCell::Number(number) => Cow::Owned(number.to_string()),
+                OutCell::Check(check) => Cow::Owned(check),
             });
             writer.write_record(cells.iter().map(|cell| cell.as_bytes()))?;
         }
@@ -154,7 +154,7 @@ impl Sheet {
     fn xlsx(&self) -> Result<Vec<u8>, XlsxError> {
         let mut workbook = Workbook::new();
         let sheet = workbook.add_worksheet_with_constant_memory()?;
-        let (bold, as_typed) = (Format::new().set_bold(), Format::new().set_num_format("@"));
+        let (bold, text_format) = (Format::new().set_bold(), Format::new().set_num_format("@"));
         for (column, (header, width)) in (0..).zip(COLUMNS) {
             sheet
                 .set_column_width(column, width)?
@@ -169,14 +169,14 @@ impl Sheet {
         for (row, line) in (1..).zip(self.lines()) {
             for (column, value) in (0..).zip(line) {
                 match value {
-                    Value::Number(number) => sheet.write_number(row, column, number.as_f64())?,
-                    Value::Check(check) => sheet.write_string(row, column, check)?,
+                    OutCell::Number(number) => sheet.write_number(row, column, number.as_f64())?,
+                    OutCell::Check(check) => sheet.write_string(row, column, check)?,
                     // A text cell needs no guard, unless an import would trim or refuse it.
-                    Value::Text(text) if values::survives_unguarded(text) => {
-                        sheet.write_string_with_format(row, column, text, &as_typed)?
+                    OutCell::Text(text) if values::survives_unguarded(text) => {
+                        sheet.write_string_with_format(row, column, text, &text_format)?
                     }
-                    Value::Text(text) => {
-                        sheet.write_string_with_format(row, column, as_text(text), &as_typed)?
+                    OutCell::Text(text) => {
+                        sheet.write_string_with_format(row, column, as_text(text), &text_format)?
                     }
                 };
             }

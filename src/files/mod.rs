@@ -4,11 +4,11 @@
 //! `formats`, `record` reads the values of one row, and `fold` gathers rows into products and
 //! categories.
 
+mod builder;
 mod date;
 mod export;
-mod fold;
 mod formats;
-mod guard;
+mod formula_guard;
 mod layout;
 mod notes;
 mod offer;
@@ -25,18 +25,18 @@ mod words;
 use chrono::DateTime;
 use chrono_tz::Tz;
 pub use export::{ExportError, ExportFormat, Sheet, SheetRow};
-pub use guard::as_text;
+pub use formula_guard::as_text;
 pub use layout::FileSummary;
 pub use options::{Column, DateOrder, DecimalMark, Field, ReadOptions};
 pub use problem::{FileErrors, Problem, Rejection};
 
 use self::{
+    builder::DeltaBuilder,
     date::DateReader,
-    fold::Fold,
     formats::{Format, GOOGLE},
-    layout::{Layout, SEARCHED_ROWS},
+    layout::{HEADER_SEARCH_ROWS, Layout},
     price::PriceReader,
-    record::Context,
+    record::ReadContext,
     table::{Rows, Workbook},
 };
 use crate::domain::catalog::delta::Delta;
@@ -52,7 +52,7 @@ const MAX_MEMBERS: usize = 5_000_000;
 /// Of those that make equal sense, the last is taken.
 const SEPARATORS: [char; 4] = ['|', '\t', ';', ','];
 /// How much of a file decides its separator.
-const TRIED_BYTES: usize = 1 << 20;
+const SNIFF_BYTES: usize = 1 << 20;
 
 /// Reads a CSV, TSV, xlsx or XML file. What it is follows from its bytes, not from its name.
 /// `now` decides which sales are on, and its zone is that of times without an offset.
@@ -64,88 +64,89 @@ pub fn read(
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Rejection::file_too_large());
     }
-    let mut pass = Pass::new(options, now);
-    let mut reading = pass.file(bytes)?;
+    let mut pass = ReadPass::new(options, now);
+    let mut summary = pass.read_file(bytes)?;
     // `1,299` or `1/3/2026` came up, and the other rows show how this file means them.
     let (mark, order) = (pass.context.prices.settling_mark(), pass.context.dates.settling_order());
-    let settled = ReadOptions {
+    let inferred = ReadOptions {
         decimal_mark: options.decimal_mark.or(mark),
         date_order: options.date_order.or(order),
         ..options.clone()
     };
     if mark.is_some() || order.is_some() {
-        pass = Pass::new(&settled, now);
-        reading = pass.file(bytes)?;
+        pass = ReadPass::new(&inferred, now);
+        summary = pass.read_file(bytes)?;
     }
 
-    let Pass { fold, mut context, .. } = pass;
-    let delta = fold.finish(&mut context);
-    reading.notes.extend(context.notes.sentences());
-    context.problems.into_result(&reading)?;
-    if delta.products.is_empty() { Err(Rejection::Empty) } else { Ok((delta, reading)) }
+    let ReadPass { builder, mut context, .. } = pass;
+    let delta = builder.finish(&mut context);
+    summary.notes.extend(context.notes.sentences());
+    context.problems.into_result(&summary)?;
+    if delta.products.is_empty() { Err(Rejection::Empty) } else { Ok((delta, summary)) }
 }
 
 /// One pass through a file.
-struct Pass<'a> {
+struct ReadPass<'a> {
     options: &'a ReadOptions,
-    fold: Fold<'a>,
-    context: Context,
+    builder: DeltaBuilder<'a>,
+    context: ReadContext,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> ReadPass<'a> {
     fn new(options: &'a ReadOptions, now: DateTime<Tz>) -> Self {
-        let context = Context {
+        let context = ReadContext {
             prices: PriceReader::new(options.decimal_mark),
             dates: DateReader::new(now, options.date_order),
             problems: FileErrors::default(),
             notes: Default::default(),
         };
-        Self { options, fold: Fold::new(options), context }
+        Self { options, builder: DeltaBuilder::new(options), context }
     }
 
-    fn file(&mut self, bytes: &[u8]) -> Result<FileSummary, Rejection> {
+    fn read_file(&mut self, bytes: &[u8]) -> Result<FileSummary, Rejection> {
         if Workbook::recognises(bytes) {
-            return self.workbook(Workbook::open(bytes)?);
+            return self.read_workbook(Workbook::open(bytes)?);
         }
         let (text, encoding) = table::decode(bytes, self.options.encoding.as_deref())?;
-        let reading = if table::is_xml(&text) {
-            self.sheet(table::xml_rows(&text)?, Some(&GOOGLE))?
+        let summary = if table::is_xml(&text) {
+            self.read_sheet(table::xml_rows(&text)?, Some(&GOOGLE))?
         } else {
-            let separator = self.options.separator.unwrap_or_else(|| self.separator(&text));
-            self.sheet(table::csv_rows(&text, separator)?, None)?
+            let separator = self.options.separator.unwrap_or_else(|| self.detect_separator(&text));
+            self.read_sheet(table::csv_rows(&text, separator)?, None)?
         };
-        Ok(FileSummary { encoding: Some(encoding), ..reading })
+        Ok(FileSummary { encoding: Some(encoding), ..summary })
     }
 
     /// The one whose header row makes the most sense. A file with one column has none.
-    fn separator(&self, text: &str) -> char {
-        let sense = |separator| {
-            let rows = table::csv_rows(&text[..text.floor_char_boundary(TRIED_BYTES)], separator);
-            let top: Vec<_> = rows.ok()?.take(2 * SEARCHED_ROWS).map_while(Result::ok).collect();
-            Some((Layout::sense(&top, self.options)?, separator))
+    fn detect_separator(&self, text: &str) -> char {
+        let score = |separator| {
+            let rows = table::csv_rows(&text[..text.floor_char_boundary(SNIFF_BYTES)], separator);
+            let top: Vec<_> =
+                rows.ok()?.take(2 * HEADER_SEARCH_ROWS).map_while(Result::ok).collect();
+            Some((Layout::plausibility(&top, self.options)?, separator))
         };
-        let best = SEPARATORS.into_iter().filter_map(sense).max_by_key(|(sense, _)| *sense);
+        let best = SEPARATORS.into_iter().filter_map(score).max_by_key(|(score, _)| *score);
         best.map_or(',', |(_, separator)| separator)
     }
 
-    fn workbook(&mut self, mut workbook: Workbook<'_>) -> Result<FileSummary, Rejection> {
+    fn read_workbook(&mut self, mut workbook: Workbook<'_>) -> Result<FileSummary, Rejection> {
         let sheets = workbook.sheets(self.options.sheet.as_deref())?;
         let chosen = self.choose_sheets(&mut workbook, &sheets)?;
-        let mut readings = Vec::new();
+        let mut summaries = Vec::new();
         for &sheet in &chosen {
             self.context.problems.sheet = (chosen.len() > 1).then(|| sheet.clone());
-            let reading = self.sheet(workbook.rows(sheet)?, None)?;
-            readings.push(FileSummary { sheet: Some(sheet.clone()), ..reading });
+            let summary = self.read_sheet(workbook.rows(sheet)?, None)?;
+            summaries.push(FileSummary { sheet: Some(sheet.clone()), ..summary });
         }
         self.context.problems.sheet = None;
-        let mut reading = readings.into_iter().next().ok_or(Rejection::Empty)?;
+        let mut summary = summaries.into_iter().next().ok_or(Rejection::Empty)?;
         let names: Vec<_> = chosen.iter().map(|sheet| format!("{sheet:?}")).collect();
-        reading.notes.extend(match &names[..] {
+        summary.notes.extend(match &names[..] {
             [_] if sheets.len() == 1 => None,
             [only] => Some(format!("Only the sheet {only} was read. --sheet picks another.")),
             _ => Some(format!("Sheets read: {}.", names.join(", "))),
         });
-        Ok(reading)
+        Ok(summary)
     }
 
     /// All sheets of collections, after the one named "Products"; or else the first that has products.
@@ -169,19 +170,19 @@ impl<'a> Pass<'a> {
             }
         }
         // Matrixify's other sheets, such as that of pages, have handles and titles too.
-        let named = products.iter().find(|sheet| words::is_among(sheet, "products|product"));
+        let named = products.iter().find(|sheet| words::is_one_of(sheet, "products|product"));
         let first = if collections.is_empty() { products.first() } else { named };
         let chosen: Vec<_> = first.copied().into_iter().chain(collections).collect();
         if chosen.is_empty() { Err(widest.unwrap_or(Rejection::Empty)) } else { Ok(chosen) }
     }
 
-    fn sheet(
+    fn read_sheet(
         &mut self,
         mut rows: Rows<'_>,
         format: Option<&'static Format>,
     ) -> Result<FileSummary, Rejection> {
         let (layout, first_rows) = Layout::find(&mut rows, format, self.options)?;
-        self.fold.add(&layout, first_rows.into_iter().map(Ok).chain(rows), &mut self.context)?;
-        Ok(layout.reading(self.options))
+        self.builder.add(&layout, first_rows.into_iter().map(Ok).chain(rows), &mut self.context)?;
+        Ok(layout.summary(self.options))
     }
 }

@@ -9,7 +9,7 @@ pub enum Note {
     StoreViewHides,
     DamagedCode,
     UnclearDate,
-    SaleToCome,
+    SaleNotStarted,
     SaleWillEnd,
 }
 
@@ -25,7 +25,7 @@ impl Notes {
 
     pub fn sentences(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(note, (count, line))| {
-            let (what, advice) = note.words();
+            let (what, advice) = note.message();
             match count {
                 1 => format!("{what}: 1, in line {line}.{advice}"),
                 _ => format!("{what}: {count} in all, the first in line {line}.{advice}"),
@@ -35,7 +35,7 @@ impl Notes {
 }
 
 impl Note {
-    fn words(self) -> (&'static str, &'static str) {
+    fn message(self) -> (&'static str, &'static str) {
         match self {
             Self::Orphan => ("Variants left out, as their product is not in the file", ""),
             Self::RelativeLink => (
@@ -54,7 +54,7 @@ impl Note {
                 "Launch dates and sales left out, as their dates are unclear",
                 " --date-order day or month settles dates such as 1/3/2026.",
             ),
-            Self::SaleToCome => {
+            Self::SaleNotStarted => {
                 ("Sales left out, as they have not begun", " Import again once they have.")
             }
             Self::SaleWillEnd => {

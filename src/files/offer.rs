@@ -12,7 +12,7 @@ const END_OF_DAY: NaiveTime = NaiveTime::from_hms_opt(23, 59, 59).unwrap();
 
 /// A row's prices and stock as it states them, before anything is taken over from its product.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Terms {
+pub struct Offer {
     regular: Option<Decimal>,
     /// Only one that holds today.
     sale: Option<Sale>,
@@ -30,9 +30,9 @@ enum Sale {
     PercentOff(Decimal),
 }
 
-impl Terms {
+impl Offer {
     /// The terms of a variant whose row gives only what differs from its product's.
-    pub fn under(self, product: &Self) -> Self {
+    pub fn inherit(self, product: &Self) -> Self {
         let in_stock = match product.shares_stock {
             true => product.in_stock,
             false => self.in_stock.or(product.in_stock),
@@ -71,7 +71,7 @@ impl Terms {
 
 impl Record<'_> {
     /// The row's terms, and its currency from either its own column or the price.
-    pub fn terms(&mut self) -> (Terms, Option<String>) {
+    pub fn offer(&mut self) -> (Offer, Option<String>) {
         let mut currency = self.get(Field::Currency, values::currency);
         let mut amount = |record: &mut Self, field| {
             let price = record.price(field, currency.as_deref())?;
@@ -97,7 +97,7 @@ impl Record<'_> {
             [_, Some(amount), _] => Some(Sale::AmountOff(amount)),
             [.., percent] => percent.map(Sale::PercentOff),
         };
-        let terms = Terms {
+        let offer = Offer {
             regular,
             sale: sale.filter(|_| self.is_on_sale()),
             compare_at,
@@ -105,21 +105,21 @@ impl Record<'_> {
             in_stock: self.in_stock(regular.is_some()),
             shares_stock: self.is(Field::Tracker, "none|product|by product"),
         };
-        (terms, currency)
+        (offer, currency)
     }
 
     fn in_stock(&mut self, has_price: bool) -> Option<bool> {
         if !self.layout.has(Field::Stock) {
             return None;
         }
-        let is_uncounted = match self.text(Field::Tracker) {
+        let is_untracked = match self.text(Field::Tracker) {
             Some(tracker) => {
-                words::is_among(tracker, "none|0|n") && !self.is(Field::TrackerIsDefault, "1")
+                words::is_one_of(tracker, "none|0|n") && !self.is(Field::TrackerIsDefault, "1")
             }
             // Shopify leaves it empty. Others do so in rows that go by their product's.
-            None => has_price && self.states(Field::Tracker) && !self.layout.has(Field::Kind),
+            None => has_price && self.has_cell(Field::Tracker) && !self.layout.has(Field::Kind),
         };
-        if is_uncounted || self.get(Field::Backorder, values::allows_backorders) == Some(true) {
+        if is_untracked || self.get(Field::Backorder, values::allows_backorders) == Some(true) {
             return Some(true);
         }
         self.get(Field::Stock, values::in_stock)
@@ -134,13 +134,13 @@ impl Record<'_> {
         let start = self.date(Field::SaleStart).or(period.map(|period| period.0));
         let end = self.date(Field::SaleEnd).or(period.map(|period| period.1));
         let now = self.context.dates.now;
-        let has_begun = self.holds(start, NaiveTime::MIN, |start| start <= now);
-        let is_over = self.holds(end, END_OF_DAY, |end| end < now);
+        let has_begun = self.test_date(start, NaiveTime::MIN, |start| start <= now);
+        let is_over = self.test_date(end, END_OF_DAY, |end| end < now);
         let note = match (has_begun, is_over.filter(|_| end.is_some())) {
             (_, Some(true)) => return false,
             (Some(true), _) if end.is_none() => return true,
             (Some(true), Some(false)) => Note::SaleWillEnd,
-            (Some(false), _) => Note::SaleToCome,
+            (Some(false), _) => Note::SaleNotStarted,
             _ => Note::UnclearDate,
         };
         self.note(note);
@@ -148,7 +148,7 @@ impl Record<'_> {
     }
 
     /// Whether a date passes a test, unless that depends on how it is read. No date passes.
-    fn holds(
+    fn test_date(
         &mut self,
         date: Option<&str>,
         at: NaiveTime,

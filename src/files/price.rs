@@ -4,11 +4,11 @@ use rust_decimal::Decimal;
 
 use super::DecimalMark::{self, Comma, Point};
 use super::problem::quoted;
-use super::table::{Cell, Kind};
-use super::values::plain_characters;
+use super::table::{Cell, CellKind};
+use super::values::normalize_width;
 
 /// Signs with the currency that they stand for, if only one uses them.
-const SIGNS: &[(&str, Option<&str>)] = &[
+const CURRENCY_SYMBOLS: &[(&str, Option<&str>)] = &[
     ("€", Some("EUR")),
     ("£", Some("GBP")),
     ("₩", Some("KRW")),
@@ -22,7 +22,7 @@ const SIGNS: &[(&str, Option<&str>)] = &[
     ("kr", None),
 ];
 /// These have no decimals, so `12,000` is twelve thousand.
-const WHOLE_CURRENCIES: &[&str] = &["KRW", "JPY", "VND", "CLP", "ISK"];
+const NO_DECIMALS: &[&str] = &["KRW", "JPY", "VND", "CLP", "ISK"];
 
 #[derive(Debug, PartialEq)]
 pub struct Price {
@@ -36,7 +36,7 @@ pub struct PriceReader {
     given: Option<DecimalMark>,
     seen_point: bool,
     seen_comma: bool,
-    met_ambiguity: bool,
+    saw_ambiguous: bool,
 }
 
 impl PriceReader {
@@ -46,7 +46,7 @@ impl PriceReader {
 
     /// The mark that would settle the ambiguous prices, if there were any and all the others agree.
     pub fn settling_mark(&self) -> Option<DecimalMark> {
-        (self.met_ambiguity && self.seen_point != self.seen_comma).then_some(if self.seen_point {
+        (self.saw_ambiguous && self.seen_point != self.seen_comma).then_some(if self.seen_point {
             Point
         } else {
             Comma
@@ -55,15 +55,15 @@ impl PriceReader {
 
     pub fn read(&mut self, cell: Cell<'_>, row_currency: Option<&str>) -> Result<Price, String> {
         let invalid = || format!("{} is not a price; write it like 29.90", quoted(cell.text));
-        let text = plain_characters(cell.text);
+        let text = normalize_width(cell.text);
         let (number, currency) = split_currency(&text);
         let (has_dash, number) = (without_dash(number) != number, without_dash(number));
-        let amount = if cell.kind == Kind::Number || number.contains(['e', 'E']) {
+        let amount = if cell.kind == CellKind::Number || number.contains(['e', 'E']) {
             // Through a float, which drops the noise of a computed cell such as 19.990000000000002.
             number.parse::<f64>().ok().and_then(|number| Decimal::try_from(number).ok())
         } else {
             let is_whole = has_dash
-                || currency.or(row_currency).is_some_and(|code| WHOLE_CURRENCIES.contains(&code));
+                || currency.or(row_currency).is_some_and(|code| NO_DECIMALS.contains(&code));
             let mark = self.decimal_mark(number, is_whole).ok_or_else(|| {
                 format!("the mark in {} may stand for decimals or thousands; give --decimal-mark point or comma", quoted(number))
             })?;
@@ -81,7 +81,7 @@ impl PriceReader {
             (Some(_), None) => Point,
             (None, Some(_)) => Comma,
             (Some(by_point), Some(by_comma)) if by_point != by_comma => {
-                self.met_ambiguity |= !is_whole;
+                self.saw_ambiguous |= !is_whole;
                 return is_whole.then_some(if by_point > by_comma { Point } else { Comma });
             }
             _ => return Some(Point),
@@ -95,10 +95,11 @@ fn split_currency(text: &str) -> (&str, Option<&str>) {
     let is_code = |code: &&str| code.bytes().all(|byte| byte.is_ascii_uppercase());
     let ends = [text.get(..3), text.get(text.len().saturating_sub(3)..)];
     let code = ends.into_iter().flatten().find(|code| code.len() == 3 && is_code(code));
-    let mut signs = code.map(|code| (code, Some(code))).into_iter().chain(SIGNS.iter().copied());
-    signs
-        .find_map(|(sign, currency)| {
-            Some((text.strip_prefix(sign).or(text.strip_suffix(sign))?.trim(), currency))
+    let mut symbols =
+        code.map(|code| (code, Some(code))).into_iter().chain(CURRENCY_SYMBOLS.iter().copied());
+    symbols
+        .find_map(|(symbol, currency)| {
+            Some((text.strip_prefix(symbol).or(text.strip_suffix(symbol))?.trim(), currency))
         })
         .unwrap_or((text, None))
 }
@@ -138,7 +139,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<String, String> {
-        let price = PriceReader::default().read(Cell { text, kind: Kind::Text }, None)?;
+        let price = PriceReader::default().read(Cell { text, kind: CellKind::Text }, None)?;
         Ok(format!("{}{}", price.amount, price.currency.unwrap_or_default()))
     }
 

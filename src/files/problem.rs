@@ -83,11 +83,11 @@ pub struct FileErrors {
 }
 
 impl FileErrors {
-    const LISTED: usize = 100;
+    const MAX_LISTED: usize = 100;
 
     pub fn add(&mut self, line: u32, column: Option<&str>, cause: impl Into<String>) {
         self.total += 1;
-        if self.listed.len() < Self::LISTED {
+        if self.listed.len() < Self::MAX_LISTED {
             let sheet = self.sheet.as_ref().map(|sheet| format!("in the sheet {sheet:?}, "));
             self.listed.push(Problem {
                 line,

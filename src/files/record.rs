@@ -16,7 +16,7 @@ use super::{Field, FileErrors, values};
 use crate::{domain::Time, refusal::invalid_fields};
 
 /// What is learned and gathered across a file's rows.
-pub struct Context {
+pub struct ReadContext {
     pub prices: PriceReader,
     pub dates: DateReader,
     pub problems: FileErrors,
@@ -26,12 +26,12 @@ pub struct Context {
 pub struct Record<'a> {
     pub row: &'a Row,
     pub layout: &'a Layout,
-    pub context: &'a mut Context,
+    pub context: &'a mut ReadContext,
 }
 
 impl<'a> Record<'a> {
     /// Whether the row's cells line up with the header's.
-    pub fn check_shape(&mut self) -> bool {
+    pub fn check_width(&mut self) -> bool {
         let (Some(width), Some(expected)) = (self.row.width, self.layout.header.width) else {
             return true;
         };
@@ -50,14 +50,14 @@ impl<'a> Record<'a> {
     }
 
     /// Whether the row has a cell for the field, if only an empty one.
-    pub fn states(&self, field: Field) -> bool {
+    pub fn has_cell(&self, field: Field) -> bool {
         let mut columns = self.layout.columns(field).iter();
         columns.any(|&column| self.row.width.is_none_or(|width| column < width))
     }
 
     /// A value as an edit has it: an empty cell clears the field, and a missing one leaves it.
-    pub fn stated<T>(&self, field: Field, value: Option<T>) -> Option<Option<T>> {
-        (value.is_some() || self.states(field)).then_some(value)
+    pub fn as_edit<T>(&self, field: Field, value: Option<T>) -> Option<Option<T>> {
+        (value.is_some() || self.has_cell(field)).then_some(value)
     }
 
     pub fn is_filled(&self, field: Field) -> bool {
@@ -66,7 +66,7 @@ impl<'a> Record<'a> {
 
     /// Whether the field's cell is one of these words, which have bars between them.
     pub fn is(&self, field: Field, words: &str) -> bool {
-        self.raw(field).is_some_and(|text| words::is_among(text, words))
+        self.raw(field).is_some_and(|text| words::is_one_of(text, words))
     }
 
     pub fn raw(&self, field: Field) -> Option<&'a str> {
@@ -132,7 +132,7 @@ impl<'a> Record<'a> {
         Some(time)
     }
 
-    pub fn fault(&mut self, field: Field, cause: impl Into<String>) {
+    pub fn add_error(&mut self, field: Field, cause: impl Into<String>) {
         self.context.problems.add(self.row.line, self.layout.header_for(field), cause);
     }
 
@@ -142,9 +142,9 @@ impl<'a> Record<'a> {
 
     /// Holds a file to the same rules as the API.
     pub fn check(&mut self, edit: &impl Validate) {
-        for fault in edit.validate().err().into_iter().flat_map(|errors| errors.0) {
-            let field = fault.0.parse().unwrap_or(Field::Id);
-            self.fault(field, invalid_fields(ValidationErrors([fault].into())).detail);
+        for error in edit.validate().err().into_iter().flat_map(|errors| errors.0) {
+            let field = error.0.parse().unwrap_or(Field::Id);
+            self.add_error(field, invalid_fields(ValidationErrors([error].into())).detail);
         }
     }
 
@@ -170,7 +170,7 @@ impl<'a> Record<'a> {
         parse: impl FnOnce(Cell<'a>) -> Result<T, String>,
     ) -> Option<T> {
         let (line, layout) = (self.row.line, self.layout);
-        let note = |cause| self.context.problems.add(line, Some(layout.header_of(column)), cause);
-        parse(self.row.cell(column)).map_err(note).ok()
+        let report = |cause| self.context.problems.add(line, Some(layout.header_of(column)), cause);
+        parse(self.row.cell(column)).map_err(report).ok()
     }
 }

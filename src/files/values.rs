@@ -5,11 +5,11 @@ use std::{borrow::Cow, str::FromStr};
 use rust_decimal::Decimal;
 use unicode_normalization::UnicodeNormalization;
 
-use super::formats::List;
-use super::guard::unguard;
+use super::formats::ListSyntax;
+use super::formula_guard::unguard;
 use super::problem::quoted;
-use super::table::{Cell, Kind};
-use super::words::{self, Visibility, meaning, simplify};
+use super::table::{Cell, CellKind};
+use super::words::{self, Visibility, normalize, parse_bool};
 use crate::{
     domain::{Version, catalog::is_sku},
     refusal::Refusal,
@@ -20,7 +20,7 @@ const SPREADSHEET_ERRORS: &[&str] =
     &["#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"];
 
 pub fn text(cell: Cell<'_>) -> Result<&str, String> {
-    if cell.kind == Kind::Date {
+    if cell.kind == CellKind::Date {
         Err("the spreadsheet made a date of this cell; format the column as text and enter it again".into())
     } else if SPREADSHEET_ERRORS.contains(&cell.text) {
         Err(format!("the cell holds the spreadsheet error {}", cell.text))
@@ -51,7 +51,7 @@ pub fn code(cell: Cell<'_>) -> Option<&str> {
 
 /// Without the apostrophes that WooCommerce puts around a negative number, or the `.0` that a program
 /// which has read and saved the file puts after a whole one.
-pub fn bare_number(text: &str) -> &str {
+pub fn trim_number(text: &str) -> &str {
     let text = text.trim().trim_matches('\'');
     text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(text)
 }
@@ -73,15 +73,15 @@ fn has_exponent(text: &str) -> bool {
 
 /// Whether a cell with just this text in it is read as this text.
 pub fn survives_unguarded(original: &str) -> bool {
-    !has_exponent(original) && text(Cell { text: original, kind: Kind::Text }) == Ok(original)
+    !has_exponent(original) && text(Cell { text: original, kind: CellKind::Text }) == Ok(original)
 }
 
 pub fn position(cell: Cell<'_>) -> Result<f64, String> {
-    let text = plain_characters(cell.text);
+    let text = normalize_width(cell.text);
     let invalid =
         || format!("{} is not a position; write it like 3, 1200 or 2.5", quoted(cell.text));
     // `1,200` is far more likely to be a thousand than a fraction, but neither is certain.
-    let may_be_grouped = cell.kind == Kind::Text
+    let may_be_grouped = cell.kind == CellKind::Text
         && text.rsplit_once(['.', ',']).is_some_and(|(whole, end)| end.len() == 3 && whole != "0");
     let number = text.replace(',', ".").parse::<f64>().map_err(|_| invalid())?;
     if number.is_finite() && number >= 0.0 && !may_be_grouped {
@@ -93,12 +93,12 @@ pub fn position(cell: Cell<'_>) -> Result<f64, String> {
 
 /// A word, or a quantity.
 pub fn in_stock(cell: Cell<'_>) -> Result<bool, String> {
-    let digits = plain_characters(cell.text).replace([',', ' ', '\''], "");
+    let digits = normalize_width(cell.text).replace([',', ' ', '\''], "");
     let quantity = digits.parse::<f64>().ok().or_else(|| digits.replace('.', "").parse().ok());
     quantity
         .filter(|quantity| quantity.is_finite())
         .map(|quantity| quantity > 0.0)
-        .or_else(|| meaning(cell.text, &words::IN_STOCK))
+        .or_else(|| parse_bool(cell.text, &words::IN_STOCK))
         .ok_or_else(|| {
             format!(
                 "{} is not a quantity, yes or no; --column stock= leaves stock as it is",
@@ -109,11 +109,11 @@ pub fn in_stock(cell: Cell<'_>) -> Result<bool, String> {
 
 /// No advice here may be to skip the column, as drafts would then be served.
 pub fn published(cell: Cell<'_>) -> Result<bool, String> {
-    match bare_number(cell.text).parse::<f64>() {
+    match trim_number(cell.text).parse::<f64>() {
         Ok(1.0) => Some(true),
         // WooCommerce's draft is -1, and Magento's disabled is 2.
         Ok(0.0 | -1.0 | 2.0) => Some(false),
-        _ => meaning(cell.text, &words::PUBLISHED),
+        _ => parse_bool(cell.text, &words::PUBLISHED),
     }
     .ok_or_else(|| {
         format!(
@@ -130,22 +130,22 @@ pub fn visibility(cell: Cell<'_>) -> Result<Visibility, String> {
 }
 
 pub fn flag(cell: Cell<'_>) -> Result<bool, String> {
-    meaning(cell.text, &words::FLAGS)
+    parse_bool(cell.text, &words::FLAGS)
         .ok_or_else(|| format!("{} is neither yes nor no", quoted(cell.text)))
 }
 
 pub fn allows_backorders(cell: Cell<'_>) -> Result<bool, String> {
-    meaning(cell.text, &words::BACKORDERS)
+    parse_bool(cell.text, &words::BACKORDERS)
         .ok_or_else(|| format!("{} is neither continue nor deny", quoted(cell.text)))
 }
 
 pub fn signed_amount(cell: Cell<'_>) -> Result<Decimal, String> {
-    let amount = bare_number(cell.text).replace(',', ".").parse();
+    let amount = trim_number(cell.text).replace(',', ".").parse();
     amount.map_err(|_| format!("{} is not an amount; write it like -2.50", quoted(cell.text)))
 }
 
 pub fn currency(cell: Cell<'_>) -> Result<String, String> {
-    let code = simplify(cell.text).to_ascii_uppercase();
+    let code = normalize(cell.text).to_ascii_uppercase();
     if code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_uppercase()) {
         Ok(code)
     } else {
@@ -161,17 +161,17 @@ pub fn version(cell: Cell<'_>) -> Result<Version, String> {
 }
 
 /// The items of a cell that lists several. A backslash keeps a separator in its item.
-pub fn list(text: &str, list: List<'_>) -> Vec<String> {
+pub fn list(text: &str, list: ListSyntax<'_>) -> Vec<String> {
     let separator = match list {
-        List::Single | List::Between("") => return vec![text.to_owned()],
-        List::Spaces => return text.split_whitespace().map(Into::into).collect(),
-        List::Paths => return paths(text),
-        List::After(label) => {
+        ListSyntax::Single | ListSyntax::Between("") => return vec![text.to_owned()],
+        ListSyntax::Spaces => return text.split_whitespace().map(Into::into).collect(),
+        ListSyntax::Paths => return paths(text),
+        ListSyntax::After(label) => {
             let items = text.split('|').filter_map(|item| item.rsplit_once(label));
             let items = items.map(|(_, item)| item.trim().replace("\\/", "/"));
             return items.filter(|item| !item.is_empty()).collect();
         }
-        List::Between(separator) => separator,
+        ListSyntax::Between(separator) => separator,
     };
     // No text has a NUL in it, so one can stand in for the escaped separator.
     let hidden = text.replace(&format!("\\{separator}"), "\0");
@@ -189,12 +189,12 @@ fn paths(text: &str) -> Vec<String> {
     let mut paths: Vec<String> = Vec::new();
     for piece in text.split(',') {
         let is_root = root.is_some_and(|root| piece.trim_start().starts_with(root));
-        let goes_on = |last: &&mut String| {
+        let continues = |last: &&mut String| {
             last.ends_with('\\')
                 || piece.starts_with(' ') && !is_root
                 || last.ends_with(char::is_numeric) && piece.starts_with(char::is_numeric)
         };
-        match paths.last_mut().filter(goes_on) {
+        match paths.last_mut().filter(continues) {
             Some(last) => {
                 last.truncate(last.trim_end_matches('\\').len());
                 last.extend([",", piece]);
@@ -212,7 +212,7 @@ pub fn is_web_address(text: &str) -> bool {
 }
 
 /// With full-width digits and no-break spaces as their ordinary forms.
-pub fn plain_characters(text: &str) -> Cow<'_, str> {
+pub fn normalize_width(text: &str) -> Cow<'_, str> {
     let text = text.trim();
     if text.is_ascii() { text.into() } else { text.nfkc().collect() }
 }

@@ -4,19 +4,19 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::values::bare_number;
+use super::values::trim_number;
 
-type Meanings = LazyLock<HashMap<String, bool>>;
+type BoolWords = LazyLock<HashMap<String, bool>>;
 
 const YES: &str = "1|true|yes|y|x|on|ja|j|wahr|oui|o|vrai|sí|s|verdadero|vero|waar|sim|verdadeiro|\
     tak|prawda|ano|sant|sand|kyllä|igen|да";
 const NO: &str = "0|false|no|n|off|nein|falsch|non|faux|falso|nee|onwaar|não|nie|fałsz|ne|nej|nei|\
     falskt|falsk|ei|nem|нет";
 
-pub static FLAGS: Meanings = LazyLock::new(|| meanings("", ""));
+pub static FLAGS: BoolWords = LazyLock::new(|| bool_words("", ""));
 
-pub static PUBLISHED: Meanings = LazyLock::new(|| {
-    meanings(
+pub static PUBLISHED: BoolWords = LazyLock::new(|| {
+    bool_words(
         "active|published|publish|enabled|visible|live|online|both|catalog|catalog, search|\
          aktiv|aktiviert|veröffentlicht|sichtbar|actif|activé|publié|en ligne|\
          activo|activado|habilitado|publicado|attivo|abilitato|pubblicato|visibile|\
@@ -29,8 +29,8 @@ pub static PUBLISHED: Meanings = LazyLock::new(|| {
     )
 });
 
-pub static IN_STOCK: Meanings = LazyLock::new(|| {
-    meanings(
+pub static IN_STOCK: BoolWords = LazyLock::new(|| {
+    bool_words(
         "in stock|available|limited availability|preorder|backorder|on backorder|build to order|\
          unlimited|lieferbar|auf lager|vorrätig|verfügbar|en stock|disponible|disponibile|\
          op voorraad|beschikbaar|leverbaar|em estoque|disponível|dostępny|i lager|på lager",
@@ -41,7 +41,7 @@ pub static IN_STOCK: Meanings = LazyLock::new(|| {
     )
 });
 
-pub static BACKORDERS: Meanings = LazyLock::new(|| meanings("continue", "deny"));
+pub static BACKORDERS: BoolWords = LazyLock::new(|| bool_words("continue", "deny"));
 
 /// Where a product can be found.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,13 +49,13 @@ pub enum Visibility {
     Listed,
     Unlisted,
     /// Only as a variant or part of another.
-    NotByItself,
+    VariantOnly,
 }
 
 /// By stems, as language packs differ in their wording. The first that a value has decides.
 const VISIBILITIES: [(Visibility, &str); 4] = [
     (
-        Visibility::NotByItself,
+        Visibility::VariantOnly,
         "individ|indywid|einzeln|singolar|afzonderlijk|pojedyn|enskil|separa",
     ),
     (Visibility::Unlisted, "hidden|none|invisib|notvisib|novisib|nonvisib|unsichtbar"),
@@ -64,10 +64,10 @@ const VISIBILITIES: [(Visibility, &str); 4] = [
 ];
 
 pub fn visibility(text: &str) -> Option<Visibility> {
-    let word = simplify(bare_number(text));
+    let word = normalize(trim_number(text));
     let stems = match word.as_str() {
         // Magento's numbers.
-        "1" => return Some(Visibility::NotByItself),
+        "1" => return Some(Visibility::VariantOnly),
         "2" | "4" => return Some(Visibility::Listed),
         "3" => return Some(Visibility::Unlisted),
         _ => VISIBILITIES.iter(),
@@ -78,26 +78,26 @@ pub fn visibility(text: &str) -> Option<Visibility> {
 
 /// Whether a `Kind` cell calls its row a variant.
 pub fn is_variant(kind: &str) -> bool {
-    kind.contains("variation") || is_among(kind, "variation|variant|sku")
+    kind.contains("variation") || is_one_of(kind, "variation|variant|sku")
 }
 
-pub fn is_among(text: &str, words: &str) -> bool {
-    words.split('|').any(|word| word.eq_ignore_ascii_case(bare_number(text)))
+pub fn is_one_of(text: &str, words: &str) -> bool {
+    words.split('|').any(|word| word.eq_ignore_ascii_case(trim_number(text)))
 }
 
-pub fn meaning(text: &str, meanings: &Meanings) -> Option<bool> {
-    meanings.get(&simplify(bare_number(text))).copied()
+pub fn parse_bool(text: &str, table: &BoolWords) -> Option<bool> {
+    table.get(&normalize(trim_number(text))).copied()
 }
 
-fn meanings(also_yes: &str, also_no: &str) -> HashMap<String, bool> {
+fn bool_words(also_yes: &str, also_no: &str) -> HashMap<String, bool> {
     let lists = [(YES, true), (also_yes, true), (NO, false), (also_no, false)];
-    let words = lists.into_iter().flat_map(|(words, meaning)| {
-        words.split_terminator('|').map(move |word| (simplify(word), meaning))
+    let words = lists.into_iter().flat_map(|(words, value)| {
+        words.split_terminator('|').map(move |word| (normalize(word), value))
     });
     words.collect()
 }
 
 /// Only letters and digits, in lower case and without accents: `In stock?` and `IN_STOCK` are one.
-pub fn simplify(text: &str) -> String {
+pub fn normalize(text: &str) -> String {
     text.nfkd().filter(|c| c.is_alphanumeric()).take(200).flat_map(char::to_lowercase).collect()
 }

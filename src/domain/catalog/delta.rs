@@ -91,9 +91,9 @@ impl Delta {
         if indexes.is_empty() {
             return vec![];
         }
-        let mut kept = 0..;
+        let mut undo_field = 0..;
         let places: Vec<_> = (0..self.products.len())
-            .map(|index| if indexes.contains(&index) { None } else { kept.next() })
+            .map(|index| if indexes.contains(&index) { None } else { undo_field.next() })
             .collect();
         for category in &mut self.categories {
             category.members.retain_mut(|member| {

@@ -109,13 +109,13 @@ pub fn restored(before: &Product, after: &Product, now: &Product) -> Product {
     let mut product = now.clone();
     macro_rules! restore {
         ($name:literal, $($path:ident).+) => {
-            product.$($path).+ = kept(&before.$($path).+, &after.$($path).+, &now.$($path).+).clone();
+            product.$($path).+ = undo_field(&before.$($path).+, &after.$($path).+, &now.$($path).+).clone();
         };
     }
     each_field!(restore);
     for name in altered_attributes(before, after) {
         let [before, after, now] = [before, after, now].map(|of| of.attributes.get(name));
-        match kept(&before, &after, &now) {
+        match undo_field(&before, &after, &now) {
             Some(value) => product.attributes.insert(name.clone(), (*value).clone()),
             None => product.attributes.remove(name),
         };
@@ -124,19 +124,19 @@ pub fn restored(before: &Product, after: &Product, now: &Product) -> Product {
         product.variants = before.variants.clone();
     } else {
         product.variants = restored_variants(&before.variants, &after.variants, &now.variants);
-        follow_variants(&mut product, now);
+        rederive_from_variants(&mut product, now);
     }
     product.variants_in_stock = Product::share_in_stock(&product.variants, product.card.in_stock);
     product
 }
 
-fn kept<'a, T: PartialEq>(before: &'a T, after: &'a T, now: &'a T) -> &'a T {
+fn undo_field<'a, T: PartialEq>(before: &'a T, after: &'a T, now: &'a T) -> &'a T {
     if now == after { before } else { now }
 }
 
 /// A feed's later prices and stock stay. If variants have come or gone since, all stay as they are.
 fn restored_variants(before: &[Variant], after: &[Variant], now: &[Variant]) -> Vec<Variant> {
-    fn key(variant: &Variant) -> (&Option<String>, &super::Options) {
+    fn key(variant: &Variant) -> (&Option<String>, &super::VariantOptions) {
         (&variant.sku, &variant.options)
     }
     if !after.iter().map(key).eq(now.iter().map(key)) || before.is_empty() {
@@ -145,13 +145,13 @@ fn restored_variants(before: &[Variant], after: &[Variant], now: &[Variant]) -> 
     let later: HashMap<_, _> = after.iter().map(key).zip(after.iter().zip(now)).collect();
     let restore = |before: &Variant| match later.get(&key(before)) {
         Some((after, now)) => Variant {
-            price: *kept(&before.price, &after.price, &now.price),
-            compare_at_price: *kept(
+            price: *undo_field(&before.price, &after.price, &now.price),
+            compare_at_price: *undo_field(
                 &before.compare_at_price,
                 &after.compare_at_price,
                 &now.compare_at_price,
             ),
-            in_stock: *kept(&before.in_stock, &after.in_stock, &now.in_stock),
+            in_stock: *undo_field(&before.in_stock, &after.in_stock, &now.in_stock),
             ..before.clone()
         },
         None => before.clone(),
@@ -160,13 +160,13 @@ fn restored_variants(before: &[Variant], after: &[Variant], now: &[Variant]) -> 
 }
 
 /// What follows from the variants now must follow from them afterwards.
-fn follow_variants(product: &mut Product, now: &Product) {
-    if let Some((is, will_be)) = cheapest(&now.variants).zip(cheapest(&product.variants)) {
-        if now.card.price == is.price {
-            product.card.price = will_be.price;
+fn rederive_from_variants(product: &mut Product, now: &Product) {
+    if let Some((current, next)) = cheapest(&now.variants).zip(cheapest(&product.variants)) {
+        if now.card.price == current.price {
+            product.card.price = next.price;
         }
-        if now.card.compare_at_price == is.compare_at_price {
-            product.card.compare_at_price = will_be.compare_at_price;
+        if now.card.compare_at_price == current.compare_at_price {
+            product.card.compare_at_price = next.compare_at_price;
         }
     }
     let any = |variants: &[Variant]| variants.iter().map(|variant| variant.in_stock).max();

@@ -6,7 +6,7 @@ mod product;
 mod variant;
 
 pub use product::{Card, Product, ProductEdit, valid_price};
-pub use variant::{MAX_VARIANTS, Options, Variant, VariantEdit, is_sku, valid_sku};
+pub use variant::{MAX_VARIANTS, Variant, VariantEdit, VariantOptions, is_sku, valid_sku};
 
 /// What the catalog says of whether shoppers can get a product.
 #[derive(Debug, Clone, Copy, PartialEq)]

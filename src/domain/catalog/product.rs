@@ -184,14 +184,14 @@ impl ProductEdit {
             return variants;
         };
         let edits = edits.unwrap_or_default();
-        let states_stock = edits.iter().any(|edit| edit.in_stock.is_some());
+        let sets_stock = edits.iter().any(|edit| edit.in_stock.is_some());
         let was_in_stock = old.is_none_or(|old| old.card.in_stock);
-        let by_default = states_stock || self.in_stock.unwrap_or(was_in_stock);
+        let by_default = sets_stock || self.in_stock.unwrap_or(was_in_stock);
         let variants = variant::edited(edits, before, by_default);
 
         let any_in_stock = |variants: &[Variant]| variants.iter().any(|variant| variant.in_stock);
         let flips = !before.is_empty() && any_in_stock(before) != any_in_stock(&variants);
-        if !variants.is_empty() && (states_stock || flips) {
+        if !variants.is_empty() && (sets_stock || flips) {
             self.in_stock.get_or_insert(any_in_stock(&variants));
         }
         if let Some(cheapest) = variant::cheapest(&variants) {
@@ -204,8 +204,8 @@ impl ProductEdit {
     }
 }
 
-pub(super) fn require(holds: bool, rule: &'static str) -> Result<(), ValidationError> {
-    holds.then_some(()).ok_or_else(|| ValidationError::new("invalid").with_message(rule.into()))
+pub(super) fn require(is_valid: bool, rule: &'static str) -> Result<(), ValidationError> {
+    is_valid.then_some(()).ok_or_else(|| ValidationError::new("invalid").with_message(rule.into()))
 }
 
 pub fn valid_price(price: &Decimal) -> Result<(), ValidationError> {
@@ -239,8 +239,9 @@ fn valid_variants(variants: &[VariantEdit]) -> Result<(), ValidationError> {
     require(variants.len() <= MAX_VARIANTS, "must be at most 2,048")?;
     variants.iter().zip(1..).try_for_each(|(variant, number)| {
         variant.validate().map_err(|errors| {
-            let fault = crate::refusal::invalid_fields(errors).detail;
-            ValidationError::new("invalid").with_message(format!("in no. {number}, {fault}").into())
+            let detail = crate::refusal::invalid_fields(errors).detail;
+            ValidationError::new("invalid")
+                .with_message(format!("in no. {number}, {detail}").into())
         })
     })
 }

@@ -30,7 +30,7 @@ pub struct Variant {
     pub compare_at_price: Option<Decimal>,
     pub in_stock: bool,
     #[schema(value_type = BTreeMap<String, String>, example = json!({"Size": "M"}))]
-    pub options: Options,
+    pub options: VariantOptions,
 }
 
 /// A field left out stays as it is in the variant with the same SKU, or else the same options.
@@ -53,15 +53,15 @@ pub struct VariantEdit {
     pub in_stock: Option<bool>,
     #[validate(custom(function = "valid_options"))]
     #[schema(value_type = Option<BTreeMap<String, String>>, example = json!({"Size": "M"}))]
-    pub options: Option<Options>,
+    pub options: Option<VariantOptions>,
 }
 
 /// Each option's name and value, by name. A map would take several times the memory.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "BTreeMap<String, String>")]
-pub struct Options(Box<[(Box<str>, Box<str>)]>);
+pub struct VariantOptions(Box<[(Box<str>, Box<str>)]>);
 
-impl Options {
+impl VariantOptions {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (&**name, &**value))
     }
@@ -71,7 +71,7 @@ impl Options {
     }
 }
 
-impl<Name: Into<Box<str>>, Value: Into<Box<str>>> FromIterator<(Name, Value)> for Options {
+impl<Name: Into<Box<str>>, Value: Into<Box<str>>> FromIterator<(Name, Value)> for VariantOptions {
     fn from_iter<I: IntoIterator<Item = (Name, Value)>>(pairs: I) -> Self {
         let mut pairs: Vec<(Box<str>, Box<str>)> =
             pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
@@ -81,13 +81,13 @@ impl<Name: Into<Box<str>>, Value: Into<Box<str>>> FromIterator<(Name, Value)> fo
     }
 }
 
-impl From<BTreeMap<String, String>> for Options {
+impl From<BTreeMap<String, String>> for VariantOptions {
     fn from(map: BTreeMap<String, String>) -> Self {
         map.into_iter().collect()
     }
 }
 
-impl Serialize for Options {
+impl Serialize for VariantOptions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter())
     }
@@ -147,7 +147,7 @@ pub fn valid_sku(sku: &str) -> Result<(), ValidationError> {
     require(is_sku(sku), "must be 1 to 200 bytes without control characters")
 }
 
-fn valid_options(options: &Options) -> Result<(), ValidationError> {
+fn valid_options(options: &VariantOptions) -> Result<(), ValidationError> {
     let fits = |text: &str| (1..=MAX_OPTION_CHARACTERS).contains(&text.chars().count());
     require(
         options.0.len() <= MAX_OPTIONS

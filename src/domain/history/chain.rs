@@ -36,37 +36,35 @@ impl Display for Hash {
 impl Change {
     pub fn hash(&self, previous: Hash) -> Hash {
         let (cause, settings) = (&self.cause, self.settings.as_ref());
-        let mut input = Input::<Sha256>::default();
+        let mut input = HashInput::<Sha256>::default();
         input.put(previous).put(&self.category).put(self.version).put(cause.id);
-        input.time(Some(self.at)).put(&cause.actor.name).maybe(cause.reason.as_ref());
-        input.put(cause.source.as_ref()).maybe(cause.undoes).maybe(cause.plan);
-        input.maybe(settings.map(|settings| &settings.name));
-        input.maybe(settings.map(|settings| settings.new_products.as_ref()));
-        input.maybe(settings.map(|settings| settings.sold_out.as_ref()));
-        input.maybe(settings.map(|settings| settings.deleted));
-        input.further("actor_id", cause.actor.id);
-        input.further("actor_kind", cause.actor.kind.as_ref().map(ActorKind::as_ref));
-        input.further("format", self.format);
-        input.further(
+        input.time(Some(self.at)).put(&cause.actor.name).opt(cause.reason.as_ref());
+        input.put(cause.source.as_ref()).opt(cause.undoes).opt(cause.plan);
+        input.opt(settings.map(|settings| &settings.name));
+        input.opt(settings.map(|settings| settings.new_products.as_ref()));
+        input.opt(settings.map(|settings| settings.sold_out.as_ref()));
+        input.opt(settings.map(|settings| settings.deleted));
+        input.extra("actor_id", cause.actor.id);
+        input.extra("actor_kind", cause.actor.kind.as_ref().map(ActorKind::as_ref));
+        input.extra("format", self.format);
+        input.extra(
             "member_rule",
             settings.and_then(|it| it.members.as_ref()).map(Condition::as_ref),
         );
-        input.further("push", settings.and_then(|settings| settings.push.then_some(true)));
-        input.further("recipe", settings.and_then(|settings| settings.recipe.as_ref()));
-        input.further("request", self.request.as_ref());
+        input.extra("push", settings.and_then(|settings| settings.push.then_some(true)));
+        input.extra("recipe", settings.and_then(|settings| settings.recipe.as_ref()));
+        input.extra("request", self.request.as_ref());
         for entry in &self.entries {
             let state = &entry.state;
             input.put(&entry.product).put(entry.action.as_ref()).put(entry.also_joined());
-            input.maybe(entry.from).maybe(entry.to).maybe(entry.old_score).maybe(entry.new_score);
+            input.opt(entry.from).opt(entry.to).opt(entry.old_score).opt(entry.new_score);
             input.put(state.availability.in_stock).put(state.availability.published);
-            input
-                .maybe(state.pin.map(|pin| pin.position))
-                .time(state.pin.and_then(|pin| pin.until));
+            input.opt(state.pin.map(|pin| pin.position)).time(state.pin.and_then(|pin| pin.until));
             input.put(state.hide.is_some()).time(state.hide.and_then(|hide| hide.until));
             let Provenance { added, placed, pinned, hidden } = state.provenance;
-            input.further("added_in", added.known()).further("held", state.held.then_some(true));
-            input.further("hidden_in", hidden.known());
-            input.further("pinned_in", pinned.known()).further("placed_in", placed.known());
+            input.extra("added_in", added.known()).extra("held", state.held.then_some(true));
+            input.extra("hidden_in", hidden.known());
+            input.extra("pinned_in", pinned.known()).extra("placed_in", placed.known());
         }
         Hash(input.sink.finalize_fixed().into())
     }
@@ -81,7 +79,7 @@ pub struct LinesDigest {
 
 impl LinesDigest {
     pub fn add(&mut self, line: &HistoryLine) {
-        let mut input = Input::<Sha256>::default();
+        let mut input = HashInput::<Sha256>::default();
         input.put(&line.product).put(line.deleted).put(line.absent).put(&line.details);
         self.digest.update(&input.sink.finalize_fixed());
         self.count += 1;
@@ -94,7 +92,7 @@ impl LinesDigest {
 
 impl CatalogChange {
     pub fn hash(&self, previous: Hash, lines: LinesDigest) -> Hash {
-        let mut input = Input::<Sha256>::default();
+        let mut input = HashInput::<Sha256>::default();
         input.put(previous).put(self.version);
         input.sink.update(catalog_record(self.revision, self.at, &self.cause, lines).as_bytes());
         Hash(input.sink.finalize_fixed().into())
@@ -103,10 +101,10 @@ impl CatalogChange {
 
 /// All of a catalog change's hash input that is known before its place in the chain is.
 pub fn catalog_record(revision: i64, at: Time, cause: &Cause, lines: LinesDigest) -> String {
-    let (actor, mut input) = (&cause.actor, Input::<ByteSink>::default());
+    let (actor, mut input) = (&cause.actor, HashInput::<ByteSink>::default());
     input.put(revision).put(cause.id).time(Some(at));
-    input.put(&actor.name).maybe(actor.kind.as_ref().map(ActorKind::as_ref)).maybe(actor.id);
-    input.maybe(cause.reason.as_ref()).put(cause.source.as_ref()).maybe(cause.undoes);
+    input.put(&actor.name).opt(actor.kind.as_ref().map(ActorKind::as_ref)).opt(actor.id);
+    input.opt(cause.reason.as_ref()).put(cause.source.as_ref()).opt(cause.undoes);
     input.put(Hash(lines.digest.finalize_fixed().into()));
     String::from_utf8(input.sink.0).expect("every field is text")
 }
@@ -122,12 +120,12 @@ impl Update for ByteSink {
 
 /// Each field is hashed as `length:text,` and a null as `-,`, so no two records read alike.
 #[derive(Default)]
-struct Input<S> {
+struct HashInput<S> {
     sink: S,
     text: String,
 }
 
-impl<S: Update> Input<S> {
+impl<S: Update> HashInput<S> {
     fn put(&mut self, field: impl Display) -> &mut Self {
         self.text.clear();
         write!(self.text, "{field}").expect("a string takes any text");
@@ -137,7 +135,7 @@ impl<S: Update> Input<S> {
         self
     }
 
-    fn maybe(&mut self, field: Option<impl Display>) -> &mut Self {
+    fn opt(&mut self, field: Option<impl Display>) -> &mut Self {
         match field {
             Some(field) => return self.put(field),
             None => self.sink.update(b"-,"),
@@ -146,13 +144,13 @@ impl<S: Update> Input<S> {
     }
 
     /// A row's further fields go in the order of their columns' names.
-    fn further(&mut self, column: &str, field: Option<impl Display>) -> &mut Self {
+    fn extra(&mut self, column: &str, field: Option<impl Display>) -> &mut Self {
         let Some(field) = field else { return self };
         self.sink.update(b"+");
         self.put(column).put(field)
     }
 
     fn time(&mut self, time: Option<Time>) -> &mut Self {
-        self.maybe(time.map(|time| time.timestamp_micros()))
+        self.opt(time.map(|time| time.timestamp_micros()))
     }
 }

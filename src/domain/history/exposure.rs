@@ -9,16 +9,16 @@ use crate::domain::{Change, ProductId, Time, order::served::InMemoryOrder};
 pub struct Stays(HashMap<ProductId, Vec<Range<Time>>>);
 
 /// Follows one category's top through its changes.
-pub struct Tracker<'a> {
+pub struct StayTracker<'a> {
     stays: &'a mut Stays,
-    shelf: InMemoryOrder,
+    order: InMemoryOrder,
     top: usize,
     since: HashMap<ProductId, Time>,
 }
 
 impl Stays {
-    pub fn track(&mut self, shelf: InMemoryOrder, top: usize, start: Time) -> Tracker<'_> {
-        let mut tracker = Tracker { stays: self, shelf, top, since: HashMap::new() };
+    pub fn track(&mut self, order: InMemoryOrder, top: usize, start: Time) -> StayTracker<'_> {
+        let mut tracker = StayTracker { stays: self, order, top, since: HashMap::new() };
         tracker.observe(start);
         tracker
     }
@@ -43,9 +43,9 @@ impl Stays {
     }
 }
 
-impl Tracker<'_> {
+impl StayTracker<'_> {
     pub fn apply(&mut self, change: &Change) {
-        self.shelf
+        self.order
             .apply(&change.entries, change.settings.as_ref().map(|settings| settings.sold_out));
         self.observe(change.at);
     }
@@ -53,14 +53,14 @@ impl Tracker<'_> {
     /// Ends the open stays, and returns their products.
     pub fn finish(mut self, end: Time) -> Vec<ProductId> {
         let products = self.since.keys().cloned().collect();
-        self.shelf = InMemoryOrder::default();
+        self.order = InMemoryOrder::default();
         self.observe(end);
         products
     }
 
     fn observe(&mut self, now: Time) {
         let mut left = std::mem::take(&mut self.since);
-        for product in self.shelf.top(self.top) {
+        for product in self.order.top(self.top) {
             self.since.insert(product.clone(), left.remove(product).unwrap_or(now));
         }
         for (product, since) in left.into_iter().filter(|(_, since)| *since < now) {

@@ -34,7 +34,7 @@ pub(super) struct ReplayRecord {
     /// The record that it takes back or puts back in force; else its own index.
     pub root: usize,
     /// Whether its root stood once it was made.
-    pub upholds: bool,
+    pub root_active: bool,
 }
 
 impl RecentHistory {
@@ -59,10 +59,10 @@ impl RecentHistory {
                 )
             };
             let undone = change.cause.undoes.map(|id| &records[indexes[&id]]);
-            let (root, upholds) =
-                undone.map_or((index, true), |it: &ReplayRecord| (it.root, !it.upholds));
+            let (root, root_active) =
+                undone.map_or((index, true), |it: &ReplayRecord| (it.root, !it.root_active));
             indexes.insert(change.cause.id, index);
-            records.push(ReplayRecord { change, steps, root, upholds });
+            records.push(ReplayRecord { change, steps, root, root_active });
         }
         Ok(Self { records, target: indexes[&target] })
     }
@@ -78,13 +78,13 @@ impl RecentHistory {
     }
 
     pub fn root_will_stand(&self) -> bool {
-        !self.records[self.target].upholds
+        !self.records[self.target].root_active
     }
 
     pub fn is_done_already(&self) -> bool {
         let root = self.records[self.target].root;
         let last = self.records.iter().rfind(|record| record.root == root);
-        last.is_some_and(|last| last.upholds == self.root_will_stand())
+        last.is_some_and(|last| last.root_active == self.root_will_stand())
     }
 
     /// Every product that a replay needs to know.
@@ -104,15 +104,15 @@ impl RecentHistory {
 
     /// The products that the root names.
     pub fn named(&self) -> HashSet<&ProductId> {
-        self.root_record().names().into_iter().map(|(product, _)| product).collect()
+        self.root_record().named_products().into_iter().map(|(product, _)| product).collect()
     }
 
     /// The latest standing change after the target that names one of the same products.
     pub fn conflict(&self) -> Option<LaterEdit> {
         let named = self.named();
-        self.standing_after(self.target).rev().find_map(|record| {
+        self.active_after(self.target).rev().find_map(|record| {
             let (product, action) =
-                record.names().into_iter().find(|(it, _)| named.contains(it))?;
+                record.named_products().into_iter().find(|(it, _)| named.contains(it))?;
             let Change { cause, version, at, .. } = &record.change;
             let (actor, product) = (cause.actor.name.clone(), product.clone());
             Some(LaterEdit {
@@ -133,30 +133,30 @@ impl RecentHistory {
 
     /// A standing change to settings after the root.
     pub fn later_settings(&self) -> Option<&Change> {
-        let later = self.standing_after(self.records[self.target].root);
+        let later = self.active_after(self.records[self.target].root);
         later.map(|record| &record.change).rfind(|change| change.settings.is_some())
     }
 
     /// The last settings among the changes that will stand.
     pub fn settings(&self) -> Option<&Settings> {
-        let holds = |(record, stands): &(&ReplayRecord, bool)| {
-            *stands || record.change.cause.source == Source::Import
+        let applies = |(record, is_active): &(&ReplayRecord, bool)| {
+            *is_active || record.change.cause.source == Source::Import
         };
-        let standing = self.records.iter().zip(self.standing()).filter(holds);
-        standing.filter_map(|(record, _)| record.change.settings.as_ref()).next_back()
+        let active = self.records.iter().zip(self.active()).filter(applies);
+        active.filter_map(|(record, _)| record.change.settings.as_ref()).next_back()
     }
 
     /// For each record, whether it will stand. One that takes another back never does.
-    pub(super) fn standing(&self) -> Vec<bool> {
-        let mut standing = vec![false; self.records.len()];
-        self.records.iter().for_each(|record| standing[record.root] = record.upholds);
-        standing[self.records[self.target].root] = self.root_will_stand();
-        standing
+    pub(super) fn active(&self) -> Vec<bool> {
+        let mut active = vec![false; self.records.len()];
+        self.records.iter().for_each(|record| active[record.root] = record.root_active);
+        active[self.records[self.target].root] = self.root_will_stand();
+        active
     }
 
-    fn standing_after(&self, index: usize) -> impl DoubleEndedIterator<Item = &ReplayRecord> {
-        let records = self.records.iter().zip(self.standing()).skip(index + 1);
-        records.filter_map(|(record, stands)| stands.then_some(record))
+    fn active_after(&self, index: usize) -> impl DoubleEndedIterator<Item = &ReplayRecord> {
+        let records = self.records.iter().zip(self.active()).skip(index + 1);
+        records.filter_map(|(record, is_active)| is_active.then_some(record))
     }
 
     fn root_record(&self) -> &ReplayRecord {
@@ -170,7 +170,7 @@ impl ReplayRecord {
         self.change.format.is_none() && self.change.cause.source != Source::Expiry
     }
 
-    fn names(&self) -> Vec<(&ProductId, Action)> {
+    fn named_products(&self) -> Vec<(&ProductId, Action)> {
         let change = &self.change;
         if self.has_only_rows()
             && change.cause.source != Source::Import

@@ -55,15 +55,15 @@ impl Booking {
 
 /// Follows one category's pins through its changes.
 pub struct Bookings {
-    shelf: InMemoryOrder,
+    order: InMemoryOrder,
     open: HashMap<ProductId, Booking>,
     ended: Vec<Booking>,
 }
 
 impl Bookings {
-    pub fn new(shelf: InMemoryOrder, version: Version, start: Time) -> Self {
-        let members: Vec<_> = shelf.members().filter(|m| m.state.pin.is_some()).cloned().collect();
-        let mut bookings = Self { shelf, open: HashMap::new(), ended: vec![] };
+    pub fn new(order: InMemoryOrder, version: Version, start: Time) -> Self {
+        let members: Vec<_> = order.members().filter(|m| m.state.pin.is_some()).cloned().collect();
+        let mut bookings = Self { order, open: HashMap::new(), ended: vec![] };
         members.iter().for_each(|member| bookings.book(member, version, start));
         bookings.observe(start);
         bookings
@@ -72,11 +72,11 @@ impl Bookings {
     pub fn apply(&mut self, change: &Change) {
         let now = change.at;
         let alters_a_state = change.entries.iter().any(|entry| {
-            let before = self.shelf.member(&entry.product).map(|member| member.state);
+            let before = self.order.member(&entry.product).map(|member| member.state);
             let shown = |state: State| (state.availability, state.pin, state.hide);
             before.map(shown) != entry.new_score.map(|_| shown(entry.state))
         });
-        self.shelf
+        self.order
             .apply(&change.entries, change.settings.as_ref().map(|settings| settings.sold_out));
         // Moves, which most changes are, leave every pin where it is.
         if !alters_a_state && change.settings.is_none() {
@@ -118,9 +118,9 @@ impl Bookings {
     }
 
     fn observe(&mut self, now: Time) {
-        let shape = self.shelf.shape();
+        let shape = self.order.shape();
         for booking in self.open.values_mut() {
-            let outcome = outcome(&self.shelf, &shape, booking);
+            let outcome = outcome(&self.order, &shape, booking);
             if booking.outcomes.last().is_none_or(|(_, last)| *last != outcome) {
                 booking.outcomes.push((now, outcome));
             }
@@ -129,13 +129,13 @@ impl Bookings {
 }
 
 fn outcome(
-    shelf: &InMemoryOrder,
+    order: &InMemoryOrder,
     shape: &Shape,
     Booking { product, position, .. }: &Booking,
 ) -> PinOutcome {
-    let state = shelf.member(product).expect("only a member is booked").state;
+    let state = order.member(product).expect("only a member is booked").state;
     let is_in_place = |rank| shape.rank(Lane::Pinned, rank) == position.rank();
-    match state.lane(shelf.sold_out()) {
+    match state.lane(order.sold_out()) {
         _ if !state.availability.in_stock => PinOutcome::SoldOut,
         Some(Lane::Pinned) if shape.pins.binary_search(position).is_ok_and(is_in_place) => {
             PinOutcome::Delivered

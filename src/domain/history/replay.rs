@@ -19,19 +19,19 @@ use crate::{
     refusal::Refusal,
 };
 
-type Done = Result<(), Refusal>;
+type Replayed = Result<(), Refusal>;
 
 /// Stands in until the catalog has been asked about the products that return.
-const UNKNOWN: Availability = Availability { in_stock: true, published: true };
+const PLACEHOLDER: Availability = Availability { in_stock: true, published: true };
 
 struct Replay<'a> {
     draft: &'a mut Draft,
     now: Time,
     /// For each record, whether it will stand; and whether it stood as the current one was made.
-    stands: Vec<bool>,
-    stood: Vec<bool>,
+    is_active: Vec<bool>,
+    was_active: Vec<bool>,
     /// The records that placed each product, and under `None` those that placed all.
-    placers: HashMap<Option<&'a ProductId>, Vec<usize>>,
+    placed_by: HashMap<Option<&'a ProductId>, Vec<usize>>,
     /// Who last pinned each position.
     pins: HashMap<Position, &'a ProductId>,
 }
@@ -39,68 +39,74 @@ struct Replay<'a> {
 impl RecentHistory {
     /// `draft` names all of [`Self::products`], and `former` has their states at [`Self::start`].
     /// The availability of [`Draft::returning`] is left for the caller to set.
-    pub fn replay(&self, draft: &mut Draft, former: &HashMap<ProductId, State>, now: Time) -> Done {
-        let (version, stands) = (draft.version(), self.standing());
-        let mut orders_given = Vec::new();
-        for (record, stands) in self.records.iter().zip(&stands).rev() {
-            let is_sort = *stands && record.steps.iter().any(|step| step.places().is_some());
-            orders_given.push(is_sort.then(|| draft.snapshot()));
+    pub fn replay(
+        &self,
+        draft: &mut Draft,
+        former: &HashMap<ProductId, State>,
+        now: Time,
+    ) -> Replayed {
+        let (version, is_active) = (draft.version(), self.active());
+        let mut sorted_orders = Vec::new();
+        for (record, is_active) in self.records.iter().zip(&is_active).rev() {
+            let is_sort = *is_active && record.steps.iter().any(|step| step.places().is_some());
+            sorted_orders.push(is_sort.then(|| draft.snapshot()));
             draft.rewind(&record.change.entries);
         }
-        draft.restart(former);
+        draft.reset_states(former);
 
         let pins =
             former.iter().filter_map(|(product, state)| Some((state.pin?.position, product)));
-        let (stood, placers, pins) = (vec![false; stands.len()], HashMap::new(), pins.collect());
-        let mut replay = Replay { draft, now, stands, stood, placers, pins };
+        let (was_active, placed_by, pins) =
+            (vec![false; is_active.len()], HashMap::new(), pins.collect());
+        let mut replay = Replay { draft, now, is_active, was_active, placed_by, pins };
         for (index, record) in self.records.iter().enumerate() {
-            replay.record(index, record, orders_given.pop().flatten())?;
+            replay.replay_record(index, record, sorted_orders.pop().flatten())?;
         }
 
         let root = self.root();
         let mut movers = self.named();
         movers.extend(root.entries.iter().map(|entry| &entry.product));
-        draft.act_as(version);
-        draft.conclude(root.version, &movers, now);
+        draft.set_version(version);
+        draft.finish_replay(root.version, &movers, now);
         Ok(())
     }
 }
 
 impl<'a> Replay<'a> {
-    fn record(
+    fn replay_record(
         &mut self,
         index: usize,
         record: &'a ReplayRecord,
-        mut given: Option<SavedOrder>,
-    ) -> Done {
-        let (ReplayRecord { change, steps, .. }, stands) = (record, self.stands[index]);
-        self.stood[record.root] = record.upholds;
-        self.draft.act_as(change.version);
+        mut sorted: Option<SavedOrder>,
+    ) -> Replayed {
+        let (ReplayRecord { change, steps, .. }, is_active) = (record, self.is_active[index]);
+        self.was_active[record.root] = record.root_active;
+        self.draft.set_version(change.version);
         if record.root != index {
             // Its own steps left out products that the catalog had lost, and they stay out.
-            return steps.iter().try_for_each(|step| self.step(step, change));
+            return steps.iter().try_for_each(|step| self.replay_step(step, change));
         }
         if record.has_only_rows() {
             let placed = change.entries.iter().filter(|entry| entry.action.places());
-            self.record_placer(index, placed.map(|entry| Some(&entry.product)));
-            return if stands { self.rows(change) } else { Ok(()) };
+            self.note_placed(index, placed.map(|entry| Some(&entry.product)));
+            return if is_active { self.replay_rows(change) } else { Ok(()) };
         }
         let last_sort = steps.iter().rposition(|step| step.places().is_some());
         for (nth, step) in steps.iter().enumerate() {
-            if let Some(given) = given.take_if(|_| Some(nth) == last_sort) {
-                self.draft.impose(
-                    given,
+            if let Some(sorted) = sorted.take_if(|_| Some(nth) == last_sort) {
+                self.draft.apply_saved_order(
+                    sorted,
                     steps[nth..].iter().flat_map(Step::placed).collect(),
                     step,
                 );
-            } else if stands {
-                self.step(step, change)?;
+            } else if is_active {
+                self.replay_step(step, change)?;
             }
             let placed = match step {
-                Step::Enrol { .. } => rows_of(change, Action::Add).collect(),
+                Step::Enrol { .. } => products_with(change, Action::Add).collect(),
                 _ => step.placed(),
             };
-            self.record_placer(
+            self.note_placed(
                 index,
                 placed.into_iter().map(Some).chain(step.places().map(|_| None)),
             );
@@ -108,21 +114,21 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn step(&mut self, step: &'a Step, change: &'a Change) -> Done {
-        let rows = |action| rows_of(change, action).cloned().collect::<Vec<_>>();
+    fn replay_step(&mut self, step: &'a Step, change: &'a Change) -> Replayed {
+        let rows = |action| products_with(change, action).cloned().collect::<Vec<_>>();
         match step {
-            Step::Add { products, to, landed } => self.add(products, &self.place(to, *landed)),
+            Step::Add { products, to, landed } => self.add(products, &self.target(to, *landed)),
             Step::Enrol { to } => self.add(&rows(Action::Add), &(*to).into()),
             Step::Move { products, to, landed } => {
-                let to = self.place(to, *landed);
-                self.keep(products);
+                let to = self.target(to, *landed);
+                self.ensure_member(products);
                 self.draft.place(products, &to).map(drop)
             }
-            Step::Swap { a, b, .. } if self.is_as_it_was(a) && self.is_as_it_was(b) => {
+            Step::Swap { a, b, .. } if self.is_undisturbed(a) && self.is_undisturbed(b) => {
                 self.draft.swap(a, b).map(drop)
             }
             Step::Swap { a, b, landed } => {
-                self.land(vec![(a.clone(), landed[0]), (b.clone(), landed[1])]);
+                self.move_to(vec![(a.clone(), landed[0]), (b.clone(), landed[1])]);
                 Ok(())
             }
             Step::Arrange { products } => {
@@ -132,12 +138,12 @@ impl<'a> Replay<'a> {
             Step::Dismiss => self.draft.remove(&self.members(&rows(Action::Remove))),
             Step::Clear => self.draft.remove(&self.draft.order()),
             Step::Pin { product, position, until, at } => {
-                self.keep_at(std::slice::from_ref(product), &[*at]);
+                self.ensure_member_at(std::slice::from_ref(product), &[*at]);
                 self.pin(product, Some(Pin { position: *position, until: *until }))
             }
             Step::Unpin { product } => self.pin(product, None),
             Step::Hide { products, until, at } => {
-                self.keep_at(products, at);
+                self.ensure_member_at(products, at);
                 self.draft.set_hide(products, Some(Hide { until: *until }))
             }
             Step::Show { products } => self.draft.set_hide(&self.members(products), None),
@@ -149,16 +155,17 @@ impl<'a> Replay<'a> {
     }
 
     /// A change of hash format 1: each product goes to the position where it landed.
-    fn rows(&mut self, change: &'a Change) -> Done {
-        self.draft
-            .remove(&self.members(&rows_of(change, Action::Remove).cloned().collect::<Vec<_>>()))?;
+    fn replay_rows(&mut self, change: &'a Change) -> Replayed {
+        self.draft.remove(
+            &self.members(&products_with(change, Action::Remove).cloned().collect::<Vec<_>>()),
+        )?;
         let lands = |entry: &&Entry| match self.draft.state(&entry.product) {
             Some(_) => entry.action.places(),
             None if change.cause.source == Source::Import => entry.action == Action::Add,
             None => !matches!(entry.action, Action::Unpin | Action::Show),
         };
         let places = change.entries.iter().filter(lands);
-        self.land(places.filter_map(|entry| Some((entry.product.clone(), entry.to?))).collect());
+        self.move_to(places.filter_map(|entry| Some((entry.product.clone(), entry.to?))).collect());
         for entry @ Entry { product, state, .. } in &change.entries {
             for action in entry.actions() {
                 match action {
@@ -173,56 +180,57 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn place(&self, asked: &Place, landed: Landing) -> Place {
+    fn target(&self, asked: &Place, landed: Landing) -> Place {
         match asked.anchor() {
             None if !matches!(asked, Place::By(_)) => asked.clone(),
             Some(_) if landed.position == Position(1) => Place::Top,
             Some(_) if landed.last => Place::Bottom,
-            Some(anchor) if self.is_as_it_was(anchor) => asked.clone(),
+            Some(anchor) if self.is_undisturbed(anchor) => asked.clone(),
             _ => Place::Position(landed.position.0.into()),
         }
     }
 
     /// Whether it is a member, and the change that had last placed it still stands.
-    fn is_as_it_was(&self, product: &'a ProductId) -> bool {
-        let last = |of| self.placers.get(&of)?.iter().rfind(|&&index| self.stood[index]).copied();
+    fn is_undisturbed(&self, product: &'a ProductId) -> bool {
+        let last =
+            |of| self.placed_by.get(&of)?.iter().rfind(|&&index| self.was_active[index]).copied();
         let placer = last(Some(product)).max(last(None));
-        self.draft.state(product).is_some() && placer.is_none_or(|index| self.stands[index])
+        self.draft.state(product).is_some() && placer.is_none_or(|index| self.is_active[index])
     }
 
-    fn record_placer(&mut self, index: usize, placed: impl Iterator<Item = Option<&'a ProductId>>) {
-        placed.for_each(|product| self.placers.entry(product).or_default().push(index));
+    fn note_placed(&mut self, index: usize, placed: impl Iterator<Item = Option<&'a ProductId>>) {
+        placed.for_each(|product| self.placed_by.entry(product).or_default().push(index));
     }
 
-    fn add(&mut self, products: &[ProductId], to: &Place) -> Done {
+    fn add(&mut self, products: &[ProductId], to: &Place) -> Replayed {
         for product in products {
-            self.draft.admit(product, UNKNOWN);
+            self.draft.add_member(product, PLACEHOLDER);
         }
         self.draft.place(products, to).map(drop)
     }
 
     /// A product that someone acts on stays, though its adding is taken back.
-    fn keep<'p>(&mut self, products: impl IntoIterator<Item = &'p ProductId>) {
+    fn ensure_member<'p>(&mut self, products: impl IntoIterator<Item = &'p ProductId>) {
         for product in products {
             if self.draft.state(product).is_none() {
-                self.draft.admit(product, UNKNOWN);
+                self.draft.add_member(product, PLACEHOLDER);
             }
         }
     }
 
-    /// As [`Self::keep`], at the positions that they had.
-    fn keep_at(&mut self, products: &[ProductId], positions: &[Position]) {
+    /// As [`Self::ensure_member`], at the positions that they had.
+    fn ensure_member_at(&mut self, products: &[ProductId], positions: &[Position]) {
         let places = products.iter().cloned().zip(positions.iter().copied());
-        self.land(places.filter(|(product, _)| self.draft.state(product).is_none()).collect());
+        self.move_to(places.filter(|(product, _)| self.draft.state(product).is_none()).collect());
     }
 
-    fn land(&mut self, places: Places) {
-        self.keep(places.iter().map(|(product, _)| product));
-        self.draft.land(&places);
+    fn move_to(&mut self, places: Places) {
+        self.ensure_member(places.iter().map(|(product, _)| product));
+        self.draft.move_to(&places);
     }
 
     /// Of two pins that come to share a position, the later holds it.
-    fn pin(&mut self, product: &'a ProductId, pin: Option<Pin>) -> Done {
+    fn pin(&mut self, product: &'a ProductId, pin: Option<Pin>) -> Replayed {
         if self.draft.state(product).is_none() {
             return Ok(());
         }
@@ -245,6 +253,6 @@ impl<'a> Replay<'a> {
     }
 }
 
-fn rows_of(change: &Change, action: Action) -> impl Iterator<Item = &ProductId> {
+fn products_with(change: &Change, action: Action) -> impl Iterator<Item = &ProductId> {
     change.entries.iter().filter(move |entry| entry.action == action).map(|entry| &entry.product)
 }

@@ -22,16 +22,16 @@ pub struct Rest {
 }
 
 pub struct PositionTracker {
-    shelf: InMemoryOrder,
+    order: InMemoryOrder,
     product: ProductId,
     /// How many members are above it in the curated order, and in the lane that serves it.
     above: [usize; 2],
 }
 
 impl PositionTracker {
-    pub fn new(shelf: InMemoryOrder, product: ProductId) -> Self {
-        let mut tracker = Self { shelf, product, above: [0; 2] };
-        tracker.above = tracker.count_above(tracker.shelf.members());
+    pub fn new(order: InMemoryOrder, product: ProductId) -> Self {
+        let mut tracker = Self { order, product, above: [0; 2] };
+        tracker.above = tracker.count_above(tracker.order.members());
         tracker
     }
 
@@ -39,16 +39,16 @@ impl PositionTracker {
     pub fn apply(&mut self, change: &Change) {
         let touched = |this: &Self| {
             this.count_above(
-                change.entries.iter().filter_map(|entry| this.shelf.member(&entry.product)),
+                change.entries.iter().filter_map(|entry| this.order.member(&entry.product)),
             )
         };
         let before = touched(self);
-        self.shelf
+        self.order
             .apply(&change.entries, change.settings.as_ref().map(|settings| settings.sold_out));
         if change.settings.is_some()
             || change.entries.iter().any(|entry| entry.product == self.product)
         {
-            self.above = self.count_above(self.shelf.members());
+            self.above = self.count_above(self.order.members());
         } else {
             let after = touched(self);
             self.above = [0, 1].map(|n| self.above[n] + after[n] - before[n]);
@@ -57,10 +57,10 @@ impl PositionTracker {
 
     /// Its score in the curated order, and in the lane that serves it.
     pub fn places(&self) -> Vec<(Lane, Score)> {
-        let Some(member) = self.shelf.member(&self.product) else { return vec![] };
+        let Some(member) = self.order.member(&self.product) else { return vec![] };
         [(Lane::Curated, member.score)]
             .into_iter()
-            .chain(member.served(self.shelf.sold_out()))
+            .chain(member.served(self.order.sold_out()))
             .collect()
     }
 
@@ -71,7 +71,7 @@ impl PositionTracker {
             .zip(self.above)
             .map(|(place, above)| (place.0, above + rest.above.get(&place).unwrap_or(&0)));
         let served = |(lane, rank)| {
-            let mut shape = self.shelf.shape();
+            let mut shape = self.order.shape();
             (shape.flowing, shape.sunk) = (shape.flowing + rest.flowing, shape.sunk + rest.sunk);
             Position::of_rank(shape.rank(lane, rank))
         };
@@ -82,10 +82,10 @@ impl PositionTracker {
     }
 
     fn count_above<'a>(&self, others: impl Iterator<Item = &'a Member>) -> [usize; 2] {
-        let Some(member) = self.shelf.member(&self.product) else { return [0; 2] };
-        let served = member.served(self.shelf.sold_out());
+        let Some(member) = self.order.member(&self.product) else { return [0; 2] };
+        let served = member.served(self.order.sold_out());
         others.fold([0; 2], |[curated, in_lane], other| {
-            let both = served.zip(other.served(self.shelf.sold_out()));
+            let both = served.zip(other.served(self.order.sold_out()));
             let above_in_lane =
                 both.is_some_and(|(own, other)| own.0 == other.0 && other.1 > own.1);
             [

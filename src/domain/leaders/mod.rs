@@ -148,7 +148,8 @@ impl MetricStamp {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let [revision, version, written, today, zone] = text.split(':').collect::<Vec<_>>()[..]
+        let [revision, version, catalog_revision, today, zone] =
+            text.split(':').collect::<Vec<_>>()[..]
         else {
             return None;
         };
@@ -156,7 +157,7 @@ impl MetricStamp {
             revision: revision.parse().ok()?,
             catalog: CatalogMark {
                 version: version.parse().ok()?,
-                revision: written.parse().ok()?,
+                revision: catalog_revision.parse().ok()?,
             },
             today: today.parse().ok()?,
             zone: zone.parse().ok()?,

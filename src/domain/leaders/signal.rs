@@ -23,7 +23,7 @@ pub struct Signal {
     pub product: ProductId,
     pub metric: MetricId,
     /// A number, or one in a string; negative for a refund. Up to 18 whole digits and 10 decimals.
-    #[serde(deserialize_with = "exact")]
+    #[serde(deserialize_with = "exact_decimal")]
     #[schema(value_type = Amount)]
     pub value: Decimal,
     /// Defaults to now.
@@ -46,7 +46,7 @@ impl Signal {
 }
 
 /// Reads the digits as they were sent, never through a float.
-fn exact<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Decimal, D::Error> {
+fn exact_decimal<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Decimal, D::Error> {
     let raw = Box::<RawValue>::deserialize(deserializer)?;
     let digits = raw.get().trim_matches('"');
     let value = match digits.contains(['e', 'E']) {

@@ -36,11 +36,11 @@ pub fn like_part(span: Span, date: NaiveDate, now: Time, zone: Tz) -> Option<Lik
     let today = now.with_timezone(&zone).date_naive();
     let days = span.days(date).filter(|days| days.contains(&today))?;
     let before = span.before(date)?;
-    let like_day = Some(before.start + (today - days.start)).filter(|day| before.contains(day))?;
-    let day = Period::Day.span(like_day, zone);
-    let passed = now - Period::Day.span(today, zone).start;
+    let same_day = Some(before.start + (today - days.start)).filter(|day| before.contains(day))?;
+    let day = Period::Day.span(same_day, zone);
+    let elapsed = now - Period::Day.span(today, zone).start;
     Some(LikePart {
-        whole_days: before.start..like_day,
-        hours: day.start..day.end.min(day.start + passed),
+        whole_days: before.start..same_day,
+        hours: day.start..day.end.min(day.start + elapsed),
     })
 }

@@ -86,10 +86,10 @@ impl State {
 
     /// This state without the pin or hide whose time is up.
     pub fn unexpired(self, now: Time) -> Self {
-        let holds = |until: Option<Time>| until.is_none_or(|until| until > now);
+        let is_live = |until: Option<Time>| until.is_none_or(|until| until > now);
         Self {
-            pin: self.pin.filter(|pin| holds(pin.until)),
-            hide: self.hide.filter(|hide| holds(hide.until)),
+            pin: self.pin.filter(|pin| is_live(pin.until)),
+            hide: self.hide.filter(|hide| is_live(hide.until)),
             ..self
         }
     }

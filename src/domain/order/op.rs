@@ -162,11 +162,11 @@ impl Op {
     }
 
     pub fn condition(&self) -> Option<&Condition> {
-        self.choice()?.1
+        self.selection()?.1
     }
 
     /// If it takes `products` or `where`: whether it has the one, and the other.
-    fn choice(&self) -> Option<(bool, Option<&Condition>)> {
+    fn selection(&self) -> Option<(bool, Option<&Condition>)> {
         match self {
             Self::Add { products, condition, .. }
             | Self::Move { products, condition, .. }
@@ -204,7 +204,7 @@ impl Op {
 
     fn check(&self) -> Result<(), Refusal> {
         if self
-            .choice()
+            .selection()
             .is_some_and(|(has_products, condition)| has_products == condition.is_some())
         {
             refuse!(InvalidInput, "an operation takes either `products` or `where`");

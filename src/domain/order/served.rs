@@ -93,9 +93,9 @@ pub struct InMemoryOrder {
 
 impl InMemoryOrder {
     pub fn new(members: impl IntoIterator<Item = Member>, sold_out: SoldOut) -> Self {
-        let mut shelf = Self { sold_out, ..Self::default() };
-        members.into_iter().for_each(|member| shelf.insert(member));
-        shelf
+        let mut order = Self { sold_out, ..Self::default() };
+        members.into_iter().for_each(|member| order.insert(member));
+        order
     }
 
     pub fn sold_out(&self) -> SoldOut {

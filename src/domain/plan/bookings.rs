@@ -21,74 +21,74 @@ pub struct PinCalendar<'a> {
 
 /// What a plan does to pins.
 #[derive(Default)]
-struct Pinning<'a> {
+struct PinEffects<'a> {
     /// The pins that it leaves.
     pins: HashMap<&'a ProductId, Pin>,
     /// The products whose earlier pins it lifts.
     freed: HashSet<&'a ProductId>,
     /// A position that it gives to a second product, and the first.
-    clash: Option<(Position, &'a ProductId)>,
+    conflict: Option<(Position, &'a ProductId)>,
 }
 
 impl PinCalendar<'_> {
     /// Refuses a plan that gives one position to two products.
     pub fn check_own(&self, plan: &Plan) -> Result<(), Refusal> {
-        let Some((position, holder)) = self.pinning(plan).clash else { return Ok(()) };
+        let Some((position, owner)) = self.pin_effects(plan).conflict else { return Ok(()) };
         let detail =
-            format!("this plan pins {holder:?} at position {position} already; unpin that first");
-        Err(self.refusal(Code::PinTaken, detail, position, holder))
+            format!("this plan pins {owner:?} at position {position} already; unpin that first");
+        Err(self.refusal(Code::PinTaken, detail, position, owner))
     }
 
     /// Refuses a plan whose pin's position is booked for any of its time.
     pub fn check_others(&self, plan: &Plan, start: Time) -> Result<(), Refusal> {
-        let own = self.pinning(plan);
+        let own = self.pin_effects(plan);
         let others: Vec<_> =
-            self.others.iter().map(|other| (*other, self.pinning(other))).collect();
+            self.others.iter().map(|other| (*other, self.pin_effects(other))).collect();
         for (product, pin) in &own.pins {
-            let (position, end) = (pin.position, last_moment(*pin, plan.ends_at));
-            let is_rival = |holder: &ProductId, theirs: &Pin| {
-                theirs.position == position && holder != *product
+            let (position, end) = (pin.position, pin_end(*pin, plan.ends_at));
+            let conflicts = |owner: &ProductId, other_pin: &Pin| {
+                other_pin.position == position && owner != *product
             };
 
-            for (holder, theirs, by_plan) in
-                self.pins.iter().filter(|(holder, pin, _)| is_rival(holder, pin))
+            for (owner, other_pin, by_plan) in
+                self.pins.iter().filter(|(owner, pin, _)| conflicts(owner, pin))
             {
-                let maker = others.iter().find(|(other, its)| {
+                let origin = others.iter().find(|(other, effects)| {
                     *by_plan
                         && other.status == PlanStatus::Active
-                        && its.pins.get(holder).is_some_and(|it| it.position == position)
+                        && effects.pins.get(owner).is_some_and(|it| it.position == position)
                 });
-                let is_freed = own.freed.contains(holder)
-                    || others.iter().any(|(other, its)| {
+                let is_freed = own.freed.contains(owner)
+                    || others.iter().any(|(other, effects)| {
                         let covers = other.starts_at <= Some(start)
                             && other.ends_at.is_none_or(|it| it >= end);
                         other.status == PlanStatus::Scheduled
                             && covers
-                            && its.freed.contains(holder)
+                            && effects.freed.contains(owner)
                     });
-                if last_moment(*theirs, maker.and_then(|(maker, _)| maker.ends_at)) > start
+                if pin_end(*other_pin, origin.and_then(|(origin, _)| origin.ends_at)) > start
                     && !is_freed
                 {
-                    return Err(self.booked(position, holder, maker.map(|(maker, _)| *maker)));
+                    return Err(self.overlap(position, owner, origin.map(|(origin, _)| *origin)));
                 }
             }
 
-            for (other, its) in
+            for (other, effects) in
                 others.iter().filter(|(other, _)| other.status == PlanStatus::Scheduled)
             {
-                let its_start = other.starts_at.unwrap_or(start);
-                for (holder, theirs) in
-                    its.pins.iter().filter(|(holder, pin)| is_rival(holder, pin))
+                let other_start = other.starts_at.unwrap_or(start);
+                for (owner, other_pin) in
+                    effects.pins.iter().filter(|(owner, pin)| conflicts(owner, pin))
                 {
-                    let is_freed = match its_start.cmp(&start).then(other.id.cmp(&plan.id)).is_lt()
-                    {
-                        true => own.freed.contains(holder),
-                        false => its.freed.contains(product),
-                    };
-                    if its_start.max(start) < last_moment(*theirs, other.ends_at).min(end)
+                    let is_freed =
+                        match other_start.cmp(&start).then(other.id.cmp(&plan.id)).is_lt() {
+                            true => own.freed.contains(owner),
+                            false => effects.freed.contains(product),
+                        };
+                    if other_start.max(start) < pin_end(*other_pin, other.ends_at).min(end)
                         && !is_freed
                     {
-                        return Err(self.booked(position, holder, Some(other)));
+                        return Err(self.overlap(position, owner, Some(other)));
                     }
                 }
             }
@@ -96,43 +96,43 @@ impl PinCalendar<'_> {
         Ok(())
     }
 
-    fn pinning<'p>(&self, plan: &'p Plan) -> Pinning<'p> {
-        let (mut pinning, mut added) = (Pinning::default(), HashSet::new());
+    fn pin_effects<'p>(&self, plan: &'p Plan) -> PinEffects<'p> {
+        let (mut effects, mut added) = (PinEffects::default(), HashSet::new());
         for op in &plan.ops.0 {
             match op {
                 Op::Add { .. } => added.extend(op.subjects()),
                 Op::Pin { product, position, .. }
                     if self.members.contains(product) || added.contains(product) =>
                 {
-                    pinning.pins.remove(product);
-                    let holder = pinning.pins.iter().find(|(_, pin)| pin.position == *position);
-                    pinning.clash =
-                        pinning.clash.or(holder.map(|(holder, _)| (*position, *holder)));
-                    pinning.pins.insert(product, Pin { position: *position, until: op.until() });
-                    pinning.freed.insert(product);
+                    effects.pins.remove(product);
+                    let owner = effects.pins.iter().find(|(_, pin)| pin.position == *position);
+                    effects.conflict =
+                        effects.conflict.or(owner.map(|(owner, _)| (*position, *owner)));
+                    effects.pins.insert(product, Pin { position: *position, until: op.until() });
+                    effects.freed.insert(product);
                 }
                 Op::Unpin { .. } | Op::Remove { .. } => {
                     for product in op.subjects() {
-                        pinning.pins.remove(product);
-                        pinning.freed.insert(product);
+                        effects.pins.remove(product);
+                        effects.freed.insert(product);
                     }
                 }
                 _ => {}
             }
         }
-        pinning
+        effects
     }
 
-    fn booked(&self, position: Position, holder: &ProductId, by: Option<&Plan>) -> Refusal {
+    fn overlap(&self, position: Position, owner: &ProductId, by: Option<&Plan>) -> Refusal {
         let detail = format!(
-            "position {position} of {:?} is pinned for {holder:?} in that time",
+            "position {position} of {:?} is pinned for {owner:?} in that time",
             self.category
         );
         match by {
-            None => self.refusal(Code::PinTaken, detail, position, holder),
+            None => self.refusal(Code::PinTaken, detail, position, owner),
             Some(Plan { id, name, .. }) => {
                 let detail = format!("{detail}, by plan {name:?}");
-                self.refusal(Code::PlanOverlap, detail, position, holder)
+                self.refusal(Code::PlanOverlap, detail, position, owner)
                     .with("plan", id)
                     .with("plan_name", name)
             }
@@ -144,15 +144,15 @@ impl PinCalendar<'_> {
         code: Code,
         detail: String,
         position: Position,
-        holder: &ProductId,
+        owner: &ProductId,
     ) -> Refusal {
         code.because(detail)
             .with("category", self.category)
             .with("position", position)
-            .with("product", holder)
+            .with("product", owner)
     }
 }
 
-fn last_moment(pin: Pin, plan_end: Option<Time>) -> Time {
+fn pin_end(pin: Pin, plan_end: Option<Time>) -> Time {
     pin.until.into_iter().chain(plan_end).min().unwrap_or(Time::MAX_UTC)
 }

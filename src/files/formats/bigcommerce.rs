@@ -2,7 +2,7 @@
 //!
 //! In all, "Sort Order" is one number for the whole shop, and "Product URL" is only a path.
 
-use super::{Field::*, Format, List, Variants, plain::PLATFORM};
+use super::{Field::*, Format, ListSyntax, VariantStyle, plain::PLATFORM};
 
 pub const BIGCOMMERCE: Format = Format {
     name: "BigCommerce",
@@ -26,8 +26,8 @@ pub const BIGCOMMERCE: Format = Format {
         (Position, ""),
         (Url, ""),
     ],
-    variants: Variants::Below,
-    categories: List::Between(";"),
+    variants: VariantStyle::Below,
+    categories: ListSyntax::Between(";"),
     ..PLATFORM
 };
 
@@ -73,8 +73,8 @@ pub const DEFAULT_TEMPLATE: Format = Format {
         (Position, ""),
         (Url, ""),
     ],
-    variants: Variants::Linked,
-    categories: List::After("Category Path: "),
-    images: List::After("Product Image URL: "),
+    variants: VariantStyle::Linked,
+    categories: ListSyntax::After("Category Path: "),
+    images: ListSyntax::After("Product Image URL: "),
     ..BIGCOMMERCE
 };

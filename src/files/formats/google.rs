@@ -1,6 +1,6 @@
 //! A Google Merchant feed, as text or XML.
 
-use super::{Field::*, Format, List, Variants, plain::PLATFORM};
+use super::{Field::*, Format, ListSyntax, VariantStyle, plain::PLATFORM};
 
 pub const GOOGLE: Format = Format {
     name: "Google Merchant feed",
@@ -22,9 +22,9 @@ pub const GOOGLE: Format = Format {
         (Tags, "custom label 3"),
         (Tags, "custom label 4"),
     ],
-    variants: Variants::Repeating,
-    categories: List::Paths,
+    variants: VariantStyle::Repeating,
+    categories: ListSyntax::Paths,
     escapes_html: true,
-    needs_no: &[Published],
+    unused_fields: &[Published],
     ..PLATFORM
 };

@@ -1,6 +1,6 @@
 //! Magento keeps its headers in any language, and translates values such as the visibility.
 
-use super::{Field::*, Format, List, plain::PLATFORM};
+use super::{Field::*, Format, ListSyntax, plain::PLATFORM};
 
 pub const MAGENTO: Format = Format {
     name: "Magento",
@@ -24,8 +24,8 @@ pub const MAGENTO: Format = Format {
         (LaunchedAt, "new from date"),
         (LaunchedAt, "created at"),
     ],
-    categories: List::Paths,
-    images: List::Between(","),
+    categories: ListSyntax::Paths,
+    images: ListSyntax::Between(","),
     escapes_html: true,
     ..PLATFORM
 };

@@ -51,15 +51,15 @@ pub struct Format {
     /// and none of these,
     pub unless: &'static str,
     /// and a column for each slot of `sequence` that is required.
-    pub sequence: &'static [Slot],
+    pub sequence: &'static [ColumnSpec],
     /// Each entry is one column. Where a field has several, a later one stands in for an empty cell.
     /// A field that none is found for is read as in a plain sheet, unless it has an empty entry.
     pub columns: &'static [(Field, &'static str)],
     /// The headers of an option's name and of its value, with `#` for the option's number.
     pub options: &'static [(&'static str, &'static str)],
-    pub variants: Variants,
-    pub categories: List<'static>,
-    pub images: List<'static>,
+    pub variants: VariantStyle,
+    pub categories: ListSyntax<'static>,
+    pub images: ListSyntax<'static>,
     /// What images that are given by name are under.
     pub image_base: Option<&'static str>,
     /// Whether names hold HTML entities.
@@ -69,12 +69,12 @@ pub struct Format {
     /// Whether rows are the members of collections, and say nothing else of their products.
     pub lists_collections: bool,
     /// Fields that the format has no use for, so that nothing is assumed in their absence.
-    pub needs_no: &'static [Field],
+    pub unused_fields: &'static [Field],
 }
 
 /// How a variant's row is tied to its product.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Variants {
+pub enum VariantStyle {
     /// By a `Parent` cell, or by the product's `Children`. Rows that repeat an id must agree.
     Linked,
     /// Each row is a variant, and repeats its product's id.
@@ -87,7 +87,7 @@ pub enum Variants {
 
 /// How a cell lists several things.
 #[derive(Clone, Copy)]
-pub enum List<'a> {
+pub enum ListSyntax<'a> {
     Single,
     Between(&'a str),
     /// Commas stand between paths, and also, unescaped, within their names.
@@ -99,10 +99,10 @@ pub enum List<'a> {
 
 /// A column of an exporter that translates its headers, but keeps their sequence.
 #[derive(Clone, Copy)]
-pub struct Slot {
+pub struct ColumnSpec {
     /// `None` for a column that is not read.
     pub field: Option<Field>,
-    pub shape: Shape,
+    pub pattern: CellPattern,
     /// Decides between slots that a column fits equally well.
     pub weight: u32,
     pub is_required: bool,
@@ -110,7 +110,7 @@ pub struct Slot {
 
 /// What a column's cells look like.
 #[derive(Clone, Copy)]
-pub enum Shape {
+pub enum CellPattern {
     Any,
     Words,
     Integer,
@@ -129,13 +129,13 @@ pub enum Shape {
     SoldOut,
 }
 
-impl Slot {
-    const fn read(field: Field, shape: Shape, weight: u32) -> Self {
-        Self { field: Some(field), shape, weight, is_required: false }
+impl ColumnSpec {
+    const fn read(field: Field, pattern: CellPattern, weight: u32) -> Self {
+        Self { field: Some(field), pattern, weight, is_required: false }
     }
 
-    const fn skip(shape: Shape, weight: u32) -> Self {
-        Self { field: None, shape, weight, is_required: false }
+    const fn skip(pattern: CellPattern, weight: u32) -> Self {
+        Self { field: None, pattern, weight, is_required: false }
     }
 
     const fn required(self) -> Self {

@@ -1,6 +1,6 @@
 //! Someone's own sheet, and Endcap's export.
 
-use super::{Field::*, Format, List, Variants};
+use super::{Field::*, Format, ListSyntax, VariantStyle};
 
 pub const PLAIN: Format = Format {
     name: "plain sheet",
@@ -42,14 +42,14 @@ pub const PLAIN: Format = Format {
         ("option name #", "option value #"),
         ("option groups", "option values"),
     ],
-    variants: Variants::Linked,
-    categories: List::Single,
-    images: List::Single,
+    variants: VariantStyle::Linked,
+    categories: ListSyntax::Single,
+    images: ListSyntax::Single,
     image_base: None,
     escapes_html: false,
     name_may_be_id: false,
     lists_collections: false,
-    needs_no: &[Price, Category],
+    unused_fields: &[Price, Category],
 };
 
 pub const ENDCAP: Format = Format {
@@ -60,9 +60,9 @@ pub const ENDCAP: Format = Format {
         (CategoryId, "category id"),
         (NameCheck, "name check"),
     ],
-    needs_no: &[Price, Category, Stock, Published],
+    unused_fields: &[Price, Category, Stock, Published],
     ..PLAIN
 };
 
 /// What the platforms' formats start from.
-pub const PLATFORM: Format = Format { needs_no: &[], ..PLAIN };
+pub const PLATFORM: Format = Format { unused_fields: &[], ..PLAIN };

@@ -1,6 +1,6 @@
 //! PrestaShop's import template, which export modules fill, and its own export of the product list.
 
-use super::{Field::*, Format, List, Shape::*, Slot, plain::PLATFORM};
+use super::{CellPattern::*, ColumnSpec, Field::*, Format, ListSyntax, plain::PLATFORM};
 
 const CATEGORIES: &str = "categories (x,y,z...)|kategorien (x,y,z...)|categorías (x,y,z...)|\
     categorie (x,y,z...)|categorieën (x,y,z...)|kategorie (x,y,z...)";
@@ -42,8 +42,8 @@ pub const TEMPLATE: Format = Format {
         (Tags, "tags (x,y,z...)|mots-clés (x,y,z...)|etiquetas (x,y,z...)|tag (x,y,z...)"),
         (LaunchedAt, "product creation date|date d'ajout du produit"),
     ],
-    categories: List::Between(","),
-    images: List::Between(","),
+    categories: ListSyntax::Between(","),
+    images: ListSyntax::Between(","),
     ..PLATFORM
 };
 
@@ -65,15 +65,15 @@ pub const TRANSLATED_LIST: Format = Format {
     signature: &["product id"],
     unless: "price|sku|stock|title|product name",
     sequence: &[
-        Slot::read(Id, Any, 1).required(),
-        Slot::read(Image, Link, 1).required(),
-        Slot::read(Name, Any, 1).required(),
-        Slot::read(Sku, Any, 1).required(),
-        Slot::read(Category, Any, 1).required(),
-        Slot::skip(Amount, 1).required(),
-        Slot::read(Price, Amount, 1).required(),
-        Slot::read(Stock, Integer, 1).required(),
-        Slot::skip(SoldOut, 1),
+        ColumnSpec::read(Id, Any, 1).required(),
+        ColumnSpec::read(Image, Link, 1).required(),
+        ColumnSpec::read(Name, Any, 1).required(),
+        ColumnSpec::read(Sku, Any, 1).required(),
+        ColumnSpec::read(Category, Any, 1).required(),
+        ColumnSpec::skip(Amount, 1).required(),
+        ColumnSpec::read(Price, Amount, 1).required(),
+        ColumnSpec::read(Stock, Integer, 1).required(),
+        ColumnSpec::skip(SoldOut, 1),
     ],
     columns: &[(Id, "product id"), (Position, "")],
     ..LIST

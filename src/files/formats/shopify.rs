@@ -1,6 +1,6 @@
 //! Shopify's own export, and those of the Matrixify app.
 
-use super::{Field::*, Format, Variants, plain::PLATFORM};
+use super::{Field::*, Format, VariantStyle, plain::PLATFORM};
 
 pub const SHOPIFY: Format = Format {
     name: "Shopify",
@@ -27,7 +27,7 @@ pub const SHOPIFY: Format = Format {
         (LaunchedAt, "published at"),
         (LaunchedAt, "created at"),
     ],
-    variants: Variants::Repeating,
+    variants: VariantStyle::Repeating,
     ..PLATFORM
 };
 
@@ -69,7 +69,7 @@ pub const COLLECTIONS: Format = Format {
     ],
     options: &[],
     lists_collections: true,
-    needs_no: &[Price, Stock, Published],
+    unused_fields: &[Price, Stock, Published],
     ..PLATFORM
 };
 

@@ -1,6 +1,6 @@
 //! Squarespace Commerce.
 
-use super::{Field::*, Format, List, Variants, plain::PLATFORM};
+use super::{Field::*, Format, ListSyntax, VariantStyle, plain::PLATFORM};
 
 pub const SQUARESPACE: Format = Format {
     name: "Squarespace",
@@ -17,8 +17,8 @@ pub const SQUARESPACE: Format = Format {
         // Its "Product URL" is only the last part of one.
         (Url, ""),
     ],
-    variants: Variants::Continuing,
-    categories: List::Between(","),
-    images: List::Spaces,
+    variants: VariantStyle::Continuing,
+    categories: ListSyntax::Between(","),
+    images: ListSyntax::Spaces,
     ..PLATFORM
 };

@@ -1,6 +1,6 @@
 //! Wix Stores, in both of its catalog's versions.
 
-use super::{Field::*, Format, List, Variants, plain::PLATFORM};
+use super::{Field::*, Format, ListSyntax, VariantStyle, plain::PLATFORM};
 
 pub const WIX: Format = Format {
     name: "Wix",
@@ -23,9 +23,9 @@ pub const WIX: Format = Format {
         ("productOptionName#", "productOptionDescription#"),
         ("productOptionName#", "productOptionChoices#"),
     ],
-    variants: Variants::Below,
-    categories: List::Between(";"),
-    images: List::Between(";"),
+    variants: VariantStyle::Below,
+    categories: ListSyntax::Between(";"),
+    images: ListSyntax::Between(";"),
     image_base: Some("https://static.wixstatic.com/media"),
     ..PLATFORM
 };

@@ -1,8 +1,8 @@
 //! WooCommerce's exporter translates its headers, but neither their sequence nor its own values.
 
-use super::{Field::*, Format, List, Shape::*, Slot, plain::PLATFORM};
+use super::{CellPattern::*, ColumnSpec, Field::*, Format, ListSyntax, plain::PLATFORM};
 
-const FLAG: super::Shape = OneOf("0|1");
+const FLAG: super::CellPattern = OneOf("0|1");
 const TYPES: &str = "simple|variable|variation|grouped|external|bundle|composite|subscription";
 const REGULAR_PRICE: &str = "regular price|regulärer preis|tarif régulier|precio normal|\
     prezzo di listino|reguliere prijs|preço normal";
@@ -40,8 +40,8 @@ pub const ENGLISH: Format = Format {
         (Position, ""),
     ],
     options: &[("attribute # name", "attribute # value(s)")],
-    categories: List::Between(","),
-    images: List::Between(","),
+    categories: ListSyntax::Between(","),
+    images: ListSyntax::Between(","),
     escapes_html: true,
     name_may_be_id: true,
     ..PLATFORM
@@ -62,49 +62,49 @@ pub const ANY_LANGUAGE: Format = Format { signature: &[], sequence: &sequence(tr
 
 /// A shop may leave out any of them. A quantity outweighs a sale price, as mistaking it for one
 /// would do the more harm.
-const fn sequence(must_show_visibility: bool) -> [Slot; 41] {
-    let visibility = Slot::read(Visibility, OneOf("visible|catalog|search|hidden"), 9);
+const fn sequence(must_show_visibility: bool) -> [ColumnSpec; 41] {
+    let visibility = ColumnSpec::read(Visibility, OneOf("visible|catalog|search|hidden"), 9);
     [
-        Slot::read(ExternalId, Integer, 4),
-        Slot::read(Kind, OneOf(TYPES), 9).required(),
-        Slot::read(Sku, Any, 6),
-        Slot::skip(Integer, 0), // GTIN
-        Slot::read(Name, Words, 9),
-        Slot::read(Published, OneOf("1|0|-1|2"), 9),
-        Slot::skip(FLAG, 1), // featured
-        Slot { is_required: must_show_visibility, ..visibility },
-        Slot::skip(Any, 1), // short description
-        Slot::skip(Any, 1), // description
-        Slot::read(SaleStart, Date, 1),
-        Slot::read(SaleEnd, Date, 1),
-        Slot::skip(OneOf("taxable|shipping|none"), 2),
-        Slot::skip(Any, 0), // tax class
-        Slot::read(Stock, OneOf("1|0|backorder"), 9),
-        Slot::skip(Integer, 5), // quantity
-        Slot::skip(Integer, 0), // low stock amount
-        Slot::skip(OneOf("0|1|notify"), 2),
-        Slot::skip(FLAG, 2), // sold individually
-        Slot::skip(Measure, 9),
-        Slot::skip(Measure, 9),
-        Slot::skip(Measure, 9),
-        Slot::skip(Measure, 9),
-        Slot::skip(FLAG, 2), // reviews
-        Slot::skip(Any, 0),  // purchase note
-        Slot::read(SalePrice, Amount, 1),
-        Slot::read(Price, Amount, 10),
-        Slot::read(Category, OfProducts, 6),
-        Slot::read(Tags, OfProducts, 2),
-        Slot::skip(Any, 0), // shipping class
-        Slot::read(Image, Link, 6),
-        Slot::skip(Integer, 0), // download limit
-        Slot::skip(Integer, 0), // download expiry
-        Slot::read(Parent, OfVariants, 6),
-        Slot::read(Children, OfProducts, 0),
-        Slot::skip(OfProducts, 0), // upsells
-        Slot::skip(OfProducts, 0), // cross-sells
-        Slot::skip(Link, 0),       // external address
-        Slot::skip(OfProducts, 0), // button text
-        Slot::skip(Integer, 5),    // position
-        Slot::skip(Amount, 0),     // cost
+        ColumnSpec::read(ExternalId, Integer, 4),
+        ColumnSpec::read(Kind, OneOf(TYPES), 9).required(),
+        ColumnSpec::read(Sku, Any, 6),
+        ColumnSpec::skip(Integer, 0), // GTIN
+        ColumnSpec::read(Name, Words, 9),
+        ColumnSpec::read(Published, OneOf("1|0|-1|2"), 9),
+        ColumnSpec::skip(FLAG, 1), // featured
+        ColumnSpec { is_required: must_show_visibility, ..visibility },
+        ColumnSpec::skip(Any, 1), // short description
+        ColumnSpec::skip(Any, 1), // description
+        ColumnSpec::read(SaleStart, Date, 1),
+        ColumnSpec::read(SaleEnd, Date, 1),
+        ColumnSpec::skip(OneOf("taxable|shipping|none"), 2),
+        ColumnSpec::skip(Any, 0), // tax class
+        ColumnSpec::read(Stock, OneOf("1|0|backorder"), 9),
+        ColumnSpec::skip(Integer, 5), // quantity
+        ColumnSpec::skip(Integer, 0), // low stock amount
+        ColumnSpec::skip(OneOf("0|1|notify"), 2),
+        ColumnSpec::skip(FLAG, 2), // sold individually
+        ColumnSpec::skip(Measure, 9),
+        ColumnSpec::skip(Measure, 9),
+        ColumnSpec::skip(Measure, 9),
+        ColumnSpec::skip(Measure, 9),
+        ColumnSpec::skip(FLAG, 2), // reviews
+        ColumnSpec::skip(Any, 0),  // purchase note
+        ColumnSpec::read(SalePrice, Amount, 1),
+        ColumnSpec::read(Price, Amount, 10),
+        ColumnSpec::read(Category, OfProducts, 6),
+        ColumnSpec::read(Tags, OfProducts, 2),
+        ColumnSpec::skip(Any, 0), // shipping class
+        ColumnSpec::read(Image, Link, 6),
+        ColumnSpec::skip(Integer, 0), // download limit
+        ColumnSpec::skip(Integer, 0), // download expiry
+        ColumnSpec::read(Parent, OfVariants, 6),
+        ColumnSpec::read(Children, OfProducts, 0),
+        ColumnSpec::skip(OfProducts, 0), // upsells
+        ColumnSpec::skip(OfProducts, 0), // cross-sells
+        ColumnSpec::skip(Link, 0),       // external address
+        ColumnSpec::skip(OfProducts, 0), // button text
+        ColumnSpec::skip(Integer, 5),    // position
+        ColumnSpec::skip(Amount, 0),     // cost
     ]
 }

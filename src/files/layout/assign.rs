@@ -1,73 +1,73 @@
 //! Which column holds which field, given the header row.
 
-use super::{Layout, headers::Headers, sequence::Sample};
+use super::{Layout, headers::Headers, sequence::SampleRows};
 use crate::files::{
     Field, ReadOptions,
-    formats::{FORMATS, Format, PLAIN, Variants},
+    formats::{FORMATS, Format, PLAIN, VariantStyle},
     problem::quoted,
     table::Row,
 };
 
 /// The columns that a format finds by itself.
-struct Guess {
+struct DetectedColumns {
     format: &'static Format,
     columns: Vec<(Field, usize)>,
     options: Vec<(usize, usize)>,
     /// Fields whose header stands over two columns, with both.
-    doubled: Vec<(Field, usize, usize)>,
+    repeats: Vec<(Field, usize, usize)>,
     by_sequence: bool,
 }
 
-impl Guess {
+impl DetectedColumns {
     /// `None` if the format's sequence does not fit.
-    fn of(format: &'static Format, headers: &Headers<'_>, sample: &Sample<'_>) -> Option<Self> {
-        let mut guess =
-            Self { format, columns: vec![], options: vec![], doubled: vec![], by_sequence: false };
+    fn of(format: &'static Format, headers: &Headers<'_>, sample: &SampleRows<'_>) -> Option<Self> {
+        let mut detected =
+            Self { format, columns: vec![], options: vec![], repeats: vec![], by_sequence: false };
         for (field, names) in format.columns {
-            guess.take(*field, headers.first_of(names));
+            detected.assign(*field, headers.first_of(names));
         }
         let mut templates: Vec<_> = format.options.to_vec();
         let mut unread = Vec::new();
         let mut translated = None;
         if !format.sequence.is_empty() {
-            for (field, column) in sample.align(format.sequence, &guess.columns)? {
+            for (field, column) in sample.align(format.sequence, &detected.columns)? {
                 match field {
-                    Some(field) if guess.has(field) => {}
-                    Some(field) => guess.columns.push((field, column)),
+                    Some(field) if detected.has(field) => {}
+                    Some(field) => detected.columns.push((field, column)),
                     None => unread.push(column),
                 }
             }
-            if !guess.has(Field::Id) {
-                guess.columns.extend(guess.column(Field::Sku).map(|sku| (Field::Id, sku)));
+            if !detected.has(Field::Id) {
+                detected.columns.extend(detected.column(Field::Sku).map(|sku| (Field::Id, sku)));
             }
-            guess.by_sequence = true;
+            detected.by_sequence = true;
             translated = sample.option_headers();
         }
         templates.extend(translated.iter().map(|(name, value)| (&**name, &**value)));
         let pairs = templates.iter().map(|(name, value)| headers.numbered(name, value));
-        guess.options = pairs.into_iter().find(|pairs| !pairs.is_empty()).unwrap_or_default();
+        detected.options = pairs.into_iter().find(|pairs| !pairs.is_empty()).unwrap_or_default();
 
-        let is_open = |field: Field| {
+        let can_fall_back = |field: Field| {
             !format.is_plain()
                 && !format.lists_collections
                 && !format.columns.contains(&(field, ""))
         };
-        let open: Vec<_> = PLAIN
+        let fallbacks: Vec<_> = PLAIN
             .columns
             .iter()
-            .filter(|(field, _)| is_open(*field) && !guess.has(*field))
+            .filter(|(field, _)| can_fall_back(*field) && !detected.has(*field))
             .collect();
-        for (field, names) in open {
+        for (field, names) in fallbacks {
             let mut found = headers.first_of(names);
             found.retain(|column| !unread.contains(column));
-            guess.take(*field, found);
+            detected.assign(*field, found);
         }
-        Some(guess)
+        Some(detected)
     }
 
-    fn take(&mut self, field: Field, found: Vec<usize>) {
+    fn assign(&mut self, field: Field, found: Vec<usize>) {
         if let [first, second, ..] = found[..] {
-            self.doubled.push((field, first, second));
+            self.repeats.push((field, first, second));
         }
         self.columns.extend(found.first().map(|&column| (field, column)));
     }
@@ -82,19 +82,19 @@ impl Guess {
 
     /// Whether the columns that the user chose make each row something else than the format takes it
     /// for, as where a list of collections has a product in each row.
-    fn is_overruled(&self, chosen: &[(Field, usize)]) -> bool {
+    fn is_overridden(&self, chosen: &[(Field, usize)]) -> bool {
         let chosen_for = |field| chosen.iter().find(|entry| entry.0 == field).map(|entry| entry.1);
-        let is_guessed =
+        let is_detected =
             |column, fields: &[Field]| fields.iter().any(|&f| self.columns.contains(&(f, column)));
-        let has_variant_rows = self.format.variants == Variants::Repeating;
+        let has_variant_rows = self.format.variants == VariantStyle::Repeating;
         let ids = [Field::Id, Field::ExternalId, Field::Sku];
         let ids = &ids[..if has_variant_rows { 2 } else { 3 }];
         let has_other_id =
-            self.has(Field::Id) && chosen_for(Field::Id).is_some_and(|id| !is_guessed(id, ids));
-        let confirms_name = chosen_for(Field::Name).is_some_and(|c| is_guessed(c, &[Field::Name]));
+            self.has(Field::Id) && chosen_for(Field::Id).is_some_and(|id| !is_detected(id, ids));
+        let confirms_name = chosen_for(Field::Name).is_some_and(|c| is_detected(c, &[Field::Name]));
         let lists_members = chosen_for(Field::Position).is_some()
             || chosen_for(Field::Category)
-                .is_some_and(|c| is_guessed(c, &[Field::Id, Field::Name]));
+                .is_some_and(|c| is_detected(c, &[Field::Id, Field::Name]));
         has_other_id && !confirms_name && (lists_members || !self.format.is_plain())
     }
 }
@@ -107,36 +107,37 @@ impl Layout {
         given: Option<&'static Format>,
         options: &ReadOptions,
     ) -> (Self, Option<String>) {
-        let (headers, sample) = (Headers::of(header), Sample::new(header, below));
-        let is_signed = |format: &&Format| {
+        let (headers, sample) = (Headers::of(header), SampleRows::new(header, below));
+        let matches_signature = |format: &&Format| {
             format.signature.iter().all(|names| headers.has(names)) && !headers.has(format.unless)
         };
-        let mut formats = given.into_iter().chain(FORMATS.iter().filter(is_signed)).chain([&PLAIN]);
-        let mut guess = formats
-            .find_map(|format| Guess::of(format, &headers, &sample))
+        let mut formats =
+            given.into_iter().chain(FORMATS.iter().filter(matches_signature)).chain([&PLAIN]);
+        let mut detected = formats
+            .find_map(|format| DetectedColumns::of(format, &headers, &sample))
             .expect("a plain sheet has no sequence to miss");
 
-        let mut fault = None;
-        let (mut chosen, mut doubled) = (Vec::new(), Vec::new());
+        let mut error = None;
+        let (mut chosen, mut repeats) = (Vec::new(), Vec::new());
         for column in options.column.iter().filter(|column| !column.header.is_empty()) {
             let found = headers.named(&column.header);
             match found[..] {
-                [] => fault = Some(format!("No column is headed {:?}.", column.header)),
-                [first, second, ..] => doubled.push((column.field, first, second)),
+                [] => error = Some(format!("No column is headed {:?}.", column.header)),
+                [first, second, ..] => repeats.push((column.field, first, second)),
                 [_] => {}
             }
             chosen.extend(found.first().map(|&found| (column.field, found)));
         }
 
         let mut notes = Vec::new();
-        let known = guess.columns.len() + chosen.len();
-        if guess.is_overruled(&chosen) {
-            (guess.format, guess.columns, guess.options) = (&PLAIN, vec![], vec![]);
+        let known = detected.columns.len() + chosen.len();
+        if detected.is_overridden(&chosen) {
+            (detected.format, detected.columns, detected.options) = (&PLAIN, vec![], vec![]);
             notes.push(
                 "Only the columns that you chose were read, as the id is not the file's own."
                     .to_owned(),
             );
-        } else if guess.by_sequence {
+        } else if detected.by_sequence {
             notes.push(
                 "The headers are translated, so columns were told apart by their sequence and \
                  their cells. Check that each is right."
@@ -152,38 +153,38 @@ impl Layout {
                 || field == Field::Name && chosen.contains(&(Field::Category, column))
                 // Variants share their product's.
                 || field == Field::ExternalId
-                    && guess.format.variants == Variants::Repeating
+                    && detected.format.variants == VariantStyle::Repeating
                     && chosen.iter().any(|&(field, id)| {
-                        field == Field::Id && guess.columns.contains(&(Field::Sku, id))
+                        field == Field::Id && detected.columns.contains(&(Field::Sku, id))
                     })
         };
-        let kept = guess.columns.iter().filter(|entry| !is_replaced(entry));
+        let kept = detected.columns.iter().filter(|entry| !is_replaced(entry));
         let mut columns: Vec<_> = kept.chain(&chosen).copied().collect();
 
         let links = [Field::Parent, Field::Children, Field::Kind];
         let has_links = columns.iter().any(|(field, _)| links.contains(field));
-        let variants = match guess.format.variants {
+        let variants = match detected.format.variants {
             // A file that ties its variants to their products needs no telling.
-            _ if options.variants && !has_links => Variants::Continuing,
+            _ if options.variants && !has_links => VariantStyle::Continuing,
             variants => variants,
         };
-        if variants == Variants::Linked && !has_links {
-            guess.options.clear();
+        if variants == VariantStyle::Linked && !has_links {
+            detected.options.clear();
             columns.retain(|entry| entry.0 != Field::Choice || chosen.contains(entry));
         }
         if is_chosen(Field::Choice) {
-            guess.options.clear();
+            detected.options.clear();
         }
 
         // Of two columns of tags or options, the first will do.
-        doubled.extend(guess.doubled.iter().filter(|&&(field, first, _)| {
+        repeats.extend(detected.repeats.iter().filter(|&&(field, first, _)| {
             columns.contains(&(field, first)) && !matches!(field, Field::Choice | Field::Tags)
         }));
-        let twice = doubled.first().map(|&(_, first, second)| {
+        let duplicate_error = repeats.first().map(|&(_, first, second)| {
             let name = quoted(header.cell(first).text.trim());
             format!("Columns {} and {} are both headed {name}. Rename one.", first + 1, second + 1)
         });
-        let layout = Self::new(guess.format, header, &columns, guess.options, variants);
-        (Self { known, notes, ..layout }, fault.or(twice))
+        let layout = Self::new(detected.format, header, &columns, detected.options, variants);
+        (Self { known, notes, ..layout }, error.or(duplicate_error))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::files::{table::Row, words::simplify};
+use crate::files::{table::Row, words::normalize};
 
 /// The columns under each simplified header, with their headers as written.
 pub struct Headers<'a>(HashMap<String, Vec<(usize, &'a str)>>);
@@ -11,14 +11,14 @@ impl<'a> Headers<'a> {
     pub fn of(row: &'a Row) -> Self {
         let mut headers: HashMap<_, Vec<_>> = HashMap::new();
         for (column, text) in row.cells() {
-            headers.entry(simplify(text)).or_default().push((column, text));
+            headers.entry(normalize(text)).or_default().push((column, text));
         }
         Self(headers)
     }
 
     /// The columns with this header. An exact match tells `Price` from `Price ($)`.
     pub fn named(&self, name: &str) -> Vec<usize> {
-        let alike = || self.0.get(&simplify(name)).into_iter().flatten();
+        let alike = || self.0.get(&normalize(name)).into_iter().flatten();
         let exact: Vec<_> =
             alike().filter(|header| header.1.eq_ignore_ascii_case(name)).map(|h| h.0).collect();
         if exact.is_empty() { alike().map(|header| header.0).collect() } else { exact }

@@ -10,13 +10,13 @@ use serde::Serialize;
 use strum::EnumCount;
 use utoipa::ToSchema;
 
-use super::formats::{Format, Variants};
+use super::formats::{Format, VariantStyle};
 use super::problem::quoted;
 use super::table::{Row, Rows};
 use super::{Field, MAX_COLUMNS, ReadOptions, Rejection};
 
 /// How far down the header may be, below titles and remarks.
-pub const SEARCHED_ROWS: usize = 20;
+pub const HEADER_SEARCH_ROWS: usize = 20;
 /// How many rows show what translated columns hold.
 const SAMPLED_ROWS: usize = 500;
 
@@ -55,7 +55,7 @@ pub struct FileSummary {
 pub struct Layout {
     pub format: &'static Format,
     pub header: Row,
-    pub variants: Variants,
+    pub variants: VariantStyle,
     /// The columns of each option's name and value.
     pub options: Vec<(usize, usize)>,
     /// By field.
@@ -73,15 +73,15 @@ impl Layout {
         options: &ReadOptions,
     ) -> Result<(Self, Vec<Row>), Rejection> {
         let mut top = rows.take(SAMPLED_ROWS).collect::<Result<Vec<_>, _>>()?;
-        let (index, layout, fault) = Self::choose(&top, format, options)?;
-        match fault.or_else(|| layout.missing_column(options)) {
-            Some(cause) => Err(Rejection::Columns { cause, file: layout.reading(options).into() }),
+        let (index, layout, error) = Self::choose(&top, format, options)?;
+        match error.or_else(|| layout.missing_column(options)) {
+            Some(cause) => Err(Rejection::Columns { cause, file: layout.summary(options).into() }),
             None => Ok((layout, top.split_off(index + 1))),
         }
     }
 
     /// How much sense these rows make as the top of a file, to compare ways of splitting it.
-    pub fn sense(top: &[Row], options: &ReadOptions) -> Option<(usize, usize, usize)> {
+    pub fn plausibility(top: &[Row], options: &ReadOptions) -> Option<(usize, usize, usize)> {
         let (index, layout, _) = Self::choose(top, None, options).ok()?;
         let width = layout.header.width.filter(|&width| width > 1)?;
         let as_wide = top[index..].iter().filter(|row| row.width == Some(width)).count();
@@ -94,15 +94,15 @@ impl Layout {
         format: Option<&'static Format>,
         options: &ReadOptions,
     ) -> Result<(usize, Self, Option<String>), Rejection> {
-        let searched = &top[..top.len().min(SEARCHED_ROWS)];
+        let searched = &top[..top.len().min(HEADER_SEARCH_ROWS)];
         let mut widths: Vec<_> = searched.iter().map(|row| row.cells().count()).collect();
         widths.sort_unstable();
         if widths.last().ok_or(Rejection::Empty)? > &MAX_COLUMNS {
             return Err(Rejection::too_many_columns());
         }
         let candidates = searched.iter().enumerate().map(|(index, row)| {
-            let (layout, fault) = Self::of(row, &top[index + 1..], format, options);
-            (index, layout, fault)
+            let (layout, error) = Self::of(row, &top[index + 1..], format, options);
+            (index, layout, error)
         });
         // Without known headers, it is the first row that is as full as most. One word may be chance.
         let usual_width = widths[(widths.len() - 1) / 2].max(2);
@@ -118,7 +118,7 @@ impl Layout {
         header: &Row,
         assigned: &[(Field, usize)],
         options: Vec<(usize, usize)>,
-        variants: Variants,
+        variants: VariantStyle,
     ) -> Self {
         let mut columns = [const { Vec::new() }; Field::COUNT];
         for &(field, column) in assigned {
@@ -153,9 +153,9 @@ impl Layout {
     /// Whether a product without variants in the file has none.
     pub fn knows_variants(&self) -> bool {
         match self.variants {
-            Variants::Linked => self.has(Field::Kind),
-            Variants::Below => true,
-            Variants::Repeating | Variants::Continuing => {
+            VariantStyle::Linked => self.has(Field::Kind),
+            VariantStyle::Below => true,
+            VariantStyle::Repeating | VariantStyle::Continuing => {
                 self.has(Field::Sku) || self.has(Field::Choice) || !self.options.is_empty()
             }
         }
@@ -169,14 +169,14 @@ impl Layout {
         self.columns(field).first().map(|&column| self.header_of(column))
     }
 
-    pub fn reading(&self, options: &ReadOptions) -> FileSummary {
+    pub fn summary(&self, options: &ReadOptions) -> FileSummary {
         let read = |field: &Field| Some((field.to_string(), self.header_for(*field)?.to_owned()));
         let mut notes = self.notes.clone();
         // A sheet of only positions or only stock leaves the rest as it is, and surprises nobody.
         if self.has(Field::Name) || !self.format.is_plain() {
             let is_missing = |field: Field| {
                 let is_given = field == Field::Category && options.category.is_some();
-                !(self.has(field) || self.format.needs_no.contains(&field) || is_given)
+                !(self.has(field) || self.format.unused_fields.contains(&field) || is_given)
             };
             let assumed = ASSUMPTIONS.iter().filter(|(field, _)| is_missing(*field));
             notes.extend(assumed.map(|(_, note)| note.to_string()));

@@ -2,34 +2,34 @@
 
 use crate::files::{
     Field,
-    formats::{Shape, Slot},
+    formats::{CellPattern, ColumnSpec},
     table::Row,
     values,
 };
 
 /// What follows is attributes and metadata.
-const MAX_COLUMNS: usize = 64;
+const MAX_ALIGNED_COLUMNS: usize = 64;
 /// How many columns of their own people may have put in front.
 const MAX_ADDED_COLUMNS: usize = 2;
-const FOR_FITTING_CELLS: u32 = 4;
-const FOR_A_NEIGHBOUR: u32 = 3;
-const FOR_A_KNOWN_HEADER: u32 = 100;
-const FOR_A_REQUIRED_SLOT: u32 = 1_000;
+const CELL_MATCH_BONUS: u32 = 4;
+const ADJACENCY_BONUS: u32 = 3;
+const KNOWN_HEADER_BONUS: u32 = 100;
+const REQUIRED_BONUS: u32 = 1_000;
 
 /// A header with the rows below it.
-pub struct Sample<'a> {
+pub struct SampleRows<'a> {
     header: &'a Row,
     rows: Vec<&'a Row>,
 }
 
 /// The best way found to fill slots up to one with columns up to one.
 #[derive(Clone, Default)]
-struct Path {
+struct Alignment {
     score: u32,
     steps: Vec<(usize, usize)>,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> SampleRows<'a> {
     pub fn new(header: &'a Row, below: &'a [Row]) -> Self {
         Self { header, rows: below.iter().filter(|row| !row.has_same_text(header)).collect() }
     }
@@ -38,47 +38,48 @@ impl<'a> Sample<'a> {
     /// `known` are the columns that their headers gave away.
     pub fn align(
         &self,
-        slots: &[Slot],
+        specs: &[ColumnSpec],
         known: &[(Field, usize)],
     ) -> Option<Vec<(Option<Field>, usize)>> {
-        let columns = || self.header.cells().take(MAX_COLUMNS).map(|(column, _)| column);
+        let columns = || self.header.cells().take(MAX_ALIGNED_COLUMNS).map(|(column, _)| column);
         // Most rows are no such header, and the first required slot shows that at little cost.
-        let (place, first) = slots.iter().enumerate().find(|(_, slot)| slot.is_required)?;
+        let (place, first) = specs.iter().enumerate().find(|(_, spec)| spec.is_required)?;
         columns()
             .take(place + MAX_ADDED_COLUMNS + 1)
             .find(|&column| self.score(first, column, known).is_some())?;
 
         // Before each slot: the best path overall, and the one that ends at the last column.
-        let mut best = vec![Path::default(); slots.len() + 1];
-        let mut adjoining: Vec<Option<Path>> = vec![None; slots.len() + 1];
+        let mut best = vec![Alignment::default(); specs.len() + 1];
+        let mut adjoining: Vec<Option<Alignment>> = vec![None; specs.len() + 1];
         for column in columns() {
-            let mut ending = vec![None; slots.len() + 1];
-            for (index, slot) in slots.iter().enumerate() {
-                let Some(score) = self.score(slot, column, known) else { continue };
-                let near = adjoining[index].iter().map(|path| (path, FOR_A_NEIGHBOUR));
-                let (path, bonus) = near
+            let mut ending = vec![None; specs.len() + 1];
+            for (index, spec) in specs.iter().enumerate() {
+                let Some(score) = self.score(spec, column, known) else { continue };
+                let near = adjoining[index].iter().map(|alignment| (alignment, ADJACENCY_BONUS));
+                let (alignment, bonus) = near
                     .chain([(&best[index], 0)])
-                    .max_by_key(|(path, bonus)| path.score + bonus)?;
-                let steps = [&path.steps[..], &[(index, column)]].concat();
-                ending[index + 1] = Some(Path { score: path.score + bonus + score, steps });
+                    .max_by_key(|(alignment, bonus)| alignment.score + bonus)?;
+                let steps = [&alignment.steps[..], &[(index, column)]].concat();
+                ending[index + 1] =
+                    Some(Alignment { score: alignment.score + bonus + score, steps });
             }
             for index in 1..best.len() {
-                let rivals = [ending[index].as_ref(), Some(&best[index - 1]), Some(&best[index])];
-                best[index] = rivals.into_iter().flatten().max_by_key(|path| path.score)?.clone();
+                let choices = [ending[index].as_ref(), Some(&best[index - 1]), Some(&best[index])];
+                best[index] = choices.into_iter().flatten().max_by_key(|it| it.score)?.clone();
             }
             adjoining = ending;
         }
         let steps = best.pop()?.steps;
-        let filled = steps.iter().filter(|(index, _)| slots[*index].is_required).count();
-        (filled == slots.iter().filter(|slot| slot.is_required).count())
-            .then(|| steps.iter().map(|&(index, column)| (slots[index].field, column)).collect())
+        let filled = steps.iter().filter(|(index, _)| specs[*index].is_required).count();
+        (filled == specs.iter().filter(|spec| spec.is_required).count())
+            .then(|| steps.iter().map(|&(index, column)| (specs[index].field, column)).collect())
     }
 
     /// The headers of an attribute's name and value, with `#` for its number. Each attribute has four
     /// columns with that number, of which the last two hold flags.
     pub fn option_headers(&self) -> Option<(String, String)> {
         let headers: Vec<_> = self.header.cells().collect();
-        let is_flag = |(column, _): (usize, &str)| self.fits(Shape::OneOf("0|1"), column);
+        let is_flag = |(column, _): (usize, &str)| self.fits(CellPattern::OneOf("0|1"), column);
         let four = headers.array_windows().find(|four @ [_, _, visible, global]| {
             four.iter().all(|(_, header)| header.matches(char::is_numeric).eq(["1"]))
                 && is_flag(*visible) != Some(false)
@@ -88,40 +89,40 @@ impl<'a> Sample<'a> {
     }
 
     /// How well a column suits a slot, if at all.
-    fn score(&self, slot: &Slot, column: usize, known: &[(Field, usize)]) -> Option<u32> {
-        let base = slot.weight + if slot.is_required { FOR_A_REQUIRED_SLOT } else { 0 };
-        if slot.field.is_some_and(|field| known.contains(&(field, column))) {
+    fn score(&self, spec: &ColumnSpec, column: usize, known: &[(Field, usize)]) -> Option<u32> {
+        let base = spec.weight + if spec.is_required { REQUIRED_BONUS } else { 0 };
+        if spec.field.is_some_and(|field| known.contains(&(field, column))) {
             // Any sheet may have a column "Type".
-            let is_proven = !slot.is_required || self.fits(slot.shape, column) != Some(false);
-            return is_proven.then_some(base + FOR_A_KNOWN_HEADER);
+            let is_proven = !spec.is_required || self.fits(spec.pattern, column) != Some(false);
+            return is_proven.then_some(base + KNOWN_HEADER_BONUS);
         }
-        if known.iter().any(|&(field, taken)| taken == column || Some(field) == slot.field) {
+        if known.iter().any(|&(field, taken)| taken == column || Some(field) == spec.field) {
             return None;
         }
         let header = self.header.cell(column).text;
         let has_unit = header.contains(['(', '（']);
-        match (slot.shape, self.fits(slot.shape, column)) {
-            (Shape::Any, _) => Some(base),
-            (Shape::Measure, _) if !has_unit => None,
-            (Shape::OneOf(words), _) if begins_with_one(header, words) => None,
-            (Shape::OneOf(_), None) | (_, Some(false)) => None,
+        match (spec.pattern, self.fits(spec.pattern, column)) {
+            (CellPattern::Any, _) => Some(base),
+            (CellPattern::Measure, _) if !has_unit => None,
+            (CellPattern::OneOf(words), _) if starts_with_any(header, words) => None,
+            (CellPattern::OneOf(_), None) | (_, Some(false)) => None,
             (_, None) => Some(base),
-            (_, Some(true)) => Some(base + FOR_FITTING_CELLS),
+            (_, Some(true)) => Some(base + CELL_MATCH_BONUS),
         }
     }
 
     /// Whether most of the column's filled cells have this shape, or `None` if none is filled.
     /// A few faulty cells should be reported, and not make the column another.
-    fn fits(&self, shape: Shape, column: usize) -> Option<bool> {
+    fn fits(&self, pattern: CellPattern, column: usize) -> Option<bool> {
         let filled = || self.rows.iter().filter(|row| !row.cell(column).text.is_empty());
-        let fitting = filled().filter(|row| has_shape(row, column, shape)).count();
+        let fitting = filled().filter(|row| matches_pattern(row, column, pattern)).count();
         let all = filled().count();
         (all > 0).then_some(fitting * 3 > all * 2)
     }
 }
 
-fn has_shape(row: &Row, column: usize, shape: Shape) -> bool {
-    let text = values::bare_number(row.cell(column).text);
+fn matches_pattern(row: &Row, column: usize, pattern: CellPattern) -> bool {
+    let text = values::trim_number(row.cell(column).text);
     let is_amount = || {
         let digits = text.trim_matches(|c: char| !c.is_alphanumeric());
         let digits = digits.trim_end_matches(char::is_alphabetic);
@@ -130,26 +131,26 @@ fn has_shape(row: &Row, column: usize, shape: Shape) -> bool {
     };
     let is_variant =
         || row.cells().take(2 + MAX_ADDED_COLUMNS).any(|(_, kind)| kind.contains("variation"));
-    match shape {
-        Shape::Any => true,
-        Shape::Words => text.contains(char::is_alphabetic),
-        Shape::Integer => text.parse::<i64>().is_ok() || text == "parent",
-        Shape::Amount | Shape::Measure => is_amount(),
-        Shape::Date => {
+    match pattern {
+        CellPattern::Any => true,
+        CellPattern::Words => text.contains(char::is_alphabetic),
+        CellPattern::Integer => text.parse::<i64>().is_ok() || text == "parent",
+        CellPattern::Amount | CellPattern::Measure => is_amount(),
+        CellPattern::Date => {
             text.matches(['-', '/', '.']).count() >= 2 && text.starts_with(char::is_numeric)
         }
-        Shape::Link => text.contains("//"),
-        Shape::OneOf(words) => begins_with_one(text, words),
-        Shape::OfVariants => is_variant(),
-        Shape::OfProducts => !is_variant() && !is_amount() && !text.contains("//"),
-        Shape::SoldOut => {
+        CellPattern::Link => text.contains("//"),
+        CellPattern::OneOf(words) => starts_with_any(text, words),
+        CellPattern::OfVariants => is_variant(),
+        CellPattern::OfProducts => !is_variant() && !is_amount() && !text.contains("//"),
+        CellPattern::SoldOut => {
             let quantity = row.cell(column.saturating_sub(1)).text.trim().parse::<i64>();
             quantity.is_ok_and(|quantity| text == if quantity > 0 { "0" } else { "1" })
         }
     }
 }
 
-fn begins_with_one(text: &str, words: &str) -> bool {
+fn starts_with_any(text: &str, words: &str) -> bool {
     let first = text.split_once(", ").map_or(text, |(first, _)| first);
     words.split('|').any(|word| word == first.trim())
 }

@@ -27,12 +27,12 @@ pub struct Row {
     /// Whether the row ends inside a quoted cell.
     pub unclosed_quote: bool,
     text: String,
-    cells: Vec<(usize, Range<usize>, Kind)>,
+    cells: Vec<(usize, Range<usize>, CellKind)>,
 }
 
 /// What a workbook knows about a cell. In a text file, all cells are `Text`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum CellKind {
     #[default]
     Text,
     Number,
@@ -42,11 +42,11 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Cell<'a> {
     pub text: &'a str,
-    pub kind: Kind,
+    pub kind: CellKind,
 }
 
 impl Row {
-    fn push(&mut self, column: usize, text: &str, kind: Kind) {
+    fn push(&mut self, column: usize, text: &str, kind: CellKind) {
         if !text.trim().is_empty() {
             self.cells.push((column, self.text.len()..self.text.len() + text.len(), kind));
             self.text.push_str(text);

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use encoding_rs::Encoding;
 
-use super::{Kind, MAX_LINE_BYTES, Row, Rows, xml::declared_encoding};
+use super::{CellKind, MAX_LINE_BYTES, Row, Rows, xml::declared_encoding};
 use crate::files::Rejection;
 
 /// How other files begin that people take for a sheet.
-const OTHER_FILES: [(&[u8], &str); 7] = [
+const MAGIC_NUMBERS: [(&[u8], &str); 7] = [
     (b"\x89PNG", "a picture"),
     (b"\xff\xd8\xff", "a picture"),
     (b"GIF8", "a picture"),
@@ -23,7 +23,7 @@ pub fn decode<'a>(
     bytes: &'a [u8],
     label: Option<&str>,
 ) -> Result<(Cow<'a, str>, &'static str), Rejection> {
-    if let Some((_, kind)) = OTHER_FILES.iter().find(|(start, _)| bytes.starts_with(start)) {
+    if let Some((_, kind)) = MAGIC_NUMBERS.iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(Rejection::Unreadable(format!(
             "The file is {kind}. Endcap reads CSV, TSV, xlsx and XML feeds."
         )));
@@ -96,7 +96,7 @@ pub fn csv_rows(text: &str, separator: char) -> Result<Rows<'_>, Rejection> {
             text: String::with_capacity(record.as_slice().len()),
             ..Row::default()
         };
-        record.iter().enumerate().for_each(|(column, cell)| row.push(column, cell, Kind::Text));
+        record.iter().enumerate().for_each(|(column, cell)| row.push(column, cell, CellKind::Text));
         Some(Ok(row))
     });
     Ok(Box::new(rows.filter(|row| !row.as_ref().is_ok_and(Row::is_empty))))

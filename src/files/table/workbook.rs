@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
 
-use super::{Kind, Row, Rows};
+use super::{CellKind, Row, Rows};
 use crate::files::{MAX_FILE_BYTES, Rejection};
 
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
@@ -73,12 +73,14 @@ impl<'a> Workbook<'a> {
 fn push_value(row: &mut Row, column: usize, value: &DataRef<'_>, style: Option<&Style>) {
     match value {
         DataRef::Empty => {}
-        DataRef::String(text) => row.push(column, text, Kind::Text),
-        DataRef::SharedString(text) => row.push(column, text, Kind::Text),
-        DataRef::Bool(flag) => row.push(column, &flag.to_string(), Kind::Text),
-        DataRef::Error(error) => row.push(column, &error.to_string(), Kind::Text),
-        DataRef::Int(number) => row.push(column, &number.to_string(), Kind::Number),
-        DataRef::Float(number) => row.push(column, &spell(*number, style), Kind::Number),
+        DataRef::String(text) => row.push(column, text, CellKind::Text),
+        DataRef::SharedString(text) => row.push(column, text, CellKind::Text),
+        DataRef::Bool(flag) => row.push(column, &flag.to_string(), CellKind::Text),
+        DataRef::Error(error) => row.push(column, &error.to_string(), CellKind::Text),
+        DataRef::Int(number) => row.push(column, &number.to_string(), CellKind::Number),
+        DataRef::Float(number) => {
+            row.push(column, &format_number(*number, style), CellKind::Number)
+        }
         DataRef::DateTime(time) => {
             let text = match time.to_ymd_hms_milli() {
                 (year, month, day, 0, 0, 0, _) => format!("{year}-{month}-{day}"),
@@ -86,16 +88,16 @@ fn push_value(row: &mut Row, column: usize, value: &DataRef<'_>, style: Option<&
                     format!("{year}-{month}-{day} {hour}:{minute}:{second}")
                 }
             };
-            row.push(column, &text, Kind::Date)
+            row.push(column, &text, CellKind::Date)
         }
         DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            row.push(column, text, Kind::Date)
+            row.push(column, text, CellKind::Date)
         }
     }
 }
 
 /// A number as its cell shows it, so that 123 in the format `00000` is the id `00123`.
-fn spell(number: f64, style: Option<&Style>) -> String {
+fn format_number(number: f64, style: Option<&Style>) -> String {
     if number >= FIRST_INEXACT_NUMBER {
         return format!("{number:E}").replace('E', "E+");
     }

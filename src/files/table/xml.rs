@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use quick_xml::{Reader, events::Event};
 
-use super::{Kind, MAX_LINE_BYTES, Row, Rows, text::line_ends};
+use super::{CellKind, MAX_LINE_BYTES, Row, Rows, text::line_ends};
 use crate::files::{MAX_COLUMNS, Rejection};
 
 const MAX_DEPTH: usize = 64;
@@ -33,7 +33,7 @@ pub fn xml_rows(text: &str) -> Result<Rows<'_>, Rejection> {
     while let Some(item) = items.next()? {
         for Element { name, .. } in item.elements {
             if !columns.contains_key(&name) {
-                header.push(columns.len(), &name, Kind::Text);
+                header.push(columns.len(), &name, CellKind::Text);
                 columns.insert(name, columns.len());
             }
         }
@@ -72,12 +72,12 @@ impl Item {
         self.elements.retain(|element| !element.text.trim().is_empty());
         // Atom has an `id` and a `title` of its own beside Google's.
         self.elements.sort_by_cached_key(|element| (columns[&element.name], !element.has_prefix));
-        for alike in self.elements.chunk_by(|a, b| a.name == b.name) {
-            let texts = alike.iter().map(|element| element.text.trim());
+        for same_name in self.elements.chunk_by(|a, b| a.name == b.name) {
+            let texts = same_name.iter().map(|element| element.text.trim());
             // A text feed has several product types in one cell.
-            let count = if alike[0].name == "product_type" { alike.len() } else { 1 };
+            let count = if same_name[0].name == "product_type" { same_name.len() } else { 1 };
             let text = texts.take(count).collect::<Vec<_>>().join(",");
-            row.push(columns[&alike[0].name], &text, Kind::Text);
+            row.push(columns[&same_name[0].name], &text, CellKind::Text);
         }
         row
     }
@@ -150,17 +150,17 @@ impl<'a> Items<'a> {
     }
 
     fn event(&mut self) -> Result<Event<'a>, Rejection> {
-        let event = self.reader.read_event().map_err(|error| self.fault(&error.to_string()))?;
+        let event = self.reader.read_event().map_err(|error| self.error(&error.to_string()))?;
         match &event {
             Event::Start(_) if self.depth == MAX_DEPTH => {
-                return Err(self.fault(&format!("elements are nested more than {MAX_DEPTH} deep")));
+                return Err(self.error(&format!("elements are nested more than {MAX_DEPTH} deep")));
             }
             Event::Start(_) => self.depth += 1,
             Event::End(_) => self.depth -= 1,
             Event::DocType(text) if text.xml10_content().contains("<!ENTITY") => {
-                return Err(self.fault("it declares entities, which are never expanded"));
+                return Err(self.error("it declares entities, which are never expanded"));
             }
-            Event::Eof if self.depth > 0 => return Err(self.fault("it is cut short")),
+            Event::Eof if self.depth > 0 => return Err(self.error("it is cut short")),
             _ => {}
         }
         Ok(event)
@@ -176,7 +176,7 @@ impl<'a> Items<'a> {
         self.counted.1 as u32
     }
 
-    fn fault(&mut self, cause: &str) -> Rejection {
+    fn error(&mut self, cause: &str) -> Rejection {
         let cause: String = cause.chars().take(200).collect();
         Rejection::Unreadable(format!("The XML cannot be read at line {}: {cause}.", self.line()))
     }

@@ -117,7 +117,7 @@ impl Draft {
 
     /// The products that an operation's condition stands for just now, if it has one.
     fn matches(&self, op: &Op, inputs: &OpInputs) -> Option<Vec<ProductId>> {
-        let (_, matches) = inputs.matches.iter().find(|(its, _)| its == op)?;
+        let (_, matches) = inputs.matches.iter().find(|(other, _)| other == op)?;
         let matches = matches.iter().filter(|product| op.anchor() != Some(product));
         if let Op::Add { .. } = op {
             return Some(matches.filter(|product| self.can_add(product)).cloned().collect());
@@ -167,10 +167,10 @@ impl Draft {
         inputs: &OpInputs,
     ) -> Result<Vec<ProductId>, Refusal> {
         let is_member = |product: &ProductId| self.state(product).is_some();
-        let void = op.anchor().is_some_and(|anchor| !is_member(anchor))
+        let is_void = op.anchor().is_some_and(|anchor| !is_member(anchor))
             || op.until().is_some_and(|until| until <= inputs.now);
         let usable = |product: &ProductId| match op {
-            _ if void => false,
+            _ if is_void => false,
             Op::Add { .. } => inputs.catalog.contains_key(product) && self.can_add(product),
             _ => is_member(product),
         };
@@ -178,7 +178,7 @@ impl Draft {
             op.subjects().into_iter().filter(|id| !usable(id)).cloned().collect();
         skipped.extend(op.anchor().filter(|anchor| !is_member(anchor)).cloned());
 
-        if void {
+        if is_void {
             return Ok(skipped);
         }
         if skipped.is_empty() {

@@ -12,16 +12,16 @@ use crate::domain::{
 };
 
 /// A piece at its final place.
-pub struct Stretch<'a> {
+pub struct Segment<'a> {
     pub piece: &'a Piece,
     pub indexes: Range<usize>,
     /// The former rank whose score its first member keeps; `None` if it needs new scores.
-    pub seat: Option<usize>,
+    pub score_rank: Option<usize>,
 }
 
 pub struct ScoreLayout<'a> {
     draft: &'a Draft,
-    pub stretches: Vec<Stretch<'a>>,
+    pub segments: Vec<Segment<'a>>,
     len: usize,
     /// New scores by final index, each with whether it is close to a neighbour.
     pub scores: BTreeMap<usize, (Score, bool)>,
@@ -32,45 +32,46 @@ pub struct ScoreLayout<'a> {
 impl<'a> ScoreLayout<'a> {
     pub fn of(draft: &'a Draft) -> Self {
         let mut len = 0;
-        let stretches = draft.list.pieces().zip(seats(draft)).map(|(piece, seat)| {
+        let segments = draft.list.pieces().zip(score_ranks(draft)).map(|(piece, score_rank)| {
             len += piece.len();
-            Stretch { piece, indexes: len - piece.len()..len, seat }
+            Segment { piece, indexes: len - piece.len()..len, score_rank }
         });
-        let stretches = stretches.collect();
-        let mut layout = Self { draft, stretches, len, scores: BTreeMap::new(), unknown: vec![] };
+        let segments = segments.collect();
+        let mut layout = Self { draft, segments, len, scores: BTreeMap::new(), unknown: vec![] };
 
-        let groups = layout.stretches.chunk_by(|a, b| a.seat.is_none() && b.seat.is_none());
-        let unseated = groups.filter(|group| group[0].seat.is_none());
-        let unseated =
-            unseated.map(|group| group[0].indexes.start..group[group.len() - 1].indexes.end);
-        for indexes in unseated.collect::<Vec<_>>() {
+        let groups =
+            layout.segments.chunk_by(|a, b| a.score_rank.is_none() && b.score_rank.is_none());
+        let unscored = groups.filter(|group| group[0].score_rank.is_none());
+        let unscored =
+            unscored.map(|group| group[0].indexes.start..group[group.len() - 1].indexes.end);
+        for indexes in unscored.collect::<Vec<_>>() {
             if !layout.scores.contains_key(&indexes.start) {
-                layout.fit(indexes, Room::URGENT);
+                layout.assign_scores(indexes, Room::URGENT);
             }
         }
         if let Some((handles, room)) = &draft.respace {
             let handles: std::collections::HashSet<_> = handles.iter().collect();
-            let chosen = layout.stretches.iter().filter(
-                |stretch| matches!(stretch.piece, Piece::Named(handle) if handles.contains(handle)),
+            let chosen = layout.segments.iter().filter(
+                |segment| matches!(segment.piece, Piece::Named(handle) if handles.contains(handle)),
             );
-            for index in chosen.map(|stretch| stretch.indexes.start).collect::<Vec<_>>() {
-                layout.fit(index..index, *room);
-                layout.fit(index + 1..index + 1, *room);
+            for index in chosen.map(|segment| segment.indexes.start).collect::<Vec<_>>() {
+                layout.assign_scores(index..index, *room);
+                layout.assign_scores(index + 1..index + 1, *room);
             }
         }
         layout
     }
 
-    pub fn stretch_at(&self, index: usize) -> &Stretch<'a> {
-        &self.stretches[self.stretches.partition_point(|stretch| stretch.indexes.end <= index)]
+    pub fn segment_at(&self, index: usize) -> &Segment<'a> {
+        &self.segments[self.segments.partition_point(|segment| segment.indexes.end <= index)]
     }
 
     /// Scores the members at `core`. If they do not fit, the window around them doubles until it
     /// has room, and all of it is respaced.
-    fn fit(&mut self, core: Range<usize>, room: Room) -> Option<()> {
+    fn assign_scores(&mut self, core: Range<usize>, room: Room) -> Option<()> {
         let (mut window, mut wanted, mut radius) = (core.clone(), room.too_tight, 1);
         loop {
-            let gap = self.around(&window)?;
+            let gap = self.gap_around(&window)?;
             let spacing = gap.spacing(window.len());
             if spacing >= wanted || window.len() == self.len {
                 let crowded = spacing < Room::ROUTINE.too_tight;
@@ -90,7 +91,7 @@ impl<'a> ScoreLayout<'a> {
         }
     }
 
-    fn around(&mut self, window: &Range<usize>) -> Option<Gap> {
+    fn gap_around(&mut self, window: &Range<usize>) -> Option<Gap> {
         let above = window.start.checked_sub(1).map(|index| self.score_at(index));
         let below = (window.end < self.len).then(|| self.score_at(window.end));
         match (above, below) {
@@ -100,15 +101,15 @@ impl<'a> ScoreLayout<'a> {
     }
 
     fn is_scored(&self, index: usize) -> bool {
-        self.stretch_at(index).seat.is_some() || self.scores.contains_key(&index)
+        self.segment_at(index).score_rank.is_some() || self.scores.contains_key(&index)
     }
 
     fn score_at(&mut self, index: usize) -> Option<Score> {
         if let Some((score, _)) = self.scores.get(&index) {
             return Some(*score);
         }
-        let stretch = self.stretch_at(index);
-        let rank = stretch.seat? + index - stretch.indexes.start;
+        let segment = self.segment_at(index);
+        let rank = segment.score_rank? + index - segment.indexes.start;
         let score = self.draft.slots.get(&rank).map(|(_, score)| *score);
         self.unknown.extend(score.is_none().then_some(rank));
         score
@@ -116,7 +117,7 @@ impl<'a> ScoreLayout<'a> {
 }
 
 /// For each piece, the former rank whose score it keeps: as many keep theirs as can.
-fn seats(draft: &Draft) -> Vec<Option<usize>> {
+fn score_ranks(draft: &Draft) -> Vec<Option<usize>> {
     let pieces = || draft.list.pieces();
     let former_ranks: Vec<_> = pieces()
         .map(|piece| match piece {
@@ -130,21 +131,21 @@ fn seats(draft: &Draft) -> Vec<Option<usize>> {
 
     // After a move, history must name the products that were moved, so no other gives way. After
     // an arrange, the fewest do, and the named ones only lose ties.
-    const DECISIVE: u64 = 1 << 32;
-    let (fixed, loose) = if draft.rearranged { (DECISIVE + 1, DECISIVE) } else { (DECISIVE, 1) };
-    let claims: Vec<_> = pieces()
+    const HEAVY: u64 = 1 << 32;
+    let (fixed, moved) = if draft.rearranged { (HEAVY + 1, HEAVY) } else { (HEAVY, 1) };
+    let weights: Vec<_> = pieces()
         .map(|piece| match piece {
             Piece::Named(handle) => {
                 let named = &draft.named[*handle];
-                Some((named.seat?, if named.loose { loose } else { fixed }))
+                Some((named.score_rank?, if named.moved { moved } else { fixed }))
             }
             Piece::Run(ranks) => Some((ranks.start, fixed * ranks.len() as u64)),
         })
         .collect();
-    let kept = increasing::heaviest(&claims);
-    claims
+    let kept = increasing::heaviest(&weights);
+    weights
         .iter()
         .zip(kept)
-        .map(|(claim, kept)| claim.filter(|_| kept).map(|(seat, _)| seat))
+        .map(|(weight, kept)| weight.filter(|_| kept).map(|(score_rank, _)| score_rank))
         .collect()
 }

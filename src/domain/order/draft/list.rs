@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 /// Pieces to a chunk. One that has doubled is split.
-const CHUNK: usize = 128;
+const CHUNK_SIZE: usize = 128;
 
 /// A named product's index in its draft.
 pub type Handle = usize;
@@ -31,12 +31,12 @@ impl Piece {
 }
 
 #[derive(Clone)]
-pub struct List {
+pub struct SparseList {
     chunks: Vec<Chunk>,
     /// Indexes into `chunks`, from the top. There is at least one.
     sequence: Vec<usize>,
     /// The chunk that each handle is in.
-    homes: Vec<Option<u32>>,
+    chunk_ids: Vec<Option<u32>>,
 }
 
 #[derive(Clone, Default)]
@@ -45,7 +45,7 @@ struct Chunk {
     len: usize,
 }
 
-impl List {
+impl SparseList {
     /// The nth of the ascending `ranks` gets handle n.
     pub fn new(size: usize, ranks: impl Iterator<Item = usize>) -> Self {
         let mut pieces = Vec::new();
@@ -56,7 +56,8 @@ impl List {
             next = rank + 1;
         }
         pieces.extend((next < size).then_some(Piece::Run(next..size)));
-        let mut list = Self { chunks: vec![Chunk::default()], sequence: vec![0], homes: vec![] };
+        let mut list =
+            Self { chunks: vec![Chunk::default()], sequence: vec![0], chunk_ids: vec![] };
         list.store(0, pieces);
         list
     }
@@ -74,13 +75,14 @@ impl List {
     }
 
     pub fn contains(&self, handle: Handle) -> bool {
-        self.home(handle).is_some()
+        self.chunk_of(handle).is_some()
     }
 
     pub fn index_of(&self, handle: Handle) -> Option<usize> {
-        let home = self.home(handle)?;
-        let above = self.sequence.iter().take_while(|chunk| **chunk != home);
-        let within = self.chunks[home].pieces.iter().take_while(|it| it.handle() != Some(handle));
+        let own_chunk = self.chunk_of(handle)?;
+        let above = self.sequence.iter().take_while(|chunk| **chunk != own_chunk);
+        let within =
+            self.chunks[own_chunk].pieces.iter().take_while(|it| it.handle() != Some(handle));
         Some(above.map(|&chunk| self.chunks[chunk].len).chain(within.map(Piece::len)).sum())
     }
 
@@ -95,13 +97,15 @@ impl List {
     }
 
     /// Takes out those of the block that are in the list.
-    pub fn lift(&mut self, block: &[Handle]) {
-        let homes = block.iter().filter_map(|&handle| self.homes.get_mut(handle)?.take());
-        let mut homes: Vec<_> = homes.collect();
-        homes.sort_unstable();
-        for same in homes.chunk_by(u32::eq) {
+    pub fn detach(&mut self, block: &[Handle]) {
+        let chunk_ids = block.iter().filter_map(|&handle| self.chunk_ids.get_mut(handle)?.take());
+        let mut chunk_ids: Vec<_> = chunk_ids.collect();
+        chunk_ids.sort_unstable();
+        for same in chunk_ids.chunk_by(u32::eq) {
             let chunk = &mut self.chunks[same[0] as usize];
-            chunk.pieces.retain(|piece| piece.handle().is_none_or(|it| self.homes[it].is_some()));
+            chunk
+                .pieces
+                .retain(|piece| piece.handle().is_none_or(|it| self.chunk_ids[it].is_some()));
             chunk.len -= same.len();
         }
     }
@@ -139,16 +143,16 @@ impl List {
     }
 
     /// Moves handles to these indexes, whether or not they are in the list.
-    pub fn land(&mut self, mut places: Vec<(usize, Handle)>) {
-        self.lift(&places.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
+    pub fn move_to(&mut self, mut places: Vec<(usize, Handle)>) {
+        self.detach(&places.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
         places.sort_unstable();
         self.insert(places);
     }
 
     /// Makes these the nth chunk's pieces, and returns how many chunks they take.
     fn store(&mut self, nth: usize, pieces: Vec<Piece>) -> usize {
-        let parts = match pieces.len() > 2 * CHUNK {
-            true => pieces.chunks(CHUNK).map(<[Piece]>::to_vec).collect(),
+        let parts = match pieces.len() > 2 * CHUNK_SIZE {
+            true => pieces.chunks(CHUNK_SIZE).map(<[Piece]>::to_vec).collect(),
             false => vec![pieces],
         };
         let new = self.chunks.len()..self.chunks.len() + parts.len() - 1;
@@ -156,16 +160,16 @@ impl List {
         self.sequence.splice(nth + 1..nth + 1, new.clone());
         for (&chunk, pieces) in self.sequence[nth..].iter().zip(parts) {
             for handle in pieces.iter().filter_map(Piece::handle) {
-                self.homes.resize(self.homes.len().max(handle + 1), None);
-                self.homes[handle] = Some(chunk as u32);
+                self.chunk_ids.resize(self.chunk_ids.len().max(handle + 1), None);
+                self.chunk_ids[handle] = Some(chunk as u32);
             }
             self.chunks[chunk] = Chunk { len: pieces.iter().map(Piece::len).sum(), pieces };
         }
         new.len() + 1
     }
 
-    fn home(&self, handle: Handle) -> Option<usize> {
-        self.homes.get(handle)?.map(|chunk| chunk as usize)
+    fn chunk_of(&self, handle: Handle) -> Option<usize> {
+        self.chunk_ids.get(handle)?.map(|chunk| chunk as usize)
     }
 }
 
@@ -178,7 +182,7 @@ mod tests {
     #[test]
     fn landing_across_chunks_agrees_with_a_plain_list() {
         let random = &mut StdRng::seed_from_u64(1);
-        let mut list = List::new(3_000, (0..1_000).map(|handle| handle * 3));
+        let mut list = SparseList::new(3_000, (0..1_000).map(|handle| handle * 3));
         let mut plain: Vec<usize> = (0..3_000).collect();
         for _ in 0..200 {
             let count = [1, 2, 400][random.random_range(0..3)];
@@ -187,7 +191,7 @@ mod tests {
             let places: Vec<_> = indexes.into_iter().zip(sample(random, 1_000, count)).collect();
             plain.retain(|rank| places.iter().all(|(_, handle)| handle * 3 != *rank));
             places.iter().for_each(|&(index, it)| plain.insert(index.min(plain.len()), it * 3));
-            list.land(places.clone());
+            list.move_to(places.clone());
 
             let ranks = list.pieces().flat_map(|piece| match piece {
                 Piece::Named(handle) => handle * 3..handle * 3 + 1,

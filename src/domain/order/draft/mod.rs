@@ -13,7 +13,7 @@ mod rewind;
 
 use std::collections::HashMap;
 
-use self::list::{Handle, List};
+use self::list::{Handle, SparseList};
 use super::scores::Room;
 use crate::{
     domain::{
@@ -31,12 +31,12 @@ pub struct Draft {
     version: Version,
     steps: Vec<Step>,
     /// The last sort: its step, the order that it gave, and whom it had to leave alone.
-    sorted: Option<(usize, List, Vec<Handle>)>,
+    sorted: Option<(usize, SparseList, Vec<Handle>)>,
     kind: DraftKind,
     /// The versions that started the campaigns which are running.
     running: Vec<Version>,
-    list: List,
-    named: Vec<Named>,
+    list: SparseList,
+    named: Vec<NamedMember>,
     handles: HashMap<ProductId, Handle>,
     /// What is known of the order before the change, by rank.
     slots: HashMap<usize, Slot>,
@@ -57,16 +57,16 @@ pub enum DraftKind {
     Reverses(Version),
 }
 
-struct Named {
+struct NamedMember {
     product: ProductId,
     /// Rank, score and state before the change.
     old: Option<(usize, Score, State)>,
     /// `None` while it is not a member.
     state: Option<State>,
     /// The former rank whose score it holds. A swap exchanges these.
-    seat: Option<usize>,
+    score_rank: Option<usize>,
     /// Whether it was lifted off that seat, and so may need a new score.
-    loose: bool,
+    moved: bool,
     /// What history calls its move, if it has moved.
     action: Action,
 }
@@ -81,7 +81,7 @@ impl Draft {
             sorted: None,
             kind: DraftKind::Plain,
             running: Vec::new(),
-            list: List::new(size, members.iter().map(|(rank, _)| *rank)),
+            list: SparseList::new(size, members.iter().map(|(rank, _)| *rank)),
             named: Vec::with_capacity(members.len()),
             handles: HashMap::with_capacity(members.len()),
             slots: HashMap::with_capacity(members.len()),
@@ -91,7 +91,7 @@ impl Draft {
         };
         for (rank, Member { product, score, state }) in members {
             draft.slots.insert(rank, (product.clone(), score));
-            draft.name(product, Some((rank, score, state)));
+            draft.add_named(product, Some((rank, score, state)));
         }
         draft
     }
@@ -173,11 +173,11 @@ impl Draft {
 
     fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
         let position = pin.position;
-        if let Some(holder) = self.pin_holder(position).filter(|holder| *holder != product) {
-            let detail = format!("position {position} is pinned for {holder:?}; unpin that first");
+        if let Some(owner) = self.pin_holder(position).filter(|owner| *owner != product) {
+            let detail = format!("position {position} is pinned for {owner:?}; unpin that first");
             return Err(Code::PinTaken
                 .because(detail)
-                .with("product", holder)
+                .with("product", owner)
                 .with("position", position));
         }
         if self.pins().filter(|(other, _)| *other != product).count() >= MAX_PINS {
@@ -220,15 +220,15 @@ impl Draft {
         Ok(())
     }
 
-    fn name(&mut self, product: ProductId, old: Option<(usize, Score, State)>) -> Handle {
+    fn add_named(&mut self, product: ProductId, old: Option<(usize, Score, State)>) -> Handle {
         let handle = self.named.len();
         self.handles.insert(product.clone(), handle);
-        self.named.push(Named {
+        self.named.push(NamedMember {
             product,
             old,
             state: old.map(|(.., state)| state),
-            seat: old.map(|(rank, ..)| rank),
-            loose: false,
+            score_rank: old.map(|(rank, ..)| rank),
+            moved: false,
             action: Action::Move,
         });
         handle
@@ -237,7 +237,7 @@ impl Draft {
     /// Names the product if it is not yet.
     fn handle(&mut self, product: &ProductId) -> Handle {
         let known = self.handles.get(product).copied();
-        known.unwrap_or_else(|| self.name(product.clone(), None))
+        known.unwrap_or_else(|| self.add_named(product.clone(), None))
     }
 
     fn member(&self, product: &ProductId) -> Result<Handle, Refusal> {

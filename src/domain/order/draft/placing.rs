@@ -36,18 +36,18 @@ impl Draft {
                 let detail = format!("product {product:?} is in this category already; move it");
                 return Err(Code::AlreadyMember.because(detail).with("product", product));
             }
-            block.push(self.admit(&product, availability));
+            block.push(self.add_member(&product, availability));
         }
         self.mark_placed(&block);
         self.place_block(&block, to)
     }
 
     pub(super) fn can_add(&self, product: &ProductId) -> bool {
-        self.state(product).is_none_or(|state| self.is_running_plans(state.provenance.added))
+        self.state(product).is_none_or(|state| self.started_running_plan(state.provenance.added))
     }
 
     /// Makes a product a member, which has yet to be placed.
-    pub(in crate::domain) fn admit(
+    pub(in crate::domain) fn add_member(
         &mut self,
         product: &ProductId,
         availability: Availability,
@@ -76,10 +76,10 @@ impl Draft {
         let handles = [self.member(a)?, self.member(b)?];
         let [first, second] = handles.map(|handle| self.index_of(handle));
         if let Ok([a, b]) = self.named.get_disjoint_mut(handles) {
-            std::mem::swap(&mut a.seat, &mut b.seat);
-            std::mem::swap(&mut a.loose, &mut b.loose);
+            std::mem::swap(&mut a.score_rank, &mut b.score_rank);
+            std::mem::swap(&mut a.moved, &mut b.moved);
             (a.action, b.action) = (Action::Swap, Action::Swap);
-            self.list.land(vec![(second, handles[0]), (first, handles[1])]);
+            self.list.move_to(vec![(second, handles[0]), (first, handles[1])]);
         }
         self.mark_placed(&handles);
         Ok([second, first].map(Position::of_rank))
@@ -87,7 +87,7 @@ impl Draft {
 
     pub(in crate::domain) fn remove(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
         let block = self.members(products)?;
-        self.list.lift(&block);
+        self.list.detach(&block);
         block.into_iter().for_each(|handle| self.named[handle].state = None);
         Ok(())
     }
@@ -110,25 +110,25 @@ impl Draft {
         let left_alone = staying.iter().map(|(_, handle)| *handle).collect();
         self.sorted = Some((self.steps.len(), self.list.clone(), left_alone));
         // Where either will do, history names those that passed them.
-        staying.iter().for_each(|(_, handle)| self.named[*handle].loose = false);
-        self.list.land(staying);
+        staying.iter().for_each(|(_, handle)| self.named[*handle].moved = false);
+        self.list.move_to(staying);
         Ok(())
     }
 
     pub(super) fn must_stay(&self, handle: Handle, around: KeepInPlace) -> bool {
         self.named[handle].state.is_some_and(|state| {
-            self.is_running_plans(state.provenance.placed)
+            self.started_running_plan(state.provenance.placed)
                 || state.held && around == KeepInPlace::Holds
         })
     }
 
     /// The order that a sort gave is the one that its change left, but for these members.
     pub(super) fn store_sorted_places(&mut self) {
-        let Some((step, given, left_alone)) = self.sorted.take() else { return };
+        let Some((step, saved, left_alone)) = self.sorted.take() else { return };
         let later = self.steps[step..].iter().flat_map(Step::placed);
         let elsewhere: HashSet<_> =
             later.map(|product| self.handles[product]).chain(left_alone).collect();
-        let found = given.find(|handle| elsewhere.contains(&handle)).into_iter();
+        let found = saved.find(|handle| elsewhere.contains(&handle)).into_iter();
         let found =
             found.map(|(rank, it)| (self.named[it].product.clone(), Position::of_rank(rank)));
         if let Step::Sort { places, .. } | Step::Copy { places, .. } | Step::Rank { places, .. } =
@@ -155,7 +155,7 @@ impl Draft {
     }
 
     /// Whether an earlier change of this version started a campaign that is running.
-    fn is_running_plans(&self, version: Version) -> bool {
+    fn started_running_plan(&self, version: Version) -> bool {
         version < self.version && self.running.contains(&version)
     }
 
@@ -168,7 +168,7 @@ impl Draft {
             let block: HashSet<_> = block.iter().collect();
             self.list.find(|handle| block.contains(&handle)).first().map(|(index, _)| *index as i64)
         });
-        self.list.lift(block);
+        self.list.detach(block);
         let index = match to {
             Place::Top => 0,
             Place::Bottom => i64::MAX,
@@ -181,7 +181,7 @@ impl Draft {
         let index = index.clamp(0, others as i64) as usize;
         self.list.insert((index..).zip(block.iter().copied()));
         for &handle in block {
-            (self.named[handle].loose, self.named[handle].action) = (true, Action::Move);
+            (self.named[handle].moved, self.named[handle].action) = (true, Action::Move);
         }
         Ok(Landing { position: Position::of_rank(index), last: index == others })
     }

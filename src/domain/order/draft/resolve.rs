@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{
     Draft, DraftKind,
-    layout::{ScoreLayout, Stretch},
+    layout::{ScoreLayout, Segment},
     list::Piece,
 };
 use crate::domain::{
@@ -43,20 +43,21 @@ impl Draft {
 
     pub fn resolve(&self) -> Result<ResolvedDraft, MissingData> {
         let layout = ScoreLayout::of(self);
-        self.check_known(&layout)?;
+        self.check_missing(&layout)?;
 
         let mut entries = Vec::with_capacity(layout.scores.len());
         let mut crowded = HashSet::new();
-        for stretch in &layout.stretches {
-            for (index, product, old, state) in self.candidates(&layout, stretch) {
-                let seat = stretch.seat.map(|seat| seat + index - stretch.indexes.start);
+        for segment in &layout.segments {
+            for (index, product, old, state) in self.candidates(&layout, segment) {
+                let score_rank =
+                    segment.score_rank.map(|score_rank| score_rank + index - segment.indexes.start);
                 let fresh = layout.scores.get(&index).copied();
-                let kept = || seat.map(|seat| (self.slots[&seat].1, false));
+                let kept = || score_rank.map(|score_rank| (self.slots[&score_rank].1, false));
                 let (score, is_crowded) =
                     fresh.or_else(kept).expect("a member is seated or scored");
-                let placed = match (old, stretch.piece) {
+                let placed = match (old, segment.piece) {
                     (None, _) => Some(Action::Add),
-                    (Some((rank, ..)), _) if seat == Some(rank) => None,
+                    (Some((rank, ..)), _) if score_rank == Some(rank) => None,
                     (_, Piece::Named(handle)) => Some(self.named[*handle].action),
                     (_, Piece::Run(_)) => Some(Action::Move),
                 };
@@ -82,7 +83,7 @@ impl Draft {
         let old_state = old.map_or(State::new(state.availability), |(.., state)| state);
         let old_score = old.map(|(_, score, _)| score);
         // What passes into or out of a campaign's hands is recorded even if it stays as it is.
-        let changes_hands = |of: fn(Provenance) -> Version, was_set: bool| {
+        let owner_changed = |of: fn(Provenance) -> Version, was_set: bool| {
             let (was, is) = (of(old_state.provenance), of(state.provenance));
             let is_running = |version| self.running.contains(&version);
             // The first release did not note who pinned or hid, so it may have been any of them.
@@ -94,10 +95,10 @@ impl Draft {
                     || self.kind == DraftKind::Reverses(was))
         };
         let taken_over =
-            changes_hands(|it| it.placed, false) || changes_hands(|it| it.added, false);
+            owner_changed(|it| it.placed, false) || owner_changed(|it| it.added, false);
         let placed = placed.or(taken_over.then_some(Action::Move));
-        let repinned = changes_hands(|it| it.pinned, old_state.pin.is_some());
-        let rehidden = changes_hands(|it| it.hidden, old_state.hide.is_some());
+        let repinned = owner_changed(|it| it.pinned, old_state.pin.is_some());
+        let rehidden = owner_changed(|it| it.hidden, old_state.hide.is_some());
         let respaced = (placed.is_none() && old_score != Some(score)).then_some(Action::Respace);
         let altered = Action::between(&old_state, &state, repinned, rehidden);
         let mut actions = placed.into_iter().chain(altered).chain(respaced);
@@ -113,9 +114,9 @@ impl Draft {
         })
     }
 
-    fn check_known(&self, layout: &ScoreLayout) -> Result<(), MissingData> {
-        let rescored = layout.scores.keys().filter_map(|&index| match layout.stretch_at(index) {
-            Stretch { piece: Piece::Run(ranks), indexes, .. } => {
+    fn check_missing(&self, layout: &ScoreLayout) -> Result<(), MissingData> {
+        let rescored = layout.scores.keys().filter_map(|&index| match layout.segment_at(index) {
+            Segment { piece: Piece::Run(ranks), indexes, .. } => {
                 Some(ranks.start + index - indexes.start)
             }
             _ => None,
@@ -139,15 +140,15 @@ impl Draft {
     fn candidates(
         &self,
         layout: &ScoreLayout,
-        stretch: &Stretch,
+        segment: &Segment,
     ) -> Vec<(usize, &ProductId, Option<MemberPosition>, State)> {
-        let start = stretch.indexes.start;
-        match stretch.piece {
+        let start = segment.indexes.start;
+        match segment.piece {
             Piece::Named(handle) => {
                 let named = &self.named[*handle];
                 Vec::from_iter(named.state.map(|state| (start, &named.product, named.old, state)))
             }
-            Piece::Run(ranks) => (layout.scores.range(stretch.indexes.clone()))
+            Piece::Run(ranks) => (layout.scores.range(segment.indexes.clone()))
                 .map(|(&index, _)| {
                     let rank = ranks.start + index - start;
                     let (product, score) = &self.slots[&rank];

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Draft, DraftKind, list::List, placing::KeepInPlace};
+use super::{Draft, DraftKind, list::SparseList, placing::KeepInPlace};
 use crate::domain::{Action, Entry, Position, ProductId, State, Step, Time, Version};
 
 /// The order at some moment.
-pub struct SavedOrder(List);
+pub struct SavedOrder(SparseList);
 
 impl Draft {
     pub(in crate::domain) fn snapshot(&self) -> SavedOrder {
@@ -18,58 +18,59 @@ impl Draft {
         let placed = entries.iter().filter(|entry| entry.action.places());
         let placed: Vec<_> =
             placed.map(|entry| (entry.from, self.handle(&entry.product))).collect();
-        self.list.lift(&placed.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
-        self.list
-            .land(placed.into_iter().filter_map(|(from, it)| Some((from?.rank(), it))).collect());
+        self.list.detach(&placed.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
+        self.list.move_to(
+            placed.into_iter().filter_map(|(from, it)| Some((from?.rank(), it))).collect(),
+        );
     }
 
     /// Once it is rewound, gives its members the states of that time.
-    pub(in crate::domain) fn restart(&mut self, former: &HashMap<ProductId, State>) {
+    pub(in crate::domain) fn reset_states(&mut self, former: &HashMap<ProductId, State>) {
         self.named.iter_mut().for_each(|named| named.state = former.get(&named.product).copied());
     }
 
     /// What is done from here on is this version's doing.
-    pub(in crate::domain) fn act_as(&mut self, version: Version) {
+    pub(in crate::domain) fn set_version(&mut self, version: Version) {
         self.version = version;
     }
 
     /// Moves members to these positions.
-    pub(in crate::domain) fn land(&mut self, places: &[(ProductId, Position)]) {
+    pub(in crate::domain) fn move_to(&mut self, places: &[(ProductId, Position)]) {
         let places: Vec<_> =
             places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect();
         self.mark_placed(&places.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
-        self.list.land(places);
+        self.list.move_to(places);
     }
 
     /// Takes the order that a sort gave: the one that its change `left`, without the products that
     /// were `placed_later` in that change, and with its places. Members that it lacks go last.
-    pub(in crate::domain) fn impose(
+    pub(in crate::domain) fn apply_saved_order(
         &mut self,
-        SavedOrder(mut given): SavedOrder,
+        SavedOrder(mut saved): SavedOrder,
         placed_later: Vec<&ProductId>,
         sort: &Step,
     ) {
         let around =
             if let Step::Rank { .. } = sort { KeepInPlace::Holds } else { KeepInPlace::Campaigns };
         let places = sort.places().unwrap_or_default();
-        given.lift(
+        saved.detach(
             &placed_later.into_iter().map(|product| self.handle(product)).collect::<Vec<_>>(),
         );
         let places: Vec<_> =
             places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect();
         let may_stay: HashSet<_> = places.iter().map(|(_, handle)| *handle).collect();
-        given.land(places);
+        saved.move_to(places);
 
-        given.lift(
-            &given.handles().filter(|handle| !self.list.contains(*handle)).collect::<Vec<_>>(),
+        saved.detach(
+            &saved.handles().filter(|handle| !self.list.contains(*handle)).collect::<Vec<_>>(),
         );
         let lacking: Vec<_> =
-            self.list.handles().filter(|handle| !given.contains(*handle)).collect();
-        given.insert((given.len()..).zip(lacking));
-        given.land(
+            self.list.handles().filter(|handle| !saved.contains(*handle)).collect();
+        saved.insert((saved.len()..).zip(lacking));
+        saved.move_to(
             self.list.find(|handle| may_stay.contains(&handle) && self.must_stay(handle, around)),
         );
-        self.list = given;
+        self.list = saved;
     }
 
     /// The members that it would bring back.
@@ -81,7 +82,7 @@ impl Draft {
 
     /// Ends a replay, as the reverse of a version. History will name `movers` as the members that
     /// moved, as far as the new order allows.
-    pub(in crate::domain) fn conclude(
+    pub(in crate::domain) fn finish_replay(
         &mut self,
         reversed: Version,
         movers: &HashSet<&ProductId>,
@@ -89,8 +90,8 @@ impl Draft {
     ) {
         (self.kind, self.rearranged) = (DraftKind::Reverses(reversed), false);
         for named in &mut self.named {
-            (named.seat, named.action) = (named.old.map(|(rank, ..)| rank), Action::Move);
-            named.loose = movers.contains(&named.product);
+            (named.score_rank, named.action) = (named.old.map(|(rank, ..)| rank), Action::Move);
+            named.moved = movers.contains(&named.product);
             if let Some(state) = &mut named.state {
                 *state = state.unexpired(now);
                 state.availability =

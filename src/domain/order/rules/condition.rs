@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::{
-    Dependencies, Field, RuleInputs,
+    Dependencies, ProductField, RuleInputs,
     field::{FieldType, FieldValue},
 };
 use crate::{
@@ -35,11 +35,11 @@ enum ConditionNode {
     Any(Vec<ConditionNode>),
     Not(Box<ConditionNode>),
     InCategory(CategoryId),
-    Field(Field, Vec<Test>),
+    Field(ProductField, Vec<FieldTest>),
 }
 
 #[derive(Debug)]
-enum Test {
+enum FieldTest {
     /// Any of these, folded.
     Is(HashSet<String>),
     Contains(String),
@@ -72,9 +72,8 @@ impl ConditionNode {
             Self::Not(part) => !part.matches(product, inputs),
             Self::InCategory(category) => inputs.score(category, product).is_some(),
             Self::Field(field, tests) => {
-                let passes =
-                    |field_value| tests.iter().all(|test| test.passes(field_value, inputs.now));
-                field.of(product, inputs).iter().any(passes)
+                let passes = |value| tests.iter().all(|test| test.passes(value, inputs.now));
+                field.values(product, inputs).iter().any(passes)
             }
         }
     }
@@ -88,7 +87,7 @@ impl ConditionNode {
             Self::InCategory(category) => needs.categories.extend([category.clone()]),
             Self::Field(field, tests) => {
                 field.add_dependencies(needs);
-                needs.time |= tests.iter().any(|test| matches!(test, Test::WithinDays(_)));
+                needs.time |= tests.iter().any(|test| matches!(test, FieldTest::WithinDays(_)));
             }
         }
     }
@@ -122,10 +121,10 @@ impl ConditionNode {
         }
     }
 
-    fn parse_tests(field: Field, object: &Map<String, Value>) -> Result<Self, String> {
+    fn parse_tests(field: ProductField, object: &Map<String, Value>) -> Result<Self, String> {
         let tests = object.iter().filter(|(name, _)| *name != "field");
         let tests = tests
-            .map(|(name, value)| Test::parse(name, value, &field))
+            .map(|(name, value)| FieldTest::parse(name, value, &field))
             .collect::<Result<Vec<_>, _>>()?;
         match tests.is_empty() {
             true => Err(format!("the field `{field}` needs a test, such as `is`")),
@@ -134,58 +133,53 @@ impl ConditionNode {
     }
 }
 
-impl Test {
-    fn passes(&self, field_value: &FieldValue, now: Time) -> bool {
+impl FieldTest {
+    fn passes(&self, value: &FieldValue, now: Time) -> bool {
         let compared = |bound: &FieldValue| match bound {
-            FieldValue::Number(bound) => field_value.number().map(|number| number.cmp(bound)),
-            _ => field_value.partial_cmp(bound),
+            FieldValue::Number(bound) => value.number().map(|number| number.cmp(bound)),
+            _ => value.partial_cmp(bound),
         };
         match self {
             Self::Is(values) => {
-                values.contains(&field_value.folded())
-                    || field_value.number().is_some_and(|it| values.contains(&as_number(it)))
+                values.contains(&value.folded())
+                    || value.number().is_some_and(|it| values.contains(&number_key(it)))
             }
-            Self::Contains(text) => field_value.folded().contains(text),
+            Self::Contains(text) => value.folded().contains(text),
             Self::AtLeast(least) => compared(least).is_some_and(|order| order.is_ge()),
             Self::AtMost(most) => compared(most).is_some_and(|order| order.is_le()),
             Self::WithinDays(span) => {
-                matches!(field_value, FieldValue::Time(time) if now - *time <= *span)
+                matches!(value, FieldValue::Time(time) if now - *time <= *span)
             }
         }
     }
 
-    fn parse(name: &str, value: &Value, field: &Field) -> Result<Self, String> {
+    fn parse(name: &str, value: &Value, field: &ProductField) -> Result<Self, String> {
         let field_type = field.field_type();
-        let field_value = |value: &Value, field_type| {
-            typed(value, field_type).map_err(|wanted| {
+        let parse_value = |value: &Value, field_type| {
+            coerce(value, field_type).map_err(|wanted| {
                 format!("`{name}` on the field `{field}` takes {wanted}, not {value}")
             })
         };
-        let ordered =
-            if field_type == FieldType::Anything { FieldType::Number } else { field_type };
+        let ordered = if field_type == FieldType::Untyped { FieldType::Number } else { field_type };
         match (name, field_type) {
             ("is", _) => {
                 let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-                let key = |field_value: FieldValue| {
-                    if let FieldValue::Number(it) = field_value {
-                        as_number(it)
-                    } else {
-                        field_value.folded()
-                    }
+                let key = |value: FieldValue| {
+                    if let FieldValue::Number(it) = value { number_key(it) } else { value.folded() }
                 };
                 values
                     .iter()
-                    .map(|value| field_value(value, field_type).map(key))
+                    .map(|value| parse_value(value, field_type).map(key))
                     .collect::<Result<_, _>>()
                     .map(Self::Is)
             }
-            ("contains", FieldType::Text | FieldType::Anything) => {
-                Ok(Self::Contains(field_value(value, FieldType::Text)?.folded()))
+            ("contains", FieldType::Text | FieldType::Untyped) => {
+                Ok(Self::Contains(parse_value(value, FieldType::Text)?.folded()))
             }
             ("at_least" | "at_most" | "contains", FieldType::Flag)
             | ("at_least" | "at_most", FieldType::Text) => Err(type_mismatch(name, field)),
-            ("at_least", _) => field_value(value, ordered).map(Self::AtLeast),
-            ("at_most", _) => field_value(value, ordered).map(Self::AtMost),
+            ("at_least", _) => parse_value(value, ordered).map(Self::AtLeast),
+            ("at_most", _) => parse_value(value, ordered).map(Self::AtMost),
             ("within_days", FieldType::Time) => match value.as_u64() {
                 Some(days @ ..=MAX_DAYS) => Ok(Self::WithinDays(TimeDelta::days(days as i64))),
                 _ => {
@@ -201,32 +195,32 @@ impl Test {
 }
 
 /// A number as `is` keeps it, which no folded text can be.
-fn as_number(number: Decimal) -> String {
+fn number_key(number: Decimal) -> String {
     format!(" {}", number.normalize())
 }
 
-fn type_mismatch(test: &str, field: &Field) -> String {
+fn type_mismatch(test: &str, field: &ProductField) -> String {
     format!("the test `{test}` does not fit the field `{field}`")
 }
 
 /// The value as a field holds it, or what it should have been.
-fn typed(value: &Value, field_type: FieldType) -> Result<FieldValue, &'static str> {
-    let field_value = FieldValue::one(value);
-    let number = || field_value.as_ref()?.number();
+fn coerce(value: &Value, field_type: FieldType) -> Result<FieldValue, &'static str> {
+    let parsed = FieldValue::one(value);
+    let number = || parsed.as_ref()?.number();
     let time = || {
         let text = value.as_str()?;
         text.parse().or_else(|_| format!("{text}T00:00:00Z").parse()).ok()
     };
     match field_type {
         FieldType::Number => number().map(FieldValue::Number).ok_or("a number"),
-        FieldType::Workload => number()
+        FieldType::Fraction => number()
             .filter(|it| (Decimal::ZERO..=Decimal::ONE).contains(it))
             .map(FieldValue::Number)
             .ok_or("a number from 0 to 1"),
         FieldType::Flag => value.as_bool().map(FieldValue::Flag).ok_or("true or false"),
         FieldType::Time => time().map(FieldValue::Time).ok_or("a date or an RFC 3339 time"),
-        FieldType::Text => field_value.filter(|_| value.is_string()).ok_or("text"),
-        FieldType::Anything => field_value.ok_or("text, a number, true or false"),
+        FieldType::Text => parsed.filter(|_| value.is_string()).ok_or("text"),
+        FieldType::Untyped => parsed.ok_or("text, a number, true or false"),
     }
 }
 

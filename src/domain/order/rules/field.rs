@@ -18,8 +18,8 @@ const FIELDS: &str = "name, price, discount, brand, tags, in_stock, variants_in_
 /// `attributes.NAME`, `options.NAME` or `{"metric": "sales", "days": 30}`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "Value", into = "Value")]
-#[schema(as = ProductField, value_type = Value)]
-pub struct Field(FieldKind);
+#[schema(value_type = Value)]
+pub struct ProductField(FieldKind);
 
 #[derive(Debug, Clone, PartialEq)]
 enum FieldKind {
@@ -36,7 +36,7 @@ enum FieldKind {
     Total(RecentTotal),
 }
 
-const PLAIN: [(&str, FieldKind); 8] = [
+const BUILT_IN: [(&str, FieldKind); 8] = [
     ("name", FieldKind::Name),
     ("price", FieldKind::Price),
     ("discount", FieldKind::Discount),
@@ -61,11 +61,11 @@ pub(super) enum FieldType {
     Text,
     Number,
     /// From 0 to 1.
-    Workload,
+    Fraction,
     Flag,
     Time,
     /// Text that may mean a number, as files give attributes and sizes.
-    Anything,
+    Untyped,
 }
 
 #[derive(Debug, Clone, PartialEq, PartialOrd, Serialize)]
@@ -77,20 +77,20 @@ pub(super) enum FieldValue {
     Time(Time),
 }
 
-impl Field {
+impl ProductField {
     pub(super) fn field_type(&self) -> FieldType {
         match self.0 {
             FieldKind::Name | FieldKind::Brand | FieldKind::Tags => FieldType::Text,
             FieldKind::Price | FieldKind::Total(_) => FieldType::Number,
-            FieldKind::Discount | FieldKind::VariantsInStock => FieldType::Workload,
+            FieldKind::Discount | FieldKind::VariantsInStock => FieldType::Fraction,
             FieldKind::InStock => FieldType::Flag,
             FieldKind::LaunchedAt => FieldType::Time,
-            FieldKind::Attribute(_) | FieldKind::Option(_) => FieldType::Anything,
+            FieldKind::Attribute(_) | FieldKind::Option(_) => FieldType::Untyped,
         }
     }
 
     /// As `sort` has it: the newest first, and the highest total.
-    pub(super) fn descends_by_default(&self) -> bool {
+    pub(super) fn is_descending_by_default(&self) -> bool {
         matches!(self.0, FieldKind::LaunchedAt | FieldKind::Total(_))
     }
 
@@ -102,7 +102,7 @@ impl Field {
     }
 
     /// None if it is missing, and several if it is a list.
-    pub(super) fn of(&self, product: &Product, inputs: &RuleInputs) -> Vec<FieldValue> {
+    pub(super) fn values(&self, product: &Product, inputs: &RuleInputs) -> Vec<FieldValue> {
         let card = &product.card;
         let attribute =
             |name: &str| product.attributes.get(name).map_or(vec![], FieldValue::all_in);
@@ -181,7 +181,7 @@ impl fmt::Display for FieldValue {
     }
 }
 
-impl TryFrom<Value> for Field {
+impl TryFrom<Value> for ProductField {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
@@ -199,26 +199,26 @@ impl TryFrom<Value> for Field {
                 Some(FieldKind::Attribute(name.into()))
             }
             Some(("options", name)) if !name.is_empty() => Some(FieldKind::Option(name.into())),
-            _ => PLAIN.into_iter().find(|(plain, _)| *plain == name).map(|(_, kind)| kind),
+            _ => BUILT_IN.into_iter().find(|(plain, _)| *plain == name).map(|(_, kind)| kind),
         };
         kind.map(Self).ok_or_else(unknown)
     }
 }
 
-impl From<Field> for Value {
-    fn from(Field(kind): Field) -> Self {
+impl From<ProductField> for Value {
+    fn from(ProductField(kind): ProductField) -> Self {
         match kind {
             FieldKind::Attribute(name) => json!(format!("attributes.{name}")),
             FieldKind::Option(name) => json!(format!("options.{name}")),
             FieldKind::Total(total) => json!(total),
             plain => {
-                json!(PLAIN.into_iter().find(|(_, kind)| *kind == plain).map(|(name, _)| name))
+                json!(BUILT_IN.into_iter().find(|(_, kind)| *kind == plain).map(|(name, _)| name))
             }
         }
     }
 }
 
-impl fmt::Display for Field {
+impl fmt::Display for ProductField {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (&self.0, Value::from(self.clone())) {
             (FieldKind::Total(RecentTotal { metric, days }), _) => {

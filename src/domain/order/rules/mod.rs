@@ -12,7 +12,7 @@ use rust_decimal::Decimal;
 use crate::domain::{CategoryId, Product, ProductId, Score, Time};
 
 pub use condition::Condition;
-pub use field::{Field, RecentTotal};
+pub use field::{ProductField, RecentTotal};
 pub use ranking::Ranking;
 pub use recipe::{Every, RankKey, RankKeys, Recipe};
 

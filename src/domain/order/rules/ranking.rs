@@ -20,7 +20,7 @@ pub struct Ranking {
 }
 
 impl Measure<'_> {
-    fn take(&self, product: &Product, inputs: &RuleInputs) -> (Option<SortKey>, Value) {
+    fn evaluate(&self, product: &Product, inputs: &RuleInputs) -> (Option<SortKey>, Value) {
         let number = |number: i64| Some(SortKey::Number(number.into()));
         match self {
             Self::Matches(condition) => {
@@ -33,22 +33,20 @@ impl Measure<'_> {
             }
             // A list counts as its least item.
             Self::Field(field) => {
-                let keyed = field.of(product, inputs).into_iter().filter_map(|field_value| {
-                    let key = match (&field_value, field_value.number()) {
+                let keyed = field.values(product, inputs).into_iter().filter_map(|value| {
+                    let key = match (&value, value.number()) {
                         (FieldValue::Flag(flag), _) => number((*flag).into()),
                         (FieldValue::Time(time), _) => number(time.timestamp_micros()),
                         (_, Some(number)) if field.field_type() != FieldType::Text => {
                             Some(SortKey::Number(number))
                         }
-                        _ => SortKey::of_text(field_value.to_string().trim()),
+                        _ => SortKey::of_text(value.to_string().trim()),
                     };
-                    Some((key?, field_value))
+                    Some((key?, value))
                 });
                 keyed
                     .min_by(|a, b| a.0.cmp(&b.0))
-                    .map_or((None, Value::Null), |(key, field_value)| {
-                        (Some(key), json!(field_value))
-                    })
+                    .map_or((None, Value::Null), |(key, value)| (Some(key), json!(value)))
             }
         }
     }
@@ -61,7 +59,7 @@ impl Ranking {
 
     pub fn measure(&mut self, product: &Product, inputs: &RuleInputs) {
         let measures = self.keys.0.iter().flat_map(RankKey::measures);
-        let measured = measures.map(|(measure, ..)| measure.take(product, inputs));
+        let measured = measures.map(|(measure, ..)| measure.evaluate(product, inputs));
         self.measured.insert(product.card.id.clone(), measured.collect());
     }
 
@@ -80,8 +78,8 @@ impl Ranking {
             (0..).map(|n| rows.iter().map(move |row| row.and_then(|row| row[n].0.as_ref())));
         let scores = self.keys.0.iter().map(|key| {
             let mut sums = vec![Decimal::ZERO; rows.len()];
-            for ((_, descends, weight), column) in key.measures().into_iter().zip(&mut columns) {
-                let percentiles = percentiles(&column.collect::<Vec<_>>(), descends);
+            for ((_, descending, weight), column) in key.measures().into_iter().zip(&mut columns) {
+                let percentiles = percentiles(&column.collect::<Vec<_>>(), descending);
                 sums.iter_mut()
                     .zip(percentiles)
                     .for_each(|(sum, it)| *sum += weight * Decimal::from(it));
@@ -99,11 +97,11 @@ impl Ranking {
 
 /// For each value, twice how many others it beats, plus how many it ties with. That is its
 /// percentile, scaled to whole numbers so that equal sums tie exactly. A missing value is the worst.
-fn percentiles(values: &[Option<&SortKey>], descends: bool) -> Vec<usize> {
+fn percentiles(values: &[Option<&SortKey>], descending: bool) -> Vec<usize> {
     let mut worst_first: Vec<_> = (0..values.len()).collect();
     worst_first.sort_unstable_by(|&a, &b| {
         let (a, b) = (values[a], values[b]);
-        a.is_some().cmp(&b.is_some()).then(if descends { a.cmp(&b) } else { b.cmp(&a) })
+        a.is_some().cmp(&b.is_some()).then(if descending { a.cmp(&b) } else { b.cmp(&a) })
     });
     let (mut percentiles, mut beaten) = (vec![0; values.len()], 0);
     for tied in worst_first.chunk_by(|&a, &b| values[a] == values[b]) {

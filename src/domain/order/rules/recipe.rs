@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 
-use super::{Condition, Dependencies, Field, field::FieldValue};
+use super::{Condition, Dependencies, ProductField, field::FieldValue};
 use crate::domain::{CategoryId, RecipeId, Time, leaders::period::Period, order::sort::Direction};
 
 const MAX_KEYS: usize = 10;
@@ -52,7 +52,7 @@ pub struct RankKey {
     last: Option<Condition>,
     /// Missing values come last.
     #[serde(skip_serializing_if = "Option::is_none")]
-    by: Option<Field>,
+    by: Option<ProductField>,
     /// Goes with `by`.
     #[serde(skip_serializing_if = "Option::is_none")]
     order: Option<Direction>,
@@ -67,7 +67,7 @@ pub struct RankKey {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ingredient {
-    by: Field,
+    by: ProductField,
     #[serde(skip_serializing_if = "Option::is_none")]
     order: Option<Direction>,
     /// Defaults to 1.
@@ -79,7 +79,7 @@ pub struct Ingredient {
 /// One thing that a key measures. A blend has several.
 pub(super) enum Measure<'a> {
     Matches(&'a Condition),
-    Field(&'a Field),
+    Field(&'a ProductField),
     Place(&'a CategoryId),
 }
 
@@ -177,8 +177,9 @@ impl RankKey {
     /// Each with whether the greatest comes first, and its weight.
     pub(super) fn measures(&self) -> Vec<(Measure<'_>, bool, Decimal)> {
         let field = |by, order: Option<Direction>, weight| {
-            let descends = order.map_or(Field::descends_by_default(by), |it| it == Direction::Desc);
-            (Measure::Field(by), descends, weight)
+            let descending = order
+                .map_or(ProductField::is_descending_by_default(by), |it| it == Direction::Desc);
+            (Measure::Field(by), descending, weight)
         };
         let blended = self.blend.iter().flatten().map(|Ingredient { by, order, weight }| {
             let weight =

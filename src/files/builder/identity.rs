@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use crate::domain::{ProductId, catalog::delta::ListedProduct};
 use crate::files::problem::quoted;
 use crate::files::record::Record;
-use crate::files::{Field, guard::unguard, values};
+use crate::files::{Field, formula_guard::unguard, values};
 
 #[derive(Default)]
-pub struct Identities {
+pub struct ProductIndex {
     by_id: HashMap<ProductId, usize>,
     by_external_id: HashMap<Box<str>, usize>,
 }
 
-impl Identities {
+impl ProductIndex {
     pub fn find(&self, id: &ProductId) -> Option<usize> {
         self.by_id.get(id).copied()
     }
@@ -25,29 +25,31 @@ impl Identities {
 
     /// The row's id and external id. A product whose SKU is missing, or is another's already, goes
     /// by its external id, as `id:44`.
-    pub fn of<'a>(
+    pub fn identify<'a>(
         &self,
         record: &mut Record<'a>,
         products: &[ListedProduct],
     ) -> (Option<ProductId>, Option<&'a str>) {
-        let external_id = record.code(Field::ExternalId).map(values::bare_number);
+        let external_id = record.code(Field::ExternalId).map(values::trim_number);
         let id: Option<ProductId> = record.get(Field::Id, values::id);
         if id.is_none() && record.is_filled(Field::Id) {
             return (None, None);
         }
         let numbered = external_id.and_then(|number| format!("id:{number}").parse().ok());
-        let is_anothers = |id: &ProductId| {
-            let theirs = self.find(id).and_then(|index| products[index].external_id());
-            external_id.is_some() && theirs.is_some() && theirs != external_id
+        let is_taken = |id: &ProductId| {
+            let other_external_id = self.find(id).and_then(|index| products[index].external_id());
+            external_id.is_some() && other_external_id.is_some() && other_external_id != external_id
         };
-        let id = id.filter(|id| !is_anothers(id)).or(numbered).or_else(|| former_id(record));
+        let id = id.filter(|id| !is_taken(id)).or(numbered).or_else(|| former_id(record));
         let first = external_id.and_then(|id| self.by_external_id.get(id)).map(|&at| &products[at]);
         match (&id, first) {
-            (None, _) => record.fault(Field::Id, "the row has no id"),
+            (None, _) => record.add_error(Field::Id, "the row has no id"),
             (Some(id), Some(first)) if *id != first.id => {
                 let (line, other) = (first.line, quoted(first.id.as_ref()));
-                record
-                    .fault(Field::ExternalId, format!("line {line} gives {other} the same value"));
+                record.add_error(
+                    Field::ExternalId,
+                    format!("line {line} gives {other} the same value"),
+                );
             }
             _ => {}
         }
@@ -57,6 +59,6 @@ impl Identities {
 
 /// The id that the product has if it was stored with neither a SKU nor an external id.
 pub fn former_id(record: &Record<'_>) -> Option<ProductId> {
-    let goes_by_name = record.layout.format.name_may_be_id && !record.is_filled(Field::Id);
-    unguard(record.raw(Field::Name).filter(|_| goes_by_name)?).parse().ok()
+    let uses_name = record.layout.format.name_may_be_id && !record.is_filled(Field::Id);
+    unguard(record.raw(Field::Name).filter(|_| uses_name)?).parse().ok()
 }

@@ -3,11 +3,11 @@
 use std::{collections::HashSet, rc::Rc};
 
 use crate::domain::ProductEdit;
-use crate::domain::catalog::{Options, VariantEdit, delta::ListedProduct};
-use crate::files::formats::{List, Variants};
-use crate::files::offer::Terms;
+use crate::domain::catalog::{VariantEdit, VariantOptions, delta::ListedProduct};
+use crate::files::formats::{ListSyntax, VariantStyle};
+use crate::files::offer::Offer;
 use crate::files::record::Record;
-use crate::files::{Field, guard::unguard, values};
+use crate::files::{Field, formula_guard::unguard, values};
 
 /// The names of a product's options, which most formats have only in its first row.
 pub type OptionNames = Rc<[String]>;
@@ -19,9 +19,9 @@ impl Record<'_> {
         if names.clone().eq(last.iter()) { last.clone() } else { names.map(Into::into).collect() }
     }
 
-    pub(super) fn variant(&mut self, terms: &Terms, names: &[String]) -> VariantEdit {
-        let (price, compare_at_price) = terms.prices();
-        let is_linked = self.layout.variants == Variants::Linked;
+    pub(super) fn variant(&mut self, offer: &Offer, names: &[String]) -> VariantEdit {
+        let (price, compare_at_price) = offer.prices();
+        let is_linked = self.layout.variants == VariantStyle::Linked;
         let is_id =
             self.layout.columns(Field::Sku).first() == self.layout.columns(Field::Id).first();
         let sku = match is_linked && !self.layout.has(Field::Sku) {
@@ -32,9 +32,9 @@ impl Record<'_> {
         };
         let variant = VariantEdit {
             sku: sku.map(Into::into),
-            price: self.stated(Field::Price, price),
-            compare_at_price: self.states_discounts().then_some(compare_at_price),
-            in_stock: terms.in_stock,
+            price: self.as_edit(Field::Price, price),
+            compare_at_price: self.has_discount_cells().then_some(compare_at_price),
+            in_stock: offer.in_stock,
             options: self.options(names),
         };
         self.check(&variant);
@@ -42,7 +42,7 @@ impl Record<'_> {
     }
 
     /// `None` if the file has no columns for them.
-    fn options(&self, names: &[String]) -> Option<Options> {
+    fn options(&self, names: &[String]) -> Option<VariantOptions> {
         let layout = self.layout;
         if layout.options.is_empty() && !layout.has(Field::Choice) && !layout.has(Field::Choices) {
             return None;
@@ -62,7 +62,7 @@ impl Record<'_> {
         pairs.extend(
             self.filled(Field::Choice).map(|column| (layout.header_of(column), text(column))),
         );
-        pairs.extend(self.raw(Field::Choices).map(choices).unwrap_or_default());
+        pairs.extend(self.raw(Field::Choices).map(parse_choices).unwrap_or_default());
         let clean = |text: &str| self.unescape(text.trim()).replace("\\,", ",").replace('\0', "");
         // Shopify's stand-in for a product without options.
         pairs.retain(|&pair| pair != ("Title", "Default Title"));
@@ -72,16 +72,16 @@ impl Record<'_> {
     }
 
     /// The variants or members of a group that the row names, each with its options.
-    pub(super) fn children(&mut self, field: Field) -> Vec<(String, Options)> {
+    pub(super) fn children(&mut self, field: Field) -> Vec<(String, VariantOptions)> {
         let Some(text) = self.text(field) else { return vec![] };
         if !text.contains("sku=") {
             // Magento puts a quantity after each.
             let sku = |item: String| item.split('=').next().unwrap_or_default().to_owned();
-            let items = values::list(text, List::Between(",")).into_iter();
-            return items.map(|item| (sku(item), Options::default())).collect();
+            let items = values::list(text, ListSyntax::Between(",")).into_iter();
+            return items.map(|item| (sku(item), VariantOptions::default())).collect();
         }
         let child = |text| {
-            let mut pairs = assignments(text);
+            let mut pairs = parse_key_values(text);
             let (_, sku) = pairs.remove(pairs.iter().position(|(name, _)| *name == "sku")?);
             pairs.retain(|(name, value)| {
                 !(name.is_empty() || value.is_empty() || *name == "default")
@@ -99,7 +99,7 @@ fn without_swatch(value: &str) -> &str {
 }
 
 /// As in `sku=TEE-S,size=1,5 l`, where a comma may be part of a value.
-fn assignments(text: &str) -> Vec<(&str, &str)> {
+fn parse_key_values(text: &str) -> Vec<(&str, &str)> {
     let mut pairs = Vec::new();
     let mut rest = text;
     while let Some((before, value)) = rest.rsplit_once('=') {
@@ -111,7 +111,7 @@ fn assignments(text: &str) -> Vec<(&str, &str)> {
 }
 
 /// BigCommerce's `Type=Swatch|Name=Color|Value=Red[#f00]Type=…`, or its older `[S]Size=M,[CS]Color=Red:#f00`.
-fn choices(text: &str) -> Vec<(&str, &str)> {
+fn parse_choices(text: &str) -> Vec<(&str, &str)> {
     let pairs: Vec<_> = match text.strip_prefix('[') {
         Some(older) => {
             older.split(",[").filter_map(|one| one.split_once(']')?.1.split_once('=')).collect()
@@ -126,7 +126,7 @@ fn choices(text: &str) -> Vec<(&str, &str)> {
 }
 
 /// A variant that the shop has switched off cannot be bought at any price.
-pub fn switch_off(variant: &mut VariantEdit) {
+pub fn disable(variant: &mut VariantEdit) {
     (variant.price, variant.compare_at_price) = (Some(None), Some(None));
     variant.in_stock = Some(false);
 }
@@ -136,7 +136,7 @@ pub fn is_named(variant: &VariantEdit) -> bool {
 }
 
 /// A first row with neither a SKU nor options is just its product, until a second makes it a variant.
-pub fn unfold(product: &mut ListedProduct) {
+pub fn promote_to_variant(product: &mut ListedProduct) {
     let ProductEdit { price, compare_at_price, in_stock, ref variants, .. } = product.edit;
     if !matches!(variants, Some(Some(_))) && (price.flatten().is_some() || in_stock.is_some()) {
         add(product, VariantEdit { price, compare_at_price, in_stock, ..VariantEdit::default() });
@@ -152,13 +152,13 @@ pub fn add(product: &mut ListedProduct, variant: VariantEdit) {
 
 /// Leaves the product's price and stock to its variants, as far as they state them. A price that
 /// is the base of theirs stays, as that is the one which the shop's lists show.
-pub fn settle(product: &mut ListedProduct, file_knows_variants: bool, has_base_price: bool) {
+pub fn finalize(product: &mut ListedProduct, file_knows_variants: bool, has_base_price: bool) {
     let edit = &mut product.edit;
     let keeps_price = has_base_price && edit.price.flatten().is_some();
     let Some(Some(variants)) = &mut edit.variants else { return };
-    drop_repeats(variants);
+    dedup(variants);
     if let [only] = &mut variants[..]
-        && only.options.as_ref().is_none_or(Options::is_empty)
+        && only.options.as_ref().is_none_or(VariantOptions::is_empty)
     {
         edit.price = only.price.filter(Option::is_some).or(edit.price);
         edit.compare_at_price = only.compare_at_price.or(edit.compare_at_price);
@@ -180,7 +180,7 @@ pub fn settle(product: &mut ListedProduct, file_knows_variants: bool, has_base_p
 }
 
 /// A variant may have a row for each of its categories, or for each place where it is stocked.
-fn drop_repeats(variants: &mut Vec<VariantEdit>) {
+fn dedup(variants: &mut Vec<VariantEdit>) {
     if variants.len() < 2 {
         return;
     }

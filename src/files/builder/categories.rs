@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::domain::CategoryId;
 use crate::domain::catalog::delta::{ListedCategory, ListedMember, ListedProduct, category_key};
-use crate::files::formats::List;
+use crate::files::formats::ListSyntax;
 use crate::files::layout::Layout;
 use crate::files::problem::quoted;
 use crate::files::record::Record;
@@ -13,11 +13,11 @@ use crate::files::{
 };
 
 #[derive(Default)]
-pub struct Categories {
+pub struct CategoryBuilder {
     list: Vec<ListedCategory>,
-    index: HashMap<Key, usize>,
+    index: HashMap<CategoryKey, usize>,
     /// Rows that someone added to an export, with the category's name if they gave it.
-    typed_in: Vec<(ListedMember, Option<String>)>,
+    rows_without_id: Vec<(ListedMember, Option<String>)>,
     /// The collection of the last row.
     last: Option<usize>,
     members: usize,
@@ -25,14 +25,14 @@ pub struct Categories {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Key {
+enum CategoryKey {
     Name(String),
     Id(CategoryId),
     /// The caller names the category.
     Given,
 }
 
-impl Categories {
+impl CategoryBuilder {
     pub fn add(&mut self, product: usize, record: &mut Record<'_>, options: &ReadOptions) {
         let member = member(product, record);
         let id: Option<CategoryId> = record.get(Field::CategoryId, values::id);
@@ -43,24 +43,24 @@ impl Categories {
         let text = record.text(Field::Category);
 
         let keys = if options.category.is_some() {
-            vec![(Key::Given, String::new())]
+            vec![(CategoryKey::Given, String::new())]
         } else if let Some(id) = id.clone() {
             let name = text.map_or_else(|| id.to_string(), str::to_owned);
-            vec![(Key::Id(id), name)]
+            vec![(CategoryKey::Id(id), name)]
         } else if record.layout.has(Field::CategoryId) {
-            return self.typed_in.push((member, text.map(category_key)));
+            return self.rows_without_id.push((member, text.map(category_key)));
         } else {
-            let given = options.category_separator.as_deref().map(List::Between);
+            let given = options.category_separator.as_deref().map(ListSyntax::Between);
             let list = given.unwrap_or(record.layout.format.categories);
             let names = text.map(|text| values::list(&record.unescape(text), list));
             let names = names.unwrap_or_default().into_iter();
-            names.map(|name| (Key::Name(category_key(&name)), name)).collect()
+            names.map(|name| (CategoryKey::Name(category_key(&name)), name)).collect()
         };
         if keys.is_empty() && member.position.is_some() {
-            record.fault(Field::Category, "the row has a position but no category");
+            record.add_error(Field::Category, "the row has a position but no category");
         }
         for (key, name) in keys {
-            let index = self.open(key, name, record);
+            let index = self.get_or_insert(key, name, record);
             let category = &mut self.list[index];
             category.id = category.id.take().or_else(|| id.clone());
             // Rows pasted from a newer export do not make the others any newer.
@@ -82,13 +82,13 @@ impl Categories {
         let id: Option<CategoryId> = handle.and_then(|handle| handle.parse().ok());
         let name = record.text(Field::Category).map(str::to_owned);
         let key = match &id {
-            _ if options.category.is_some() => Some(Key::Given),
-            Some(id) => Some(Key::Id(id.clone())),
-            None => handle.or(name.as_deref()).map(category_key).map(Key::Name),
+            _ if options.category.is_some() => Some(CategoryKey::Given),
+            Some(id) => Some(CategoryKey::Id(id.clone())),
+            None => handle.or(name.as_deref()).map(category_key).map(CategoryKey::Name),
         };
         let name = name.or(handle.map(Into::into)).unwrap_or_default();
-        let Some(index) = key.map(|key| self.open(key, name, record)).or(self.last) else {
-            return record.fault(Field::CategoryId, "the row has no collection");
+        let Some(index) = key.map(|key| self.get_or_insert(key, name, record)).or(self.last) else {
+            return record.add_error(Field::CategoryId, "the row has no collection");
         };
         self.last = Some(index);
         let collection = &mut self.list[index];
@@ -98,10 +98,10 @@ impl Categories {
         self.members += 1;
     }
 
-    fn open(&mut self, key: Key, name: String, record: &mut Record<'_>) -> usize {
+    fn get_or_insert(&mut self, key: CategoryKey, name: String, record: &mut Record<'_>) -> usize {
         *self.index.entry(key).or_insert_with(|| {
             if let Err(cause) = values::check_label(&name) {
-                record.fault(Field::Category, cause);
+                record.add_error(Field::Category, cause);
             }
             self.list.push(ListedCategory { name, ..ListedCategory::default() });
             self.list.len() - 1
@@ -109,12 +109,12 @@ impl Categories {
     }
 
     /// A row typed into an export belongs to the category that it names, or else to the only one.
-    pub fn close_sheet(&mut self, layout: &Layout, problems: &mut FileErrors) {
+    pub fn finish_sheet(&mut self, layout: &Layout, problems: &mut FileErrors) {
         self.position_header = layout.header_for(Field::Position).map(Into::into);
         let by_name: HashMap<_, _> =
             self.list.iter().map(|category| category_key(&category.name)).zip(0..).collect();
         let only = (self.list.len() == 1).then_some(0);
-        for (member, name) in self.typed_in.drain(..) {
+        for (member, name) in self.rows_without_id.drain(..) {
             match name.map_or(only, |name| by_name.get(&name).copied()) {
                 Some(index) => self.list[index].members.push(member),
                 None => problems.add(
@@ -129,7 +129,7 @@ impl Categories {
     pub fn check_size(&self) -> Result<(), Rejection> {
         let excess = if self.list.len() > MAX_CATEGORIES {
             format!("{MAX_CATEGORIES} categories")
-        } else if self.members + self.typed_in.len() > MAX_MEMBERS {
+        } else if self.members + self.rows_without_id.len() > MAX_MEMBERS {
             format!("{MAX_MEMBERS} places in categories")
         } else {
             return Ok(());
@@ -148,11 +148,11 @@ impl Categories {
         let id = |member: &ListedMember| quoted(products[member.product].id.as_ref());
         for ListedCategory { members, is_collection, .. } in &mut self.list {
             members.sort_by_key(|member| (member.product, member.position.is_none()));
-            members.dedup_by(|again, first| {
-                let is_repeat = again.product == first.product;
-                if is_repeat && again.position.is_some() && again.position != first.position {
+            members.dedup_by(|later, first| {
+                let is_repeat = later.product == first.product;
+                if is_repeat && later.position.is_some() && later.position != first.position {
                     problems.add(
-                        again.line,
+                        later.line,
                         column,
                         format!("line {} gives {} another position", first.line, id(first)),
                     );

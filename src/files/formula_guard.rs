@@ -20,15 +20,15 @@ const MONTHS: [&str; 12] = [
 /// The CSV cell for a user's text: with an apostrophe in front if a spreadsheet would take it for a
 /// formula or write it back differently. An import takes the apostrophe off again.
 pub fn as_text(text: &str) -> Cow<'_, str> {
-    if is_at_risk(text) { format!("'{text}").into() } else { text.into() }
+    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 
 /// The text that a cell stands for: the inverse of [`as_text`], less any padding.
 pub fn unguard(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| is_at_risk(text)).unwrap_or_else(|| cell.trim())
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or_else(|| cell.trim())
 }
 
-fn is_at_risk(text: &str) -> bool {
+fn needs_guard(text: &str) -> bool {
     // Looking past apostrophes makes `'=1` differ from the guarded form of `=1`.
     let text = text.trim_start_matches('\'');
     text.starts_with(['=', '+', '-', '@', '#', '＝', '＋', '－', '＠'])

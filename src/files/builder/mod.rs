@@ -6,17 +6,17 @@ mod identity;
 mod links;
 mod variants;
 
-use categories::Categories;
-use details::Details;
-use identity::Identities;
-use links::Links;
+use categories::CategoryBuilder;
+use details::RowDetails;
+use identity::ProductIndex;
+use links::VariantLinks;
 use variants::OptionNames;
 
-use super::formats::Variants;
+use super::formats::VariantStyle;
 use super::layout::Layout;
 use super::notes::Note;
-use super::offer::Terms;
-use super::record::{Context, Record};
+use super::offer::Offer;
+use super::record::{ReadContext, Record};
 use super::table::Row;
 use super::words::{self, Visibility};
 use super::{Field, MAX_PRODUCTS, MAX_VARIANT_ROWS, ReadOptions, Rejection, values};
@@ -27,37 +27,37 @@ use crate::domain::{ProductEdit, ProductId};
 /// Products whose variants a file may lack, though they have some.
 const KINDS_WITH_VARIANTS: &str = "variable|configurable|grouped";
 
-pub struct Fold<'a> {
+pub struct DeltaBuilder<'a> {
     options: &'a ReadOptions,
     products: Vec<ListedProduct>,
     /// For each product, in formats where later rows go by its first.
-    heads: Vec<Head>,
+    first_rows: Vec<FirstRow>,
     /// The product of the last row.
     last: Option<usize>,
-    identities: Identities,
-    links: Links,
-    categories: Categories,
+    product_index: ProductIndex,
+    links: VariantLinks,
+    categories: CategoryBuilder,
     variant_rows: usize,
     knows_variants: bool,
     covers: Covers,
 }
 
-struct Head {
+struct FirstRow {
     option_names: OptionNames,
     /// Where variants state only how they differ from these.
-    terms: Option<Box<Terms>>,
+    offer: Option<Box<Offer>>,
 }
 
-impl<'a> Fold<'a> {
+impl<'a> DeltaBuilder<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
         Self {
             options,
             products: Vec::new(),
-            heads: Vec::new(),
+            first_rows: Vec::new(),
             last: None,
-            identities: Identities::default(),
-            links: Links::default(),
-            categories: Categories::default(),
+            product_index: ProductIndex::default(),
+            links: VariantLinks::default(),
+            categories: CategoryBuilder::default(),
             variant_rows: 0,
             knows_variants: false,
             covers: Covers::default(),
@@ -69,7 +69,7 @@ impl<'a> Fold<'a> {
         &mut self,
         layout: &Layout,
         rows: impl Iterator<Item = Result<Row, Rejection>>,
-        context: &mut Context,
+        context: &mut ReadContext,
     ) -> Result<(), Rejection> {
         let has_categories = layout.has(Field::Category) && self.options.category.is_none()
             // An export of one category says nothing of the others.
@@ -80,13 +80,13 @@ impl<'a> Fold<'a> {
         } else if !self.covers.collections && self.options.category.is_none() {
             self.covers.collections = true;
             // They are the shop's categories, which a product's type only stands in for.
-            (self.categories, self.covers.categories) = (Categories::default(), false);
+            (self.categories, self.covers.categories) = (CategoryBuilder::default(), false);
         }
         for row in rows {
             let row = row?;
             let mut record = Record { row: &row, layout, context };
             // The header comes again where several exports were joined into one file.
-            if record.check_shape() && !row.has_same_text(&layout.header) {
+            if record.check_width() && !row.has_same_text(&layout.header) {
                 self.add_record(&mut record);
             }
             if self.products.len() > MAX_PRODUCTS || self.variant_rows > MAX_VARIANT_ROWS {
@@ -96,7 +96,7 @@ impl<'a> Fold<'a> {
             }
             self.categories.check_size()?;
         }
-        self.categories.close_sheet(layout, &mut context.problems);
+        self.categories.finish_sheet(layout, &mut context.problems);
         Ok(())
     }
 
@@ -109,7 +109,9 @@ impl<'a> Fold<'a> {
             if record.is_enabled() == Some(false) || is_hidden {
                 record.note(Note::StoreViewHides);
             }
-        } else if record.layout.variants == Variants::Below && !record.is(Field::Kind, "product") {
+        } else if record.layout.variants == VariantStyle::Below
+            && !record.is(Field::Kind, "product")
+        {
             self.add_below(record, kind.unwrap_or_default());
         } else if kind.map_or_else(|| names_other_parent(record), words::is_variant) {
             self.add_linked(record);
@@ -123,41 +125,41 @@ impl<'a> Fold<'a> {
         let id = record.raw(Field::Id).and_then(|id| id.parse().ok());
         record.is(Field::StoreView, "default|admin")
             && record.is_filled(Field::Name)
-            && id.is_some_and(|id| self.identities.find(&id).is_none())
+            && id.is_some_and(|id| self.product_index.find(&id).is_none())
     }
 
     fn add_product(&mut self, record: &mut Record<'_>) {
-        let (terms, currency) = record.terms();
+        let (offer, currency) = record.offer();
         let has_variant_rows =
-            matches!(record.layout.variants, Variants::Repeating | Variants::Continuing);
-        let goes_on = record.layout.variants == Variants::Continuing && !record.is_filled(Field::Id)
+            matches!(record.layout.variants, VariantStyle::Repeating | VariantStyle::Continuing);
+        let continues_last = record.layout.variants == VariantStyle::Continuing && !record.is_filled(Field::Id)
             // A platform names a product only in its first row.
             && (self.options.variants || !record.is_filled(Field::Name));
-        let (id, external_id) = match self.last.filter(|_| goes_on) {
+        let (id, external_id) = match self.last.filter(|_| continues_last) {
             Some(last) => (Some(self.products[last].id.clone()), None),
-            None => self.identities.of(record, &self.products),
+            None => self.product_index.identify(record, &self.products),
         };
         let Some(id) = id else { return };
-        let details = record.details(id, &terms, currency, self.options);
+        let details = record.details(id, &offer, currency, self.options);
         let is_variant = has_variant_rows && has_offer(record);
 
-        let known = self.identities.find(&details.product.id);
+        let known = self.product_index.find(&details.product.id);
         let index = match known {
             Some(index) => {
                 let first = &mut self.products[index];
                 if is_variant {
-                    variants::unfold(first);
+                    variants::promote_to_variant(first);
                 } else if !has_variant_rows {
                     details::check_agreement(first, &details.product, record);
                 }
                 details::merge(first, details.product);
                 index
             }
-            None => self.open(details, external_id, record, &terms),
+            None => self.add_new_product(details, external_id, record, &offer),
         };
         self.last = Some(index);
         if is_variant {
-            let variant = record.variant(&terms, &self.heads[index].option_names);
+            let variant = record.variant(&offer, &self.first_rows[index].option_names);
             if known.is_some() || variants::is_named(&variant) {
                 variants::add(&mut self.products[index], variant);
             }
@@ -167,15 +169,15 @@ impl<'a> Fold<'a> {
     }
 
     /// A product's first row.
-    fn open(
+    fn add_new_product(
         &mut self,
-        Details { mut product, is_enabled, visibility }: Details,
+        RowDetails { mut product, is_enabled, visibility }: RowDetails,
         external_id: Option<&str>,
         record: &mut Record<'_>,
-        terms: &Terms,
+        offer: &Offer,
     ) -> usize {
         product.former_id = identity::former_id(record);
-        if matches!(record.layout.variants, Variants::Linked | Variants::Below) {
+        if matches!(record.layout.variants, VariantStyle::Linked | VariantStyle::Below) {
             product.sku = record.code(Field::Sku).map(Into::into);
         }
         let edit = &mut product.edit;
@@ -185,8 +187,8 @@ impl<'a> Fold<'a> {
         } else if self.knows_variants {
             edit.variants = Some(None);
         }
-        let index = self.push(product, external_id, record, terms);
-        self.link(index, record, is_enabled, visibility);
+        let index = self.push(product, external_id, record, offer);
+        self.register_links(index, record, is_enabled, visibility);
         index
     }
 
@@ -195,22 +197,23 @@ impl<'a> Fold<'a> {
         mut product: ListedProduct,
         external_id: Option<&str>,
         record: &Record<'_>,
-        terms: &Terms,
+        offer: &Offer,
     ) -> usize {
         let variants = record.layout.variants;
-        if variants != Variants::Linked {
-            let last = self.heads.last().map(|head| head.option_names.clone()).unwrap_or_default();
-            let terms = (variants == Variants::Below).then(|| Box::new(*terms));
-            self.heads.push(Head { option_names: record.option_names(&last), terms });
+        if variants != VariantStyle::Linked {
+            let last =
+                self.first_rows.last().map(|head| head.option_names.clone()).unwrap_or_default();
+            let offer = (variants == VariantStyle::Below).then(|| Box::new(*offer));
+            self.first_rows.push(FirstRow { option_names: record.option_names(&last), offer });
         }
         product.edit.external_id = external_id.map(|id| Some(id.to_owned()));
-        self.identities.add(&product, self.products.len());
+        self.product_index.add(&product, self.products.len());
         self.products.push(product);
         self.products.len() - 1
     }
 
     /// Notes what other rows may call a new product, and which rows it calls its own.
-    fn link(
+    fn register_links(
         &mut self,
         index: usize,
         record: &mut Record<'_>,
@@ -224,26 +227,26 @@ impl<'a> Fold<'a> {
         let product = &self.products[index];
         let numbered = product.external_id().map(|number| format!("id:{number}"));
         let names = [Some(product.id.to_string()), product.sku.clone(), numbered];
-        self.links.name(index, names.into_iter().flatten());
+        self.links.add_names(index, names.into_iter().flatten());
         let children = record.children(Field::Children);
         self.variant_rows += children.len();
-        self.links.claim(index, children);
-        self.links.claim_parts(record.children(Field::Parts));
+        self.links.add_children(index, children);
+        self.links.add_bundle_parts(record.children(Field::Parts));
         if is_enabled == Some(false) {
             self.links.disabled.insert(index);
         }
-        if visibility == Some(Visibility::NotByItself) {
-            self.links.not_by_themselves.insert(index);
+        if visibility == Some(Visibility::VariantOnly) {
+            self.links.variant_only.insert(index);
         }
     }
 
     fn add_linked(&mut self, record: &mut Record<'_>) {
-        let (terms, _) = record.terms();
-        let mut variant = record.variant(&terms, &[]);
+        let (offer, _) = record.offer();
+        let mut variant = record.variant(&offer, &[]);
         // WooCommerce's -1 says that the product is a draft, and nothing of the variant.
-        let is_drafts = record.raw(Field::Published).map(values::bare_number) == Some("-1");
-        if record.is_enabled() == Some(false) && !is_drafts {
-            variants::switch_off(&mut variant);
+        let is_parent_draft = record.raw(Field::Published).map(values::trim_number) == Some("-1");
+        if record.is_enabled() == Some(false) && !is_parent_draft {
+            variants::disable(&mut variant);
         }
         let parent = record.text(Field::Parent).unwrap_or_default();
         self.links.attach(parent, variant, record.row.line, &mut self.products);
@@ -255,21 +258,21 @@ impl<'a> Fold<'a> {
         // Where the id is the platform's number, such a row has a number of its own.
         let is_numbered = record.layout.format.columns.iter().any(|one| one.0 == Field::ExternalId);
         let index = match record.raw(Field::Id).filter(|_| !is_numbered) {
-            Some(id) => id.parse().ok().and_then(|id| self.identities.find(&id)),
+            Some(id) => id.parse().ok().and_then(|id| self.product_index.find(&id)),
             None => self.last,
         };
-        if !words::is_variant(kind) && !words::is_among(kind, "image|media|video|rule") {
+        if !words::is_variant(kind) && !words::is_one_of(kind, "image|media|video|rule") {
             return record
-                .fault(Field::Kind, "the row is neither a product, a variant nor an image");
+                .add_error(Field::Kind, "the row is neither a product, a variant nor an image");
         }
         let Some(index) = index else { return record.note(Note::Orphan) };
-        let (product, Head { option_names, terms }) =
-            (&mut self.products[index], &self.heads[index]);
+        let (product, FirstRow { option_names, offer }) =
+            (&mut self.products[index], &self.first_rows[index]);
         if words::is_variant(kind) {
-            let terms = record.terms().0.under(&terms.as_deref().copied().unwrap_or_default());
-            let mut variant = record.variant(&terms, option_names);
+            let offer = record.offer().0.inherit(&offer.as_deref().copied().unwrap_or_default());
+            let mut variant = record.variant(&offer, option_names);
             if record.is_enabled() == Some(false) {
-                variants::switch_off(&mut variant);
+                variants::disable(&mut variant);
             }
             variants::add(product, variant);
             self.variant_rows += 1;
@@ -289,24 +292,25 @@ impl<'a> Fold<'a> {
     fn add_mention(&mut self, record: &mut Record<'_>) {
         let id: Option<ProductId> = record.get(Field::Id, values::id);
         let index = id.map(|id| {
-            self.identities.find(&id).unwrap_or_else(|| {
+            self.product_index.find(&id).unwrap_or_else(|| {
                 let product = ListedProduct {
                     line: record.row.line,
                     authority: Authority::Mention,
                     ..ListedProduct::new(id, ProductEdit::default())
                 };
                 let external_id = record.code(Field::ExternalId);
-                self.push(product, external_id, record, &Terms::default())
+                self.push(product, external_id, record, &Offer::default())
             })
         });
         self.categories.add_to_collection(index, record, self.options);
     }
 
-    pub fn finish(mut self, context: &mut Context) -> Delta {
+    pub fn finish(mut self, context: &mut ReadContext) -> Delta {
         let dropped = self.links.resolve(&mut self.products, &mut context.notes);
         for (index, product) in self.products.iter_mut().enumerate() {
-            let has_base_price = self.heads.get(index).is_some_and(|head| head.terms.is_some());
-            variants::settle(product, self.knows_variants, has_base_price);
+            let has_base_price =
+                self.first_rows.get(index).is_some_and(|head| head.offer.is_some());
+            variants::finalize(product, self.knows_variants, has_base_price);
             if matches!(&product.edit.variants, Some(Some(all)) if all.len() > MAX_VARIANTS) {
                 let cause = format!("the product has more than {MAX_VARIANTS} variants");
                 context.problems.add(product.line, None, cause);

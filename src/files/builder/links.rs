@@ -3,27 +3,27 @@
 use std::collections::{HashMap, HashSet};
 
 use super::variants;
-use crate::domain::catalog::{Options, VariantEdit, delta::ListedProduct};
+use crate::domain::catalog::{VariantEdit, VariantOptions, delta::ListedProduct};
 use crate::files::notes::{Note, Notes};
 
 #[derive(Default)]
-pub struct Links {
+pub struct VariantLinks {
     /// Products by their SKU or id, and by `id:` and their external id.
-    named: HashMap<String, usize>,
+    by_name: HashMap<String, usize>,
     /// Each variant with the name of its product, and its line.
-    waiting: Vec<(String, VariantEdit, u32)>,
+    unresolved: Vec<(String, VariantEdit, u32)>,
     /// Each product with the name of one of its variants, and that variant's options.
-    claims: Vec<(usize, String, Options)>,
+    child_refs: Vec<(usize, String, VariantOptions)>,
     /// What bundles are made of.
     parts: Vec<String>,
     /// Rows that are no products if another claims them.
-    pub not_by_themselves: HashSet<usize>,
+    pub variant_only: HashSet<usize>,
     pub disabled: HashSet<usize>,
 }
 
-impl Links {
-    pub fn name(&mut self, product: usize, names: impl IntoIterator<Item = String>) {
-        self.named.extend(names.into_iter().map(|name| (name, product)));
+impl VariantLinks {
+    pub fn add_names(&mut self, product: usize, names: impl IntoIterator<Item = String>) {
+        self.by_name.extend(names.into_iter().map(|name| (name, product)));
     }
 
     /// Of products that share a SKU, the nearest above is meant.
@@ -34,35 +34,36 @@ impl Links {
         line: u32,
         products: &mut [ListedProduct],
     ) {
-        match self.named.get(parent) {
+        match self.by_name.get(parent) {
             Some(&product) => variants::add(&mut products[product], variant),
-            None => self.waiting.push((parent.to_owned(), variant, line)),
+            None => self.unresolved.push((parent.to_owned(), variant, line)),
         }
     }
 
-    pub fn claim(&mut self, product: usize, children: Vec<(String, Options)>) {
-        self.claims.extend(children.into_iter().map(|(name, options)| (product, name, options)));
+    pub fn add_children(&mut self, product: usize, children: Vec<(String, VariantOptions)>) {
+        self.child_refs
+            .extend(children.into_iter().map(|(name, options)| (product, name, options)));
     }
 
-    pub fn claim_parts(&mut self, parts: Vec<(String, Options)>) {
+    pub fn add_bundle_parts(&mut self, parts: Vec<(String, VariantOptions)>) {
         self.parts.extend(parts.into_iter().map(|(name, _)| name));
     }
 
     /// Gives each product its variants. Returns the rows that turn out to be no products.
     pub fn resolve(self, products: &mut [ListedProduct], notes: &mut Notes) -> HashSet<usize> {
-        for (parent, variant, line) in self.waiting {
-            match self.named.get(&parent) {
+        for (parent, variant, line) in self.unresolved {
+            match self.by_name.get(&parent) {
                 Some(&product) => variants::add(&mut products[product], variant),
                 None => notes.add(Note::Orphan, line),
             }
         }
-        let mut claimed: HashSet<_> =
-            self.parts.iter().filter_map(|part| self.named.get(part).copied()).collect();
-        for claims in self.claims.chunk_by(|a, b| a.0 == b.0) {
-            let parent = claims[0].0;
-            describe(&mut products[parent], claims);
-            for (_, name, options) in claims {
-                let Some(&child) = self.named.get(name).filter(|&&child| child != parent) else {
+        let mut referenced: HashSet<_> =
+            self.parts.iter().filter_map(|part| self.by_name.get(part).copied()).collect();
+        for child_refs in self.child_refs.chunk_by(|a, b| a.0 == b.0) {
+            let parent = child_refs[0].0;
+            copy_options(&mut products[parent], child_refs);
+            for (_, name, options) in child_refs {
+                let Some(&child) = self.by_name.get(name).filter(|&&child| child != parent) else {
                     continue;
                 };
                 let ListedProduct { id, sku, edit, .. } = &products[child];
@@ -74,20 +75,21 @@ impl Links {
                     options: Some(options.clone()),
                 };
                 if self.disabled.contains(&child) {
-                    variants::switch_off(&mut variant);
+                    variants::disable(&mut variant);
                 }
                 variants::add(&mut products[parent], variant);
-                claimed.insert(child);
+                referenced.insert(child);
             }
         }
-        &claimed & &self.not_by_themselves
+        &referenced & &self.variant_only
     }
 }
 
 /// Gives their options to variants that named the product themselves.
-fn describe(product: &mut ListedProduct, claims: &[(usize, String, Options)]) {
+fn copy_options(product: &mut ListedProduct, child_refs: &[(usize, String, VariantOptions)]) {
     let Some(Some(variants)) = &mut product.edit.variants else { return };
-    let options: HashMap<_, _> = claims.iter().map(|(_, sku, options)| (sku, options)).collect();
+    let options: HashMap<_, _> =
+        child_refs.iter().map(|(_, sku, options)| (sku, options)).collect();
     for variant in variants {
         if let Some(&options) = variant.sku.as_ref().and_then(|sku| options.get(sku)) {
             variant.options = Some(options.clone());
