@@ -1,6 +1,6 @@
 -- Included by every script that works on a group. A group of keys in one hash slot holds one committed state:
 --
---   KEYS[1]    the seal: the shop's name and the state's stamp, then the size of every other key
+--   KEYS[1]    the meta key: the shop's name and the state's stamp, then the size of every other key
 --   KEYS[2]    a hash
 --   KEYS[3..]  sorted sets
 --
@@ -20,7 +20,7 @@ local function meta_value(stamp)
   return stamp .. '|' .. table.concat(sizes(1, #KEYS), ',')
 end
 
--- The stamp of the group in KEYS[first..last], or false unless it is whole; then its keys' sizes.
+-- The stamp of the group in KEYS[first..last], or false if it is incomplete; then its keys' sizes.
 local function stamp(first, last)
   local text = redis.pcall('GET', KEYS[first])
   if type(text) ~= 'string' then return false end
@@ -29,8 +29,8 @@ local function stamp(first, last)
   return stored_sizes == table.concat(found, ',') and stored_stamp, found
 end
 
--- Runs `write` if the group is at stamp `from`, and seals it as `to`. A failed script keeps its
--- earlier writes, so the seal is off meanwhile.
+-- Runs `write` if the group is at stamp `from`, and then stamps it `to`. A failed script keeps its
+-- earlier writes, so the meta key is blank meanwhile.
 local function advance(from, to, write)
   if stamp(1, #KEYS) ~= from then return 0 end
   redis.call('SET', KEYS[1], '')

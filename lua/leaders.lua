@@ -1,11 +1,11 @@
 #!lua flags=no-writes
 -- Reads part of one of a metric's rankings.
 --
--- KEYS    a metric: seal, tallies, the inexact, then the rankings
+-- KEYS    a metric: meta key, tallies, inexact products, then the rankings
 -- ARGV    the key index of the ranking; of the members to leave out of it, or 0; then an offset and
 --         a limit, or a number of neighbours, 0 and a product
 -- Result  the stamp; how many are inexact; how many come before the first one read; how many of
---         those have a better score; then each one's score and tally. Nil unless the metric is whole.
+--         those have a better score; then each one's score and tally. Nil if the group is incomplete.
 
 --[[ group.lua ]]
 

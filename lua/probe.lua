@@ -1,7 +1,7 @@
 #!lua
--- Writes nothing, but may: so a server that is full or read-only refuses it, as does one that runs no scripts.
+-- Writes nothing, but has no no-writes flag, so a server that is full, read-only or bars scripts refuses it.
 --
--- KEYS    any one of the shop's
+-- KEYS    any one of the shop's keys
 -- Result  1
 
 return 1

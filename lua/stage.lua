@@ -1,5 +1,5 @@
 #!lua
--- Starts a rebuild: seals an empty group under a name of its own.
+-- Starts a rebuild: creates an empty group under a temporary name.
 --
 -- KEYS    the new group
 -- ARGV    its stamp; seconds to live

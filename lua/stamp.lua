@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- KEYS    a group
--- Result  its stamp, or nil unless it is whole
+-- Result  its stamp, or nil if it is incomplete
 
 --[[ group.lua ]]
 

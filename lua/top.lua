@@ -1,11 +1,11 @@
 #!lua flags=no-writes
 -- Reads, from one version, all that a page of the served order can need.
 --
--- KEYS    a category: seal, details, curated, flowing, pinned, sunk
+-- KEYS    a category: meta key, details, curated, flowing, pinned, sunk
 -- ARGV    offset; limit
 -- Result  the stamp; the pinned lane with scores; then for each of the flowing, pinned and sunk
 --         lanes its size, the first rank that the page can reach, and the details from there on,
---         one to a line. Nil unless the category is whole.
+--         one to a line. Nil if the group is incomplete.
 
 --[[ group.lua ]]
 

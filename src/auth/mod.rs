@@ -1,4 +1,8 @@
-//! Who may do what.
+//! Roles and credentials, and the ways to prove an identity. Nothing here touches a store.
+//!
+//! A [`Credential`] is a token or a person, with one [`Role`]. People sign in with a `password`
+//! or through `oidc`, whose state travels in a `signed` cookie. `record` has the audit trail's
+//! types. `features::access` stores all of these, and `http::guard` checks them on each request.
 
 pub mod oidc;
 pub mod password;
@@ -73,8 +77,7 @@ pub struct User {
     pub bound: bool,
 }
 
-/// An address as it is stored and compared. Only ASCII is folded, or the Kelvin sign would pass
-/// for a `k`.
+/// Normalizes an address. Only ASCII is lowercased, or the Kelvin sign would pass for a `k`.
 pub fn email(text: &str) -> Result<String, Refusal> {
     let email = text.trim().to_ascii_lowercase();
     if !email.validate_email() {

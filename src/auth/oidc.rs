@@ -23,7 +23,7 @@ use tokio::sync::Mutex;
 use super::signed::Signed;
 use crate::{domain::Time, outbound};
 
-/// Under the public URL.
+/// These paths are relative to the public URL.
 pub const START_PATH: &str = "/v1/session/sso";
 pub const CALLBACK_PATH: &str = "/v1/session/sso/callback";
 /// How long a person may take at the provider.
@@ -42,18 +42,18 @@ type OidcClient = CoreClient<
 type Discovery = Result<CoreProviderMetadata, Failure>;
 
 pub struct Provider {
-    /// Where people reach Endcap, with no slash at its end.
+    /// The URL at which people reach Endcap, without a trailing slash.
     pub public_url: String,
     issuer: IssuerUrl,
     client_id: ClientId,
     client_secret: ClientSecret,
     callback: RedirectUrl,
     http: HttpAdapter,
-    /// The last one, and when it ended.
+    /// The result of the last discovery request, and when it finished.
     discovery: Mutex<Option<(Instant, Discovery)>>,
 }
 
-/// Why a single sign-on got nobody in. The back office words each.
+/// Why a single sign-on failed. The back office has a message for each.
 #[derive(Debug, Clone, Copy, PartialEq, AsRefStr)]
 #[strum(serialize_all = "snake_case")]
 #[derive(serde::Serialize)]
@@ -64,17 +64,17 @@ pub enum Failure {
     ProviderFault,
     /// The person or the provider said no.
     Declined,
-    /// This browser did not start it, or it is used or expired.
+    /// The attempt was started in another browser, or is used or expired.
     Stale,
     Unverified,
     UnknownPerson,
     /// The email's person is bound to another account at the provider.
     OtherAccount,
-    /// Endcap's own database is.
+    /// Endcap's own database is unavailable.
     Unavailable,
 }
 
-/// A sign-on under way. The browser holds it, so starting one writes nothing.
+/// A sign-on in progress. It lives in a cookie, so starting one writes nothing to the database.
 #[derive(Serialize, Deserialize)]
 pub struct Attempt {
     pub state: String,
@@ -89,7 +89,6 @@ impl Signed for Attempt {
     const KIND: &str = "single sign-on";
 }
 
-/// Who the provider says that someone is.
 pub struct Identity {
     pub issuer: String,
     pub subject: String,
@@ -97,7 +96,7 @@ pub struct Identity {
 }
 
 impl Provider {
-    /// Does not contact it, so that Endcap starts while it is down.
+    /// Does not contact the provider, so that Endcap can start while the provider is down.
     pub fn new(
         issuer: &str,
         client_id: &str,
@@ -129,7 +128,7 @@ impl Provider {
         Ok((url.into(), Attempt { state, expires_at, page, nonce, verifier }))
     }
 
-    /// Trades the code that the browser came back with for who it belongs to.
+    /// Exchanges the authorization code for the person's identity.
     pub async fn finish(&self, attempt: &Attempt, code: String) -> Result<Identity, Failure> {
         let client = self.client().await?;
         let exchange =
@@ -148,7 +147,7 @@ impl Provider {
             .claims(&client.id_token_verifier(), &attempt.nonce)
             .map_err(provider_failure)?;
 
-        // A provider may keep the email out of the ID token, and tell it when asked.
+        // Some providers give the email only at the UserInfo endpoint.
         let (mut email, mut verified) = (claims.email().cloned(), claims.email_verified());
         if email.is_none() || verified.is_none() {
             let (access, subject) = (tokens.access_token().clone(), claims.subject().clone());
@@ -165,8 +164,8 @@ impl Provider {
         })
     }
 
-    /// Asks the provider each time, so that new keys hold at once and an outage shows before the
-    /// browser leaves. Those who wait meanwhile share the answer.
+    /// Runs discovery every time, so that rotated keys apply at once and an outage shows before the
+    /// browser is redirected. Concurrent callers share one request.
     async fn client(&self) -> Result<OidcClient, Failure> {
         let requested_at = Instant::now();
         let mut last = self.discovery.lock().await;
@@ -184,7 +183,7 @@ impl Provider {
     }
 }
 
-/// The cause goes to the log alone, as anyone may try to sign on.
+/// The cause is only logged, never returned, because anyone may try to sign on.
 fn provider_failure(error: impl Error + 'static) -> Failure {
     let causes = || std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
     let failure = log_failure(&causes().map(ToString::to_string).collect::<Vec<_>>().join(": "));
@@ -197,7 +196,7 @@ fn log_failure(cause: &str) -> Failure {
     Failure::ProviderFault
 }
 
-/// The library's own adapter is for an older reqwest.
+/// Adapts our reqwest to `openidconnect`, whose own adapter needs an older version.
 struct HttpAdapter(reqwest::Client);
 
 impl<'c> AsyncHttpClient<'c> for HttpAdapter {

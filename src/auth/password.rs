@@ -1,4 +1,4 @@
-//! Argon2id, off the async threads.
+//! Password hashing with Argon2id, on blocking threads.
 
 use std::sync::LazyLock;
 
@@ -39,7 +39,7 @@ fn hash_blocking(password: &str) -> String {
     hash.expect("the default parameters take any password").to_string()
 }
 
-/// One at a time: each takes a core and 19 MB, and anyone may try to sign in.
+/// Limits hashing, because each hash takes a core and 19 MB and anyone may try to sign in.
 async fn run_one_at_a_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     static PERMITS: Semaphore = Semaphore::const_new(1);
     let _permit = PERMITS.acquire().await;

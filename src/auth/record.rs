@@ -1,4 +1,4 @@
-//! What is recorded of changes to people and tokens.
+//! The audit trail of changes to people and tokens.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;

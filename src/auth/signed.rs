@@ -1,4 +1,4 @@
-//! Values that a browser keeps for Endcap, and cannot alter.
+//! HMAC-signed values, which a browser can store but not alter.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use hmac::{Hmac, KeyInit, Mac};
@@ -6,8 +6,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use sha2::Sha256;
 
 pub trait Signed: Serialize + DeserializeOwned {
-    /// Keeps one kind from passing for another. It has a space, so that it is no category's id,
-    /// which is what a page cursor's signature starts with.
+    /// Stops one kind of value from passing for another. It must contain a space, so that it never
+    /// equals a category id, which page cursors sign in its place.
     const KIND: &str;
 
     fn sign(&self, key: &[u8]) -> String {

@@ -3,7 +3,6 @@
 use rust_decimal::Decimal;
 use sha2::{Digest, Sha256};
 
-/// One product of the demo shop.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DemoItem {
     /// A SKU, such as `MUG-004`.
@@ -15,7 +14,7 @@ pub struct DemoItem {
     pub tags: Vec<String>,
     /// How many days before the shop opened it was launched.
     pub age: i64,
-    /// Empty if it comes in one.
+    /// Empty if the product has only one size.
     pub sizes: Vec<Size>,
     /// Display names: its department first, then "New arrivals" or "Gifts" if it is in those.
     pub categories: Vec<&'static str>,
@@ -44,7 +43,7 @@ pub(super) fn appearance(product_id: &str) -> Option<(&'static str, [u8; 3])> {
     Some((colourway.kind.0, [red, green, blue]))
 }
 
-/// The code that starts its SKUs and names its drawing, what it is called, and its lowest price.
+/// A kind's code (its SKU prefix and its drawing's id), its name and its lowest price.
 type ProductKind = (&'static str, &'static str, u32);
 
 struct Department {
@@ -149,7 +148,7 @@ const COLLECTIONS: [&str; 17] = [
     "Arlo", "Skerry", "Nori", "Dune", "Rowan", "Isla", "Bracken",
 ];
 
-/// A prime number of them, so that any step through the list meets each once.
+/// The length is prime, so that any stride through the list visits each colour once.
 const COLOURS: [(&str, u32); 11] = [
     ("Sage", 0x8fae8b),
     ("Terracotta", 0xcf6f4a),
@@ -238,7 +237,7 @@ impl Colourway {
         let steps = run.flat_map(|&(_, names, rise)| (0..).zip(names).map(move |s| (s, rise)));
         let sizes = steps.map(|((step, name), rise)| {
             let (sku, price) = (format!("{id}-{}", step + 1), price * (100 + rise * step) / 100);
-            // About half of the products have gaps in their run. The smallest is always left.
+            // About half of the products have sold-out sizes. The smallest is always in stock.
             let has_gaps = hash_of(&id, "gaps").is_multiple_of(2);
             let in_stock = step == 0 || !has_gaps || hash_of(&sku, "stock").is_multiple_of(3);
             Size { name, sku, price: euros(price), compare_at_price: before(price), in_stock }
@@ -262,12 +261,12 @@ fn euros(whole: u32) -> Decimal {
     Decimal::new(i64::from(whole) * 100, 2)
 }
 
-/// Dearer things end in 9.
+/// Makes prices of 100 or more end in 9.
 fn shelf_price(price: u32) -> u32 {
     if price < 100 { price } else { price / 10 * 10 + 9 }
 }
 
-/// A number that looks random, but is fixed by what is asked about what.
+/// A pseudo-random number that is the same on every run.
 fn hash_of(subject: &str, salt: &str) -> usize {
     let hash = Sha256::new().chain_update(subject).chain_update(salt).finalize();
     u16::from_be_bytes([hash[0], hash[1]]).into()

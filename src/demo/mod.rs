@@ -1,4 +1,8 @@
 //! The generated shop that `endcap demo` serves.
+//!
+//! `catalog` makes up the same products on every run, and `pictures` draws them. `seed` writes
+//! them, and weeks of changes, through the ordinary write path while it sets the clock back.
+//! It then calls `sales` and `recipes` for the shop's signals and rules.
 
 pub mod catalog;
 pub mod pictures;

@@ -10,7 +10,7 @@ type Rgb = [u8; 3];
 const PAPER: Rgb = [0xfd, 0xfa, 0xf4];
 const INK: Rgb = [0x2a, 0x2b, 0x3a];
 
-/// A square SVG picture of a demo product, or `None` if there is no such product.
+/// Returns a demo product's picture, or `None` if there is no such product.
 pub fn svg(product_id: &str) -> Option<String> {
     let (kind, colour) = catalog::appearance(product_id)?;
     let (_, rest) = DRAWINGS.split_once(&format!(r#"<symbol id="{kind}">"#))?;

@@ -1,4 +1,4 @@
-//! Sets the demo shop's categories to keep themselves fresh.
+//! Gives the demo shop's categories their recipes and membership rules.
 
 use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ pub async fn set_up(services: &Services, categories: &[(CategoryId, Vec<String>)
             _ => continue,
         };
         seeder.set(id.as_ref(), json!({"recipe": recipe})).await?;
-        // Where there is a recipe, placing by hand holds.
+        // In a category with a recipe, moving products by hand also holds them.
         let first_row = &products[products.len() - FIRST_ROW..];
         let op = json!({"op": "move", "products": first_row, "to": "top"});
         seeder.change(id.as_ref(), op, "This month's first row").await?;
@@ -52,7 +52,7 @@ pub async fn set_up(services: &Services, categories: &[(CategoryId, Vec<String>)
             "kitchen-sweden",
             json!({"name": "Kitchen, Sweden", "members": {"in_category": "kitchen"}, "recipe": "like-kitchen", "sold_out": "sink"}),
         ),
-        // These leave the morning's check something to find.
+        // Sold-out products stay in place here, so that the morning check has something to report.
         ("furniture", json!({"sold_out": "keep"})),
         ("lighting", json!({"sold_out": "keep"})),
     ];

@@ -37,7 +37,7 @@ struct Seeder<'a> {
     random: StdRng,
 }
 
-/// Returns a category worth looking at first.
+/// Seeds the whole shop, and returns the category to show first.
 pub async fn stock(services: &Services) -> Result<CategoryId> {
     let opening = Utc::now() - TimeDelta::days(DAYS);
     let samples = catalog::products();
@@ -61,7 +61,7 @@ pub(super) fn request<T: DeserializeOwned>(json: Value) -> T {
     serde_json::from_value(json).expect("the demo's requests are well formed")
 }
 
-/// Sets the clock for what this actor does next.
+/// Sets the clock to `at`, and returns a write context for this actor.
 pub(super) fn act_as(services: &Services, name: &str, at: Time) -> WriteContext {
     services.clock.set(Some(at));
     let kind = if MERCHANDISERS.contains(&name) { ActorKind::Person } else { ActorKind::Token };
@@ -118,7 +118,6 @@ impl<'a> Seeder<'a> {
         Ok(Self { services, samples, categories, random: StdRng::seed_from_u64(7) })
     }
 
-    /// One everyday change.
     async fn random_change(&mut self, at: Time) -> Result<()> {
         let random = &mut self.random;
         let (id, products) = &self.categories[random.random_range(0..self.categories.len())];
@@ -137,7 +136,7 @@ impl<'a> Seeder<'a> {
         self.services.arranging.change(&context, id, change).await.map(drop)
     }
 
-    /// A product in sizes sells out size by size, as its feed knows only their SKUs.
+    /// Updates stock by SKU, as a real feed would, so a product with sizes takes several rows.
     async fn set_stock(&self, at: Time, stock: &[(&String, bool)]) -> Result<()> {
         let sample = |id: &String| self.samples.iter().find(|sample| sample.id == *id);
         let skus = |id: &String| match sample(id).map(|sample| &sample.sizes[..]) {
@@ -155,7 +154,7 @@ impl<'a> Seeder<'a> {
             .map(drop)
     }
 
-    /// Each week a brand has a first position for five days. Every other one sells out.
+    /// Pins a product first for five days of each week. In odd weeks it sells out for a day.
     async fn brand_placement(&self, day: i64, at: Time) -> Result<()> {
         let week = day as usize / 7;
         let (id, products) = &self.categories[week % self.categories.len()];
@@ -175,7 +174,7 @@ impl<'a> Seeder<'a> {
             .map(drop)
     }
 
-    /// A pin and a hidden product in each category, a scheduled plan, and a draft.
+    /// Pins and hides a product in each category, and creates a scheduled plan and a draft.
     async fn seed_campaigns(&self) -> Result<()> {
         let (now, day) = (Utc::now(), TimeDelta::days(1));
         let context = act_as(self.services, MERCHANDISERS[2], now - TimeDelta::minutes(40));

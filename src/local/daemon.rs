@@ -1,6 +1,6 @@
 //! A server process that may outlive the command that started it.
 //!
-//! Its standard input is a locked file, which its workers inherit. So the lock is held for exactly
+//! Its standard input is a locked file, which its workers inherit. So the lock lasts for exactly
 //! as long as any of them lives, whereas a process id may be a zombie's or be used again.
 
 use std::io::{Read, Write};
@@ -24,7 +24,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 #[derive(Debug)]
 pub struct Daemon {
     name: &'static str,
-    /// The server's own folder. Its lock and its log lie beside it.
+    /// The server's own folder. Its lock file and its log are beside it.
     pub folder: PathBuf,
     pub socket: PathBuf,
     pub pid_file: PathBuf,
@@ -55,7 +55,7 @@ impl Daemon {
     }
 
     pub fn stop(&self) -> Result<(), Error> {
-        // Only while the server listens is the id in its file sure to be its own.
+        // A process id can be reused, so trust the pid file only while the server listens.
         if UnixStream::connect(&self.socket).is_err() {
             return Ok(());
         }
@@ -65,7 +65,7 @@ impl Daemon {
         self.wait_until(|| Ok(!self.is_alive()?), "took too long to stop")
     }
 
-    /// Spawns a process of this server, in a process group of its own, beyond Ctrl-C's reach.
+    /// Spawns the command in its own process group, so that Ctrl-C does not reach it.
     pub fn spawn(&self, mut command: Command) -> Result<Child, Error> {
         let log = files::open(&self.log())?;
         command
@@ -79,7 +79,6 @@ impl Daemon {
             .at_path(Path::new(command.get_program()))
     }
 
-    /// Whether the server says anything in reply to `greeting`.
     pub fn responds_to(&self, probe: &[u8]) -> bool {
         let exchange = |mut stream: UnixStream| {
             stream.set_read_timeout(Some(Duration::from_secs(5)))?;
@@ -126,7 +125,6 @@ impl Daemon {
     }
 }
 
-/// Escapes a path for use in a URL.
 pub fn percent_encoded(path: &Path) -> String {
     const ESCAPED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

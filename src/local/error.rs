@@ -43,7 +43,7 @@ pub enum Error {
     Server { server: &'static str, problem: &'static str, log: PathBuf, last_lines: String },
 }
 
-/// Names the file that an I/O error is about.
+/// Adds the path to an I/O error.
 pub(super) trait PathContext<T> {
     fn at_path(self, path: &Path) -> Result<T, Error>;
 }

@@ -1,5 +1,3 @@
-//! Private files and folders, and locks on them.
-
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
@@ -34,7 +32,6 @@ pub fn is_locked(path: &Path) -> Result<bool, Error> {
     }
 }
 
-/// Removes a file or a whole folder, if it is there.
 pub fn remove(path: &Path) -> Result<(), Error> {
     let removed: io::Result<()> =
         if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
@@ -44,7 +41,7 @@ pub fn remove(path: &Path) -> Result<(), Error> {
     }
 }
 
-/// One line of a small text file, counted from 0.
+/// Reads one line of a small text file, counted from 0.
 pub fn read_line(path: &Path, index: usize) -> Option<String> {
     Some(fs::read_to_string(path).ok()?.lines().nth(index)?.trim().to_owned())
 }

@@ -13,10 +13,9 @@ use super::programs::{OLDEST_POSTGRES, OLDEST_REDIS, Package, list_folder, on_pa
 
 /// Where pixi puts an environment named `server`; micromamba is told to do the same.
 const ENVIRONMENT: &str = "envs/server";
-/// Written last, so that an install cut short is done again.
+/// A file that is written last, so that an interrupted install is done again.
 const DONE_MARKER: &str = "finished";
 
-/// The folders of programs that earlier installs left in `data_dir`.
 pub fn installed_folders(data_dir: &Path) -> impl Iterator<Item = PathBuf> {
     list_folder(&data_dir.join("programs"), "").into_iter().filter_map(|root| installed_bin(&root))
 }

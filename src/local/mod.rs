@@ -4,14 +4,14 @@
 //! DATA_DIR/
 //!   programs/          the servers' programs, if the machine had none
 //!   servers/           closed to everyone but its owner
-//!     gate.lock        held while someone starts, joins or leaves the servers
+//!     gate.lock        locked while someone starts, joins or leaves the servers
 //!     holders.lock     shared by everyone who is using them
 //!     postgres/  postgres.lock  postgres.log
 //!     redis/     redis.lock     redis.log
 //! ```
 //!
-//! Who is alive is known from file locks alone. The kernel releases those however a process ends,
-//! so `kill -9` leaves nothing to clean up by hand.
+//! [`Servers::acquire`] finds or installs the programs, and runs each server as a `daemon`. File
+//! locks alone tell who is alive, so even `kill -9` leaves nothing to clean up by hand.
 
 mod daemon;
 mod error;
@@ -37,7 +37,6 @@ use self::redis::RedisServer;
 use self::short_path::ShortPath;
 pub use self::upgrade::{Upgraded, upgrade_postgres};
 
-/// Where the data folder is when none is named.
 pub fn default_data_dir() -> PathBuf {
     let home = env::home_dir().filter(|_| !geteuid().is_root());
     let base = match (home, cfg!(target_os = "macos")) {
@@ -52,7 +51,7 @@ pub fn default_data_dir() -> PathBuf {
     base.join("endcap")
 }
 
-/// A hold on a data folder's servers. They stop when the last hold, in any process, is dropped.
+/// A handle to a data folder's servers. They stop when the last handle, in any process, is dropped.
 #[derive(Debug)]
 pub struct Servers {
     postgres: PgServer,
@@ -78,7 +77,7 @@ impl Servers {
         let servers = Self { postgres, redis, users_lock, folder };
         let started =
             servers.postgres.start(&data_dir, None).and_then(|()| servers.redis.start(&data_dir));
-        // After a failure `servers` is dropped too, and needs the gate to stop what did start.
+        // After a failure `servers` is dropped, which takes this lock to stop what did start.
         drop(gate);
         started.map(|()| servers)
     }
@@ -88,7 +87,6 @@ impl Servers {
         self.postgres.url()
     }
 
-    /// A `redis+unix://` URL for Redis.
     pub fn redis_url(&self) -> String {
         self.redis.url()
     }

@@ -17,20 +17,20 @@ use super::programs::{Package, program_of};
 
 const CLUSTER: &str = "data";
 const UNFINISHED_CLUSTER: &str = "data.new";
-/// A whole copy in a later version, on its way to take the place of the cluster.
+/// A complete copy in a later major version, which is about to replace the cluster.
 const UPGRADED_CLUSTER: &str = "data.next";
 const SOCKET: &str = ".s.PGSQL.5432";
 /// Relative to the cluster, so that a long path to the data folder does not matter.
 const SOCKET_FOLDER: &str = "..";
 
-/// Lines of `postmaster.pid`.
+/// These two are line numbers in `postmaster.pid`.
 const SOCKET_FOLDER_LINE: usize = 4;
 const STATUS_LINE: usize = 7;
 
-/// The protocol's question whether the server speaks TLS, which it answers without logging.
+/// An SSLRequest message. It makes a quiet probe, as the server answers it without logging.
 const SSL_REQUEST: [u8; 8] = [0, 0, 0, 8, 0x04, 0xd2, 0x16, 0x2f];
 
-/// Best first: under plain `C`, `lower()` and `ILIKE` know only ASCII letters.
+/// Tried in order. Under plain `C`, `lower()` and `ILIKE` know only ASCII letters.
 const CTYPE_LOCALES: [&str; 3] = ["C.UTF-8", "en_US.UTF-8", "C"];
 
 /// The major version that made the cluster in `data_dir`, if there is one.
@@ -54,7 +54,7 @@ impl PgServer {
         Self(Daemon::new(servers, name, SOCKET, &format!("{CLUSTER}/postmaster.pid")))
     }
 
-    /// A server with no cluster yet, under the same account. What an earlier one left is cleared away.
+    /// Prepares an empty server with the same owner to upgrade into, removing any earlier one.
     pub fn upgrade_target(&self, servers: &Path) -> Result<Self, Error> {
         let target = Self::named(servers, "next");
         target.stop()?;
@@ -66,7 +66,7 @@ impl PgServer {
         Ok(target)
     }
 
-    /// Takes over the cluster of a sibling. Both are stopped. Returns where its own is kept.
+    /// Moves in the cluster of `target`, and returns the old one's path. Both must be stopped.
     pub fn replace_cluster(&self, target: &Self) -> Result<PathBuf, Error> {
         let (upgraded, kept) = (self.0.folder.join(UPGRADED_CLUSTER), self.backup_path());
         fs::rename(target.0.folder.join(CLUSTER), &upgraded).at_path(&upgraded)?;
@@ -75,7 +75,7 @@ impl PgServer {
         fs::canonicalize(&kept).at_path(&kept)
     }
 
-    /// Every start does this first, so a succession that was cut short never leaves an empty shop.
+    /// Completes an interrupted upgrade. Every start runs it, or the shop could come up empty.
     pub fn finish_replacement(&self) -> Result<(), Error> {
         let folder = &self.0.folder;
         let (cluster, upgraded) = (folder.join(CLUSTER), folder.join(UPGRADED_CLUSTER));
@@ -124,8 +124,8 @@ impl PgServer {
         if !self.0.folder.join(CLUSTER).exists() {
             self.create_cluster(&program("initdb")?)?;
         }
-        // Our last server is gone, but Postgres would not believe so if its process id were in use
-        // again. A file left by a server that someone started by hand is for Postgres to judge.
+        // Remove our dead server's pid file, which Postgres would trust if the id had been reused.
+        // A file from a server that someone started by hand is left for Postgres to judge.
         if self.pid_file_has(SOCKET_FOLDER_LINE, SOCKET_FOLDER) {
             files::remove(&self.0.pid_file)?;
         }
@@ -139,7 +139,7 @@ impl PgServer {
         self.spawn(command, CLUSTER)
     }
 
-    /// Builds the cluster under another name, so that one cut short is never taken for whole.
+    /// Builds the cluster under a temporary name, so that a partial one is never used.
     fn create_cluster(&self, initdb: &Path) -> Result<(), Error> {
         let folder = &self.0.folder;
         let unfinished = folder.join(UNFINISHED_CLUSTER);

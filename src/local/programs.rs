@@ -34,12 +34,10 @@ pub fn program(name: &str, data_dir: &Path) -> Result<PathBuf, Error> {
     program_of(package, name, data_dir)
 }
 
-/// As [`program`], for one of Postgres's programs in a given major version.
 pub fn program_of_version(name: &str, major: u32, data_dir: &Path) -> Result<PathBuf, Error> {
     program_of(Package::Postgres { major: Some(major) }, name, data_dir)
 }
 
-/// The latest major version of Postgres that the system has.
 pub(super) fn newest_postgres() -> Option<u32> {
     system_folders().iter().filter_map(|folder| major_version(&folder.join("postgres"))).max()
 }

@@ -14,11 +14,11 @@ use super::short_path::ShortPath;
 pub struct Upgraded {
     pub from: u32,
     pub to: u32,
-    /// The old cluster, untouched.
+    /// Where the old cluster is kept, unchanged.
     pub kept: PathBuf,
 }
 
-/// Without `to`, to the latest version that the system has. Until the copy is whole, nothing changes.
+/// `to` defaults to the latest version installed. Nothing changes until the copy is complete.
 pub fn upgrade_postgres(data_dir: &Path, to: Option<u32>) -> Result<Upgraded, Error> {
     let refuse = |cause: String| Err(Error::NotUpgraded(cause));
     if !data_dir.join("servers/postgres").exists() {
@@ -65,7 +65,7 @@ fn copy(old: &PgServer, new: &PgServer, major: u32, data_dir: &Path) -> Result<(
     let mut restore = command("pg_restore", &["--single-transaction"], new)?;
     let mut dump = dump.stdout(Stdio::piped()).spawn().at_path(Path::new("pg_dump"))?;
     let restored = restore.stdin(dump.stdout.take().expect("it was piped")).status();
-    // It holds the pipe open, which would keep a dump that nobody reads from ending.
+    // The command keeps the pipe open, so `pg_dump` would block forever if the restore failed.
     drop(restore);
     let dumped = dump.wait();
     succeeded("pg_restore", restored).and(succeeded("pg_dump", dumped))?;

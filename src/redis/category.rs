@@ -1,5 +1,3 @@
-//! A category in Redis.
-
 use super::{Edits, KeyGroup, Redis, Result, script};
 use crate::domain::{
     Action, Card, CategoryId, Entry, Lane, Member, ProductId, Score, Slot, SoldOut, Stamp,
@@ -10,7 +8,7 @@ use crate::domain::{
 pub struct RedisPage {
     pub stamp: Stamp,
     pub shape: Shape,
-    /// Each a [`Card`] as JSON.
+    /// Each product's [`Card`], as JSON.
     pub cards: Vec<String>,
 }
 
@@ -41,14 +39,15 @@ pub struct CategoryGroup<'a>(pub KeyGroup<'a>);
 
 impl Redis {
     pub fn category(&self, id: &CategoryId) -> CategoryGroup<'_> {
-        // In the order of `Lane`.
+        // The suffixes are in the order of `Lane`'s variants.
         let lanes = ["", ":flowing", ":pinned", ":sunk"];
         CategoryGroup(self.group(&format!("ranking:category:{{{id}}}"), &lanes))
     }
 }
 
 impl CategoryGroup<'_> {
-    /// Publishes a change, with the cards of new and edited members. False unless Redis is at `from`.
+    /// Publishes a change, with the cards of new and edited members. Returns false, and
+    /// writes nothing, unless Redis is at the stamp `from`.
     pub async fn publish(
         &self,
         (from, to): (Stamp, Stamp),
@@ -118,7 +117,7 @@ impl CategoryGroup<'_> {
         }))
     }
 
-    /// At whatever stamp Redis has. `None` unless the category is whole.
+    /// Reads a page at whatever stamp Redis has. Returns `None` if the group is incomplete.
     pub async fn top(&self, offset: usize, limit: usize) -> Result<Option<RedisPage>> {
         /// A lane's size, the first rank fetched, and the cards from there on, one to a line.
         type LaneSlice = (usize, usize, String);

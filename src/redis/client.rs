@@ -1,4 +1,4 @@
-//! The connection to Redis or a Redis Cluster, behind a breaker.
+//! The connection to Redis or a Redis Cluster, behind a circuit breaker.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use super::{
 
 /// Postgres can answer any read, so Redis is not worth a longer wait.
 pub(super) const TIMEOUT: Duration = Duration::from_millis(500);
-/// Bulk work has nobody waiting on it.
+/// Bulk commands may take longer, because no request waits for them.
 pub(super) const BULK_TIMEOUT: Duration = Duration::from_secs(5);
 
 const SENTINEL_MESSAGE: &str = "REDIS_URL leads to Sentinel; give the address of Redis itself";
@@ -55,13 +55,13 @@ impl Redis {
         self.connection.lock().is_some()
     }
 
-    /// Why it could not do its job when it was last tried, although it answered.
+    /// Why the last probe failed, if the server was reachable but refused it.
     pub fn trouble(&self) -> Option<&'static str> {
         *self.trouble.lock()
     }
 
     pub(super) fn record_health(&self, result: Result<()>) -> Result<()> {
-        // That is also the answer between two attempts to connect.
+        // `Disconnected` says nothing new: it is also returned between attempts to connect.
         if !matches!(result, Err(Error::Disconnected)) {
             let trouble = result.as_ref().err().and_then(Error::trouble);
             if let Err(error) = &result
@@ -74,7 +74,6 @@ impl Redis {
         result
     }
 
-    /// Connects, unless it is connected.
     pub async fn reconnect(&self) -> Result<()> {
         let mut reconnector = self.reconnector.lock().await;
         if !self.is_connected() {
@@ -129,7 +128,7 @@ impl Redis {
 }
 
 impl Error {
-    /// The cause, if the server answered. The words are ours, as anyone may read them.
+    /// The cause, if the server answered. It is shown publicly, so it never quotes the server.
     pub fn trouble(&self) -> Option<&'static str> {
         let error = match self {
             Self::Sentinel => return Some(SENTINEL_MESSAGE),
@@ -152,7 +151,7 @@ impl Error {
 
     fn breaks_connection(&self) -> bool {
         let Self::Failed(error) = self else { return true };
-        // A primary that turned replica keeps the connection open; its name may lead elsewhere now.
+        // A demoted primary keeps the connection open, but its name may now lead to the new one.
         error.is_io_error()
             || error.is_unrecoverable_error()
             || error.kind() == ErrorKind::Server(ServerErrorKind::ReadOnly)

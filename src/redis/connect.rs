@@ -18,7 +18,6 @@ use super::{
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
-/// The least time between attempts.
 const RECONNECT_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
@@ -67,7 +66,7 @@ impl Reconnector {
     async fn single(&self) -> Result<Option<MultiplexedConnection>> {
         let config = AsyncConnectionConfig::new().set_response_timeout(None);
         let mut single = self.client.get_multiplexed_async_connection_with_config(&config).await?;
-        // Unlike INFO, this needs no permission. A proxy may not know it.
+        // Unlike INFO, HELLO needs no permission. A proxy may not know it, so errors are ignored.
         let hello: HashMap<String, Value> =
             redis::cmd("HELLO").query_async(&mut single).await.unwrap_or_default();
         match hello.get("mode") {
@@ -94,12 +93,12 @@ impl Reconnector {
     }
 }
 
-/// Requests share the connection, and one must not wait for another's acknowledgement.
+/// Turns off Nagle's algorithm, which would delay requests that share the connection.
 fn tcp() -> TcpSettings {
     TcpSettings::default().set_nodelay(true)
 }
 
-/// Another node, reached with the same TLS and password.
+/// The address of a node from CLUSTER SLOTS, with the seed's TLS settings and password.
 fn node_info(seed: &ConnectionInfo, node: &Value) -> Option<ConnectionInfo> {
     let [Value::BulkString(node_host), Value::Int(node_port), ..] = node.as_sequence()? else {
         return None;

@@ -1,4 +1,4 @@
-//! What can be done to any group of keys.
+//! Operations on a group: the keys that together store one committed state.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -6,7 +6,7 @@ use redis::{RedisWrite, ToRedisArgs};
 
 use super::{Redis, Result, script, tenancy::Namespace};
 
-/// A staged group that its builder abandoned goes by itself after this long.
+/// A staged group expires after this long, in case its rebuild was abandoned.
 const STAGED_TTL_SECONDS: u32 = 120;
 /// Lua's `unpack` fails near 8,000 values.
 const ARGS_PER_COMMAND: usize = 2_000;
@@ -17,12 +17,12 @@ pub(super) const FIRST_SET: usize = 3;
 pub struct KeyGroup<'a> {
     pub(super) redis: &'a Redis,
     pub(super) namespace: Arc<Namespace>,
-    /// Seal, hash, then the sorted sets.
+    /// The meta key, the hash, then the sorted sets.
     pub(super) keys: Vec<String>,
     ttl_seconds: u32,
 }
 
-/// Absolute writes to a group. Its sorted sets are counted from 0.
+/// A batch of idempotent writes to a group, whose sorted sets are numbered from 0.
 #[derive(Default)]
 pub struct Edits {
     commands: BTreeMap<(&'static str, usize), Vec<String>>,
@@ -30,12 +30,12 @@ pub struct Edits {
 }
 
 impl Edits {
-    /// For a group that has none of these members yet, and so nothing to take out.
+    /// Starts a batch that skips removals, for a group that has none of its members yet.
     pub fn onto_empty() -> Self {
         Self { skips_removals: true, ..Self::default() }
     }
 
-    /// `None` takes the member out.
+    /// Sets a member's score, or removes the member if `score` is `None`.
     pub fn score(&mut self, set: usize, member: &str, score: Option<impl ToString>) {
         if score.is_none() && self.skips_removals {
             return;
@@ -45,7 +45,7 @@ impl Edits {
         args.extend(score.map(|score| score.to_string()).into_iter().chain([member.into()]));
     }
 
-    /// `None` takes the field out of the hash.
+    /// Sets a field of the hash, or removes it if `value` is `None`.
     pub fn field(&mut self, name: &str, value: Option<String>) {
         let command = if value.is_some() { "HSET" } else { "HDEL" };
         self.commands
@@ -66,7 +66,7 @@ impl ToRedisArgs for Edits {
 }
 
 impl Redis {
-    /// `name` holds a hash tag. Each sorted set's key is the name and its suffix.
+    /// `name` must contain a hash tag, so that all of the group's keys share a cluster slot.
     pub fn group(&self, name: &str, set_suffixes: &[impl AsRef<str>]) -> KeyGroup<'_> {
         let suffixes =
             [":seal", ":details"].into_iter().chain(set_suffixes.iter().map(AsRef::as_ref));
@@ -77,7 +77,7 @@ impl Redis {
 }
 
 impl<'a> KeyGroup<'a> {
-    /// `None` unless the group is whole, and this shop's.
+    /// Returns `None` if the group is incomplete or belongs to another shop.
     pub async fn stamp(&self) -> Result<Option<String>> {
         let Some(qualified) = self.qualified().await? else { return Ok(None) };
         let stamp = self.namespace.unqualify(&qualified);
@@ -91,14 +91,14 @@ impl<'a> KeyGroup<'a> {
         self.redis.run(&script::STAMP, &self.keys, None::<&str>).await
     }
 
-    /// False, with nothing written, unless the group is at the stamp `from`.
+    /// Applies the edits if the group is at the stamp `from`, and returns whether it was.
     pub async fn apply(&self, from: &str, to: &str, edits: &Edits) -> Result<bool> {
         let args =
             (self.namespace.qualify(from), self.namespace.qualify(to), self.ttl_seconds, edits);
         self.redis.run(&script::APPLY, &self.keys, args).await
     }
 
-    /// An empty group at this stamp, in the same hash slot, to rebuild this one in.
+    /// Creates an empty group at this stamp, in the same hash slot, to rebuild this one in.
     pub async fn stage(&self, stamp: &str) -> Result<KeyGroup<'a>> {
         let nonce: u64 = rand::random();
         let keys: Vec<_> = self.keys.iter().map(|key| format!("{key}:staged:{nonce:x}")).collect();
@@ -108,7 +108,7 @@ impl<'a> KeyGroup<'a> {
         Ok(KeyGroup { keys, ttl_seconds: STAGED_TTL_SECONDS, ..self.clone() })
     }
 
-    /// Puts a staged group in this one's place. False unless that is whole and at the stamp.
+    /// Replaces this group with `staged`. Returns false unless that is complete and at the stamp.
     pub async fn install(&self, staged: &Self, stamp: &str) -> Result<bool> {
         let keys = [&staged.keys[..], &self.keys].concat();
         let installed =
@@ -123,7 +123,7 @@ impl<'a> KeyGroup<'a> {
         self.redis.query(redis::cmd("UNLINK").arg(&self.keys).take()).await
     }
 
-    /// Whether any of its keys exists, whole or not, unless they are another shop's.
+    /// Whether any of the group's keys exists and is not another shop's.
     pub async fn exists(&self) -> Result<bool> {
         let keys: usize = self.redis.query(redis::cmd("EXISTS").arg(&self.keys).take()).await?;
         Ok(keys > 0

@@ -16,7 +16,7 @@ static SETS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let pairs = rankings.flat_map(|name| [name.clone(), name + ":withheld"]);
     [":inexact".into()].into_iter().chain(pairs).collect()
 });
-/// The products with a figure that a score would round. While there is one, Postgres does the ranking.
+/// The set of products whose figures a float would round. Postgres ranks unless it is empty.
 const INEXACT: usize = 0;
 
 fn ranking(period: Interval, by: Figure) -> usize {
@@ -53,7 +53,7 @@ impl Redis {
         self.group(&format!("ranking:metric:{{{id}}}"), &SETS)
     }
 
-    /// At whatever stamp Redis has. `None` unless the metric is whole.
+    /// Reads a ranking at whatever stamp Redis has. Returns `None` if the group is incomplete.
     pub async fn leaders(
         &self,
         board: &Board,

@@ -1,4 +1,5 @@
-//! Every Redis call.
+//! Every Redis call. `client` has the connection, `group` runs each `script` on a group of keys,
+//! `category` and `metric` map the domain onto groups, and `tenancy` keeps shops apart.
 //!
 //! Redis holds *groups*: keys in one hash slot that together are one committed state, named by a
 //! stamp (see `lua/group.lua`). A category's group is
@@ -8,9 +9,9 @@
 //! | `ranking:category:{id}` | the curated order, highest score first |
 //! | `…:flowing`, `…:pinned`, `…:sunk` | the served lanes |
 //! | `…:details` | each member's card, as JSON |
-//! | `…:seal` | the stamp, and the sizes of the other keys |
+//! | `…:seal` | the meta key: the stamp, and the sizes of the other keys |
 //!
-//! A metric's group, `ranking:metric:{name}`, has a seal too, and
+//! A metric's group, `ranking:metric:{name}`, has a meta key too, and
 //!
 //! | key | holds |
 //! |---|---|

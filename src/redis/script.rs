@@ -1,5 +1,3 @@
-//! The Lua scripts.
-
 use std::sync::LazyLock;
 
 pub struct Script {

@@ -1,7 +1,7 @@
 //! Sharing a server with other shops.
 //!
-//! Every seal names its shop, so none takes another's keys for its own. A shop that finds another's
-//! seal where it had put its own leaves a note, and all its instances move to keys that begin with its name.
+//! Every meta key names its shop, so no shop reads another's data. A shop whose meta key is
+//! overwritten by another sets a flag, and all its instances then prefix their keys with its name.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -11,14 +11,14 @@ use super::{Redis, Result, script};
 
 #[derive(Default)]
 pub(super) struct Tenancy {
-    /// The setting that starts every key.
+    /// The configured prefix of every key.
     prefix: String,
     namespace: RwLock<Arc<Namespace>>,
-    /// The seals that this process has put in place.
+    /// The meta keys that this process has written.
     claimed: Mutex<HashSet<String>>,
 }
 
-/// Whose keys, and where.
+/// A shop's name, and the prefix that its keys have now.
 #[derive(Default, PartialEq)]
 pub(super) struct Namespace {
     shop: String,
@@ -26,12 +26,12 @@ pub(super) struct Namespace {
 }
 
 impl Namespace {
-    /// A stamp as a seal has it.
+    /// Prefixes a stamp with the shop's name, as the meta key stores it.
     pub fn qualify(&self, stamp: impl std::fmt::Display) -> String {
         format!("{}/{stamp}", self.shop)
     }
 
-    /// The stamp, unless the seal is another shop's.
+    /// Strips the shop's name from a stamp. Returns `None` if the stamp is another shop's.
     pub fn unqualify<'a>(&self, qualified: &'a str) -> Option<&'a str> {
         qualified.strip_prefix(&self.shop)?.strip_prefix('/')
     }
@@ -66,7 +66,7 @@ impl Tenancy {
 }
 
 impl Redis {
-    /// Connects if need be, finds where this shop's keys are, and tries whether it may write them.
+    /// Connects if need be, looks up this shop's key prefix, and checks that writes are allowed.
     pub async fn connect_and_probe(&self, shop: &str) -> Result<()> {
         if self.tenancy.namespace().shop != shop {
             self.tenancy.move_to(shop, false);
@@ -81,7 +81,7 @@ impl Redis {
         self.record_health(attempt.await)
     }
 
-    /// A seal that was there first may be a former shop's. One that has come since is a living one's.
+    /// If another shop overwrites a key that we wrote, it is live here, so switch to prefixed keys.
     pub(super) async fn handle_foreign_owner(&self, meta_key: &str) -> Result<()> {
         if !self.tenancy.claimed.lock().contains(meta_key) {
             return Ok(());

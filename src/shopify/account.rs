@@ -1,5 +1,3 @@
-//! Which shop, and as which app.
-
 use crate::setting::given;
 use std::net::IpAddr;
 
@@ -7,7 +5,7 @@ use reqwest::Url;
 
 use super::{Result, ShopifyError};
 
-/// As the operator gave them. No `Debug`, so that no secret can be printed.
+/// Shopify's settings, unvalidated. There is no `Debug`, so that no secret can be printed.
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Shopify")]
 #[group(skip)]
@@ -27,7 +25,7 @@ pub struct ShopifyConfig {
 }
 
 pub(super) struct ShopAccount {
-    /// Without a closing slash.
+    /// The scheme and host, without a trailing slash.
     pub origin: String,
     pub credentials: Credentials,
 }
@@ -38,7 +36,7 @@ pub(super) enum Credentials {
 }
 
 impl ShopifyConfig {
-    /// `None` if nothing is set.
+    /// Validates the settings. Returns `None` if none is set.
     pub(super) fn account(&self) -> Option<Result<ShopAccount>> {
         let [shop, id, secret, token] = [
             &self.shopify_shop,
@@ -62,7 +60,7 @@ impl ShopifyConfig {
                 "set both SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET, from the app's settings in Shopify's Dev Dashboard, or else SHOPIFY_ACCESS_TOKEN",
             ),
         };
-        // The value is not repeated, as it may be a secret in the wrong place.
+        // The error does not quote the value, which may be a secret in the wrong setting.
         let origin = shop.and_then(origin).ok_or(
             "set SHOPIFY_SHOP to the shop's NAME.myshopify.com, which Shopify's admin shows under Settings > Domains",
         );
@@ -72,7 +70,7 @@ impl ShopifyConfig {
     }
 }
 
-/// Secrets go to Shopify's own hosts and to this machine, and nowhere else.
+/// Accepts only Shopify's own hosts and loopback, because secrets are sent to this origin.
 fn origin(shop: &str) -> Option<String> {
     let url = if shop.contains("://") { shop.into() } else { format!("https://{shop}") };
     let url = Url::parse(&url).ok()?;

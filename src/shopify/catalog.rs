@@ -1,5 +1,3 @@
-//! The shop, and its products.
-
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -11,7 +9,6 @@ use super::{
 };
 use crate::domain::Time;
 
-/// What every product's id starts with.
 pub const PRODUCT_ID: &str = "gid://shopify/Product/";
 
 macro_rules! variants {
@@ -80,7 +77,7 @@ pub struct Product {
     pub tags: Vec<String>,
     pub status: String,
     pub created_at: Time,
-    /// In the online store. It may lie ahead.
+    /// When it was or will be published in the online store.
     pub published_at: Option<Time>,
     pub online_store_url: Option<String>,
     featured_media: Value,
@@ -131,13 +128,13 @@ impl Client {
         (!may_write).then(|| super::ShopifyError::denied("write_products"))
     }
 
-    /// With all their variants. One may come twice.
+    /// Lists products with all their variants. A product may appear twice.
     pub async fn products(&self, updated_since: Option<Time>) -> Result<Vec<Product>> {
         let term = updated_since.map(|time| since("updated_at", time));
         self.with_all_variants(self.search_products(term).all().await?).await
     }
 
-    /// About `count` of them by age, and where the next such stretch starts, if there is one.
+    /// Lists about `count` products, oldest first, and returns the next batch's start, if any.
     pub async fn products_from(
         &self,
         start: Option<Time>,
@@ -149,14 +146,14 @@ impl Client {
             && let Some(page) = pages.next().await?
         {
             products.extend(page);
-            // A whole stretch may have been created in one second.
+            // Read on while all share the start time, or the next batch would repeat this one.
             let newest = products.last().map(|product| product.created_at);
             next = newest.filter(|_| products.len() >= count && newest > start);
         }
         Ok((self.with_all_variants(products).await?, next))
     }
 
-    /// `None` is Shopify's word that there is no such product.
+    /// Returns `None` only if Shopify says that there is no such product.
     pub async fn product(&self, id: &str) -> Result<Option<Product>> {
         let mut found =
             self.execute(&PRODUCT, json!({"id": id}), "/product", Pace::Background).await?;

@@ -1,4 +1,4 @@
-//! One request, with its token, its cost and its retries.
+//! Sends one GraphQL request, with authentication, throttling and retries.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -17,7 +17,7 @@ use super::{
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_PAGE_SIZE: u32 = 250;
-/// Before each further try of a read that failed in passing.
+/// The backoff before each retry of a read that failed with a transient error.
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 const MAX_THROTTLED_RETRIES: usize = 20;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
@@ -28,7 +28,7 @@ pub struct Client {
     pub(super) account: ShopAccount,
     pub(super) token: tokio::sync::Mutex<Option<AccessToken>>,
     throttle: Throttle,
-    /// Of the queries for which a full page costs too much.
+    /// Reduced page sizes, for the queries whose full page exceeds Shopify's cost limit.
     page_sizes: Mutex<HashMap<&'static str, u32>>,
     /// The version that Shopify answers with, if it is not the one asked for.
     other_version: Mutex<Option<String>>,
@@ -37,7 +37,7 @@ pub struct Client {
 /// The client fills in `$first`, the size of a page, and `$inner`, that of a page within it.
 pub(super) struct GraphqlQuery {
     pub text: &'static str,
-    /// The one that it needs.
+    /// The access scope that the query needs.
     pub scope: &'static str,
 }
 
@@ -86,7 +86,7 @@ impl Client {
         ))
     }
 
-    /// The part of the answer at this JSON pointer. Data that comes with an error is never used.
+    /// Returns the response's data at this JSON pointer. Data that comes with errors is ignored.
     pub(super) async fn execute<T: DeserializeOwned>(
         &self,
         query: &GraphqlQuery,
@@ -94,7 +94,7 @@ impl Client {
         pointer: &str,
         pace: Pace,
     ) -> Result<T> {
-        // A mutation whose answer was lost may have been done.
+        // Never retry a mutation: it may have been applied even though its response was lost.
         let mut delays = RETRY_DELAYS.iter().filter(|_| !query.text.starts_with("mutation"));
         let (mut throttles, mut is_renewed) = (0, false);
         loop {

@@ -1,5 +1,3 @@
-//! Collections: their members, and changing their order.
-
 use std::collections::HashSet;
 
 use serde::Deserialize;
@@ -12,7 +10,7 @@ use super::{
 };
 use crate::domain::Time;
 
-/// In one reorder.
+/// The most moves that Shopify takes in one reorder.
 pub const MAX_MOVES: usize = 250;
 /// A collection that changes between two of its pages is read again.
 const MAX_READ_ATTEMPTS: usize = 3;
@@ -44,7 +42,6 @@ const REORDER: GraphqlQuery = GraphqlQuery {
 const JOB: GraphqlQuery =
     GraphqlQuery { text: "query Job($id: ID!) { job(id: $id) { done } }", scope: "write_products" };
 
-/// A collection, without its members.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Heading {
@@ -69,10 +66,9 @@ pub struct Collection {
     pub members: Vec<String>,
 }
 
-/// What came of a mutation.
 pub enum Started {
     Done,
-    /// It cannot report failure, so only reading the collection tells what it did.
+    /// A background job. Jobs report no failures, so read the collection to see the result.
     Job(String),
     /// Another reorder is running, and nothing was done.
     Busy,
@@ -106,7 +102,7 @@ impl Client {
         self.paginate(&COLLECTIONS, "/collections", []).all().await
     }
 
-    /// `None` is Shopify's word that there is no such collection. Its members are never partial.
+    /// Returns the collection with all its members, or `None` if Shopify has no such collection.
     pub async fn collection(&self, id: &str, pace: Pace) -> Result<Option<Collection>> {
         let mut counts = (0, 0);
         for _ in 0..MAX_READ_ATTEMPTS {
@@ -159,7 +155,7 @@ impl Client {
         self.mutate(&REORDER, variables, "/collectionReorderProducts", refused).await
     }
 
-    /// A job that Shopify has forgotten is over too.
+    /// Whether the job has finished. One that Shopify no longer knows counts as finished.
     pub async fn is_over(&self, job: &str) -> Result<bool> {
         let done: Option<bool> =
             self.execute(&JOB, json!({"id": job}), "/job/done", Pace::Urgent).await?;

@@ -1,4 +1,4 @@
-//! What went wrong with Shopify, in words that name the cure.
+//! Shopify's errors, with messages that say how to fix them.
 
 use reqwest::StatusCode;
 
@@ -6,7 +6,7 @@ use crate::refusal::{Code, Refusal};
 
 pub type Result<T, E = ShopifyError> = std::result::Result<T, E>;
 
-/// It never holds a secret.
+/// The message never contains a secret, so it can be logged and shown.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct ShopifyError {

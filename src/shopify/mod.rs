@@ -1,4 +1,8 @@
 //! Every call to Shopify's Admin GraphQL API.
+//!
+//! `account` turns settings into credentials. `client` sends one query with retries, after it gets
+//! a `token` and waits for the `throttle`; `pagination` follows cursors. `catalog`, `collections`
+//! and `orders` add their queries to [`Client`] as methods, which `features::sync` calls.
 
 mod account;
 pub mod catalog;

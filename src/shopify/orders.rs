@@ -1,4 +1,4 @@
-//! Orders, with nothing about who placed them.
+//! Queries for orders. They ask for no customer data.
 
 use rust_decimal::Decimal;
 use serde::Deserialize;
@@ -51,7 +51,7 @@ pub struct Order {
 #[serde(rename_all = "camelCase")]
 pub struct LineItem {
     pub id: String,
-    /// Without the units that were refunded or removed.
+    /// The quantity less the units that were refunded or removed.
     pub current_quantity: i64,
     /// `None` for a custom item, and once the product is deleted.
     pub product: Option<NodeId>,
@@ -70,7 +70,7 @@ struct Money {
 }
 
 impl LineItem {
-    /// After all discounts, in the shop's currency.
+    /// The price after all discounts, in the shop's currency.
     pub fn unit_price(&self) -> Decimal {
         self.discounted_unit_price_after_all_discounts_set.shop_money.amount
     }

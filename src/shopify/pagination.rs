@@ -1,5 +1,3 @@
-//! Lists, a page at a time.
-
 use std::marker::PhantomData;
 
 use chrono::SecondsFormat;
@@ -9,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Client, Pace, Result, ShopifyError, client::GraphqlQuery};
 use crate::domain::Time;
 
-/// Pagination may end at 25,000 objects, so a list by age starts afresh after this many.
+/// Shopify may stop at 25,000 objects, so after this many the search restarts at the newest seen.
 const MAX_PER_SEARCH: usize = 20_000;
 
 #[derive(Debug, Clone, Deserialize)]
@@ -31,7 +29,7 @@ pub struct NodeId {
     pub id: String,
 }
 
-/// A search with the variables `$query` and `$after`. It may give an object twice.
+/// Pages through a query that takes `$query` and `$after`. It may yield an object twice.
 pub struct Paginator<'a, T> {
     client: &'a Client,
     query: &'static GraphqlQuery,
@@ -45,7 +43,6 @@ pub struct Paginator<'a, T> {
 }
 
 impl<T> NodePage<T> {
-    /// The cursor of the next page, if there is one.
     pub(super) fn next_cursor(&self) -> Result<Option<String>> {
         match &self.page_info {
             PageInfo { has_next_page: false, .. } => Ok(None),
@@ -79,7 +76,7 @@ impl Client {
         }
     }
 
-    /// Adds the further pages of a list within the object `id`.
+    /// Appends the remaining pages of a list that is nested in the object `id`.
     pub(super) async fn fetch_rest<T: DeserializeOwned>(
         &self,
         page: &mut NodePage<T>,

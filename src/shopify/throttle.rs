@@ -1,4 +1,4 @@
-//! Keeps requests within Shopify's bucket of cost points.
+//! A client-side token bucket that keeps requests within Shopify's query cost limit.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -8,14 +8,14 @@ use tokio::time::{Instant, sleep};
 
 /// The share of the bucket that background work leaves for urgent work.
 const URGENT_RESERVE: f64 = 0.25;
-/// For a background query that has not been sent before.
+/// The cost assumed for a background query that has not been sent before.
 const DEFAULT_COST: f64 = 500.0;
 const MIN_WAIT: Duration = Duration::from_secs(1);
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Pace {
-    /// Someone is waiting for it.
+    /// Someone is waiting for the request, so it may use the reserve.
     Urgent,
     Background,
 }
@@ -37,11 +37,10 @@ struct Bucket {
 
 #[derive(Default)]
 pub(super) struct Throttle {
-    /// As Shopify last told it, less what has been sent since.
+    /// The bucket as Shopify last reported it, less the cost of requests sent since.
     bucket: Mutex<Option<(Bucket, Instant)>>,
-    /// What each query cost last time.
     costs: Mutex<HashMap<&'static str, f64>>,
-    /// So that cheap background requests cannot keep a dear one waiting for good.
+    /// Queues background requests, so that cheap ones cannot starve a costly one.
     background: tokio::sync::Mutex<()>,
 }
 
@@ -53,7 +52,6 @@ impl Bucket {
 }
 
 impl Cost {
-    /// How long to wait after being throttled.
     pub fn wait(cost: Option<Self>) -> Duration {
         let wait = cost.map(|cost| cost.throttle_status.time_until(cost.requested_query_cost));
         wait.unwrap_or_default().max(MIN_WAIT)
@@ -77,7 +75,7 @@ impl Throttle {
         *self.bucket.lock() = Some((cost.throttle_status, Instant::now()));
     }
 
-    /// Takes the points, or says how long until they are there.
+    /// Takes the points, or returns how long to wait until they are available.
     fn try_acquire(&self, cost: f64, reserve: f64) -> Option<Duration> {
         let mut known = self.bucket.lock();
         let (bucket, at) = known.as_mut()?;

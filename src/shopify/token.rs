@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::{Client, Result, ShopifyError, account::Credentials};
 
-/// A token is replaced once this share of its life is over.
+/// A token is renewed once this fraction of its lifetime has passed.
 const RENEW_AFTER: f64 = 0.9;
 const DEFAULT_TTL_SECONDS: u32 = 86_400;
 
@@ -35,7 +35,7 @@ impl Client {
         Ok(cached.insert(self.fetch_token(id, secret).await?).text.clone())
     }
 
-    /// Has the next request get a new one, unless another request has already.
+    /// Drops the cached token, unless another request has replaced it already.
     pub(super) async fn invalidate_token(&self, token: &str) {
         self.token.lock().await.take_if(|cached| cached.text == token);
     }
