@@ -1,4 +1,8 @@
-//! The rules of ordering. Nothing here does I/O.
+//! The business rules, as types and pure functions. Nothing here does I/O.
+//!
+//! `catalog` has products, and `order` a category's members and the operations on them. `history`
+//! has the changes that those produce, `plan` schedules operations for later, and `leaders` ranks
+//! by metrics. `engine` loads the inputs, calls these rules and stores the result.
 
 pub mod catalog;
 pub mod history;

@@ -1,4 +1,4 @@
-//! The numbers that must not be mixed up.
+//! Newtypes that keep versions, scores and positions from being mixed up.
 
 use std::fmt;
 
@@ -43,7 +43,7 @@ impl Version {
         Self(self.0 + 1)
     }
 
-    /// No change has version 0, so that stands for none.
+    /// Returns `None` for version 0, which no change has.
     pub fn known(self) -> Option<Self> {
         (self.0 != 0).then_some(self)
     }

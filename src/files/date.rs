@@ -34,7 +34,7 @@ impl DateReader {
         self.given.or(self.seen.first().copied().filter(|_| self.seen.len() == 1))
     }
 
-    /// Each time that the text can mean: none, one or two. A day alone means its time `at`.
+    /// Returns every time that the text can mean: none, one or two. A bare date gets the time `at`.
     pub fn read(&mut self, text: &str, at: NaiveTime) -> Vec<Time> {
         let text = super::values::normalize_width(text);
         if let Some(time) =
@@ -76,7 +76,7 @@ impl DateReader {
             _ if text.contains('.') || first == second => Some(Day),
             (Some(_), None) => Some(self.record_order(Day)),
             (None, Some(_)) => Some(self.record_order(Month)),
-            // Magento writes this only for American English.
+            // Magento writes AM or PM with a two-digit year only for American English.
             _ if has_am_pm && parts[2].len() == 2 => self.order().or(Some(Month)),
             _ => self.order(),
         };

@@ -93,7 +93,7 @@ enum OutCell<'a> {
     Check(String),
 }
 
-/// Tells an import whether a name was edited in the sheet. The letter keeps it from being a number.
+/// A hash by which an import detects an edited name. The `n` keeps it from looking like a number.
 pub(super) fn name_check(name: &str) -> String {
     // Saving a sheet may alter line ends, padding and the form of accents.
     let normalized: String =

@@ -1,4 +1,4 @@
-//! Keeps text from being run or converted when a spreadsheet opens a CSV file.
+//! Guards against CSV injection, and against spreadsheets converting text to numbers or dates.
 
 use std::borrow::Cow;
 

@@ -1,8 +1,8 @@
-//! Shops' files, without a database: bytes in and a [`Delta`] out, or an order in and a sheet out.
+//! Import and export, without I/O: bytes in and a [`Delta`] out, or an order in and a sheet out.
 //!
-//! `table` turns CSV, xlsx and XML into rows, `layout` finds the header and matches it against
-//! `formats`, `record` reads the values of one row, and `fold` gathers rows into products and
-//! categories.
+//! `table` turns CSV, xlsx and XML into rows, and `layout` finds the header and matches it against
+//! `formats`. `record` reads one row's cells with `values`, `price` and `date`, and `builder`
+//! gathers rows into products and categories. `export` writes a sheet that can be imported again.
 
 mod builder;
 mod date;
@@ -49,9 +49,9 @@ const MAX_CATEGORIES: usize = 50_000;
 /// Counts a product once for each category it is in.
 const MAX_MEMBERS: usize = 5_000_000;
 
-/// Of those that make equal sense, the last is taken.
+/// If several separators are equally plausible, the last one wins.
 const SEPARATORS: [char; 4] = ['|', '\t', ';', ','];
-/// How much of a file decides its separator.
+/// How much of a file is read to detect its separator.
 const SNIFF_BYTES: usize = 1 << 20;
 
 /// Reads a CSV, TSV, xlsx or XML file. What it is follows from its bytes, not from its name.
@@ -66,7 +66,7 @@ pub fn read(
     }
     let mut pass = ReadPass::new(options, now);
     let mut summary = pass.read_file(bytes)?;
-    // `1,299` or `1/3/2026` came up, and the other rows show how this file means them.
+    // If `1,299` or `1/3/2026` was ambiguous and other rows settle it, read the file again.
     let (mark, order) = (pass.context.prices.settling_mark(), pass.context.dates.settling_order());
     let inferred = ReadOptions {
         decimal_mark: options.decimal_mark.or(mark),
@@ -85,7 +85,6 @@ pub fn read(
     if delta.products.is_empty() { Err(Rejection::Empty) } else { Ok((delta, summary)) }
 }
 
-/// One pass through a file.
 struct ReadPass<'a> {
     options: &'a ReadOptions,
     builder: DeltaBuilder<'a>,
@@ -117,7 +116,7 @@ impl<'a> ReadPass<'a> {
         Ok(FileSummary { encoding: Some(encoding), ..summary })
     }
 
-    /// The one whose header row makes the most sense. A file with one column has none.
+    /// Picks the separator that gives the most plausible header, or a comma if none splits it.
     fn detect_separator(&self, text: &str) -> char {
         let score = |separator| {
             let rows = table::csv_rows(&text[..text.floor_char_boundary(SNIFF_BYTES)], separator);
@@ -149,7 +148,7 @@ impl<'a> ReadPass<'a> {
         Ok(summary)
     }
 
-    /// All sheets of collections, after the one named "Products"; or else the first that has products.
+    /// Picks "Products" and all sheets of collections, or else the first sheet with products.
     fn choose_sheets<'s>(
         &self,
         workbook: &mut Workbook<'_>,

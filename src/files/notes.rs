@@ -1,4 +1,4 @@
-//! What a file's rows had that was left out or assumed.
+//! Warnings about what an import left out or assumed.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ pub enum Note {
     SaleWillEnd,
 }
 
-/// How often each came up, and in which line first.
+/// Each note's count, and the first line that it applies to.
 #[derive(Default)]
 pub struct Notes(BTreeMap<Note, (usize, u32)>);
 

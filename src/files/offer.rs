@@ -14,12 +14,12 @@ const END_OF_DAY: NaiveTime = NaiveTime::from_hms_opt(23, 59, 59).unwrap();
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Offer {
     regular: Option<Decimal>,
-    /// Only one that holds today.
+    /// The sale, if it is on today.
     sale: Option<Sale>,
     compare_at: Option<Decimal>,
     surcharge: Decimal,
     pub in_stock: Option<bool>,
-    /// Whether `in_stock` holds for all of a product's variants, whatever their rows say.
+    /// Whether `in_stock` applies to all of a product's variants, whatever their rows say.
     shares_stock: bool,
 }
 
@@ -31,7 +31,7 @@ enum Sale {
 }
 
 impl Offer {
-    /// The terms of a variant whose row gives only what differs from its product's.
+    /// Completes a variant's offer from its product's, where its row gives only what differs.
     pub fn inherit(self, product: &Self) -> Self {
         let in_stock = match product.shares_stock {
             true => product.in_stock,
@@ -70,7 +70,7 @@ impl Offer {
 }
 
 impl Record<'_> {
-    /// The row's terms, and its currency from either its own column or the price.
+    /// The row's offer, and its currency from either its own column or the price.
     pub fn offer(&mut self) -> (Offer, Option<String>) {
         let mut currency = self.get(Field::Currency, values::currency);
         let mut amount = |record: &mut Self, field| {
@@ -116,7 +116,7 @@ impl Record<'_> {
             Some(tracker) => {
                 words::is_one_of(tracker, "none|0|n") && !self.is(Field::TrackerIsDefault, "1")
             }
-            // Shopify leaves it empty. Others do so in rows that go by their product's.
+            // An empty tracker means untracked in Shopify, but inherited in other formats.
             None => has_price && self.has_cell(Field::Tracker) && !self.layout.has(Field::Kind),
         };
         if is_untracked || self.get(Field::Backorder, values::allows_backorders) == Some(true) {
@@ -147,7 +147,7 @@ impl Record<'_> {
         note == Note::SaleWillEnd
     }
 
-    /// Whether a date passes a test, unless that depends on how it is read. No date passes.
+    /// Tests a date. Returns `None` if it is unreadable or ambiguous, and true if there is none.
     fn test_date(
         &mut self,
         date: Option<&str>,

@@ -74,7 +74,7 @@ pub enum Field {
     Tags,
     LaunchedAt,
     ExternalId,
-    /// Of the variant, or of a product that has another id.
+    /// The SKU of the variant, or of a product that has another id.
     Sku,
     /// The product that this row is a variant of.
     Parent,
@@ -98,7 +98,7 @@ pub enum Field {
     OnSale,
     SaleStart,
     SaleEnd,
-    /// Both, with a slash between them.
+    /// The sale's start and end, with a slash between them.
     SalePeriod,
     AmountOff,
     PercentOff,
@@ -108,7 +108,7 @@ pub enum Field {
     Surcharge,
     /// Whether and how the shop counts this stock.
     Tracker,
-    /// Whether `Tracker` gives way to the shop's setting.
+    /// Whether the shop's default setting overrides `Tracker`.
     TrackerIsDefault,
     /// Whether the variant is still sold when none is left.
     Backorder,

@@ -7,7 +7,7 @@ use super::problem::quoted;
 use super::table::{Cell, CellKind};
 use super::values::normalize_width;
 
-/// Signs with the currency that they stand for, if only one uses them.
+/// Currency symbols, each with its code if only one currency uses the symbol.
 const CURRENCY_SYMBOLS: &[(&str, Option<&str>)] = &[
     ("€", Some("EUR")),
     ("£", Some("GBP")),
@@ -21,7 +21,7 @@ const CURRENCY_SYMBOLS: &[(&str, Option<&str>)] = &[
     ("¥", None),
     ("kr", None),
 ];
-/// These have no decimals, so `12,000` is twelve thousand.
+/// These currencies have no decimals, so `12,000` is twelve thousand.
 const NO_DECIMALS: &[&str] = &["KRW", "JPY", "VND", "CLP", "ISK"];
 
 #[derive(Debug, PartialEq)]
@@ -59,7 +59,7 @@ impl PriceReader {
         let (number, currency) = split_currency(&text);
         let (has_dash, number) = (without_dash(number) != number, without_dash(number));
         let amount = if cell.kind == CellKind::Number || number.contains(['e', 'E']) {
-            // Through a float, which drops the noise of a computed cell such as 19.990000000000002.
+            // Parsing as a float drops the noise of a computed cell such as 19.990000000000002.
             number.parse::<f64>().ok().and_then(|number| Decimal::try_from(number).ok())
         } else {
             let is_whole = has_dash
@@ -104,7 +104,7 @@ fn split_currency(text: &str) -> (&str, Option<&str>) {
         .unwrap_or((text, None))
 }
 
-/// A dash stands for no cents.
+/// Strips the dash that stands for no cents, as in `29,-`.
 fn without_dash(number: &str) -> &str {
     let whole = number.trim_end_matches(['-', '–', '—']);
     whole.strip_suffix([',', '.']).filter(|_| whole.len() < number.len()).unwrap_or(number)

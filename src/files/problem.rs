@@ -1,5 +1,3 @@
-//! Why a file is refused.
-
 use std::fmt;
 
 use serde::Serialize;

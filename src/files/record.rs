@@ -15,7 +15,7 @@ use super::words::{self, Visibility};
 use super::{Field, FileErrors, values};
 use crate::{domain::Time, refusal::invalid_fields};
 
-/// What is learned and gathered across a file's rows.
+/// State that is shared by all of a file's rows.
 pub struct ReadContext {
     pub prices: PriceReader,
     pub dates: DateReader,
@@ -55,7 +55,7 @@ impl<'a> Record<'a> {
         columns.any(|&column| self.row.width.is_none_or(|width| column < width))
     }
 
-    /// A value as an edit has it: an empty cell clears the field, and a missing one leaves it.
+    /// Wraps a value for an edit: an empty cell clears the field, and a missing cell leaves it.
     pub fn as_edit<T>(&self, field: Field, value: Option<T>) -> Option<Option<T>> {
         (value.is_some() || self.has_cell(field)).then_some(value)
     }
@@ -64,7 +64,7 @@ impl<'a> Record<'a> {
         self.filled(field).next().is_some()
     }
 
-    /// Whether the field's cell is one of these words, which have bars between them.
+    /// Whether the field's cell is one of these `|`-separated words.
     pub fn is(&self, field: Field, words: &str) -> bool {
         self.raw(field).is_some_and(|text| words::is_one_of(text, words))
     }
@@ -92,7 +92,7 @@ impl<'a> Record<'a> {
         self.filled(field).filter_map(|column| self.parse(column, values::text)).collect()
     }
 
-    /// Text as people should read it.
+    /// Decodes HTML entities if the format has them, and normalizes accents.
     pub fn unescape<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let text = match self.layout.format.escapes_html {
             true => html_escape::decode_html_entities(text),
@@ -103,7 +103,7 @@ impl<'a> Record<'a> {
         if text.is_ascii() || is_export { text } else { text.nfc().collect() }
     }
 
-    /// A SKU or an external id. A product can do without either, so a bad one refuses no file.
+    /// Reads a SKU or an external id. Both are optional, so a bad one is a note and not an error.
     pub fn code(&mut self, field: Field) -> Option<&'a str> {
         let code = values::code(self.row.cell(self.filled(field).next()?));
         if code.is_none() {
@@ -118,7 +118,7 @@ impl<'a> Record<'a> {
         self.parse(column, |_| price)
     }
 
-    /// MySQL's way of writing no date counts as none.
+    /// The date's text, unless it is MySQL's zero date.
     pub fn date(&self, field: Field) -> Option<&'a str> {
         self.raw(field).filter(|text| !text.starts_with("0000"))
     }
@@ -140,7 +140,7 @@ impl<'a> Record<'a> {
         self.context.notes.add(note, self.row.line);
     }
 
-    /// Holds a file to the same rules as the API.
+    /// Validates an edit by the same rules as the API.
     pub fn check(&mut self, edit: &impl Validate) {
         for error in edit.validate().err().into_iter().flat_map(|errors| errors.0) {
             let field = error.0.parse().unwrap_or(Field::Id);
@@ -148,7 +148,7 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Whether it is switched on: unless any of the columns that have a say says no.
+    /// Whether the product is enabled: false if any of its `Published` columns says no.
     pub fn is_enabled(&mut self) -> Option<bool> {
         self.filled(Field::Published)
             .filter_map(|column| self.parse(column, values::published))

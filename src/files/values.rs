@@ -1,4 +1,4 @@
-//! The meaning of one cell. An error is the cause, in words for the user.
+//! Parsers for single cells. Each error is a message for the user.
 
 use std::{borrow::Cow, str::FromStr};
 
@@ -49,14 +49,14 @@ pub fn code(cell: Cell<'_>) -> Option<&str> {
     Some(code.strip_prefix('\'').filter(is_number).unwrap_or(code)).filter(|code| is_sku(code))
 }
 
-/// Without the apostrophes that WooCommerce puts around a negative number, or the `.0` that a program
-/// which has read and saved the file puts after a whole one.
+/// Strips the apostrophes that WooCommerce puts around a negative number, and the `.0` that some
+/// programs add to a whole one.
 pub fn trim_number(text: &str) -> &str {
     let text = text.trim().trim_matches('\'');
     text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(text)
 }
 
-/// The name of a category or a brand.
+/// Checks the length of a category's or a brand's name.
 pub fn check_label(name: &str) -> Result<(), String> {
     match name.chars().count() {
         ..=MAX_LABEL_CHARACTERS => Ok(()),
@@ -91,7 +91,7 @@ pub fn position(cell: Cell<'_>) -> Result<f64, String> {
     }
 }
 
-/// A word, or a quantity.
+/// Reads stock from either a word or a quantity.
 pub fn in_stock(cell: Cell<'_>) -> Result<bool, String> {
     let digits = normalize_width(cell.text).replace([',', ' ', '\''], "");
     let quantity = digits.parse::<f64>().ok().or_else(|| digits.replace('.', "").parse().ok());
@@ -107,7 +107,7 @@ pub fn in_stock(cell: Cell<'_>) -> Result<bool, String> {
         })
 }
 
-/// No advice here may be to skip the column, as drafts would then be served.
+/// The error must not suggest skipping the column, because drafts would then be served.
 pub fn published(cell: Cell<'_>) -> Result<bool, String> {
     match trim_number(cell.text).parse::<f64>() {
         Ok(1.0) => Some(true),
@@ -211,7 +211,7 @@ pub fn is_web_address(text: &str) -> bool {
     scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
 }
 
-/// With full-width digits and no-break spaces as their ordinary forms.
+/// Trims, and turns full-width digits and no-break spaces into their ordinary forms.
 pub fn normalize_width(text: &str) -> Cow<'_, str> {
     let text = text.trim();
     if text.is_ascii() { text.into() } else { text.nfkc().collect() }

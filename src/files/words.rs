@@ -43,16 +43,15 @@ pub static IN_STOCK: BoolWords = LazyLock::new(|| {
 
 pub static BACKORDERS: BoolWords = LazyLock::new(|| bool_words("continue", "deny"));
 
-/// Where a product can be found.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Visibility {
     Listed,
     Unlisted,
-    /// Only as a variant or part of another.
+    /// The product is shown only as a variant or a part of another.
     VariantOnly,
 }
 
-/// By stems, as language packs differ in their wording. The first that a value has decides.
+/// Word stems, since language packs differ in wording. The first that a value contains wins.
 const VISIBILITIES: [(Visibility, &str); 4] = [
     (
         Visibility::VariantOnly,
@@ -66,7 +65,7 @@ const VISIBILITIES: [(Visibility, &str); 4] = [
 pub fn visibility(text: &str) -> Option<Visibility> {
     let word = normalize(trim_number(text));
     let stems = match word.as_str() {
-        // Magento's numbers.
+        // Magento may export its numeric codes.
         "1" => return Some(Visibility::VariantOnly),
         "2" | "4" => return Some(Visibility::Listed),
         "3" => return Some(Visibility::Unlisted),
@@ -97,7 +96,7 @@ fn bool_words(also_yes: &str, also_no: &str) -> HashMap<String, bool> {
     words.collect()
 }
 
-/// Only letters and digits, in lower case and without accents: `In stock?` and `IN_STOCK` are one.
+/// Keeps only letters and digits, in lower case and unaccented, so `In stock?` equals `IN_STOCK`.
 pub fn normalize(text: &str) -> String {
     text.nfkd().filter(|c| c.is_alphanumeric()).take(200).flat_map(char::to_lowercase).collect()
 }

@@ -12,7 +12,7 @@ use crate::{
 
 #[derive(Debug, Clone, Default)]
 pub struct Delta {
-    /// In the order in which the source first names them, as are the categories.
+    /// Products and categories are both in the order in which the source first names them.
     pub products: Vec<ListedProduct>,
     pub categories: Vec<ListedCategory>,
     /// Ids that the source has as variants of other products. A product with one is unpublished.
@@ -20,27 +20,27 @@ pub struct Delta {
     pub covers: Covers,
 }
 
-/// What a source can speak for, if it is taken to be complete.
+/// What a complete source lists in full, so that whatever it omits can be removed.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Covers {
-    /// Which products there are.
+    /// It lists every product.
     pub products: bool,
-    /// Which categories each of its products names as its own.
+    /// It lists every category of each of its products.
     pub categories: bool,
-    /// Which products each collection lists.
+    /// It lists every product of each of its collections.
     pub collections: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct ListedProduct {
-    /// Its id if it is new. A stored product with the edit's `external_id` is taken first.
+    /// The id for a new product. A stored product with the edit's `external_id` matches first.
     pub id: ProductId,
-    /// The id of a stored product that is this one, provided that it has no external id.
+    /// Another id that the product may be stored under. It matches only one with no external id.
     pub former_id: Option<ProductId>,
-    /// Where the source has it, for messages.
+    /// The product's line in the source, for error messages.
     pub line: u32,
     pub authority: Authority,
-    /// Leaves out the fields that the source does not know.
+    /// The edit omits the fields that the source does not have.
     pub edit: ProductEdit,
     /// Sets or clears this one attribute.
     pub brand: Option<Option<String>>,
@@ -52,25 +52,25 @@ pub struct ListedProduct {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Authority {
     Full,
-    /// Likewise, but it means the product with this very id, whatever its external id.
+    /// Like `Full`, but the product is matched by id alone, whatever its external id.
     Addressed,
-    /// The name is a copy that nobody edited, and so only for a new product.
+    /// The name is an unedited copy from an export, so it is used only for a new product.
     StaleName,
-    /// It only refers to the product, which it neither makes nor alters.
+    /// The source only refers to the product, and neither creates nor alters it.
     Mention,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct ListedCategory {
-    /// As the source first spells it.
+    /// The name as the source first spells it.
     pub name: String,
-    /// Without one, the category is found by its name.
+    /// Without an id, the category is found by its name.
     pub id: Option<CategoryId>,
     /// The version at which Endcap exported it.
     pub version: Option<Version>,
-    /// It lists its products, where other categories are named by their products.
+    /// Whether the category lists its products, rather than each product naming the category.
     pub is_collection: bool,
-    /// The source decides its name and all its members, whatever was done to those here.
+    /// Whether the source overrides the name and all members, even those edited in Endcap.
     pub is_whole: bool,
     /// Those with a position come first, by position; the others follow in the source's order.
     pub members: Vec<ListedMember>,
@@ -133,7 +133,6 @@ impl ListedProduct {
         self.edit.external_id.as_ref()?.as_deref()
     }
 
-    /// As [`ProductEdit::apply`].
     pub fn apply(self, old: Option<&Product>, first_seen: Time) -> Result<Product, Refusal> {
         let Self { id, mut edit, .. } = self;
         match (self.authority, old) {

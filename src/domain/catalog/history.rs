@@ -13,7 +13,7 @@ use crate::domain::{Cause, ProductId, Time, Version};
 #[derive(Debug, Clone, PartialEq)]
 pub struct CatalogChange {
     pub version: Version,
-    /// Ties it to its lines.
+    /// Links the change to its [`HistoryLine`]s.
     pub revision: i64,
     pub at: Time,
     pub cause: Cause,
@@ -24,16 +24,16 @@ pub struct CatalogChange {
 pub struct CatalogEntry {
     pub product: Product,
     pub deleted: bool,
-    /// It is unpublished only because a complete source lacked it.
+    /// Whether it is unpublished only because a complete source lacked it.
     pub absent: bool,
 }
 
-/// A [`CatalogEntry`] product as history holds it.
+/// A [`CatalogEntry`] as history stores it.
 pub struct HistoryLine {
     pub product: ProductId,
     pub deleted: bool,
     pub absent: bool,
-    /// The very JSON that is hashed.
+    /// The product's JSON, byte for byte as it is hashed.
     pub details: String,
 }
 
@@ -104,7 +104,7 @@ fn altered_attributes<'a>(old: &'a Product, new: &'a Product) -> BTreeSet<&'a St
     names.filter(|name| old.attributes.get(*name) != new.attributes.get(*name)).collect()
 }
 
-/// The product as it is `now`, less a change from `before` to `after`. What has changed since stays.
+/// Undoes the change from `before` to `after` on `now`. Fields that changed again since stay.
 pub fn restored(before: &Product, after: &Product, now: &Product) -> Product {
     let mut product = now.clone();
     macro_rules! restore {
@@ -134,7 +134,7 @@ fn undo_field<'a, T: PartialEq>(before: &'a T, after: &'a T, now: &'a T) -> &'a 
     if now == after { before } else { now }
 }
 
-/// A feed's later prices and stock stay. If variants have come or gone since, all stay as they are.
+/// Keeps later prices and stock. If variants were added or removed since, nothing is restored.
 fn restored_variants(before: &[Variant], after: &[Variant], now: &[Variant]) -> Vec<Variant> {
     fn key(variant: &Variant) -> (&Option<String>, &super::VariantOptions) {
         (&variant.sku, &variant.options)
@@ -159,7 +159,7 @@ fn restored_variants(before: &[Variant], after: &[Variant], now: &[Variant]) -> 
     before.iter().map(restore).collect()
 }
 
-/// What follows from the variants now must follow from them afterwards.
+/// If the price or stock was derived from the variants, derives it from the restored ones.
 fn rederive_from_variants(product: &mut Product, now: &Product) {
     if let Some((current, next)) = cheapest(&now.variants).zip(cheapest(&product.variants)) {
         if now.card.price == current.price {

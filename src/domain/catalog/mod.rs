@@ -1,4 +1,8 @@
-//! Products, and what a source says about them.
+//! Products, and how writes alter them.
+//!
+//! `product` and `variant` define the details, and apply partial edits to them. `delta` is the one
+//! form in which files, feeds and Shopify describe many products and categories. `history` compares
+//! two states of a product, and takes a change to it back.
 
 pub mod delta;
 pub mod history;

@@ -1,5 +1,3 @@
-//! A product's details, and edits to them.
-
 use chrono::SubsecRound;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
@@ -121,7 +119,7 @@ impl Product {
         self.variants.iter().filter_map(|variant| variant.sku.as_deref())
     }
 
-    /// What `variants_in_stock` must be.
+    /// Computes `variants_in_stock`.
     pub fn share_in_stock(variants: &[Variant], in_stock: bool) -> f64 {
         match variants.len() {
             0 => in_stock.into(),
@@ -175,7 +173,7 @@ impl ProductEdit {
         let before = old.map_or(&[][..], |old| &old.variants);
         let Some(edits) = self.variants.take() else {
             let mut variants = before.to_vec();
-            // A product with one variant is that variant.
+            // A product and its only variant share their price and stock.
             if let [only] = &mut variants[..] {
                 only.price = self.price.unwrap_or(only.price);
                 only.compare_at_price = self.compare_at_price.unwrap_or(only.compare_at_price);

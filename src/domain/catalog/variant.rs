@@ -56,7 +56,7 @@ pub struct VariantEdit {
     pub options: Option<VariantOptions>,
 }
 
-/// Each option's name and value, by name. A map would take several times the memory.
+/// Option names and values, sorted by name. A map would take several times the memory.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "BTreeMap<String, String>")]
 pub struct VariantOptions(Box<[(Box<str>, Box<str>)]>);
@@ -105,7 +105,7 @@ impl From<Variant> for VariantEdit {
     }
 }
 
-/// The variants after these edits. `in_stock` is for a new one that does not say.
+/// Applies the edits. `in_stock` is the default for a new variant.
 pub(super) fn edited(edits: Vec<VariantEdit>, old: &[Variant], in_stock: bool) -> Vec<Variant> {
     let by_sku = LazyCell::new(|| -> HashMap<_, _> {
         old.iter().rev().filter_map(|old| Some((old.sku.as_deref()?, old))).collect()

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::domain::Time;
 
-/// Each value, with the time at which it was set. The first also holds for all time before.
+/// Each value, with the time at which it was set. The first also applies to all earlier times.
 #[derive(Debug, Default)]
 pub struct Values(pub Vec<(Time, Option<String>)>);
 

@@ -13,8 +13,8 @@ use crate::domain::{
     catalog::history::{CatalogChange, HistoryLine},
 };
 
-/// Format 2 is format 1 and, after each row's fields, its further ones. As those that are null are
-/// left out, a new column needs no new format: it only has to be null in the rows before it.
+/// Format 2 adds extra fields after each row's format 1 fields. Null ones are left out, so a new
+/// column needs no new format as long as it is null in older rows.
 pub const FORMAT: i32 = 2;
 
 /// A SHA-256 digest. A chain starts from all zeros.
@@ -99,7 +99,7 @@ impl CatalogChange {
     }
 }
 
-/// All of a catalog change's hash input that is known before its place in the chain is.
+/// The part of a catalog change's hash input that does not depend on its place in the chain.
 pub fn catalog_record(revision: i64, at: Time, cause: &Cause, lines: LinesDigest) -> String {
     let (actor, mut input) = (&cause.actor, HashInput::<ByteSink>::default());
     input.put(revision).put(cause.id).time(Some(at));
@@ -143,7 +143,7 @@ impl<S: Update> HashInput<S> {
         self
     }
 
-    /// A row's further fields go in the order of their columns' names.
+    /// Adds a format 2 field unless it is null. Callers add them in order of column name.
     fn extra(&mut self, column: &str, field: Option<impl Display>) -> &mut Self {
         let Some(field) = field else { return self };
         self.sink.update(b"+");

@@ -1,5 +1,3 @@
-//! A change: who asked for what, and what that wrote.
-
 use serde::Serialize;
 use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
@@ -39,12 +37,11 @@ pub enum ActorKind {
     System,
 }
 
-/// Who acted.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Actor {
     /// `None` where hash format 1 recorded only the name.
     pub kind: Option<ActorKind>,
-    /// Of a person or a token.
+    /// Only people and tokens have an id.
     pub id: Option<Uuid>,
     pub name: String,
 }
@@ -66,10 +63,10 @@ pub struct Change {
     pub category: CategoryId,
     pub version: Version,
     pub at: Time,
-    /// Of its hash. `None` is format 1, which had no column for it.
+    /// The hash format. `None` is format 1, which had no column for it.
     pub format: Option<i32>,
     pub cause: Cause,
-    /// Its [`Step`](crate::domain::Step)s, as the very JSON that was hashed.
+    /// Its [`Step`](crate::domain::Step)s as JSON, byte for byte as they were hashed.
     pub request: Option<String>,
     /// The category's new settings, if they changed.
     pub settings: Option<Settings>,
@@ -88,7 +85,6 @@ impl Actor {
 }
 
 impl Cause {
-    /// The cause of a new change.
     pub fn new(actor: &Actor, source: Source) -> Self {
         let (id, actor) = (Uuid::now_v7(), actor.clone());
         Self { id, actor, reason: None, source, undoes: None, plan: None }
@@ -96,7 +92,7 @@ impl Cause {
 }
 
 impl Change {
-    /// Each kind of thing it did, once.
+    /// The distinct actions in the change.
     pub fn actions(&self) -> Vec<Action> {
         let actions = self.entries.iter().flat_map(Entry::actions);
         let actions = actions.chain(self.settings.as_ref().map(|_| Action::Settings));

@@ -1,5 +1,3 @@
-//! What separates two orders.
-
 use std::{collections::HashMap, ops::Range};
 
 use crate::domain::{Position, ProductId, order::increasing};
@@ -13,15 +11,15 @@ pub struct Difference {
     pub to: Option<Position>,
 }
 
-/// An order of which some products are named. The others are the same ones, in the same sequence,
-/// in both orders that are compared.
+/// An order in which only some products are named. The unnamed ones must be the same products, in
+/// the same sequence, in both orders that are compared.
 pub struct Outline {
     pub size: usize,
-    /// By rank.
+    /// The named products with their ranks, ascending.
     pub named: Vec<(usize, ProductId)>,
 }
 
-/// Unnamed products that count as moved, since more products than they are have passed them.
+/// A run of unnamed products that counts as moved, because a larger number passed it.
 pub struct Passed {
     pub from: usize,
     pub to: Range<usize>,
@@ -42,7 +40,7 @@ pub fn between(old: &Outline, new: &Outline) -> (Vec<Difference>, Vec<Passed>) {
     cuts.sort_unstable();
     cuts.dedup();
 
-    // Each named product, and each run of unnamed ones that stays together: its new ranks, and its first old one.
+    // A part is a named product or a run of unnamed ones: its new ranks and its first old rank.
     let named =
         new.named.iter().map(|(rank, id)| (*rank..rank + 1, old_ranks.remove(id), Some(id)));
     let runs = cuts.windows(2).map(|run| {

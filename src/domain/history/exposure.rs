@@ -4,11 +4,10 @@ use std::{collections::HashMap, ops::Range};
 
 use crate::domain::{Change, ProductId, Time, order::served::InMemoryOrder};
 
-/// Each product's stays in the top of any category.
+/// The periods that each product spent in the top of any category.
 #[derive(Default)]
 pub struct Stays(HashMap<ProductId, Vec<Range<Time>>>);
 
-/// Follows one category's top through its changes.
 pub struct StayTracker<'a> {
     stays: &'a mut Stays,
     order: InMemoryOrder,
@@ -27,7 +26,7 @@ impl Stays {
         self.0.keys()
     }
 
-    /// Each product's stays, where those in several categories at once are one.
+    /// Each product's stays, with overlapping ones from different categories merged.
     pub fn merged(self) -> impl Iterator<Item = (ProductId, Vec<Range<Time>>)> {
         self.0.into_iter().map(|(product, mut stays)| {
             stays.sort_unstable_by_key(|stay| stay.start);

@@ -1,4 +1,8 @@
-//! The record of changes, and what follows from it.
+//! The record of a category's changes, and what is computed from it.
+//!
+//! A `change` is hashed into a `chain`, and a `stamp` names the state after it. To take a change
+//! back, `past` finds which changes are in effect and `replay` redoes them. `rewind` and `diff`
+//! read past orders; `timeline`, `exposure`, `placements` and `attribute` feed the reports.
 
 pub mod attribute;
 pub mod chain;

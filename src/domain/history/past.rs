@@ -1,4 +1,4 @@
-//! Which of a category's latest changes stand, and what is in the way of taking one back.
+//! Which recent changes are in effect, and which of them conflict with taking one back.
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,25 +20,25 @@ pub struct LaterEdit {
     pub actions: Vec<Action>,
 }
 
-/// A category's changes from some version on. Whatever one of them took back is among them.
+/// A category's changes from some version on, including every change that one of them undoes.
 pub struct RecentHistory {
     pub(super) records: Vec<ReplayRecord>,
-    /// The record that is to be taken back.
+    /// The index of the record to take back.
     target: usize,
 }
 
 pub(super) struct ReplayRecord {
-    /// With the entries that curate.
+    /// The change, with only its [`Action::CURATING`] entries.
     pub change: Change,
     pub steps: Vec<Step>,
-    /// The record that it takes back or puts back in force; else its own index.
+    /// The index of the original change that this one undoes or redoes; otherwise its own.
     pub root: usize,
-    /// Whether its root stood once it was made.
+    /// Whether the root was in effect right after this change.
     pub root_active: bool,
 }
 
 impl RecentHistory {
-    /// The changes that are taken back among these, but are not among them.
+    /// The ids of changes that these undo but do not include, which the caller must load too.
     pub fn missing(changes: &[Change]) -> Vec<Uuid> {
         let present: HashSet<_> = changes.iter().map(|change| change.cause.id).collect();
         let undone = changes.iter().filter_map(|change| change.cause.undoes);
@@ -67,12 +67,12 @@ impl RecentHistory {
         Ok(Self { records, target: indexes[&target] })
     }
 
-    /// The last version before it.
+    /// The version just before the first change.
     pub fn start(&self) -> Version {
         self.records[0].change.version.previous()
     }
 
-    /// The change that will fall, or stand again: the target, or what that took back.
+    /// The original change that will be undone or redone: the target, or the one that it undid.
     pub fn root(&self) -> &Change {
         &self.root_record().change
     }
@@ -107,7 +107,7 @@ impl RecentHistory {
         self.root_record().named_products().into_iter().map(|(product, _)| product).collect()
     }
 
-    /// The latest standing change after the target that names one of the same products.
+    /// The latest change in effect after the target that names one of the same products.
     pub fn conflict(&self) -> Option<LaterEdit> {
         let named = self.named();
         self.active_after(self.target).rev().find_map(|record| {
@@ -126,18 +126,18 @@ impl RecentHistory {
         })
     }
 
-    /// Whether the root's settings go or come with it. The categories that an import made stay.
+    /// Whether the root's settings are undone or redone too. Categories that an import made stay.
     pub fn alters_settings(&self) -> bool {
         self.root().settings.is_some() && self.root().cause.source != Source::Import
     }
 
-    /// A standing change to settings after the root.
+    /// The latest change to settings after the root that is still in effect.
     pub fn later_settings(&self) -> Option<&Change> {
         let later = self.active_after(self.records[self.target].root);
         later.map(|record| &record.change).rfind(|change| change.settings.is_some())
     }
 
-    /// The last settings among the changes that will stand.
+    /// The latest settings among the changes that will be in effect.
     pub fn settings(&self) -> Option<&Settings> {
         let applies = |(record, is_active): &(&ReplayRecord, bool)| {
             *is_active || record.change.cause.source == Source::Import
@@ -146,7 +146,7 @@ impl RecentHistory {
         active.filter_map(|(record, _)| record.change.settings.as_ref()).next_back()
     }
 
-    /// For each record, whether it will stand. One that takes another back never does.
+    /// For each record, whether it will be in effect. An undo itself never is.
     pub(super) fn active(&self) -> Vec<bool> {
         let mut active = vec![false; self.records.len()];
         self.records.iter().for_each(|record| active[record.root] = record.root_active);
@@ -165,7 +165,7 @@ impl RecentHistory {
 }
 
 impl ReplayRecord {
-    /// Whether its rows are all that is known of what was asked. Expiry asks nothing.
+    /// Whether it must be replayed from its rows, as format 1 has no requests. Expiries are not.
     pub fn has_only_rows(&self) -> bool {
         self.change.format.is_none() && self.change.cause.source != Source::Expiry
     }

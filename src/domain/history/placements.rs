@@ -12,10 +12,10 @@ use crate::domain::{
 /// What shoppers got of a pin.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum PinOutcome {
-    /// At its position, and in stock.
+    /// The product was at its position, and in stock.
     Delivered,
     SoldOut,
-    /// Hidden, unpublished, or pinned past the end.
+    /// The product was hidden, unpublished, or pinned past the end.
     Other,
 }
 
@@ -31,7 +31,7 @@ pub struct Booking {
     pub until: Option<Time>,
     /// Whether it goes on past the end of the period.
     pub goes_on: bool,
-    /// Each holds until the next.
+    /// Each outcome with its start time. It lasts until the next one.
     outcomes: Vec<(Time, PinOutcome)>,
 }
 
@@ -46,14 +46,13 @@ impl Booking {
             .sum()
     }
 
-    /// A pin is recorded as ended a moment after its time is up, or long after if nothing ran.
+    /// Ends it at `until` if that is earlier, since the expiry job records the end late.
     fn ended(mut self, now: Time) -> Self {
         self.span.end = self.until.map_or(now, |until| until.min(now));
         self
     }
 }
 
-/// Follows one category's pins through its changes.
 pub struct Bookings {
     order: InMemoryOrder,
     open: HashMap<ProductId, Booking>,
@@ -78,7 +77,7 @@ impl Bookings {
         });
         self.order
             .apply(&change.entries, change.settings.as_ref().map(|settings| settings.sold_out));
-        // Moves, which most changes are, leave every pin where it is.
+        // Most changes are moves, which cannot affect a pin.
         if !alters_a_state && change.settings.is_none() {
             return;
         }
@@ -95,7 +94,7 @@ impl Bookings {
         self.observe(now);
     }
 
-    /// All that lasted any time up to `end`.
+    /// Returns every booking of non-zero length, ending the open ones at `end`.
     pub fn finish(self, end: Time) -> Vec<Booking> {
         let open = self.open.into_values().map(|open| {
             Booking { goes_on: open.until.is_none_or(|until| until > end), ..open }.ended(end)

@@ -1,5 +1,5 @@
 //! Taking a change back: the order becomes what it would be had that change never been made, with
-//! every change that still stands done again as it was asked. `docs/rules.md` has the table.
+//! every change still in effect replayed from its request. `docs/rules.md` has the table.
 //!
 //! The draft is wound back by the positions in history's rows, so members that no change has
 //! touched are never read.
@@ -21,18 +21,18 @@ use crate::{
 
 type Replayed = Result<(), Refusal>;
 
-/// Stands in until the catalog has been asked about the products that return.
+/// The availability of returning products, until the caller reads it from the catalog.
 const PLACEHOLDER: Availability = Availability { in_stock: true, published: true };
 
 struct Replay<'a> {
     draft: &'a mut Draft,
     now: Time,
-    /// For each record, whether it will stand; and whether it stood as the current one was made.
+    /// Per record: whether it will be in effect, and whether it was at this point in history.
     is_active: Vec<bool>,
     was_active: Vec<bool>,
     /// The records that placed each product, and under `None` those that placed all.
     placed_by: HashMap<Option<&'a ProductId>, Vec<usize>>,
-    /// Who last pinned each position.
+    /// The product that was last pinned at each position.
     pins: HashMap<Position, &'a ProductId>,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Replay<'a> {
         self.was_active[record.root] = record.root_active;
         self.draft.set_version(change.version);
         if record.root != index {
-            // Its own steps left out products that the catalog had lost, and they stay out.
+            // An undo's own steps remove products that had left the catalog, and they stay out.
             return steps.iter().try_for_each(|step| self.replay_step(step, change));
         }
         if record.has_only_rows() {
@@ -149,12 +149,12 @@ impl<'a> Replay<'a> {
             Step::Show { products } => self.draft.set_hide(&self.members(products), None),
             Step::Hold { products } => self.draft.set_held(&self.members(products), true),
             Step::Release { products } => self.draft.set_held(&self.members(products), false),
-            // Only the last of these in a change counts, and that is imposed.
+            // Only a change's last sort counts, and `replay_record` applies its saved order.
             Step::Sort { .. } | Step::Copy { .. } | Step::Rank { .. } | Step::Reorder => Ok(()),
         }
     }
 
-    /// A change of hash format 1: each product goes to the position where it landed.
+    /// Replays a format 1 change, which has no request: each product goes where it landed.
     fn replay_rows(&mut self, change: &'a Change) -> Replayed {
         self.draft.remove(
             &self.members(&products_with(change, Action::Remove).cloned().collect::<Vec<_>>()),
@@ -190,7 +190,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Whether it is a member, and the change that had last placed it still stands.
+    /// Whether the product is a member, and the change that last placed it stays in effect.
     fn is_undisturbed(&self, product: &'a ProductId) -> bool {
         let last =
             |of| self.placed_by.get(&of)?.iter().rfind(|&&index| self.was_active[index]).copied();
@@ -209,7 +209,7 @@ impl<'a> Replay<'a> {
         self.draft.place(products, to).map(drop)
     }
 
-    /// A product that someone acts on stays, though its adding is taken back.
+    /// Keeps a product that a later change acts on, even if the change that added it is undone.
     fn ensure_member<'p>(&mut self, products: impl IntoIterator<Item = &'p ProductId>) {
         for product in products {
             if self.draft.state(product).is_none() {
@@ -229,7 +229,7 @@ impl<'a> Replay<'a> {
         self.draft.move_to(&places);
     }
 
-    /// Of two pins that come to share a position, the later holds it.
+    /// If two pins end up at one position, the later one wins.
     fn pin(&mut self, product: &'a ProductId, pin: Option<Pin>) -> Replayed {
         if self.draft.state(product).is_none() {
             return Ok(());

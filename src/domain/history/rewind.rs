@@ -1,4 +1,4 @@
-//! A recent order, told by how it differs from the present one.
+//! Reads a recent order as the present one, with the members written since then put back.
 
 use crate::domain::{
     Lane, Member, Score, Slot, SoldOut,
@@ -16,11 +16,11 @@ pub struct Rewind {
 #[derive(Debug, PartialEq)]
 pub enum RankSource {
     Written(Slot),
-    /// At this rank of the same lane today.
+    /// The member is at this rank of the same lane today.
     Present(usize),
 }
 
-/// The same for one lane, each from the top down.
+/// A [`Rewind`] of one lane. Both lists are sorted by descending score.
 pub struct LaneRewind {
     then: Vec<Slot>,
     now: Vec<Score>,
@@ -54,7 +54,7 @@ impl LaneRewind {
         present + self.then.len() - self.now.len()
     }
 
-    /// How many were above a score, given how many are.
+    /// How many members were above a score then, given how many are above it now.
     pub fn above(&self, score: Score, present: usize) -> usize {
         present + self.then.partition_point(|(_, other)| *other > score)
             - self.now.partition_point(|other| *other > score)
@@ -65,13 +65,13 @@ impl LaneRewind {
         self.then.iter().map(|(_, score)| *score).chain(self.now.iter().copied()).collect()
     }
 
-    /// `above` is how many are above each of [`Self::scores`] today.
+    /// Finds who had each past rank. `above` counts who is above each of [`Self::scores`] now.
     pub fn locate(&self, above: &[usize], ranks: &[usize]) -> Vec<RankSource> {
         let (of_then, taken) = above.split_at(self.then.len());
         let past =
             self.then.iter().zip(of_then).map(|((_, score), above)| self.above(*score, *above));
         let past: Vec<_> = past.collect();
-        // For each member that was written, how many that were not are above it today.
+        // For each rewritten member, count the untouched members that are above it today.
         let untouched_above: Vec<_> = taken.iter().enumerate().map(|(n, rank)| rank - n).collect();
         let locate = |rank: &usize| match past.binary_search(rank) {
             Ok(n) => RankSource::Written(self.then[n].clone()),

@@ -1,5 +1,3 @@
-//! The name of a category's state.
-
 use std::fmt;
 
 use crate::domain::{CategoryId, Hash, Version};
@@ -26,7 +24,7 @@ impl Stamp {
         })
     }
 
-    /// One number that tells any two states of any categories apart.
+    /// A 64-bit hash of the category and its stamp.
     pub fn digest(self, category: &CategoryId) -> i64 {
         let Hash(bytes) = Hash::of(format!("{category}:{self}"));
         i64::from_be_bytes(std::array::from_fn(|n| bytes[n]))

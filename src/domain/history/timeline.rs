@@ -12,7 +12,7 @@ pub struct Positions {
     pub served: Option<Position>,
 }
 
-/// The members that are left off a follower's shelf, as none is pinned and no change touches them.
+/// Counts of the members that a tracker need not load, as they are unpinned and untouched.
 #[derive(Default)]
 pub struct Rest {
     pub flowing: usize,
@@ -55,7 +55,7 @@ impl PositionTracker {
         }
     }
 
-    /// Its score in the curated order, and in the lane that serves it.
+    /// The product's score in the curated order, and in the lane that serves it.
     pub fn places(&self) -> Vec<(Lane, Score)> {
         let Some(member) = self.order.member(&self.product) else { return vec![] };
         [(Lane::Curated, member.score)]

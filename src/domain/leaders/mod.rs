@@ -1,4 +1,8 @@
-//! Rankings by numbers.
+//! Rankings of products by a metric, such as sales.
+//!
+//! A `signal` adds a value to a product's metric. Totals are kept for each calendar `period`, a
+//! `span` says which days a ranking sums, and `trend` picks the days to compare them with. A
+//! [`MetricStamp`] tells whether Redis's copy of the rankings is fresh.
 
 pub mod period;
 pub mod signal;
@@ -53,7 +57,6 @@ pub struct Board {
     pub by: Figure,
 }
 
-/// The part of a ranking to read.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum RankingSlice {
     Page { offset: usize, limit: usize },
@@ -69,7 +72,7 @@ pub struct Figures(pub [Option<String>; 3]);
 #[derive(Serialize, Deserialize)]
 pub struct Tally {
     pub card: Card,
-    /// Unpublished or deleted.
+    /// Whether storefronts omit the product, because it is unpublished or deleted.
     pub withheld: bool,
     pub periods: [Figures; 4],
 }
@@ -89,7 +92,7 @@ pub struct Metric {
 /// Names one committed state of a metric's current rankings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MetricStamp {
-    /// The last batch of its signals.
+    /// The revision of the metric's last batch of signals.
     pub revision: i64,
     /// The last write to products, whose details and publication the rankings show.
     pub catalog: CatalogMark,
@@ -133,7 +136,7 @@ impl Figures {
         self.0[figure as usize].as_deref()
     }
 
-    /// Whether float64 scores keep these apart from all other such figures.
+    /// Whether these figures have few enough digits to be ordered exactly as float64 scores.
     pub fn fit_scores(&self) -> bool {
         self.0.iter().flatten().all(|figure| {
             let significant = figure.trim_matches(['-', '0', '.']);
@@ -164,7 +167,7 @@ impl MetricStamp {
         })
     }
 
-    /// The earliest state that has all of both. Meaningful only within one history.
+    /// The earliest state that includes both. Both must come from the same database history.
     pub fn join(self, other: Self) -> Self {
         Self {
             revision: self.revision.max(other.revision),

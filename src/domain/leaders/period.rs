@@ -37,7 +37,7 @@ impl Period {
         }
     }
 
-    /// Few periods that together are exactly these days, each by its first.
+    /// Covers exactly these days with few periods, each given with its first day.
     pub fn covering(days: Range<NaiveDate>) -> Vec<(Self, NaiveDate)> {
         let (mut periods, mut day) = (Vec::new(), days.start);
         while day < days.end {

@@ -39,7 +39,7 @@ enum Amount {
 }
 
 impl Signal {
-    /// When a signal may have happened.
+    /// The range of times that a signal's `at` may have.
     pub fn times(now: Time) -> Range<Time> {
         Time::UNIX_EPOCH..now + MAX_LEAD
     }
@@ -53,7 +53,7 @@ fn exact_decimal<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Decimal, 
         true => Decimal::from_scientific(digits),
         false => Decimal::from_str_exact(digits),
     };
-    // The parser skips underscores.
+    // Underscores are refused here, because the parser would skip them.
     let fits = |value: &Decimal| {
         !digits.contains('_')
             && value.abs() < Decimal::from(10_i64.pow(MAX_WHOLE_DIGITS))

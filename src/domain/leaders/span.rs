@@ -1,5 +1,3 @@
-//! The days that a ranking sums.
-
 use std::ops::Range;
 
 use chrono::{Days, NaiveDate};
@@ -28,7 +26,7 @@ impl Span {
         }
     }
 
-    /// The days that those are compared with.
+    /// The days of the previous span, which a ranking is compared with.
     pub fn before(self, date: NaiveDate) -> Option<Range<NaiveDate>> {
         self.days(self.days(date)?.start.pred_opt()?)
     }

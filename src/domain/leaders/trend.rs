@@ -1,4 +1,4 @@
-//! Comparing a period with as much of the one before as has passed of it.
+//! Compares an unfinished period with the same elapsed part of the previous one.
 
 use std::ops::Range;
 
@@ -23,15 +23,15 @@ pub enum TrendFigure {
     Rise,
 }
 
-/// The like part of the period before a running one.
+/// The part of the previous period that matches what has elapsed of the current one.
 #[derive(Debug, PartialEq)]
 pub struct LikePart {
     pub whole_days: Range<NaiveDate>,
-    /// Of the day after those.
+    /// The elapsed part of the day after `whole_days`.
     pub hours: Range<Time>,
 }
 
-/// `None` if the whole period before is the like of the one that holds `date`.
+/// Returns `None` if the period of `date` should be compared with the whole previous one.
 pub fn like_part(span: Span, date: NaiveDate, now: Time, zone: Tz) -> Option<LikePart> {
     let today = now.with_timezone(&zone).date_naive();
     let days = span.days(date).filter(|days| days.contains(&today))?;

@@ -1,4 +1,4 @@
-//! What a change did to one member: a row of history.
+//! A row of history: what a change did to one member.
 
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
@@ -57,7 +57,7 @@ pub struct Entry {
 }
 
 impl Action {
-    /// A merchandiser's doing, rather than stock or upkeep.
+    /// The actions that merchandisers take, as opposed to stock updates and maintenance.
     pub const CURATING: [Self; 10] = [
         Self::Add,
         Self::Move,
@@ -75,7 +75,7 @@ impl Action {
         matches!(self, Self::Add | Self::Move | Self::Swap | Self::Remove)
     }
 
-    /// The actions that lead from one state to another, where a pin or a hide may be done anew.
+    /// The actions between two states. `repinned` and `rehidden` force one for an equal value.
     pub(crate) fn between(
         old: &State,
         new: &State,
@@ -106,7 +106,7 @@ impl Entry {
         self.also.iter().map(Action::as_ref).collect::<Vec<_>>().join(",")
     }
 
-    /// The member as the change left it, unless it removed it.
+    /// The member after the change, or `None` if it was removed.
     pub fn member(&self) -> Option<Member> {
         Some(Member { product: self.product.clone(), score: self.new_score?, state: self.state })
     }

@@ -1,5 +1,3 @@
-//! A product's standing in one category.
-
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -16,7 +14,7 @@ pub struct Member {
 /// A product and its score in one [`Lane`].
 pub type Slot = (ProductId, Score);
 
-/// All that decides, beside its score, where shoppers see a member; and who decided it.
+/// Everything but the score that decides where shoppers see a member, and which changes set it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct State {
     pub availability: Availability,
@@ -32,11 +30,11 @@ pub struct State {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Provenance {
     pub added: Version,
-    /// By name, which a sort or a copy does not.
+    /// The version that last placed it by name. Sorts and copies do not count.
     pub placed: Version,
-    /// Or unpinned.
+    /// The version that last pinned or unpinned it.
     pub pinned: Version,
-    /// Or showed.
+    /// The version that last hid or unhid it.
     pub hidden: Version,
 }
 
@@ -96,7 +94,7 @@ impl State {
 }
 
 impl Member {
-    /// `None` unless it is in this lane.
+    /// The member's score in this lane, or `None` if it is not in the lane.
     pub fn score_in(&self, lane: Lane, sold_out: SoldOut) -> Option<Score> {
         match lane {
             Lane::Curated => Some(self.score),

@@ -1,4 +1,8 @@
-//! A category's order, and what can be asked of it.
+//! A category's order, and the operations on it.
+//!
+//! Each `member` has a score (see `scores`) and a state, from which `served` derives what shoppers
+//! see. Each `op` is applied to a `draft`, using `sort` and `rules`. That yields the `step`s and
+//! `entry` rows that history keeps. `increasing` and `moves` find the fewest members to move.
 
 pub mod draft;
 pub mod entry;

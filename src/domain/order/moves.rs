@@ -6,20 +6,20 @@ use super::increasing::heaviest;
 pub struct Move {
     /// The item's index before any move.
     pub from: usize,
-    /// Its index after all of them.
+    /// Its index after all moves.
     pub to: usize,
-    /// Where it is put, counted once the moves before it are made.
+    /// The index to insert it at, once the earlier moves are made.
     pub index: usize,
 }
 
-/// Items with equal keys keep their order.
+/// Returns the fewest moves that sort `keys`. Items with equal keys keep their order.
 pub fn fewest<K: Ord>(keys: &[K]) -> Vec<Move> {
     let mut wanted: Vec<_> = (0..keys.len()).collect();
     wanted.sort_by_key(|&from| &keys[from]);
     let stays = heaviest(&wanted.iter().map(|&from| Some((from, 1))).collect::<Vec<_>>());
 
-    // Each item that moves goes right behind its predecessor, and so behind the last that stays.
-    // Above that are all its predecessors, and those that are yet to move away from there.
+    // A moved item goes right after its predecessor, so its index is its final one plus the number
+    // of items above the last fixed item that have yet to move away.
     let mut is_settled = vec![false; keys.len()];
     let (mut passed, mut unsettled_above, mut moves) = (0, 0, Vec::new());
     for (to, &from) in wanted.iter().enumerate() {
@@ -39,7 +39,7 @@ pub fn fewest<K: Ord>(keys: &[K]) -> Vec<Move> {
 mod tests {
     use super::*;
 
-    /// By the quadratic method.
+    /// A simple quadratic version, to check against.
     fn longest_increasing(keys: &[usize]) -> usize {
         let mut ending_at: Vec<usize> = Vec::new();
         for key in keys {

@@ -1,5 +1,3 @@
-//! What a merchandiser can ask of an order.
-
 use std::collections::HashSet;
 
 use chrono::{DateTime, SubsecRound, Utc};
@@ -16,7 +14,7 @@ use crate::{
 };
 
 const MAX_OPS: usize = 1_000;
-/// Each of these reads a whole category.
+/// Sorts and conditions are limited because each reads a whole category.
 const MAX_SORTS: usize = 10;
 const MAX_CONDITIONS: usize = 20;
 
@@ -129,7 +127,7 @@ pub enum Place {
 pub struct Ops(pub Vec<Op>);
 
 impl Op {
-    /// The products it names, its anchor aside.
+    /// The products that the operation names, apart from its anchor.
     pub fn subjects(&self) -> Vec<&ProductId> {
         match self {
             Self::Add { products, .. }
@@ -165,7 +163,7 @@ impl Op {
         self.selection()?.1
     }
 
-    /// If it takes `products` or `where`: whether it has the one, and the other.
+    /// For an operation that takes `products` or `where`: whether it has products, and its `where`.
     fn selection(&self) -> Option<(bool, Option<&Condition>)> {
         match self {
             Self::Add { products, condition, .. }
@@ -188,7 +186,7 @@ impl Op {
         self.place()?.anchor()
     }
 
-    /// To the microsecond, as Postgres keeps it.
+    /// The expiry time, truncated to microseconds as Postgres stores it.
     pub fn until(&self) -> Option<DateTime<Utc>> {
         match self {
             Self::Pin { until, .. } | Self::Hide { until, .. } => {
@@ -264,8 +262,8 @@ impl Ops {
         self.0.iter().try_for_each(Op::check)
     }
 
-    /// The products that a colleague's change must not have claimed, given those that the
-    /// conditions match; `None` means every member. A recipe goes around people, so it claims none.
+    /// The products to check for conflicts with other people's changes, including those `matched`
+    /// by conditions. `None` means every member. A recipe run skips held products, so it has none.
     pub fn acted_on<'a>(
         &'a self,
         matched: impl Iterator<Item = &'a ProductId>,
@@ -289,7 +287,7 @@ impl Ops {
         self.0.iter().flat_map(|op| op.subjects().into_iter().chain(op.anchor())).cloned().collect()
     }
 
-    /// The ranks that they name as places to go, which may lie past the end.
+    /// The ranks that the operations move products to, which may lie past the end.
     pub fn destinations(&self) -> Vec<usize> {
         let rank = |op: &Op| match op.place()? {
             Place::Top => Some(0),

@@ -20,7 +20,7 @@ impl Gap {
         (above - below) / (count as i64 + 1)
     }
 
-    /// `count` scores, highest first. At an end they step by one gap, which saves room for more.
+    /// Returns `count` scores, highest first. At either end they are `GAP` apart, to leave room.
     pub fn spread(self, count: usize) -> impl Iterator<Item = Score> {
         let (even, count) = (self.spacing(count), count as i64);
         let step = even.min(GAP);
@@ -42,15 +42,15 @@ pub struct Room {
 }
 
 impl Room {
-    /// For a move that finds no score left.
+    /// Used when a move finds no free score.
     pub const URGENT: Self = Self { too_tight: 1, per_member: 1 << 4 };
-    /// For the background job, which is called while 16 halvings remain.
+    /// Used by the background job, which is woken while a gap can still be halved 16 times.
     pub const ROUTINE: Self = Self { too_tight: 1 << 16, per_member: 1 << 17 };
-    /// For an operator who asks.
+    /// Used when an operator asks for renormalization.
     pub const THOROUGH: Self = Self { too_tight: 1 << 28, per_member: 1 << 30 };
 
-    /// The spacing that a window of `count` members must reach. It grows with the window, so
-    /// that a costly respace buys a long rest.
+    /// The spacing that a window of `count` members must reach. It grows with the window, so that a
+    /// costly respace is not needed again soon.
     pub fn spacing(self, count: usize) -> i64 {
         (self.per_member * count as i64).min(GAP / 4)
     }

@@ -7,7 +7,7 @@ use std::{
 
 use crate::domain::{Entry, Lane, Member, Position, ProductId, Score, SoldOut};
 
-/// What decides which lane serves which position.
+/// The pins and lane sizes, which together decide which lane serves each position.
 #[derive(Debug, Clone, Default)]
 pub struct Shape {
     /// The positions of the served pins, ascending.
@@ -53,9 +53,9 @@ pub fn pin_position(score: Score) -> Position {
 
 /// All of a category's members.
 pub struct FullOrder {
-    /// As shoppers get them.
+    /// The served members, in the order that shoppers see.
     pub served: Vec<ProductId>,
-    /// In curated order.
+    /// The other members, in curated order.
     pub unserved: Vec<ProductId>,
 }
 
@@ -112,7 +112,7 @@ impl InMemoryOrder {
 
     /// Replays one change. `sold_out` is its new setting, if it has one.
     pub fn apply(&mut self, entries: &[Entry], sold_out: Option<SoldOut>) {
-        // All leave before any returns, as two may exchange scores.
+        // Remove all before inserting any, because two members may exchange scores.
         for entry in entries {
             let served =
                 self.members.remove(&entry.product).and_then(|old| old.served(self.sold_out));

@@ -1,5 +1,3 @@
-//! A category's own settings.
-
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
@@ -72,7 +70,7 @@ pub struct SettingsEdit {
 }
 
 impl Settings {
-    /// Of a category that does not exist.
+    /// The settings that stand for a category that does not exist.
     pub fn nonexistent(id: &CategoryId) -> Self {
         let (new_products, sold_out) = Default::default();
         Self {

@@ -1,5 +1,3 @@
-//! Sorting products as people expect.
-
 use std::{collections::HashMap, sync::LazyLock};
 
 use icu_collator::{
@@ -60,7 +58,7 @@ static COLLATOR: LazyLock<CollatorBorrowed> = LazyLock::new(|| {
 });
 
 impl SortKey {
-    /// `None` if it is empty.
+    /// Returns `None` for empty text.
     pub fn of_text(text: &str) -> Option<Self> {
         let mut key = Vec::new();
         let Ok(()) = COLLATOR.write_sort_key_to(text, &mut key);
@@ -95,7 +93,7 @@ impl SortBy {
 }
 
 impl SortKeys {
-    /// Stable, with missing values last in either direction.
+    /// Sorts stably, with missing values last in either direction.
     pub fn sort(
         &self,
         products: Vec<ProductId>,

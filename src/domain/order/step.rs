@@ -70,7 +70,7 @@ pub enum Step {
     Show {
         products: Vec<ProductId>,
     },
-    // A source such as a file names no products here. They are those of the change's rows.
+    // These steps come from a source such as a file. Their products are in the change's rows.
     Enrol {
         to: NewProducts,
     },
@@ -87,7 +87,7 @@ pub type Places = Vec<(ProductId, Position)>;
 /// Where a block ended up.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Landing {
-    /// Of its first product.
+    /// The position of the block's first product.
     pub position: Position,
     /// Whether nothing came after it.
     pub last: bool,
@@ -127,7 +127,7 @@ impl Step {
         }
     }
 
-    /// `Some` if it orders every member.
+    /// The step's [`Places`], or `None` unless it orders every member.
     pub fn places(&self) -> Option<&[(ProductId, Position)]> {
         match self {
             Self::Sort { places, .. } | Self::Copy { places, .. } | Self::Rank { places, .. } => {

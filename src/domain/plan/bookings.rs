@@ -1,4 +1,4 @@
-//! One position holds one pin at a time, so plans book theirs when they are saved.
+//! A position has one pin at a time, so plans reserve their positions when they are saved.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,10 +8,10 @@ use crate::{
     refusal::{Code, Refusal},
 };
 
-/// What is known of one of a plan's categories.
+/// The present and planned pins in one of a plan's categories.
 pub struct PinCalendar<'a> {
     pub category: &'a CategoryId,
-    /// Those of the products that any of the plans pins which are members.
+    /// The category's members among the products that any of the plans pins.
     pub members: HashSet<&'a ProductId>,
     /// The pins there now, each with whether a running plan may have made it.
     pub pins: Vec<(&'a ProductId, Pin, bool)>,
@@ -19,14 +19,13 @@ pub struct PinCalendar<'a> {
     pub others: Vec<&'a Plan>,
 }
 
-/// What a plan does to pins.
 #[derive(Default)]
 struct PinEffects<'a> {
-    /// The pins that it leaves.
+    /// The pins that exist once the plan is applied.
     pins: HashMap<&'a ProductId, Pin>,
-    /// The products whose earlier pins it lifts.
+    /// The products whose existing pins the plan removes or replaces.
     freed: HashSet<&'a ProductId>,
-    /// A position that it gives to a second product, and the first.
+    /// A position that the plan pins twice, with the first product pinned there.
     conflict: Option<(Position, &'a ProductId)>,
 }
 

@@ -1,4 +1,8 @@
 //! A plan: operations for later. The back office calls it a campaign.
+//!
+//! A [`Plan`] is applied to its categories at its start, and taken back at its end if it has one;
+//! [`PlanStatus`] tracks that. `bookings` refuses a plan whose pins would collide with others.
+//! `features::campaigns` saves and runs plans.
 
 pub mod bookings;
 

@@ -1,5 +1,3 @@
-//! Which products a file puts in which category, and where.
-
 use std::collections::HashMap;
 
 use crate::domain::CategoryId;
@@ -18,7 +16,7 @@ pub struct CategoryBuilder {
     index: HashMap<CategoryKey, usize>,
     /// Rows that someone added to an export, with the category's name if they gave it.
     rows_without_id: Vec<(ListedMember, Option<String>)>,
-    /// The collection of the last row.
+    /// The collection of the last row, which later rows may leave out.
     last: Option<usize>,
     members: usize,
     position_header: Option<String>,
@@ -28,7 +26,7 @@ pub struct CategoryBuilder {
 enum CategoryKey {
     Name(String),
     Id(CategoryId),
-    /// The caller names the category.
+    /// The one category that the import's options name.
     Given,
 }
 
@@ -37,7 +35,7 @@ impl CategoryBuilder {
         let member = member(product, record);
         let id: Option<CategoryId> = record.get(Field::CategoryId, values::id);
         let version = record.get(Field::Version, values::version);
-        // It says nothing about another category that the sheet is imported into.
+        // The version means nothing if the sheet is imported into another category.
         let version = version.filter(|_| options.category.is_none() || options.category == id);
         let id = options.category.clone().or(id);
         let text = record.text(Field::Category);
@@ -63,7 +61,7 @@ impl CategoryBuilder {
             let index = self.get_or_insert(key, name, record);
             let category = &mut self.list[index];
             category.id = category.id.take().or_else(|| id.clone());
-            // Rows pasted from a newer export do not make the others any newer.
+            // Keep the oldest version, as some rows may be pasted from a newer export.
             category.version = [category.version, version].into_iter().flatten().min();
             category.members.push(member);
             self.members += 1;
@@ -77,7 +75,7 @@ impl CategoryBuilder {
         record: &mut Record<'_>,
         options: &ReadOptions,
     ) {
-        // One whose handle cannot be an id, as it has a ™ in it, goes by its name.
+        // If the handle is no valid id, say because of a ™, the collection is matched by name.
         let handle = record.text(Field::CategoryId);
         let id: Option<CategoryId> = handle.and_then(|handle| handle.parse().ok());
         let name = record.text(Field::Category).map(str::to_owned);
@@ -161,7 +159,7 @@ impl CategoryBuilder {
             });
             let place = |member: &ListedMember| member.position.unwrap_or(f64::INFINITY);
             members.sort_by(|a, b| place(a).total_cmp(&place(b)).then(a.line.cmp(&b.line)));
-            // Ties in a shop's own list are nobody's slip.
+            // Equal positions are an error, except in collections that a shop exported.
             for [first, second] in members.array_windows() {
                 if let Some(position) =
                     second.position.filter(|_| first.position == second.position && !*is_collection)

@@ -1,5 +1,3 @@
-//! What one row says of its product.
-
 use crate::domain::catalog::delta::{Authority, ListedProduct};
 use crate::domain::{ProductEdit, ProductId};
 use crate::files::formats::ListSyntax;
@@ -10,7 +8,6 @@ use crate::files::record::Record;
 use crate::files::words::Visibility;
 use crate::files::{Field, ReadOptions, export::name_check, values};
 
-/// A row's product, and whether it is switched on and where it is shown.
 pub struct RowDetails {
     pub product: ListedProduct,
     pub is_enabled: Option<bool>,
@@ -68,7 +65,7 @@ impl Record<'_> {
         self.url(Field::Image, format.images, options.image_base.as_deref().or(format.image_base))
     }
 
-    /// A web address. Some shops export only file names, which are of no use without a base.
+    /// Reads a URL. Some shops export only file names, which are of no use without a base.
     fn url(
         &mut self,
         field: Field,

@@ -1,5 +1,3 @@
-//! Which product a row is about.
-
 use std::collections::HashMap;
 
 use crate::domain::{ProductId, catalog::delta::ListedProduct};
@@ -57,7 +55,7 @@ impl ProductIndex {
     }
 }
 
-/// The id that the product has if it was stored with neither a SKU nor an external id.
+/// The id that an earlier import gave the product if it had neither a SKU nor an external id.
 pub fn former_id(record: &Record<'_>) -> Option<ProductId> {
     let uses_name = record.layout.format.name_may_be_id && !record.is_filled(Field::Id);
     unguard(record.raw(Field::Name).filter(|_| uses_name)?).parse().ok()

@@ -1,4 +1,4 @@
-//! Variants that name their product, and products that name their variants, above or below them.
+//! Connects variants and products that refer to each other from different rows.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,13 +10,13 @@ use crate::files::notes::{Note, Notes};
 pub struct VariantLinks {
     /// Products by their SKU or id, and by `id:` and their external id.
     by_name: HashMap<String, usize>,
-    /// Each variant with the name of its product, and its line.
+    /// Variants whose product has not been seen yet, each with that product's name and its line.
     unresolved: Vec<(String, VariantEdit, u32)>,
     /// Each product with the name of one of its variants, and that variant's options.
     child_refs: Vec<(usize, String, VariantOptions)>,
-    /// What bundles are made of.
+    /// The SKUs of the parts of bundles.
     parts: Vec<String>,
-    /// Rows that are no products if another claims them.
+    /// Rows that are not products if another row lists them as a variant or a part.
     pub variant_only: HashSet<usize>,
     pub disabled: HashSet<usize>,
 }
@@ -26,7 +26,7 @@ impl VariantLinks {
         self.by_name.extend(names.into_iter().map(|name| (name, product)));
     }
 
-    /// Of products that share a SKU, the nearest above is meant.
+    /// Adds a variant to its parent. If several products share that SKU, the nearest above wins.
     pub fn attach(
         &mut self,
         parent: &str,
@@ -85,7 +85,7 @@ impl VariantLinks {
     }
 }
 
-/// Gives their options to variants that named the product themselves.
+/// Copies the options that a product lists for its children to the variants that it has already.
 fn copy_options(product: &mut ListedProduct, child_refs: &[(usize, String, VariantOptions)]) {
     let Some(Some(variants)) = &mut product.edit.variants else { return };
     let options: HashMap<_, _> =

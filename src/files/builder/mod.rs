@@ -1,4 +1,8 @@
-//! Gathers rows into products and categories.
+//! Gathers a file's rows into a [`Delta`] of products and categories.
+//!
+//! For each row, `identity` finds the product, `details` and `variants` read its fields, and
+//! `categories` records where it goes. Rows may refer to later ones, so `links` connects variants
+//! to their products only when [`DeltaBuilder::finish`] is called.
 
 mod categories;
 mod details;
@@ -24,15 +28,14 @@ use crate::domain::catalog::MAX_VARIANTS;
 use crate::domain::catalog::delta::{Authority, Covers, Delta, ListedProduct};
 use crate::domain::{ProductEdit, ProductId};
 
-/// Products whose variants a file may lack, though they have some.
+/// Product types that have variants even if the file lists none.
 const KINDS_WITH_VARIANTS: &str = "variable|configurable|grouped";
 
 pub struct DeltaBuilder<'a> {
     options: &'a ReadOptions,
     products: Vec<ListedProduct>,
-    /// For each product, in formats where later rows go by its first.
+    /// Each product's first row, in formats where later rows inherit from it.
     first_rows: Vec<FirstRow>,
-    /// The product of the last row.
     last: Option<usize>,
     product_index: ProductIndex,
     links: VariantLinks,
@@ -44,7 +47,7 @@ pub struct DeltaBuilder<'a> {
 
 struct FirstRow {
     option_names: OptionNames,
-    /// Where variants state only how they differ from these.
+    /// The product's offer, in formats where a variant's row has only what differs from it.
     offer: Option<Box<Offer>>,
 }
 
@@ -64,7 +67,7 @@ impl<'a> DeltaBuilder<'a> {
         }
     }
 
-    /// Adds a sheet. One of products must come before those of collections.
+    /// Adds a sheet. A sheet of products must come before any sheets of collections.
     pub fn add(
         &mut self,
         layout: &Layout,
@@ -79,7 +82,7 @@ impl<'a> DeltaBuilder<'a> {
             self.covers = Covers { products: true, categories: has_categories, collections: false };
         } else if !self.covers.collections && self.options.category.is_none() {
             self.covers.collections = true;
-            // They are the shop's categories, which a product's type only stands in for.
+            // Collections are the real categories, so drop those made from product types.
             (self.categories, self.covers.categories) = (CategoryBuilder::default(), false);
         }
         for row in rows {
@@ -168,7 +171,6 @@ impl<'a> DeltaBuilder<'a> {
         self.categories.add(index, record, self.options);
     }
 
-    /// A product's first row.
     fn add_new_product(
         &mut self,
         RowDetails { mut product, is_enabled, visibility }: RowDetails,
@@ -212,7 +214,7 @@ impl<'a> DeltaBuilder<'a> {
         self.products.len() - 1
     }
 
-    /// Notes what other rows may call a new product, and which rows it calls its own.
+    /// Records the names by which other rows may refer to a product, and the children it lists.
     fn register_links(
         &mut self,
         index: usize,
@@ -253,9 +255,9 @@ impl<'a> DeltaBuilder<'a> {
         self.variant_rows += 1;
     }
 
-    /// A variant, an image, or something else that belongs to a product further up.
+    /// Adds a row, such as a variant or an image, that belongs to a product further up.
     fn add_below(&mut self, record: &mut Record<'_>, kind: &str) {
-        // Where the id is the platform's number, such a row has a number of its own.
+        // In formats with numeric ids, such a row has its own id and not its product's.
         let is_numbered = record.layout.format.columns.iter().any(|one| one.0 == Field::ExternalId);
         let index = match record.raw(Field::Id).filter(|_| !is_numbered) {
             Some(id) => id.parse().ok().and_then(|id| self.product_index.find(&id)),
@@ -288,7 +290,7 @@ impl<'a> DeltaBuilder<'a> {
         }
     }
 
-    /// A collection's row, with one of its products or with none.
+    /// Adds a collection's row, which may name one of its products.
     fn add_mention(&mut self, record: &mut Record<'_>) {
         let id: Option<ProductId> = record.get(Field::Id, values::id);
         let index = id.map(|id| {

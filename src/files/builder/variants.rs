@@ -1,5 +1,3 @@
-//! What one row says of its variant, and what a product's variants say of it.
-
 use std::{collections::HashSet, rc::Rc};
 
 use crate::domain::ProductEdit;
@@ -13,7 +11,7 @@ use crate::files::{Field, formula_guard::unguard, values};
 pub type OptionNames = Rc<[String]>;
 
 impl Record<'_> {
-    /// Shares `last` if they are the same, as they mostly are.
+    /// Reuses `last` if the names are the same, as they mostly are, to save memory.
     pub(super) fn option_names(&self, last: &OptionNames) -> OptionNames {
         let names = self.layout.options.iter().map(|&(name, _)| self.row.cell(name).text.trim());
         if names.clone().eq(last.iter()) { last.clone() } else { names.map(Into::into).collect() }
@@ -41,7 +39,7 @@ impl Record<'_> {
         variant
     }
 
-    /// `None` if the file has no columns for them.
+    /// Returns `None` if the file has no columns for options.
     fn options(&self, names: &[String]) -> Option<VariantOptions> {
         let layout = self.layout;
         if layout.options.is_empty() && !layout.has(Field::Choice) && !layout.has(Field::Choices) {
@@ -64,7 +62,7 @@ impl Record<'_> {
         );
         pairs.extend(self.raw(Field::Choices).map(parse_choices).unwrap_or_default());
         let clean = |text: &str| self.unescape(text.trim()).replace("\\,", ",").replace('\0', "");
-        // Shopify's stand-in for a product without options.
+        // Shopify writes this pair for a product without options.
         pairs.retain(|&pair| pair != ("Title", "Default Title"));
         let pairs =
             pairs.into_iter().map(|(name, value)| (clean(name), clean(without_swatch(value))));
@@ -98,7 +96,7 @@ fn without_swatch(value: &str) -> &str {
     value.split_once(':').filter(|(swatch, _)| is_swatch(swatch)).map_or(value, |(_, name)| name)
 }
 
-/// As in `sku=TEE-S,size=1,5 l`, where a comma may be part of a value.
+/// Parses text such as `sku=TEE-S,size=1,5 l`, where a comma may be part of a value.
 fn parse_key_values(text: &str) -> Vec<(&str, &str)> {
     let mut pairs = Vec::new();
     let mut rest = text;
@@ -150,8 +148,8 @@ pub fn add(product: &mut ListedProduct, variant: VariantEdit) {
     }
 }
 
-/// Leaves the product's price and stock to its variants, as far as they state them. A price that
-/// is the base of theirs stays, as that is the one which the shop's lists show.
+/// Clears the product's price and stock where its variants give them, so that they are derived. A
+/// base price that variants add to stays, because the shop's own lists show it.
 pub fn finalize(product: &mut ListedProduct, file_knows_variants: bool, has_base_price: bool) {
     let edit = &mut product.edit;
     let keeps_price = has_base_price && edit.price.flatten().is_some();

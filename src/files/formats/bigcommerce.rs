@@ -54,7 +54,7 @@ pub const BULK_EDIT: Format = Format {
     ..BIGCOMMERCE
 };
 
-/// It has no variants.
+/// This template has no variants.
 pub const DEFAULT_TEMPLATE: Format = Format {
     signature: &["product id", "calculated price", "category details"],
     columns: &[

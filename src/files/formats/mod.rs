@@ -1,6 +1,7 @@
-//! The files that are recognised without options. A new format is one more entry in [`FORMATS`].
+//! The file formats that are recognised without options, as data: one file for each platform.
 //!
-//! Headers match whatever their case, accents, spaces and punctuation. A bar stands between
+//! `layout` takes the first entry of [`FORMATS`] that matches a header, so a new format is one more
+//! entry. Headers match whatever their case, accents, spaces and punctuation. A `|` separates
 //! alternatives, of which the first that a file has is taken.
 
 mod bigcommerce;
@@ -18,7 +19,6 @@ pub use plain::PLAIN;
 
 use super::Field;
 
-/// The first that matches is taken.
 pub const FORMATS: &[Format] = &[
     plain::ENDCAP,
     wix::WIX,
@@ -50,7 +50,7 @@ pub struct Format {
     pub signature: &'static [&'static str],
     /// and none of these,
     pub unless: &'static str,
-    /// and a column for each slot of `sequence` that is required.
+    /// and a column for each required entry of `sequence`.
     pub sequence: &'static [ColumnSpec],
     /// Each entry is one column. Where a field has several, a later one stands in for an empty cell.
     /// A field that none is found for is read as in a plain sheet, unless it has an empty entry.
@@ -60,40 +60,39 @@ pub struct Format {
     pub variants: VariantStyle,
     pub categories: ListSyntax<'static>,
     pub images: ListSyntax<'static>,
-    /// What images that are given by name are under.
+    /// The base URL for images that are given only by file name.
     pub image_base: Option<&'static str>,
     /// Whether names hold HTML entities.
     pub escapes_html: bool,
-    /// Whether a product with neither a SKU nor an external id goes by its name.
+    /// Whether a product with neither a SKU nor an external id uses its name as its id.
     pub name_may_be_id: bool,
     /// Whether rows are the members of collections, and say nothing else of their products.
     pub lists_collections: bool,
-    /// Fields that the format has no use for, so that nothing is assumed in their absence.
+    /// Fields that the format never has, so that their absence needs no note.
     pub unused_fields: &'static [Field],
 }
 
 /// How a variant's row is tied to its product.
 #[derive(Clone, Copy, PartialEq)]
 pub enum VariantStyle {
-    /// By a `Parent` cell, or by the product's `Children`. Rows that repeat an id must agree.
+    /// A `Parent` or `Children` cell links them. Rows that repeat an id must agree.
     Linked,
     /// Each row is a variant, and repeats its product's id.
     Repeating,
-    /// The same, but rows after a product's first may have no id.
+    /// Like `Repeating`, but rows after a product's first may have no id.
     Continuing,
-    /// They are below their product's row, and `Kind` tells them from it.
+    /// Variants follow their product's row, and the `Kind` column marks them.
     Below,
 }
 
-/// How a cell lists several things.
 #[derive(Clone, Copy)]
 pub enum ListSyntax<'a> {
     Single,
     Between(&'a str),
-    /// Commas stand between paths, and also, unescaped, within their names.
+    /// Commas separate category paths, but may also appear unescaped within names.
     Paths,
     Spaces,
-    /// Bars stand between descriptions, each of which ends in this label and its value.
+    /// A `|` separates descriptions, each of which ends in this label and its value.
     After(&'a str),
 }
 
@@ -103,12 +102,11 @@ pub struct ColumnSpec {
     /// `None` for a column that is not read.
     pub field: Option<Field>,
     pub pattern: CellPattern,
-    /// Decides between slots that a column fits equally well.
+    /// Breaks ties between specs that a column fits equally well.
     pub weight: u32,
     pub is_required: bool,
 }
 
-/// What a column's cells look like.
 #[derive(Clone, Copy)]
 pub enum CellPattern {
     Any,
@@ -125,7 +123,7 @@ pub enum CellPattern {
     OfVariants,
     /// Filled in products' rows only.
     OfProducts,
-    /// 1 where the quantity before it is none, else 0.
+    /// The cell is 1 if the quantity in the previous column is 0 or less, and otherwise 0.
     SoldOut,
 }
 

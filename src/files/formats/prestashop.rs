@@ -79,7 +79,7 @@ pub const TRANSLATED_LIST: Format = Format {
     ..LIST
 };
 
-/// Up to version 1.6, where the status is what it says.
+/// The list up to PrestaShop 1.6, where "Status" does mean whether a product is active.
 pub const OLD_LIST: Format = Format {
     signature: &["id", REFERENCE, "base price|prix de base|grundpreis|precio base|prezzo base"],
     columns: &[

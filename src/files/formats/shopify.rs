@@ -31,7 +31,7 @@ pub const SHOPIFY: Format = Format {
     ..PLATFORM
 };
 
-/// In a sheet with ids of its own, a handle is more likely that of a knife.
+/// If a sheet has its own ids, "handle" is more likely an attribute, such as a knife's handle.
 pub const HANDLES_ONLY: Format =
     Format { signature: &["handle"], unless: "id|product id|sku|product sku|item id", ..SHOPIFY };
 

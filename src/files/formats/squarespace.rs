@@ -1,5 +1,3 @@
-//! Squarespace Commerce.
-
 use super::{Field::*, Format, ListSyntax, VariantStyle, plain::PLATFORM};
 
 pub const SQUARESPACE: Format = Format {
@@ -14,7 +12,7 @@ pub const SQUARESPACE: Format = Format {
         (OnSale, "on sale"),
         (Image, "hosted image urls"),
         (Published, "visible"),
-        // Its "Product URL" is only the last part of one.
+        // "Product URL" is only the last part of a URL.
         (Url, ""),
     ],
     variants: VariantStyle::Continuing,

@@ -47,21 +47,21 @@ pub const ENGLISH: Format = Format {
     ..PLATFORM
 };
 
-/// The headers that are known settle what they can, and the sequence settles the rest.
+/// Known headers are matched first, and the column sequence identifies the rest.
 pub const TRANSLATED: Format = Format {
     signature: &["id", "type|typ|tipo", REGULAR_PRICE],
     sequence: &sequence(false),
     ..ENGLISH
 };
 
-/// Where someone has moved the columns about.
+/// A translated export whose columns were reordered, so only known headers are matched.
 pub const REARRANGED: Format =
     Format { signature: &["type|typ|tipo", REGULAR_PRICE, VISIBILITY], ..ENGLISH };
 
 pub const ANY_LANGUAGE: Format = Format { signature: &[], sequence: &sequence(true), ..ENGLISH };
 
-/// A shop may leave out any of them. A quantity outweighs a sale price, as mistaking it for one
-/// would do the more harm.
+/// The exporter's columns, any of which a shop may omit. A quantity outweighs a sale price, because
+/// reading a quantity as a price would do more harm.
 const fn sequence(must_show_visibility: bool) -> [ColumnSpec; 41] {
     let visibility = ColumnSpec::read(Visibility, OneOf("visible|catalog|search|hidden"), 9);
     [

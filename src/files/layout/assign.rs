@@ -1,5 +1,3 @@
-//! Which column holds which field, given the header row.
-
 use super::{Layout, headers::Headers, sequence::SampleRows};
 use crate::files::{
     Field, ReadOptions,
@@ -8,12 +6,11 @@ use crate::files::{
     table::Row,
 };
 
-/// The columns that a format finds by itself.
 struct DetectedColumns {
     format: &'static Format,
     columns: Vec<(Field, usize)>,
     options: Vec<(usize, usize)>,
-    /// Fields whose header stands over two columns, with both.
+    /// Fields whose header appears twice, with both columns.
     repeats: Vec<(Field, usize, usize)>,
     by_sequence: bool,
 }
@@ -80,8 +77,8 @@ impl DetectedColumns {
         self.column(field).is_some()
     }
 
-    /// Whether the columns that the user chose make each row something else than the format takes it
-    /// for, as where a list of collections has a product in each row.
+    /// Whether the user's columns give each row another meaning than the format does, as when a
+    /// list of collections has a product in each row.
     fn is_overridden(&self, chosen: &[(Field, usize)]) -> bool {
         let chosen_for = |field| chosen.iter().find(|entry| entry.0 == field).map(|entry| entry.1);
         let is_detected =
@@ -151,7 +148,7 @@ impl Layout {
                 || [Field::SalePrice, Field::AmountOff, Field::PercentOff].contains(&field)
                     && is_chosen(Field::Price)
                 || field == Field::Name && chosen.contains(&(Field::Category, column))
-                // Variants share their product's.
+                // Variants share one external id, so drop it if their SKUs are the ids.
                 || field == Field::ExternalId
                     && detected.format.variants == VariantStyle::Repeating
                     && chosen.iter().any(|&(field, id)| {
@@ -164,7 +161,7 @@ impl Layout {
         let links = [Field::Parent, Field::Children, Field::Kind];
         let has_links = columns.iter().any(|(field, _)| links.contains(field));
         let variants = match detected.format.variants {
-            // A file that ties its variants to their products needs no telling.
+            // `--variants` is ignored if the file links variants to products itself.
             _ if options.variants && !has_links => VariantStyle::Continuing,
             variants => variants,
         };

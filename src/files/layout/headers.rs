@@ -1,10 +1,8 @@
-//! Finding columns by their headers.
-
 use std::collections::HashMap;
 
 use crate::files::{table::Row, words::normalize};
 
-/// The columns under each simplified header, with their headers as written.
+/// The columns under each normalized header, with their headers as written.
 pub struct Headers<'a>(HashMap<String, Vec<(usize, &'a str)>>);
 
 impl<'a> Headers<'a> {

@@ -1,4 +1,8 @@
 //! Finds a file's header row, and which column holds which field.
+//!
+//! [`Layout::find`] tries each of the first rows as the header, and keeps the one that names the
+//! most fields. For each row, `assign` picks a format and applies the user's `--column` options.
+//! It matches columns by name (`headers`) or, in translated exports, by order (`sequence`).
 
 mod assign;
 mod headers;
@@ -17,10 +21,10 @@ use super::{Field, MAX_COLUMNS, ReadOptions, Rejection};
 
 /// How far down the header may be, below titles and remarks.
 pub const HEADER_SEARCH_ROWS: usize = 20;
-/// How many rows show what translated columns hold.
+/// How many rows are sampled to identify translated columns by their cells.
 const SAMPLED_ROWS: usize = 500;
 
-/// What holds where a file has no column for a field.
+/// The note for the user when a file has no column for a field.
 const ASSUMPTIONS: [(Field, &str); 4] = [
     (
         Field::Published,
@@ -58,15 +62,15 @@ pub struct Layout {
     pub variants: VariantStyle,
     /// The columns of each option's name and value.
     pub options: Vec<(usize, usize)>,
-    /// By field.
+    /// The columns of each field, indexed by `Field`.
     columns: [Vec<usize>; Field::COUNT],
-    /// How many of the headers mean something.
+    /// How many headers were recognised.
     known: usize,
     notes: Vec<String>,
 }
 
 impl Layout {
-    /// Also returns the rows that it read below the header.
+    /// Finds the layout, and returns it with the rows that were read below the header.
     pub fn find(
         rows: &mut Rows<'_>,
         format: Option<&'static Format>,
@@ -80,7 +84,7 @@ impl Layout {
         }
     }
 
-    /// How much sense these rows make as the top of a file, to compare ways of splitting it.
+    /// Scores these rows as the top of a file, to compare separators. Higher is better.
     pub fn plausibility(top: &[Row], options: &ReadOptions) -> Option<(usize, usize, usize)> {
         let (index, layout, _) = Self::choose(top, None, options).ok()?;
         let width = layout.header.width.filter(|&width| width > 1)?;
@@ -104,7 +108,7 @@ impl Layout {
             let (layout, error) = Self::of(row, &top[index + 1..], format, options);
             (index, layout, error)
         });
-        // Without known headers, it is the first row that is as full as most. One word may be chance.
+        // Failing known headers, take the first row of usual width. One match may be chance.
         let usual_width = widths[(widths.len() - 1) / 2].max(2);
         let best = candidates.rev().max_by_key(|(_, layout, _)| {
             let known = if layout.known > 1 || layout.has(Field::Id) { layout.known } else { 0 };
@@ -150,7 +154,7 @@ impl Layout {
         &self.columns[field as usize]
     }
 
-    /// Whether a product without variants in the file has none.
+    /// Whether the file lists all variants, so that a product with none listed has none.
     pub fn knows_variants(&self) -> bool {
         match self.variants {
             VariantStyle::Linked => self.has(Field::Kind),
@@ -195,7 +199,7 @@ impl Layout {
         }
     }
 
-    /// A shop system's export has dozens. In someone's own sheet, they may be meant to be read.
+    /// Lists unread columns, but only for a plain sheet: a platform's export always has dozens.
     fn unread_columns(&self) -> Option<String> {
         let is_read = |column: &usize| {
             self.columns.iter().any(|columns| columns.contains(column))

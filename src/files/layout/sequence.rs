@@ -7,7 +7,7 @@ use crate::files::{
     values,
 };
 
-/// What follows is attributes and metadata.
+/// Later columns are attributes and metadata, which need no aligning.
 const MAX_ALIGNED_COLUMNS: usize = 64;
 /// How many columns of their own people may have put in front.
 const MAX_ADDED_COLUMNS: usize = 2;
@@ -22,7 +22,7 @@ pub struct SampleRows<'a> {
     rows: Vec<&'a Row>,
 }
 
-/// The best way found to fill slots up to one with columns up to one.
+/// A partial alignment: pairs of a spec's index and a column, with their total score.
 #[derive(Clone, Default)]
 struct Alignment {
     score: u32,
@@ -34,21 +34,21 @@ impl<'a> SampleRows<'a> {
         Self { header, rows: below.iter().filter(|row| !row.has_same_text(header)).collect() }
     }
 
-    /// Each column that fills a slot, with the slot's field, or `None` if a required slot stays empty.
-    /// `known` are the columns that their headers gave away.
+    /// Aligns columns with specs by dynamic programming, and returns each match's field and column,
+    /// or `None` if a required spec has no match. `known` were matched by header already.
     pub fn align(
         &self,
         specs: &[ColumnSpec],
         known: &[(Field, usize)],
     ) -> Option<Vec<(Option<Field>, usize)>> {
         let columns = || self.header.cells().take(MAX_ALIGNED_COLUMNS).map(|(column, _)| column);
-        // Most rows are no such header, and the first required slot shows that at little cost.
+        // Most rows are not such a header, which the first required spec shows cheaply.
         let (place, first) = specs.iter().enumerate().find(|(_, spec)| spec.is_required)?;
         columns()
             .take(place + MAX_ADDED_COLUMNS + 1)
             .find(|&column| self.score(first, column, known).is_some())?;
 
-        // Before each slot: the best path overall, and the one that ends at the last column.
+        // Per spec, keep the best alignment before it, and the one that ends at the last column.
         let mut best = vec![Alignment::default(); specs.len() + 1];
         let mut adjoining: Vec<Option<Alignment>> = vec![None; specs.len() + 1];
         for column in columns() {
@@ -88,11 +88,11 @@ impl<'a> SampleRows<'a> {
         Some((four[0].1.replace('1', "#"), four[1].1.replace('1', "#")))
     }
 
-    /// How well a column suits a slot, if at all.
+    /// How well a column suits a spec, or `None` if it does not.
     fn score(&self, spec: &ColumnSpec, column: usize, known: &[(Field, usize)]) -> Option<u32> {
         let base = spec.weight + if spec.is_required { REQUIRED_BONUS } else { 0 };
         if spec.field.is_some_and(|field| known.contains(&(field, column))) {
-            // Any sheet may have a column "Type".
+            // Any sheet may have a column "Type", so a required spec's cells must fit too.
             let is_proven = !spec.is_required || self.fits(spec.pattern, column) != Some(false);
             return is_proven.then_some(base + KNOWN_HEADER_BONUS);
         }
@@ -111,8 +111,8 @@ impl<'a> SampleRows<'a> {
         }
     }
 
-    /// Whether most of the column's filled cells have this shape, or `None` if none is filled.
-    /// A few faulty cells should be reported, and not make the column another.
+    /// Whether most of the column's filled cells match the pattern, or `None` if none is filled. A
+    /// few bad cells should be reported as errors, and not change what the column is taken for.
     fn fits(&self, pattern: CellPattern, column: usize) -> Option<bool> {
         let filled = || self.rows.iter().filter(|row| !row.cell(column).text.is_empty());
         let fitting = filled().filter(|row| matches_pattern(row, column, pattern)).count();

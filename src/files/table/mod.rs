@@ -1,4 +1,8 @@
-//! A file as numbered rows of text. Empty rows are left out.
+//! Reads a file as numbered rows of text, leaving out empty rows.
+//!
+//! `text` decodes the bytes and splits CSV or TSV, `workbook` streams an xlsx sheet, and `xml`
+//! flattens a feed. Each yields [`Rows`] and enforces its own size limits, so that the rest of the
+//! import need not know what kind of file it reads.
 
 mod text;
 mod workbook;
@@ -16,11 +20,11 @@ const MAX_LINE_BYTES: usize = 4 << 20;
 
 pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Rejection>> + 'a>;
 
-/// Holds only the cells that have something in them, as a workbook's can be far apart.
+/// A sparse row: it stores only filled cells, as a workbook's can be far apart.
 #[derive(Debug, Clone, Default)]
 pub struct Row {
     pub line: u32,
-    /// How many cells a line of text has, empty ones included. A workbook's rows do not end.
+    /// How many cells a line of text has, empty ones included. `None` for workbooks and feeds.
     pub width: Option<usize>,
     /// Whether a quoted cell goes on past the end of the line.
     pub spans_lines: bool,

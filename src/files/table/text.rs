@@ -1,5 +1,3 @@
-//! CSV and TSV.
-
 use std::borrow::Cow;
 
 use encoding_rs::Encoding;
@@ -7,7 +5,7 @@ use encoding_rs::Encoding;
 use super::{CellKind, MAX_LINE_BYTES, Row, Rows, xml::declared_encoding};
 use crate::files::Rejection;
 
-/// How other files begin that people take for a sheet.
+/// The first bytes of other file types that people upload by mistake.
 const MAGIC_NUMBERS: [(&[u8], &str); 7] = [
     (b"\x89PNG", "a picture"),
     (b"\xff\xd8\xff", "a picture"),

@@ -125,7 +125,7 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), Rejection> {
     let mut left = limit;
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(unreadable)?;
-        // Sheets are streamed. The other parts, shared texts above all, are held in memory.
+        // Sheets are streamed. The other parts, shared texts above all, are kept in memory.
         let is_sheet = part.name().is_ok_and(|name| name.contains("worksheets/"));
         let allowed = if is_sheet { left } else { left.min(MAX_FILE_BYTES as u64) };
         let size = io::copy(&mut part.take(allowed + 1), &mut io::sink()).map_err(unreadable)?;

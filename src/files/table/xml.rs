@@ -16,12 +16,11 @@ pub fn is_xml(text: &str) -> bool {
     ["<?xml", "<rss", "<feed", "<!"].iter().any(|opening| start.starts_with(opening))
 }
 
-/// The encoding that a file's XML declaration names.
 pub fn declared_encoding(bytes: &[u8]) -> Option<String> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     let (declaration, _) = start.strip_prefix("<?xml")?.split_once("?>")?;
     let name = declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
-    // That it could be read as ASCII shows otherwise.
+    // A declaration that was readable as ASCII cannot really be in UTF-16.
     (!name.to_ascii_lowercase().starts_with("utf-16")).then(|| name.to_owned())
 }
 
@@ -60,7 +59,7 @@ struct Item {
 }
 
 struct Element {
-    /// Without its prefix.
+    /// The name without its namespace prefix.
     name: String,
     has_prefix: bool,
     text: String,

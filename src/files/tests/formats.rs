@@ -1,5 +1,3 @@
-//! The platforms' exports.
-
 use super::*;
 
 #[test]

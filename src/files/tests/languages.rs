@@ -1,5 +1,3 @@
-//! Exports whose headers or values are translated.
-
 use super::*;
 
 /// All of WooCommerce's columns, under headers that no table knows.

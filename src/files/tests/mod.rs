@@ -1,3 +1,8 @@
+//! Tests of whole files, from bytes to a catalog. The helpers here render that as short strings.
+//!
+//! `formats` and `languages` cover the platforms' exports, `sheets` people's own, and `saving` the
+//! encodings and separators. `refusals` checks errors, and `round_trip` imports an export.
+
 mod formats;
 mod languages;
 mod refusals;

@@ -1,5 +1,3 @@
-//! People's own sheets.
-
 use super::*;
 
 #[test]

@@ -1,5 +1,3 @@
-//! Operations, applied to a draft.
-
 use std::collections::{HashMap, HashSet};
 
 use super::{Draft, DraftKind, placing::KeepInPlace};
@@ -18,7 +16,7 @@ pub struct OpInputs {
     pub new_products: NewProducts,
     /// Whether placing a product by hand holds it.
     pub has_recipe: bool,
-    /// The products being added, as far as the catalog has them.
+    /// The availability of the products being added, for those that are in the catalog.
     pub catalog: HashMap<ProductId, Availability>,
     pub sort_keys: SortKeys,
     /// The curated orders being copied.
@@ -57,7 +55,7 @@ impl Draft {
                 let landed = self.add(newcomers.collect::<Result<_, _>>()?, &to)?;
                 Step::Add { products, to, landed }
             }
-            // A product that is sent beside itself stays.
+            // Moving a product next to itself changes nothing.
             Op::Move { to, .. } if to.anchor().is_some_and(|it| products.contains(it)) => {
                 return self.members(&products).map(drop);
             }
@@ -115,7 +113,7 @@ impl Draft {
         Ok(())
     }
 
-    /// The products that an operation's condition stands for just now, if it has one.
+    /// The products that the operation's condition matches now, if it has a condition.
     fn matches(&self, op: &Op, inputs: &OpInputs) -> Option<Vec<ProductId>> {
         let (_, matches) = inputs.matches.iter().find(|(other, _)| other == op)?;
         let matches = matches.iter().filter(|product| op.anchor() != Some(product));
@@ -126,7 +124,7 @@ impl Draft {
         Some(self.order().into_iter().filter(|product| matches.contains(product)).collect())
     }
 
-    /// Adds what a source, such as a file, lists. At most once in a change.
+    /// Adds the products that a source, such as a file, lists. Call it at most once in a change.
     pub fn add_from_source(
         &mut self,
         products: Vec<(ProductId, Availability)>,
@@ -159,8 +157,8 @@ impl Draft {
         self.remove(&self.order())
     }
 
-    /// Applies what is left of an operation that was written some time ago, and returns the
-    /// products that it had to skip.
+    /// Applies the part of a planned operation that is still possible, and returns the products
+    /// that it had to skip.
     pub fn apply_remainder(
         &mut self,
         op: &Op,

@@ -15,7 +15,7 @@ use crate::domain::{
 pub struct Segment<'a> {
     pub piece: &'a Piece,
     pub indexes: Range<usize>,
-    /// The former rank whose score its first member keeps; `None` if it needs new scores.
+    /// The old rank whose score its first member keeps, or `None` if it needs new scores.
     pub score_rank: Option<usize>,
 }
 
@@ -80,7 +80,7 @@ impl<'a> ScoreLayout<'a> {
                 return Some(());
             }
             window = core.start.saturating_sub(radius)..(core.end + radius).min(self.len);
-            // A window's edge rests on a member that has a score.
+            // Widen the window until the members just outside it have scores.
             while window.start > 0 && !self.is_scored(window.start - 1) {
                 window.start -= 1;
             }
@@ -116,7 +116,7 @@ impl<'a> ScoreLayout<'a> {
     }
 }
 
-/// For each piece, the former rank whose score it keeps: as many keep theirs as can.
+/// For each piece, the old rank whose score it keeps. As many as possible keep their scores.
 fn score_ranks(draft: &Draft) -> Vec<Option<usize>> {
     let pieces = || draft.list.pieces();
     let former_ranks: Vec<_> = pieces()
@@ -129,8 +129,8 @@ fn score_ranks(draft: &Draft) -> Vec<Option<usize>> {
         return former_ranks;
     }
 
-    // After a move, history must name the products that were moved, so no other gives way. After
-    // an arrange, the fewest do, and the named ones only lose ties.
+    // After a move, only the moved products may get new scores, so that history names them. After
+    // an arrange, as few as possible do, and the moved ones only lose ties.
     const HEAVY: u64 = 1 << 32;
     let (fixed, moved) = if draft.rearranged { (HEAVY + 1, HEAVY) } else { (HEAVY, 1) };
     let weights: Vec<_> = pieces()

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-/// Pieces to a chunk. One that has doubled is split.
+/// The number of pieces in a chunk. A chunk is split once it has doubled.
 const CHUNK_SIZE: usize = 128;
 
 /// A named product's index in its draft.
@@ -46,7 +46,7 @@ struct Chunk {
 }
 
 impl SparseList {
-    /// The nth of the ascending `ranks` gets handle n.
+    /// Creates a list in which the member at the nth of the ascending `ranks` has handle n.
     pub fn new(size: usize, ranks: impl Iterator<Item = usize>) -> Self {
         let mut pieces = Vec::new();
         let mut next = 0;
@@ -96,7 +96,7 @@ impl SparseList {
         found.collect()
     }
 
-    /// Takes out those of the block that are in the list.
+    /// Removes these handles, ignoring any that are not in the list.
     pub fn detach(&mut self, block: &[Handle]) {
         let chunk_ids = block.iter().filter_map(|&handle| self.chunk_ids.get_mut(handle)?.take());
         let mut chunk_ids: Vec<_> = chunk_ids.collect();
@@ -110,7 +110,7 @@ impl SparseList {
         }
     }
 
-    /// Puts handles that are not in the list at these ascending indexes, or else last.
+    /// Inserts new handles at these ascending indexes. An index past the end appends.
     pub fn insert(&mut self, places: impl IntoIterator<Item = (usize, Handle)>) {
         let mut places = places.into_iter().peekable();
         let (mut nth, mut at) = (0, 0);

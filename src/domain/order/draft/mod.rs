@@ -1,8 +1,9 @@
 //! A change being planned.
 //!
 //! A draft knows only the members that the change names. The others lie between them in *runs*,
-//! known by rank alone, so planning costs the same in a category of any size. Once the operations
-//! are applied, [`Draft::resolve`] asks for the few neighbours it needs and yields the history rows.
+//! known by rank alone (`list`), so planning costs the same in a category of any size. `apply` and
+//! `placing` carry out the operations, and `rewind` serves replays. Then `layout` assigns scores,
+//! and [`Draft::resolve`] asks for the few neighbours it needs and yields the history rows.
 
 mod apply;
 mod layout;
@@ -27,10 +28,10 @@ pub use resolve::{MissingData, ResolvedDraft};
 pub use rewind::SavedOrder;
 
 pub struct Draft {
-    /// The version that it is to become.
+    /// The version that the change will have.
     version: Version,
     steps: Vec<Step>,
-    /// The last sort: its step, the order that it gave, and whom it had to leave alone.
+    /// The last sort: its step's index, the order that it gave, and the members that it skipped.
     sorted: Option<(usize, SparseList, Vec<Handle>)>,
     kind: DraftKind,
     /// The versions that started the campaigns which are running.
@@ -47,7 +48,7 @@ pub struct Draft {
     respace: Option<(Vec<Handle>, Room)>,
 }
 
-/// What a draft is to other changes.
+/// How a draft relates to other changes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum DraftKind {
     Plain,
@@ -63,9 +64,9 @@ struct NamedMember {
     old: Option<(usize, Score, State)>,
     /// `None` while it is not a member.
     state: Option<State>,
-    /// The former rank whose score it holds. A swap exchanges these.
+    /// The old rank whose score this member has. A swap exchanges these.
     score_rank: Option<usize>,
-    /// Whether it was lifted off that seat, and so may need a new score.
+    /// Whether it was moved away from that rank, and so may need a new score.
     moved: bool,
     /// What history calls its move, if it has moved.
     action: Action,
@@ -110,7 +111,6 @@ impl Draft {
         self.running.push(self.version);
     }
 
-    /// Tells it which versions started the campaigns that are running.
     pub fn with_running_plans(self, running: Vec<Version>) -> Self {
         Self { running, ..self }
     }
@@ -124,14 +124,14 @@ impl Draft {
         }
     }
 
-    /// What was asked of it, for history.
+    /// The draft's steps as JSON, for history.
     pub fn request(&mut self) -> Option<String> {
         self.store_sorted_places();
         let json = || serde_json::to_string(&self.steps).expect("steps are JSON");
         (!self.steps.is_empty()).then(json)
     }
 
-    /// Whose pin has this position. Every pinned member must have been named.
+    /// The product that is pinned at this position. Every pinned member must have been named.
     pub fn pin_holder(&self, position: Position) -> Option<&ProductId> {
         self.pins().find(|(_, pin)| pin.position == position).map(|(product, _)| product)
     }
@@ -156,7 +156,7 @@ impl Draft {
         self.list.handles().map(|handle| self.named[handle].product.clone()).collect()
     }
 
-    /// Alters a member's state. For stock, publication and expiry, which are no steps.
+    /// Alters a member's state without recording a step, as for stock, publication and expiry.
     pub fn alter(
         &mut self,
         product: &ProductId,
@@ -214,7 +214,7 @@ impl Draft {
         products.iter().try_for_each(|product| self.alter(product, |state| state.held = held))
     }
 
-    /// Makes room around those of these members that have too little.
+    /// Widens the score gaps around these members, where they are too tight.
     pub fn respace(&mut self, products: &[ProductId], room: Room) -> Result<(), Refusal> {
         self.respace = Some((self.members(products)?, room));
         Ok(())
@@ -234,7 +234,7 @@ impl Draft {
         handle
     }
 
-    /// Names the product if it is not yet.
+    /// Returns the product's handle, adding it to the named products if need be.
     fn handle(&mut self, product: &ProductId) -> Handle {
         let known = self.handles.get(product).copied();
         known.unwrap_or_else(|| self.add_named(product.clone(), None))

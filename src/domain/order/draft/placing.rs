@@ -1,5 +1,3 @@
-//! The ways in which a draft's members come, go and move.
-
 use std::collections::{HashMap, HashSet};
 
 use super::{Draft, list::Handle};
@@ -11,17 +9,17 @@ use crate::{
     refusal::{Code, Refusal, refuse},
 };
 
-/// Whom a sort leaves in their positions.
+/// Which members a sort leaves in their positions.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum KeepInPlace {
-    /// Those that a running campaign has placed.
+    /// Members that a running campaign has placed stay.
     Campaigns,
-    /// Those too, and the held.
+    /// Held members stay as well.
     Holds,
 }
 
 impl Draft {
-    /// A product that a running campaign has added may be added again, and then outlasts that.
+    /// A product that a running campaign added may be added again, and then stays when that ends.
     pub(super) fn add(
         &mut self,
         products: Vec<(ProductId, Availability)>,
@@ -46,7 +44,7 @@ impl Draft {
         self.state(product).is_none_or(|state| self.started_running_plan(state.provenance.added))
     }
 
-    /// Makes a product a member, which has yet to be placed.
+    /// Makes a product a member. The caller must then place it.
     pub(in crate::domain) fn add_member(
         &mut self,
         product: &ProductId,
@@ -98,8 +96,8 @@ impl Draft {
         self.place_block(&self.members(products)?, &Place::Top).map(drop)
     }
 
-    /// As [`Self::rearrange`], around the members that must stay. Those must have been named, and
-    /// its step must come next.
+    /// Like [`Self::rearrange`], but leaves the members that must stay. They must have been named,
+    /// and the caller must push the sort's step next.
     pub(super) fn sort_into(
         &mut self,
         products: &[ProductId],
@@ -109,7 +107,7 @@ impl Draft {
         self.rearrange(products)?;
         let left_alone = staying.iter().map(|(_, handle)| *handle).collect();
         self.sorted = Some((self.steps.len(), self.list.clone(), left_alone));
-        // Where either will do, history names those that passed them.
+        // Prefer to keep their scores, so that history names the members that passed them.
         staying.iter().for_each(|(_, handle)| self.named[*handle].moved = false);
         self.list.move_to(staying);
         Ok(())
@@ -122,7 +120,7 @@ impl Draft {
         })
     }
 
-    /// The order that a sort gave is the one that its change left, but for these members.
+    /// Records where the last sort put members that end up elsewhere, so a replay can rebuild it.
     pub(super) fn store_sorted_places(&mut self) {
         let Some((step, saved, left_alone)) = self.sorted.take() else { return };
         let later = self.steps[step..].iter().flat_map(Step::placed);
@@ -154,7 +152,7 @@ impl Draft {
         }
     }
 
-    /// Whether an earlier change of this version started a campaign that is running.
+    /// Whether `version` is an earlier change that started a campaign which is still running.
     fn started_running_plan(&self, version: Version) -> bool {
         version < self.version && self.running.contains(&version)
     }

@@ -1,4 +1,4 @@
-//! From a draft to the rows that it writes.
+//! Turns a draft into the history rows that it writes.
 
 use std::collections::HashSet;
 
@@ -11,17 +11,17 @@ use crate::domain::{
     Action, Entry, Member, Position, ProductId, Provenance, Score, Slot, State, Version,
 };
 
-/// What a draft must learn of the order before the change, to settle.
+/// What the caller must load about the old order before the draft can resolve.
 #[derive(Debug)]
 pub enum MissingData {
-    /// Ascending.
+    /// The members at these ranks, which are ascending.
     Ranks(Vec<usize>),
     States(Vec<ProductId>),
 }
 
 #[derive(Debug)]
 pub struct ResolvedDraft {
-    /// In their new order, then the removed.
+    /// The rows of members in their new order, then those of removed members.
     pub entries: Vec<Entry>,
     pub size: usize,
     /// Members whose new score is close to a neighbour's.
@@ -71,7 +71,7 @@ impl Draft {
         Ok(ResolvedDraft { entries, size: self.list.len(), crowded })
     }
 
-    /// The row for a member, unless nothing happened to it.
+    /// The row for a member, or `None` if nothing happened to it.
     fn entry(
         &self,
         product: &ProductId,
@@ -82,11 +82,11 @@ impl Draft {
         let (index, score, state) = new;
         let old_state = old.map_or(State::new(state.availability), |(.., state)| state);
         let old_score = old.map(|(_, score, _)| score);
-        // What passes into or out of a campaign's hands is recorded even if it stays as it is.
+        // Record when a campaign gains or loses control of a member, even if nothing else changes.
         let owner_changed = |of: fn(Provenance) -> Version, was_set: bool| {
             let (was, is) = (of(old_state.provenance), of(state.provenance));
             let is_running = |version| self.running.contains(&version);
-            // The first release did not note who pinned or hid, so it may have been any of them.
+            // The first release did not record who pinned or hid, so any campaign may have.
             let is_unknown = was_set && was.known().is_none() && !self.running.is_empty();
             was != is
                 && (is_running(was)
@@ -135,8 +135,8 @@ impl Draft {
         if products.is_empty() { Ok(()) } else { Err(MissingData::States(products)) }
     }
 
-    /// The members of a stretch that the change may write: final index, product, former standing
-    /// and new state.
+    /// The members of a segment that the change may write: each one's final index, product, old
+    /// position and new state.
     fn candidates(
         &self,
         layout: &ScoreLayout,

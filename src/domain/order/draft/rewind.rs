@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use super::{Draft, DraftKind, list::SparseList, placing::KeepInPlace};
 use crate::domain::{Action, Entry, Position, ProductId, State, Step, Time, Version};
 
-/// The order at some moment.
 pub struct SavedOrder(SparseList);
 
 impl Draft {
@@ -24,17 +23,16 @@ impl Draft {
         );
     }
 
-    /// Once it is rewound, gives its members the states of that time.
+    /// After a rewind, gives the members the states that they had at that time.
     pub(in crate::domain) fn reset_states(&mut self, former: &HashMap<ProductId, State>) {
         self.named.iter_mut().for_each(|named| named.state = former.get(&named.product).copied());
     }
 
-    /// What is done from here on is this version's doing.
+    /// Attributes the operations that follow to this version.
     pub(in crate::domain) fn set_version(&mut self, version: Version) {
         self.version = version;
     }
 
-    /// Moves members to these positions.
     pub(in crate::domain) fn move_to(&mut self, places: &[(ProductId, Position)]) {
         let places: Vec<_> =
             places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect();
@@ -42,8 +40,8 @@ impl Draft {
         self.list.move_to(places);
     }
 
-    /// Takes the order that a sort gave: the one that its change `left`, without the products that
-    /// were `placed_later` in that change, and with its places. Members that it lacks go last.
+    /// Replays a sort. Its order is the one saved after its change, with the `placed_later`
+    /// products put back at the step's places. Members that it lacks go last.
     pub(in crate::domain) fn apply_saved_order(
         &mut self,
         SavedOrder(mut saved): SavedOrder,
@@ -73,15 +71,15 @@ impl Draft {
         self.list = saved;
     }
 
-    /// The members that it would bring back.
+    /// The products that the replay makes members again.
     pub fn returning(&self) -> Vec<ProductId> {
         let returning =
             self.named.iter().filter(|named| named.old.is_none() && named.state.is_some());
         returning.map(|named| named.product.clone()).collect()
     }
 
-    /// Ends a replay, as the reverse of a version. History will name `movers` as the members that
-    /// moved, as far as the new order allows.
+    /// Ends a replay that reverses the version `reversed`. History will name `movers` as the
+    /// members that moved, as far as the new order allows.
     pub(in crate::domain) fn finish_replay(
         &mut self,
         reversed: Version,

@@ -40,7 +40,7 @@ enum ConditionNode {
 
 #[derive(Debug)]
 enum FieldTest {
-    /// Any of these, folded.
+    /// Passes if the value's `folded` text or `number_key` is any of these.
     Is(HashSet<String>),
     Contains(String),
     AtLeast(FieldValue),
@@ -92,7 +92,7 @@ impl ConditionNode {
         }
     }
 
-    /// Counts itself and all within it off `left`.
+    /// `left` is how many more nodes the whole condition may have.
     fn parse(value: &Value, depth: usize, left: &mut usize) -> Result<Self, String> {
         if depth > MAX_DEPTH {
             return Err(format!("a condition is nested at most {MAX_DEPTH} deep"));
@@ -194,7 +194,7 @@ impl FieldTest {
     }
 }
 
-/// A number as `is` keeps it, which no folded text can be.
+/// A number's key in an `is` set. Folded text is trimmed, so the space prevents collisions.
 fn number_key(number: Decimal) -> String {
     format!(" {}", number.normalize())
 }
@@ -203,7 +203,7 @@ fn type_mismatch(test: &str, field: &ProductField) -> String {
     format!("the test `{test}` does not fit the field `{field}`")
 }
 
-/// The value as a field holds it, or what it should have been.
+/// Converts JSON to the field's type. The error describes what was expected.
 fn coerce(value: &Value, field_type: FieldType) -> Result<FieldValue, &'static str> {
     let parsed = FieldValue::one(value);
     let number = || parsed.as_ref()?.number();
@@ -227,7 +227,7 @@ fn coerce(value: &Value, field_type: FieldType) -> Result<FieldValue, &'static s
 impl FromStr for Condition {
     type Err = Refusal;
 
-    /// Keeps the very text, which history hashes.
+    /// Keeps the original text, because history hashes it.
     fn from_str(text: &str) -> Result<Self, Refusal> {
         if text.len() > MAX_BYTES {
             refuse!(LimitExceeded, "a condition has at most {} kB of JSON", MAX_BYTES / 1024);

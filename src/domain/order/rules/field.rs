@@ -1,5 +1,3 @@
-//! What a condition can test, and a recipe rank by.
-
 use std::fmt;
 
 use rust_decimal::Decimal;
@@ -55,12 +53,11 @@ pub struct RecentTotal {
     pub days: u16,
 }
 
-/// What a field's values are.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum FieldType {
     Text,
     Number,
-    /// From 0 to 1.
+    /// A number from 0 to 1.
     Fraction,
     Flag,
     Time,
@@ -89,7 +86,7 @@ impl ProductField {
         }
     }
 
-    /// As `sort` has it: the newest first, and the highest total.
+    /// Like the `sort` operation, this puts the newest product and the highest total first.
     pub(super) fn is_descending_by_default(&self) -> bool {
         matches!(self.0, FieldKind::LaunchedAt | FieldKind::Total(_))
     }
@@ -101,7 +98,7 @@ impl ProductField {
         }
     }
 
-    /// None if it is missing, and several if it is a list.
+    /// The product's values for this field: none if it is missing, and several if it is a list.
     pub(super) fn values(&self, product: &Product, inputs: &RuleInputs) -> Vec<FieldValue> {
         let card = &product.card;
         let attribute =
@@ -164,7 +161,7 @@ impl FieldValue {
         }
     }
 
-    /// As text, without what a comparison ignores.
+    /// The value as text for comparing: trimmed, in lower case and normalized to NFC.
     pub fn folded(&self) -> String {
         self.to_string().trim().to_lowercase().nfc().collect()
     }

@@ -1,4 +1,8 @@
 //! Conditions on products, and recipes that rank by them.
+//!
+//! A `condition` tests a product's `field`s. A `recipe` lists keys, which `ranking` measures and
+//! sorts by. Both first report their [`Dependencies`]; the caller loads those as [`RuleInputs`],
+//! and then passes in the products, a batch at a time.
 
 mod condition;
 mod field;
@@ -25,7 +29,7 @@ pub struct Dependencies {
     pub time: bool,
 }
 
-/// That knowledge, for some products.
+/// The loaded [`Dependencies`] for a batch of products.
 #[derive(Debug, Default)]
 pub struct RuleInputs {
     pub now: Time,

@@ -1,5 +1,3 @@
-//! Ranking a category by a recipe's keys.
-
 use std::collections::HashMap;
 
 use rust_decimal::Decimal;
@@ -71,7 +69,7 @@ impl Ranking {
             .collect()
     }
 
-    /// Best first.
+    /// Sorts the products, best first.
     pub fn sort(&self, products: Vec<ProductId>) -> Vec<ProductId> {
         let rows: Vec<_> = products.iter().map(|product| self.measured.get(product)).collect();
         let mut columns =

@@ -1,5 +1,3 @@
-//! A recipe, and what its keys measure.
-
 use chrono::{DurationRound, TimeDelta};
 use chrono_tz::Tz;
 use rust_decimal::Decimal;
@@ -84,7 +82,7 @@ pub(super) enum Measure<'a> {
 }
 
 impl Every {
-    /// When it is next due after a run at this time.
+    /// When a recipe that ran at `now` is next due.
     pub fn next(self, now: Time, zone: Tz) -> Time {
         match self {
             Self::Hour => {
@@ -153,7 +151,7 @@ impl RankKeys {
 }
 
 impl RankKey {
-    /// A value of [`RankKeys::with_values`], in words.
+    /// Describes a value from [`RankKeys::with_values`] for a person.
     pub fn describe(&self, value: &Value) -> String {
         let values = value
             .as_array()
@@ -174,7 +172,7 @@ impl RankKey {
         each.collect::<Vec<_>>().join(", ")
     }
 
-    /// Each with whether the greatest comes first, and its weight.
+    /// The key's measures, each with whether it sorts descending, and its weight.
     pub(super) fn measures(&self) -> Vec<(Measure<'_>, bool, Decimal)> {
         let field = |by, order: Option<Direction>, weight| {
             let descending = order
