@@ -124,7 +124,7 @@ impl Services {
                 pages: PageCache::new(config.cache_bytes / 8 * 7),
             },
             sync: ShopSync {
-                shopify: shopify::Client::new(&config.shopify),
+                shopify: shopify::ShopifyClient::new(&config.shopify),
                 webhook: Webhook::new(&config.webhook)?,
                 engine: engine.clone(),
                 leaders: leaders.clone(),

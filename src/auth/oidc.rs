@@ -39,7 +39,7 @@ type OidcClient = CoreClient<
     EndpointMaybeSet,
     EndpointMaybeSet,
 >;
-type Discovery = Result<CoreProviderMetadata, Failure>;
+type Discovery = Result<CoreProviderMetadata, SignOnError>;
 
 pub struct Provider {
     /// The URL at which people reach Endcap, without a trailing slash.
@@ -57,7 +57,7 @@ pub struct Provider {
 #[derive(Debug, Clone, Copy, PartialEq, AsRefStr)]
 #[strum(serialize_all = "snake_case")]
 #[derive(serde::Serialize)]
-pub enum Failure {
+pub enum SignOnError {
     NotConfigured,
     ProviderUnreachable,
     /// The provider's answer could not be used, as with a wrong client secret.
@@ -115,7 +115,7 @@ impl Provider {
     }
 
     /// Returns where to send the browser.
-    pub async fn start(&self, page: String) -> Result<(String, Attempt), Failure> {
+    pub async fn start(&self, page: String) -> Result<(String, Attempt), SignOnError> {
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
         let flow = CoreAuthenticationFlow::AuthorizationCode;
         let (url, state, nonce) = (self.client().await?)
@@ -129,7 +129,7 @@ impl Provider {
     }
 
     /// Exchanges the authorization code for the person's identity.
-    pub async fn finish(&self, attempt: &Attempt, code: String) -> Result<Identity, Failure> {
+    pub async fn finish(&self, attempt: &Attempt, code: String) -> Result<Identity, SignOnError> {
         let client = self.client().await?;
         let exchange =
             client.exchange_code(AuthorizationCode::new(code)).map_err(provider_failure)?;
@@ -138,7 +138,7 @@ impl Provider {
             RequestTokenError::ServerResponse(answer)
                 if *answer.error() == CoreErrorResponseType::InvalidGrant =>
             {
-                Failure::Stale
+                SignOnError::Stale
             }
             _ => provider_failure(error),
         })?;
@@ -166,7 +166,7 @@ impl Provider {
 
     /// Runs discovery every time, so that rotated keys apply at once and an outage shows before the
     /// browser is redirected. Concurrent callers share one request.
-    async fn client(&self) -> Result<OidcClient, Failure> {
+    async fn client(&self) -> Result<OidcClient, SignOnError> {
         let requested_at = Instant::now();
         let mut last = self.discovery.lock().await;
         let metadata = match &*last {
@@ -184,16 +184,16 @@ impl Provider {
 }
 
 /// The cause is only logged, never returned, because anyone may try to sign on.
-fn provider_failure(error: impl Error + 'static) -> Failure {
+fn provider_failure(error: impl Error + 'static) -> SignOnError {
     let causes = || std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
     let failure = log_failure(&causes().map(ToString::to_string).collect::<Vec<_>>().join(": "));
     let is_down = causes().any(|cause| cause.is::<reqwest::Error>());
-    if is_down { Failure::ProviderUnreachable } else { failure }
+    if is_down { SignOnError::ProviderUnreachable } else { failure }
 }
 
-fn log_failure(cause: &str) -> Failure {
+fn log_failure(cause: &str) -> SignOnError {
     tracing::warn!(cause, "single sign-on failed at the provider");
-    Failure::ProviderFault
+    SignOnError::ProviderFault
 }
 
 /// Adapts our reqwest to `openidconnect`, whose own adapter needs an older version.

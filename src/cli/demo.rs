@@ -26,7 +26,7 @@ pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
     let prepare = async |services: &Services, address: &str| {
         services.maintenance.erase().await?;
         services.maintenance.migrate().await?;
-        let category = demo::stock(services).await?;
+        let category = demo::seed(services).await?;
         let password = secret::new().replace(['-', '_'], "")[6..22].to_owned();
         let (by, name) = (&super::context(), Some("demo".into()));
         let user =

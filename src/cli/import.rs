@@ -16,7 +16,7 @@ use crate::{
         delta::{ImportFlags, ImportOutcome, Sample},
         import::{ImportReport, ImportRequest},
     },
-    files::{MAX_FILE_BYTES, ReadOptions, Rejection},
+    files::{ImportError, MAX_FILE_BYTES, ReadOptions},
     jobs,
     services::Services,
 };
@@ -76,7 +76,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     let file = File::open(path)?;
     let size = file.metadata()?.len() as usize;
     if size > MAX_FILE_BYTES {
-        return Err(Rejection::file_too_large().into());
+        return Err(ImportError::file_too_large().into());
     }
     // A pipe states no size. One byte past the limit is enough to have it refused.
     let mut bytes = Vec::with_capacity(size);

@@ -10,4 +10,4 @@ mod recipes;
 mod sales;
 mod seed;
 
-pub use seed::stock;
+pub use seed::seed;

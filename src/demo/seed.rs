@@ -38,7 +38,7 @@ struct Seeder<'a> {
 }
 
 /// Seeds the whole shop, and returns the category to show first.
-pub async fn stock(services: &Services) -> Result<CategoryId> {
+pub async fn seed(services: &Services) -> Result<CategoryId> {
     let opening = Utc::now() - TimeDelta::days(DAYS);
     let samples = catalog::products();
     let mut seeder = Seeder::create(services, &samples, opening).await?;

@@ -35,7 +35,7 @@ impl Transaction {
                 true => products::all_ids(db).await?,
                 false => [members::in_order(db, id).await?, added.clone()].concat(),
             };
-            rules::check_dependencies(db, &condition.needs()).await?;
+            rules::check_dependencies(db, &condition.dependencies()).await?;
             let matches = rule_inputs::matching(db, &among, condition, self.now).await?;
             added.extend(matches.iter().filter(|_| is_add).cloned());
             named.extend(matches.iter().cloned());
@@ -98,7 +98,7 @@ impl Transaction {
         added: &[ProductId],
         keys: RankKeys,
     ) -> Result<Ranking> {
-        let (needs, mut ranking) = (keys.needs(), Ranking::new(keys));
+        let (needs, mut ranking) = (keys.dependencies(), Ranking::new(keys));
         rules::check_dependencies(self, &needs).await?;
         let mut products = [&members::in_order(self, id).await?, added].concat();
         // Neighbours by id are neighbours in the indexes.

@@ -43,7 +43,7 @@ impl Transaction {
         }
         if let Some(condition) = sets_members {
             self.authorize(id, Source::Rule, Edit::Members)?;
-            check_dependencies(db, &condition.needs()).await?;
+            check_dependencies(db, &condition.dependencies()).await?;
         }
         Ok(())
     }
@@ -73,7 +73,7 @@ pub fn check_cycles(categories: &[Category], recipes: &[Recipe]) -> Result<(), R
     for Category { id, settings, .. } in categories {
         let recipe = recipes.iter().find(|recipe| Some(&recipe.id) == settings.recipe.as_ref());
         orders.extend(recipe.map(|recipe| (id.clone(), recipe.rank.followed().cloned().collect())));
-        let sources = settings.members.as_ref().map(|rule| rule.needs().categories);
+        let sources = settings.members.as_ref().map(|rule| rule.dependencies().categories);
         members.extend(sources.map(|sources| (id.clone(), sources.into_iter().collect())));
     }
     for (edges, what) in

@@ -37,7 +37,7 @@ impl Transaction {
     ) -> Result<TakeBackResult> {
         let (id, past) = (&record.category, self.past(record).await?);
         let outcome =
-            TakeBackResult { of: past.root().cause.clone(), stands: past.root_will_stand() };
+            TakeBackResult { of: past.root().cause.clone(), stands: past.root_will_be_active() };
         match (past.is_done_already(), how) {
             (true, TakeBack::PlanEnd) => return Ok(outcome),
             (true, TakeBack::Undo) => {

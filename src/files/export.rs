@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
-use super::{as_text, values};
+use super::{guard_cell, values};
 use crate::domain::{CategoryId, ProductId, Version};
 
 /// An import does not know the headers marked "read only", so an old sheet cannot put back old prices or stock.
@@ -140,7 +140,7 @@ impl Sheet {
         writer.write_record(COLUMNS.map(|(header, _)| header))?;
         for line in self.lines() {
             let cells = line.map(|value| match value {
-                OutCell::Text(text) => as_text(text),
+                OutCell::Text(text) => guard_cell(text),
                 OutCell::Number(number) => Cow::Owned(number.to_string()),
                 OutCell::Check(check) => Cow::Owned(check),
             });
@@ -175,9 +175,12 @@ impl Sheet {
                     OutCell::Text(text) if values::survives_unguarded(text) => {
                         sheet.write_string_with_format(row, column, text, &text_format)?
                     }
-                    OutCell::Text(text) => {
-                        sheet.write_string_with_format(row, column, as_text(text), &text_format)?
-                    }
+                    OutCell::Text(text) => sheet.write_string_with_format(
+                        row,
+                        column,
+                        guard_cell(text),
+                        &text_format,
+                    )?,
                 };
             }
         }

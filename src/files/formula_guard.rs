@@ -19,11 +19,11 @@ const MONTHS: [&str; 12] = [
 
 /// The CSV cell for a user's text: with an apostrophe in front if a spreadsheet would take it for a
 /// formula or write it back differently. An import takes the apostrophe off again.
-pub fn as_text(text: &str) -> Cow<'_, str> {
+pub fn guard_cell(text: &str) -> Cow<'_, str> {
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 
-/// The text that a cell stands for: the inverse of [`as_text`], less any padding.
+/// The text that a cell stands for: the inverse of [`guard_cell`], less any padding.
 pub fn unguard(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or_else(|| cell.trim())
 }
@@ -76,10 +76,10 @@ mod tests {
             "SEPT2",
             "true",
         ] {
-            assert_eq!(as_text(text), format!("'{text}"));
+            assert_eq!(guard_cell(text), format!("'{text}"));
         }
         for text in ["", "Mug", "123", "'90s tee", "3 mugs", "E5", "May", "a=b"] {
-            assert_eq!(as_text(text), text);
+            assert_eq!(guard_cell(text), text);
         }
     }
 
@@ -88,7 +88,7 @@ mod tests {
 
         #[test]
         fn any_text_comes_back(text in "['=0 1.eé\t-]{0,5}") {
-            let cell = as_text(&text);
+            let cell = guard_cell(&text);
             prop_assert_eq!(unguard(&cell), &text);
         }
     }

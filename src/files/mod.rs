@@ -25,10 +25,10 @@ mod words;
 use chrono::DateTime;
 use chrono_tz::Tz;
 pub use export::{ExportError, ExportFormat, Sheet, SheetRow};
-pub use formula_guard::as_text;
+pub use formula_guard::guard_cell;
 pub use layout::FileSummary;
 pub use options::{Column, DateOrder, DecimalMark, Field, ReadOptions};
-pub use problem::{FileErrors, Problem, Rejection};
+pub use problem::{FileErrors, ImportError, RowError};
 
 use self::{
     builder::DeltaBuilder,
@@ -60,9 +60,9 @@ pub fn read(
     bytes: &[u8],
     options: &ReadOptions,
     now: DateTime<Tz>,
-) -> Result<(Delta, FileSummary), Rejection> {
+) -> Result<(Delta, FileSummary), ImportError> {
     if bytes.len() > MAX_FILE_BYTES {
-        return Err(Rejection::file_too_large());
+        return Err(ImportError::file_too_large());
     }
     let mut pass = ReadPass::new(options, now);
     let mut summary = pass.read_file(bytes)?;
@@ -82,7 +82,7 @@ pub fn read(
     let delta = builder.finish(&mut context);
     summary.notes.extend(context.notes.sentences());
     context.problems.into_result(&summary)?;
-    if delta.products.is_empty() { Err(Rejection::Empty) } else { Ok((delta, summary)) }
+    if delta.products.is_empty() { Err(ImportError::Empty) } else { Ok((delta, summary)) }
 }
 
 struct ReadPass<'a> {
@@ -102,7 +102,7 @@ impl<'a> ReadPass<'a> {
         Self { options, builder: DeltaBuilder::new(options), context }
     }
 
-    fn read_file(&mut self, bytes: &[u8]) -> Result<FileSummary, Rejection> {
+    fn read_file(&mut self, bytes: &[u8]) -> Result<FileSummary, ImportError> {
         if Workbook::recognises(bytes) {
             return self.read_workbook(Workbook::open(bytes)?);
         }
@@ -128,7 +128,7 @@ impl<'a> ReadPass<'a> {
         best.map_or(',', |(_, separator)| separator)
     }
 
-    fn read_workbook(&mut self, mut workbook: Workbook<'_>) -> Result<FileSummary, Rejection> {
+    fn read_workbook(&mut self, mut workbook: Workbook<'_>) -> Result<FileSummary, ImportError> {
         let sheets = workbook.sheets(self.options.sheet.as_deref())?;
         let chosen = self.choose_sheets(&mut workbook, &sheets)?;
         let mut summaries = Vec::new();
@@ -138,7 +138,7 @@ impl<'a> ReadPass<'a> {
             summaries.push(FileSummary { sheet: Some(sheet.clone()), ..summary });
         }
         self.context.problems.sheet = None;
-        let mut summary = summaries.into_iter().next().ok_or(Rejection::Empty)?;
+        let mut summary = summaries.into_iter().next().ok_or(ImportError::Empty)?;
         let names: Vec<_> = chosen.iter().map(|sheet| format!("{sheet:?}")).collect();
         summary.notes.extend(match &names[..] {
             [_] if sheets.len() == 1 => None,
@@ -153,15 +153,15 @@ impl<'a> ReadPass<'a> {
         &self,
         workbook: &mut Workbook<'_>,
         sheets: &'s [String],
-    ) -> Result<Vec<&'s String>, Rejection> {
+    ) -> Result<Vec<&'s String>, ImportError> {
         let (mut products, mut collections) = (Vec::new(), Vec::new());
-        let mut widest: Option<Rejection> = None;
+        let mut widest: Option<ImportError> = None;
         for sheet in sheets {
             match Layout::find(&mut workbook.rows(sheet)?, None, self.options) {
                 Ok((_, rows)) if rows.is_empty() => {}
                 Ok((layout, _)) if layout.format.lists_collections => collections.push(sheet),
                 Ok(_) => products.push(sheet),
-                Err(unrecognised @ (Rejection::Columns { .. } | Rejection::Empty)) => {
+                Err(unrecognised @ (ImportError::Columns { .. } | ImportError::Empty)) => {
                     widest =
                         [unrecognised].into_iter().chain(widest).max_by_key(|r| r.headers().len());
                 }
@@ -172,14 +172,14 @@ impl<'a> ReadPass<'a> {
         let named = products.iter().find(|sheet| words::is_one_of(sheet, "products|product"));
         let first = if collections.is_empty() { products.first() } else { named };
         let chosen: Vec<_> = first.copied().into_iter().chain(collections).collect();
-        if chosen.is_empty() { Err(widest.unwrap_or(Rejection::Empty)) } else { Ok(chosen) }
+        if chosen.is_empty() { Err(widest.unwrap_or(ImportError::Empty)) } else { Ok(chosen) }
     }
 
     fn read_sheet(
         &mut self,
         mut rows: Rows<'_>,
         format: Option<&'static Format>,
-    ) -> Result<FileSummary, Rejection> {
+    ) -> Result<FileSummary, ImportError> {
         let (layout, first_rows) = Layout::find(&mut rows, format, self.options)?;
         self.builder.add(&layout, first_rows.into_iter().map(Ok).chain(rows), &mut self.context)?;
         Ok(layout.summary(self.options))

@@ -7,7 +7,7 @@ use super::{FileSummary, MAX_COLUMNS, MAX_FILE_BYTES};
 use crate::refusal::{Code, Refusal};
 
 #[derive(Debug, thiserror::Error)]
-pub enum Rejection {
+pub enum ImportError {
     #[error("{0}")]
     TooLarge(String),
     #[error("{0}")]
@@ -21,7 +21,7 @@ pub enum Rejection {
     Invalid { problems: FileErrors, file: Box<FileSummary> },
 }
 
-impl Rejection {
+impl ImportError {
     pub fn file_too_large() -> Self {
         Self::TooLarge(format!(
             "The file is larger than {} MiB. Import it in parts.",
@@ -41,17 +41,17 @@ impl Rejection {
     }
 }
 
-impl From<Rejection> for Refusal {
-    fn from(rejection: Rejection) -> Self {
+impl From<ImportError> for Refusal {
+    fn from(rejection: ImportError) -> Self {
         let detail = rejection.to_string();
         match rejection {
-            Rejection::TooLarge(_) => Code::TooLarge.because(detail),
-            Rejection::Unreadable(_) | Rejection::Empty => Code::InvalidFile.because(detail),
-            Rejection::Columns { file, .. } => Code::UnknownColumns
+            ImportError::TooLarge(_) => Code::TooLarge.because(detail),
+            ImportError::Unreadable(_) | ImportError::Empty => Code::InvalidFile.because(detail),
+            ImportError::Columns { file, .. } => Code::UnknownColumns
                 .because(detail)
                 .with("headers", &file.headers)
                 .with("file", file),
-            Rejection::Invalid { problems, file } => Code::InvalidFile
+            ImportError::Invalid { problems, file } => Code::InvalidFile
                 .because(detail)
                 .with("errors", problems.listed)
                 .with("error_count", problems.total)
@@ -63,7 +63,7 @@ impl From<Rejection> for Refusal {
 /// One fault in one row.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 #[schema(as = FileProblem)]
-pub struct Problem {
+pub struct RowError {
     /// The line of a text file, or the row of a workbook, counted from 1.
     pub line: u32,
     /// The column's header, unless the whole row is at fault.
@@ -74,7 +74,7 @@ pub struct Problem {
 /// A file's faults: the first hundred, and how many there are.
 #[derive(Debug, Default)]
 pub struct FileErrors {
-    pub listed: Vec<Problem>,
+    pub listed: Vec<RowError>,
     pub total: usize,
     /// The sheet being read, if the file has several that are.
     pub(super) sheet: Option<String>,
@@ -87,7 +87,7 @@ impl FileErrors {
         self.total += 1;
         if self.listed.len() < Self::MAX_LISTED {
             let sheet = self.sheet.as_ref().map(|sheet| format!("in the sheet {sheet:?}, "));
-            self.listed.push(Problem {
+            self.listed.push(RowError {
                 line,
                 column: column.map(str::to_owned),
                 cause: sheet.unwrap_or_default() + &cause.into(),
@@ -95,11 +95,11 @@ impl FileErrors {
         }
     }
 
-    pub fn into_result(mut self, file: &FileSummary) -> Result<(), Rejection> {
+    pub fn into_result(mut self, file: &FileSummary) -> Result<(), ImportError> {
         self.listed.sort_by_key(|problem| problem.line);
         match self.total {
             0 => Ok(()),
-            _ => Err(Rejection::Invalid { problems: self, file: file.clone().into() }),
+            _ => Err(ImportError::Invalid { problems: self, file: file.clone().into() }),
         }
     }
 }
@@ -108,7 +108,7 @@ impl fmt::Display for FileErrors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plural = if self.total == 1 { "" } else { "s" };
         write!(f, "The file has {} error{plural}, so nothing was imported.", self.total)?;
-        for Problem { line, column, cause } in &self.listed {
+        for RowError { line, column, cause } in &self.listed {
             let column =
                 column.as_ref().map(|column| format!(", column {column:?}")).unwrap_or_default();
             write!(f, "\n  line {line}{column}: {cause}")?;

@@ -101,7 +101,7 @@ impl CsvLayout {
 fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
-        Value::String(text) => files::as_text(text).into(),
+        Value::String(text) => files::guard_cell(text).into(),
         Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" "),
         other => other.to_string(),
     }

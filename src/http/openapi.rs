@@ -27,7 +27,7 @@ use crate::{
         problem::Problem,
         Figure,
         Interval,
-        crate::files::Problem,
+        crate::files::RowError,
         FeedEvent,
         Action,
         ActorKind,

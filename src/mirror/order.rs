@@ -12,7 +12,7 @@ use crate::{
     domain::{
         Lane, Member, Score, Slot, Stamp,
         history::rewind::{RankSource, Rewind},
-        order::served::{FullOrder, InMemoryOrder, Shape},
+        order::served::{FullOrder, InMemoryOrder, LaneSizes},
     },
     error::Result,
     redis::{self, category::CategoryGroup},
@@ -97,7 +97,7 @@ impl<'a> OrderReader<'a> {
     /// Pairs the members that shoppers get with their served ranks.
     pub async fn locate_served(
         &self,
-        shape: &Shape,
+        shape: &LaneSizes,
         members: &[Member],
     ) -> Result<Vec<(usize, Member)>> {
         let mut ranked = Vec::new();
@@ -136,14 +136,18 @@ impl<'a> OrderReader<'a> {
     }
 
     /// The members at these ranks of the served order.
-    pub async fn served(&self, shape: &Shape, page: Range<usize>) -> Result<Vec<(usize, Member)>> {
+    pub async fn served(
+        &self,
+        shape: &LaneSizes,
+        page: Range<usize>,
+    ) -> Result<Vec<(usize, Member)>> {
         self.members(self.served_slots(shape, page).await?).await
     }
 
     /// As [`Self::served`], without their states.
     pub async fn served_slots(
         &self,
-        shape: &Shape,
+        shape: &LaneSizes,
         page: Range<usize>,
     ) -> Result<Vec<(usize, Slot)>> {
         let sources: Vec<_> = page.clone().zip(shape.page(page)).collect();
@@ -158,7 +162,7 @@ impl<'a> OrderReader<'a> {
         Ok(ranked)
     }
 
-    pub async fn shape(&self) -> Result<Shape> {
+    pub async fn shape(&self) -> Result<LaneSizes> {
         match self.shape_in_redis().await? {
             Some(shape) => Ok(shape),
             None => Ok(self.sql.shape().await?),
@@ -166,7 +170,7 @@ impl<'a> OrderReader<'a> {
     }
 
     /// `None` if reading this order takes passes over the category.
-    pub async fn shape_in_redis(&self) -> Result<Option<Shape>> {
+    pub async fn shape_in_redis(&self) -> Result<Option<LaneSizes>> {
         let Some(InRedis { group, stamp, rewind }) = self.in_redis(0).await? else {
             return Ok(None);
         };

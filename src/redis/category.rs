@@ -1,13 +1,13 @@
 use super::{Edits, KeyGroup, Redis, Result, script};
 use crate::domain::{
     Action, Card, CategoryId, Entry, Lane, Member, ProductId, Score, Slot, SoldOut, Stamp,
-    order::served::{Shape, pin_position},
+    order::served::{LaneSizes, pin_position},
 };
 
 /// A page of the served order, from one version.
 pub struct RedisPage {
     pub stamp: Stamp,
-    pub shape: Shape,
+    pub shape: LaneSizes,
     /// Each product's [`Card`], as JSON.
     pub cards: Vec<String>,
 }
@@ -127,7 +127,7 @@ impl CategoryGroup<'_> {
             self.0.redis.run(&script::TOP, &self.0.keys, (offset, limit)).await?;
         Ok(found.and_then(|(qualified, pins, flowing, pinned, sunk)| {
             let pins = pins.iter().map(|(_, score)| pin_position(Score(*score as i64))).collect();
-            let shape = Shape { pins, flowing: flowing.0, sunk: sunk.0 };
+            let shape = LaneSizes { pins, flowing: flowing.0, sunk: sunk.0 };
             let lanes = [&flowing, &pinned, &sunk]
                 .map(|(_, first, cards)| (*first, Vec::from_iter(cards.lines())));
             let card = |(lane, rank): (Lane, usize)| {

@@ -31,7 +31,7 @@ pub(super) struct ShopAccount {
 }
 
 pub(super) enum Credentials {
-    Client { id: String, secret: String },
+    ShopifyClient { id: String, secret: String },
     Token(String),
 }
 
@@ -48,7 +48,7 @@ impl ShopifyConfig {
         let credentials = match (id, secret, token) {
             (None, None, None) if shop.is_none() => return None,
             (Some(id), Some(secret), _) => {
-                Ok(Credentials::Client { id: id.into(), secret: secret.into() })
+                Ok(Credentials::ShopifyClient { id: id.into(), secret: secret.into() })
             }
             (_, _, Some(token)) if token.bytes().all(|byte| byte.is_ascii_graphic()) => {
                 Ok(Credentials::Token(token.into()))

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Client, Pace, Result,
+    Priority, Result, ShopifyClient,
     client::GraphqlQuery,
     pagination::{NodePage, Paginator, since},
 };
@@ -69,7 +69,7 @@ pub struct ShopInfo {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Product {
+pub struct ShopifyProduct {
     pub id: String,
     pub handle: String,
     pub title: String,
@@ -81,12 +81,12 @@ pub struct Product {
     pub published_at: Option<Time>,
     pub online_store_url: Option<String>,
     featured_media: Value,
-    pub variants: NodePage<Variant>,
+    pub variants: NodePage<ShopifyVariant>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Variant {
+pub struct ShopifyVariant {
     pub sku: Option<String>,
     pub price: Decimal,
     pub compare_at_price: Option<Decimal>,
@@ -100,7 +100,7 @@ pub struct SelectedOption {
     pub value: String,
 }
 
-impl Product {
+impl ShopifyProduct {
     pub fn image_url(&self) -> Option<String> {
         self.featured_media["preview"]["image"]["url"].as_str().map(String::from)
     }
@@ -114,22 +114,22 @@ impl Product {
     }
 }
 
-impl Client {
+impl ShopifyClient {
     pub async fn shop(&self) -> Result<ShopInfo> {
-        self.execute(&SHOP, json!({}), "/shop", Pace::Background).await
+        self.execute(&SHOP, json!({}), "/shop", Priority::Background).await
     }
 
     /// Why the app may not reorder collections, if Shopify says that it may not.
     pub async fn missing_write_scope(&self) -> Option<super::ShopifyError> {
         let pointer = "/currentAppInstallation/accessScopes";
         let scopes: Vec<Value> =
-            self.execute(&SCOPES, json!({}), pointer, Pace::Urgent).await.ok()?;
+            self.execute(&SCOPES, json!({}), pointer, Priority::Urgent).await.ok()?;
         let may_write = scopes.iter().any(|scope| scope["handle"] == "write_products");
         (!may_write).then(|| super::ShopifyError::denied("write_products"))
     }
 
     /// Lists products with all their variants. A product may appear twice.
-    pub async fn products(&self, updated_since: Option<Time>) -> Result<Vec<Product>> {
+    pub async fn products(&self, updated_since: Option<Time>) -> Result<Vec<ShopifyProduct>> {
         let term = updated_since.map(|time| since("updated_at", time));
         self.with_all_variants(self.search_products(term).all().await?).await
     }
@@ -139,7 +139,7 @@ impl Client {
         &self,
         start: Option<Time>,
         count: usize,
-    ) -> Result<(Vec<Product>, Option<Time>)> {
+    ) -> Result<(Vec<ShopifyProduct>, Option<Time>)> {
         let mut pages = self.search_products(start.map(|time| since("created_at", time)));
         let (mut products, mut next) = (Vec::new(), None);
         while next.is_none()
@@ -154,9 +154,9 @@ impl Client {
     }
 
     /// Returns `None` only if Shopify says that there is no such product.
-    pub async fn product(&self, id: &str) -> Result<Option<Product>> {
+    pub async fn product(&self, id: &str) -> Result<Option<ShopifyProduct>> {
         let mut found =
-            self.execute(&PRODUCT, json!({"id": id}), "/product", Pace::Background).await?;
+            self.execute(&PRODUCT, json!({"id": id}), "/product", Priority::Background).await?;
         if let Some(product) = &mut found {
             self.fetch_all_variants(product).await?;
         }
@@ -173,20 +173,23 @@ impl Client {
             .collect())
     }
 
-    fn search_products(&self, term: Option<String>) -> Paginator<'_, Product> {
+    fn search_products(&self, term: Option<String>) -> Paginator<'_, ShopifyProduct> {
         // Without a status, only active products are listed.
         let statuses = "status:active,archived,draft,unlisted".to_owned();
         self.paginate(&PRODUCTS, "/products", [statuses].into_iter().chain(term))
     }
 
-    async fn with_all_variants(&self, mut products: Vec<Product>) -> Result<Vec<Product>> {
+    async fn with_all_variants(
+        &self,
+        mut products: Vec<ShopifyProduct>,
+    ) -> Result<Vec<ShopifyProduct>> {
         for product in &mut products {
             self.fetch_all_variants(product).await?;
         }
         Ok(products)
     }
 
-    async fn fetch_all_variants(&self, product: &mut Product) -> Result<()> {
+    async fn fetch_all_variants(&self, product: &mut ShopifyProduct) -> Result<()> {
         self.fetch_rest(&mut product.variants, &VARIANTS, &product.id, "/product/variants").await
     }
 }

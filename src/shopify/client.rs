@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{
-    API_VERSION, Pace, Result, ShopifyConfig, ShopifyError,
+    API_VERSION, Priority, Result, ShopifyConfig, ShopifyError,
     account::{Credentials, ShopAccount},
     throttle::{Cost, Throttle},
     token::AccessToken,
@@ -23,7 +23,7 @@ const MAX_THROTTLED_RETRIES: usize = 20;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
 const MAX_QUOTED_CHARACTERS: usize = 300;
 
-pub struct Client {
+pub struct ShopifyClient {
     pub(super) http: reqwest::Client,
     pub(super) account: ShopAccount,
     pub(super) token: tokio::sync::Mutex<Option<AccessToken>>,
@@ -59,7 +59,7 @@ struct ResponseBody {
     extensions: Value,
 }
 
-impl Client {
+impl ShopifyClient {
     /// `None` if there are no settings for Shopify.
     pub fn new(settings: &ShopifyConfig) -> Option<Result<Self>> {
         Some(settings.account()?.and_then(|account| {
@@ -92,7 +92,7 @@ impl Client {
         query: &GraphqlQuery,
         mut variables: Value,
         pointer: &str,
-        pace: Pace,
+        priority: Priority,
     ) -> Result<T> {
         // Never retry a mutation: it may have been applied even though its response was lost.
         let mut delays = RETRY_DELAYS.iter().filter(|_| !query.text.starts_with("mutation"));
@@ -104,7 +104,7 @@ impl Client {
                     variables[name] = size.into();
                 }
             }
-            match self.send(query, &variables, pace).await {
+            match self.send(query, &variables, priority).await {
                 Ok(Reply::Data(mut data)) => {
                     let part = data.pointer_mut(pointer).map(Value::take).unwrap_or_default();
                     return serde_path_to_error::deserialize(part)
@@ -136,8 +136,13 @@ impl Client {
         }
     }
 
-    async fn send(&self, query: &GraphqlQuery, variables: &Value, pace: Pace) -> Result<Reply> {
-        self.throttle.acquire(query.text, pace).await;
+    async fn send(
+        &self,
+        query: &GraphqlQuery,
+        variables: &Value,
+        priority: Priority,
+    ) -> Result<Reply> {
+        self.throttle.acquire(query.text, priority).await;
         let (origin, token) = (&self.account.origin, self.token().await?);
         let no_response = |error| ShopifyError::no_response(origin, error);
         let request = self
@@ -196,7 +201,7 @@ impl Client {
 
     fn redact(&self, text: &str, token: &str) -> String {
         let mut text = text.replace(token, "…");
-        if let Credentials::Client { secret, .. } = &self.account.credentials {
+        if let Credentials::ShopifyClient { secret, .. } = &self.account.credentials {
             text = text.replace(secret, "…");
         }
         text.chars().filter(|c| !c.is_control()).take(MAX_QUOTED_CHARACTERS).collect()

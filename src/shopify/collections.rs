@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Client, Pace, Result, ShopifyError,
+    Priority, Result, ShopifyClient, ShopifyError,
     client::GraphqlQuery,
     pagination::{NodeId, NodePage},
 };
@@ -44,7 +44,7 @@ const JOB: GraphqlQuery =
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Heading {
+pub struct CollectionSummary {
     pub id: String,
     pub title: String,
     pub updated_at: Time,
@@ -66,7 +66,7 @@ pub struct Collection {
     pub members: Vec<String>,
 }
 
-pub enum Started {
+pub enum MutationOutcome {
     Done,
     /// A background job. Jobs report no failures, so read the collection to see the result.
     Job(String),
@@ -97,16 +97,16 @@ struct UserError {
     message: String,
 }
 
-impl Client {
-    pub async fn collections(&self) -> Result<Vec<Heading>> {
+impl ShopifyClient {
+    pub async fn collections(&self) -> Result<Vec<CollectionSummary>> {
         self.paginate(&COLLECTIONS, "/collections", []).all().await
     }
 
     /// Returns the collection with all its members, or `None` if Shopify has no such collection.
-    pub async fn collection(&self, id: &str, pace: Pace) -> Result<Option<Collection>> {
+    pub async fn collection(&self, id: &str, priority: Priority) -> Result<Option<Collection>> {
         let mut counts = (0, 0);
         for _ in 0..MAX_READ_ATTEMPTS {
-            let Some((collection, counted)) = self.read_members(id, pace).await? else {
+            let Some((collection, counted)) = self.read_members(id, priority).await? else {
                 return Ok(None);
             };
             let distinct = collection.members.iter().collect::<HashSet<_>>().len();
@@ -121,12 +121,16 @@ impl Client {
         )))
     }
 
-    async fn read_members(&self, id: &str, pace: Pace) -> Result<Option<(Collection, usize)>> {
+    async fn read_members(
+        &self,
+        id: &str,
+        priority: Priority,
+    ) -> Result<Option<(Collection, usize)>> {
         let (mut members, mut after) = (Vec::new(), None);
         loop {
             let variables = json!({"id": id, "after": after});
             let page: Option<MembersPage> =
-                self.execute(&MEMBERS, variables, "/collection", pace).await?;
+                self.execute(&MEMBERS, variables, "/collection", priority).await?;
             let Some(MembersPage { handle, title, sort_order, products_count, products }) = page
             else {
                 return Ok(None);
@@ -141,13 +145,13 @@ impl Client {
         }
     }
 
-    pub async fn make_manual(&self, id: &str) -> Result<Started> {
+    pub async fn make_manual(&self, id: &str) -> Result<MutationOutcome> {
         let refused = "Shopify would not make the collection manual, which its Starter and Retail plans do not allow";
         self.mutate(&MAKE_MANUAL, json!({"id": id}), "/collectionUpdate", refused).await
     }
 
     /// Each move is a product and its index once the moves before it are made.
-    pub async fn reorder(&self, id: &str, moves: &[(String, usize)]) -> Result<Started> {
+    pub async fn reorder(&self, id: &str, moves: &[(String, usize)]) -> Result<MutationOutcome> {
         let as_input =
             |(id, index): &(_, usize)| json!({"id": id, "newPosition": index.to_string()});
         let variables = json!({"id": id, "moves": moves.iter().map(as_input).collect::<Value>()});
@@ -156,9 +160,9 @@ impl Client {
     }
 
     /// Whether the job has finished. One that Shopify no longer knows counts as finished.
-    pub async fn is_over(&self, job: &str) -> Result<bool> {
+    pub async fn is_job_done(&self, job: &str) -> Result<bool> {
         let done: Option<bool> =
-            self.execute(&JOB, json!({"id": job}), "/job/done", Pace::Urgent).await?;
+            self.execute(&JOB, json!({"id": job}), "/job/done", Priority::Urgent).await?;
         Ok(done.unwrap_or(true))
     }
 
@@ -168,12 +172,12 @@ impl Client {
         variables: Value,
         pointer: &str,
         refused: &str,
-    ) -> Result<Started> {
+    ) -> Result<MutationOutcome> {
         let MutationPayload { job, user_errors } =
-            self.execute(mutation, variables, pointer, Pace::Urgent).await?;
+            self.execute(mutation, variables, pointer, Priority::Urgent).await?;
         match user_errors.first().map(|error| (error.code.as_deref(), &error.message)) {
-            None => Ok(job.map_or(Started::Done, |job| Started::Job(job.id))),
-            Some((Some("TOO_MANY_ATTEMPTS_TO_REORDER_PRODUCTS"), _)) => Ok(Started::Busy),
+            None => Ok(job.map_or(MutationOutcome::Done, |job| MutationOutcome::Job(job.id))),
+            Some((Some("TOO_MANY_ATTEMPTS_TO_REORDER_PRODUCTS"), _)) => Ok(MutationOutcome::Busy),
             Some((_, message)) => Err(ShopifyError::new(format!("{refused}: {message}"))),
         }
     }

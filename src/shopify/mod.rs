@@ -2,7 +2,7 @@
 //!
 //! `account` turns settings into credentials. `client` sends one query with retries, after it gets
 //! a `token` and waits for the `throttle`; `pagination` follows cursors. `catalog`, `collections`
-//! and `orders` add their queries to [`Client`] as methods, which `features::sync` calls.
+//! and `orders` add their queries to [`ShopifyClient`] as methods, which `features::sync` calls.
 
 mod account;
 pub mod catalog;
@@ -15,8 +15,8 @@ mod throttle;
 mod token;
 
 pub use account::ShopifyConfig;
-pub use client::Client;
+pub use client::ShopifyClient;
 pub use error::{Result, ShopifyError};
-pub use throttle::Pace;
+pub use throttle::Priority;
 
 pub const API_VERSION: &str = "2026-10";

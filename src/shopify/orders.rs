@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 use serde::Deserialize;
 
 use super::{
-    Client, Result,
+    Result, ShopifyClient,
     client::GraphqlQuery,
     pagination::{NodeId, NodePage, Paginator, since},
 };
@@ -39,7 +39,7 @@ const LINES: GraphqlQuery = GraphqlQuery {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Order {
+pub struct ShopifyOrder {
     id: String,
     pub test: bool,
     pub processed_at: Time,
@@ -76,9 +76,9 @@ impl LineItem {
     }
 }
 
-pub struct OrderPages<'a>(&'a Client, Paginator<'a, Order>);
+pub struct OrderPages<'a>(&'a ShopifyClient, Paginator<'a, ShopifyOrder>);
 
-impl Client {
+impl ShopifyClient {
     pub fn orders(&self, updated_since: Option<Time>) -> OrderPages<'_> {
         let terms = updated_since.map(|time| since("updated_at", time));
         OrderPages(self, self.paginate(&ORDERS, "/orders", terms))
@@ -87,7 +87,7 @@ impl Client {
 
 impl OrderPages<'_> {
     /// The next page, each order with all its lines.
-    pub async fn next(&mut self) -> Result<Option<Vec<Order>>> {
+    pub async fn next(&mut self) -> Result<Option<Vec<ShopifyOrder>>> {
         let mut page = self.1.next().await?;
         for order in page.iter_mut().flatten() {
             self.0.fetch_rest(&mut order.line_items, &LINES, &order.id, "/order/lineItems").await?;

@@ -4,7 +4,7 @@ use chrono::SecondsFormat;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Client, Pace, Result, ShopifyError, client::GraphqlQuery};
+use super::{Priority, Result, ShopifyClient, ShopifyError, client::GraphqlQuery};
 use crate::domain::Time;
 
 /// Shopify may stop at 25,000 objects, so after this many the search restarts at the newest seen.
@@ -31,7 +31,7 @@ pub struct NodeId {
 
 /// Pages through a query that takes `$query` and `$after`. It may yield an object twice.
 pub struct Paginator<'a, T> {
-    client: &'a Client,
+    client: &'a ShopifyClient,
     query: &'static GraphqlQuery,
     pointer: &'static str,
     terms: Vec<String>,
@@ -56,7 +56,7 @@ pub(super) fn since(field: &str, time: Time) -> String {
     format!("{field}:>='{}'", time.to_rfc3339_opts(SecondsFormat::Secs, true))
 }
 
-impl Client {
+impl ShopifyClient {
     pub(super) fn paginate<T>(
         &self,
         query: &'static GraphqlQuery,
@@ -87,7 +87,7 @@ impl Client {
         while let Some(after) = page.next_cursor()? {
             let variables = json!({"id": id, "after": after});
             let more: NodePage<T> =
-                self.execute(query, variables, pointer, Pace::Background).await?;
+                self.execute(query, variables, pointer, Priority::Background).await?;
             page.nodes.extend(more.nodes);
             page.page_info = more.page_info;
         }
@@ -105,7 +105,7 @@ impl<T: DeserializeOwned> Paginator<'_, T> {
         let search = (!terms.is_empty()).then(|| terms.join(" AND "));
         let variables = json!({"query": search, "after": self.after});
         let page: NodePage<Value> =
-            self.client.execute(self.query, variables, self.pointer, Pace::Background).await?;
+            self.client.execute(self.query, variables, self.pointer, Priority::Background).await?;
 
         self.after = page.next_cursor()?;
         self.is_done = self.after.is_none();

@@ -14,7 +14,7 @@ const MIN_WAIT: Duration = Duration::from_secs(1);
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Pace {
+pub enum Priority {
     /// Someone is waiting for the request, so it may use the reserve.
     Urgent,
     Background,
@@ -59,10 +59,12 @@ impl Cost {
 }
 
 impl Throttle {
-    pub async fn acquire(&self, query: &'static str, pace: Pace) {
-        let (_guard, reserve, guess) = match pace {
-            Pace::Urgent => (None, 0.0, 0.0),
-            Pace::Background => (Some(self.background.lock().await), URGENT_RESERVE, DEFAULT_COST),
+    pub async fn acquire(&self, query: &'static str, priority: Priority) {
+        let (_guard, reserve, guess) = match priority {
+            Priority::Urgent => (None, 0.0, 0.0),
+            Priority::Background => {
+                (Some(self.background.lock().await), URGENT_RESERVE, DEFAULT_COST)
+            }
         };
         let cost = self.costs.lock().get(query).copied().unwrap_or(guess);
         while let Some(wait) = self.try_acquire(cost, reserve) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::{Client, Result, ShopifyError, account::Credentials};
+use super::{Result, ShopifyClient, ShopifyError, account::Credentials};
 
 /// A token is renewed once this fraction of its lifetime has passed.
 const RENEW_AFTER: f64 = 0.9;
@@ -22,11 +22,11 @@ struct TokenResponse {
     expires_in: Option<u32>,
 }
 
-impl Client {
+impl ShopifyClient {
     pub(super) async fn token(&self) -> Result<String> {
         let (id, secret) = match &self.account.credentials {
             Credentials::Token(token) => return Ok(token.clone()),
-            Credentials::Client { id, secret } => (id, secret),
+            Credentials::ShopifyClient { id, secret } => (id, secret),
         };
         let mut cached = self.token.lock().await;
         if let Some(token) = cached.as_ref().filter(|token| Instant::now() < token.renew_at) {
@@ -45,7 +45,7 @@ impl Client {
             Credentials::Token(_) => {
                 "Shopify refused SHOPIFY_ACCESS_TOKEN; check that it is the Admin API token of an app that is installed on this shop"
             }
-            Credentials::Client { .. } => {
+            Credentials::ShopifyClient { .. } => {
                 "Shopify refused a token that it had just given; check that the app is installed on this shop"
             }
         })

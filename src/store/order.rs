@@ -9,7 +9,7 @@ use super::{
     text_search,
 };
 use crate::domain::{
-    CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::Shape,
+    CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::LaneSizes,
 };
 
 /// One version of one category.
@@ -114,7 +114,7 @@ impl SqlOrder<'_> {
         Ok(rows[0].get::<_, i64>(0) as usize)
     }
 
-    pub async fn shape(self) -> Result<Shape> {
+    pub async fn shape(self) -> Result<LaneSizes> {
         let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.holds(lane));
         let sql = format!(
             "SELECT coalesce(array_agg(pin ORDER BY pin) FILTER (WHERE {pinned}), '{{}}'),
@@ -123,7 +123,7 @@ impl SqlOrder<'_> {
         );
         let row = &self.db.query(&sql, &[self.category, &self.version]).await?[0];
         let count = |column| row.get::<_, i64>(column) as usize;
-        Ok(Shape { pins: row.get(0), flowing: count(1), sunk: count(2) })
+        Ok(LaneSizes { pins: row.get(0), flowing: count(1), sunk: count(2) })
     }
 
     /// How many members have every word of this text, and a page of them with their ranks.

@@ -9,7 +9,9 @@ use super::{
     changes::{self, CHANGE},
     column,
 };
-use crate::domain::{CategoryId, Change, ProductId, Time, Version, history::attribute::Values};
+use crate::domain::{
+    CategoryId, Change, ProductId, Time, Version, history::attribute::AttributeHistory,
+};
 
 /// The last catalog write at or before a time, or -1.
 fn revision_at(time: &str) -> String {
@@ -25,7 +27,7 @@ pub async fn attribute(
     ids: &[ProductId],
     name: &str,
     span: &Range<Time>,
-) -> Result<HashMap<ProductId, Values>> {
+) -> Result<HashMap<ProductId, AttributeHistory>> {
     let sql = format!(
         "SELECT wanted.id, (SELECT at FROM catalog_changes WHERE revision = h.revision), value
          FROM unnest($1) wanted (id), LATERAL (
@@ -41,7 +43,7 @@ pub async fn attribute(
         revision_at("$3"),
         revision_at("$4"),
     );
-    let mut found: HashMap<_, Values> = HashMap::new();
+    let mut found: HashMap<_, AttributeHistory> = HashMap::new();
     for ids in ids.chunks(BATCH) {
         for row in db.query(&sql, &[&ids, &name, &span.start, &span.end]).await? {
             found.entry(row.get(0)).or_default().0.push((row.get(1), row.get(2)));

@@ -49,7 +49,7 @@ pub async fn matching(
     let test = |product: &Product, inputs: &RuleInputs| {
         matching.extend(condition.matches(product, inputs).then(|| product.card.id.clone()));
     };
-    for_each_product(db, ids, &condition.needs(), now, test).await?;
+    for_each_product(db, ids, &condition.dependencies(), now, test).await?;
     Ok(matching)
 }
 

@@ -13,7 +13,7 @@ use crate::domain::{
     leaders::{
         Ranked,
         span::Span,
-        trend::{LikePart, TrendFigure},
+        trend::{ComparablePeriod, TrendFigure},
     },
 };
 
@@ -29,7 +29,7 @@ pub async fn ranked(
     db: &Db,
     TrendsRequest { metric, span, category, by }: &TrendsRequest,
     date: NaiveDate,
-    like: Option<&LikePart>,
+    like: Option<&ComparablePeriod>,
     offset: usize,
     limit: usize,
 ) -> Result<Vec<(Ranked, bool)>> {

@@ -6,7 +6,7 @@ use endcap::domain::{
     Action, Availability, Entry, Member, NewProducts, Ops, Position, ProductId, Score, State, Time,
     Version,
     order::draft::{Draft, MissingData, OpInputs},
-    order::scores::{CEILING, GAP, Room},
+    order::scores::{CEILING, GAP, RespacePolicy},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
@@ -167,7 +167,7 @@ fn widening_makes_room_and_keeps_the_order() {
         let mut list = random_list(random, 40);
         let before = list.ids();
         let mut draft = list.draft(list.order.clone());
-        draft.respace(&list.order, Room::ROUTINE).unwrap();
+        draft.respace(&list.order, RespacePolicy::ROUTINE).unwrap();
         let entries = list.resolve(draft);
         list.write(&entries);
 
@@ -175,7 +175,7 @@ fn widening_makes_room_and_keeps_the_order() {
         assert!(entries.iter().all(|entry| entry.action == Action::Respace));
         let gap = |pair: &[ProductId]| list.scores[&pair[0]].0 - list.scores[&pair[1]].0;
         assert!(
-            list.order.windows(2).all(|pair| gap(pair) >= Room::ROUTINE.too_tight),
+            list.order.windows(2).all(|pair| gap(pair) >= RespacePolicy::ROUTINE.too_tight),
             "seed {seed}"
         );
     }

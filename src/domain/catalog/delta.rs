@@ -17,12 +17,12 @@ pub struct Delta {
     pub categories: Vec<ListedCategory>,
     /// Ids that the source has as variants of other products. A product with one is unpublished.
     pub withdrawn: Vec<ProductId>,
-    pub covers: Covers,
+    pub covers: Coverage,
 }
 
 /// What a complete source lists in full, so that whatever it omits can be removed.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Covers {
+pub struct Coverage {
     /// It lists every product.
     pub products: bool,
     /// It lists every category of each of its products.

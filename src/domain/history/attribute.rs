@@ -6,9 +6,9 @@ use crate::domain::Time;
 
 /// Each value, with the time at which it was set. The first also applies to all earlier times.
 #[derive(Debug, Default)]
-pub struct Values(pub Vec<(Time, Option<String>)>);
+pub struct AttributeHistory(pub Vec<(Time, Option<String>)>);
 
-impl Values {
+impl AttributeHistory {
     pub fn at(&self, time: Time) -> Option<&str> {
         let set = self.0.partition_point(|(since, _)| *since <= time);
         self.0.get(set.saturating_sub(1))?.1.as_deref()

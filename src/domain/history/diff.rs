@@ -13,19 +13,19 @@ pub struct Difference {
 
 /// An order in which only some products are named. The unnamed ones must be the same products, in
 /// the same sequence, in both orders that are compared.
-pub struct Outline {
+pub struct PartialOrder {
     pub size: usize,
     /// The named products with their ranks, ascending.
     pub named: Vec<(usize, ProductId)>,
 }
 
 /// A run of unnamed products that counts as moved, because a larger number passed it.
-pub struct Passed {
+pub struct MovedRun {
     pub from: usize,
     pub to: Range<usize>,
 }
 
-impl Outline {
+impl PartialOrder {
     /// For each named product, how many unnamed ones come before it.
     fn cuts(&self) -> Vec<usize> {
         self.named.iter().enumerate().map(|(n, (rank, _))| rank - n).collect()
@@ -33,7 +33,7 @@ impl Outline {
 }
 
 /// The additions, the fewest moves and the removals that turn `old` into `new`.
-pub fn between(old: &Outline, new: &Outline) -> (Vec<Difference>, Vec<Passed>) {
+pub fn between(old: &PartialOrder, new: &PartialOrder) -> (Vec<Difference>, Vec<MovedRun>) {
     let mut old_ranks: HashMap<_, _> = old.named.iter().map(|(rank, id)| (id, *rank)).collect();
     let (old_cuts, new_cuts) = (old.cuts(), new.cuts());
     let mut cuts = [&old_cuts[..], &new_cuts, &[0, new.size - new.named.len()]].concat();
@@ -60,7 +60,7 @@ pub fn between(old: &Outline, new: &Outline) -> (Vec<Difference>, Vec<Passed>) {
                 from: from.map(Position::of_rank),
                 to: Some(Position::of_rank(to.start)),
             }),
-            None => passed.extend(from.map(|from| Passed { from, to })),
+            None => passed.extend(from.map(|from| MovedRun { from, to })),
         }
     }
     let removed = old.named.iter().filter(|(_, id)| old_ranks.contains_key(id));
@@ -78,10 +78,10 @@ mod tests {
 
     use super::*;
 
-    fn outline(order: &[usize], is_named: impl Fn(usize) -> bool) -> Outline {
+    fn outline(order: &[usize], is_named: impl Fn(usize) -> bool) -> PartialOrder {
         let named = order.iter().enumerate().filter(|(_, id)| is_named(**id));
         let named = named.map(|(rank, id)| (rank, id.to_string().parse().unwrap()));
-        Outline { size: order.len(), named: named.collect() }
+        PartialOrder { size: order.len(), named: named.collect() }
     }
 
     #[test]
@@ -104,7 +104,7 @@ mod tests {
 
             let unnamed: usize = passed.iter().map(|run| run.to.len()).sum();
             assert_eq!(few.len() + unnamed, all.len(), "{new:?}");
-            for Passed { from, to } in passed {
+            for MovedRun { from, to } in passed {
                 assert_eq!(old[from..from + to.len()], new[to]);
                 runs_passed += 1;
             }

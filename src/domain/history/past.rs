@@ -77,14 +77,14 @@ impl RecentHistory {
         &self.root_record().change
     }
 
-    pub fn root_will_stand(&self) -> bool {
+    pub fn root_will_be_active(&self) -> bool {
         !self.records[self.target].root_active
     }
 
     pub fn is_done_already(&self) -> bool {
         let root = self.records[self.target].root;
         let last = self.records.iter().rfind(|record| record.root == root);
-        last.is_some_and(|last| last.root_active == self.root_will_stand())
+        last.is_some_and(|last| last.root_active == self.root_will_be_active())
     }
 
     /// Every product that a replay needs to know.
@@ -150,7 +150,7 @@ impl RecentHistory {
     pub(super) fn active(&self) -> Vec<bool> {
         let mut active = vec![false; self.records.len()];
         self.records.iter().for_each(|record| active[record.root] = record.root_active);
-        active[self.records[self.target].root] = self.root_will_stand();
+        active[self.records[self.target].root] = self.root_will_be_active();
         active
     }
 

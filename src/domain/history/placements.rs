@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 
 use crate::domain::{
     Change, Lane, Member, Position, ProductId, State, Time, Version,
-    order::served::{InMemoryOrder, Shape},
+    order::served::{InMemoryOrder, LaneSizes},
 };
 
 /// What shoppers got of a pin.
@@ -129,7 +129,7 @@ impl Bookings {
 
 fn outcome(
     order: &InMemoryOrder,
-    shape: &Shape,
+    shape: &LaneSizes,
     Booking { product, position, .. }: &Booking,
 ) -> PinOutcome {
     let state = order.member(product).expect("only a member is booked").state;

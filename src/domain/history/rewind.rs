@@ -2,7 +2,7 @@
 
 use crate::domain::{
     Lane, Member, Score, Slot, SoldOut,
-    order::served::{Shape, pin_position},
+    order::served::{LaneSizes, pin_position},
 };
 
 /// The members that have been written since, as they were then and as they are now.
@@ -39,13 +39,13 @@ impl Rewind {
         LaneRewind { then: slots(&self.then), now }
     }
 
-    pub fn shape(&self, present: Shape) -> Shape {
+    pub fn shape(&self, present: LaneSizes) -> LaneSizes {
         let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.lane(lane));
         let mut pins = present.pins;
         pins.retain(|pin| pinned.now.iter().all(|score| pin_position(*score) != *pin));
         pins.extend(pinned.then.iter().map(|(_, score)| pin_position(*score)));
         pins.sort_unstable();
-        Shape { pins, flowing: flowing.size(present.flowing), sunk: sunk.size(present.sunk) }
+        LaneSizes { pins, flowing: flowing.size(present.flowing), sunk: sunk.size(present.sunk) }
     }
 }
 

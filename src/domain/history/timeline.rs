@@ -14,7 +14,7 @@ pub struct Positions {
 
 /// Counts of the members that a tracker need not load, as they are unpinned and untouched.
 #[derive(Default)]
-pub struct Rest {
+pub struct UnloadedCounts {
     pub flowing: usize,
     pub sunk: usize,
     /// How many are above each of the [`PositionTracker::places`].
@@ -64,7 +64,7 @@ impl PositionTracker {
             .collect()
     }
 
-    pub fn positions(&self, rest: &Rest) -> Positions {
+    pub fn positions(&self, rest: &UnloadedCounts) -> Positions {
         let mut ranks = self
             .places()
             .into_iter()

@@ -25,21 +25,26 @@ pub enum TrendFigure {
 
 /// The part of the previous period that matches what has elapsed of the current one.
 #[derive(Debug, PartialEq)]
-pub struct LikePart {
+pub struct ComparablePeriod {
     pub whole_days: Range<NaiveDate>,
     /// The elapsed part of the day after `whole_days`.
     pub hours: Range<Time>,
 }
 
 /// Returns `None` if the period of `date` should be compared with the whole previous one.
-pub fn like_part(span: Span, date: NaiveDate, now: Time, zone: Tz) -> Option<LikePart> {
+pub fn comparable_period(
+    span: Span,
+    date: NaiveDate,
+    now: Time,
+    zone: Tz,
+) -> Option<ComparablePeriod> {
     let today = now.with_timezone(&zone).date_naive();
     let days = span.days(date).filter(|days| days.contains(&today))?;
     let before = span.before(date)?;
     let same_day = Some(before.start + (today - days.start)).filter(|day| before.contains(day))?;
     let day = Period::Day.span(same_day, zone);
     let elapsed = now - Period::Day.span(today, zone).start;
-    Some(LikePart {
+    Some(ComparablePeriod {
         whole_days: before.start..same_day,
         hours: day.start..day.end.min(day.start + elapsed),
     })

@@ -273,7 +273,7 @@ impl Ops {
     }
 
     /// Whether they run a recipe, and place nothing else.
-    pub fn are_a_run(&self) -> bool {
+    pub fn is_recipe_run(&self) -> bool {
         let is_run = |op: &Op| matches!(op, Op::Rank { .. });
         self.0.iter().any(is_run)
             && self

@@ -36,12 +36,12 @@ impl Gap {
 
 /// When a gap is too tight, and how much room to make there.
 #[derive(Debug, Clone, Copy)]
-pub struct Room {
+pub struct RespacePolicy {
     pub too_tight: i64,
     per_member: i64,
 }
 
-impl Room {
+impl RespacePolicy {
     /// Used when a move finds no free score.
     pub const URGENT: Self = Self { too_tight: 1, per_member: 1 << 4 };
     /// Used by the background job, which is woken while a gap can still be halved 16 times.

@@ -9,14 +9,14 @@ use crate::domain::{Entry, Lane, Member, Position, ProductId, Score, SoldOut};
 
 /// The pins and lane sizes, which together decide which lane serves each position.
 #[derive(Debug, Clone, Default)]
-pub struct Shape {
+pub struct LaneSizes {
     /// The positions of the served pins, ascending.
     pub pins: Vec<Position>,
     pub flowing: usize,
     pub sunk: usize,
 }
 
-impl Shape {
+impl LaneSizes {
     pub fn total(&self) -> usize {
         self.pins.len() + self.flowing + self.sunk
     }
@@ -73,7 +73,7 @@ impl FullOrder {
         }
         pinned.sort_unstable();
         let (pins, pinned): (Vec<_>, Vec<_>) = pinned.into_iter().unzip();
-        let shape = Shape { pins, flowing: flowing.len(), sunk: sunk.len() };
+        let shape = LaneSizes { pins, flowing: flowing.len(), sunk: sunk.len() };
         let product = |(lane, rank): (Lane, usize)| match lane {
             Lane::Pinned => pinned[rank].clone(),
             Lane::Sunk => sunk[rank].clone(),
@@ -126,9 +126,9 @@ impl InMemoryOrder {
         }
     }
 
-    pub fn shape(&self) -> Shape {
+    pub fn shape(&self) -> LaneSizes {
         let len = |lane| self.lanes.get(&lane).map_or(0, BTreeMap::len);
-        Shape {
+        LaneSizes {
             pins: self.lane(Lane::Pinned).map(|(score, _)| pin_position(*score)).collect(),
             flowing: len(Lane::Flowing),
             sunk: len(Lane::Sunk),
@@ -170,7 +170,7 @@ mod tests {
     #[test]
     fn pins_take_their_positions_or_follow_the_last_flowing_product() {
         use Lane::*;
-        let shape = Shape { pins: [1, 3, 9, 20].map(Position).into(), flowing: 3, sunk: 1 };
+        let shape = LaneSizes { pins: [1, 3, 9, 20].map(Position).into(), flowing: 3, sunk: 1 };
         let page = shape.page(0..100);
         let lanes: Vec<_> = page.iter().map(|(lane, _)| *lane).collect();
         assert_eq!(lanes, [Pinned, Flowing, Pinned, Flowing, Flowing, Pinned, Pinned, Sunk]);

@@ -3,7 +3,7 @@
 use super::{Access, rate_limit::Browser, sessions, sessions::NewSession};
 use crate::{
     auth::{
-        oidc::{Attempt, Failure, Identity},
+        oidc::{Attempt, Identity, SignOnError},
         record::AccessAction,
     },
     domain::history::chain::Hash,
@@ -19,15 +19,15 @@ impl Access {
         attempt: &Attempt,
         identity: &Identity,
         known: &[Browser],
-    ) -> Result<Result<NewSession, Failure>> {
+    ) -> Result<Result<NewSession, SignOnError>> {
         let secret = secret::new();
         let write = async |tx: &mut Transaction| {
             if !spend_sign_on(tx, Hash::of(&attempt.state), attempt.expires_at).await? {
-                return Ok(Err(Failure::Stale));
+                return Ok(Err(SignOnError::Stale));
             }
             Ok(match recognize(tx, identity).await? {
                 Ok(account) if sessions::open(tx, &account, &secret).await? => Ok(account.user),
-                Ok(_) => Err(Failure::UnknownPerson),
+                Ok(_) => Err(SignOnError::UnknownPerson),
                 Err(failure) => Err(failure),
             })
         };
@@ -39,15 +39,15 @@ impl Access {
 
 /// An email finds a person once. From then on the subject does, since an email can pass to someone
 /// else.
-async fn recognize(db: &Writer, identity: &Identity) -> Result<Result<Account, Failure>> {
+async fn recognize(db: &Writer, identity: &Identity) -> Result<Result<Account, SignOnError>> {
     let Identity { issuer, subject, verified_email } = identity;
     if let Some(account) = users::bound_to(db, issuer, subject).await? {
         return Ok(Ok(account));
     }
-    let Some(email) = verified_email else { return Ok(Err(Failure::Unverified)) };
+    let Some(email) = verified_email else { return Ok(Err(SignOnError::Unverified)) };
     Ok(match users::with_email(db, &email.to_ascii_lowercase()).await? {
-        None => Err(Failure::UnknownPerson),
-        Some(account) if account.issuer.as_ref() == Some(issuer) => Err(Failure::OtherAccount),
+        None => Err(SignOnError::UnknownPerson),
+        Some(account) if account.issuer.as_ref() == Some(issuer) => Err(SignOnError::OtherAccount),
         Some(account) => {
             let person = &account.user.credential;
             users::bind(db, person.id, issuer, subject).await?;

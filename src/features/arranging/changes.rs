@@ -44,7 +44,7 @@ impl Arranging {
                 let advice = "read the order again and retry";
                 tx.check_conflicts(id, base, acted_on.as_deref(), advice).await?;
             }
-            let source = if ops.are_a_run() { Source::Recipe } else { Source::Edit };
+            let source = if ops.is_recipe_run() { Source::Recipe } else { Source::Edit };
             let cause = Cause { reason: reason.clone(), ..tx.cause(source) };
             apply_ops(tx, &cause, id, ops, (draft, inputs)).await?;
             Ok(tx.receipt())

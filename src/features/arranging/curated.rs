@@ -126,7 +126,7 @@ pub async fn only_matching(
     mut ranked: Vec<(usize, Member)>,
     condition: &Condition,
 ) -> Result<Vec<(usize, Member)>> {
-    check_dependencies(db, &condition.needs()).await?;
+    check_dependencies(db, &condition.dependencies()).await?;
     let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
     let matching = rule_inputs::matching(db, &ids, condition, categories::now(db).await?).await?;
     let matching: HashSet<_> = matching.into_iter().collect();

@@ -12,9 +12,9 @@ use crate::{
         Card, CategoryId, Lane, Member, Position, ProductId, Time, Version,
         history::{
             diff,
-            diff::{Outline, Passed},
+            diff::{MovedRun, PartialOrder},
         },
-        order::served::{FullOrder, Shape},
+        order::served::{FullOrder, LaneSizes},
     },
     error::Result,
     mirror::{
@@ -70,8 +70,8 @@ pub struct Altered {
 struct Side<'a> {
     order: OrderReader<'a>,
     /// Of the served order, unless that is named in full.
-    shape: Option<Shape>,
-    outline: Outline,
+    shape: Option<LaneSizes>,
+    outline: PartialOrder,
     sold_out: HashSet<ProductId>,
     time: Time,
 }
@@ -172,10 +172,10 @@ impl<'a> Side<'a> {
             }
         };
         ranked.sort_unstable_by_key(|(rank, _)| *rank);
-        Ok(Self { order, shape, outline: Outline { size, named: ranked }, sold_out, time })
+        Ok(Self { order, shape, outline: PartialOrder { size, named: ranked }, sold_out, time })
     }
 
-    async fn moves(&self, Passed { from, to }: Passed) -> Result<Vec<diff::Difference>> {
+    async fn moves(&self, MovedRun { from, to }: MovedRun) -> Result<Vec<diff::Difference>> {
         let slots = match &self.shape {
             Some(shape) => self
                 .order

@@ -12,7 +12,7 @@ use crate::{
     domain::{
         ActorKind, CategoryId, Hash, Position, ProductId, Time, Version,
         history::{
-            attribute::Values,
+            attribute::AttributeHistory,
             placements::{Booking, Bookings, PinOutcome},
         },
     },
@@ -102,7 +102,7 @@ impl Audit {
         ids.sort_unstable();
         ids.dedup();
         let values = reports::attribute(&db, &ids, "brand", &passed).await?;
-        let (unknown, wanted) = (Values::default(), query.brand.as_deref().map(folded));
+        let (unknown, wanted) = (AttributeHistory::default(), query.brand.as_deref().map(folded));
         let (mut parts, mut brands) = (Vec::new(), BTreeMap::new());
         for (category, head, bookings) in &booked {
             for booking in bookings {

@@ -9,7 +9,7 @@ use super::Audit;
 use crate::{
     domain::{
         Action, ActorKind, CategoryId, Member, Position, ProductId, Time, Version,
-        history::timeline::{PositionTracker, Positions, Rest},
+        history::timeline::{PositionTracker, Positions, UnloadedCounts},
         order::served::InMemoryOrder,
     },
     error::Result,
@@ -119,7 +119,7 @@ struct UnloadedMembers<'a> {
     order: &'a OrderReader<'a>,
     /// As they were at the start. `None` if all were read.
     read: Option<Vec<Member>>,
-    rest: Rest,
+    rest: UnloadedCounts,
 }
 
 impl<'a> UnloadedMembers<'a> {
@@ -130,16 +130,19 @@ impl<'a> UnloadedMembers<'a> {
         end: Version,
     ) -> Result<(InMemoryOrder, Self)> {
         let Some(mut changed) = order.sql.changed_between(end, MAX_REWIND).await? else {
-            return Ok((order.shelf().await?, Self { order, read: None, rest: Rest::default() }));
+            return Ok((
+                order.shelf().await?,
+                Self { order, read: None, rest: UnloadedCounts::default() },
+            ));
         };
         changed.push(product.clone());
         let read = order.sql.find(&changed).await?;
         let shelf = InMemoryOrder::new(read.clone(), order.sql.sold_out);
         let (whole, part) = (order.shape().await?, shelf.shape());
-        let rest = Rest {
+        let rest = UnloadedCounts {
             flowing: whole.flowing - part.flowing,
             sunk: whole.sunk - part.sunk,
-            ..Rest::default()
+            ..UnloadedCounts::default()
         };
         Ok((shelf, Self { order, read: Some(read), rest }))
     }

@@ -171,7 +171,7 @@ pub async fn draft(
         for op in &plan.ops.0 {
             if let (Op::Pin { product, position, .. }, Pins::Displace) = (op, pins)
                 && let Some(holder) =
-                    draft.pin_holder(*position).filter(|_| draft.state(product).is_some())
+                    draft.pinned_at(*position).filter(|_| draft.state(product).is_some())
             {
                 draft.apply(&Op::Unpin { product: holder.clone() }, &inputs)?;
             }

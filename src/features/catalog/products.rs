@@ -62,7 +62,8 @@ impl Catalog {
                     .await?;
             return Ok(paging.page(found, |product| product.card.id.clone()));
         };
-        let (needs, now, mut found) = (condition.needs(), categories::now(&db).await?, Vec::new());
+        let (needs, now, mut found) =
+            (condition.dependencies(), categories::now(&db).await?, Vec::new());
         check_dependencies(&db, &needs).await?;
         while found.len() < paging.fetch() {
             let batch =

@@ -51,7 +51,7 @@ impl Leaders {
         let (stamp, now) =
             (self.stamp_in(&db, &request.metric).await?, categories::now(&db).await?);
         let date = date.unwrap_or(stamp.today);
-        let like = trend::like_part(request.span, date, now, stamp.zone);
+        let like = trend::comparable_period(request.span, date, now, stamp.zone);
         let found =
             trends::ranked(&db, request, date, like.as_ref(), offset, paging.fetch()).await?;
         let page = paging

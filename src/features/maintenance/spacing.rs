@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::Maintenance;
 use crate::{
-    domain::{CategoryId, ProductId, Source, order::scores::Room},
+    domain::{CategoryId, ProductId, Source, order::scores::RespacePolicy},
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     store::{jobs::DueQuery, members},
@@ -28,8 +28,9 @@ impl Maintenance {
     ) -> Result<Renormalized> {
         let write = async |tx: &mut Transaction| {
             tx.category(id)?;
-            let tight = members::next_to_narrow_gaps(tx, id, Room::THOROUGH.too_tight).await?;
-            respace(tx, id, tight, Room::THOROUGH).await
+            let tight =
+                members::next_to_narrow_gaps(tx, id, RespacePolicy::THOROUGH.too_tight).await?;
+            respace(tx, id, tight, RespacePolicy::THOROUGH).await
         };
         self.engine.write(context, Locks::category(id), write).await
     }
@@ -38,7 +39,7 @@ impl Maintenance {
     pub async fn respace_crowded(&self, id: &CategoryId) -> Result<()> {
         let write = async |tx: &mut Transaction| {
             let crowded = members::take_crowded(tx, id).await?;
-            respace(tx, id, crowded, Room::ROUTINE).await.map(drop)
+            respace(tx, id, crowded, RespacePolicy::ROUTINE).await.map(drop)
         };
         self.engine
             .write(&WriteContext::system("renormalization"), Locks::category(id), write)
@@ -50,7 +51,7 @@ async fn respace(
     tx: &mut Transaction,
     id: &CategoryId,
     around: Vec<ProductId>,
-    room: Room,
+    room: RespacePolicy,
 ) -> Result<Renormalized> {
     let mut draft = tx.draft(id, Some(around.clone())).await?;
     draft.respace(&around, room)?;

@@ -100,7 +100,7 @@ impl Recipes {
             if old.as_ref() != Some(&recipe) {
                 recipe.revision += 1;
                 all.push(recipe.clone());
-                check_dependencies(tx, &recipe.rank.needs()).await?;
+                check_dependencies(tx, &recipe.rank.dependencies()).await?;
                 check_cycles(&categories, &all)?;
                 recipes::save(tx, &recipe).await?;
             }

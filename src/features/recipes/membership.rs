@@ -38,7 +38,7 @@ impl Recipes {
         let db = self.reads.get().await?;
         let category = categories::get(&db, id).await?;
         let Some(rule) = category.as_ref().and_then(rule_of) else { return Ok(()) };
-        let (needs, now) = (rule.needs(), self.clock.read(categories::now(&db).await?));
+        let (needs, now) = (rule.dependencies(), self.clock.read(categories::now(&db).await?));
         check_dependencies(&db, &needs).await?;
         let versions = versions(&db, id, needs.categories).await?;
         let last =
@@ -114,7 +114,7 @@ impl Recipes {
         let write = async |tx: &mut Transaction| {
             let category = tx.category_or_deleted(id)?.clone();
             let Some(rule) = rule_of(&category) else { return Ok(()) };
-            check_dependencies(tx, &rule.needs()).await?;
+            check_dependencies(tx, &rule.dependencies()).await?;
             tx.joining(&products).await?;
             let MembershipChanges { joining, leaving } =
                 membership_changes(tx, &[(id, rule)], &products, tx.now).await?.remove(0);

@@ -11,7 +11,7 @@ use sha2::Sha256;
 use super::{Storefront, top::PageKey};
 use crate::{
     auth::signed,
-    domain::{CategoryId, Member, Version, order::served::Shape},
+    domain::{CategoryId, Member, Version, order::served::LaneSizes},
     error::Result,
     features::{
         listing::{self, TopPage},
@@ -125,7 +125,7 @@ async fn replaced(db: &Db, now: View, version: Version) -> Result<View> {
 /// A page of a replaced order, less the products that shoppers no longer get, and where the next starts.
 async fn still_served(
     order: &OrderReader<'_>,
-    shape: &Shape,
+    shape: &LaneSizes,
     now: &View,
     key: &PageKey,
 ) -> Result<(Vec<(usize, Member)>, usize)> {

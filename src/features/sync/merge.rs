@@ -291,7 +291,7 @@ fn number(shopify_id: &str) -> &str {
     shopify_id.rsplit('/').next().unwrap_or_default()
 }
 
-fn edit(product: &catalog::Product, currency: &str) -> ProductEdit {
+fn edit(product: &catalog::ShopifyProduct, currency: &str) -> ProductEdit {
     let variants = &product.variants.nodes;
     ProductEdit {
         name: Some(product.title.clone()),
@@ -308,7 +308,7 @@ fn edit(product: &catalog::Product, currency: &str) -> ProductEdit {
     }
 }
 
-fn variant(variant: &catalog::Variant) -> VariantEdit {
+fn variant(variant: &catalog::ShopifyVariant) -> VariantEdit {
     let options =
         variant.selected_options.iter().map(|one| (one.name.as_str(), one.value.as_str()));
     VariantEdit {

@@ -21,7 +21,7 @@ use crate::{
     features::leaders::Leaders,
     scheduler::JobScheduler,
     shopify,
-    shopify::{Client, ShopifyError},
+    shopify::{ShopifyClient, ShopifyError},
     store,
     workload::ReadPools,
 };
@@ -30,7 +30,7 @@ pub use crate::store::outbox::{Delivery, DeliveryTarget};
 
 pub struct ShopSync {
     /// `None` without settings. Settings that cannot work do not keep Endcap from serving.
-    pub(crate) shopify: Option<shopify::Result<Client>>,
+    pub(crate) shopify: Option<shopify::Result<ShopifyClient>>,
     pub(crate) webhook: Option<Webhook>,
     pub(crate) engine: Engine,
     pub(crate) leaders: Arc<Leaders>,
@@ -59,7 +59,7 @@ impl ShopSync {
             .await
     }
 
-    fn client(&self) -> Result<&Client> {
+    fn client(&self) -> Result<&ShopifyClient> {
         let unset =
             "no shop is connected; set SHOPIFY_SHOP, SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET";
         let client = self.shopify.as_ref().ok_or_else(|| ShopifyError::new(unset))?;

@@ -10,7 +10,7 @@ use crate::{
     engine::{Locks, Receipt, Transaction, WriteContext},
     error::Result,
     mirror::view::View,
-    shopify::{Pace, catalog::PRODUCT_ID},
+    shopify::{Priority, catalog::PRODUCT_ID},
     store::{categories::Category, products, pulls},
 };
 
@@ -40,7 +40,7 @@ pub struct PushedMove {
 impl ShopSync {
     pub async fn preview(&self, id: &CategoryId) -> Result<PushPreview> {
         let category = self.category(id).await?;
-        let collection = self.collection_of(&category, Pace::Urgent).await?;
+        let collection = self.collection_of(&category, Priority::Urgent).await?;
         let comparison = self.compare(id, category.version, &collection).await?;
         let moves = comparison.moves();
         let describe = |&Move { from, to, .. }| {
@@ -65,7 +65,7 @@ impl ShopSync {
 
     /// Makes the curated order what the shop shows now, as a change that can be undone.
     pub async fn take_order(&self, context: &WriteContext, id: &CategoryId) -> Result<Receipt> {
-        let collection = self.collection_of(&self.category(id).await?, Pace::Urgent).await?;
+        let collection = self.collection_of(&self.category(id).await?, Priority::Urgent).await?;
         let write = async |tx: &mut Transaction| {
             tx.category(id)?;
             let linked = pulls::linked(tx, PRODUCT_ID, Some(&collection.members)).await?;

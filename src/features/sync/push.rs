@@ -18,9 +18,9 @@ use crate::{
         view::{Point, View},
     },
     shopify::{
-        Pace, ShopifyError,
+        Priority, ShopifyError,
         catalog::PRODUCT_ID,
-        collections::{Collection, MAX_MOVES, Started},
+        collections::{Collection, MAX_MOVES, MutationOutcome},
     },
     store::{
         categories::{self, Category},
@@ -67,12 +67,12 @@ impl ShopSync {
         if let Some(progress) = &mut state.progress
             && let Some(job) = &progress.job
         {
-            if !client.is_over(job).await? {
+            if !client.is_job_done(job).await? {
                 return wait(progress);
             }
             (progress.job, progress.waiting_since) = (None, None);
         }
-        let collection = self.collection_of(category, Pace::Urgent).await?;
+        let collection = self.collection_of(category, Priority::Urgent).await?;
 
         // A job cannot report failure, so only this reading tells whether a version has arrived.
         if let Some(sent) = state.progress.as_mut().and_then(|progress| progress.version.take()) {
@@ -113,11 +113,11 @@ impl ShopSync {
         collection: &Collection,
         progress: &mut DeliveryProgress,
     ) -> Result<DeliveryStep> {
-        if let Started::Job(job) = self.client()?.make_manual(&collection.id).await? {
+        if let MutationOutcome::Job(job) = self.client()?.make_manual(&collection.id).await? {
             progress.job = Some(job);
             return wait(progress);
         }
-        match self.client()?.collection(&collection.id, Pace::Urgent).await? {
+        match self.client()?.collection(&collection.id, Priority::Urgent).await? {
             Some(switched) if switched.is_manual => Ok(DeliveryStep::Wait(Duration::ZERO)),
             _ => Err(ShopifyError::new("Shopify did not make the collection manual").into()),
         }
@@ -137,9 +137,9 @@ impl ShopSync {
                 return wait(progress);
             }
             progress.job = match client.reorder(collection, batch).await? {
-                Started::Busy => return wait(progress),
-                Started::Job(job) => Some(job),
-                Started::Done => None,
+                MutationOutcome::Busy => return wait(progress),
+                MutationOutcome::Job(job) => Some(job),
+                MutationOutcome::Done => None,
             };
             progress.waiting_since = None;
             progress.moves = progress.moves.saturating_add(batch.len() as i32);
@@ -157,7 +157,7 @@ impl ShopSync {
         for poll in 1..=POLLS_BETWEEN_BATCHES {
             let Some(job) = &progress.job else { break };
             sleep(MIN_POLL_INTERVAL * poll).await;
-            if self.client()?.is_over(job).await? {
+            if self.client()?.is_job_done(job).await? {
                 progress.job = None;
             }
         }
@@ -178,12 +178,12 @@ impl ShopSync {
     pub(super) async fn collection_of(
         &self,
         category: &Category,
-        pace: Pace,
+        priority: Priority,
     ) -> Result<Collection> {
         let name = &category.settings.name;
         let unknown = || ShopifyError::new(format!("Shopify has no collection for “{name}”"));
         let id = category.collection.as_deref().ok_or_else(unknown)?;
-        Ok(self.client()?.collection(id, pace).await?.ok_or_else(unknown)?)
+        Ok(self.client()?.collection(id, priority).await?.ok_or_else(unknown)?)
     }
 
     /// The wanted order is the served one, followed by the members that are not served.

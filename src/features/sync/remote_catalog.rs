@@ -10,9 +10,9 @@ use super::pull::UnreadCollection;
 use crate::{
     domain::Time,
     shopify::{
-        Client, Pace, Result, ShopifyError,
-        catalog::Product,
-        collections::{Collection, Heading},
+        Priority, Result, ShopifyClient, ShopifyError,
+        catalog::ShopifyProduct,
+        collections::{Collection, CollectionSummary},
     },
     store::{categories::Category, pulls::LinkedProduct},
 };
@@ -41,7 +41,7 @@ pub(super) struct RotationCursor {
 
 #[derive(Default)]
 pub(super) struct RemoteCatalog {
-    pub products: Vec<Product>,
+    pub products: Vec<ShopifyProduct>,
     pub gone_products: HashSet<String>,
     pub collections: Vec<Collection>,
     pub gone_collections: HashSet<String>,
@@ -52,7 +52,7 @@ pub(super) struct RemoteCatalog {
 }
 
 pub(super) struct CatalogReader<'a> {
-    pub client: &'a Client,
+    pub client: &'a ShopifyClient,
     pub known: &'a LocalCatalog,
     /// `None` reads everything.
     pub since: Option<Time>,
@@ -72,7 +72,7 @@ impl CatalogReader<'_> {
             found.turn.product = next;
         }
         match self.client.collections().await {
-            Ok(headings) => self.read_collections(headings, &mut found).await,
+            Ok(summaries) => self.read_collections(summaries, &mut found).await,
             Err(fault) => found.unlisted = Some(fault),
         }
         let candidates = self.possibly_deleted_products(&found).await;
@@ -118,28 +118,28 @@ impl CatalogReader<'_> {
         candidates
     }
 
-    async fn read_collections(&self, headings: Vec<Heading>, found: &mut RemoteCatalog) {
-        let listed: HashSet<_> = headings.iter().map(|heading| &heading.id).collect();
+    async fn read_collections(&self, summaries: Vec<CollectionSummary>, found: &mut RemoteCatalog) {
+        let listed: HashSet<_> = summaries.iter().map(|summary| &summary.id).collect();
         let missing = self.known.collections.iter().filter(|(id, _)| !listed.contains(id));
         let mut wanted: HashMap<_, _> =
             missing.map(|(id, category)| (id.clone(), category.settings.name.clone())).collect();
 
         let (changed, mut others): (Vec<_>, Vec<_>) =
-            headings.iter().partition(|heading| self.may_have_changed(heading));
+            summaries.iter().partition(|summary| self.may_have_changed(summary));
         wanted.extend(changed.into_iter().map(|one| (one.id.clone(), one.title.clone())));
-        others.sort_by_key(|heading| (heading.id <= self.turn.collection, &heading.id));
+        others.sort_by_key(|summary| (summary.id <= self.turn.collection, &summary.id));
         let mut pages = 0;
-        for heading in others {
+        for summary in others {
             if pages >= PAGES_PER_ROTATION {
                 break;
             }
-            pages += 1 + self.known.collections[&heading.id].size / PAGE;
-            wanted.insert(heading.id.clone(), heading.title.clone());
-            found.turn.collection.clone_from(&heading.id);
+            pages += 1 + self.known.collections[&summary.id].size / PAGE;
+            wanted.insert(summary.id.clone(), summary.title.clone());
+            found.turn.collection.clone_from(&summary.id);
         }
 
         let read = |(id, name): (String, String)| async {
-            (self.client.collection(&id, Pace::Background).await, id, name)
+            (self.client.collection(&id, Priority::Background).await, id, name)
         };
         let mut answers = stream::iter(wanted).map(read).buffer_unordered(REQUESTS_AT_ONCE);
         while let Some((answer, id, name)) = answers.next().await {
@@ -157,13 +157,13 @@ impl CatalogReader<'_> {
         found.unread.sort_by(|a, b| a.name.cmp(&b.name));
     }
 
-    fn may_have_changed(&self, heading: &Heading) -> bool {
-        let Some((category, since)) = self.known.collections.get(&heading.id).zip(self.since)
+    fn may_have_changed(&self, summary: &CollectionSummary) -> bool {
+        let Some((category, since)) = self.known.collections.get(&summary.id).zip(self.since)
         else {
             return true;
         };
-        heading.updated_at >= since
-            || heading.products_count.is_some_and(|counted| counted.count != category.size)
-            || self.unread.iter().any(|trouble| trouble.collection == heading.id)
+        summary.updated_at >= since
+            || summary.products_count.is_some_and(|counted| counted.count != category.size)
+            || self.unread.iter().any(|trouble| trouble.collection == summary.id)
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     domain::{MetricId, Time, leaders::signal::Signal},
     engine::WriteContext,
     error::Result,
-    shopify::{catalog::PRODUCT_ID, orders::Order},
+    shopify::{catalog::PRODUCT_ID, orders::ShopifyOrder},
     store::pulls,
 };
 
@@ -41,7 +41,7 @@ impl ShopSync {
         Ok(read)
     }
 
-    async fn differences(&self, orders: &[Order]) -> Result<Vec<Signal>> {
+    async fn differences(&self, orders: &[ShopifyOrder]) -> Result<Vec<Signal>> {
         let lines: Vec<_> = orders
             .iter()
             .flat_map(|order| order.line_items.nodes.iter().map(move |line| (order, line)))

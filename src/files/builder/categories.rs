@@ -7,7 +7,7 @@ use crate::files::layout::Layout;
 use crate::files::problem::quoted;
 use crate::files::record::Record;
 use crate::files::{
-    Field, FileErrors, MAX_CATEGORIES, MAX_MEMBERS, ReadOptions, Rejection, values,
+    Field, FileErrors, ImportError, MAX_CATEGORIES, MAX_MEMBERS, ReadOptions, values,
 };
 
 #[derive(Default)]
@@ -124,7 +124,7 @@ impl CategoryBuilder {
         }
     }
 
-    pub fn check_size(&self) -> Result<(), Rejection> {
+    pub fn check_size(&self) -> Result<(), ImportError> {
         let excess = if self.list.len() > MAX_CATEGORIES {
             format!("{MAX_CATEGORIES} categories")
         } else if self.members + self.rows_without_id.len() > MAX_MEMBERS {
@@ -132,7 +132,7 @@ impl CategoryBuilder {
         } else {
             return Ok(());
         };
-        Err(Rejection::TooLarge(format!("The file has more than {excess}. Import it in parts.")))
+        Err(ImportError::TooLarge(format!("The file has more than {excess}. Import it in parts.")))
     }
 
     /// Leaves each product once in each category, and sorts by position.

@@ -23,9 +23,9 @@ use super::offer::Offer;
 use super::record::{ReadContext, Record};
 use super::table::Row;
 use super::words::{self, Visibility};
-use super::{Field, MAX_PRODUCTS, MAX_VARIANT_ROWS, ReadOptions, Rejection, values};
+use super::{Field, ImportError, MAX_PRODUCTS, MAX_VARIANT_ROWS, ReadOptions, values};
 use crate::domain::catalog::MAX_VARIANTS;
-use crate::domain::catalog::delta::{Authority, Covers, Delta, ListedProduct};
+use crate::domain::catalog::delta::{Authority, Coverage, Delta, ListedProduct};
 use crate::domain::{ProductEdit, ProductId};
 
 /// Product types that have variants even if the file lists none.
@@ -42,7 +42,7 @@ pub struct DeltaBuilder<'a> {
     categories: CategoryBuilder,
     variant_rows: usize,
     knows_variants: bool,
-    covers: Covers,
+    covers: Coverage,
 }
 
 struct FirstRow {
@@ -63,7 +63,7 @@ impl<'a> DeltaBuilder<'a> {
             categories: CategoryBuilder::default(),
             variant_rows: 0,
             knows_variants: false,
-            covers: Covers::default(),
+            covers: Coverage::default(),
         }
     }
 
@@ -71,15 +71,16 @@ impl<'a> DeltaBuilder<'a> {
     pub fn add(
         &mut self,
         layout: &Layout,
-        rows: impl Iterator<Item = Result<Row, Rejection>>,
+        rows: impl Iterator<Item = Result<Row, ImportError>>,
         context: &mut ReadContext,
-    ) -> Result<(), Rejection> {
+    ) -> Result<(), ImportError> {
         let has_categories = layout.has(Field::Category) && self.options.category.is_none()
             // An export of one category says nothing of the others.
             && !layout.has(Field::Version);
         if !layout.format.lists_collections {
             self.knows_variants = layout.knows_variants();
-            self.covers = Covers { products: true, categories: has_categories, collections: false };
+            self.covers =
+                Coverage { products: true, categories: has_categories, collections: false };
         } else if !self.covers.collections && self.options.category.is_none() {
             self.covers.collections = true;
             // Collections are the real categories, so drop those made from product types.
@@ -93,7 +94,7 @@ impl<'a> DeltaBuilder<'a> {
                 self.add_record(&mut record);
             }
             if self.products.len() > MAX_PRODUCTS || self.variant_rows > MAX_VARIANT_ROWS {
-                return Err(Rejection::TooLarge(format!(
+                return Err(ImportError::TooLarge(format!(
                     "The file has more than {MAX_PRODUCTS} products or {MAX_VARIANT_ROWS} variants."
                 )));
             }

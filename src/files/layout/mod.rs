@@ -17,7 +17,7 @@ use utoipa::ToSchema;
 use super::formats::{Format, VariantStyle};
 use super::problem::quoted;
 use super::table::{Row, Rows};
-use super::{Field, MAX_COLUMNS, ReadOptions, Rejection};
+use super::{Field, ImportError, MAX_COLUMNS, ReadOptions};
 
 /// How far down the header may be, below titles and remarks.
 pub const HEADER_SEARCH_ROWS: usize = 20;
@@ -75,11 +75,13 @@ impl Layout {
         rows: &mut Rows<'_>,
         format: Option<&'static Format>,
         options: &ReadOptions,
-    ) -> Result<(Self, Vec<Row>), Rejection> {
+    ) -> Result<(Self, Vec<Row>), ImportError> {
         let mut top = rows.take(SAMPLED_ROWS).collect::<Result<Vec<_>, _>>()?;
         let (index, layout, error) = Self::choose(&top, format, options)?;
         match error.or_else(|| layout.missing_column(options)) {
-            Some(cause) => Err(Rejection::Columns { cause, file: layout.summary(options).into() }),
+            Some(cause) => {
+                Err(ImportError::Columns { cause, file: layout.summary(options).into() })
+            }
             None => Ok((layout, top.split_off(index + 1))),
         }
     }
@@ -97,12 +99,12 @@ impl Layout {
         top: &[Row],
         format: Option<&'static Format>,
         options: &ReadOptions,
-    ) -> Result<(usize, Self, Option<String>), Rejection> {
+    ) -> Result<(usize, Self, Option<String>), ImportError> {
         let searched = &top[..top.len().min(HEADER_SEARCH_ROWS)];
         let mut widths: Vec<_> = searched.iter().map(|row| row.cells().count()).collect();
         widths.sort_unstable();
-        if widths.last().ok_or(Rejection::Empty)? > &MAX_COLUMNS {
-            return Err(Rejection::too_many_columns());
+        if widths.last().ok_or(ImportError::Empty)? > &MAX_COLUMNS {
+            return Err(ImportError::too_many_columns());
         }
         let candidates = searched.iter().enumerate().map(|(index, row)| {
             let (layout, error) = Self::of(row, &top[index + 1..], format, options);
@@ -114,7 +116,7 @@ impl Layout {
             let known = if layout.known > 1 || layout.has(Field::Id) { layout.known } else { 0 };
             (known, known == 0 && layout.header.cells().count() >= usual_width)
         });
-        best.ok_or(Rejection::Empty)
+        best.ok_or(ImportError::Empty)
     }
 
     fn new(

@@ -14,11 +14,11 @@ pub use text::{csv_rows, decode};
 pub use workbook::Workbook;
 pub use xml::{is_xml, xml_rows};
 
-use super::Rejection;
+use super::ImportError;
 
 const MAX_LINE_BYTES: usize = 4 << 20;
 
-pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Rejection>> + 'a>;
+pub type Rows<'a> = Box<dyn Iterator<Item = Result<Row, ImportError>> + 'a>;
 
 /// A sparse row: it stores only filled cells, as a workbook's can be far apart.
 #[derive(Debug, Clone, Default)]

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use encoding_rs::Encoding;
 
 use super::{CellKind, MAX_LINE_BYTES, Row, Rows, xml::declared_encoding};
-use crate::files::Rejection;
+use crate::files::ImportError;
 
 /// The first bytes of other file types that people upload by mistake.
 const MAGIC_NUMBERS: [(&[u8], &str); 7] = [
@@ -20,9 +20,9 @@ const MAGIC_NUMBERS: [(&[u8], &str); 7] = [
 pub fn decode<'a>(
     bytes: &'a [u8],
     label: Option<&str>,
-) -> Result<(Cow<'a, str>, &'static str), Rejection> {
+) -> Result<(Cow<'a, str>, &'static str), ImportError> {
     if let Some((_, kind)) = MAGIC_NUMBERS.iter().find(|(start, _)| bytes.starts_with(start)) {
-        return Err(Rejection::Unreadable(format!(
+        return Err(ImportError::Unreadable(format!(
             "The file is {kind}. Endcap reads CSV, TSV, xlsx and XML feeds."
         )));
     }
@@ -30,13 +30,13 @@ pub fn decode<'a>(
     let label =
         label.or(declared.as_deref()).unwrap_or_else(|| csv_nose::detect_encoding(bytes).name);
     let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| {
-        Rejection::Unreadable(format!(
+        ImportError::Unreadable(format!(
             "There is no encoding {label:?}. Try utf-8, windows-1252 or euc-kr."
         ))
     })?;
     let (text, encoding, malformed) = encoding.decode(bytes);
     if malformed || text.lines().next().is_some_and(|line| line.contains('\0')) {
-        return Err(Rejection::Unreadable(format!(
+        return Err(ImportError::Unreadable(format!(
             "The file is neither an xlsx workbook nor {} text. Save it as xlsx or as CSV in UTF-8. \
              --encoding names another encoding.",
             encoding.name()
@@ -45,19 +45,19 @@ pub fn decode<'a>(
     Ok((text, encoding.name()))
 }
 
-pub fn csv_rows(text: &str, separator: char) -> Result<Rows<'_>, Rejection> {
+pub fn csv_rows(text: &str, separator: char) -> Result<Rows<'_>, ImportError> {
     if text
         .as_bytes()
         .chunks(MAX_LINE_BYTES)
         .any(|part| part.len() == MAX_LINE_BYTES && line_ends(part) == 0)
     {
-        return Err(Rejection::TooLarge(format!(
+        return Err(ImportError::TooLarge(format!(
             "A line is longer than {} MiB.",
             MAX_LINE_BYTES >> 20
         )));
     }
     if !separator.is_ascii() {
-        return Err(Rejection::Unreadable(format!("The separator {separator:?} is not ASCII.")));
+        return Err(ImportError::Unreadable(format!("The separator {separator:?} is not ASCII.")));
     }
     let bytes = text.as_bytes();
     let mut reader = csv::ReaderBuilder::new()
@@ -74,7 +74,9 @@ pub fn csv_rows(text: &str, separator: char) -> Result<Rows<'_>, Rejection> {
             Ok(true) => {}
             Ok(false) => return None,
             Err(error) => {
-                return Some(Err(Rejection::Unreadable(format!("The file is not CSV: {error}."))));
+                return Some(Err(ImportError::Unreadable(format!(
+                    "The file is not CSV: {error}."
+                ))));
             }
         }
         // The reader's own line count misses CR line ends and the empty lines before a record.

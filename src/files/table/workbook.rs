@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Read};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
 
 use super::{CellKind, Row, Rows};
-use crate::files::{MAX_FILE_BYTES, Rejection};
+use crate::files::{ImportError, MAX_FILE_BYTES};
 
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 /// Real workbooks unpack to 5 to 30 times their size.
@@ -21,13 +21,13 @@ impl<'a> Workbook<'a> {
         bytes.starts_with(b"PK\x03\x04")
     }
 
-    pub fn open(bytes: &'a [u8]) -> Result<Self, Rejection> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, ImportError> {
         check_unpacked_size(bytes)?;
         Xlsx::new(Cursor::new(bytes)).map(Self).map_err(unreadable)
     }
 
     /// The sheet asked for, or all that a person would see.
-    pub fn sheets(&self, wanted: Option<&str>) -> Result<Vec<String>, Rejection> {
+    pub fn sheets(&self, wanted: Option<&str>) -> Result<Vec<String>, ImportError> {
         let sheets =
             self.0.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
         let chosen = sheets.filter(|sheet| {
@@ -37,7 +37,7 @@ impl<'a> Workbook<'a> {
         match wanted {
             Some(name) if names.is_empty() => {
                 let all = self.0.sheet_names().join(" | ");
-                Err(Rejection::Unreadable(format!(
+                Err(ImportError::Unreadable(format!(
                     "There is no sheet {name:?}. The sheets are: {all}."
                 )))
             }
@@ -45,7 +45,7 @@ impl<'a> Workbook<'a> {
         }
     }
 
-    pub fn rows(&mut self, sheet: &str) -> Result<Rows<'_>, Rejection> {
+    pub fn rows(&mut self, sheet: &str) -> Result<Rows<'_>, ImportError> {
         let mut cells = self.0.worksheet_cells_reader(sheet).map_err(unreadable)?;
         let mut open_row = Some(Row::default());
         let rows = std::iter::from_fn(move || {
@@ -110,11 +110,11 @@ fn format_number(number: f64, style: Option<&Style>) -> String {
 }
 
 /// Refuses on the sizes that the archive states, then checks that they are true.
-fn check_unpacked_size(bytes: &[u8]) -> Result<(), Rejection> {
+fn check_unpacked_size(bytes: &[u8]) -> Result<(), ImportError> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     let limit = (bytes.len() as u64 * MAX_UNPACKING_RATIO).clamp(16 << 20, MAX_UNPACKED_BYTES);
     let too_large = |limit: u64| {
-        Rejection::TooLarge(format!(
+        ImportError::TooLarge(format!(
             "The workbook unpacks to more than {} MiB. Save it as CSV.",
             limit >> 20
         ))
@@ -137,8 +137,8 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), Rejection> {
     Ok(())
 }
 
-fn unreadable(error: impl Display) -> Rejection {
-    Rejection::Unreadable(format!(
+fn unreadable(error: impl Display) -> ImportError {
+    ImportError::Unreadable(format!(
         "The file cannot be read as an xlsx workbook ({error}). Save it as xlsx or CSV."
     ))
 }

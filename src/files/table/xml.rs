@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use quick_xml::{Reader, events::Event};
 
 use super::{CellKind, MAX_LINE_BYTES, Row, Rows, text::line_ends};
-use crate::files::{MAX_COLUMNS, Rejection};
+use crate::files::{ImportError, MAX_COLUMNS};
 
 const MAX_DEPTH: usize = 64;
 
@@ -25,7 +25,7 @@ pub fn declared_encoding(bytes: &[u8]) -> Option<String> {
 }
 
 /// Goes through the feed twice, as only its end shows which columns there are.
-pub fn xml_rows(text: &str) -> Result<Rows<'_>, Rejection> {
+pub fn xml_rows(text: &str) -> Result<Rows<'_>, ImportError> {
     let mut columns: HashMap<String, usize> = HashMap::new();
     let mut header = Row { line: 1, ..Row::default() };
     let mut items = Items::new(text);
@@ -37,11 +37,11 @@ pub fn xml_rows(text: &str) -> Result<Rows<'_>, Rejection> {
             }
         }
         if columns.len() > MAX_COLUMNS {
-            return Err(Rejection::too_many_columns());
+            return Err(ImportError::too_many_columns());
         }
     }
     if columns.is_empty() {
-        return Err(Rejection::Unreadable(
+        return Err(ImportError::Unreadable(
             "The file is XML or a web page, but not a product feed: it has no <item> or <entry>."
                 .into(),
         ));
@@ -99,7 +99,7 @@ impl<'a> Items<'a> {
         Self { text, reader, depth: 0, counted: (0, 1) }
     }
 
-    fn next(&mut self) -> Result<Option<Item>, Rejection> {
+    fn next(&mut self) -> Result<Option<Item>, ImportError> {
         loop {
             match self.event()? {
                 Event::Start(tag) if matches!(tag.local_name().as_ref(), "item" | "entry") => {
@@ -112,14 +112,14 @@ impl<'a> Items<'a> {
     }
 
     /// What lies deeper than the item's own elements, such as the price of shipping, is left out.
-    fn item(&mut self) -> Result<Item, Rejection> {
+    fn item(&mut self) -> Result<Item, ImportError> {
         let (depth, start) = (self.depth, self.offset());
         let mut item = Item { line: self.line(), elements: Vec::new() };
         while self.depth >= depth {
             let event = self.event()?;
             if self.offset() - start > MAX_LINE_BYTES {
                 let limit = MAX_LINE_BYTES >> 20;
-                return Err(Rejection::TooLarge(format!("An item is longer than {limit} MiB.")));
+                return Err(ImportError::TooLarge(format!("An item is longer than {limit} MiB.")));
             }
             let text = match event {
                 _ if self.depth != depth + 1 => continue,
@@ -148,7 +148,7 @@ impl<'a> Items<'a> {
         Ok(item)
     }
 
-    fn event(&mut self) -> Result<Event<'a>, Rejection> {
+    fn event(&mut self) -> Result<Event<'a>, ImportError> {
         let event = self.reader.read_event().map_err(|error| self.error(&error.to_string()))?;
         match &event {
             Event::Start(_) if self.depth == MAX_DEPTH => {
@@ -175,8 +175,8 @@ impl<'a> Items<'a> {
         self.counted.1 as u32
     }
 
-    fn error(&mut self, cause: &str) -> Rejection {
+    fn error(&mut self, cause: &str) -> ImportError {
         let cause: String = cause.chars().take(200).collect();
-        Rejection::Unreadable(format!("The XML cannot be read at line {}: {cause}.", self.line()))
+        ImportError::Unreadable(format!("The XML cannot be read at line {}: {cause}.", self.line()))
     }
 }

@@ -52,7 +52,7 @@ fn catalog(file: impl AsRef<[u8]>) -> Catalog {
     catalog_with(file, &ReadOptions::default())
 }
 
-fn rejection(file: impl AsRef<[u8]>) -> Rejection {
+fn rejection(file: impl AsRef<[u8]>) -> ImportError {
     read(file.as_ref(), &ReadOptions::default(), now()).unwrap_err()
 }
 

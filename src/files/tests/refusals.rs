@@ -4,7 +4,7 @@ use super::*;
 
 fn problems(file: impl AsRef<[u8]>) -> FileErrors {
     match rejection(file) {
-        Rejection::Invalid { problems, .. } => problems,
+        ImportError::Invalid { problems, .. } => problems,
         other => panic!("expected problems, got {other:?}"),
     }
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
-    auth::oidc::{Attempt, Failure},
+    auth::oidc::{Attempt, SignOnError},
     features::access::sessions::NewSession,
     http::{
         App,
@@ -42,7 +42,7 @@ pub async fn start(
     headers: HeaderMap,
     Query(Start { page }): Query<Start>,
 ) -> (HeaderMap, Redirect) {
-    let Some(provider) = &app.options.sign_on else { return failed(Failure::NotConfigured) };
+    let Some(provider) = &app.options.sign_on else { return failed(SignOnError::NotConfigured) };
     match provider.start(page.filter(|page| is_own_page(page)).unwrap_or("/".into())).await {
         Ok((url, attempt)) => {
             (Cookies::answering(&app, &headers).signing_on(&attempt).headers, Redirect::to(&url))
@@ -58,12 +58,12 @@ pub async fn finish(
     headers: HeaderMap,
     callback: Result<Query<Callback>, Refusal>,
 ) -> (HeaderMap, Redirect) {
-    let Ok(Query(callback)) = callback else { return failed(Failure::Stale) };
+    let Ok(Query(callback)) = callback else { return failed(SignOnError::Stale) };
     let is_open = |attempt: &Attempt| {
         callback.state.as_ref() == Some(&attempt.state) && attempt.expires_at > Utc::now()
     };
     let Some(attempt) = cookies::sign_on(&app.services, &headers).filter(is_open) else {
-        return failed(Failure::Stale);
+        return failed(SignOnError::Stale);
     };
     let answer = Cookies::answering(&app, &headers);
     let (answer, to) = match sign_on(&app, &headers, &attempt, callback).await {
@@ -78,22 +78,22 @@ async fn sign_on(
     headers: &HeaderMap,
     attempt: &Attempt,
     Callback { code, error, .. }: Callback,
-) -> Result<NewSession, Failure> {
-    let provider = app.options.sign_on.as_ref().ok_or(Failure::NotConfigured)?;
+) -> Result<NewSession, SignOnError> {
+    let provider = app.options.sign_on.as_ref().ok_or(SignOnError::NotConfigured)?;
     let Some(code) = code else {
         tracing::warn!(error, "the provider gave no code");
         let is_declined = error.as_deref() == Some("access_denied");
-        return Err(if is_declined { Failure::Declined } else { Failure::ProviderFault });
+        return Err(if is_declined { SignOnError::Declined } else { SignOnError::ProviderFault });
     };
     let identity = provider.finish(attempt, code).await?;
     let known = cookies::browsers(&app.services, headers);
     app.services.access.sign_on(attempt, &identity, &known).await.unwrap_or_else(|error| {
         tracing::warn!(%error, "a single sign-on could not be recorded");
-        Err(Failure::Unavailable)
+        Err(SignOnError::Unavailable)
     })
 }
 
-fn failed(failure: Failure) -> (HeaderMap, Redirect) {
+fn failed(failure: SignOnError) -> (HeaderMap, Redirect) {
     tracing::info!(cause = failure.as_ref(), "a single sign-on got nobody in");
     (HeaderMap::new(), Redirect::to(&format!("/sign-on-failed?cause={}", failure.as_ref())))
 }

@@ -8,7 +8,7 @@ use endcap::domain::{
     history::past::RecentHistory,
     order::{
         draft::{Draft, MissingData, OpInputs},
-        scores::Room,
+        scores::RespacePolicy,
         sort::{SortBy, SortKeys},
     },
 };
@@ -149,7 +149,7 @@ impl Subject for Memory {
         let mut draft = self.draft(None);
         if let Some(product) = product {
             draft.alter(&product, |state| state.availability.in_stock ^= true).unwrap();
-            draft.respace(&[product], Room::URGENT).unwrap();
+            draft.respace(&[product], RespacePolicy::URGENT).unwrap();
         }
         self.record(draft, None);
     }

@@ -7,7 +7,7 @@ use crate::domain::{
     Score,
     order::{
         increasing,
-        scores::{Gap, Room},
+        scores::{Gap, RespacePolicy},
     },
 };
 
@@ -46,7 +46,7 @@ impl<'a> ScoreLayout<'a> {
             unscored.map(|group| group[0].indexes.start..group[group.len() - 1].indexes.end);
         for indexes in unscored.collect::<Vec<_>>() {
             if !layout.scores.contains_key(&indexes.start) {
-                layout.assign_scores(indexes, Room::URGENT);
+                layout.assign_scores(indexes, RespacePolicy::URGENT);
             }
         }
         if let Some((handles, room)) = &draft.respace {
@@ -68,13 +68,13 @@ impl<'a> ScoreLayout<'a> {
 
     /// Scores the members at `core`. If they do not fit, the window around them doubles until it
     /// has room, and all of it is respaced.
-    fn assign_scores(&mut self, core: Range<usize>, room: Room) -> Option<()> {
+    fn assign_scores(&mut self, core: Range<usize>, room: RespacePolicy) -> Option<()> {
         let (mut window, mut wanted, mut radius) = (core.clone(), room.too_tight, 1);
         loop {
             let gap = self.gap_around(&window)?;
             let spacing = gap.spacing(window.len());
             if spacing >= wanted || window.len() == self.len {
-                let crowded = spacing < Room::ROUTINE.too_tight;
+                let crowded = spacing < RespacePolicy::ROUTINE.too_tight;
                 let scores = gap.spread(window.len()).map(|score| (score, crowded));
                 self.scores.extend(window.zip(scores));
                 return Some(());

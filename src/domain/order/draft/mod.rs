@@ -15,7 +15,7 @@ mod rewind;
 use std::collections::HashMap;
 
 use self::list::{Handle, SparseList};
-use super::scores::Room;
+use super::scores::RespacePolicy;
 use crate::{
     domain::{
         Action, Hide, MAX_PINS, Member, Pin, Position, ProductId, Score, Slot, State, Step, Version,
@@ -45,7 +45,7 @@ pub struct Draft {
     neighbour_states: HashMap<ProductId, State>,
     /// Whether unnamed members may move too, where that writes fewer scores.
     rearranged: bool,
-    respace: Option<(Vec<Handle>, Room)>,
+    respace: Option<(Vec<Handle>, RespacePolicy)>,
 }
 
 /// How a draft relates to other changes.
@@ -132,7 +132,7 @@ impl Draft {
     }
 
     /// The product that is pinned at this position. Every pinned member must have been named.
-    pub fn pin_holder(&self, position: Position) -> Option<&ProductId> {
+    pub fn pinned_at(&self, position: Position) -> Option<&ProductId> {
         self.pins().find(|(_, pin)| pin.position == position).map(|(product, _)| product)
     }
 
@@ -173,7 +173,7 @@ impl Draft {
 
     fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
         let position = pin.position;
-        if let Some(owner) = self.pin_holder(position).filter(|owner| *owner != product) {
+        if let Some(owner) = self.pinned_at(position).filter(|owner| *owner != product) {
             let detail = format!("position {position} is pinned for {owner:?}; unpin that first");
             return Err(Code::PinTaken
                 .because(detail)
@@ -215,7 +215,7 @@ impl Draft {
     }
 
     /// Widens the score gaps around these members, where they are too tight.
-    pub fn respace(&mut self, products: &[ProductId], room: Room) -> Result<(), Refusal> {
+    pub fn respace(&mut self, products: &[ProductId], room: RespacePolicy) -> Result<(), Refusal> {
         self.respace = Some((self.members(products)?, room));
         Ok(())
     }

@@ -53,7 +53,7 @@ impl Condition {
         self.0.1.matches(product, inputs)
     }
 
-    pub fn needs(&self) -> Dependencies {
+    pub fn dependencies(&self) -> Dependencies {
         let mut needs = Dependencies::default();
         self.add_dependencies(&mut needs);
         needs

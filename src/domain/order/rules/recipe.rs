@@ -122,7 +122,7 @@ impl TryFrom<Vec<RankKey>> for RankKeys {
 }
 
 impl RankKeys {
-    pub fn needs(&self) -> Dependencies {
+    pub fn dependencies(&self) -> Dependencies {
         let mut needs = Dependencies::default();
         for (measure, ..) in self.0.iter().flat_map(RankKey::measures) {
             match measure {

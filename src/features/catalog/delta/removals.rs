@@ -10,7 +10,7 @@ use super::{
 use crate::{
     domain::{
         CategoryId, Member, ProductId, Source,
-        catalog::delta::{Covers, ListedProduct},
+        catalog::delta::{Coverage, ListedProduct},
     },
     error::Result,
     refusal::Code,
@@ -40,7 +40,7 @@ impl DeltaWriter<'_> {
         products: &[ListedProduct],
         targets: &[CategoryTarget],
         existing: &[Category],
-        covers: Covers,
+        covers: Coverage,
     ) -> Result<PlannedRemovals> {
         let complete = self.options.may.complete;
         let mut absent = Vec::new();
@@ -91,7 +91,7 @@ impl DeltaWriter<'_> {
         products: &[ListedProduct],
         targets: &[CategoryTarget],
         existing: &[Category],
-        covers: Covers,
+        covers: Coverage,
     ) -> Result<Vec<Membership>> {
         let mut places = Vec::new();
         if !(covers.categories || covers.collections) || existing.iter().all(|one| one.size == 0) {
