@@ -27,7 +27,7 @@ use crate::{
     refusal::Code,
     scheduler::JobScheduler,
     shopify,
-    store::Database,
+    store::{Database, Schema},
     workload::{Workload, WorkloadPools},
 };
 
@@ -71,7 +71,7 @@ impl Services {
         let (clock, tasks, timezone) = (Clock::default(), TaskTracker::new(), config.timezone);
         let WorkloadPools { reads, writes, job_locks, category_repairs, metric_repairs } =
             WorkloadPools::new(&database);
-        let schema = writes.of(Workload::Commands).clone();
+        let schema = Schema::new(writes.of(Workload::Commands));
         let repairs = Repairs::new(category_repairs, metric_repairs);
         let mirror = Mirror::new(redis, Poller::new(&database), repairs, tasks.clone());
         let scheduler = mirror.poller.add_listener(JobScheduler::new(job_locks, clock.clone()));

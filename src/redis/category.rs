@@ -1,4 +1,4 @@
-use super::{Edits, KeyGroup, Redis, Result, script};
+use super::{Edits, KeyGroup, Redis, Result, group::FIRST_SET, script};
 use crate::domain::{
     Action, Card, CategoryId, Entry, Lane, Member, ProductId, Score, Slot, SoldOut, Stamp,
     order::served::{LaneSizes, pin_position},
@@ -75,6 +75,7 @@ impl CategoryGroup<'_> {
         self.0.apply(&from.to_string(), &to.to_string(), &edits).await
     }
 
+    /// How many members of a lane are above each score. Returns `None` unless Redis is at the stamp.
     pub async fn above(
         &self,
         stamp: Stamp,
@@ -85,31 +86,46 @@ impl CategoryGroup<'_> {
             return Ok(Some(vec![]));
         }
         let scores: Vec<_> = scores.iter().map(|score| score.0).collect();
-        self.0.above(&stamp.to_string(), lane as usize, &scores).await
+        let args = (self.0.namespace.qualify(stamp), FIRST_SET + lane as usize, scores);
+        self.0.redis.run(&script::ABOVE, &self.0.keys, args).await
     }
 
+    /// The members at ascending ranks of a lane. Returns `None` unless Redis is at the stamp.
     pub async fn at(&self, stamp: Stamp, lane: Lane, ranks: &[usize]) -> Result<Option<Vec<Slot>>> {
-        let found = self.0.at(&stamp.to_string(), lane as usize, ranks).await?;
-        Ok(found.and_then(|found| found.iter().map(|(id, score)| slot(id, *score)).collect()))
+        let runs = ranks.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1]));
+        let found = self.ranges(lane, runs.collect(), &[]).await?;
+        Ok(found.filter(|found| found.stamp == stamp).map(|Neighbours { mut slots, .. }| {
+            slots.dedup_by_key(|(rank, _)| *rank);
+            slots.retain(|(rank, _)| ranks.binary_search(rank).is_ok());
+            slots.into_iter().map(|(_, slot)| slot).collect()
+        }))
     }
 
-    /// The members at and beside these products and ranks, at whatever stamp Redis has. `None` unless
-    /// the category is whole.
+    /// The members at and beside these products and curated ranks, at whatever stamp Redis has.
     pub async fn neighbours(
         &self,
         named: &[ProductId],
         ranks: &[usize],
     ) -> Result<Option<Neighbours>> {
-        type Found = (String, Vec<(usize, String, f64)>);
+        let ranges = ranks.iter().map(|rank| (rank.saturating_sub(1), rank + 1));
+        self.ranges(Lane::Curated, ranges.collect(), named).await
+    }
 
-        let named: Vec<&str> = named.iter().map(AsRef::as_ref).collect();
-        let found: Option<Found> = self
-            .0
-            .redis
-            .run(&script::NEIGHBOURS, &self.0.keys, (ranks.len(), ranks, named))
-            .await?;
-        Ok(found.and_then(|(qualified, members)| {
-            let slots = members.iter().map(|(rank, id, score)| Some((*rank, slot(id, *score)?)));
+    async fn ranges(
+        &self,
+        lane: Lane,
+        bounds: Vec<(usize, usize)>,
+        around: &[ProductId],
+    ) -> Result<Option<Neighbours>> {
+        type Reply = (String, Vec<(usize, Vec<(String, f64)>)>);
+
+        let around: Vec<&str> = around.iter().map(AsRef::as_ref).collect();
+        let args = (FIRST_SET + lane as usize, bounds.len(), bounds, around);
+        let found: Option<Reply> = self.0.redis.run(&script::RANGES, &self.0.keys, args).await?;
+        Ok(found.and_then(|(qualified, ranges)| {
+            let members = ranges.iter().flat_map(|(first, members)| (*first..).zip(members));
+            let slots = members
+                .map(|(rank, (id, score))| Some((rank, (id.parse().ok()?, Score(*score as i64)))));
             Some(Neighbours {
                 stamp: self.stamp(&qualified)?,
                 slots: slots.collect::<Option<_>>()?,
@@ -145,8 +161,4 @@ impl CategoryGroup<'_> {
     fn stamp(&self, qualified: &str) -> Option<Stamp> {
         Stamp::parse(self.0.namespace.unqualify(qualified)?)
     }
-}
-
-fn slot(id: &str, score: f64) -> Option<Slot> {
-    Some((id.parse().ok()?, Score(score as i64)))
 }

@@ -133,30 +133,6 @@ impl<'a> KeyGroup<'a> {
                 .is_none_or(|qualified| self.namespace.unqualify(&qualified).is_some()))
     }
 
-    /// How many members of a set are above each score. `None` unless the group is at the stamp.
-    pub async fn above(
-        &self,
-        stamp: &str,
-        set: usize,
-        scores: &[i64],
-    ) -> Result<Option<Vec<usize>>> {
-        let args = (self.namespace.qualify(stamp), FIRST_SET + set, scores);
-        self.redis.run(&script::ABOVE, &self.keys, args).await
-    }
-
-    /// The members and scores at ascending ranks of a set. `None` unless the group is at the stamp.
-    pub async fn at(
-        &self,
-        stamp: &str,
-        set: usize,
-        ranks: &[usize],
-    ) -> Result<Option<Vec<(String, f64)>>> {
-        let runs = ranks.chunk_by(|a, b| a + 1 == *b);
-        let bounds: Vec<_> = runs.flat_map(|run| [run[0], run[run.len() - 1]]).collect();
-        let args = (self.namespace.qualify(stamp), FIRST_SET + set, bounds);
-        self.redis.run(&script::RANGES, &self.keys, args).await
-    }
-
     /// Compares the group with these writes, and names the first member that is not as they would
     /// leave it. The caller checks afterwards that the stamp has not moved.
     pub async fn first_difference(&self, expected: &Edits) -> Result<Option<String>> {

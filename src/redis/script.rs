@@ -22,7 +22,7 @@ macro_rules! scripts {
 scripts! {
     ABOVE = "above.lua";
     APPLY = "apply.lua";
-    NEIGHBOURS = "neighbours.lua";
+
     INSTALL = "install.lua";
     LEADERS = "leaders.lua";
     PROBE = "probe.lua";

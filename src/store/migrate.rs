@@ -11,21 +11,27 @@ refinery::embed_migrations!("migrations");
 
 const HISTORY: &str = "refinery_schema_history";
 
-impl WritePool {
+/// The right to create and alter tables. That cannot go through the engine, which needs them.
+pub struct Schema(WritePool);
+
+impl Schema {
+    pub fn new(pool: &WritePool) -> Self {
+        Self(pool.clone())
+    }
     /// Drops every table, history included. Only the demo's own database is ever erased.
     pub async fn erase(&self) -> Result<()> {
-        self.get().await?.batch_execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await
+        self.0.get().await?.batch_execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await
     }
 
     /// Whether an earlier release was the last to migrate this database.
     pub async fn is_outdated(&self) -> Result<bool> {
-        let applied = applied(&self.0.get().await?).await?;
+        let applied = applied(&*self.0.get().await?).await?;
         Ok((1..migrations::runner().get_migrations().len()).contains(&applied.len()))
     }
 
     /// Any number of instances may try at once. Where nothing is to be done, any role may.
     pub async fn migrate(&self) -> Result<()> {
-        let (db, runner) = (self.get().await?, migrations::runner());
+        let (db, runner) = (self.0.get().await?, migrations::runner());
         db.begin(LockWait::Long).await?;
         // A migration may go through a whole table.
         db.lift_timeouts().await?;
@@ -40,7 +46,7 @@ impl WritePool {
 
     /// What tells this shop from others on one Redis. `None` until it has tables.
     pub async fn identity(&self) -> Result<Option<String>> {
-        let db = self.get().await?;
+        let db = self.0.get().await?;
         let sql =
             "SELECT current_setting('server_encoding'), to_regclass('cursor_key') IS NOT NULL";
         let row = &db.query(sql, &[]).await?[0];

@@ -56,6 +56,7 @@ mod writer;
 
 pub use connection::Db;
 pub use database::Database;
+pub use migrate::Schema;
 pub use pool::Pool;
 use tokio_postgres::error::SqlState;
 pub use writer::{LockWait, WriteConnection, WritePool, Writer};

@@ -5,7 +5,7 @@ use std::{ops::Deref, sync::atomic::Ordering::Relaxed};
 use super::{Db, Pool, Result, connection::Params};
 
 #[derive(Clone)]
-pub struct WritePool(pub(super) Pool);
+pub struct WritePool(Pool);
 
 /// Begins and ends transactions, and lends its [`Writer`] to the code that runs within them.
 pub struct WriteConnection(Writer);

@@ -58,3 +58,17 @@ fn no_two_modules_import_each_other() {
     assert_layered("src", "crate", MODULES);
     assert_layered("src/features", "features", FEATURES);
 }
+
+/// Fields and types can reach what no import shows.
+#[test]
+fn ways_in_use_no_store_and_features_write_only_through_the_engine() {
+    let folder = |name| source(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(name));
+    for way_in in ["http", "cli", "jobs"] {
+        assert!(!folder(way_in).contains("mirror.redis."), "{way_in} calls Redis");
+    }
+    let engines = ["WritePool", "changes::write", "categories::save", "products::save"];
+    for name in engines {
+        assert!(folder("engine").contains(name), "the engine no longer has {name}");
+        assert!(!folder("features").contains(name), "a feature uses {name}");
+    }
+}

@@ -7,20 +7,21 @@ use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{
-    app::{Api, Reply, Stores, TestApp, data_dir},
+    app::{Api, Reply, Stores, TestApp, data_dir, eventually},
     verify::mismatches_by_the_manual,
 };
 
-const RELEASE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases/f2ae80a");
+const FIRST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases/f2ae80a");
+const SECOND: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases/3fabd7d");
 
-async fn unpack(file: &str) -> String {
-    let output = Command::new("gzip").args(["-dc", &format!("{RELEASE}/{file}")]).output();
+async fn unpack(release: &str, file: &str) -> String {
+    let output = Command::new("gzip").args(["-dc", &format!("{release}/{file}")]).output();
     String::from_utf8(output.await.unwrap().stdout).unwrap()
 }
 
 /// The released shop, not yet migrated.
-async fn restore() -> Stores {
-    let (stores, dump) = (Stores::start().await, unpack("shop.sql.gz").await);
+async fn restore(release: &str) -> Stores {
+    let (stores, dump) = (Stores::start().await, unpack(release, "shop.sql.gz").await);
     // Older versions of psql do not know these.
     let known = |line: &&str| !line.starts_with("\\restrict") && !line.starts_with("\\unrestrict");
     let dump: String = dump.split_inclusive('\n').filter(known).collect();
@@ -32,11 +33,19 @@ async fn restore() -> Stores {
     stores
 }
 
-/// The running shop, and what its release said of it.
-async fn open() -> (TestApp, Value) {
-    let known: Value = serde_json::from_str(&unpack("answers.json.gz").await).unwrap();
+/// The running shop, once it has given every answer that its release gave, and what else that said of it.
+async fn open(release: &str) -> (TestApp, Value) {
+    let known: Value = serde_json::from_str(&unpack(release, "answers.json.gz").await).unwrap();
     let zone = [("ENDCAP_TIMEZONE", known["timezone"].as_str().unwrap())];
-    (TestApp::on(restore().await, &zone).await, known)
+    let stores = restore(release).await;
+    // The tests' own tokens come afterwards, as they would show in the record of access.
+    let instance = stores.serve(&zone).await;
+    let admin = Api::new(&instance.url, known["admin_token"].as_str().unwrap());
+    for (path, answer) in known["answers"].as_object().unwrap() {
+        assert_holds(&admin.get(path).await.ok(), answer, path);
+    }
+    drop(instance);
+    (TestApp::on(stores, &zone).await, known)
 }
 
 /// Whether the new answer is the old one, new fields aside.
@@ -56,30 +65,77 @@ fn assert_holds(new: &Value, old: &Value, path: &str) {
     }
 }
 
-async fn verify(app: &TestApp) {
-    app.cli(&["verify", "--heads", &format!("{RELEASE}/heads.json")]).await;
+async fn verify(app: &TestApp, release: &str) {
+    app.cli(&["verify", "--heads", &format!("{release}/heads.json")]).await;
     assert_eq!(mismatches_by_the_manual(app).await, [0; 0]);
 }
 
-#[tokio::test]
-async fn the_released_shop_gives_its_answers_and_knows_its_people() {
-    let (app, known) = open().await;
-    let by = |token: &str| Api::new(&app.url, known[token].as_str().unwrap());
-    for (path, answer) in known["answers"].as_object().unwrap() {
-        assert_holds(&by("admin_token").get(path).await.ok(), answer, path);
-    }
-    by("storefront_token").get("/v1/categories/keep/top").await.ok();
+/// Opens a release's shop, and checks what any release's must do.
+async fn gives_its_answers(release: &str) -> (TestApp, Value) {
+    let (app, known) = open(release).await;
+    Api::new(&app.url, known["storefront_token"].as_str().unwrap())
+        .get("/v1/categories/keep/top")
+        .await
+        .ok();
     let person = json!({"name": known["user"][0], "password": known["user"][1]});
     Reply::to(app.bare(Method::POST, "/v1/session").json(&person)).await.ok();
-    let record = app.auditor.all("/v1/history/access?limit=100").await;
-    assert!(record.iter().any(|it| it["action"] == "carry_over" && it["name"] == known["user"][0]));
     assert_ne!(app.auditor.get("/v1/placements").await.ok()["items"], json!([]));
-    verify(&app).await;
+    verify(&app, release).await;
+    (app, known)
 }
 
 #[tokio::test]
-async fn the_released_shop_takes_further_changes_on_the_same_chains() {
-    let (app, known) = open().await;
+async fn the_first_releases_shop_gives_its_answers_and_knows_its_people() {
+    let (app, known) = gives_its_answers(FIRST).await;
+    let record = app.auditor.all("/v1/history/access?limit=100").await;
+    assert!(record.iter().any(|it| it["action"] == "carry_over" && it["name"] == known["user"][0]));
+}
+
+#[tokio::test]
+async fn the_second_releases_shop_gives_its_answers_and_takes_further_changes() {
+    let (app, known) = gives_its_answers(SECOND).await;
+
+    app.undo(&json!({"id": known["undoable"]})).await.ok();
+    assert_eq!(app.curated("last").await.concat(), "pqr");
+    app.end(&json!({"id": known["wide"]})).await;
+    assert_eq!(app.served("right").await.concat(), "uvw");
+    app.end(&json!({"id": known["running"]})).await;
+    assert_eq!(app.curated("k%C3%BCche").await.concat(), "hfedcba");
+
+    // A new product joins by the rule, and goes where the recipe of the followed category puts it.
+    app.patch_products(json!([{"id": "tee-8", "name": "Tee", "tags": ["sale"]}])).await.ok();
+    app.apply("tees", json!({"op": "add", "products": ["tee-8"]})).await;
+    let wanted = ["tee-1", "tee-8", "tee-7", "tee-5", "tee-3"];
+    eventually("the rules have run", async || app.curated("sale").await == wanted).await;
+    verify(&app, SECOND).await;
+}
+
+#[tokio::test]
+async fn what_was_failing_in_the_second_release_still_is() {
+    let stores = restore(SECOND).await;
+    let failing = r#"
+        INSERT INTO outbox (target, category, due_at, failures) VALUES ('webhook', 'last', now(), 3);
+        INSERT INTO deliveries (category, target, version, at, error, corrected)
+        VALUES ('last', 'webhook', 3, now(), 'It answered 500', false);
+        UPDATE shopify_pulls SET state = '{
+            "shop": null, "warnings": ["A warning"],
+            "connection": {"synced_at": "2027-01-01T00:00:00Z", "error": null},
+            "products": {"synced_at": null, "error": "Denied"}}' WHERE part = 'catalog'"#;
+    stores.sql().await.batch_execute(failing).await.unwrap();
+
+    let app = TestApp::on(stores, &[]).await;
+
+    let status = app.get("/v1/shopify").await.ok();
+    assert_eq!(status["connection"], json!({"synced_at": "2027-01-01T00:00:00Z", "error": null}));
+    assert_eq!(status["products"], json!({"synced_at": null, "error": "Denied"}));
+    assert_eq!(status["warnings"], json!(["A warning"]));
+    let attempts = "SELECT sum(attempts) FROM job_failures WHERE error = 'It answered 500'";
+    assert_eq!(app.count(attempts).await, 3);
+}
+
+#[tokio::test]
+async fn the_first_releases_shop_takes_further_changes_on_the_same_chains() {
+    let (app, known) = open(FIRST).await;
     let (kitchen, plan) = ("k%C3%BCche", |name: &str| known[name].as_str().unwrap().to_owned());
     let released = app.count("SELECT count(*) FROM changes").await;
 
@@ -101,25 +157,27 @@ async fn the_released_shop_takes_further_changes_on_the_same_chains() {
     let rows = app.all("/v1/history?category=keep").await;
     assert_eq!(rows[0]["actor_kind"], "token");
     assert_eq!(rows.last().unwrap().get("actor_kind"), Some(&Value::Null));
-    verify(&app).await;
+    verify(&app, FIRST).await;
 }
 
 #[tokio::test]
 async fn a_command_that_only_reads_migrates_too_and_no_row_is_rewritten() {
-    let stores = restore().await;
-    let sql = stores.sql().await;
-    let rows = async || -> String {
-        let each = ["changes", "ranking_history", "members"].map(|table| {
-            format!("(SELECT pg_relation_filenode('{table}') || string_agg(xmin::text, ',') FROM {table})")
-        });
-        sql.query_one(&format!("SELECT {}", each.join(" || ")), &[]).await.unwrap().get(0)
-    };
-    let before = rows().await;
+    for release in [FIRST, SECOND] {
+        let stores = restore(release).await;
+        let sql = stores.sql().await;
+        let rows = async || -> String {
+            let each = ["changes", "ranking_history", "members"].map(|table| {
+        format!("(SELECT pg_relation_filenode('{table}') || string_agg(xmin::text, ',') FROM {table})")
+    });
+            sql.query_one(&format!("SELECT {}", each.join(" || ")), &[]).await.unwrap().get(0)
+        };
+        let before = rows().await;
 
-    assert!(stores.command().arg("verify").output().await.unwrap().status.success());
+        assert!(stores.command().arg("verify").output().await.unwrap().status.success());
 
-    sql.batch_execute("SELECT request FROM changes").await.unwrap();
-    assert_eq!(rows().await, before);
+        sql.batch_execute("SELECT request FROM changes").await.unwrap();
+        assert_eq!(rows().await, before);
+    }
 }
 
 #[tokio::test]
