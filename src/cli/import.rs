@@ -61,7 +61,7 @@ pub async fn run(services: &Services, Args { file, dry_run, json, may, read }: A
         .catalog
         .import(&context, ImportRequest { bytes, file_name, read, may }, &progress)
         .await?;
-    jobs::run_due::<jobs::Statistics>(services).await;
+    jobs::STATISTICS.run_due(services).await;
     drop(bar);
 
     if json {

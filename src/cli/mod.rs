@@ -21,7 +21,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
 use self::stores::{Migrate, Stores};
-use crate::{auth::Credential, domain::Actor, engine::WriteContext};
+use crate::{auth::Credential, domain::Actor, engine::WriteContext, services::Services};
 
 /// Keeps the curated order of products in a shop's categories
 #[derive(Parser)]
@@ -39,6 +39,14 @@ enum Command {
     Serve(serve::Args),
     /// Serve a generated shop, apart from any real one
     Demo(serve::Args),
+    #[command(flatten)]
+    Shop(ShopCommand),
+    /// Move the private Postgres to a later major version
+    UpgradePostgres(upgrade::Args),
+}
+
+#[derive(Subcommand)]
+enum ShopCommand {
     /// Manage the tokens that programs use
     #[command(subcommand)]
     Token(token::Command),
@@ -57,8 +65,6 @@ enum Command {
     Rebuild(maintenance::Args),
     /// Widen score gaps now
     Renormalize(maintenance::Args),
-    /// Move the private Postgres to a later major version
-    UpgradePostgres(upgrade::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -71,46 +77,30 @@ async fn run(Cli { command, stores }: Cli) -> ExitCode {
         Command::Serve(args) => serve::run(&stores, args).await,
         Command::UpgradePostgres(args) => upgrade::run(&stores, args),
         Command::Demo(args) => demo::run(stores, args).await,
-        Command::Token(command) => {
-            stores.with(Migrate::Yes, async |services| token::run(services, command).await).await
-        }
-        Command::User(command) => {
-            stores.with(Migrate::Yes, async |services| user::run(services, command).await).await
-        }
-        Command::Import(args) => {
-            stores.with(Migrate::Yes, async |services| import::run(services, args).await).await
-        }
-        Command::Export(args) => {
-            stores
-                .with(Migrate::IfOutdated, async |services| export::run(services, args).await)
-                .await
-        }
-        Command::Sync(args) => {
-            stores.with(Migrate::Yes, async |services| sync::run(services, args).await).await
-        }
-        Command::Verify(args) => {
-            stores
-                .with(Migrate::IfOutdated, async |services| verify::run(services, args).await)
-                .await
-        }
-        Command::Rebuild(args) => {
-            stores
-                .with(Migrate::Yes, async |services| maintenance::rebuild(services, args).await)
-                .await
-        }
-        Command::Renormalize(args) => {
-            stores
-                .with(Migrate::Yes, async |services| maintenance::renormalize(services, args).await)
-                .await
+        Command::Shop(command) => {
+            let only_reads = matches!(command, ShopCommand::Export(_) | ShopCommand::Verify(_));
+            let migrate = if only_reads { Migrate::IfOutdated } else { Migrate::Yes };
+            stores.with(migrate, async |services| command.run(services).await).await
         }
     };
-    result.map_or_else(
-        |error| {
-            eprintln!("endcap: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    eprintln!("endcap: {error:#}");
+    ExitCode::FAILURE
+}
+
+impl ShopCommand {
+    async fn run(self, services: &Services) -> Result<()> {
+        match self {
+            Self::Token(command) => token::run(services, command).await,
+            Self::User(command) => user::run(services, command).await,
+            Self::Import(args) => import::run(services, args).await,
+            Self::Export(args) => export::run(services, args).await,
+            Self::Sync(args) => sync::run(services, args).await,
+            Self::Verify(args) => verify::run(services, args).await,
+            Self::Rebuild(args) => maintenance::rebuild(services, args).await,
+            Self::Renormalize(args) => maintenance::renormalize(services, args).await,
+        }
+    }
 }
 
 /// Logs go to standard error: as text for a person at a terminal, else as JSON.

@@ -1,6 +1,6 @@
 //! Extractors whose refusals name the field at fault.
 
-use std::{collections::BTreeSet, fmt::Display};
+use std::fmt::Display;
 
 use axum::{
     body::Bytes,
@@ -14,14 +14,16 @@ use serde_json::Value;
 use utoipa::IntoParams;
 use validator::Validate;
 
+use super::csv::ListFormat;
 use crate::{
     domain::MAX_CATEGORY_SIZE,
-    engine::WriteContext,
     features::paging::{Paging, Window},
-    refusal::{self, Code, Refusal, refuse},
+    refusal,
+    refusal::{Code, Refusal, refuse},
 };
 
 pub const MAX_LIMIT: usize = 1_000;
+pub const SERVED_LIMIT: Limit = Within(20);
 
 /// A JSON body, validated on the way in. An empty body reads as `{}`.
 pub struct Json<T>(pub T);
@@ -64,21 +66,10 @@ impl<T: Serialize> IntoResponse for Json<T> {
     }
 }
 
+/// A handler may take several. The guard refuses any parameter that its route does not document.
 impl<T: DeserializeOwned> Query<T> {
     pub fn parse(query: Option<&str>) -> Result<T, Refusal> {
         serde_path_to_error::deserialize(reader(query)?).map_err(invalid)
-    }
-
-    /// For a query that several types share. Takes the parameters that `T` has out of `unread`.
-    pub fn parse_part(query: Option<&str>, unread: &mut BTreeSet<String>) -> Result<T, Refusal> {
-        let mut others = BTreeSet::new();
-        let mut note = |name: serde_ignored::Path| others.extend([name.to_string()]);
-        let part = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
-            reader(query)?,
-            &mut note,
-        ));
-        unread.retain(|name| others.contains(name));
-        part.map_err(invalid)
     }
 }
 
@@ -176,14 +167,7 @@ impl TryFrom<NaiveDate> for Day {
     }
 }
 
-/// 100 to a page unless a limit is given.
-pub fn paging(limit: Option<Limit>, cursor: Option<String>) -> Paging {
-    Paging { limit: limit.map_or(100, |limit| limit.0), cursor }
-}
-
-/// The query of a list that takes nothing but its paging.
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct PageQuery {
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
@@ -192,13 +176,53 @@ pub struct PageQuery {
     cursor: Option<String>,
 }
 
-impl From<PageQuery> for Paging {
-    fn from(query: PageQuery) -> Self {
-        paging(query.limit, query.cursor)
+/// The paging of a served order, whose pages are shorter by default.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ServedPageQuery {
+    #[param(value_type = Option<u32>, maximum = 2000000)]
+    pub offset: Option<Offset>,
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 20)]
+    pub limit: Option<Limit>,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct OffsetQuery {
+    #[param(value_type = Option<u32>, maximum = 2000000)]
+    offset: Option<Offset>,
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Paging {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
+        let PageQuery { limit, cursor } = Query::parse(parts.uri.query())?;
+        Ok(Self { limit: limit.map_or(100, |limit| limit.0), cursor })
     }
 }
 
-pub fn window(offset: Option<Offset>, paging: Paging) -> Result<Window, Refusal> {
+impl<S: Send + Sync> FromRequestParts<S> for Window {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refusal> {
+        let OffsetQuery { offset } = Query::parse(parts.uri.query())?;
+        window(offset, Paging::from_request_parts(parts, state).await?)
+    }
+}
+
+impl ServedPageQuery {
+    pub fn window(self) -> Result<Window, Refusal> {
+        window(
+            self.offset,
+            Paging { limit: self.limit.unwrap_or(SERVED_LIMIT).0, cursor: self.cursor },
+        )
+    }
+}
+
+fn window(offset: Option<Offset>, paging: Paging) -> Result<Window, Refusal> {
     if offset.is_some() && paging.cursor.is_some() {
         refuse!(InvalidInput, "give `offset` or `cursor`, not both");
     }
@@ -206,27 +230,26 @@ pub fn window(offset: Option<Offset>, paging: Paging) -> Result<Window, Refusal>
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct FormatQuery {
+    /// `csv` has all that match, in one answer.
+    #[param(inline)]
+    format: Option<ListFormat>,
+}
+
+impl FormatQuery {
+    pub fn is_csv(&self) -> bool {
+        self.format == Some(ListFormat::Csv)
+    }
+}
+
+/// The guard reads this for every write whose route documents it.
+#[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct DryRun {
     /// Answers what would change, and writes nothing.
     #[serde(default)]
-    dry_run: bool,
-}
-
-impl DryRun {
-    /// Whatever other parameters the route has.
-    pub fn is_set_in(query: Option<&str>) -> bool {
-        #[derive(Deserialize)]
-        struct Among {
-            dry_run: bool,
-        }
-        Query::parse(query).is_ok_and(|Among { dry_run }| dry_run)
-    }
-
-    pub fn of(self, context: WriteContext) -> WriteContext {
-        WriteContext { dry_run: self.dry_run, ..context }
-    }
+    pub dry_run: bool,
 }
 
 /// Whether the client has the answer with this tag. A proxy that compresses makes tags weak.

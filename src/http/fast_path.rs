@@ -14,17 +14,25 @@ use futures_util::{
     future::{Either, ready},
 };
 use hyper::body::Incoming;
+use serde::Deserialize;
 use tower::ServiceExt;
 
 use super::{
     App, EXPOSED,
-    extract::Query,
+    extract::{Limit, Offset, Query, SERVED_LIMIT},
     guard, observe, problem,
-    routes::storefront::{TopQuery, respond},
+    routes::storefront::respond,
 };
 use crate::{features::storefront::top::PageKey, mirror::cache::CachedPage};
 
 const ROUTE: &str = "/v1/categories/{id}/top";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PlainQuery {
+    offset: Option<Offset>,
+    limit: Option<Limit>,
+}
 
 pub fn answer<'a>(
     app: &'a App,
@@ -52,9 +60,10 @@ pub fn answer<'a>(
 fn requested_page(app: &App, request: &Request<Incoming>) -> Option<PageKey> {
     let path = Some(request.uri().path()).filter(|_| request.method() == Method::GET)?;
     let id = path.strip_prefix("/v1/categories/")?.strip_suffix("/top")?;
-    let query: TopQuery = Query::parse(request.uri().query()).ok()?;
+    let PlainQuery { offset, limit } = Query::parse(request.uri().query()).ok()?;
     app.services.access.known_token(guard::bearer(request.headers())?)?;
-    query.plain(percent_encoding::percent_decode_str(id).decode_utf8().ok()?.parse().ok()?)
+    let id = percent_encoding::percent_decode_str(id).decode_utf8().ok()?.parse().ok()?;
+    Some(PageKey::new(id, offset.map_or(0, |it| it.0), limit.unwrap_or(SERVED_LIMIT).0))
 }
 
 async fn fill(app: &App, key: PageKey, request: Request<Incoming>) -> Response {

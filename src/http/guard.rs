@@ -1,7 +1,7 @@
 //! What happens to a request before its handler: who is asking, whether they may, and for a write,
 //! admission and idempotency.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use axum::{
     Router,
@@ -16,7 +16,13 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{App, body, budgets::BodyOwner, cookies, extract::DryRun, openapi, problem};
+use super::{
+    App, body,
+    budgets::BodyOwner,
+    cookies, extract,
+    extract::{DryRun, Query},
+    openapi, problem,
+};
 use crate::{
     auth::{Credential, Role},
     compute::background,
@@ -45,16 +51,16 @@ pub type Caller = Arc<Credential>;
 struct Guard {
     app: App,
     policy: RoutePolicy,
-    /// The routes that read a query. On any other, ignoring one could turn a dry run into a write.
-    queried: HashSet<(Method, String)>,
+    /// Each route's query parameters. Ignoring any other could turn a dry run into a write.
+    parameters: HashMap<(Method, String), Vec<String>>,
 }
 
 pub fn protect(app: App, policy: RoutePolicy, routes: OpenApiRouter<App>) -> Router {
     let (router, mut document) = routes.split_for_parts();
-    let queried = openapi::operations(&mut document)
-        .filter(|(.., operation)| openapi::reads_query(operation));
-    let queried = queried.map(|(method, path, _)| (method, path.to_owned())).collect();
-    let guard = Arc::new(Guard { app: app.clone(), policy, queried });
+    let parameters = openapi::operations(&mut document)
+        .map(|(method, path, it)| ((method, path.to_owned()), openapi::query_parameters(it)))
+        .collect();
+    let guard = Arc::new(Guard { app: app.clone(), policy, parameters });
     let layers = (middleware::from_fn_with_state(guard, admit), DefaultBodyLimit::disable());
     router.route_layer(layers).with_state(app)
 }
@@ -65,18 +71,14 @@ async fn admit(
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    let (Guard { app, policy, queried }, (mut parts, body)) = (&*guard, request.into_parts());
+    let (Guard { app, policy, parameters }, (mut parts, body)) = (&*guard, request.into_parts());
     let mut caller = None;
     if let Some(role) = policy.role {
         let found = caller.insert(authenticate(&app.services, &parts.headers).await?);
         require(found, role)?;
         parts.extensions.insert(found.clone());
         let method = if parts.method == Method::HEAD { Method::GET } else { parts.method.clone() };
-        if let Some(query) = parts.uri.query().filter(|query| !query.is_empty())
-            && !queried.contains(&(method, path.as_str().to_owned()))
-        {
-            refuse!(InvalidInput, "this route takes no query, but got {query:?}");
-        }
+        check_query(parts.uri.query(), &parameters[&(method, path.as_str().to_owned())])?;
     }
     let is_long = matches!(policy.workload, Workload::Imports | Workload::Reports);
     if parts.method.is_safe() {
@@ -98,17 +100,20 @@ async fn admit(
     };
     let (bytes, permit) =
         body::read(body, policy.body_limit, &app.budgets.bodies_of(sender)).await?;
+    let mut only_reads = policy.role == Some(Role::Auditor);
     if let Some(caller) = caller {
+        let DryRun { dry_run } = Query::parse(parts.uri.query())?;
         let key = idempotency_key(&caller, &parts, &bytes)?;
-        parts.extensions.insert(WriteContext { key, ..WriteContext::by(caller.actor()) });
+        parts.extensions.insert(WriteContext { actor: caller.actor(), key, dry_run });
+        only_reads |= dry_run;
     }
-    let is_dry_run = DryRun::is_set_in(parts.uri.query());
+
     let is_long = is_long || bytes.len() > QUICK_BODY_BYTES;
     let work = policy.workload.scope(async move {
         let _permit = permit;
         next.run(Request::from_parts(parts, bytes.into())).await
     });
-    if is_dry_run || policy.role == Some(Role::Auditor) {
+    if only_reads {
         return Ok(read(is_long, work).await);
     }
     // The server drops a handler whose client went away; a write must still commit and publish.
@@ -124,6 +129,22 @@ async fn read(is_long: bool, work: impl Future<Output = Response> + Send + 'stat
     }
     let task = AbortOnDropHandle::new(background().spawn(work.in_current_span()));
     task.await.unwrap_or_else(|_| problem::internal())
+}
+
+fn check_query(query: Option<&str>, known: &[String]) -> Result<()> {
+    match extract::parameters(query).find(|(name, _)| !known.iter().any(|it| it == name)) {
+        None => Ok(()),
+        Some(_) if known.is_empty() => {
+            refuse!(
+                InvalidInput,
+                "this route takes no query, but got {:?}",
+                query.unwrap_or_default()
+            )
+        }
+        Some((name, _)) => {
+            refuse!(InvalidInput, "this route has no parameter `{name}`; use {}", known.join(", "))
+        }
+    }
 }
 
 pub fn bearer(headers: &HeaderMap) -> Option<&[u8]> {

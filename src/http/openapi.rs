@@ -85,7 +85,10 @@ pub(super) fn operations(
     })
 }
 
-pub(super) fn reads_query(operation: &Operation) -> bool {
-    let mut parameters = operation.parameters.iter().flatten();
-    parameters.any(|parameter| matches!(parameter, RefOr::T(parameter) if parameter.parameter_in == ParameterIn::Query))
+pub(super) fn query_parameters(operation: &Operation) -> Vec<String> {
+    let names = operation.parameters.iter().flatten().filter_map(|parameter| match parameter {
+        RefOr::T(it) if it.parameter_in == ParameterIn::Query => Some(it.name.clone()),
+        _ => None,
+    });
+    names.collect()
 }

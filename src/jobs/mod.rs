@@ -1,61 +1,40 @@
-//! Background work, a file to a job. Every instance runs all of it.
+//! Background work. Every instance runs all of it.
+//!
+//! A job (`table`) is a query for its due subjects, and what to do for one. The poll wakes the
+//! `runner` when that query has work, and the scheduler lets one instance at a time do it. The `sweep`
+//! is no such job, since each instance checks Redis for itself.
 
-mod arrivals;
-mod expiry;
-mod members;
-mod plans;
-mod recipes;
-mod renormalization;
 mod runner;
-mod statistics;
 mod sweep;
-mod sync;
+mod table;
 
-pub use arrivals::Arrivals;
-pub use expiry::Expiry;
-pub use members::Members;
-pub use plans::Plans;
-pub use recipes::RecipeRuns;
-pub use renormalization::Renormalization;
-pub use runner::{Job, run_due};
-pub use statistics::Statistics;
 use std::sync::Arc;
 
+pub use table::*;
 use tokio::task::JoinSet;
 
 use crate::{compute::background, error::Result, mirror::poller::PollCursor, services::Services};
 
 /// Learns the state of Postgres, then starts the jobs. They stop when the set is dropped.
 pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSet<()>> {
-    let mut jobs = follow(services).await?;
-    jobs.spawn(sweep::run(services.mirror.clone()));
-    spawn::<Plans>(&mut jobs, services);
-    spawn::<Expiry>(&mut jobs, services);
-    spawn::<Statistics>(&mut jobs, services);
-    spawn::<RecipeRuns>(&mut jobs, services);
-    spawn::<Members>(&mut jobs, services);
-    spawn::<Arrivals>(&mut jobs, services);
-    if renormalize {
-        spawn::<Renormalization>(&mut jobs, services);
-    }
+    let mut tasks = follow(services).await?;
+    tasks.spawn(sweep::run(services.mirror.clone()));
+    let mut jobs = vec![PLANS, EXPIRY, STATISTICS, RECIPE_RUNS, MEMBERS, ARRIVALS];
+    jobs.extend(renormalize.then_some(RENORMALIZATION));
+    jobs.extend(services.sync.has_webhook().then_some(WEBHOOKS));
     if services.sync.has_shopify() {
         // Settings may have been mended, and much may have happened meanwhile.
         services.sync.request_pull(0).await?;
-        spawn::<sync::Pulls>(&mut jobs, services);
-        spawn::<sync::Pushes>(&mut jobs, services);
+        jobs.extend([PULLS, PUSHES]);
     }
-    if services.sync.has_webhook() {
-        spawn::<sync::Webhooks>(&mut jobs, services);
+    for job in jobs {
+        tasks.spawn_on(job.workload.scope(job.run_for_ever(services.clone())), background());
     }
-    Ok(jobs)
-}
-
-fn spawn<J: Job>(jobs: &mut JoinSet<()>, services: &Arc<Services>) {
-    jobs.spawn_on(runner::run::<J>(services.clone()), background());
+    Ok(tasks)
 }
 
 /// Starts the poll alone, which is all that reads need.
-pub async fn follow(services: &Arc<Services>) -> Result<JoinSet<()>> {
+pub async fn follow(services: &Services) -> Result<JoinSet<()>> {
     let (mirror, mut cursor) = (services.mirror.clone(), PollCursor::default());
     mirror.poller.poll_once(&mut cursor).await?;
     Ok(JoinSet::from_iter([async move { mirror.poller.run(cursor).await }]))

@@ -1,8 +1,8 @@
-//! Runs a job's work when it is due, on one instance at a time.
+//! Runs a job's work when it is due.
 
 use std::sync::Arc;
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, future::BoxFuture, stream};
 
 use crate::{
     error::{Error, Result},
@@ -11,52 +11,51 @@ use crate::{
     workload::Workload,
 };
 
-pub trait Job: 'static {
-    const NAME: &'static str;
-    /// Its subjects, such as categories, and when each is due.
-    const DUE: DueQuery;
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub name: &'static str,
+    /// Lists its subjects, such as categories, and when each is due.
+    pub due: DueQuery,
     /// How many subjects an instance works on at once, so that a slow one does not make all late.
-    const AT_ONCE: usize = 3;
-    const WORKLOAD: Workload = Workload::Background;
-
-    /// Must do no harm where nothing is due any more. After a failure it is tried again, with
-    /// growing pauses.
-    fn run(services: &Services, subject: &str) -> impl Future<Output = Result<()>> + Send;
+    pub concurrency: usize,
+    pub workload: Workload,
+    /// It must do no harm where nothing is due any more. After a failure it is tried again, with backoff.
+    pub run: for<'a> fn(&'a Services, &'a str) -> BoxFuture<'a, Result<()>>,
 }
 
-pub async fn run<J: Job>(services: Arc<Services>) {
-    let woken = services.scheduler.subscribe(J::DUE);
-    let rounds = stream::repeat(()).then(|()| async {
-        woken.notified().await;
-        due::<J>(&services).await
-    });
-    let subjects = rounds.flat_map(stream::iter);
-    let work = subjects.for_each_concurrent(J::AT_ONCE, |subject| attempt::<J>(&services, subject));
-    J::WORKLOAD.scope(work).await;
-}
-
-/// One round, by the shop's clock.
-pub async fn run_due<J: Job>(services: &Services) {
-    for subject in due::<J>(services).await {
-        attempt::<J>(services, subject).await;
+impl Job {
+    pub(super) async fn run_for_ever(self, services: Arc<Services>) {
+        let woken = services.scheduler.subscribe(self.due);
+        let rounds = stream::repeat(()).then(|()| async {
+            woken.notified().await;
+            self.due_subjects(&services).await
+        });
+        let subjects = rounds.flat_map(stream::iter);
+        subjects.for_each_concurrent(self.concurrency, |it| self.attempt(&services, it)).await;
     }
-}
 
-async fn due<J: Job>(services: &Services) -> Vec<String> {
-    services.scheduler.due(J::NAME, J::DUE).await.map_err(report::<J>).unwrap_or_default()
-}
-
-async fn attempt<J: Job>(services: &Services, subject: String) {
-    // Boxed, as some jobs' futures are too large to be moved about on the stack.
-    let attempt =
-        services.scheduler.attempt(J::NAME, &subject, Box::pin(J::run(services, &subject)));
-    attempt.await.unwrap_or_else(report::<J>);
-}
-
-fn report<J: Job>(error: Error) {
-    if error.is_contention() {
-        return;
+    /// Runs one round of what is due by the services' clock.
+    pub async fn run_due(self, services: &Services) {
+        for subject in self.due_subjects(services).await {
+            self.attempt(services, subject).await;
+        }
     }
-    tracing::warn!(job = J::NAME, %error, "a job failed, and will try again");
-    metrics::counter!("endcap_job_failures_total", "job" => J::NAME).increment(1);
+
+    async fn due_subjects(self, services: &Services) -> Vec<String> {
+        let due = services.scheduler.due(self.name, self.due).await;
+        due.map_err(|error| self.report(error)).unwrap_or_default()
+    }
+
+    async fn attempt(self, services: &Services, subject: String) {
+        let attempt =
+            services.scheduler.attempt(self.name, &subject, (self.run)(services, &subject));
+        attempt.await.unwrap_or_else(|error| self.report(error));
+    }
+
+    fn report(self, error: Error) {
+        if !error.is_contention() {
+            tracing::warn!(job = self.name, %error, "a job failed, and will try again");
+            metrics::counter!("endcap_job_failures_total", "job" => self.name).increment(1);
+        }
+    }
 }

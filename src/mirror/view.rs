@@ -25,15 +25,6 @@ pub enum Point {
     Time(Time),
 }
 
-impl Point {
-    pub fn either(at: Option<Time>, version: Option<Version>) -> Result<Option<Self>, Refusal> {
-        if at.is_some() && version.is_some() {
-            refuse!(InvalidInput, "give `at` or `version`, not both");
-        }
-        Ok(at.map(Self::Time).or(version.map(Self::Version)))
-    }
-}
-
 impl TryFrom<String> for Point {
     type Error = String;
 

@@ -1,7 +1,7 @@
 //! Plans over many categories, beside each other, and with two people at work on them.
 
 use chrono::{TimeDelta, Utc};
-use endcap::jobs::{Plans, run_due};
+use endcap::jobs::PLANS;
 use serde_json::{Value, json};
 
 use crate::{
@@ -27,7 +27,7 @@ fn between(start: i64, end: i64) -> [Value; 2] {
 async fn after(app: &TestApp, hours: i64) {
     let shop = app.stores.shop().await;
     shop.clock.set(Some(Utc::now() + TimeDelta::hours(hours)));
-    run_due::<Plans>(&shop).await;
+    PLANS.run_due(&shop).await;
     shop.finish().await;
 }
 

@@ -1,7 +1,7 @@
 //! The job runner, on a clock that the test sets.
 
 use chrono::{TimeDelta, Utc};
-use endcap::jobs::{Expiry, run_due};
+use endcap::jobs::EXPIRY;
 use serde_json::json;
 
 use crate::app::{TestApp, eventually, letters, numbered};
@@ -19,7 +19,7 @@ async fn work_that_fails_is_tried_again_after_growing_pauses_and_holds_up_no_oth
     sql.batch_execute(refuse).await.unwrap();
     let attempts_by = async |milliseconds| {
         shop.clock.set(Some(end + TimeDelta::milliseconds(milliseconds)));
-        run_due::<Expiry>(&shop).await;
+        EXPIRY.run_due(&shop).await;
         app.count("SELECT coalesce(sum(attempts), 0) FROM job_failures").await
     };
     let hidden = async || app.count("SELECT count(*) FROM members WHERE hidden").await;

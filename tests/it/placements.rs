@@ -7,7 +7,7 @@ use endcap::{
         paging::{Paging, Window},
         storefront::top::PageKey,
     },
-    jobs::{Expiry, Plans, run_due},
+    jobs::{EXPIRY, PLANS},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, from_value, json};
@@ -181,8 +181,8 @@ async fn placements_and_served_diffs_agree_with_a_log_of_top_across_a_change_of_
     let mut log = Vec::new();
     for n in 0..SECONDS {
         past.at(second(n));
-        run_due::<Expiry>(&past.0).await;
-        run_due::<Plans>(&past.0).await;
+        EXPIRY.run_due(&past.0).await;
+        PLANS.run_due(&past.0).await;
         while n < SECONDS - 1 && random.random_bool(0.45) {
             act(&past, random, second(n), second(SECONDS - 1)).await;
         }

@@ -1,4 +1,4 @@
-use endcap::jobs::{Renormalization, run_due};
+use endcap::jobs::RENORMALIZATION;
 use serde_json::json;
 
 use crate::{
@@ -78,11 +78,11 @@ async fn only_one_instance_renormalizes_at_a_time() {
         .batch_execute("SELECT pg_advisory_lock(x'656e6466'::int, hashtext('renormalization:c'))")
         .await
         .unwrap();
-    run_due::<Renormalization>(&shop).await;
+    RENORMALIZATION.run_due(&shop).await;
     assert_eq!(headroom(&app).await, 12);
 
     other.batch_execute("SELECT pg_advisory_unlock_all()").await.unwrap();
-    run_due::<Renormalization>(&shop).await;
+    RENORMALIZATION.run_due(&shop).await;
     assert!(headroom(&app).await >= 16);
 }
 

@@ -8,7 +8,7 @@ use utoipa::IntoParams;
 
 use super::orders::When;
 use crate::{
-    domain::{CategoryId, ProductId, Time, leaders::period::Period},
+    domain::{CategoryId, ProductId, leaders::period::Period},
     error::Result,
     features::{
         audit::{
@@ -22,8 +22,8 @@ use crate::{
     },
     http::{
         App,
-        csv::{CsvLayout, ListFormat},
-        extract::{Day, Json, Limit, Path, Query, paging},
+        csv::CsvLayout,
+        extract::{Day, FormatQuery, Json, Limit, PageQuery, Path, Query},
     },
     mirror::view::Point,
     refusal::refuse,
@@ -33,7 +33,6 @@ const EXPOSURE: CsvLayout =
     CsvLayout { file_name: "exposure.csv", columns: "id name seconds running" };
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct DiffQuery {
     /// A version or a time.
@@ -48,41 +47,34 @@ pub struct DiffQuery {
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct TimelineQuery {
     from: Option<DateTime<Utc>>,
     to: Option<DateTime<Utc>>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct ExposureParams {
     /// How many served positions count.
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 10)]
     top: Option<Limit>,
-    /// In the shop's time zone; defaults to `day`.
+    /// Sums by this attribute, such as `brand`, as it was at each moment.
+    group: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SpanQuery {
+    /// In the shop's time zone. With no time given, exposure is of today, and placements of all time.
     period: Option<Period>,
     /// A day in the period; defaults to today.
     #[param(value_type = Option<chrono::NaiveDate>)]
     date: Option<Day>,
-    /// In place of a period.
+    /// In place of a period; defaults to the beginning.
     from: Option<DateTime<Utc>>,
+    /// Defaults to now.
     to: Option<DateTime<Utc>>,
-    /// Sums by this attribute, such as `brand`, as it was at each moment.
-    group: Option<String>,
-    /// `csv` has all items.
-    #[param(inline)]
-    format: Option<ListFormat>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 /// What differs between two points: additions, removals and the fewest moves
@@ -106,69 +98,62 @@ pub async fn moment(
     Path(id): Path<CategoryId>,
     Query(when): Query<When>,
 ) -> Result<Json<Moment>> {
-    app.services.audit.moment(&id, Point::either(when.at, when.version)?).await.map(Json)
+    app.services.audit.moment(&id, when.point()?).await.map(Json)
 }
 
 /// A product's positions after each change that altered them
-#[utoipa::path(get, path = "/v1/categories/{id}/products/{product}/timeline", tag = "Audit", params(("id" = String, Path, description = "The category"), ("product" = String, Path), TimelineQuery), responses((status = 200, description = "OK", body = Timeline)))]
+#[utoipa::path(get, path = "/v1/categories/{id}/products/{product}/timeline", tag = "Audit", params(("id" = String, Path, description = "The category"), ("product" = String, Path), TimelineQuery, PageQuery), responses((status = 200, description = "OK", body = Timeline)))]
 pub async fn timeline(
     State(app): State<App>,
     Path((id, product)): Path<(CategoryId, ProductId)>,
     Query(query): Query<TimelineQuery>,
+    paging: Paging,
 ) -> Result<Json<Timeline>> {
-    app.services
-        .audit
-        .timeline(&id, &product, (query.from, query.to), &paging(query.limit, query.cursor))
-        .await
-        .map(Json)
+    app.services.audit.timeline(&id, &product, (query.from, query.to), &paging).await.map(Json)
 }
 
 /// How long each product was in a category's served top
-#[utoipa::path(get, path = "/v1/categories/{id}/exposure", tag = "Audit", params(("id" = String, Path, description = "The category"), ExposureParams), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
+#[utoipa::path(get, path = "/v1/categories/{id}/exposure", tag = "Audit", params(("id" = String, Path, description = "The category"), ExposureParams, SpanQuery, FormatQuery, PageQuery), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
 pub async fn category_exposure(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
-    Query(params): Query<ExposureParams>,
+    request: ExposureRequest,
 ) -> Result<Response> {
-    exposure(&app, Some(id), params).await
+    exposure(&app, Some(id), request).await
 }
 
 /// How long each product was in the served top of at least one category
-#[utoipa::path(get, path = "/v1/exposure", tag = "Audit", params(ExposureParams), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
-pub async fn shop_exposure(
-    State(app): State<App>,
-    Query(params): Query<ExposureParams>,
-) -> Result<Response> {
-    exposure(&app, None, params).await
+#[utoipa::path(get, path = "/v1/exposure", tag = "Audit", params(ExposureParams, SpanQuery, FormatQuery, PageQuery), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
+pub async fn shop_exposure(State(app): State<App>, request: ExposureRequest) -> Result<Response> {
+    exposure(&app, None, request).await
 }
+
+type ExposureRequest = (Query<ExposureParams>, Query<SpanQuery>, Query<FormatQuery>, Paging);
 
 async fn exposure(
     app: &App,
     category: Option<CategoryId>,
-    params: ExposureParams,
+    request: ExposureRequest,
 ) -> Result<Response> {
-    let ExposureParams { top, period, date, from, to, group, format, limit, cursor } = params;
-    let span = span((from, to), period, date)?.unwrap_or(ReportSpan::Period(Period::Day, None));
+    let (Query(ExposureParams { top, group }), Query(span), Query(format), paging) = request;
+    let span = span.or(ReportSpan::Period(Period::Day, None))?;
     let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group };
     let audit = &app.services.audit;
-    Ok(match format {
-        Some(ListFormat::Csv) => EXPOSURE.of(&audit.exposure(&query, &Paging::ALL).await?.items),
-        _ => Json(audit.exposure(&query, &paging(limit, cursor)).await?).into_response(),
+    Ok(match format.is_csv() {
+        true => EXPOSURE.of(&audit.exposure(&query, &Paging::ALL).await?.items),
+        false => Json(audit.exposure(&query, &paging).await?).into_response(),
     })
 }
 
-/// `None` if the query names no time at all.
-pub(super) fn span(
-    (from, to): (Option<Time>, Option<Time>),
-    period: Option<Period>,
-    date: Option<Day>,
-) -> Result<Option<ReportSpan>> {
-    Ok(match (from.or(to), period, date) {
-        (None, None, None) => None,
-        (None, ..) => {
-            Some(ReportSpan::Period(period.unwrap_or(Period::Day), date.map(|day| day.0)))
-        }
-        (Some(_), None, None) => Some(ReportSpan::Between(from, to)),
-        _ => refuse!(InvalidInput, "give `period` and `date`, or `from` and `to`, not both"),
-    })
+impl SpanQuery {
+    /// `default` is for a query that names no time at all.
+    pub(super) fn or(self, default: ReportSpan) -> Result<ReportSpan> {
+        let Self { period, date, from, to } = self;
+        Ok(match (from.or(to), period, date) {
+            (None, None, None) => default,
+            (None, ..) => ReportSpan::Period(period.unwrap_or(Period::Day), date.map(|day| day.0)),
+            (Some(_), None, None) => ReportSpan::Between(from, to),
+            _ => refuse!(InvalidInput, "give `period` and `date`, or `from` and `to`, not both"),
+        })
+    }
 }

@@ -6,15 +6,17 @@ use crate::{
     domain::{CategoryId, SettingsEdit},
     engine::{Receipt, WriteContext},
     error::Result,
-    features::{catalog::categories::Summary, paging::Page},
+    features::{
+        catalog::categories::Summary,
+        paging::{Page, Paging},
+    },
     http::{
         App,
-        extract::{DryRun, Json, Limit, Path, Query, paging},
+        extract::{DryRun, Json, PageQuery, Path, Query},
     },
 };
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct CategorySearch {
     /// Words in the id or the name, in any case and sequence.
@@ -23,23 +25,16 @@ pub struct CategorySearch {
     /// Lists the deleted categories instead, whose history stays readable.
     #[serde(default)]
     deleted: bool,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 /// List categories
-#[utoipa::path(get, path = "/v1/categories", tag = "Catalog", params(CategorySearch), responses((status = 200, description = "OK", body = Page<Summary>)))]
+#[utoipa::path(get, path = "/v1/categories", tag = "Catalog", params(CategorySearch, PageQuery), responses((status = 200, description = "OK", body = Page<Summary>)))]
 pub async fn list_categories(
     State(app): State<App>,
     Query(search): Query<CategorySearch>,
+    paging: Paging,
 ) -> Result<Json<Page<Summary>>> {
-    app.services
-        .catalog
-        .categories(&search.q, search.deleted, &paging(search.limit, search.cursor))
-        .await
-        .map(Json)
+    app.services.catalog.categories(&search.q, search.deleted, &paging).await.map(Json)
 }
 
 /// Read a category's settings
@@ -73,7 +68,6 @@ pub async fn delete_category(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
-    Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
-    app.services.catalog.delete_category(&dry_run.of(context), &id).await.map(Json)
+    app.services.catalog.delete_category(&context, &id).await.map(Json)
 }

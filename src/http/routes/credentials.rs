@@ -17,7 +17,7 @@ use crate::{
     },
     http::{
         App, cookies,
-        extract::{Json, PageQuery, Path, Query},
+        extract::{Json, PageQuery, Path},
         guard::Caller,
     },
     refusal::refuse,
@@ -39,11 +39,8 @@ pub struct PasswordRequest {
 
 /// List tokens
 #[utoipa::path(get, path = "/v1/tokens", tag = "Credentials", params(PageQuery), responses((status = 200, description = "OK", body = Page<Credential>)))]
-pub async fn list_tokens(
-    State(app): State<App>,
-    Query(page): Query<PageQuery>,
-) -> Result<Json<Page<Credential>>> {
-    Ok(Json(Paging::from(page).slice(app.services.access.tokens().await?)?))
+pub async fn list_tokens(State(app): State<App>, paging: Paging) -> Result<Json<Page<Credential>>> {
+    Ok(Json(paging.slice(app.services.access.tokens().await?)?))
 }
 
 /// Create a token
@@ -70,11 +67,8 @@ pub async fn revoke_token(
 
 /// List users
 #[utoipa::path(get, path = "/v1/users", tag = "Credentials", params(PageQuery), responses((status = 200, description = "OK", body = Page<User>)))]
-pub async fn list_users(
-    State(app): State<App>,
-    Query(page): Query<PageQuery>,
-) -> Result<Json<Page<User>>> {
-    Ok(Json(Paging::from(page).slice(app.services.access.users().await?)?))
+pub async fn list_users(State(app): State<App>, paging: Paging) -> Result<Json<Page<User>>> {
+    Ok(Json(paging.slice(app.services.access.users().await?)?))
 }
 
 /// Add a user

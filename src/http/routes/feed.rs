@@ -33,7 +33,6 @@ const PAUSE: Duration = Duration::from_millis(250);
 const FEED_STAGGER: Duration = Duration::from_micros(100);
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct FeedQuery {
     /// Adds the events `catalog` and `signals`. Needs the role `auditor`.

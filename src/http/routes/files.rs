@@ -1,7 +1,7 @@
 use axum::{
     Extension,
     body::Bytes,
-    extract::{RawQuery, State},
+    extract::State,
     http::header,
     response::{IntoResponse, Response},
 };
@@ -21,23 +21,18 @@ use crate::{
     files::{ExportFormat, ReadOptions},
     http::{
         App,
-        extract::{Json, Path, Query, parameters},
+        extract::{DryRun, Json, Path, Query},
     },
-    refusal::refuse,
 };
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Upload {
-    /// Answers what would change, and writes nothing.
-    #[serde(default)]
-    dry_run: bool,
     /// Shown in history.
     file_name: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Download {
     #[serde(default)]
@@ -58,26 +53,17 @@ pub struct File(#[expect(dead_code, reason = "only describes a body")] Vec<u8>);
 /// A problem with the code `unknown_columns` has the file's `headers`. One with `invalid_file` may
 /// have `errors`, the first 100 of `error_count`, each a `FileProblem`. Both may have `file`, a
 /// `FileSource` with what was recognised.
-#[utoipa::path(post, path = "/v1/imports", tag = "Files", params(Upload, ImportFlags, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
+#[utoipa::path(post, path = "/v1/imports", tag = "Files", params(DryRun, Upload, ImportFlags, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
 pub async fn import(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
-    RawQuery(query): RawQuery,
+    Query(Upload { file_name }): Query<Upload>,
+    Query(may): Query<ImportFlags>,
+    Query(read): Query<ReadOptions>,
     bytes: Bytes,
 ) -> Result<Json<ImportReport>> {
-    let query = query.as_deref();
-    let unread = &mut parameters(query).map(|(name, _)| name.into_owned()).collect();
-    let Upload { dry_run, file_name } = Query::parse_part(query, unread)?;
-    let (may, read) = (Query::parse_part(query, unread)?, Query::parse_part(query, unread)?);
-    if let Some(name) = unread.first() {
-        refuse!(InvalidInput, "an import has no option `{name}`; see /docs");
-    }
     let request = ImportRequest { bytes, file_name, read, may };
-    app.services
-        .catalog
-        .import(&WriteContext { dry_run, ..context }, request, &|_, _| {})
-        .await
-        .map(Json)
+    app.services.catalog.import(&context, request, &|_, _| {}).await.map(Json)
 }
 
 /// Export a category's order as a sheet

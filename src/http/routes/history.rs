@@ -13,12 +13,12 @@ use crate::{
     error::Result,
     features::{
         audit::history::{HistoryChange, HistoryFilter, HistoryItem},
-        paging::Page,
+        paging::{Page, Paging},
     },
     http::{
         App,
-        csv::{CsvLayout, ListFormat},
-        extract::{Json, Limit, Query, paging},
+        csv::CsvLayout,
+        extract::{FormatQuery, Json, PageQuery, Query},
     },
     refusal::refuse,
 };
@@ -39,7 +39,6 @@ const ACCESS: CsvLayout = CsvLayout {
 };
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct HistoryQuery {
     category: Option<CategoryId>,
@@ -57,39 +56,14 @@ pub struct HistoryQuery {
     from: Option<DateTime<Utc>>,
     /// Before this time.
     to: Option<DateTime<Utc>>,
-    /// `csv` streams all rows that match.
-    #[param(inline)]
-    format: Option<ListFormat>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct ActorsQuery {
     /// Text in the name, in any case.
     #[serde(default)]
     q: String,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct AccessQuery {
-    /// `csv` streams the whole record.
-    #[param(inline)]
-    format: Option<ListFormat>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 impl HistoryQuery {
@@ -118,66 +92,68 @@ impl HistoryQuery {
 
 /// Search history, newest first
 #[utoipa::path(
-    get, path = "/v1/history", tag = "Audit", params(HistoryQuery),
+    get, path = "/v1/history", tag = "Audit", params(HistoryQuery, FormatQuery, PageQuery),
     responses((status = 200, description = "OK", content((Page<HistoryItem> = "application/json"), (String = "text/csv"))))
 )]
 pub async fn history(
     State(app): State<App>,
     Query(query): Query<HistoryQuery>,
+    Query(format): Query<FormatQuery>,
+    paging: Paging,
 ) -> Result<Response> {
     let filter = query.filter(&app).await?;
-    if query.format == Some(ListFormat::Csv) {
+    if format.is_csv() {
         let read = move |paging| {
             let (app, filter) = (app.clone(), filter.clone());
             async move { app.services.audit.hashed_history(&filter, &paging).await }
         };
-        return HISTORY.stream(query.cursor, read).await;
+        return HISTORY.stream(paging.cursor, read).await;
     }
-    let page = app.services.audit.history(&filter, &paging(query.limit, query.cursor)).await?;
+    let page = app.services.audit.history(&filter, &paging).await?;
     Ok(Json(page).into_response())
 }
 
 /// Search history, with an item for each change in each category
-#[utoipa::path(get, path = "/v1/history/changes", tag = "Audit", params(HistoryQuery), responses((status = 200, description = "OK", body = Page<HistoryChange>)))]
+#[utoipa::path(get, path = "/v1/history/changes", tag = "Audit", params(HistoryQuery, FormatQuery, PageQuery), responses((status = 200, description = "OK", body = Page<HistoryChange>)))]
 pub async fn history_by_change(
     State(app): State<App>,
     Query(query): Query<HistoryQuery>,
+    Query(format): Query<FormatQuery>,
+    paging: Paging,
 ) -> Result<Json<Page<HistoryChange>>> {
-    if query.format == Some(ListFormat::Csv) {
+    if format.is_csv() {
         refuse!(InvalidInput, "the `format` csv is at /v1/history, which takes the same filters");
     }
     let filter = query.filter(&app).await?;
-    app.services
-        .audit
-        .history_by_change(&filter, &paging(query.limit, query.cursor))
-        .await
-        .map(Json)
+    app.services.audit.history_by_change(&filter, &paging).await.map(Json)
 }
 
 /// List the names of those who have acted in history
-#[utoipa::path(get, path = "/v1/history/actors", tag = "Audit", params(ActorsQuery), responses((status = 200, description = "OK", body = Page<String>)))]
+#[utoipa::path(get, path = "/v1/history/actors", tag = "Audit", params(ActorsQuery, PageQuery), responses((status = 200, description = "OK", body = Page<String>)))]
 pub async fn actors(
     State(app): State<App>,
     Query(query): Query<ActorsQuery>,
+    paging: Paging,
 ) -> Result<Json<Page<String>>> {
-    app.services.audit.actors(&query.q, &paging(query.limit, query.cursor)).await.map(Json)
+    app.services.audit.actors(&query.q, &paging).await.map(Json)
 }
 
 /// What was done to people and tokens, newest first
 #[utoipa::path(
-    get, path = "/v1/history/access", tag = "Audit", params(AccessQuery),
+    get, path = "/v1/history/access", tag = "Audit", params(FormatQuery, PageQuery),
     responses((status = 200, description = "OK", content((Page<AccessChange> = "application/json"), (String = "text/csv"))))
 )]
 pub async fn access_history(
     State(app): State<App>,
-    Query(AccessQuery { format, limit, cursor }): Query<AccessQuery>,
+    Query(format): Query<FormatQuery>,
+    paging: Paging,
 ) -> Result<Response> {
-    if format == Some(ListFormat::Csv) {
+    if format.is_csv() {
         let read = move |paging| {
             let app = app.clone();
             async move { app.services.audit.access_history(&paging).await }
         };
-        return ACCESS.stream(cursor, read).await;
+        return ACCESS.stream(paging.cursor, read).await;
     }
-    Ok(Json(app.services.audit.access_history(&paging(limit, cursor)).await?).into_response())
+    Ok(Json(app.services.audit.access_history(&paging).await?).into_response())
 }

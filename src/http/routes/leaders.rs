@@ -29,91 +29,71 @@ use crate::{
             trends,
             trends::Trends,
         },
-        paging::Page,
+        paging::{Page, Paging},
     },
     http::{
         App,
-        extract::{Day, Json, Limit, MAX_LIMIT, Path, Query, Within, paging},
+        extract::{Day, Json, MAX_LIMIT, PageQuery, Path, Query, Within},
         guard::Caller,
     },
-    refusal::{Refusal, refuse},
+    refusal::refuse,
 };
 
 /// The default metric, and one that storefronts may always rank by.
 const SALES: &str = "sales";
 
-/// Declares a query that names a metric and a period, with more fields of its own.
-macro_rules! period_query {
-    ($name:ident { $($own:tt)* }) => {
-        #[derive(Deserialize, IntoParams)]
-        #[serde(deny_unknown_fields)]
-        #[into_params(parameter_in = Query)]
-        pub struct $name {
-            #[serde(default = "sales")]
-            #[param(value_type = Option<String>, default = "sales")]
-            metric: MetricId,
-            /// In the shop's time zone; defaults to `week`.
-            #[param(value_type = Option<Interval>, nullable = false)]
-            period: Option<Interval>,
-            /// In place of `period`: this many days that end with `date`, against as many before.
-            #[param(value_type = Option<u32>, minimum = 1, maximum = 366)]
-            days: Option<Within<1, MAX_DAYS>>,
-            /// A day in the period; defaults to today.
-            #[param(value_type = Option<NaiveDate>)]
-            date: Option<Day>,
-            $($own)*
-        }
-
-        impl $name {
-            fn span(&self) -> Result<Span, Refusal> {
-                match (self.period, self.days) {
-                    (Some(_), Some(_)) => refuse!(InvalidInput, "give `period` or `days`, not both"),
-                    (None, Some(days)) => Ok(Span::Rolling(days.0 as u16)),
-                    (period, None) => Ok(Span::Calendar(period.unwrap_or_default())),
-                }
-            }
-        }
-    };
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PeriodQuery {
+    #[serde(default = "sales")]
+    #[param(value_type = Option<String>, default = "sales")]
+    metric: MetricId,
+    /// In the shop's time zone; defaults to `week`.
+    #[param(value_type = Option<Interval>, nullable = false)]
+    period: Option<Interval>,
+    /// In place of `period`: this many days that end with `date`, against as many before.
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 366)]
+    days: Option<Within<1, MAX_DAYS>>,
+    /// A day in the period; defaults to today.
+    #[param(value_type = Option<NaiveDate>)]
+    date: Option<Day>,
 }
 
-period_query!(LeadersQuery {
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FigureQuery {
     /// Defaults to `total`.
     #[serde(default)]
     by: Figure,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-});
+}
 
-period_query!(RankQuery {
-    /// Defaults to `total`.
-    #[serde(default)]
-    by: Figure,
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct RankQuery {
     /// How many to show on each side.
     #[param(value_type = Option<u32>, maximum = 100, default = 2)]
     neighbours: Option<Within<0, 100>>,
-});
+}
 
-period_query!(TrendsQuery {
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct TrendsQuery {
     /// Ranks only this category's members.
     category: Option<CategoryId>,
     /// Defaults to `total`.
     #[serde(default)]
     #[param(inline)]
     by: TrendFigure,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-});
+}
 
-period_query!(TotalsQuery {
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct TotalsQuery {
     /// Repeat it for each product.
     #[serde(default)]
     #[param(value_type = Vec<String>)]
     product: Vec<ProductId>,
-});
+}
 
 #[derive(Serialize, ToSchema)]
 pub struct MetricInfo {
@@ -126,8 +106,9 @@ pub struct MetricInfo {
     today: NaiveDate,
 }
 
-/// What a route asks for, whoever the caller.
-type LeadersRequest = (MetricId, Span, Figure, Option<Day>, RankingSlice);
+/// What all four routes of rankings take.
+type LeadersRequest =
+    (State<App>, Extension<Caller>, Query<PeriodQuery>, Query<FigureQuery>, HeaderMap);
 
 fn sales() -> MetricId {
     SALES.parse().expect("it is a name")
@@ -137,23 +118,26 @@ fn is_listed(app: &App, metric: &MetricId) -> bool {
     metric.as_ref() == SALES || app.options.storefront_metrics.contains(metric)
 }
 
-impl LeadersQuery {
-    fn page(self) -> Result<LeadersRequest, Refusal> {
-        let span = self.span()?;
-        let Self { metric, date, by, limit, cursor, .. } = self;
-        let paging = paging(limit, cursor);
-        let offset = paging.mark::<u32>()?.unwrap_or(0) as usize;
-        Ok((metric, span, by, date, RankingSlice::Page { offset, limit: paging.limit }))
+impl PeriodQuery {
+    fn parts(self) -> Result<(MetricId, Span, Option<NaiveDate>)> {
+        let span = match (self.period, self.days) {
+            (Some(_), Some(_)) => refuse!(InvalidInput, "give `period` or `days`, not both"),
+            (None, Some(days)) => Span::Rolling(days.0 as u16),
+            (period, None) => Span::Calendar(period.unwrap_or_default()),
+        };
+        Ok((self.metric, span, self.date.map(|day| day.0)))
     }
 }
 
-impl RankQuery {
-    fn around(self, product: ProductId) -> Result<LeadersRequest, Refusal> {
-        let span = self.span()?;
-        let Self { metric, date, by, neighbours, .. } = self;
-        let neighbours = neighbours.map_or(2, |neighbours| neighbours.0);
-        Ok((metric, span, by, date, RankingSlice::Around { product, neighbours }))
-    }
+fn page(paging: Paging) -> Result<RankingSlice> {
+    Ok(RankingSlice::Page {
+        offset: paging.mark::<u32>()?.unwrap_or(0) as usize,
+        limit: paging.limit,
+    })
+}
+
+fn around(product: ProductId, query: RankQuery) -> RankingSlice {
+    RankingSlice::Around { product, neighbours: query.neighbours.map_or(2, |it| it.0) }
 }
 
 /// Count signals, all or none
@@ -169,83 +153,69 @@ pub async fn count_signals(
 }
 
 /// Rank the whole shop by a metric
-#[utoipa::path(get, path = "/v1/leaders", tag = "Leaders", params(LeadersQuery), responses((status = 200, description = "OK", body = LeadersPage), (status = 304, description = "Unchanged")))]
-pub async fn shop_leaders(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    Query(query): Query<LeadersQuery>,
-    headers: HeaderMap,
-) -> Result<Response> {
-    answer(&app, &caller, &headers, None, query.page()?).await
+#[utoipa::path(get, path = "/v1/leaders", tag = "Leaders", params(PeriodQuery, FigureQuery, PageQuery), responses((status = 200, description = "OK", body = LeadersPage), (status = 304, description = "Unchanged")))]
+pub async fn shop_leaders(request: LeadersRequest, paging: Paging) -> Result<Response> {
+    answer(request, None, page(paging)?).await
 }
 
 /// Rank a category's members by a metric
-#[utoipa::path(get, path = "/v1/categories/{id}/leaders", tag = "Leaders", params(("id" = String, Path, description = "The category"), LeadersQuery), responses((status = 200, description = "OK", body = LeadersPage), (status = 304, description = "Unchanged")))]
+#[utoipa::path(get, path = "/v1/categories/{id}/leaders", tag = "Leaders", params(("id" = String, Path, description = "The category"), PeriodQuery, FigureQuery, PageQuery), responses((status = 200, description = "OK", body = LeadersPage), (status = 304, description = "Unchanged")))]
 pub async fn category_leaders(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
+    request: LeadersRequest,
     Path(id): Path<CategoryId>,
-    Query(query): Query<LeadersQuery>,
-    headers: HeaderMap,
+    paging: Paging,
 ) -> Result<Response> {
-    answer(&app, &caller, &headers, Some(id), query.page()?).await
+    answer(request, Some(id), page(paging)?).await
 }
 
 /// A product's rank in the shop, and its neighbours
-#[utoipa::path(get, path = "/v1/leaders/{product}", tag = "Leaders", params(("product" = String, Path), RankQuery), responses((status = 200, description = "OK", body = LeaderRank), (status = 304, description = "Unchanged")))]
+#[utoipa::path(get, path = "/v1/leaders/{product}", tag = "Leaders", params(("product" = String, Path), PeriodQuery, FigureQuery, RankQuery), responses((status = 200, description = "OK", body = LeaderRank), (status = 304, description = "Unchanged")))]
 pub async fn shop_rank(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
+    request: LeadersRequest,
     Path(product): Path<ProductId>,
     Query(query): Query<RankQuery>,
-    headers: HeaderMap,
 ) -> Result<Response> {
-    answer(&app, &caller, &headers, None, query.around(product)?).await
+    answer(request, None, around(product, query)).await
 }
 
 /// A product's rank in a category, and its neighbours
-#[utoipa::path(get, path = "/v1/categories/{id}/leaders/{product}", tag = "Leaders", params(("id" = String, Path, description = "The category"), ("product" = String, Path), RankQuery), responses((status = 200, description = "OK", body = LeaderRank), (status = 304, description = "Unchanged")))]
+#[utoipa::path(get, path = "/v1/categories/{id}/leaders/{product}", tag = "Leaders", params(("id" = String, Path, description = "The category"), ("product" = String, Path), PeriodQuery, FigureQuery, RankQuery), responses((status = 200, description = "OK", body = LeaderRank), (status = 304, description = "Unchanged")))]
 pub async fn category_rank(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
+    request: LeadersRequest,
     Path((id, product)): Path<(CategoryId, ProductId)>,
     Query(query): Query<RankQuery>,
-    headers: HeaderMap,
 ) -> Result<Response> {
-    answer(&app, &caller, &headers, Some(id), query.around(product)?).await
+    answer(request, Some(id), around(product, query)).await
 }
 
 /// The figures of some products
-#[utoipa::path(get, path = "/v1/totals", tag = "Leaders", params(TotalsQuery), responses((status = 200, description = "OK", body = Totals)))]
+#[utoipa::path(get, path = "/v1/totals", tag = "Leaders", params(PeriodQuery, TotalsQuery), responses((status = 200, description = "OK", body = Totals)))]
 pub async fn totals(
     State(app): State<App>,
-    Query(query): Query<TotalsQuery>,
+    Query(period): Query<PeriodQuery>,
+    Query(TotalsQuery { product: products }): Query<TotalsQuery>,
 ) -> Result<Json<Totals>> {
-    let span = query.span()?;
-    let TotalsQuery { metric, date, product: products, .. } = query;
+    let (metric, span, date) = period.parts()?;
     if products.len() > MAX_LIMIT {
         refuse!(LimitExceeded, "ask for at most {MAX_LIMIT} products, not {}", products.len());
     }
 
-    app.services.leaders.totals(&metric, span, date.map(|day| day.0), products).await.map(Json)
+    app.services.leaders.totals(&metric, span, date, products).await.map(Json)
 }
 
 /// Rank products, like against like
 ///
 /// A running period is compared with as much of the one before as has passed of it.
-#[utoipa::path(get, path = "/v1/trends", tag = "Leaders", params(TrendsQuery), responses((status = 200, description = "OK", body = Trends)))]
+#[utoipa::path(get, path = "/v1/trends", tag = "Leaders", params(PeriodQuery, TrendsQuery, PageQuery), responses((status = 200, description = "OK", body = Trends)))]
 pub async fn trends(
     State(app): State<App>,
-    Query(query): Query<TrendsQuery>,
+    Query(period): Query<PeriodQuery>,
+    Query(TrendsQuery { category, by }): Query<TrendsQuery>,
+    paging: Paging,
 ) -> Result<Json<Trends>> {
-    let span = query.span()?;
-    let TrendsQuery { metric, date, category, by, limit, cursor, .. } = query;
+    let (metric, span, date) = period.parts()?;
     let asked = trends::TrendsRequest { metric, span, category, by };
-    app.services
-        .leaders
-        .trends(&asked, date.map(|day| day.0), &paging(limit, cursor))
-        .await
-        .map(Json)
+    app.services.leaders.trends(&asked, date, &paging).await.map(Json)
 }
 
 /// List the metrics that have signals
@@ -261,12 +231,13 @@ pub async fn list_metrics(State(app): State<App>) -> Result<Json<Page<MetricInfo
 }
 
 async fn answer(
-    app: &App,
-    caller: &Caller,
-    headers: &HeaderMap,
+    request: LeadersRequest,
     category: Option<CategoryId>,
-    (metric, span, by, date, slice): LeadersRequest,
+    slice: RankingSlice,
 ) -> Result<Response> {
+    let (State(app), Extension(caller), Query(period), Query(FigureQuery { by }), headers) =
+        request;
+    let (app, headers, (metric, span, date)) = (&app, &headers, period.parts()?);
     let public = caller.role == Role::Storefront;
     if public && !is_listed(app, &metric) {
         refuse!(
@@ -274,7 +245,7 @@ async fn answer(
             "a storefront may rank by {metric:?} only if ENDCAP_STOREFRONT_METRICS lists it"
         );
     }
-    let key = LeadersKey { metric, span, by, date: date.map(|day| day.0), category, public, slice };
+    let key = LeadersKey { metric, span, by, date, category, public, slice };
     let answer = app.services.leaders.leaders(&key).await?;
     let mut response =
         respond(app, headers, answer.page.body.clone(), &answer.page.etag, answer.stale);

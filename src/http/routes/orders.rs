@@ -12,42 +12,49 @@ use crate::{
     features::{
         arranging::{changes::ChangeRequest, curated::MemberDetails},
         listing::CuratedPage,
+        paging::Window,
     },
     http::{
         App,
-        extract::{DryRun, InQuery, Json, Limit, Offset, Path, Query, paging, window},
+        extract::{DryRun, InQuery, Json, OffsetQuery, PageQuery, Path, Query},
     },
     mirror::view::Point,
+    refusal::refuse,
 };
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub struct CuratedQuery {
+pub struct MemberFilter {
     /// Only members with these words in their id, name or SKUs. They keep their positions.
     q: Option<String>,
     /// Only those that match this condition, as JSON.
     #[serde(rename = "where")]
     #[param(value_type = Option<String>)]
     condition: Option<InQuery<Condition>>,
-    #[param(value_type = Option<u32>, maximum = 2000000)]
-    offset: Option<Offset>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-    /// The order as it was at this time.
-    at: Option<DateTime<Utc>>,
-    /// The order as it was at this version.
-    version: Option<Version>,
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct When {
-    pub(super) at: Option<DateTime<Utc>>,
-    pub(super) version: Option<Version>,
+    /// The order as it was at this time. Not for the storefront role.
+    at: Option<DateTime<Utc>>,
+    /// The order as it was at this version. Not for the storefront role.
+    version: Option<Version>,
+}
+
+impl MemberFilter {
+    pub(super) fn parts(&self) -> (Option<&str>, Option<&Condition>) {
+        (self.q.as_deref().filter(|text| !text.is_empty()), self.condition.as_ref().map(|it| &it.0))
+    }
+}
+
+impl When {
+    pub(super) fn point(self) -> Result<Option<Point>> {
+        if self.at.is_some() && self.version.is_some() {
+            refuse!(InvalidInput, "give `at` or `version`, not both");
+        }
+        Ok(self.at.map(Point::Time).or(self.version.map(Point::Version)))
+    }
 }
 
 #[derive(Deserialize, Validate, ToSchema)]
@@ -59,25 +66,16 @@ pub struct UndoRequest {
 }
 
 /// Read the curated order
-#[utoipa::path(get, path = "/v1/categories/{id}/products", tag = "Orders", params(("id" = String, Path, description = "The category"), CuratedQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
+#[utoipa::path(get, path = "/v1/categories/{id}/products", tag = "Orders", params(("id" = String, Path, description = "The category"), MemberFilter, When, OffsetQuery, PageQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
 pub async fn curated(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
-    Query(query): Query<CuratedQuery>,
+    Query(filter): Query<MemberFilter>,
+    Query(when): Query<When>,
+    window: Window,
 ) -> Result<Json<CuratedPage>> {
-    let window = window(query.offset, paging(query.limit, query.cursor))?;
-    let text = query.q.as_deref().filter(|text| !text.is_empty());
-    app.services
-        .arranging
-        .curated(
-            &id,
-            Point::either(query.at, query.version)?,
-            text,
-            query.condition.as_ref().map(|it| &it.0),
-            &window,
-        )
-        .await
-        .map(Json)
+    let (text, condition) = filter.parts();
+    app.services.arranging.curated(&id, when.point()?, text, condition, &window).await.map(Json)
 }
 
 /// Read a product's curated and served positions, and why they differ
@@ -87,11 +85,7 @@ pub async fn standing(
     Path((id, product)): Path<(CategoryId, ProductId)>,
     Query(when): Query<When>,
 ) -> Result<Json<MemberDetails>> {
-    app.services
-        .arranging
-        .standing(&id, &product, Point::either(when.at, when.version)?)
-        .await
-        .map(Json)
+    app.services.arranging.standing(&id, &product, when.point()?).await.map(Json)
 }
 
 /// Change an order
@@ -102,10 +96,9 @@ pub async fn change(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
-    Query(dry_run): Query<DryRun>,
     Json(request): Json<ChangeRequest>,
 ) -> Result<Json<Receipt>> {
-    app.services.arranging.change(&dry_run.of(context), &id, request).await.map(Json)
+    app.services.arranging.change(&context, &id, request).await.map(Json)
 }
 
 /// Take a change back, keeping later ones
@@ -114,8 +107,7 @@ pub async fn undo(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Path(id): Path<Uuid>,
-    Query(dry_run): Query<DryRun>,
     Json(request): Json<UndoRequest>,
 ) -> Result<Json<Receipt>> {
-    app.services.arranging.undo(&dry_run.of(context), id, request.reason).await.map(Json)
+    app.services.arranging.undo(&context, id, request.reason).await.map(Json)
 }

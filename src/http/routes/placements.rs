@@ -2,13 +2,12 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::audit::span;
+use super::audit::SpanQuery;
 use crate::{
-    domain::{CategoryId, ProductId, leaders::period::Period},
+    domain::{CategoryId, ProductId},
     error::Result,
     features::{
         audit::{
@@ -19,8 +18,8 @@ use crate::{
     },
     http::{
         App,
-        csv::{CsvLayout, ListFormat},
-        extract::{Day, Json, Limit, Query, paging},
+        csv::CsvLayout,
+        extract::{FormatQuery, Json, PageQuery, Query},
     },
 };
 
@@ -32,46 +31,30 @@ const SHEET: CsvLayout = CsvLayout {
 };
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct PlacementsParams {
-    /// Defaults to the beginning.
-    from: Option<DateTime<Utc>>,
-    /// Defaults to now.
-    to: Option<DateTime<Utc>>,
-    /// In place of `from` and `to`, in the shop's time zone.
-    period: Option<Period>,
-    /// A day in the period; defaults to today.
-    #[param(value_type = Option<chrono::NaiveDate>)]
-    date: Option<Day>,
     category: Option<CategoryId>,
     product: Option<ProductId>,
     /// Keeps the time during which the product had this brand, in any case.
     brand: Option<String>,
-    /// `csv` has all that match.
-    #[param(inline)]
-    format: Option<ListFormat>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 /// Each pin as it was booked, and how much of it shoppers got
 #[utoipa::path(
-    get, path = "/v1/placements", tag = "Audit", params(PlacementsParams),
+    get, path = "/v1/placements", tag = "Audit", params(SpanQuery, PlacementsParams, FormatQuery, PageQuery),
     responses((status = 200, description = "OK", content((Placements = "application/json"), (String = "text/csv"))))
 )]
 pub async fn placements(
     State(app): State<App>,
-    Query(params): Query<PlacementsParams>,
+    Query(PlacementsParams { category, product, brand }): Query<PlacementsParams>,
+    Query(span): Query<SpanQuery>,
+    Query(format): Query<FormatQuery>,
+    paging: Paging,
 ) -> Result<Response> {
-    let PlacementsParams { from, to, period, date, category, product, brand, .. } = params;
-    let span = span((from, to), period, date)?.unwrap_or(ReportSpan::Between(None, None));
+    let span = span.or(ReportSpan::Between(None, None))?;
     let (audit, query) = (&app.services.audit, PlacementsQuery { span, category, product, brand });
-    Ok(match params.format {
-        Some(ListFormat::Csv) => SHEET.of(&audit.placements(&query, &Paging::ALL).await?.items),
-        _ => Json(audit.placements(&query, &paging(params.limit, params.cursor)).await?)
-            .into_response(),
+    Ok(match format.is_csv() {
+        true => SHEET.of(&audit.placements(&query, &Paging::ALL).await?.items),
+        false => Json(audit.placements(&query, &paging).await?).into_response(),
     })
 }

@@ -3,10 +3,10 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use uuid::Uuid;
 
-use super::storefront::DEFAULT_LIMIT;
+use super::orders::MemberFilter;
 use crate::{
     domain::{
-        CategoryId, Condition,
+        CategoryId,
         plan::{Plan, PlanStatus},
     },
     engine::WriteContext,
@@ -14,72 +14,37 @@ use crate::{
     features::{
         campaigns::edit::PlanEdit,
         listing::{CuratedPage, TopPage},
-        paging::Page,
+        paging::{Page, Paging, Window},
     },
     http::{
         App,
-        extract::{InQuery, Json, Limit, Offset, Path, Query, paging, window},
+        extract::{Json, OffsetQuery, PageQuery, Path, Query, ServedPageQuery},
     },
     refusal::refuse,
 };
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct PlanQuery {
     category: Option<CategoryId>,
     status: Option<PlanStatus>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct PreviewQuery {
     /// Needed where the plan has several.
     category: Option<CategoryId>,
-    #[param(value_type = Option<u32>, maximum = 2000000)]
-    offset: Option<Offset>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 20)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct CuratedPreviewQuery {
-    /// Needed where the plan has several.
-    category: Option<CategoryId>,
-    /// Only members with these words in their id, name or SKUs.
-    q: Option<String>,
-    /// Only those that match this condition, as JSON.
-    #[serde(rename = "where")]
-    #[param(value_type = Option<String>)]
-    condition: Option<InQuery<Condition>>,
-    #[param(value_type = Option<u32>, maximum = 2000000)]
-    offset: Option<Offset>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 /// List plans, newest first
-#[utoipa::path(get, path = "/v1/plans", tag = "Plans", params(PlanQuery), responses((status = 200, description = "OK", body = Page<Plan>)))]
+#[utoipa::path(get, path = "/v1/plans", tag = "Plans", params(PlanQuery, PageQuery), responses((status = 200, description = "OK", body = Page<Plan>)))]
 pub async fn list_plans(
     State(app): State<App>,
     Query(query): Query<PlanQuery>,
+    paging: Paging,
 ) -> Result<Json<Page<Plan>>> {
-    app.services
-        .campaigns
-        .plans(query.category.as_ref(), query.status, &paging(query.limit, query.cursor))
-        .await
-        .map(Json)
+    app.services.campaigns.plans(query.category.as_ref(), query.status, &paging).await.map(Json)
 }
 
 /// Read a plan
@@ -89,35 +54,27 @@ pub async fn get_plan(State(app): State<App>, Path(id): Path<Uuid>) -> Result<Js
 }
 
 /// What shoppers would see if the plan were applied now
-#[utoipa::path(get, path = "/v1/plans/{id}/preview", tag = "Plans", params(("id" = Uuid, Path), PreviewQuery), responses((status = 200, description = "OK", body = TopPage)))]
+#[utoipa::path(get, path = "/v1/plans/{id}/preview", tag = "Plans", params(("id" = Uuid, Path), PreviewQuery, ServedPageQuery), responses((status = 200, description = "OK", body = TopPage)))]
 pub async fn preview_plan(
     State(app): State<App>,
     Path(id): Path<Uuid>,
     Query(query): Query<PreviewQuery>,
+    Query(page): Query<ServedPageQuery>,
 ) -> Result<Json<TopPage>> {
-    let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
-    app.services.campaigns.preview(id, query.category, &window).await.map(Json)
+    app.services.campaigns.preview(id, query.category, &page.window()?).await.map(Json)
 }
 
 /// The curated order if the plan were applied now
-#[utoipa::path(get, path = "/v1/plans/{id}/products", tag = "Plans", params(("id" = Uuid, Path), CuratedPreviewQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
+#[utoipa::path(get, path = "/v1/plans/{id}/products", tag = "Plans", params(("id" = Uuid, Path), PreviewQuery, MemberFilter, OffsetQuery, PageQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
 pub async fn preview_plan_curated(
     State(app): State<App>,
     Path(id): Path<Uuid>,
-    Query(query): Query<CuratedPreviewQuery>,
+    Query(query): Query<PreviewQuery>,
+    Query(filter): Query<MemberFilter>,
+    window: Window,
 ) -> Result<Json<CuratedPage>> {
-    let window = window(query.offset, paging(query.limit, query.cursor))?;
-    app.services
-        .campaigns
-        .preview_curated(
-            id,
-            query.category,
-            query.q.as_deref(),
-            query.condition.as_ref().map(|it| &it.0),
-            &window,
-        )
-        .await
-        .map(Json)
+    let (campaigns, (text, condition)) = (&app.services.campaigns, filter.parts());
+    campaigns.preview_curated(id, query.category, text, condition, &window).await.map(Json)
 }
 
 /// Draft or schedule a plan over any number of categories

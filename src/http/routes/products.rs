@@ -13,17 +13,16 @@ use crate::{
             products::{BatchReceipt, ProductBatch},
             variants::VariantBatch,
         },
-        paging::Page,
+        paging::{Page, Paging},
     },
     http::{
         App,
-        extract::{DryRun, InQuery, Json, Limit, PageQuery, Path, Query, paging},
+        extract::{DryRun, InQuery, Json, PageQuery, Path, Query},
     },
     refusal::Code,
 };
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct ProductSearch {
     /// Words in the id, the name or a variant's SKU, in any case and sequence. Exact matches come first.
@@ -38,30 +37,17 @@ pub struct ProductSearch {
     condition: Option<InQuery<Condition>>,
     /// Leaves out the members of this category.
     outside: Option<CategoryId>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 /// Search the catalog
-#[utoipa::path(get, path = "/v1/products", tag = "Catalog", params(ProductSearch), responses((status = 200, description = "OK", body = Page<Product>)))]
+#[utoipa::path(get, path = "/v1/products", tag = "Catalog", params(ProductSearch, PageQuery), responses((status = 200, description = "OK", body = Page<Product>)))]
 pub async fn list_products(
     State(app): State<App>,
-    Query(search): Query<ProductSearch>,
+    Query(ProductSearch { q, deleted, outside, condition }): Query<ProductSearch>,
+    paging: Paging,
 ) -> Result<Json<Page<Product>>> {
-    let ProductSearch { q, deleted, outside, condition, limit, cursor } = search;
-    app.services
-        .catalog
-        .products(
-            &q,
-            deleted,
-            outside.as_ref(),
-            condition.as_ref().map(|it| &it.0),
-            &paging(limit, cursor),
-        )
-        .await
-        .map(Json)
+    let (outside, condition) = (outside.as_ref(), condition.as_ref().map(|it| &it.0));
+    app.services.catalog.products(&q, deleted, outside, condition, &paging).await.map(Json)
 }
 
 /// Read a product
@@ -78,9 +64,9 @@ pub async fn get_product(
 pub async fn product_history(
     State(app): State<App>,
     Path(id): Path<ProductId>,
-    Query(page): Query<PageQuery>,
+    paging: Paging,
 ) -> Result<Json<Page<DetailsChange>>> {
-    app.services.catalog.product_history(&id, &page.into()).await.map(Json)
+    app.services.catalog.product_history(&id, &paging).await.map(Json)
 }
 
 /// Find the products that a list of ids and SKUs stands for
@@ -112,10 +98,9 @@ pub async fn put_product(
 pub async fn patch_products(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
-    Query(dry_run): Query<DryRun>,
     Json(batch): Json<ProductBatch>,
 ) -> Result<Json<BatchReceipt>> {
-    app.services.catalog.patch_products(&dry_run.of(context), batch).await.map(Json)
+    app.services.catalog.patch_products(&context, batch).await.map(Json)
 }
 
 /// Edit many variants by their SKUs, all or none
@@ -125,10 +110,9 @@ pub async fn patch_products(
 pub async fn patch_variants(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
-    Query(dry_run): Query<DryRun>,
     Json(batch): Json<VariantBatch>,
 ) -> Result<Json<BatchReceipt>> {
-    app.services.catalog.patch_variants(&dry_run.of(context), batch).await.map(Json)
+    app.services.catalog.patch_variants(&context, batch).await.map(Json)
 }
 
 /// Delete a product, and remove it from its categories
@@ -137,9 +121,8 @@ pub async fn delete_product(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Path(id): Path<ProductId>,
-    Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
-    app.services.catalog.delete_product(&dry_run.of(context), &id).await.map(Json)
+    app.services.catalog.delete_product(&context, &id).await.map(Json)
 }
 
 /// Bring back a deleted product

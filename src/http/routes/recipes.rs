@@ -7,7 +7,7 @@ use crate::{
     engine::WriteContext,
     error::Result,
     features::{
-        paging::Page,
+        paging::{Page, Paging, Window},
         recipes::{
             facets::Facets,
             library::{RecipeEdit, RecipeInUse},
@@ -17,12 +17,11 @@ use crate::{
     },
     http::{
         App,
-        extract::{InQuery, Json, Limit, Offset, PageQuery, Path, Query, paging, window},
+        extract::{InQuery, Json, Offset, OffsetQuery, PageQuery, Path, Query},
     },
 };
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct RankingQuery {
     /// A recipe's keys, as JSON.
@@ -31,21 +30,15 @@ pub struct RankingQuery {
     /// How many of the first members to take as held.
     #[param(value_type = Option<u32>, maximum = 2000000)]
     keep: Option<Offset>,
-    #[param(value_type = Option<u32>, maximum = 2000000)]
-    offset: Option<Offset>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
 }
 
 /// List recipes
 #[utoipa::path(get, path = "/v1/recipes", tag = "Recipes", params(PageQuery), responses((status = 200, description = "OK", body = Page<RecipeInUse>)))]
 pub async fn list_recipes(
     State(app): State<App>,
-    Query(page): Query<PageQuery>,
+    paging: Paging,
 ) -> Result<Json<Page<RecipeInUse>>> {
-    app.services.recipes.recipes(&page.into()).await.map(Json)
+    app.services.recipes.recipes(&paging).await.map(Json)
 }
 
 /// Read a recipe
@@ -79,27 +72,21 @@ pub async fn delete_recipe(
 }
 
 /// The curated order that some keys would give, with what rises and falls
-#[utoipa::path(get, path = "/v1/categories/{id}/ranking", tag = "Recipes", params(("id" = String, Path, description = "The category"), RankingQuery), responses((status = 200, description = "OK", body = RankedPage)))]
+#[utoipa::path(get, path = "/v1/categories/{id}/ranking", tag = "Recipes", params(("id" = String, Path, description = "The category"), RankingQuery, OffsetQuery, PageQuery), responses((status = 200, description = "OK", body = RankedPage)))]
 pub async fn preview_ranking(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
     Query(query): Query<RankingQuery>,
+    window: Window,
 ) -> Result<Json<RankedPage>> {
-    let window = window(query.offset, paging(query.limit, query.cursor))?;
-    app.services
-        .recipes
-        .preview(&id, query.rank.0, query.keep.map_or(0, |keep| keep.0), &window)
-        .await
-        .map(Json)
+    let keep = query.keep.map_or(0, |keep| keep.0);
+    app.services.recipes.preview(&id, query.rank.0, keep, &window).await.map(Json)
 }
 
 /// List the categories with what needs a merchandiser's attention
 #[utoipa::path(get, path = "/v1/overview", tag = "Recipes", params(PageQuery), responses((status = 200, description = "OK", body = Page<Checkup>)))]
-pub async fn overview(
-    State(app): State<App>,
-    Query(page): Query<PageQuery>,
-) -> Result<Json<Page<Checkup>>> {
-    app.services.recipes.overview(&page.into()).await.map(Json)
+pub async fn overview(State(app): State<App>, paging: Paging) -> Result<Json<Page<Checkup>>> {
+    app.services.recipes.overview(&paging).await.map(Json)
 }
 
 /// The tags, brands, attributes and options that the catalog has, to suggest in conditions

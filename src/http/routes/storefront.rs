@@ -5,11 +5,11 @@ use axum::{
     http::{HeaderMap, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use chrono::{DateTime, Utc};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
+use super::orders::When;
 use crate::{
     auth::Role,
     domain::{CategoryId, Version},
@@ -20,52 +20,21 @@ use crate::{
     },
     http::{
         App,
-        extract::{Json, Limit, Offset, Path, Query, Within, matches_etag, paging, window},
+        extract::{Json, Limit, Path, Query, SERVED_LIMIT, ServedPageQuery, Within, matches_etag},
         guard,
         guard::Caller,
     },
-    mirror::{cache, cache::PageAnswer, view::Point},
+    mirror::{cache, cache::PageAnswer},
     refusal::refuse,
     workload::Workload,
 };
 
-pub const DEFAULT_LIMIT: Limit = Within(20);
 const MAX_CATEGORIES: usize = 100;
 const MAX_PRODUCTS_IN_ALL: usize = 5_000;
 const CATEGORIES_AT_ONCE: usize = 8;
 const MAX_HEADERS: usize = 10;
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct TopQuery {
-    #[param(value_type = Option<u32>, maximum = 2000000)]
-    offset: Option<Offset>,
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 20)]
-    limit: Option<Limit>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-    /// Answers with at least this version, on any instance.
-    min_version: Option<Version>,
-    /// The order as it was at this time. Not for the storefront role.
-    at: Option<DateTime<Utc>>,
-    /// The order as it was at this version. Not for the storefront role.
-    version: Option<Version>,
-}
-
-impl TopQuery {
-    /// The page, if it asks for no more than a stretch of the present order.
-    pub fn plain(self, id: CategoryId) -> Option<PageKey> {
-        let Self { offset, limit, cursor: None, min_version: None, at: None, version: None } = self
-        else {
-            return None;
-        };
-        Some(PageKey::new(id, offset.map_or(0, |it| it.0), limit.unwrap_or(DEFAULT_LIMIT).0))
-    }
-}
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct TopsQuery {
     /// Up to 100 ids, separated by commas.
@@ -75,7 +44,6 @@ pub struct TopsQuery {
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct OrderQuery {
     /// Answers with at least this version, on any instance.
@@ -100,18 +68,20 @@ struct CategoryTop {
 ///
 /// A `cursor` continues the order that its first page saw, until 10 minutes after that was replaced.
 #[utoipa::path(
-    get, path = "/v1/categories/{id}/top", tag = "Storefront", params(("id" = String, Path, description = "The category"), TopQuery),
+    get, path = "/v1/categories/{id}/top", tag = "Storefront", params(("id" = String, Path, description = "The category"), ServedPageQuery, OrderQuery, When),
     responses((status = 200, description = "OK", body = TopPage), (status = 304, description = "Unchanged"))
 )]
 pub async fn top(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Path(id): Path<CategoryId>,
-    Query(query): Query<TopQuery>,
+    Query(page): Query<ServedPageQuery>,
+    Query(query): Query<OrderQuery>,
+    Query(when): Query<When>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    let window = window(query.offset, paging(query.limit.or(Some(DEFAULT_LIMIT)), query.cursor))?;
-    if let Some(point) = Point::either(query.at, query.version)? {
+    let window = page.window()?;
+    if let Some(point) = when.point()? {
         guard::require(&caller, Role::Auditor)?;
         let page = Workload::Editors.scope(app.services.audit.past_top(&id, point, &window));
         return Ok(Json(page.await?).into_response());
@@ -155,7 +125,7 @@ pub async fn tops(
 ) -> Result<Response> {
     let ids: Vec<CategoryId> =
         query.categories.split(',').map(str::parse).collect::<Result<_, _>>()?;
-    let Within(limit) = query.limit.unwrap_or(DEFAULT_LIMIT);
+    let Within(limit) = query.limit.unwrap_or(SERVED_LIMIT);
     if ids.len() > MAX_CATEGORIES || ids.len() * limit > MAX_PRODUCTS_IN_ALL {
         refuse!(
             LimitExceeded,

@@ -5,7 +5,7 @@ use crate::{
     engine::{Receipt, WriteContext},
     error::Result,
     features::{
-        paging::Page,
+        paging::{Page, Paging},
         sync::{
             Delivery,
             preview::PushPreview,
@@ -14,7 +14,7 @@ use crate::{
     },
     http::{
         App,
-        extract::{DryRun, Json, PageQuery, Path, Query},
+        extract::{DryRun, Json, PageQuery, Path},
     },
 };
 
@@ -23,9 +23,9 @@ use crate::{
 pub async fn deliveries(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
-    Query(page): Query<PageQuery>,
+    paging: Paging,
 ) -> Result<Json<Page<Delivery>>> {
-    app.services.sync.deliveries(&id, &page.into()).await.map(Json)
+    app.services.sync.deliveries(&id, &paging).await.map(Json)
 }
 
 /// Read how syncing with Shopify stands
@@ -70,7 +70,6 @@ pub async fn take_order(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Path(id): Path<CategoryId>,
-    Query(dry_run): Query<DryRun>,
 ) -> Result<Json<Receipt>> {
-    app.services.sync.take_order(&dry_run.of(context), &id).await.map(Json)
+    app.services.sync.take_order(&context, &id).await.map(Json)
 }

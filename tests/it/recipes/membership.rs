@@ -1,5 +1,5 @@
 use chrono::{TimeDelta, Utc};
-use endcap::jobs::{Members, run_due};
+use endcap::jobs::MEMBERS;
 use serde_json::json;
 
 use super::{becomes, edit, on_sale, set, shop};
@@ -69,7 +69,7 @@ async fn a_member_leaves_when_its_time_has_passed() {
 
     let shop = app.stores.shop().await;
     shop.clock.set(Some(Utc::now() + TimeDelta::days(2)));
-    run_due::<Members>(&shop).await;
+    MEMBERS.run_due(&shop).await;
 
     assert_eq!(app.count("SELECT count(score) FROM members WHERE category = 'new'").await, 4);
 }

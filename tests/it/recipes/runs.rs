@@ -1,5 +1,5 @@
 use chrono::{TimeDelta, Utc};
-use endcap::jobs::{RecipeRuns, run_due};
+use endcap::jobs::RECIPE_RUNS;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
@@ -72,7 +72,7 @@ async fn a_scheduled_run_happens_once_and_waits_for_a_plan_that_sorts() {
     let shops = [app.stores.shop().await, app.stores.shop().await];
     let after = async |hours| {
         shops.iter().for_each(|shop| shop.clock.set(Some(Utc::now() + TimeDelta::hours(hours))));
-        tokio::join!(run_due::<RecipeRuns>(&shops[0]), run_due::<RecipeRuns>(&shops[1]));
+        tokio::join!(RECIPE_RUNS.run_due(&shops[0]), RECIPE_RUNS.run_due(&shops[1]));
         app.curated("c").await.concat()
     };
     edit(&app, "a", json!({"price": 99})).await;

@@ -3386,16 +3386,17 @@ export interface operations {
             query?: {
                 /** @description How many served positions count. */
                 top?: number;
-                /** @description In the shop's time zone; defaults to `day`. */
+                /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
+                group?: string;
+                /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
                 period?: components["schemas"]["Period"];
                 /** @description A day in the period; defaults to today. */
                 date?: string;
-                /** @description In place of a period. */
+                /** @description In place of a period; defaults to the beginning. */
                 from?: string;
+                /** @description Defaults to now. */
                 to?: string;
-                /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
-                group?: string;
-                /** @description `csv` has all items. */
+                /** @description `csv` has all that match, in one answer. */
                 format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -3570,7 +3571,9 @@ export interface operations {
     moment: {
         parameters: {
             query?: {
+                /** @description The order as it was at this time. Not for the storefront role. */
                 at?: string;
+                /** @description The order as it was at this version. Not for the storefront role. */
                 version?: components["schemas"]["Version"];
             };
             header?: never;
@@ -3690,14 +3693,14 @@ export interface operations {
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;
+                /** @description The order as it was at this time. Not for the storefront role. */
+                at?: string;
+                /** @description The order as it was at this version. Not for the storefront role. */
+                version?: components["schemas"]["Version"];
                 offset?: number;
                 limit?: number;
                 /** @description The `next` of the page before. */
                 cursor?: string;
-                /** @description The order as it was at this time. */
-                at?: string;
-                /** @description The order as it was at this version. */
-                version?: components["schemas"]["Version"];
             };
             header?: never;
             path: {
@@ -3731,7 +3734,9 @@ export interface operations {
     standing: {
         parameters: {
             query?: {
+                /** @description The order as it was at this time. Not for the storefront role. */
                 at?: string;
+                /** @description The order as it was at this version. Not for the storefront role. */
                 version?: components["schemas"]["Version"];
             };
             header?: never;
@@ -4112,16 +4117,17 @@ export interface operations {
             query?: {
                 /** @description How many served positions count. */
                 top?: number;
-                /** @description In the shop's time zone; defaults to `day`. */
+                /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
+                group?: string;
+                /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
                 period?: components["schemas"]["Period"];
                 /** @description A day in the period; defaults to today. */
                 date?: string;
-                /** @description In place of a period. */
+                /** @description In place of a period; defaults to the beginning. */
                 from?: string;
+                /** @description Defaults to now. */
                 to?: string;
-                /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
-                group?: string;
-                /** @description `csv` has all items. */
+                /** @description `csv` has all that match, in one answer. */
                 format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -4233,7 +4239,7 @@ export interface operations {
                 from?: string;
                 /** @description Before this time. */
                 to?: string;
-                /** @description `csv` streams all rows that match. */
+                /** @description `csv` has all that match, in one answer. */
                 format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -4269,7 +4275,7 @@ export interface operations {
     access_history: {
         parameters: {
             query?: {
-                /** @description `csv` streams the whole record. */
+                /** @description `csv` has all that match, in one answer. */
                 format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -4355,7 +4361,7 @@ export interface operations {
                 from?: string;
                 /** @description Before this time. */
                 to?: string;
-                /** @description `csv` streams all rows that match. */
+                /** @description `csv` has all that match, in one answer. */
                 format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -4665,19 +4671,19 @@ export interface operations {
     placements: {
         parameters: {
             query?: {
-                /** @description Defaults to the beginning. */
-                from?: string;
-                /** @description Defaults to now. */
-                to?: string;
-                /** @description In place of `from` and `to`, in the shop's time zone. */
+                /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
                 period?: components["schemas"]["Period"];
                 /** @description A day in the period; defaults to today. */
                 date?: string;
+                /** @description In place of a period; defaults to the beginning. */
+                from?: string;
+                /** @description Defaults to now. */
+                to?: string;
                 category?: components["schemas"]["CategoryId"];
                 product?: components["schemas"]["ProductId"];
                 /** @description Keeps the time during which the product had this brand, in any case. */
                 brand?: string;
-                /** @description `csv` has all that match. */
+                /** @description `csv` has all that match, in one answer. */
                 format?: "json" | "csv";
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -4961,7 +4967,7 @@ export interface operations {
             query?: {
                 /** @description Needed where the plan has several. */
                 category?: components["schemas"]["CategoryId"];
-                /** @description Only members with these words in their id, name or SKUs. */
+                /** @description Only members with these words in their id, name or SKUs. They keep their positions. */
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;
