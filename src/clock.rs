@@ -1,4 +1,4 @@
-//! The time by which changes are recorded and jobs fall due.
+//! The clock that timestamps changes and decides when jobs are due.
 
 use std::sync::Arc;
 
@@ -6,18 +6,16 @@ use parking_lot::Mutex;
 
 use crate::domain::Time;
 
-/// It follows Postgres's clock, so that all instances agree, unless it is set: to make up a past
-/// for the demo, or to let time pass in a test.
+/// Follows Postgres's clock, so that all instances agree, unless the demo or a test has set a time.
 #[derive(Debug, Clone, Default)]
 pub struct Clock(Arc<Mutex<Option<Time>>>);
 
 impl Clock {
-    /// Stops it at this time; `None` lets it follow Postgres again.
+    /// Freezes the clock at `time`; `None` makes it follow Postgres again.
     pub fn set(&self, time: Option<Time>) {
         *self.0.lock() = time;
     }
 
-    /// The time, given what Postgres's clock shows.
     pub fn read(&self, postgres: Time) -> Time {
         self.0.lock().unwrap_or(postgres)
     }

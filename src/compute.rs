@@ -1,4 +1,4 @@
-//! Which threads do what. Quick requests have threads of their own, so that no long work is ahead of them.
+//! The two Tokio runtimes. Quick requests have their own threads, so that they never wait behind long work.
 
 use std::{sync::LazyLock, thread::available_parallelism};
 
@@ -6,19 +6,19 @@ use tokio::runtime::{Builder, Handle, Runtime};
 
 use crate::store::BATCH;
 
-/// Runs work on `rows` rows. Much of it is kept from holding up other tasks on this thread.
+/// Runs CPU-bound work on `rows` rows, with `block_in_place` if that is enough to stall other tasks.
 pub fn compute<T>(rows: usize, work: impl FnOnce() -> T) -> T {
     if rows > BATCH { tokio::task::block_in_place(work) } else { work() }
 }
 
-/// For connections and quick requests. It leaves a core to the stores and to long work: threads
-/// that have to share one lose more in handing tasks to each other than they gain.
+/// The runtime for connections and quick requests. It leaves one core to the stores and to long work, as
+/// threads that share a core lose more in handing over tasks than they gain.
 pub fn foreground() -> Runtime {
     let cores = available_parallelism().map_or(1, usize::from);
     runtime("endcap", (cores - 1).max(1))
 }
 
-/// For imports, reports, large bodies, jobs and repairs.
+/// The runtime for imports, reports, large bodies, jobs and repairs.
 pub fn background() -> &'static Handle {
     static RUNTIME: LazyLock<Runtime> =
         LazyLock::new(|| runtime("endcap-long", available_parallelism().map_or(1, usize::from)));

@@ -1,4 +1,4 @@
-//! Why a request was refused or failed.
+//! The error that every feature returns: a refusal, a store's failure or an idempotent replay.
 
 use crate::{refusal::Refusal, shopify, store};
 
@@ -10,18 +10,18 @@ pub enum Error {
     Refused(#[from] Refusal),
     #[error(transparent)]
     Store(#[from] store::Error),
-    /// The request's idempotency key was used before: this is the JSON it was answered with.
+    /// The request's idempotency key was used before. This carries the JSON of the first answer.
     #[error("this request was answered before")]
     Replayed(String),
 }
 
 impl Error {
-    /// Whether its share of Postgres had no room for it.
+    /// Whether too many callers were already waiting for the workload's connection pool.
     pub fn is_queue_full(&self) -> bool {
         matches!(self, Self::Store(store::Error::QueueFull))
     }
 
-    /// Whether nothing was done because another write was in the way, so that it is worth trying again.
+    /// Whether the write was rolled back because of a competing write, and so is worth retrying.
     pub fn is_contention(&self) -> bool {
         matches!(self, Self::Store(store::Error::Contention))
     }

@@ -1,7 +1,8 @@
 //! Endcap keeps the curated order of products in a shop's categories.
 //!
-//! `http`, `cli` and `jobs` call `features`, which write through `engine` and read through
-//! `mirror`. Those call `store` (Postgres), `redis` and `domain` (the rules, which call nothing).
+//! `http`, `cli` and `jobs` call `features`, which `services` builds. Features write through `engine`, and
+//! read from `store` (Postgres) or through `mirror`, which keeps `redis` and the page caches fresh. `domain`
+//! has the rules and does no I/O. `workload` picks the connection pool for each kind of work.
 //! `docs/architecture.md` has the tour.
 
 pub mod auth;

@@ -13,7 +13,7 @@ impl<K> Default for Queues<K> {
     }
 }
 
-/// The next in line goes when this is dropped.
+/// A guard that lets the next in the queue proceed when it is dropped.
 pub struct Turn<'a, K: Eq + Hash> {
     queues: &'a Queues<K>,
     key: K,

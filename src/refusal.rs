@@ -1,4 +1,4 @@
-//! Why a request was refused.
+//! Errors that are reported to the caller, each with a stable code.
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -7,13 +7,12 @@ use validator::{ValidationError, ValidationErrors, ValidationErrorsKind};
 
 use crate::secret;
 
-/// A cause that the caller can act on.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{detail}")]
 pub struct Refusal {
     pub code: Code,
     pub detail: String,
-    /// Parts of the cause, for programs to read.
+    /// Details for programs to read, sent as extra fields of the problem response.
     pub facts: Map<String, Value>,
 }
 
@@ -79,13 +78,13 @@ macro_rules! refuse {
 }
 pub(crate) use refuse;
 
-/// A refusal of one field's value. `rule` reads on from the field's name, as "must be positive".
+/// Refuses one field's value. `rule` completes a sentence that starts with the field: "must be positive".
 fn invalid_field(field: &str, rule: &str) -> Refusal {
     let rule = secret::blanked(rule);
     Code::InvalidInput.because(format!("{field}: {rule}")).with("field", field).with("rule", rule)
 }
 
-/// Names the first field that broke a rule.
+/// Turns validation errors into a refusal that names the first invalid field.
 pub fn invalid_fields(errors: ValidationErrors) -> Refusal {
     fn first(errors: ValidationErrors) -> Option<(String, String)> {
         let (field, kind) = errors.0.into_iter().min_by(|a, b| a.0.cmp(&b.0))?;
@@ -113,7 +112,7 @@ pub fn invalid_fields(errors: ValidationErrors) -> Refusal {
     invalid_field(&field, &rule)
 }
 
-/// For a name, which people have to see.
+/// A validator for names, which must be visible when they are displayed.
 pub fn not_blank(text: &str) -> Result<(), ValidationError> {
     let blank = || ValidationError::new("blank").with_message("cannot be blank".into());
     (!text.trim().is_empty()).then_some(()).ok_or_else(blank)

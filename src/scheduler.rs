@@ -1,4 +1,4 @@
-//! Which work is due, which instance is doing it, and when failed work is tried again.
+//! Tracks which jobs are due, which instance runs each, and when a failed one is retried.
 
 use std::{sync::Arc, time::Duration};
 
@@ -16,7 +16,7 @@ use crate::{
     workload::ByWorkload,
 };
 
-/// Postgres takes the lock from an instance that has been silent for 20 s.
+/// How often a running job pings its connection. Postgres releases the job's lock after 20 s of silence.
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 pub struct JobScheduler {
@@ -30,7 +30,7 @@ impl JobScheduler {
         Self { pools, clock, subscribers: Mutex::default() }
     }
 
-    /// The result is notified at each poll that finds this work due.
+    /// The returned handle is notified by each poll that finds this work due.
     pub fn subscribe(&self, work: DueQuery) -> Arc<Notify> {
         let notify = Arc::new(Notify::new());
         self.subscribers.lock().push((work, notify.clone()));
@@ -47,7 +47,7 @@ impl JobScheduler {
         Ok(jobs::due(&db, job, work, self.now(&db).await?).await?)
     }
 
-    /// Does the work, unless another instance is doing it or it is in its backoff.
+    /// Runs the work, unless another instance is running it or it is backing off after a failure.
     pub async fn attempt(
         &self,
         job: &str,
@@ -63,7 +63,7 @@ impl JobScheduler {
         if !is_ours || retry_at.is_some() && retry_at > Some(self.now(&db).await?) {
             return Ok(db.rollback().await?);
         }
-        // The work is never dropped midway, even once the lock is lost: it takes locks of its own.
+        // The work continues even if the job lock is lost. That is safe, as its writes take their own locks.
         let mut work = std::pin::pin!(work);
         let outcome = loop {
             match tokio::time::timeout(HEARTBEAT, &mut work).await {
@@ -73,7 +73,7 @@ impl JobScheduler {
         };
         match &outcome {
             Ok(()) if retry_at.is_some() => failures::clear(&db, job, Some(subject)).await?,
-            // Contention is no failure, and the next poll finds the work still due.
+            // Contention does not count as a failure: the next poll finds the work still due.
             Err(error) if !error.is_contention() => {
                 let now = self.now(&db).await?;
                 failures::record(&db, job, subject, &error.to_string(), now).await?;

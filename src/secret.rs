@@ -1,17 +1,17 @@
-//! The secrets of tokens, sessions and set-up links.
+//! Generates and redacts the secrets of tokens, sessions and set-up links.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 
 const PREFIX: &str = "endcap_";
-/// 32 bytes in Base64.
+/// The length of 32 bytes in Base64.
 const CHARACTERS: usize = 43;
 
-/// 256 random bits: too many to guess, so one round of SHA-256 is enough to store them safely.
+/// Draws 256 random bits. That is too many to guess, so one round of SHA-256 stores them safely.
 pub fn new() -> String {
     format!("{PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>()))
 }
 
-/// Blanks any secret that a caller put in the wrong place, before the text is logged or told back.
+/// Redacts any secret that a caller put in the wrong place, before the text is logged or echoed.
 pub fn blanked(text: &str) -> String {
     let is_secret = |start: &str| BASE64_URL_SAFE_NO_PAD.decode(start).is_ok();
     let blank = |part: &str| match part.split_at_checked(CHARACTERS) {

@@ -57,12 +57,12 @@ pub struct Services {
     pub scheduler: Arc<JobScheduler>,
     pub clock: Clock,
     pub timezone: Tz,
-    /// Work that must finish even if whoever asked for it has gone.
+    /// Tracks the writes and repairs that must finish even if their client disconnects.
     pub tasks: TaskTracker,
 }
 
 impl Services {
-    /// Tries to connect to Redis too, but does not need it.
+    /// Succeeds even if Redis is unreachable, as Endcap can run without it.
     pub async fn connect(config: &Config) -> Result<Arc<Self>> {
         let database = Database::new(&config.database_url)?;
         let redis = Redis::new(&config.redis_url, &config.redis_prefix).map_err(|error| {
@@ -143,7 +143,7 @@ impl Services {
         Ok(Arc::new(services))
     }
 
-    /// Waits for the writes and repairs under way.
+    /// Waits for the writes and repairs that are in progress.
     pub async fn finish(&self) {
         self.tasks.close();
         self.tasks.wait().await;

@@ -1,6 +1,4 @@
-//! Settings, as flags and variables give them.
-
-/// One that is blank counts as not set, as a compose file or a unit passes it so.
+/// Treats a blank flag or variable as unset, since Compose files and systemd units pass unset ones that way.
 pub fn given(setting: &Option<String>) -> Option<&str> {
     setting.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }

@@ -1,7 +1,7 @@
-//! Each kind of work has connections of its own, so that none can starve another.
+//! Each workload (kind of work) has its own connection pools, so that none can starve another.
 //!
-//! A request or a job runs within [`Workload::scope`], and the pools pick by that. So features are
-//! built once, and need not be told whom they work for. `docs/limits.md` has the pools as a table.
+//! A request or a job runs within [`Workload::scope`], which selects the pool. So features are built once,
+//! and need not be told whom they work for. `docs/limits.md` has the pools as a table.
 
 use std::{sync::Arc, time::Duration};
 
@@ -12,10 +12,10 @@ use crate::{
     store::{self, Database, Db, LockWait, Pool, WritePool},
 };
 
-/// Long enough for one pass over the largest category.
+/// Bounds each statement and each wait for a connection. It allows for one scan of the largest category.
 const TIMEOUT: Duration = Duration::from_secs(30);
 const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
-/// For work that is bounded before it asks for a connection, or that is quick.
+/// How many may wait for a pool whose work is quick, or is already limited before it asks for a connection.
 const LONG_QUEUE: usize = 10_000;
 
 tokio::task_local! {
@@ -24,21 +24,21 @@ tokio::task_local! {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, EnumIter)]
 pub enum Workload {
-    /// A command, or an instance's start. Work outside any scope counts as this.
+    /// A CLI command, or an instance's startup. This is the default outside any scope.
     Commands,
     Shoppers,
     /// Storefronts' reads of a whole category.
     ShopperScans,
-    /// Storefronts' shop-wide leaders that Redis does not have.
+    /// Storefronts' reads of shop-wide leaders that Redis does not have.
     ShopperLeaders,
-    /// Every request of a signed-in person needs this, so nothing slow runs here.
+    /// Session checks. Every request of a signed-in person needs one, so nothing slow runs here.
     Sessions,
     Editors,
-    /// Stock and prices.
+    /// Stock and price updates.
     Feeds,
     Signals,
     Imports,
-    /// Reads that pass over much of a category or of history.
+    /// Reads that scan much of a category or of history.
     Reports,
     /// Jobs that have to be on time.
     Schedule,
@@ -56,8 +56,7 @@ impl Workload {
         CURRENT.scope(self, work)
     }
 
-    /// Work that is quickly redone waits briefly, so that its pool never fills with writes that
-    /// wait for an import.
+    /// Work that is cheap to redo waits only briefly for a lock, so its pool never fills up behind an import.
     pub fn lock_wait(self) -> LockWait {
         match self {
             Self::Commands | Self::Sessions | Self::Signals | Self::Imports | Self::Sync => {
@@ -67,18 +66,17 @@ impl Workload {
         }
     }
 
-    /// Whether a write that meets contention is tried again. A job is not, since the scheduler comes
-    /// back to it, and nor is a command, which has waited long and tells its user.
+    /// Whether a write is retried after contention. A job is not, as the scheduler runs it again. Nor is a
+    /// command, which has already waited long and reports to its user.
     pub fn retries(self) -> bool {
         !matches!(self, Self::Commands | Self::Schedule | Self::Background | Self::Sync)
     }
 }
 
-/// One value for each workload.
 #[derive(Clone)]
 pub struct ByWorkload<T>(Arc<[T]>);
 
-/// All that features have of Postgres outside a write.
+/// The pools for reading, which are a feature's only access to Postgres outside a write.
 pub type ReadPools = ByWorkload<Pool>;
 
 impl<T> ByWorkload<T> {
@@ -108,14 +106,14 @@ impl ReadPools {
 pub struct WorkloadPools {
     pub reads: ReadPools,
     pub writes: ByWorkload<WritePool>,
-    /// A job keeps a connection for its advisory lock while it works on others.
+    /// A running job keeps its advisory lock on one of these connections, and does its work on others.
     pub job_locks: ByWorkload<WritePool>,
     pub category_repairs: WritePool,
     pub metric_repairs: WritePool,
 }
 
 impl WorkloadPools {
-    /// With the poller's one, and without `Sync`, these are 38 connections.
+    /// The pools add up to 38 connections, counting the poller's one and not counting `Sync`.
     pub fn new(database: &Database) -> Self {
         use Workload::*;
         let in_background = database.on(background());
@@ -132,7 +130,7 @@ impl WorkloadPools {
             Signals => quick(2),
             Reports => in_background.pool(2, 32, TIMEOUT),
             Imports | Schedule | Background => long(2),
-            // One for the lock of each pull and delivery under way, and some to work with.
+            // Each running pull or delivery uses one connection for its lock, and the rest are for its work.
             Sync => long(11),
         });
         let (editor_writes, schedule_locks, other_locks) = (quick(4), long(2), long(2));

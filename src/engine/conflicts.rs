@@ -1,4 +1,4 @@
-//! Two editors of one product.
+//! Detects that an edit would overwrite a later edit of the same product (optimistic concurrency).
 
 use super::Transaction;
 use crate::{
@@ -8,12 +8,12 @@ use crate::{
     store::history,
 };
 
-/// What a colleague must have done to a product for a later edit of it to conflict.
+/// The actions on a product that conflict with an edit based on an earlier version.
 const CLAIMS: [Action; 6] =
     [Action::Add, Action::Move, Action::Swap, Action::Remove, Action::Pin, Action::Hide];
 
 impl Transaction {
-    /// Refuses if someone claimed one of these products after `base`. `None` means any product.
+    /// Refuses if someone edited one of `products` after version `base`. `None` means any product.
     pub async fn check_conflicts(
         &self,
         id: &CategoryId,

@@ -1,4 +1,4 @@
-//! Reading what operations need to know.
+//! Loads the data that operations need before they can be applied.
 
 use std::collections::HashMap;
 
@@ -18,7 +18,7 @@ use crate::{
 };
 
 impl Transaction {
-    /// Reads all that these operations need.
+    /// Reads the draft and all other inputs that these operations need.
     pub async fn prepare(&self, id: &CategoryId, ops: &Ops) -> Result<(Draft, OpInputs)> {
         let (db, category) = (self, self.category(id)?);
         let mut inputs = OpInputs {
@@ -70,7 +70,7 @@ impl Transaction {
             let pinned = members::pinned(db, std::slice::from_ref(id)).await?;
             named.extend(pinned.into_iter().map(|(_, member)| member.product));
         }
-        // A copy has to find the members that running plans have placed.
+        // A copy leaves the members of running plans in place, and must load every member to find them.
         let goes_around = !inputs.orders.is_empty() && !category.running.is_empty();
         let names_all = goes_around || !inputs.sort_keys.0.is_empty() || !inputs.runs.is_empty();
         Ok((self.draft(id, (!names_all).then_some(named)).await?, inputs))
@@ -101,7 +101,7 @@ impl Transaction {
         let (needs, mut ranking) = (keys.dependencies(), Ranking::new(keys));
         rules::check_dependencies(self, &needs).await?;
         let mut products = [&members::in_order(self, id).await?, added].concat();
-        // Neighbours by id are neighbours in the indexes.
+        // Sorting by id makes each batch read adjacent index entries.
         products.sort_unstable();
         let measure = |product: &Product, inputs: &RuleInputs| ranking.measure(product, inputs);
         rule_inputs::for_each_product(self, &products, &needs, self.now, measure).await?;

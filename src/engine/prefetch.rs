@@ -1,4 +1,4 @@
-//! Reads what a small draft needs from both stores at once, so that it takes one round trip.
+//! Prefetches what a small draft needs from both stores at once, so that it takes one round trip.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ use crate::{
 /// With more products, ranks or categories than this, one saved round trip makes no difference.
 pub(super) const MAX_PREFETCH: usize = 10;
 
-/// The products that a draft will name, and the ranks that it will send them to.
+/// The products that a draft will name, and the ranks that it will move them to.
 #[derive(Clone, Default)]
 pub struct Wanted {
     pub(super) products: Vec<ProductId>,
@@ -35,14 +35,14 @@ impl Wanted {
 /// Some members of one version of a locked category.
 #[derive(Default)]
 pub(super) struct Prefetched {
-    /// `None` for a product that is known to be no member.
+    /// The value is `None` for a product that is known not to be a member.
     products: HashMap<ProductId, Option<Member>>,
     neighbours: Option<Neighbours>,
 }
 
 impl Prefetched {
-    /// Reads the products, their neighbours, and the members around the ranks. Redis need not wait
-    /// for the lock, as its stamp says afterwards whether it had the locked version.
+    /// Reads the products, their neighbours, and the members around the ranks. The Redis read need not wait
+    /// for the lock, as its stamp shows afterwards whether it saw the locked version.
     pub async fn read(tx: &Transaction, id: &CategoryId, wanted: &Wanted) -> store::Result<Self> {
         let Wanted { products, ranks } = wanted;
         let neighbours = wanted.is_small().then_some(async {
@@ -59,12 +59,11 @@ impl Prefetched {
         named.iter().all(|product| self.products.contains_key(product))
     }
 
-    /// Those of the products that are members.
     pub fn members(&self, named: &[ProductId]) -> Vec<Member> {
         named.iter().filter_map(|product| self.products[product].clone()).collect()
     }
 
-    /// By rank, the members that Redis showed at this stamp.
+    /// The prefetched neighbours with their ranks, or none if Redis was not at this stamp.
     pub fn slots(&self, stamp: Stamp) -> &[(usize, Slot)] {
         self.neighbours.as_ref().filter(|it| it.stamp == stamp).map_or(&[], |it| &it.slots)
     }

@@ -1,4 +1,4 @@
-//! Writing products with their history, and carrying that into their categories.
+//! Writes products with their history, and propagates their availability to their categories.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -19,19 +19,19 @@ use crate::{
     store::{BATCH, catalog_history, members, products, products::StoredProduct, skus},
 };
 
-/// A transaction's write to products. It is one record in the catalog's chain.
+/// A transaction's writes to products, which become one record in the catalog's hash chain.
 pub(super) struct CatalogWrite {
-    /// The cause that products were first saved for.
+    /// The cause of the first save; `None` until a product has been saved.
     cause: Option<Cause>,
     revision: i64,
     at: Time,
     lines: LinesDigest,
-    /// Each category's members that were saved, with their availability if that has flipped.
+    /// The saved products by category, each with its new availability if that has changed.
     members: BTreeMap<CategoryId, Vec<(ProductId, Option<Availability>)>>,
 }
 
 impl CatalogWrite {
-    /// Each category with a member that was saved, and what its draft will name.
+    /// What to prefetch of each affected category: the members whose availability has changed.
     pub(super) fn wanted(&self) -> impl Iterator<Item = (CategoryId, Wanted)> {
         self.members.iter().map(|(id, saved)| {
             let flipped = saved.iter().filter(|(_, flip)| flip.is_some());
@@ -41,14 +41,13 @@ impl CatalogWrite {
     }
 }
 
-/// A product that is new or altered.
 pub struct ProductWrite {
     pub old: Option<StoredProduct>,
     pub new: CatalogEntry,
 }
 
 impl ProductWrite {
-    /// The SKUs of the first that the second lacks.
+    /// The SKUs that `these` has and `those` lacks.
     fn skus_beyond<'a>(
         these: Option<&'a CatalogEntry>,
         those: Option<&'a CatalogEntry>,
@@ -67,9 +66,9 @@ impl ProductWrite {
 }
 
 impl Transaction {
-    /// The revision is drawn under the locks, so that each product's revisions rise.
+    /// Locks the products before it draws the revision, so that each product's revisions only increase.
     pub(super) async fn lock_products(&mut self, ids: &[ProductId]) -> Result<()> {
-        // The locks take one statement for each batch, and only the last can be pipelined.
+        // Locking takes one statement for each batch, and only the last can be pipelined.
         let mut ids = Vec::from_iter(ids);
         ids.sort_unstable();
         let mut batches = ids.chunks(BATCH);
@@ -85,12 +84,12 @@ impl Transaction {
         Ok(())
     }
 
-    /// The stock and publication of products that are to join a category, which stay so until the commit.
+    /// Reads the availability of products that will join a category, and share-locks them until the commit.
     pub async fn joining(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
         Ok(products::lock_shared(self, ids).await?)
     }
 
-    /// Saves a batch of products that are locked, or new. Each may come once.
+    /// Saves a batch of products that are locked or new. A product may be saved only once in a transaction.
     pub async fn save_products(&mut self, cause: &Cause, batch: &[ProductWrite]) -> Result<()> {
         let Some(mut write) = self.catalog.take() else {
             refuse!(Internal, "products were saved without their locks")
@@ -133,19 +132,18 @@ impl Transaction {
         let added =
             Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(new, old)));
         let rows = batch.iter().map(|ProductWrite { old, new }| {
-            // A product that is made again after it was deleted is new.
+            // A product that is created again after its deletion gets a new `first_seen`.
             let kept =
                 old.as_ref().filter(|old| !old.entry.deleted || old.entry.product == new.product);
             (new, kept.map_or(self.now, |old| old.first_seen), old.as_ref().map(|old| old.revision))
         });
-        // The rest waits for this one's row count, or a stale write would fail on a duplicate SKU first.
+        // This is not pipelined, so that a stale write fails here as contention, and not on a duplicate SKU.
         products::save(self, &Vec::from_iter(rows), revision).await?;
         catalog_history::append_lines(self, revision, first, &lines).await?;
         try_join!(skus::remove(self, &gone), skus::add(self, &added)).map(drop)
     }
 
-    /// Deletes a locked product, or brings it back. Returns whether it was deleted before, unless
-    /// there never was such a product.
+    /// Deletes or restores a locked product. Returns whether it was deleted before; `None` if it never existed.
     pub async fn set_deleted(
         &mut self,
         cause: &Cause,
@@ -163,7 +161,7 @@ impl Transaction {
         Ok(Some(was_deleted))
     }
 
-    /// Has the receipt name the write to products as its change, if there was one.
+    /// Makes the receipt report the id of the write to products, if there was one.
     pub fn use_catalog_change_id(&mut self) {
         let cause = self.catalog.as_ref().and_then(|write| write.cause.as_ref());
         self.receipt.id = cause.map(|cause| cause.id).or(self.receipt.id);
@@ -174,8 +172,7 @@ impl Transaction {
         self.catalog.as_ref().filter(|write| write.cause.is_some()).map(|write| write.revision)
     }
 
-    /// Appends the write to products to the catalog's chain, if there was one. All such writes take
-    /// turns from here to their commit.
+    /// Appends any write to products to the catalog's hash chain. This serializes such writes until they commit.
     pub(super) async fn append_catalog_change(&mut self) -> Result<()> {
         if let Some(CatalogWrite { cause: Some(cause), revision, at, lines, .. }) =
             self.catalog.take()
@@ -186,12 +183,12 @@ impl Transaction {
         Ok(())
     }
 
-    /// The categories that have a member which was saved.
+    /// The categories that contain a saved product.
     pub fn affected_categories(&self) -> Vec<CategoryId> {
         self.catalog.iter().flat_map(|write| write.members.keys().cloned()).collect()
     }
 
-    /// Records what saving products did to each category that has not been drafted since.
+    /// Records the saved products' availability in each affected category that has not been drafted since.
     pub async fn record_availability(&mut self, cause: &Cause) -> Result<()> {
         self.lock_categories(&[]).await?;
         for id in &self.affected_categories() {
@@ -201,7 +198,7 @@ impl Transaction {
         Ok(())
     }
 
-    /// As [`Self::draft`], with what saving products did to the category already in it.
+    /// Like [`Self::draft`], with the saved products' new availability already applied.
     pub async fn draft_with_availability(
         &mut self,
         id: &CategoryId,
@@ -218,7 +215,7 @@ impl Transaction {
         }
         let mut draft = self.draft(id, named).await?;
         for (product, availability) in flips {
-            // An editor may have removed it before the category was locked.
+            // An editor may have removed the product before the category was locked.
             if draft.state(&product).is_some() {
                 draft.alter(&product, |state| state.availability = availability)?;
             }

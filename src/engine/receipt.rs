@@ -1,5 +1,3 @@
-//! What a write tells its caller.
-
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;

@@ -28,14 +28,14 @@ use crate::{
 type Located = (Vec<(usize, Member)>, Vec<(usize, Slot)>);
 
 impl Transaction {
-    /// A draft that knows these products, as far as they are members. `None` names every member.
+    /// Loads a draft with the members among the `named` products. `None` loads every member.
     pub async fn draft(&self, id: &CategoryId, named: Option<Vec<ProductId>>) -> Result<Draft> {
         let view = self.view(id)?;
         let (version, size) = (view.version.next(), view.category.size);
         let running = self.locked[id].after.running.clone();
         let (located, neighbours) = match named {
             _ if size == 0 => Default::default(),
-            // One pass over the category costs less than looking up much of it.
+            // For a large part of the category, one scan costs less than individual lookups.
             Some(named) if named.len() <= BATCH.max(size / 4) => self.locate(&view, named).await?,
             _ => (members::all(self, id).await?.into_iter().enumerate().collect(), vec![]),
         };
@@ -44,7 +44,7 @@ impl Transaction {
         Ok(draft.with_running_plans(running))
     }
 
-    /// Those of the products that are members, and any others that came along, each with its rank.
+    /// Returns the members among `named`, and any prefetched neighbours, each with its rank.
     async fn locate(&self, view: &View, mut named: Vec<ProductId>) -> Result<Located> {
         named.sort_unstable();
         named.dedup();
@@ -67,8 +67,8 @@ impl Transaction {
         Ok((located, slots.to_vec()))
     }
 
-    /// Writes a draft, and new settings if given, as the category's next version. Returns `None`
-    /// if they alter nothing. A dry run writes nothing.
+    /// Writes a draft, and new settings if given, as the category's next version. Returns `None` if nothing
+    /// changes. A dry run returns the change without writing it.
     pub async fn record(
         &mut self,
         cause: &Cause,
@@ -108,7 +108,7 @@ impl Transaction {
             entries,
         });
         self.receipt.add(&change);
-        // A dry run's later reads will not find the change, so its categories must stay as they were.
+        // A dry run's later reads will not see this change, so the locked category must not advance.
         if is_dry_run {
             return Ok(Some(change));
         }
@@ -117,7 +117,7 @@ impl Transaction {
         let head = compute(change.entries.len(), || change.hash(after.head));
         (after.version, after.head, after.size) = (version, head, size);
         after.settings = change.settings.clone().unwrap_or_else(|| after.settings.clone());
-        // Or else Redis's first catch-up would look at every write to products that there has been.
+        // Left at 0, the revision would make Redis's first catch-up scan every product write ever made.
         if after.revision == 0 {
             after.revision = revision.unwrap_or_default();
         }
@@ -141,13 +141,13 @@ impl Transaction {
         Ok(Some(change))
     }
 
-    /// The one check of who may change a category. Every change passes it as it is recorded.
+    /// Checks that this source may make this kind of edit. Every change passes through here as it is recorded.
     pub fn authorize(&self, id: &CategoryId, source: Source, edit: Edit) -> Result<()> {
         let Category { settings, collection, .. } = self.category_or_deleted(id)?;
         Ok(permission::check(source, edit, id, settings, collection.is_some())?)
     }
 
-    /// Records that a category is deleted, with all its members. Its history stays.
+    /// Records the deletion of a category and the removal of all its members. Its history stays.
     pub async fn delete_category(&mut self, cause: &Cause, id: &CategoryId) -> Result<()> {
         let settings = Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
         let mut draft = self.draft(id, None).await?;
@@ -155,20 +155,20 @@ impl Transaction {
         self.record(cause, id, draft, Some(settings)).await.map(drop)
     }
 
-    /// From now on, a plan's start is like any other change, whether or not it stands.
+    /// Takes a plan's start off the category's running plans, so that it counts as an ordinary change.
     pub fn stop_running(&mut self, start: &Change) {
         if let Some(locked) = self.locked.get_mut(&start.category) {
             locked.after.running.retain(|running| *running != start.version);
         }
     }
 
-    /// The category with the changes recorded so far.
+    /// A view of the category that includes this transaction's changes so far.
     fn view(&self, id: &CategoryId) -> Result<View> {
         let Locked { saved, .. } = self.locked.get(id).ok_or_else(|| no_category(id))?;
         Ok(View::current(saved.clone()))
     }
 
-    /// Redis knows nothing of this transaction's own changes.
+    /// Reads from Postgres once this transaction has changed the category, as Redis cannot have that change.
     fn order<'a>(&'a self, id: &CategoryId, view: &'a View) -> OrderReader<'a> {
         match self.locked[id].before.version == view.version {
             true => self.mirror.order(self, view),
@@ -176,7 +176,7 @@ impl Transaction {
         }
     }
 
-    /// Feeds a draft the neighbours that it asks for, until it has its scores.
+    /// Fetches the neighbours that a draft asks for, until it can assign its scores.
     async fn resolve(&self, id: &CategoryId, mut draft: Draft) -> Result<ResolvedDraft> {
         let view = self.view(id)?;
         let order = self.order(id, &view);

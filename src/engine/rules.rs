@@ -1,4 +1,4 @@
-//! What must hold of recipes and rules for members: all that they name exists, and none goes in a circle.
+//! Validates recipes and membership rules: all that they refer to must exist, and they must form no cycle.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -16,7 +16,7 @@ use crate::{
 type Edges = HashMap<CategoryId, Vec<CategoryId>>;
 
 impl Transaction {
-    /// For settings that are about to be recorded.
+    /// Validates the recipe and the membership rule in settings that are about to be recorded.
     pub(super) async fn check_rules(&self, id: &CategoryId, new: &Settings) -> Result<()> {
         let (db, old) = (self, &self.category_or_deleted(id)?.settings);
         let sets_recipe = new.recipe.as_ref().filter(|_| old.deleted || old.recipe != new.recipe);
@@ -26,7 +26,7 @@ impl Transaction {
             return Ok(());
         }
         locks::rules(self).await?;
-        // A rule that is set again runs again.
+        // Forgetting the last run makes a newly set rule run again.
         for (is_set, kind) in
             [(sets_recipe.is_some(), RuleKind::Recipe), (sets_members.is_some(), RuleKind::Members)]
         {
@@ -67,7 +67,7 @@ pub async fn check_dependencies(db: &Db, needs: &Dependencies) -> Result<()> {
     Err(Code::InvalidInput.because(detail).with("category", id).into())
 }
 
-/// Orders may follow one way while members follow the other.
+/// Checks order and membership dependencies separately, as they may point in opposite directions.
 pub fn check_cycles(categories: &[Category], recipes: &[Recipe]) -> Result<(), Refusal> {
     let (mut orders, mut members) = (Edges::new(), Edges::new());
     for Category { id, settings, .. } in categories {
@@ -88,7 +88,7 @@ pub fn check_cycles(categories: &[Category], recipes: &[Recipe]) -> Result<(), R
 }
 
 fn find_cycle(mut edges: Edges) -> Option<Vec<CategoryId>> {
-    // Walks from each category, and drops the edges that turn out to lead to no circle.
+    // A depth-first search that removes each edge as it follows it, so that none is visited twice.
     for start in edges.keys().cloned().collect::<BTreeSet<_>>() {
         let mut path = vec![start];
         while let Some(last) = path.last() {

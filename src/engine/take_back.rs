@@ -1,4 +1,4 @@
-//! Taking a change back, for an undo and for a plan's end alike.
+//! Reverses a change, for both an undo and a plan's end.
 
 use futures_util::try_join;
 
@@ -15,20 +15,20 @@ use crate::{
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TakeBack {
-    /// Refused where it would override what someone has done since.
+    /// An undo is refused if it would override someone's later edit.
     Undo,
-    /// Never refused.
+    /// A plan's end is never refused.
     PlanEnd,
 }
 
-/// What came of it for the change that was first made, which an undo of an undo puts back in force.
+/// The original change's cause, and whether that change is now in force, as it is after an undo of an undo.
 pub struct TakeBackResult {
     pub of: Cause,
     pub stands: bool,
 }
 
 impl Transaction {
-    /// Records the reverse of a change's record in one locked category.
+    /// Records the reverse of a change in one locked category.
     pub async fn take_back(
         &mut self,
         cause: &Cause,
@@ -78,7 +78,7 @@ impl Transaction {
         Ok(outcome)
     }
 
-    /// From this record on, and further back for as long as those changes took back earlier ones.
+    /// Loads the changes from `record` on, and goes further back while any of them reverses an earlier one.
     async fn past(&self, record: &Change) -> Result<RecentHistory> {
         let id = &record.category;
         let mut versions = record.version..self.category_or_deleted(id)?.version.next();
@@ -99,7 +99,7 @@ impl Transaction {
         }
     }
 
-    /// Gives the members that return their stock and publication, unless the catalog has lost them.
+    /// Gives returning members their current availability, and drops or refuses those deleted from the catalog.
     async fn restore_availability(
         &self,
         draft: &mut Draft,
@@ -108,7 +108,7 @@ impl Transaction {
     ) -> Result<()> {
         let returning = draft.returning();
         let catalog = self.joining(&returning).await?;
-        // A dry run has not brought the product back into the catalog.
+        // A dry run has not restored the deleted product to the catalog, so it is not found there.
         let is_revived = self.is_dry_run() && past.root().cause.source == Source::ProductDeletion;
         let named = past.named();
         for product in &returning {
@@ -126,7 +126,7 @@ impl Transaction {
         Ok(())
     }
 
-    /// The category's new settings, if they depend on the change.
+    /// The settings that the category would have without the change; `None` if the change did not affect them.
     async fn settings_without(&self, past: &RecentHistory) -> Result<Option<Settings>> {
         if !past.alters_settings() {
             return Ok(None);

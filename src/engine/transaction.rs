@@ -1,4 +1,4 @@
-//! What a write's closure works with: its connection, and the categories that it has locked.
+//! The transaction that a write's closure gets: its connection, and the categories that it has locked.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -27,25 +27,25 @@ use crate::{
     },
 };
 
-/// The most cards that a commit reads to hand to Redis.
+/// The most product cards that a commit reads in order to patch Redis directly.
 const MAX_PATCHED_CARDS: usize = 250;
 
-/// It lends its [`Writer`] to the functions of `store`, but only the engine can commit it.
+/// Dereferences to a [`Writer`] for the functions of `store`, but only the engine can commit it.
 pub struct Transaction {
     db: Arc<WriteConnection>,
     pub(super) mirror: Mirror,
     pub(super) clock: Clock,
     pub actor: Actor,
-    /// The time at which its last lock on products or categories was taken.
+    /// The time at which the last lock on products or categories was taken.
     pub now: Time,
     pub(super) locked: BTreeMap<CategoryId, Locked>,
     pub(super) catalog: Option<CatalogWrite>,
     pub(super) receipt: Receipt,
-    /// The products that have joined a category, or whose details were written.
+    /// The products whose cards Redis needs, because they joined a category or their details were written.
     pub(super) stale_cards: HashSet<ProductId>,
-    /// How many rows of any table it has written.
+    /// How many products and history entries were written. A bulk write makes the planner's statistics stale.
     pub(super) rows: usize,
-    /// Whether it has left a gap between scores nearly used up.
+    /// Whether a change has nearly used up a gap between scores, so that renormalization is due.
     pub(super) is_crowded: bool,
 }
 
@@ -53,7 +53,7 @@ pub(super) struct Locked {
     pub before: Category,
     /// The category as this transaction has written it so far.
     pub saved: Category,
-    /// The same, with edits that are no change of their own, and that the next write saves.
+    /// `saved`, plus pending edits that are not changes of their own. The next change or the commit saves them.
     pub after: Category,
     /// The change that leads from `before` to `after`, if Redis can take it in one script.
     pub only_change: Option<Arc<Change>>,
@@ -92,18 +92,16 @@ impl Transaction {
         }
     }
 
-    /// The cause of a new change by this write's actor.
     pub fn cause(&self, source: Source) -> Cause {
         Cause::new(&self.actor, source)
     }
 
-    /// What has been recorded so far.
     pub fn receipt(&self) -> Receipt {
         let only = self.locked.values().next().filter(|_| self.locked.len() == 1);
         Receipt { version: only.map(|locked| locked.after.version), ..self.receipt.clone() }
     }
 
-    /// A locked category that exists.
+    /// Returns a locked category, and refuses one that is deleted.
     pub fn category(&self, id: &CategoryId) -> Result<&Category> {
         let category = self.category_or_deleted(id)?;
         if category.settings.deleted { Err(no_category(id).into()) } else { Ok(category) }
@@ -113,7 +111,7 @@ impl Transaction {
         Ok(&self.locked.get(id).ok_or_else(|| no_category(id))?.after)
     }
 
-    /// Locks these categories, and those that have a member which was saved, all in id order.
+    /// Locks these categories and those that contain a saved product, all in id order.
     pub async fn lock_categories(&mut self, ids: &[CategoryId]) -> Result<()> {
         let mut wanted: BTreeMap<_, _> =
             ids.iter().map(|id| (id.clone(), Wanted::default())).collect();
@@ -122,11 +120,11 @@ impl Transaction {
         self.lock_and_prefetch(&Vec::from_iter(wanted)).await
     }
 
-    /// As [`Self::lock_categories`], where some may be new. Those count as deleted until they get settings.
+    /// Like [`Self::lock_categories`], but creates missing ones, which count as deleted until they get settings.
     pub async fn lock_or_create(&mut self, ids: &[CategoryId]) -> Result<()> {
         categories::reserve(self, ids).await?;
         self.lock_categories(ids).await?;
-        // Only a dry run lacks any, as it has reserved none.
+        // A category is still missing only in a dry run, which reserves no rows.
         for id in ids {
             if !self.locked.contains_key(id) {
                 self.add_locked(Category::reserved(id), categories::now(self).await?);
@@ -156,7 +154,7 @@ impl Transaction {
         self.receipt.dry_run
     }
 
-    /// Writes what is left, and commits. Returns what has become of each category that it wrote.
+    /// Writes what is pending and commits. Returns an update to publish for each category that changed.
     pub(super) async fn commit(mut self) -> Result<Vec<CategoryUpdate>> {
         for locked in self.locked.values_mut().filter(|it| it.after != it.saved) {
             locked.after.mark_written(self.now);
@@ -167,7 +165,7 @@ impl Transaction {
         }
         self.append_catalog_change().await?;
 
-        // A large write is left to repairs, so that it keeps its locks no longer for Redis's sake.
+        // A large write leaves Redis to a repair, rather than keep its locks while it reads the cards.
         let is_small = self.stale_cards.len() <= MAX_PATCHED_CARDS;
         let stale = Vec::from_iter(self.stale_cards.into_iter().filter(|_| is_small));
         let (mut cards, ()) = try_join!(members::cards(&self.db, &stale), self.db.commit())?;

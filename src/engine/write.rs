@@ -23,11 +23,11 @@ use crate::{
     workload::{ByWorkload, ReadPools, Workload},
 };
 
-/// How long a write is tried again while another has its locks.
+/// How long a write is retried after contention.
 const RETRY_TIMEOUT: Duration = Duration::from_secs(15);
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(20);
-/// How long an answer waits for Redis to be repaired. Readers are served from Postgres meanwhile.
+/// How long a write's response waits for a Redis repair. Readers are served from Postgres meanwhile.
 const REPAIR_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
@@ -37,11 +37,10 @@ pub struct Engine {
     mirror: Mirror,
     scheduler: Arc<JobScheduler>,
     clock: Clock,
-    /// A category's writers wait here, rather than on a connection.
+    /// Writers of one category queue here, so that they use no connection while they wait.
     queues: Arc<Queues<CategoryId>>,
 }
 
-/// Who is writing, and how.
 #[derive(Debug, Clone)]
 pub struct WriteContext {
     pub actor: Actor,
@@ -58,11 +57,11 @@ pub enum Locks {
     Categories(Vec<CategoryId>),
     /// One category, with what to prefetch of it in the same round trip.
     Change(CategoryId, Wanted),
-    /// All the products that it may save, except for new ones.
+    /// Every existing product that the write may save.
     Products(Vec<ProductId>),
-    /// People and tokens, so that their record is in the order of the commits.
+    /// One lock for all users and tokens, so that their history is in commit order.
     Credentials,
-    /// Recipes and rules, so that two writes cannot close a cycle between them.
+    /// One lock for all recipes and rules, so that two concurrent writes cannot form a cycle.
     Rules,
 }
 
@@ -71,7 +70,7 @@ impl WriteContext {
         Self { actor, key: None, dry_run: false }
     }
 
-    /// For what Endcap does by itself.
+    /// The context for a write that Endcap makes on its own, such as a job's.
     pub fn system(job: &str) -> Self {
         Self::by(Actor::system(job))
     }
@@ -126,9 +125,8 @@ impl Engine {
         Self { dry_runs: reads.clone(), writes, mirror, scheduler, clock, queues: Arc::default() }
     }
 
-    /// Runs `body` in a transaction, and commits if it succeeds. Its answer is kept under the
-    /// idempotency key, and a request that has been answered fails with [`Error::Replayed`].
-    /// After contention, a clone of `body` runs again in a new transaction.
+    /// Runs `body` in a transaction, and commits if it succeeds. Its answer is stored under the idempotency
+    /// key, and a repeated request fails with [`Error::Replayed`]. After contention, `body` is run again.
     pub async fn write<T: Serialize>(
         &self,
         context: &WriteContext,
@@ -139,8 +137,8 @@ impl Engine {
         self.write_prepared(context, prepare, async move |tx, ()| body(tx).await).await
     }
 
-    /// As [`Self::write`], where finding out what to lock takes work. `prepare` does that before each
-    /// attempt, with nothing locked, and hands what it found to `body`.
+    /// Like [`Self::write`], for when it takes work to find out what to lock. `prepare` does that before each
+    /// attempt, with nothing locked, and passes its result to `body`.
     pub async fn write_prepared<P, T: Serialize>(
         &self,
         context: &WriteContext,
@@ -158,7 +156,7 @@ impl Engine {
         Box::pin(self.attempt(context, prepare, body)).await
     }
 
-    /// Keeps the idempotency promise for work that is harmless to repeat and writes no row.
+    /// Stores or replays `answer` under the idempotency key, for work that is safe to repeat and writes no row.
     pub async fn answer_once<T: Serialize + Clone>(
         &self,
         context: &WriteContext,
@@ -173,7 +171,7 @@ impl Engine {
         prepare: impl AsyncFnOnce() -> Result<(Locks, P)>,
         body: impl AsyncFnOnce(&mut Transaction, P) -> Result<T>,
     ) -> Result<T> {
-        // A repeated request is owed its first answer, even if it would be refused by now.
+        // A repeated request must get its first answer, even if `prepare` would now refuse it.
         let (locks, prepared) = match prepare().await {
             Ok((locks, prepared)) => (locks, Ok(prepared)),
             Err(refusal @ Error::Refused(_)) if context.key.is_some() => {
@@ -193,10 +191,10 @@ impl Engine {
             false => self.writes.current().get().await?,
         });
         let mut tx = Transaction::new(db.clone(), context, &self.mirror, &self.clock);
-        // BEGIN, the key and the locks are pipelined.
+        // BEGIN, the idempotency check and the locks are pipelined.
         if let (Some(answer), ()) = try_join!(begin(&db, context), locks.take(&mut tx))? {
             drop((tx, db, turn));
-            // This instance answers for the write now, and may not have heard of it yet.
+            // A replay must be readable here at once, but another instance may have made the write.
             self.mirror.poller.refresh(false).await;
             return Err(Error::Replayed(answer));
         }
@@ -229,7 +227,7 @@ impl Engine {
     }
 }
 
-/// Returns the answer that is kept under the idempotency key, if there is one.
+/// Begins the transaction, and returns the answer stored under the idempotency key, if there is one.
 async fn begin(db: &WriteConnection, context: &WriteContext) -> Result<Option<String>> {
     let begin = db.begin(Workload::current().lock_wait());
     let Some(key) = &context.key else { return Ok(begin.await.map(|()| None)?) };

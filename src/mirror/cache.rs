@@ -1,4 +1,4 @@
-//! A cache of encoded pages, each good for as long as its subject has the digest it was built for.
+//! A cache of encoded pages. A page is valid while its category or metric has the digest that it was built for.
 
 use std::{sync::Arc, time::Instant};
 
@@ -14,29 +14,29 @@ use crate::{
     refusal::Code,
 };
 
-/// Bounds the memory that pages from Redis can take, and how long a move waits behind them there.
+/// Limits concurrent page reads from Redis, which bounds their memory and how long a move waits behind them.
 const READS_AT_ONCE: usize = 32;
-/// What the cache spends on an entry besides its body.
+/// The estimated bytes that an entry takes besides its body.
 const ENTRY_OVERHEAD: usize = 600;
 
 pub struct CachedPage {
     pub body: Bytes,
     pub etag: Bytes,
     pub version: Version,
-    /// The page is at least as new as its subject was with this digest, and as at this moment.
+    /// The page is at least as new as the state with this digest, and as the state at `started`.
     pub digest: i64,
     pub started: Instant,
 }
 
 pub struct PageAnswer {
     pub page: Arc<CachedPage>,
-    /// Postgres could not vouch for it.
+    /// Whether the page may be out of date, because Postgres could not confirm it.
     pub stale: bool,
 }
 
 pub enum Fill {
     Current(CachedPage),
-    /// Postgres failed, and this is what Redis had.
+    /// Postgres failed. The page, if any, is what Redis had.
     Failed(Error, Option<CachedPage>),
 }
 
@@ -58,7 +58,7 @@ impl CachedPage {
     }
 }
 
-/// The same on every instance, as it depends on the bytes alone.
+/// The ETag depends only on the body, so it is the same on every instance.
 pub fn etag(body: &[u8]) -> Bytes {
     format!("\"{}\"", hex::encode(&Hash::of(body).0[..12])).into()
 }
@@ -80,18 +80,18 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> PageCache<K> {
         self.cache.get(key).filter(|page| page.digest == digest)
     }
 
-    /// For a fill's read of Redis. It holds no turn while it waits for Postgres.
+    /// Limits a fill's read of Redis. The permit is released before the fill might wait for Postgres.
     pub async fn with_read_permit<T>(&self, read: impl Future<Output = T>) -> T {
         let turn = self.reads.acquire().await;
         let found = read.await;
         drop(turn);
-        // Lets the next in line ask first, so that Redis works while this page is being built.
+        // Yielding lets the next reader send its request, so that Redis works while this page is built.
         tokio::task::yield_now().await;
         found
     }
 
-    /// The cached page if it is current or was started after it was `asked` for, else what `fill`
-    /// yields; in an outage, the last one known. `fresh` says that Postgres vouches for `is_current`.
+    /// Returns the cached page if it is current or its fill started after `asked`, and otherwise fills it. In
+    /// an outage it returns the newest page known. `fresh` says whether `is_current` rests on a recent poll.
     pub async fn get_or_fill(
         &self,
         key: &K,

@@ -1,4 +1,4 @@
-//! Tells subscribers what this instance can now serve.
+//! Notifies subscribers of each change as soon as this instance can serve it.
 
 use serde::Serialize;
 use tokio::sync::{broadcast, watch};
@@ -16,7 +16,7 @@ pub struct FeedEvent {
     pub version: Version,
 }
 
-/// The last write to products, and the last batch of signals, that can be read.
+/// The revisions of the latest readable write to products and batch of signals.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Revisions {
     pub catalog: i64,

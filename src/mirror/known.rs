@@ -1,5 +1,4 @@
-//! The latest state of each category and metric that this instance knows of, from polls and from
-//! its own writes.
+//! The latest state of each category and metric that this instance knows, from polls and its own writes.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -20,7 +19,7 @@ use crate::{
     store::{Db, categories::Category, poll::Poll},
 };
 
-/// Each value comes with a moment at or after which it was read.
+/// Each value is paired with the earliest time at which it can have been read.
 #[derive(Default)]
 pub struct KnownState {
     categories: RwLock<HashMap<CategoryId, (Arc<Category>, Instant)>>,
@@ -29,7 +28,7 @@ pub struct KnownState {
 }
 
 impl KnownState {
-    /// Finds a deleted category too.
+    /// Also returns deleted categories.
     pub fn category(&self, id: &CategoryId) -> Option<Arc<Category>> {
         self.categories.read().get(id).map(|(category, _)| category.clone())
     }
@@ -58,8 +57,8 @@ impl KnownState {
         merge_metrics(&mut self.metrics.write(), metrics, read_at);
     }
 
-    /// A known state that `may_be_newer`, going by when it was read, stays unless it was written
-    /// earlier. Versions cannot decide that, as a restore takes them back.
+    /// Stores `new`, unless the known state `may_be_newer`, by when it was read, and was written no earlier.
+    /// Versions cannot be compared for this, as a database restore lowers them.
     fn update_category(
         &self,
         new: Category,

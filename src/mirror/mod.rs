@@ -50,7 +50,7 @@ impl Deref for Mirror {
 }
 
 impl Mirror {
-    /// Repairs run among `tasks`.
+    /// Repairs are spawned on `tasks`, so that shutdown can wait for them.
     pub fn new(redis: Redis, poller: Poller, repairs: Repairs, tasks: TaskTracker) -> Self {
         let identity = poller.add_listener(ShopIdentity::default());
         let known = poller.add_listener(KnownState::default());
@@ -61,13 +61,13 @@ impl Mirror {
         self.redis.is_connected()
     }
 
-    /// Connects to Redis if need be, and returns whether it takes this shop's writes.
+    /// Connects to Redis if necessary, and returns whether it accepts this shop's writes.
     pub async fn probe_redis(&self) -> bool {
         self.redis.connect_and_probe(&self.identity.name_in_redis()).await.is_ok()
     }
 
-    /// What is known of a category, at the version `least` or later if it has come that far, and
-    /// whether that is fresh.
+    /// Returns a category's known state and whether that is fresh. It polls first if the state is stale or
+    /// below version `least`, but the result can still be below `least` if that version does not exist.
     pub async fn locate(
         &self,
         id: &CategoryId,

@@ -1,5 +1,4 @@
-//! One version of an order. It is read from Redis while that holds the category's latest version and
-//! this is that one or near it, and else from Postgres.
+//! Reads one version of an order: from Redis if that is up to date and the version is recent, else from Postgres.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -19,7 +18,7 @@ use crate::{
     store::{self, BATCH, Db},
 };
 
-/// A version is near while no more members than this have been written since.
+/// A past version is read from Redis only if at most this many members have been written since.
 pub const MAX_REWIND: usize = 2_000;
 
 pub struct OrderReader<'a> {
@@ -29,7 +28,7 @@ pub struct OrderReader<'a> {
     pub sql: store::order::SqlOrder<'a>,
 }
 
-/// The latest version in Redis, and the way back from there.
+/// The latest version in Redis, and how to rewind it to the version being read.
 struct InRedis<'a> {
     group: CategoryGroup<'a>,
     stamp: Stamp,
@@ -70,7 +69,7 @@ impl<'a> OrderReader<'a> {
         Self { mirror: None, view, rewind: OnceCell::new(), sql: view.in_postgres(db) }
     }
 
-    /// How many members of a lane are above each score. For a member's own score, that is its rank.
+    /// Counts the members of a lane above each score. For a member's own score, that is its rank.
     pub async fn above(&self, lane: Lane, scores: &[Score]) -> Result<Vec<usize>> {
         if scores.is_empty() {
             return Ok(vec![]);
@@ -111,7 +110,7 @@ impl<'a> OrderReader<'a> {
         Ok(ranked)
     }
 
-    /// The members at ascending ranks of a lane.
+    /// Returns the members at these ranks of a lane. The ranks must be ascending.
     pub async fn at(&self, lane: Lane, ranks: &[usize]) -> Result<Vec<Slot>> {
         if ranks.is_empty() {
             return Ok(vec![]);
@@ -124,7 +123,7 @@ impl<'a> OrderReader<'a> {
         Ok(self.sql.at(lane, ranks).await?)
     }
 
-    /// Fills in the state of each product, keeping its rank.
+    /// Loads each product's member state, keeping its rank.
     pub async fn members(&self, ranked: Vec<(usize, Slot)>) -> Result<Vec<(usize, Member)>> {
         let ranks: HashMap<_, _> =
             ranked.into_iter().map(|(rank, (product, _))| (product, rank)).collect();
@@ -135,7 +134,6 @@ impl<'a> OrderReader<'a> {
         Ok(members)
     }
 
-    /// The members at these ranks of the served order.
     pub async fn served(
         &self,
         shape: &LaneSizes,
@@ -144,7 +142,7 @@ impl<'a> OrderReader<'a> {
         self.members(self.served_slots(shape, page).await?).await
     }
 
-    /// As [`Self::served`], without their states.
+    /// Like [`Self::served`], without loading the members' states.
     pub async fn served_slots(
         &self,
         shape: &LaneSizes,
@@ -169,7 +167,7 @@ impl<'a> OrderReader<'a> {
         }
     }
 
-    /// `None` if reading this order takes passes over the category.
+    /// Returns the lane sizes, or `None` if Redis cannot serve this order, so that reading it takes table scans.
     pub async fn shape_in_redis(&self) -> Result<Option<LaneSizes>> {
         let Some(InRedis { group, stamp, rewind }) = self.in_redis(0).await? else {
             return Ok(None);
@@ -185,13 +183,13 @@ impl<'a> OrderReader<'a> {
         })
     }
 
-    /// The whole category in memory. Needs a transaction.
+    /// Loads the whole category into memory. Must run in a transaction.
     pub async fn shelf(&self) -> Result<InMemoryOrder> {
         let members = self.sql.members().await?;
         Ok(compute(members.len(), || InMemoryOrder::new(members, self.view.sold_out)))
     }
 
-    /// Needs a transaction.
+    /// Loads the whole order as ids. Must run in a transaction.
     pub async fn whole(&self) -> Result<FullOrder> {
         let members = self.sql.members().await?;
         Ok(compute(members.len(), || FullOrder::of(members, self.view.sold_out)))
@@ -214,7 +212,7 @@ impl<'a> OrderReader<'a> {
         Ok(self.rewind.get_or_try_init(read).await?.as_ref())
     }
 
-    /// A script that read very many members would stall Redis for everyone.
+    /// Returns `None` if Redis cannot be used, as for a read of so many members that the script would stall it.
     async fn in_redis(&self, members: usize) -> Result<Option<InRedis<'_>>> {
         let category = &self.view.category;
         let Some(mirror) = self.mirror.filter(|_| members <= BATCH && !category.settings.deleted)

@@ -1,7 +1,7 @@
-//! Polls Postgres with one read-only statement, four times a second, and tells its listeners.
+//! Polls Postgres with one read-only statement, four times a second, and notifies its listeners.
 //!
-//! Redis cannot know that it is stale, so every storefront answer is judged against what the
-//! listeners learnt. Each poll renews a lease, and while that lasts their knowledge counts as fresh.
+//! Redis cannot know that it is stale, so every storefront answer is checked against what the listeners
+//! learnt. Each poll renews a lease, and while that lasts their knowledge counts as fresh.
 
 use std::{
     collections::HashMap,
@@ -28,11 +28,11 @@ use crate::{
 
 const POLL_TIMEOUT: Duration = Duration::from_secs(3);
 const INTERVAL: Duration = Duration::from_millis(250);
-/// Requests can bring the next poll forward, but only this far.
+/// Requests can trigger an early poll, but polls are always at least this far apart.
 const MIN_INTERVAL: Duration = Duration::from_millis(50);
-/// The lease is counted from when a poll started.
+/// How long a poll's result counts as fresh, measured from when the poll started.
 pub const LEASE: Duration = Duration::from_secs(1);
-/// How long a request waits for a poll if it has a stale answer to give, and if it has none.
+/// How long a request waits for a poll: briefly if it can fall back on a stale answer, and longer if not.
 const SHORT_REFRESH_TIMEOUT: Duration = Duration::from_millis(500);
 const LONG_REFRESH_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -40,7 +40,7 @@ pub trait PollListener: Send + Sync {
     /// If this fails, so does the poll, and the lease is not renewed.
     fn on_poll<'a>(&'a self, db: &'a Db, poll: &'a Poll) -> BoxFuture<'a, store::Result<()>>;
 
-    /// The queries whose first due time the poll should carry.
+    /// The job queries whose earliest due time the poll should include.
     fn due_queries(&self) -> Vec<DueQuery> {
         vec![]
     }
@@ -67,7 +67,7 @@ pub struct PollCursor {
 }
 
 impl PollCursor {
-    /// Takes in a poll's categories. Returns false if their digests show that it missed some.
+    /// Records a poll's categories. Returns false if the combined digest shows that the poll missed some.
     fn advance(&mut self, poll: &Poll) -> bool {
         if poll.is_complete {
             self.digests.clear();
@@ -101,13 +101,12 @@ impl Poller {
         self.lease_ends.read().is_some_and(|end| Instant::now() < end)
     }
 
-    /// Why Postgres cannot do its job, although it answers.
+    /// Why Postgres is unusable although it is reachable, if it is.
     pub fn trouble(&self) -> Option<&'static str> {
         self.database.trouble()
     }
 
-    /// Waits for a poll that starts after now, and returns whether it succeeded. A caller that has a
-    /// stale answer to give waits only briefly.
+    /// Waits for a poll that starts after this call, and returns whether it succeeded.
     pub async fn refresh(&self, has_stale_answer: bool) -> bool {
         let (asked, mut polled) = (Instant::now(), self.polled.subscribe());
         if self.outage().is_some() {
@@ -119,7 +118,7 @@ impl Poller {
         in_time && self.failure.read().is_none()
     }
 
-    /// Polls for ever. A failed poll is logged, and the next one tries again.
+    /// Polls forever. `poll_once` logs a failure, and the next poll tries again.
     pub async fn run(&self, mut cursor: PollCursor) {
         loop {
             let last = *self.polled.borrow();
@@ -158,7 +157,7 @@ impl Poller {
         let (db, listeners) = (self.pool.probe().await?, self.listeners.read().clone());
         let jobs: Vec<_> = listeners.iter().flat_map(|listener| listener.due_queries()).collect();
         let mut poll = poll::since(&db, since, &jobs).await?;
-        // The next poll connects anew, and may find another server that takes writes.
+        // A read-only server makes the next poll reconnect, which may reach another that accepts writes.
         match (poll.is_read_only, std::mem::replace(&mut cursor.was_read_only, poll.is_read_only)) {
             (true, _) => self.database.mark_read_only(LEASE),
             (false, true) => self.database.reset_connections(),
@@ -167,7 +166,7 @@ impl Poller {
         if poll.is_standby {
             return Err(store::Error::Unreachable("it is a standby; name the primary too".into()));
         }
-        // Recent writes usually explain the digests. A long transaction or a restore does not.
+        // A long transaction or a restore can escape the query for recent writes; then read every category.
         while !cursor.advance(&poll) {
             poll = poll::since(&db, None, &jobs).await?;
         }
@@ -178,7 +177,7 @@ impl Poller {
         Ok(())
     }
 
-    /// Why Postgres is taken to be down: the lease is over, and the last poll failed.
+    /// Why Postgres counts as down, which it does once the lease has expired and the last poll has failed.
     fn outage(&self) -> Option<String> {
         self.failure.read().clone().filter(|_| !self.is_fresh())
     }

@@ -1,4 +1,4 @@
-//! Brings what has just been committed into Redis and into this instance's knowledge.
+//! Publishes a commit to Redis and to this instance's known state.
 
 use crate::store::metrics;
 use std::{sync::Arc, time::Instant};
@@ -25,7 +25,7 @@ pub struct Patch {
 }
 
 impl Mirror {
-    /// Returns the repair that it had to start, if Redis did not take the patch.
+    /// Patches Redis. If that is not possible, starts a repair and returns it.
     pub async fn publish(
         &self,
         CategoryUpdate { from, to, patch }: CategoryUpdate,
@@ -42,7 +42,7 @@ impl Mirror {
         (!is_published).then(|| self.repair(subject))
     }
 
-    /// Leaders show products' details, so a write to those is a new state of every metric.
+    /// Republishes every metric after a write to products, because leaders show products' details.
     pub async fn publish_catalog(&self, db: &Db) {
         if self.known.has_metrics()
             && let Ok(metrics) = metrics::all(db).await
@@ -51,7 +51,7 @@ impl Mirror {
         }
     }
 
-    /// A metric reaches Redis by catching up, whether or not these repairs are awaited.
+    /// Starts a catch-up of each metric in Redis. The repairs run whether or not they are awaited.
     pub fn publish_metrics(&self, committed: Vec<Metric>) -> Vec<Repair> {
         self.known.update_metrics(&committed, Instant::now());
         committed.into_iter().map(|metric| self.repair(MirrorSubject::Metric(metric.id))).collect()

@@ -1,4 +1,4 @@
-//! Bringing Redis up to what Postgres has committed: by catching up where it can, else by a rebuild.
+//! Brings Redis up to what Postgres has committed: by an incremental catch-up if possible, else by a rebuild.
 
 use std::collections::HashMap;
 
@@ -21,19 +21,19 @@ use crate::{
     store::{Db, LockWait, WriteConnection, WritePool, locks},
 };
 
-/// A repair that writers keep overtaking gives up after this many rounds; the sweep comes back.
+/// A repair that writers keep overtaking gives up after this many rounds, and the sweep retries it later.
 const ROUNDS: usize = 5;
 
 pub type Repair = Shared<BoxFuture<'static, ()>>;
 
 pub struct Repairs {
-    // Their sizes cap how many run at once. A move may wait for its category, but never for a metric.
+    // The pool sizes limit concurrent repairs. They are separate so that a move never waits for a metric's.
     categories: WritePool,
     metrics: WritePool,
     queues: Queues<MirrorSubject>,
-    /// Repairs that have not started, and so will see every write up to now.
+    /// Repairs that have not started. Callers can join them, since they will see every write up to now.
     waiting: Mutex<HashMap<MirrorSubject, Repair>>,
-    /// What Redis would not take when it was last tried, and why.
+    /// The subjects whose last repair Redis rejected, and why.
     refused: Mutex<HashMap<MirrorSubject, &'static str>>,
 }
 
@@ -98,7 +98,7 @@ impl Mirror {
         self.repairs.waiting.lock().entry(subject).or_insert_with_key(start).clone()
     }
 
-    /// Starts a repair unless Redis holds what this instance last saw.
+    /// Starts a repair unless Redis has the stamp that this instance expects.
     pub async fn check_redis(&self, subject: MirrorSubject) -> redis::Result<()> {
         let expected = self.expected_stamp(&subject);
         if self.group(&subject).stamp().await? == expected {
@@ -109,7 +109,7 @@ impl Mirror {
         Ok(())
     }
 
-    /// Why Redis cannot do its job, although it answers.
+    /// Why Redis is unusable although it is reachable, if it is.
     pub fn redis_trouble(&self) -> Option<&'static str> {
         self.redis.trouble().or(self.repairs.refused.lock().values().next().copied())
     }
@@ -129,7 +129,7 @@ impl Mirror {
         let (db, group) = (self.repairs.connection(subject).await?, self.group(subject));
         for _ in 0..ROUNDS {
             subject.begin(&db).await?;
-            // Read before Postgres, so that a stamp ahead of it cannot be a newer commit.
+            // Redis is read first, so a stamp that is ahead of Postgres cannot be just a newer commit.
             let applied = match (group.stamp().await?, subject.read(&db).await?) {
                 (Some(found), Some(state)) if found == state.stamp() => Some(true),
                 (Some(found), Some(state)) => {
@@ -178,7 +178,7 @@ impl Mirror {
     }
 }
 
-/// Starts in the snapshot that `state` was read in, and ends in a transaction.
+/// Fills the staged keys in the snapshot that read `state`, then locks the subject, catches up and installs them.
 async fn fill_and_install(
     db: &WriteConnection,
     subject: &MirrorSubject,
@@ -194,14 +194,14 @@ async fn fill_and_install(
 
     db.begin(LockWait::Long).await?;
     locks::rebuilding(db).await?;
-    // Publishers wait for this last step, so a slow rebuild cannot bury what they published.
+    // Publishers wait for this lock, so a slow rebuild cannot overwrite what they published.
     subject.lock(db).await?;
     let Some(now) = subject.read(db).await? else { return Ok(false) };
     Ok(catch_up(db, staged, &stamp, &now).await? == Some(true)
         && group.install(staged, &now.stamp()).await?)
 }
 
-/// Whether the group was at `from`, and so is now at `to`. `None` if only a rebuild leads there.
+/// Moves the keys from `from` to `to`. Returns false if they were not at `from`, and `None` if it takes a rebuild.
 async fn catch_up(
     db: &Db,
     group: &KeyGroup<'_>,
@@ -212,7 +212,7 @@ async fn catch_up(
     advance(group, from, &to.stamp(), steps).await.map(Some)
 }
 
-/// Between two steps the group has a stamp that no reader accepts.
+/// Applies the steps in order. Between two steps the keys carry a temporary stamp that no reader accepts.
 async fn advance(group: &KeyGroup<'_>, from: &str, to: &str, steps: Steps<'_>) -> Result<bool> {
     let (mut steps, midway) = (steps.fuse(), format!("midway-{:x}", rand::random::<u64>()));
     let (mut at, mut step) = (from, steps.try_next().await?.unwrap_or_default());

@@ -1,5 +1,4 @@
-//! What Redis mirrors, and how each kind is read from Postgres. Repair, the sweep and `verify`
-//! know no more of it than this.
+//! The common interface to categories and metrics that repair, the sweep and `verify` work through.
 
 use std::fmt;
 
@@ -18,25 +17,24 @@ use crate::{
     },
 };
 
-/// These keep a script about as short as a move, which may have to wait for it. A product is in some
-/// twenty of a metric's sets.
+/// These batch sizes keep a script about as short as a move, which may have to wait for it. Tallies cost
+/// more, because a product is in some twenty of a metric's sets.
 const LISTINGS_PER_STEP: usize = 250;
 const TALLIES_PER_STEP: usize = 50;
 
-/// A thing that has a group of keys in Redis.
+/// Something that is mirrored as a group of keys in Redis.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum MirrorSubject {
     Category(CategoryId),
     Metric(MetricId),
 }
 
-/// One committed state of a [`MirrorSubject`].
 pub enum CommittedState {
     Category(Category),
     Metric(Metric),
 }
 
-/// Edits that make sense only once all are applied, each small enough for one script.
+/// Batches of edits, each small enough for one script. Redis is consistent only once all are applied.
 pub type Steps<'a> = BoxStream<'a, Result<Edits>>;
 
 impl fmt::Display for MirrorSubject {
@@ -56,7 +54,7 @@ impl Mirror {
         }
     }
 
-    /// The stamp that Redis should have, by what this instance last saw.
+    /// The stamp that Redis should have, according to this instance's known state.
     pub fn expected_stamp(&self, subject: &MirrorSubject) -> Option<String> {
         match subject {
             MirrorSubject::Category(id) => {
@@ -73,7 +71,7 @@ impl MirrorSubject {
     pub async fn begin(&self, db: &WriteConnection) -> Result<()> {
         match self {
             Self::Category(_) => db.snapshot().await,
-            // It takes many steps, which two instances must not interleave.
+            // A metric's catch-up takes many steps, which two instances must not interleave.
             Self::Metric(_) => {
                 db.begin(LockWait::Long).await?;
                 self.lock(db).await
@@ -81,7 +79,7 @@ impl MirrorSubject {
         }
     }
 
-    /// Until the transaction ends, nobody publishes a newer state.
+    /// Keeps anyone from publishing a newer state until the transaction ends.
     pub async fn lock(&self, db: &Writer) -> Result<()> {
         match self {
             Self::Category(id) => categories::lock(db, std::slice::from_ref(id)).await.map(drop),
@@ -89,16 +87,16 @@ impl MirrorSubject {
         }
     }
 
-    /// A category catches up in one step, but a metric can take seconds.
+    /// Waits for a metric's running catch-up, which can take seconds. A category catches up in one step.
     pub async fn wait_for_catch_up(&self, db: &Db) -> Result<()> {
         match self {
             Self::Category(_) => Ok(()),
-            // Outside a transaction, the lock is let go at once.
+            // Outside a transaction, the lock is released as soon as it is granted.
             Self::Metric(id) => locks::publishing(db, id).await,
         }
     }
 
-    /// `None` if Redis should hold nothing of it.
+    /// Returns `None` if the subject is deleted or unknown, and so should not be in Redis.
     pub async fn read(&self, db: &Db) -> Result<Option<CommittedState>> {
         Ok(match self {
             Self::Category(id) => categories::get(db, id)
@@ -118,7 +116,7 @@ impl CommittedState {
         }
     }
 
-    /// This state on the day of an earlier stamp: Redis is not at fault for the clock having moved.
+    /// Backdates a metric's state to the day of `stamp`, so that a change of date does not count as a mismatch.
     pub fn on_day_of(mut self, stamp: Option<&str>) -> Self {
         if let (Self::Metric(metric), Some(found)) = (&mut self, stamp.and_then(MetricStamp::parse))
         {
@@ -127,7 +125,7 @@ impl CommittedState {
         self
     }
 
-    /// All that Redis should hold, each batch written into a `blank`. Needs a transaction.
+    /// Streams all that Redis should contain, each batch added to a new `blank()`. Must run in a transaction.
     pub async fn contents<'a>(&self, db: &'a Db, blank: fn() -> Edits) -> Result<Steps<'a>> {
         Ok(match self {
             Self::Category(category) => {
@@ -145,8 +143,7 @@ impl CommittedState {
         })
     }
 
-    /// What leads here from a stamp. `None` if only a rebuild does: the stamp is of another
-    /// history, or too much has changed.
+    /// The steps from `stamp` to this state. `None` if the stamp is no ancestor or too old, which takes a rebuild.
     pub async fn since<'a>(&self, db: &'a Db, stamp: &str) -> Result<Option<Steps<'a>>> {
         match self {
             _ if stamp == self.stamp() => Ok(Some(stream::empty().boxed())),
@@ -158,7 +155,7 @@ impl CommittedState {
 
 async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Option<Steps<'a>>> {
     let Some(from) = Stamp::parse(stamp) else { return Ok(None) };
-    // Another `sold_out` puts members whose rows are unchanged into other lanes.
+    // A change of `sold_out` moves members between lanes without writing their rows, so it takes a rebuild.
     let former = changes::settings_at(db, &to.id, from.version).await?;
     if !is_ancestor(db, to, from).await?
         || former.is_none_or(|it| it.sold_out != to.settings.sold_out)
@@ -176,7 +173,7 @@ async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Optio
     Ok((listings.len() <= BATCH).then(|| stream::iter([Ok(edits())]).boxed()))
 }
 
-/// A new day takes a rebuild, which is how past periods leave Redis.
+/// Returns `None` on a new day to force a rebuild, which is how past periods are dropped from Redis.
 async fn metric_since<'a>(db: &'a Db, to: &Metric, stamp: &str) -> Result<Option<Steps<'a>>> {
     match MetricStamp::parse(stamp).filter(|from| from.today == to.stamp.today) {
         Some(from) if metrics::is_ancestor(db, to, from).await? => {

@@ -1,4 +1,4 @@
-//! Which version of a category a read is about.
+//! Resolves which version of a category a read refers to.
 
 use chrono::TimeDelta;
 use serde::Deserialize;
@@ -46,11 +46,11 @@ impl TryFrom<String> for Point {
 }
 
 pub struct View {
-    /// As it is now.
+    /// The category's current row, even in a view of a past version.
     pub category: Category,
     pub version: Version,
     pub sold_out: SoldOut,
-    /// The time whose details its products are shown with, unless they are today's.
+    /// The time as of which products' details are shown; `None` for the current ones.
     pub moment: Option<Time>,
 }
 
@@ -73,7 +73,7 @@ impl View {
         }
     }
 
-    /// A deleted category has a past, but no present.
+    /// The view at `point`, or else the current one. A deleted category can be read only with a `point`.
     pub async fn of(db: &Db, id: &CategoryId, point: Option<Point>) -> Result<Self> {
         let category = categories::get(db, id).await?;
         let category = category.filter(|category| point.is_some() || !category.settings.deleted);
@@ -123,7 +123,6 @@ pub fn no_category(id: &CategoryId) -> Refusal {
     Code::NotFound.because(format!("there is no category {id:?}"))
 }
 
-/// Refuses a range that does not run forward.
 pub fn check_range(from: Option<Time>, to: Option<Time>) -> Result<(), Refusal> {
     match from.zip(to) {
         Some((from, to)) if from > to => {
