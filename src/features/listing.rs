@@ -1,4 +1,4 @@
-//! Members with their details, as pages of the curated and of the served order.
+//! Joins members with their product details, as pages of the curated or the served order.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -69,7 +69,7 @@ pub async fn curated_page(
     })
 }
 
-/// With the details of that `moment`, or else of today.
+/// Adds each product's details as of `moment`, or else the current ones.
 pub async fn curated_items(
     db: &Db,
     ranked: Vec<(usize, Member)>,
@@ -99,7 +99,7 @@ pub async fn curated_items(
     Ok(ranked.into_iter().filter_map(item).collect())
 }
 
-/// Its `next` is a plain cursor, which a storefront must not get.
+/// The page's `next` is an unsigned cursor, so it must not be given to a storefront.
 pub async fn served_page(
     db: &Db,
     order: &OrderReader<'_>,

@@ -1,4 +1,4 @@
-//! Lists, a page at a time.
+//! Cursor-based pagination.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde::{Serialize, de::DeserializeOwned};
@@ -21,17 +21,17 @@ pub struct Paging {
 }
 
 impl Paging {
-    /// For a list that is wholly in memory.
+    /// Asks for everything as one page, for a list that is in memory anyway.
     pub const ALL: Self = Self { limit: u32::MAX as usize, cursor: None };
 
-    /// Where the last page ended.
+    /// Decodes the cursor, which says where the previous page ended.
     pub fn mark<M: DeserializeOwned>(&self) -> Result<Option<M>, Refusal> {
         let decode =
             |cursor| serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
         self.cursor.as_ref().map(|cursor| decode(cursor).ok_or_else(invalid_cursor)).transpose()
     }
 
-    /// How many to fetch: one more than is shown tells whether there is a next page.
+    /// How many items to fetch. One more than the limit shows whether there is a next page.
     pub fn fetch(&self) -> usize {
         self.limit + 1
     }
@@ -42,7 +42,7 @@ impl Paging {
         Page { items, next }
     }
 
-    /// A page of a list that is wholly in memory.
+    /// Returns one page of a list that is in memory.
     pub fn slice<T>(&self, all: Vec<T>) -> Result<Page<T>, Refusal> {
         let offset = self.mark::<u32>()?.unwrap_or(0) as usize;
         let items = all.into_iter().skip(offset).take(self.fetch()).collect();
@@ -65,7 +65,7 @@ pub fn invalid_cursor() -> Refusal {
         .because("`cursor` is not one that this list gave; pass its `next` unchanged")
 }
 
-/// A page of a list with positions: from the cursor if there is one, else from `offset`.
+/// A page of an ordered list, which starts at the cursor if there is one, and else at `offset`.
 pub struct Window {
     pub offset: usize,
     pub paging: Paging,

@@ -30,12 +30,12 @@ pub struct Access {
     pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
     pub(crate) tokens: Arc<tokens::TokenCache>,
-    /// Browsers that are not known sign in one at a time, so a known one waits behind one at most.
+    /// Unknown browsers sign in one at a time, so a known browser waits behind at most one password check.
     pub(crate) unknown_browser_permit: Semaphore,
 }
 
 impl Access {
-    /// With the key that all of the shop's instances share.
+    /// Signs with the key that all of the shop's instances share.
     pub fn sign(&self, value: &impl Signed) -> String {
         value.sign(&self.mirror.identity.signing_key())
     }
@@ -44,7 +44,7 @@ impl Access {
         T::verify(&self.mirror.identity.signing_key(), text)
     }
 
-    /// Writes sessions or sign-in attempts, on the connection that is kept for those.
+    /// Writes sessions or sign-in attempts, on the connection that is reserved for them.
     async fn write_session<T: Serialize>(
         &self,
         body: impl AsyncFnOnce(&mut Transaction) -> Result<T> + Clone,
@@ -54,7 +54,7 @@ impl Access {
     }
 }
 
-/// For a write whose request or answer contains a secret.
+/// Refuses an idempotency key on a write that involves a secret, as the secret would have to be stored.
 fn refuse_idempotency_key(context: &WriteContext) -> Result<()> {
     if context.key.is_some() {
         refuse!(

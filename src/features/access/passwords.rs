@@ -1,4 +1,4 @@
-//! New passwords. Each ends the person's sessions, but for `session`, which is the one that asks.
+//! Setting and changing passwords. Both end all of the user's sessions except `session`, the caller's own.
 
 use super::{Access, rate_limit, rate_limit::RateLimitKey, refuse_idempotency_key, users::find};
 use crate::{
@@ -26,7 +26,7 @@ impl Access {
         self.engine.write(context, Locks::Credentials, write).await
     }
 
-    /// The actor's own.
+    /// Changes the actor's own password, after checking the current one.
     pub async fn change_password(
         &self,
         context: &WriteContext,
@@ -51,7 +51,7 @@ impl Access {
         refuse_idempotency_key(context)?;
         let write = async |tx: &mut Transaction| {
             let account = find(tx, &id.to_string()).await?;
-            // An admin may have replaced it meanwhile, to shut this very session out.
+            // An admin may have replaced the password meanwhile, in order to lock this very session out.
             if account.password_hash.as_ref() != Some(&stored) {
                 return Err(wrong());
             }

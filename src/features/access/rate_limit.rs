@@ -1,7 +1,7 @@
-//! Keeping guesses slow, without letting them keep the real person out.
+//! Limits password guesses without letting them lock the real user out.
 //!
-//! Anyone can use up the attempts on a name. So a browser that has signed in gets a signed mark,
-//! and from then on attempts of its own.
+//! Anyone can use up the attempts for a name. So a browser that has signed in gets a signed cookie, and from
+//! then on has its own allowance of attempts.
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -16,11 +16,11 @@ use crate::{
 };
 
 const ATTEMPTS: i32 = 5;
-/// Whoever once had a password may have collected any number of marks.
+/// The limit across all of a user's known browsers, as a past intruder may have collected many cookies.
 const ATTEMPTS_OF_ALL_BROWSERS: i32 = 20;
 const WINDOW_SECONDS: i64 = 60;
 
-/// A browser that a person has signed in from. It lets nobody in.
+/// Identifies a browser that a user has signed in from. It only selects a rate limit, and grants no access.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Browser {
     pub user: Uuid,
@@ -32,7 +32,7 @@ impl Signed for Browser {
 }
 
 impl Browser {
-    /// The one among these that is the user's, or else a new one.
+    /// Returns the user's entry in `known`, or else a new one.
     pub(super) fn of(user: Uuid, known: &[Self]) -> Self {
         Self::find(user, known).unwrap_or(Self { user, id: Uuid::new_v4() })
     }
@@ -44,15 +44,15 @@ impl Browser {
 
 /// Whose attempts a guess counts against.
 pub(super) enum RateLimitKey<'a> {
-    /// Anyone who gives this name, whether or not it exists, so that throttling does not tell.
+    /// Keyed by the name given, whether or not it exists, so that throttling does not reveal which names do.
     UnknownBrowser(&'a str),
     Known(Browser),
-    /// Someone signed in as this person, who is asked for the password again.
+    /// A signed-in user who is asked for their password again.
     SignedIn(Uuid),
 }
 
 impl RateLimitKey<'_> {
-    /// Counts an attempt. That is committed even if it is one too many.
+    /// Counts an attempt, and refuses it if it is over the limit. The count is committed either way.
     pub async fn count(&self, access: &Access) -> Result<()> {
         let count = async |tx: &mut Transaction| {
             for (key, most) in self.limits() {
@@ -75,7 +75,7 @@ impl RateLimitKey<'_> {
         Ok(())
     }
 
-    /// Narrowest first, so that one stolen mark cannot use up the others' attempts.
+    /// The counters and limits, narrowest first, so one stolen cookie cannot use up other browsers' attempts.
     fn limits(&self) -> Vec<(String, i32)> {
         match self {
             Self::UnknownBrowser(name) => vec![(format!("name {name}"), ATTEMPTS)],
@@ -88,7 +88,7 @@ impl RateLimitKey<'_> {
     }
 }
 
-/// Guesses at an old password say nothing of a new one.
+/// Clears a user's counters after a password change, as guesses at the old password no longer matter.
 pub(super) async fn reset_all(db: &Writer, user: &Credential) -> Result<()> {
     RateLimitKey::UnknownBrowser(&user.name).reset(db).await?;
     Ok(sessions::clear_all_attempts(db, &user.id.to_string()).await?)

@@ -1,4 +1,4 @@
-//! Signing in and out. Sessions live in Postgres alone, so one that ends, ends everywhere at once.
+//! Signing in and out. Sessions are stored only in Postgres, so ending one takes effect on all instances at once.
 
 use std::time::Duration;
 
@@ -35,14 +35,14 @@ impl NewSession {
 }
 
 impl Access {
-    /// `known` are the marks that the browser has from earlier sign-ins.
+    /// `known` comes from the cookies that the browser got at earlier sign-ins.
     pub async fn sign_in(
         &self,
         name: &str,
         password: String,
         known: &[Browser],
     ) -> Result<NewSession> {
-        // One with no mark at all waits before it takes a connection.
+        // A browser with no such cookie is surely unknown, so it queues before it takes a connection.
         let mut turn = if known.is_empty() {
             Some(self.acquire_unknown_browser_permit().await?)
         } else {

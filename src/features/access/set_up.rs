@@ -1,5 +1,3 @@
-//! Creating the first admin.
-
 use super::{
     Access,
     users::{NewUser, admins, insert},
@@ -19,7 +17,7 @@ impl Access {
         Ok(admins(&self.reads.get().await?).await? == 0)
     }
 
-    /// The secret of a link that creates the first admin, while there is none.
+    /// Creates the secret of a link that sets up the first admin. Returns `None` if there is an admin already.
     pub async fn setup_link(&self) -> Result<Option<String>> {
         if !self.needs_setup().await? {
             return Ok(None);
@@ -30,9 +28,9 @@ impl Access {
         Ok(Some(secret))
     }
 
-    /// The record has the admin add themselves.
+    /// Creates the first admin, whom the access history shows as having added themselves.
     pub async fn set_up(&self, link: &str, name: &str, password: String) -> Result<()> {
-        // Anyone may ask, so this waits with the strangers who sign in.
+        // Anyone can call this, and it hashes a password, so it queues with sign-ins from unknown browsers.
         let _turn = self.acquire_unknown_browser_permit().await?;
         let (name, password) = (Some(name.into()), Some(password));
         let admin = NewUser { name, role: Role::Admin, email: None, password }.account().await?;

@@ -1,4 +1,4 @@
-//! Letting in someone whom the provider vouches for.
+//! Opens a session for someone whom the single sign-on provider has authenticated.
 
 use super::{Access, rate_limit::Browser, sessions, sessions::NewSession};
 use crate::{
@@ -37,8 +37,7 @@ impl Access {
     }
 }
 
-/// An email finds a person once. From then on the subject does, since an email can pass to someone
-/// else.
+/// Finds a user by verified email the first time, and by OIDC subject after that, as an email can be reassigned.
 async fn recognize(db: &Writer, identity: &Identity) -> Result<Result<Account, SignOnError>> {
     let Identity { issuer, subject, verified_email } = identity;
     if let Some(account) = users::bound_to(db, issuer, subject).await? {

@@ -1,5 +1,3 @@
-//! Tokens.
-
 use std::{collections::HashMap, sync::Arc};
 
 use futures_util::future::BoxFuture;
@@ -27,7 +25,7 @@ pub struct NewToken {
     pub token: String,
 }
 
-/// Every token by the hash of its secret, so that checking one takes no I/O.
+/// Caches every token by the hash of its secret, so that checking one takes no I/O.
 #[derive(Default)]
 pub struct TokenCache {
     tokens: RwLock<HashMap<Hash, Arc<Credential>>>,
@@ -55,12 +53,12 @@ impl PollListener for TokenCache {
 }
 
 impl Access {
-    /// The token's holder, if this instance knows it and that knowledge is fresh. This does no I/O.
+    /// Returns the token's credential if it is cached and the cache is fresh. This does no I/O.
     pub fn known_token(&self, secret: &[u8]) -> Option<Arc<Credential>> {
         self.mirror.poller.is_fresh().then(|| self.tokens.get(secret))?
     }
 
-    /// In an outage, goes by the tokens that it knew.
+    /// While Postgres is unreachable, this falls back on the cached tokens.
     pub async fn authenticate_token(&self, secret: &[u8]) -> Result<Arc<Credential>> {
         if let Some(token) = self.known_token(secret) {
             return Ok(token);

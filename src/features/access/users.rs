@@ -1,5 +1,3 @@
-//! People who sign in to the back office.
-
 use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
@@ -48,7 +46,7 @@ impl Access {
         Ok(users::all(&self.reads.get().await?).await?)
     }
 
-    /// `which` is a user's id or name, here and below.
+    /// `which` is a user's id or name, here and in the methods below.
     pub async fn user(&self, which: &str) -> Result<User> {
         Ok(find(&self.reads.get().await?, which).await?.user)
     }
@@ -63,7 +61,7 @@ impl Access {
         self.engine.write(context, Locks::Credentials, write).await
     }
 
-    /// `session` is the one that asks, which goes on.
+    /// `session` is the caller's own, which stays open if the edit ends the user's other sessions.
     pub async fn edit_user(
         &self,
         context: &WriteContext,
@@ -98,7 +96,7 @@ impl Access {
         self.engine.write(context, Locks::Credentials, write).await
     }
 
-    /// Their sessions end with them.
+    /// Also ends the user's sessions.
     pub async fn remove_user(&self, context: &WriteContext, which: &str) -> Result<User> {
         let write = async |tx: &mut Transaction| {
             let user = find(tx, which).await?.user;
@@ -146,7 +144,6 @@ pub(super) async fn admins(db: &Db) -> Result<usize> {
     Ok(users::all(db).await?.iter().filter(|user| user.credential.role == Role::Admin).count())
 }
 
-/// Refuses to take this user's role away, if nobody would be left to manage people.
 async fn check_not_last_admin(db: &Db, User { credential, .. }: &User) -> Result<()> {
     if credential.role == Role::Admin && admins(db).await? == 1 {
         refuse!(

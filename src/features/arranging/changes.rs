@@ -1,5 +1,3 @@
-//! Changing an order.
-
 use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
@@ -53,7 +51,7 @@ impl Arranging {
     }
 }
 
-/// Applies prepared operations as one change, and keeps what a recipe among them ranked by.
+/// Applies prepared operations as one change. If one of them ranks, also stores the values that it ranked by.
 pub async fn apply_ops(
     tx: &mut Transaction,
     cause: &Cause,

@@ -1,5 +1,3 @@
-//! The curated order, as the back office reads it.
-
 use std::collections::HashSet;
 
 use serde::Serialize;
@@ -134,7 +132,7 @@ pub async fn only_matching(
     Ok(ranked)
 }
 
-/// `served` is its rank in its lane, and in the served order.
+/// Explains why a member is not served at its curated `rank`. `served` is (rank in its lane, served rank).
 fn explain(
     member: &Member,
     sold_out: SoldOut,

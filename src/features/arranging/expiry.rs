@@ -1,5 +1,3 @@
-//! Ending pins and hides whose time is up.
-
 use super::Arranging;
 use crate::{
     domain::{Actor, CategoryId, Cause, Source},
@@ -17,7 +15,7 @@ impl Arranging {
     }
 }
 
-/// As a change of its own in each of these locked categories.
+/// Ends the expired pins and hides in these locked categories, as a separate change in each.
 pub async fn expire(tx: &mut Transaction, categories: &[CategoryId]) -> Result<()> {
     let now = tx.now;
     for (id, expired) in members::expired(tx, categories, now).await? {

@@ -1,4 +1,8 @@
-//! Changing an order, and taking a change back.
+//! Editing a category's curated order, and reading it in the back office.
+//!
+//! `changes` applies an editor's operations as one change, `undo` reverses a change, and `expiry` ends pins
+//! and hides whose time is up. All three write through the engine. `curated` reads the order and one member's
+//! details, for which `why` finds the changes that added, placed, pinned or hid the member.
 
 pub mod changes;
 pub mod curated;

@@ -1,5 +1,3 @@
-//! Undo.
-
 use uuid::Uuid;
 
 use super::Arranging;
@@ -81,7 +79,7 @@ async fn deleted_product(db: &Db, deletion: &Change) -> Result<Option<ProductId>
     Ok(found.first().and_then(|change| Some(change.entries.first()?.product.clone())))
 }
 
-/// A plan whose start is undone has ended, and one that is put back in force stays for good.
+/// Undoing a plan's start ends the plan. Redoing it applies the plan permanently, with no end.
 async fn update_plan(
     tx: &Transaction,
     TakeBackResult { of, stands }: TakeBackResult,

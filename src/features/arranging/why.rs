@@ -1,5 +1,3 @@
-//! What put a member where it is.
-
 use chrono::{DateTime, Utc};
 use futures_util::try_join;
 use serde::Serialize;
@@ -95,7 +93,7 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
     let origin = |version| changes.iter().find(|it| it.version == version).map(Origin::of);
     let [added, by_name, pinned, hidden] = versions.map(origin);
 
-    // A plan that has ended since is known by the sort that went around it.
+    // A plan may have ended since the sort. It was running then if the sort recorded leaving this member alone.
     let is_left_alone = sort.iter().flat_map(steps).any(|step| {
         step.places().is_some_and(|places| places.iter().any(|(other, _)| other == product))
     });

@@ -1,5 +1,3 @@
-//! What differs between two points in a category's past.
-
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
@@ -66,10 +64,10 @@ pub struct Altered {
     pub after: Card,
 }
 
-/// The order at one point.
+/// The order at one of the two points that are compared.
 struct Side<'a> {
     order: OrderReader<'a>,
-    /// Of the served order, unless that is named in full.
+    /// The served order's lane sizes; `None` if the curated order is compared or every member was loaded.
     shape: Option<LaneSizes>,
     outline: PartialOrder,
     sold_out: HashSet<ProductId>,
@@ -77,7 +75,7 @@ struct Side<'a> {
 }
 
 impl Audit {
-    /// Without `to`, up to now.
+    /// Compares the order at `from` with the order at `to`, which defaults to now.
     pub async fn diff(
         &self,
         id: &CategoryId,
@@ -101,7 +99,7 @@ impl Audit {
             Compared::Served => reports::edited(&db, times[0], times[1]).await?,
             Compared::Curated => vec![],
         };
-        // All others keep their sequence, so they need not be read.
+        // Members that did not change keep their relative order, so they need not be read.
         let changed = old.in_postgres(&db).changed_between(new.version, MAX_REWIND).await?;
         let named =
             changed.filter(|_| edited.len() <= MAX_REWIND).map(|ids| [&ids[..], &edited].concat());
@@ -135,7 +133,7 @@ impl Audit {
 }
 
 impl<'a> Side<'a> {
-    /// `None` names every member.
+    /// Loads the `named` members, or every member for `None`.
     async fn read(
         order: OrderReader<'a>,
         compared: Compared,

@@ -19,11 +19,11 @@ use crate::{
 };
 
 pub struct ExposureQuery {
-    /// `None` for the whole shop.
+    /// `None` covers the whole shop.
     pub category: Option<CategoryId>,
     pub top: usize,
     pub span: ReportSpan,
-    /// An attribute to sum by.
+    /// A product attribute to sum by, instead of by product.
     pub group: Option<String>,
 }
 
@@ -104,7 +104,7 @@ impl Audit {
     }
 }
 
-/// The products' names at a time, and the names of their attributes.
+/// Returns the products' names at `time`, and the names of all their attributes.
 async fn describe(
     db: &Db,
     ids: &[ProductId],

@@ -1,5 +1,3 @@
-//! Searching history.
-
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -85,7 +83,7 @@ pub struct HistoryChange {
     pub rest: Option<String>,
 }
 
-/// A row with all else that its change's hash covers.
+/// A history row plus every other field that its change's hash covers, so that an export can be verified.
 #[derive(Debug, Serialize)]
 pub struct HashedItem {
     #[serde(flatten)]
@@ -99,10 +97,10 @@ pub struct HashedItem {
     placed_in: Option<Version>,
     pinned_in: Option<Version>,
     hidden_in: Option<Version>,
-    /// As the very text that was hashed.
+    /// The membership rule, as the exact text that was hashed.
     member_rule: Option<String>,
     format: Option<i32>,
-    /// Only in the first of a change's rows, as it can be long.
+    /// Set only in a change's first row, as it can be long.
     request: Option<String>,
     hash: Option<Hash>,
 }
@@ -173,7 +171,7 @@ impl Audit {
         }))
     }
 
-    /// The products that a person means by this text, for a [`HistoryFilter`].
+    /// Finds the products that match a search text, for a [`HistoryFilter`].
     pub async fn products_called(&self, text: &str) -> Result<Vec<ProductId>> {
         let found =
             history_search::products(&self.reads.get().await?, text, MAX_PRODUCTS + 1).await?;
@@ -190,7 +188,7 @@ impl Audit {
         Ok(paging.slice(history_search::actors(&self.reads.get().await?, text).await?)?)
     }
 
-    /// What was done to people and tokens, newest first.
+    /// Lists the changes to users and tokens, newest first.
     pub async fn access_history(&self, paging: &Paging) -> Result<Page<AccessChange>> {
         let (before, db) = (paging.mark()?, self.reads.get().await?);
         let found = access_history::page(&db, before, paging.fetch()).await?;

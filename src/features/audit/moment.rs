@@ -1,5 +1,3 @@
-//! A point in a category's past, and the changes on either side of it.
-
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -43,7 +41,7 @@ impl From<Change> for Milestone {
 }
 
 impl Audit {
-    /// Without a point, the latest, even of a deleted category.
+    /// Without a `point`, describes the latest version, even of a deleted category.
     pub async fn moment(&self, id: &CategoryId, point: Option<Point>) -> Result<Moment> {
         let db = self.reads.get().await?;
         let view = View::of(&db, id, point.or(Some(Point::Version(Version(0))))).await?;

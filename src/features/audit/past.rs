@@ -1,5 +1,3 @@
-//! What shoppers saw.
-
 use super::Audit;
 use crate::{
     domain::CategoryId,

@@ -1,4 +1,4 @@
-//! Statements of pins: what was booked, and what shoppers got.
+//! Reports each pin as it was booked, and for how long shoppers really saw it.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -80,7 +80,7 @@ pub struct Placement {
     pub head: Head,
 }
 
-/// As much of a booking as was asked for.
+/// The part of a booking that matches the query's period and brand.
 struct BookingPart<'a> {
     category: &'a CategoryId,
     head: Head,
@@ -132,7 +132,7 @@ impl Audit {
         })
     }
 
-    /// Each category's, with the head of its chain at the end.
+    /// Returns each category's bookings, with the head of its hash chain at the end of the span.
     async fn bookings(
         &self,
         db: &Db,
@@ -166,7 +166,7 @@ async fn head(db: &Db, category: &CategoryId, version: Version) -> Result<Head> 
     Ok(Head { version, hash: link.map_or(Hash::default(), |(hash, _)| hash) })
 }
 
-/// Brands are typed by people, and compared as they would.
+/// Normalizes a brand for comparison, since people type them with varying case and spaces.
 fn folded(brand: &str) -> String {
     brand.trim().to_lowercase()
 }

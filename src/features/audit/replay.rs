@@ -1,4 +1,4 @@
-//! The span that a report covers, and replaying a category through it.
+//! The time span that a report covers, and the replay of a category's changes during it.
 
 use std::ops::Range;
 
@@ -16,13 +16,12 @@ use crate::{
 
 #[derive(Clone, Copy)]
 pub enum ReportSpan {
-    /// Without a date, the current one.
+    /// The period that contains the date, or without a date the current period.
     Period(Period, Option<NaiveDate>),
-    /// Without a start, from the beginning; without an end, up to now.
+    /// The start defaults to the beginning of history, and the end to now.
     Between(Option<Time>, Option<Time>),
 }
 
-/// A category's changes during a span that has passed.
 pub(super) struct ChangeRange {
     pub category: CategoryId,
     /// The versions in force at the span's start and end.
@@ -44,7 +43,7 @@ impl Audit {
         })
     }
 
-    /// Also returns the category as the span finds it. Needs a snapshot.
+    /// Returns the order at the span's start, and the changes to replay onto it. Must run in a snapshot.
     pub(super) async fn replay(
         &self,
         db: &Db,

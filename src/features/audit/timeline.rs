@@ -1,5 +1,3 @@
-//! One product's positions over time.
-
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -51,7 +49,7 @@ pub struct TimelineItem {
 }
 
 impl Audit {
-    /// The changes that altered its curated or served position, at or after `from` and before `to`.
+    /// Lists the changes in `from..to` that altered the product's curated or served position.
     pub async fn timeline(
         &self,
         id: &CategoryId,
@@ -114,16 +112,16 @@ impl Audit {
     }
 }
 
-/// What a follower needs to know of the members that were not read.
+/// Counts the members that were not loaded, which a [`PositionTracker`] needs to work out positions.
 struct UnloadedMembers<'a> {
     order: &'a OrderReader<'a>,
-    /// As they were at the start. `None` if all were read.
+    /// The loaded members, as they were at the start; `None` if every member was loaded.
     read: Option<Vec<Member>>,
     rest: UnloadedCounts,
 }
 
 impl<'a> UnloadedMembers<'a> {
-    /// While the changes up to `end` touch few members, the shelf has only those.
+    /// Loads only the product and the members that change up to `end`, or every member if too many change.
     async fn load(
         order: &'a OrderReader<'a>,
         product: &ProductId,

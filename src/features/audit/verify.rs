@@ -1,4 +1,4 @@
-//! Checking that history is whole, and that current rows and Redis follow from it. Writes nothing.
+//! Checks that history is intact, and that the current rows and Redis follow from it. Writes nothing.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -24,17 +24,17 @@ use crate::{
     },
 };
 
-/// Redis follows a commit closely, so a difference counts only if it lasts through these.
+/// Redis lags a commit slightly, so it is compared up to this many times before the subject counts as busy.
 const REDIS_TRIES: usize = 4;
 const REDIS_PAUSE: Duration = Duration::from_millis(250);
-/// A rebuild takes longer. One run waits for this many looks at those, a minute in all.
+/// A run waits for rebuilds during at most this many polls, which is a minute in all.
 const REBUILD_LOOKS: u32 = 2_400;
 const LOOKS_PER_PAUSE: u32 = 10;
 
-/// The end of each chain.
+/// The head of each hash chain.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Heads {
-    /// Under a name that no category can have.
+    /// Serialized under a name that no category can have.
     #[serde(rename = "(catalog)", skip_serializing_if = "Option::is_none")]
     pub catalog: Option<Head>,
     #[serde(flatten)]
@@ -48,10 +48,10 @@ pub struct Head {
     pub hash: Hash,
 }
 
-/// The first thing that is wrong with something.
+/// The first fault found in the catalog, a category or a metric.
 #[derive(Debug)]
 pub struct VerifyError {
-    /// The catalog, a category or a metric, in words.
+    /// What has the fault, in words.
     pub of: String,
     pub version: Option<Version>,
     pub what: String,
@@ -61,7 +61,7 @@ pub struct VerifyError {
 pub struct VerifyReport {
     pub faults: Vec<VerifyError>,
     pub heads: Heads,
-    /// What changed too often to be compared with Redis.
+    /// The subjects that changed too often to be compared with Redis.
     pub busy: Vec<MirrorSubject>,
     rebuilds_seen: u32,
 }
@@ -73,7 +73,7 @@ impl fmt::Display for VerifyError {
     }
 }
 
-/// A version, and what is wrong there.
+/// The version at which a chain is broken, and how; `None` if it is intact.
 pub(super) type ChainError = Option<(Version, String)>;
 
 impl Audit {
@@ -155,7 +155,7 @@ impl Audit {
         Ok(())
     }
 
-    /// Lasts until no rebuild has been seen for [`REDIS_PAUSE`], as an import may have queued many.
+    /// Waits until no rebuild has been seen for [`REDIS_PAUSE`], as an import may have queued many.
     async fn pause(&self, report: &mut VerifyReport) -> Result<()> {
         let (db, mut quiet) = (self.reads.get().await?, 0);
         while quiet < LOOKS_PER_PAUSE {
@@ -208,7 +208,7 @@ async fn check_totals(db: &Db, id: &MetricId) -> Result<Option<String>> {
     }))
 }
 
-/// Recomputes the chain, and replays it against the current rows.
+/// Recomputes a category's hash chain, and checks that replaying it gives the current rows.
 async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Result<ChainError> {
     let (mut version, mut head, mut settings) = (Version(0), Hash::default(), None);
     let mut replayed: HashMap<ProductId, (Version, Option<Member>)> = HashMap::new();

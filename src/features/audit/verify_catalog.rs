@@ -1,5 +1,3 @@
-//! Checking that the history of products' details is whole, and that their rows follow from it.
-
 use std::pin::pin;
 
 use futures_util::TryStreamExt;
@@ -11,7 +9,7 @@ use crate::{
     store::{Db, catalog_history, skus},
 };
 
-/// Recomputes the chain. Returns its end, or the first thing that is wrong.
+/// Recomputes the catalog's hash chain and checks product rows against it. Returns its head and the first fault.
 pub(super) async fn check(db: &Db, saved: Option<Head>) -> Result<(Head, ChainError)> {
     let mut walk = ChainVerifier {
         head: Head { version: Version(0), hash: Hash::default() },
@@ -21,7 +19,7 @@ pub(super) async fn check(db: &Db, saved: Option<Head>) -> Result<(Head, ChainEr
     let mut batches = pin!(catalog_history::chain(db).await?);
     let mut finding = None;
     while let Some(links) = batches.try_next().await? {
-        // The cursor is read to its end, which closes it.
+        // Reading continues after a fault, because only reaching the end closes the cursor.
         finding = finding.or_else(|| links.into_iter().find_map(|link| walk.step(link)));
     }
     let finding = finding.or_else(|| walk.close());
@@ -44,7 +42,7 @@ pub(super) async fn check(db: &Db, saved: Option<Head>) -> Result<(Head, ChainEr
 struct ChainVerifier {
     head: Head,
     saved: Option<Head>,
-    /// The change whose lines are being read, with the hash that it claims.
+    /// The change whose lines are being read, with its stored hash.
     open: Option<(CatalogChange, Hash, LinesDigest)>,
 }
 

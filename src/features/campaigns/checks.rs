@@ -1,4 +1,4 @@
-//! What is refused when a plan is saved, so that it is not found at midnight.
+//! Validates a plan when it is saved, so that a mistake does not first show when the plan is due to start.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -18,7 +18,7 @@ use crate::{
     store::{members, plans, products, products::Deleted},
 };
 
-/// A form may take this long to fill in.
+/// A start may be this far in the past, since the form takes time to fill in.
 const GRACE: TimeDelta = TimeDelta::minutes(5);
 
 pub fn not_started(plan: &Plan) -> Result<(), Refusal> {
@@ -62,13 +62,13 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     }
     times(plan, tx.now)?;
 
-    // A draft can always lose a step, whatever is wrong with the rest.
+    // Removing operations from a draft is always allowed, even if the rest are invalid.
     let mut former = old.ops.0.iter();
     let only_loses = plan.ops.0.iter().all(|op| former.any(|kept| kept == op));
     if plan.status == PlanStatus::Draft && only_loses && old.reach == plan.reach {
         return Ok(());
     }
-    // Members and pins may change before the plan starts, but a typing error will not.
+    // Only the catalog is checked: membership may change before the plan starts, but a mistyped id will not.
     let named = plan.ops.named();
     let known = products::availability(tx, &named, Deleted::Included).await?;
     if let Some(product) = named.iter().find(|product| !known.contains_key(product)) {
@@ -79,7 +79,7 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     bookings(tx, plan).await
 }
 
-/// For a running plan.
+/// Validates a running plan's new end, including the pins that an extension would overlap.
 pub async fn new_end(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     if plan.ends_at != old.ends_at {
         times(plan, tx.now)?;
@@ -104,7 +104,7 @@ pub fn times(plan: &Plan, now: Time) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Its sorts and copies must make sense in at least one category.
+/// Checks that the plan's sorts and copies can apply in at least one of its categories.
 async fn applies_somewhere(tx: &Transaction, plan: &Plan) -> Result<()> {
     let mut last = Ok(());
     for category in plan.reach.categories.iter().filter(|category| tx.category(category).is_ok()) {

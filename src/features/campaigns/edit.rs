@@ -1,5 +1,3 @@
-//! Drafting, scheduling and changing plans.
-
 use std::collections::HashSet;
 
 use chrono::{DateTime, SubsecRound, Utc};
@@ -89,7 +87,7 @@ impl Campaigns {
 }
 
 impl PlanEdit {
-    /// Its categories, each once.
+    /// Removes duplicate categories, and checks how many are left.
     fn checked_categories(&mut self) -> Result<Option<Vec<CategoryId>>, Refusal> {
         let Some(categories) = &mut self.categories else { return Ok(None) };
         let mut seen = HashSet::new();
@@ -108,7 +106,7 @@ impl PlanEdit {
         let micros = |time: Option<Time>| time.map(|time| time.trunc_subsecs(6));
         let mut starts_at = self.starts_at.map_or(old.starts_at, micros);
         let mut ends_at = self.ends_at.map_or(old.ends_at, micros);
-        // Such a plan must not go live on the times that it had.
+        // A failed or missed plan with no new start becomes a draft, so it cannot go live on its old times.
         if matches!(old.status, PlanStatus::Failed | PlanStatus::Missed)
             && starts_at == old.starts_at
         {

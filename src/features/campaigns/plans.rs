@@ -1,5 +1,3 @@
-//! Finding plans, and locking one.
-
 use serde::Serialize;
 use uuid::Uuid;
 
@@ -38,7 +36,7 @@ impl Campaigns {
         Ok(plans::count(&self.reads.get().await?, PlanStatus::Failed).await?)
     }
 
-    /// Writes with a plan's categories locked, and these others. `body` gets the plan as it is then.
+    /// Locks the plan's categories and `others`, then runs `body` with the plan as read under those locks.
     pub(super) async fn write_plan<T: Serialize>(
         &self,
         context: &WriteContext,
@@ -51,7 +49,7 @@ impl Campaigns {
         };
         let write = async move |tx: &mut Transaction, locked: Vec<CategoryId>| {
             let plan = find(tx, id).await?;
-            // An edit may have given it further categories before the locks were taken.
+            // An edit may have added categories before the locks were taken, in which case the write is retried.
             if !plan.reach.categories.iter().all(|category| locked.contains(category)) {
                 return Err(store::Error::Contention.into());
             }

@@ -1,4 +1,4 @@
-//! A category as it would be if a plan were applied now.
+//! Shows a category as it would be if a plan were applied now.
 
 use std::{cmp::Reverse, collections::HashSet};
 
@@ -104,7 +104,7 @@ impl Campaigns {
             ),
         };
         let view = View::current(tx.category(&category)?.clone());
-        // A running plan is part of the order already.
+        // A running plan has been applied to the order already.
         let change = match plan.status {
             PlanStatus::Active => None,
             _ => {

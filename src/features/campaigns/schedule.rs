@@ -1,5 +1,3 @@
-//! Starting and ending plans, on time or when asked.
-
 use std::collections::BTreeSet;
 
 use serde::Serialize;
@@ -21,27 +19,27 @@ use crate::{
     store::{changes, jobs::DueQuery, plans},
 };
 
-/// What a plan's pin does about another in its position.
+/// What a plan's pin does if another product is pinned at its position.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pins {
     Refuse,
-    /// For a look ahead, since the other may have ended by then.
+    /// Unpins the other product. Previews and checks use this, since that pin may end before the plan starts.
     Displace,
 }
 
-/// A plan in one of its categories.
+/// The result of applying a plan to a draft of one of its categories.
 pub struct Drafted {
     pub draft: Draft,
     pub skipped: BTreeSet<ProductId>,
-    /// Why a sort was left out: no member here has its attribute.
+    /// Why a sort was skipped: no member of this category has its attribute.
     pub unsorted: Option<Refusal>,
 }
 
-/// What came of trying a plan's next step.
+/// The result of trying a plan's next step, which is its start or its end.
 #[derive(Serialize)]
 enum Attempt {
     Taken(PlanStatus),
-    /// This other plan's step comes first in one of its categories.
+    /// This other plan has an earlier step due in one of the same categories.
     Behind(Uuid),
     NotDue,
 }
@@ -49,8 +47,8 @@ enum Attempt {
 impl Campaigns {
     pub const DUE: DueQuery = plans::DUE;
 
-    /// Takes a plan's step if it is due, after those that come before it in its categories. Its
-    /// status commits with its change, so each step is taken once however many instances try.
+    /// Starts or ends a plan if that is due, after any earlier steps in its categories. The plan's status
+    /// commits with its change, so each step happens once, however many instances try.
     pub async fn take_due_step(&self, id: Uuid) -> Result<()> {
         let mut waiting = vec![id];
         while let Some(id) = waiting.pop() {
@@ -122,7 +120,7 @@ impl Campaigns {
         self.write_plan(context, (id, &[]), write).await
     }
 
-    /// A running plan is taken back first. What a plan did stays in history.
+    /// Deletes a plan, and first ends it if it is running. Its changes stay in history.
     pub async fn delete_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
         let write = async |tx: &mut Transaction, mut plan: Plan| {
             match plan.status {
@@ -155,7 +153,7 @@ async fn take_step(tx: &mut Transaction, mut plan: Plan) -> Result<Attempt> {
     Ok(Attempt::Taken(plan.status))
 }
 
-/// The plan as it would apply now.
+/// Applies the plan to a draft of one category as it is now.
 pub async fn draft(
     tx: &Transaction,
     plan: &Plan,
@@ -184,7 +182,7 @@ pub async fn draft(
     })
 }
 
-/// Passes over the categories that have been deleted. A refusal may leave some recorded.
+/// Applies the plan in each category that is not deleted. After an error, the caller must roll back.
 async fn start(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<()> {
     let mut categories = plan.reach.categories.clone();
     categories.retain(|category| tx.category(category).is_ok());
@@ -224,7 +222,7 @@ async fn end(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<()>
     Ok(())
 }
 
-/// Says in which of several categories a plan was refused.
+/// Adds the category to a refusal, if the plan has several.
 fn naming(error: Error, plan: &Plan, category: &CategoryId) -> Error {
     match error {
         Error::Refused(refusal) if plan.reach.categories.len() > 1 => {

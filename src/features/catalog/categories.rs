@@ -1,5 +1,3 @@
-//! Categories and their settings.
-
 use serde::Serialize;
 use utoipa::ToSchema;
 

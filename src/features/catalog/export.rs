@@ -1,5 +1,3 @@
-//! A category's order as a spreadsheet.
-
 use std::{cmp::Reverse, collections::HashMap, pin::pin};
 
 use futures_util::TryStreamExt;

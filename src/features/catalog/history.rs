@@ -1,4 +1,4 @@
-//! The history of products' details: reading it, and taking an import's share of it back.
+//! Reads the history of products' details, and undoes an import's changes to them.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -36,7 +36,7 @@ pub struct DetailsChange {
 }
 
 impl Catalog {
-    /// Newest first. A deleted product has its history too.
+    /// Lists a product's changes, newest first, even if it is deleted.
     pub async fn product_history(
         &self,
         id: &ProductId,
@@ -80,7 +80,7 @@ impl Catalog {
     }
 }
 
-/// What an import, or the undo of one, did to products' details.
+/// Undoes what an import, or the undo of one, did to products' details.
 pub struct CatalogUndo(CatalogChange);
 
 impl CatalogUndo {
@@ -96,9 +96,8 @@ impl CatalogUndo {
         Ok(catalog_history::altered_by(db, self.0.revision).await?)
     }
 
-    /// Gives products back the details that nobody has changed since. Products that it made stay.
-    ///
-    /// This locks `others` along with the products' categories.
+    /// Restores the details that nobody has changed since. Products that the import created stay. The
+    /// categories in `others` are locked along with the products' own, to keep the lock order.
     pub async fn restore(
         &self,
         tx: &mut Transaction,
@@ -124,7 +123,7 @@ impl CatalogUndo {
             let altered: Vec<_> = compute(ids.len(), || edits().filter_map(rewrite).collect());
             tx.save_products(cause, &altered).await?;
         }
-        // Stock and publication follow the catalog, in a change of their own that is never replayed.
+        // Availability is recorded in categories as a separate change, which an undo never replays.
         let flips = Cause {
             reason: Some("Undo of an import".into()),
             ..Cause::new(&cause.actor, Source::Catalog)

@@ -1,5 +1,3 @@
-//! Importing a file, all or nothing, as one change.
-
 use bytes::Bytes;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -18,13 +16,13 @@ use crate::{
     refusal::{Refusal, refuse},
 };
 
-/// Each holds its whole catalog in memory.
+/// Limits concurrent imports, as each keeps its whole catalog in memory.
 pub const MAX_AT_ONCE: usize = 2;
 const MAX_NAME_CHARACTERS: usize = 255;
 
 pub struct ImportRequest {
     pub bytes: Bytes,
-    /// For history.
+    /// Appears in history as part of the change's reason.
     pub file_name: Option<String>,
     pub read: ReadOptions,
     pub may: ImportFlags,
@@ -53,7 +51,7 @@ impl Catalog {
             refuse!(InvalidInput, "a `file_name` has at most {MAX_NAME_CHARACTERS} characters");
         }
         let _permit = self.imports.acquire().await;
-        // The closure owns the bytes, so that they are freed once read, unless a retry may need them.
+        // The closure owns the bytes, so that they are freed once parsed, unless a retry may need them.
         let (read, is_preview) = (&read, context.dry_run);
         let prepare = async move || {
             let now = self.clock.read(chrono::Utc::now()).with_timezone(&self.timezone);

@@ -1,5 +1,3 @@
-//! Which products the lines of a pasted list stand for.
-
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
@@ -76,7 +74,7 @@ fn meant(
     found: &HashMap<String, Vec<Card>>,
     members: &HashSet<ProductId>,
 ) -> LookedUp {
-    /// Enough to show that a key is shared, however many share it.
+    /// Limits the products for one key. A few are enough to show that the key is ambiguous.
     const SHOWN: usize = 10;
     let cards = || found.get(&key).into_iter().flatten();
     let any_member = cards().any(|card| members.contains(&card.id));

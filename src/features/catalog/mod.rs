@@ -1,4 +1,9 @@
-//! Products and categories, and files of them.
+//! Products and categories: editing them, and importing and exporting files.
+//!
+//! `products` edits by id, `variants` by SKU, and `import` reads a file. Each turns its input into a `delta`,
+//! which one code path applies, as it does for a Shopify pull. `categories` manages categories and their
+//! settings. `history` lists a product's changes and undoes an import's, `lookup` resolves pasted ids and
+//! SKUs, and `export` writes an order as a spreadsheet.
 
 pub mod categories;
 pub mod delta;
@@ -18,8 +23,7 @@ pub struct Catalog {
     pub(crate) engine: Engine,
     pub(crate) reads: ReadPools,
     pub(crate) clock: Clock,
-    /// Of the dates in files.
+    /// The time zone in which dates in imported files are read.
     pub(crate) timezone: Tz,
-    /// Bounds the imports under way.
     pub(crate) imports: Semaphore,
 }

@@ -1,5 +1,3 @@
-//! Products.
-
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
@@ -126,7 +124,7 @@ impl Catalog {
         Ok(products::deletion(&self.reads.get().await?, id).await?)
     }
 
-    /// Puts a deleted product back into the catalog, and into no category.
+    /// Restores a deleted product to the catalog, without putting it back into any category.
     pub async fn revive_product(&self, context: &WriteContext, id: &ProductId) -> Result<Receipt> {
         let write = async |tx: &mut Transaction| {
             tx.set_deleted(&tx.cause(Source::Catalog), id, false)
@@ -137,7 +135,7 @@ impl Catalog {
         self.engine.write(context, Locks::product(id), write).await
     }
 
-    /// Also removes it from its categories, as one recorded change.
+    /// Deletes a product and removes it from its categories, as one recorded change.
     pub async fn delete_product(&self, context: &WriteContext, id: &ProductId) -> Result<Receipt> {
         let write = async |tx: &mut Transaction| {
             let cause = tx.cause(Source::ProductDeletion);
@@ -147,7 +145,7 @@ impl Catalog {
             tx.lock_categories(&[]).await?;
             for category in &tx.affected_categories() {
                 let mut draft = tx.draft(category, Some(vec![id.clone()])).await?;
-                // An editor may have removed it before the category was locked.
+                // An editor may have removed the product before the category was locked.
                 if draft.state(id).is_some() {
                     draft.remove_deleted(id)?;
                     tx.record(&cause, category, draft, None).await?;

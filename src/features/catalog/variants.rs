@@ -1,4 +1,4 @@
-//! The feed that knows only SKUs.
+//! Stock and price updates by SKU, for systems that do not know product ids.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -1,4 +1,8 @@
-//! Rankings by numbers.
+//! Ranks products by metrics, such as sales.
+//!
+//! `signals` adds incoming events to a metric's totals in Postgres, from where Redis catches up. `rankings`
+//! reads a ranking from the page cache, Redis or Postgres, and `standings` shapes it into a response.
+//! `trends` ranks for staff, comparing a running period with the same part of the one before.
 
 pub mod rankings;
 pub mod signals;
@@ -20,7 +24,6 @@ pub struct Leaders {
     pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
     pub(crate) pages: PageCache<LeadersKey>,
-    /// Bounds the batches of signals under way.
     pub(crate) batches: Semaphore,
     pub(crate) timezone: Tz,
 }

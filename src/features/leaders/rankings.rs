@@ -1,4 +1,4 @@
-//! Reading rankings by numbers: from the cache, then Redis for a current shop-wide one, then Postgres.
+//! Reads a ranking from the page cache, then from Redis if it is current and shop-wide, then from Postgres.
 
 use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
@@ -37,7 +37,7 @@ pub struct LeadersKey {
     /// A day in the period; `None` is today.
     pub date: Option<NaiveDate>,
     pub category: Option<CategoryId>,
-    /// For a storefront: only what shoppers get, and no figures.
+    /// Whether the caller is a storefront, which gets only served products and no figures.
     pub public: bool,
     pub slice: RankingSlice,
 }
@@ -73,7 +73,7 @@ impl Leaders {
         Ok(metrics::all(&self.reads.get().await?).await?)
     }
 
-    /// The metric's stamp as this instance last saw it, and a digest of all that the page depends on.
+    /// Returns the metric's known stamp, and a digest of all that the page depends on.
     fn known(&self, key: &LeadersKey) -> (MetricStamp, i64) {
         let stamp = self.mirror.known.metric(&key.metric).unwrap_or_else(|| self.unused_stamp());
         let category =
@@ -87,7 +87,7 @@ impl Leaders {
             .map_or_else(|| self.unused_stamp(), |metric| metric.stamp))
     }
 
-    /// Of a metric that has no signal yet.
+    /// The stamp of a metric that has no signals yet.
     fn unused_stamp(&self) -> MetricStamp {
         MetricStamp::new(0, Default::default(), Utc::now(), self.timezone)
     }
@@ -103,7 +103,7 @@ impl Leaders {
                 started,
             ))
         };
-        // One more than is shown tells whether there is a next page.
+        // Fetching one extra item shows whether there is a next page.
         let slice = match key.slice.clone() {
             RankingSlice::Page { offset, limit } => RankingSlice::Page { offset, limit: limit + 1 },
             around => around,
@@ -124,7 +124,7 @@ impl Leaders {
         encode(found).map_or_else(|error| Fill::Failed(error, None), Fill::Current)
     }
 
-    /// What Redis has of this ranking, at whatever stamp.
+    /// Reads the ranking from Redis, at whichever stamp that has.
     async fn leaders_in_redis(
         &self,
         key: &LeadersKey,
@@ -152,7 +152,7 @@ impl Leaders {
         Some((stamp, ranked?))
     }
 
-    /// `None` if the stamp found in Redis is of a committed state, and no older than the known one.
+    /// Returns `None` if Redis's answer can be used: its stamp is committed, and no older than the known one.
     async fn leaders_in_postgres(
         &self,
         key: &LeadersKey,
@@ -163,7 +163,7 @@ impl Leaders {
         let LeadersKey { metric, span, by, date, category, public, .. } = key;
         let workload = match public {
             false => Workload::Editors,
-            // What Redis gave may only need confirming.
+            // Redis's answer may only need confirming, which should not queue behind shop-wide rankings.
             true if category.is_some() || found.is_some() => Workload::ShopperScans,
             true => Workload::ShopperLeaders,
         };

@@ -1,4 +1,4 @@
-//! Counting signals. This shares no lock, queue or connection with changes to an order.
+//! Counts signals. This shares no lock, queue or connection with changes to an order.
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -22,19 +22,19 @@ use crate::{
     workload::Workload,
 };
 
-/// Batches under way. More would use up the memory that all writes' bodies share.
+/// Limits concurrent batches, which would otherwise use up the memory budget for feeds' request bodies.
 pub const MAX_AT_ONCE: usize = 64;
 const MAX_BATCH: usize = 10_000;
 const MAX_METRICS: usize = 100;
 const FAULTS_IN_DETAIL: usize = 10;
-/// How long an answer waits for Redis, which keeps senders from running ahead of it.
+/// How long a response waits for Redis to catch up, which applies backpressure to senders.
 const REDIS_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SignalBatch {
     /// Up to 10,000.
-    // Read one by one, so that a refusal can name all that are wrong.
+    // The signals are parsed one by one, so that a refusal can list every invalid one.
     #[schema(value_type = Vec<Signal>)]
     pub signals: Box<RawValue>,
 }
@@ -66,7 +66,7 @@ impl Leaders {
         self.count_parsed(context, batch.parse()?).await
     }
 
-    /// For signals that Endcap has gathered itself.
+    /// Counts signals that Endcap has gathered itself, such as Shopify's orders.
     pub async fn count(
         &self,
         context: &WriteContext,
@@ -94,7 +94,7 @@ impl Leaders {
         Ok(receipt)
     }
 
-    /// Also returns the metrics that the signals name, as they are afterwards.
+    /// Also returns the updated metrics that the signals name, for publishing.
     async fn save_signals(
         &self,
         db: &Writer,
@@ -123,15 +123,15 @@ impl Leaders {
         let days: Option<Vec<_>> = signals.iter().map(day).collect();
         signals::count(db, &signals, &days.expect("each has a time and a metric")).await?;
         metrics::revise(db, &metrics_of(&signals), revision).await?;
-        // Duplicates too: whichever instance counted them may have died before it published them.
+        // Include the metrics of duplicates, as the instance that counted them may have died before publishing.
         let mut published = metrics::all(db).await?;
         published.retain(|metric| named.contains(&metric.id));
 
         Ok((SignalReceipt { counted: new.len(), duplicates: sent - new.len() }, published))
     }
 
-    /// Recounts the metrics whose totals are in another time zone than this instance's. All else
-    /// goes by the zone that a metric was counted in, so instances and commands never disagree.
+    /// Recounts the metrics whose totals are in another time zone than this instance's. All other code uses
+    /// the zone stored with the metric, so instances and commands never disagree.
     pub async fn adopt_timezone(&self) -> Result<()> {
         let recount_one = async |tx: &mut Transaction| {
             tx.lift_timeouts().await?;
@@ -169,14 +169,14 @@ fn parse(index: usize, json: &str) -> Result<Signal, SignalError> {
     let reader = &mut serde_json::Deserializer::from_str(json);
     serde_path_to_error::deserialize(reader).map_err(|error| {
         let id = serde_json::from_str(json).ok().map(|WithId { id }| id);
-        // The line and column would count from the item, not from the body.
+        // Drop the line and column, which count from the start of the item and not of the body.
         let text = error.to_string();
         let detail = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).into();
         SignalError { index, id, code: Code::InvalidInput, detail }
     })
 }
 
-/// The signals, each with its time, if all are sound.
+/// Validates the signals, resolves SKUs and fills in missing times. One invalid signal refuses them all.
 async fn checked(db: &Db, parsed: Vec<Result<Signal, SignalError>>) -> Result<Vec<Signal>> {
     let named: Vec<_> = parsed.iter().flatten().map(|signal| &signal.product).collect();
     let (unknown, now) = (products::unknown(db, &named).await?, categories::now(db).await?);
@@ -201,7 +201,7 @@ async fn checked(db: &Db, parsed: Vec<Result<Signal, SignalError>>) -> Result<Ve
                 let detail = format!("at: {at:?} is more than a day in the future, or before 1970");
                 (Code::InvalidInput, detail)
             } else {
-                // As Postgres will hold it, so that a recount finds the same day.
+                // Truncate to microseconds as Postgres does, so that a recount finds the same day.
                 return Ok(Signal {
                     at: Time::from_timestamp_micros(at.timestamp_micros()),
                     product: owners.first().cloned().unwrap_or(signal.product),

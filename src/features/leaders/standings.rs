@@ -1,5 +1,3 @@
-//! How leaders are shown.
-
 use chrono::NaiveDate;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -102,7 +100,7 @@ impl Leader {
     }
 }
 
-/// For a page, `ranked` has one more than is shown if there is a next page.
+/// Builds the response. For a page, `ranked` has one extra item if there is a next page.
 pub fn present(
     key: &LeadersKey,
     date: NaiveDate,

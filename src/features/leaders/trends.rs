@@ -1,5 +1,3 @@
-//! Leaders for staff, where a running period is compared with the like part of the one before.
-
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -1,5 +1,3 @@
-//! Whether Redis is in step, and rebuilding it.
-
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -32,7 +30,7 @@ pub enum RedisState {
 }
 
 impl Maintenance {
-    /// The one named, or else every category.
+    /// Returns `only`, or else every category that is not deleted.
     pub async fn category_ids(&self, only: Option<CategoryId>) -> Result<Vec<CategoryId>> {
         if let Some(id) = only {
             return Ok(vec![id]);
@@ -57,7 +55,7 @@ impl Maintenance {
         })
     }
 
-    /// The one category named, or else all that Redis should hold.
+    /// Returns the category `only`, or else every category and metric that Redis should have.
     pub async fn mirrored(&self, only: Option<CategoryId>) -> Result<Vec<MirrorSubject>> {
         let metrics = if only.is_none() {
             store::metrics::all(&self.reads.get().await?).await?

@@ -1,4 +1,7 @@
-//! Health and maintenance.
+//! Operators' tasks, which commands, admin routes and jobs call.
+//!
+//! `health` reports whether Redis is in step with a category, and rebuilds it. `schema` migrates the database
+//! and refreshes its planner statistics. `spacing` respaces scores so that moves keep finding room.
 
 pub mod health;
 mod schema;

@@ -1,5 +1,3 @@
-//! The database's tables, and their statistics.
-
 use super::Maintenance;
 use crate::{
     engine::{Locks, Transaction, WriteContext},
@@ -15,7 +13,7 @@ impl Maintenance {
         self.connect_redis().await
     }
 
-    /// Tells Redis which shop this is. It is no error if Redis is not there.
+    /// Connects to Redis under this shop's name. An unreachable Redis is logged, and is not an error.
     pub async fn connect_redis(&self) -> Result<()> {
         if let Some(shop) = self.schema.identity().await?
             && let Err(error) = self.mirror.redis.connect_and_probe(&shop).await
@@ -25,7 +23,7 @@ impl Maintenance {
         Ok(())
     }
 
-    /// Migrates only what an earlier release has made, so that a wrong address gets no tables.
+    /// Migrates only a database that an earlier release set up, so that a mistyped URL gets no tables.
     pub async fn upgrade(&self) -> Result<()> {
         if self.schema.is_outdated().await? { self.migrate().await } else { Ok(()) }
     }

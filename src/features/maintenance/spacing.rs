@@ -1,5 +1,3 @@
-//! Respacing scores, so that moves keep finding room.
-
 use serde::Serialize;
 use utoipa::ToSchema;
 

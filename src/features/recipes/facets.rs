@@ -1,5 +1,3 @@
-//! What to suggest to someone who is writing a condition.
-
 use serde::Serialize;
 use utoipa::ToSchema;
 

@@ -1,5 +1,3 @@
-//! The shop's recipes, which categories share.
-
 use futures_util::try_join;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -63,7 +61,7 @@ impl Recipes {
         find(&self.reads.get().await?, id).await
     }
 
-    /// The categories that have it run it within moments.
+    /// Saves a recipe. If it has changed, a job soon reruns it in each category that uses it.
     pub async fn put_recipe(
         &self,
         context: &WriteContext,

@@ -1,7 +1,6 @@
-//! Membership by rule.
+//! Adds and removes members according to their category's membership rule.
 //!
-//! Products are tested with no lock held. Only those that would join or leave are tested again
-//! under the category's lock.
+//! Products are first tested without a lock. Only those that would join or leave are retested under the lock.
 
 use super::{Recipes, current_run, versions};
 use crate::{
@@ -21,7 +20,6 @@ use crate::{
     },
 };
 
-/// Who would join a category, and who leave.
 #[derive(Default)]
 struct MembershipChanges {
     joining: Vec<(ProductId, Availability)>,
@@ -32,8 +30,8 @@ impl Recipes {
     pub const MEMBERS_DUE: DueQuery = rules::MEMBERS_DUE;
     pub const PRODUCTS_DUE: DueQuery = rules::PRODUCTS_DUE;
 
-    /// Tests the whole catalog if a category's rule is new or depends on the time; else just the
-    /// products that have joined or left a category that it depends on.
+    /// Tests the whole catalog if the category's rule is new or its hourly run is due. Otherwise tests only
+    /// the products that have joined or left a category that the rule depends on.
     pub async fn match_members(&self, id: &CategoryId) -> Result<()> {
         let db = self.reads.get().await?;
         let category = categories::get(&db, id).await?;
@@ -70,7 +68,7 @@ impl Recipes {
         .await
     }
 
-    /// Tests the products that have been written since it last did, on every rule.
+    /// Tests the products written since the last run against every membership rule.
     pub async fn match_written_products(&self) -> Result<()> {
         let db = self.reads.get().await?;
         let ((seen, latest), now) =
@@ -80,13 +78,13 @@ impl Recipes {
         let all: Vec<_> = categories.iter().filter_map(|it| Some((&it.id, rule_of(it)?))).collect();
         let membership_changes = membership_changes(&db, &all, &products, now).await?;
         drop(db);
-        // One category that fails must not hold up the rest.
+        // One failing category must not block the rest.
         let mut contention = Ok(());
         for ((id, _), changes) in all.into_iter().zip(membership_changes) {
             match self.apply(id, changes.products()).await {
                 Ok(()) => {}
                 Err(error) if error.is_contention() => contention = Err(error),
-                // Its own job takes over, and reports it.
+                // Forgetting the last run hands the category to the `members` job, which reports the error.
                 Err(_) => {
                     let reset = async |tx: &mut Transaction| {
                         Ok(rules::delete_run(tx, id, RuleKind::Members).await?)
@@ -135,7 +133,7 @@ impl MembershipChanges {
     }
 }
 
-/// A collection's members are the shop's to decide.
+/// Returns the rule in force. A Shopify collection has none, as the shop decides its members.
 fn rule_of(category: &Category) -> Option<&Condition> {
     category
         .settings
@@ -144,7 +142,7 @@ fn rule_of(category: &Category) -> Option<&Condition> {
         .filter(|_| !category.settings.deleted && category.collection.is_none())
 }
 
-/// For each of these categories and its rule, among these products.
+/// Finds which of `products` would join or leave each of these categories.
 async fn membership_changes(
     db: &Db,
     all: &[(&CategoryId, &Condition)],

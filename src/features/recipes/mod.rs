@@ -1,4 +1,9 @@
-//! Categories that keep themselves fresh: recipes, and membership by rule.
+//! Automatic curation: a recipe orders a category, and a membership rule picks its members.
+//!
+//! `library` stores the recipes, which categories share. Jobs call `runs` and `membership`, which find their
+//! work by comparing the last stored run with the present, so a write need not notify them. For the back
+//! office, `preview` tries out an unsaved recipe, `facets` suggests values for conditions, and `overview`
+//! lists what needs attention in each category.
 
 pub mod facets;
 pub mod library;
@@ -30,20 +35,20 @@ pub struct Recipes {
 }
 
 impl Recipes {
-    /// Brings a category in step with its rules, if it has any that are due. What fails is left to the jobs.
+    /// Runs a category's membership rule and recipe now, if they are due. The jobs retry whatever fails.
     pub async fn catch_up(&self, id: &CategoryId) {
         if let Err(error) = self.match_members(id).await.and(self.run_if_due(id).await) {
             tracing::warn!(category = %id, %error, "a category's rules could not run");
         }
     }
 
-    /// How many categories' recipes or rules are failing.
+    /// Counts the categories whose recipe or membership rule is failing.
     pub async fn failing(&self) -> Result<usize> {
         Ok(rules::failures(&self.reads.get().await?).await?.len())
     }
 }
 
-/// The versions of a category, and of those that a rule depends on.
+/// Reads the current versions of a category and of the `others` that its rule depends on.
 async fn versions(
     db: &Db,
     own: &CategoryId,
@@ -53,7 +58,7 @@ async fn versions(
     Ok(categories::get_many(db, &ids).await?.into_iter().map(|it| (it.id, it.version)).collect())
 }
 
-/// The last run, unless all has to be done anew: the rule is another, or its time has come.
+/// Returns the last run, or `None` if a full run is needed because the rule has changed or is due again.
 fn current_run(last: Option<RuleRun>, rule: &str, now: Time) -> Option<RuleRun> {
     last.filter(|last| last.rule == rule && last.next_at.is_none_or(|next| next > now))
 }

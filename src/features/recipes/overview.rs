@@ -1,5 +1,3 @@
-//! The morning's check of every category.
-
 use chrono::{DateTime, TimeDelta, Utc};
 use futures_util::try_join;
 use serde::Serialize;
@@ -20,7 +18,7 @@ use crate::{
 
 /// How many served positions count as the first screen.
 const FIRST_SCREEN: usize = 20;
-/// For how long a new member counts as an arrival.
+/// How long after joining a member counts as a new arrival.
 const ARRIVING: TimeDelta = TimeDelta::days(30);
 
 #[derive(Debug, Serialize, ToSchema)]

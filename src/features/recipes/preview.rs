@@ -1,5 +1,3 @@
-//! What a recipe that is being written would make of a category.
-
 use std::collections::HashMap;
 
 use serde::Serialize;
@@ -38,7 +36,7 @@ pub struct RankedItem {
 }
 
 impl Recipes {
-    /// With the `keep` first members held too.
+    /// Shows the order that `keys` would give, treating the first `keep` members as held.
     pub async fn preview(
         &self,
         id: &CategoryId,

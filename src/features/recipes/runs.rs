@@ -1,5 +1,3 @@
-//! Running a category's recipe when it is due.
-
 use chrono::TimeDelta;
 
 use super::{Recipes, current_run, versions};
@@ -16,14 +14,14 @@ use crate::{
     },
 };
 
-/// How soon a run that a plan holds up is tried again.
+/// How soon a run is retried when a running plan blocks it.
 const WAIT_FOR_PLAN: TimeDelta = TimeDelta::minutes(1);
 const PLACING: [Action; 4] = [Action::Add, Action::Move, Action::Swap, Action::Remove];
 
 impl Recipes {
     pub const RUNS_DUE: DueQuery = rules::RECIPES_DUE;
 
-    /// A run commits together with when the next is due, so it happens once however many instances try.
+    /// A run commits together with its next due time, so it happens once, however many instances try.
     pub async fn run_if_due(&self, id: &CategoryId) -> Result<()> {
         let write = async |tx: &mut Transaction| self.run_locked(tx, id).await;
         self.engine.write(&WriteContext::system("recipe"), Locks::category(id), write).await
@@ -35,7 +33,7 @@ impl Recipes {
         };
         let Some(recipe) = recipes::get(tx, recipe).await? else { return Ok(()) };
         let rule = format!("{}:{}", recipe.id, recipe.revision);
-        // Read before the orders themselves, so that a change meanwhile brings another run.
+        // The versions are read before the orders, so that a change in between triggers another run.
         let mut versions = versions(tx, id, recipe.rank.followed().cloned()).await?;
         let last = current_run(rules::last_run(tx, id, RuleKind::Recipe).await?, &rule, tx.now);
 
@@ -61,7 +59,7 @@ impl Recipes {
     }
 }
 
-/// Whether members have joined since a run, or an order that it follows has changed.
+/// Whether members have joined since the last run, or an order that the recipe follows has changed.
 async fn has_relevant_changes(db: &Db, own: &CategoryId, last: &RuleRun) -> Result<bool> {
     for (category, version) in &last.versions {
         let actions = if category == own { &[Action::Add][..] } else { &PLACING };
@@ -72,7 +70,7 @@ async fn has_relevant_changes(db: &Db, own: &CategoryId, last: &RuleRun) -> Resu
     Ok(false)
 }
 
-/// A running plan that has ordered the whole category is left in place too.
+/// Whether a running plan has ordered the whole category, which a recipe must not override.
 async fn is_sorted_by_a_plan(tx: &Transaction, id: &CategoryId) -> Result<bool> {
     if tx.category(id)?.running.is_empty() {
         return Ok(false);

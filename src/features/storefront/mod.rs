@@ -1,4 +1,9 @@
-//! What shoppers get.
+//! The read path for shoppers, which serves a category's order.
+//!
+//! `top` answers from the cache of encoded pages, then Redis, then Postgres, and checks each against the
+//! mirror's known state. `served` builds pages from Postgres, and signs the cursors that keep a shopper on
+//! one version while the order changes. `whole` lists the entire order as ids, for a shop's own search
+//! engine.
 
 pub mod served;
 pub mod top;

@@ -1,5 +1,3 @@
-//! Pages of the served order from Postgres, and the cursors that link them.
-
 use std::collections::HashMap;
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
@@ -25,13 +23,13 @@ use crate::{
     store::{BATCH, Db, categories, changes, members},
 };
 
-/// How long a cursor outlives the version that it pages through.
+/// How long a cursor stays valid after its version has been replaced.
 const CURSOR_GRACE: TimeDelta = TimeDelta::minutes(10);
 const SIGNATURE_BYTES: usize = 16;
-/// How far a continued page looks ahead to make up for products that have gone.
+/// How far a continued page reads ahead to replace products that are no longer served.
 const LOOK_AHEAD: usize = 200;
 
-/// Where a storefront's next page starts, in the order that its first page saw.
+/// Where a storefront's next page starts, in the version that its first page showed.
 #[derive(Clone, Copy)]
 pub struct TopCursor {
     pub version: Version,
@@ -39,8 +37,7 @@ pub struct TopCursor {
 }
 
 impl Storefront {
-    /// A page of the latest version, or of the one that a cursor names. `None` if that takes a pass
-    /// over the category, unless `may_pass`.
+    /// Reads a page of the latest version or the cursor's. Returns `None` if that needs a scan and not `may_pass`.
     pub(super) async fn read_page(
         &self,
         db: &Db,
@@ -56,7 +53,7 @@ impl Storefront {
         let order = self.mirror.order(db, &view);
         let shape = match order.shape_in_redis().await? {
             Some(shape) => shape,
-            // With no Redis, the tops of small categories are as cheap as ever.
+            // A small category is cheap to scan, so it needs no permission.
             None if may_pass || view.category.size <= BATCH => order.sql.shape().await?,
             None => return Ok(None),
         };
@@ -77,7 +74,7 @@ impl Storefront {
         }))
     }
 
-    /// To the page that starts at `next`, if there is one.
+    /// Returns the signed cursor of the page that starts at `next`, if there is such a page.
     pub(super) fn cursor(
         &self,
         id: &CategoryId,
@@ -92,7 +89,7 @@ impl Storefront {
         })
     }
 
-    /// Cursors are signed, as they are the storefront role's only way into the past.
+    /// Verifies a cursor. Cursors are signed because they let the storefront role read a past version.
     pub fn read_cursor(&self, id: &CategoryId, cursor: &str) -> Result<TopCursor, Refusal> {
         let read = || {
             let bytes = BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?;
@@ -122,7 +119,7 @@ async fn replaced(db: &Db, now: View, version: Version) -> Result<View> {
     View::past(db, now.category, Point::Version(version)).await
 }
 
-/// A page of a replaced order, less the products that shoppers no longer get, and where the next starts.
+/// Reads a page of a replaced version, without products that are no longer served. Also returns the next offset.
 async fn still_served(
     order: &OrderReader<'_>,
     shape: &LaneSizes,
@@ -130,7 +127,7 @@ async fn still_served(
     key: &PageKey,
 ) -> Result<(Vec<(usize, Member)>, usize)> {
     let (mut ranked, mut reached) = (Vec::new(), key.offset);
-    // Seldom has any gone, so it looks further only if it has to.
+    // Products are seldom missing, so the look-ahead is read only when it is needed.
     for reach in [1, LOOK_AHEAD].map(|ahead| key.offset + key.limit + ahead) {
         let slots = order.served_slots(shape, reached..reach).await?;
         let ids: Vec<_> = slots.iter().map(|(_, (product, _))| product.clone()).collect();

@@ -1,5 +1,3 @@
-//! The read path: a cache of encoded pages, then Redis, then Postgres.
-
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -22,7 +20,7 @@ use crate::{
     workload::Workload,
 };
 
-/// A cursor into a replaced version expires with no change to the category, so its page is kept briefly.
+/// How long a page of a replaced version is cached. It is brief, as its cursor expires without any change.
 const CONTINUED_LIFE: Duration = Duration::from_secs(1);
 const WHOLE: usize = usize::MAX;
 
@@ -40,16 +38,16 @@ impl PageKey {
         Self { category, offset, limit, continues: None }
     }
 
-    /// The whole served order, as ids.
+    /// The key of the whole served order, as ids.
     pub fn whole(category: CategoryId) -> Self {
         Self::new(category, 0, WHOLE)
     }
 }
 
 impl Storefront {
-    /// The page, if it is cached and known to be fresh. This does no I/O.
+    /// Returns the page if it is cached and known to be fresh. This does no I/O.
     pub fn cached_top(&self, key: &PageKey) -> Option<Arc<CachedPage>> {
-        // The lease is read first: what it vouches for was known before it was renewed.
+        // Check the lease before the state: a poll updates the state first, and only then renews the lease.
         let digest = self
             .mirror
             .poller
@@ -69,7 +67,7 @@ impl Storefront {
             .mirror
             .locate(&key.category, min_version.max(cursor.map(|cursor| cursor.version)))
             .await?;
-        // Only a fill that starts from here on is sure to know what `locate` has learnt.
+        // Only a fill that starts after this point is sure to see what `locate` has learnt.
         let asked = Instant::now();
         if let Some(least) = min_version.filter(|least| *least > category.version) {
             let latest = category.version;
@@ -111,7 +109,7 @@ impl Storefront {
 
     async fn fill(&self, key: &PageKey, category: &Category) -> Fill {
         let started = Instant::now();
-        // The newest that is known by now, so that those who wait behind need no fill of their own.
+        // Use the newest known state, so that the requests queued behind this fill can reuse its page.
         let known = self.mirror.known.category(&key.category);
         let category = known.as_deref().unwrap_or(category);
 
@@ -136,7 +134,7 @@ impl Storefront {
         };
         let (source, page) = match top {
             Some(top) if top.stamp == category.stamp() => ("redis", from_redis(top)),
-            // Boxed, or else the usual case would pay for moving its size around.
+            // This large future is boxed so that the common path does not pay for moving it.
             _ => match Box::pin(self.ask_postgres(key, category, top.as_ref())).await {
                 Ok(Some(page)) => {
                     ("postgres", CachedPage::new(&page, page.version, category.digest, started))
@@ -149,7 +147,7 @@ impl Storefront {
         Fill::Current(page)
     }
 
-    /// `None` if what Redis gave is a committed state, and no older than the known one.
+    /// Returns `None` if Redis's page can be used: its stamp is committed, and no older than the known one.
     async fn ask_postgres(
         &self,
         key: &PageKey,
@@ -173,7 +171,7 @@ impl Storefront {
         self.read_page(&db, View::of(&db, &key.category, None).await?, key, true).await
     }
 
-    /// A [`TopPage`] as JSON, around the cards as Redis has them.
+    /// Builds a [`TopPage`]'s JSON around the cards from Redis, without parsing them.
     fn splice(&self, key: &PageKey, RedisPage { stamp, shape, cards }: &RedisPage) -> Vec<u8> {
         let (version, total) = (stamp.version, shape.total());
         let mut json = format!(r#"{{"version":{version},"total":{total},"items":["#);

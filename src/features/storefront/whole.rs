@@ -1,5 +1,3 @@
-//! The whole served order, for a shop's own search engine.
-
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -19,7 +17,7 @@ pub struct WholeOrder {
 }
 
 impl Storefront {
-    /// From Postgres, as a script that read a whole category would stall Redis.
+    /// Reads from Postgres, as a script that read a whole category would stall Redis.
     pub(super) async fn whole_order(&self, id: &CategoryId) -> Result<WholeOrder> {
         let db = self.reads.of(Workload::ShopperScans).snapshot().await?;
         let view = View::of(&db, id, None).await?;

@@ -1,7 +1,7 @@
-//! The one way by which a version gets out, whatever its target.
+//! Delivers a category's new versions to Shopify or the webhook, through an outbox.
 //!
-//! A delivery is due wherever a category is ahead of its row in the outbox, so a write does nothing
-//! for it and a restart loses nothing. It goes in short steps, with its progress saved in between.
+//! A delivery is due whenever a category is ahead of its outbox row, so a write does no extra work and a
+//! restart loses nothing. It runs in short steps, and its progress is saved between them.
 
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ use crate::{
 
 pub(super) enum DeliveryStep {
     Delivered(Version),
-    /// Go on after this long.
+    /// Take the next step after this delay.
     Wait(Duration),
 }
 
@@ -33,7 +33,7 @@ impl ShopSync {
     pub const PUSHES: DueQuery = outbox::PUSHES;
     pub const WEBHOOKS: DueQuery = outbox::WEBHOOKS;
 
-    /// Takes the next step, if one is due. What the target does wrong is recorded, not returned.
+    /// Takes the next step, if one is due. The target's failures are recorded for a retry, not returned.
     pub async fn deliver(&self, to: DeliveryTarget, id: &CategoryId) -> Result<()> {
         let db = self.reads.get().await?;
         let category = categories::get(&db, id).await?.ok_or_else(|| no_category(id))?;
@@ -54,7 +54,7 @@ impl ShopSync {
         self.write_state(async |tx| save_step(tx, to, &category, &state, &step).await).await
     }
 
-    /// A deleted category keeps them.
+    /// Lists a category's deliveries, even if it is deleted.
     pub async fn deliveries(&self, id: &CategoryId, paging: &Paging) -> Result<Page<Delivery>> {
         let db = self.reads.get().await?;
         categories::get(&db, id).await?.ok_or_else(|| no_category(id))?;

@@ -1,5 +1,3 @@
-//! How each stage of a pull last went.
-
 use std::collections::{BTreeMap, HashMap};
 
 use chrono::Utc;
@@ -14,7 +12,7 @@ use crate::{
     store::{Writer, failures},
 };
 
-/// The name under which failing stages are in `job_failures`.
+/// The job name under which failing stages are stored in `job_failures`.
 pub(super) const FAILURE_JOB: &str = "pull";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, AsRefStr)]
@@ -41,7 +39,7 @@ pub struct SyncHealth {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct PullHealth {
     synced: BTreeMap<Stage, Time>,
-    /// By stage. These are stored with all other failures, and not with the pull.
+    /// The error of each failing stage. These are stored in `job_failures`, not with the pull's state.
     #[serde(skip)]
     pub(super) errors: HashMap<String, String>,
     #[serde(skip)]
@@ -54,7 +52,7 @@ impl PullHealth {
         SyncHealth { synced_at: self.synced.get(&stage).copied(), error }
     }
 
-    /// A failure is logged when it begins, and not at every try.
+    /// Records a stage's result. An error is logged only when it is new, not at every retry.
     pub(super) fn record<T>(&mut self, stage: Stage, result: Result<T>) -> Option<T> {
         let (part, before) = (stage.as_ref(), self.errors.remove(stage.as_ref()));
         match result.as_ref().map_err(ToString::to_string) {

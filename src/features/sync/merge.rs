@@ -1,4 +1,4 @@
-//! From what was found in the shop to one catalog delta.
+//! Turns what was read from Shopify into one catalog delta, and applies it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -31,9 +31,9 @@ use crate::{
     store::{categories, categories::Category, members, products},
 };
 
-/// Taking away this many products is never a mass removal, however small the shop.
+/// Removing up to this many products never counts as a mass removal, however small the shop.
 const MIN_MASS_REMOVAL: usize = 3;
-/// Leaves room for Shopify's number within an id's 200 bytes.
+/// Leaves room for Shopify's numeric id within an id's 200 bytes.
 const MAX_HANDLE_BYTES: usize = 170;
 const MAX_ID_BYTES: usize = 200;
 
@@ -41,15 +41,15 @@ const MAX_ID_BYTES: usize = 200;
 pub struct MergeResult {
     pub outcome: ImportOutcome,
     pub removals: Removals,
-    /// Whether those are too many to make unasked, and were left out.
+    /// Whether the removals were skipped, because so many need confirmation.
     pub are_held: bool,
-    /// Why each product that Endcap cannot take was left out.
+    /// A warning for each invalid product that was skipped.
     pub unusable: Vec<String>,
-    /// The categories that become collections.
+    /// The categories that this pull links to a collection for the first time.
     pub linked: Vec<CategoryId>,
 }
 
-/// A collection, and the category that it is or is to be.
+/// A collection, paired with its existing or future category.
 struct Pairing<'a> {
     id: CategoryId,
     collection: &'a Collection,
@@ -76,7 +76,7 @@ impl ShopSync {
         let (mut products, ids) = compute(known.products.len() + found.products.len(), || {
             listed_products(known, found, &imported, currency, &mut merged.unusable)
         });
-        // One whose handle a newcomer has taken lives on as that.
+        // A deleted product is not removed if a new one has taken over its handle, and so its id.
         let living: HashSet<_> = ids.values().collect();
         let gone = found.gone_products.iter().filter_map(|id| known.products.get(id));
         let gone: Vec<_> = gone.filter(|one| !one.deleted && !living.contains(&one.id)).collect();
@@ -192,7 +192,7 @@ impl Pairing<'_> {
         self.is_new() || is_renamed || self.joins || !self.leaving.is_empty()
     }
 
-    /// Only a first pull takes the shop's order, and not where Endcap's is set to be pushed.
+    /// Takes Shopify's order only when the collection is first linked, and only if Endcap's is not to be pushed.
     fn listed(&self, index_of: &mut impl FnMut(&ProductId) -> usize) -> ListedCategory {
         let is_pushed = self.category.is_some_and(|one| one.settings.push && !one.settings.deleted);
         let takes_order = self.is_new() && !is_pushed;
@@ -211,8 +211,8 @@ impl Pairing<'_> {
     }
 }
 
-/// The products that were read, and the id of every product that the shop has, by Shopify's.
-/// `imported` are those that a file gave the number from Shopify's id.
+/// Converts the products that were read, and maps the Shopify id of every product in the shop to Endcap's.
+/// `imported` has the products that a file import gave Shopify's numeric id as their external id.
 fn listed_products(
     known: &LocalCatalog,
     found: &RemoteCatalog,
@@ -269,7 +269,7 @@ fn pairings<'a>(
     found.collections.iter().map(pair).collect()
 }
 
-/// The handle or, where that is another's for good, the handle and the end of Shopify's id.
+/// Makes an id from the handle. If that is taken, appends the number from Shopify's id.
 fn free_id<I>(handle: &str, shopify_id: &str, allows: fn(char) -> bool, taken: &mut HashSet<I>) -> I
 where
     I: std::str::FromStr + std::hash::Hash + Eq + Clone,
@@ -316,7 +316,7 @@ fn variant(variant: &catalog::ShopifyVariant) -> VariantEdit {
         price: Some(Some(variant.price)),
         compare_at_price: Some(variant.compare_at_price),
         in_stock: Some(variant.available_for_sale),
-        // That is Shopify's way to say that there are none.
+        // Shopify gives this placeholder option to a product that has no options.
         options: Some(options.filter(|option| *option != ("Title", "Default Title")).collect()),
     }
 }

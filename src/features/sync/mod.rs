@@ -1,4 +1,9 @@
-//! Keeping the shop and Endcap in step: pulls from Shopify, and deliveries to it and to a webhook.
+//! Keeps a shop and Endcap in step: pulls from Shopify, and deliveries to it and to a webhook.
+//!
+//! `pull` decides when and how much to read. `remote_catalog` does all the reading first, `merge` applies the
+//! result as one catalog delta, and `sales` counts orders as signals. `health` tracks each of those stages.
+//! `delivery` sends out new versions, by `push` to Shopify or to the `webhook`. For users, `status` reports
+//! progress, `preview` shows what a push would move, and `once` runs a whole sync from the command line.
 
 mod delivery;
 pub mod health;
@@ -29,7 +34,7 @@ use crate::{
 pub use crate::store::outbox::{Delivery, DeliveryTarget};
 
 pub struct ShopSync {
-    /// `None` without settings. Settings that cannot work do not keep Endcap from serving.
+    /// `None` if Shopify is not configured. Invalid settings are kept as an error, so that Endcap still starts.
     pub(crate) shopify: Option<shopify::Result<ShopifyClient>>,
     pub(crate) webhook: Option<Webhook>,
     pub(crate) engine: Engine,
@@ -47,7 +52,7 @@ impl ShopSync {
         self.webhook.is_some()
     }
 
-    /// Records how syncing stands, which is no change to an order.
+    /// Writes sync's own bookkeeping, which changes no order and so needs no locks.
     async fn write_state(
         &self,
         body: impl AsyncFnOnce(&mut Transaction) -> store::Result<()> + Clone,

@@ -1,4 +1,4 @@
-//! One whole pull and push, for the command line. It takes turns with any instance that syncs.
+//! One full pull and push, for the command line. It takes the jobs' locks, so it is safe beside a server.
 
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 
 pub struct SyncReport {
     pub catalog: CatalogState,
-    /// `None` if the products could not be pulled; nothing else was tried then.
+    /// `None` if the products could not be pulled, in which case nothing else was tried.
     pub merged: Option<MergeResult>,
     pub orders: SyncHealth,
     pub orders_read: usize,
@@ -36,14 +36,14 @@ pub struct SyncReport {
 
 pub struct Push {
     pub category: CategoryId,
-    /// What was done, or in a dry run would be.
+    /// What the push did, or would do in a dry run.
     pub result: Result<Moved, String>,
 }
 
 #[derive(Default)]
 pub struct Moved {
     pub moves: usize,
-    /// Only a dry run tells.
+    /// Whether the push would switch the collection to manual sorting. Only a dry run sets this.
     pub makes_manual: bool,
     pub corrected: bool,
 }
@@ -102,7 +102,7 @@ impl ShopSync {
         Ok(report)
     }
 
-    /// Makes every collection an ordinary category, and forgets the shop. Returns how many there were.
+    /// Makes every collection an ordinary category, and forgets the shop. Returns the number of collections.
     pub async fn disconnect(&self, context: &WriteContext) -> Result<usize> {
         let write = async |tx: &mut Transaction| {
             let all = categories::all(tx).await?.into_iter();

@@ -1,4 +1,4 @@
-//! Before `push` is switched on: what it would move, and taking the shop's order instead.
+//! Helps before `push` is switched on: shows what it would move, or adopts Shopify's order instead.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -63,7 +63,7 @@ impl ShopSync {
         Ok(PushPreview { manual: collection.is_manual, moves: moves.len(), items })
     }
 
-    /// Makes the curated order what the shop shows now, as a change that can be undone.
+    /// Sets the curated order to what Shopify shows now, as a change that can be undone.
     pub async fn take_order(&self, context: &WriteContext, id: &CategoryId) -> Result<Receipt> {
         let collection = self.collection_of(&self.category(id).await?, Priority::Urgent).await?;
         let write = async |tx: &mut Transaction| {

@@ -1,5 +1,3 @@
-//! When the shop is pulled, how much of it, and how that went.
-
 use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
@@ -28,19 +26,19 @@ use crate::{
 
 pub use crate::store::pulls::PullPart;
 
-/// Between the end of one pull and the start of the next.
+/// The delay between the end of one pull and the start of the next.
 const PAUSE: Duration = Duration::from_secs(30);
-/// Shopify's search index lags, and its clock is not ours.
+/// Each pull reaches this far back before the last, as Shopify's search index lags and its clock may differ.
 const OVERLAP: TimeDelta = TimeDelta::minutes(5);
-/// After a whole pull, this many times as long passes until the next.
+/// The wait after a full pull is this many times as long as the pull took.
 const FULL_PULL_INTERVAL_FACTOR: i32 = 10;
-/// One that takes longer makes changes late, and so is done only once a day.
+/// A full pull that takes longer than this delays incremental ones, so it runs only once a day.
 const SLOW_FULL_PULL: TimeDelta = TimeDelta::seconds(30);
 const WARNINGS_KEPT: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
-    /// What Shopify announces, and some of the rest in turn.
+    /// Reads what Shopify reports as changed, and a rotating part of the rest.
     Changes,
     Whole,
 }
@@ -64,7 +62,7 @@ pub struct Removals {
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct PullCursor {
-    /// When the last pull that succeeded began.
+    /// When the last successful pull began.
     began: Option<Time>,
     sweep_at: Option<Time>,
 }
@@ -100,7 +98,7 @@ impl PullCursor {
         if is_requested || is_rested { Depth::Whole } else { Depth::Changes }
     }
 
-    /// `None` before the first pull.
+    /// The time from which to read changes; `None` before the first pull.
     pub(super) fn since(&self) -> Option<Time> {
         self.began.map(|began| began - OVERLAP)
     }
@@ -123,7 +121,7 @@ impl ShopSync {
     pub const PULL: &str = "shopify_pull";
     pub const PULLS: DueQuery = pulls::DUE;
 
-    /// Has a whole pull start now, and failed pushes be tried again.
+    /// Schedules a full pull now, and a retry of failed pushes.
     pub async fn request_pull(&self, agreed_removals: u32) -> Result<()> {
         self.write_state(async |tx| {
             pulls::ask(tx, agreed_removals).await?;
@@ -132,7 +130,7 @@ impl ShopSync {
         .await
     }
 
-    /// What Shopify does wrong is recorded, not returned.
+    /// Shopify's failures are recorded in the pull's health, not returned.
     pub async fn pull_if_due(&self, part: &str) -> Result<()> {
         let part = part.parse().map_err(|_| Code::Internal.because("no such part"))?;
         let due: pulls::Pull<serde::de::IgnoredAny> =
@@ -144,7 +142,7 @@ impl ShopSync {
         }
     }
 
-    /// Without a depth, it goes as deep as is due.
+    /// Without a `depth`, this is a full pull if one is due or requested, and otherwise an incremental one.
     pub async fn pull_catalog(
         &self,
         dry_run: bool,
@@ -154,7 +152,7 @@ impl ShopSync {
         let context = &WriteContext { dry_run, ..WriteContext::system("shopify") };
         let (mut pull, _) = self.load_pulls().await?;
         let state = &mut pull.state;
-        // Removals that are held must be weighed all together, or they would pass a few at a time.
+        // Unconfirmed removals force a full pull, or else they would slip under the limit a few at a time.
         let depth = depth.unwrap_or(state.cursor.depth(pull.is_requested || state.held.is_some()));
         let connected = self.connect(state.shop.as_ref()).await;
         let mut merged = None;
@@ -211,7 +209,7 @@ impl ShopSync {
         Ok((catalog, orders))
     }
 
-    /// Another shop's catalog would take the place of all that is here.
+    /// Reads the shop's identity, and refuses a different shop, whose catalog would replace this one.
     async fn connect(&self, before: Option<&ShopInfo>) -> Result<ShopInfo> {
         let shop = self.client()?.shop().await?;
         match before {
@@ -277,7 +275,7 @@ impl ShopSync {
         Ok(LocalCatalog { products: pulls::linked(&db, PRODUCT_ID, None).await?, collections })
     }
 
-    /// Has the push look again at each collection that is not as it was left.
+    /// Reopens the delivery of each collection that someone has reordered in Shopify, so that a push corrects it.
     async fn reopen_reordered(&self, context: &WriteContext, found: &RemoteCatalog) -> Result<()> {
         let all = categories::all(&self.reads.get().await?).await?;
         for category in all.iter().filter(|category| is_pushed(category)) {

@@ -1,4 +1,4 @@
-//! Gives a collection its category's order, a step at a time.
+//! Pushes a category's order to its Shopify collection, one delivery step at a time.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -32,26 +32,26 @@ use crate::{
 const JOB_TIMEOUT: TimeDelta = TimeDelta::minutes(5);
 const MIN_POLL_INTERVAL: Duration = Duration::from_millis(200);
 const MAX_POLL_INTERVAL: Duration = Duration::from_secs(2);
-/// How often a job is asked about between two batches, before the step ends to let others have a turn.
+/// How many times Shopify's job is polled between two batches, before the step ends to let other pushes run.
 const POLLS_BETWEEN_BATCHES: u32 = 5;
 
-/// A collection's members beside one version of its category.
+/// A collection's members, compared with one version of its category.
 pub(super) struct Comparison {
-    /// For each, in the shop's order: the product and its place, if the category has it.
+    /// In Shopify's order, each member's product and wanted rank; `None` if the category lacks it.
     pub members: Vec<Option<(ProductId, usize)>>,
-    /// How many of the places are served.
+    /// How many members are served. Wanted ranks from this one on belong to unserved members.
     pub served: usize,
 }
 
 impl Comparison {
-    /// Members that Endcap has not pulled yet go last.
+    /// The fewest moves that give the wanted order. Members that Endcap has not pulled yet go last.
     pub fn moves(&self) -> Vec<Move> {
         let place = |member: &Option<(_, usize)>| member.as_ref().map_or(usize::MAX, |one| one.1);
         let places: Vec<_> = self.members.iter().map(place).collect();
         compute(places.len(), || moves::fewest(&places))
     }
 
-    /// Whether the members that both have are in another order.
+    /// Whether the members that both sides have are in a different order.
     pub fn is_shuffled(&self) -> bool {
         !self.members.iter().flatten().is_sorted_by_key(|(_, place)| place)
     }
@@ -74,7 +74,7 @@ impl ShopSync {
         }
         let collection = self.collection_of(category, Priority::Urgent).await?;
 
-        // A job cannot report failure, so only this reading tells whether a version has arrived.
+        // Shopify's jobs cannot report failure, so only reading the order back shows that a version has arrived.
         if let Some(sent) = state.progress.as_mut().and_then(|progress| progress.version.take()) {
             if collection.is_manual && !self.compare(id, sent, &collection).await?.is_shuffled() {
                 return Ok(DeliveryStep::Delivered(sent));
@@ -91,7 +91,7 @@ impl ShopSync {
                 tracing::warn!(category = %id, "someone changed the order in Shopify; putting it right");
             }
             state.progress = Some(DeliveryProgress { corrected, ..DeliveryProgress::default() });
-            // From here on a different order may be Endcap's own doing, even after a crash.
+            // Save progress first, so that after a crash a half-done push is not taken for someone's edit.
             let (to, progress) = (DeliveryTarget::Shopify, state.progress.as_ref());
             self.write_state(async |tx| {
                 outbox::postpone(tx, to, id, progress, Duration::ZERO).await
@@ -107,7 +107,7 @@ impl ShopSync {
         self.send(category, &collection.id, &moves, progress).await
     }
 
-    /// The next step reads the order that this leaves.
+    /// Switches the collection to manual sorting. The next step reads the order that results.
     async fn make_manual(
         &self,
         collection: &Collection,
@@ -123,7 +123,7 @@ impl ShopSync {
         }
     }
 
-    /// Whatever it leaves unsent, or loses the answer to, the next step plans afresh.
+    /// Sends the moves in batches. If any are left unsent or unanswered, the next step plans them afresh.
     async fn send(
         &self,
         category: &Category,
@@ -148,7 +148,7 @@ impl ShopSync {
         wait(progress)
     }
 
-    /// Whether the last batch is soon done, and the category is still as it was.
+    /// Waits briefly for the last batch, and returns whether it is done and the category is unchanged.
     async fn can_send_next_batch(
         &self,
         category: &Category,
@@ -207,7 +207,7 @@ impl ShopSync {
     }
 }
 
-/// Asks less often the longer Shopify takes, and in the end gives up on the job.
+/// Backs off while Shopify's job runs, and gives up on the job after [`JOB_TIMEOUT`].
 fn wait(progress: &mut DeliveryProgress) -> Result<DeliveryStep> {
     let waited = Utc::now() - *progress.waiting_since.get_or_insert_with(Utc::now);
     if waited > JOB_TIMEOUT {

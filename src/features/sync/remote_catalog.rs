@@ -1,5 +1,5 @@
-//! Reading the shop's catalog. Nothing counts as deleted because a listing lacks it: only because
-//! Shopify, asked for that very thing, says that there is none.
+//! Reads Shopify's catalog. An item counts as deleted only if a direct lookup fails to find it, never merely
+//! because a listing omits it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -18,24 +18,24 @@ use crate::{
 };
 
 const REQUESTS_AT_ONCE: usize = 4;
-/// Shopify may not announce a change of stock, members or order. So each pull also reads some of
-/// what seems unchanged, in turn: this many products, and this many pages of collections.
+/// Shopify may not report a change of stock, members or order. So each pull also rereads a rotating part of
+/// what seems unchanged: this many products, and this many pages of collections.
 const PRODUCTS_PER_ROTATION: usize = 1_000;
 const PAGES_PER_ROTATION: usize = 100;
 const PAGE: usize = 250;
 
-/// What Endcap has, by Shopify's ids.
+/// Endcap's linked products and categories, by their Shopify ids.
 pub(super) struct LocalCatalog {
     pub products: HashMap<String, LinkedProduct>,
     pub collections: HashMap<String, Category>,
 }
 
-/// How far reading in turn has got.
+/// Where the rotating reread continues in the next pull.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct RotationCursor {
-    /// When the next product was created.
+    /// The creation time of the next product to read.
     product: Option<Time>,
-    /// The last that was read.
+    /// The id of the last collection that was read.
     collection: String,
 }
 
@@ -54,9 +54,9 @@ pub(super) struct RemoteCatalog {
 pub(super) struct CatalogReader<'a> {
     pub client: &'a ShopifyClient,
     pub known: &'a LocalCatalog,
-    /// `None` reads everything.
+    /// Changes are read from this time on; `None` reads everything.
     pub since: Option<Time>,
-    /// Of the pull before.
+    /// This and `unread` come from the previous pull.
     pub turn: &'a RotationCursor,
     pub unread: &'a [UnreadCollection],
 }
@@ -89,7 +89,7 @@ impl CatalogReader<'_> {
         Ok(found)
     }
 
-    /// Those that may be gone, and members that the search index has not listed yet.
+    /// Lists the products to look up directly: those that may be deleted, and members that search has not listed.
     async fn possibly_deleted_products(&self, found: &RemoteCatalog) -> BTreeSet<String> {
         let known = &self.known.products;
         let mut candidates: BTreeSet<_> = match self.since {
@@ -101,7 +101,7 @@ impl CatalogReader<'_> {
                     tracing::warn!(%error, "deletions are left for the next whole pull");
                     vec![]
                 });
-                // A newcomer may have the handle of one that is gone, and then takes its place.
+                // A new product may reuse a deleted one's handle and so replace it, so look up the namesakes too.
                 let newcomers = found.products.iter().filter(|one| !known.contains_key(&one.id));
                 let handles: HashSet<_> = newcomers.map(|one| one.handle.as_str()).collect();
                 let namesakes = known.iter().filter(|(_, one)| handles.contains(one.id.as_ref()));

@@ -1,4 +1,4 @@
-//! Orders as signals. Each line's signals add up to what it stands at now, so a refund or a
+//! Counts Shopify's orders as signals. An order line's signals add up to its current amount, so a refund or a
 //! cancellation is one more signal, and reading an order again counts nothing.
 
 use chrono::{TimeDelta, Utc};
@@ -13,7 +13,7 @@ use crate::{
     store::pulls,
 };
 
-/// As far back as Shopify shows orders, unless the app may read all.
+/// How far back Shopify shows orders, unless the app has the scope to read all of them.
 const ORDER_LOOKBACK: TimeDelta = TimeDelta::days(60);
 const DECIMALS: u32 = 10;
 
@@ -62,7 +62,7 @@ impl ShopSync {
             for (metric, total) in [(&sales, units), (&revenue, takings)] {
                 let before = counted.get(&(line.id.clone(), metric.clone()));
                 let value = total - before.map_or(Decimal::ZERO, |before| before.total);
-                // A product that has not been pulled yet is counted by a later reading.
+                // A line whose product has not been pulled yet is skipped, and counted by a later pull.
                 let product = before.map(|before| &before.product);
                 let product = product.or_else(|| Some(&linked.get(&line.product.as_ref()?.id)?.id));
                 let Some(product) = product.filter(|_| !value.is_zero()) else { continue };

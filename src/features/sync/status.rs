@@ -1,5 +1,3 @@
-//! How syncing stands, for people.
-
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use validator::Validate;

@@ -1,4 +1,4 @@
-//! Tells a shop's own endpoint of each new version, signed as Standard Webhooks has it.
+//! Notifies a shop's own endpoint of each new version, signed according to the Standard Webhooks specification.
 
 use std::time::Duration;
 
@@ -45,7 +45,7 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    /// `None` if there is no address.
+    /// Returns `None` if no URL is configured.
     pub fn new(settings: &WebhookConfig) -> Result<Option<Self>, Refusal> {
         let Some(url) = given(&settings.webhook_url) else { return Ok(None) };
         let Some(url) =
@@ -102,7 +102,7 @@ impl ShopSync {
     ) -> Result<DeliveryStep> {
         let Some(webhook) = &self.webhook else { refuse!(Internal, "no webhook is set") };
         let Some(version) = state.progress.as_ref().and_then(|progress| progress.version) else {
-            // Whichever instance the receiver asks then has this version. Changes meanwhile share the next.
+            // Wait one lease, so that any instance the receiver asks has this version. Later changes share a call.
             state.progress = Some(DeliveryProgress {
                 version: Some(category.version),
                 ..DeliveryProgress::default()

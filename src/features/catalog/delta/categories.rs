@@ -1,4 +1,4 @@
-//! Which of the shop's categories a source's categories are.
+//! Matches a source's categories with existing ones, and generates ids for new ones.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,13 +11,13 @@ use crate::{
     store::categories::Category,
 };
 
-/// Leaves room for a number within an id's 200 bytes.
+/// Leaves room for a numeric suffix within an id's 200 bytes.
 const MAX_STEM_BYTES: usize = 190;
 
 pub struct CategoryTarget {
     pub id: CategoryId,
     pub listed: ListedCategory,
-    /// Its id was made up, as one that no category had.
+    /// Whether the id was generated, so that no category should have it yet.
     pub is_fresh: bool,
 }
 
@@ -28,7 +28,7 @@ pub fn resolve(
     outcome: &mut ImportOutcome,
 ) -> Vec<CategoryTarget> {
     let mut existing: Vec<_> = existing.iter().collect();
-    // Of several with one name, the last wins: one that is not deleted, with the id an import would give.
+    // Of several with one name the last wins, so prefer one that is not deleted and has the id an import gives.
     existing.sort_by_cached_key(|known| {
         (!known.settings.deleted, known.id.as_ref() == stem(&known.settings.name))
     });
@@ -47,13 +47,13 @@ pub fn resolve(
     for listed in listed {
         let id = match (&listed.id, by_name.get(&category_key(&listed.name))) {
             (Some(own), _) => own.clone(),
-            // Collections may be namesakes, but no two of them are one category.
+            // Two collections may share a name, but must not map to the same category.
             (None, Some(known)) if !named.contains(&known.id) && taken.insert(&known.id) => {
                 known.id.clone()
             }
             (None, _) => ids.take(&listed.name),
         };
-        // A shop lists its collections, positions and all, whether or not someone wants them here.
+        // A shop lists every collection, wanted or not, so listing one does not restore its deleted category.
         let is_requested = !listed.is_collection && (listed.id.is_some() || listed.has_positions());
         if deleted.contains(&id) && !may.restore && !is_requested {
             outcome.left_out += listed.members.len();
@@ -67,7 +67,7 @@ pub fn resolve(
 
 struct FreeIds {
     taken: HashSet<CategoryId>,
-    /// The last number tried after each stem.
+    /// The last numeric suffix tried for each stem.
     tried: HashMap<String, u32>,
 }
 
@@ -86,7 +86,7 @@ impl FreeIds {
     }
 }
 
-/// The name's words in lower case, with hyphens between them.
+/// Makes a slug of the name: its words in lower case, joined by hyphens.
 fn stem(name: &str) -> String {
     let key = category_key(name);
     let words = key.split(|c: char| c.is_ascii_punctuation() || !CategoryId::allows(c));

@@ -1,4 +1,4 @@
-//! Which of the catalog's products a source's products are.
+//! Matches a source's products with the catalog's.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,7 +14,7 @@ use crate::{
 };
 
 impl DeltaWriter<'_> {
-    /// Gives each product the id that it has in the catalog.
+    /// Gives each listed product the id that it has in the catalog.
     pub(super) async fn identify(&mut self, db: &Db, delta: &mut Delta) -> Result<()> {
         let matched = self.match_external_ids(db, &mut delta.products).await?;
         self.match_former_ids(db, &mut delta.products, &matched).await?;
@@ -23,7 +23,7 @@ impl DeltaWriter<'_> {
         }
         self.leave_out_unknown(db, delta).await?;
 
-        // What is now only a variant of another product is no longer sold by itself.
+        // A product that is now only a variant of another is unpublished.
         let known = products::availability(db, &delta.withdrawn, Deleted::Excluded).await?;
         let on_sale = |id: &ProductId| known.get(id).is_some_and(|known| known.published);
         let edit = ProductEdit { published: Some(false), ..ProductEdit::default() };
@@ -32,7 +32,7 @@ impl DeltaWriter<'_> {
         Ok(())
     }
 
-    /// Returns each id that was found so, with the product that it was found for.
+    /// Returns each catalog id that was matched by external id, with the index of the listed product.
     async fn match_external_ids(
         &self,
         db: &Db,
@@ -79,7 +79,7 @@ impl DeltaWriter<'_> {
         Ok(())
     }
 
-    /// A product may have taken over the SKU or handle that is another's id for good.
+    /// Ids never change, so a product that reuses the SKU or handle in another's id gets its external id appended.
     fn resolve_id_clashes(
         &mut self,
         listed: &mut [ListedProduct],
@@ -104,7 +104,7 @@ impl DeltaWriter<'_> {
         Ok(self.check_errors()?)
     }
 
-    /// A product that is only mentioned is named in the report, and never made.
+    /// Drops and reports the unknown products that a source only mentions, as those are never created.
     async fn leave_out_unknown(&mut self, db: &Db, delta: &mut Delta) -> Result<()> {
         let mentions = || {
             let all = delta.products.iter().enumerate();

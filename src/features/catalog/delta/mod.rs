@@ -59,14 +59,14 @@ pub struct ImportFlags {
     pub confirm_removals: bool,
 }
 
-/// Told how many steps are done, and how many there are.
+/// Called with the number of steps done and the total.
 pub type ProgressCallback<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 pub struct DeltaOptions<'a> {
     pub may: ImportFlags,
-    /// A file's faults come together, by line. Any other source is refused for its first.
+    /// Set for a file, whose errors are collected by line. Any other source is refused at its first error.
     pub file: Option<FileSummary>,
-    /// A preview reports removals that need confirming, where an import is refused.
+    /// A preview only reports removals that need confirming, whereas a real import is refused.
     pub is_preview: bool,
     pub progress: ProgressCallback<'a>,
 }
@@ -77,7 +77,7 @@ impl Default for DeltaOptions<'_> {
     }
 }
 
-/// What both steps keep track of.
+/// The state that planning and applying a delta share.
 #[derive(Default)]
 struct DeltaWriter<'a> {
     options: DeltaOptions<'a>,
@@ -96,12 +96,12 @@ pub struct DeltaPlan<'a> {
     differing: ProductDiff,
     removals: PlannedRemovals,
     targets: Vec<CategoryTarget>,
-    /// The categories that the source lists as collections, if it speaks for those.
+    /// The categories that the source lists as collections, if it covers collections.
     collections: Vec<CategoryId>,
 }
 
 impl<'a> DeltaPlan<'a> {
-    /// Needs a snapshot.
+    /// Must run in a snapshot.
     pub async fn new(
         db: &Db,
         source: Source,
@@ -129,7 +129,7 @@ impl<'a> DeltaPlan<'a> {
         Ok(Self { writer, products, differing, removals, targets, collections })
     }
 
-    /// For a feed, which names its products by id and has locked them all.
+    /// Builds the plan for a feed, which names its products by id and has locked them all.
     pub fn of_edits(edits: Vec<(ProductId, ProductEdit)>) -> Self {
         let products = edits.iter().map(|(id, _)| SourceProduct::new(id)).collect();
         let listed = edits.into_iter().map(|(id, edit)| ListedProduct::addressed(id, edit));
@@ -157,7 +157,7 @@ impl<'a> DeltaPlan<'a> {
         for (id, leaving) in places {
             writer.remove_members(tx, cause, &id, leaving).await?;
         }
-        // Categories that the source does not name may still have products whose details it changed.
+        // Categories that the source does not name may still contain products that it changed.
         tx.record_availability(cause).await?;
         writer.name_samples(tx, &products).await?;
         Ok(writer.outcome)
@@ -170,7 +170,7 @@ impl DeltaWriter<'_> {
         (self.options.progress)(self.done, self.steps);
     }
 
-    /// Notes a fault in a file's line, under the column of the first of these fields that it has.
+    /// Records an error for a file's line, in the column of the first of `fields` that the file has.
     fn report_error(
         &mut self,
         line: u32,

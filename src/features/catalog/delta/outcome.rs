@@ -1,4 +1,4 @@
-//! What a delta did, or would do.
+//! The report of what a delta did, or would do in a dry run.
 
 use rust_decimal::Decimal;
 use serde::Serialize;
@@ -146,7 +146,7 @@ impl ImportOutcome {
         }
     }
 
-    /// Leaves the products' names to be filled in.
+    /// Adds a category's change to the report. The products' names are filled in later.
     pub(super) fn add_change(&mut self, change: &Change, name: String, new: bool) {
         let (id, before) = (&change.category, (self.placed.count, self.moved.count));
         for entry in &change.entries {

@@ -1,4 +1,4 @@
-//! One category's share of a delta.
+//! Applies a delta to one category's members and order.
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,16 +19,16 @@ use crate::{
 
 const ADVICE: &str = "export the category again, or import with --overwrite";
 
-/// Who a source has in a category, and what that changes.
+/// The members that a source lists for a category, compared with the current ones.
 struct MembershipDiff<'a> {
     members: Vec<&'a ListedMember>,
     newcomers: Vec<&'a SourceProduct>,
-    /// Those that a source which lists the whole category lacks.
+    /// The current members that the source omits, if it lists the whole category.
     unlisted: Vec<ProductId>,
 }
 
 impl DeltaWriter<'_> {
-    /// Leaves out, with no lock, the categories that have all the members that the source lists.
+    /// Drops, without locking, each category that the source only adds to and that has all those members already.
     pub(super) async fn skip_unchanged(
         &mut self,
         reader: (&Db, Source),
@@ -68,7 +68,7 @@ impl DeltaWriter<'_> {
             Version(0) => Default::default(),
             _ => members::present_and_removed(db, &category.id, source).await?,
         };
-        // Only a position of its own, or the option, brings back a product that someone removed.
+        // A removed product returns only if it has a position, `restore` is set, or the category is replaced.
         let may_return = self.options.may.restore || category.settings.deleted || listed.is_whole;
         let stays_out = |member: &&ListedMember| {
             removed.contains(&products[member.product].id)
@@ -86,7 +86,7 @@ impl DeltaWriter<'_> {
         Ok(MembershipDiff { members, newcomers, unlisted })
     }
 
-    /// If one was deleted since the survey, the whole delta has to be applied again.
+    /// Fails with contention if a newcomer was deleted after planning, so that the whole delta is retried.
     async fn with_availability(
         tx: &Transaction,
         newcomers: Vec<&SourceProduct>,
@@ -115,7 +115,7 @@ impl DeltaWriter<'_> {
         let is_new = before.settings.deleted;
         let name = Some(listed.name.clone())
             .filter(|name| (is_new || listed.is_whole) && !name.is_empty());
-        // A source that lists the whole category takes the place of its rule for members.
+        // A source that lists the whole category replaces its membership rule.
         let members = listed.is_whole.then_some(None);
         let settings =
             before.settings.edited(&id, SettingsEdit { name, members, ..SettingsEdit::default() });
@@ -148,7 +148,7 @@ impl DeltaWriter<'_> {
         Ok(())
     }
 
-    /// For a category that the source does not name.
+    /// Removes members from a category that the source does not name.
     pub(super) async fn remove_members(
         &mut self,
         tx: &mut Transaction,
@@ -172,7 +172,7 @@ impl DeltaWriter<'_> {
     ) -> Result<Draft> {
         let named = (!names_all).then(|| leaving.clone());
         let mut draft = tx.draft_with_availability(id, named).await?;
-        // An editor may have removed one before the category was locked.
+        // An editor may have removed one of them before the category was locked.
         leaving.retain(|product| draft.state(product).is_some());
         if !leaving.is_empty() {
             compute(leaving.len(), || draft.remove_from_source(&leaving))?;
@@ -181,7 +181,7 @@ impl DeltaWriter<'_> {
     }
 }
 
-/// Refuses a sheet that would overwrite what was done to these products after its export.
+/// Refuses a sheet that would overwrite edits made to these products after it was exported.
 async fn check_sheet(
     tx: &Transaction,
     id: &CategoryId,
@@ -198,7 +198,7 @@ async fn check_sheet(
     tx.check_conflicts(id, base, Some(products), ADVICE).await
 }
 
-/// Puts a draft that names every member into the file's order. Returns those whose position changes.
+/// Puts a draft of every member into the file's order. Returns the products whose position changes.
 fn rearrange(
     draft: &mut Draft,
     listed: &[&ListedMember],
@@ -209,7 +209,7 @@ fn rearrange(
     let (placed, blank) =
         listed.split_at(listed.partition_point(|member| member.position.is_some()));
     let id = |member: &&ListedMember| products[member.product].id.clone();
-    // Numbers such as 10, 20, 30 beside rows without any only say which come first.
+    // Numbers such as 10, 20, 30 that exceed the size, beside blank rows, mean only that these rows go first.
     let overshoots = placed.last().and_then(|last| last.position) > Some(current.len() as f64);
     let claims: Vec<_> = match (may.arrange, overshoots && !blank.is_empty()) {
         (true, _) => listed.iter().map(|member| (id(member), 0.0)).collect(),
@@ -227,7 +227,7 @@ fn rearrange(
     Ok(shifted)
 }
 
-/// Each claim, in ascending order, gets its position; the other members fill the gaps in their order.
+/// Gives each claim its position, and fills the gaps with the other members in order. Claims must ascend.
 fn interleave(claims: &[(ProductId, f64)], members: &[ProductId]) -> Vec<ProductId> {
     let claimed: HashSet<_> = claims.iter().map(|(product, _)| product).collect();
     let mut others = members.iter().filter(|member| !claimed.contains(member)).cloned();

@@ -1,4 +1,4 @@
-//! The products' share of a delta.
+//! Compares a delta's products with the catalog, and saves those that differ.
 
 use std::collections::HashMap;
 
@@ -24,16 +24,15 @@ const VARIANTS_IN_A_BATCH: usize = 5 * BATCH;
 /// What is still needed of a source's product once it is saved.
 pub struct SourceProduct {
     pub id: ProductId,
-    /// With its name. `None` unless it is locked or new.
+    /// The product's availability and name; `None` unless it is locked or new.
     pub state: Option<(Availability, Box<str>)>,
 }
 
-/// The products that may have to be written. They stay in the list that they came in, as that can be
-/// most of an import's memory.
+/// The products that may need writing. They reuse the source's vector, which can be most of an import's memory.
 #[derive(Default)]
 pub struct ProductDiff {
     listed: Vec<ListedProduct>,
-    /// For each, its index in the source, and what the survey found.
+    /// For each product in `listed`, its index in the source and how it compares with the catalog.
     found: Vec<(usize, DiffKind)>,
 }
 
@@ -63,8 +62,7 @@ impl ProductDiff {
 }
 
 impl DeltaWriter<'_> {
-    /// Finds, with no lock, the products that are not as the source has them. Returns all of them too,
-    /// in the source's order.
+    /// Compares the source with the catalog, without locks. Returns all its products, and those that differ.
     pub(super) async fn diff_products(
         &mut self,
         db: &Db,
@@ -141,7 +139,7 @@ impl DeltaWriter<'_> {
         Ok(altered)
     }
 
-    /// Gives names to the products that the outcome shows in categories.
+    /// Fills in the product names in the outcome's samples.
     pub(super) async fn name_samples(&mut self, db: &Db, saved: &[SourceProduct]) -> Result<()> {
         let mut samples = self.outcome.unnamed();
         if samples.is_empty() {
@@ -151,7 +149,7 @@ impl DeltaWriter<'_> {
         let stored = products::names(db, &ids).await?;
         let mut names: HashMap<_, _> =
             ids.iter().map(|id| (id, stored.get(id).map_or("", String::as_str))).collect();
-        // A dry run has saved none of these.
+        // The source's names take precedence, since a dry run has not saved them.
         for (id, (_, new)) in saved.iter().filter_map(|one| Some((&one.id, one.state.as_ref()?))) {
             names.entry(id).and_modify(|name| *name = new);
         }
@@ -202,7 +200,7 @@ fn edited(
     now: Time,
 ) -> Result<CatalogEntry, Refusal> {
     let was_absent = old.is_some_and(|old| old.entry.absent);
-    // A catalog that has the product again puts it back on sale, though it may have no column for that.
+    // A product that returns to the source is republished, even if the source has no column for that.
     if was_absent && listed.authority == Authority::Full && listed.edit.name.is_some() {
         listed.edit.published.get_or_insert(true);
     }

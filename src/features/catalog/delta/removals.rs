@@ -1,4 +1,4 @@
-//! What the catalog has and the source no longer does. A complete source takes that away.
+//! Finds the products and members that the source no longer lists. A complete source removes them.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -17,14 +17,14 @@ use crate::{
     store::{BATCH, Db, categories::Category, imported, members},
 };
 
-/// Whether taking away so many of so many needs confirming: it is more than a fifth.
+/// Whether a removal needs confirming, because it takes more than a fifth.
 pub fn is_mass_removal(taken: usize, of: usize) -> bool {
     taken * 5 > of
 }
 
 #[derive(Default)]
 pub struct PlannedRemovals {
-    /// To be unpublished.
+    /// The products to unpublish.
     pub products: Vec<ProductId>,
     /// The members that leave each category.
     pub places: BTreeMap<CategoryId, Vec<ProductId>>,
@@ -33,7 +33,7 @@ pub struct PlannedRemovals {
 type Membership = (CategoryId, ProductId);
 
 impl DeltaWriter<'_> {
-    /// Notes them in the outcome. Returns none unless the source is complete.
+    /// Reports the removals in the outcome, but returns them for applying only if the source is complete.
     pub(super) async fn removals(
         &mut self,
         (db, source): (&Db, Source),
@@ -84,7 +84,7 @@ impl DeltaWriter<'_> {
         Ok(removals)
     }
 
-    /// The members, whoever added them, that the source would list if they belonged there.
+    /// Finds the memberships that the source covers but does not list, whoever added them.
     async fn unlisted_places(
         &self,
         db: &Db,
@@ -121,7 +121,7 @@ impl DeltaWriter<'_> {
         Ok(places)
     }
 
-    /// A file that was cut short or filtered must not empty the shop. A preview only says so.
+    /// Refuses a mass removal, as a truncated or filtered file must not empty the shop. A preview only flags it.
     async fn check_removal_limit(
         &mut self,
         db: &Db,
