@@ -1,5 +1,3 @@
-//! `endcap demo`
-
 use anyhow::Result;
 use axum::{
     Router,

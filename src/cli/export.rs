@@ -1,5 +1,3 @@
-//! `endcap export`
-
 use std::{
     io::{IsTerminal, Write},
     path::PathBuf,
@@ -47,7 +45,7 @@ pub async fn run(
             std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
         }
         None => match std::io::stdout().write_all(&bytes) {
-            // Whoever reads, such as `head`, has seen enough.
+            // A broken pipe is not an error: the reader, such as `head`, has seen enough.
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
             written => Ok(written?),
         },

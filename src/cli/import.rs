@@ -1,5 +1,3 @@
-//! `endcap import`
-
 use std::{
     fs::File,
     io::Read,
@@ -78,7 +76,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     if size > MAX_FILE_BYTES {
         return Err(ImportError::file_too_large().into());
     }
-    // A pipe states no size. One byte past the limit is enough to have it refused.
+    // A pipe reports no size, so read one byte past the limit, which is enough for the import to refuse it.
     let mut bytes = Vec::with_capacity(size);
     file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -167,7 +165,7 @@ fn print_gone(
 }
 
 fn list<T>(sample: &Sample<T>, line: impl Fn(&T) -> String) {
-    // One more line would take no more room than saying that there is one.
+    // A single extra item is printed, since "and 1 more" would take the same line.
     let shown = if sample.count == LINES_SHOWN + 1 { sample.count } else { LINES_SHOWN };
     sample.items.iter().take(shown).for_each(|item| println!("  {}", line(item)));
     if sample.count > shown {

@@ -1,5 +1,3 @@
-//! `endcap rebuild` and `endcap renormalize`
-
 use anyhow::Result;
 
 use crate::{domain::CategoryId, services::Services};

@@ -1,4 +1,8 @@
-//! The command line, one file to a subcommand.
+//! The `endcap` command line, with one file for each subcommand (`maintenance` has `rebuild` and `renormalize`).
+//!
+//! [`main`] parses the arguments and starts logging. `stores` has the settings that all commands share: it
+//! connects to Postgres and Redis, or starts private ones, and builds the services. A subcommand then calls a
+//! feature and prints the result. `serve` and `demo` also start the jobs and the HTTP server.
 
 mod demo;
 mod export;
@@ -125,8 +129,7 @@ fn start_logging(level: &str) {
     }
 }
 
-/// Starts listening for Ctrl-C and SIGTERM at once, so that neither kills the process before it
-/// has stopped its private servers.
+/// Installs the Ctrl-C and SIGTERM handlers at once, so that the process can stop its private servers first.
 fn interruption() -> Result<impl Future<Output = ()>> {
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
@@ -138,7 +141,6 @@ fn interruption() -> Result<impl Future<Output = ()>> {
     })
 }
 
-/// Runs work until it is done or interrupted.
 async fn unless<T>(
     interrupted: impl Future<Output = ()>,
     work: impl Future<Output = Result<T>>,
@@ -149,14 +151,14 @@ async fn unless<T>(
     }
 }
 
-/// A command's writes are the system user's.
+/// Attributes a command's writes to the operating system's user.
 fn context() -> WriteContext {
     let id = nix::unistd::geteuid();
     let user = nix::unistd::User::from_uid(id).ok().flatten();
     WriteContext::by(Actor::command(&user.map_or(id.to_string(), |user| user.name)))
 }
 
-/// A line of `token list` or `user list`.
+/// Formats one line of `token list` or `user list`.
 fn listed(Credential { id, name, role, created_at, .. }: &Credential) -> String {
     format!("{id}  {}  {:<12}  {name}", created_at.format("%F"), role.as_ref())
 }

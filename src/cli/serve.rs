@@ -1,5 +1,3 @@
-//! `endcap serve`
-
 use std::{collections::BTreeSet, convert::Infallible, time::Duration};
 
 use anyhow::{Context, Result};
@@ -73,7 +71,7 @@ pub async fn run(stores: &Stores, args: Args) -> Result<()> {
     serve(stores, args, Router::new(), prepare).await
 }
 
-/// `prepare` readies the database, and may return something to tell the operator.
+/// Runs the server until it is interrupted. `prepare` sets up the database, and may return a message to print.
 pub async fn serve(
     stores: &Stores,
     args: Args,
@@ -119,7 +117,7 @@ pub async fn serve(
     Ok(())
 }
 
-/// Folds the metrics' samples, and restarts a private server that has died.
+/// Runs the metrics recorder's upkeep, and restarts a private server that has died.
 async fn upkeep(
     stores: &Stores,
     services: &Services,

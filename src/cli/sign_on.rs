@@ -1,4 +1,4 @@
-//! The settings of single sign-on. An empty one counts as unset, which is how containers pass it.
+//! The settings for single sign-on.
 
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::Url;
@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 impl Args {
-    /// With no slash at its end.
+    /// Returns the validated public URL, without a trailing slash.
     pub fn public_url(&self) -> Result<Option<String>> {
         let Some(text) = given(&self.public_url) else { return Ok(None) };
         let url = web_address("ENDCAP_PUBLIC_URL", text)?;

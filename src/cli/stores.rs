@@ -1,5 +1,3 @@
-//! The settings that every command shares, and reaching the stores with them.
-
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Result, bail};
@@ -43,7 +41,7 @@ pub struct Stores {
 
 pub enum Migrate {
     Yes,
-    /// For a command that only reads.
+    /// Upgrades an existing schema but never creates one, for commands that only read.
     IfOutdated,
     No,
 }
@@ -57,7 +55,7 @@ fn prefix(text: &str) -> Result<String, &'static str> {
 }
 
 impl Stores {
-    /// The same settings on private servers of their own, whatever URLs were given, and with no shop to write to.
+    /// The demo's settings: its own private servers, whatever URLs were given, and no Shopify or webhook.
     pub fn for_demo(self) -> Self {
         Self {
             database_url: None,
@@ -69,7 +67,7 @@ impl Stores {
         }
     }
 
-    /// The private servers, if any, run for as long as their handle is kept.
+    /// Connects to the stores. Private servers, if any, run for as long as the returned handle is kept.
     pub async fn open(&self, migrate: Migrate) -> Result<(Arc<Services>, Option<Servers>)> {
         let (database_url, redis_url, servers) = match (
             given(&self.database_url),
@@ -105,7 +103,7 @@ impl Stores {
         Ok((services, servers))
     }
 
-    /// Runs one command, and waits for what it left to publish.
+    /// Runs one command, then waits for its writes to be published to Redis.
     pub async fn with(
         &self,
         migrate: Migrate,

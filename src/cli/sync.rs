@@ -1,5 +1,3 @@
-//! `endcap sync`
-
 use anyhow::{Result, bail};
 
 use crate::{
@@ -75,7 +73,7 @@ fn print(
         outcome.moved.count,
         removals.memberships
     );
-    // Those that Endcap had already come first: a merchant has most to lose there.
+    // Existing categories come first, since changes to them are where a merchant has most to lose.
     let mut categories: Vec<_> = outcome.categories.items.iter().collect();
     categories.sort_by_key(|category| category.new);
     for category in categories.iter().take(CATEGORIES_SHOWN) {

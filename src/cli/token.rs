@@ -1,5 +1,3 @@
-//! `endcap token`
-
 use anyhow::Result;
 
 use crate::{auth::Role, services::Services};

@@ -1,5 +1,3 @@
-//! `endcap upgrade-postgres`
-
 use anyhow::Result;
 
 use super::stores::Stores;

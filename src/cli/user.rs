@@ -1,5 +1,3 @@
-//! `endcap user`
-
 use std::io::{IsTerminal, stdin};
 
 use anyhow::{Result, ensure};
@@ -86,7 +84,7 @@ pub async fn run(services: &Services, command: Command) -> Result<()> {
     Ok(())
 }
 
-/// Never an argument, which other users could see.
+/// Reads the password from a prompt or standard input, never from an argument, which other users could see.
 fn password() -> Result<String> {
     if !stdin().is_terminal() {
         return Ok(stdin().lines().next().transpose()?.unwrap_or_default());

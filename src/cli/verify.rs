@@ -1,5 +1,3 @@
-//! `endcap verify`
-
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};

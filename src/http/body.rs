@@ -1,4 +1,4 @@
-//! Reading request bodies in bounded time and memory.
+//! Reads request bodies in bounded time and memory.
 
 use std::{sync::Arc, time::Duration};
 
@@ -13,13 +13,13 @@ use super::budgets;
 use crate::refusal::{Code, Refusal, refuse};
 
 pub const MEGABYTE: usize = 1 << 20;
-/// A body counts from when it is whole or larger than this, so that stalled ones keep nobody out.
+/// A body counts against the budget only once it is complete or exceeds this, so stalled ones block nobody.
 const UNCOUNTED_BYTES: usize = 16 * 1024;
 
 const GRACE: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_SECOND: f64 = 20_000.0;
 
-/// The permit is the write's share of the budget, to be held until it is answered.
+/// Returns the body and its permit from the memory budget, which must be kept until the request is answered.
 pub async fn read(
     body: Body,
     limit: usize,

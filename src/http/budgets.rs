@@ -1,4 +1,4 @@
-//! What each kind of caller may hold of this instance's memory and connections.
+//! Limits how much of this instance's memory and connections each kind of caller may use.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -16,14 +16,14 @@ use crate::{
 const STOREFRONT_FEEDS: usize = 2_000;
 const STAFF_FEEDS: usize = 1_000;
 const ANSWER_KILOBYTES: usize = 256 * 1024;
-/// The kernel takes this much of an answer at once.
+/// Responses up to this size are not counted, as the kernel's send buffer takes them at once.
 const UNCOUNTED_ANSWER_BYTES: usize = 32 * 1024;
 
-/// Whose budget a request's body draws on, so that none can use up another's.
+/// Whose budget a request's body draws on, so that no kind of caller can use up another's.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum BodyOwner {
     SignedIn(Workload),
-    /// A browser that this person has signed in from before.
+    /// A browser that this user has signed in from before.
     BrowserOf(Uuid),
     Anonymous,
 }
@@ -48,7 +48,7 @@ impl AsRef<[u8]> for CountedAnswer {
 }
 
 impl Budgets {
-    /// Feeds never take most of the connections that there may be.
+    /// Caps event feeds at a fraction of `connections`, so that they cannot crowd out other requests.
     pub fn new(connections: usize) -> Self {
         Self {
             connections,
@@ -59,7 +59,7 @@ impl Budgets {
         }
     }
 
-    /// In megabytes, for the requests under way. Each counts for at least one.
+    /// The sender's budget for request bodies, in megabytes. Each request in progress takes at least one.
     pub fn bodies_of(&self, sender: BodyOwner) -> Arc<Semaphore> {
         let megabytes = match sender {
             BodyOwner::SignedIn(Workload::Editors | Workload::Feeds | Workload::Imports) => 512,
@@ -70,7 +70,7 @@ impl Budgets {
         self.bodies.lock().entry(sender).or_insert_with(|| Semaphore::new(megabytes).into()).clone()
     }
 
-    /// Counts a storefront's answer until it has been sent, as a slow reader keeps it in memory.
+    /// Counts a storefront's response against the budget until it is sent, as a slow reader keeps it in memory.
     pub fn answer(&self, bytes: Bytes) -> Result<Bytes, Refusal> {
         if bytes.len() <= UNCOUNTED_ANSWER_BYTES {
             return Ok(bytes);

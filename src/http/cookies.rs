@@ -1,4 +1,4 @@
-//! What a browser keeps: its session, its marks from earlier sign-ins, and a sign-on under way.
+//! The cookies for a session, for a browser that has signed in before, and for a sign-on in progress.
 
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum_extra::extract::CookieJar;
@@ -14,7 +14,7 @@ use crate::{
 };
 
 const SESSION: &str = "endcap_session";
-/// Followed by a person's id, as several may share a browser.
+/// The user's id is appended to this name, as several users may share a browser.
 const BROWSER: &str = "endcap_browser_";
 const BROWSER_SECONDS: i64 = 365 * 24 * 60 * 60;
 const SIGN_ON: &str = "endcap_sign_on";
@@ -33,7 +33,6 @@ pub fn sign_on(services: &Services, request: &HeaderMap) -> Option<Attempt> {
     services.access.verify(CookieJar::from_headers(request).get(SIGN_ON)?.value())
 }
 
-/// The cookies that an answer sets.
 pub struct Cookies<'a> {
     services: &'a Services,
     secure: bool,
@@ -41,7 +40,7 @@ pub struct Cookies<'a> {
 }
 
 impl<'a> Cookies<'a> {
-    /// They are `Secure` wherever the browser's page is, which holds behind any proxy.
+    /// Cookies are `Secure` if the browser's page is HTTPS, which also works behind a TLS-terminating proxy.
     pub fn answering(app: &'a App, request: &HeaderMap) -> Self {
         let says = |name| request.get(name).map(HeaderValue::as_bytes);
         let public_url = app.options.sign_on.as_ref().map(|sso| sso.public_url.as_bytes());
@@ -54,7 +53,7 @@ impl<'a> Cookies<'a> {
         let name = format!("{BROWSER}{}", browser.user.simple());
         let mark = self.services.access.sign(browser);
         let with_session = self.set(SESSION, secret, "/", SESSION_SECONDS, "Strict");
-        // Lax, so that it is there when the provider sends the browser back.
+        // This one is `Lax`, so that the browser sends it when the sign-on provider redirects back.
         with_session.set(&name, &mark, "/v1/session", BROWSER_SECONDS, "Lax")
     }
 

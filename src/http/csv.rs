@@ -1,4 +1,4 @@
-//! Lists as CSV files, with the fields that they have as JSON.
+//! Renders lists as CSV files, with columns taken from their JSON fields.
 
 use axum::{
     body::Body,
@@ -29,7 +29,7 @@ pub enum ListFormat {
 #[derive(Clone, Copy)]
 pub struct CsvLayout {
     pub file_name: &'static str,
-    /// Separated by spaces: each a field's name, or `name=path/to/field`.
+    /// The columns, separated by whitespace. Each is a field's name, or `name=path/to/field`.
     pub columns: &'static str,
 }
 
@@ -38,8 +38,8 @@ impl CsvLayout {
         self.answer([self.head(), self.rows(items)].concat().into())
     }
 
-    /// Holds one page at a time, and no connection while the client reads. The first is read before
-    /// the status is sent, so that bad input still gets its 4xx.
+    /// Streams one page at a time, and keeps no connection while the client reads. The first page is read
+    /// before the status is sent, so that bad input still gets its 4xx.
     pub async fn stream<T, Reading>(
         self,
         cursor: Option<String>,
@@ -49,7 +49,7 @@ impl CsvLayout {
         T: Serialize,
         Reading: Future<Output = Result<Page<T>>> + Send + 'static,
     {
-        // The body is read after the handler has returned, and so outside its scope.
+        // The body is streamed after the handler returns, outside its workload's scope, so capture that here.
         let workload = Workload::current();
         let first = read(Paging { limit: MAX_LIMIT, cursor });
         let first = first.await?;
@@ -97,7 +97,7 @@ impl CsvLayout {
     }
 }
 
-/// Every text is guarded, so that no column can be forgotten.
+/// Every string is escaped against formula injection, so that no column can be forgotten.
 fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),

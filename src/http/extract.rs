@@ -1,4 +1,4 @@
-//! Extractors whose refusals name the field at fault.
+//! Axum extractors whose refusals name the invalid field.
 
 use std::{collections::BTreeSet, fmt::Display};
 
@@ -38,7 +38,7 @@ impl<T: DeserializeOwned + Validate, S: Send + Sync> FromRequest<S> for Json<T> 
         if !text.trim_start().starts_with('{') {
             refuse!(MalformedRequest, "the body must be a JSON object");
         }
-        // Postgres stores no NUL in text. Only this escape can bring one into JSON.
+        // Postgres cannot store NUL in text, and JSON can contain one only through this escape.
         if text.contains("\\u0000")
             && let Some(path) = path_to_nul(&serde_json::from_str(text).map_err(malformed)?)
         {
@@ -69,7 +69,7 @@ impl<T: DeserializeOwned> Query<T> {
         serde_path_to_error::deserialize(reader(query)?).map_err(invalid)
     }
 
-    /// For a query that several types share. Takes the parameters that `T` has out of `unread`.
+    /// Parses `T` from a query that several types share, and removes the parameters that it used from `unread`.
     pub fn parse_part(query: Option<&str>, unread: &mut BTreeSet<String>) -> Result<T, Refusal> {
         let mut others = BTreeSet::new();
         let mut note = |name: serde_ignored::Path| others.extend([name.to_string()]);
@@ -132,7 +132,7 @@ fn path_to_nul(value: &Value) -> Option<String> {
     }
 }
 
-/// JSON as a parameter's value.
+/// A query parameter whose value is JSON.
 pub struct InQuery<T>(pub T);
 
 impl<'de, T: DeserializeOwned> Deserialize<'de> for InQuery<T> {
@@ -143,7 +143,6 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for InQuery<T> {
     }
 }
 
-/// A whole number within bounds.
 #[derive(Debug, Clone, Copy)]
 pub struct Within<const LEAST: usize, const MOST: usize>(pub usize);
 
@@ -163,7 +162,7 @@ impl<'de, const LEAST: usize, const MOST: usize> Deserialize<'de> for Within<LEA
     }
 }
 
-/// A date whose period, and the one before, can be worked out.
+/// A date whose year is limited, so that computing its period and the one before cannot overflow.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "NaiveDate")]
 pub struct Day(pub NaiveDate);
@@ -176,7 +175,6 @@ impl TryFrom<NaiveDate> for Day {
     }
 }
 
-/// 100 to a page unless a limit is given.
 pub fn paging(limit: Option<Limit>, cursor: Option<String>) -> Paging {
     Paging { limit: limit.map_or(100, |limit| limit.0), cursor }
 }
@@ -215,7 +213,7 @@ pub struct DryRun {
 }
 
 impl DryRun {
-    /// Whatever other parameters the route has.
+    /// Checks for `dry_run`, ignoring any other parameters in the query.
     pub fn is_set_in(query: Option<&str>) -> bool {
         #[derive(Deserialize)]
         struct Among {
@@ -229,7 +227,7 @@ impl DryRun {
     }
 }
 
-/// Whether the client has the answer with this tag. A proxy that compresses makes tags weak.
+/// Whether `If-None-Match` has this ETag. Weak tags match too, since a compressing proxy weakens them.
 pub fn matches_etag(request: &axum::http::HeaderMap, etag: &[u8]) -> bool {
     let held = request.get_all(axum::http::header::IF_NONE_MATCH).iter();
     held.flat_map(|tags| tags.as_bytes().split(|byte| *byte == b','))

@@ -1,5 +1,5 @@
-//! Plain reads of a category's top go past the router, whose layers cost more than such a page does.
-//! Anything else, or any doubt, goes the long way.
+//! Plain reads of a category's top bypass the router, whose layers cost more than serving such a page. Any
+//! other request, or any doubt, goes through the router.
 
 use std::{panic::AssertUnwindSafe, sync::LazyLock};
 
@@ -34,7 +34,7 @@ pub fn answer<'a>(
     static HITS: LazyLock<metrics::Counter> = LazyLock::new(
         || metrics::counter!(observe::REQUESTS, "route" => ROUTE, "status" => "cached"),
     );
-    // The others are boxed, or else their size would be copied for every cached page too.
+    // The slower branches are boxed, so that a cache hit does not pay for copying their large futures.
     let Some(key) = requested_page(app, &request) else {
         let routed = router.clone().oneshot(request).unwrap_or_else(|never| match never {});
         return Either::Right(routed.boxed());
@@ -72,7 +72,7 @@ fn with_page(app: &App, request: &HeaderMap, page: &CachedPage, stale: bool) -> 
     respond(app, request, page.body.clone(), &page.etag, stale)
 }
 
-/// As the router's CORS layer does.
+/// Sets the headers that the router's CORS layer would.
 fn allow_origin(app: &App, request: &HeaderMap, response: &mut Response) {
     let headers = response.headers_mut();
     headers.insert(header::VARY, HeaderValue::from_static("origin"));

@@ -1,5 +1,5 @@
-//! What happens to a request before its handler: who is asking, whether they may, and for a write,
-//! admission and idempotency.
+//! The middleware before each handler: authentication, authorization and, for a write, body limits and
+//! idempotency.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -33,7 +33,7 @@ const QUICK_BODY_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Copy)]
 pub struct RoutePolicy {
-    /// The least role; `None` for an open route.
+    /// The lowest role that may call the route; `None` for a public route.
     pub role: Option<Role>,
     pub workload: Workload,
     pub body_limit: usize,
@@ -45,7 +45,7 @@ pub type Caller = Arc<Credential>;
 struct Guard {
     app: App,
     policy: RoutePolicy,
-    /// The routes that read a query. On any other, ignoring one could turn a dry run into a write.
+    /// The routes that take a query. Others refuse one, since ignoring it could turn a dry run into a write.
     queried: HashSet<(Method, String)>,
 }
 
@@ -111,13 +111,13 @@ async fn admit(
     if is_dry_run || policy.role == Some(Role::Auditor) {
         return Ok(read(is_long, work).await);
     }
-    // The server drops a handler whose client went away; a write must still commit and publish.
+    // A write runs in its own task, so that it still commits and publishes if the client disconnects.
     let threads = if is_long { background() } else { &Handle::current() };
     let write = app.services.tasks.spawn_on(work.in_current_span(), threads);
     Ok(write.await.unwrap_or_else(|_| problem::internal()))
 }
 
-/// It stops if its client goes away.
+/// Runs a read, on the background runtime if it is long. It is cancelled if the client disconnects.
 async fn read(is_long: bool, work: impl Future<Output = Response> + Send + 'static) -> Response {
     if !is_long {
         return work.await;
@@ -156,12 +156,12 @@ pub fn require(caller: &Credential, role: Role) -> Result<()> {
     Ok(())
 }
 
-/// Browsers say where a request comes from. Other programs say nothing, and carry no cookie unasked.
+/// The CSRF check. Browsers say where a request comes from; other clients do not, but add no cookie unasked.
 fn is_cross_site(headers: &HeaderMap) -> bool {
     let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     match (text("sec-fetch-site"), text("origin")) {
         (Some(site), _) => !matches!(site, "same-origin" | "none"),
-        // Over plain HTTP, where a proxy may have changed `Host`. No other site's page can add a header.
+        // The UI adds this header, which another site cannot, for plain HTTP where a proxy may change `Host`.
         (None, Some(_)) if headers.contains_key("x-endcap-page") => false,
         (None, Some(origin)) => {
             origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host"))

@@ -1,4 +1,10 @@
-//! The HTTP API, and the back office's files.
+//! The HTTP API, and the back office's static files.
+//!
+//! `server` accepts connections, and `peers` closes idle ones. A plain storefront read takes the `fast_path`.
+//! Any other request passes `observe` (logs and metrics), then `guard`, which authenticates it and reads its
+//! `body` within the `budgets`, and reaches a handler in `routes`. Handlers parse input with `extract`, call
+//! a feature, and return JSON or `csv`; errors become a `problem`. `openapi` documents the routes, and `ui`
+//! serves the files.
 
 mod body;
 mod budgets;
@@ -37,19 +43,19 @@ pub use server::serve;
 const EXPOSED: &str = "etag,endcap-stale";
 
 pub struct ServerOptions {
-    /// Sent with fresh pages of the served order.
+    /// The `Cache-Control` header for fresh pages of the served order.
     pub cache_control: HeaderValue,
     /// Origins whose pages may read with a token.
     pub cors_origins: Vec<HeaderValue>,
-    /// What storefronts may rank by, besides sales.
+    /// The metrics that storefronts may rank by, besides sales.
     pub storefront_metrics: BTreeSet<MetricId>,
     pub sign_on: Option<Provider>,
     pub metrics: PrometheusHandle,
-    /// Ends the feeds and the accepting of connections.
+    /// Cancelling this ends the event feeds and starts draining connections.
     pub shutdown: CancellationToken,
 }
 
-/// What every handler has.
+/// The state that every handler shares.
 #[derive(Clone)]
 pub struct App(Arc<AppState>);
 
@@ -73,7 +79,7 @@ impl App {
         Self(Arc::new(AppState { services, options, budgets }))
     }
 
-    /// `extra` holds routes from outside the API.
+    /// `extra` has routes that are not part of the API, such as the demo's pictures.
     fn router(&self, extra: Router) -> Router {
         let viewer = SwaggerUi::new("/docs")
             .url("/openapi.json", document())
@@ -95,7 +101,7 @@ impl App {
             .fallback(ui::file)
             .merge(viewer)
             .merge(extra)
-            // As one, since each layer of a router is cloned for each request.
+            // The layers are added as one tuple, since each separate layer is cloned for each request.
             .layer((
                 middleware::from_fn(observe::request),
                 cors,

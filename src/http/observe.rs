@@ -15,7 +15,7 @@ use crate::secret;
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub const REQUESTS: &str = "endcap_http_requests_total";
 
-/// The caller's own id if it is a plain one, else a new one.
+/// Reuses the caller's request id if it is short and printable, and otherwise generates one.
 pub fn request_id(headers: &HeaderMap) -> HeaderValue {
     let is_plain = |id: &&HeaderValue| {
         (1..=128).contains(&id.len()) && id.as_bytes().iter().all(u8::is_ascii_graphic)
@@ -32,7 +32,7 @@ pub async fn request(request: Request, next: Next) -> Response {
     around(route.as_ref().map_or("other", MatchedPath::as_str), request, |it| next.run(it)).await
 }
 
-/// `route` is a pattern, so that no client can mint labels.
+/// Logs and measures a request. `route` is a pattern, not the path, so clients cannot create metric labels.
 pub async fn around<B, F: Future<Output = Response>>(
     route: &str,
     request: Request<B>,

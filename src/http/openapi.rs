@@ -1,5 +1,3 @@
-//! The OpenAPI document, from the route table.
-
 use axum::http::Method;
 use utoipa::{
     OpenApi, openapi,
@@ -37,7 +35,7 @@ use crate::{
 )]
 struct Root;
 
-/// Each operation's security requirement names the least role that may call it.
+/// Builds the document from the route table. An operation's security requirement names the lowest role allowed.
 pub fn document() -> openapi::OpenApi {
     let mut document = Root::openapi();
     let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));

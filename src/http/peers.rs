@@ -1,4 +1,4 @@
-//! Which clients' connections are kept.
+//! Limits the number of client connections, and closes idle ones.
 
 use std::sync::{
     Arc, Weak,
@@ -8,9 +8,9 @@ use std::sync::{
 use tokio_util::sync::CancellationToken;
 
 const SECONDS_TO_FIRST_REQUEST: u32 = 15;
-/// Longer than proxies and balancers keep an idle connection, so that it is they who close it.
+/// This exceeds the idle timeouts of proxies and load balancers, so that they close the connection first.
 const IDLE_SECONDS: u32 = 620;
-/// While nine tenths of the connections that there may be are open.
+/// The idle timeout while at least 90% of the allowed connections are open.
 const IDLE_SECONDS_NEAR_LIMIT: u32 = 1;
 
 pub struct Peers {
@@ -22,7 +22,7 @@ pub struct Peer {
     has_sent_request: AtomicBool,
     quiet_seconds: AtomicU32,
     is_near_limit: AtomicBool,
-    /// It is to be closed once the answer under way has been sent.
+    /// Cancelled to close the connection once the response in progress has been sent.
     pub closing: CancellationToken,
 }
 
@@ -32,7 +32,7 @@ impl Peer {
         self.quiet_seconds.store(0, Relaxed);
     }
 
-    /// If so, its connection ends with its answer.
+    /// Whether the server is near its connection limit, in which case this connection closes after its response.
     pub fn is_near_limit(&self) -> bool {
         self.is_near_limit.load(Relaxed)
     }
@@ -47,7 +47,7 @@ impl Peers {
         Self { all: Vec::new(), limit }
     }
 
-    /// `open` is how many connections there are. `None` if that is the limit.
+    /// Registers a connection, or returns `None` if the number that are `open` has reached the limit.
     pub fn admit(&mut self, open: usize, closing: CancellationToken) -> Option<Arc<Peer>> {
         if open >= self.limit {
             return None;
@@ -59,7 +59,7 @@ impl Peers {
         Some(peer)
     }
 
-    /// To be called every second.
+    /// Must be called once a second, as it counts idle time in calls.
     pub fn close_idle(&mut self, open: usize) {
         let is_near_limit = self.is_near_limit(open);
         self.all.retain(|peer| {

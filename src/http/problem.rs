@@ -87,7 +87,7 @@ impl IntoResponse for Error {
             _ if self.is_contention() => {
                 Code::Unavailable.because(self.to_string()).into_response()
             }
-            // The cause goes to the log alone: a storefront's token may be public.
+            // The cause is only logged, never returned, because a storefront's token may be public.
             Self::Store(error) if error.is_transient() => {
                 tracing::warn!(%error, "Postgres is unavailable");
                 let detail = "Postgres is unavailable or busy; try again, with the same Idempotency-Key for a write";

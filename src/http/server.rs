@@ -1,4 +1,4 @@
-//! Accepting connections. This goes through hyper, as `axum::serve` sets no limits.
+//! Accepts connections. This uses hyper directly, as `axum::serve` sets no limits.
 
 use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
 
@@ -25,29 +25,29 @@ use super::{
 };
 
 const MAX_CONNECTIONS: u64 = 10_000;
-/// Kept back from clients, so that the stores can always be reached.
+/// File descriptors that clients cannot use up, so that the stores can always be reached.
 const OWN_FILES: u64 = 128;
 /// Tokio's default is 128, past which a burst of new clients has to try again a second later.
 const BACKLOG: i32 = 4_096;
 const MAX_HEADER_BYTES: usize = 64 * 1024;
-/// For a client that has stopped reading.
+/// How long a write to a client that has stopped reading may block.
 const READER_TIMEOUT: Duration = Duration::from_secs(15);
-/// How long a client that is still sending gets to read its refusal.
+/// How long a client that is still sending has to read its error response before the socket closes.
 const LINGER: Duration = Duration::from_secs(2);
 /// Draining ends when no request has come for this long.
 const QUIET: Duration = Duration::from_millis(500);
 const LONGEST_DRAIN: Duration = Duration::from_secs(5);
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// The time between the order to shut down and closing the port. A load balancer needs it to see
-/// that the instance is not ready, and a client to be told that its connection ends.
+/// The phase between the shutdown signal and closing the port. It gives a load balancer time to see that the
+/// instance is not ready, and clients time to get `Connection: close`.
 #[derive(Default)]
 struct Drain {
     request_came: Notify,
     over: CancellationToken,
 }
 
-/// Serves until told to shut down and drained, then finishes the requests under way.
+/// Serves until shutdown is signalled and connections are drained, then finishes the requests in progress.
 pub async fn serve(listener: TcpListener, app: App, extra: Router) {
     socket2::SockRef::from(&listener).listen(BACKLOG).ok();
     let (router, drain) = (app.router(extra), Arc::new(Drain::default()));
@@ -98,7 +98,7 @@ pub async fn serve(listener: TcpListener, app: App, extra: Router) {
     timeout(SHUTDOWN_TIMEOUT, connections.wait()).await.ok();
 }
 
-/// First raises the limit on open files, which often starts at 1,024.
+/// Raises the limit on open files, which often starts at 1,024, and returns how many connections it allows.
 pub(super) fn connection_limit() -> usize {
     let (soft, hard) = getrlimit(RLIMIT_NOFILE).expect("every process has this limit");
     let wanted = hard.min(MAX_CONNECTIONS + OWN_FILES).max(soft);
@@ -114,7 +114,7 @@ async fn serve_connection(
     drain: Arc<Drain>,
 ) {
     stream.set_nodelay(true).ok();
-    // A token of its own, as looking at a shared one would take a lock that all connections want.
+    // Each connection has its own child token, as checking a shared one would contend on its lock.
     let draining = app.options.shutdown.child_token();
     let service = service_fn(|request| {
         peer.record_request();
@@ -147,7 +147,7 @@ async fn serve_connection(
             return;
         }
     }
-    // Closing with unread bytes would reset the connection, and could take the answer with it.
+    // Closing with unread bytes would reset the connection, and the client could lose the response.
     if !peer.is_near_limit() && stream.shutdown().await.is_ok() {
         timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
     }

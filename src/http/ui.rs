@@ -1,5 +1,3 @@
-//! The back office's files, from inside the binary.
-
 use axum::{
     http::{HeaderMap, Method, StatusCode, Uri, header},
     response::{IntoResponse, Response},
@@ -9,7 +7,7 @@ use rust_embed::Embed;
 use super::extract::matches_etag;
 use crate::refusal::{Code, Refusal};
 
-/// Only product images may come from another host.
+/// The Content Security Policy. Only product images may come from another host.
 const POLICY: &str = "default-src 'self'; img-src * data:; object-src 'none'; base-uri 'none'; \
                       form-action 'self'; frame-ancestors 'none'";
 
@@ -17,7 +15,7 @@ const POLICY: &str = "default-src 'self'; img-src * data:; object-src 'none'; ba
 #[folder = "ui/dist"]
 struct Files;
 
-/// A browser that opens any path outside the API gets the app, which routes by itself.
+/// Serves an embedded file. A browser that opens any other path outside the API gets the single-page app.
 pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Response, Refusal> {
     let path = uri.path().trim_start_matches('/');
     let wants_page = request

@@ -1,4 +1,4 @@
-//! Tests the products that have been written on every rule for members.
+//! Tests newly written products against every membership rule.
 
 use super::Job;
 use crate::{error::Result, features::recipes::Recipes, scheduler::DueQuery, services::Services};

@@ -1,5 +1,3 @@
-//! Ends pins and hides whose time is up.
-
 use super::Job;
 use crate::{
     error::Result, features::arranging::Arranging, scheduler::DueQuery, services::Services,

@@ -1,4 +1,4 @@
-//! Keeps a category's members in step with its rule, and with the categories that the rule names.
+//! Keeps a category's members in step with its membership rule, and with the categories that the rule names.
 
 use super::Job;
 use crate::{error::Result, features::recipes::Recipes, scheduler::DueQuery, services::Services};

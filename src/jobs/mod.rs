@@ -1,4 +1,9 @@
-//! Background work, a file to a job. Every instance runs all of it.
+//! Background jobs. Every instance runs all of them.
+//!
+//! A [`Job`] is a name, a query that lists its subjects (such as categories) with their due times, and a call
+//! to a feature for one subject. There is no stored queue: due work follows from the state in Postgres. The
+//! poller wakes a job's `runner` when work is due, and the scheduler locks each subject to one instance and
+//! backs off after a failure. `sweep` is a plain loop that checks Redis.
 
 mod arrivals;
 mod expiry;
@@ -25,7 +30,7 @@ use tokio::task::JoinSet;
 
 use crate::{compute::background, error::Result, mirror::poller::PollCursor, services::Services};
 
-/// Learns the state of Postgres, then starts the jobs. They stop when the set is dropped.
+/// Polls Postgres once, then starts the poller and the jobs. They stop when the returned set is dropped.
 pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSet<()>> {
     let mut jobs = follow(services).await?;
     jobs.spawn(sweep::run(services.mirror.clone()));
@@ -39,7 +44,7 @@ pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSe
         spawn::<Renormalization>(&mut jobs, services);
     }
     if services.sync.has_shopify() {
-        // Settings may have been mended, and much may have happened meanwhile.
+        // Pull at startup, as the settings may have been fixed and the shop may have changed meanwhile.
         services.sync.request_pull(0).await?;
         spawn::<sync::Pulls>(&mut jobs, services);
         spawn::<sync::Pushes>(&mut jobs, services);
@@ -54,7 +59,7 @@ fn spawn<J: Job>(jobs: &mut JoinSet<()>, services: &Arc<Services>) {
     jobs.spawn_on(runner::run::<J>(services.clone()), background());
 }
 
-/// Starts the poll alone, which is all that reads need.
+/// Starts only the poller, which is all that reads need.
 pub async fn follow(services: &Arc<Services>) -> Result<JoinSet<()>> {
     let (mirror, mut cursor) = (services.mirror.clone(), PollCursor::default());
     mirror.poller.poll_once(&mut cursor).await?;

@@ -1,5 +1,3 @@
-//! Starts and ends plans.
-
 use super::Job;
 use crate::{
     error::Result, features::campaigns::Campaigns, scheduler::DueQuery, services::Services,

@@ -1,5 +1,3 @@
-//! Runs categories' recipes.
-
 use super::Job;
 use crate::{error::Result, features::recipes::Recipes, scheduler::DueQuery, services::Services};
 
@@ -8,7 +6,7 @@ pub struct RecipeRuns;
 impl Job for RecipeRuns {
     const NAME: &str = "recipe";
     const DUE: DueQuery = Recipes::RUNS_DUE;
-    /// A run keeps a core busy, so more would slow what people are doing meanwhile.
+    /// A run keeps a core busy, so running several would slow down interactive requests.
     const AT_ONCE: usize = 1;
 
     async fn run(services: &Services, category: &str) -> Result<()> {

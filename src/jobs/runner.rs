@@ -1,5 +1,3 @@
-//! Runs a job's work when it is due, on one instance at a time.
-
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
@@ -13,14 +11,13 @@ use crate::{
 
 pub trait Job: 'static {
     const NAME: &'static str;
-    /// Its subjects, such as categories, and when each is due.
+    /// The query that lists the job's subjects, such as categories, and when each is due.
     const DUE: DueQuery;
-    /// How many subjects an instance works on at once, so that a slow one does not make all late.
+    /// How many subjects an instance works on at once, so that a slow one does not delay the rest.
     const AT_ONCE: usize = 3;
     const WORKLOAD: Workload = Workload::Background;
 
-    /// Must do no harm where nothing is due any more. After a failure it is tried again, with
-    /// growing pauses.
+    /// Must be harmless if the subject is no longer due. A failure is retried with exponential backoff.
     fn run(services: &Services, subject: &str) -> impl Future<Output = Result<()>> + Send;
 }
 
@@ -35,7 +32,7 @@ pub async fn run<J: Job>(services: Arc<Services>) {
     J::WORKLOAD.scope(work).await;
 }
 
-/// One round, by the shop's clock.
+/// Runs the job once for each subject that is due now.
 pub async fn run_due<J: Job>(services: &Services) {
     for subject in due::<J>(services).await {
         attempt::<J>(services, subject).await;
@@ -47,7 +44,7 @@ async fn due<J: Job>(services: &Services) -> Vec<String> {
 }
 
 async fn attempt<J: Job>(services: &Services, subject: String) {
-    // Boxed, as some jobs' futures are too large to be moved about on the stack.
+    // The future is boxed because some jobs' futures are too large for the stack.
     let attempt =
         services.scheduler.attempt(J::NAME, &subject, Box::pin(J::run(services, &subject)));
     attempt.await.unwrap_or_else(report::<J>);

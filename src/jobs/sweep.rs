@@ -1,5 +1,4 @@
-//! Keeps Redis connected and whole. Cached pages need no Redis, so reads alone would not notice
-//! that it was emptied.
+//! Keeps Redis connected and complete. Cached pages bypass Redis, so reads alone would not notice an empty one.
 
 use std::time::Duration;
 
@@ -23,7 +22,7 @@ pub async fn run(mirror: Mirror) {
             unchecked = mirror.known.subjects();
         }
         let batch = unchecked.split_off(unchecked.len().saturating_sub(CHECKS_PER_TICK));
-        // A failure trips the breaker, and the next round comes back to what was missed.
+        // Errors are ignored: a failure trips the circuit breaker, and the next round checks the subject again.
         futures_util::future::join_all(batch.into_iter().map(|one| mirror.check_redis(one))).await;
     }
 }

@@ -1,5 +1,4 @@
-//! Pulls from Shopify, and delivers new versions to it and to the webhook. Each is a job of its
-//! own, so that a slow one keeps no other waiting.
+//! Pulls from Shopify, pushes to it, and webhook calls. They are separate jobs, so a slow one delays no other.
 
 use super::Job;
 use crate::{

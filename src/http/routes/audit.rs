@@ -157,7 +157,7 @@ async fn exposure(
     })
 }
 
-/// `None` if the query names no time at all.
+/// Returns `None` if the query names no time or period.
 pub(super) fn span(
     (from, to): (Option<Time>, Option<Time>),
     period: Option<Period>,

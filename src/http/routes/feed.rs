@@ -25,11 +25,11 @@ use crate::{
     refusal::Code,
 };
 
-/// How soon a feed ends after its token is revoked or its user removed.
+/// How often a feed is reauthenticated, so that it ends soon after its token is revoked or its user removed.
 const RECHECK: Duration = Duration::from_secs(2);
-/// Bounds what a busy editor costs in writes to every feed.
+/// The least time between batches of events, which bounds the writes that a busy editor causes on every feed.
 const PAUSE: Duration = Duration::from_millis(250);
-/// Feeds take turns, or else thousands of them would hold up every other answer.
+/// Each further feed is delayed by this much more, or thousands writing at once would stall other responses.
 const FEED_STAGGER: Duration = Duration::from_micros(100);
 
 #[derive(Deserialize, IntoParams)]
@@ -81,7 +81,7 @@ pub async fn feed(
         .into_response())
 }
 
-/// A change is told after the delay. Those that follow it closely are told together, the last of each category.
+/// Sends each change after `delay`. Changes in quick succession are coalesced to the latest of each category.
 fn changes(feed: broadcast::Receiver<FeedEvent>, delay: Duration) -> impl Stream<Item = Event> {
     let batches = stream::unfold((feed, Instant::now()), move |(mut feed, next)| async move {
         sleep_until(next).await;

@@ -23,7 +23,7 @@ use crate::{
     refusal::refuse,
 };
 
-/// A new column goes at the end, as programs may count them.
+/// Add a new column at the end, as programs may read columns by position.
 const HISTORY: CsvLayout = CsvLayout {
     file_name: "history.csv",
     columns: "change category version at actor reason source action=actions product product_name

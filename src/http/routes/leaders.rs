@@ -126,7 +126,7 @@ pub struct MetricInfo {
     today: NaiveDate,
 }
 
-/// What a route asks for, whoever the caller.
+/// A ranking request, apart from what depends on the caller and the category.
 type LeadersRequest = (MetricId, Span, Figure, Option<Day>, RankingSlice);
 
 fn sales() -> MetricId {
@@ -279,7 +279,7 @@ async fn answer(
     let mut response =
         respond(app, headers, answer.page.body.clone(), &answer.page.etag, answer.stale);
     if !public {
-        // The shop may let a CDN keep what storefronts get, but never the figures.
+        // A CDN may cache what storefronts get, but never a response with figures.
         let private = HeaderValue::from_static("private, no-cache");
         response.headers_mut().insert(header::CACHE_CONTROL, private);
     }

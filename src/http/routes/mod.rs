@@ -1,4 +1,8 @@
-//! The route table: every route, under the least role that may call it and the share that it works in.
+//! The API's handlers, with one file for each group of routes.
+//!
+//! [`table`] lists every route with the lowest role that may call it, its workload and its body limit. Both
+//! the router and the OpenAPI document are built from it, so the doc comments on handlers and on their
+//! parameters are published. A handler only parses its input and calls features.
 
 mod audit;
 mod categories;

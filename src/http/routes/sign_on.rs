@@ -1,4 +1,4 @@
-//! A browser navigates to these, so each outcome is a redirect, and a failure one to a page.
+//! Single sign-on. A browser navigates to these routes, so even a failure is a redirect, to an error page.
 
 use axum::{extract::State, http::HeaderMap, response::Redirect};
 use chrono::Utc;
@@ -16,7 +16,7 @@ use crate::{
     refusal::Refusal,
 };
 
-/// So that the cookie which holds it stays within a browser's limit.
+/// Limits the page to return to, so that the cookie which stores it fits a browser's size limit.
 const MAX_PAGE_BYTES: usize = 1_000;
 
 #[derive(Deserialize, IntoParams)]
@@ -98,7 +98,7 @@ fn failed(failure: SignOnError) -> (HeaderMap, Redirect) {
     (HeaderMap::new(), Redirect::to(&format!("/sign-on-failed?cause={}", failure.as_ref())))
 }
 
-/// A browser reads both `//host` and `/\host` as another site.
+/// Prevents an open redirect. A browser reads both `//host` and `/\host` as another site.
 fn is_own_page(page: &str) -> bool {
     let is_plain = page.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
     is_plain && page.len() <= MAX_PAGE_BYTES && page.starts_with('/') && !page.starts_with("//")

@@ -54,7 +54,7 @@ pub struct TopQuery {
 }
 
 impl TopQuery {
-    /// The page, if it asks for no more than a stretch of the present order.
+    /// Returns the page's key if the query has only `offset` and `limit`, so that the fast path can serve it.
     pub fn plain(self, id: CategoryId) -> Option<PageKey> {
         let Self { offset, limit, cursor: None, min_version: None, at: None, version: None } = self
         else {
