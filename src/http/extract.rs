@@ -1,4 +1,4 @@
-//! Extractors whose refusals name the field at fault.
+//! Axum extractors whose refusals name the invalid field.
 
 use std::fmt::Display;
 
@@ -40,7 +40,7 @@ impl<T: DeserializeOwned + Validate, S: Send + Sync> FromRequest<S> for Json<T> 
         if !text.trim_start().starts_with('{') {
             refuse!(MalformedRequest, "the body must be a JSON object");
         }
-        // Postgres stores no NUL in text. Only this escape can bring one into JSON.
+        // Postgres cannot store NUL in text, and JSON can contain one only through this escape.
         if text.contains("\\u0000")
             && let Some(path) = path_to_nul(&serde_json::from_str(text).map_err(malformed)?)
         {
@@ -123,7 +123,7 @@ fn path_to_nul(value: &Value) -> Option<String> {
     }
 }
 
-/// JSON as a parameter's value.
+/// A query parameter whose value is JSON.
 pub struct InQuery<T>(pub T);
 
 impl<'de, T: DeserializeOwned> Deserialize<'de> for InQuery<T> {
@@ -134,7 +134,6 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for InQuery<T> {
     }
 }
 
-/// A whole number within bounds.
 #[derive(Debug, Clone, Copy)]
 pub struct Within<const LEAST: usize, const MOST: usize>(pub usize);
 
@@ -154,7 +153,7 @@ impl<'de, const LEAST: usize, const MOST: usize> Deserialize<'de> for Within<LEA
     }
 }
 
-/// A date whose period, and the one before, can be worked out.
+/// A date whose year is limited, so that computing its period and the one before cannot overflow.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "NaiveDate")]
 pub struct Day(pub NaiveDate);
@@ -252,7 +251,7 @@ pub struct DryRun {
     pub dry_run: bool,
 }
 
-/// Whether the client has the answer with this tag. A proxy that compresses makes tags weak.
+/// Whether `If-None-Match` has this ETag. Weak tags match too, since a compressing proxy weakens them.
 pub fn matches_etag(request: &axum::http::HeaderMap, etag: &[u8]) -> bool {
     let held = request.get_all(axum::http::header::IF_NONE_MATCH).iter();
     held.flat_map(|tags| tags.as_bytes().split(|byte| *byte == b','))

@@ -1,8 +1,9 @@
-//! Background work. Every instance runs all of it.
+//! Background jobs. Every instance runs all of them.
 //!
-//! A job (`table`) is a query for its due subjects, and what to do for one. The poll wakes the
-//! `runner` when that query has work, and the scheduler lets one instance at a time do it. The `sweep`
-//! is no such job, since each instance checks Redis for itself.
+//! A job (`table`) is a query that lists its subjects, such as categories, with their due times, and a call to a
+//! feature for one subject. There is no stored queue: due work follows from the state in Postgres. The poller
+//! wakes a job's `runner` when work is due, and the scheduler locks each subject to one instance and backs off
+//! after a failure. `sweep` is a plain loop, since each instance checks Redis for itself.
 
 mod runner;
 mod sweep;
@@ -15,7 +16,7 @@ use tokio::task::JoinSet;
 
 use crate::{compute::background, error::Result, mirror::poller::PollCursor, services::Services};
 
-/// Learns the state of Postgres, then starts the jobs. They stop when the set is dropped.
+/// Polls Postgres once, then starts the poller and the jobs. They stop when the returned set is dropped.
 pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSet<()>> {
     let mut tasks = follow(services).await?;
     tasks.spawn(sweep::run(services.mirror.clone()));
@@ -23,7 +24,7 @@ pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSe
     jobs.extend(renormalize.then_some(RENORMALIZATION));
     jobs.extend(services.sync.has_webhook().then_some(WEBHOOKS));
     if services.sync.has_shopify() {
-        // Settings may have been mended, and much may have happened meanwhile.
+        // Pull at startup, as the settings may have been fixed and the shop may have changed meanwhile.
         services.sync.request_pull(0).await?;
         jobs.extend([PULLS, PUSHES]);
     }
@@ -33,7 +34,7 @@ pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSe
     Ok(tasks)
 }
 
-/// Starts the poll alone, which is all that reads need.
+/// Starts only the poller, which is all that reads need.
 pub async fn follow(services: &Services) -> Result<JoinSet<()>> {
     let (mirror, mut cursor) = (services.mirror.clone(), PollCursor::default());
     mirror.poller.poll_once(&mut cursor).await?;
