@@ -25,7 +25,7 @@ use crate::{
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 
-/// No `Debug`: the address may hold a secret too.
+// This has no `Debug`, since the address may hold a secret too.
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Webhook")]
 #[group(skip)]
