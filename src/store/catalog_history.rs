@@ -7,8 +7,13 @@ use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{
-    BATCH, Db, Error, Result, Writer, changes::read_cause, column, locks, products::DETAILS,
-    qualify, unnest_columns,
+    BATCH, Db, Error, Result, Writer, column,
+    connection::Params,
+    locks,
+    products::DETAILS,
+    qualify,
+    row::{FromRow, from_row},
+    unnest_columns,
 };
 use crate::domain::{
     Cause, Hash, Product, ProductId, Time, Version,
@@ -19,24 +24,30 @@ const CHANGE: &str =
     "version, revision, id, at, actor, actor_kind, actor_id, reason, source, undoes";
 const LINE: &str = "product, deleted, absent, details";
 
-fn read_change(row: &Row) -> Result<CatalogChange> {
-    Ok(CatalogChange {
-        version: row.try_get("version")?,
-        revision: row.try_get("revision")?,
-        at: row.try_get("at")?,
-        cause: read_cause(row)?,
-    })
-}
+from_row! { CatalogChange { version, revision, at, cause: Cause } }
+from_row! { HistoryLine { product, deleted, absent, details } }
 
 fn parse(details: &str) -> Result<Product> {
     serde_json::from_str(details).map_err(|_| Error::UnreadableDetails)
 }
 
-/// From the three columns that begin at `first`: `deleted`, `absent` and `details`.
-fn read_entry(row: &Row, first: usize) -> Result<Option<CatalogEntry>> {
-    let Some(details) = row.get(first + 2) else { return Ok(None) };
-    let (deleted, absent) = (row.get(first), row.get(first + 1));
-    Ok(Some(CatalogEntry { product: parse(details)?, deleted, absent }))
+/// Reads the three columns `deleted`, `absent` and `details`, which an outer join may leave null.
+impl FromRow for Option<CatalogEntry> {
+    const WIDTH: usize = 3;
+
+    fn from_columns(row: &Row, first: usize) -> Result<Self> {
+        let Some(details) = row.try_get(first + 2)? else { return Ok(None) };
+        let (deleted, absent) = FromRow::from_columns(row, first)?;
+        Ok(Some(CatalogEntry { product: parse(details)?, deleted, absent }))
+    }
+}
+
+/// A line's number or its change, with the product before and after that line.
+type Edit<T> = (T, Option<CatalogEntry>, CatalogEntry);
+
+fn read_edit<T: FromRow>(row: &Row) -> Result<Edit<T>> {
+    let (key, before, after) = <(T, _, Option<CatalogEntry>)>::from_row(row)?;
+    Ok((key, before, after.ok_or(Error::UnreadableDetails)?))
 }
 
 /// The line before the line `h`, as `earlier`.
@@ -65,8 +76,7 @@ pub async fn append_lines(
 /// The end of the chain.
 pub async fn head(db: &Db) -> Result<(Version, Hash)> {
     let sql = "SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1";
-    let row = db.query_opt(sql, &[]).await?;
-    Ok(row.map_or((Version(0), Hash::default()), |row| (row.get(0), row.get(1))))
+    Ok(db.query(sql, &[]).await?.optional()?.unwrap_or_default())
 }
 
 /// A new revision, and Postgres's clock. A revision is a time, so that none repeats after a restore.
@@ -75,8 +85,7 @@ pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
     let sql = "SELECT greatest((extract(epoch FROM now) * 1e6)::bigint,
                                (SELECT max(revision) FROM catalog_changes) + 1 + (random() * 100)::bigint), now
                FROM clock_timestamp() now";
-    let row = &db.query_prepared(sql, &[]).await?[0];
-    Ok((row.get(0), row.get(1)))
+    db.query_prepared(sql, &[]).await?.one()
 }
 
 /// Links a change to the chain's end in Postgres, so that the turn which that takes lasts no round
@@ -98,32 +107,28 @@ pub async fn append_change(
                LEFT JOIN (SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1) last ON true) head"
     );
     locks::catalog_chain(db).await?;
-    db.defer(
-        &sql,
-        &[&revision, id, &at, &actor.name, &actor.kind, &actor.id, reason, source, undoes, &record],
-    )
-    .await
+    let params: Params =
+        &[&revision, id, &at, &actor.name, &actor.kind, &actor.id, reason, source, undoes, &record];
+    db.defer(&sql, params).await
 }
 
 /// The version of the change with this revision. Revision 0 is where the chain starts.
 pub async fn version_of(db: &Db, revision: i64) -> Result<Option<Version>> {
-    let row = db
-        .query_opt("SELECT version FROM catalog_changes WHERE revision = $1", &[&revision])
-        .await?;
-    Ok(row.map(|row| row.get(0)).or((revision == 0).then_some(Version(0))))
+    let sql = "SELECT version FROM catalog_changes WHERE revision = $1";
+    Ok(db.query(sql, &[&revision]).await?.optional()?.or((revision == 0).then_some(Version(0))))
 }
 
 /// Changes commit in the order of their versions, and a long one has a lower revision than those
 /// that overtook it. The lines from this revision on include all that were written after a version.
 pub async fn least_revision_after(db: &Db, version: Version) -> Result<Option<i64>> {
     let sql = "SELECT min(revision + 0) FROM catalog_changes WHERE version > $1";
-    Ok(db.query(sql, &[&version]).await?[0].get(0))
+    db.query(sql, &[&version]).await?.one()
 }
 
 /// The products that a change altered, leaving out those that it made.
 pub async fn altered_by(db: &Db, revision: i64) -> Result<Vec<ProductId>> {
     let sql = format!("SELECT product FROM product_history h, {EARLIER} WHERE revision = $1");
-    Ok(db.query(&sql, &[&revision]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(&sql, &[&revision]).await?.all()
 }
 
 /// Products as they were at a time, deleted or not. Before its history begins, a product is as that begins.
@@ -146,7 +151,7 @@ pub async fn at(db: &Db, ids: &[ProductId], time: Time) -> Result<HashMap<Produc
 
 pub async fn change(db: &Db, id: Uuid) -> Result<Option<CatalogChange>> {
     let sql = format!("SELECT {CHANGE} FROM catalog_changes WHERE id = $1");
-    db.query_opt(&sql, &[&id]).await?.as_ref().map(read_change).transpose()
+    db.query(&sql, &[&id]).await?.optional()
 }
 
 /// Whether an undo of this change stands. An undo that was itself undone does not.
@@ -156,24 +161,17 @@ pub async fn is_undone(db: &Db, id: Uuid) -> Result<bool> {
                    UNION ALL
                    SELECT c.id, c.version, NOT undoes_it FROM catalog_changes c JOIN undos ON c.undoes = undos.id)
                SELECT undoes_it FROM undos ORDER BY version DESC LIMIT 1";
-    Ok(db.query_opt(sql, &[&id]).await?.is_some_and(|row| row.get(0)))
+    Ok(db.query(sql, &[&id]).await?.optional()?.unwrap_or(false))
 }
 
 /// A batch of a change's lines after the line `after`: each one's number, and its product before and after.
-pub async fn edits(
-    db: &Db,
-    revision: i64,
-    after: i32,
-) -> Result<Vec<(i32, Option<CatalogEntry>, CatalogEntry)>> {
+pub async fn edits(db: &Db, revision: i64, after: i32) -> Result<Vec<Edit<i32>>> {
     let sql = format!(
         "SELECT h.line, earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details
          FROM product_history h LEFT JOIN {EARLIER} ON true
          WHERE h.revision = $1 AND h.line > $2 AND h.line <= $2 + {BATCH} ORDER BY h.line"
     );
-    let read = |row: &Row| {
-        Ok((row.get(0), read_entry(row, 1)?, read_entry(row, 4)?.ok_or(Error::UnreadableDetails)?))
-    };
-    db.query(&sql, &[&revision, &after]).await?.iter().map(read).collect()
+    db.query(&sql, &[&revision, &after]).await?.map(read_edit)
 }
 
 /// A product's changes below a revision, newest first, each with the product before and after it.
@@ -182,7 +180,7 @@ pub async fn of_product(
     product: &ProductId,
     below: Option<i64>,
     limit: usize,
-) -> Result<Vec<(CatalogChange, Option<CatalogEntry>, CatalogEntry)>> {
+) -> Result<Vec<Edit<CatalogChange>>> {
     let sql = format!(
         "SELECT earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details, {}
          FROM product_history h JOIN catalog_changes c ON c.revision = h.revision LEFT JOIN {EARLIER} ON true
@@ -190,11 +188,7 @@ pub async fn of_product(
          ORDER BY h.revision DESC, h.line DESC LIMIT $3",
         qualify("c", CHANGE)
     );
-    let read = |row: &Row| {
-        let after = read_entry(row, 3)?.ok_or(Error::UnreadableDetails)?;
-        Ok((read_change(row)?, read_entry(row, 0)?, after))
-    };
-    db.query(&sql, &[product, &below, &(limit as i64)]).await?.iter().map(read).collect()
+    db.query(&sql, &[product, &below, &(limit as i64)]).await?.map(read_edit)
 }
 
 /// A line of the chain, with its change and that change's hash. `None` if Endcap cannot have written it.
@@ -203,19 +197,10 @@ pub type Link = Option<(CatalogChange, Hash, HistoryLine)>;
 /// Every line of every change, in order. Needs a transaction.
 pub async fn chain(db: &Db) -> Result<impl Stream<Item = Result<Vec<Link>>>> {
     let sql = format!(
-        "SELECT {CHANGE}, hash, {LINE} FROM catalog_changes FULL JOIN product_history USING (revision)
+        "SELECT hash, {CHANGE}, {LINE} FROM catalog_changes FULL JOIN product_history USING (revision)
          ORDER BY version, line"
     );
-    db.batches(&sql, &[], |row| {
-        let line = HistoryLine {
-            product: row.try_get("product").ok()?,
-            deleted: row.try_get("deleted").ok()?,
-            absent: row.try_get("absent").ok()?,
-            details: row.try_get("details").ok()?,
-        };
-        Some((read_change(row).ok()?, row.try_get("hash").ok()?, line))
-    })
-    .await
+    db.batches(&sql, &[], |row| Ok(FromRow::from_row(row).ok())).await
 }
 
 /// A product whose row is not what its last line says.
@@ -228,5 +213,5 @@ pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
         qualify("p", DETAILS),
         qualify("d", DETAILS)
     );
-    Ok(db.query_opt(&sql, &[]).await?.map(|row| row.get(0)))
+    db.query(&sql, &[]).await?.optional()
 }

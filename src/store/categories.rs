@@ -1,9 +1,8 @@
 //! The `categories` table. A category's row is also its writers' lock.
 
 use chrono::TimeDelta;
-use tokio_postgres::Row;
 
-use super::{ANY_BY_INDEX, Db, Result, Writer, text_search};
+use super::{ANY_BY_INDEX, Db, Result, Writer, connection::Params, row::from_row, text_search};
 use crate::domain::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
 pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revision, digest, written_at, running";
@@ -27,22 +26,15 @@ pub struct Category {
     pub running: Vec<Version>,
 }
 
-impl Category {
-    pub(super) fn read(row: &Row) -> Self {
-        Self {
-            id: row.get("id"),
-            settings: read_settings(row),
-            collection: row.get("collection"),
-            size: row.get::<_, i32>("size") as usize,
-            version: row.get("version"),
-            head: row.get("head"),
-            revision: row.get("revision"),
-            digest: row.get("digest"),
-            written_at: row.get("written_at"),
-            running: row.get("running"),
-        }
-    }
+from_row! { |row| Category {
+    id, settings: Settings, collection, version, head, revision, digest, written_at, running,
+    size = row.try_get::<_, i32>("size")? as usize,
+} }
+from_row! { Settings {
+    name, new_products, sold_out, push: or_default, recipe, members: "member_rule", deleted,
+} }
 
+impl Category {
     /// One that has had no change yet, as [`reserve`] leaves it.
     pub fn reserved(id: &CategoryId) -> Self {
         Self {
@@ -75,35 +67,15 @@ impl Category {
     }
 }
 
-pub(super) fn read_settings(row: &Row) -> Settings {
-    Settings {
-        name: row.get("name"),
-        new_products: row.get("new_products"),
-        sold_out: row.get("sold_out"),
-        push: row.get::<_, Option<bool>>("push").unwrap_or_default(),
-        recipe: row.get("recipe"),
-        members: row.get("member_rule"),
-        deleted: row.get("deleted"),
-    }
-}
-
 /// Finds a deleted category too.
 pub async fn get(db: &Db, id: &CategoryId) -> Result<Option<Category>> {
-    Ok(db
-        .query_prepared(&format!("SELECT {CATEGORY} FROM categories WHERE id = $1"), &[id])
-        .await?
-        .first()
-        .map(Category::read))
+    let sql = format!("SELECT {CATEGORY} FROM categories WHERE id = $1");
+    db.query_prepared(&sql, &[id]).await?.optional()
 }
 
 /// Every category there has been, by id.
 pub async fn all(db: &Db) -> Result<Vec<Category>> {
-    Ok(db
-        .query(&format!("SELECT {CATEGORY} FROM categories ORDER BY id"), &[])
-        .await?
-        .iter()
-        .map(Category::read)
-        .collect())
+    db.query(&format!("SELECT {CATEGORY} FROM categories ORDER BY id"), &[]).await?.all()
 }
 
 pub async fn search(
@@ -114,10 +86,8 @@ pub async fn search(
     limit: usize,
 ) -> Result<Vec<Category>> {
     let sql = text_search::CATEGORIES.search(db, CATEGORY, "deleted = $5", text).await?;
-    let rows = db
-        .query(&sql, &[&text, &after, &text_search::patterns(text), &(limit as i64), &deleted])
-        .await?;
-    Ok(rows.iter().map(Category::read).collect())
+    let patterns = text_search::patterns(text);
+    db.query(&sql, &[&text, &after, &patterns, &(limit as i64), &deleted]).await?.all()
 }
 
 /// Gives new categories a row to lock. They stay deleted until their first change.
@@ -134,23 +104,21 @@ pub async fn reserve(db: &Writer, ids: &[CategoryId]) -> Result<()> {
 pub async fn lock(db: &Writer, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
     let sql = |matches: &str| {
         format!(
-            "SELECT {CATEGORY}, clock_timestamp() AS now
+            "SELECT clock_timestamp(), {CATEGORY}
              FROM (SELECT {CATEGORY} FROM categories WHERE id = {matches} ORDER BY id {}) found",
             db.locking("FOR UPDATE")
         )
     };
-    let rows = match ids {
-        [] => vec![],
-        [id] => db.query_prepared(&sql("$1"), &[id]).await?,
-        _ => db.query_by_keys(ids.len(), &sql(ANY_BY_INDEX), &[&ids]).await?,
-    };
-    Ok(rows.iter().map(|row| (Category::read(row), row.get("now"))).collect())
+    match ids {
+        [id] => db.query_prepared(&sql("$1"), &[id]).await?.all(),
+        _ => db.query_by_keys(ids.len(), &sql(ANY_BY_INDEX), &[&ids]).await?.all(),
+    }
 }
 
 /// Finds deleted categories too.
 pub async fn get_many(db: &Db, ids: &[CategoryId]) -> Result<Vec<Category>> {
     let sql = format!("SELECT {CATEGORY} FROM categories WHERE id = {ANY_BY_INDEX}");
-    Ok(db.query_by_keys(ids.len(), &sql, &[&ids]).await?.iter().map(Category::read).collect())
+    db.query_by_keys(ids.len(), &sql, &[&ids]).await?.all()
 }
 
 pub async fn save(db: &Writer, category: &Category) -> Result<()> {
@@ -164,27 +132,24 @@ pub async fn save(db: &Writer, category: &Category) -> Result<()> {
                WHERE id = $1";
     let Settings { name, new_products, sold_out, push, recipe, members, deleted } = settings;
     let size = &(*size as i32);
-    db.defer(
-        sql,
-        &[
-            id,
-            name,
-            new_products,
-            sold_out,
-            deleted,
-            size,
-            version,
-            head,
-            revision,
-            digest,
-            written_at,
-            push,
-            running,
-            recipe,
-            members,
-        ],
-    )
-    .await
+    let params: Params = &[
+        id,
+        name,
+        new_products,
+        sold_out,
+        deleted,
+        size,
+        version,
+        head,
+        revision,
+        digest,
+        written_at,
+        push,
+        running,
+        recipe,
+        members,
+    ];
+    db.defer(sql, params).await
 }
 
 /// Hands a locked category's members to a collection, or takes them back.
@@ -193,5 +158,5 @@ pub async fn set_collection(db: &Writer, id: &CategoryId, collection: Option<&st
 }
 
 pub async fn now(db: &Db) -> Result<Time> {
-    Ok(db.query("SELECT clock_timestamp()", &[]).await?[0].get(0))
+    db.query("SELECT clock_timestamp()", &[]).await?.one()
 }

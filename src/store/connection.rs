@@ -21,6 +21,7 @@ use super::{
     cancel::AbandonedConnection,
     database::Connection,
     param::{EncodedParam, Param},
+    row::Rows,
 };
 
 const ROWS_PER_FETCH: usize = 1_000;
@@ -96,17 +97,13 @@ impl Db {
     }
 
     /// Plans the statement afresh, for these very values.
-    pub(super) async fn query(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        self.send(ready(Ok(Sql::Fresh(sql))), |plan| self.run(plan, params)).await
-    }
-
-    pub(super) async fn query_opt(&self, sql: &str, params: Params<'_>) -> Result<Option<Row>> {
-        Ok(self.query(sql, params).await?.pop())
+    pub(super) async fn query(&self, sql: &str, params: Params<'_>) -> Result<Rows> {
+        self.send(ready(Ok(Sql::Fresh(sql))), |plan| self.run(plan, params)).await.map(Rows)
     }
 
     /// For the few statements of every write, whose plans do not depend on their values.
-    pub(super) async fn query_prepared(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        self.send(self.prepare(sql, params), |plan| self.run(plan, params)).await
+    pub(super) async fn query_prepared(&self, sql: &str, params: Params<'_>) -> Result<Rows> {
+        self.send(self.prepare(sql, params), |plan| self.run(plan, params)).await.map(Rows)
     }
 
     /// For a statement about so many keys. A plan that was kept from when a table was small would be
@@ -116,9 +113,9 @@ impl Db {
         keys: usize,
         sql: &str,
         params: Params<'_>,
-    ) -> Result<Vec<Row>> {
+    ) -> Result<Rows> {
         match keys {
-            0 => Ok(vec![]),
+            0 => Ok(Rows::default()),
             1..=10 => self.query_prepared(sql, params).await,
             _ => self.query(sql, params).await,
         }
@@ -145,7 +142,7 @@ impl Db {
     }
 
     /// The cursor's next batch. It is closed after the last, which is empty.
-    pub(super) async fn fetch(&self, cursor: &str) -> Result<Vec<Row>> {
+    pub(super) async fn fetch(&self, cursor: &str) -> Result<Rows> {
         let rows = self.query(&format!("FETCH {ROWS_PER_FETCH} FROM {cursor}"), &[]).await?;
         if rows.is_empty() {
             self.batch_execute(&format!("CLOSE {cursor}")).await?;
@@ -158,12 +155,12 @@ impl Db {
         &'a self,
         sql: &str,
         params: Params<'_>,
-        read: fn(&Row) -> T,
+        read: fn(&Row) -> Result<T>,
     ) -> Result<impl Stream<Item = Result<Vec<T>>> + use<'a, T>> {
         self.declare("batches", sql, params).await?;
         Ok(stream::try_unfold((), move |()| async move {
             let rows = self.fetch("batches").await?;
-            Ok((!rows.is_empty()).then(|| (rows.iter().map(read).collect(), ())))
+            Ok((!rows.is_empty()).then_some((rows.map(read)?, ())))
         }))
     }
 

@@ -30,6 +30,5 @@ pub async fn commonest(db: &Db) -> Result<Vec<(String, Vec<String>)>> {
         )
         SELECT field, array_agg(value ORDER BY place) FROM counted WHERE place <= $3
         GROUP BY field ORDER BY sum(uses) DESC, field LIMIT $2";
-    let rows = db.query(sql, &[&PRODUCTS, &FIELDS, &VALUES, &CHARACTERS]).await?;
-    Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query(sql, &[&PRODUCTS, &FIELDS, &VALUES, &CHARACTERS]).await?.all()
 }

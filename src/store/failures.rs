@@ -9,13 +9,12 @@ use crate::domain::Time;
 /// When work that has failed may be tried again, if it is failing.
 pub async fn retry_at(db: &Db, job: &str, subject: &str) -> Result<Option<Time>> {
     let sql = "SELECT retry_at FROM job_failures WHERE (job, subject) = ($1, $2)";
-    Ok(db.query_prepared(sql, &[&job, &subject]).await?.first().map(|row| row.get(0)))
+    db.query_prepared(sql, &[&job, &subject]).await?.optional()
 }
 
 /// The latest error of each of a job's failing subjects.
 pub async fn errors(db: &Db, job: &str) -> Result<HashMap<String, String>> {
-    let rows = db.query("SELECT subject, error FROM job_failures WHERE job = $1", &[&job]).await?;
-    Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query("SELECT subject, error FROM job_failures WHERE job = $1", &[&job]).await?.collect()
 }
 
 /// The backoff starts at half a second, and doubles with each failure up to a minute.

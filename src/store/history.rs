@@ -12,8 +12,11 @@ use super::{
     BATCH, Db, Error, Result, Writer, changes,
     changes::CHANGE,
     column,
-    members::{MEMBER, STATE, read_state},
-    qualify, unnest_columns,
+    connection::Params,
+    members::{MEMBER, STATE},
+    qualify,
+    row::{FromRow, from_row},
+    unnest_columns,
 };
 use crate::domain::{
     Action, CategoryId, Change, Entry, ProductId, State, Time, Version,
@@ -24,18 +27,11 @@ use crate::domain::{
 pub(super) const LINE: &str =
     "line, product, action, also, from_position, to_position, old_score, new_score";
 
-pub(super) fn read(row: &Row) -> Result<Entry> {
-    Ok(Entry {
-        product: row.try_get("product")?,
-        action: row.try_get("action")?,
-        also: row.try_get("also")?,
-        from: row.try_get("from_position")?,
-        to: row.try_get("to_position")?,
-        old_score: row.try_get("old_score")?,
-        new_score: row.try_get("new_score")?,
-        state: read_state(row),
-    })
-}
+from_row! { Entry {
+    product, action, also, from: "from_position", to: "to_position", old_score, new_score,
+    state: State,
+} }
+from_row! { LaterEdit { change: "id", version, actor, at, product, actions } }
 
 /// Writes a change's history rows and, from those very rows, its members.
 pub(super) async fn append(
@@ -65,34 +61,31 @@ pub(super) async fn append(
         let crowded_lines: Vec<_> = (entries.iter().zip(&lines))
             .filter_map(|(entry, line)| crowded.contains(&entry.product).then_some(line))
             .collect();
-        db.defer(
-            &SQL,
-            &[
-                &change.category,
-                &change.version,
-                &lines,
-                &column(entries, |entry| &entry.product),
-                &column(entries, |entry| entry.action),
-                &column(entries, Entry::also_joined),
-                &column(entries, |entry| entry.from),
-                &column(entries, |entry| entry.to),
-                &column(entries, |entry| entry.old_score),
-                &column(entries, |entry| entry.new_score),
-                &column(entries, |entry| entry.state.availability.in_stock),
-                &column(entries, |entry| entry.state.availability.published),
-                &column(entries, |entry| entry.state.pin.map(|pin| pin.position)),
-                &column(entries, |entry| entry.state.pin.and_then(|pin| pin.until)),
-                &column(entries, |entry| entry.state.hide.is_some()),
-                &column(entries, |entry| entry.state.hide.and_then(|hide| hide.until)),
-                &column(entries, |entry| entry.state.provenance.added.known()),
-                &column(entries, |entry| entry.state.provenance.placed.known()),
-                &column(entries, |entry| entry.state.provenance.pinned.known()),
-                &column(entries, |entry| entry.state.provenance.hidden.known()),
-                &column(entries, |entry| entry.state.held.then_some(true)),
-                &crowded_lines,
-            ],
-        )
-        .await?;
+        let params: Params = &[
+            &change.category,
+            &change.version,
+            &lines,
+            &column(entries, |entry| &entry.product),
+            &column(entries, |entry| entry.action),
+            &column(entries, Entry::also_joined),
+            &column(entries, |entry| entry.from),
+            &column(entries, |entry| entry.to),
+            &column(entries, |entry| entry.old_score),
+            &column(entries, |entry| entry.new_score),
+            &column(entries, |entry| entry.state.availability.in_stock),
+            &column(entries, |entry| entry.state.availability.published),
+            &column(entries, |entry| entry.state.pin.map(|pin| pin.position)),
+            &column(entries, |entry| entry.state.pin.and_then(|pin| pin.until)),
+            &column(entries, |entry| entry.state.hide.is_some()),
+            &column(entries, |entry| entry.state.hide.and_then(|hide| hide.until)),
+            &column(entries, |entry| entry.state.provenance.added.known()),
+            &column(entries, |entry| entry.state.provenance.placed.known()),
+            &column(entries, |entry| entry.state.provenance.pinned.known()),
+            &column(entries, |entry| entry.state.provenance.hidden.known()),
+            &column(entries, |entry| entry.state.held.then_some(true)),
+            &crowded_lines,
+        ];
+        db.defer(&SQL, params).await?;
     }
     Ok(())
 }
@@ -112,21 +105,7 @@ pub async fn edits_since(
                WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
                  AND (action || also) && $4 AND source NOT IN ('recipe', 'rule')
                ORDER BY version + 0 DESC LIMIT $5";
-    let read = |row: &Row| LaterEdit {
-        change: row.get("id"),
-        version: row.get("version"),
-
-        actor: row.get("actor"),
-        at: row.get("at"),
-        product: row.get("product"),
-        actions: row.get("actions"),
-    };
-    Ok(db
-        .query(sql, &[category, &after, &products, &actions, &limit])
-        .await?
-        .iter()
-        .map(read)
-        .collect())
+    db.query(sql, &[category, &after, &products, &actions, &limit]).await?.all()
 }
 
 /// A category's changes with their entries and stored hashes, oldest first, holding one at a
@@ -175,8 +154,7 @@ impl<'a> Chain<'a> {
         };
         let version = row.get("version");
         let unreadable = || Error::Unreadable(version);
-        let mut change = changes::read(&row).map_err(|_| unreadable())?;
-        change.request = row.get("request");
+        let mut change = changes::read_with_request(&row).map_err(|_| unreadable())?;
         while let Some(row) = self.entries.next_up_to(version).await? {
             let entry = read_line(&row, version, change.entries.len() as i32 + 1);
             change.entries.push(entry.ok_or_else(unreadable)?);
@@ -203,7 +181,7 @@ fn read_line(row: &Row, version: Version, line: i32) -> Option<Entry> {
     let [pin_until, hidden_until] =
         ["pin_until", "hidden_until"].map(|column| row.try_get::<_, Option<Time>>(column).ok());
     let ends = (pin_until?, hidden_until?);
-    let entry = read(row).ok()?;
+    let entry = Entry::from_row(row).ok()?;
     let State { pin, hide, .. } = entry.state;
     let shown = (pin.and_then(|pin| pin.until), hide.and_then(|hide| hide.until));
     ((row.get("version"), row.get("line"), ends) == (version, line, shown)).then_some(entry)
@@ -219,7 +197,7 @@ struct RowCursor<'a> {
 impl RowCursor<'_> {
     async fn next_up_to(&mut self, version: Version) -> Result<Option<Row>> {
         if self.rows.is_empty() && !self.ended {
-            self.rows = self.db.fetch(self.name).await?.into();
+            self.rows = self.db.fetch(self.name).await?.0.into();
             self.ended = self.rows.is_empty();
         }
         Ok(self.rows.pop_front_if(|row| row.get::<_, Version>("version") <= version))

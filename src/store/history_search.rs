@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{
     Db, Result,
-    changes::{self, CHANGE},
+    changes::CHANGE,
     column,
-    history::{self, LINE},
+    connection::Params,
+    history::LINE,
     members::STATE,
-    qualify, text_search,
+    qualify,
+    row::{Rows, from_row},
+    text_search,
 };
 use crate::domain::{Action, ActorKind, CategoryId, Change, Entry, Hash, ProductId, Time, Version};
 
@@ -63,6 +65,12 @@ pub struct HistoryRow {
     pub mark: HistoryCursor,
 }
 
+from_row! { |row| HistoryRow {
+    change: Change, product_name, existed,
+    mark = HistoryCursor(change.at, change.category.clone(), change.version, row.try_get("line")?),
+    entry = (mark.line() > 0).then(|| Entry::from_row(row)).transpose()?,
+} }
+
 const CHANGE_MATCHES: &str = "($3 IS NULL OR lower(c.actor) = lower($3))
     AND ($12 IS NULL OR c.actor_kind = $12) AND ($13 IS NULL OR c.actor_id = $13) AND ($14 IS NULL OR c.id = $14)
     AND ($5 IS NULL OR c.at >= $5) AND ($6 IS NULL OR c.at < $6)
@@ -85,7 +93,7 @@ pub async fn page(
         None => format!("SELECT c.*, lines.* FROM ({}) c, {}", of_changes(), lines("$11")),
     };
     let found = format!("{found} ORDER BY at DESC, category DESC, line LIMIT $11");
-    run(db, &found, "", filter, after, limit).await?.iter().map(read).collect()
+    run(db, &found, "", filter, after, limit).await?.all()
 }
 
 /// At least `limit` changes if there are so many, each with how many of its rows match, and the
@@ -113,11 +121,11 @@ pub async fn page_of_changes(
         lines(&rows.to_string())
     );
     let mut changes: Vec<(usize, Vec<HistoryRow>)> = Vec::new();
-    for row in run(db, &found, ", total", filter, after, limit).await? {
-        let found = read(&row)?;
+    let all = run(db, &found, "total,", filter, after, limit).await?.all::<(_, HistoryRow)>()?;
+    for (total, found) in all {
         match changes.last_mut().filter(|(_, first)| first[0].mark.is_in(&found.change)) {
             Some((_, first)) => first.extend((first.len() < rows).then_some(found)),
-            None => changes.push((row.get::<_, i64>("total") as usize, vec![found])),
+            None => changes.push((total, vec![found])),
         }
     }
     Ok(changes)
@@ -126,13 +134,13 @@ pub async fn page_of_changes(
 async fn run(
     db: &Db,
     found: &str,
-    more_columns: &str,
+    first_columns: &str,
     filter: &HistoryFilter,
     after: Option<&HistoryCursor>,
     limit: usize,
-) -> Result<Vec<Row>> {
+) -> Result<Rows> {
     let sql = format!(
-        "SELECT {CHANGE}, {LINE}, {STATE} {more_columns},
+        "SELECT {first_columns} {CHANGE}, {LINE}, {STATE},
                 (SELECT name FROM products WHERE id = product) AS product_name,
                 line = 0 AND (SELECT NOT deleted FROM changes
                               WHERE category = found.category AND version < found.version AND name IS NOT NULL
@@ -141,26 +149,23 @@ async fn run(
     );
     let HistoryFilter { category, products, actor, actor_kind, actor_id, change, action, from, to } =
         filter;
-    db.query(
-        &sql,
-        &[
-            category,
-            products,
-            actor,
-            action,
-            from,
-            to,
-            &after.map(|mark| mark.0),
-            &after.map(|mark| &mark.1),
-            &after.map(|mark| mark.2),
-            &after.map(|mark| mark.3),
-            &(limit as i64),
-            actor_kind,
-            actor_id,
-            change,
-        ],
-    )
-    .await
+    let params: Params = &[
+        category,
+        products,
+        actor,
+        action,
+        from,
+        to,
+        &after.map(|mark| mark.0),
+        &after.map(|mark| &mark.1),
+        &after.map(|mark| mark.2),
+        &after.map(|mark| mark.3),
+        &(limit as i64),
+        actor_kind,
+        actor_id,
+        change,
+    ];
+    db.query(&sql, params).await
 }
 
 /// Walks the changes by time. Each that matches holds a matching line, the marked one aside.
@@ -210,17 +215,6 @@ fn of_products() -> String {
     )
 }
 
-fn read(row: &Row) -> Result<HistoryRow> {
-    let (change, line) = (changes::read(row)?, row.get("line"));
-    Ok(HistoryRow {
-        mark: HistoryCursor(change.at, change.category.clone(), change.version, line),
-        entry: (line > 0).then(|| history::read(row)).transpose()?,
-        product_name: row.get("product_name"),
-        existed: row.get("existed"),
-        change,
-    })
-}
-
 /// The hash and the request of the changes that these rows are in.
 pub async fn hashes(
     db: &Db,
@@ -229,8 +223,7 @@ pub async fn hashes(
     let sql = "SELECT category, version, hash, request FROM changes
                WHERE (category, version) IN (SELECT * FROM unnest($1, $2))";
     let categories = column(rows, |row| &row.change.category);
-    let rows = db.query(sql, &[&categories, &column(rows, |row| row.change.version)]).await?;
-    Ok(rows.iter().map(|row| ((row.get(0), row.get(1)), (row.get(2), row.get(3)))).collect())
+    db.query(sql, &[&categories, &column(rows, |row| row.change.version)]).await?.collect()
 }
 
 /// The actors with this text in their name. It skips from each to the next in the index.
@@ -242,15 +235,15 @@ pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
                            ORDER BY lower(actor) LIMIT 1)
                    FROM actors WHERE actors.name IS NOT NULL)
                SELECT name FROM actors WHERE name IS NOT NULL AND fold(name) LIKE ALL (SELECT fold(unnest($1)))";
-    Ok(db.query(sql, &[&text_search::patterns(text)]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[&text_search::patterns(text)]).await?.all()
 }
 
 /// The products, deleted or not, with just this id or name or, if there are none, with its words in them.
 pub async fn products(db: &Db, text: &str, limit: usize) -> Result<Vec<ProductId>> {
-    let (sql, first) =
-        (text_search::PRODUCTS.search(db, "id", "true", text).await?, None::<&ProductId>);
-    let rows =
-        db.query(&sql, &[&text, &first, &text_search::patterns(text), &(limit as i64)]).await?;
-    let best = rows.iter().filter(|row| row.get::<_, i32>(1) == rows[0].get::<_, i32>(1));
-    Ok(best.map(|row| row.get(0)).collect())
+    let sql = text_search::PRODUCTS.search(db, "id", "true", text).await?;
+    let (after, patterns) = (None::<&ProductId>, text_search::patterns(text));
+    let rows = db.query(&sql, &[&text, &after, &patterns, &(limit as i64)]).await?;
+    let found: Vec<(ProductId, i32)> = rows.all()?;
+    let best = found.iter().filter(|(_, distance)| *distance == found[0].1);
+    Ok(best.map(|(id, _)| id.clone()).collect())
 }

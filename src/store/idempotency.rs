@@ -17,11 +17,7 @@ pub struct IdempotencyKey {
 pub async fn find(db: &Db, key: &IdempotencyKey) -> Result<Option<(Hash, String)>> {
     let sql = "SELECT request, answer FROM idempotency_keys
                WHERE caller = $1 AND key = $2 AND expires_at > now()";
-    Ok(db
-        .query_prepared(sql, &[&key.caller, &key.key])
-        .await?
-        .first()
-        .map(|row| (row.get(0), row.get(1))))
+    db.query_prepared(sql, &[&key.caller, &key.key]).await?.optional()
 }
 
 /// Now and then a new key clears away some expired ones, so an idle service has nothing to clean.

@@ -30,8 +30,8 @@ pub async fn absent(
          ORDER BY id LIMIT $3"
     );
     let rows = db.query(&sql, &[&source, &listed, &limit.map(|limit| limit as i64)]).await?;
-    let count = rows.first().map_or(0, |row| row.get::<_, i64>(2) as usize);
-    Ok((count, rows.iter().map(|row| (row.get(0), row.get(1))).collect()))
+    let count = rows.optional::<(ProductId, String, usize)>()?.map_or(0, |(.., count)| count);
+    Ok((count, rows.all()?))
 }
 
 /// Those of these members that the source added.
@@ -46,8 +46,7 @@ pub async fn added_by(
     let mut added = Vec::new();
     for members in members.chunks(BATCH) {
         let (categories, products) = (column(members, |m| &m.0), column(members, |m| &m.1));
-        let rows = db.query(&sql, &[&source, &categories, &products]).await?;
-        added.extend(rows.iter().map(|row| (row.get(0), row.get(1))));
+        added.extend(db.query(&sql, &[&source, &categories, &products]).await?.all()?);
     }
     Ok(added)
 }
@@ -57,17 +56,11 @@ pub async fn published(db: &Db, among: &[&ProductId]) -> Result<(usize, usize)> 
     let sql =
         "SELECT count(*), count(among.id) FROM products LEFT JOIN unnest($1) among (id) USING (id)
                WHERE published AND NOT deleted";
-    let row = &db.query(sql, &[&among]).await?[0];
-    Ok((row.get::<_, i64>(0) as usize, row.get::<_, i64>(1) as usize))
+    db.query(sql, &[&among]).await?.one()
 }
 
 pub async fn collections(db: &Db) -> Result<HashSet<CategoryId>> {
-    Ok(db
-        .query("SELECT category FROM collections", &[])
-        .await?
-        .iter()
-        .map(|row| row.get(0))
-        .collect())
+    db.query("SELECT category FROM collections", &[]).await?.collect()
 }
 
 pub async fn add_collections(db: &Writer, categories: &[CategoryId]) -> Result<()> {

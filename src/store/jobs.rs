@@ -15,5 +15,5 @@ pub async fn due(db: &Db, job: &str, DueQuery(query): DueQuery, now: Time) -> Re
          WHERE due_at <= $2 AND subject NOT IN (SELECT subject FROM job_failures WHERE job = $1 AND retry_at > $2)
          GROUP BY subject ORDER BY min(due_at), subject"
     );
-    Ok(db.query_prepared(&sql, &[&job, &now]).await?.iter().map(|row| row.get(0)).collect())
+    db.query_prepared(&sql, &[&job, &now]).await?.all()
 }

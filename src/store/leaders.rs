@@ -7,15 +7,18 @@ use std::{collections::HashMap, ops::Range};
 
 use chrono::NaiveDate;
 use futures_util::Stream;
-use tokio_postgres::{Row, types::Json};
+use tokio_postgres::types::Json;
 
 use super::{
-    Db, Result, column, lanes,
+    Db, Result, column,
+    connection::Params,
+    lanes,
     param::Param,
-    products::{CARD, read_card},
+    products::CARD,
+    row::{FromRow, from_row},
 };
 use crate::domain::{
-    CategoryId, MetricId, ProductId, SoldOut, Version,
+    Card, CategoryId, MetricId, ProductId, SoldOut, Version,
     leaders::{
         Board, Figure, Figures, Interval, Metric, MetricStamp, Ranked, RankingSlice, Tally,
         period::Period, span::Span,
@@ -24,6 +27,9 @@ use crate::domain::{
 };
 
 const BEST_FIRST: &str = "figure DESC, product";
+
+from_row! { Ranked { rank, card: Card, figures: json } }
+from_row! { Tally { card: Card, withheld, periods: json } }
 
 /// The total of metric `$1` for the `product` of a row `r`.
 fn total(period: &str, start: &str) -> String {
@@ -156,15 +162,9 @@ pub async fn ranked(
         figures_in(span),
     );
     let [two, three, four] = parameters(span, date);
-    let rows = db
-        .query(&sql, &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last])
-        .await?;
-    let read = |row: &Row| Ranked {
-        rank: row.get::<_, i64>("rank") as usize,
-        card: read_card(row),
-        figures: row.get::<_, Json<_>>("figures").0,
-    };
-    Ok(rows.iter().map(read).collect())
+    let params: Params =
+        &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last];
+    db.query(&sql, params).await?.all()
 }
 
 /// The sort keys of a category's members and of `others`, for those that have the figure.
@@ -183,7 +183,8 @@ pub async fn sort_keys(
     );
     let ((start, before), period) = (board.period.starts(date), &board.period.as_ref());
     let rows = db.query(&sql, &[&board.metric, period, &start, &before, category, &others]).await?;
-    Ok(rows.iter().map(|row| (row.get(0), SortKey::Number(row.get::<_, i64>(1).into()))).collect())
+    let ranks = rows.all::<(_, i64)>()?.into_iter();
+    Ok(ranks.map(|(product, rank)| (product, SortKey::Number(rank.into()))).collect())
 }
 
 /// In the order given.
@@ -200,7 +201,7 @@ pub async fn figures_of(
     );
     let [two, three, four] = parameters(span, date);
     let rows = db.query(&sql, &[metric, &*two, &*three, &*four, &products]).await?;
-    Ok(rows.iter().map(|row| row.get::<_, Json<_>>(0).0).collect())
+    Ok(rows.all()?.into_iter().map(|Json(figures)| figures).collect())
 }
 
 /// Every product with a signal, or those whose signals or details were written after a stamp. Needs
@@ -233,22 +234,13 @@ pub async fn tallies<'a>(
         None => None,
     };
     let starts = Interval::ALL.map(|period| period.starts(metric.stamp.today));
-    let read = |row: &Row| Tally {
-        card: read_card(row),
-        withheld: row.get("withheld"),
-        periods: row.get::<_, Json<_>>("periods").0,
-    };
-    db.batches(
-        &sql,
-        &[
-            &metric.id,
-            &column(&Interval::ALL, Interval::as_ref),
-            &column(&starts, |(start, _)| start),
-            &column(&starts, |(_, before)| before),
-            &since.map(|stamp| stamp.revision),
-            &written,
-        ],
-        read,
-    )
-    .await
+    let params: Params = &[
+        &metric.id,
+        &column(&Interval::ALL, Interval::as_ref),
+        &column(&starts, |(start, _)| start),
+        &column(&starts, |(_, before)| before),
+        &since.map(|stamp| stamp.revision),
+        &written,
+    ];
+    db.batches(&sql, params, Tally::from_row).await
 }

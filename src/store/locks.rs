@@ -52,7 +52,7 @@ pub async fn credentials(db: &Writer) -> Result<()> {
 /// False if another instance is at this very work.
 pub async fn try_job(db: &Writer, job: &str, subject: &str) -> Result<bool> {
     let sql = "SELECT pg_try_advisory_xact_lock($1, hashtext($2 || ':' || $3))";
-    Ok(db.query_prepared(sql, &[&JOBS, &job, &subject]).await?[0].get(0))
+    db.query_prepared(sql, &[&JOBS, &job, &subject]).await?.one()
 }
 
 /// Taken to write a metric to Redis, while its signals go on being counted. Outside a transaction,
@@ -71,7 +71,7 @@ pub async fn rebuilding(db: &Db) -> Result<()> {
 /// Whether any instance is. Call it outside a transaction, where the lock is let go at once.
 pub async fn is_rebuilding(db: &Db) -> Result<bool> {
     let sql = "SELECT NOT pg_try_advisory_xact_lock($1, $2)";
-    Ok(db.query_prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await?[0].get(0))
+    db.query_prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await?.one()
 }
 
 pub async fn idempotency_key(db: &Writer, caller: Uuid, key: &str) -> Result<()> {

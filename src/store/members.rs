@@ -7,8 +7,10 @@ use tokio_postgres::Row;
 
 use super::{
     ANY_BY_INDEX, BATCH, Db, Result, Writer,
+    connection::Params,
     jobs::DueQuery,
-    products::{CARD, read_card},
+    products::CARD,
+    row::{FromRow, from_row, is_null},
 };
 use crate::domain::{
     Availability, Card, CategoryId, Hide, Member, Pin, ProductId, Provenance, Source, State, Time,
@@ -34,28 +36,22 @@ pub const CROWDED: DueQuery = DueQuery(
     "SELECT category AS subject, 'epoch'::timestamptz AS due_at FROM members WHERE crowded ORDER BY 1",
 );
 
-pub(super) fn read_state(row: &Row) -> State {
-    let pin = row.get::<_, Option<_>>("pin");
-    let [added, placed, pinned, hidden] = ["added_in", "placed_in", "pinned_in", "hidden_in"]
-        .map(|column| row.get::<_, Option<Version>>(column).unwrap_or_default());
-    State {
-        availability: Availability {
-            in_stock: row.get("in_stock"),
-            published: row.get("published"),
-        },
-        pin: pin.map(|position| Pin { position, until: row.get("pin_until") }),
-        hide: row.get::<_, bool>("hidden").then(|| Hide { until: row.get("hidden_until") }),
-        held: row.get::<_, Option<bool>>("held").unwrap_or_default(),
-        provenance: Provenance { added, placed, pinned, hidden },
-    }
-}
+from_row! { Member { product, score, state: State } }
+from_row! { Availability { in_stock, published } }
+from_row! { Pin { position: "pin", until: "pin_until" } }
+from_row! { Hide { until: "hidden_until" } }
+from_row! { |row| State {
+    availability: Availability, held: or_default, provenance: Provenance,
+    pin = (!is_null(row, "pin")).then(|| Pin::from_row(row)).transpose()?,
+    hide = row.try_get::<_, bool>("hidden")?.then(|| Hide::from_row(row)).transpose()?,
+} }
+from_row! { |row| Provenance {
+    added = version_or_zero(row, "added_in")?, placed = version_or_zero(row, "placed_in")?,
+    pinned = version_or_zero(row, "pinned_in")?, hidden = version_or_zero(row, "hidden_in")?,
+} }
 
-pub(super) fn read(row: &Row) -> Member {
-    Member { product: row.get("product"), score: row.get("score"), state: read_state(row) }
-}
-
-fn ids(rows: Vec<Row>) -> Vec<ProductId> {
-    rows.iter().map(|row| row.get("product")).collect()
+fn version_or_zero(row: &Row, column: &str) -> Result<Version> {
+    Ok(row.try_get::<_, Option<_>>(column)?.unwrap_or_default())
 }
 
 /// Those of the products that are members. The category is tested in a form that no index serves, or
@@ -67,8 +63,7 @@ pub async fn find(db: &Db, category: &CategoryId, products: &[ProductId]) -> Res
     );
     let mut found = Vec::new();
     for products in products.chunks(BATCH) {
-        let rows = db.query_by_keys(products.len(), &sql, &[&products, category]).await?;
-        found.extend(rows.iter().map(read));
+        found.extend(db.query_by_keys(products.len(), &sql, &[&products, category]).await?.all()?);
     }
     Ok(found)
 }
@@ -81,24 +76,20 @@ pub async fn all(db: &Db, category: &CategoryId) -> Result<Vec<Member>> {
     read_all(db, sql, &[category]).await
 }
 
-pub(super) async fn read_all(
-    db: &Db,
-    sql: &str,
-    params: &[&dyn super::param::Param],
-) -> Result<Vec<Member>> {
+pub(super) async fn read_all(db: &Db, sql: &str, params: Params<'_>) -> Result<Vec<Member>> {
     db.declare("all_members", sql, params).await?;
     let mut members = Vec::new();
-    while let rows @ [_, ..] = &db.fetch("all_members").await?[..] {
-        members.extend(rows.iter().map(read));
+    while let rows = db.fetch("all_members").await?
+        && !rows.is_empty()
+    {
+        members.extend(rows.all()?);
     }
     Ok(members)
 }
 
 /// Every product that is or was a member, with the version that last wrote it.
 pub async fn ever(db: &Db, category: &CategoryId) -> Result<Vec<(ProductId, Version)>> {
-    let rows =
-        db.query("SELECT product, version FROM members WHERE category = $1", &[category]).await?;
-    Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query("SELECT product, version FROM members WHERE category = $1", &[category]).await?.all()
 }
 
 /// A member whose stock or publication is not what the catalog says.
@@ -107,7 +98,7 @@ pub async fn first_catalog_mismatch(db: &Db, category: &CategoryId) -> Result<Op
                WHERE category = $1 AND score IS NOT NULL
                  AND (m.in_stock, m.published, false) IS DISTINCT FROM (p.in_stock, p.published, p.deleted)
                LIMIT 1";
-    Ok(db.query(sql, &[category]).await.map(ids)?.pop())
+    db.query(sql, &[category]).await?.optional()
 }
 
 /// The members, and the products that someone removed. Nobody is removed in this sense by the source
@@ -127,9 +118,11 @@ pub async fn present_and_removed(
                    WHERE category = $1 AND source IN ($2, 'rule') AND actions @> '{remove}'))";
     db.declare("ever", sql, &[category, &source]).await?;
     let (mut present, mut removed) = (HashSet::new(), HashSet::new());
-    while let rows @ [_, ..] = &db.fetch("ever").await?[..] {
-        for row in rows {
-            if row.get(1) { &mut present } else { &mut removed }.insert(row.get(0));
+    while let rows = db.fetch("ever").await?
+        && !rows.is_empty()
+    {
+        for (product, is_member) in rows.all()? {
+            if is_member { &mut present } else { &mut removed }.insert(product);
         }
     }
     Ok((present, removed))
@@ -141,12 +134,7 @@ pub async fn pinned(db: &Db, categories: &[CategoryId]) -> Result<Vec<(CategoryI
         "SELECT category, {MEMBER} FROM members
          WHERE category = ANY ($1) AND pin IS NOT NULL AND score IS NOT NULL"
     );
-    Ok(db
-        .query(&sql, &[&categories])
-        .await?
-        .iter()
-        .map(|row| (row.get("category"), read(row)))
-        .collect())
+    db.query(&sql, &[&categories]).await?.all()
 }
 
 /// The curated order of `source`, kept to the members of `category` and to `others`.
@@ -161,7 +149,7 @@ pub async fn order_in(
                    SELECT product FROM members WHERE category = $2 AND score IS NOT NULL
                    UNION ALL SELECT unnest($3))
                ORDER BY score DESC";
-    db.query(sql, &[source, category, &others]).await.map(ids)
+    db.query(sql, &[source, category, &others]).await?.all()
 }
 
 /// These products as members, each with its category.
@@ -169,8 +157,7 @@ pub async fn memberships(db: &Db, products: &[ProductId]) -> Result<Vec<(Categor
     let sql = format!(
         "SELECT category, {MEMBER} FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL"
     );
-    let rows = db.query_by_keys(products.len(), &sql, &[&products]).await?;
-    Ok(rows.iter().map(|row| (row.get("category"), read(row))).collect())
+    db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }
 
 /// The cards of these products, once for each category that they are in.
@@ -180,8 +167,7 @@ pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, C
          FROM members m, LATERAL (SELECT {CARD} FROM products p WHERE id = m.product OFFSET 0) p
          WHERE m.product = {ANY_BY_INDEX} AND score IS NOT NULL"
     );
-    let rows = db.query_by_keys(products.len(), &sql, &[&products]).await?;
-    Ok(rows.iter().map(|row| (row.get("category"), read_card(row))).collect())
+    db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }
 
 /// The members of these categories with a pin or a hide whose time is up, by category.
@@ -193,12 +179,7 @@ pub async fn expired(
     let sql = "SELECT category, array_agg(product) FROM members
                WHERE least(pin_until, hidden_until) <= $1 AND score IS NOT NULL AND category = ANY ($2)
                GROUP BY category ORDER BY category";
-    Ok(db
-        .query(sql, &[&now, &categories])
-        .await?
-        .iter()
-        .map(|row| (row.get(0), row.get(1)))
-        .collect())
+    db.query(sql, &[&now, &categories]).await?.all()
 }
 
 /// The members that called for renormalization. Their calls are cleared.
@@ -207,7 +188,7 @@ pub async fn take_crowded(db: &Writer, category: &CategoryId) -> Result<Vec<Prod
                    UPDATE members SET crowded = false WHERE crowded AND (category = $1) IS TRUE
                    RETURNING product, score)
                SELECT product FROM taken WHERE score IS NOT NULL";
-    db.query(sql, &[category]).await.map(ids)
+    db.query(sql, &[category]).await?.all()
 }
 
 /// Each member's distance to the one above it, or to the ceiling, and to the floor for the last.
@@ -221,21 +202,20 @@ pub async fn next_to_narrow_gaps(
     category: &CategoryId,
     gap: i64,
 ) -> Result<Vec<ProductId>> {
-    db.query(&format!("SELECT product FROM ({GAPS}) gaps WHERE gap < $2"), &[category, &gap])
-        .await
-        .map(ids)
+    let sql = format!("SELECT product FROM ({GAPS}) gaps WHERE gap < $2");
+    db.query(&sql, &[category, &gap]).await?.all()
 }
 
 pub async fn smallest_gap(db: &Db, category: &CategoryId) -> Result<Option<i64>> {
-    Ok(db.query(&format!("SELECT min(gap) FROM ({GAPS}) gaps"), &[category]).await?[0].get(0))
+    db.query(&format!("SELECT min(gap) FROM ({GAPS}) gaps"), &[category]).await?.one()
 }
 
 /// A product as Redis holds it for one category; `None` if it has left.
 pub type MemberCard = (ProductId, Option<(Member, Card)>);
 
-fn read_listing(row: &Row) -> MemberCard {
-    let is_member = row.get::<_, Option<i64>>("score").is_some();
-    (row.get("product"), is_member.then(|| (read(row), read_card(row))))
+fn read_listing(row: &Row) -> Result<MemberCard> {
+    let member = (!is_null(row, "score")).then(|| FromRow::from_row(row)).transpose()?;
+    Ok((row.try_get("product")?, member))
 }
 
 /// Up to `limit` products whose rows were written after this version, or details from this revision on.
@@ -256,8 +236,7 @@ pub async fn written_since(
             AND m.product IN (SELECT product FROM product_history WHERE revision >= $3) LIMIT $4)
          LIMIT $4"
     );
-    let rows = db.query(&sql, &[category, &version, &revision, &(limit as i64)]).await?;
-    Ok(rows.iter().map(read_listing).collect())
+    db.query(&sql, &[category, &version, &revision, &(limit as i64)]).await?.map(read_listing)
 }
 
 /// All of a category's members with their details, a batch at a time. Needs a transaction.
@@ -277,5 +256,5 @@ pub async fn listings<'a>(
 pub async fn in_order(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
     let sql =
         "SELECT product FROM members WHERE category = $1 AND score IS NOT NULL ORDER BY score DESC";
-    db.query(sql, &[category]).await.map(ids)
+    db.query(sql, &[category]).await?.all()
 }

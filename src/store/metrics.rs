@@ -46,7 +46,7 @@ pub async fn lock(db: &Writer, ids: &[MetricId], zone: Tz) -> Result<i64> {
     let lock = "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
                 FROM (SELECT revision FROM metrics WHERE id = ANY ($1) ORDER BY id FOR UPDATE) locked";
     db.execute(make, &[&ids, &zone.name()]).await?;
-    Ok(db.query(lock, &[&ids]).await?[0].get(0))
+    db.query(lock, &[&ids]).await?.one()
 }
 
 /// Also drops those that [`lock`] made for nothing.
@@ -60,15 +60,14 @@ pub async fn claim_one_for_zone(db: &Writer, zone: Tz) -> Result<Option<MetricId
     let sql = "UPDATE metrics SET timezone = $1
                WHERE id = (SELECT id FROM metrics WHERE timezone <> $1 ORDER BY id LIMIT 1 FOR UPDATE)
                RETURNING id";
-    Ok(db.query_opt(sql, &[&zone.name()]).await?.map(|row| row.get(0)))
+    db.query(sql, &[&zone.name()]).await?.optional()
 }
 
 /// Whether the metric has been in the state that this stamp names, in the zone that it has now.
 pub async fn is_ancestor(db: &Db, metric: &Metric, stamp: MetricStamp) -> Result<bool> {
     let sql = "SELECT (SELECT max(revision) FROM signals WHERE metric = $1 AND revision <= $2) = $2 IS TRUE
                       AND ($3 = 0 OR EXISTS (SELECT FROM catalog_changes WHERE (version, revision) = ($3, $4)))";
-    let rows = db
-        .query(sql, &[&metric.id, &stamp.revision, &stamp.catalog.version, &stamp.catalog.revision])
-        .await?;
-    Ok(stamp.zone == metric.stamp.zone && rows[0].get(0))
+    let CatalogMark { version, revision } = stamp.catalog;
+    let was_so = db.query(sql, &[&metric.id, &stamp.revision, &version, &revision]).await?.one()?;
+    Ok(stamp.zone == metric.stamp.zone && was_so)
 }

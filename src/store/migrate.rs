@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 
-use super::{Db, Error, LockWait, Result, WritePool, locks, poll};
+use super::{Db, Error, LockWait, Result, WritePool, locks, poll, row::FromRow};
 
 refinery::embed_migrations!("migrations");
 
@@ -49,17 +49,17 @@ impl Schema {
         let db = self.0.get().await?;
         let sql =
             "SELECT current_setting('server_encoding'), to_regclass('cursor_key') IS NOT NULL";
-        let row = &db.query(sql, &[]).await?[0];
-        match (row.get(0), row.get(1)) {
+        let (encoding, has_tables): (String, bool) = db.query(sql, &[]).await?.one()?;
+        match (encoding.as_str(), has_tables) {
             ("UTF8", true) => Ok(Some(poll::secrets(&db).await?.shop)),
             ("UTF8", false) => Ok(None),
-            (other, _) => Err(Error::Encoding(other.into())),
+            _ => Err(Error::Encoding(encoding)),
         }
     }
 }
 
 async fn applied(db: &Db) -> Result<Vec<Migration>> {
-    if db.query_opt("SELECT WHERE to_regclass($1) IS NOT NULL", &[&HISTORY]).await?.is_none() {
+    if db.query("SELECT WHERE to_regclass($1) IS NOT NULL", &[&HISTORY]).await?.is_empty() {
         return Ok(vec![]);
     }
     Migrator(db).query(&format!("SELECT version, name, checksum FROM {HISTORY}")).await
@@ -80,8 +80,8 @@ async fn revoke_public_grants(db: &Db, migrations: &[Migration]) -> Result<()> {
         WHERE c.oid IN (TABLE tables UNION SELECT objid FROM pg_depend WHERE refobjid IN (TABLE tables))
           AND pg_has_role(relowner, 'USAGE') AND grantee <> relowner
           AND grantee IN (SELECT 0 UNION SELECT (aclexplode(defaclacl)).grantee FROM pg_default_acl)";
-    for row in db.query(sql, &[&tables]).await? {
-        db.batch_execute(row.get(0)).await?;
+    for revoke in db.query(sql, &[&tables]).await?.all::<String>()? {
+        db.batch_execute(&revoke).await?;
     }
     Ok(())
 }
@@ -106,11 +106,11 @@ impl AsyncTransaction for Migrator<'_> {
 
 impl AsyncQuery<Vec<Migration>> for Migrator<'_> {
     async fn query<'a>(&'a mut self, sql: &'a str) -> Result<Vec<Migration>> {
-        let applied = self.0.query(sql, &[]).await?.into_iter().map(|row| {
+        self.0.query(sql, &[]).await?.map(|row| {
             // Only the version, name and checksum are compared.
-            let (when, checksum) = (SystemTime::UNIX_EPOCH, row.get::<_, &str>("checksum").parse());
-            Migration::applied(row.get(0), row.get(1), when.into(), checksum.unwrap_or_default())
-        });
-        Ok(applied.collect())
+            let (version, name) = FromRow::from_row(row)?;
+            let checksum = row.try_get::<_, &str>("checksum")?.parse().unwrap_or_default();
+            Ok(Migration::applied(version, name, SystemTime::UNIX_EPOCH.into(), checksum))
+        })
     }
 }

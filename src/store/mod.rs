@@ -2,7 +2,7 @@
 //!
 //! [`Database`] finds the server and makes pools. A [`Pool`] gives a [`Db`], which the functions that
 //! read take. A [`WritePool`] gives a [`Writer`], which those that write or lock take. `param` maps
-//! the project's types to SQL's.
+//! the project's types to SQL's, and `row` maps result rows to the project's types.
 //!
 //! Each statement names its columns, so that a newer release can add some under a running instance.
 
@@ -41,6 +41,7 @@ pub mod pulls;
 pub mod rankings;
 pub mod recipes;
 pub mod reports;
+mod row;
 pub mod rule_inputs;
 pub mod rules;
 pub mod sessions;

@@ -1,12 +1,8 @@
 //! A category's order at any version, from Postgres alone. These cost more than Redis does: up to
 //! a pass over the category.
 
-use tokio_postgres::Row;
-
 use super::{
-    Db, Result, lanes,
-    members::{self, MEMBER},
-    text_search,
+    Db, Result, connection::Params, lanes, members, members::MEMBER, row::Column, text_search,
 };
 use crate::domain::{
     CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::LaneSizes,
@@ -33,8 +29,7 @@ impl SqlOrder<'_> {
         let sql = &format!(
             r#"SELECT {MEMBER} FROM members_at($1, $2) WHERE product COLLATE "C" = ANY ($3)"#
         );
-        let rows = self.db.query(sql, &[self.category, &self.version, &products]).await?;
-        Ok(rows.iter().map(members::read).collect())
+        self.db.query(sql, &[self.category, &self.version, &products]).await?.all()
     }
 
     /// How many members of a lane are above each of these scores.
@@ -46,10 +41,10 @@ impl SqlOrder<'_> {
             self.lane(lane)
         );
         let mut from_bound = vec![0; bounds.len() + 1];
-        for row in
-            self.db.query(&sql, &[self.category, &self.version, &bounds, &bounds.first()]).await?
-        {
-            from_bound[row.get::<_, i32>(0) as usize - 1] = row.get::<_, i64>(1) as usize;
+        let rows =
+            self.db.query(&sql, &[self.category, &self.version, &bounds, &bounds.first()]).await?;
+        for (bucket, count) in rows.all::<(i32, usize)>()? {
+            from_bound[bucket as usize - 1] = count;
         }
         for n in (0..bounds.len()).rev() {
             from_bound[n] += from_bound[n + 1];
@@ -64,7 +59,7 @@ impl SqlOrder<'_> {
     pub async fn written_since(self, most: usize) -> Result<Option<Vec<ProductId>>> {
         let sql = "SELECT product FROM members WHERE category = $1 AND version > $2 ORDER BY version LIMIT $3";
         let rows = self.db.query(sql, &[self.category, &self.version, &(most as i64 + 1)]).await?;
-        Ok((rows.len() <= most).then(|| rows.iter().map(|row| row.get(0)).collect()))
+        (rows.len() <= most).then(|| rows.all()).transpose()
     }
 
     /// The products that were pinned at this version or written from there to `end`, unless that took
@@ -79,13 +74,11 @@ impl SqlOrder<'_> {
                        || ARRAY(SELECT product FROM members_at($1, $2) WHERE pin IS NOT NULL),
                           EXISTS (SELECT FROM changes WHERE category = $1 AND version > $2 AND version <= $3
                                     AND name IS NOT NULL AND sold_out <> $5)";
-        let limit = most as i64 + 1;
-        let row = &self
-            .db
-            .query(sql, &[self.category, &self.version, &end, &limit, &self.sold_out])
-            .await?[0];
-        Ok(Some(row.get::<_, Vec<_>>(0))
-            .filter(|found| found.len() <= most && !row.get::<_, bool>(1)))
+        let params: Params =
+            &[self.category, &self.version, &end, &(most as i64 + 1), &self.sold_out];
+        let (found, has_other_sold_out): (Vec<_>, bool) =
+            self.db.query(sql, params).await?.one()?;
+        Ok((found.len() <= most && !has_other_sold_out).then_some(found))
     }
 
     /// The members at these ascending ranks of a lane.
@@ -99,19 +92,13 @@ impl SqlOrder<'_> {
             self.lane(lane)
         );
         let ranks: Vec<_> = ranks.iter().map(|&rank| rank as i64).collect();
-        let rows = self
-            .db
-            .query(&sql, &[self.category, &self.version, &ranks, &(last as i64 + 1)])
-            .await?;
-        Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+        let limit = last as i64 + 1;
+        self.db.query(&sql, &[self.category, &self.version, &ranks, &limit]).await?.all()
     }
 
     pub async fn size(self) -> Result<usize> {
-        let rows = self
-            .db
-            .query("SELECT count(*) FROM members_at($1, $2)", &[self.category, &self.version])
-            .await?;
-        Ok(rows[0].get::<_, i64>(0) as usize)
+        let sql = "SELECT count(*) FROM members_at($1, $2)";
+        self.db.query(sql, &[self.category, &self.version]).await?.one()
     }
 
     pub async fn shape(self) -> Result<LaneSizes> {
@@ -121,9 +108,9 @@ impl SqlOrder<'_> {
                     count(*) FILTER (WHERE {flowing}), count(*) FILTER (WHERE {sunk})
              FROM members_at($1, $2)"
         );
-        let row = &self.db.query(&sql, &[self.category, &self.version]).await?[0];
-        let count = |column| row.get::<_, i64>(column) as usize;
-        Ok(LaneSizes { pins: row.get(0), flowing: count(1), sunk: count(2) })
+        let (pins, flowing, sunk) =
+            self.db.query(&sql, &[self.category, &self.version]).await?.one()?;
+        Ok(LaneSizes { pins, flowing, sunk })
     }
 
     /// How many members have every word of this text, and a page of them with their ranks.
@@ -139,20 +126,16 @@ impl SqlOrder<'_> {
                      SELECT {MEMBER}, row_number() OVER (ORDER BY score DESC) - 1 AS rank
                      FROM members_at($1, $2)
                  ) ranked JOIN products ON id = product WHERE {})
-             SELECT total, rank, {MEMBER} FROM (SELECT count(*) AS total FROM found) total
+             SELECT rank, total, {MEMBER} FROM (SELECT count(*) AS total FROM found) total
              LEFT JOIN (SELECT * FROM found ORDER BY distance, rank OFFSET $4 LIMIT $5) page ON true
              ORDER BY distance, rank",
             text_search::PRODUCTS.distance("$6"),
             text_search::PRODUCTS.has_all(text, "$3")
         );
         let (patterns, offset, limit) = (text_search::patterns(text), offset as i64, limit as i64);
-        let rows = self
-            .db
-            .query(&sql, &[self.category, &self.version, &patterns, &offset, &limit, &text])
-            .await?;
-        let ranked =
-            |row: &Row| Some((row.get::<_, Option<i64>>("rank")? as usize, members::read(row)));
-        Ok((rows[0].get::<_, i64>("total") as usize, rows.iter().filter_map(ranked).collect()))
+        let params: Params = &[self.category, &self.version, &patterns, &offset, &limit, &text];
+        let rows = self.db.query(&sql, params).await?;
+        Ok((usize::get(&rows[0], "total")?, rows.having("rank").all()?))
     }
 
     fn lane(self, lane: Lane) -> String {

@@ -26,7 +26,7 @@ pub async fn at_versions(
     versions: &[Version],
 ) -> Result<Vec<Change>> {
     let sql = format!("SELECT {CHANGE} FROM changes WHERE category = $1 AND version = ANY ($2)");
-    db.query(&sql, &[category, &versions]).await?.iter().map(changes::read).collect()
+    db.query(&sql, &[category, &versions]).await?.all()
 }
 
 /// The last change in a range that ordered every member and stands, with its request.
@@ -39,8 +39,8 @@ pub async fn last_sort(
         "SELECT {CHANGE}, request FROM changes c
          WHERE category = $1 AND version BETWEEN $3 AND $2 AND {SORTS} AND {STANDS} ORDER BY version DESC LIMIT 1"
     );
-    let row = db.query_prepared(&sql, &[category, versions.end(), versions.start()]).await?.pop();
-    row.map(|row| Ok(Change { request: row.get("request"), ..changes::read(&row)? })).transpose()
+    let rows = db.query_prepared(&sql, &[category, versions.end(), versions.start()]).await?;
+    rows.last().map(changes::read_with_request).transpose()
 }
 
 /// For a member without provenance: the last version up to this one whose row for it has one of these actions.
@@ -54,8 +54,6 @@ pub async fn last_version_with_action(
     let sql = "SELECT version FROM ranking_history
                WHERE (product, category) = ($3, $1) AND version <= $2 AND (action || also) && $4
                ORDER BY version DESC LIMIT 1";
-    Ok(db
-        .query_opt(sql, &[category, &version, product, &actions])
-        .await?
-        .map_or(Version(0), |row| row.get(0)))
+    let rows = db.query(sql, &[category, &version, product, &actions]).await?;
+    Ok(rows.optional()?.unwrap_or(Version(0)))
 }

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
-use tokio_postgres::{Row, types::Json};
+use tokio_postgres::types::Json;
 use utoipa::ToSchema;
 
-use super::{Db, Result, Writer, failures, jobs::DueQuery};
+use super::{Db, Result, Writer, failures, jobs::DueQuery, row::from_row};
 use crate::domain::{CategoryId, Time, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
@@ -103,18 +103,21 @@ pub struct PushedCategory {
     pub corrected_at: Option<Time>,
 }
 
+from_row! { Delivery { number, to: "target", version, at, error, moves, corrected } }
+from_row! { |row| DeliveryState {
+    delivered: "version", is_open, is_early, failures,
+    progress = row.try_get::<_, Option<Json<_>>>("progress")?.map(|json| json.0),
+} }
+from_row! { |row| PushedCategory {
+    category: "id", name, push, is_current, error, corrected_at,
+    live = Option::zip(row.try_get("version")?, row.try_get("live_at")?),
+} }
+
 pub async fn state(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<DeliveryState> {
-    let sql = "SELECT version, due_at IS NOT NULL, (due_at > clock_timestamp()) IS TRUE, progress,
-                      coalesce((SELECT attempts FROM job_failures WHERE (job, subject) = ($3, category)), 0)
+    let sql = "SELECT version, due_at IS NOT NULL AS is_open, (due_at > clock_timestamp()) IS TRUE AS is_early, progress,
+                      coalesce((SELECT attempts FROM job_failures WHERE (job, subject) = ($3, category)), 0) AS failures
                FROM outbox WHERE (target, category) = ($1, $2)";
-    let row = db.query_opt(sql, &[&target, id, &target.failure_job()]).await?;
-    Ok(row.map_or_else(DeliveryState::default, |row| DeliveryState {
-        delivered: row.get(0),
-        is_open: row.get(1),
-        is_early: row.get(2),
-        progress: row.get::<_, Option<Json<_>>>(3).map(|json| json.0),
-        failures: row.get(4),
-    }))
+    Ok(db.query(sql, &[&target, id, &target.failure_job()]).await?.optional()?.unwrap_or_default())
 }
 
 /// Saves a delivery's progress. It goes on after the pause or, if it has just failed, its backoff.
@@ -186,25 +189,13 @@ pub async fn deliveries(
 ) -> Result<Vec<Delivery>> {
     let sql = "SELECT number, target, version, at, error, moves, corrected FROM deliveries
                WHERE category = $1 AND ($2 IS NULL OR number < $2) ORDER BY number DESC LIMIT $3";
-    Ok(db.query(sql, &[id, &before, &(limit as i64)]).await?.iter().map(read).collect())
+    db.query(sql, &[id, &before, &(limit as i64)]).await?.all()
 }
 
 pub async fn latest(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<Option<Delivery>> {
     let sql = "SELECT number, target, version, at, error, moves, corrected FROM deliveries
                WHERE (category, target) = ($1, $2) ORDER BY number DESC LIMIT 1";
-    Ok(db.query_opt(sql, &[id, &target]).await?.as_ref().map(read))
-}
-
-fn read(row: &Row) -> Delivery {
-    Delivery {
-        number: row.get(0),
-        to: row.get(1),
-        version: row.get(2),
-        at: row.get(3),
-        error: row.get(4),
-        moves: row.get(5),
-        corrected: row.get(6),
-    }
+    db.query(sql, &[id, &target]).await?.optional()
 }
 
 /// Every category that is a collection, or just this one, by name.
@@ -216,21 +207,13 @@ pub async fn pushed(db: &Db, only: Option<&CategoryId>) -> Result<Vec<PushedCate
         )
     };
     let sql = format!(
-        "SELECT id, name, push, (o.version = c.version AND due_at IS NULL) IS TRUE, o.version, {}, {}, {}
+        "SELECT id, name, push, (o.version = c.version AND due_at IS NULL) IS TRUE AS is_current, o.version,
+                {} AS live_at, {} AS error, {} AS corrected_at
          FROM categories c LEFT JOIN outbox o ON (target, category) = ('shopify', id)
          WHERE collection IS NOT NULL AND ($1 IS NULL OR id = $1) ORDER BY name, id",
         latest("at", "o.version IS NOT NULL AND error IS NULL"),
         latest("error", "due_at IS NOT NULL"),
         latest("at", "corrected"),
     );
-    let read = |row: &Row| PushedCategory {
-        category: row.get(0),
-        name: row.get(1),
-        push: row.get(2),
-        is_current: row.get(3),
-        live: row.get::<_, Option<_>>(4).zip(row.get(5)),
-        error: row.get(6),
-        corrected_at: row.get(7),
-    };
-    Ok(db.query(&sql, &[&only]).await?.iter().map(read).collect())
+    db.query(&sql, &[&only]).await?.all()
 }

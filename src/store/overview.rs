@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use tokio_postgres::Row;
-
-use super::{Db, Result, origins::SORTS};
+use super::{Db, Result, origins::SORTS, row::from_row};
 use crate::domain::{CategoryId, Time};
 
 pub struct Activity {
@@ -14,6 +12,10 @@ pub struct Activity {
     pub unplaced: usize,
 }
 
+from_row! { |row| Activity {
+    last_run, unplaced, last_edit = Option::zip(row.try_get("at")?, row.try_get("actor")?),
+} }
+
 /// An arrival has joined since `since`, after the category was first filled. It is unplaced until
 /// someone moves or pins it, or all is sorted.
 pub async fn activity(
@@ -22,11 +24,12 @@ pub async fn activity(
     since: Time,
 ) -> Result<HashMap<CategoryId, Activity>> {
     let sql = format!(
-        r#"SELECT shown.id, edit.at, edit.actor, (SELECT at FROM rankings WHERE category = shown.id), (
+        r#"SELECT shown.id, edit.at, edit.actor, (SELECT at FROM rankings WHERE category = shown.id) AS last_run, (
                SELECT count(*) FROM members m
                WHERE category = shown.id AND version > settled.version AND added_in > settled.version
                  AND placed_in = added_in AND pin IS NULL AND held IS NULL AND score IS NOT NULL
-                 AND (SELECT request !~ '"to":[{{]' FROM changes WHERE (category, version) = (m.category, m.added_in)))
+                 AND (SELECT request !~ '"to":[{{]' FROM changes WHERE (category, version) = (m.category, m.added_in))
+           ) AS unplaced
            FROM unnest($1) shown (id)
            LEFT JOIN LATERAL (SELECT at, actor FROM changes WHERE category = shown.id AND source IN ('edit', 'undo')
                               ORDER BY version DESC LIMIT 1) edit ON true,
@@ -36,15 +39,5 @@ pub async fn activity(
                (SELECT max(version) FROM changes WHERE category = shown.id AND {SORTS}),
                (SELECT version FROM rankings WHERE category = shown.id)) AS version OFFSET 0) settled"#
     );
-    let read = |row: &Row| Activity {
-        last_edit: row.get::<_, Option<Time>>(1).zip(row.get(2)),
-        last_run: row.get(3),
-        unplaced: row.get::<_, i64>(4) as usize,
-    };
-    Ok(db
-        .query(&sql, &[&categories, &since])
-        .await?
-        .iter()
-        .map(|row| (row.get(0), read(row)))
-        .collect())
+    db.query(&sql, &[&categories, &since]).await?.collect()
 }

@@ -87,6 +87,7 @@ typed! {
     [] str => Type::TEXT, Type::TEXT_ARRAY;
     [] String => Type::TEXT, Type::TEXT_ARRAY;
     [] [u8; 32] => Type::BYTEA, Type::BYTEA_ARRAY;
+    [] Vec<u8> => Type::BYTEA, Type::BYTEA_ARRAY;
     [] Uuid => Type::UUID, Type::UUID_ARRAY;
     [] Time => Type::TIMESTAMPTZ, Type::TIMESTAMPTZ_ARRAY;
     [] NaiveDate => Type::DATE, Type::DATE_ARRAY;

@@ -8,9 +8,10 @@ use uuid::Uuid;
 
 use super::{
     BATCH, Db, Result,
-    changes::{CHANGE, CURATES},
-    history::{self, LINE},
-    members::{STATE, read_state},
+    changes::{CHANGE, CURATES, read_with_request},
+    connection::Params,
+    history::LINE,
+    members::STATE,
 };
 use crate::domain::{Action, CategoryId, Change, Entry, ProductId, State, Version};
 
@@ -39,12 +40,9 @@ async fn records(db: &Db, category: &CategoryId, versions: &Range<Version>) -> R
     let mut found: Vec<Change> = Vec::new();
     loop {
         let from = found.last().map_or(versions.start, |last| last.version.next());
-        let rows = db
-            .query_prepared(&sql, &[&&Action::CURATING[..], category, &from, &versions.end])
-            .await?;
-        for row in &rows {
-            found.push(Change { request: row.get("request"), ..super::changes::read(row)? });
-        }
+        let params: Params = &[&&Action::CURATING[..], category, &from, &versions.end];
+        let rows = db.query_prepared(&sql, params).await?;
+        found.extend(rows.map(read_with_request)?);
         if rows.len() < BATCH {
             return Ok(found);
         }
@@ -61,18 +59,12 @@ async fn rows(
          WHERE category = $2 AND (version, line) > ($3, $4) AND version < $5 AND action = ANY ($1)
          ORDER BY version, line LIMIT {BATCH}"
     );
-    let (mut found, mut after) = (Vec::new(), (versions.start, 0));
+    let (mut found, mut after) = (Vec::new(), (versions.start, 0_i32));
     loop {
-        let rows = db
-            .query_prepared(
-                &sql,
-                &[&&Action::CURATING[..], category, &after.0, &after.1, &versions.end],
-            )
-            .await?;
-        for row in &rows {
-            after = (row.get("version"), row.get::<_, i32>("line"));
-            found.push((after.0, history::read(row)?));
-        }
+        let params: Params = &[&&Action::CURATING[..], category, &after.0, &after.1, &versions.end];
+        let rows = db.query_prepared(&sql, params).await?;
+        found.extend(rows.all()?);
+        after = rows.optional()?.unwrap_or(after);
         if rows.len() < BATCH {
             return Ok(found);
         }
@@ -83,7 +75,7 @@ async fn rows(
 pub async fn earliest(db: &Db, category: &CategoryId, ids: &[Uuid]) -> Result<Option<Version>> {
     let sql =
         "SELECT min(version + 0) FROM changes WHERE id = ANY ($2) AND (category = $1) IS TRUE";
-    Ok(db.query(sql, &[category, &ids]).await?[0].get(0))
+    db.query(sql, &[category, &ids]).await?.one()
 }
 
 /// The states of those of the products that were members at a version.
@@ -103,8 +95,7 @@ pub async fn states(
     );
     let mut found = HashMap::with_capacity(products.len());
     for products in products.chunks(BATCH) {
-        let rows = db.query_prepared(&sql, &[category, &version, &products]).await?;
-        found.extend(rows.iter().map(|row| (row.get("product"), read_state(row))));
+        found.extend(db.query_prepared(&sql, &[category, &version, &products]).await?.all()?);
     }
     Ok(found)
 }

@@ -58,19 +58,19 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Pol
         metrics::ALL
     );
     let rows = db.query_prepared(&sql, &[&time]).await?;
-    let written = rows.iter().filter(|row| row.get::<_, Option<i64>>("digest").is_some());
+    let (now, digests, tokens, due): (_, _, _, Vec<_>) = rows.one()?;
     Ok(Poll {
-        now: rows[0].get("now"),
+        now,
         started,
-        written: written.map(Category::read).collect(),
-        digests: rows[0].get("digests"),
+        digests,
+        tokens,
         metrics: metrics::read_all(&rows[0])?,
         catalog: metrics::read_catalog(&rows[0]).revision,
-        tokens: rows[0].get("tokens"),
-        due: jobs.iter().copied().zip(rows[0].get::<_, Vec<_>>("due")).collect(),
+        due: jobs.iter().copied().zip(due).collect(),
         is_complete: time.is_none(),
-        is_read_only: rows[0].get("is_read_only"),
-        is_standby: rows[0].get("is_standby"),
+        is_read_only: rows[0].try_get("is_read_only")?,
+        is_standby: rows[0].try_get("is_standby")?,
+        written: rows.having("digest").all()?,
     })
 }
 
@@ -78,6 +78,6 @@ pub async fn secrets(db: &Db) -> Result<Secrets> {
     let sql =
         "SELECT key, left(encode(sha256(key || convert_to(current_database(), 'UTF8')), 'hex'), 12)
                FROM cursor_key";
-    let row = &db.query(sql, &[]).await?[0];
-    Ok(Secrets { cursor_key: row.get(0), shop: row.get(1) })
+    let (cursor_key, shop) = db.query(sql, &[]).await?.one()?;
+    Ok(Secrets { cursor_key, shop })
 }

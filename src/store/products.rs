@@ -6,11 +6,11 @@ use std::{
 };
 
 use serde_json::Value;
-use tokio_postgres::{Row, types::Json};
+use tokio_postgres::types::Json;
 
 use super::{
-    ANY_BY_INDEX, BATCH, Db, Error, Result, Writer, catalog_history, column, qualify, text_search,
-    unnest_columns,
+    ANY_BY_INDEX, BATCH, Db, Error, Result, Writer, catalog_history, column, connection::Params,
+    qualify, row::from_row, text_search, unnest_columns,
 };
 use crate::domain::{
     Availability, Card, CategoryId, Product, ProductId, Time, Version,
@@ -36,33 +36,17 @@ pub struct StoredProduct {
     pub revision: i64,
 }
 
-pub(super) fn read_card(row: &Row) -> Card {
-    Card {
-        id: row.get("id"),
-        name: row.get("name"),
-        price: row.get("price"),
-        compare_at_price: row.get("compare_at_price"),
-        currency: row.get("currency"),
-        image_url: row.get("image_url"),
-        url: row.get("url"),
-        in_stock: row.get("in_stock"),
-    }
-}
-
-pub(super) fn read(row: &Row) -> Product {
-    let (card, Json(attributes)) = (read_card(row), row.get("attributes"));
-    let Json::<Vec<Variant>>(variants) = row.get("variants");
-    Product {
-        published: row.get("published"),
-        attributes,
-        tags: row.get("tags"),
-        variants_in_stock: Product::share_in_stock(&variants, card.in_stock),
-        variants,
-        launched_at: row.get("launched_at"),
-        external_id: row.get("external_id"),
-        card,
-    }
-}
+from_row! { Card { id, name, price, compare_at_price, currency, image_url, url, in_stock } }
+from_row! { |row| Product {
+    card: Card, published, attributes: json, tags, launched_at, external_id,
+    variants = row.try_get::<_, Json<Vec<Variant>>>("variants")?.0,
+    variants_in_stock = Product::share_in_stock(&variants, card.in_stock),
+} }
+from_row! { CatalogEntry { product: Product, deleted, absent } }
+from_row! { |row| StoredProduct {
+    entry: CatalogEntry, revision,
+    first_seen = Time::from_timestamp_micros(row.try_get("created")?).unwrap_or_default(),
+} }
 
 /// Whether a look-up finds deleted products too, as they last were.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,8 +65,9 @@ pub async fn find(
     );
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
-        let rows = db.query(sql, &[&ids, &(deleted == Deleted::Included)]).await?;
-        found.extend(rows.iter().map(read).map(|product| (product.card.id.clone(), product)));
+        let products: Vec<Product> =
+            db.query(sql, &[&ids, &(deleted == Deleted::Included)]).await?.all()?;
+        found.extend(products.into_iter().map(|product| (product.card.id.clone(), product)));
     }
     Ok(found)
 }
@@ -114,8 +99,7 @@ async fn select_availability(
         &format!("SELECT id, in_stock, published FROM products WHERE id = {ANY_BY_INDEX} {rest}");
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
-        let read = |row: &Row| Availability { in_stock: row.get(1), published: row.get(2) };
-        found.extend(db.query(sql, &[&ids]).await?.iter().map(|row| (row.get(0), read(row))));
+        found.extend(db.query(sql, &[&ids]).await?.all()?);
     }
     Ok(found)
 }
@@ -131,15 +115,8 @@ pub async fn search(
     let filter = "deleted = $5 AND ($6 IS NULL OR NOT EXISTS (
                       SELECT FROM members WHERE product = id AND category = $6 AND score IS NOT NULL))";
     let sql = text_search::PRODUCTS.search(db, DETAILS, filter, text).await?;
-    Ok(db
-        .query(
-            &sql,
-            &[&text, &after, &text_search::patterns(text), &(limit as i64), &deleted, &outside],
-        )
-        .await?
-        .iter()
-        .map(read)
-        .collect())
+    let patterns = text_search::patterns(text);
+    db.query(&sql, &[&text, &after, &patterns, &(limit as i64), &deleted, &outside]).await?.all()
 }
 
 /// The change that took a deleted product out of its categories, if it was in any.
@@ -151,17 +128,7 @@ pub async fn deletion(db: &Db, id: &ProductId) -> Result<Option<uuid::Uuid>> {
                WHERE p.id = $1 AND p.deleted AND c.source = 'product_deletion'
                  AND extract(epoch FROM c.at) * 1e6 >= p.created
                ORDER BY c.at DESC LIMIT 1";
-    Ok(db.query_opt(sql, &[id]).await?.map(|row| row.get(0)))
-}
-
-fn read_stored(row: &Row) -> (ProductId, StoredProduct) {
-    let entry =
-        CatalogEntry { product: read(row), deleted: row.get("deleted"), absent: row.get("absent") };
-    let first_seen = Time::from_timestamp_micros(row.get("created")).unwrap_or_default();
-    (
-        entry.product.card.id.clone(),
-        StoredProduct { entry, first_seen, revision: row.get("revision") },
-    )
+    db.query(sql, &[id]).await?.optional()
 }
 
 /// Deleted ones too.
@@ -169,7 +136,8 @@ pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, Sto
     let sql = format!(
         "SELECT {DETAILS}, deleted, absent, created, revision FROM products WHERE id = {ANY_BY_INDEX}"
     );
-    Ok(db.query_by_keys(ids.len(), &sql, &[&ids]).await?.iter().map(read_stored).collect())
+    let found: Vec<StoredProduct> = db.query_by_keys(ids.len(), &sql, &[&ids]).await?.all()?;
+    Ok(found.into_iter().map(|stored| (stored.entry.product.card.id.clone(), stored)).collect())
 }
 
 /// Locks a batch of products in id order.
@@ -190,7 +158,7 @@ pub async fn with_external_ids(db: &Db, ids: &[&str]) -> Result<HashMap<String, 
     );
     let mut found = HashMap::new();
     for ids in ids.chunks(BATCH) {
-        found.extend(db.query(sql, &[&ids]).await?.iter().map(|row| (row.get(0), row.get(1))));
+        found.extend(db.query(sql, &[&ids]).await?.all()?);
     }
     Ok(found)
 }
@@ -198,7 +166,7 @@ pub async fn with_external_ids(db: &Db, ids: &[&str]) -> Result<HashMap<String, 
 /// Those of these that are or were in the catalog, and have no external id.
 pub async fn without_external_id(db: &Db, ids: &[ProductId]) -> Result<HashSet<ProductId>> {
     let sql = "SELECT id FROM products WHERE id = ANY ($1) AND external_id IS NULL";
-    Ok(db.query(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[&ids]).await?.collect()
 }
 
 /// Each product comes with when it was first seen, and the revision that it was read at. A new one
@@ -226,40 +194,36 @@ pub async fn save(
     });
     let products = column(rows, |(entry, ..)| &entry.product);
     let skus = |product: &Product| product.skus().collect::<Vec<_>>().join("\n");
-    let saved = db
-        .query_prepared(
-            &SQL,
-            &[
-                &column(&products, |product| &product.card.id),
-                &column(&products, |product| &product.card.name),
-                &column(&products, |product| product.card.price),
-                &column(&products, |product| product.card.compare_at_price),
-                &column(&products, |product| &product.card.currency),
-                &column(&products, |product| &product.card.image_url),
-                &column(&products, |product| &product.card.url),
-                &column(&products, |product| product.card.in_stock),
-                &column(&products, |product| product.published),
-                &column(&products, |product| Json(&product.attributes)),
-                &column(&products, |product| Json(&product.tags)),
-                &column(&products, |product| Json(&product.variants)),
-                &column(&products, |product| product.launched_at),
-                &column(&products, |product| &product.external_id),
-                &column(&products, |product| skus(product)),
-                &column(rows, |(entry, ..)| entry.deleted),
-                &column(rows, |(entry, ..)| entry.absent),
-                &column(rows, |(_, first_seen, _)| first_seen.timestamp_micros()),
-                &column(rows, |(.., read_at)| read_at),
-                &revision,
-            ],
-        )
-        .await?;
-    (saved[0].get::<_, i64>(0) == rows.len() as i64).then_some(()).ok_or(Error::Contention)
+    let params: Params = &[
+        &column(&products, |product| &product.card.id),
+        &column(&products, |product| &product.card.name),
+        &column(&products, |product| product.card.price),
+        &column(&products, |product| product.card.compare_at_price),
+        &column(&products, |product| &product.card.currency),
+        &column(&products, |product| &product.card.image_url),
+        &column(&products, |product| &product.card.url),
+        &column(&products, |product| product.card.in_stock),
+        &column(&products, |product| product.published),
+        &column(&products, |product| Json(&product.attributes)),
+        &column(&products, |product| Json(&product.tags)),
+        &column(&products, |product| Json(&product.variants)),
+        &column(&products, |product| product.launched_at),
+        &column(&products, |product| &product.external_id),
+        &column(&products, |product| skus(product)),
+        &column(rows, |(entry, ..)| entry.deleted),
+        &column(rows, |(entry, ..)| entry.absent),
+        &column(rows, |(_, first_seen, _)| first_seen.timestamp_micros()),
+        &column(rows, |(.., read_at)| read_at),
+        &revision,
+    ];
+    let saved = db.query_prepared(&SQL, params).await?;
+    (saved.one::<usize>()? == rows.len()).then_some(()).ok_or(Error::Contention)
 }
 
 /// Those that were never in the catalog.
 pub async fn unknown(db: &Db, ids: &[&ProductId]) -> Result<HashSet<ProductId>> {
     let sql = "SELECT id FROM unnest($1) sent (id) WHERE (SELECT id FROM products WHERE id = sent.id) IS NULL";
-    Ok(db.query(sql, &[&ids]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[&ids]).await?.collect()
 }
 
 /// The sort keys of a category's members and of `others`, for those that have one.
@@ -278,8 +242,8 @@ pub async fn sort_keys(
                    SELECT product FROM members WHERE category = $1 AND score IS NOT NULL
                    UNION ALL SELECT unnest($2))";
     let rows = db.query(sql, &[category, &others, &by.attribute(), &field]).await?;
-    let key = |row: &Row| Some((row.get(0), by.key(&row.get::<_, Option<Value>>(1)?)?));
-    Ok(rows.iter().filter_map(key).collect())
+    let values = rows.all::<(_, Option<Json<Value>>)>()?.into_iter();
+    Ok(values.filter_map(|(id, value)| Some((id, by.key(&value?.0)?))).collect())
 }
 
 /// Those of the products that a search for this text finds, each with how far from exact it is.
@@ -287,14 +251,12 @@ pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<
     let (distance, matches) =
         (text_search::PRODUCTS.distance("$2"), text_search::PRODUCTS.has_all(text, "$3"));
     let sql = format!("SELECT id, {distance} FROM products WHERE id = ANY ($1) AND {matches}");
-    let rows = db.query(&sql, &[&ids, &text, &text_search::patterns(text)]).await?;
-    Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query(&sql, &[&ids, &text, &text_search::patterns(text)]).await?.collect()
 }
 
 /// Finds deleted ones too.
 pub async fn names(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, String>> {
-    let rows = db.query("SELECT id, name FROM products WHERE id = ANY ($1)", &[&ids]).await?;
-    Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query("SELECT id, name FROM products WHERE id = ANY ($1)", &[&ids]).await?.collect()
 }
 
 /// By id, the products in the catalog that were written after a version of it, and perhaps a few more.
@@ -302,11 +264,11 @@ pub async fn written_after(db: &Db, version: Version) -> Result<Vec<ProductId>> 
     let sql = "SELECT id FROM products
                WHERE id IN (SELECT product FROM product_history WHERE revision >= $1) AND NOT deleted ORDER BY id || ''";
     let least = catalog_history::least_revision_after(db, version).await?;
-    Ok(db.query(sql, &[&least]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[&least]).await?.all()
 }
 
 /// By id.
 pub async fn all_ids(db: &Db) -> Result<Vec<ProductId>> {
     let sql = "SELECT id FROM products WHERE NOT deleted ORDER BY id || ''";
-    Ok(db.query(sql, &[]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[]).await?.all()
 }

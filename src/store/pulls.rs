@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use strum::{AsRefStr, EnumString};
 use tokio_postgres::types::Json;
 
-use super::{Db, Result, Writer, jobs::DueQuery};
+use super::{Db, Result, Writer, jobs::DueQuery, row::from_row};
 use crate::domain::{MetricId, ProductId, Time};
 
 pub const DUE: DueQuery = DueQuery(
@@ -47,17 +47,15 @@ pub struct CountedSignals {
     pub total: Decimal,
 }
 
+from_row! { LinkedProduct { id, published, deleted } }
+from_row! { CountedSignals { product, at, signals, total } }
+
 pub async fn get<S: DeserializeOwned>(db: &Db, part: PullPart) -> Result<Pull<S>> {
     let sql = "SELECT (due_at <= clock_timestamp()) IS TRUE, asked, asked > answered, agreed_removals, state
                FROM shopify_pulls WHERE part = $1";
-    let row = &db.query(sql, &[&part.as_ref()]).await?[0];
-    Ok(Pull {
-        is_due: row.get(0),
-        asked: row.get(1),
-        is_requested: row.get(2),
-        agreed_removals: row.get::<_, i64>(3) as usize,
-        state: row.try_get::<_, Json<S>>(4)?.0,
-    })
+    let rows = db.query(sql, &[&part.as_ref()]).await?;
+    let (is_due, asked, is_requested, agreed_removals, Json(state)) = rows.one()?;
+    Ok(Pull { is_due, asked, is_requested, agreed_removals, state })
 }
 
 /// It is next due after the pause, unless someone has asked for it meanwhile.
@@ -102,10 +100,7 @@ pub async fn linked(
     let sql = "SELECT external_id, id, published, deleted FROM products
                WHERE starts_with(external_id, $1) AND ($2 IS NULL OR external_id = ANY ($2))
                ORDER BY deleted DESC, created DESC, id";
-    let read = |row: &tokio_postgres::Row| {
-        (row.get(0), LinkedProduct { id: row.get(1), published: row.get(2), deleted: row.get(3) })
-    };
-    Ok(db.query(sql, &[&prefix, &only]).await?.iter().map(read).collect())
+    db.query(sql, &[&prefix, &only]).await?.collect()
 }
 
 /// A line's signals have its id and a slash at the start of theirs.
@@ -117,9 +112,5 @@ pub async fn counted(
     let sql = "SELECT line, metric, product, at, signals, total FROM unnest($1) line, LATERAL (
                    SELECT metric, min(product) AS product, min(at) AS at, count(*) AS signals, sum(value) AS total
                    FROM signals WHERE id > line || '/' AND id < line || '0' GROUP BY metric) counted";
-    let read = |row: &tokio_postgres::Row| {
-        let (product, at, signals, total) = (row.get(2), row.get(3), row.get(4), row.get(5));
-        ((row.get(0), row.get(1)), CountedSignals { product, at, signals, total })
-    };
-    Ok(db.query(sql, &[&lines]).await?.iter().map(read).collect())
+    db.query(sql, &[&lines]).await?.collect()
 }

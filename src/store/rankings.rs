@@ -4,7 +4,7 @@ use serde_json::Value;
 use tokio_postgres::types::Json;
 use uuid::Uuid;
 
-use super::{Db, Result, Writer, categories::Category};
+use super::{Db, Result, Writer, categories::Category, connection::Params, row::from_row};
 use crate::domain::{
     CategoryId, ProductId, RecipeId, Time, Version,
     order::{draft::RecipeRun, rules::RankKeys},
@@ -21,6 +21,8 @@ pub struct RankedValues {
     pub values: Vec<Value>,
 }
 
+from_row! { RankedValues { version, at, change, recipe, name, keys: json, values: json } }
+
 pub async fn save(
     db: &Writer,
     category: &Category,
@@ -34,20 +36,17 @@ pub async fn save(
                SET version = $2, at = $3, change = $4, recipe = $5, name = $6, rank = $7, measured = excluded.measured";
     let (id, name) = run.recipe.as_ref().map(|recipe| (&recipe.id, &recipe.name)).unzip();
     let values = serde_json::to_string(&run.ranking.values()).expect("values are JSON");
-    db.execute(
-        sql,
-        &[
-            &category.id,
-            &category.version,
-            &at,
-            &change,
-            &id,
-            &name,
-            &Json(&run.ranking.keys),
-            &values,
-        ],
-    )
-    .await
+    let params: Params = &[
+        &category.id,
+        &category.version,
+        &at,
+        &change,
+        &id,
+        &name,
+        &Json(&run.ranking.keys),
+        &values,
+    ];
+    db.execute(sql, params).await
 }
 
 /// `None` unless the latest run, at or before this version, measured the product.
@@ -57,18 +56,7 @@ pub async fn of(
     version: Version,
     product: &ProductId,
 ) -> Result<Option<RankedValues>> {
-    let sql = "SELECT version, at, change, recipe, name, rank, measured -> $3 FROM rankings
+    let sql = "SELECT version, at, change, recipe, name, rank AS keys, measured -> $3 AS values FROM rankings
                WHERE category = $1 AND version <= $2";
-    Ok(db.query_opt(sql, &[category, &version, product]).await?.and_then(|row| {
-        let (Json(keys), Json(values)) = (row.get(5), row.get::<_, Option<_>>(6)?);
-        Some(RankedValues {
-            version: row.get(0),
-            at: row.get(1),
-            change: row.get(2),
-            recipe: row.get(3),
-            name: row.get(4),
-            keys,
-            values,
-        })
-    }))
+    db.query(sql, &[category, &version, product]).await?.having("values").optional()
 }

@@ -1,39 +1,21 @@
 //! The `recipes` table.
 
-use tokio_postgres::{Row, types::Json};
+use tokio_postgres::types::Json;
 
-use super::{Db, Result, Writer};
+use super::{Db, Result, Writer, row::from_row};
 use crate::domain::{Recipe, RecipeId};
 
 const RECIPE: &str = "id, name, rank, every, revision";
 
-fn read(row: &Row) -> Recipe {
-    let Json(rank) = row.get("rank");
-    Recipe {
-        id: row.get("id"),
-        name: row.get("name"),
-        rank,
-        every: row.get("every"),
-        revision: row.get("revision"),
-    }
-}
+from_row! { Recipe { id, name, rank: json, every, revision } }
 
 pub async fn get(db: &Db, id: &RecipeId) -> Result<Option<Recipe>> {
-    Ok(db
-        .query_opt(&format!("SELECT {RECIPE} FROM recipes WHERE id = $1"), &[id])
-        .await?
-        .as_ref()
-        .map(read))
+    db.query(&format!("SELECT {RECIPE} FROM recipes WHERE id = $1"), &[id]).await?.optional()
 }
 
 /// By id.
 pub async fn all(db: &Db) -> Result<Vec<Recipe>> {
-    Ok(db
-        .query(&format!("SELECT {RECIPE} FROM recipes ORDER BY id"), &[])
-        .await?
-        .iter()
-        .map(read)
-        .collect())
+    db.query(&format!("SELECT {RECIPE} FROM recipes ORDER BY id"), &[]).await?.all()
 }
 
 pub async fn save(db: &Writer, Recipe { id, name, rank, every, revision }: &Recipe) -> Result<()> {
@@ -55,5 +37,5 @@ pub async fn delete(db: &Writer, id: &RecipeId) -> Result<()> {
 pub async fn plan_using(db: &Db, id: &RecipeId) -> Result<Option<String>> {
     let sql = "SELECT name FROM plans
                WHERE status = 'scheduled' AND ops @> jsonb_build_array(jsonb_build_object('recipe', $1))";
-    Ok(db.query_opt(sql, &[id]).await?.map(|row| row.get(0)))
+    db.query(sql, &[id]).await?.optional()
 }

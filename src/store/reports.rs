@@ -2,13 +2,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use tokio_postgres::Row;
-
-use super::{
-    BATCH, Db, Result,
-    changes::{self, CHANGE},
-    column,
-};
+use super::{BATCH, Db, Result, changes::CHANGE, column, row::from_row};
 use crate::domain::{
     CategoryId, Change, ProductId, Time, Version, history::attribute::AttributeHistory,
 };
@@ -45,8 +39,9 @@ pub async fn attribute(
     );
     let mut found: HashMap<_, AttributeHistory> = HashMap::new();
     for ids in ids.chunks(BATCH) {
-        for row in db.query(&sql, &[&ids, &name, &span.start, &span.end]).await? {
-            found.entry(row.get(0)).or_default().0.push((row.get(1), row.get(2)));
+        let rows = db.query(&sql, &[&ids, &name, &span.start, &span.end]).await?;
+        for (product, value) in rows.all()? {
+            found.entry(product).or_default().0.push(value);
         }
     }
     Ok(found)
@@ -59,7 +54,7 @@ pub async fn edited(db: &Db, after: Time, until: Time) -> Result<Vec<ProductId>>
         revision_at("$1"),
         revision_at("$2"),
     );
-    Ok(db.query(&sql, &[&after, &until]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(&sql, &[&after, &until]).await?.all()
 }
 
 /// Every category that has had a pin since a time, and some that have not: a pin is either still
@@ -73,7 +68,7 @@ pub async fn with_pins_since(
                    SELECT category FROM members WHERE pin IS NOT NULL AND score IS NOT NULL
                    UNION SELECT category FROM changes WHERE at >= $1 AND actions && '{unpin,remove}') found
                WHERE $2 IS NULL OR category IN (SELECT category FROM members WHERE product = $2)";
-    Ok(db.query(sql, &[&since, &product]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[&since, &product]).await?.all()
 }
 
 /// A member that was pinned at a version, and a time to name it as of.
@@ -90,6 +85,8 @@ pub struct PinOrigin {
     pub category_name: String,
     pub product_name: String,
 }
+
+from_row! { PinOrigin { change: Change, category_name, product_name } }
 
 /// One for each pin, in the same order.
 pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin>> {
@@ -112,11 +109,7 @@ pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin
     let (categories, products) =
         (column(pins, |pin| pin.category), column(pins, |pin| pin.product));
     let (versions, times) = (column(pins, |pin| pin.version), column(pins, |pin| pin.time));
-    let read = |row: &Row| {
-        let [category_name, product_name] = ["category_name", "product_name"].map(|at| row.get(at));
-        Ok(PinOrigin { change: changes::read(row)?, category_name, product_name })
-    };
-    db.query(&sql, &[&categories, &products, &versions, &times]).await?.iter().map(read).collect()
+    db.query(&sql, &[&categories, &products, &versions, &times]).await?.all()
 }
 
 /// The last two changes up to a version, and the first after it: oldest first, without entries, and
@@ -129,5 +122,5 @@ pub async fn around(db: &Db, category: &CategoryId, version: Version) -> Result<
         "({of} AND version <= $2 ORDER BY version DESC LIMIT 2)
          UNION ALL ({of} AND version > $2 ORDER BY version LIMIT 1) ORDER BY version"
     );
-    db.query(&sql, &[category, &version]).await?.iter().map(changes::read).collect()
+    db.query(&sql, &[category, &version]).await?.all()
 }

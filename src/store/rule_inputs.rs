@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use futures_util::try_join;
 use rust_decimal::Decimal;
+use tokio_postgres::Row;
 
 use super::{
     BATCH, Db, Result, column, metrics,
@@ -63,8 +64,9 @@ pub async fn load(
     if !needs.categories.is_empty() {
         let sql = "SELECT category, product, score FROM members
                    WHERE product = ANY ($1) AND (category = ANY ($2)) IS TRUE AND score IS NOT NULL";
-        for row in db.query(sql, &[&ids, &Vec::from_iter(&needs.categories)]).await? {
-            inputs.scores.entry(row.get(0)).or_default().insert(row.get(1), row.get(2));
+        let rows = db.query(sql, &[&ids, &Vec::from_iter(&needs.categories)]).await?;
+        for (category, product, score) in rows.all()? {
+            inputs.scores.entry(category).or_default().insert(product, score);
         }
     }
     for total in &needs.totals {
@@ -90,8 +92,6 @@ async fn totals(
         (column(&periods, |(period, _)| period.as_ref()), column(&periods, |(_, start)| start));
     let rows = db.query(sql, &[metric, &kinds, &starts, &ids]).await?;
     // Read as text, which rounds what has more digits than a decimal holds.
-    Ok(rows
-        .iter()
-        .map(|row| (row.get(0), row.get::<_, &str>(1).parse().unwrap_or(Decimal::MAX)))
-        .collect())
+    let parse = |row: &Row| (row.get(0), row.get::<_, &str>(1).parse().unwrap_or(Decimal::MAX));
+    Ok(rows.iter().map(parse).collect())
 }

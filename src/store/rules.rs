@@ -1,6 +1,9 @@
 //! When categories' recipes, and their rules for members, are due; and whom a rule may move.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    iter::zip,
+};
 
 use strum::AsRefStr;
 
@@ -8,6 +11,7 @@ use super::{
     BATCH, Db, Result, Writer,
     categories::{CATEGORY, Category},
     jobs::DueQuery,
+    row::from_row,
 };
 use crate::domain::{Action, CategoryId, ProductId, Time, Version};
 
@@ -71,17 +75,15 @@ pub enum MembershipOrigin {
     DecidedByOthers,
 }
 
+from_row! { |row| RuleRun {
+    rule, next_at,
+    versions = zip::<Vec<_>, Vec<_>>(row.try_get("sources")?, row.try_get("versions")?).collect(),
+} }
+
 pub async fn last_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<Option<RuleRun>> {
     let sql =
         "SELECT rule, sources, versions, next_at FROM rule_runs WHERE (category, kind) = ($1, $2)";
-    Ok(db.query_opt(sql, &[category, &kind.as_ref()]).await?.map(|row| {
-        let versions = row
-            .get::<_, Vec<CategoryId>>(1)
-            .into_iter()
-            .zip(row.get::<_, Vec<Version>>(2))
-            .collect();
-        RuleRun { rule: row.get(0), versions, next_at: row.get(3) }
-    }))
+    db.query(sql, &[category, &kind.as_ref()]).await?.optional()
 }
 
 pub async fn save_run(
@@ -112,7 +114,7 @@ pub async fn categories(db: &Db) -> Result<Vec<Category>> {
         "SELECT {CATEGORY} FROM categories
          WHERE (recipe IS NOT NULL OR member_rule IS NOT NULL) AND NOT deleted ORDER BY id"
     );
-    Ok(db.query(&sql, &[]).await?.iter().map(Category::read).collect())
+    db.query(&sql, &[]).await?.all()
 }
 
 /// Whether a change after this version did one of these things.
@@ -123,7 +125,7 @@ pub async fn has_action_since(
     actions: &[Action],
 ) -> Result<bool> {
     let sql = "SELECT FROM changes WHERE category = $1 AND version > $2 AND (actions && $3) IS TRUE LIMIT 1";
-    Ok(db.query_opt(sql, &[category, &after, &actions]).await?.is_some())
+    Ok(!db.query(sql, &[category, &after, &actions]).await?.is_empty())
 }
 
 /// The products that have joined or left a category after a version.
@@ -134,7 +136,7 @@ pub async fn joined_or_left(
 ) -> Result<Vec<ProductId>> {
     let sql = "SELECT DISTINCT product FROM ranking_history
                WHERE category = $1 AND version > $2 AND action IN ('add', 'remove')";
-    Ok(db.query(sql, &[category, &after]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[category, &after]).await?.all()
 }
 
 /// For each of these categories and products that have a tie. A removal counts as someone's decision
@@ -152,28 +154,20 @@ pub async fn membership_origins(
                WHERE product = ANY ($2) AND (m.category = ANY ($1)) IS TRUE
                  AND (score IS NOT NULL OR c.name IS NULL AND (c.source IN ('edit', 'plan_start')
                       OR c.source = 'undo' AND (SELECT source FROM changes WHERE id = c.undoes LIMIT 1) IN ('rule', 'undo')))";
-    let mut membership_origins = HashMap::new();
+    use MembershipOrigin::{AddedByRule, DecidedByOthers};
+    let mut origins = HashMap::new();
     for products in products.chunks(BATCH) {
-        let rows = db.query(sql, &[&categories, &products]).await?;
-        membership_origins.extend(rows.iter().map(|row| {
-            (
-                (row.get(0), row.get(1)),
-                if row.get(2) {
-                    MembershipOrigin::AddedByRule
-                } else {
-                    MembershipOrigin::DecidedByOthers
-                },
-            )
-        }));
+        for (member, by_rule) in db.query(sql, &[&categories, &products]).await?.all()? {
+            origins.insert(member, if by_rule { AddedByRule } else { DecidedByOthers });
+        }
     }
-    Ok(membership_origins)
+    Ok(origins)
 }
 
 /// The last version of the catalog that the rules have seen, and the last there is.
 pub async fn catalog_versions(db: &Db) -> Result<(Version, Version)> {
     let sql = "SELECT version, (SELECT coalesce(max(version), 0) FROM catalog_changes) FROM matched_catalog";
-    let rows = db.query(sql, &[]).await?;
-    Ok((rows[0].get(0), rows[0].get(1)))
+    db.query(sql, &[]).await?.one()
 }
 
 pub async fn save_matched_version(db: &Writer, version: Version) -> Result<()> {
@@ -184,5 +178,5 @@ pub async fn save_matched_version(db: &Writer, version: Version) -> Result<()> {
 pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, String>> {
     let sql = "SELECT id, error FROM job_failures JOIN categories ON id = subject
                WHERE NOT deleted AND (job = 'recipe' AND recipe IS NOT NULL OR job = 'members' AND member_rule IS NOT NULL)";
-    Ok(db.query(sql, &[]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query(sql, &[]).await?.collect()
 }

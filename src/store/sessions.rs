@@ -2,10 +2,10 @@
 
 use uuid::Uuid;
 
-use super::{Db, Result, Writer, tokens, tokens::CREDENTIAL};
+use super::{Db, Result, Writer, tokens::CREDENTIAL};
 use crate::{
     auth::Credential,
-    domain::{ActorKind, Time, history::chain::Hash},
+    domain::{Time, history::chain::Hash},
 };
 
 /// False if the user was removed, or their password replaced, since their account was read.
@@ -21,18 +21,14 @@ pub async fn open(
                SELECT $1, id, now() + $4 * interval '1 second' FROM users
                WHERE id = $2 AND password IS NOT DISTINCT FROM $3 FOR SHARE
                RETURNING 1"#;
-    Ok(db.query_opt(sql, &[&hash, &user, &password_hash, &seconds]).await?.is_some())
+    Ok(!db.query(sql, &[&hash, &user, &password_hash, &seconds]).await?.is_empty())
 }
 
 pub async fn holder(db: &Db, hash: Hash) -> Result<Option<Credential>> {
     let sql = &format!(
-        r#"SELECT {CREDENTIAL} FROM sessions JOIN users ON id = "user" WHERE hash = $1 AND expires_at > now()"#
+        r#"SELECT {CREDENTIAL}, 'person' AS kind FROM sessions JOIN users ON id = "user" WHERE hash = $1 AND expires_at > now()"#
     );
-    Ok(db
-        .query_prepared(sql, &[&hash])
-        .await?
-        .first()
-        .map(|row| tokens::read(row, ActorKind::Person)))
+    db.query_prepared(sql, &[&hash]).await?.optional()
 }
 
 pub async fn close(db: &Writer, hash: Hash) -> Result<()> {
@@ -51,7 +47,7 @@ pub async fn count_attempt(db: &Writer, key: &str, window_seconds: i64) -> Resul
         "INSERT INTO sign_in_attempts AS old (name, count, since) VALUES (lower($1), 1, now())
                  ON CONFLICT (name) DO UPDATE SET count = old.count + 1 RETURNING count";
     db.execute(forget, &[&window_seconds]).await?;
-    Ok(db.query(count, &[&key]).await?[0].get(0))
+    db.query(count, &[&key]).await?.one()
 }
 
 pub async fn clear_attempts(db: &Writer, key: &str) -> Result<()> {
@@ -70,5 +66,5 @@ pub async fn spend_sign_on(db: &Writer, state: Hash, expires_at: Time) -> Result
         "WITH expired AS (DELETE FROM spent_sign_ons WHERE expires_at < now() - interval '1 day')
                INSERT INTO spent_sign_ons (hash, expires_at) VALUES ($1, $2)
                ON CONFLICT DO NOTHING RETURNING 1";
-    Ok(db.query_opt(sql, &[&state, &expires_at]).await?.is_some())
+    Ok(!db.query(sql, &[&state, &expires_at]).await?.is_empty())
 }

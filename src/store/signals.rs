@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use chrono::NaiveDate;
 use chrono_tz::Tz;
 
-use super::{Db, Result, Writer, column};
+use super::{Db, Result, Writer, column, connection::Params};
 use crate::domain::{
     MetricId, ProductId, SignalId, Time,
     leaders::{Metric, period::Period, signal::Signal},
@@ -30,20 +30,15 @@ pub async fn insert(db: &Writer, signals: &[Signal], revision: i64) -> Result<Ha
     let sql = "INSERT INTO signals (id, metric, product, value, at, revision)
                SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
                ON CONFLICT DO NOTHING RETURNING id";
-    let rows = db
-        .query_prepared(
-            sql,
-            &[
-                &column(signals, |signal| &signal.id),
-                &column(signals, |signal| &signal.metric),
-                &column(signals, |signal| &signal.product),
-                &column(signals, |signal| signal.value),
-                &column(signals, |signal| signal.at),
-                &revision,
-            ],
-        )
-        .await?;
-    Ok(rows.iter().map(|row| row.get(0)).collect())
+    let params: Params = &[
+        &column(signals, |signal| &signal.id),
+        &column(signals, |signal| &signal.metric),
+        &column(signals, |signal| &signal.product),
+        &column(signals, |signal| signal.value),
+        &column(signals, |signal| signal.at),
+        &revision,
+    ];
+    db.query_prepared(sql, params).await?.collect()
 }
 
 /// Adds each signal to the periods that hold its day.
@@ -53,17 +48,13 @@ pub async fn count(db: &Writer, signals: &[Signal], days: &[NaiveDate]) -> Resul
          ON CONFLICT (metric, period, start, product) DO UPDATE SET total = old.total + excluded.total",
         sums("unnest($1, $2, $3, $4)")
     );
-    db.query_prepared(
-        &sql,
-        &[
-            &column(signals, |signal| &signal.metric),
-            &column(signals, |signal| &signal.product),
-            &days,
-            &column(signals, |signal| signal.value),
-        ],
-    )
-    .await
-    .map(drop)
+    let params: Params = &[
+        &column(signals, |signal| &signal.metric),
+        &column(signals, |signal| &signal.product),
+        &days,
+        &column(signals, |signal| signal.value),
+    ];
+    db.query_prepared(&sql, params).await.map(drop)
 }
 
 /// A metric `$1` by day, where `$2` is a date and `$3` holds the start of each day from then on.
@@ -73,8 +64,8 @@ const BY_DAY: &str = "(SELECT metric, product, $2 + width_bucket(at, $3) - 1, va
 async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Vec<Time>)> {
     let sql =
         "SELECT coalesce(min(at), now()), coalesce(max(at), now()) FROM signals WHERE metric = $1";
-    let row = &db.query(sql, &[metric]).await?[0];
-    let [first, last] = [0, 1].map(|n| row.get::<_, Time>(n).with_timezone(&zone).date_naive());
+    let (first, last): (Time, Time) = db.query(sql, &[metric]).await?.one()?;
+    let [first, last] = [first, last].map(|at| at.with_timezone(&zone).date_naive());
     let days = first.iter_days().take_while(|day| *day <= last);
     Ok((first, days.map(|day| Period::Day.span(day, zone).start).collect()))
 }
@@ -99,6 +90,5 @@ pub async fn first_wrong_total(
          WHERE summed.total IS DISTINCT FROM kept.total ORDER BY 1, 2, 3 LIMIT 1",
         sums(BY_DAY)
     );
-    let row = db.query_opt(&sql, &[&metric.id, &first, &starts]).await?;
-    Ok(row.map(|row| (row.get(0), row.get(1), row.get(2))))
+    db.query(&sql, &[&metric.id, &first, &starts]).await?.optional()
 }

@@ -2,11 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{
-    ANY_BY_INDEX, Db, Result, Writer, column,
-    products::{CARD, read_card},
-    text_search,
-};
+use super::{ANY_BY_INDEX, Db, Result, Writer, column, products::CARD, text_search};
 use crate::domain::{Card, ProductId};
 
 /// The products in the catalog that have one of these SKUs.
@@ -15,7 +11,7 @@ pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<ProductId>> {
         "SELECT product FROM skus
          WHERE sku = {ANY_BY_INDEX} AND NOT (SELECT deleted FROM products WHERE id = product)"
     );
-    Ok(db.query_by_keys(skus.len(), &sql, &[&skus]).await?.iter().map(|row| row.get(0)).collect())
+    db.query_by_keys(skus.len(), &sql, &[&skus]).await?.all()
 }
 
 /// The products that each SKU stands for where one is needed. Those that are on sale come before
@@ -26,7 +22,7 @@ pub async fn owners(db: &Db, skus: &[&str]) -> Result<HashMap<String, Vec<Produc
                    FROM skus, LATERAL (SELECT deleted, published FROM products WHERE id = product OFFSET 0) p
                    WHERE sku = ANY ($1)
                ) ranked WHERE rank = 1 GROUP BY sku";
-    Ok(db.query(sql, &[&skus]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query(sql, &[&skus]).await?.collect()
 }
 
 /// The products in the catalog that have each key as their id or, failing that, as a SKU.
@@ -53,8 +49,8 @@ pub async fn look_up(
          WHERE rank = 1 ORDER BY p.id"
     );
     let mut found: HashMap<_, Vec<_>> = HashMap::new();
-    for row in db.query(&sql, &[&keys]).await? {
-        found.entry(row.get("key")).or_default().push(read_card(&row));
+    for (key, card) in db.query(&sql, &[&keys]).await?.all()? {
+        found.entry(key).or_default().push(card);
     }
     Ok(found)
 }
@@ -87,5 +83,5 @@ pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
                    UNION ALL SELECT sku, product FROM skus
                    UNION ALL SELECT DISTINCT unnest(string_to_array(skus, E'\\n')) COLLATE \"C\", id FROM products
                ) every GROUP BY sku, product HAVING count(*) <> 3 LIMIT 1";
-    Ok(db.query_opt(sql, &[]).await?.map(|row| row.get(0)))
+    db.query(sql, &[]).await?.optional()
 }

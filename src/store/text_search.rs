@@ -59,8 +59,8 @@ impl Table {
                        WHERE (schemaname, tablename) = (current_schema, ($2 || '_words')::name))
                    SELECT (SELECT count(*) FROM sample WHERE lines LIKE fold(pattern))
                    FROM unnest((SELECT $1)::text[]) WITH ORDINALITY word (pattern, n) ORDER BY n";
-        let rows = db.query_prepared(sql, &[&patterns(text), &self.name]).await?;
-        let counts: Vec<i64> = rows.iter().map(|row| row.get(0)).collect();
+        let counts: Vec<i64> =
+            db.query_prepared(sql, &[&patterns(text), &self.name]).await?.all()?;
         let has_trigram = |word: &str| {
             word.split(|c: char| !c.is_alphanumeric()).any(|it| it.chars().count() > 2)
         };

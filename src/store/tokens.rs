@@ -2,29 +2,19 @@
 
 use uuid::Uuid;
 
-use super::{Db, Result, Writer};
-use crate::{
-    auth::Credential,
-    domain::{ActorKind, history::chain::Hash},
-};
+use super::{Db, Result, Writer, row::from_row};
+use crate::{auth::Credential, domain::history::chain::Hash};
 
 /// The columns that `tokens` shares with `users`.
 pub(super) const CREDENTIAL: &str = "id, name, role, created_at";
 
-pub(super) fn read(row: &tokio_postgres::Row, kind: ActorKind) -> Credential {
-    Credential {
-        id: row.get("id"),
-        kind,
-        name: row.get("name"),
-        role: row.get("role"),
-        created_at: row.get("created_at"),
-    }
-}
+// Neither table has a `kind` column, so each query selects a constant.
+from_row! { Credential { id, kind, name, role, created_at } }
 
 /// Oldest first, each with the hash of its secret.
 pub async fn all(db: &Db) -> Result<Vec<(Hash, Credential)>> {
-    let rows = db.query(&format!("SELECT {CREDENTIAL}, hash FROM tokens ORDER BY id"), &[]).await?;
-    Ok(rows.iter().map(|row| (row.get("hash"), read(row, ActorKind::Token))).collect())
+    let sql = format!("SELECT hash, {CREDENTIAL}, 'token' AS kind FROM tokens ORDER BY id");
+    db.query(&sql, &[]).await?.all()
 }
 
 pub async fn insert(db: &Writer, token: &Credential, hash: Hash) -> Result<()> {

@@ -1,12 +1,12 @@
 //! Products' totals beside those of the like part of the period before.
 
 use chrono::{NaiveDate, TimeDelta};
-use tokio_postgres::{Row, types::Json};
 
 use super::{
     Db, Result,
+    connection::Params,
     leaders::{PARTS, parts},
-    products::{CARD, read_card},
+    products::CARD,
 };
 use crate::domain::{
     CategoryId, MetricId,
@@ -57,7 +57,7 @@ pub async fn ranked(
                AND ($8 IS NULL OR (SELECT score FROM members m
                                     WHERE (m.category, m.product) = ($8, sums.product)) IS NOT NULL)
              ORDER BY rank, total DESC NULLS LAST, product OFFSET $9 LIMIT $10)
-         SELECT rank, {CARD}, p.in_stock, p.deleted,
+         SELECT p.deleted, rank, {CARD}, p.in_stock,
                 jsonb_build_array(total::text, previous::text, gain(total, previous)::text) AS figures
          FROM page JOIN products p ON p.id = page.product
          ORDER BY rank, total DESC NULLS LAST, product"
@@ -68,27 +68,7 @@ pub async fn ranked(
     // A batch's revision is its time, and no signal is dated more than a day ahead of that.
     let sent_after = from.map(|from| (from - TimeDelta::days(1)).timestamp_micros());
     let (offset, limit) = (offset as i64, limit as i64);
-    let rows = db
-        .query(
-            &sql,
-            &[
-                metric,
-                &*periods,
-                &*starts,
-                &*owns,
-                &from,
-                &to,
-                &sent_after,
-                category,
-                &offset,
-                &limit,
-            ],
-        )
-        .await?;
-    let read = |row: &Row| {
-        let figures = row.get::<_, Json<_>>("figures").0;
-        let rank = row.get::<_, i64>("rank") as usize;
-        (Ranked { rank, card: read_card(row), figures }, row.get("deleted"))
-    };
-    Ok(rows.iter().map(read).collect())
+    let params: Params =
+        &[metric, &*periods, &*starts, &*owns, &from, &to, &sent_after, category, &offset, &limit];
+    db.query(&sql, params).await?.all()
 }

@@ -1,12 +1,16 @@
 //! People's accounts, and the links that set up the first.
 
-use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::{Db, Result, Writer, param::Param, tokens, tokens::CREDENTIAL};
+use super::{
+    Db, Result, Writer,
+    param::Param,
+    row::{from_row, is_null},
+    tokens::CREDENTIAL,
+};
 use crate::{
     auth::{Credential, User},
-    domain::{ActorKind, history::chain::Hash},
+    domain::history::chain::Hash,
 };
 
 pub struct Account {
@@ -16,21 +20,17 @@ pub struct Account {
     pub issuer: Option<String>,
 }
 
-fn read(row: &Row) -> Account {
-    let [password_hash, issuer]: [Option<String>; 2] = ["password", "issuer"].map(|at| row.get(at));
-    let user = User {
-        credential: tokens::read(row, ActorKind::Person),
-        email: row.get("email"),
-        has_password: password_hash.is_some(),
-        bound: issuer.is_some(),
-    };
-    Account { user, password_hash, issuer }
-}
+from_row! { Account { user: User, password_hash: "password", issuer } }
+from_row! { |row| User {
+    credential: Credential, email,
+    has_password = !is_null(row, "password"), bound = !is_null(row, "issuer"),
+} }
 
 async fn select(db: &Db, test: &str, params: &[&dyn Param]) -> Result<Vec<Account>> {
-    let sql =
-        format!("SELECT {CREDENTIAL}, email, password, issuer FROM users WHERE {test} ORDER BY id");
-    Ok(db.query(&sql, params).await?.iter().map(read).collect())
+    let sql = format!(
+        "SELECT {CREDENTIAL}, 'person' AS kind, email, password, issuer FROM users WHERE {test} ORDER BY id"
+    );
+    db.query(&sql, params).await?.all()
 }
 
 /// Oldest first.
@@ -57,10 +57,8 @@ pub async fn insert(db: &Writer, user: &User, password_hash: Option<&str>) -> Re
     let Credential { id, name, role, created_at, .. } = &user.credential;
     let sql = "INSERT INTO users (id, name, role, email, password, created_at)
                VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING 1";
-    Ok(db
-        .query_opt(sql, &[id, name, role, &user.email, &password_hash, created_at])
-        .await?
-        .is_some())
+    let rows = db.query(sql, &[id, name, role, &user.email, &password_hash, created_at]).await?;
+    Ok(!rows.is_empty())
 }
 
 /// Writes the role and the email, and unbinds a user that is no longer bound.
@@ -97,5 +95,5 @@ pub async fn add_setup_link(db: &Writer, hash: Hash) -> Result<()> {
 pub async fn take_setup_link(db: &Writer, hash: Hash) -> Result<bool> {
     let sql = "DELETE FROM setup_links
                WHERE EXISTS (SELECT FROM setup_links WHERE hash = $1 AND expires_at > now()) RETURNING 1";
-    Ok(db.query_opt(sql, &[&hash]).await?.is_some())
+    Ok(!db.query(sql, &[&hash]).await?.is_empty())
 }
