@@ -56,7 +56,7 @@ pub(super) struct Address {
 
 impl Address {
     pub fn new(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
-        let mut options = options_in(url)?;
+        let mut options = parse_url(url)?;
         let fill = |options: &mut Options, (name, option): (&str, &str)| {
             if let Some(value) = variable(name).filter(|value| !value.is_empty()) {
                 options.entry(option.into()).or_insert(value);
@@ -96,7 +96,7 @@ impl Address {
 }
 
 /// The driver keeps all hosts in one `Config`, and so cannot be asked to try them side by side.
-fn options_in(url: &str) -> Result<Options> {
+fn parse_url(url: &str) -> Result<Options> {
     let rest = url.strip_prefix("postgresql://").or(url.strip_prefix("postgres://"));
     let malformed =
         || Error::Url("it must look like postgresql://USER:PASSWORD@HOST/DATABASE".into());

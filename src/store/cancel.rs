@@ -8,8 +8,8 @@ use tokio::time::timeout;
 use super::Database;
 
 /// How long a statement gets to end by itself, and then to be stopped.
-const GRACE: Duration = Duration::from_millis(50);
-const LONGEST_CANCEL: Duration = Duration::from_secs(2);
+const GRACE_PERIOD: Duration = Duration::from_millis(50);
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A connection that is closed when dropped, unless it has been brought to rest.
 pub struct AbandonedConnection(pub Option<Object<Database>>);
@@ -21,9 +21,9 @@ impl AbandonedConnection {
         let connection = self.0.as_ref().expect("it is taken only here, or on drop");
         let (last, mut cancelled) = (if in_transaction { "ROLLBACK" } else { "SELECT" }, false);
         let stop = async {
-            let mut at_rest = pin!(connection.client.batch_execute(last));
+            let mut idle = pin!(connection.client.batch_execute(last));
             loop {
-                if let Ok(answer) = timeout(GRACE, &mut at_rest).await {
+                if let Ok(answer) = timeout(GRACE_PERIOD, &mut idle).await {
                     return answer.is_ok();
                 }
                 cancelled = true;
@@ -33,7 +33,7 @@ impl AbandonedConnection {
             }
         };
         // A request to cancel may arrive late, and would then stop someone else's statement.
-        if timeout(LONGEST_CANCEL, stop).await == Ok(true) && !cancelled {
+        if timeout(CANCEL_TIMEOUT, stop).await == Ok(true) && !cancelled {
             drop(self.0.take());
         }
     }

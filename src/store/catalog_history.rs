@@ -51,7 +51,7 @@ fn read_edit<T: FromRow>(row: &Row) -> Result<Edit<T>> {
 }
 
 /// The line before the line `h`, as `earlier`.
-const EARLIER: &str = "LATERAL (
+const PREVIOUS_LINE: &str = "LATERAL (
     SELECT deleted, absent, details FROM product_history
     WHERE product = h.product AND (revision, line) < (h.revision, h.line)
     ORDER BY revision DESC, line DESC LIMIT 1) earlier";
@@ -127,7 +127,7 @@ pub async fn least_revision_after(db: &Db, version: Version) -> Result<Option<i6
 
 /// The products that a change altered, leaving out those that it made.
 pub async fn altered_by(db: &Db, revision: i64) -> Result<Vec<ProductId>> {
-    let sql = format!("SELECT product FROM product_history h, {EARLIER} WHERE revision = $1");
+    let sql = format!("SELECT product FROM product_history h, {PREVIOUS_LINE} WHERE revision = $1");
     db.query(&sql, &[&revision]).await?.all()
 }
 
@@ -168,7 +168,7 @@ pub async fn is_undone(db: &Db, id: Uuid) -> Result<bool> {
 pub async fn edits(db: &Db, revision: i64, after: i32) -> Result<Vec<Edit<i32>>> {
     let sql = format!(
         "SELECT h.line, earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details
-         FROM product_history h LEFT JOIN {EARLIER} ON true
+         FROM product_history h LEFT JOIN {PREVIOUS_LINE} ON true
          WHERE h.revision = $1 AND h.line > $2 AND h.line <= $2 + {BATCH} ORDER BY h.line"
     );
     db.query(&sql, &[&revision, &after]).await?.map(read_edit)
@@ -183,7 +183,7 @@ pub async fn of_product(
 ) -> Result<Vec<Edit<CatalogChange>>> {
     let sql = format!(
         "SELECT earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details, {}
-         FROM product_history h JOIN catalog_changes c ON c.revision = h.revision LEFT JOIN {EARLIER} ON true
+         FROM product_history h JOIN catalog_changes c ON c.revision = h.revision LEFT JOIN {PREVIOUS_LINE} ON true
          WHERE h.product = $1 AND ($2 IS NULL OR h.revision < $2)
          ORDER BY h.revision DESC, h.line DESC LIMIT $3",
         qualify("c", CHANGE)

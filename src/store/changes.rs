@@ -23,7 +23,7 @@ pub(super) const CHANGE: &str =
     source, undoes, plan, name, new_products, sold_out, deleted, push, recipe, member_rule";
 
 /// Whether a change is more than stock, publication or respacing, given the actions that curate.
-pub(super) const CURATES: &str =
+pub(super) const IS_CURATING: &str =
     "(actions && $1 OR request IS NOT NULL OR undoes IS NOT NULL OR name IS NOT NULL)";
 
 from_row! { Actor { kind: "actor_kind", id: "actor_id", name: "actor" } }
@@ -100,7 +100,8 @@ async fn append(db: &Writer, change: &Change, hash: Hash) -> Result<()> {
 /// A change's record in each category that it touched, by category and without entries. Each comes
 /// with whether anything in it can be taken back.
 pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<(Change, bool)>> {
-    let sql = format!("SELECT {CURATES}, {CHANGE} FROM changes WHERE id = $2 ORDER BY category");
+    let sql =
+        format!("SELECT {IS_CURATING}, {CHANGE} FROM changes WHERE id = $2 ORDER BY category");
     let rows = db.query_prepared(&sql, &[&&Action::CURATING[..], &id]).await?;
     rows.map(|row| {
         let (curates, change): (bool, Change) = FromRow::from_row(row)?;

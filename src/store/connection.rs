@@ -50,8 +50,8 @@ pub struct Db {
 }
 
 enum Sql<'a> {
-    Named(Statement),
-    Fresh(&'a str),
+    Prepared(Statement),
+    Unprepared(&'a str),
 }
 
 impl Db {
@@ -98,7 +98,7 @@ impl Db {
 
     /// Plans the statement afresh, for these very values.
     pub(super) async fn query(&self, sql: &str, params: Params<'_>) -> Result<Rows> {
-        self.send(ready(Ok(Sql::Fresh(sql))), |plan| self.run(plan, params)).await.map(Rows)
+        self.send(ready(Ok(Sql::Unprepared(sql))), |plan| self.run(plan, params)).await.map(Rows)
     }
 
     /// For the few statements of every write, whose plans do not depend on their values.
@@ -169,19 +169,19 @@ impl Db {
     }
 
     async fn prepare<'a>(&self, sql: &'a str, params: Params<'_>) -> PgResult<Sql<'a>> {
-        let Connection { client, prepares: true, .. } = self.connection() else {
-            return Ok(Sql::Fresh(sql));
+        let Connection { client, supports_prepared: true, .. } = self.connection() else {
+            return Ok(Sql::Unprepared(sql));
         };
         let types: Vec<_> = params.iter().map(|param| param.sql_type()).collect();
-        client.prepare_typed_cached(sql, &types).await.map(Sql::Named)
+        client.prepare_typed_cached(sql, &types).await.map(Sql::Prepared)
     }
 
     async fn run(&self, plan: Sql<'_>, params: Params<'_>) -> PgResult<Vec<Row>> {
         let (client, values) = (&self.connection().client, params.iter());
         let values: Vec<_> = values.map(|&param| param as &(dyn ToSql + Sync)).collect();
         match plan {
-            Sql::Named(statement) => client.query(&statement, &values).await,
-            Sql::Fresh(sql) => {
+            Sql::Prepared(statement) => client.query(&statement, &values).await,
+            Sql::Unprepared(sql) => {
                 let typed: Vec<_> =
                     values.into_iter().zip(params.iter().map(|it| it.sql_type())).collect();
                 client.query_typed(sql, &typed).await
@@ -234,9 +234,9 @@ impl Drop for Db {
     fn drop(&mut self) {
         let (busy, open) = (*self.in_flight.get_mut() > 0, *self.in_transaction.get_mut());
         let Some(connection) = self.connection.take().filter(|_| busy || open) else { return };
-        let unfinished = AbandonedConnection(Some(connection));
+        let abandoned = AbandonedConnection(Some(connection));
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            runtime.spawn(unfinished.cancel_and_release(self.database.clone(), open));
+            runtime.spawn(abandoned.cancel_and_release(self.database.clone(), open));
         }
     }
 }

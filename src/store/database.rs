@@ -29,7 +29,7 @@ pub(super) const READ_ONLY: &str = "it is read-only, as a standby or a server wi
 pub struct Database {
     inner: Arc<DatabaseInner>,
     /// The threads that read and write its connections, whoever happens to open one.
-    threads: Handle,
+    runtime: Handle,
 }
 
 struct DatabaseInner {
@@ -46,7 +46,7 @@ struct DatabaseInner {
 pub struct Connection {
     pub(super) client: ClientWrapper,
     /// Whether named statements can be used.
-    pub(super) prepares: bool,
+    pub(super) supports_prepared: bool,
     generation: usize,
 }
 
@@ -59,12 +59,12 @@ impl Database {
             outage: Mutex::default(),
             trouble: Mutex::default(),
         };
-        Ok(Self { inner: inner.into(), threads: Handle::current() })
+        Ok(Self { inner: inner.into(), runtime: Handle::current() })
     }
 
     /// For work that runs on other threads, since a statement is slow to cross from one to another.
-    pub fn on(&self, threads: &Handle) -> Self {
-        Self { inner: self.inner.clone(), threads: threads.clone() }
+    pub fn on(&self, runtime: &Handle) -> Self {
+        Self { inner: self.inner.clone(), runtime: runtime.clone() }
     }
 
     /// While there is an outage, its pools fail at once.
@@ -123,7 +123,7 @@ impl Database {
                        SELECT FROM pg_settings
                        WHERE name = 'application_name' AND source = 'client' AND setting = $1)";
         let rows = client.query_typed(sql, &[(&server.get_application_name(), Type::TEXT)]).await?;
-        Ok((Connection { client, prepares: rows[0].get(1), generation }, rows[0].get(0)))
+        Ok((Connection { client, supports_prepared: rows[0].get(1), generation }, rows[0].get(0)))
     }
 
     /// A lone host is taken as it is, since reading from it may be all that is wanted.
@@ -164,7 +164,7 @@ impl Manager for Database {
     type Error = Error;
 
     async fn create(&self) -> Result<Connection> {
-        let connecting = AbortOnDropHandle::new(self.threads.spawn(self.clone().connect()));
+        let connecting = AbortOnDropHandle::new(self.runtime.spawn(self.clone().connect()));
         connecting.await.map_err(|ended| Error::Unreachable(ended.to_string()))?
     }
 

@@ -2,10 +2,10 @@
 
 use super::{Db, Result};
 
-const PRODUCTS: i64 = 5_000;
-const FIELDS: i64 = 100;
-const VALUES: i64 = 500;
-const CHARACTERS: i32 = 100;
+const SAMPLE_SIZE: i64 = 5_000;
+const MAX_FIELDS: i64 = 100;
+const MAX_VALUES: i64 = 500;
+const MAX_VALUE_LENGTH: i32 = 100;
 
 /// Each field with its values, the commonest first, among the products written last and as many others.
 pub async fn commonest(db: &Db) -> Result<Vec<(String, Vec<String>)>> {
@@ -30,5 +30,5 @@ pub async fn commonest(db: &Db) -> Result<Vec<(String, Vec<String>)>> {
         )
         SELECT field, array_agg(value ORDER BY place) FROM counted WHERE place <= $3
         GROUP BY field ORDER BY sum(uses) DESC, field LIMIT $2";
-    db.query(sql, &[&PRODUCTS, &FIELDS, &VALUES, &CHARACTERS]).await?.all()
+    db.query(sql, &[&SAMPLE_SIZE, &MAX_FIELDS, &MAX_VALUES, &MAX_VALUE_LENGTH]).await?.all()
 }

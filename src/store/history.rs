@@ -127,7 +127,7 @@ impl<'a> Chain<'a> {
                  WHERE category = $1 AND version BETWEEN $2 AND $3 ORDER BY {order}"
             );
             db.declare(name, &sql, &[category, versions.start(), versions.end()]).await?;
-            Result::<_>::Ok(RowCursor { db, name, rows: VecDeque::new(), ended: false })
+            Result::<_>::Ok(RowCursor { db, name, rows: VecDeque::new(), is_exhausted: false })
         };
         Ok(Self {
             changes: open(
@@ -156,7 +156,7 @@ impl<'a> Chain<'a> {
         let unreadable = || Error::Unreadable(version);
         let mut change = changes::read_with_request(&row).map_err(|_| unreadable())?;
         while let Some(row) = self.entries.next_up_to(version).await? {
-            let entry = read_line(&row, version, change.entries.len() as i32 + 1);
+            let entry = read_checked_entry(&row, version, change.entries.len() as i32 + 1);
             change.entries.push(entry.ok_or_else(unreadable)?);
         }
         let hash = row
@@ -168,16 +168,17 @@ impl<'a> Chain<'a> {
 
     /// Ends the reading. Returns the version of the first history row that no change claimed.
     pub async fn close(mut self) -> Result<Option<Version>> {
-        let stray = self.entries.next_up_to(Version(i64::MAX)).await?.map(|row| row.get("version"));
-        for cursor in [self.changes, self.entries].iter().filter(|cursor| !cursor.ended) {
+        let orphan =
+            self.entries.next_up_to(Version(i64::MAX)).await?.map(|row| row.get("version"));
+        for cursor in [self.changes, self.entries].iter().filter(|cursor| !cursor.is_exhausted) {
             cursor.db.batch_execute(&format!("CLOSE {}", cursor.name)).await?;
         }
-        Ok(stray)
+        Ok(orphan)
     }
 }
 
 /// `None` unless the row is where it belongs, and holds nothing that its entry would not show.
-fn read_line(row: &Row, version: Version, line: i32) -> Option<Entry> {
+fn read_checked_entry(row: &Row, version: Version, line: i32) -> Option<Entry> {
     let [pin_until, hidden_until] =
         ["pin_until", "hidden_until"].map(|column| row.try_get::<_, Option<Time>>(column).ok());
     let ends = (pin_until?, hidden_until?);
@@ -191,14 +192,14 @@ struct RowCursor<'a> {
     db: &'a Db,
     name: &'static str,
     rows: VecDeque<Row>,
-    ended: bool,
+    is_exhausted: bool,
 }
 
 impl RowCursor<'_> {
     async fn next_up_to(&mut self, version: Version) -> Result<Option<Row>> {
-        if self.rows.is_empty() && !self.ended {
+        if self.rows.is_empty() && !self.is_exhausted {
             self.rows = self.db.fetch(self.name).await?.0.into();
-            self.ended = self.rows.is_empty();
+            self.is_exhausted = self.rows.is_empty();
         }
         Ok(self.rows.pop_front_if(|row| row.get::<_, Version>("version") <= version))
     }

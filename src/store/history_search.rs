@@ -79,7 +79,7 @@ const LINE_MATCHES: &str = "($2 IS NULL OR h.product = ANY ($2)) AND $4 IS DISTI
     AND CASE WHEN $4 IS NULL THEN h.action <> 'respace' ELSE $4 = ANY (h.action || h.also) END";
 const SETTINGS_MATCH: &str =
     "c.name IS NOT NULL AND $2 IS NULL AND coalesce($4, 'settings') = 'settings'";
-const AFTER_MARK: &str = "CASE WHEN (c.category, c.version) = ($8, $9) THEN $10 ELSE -1 END";
+const AFTER_CURSOR: &str = "CASE WHEN (c.category, c.version) = ($8, $9) THEN $10 ELSE -1 END";
 
 /// Up to `limit` rows.
 pub async fn page(
@@ -89,11 +89,11 @@ pub async fn page(
     limit: usize,
 ) -> Result<Vec<HistoryRow>> {
     let found = match filter.products {
-        Some(_) => of_products(),
-        None => format!("SELECT c.*, lines.* FROM ({}) c, {}", of_changes(), lines("$11")),
+        Some(_) => lines_of_products(),
+        None => format!("SELECT c.*, lines.* FROM ({}) c, {}", matching_changes(), lines("$11")),
     };
     let found = format!("{found} ORDER BY at DESC, category DESC, line LIMIT $11");
-    run(db, &found, "", filter, after, limit).await?.all()
+    query_page(db, &found, "", filter, after, limit).await?.all()
 }
 
 /// At least `limit` changes if there are so many, each with how many of its rows match, and the
@@ -108,9 +108,9 @@ pub async fn page_of_changes(
     let changes = match filter.products {
         Some(_) => format!(
             "SELECT DISTINCT {CHANGE} FROM ({}) c ORDER BY at DESC, category DESC LIMIT $11",
-            of_products()
+            lines_of_products()
         ),
-        None => of_changes(),
+        None => matching_changes(),
     };
     let found = format!(
         "SELECT c.*, lines.* FROM (
@@ -121,7 +121,8 @@ pub async fn page_of_changes(
         lines(&rows.to_string())
     );
     let mut changes: Vec<(usize, Vec<HistoryRow>)> = Vec::new();
-    let all = run(db, &found, "total,", filter, after, limit).await?.all::<(_, HistoryRow)>()?;
+    let all =
+        query_page(db, &found, "total,", filter, after, limit).await?.all::<(_, HistoryRow)>()?;
     for (total, found) in all {
         match changes.last_mut().filter(|(_, first)| first[0].mark.is_in(&found.change)) {
             Some((_, first)) => first.extend((first.len() < rows).then_some(found)),
@@ -131,7 +132,7 @@ pub async fn page_of_changes(
     Ok(changes)
 }
 
-async fn run(
+async fn query_page(
     db: &Db,
     found: &str,
     first_columns: &str,
@@ -156,10 +157,10 @@ async fn run(
         action,
         from,
         to,
-        &after.map(|mark| mark.0),
-        &after.map(|mark| &mark.1),
-        &after.map(|mark| mark.2),
-        &after.map(|mark| mark.3),
+        &after.map(|cursor| cursor.0),
+        &after.map(|cursor| &cursor.1),
+        &after.map(|cursor| cursor.2),
+        &after.map(|cursor| cursor.3),
         &(limit as i64),
         actor_kind,
         actor_id,
@@ -169,7 +170,7 @@ async fn run(
 }
 
 /// Walks the changes by time. Each that matches holds a matching line, the marked one aside.
-fn of_changes() -> String {
+fn matching_changes() -> String {
     format!(
         "SELECT {CHANGE} FROM changes c
          WHERE ($1 IS NULL OR c.category = $1) AND {CHANGE_MATCHES}
@@ -184,17 +185,17 @@ fn lines(limit: &str) -> String {
     format!(
         "LATERAL (
              SELECT 0 AS line, {entry} FROM (SELECT) settings LEFT JOIN ranking_history ON false
-             WHERE {SETTINGS_MATCH} AND 0 > {AFTER_MARK}
+             WHERE {SETTINGS_MATCH} AND 0 > {AFTER_CURSOR}
              UNION ALL
              (SELECT line, {entry} FROM ranking_history h
-              WHERE (h.category, h.version) = (c.category, c.version) AND h.line > {AFTER_MARK} AND {LINE_MATCHES}
+              WHERE (h.category, h.version) = (c.category, c.version) AND h.line > {AFTER_CURSOR} AND {LINE_MATCHES}
               ORDER BY h.line LIMIT {limit})
          ) lines"
     )
 }
 
 /// Walks each product's own rows in each category that it has been in.
-fn of_products() -> String {
+fn lines_of_products() -> String {
     let (change, state) = (qualify("c", CHANGE), qualify("h", STATE));
     format!(
         "SELECT lines.* FROM (
@@ -209,7 +210,7 @@ fn of_products() -> String {
                AND h.version <= (SELECT version FROM changes
                                  WHERE category = of_category AND at <= coalesce(least($6, $7), 'infinity')
                                  ORDER BY at DESC LIMIT 1)
-               AND {CHANGE_MATCHES} AND {LINE_MATCHES} AND h.line > {AFTER_MARK}
+               AND {CHANGE_MATCHES} AND {LINE_MATCHES} AND h.line > {AFTER_CURSOR}
              ORDER BY h.version DESC LIMIT $11
          ) lines"
     )

@@ -3,18 +3,18 @@
 use crate::domain::{Availability, Hide, Lane, Pin, Position, SoldOut, State};
 
 /// Whether a member row is in one of the served lanes; `None` is any of them.
-pub fn holds(lane: Option<Lane>, sold_out: SoldOut) -> String {
+pub fn filter(lane: Option<Lane>, sold_out: SoldOut) -> String {
     let cases = (0..16).map(|bits| [1, 2, 4, 8].map(|bit| bits & bit != 0));
-    let holding = cases.filter(|&[published, in_stock, hidden, pinned]| {
-        let own = State {
+    let matching = cases.filter(|&[published, in_stock, hidden, pinned]| {
+        let actual = State {
             hide: hidden.then_some(Hide { until: None }),
             pin: pinned.then_some(Pin { position: Position(1), until: None }),
             ..State::new(Availability { in_stock, published })
         }
         .lane(sold_out);
-        lane.map_or(own.is_some(), |lane| own == Some(lane))
+        lane.map_or(actual.is_some(), |lane| actual == Some(lane))
     });
-    let tests = holding.map(|[published, in_stock, hidden, pinned]| {
+    let tests = matching.map(|[published, in_stock, hidden, pinned]| {
         let pin = if pinned { "pin IS NOT NULL" } else { "pin IS NULL" };
         format!(
             " OR published = {published} AND in_stock = {in_stock} AND hidden = {hidden} AND {pin}"

@@ -47,11 +47,11 @@ fn figures(total: &str, previous: &str) -> String {
     )
 }
 
-/// The rows of [`parts`]. `own` is false for the span before.
-pub(super) const PARTS: &str = "unnest($2, $3, $4) w (period, start, own)";
+/// The rows of [`covering_periods`]. `own` is false for the span before.
+pub(super) const COVERING_PERIODS: &str = "unnest($2, $3, $4) w (period, start, own)";
 
 /// The stored periods that make up these days, and those that they are compared with.
-pub(super) fn parts(
+pub(super) fn covering_periods(
     own: Option<Range<NaiveDate>>,
     before: Option<Range<NaiveDate>>,
 ) -> [Box<dyn Param + Send>; 3] {
@@ -67,9 +67,11 @@ pub(super) fn parts(
     [Box::new(periods), Box::new(starts), Box::new(owns)]
 }
 
-/// `$2` to `$4`: a period, its start and the start of the one before; or else [`PARTS`].
-fn parameters(span: Span, date: NaiveDate) -> [Box<dyn Param + Send>; 3] {
-    let Span::Calendar(period) = span else { return parts(span.days(date), span.before(date)) };
+/// `$2` to `$4`: a period, its start and the start of the one before; or else [`COVERING_PERIODS`].
+fn span_params(span: Span, date: NaiveDate) -> [Box<dyn Param + Send>; 3] {
+    let Span::Calendar(period) = span else {
+        return covering_periods(span.days(date), span.before(date));
+    };
     let (start, before) = period.starts(date);
     [Box::new(period.as_ref().to_owned()), Box::new(start), Box::new(before)]
 }
@@ -79,7 +81,10 @@ fn total_in(span: Span, own: bool) -> String {
     match span {
         Span::Calendar(_) => total("$2", if own { "$3" } else { "$4" }),
         Span::Rolling(_) => {
-            format!("(SELECT sum({}) FROM {PARTS} WHERE own = {own})", total("w.period", "w.start"))
+            format!(
+                "(SELECT sum({}) FROM {COVERING_PERIODS} WHERE own = {own})",
+                total("w.period", "w.start")
+            )
         }
     }
 }
@@ -89,7 +94,7 @@ fn figures_in(span: Span) -> String {
 }
 
 /// Each `product` that has the `figure`. Among the products that a query yields, or else shop-wide.
-fn contenders(span: Span, by: Figure, among: Option<&str>) -> String {
+fn candidates(span: Span, by: Figure, among: Option<&str>) -> String {
     let own = by == Figure::Total;
     let rows = match (among, span) {
         (Some(among), _) => {
@@ -100,7 +105,7 @@ fn contenders(span: Span, by: Figure, among: Option<&str>) -> String {
             if own { "$3" } else { "$4" }
         ),
         (None, Span::Rolling(_)) => format!(
-            "SELECT product, sum(total) AS total FROM {PARTS}, LATERAL (
+            "SELECT product, sum(total) AS total FROM {COVERING_PERIODS}, LATERAL (
                  SELECT product, total FROM totals
                  WHERE (metric, period, start) = ($1, w.period, w.start) OFFSET 0) t
              WHERE own = {own} GROUP BY product"
@@ -126,21 +131,21 @@ pub async fn ranked(
     slice: &RankingSlice,
 ) -> Result<Vec<Ranked>> {
     let served = [SoldOut::Keep, SoldOut::Sink, SoldOut::Hide].map(|sold_out| {
-        format!("WHEN '{}' THEN {}", sold_out.as_ref(), lanes::holds(None, sold_out))
+        format!("WHEN '{}' THEN {}", sold_out.as_ref(), lanes::filter(None, sold_out))
     });
     let members = &*format!(
         "SELECT product FROM members WHERE category = $5 AND score IS NOT NULL
          AND (NOT $6 OR CASE (SELECT sold_out FROM categories WHERE id = $5) {} END)",
         served.join(" ")
     );
-    let contenders = contenders(span, by, category.map(|_| members));
+    let candidates = candidates(span, by, category.map(|_| members));
     let shown = match category {
         // Sorted first, so that a page looks up only the products that it reaches.
         None if public => format!(
-            "(SELECT product, figure FROM {contenders} r ORDER BY {BEST_FIRST} OFFSET 0) r
+            "(SELECT product, figure FROM {candidates} r ORDER BY {BEST_FIRST} OFFSET 0) r
              WHERE (SELECT published AND NOT deleted FROM products WHERE id = r.product)"
         ),
-        _ => format!("{contenders} r"),
+        _ => format!("{candidates} r"),
     };
     let (around, first, last) = match slice {
         RankingSlice::Page { offset, limit } => (None, *offset as i64 + 1, (offset + limit) as i64),
@@ -161,7 +166,7 @@ pub async fn ranked(
          ORDER BY place",
         figures_in(span),
     );
-    let [two, three, four] = parameters(span, date);
+    let [two, three, four] = span_params(span, date);
     let params: Params =
         &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last];
     db.query(&sql, params).await?.all()
@@ -179,7 +184,7 @@ pub async fn sort_keys(
                  UNION ALL SELECT unnest($6)";
     let sql = format!(
         "SELECT product, rank() OVER (ORDER BY figure) FROM {} r",
-        contenders(Span::Calendar(board.period), board.by, Some(among))
+        candidates(Span::Calendar(board.period), board.by, Some(among))
     );
     let ((start, before), period) = (board.period.starts(date), &board.period.as_ref());
     let rows = db.query(&sql, &[&board.metric, period, &start, &before, category, &others]).await?;
@@ -199,7 +204,7 @@ pub async fn figures_of(
         "SELECT {} FROM unnest($5) WITH ORDINALITY r (product, n) ORDER BY n",
         figures_in(span)
     );
-    let [two, three, four] = parameters(span, date);
+    let [two, three, four] = span_params(span, date);
     let rows = db.query(&sql, &[metric, &*two, &*three, &*four, &products]).await?;
     Ok(rows.all()?.into_iter().map(|Json(figures)| figures).collect())
 }

@@ -15,7 +15,7 @@ const PUBLISHING: i32 = NAMED + 2;
 const JOBS: i32 = NAMED + 3;
 
 #[derive(Clone, Copy)]
-enum Name {
+enum LockName {
     Migrations,
     Catalog,
     Credentials,
@@ -23,30 +23,30 @@ enum Name {
     Rebuilds,
 }
 
-const TAKE: &str = "SELECT pg_advisory_xact_lock($1, $2)";
+const ACQUIRE: &str = "SELECT pg_advisory_xact_lock($1, $2)";
 
-async fn take(db: &Writer, name: Name) -> Result<()> {
-    db.lock(TAKE, &[&NAMED, &(name as i32)]).await
+async fn acquire(db: &Writer, name: LockName) -> Result<()> {
+    db.lock(ACQUIRE, &[&NAMED, &(name as i32)]).await
 }
 
 pub(super) async fn migrations(db: &Writer) -> Result<()> {
-    take(db, Name::Migrations).await
+    acquire(db, LockName::Migrations).await
 }
 
 /// For the last statement of a write to products. It goes with that.
 pub(super) async fn catalog_chain(db: &Writer) -> Result<()> {
-    db.defer(TAKE, &[&NAMED, &(Name::Catalog as i32)]).await
+    db.defer(ACQUIRE, &[&NAMED, &(LockName::Catalog as i32)]).await
 }
 
 /// For a write to recipes or to categories' rules, so that two cannot close a circle between them.
 /// It comes after categories' locks.
 pub async fn rules(db: &Writer) -> Result<()> {
-    take(db, Name::Rules).await
+    acquire(db, LockName::Rules).await
 }
 
 /// For a write to people or tokens, which are recorded in the order that they commit.
 pub async fn credentials(db: &Writer) -> Result<()> {
-    take(db, Name::Credentials).await
+    acquire(db, LockName::Credentials).await
 }
 
 /// False if another instance is at this very work.
@@ -65,13 +65,13 @@ pub async fn publishing(db: &Db, metric: &MetricId) -> Result<()> {
 /// Shared by all rebuilds, only so that [`is_rebuilding`] can see them.
 pub async fn rebuilding(db: &Db) -> Result<()> {
     let sql = "SELECT pg_advisory_xact_lock_shared($1, $2)";
-    db.query_prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await.map(drop)
+    db.query_prepared(sql, &[&NAMED, &(LockName::Rebuilds as i32)]).await.map(drop)
 }
 
 /// Whether any instance is. Call it outside a transaction, where the lock is let go at once.
 pub async fn is_rebuilding(db: &Db) -> Result<bool> {
     let sql = "SELECT NOT pg_try_advisory_xact_lock($1, $2)";
-    db.query_prepared(sql, &[&NAMED, &(Name::Rebuilds as i32)]).await?.one()
+    db.query_prepared(sql, &[&NAMED, &(LockName::Rebuilds as i32)]).await?.one()
 }
 
 pub async fn idempotency_key(db: &Writer, caller: Uuid, key: &str) -> Result<()> {

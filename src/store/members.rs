@@ -213,7 +213,7 @@ pub async fn smallest_gap(db: &Db, category: &CategoryId) -> Result<Option<i64>>
 /// A product as Redis holds it for one category; `None` if it has left.
 pub type MemberCard = (ProductId, Option<(Member, Card)>);
 
-fn read_listing(row: &Row) -> Result<MemberCard> {
+fn read_member_card(row: &Row) -> Result<MemberCard> {
     let member = (!is_null(row, "score")).then(|| FromRow::from_row(row)).transpose()?;
     Ok((row.try_get("product")?, member))
 }
@@ -236,7 +236,7 @@ pub async fn written_since(
             AND m.product IN (SELECT product FROM product_history WHERE revision >= $3) LIMIT $4)
          LIMIT $4"
     );
-    db.query(&sql, &[category, &version, &revision, &(limit as i64)]).await?.map(read_listing)
+    db.query(&sql, &[category, &version, &revision, &(limit as i64)]).await?.map(read_member_card)
 }
 
 /// All of a category's members with their details, a batch at a time. Needs a transaction.
@@ -249,7 +249,7 @@ pub async fn listings<'a>(
         "SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
          WHERE m.category = $1 AND m.score IS NOT NULL"
     );
-    db.batches(&sql, &[category], read_listing).await
+    db.batches(&sql, &[category], read_member_card).await
 }
 
 /// In curated order.

@@ -41,11 +41,11 @@ pub async fn get(db: &Db, id: &MetricId) -> Result<Option<Metric>> {
 
 /// Locks metrics in id order, and makes those that are new. Returns a revision later than theirs.
 pub async fn lock(db: &Writer, ids: &[MetricId], zone: Tz) -> Result<i64> {
-    let make = "INSERT INTO metrics (id, timezone) SELECT id, $2 FROM unnest($1) id ORDER BY id
+    let insert = "INSERT INTO metrics (id, timezone) SELECT id, $2 FROM unnest($1) id ORDER BY id
                 ON CONFLICT DO NOTHING";
     let lock = "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
                 FROM (SELECT revision FROM metrics WHERE id = ANY ($1) ORDER BY id FOR UPDATE) locked";
-    db.execute(make, &[&ids, &zone.name()]).await?;
+    db.execute(insert, &[&ids, &zone.name()]).await?;
     db.query(lock, &[&ids]).await?.one()
 }
 
@@ -68,6 +68,7 @@ pub async fn is_ancestor(db: &Db, metric: &Metric, stamp: MetricStamp) -> Result
     let sql = "SELECT (SELECT max(revision) FROM signals WHERE metric = $1 AND revision <= $2) = $2 IS TRUE
                       AND ($3 = 0 OR EXISTS (SELECT FROM catalog_changes WHERE (version, revision) = ($3, $4)))";
     let CatalogMark { version, revision } = stamp.catalog;
-    let was_so = db.query(sql, &[&metric.id, &stamp.revision, &version, &revision]).await?.one()?;
-    Ok(stamp.zone == metric.stamp.zone && was_so)
+    let was_in_state =
+        db.query(sql, &[&metric.id, &stamp.revision, &version, &revision]).await?.one()?;
+    Ok(stamp.zone == metric.stamp.zone && was_in_state)
 }

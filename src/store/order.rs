@@ -38,7 +38,7 @@ impl SqlOrder<'_> {
         bounds.sort_unstable();
         let sql = format!(
             "SELECT width_bucket(score, $3), count(*) FROM ({}) lane WHERE score >= $4 GROUP BY 1",
-            self.lane(lane)
+            self.lane_query(lane)
         );
         let mut from_bound = vec![0; bounds.len() + 1];
         let rows =
@@ -55,19 +55,20 @@ impl SqlOrder<'_> {
             .collect())
     }
 
-    /// The products whose rows have been written since, unless there are more than `most`.
-    pub async fn written_since(self, most: usize) -> Result<Option<Vec<ProductId>>> {
+    /// The products whose rows have been written since, unless there are more than `max_rows`.
+    pub async fn written_since(self, max_rows: usize) -> Result<Option<Vec<ProductId>>> {
         let sql = "SELECT product FROM members WHERE category = $1 AND version > $2 ORDER BY version LIMIT $3";
-        let rows = self.db.query(sql, &[self.category, &self.version, &(most as i64 + 1)]).await?;
-        (rows.len() <= most).then(|| rows.all()).transpose()
+        let rows =
+            self.db.query(sql, &[self.category, &self.version, &(max_rows as i64 + 1)]).await?;
+        (rows.len() <= max_rows).then(|| rows.all()).transpose()
     }
 
     /// The products that were pinned at this version or written from there to `end`, unless that took
-    /// more than `most` rows, or `sold_out` was set otherwise meanwhile.
+    /// more than `max_rows` rows, or `sold_out` was set otherwise meanwhile.
     pub async fn changed_between(
         self,
         end: Version,
-        most: usize,
+        max_rows: usize,
     ) -> Result<Option<Vec<ProductId>>> {
         let sql = "SELECT ARRAY(SELECT product FROM ranking_history
                                 WHERE category = $1 AND version > $2 AND version <= $3 ORDER BY version LIMIT $4)
@@ -75,10 +76,10 @@ impl SqlOrder<'_> {
                           EXISTS (SELECT FROM changes WHERE category = $1 AND version > $2 AND version <= $3
                                     AND name IS NOT NULL AND sold_out <> $5)";
         let params: Params =
-            &[self.category, &self.version, &end, &(most as i64 + 1), &self.sold_out];
+            &[self.category, &self.version, &end, &(max_rows as i64 + 1), &self.sold_out];
         let (found, has_other_sold_out): (Vec<_>, bool) =
             self.db.query(sql, params).await?.one()?;
-        Ok((found.len() <= most && !has_other_sold_out).then_some(found))
+        Ok((found.len() <= max_rows && !has_other_sold_out).then_some(found))
     }
 
     /// The members at these ascending ranks of a lane.
@@ -89,7 +90,7 @@ impl SqlOrder<'_> {
                  SELECT product, score, row_number() OVER (ORDER BY score DESC) - 1 AS rank
                  FROM ({} ORDER BY score DESC LIMIT $4) lane
              ) ranked WHERE rank = ANY ($3) ORDER BY rank",
-            self.lane(lane)
+            self.lane_query(lane)
         );
         let ranks: Vec<_> = ranks.iter().map(|&rank| rank as i64).collect();
         let limit = last as i64 + 1;
@@ -102,7 +103,7 @@ impl SqlOrder<'_> {
     }
 
     pub async fn shape(self) -> Result<LaneSizes> {
-        let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.holds(lane));
+        let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.lane_filter(lane));
         let sql = format!(
             "SELECT coalesce(array_agg(pin ORDER BY pin) FILTER (WHERE {pinned}), '{{}}'),
                     count(*) FILTER (WHERE {flowing}), count(*) FILTER (WHERE {sunk})
@@ -130,7 +131,7 @@ impl SqlOrder<'_> {
              LEFT JOIN (SELECT * FROM found ORDER BY distance, rank OFFSET $4 LIMIT $5) page ON true
              ORDER BY distance, rank",
             text_search::PRODUCTS.distance("$6"),
-            text_search::PRODUCTS.has_all(text, "$3")
+            text_search::PRODUCTS.has_all_words(text, "$3")
         );
         let (patterns, offset, limit) = (text_search::patterns(text), offset as i64, limit as i64);
         let params: Params = &[self.category, &self.version, &patterns, &offset, &limit, &text];
@@ -138,15 +139,15 @@ impl SqlOrder<'_> {
         Ok((usize::get(&rows[0], "total")?, rows.having("rank").all()?))
     }
 
-    fn lane(self, lane: Lane) -> String {
+    fn lane_query(self, lane: Lane) -> String {
         let score = if lane == Lane::Pinned { "-pin::bigint" } else { "score" };
         format!(
             "SELECT product, {score} AS score FROM members_at($1, $2) WHERE {}",
-            self.holds(lane)
+            self.lane_filter(lane)
         )
     }
 
-    fn holds(self, lane: Lane) -> String {
-        if lane == Lane::Curated { "true".into() } else { lanes::holds(Some(lane), self.sold_out) }
+    fn lane_filter(self, lane: Lane) -> String {
+        if lane == Lane::Curated { "true".into() } else { lanes::filter(Some(lane), self.sold_out) }
     }
 }

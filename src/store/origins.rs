@@ -9,10 +9,10 @@ use super::{
 use crate::domain::{Action, CategoryId, Change, ProductId, Version};
 
 /// As the index `changes_sorting` has it.
-pub(super) const SORTS: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
+pub(super) const IS_SORT: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
 
 /// Whether the change `c` stands as of the version `$2`: its last undo, if any, was undone.
-const STANDS: &str = "(
+const IS_NOT_UNDONE: &str = "(
     WITH RECURSIVE undone (id, version, stands) AS (
         SELECT c.id, c.version, true
         UNION ALL
@@ -37,7 +37,7 @@ pub async fn last_sort(
 ) -> Result<Option<Change>> {
     let sql = format!(
         "SELECT {CHANGE}, request FROM changes c
-         WHERE category = $1 AND version BETWEEN $3 AND $2 AND {SORTS} AND {STANDS} ORDER BY version DESC LIMIT 1"
+         WHERE category = $1 AND version BETWEEN $3 AND $2 AND {IS_SORT} AND {IS_NOT_UNDONE} ORDER BY version DESC LIMIT 1"
     );
     let rows = db.query_prepared(&sql, &[category, versions.end(), versions.start()]).await?;
     rows.last().map(changes::read_with_request).transpose()

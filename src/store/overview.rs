@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Db, Result, origins::SORTS, row::from_row};
+use super::{Db, Result, origins::IS_SORT, row::from_row};
 use crate::domain::{CategoryId, Time};
 
 pub struct Activity {
@@ -36,7 +36,7 @@ pub async fn activity(
            LATERAL (SELECT greatest(
                (SELECT version FROM changes WHERE category = shown.id AND at < $2 ORDER BY at DESC LIMIT 1),
                (SELECT min(version) FROM ranking_history WHERE category = shown.id),
-               (SELECT max(version) FROM changes WHERE category = shown.id AND {SORTS}),
+               (SELECT max(version) FROM changes WHERE category = shown.id AND {IS_SORT}),
                (SELECT version FROM rankings WHERE category = shown.id)) AS version OFFSET 0) settled"#
     );
     db.query(&sql, &[&categories, &since]).await?.collect()

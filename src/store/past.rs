@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{
     BATCH, Db, Result,
-    changes::{CHANGE, CURATES, read_with_request},
+    changes::{CHANGE, IS_CURATING, read_with_request},
     connection::Params,
     history::LINE,
     members::STATE,
@@ -22,7 +22,7 @@ pub async fn changes(
     versions: Range<Version>,
 ) -> Result<Vec<Change>> {
     let (mut changes, entries) =
-        try_join!(records(db, category, &versions), rows(db, category, &versions))?;
+        try_join!(read_changes(db, category, &versions), read_entries(db, category, &versions))?;
     let mut entries = entries.into_iter().peekable();
     for change in &mut changes {
         while let Some((_, entry)) = entries.next_if(|(version, _)| *version <= change.version) {
@@ -32,10 +32,14 @@ pub async fn changes(
     Ok(changes)
 }
 
-async fn records(db: &Db, category: &CategoryId, versions: &Range<Version>) -> Result<Vec<Change>> {
+async fn read_changes(
+    db: &Db,
+    category: &CategoryId,
+    versions: &Range<Version>,
+) -> Result<Vec<Change>> {
     let sql = format!(
         "SELECT {CHANGE}, request FROM changes
-         WHERE category = $2 AND version >= $3 AND version < $4 AND {CURATES} ORDER BY version LIMIT {BATCH}"
+         WHERE category = $2 AND version >= $3 AND version < $4 AND {IS_CURATING} ORDER BY version LIMIT {BATCH}"
     );
     let mut found: Vec<Change> = Vec::new();
     loop {
@@ -49,7 +53,7 @@ async fn records(db: &Db, category: &CategoryId, versions: &Range<Version>) -> R
     }
 }
 
-async fn rows(
+async fn read_entries(
     db: &Db,
     category: &CategoryId,
     versions: &Range<Version>,

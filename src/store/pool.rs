@@ -51,7 +51,7 @@ impl Pool {
 
     /// Tries for a connection even in an outage, to find out whether that is over.
     pub async fn probe(&self) -> Result<Db> {
-        let _place = self.queue.try_acquire().map_err(|_| Error::QueueFull)?;
+        let _permit = self.queue.try_acquire().map_err(|_| Error::QueueFull)?;
         match self.connections.get().await {
             Ok(connection) => {
                 Ok(Db::new(connection, self.connections.manager().clone(), self.timeout))

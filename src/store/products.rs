@@ -249,7 +249,7 @@ pub async fn sort_keys(
 /// Those of the products that a search for this text finds, each with how far from exact it is.
 pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<ProductId, i32>> {
     let (distance, matches) =
-        (text_search::PRODUCTS.distance("$2"), text_search::PRODUCTS.has_all(text, "$3"));
+        (text_search::PRODUCTS.distance("$2"), text_search::PRODUCTS.has_all_words(text, "$3"));
     let sql = format!("SELECT id, {distance} FROM products WHERE id = ANY ($1) AND {matches}");
     db.query(&sql, &[&ids, &text, &text_search::patterns(text)]).await?.collect()
 }

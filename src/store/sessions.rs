@@ -35,18 +35,18 @@ pub async fn close(db: &Writer, hash: Hash) -> Result<()> {
     db.execute("DELETE FROM sessions WHERE hash = $1", &[&hash]).await
 }
 
-pub async fn close_all(db: &Writer, user: Uuid, but: Option<Hash>) -> Result<()> {
+pub async fn close_all(db: &Writer, user: Uuid, except: Option<Hash>) -> Result<()> {
     let sql = r#"DELETE FROM sessions WHERE "user" = $1 AND hash IS DISTINCT FROM $2"#;
-    db.execute(sql, &[&user, &but]).await
+    db.execute(sql, &[&user, &except]).await
 }
 
 /// Counts an attempt under a key, and returns how many that has had in the current window.
 pub async fn count_attempt(db: &Writer, key: &str, window_seconds: i64) -> Result<i32> {
-    let forget = "DELETE FROM sign_in_attempts WHERE since < now() - $1 * interval '1 second'";
+    let purge = "DELETE FROM sign_in_attempts WHERE since < now() - $1 * interval '1 second'";
     let count =
         "INSERT INTO sign_in_attempts AS old (name, count, since) VALUES (lower($1), 1, now())
                  ON CONFLICT (name) DO UPDATE SET count = old.count + 1 RETURNING count";
-    db.execute(forget, &[&window_seconds]).await?;
+    db.execute(purge, &[&window_seconds]).await?;
     db.query(count, &[&key]).await?.one()
 }
 

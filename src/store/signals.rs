@@ -15,7 +15,7 @@ const TOTAL: &str = "metric, period, start, product, total";
 
 /// Rows for `totals`, from rows of metric, product, day and value. Postgres is given local days, so
 /// its own time zone rules play no part.
-fn sums(by_day: &str) -> String {
+fn totals_query(by_day: &str) -> String {
     format!(
         r#"SELECT metric COLLATE "C", period COLLATE "C",
                   CASE period WHEN 'all' THEN 'epoch' ELSE date_trunc(period, day::timestamp)::date END AS start,
@@ -46,7 +46,7 @@ pub async fn count(db: &Writer, signals: &[Signal], days: &[NaiveDate]) -> Resul
     let sql = format!(
         "INSERT INTO totals AS old ({TOTAL}) {} ORDER BY 1, 2, 3, 4
          ON CONFLICT (metric, period, start, product) DO UPDATE SET total = old.total + excluded.total",
-        sums("unnest($1, $2, $3, $4)")
+        totals_query("unnest($1, $2, $3, $4)")
     );
     let params: Params = &[
         &column(signals, |signal| &signal.metric),
@@ -61,7 +61,7 @@ pub async fn count(db: &Writer, signals: &[Signal], days: &[NaiveDate]) -> Resul
 const BY_DAY: &str = "(SELECT metric, product, $2 + width_bucket(at, $3) - 1, value
                        FROM signals WHERE metric = $1)";
 
-async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Vec<Time>)> {
+async fn day_starts(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Vec<Time>)> {
     let sql =
         "SELECT coalesce(min(at), now()), coalesce(max(at), now()) FROM signals WHERE metric = $1";
     let (first, last): (Time, Time) = db.query(sql, &[metric]).await?.one()?;
@@ -72,9 +72,9 @@ async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Ve
 
 /// Makes a locked metric's totals anew from its signals.
 pub async fn recount(db: &Writer, metric: &MetricId, zone: Tz) -> Result<()> {
-    let (first, starts) = calendar(db, metric, zone).await?;
+    let (first, starts) = day_starts(db, metric, zone).await?;
     db.execute("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
-    let sql = format!("INSERT INTO totals ({TOTAL}) {}", sums(BY_DAY));
+    let sql = format!("INSERT INTO totals ({TOTAL}) {}", totals_query(BY_DAY));
     db.execute(&sql, &[metric, &first, &starts]).await
 }
 
@@ -83,12 +83,12 @@ pub async fn first_wrong_total(
     db: &Db,
     metric: &Metric,
 ) -> Result<Option<(ProductId, String, NaiveDate)>> {
-    let (first, starts) = calendar(db, &metric.id, metric.stamp.zone).await?;
+    let (first, starts) = day_starts(db, &metric.id, metric.stamp.zone).await?;
     let sql = format!(
         "SELECT product, period, start
          FROM ({}) summed FULL JOIN (SELECT {TOTAL} FROM totals WHERE metric = $1) kept USING (period, start, product)
          WHERE summed.total IS DISTINCT FROM kept.total ORDER BY 1, 2, 3 LIMIT 1",
-        sums(BY_DAY)
+        totals_query(BY_DAY)
     );
     db.query(&sql, &[&metric.id, &first, &starts]).await?.optional()
 }

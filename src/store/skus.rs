@@ -36,7 +36,7 @@ pub async fn look_up(
             r"SELECT key, id AS product, fold(id) <> fold(key) AS is_sku
               FROM unnest($1) key, LATERAL (SELECT id, skus FROM products WHERE {} @> ARRAY[fold(key)] OFFSET 0) p
               WHERE fold(key) = ANY (string_to_array(fold(id || E'\n' || skus), E'\n')) AND key <> ''",
-            text_search::PRODUCTS.keys()
+            text_search::PRODUCTS.search_keys()
         ),
         false => "SELECT key, id AS product, false AS is_sku FROM unnest($1) key JOIN products ON id = key
                   UNION SELECT key, product, true FROM unnest($1) key JOIN skus ON sku = key",

@@ -19,29 +19,29 @@ pub(super) const PRODUCTS: Table = Table { name: "products", aliases: "skus" };
 pub(super) const CATEGORIES: Table = Table { name: "categories", aliases: "''" };
 
 /// The [`Table::distance`] of a row that only has the words.
-const FARTHEST: u8 = 4;
+const MAX_DISTANCE: u8 = 4;
 
 impl Table {
     /// All that finds a row, one to a line. Indexes on products have this very expression.
-    fn lines(&self) -> String {
+    fn search_text(&self) -> String {
         format!(r"fold(name || E'\n' || id || E'\n' || {})", self.aliases)
     }
 
     /// The same, as an array.
-    pub fn keys(&self) -> String {
-        format!(r"string_to_array({}, E'\n')", self.lines())
+    pub fn search_keys(&self) -> String {
+        format!(r"string_to_array({}, E'\n')", self.search_text())
     }
 
     /// Whether a row has every word of a text, whose [`patterns`] are in this parameter.
-    pub fn has_all(&self, text: &str, patterns: &str) -> String {
-        self.has_each(&vec![false; text.split_whitespace().count()], patterns)
+    pub fn has_all_words(&self, text: &str, patterns: &str) -> String {
+        self.has_words(&vec![false; text.split_whitespace().count()], patterns)
     }
 
     /// The same, given for each word whether to keep it from the index.
-    fn has_each(&self, unindexed: &[bool], patterns: &str) -> String {
+    fn has_words(&self, unindexed: &[bool], patterns: &str) -> String {
         let tests = unindexed.iter().zip(1..).map(|(&is_unindexed, n)| {
             let hint = if is_unindexed { " IS TRUE" } else { "" };
-            format!(" AND ({} LIKE fold(({patterns})[{n}])){hint}", self.lines())
+            format!(" AND ({} LIKE fold(({patterns})[{n}])){hint}", self.search_text())
         });
         format!("(true{})", tests.collect::<String>())
     }
@@ -73,7 +73,7 @@ impl Table {
         format!(
             r"CASE WHEN id = trim({text}) THEN 0 WHEN fold(id) = fold(trim({text})) THEN 1
                    WHEN fold(trim({text})) = ANY (string_to_array(fold({}), E'\n')) THEN 2
-                   WHEN fold(name) = fold(trim({text})) THEN 3 ELSE {FARTHEST} END",
+                   WHEN fold(name) = fold(trim({text})) THEN 3 ELSE {MAX_DISTANCE} END",
             self.aliases
         )
     }
@@ -81,26 +81,26 @@ impl Table {
     /// Up to `$4` rows that pass a filter and have the text `$1`, whose patterns are `$3`. They follow
     /// the row with the id `$2`, and exact matches come first.
     pub async fn search(&self, db: &Db, columns: &str, filter: &str, text: &str) -> Result<String> {
-        let (table, has_all) =
-            (self.name, self.has_each(&self.skippable_words(db, text).await?, "$3"));
+        let (table, has_all_words) =
+            (self.name, self.has_words(&self.skippable_words(db, text).await?, "$3"));
         if text.trim().is_empty() {
             return Ok(format!(
-                "SELECT {columns}, {FARTHEST} AS distance FROM {table} WHERE {filter} AND ($2 IS NULL OR id > $2)
+                "SELECT {columns}, {MAX_DISTANCE} AS distance FROM {table} WHERE {filter} AND ($2 IS NULL OR id > $2)
                  ORDER BY id LIMIT $4"
             ));
         }
         let (distance, is_exact) =
-            (self.distance("$1"), format!("{} @> ARRAY[fold(trim($1))]", self.keys()));
-        let reached = format!("(SELECT {distance} FROM {table} WHERE id = $2)");
+            (self.distance("$1"), format!("{} @> ARRAY[fold(trim($1))]", self.search_keys()));
+        let cursor_distance = format!("(SELECT {distance} FROM {table} WHERE id = $2)");
         // Apart, since a common word then needs only as many rows as a page has.
         Ok(format!(
             "(SELECT {columns}, {distance} AS distance FROM {table}
-              WHERE {filter} AND {is_exact} AND ($2 IS NULL OR ({distance}, id) > ({reached}, $2))
+              WHERE {filter} AND {is_exact} AND ($2 IS NULL OR ({distance}, id) > ({cursor_distance}, $2))
               ORDER BY distance, id LIMIT $4)
              UNION ALL
-             (SELECT {columns}, {FARTHEST} AS distance FROM {table}
-              WHERE {filter} AND {has_all} AND NOT {is_exact}
-                AND ($2 IS NULL OR id > CASE WHEN {reached} = {FARTHEST} THEN $2 ELSE '' END)
+             (SELECT {columns}, {MAX_DISTANCE} AS distance FROM {table}
+              WHERE {filter} AND {has_all_words} AND NOT {is_exact}
+                AND ($2 IS NULL OR id > CASE WHEN {cursor_distance} = {MAX_DISTANCE} THEN $2 ELSE '' END)
               ORDER BY id LIMIT $4)
              ORDER BY distance, id LIMIT $4"
         ))

@@ -5,7 +5,7 @@ use chrono::{NaiveDate, TimeDelta};
 use super::{
     Db, Result,
     connection::Params,
-    leaders::{PARTS, parts},
+    leaders::{COVERING_PERIODS, covering_periods},
     products::CARD,
 };
 use crate::domain::{
@@ -29,7 +29,7 @@ pub async fn ranked(
     db: &Db,
     TrendsRequest { metric, span, category, by }: &TrendsRequest,
     date: NaiveDate,
-    like: Option<&ComparablePeriod>,
+    comparable: Option<&ComparablePeriod>,
     offset: usize,
     limit: usize,
 ) -> Result<Vec<(Ranked, bool)>> {
@@ -45,7 +45,7 @@ pub async fn ranked(
         "WITH sums AS (
              SELECT product, sum(total) FILTER (WHERE own) AS total,
                     sum(total) FILTER (WHERE NOT own) AS previous FROM (
-                 SELECT product, total, own FROM {PARTS}, LATERAL (
+                 SELECT product, total, own FROM {COVERING_PERIODS}, LATERAL (
                      SELECT product, total FROM totals
                      WHERE (metric, period, start) = ($1, w.period, w.start) OFFSET 0) t
                  UNION ALL SELECT product, value, false FROM signals
@@ -62,9 +62,11 @@ pub async fn ranked(
          FROM page JOIN products p ON p.id = page.product
          ORDER BY rank, total DESC NULLS LAST, product"
     );
-    let before = like.map(|like| like.whole_days.clone()).or_else(|| span.before(date));
-    let [periods, starts, owns] = parts(span.days(date), before);
-    let (from, to) = like.map(|like| (like.hours.start, like.hours.end)).unzip();
+    let before =
+        comparable.map(|comparable| comparable.whole_days.clone()).or_else(|| span.before(date));
+    let [periods, starts, owns] = covering_periods(span.days(date), before);
+    let (from, to) =
+        comparable.map(|comparable| (comparable.hours.start, comparable.hours.end)).unzip();
     // A batch's revision is its time, and no signal is dated more than a day ahead of that.
     let sent_after = from.map(|from| (from - TimeDelta::days(1)).timestamp_micros());
     let (offset, limit) = (offset as i64, limit as i64);
