@@ -12,7 +12,7 @@ const CHANGE: &str =
 from_row! { AccessChange { number, at, actor, actor_kind, actor_id, action, holder: Holder } }
 from_row! { Holder { kind, id, name, role, email, previous_role } }
 
-/// Needs the lock on credentials.
+/// Records a change to a user or a token. The caller must have the lock on credentials.
 pub async fn record(db: &Writer, by: &Actor, action: AccessAction, holder: Holder) -> Result<()> {
     let Holder { kind, id, name, role, email, previous_role } = &holder;
     let sql = &format!(
@@ -24,7 +24,7 @@ pub async fn record(db: &Writer, by: &Actor, action: AccessAction, holder: Holde
     db.execute(sql, params).await
 }
 
-/// Newest first.
+/// Returns a page of access changes, newest first.
 pub async fn page(db: &Db, before: Option<i64>, limit: usize) -> Result<Vec<AccessChange>> {
     let sql = &format!(
         "SELECT number, {CHANGE} FROM access_history WHERE $1 IS NULL OR number < $1

@@ -9,7 +9,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{Error, Result, tls};
 
-/// Each fills in its option where the URL leaves that out.
+/// Each environment variable supplies its option if the URL leaves that option out.
 const VARIABLES: [(&str, &str); 8] = [
     ("PGHOST", "host"),
     ("PGPORT", "port"),
@@ -20,7 +20,7 @@ const VARIABLES: [(&str, &str); 8] = [
     ("PGAPPNAME", "application_name"),
     ("PGTARGETSESSIONATTRS", "target_session_attrs"),
 ];
-/// These mean nothing to a Unix socket, such as the private server's.
+/// These variables are ignored for a Unix socket, such as the private server's.
 const NETWORK_VARIABLES: [(&str, &str); 15] = [
     ("PGHOSTADDR", "hostaddr"),
     ("PGSSLMODE", "sslmode"),
@@ -38,7 +38,7 @@ const NETWORK_VARIABLES: [(&str, &str); 15] = [
     ("PGREQUIREAUTH", "require_auth"),
     ("PGSERVICE", "service"),
 ];
-/// Options that the driver need not hear of, with the values that ask for what Endcap does anyway.
+/// These options are not passed to the driver. Only the values that match what Endcap does anyway are accepted.
 const IMPLIED: [(&str, &[&str]); 4] = [
     ("target_session_attrs", &["any", "read-write", "primary"]),
     ("gssencmode", &["disable", "prefer"]),
@@ -49,7 +49,7 @@ const IMPLIED: [(&str, &[&str]); 4] = [
 pub(super) type Options = BTreeMap<String, String>;
 
 pub(super) struct Address {
-    /// One for each host.
+    /// There is one configuration for each host in the URL.
     pub servers: Vec<Config>,
     pub tls: MakeRustlsConnect,
 }
@@ -95,7 +95,8 @@ impl Address {
     }
 }
 
-/// The driver keeps all hosts in one `Config`, and so cannot be asked to try them side by side.
+/// Splits a URL into libpq's options. The driver's parser keeps all hosts in one `Config`, so they
+/// could not be tried concurrently.
 fn parse_url(url: &str) -> Result<Options> {
     let rest = url.strip_prefix("postgresql://").or(url.strip_prefix("postgres://"));
     let malformed =

@@ -1,4 +1,4 @@
-//! Stopping what a connection was doing when its caller left.
+//! Cancels the statement that a connection was running when its caller was dropped.
 
 use std::{pin::pin, time::Duration};
 
@@ -7,16 +7,16 @@ use tokio::time::timeout;
 
 use super::Database;
 
-/// How long a statement gets to end by itself, and then to be stopped.
+/// How long a statement may run on before each request to cancel it.
 const GRACE_PERIOD: Duration = Duration::from_millis(50);
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// A connection that is closed when dropped, unless it has been brought to rest.
+/// A connection that is closed when dropped, unless it has become idle and gone back to the pool.
 pub struct AbandonedConnection(pub Option<Object<Database>>);
 
 impl AbandonedConnection {
-    /// Postgres works on for a client that has gone. So the connection keeps its place in the pool
-    /// until that has stopped, or else callers who hang up could open any number.
+    /// Postgres keeps running a statement after its client has gone. The connection keeps its slot
+    /// in the pool until the statement stops, or else callers who hang up could open any number.
     pub async fn cancel_and_release(mut self, database: Database, in_transaction: bool) {
         let connection = self.0.as_ref().expect("it is taken only here, or on drop");
         let (last, mut cancelled) = (if in_transaction { "ROLLBACK" } else { "SELECT" }, false);

@@ -50,13 +50,13 @@ fn read_edit<T: FromRow>(row: &Row) -> Result<Edit<T>> {
     Ok((key, before, after.ok_or(Error::UnreadableDetails)?))
 }
 
-/// The line before the line `h`, as `earlier`.
+/// Joins the same product's line before the line `h`, under the name `earlier`.
 const PREVIOUS_LINE: &str = "LATERAL (
     SELECT deleted, absent, details FROM product_history
     WHERE product = h.product AND (revision, line) < (h.revision, h.line)
     ORDER BY revision DESC, line DESC LIMIT 1) earlier";
 
-/// `first` is the number of the first of these lines.
+/// Appends lines to a change's history, numbered from `first`.
 pub async fn append_lines(
     db: &Writer,
     revision: i64,
@@ -73,14 +73,14 @@ pub async fn append_lines(
     db.defer(&sql, &[&revision, &numbers, &products, &deleted, &absent, &details]).await
 }
 
-/// The end of the chain.
+/// Returns the version and hash of the latest catalog change.
 pub async fn head(db: &Db) -> Result<(Version, Hash)> {
     let sql = "SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1";
     Ok(db.query(sql, &[]).await?.optional()?.unwrap_or_default())
 }
 
-/// A new revision, and Postgres's clock. A revision is a time, so that none repeats after a restore.
-/// While the clock is behind the last one, chance keeps concurrent writes apart.
+/// Returns a new revision and Postgres's time. A revision is a timestamp, so none repeats after a
+/// restore. If the clock is behind the last revision, a random step keeps concurrent writes apart.
 pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
     let sql = "SELECT greatest((extract(epoch FROM now) * 1e6)::bigint,
                                (SELECT max(revision) FROM catalog_changes) + 1 + (random() * 100)::bigint), now
@@ -88,8 +88,8 @@ pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
     db.query_prepared(sql, &[]).await?.one()
 }
 
-/// Links a change to the chain's end in Postgres, so that the turn which that takes lasts no round
-/// trip. `record` is the rest of its hash's input.
+/// Appends a change to the hash chain. Postgres computes the hash, so the chain is not locked for
+/// an extra round trip. `record` is the part of the hash's input that follows the version.
 pub async fn append_change(
     db: &Writer,
     revision: i64,
@@ -112,26 +112,27 @@ pub async fn append_change(
     db.defer(&sql, params).await
 }
 
-/// The version of the change with this revision. Revision 0 is where the chain starts.
+/// Returns the version of the change with this revision. Revision 0 is the start of the chain.
 pub async fn version_of(db: &Db, revision: i64) -> Result<Option<Version>> {
     let sql = "SELECT version FROM catalog_changes WHERE revision = $1";
     Ok(db.query(sql, &[&revision]).await?.optional()?.or((revision == 0).then_some(Version(0))))
 }
 
-/// Changes commit in the order of their versions, and a long one has a lower revision than those
-/// that overtook it. The lines from this revision on include all that were written after a version.
+/// Returns the lowest revision among the changes after a version. Versions follow commit order, so
+/// a slow change can have a lower revision than those that committed before it.
 pub async fn least_revision_after(db: &Db, version: Version) -> Result<Option<i64>> {
     let sql = "SELECT min(revision + 0) FROM catalog_changes WHERE version > $1";
     db.query(sql, &[&version]).await?.one()
 }
 
-/// The products that a change altered, leaving out those that it made.
+/// Returns the products that a change altered, but not those that it created.
 pub async fn altered_by(db: &Db, revision: i64) -> Result<Vec<ProductId>> {
     let sql = format!("SELECT product FROM product_history h, {PREVIOUS_LINE} WHERE revision = $1");
     db.query(&sql, &[&revision]).await?.all()
 }
 
-/// Products as they were at a time, deleted or not. Before its history begins, a product is as that begins.
+/// Returns products as they were at a time, deleted or not. For a time before a product's first
+/// history line, it returns the details in that line.
 pub async fn at(db: &Db, ids: &[ProductId], time: Time) -> Result<HashMap<ProductId, Product>> {
     let sql = "SELECT coalesce(
                    (SELECT details FROM product_history WHERE product = wanted.id AND revision <= (
@@ -154,7 +155,7 @@ pub async fn change(db: &Db, id: Uuid) -> Result<Option<CatalogChange>> {
     db.query(&sql, &[&id]).await?.optional()
 }
 
-/// Whether an undo of this change stands. An undo that was itself undone does not.
+/// Returns whether this change has been undone, and that undo has not itself been undone.
 pub async fn is_undone(db: &Db, id: Uuid) -> Result<bool> {
     let sql = "WITH RECURSIVE undos AS (
                    SELECT id, version, true AS undoes_it FROM catalog_changes WHERE undoes = $1
@@ -164,7 +165,7 @@ pub async fn is_undone(db: &Db, id: Uuid) -> Result<bool> {
     Ok(db.query(sql, &[&id]).await?.optional()?.unwrap_or(false))
 }
 
-/// A batch of a change's lines after the line `after`: each one's number, and its product before and after.
+/// Returns the next batch of a change's lines after the line numbered `after`.
 pub async fn edits(db: &Db, revision: i64, after: i32) -> Result<Vec<Edit<i32>>> {
     let sql = format!(
         "SELECT h.line, earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details
@@ -174,7 +175,7 @@ pub async fn edits(db: &Db, revision: i64, after: i32) -> Result<Vec<Edit<i32>>>
     db.query(&sql, &[&revision, &after]).await?.map(read_edit)
 }
 
-/// A product's changes below a revision, newest first, each with the product before and after it.
+/// Returns a product's changes below a revision, newest first.
 pub async fn of_product(
     db: &Db,
     product: &ProductId,
@@ -191,10 +192,10 @@ pub async fn of_product(
     db.query(&sql, &[product, &below, &(limit as i64)]).await?.map(read_edit)
 }
 
-/// A line of the chain, with its change and that change's hash. `None` if Endcap cannot have written it.
+/// A line of the chain with its change and that change's hash, or `None` if the row is unreadable.
 pub type Link = Option<(CatalogChange, Hash, HistoryLine)>;
 
-/// Every line of every change, in order. Needs a transaction.
+/// Streams every line of every change, in order. It must run in a transaction.
 pub async fn chain(db: &Db) -> Result<impl Stream<Item = Result<Vec<Link>>>> {
     let sql = format!(
         "SELECT hash, {CHANGE}, {LINE} FROM catalog_changes FULL JOIN product_history USING (revision)
@@ -203,7 +204,7 @@ pub async fn chain(db: &Db) -> Result<impl Stream<Item = Result<Vec<Link>>>> {
     db.batches(&sql, &[], |row| Ok(FromRow::from_row(row).ok())).await
 }
 
-/// A product whose row is not what its last line says.
+/// Finds a product whose row differs from its last history line.
 pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
     let sql = format!(
         "SELECT coalesce(p.id, h.product) FROM products p FULL JOIN (

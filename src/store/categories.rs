@@ -1,4 +1,4 @@
-//! The `categories` table. A category's row is also its writers' lock.
+//! The `categories` table. Writers of a category take turns by locking its row.
 
 use chrono::TimeDelta;
 
@@ -11,15 +11,15 @@ pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recip
 pub struct Category {
     pub id: CategoryId,
     pub settings: Settings,
-    /// Shopify's id of the collection that decides its members.
+    /// The id of the Shopify collection that decides the category's members.
     pub collection: Option<String>,
     pub size: usize,
     pub version: Version,
-    /// The hash of its latest change.
+    /// The hash of the category's latest change.
     pub head: Hash,
-    /// The last catalog write that altered a member's details.
+    /// The revision of the last catalog write that altered a member's details.
     pub revision: i64,
-    /// Of its stamp.
+    /// The digest of the category's stamp.
     pub digest: i64,
     pub written_at: Time,
     /// The versions that started the plans which are running here.
@@ -35,7 +35,7 @@ from_row! { Settings {
 } }
 
 impl Category {
-    /// One that has had no change yet, as [`reserve`] leaves it.
+    /// Returns a category that has had no change yet, as [`reserve`] creates it.
     pub fn reserved(id: &CategoryId) -> Self {
         Self {
             id: id.clone(),
@@ -55,25 +55,25 @@ impl Category {
         Stamp { version: self.version, head: self.head, revision: self.revision }
     }
 
-    /// The earliest time that its next write may have.
+    /// Returns the earliest time that the category's next write may have.
     pub fn next_moment(&self) -> Time {
         self.written_at + TimeDelta::microseconds(1)
     }
 
-    /// Gives it the digest of its new stamp, and the time of the write.
+    /// Updates the digest to match the new stamp, and records the time of the write.
     pub fn mark_written(&mut self, now: Time) {
         self.digest = self.stamp().digest(&self.id);
         self.written_at = now.max(self.next_moment());
     }
 }
 
-/// Finds a deleted category too.
+/// Returns a category, even if it is deleted.
 pub async fn get(db: &Db, id: &CategoryId) -> Result<Option<Category>> {
     let sql = format!("SELECT {CATEGORY} FROM categories WHERE id = $1");
     db.query_prepared(&sql, &[id]).await?.optional()
 }
 
-/// Every category there has been, by id.
+/// Returns every category in id order, including deleted ones.
 pub async fn all(db: &Db) -> Result<Vec<Category>> {
     db.query(&format!("SELECT {CATEGORY} FROM categories ORDER BY id"), &[]).await?.all()
 }
@@ -115,7 +115,7 @@ pub async fn lock(db: &Writer, ids: &[CategoryId]) -> Result<Vec<(Category, Time
     }
 }
 
-/// Finds deleted categories too.
+/// Returns these categories, including deleted ones.
 pub async fn get_many(db: &Db, ids: &[CategoryId]) -> Result<Vec<Category>> {
     let sql = format!("SELECT {CATEGORY} FROM categories WHERE id = {ANY_BY_INDEX}");
     db.query_by_keys(ids.len(), &sql, &[&ids]).await?.all()
@@ -152,7 +152,7 @@ pub async fn save(db: &Writer, category: &Category) -> Result<()> {
     db.defer(sql, params).await
 }
 
-/// Hands a locked category's members to a collection, or takes them back.
+/// Sets or clears the collection that decides a category's members. The category must be locked.
 pub async fn set_collection(db: &Writer, id: &CategoryId, collection: Option<&str>) -> Result<()> {
     db.execute("UPDATE categories SET collection = $2 WHERE id = $1", &[id, &collection]).await
 }

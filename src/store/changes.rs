@@ -17,12 +17,12 @@ use crate::domain::{
     history::chain::Hash,
 };
 
-/// All but `request`, which can be long.
+/// The columns that a [`Change`] is read from. `request` is left out because it can be long.
 pub(super) const CHANGE: &str =
     "category, version, id, at, format, actor, actor_kind, actor_id, reason,
     source, undoes, plan, name, new_products, sold_out, deleted, push, recipe, member_rule";
 
-/// Whether a change is more than stock, publication or respacing, given the actions that curate.
+/// Tests that a change did more than update stock, publication or spacing. `$1` lists the curating actions.
 pub(super) const IS_CURATING: &str =
     "(actions && $1 OR request IS NOT NULL OR undoes IS NOT NULL OR name IS NOT NULL)";
 
@@ -97,8 +97,8 @@ async fn append(db: &Writer, change: &Change, hash: Hash) -> Result<()> {
     db.defer(&sql, params).await
 }
 
-/// A change's record in each category that it touched, by category and without entries. Each comes
-/// with whether anything in it can be taken back.
+/// Returns a change's record in each category that it touched, in category order and without
+/// entries. Each comes with whether anything in it can be undone.
 pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<(Change, bool)>> {
     let sql =
         format!("SELECT {IS_CURATING}, {CHANGE} FROM changes WHERE id = $2 ORDER BY category");
@@ -110,7 +110,7 @@ pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<(Change, bool)>> {
     })
 }
 
-/// A version's hash and time.
+/// Returns the hash and time of a version.
 pub async fn hash_at(
     db: &Db,
     category: &CategoryId,
@@ -120,14 +120,14 @@ pub async fn hash_at(
     db.query(sql, &[category, &version]).await?.optional()
 }
 
-/// The version in force at a time: 0 before the first change.
+/// Returns the version in force at a time, which is 0 before the first change.
 pub async fn version_at(db: &Db, category: &CategoryId, time: Time) -> Result<Version> {
     let sql = "SELECT version FROM changes WHERE (category, at) <= ($1, $2) AND category = $1
                ORDER BY at DESC LIMIT 1";
     Ok(db.query(sql, &[category, &time]).await?.optional()?.unwrap_or(Version(0)))
 }
 
-/// The settings in force at a version.
+/// Returns the settings in force at a version.
 pub async fn settings_at(
     db: &Db,
     category: &CategoryId,
@@ -140,7 +140,7 @@ pub async fn settings_at(
     db.query(sql, &[category, &version]).await?.optional()
 }
 
-/// Categories that have history or members but no row of their own.
+/// Returns the categories that have history or members but no row in `categories`.
 pub async fn orphaned(db: &Db) -> Result<Vec<CategoryId>> {
     let sql = "SELECT category FROM changes UNION SELECT category FROM ranking_history
                UNION SELECT category FROM members EXCEPT SELECT id FROM categories";

@@ -25,7 +25,7 @@ use super::{
 };
 
 const ROWS_PER_FETCH: usize = 1_000;
-/// Writes are deferred only while they are few and small.
+/// Pending writes are sent at once when there are this many, or when one is this large.
 const MAX_PENDING_WRITES: usize = 16;
 const MAX_PENDING_BYTES: usize = 16 * 1024;
 
@@ -68,7 +68,7 @@ impl Db {
         }
     }
 
-    /// For maintenance that reads a whole table, and that no request waits on.
+    /// Lifts the statement timeout, for maintenance that reads a whole table and delays no request.
     pub fn lift_timeout(&self) -> &Self {
         *self.timeout.lock() = Duration::from_secs(24 * 60 * 60);
         self
@@ -83,7 +83,7 @@ impl Db {
         self.batch_execute(sql).await.inspect(|()| self.in_transaction.store(false, Relaxed))
     }
 
-    /// From here on, every statement sees the same committed state, and takes one of the server's cores.
+    /// Begins a read-only transaction whose statements all see one committed state and use one core.
     pub(super) async fn begin_snapshot(&self) -> Result<()> {
         self.begin_with(
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; \
@@ -96,18 +96,18 @@ impl Db {
         self.send(ready(Ok(())), |()| self.connection().client.batch_execute(sql)).await
     }
 
-    /// Plans the statement afresh, for these very values.
+    /// Runs a statement unprepared, so that Postgres plans it for these very values.
     pub(super) async fn query(&self, sql: &str, params: Params<'_>) -> Result<Rows> {
         self.send(ready(Ok(Sql::Unprepared(sql))), |plan| self.run(plan, params)).await.map(Rows)
     }
 
-    /// For the few statements of every write, whose plans do not depend on their values.
+    /// Runs a cached prepared statement. Use it for frequent ones whose plans do not depend on their values.
     pub(super) async fn query_prepared(&self, sql: &str, params: Params<'_>) -> Result<Rows> {
         self.send(self.prepare(sql, params), |plan| self.run(plan, params)).await.map(Rows)
     }
 
-    /// For a statement about so many keys. A plan that was kept from when a table was small would be
-    /// ruinous for many.
+    /// Runs a look-up of `keys` keys, prepared only if they are few. A plan that was cached while
+    /// the table was small would be very slow for many keys.
     pub(super) async fn query_by_keys(
         &self,
         keys: usize,
@@ -136,12 +136,12 @@ impl Db {
         self.send(ready(Ok(())), |()| ready(Ok(()))).await
     }
 
-    /// Opens a result of any size for [`Self::fetch`]. Needs a transaction.
+    /// Opens a cursor for [`Self::fetch`]. It must run in a transaction.
     pub(super) async fn declare(&self, cursor: &str, sql: &str, params: Params<'_>) -> Result<()> {
         self.query(&format!("DECLARE {cursor} NO SCROLL CURSOR FOR {sql}"), params).await.map(drop)
     }
 
-    /// The cursor's next batch. It is closed after the last, which is empty.
+    /// Fetches the cursor's next batch. An empty batch is the last, and closes the cursor.
     pub(super) async fn fetch(&self, cursor: &str) -> Result<Rows> {
         let rows = self.query(&format!("FETCH {ROWS_PER_FETCH} FROM {cursor}"), &[]).await?;
         if rows.is_empty() {
@@ -150,7 +150,7 @@ impl Db {
         Ok(rows)
     }
 
-    /// A result of any size, a batch at a time. Needs a transaction.
+    /// Streams a result of any size in batches. It must run in a transaction.
     pub(super) async fn batches<'a, T>(
         &'a self,
         sql: &str,
@@ -189,7 +189,8 @@ impl Db {
         }
     }
 
-    /// The driver sends a statement when its future is first polled.
+    /// Sends the pending writes and then this statement, in one round trip. The driver sends a
+    /// statement when its future is first polled.
     async fn send<P, T, F: Future<Output = PgResult<T>>>(
         &self,
         plan: impl Future<Output = PgResult<P>>,
@@ -213,14 +214,14 @@ impl Db {
         };
         self.in_flight.fetch_add(1, Relaxed);
         let limit = *self.timeout.lock();
-        // Boxed, or else every future that runs a statement would be as large as the driver's.
+        // The future is boxed, or else every future that runs a statement would be as large as the driver's.
         let answer = Box::pin(timeout(limit, work)).await.map_err(|_| Error::Timeout)?;
         self.in_flight.fetch_sub(1, Relaxed);
         metrics::counter!("endcap_postgres_statements_total").increment(1 + writes.len() as u64);
         match answer.as_ref().err().and_then(tokio_postgres::Error::code) {
-            // One that was sent before this has failed. That is the error for a join to see first.
+            // An earlier statement has failed. Yield, so that a join reports that error and not this one.
             Some(&SqlState::IN_FAILED_SQL_TRANSACTION) => tokio::task::yield_now().await,
-            // Postgres reports a lock's timeout so if it strikes between two waits for one row.
+            // Postgres reports a lock timeout as a cancellation if it falls between two waits for one row.
             Some(&SqlState::QUERY_CANCELED) if self.has_short_lock_wait.load(Relaxed) => {
                 return Err(Error::Contention);
             }

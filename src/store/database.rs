@@ -1,4 +1,4 @@
-//! Finding the server that takes writes, and knowing what is wrong with it.
+//! Finds the server that takes writes, and tracks its health.
 
 use std::{
     sync::{
@@ -18,9 +18,9 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Error, Result, address::Address};
 
-/// How long a host has before the next is tried beside it, so that a hung one hides no other.
+/// How long to wait for a host before also trying the next, so that a hung host blocks no other.
 const NEXT_HOST_DELAY: Duration = Duration::from_millis(250);
-/// How long a refusal counts against health.
+/// How long an error such as a full disk is reported by the health check.
 const TROUBLE_DURATION: Duration = Duration::from_secs(10);
 
 pub(super) const READ_ONLY: &str = "it is read-only, as a standby or a server with a full disk is";
@@ -28,7 +28,7 @@ pub(super) const READ_ONLY: &str = "it is read-only, as a standby or a server wi
 #[derive(Clone)]
 pub struct Database {
     inner: Arc<DatabaseInner>,
-    /// The threads that read and write its connections, whoever happens to open one.
+    /// The runtime that drives the connections' I/O, whichever task opens them.
     runtime: Handle,
 }
 
@@ -36,16 +36,16 @@ struct DatabaseInner {
     address: Address,
     /// The host that was last found to take writes.
     preferred: AtomicUsize,
-    /// Connections of an earlier one are not used again.
+    /// Connections that were opened in an earlier generation are not reused.
     generation: AtomicUsize,
-    /// Why Postgres is taken to be down.
+    /// The reason why Postgres is considered down, if it is.
     outage: Mutex<Option<String>>,
     trouble: Mutex<Option<(&'static str, Instant)>>,
 }
 
 pub struct Connection {
     pub(super) client: ClientWrapper,
-    /// Whether named statements can be used.
+    /// Whether named prepared statements are safe, which they are not behind a pooler.
     pub(super) supports_prepared: bool,
     generation: usize,
 }
@@ -62,12 +62,12 @@ impl Database {
         Ok(Self { inner: inner.into(), runtime: Handle::current() })
     }
 
-    /// For work that runs on other threads, since a statement is slow to cross from one to another.
+    /// Returns a handle whose connections run on another runtime, since crossing runtimes slows each statement.
     pub fn on(&self, runtime: &Handle) -> Self {
         Self { inner: self.inner.clone(), runtime: runtime.clone() }
     }
 
-    /// While there is an outage, its pools fail at once.
+    /// Starts or ends an outage. During one, the pools fail at once.
     pub fn set_outage(&self, cause: Option<String>) {
         *self.inner.outage.lock() = cause;
     }
@@ -76,12 +76,13 @@ impl Database {
         self.inner.outage.lock().clone()
     }
 
-    /// Gives up every connection, since it may be dead without a sign, or lead to a former primary.
+    /// Discards every connection, since any may be silently dead or lead to a former primary.
     pub fn reset_connections(&self) {
         self.inner.generation.fetch_add(1, Relaxed);
     }
 
-    /// Why it cannot do its job although it answers. The words are ours, as anyone may read them.
+    /// Returns why Postgres cannot do its job although it answers. The text is public, so it never
+    /// quotes the server.
     pub fn trouble(&self) -> Option<&'static str> {
         self.inner
             .trouble
@@ -90,7 +91,7 @@ impl Database {
             .map(|(cause, _)| cause)
     }
 
-    /// For a sign that comes again for as long as it is true.
+    /// Reports the server as read-only for this long. The caller repeats it for as long as that is true.
     pub fn mark_read_only(&self, lasts: Duration) {
         *self.inner.trouble.lock() = Some((READ_ONLY, Instant::now() + lasts));
         self.reset_connections();
@@ -112,13 +113,13 @@ impl Database {
         Ok(connection.client.cancel_token().cancel_query(self.inner.address.tls.clone()).await?)
     }
 
-    /// Also says whether the server takes writes.
+    /// Opens a connection, and also returns whether the server takes writes.
     async fn open(&self, server: &Config) -> Result<(Connection, bool), tokio_postgres::Error> {
         let generation = self.inner.generation.load(Relaxed);
         let (client, connection) = server.connect(self.inner.address.tls.clone()).await?;
         let client = ClientWrapper::new(client, tokio::spawn(async { drop(connection.await) }));
-        // A pooler such as PgBouncer may lose named statements, or mix up two clients'. It shows
-        // itself in that its sessions were not opened under our name: it can only `SET` that later.
+        // A pooler such as PgBouncer may lose named statements, or mix up two clients'. We detect
+        // one by `application_name`, which a pooler can only `SET` after it has opened the session.
         let sql = "SELECT current_setting('transaction_read_only') = 'off', EXISTS (
                        SELECT FROM pg_settings
                        WHERE name = 'application_name' AND source = 'client' AND setting = $1)";
@@ -126,7 +127,7 @@ impl Database {
         Ok((Connection { client, supports_prepared: rows[0].get(1), generation }, rows[0].get(0)))
     }
 
-    /// A lone host is taken as it is, since reading from it may be all that is wanted.
+    /// Connects to the first host that takes writes. A sole host may be read-only, since reads may be enough.
     async fn connect(self) -> Result<Connection> {
         let (servers, first) = (&self.inner.address.servers, self.inner.preferred.load(Relaxed));
         let this = &self;

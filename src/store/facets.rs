@@ -7,7 +7,7 @@ const MAX_FIELDS: i64 = 100;
 const MAX_VALUES: i64 = 500;
 const MAX_VALUE_LENGTH: i32 = 100;
 
-/// Each field with its values, the commonest first, among the products written last and as many others.
+/// Returns each field with its values, commonest first, from a sample of recent and other products.
 pub async fn commonest(db: &Db) -> Result<Vec<(String, Vec<String>)>> {
     let sql = "
         WITH recent AS (

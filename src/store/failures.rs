@@ -1,23 +1,23 @@
-//! The `job_failures` table: the one record of background work that is failing, be it a job, a
-//! delivery or a pull. A row lasts until the work succeeds.
+//! The `job_failures` table, which records every failing job, delivery and pull. A row lasts until
+//! its work succeeds.
 
 use std::collections::HashMap;
 
 use super::{Db, Result, Writer};
 use crate::domain::Time;
 
-/// When work that has failed may be tried again, if it is failing.
+/// Returns when failing work may be retried, or `None` if it is not failing.
 pub async fn retry_at(db: &Db, job: &str, subject: &str) -> Result<Option<Time>> {
     let sql = "SELECT retry_at FROM job_failures WHERE (job, subject) = ($1, $2)";
     db.query_prepared(sql, &[&job, &subject]).await?.optional()
 }
 
-/// The latest error of each of a job's failing subjects.
+/// Returns the latest error of each of a job's failing subjects.
 pub async fn errors(db: &Db, job: &str) -> Result<HashMap<String, String>> {
     db.query("SELECT subject, error FROM job_failures WHERE job = $1", &[&job]).await?.collect()
 }
 
-/// The backoff starts at half a second, and doubles with each failure up to a minute.
+/// Records a failure. The backoff starts at half a second, and doubles each time up to a minute.
 pub async fn record(db: &Writer, job: &str, subject: &str, error: &str, now: Time) -> Result<()> {
     let sql = "INSERT INTO job_failures AS old (job, subject, attempts, error, retry_at)
                VALUES ($1, $2, 1, $3, $4 + interval '0.5 s')
@@ -26,7 +26,7 @@ pub async fn record(db: &Writer, job: &str, subject: &str, error: &str, now: Tim
     db.execute(sql, &[&job, &subject, &error, &now]).await
 }
 
-/// Without a subject, it clears all of the job's.
+/// Clears one subject's failure, or all of the job's if `subject` is `None`.
 pub async fn clear(db: &Writer, job: &str, subject: Option<&str>) -> Result<()> {
     let sql = "DELETE FROM job_failures WHERE job = $1 AND ($2 IS NULL OR subject = $2)";
     db.execute(sql, &[&job, &subject]).await

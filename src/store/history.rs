@@ -1,4 +1,4 @@
-//! The `ranking_history` table. It is the only way in to `members`.
+//! The `ranking_history` table. Members are written only here, from the history rows.
 
 use std::{
     collections::{HashSet, VecDeque},
@@ -23,7 +23,7 @@ use crate::domain::{
     history::{chain::Hash, past::LaterEdit},
 };
 
-/// A row's columns, beside its change's key and its member's state.
+/// The columns of a history row, apart from its change's key and its member's state.
 pub(super) const LINE: &str =
     "line, product, action, also, from_position, to_position, old_score, new_score";
 
@@ -90,8 +90,8 @@ pub(super) async fn append(
     Ok(())
 }
 
-/// What changes after a version did by one of these actions, newest first. `None` means to any
-/// product. Recipes and rules are left out, as they give way to people.
+/// Returns the edits after a version that have one of these actions, newest first. If `products` is
+/// `None`, all count. Edits by recipes and rules are left out, as people's edits override them.
 pub async fn edits_since(
     db: &Db,
     category: &CategoryId,
@@ -108,8 +108,8 @@ pub async fn edits_since(
     db.query(sql, &[category, &after, &products, &actions, &limit]).await?.all()
 }
 
-/// A category's changes with their entries and stored hashes, oldest first, holding one at a
-/// time. Needs a transaction, and must be closed before another is opened in it.
+/// Reads a category's changes with their entries and stored hashes, oldest first and one at a time.
+/// It needs a transaction, and must be closed before another is opened in that transaction.
 pub struct Chain<'a> {
     changes: RowCursor<'a>,
     entries: RowCursor<'a>,
@@ -166,7 +166,7 @@ impl<'a> Chain<'a> {
         Ok(Some((change, hash.ok_or_else(unreadable)?)))
     }
 
-    /// Ends the reading. Returns the version of the first history row that no change claimed.
+    /// Closes the cursors. Returns the version of the first history row that belongs to no change.
     pub async fn close(mut self) -> Result<Option<Version>> {
         let orphan =
             self.entries.next_up_to(Version(i64::MAX)).await?.map(|row| row.get("version"));
@@ -177,7 +177,7 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// `None` unless the row is where it belongs, and holds nothing that its entry would not show.
+/// Returns `None` if the row is unreadable, is out of sequence, or has a value that its entry would omit.
 fn read_checked_entry(row: &Row, version: Version, line: i32) -> Option<Entry> {
     let [pin_until, hidden_until] =
         ["pin_until", "hidden_until"].map(|column| row.try_get::<_, Option<Time>>(column).ok());

@@ -1,4 +1,4 @@
-//! Searching history, newest first.
+//! Searches the history of categories, newest first.
 
 use std::collections::HashMap;
 
@@ -21,17 +21,17 @@ use crate::domain::{Action, ActorKind, CategoryId, Change, Entry, Hash, ProductI
 #[derive(Debug, Clone, Default)]
 pub struct HistoryFilter {
     pub category: Option<CategoryId>,
-    /// Any of these.
+    /// A row matches if it is about any of these products.
     pub products: Option<Vec<ProductId>>,
-    /// In any case.
+    /// The actor's name, which is matched regardless of case.
     pub actor: Option<String>,
     pub actor_kind: Option<ActorKind>,
     pub actor_id: Option<Uuid>,
     pub change: Option<Uuid>,
-    /// `None` finds all but `respace`.
+    /// `None` matches every action except `respace`.
     pub action: Option<Action>,
     pub from: Option<Time>,
-    /// Excluded.
+    /// The end of the time range, which is exclusive.
     pub to: Option<Time>,
 }
 
@@ -48,19 +48,19 @@ impl HistoryCursor {
         (&self.1, self.2) == (&change.category, change.version)
     }
 
-    /// The place after its change's last row.
+    /// Returns a cursor that points past the last row of this cursor's change.
     pub fn at_end(&self) -> Self {
         Self(self.0, self.1.clone(), self.2, i32::MAX)
     }
 }
 
 pub struct HistoryRow {
-    /// Without entries.
+    /// The row's change, without its entries.
     pub change: Change,
-    /// `None` for the change's settings, which are its line 0.
+    /// This is `None` for the change's settings, which are its line 0.
     pub entry: Option<Entry>,
     pub product_name: Option<String>,
-    /// For settings, whether the category existed before them.
+    /// For a row of settings, this says whether the category existed before the change.
     pub existed: bool,
     pub mark: HistoryCursor,
 }
@@ -81,7 +81,7 @@ const SETTINGS_MATCH: &str =
     "c.name IS NOT NULL AND $2 IS NULL AND coalesce($4, 'settings') = 'settings'";
 const AFTER_CURSOR: &str = "CASE WHEN (c.category, c.version) = ($8, $9) THEN $10 ELSE -1 END";
 
-/// Up to `limit` rows.
+/// Returns up to `limit` matching rows after the cursor.
 pub async fn page(
     db: &Db,
     filter: &HistoryFilter,
@@ -96,8 +96,8 @@ pub async fn page(
     query_page(db, &found, "", filter, after, limit).await?.all()
 }
 
-/// At least `limit` changes if there are so many, each with how many of its rows match, and the
-/// first `rows` of those.
+/// Returns at least `limit` matching changes, if there are that many. Each comes with its number of
+/// matching rows, and the first `rows` of them.
 pub async fn page_of_changes(
     db: &Db,
     filter: &HistoryFilter,
@@ -169,7 +169,7 @@ async fn query_page(
     db.query(&sql, params).await
 }
 
-/// Walks the changes by time. Each that matches holds a matching line, the marked one aside.
+/// Builds SQL that scans the changes by time. Each has a matching line, except perhaps the cursor's.
 fn matching_changes() -> String {
     format!(
         "SELECT {CHANGE} FROM changes c
@@ -179,7 +179,7 @@ fn matching_changes() -> String {
     )
 }
 
-/// The settings and the first matching lines of a change `c`.
+/// Builds a lateral join of the settings and the first matching lines of a change `c`.
 fn lines(limit: &str) -> String {
     let entry = format!("{}, {STATE}", LINE.trim_start_matches("line, "));
     format!(
@@ -194,7 +194,7 @@ fn lines(limit: &str) -> String {
     )
 }
 
-/// Walks each product's own rows in each category that it has been in.
+/// Builds SQL that scans each product's own rows in each category that it has been in.
 fn lines_of_products() -> String {
     let (change, state) = (qualify("c", CHANGE), qualify("h", STATE));
     format!(
@@ -216,7 +216,7 @@ fn lines_of_products() -> String {
     )
 }
 
-/// The hash and the request of the changes that these rows are in.
+/// Returns the hash and the request of each change that these rows belong to.
 pub async fn hashes(
     db: &Db,
     rows: &[HistoryRow],
@@ -227,7 +227,7 @@ pub async fn hashes(
     db.query(sql, &[&categories, &column(rows, |row| row.change.version)]).await?.collect()
 }
 
-/// The actors with this text in their name. It skips from each to the next in the index.
+/// Returns the actors with this text in their name. The query skips through the index from one to the next.
 pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
     let sql = "WITH RECURSIVE actors (name) AS (
                    (SELECT actor FROM changes ORDER BY lower(actor) LIMIT 1)
@@ -239,7 +239,7 @@ pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
     db.query(sql, &[&text_search::patterns(text)]).await?.all()
 }
 
-/// The products, deleted or not, with just this id or name or, if there are none, with its words in them.
+/// Returns the products, deleted or not, with exactly this id or name, or else those with all its words.
 pub async fn products(db: &Db, text: &str, limit: usize) -> Result<Vec<ProductId>> {
     let sql = text_search::PRODUCTS.search(db, "id", "true", text).await?;
     let (after, patterns) = (None::<&ProductId>, text_search::patterns(text));

@@ -13,14 +13,14 @@ pub struct IdempotencyKey {
     pub request: Hash,
 }
 
-/// The request that first used this key, and its answer.
+/// Returns the digest of the request that first used this key, and its answer.
 pub async fn find(db: &Db, key: &IdempotencyKey) -> Result<Option<(Hash, String)>> {
     let sql = "SELECT request, answer FROM idempotency_keys
                WHERE caller = $1 AND key = $2 AND expires_at > now()";
     db.query_prepared(sql, &[&key.caller, &key.key]).await?.optional()
 }
 
-/// Now and then a new key clears away some expired ones, so an idle service has nothing to clean.
+/// Saves an answer. One call in 32 also deletes some expired keys, so no background job has to.
 pub async fn save(db: &Writer, key: &IdempotencyKey, answer: &str) -> Result<()> {
     let save = "INSERT INTO idempotency_keys (caller, key, request, answer, expires_at)
                 VALUES ($1, $2, $3, $4, now() + interval '24 hours')

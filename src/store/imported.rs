@@ -1,19 +1,19 @@
-//! What the catalog has that a source put there, for when the source no longer lists it.
+//! Finds what an import source put in the catalog, for when the source no longer lists it.
 
 use std::collections::HashSet;
 
 use super::{BATCH, Db, Result, Writer, column};
 use crate::domain::{CategoryId, ProductId, Source};
 
-/// Whether the source `$1` added the member `m`. Taking a change back only returns what was there.
+/// Tests whether the source `$1` added the member `m`. An undo or a plan's end only restores a member.
 const ADDED_BY: &str = "$1 = (
     SELECT c.source FROM ranking_history h JOIN changes c USING (category, version)
     WHERE (h.product, h.category) = (m.product, m.category) AND h.action = 'add'
       AND c.source NOT IN ('undo', 'plan_end')
     ORDER BY h.version DESC LIMIT 1)";
 
-/// The products other than these that are published, or in a category where the source put them:
-/// how many there are, and the first `limit` with their names.
+/// Finds the unlisted products that are published, or that the source added to a category. Returns
+/// their number, and the first `limit` with their names.
 pub async fn absent(
     db: &Db,
     source: Source,
@@ -34,7 +34,7 @@ pub async fn absent(
     Ok((count, rows.all()?))
 }
 
-/// Those of these members that the source added.
+/// Returns those of these members that the source added.
 pub async fn added_by(
     db: &Db,
     source: Source,
@@ -51,7 +51,7 @@ pub async fn added_by(
     Ok(added)
 }
 
-/// How many products are published in all, and how many of these.
+/// Counts the published products: all of them, and those in `among`.
 pub async fn published(db: &Db, among: &[&ProductId]) -> Result<(usize, usize)> {
     let sql =
         "SELECT count(*), count(among.id) FROM products LEFT JOIN unnest($1) among (id) USING (id)

@@ -1,4 +1,4 @@
-//! Which of a job's work is due.
+//! Finds which of a job's work is due.
 
 use super::{Db, Result};
 use crate::domain::Time;
@@ -8,7 +8,7 @@ use crate::domain::Time;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DueQuery(pub(super) &'static str);
 
-/// The subjects that are due and not waiting to be retried, the longest due first.
+/// Returns the subjects that are due and not in backoff, the most overdue first.
 pub async fn due(db: &Db, job: &str, DueQuery(query): DueQuery, now: Time) -> Result<Vec<String>> {
     let sql = format!(
         "SELECT subject FROM ({query}) work

@@ -1,8 +1,8 @@
-//! The rules of the served order, for SQL. They are tabulated from [`State::lane`], not restated.
+//! SQL filters for the served lanes. They are generated from [`State::lane`], so they cannot differ from it.
 
 use crate::domain::{Availability, Hide, Lane, Pin, Position, SoldOut, State};
 
-/// Whether a member row is in one of the served lanes; `None` is any of them.
+/// Builds SQL that tests whether a member's row is in a served lane, or in any if `lane` is `None`.
 pub fn filter(lane: Option<Lane>, sold_out: SoldOut) -> String {
     let cases = (0..16).map(|bits| [1, 2, 4, 8].map(|bit| bits & bit != 0));
     let matching = cases.filter(|&[published, in_stock, hidden, pinned]| {

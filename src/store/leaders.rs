@@ -31,7 +31,7 @@ const BEST_FIRST: &str = "figure DESC, product";
 from_row! { Ranked { rank, card: Card, figures: json } }
 from_row! { Tally { card: Card, withheld, periods: json } }
 
-/// The total of metric `$1` for the `product` of a row `r`.
+/// Builds SQL for the total of the metric `$1` for the `product` of a row `r`.
 fn total(period: &str, start: &str) -> String {
     format!(
         "(SELECT total FROM totals t
@@ -39,7 +39,7 @@ fn total(period: &str, start: &str) -> String {
     )
 }
 
-/// [`Figures`], from SQL for the first two.
+/// Builds SQL for [`Figures`] as JSON, given SQL for the total and the previous total.
 fn figures(total: &str, previous: &str) -> String {
     format!(
         "(SELECT jsonb_build_array(total::text, previous::text, gain(total, previous)::text)
@@ -47,10 +47,10 @@ fn figures(total: &str, previous: &str) -> String {
     )
 }
 
-/// The rows of [`covering_periods`]. `own` is false for the span before.
+/// Unnests the arrays from [`covering_periods`]. `own` is false for the periods of the previous span.
 pub(super) const COVERING_PERIODS: &str = "unnest($2, $3, $4) w (period, start, own)";
 
-/// The stored periods that make up these days, and those that they are compared with.
+/// Returns parameters that list the stored periods covering the days `own` and the days `before`.
 pub(super) fn covering_periods(
     own: Option<Range<NaiveDate>>,
     before: Option<Range<NaiveDate>>,
@@ -67,7 +67,8 @@ pub(super) fn covering_periods(
     [Box::new(periods), Box::new(starts), Box::new(owns)]
 }
 
-/// `$2` to `$4`: a period, its start and the start of the one before; or else [`COVERING_PERIODS`].
+/// Returns `$2` to `$4`. For a calendar span they are its period, its start and the previous start.
+/// For a rolling span they are the arrays for [`COVERING_PERIODS`].
 fn span_params(span: Span, date: NaiveDate) -> [Box<dyn Param + Send>; 3] {
     let Span::Calendar(period) = span else {
         return covering_periods(span.days(date), span.before(date));
@@ -76,7 +77,7 @@ fn span_params(span: Span, date: NaiveDate) -> [Box<dyn Param + Send>; 3] {
     [Box::new(period.as_ref().to_owned()), Box::new(start), Box::new(before)]
 }
 
-/// As [`total`], in the span itself or in the one before.
+/// Builds SQL for a product's total in the span or, if `own` is false, in the previous span.
 fn total_in(span: Span, own: bool) -> String {
     match span {
         Span::Calendar(_) => total("$2", if own { "$3" } else { "$4" }),
@@ -93,7 +94,7 @@ fn figures_in(span: Span) -> String {
     figures(&total_in(span, true), &total_in(span, false))
 }
 
-/// Each `product` that has the `figure`. Among the products that a query yields, or else shop-wide.
+/// Builds SQL for each `product` that has a `figure`, among those of the query `among` or else shop-wide.
 fn candidates(span: Span, by: Figure, among: Option<&str>) -> String {
     let own = by == Figure::Total;
     let rows = match (among, span) {
@@ -121,7 +122,7 @@ fn candidates(span: Span, by: Figure, among: Option<&str>) -> String {
     )
 }
 
-/// `public` leaves out what shoppers do not get.
+/// Returns a slice of a ranking. If `public` is set, it leaves out products that shoppers are not shown.
 pub async fn ranked(
     db: &Db,
     (metric, span, by): (&MetricId, Span, Figure),
@@ -140,7 +141,7 @@ pub async fn ranked(
     );
     let candidates = candidates(span, by, category.map(|_| members));
     let shown = match category {
-        // Sorted first, so that a page looks up only the products that it reaches.
+        // Sorting comes first, so that a page looks up only the products that it reaches.
         None if public => format!(
             "(SELECT product, figure FROM {candidates} r ORDER BY {BEST_FIRST} OFFSET 0) r
              WHERE (SELECT published AND NOT deleted FROM products WHERE id = r.product)"
@@ -172,7 +173,7 @@ pub async fn ranked(
     db.query(&sql, params).await?.all()
 }
 
-/// The sort keys of a category's members and of `others`, for those that have the figure.
+/// Returns the sort keys of a category's members and of `others`, for those that have the figure.
 pub async fn sort_keys(
     db: &Db,
     board: &Board,
@@ -192,7 +193,7 @@ pub async fn sort_keys(
     Ok(ranks.map(|(product, rank)| (product, SortKey::Number(rank.into()))).collect())
 }
 
-/// In the order given.
+/// Returns each product's figures, in the order given.
 pub async fn figures_of(
     db: &Db,
     metric: &MetricId,
@@ -209,8 +210,8 @@ pub async fn figures_of(
     Ok(rows.all()?.into_iter().map(|Json(figures)| figures).collect())
 }
 
-/// Every product with a signal, or those whose signals or details were written after a stamp. Needs
-/// a transaction.
+/// Streams the figures of every product with a signal, or only of those whose signals or details
+/// were written after the stamp `since`. It must run in a transaction.
 pub async fn tallies<'a>(
     db: &'a Db,
     metric: &Metric,

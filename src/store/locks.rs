@@ -1,14 +1,14 @@
-//! Advisory locks. Each lasts until its transaction ends, so all pass PgBouncer.
+//! Advisory locks. Each lasts until its transaction ends, so all of them work through PgBouncer.
 //!
-//! A write takes its locks in this order: idempotency key, products by id, categories or metrics by id,
-//! then the catalog's chain.
+//! A write takes its locks in this order: idempotency key, products by id, categories or metrics by
+//! id, then the catalog's chain.
 
 use uuid::Uuid;
 
 use super::{Db, Result, Writer};
 use crate::domain::MetricId;
 
-/// The first half of each lock's key, which keeps clear of other programs' locks.
+/// The first half of each lock's key, chosen so as not to collide with other programs' locks.
 const NAMED: i32 = 0x656e_6463;
 const IDEMPOTENCY: i32 = NAMED + 1;
 const PUBLISHING: i32 = NAMED + 2;
@@ -33,42 +33,42 @@ pub(super) async fn migrations(db: &Writer) -> Result<()> {
     acquire(db, LockName::Migrations).await
 }
 
-/// For the last statement of a write to products. It goes with that.
+/// Locks the catalog's hash chain. It is pipelined with the last statement of a write to products.
 pub(super) async fn catalog_chain(db: &Writer) -> Result<()> {
     db.defer(ACQUIRE, &[&NAMED, &(LockName::Catalog as i32)]).await
 }
 
-/// For a write to recipes or to categories' rules, so that two cannot close a circle between them.
-/// It comes after categories' locks.
+/// Serializes writes to recipes and categories' rules, so that two cannot form a cycle between
+/// them. Take it after the categories' locks.
 pub async fn rules(db: &Writer) -> Result<()> {
     acquire(db, LockName::Rules).await
 }
 
-/// For a write to people or tokens, which are recorded in the order that they commit.
+/// Serializes writes to users and tokens, so that they are recorded in the order that they commit.
 pub async fn credentials(db: &Writer) -> Result<()> {
     acquire(db, LockName::Credentials).await
 }
 
-/// False if another instance is at this very work.
+/// Tries to lock one subject of a job. Returns false if another instance is working on it.
 pub async fn try_job(db: &Writer, job: &str, subject: &str) -> Result<bool> {
     let sql = "SELECT pg_try_advisory_xact_lock($1, hashtext($2 || ':' || $3))";
     db.query_prepared(sql, &[&JOBS, &job, &subject]).await?.one()
 }
 
-/// Taken to write a metric to Redis, while its signals go on being counted. Outside a transaction,
-/// it only waits for whoever has the lock.
+/// Locks the writing of a metric to Redis, without blocking the counting of its signals. Outside a
+/// transaction, it only waits for whoever has the lock.
 pub async fn publishing(db: &Db, metric: &MetricId) -> Result<()> {
     let sql = "SELECT pg_advisory_xact_lock($1, hashtext($2))";
     db.query_prepared(sql, &[&PUBLISHING, metric]).await.map(drop)
 }
 
-/// Shared by all rebuilds, only so that [`is_rebuilding`] can see them.
+/// Takes a lock that all rebuilds share, only so that [`is_rebuilding`] can see them.
 pub async fn rebuilding(db: &Db) -> Result<()> {
     let sql = "SELECT pg_advisory_xact_lock_shared($1, $2)";
     db.query_prepared(sql, &[&NAMED, &(LockName::Rebuilds as i32)]).await.map(drop)
 }
 
-/// Whether any instance is. Call it outside a transaction, where the lock is let go at once.
+/// Returns whether any instance is rebuilding. Call it outside a transaction, so its lock is released at once.
 pub async fn is_rebuilding(db: &Db) -> Result<bool> {
     let sql = "SELECT NOT pg_try_advisory_xact_lock($1, $2)";
     db.query_prepared(sql, &[&NAMED, &(LockName::Rebuilds as i32)]).await?.one()

@@ -1,4 +1,4 @@
-//! The `members` table: who is in each category now.
+//! The `members` table, which says which products are in each category now.
 
 use std::collections::HashSet;
 
@@ -26,12 +26,12 @@ macro_rules! state_columns {
 pub(super) const STATE: &str = state_columns!();
 pub(super) const MEMBER: &str = concat!("product, score, ", state_columns!());
 
-/// Pins and hides that end, by category.
+/// Selects the categories with a pin or a hide that expires, and when it does.
 pub const EXPIRING: DueQuery = DueQuery(
     "SELECT category AS subject, least(pin_until, hidden_until) AS due_at FROM members
      WHERE least(pin_until, hidden_until) IS NOT NULL AND score IS NOT NULL ORDER BY 2",
 );
-/// Categories with a gap that is nearly used up.
+/// Selects the categories in which a gap between scores is nearly used up.
 pub const CROWDED: DueQuery = DueQuery(
     "SELECT category AS subject, 'epoch'::timestamptz AS due_at FROM members WHERE crowded ORDER BY 1",
 );
@@ -54,8 +54,8 @@ fn version_or_zero(row: &Row, column: &str) -> Result<Version> {
     Ok(row.try_get::<_, Option<_>>(column)?.unwrap_or_default())
 }
 
-/// Those of the products that are members. The category is tested in a form that no index serves, or
-/// else a planner with stale statistics may walk a whole category for each product.
+/// Returns those of the products that are members. The category is tested in a form that no index
+/// serves, or else a planner with stale statistics may scan a whole category for each product.
 pub async fn find(db: &Db, category: &CategoryId, products: &[ProductId]) -> Result<Vec<Member>> {
     let sql = format!(
         "SELECT {MEMBER} FROM members
@@ -68,7 +68,7 @@ pub async fn find(db: &Db, category: &CategoryId, products: &[ProductId]) -> Res
     Ok(found)
 }
 
-/// In curated order. Needs a transaction.
+/// Returns a category's members in curated order. It must run in a transaction.
 pub async fn all(db: &Db, category: &CategoryId) -> Result<Vec<Member>> {
     let sql = &format!(
         "SELECT {MEMBER} FROM members WHERE category = $1 AND score IS NOT NULL ORDER BY score DESC"
@@ -87,12 +87,12 @@ pub(super) async fn read_all(db: &Db, sql: &str, params: Params<'_>) -> Result<V
     Ok(members)
 }
 
-/// Every product that is or was a member, with the version that last wrote it.
+/// Returns every product that is or was a member, with the version that last wrote it.
 pub async fn ever(db: &Db, category: &CategoryId) -> Result<Vec<(ProductId, Version)>> {
     db.query("SELECT product, version FROM members WHERE category = $1", &[category]).await?.all()
 }
 
-/// A member whose stock or publication is not what the catalog says.
+/// Finds a member whose stock or publication differs from the catalog's.
 pub async fn first_catalog_mismatch(db: &Db, category: &CategoryId) -> Result<Option<ProductId>> {
     let sql = "SELECT product FROM members m LEFT JOIN products p ON p.id = m.product
                WHERE category = $1 AND score IS NOT NULL
@@ -101,9 +101,9 @@ pub async fn first_catalog_mismatch(db: &Db, category: &CategoryId) -> Result<Op
     db.query(sql, &[category]).await?.optional()
 }
 
-/// The members, and the products that someone removed. Nobody is removed in this sense by the source
-/// itself, by a rule, or by taking back an import or a plan, so the source can add them again. Needs a
-/// transaction.
+/// Returns the members, and the products that someone removed. A removal by the source itself, by a
+/// rule, or by undoing an import or a plan does not count, so the source may add those again. It
+/// must run in a transaction.
 pub async fn present_and_removed(
     db: &Db,
     category: &CategoryId,
@@ -128,7 +128,7 @@ pub async fn present_and_removed(
     Ok((present, removed))
 }
 
-/// The pinned members of these categories.
+/// Returns the pinned members of these categories.
 pub async fn pinned(db: &Db, categories: &[CategoryId]) -> Result<Vec<(CategoryId, Member)>> {
     let sql = format!(
         "SELECT category, {MEMBER} FROM members
@@ -137,7 +137,7 @@ pub async fn pinned(db: &Db, categories: &[CategoryId]) -> Result<Vec<(CategoryI
     db.query(&sql, &[&categories]).await?.all()
 }
 
-/// The curated order of `source`, kept to the members of `category` and to `others`.
+/// Returns the curated order of `source`, limited to the members of `category` and to `others`.
 pub async fn order_in(
     db: &Db,
     source: &CategoryId,
@@ -152,7 +152,7 @@ pub async fn order_in(
     db.query(sql, &[source, category, &others]).await?.all()
 }
 
-/// These products as members, each with its category.
+/// Returns these products' memberships, each with its category.
 pub async fn memberships(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, Member)>> {
     let sql = format!(
         "SELECT category, {MEMBER} FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL"
@@ -160,7 +160,7 @@ pub async fn memberships(db: &Db, products: &[ProductId]) -> Result<Vec<(Categor
     db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }
 
-/// The cards of these products, once for each category that they are in.
+/// Returns the cards of these products, once for each category that they are in.
 pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, Card)>> {
     let sql = format!(
         "SELECT category, {CARD}, m.in_stock
@@ -170,7 +170,7 @@ pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, C
     db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }
 
-/// The members of these categories with a pin or a hide whose time is up, by category.
+/// Returns the members whose pin or hide has expired, grouped by category.
 pub async fn expired(
     db: &Db,
     categories: &[CategoryId],
@@ -182,7 +182,7 @@ pub async fn expired(
     db.query(sql, &[&now, &categories]).await?.all()
 }
 
-/// The members that called for renormalization. Their calls are cleared.
+/// Clears a category's `crowded` flags, which ask for renormalization, and returns the members that had one.
 pub async fn take_crowded(db: &Writer, category: &CategoryId) -> Result<Vec<ProductId>> {
     let sql = "WITH taken AS (
                    UPDATE members SET crowded = false WHERE crowded AND (category = $1) IS TRUE
@@ -191,7 +191,7 @@ pub async fn take_crowded(db: &Writer, category: &CategoryId) -> Result<Vec<Prod
     db.query(sql, &[category]).await?.all()
 }
 
-/// Each member's distance to the one above it, or to the ceiling, and to the floor for the last.
+/// Selects each member's gap: its distance to the member above or the ceiling, or to the floor if that is less.
 const GAPS: &str =
     "SELECT product, least(lag(score, 1, 1::bigint << 53) OVER (ORDER BY score DESC) - score,
                                           score + (1::bigint << 53)) AS gap
@@ -210,7 +210,7 @@ pub async fn smallest_gap(db: &Db, category: &CategoryId) -> Result<Option<i64>>
     db.query(&format!("SELECT min(gap) FROM ({GAPS}) gaps"), &[category]).await?.one()
 }
 
-/// A product as Redis holds it for one category; `None` if it has left.
+/// A product as Redis stores it for one category, with `None` if it has left the category.
 pub type MemberCard = (ProductId, Option<(Member, Card)>);
 
 fn read_member_card(row: &Row) -> Result<MemberCard> {
@@ -218,7 +218,8 @@ fn read_member_card(row: &Row) -> Result<MemberCard> {
     Ok((row.try_get("product")?, member))
 }
 
-/// Up to `limit` products whose rows were written after this version, or details from this revision on.
+/// Returns up to `limit` products whose membership was written after `version`, or whose details
+/// were written from `revision` on.
 pub async fn written_since(
     db: &Db,
     category: &CategoryId,
@@ -239,7 +240,7 @@ pub async fn written_since(
     db.query(&sql, &[category, &version, &revision, &(limit as i64)]).await?.map(read_member_card)
 }
 
-/// All of a category's members with their details, a batch at a time. Needs a transaction.
+/// Streams a category's members with their cards, in batches. It must run in a transaction.
 pub async fn listings<'a>(
     db: &'a Db,
     category: &CategoryId,
@@ -252,7 +253,7 @@ pub async fn listings<'a>(
     db.batches(&sql, &[category], read_member_card).await
 }
 
-/// In curated order.
+/// Returns the ids of a category's members in curated order.
 pub async fn in_order(db: &Db, category: &CategoryId) -> Result<Vec<ProductId>> {
     let sql =
         "SELECT product FROM members WHERE category = $1 AND score IS NOT NULL ORDER BY score DESC";

@@ -10,18 +10,18 @@ use crate::domain::{
     leaders::{CatalogMark, Metric, MetricStamp},
 };
 
-/// Every metric as one value, so that the poll can carry it.
+/// Selects the catalog's version and every metric as one JSON value, so that the poll can include it.
 pub(super) const ALL: &str = "jsonb_build_array(
     coalesce((SELECT jsonb_build_array(version, revision) FROM catalog_changes ORDER BY version DESC LIMIT 1),
              '[0, 0]'),
     ARRAY(SELECT jsonb_build_array(id, revision, timezone) FROM metrics ORDER BY id))";
 
-/// From the column `metrics`.
+/// Reads the catalog's version and revision from the column `metrics`.
 pub(super) fn read_catalog(row: &Row) -> CatalogMark {
     row.get::<_, Json<(CatalogMark, IgnoredAny)>>("metrics").0.0
 }
 
-/// From the columns `metrics` and `now`. Today is by Postgres's clock, so all instances agree on it.
+/// Reads the columns `metrics` and `now`. Today's date comes from Postgres, so all instances agree on it.
 pub(super) fn read_all(row: &Row) -> Result<Vec<Metric>> {
     let Json((catalog, all)): Json<(CatalogMark, Vec<_>)> = row.get("metrics");
     let read = |(id, revision, zone): (MetricId, i64, String)| {
@@ -39,7 +39,7 @@ pub async fn get(db: &Db, id: &MetricId) -> Result<Option<Metric>> {
     Ok(all(db).await?.into_iter().find(|metric| metric.id == *id))
 }
 
-/// Locks metrics in id order, and makes those that are new. Returns a revision later than theirs.
+/// Locks metrics in id order, and creates those that are new. Returns a revision later than theirs.
 pub async fn lock(db: &Writer, ids: &[MetricId], zone: Tz) -> Result<i64> {
     let insert = "INSERT INTO metrics (id, timezone) SELECT id, $2 FROM unnest($1) id ORDER BY id
                 ON CONFLICT DO NOTHING";
@@ -49,13 +49,13 @@ pub async fn lock(db: &Writer, ids: &[MetricId], zone: Tz) -> Result<i64> {
     db.query(lock, &[&ids]).await?.one()
 }
 
-/// Also drops those that [`lock`] made for nothing.
+/// Sets these metrics' revision, and deletes any that [`lock`] created but that got no signal.
 pub async fn revise(db: &Writer, ids: &[MetricId], revision: i64) -> Result<()> {
     db.execute("UPDATE metrics SET revision = $2 WHERE id = ANY ($1)", &[&ids, &revision]).await?;
     db.batch_execute("DELETE FROM metrics WHERE revision = 0").await
 }
 
-/// Locks a metric that is counted in another zone, and gives it this one.
+/// Locks one metric that is counted in another time zone, and moves it to this zone.
 pub async fn claim_one_for_zone(db: &Writer, zone: Tz) -> Result<Option<MetricId>> {
     let sql = "UPDATE metrics SET timezone = $1
                WHERE id = (SELECT id FROM metrics WHERE timezone <> $1 ORDER BY id LIMIT 1 FOR UPDATE)
@@ -63,7 +63,7 @@ pub async fn claim_one_for_zone(db: &Writer, zone: Tz) -> Result<Option<MetricId
     db.query(sql, &[&zone.name()]).await?.optional()
 }
 
-/// Whether the metric has been in the state that this stamp names, in the zone that it has now.
+/// Returns whether the stamp names a current or earlier state of the metric, in its current time zone.
 pub async fn is_ancestor(db: &Db, metric: &Metric, stamp: MetricStamp) -> Result<bool> {
     let sql = "SELECT (SELECT max(revision) FROM signals WHERE metric = $1 AND revision <= $2) = $2 IS TRUE
                       AND ($3 = 0 OR EXISTS (SELECT FROM catalog_changes WHERE (version, revision) = ($3, $4)))";

@@ -11,7 +11,7 @@ refinery::embed_migrations!("migrations");
 
 const HISTORY: &str = "refinery_schema_history";
 
-/// The right to create and alter tables. That cannot go through the engine, which needs them.
+/// Creates and alters tables. This cannot go through the engine, which needs the tables to exist.
 pub struct Schema(WritePool);
 
 impl Schema {
@@ -23,17 +23,18 @@ impl Schema {
         self.0.get().await?.batch_execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await
     }
 
-    /// Whether an earlier release was the last to migrate this database.
+    /// Returns whether an earlier release was the last to migrate this database.
     pub async fn is_outdated(&self) -> Result<bool> {
         let applied = applied(&*self.0.get().await?).await?;
         Ok((1..migrations::runner().get_migrations().len()).contains(&applied.len()))
     }
 
-    /// Any number of instances may try at once. Where nothing is to be done, any role may.
+    /// Applies the missing migrations. Instances may call it at once, and it needs no privilege if
+    /// none is missing.
     pub async fn migrate(&self) -> Result<()> {
         let (db, runner) = (self.0.get().await?, migrations::runner());
         db.begin(LockWait::Long).await?;
-        // A migration may go through a whole table.
+        // A migration may rewrite a whole table, which takes long.
         db.lift_timeouts().await?;
         locks::migrations(&db).await?;
         let (applied, all) = (applied(&db).await?, runner.get_migrations().clone());
@@ -44,7 +45,7 @@ impl Schema {
         db.commit().await
     }
 
-    /// What tells this shop from others on one Redis. `None` until it has tables.
+    /// Returns the id that tells this shop from others on one Redis, or `None` if it has no tables yet.
     pub async fn identity(&self) -> Result<Option<String>> {
         let db = self.0.get().await?;
         let sql =
@@ -65,8 +66,8 @@ async fn applied(db: &Db) -> Result<Vec<Migration>> {
     Migrator(db).query(&format!("SELECT version, name, checksum FROM {HISTORY}")).await
 }
 
-/// A host that publishes its database over HTTP grants each new table to its anonymous role, and so
-/// does a restore there. This takes back what was granted to everyone, or to such a role.
+/// A host that publishes its database over HTTP grants each new or restored table to its anonymous
+/// role. This revokes what was granted to everyone, or to such a role.
 async fn revoke_public_grants(db: &Db, migrations: &[Migration]) -> Result<()> {
     let statements = migrations.iter().flat_map(|one| one.sql().unwrap_or_default().lines());
     let tables =
@@ -86,7 +87,7 @@ async fn revoke_public_grants(db: &Db, migrations: &[Migration]) -> Result<()> {
     Ok(())
 }
 
-/// Keeps the migrations in the transaction that holds the lock. Refinery's own driver would commit
+/// Runs the migrations in the transaction that took the lock. Refinery's own driver would commit
 /// each, and leave named statements behind on a pooler's connections.
 struct Migrator<'a>(&'a Db);
 

@@ -65,8 +65,8 @@ pub use writer::{LockWait, WriteConnection, WritePool, Writer};
 /// How many rows one statement writes or looks up in bulk work.
 pub const BATCH: usize = 5_000;
 
-/// Matches the texts in `$1`. The subquery hides how many they are, so one plan serves all, and no batch
-/// of a large job takes a pass over the table.
+/// Matches any of the texts in `$1`. The subquery hides their number from the planner, so it always
+/// uses the index and no batch of a large job scans the table.
 const ANY_BY_INDEX: &str = "ANY ((SELECT $1)::text[])";
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -104,7 +104,7 @@ impl From<tokio_postgres::Error> for Error {
         let Some(cause) = error.as_db_error() else { return Self::Query(error) };
         match (cause.code(), cause.table()) {
             (&SqlState::LOCK_NOT_AVAILABLE | &SqlState::T_R_DEADLOCK_DETECTED, _)
-            // Two writes drew one revision.
+            // Two concurrent writes picked the same revision.
             | (&SqlState::UNIQUE_VIOLATION, Some("product_history")) => Self::Contention,
             _ => Self::Query(error),
         }
@@ -120,7 +120,8 @@ impl Error {
                 Self::Unreachable(_) | Self::Timeout | Self::QueueFull | Self::Contention
             );
         };
-        // Connection, read-only or timed-out transaction, rollback, resources, lock, shutdown.
+        // These classes are: connection, read-only or timed-out transaction, rollback, resources,
+        // lock, shutdown.
         const CLASSES: [&str; 6] = ["08", "25", "40", "53", "55", "57"];
         let broken =
             std::error::Error::source(error).is_some_and(|cause| cause.is::<std::io::Error>());
@@ -129,7 +130,7 @@ impl Error {
             || error.code().is_some_and(|state| CLASSES.contains(&&state.code()[..2]))
     }
 
-    /// What Postgres said, if it could not take a value, such as a time out of its range.
+    /// Returns Postgres's message if it rejected a value, such as a time that is out of its range.
     pub fn bad_value(&self) -> Option<&str> {
         let Self::Query(error) = self else { return None };
         let error = error.as_db_error()?;
@@ -137,24 +138,24 @@ impl Error {
     }
 }
 
-/// The driver keeps the telling part of an error in its source.
+/// Returns the error's source if it has one, since the driver puts the useful message there.
 fn describe(error: &tokio_postgres::Error) -> String {
     std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
 }
 
-/// A list of columns, each as of this table.
+/// Prefixes each column in a list with this table's name.
 fn qualify(table: &str, columns: &str) -> String {
     let each = columns.split(',').map(|column| format!("{table}.{}", column.trim()));
     each.collect::<Vec<_>>().join(", ")
 }
 
-/// One field of each row, as an array for `unnest`.
+/// Collects one field of each row into an array for `unnest`.
 fn column<'a, R, T>(rows: &'a [R], field: impl Fn(&'a R) -> T) -> Vec<T> {
     rows.iter().map(field).collect()
 }
 
-/// A query with these columns, from as many arrays in the parameters from `$first` on. In `FROM`,
-/// Postgres would make a table of each array, which costs more than writing a row does.
+/// Builds a query that unnests one array parameter for each column, from `$first` on. With `unnest`
+/// in `FROM`, Postgres would make a table of each array, which costs more than writing the rows.
 fn unnest_columns(columns: &str, first: usize) -> String {
     let each =
         columns.split(',').zip(first..).map(|(column, n)| format!("unnest(${n}) AS {column}"));

@@ -1,5 +1,5 @@
-//! A category's order at any version, from Postgres alone. These cost more than Redis does: up to
-//! a pass over the category.
+//! Reads a category's order at any version from Postgres alone. A read costs more than one from
+//! Redis does, and may scan the whole category.
 
 use super::{
     Db, Result, connection::Params, lanes, members, members::MEMBER, row::Column, text_search,
@@ -8,7 +8,7 @@ use crate::domain::{
     CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::LaneSizes,
 };
 
-/// One version of one category.
+/// Reads the order of one category at one version.
 #[derive(Clone, Copy)]
 pub struct SqlOrder<'a> {
     pub db: &'a Db,
@@ -18,21 +18,21 @@ pub struct SqlOrder<'a> {
 }
 
 impl SqlOrder<'_> {
-    /// In curated order. Needs a transaction.
+    /// Returns the members in curated order. It must run in a transaction.
     pub async fn members(self) -> Result<Vec<Member>> {
         let sql = &format!("SELECT {MEMBER} FROM members_at($1, $2) ORDER BY score DESC");
         members::read_all(self.db, sql, &[self.category, &self.version]).await
     }
 
     pub async fn find(self, products: &[ProductId]) -> Result<Vec<Member>> {
-        // A function's columns lose their collation, and without it no index serves.
+        // A function's columns lose their collation, and without it Postgres cannot use the index.
         let sql = &format!(
             r#"SELECT {MEMBER} FROM members_at($1, $2) WHERE product COLLATE "C" = ANY ($3)"#
         );
         self.db.query(sql, &[self.category, &self.version, &products]).await?.all()
     }
 
-    /// How many members of a lane are above each of these scores.
+    /// Counts the members of a lane that are above each of these scores.
     pub async fn above(self, lane: Lane, scores: &[Score]) -> Result<Vec<usize>> {
         let mut bounds: Vec<_> = scores.iter().map(|score| score.0 + 1).collect();
         bounds.sort_unstable();
@@ -55,7 +55,7 @@ impl SqlOrder<'_> {
             .collect())
     }
 
-    /// The products whose rows have been written since, unless there are more than `max_rows`.
+    /// Returns the products written after this version, or `None` if there are more than `max_rows`.
     pub async fn written_since(self, max_rows: usize) -> Result<Option<Vec<ProductId>>> {
         let sql = "SELECT product FROM members WHERE category = $1 AND version > $2 ORDER BY version LIMIT $3";
         let rows =
@@ -63,8 +63,9 @@ impl SqlOrder<'_> {
         (rows.len() <= max_rows).then(|| rows.all()).transpose()
     }
 
-    /// The products that were pinned at this version or written from there to `end`, unless that took
-    /// more than `max_rows` rows, or `sold_out` was set otherwise meanwhile.
+    /// Returns the products that were pinned at this version or written from there to `end`. It
+    /// returns `None` if that takes more than `max_rows` rows, or if the `sold_out` setting changed
+    /// meanwhile.
     pub async fn changed_between(
         self,
         end: Version,
@@ -82,7 +83,7 @@ impl SqlOrder<'_> {
         Ok((found.len() <= max_rows && !has_other_sold_out).then_some(found))
     }
 
-    /// The members at these ascending ranks of a lane.
+    /// Returns the members at these ranks of a lane. The ranks must be ascending.
     pub async fn at(self, lane: Lane, ranks: &[usize]) -> Result<Vec<Slot>> {
         let Some(&last) = ranks.last() else { return Ok(vec![]) };
         let sql = format!(
@@ -114,7 +115,7 @@ impl SqlOrder<'_> {
         Ok(LaneSizes { pins, flowing, sunk })
     }
 
-    /// How many members have every word of this text, and a page of them with their ranks.
+    /// Returns how many members match every word of this text, and a page of them with their ranks.
     pub async fn search(
         self,
         text: &str,

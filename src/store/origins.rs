@@ -1,4 +1,4 @@
-//! Finding the changes that put a member where it is.
+//! Finds the changes that put a member where it is.
 
 use std::ops::RangeInclusive;
 
@@ -8,10 +8,10 @@ use super::{
 };
 use crate::domain::{Action, CategoryId, Change, ProductId, Version};
 
-/// As the index `changes_sorting` has it.
+/// Tests whether a change ordered every member. It must match the predicate of the index `changes_sorting`.
 pub(super) const IS_SORT: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
 
-/// Whether the change `c` stands as of the version `$2`: its last undo, if any, was undone.
+/// Tests that the change `c` is in effect at the version `$2`: its last undo, if any, was itself undone.
 const IS_NOT_UNDONE: &str = "(
     WITH RECURSIVE undone (id, version, stands) AS (
         SELECT c.id, c.version, true
@@ -29,7 +29,7 @@ pub async fn at_versions(
     db.query(&sql, &[category, &versions]).await?.all()
 }
 
-/// The last change in a range that ordered every member and stands, with its request.
+/// Returns the last change in a range that ordered every member and is not undone, with its request.
 pub async fn last_sort(
     db: &Db,
     category: &CategoryId,
@@ -43,7 +43,8 @@ pub async fn last_sort(
     rows.last().map(changes::read_with_request).transpose()
 }
 
-/// For a member without provenance: the last version up to this one whose row for it has one of these actions.
+/// Returns the last version up to this one that did one of these actions to the product. It is the
+/// fallback for a member without provenance.
 pub async fn last_version_with_action(
     db: &Db,
     category: &CategoryId,

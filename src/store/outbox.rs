@@ -1,4 +1,4 @@
-//! The `outbox` and `deliveries` tables: what has reached the shop, and what has yet to.
+//! The `outbox` and `deliveries` tables, which track what has been delivered to Shopify and the webhook.
 
 use std::time::Duration;
 
@@ -19,14 +19,16 @@ pub enum DeliveryTarget {
 }
 
 impl DeliveryTarget {
-    /// Its deliveries' name in `job_failures`. That differs from its job's, whose every step succeeds.
+    /// Returns the name under which failed deliveries are kept in `job_failures`. It differs from
+    /// the job's own name, because the job's step succeeds even when its delivery fails.
     pub fn failure_job(self) -> String {
         format!("deliver_{}", self.as_ref())
     }
 }
 
-/// The categories that a target wants and that are ahead of their rows, and the rows that are under
-/// way or no longer wanted. It reads every category, as the poll does anyway.
+/// Selects the categories that a target wants and has not received at their latest version, and the
+/// outbox rows that are in progress or no longer wanted. It reads every category, as the poll does
+/// anyway.
 macro_rules! due {
     ($target:literal, $is_wanted:literal) => {
         DueQuery(concat!(
@@ -46,13 +48,13 @@ macro_rules! due {
 pub const PUSHES: DueQuery = due!("shopify", "push AND collection IS NOT NULL");
 pub const WEBHOOKS: DueQuery = due!("webhook", "NOT deleted OR category IS NOT NULL");
 
-/// How far a category has got with one target.
+/// The state of one category's delivery to one target.
 #[derive(Debug, Default)]
 pub struct DeliveryState {
     pub delivered: Option<Version>,
     /// Whether a delivery is under way, or has been asked for again.
     pub is_open: bool,
-    /// Whether its pause is not over yet.
+    /// Whether the next step is not due yet.
     pub is_early: bool,
     pub progress: Option<DeliveryProgress>,
     /// How many attempts in a row have failed.
@@ -63,11 +65,11 @@ pub struct DeliveryState {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct DeliveryProgress {
-    /// The version that is on its way.
+    /// The version that is being delivered.
     pub version: Option<Version>,
-    /// Shopify's job, while it runs.
+    /// The id of Shopify's job, while that runs.
     pub job: Option<String>,
-    /// Since when Shopify has been waited for.
+    /// When the wait for Shopify began.
     pub waiting_since: Option<Time>,
     pub moves: i32,
     pub corrected: bool,
@@ -91,7 +93,7 @@ pub struct Delivery {
     pub corrected: bool,
 }
 
-/// A category that is a collection, and its latest deliveries to Shopify.
+/// A category that is linked to a collection, with its latest deliveries to Shopify.
 pub struct PushedCategory {
     pub category: CategoryId,
     pub name: String,
@@ -120,7 +122,7 @@ pub async fn state(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<D
     Ok(db.query(sql, &[&target, id, &target.failure_job()]).await?.optional()?.unwrap_or_default())
 }
 
-/// Saves a delivery's progress. It goes on after the pause or, if it has just failed, its backoff.
+/// Saves a delivery's progress. It resumes after the pause or, if it has just failed, after its backoff.
 pub async fn postpone(
     db: &Writer,
     target: DeliveryTarget,
@@ -153,7 +155,7 @@ pub async fn forget(db: &Writer, target: DeliveryTarget, id: &CategoryId) -> Res
     db.execute("DELETE FROM outbox WHERE (target, category) = ($1, $2)", &[&target, id]).await
 }
 
-/// Has a version that was delivered be delivered again.
+/// Schedules a version that was already delivered to be delivered again.
 pub async fn reopen(db: &Writer, target: DeliveryTarget, id: &CategoryId) -> Result<()> {
     let sql =
         "UPDATE outbox SET due_at = 'epoch' WHERE (target, category) = ($1, $2) AND due_at IS NULL";
@@ -167,7 +169,7 @@ pub async fn retry_now(db: &Writer, target: DeliveryTarget) -> Result<()> {
     db.execute(sql, &[&target, &target.failure_job()]).await
 }
 
-/// A failure that repeats the last one only moves its time. Its `number` and `at` are not read.
+/// Logs a delivery, ignoring its `number` and `at`. A repeat of the last failure only updates that one's time.
 pub async fn log(db: &Writer, id: &CategoryId, delivery: &Delivery) -> Result<()> {
     let sql = "WITH repeated AS (
                    UPDATE deliveries SET at = clock_timestamp()
@@ -180,7 +182,7 @@ pub async fn log(db: &Writer, id: &CategoryId, delivery: &Delivery) -> Result<()
     db.execute(sql, &[id, to, version, error, moves, corrected]).await
 }
 
-/// Newest first.
+/// Returns a page of a category's deliveries, newest first.
 pub async fn deliveries(
     db: &Db,
     id: &CategoryId,
@@ -198,7 +200,7 @@ pub async fn latest(db: &Db, target: DeliveryTarget, id: &CategoryId) -> Result<
     db.query(sql, &[id, &target]).await?.optional()
 }
 
-/// Every category that is a collection, or just this one, by name.
+/// Returns every category that is linked to a collection, or only this one, in name order.
 pub async fn pushed(db: &Db, only: Option<&CategoryId>) -> Result<Vec<PushedCategory>> {
     let latest = |column: &str, test: &str| {
         format!(

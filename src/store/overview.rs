@@ -1,4 +1,4 @@
-//! What a merchandiser checks of each category in the morning.
+//! The recent activity of each category, for the merchandiser's overview.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use super::{Db, Result, origins::IS_SORT, row::from_row};
 use crate::domain::{CategoryId, Time};
 
 pub struct Activity {
-    /// When someone last changed its order or settings, and who.
+    /// When someone last changed the category's order or settings, and who did.
     pub last_edit: Option<(Time, String)>,
     pub last_run: Option<Time>,
     pub unplaced: usize,
@@ -16,8 +16,8 @@ from_row! { |row| Activity {
     last_run, unplaced, last_edit = Option::zip(row.try_get("at")?, row.try_get("actor")?),
 } }
 
-/// An arrival has joined since `since`, after the category was first filled. It is unplaced until
-/// someone moves or pins it, or all is sorted.
+/// Returns each category's activity. A member counts as unplaced if it joined after `since` and
+/// after the category was first filled, and has not been moved, pinned or sorted since.
 pub async fn activity(
     db: &Db,
     categories: &[CategoryId],

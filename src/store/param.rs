@@ -1,4 +1,4 @@
-//! How the project's types cross into SQL.
+//! Maps the project's types to SQL's.
 //!
 //! Each parameter states its own type, so a statement takes one round trip and needs no session.
 
@@ -24,7 +24,7 @@ pub trait Param: ToSql + Sync {
     fn sql_type(&self) -> Type;
 }
 
-/// A parameter as it is sent, for a statement that outlives its values.
+/// A parameter in wire format, for a deferred statement that outlives its values.
 #[derive(Debug)]
 pub struct EncodedParam(Type, Option<BytesMut>);
 
@@ -99,7 +99,7 @@ typed! {
     [T: Typed] Vec<T> => T::ARRAY, T::ARRAY;
 }
 
-/// Stores each type as a `$stored`, reached by `$write` and left by `$read`.
+/// Stores each type as a `$stored`, converting to it with `$write` and from it with `$read`.
 macro_rules! stored_as {
     ($stored:ty, $write:expr, $read:expr; $($rust:ty),+) => {$(
         typed!([] $rust => <$stored>::TYPE, <$stored>::ARRAY;);

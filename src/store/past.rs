@@ -1,5 +1,5 @@
-//! What taking a change back reads of history. An undo should cost little more than a move, so
-//! these statements are prepared.
+//! Reads the history that an undo needs. An undo should cost little more than a move, so these
+//! statements are prepared.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::domain::{Action, CategoryId, Change, Entry, ProductId, State, Version};
 
-/// The changes in a range of versions that curate, with their requests and their rows that do.
+/// Returns the curating changes in a range of versions, with their requests and their curating entries.
 pub async fn changes(
     db: &Db,
     category: &CategoryId,
@@ -75,14 +75,14 @@ async fn read_entries(
     }
 }
 
-/// The earliest version that one of these changes has in a category.
+/// Returns the earliest version that one of these changes has in a category.
 pub async fn earliest(db: &Db, category: &CategoryId, ids: &[Uuid]) -> Result<Option<Version>> {
     let sql =
         "SELECT min(version + 0) FROM changes WHERE id = ANY ($2) AND (category = $1) IS TRUE";
     db.query(sql, &[category, &ids]).await?.one()
 }
 
-/// The states of those of the products that were members at a version.
+/// Returns the states of those of the products that were members at a version.
 pub async fn states(
     db: &Db,
     category: &CategoryId,

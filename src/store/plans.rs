@@ -12,7 +12,7 @@ use crate::domain::{
 const PLAN: &str = "id, categories, name, ops, author, author_kind, author_id, revision, starts_at,
     ends_at, status, change, skipped, error";
 
-/// Plans that start or end, by id.
+/// Selects the id of each plan that has yet to start or end, and when it does.
 pub const DUE: DueQuery = DueQuery(
     "SELECT id::text AS subject, due_at FROM plans WHERE due_at IS NOT NULL ORDER BY due_at",
 );
@@ -29,7 +29,7 @@ pub async fn get(db: &Db, id: Uuid) -> Result<Option<Plan>> {
     db.query(&format!("SELECT {PLAN} FROM plans WHERE id = $1"), &[&id]).await?.optional()
 }
 
-/// Newest first.
+/// Returns a page of plans, newest first.
 pub async fn list(
     db: &Db,
     category: Option<&CategoryId>,
@@ -45,7 +45,7 @@ pub async fn list(
     db.query(&sql, &[&category, &status, &before, &(limit as i64)]).await?.all()
 }
 
-/// The other plans that are scheduled or running in one of this one's categories.
+/// Returns the other plans that are scheduled or running in any of this plan's categories.
 pub async fn beside(db: &Db, plan: &Plan) -> Result<Vec<Plan>> {
     let sql = format!(
         "SELECT {PLAN} FROM plans WHERE categories && $1 AND id <> $2 AND due_at IS NOT NULL"
@@ -53,7 +53,7 @@ pub async fn beside(db: &Db, plan: &Plan) -> Result<Vec<Plan>> {
     db.query(&sql, &[&plan.reach.categories, &plan.id]).await?.all()
 }
 
-/// The plan whose step comes first in these categories. At one instant, ends go before starts.
+/// Returns the plan that is due first in these categories. At the same instant, ends go before starts.
 pub async fn first_due(db: &Db, categories: &[CategoryId], now: Time) -> Result<Option<Uuid>> {
     let sql = "SELECT id FROM plans WHERE categories && $1 AND due_at <= $2
                ORDER BY due_at, status = 'scheduled', id LIMIT 1";

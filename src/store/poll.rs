@@ -12,7 +12,7 @@ use std::time::Instant;
 
 pub struct Poll {
     pub now: Time,
-    /// By this process's clock, a moment before anything was read.
+    /// The time on this process's clock just before the statement was sent.
     pub started: Instant,
     /// Whether `written` has every category.
     pub is_complete: bool,
@@ -21,26 +21,26 @@ pub struct Poll {
     /// The XOR of all categories' digests, which shows whether `written` missed anything.
     pub digests: i64,
     pub metrics: Vec<Metric>,
-    /// Of the last write to products.
+    /// The revision of the last write to products.
     pub catalog: i64,
-    /// Changes whenever a token is made or revoked.
+    /// A checksum that changes whenever a token is created or revoked.
     pub tokens: i64,
     /// When each job next has work, so that none needs a poll of its own.
     pub due: Vec<(DueQuery, Option<Time>)>,
     pub is_read_only: bool,
-    /// It may be any way behind.
+    /// Whether the server is a standby, which may lag by any amount.
     pub is_standby: bool,
 }
 
-/// What each shop draws for itself, once.
+/// The random values that each shop generates once.
 #[derive(Clone, Default)]
 pub struct Secrets {
     pub cursor_key: Vec<u8>,
-    /// Names the shop in Redis. A copy in a database of another name is another shop.
+    /// The shop's id in Redis. A copy in a database of another name gets another id.
     pub shop: String,
 }
 
-/// `None` asks for every category.
+/// Polls for the categories written after `time`, or for all of them if it is `None`.
 pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Poll> {
     let started = Instant::now();
     let due =

@@ -15,13 +15,14 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 #[derive(Clone)]
 pub struct Pool {
     connections: managed::Pool<Database>,
-    /// For those who wait for a connection.
+    /// Limits how many callers may wait for a connection.
     queue: Arc<Semaphore>,
     timeout: Duration,
 }
 
 impl Database {
-    /// Past `line` callers who wait, more are turned away. `timeout` bounds their wait, and each statement.
+    /// Makes a pool that turns callers away once `queue` are waiting. `timeout` bounds their wait,
+    /// and each statement.
     pub fn pool(&self, size: usize, queue: usize, timeout: Duration) -> Pool {
         let connections = managed::Pool::builder(self.clone())
             .max_size(size)
@@ -42,7 +43,7 @@ impl Pool {
         }
     }
 
-    /// A connection whose reads all see one committed state.
+    /// Returns a connection whose reads all see one committed state.
     pub async fn snapshot(&self) -> Result<Db> {
         let db = self.get().await?;
         db.begin_snapshot().await?;

@@ -18,21 +18,21 @@ use crate::domain::{
     order::sort::{SortBy, SortKey},
 };
 
-/// All that a [`Product`] is read from.
+/// The columns that a [`Product`] is read from.
 pub(super) const DETAILS: &str =
     "id, name, price, compare_at_price, currency, image_url, url, in_stock, published,
     attributes, tags, variants, launched_at, external_id";
-/// Of a product `p`.
+/// The columns of a product `p` that a [`Card`] is read from, except `in_stock`.
 pub(super) const CARD: &str =
     "p.id, p.name, p.price, p.compare_at_price, p.currency, p.image_url, p.url";
 
-/// A product's row.
+/// A product's row in the table.
 #[derive(Debug, Clone)]
 pub struct StoredProduct {
     pub entry: CatalogEntry,
-    /// When it entered the catalog.
+    /// When the product entered the catalog.
     pub first_seen: Time,
-    /// Of the write that left it so.
+    /// The revision of the last write to the product.
     pub revision: i64,
 }
 
@@ -81,7 +81,7 @@ pub async fn availability(
     select_availability(db, ids, only).await
 }
 
-/// As [`availability`], for products in the catalog. Nobody writes them until the transaction ends.
+/// Returns the availability of undeleted products, and locks them against writes until the transaction ends.
 pub async fn lock_shared(
     db: &Writer,
     ids: &[ProductId],
@@ -119,7 +119,7 @@ pub async fn search(
     db.query(&sql, &[&text, &after, &patterns, &(limit as i64), &deleted, &outside]).await?.all()
 }
 
-/// The change that took a deleted product out of its categories, if it was in any.
+/// Returns the change that took a deleted product out of its categories, if it was in any.
 pub async fn deletion(db: &Db, id: &ProductId) -> Result<Option<uuid::Uuid>> {
     let sql = "SELECT c.id FROM products p JOIN members m ON m.product = p.id
                JOIN changes c ON c.category = m.category AND c.version = (
@@ -131,7 +131,7 @@ pub async fn deletion(db: &Db, id: &ProductId) -> Result<Option<uuid::Uuid>> {
     db.query(sql, &[id]).await?.optional()
 }
 
-/// Deleted ones too.
+/// Returns these products' rows, including deleted ones.
 pub async fn stored(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, StoredProduct>> {
     let sql = format!(
         "SELECT {DETAILS}, deleted, absent, created, revision FROM products WHERE id = {ANY_BY_INDEX}"
@@ -149,7 +149,7 @@ pub async fn lock(db: &Writer, ids: &[&ProductId]) -> Result<()> {
     db.query_by_keys(ids.len(), &sql, &[&ids]).await.map(drop)
 }
 
-/// The products with each external id: those in the catalog or, failing that, deleted ones.
+/// Returns the products with each external id. Deleted ones are returned only if there are no others.
 pub async fn with_external_ids(db: &Db, ids: &[&str]) -> Result<HashMap<String, Vec<ProductId>>> {
     let sql = &format!(
         "SELECT DISTINCT ON (external_id) external_id, array_agg(id ORDER BY created, id)
@@ -163,14 +163,15 @@ pub async fn with_external_ids(db: &Db, ids: &[&str]) -> Result<HashMap<String, 
     Ok(found)
 }
 
-/// Those of these that are or were in the catalog, and have no external id.
+/// Returns those of these products, deleted or not, that have no external id.
 pub async fn without_external_id(db: &Db, ids: &[ProductId]) -> Result<HashSet<ProductId>> {
     let sql = "SELECT id FROM products WHERE id = ANY ($1) AND external_id IS NULL";
     db.query(sql, &[&ids]).await?.collect()
 }
 
-/// Each product comes with when it was first seen, and the revision that it was read at. A new one
-/// has no row to lock, so if another write has made it meanwhile, this fails with [`Error::Contention`].
+/// Saves products, each given with when it was first seen and the revision that it was read at. A
+/// new product has no row to lock, so if another write created it meanwhile, this fails with
+/// [`Error::Contention`].
 pub async fn save(
     db: &Writer,
     rows: &[(&CatalogEntry, Time, Option<i64>)],
@@ -178,7 +179,7 @@ pub async fn save(
 ) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(|| {
         let columns = format!("{DETAILS}, skus, deleted, absent, created");
-        // An array cannot hold lists of different lengths, so tags travel as JSON.
+        // An SQL array cannot contain lists of different lengths, so tags are sent as JSON.
         let values = columns.replace("tags", "ARRAY(SELECT jsonb_array_elements_text(tags))");
         format!(
             "WITH saved AS (
@@ -220,13 +221,13 @@ pub async fn save(
     (saved.one::<usize>()? == rows.len()).then_some(()).ok_or(Error::Contention)
 }
 
-/// Those that were never in the catalog.
+/// Returns those of these ids that were never in the catalog.
 pub async fn unknown(db: &Db, ids: &[&ProductId]) -> Result<HashSet<ProductId>> {
     let sql = "SELECT id FROM unnest($1) sent (id) WHERE (SELECT id FROM products WHERE id = sent.id) IS NULL";
     db.query(sql, &[&ids]).await?.collect()
 }
 
-/// The sort keys of a category's members and of `others`, for those that have one.
+/// Returns the sort keys of a category's members and of `others`, for those that have one.
 pub async fn sort_keys(
     db: &Db,
     category: &CategoryId,
@@ -246,7 +247,7 @@ pub async fn sort_keys(
     Ok(values.filter_map(|(id, value)| Some((id, by.key(&value?.0)?))).collect())
 }
 
-/// Those of the products that a search for this text finds, each with how far from exact it is.
+/// Returns those of the products that match this text, each with its distance from an exact match.
 pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<ProductId, i32>> {
     let (distance, matches) =
         (text_search::PRODUCTS.distance("$2"), text_search::PRODUCTS.has_all_words(text, "$3"));
@@ -254,12 +255,12 @@ pub async fn matching(db: &Db, ids: &[ProductId], text: &str) -> Result<HashMap<
     db.query(&sql, &[&ids, &text, &text_search::patterns(text)]).await?.collect()
 }
 
-/// Finds deleted ones too.
+/// Returns these products' names, including those of deleted ones.
 pub async fn names(db: &Db, ids: &[ProductId]) -> Result<HashMap<ProductId, String>> {
     db.query("SELECT id, name FROM products WHERE id = ANY ($1)", &[&ids]).await?.collect()
 }
 
-/// By id, the products in the catalog that were written after a version of it, and perhaps a few more.
+/// Returns the undeleted products written after a catalog version, and perhaps a few more, in id order.
 pub async fn written_after(db: &Db, version: Version) -> Result<Vec<ProductId>> {
     let sql = "SELECT id FROM products
                WHERE id IN (SELECT product FROM product_history WHERE revision >= $1) AND NOT deleted ORDER BY id || ''";
@@ -267,7 +268,7 @@ pub async fn written_after(db: &Db, version: Version) -> Result<Vec<ProductId>> 
     db.query(sql, &[&least]).await?.all()
 }
 
-/// By id.
+/// Returns the ids of all undeleted products, in order.
 pub async fn all_ids(db: &Db) -> Result<Vec<ProductId>> {
     let sql = "SELECT id FROM products WHERE NOT deleted ORDER BY id || ''";
     db.query(sql, &[]).await?.all()

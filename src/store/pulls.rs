@@ -1,4 +1,4 @@
-//! The `shopify_pulls` table, and what a pull compares the shop with.
+//! The `shopify_pulls` table, and the stored data that a pull compares with Shopify's.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -14,7 +14,7 @@ pub const DUE: DueQuery = DueQuery(
     "SELECT part AS subject, due_at FROM shopify_pulls WHERE due_at IS NOT NULL ORDER BY 2",
 );
 
-/// Each is pulled by itself, so that a long reading of one does not make the other late.
+/// Each part is pulled separately, so that a long pull of one does not delay the other.
 #[derive(Debug, Clone, Copy, PartialEq, AsRefStr, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum PullPart {
@@ -24,22 +24,22 @@ pub enum PullPart {
 
 pub struct Pull<S> {
     pub is_due: bool,
-    /// How often someone has asked for it, and whether that is yet to be answered.
+    /// How many times someone has asked for a pull. `is_requested` is set while one is unanswered.
     pub asked: i64,
     pub is_requested: bool,
     pub agreed_removals: usize,
     pub state: S,
 }
 
-/// A product of the catalog that is one of the shop's.
+/// A product in the catalog that is linked to one in Shopify.
 pub struct LinkedProduct {
     pub id: ProductId,
     pub published: bool,
-    /// From Endcap's catalog.
+    /// Whether the product is deleted from Endcap's catalog.
     pub deleted: bool,
 }
 
-/// The signals of one metric that a line of an order has given.
+/// The signals of one metric that were counted for one line of an order.
 pub struct CountedSignals {
     pub product: ProductId,
     pub at: Time,
@@ -58,7 +58,7 @@ pub async fn get<S: DeserializeOwned>(db: &Db, part: PullPart) -> Result<Pull<S>
     Ok(Pull { is_due, asked, is_requested, agreed_removals, state })
 }
 
-/// It is next due after the pause, unless someone has asked for it meanwhile.
+/// Saves a pull's state. It is next due after the pause, or at once if someone has asked for it meanwhile.
 pub async fn save<S>(db: &Writer, part: PullPart, pull: &Pull<S>, pause: Duration) -> Result<()>
 where
     S: Serialize + std::fmt::Debug + Sync,
@@ -71,7 +71,7 @@ where
     db.execute(sql, &[&part.as_ref(), &Json(&pull.state), &pull.asked, &pause]).await
 }
 
-/// Orders wait until there is a catalog for them to name.
+/// Asks for a pull now. Orders are left out until the catalog that they refer to has been pulled.
 pub async fn ask(db: &Writer, agreed_removals: u32) -> Result<()> {
     let sql = "UPDATE shopify_pulls
                SET due_at = 'epoch', asked = asked + 1, agreed_removals = greatest(agreed_removals, $1)
@@ -90,7 +90,7 @@ pub async fn reset(db: &Writer) -> Result<()> {
     db.execute(sql, &[]).await
 }
 
-/// By external id: those that start with `prefix`, or else just these.
+/// Returns the products whose external id starts with `prefix` and, if `only` is given, is in it.
 pub async fn linked(
     db: &Db,
     prefix: &str,
@@ -103,7 +103,7 @@ pub async fn linked(
     db.query(sql, &[&prefix, &only]).await?.collect()
 }
 
-/// A line's signals have its id and a slash at the start of theirs.
+/// Returns the signals counted for these order lines. A signal's id starts with its line's id and a slash.
 pub async fn counted(
     db: &Db,
     lines: &[&str],

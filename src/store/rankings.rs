@@ -10,7 +10,7 @@ use crate::domain::{
     order::{draft::RecipeRun, rules::RankKeys},
 };
 
-/// A run, as it saw one product.
+/// The values that a recipe's run measured for one product.
 pub struct RankedValues {
     pub version: Version,
     pub at: Time,
@@ -49,7 +49,7 @@ pub async fn save(
     db.execute(sql, params).await
 }
 
-/// `None` unless the latest run, at or before this version, measured the product.
+/// Returns `None` unless the latest run was at or before this version, and measured the product.
 pub async fn of(
     db: &Db,
     category: &CategoryId,

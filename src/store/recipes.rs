@@ -13,7 +13,7 @@ pub async fn get(db: &Db, id: &RecipeId) -> Result<Option<Recipe>> {
     db.query(&format!("SELECT {RECIPE} FROM recipes WHERE id = $1"), &[id]).await?.optional()
 }
 
-/// By id.
+/// Returns every recipe in id order.
 pub async fn all(db: &Db) -> Result<Vec<Recipe>> {
     db.query(&format!("SELECT {RECIPE} FROM recipes ORDER BY id"), &[]).await?.all()
 }
@@ -26,14 +26,14 @@ pub async fn save(db: &Writer, Recipe { id, name, rank, every, revision }: &Reci
     db.execute(&sql, &[id, name, &Json(rank), every, revision]).await
 }
 
-/// Forgets its runs too, so that another of its id starts afresh.
+/// Deletes a recipe and its runs, so that a new recipe with the same id starts afresh.
 pub async fn delete(db: &Writer, id: &RecipeId) -> Result<()> {
     let sql = "WITH runs AS (DELETE FROM rule_runs WHERE kind = 'recipe' AND starts_with(rule, $1 || ':'))
                DELETE FROM recipes WHERE id = $1";
     db.execute(sql, &[id]).await
 }
 
-/// The name of a plan that is yet to run this recipe.
+/// Returns the name of a scheduled plan that will run this recipe.
 pub async fn plan_using(db: &Db, id: &RecipeId) -> Result<Option<String>> {
     let sql = "SELECT name FROM plans
                WHERE status = 'scheduled' AND ops @> jsonb_build_array(jsonb_build_object('recipe', $1))";

@@ -1,4 +1,4 @@
-//! What exposure, placements and diffs look up beside the changes that they replay.
+//! Look-ups for the exposure, placement and diff reports, apart from the changes that they replay.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -7,7 +7,7 @@ use crate::domain::{
     CategoryId, Change, ProductId, Time, Version, history::attribute::AttributeHistory,
 };
 
-/// The last catalog write at or before a time, or -1.
+/// Builds SQL for the revision of the last catalog write at or before a time, or -1 if there is none.
 fn revision_at(time: &str) -> String {
     format!(
         "coalesce((SELECT revision FROM catalog_changes WHERE at <= {time}
@@ -15,7 +15,7 @@ fn revision_at(time: &str) -> String {
     )
 }
 
-/// The values that products had for an attribute during a span.
+/// Returns the values that products had for an attribute during a span.
 pub async fn attribute(
     db: &Db,
     ids: &[ProductId],
@@ -47,7 +47,7 @@ pub async fn attribute(
     Ok(found)
 }
 
-/// The products whose details were written after one time and up to another.
+/// Returns the products whose details were written after one time and up to another.
 pub async fn edited(db: &Db, after: Time, until: Time) -> Result<Vec<ProductId>> {
     let sql = format!(
         "SELECT DISTINCT product FROM product_history WHERE revision > {} AND revision <= {}",
@@ -57,8 +57,9 @@ pub async fn edited(db: &Db, after: Time, until: Time) -> Result<Vec<ProductId>>
     db.query(&sql, &[&after, &until]).await?.all()
 }
 
-/// Every category that has had a pin since a time, and some that have not: a pin is either still
-/// there, or a change has ended it since. With a product, only where that has been a member.
+/// Returns every category that has had a pin since a time, and perhaps some others: such a pin is
+/// either still there, or a change has ended it since. `product` limits them to those that it has
+/// been in.
 pub async fn with_pins_since(
     db: &Db,
     since: Time,
@@ -71,7 +72,7 @@ pub async fn with_pins_since(
     db.query(sql, &[&since, &product]).await?.all()
 }
 
-/// A member that was pinned at a version, and a time to name it as of.
+/// A member that was pinned at a version. The product's name is looked up as of `time`.
 pub struct PinnedMember<'a> {
     pub category: &'a CategoryId,
     pub product: &'a ProductId,
@@ -80,7 +81,7 @@ pub struct PinnedMember<'a> {
 }
 
 pub struct PinOrigin {
-    /// The one that made the pin, without entries.
+    /// The change that made the pin, without its entries.
     pub change: Change,
     pub category_name: String,
     pub product_name: String,
@@ -88,7 +89,7 @@ pub struct PinOrigin {
 
 from_row! { PinOrigin { change: Change, category_name, product_name } }
 
-/// One for each pin, in the same order.
+/// Returns the origin of each pin, in the same order.
 pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin>> {
     let name = "SELECT details::jsonb ->> 'name' FROM product_history WHERE product = of_product";
     let sql = format!(
@@ -112,8 +113,8 @@ pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin
     db.query(&sql, &[&categories, &products, &versions, &times]).await?.all()
 }
 
-/// The last two changes up to a version, and the first after it: oldest first, without entries, and
-/// passing over those that alter nothing but scores.
+/// Returns the last two changes up to a version and the first after it, oldest first and without
+/// entries. Changes that only respace scores are skipped.
 pub async fn around(db: &Db, category: &CategoryId, version: Version) -> Result<Vec<Change>> {
     let of = format!(
         "SELECT {CHANGE} FROM changes WHERE category = $1 AND NOT actions <@ '{{respace}}'"

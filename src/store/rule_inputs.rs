@@ -1,4 +1,4 @@
-//! What conditions and recipes need to know of products. They are evaluated in Rust, so none of
+//! Loads the product data that conditions and recipes need. They are evaluated in Rust, so none of
 //! their values ever reaches SQL.
 
 use std::collections::HashMap;
@@ -17,7 +17,7 @@ use crate::domain::{
     order::rules::{Dependencies, RecentTotal, RuleInputs},
 };
 
-/// Shows `each` those of the products that are in the catalog, in this order.
+/// Calls `each` for those of the products that are in the catalog, in the order given.
 pub async fn for_each_product(
     db: &Db,
     ids: &[ProductId],
@@ -39,7 +39,7 @@ pub async fn for_each_product(
     Ok(())
 }
 
-/// Those of the products that match, in this order.
+/// Returns those of the products that match the condition, in the order given.
 pub async fn matching(
     db: &Db,
     ids: &[ProductId],
@@ -91,7 +91,7 @@ async fn totals(
     let (kinds, starts) =
         (column(&periods, |(period, _)| period.as_ref()), column(&periods, |(_, start)| start));
     let rows = db.query(sql, &[metric, &kinds, &starts, &ids]).await?;
-    // Read as text, which rounds what has more digits than a decimal holds.
+    // Totals are read as text, because parsing rounds one that has too many digits for a `Decimal`.
     let parse = |row: &Row| (row.get(0), row.get::<_, &str>(1).parse().unwrap_or(Decimal::MAX));
     Ok(rows.iter().map(parse).collect())
 }

@@ -1,4 +1,4 @@
-//! When categories' recipes, and their rules for members, are due; and whom a rule may move.
+//! Tracks when categories' recipes and member rules are due, and which products a rule may add or remove.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::domain::{Action, CategoryId, ProductId, Time, Version};
 
-/// The categories whose rule of this kind is new, on schedule, or behind a category that it depends on.
+/// Selects the categories whose rule of this kind is new, is scheduled, or depends on a category that changed.
 macro_rules! due {
     ($kind:literal, $rule:literal, $from:literal) => {
         DueQuery(concat!(
@@ -43,14 +43,14 @@ pub const RECIPES_DUE: DueQuery = due!(
     "categories c JOIN recipes r ON r.id = c.recipe"
 );
 pub const MEMBERS_DUE: DueQuery = due!("members", "c.member_rule", "categories c");
-/// Products have been written that the rules for members have not seen.
+/// Selects one row if products have been written since the member rules last ran.
 pub const PRODUCTS_DUE: DueQuery = DueQuery(
     "SELECT '' AS subject, 'epoch'::timestamptz AS due_at FROM matched_catalog
      WHERE version < (SELECT max(version) FROM catalog_changes)
        AND EXISTS (SELECT FROM categories WHERE member_rule IS NOT NULL AND NOT deleted)",
 );
 
-/// Named as its job is.
+/// Each kind has the same name as the job that runs it.
 #[derive(Debug, Clone, Copy, AsRefStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum RuleKind {
@@ -58,20 +58,20 @@ pub enum RuleKind {
     Members,
 }
 
-/// What a rule knew when it last ran.
+/// The inputs that a rule had when it last ran.
 #[derive(Debug, Clone)]
 pub struct RuleRun {
     pub rule: String,
-    /// The categories that it depends on.
+    /// The version of each category that the rule depends on.
     pub versions: BTreeMap<CategoryId, Version>,
     pub next_at: Option<Time>,
 }
 
-/// How a product stands with a category's rule.
+/// Who decided whether a product is in a category that has a member rule.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum MembershipOrigin {
     AddedByRule,
-    /// Added or removed by someone else.
+    /// Something other than the rule added or removed the product.
     DecidedByOthers,
 }
 
@@ -99,7 +99,7 @@ pub async fn save_run(
     db.execute(sql, &[category, &kind.as_ref(), &run.rule, &sources, &versions, &run.next_at]).await
 }
 
-/// So that a rule that is set again runs again.
+/// Deletes a rule's last run, so that the rule runs again if it is set again.
 pub async fn delete_run(db: &Writer, category: &CategoryId, kind: RuleKind) -> Result<()> {
     db.execute(
         "DELETE FROM rule_runs WHERE (category, kind) = ($1, $2)",
@@ -108,7 +108,7 @@ pub async fn delete_run(db: &Writer, category: &CategoryId, kind: RuleKind) -> R
     .await
 }
 
-/// The categories that have a recipe or a rule for members.
+/// Returns the categories that have a recipe or a member rule.
 pub async fn categories(db: &Db) -> Result<Vec<Category>> {
     let sql = format!(
         "SELECT {CATEGORY} FROM categories
@@ -117,7 +117,7 @@ pub async fn categories(db: &Db) -> Result<Vec<Category>> {
     db.query(&sql, &[]).await?.all()
 }
 
-/// Whether a change after this version did one of these things.
+/// Returns whether a change after this version has one of these actions.
 pub async fn has_action_since(
     db: &Db,
     category: &CategoryId,
@@ -128,7 +128,7 @@ pub async fn has_action_since(
     Ok(!db.query(sql, &[category, &after, &actions]).await?.is_empty())
 }
 
-/// The products that have joined or left a category after a version.
+/// Returns the products that joined or left a category after a version.
 pub async fn joined_or_left(
     db: &Db,
     category: &CategoryId,
@@ -139,8 +139,8 @@ pub async fn joined_or_left(
     db.query(sql, &[category, &after]).await?.all()
 }
 
-/// For each of these categories and products that have a tie. A removal counts as someone's decision
-/// if it was made by hand or by a plan, or undid what the rule or a redo did.
+/// Returns who decided each membership of these products in these categories. A removal counts as a
+/// decision only if it was made by hand or by a plan, or undid what the rule or a redo did.
 pub async fn membership_origins(
     db: &Db,
     categories: &[CategoryId],
@@ -164,7 +164,7 @@ pub async fn membership_origins(
     Ok(origins)
 }
 
-/// The last version of the catalog that the rules have seen, and the last there is.
+/// Returns the last catalog version that the member rules have seen, and the latest one.
 pub async fn catalog_versions(db: &Db) -> Result<(Version, Version)> {
     let sql = "SELECT version, (SELECT coalesce(max(version), 0) FROM catalog_changes) FROM matched_catalog";
     db.query(sql, &[]).await?.one()
@@ -174,7 +174,7 @@ pub async fn save_matched_version(db: &Writer, version: Version) -> Result<()> {
     db.execute("UPDATE matched_catalog SET version = $1", &[&version]).await
 }
 
-/// Why each category's recipe or rule is failing, if it is.
+/// Returns the error of each category whose recipe or member rule is failing.
 pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, String>> {
     let sql = "SELECT id, error FROM job_failures JOIN categories ON id = subject
                WHERE NOT deleted AND (job = 'recipe' AND recipe IS NOT NULL OR job = 'members' AND member_rule IS NOT NULL)";

@@ -1,4 +1,4 @@
-//! Sessions, and the attempts to get one.
+//! Sessions, and the counts of sign-in attempts.
 
 use uuid::Uuid;
 
@@ -8,7 +8,7 @@ use crate::{
     domain::{Time, history::chain::Hash},
 };
 
-/// False if the user was removed, or their password replaced, since their account was read.
+/// Opens a session. Returns false if the user was removed, or their password changed, since they were read.
 pub async fn open(
     db: &Writer,
     hash: Hash,
@@ -54,13 +54,14 @@ pub async fn clear_attempts(db: &Writer, key: &str) -> Result<()> {
     db.execute("DELETE FROM sign_in_attempts WHERE name = lower($1)", &[&key]).await
 }
 
-/// Under every key that starts like this.
+/// Clears the attempts under every key with this prefix.
 pub async fn clear_all_attempts(db: &Writer, start: &str) -> Result<()> {
     let sql = "DELETE FROM sign_in_attempts WHERE starts_with(name, lower($1))";
     db.execute(sql, &[&start]).await
 }
 
-/// False if this single sign-on was spent before. It is kept a day longer, as clocks differ.
+/// Marks a single sign-on as used, or returns false if it already was. The mark outlasts the
+/// sign-on by a day, as clocks differ.
 pub async fn spend_sign_on(db: &Writer, state: Hash, expires_at: Time) -> Result<bool> {
     let sql =
         "WITH expired AS (DELETE FROM spent_sign_ons WHERE expires_at < now() - interval '1 day')

@@ -13,8 +13,8 @@ use crate::domain::{
 
 const TOTAL: &str = "metric, period, start, product, total";
 
-/// Rows for `totals`, from rows of metric, product, day and value. Postgres is given local days, so
-/// its own time zone rules play no part.
+/// Builds a query for rows of `totals` from rows of metric, product, day and value. The days are
+/// already local, so Postgres's own time zone rules play no part.
 fn totals_query(by_day: &str) -> String {
     format!(
         r#"SELECT metric COLLATE "C", period COLLATE "C",
@@ -25,7 +25,8 @@ fn totals_query(by_day: &str) -> String {
     )
 }
 
-/// Returns the ids that are new. Give signals in id order, so that two batches cannot deadlock.
+/// Inserts signals and returns the ids that are new. Pass them in id order, so that two batches
+/// cannot deadlock.
 pub async fn insert(db: &Writer, signals: &[Signal], revision: i64) -> Result<HashSet<SignalId>> {
     let sql = "INSERT INTO signals (id, metric, product, value, at, revision)
                SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
@@ -41,7 +42,7 @@ pub async fn insert(db: &Writer, signals: &[Signal], revision: i64) -> Result<Ha
     db.query_prepared(sql, params).await?.collect()
 }
 
-/// Adds each signal to the periods that hold its day.
+/// Adds each signal to the totals of the periods that contain its day.
 pub async fn count(db: &Writer, signals: &[Signal], days: &[NaiveDate]) -> Result<()> {
     let sql = format!(
         "INSERT INTO totals AS old ({TOTAL}) {} ORDER BY 1, 2, 3, 4
@@ -57,7 +58,8 @@ pub async fn count(db: &Writer, signals: &[Signal], days: &[NaiveDate]) -> Resul
     db.query_prepared(&sql, params).await.map(drop)
 }
 
-/// A metric `$1` by day, where `$2` is a date and `$3` holds the start of each day from then on.
+/// Selects the signals of the metric `$1` with their days. `$3` lists the start of each day from
+/// the date `$2` on.
 const BY_DAY: &str = "(SELECT metric, product, $2 + width_bucket(at, $3) - 1, value
                        FROM signals WHERE metric = $1)";
 
@@ -70,7 +72,7 @@ async fn day_starts(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, 
     Ok((first, days.map(|day| Period::Day.span(day, zone).start).collect()))
 }
 
-/// Makes a locked metric's totals anew from its signals.
+/// Recomputes a metric's totals from its signals. The metric must be locked.
 pub async fn recount(db: &Writer, metric: &MetricId, zone: Tz) -> Result<()> {
     let (first, starts) = day_starts(db, metric, zone).await?;
     db.execute("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
@@ -78,7 +80,7 @@ pub async fn recount(db: &Writer, metric: &MetricId, zone: Tz) -> Result<()> {
     db.execute(&sql, &[metric, &first, &starts]).await
 }
 
-/// The product, period and first day of a total that is not the sum of its signals.
+/// Finds a total that is not the sum of its signals, and returns its product, period and first day.
 pub async fn first_wrong_total(
     db: &Db,
     metric: &Metric,

@@ -1,11 +1,11 @@
-//! The `skus` table, by which a variant's SKU finds its products.
+//! The `skus` table, which maps a variant's SKU to its products.
 
 use std::collections::HashMap;
 
 use super::{ANY_BY_INDEX, Db, Result, Writer, column, products::CARD, text_search};
 use crate::domain::{Card, ProductId};
 
-/// The products in the catalog that have one of these SKUs.
+/// Returns the undeleted products that have one of these SKUs.
 pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<ProductId>> {
     let sql = format!(
         "SELECT product FROM skus
@@ -14,8 +14,8 @@ pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<ProductId>> {
     db.query_by_keys(skus.len(), &sql, &[&skus]).await?.all()
 }
 
-/// The products that each SKU stands for where one is needed. Those that are on sale come before
-/// unpublished ones, and those before deleted ones; several mean that it is shared.
+/// Resolves each SKU to its products, preferring published ones, then unpublished, then deleted.
+/// Several products mean that the SKU is shared.
 pub async fn owners(db: &Db, skus: &[&str]) -> Result<HashMap<String, Vec<ProductId>>> {
     let sql = "SELECT sku, array_agg(product ORDER BY product) FROM (
                    SELECT sku, product, rank() OVER (PARTITION BY sku ORDER BY deleted, NOT published) AS rank
@@ -25,7 +25,7 @@ pub async fn owners(db: &Db, skus: &[&str]) -> Result<HashMap<String, Vec<Produc
     db.query(sql, &[&skus]).await?.collect()
 }
 
-/// The products in the catalog that have each key as their id or, failing that, as a SKU.
+/// Returns the undeleted products that have each key as their id or, failing that, as a SKU.
 pub async fn look_up(
     db: &Db,
     keys: &[&str],
@@ -75,7 +75,7 @@ async fn write(db: &Writer, sql: &str, pairs: Pairs<'_>) -> Result<()> {
     Ok(())
 }
 
-/// A product for which this table or its own `skus` differ from its variants.
+/// Finds a product whose variants disagree with this table or with its own `skus` column.
 pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
     let sql = "SELECT product FROM (
                    SELECT DISTINCT variant ->> 'sku' COLLATE \"C\" AS sku, id AS product

@@ -1,4 +1,4 @@
-//! The planner's statistics.
+//! Refreshes the query planner's statistics after bulk writes.
 
 use super::{Result, Writer, jobs::DueQuery};
 
@@ -9,7 +9,7 @@ pub async fn record_bulk_write(db: &Writer) -> Result<()> {
     db.execute("INSERT INTO bulk_writes (at) VALUES (now())", &[]).await
 }
 
-/// Passes over a table that autovacuum is at.
+/// Analyzes the large tables, but skips any that autovacuum has locked.
 pub async fn refresh(db: &Writer) -> Result<()> {
     db.batch_execute(
         "DELETE FROM bulk_writes;

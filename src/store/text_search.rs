@@ -1,8 +1,8 @@
-//! Finding products and categories by what people type. Both have a `name` and an `id`.
+//! Text search over products and categories, which both have a `name` and an `id`.
 
 use super::{Db, Result};
 
-/// For each word of the text, a `LIKE` pattern that finds it anywhere, taken literally.
+/// Returns a `LIKE` pattern for each word of the text, which matches that word literally and anywhere.
 pub(super) fn patterns(text: &str) -> Vec<String> {
     let literal = |word: &str| word.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
     text.split_whitespace().map(|word| format!("%{}%", literal(word))).collect()
@@ -11,33 +11,35 @@ pub(super) fn patterns(text: &str) -> Vec<String> {
 /// A table that can be searched.
 pub(super) struct Table {
     name: &'static str,
-    /// What else finds a row, one to a line.
+    /// SQL for the other text that finds a row, with one alias on each line.
     aliases: &'static str,
 }
 
 pub(super) const PRODUCTS: Table = Table { name: "products", aliases: "skus" };
 pub(super) const CATEGORIES: Table = Table { name: "categories", aliases: "''" };
 
-/// The [`Table::distance`] of a row that only has the words.
+/// The [`Table::distance`] of a row that contains the words but is no exact match.
 const MAX_DISTANCE: u8 = 4;
 
 impl Table {
-    /// All that finds a row, one to a line. Indexes on products have this very expression.
+    /// Builds SQL for a row's name, id and aliases, one on each line. It must match the indexes on `products`.
     fn search_text(&self) -> String {
         format!(r"fold(name || E'\n' || id || E'\n' || {})", self.aliases)
     }
 
-    /// The same, as an array.
+    /// Builds SQL for a row's name, id and aliases as an array.
     pub fn search_keys(&self) -> String {
         format!(r"string_to_array({}, E'\n')", self.search_text())
     }
 
-    /// Whether a row has every word of a text, whose [`patterns`] are in this parameter.
+    /// Builds SQL that tests whether a row has every word of a text. `patterns` names the parameter
+    /// that has the text's [`patterns`].
     pub fn has_all_words(&self, text: &str, patterns: &str) -> String {
         self.has_words(&vec![false; text.split_whitespace().count()], patterns)
     }
 
-    /// The same, given for each word whether to keep it from the index.
+    /// Builds the test for [`Self::has_all_words`], but keeps each word marked in `unindexed` from
+    /// using the index.
     fn has_words(&self, unindexed: &[bool], patterns: &str) -> String {
         let tests = unindexed.iter().zip(1..).map(|(&is_unindexed, n)| {
             let hint = if is_unindexed { " IS TRUE" } else { "" };
@@ -46,9 +48,9 @@ impl Table {
         format!("(true{})", tests.collect::<String>())
     }
 
-    /// For each word, whether it is common and stands beside a rare one. The index would read the
-    /// list of all rows with the common word, where testing the few with the rare one is enough.
-    /// Both are judged by the planner's sample of the index, which has 101 rows.
+    /// Marks each common word that comes with a rare one. The index would list every row with the
+    /// common word, when it is enough to test the few with the rare one. Frequency is estimated
+    /// from the planner's sample of the index, which has 101 rows.
     async fn skippable_words(&self, db: &Db, text: &str) -> Result<Vec<bool>> {
         let words: Vec<_> = text.split_whitespace().collect();
         if words.len() < 2 {
@@ -68,7 +70,7 @@ impl Table {
         Ok(counts.iter().map(|count| has_rare && *count > 10).collect())
     }
 
-    /// How far a row is from being exactly the text in this parameter; 0 is nearest.
+    /// Builds SQL for how far a row is from exactly matching the parameter `text`, where 0 is nearest.
     pub fn distance(&self, text: &str) -> String {
         format!(
             r"CASE WHEN id = trim({text}) THEN 0 WHEN fold(id) = fold(trim({text})) THEN 1
@@ -78,8 +80,9 @@ impl Table {
         )
     }
 
-    /// Up to `$4` rows that pass a filter and have the text `$1`, whose patterns are `$3`. They follow
-    /// the row with the id `$2`, and exact matches come first.
+    /// Builds a query for up to `$4` rows that pass a filter and match the text `$1`, whose
+    /// patterns are `$3`. Exact matches come first, and the page starts after the row with the id
+    /// `$2`.
     pub async fn search(&self, db: &Db, columns: &str, filter: &str, text: &str) -> Result<String> {
         let (table, has_all_words) =
             (self.name, self.has_words(&self.skippable_words(db, text).await?, "$3"));
@@ -92,7 +95,7 @@ impl Table {
         let (distance, is_exact) =
             (self.distance("$1"), format!("{} @> ARRAY[fold(trim($1))]", self.search_keys()));
         let cursor_distance = format!("(SELECT {distance} FROM {table} WHERE id = $2)");
-        // Apart, since a common word then needs only as many rows as a page has.
+        // Exact matches are selected separately, so that a common word needs only a page's worth of rows.
         Ok(format!(
             "(SELECT {columns}, {distance} AS distance FROM {table}
               WHERE {filter} AND {is_exact} AND ($2 IS NULL OR ({distance}, id) > ({cursor_distance}, $2))

@@ -1,4 +1,4 @@
-//! TLS to Postgres. The driver knows neither certificates nor the verifying modes.
+//! TLS to Postgres. The driver itself supports neither certificate files nor the `verify-…` modes.
 
 use std::{fmt::Display, path::Path, sync::Arc};
 
@@ -26,7 +26,7 @@ use super::{Error, Result, address::Options};
 
 const SYSTEM: &str = "system";
 
-/// Takes its options out, and leaves an `sslmode` that the driver knows.
+/// Builds the connector from the TLS options and removes them, leaving an `sslmode` that the driver knows.
 pub fn configure(options: &mut Options, home: Option<String>) -> Result<MakeRustlsConnect> {
     let mut file = |option: &str, usual: &str| {
         let usual = home.as_ref().map(|home| format!("{home}/.postgresql/{usual}"));
@@ -106,7 +106,8 @@ fn roots(file: &str) -> Result<RootCertStore> {
     Ok(roots)
 }
 
-/// OpenSSL makes such certificates where no extension is asked for, and rustls reads none of them.
+/// Returns the key of an X.509 version 1 certificate, which rustls cannot read. OpenSSL makes one
+/// whenever no extension is asked for.
 fn key_of_version_1(certificate: &CertificateDer) -> Option<SubjectPublicKeyInfoDer<'static>> {
     let fields = Certificate::from_der(certificate).ok()?.tbs_certificate;
     let key = fields.subject_public_key_info.to_der().ok()?;
@@ -154,7 +155,7 @@ impl ServerCertVerifier for Verifier {
         signature: &DigitallySignedStruct,
     ) -> TlsResult<HandshakeSignatureValid> {
         match key_of_version_1(certificate) {
-            // The two differ only in that 1.3 has fewer schemes.
+            // The checks for TLS 1.2 and 1.3 differ only in that 1.3 allows fewer schemes.
             Some(_) => self.verify_tls13_signature(message, certificate, signature),
             None => {
                 crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)

@@ -11,7 +11,7 @@ pub(super) const CREDENTIAL: &str = "id, name, role, created_at";
 // Neither table has a `kind` column, so each query selects a constant.
 from_row! { Credential { id, kind, name, role, created_at } }
 
-/// Oldest first, each with the hash of its secret.
+/// Returns every token with the hash of its secret, oldest first.
 pub async fn all(db: &Db) -> Result<Vec<(Hash, Credential)>> {
     let sql = format!("SELECT hash, {CREDENTIAL}, 'token' AS kind FROM tokens ORDER BY id");
     db.query(&sql, &[]).await?.all()

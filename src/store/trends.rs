@@ -1,4 +1,4 @@
-//! Products' totals beside those of the like part of the period before.
+//! Compares products' totals with those of the same part of the previous period.
 
 use chrono::{NaiveDate, TimeDelta};
 
@@ -24,7 +24,7 @@ pub struct TrendsRequest {
     pub by: TrendFigure,
 }
 
-/// Each with whether its product is deleted.
+/// Returns a page of the ranking, and for each product whether it is deleted.
 pub async fn ranked(
     db: &Db,
     TrendsRequest { metric, span, category, by }: &TrendsRequest,

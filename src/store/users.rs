@@ -1,4 +1,4 @@
-//! People's accounts, and the links that set up the first.
+//! Users' accounts, and the links that set up the first account.
 
 use uuid::Uuid;
 
@@ -16,7 +16,7 @@ use crate::{
 pub struct Account {
     pub user: User,
     pub password_hash: Option<String>,
-    /// Of the provider that it is bound to.
+    /// The issuer of the single sign-on provider that the account is bound to.
     pub issuer: Option<String>,
 }
 
@@ -33,12 +33,12 @@ async fn select(db: &Db, test: &str, params: &[&dyn Param]) -> Result<Vec<Accoun
     db.query(&sql, params).await?.all()
 }
 
-/// Oldest first.
+/// Returns every user, oldest first.
 pub async fn all(db: &Db) -> Result<Vec<User>> {
     Ok(select(db, "true", &[]).await?.into_iter().map(|account| account.user).collect())
 }
 
-/// By id or, failing that, by name.
+/// Finds an account by its id or, failing that, by its name.
 pub async fn find(db: &Db, which: &str) -> Result<Option<Account>> {
     let found = select(db, "lower(name) = lower($1) OR id::text = $1", &[&which]).await?;
     Ok(found.into_iter().max_by_key(|account| account.user.credential.id.to_string() == which))
@@ -52,7 +52,7 @@ pub async fn bound_to(db: &Db, issuer: &str, subject: &str) -> Result<Option<Acc
     Ok(select(db, "issuer = $1 AND subject = $2", &[&issuer, &subject]).await?.pop())
 }
 
-/// False if the name is taken.
+/// Inserts a user. Returns false if the name is taken.
 pub async fn insert(db: &Writer, user: &User, password_hash: Option<&str>) -> Result<bool> {
     let Credential { id, name, role, created_at, .. } = &user.credential;
     let sql = "INSERT INTO users (id, name, role, email, password, created_at)
@@ -91,7 +91,7 @@ pub async fn add_setup_link(db: &Writer, hash: Hash) -> Result<()> {
     .await
 }
 
-/// If the link is good, it and all others are used up.
+/// Returns whether the setup link is valid. If it is, this deletes it and all the others.
 pub async fn take_setup_link(db: &Writer, hash: Hash) -> Result<bool> {
     let sql = "DELETE FROM setup_links
                WHERE EXISTS (SELECT FROM setup_links WHERE hash = $1 AND expires_at > now()) RETURNING 1";
