@@ -9,7 +9,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{Error, Result, tls};
 
-/// Each fills in its option where the URL leaves that out.
+/// Each environment variable supplies its option if the URL leaves that option out.
 const VARIABLES: [(&str, &str); 8] = [
     ("PGHOST", "host"),
     ("PGPORT", "port"),
@@ -20,7 +20,7 @@ const VARIABLES: [(&str, &str); 8] = [
     ("PGAPPNAME", "application_name"),
     ("PGTARGETSESSIONATTRS", "target_session_attrs"),
 ];
-/// These mean nothing to a Unix socket, such as the private server's.
+/// These variables are ignored for a Unix socket, such as the private server's.
 const NETWORK_VARIABLES: [(&str, &str); 15] = [
     ("PGHOSTADDR", "hostaddr"),
     ("PGSSLMODE", "sslmode"),
@@ -38,7 +38,7 @@ const NETWORK_VARIABLES: [(&str, &str); 15] = [
     ("PGREQUIREAUTH", "require_auth"),
     ("PGSERVICE", "service"),
 ];
-/// Options that the driver need not hear of, with the values that ask for what Endcap does anyway.
+/// These options are not passed to the driver. Only the values that match what Endcap does anyway are accepted.
 const IMPLIED: [(&str, &[&str]); 4] = [
     ("target_session_attrs", &["any", "read-write", "primary"]),
     ("gssencmode", &["disable", "prefer"]),
@@ -49,14 +49,14 @@ const IMPLIED: [(&str, &[&str]); 4] = [
 pub(super) type Options = BTreeMap<String, String>;
 
 pub(super) struct Address {
-    /// One for each host.
+    /// There is one configuration for each host in the URL.
     pub servers: Vec<Config>,
     pub tls: MakeRustlsConnect,
 }
 
 impl Address {
     pub fn new(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
-        let mut options = options_in(url)?;
+        let mut options = parse_url(url)?;
         let fill = |options: &mut Options, (name, option): (&str, &str)| {
             if let Some(value) = variable(name).filter(|value| !value.is_empty()) {
                 options.entry(option.into()).or_insert(value);
@@ -95,8 +95,9 @@ impl Address {
     }
 }
 
-/// The driver keeps all hosts in one `Config`, and so cannot be asked to try them side by side.
-fn options_in(url: &str) -> Result<Options> {
+/// Splits a URL into libpq's options. The driver's parser keeps all hosts in one `Config`, so they
+/// could not be tried concurrently.
+fn parse_url(url: &str) -> Result<Options> {
     let rest = url.strip_prefix("postgresql://").or(url.strip_prefix("postgres://"));
     let malformed =
         || Error::Url("it must look like postgresql://USER:PASSWORD@HOST/DATABASE".into());

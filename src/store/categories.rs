@@ -1,9 +1,8 @@
-//! The `categories` table. A category's row is also its writers' lock.
+//! The `categories` table. Writers of a category take turns by locking its row.
 
 use chrono::TimeDelta;
-use tokio_postgres::Row;
 
-use super::{ANY_BY_INDEX, Db, Result, Writer, text_search};
+use super::{ANY_BY_INDEX, Db, Result, Writer, connection::Params, row::from_row, text_search};
 use crate::domain::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
 pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revision, digest, written_at, running";
@@ -12,38 +11,31 @@ pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recip
 pub struct Category {
     pub id: CategoryId,
     pub settings: Settings,
-    /// Shopify's id of the collection that decides its members.
+    /// The id of the Shopify collection that decides the category's members.
     pub collection: Option<String>,
     pub size: usize,
     pub version: Version,
-    /// The hash of its latest change.
+    /// The hash of the category's latest change.
     pub head: Hash,
-    /// The last catalog write that altered a member's details.
+    /// The revision of the last catalog write that altered a member's details.
     pub revision: i64,
-    /// Of its stamp.
+    /// The digest of the category's stamp.
     pub digest: i64,
     pub written_at: Time,
     /// The versions that started the plans which are running here.
     pub running: Vec<Version>,
 }
 
-impl Category {
-    pub(super) fn read(row: &Row) -> Self {
-        Self {
-            id: row.get("id"),
-            settings: read_settings(row),
-            collection: row.get("collection"),
-            size: row.get::<_, i32>("size") as usize,
-            version: row.get("version"),
-            head: row.get("head"),
-            revision: row.get("revision"),
-            digest: row.get("digest"),
-            written_at: row.get("written_at"),
-            running: row.get("running"),
-        }
-    }
+from_row! { |row| Category {
+    id, settings: Settings, collection, version, head, revision, digest, written_at, running,
+    size = row.try_get::<_, i32>("size")? as usize,
+} }
+from_row! { Settings {
+    name, new_products, sold_out, push: or_default, recipe, members: "member_rule", deleted,
+} }
 
-    /// One that has had no change yet, as [`reserve`] leaves it.
+impl Category {
+    /// Returns a category that has had no change yet, as [`reserve`] creates it.
     pub fn reserved(id: &CategoryId) -> Self {
         Self {
             id: id.clone(),
@@ -63,47 +55,27 @@ impl Category {
         Stamp { version: self.version, head: self.head, revision: self.revision }
     }
 
-    /// The earliest time that its next write may have.
+    /// Returns the earliest time that the category's next write may have.
     pub fn next_moment(&self) -> Time {
         self.written_at + TimeDelta::microseconds(1)
     }
 
-    /// Gives it the digest of its new stamp, and the time of the write.
+    /// Updates the digest to match the new stamp, and records the time of the write.
     pub fn mark_written(&mut self, now: Time) {
         self.digest = self.stamp().digest(&self.id);
         self.written_at = now.max(self.next_moment());
     }
 }
 
-pub(super) fn read_settings(row: &Row) -> Settings {
-    Settings {
-        name: row.get("name"),
-        new_products: row.get("new_products"),
-        sold_out: row.get("sold_out"),
-        push: row.get::<_, Option<bool>>("push").unwrap_or_default(),
-        recipe: row.get("recipe"),
-        members: row.get("member_rule"),
-        deleted: row.get("deleted"),
-    }
-}
-
-/// Finds a deleted category too.
+/// Returns a category, even if it is deleted.
 pub async fn get(db: &Db, id: &CategoryId) -> Result<Option<Category>> {
-    Ok(db
-        .query_prepared(&format!("SELECT {CATEGORY} FROM categories WHERE id = $1"), &[id])
-        .await?
-        .first()
-        .map(Category::read))
+    let sql = format!("SELECT {CATEGORY} FROM categories WHERE id = $1");
+    db.query_prepared(&sql, &[id]).await?.optional()
 }
 
-/// Every category there has been, by id.
+/// Returns every category in id order, including deleted ones.
 pub async fn all(db: &Db) -> Result<Vec<Category>> {
-    Ok(db
-        .query(&format!("SELECT {CATEGORY} FROM categories ORDER BY id"), &[])
-        .await?
-        .iter()
-        .map(Category::read)
-        .collect())
+    db.query(&format!("SELECT {CATEGORY} FROM categories ORDER BY id"), &[]).await?.all()
 }
 
 pub async fn search(
@@ -114,10 +86,8 @@ pub async fn search(
     limit: usize,
 ) -> Result<Vec<Category>> {
     let sql = text_search::CATEGORIES.search(db, CATEGORY, "deleted = $5", text).await?;
-    let rows = db
-        .query(&sql, &[&text, &after, &text_search::patterns(text), &(limit as i64), &deleted])
-        .await?;
-    Ok(rows.iter().map(Category::read).collect())
+    let patterns = text_search::patterns(text);
+    db.query(&sql, &[&text, &after, &patterns, &(limit as i64), &deleted]).await?.all()
 }
 
 /// Gives new categories a row to lock. They stay deleted until their first change.
@@ -134,23 +104,21 @@ pub async fn reserve(db: &Writer, ids: &[CategoryId]) -> Result<()> {
 pub async fn lock(db: &Writer, ids: &[CategoryId]) -> Result<Vec<(Category, Time)>> {
     let sql = |matches: &str| {
         format!(
-            "SELECT {CATEGORY}, clock_timestamp() AS now
+            "SELECT clock_timestamp(), {CATEGORY}
              FROM (SELECT {CATEGORY} FROM categories WHERE id = {matches} ORDER BY id {}) found",
             db.locking("FOR UPDATE")
         )
     };
-    let rows = match ids {
-        [] => vec![],
-        [id] => db.query_prepared(&sql("$1"), &[id]).await?,
-        _ => db.query_by_keys(ids.len(), &sql(ANY_BY_INDEX), &[&ids]).await?,
-    };
-    Ok(rows.iter().map(|row| (Category::read(row), row.get("now"))).collect())
+    match ids {
+        [id] => db.query_prepared(&sql("$1"), &[id]).await?.all(),
+        _ => db.query_by_keys(ids.len(), &sql(ANY_BY_INDEX), &[&ids]).await?.all(),
+    }
 }
 
-/// Finds deleted categories too.
+/// Returns these categories, including deleted ones.
 pub async fn get_many(db: &Db, ids: &[CategoryId]) -> Result<Vec<Category>> {
     let sql = format!("SELECT {CATEGORY} FROM categories WHERE id = {ANY_BY_INDEX}");
-    Ok(db.query_by_keys(ids.len(), &sql, &[&ids]).await?.iter().map(Category::read).collect())
+    db.query_by_keys(ids.len(), &sql, &[&ids]).await?.all()
 }
 
 pub async fn save(db: &Writer, category: &Category) -> Result<()> {
@@ -164,34 +132,31 @@ pub async fn save(db: &Writer, category: &Category) -> Result<()> {
                WHERE id = $1";
     let Settings { name, new_products, sold_out, push, recipe, members, deleted } = settings;
     let size = &(*size as i32);
-    db.defer(
-        sql,
-        &[
-            id,
-            name,
-            new_products,
-            sold_out,
-            deleted,
-            size,
-            version,
-            head,
-            revision,
-            digest,
-            written_at,
-            push,
-            running,
-            recipe,
-            members,
-        ],
-    )
-    .await
+    let params: Params = &[
+        id,
+        name,
+        new_products,
+        sold_out,
+        deleted,
+        size,
+        version,
+        head,
+        revision,
+        digest,
+        written_at,
+        push,
+        running,
+        recipe,
+        members,
+    ];
+    db.defer(sql, params).await
 }
 
-/// Hands a locked category's members to a collection, or takes them back.
+/// Sets or clears the collection that decides a category's members. The category must be locked.
 pub async fn set_collection(db: &Writer, id: &CategoryId, collection: Option<&str>) -> Result<()> {
     db.execute("UPDATE categories SET collection = $2 WHERE id = $1", &[id, &collection]).await
 }
 
 pub async fn now(db: &Db) -> Result<Time> {
-    Ok(db.query("SELECT clock_timestamp()", &[]).await?[0].get(0))
+    db.query("SELECT clock_timestamp()", &[]).await?.one()
 }

@@ -1,4 +1,4 @@
-//! The `ranking_history` table. It is the only way in to `members`.
+//! The `ranking_history` table. Members are written only here, from the history rows.
 
 use std::{
     collections::{HashSet, VecDeque},
@@ -12,30 +12,26 @@ use super::{
     BATCH, Db, Error, Result, Writer, changes,
     changes::CHANGE,
     column,
-    members::{MEMBER, STATE, read_state},
-    qualify, unnest_columns,
+    connection::Params,
+    members::{MEMBER, STATE},
+    qualify,
+    row::{FromRow, from_row},
+    unnest_columns,
 };
 use crate::domain::{
     Action, CategoryId, Change, Entry, ProductId, State, Time, Version,
     history::{chain::Hash, past::LaterEdit},
 };
 
-/// A row's columns, beside its change's key and its member's state.
+/// The columns of a history row, apart from its change's key and its member's state.
 pub(super) const LINE: &str =
     "line, product, action, also, from_position, to_position, old_score, new_score";
 
-pub(super) fn read(row: &Row) -> Result<Entry> {
-    Ok(Entry {
-        product: row.try_get("product")?,
-        action: row.try_get("action")?,
-        also: row.try_get("also")?,
-        from: row.try_get("from_position")?,
-        to: row.try_get("to_position")?,
-        old_score: row.try_get("old_score")?,
-        new_score: row.try_get("new_score")?,
-        state: read_state(row),
-    })
-}
+from_row! { Entry {
+    product, action, also, from: "from_position", to: "to_position", old_score, new_score,
+    state: State,
+} }
+from_row! { LaterEdit { change: "id", version, actor, at, product, actions } }
 
 /// Writes a change's history rows and, from those very rows, its members.
 pub(super) async fn append(
@@ -65,40 +61,37 @@ pub(super) async fn append(
         let crowded_lines: Vec<_> = (entries.iter().zip(&lines))
             .filter_map(|(entry, line)| crowded.contains(&entry.product).then_some(line))
             .collect();
-        db.defer(
-            &SQL,
-            &[
-                &change.category,
-                &change.version,
-                &lines,
-                &column(entries, |entry| &entry.product),
-                &column(entries, |entry| entry.action),
-                &column(entries, Entry::also_joined),
-                &column(entries, |entry| entry.from),
-                &column(entries, |entry| entry.to),
-                &column(entries, |entry| entry.old_score),
-                &column(entries, |entry| entry.new_score),
-                &column(entries, |entry| entry.state.availability.in_stock),
-                &column(entries, |entry| entry.state.availability.published),
-                &column(entries, |entry| entry.state.pin.map(|pin| pin.position)),
-                &column(entries, |entry| entry.state.pin.and_then(|pin| pin.until)),
-                &column(entries, |entry| entry.state.hide.is_some()),
-                &column(entries, |entry| entry.state.hide.and_then(|hide| hide.until)),
-                &column(entries, |entry| entry.state.provenance.added.known()),
-                &column(entries, |entry| entry.state.provenance.placed.known()),
-                &column(entries, |entry| entry.state.provenance.pinned.known()),
-                &column(entries, |entry| entry.state.provenance.hidden.known()),
-                &column(entries, |entry| entry.state.held.then_some(true)),
-                &crowded_lines,
-            ],
-        )
-        .await?;
+        let params: Params = &[
+            &change.category,
+            &change.version,
+            &lines,
+            &column(entries, |entry| &entry.product),
+            &column(entries, |entry| entry.action),
+            &column(entries, Entry::also_joined),
+            &column(entries, |entry| entry.from),
+            &column(entries, |entry| entry.to),
+            &column(entries, |entry| entry.old_score),
+            &column(entries, |entry| entry.new_score),
+            &column(entries, |entry| entry.state.availability.in_stock),
+            &column(entries, |entry| entry.state.availability.published),
+            &column(entries, |entry| entry.state.pin.map(|pin| pin.position)),
+            &column(entries, |entry| entry.state.pin.and_then(|pin| pin.until)),
+            &column(entries, |entry| entry.state.hide.is_some()),
+            &column(entries, |entry| entry.state.hide.and_then(|hide| hide.until)),
+            &column(entries, |entry| entry.state.provenance.added.known()),
+            &column(entries, |entry| entry.state.provenance.placed.known()),
+            &column(entries, |entry| entry.state.provenance.pinned.known()),
+            &column(entries, |entry| entry.state.provenance.hidden.known()),
+            &column(entries, |entry| entry.state.held.then_some(true)),
+            &crowded_lines,
+        ];
+        db.defer(&SQL, params).await?;
     }
     Ok(())
 }
 
-/// What changes after a version did by one of these actions, newest first. `None` means to any
-/// product. Recipes and rules are left out, as they give way to people.
+/// Returns the edits after a version that have one of these actions, newest first. If `products` is
+/// `None`, all count. Edits by recipes and rules are left out, as people's edits override them.
 pub async fn edits_since(
     db: &Db,
     category: &CategoryId,
@@ -112,25 +105,11 @@ pub async fn edits_since(
                WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
                  AND (action || also) && $4 AND source NOT IN ('recipe', 'rule')
                ORDER BY version + 0 DESC LIMIT $5";
-    let read = |row: &Row| LaterEdit {
-        change: row.get("id"),
-        version: row.get("version"),
-
-        actor: row.get("actor"),
-        at: row.get("at"),
-        product: row.get("product"),
-        actions: row.get("actions"),
-    };
-    Ok(db
-        .query(sql, &[category, &after, &products, &actions, &limit])
-        .await?
-        .iter()
-        .map(read)
-        .collect())
+    db.query(sql, &[category, &after, &products, &actions, &limit]).await?.all()
 }
 
-/// A category's changes with their entries and stored hashes, oldest first, holding one at a
-/// time. Needs a transaction, and must be closed before another is opened in it.
+/// Reads a category's changes with their entries and stored hashes, oldest first and one at a time.
+/// It needs a transaction, and must be closed before another is opened in that transaction.
 pub struct Chain<'a> {
     changes: RowCursor<'a>,
     entries: RowCursor<'a>,
@@ -148,7 +127,7 @@ impl<'a> Chain<'a> {
                  WHERE category = $1 AND version BETWEEN $2 AND $3 ORDER BY {order}"
             );
             db.declare(name, &sql, &[category, versions.start(), versions.end()]).await?;
-            Result::<_>::Ok(RowCursor { db, name, rows: VecDeque::new(), ended: false })
+            Result::<_>::Ok(RowCursor { db, name, rows: VecDeque::new(), is_exhausted: false })
         };
         Ok(Self {
             changes: open(
@@ -175,10 +154,9 @@ impl<'a> Chain<'a> {
         };
         let version = row.get("version");
         let unreadable = || Error::Unreadable(version);
-        let mut change = changes::read(&row).map_err(|_| unreadable())?;
-        change.request = row.get("request");
+        let mut change = changes::read_with_request(&row).map_err(|_| unreadable())?;
         while let Some(row) = self.entries.next_up_to(version).await? {
-            let entry = read_line(&row, version, change.entries.len() as i32 + 1);
+            let entry = read_checked_entry(&row, version, change.entries.len() as i32 + 1);
             change.entries.push(entry.ok_or_else(unreadable)?);
         }
         let hash = row
@@ -188,22 +166,23 @@ impl<'a> Chain<'a> {
         Ok(Some((change, hash.ok_or_else(unreadable)?)))
     }
 
-    /// Ends the reading. Returns the version of the first history row that no change claimed.
+    /// Closes the cursors. Returns the version of the first history row that belongs to no change.
     pub async fn close(mut self) -> Result<Option<Version>> {
-        let stray = self.entries.next_up_to(Version(i64::MAX)).await?.map(|row| row.get("version"));
-        for cursor in [self.changes, self.entries].iter().filter(|cursor| !cursor.ended) {
+        let orphan =
+            self.entries.next_up_to(Version(i64::MAX)).await?.map(|row| row.get("version"));
+        for cursor in [self.changes, self.entries].iter().filter(|cursor| !cursor.is_exhausted) {
             cursor.db.batch_execute(&format!("CLOSE {}", cursor.name)).await?;
         }
-        Ok(stray)
+        Ok(orphan)
     }
 }
 
-/// `None` unless the row is where it belongs, and holds nothing that its entry would not show.
-fn read_line(row: &Row, version: Version, line: i32) -> Option<Entry> {
+/// Returns `None` if the row is unreadable, is out of sequence, or has a value that its entry would omit.
+fn read_checked_entry(row: &Row, version: Version, line: i32) -> Option<Entry> {
     let [pin_until, hidden_until] =
         ["pin_until", "hidden_until"].map(|column| row.try_get::<_, Option<Time>>(column).ok());
     let ends = (pin_until?, hidden_until?);
-    let entry = read(row).ok()?;
+    let entry = Entry::from_row(row).ok()?;
     let State { pin, hide, .. } = entry.state;
     let shown = (pin.and_then(|pin| pin.until), hide.and_then(|hide| hide.until));
     ((row.get("version"), row.get("line"), ends) == (version, line, shown)).then_some(entry)
@@ -213,14 +192,14 @@ struct RowCursor<'a> {
     db: &'a Db,
     name: &'static str,
     rows: VecDeque<Row>,
-    ended: bool,
+    is_exhausted: bool,
 }
 
 impl RowCursor<'_> {
     async fn next_up_to(&mut self, version: Version) -> Result<Option<Row>> {
-        if self.rows.is_empty() && !self.ended {
-            self.rows = self.db.fetch(self.name).await?.into();
-            self.ended = self.rows.is_empty();
+        if self.rows.is_empty() && !self.is_exhausted {
+            self.rows = self.db.fetch(self.name).await?.0.into();
+            self.is_exhausted = self.rows.is_empty();
         }
         Ok(self.rows.pop_front_if(|row| row.get::<_, Version>("version") <= version))
     }

@@ -1,35 +1,37 @@
-//! Searching history, newest first.
+//! Searches the history of categories, newest first.
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{
     Db, Result,
-    changes::{self, CHANGE},
+    changes::CHANGE,
     column,
-    history::{self, LINE},
+    connection::Params,
+    history::LINE,
     members::STATE,
-    qualify, text_search,
+    qualify,
+    row::{Rows, from_row},
+    text_search,
 };
 use crate::domain::{Action, ActorKind, CategoryId, Change, Entry, Hash, ProductId, Time, Version};
 
 #[derive(Debug, Clone, Default)]
 pub struct HistoryFilter {
     pub category: Option<CategoryId>,
-    /// Any of these.
+    /// A row matches if it is about any of these products.
     pub products: Option<Vec<ProductId>>,
-    /// In any case.
+    /// The actor's name, which is matched regardless of case.
     pub actor: Option<String>,
     pub actor_kind: Option<ActorKind>,
     pub actor_id: Option<Uuid>,
     pub change: Option<Uuid>,
-    /// `None` finds all but `respace`.
+    /// `None` matches every action except `respace`.
     pub action: Option<Action>,
     pub from: Option<Time>,
-    /// Excluded.
+    /// The end of the time range, which is exclusive.
     pub to: Option<Time>,
 }
 
@@ -46,22 +48,28 @@ impl HistoryCursor {
         (&self.1, self.2) == (&change.category, change.version)
     }
 
-    /// The place after its change's last row.
+    /// Returns a cursor that points past the last row of this cursor's change.
     pub fn at_end(&self) -> Self {
         Self(self.0, self.1.clone(), self.2, i32::MAX)
     }
 }
 
 pub struct HistoryRow {
-    /// Without entries.
+    /// The row's change, without its entries.
     pub change: Change,
-    /// `None` for the change's settings, which are its line 0.
+    /// This is `None` for the change's settings, which are its line 0.
     pub entry: Option<Entry>,
     pub product_name: Option<String>,
-    /// For settings, whether the category existed before them.
+    /// For a row of settings, this says whether the category existed before the change.
     pub existed: bool,
     pub mark: HistoryCursor,
 }
+
+from_row! { |row| HistoryRow {
+    change: Change, product_name, existed,
+    mark = HistoryCursor(change.at, change.category.clone(), change.version, row.try_get("line")?),
+    entry = (mark.line() > 0).then(|| Entry::from_row(row)).transpose()?,
+} }
 
 const CHANGE_MATCHES: &str = "($3 IS NULL OR lower(c.actor) = lower($3))
     AND ($12 IS NULL OR c.actor_kind = $12) AND ($13 IS NULL OR c.actor_id = $13) AND ($14 IS NULL OR c.id = $14)
@@ -71,9 +79,9 @@ const LINE_MATCHES: &str = "($2 IS NULL OR h.product = ANY ($2)) AND $4 IS DISTI
     AND CASE WHEN $4 IS NULL THEN h.action <> 'respace' ELSE $4 = ANY (h.action || h.also) END";
 const SETTINGS_MATCH: &str =
     "c.name IS NOT NULL AND $2 IS NULL AND coalesce($4, 'settings') = 'settings'";
-const AFTER_MARK: &str = "CASE WHEN (c.category, c.version) = ($8, $9) THEN $10 ELSE -1 END";
+const AFTER_CURSOR: &str = "CASE WHEN (c.category, c.version) = ($8, $9) THEN $10 ELSE -1 END";
 
-/// Up to `limit` rows.
+/// Returns up to `limit` matching rows after the cursor.
 pub async fn page(
     db: &Db,
     filter: &HistoryFilter,
@@ -81,15 +89,15 @@ pub async fn page(
     limit: usize,
 ) -> Result<Vec<HistoryRow>> {
     let found = match filter.products {
-        Some(_) => of_products(),
-        None => format!("SELECT c.*, lines.* FROM ({}) c, {}", of_changes(), lines("$11")),
+        Some(_) => lines_of_products(),
+        None => format!("SELECT c.*, lines.* FROM ({}) c, {}", matching_changes(), lines("$11")),
     };
     let found = format!("{found} ORDER BY at DESC, category DESC, line LIMIT $11");
-    run(db, &found, "", filter, after, limit).await?.iter().map(read).collect()
+    query_page(db, &found, "", filter, after, limit).await?.all()
 }
 
-/// At least `limit` changes if there are so many, each with how many of its rows match, and the
-/// first `rows` of those.
+/// Returns at least `limit` matching changes, if there are that many. Each comes with its number of
+/// matching rows, and the first `rows` of them.
 pub async fn page_of_changes(
     db: &Db,
     filter: &HistoryFilter,
@@ -100,9 +108,9 @@ pub async fn page_of_changes(
     let changes = match filter.products {
         Some(_) => format!(
             "SELECT DISTINCT {CHANGE} FROM ({}) c ORDER BY at DESC, category DESC LIMIT $11",
-            of_products()
+            lines_of_products()
         ),
-        None => of_changes(),
+        None => matching_changes(),
     };
     let found = format!(
         "SELECT c.*, lines.* FROM (
@@ -113,26 +121,27 @@ pub async fn page_of_changes(
         lines(&rows.to_string())
     );
     let mut changes: Vec<(usize, Vec<HistoryRow>)> = Vec::new();
-    for row in run(db, &found, ", total", filter, after, limit).await? {
-        let found = read(&row)?;
+    let all =
+        query_page(db, &found, "total,", filter, after, limit).await?.all::<(_, HistoryRow)>()?;
+    for (total, found) in all {
         match changes.last_mut().filter(|(_, first)| first[0].mark.is_in(&found.change)) {
             Some((_, first)) => first.extend((first.len() < rows).then_some(found)),
-            None => changes.push((row.get::<_, i64>("total") as usize, vec![found])),
+            None => changes.push((total, vec![found])),
         }
     }
     Ok(changes)
 }
 
-async fn run(
+async fn query_page(
     db: &Db,
     found: &str,
-    more_columns: &str,
+    first_columns: &str,
     filter: &HistoryFilter,
     after: Option<&HistoryCursor>,
     limit: usize,
-) -> Result<Vec<Row>> {
+) -> Result<Rows> {
     let sql = format!(
-        "SELECT {CHANGE}, {LINE}, {STATE} {more_columns},
+        "SELECT {first_columns} {CHANGE}, {LINE}, {STATE},
                 (SELECT name FROM products WHERE id = product) AS product_name,
                 line = 0 AND (SELECT NOT deleted FROM changes
                               WHERE category = found.category AND version < found.version AND name IS NOT NULL
@@ -141,30 +150,27 @@ async fn run(
     );
     let HistoryFilter { category, products, actor, actor_kind, actor_id, change, action, from, to } =
         filter;
-    db.query(
-        &sql,
-        &[
-            category,
-            products,
-            actor,
-            action,
-            from,
-            to,
-            &after.map(|mark| mark.0),
-            &after.map(|mark| &mark.1),
-            &after.map(|mark| mark.2),
-            &after.map(|mark| mark.3),
-            &(limit as i64),
-            actor_kind,
-            actor_id,
-            change,
-        ],
-    )
-    .await
+    let params: Params = &[
+        category,
+        products,
+        actor,
+        action,
+        from,
+        to,
+        &after.map(|cursor| cursor.0),
+        &after.map(|cursor| &cursor.1),
+        &after.map(|cursor| cursor.2),
+        &after.map(|cursor| cursor.3),
+        &(limit as i64),
+        actor_kind,
+        actor_id,
+        change,
+    ];
+    db.query(&sql, params).await
 }
 
-/// Walks the changes by time. Each that matches holds a matching line, the marked one aside.
-fn of_changes() -> String {
+/// Builds SQL that scans the changes by time. Each has a matching line, except perhaps the cursor's.
+fn matching_changes() -> String {
     format!(
         "SELECT {CHANGE} FROM changes c
          WHERE ($1 IS NULL OR c.category = $1) AND {CHANGE_MATCHES}
@@ -173,23 +179,23 @@ fn of_changes() -> String {
     )
 }
 
-/// The settings and the first matching lines of a change `c`.
+/// Builds a lateral join of the settings and the first matching lines of a change `c`.
 fn lines(limit: &str) -> String {
     let entry = format!("{}, {STATE}", LINE.trim_start_matches("line, "));
     format!(
         "LATERAL (
              SELECT 0 AS line, {entry} FROM (SELECT) settings LEFT JOIN ranking_history ON false
-             WHERE {SETTINGS_MATCH} AND 0 > {AFTER_MARK}
+             WHERE {SETTINGS_MATCH} AND 0 > {AFTER_CURSOR}
              UNION ALL
              (SELECT line, {entry} FROM ranking_history h
-              WHERE (h.category, h.version) = (c.category, c.version) AND h.line > {AFTER_MARK} AND {LINE_MATCHES}
+              WHERE (h.category, h.version) = (c.category, c.version) AND h.line > {AFTER_CURSOR} AND {LINE_MATCHES}
               ORDER BY h.line LIMIT {limit})
          ) lines"
     )
 }
 
-/// Walks each product's own rows in each category that it has been in.
-fn of_products() -> String {
+/// Builds SQL that scans each product's own rows in each category that it has been in.
+fn lines_of_products() -> String {
     let (change, state) = (qualify("c", CHANGE), qualify("h", STATE));
     format!(
         "SELECT lines.* FROM (
@@ -204,24 +210,13 @@ fn of_products() -> String {
                AND h.version <= (SELECT version FROM changes
                                  WHERE category = of_category AND at <= coalesce(least($6, $7), 'infinity')
                                  ORDER BY at DESC LIMIT 1)
-               AND {CHANGE_MATCHES} AND {LINE_MATCHES} AND h.line > {AFTER_MARK}
+               AND {CHANGE_MATCHES} AND {LINE_MATCHES} AND h.line > {AFTER_CURSOR}
              ORDER BY h.version DESC LIMIT $11
          ) lines"
     )
 }
 
-fn read(row: &Row) -> Result<HistoryRow> {
-    let (change, line) = (changes::read(row)?, row.get("line"));
-    Ok(HistoryRow {
-        mark: HistoryCursor(change.at, change.category.clone(), change.version, line),
-        entry: (line > 0).then(|| history::read(row)).transpose()?,
-        product_name: row.get("product_name"),
-        existed: row.get("existed"),
-        change,
-    })
-}
-
-/// The hash and the request of the changes that these rows are in.
+/// Returns the hash and the request of each change that these rows belong to.
 pub async fn hashes(
     db: &Db,
     rows: &[HistoryRow],
@@ -229,11 +224,10 @@ pub async fn hashes(
     let sql = "SELECT category, version, hash, request FROM changes
                WHERE (category, version) IN (SELECT * FROM unnest($1, $2))";
     let categories = column(rows, |row| &row.change.category);
-    let rows = db.query(sql, &[&categories, &column(rows, |row| row.change.version)]).await?;
-    Ok(rows.iter().map(|row| ((row.get(0), row.get(1)), (row.get(2), row.get(3)))).collect())
+    db.query(sql, &[&categories, &column(rows, |row| row.change.version)]).await?.collect()
 }
 
-/// The actors with this text in their name. It skips from each to the next in the index.
+/// Returns the actors with this text in their name. The query skips through the index from one to the next.
 pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
     let sql = "WITH RECURSIVE actors (name) AS (
                    (SELECT actor FROM changes ORDER BY lower(actor) LIMIT 1)
@@ -242,15 +236,15 @@ pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
                            ORDER BY lower(actor) LIMIT 1)
                    FROM actors WHERE actors.name IS NOT NULL)
                SELECT name FROM actors WHERE name IS NOT NULL AND fold(name) LIKE ALL (SELECT fold(unnest($1)))";
-    Ok(db.query(sql, &[&text_search::patterns(text)]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[&text_search::patterns(text)]).await?.all()
 }
 
-/// The products, deleted or not, with just this id or name or, if there are none, with its words in them.
+/// Returns the products, deleted or not, with exactly this id or name, or else those with all its words.
 pub async fn products(db: &Db, text: &str, limit: usize) -> Result<Vec<ProductId>> {
-    let (sql, first) =
-        (text_search::PRODUCTS.search(db, "id", "true", text).await?, None::<&ProductId>);
-    let rows =
-        db.query(&sql, &[&text, &first, &text_search::patterns(text), &(limit as i64)]).await?;
-    let best = rows.iter().filter(|row| row.get::<_, i32>(1) == rows[0].get::<_, i32>(1));
-    Ok(best.map(|row| row.get(0)).collect())
+    let sql = text_search::PRODUCTS.search(db, "id", "true", text).await?;
+    let (after, patterns) = (None::<&ProductId>, text_search::patterns(text));
+    let rows = db.query(&sql, &[&text, &after, &patterns, &(limit as i64)]).await?;
+    let found: Vec<(ProductId, i32)> = rows.all()?;
+    let best = found.iter().filter(|(_, distance)| *distance == found[0].1);
+    Ok(best.map(|(id, _)| id.clone()).collect())
 }

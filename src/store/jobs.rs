@@ -1,4 +1,4 @@
-//! Which of a job's work is due.
+//! Finds which of a job's work is due.
 
 use super::{Db, Result};
 use crate::domain::Time;
@@ -8,12 +8,12 @@ use crate::domain::Time;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DueQuery(pub(super) &'static str);
 
-/// The subjects that are due and not waiting to be retried, the longest due first.
+/// Returns the subjects that are due and not in backoff, the most overdue first.
 pub async fn due(db: &Db, job: &str, DueQuery(query): DueQuery, now: Time) -> Result<Vec<String>> {
     let sql = format!(
         "SELECT subject FROM ({query}) work
          WHERE due_at <= $2 AND subject NOT IN (SELECT subject FROM job_failures WHERE job = $1 AND retry_at > $2)
          GROUP BY subject ORDER BY min(due_at), subject"
     );
-    Ok(db.query_prepared(&sql, &[&job, &now]).await?.iter().map(|row| row.get(0)).collect())
+    db.query_prepared(&sql, &[&job, &now]).await?.all()
 }

@@ -7,15 +7,18 @@ use std::{collections::HashMap, ops::Range};
 
 use chrono::NaiveDate;
 use futures_util::Stream;
-use tokio_postgres::{Row, types::Json};
+use tokio_postgres::types::Json;
 
 use super::{
-    Db, Result, column, lanes,
+    Db, Result, column,
+    connection::Params,
+    lanes,
     param::Param,
-    products::{CARD, read_card},
+    products::CARD,
+    row::{FromRow, from_row},
 };
 use crate::domain::{
-    CategoryId, MetricId, ProductId, SoldOut, Version,
+    Card, CategoryId, MetricId, ProductId, SoldOut, Version,
     leaders::{
         Board, Figure, Figures, Interval, Metric, MetricStamp, Ranked, RankingSlice, Tally,
         period::Period, span::Span,
@@ -25,7 +28,10 @@ use crate::domain::{
 
 const BEST_FIRST: &str = "figure DESC, product";
 
-/// The total of metric `$1` for the `product` of a row `r`.
+from_row! { Ranked { rank, card: Card, figures: json } }
+from_row! { Tally { card: Card, withheld, periods: json } }
+
+/// Builds SQL for the total of the metric `$1` for the `product` of a row `r`.
 fn total(period: &str, start: &str) -> String {
     format!(
         "(SELECT total FROM totals t
@@ -33,7 +39,7 @@ fn total(period: &str, start: &str) -> String {
     )
 }
 
-/// [`Figures`], from SQL for the first two.
+/// Builds SQL for [`Figures`] as JSON, given SQL for the total and the previous total.
 fn figures(total: &str, previous: &str) -> String {
     format!(
         "(SELECT jsonb_build_array(total::text, previous::text, gain(total, previous)::text)
@@ -41,11 +47,11 @@ fn figures(total: &str, previous: &str) -> String {
     )
 }
 
-/// The rows of [`parts`]. `own` is false for the span before.
-pub(super) const PARTS: &str = "unnest($2, $3, $4) w (period, start, own)";
+/// Unnests the arrays from [`covering_periods`]. `own` is false for the periods of the previous span.
+pub(super) const COVERING_PERIODS: &str = "unnest($2, $3, $4) w (period, start, own)";
 
-/// The stored periods that make up these days, and those that they are compared with.
-pub(super) fn parts(
+/// Returns parameters that list the stored periods covering the days `own` and the days `before`.
+pub(super) fn covering_periods(
     own: Option<Range<NaiveDate>>,
     before: Option<Range<NaiveDate>>,
 ) -> [Box<dyn Param + Send>; 3] {
@@ -61,19 +67,25 @@ pub(super) fn parts(
     [Box::new(periods), Box::new(starts), Box::new(owns)]
 }
 
-/// `$2` to `$4`: a period, its start and the start of the one before; or else [`PARTS`].
-fn parameters(span: Span, date: NaiveDate) -> [Box<dyn Param + Send>; 3] {
-    let Span::Calendar(period) = span else { return parts(span.days(date), span.before(date)) };
+/// Returns `$2` to `$4`. For a calendar span they are its period, its start and the previous start.
+/// For a rolling span they are the arrays for [`COVERING_PERIODS`].
+fn span_params(span: Span, date: NaiveDate) -> [Box<dyn Param + Send>; 3] {
+    let Span::Calendar(period) = span else {
+        return covering_periods(span.days(date), span.before(date));
+    };
     let (start, before) = period.starts(date);
     [Box::new(period.as_ref().to_owned()), Box::new(start), Box::new(before)]
 }
 
-/// As [`total`], in the span itself or in the one before.
+/// Builds SQL for a product's total in the span or, if `own` is false, in the previous span.
 fn total_in(span: Span, own: bool) -> String {
     match span {
         Span::Calendar(_) => total("$2", if own { "$3" } else { "$4" }),
         Span::Rolling(_) => {
-            format!("(SELECT sum({}) FROM {PARTS} WHERE own = {own})", total("w.period", "w.start"))
+            format!(
+                "(SELECT sum({}) FROM {COVERING_PERIODS} WHERE own = {own})",
+                total("w.period", "w.start")
+            )
         }
     }
 }
@@ -82,8 +94,8 @@ fn figures_in(span: Span) -> String {
     figures(&total_in(span, true), &total_in(span, false))
 }
 
-/// Each `product` that has the `figure`. Among the products that a query yields, or else shop-wide.
-fn contenders(span: Span, by: Figure, among: Option<&str>) -> String {
+/// Builds SQL for each `product` that has a `figure`, among those of the query `among` or else shop-wide.
+fn candidates(span: Span, by: Figure, among: Option<&str>) -> String {
     let own = by == Figure::Total;
     let rows = match (among, span) {
         (Some(among), _) => {
@@ -94,7 +106,7 @@ fn contenders(span: Span, by: Figure, among: Option<&str>) -> String {
             if own { "$3" } else { "$4" }
         ),
         (None, Span::Rolling(_)) => format!(
-            "SELECT product, sum(total) AS total FROM {PARTS}, LATERAL (
+            "SELECT product, sum(total) AS total FROM {COVERING_PERIODS}, LATERAL (
                  SELECT product, total FROM totals
                  WHERE (metric, period, start) = ($1, w.period, w.start) OFFSET 0) t
              WHERE own = {own} GROUP BY product"
@@ -110,7 +122,7 @@ fn contenders(span: Span, by: Figure, among: Option<&str>) -> String {
     )
 }
 
-/// `public` leaves out what shoppers do not get.
+/// Returns a slice of a ranking. If `public` is set, it leaves out products that shoppers are not shown.
 pub async fn ranked(
     db: &Db,
     (metric, span, by): (&MetricId, Span, Figure),
@@ -120,21 +132,21 @@ pub async fn ranked(
     slice: &RankingSlice,
 ) -> Result<Vec<Ranked>> {
     let served = [SoldOut::Keep, SoldOut::Sink, SoldOut::Hide].map(|sold_out| {
-        format!("WHEN '{}' THEN {}", sold_out.as_ref(), lanes::holds(None, sold_out))
+        format!("WHEN '{}' THEN {}", sold_out.as_ref(), lanes::filter(None, sold_out))
     });
     let members = &*format!(
         "SELECT product FROM members WHERE category = $5 AND score IS NOT NULL
          AND (NOT $6 OR CASE (SELECT sold_out FROM categories WHERE id = $5) {} END)",
         served.join(" ")
     );
-    let contenders = contenders(span, by, category.map(|_| members));
+    let candidates = candidates(span, by, category.map(|_| members));
     let shown = match category {
-        // Sorted first, so that a page looks up only the products that it reaches.
+        // Sorting comes first, so that a page looks up only the products that it reaches.
         None if public => format!(
-            "(SELECT product, figure FROM {contenders} r ORDER BY {BEST_FIRST} OFFSET 0) r
+            "(SELECT product, figure FROM {candidates} r ORDER BY {BEST_FIRST} OFFSET 0) r
              WHERE (SELECT published AND NOT deleted FROM products WHERE id = r.product)"
         ),
-        _ => format!("{contenders} r"),
+        _ => format!("{candidates} r"),
     };
     let (around, first, last) = match slice {
         RankingSlice::Page { offset, limit } => (None, *offset as i64 + 1, (offset + limit) as i64),
@@ -155,19 +167,13 @@ pub async fn ranked(
          ORDER BY place",
         figures_in(span),
     );
-    let [two, three, four] = parameters(span, date);
-    let rows = db
-        .query(&sql, &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last])
-        .await?;
-    let read = |row: &Row| Ranked {
-        rank: row.get::<_, i64>("rank") as usize,
-        card: read_card(row),
-        figures: row.get::<_, Json<_>>("figures").0,
-    };
-    Ok(rows.iter().map(read).collect())
+    let [two, three, four] = span_params(span, date);
+    let params: Params =
+        &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last];
+    db.query(&sql, params).await?.all()
 }
 
-/// The sort keys of a category's members and of `others`, for those that have the figure.
+/// Returns the sort keys of a category's members and of `others`, for those that have the figure.
 pub async fn sort_keys(
     db: &Db,
     board: &Board,
@@ -179,14 +185,15 @@ pub async fn sort_keys(
                  UNION ALL SELECT unnest($6)";
     let sql = format!(
         "SELECT product, rank() OVER (ORDER BY figure) FROM {} r",
-        contenders(Span::Calendar(board.period), board.by, Some(among))
+        candidates(Span::Calendar(board.period), board.by, Some(among))
     );
     let ((start, before), period) = (board.period.starts(date), &board.period.as_ref());
     let rows = db.query(&sql, &[&board.metric, period, &start, &before, category, &others]).await?;
-    Ok(rows.iter().map(|row| (row.get(0), SortKey::Number(row.get::<_, i64>(1).into()))).collect())
+    let ranks = rows.all::<(_, i64)>()?.into_iter();
+    Ok(ranks.map(|(product, rank)| (product, SortKey::Number(rank.into()))).collect())
 }
 
-/// In the order given.
+/// Returns each product's figures, in the order given.
 pub async fn figures_of(
     db: &Db,
     metric: &MetricId,
@@ -198,13 +205,13 @@ pub async fn figures_of(
         "SELECT {} FROM unnest($5) WITH ORDINALITY r (product, n) ORDER BY n",
         figures_in(span)
     );
-    let [two, three, four] = parameters(span, date);
+    let [two, three, four] = span_params(span, date);
     let rows = db.query(&sql, &[metric, &*two, &*three, &*four, &products]).await?;
-    Ok(rows.iter().map(|row| row.get::<_, Json<_>>(0).0).collect())
+    Ok(rows.all()?.into_iter().map(|Json(figures)| figures).collect())
 }
 
-/// Every product with a signal, or those whose signals or details were written after a stamp. Needs
-/// a transaction.
+/// Streams the figures of every product with a signal, or only of those whose signals or details
+/// were written after the stamp `since`. It must run in a transaction.
 pub async fn tallies<'a>(
     db: &'a Db,
     metric: &Metric,
@@ -233,22 +240,13 @@ pub async fn tallies<'a>(
         None => None,
     };
     let starts = Interval::ALL.map(|period| period.starts(metric.stamp.today));
-    let read = |row: &Row| Tally {
-        card: read_card(row),
-        withheld: row.get("withheld"),
-        periods: row.get::<_, Json<_>>("periods").0,
-    };
-    db.batches(
-        &sql,
-        &[
-            &metric.id,
-            &column(&Interval::ALL, Interval::as_ref),
-            &column(&starts, |(start, _)| start),
-            &column(&starts, |(_, before)| before),
-            &since.map(|stamp| stamp.revision),
-            &written,
-        ],
-        read,
-    )
-    .await
+    let params: Params = &[
+        &metric.id,
+        &column(&Interval::ALL, Interval::as_ref),
+        &column(&starts, |(start, _)| start),
+        &column(&starts, |(_, before)| before),
+        &since.map(|stamp| stamp.revision),
+        &written,
+    ];
+    db.batches(&sql, params, Tally::from_row).await
 }

@@ -5,13 +5,13 @@ use std::time::SystemTime;
 use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 
-use super::{Db, Error, LockWait, Result, WritePool, locks, poll};
+use super::{Db, Error, LockWait, Result, WritePool, locks, poll, row::FromRow};
 
 refinery::embed_migrations!("migrations");
 
 const HISTORY: &str = "refinery_schema_history";
 
-/// The right to create and alter tables. That cannot go through the engine, which needs them.
+/// Creates and alters tables. This cannot go through the engine, which needs the tables to exist.
 pub struct Schema(WritePool);
 
 impl Schema {
@@ -23,17 +23,18 @@ impl Schema {
         self.0.get().await?.batch_execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public").await
     }
 
-    /// Whether an earlier release was the last to migrate this database.
+    /// Returns whether an earlier release was the last to migrate this database.
     pub async fn is_outdated(&self) -> Result<bool> {
         let applied = applied(&*self.0.get().await?).await?;
         Ok((1..migrations::runner().get_migrations().len()).contains(&applied.len()))
     }
 
-    /// Any number of instances may try at once. Where nothing is to be done, any role may.
+    /// Applies the missing migrations. Instances may call it at once, and it needs no privilege if
+    /// none is missing.
     pub async fn migrate(&self) -> Result<()> {
         let (db, runner) = (self.0.get().await?, migrations::runner());
         db.begin(LockWait::Long).await?;
-        // A migration may go through a whole table.
+        // A migration may rewrite a whole table, which takes long.
         db.lift_timeouts().await?;
         locks::migrations(&db).await?;
         let (applied, all) = (applied(&db).await?, runner.get_migrations().clone());
@@ -44,29 +45,29 @@ impl Schema {
         db.commit().await
     }
 
-    /// What tells this shop from others on one Redis. `None` until it has tables.
+    /// Returns the id that tells this shop from others on one Redis, or `None` if it has no tables yet.
     pub async fn identity(&self) -> Result<Option<String>> {
         let db = self.0.get().await?;
         let sql =
             "SELECT current_setting('server_encoding'), to_regclass('cursor_key') IS NOT NULL";
-        let row = &db.query(sql, &[]).await?[0];
-        match (row.get(0), row.get(1)) {
+        let (encoding, has_tables): (String, bool) = db.query(sql, &[]).await?.one()?;
+        match (encoding.as_str(), has_tables) {
             ("UTF8", true) => Ok(Some(poll::secrets(&db).await?.shop)),
             ("UTF8", false) => Ok(None),
-            (other, _) => Err(Error::Encoding(other.into())),
+            _ => Err(Error::Encoding(encoding)),
         }
     }
 }
 
 async fn applied(db: &Db) -> Result<Vec<Migration>> {
-    if db.query_opt("SELECT WHERE to_regclass($1) IS NOT NULL", &[&HISTORY]).await?.is_none() {
+    if db.query("SELECT WHERE to_regclass($1) IS NOT NULL", &[&HISTORY]).await?.is_empty() {
         return Ok(vec![]);
     }
     Migrator(db).query(&format!("SELECT version, name, checksum FROM {HISTORY}")).await
 }
 
-/// A host that publishes its database over HTTP grants each new table to its anonymous role, and so
-/// does a restore there. This takes back what was granted to everyone, or to such a role.
+/// A host that publishes its database over HTTP grants each new or restored table to its anonymous
+/// role. This revokes what was granted to everyone, or to such a role.
 async fn revoke_public_grants(db: &Db, migrations: &[Migration]) -> Result<()> {
     let statements = migrations.iter().flat_map(|one| one.sql().unwrap_or_default().lines());
     let tables =
@@ -80,13 +81,13 @@ async fn revoke_public_grants(db: &Db, migrations: &[Migration]) -> Result<()> {
         WHERE c.oid IN (TABLE tables UNION SELECT objid FROM pg_depend WHERE refobjid IN (TABLE tables))
           AND pg_has_role(relowner, 'USAGE') AND grantee <> relowner
           AND grantee IN (SELECT 0 UNION SELECT (aclexplode(defaclacl)).grantee FROM pg_default_acl)";
-    for row in db.query(sql, &[&tables]).await? {
-        db.batch_execute(row.get(0)).await?;
+    for revoke in db.query(sql, &[&tables]).await?.all::<String>()? {
+        db.batch_execute(&revoke).await?;
     }
     Ok(())
 }
 
-/// Keeps the migrations in the transaction that holds the lock. Refinery's own driver would commit
+/// Runs the migrations in the transaction that took the lock. Refinery's own driver would commit
 /// each, and leave named statements behind on a pooler's connections.
 struct Migrator<'a>(&'a Db);
 
@@ -106,11 +107,11 @@ impl AsyncTransaction for Migrator<'_> {
 
 impl AsyncQuery<Vec<Migration>> for Migrator<'_> {
     async fn query<'a>(&'a mut self, sql: &'a str) -> Result<Vec<Migration>> {
-        let applied = self.0.query(sql, &[]).await?.into_iter().map(|row| {
+        self.0.query(sql, &[]).await?.map(|row| {
             // Only the version, name and checksum are compared.
-            let (when, checksum) = (SystemTime::UNIX_EPOCH, row.get::<_, &str>("checksum").parse());
-            Migration::applied(row.get(0), row.get(1), when.into(), checksum.unwrap_or_default())
-        });
-        Ok(applied.collect())
+            let (version, name) = FromRow::from_row(row)?;
+            let checksum = row.try_get::<_, &str>("checksum")?.parse().unwrap_or_default();
+            Ok(Migration::applied(version, name, SystemTime::UNIX_EPOCH.into(), checksum))
+        })
     }
 }

@@ -1,18 +1,14 @@
-//! A category's order at any version, from Postgres alone. These cost more than Redis does: up to
-//! a pass over the category.
-
-use tokio_postgres::Row;
+//! Reads a category's order at any version from Postgres alone. A read costs more than one from
+//! Redis does, and may scan the whole category.
 
 use super::{
-    Db, Result, lanes,
-    members::{self, MEMBER},
-    text_search,
+    Db, Result, connection::Params, lanes, members, members::MEMBER, row::Column, text_search,
 };
 use crate::domain::{
     CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::LaneSizes,
 };
 
-/// One version of one category.
+/// Reads the order of one category at one version.
 #[derive(Clone, Copy)]
 pub struct SqlOrder<'a> {
     pub db: &'a Db,
@@ -22,34 +18,33 @@ pub struct SqlOrder<'a> {
 }
 
 impl SqlOrder<'_> {
-    /// In curated order. Needs a transaction.
+    /// Returns the members in curated order. It must run in a transaction.
     pub async fn members(self) -> Result<Vec<Member>> {
         let sql = &format!("SELECT {MEMBER} FROM members_at($1, $2) ORDER BY score DESC");
         members::read_all(self.db, sql, &[self.category, &self.version]).await
     }
 
     pub async fn find(self, products: &[ProductId]) -> Result<Vec<Member>> {
-        // A function's columns lose their collation, and without it no index serves.
+        // A function's columns lose their collation, and without it Postgres cannot use the index.
         let sql = &format!(
             r#"SELECT {MEMBER} FROM members_at($1, $2) WHERE product COLLATE "C" = ANY ($3)"#
         );
-        let rows = self.db.query(sql, &[self.category, &self.version, &products]).await?;
-        Ok(rows.iter().map(members::read).collect())
+        self.db.query(sql, &[self.category, &self.version, &products]).await?.all()
     }
 
-    /// How many members of a lane are above each of these scores.
+    /// Counts the members of a lane that are above each of these scores.
     pub async fn above(self, lane: Lane, scores: &[Score]) -> Result<Vec<usize>> {
         let mut bounds: Vec<_> = scores.iter().map(|score| score.0 + 1).collect();
         bounds.sort_unstable();
         let sql = format!(
             "SELECT width_bucket(score, $3), count(*) FROM ({}) lane WHERE score >= $4 GROUP BY 1",
-            self.lane(lane)
+            self.lane_query(lane)
         );
         let mut from_bound = vec![0; bounds.len() + 1];
-        for row in
-            self.db.query(&sql, &[self.category, &self.version, &bounds, &bounds.first()]).await?
-        {
-            from_bound[row.get::<_, i32>(0) as usize - 1] = row.get::<_, i64>(1) as usize;
+        let rows =
+            self.db.query(&sql, &[self.category, &self.version, &bounds, &bounds.first()]).await?;
+        for (bucket, count) in rows.all::<(i32, usize)>()? {
+            from_bound[bucket as usize - 1] = count;
         }
         for n in (0..bounds.len()).rev() {
             from_bound[n] += from_bound[n + 1];
@@ -60,35 +55,35 @@ impl SqlOrder<'_> {
             .collect())
     }
 
-    /// The products whose rows have been written since, unless there are more than `most`.
-    pub async fn written_since(self, most: usize) -> Result<Option<Vec<ProductId>>> {
+    /// Returns the products written after this version, or `None` if there are more than `max_rows`.
+    pub async fn written_since(self, max_rows: usize) -> Result<Option<Vec<ProductId>>> {
         let sql = "SELECT product FROM members WHERE category = $1 AND version > $2 ORDER BY version LIMIT $3";
-        let rows = self.db.query(sql, &[self.category, &self.version, &(most as i64 + 1)]).await?;
-        Ok((rows.len() <= most).then(|| rows.iter().map(|row| row.get(0)).collect()))
+        let rows =
+            self.db.query(sql, &[self.category, &self.version, &(max_rows as i64 + 1)]).await?;
+        (rows.len() <= max_rows).then(|| rows.all()).transpose()
     }
 
-    /// The products that were pinned at this version or written from there to `end`, unless that took
-    /// more than `most` rows, or `sold_out` was set otherwise meanwhile.
+    /// Returns the products that were pinned at this version or written from there to `end`. It
+    /// returns `None` if that takes more than `max_rows` rows, or if the `sold_out` setting changed
+    /// meanwhile.
     pub async fn changed_between(
         self,
         end: Version,
-        most: usize,
+        max_rows: usize,
     ) -> Result<Option<Vec<ProductId>>> {
         let sql = "SELECT ARRAY(SELECT product FROM ranking_history
                                 WHERE category = $1 AND version > $2 AND version <= $3 ORDER BY version LIMIT $4)
                        || ARRAY(SELECT product FROM members_at($1, $2) WHERE pin IS NOT NULL),
                           EXISTS (SELECT FROM changes WHERE category = $1 AND version > $2 AND version <= $3
                                     AND name IS NOT NULL AND sold_out <> $5)";
-        let limit = most as i64 + 1;
-        let row = &self
-            .db
-            .query(sql, &[self.category, &self.version, &end, &limit, &self.sold_out])
-            .await?[0];
-        Ok(Some(row.get::<_, Vec<_>>(0))
-            .filter(|found| found.len() <= most && !row.get::<_, bool>(1)))
+        let params: Params =
+            &[self.category, &self.version, &end, &(max_rows as i64 + 1), &self.sold_out];
+        let (found, has_other_sold_out): (Vec<_>, bool) =
+            self.db.query(sql, params).await?.one()?;
+        Ok((found.len() <= max_rows && !has_other_sold_out).then_some(found))
     }
 
-    /// The members at these ascending ranks of a lane.
+    /// Returns the members at these ranks of a lane. The ranks must be ascending.
     pub async fn at(self, lane: Lane, ranks: &[usize]) -> Result<Vec<Slot>> {
         let Some(&last) = ranks.last() else { return Ok(vec![]) };
         let sql = format!(
@@ -96,37 +91,31 @@ impl SqlOrder<'_> {
                  SELECT product, score, row_number() OVER (ORDER BY score DESC) - 1 AS rank
                  FROM ({} ORDER BY score DESC LIMIT $4) lane
              ) ranked WHERE rank = ANY ($3) ORDER BY rank",
-            self.lane(lane)
+            self.lane_query(lane)
         );
         let ranks: Vec<_> = ranks.iter().map(|&rank| rank as i64).collect();
-        let rows = self
-            .db
-            .query(&sql, &[self.category, &self.version, &ranks, &(last as i64 + 1)])
-            .await?;
-        Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+        let limit = last as i64 + 1;
+        self.db.query(&sql, &[self.category, &self.version, &ranks, &limit]).await?.all()
     }
 
     pub async fn size(self) -> Result<usize> {
-        let rows = self
-            .db
-            .query("SELECT count(*) FROM members_at($1, $2)", &[self.category, &self.version])
-            .await?;
-        Ok(rows[0].get::<_, i64>(0) as usize)
+        let sql = "SELECT count(*) FROM members_at($1, $2)";
+        self.db.query(sql, &[self.category, &self.version]).await?.one()
     }
 
     pub async fn shape(self) -> Result<LaneSizes> {
-        let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.holds(lane));
+        let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.lane_filter(lane));
         let sql = format!(
             "SELECT coalesce(array_agg(pin ORDER BY pin) FILTER (WHERE {pinned}), '{{}}'),
                     count(*) FILTER (WHERE {flowing}), count(*) FILTER (WHERE {sunk})
              FROM members_at($1, $2)"
         );
-        let row = &self.db.query(&sql, &[self.category, &self.version]).await?[0];
-        let count = |column| row.get::<_, i64>(column) as usize;
-        Ok(LaneSizes { pins: row.get(0), flowing: count(1), sunk: count(2) })
+        let (pins, flowing, sunk) =
+            self.db.query(&sql, &[self.category, &self.version]).await?.one()?;
+        Ok(LaneSizes { pins, flowing, sunk })
     }
 
-    /// How many members have every word of this text, and a page of them with their ranks.
+    /// Returns how many members match every word of this text, and a page of them with their ranks.
     pub async fn search(
         self,
         text: &str,
@@ -139,31 +128,27 @@ impl SqlOrder<'_> {
                      SELECT {MEMBER}, row_number() OVER (ORDER BY score DESC) - 1 AS rank
                      FROM members_at($1, $2)
                  ) ranked JOIN products ON id = product WHERE {})
-             SELECT total, rank, {MEMBER} FROM (SELECT count(*) AS total FROM found) total
+             SELECT rank, total, {MEMBER} FROM (SELECT count(*) AS total FROM found) total
              LEFT JOIN (SELECT * FROM found ORDER BY distance, rank OFFSET $4 LIMIT $5) page ON true
              ORDER BY distance, rank",
             text_search::PRODUCTS.distance("$6"),
-            text_search::PRODUCTS.has_all(text, "$3")
+            text_search::PRODUCTS.has_all_words(text, "$3")
         );
         let (patterns, offset, limit) = (text_search::patterns(text), offset as i64, limit as i64);
-        let rows = self
-            .db
-            .query(&sql, &[self.category, &self.version, &patterns, &offset, &limit, &text])
-            .await?;
-        let ranked =
-            |row: &Row| Some((row.get::<_, Option<i64>>("rank")? as usize, members::read(row)));
-        Ok((rows[0].get::<_, i64>("total") as usize, rows.iter().filter_map(ranked).collect()))
+        let params: Params = &[self.category, &self.version, &patterns, &offset, &limit, &text];
+        let rows = self.db.query(&sql, params).await?;
+        Ok((usize::get(&rows[0], "total")?, rows.having("rank").all()?))
     }
 
-    fn lane(self, lane: Lane) -> String {
+    fn lane_query(self, lane: Lane) -> String {
         let score = if lane == Lane::Pinned { "-pin::bigint" } else { "score" };
         format!(
             "SELECT product, {score} AS score FROM members_at($1, $2) WHERE {}",
-            self.holds(lane)
+            self.lane_filter(lane)
         )
     }
 
-    fn holds(self, lane: Lane) -> String {
-        if lane == Lane::Curated { "true".into() } else { lanes::holds(Some(lane), self.sold_out) }
+    fn lane_filter(self, lane: Lane) -> String {
+        if lane == Lane::Curated { "true".into() } else { lanes::filter(Some(lane), self.sold_out) }
     }
 }

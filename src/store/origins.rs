@@ -1,4 +1,4 @@
-//! Finding the changes that put a member where it is.
+//! Finds the changes that put a member where it is.
 
 use std::ops::RangeInclusive;
 
@@ -8,11 +8,11 @@ use super::{
 };
 use crate::domain::{Action, CategoryId, Change, ProductId, Version};
 
-/// As the index `changes_sorting` has it.
-pub(super) const SORTS: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
+/// Tests whether a change ordered every member. It must match the predicate of the index `changes_sorting`.
+pub(super) const IS_SORT: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
 
-/// Whether the change `c` stands as of the version `$2`: its last undo, if any, was undone.
-const STANDS: &str = "(
+/// Tests that the change `c` is in effect at the version `$2`: its last undo, if any, was itself undone.
+const IS_NOT_UNDONE: &str = "(
     WITH RECURSIVE undone (id, version, stands) AS (
         SELECT c.id, c.version, true
         UNION ALL
@@ -26,10 +26,10 @@ pub async fn at_versions(
     versions: &[Version],
 ) -> Result<Vec<Change>> {
     let sql = format!("SELECT {CHANGE} FROM changes WHERE category = $1 AND version = ANY ($2)");
-    db.query(&sql, &[category, &versions]).await?.iter().map(changes::read).collect()
+    db.query(&sql, &[category, &versions]).await?.all()
 }
 
-/// The last change in a range that ordered every member and stands, with its request.
+/// Returns the last change in a range that ordered every member and is not undone, with its request.
 pub async fn last_sort(
     db: &Db,
     category: &CategoryId,
@@ -37,13 +37,14 @@ pub async fn last_sort(
 ) -> Result<Option<Change>> {
     let sql = format!(
         "SELECT {CHANGE}, request FROM changes c
-         WHERE category = $1 AND version BETWEEN $3 AND $2 AND {SORTS} AND {STANDS} ORDER BY version DESC LIMIT 1"
+         WHERE category = $1 AND version BETWEEN $3 AND $2 AND {IS_SORT} AND {IS_NOT_UNDONE} ORDER BY version DESC LIMIT 1"
     );
-    let row = db.query_prepared(&sql, &[category, versions.end(), versions.start()]).await?.pop();
-    row.map(|row| Ok(Change { request: row.get("request"), ..changes::read(&row)? })).transpose()
+    let rows = db.query_prepared(&sql, &[category, versions.end(), versions.start()]).await?;
+    rows.last().map(changes::read_with_request).transpose()
 }
 
-/// For a member without provenance: the last version up to this one whose row for it has one of these actions.
+/// Returns the last version up to this one that did one of these actions to the product. It is the
+/// fallback for a member without provenance.
 pub async fn last_version_with_action(
     db: &Db,
     category: &CategoryId,
@@ -54,8 +55,6 @@ pub async fn last_version_with_action(
     let sql = "SELECT version FROM ranking_history
                WHERE (product, category) = ($3, $1) AND version <= $2 AND (action || also) && $4
                ORDER BY version DESC LIMIT 1";
-    Ok(db
-        .query_opt(sql, &[category, &version, product, &actions])
-        .await?
-        .map_or(Version(0), |row| row.get(0)))
+    let rows = db.query(sql, &[category, &version, product, &actions]).await?;
+    Ok(rows.optional()?.unwrap_or(Version(0)))
 }

@@ -1,5 +1,5 @@
-//! What taking a change back reads of history. An undo should cost little more than a move, so
-//! these statements are prepared.
+//! Reads the history that an undo needs. An undo should cost little more than a move, so these
+//! statements are prepared.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -8,20 +8,21 @@ use uuid::Uuid;
 
 use super::{
     BATCH, Db, Result,
-    changes::{CHANGE, CURATES},
-    history::{self, LINE},
-    members::{STATE, read_state},
+    changes::{CHANGE, IS_CURATING, read_with_request},
+    connection::Params,
+    history::LINE,
+    members::STATE,
 };
 use crate::domain::{Action, CategoryId, Change, Entry, ProductId, State, Version};
 
-/// The changes in a range of versions that curate, with their requests and their rows that do.
+/// Returns the curating changes in a range of versions, with their requests and their curating entries.
 pub async fn changes(
     db: &Db,
     category: &CategoryId,
     versions: Range<Version>,
 ) -> Result<Vec<Change>> {
     let (mut changes, entries) =
-        try_join!(records(db, category, &versions), rows(db, category, &versions))?;
+        try_join!(read_changes(db, category, &versions), read_entries(db, category, &versions))?;
     let mut entries = entries.into_iter().peekable();
     for change in &mut changes {
         while let Some((_, entry)) = entries.next_if(|(version, _)| *version <= change.version) {
@@ -31,27 +32,28 @@ pub async fn changes(
     Ok(changes)
 }
 
-async fn records(db: &Db, category: &CategoryId, versions: &Range<Version>) -> Result<Vec<Change>> {
+async fn read_changes(
+    db: &Db,
+    category: &CategoryId,
+    versions: &Range<Version>,
+) -> Result<Vec<Change>> {
     let sql = format!(
         "SELECT {CHANGE}, request FROM changes
-         WHERE category = $2 AND version >= $3 AND version < $4 AND {CURATES} ORDER BY version LIMIT {BATCH}"
+         WHERE category = $2 AND version >= $3 AND version < $4 AND {IS_CURATING} ORDER BY version LIMIT {BATCH}"
     );
     let mut found: Vec<Change> = Vec::new();
     loop {
         let from = found.last().map_or(versions.start, |last| last.version.next());
-        let rows = db
-            .query_prepared(&sql, &[&&Action::CURATING[..], category, &from, &versions.end])
-            .await?;
-        for row in &rows {
-            found.push(Change { request: row.get("request"), ..super::changes::read(row)? });
-        }
+        let params: Params = &[&&Action::CURATING[..], category, &from, &versions.end];
+        let rows = db.query_prepared(&sql, params).await?;
+        found.extend(rows.map(read_with_request)?);
         if rows.len() < BATCH {
             return Ok(found);
         }
     }
 }
 
-async fn rows(
+async fn read_entries(
     db: &Db,
     category: &CategoryId,
     versions: &Range<Version>,
@@ -61,32 +63,26 @@ async fn rows(
          WHERE category = $2 AND (version, line) > ($3, $4) AND version < $5 AND action = ANY ($1)
          ORDER BY version, line LIMIT {BATCH}"
     );
-    let (mut found, mut after) = (Vec::new(), (versions.start, 0));
+    let (mut found, mut after) = (Vec::new(), (versions.start, 0_i32));
     loop {
-        let rows = db
-            .query_prepared(
-                &sql,
-                &[&&Action::CURATING[..], category, &after.0, &after.1, &versions.end],
-            )
-            .await?;
-        for row in &rows {
-            after = (row.get("version"), row.get::<_, i32>("line"));
-            found.push((after.0, history::read(row)?));
-        }
+        let params: Params = &[&&Action::CURATING[..], category, &after.0, &after.1, &versions.end];
+        let rows = db.query_prepared(&sql, params).await?;
+        found.extend(rows.all()?);
+        after = rows.optional()?.unwrap_or(after);
         if rows.len() < BATCH {
             return Ok(found);
         }
     }
 }
 
-/// The earliest version that one of these changes has in a category.
+/// Returns the earliest version that one of these changes has in a category.
 pub async fn earliest(db: &Db, category: &CategoryId, ids: &[Uuid]) -> Result<Option<Version>> {
     let sql =
         "SELECT min(version + 0) FROM changes WHERE id = ANY ($2) AND (category = $1) IS TRUE";
-    Ok(db.query(sql, &[category, &ids]).await?[0].get(0))
+    db.query(sql, &[category, &ids]).await?.one()
 }
 
-/// The states of those of the products that were members at a version.
+/// Returns the states of those of the products that were members at a version.
 pub async fn states(
     db: &Db,
     category: &CategoryId,
@@ -103,8 +99,7 @@ pub async fn states(
     );
     let mut found = HashMap::with_capacity(products.len());
     for products in products.chunks(BATCH) {
-        let rows = db.query_prepared(&sql, &[category, &version, &products]).await?;
-        found.extend(rows.iter().map(|row| (row.get("product"), read_state(row))));
+        found.extend(db.query_prepared(&sql, &[category, &version, &products]).await?.all()?);
     }
     Ok(found)
 }

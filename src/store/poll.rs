@@ -12,7 +12,7 @@ use std::time::Instant;
 
 pub struct Poll {
     pub now: Time,
-    /// By this process's clock, a moment before anything was read.
+    /// The time on this process's clock just before the statement was sent.
     pub started: Instant,
     /// Whether `written` has every category.
     pub is_complete: bool,
@@ -21,26 +21,26 @@ pub struct Poll {
     /// The XOR of all categories' digests, which shows whether `written` missed anything.
     pub digests: i64,
     pub metrics: Vec<Metric>,
-    /// Of the last write to products.
+    /// The revision of the last write to products.
     pub catalog: i64,
-    /// Changes whenever a token is made or revoked.
+    /// A checksum that changes whenever a token is created or revoked.
     pub tokens: i64,
     /// When each job next has work, so that none needs a poll of its own.
     pub due: Vec<(DueQuery, Option<Time>)>,
     pub is_read_only: bool,
-    /// It may be any way behind.
+    /// Whether the server is a standby, which may lag by any amount.
     pub is_standby: bool,
 }
 
-/// What each shop draws for itself, once.
+/// The random values that each shop generates once.
 #[derive(Clone, Default)]
 pub struct Secrets {
     pub cursor_key: Vec<u8>,
-    /// Names the shop in Redis. A copy in a database of another name is another shop.
+    /// The shop's id in Redis. A copy in a database of another name gets another id.
     pub shop: String,
 }
 
-/// `None` asks for every category.
+/// Polls for the categories written after `time`, or for all of them if it is `None`.
 pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Poll> {
     let started = Instant::now();
     let due =
@@ -58,19 +58,19 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Pol
         metrics::ALL
     );
     let rows = db.query_prepared(&sql, &[&time]).await?;
-    let written = rows.iter().filter(|row| row.get::<_, Option<i64>>("digest").is_some());
+    let (now, digests, tokens, due): (_, _, _, Vec<_>) = rows.one()?;
     Ok(Poll {
-        now: rows[0].get("now"),
+        now,
         started,
-        written: written.map(Category::read).collect(),
-        digests: rows[0].get("digests"),
+        digests,
+        tokens,
         metrics: metrics::read_all(&rows[0])?,
         catalog: metrics::read_catalog(&rows[0]).revision,
-        tokens: rows[0].get("tokens"),
-        due: jobs.iter().copied().zip(rows[0].get::<_, Vec<_>>("due")).collect(),
+        due: jobs.iter().copied().zip(due).collect(),
         is_complete: time.is_none(),
-        is_read_only: rows[0].get("is_read_only"),
-        is_standby: rows[0].get("is_standby"),
+        is_read_only: rows[0].try_get("is_read_only")?,
+        is_standby: rows[0].try_get("is_standby")?,
+        written: rows.having("digest").all()?,
     })
 }
 
@@ -78,6 +78,6 @@ pub async fn secrets(db: &Db) -> Result<Secrets> {
     let sql =
         "SELECT key, left(encode(sha256(key || convert_to(current_database(), 'UTF8')), 'hex'), 12)
                FROM cursor_key";
-    let row = &db.query(sql, &[]).await?[0];
-    Ok(Secrets { cursor_key: row.get(0), shop: row.get(1) })
+    let (cursor_key, shop) = db.query(sql, &[]).await?.one()?;
+    Ok(Secrets { cursor_key, shop })
 }

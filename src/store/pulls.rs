@@ -1,4 +1,4 @@
-//! The `shopify_pulls` table, and what a pull compares the shop with.
+//! The `shopify_pulls` table, and the stored data that a pull compares with Shopify's.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -7,14 +7,14 @@ use serde::{Serialize, de::DeserializeOwned};
 use strum::{AsRefStr, EnumString};
 use tokio_postgres::types::Json;
 
-use super::{Db, Result, Writer, jobs::DueQuery};
+use super::{Db, Result, Writer, jobs::DueQuery, row::from_row};
 use crate::domain::{MetricId, ProductId, Time};
 
 pub const DUE: DueQuery = DueQuery(
     "SELECT part AS subject, due_at FROM shopify_pulls WHERE due_at IS NOT NULL ORDER BY 2",
 );
 
-/// Each is pulled by itself, so that a long reading of one does not make the other late.
+/// Each part is pulled separately, so that a long pull of one does not delay the other.
 #[derive(Debug, Clone, Copy, PartialEq, AsRefStr, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum PullPart {
@@ -24,22 +24,22 @@ pub enum PullPart {
 
 pub struct Pull<S> {
     pub is_due: bool,
-    /// How often someone has asked for it, and whether that is yet to be answered.
+    /// How many times someone has asked for a pull. `is_requested` is set while one is unanswered.
     pub asked: i64,
     pub is_requested: bool,
     pub agreed_removals: usize,
     pub state: S,
 }
 
-/// A product of the catalog that is one of the shop's.
+/// A product in the catalog that is linked to one in Shopify.
 pub struct LinkedProduct {
     pub id: ProductId,
     pub published: bool,
-    /// From Endcap's catalog.
+    /// Whether the product is deleted from Endcap's catalog.
     pub deleted: bool,
 }
 
-/// The signals of one metric that a line of an order has given.
+/// The signals of one metric that were counted for one line of an order.
 pub struct CountedSignals {
     pub product: ProductId,
     pub at: Time,
@@ -47,20 +47,18 @@ pub struct CountedSignals {
     pub total: Decimal,
 }
 
+from_row! { LinkedProduct { id, published, deleted } }
+from_row! { CountedSignals { product, at, signals, total } }
+
 pub async fn get<S: DeserializeOwned>(db: &Db, part: PullPart) -> Result<Pull<S>> {
     let sql = "SELECT (due_at <= clock_timestamp()) IS TRUE, asked, asked > answered, agreed_removals, state
                FROM shopify_pulls WHERE part = $1";
-    let row = &db.query(sql, &[&part.as_ref()]).await?[0];
-    Ok(Pull {
-        is_due: row.get(0),
-        asked: row.get(1),
-        is_requested: row.get(2),
-        agreed_removals: row.get::<_, i64>(3) as usize,
-        state: row.try_get::<_, Json<S>>(4)?.0,
-    })
+    let rows = db.query(sql, &[&part.as_ref()]).await?;
+    let (is_due, asked, is_requested, agreed_removals, Json(state)) = rows.one()?;
+    Ok(Pull { is_due, asked, is_requested, agreed_removals, state })
 }
 
-/// It is next due after the pause, unless someone has asked for it meanwhile.
+/// Saves a pull's state. It is next due after the pause, or at once if someone has asked for it meanwhile.
 pub async fn save<S>(db: &Writer, part: PullPart, pull: &Pull<S>, pause: Duration) -> Result<()>
 where
     S: Serialize + std::fmt::Debug + Sync,
@@ -73,7 +71,7 @@ where
     db.execute(sql, &[&part.as_ref(), &Json(&pull.state), &pull.asked, &pause]).await
 }
 
-/// Orders wait until there is a catalog for them to name.
+/// Asks for a pull now. Orders are left out until the catalog that they refer to has been pulled.
 pub async fn ask(db: &Writer, agreed_removals: u32) -> Result<()> {
     let sql = "UPDATE shopify_pulls
                SET due_at = 'epoch', asked = asked + 1, agreed_removals = greatest(agreed_removals, $1)
@@ -92,7 +90,7 @@ pub async fn reset(db: &Writer) -> Result<()> {
     db.execute(sql, &[]).await
 }
 
-/// By external id: those that start with `prefix`, or else just these.
+/// Returns the products whose external id starts with `prefix` and, if `only` is given, is in it.
 pub async fn linked(
     db: &Db,
     prefix: &str,
@@ -102,13 +100,10 @@ pub async fn linked(
     let sql = "SELECT external_id, id, published, deleted FROM products
                WHERE starts_with(external_id, $1) AND ($2 IS NULL OR external_id = ANY ($2))
                ORDER BY deleted DESC, created DESC, id";
-    let read = |row: &tokio_postgres::Row| {
-        (row.get(0), LinkedProduct { id: row.get(1), published: row.get(2), deleted: row.get(3) })
-    };
-    Ok(db.query(sql, &[&prefix, &only]).await?.iter().map(read).collect())
+    db.query(sql, &[&prefix, &only]).await?.collect()
 }
 
-/// A line's signals have its id and a slash at the start of theirs.
+/// Returns the signals counted for these order lines. A signal's id starts with its line's id and a slash.
 pub async fn counted(
     db: &Db,
     lines: &[&str],
@@ -117,9 +112,5 @@ pub async fn counted(
     let sql = "SELECT line, metric, product, at, signals, total FROM unnest($1) line, LATERAL (
                    SELECT metric, min(product) AS product, min(at) AS at, count(*) AS signals, sum(value) AS total
                    FROM signals WHERE id > line || '/' AND id < line || '0' GROUP BY metric) counted";
-    let read = |row: &tokio_postgres::Row| {
-        let (product, at, signals, total) = (row.get(2), row.get(3), row.get(4), row.get(5));
-        ((row.get(0), row.get(1)), CountedSignals { product, at, signals, total })
-    };
-    Ok(db.query(sql, &[&lines]).await?.iter().map(read).collect())
+    db.query(sql, &[&lines]).await?.collect()
 }

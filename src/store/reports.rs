@@ -1,19 +1,13 @@
-//! What exposure, placements and diffs look up beside the changes that they replay.
+//! Look-ups for the exposure, placement and diff reports, apart from the changes that they replay.
 
 use std::{collections::HashMap, ops::Range};
 
-use tokio_postgres::Row;
-
-use super::{
-    BATCH, Db, Result,
-    changes::{self, CHANGE},
-    column,
-};
+use super::{BATCH, Db, Result, changes::CHANGE, column, row::from_row};
 use crate::domain::{
     CategoryId, Change, ProductId, Time, Version, history::attribute::AttributeHistory,
 };
 
-/// The last catalog write at or before a time, or -1.
+/// Builds SQL for the revision of the last catalog write at or before a time, or -1 if there is none.
 fn revision_at(time: &str) -> String {
     format!(
         "coalesce((SELECT revision FROM catalog_changes WHERE at <= {time}
@@ -21,7 +15,7 @@ fn revision_at(time: &str) -> String {
     )
 }
 
-/// The values that products had for an attribute during a span.
+/// Returns the values that products had for an attribute during a span.
 pub async fn attribute(
     db: &Db,
     ids: &[ProductId],
@@ -45,25 +39,27 @@ pub async fn attribute(
     );
     let mut found: HashMap<_, AttributeHistory> = HashMap::new();
     for ids in ids.chunks(BATCH) {
-        for row in db.query(&sql, &[&ids, &name, &span.start, &span.end]).await? {
-            found.entry(row.get(0)).or_default().0.push((row.get(1), row.get(2)));
+        let rows = db.query(&sql, &[&ids, &name, &span.start, &span.end]).await?;
+        for (product, value) in rows.all()? {
+            found.entry(product).or_default().0.push(value);
         }
     }
     Ok(found)
 }
 
-/// The products whose details were written after one time and up to another.
+/// Returns the products whose details were written after one time and up to another.
 pub async fn edited(db: &Db, after: Time, until: Time) -> Result<Vec<ProductId>> {
     let sql = format!(
         "SELECT DISTINCT product FROM product_history WHERE revision > {} AND revision <= {}",
         revision_at("$1"),
         revision_at("$2"),
     );
-    Ok(db.query(&sql, &[&after, &until]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(&sql, &[&after, &until]).await?.all()
 }
 
-/// Every category that has had a pin since a time, and some that have not: a pin is either still
-/// there, or a change has ended it since. With a product, only where that has been a member.
+/// Returns every category that has had a pin since a time, and perhaps some others: such a pin is
+/// either still there, or a change has ended it since. `product` limits them to those that it has
+/// been in.
 pub async fn with_pins_since(
     db: &Db,
     since: Time,
@@ -73,10 +69,10 @@ pub async fn with_pins_since(
                    SELECT category FROM members WHERE pin IS NOT NULL AND score IS NOT NULL
                    UNION SELECT category FROM changes WHERE at >= $1 AND actions && '{unpin,remove}') found
                WHERE $2 IS NULL OR category IN (SELECT category FROM members WHERE product = $2)";
-    Ok(db.query(sql, &[&since, &product]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[&since, &product]).await?.all()
 }
 
-/// A member that was pinned at a version, and a time to name it as of.
+/// A member that was pinned at a version. The product's name is looked up as of `time`.
 pub struct PinnedMember<'a> {
     pub category: &'a CategoryId,
     pub product: &'a ProductId,
@@ -85,13 +81,15 @@ pub struct PinnedMember<'a> {
 }
 
 pub struct PinOrigin {
-    /// The one that made the pin, without entries.
+    /// The change that made the pin, without its entries.
     pub change: Change,
     pub category_name: String,
     pub product_name: String,
 }
 
-/// One for each pin, in the same order.
+from_row! { PinOrigin { change: Change, category_name, product_name } }
+
+/// Returns the origin of each pin, in the same order.
 pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin>> {
     let name = "SELECT details::jsonb ->> 'name' FROM product_history WHERE product = of_product";
     let sql = format!(
@@ -112,15 +110,11 @@ pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin
     let (categories, products) =
         (column(pins, |pin| pin.category), column(pins, |pin| pin.product));
     let (versions, times) = (column(pins, |pin| pin.version), column(pins, |pin| pin.time));
-    let read = |row: &Row| {
-        let [category_name, product_name] = ["category_name", "product_name"].map(|at| row.get(at));
-        Ok(PinOrigin { change: changes::read(row)?, category_name, product_name })
-    };
-    db.query(&sql, &[&categories, &products, &versions, &times]).await?.iter().map(read).collect()
+    db.query(&sql, &[&categories, &products, &versions, &times]).await?.all()
 }
 
-/// The last two changes up to a version, and the first after it: oldest first, without entries, and
-/// passing over those that alter nothing but scores.
+/// Returns the last two changes up to a version and the first after it, oldest first and without
+/// entries. Changes that only respace scores are skipped.
 pub async fn around(db: &Db, category: &CategoryId, version: Version) -> Result<Vec<Change>> {
     let of = format!(
         "SELECT {CHANGE} FROM changes WHERE category = $1 AND NOT actions <@ '{{respace}}'"
@@ -129,5 +123,5 @@ pub async fn around(db: &Db, category: &CategoryId, version: Version) -> Result<
         "({of} AND version <= $2 ORDER BY version DESC LIMIT 2)
          UNION ALL ({of} AND version > $2 ORDER BY version LIMIT 1) ORDER BY version"
     );
-    db.query(&sql, &[category, &version]).await?.iter().map(changes::read).collect()
+    db.query(&sql, &[category, &version]).await?.all()
 }

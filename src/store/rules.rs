@@ -1,6 +1,9 @@
-//! When categories' recipes, and their rules for members, are due; and whom a rule may move.
+//! Tracks when categories' recipes and member rules are due, and which products a rule may add or remove.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    iter::zip,
+};
 
 use strum::AsRefStr;
 
@@ -8,10 +11,11 @@ use super::{
     BATCH, Db, Result, Writer,
     categories::{CATEGORY, Category},
     jobs::DueQuery,
+    row::from_row,
 };
 use crate::domain::{Action, CategoryId, ProductId, Time, Version};
 
-/// The categories whose rule of this kind is new, on schedule, or behind a category that it depends on.
+/// Selects the categories whose rule of this kind is new, is scheduled, or depends on a category that changed.
 macro_rules! due {
     ($kind:literal, $rule:literal, $from:literal) => {
         DueQuery(concat!(
@@ -39,14 +43,14 @@ pub const RECIPES_DUE: DueQuery = due!(
     "categories c JOIN recipes r ON r.id = c.recipe"
 );
 pub const MEMBERS_DUE: DueQuery = due!("members", "c.member_rule", "categories c");
-/// Products have been written that the rules for members have not seen.
+/// Selects one row if products have been written since the member rules last ran.
 pub const PRODUCTS_DUE: DueQuery = DueQuery(
     "SELECT '' AS subject, 'epoch'::timestamptz AS due_at FROM matched_catalog
      WHERE version < (SELECT max(version) FROM catalog_changes)
        AND EXISTS (SELECT FROM categories WHERE member_rule IS NOT NULL AND NOT deleted)",
 );
 
-/// Named as its job is.
+/// Each kind has the same name as the job that runs it.
 #[derive(Debug, Clone, Copy, AsRefStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum RuleKind {
@@ -54,34 +58,32 @@ pub enum RuleKind {
     Members,
 }
 
-/// What a rule knew when it last ran.
+/// The inputs that a rule had when it last ran.
 #[derive(Debug, Clone)]
 pub struct RuleRun {
     pub rule: String,
-    /// The categories that it depends on.
+    /// The version of each category that the rule depends on.
     pub versions: BTreeMap<CategoryId, Version>,
     pub next_at: Option<Time>,
 }
 
-/// How a product stands with a category's rule.
+/// Who decided whether a product is in a category that has a member rule.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum MembershipOrigin {
     AddedByRule,
-    /// Added or removed by someone else.
+    /// Something other than the rule added or removed the product.
     DecidedByOthers,
 }
+
+from_row! { |row| RuleRun {
+    rule, next_at,
+    versions = zip::<Vec<_>, Vec<_>>(row.try_get("sources")?, row.try_get("versions")?).collect(),
+} }
 
 pub async fn last_run(db: &Db, category: &CategoryId, kind: RuleKind) -> Result<Option<RuleRun>> {
     let sql =
         "SELECT rule, sources, versions, next_at FROM rule_runs WHERE (category, kind) = ($1, $2)";
-    Ok(db.query_opt(sql, &[category, &kind.as_ref()]).await?.map(|row| {
-        let versions = row
-            .get::<_, Vec<CategoryId>>(1)
-            .into_iter()
-            .zip(row.get::<_, Vec<Version>>(2))
-            .collect();
-        RuleRun { rule: row.get(0), versions, next_at: row.get(3) }
-    }))
+    db.query(sql, &[category, &kind.as_ref()]).await?.optional()
 }
 
 pub async fn save_run(
@@ -97,7 +99,7 @@ pub async fn save_run(
     db.execute(sql, &[category, &kind.as_ref(), &run.rule, &sources, &versions, &run.next_at]).await
 }
 
-/// So that a rule that is set again runs again.
+/// Deletes a rule's last run, so that the rule runs again if it is set again.
 pub async fn delete_run(db: &Writer, category: &CategoryId, kind: RuleKind) -> Result<()> {
     db.execute(
         "DELETE FROM rule_runs WHERE (category, kind) = ($1, $2)",
@@ -106,16 +108,16 @@ pub async fn delete_run(db: &Writer, category: &CategoryId, kind: RuleKind) -> R
     .await
 }
 
-/// The categories that have a recipe or a rule for members.
+/// Returns the categories that have a recipe or a member rule.
 pub async fn categories(db: &Db) -> Result<Vec<Category>> {
     let sql = format!(
         "SELECT {CATEGORY} FROM categories
          WHERE (recipe IS NOT NULL OR member_rule IS NOT NULL) AND NOT deleted ORDER BY id"
     );
-    Ok(db.query(&sql, &[]).await?.iter().map(Category::read).collect())
+    db.query(&sql, &[]).await?.all()
 }
 
-/// Whether a change after this version did one of these things.
+/// Returns whether a change after this version has one of these actions.
 pub async fn has_action_since(
     db: &Db,
     category: &CategoryId,
@@ -123,10 +125,10 @@ pub async fn has_action_since(
     actions: &[Action],
 ) -> Result<bool> {
     let sql = "SELECT FROM changes WHERE category = $1 AND version > $2 AND (actions && $3) IS TRUE LIMIT 1";
-    Ok(db.query_opt(sql, &[category, &after, &actions]).await?.is_some())
+    Ok(!db.query(sql, &[category, &after, &actions]).await?.is_empty())
 }
 
-/// The products that have joined or left a category after a version.
+/// Returns the products that joined or left a category after a version.
 pub async fn joined_or_left(
     db: &Db,
     category: &CategoryId,
@@ -134,11 +136,11 @@ pub async fn joined_or_left(
 ) -> Result<Vec<ProductId>> {
     let sql = "SELECT DISTINCT product FROM ranking_history
                WHERE category = $1 AND version > $2 AND action IN ('add', 'remove')";
-    Ok(db.query(sql, &[category, &after]).await?.iter().map(|row| row.get(0)).collect())
+    db.query(sql, &[category, &after]).await?.all()
 }
 
-/// For each of these categories and products that have a tie. A removal counts as someone's decision
-/// if it was made by hand or by a plan, or undid what the rule or a redo did.
+/// Returns who decided each membership of these products in these categories. A removal counts as a
+/// decision only if it was made by hand or by a plan, or undid what the rule or a redo did.
 pub async fn membership_origins(
     db: &Db,
     categories: &[CategoryId],
@@ -152,37 +154,29 @@ pub async fn membership_origins(
                WHERE product = ANY ($2) AND (m.category = ANY ($1)) IS TRUE
                  AND (score IS NOT NULL OR c.name IS NULL AND (c.source IN ('edit', 'plan_start')
                       OR c.source = 'undo' AND (SELECT source FROM changes WHERE id = c.undoes LIMIT 1) IN ('rule', 'undo')))";
-    let mut membership_origins = HashMap::new();
+    use MembershipOrigin::{AddedByRule, DecidedByOthers};
+    let mut origins = HashMap::new();
     for products in products.chunks(BATCH) {
-        let rows = db.query(sql, &[&categories, &products]).await?;
-        membership_origins.extend(rows.iter().map(|row| {
-            (
-                (row.get(0), row.get(1)),
-                if row.get(2) {
-                    MembershipOrigin::AddedByRule
-                } else {
-                    MembershipOrigin::DecidedByOthers
-                },
-            )
-        }));
+        for (member, by_rule) in db.query(sql, &[&categories, &products]).await?.all()? {
+            origins.insert(member, if by_rule { AddedByRule } else { DecidedByOthers });
+        }
     }
-    Ok(membership_origins)
+    Ok(origins)
 }
 
-/// The last version of the catalog that the rules have seen, and the last there is.
+/// Returns the last catalog version that the member rules have seen, and the latest one.
 pub async fn catalog_versions(db: &Db) -> Result<(Version, Version)> {
     let sql = "SELECT version, (SELECT coalesce(max(version), 0) FROM catalog_changes) FROM matched_catalog";
-    let rows = db.query(sql, &[]).await?;
-    Ok((rows[0].get(0), rows[0].get(1)))
+    db.query(sql, &[]).await?.one()
 }
 
 pub async fn save_matched_version(db: &Writer, version: Version) -> Result<()> {
     db.execute("UPDATE matched_catalog SET version = $1", &[&version]).await
 }
 
-/// Why each category's recipe or rule is failing, if it is.
+/// Returns the error of each category whose recipe or member rule is failing.
 pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, String>> {
     let sql = "SELECT id, error FROM job_failures JOIN categories ON id = subject
                WHERE NOT deleted AND (job = 'recipe' AND recipe IS NOT NULL OR job = 'members' AND member_rule IS NOT NULL)";
-    Ok(db.query(sql, &[]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query(sql, &[]).await?.collect()
 }

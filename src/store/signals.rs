@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use chrono::NaiveDate;
 use chrono_tz::Tz;
 
-use super::{Db, Result, Writer, column};
+use super::{Db, Result, Writer, column, connection::Params};
 use crate::domain::{
     MetricId, ProductId, SignalId, Time,
     leaders::{Metric, period::Period, signal::Signal},
@@ -13,9 +13,9 @@ use crate::domain::{
 
 const TOTAL: &str = "metric, period, start, product, total";
 
-/// Rows for `totals`, from rows of metric, product, day and value. Postgres is given local days, so
-/// its own time zone rules play no part.
-fn sums(by_day: &str) -> String {
+/// Builds a query for rows of `totals` from rows of metric, product, day and value. The days are
+/// already local, so Postgres's own time zone rules play no part.
+fn totals_query(by_day: &str) -> String {
     format!(
         r#"SELECT metric COLLATE "C", period COLLATE "C",
                   CASE period WHEN 'all' THEN 'epoch' ELSE date_trunc(period, day::timestamp)::date END AS start,
@@ -25,80 +25,72 @@ fn sums(by_day: &str) -> String {
     )
 }
 
-/// Returns the ids that are new. Give signals in id order, so that two batches cannot deadlock.
+/// Inserts signals and returns the ids that are new. Pass them in id order, so that two batches
+/// cannot deadlock.
 pub async fn insert(db: &Writer, signals: &[Signal], revision: i64) -> Result<HashSet<SignalId>> {
     let sql = "INSERT INTO signals (id, metric, product, value, at, revision)
                SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
                ON CONFLICT DO NOTHING RETURNING id";
-    let rows = db
-        .query_prepared(
-            sql,
-            &[
-                &column(signals, |signal| &signal.id),
-                &column(signals, |signal| &signal.metric),
-                &column(signals, |signal| &signal.product),
-                &column(signals, |signal| signal.value),
-                &column(signals, |signal| signal.at),
-                &revision,
-            ],
-        )
-        .await?;
-    Ok(rows.iter().map(|row| row.get(0)).collect())
+    let params: Params = &[
+        &column(signals, |signal| &signal.id),
+        &column(signals, |signal| &signal.metric),
+        &column(signals, |signal| &signal.product),
+        &column(signals, |signal| signal.value),
+        &column(signals, |signal| signal.at),
+        &revision,
+    ];
+    db.query_prepared(sql, params).await?.collect()
 }
 
-/// Adds each signal to the periods that hold its day.
+/// Adds each signal to the totals of the periods that contain its day.
 pub async fn count(db: &Writer, signals: &[Signal], days: &[NaiveDate]) -> Result<()> {
     let sql = format!(
         "INSERT INTO totals AS old ({TOTAL}) {} ORDER BY 1, 2, 3, 4
          ON CONFLICT (metric, period, start, product) DO UPDATE SET total = old.total + excluded.total",
-        sums("unnest($1, $2, $3, $4)")
+        totals_query("unnest($1, $2, $3, $4)")
     );
-    db.query_prepared(
-        &sql,
-        &[
-            &column(signals, |signal| &signal.metric),
-            &column(signals, |signal| &signal.product),
-            &days,
-            &column(signals, |signal| signal.value),
-        ],
-    )
-    .await
-    .map(drop)
+    let params: Params = &[
+        &column(signals, |signal| &signal.metric),
+        &column(signals, |signal| &signal.product),
+        &days,
+        &column(signals, |signal| signal.value),
+    ];
+    db.query_prepared(&sql, params).await.map(drop)
 }
 
-/// A metric `$1` by day, where `$2` is a date and `$3` holds the start of each day from then on.
+/// Selects the signals of the metric `$1` with their days. `$3` lists the start of each day from
+/// the date `$2` on.
 const BY_DAY: &str = "(SELECT metric, product, $2 + width_bucket(at, $3) - 1, value
                        FROM signals WHERE metric = $1)";
 
-async fn calendar(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Vec<Time>)> {
+async fn day_starts(db: &Db, metric: &MetricId, zone: Tz) -> Result<(NaiveDate, Vec<Time>)> {
     let sql =
         "SELECT coalesce(min(at), now()), coalesce(max(at), now()) FROM signals WHERE metric = $1";
-    let row = &db.query(sql, &[metric]).await?[0];
-    let [first, last] = [0, 1].map(|n| row.get::<_, Time>(n).with_timezone(&zone).date_naive());
+    let (first, last): (Time, Time) = db.query(sql, &[metric]).await?.one()?;
+    let [first, last] = [first, last].map(|at| at.with_timezone(&zone).date_naive());
     let days = first.iter_days().take_while(|day| *day <= last);
     Ok((first, days.map(|day| Period::Day.span(day, zone).start).collect()))
 }
 
-/// Makes a locked metric's totals anew from its signals.
+/// Recomputes a metric's totals from its signals. The metric must be locked.
 pub async fn recount(db: &Writer, metric: &MetricId, zone: Tz) -> Result<()> {
-    let (first, starts) = calendar(db, metric, zone).await?;
+    let (first, starts) = day_starts(db, metric, zone).await?;
     db.execute("DELETE FROM totals WHERE metric = $1", &[metric]).await?;
-    let sql = format!("INSERT INTO totals ({TOTAL}) {}", sums(BY_DAY));
+    let sql = format!("INSERT INTO totals ({TOTAL}) {}", totals_query(BY_DAY));
     db.execute(&sql, &[metric, &first, &starts]).await
 }
 
-/// The product, period and first day of a total that is not the sum of its signals.
+/// Finds a total that is not the sum of its signals, and returns its product, period and first day.
 pub async fn first_wrong_total(
     db: &Db,
     metric: &Metric,
 ) -> Result<Option<(ProductId, String, NaiveDate)>> {
-    let (first, starts) = calendar(db, &metric.id, metric.stamp.zone).await?;
+    let (first, starts) = day_starts(db, &metric.id, metric.stamp.zone).await?;
     let sql = format!(
         "SELECT product, period, start
          FROM ({}) summed FULL JOIN (SELECT {TOTAL} FROM totals WHERE metric = $1) kept USING (period, start, product)
          WHERE summed.total IS DISTINCT FROM kept.total ORDER BY 1, 2, 3 LIMIT 1",
-        sums(BY_DAY)
+        totals_query(BY_DAY)
     );
-    let row = db.query_opt(&sql, &[&metric.id, &first, &starts]).await?;
-    Ok(row.map(|row| (row.get(0), row.get(1), row.get(2))))
+    db.query(&sql, &[&metric.id, &first, &starts]).await?.optional()
 }

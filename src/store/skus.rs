@@ -1,35 +1,31 @@
-//! The `skus` table, by which a variant's SKU finds its products.
+//! The `skus` table, which maps a variant's SKU to its products.
 
 use std::collections::HashMap;
 
-use super::{
-    ANY_BY_INDEX, Db, Result, Writer, column,
-    products::{CARD, read_card},
-    text_search,
-};
+use super::{ANY_BY_INDEX, Db, Result, Writer, column, products::CARD, text_search};
 use crate::domain::{Card, ProductId};
 
-/// The products in the catalog that have one of these SKUs.
+/// Returns the undeleted products that have one of these SKUs.
 pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<ProductId>> {
     let sql = format!(
         "SELECT product FROM skus
          WHERE sku = {ANY_BY_INDEX} AND NOT (SELECT deleted FROM products WHERE id = product)"
     );
-    Ok(db.query_by_keys(skus.len(), &sql, &[&skus]).await?.iter().map(|row| row.get(0)).collect())
+    db.query_by_keys(skus.len(), &sql, &[&skus]).await?.all()
 }
 
-/// The products that each SKU stands for where one is needed. Those that are on sale come before
-/// unpublished ones, and those before deleted ones; several mean that it is shared.
+/// Resolves each SKU to its products, preferring published ones, then unpublished, then deleted.
+/// Several products mean that the SKU is shared.
 pub async fn owners(db: &Db, skus: &[&str]) -> Result<HashMap<String, Vec<ProductId>>> {
     let sql = "SELECT sku, array_agg(product ORDER BY product) FROM (
                    SELECT sku, product, rank() OVER (PARTITION BY sku ORDER BY deleted, NOT published) AS rank
                    FROM skus, LATERAL (SELECT deleted, published FROM products WHERE id = product OFFSET 0) p
                    WHERE sku = ANY ($1)
                ) ranked WHERE rank = 1 GROUP BY sku";
-    Ok(db.query(sql, &[&skus]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    db.query(sql, &[&skus]).await?.collect()
 }
 
-/// The products in the catalog that have each key as their id or, failing that, as a SKU.
+/// Returns the undeleted products that have each key as their id or, failing that, as a SKU.
 pub async fn look_up(
     db: &Db,
     keys: &[&str],
@@ -40,7 +36,7 @@ pub async fn look_up(
             r"SELECT key, id AS product, fold(id) <> fold(key) AS is_sku
               FROM unnest($1) key, LATERAL (SELECT id, skus FROM products WHERE {} @> ARRAY[fold(key)] OFFSET 0) p
               WHERE fold(key) = ANY (string_to_array(fold(id || E'\n' || skus), E'\n')) AND key <> ''",
-            text_search::PRODUCTS.keys()
+            text_search::PRODUCTS.search_keys()
         ),
         false => "SELECT key, id AS product, false AS is_sku FROM unnest($1) key JOIN products ON id = key
                   UNION SELECT key, product, true FROM unnest($1) key JOIN skus ON sku = key",
@@ -53,8 +49,8 @@ pub async fn look_up(
          WHERE rank = 1 ORDER BY p.id"
     );
     let mut found: HashMap<_, Vec<_>> = HashMap::new();
-    for row in db.query(&sql, &[&keys]).await? {
-        found.entry(row.get("key")).or_default().push(read_card(&row));
+    for (key, card) in db.query(&sql, &[&keys]).await?.all()? {
+        found.entry(key).or_default().push(card);
     }
     Ok(found)
 }
@@ -79,7 +75,7 @@ async fn write(db: &Writer, sql: &str, pairs: Pairs<'_>) -> Result<()> {
     Ok(())
 }
 
-/// A product for which this table or its own `skus` differ from its variants.
+/// Finds a product whose variants disagree with this table or with its own `skus` column.
 pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
     let sql = "SELECT product FROM (
                    SELECT DISTINCT variant ->> 'sku' COLLATE \"C\" AS sku, id AS product
@@ -87,5 +83,5 @@ pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
                    UNION ALL SELECT sku, product FROM skus
                    UNION ALL SELECT DISTINCT unnest(string_to_array(skus, E'\\n')) COLLATE \"C\", id FROM products
                ) every GROUP BY sku, product HAVING count(*) <> 3 LIMIT 1";
-    Ok(db.query_opt(sql, &[]).await?.map(|row| row.get(0)))
+    db.query(sql, &[]).await?.optional()
 }

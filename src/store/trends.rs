@@ -1,12 +1,12 @@
-//! Products' totals beside those of the like part of the period before.
+//! Compares products' totals with those of the same part of the previous period.
 
 use chrono::{NaiveDate, TimeDelta};
-use tokio_postgres::{Row, types::Json};
 
 use super::{
     Db, Result,
-    leaders::{PARTS, parts},
-    products::{CARD, read_card},
+    connection::Params,
+    leaders::{COVERING_PERIODS, covering_periods},
+    products::CARD,
 };
 use crate::domain::{
     CategoryId, MetricId,
@@ -24,12 +24,12 @@ pub struct TrendsRequest {
     pub by: TrendFigure,
 }
 
-/// Each with whether its product is deleted.
+/// Returns a page of the ranking, and for each product whether it is deleted.
 pub async fn ranked(
     db: &Db,
     TrendsRequest { metric, span, category, by }: &TrendsRequest,
     date: NaiveDate,
-    like: Option<&ComparablePeriod>,
+    comparable: Option<&ComparablePeriod>,
     offset: usize,
     limit: usize,
 ) -> Result<Vec<(Ranked, bool)>> {
@@ -45,7 +45,7 @@ pub async fn ranked(
         "WITH sums AS (
              SELECT product, sum(total) FILTER (WHERE own) AS total,
                     sum(total) FILTER (WHERE NOT own) AS previous FROM (
-                 SELECT product, total, own FROM {PARTS}, LATERAL (
+                 SELECT product, total, own FROM {COVERING_PERIODS}, LATERAL (
                      SELECT product, total FROM totals
                      WHERE (metric, period, start) = ($1, w.period, w.start) OFFSET 0) t
                  UNION ALL SELECT product, value, false FROM signals
@@ -57,38 +57,20 @@ pub async fn ranked(
                AND ($8 IS NULL OR (SELECT score FROM members m
                                     WHERE (m.category, m.product) = ($8, sums.product)) IS NOT NULL)
              ORDER BY rank, total DESC NULLS LAST, product OFFSET $9 LIMIT $10)
-         SELECT rank, {CARD}, p.in_stock, p.deleted,
+         SELECT p.deleted, rank, {CARD}, p.in_stock,
                 jsonb_build_array(total::text, previous::text, gain(total, previous)::text) AS figures
          FROM page JOIN products p ON p.id = page.product
          ORDER BY rank, total DESC NULLS LAST, product"
     );
-    let before = like.map(|like| like.whole_days.clone()).or_else(|| span.before(date));
-    let [periods, starts, owns] = parts(span.days(date), before);
-    let (from, to) = like.map(|like| (like.hours.start, like.hours.end)).unzip();
+    let before =
+        comparable.map(|comparable| comparable.whole_days.clone()).or_else(|| span.before(date));
+    let [periods, starts, owns] = covering_periods(span.days(date), before);
+    let (from, to) =
+        comparable.map(|comparable| (comparable.hours.start, comparable.hours.end)).unzip();
     // A batch's revision is its time, and no signal is dated more than a day ahead of that.
     let sent_after = from.map(|from| (from - TimeDelta::days(1)).timestamp_micros());
     let (offset, limit) = (offset as i64, limit as i64);
-    let rows = db
-        .query(
-            &sql,
-            &[
-                metric,
-                &*periods,
-                &*starts,
-                &*owns,
-                &from,
-                &to,
-                &sent_after,
-                category,
-                &offset,
-                &limit,
-            ],
-        )
-        .await?;
-    let read = |row: &Row| {
-        let figures = row.get::<_, Json<_>>("figures").0;
-        let rank = row.get::<_, i64>("rank") as usize;
-        (Ranked { rank, card: read_card(row), figures }, row.get("deleted"))
-    };
-    Ok(rows.iter().map(read).collect())
+    let params: Params =
+        &[metric, &*periods, &*starts, &*owns, &from, &to, &sent_after, category, &offset, &limit];
+    db.query(&sql, params).await?.all()
 }

@@ -1,44 +1,44 @@
-//! People's accounts, and the links that set up the first.
+//! Users' accounts, and the links that set up the first account.
 
-use tokio_postgres::Row;
 use uuid::Uuid;
 
-use super::{Db, Result, Writer, param::Param, tokens, tokens::CREDENTIAL};
+use super::{
+    Db, Result, Writer,
+    param::Param,
+    row::{from_row, is_null},
+    tokens::CREDENTIAL,
+};
 use crate::{
     auth::{Credential, User},
-    domain::{ActorKind, history::chain::Hash},
+    domain::history::chain::Hash,
 };
 
 pub struct Account {
     pub user: User,
     pub password_hash: Option<String>,
-    /// Of the provider that it is bound to.
+    /// The issuer of the single sign-on provider that the account is bound to.
     pub issuer: Option<String>,
 }
 
-fn read(row: &Row) -> Account {
-    let [password_hash, issuer]: [Option<String>; 2] = ["password", "issuer"].map(|at| row.get(at));
-    let user = User {
-        credential: tokens::read(row, ActorKind::Person),
-        email: row.get("email"),
-        has_password: password_hash.is_some(),
-        bound: issuer.is_some(),
-    };
-    Account { user, password_hash, issuer }
-}
+from_row! { Account { user: User, password_hash: "password", issuer } }
+from_row! { |row| User {
+    credential: Credential, email,
+    has_password = !is_null(row, "password"), bound = !is_null(row, "issuer"),
+} }
 
 async fn select(db: &Db, test: &str, params: &[&dyn Param]) -> Result<Vec<Account>> {
-    let sql =
-        format!("SELECT {CREDENTIAL}, email, password, issuer FROM users WHERE {test} ORDER BY id");
-    Ok(db.query(&sql, params).await?.iter().map(read).collect())
+    let sql = format!(
+        "SELECT {CREDENTIAL}, 'person' AS kind, email, password, issuer FROM users WHERE {test} ORDER BY id"
+    );
+    db.query(&sql, params).await?.all()
 }
 
-/// Oldest first.
+/// Returns every user, oldest first.
 pub async fn all(db: &Db) -> Result<Vec<User>> {
     Ok(select(db, "true", &[]).await?.into_iter().map(|account| account.user).collect())
 }
 
-/// By id or, failing that, by name.
+/// Finds an account by its id or, failing that, by its name.
 pub async fn find(db: &Db, which: &str) -> Result<Option<Account>> {
     let found = select(db, "lower(name) = lower($1) OR id::text = $1", &[&which]).await?;
     Ok(found.into_iter().max_by_key(|account| account.user.credential.id.to_string() == which))
@@ -52,15 +52,13 @@ pub async fn bound_to(db: &Db, issuer: &str, subject: &str) -> Result<Option<Acc
     Ok(select(db, "issuer = $1 AND subject = $2", &[&issuer, &subject]).await?.pop())
 }
 
-/// False if the name is taken.
+/// Inserts a user. Returns false if the name is taken.
 pub async fn insert(db: &Writer, user: &User, password_hash: Option<&str>) -> Result<bool> {
     let Credential { id, name, role, created_at, .. } = &user.credential;
     let sql = "INSERT INTO users (id, name, role, email, password, created_at)
                VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING 1";
-    Ok(db
-        .query_opt(sql, &[id, name, role, &user.email, &password_hash, created_at])
-        .await?
-        .is_some())
+    let rows = db.query(sql, &[id, name, role, &user.email, &password_hash, created_at]).await?;
+    Ok(!rows.is_empty())
 }
 
 /// Writes the role and the email, and unbinds a user that is no longer bound.
@@ -93,9 +91,9 @@ pub async fn add_setup_link(db: &Writer, hash: Hash) -> Result<()> {
     .await
 }
 
-/// If the link is good, it and all others are used up.
+/// Returns whether the setup link is valid. If it is, this deletes it and all the others.
 pub async fn take_setup_link(db: &Writer, hash: Hash) -> Result<bool> {
     let sql = "DELETE FROM setup_links
                WHERE EXISTS (SELECT FROM setup_links WHERE hash = $1 AND expires_at > now()) RETURNING 1";
-    Ok(db.query_opt(sql, &[&hash]).await?.is_some())
+    Ok(!db.query(sql, &[&hash]).await?.is_empty())
 }
