@@ -1,24 +1,30 @@
 //! Why a request was refused.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use validator::{ValidationError, ValidationErrors, ValidationErrorsKind};
 
 use crate::secret;
 
-/// A cause that the caller can act on.
-#[derive(Debug, Clone, thiserror::Error)]
+/// Why something was refused. Facts such as `product`, `actor` and `at` come beside these fields,
+/// and `names` has the names for the ids in `product`, `category`, `categories` and `plan`.
+#[derive(Debug, Clone, thiserror::Error, Serialize, Deserialize, ToSchema)]
 #[error("{detail}")]
 pub struct Refusal {
     pub code: Code,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub cause: Option<RefusalCause>,
+    /// The cause in English, and what to do about it.
     pub detail: String,
-    /// Parts of the cause, for programs to read.
+    #[serde(flatten)]
+    #[schema(value_type = std::collections::HashMap<String, Value>)]
     pub facts: Map<String, Value>,
 }
 
-/// The stable name of a cause.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+/// The stable name of a kind of refusal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     MalformedRequest,
@@ -58,34 +64,82 @@ pub enum Code {
     Internal,
 }
 
+/// Tells apart the refusals that share a code, where a person can meet them in the back office.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RefusalCause {
+    Missing,
+    MissingDependency,
+    NotInCategory,
+    NoSuchVersion,
+    NoRecipe,
+    NotACollection,
+    InvalidId,
+    InvalidEmail,
+    NeedsName,
+    WrongLength,
+    OutOfRange,
+    TimePassed,
+    TimeInFuture,
+    EndsBeforeStart,
+    TooMany,
+    AlreadyUndone,
+    CategoryDeleted,
+    ProductDeleted,
+    ProductsAdded,
+    NewerRelease,
+    NotRunning,
+    WrongPassword,
+    NoPassword,
+    NeedsSignIn,
+    NeedsRole,
+    CrossSite,
+    UsedLink,
+    ReservedName,
+    LastAdmin,
+    OwnAccount,
+    UnreadableFile,
+    WrongEncoding,
+    InvalidRows,
+    ShopSetup,
+    ShopFault,
+}
+
 impl Code {
     pub fn because(self, detail: impl Into<String>) -> Refusal {
-        Refusal { code: self, detail: secret::blanked(&detail.into()), facts: Map::new() }
+        let detail = secret::blanked(&detail.into());
+        Refusal { code: self, cause: None, detail, facts: Map::new() }
     }
 }
 
 impl Refusal {
+    /// Adds a fact. It may repeat the caller's input, so secrets are blanked as in the detail.
     pub fn with(mut self, name: &str, fact: impl Serialize) -> Self {
-        self.facts.insert(name.into(), serde_json::json!(fact));
+        let json = secret::blanked(&serde_json::json!(fact).to_string());
+        self.facts.insert(name.into(), serde_json::from_str(&json).unwrap_or_default());
         self
     }
 }
 
-/// Returns early with a [`Refusal`]: a [`Code`]'s name, then the detail as `format!` takes it.
-macro_rules! refuse {
-    ($code:ident, $($detail:tt)+) => {
-        return Err($crate::refusal::Code::$code.because(format!($($detail)+)).into())
+/// Makes a [`Refusal`] from a [`Code`], an optional [`RefusalCause`], optional facts, and the detail
+/// as `format!` takes it: `refusal!(Conflict::LastAdmin { name }, "{name:?} is the last admin")`.
+macro_rules! refusal {
+    ($code:ident $(::$cause:ident)? $({ $($fact:ident $(: $value:expr)?),* $(,)? })?, $($detail:tt)+) => {
+        $crate::refusal::Refusal {
+            $(cause: Some($crate::refusal::RefusalCause::$cause),)?
+            ..$crate::refusal::Code::$code.because(format!($($detail)+))
+        }
+        $($(.with(stringify!($fact), { $(let $fact = &$value;)? serde_json::json!($fact) }))*)?
     };
 }
-pub(crate) use refuse;
 
-/// A refusal of one field's value. `rule` reads on from the field's name, as "must be positive".
-fn invalid_field(field: &str, rule: &str) -> Refusal {
-    let rule = secret::blanked(rule);
-    Code::InvalidInput.because(format!("{field}: {rule}")).with("field", field).with("rule", rule)
+/// Returns early with a [`refusal!`].
+macro_rules! refuse {
+    ($($refusal:tt)+) => { return Err($crate::refusal::refusal!($($refusal)+).into()) };
 }
+pub(crate) use {refusal, refuse};
 
-/// Names the first field that broke a rule.
+/// Names the first field that broke a rule. `rule` reads on from its name, as "must be positive".
 pub fn invalid_fields(errors: ValidationErrors) -> Refusal {
     fn first(errors: ValidationErrors) -> Option<(String, String)> {
         let (field, kind) = errors.0.into_iter().min_by(|a, b| a.0.cmp(&b.0))?;
@@ -110,7 +164,7 @@ pub fn invalid_fields(errors: ValidationErrors) -> Refusal {
         }
     }
     let (field, rule) = first(errors).unwrap_or_default();
-    invalid_field(&field, &rule)
+    refusal!(InvalidInput { field, rule }, "{field}: {rule}")
 }
 
 /// For a name, which people have to see.

@@ -14,7 +14,11 @@ const LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
 
 pub fn check(password: &str) -> Result<(), Refusal> {
     if !LENGTHS.contains(&password.chars().count()) {
-        refuse!(InvalidInput, "a password has {} to {} characters", LENGTHS.start(), LENGTHS.end());
+        let (field, (min, max)) = ("password", LENGTHS.into_inner());
+        refuse!(
+            InvalidInput::WrongLength { field, min, max },
+            "a password has {min} to {max} characters"
+        );
     }
     Ok(())
 }

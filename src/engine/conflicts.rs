@@ -4,7 +4,7 @@ use super::Transaction;
 use crate::{
     domain::{Action, CategoryId, ProductId, Version, history::past::LaterEdit},
     error::Result,
-    refusal::{Code, Refusal, refuse},
+    refusal::{Refusal, refusal, refuse},
     store::history,
 };
 
@@ -50,12 +50,8 @@ pub fn conflict(touch: &LaterEdit, advice: &str) -> Refusal {
         Action::Hide => "hid",
         _ => "changed",
     };
-    Code::Conflict
-        .because(format!("{actor} {did} {product:?} at {at:?}, in version {version}; {advice}"))
-        .with("product", product)
-        .with("actor", actor)
-        .with("action", actions[0])
-        .with("at", at)
-        .with("version", version)
-        .with("change", change)
+    refusal!(
+        Conflict { product, actor, action: actions[0], at, version, change },
+        "{actor} {did} {product:?} at {at:?}, in version {version}; {advice}"
+    )
 }

@@ -9,7 +9,7 @@ use crate::{
         permission::Edit,
     },
     error::Result,
-    refusal::{Code, Refusal},
+    refusal::{Refusal, refusal, refuse},
     store::{Db, categories, categories::Category, locks, recipes, rules, rules::RuleKind},
 };
 
@@ -50,8 +50,12 @@ impl Transaction {
 }
 
 pub async fn find_recipe(db: &Db, id: &RecipeId) -> Result<Recipe> {
-    let unknown =
-        || Code::InvalidInput.because(format!("there is no recipe {id:?}")).with("recipe", id);
+    let unknown = || {
+        refusal!(
+            InvalidInput::Missing { kind: "recipe", id, recipe: id },
+            "there is no recipe {id:?}"
+        )
+    };
     Ok(recipes::get(db, id).await?.ok_or_else(unknown)?)
 }
 
@@ -63,8 +67,10 @@ pub async fn check_dependencies(db: &Db, needs: &Dependencies) -> Result<()> {
         }
     }
     let Some(id) = unknown.first() else { return Ok(()) };
-    let detail = format!("there is no category {id:?}, which a condition or a recipe names");
-    Err(Code::InvalidInput.because(detail).with("category", id).into())
+    refuse!(
+        InvalidInput::MissingDependency { id, category: id },
+        "there is no category {id:?}, which a condition or a recipe names"
+    )
 }
 
 /// Orders may follow one way while members follow the other.
@@ -80,8 +86,10 @@ pub fn check_cycles(categories: &[Category], recipes: &[Recipe]) -> Result<(), R
         [(orders, "follow each other's order"), (members, "take their members from each other")]
     {
         if let Some(circle) = find_cycle(edges) {
-            let detail = format!("the categories {circle:?} would {what} in a circle");
-            return Err(Code::Circle.because(detail).with("categories", circle));
+            refuse!(
+                Circle { categories: circle },
+                "the categories {circle:?} would {what} in a circle"
+            );
         }
     }
     Ok(())

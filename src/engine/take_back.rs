@@ -9,7 +9,7 @@ use crate::{
         Action, Cause, Change, Settings, Source, history::past::RecentHistory, order::draft::Draft,
     },
     error::Result,
-    refusal::{Code, refuse},
+    refusal::refuse,
     store::{changes, past},
 };
 
@@ -42,7 +42,7 @@ impl Transaction {
             (true, TakeBack::PlanEnd) => return Ok(outcome),
             (true, TakeBack::Undo) => {
                 refuse!(
-                    Conflict,
+                    Conflict::AlreadyUndone,
                     "change {} is undone already; undo that undo to redo it",
                     record.cause.id
                 )
@@ -67,10 +67,16 @@ impl Transaction {
             match (how, &settings) {
                 (TakeBack::PlanEnd, _) => draft.clear()?,
                 (_, None) => {
-                    refuse!(Conflict, "category {id:?} has since been deleted; undo that first")
+                    refuse!(
+                        Conflict::CategoryDeleted { category: id },
+                        "category {id:?} has since been deleted; undo that first"
+                    )
                 }
                 (_, Some(_)) => {
-                    refuse!(Conflict, "products have since been added to {id:?}; undo that first")
+                    refuse!(
+                        Conflict::ProductsAdded { category: id },
+                        "products have since been added to {id:?}; undo that first"
+                    )
                 }
             }
         }
@@ -116,9 +122,10 @@ impl Transaction {
                 Some(&now) => draft.alter(product, |state| state.availability = now)?,
                 None if is_revived => {}
                 None if how == TakeBack::Undo && named.contains(product) => {
-                    let detail =
-                        format!("product {product:?} has since been deleted from the catalog");
-                    return Err(Code::Conflict.because(detail).with("product", product).into());
+                    refuse!(
+                        Conflict::ProductDeleted { product },
+                        "product {product:?} has since been deleted from the catalog"
+                    );
                 }
                 None => draft.remove_deleted(product)?,
             }
@@ -134,14 +141,10 @@ impl Transaction {
         let id = &past.root().category;
         if let Some(Change { cause, at, .. }) = past.later_settings() {
             let actor = &cause.actor.name;
-            let detail =
-                format!("{actor} changed the settings of {id:?} at {at:?}; undo that first");
-            return Err(Code::Conflict
-                .because(detail)
-                .with("actor", actor)
-                .with("at", at)
-                .with("action", Action::Settings)
-                .into());
+            refuse!(
+                Conflict { actor, at, action: Action::Settings, category: id },
+                "{actor} changed the settings of {id:?} at {at:?}; undo that first"
+            );
         }
         let nonexistent =
             Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };

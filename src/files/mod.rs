@@ -24,11 +24,6 @@ mod words;
 
 use chrono::DateTime;
 use chrono_tz::Tz;
-pub use export::{ExportError, ExportFormat, Sheet, SheetRow};
-pub use formula_guard::guard_cell;
-pub use layout::FileSummary;
-pub use options::{Column, DateOrder, DecimalMark, Field, ReadOptions};
-pub use problem::{FileErrors, ImportError, RowError};
 
 use self::{
     builder::DeltaBuilder,
@@ -36,10 +31,16 @@ use self::{
     formats::{Format, GOOGLE},
     layout::{HEADER_SEARCH_ROWS, Layout},
     price::PriceReader,
+    problem::Remark,
     record::ReadContext,
     table::{Rows, Workbook},
 };
 use crate::domain::catalog::delta::Delta;
+pub use export::{ExportError, ExportFormat, Sheet, SheetRow};
+pub use formula_guard::guard_cell;
+pub use layout::FileSummary;
+pub use options::{Column, DateOrder, DecimalMark, Field, ReadOptions};
+pub use problem::{FileErrors, ImportError, RowError};
 
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 const MAX_COLUMNS: usize = 16_384;
@@ -80,7 +81,7 @@ pub fn read(
 
     let ReadPass { builder, mut context, .. } = pass;
     let delta = builder.finish(&mut context);
-    summary.notes.extend(context.notes.sentences());
+    let summary = summary.with_notes(context.notes.sentences());
     context.problems.into_result(&summary)?;
     if delta.products.is_empty() { Err(ImportError::Empty) } else { Ok((delta, summary)) }
 }
@@ -138,14 +139,15 @@ impl<'a> ReadPass<'a> {
             summaries.push(FileSummary { sheet: Some(sheet.clone()), ..summary });
         }
         self.context.problems.sheet = None;
-        let mut summary = summaries.into_iter().next().ok_or(ImportError::Empty)?;
+        let summary = summaries.into_iter().next().ok_or(ImportError::Empty)?;
         let names: Vec<_> = chosen.iter().map(|sheet| format!("{sheet:?}")).collect();
-        summary.notes.extend(match &names[..] {
+        Ok(summary.with_notes(match &names[..] {
             [_] if sheets.len() == 1 => None,
-            [only] => Some(format!("Only the sheet {only} was read. --sheet picks another.")),
-            _ => Some(format!("Sheets read: {}.", names.join(", "))),
-        });
-        Ok(summary)
+            [only] => {
+                Some(Remark(format!("Only the sheet {only} was read."), " --sheet picks another."))
+            }
+            _ => Some(format!("Sheets read: {}.", names.join(", ")).into()),
+        }))
     }
 
     /// Picks "Products" and all sheets of collections, or else the first sheet with products.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::problem::Remark;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Note {
     Orphan,
@@ -23,13 +25,15 @@ impl Notes {
         (*count, *first) = (*count + 1, line.min(*first));
     }
 
-    pub fn sentences(&self) -> impl Iterator<Item = String> {
+    pub fn sentences(&self) -> impl Iterator<Item = Remark> {
         self.0.iter().map(|(note, (count, line))| {
             let (what, advice) = note.message();
-            match count {
-                1 => format!("{what}: 1, in line {line}.{advice}"),
-                _ => format!("{what}: {count} in all, the first in line {line}.{advice}"),
-            }
+            let text = match count {
+                1 => format!("{what}: 1, in line {line}."),
+                _ => format!("{what}: {count} in all, the first in line {line}."),
+            };
+            let is_flag = matches!(note, Note::RelativeLink | Note::UnclearDate);
+            if is_flag { Remark(text, advice) } else { Remark(text + advice, "") }
         })
     }
 }

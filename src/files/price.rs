@@ -2,10 +2,13 @@
 
 use rust_decimal::Decimal;
 
-use super::DecimalMark::{self, Comma, Point};
-use super::problem::quoted;
-use super::table::{Cell, CellKind};
-use super::values::normalize_width;
+use super::{
+    DecimalMark,
+    DecimalMark::{Comma, Point},
+    problem::{Remark, quoted},
+    table::{Cell, CellKind},
+    values::normalize_width,
+};
 
 /// Currency symbols, each with its code if only one currency uses the symbol.
 const CURRENCY_SYMBOLS: &[(&str, Option<&str>)] = &[
@@ -53,7 +56,7 @@ impl PriceReader {
         })
     }
 
-    pub fn read(&mut self, cell: Cell<'_>, row_currency: Option<&str>) -> Result<Price, String> {
+    pub fn read(&mut self, cell: Cell<'_>, row_currency: Option<&str>) -> Result<Price, Remark> {
         let invalid = || format!("{} is not a price; write it like 29.90", quoted(cell.text));
         let text = normalize_width(cell.text);
         let (number, currency) = split_currency(&text);
@@ -65,7 +68,9 @@ impl PriceReader {
             let is_whole = has_dash
                 || currency.or(row_currency).is_some_and(|code| NO_DECIMALS.contains(&code));
             let mark = self.decimal_mark(number, is_whole).ok_or_else(|| {
-                format!("the mark in {} may stand for decimals or thousands; give --decimal-mark point or comma", quoted(number))
+                let cause =
+                    format!("the mark in {} may stand for decimals or thousands", quoted(number));
+                Remark(cause, "; give --decimal-mark point or comma")
             })?;
             parse(number, mark)
         };
@@ -139,7 +144,8 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<String, String> {
-        let price = PriceReader::default().read(Cell { text, kind: CellKind::Text }, None)?;
+        let price = PriceReader::default().read(Cell { text, kind: CellKind::Text }, None);
+        let price = price.map_err(|Remark(cause, advice)| cause + advice)?;
         Ok(format!("{}{}", price.amount, price.currency.unwrap_or_default()))
     }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{FileSummary, MAX_COLUMNS, MAX_FILE_BYTES};
-use crate::refusal::{Code, Refusal};
+use crate::refusal::{Refusal, refusal};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ImportError {
@@ -12,6 +12,11 @@ pub enum ImportError {
     TooLarge(String),
     #[error("{0}")]
     Unreadable(String),
+    #[error(
+        "The file is neither an xlsx workbook nor {0} text. Save it as xlsx or as CSV in UTF-8. \
+         --encoding names another encoding."
+    )]
+    WrongEncoding(&'static str),
     #[error("The file has no products in it.")]
     Empty,
     /// Carries what was recognised, so that the user can be asked which column is which.
@@ -42,21 +47,33 @@ impl ImportError {
 }
 
 impl From<ImportError> for Refusal {
-    fn from(rejection: ImportError) -> Self {
-        let detail = rejection.to_string();
-        match rejection {
-            ImportError::TooLarge(_) => Code::TooLarge.because(detail),
-            ImportError::Unreadable(_) | ImportError::Empty => Code::InvalidFile.because(detail),
-            ImportError::Columns { file, .. } => Code::UnknownColumns
-                .because(detail)
-                .with("headers", &file.headers)
-                .with("file", file),
-            ImportError::Invalid { problems, file } => Code::InvalidFile
-                .because(detail)
-                .with("errors", problems.listed)
-                .with("error_count", problems.total)
-                .with("file", file),
+    fn from(error: ImportError) -> Self {
+        match &error {
+            ImportError::TooLarge(_) => refusal!(TooLarge, "{error}"),
+            ImportError::Unreadable(_) | ImportError::Empty => {
+                refusal!(InvalidFile::UnreadableFile, "{error}")
+            }
+            ImportError::WrongEncoding(encoding) => {
+                refusal!(InvalidFile::WrongEncoding { encoding }, "{error}")
+            }
+            ImportError::Columns { file, .. } => {
+                refusal!(UnknownColumns { headers: file.headers, file }, "{error}")
+            }
+            ImportError::Invalid { problems: FileErrors { listed, total, .. }, file } => refusal!(
+                InvalidFile::InvalidRows { errors: listed, error_count: total, file },
+                "{error}"
+            ),
         }
+    }
+}
+
+/// What is said about a file, and the advice that follows it because it names a command-line flag.
+#[derive(Debug)]
+pub struct Remark(pub String, pub &'static str);
+
+impl<T: Into<String>> From<T> for Remark {
+    fn from(text: T) -> Self {
+        Self(text.into(), "")
     }
 }
 
@@ -69,6 +86,8 @@ pub struct RowError {
     /// The column's header, unless the whole row is at fault.
     pub column: Option<String>,
     pub cause: String,
+    /// The cause, without advice for the command line.
+    pub plain_cause: String,
 }
 
 /// A file's faults: the first hundred, and how many there are.
@@ -83,15 +102,14 @@ pub struct FileErrors {
 impl FileErrors {
     const MAX_LISTED: usize = 100;
 
-    pub fn add(&mut self, line: u32, column: Option<&str>, cause: impl Into<String>) {
+    pub fn add(&mut self, line: u32, column: Option<&str>, cause: impl Into<Remark>) {
         self.total += 1;
         if self.listed.len() < Self::MAX_LISTED {
             let sheet = self.sheet.as_ref().map(|sheet| format!("in the sheet {sheet:?}, "));
-            self.listed.push(RowError {
-                line,
-                column: column.map(str::to_owned),
-                cause: sheet.unwrap_or_default() + &cause.into(),
-            });
+            let Remark(text, flag_advice) = cause.into();
+            let plain_cause = sheet.unwrap_or_default() + &text;
+            let (column, cause) = (column.map(str::to_owned), plain_cause.clone() + flag_advice);
+            self.listed.push(RowError { line, column, cause, plain_cause });
         }
     }
 
@@ -108,7 +126,7 @@ impl fmt::Display for FileErrors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plural = if self.total == 1 { "" } else { "s" };
         write!(f, "The file has {} error{plural}, so nothing was imported.", self.total)?;
-        for RowError { line, column, cause } in &self.listed {
+        for RowError { line, column, cause, .. } in &self.listed {
             let column =
                 column.as_ref().map(|column| format!(", column {column:?}")).unwrap_or_default();
             write!(f, "\n  line {line}{column}: {cause}")?;

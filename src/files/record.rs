@@ -6,13 +6,17 @@ use chrono::NaiveTime;
 use unicode_normalization::UnicodeNormalization;
 use validator::{Validate, ValidationErrors};
 
-use super::date::DateReader;
-use super::layout::Layout;
-use super::notes::{Note, Notes};
-use super::price::{Price, PriceReader};
-use super::table::{Cell, Row};
-use super::words::{self, Visibility};
-use super::{Field, FileErrors, values};
+use super::{
+    Field, FileErrors,
+    date::DateReader,
+    layout::Layout,
+    notes::{Note, Notes},
+    price::{Price, PriceReader},
+    problem::Remark,
+    table::{Cell, Row},
+    values, words,
+    words::Visibility,
+};
 use crate::{domain::Time, refusal::invalid_fields};
 
 /// State that is shared by all of a file's rows.
@@ -74,10 +78,10 @@ impl<'a> Record<'a> {
     }
 
     /// The value of the field's first filled cell.
-    pub fn get<T>(
+    pub fn get<T, E: Into<Remark>>(
         &mut self,
         field: Field,
-        parse: impl FnOnce(Cell<'a>) -> Result<T, String>,
+        parse: impl FnOnce(Cell<'a>) -> Result<T, E>,
     ) -> Option<T> {
         let column = self.filled(field).next()?;
         self.parse(column, parse)
@@ -132,7 +136,7 @@ impl<'a> Record<'a> {
         Some(time)
     }
 
-    pub fn add_error(&mut self, field: Field, cause: impl Into<String>) {
+    pub fn add_error(&mut self, field: Field, cause: impl Into<Remark>) {
         self.context.problems.add(self.row.line, self.layout.header_for(field), cause);
     }
 
@@ -164,10 +168,10 @@ impl<'a> Record<'a> {
         columns.iter().copied().filter(move |&column| !row.cell(column).text.is_empty())
     }
 
-    fn parse<T>(
+    fn parse<T, E: Into<Remark>>(
         &mut self,
         column: usize,
-        parse: impl FnOnce(Cell<'a>) -> Result<T, String>,
+        parse: impl FnOnce(Cell<'a>) -> Result<T, E>,
     ) -> Option<T> {
         let (line, layout) = (self.row.line, self.layout);
         let report = |cause| self.context.problems.add(line, Some(layout.header_of(column)), cause);

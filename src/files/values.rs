@@ -5,11 +5,14 @@ use std::{borrow::Cow, str::FromStr};
 use rust_decimal::Decimal;
 use unicode_normalization::UnicodeNormalization;
 
-use super::formats::ListSyntax;
-use super::formula_guard::unguard;
-use super::problem::quoted;
-use super::table::{Cell, CellKind};
-use super::words::{self, Visibility, normalize, parse_bool};
+use super::{
+    formats::ListSyntax,
+    formula_guard::unguard,
+    problem::{Remark, quoted},
+    table::{Cell, CellKind},
+    words,
+    words::{Visibility, normalize, parse_bool},
+};
 use crate::{
     domain::{Version, catalog::is_sku},
     refusal::Refusal,
@@ -92,7 +95,7 @@ pub fn position(cell: Cell<'_>) -> Result<f64, String> {
 }
 
 /// Reads stock from either a word or a quantity.
-pub fn in_stock(cell: Cell<'_>) -> Result<bool, String> {
+pub fn in_stock(cell: Cell<'_>) -> Result<bool, Remark> {
     let digits = normalize_width(cell.text).replace([',', ' ', '\''], "");
     let quantity = digits.parse::<f64>().ok().or_else(|| digits.replace('.', "").parse().ok());
     quantity
@@ -100,10 +103,8 @@ pub fn in_stock(cell: Cell<'_>) -> Result<bool, String> {
         .map(|quantity| quantity > 0.0)
         .or_else(|| parse_bool(cell.text, &words::IN_STOCK))
         .ok_or_else(|| {
-            format!(
-                "{} is not a quantity, yes or no; --column stock= leaves stock as it is",
-                quoted(cell.text)
-            )
+            let cause = format!("{} is not a quantity, yes or no", quoted(cell.text));
+            Remark(cause, "; --column stock= leaves stock as it is")
         })
 }
 

@@ -18,6 +18,7 @@ use crate::{
     domain::MAX_CATEGORY_SIZE,
     engine::WriteContext,
     features::paging::{Paging, Window},
+    refusal::refusal,
     refusal::{self, Code, Refusal, refuse},
 };
 
@@ -106,7 +107,9 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refusal> {
         let path = axum::extract::Path::from_request_parts(parts, state).await;
-        path.map(|path| Self(path.0)).map_err(|error| Code::InvalidInput.because(error.body_text()))
+        Ok(Self(
+            path.map_err(|error| refusal!(InvalidInput::InvalidId, "{}", error.body_text()))?.0,
+        ))
     }
 }
 
@@ -114,8 +117,8 @@ fn malformed(cause: impl Display) -> Refusal {
     Code::MalformedRequest.because(format!("the body is malformed JSON: {cause}"))
 }
 
-fn invalid(cause: impl Display) -> Refusal {
-    Code::InvalidInput.because(cause.to_string())
+fn invalid(error: serde_path_to_error::Error<impl Display>) -> Refusal {
+    refusal!(InvalidInput { field: error.path().to_string() }, "{error}")
 }
 
 fn path_to_nul(value: &Value) -> Option<String> {

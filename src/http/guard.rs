@@ -88,7 +88,7 @@ async fn admit(
     }
 
     if bearer(&parts.headers).is_none() && is_cross_site(&parts.headers) {
-        refuse!(Forbidden, "a write from another site's page is refused");
+        refuse!(Forbidden::CrossSite, "a write from another site's page is refused");
     }
     let sender = match caller {
         Some(_) => BodyOwner::SignedIn(policy.workload),
@@ -146,12 +146,8 @@ pub async fn authenticate(services: &Services, headers: &HeaderMap) -> Result<Ca
 
 pub fn require(caller: &Credential, role: Role) -> Result<()> {
     if caller.role < role {
-        refuse!(
-            Forbidden,
-            "this needs the role {}, and yours is {}",
-            role.as_ref(),
-            caller.role.as_ref()
-        );
+        let (role, yours) = (role.as_ref(), caller.role.as_ref());
+        refuse!(Forbidden::NeedsRole { role }, "this needs the role {role}, and yours is {yours}");
     }
     Ok(())
 }

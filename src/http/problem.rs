@@ -6,7 +6,6 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
-use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::{
@@ -16,17 +15,13 @@ use crate::{
 
 pub const CONTENT_TYPE: &str = "application/problem+json";
 
-/// An RFC 9457 problem. Some carry facts beside these fields, such as `product`, `actor` and `at`.
+/// An RFC 9457 problem.
 #[derive(Serialize, ToSchema)]
 pub struct Problem {
     status: u16,
     title: &'static str,
-    code: Code,
-    /// The cause, and what to do about it.
-    detail: String,
     #[serde(flatten)]
-    #[schema(value_type = std::collections::HashMap<String, Value>)]
-    facts: Map<String, Value>,
+    refusal: Refusal,
 }
 
 fn status(code: Code) -> StatusCode {
@@ -56,12 +51,13 @@ fn status(code: Code) -> StatusCode {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let Self { code, detail, facts } = self;
-        let status = status(code);
+        let (code, status) = (self.code, status(self.code));
         let title = status.canonical_reason().unwrap_or_default();
-        let problem = Json(Problem { status: status.as_u16(), title, code, detail, facts });
+        let problem = Json(Problem { status: status.as_u16(), title, refusal: self.clone() });
         let mut response =
             (status, [(header::CONTENT_TYPE, CONTENT_TYPE)], problem).into_response();
+        // `guard` takes it from here to add names.
+        response.extensions_mut().insert(self);
         response.headers_mut().extend(match code {
             Code::Unauthenticated => {
                 Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))

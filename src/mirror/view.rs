@@ -6,12 +6,8 @@ use serde::Deserialize;
 use crate::{
     domain::{CategoryId, SoldOut, Time, Version},
     error::Result,
-    refusal::{Code, Refusal, refuse},
-    store::{
-        Db,
-        categories::{self, Category},
-        changes, order,
-    },
+    refusal::{Refusal, refusal, refuse},
+    store::{Db, categories, categories::Category, changes, order},
 };
 
 /// How far ahead of the database's clock a caller's "now" may be.
@@ -98,16 +94,16 @@ impl View {
         let version = match point {
             Point::Version(Version(..0)) => refuse!(InvalidInput, "a `version` cannot be negative"),
             Point::Version(version) if version > category.version => {
+                let latest = category.version;
                 refuse!(
-                    NotFound,
-                    "{id:?} has no version {version}; its latest is {}",
-                    category.version
+                    NotFound::NoSuchVersion { category: id, version, latest },
+                    "{id:?} has no version {version}; its latest is {latest}"
                 )
             }
             Point::Version(version) => version,
             Point::Time(time) if time > categories::now(db).await? + CLOCK_SKEW => {
                 refuse!(
-                    InvalidInput,
+                    InvalidInput::TimeInFuture { at: time },
                     "the time {time:?} is in the future; give one that has passed"
                 )
             }
@@ -120,14 +116,14 @@ impl View {
 }
 
 pub fn no_category(id: &CategoryId) -> Refusal {
-    Code::NotFound.because(format!("there is no category {id:?}"))
+    refusal!(NotFound::Missing { kind: "category", id }, "there is no category {id:?}")
 }
 
 /// Refuses a range that does not run forward.
 pub fn check_range(from: Option<Time>, to: Option<Time>) -> Result<(), Refusal> {
     match from.zip(to) {
         Some((from, to)) if from > to => {
-            refuse!(InvalidInput, "`from` ({from:?}) is after `to` ({to:?})")
+            refuse!(InvalidInput::EndsBeforeStart, "`from` ({from:?}) is after `to` ({to:?})")
         }
         _ => Ok(()),
     }

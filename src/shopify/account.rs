@@ -66,7 +66,7 @@ impl ShopifyConfig {
         );
         let account =
             origin.and_then(|origin| Ok(ShopAccount { origin, credentials: credentials? }));
-        Some(account.map_err(ShopifyError::new))
+        Some(account.map_err(ShopifyError::setup))
     }
 }
 

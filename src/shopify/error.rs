@@ -2,7 +2,7 @@
 
 use reqwest::StatusCode;
 
-use crate::refusal::{Code, Refusal};
+use crate::refusal::{Refusal, refusal};
 
 pub type Result<T, E = ShopifyError> = std::result::Result<T, E>;
 
@@ -13,11 +13,17 @@ pub struct ShopifyError {
     message: String,
     /// Whether the same request may succeed in a moment.
     pub(super) is_transient: bool,
+    /// Whether the message is for whoever set up the connection, and may name their settings.
+    is_setup: bool,
 }
 
 impl ShopifyError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_transient: false }
+        Self { message: message.into(), is_transient: false, is_setup: false }
+    }
+
+    pub fn setup(message: impl Into<String>) -> Self {
+        Self { is_setup: true, ..Self::new(message) }
     }
 
     pub(super) fn transient(message: impl Into<String>) -> Self {
@@ -25,16 +31,16 @@ impl ShopifyError {
     }
 
     pub(super) fn no_response(origin: &str, error: reqwest::Error) -> Self {
-        let advice = if error.is_connect() { "; check SHOPIFY_SHOP and the network" } else { "" };
-        Self::transient(format!(
-            "{origin} did not answer ({}){advice}",
-            crate::outbound::cause(error)
-        ))
+        let is_setup = error.is_connect();
+        let advice = if is_setup { "; check SHOPIFY_SHOP and the network" } else { "" };
+        let message =
+            format!("{origin} did not answer ({}){advice}", crate::outbound::cause(error));
+        Self { message, is_transient: true, is_setup }
     }
 
     pub(super) fn from_status(origin: &str, status: StatusCode) -> Self {
         match status.as_u16() {
-            300..400 | 404 => Self::new(format!(
+            300..400 | 404 => Self::setup(format!(
                 "there is no shop at {origin}; set SHOPIFY_SHOP to the NAME.myshopify.com that Shopify's admin shows under Settings > Domains"
             )),
             402 | 423 => Self::inactive(),
@@ -59,7 +65,7 @@ impl ShopifyError {
             }
             _ => "",
         };
-        Self::new(format!(
+        Self::setup(format!(
             "Shopify denies the app access; give it the scope {scope} in the Dev Dashboard, release that version and approve it in the shop{more}"
         ))
     }
@@ -71,6 +77,9 @@ impl ShopifyError {
 
 impl From<ShopifyError> for Refusal {
     fn from(error: ShopifyError) -> Self {
-        Code::ShopUnavailable.because(error.message)
+        match error.is_setup {
+            true => refusal!(ShopUnavailable::ShopSetup, "{error}"),
+            false => refusal!(ShopUnavailable::ShopFault, "{error}"),
+        }
     }
 }

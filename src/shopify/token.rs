@@ -41,7 +41,7 @@ impl ShopifyClient {
     }
 
     pub(super) fn token_refused(&self) -> ShopifyError {
-        ShopifyError::new(match self.account.credentials {
+        ShopifyError::setup(match self.account.credentials {
             Credentials::Token(_) => {
                 "Shopify refused SHOPIFY_ACCESS_TOKEN; check that it is the Admin API token of an app that is installed on this shop"
             }
@@ -63,24 +63,28 @@ impl ShopifyClient {
         match status.as_u16() {
             200 => {}
             _ if body.contains("shop_not_permitted") => {
-                return Err(ShopifyError::new(
+                return Err(ShopifyError::setup(
                     "the app and the shop belong to different organizations (shop_not_permitted); check SHOPIFY_SHOP, or create the app in the Dev Dashboard of the shop's own organization",
                 ));
             }
             _ if body.contains("app_not_installed") => {
-                return Err(ShopifyError::new(
+                return Err(ShopifyError::setup(
                     "the app is not installed on this shop; install it from the Dev Dashboard, or check SHOPIFY_SHOP",
                 ));
             }
             400 | 401 | 403 => {
-                return Err(ShopifyError::new(
+                return Err(ShopifyError::setup(
                     "Shopify refused SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET; copy both again from the app's settings in the Dev Dashboard",
                 ));
             }
             _ => return Err(ShopifyError::from_status(origin, status)),
         }
-        let TokenResponse { access_token, expires_in } = serde_json::from_str(&body)
-            .map_err(|_| ShopifyError::unreadable("it holds no token; check SHOPIFY_SHOP"))?;
+        let TokenResponse { access_token, expires_in } =
+            serde_json::from_str(&body).map_err(|_| {
+                ShopifyError::setup(
+                    "Shopify's answer cannot be read: it holds no token; check SHOPIFY_SHOP",
+                )
+            })?;
         let ttl = Duration::from_secs(expires_in.unwrap_or(DEFAULT_TTL_SECONDS).into());
         Ok(AccessToken { text: access_token, renew_at: Instant::now() + ttl.mul_f64(RENEW_AFTER) })
     }

@@ -5,10 +5,13 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use validator::{Validate, ValidationError};
 
-use super::variant::{self, MAX_VARIANTS, Variant, VariantEdit, valid_sku};
+use super::{
+    variant,
+    variant::{MAX_VARIANTS, Variant, VariantEdit, valid_sku},
+};
 use crate::{
     domain::{Availability, ProductId, Time, present},
-    refusal::{Code, Refusal},
+    refusal::{Refusal, refusal},
 };
 
 const MAX_ATTRIBUTE_BYTES: usize = 16_384;
@@ -139,9 +142,10 @@ impl ProductEdit {
         let variants = self.take_variants(old);
         let card = old.map(|old| &old.card);
         let name = self.name.or_else(|| Some(card?.name.clone())).ok_or_else(|| {
-            Code::InvalidInput
-                .because(format!("product {id:?} is new, so it needs a name"))
-                .with("product", id)
+            refusal!(
+                InvalidInput::NeedsName { product: id },
+                "product {id:?} is new, so it needs a name"
+            )
         })?;
         let in_stock = self.in_stock.unwrap_or(card.is_none_or(|card| card.in_stock));
         let attributes = self.attributes.unwrap_or_else(|| Some(old?.attributes.clone()));

@@ -53,7 +53,7 @@ impl RecentHistory {
                 change.request.take().map_or(Ok(vec![]), |json| serde_json::from_str(&json));
             let Ok(steps) = steps else {
                 refuse!(
-                    CannotUndo,
+                    CannotUndo::NewerRelease,
                     "version {} was made by a newer Endcap; upgrade this one",
                     change.version
                 )

@@ -6,7 +6,7 @@ use crate::{
     domain::{Actor, ActorKind, history::chain::Hash},
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    refusal::{Code, refuse},
+    refusal::{refusal, refuse},
     store::{access_history::record, sessions, users},
 };
 
@@ -40,10 +40,14 @@ impl Access {
         password::check(&new)?;
         let account = find(&self.reads.get().await?, &id.to_string()).await?;
         let Some(stored) = account.password_hash else {
-            refuse!(InvalidInput, "you have no password to change; an admin can give you one");
+            refuse!(
+                InvalidInput::NoPassword,
+                "you have no password to change; an admin can give you one"
+            );
         };
         RateLimitKey::SignedIn(id).count(self).await?;
-        let wrong = || Code::Forbidden.because("that is not your current password").into();
+        let wrong =
+            || refusal!(Forbidden::WrongPassword, "that is not your current password").into();
         if !password::verify(current, Some(stored.clone())).await {
             return Err(wrong());
         }

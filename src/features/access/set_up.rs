@@ -9,7 +9,7 @@ use crate::{
     domain::history::chain::Hash,
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    refusal::{Code, Refusal},
+    refusal::{Refusal, refusal},
     secret,
     store::users,
 };
@@ -48,7 +48,8 @@ impl Access {
 }
 
 fn used_link() -> Refusal {
-    Code::Forbidden.because(
-        "this set-up link is used or expired; sign in, or restart `endcap serve` for a new one",
+    refusal!(
+        Forbidden::UsedLink,
+        "this set-up link is used or expired; sign in, or restart `endcap serve` for a new one"
     )
 }

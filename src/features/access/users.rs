@@ -115,7 +115,10 @@ impl NewUser {
     pub(super) async fn account(self) -> Result<Account> {
         let email = self.email.as_deref().map(auth::email).transpose()?;
         if email.is_none() && self.password.is_none() {
-            refuse!(InvalidInput, "a person needs a `password`, or an `email` for single sign-on");
+            refuse!(
+                InvalidInput::NeedsSignIn,
+                "a person needs a `password`, or an `email` for single sign-on"
+            );
         }
         let name = self.name.as_ref().or(email.as_ref()).map_or("", String::as_str);
         let credential = Credential::new(ActorKind::Person, name, self.role.for_a_person()?)?;
@@ -132,7 +135,8 @@ pub(super) async fn insert(db: &Transaction, account: &Account) -> Result<()> {
     let user = &account.user;
     check_email_free(db, user.email.as_deref()).await?;
     if !users::insert(db, user, account.password_hash.as_deref()).await? {
-        refuse!(NameTaken, "there is a user named {:?} already", user.credential.name);
+        let name = &user.credential.name;
+        refuse!(NameTaken { name }, "there is a user named {name:?} already");
     }
     Ok(record(db, &db.actor, AccessAction::Create, user.into()).await?)
 }
@@ -149,10 +153,10 @@ pub(super) async fn admins(db: &Db) -> Result<usize> {
 /// Refuses to take this user's role away, if nobody would be left to manage people.
 async fn check_not_last_admin(db: &Db, User { credential, .. }: &User) -> Result<()> {
     if credential.role == Role::Admin && admins(db).await? == 1 {
+        let name = &credential.name;
         refuse!(
-            Conflict,
-            "{:?} is the last admin; make someone else an admin first",
-            credential.name
+            Conflict::LastAdmin { name },
+            "{name:?} is the last admin; make someone else an admin first"
         );
     }
     Ok(())
@@ -162,8 +166,8 @@ async fn check_email_free(db: &Db, email: Option<&str>) -> Result<()> {
     if let Some(email) = email
         && let Some(Account { user, .. }) = users::with_email(db, email).await?
     {
-        let detail = format!("{:?} has the email {email:?} already", user.credential.name);
-        return Err(Code::NameTaken.because(detail).with("field", "email").into());
+        let name = user.credential.name;
+        refuse!(NameTaken { field: "email", name }, "{name:?} has the email {email:?} already");
     }
     Ok(())
 }

@@ -179,7 +179,7 @@ impl Audit {
             history_search::products(&self.reads.get().await?, text, MAX_PRODUCTS + 1).await?;
         if found.len() > MAX_PRODUCTS {
             refuse!(
-                LimitExceeded,
+                LimitExceeded::TooMany { of: "matches", limit: MAX_PRODUCTS },
                 "more than {MAX_PRODUCTS} products match {text:?}; give more of the name"
             );
         }

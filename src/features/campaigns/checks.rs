@@ -14,7 +14,7 @@ use crate::{
     engine::Transaction,
     error::Result,
     mirror::view::no_category,
-    refusal::{Code, Refusal, refuse},
+    refusal::{Refusal, refuse},
     store::{members, plans, products, products::Deleted},
 };
 
@@ -51,14 +51,10 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     if let Some(start) =
         plan.starts_at.filter(|start| plan.starts_at != old.starts_at && *start < tx.now - GRACE)
     {
-        let detail = format!(
+        refuse!(
+            InvalidInput::TimePassed { field: "starts_at", passed: start },
             "`starts_at` ({start:?}) has passed; give a later time, or publish the plan now"
         );
-        return Err(Code::InvalidInput
-            .because(detail)
-            .with("field", "starts_at")
-            .with("passed", start)
-            .into());
     }
     times(plan, tx.now)?;
 
@@ -72,8 +68,7 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     let named = plan.ops.named();
     let known = products::availability(tx, &named, Deleted::Included).await?;
     if let Some(product) = named.iter().find(|product| !known.contains_key(product)) {
-        let detail = format!("product {product:?} is not in the catalog");
-        return Err(Code::UnknownProduct.because(detail).with("product", product).into());
+        refuse!(UnknownProduct { product }, "product {product:?} is not in the catalog");
     }
     applies_somewhere(tx, plan).await?;
     bookings(tx, plan).await
@@ -92,14 +87,15 @@ pub async fn new_end(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
 
 pub fn times(plan: &Plan, now: Time) -> Result<(), Refusal> {
     let Some((start, end)) = plan.starts_at.zip(plan.ends_at) else { return Ok(()) };
-    let refusal = |detail| Err(Code::InvalidInput.because(detail).with("field", "ends_at"));
+    let field = "ends_at";
     if end <= start {
-        return refusal(format!("`ends_at` ({end:?}) must be after `starts_at` ({start:?})"))
-            .map_err(|it| it.with("after", start));
+        refuse!(
+            InvalidInput::EndsBeforeStart { field, after: start },
+            "`ends_at` ({end:?}) must be after `starts_at` ({start:?})"
+        );
     }
     if end <= now {
-        return refusal(format!("`ends_at` ({end:?}) has passed"))
-            .map_err(|it| it.with("passed", end));
+        refuse!(InvalidInput::TimePassed { field, passed: end }, "`ends_at` ({end:?}) has passed");
     }
     Ok(())
 }

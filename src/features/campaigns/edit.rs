@@ -17,7 +17,7 @@ use crate::{
     },
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    refusal::{Code, Refusal, refuse},
+    refusal::{Refusal, refuse},
     store::{changes, plans},
 };
 
@@ -98,7 +98,7 @@ impl PlanEdit {
             0 => refuse!(InvalidInput, "a plan needs at least one of `categories`"),
             1..=MAX_CATEGORIES => Ok(Some(categories.clone())),
             count => refuse!(
-                LimitExceeded,
+                LimitExceeded::TooMany { of: "categories", limit: MAX_CATEGORIES },
                 "a plan has at most {MAX_CATEGORIES} `categories`, not {count}"
             ),
         }
@@ -137,13 +137,11 @@ impl PlanEdit {
 async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
     if let Some(base) = edit.base_revision.filter(|base| old.revision > 0 && *base != old.revision)
     {
-        let Plan { name, author, revision, .. } = &old;
-        let detail = format!(
-            "`base_revision` is {base}, but {} has saved plan {name:?} as revision {revision}; read it again and retry",
-            author.name
+        let (name, actor, revision) = (&old.name, &old.author.name, old.revision);
+        refuse!(
+            Conflict { actor, revision },
+            "`base_revision` is {base}, but {actor} has saved plan {name:?} as revision {revision}; read it again and retry"
         );
-        let refusal = Code::Conflict.because(detail).with("actor", &author.name);
-        return Err(refusal.with("revision", revision).into());
     }
     let plan = Plan { author: tx.actor.clone(), ..edit.applied_to(&old, tx.now) };
     let keeps_its_start =

@@ -17,6 +17,7 @@ use crate::{
     error::{Error, Result},
     features::arranging::expiry,
     mirror::view::no_category,
+    refusal::refuse,
     refusal::{Code, Refusal},
     store::{changes, jobs::DueQuery, plans},
 };
@@ -111,11 +112,12 @@ impl Campaigns {
                     plans::save(tx, &plan).await?;
                 }
                 PlanStatus::Ended => {}
-                status => {
-                    let detail =
-                        format!("plan {:?} is not running, but {}", plan.name, status.as_ref());
-                    return Err(Code::Conflict.because(detail).with("plan_status", status).into());
-                }
+                status => refuse!(
+                    Conflict::NotRunning { plan_status: status },
+                    "plan {:?} is not running, but {}",
+                    plan.name,
+                    status.as_ref()
+                ),
             }
             Ok(plan)
         };

@@ -14,6 +14,7 @@ use crate::{
     files::{ExportError, ExportFormat, Sheet, SheetRow},
     mirror::view::View,
     refusal::Code,
+    refusal::refusal,
     store::members,
 };
 
@@ -63,7 +64,7 @@ impl Catalog {
             Sheet { category_id, category_name, version: category.version, rows }.write(format)
         });
         let bytes = written.map_err(|error| match error {
-            ExportError::TooManyRows => Code::LimitExceeded.because(error.to_string()),
+            ExportError::TooManyRows => refusal!(LimitExceeded::TooMany { of: "rows" }, "{error}"),
             _ => Code::Internal.because(format!("the file could not be written: {error}")),
         })?;
         let served = if order == ExportOrder::Served { "-served" } else { "" };

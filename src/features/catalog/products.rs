@@ -16,7 +16,7 @@ use crate::{
     engine::{Locks, Receipt, Transaction, WriteContext, rules::check_dependencies},
     error::Result,
     features::paging::{Page, Paging},
-    refusal::{Code, Refusal, refuse},
+    refusal::{Refusal, refusal, refuse},
     store::{BATCH, categories, products, products::Deleted, rule_inputs},
 };
 
@@ -113,8 +113,10 @@ impl Catalog {
                 refuse!(InvalidInput, "products[{index}] needs an `id`")
             };
             if !seen.insert(id.clone()) {
-                let detail = format!("product {id:?} is in the batch twice; send it once");
-                return Err(Code::DuplicateProduct.because(detail).with("product", id).into());
+                refuse!(
+                    DuplicateProduct { product: id },
+                    "product {id:?} is in the batch twice; send it once"
+                );
             }
             edits.push((id, edit));
         }
@@ -174,5 +176,5 @@ pub(super) async fn edit_products(
 }
 
 pub(super) fn no_product(id: &ProductId) -> Refusal {
-    Code::NotFound.because(format!("there is no product {id:?}"))
+    refusal!(NotFound::Missing { kind: "product", id }, "there is no product {id:?}")
 }

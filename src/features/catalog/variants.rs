@@ -68,8 +68,10 @@ impl Catalog {
         if let Some(SkuEdit { sku, .. }) =
             sent.iter().find_map(|edit| edits.insert(&*edit.sku, edit))
         {
-            let detail = format!("the SKU {sku:?} is in the batch twice; send it once");
-            return Err(Code::DuplicateProduct.because(detail).with("sku", sku).into());
+            refuse!(
+                DuplicateProduct { sku },
+                "the SKU {sku:?} is in the batch twice; send it once"
+            );
         }
         let named: Vec<_> = sent.iter().map(|edit| edit.sku.as_str()).collect();
 

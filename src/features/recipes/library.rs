@@ -18,7 +18,7 @@ use crate::{
     },
     error::Result,
     features::paging::{Page, Paging},
-    refusal::{Code, refuse},
+    refusal::refuse,
     store::{Db, categories::Category, recipes, rules},
 };
 
@@ -75,13 +75,16 @@ impl Recipes {
             let old = all.iter().position(|recipe| recipe.id == *id).map(|at| all.remove(at));
             let revision = old.as_ref().map_or(0, |old| old.revision);
             if let Some(base) = edit.base_revision.filter(|base| *base != revision) {
-                let detail = format!(
+                refuse!(
+                    Conflict { revision },
                     "`base_revision` is {base}, but recipe {id:?} is at revision {revision}; read it again and retry"
                 );
-                return Err(Code::Conflict.because(detail).with("revision", revision).into());
             }
             if all.len() >= MAX_RECIPES {
-                refuse!(LimitExceeded, "a shop has at most {MAX_RECIPES} recipes");
+                refuse!(
+                    LimitExceeded::TooMany { of: "recipes", limit: MAX_RECIPES },
+                    "a shop has at most {MAX_RECIPES} recipes"
+                );
             }
             let Some(rank) = edit.rank.or_else(|| Some(old.as_ref()?.rank.clone())) else {
                 refuse!(InvalidInput, "recipe {id:?} is new, so it needs `rank`")
@@ -122,17 +125,16 @@ impl Recipes {
                 } else {
                     format!(" and {} more", others.len())
                 };
-                let detail = format!(
+                refuse!(
+                    RecipeInUse { categories: found.categories },
                     "recipe {id:?} is in use by category {first:?}{more}; take it off first"
                 );
-                return Err(Code::RecipeInUse
-                    .because(detail)
-                    .with("categories", &found.categories)
-                    .into());
             }
             if let Some(plan) = recipes::plan_using(tx, id).await? {
-                let detail = format!("recipe {id:?} is in use by the scheduled plan {plan:?}");
-                return Err(Code::RecipeInUse.because(detail).with("plan_name", plan).into());
+                refuse!(
+                    RecipeInUse { plan_name: plan },
+                    "recipe {id:?} is in use by the scheduled plan {plan:?}"
+                );
             }
             recipes::delete(tx, id).await?;
             Ok(found)
@@ -143,7 +145,7 @@ impl Recipes {
 
 async fn find(db: &Db, id: &RecipeId) -> Result<RecipeInUse> {
     let Some(recipe) = recipes::get(db, id).await? else {
-        refuse!(NotFound, "there is no recipe {id:?}")
+        refuse!(NotFound::Missing { kind: "recipe", id }, "there is no recipe {id:?}")
     };
     Ok(in_use(recipe, &rules::categories(db).await?))
 }

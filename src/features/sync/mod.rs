@@ -62,7 +62,7 @@ impl ShopSync {
     fn client(&self) -> Result<&ShopifyClient> {
         let unset =
             "no shop is connected; set SHOPIFY_SHOP, SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET";
-        let client = self.shopify.as_ref().ok_or_else(|| ShopifyError::new(unset))?;
+        let client = self.shopify.as_ref().ok_or_else(|| ShopifyError::setup(unset))?;
         Ok(client.as_ref().map_err(ShopifyError::clone)?)
     }
 }

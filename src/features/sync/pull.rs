@@ -215,7 +215,7 @@ impl ShopSync {
     async fn connect(&self, before: Option<&ShopInfo>) -> Result<ShopInfo> {
         let shop = self.client()?.shop().await?;
         match before {
-            Some(before) if before.id != shop.id => Err(ShopifyError::new(format!(
+            Some(before) if before.id != shop.id => Err(ShopifyError::setup(format!(
                 "this Endcap follows the shop “{}”, but SHOPIFY_SHOP names “{}”; correct that, or run `endcap sync --disconnect` to change shops",
                 before.name, shop.name
             ))

@@ -13,7 +13,7 @@ use crate::{
     domain::{CategoryId, Time, Version},
     engine::WriteContext,
     error::Result,
-    refusal::Code,
+    refusal::refusal,
     store::{outbox, outbox::PushedCategory},
 };
 
@@ -96,7 +96,8 @@ impl ShopSync {
 
     pub async fn push_status(&self, id: &CategoryId) -> Result<PushStatus> {
         let pushed = outbox::pushed(&self.reads.get().await?, Some(id)).await?.pop();
-        let none = || Code::NotFound.because(format!("no category {id:?} is a Shopify collection"));
+        let none =
+            || refusal!(NotFound::NotACollection, "no category {id:?} is a Shopify collection");
         Ok(self.describe(pushed.ok_or_else(none)?))
     }
 

@@ -1,12 +1,20 @@
-use crate::domain::catalog::delta::{Authority, ListedProduct};
-use crate::domain::{ProductEdit, ProductId};
-use crate::files::formats::ListSyntax;
-use crate::files::notes::Note;
-use crate::files::offer::Offer;
-use crate::files::problem::quoted;
-use crate::files::record::Record;
-use crate::files::words::Visibility;
-use crate::files::{Field, ReadOptions, export::name_check, values};
+use crate::{
+    domain::{
+        ProductEdit, ProductId,
+        catalog::delta::{Authority, ListedProduct},
+    },
+    files::{
+        Field, ReadOptions,
+        export::name_check,
+        formats::ListSyntax,
+        notes::Note,
+        offer::Offer,
+        problem::{Remark, quoted},
+        record::Record,
+        values,
+        words::Visibility,
+    },
+};
 
 pub struct RowDetails {
     pub product: ListedProduct,
@@ -108,8 +116,8 @@ pub fn check_agreement(first: &ListedProduct, later: &ListedProduct, record: &mu
         return;
     };
     let (line, id) = (first.line, quoted(first.id.as_ref()));
-    let advice = "if its rows are variants, give --variants";
-    record.add_error(field, format!("line {line} gives the id {id} another {field}; {advice}"));
+    let cause = format!("line {line} gives the id {id} another {field}");
+    record.add_error(field, Remark(cause, "; if its rows are variants, give --variants"));
 }
 
 /// A later row adds whatever the earlier rows left empty.

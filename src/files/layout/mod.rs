@@ -14,10 +14,12 @@ use serde::Serialize;
 use strum::EnumCount;
 use utoipa::ToSchema;
 
-use super::formats::{Format, VariantStyle};
-use super::problem::quoted;
-use super::table::{Row, Rows};
-use super::{Field, ImportError, MAX_COLUMNS, ReadOptions};
+use super::{
+    Field, ImportError, MAX_COLUMNS, ReadOptions,
+    formats::{Format, VariantStyle},
+    problem::{Remark, quoted},
+    table::{Row, Rows},
+};
 
 /// How far down the header may be, below titles and remarks.
 pub const HEADER_SEARCH_ROWS: usize = 20;
@@ -54,6 +56,18 @@ pub struct FileSummary {
     pub columns: BTreeMap<String, String>,
     /// What was assumed or left out, and how to change that.
     pub notes: Vec<String>,
+    /// The notes, without advice for the command line.
+    pub plain_notes: Vec<String>,
+}
+
+impl FileSummary {
+    pub(super) fn with_notes(mut self, notes: impl IntoIterator<Item = Remark>) -> Self {
+        for Remark(text, flag_advice) in notes {
+            self.notes.push(text.clone() + flag_advice);
+            self.plain_notes.push(text);
+        }
+        self
+    }
 }
 
 pub struct Layout {
@@ -187,7 +201,6 @@ impl Layout {
             let assumed = ASSUMPTIONS.iter().filter(|(field, _)| is_missing(*field));
             notes.extend(assumed.map(|(_, note)| note.to_string()));
         }
-        notes.extend(self.unread_columns());
         FileSummary {
             format: self.format.name,
             headers: self
@@ -196,13 +209,13 @@ impl Layout {
                 .map(|(_, text)| text.chars().take(200).collect())
                 .collect(),
             columns: Field::ASSIGNABLE.iter().filter_map(read).collect(),
-            notes,
             ..FileSummary::default()
         }
+        .with_notes(notes.into_iter().map(Remark::from).chain(self.unread_columns()))
     }
 
     /// Lists unread columns, but only for a plain sheet: a platform's export always has dozens.
-    fn unread_columns(&self) -> Option<String> {
+    fn unread_columns(&self) -> Option<Remark> {
         let is_read = |column: &usize| {
             self.columns.iter().any(|columns| columns.contains(column))
                 || self.options.iter().any(|&(name, value)| [name, value].contains(column))
@@ -210,7 +223,8 @@ impl Layout {
         let unread = self.header.cells().filter(|(column, _)| !is_read(column));
         let unread: Vec<_> = unread.map(|(_, header)| quoted(header)).take(50).collect();
         (self.format.is_plain() && !unread.is_empty()).then(|| {
-            format!("Columns not read: {}. --column FIELD=HEADER reads one.", unread.join(", "))
+            let note = format!("Columns not read: {}.", unread.join(", "));
+            Remark(note, " --column FIELD=HEADER reads one.")
         })
     }
 }

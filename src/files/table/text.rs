@@ -36,11 +36,7 @@ pub fn decode<'a>(
     })?;
     let (text, encoding, malformed) = encoding.decode(bytes);
     if malformed || text.lines().next().is_some_and(|line| line.contains('\0')) {
-        return Err(ImportError::Unreadable(format!(
-            "The file is neither an xlsx workbook nor {} text. Save it as xlsx or as CSV in UTF-8. \
-             --encoding names another encoding.",
-            encoding.name()
-        )));
+        return Err(ImportError::WrongEncoding(encoding.name()));
     }
     Ok((text, encoding.name()))
 }

@@ -6,7 +6,7 @@ use crate::{
         Availability, CategoryId, Hide, NewProducts, Op, Pin, Place, ProductId, Recipe, Step, Time,
         order::{rules::Ranking, sort::SortKeys},
     },
-    refusal::{Code, Refusal, refuse},
+    refusal::{Refusal, refusal, refuse},
 };
 
 /// What operations need to know beyond the order itself.
@@ -37,7 +37,10 @@ impl Draft {
     pub fn apply(&mut self, op: &Op, inputs: &OpInputs) -> Result<(), Refusal> {
         let until = op.until();
         if let Some(until) = until.filter(|until| *until <= inputs.now) {
-            refuse!(InvalidInput, "`until` is {until:?}, which has passed; give a later time");
+            refuse!(
+                InvalidInput::TimePassed { field: "until", passed: until },
+                "`until` is {until:?}, which has passed; give a later time"
+            );
         }
         let mut op = op.clone();
         let matches = self.matches(&op, inputs);
@@ -196,8 +199,10 @@ impl Draft {
 impl OpInputs {
     fn newcomer(&self, product: &ProductId) -> Result<(ProductId, Availability), Refusal> {
         let availability = self.catalog.get(product).ok_or_else(|| {
-            let detail = format!("product {product:?} is not in the catalog; create it first");
-            Code::UnknownProduct.because(detail).with("product", product)
+            refusal!(
+                UnknownProduct { product },
+                "product {product:?} is not in the catalog; create it first"
+            )
         })?;
         Ok((product.clone(), *availability))
     }

@@ -20,7 +20,7 @@ use crate::{
     domain::{
         Action, Hide, MAX_PINS, Member, Pin, Position, ProductId, Score, Slot, State, Step, Version,
     },
-    refusal::{Code, Refusal, refuse},
+    refusal::{Refusal, refusal, refuse},
 };
 
 pub use apply::{OpInputs, RecipeRun};
@@ -174,14 +174,16 @@ impl Draft {
     fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
         let position = pin.position;
         if let Some(owner) = self.pinned_at(position).filter(|owner| *owner != product) {
-            let detail = format!("position {position} is pinned for {owner:?}; unpin that first");
-            return Err(Code::PinTaken
-                .because(detail)
-                .with("product", owner)
-                .with("position", position));
+            refuse!(
+                PinTaken { product: owner, position },
+                "position {position} is pinned for {owner:?}; unpin that first"
+            );
         }
         if self.pins().filter(|(other, _)| *other != product).count() >= MAX_PINS {
-            refuse!(LimitExceeded, "a category holds at most {MAX_PINS} pins");
+            refuse!(
+                LimitExceeded::TooMany { of: "pins", limit: MAX_PINS },
+                "a category holds at most {MAX_PINS} pins"
+            );
         }
         self.set_pin(product, Some(pin))
     }
@@ -244,8 +246,10 @@ impl Draft {
         let handle =
             self.handles.get(product).filter(|&&handle| self.named[handle].state.is_some());
         handle.copied().ok_or_else(|| {
-            let detail = format!("product {product:?} is not in this category");
-            Code::UnknownProduct.because(detail).with("product", product)
+            refusal!(
+                UnknownProduct::NotInCategory { product },
+                "product {product:?} is not in this category"
+            )
         })
     }
 

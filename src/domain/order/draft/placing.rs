@@ -6,7 +6,7 @@ use crate::{
         Action, Availability, MAX_CATEGORY_SIZE, Place, Position, ProductId, State, Step, Version,
         order::step::Landing,
     },
-    refusal::{Code, Refusal, refuse},
+    refusal::{Refusal, refuse},
 };
 
 /// Which members a sort leaves in their positions.
@@ -26,13 +26,18 @@ impl Draft {
         to: &Place,
     ) -> Result<Landing, Refusal> {
         if self.list.len() + products.len() > MAX_CATEGORY_SIZE {
-            refuse!(LimitExceeded, "a category holds at most {MAX_CATEGORY_SIZE} products");
+            refuse!(
+                LimitExceeded::TooMany { of: "members", limit: MAX_CATEGORY_SIZE },
+                "a category holds at most {MAX_CATEGORY_SIZE} products"
+            );
         }
         let mut block = Vec::with_capacity(products.len());
         for (product, availability) in products {
             if !self.can_add(&product) {
-                let detail = format!("product {product:?} is in this category already; move it");
-                return Err(Code::AlreadyMember.because(detail).with("product", product));
+                refuse!(
+                    AlreadyMember { product },
+                    "product {product:?} is in this category already; move it"
+                );
             }
             block.push(self.add_member(&product, availability));
         }

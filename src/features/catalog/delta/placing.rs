@@ -191,7 +191,7 @@ async fn check_sheet(
     let latest = tx.category_or_deleted(id)?.version;
     if base > latest {
         refuse!(
-            Conflict,
+            Conflict::NoSuchVersion { category: id, version: base, latest },
             "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}"
         );
     }
