@@ -18,3 +18,7 @@ UPDATE shopify_pulls
 SET state = state - '{connection,products,collections,orders}'::text[] || jsonb_build_object('health', (
     SELECT jsonb_build_object('synced', coalesce(jsonb_object_agg(key, value -> 'synced_at'), '{}'))
     FROM jsonb_each(state) WHERE value ->> 'synced_at' IS NOT NULL));
+
+-- The refusal behind an error, with its code, cause and facts. Null in earlier rows, and for other errors.
+ALTER TABLE job_failures ADD problem jsonb;
+ALTER TABLE plans ADD problem jsonb;

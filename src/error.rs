@@ -16,6 +16,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Self::Refused(refusal) = self { Some(refusal) } else { None }
+    }
+
     /// Whether its share of Postgres had no room for it.
     pub fn is_queue_full(&self) -> bool {
         matches!(self, Self::Store(store::Error::QueueFull))

@@ -119,12 +119,18 @@ impl Refusal {
         self.facts.insert(name.into(), serde_json::from_str(&json).unwrap_or_default());
         self
     }
+
+    /// Whether its facts have ids that `names` could name.
+    pub fn has_ids(&self) -> bool {
+        ["product", "category", "categories", "plan"].iter().any(|id| self.facts.contains_key(*id))
+    }
 }
 
 /// Makes a [`Refusal`] from a [`Code`], an optional [`RefusalCause`], optional facts, and the detail
-/// as `format!` takes it: `refusal!(Conflict::LastAdmin { name }, "{name:?} is the last admin")`.
+/// as `format!` takes it: `refusal!(Conflict::LastAdmin { name } => "{name:?} is the last admin")`.
 macro_rules! refusal {
-    ($code:ident $(::$cause:ident)? $({ $($fact:ident $(: $value:expr)?),* $(,)? })?, $($detail:tt)+) => {
+    ($code:ident, $($detail:tt)+) => { $crate::refusal::Code::$code.because(format!($($detail)+)) };
+    ($code:ident $(::$cause:ident)? $({ $($fact:ident $(: $value:expr)?),* $(,)? })? => $($detail:tt)+) => {
         $crate::refusal::Refusal {
             $(cause: Some($crate::refusal::RefusalCause::$cause),)?
             ..$crate::refusal::Code::$code.because(format!($($detail)+))
@@ -164,7 +170,7 @@ pub fn invalid_fields(errors: ValidationErrors) -> Refusal {
         }
     }
     let (field, rule) = first(errors).unwrap_or_default();
-    refusal!(InvalidInput { field, rule }, "{field}: {rule}")
+    refusal!(InvalidInput { field, rule } => "{field}: {rule}")
 }
 
 /// For a name, which people have to see.

@@ -76,7 +76,8 @@ impl JobScheduler {
             // Contention is no failure, and the next poll finds the work still due.
             Err(error) if !error.is_contention() => {
                 let now = self.now(&db).await?;
-                failures::record(&db, job, subject, &error.to_string(), now).await?;
+                failures::record(&db, job, subject, &error.to_string(), error.refusal(), now)
+                    .await?;
             }
             _ => {}
         }

@@ -81,7 +81,7 @@ pub struct User {
 pub fn email(text: &str) -> Result<String, Refusal> {
     let email = text.trim().to_ascii_lowercase();
     if !email.validate_email() {
-        refuse!(InvalidInput::InvalidEmail { text }, "{text:?} is not an email address");
+        refuse!(InvalidInput::InvalidEmail { text } => "{text:?} is not an email address");
     }
     Ok(email)
 }
@@ -107,18 +107,14 @@ impl Credential {
         let name = name.trim();
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(char::is_control)
         {
-            refuse!(
-                InvalidInput::WrongLength { field: "name", min: 1, max: MAX_NAME_CHARS },
-                "a name has 1 to {MAX_NAME_CHARS} printable characters"
-            );
+            refuse!(InvalidInput::WrongLength { field: "name", min: 1, max: MAX_NAME_CHARS } =>
+                "a name has 1 to {MAX_NAME_CHARS} printable characters");
         }
         if let Some(prefix) =
             ["cli:", "system:"].iter().find(|p| name.to_lowercase().starts_with(**p))
         {
-            refuse!(
-                InvalidInput::ReservedName { prefix },
-                "a name cannot start with {prefix:?}, which history keeps for itself"
-            );
+            refuse!(InvalidInput::ReservedName { prefix } =>
+                "a name cannot start with {prefix:?}, which history keeps for itself");
         }
         Ok(Self {
             id: Uuid::now_v7(),

@@ -15,10 +15,8 @@ const LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
 pub fn check(password: &str) -> Result<(), Refusal> {
     if !LENGTHS.contains(&password.chars().count()) {
         let (field, (min, max)) = ("password", LENGTHS.into_inner());
-        refuse!(
-            InvalidInput::WrongLength { field, min, max },
-            "a password has {min} to {max} characters"
-        );
+        refuse!(InvalidInput::WrongLength { field, min, max } =>
+            "a password has {min} to {max} characters");
     }
     Ok(())
 }

@@ -50,8 +50,6 @@ pub fn conflict(touch: &LaterEdit, advice: &str) -> Refusal {
         Action::Hide => "hid",
         _ => "changed",
     };
-    refusal!(
-        Conflict { product, actor, action: actions[0], at, version, change },
-        "{actor} {did} {product:?} at {at:?}, in version {version}; {advice}"
-    )
+    refusal!(Conflict { product, actor, action: actions[0], at, version, change } =>
+        "{actor} {did} {product:?} at {at:?}, in version {version}; {advice}")
 }

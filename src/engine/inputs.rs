@@ -51,10 +51,8 @@ impl Transaction {
                 Op::Copy { from } => {
                     if categories::get(db, from).await?.is_none_or(|source| source.settings.deleted)
                     {
-                        refuse!(
-                            InvalidInput::Missing { kind: "category", id: from },
-                            "there is no category {from:?} to copy from"
-                        );
+                        refuse!(InvalidInput::Missing { kind: "category", id: from } =>
+                            "there is no category {from:?} to copy from");
                     }
                     let order = members::order_in(db, from, id, &added).await?;
                     named.extend(order.iter().cloned());
@@ -89,10 +87,8 @@ impl Transaction {
             return Ok((None, keys.clone()));
         }
         let Some(recipe) = recipe.or(self.category(id)?.settings.recipe.as_ref()) else {
-            refuse!(
-                InvalidInput::NoRecipe { category: id },
-                "category {id:?} has no recipe; set one, or give `recipe`"
-            )
+            refuse!(InvalidInput::NoRecipe { category: id } =>
+                "category {id:?} has no recipe; set one, or give `recipe`")
         };
         let recipe = rules::find_recipe(self, recipe).await?;
         Ok((Some(recipe.clone()), recipe.rank))

@@ -51,10 +51,8 @@ impl Transaction {
 
 pub async fn find_recipe(db: &Db, id: &RecipeId) -> Result<Recipe> {
     let unknown = || {
-        refusal!(
-            InvalidInput::Missing { kind: "recipe", id, recipe: id },
-            "there is no recipe {id:?}"
-        )
+        refusal!(InvalidInput::Missing { kind: "recipe", id, recipe: id } =>
+            "there is no recipe {id:?}")
     };
     Ok(recipes::get(db, id).await?.ok_or_else(unknown)?)
 }
@@ -67,10 +65,8 @@ pub async fn check_dependencies(db: &Db, needs: &Dependencies) -> Result<()> {
         }
     }
     let Some(id) = unknown.first() else { return Ok(()) };
-    refuse!(
-        InvalidInput::MissingDependency { id, category: id },
-        "there is no category {id:?}, which a condition or a recipe names"
-    )
+    refuse!(InvalidInput::MissingDependency { id, category: id } =>
+        "there is no category {id:?}, which a condition or a recipe names")
 }
 
 /// Orders may follow one way while members follow the other.
@@ -86,10 +82,8 @@ pub fn check_cycles(categories: &[Category], recipes: &[Recipe]) -> Result<(), R
         [(orders, "follow each other's order"), (members, "take their members from each other")]
     {
         if let Some(circle) = find_cycle(edges) {
-            refuse!(
-                Circle { categories: circle },
-                "the categories {circle:?} would {what} in a circle"
-            );
+            refuse!(Circle { categories: circle } =>
+                "the categories {circle:?} would {what} in a circle");
         }
     }
     Ok(())

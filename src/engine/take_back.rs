@@ -41,11 +41,8 @@ impl Transaction {
         match (past.is_done_already(), how) {
             (true, TakeBack::PlanEnd) => return Ok(outcome),
             (true, TakeBack::Undo) => {
-                refuse!(
-                    Conflict::AlreadyUndone,
-                    "change {} is undone already; undo that undo to redo it",
-                    record.cause.id
-                )
+                refuse!(Conflict::AlreadyUndone =>
+                    "change {} is undone already; undo that undo to redo it", record.cause.id)
             }
             (false, TakeBack::Undo) if let Some(touch) = past.conflict() => {
                 return Err(conflict(&touch, "undo that first").into());
@@ -67,16 +64,12 @@ impl Transaction {
             match (how, &settings) {
                 (TakeBack::PlanEnd, _) => draft.clear()?,
                 (_, None) => {
-                    refuse!(
-                        Conflict::CategoryDeleted { category: id },
-                        "category {id:?} has since been deleted; undo that first"
-                    )
+                    refuse!(Conflict::CategoryDeleted { category: id } =>
+                        "category {id:?} has since been deleted; undo that first")
                 }
                 (_, Some(_)) => {
-                    refuse!(
-                        Conflict::ProductsAdded { category: id },
-                        "products have since been added to {id:?}; undo that first"
-                    )
+                    refuse!(Conflict::ProductsAdded { category: id } =>
+                        "products have since been added to {id:?}; undo that first")
                 }
             }
         }
@@ -122,10 +115,8 @@ impl Transaction {
                 Some(&now) => draft.alter(product, |state| state.availability = now)?,
                 None if is_revived => {}
                 None if how == TakeBack::Undo && named.contains(product) => {
-                    refuse!(
-                        Conflict::ProductDeleted { product },
-                        "product {product:?} has since been deleted from the catalog"
-                    );
+                    refuse!(Conflict::ProductDeleted { product } =>
+                        "product {product:?} has since been deleted from the catalog");
                 }
                 None => draft.remove_deleted(product)?,
             }
@@ -141,10 +132,8 @@ impl Transaction {
         let id = &past.root().category;
         if let Some(Change { cause, at, .. }) = past.later_settings() {
             let actor = &cause.actor.name;
-            refuse!(
-                Conflict { actor, at, action: Action::Settings, category: id },
-                "{actor} changed the settings of {id:?} at {at:?}; undo that first"
-            );
+            refuse!(Conflict { actor, at, action: Action::Settings, category: id } =>
+                "{actor} changed the settings of {id:?} at {at:?}; undo that first");
         }
         let nonexistent =
             Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };

@@ -51,18 +51,18 @@ impl From<ImportError> for Refusal {
         match &error {
             ImportError::TooLarge(_) => refusal!(TooLarge, "{error}"),
             ImportError::Unreadable(_) | ImportError::Empty => {
-                refusal!(InvalidFile::UnreadableFile, "{error}")
+                refusal!(InvalidFile::UnreadableFile => "{error}")
             }
             ImportError::WrongEncoding(encoding) => {
-                refusal!(InvalidFile::WrongEncoding { encoding }, "{error}")
+                refusal!(InvalidFile::WrongEncoding { encoding } => "{error}")
             }
             ImportError::Columns { file, .. } => {
-                refusal!(UnknownColumns { headers: file.headers, file }, "{error}")
+                refusal!(UnknownColumns { headers: file.headers, file } => "{error}")
             }
-            ImportError::Invalid { problems: FileErrors { listed, total, .. }, file } => refusal!(
-                InvalidFile::InvalidRows { errors: listed, error_count: total, file },
-                "{error}"
-            ),
+            ImportError::Invalid { problems: FileErrors { listed, total, .. }, file } => {
+                refusal!(InvalidFile::InvalidRows { errors: listed, error_count: total, file } =>
+                "{error}")
+            }
         }
     }
 }

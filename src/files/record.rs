@@ -6,17 +6,14 @@ use chrono::NaiveTime;
 use unicode_normalization::UnicodeNormalization;
 use validator::{Validate, ValidationErrors};
 
-use super::{
-    Field, FileErrors,
-    date::DateReader,
-    layout::Layout,
-    notes::{Note, Notes},
-    price::{Price, PriceReader},
-    problem::Remark,
-    table::{Cell, Row},
-    values, words,
-    words::Visibility,
-};
+use super::date::DateReader;
+use super::layout::Layout;
+use super::notes::{Note, Notes};
+use super::price::{Price, PriceReader};
+use super::problem::Remark;
+use super::table::{Cell, Row};
+use super::words::{self, Visibility};
+use super::{Field, FileErrors, values};
 use crate::{domain::Time, refusal::invalid_fields};
 
 /// State that is shared by all of a file's rows.

@@ -108,7 +108,7 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refusal> {
         let path = axum::extract::Path::from_request_parts(parts, state).await;
         Ok(Self(
-            path.map_err(|error| refusal!(InvalidInput::InvalidId, "{}", error.body_text()))?.0,
+            path.map_err(|error| refusal!(InvalidInput::InvalidId => "{}", error.body_text()))?.0,
         ))
     }
 }
@@ -118,7 +118,7 @@ fn malformed(cause: impl Display) -> Refusal {
 }
 
 fn invalid(error: serde_path_to_error::Error<impl Display>) -> Refusal {
-    refusal!(InvalidInput { field: error.path().to_string() }, "{error}")
+    refusal!(InvalidInput { field: error.path().to_string() } => "{error}")
 }
 
 fn path_to_nul(value: &Value) -> Option<String> {

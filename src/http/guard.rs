@@ -9,7 +9,7 @@ use axum::{
     http::{HeaderMap, Method, header, request::Parts},
     middleware,
     middleware::Next,
-    response::Response,
+    response::{IntoResponse, Response},
 };
 use tokio::runtime::Handle;
 use tokio_util::task::AbortOnDropHandle;
@@ -23,7 +23,7 @@ use crate::{
     domain::history::chain::Hash,
     engine::{IdempotencyKey, WriteContext},
     error::Result,
-    refusal::refuse,
+    refusal::{Refusal, refuse},
     services::Services,
     workload::Workload,
 };
@@ -79,16 +79,15 @@ async fn admit(
         }
     }
     let is_long = matches!(policy.workload, Workload::Imports | Workload::Reports);
+    let namer = caller.as_ref().filter(|it| it.role > Role::Storefront).map(|_| app.clone());
+    let handle = |request| with_names(namer, next.run(request));
     if parts.method.is_safe() {
-        return Ok(read(
-            is_long,
-            policy.workload.scope(next.run(Request::from_parts(parts, body))),
-        )
-        .await);
+        let work = policy.workload.scope(handle(Request::from_parts(parts, body)));
+        return Ok(read(is_long, work).await);
     }
 
     if bearer(&parts.headers).is_none() && is_cross_site(&parts.headers) {
-        refuse!(Forbidden::CrossSite, "a write from another site's page is refused");
+        refuse!(Forbidden::CrossSite => "a write from another site's page is refused");
     }
     let sender = match caller {
         Some(_) => BodyOwner::SignedIn(policy.workload),
@@ -106,7 +105,7 @@ async fn admit(
     let is_long = is_long || bytes.len() > QUICK_BODY_BYTES;
     let work = policy.workload.scope(async move {
         let _permit = permit;
-        next.run(Request::from_parts(parts, bytes.into())).await
+        handle(Request::from_parts(parts, bytes.into())).await
     });
     if is_dry_run || policy.role == Some(Role::Auditor) {
         return Ok(read(is_long, work).await);
@@ -115,6 +114,15 @@ async fn admit(
     let threads = if is_long { background() } else { &Handle::current() };
     let write = app.services.tasks.spawn_on(work.in_current_span(), threads);
     Ok(write.await.unwrap_or_else(|_| problem::internal()))
+}
+
+/// Adds names to a refusal. `app` is `None` for a caller who may not read the catalog.
+async fn with_names(app: Option<App>, handler: impl Future<Output = Response>) -> Response {
+    let mut response = handler.await;
+    let refusal = response.extensions_mut().remove().filter(Refusal::has_ids);
+    let Some((app, mut refusal)) = app.zip(refusal) else { return response };
+    app.services.catalog.add_names(&mut refusal).await;
+    refusal.into_response()
 }
 
 /// It stops if its client goes away.
@@ -147,7 +155,8 @@ pub async fn authenticate(services: &Services, headers: &HeaderMap) -> Result<Ca
 pub fn require(caller: &Credential, role: Role) -> Result<()> {
     if caller.role < role {
         let (role, yours) = (role.as_ref(), caller.role.as_ref());
-        refuse!(Forbidden::NeedsRole { role }, "this needs the role {role}, and yours is {yours}");
+        refuse!(Forbidden::NeedsRole { role } =>
+            "this needs the role {role}, and yours is {yours}");
     }
     Ok(())
 }

@@ -95,17 +95,13 @@ impl View {
             Point::Version(Version(..0)) => refuse!(InvalidInput, "a `version` cannot be negative"),
             Point::Version(version) if version > category.version => {
                 let latest = category.version;
-                refuse!(
-                    NotFound::NoSuchVersion { category: id, version, latest },
-                    "{id:?} has no version {version}; its latest is {latest}"
-                )
+                refuse!(NotFound::NoSuchVersion { category: id, version, latest } =>
+                    "{id:?} has no version {version}; its latest is {latest}")
             }
             Point::Version(version) => version,
             Point::Time(time) if time > categories::now(db).await? + CLOCK_SKEW => {
-                refuse!(
-                    InvalidInput::TimeInFuture { at: time },
-                    "the time {time:?} is in the future; give one that has passed"
-                )
+                refuse!(InvalidInput::TimeInFuture { at: time } =>
+                    "the time {time:?} is in the future; give one that has passed")
             }
             Point::Time(time) => changes::version_at(db, id, time).await?.min(category.version),
         };
@@ -116,14 +112,14 @@ impl View {
 }
 
 pub fn no_category(id: &CategoryId) -> Refusal {
-    refusal!(NotFound::Missing { kind: "category", id }, "there is no category {id:?}")
+    refusal!(NotFound::Missing { kind: "category", id } => "there is no category {id:?}")
 }
 
 /// Refuses a range that does not run forward.
 pub fn check_range(from: Option<Time>, to: Option<Time>) -> Result<(), Refusal> {
     match from.zip(to) {
         Some((from, to)) if from > to => {
-            refuse!(InvalidInput::EndsBeforeStart, "`from` ({from:?}) is after `to` ({to:?})")
+            refuse!(InvalidInput::EndsBeforeStart => "`from` ({from:?}) is after `to` ({to:?})")
         }
         _ => Ok(()),
     }

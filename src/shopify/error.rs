@@ -78,8 +78,8 @@ impl ShopifyError {
 impl From<ShopifyError> for Refusal {
     fn from(error: ShopifyError) -> Self {
         match error.is_setup {
-            true => refusal!(ShopUnavailable::ShopSetup, "{error}"),
-            false => refusal!(ShopUnavailable::ShopFault, "{error}"),
+            true => refusal!(ShopUnavailable::ShopSetup => "{error}"),
+            false => refusal!(ShopUnavailable::ShopFault => "{error}"),
         }
     }
 }

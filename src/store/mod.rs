@@ -27,6 +27,7 @@ pub mod locks;
 pub mod members;
 pub mod metrics;
 mod migrate;
+pub mod names;
 pub mod order;
 pub mod origins;
 pub mod outbox;

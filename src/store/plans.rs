@@ -10,7 +10,7 @@ use crate::domain::{
 };
 
 const PLAN: &str = "id, categories, name, ops, author, author_kind, author_id, revision, starts_at,
-    ends_at, status, change, skipped, error";
+    ends_at, status, change, skipped, error, problem";
 
 /// Plans that start or end, by id.
 pub const DUE: DueQuery = DueQuery(
@@ -36,6 +36,7 @@ fn read(row: &Row) -> Plan {
         change: row.get("change"),
         skipped: row.get("skipped"),
         error: row.get("error"),
+        problem: super::failures::problem(row),
     }
 }
 
@@ -89,7 +90,7 @@ pub async fn count(db: &Db, status: PlanStatus) -> Result<i64> {
 
 pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
     let sql = format!(
-        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
          ON CONFLICT (id) DO UPDATE SET ({PLAN}) = ({})",
         super::qualify("excluded", PLAN)
     );
@@ -111,6 +112,7 @@ pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
             &plan.change,
             &plan.skipped,
             &plan.error,
+            &plan.problem.as_ref().map(Json),
         ],
     )
     .await

@@ -2,14 +2,22 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use serde::Serialize;
 use strum::AsRefStr;
+use tokio_postgres::Row;
+use utoipa::ToSchema;
 
 use super::{
     BATCH, Db, Result, Writer,
     categories::{CATEGORY, Category},
+    failures::problem,
     jobs::DueQuery,
+    names,
 };
-use crate::domain::{Action, CategoryId, ProductId, Time, Version};
+use crate::{
+    domain::{Action, CategoryId, ProductId, Time, Version},
+    refusal::Refusal,
+};
 
 /// The categories whose rule of this kind is new, on schedule, or behind a category that it depends on.
 macro_rules! due {
@@ -180,9 +188,21 @@ pub async fn save_matched_version(db: &Writer, version: Version) -> Result<()> {
     db.execute("UPDATE matched_catalog SET version = $1", &[&version]).await
 }
 
+#[derive(Debug, Default, Serialize, ToSchema)]
+pub struct RuleFailure {
+    /// Why its recipe, or its rule for members, is failing.
+    #[schema(required)]
+    pub error: Option<String>,
+    /// The refusal behind `error`, if there was one.
+    pub problem: Option<Refusal>,
+}
+
 /// Why each category's recipe or rule is failing, if it is.
-pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, String>> {
-    let sql = "SELECT id, error FROM job_failures JOIN categories ON id = subject
+pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, RuleFailure>> {
+    let sql = "SELECT id, error, problem FROM job_failures JOIN categories ON id = subject
                WHERE NOT deleted AND (job = 'recipe' AND recipe IS NOT NULL OR job = 'members' AND member_rule IS NOT NULL)";
-    Ok(db.query(sql, &[]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    let read = |row: &Row| (row.get(0), RuleFailure { error: row.get(1), problem: problem(row) });
+    let mut failures: HashMap<_, _> = db.query(sql, &[]).await?.iter().map(read).collect();
+    names::add(db, failures.values_mut().flat_map(|failure| &mut failure.problem)).await;
+    Ok(failures)
 }

@@ -27,6 +27,7 @@ mod people;
 mod placements;
 mod planning;
 mod plans;
+mod problems;
 mod recipes;
 mod record;
 mod releases;

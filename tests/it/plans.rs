@@ -132,6 +132,18 @@ async fn a_plan_that_cannot_apply_fails_with_its_reason() {
             .unwrap()
             .contains(r#"pinned for "a""#)
     );
+    app.put("/v1/products/a", json!({"name": "Wool hat"})).await.ok();
+    let problem = app.auditor.get(&path(&plan)).await.ok()["problem"].take();
+    assert_eq!((&problem["code"], &problem["position"]), (&json!("pin_taken"), &json!(1)));
+    assert_eq!(problem["names"], json!({"product": "Wool hat"}));
+    assert_eq!(app.auditor.get("/v1/plans").await.ok()["items"][0]["problem"], problem);
+    // As an earlier release left it, and as a later one might.
+    for stored in ["NULL", r#"'{"code": "conflict", "cause": "novel", "detail": ""}'"#] {
+        let sql = format!("UPDATE plans SET problem = {stored}");
+        app.stores.sql().await.batch_execute(&sql).await.unwrap();
+        let plan = app.get(&path(&plan)).await.ok();
+        assert!(plan["error"].is_string() && plan["problem"].is_null(), "{plan}");
+    }
     assert_eq!(app.curated("c").await.concat(), "abc");
     assert_eq!(app.auditor.metric("endcap_plans_failed").await, 1.0);
 }

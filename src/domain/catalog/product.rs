@@ -5,10 +5,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use validator::{Validate, ValidationError};
 
-use super::{
-    variant,
-    variant::{MAX_VARIANTS, Variant, VariantEdit, valid_sku},
-};
+use super::variant::{self, MAX_VARIANTS, Variant, VariantEdit, valid_sku};
 use crate::{
     domain::{Availability, ProductId, Time, present},
     refusal::{Refusal, refusal},
@@ -142,10 +139,8 @@ impl ProductEdit {
         let variants = self.take_variants(old);
         let card = old.map(|old| &old.card);
         let name = self.name.or_else(|| Some(card?.name.clone())).ok_or_else(|| {
-            refusal!(
-                InvalidInput::NeedsName { product: id },
-                "product {id:?} is new, so it needs a name"
-            )
+            refusal!(InvalidInput::NeedsName { product: id } =>
+                "product {id:?} is new, so it needs a name")
         })?;
         let in_stock = self.in_stock.unwrap_or(card.is_none_or(|card| card.in_stock));
         let attributes = self.attributes.unwrap_or_else(|| Some(old?.attributes.clone()));

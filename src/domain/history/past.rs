@@ -52,11 +52,8 @@ impl RecentHistory {
             let steps =
                 change.request.take().map_or(Ok(vec![]), |json| serde_json::from_str(&json));
             let Ok(steps) = steps else {
-                refuse!(
-                    CannotUndo::NewerRelease,
-                    "version {} was made by a newer Endcap; upgrade this one",
-                    change.version
-                )
+                refuse!(CannotUndo::NewerRelease =>
+                    "version {} was made by a newer Endcap; upgrade this one", change.version)
             };
             let undone = change.cause.undoes.map(|id| &records[indexes[&id]]);
             let (root, root_active) =

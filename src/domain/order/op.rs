@@ -210,17 +210,13 @@ impl Op {
         let subjects = self.subjects();
         let mut seen = HashSet::new();
         if let Some(twice) = subjects.iter().find(|product| !seen.insert(**product)) {
-            refuse!(
-                DuplicateProduct { product: twice },
-                "product {twice:?} is named twice in one operation; name it once"
-            );
+            refuse!(DuplicateProduct { product: twice } =>
+                "product {twice:?} is named twice in one operation; name it once");
         }
         let lone_move = matches!(self, Self::Move { .. }) && subjects.len() == 1;
         if let Some(anchor) = self.anchor().filter(|anchor| seen.contains(anchor) && !lone_move) {
-            refuse!(
-                InvalidAnchor { product: anchor },
-                "the anchor {anchor:?} is in the block; choose one outside it"
-            );
+            refuse!(InvalidAnchor { product: anchor } =>
+                "the anchor {anchor:?} is in the block; choose one outside it");
         }
         match self {
             Self::Rank { recipe: Some(_), rank: Some(_) } => {
@@ -230,10 +226,9 @@ impl Op {
                 refuse!(InvalidInput, "an added product has no place for `by` to count from")
             }
             Self::Pin { position, .. } if !(1..=MAX_CATEGORY_SIZE as i32).contains(&position.0) => {
-                refuse!(
-                    InvalidInput::OutOfRange { field: "position", min: 1, max: MAX_CATEGORY_SIZE },
-                    "a pin's position is 1 to {MAX_CATEGORY_SIZE}, not {position}"
-                )
+                let (field, max) = ("position", MAX_CATEGORY_SIZE);
+                refuse!(InvalidInput::OutOfRange { field, min: 1, max } =>
+                    "a pin's position is 1 to {max}, not {position}")
             }
             _ => Ok(()),
         }
@@ -252,23 +247,16 @@ impl Place {
 impl Ops {
     pub fn check(&self) -> Result<(), Refusal> {
         if self.0.len() > MAX_OPS {
-            refuse!(
-                LimitExceeded::TooMany { of: "steps", limit: MAX_OPS },
-                "a change takes at most {MAX_OPS} ops, not {}",
-                self.0.len()
-            );
+            refuse!(LimitExceeded::TooMany { of: "steps", limit: MAX_OPS } =>
+                "a change takes at most {MAX_OPS} ops, not {}", self.0.len());
         }
         if self.0.iter().filter(|op| op.orders_all()).count() > MAX_SORTS {
-            refuse!(
-                LimitExceeded::TooMany { of: "sorts", limit: MAX_SORTS },
-                "a change takes at most {MAX_SORTS} sorts and copies, recipe runs among them"
-            );
+            refuse!(LimitExceeded::TooMany { of: "sorts", limit: MAX_SORTS } =>
+                "a change takes at most {MAX_SORTS} sorts and copies, recipe runs among them");
         }
         if self.0.iter().filter_map(Op::condition).count() > MAX_CONDITIONS {
-            refuse!(
-                LimitExceeded::TooMany { of: "conditions", limit: MAX_CONDITIONS },
-                "a change takes at most {MAX_CONDITIONS} ops with `where`"
-            );
+            refuse!(LimitExceeded::TooMany { of: "conditions", limit: MAX_CONDITIONS } =>
+                "a change takes at most {MAX_CONDITIONS} ops with `where`");
         }
         self.0.iter().try_for_each(Op::check)
     }

@@ -12,7 +12,10 @@ use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::domain::{Actor, CategoryId, Ops, ProductId};
+use crate::{
+    domain::{Actor, CategoryId, Ops, ProductId},
+    refusal::Refusal,
+};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Plan {
@@ -36,6 +39,8 @@ pub struct Plan {
     pub skipped: Vec<ProductId>,
     /// Why it failed.
     pub error: Option<String>,
+    /// The refusal behind `error`, unless an earlier release recorded that.
+    pub problem: Option<Refusal>,
 }
 
 /// Where a plan applies.

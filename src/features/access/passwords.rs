@@ -40,14 +40,12 @@ impl Access {
         password::check(&new)?;
         let account = find(&self.reads.get().await?, &id.to_string()).await?;
         let Some(stored) = account.password_hash else {
-            refuse!(
-                InvalidInput::NoPassword,
-                "you have no password to change; an admin can give you one"
-            );
+            refuse!(InvalidInput::NoPassword =>
+                "you have no password to change; an admin can give you one");
         };
         RateLimitKey::SignedIn(id).count(self).await?;
         let wrong =
-            || refusal!(Forbidden::WrongPassword, "that is not your current password").into();
+            || refusal!(Forbidden::WrongPassword => "that is not your current password").into();
         if !password::verify(current, Some(stored.clone())).await {
             return Err(wrong());
         }

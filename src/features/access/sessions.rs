@@ -78,7 +78,7 @@ impl Access {
                 return Ok(NewSession::of(account.user, secret, known));
             }
         }
-        refuse!(Unauthenticated::WrongPassword, "that name and password do not match")
+        refuse!(Unauthenticated::WrongPassword => "that name and password do not match")
     }
 
     pub async fn authenticate_session(&self, secret: &str) -> Result<Credential> {

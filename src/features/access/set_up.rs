@@ -48,8 +48,6 @@ impl Access {
 }
 
 fn used_link() -> Refusal {
-    refusal!(
-        Forbidden::UsedLink,
-        "this set-up link is used or expired; sign in, or restart `endcap serve` for a new one"
-    )
+    refusal!(Forbidden::UsedLink =>
+        "this set-up link is used or expired; sign in, or restart `endcap serve` for a new one")
 }

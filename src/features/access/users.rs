@@ -115,10 +115,8 @@ impl NewUser {
     pub(super) async fn account(self) -> Result<Account> {
         let email = self.email.as_deref().map(auth::email).transpose()?;
         if email.is_none() && self.password.is_none() {
-            refuse!(
-                InvalidInput::NeedsSignIn,
-                "a person needs a `password`, or an `email` for single sign-on"
-            );
+            refuse!(InvalidInput::NeedsSignIn =>
+                "a person needs a `password`, or an `email` for single sign-on");
         }
         let name = self.name.as_ref().or(email.as_ref()).map_or("", String::as_str);
         let credential = Credential::new(ActorKind::Person, name, self.role.for_a_person()?)?;
@@ -136,7 +134,7 @@ pub(super) async fn insert(db: &Transaction, account: &Account) -> Result<()> {
     check_email_free(db, user.email.as_deref()).await?;
     if !users::insert(db, user, account.password_hash.as_deref()).await? {
         let name = &user.credential.name;
-        refuse!(NameTaken { name }, "there is a user named {name:?} already");
+        refuse!(NameTaken { name } => "there is a user named {name:?} already");
     }
     Ok(record(db, &db.actor, AccessAction::Create, user.into()).await?)
 }
@@ -154,10 +152,8 @@ pub(super) async fn admins(db: &Db) -> Result<usize> {
 async fn check_not_last_admin(db: &Db, User { credential, .. }: &User) -> Result<()> {
     if credential.role == Role::Admin && admins(db).await? == 1 {
         let name = &credential.name;
-        refuse!(
-            Conflict::LastAdmin { name },
-            "{name:?} is the last admin; make someone else an admin first"
-        );
+        refuse!(Conflict::LastAdmin { name } =>
+            "{name:?} is the last admin; make someone else an admin first");
     }
     Ok(())
 }
@@ -167,7 +163,7 @@ async fn check_email_free(db: &Db, email: Option<&str>) -> Result<()> {
         && let Some(Account { user, .. }) = users::with_email(db, email).await?
     {
         let name = user.credential.name;
-        refuse!(NameTaken { field: "email", name }, "{name:?} has the email {email:?} already");
+        refuse!(NameTaken { field: "email", name } => "{name:?} has the email {email:?} already");
     }
     Ok(())
 }

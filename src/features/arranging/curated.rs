@@ -101,10 +101,8 @@ impl Arranging {
         let order = self.mirror.order(&db, &view);
         let members = order.sql.find(std::slice::from_ref(product)).await?;
         let Some((rank, member)) = order.locate(members).await?.pop() else {
-            refuse!(
-                NotFound::NotInCategory { product },
-                "product {product:?} is not in category {id:?}"
-            );
+            refuse!(NotFound::NotInCategory { product } =>
+                "product {product:?} is not in category {id:?}");
         };
         let mut served = None;
         if let Some((lane, score)) = member.served(view.sold_out) {

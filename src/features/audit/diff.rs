@@ -93,10 +93,8 @@ impl Audit {
         let times_reversed =
             matches!((from, to), (Point::Time(from), Some(Point::Time(to))) if from > to);
         if old.version > new.version || times_reversed {
-            refuse!(
-                InvalidInput::EndsBeforeStart,
-                "`from` is after `to`; give the earlier point first"
-            );
+            refuse!(InvalidInput::EndsBeforeStart =>
+                "`from` is after `to`; give the earlier point first");
         }
         let now = categories::now(&db).await?;
         let times = [&old, &new].map(|view| view.moment.unwrap_or(now));

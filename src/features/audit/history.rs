@@ -178,10 +178,8 @@ impl Audit {
         let found =
             history_search::products(&self.reads.get().await?, text, MAX_PRODUCTS + 1).await?;
         if found.len() > MAX_PRODUCTS {
-            refuse!(
-                LimitExceeded::TooMany { of: "matches", limit: MAX_PRODUCTS },
-                "more than {MAX_PRODUCTS} products match {text:?}; give more of the name"
-            );
+            refuse!(LimitExceeded::TooMany { of: "matches", limit: MAX_PRODUCTS } =>
+                "more than {MAX_PRODUCTS} products match {text:?}; give more of the name");
         }
         Ok(found)
     }

@@ -72,10 +72,8 @@ impl Audit {
         let view = View::of(&db, id, Some(Point::Version(start))).await?;
         let end = if let Some(to) = to { before(to).await? } else { view.category.version };
         if products::names(&db, std::slice::from_ref(product)).await?.is_empty() {
-            refuse!(
-                NotFound::Missing { kind: "product", id: product },
-                "there has never been a product {product:?}"
-            );
+            refuse!(NotFound::Missing { kind: "product", id: product } =>
+                "there has never been a product {product:?}");
         }
 
         let order = self.mirror.order(&db, &view);

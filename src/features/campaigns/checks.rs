@@ -51,10 +51,8 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     if let Some(start) =
         plan.starts_at.filter(|start| plan.starts_at != old.starts_at && *start < tx.now - GRACE)
     {
-        refuse!(
-            InvalidInput::TimePassed { field: "starts_at", passed: start },
-            "`starts_at` ({start:?}) has passed; give a later time, or publish the plan now"
-        );
+        refuse!(InvalidInput::TimePassed { field: "starts_at", passed: start } =>
+            "`starts_at` ({start:?}) has passed; give a later time, or publish the plan now");
     }
     times(plan, tx.now)?;
 
@@ -68,7 +66,7 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     let named = plan.ops.named();
     let known = products::availability(tx, &named, Deleted::Included).await?;
     if let Some(product) = named.iter().find(|product| !known.contains_key(product)) {
-        refuse!(UnknownProduct { product }, "product {product:?} is not in the catalog");
+        refuse!(UnknownProduct { product } => "product {product:?} is not in the catalog");
     }
     applies_somewhere(tx, plan).await?;
     bookings(tx, plan).await
@@ -89,13 +87,12 @@ pub fn times(plan: &Plan, now: Time) -> Result<(), Refusal> {
     let Some((start, end)) = plan.starts_at.zip(plan.ends_at) else { return Ok(()) };
     let field = "ends_at";
     if end <= start {
-        refuse!(
-            InvalidInput::EndsBeforeStart { field, after: start },
-            "`ends_at` ({end:?}) must be after `starts_at` ({start:?})"
-        );
+        refuse!(InvalidInput::EndsBeforeStart { field, after: start } =>
+            "`ends_at` ({end:?}) must be after `starts_at` ({start:?})");
     }
     if end <= now {
-        refuse!(InvalidInput::TimePassed { field, passed: end }, "`ends_at` ({end:?}) has passed");
+        refuse!(InvalidInput::TimePassed { field, passed: end } =>
+            "`ends_at` ({end:?}) has passed");
     }
     Ok(())
 }

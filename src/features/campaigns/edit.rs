@@ -69,6 +69,7 @@ impl Campaigns {
             change: None,
             skipped: vec![],
             error: None,
+            problem: None,
         };
         let write = async move |tx: &mut Transaction| save(tx, blank, edit).await;
         self.engine.write(context, Locks::Categories(categories), write).await
@@ -97,10 +98,8 @@ impl PlanEdit {
         match categories.len() {
             0 => refuse!(InvalidInput, "a plan needs at least one of `categories`"),
             1..=MAX_CATEGORIES => Ok(Some(categories.clone())),
-            count => refuse!(
-                LimitExceeded::TooMany { of: "categories", limit: MAX_CATEGORIES },
-                "a plan has at most {MAX_CATEGORIES} `categories`, not {count}"
-            ),
+            count => refuse!(LimitExceeded::TooMany { of: "categories", limit: MAX_CATEGORIES } =>
+                "a plan has at most {MAX_CATEGORIES} `categories`, not {count}"),
         }
     }
 
@@ -129,6 +128,7 @@ impl PlanEdit {
             ends_at,
             status,
             error: None,
+            problem: None,
             ..old.clone()
         }
     }
@@ -138,10 +138,8 @@ async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
     if let Some(base) = edit.base_revision.filter(|base| old.revision > 0 && *base != old.revision)
     {
         let (name, actor, revision) = (&old.name, &old.author.name, old.revision);
-        refuse!(
-            Conflict { actor, revision },
-            "`base_revision` is {base}, but {actor} has saved plan {name:?} as revision {revision}; read it again and retry"
-        );
+        refuse!(Conflict { actor, revision } =>
+            "`base_revision` is {base}, but {actor} has saved plan {name:?} as revision {revision}; read it again and retry");
     }
     let plan = Plan { author: tx.actor.clone(), ..edit.applied_to(&old, tx.now) };
     let keeps_its_start =

@@ -12,9 +12,9 @@ use crate::{
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     features::paging::{Page, Paging},
-    refusal::Code,
+    refusal::refuse,
     store,
-    store::{Db, plans},
+    store::{Db, names, plans},
 };
 
 impl Campaigns {
@@ -28,9 +28,9 @@ impl Campaigns {
         status: Option<PlanStatus>,
         paging: &Paging,
     ) -> Result<Page<Plan>> {
-        let before = paging.mark()?;
-        let found =
-            plans::list(&self.reads.get().await?, category, status, before, paging.fetch()).await?;
+        let (before, db) = (paging.mark()?, self.reads.get().await?);
+        let mut found = plans::list(&db, category, status, before, paging.fetch()).await?;
+        names::add(&db, found.iter_mut().flat_map(|plan| &mut plan.problem)).await;
         Ok(paging.page(found, |plan| plan.id))
     }
 
@@ -62,7 +62,9 @@ impl Campaigns {
 }
 
 async fn find(db: &Db, id: Uuid) -> Result<Plan> {
-    Ok(plans::get(db, id)
-        .await?
-        .ok_or_else(|| Code::NotFound.because(format!("there is no plan {id}")))?)
+    let Some(mut plan) = plans::get(db, id).await? else {
+        refuse!(NotFound, "there is no plan {id}")
+    };
+    names::add(db, &mut plan.problem).await;
+    Ok(plan)
 }

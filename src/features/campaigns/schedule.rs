@@ -82,7 +82,7 @@ impl Campaigns {
             }
             tracing::warn!(plan = %id, %refusal, "a plan could not apply");
             let (status, error) = (PlanStatus::Failed, Some(refusal.detail.clone()));
-            plans::save(tx, &Plan { status, error, ..plan }).await?;
+            plans::save(tx, &Plan { status, error, problem: Some(refusal), ..plan }).await?;
             Ok(Attempt::Taken(status))
         };
         self.write_plan(context, (id, &[]), fail).await
@@ -112,12 +112,8 @@ impl Campaigns {
                     plans::save(tx, &plan).await?;
                 }
                 PlanStatus::Ended => {}
-                status => refuse!(
-                    Conflict::NotRunning { plan_status: status },
-                    "plan {:?} is not running, but {}",
-                    plan.name,
-                    status.as_ref()
-                ),
+                status => refuse!(Conflict::NotRunning { plan_status: status } =>
+                    "plan {:?} is not running, but {}", plan.name, status.as_ref()),
             }
             Ok(plan)
         };
@@ -209,7 +205,7 @@ async fn start(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<(
         return Err(unsorted_in.remove(0).into());
     }
     plan.status = if plan.ends_at.is_some() { PlanStatus::Active } else { PlanStatus::Applied };
-    (plan.change, plan.error) = (change, None);
+    (plan.change, plan.error, plan.problem) = (change, None, None);
     plan.skipped = skipped_everywhere.into_iter().flatten().collect();
     Ok(())
 }

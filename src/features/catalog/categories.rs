@@ -25,14 +25,13 @@ pub struct Summary {
     /// How many members it has, served or not.
     pub size: usize,
     pub version: Version,
-    /// Why its recipe, or its rule for members, is failing.
-    #[schema(required)]
-    pub error: Option<String>,
+    #[serde(flatten)]
+    pub failure: rules::RuleFailure,
 }
 
 impl From<Category> for Summary {
     fn from(Category { id, settings, collection, size, version, .. }: Category) -> Self {
-        Self { id, settings, collection, size, version, error: None }
+        Self { id, settings, collection, size, version, failure: Default::default() }
     }
 }
 
@@ -40,7 +39,8 @@ impl Catalog {
     pub async fn category(&self, id: &CategoryId) -> Result<Summary> {
         let db = self.reads.get().await?;
         let category = View::of(&db, id, None).await?.category;
-        Ok(Summary { error: rules::failures(&db).await?.remove(id), ..category.into() })
+        let failure = rules::failures(&db).await?.remove(id).unwrap_or_default();
+        Ok(Summary { failure, ..category.into() })
     }
 
     pub async fn categories(
@@ -53,7 +53,8 @@ impl Catalog {
         let found = categories::search(&db, text, deleted, after.as_ref(), paging.fetch()).await?;
         let mut failures = rules::failures(&db).await?;
         let page = paging.page(found, |category| category.id.clone());
-        Ok(page.map(|category| Summary { error: failures.remove(&category.id), ..category.into() }))
+        let mut failure = |id: &_| failures.remove(id).unwrap_or_default();
+        Ok(page.map(|category| Summary { failure: failure(&category.id), ..category.into() }))
     }
 
     pub async fn put_category(

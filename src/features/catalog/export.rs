@@ -64,7 +64,8 @@ impl Catalog {
             Sheet { category_id, category_name, version: category.version, rows }.write(format)
         });
         let bytes = written.map_err(|error| match error {
-            ExportError::TooManyRows => refusal!(LimitExceeded::TooMany { of: "rows" }, "{error}"),
+            ExportError::TooManyRows => refusal!(LimitExceeded::TooMany { of: "rows" } =>
+                "{error}"),
             _ => Code::Internal.because(format!("the file could not be written: {error}")),
         })?;
         let served = if order == ExportOrder::Served { "-served" } else { "" };

@@ -107,10 +107,8 @@ impl CatalogUndo {
     ) -> Result<()> {
         let id = self.0.cause.id;
         if catalog_history::is_undone(tx, id).await? {
-            refuse!(
-                Conflict::AlreadyUndone,
-                "change {id} is undone already; undo that undo to redo it"
-            );
+            refuse!(Conflict::AlreadyUndone =>
+                "change {id} is undone already; undo that undo to redo it");
         }
         let mut line = 0;
         while let edits @ [.., (last, ..)] =

@@ -10,8 +10,8 @@ use super::{Catalog, products::MAX_BATCH};
 use crate::{
     domain::{Card, CategoryId, ProductId},
     error::Result,
-    refusal::refuse,
-    store::{members, skus},
+    refusal::{Refusal, refuse},
+    store::{members, names, skus},
 };
 
 #[derive(Debug, Deserialize, Validate, ToSchema)]
@@ -45,6 +45,13 @@ pub struct FoundProduct {
 }
 
 impl Catalog {
+    /// Adds the names for a refusal's ids, if they can be read.
+    pub async fn add_names(&self, refusal: &mut Refusal) {
+        if let Ok(db) = self.reads.get().await {
+            names::add(&db, [refusal]).await;
+        }
+    }
+
     /// An id wins over a SKU, and an exact match over one in another case.
     pub async fn look_up(&self, Lookup { keys, category }: Lookup) -> Result<LookupAnswer> {
         if keys.len() > MAX_BATCH {

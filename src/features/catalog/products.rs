@@ -113,10 +113,8 @@ impl Catalog {
                 refuse!(InvalidInput, "products[{index}] needs an `id`")
             };
             if !seen.insert(id.clone()) {
-                refuse!(
-                    DuplicateProduct { product: id },
-                    "product {id:?} is in the batch twice; send it once"
-                );
+                refuse!(DuplicateProduct { product: id } =>
+                    "product {id:?} is in the batch twice; send it once");
             }
             edits.push((id, edit));
         }
@@ -176,5 +174,5 @@ pub(super) async fn edit_products(
 }
 
 pub(super) fn no_product(id: &ProductId) -> Refusal {
-    refusal!(NotFound::Missing { kind: "product", id }, "there is no product {id:?}")
+    refusal!(NotFound::Missing { kind: "product", id } => "there is no product {id:?}")
 }

@@ -68,10 +68,8 @@ impl Catalog {
         if let Some(SkuEdit { sku, .. }) =
             sent.iter().find_map(|edit| edits.insert(&*edit.sku, edit))
         {
-            refuse!(
-                DuplicateProduct { sku },
-                "the SKU {sku:?} is in the batch twice; send it once"
-            );
+            refuse!(DuplicateProduct { sku } =>
+                "the SKU {sku:?} is in the batch twice; send it once");
         }
         let named: Vec<_> = sent.iter().map(|edit| edit.sku.as_str()).collect();
 

@@ -125,10 +125,8 @@ pub fn present(
         RankingSlice::Around { product, .. } => {
             let Some(place) = items.iter().position(|item| item.card.id == *product) else {
                 let by = by.as_ref();
-                refuse!(
-                    NotFound,
-                    "{product:?} has no rank by {by} of {metric:?} here in this period"
-                )
+                refuse!(NotFound { product } =>
+                    "{product:?} has no rank by {by} of {metric:?} here in this period")
             };
             let (below, leader) = (items.split_off(place + 1), items.remove(place));
             Ok(Presented::Rank(Box::new(LeaderRank { leader, above: items, below })))

@@ -75,16 +75,12 @@ impl Recipes {
             let old = all.iter().position(|recipe| recipe.id == *id).map(|at| all.remove(at));
             let revision = old.as_ref().map_or(0, |old| old.revision);
             if let Some(base) = edit.base_revision.filter(|base| *base != revision) {
-                refuse!(
-                    Conflict { revision },
-                    "`base_revision` is {base}, but recipe {id:?} is at revision {revision}; read it again and retry"
-                );
+                refuse!(Conflict { revision } =>
+                    "`base_revision` is {base}, but recipe {id:?} is at revision {revision}; read it again and retry");
             }
             if all.len() >= MAX_RECIPES {
-                refuse!(
-                    LimitExceeded::TooMany { of: "recipes", limit: MAX_RECIPES },
-                    "a shop has at most {MAX_RECIPES} recipes"
-                );
+                refuse!(LimitExceeded::TooMany { of: "recipes", limit: MAX_RECIPES } =>
+                    "a shop has at most {MAX_RECIPES} recipes");
             }
             let Some(rank) = edit.rank.or_else(|| Some(old.as_ref()?.rank.clone())) else {
                 refuse!(InvalidInput, "recipe {id:?} is new, so it needs `rank`")
@@ -125,16 +121,12 @@ impl Recipes {
                 } else {
                     format!(" and {} more", others.len())
                 };
-                refuse!(
-                    RecipeInUse { categories: found.categories },
-                    "recipe {id:?} is in use by category {first:?}{more}; take it off first"
-                );
+                refuse!(RecipeInUse { categories: found.categories } =>
+                    "recipe {id:?} is in use by category {first:?}{more}; take it off first");
             }
             if let Some(plan) = recipes::plan_using(tx, id).await? {
-                refuse!(
-                    RecipeInUse { plan_name: plan },
-                    "recipe {id:?} is in use by the scheduled plan {plan:?}"
-                );
+                refuse!(RecipeInUse { plan_name: plan } =>
+                    "recipe {id:?} is in use by the scheduled plan {plan:?}");
             }
             recipes::delete(tx, id).await?;
             Ok(found)
@@ -145,7 +137,7 @@ impl Recipes {
 
 async fn find(db: &Db, id: &RecipeId) -> Result<RecipeInUse> {
     let Some(recipe) = recipes::get(db, id).await? else {
-        refuse!(NotFound::Missing { kind: "recipe", id }, "there is no recipe {id:?}")
+        refuse!(NotFound::Missing { kind: "recipe", id } => "there is no recipe {id:?}")
     };
     Ok(in_use(recipe, &rules::categories(db).await?))
 }

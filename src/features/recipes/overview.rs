@@ -37,9 +37,8 @@ pub struct Checkup {
     /// When a recipe last ran, whether or not it moved anything.
     #[schema(required)]
     pub last_run: Option<DateTime<Utc>>,
-    /// Why its recipe, or its rule for members, is failing.
-    #[schema(required)]
-    pub error: Option<String>,
+    #[serde(flatten)]
+    pub failure: rules::RuleFailure,
     /// Among the first 20 that shoppers get.
     pub sold_out_on_first_screen: usize,
     /// Members that have joined in the last 30 days, and that nobody and no sort has placed.
@@ -66,7 +65,7 @@ impl Recipes {
                 activity.remove(&id).expect("each has a row");
             let (last_edit, last_editor) = last_edit.unzip();
             items.push(Checkup {
-                error: failures.remove(&id),
+                failure: failures.remove(&id).unwrap_or_default(),
                 sold_out_on_first_screen: first_screen
                     .iter()
                     .filter(|(_, it)| !it.state.availability.in_stock)

@@ -99,7 +99,7 @@ async fn save_step(
             tracing::warn!(to = to.as_ref(), category = %id, %error, "a delivery failed, and will be tried again");
             count(to, "failed");
             let now = categories::now(db).await?;
-            failures::record(db, &to.failure_job(), id.as_ref(), error, now).await?;
+            failures::record(db, &to.failure_job(), id.as_ref(), error, None, now).await?;
             outbox::log(db, id, &delivery).await?;
             outbox::postpone(db, to, id, state.progress.as_ref(), Duration::ZERO).await
         }

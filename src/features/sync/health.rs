@@ -75,7 +75,9 @@ impl PullHealth {
     pub(super) async fn save_failures(&self, db: &Writer) -> store::Result<()> {
         for stage in self.tried.iter().map(Stage::as_ref) {
             match self.errors.get(stage) {
-                Some(error) => failures::record(db, FAILURE_JOB, stage, error, Utc::now()).await?,
+                Some(error) => {
+                    failures::record(db, FAILURE_JOB, stage, error, None, Utc::now()).await?
+                }
                 None => failures::clear(db, FAILURE_JOB, Some(stage)).await?,
             }
         }

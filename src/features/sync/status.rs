@@ -97,7 +97,7 @@ impl ShopSync {
     pub async fn push_status(&self, id: &CategoryId) -> Result<PushStatus> {
         let pushed = outbox::pushed(&self.reads.get().await?, Some(id)).await?.pop();
         let none =
-            || refusal!(NotFound::NotACollection, "no category {id:?} is a Shopify collection");
+            || refusal!(NotFound::NotACollection => "no category {id:?} is a Shopify collection");
         Ok(self.describe(pushed.ok_or_else(none)?))
     }
 

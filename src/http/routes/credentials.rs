@@ -113,7 +113,7 @@ pub async fn remove_user(
     Path(id): Path<Uuid>,
 ) -> Result<Json<User>> {
     if id == caller.id {
-        refuse!(InvalidInput::OwnAccount, "you cannot remove yourself; ask another admin");
+        refuse!(InvalidInput::OwnAccount => "you cannot remove yourself; ask another admin");
     }
     app.services.access.remove_user(&context, &id.to_string()).await.map(Json)
 }

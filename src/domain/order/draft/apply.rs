@@ -37,10 +37,8 @@ impl Draft {
     pub fn apply(&mut self, op: &Op, inputs: &OpInputs) -> Result<(), Refusal> {
         let until = op.until();
         if let Some(until) = until.filter(|until| *until <= inputs.now) {
-            refuse!(
-                InvalidInput::TimePassed { field: "until", passed: until },
-                "`until` is {until:?}, which has passed; give a later time"
-            );
+            refuse!(InvalidInput::TimePassed { field: "until", passed: until } =>
+                "`until` is {until:?}, which has passed; give a later time");
         }
         let mut op = op.clone();
         let matches = self.matches(&op, inputs);
@@ -199,10 +197,8 @@ impl Draft {
 impl OpInputs {
     fn newcomer(&self, product: &ProductId) -> Result<(ProductId, Availability), Refusal> {
         let availability = self.catalog.get(product).ok_or_else(|| {
-            refusal!(
-                UnknownProduct { product },
-                "product {product:?} is not in the catalog; create it first"
-            )
+            refusal!(UnknownProduct { product } =>
+                "product {product:?} is not in the catalog; create it first")
         })?;
         Ok((product.clone(), *availability))
     }

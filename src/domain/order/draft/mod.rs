@@ -174,16 +174,12 @@ impl Draft {
     fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
         let position = pin.position;
         if let Some(owner) = self.pinned_at(position).filter(|owner| *owner != product) {
-            refuse!(
-                PinTaken { product: owner, position },
-                "position {position} is pinned for {owner:?}; unpin that first"
-            );
+            refuse!(PinTaken { product: owner, position } =>
+                "position {position} is pinned for {owner:?}; unpin that first");
         }
         if self.pins().filter(|(other, _)| *other != product).count() >= MAX_PINS {
-            refuse!(
-                LimitExceeded::TooMany { of: "pins", limit: MAX_PINS },
-                "a category holds at most {MAX_PINS} pins"
-            );
+            refuse!(LimitExceeded::TooMany { of: "pins", limit: MAX_PINS } =>
+                "a category holds at most {MAX_PINS} pins");
         }
         self.set_pin(product, Some(pin))
     }
@@ -246,10 +242,8 @@ impl Draft {
         let handle =
             self.handles.get(product).filter(|&&handle| self.named[handle].state.is_some());
         handle.copied().ok_or_else(|| {
-            refusal!(
-                UnknownProduct::NotInCategory { product },
-                "product {product:?} is not in this category"
-            )
+            refusal!(UnknownProduct::NotInCategory { product } =>
+                "product {product:?} is not in this category")
         })
     }
 

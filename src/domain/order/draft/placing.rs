@@ -26,18 +26,14 @@ impl Draft {
         to: &Place,
     ) -> Result<Landing, Refusal> {
         if self.list.len() + products.len() > MAX_CATEGORY_SIZE {
-            refuse!(
-                LimitExceeded::TooMany { of: "members", limit: MAX_CATEGORY_SIZE },
-                "a category holds at most {MAX_CATEGORY_SIZE} products"
-            );
+            refuse!(LimitExceeded::TooMany { of: "members", limit: MAX_CATEGORY_SIZE } =>
+                "a category holds at most {MAX_CATEGORY_SIZE} products");
         }
         let mut block = Vec::with_capacity(products.len());
         for (product, availability) in products {
             if !self.can_add(&product) {
-                refuse!(
-                    AlreadyMember { product },
-                    "product {product:?} is in this category already; move it"
-                );
+                refuse!(AlreadyMember { product } =>
+                    "product {product:?} is in this category already; move it");
             }
             block.push(self.add_member(&product, availability));
         }

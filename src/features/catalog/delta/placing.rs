@@ -190,10 +190,8 @@ async fn check_sheet(
 ) -> Result<()> {
     let latest = tx.category_or_deleted(id)?.version;
     if base > latest {
-        refuse!(
-            Conflict::NoSuchVersion { category: id, version: base, latest },
-            "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}"
-        );
+        refuse!(Conflict::NoSuchVersion { category: id, version: base, latest } =>
+            "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}");
     }
     tx.check_conflicts(id, base, Some(products), ADVICE).await
 }

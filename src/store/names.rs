@@ -1,0 +1,26 @@
+//! The names of what a refusal is about.
+
+use serde_json::Value;
+use tokio_postgres::types::Json;
+
+use super::Db;
+use crate::refusal::Refusal;
+
+/// Adds `names` to the refusals that have ids, in one query. If that fails, they go without.
+pub async fn add<'a>(db: &Db, refusals: impl IntoIterator<Item = &'a mut Refusal>) {
+    let sql = "SELECT jsonb_strip_nulls(jsonb_build_object(
+                   'product', (SELECT name FROM products WHERE id = facts ->> 'product'),
+                   'category', (SELECT name FROM categories WHERE id = facts ->> 'category'),
+                   'categories', (SELECT jsonb_object_agg(id, name) FROM categories
+                                  JOIN jsonb_array_elements_text(facts -> 'categories') ON id = value),
+                   'plan', (SELECT name FROM plans WHERE id = (facts ->> 'plan')::uuid)))
+               FROM jsonb_array_elements($1) WITH ORDINALITY AS refusals (facts, n) ORDER BY n";
+    let refusals = Vec::from_iter(refusals.into_iter().filter(|refusal| refusal.has_ids()));
+    if !refusals.is_empty()
+        && let Ok(rows) = db.query(sql, &[&Json(&refusals)]).await
+    {
+        for (refusal, row) in refusals.into_iter().zip(rows) {
+            refusal.facts.insert("names".into(), row.get::<_, Value>(0));
+        }
+    }
+}
