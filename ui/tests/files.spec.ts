@@ -37,6 +37,15 @@ test("a faulty file names its lines, and cannot be confirmed", async ({ shop, vi
   await expect(button(page, "Confirm import")).toBeDisabled();
 });
 
+test("a file's errors and notes come without advice for the command line", async ({ visit }) => {
+  const page = await visit("/import");
+  await offer(page, "sku,name,price,Mood\nflagless,Hat,1.299,calm\n");
+  await alerts(page, /line 2, column “price”: the mark in .* decimals or thousands$/);
+  await page.getByText("If the file is read wrongly").click();
+  await field(page, "Decimal mark").selectOption("comma");
+  await expect(page.getByText("Columns not read")).toHaveText(/"Mood"\.$/);
+});
+
 test("an export comes back in without changes", async ({ shop, visit }) => {
   const category = await shop.category("CAB");
   const page = await visit(category.path);

@@ -30,10 +30,27 @@ test("every code has words of its own, whatever the API said", () => {
   }
 });
 
+test("every cause has words, even without its facts", () => {
+  const document = readFileSync(new URL("../../docs/openapi.json", import.meta.url), "utf8");
+  const { Code, RefusalCause } = JSON.parse(document).components.schemas;
+  for (const cause of RefusalCause.enum) {
+    // Causes and codes share one table.
+    expect(Code.enum).not.toContain(cause);
+    const words = explain(new ApiError(409, { code: "conflict", cause, detail: "as reported" }));
+    expect(words, cause).toMatch(/^[A-Z“].{10,}\.$/);
+    expect(words, cause).not.toMatch(API_TALK);
+    expect(words, cause).not.toMatch(/\bplans?\b/i);
+  }
+});
+
 test("the shop's own text passes through a refusal unchanged", () => {
-  const detail = 'plan "a_b; --plan" has no such step; send `ops`';
-  expect(explain(new ApiError(422, { code: "invalid_input", detail }))).toBe(
-    "Campaign “a_b; --plan” has no such step.",
+  const detail = "Campaign “a_b; --plan” has no such step";
+  expect(
+    explain(new ApiError(424, { code: "shop_unavailable", cause: "shop_fault", detail })),
+  ).toBe("Campaign “a_b; --plan” has no such step.");
+  const names = { product: "a_b; --plan" };
+  expect(explain(new ApiError(422, { code: "already_member", product: "p", names }))).toBe(
+    "a_b; --plan is in this category already.",
   );
 });
 

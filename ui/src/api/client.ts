@@ -11,31 +11,55 @@
  */
 import createClient from "openapi-fetch";
 import type { paths } from "./schema";
-import type { Action, Schemas } from "./types";
+import type { Action, Role, Schemas } from "./types";
 
 /** Another site's page cannot send this, so it proves the origin even where a proxy rewrites `Host`. */
 export const PAGE_HEADERS = { "X-Endcap-Page": "1" };
 
 export const api = createClient<paths>({ headers: PAGE_HEADERS });
 
-/** The body of an API error, with the extra fields that some error codes carry. */
-export interface Problem extends Partial<Schemas["Problem"]> {
+/** The body of an API error, or a stored failure, with the facts that some of them carry. */
+export interface Problem extends Partial<Schemas["Refusal"]> {
   product?: string;
   category?: string;
   plan?: string;
   categories?: string[];
-  /** Display names for the IDs above, if they still exist. Only a few categories are named. */
-  names?: { product?: string; category?: string; plan?: string; categories?: string[] };
+  /** Display names for the IDs above, even if what they name has been deleted. */
+  names?: {
+    product?: string;
+    category?: string;
+    plan?: string;
+    categories?: Record<string, string>;
+  };
   plan_name?: string;
+  /** What is missing. */
+  kind?: "category" | "product" | "recipe";
+  id?: string;
+  /** A user's name, and the role that was needed. */
+  name?: string;
+  role?: Role;
   actor?: string;
   action?: Action;
   at?: string;
   position?: number;
+  version?: number;
+  latest?: number;
+  /** The field at fault, and what is wrong with its value. */
   field?: string;
   rule?: string;
+  min?: number;
+  max?: number;
+  text?: string;
+  prefix?: string;
   /** `passed` is the field's time if it is in the past; `after` is the time it must follow. */
   passed?: string;
   after?: string;
+  /** What there are too many of. */
+  of?: string;
+  limit?: number;
+  encoding?: string;
+  errors?: Schemas["FileProblem"][];
+  error_count?: number;
 }
 
 /** A failed request. A status of 0 means that no response arrived. */
@@ -69,24 +93,7 @@ export async function call<T>(request: Promise<ApiResponse<T>>): Promise<T> {
   // An error from a proxy is an HTML page, so it has no error code.
   const fallback: Problem = response.status === 413 ? { code: "too_large" } : {};
   const problem = error && typeof error === "object" ? (error as Problem) : fallback;
-  throw new ApiError(response.status, { ...problem, names: await fetchNames(problem) });
-}
-
-const MAX_NAMED_CATEGORIES = 4;
-
-async function fetchNames({ product, category, plan, categories = [] }: Problem) {
-  const nameOf = (read: Promise<ApiResponse<{ name: string }>>) =>
-    read.then(({ data }) => data?.name).catch(() => undefined);
-  const nameCategory = async (id: string) =>
-    (await nameOf(api.GET("/v1/categories/{id}", byId(id)))) ?? id;
-  return {
-    categories: await Promise.all(
-      [...new Set(categories)].slice(0, MAX_NAMED_CATEGORIES).map(nameCategory),
-    ),
-    product: product && (await nameOf(api.GET("/v1/products/{id}", byId(product)))),
-    category: category && (await nameOf(api.GET("/v1/categories/{id}", byId(category)))),
-    plan: plan && (await nameOf(api.GET("/v1/plans/{id}", byId(plan)))),
-  };
+  throw new ApiError(response.status, problem);
 }
 
 export const byId = (id: string) => ({ params: { path: { id } } });

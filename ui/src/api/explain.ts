@@ -1,10 +1,12 @@
-/** Rewords API errors for merchandisers, because the API's messages are for programmers. */
+/**
+ * Words API errors for merchandisers, from their `cause` or else their `code`, and their facts.
+ * An error's `detail` is for programmers, and is never parsed.
+ */
 
 import { actorLabel } from "../lib/actors";
 import { pluralize, formatNumber, toSentence } from "../lib/text";
 import { formatDateTime, formatTime } from "../lib/time";
 import { ApiError, type Problem } from "./client";
-import { explainField, plainly, withoutFlags } from "./plainly";
 import type { Action, Schemas } from "./types";
 
 export const VERBS: Record<Action, string> = {
@@ -29,21 +31,57 @@ export const VERBS: Record<Action, string> = {
 const DAY_MS = 24 * 3600 * 1000;
 const RELOAD = "Endcap did not understand this page's request. Reload the page and try again.";
 const LIST_CHANGED = "This list has changed. Reload the page to see all of it.";
+const NOT_ALLOWED = "Your role does not allow this. Ask an admin.";
+const TOO_MUCH = "That is more than Endcap takes at once.";
+const MAX_NAMED_CATEGORIES = 4;
+
+/** What forms call the API's fields. */
+const LABELS: Record<string, string> = {
+  name: "The name",
+  id: "The ID",
+  price: "The price",
+  compare_at_price: "The compare-at price",
+  currency: "The currency",
+  image_url: "The image address",
+  url: "The page address",
+  tags: "The tags",
+  reason: "The reason",
+  position: "The position",
+  until: "The end",
+  starts_at: "The start",
+  ends_at: "The end",
+  from: "The earlier time",
+  to: "The later time",
+  at: "The time",
+  version: "The version",
+  password: "The password",
+  where: "The filter",
+  members: "The rule",
+  rank: "The recipe",
+};
+
+/** A field comes as a path, such as `products[0].price`. */
+const labelOf = ({ field }: Problem) => LABELS[field?.split(".").at(-1) ?? ""];
 
 const productName = ({ names, product }: Problem) => names?.product ?? product ?? "That product";
+const categoryName = ({ names, category }: Problem) =>
+  names?.category ?? category ?? "That category";
 
 /** What the user was doing, for the errors whose message depends on it. */
 export type ErrorContext = "undo" | "password";
 
+type Wording = (problem: Problem, errorContext?: ErrorContext) => string;
+
 function conflict(problem: Problem, errorContext?: ErrorContext) {
-  const { actor, action, product, at } = problem;
-  if (!actor || !action || !product || !at) {
-    return plainly(problem) ?? "Someone has changed this since. Look at it again, and try again.";
+  const { actor, action, at } = problem;
+  if (!actor || !action || !at) {
+    return "Someone has changed this since. Look at it again, and try again.";
   }
+  const what = action === "settings" ? `of ${categoryName(problem)}` : productName(problem);
   const when = Date.now() - Date.parse(at) < DAY_MS ? formatTime(at) : formatDateTime(at);
-  const outcome =
-    errorContext === "undo" ? ". That has to be undone first" : ", so your change was not made";
-  return `${actorLabel(actor)} ${VERBS[action]} ${productName(problem)} at ${when}${outcome}.`;
+  const isUndo = errorContext === "undo" || action === "settings";
+  const outcome = isUndo ? ". That has to be undone first" : ", so your change was not made";
+  return `${actorLabel(actor)} ${VERBS[action]} ${what} at ${when}${outcome}.`;
 }
 
 function pinTaken(problem: Problem) {
@@ -57,83 +95,178 @@ function pinTaken(problem: Problem) {
 export const shopifyManagedMessage = (category = "This") =>
   `${category} is a Shopify collection, so Shopify decides which products it has. Add, remove or delete them there.`;
 
-function listCategories({ categories = [], names }: Problem) {
-  const named = names?.categories ?? [];
-  if (named.length === 0) return "A category";
-  const more = new Set(categories).size - named.length;
+function listCategories({ categories, names }: Problem) {
+  const all = [...new Set(categories)];
+  if (all.length === 0) return "A category";
+  const named = all.slice(0, MAX_NAMED_CATEGORIES).map((id) => names?.categories?.[id] ?? id);
+  const more = all.length - named.length;
   return new Intl.ListFormat("en").format(more > 0 ? [...named, pluralize(more, "other")] : named);
 }
 
-export const deletedCategoryMessage = (category: string) =>
-  `A rule names “${category}”, a category that has been deleted. Change the rule, or bring the category back.`;
+function invalidInput(problem: Problem) {
+  const label = labelOf(problem);
+  if (label && problem.rule) return toSentence(`${label} ${problem.rule}`);
+  return `${label ?? "Something that you entered"} cannot be used. Check for a wrong or very long value.`;
+}
 
-/** An `invalid_input` error names a missing category only when a rule refers to it. */
-const missingCategory = ({ category, names }: Problem) =>
-  category && !names?.category ? deletedCategoryMessage(category) : undefined;
-
-const MESSAGES: Record<Schemas["Code"], (problem: Problem, errorContext?: ErrorContext) => string> =
-  {
-    malformed_request: () => RELOAD,
-    method_not_allowed: () => RELOAD,
-    idempotency_key_reused: () => RELOAD,
-    invalid_cursor: () => LIST_CHANGED,
-    cursor_expired: () => LIST_CHANGED,
-    invalid_input: (problem) =>
-      missingCategory(problem) ??
-      explainField(problem) ??
-      plainly(problem) ??
-      "Something that you entered cannot be used.",
-    invalid_file: ({ detail = "" }) => withoutFlags(detail) ?? "This file cannot be read.",
-    unknown_columns: () => "Endcap cannot tell what each column is. Choose them under Columns.",
-    unknown_product: (problem) =>
-      problem.names?.product
-        ? `${productName(problem)} is not in this category.`
-        : `${productName(problem)} is not in the catalog.`,
-    duplicate_product: (problem) => `${productName(problem)} is listed twice.`,
-    shared_sku: () => "Several products have that SKU. Choose the one that you mean.",
-    unconfirmed_removals: () =>
-      "The shop has changed since the preview, and this would now take away more than a fifth of it. Choose the file again.",
-    already_member: (problem) => `${productName(problem)} is in this category already.`,
-    invalid_anchor: (problem) =>
-      `${productName(problem)} is among those being moved. Choose another product to go beside.`,
-    pin_taken: pinTaken,
-    unknown_sort_field: () => "No product here has that to sort by. Check how it is spelled.",
-    limit_exceeded: (problem) => plainly(problem) ?? "That is more than Endcap takes at once.",
-    cannot_undo: () =>
-      "This change cannot be undone. Stock and publication follow the catalog, so change them there.",
-    shop_decides: ({ names }) => shopifyManagedMessage(names?.category),
-    shop_unavailable: (problem) =>
-      plainly(problem) ?? "Shopify did not answer as it should. The Shopify page shows the cause.",
-    unauthenticated: (problem) => plainly(problem) ?? "Your session has ended. Sign in again.",
-    forbidden: (problem) => plainly(problem) ?? "Your role does not allow this. Ask an admin.",
-    not_found: (problem) => plainly(problem) ?? "This is not there. It may have been deleted.",
-    request_timeout: () => "Your connection was too slow. Try again.",
-    conflict,
-    version_not_reached: () => "This category has no such version. Reload the page.",
-    plan_overlap: pinTaken,
-    plan_started: () => "This campaign has started, so its steps and its start cannot change.",
-    circle: (problem) =>
-      new Set(problem.categories).size > 1
-        ? `${listCategories(problem)} would follow each other in a circle. Let one of them lead.`
-        : `${listCategories(problem)} cannot follow itself. Choose another category.`,
-    recipe_in_use: (problem) =>
-      problem.plan_name
-        ? `The scheduled campaign “${problem.plan_name}” uses this recipe. Remove that step first.`
-        : `${listCategories(problem)} would be left without a recipe. Take it off there first.`,
-    name_taken: (problem) =>
-      (problem.field && plainly(problem)) ?? "Someone has that name already. Choose another.",
-    too_large: () => "This is too large for Endcap to take. Send it in smaller parts.",
-    too_many_requests: (_, errorContext) =>
-      errorContext === "password"
-        ? "There have been too many attempts. Wait a minute, and try again."
-        : "Endcap is busy with other reports or changes. Try again shortly.",
-    unavailable: () => "Endcap's database is busy or cannot be reached. Try again in a moment.",
-    internal: () => "Something went wrong in Endcap. If it happens again, tell an admin.",
+function tooMany({ of = "", limit = 0, names }: Problem) {
+  const [most, category] = [formatNumber(limit), names?.category ?? "A category"];
+  const messages: Record<string, string> = {
+    members: `${category} holds at most ${most} products. Remove some first.`,
+    pins: `${category} holds at most ${most} pins. Take one away first.`,
+    recipes: `A shop has at most ${most} recipes. Delete one first.`,
+    categories: `A campaign takes at most ${most} categories. Choose fewer.`,
+    steps: `A change or a campaign takes at most ${most} steps. Split it up.`,
+    sorts: `A change or a campaign takes at most ${most} sorts, copies and recipe runs. Split it up.`,
+    conditions: `A change or a campaign takes at most ${most} steps with a filter. Split it up.`,
+    matches: `More than ${most} products match. Type more of the name.`,
+    rows: "This category has more products than an Excel sheet holds. Export it as CSV.",
   };
+  return messages[of] ?? TOO_MUCH;
+}
+
+function invalidRows({ errors = [], error_count = errors.length }: Problem) {
+  const more = error_count - errors.length;
+  return [
+    `The file has ${pluralize(error_count, "error")}, so nothing was imported.`,
+    ...errors.map(
+      ({ line, column, plain_cause }) =>
+        `  line ${line}${column ? `, column “${column}”` : ""}: ${plain_cause}`,
+    ),
+    ...(more > 0 ? [`  and ${formatNumber(more)} more`] : []),
+  ].join("\n");
+}
+
+const range = ({ min = 0, max = 0 }: Problem) => `${formatNumber(min)} to ${formatNumber(max)}`;
+const inBrackets = (time?: string) => (time ? ` (${formatDateTime(time)})` : "");
+
+/** For the causes whose `detail` is a report on the user's file, or what Shopify said. */
+const asReported = ({ detail = "" }: Problem) => toSentence(detail);
+
+const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
+  // Causes.
+  missing: ({ code, kind = "such thing", id }) => {
+    const purpose = code === "invalid_input" && kind === "category" ? " to copy from" : "";
+    return `There is no ${kind}${id ? ` “${id}”` : ""}${purpose}. It may have been deleted.`;
+  },
+  missing_dependency: ({ id = "" }) =>
+    `A rule names “${id}”, a category that has been deleted. Change the rule, or bring the category back.`,
+  not_in_category: (problem) => `${productName(problem)} is not in this category.`,
+  no_such_version: ({ code, version = 0, latest = 0, ...problem }) =>
+    `${categoryName(problem)} has no version ${version}. Its latest is ${latest}.` +
+    (code === "conflict" ? " Export it again, or choose “Overwrite later moves”." : ""),
+  no_recipe: (problem) => `${categoryName(problem)} has no recipe. Give it one first.`,
+  not_a_collection: () => "This category is not a Shopify collection.",
+  invalid_id: () =>
+    "That ID cannot be used. Keep it short, and to letters, digits, hyphens, underscores and dots.",
+  invalid_email: ({ text = "" }) => `“${text}” is not an email address.`,
+  needs_name: (problem) => `${productName(problem)} is not in the catalog, so it needs a name.`,
+  wrong_length: (problem) =>
+    `${labelOf(problem) ?? "This"} must have ${range(problem)} characters.`,
+  out_of_range: (problem) => `${labelOf(problem) ?? "This"} must be from ${range(problem)}.`,
+  time_passed: (problem) =>
+    `${labelOf(problem) ?? "The time"}${inBrackets(problem.passed)} has passed. Choose a later time.`,
+  time_in_future: ({ at }) =>
+    `The time${inBrackets(at)} is in the future. Choose one that has passed.`,
+  ends_before_start: ({ after }) => `The end must be after the start${inBrackets(after)}.`,
+  too_many: tooMany,
+  already_undone: () => "This change is undone already. Undo that undo to redo it.",
+  category_deleted: (problem) =>
+    `${categoryName(problem)} has since been deleted. Undo that first.`,
+  product_deleted: (problem) =>
+    `${productName(problem)} has since been deleted from the catalog. Bring it back first.`,
+  products_added: (problem) =>
+    `${categoryName(problem)} has had products added since. Undo that first.`,
+  newer_release: () =>
+    "A newer Endcap has changed this category. Ask an admin to upgrade this one.",
+  not_running: () => "This campaign is not running, so it cannot be ended. Reload the page.",
+  wrong_password: ({ code }) =>
+    code === "forbidden"
+      ? "That is not your current password."
+      : "That name and password do not match.",
+  no_password: () => "You have no password to change. An admin can give you one.",
+  needs_sign_in: () => "A person needs a password, or an email address for single sign-on.",
+  needs_role: ({ role }) => (role ? `This needs the role ${role}. Ask an admin.` : NOT_ALLOWED),
+  cross_site: () =>
+    "This came from another site's page. Open Endcap at its own address, and try again.",
+  used_link: () => "This set-up link is used or expired. Sign in, or restart Endcap for a new one.",
+  reserved_name: ({ prefix = "" }) =>
+    `A name cannot start with “${prefix}”, which history keeps for itself.`,
+  last_admin: ({ name = "" }) => `“${name}” is the last admin. Make someone else an admin first.`,
+  own_account: () => "You cannot remove yourself. Ask another admin.",
+  unreadable_file: asReported,
+  wrong_encoding: ({ encoding = "readable" }) =>
+    `The file is neither an xlsx workbook nor ${encoding} text. Save it as xlsx or as CSV in UTF-8, or give its encoding under “If the file is read wrongly”.`,
+  invalid_rows: invalidRows,
+  shop_setup: () =>
+    "Endcap cannot connect to Shopify. Tell an admin; the Shopify page shows the cause.",
+  shop_fault: asReported,
+
+  // Codes, for a problem without a cause.
+  malformed_request: () => RELOAD,
+  method_not_allowed: () => RELOAD,
+  idempotency_key_reused: () => RELOAD,
+  invalid_cursor: () => LIST_CHANGED,
+  cursor_expired: () => LIST_CHANGED,
+  invalid_input: invalidInput,
+  invalid_file: () => "This file cannot be read.",
+  unknown_columns: () => "Endcap cannot tell what each column is. Choose them under Columns.",
+  unknown_product: (problem) => `${productName(problem)} is not in the catalog.`,
+  duplicate_product: (problem) => `${productName(problem)} is listed twice.`,
+  shared_sku: () => "Several products have that SKU. Choose the one that you mean.",
+  unconfirmed_removals: () =>
+    "The shop has changed since the preview, and this would now take away more than a fifth of it. Choose the file again.",
+  already_member: (problem) => `${productName(problem)} is in this category already.`,
+  invalid_anchor: (problem) =>
+    `${productName(problem)} is among those being moved. Choose another product to go beside.`,
+  pin_taken: pinTaken,
+  unknown_sort_field: () => "No product here has that to sort by. Check how it is spelled.",
+  limit_exceeded: () => TOO_MUCH,
+  cannot_undo: () =>
+    "This change cannot be undone. Stock and publication follow the catalog, so change them there.",
+  shop_decides: ({ names }) => shopifyManagedMessage(names?.category),
+  shop_unavailable: () => "Shopify did not answer as it should. The Shopify page shows the cause.",
+  unauthenticated: () => "Your session has ended. Sign in again.",
+  forbidden: () => NOT_ALLOWED,
+  not_found: () => "This is not there. It may have been deleted.",
+  request_timeout: () => "Your connection was too slow. Try again.",
+  conflict,
+  version_not_reached: () => "This category has no such version. Reload the page.",
+  plan_overlap: pinTaken,
+  plan_started: () => "This campaign has started, so its steps and its start cannot change.",
+  circle: (problem) =>
+    new Set(problem.categories).size > 1
+      ? `${listCategories(problem)} would follow each other in a circle. Let one of them lead.`
+      : `${listCategories(problem)} cannot follow itself. Choose another category.`,
+  recipe_in_use: (problem) =>
+    problem.plan_name
+      ? `The scheduled campaign “${problem.plan_name}” uses this recipe. Remove that step first.`
+      : `${listCategories(problem)} would be left without a recipe. Take it off there first.`,
+  name_taken: ({ field, name }) =>
+    field === "email"
+      ? `“${name}” has that email address already. Give another.`
+      : "Someone has that name already. Choose another.",
+  too_large: () => "This is too large for Endcap to take. Send it in smaller parts.",
+  too_many_requests: (_, errorContext) =>
+    errorContext === "password"
+      ? "There have been too many attempts. Wait a minute, and try again."
+      : "Endcap is busy with other reports or changes. Try again shortly.",
+  unavailable: () => "Endcap's database is busy or cannot be reached. Try again in a moment.",
+  internal: () => "Something went wrong in Endcap. If it happens again, tell an admin.",
+};
+
+/** A server that was upgraded under an open page may send a cause that has no words here yet. */
+const wordingOf = ({ cause, code }: Problem): Wording | undefined =>
+  (cause && MESSAGES[cause]) ?? (code && MESSAGES[code]);
 
 /** Returns the message to show the user for any error. */
 export function explain(error: unknown, errorContext?: ErrorContext): string {
-  const toMessage = error instanceof ApiError && error.problem.code && MESSAGES[error.problem.code];
+  const toMessage = error instanceof ApiError && wordingOf(error.problem);
   if (toMessage) return toMessage(error.problem, errorContext);
   return toSentence(error instanceof Error ? error.message : String(error));
 }
+
+/** Says why a campaign or a rule failed. Faults, and failures under earlier releases, have no problem. */
+export const explainFailure = (problem?: Problem | null) =>
+  (problem && wordingOf(problem)?.(problem)) ??
+  "Something went wrong. An admin can find the cause in Endcap's log.";

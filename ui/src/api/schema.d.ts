@@ -1324,11 +1324,9 @@ export interface components {
             price?: string | null;
             url?: string | null;
         };
-        Category: components["schemas"]["Settings"] & {
+        Category: components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
             /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
             collection: string | null;
-            /** @description Why its recipe, or its rule for members, is failing. */
-            error: string | null;
             id: components["schemas"]["CategoryId"];
             /** @description How many members it has, served or not. */
             size: number;
@@ -1344,9 +1342,7 @@ export interface components {
             ops: components["schemas"]["Ops"];
             reason?: string | null;
         };
-        Checkup: components["schemas"]["Settings"] & {
-            /** @description Why its recipe, or its rule for members, is failing. */
-            error: string | null;
+        Checkup: components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
             id: components["schemas"]["CategoryId"];
             /**
              * Format: date-time
@@ -1366,7 +1362,7 @@ export interface components {
             unplaced_arrivals: number;
         };
         /**
-         * @description The stable name of a cause.
+         * @description The stable name of a kind of refusal.
          * @enum {string}
          */
         Code: "malformed_request" | "invalid_input" | "invalid_cursor" | "invalid_file" | "unknown_columns" | "unknown_product" | "duplicate_product" | "shared_sku" | "already_member" | "invalid_anchor" | "pin_taken" | "unknown_sort_field" | "limit_exceeded" | "cannot_undo" | "circle" | "recipe_in_use" | "shop_decides" | "idempotency_key_reused" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "request_timeout" | "conflict" | "version_not_reached" | "plan_overlap" | "plan_started" | "name_taken" | "unconfirmed_removals" | "cursor_expired" | "too_large" | "shop_unavailable" | "too_many_requests" | "unavailable" | "internal";
@@ -1519,6 +1515,8 @@ export interface components {
              * @description The line of a text file, or the row of a workbook, counted from 1.
              */
             line: number;
+            /** @description The cause, without advice for the command line. */
+            plain_cause: string;
         };
         /** @description How a file was read, for the user to check. */
         FileSource: {
@@ -1534,6 +1532,8 @@ export interface components {
             headers: string[];
             /** @description What was assumed or left out, and how to change that. */
             notes: string[];
+            /** @description The notes, without advice for the command line. */
+            plain_notes: string[];
             /** @description Of a workbook. If several were read, the first. */
             sheet?: string | null;
         };
@@ -2003,11 +2003,9 @@ export interface components {
             next: string | null;
         };
         Page_Category: {
-            items: (components["schemas"]["Settings"] & {
+            items: (components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
                 /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
                 collection: string | null;
-                /** @description Why its recipe, or its rule for members, is failing. */
-                error: string | null;
                 id: components["schemas"]["CategoryId"];
                 /** @description How many members it has, served or not. */
                 size: number;
@@ -2017,9 +2015,7 @@ export interface components {
             next: string | null;
         };
         Page_Checkup: {
-            items: (components["schemas"]["Settings"] & {
-                /** @description Why its recipe, or its rule for members, is failing. */
-                error: string | null;
+            items: (components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
                 id: components["schemas"]["CategoryId"];
                 /**
                  * Format: date-time
@@ -2188,6 +2184,7 @@ export interface components {
                 id: string;
                 name: string;
                 ops: components["schemas"]["Ops"];
+                problem?: components["schemas"]["Refusal"] | null;
                 /**
                  * Format: int64
                  * @description How often it has been saved.
@@ -2364,6 +2361,7 @@ export interface components {
             id: string;
             name: string;
             ops: components["schemas"]["Ops"];
+            problem?: components["schemas"]["Refusal"] | null;
             /**
              * Format: int64
              * @description How often it has been saved.
@@ -2412,16 +2410,11 @@ export interface components {
          * @description A place in an order, counted from 1.
          */
         Position: number;
-        /** @description An RFC 9457 problem. Some carry facts beside these fields, such as `product`, `actor` and `at`. */
-        Problem: {
-            code: components["schemas"]["Code"];
-            /** @description The cause, and what to do about it. */
-            detail: string;
+        /** @description An RFC 9457 problem. */
+        Problem: components["schemas"]["Refusal"] & {
             /** Format: int32 */
             status: number;
             title: string;
-        } & {
-            [key: string]: unknown;
         };
         Product: components["schemas"]["Card"] & {
             attributes: {
@@ -2654,6 +2647,23 @@ export interface components {
         };
         /** @enum {string} */
         RedisState: "in_step" | "out_of_step" | "not_loaded" | "unreachable";
+        /**
+         * @description Why something was refused. Facts such as `product`, `actor` and `at` come beside these fields,
+         *     and `names` has the names for the ids in `product`, `category`, `categories` and `plan`.
+         */
+        Refusal: {
+            cause?: components["schemas"]["RefusalCause"];
+            code: components["schemas"]["Code"];
+            /** @description The cause in English, and what to do about it. */
+            detail: string;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
+         * @enum {string}
+         */
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "shop_setup" | "shop_fault";
         /** @description What the shop no longer has. */
         Removals: {
             collections: number;
@@ -2670,6 +2680,11 @@ export interface components {
          * @enum {string}
          */
         Role: "storefront" | "auditor" | "merchandiser" | "admin";
+        RuleFailure: {
+            /** @description Why its recipe, or its rule for members, is failing. */
+            error: string | null;
+            problem?: components["schemas"]["Refusal"] | null;
+        };
         /**
          * Format: int64
          * @description Orders a category's members, highest first. A float64 holds it exactly.

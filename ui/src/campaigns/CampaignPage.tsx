@@ -1,6 +1,6 @@
 import { CalendarClock, Trash2, TriangleAlert } from "lucide-react";
 import { useState, type ComponentType } from "react";
-import { plainly } from "../api/plainly";
+import { explainFailure } from "../api/explain";
 import type { Plan } from "../api/types";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Button, IconButton } from "../kit/Button";
@@ -79,7 +79,7 @@ function Campaign({ plan }: { plan: Plan }) {
             {plan.status === "missed"
               ? "Endcap was not running at any time between its start and its end."
               : "It could not start."}{" "}
-            {plan.error && plainly({ detail: plan.error })} Editing it makes it a draft again.
+            {plan.error && explainFailure(plan.problem)} Editing it makes it a draft again.
           </span>
         </p>
       )}

@@ -30,14 +30,6 @@ export const toStableJson = (value: unknown) => hashKey([value]).slice(1, -1);
 
 export const isBlank = (condition: Condition) => toStableJson(condition) === toStableJson(BLANK);
 
-/** Returns the IDs of the categories that a condition refers to. */
-export function categoriesIn(condition: Condition): string[] {
-  if ("all" in condition) return condition.all.flatMap(categoriesIn);
-  if ("any" in condition) return condition.any.flatMap(categoriesIn);
-  if ("not" in condition) return categoriesIn(condition.not);
-  return "in_category" in condition ? [condition.in_category] : [];
-}
-
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 

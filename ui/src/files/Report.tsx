@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { withoutFlags } from "../api/plainly";
 import type { Schemas } from "../api/types";
 import { pluralize, formatNumber } from "../lib/text";
 import { describeChanges } from "../products/changes";
@@ -23,7 +22,7 @@ export function Report({ report }: { report: ImportReport }) {
     Unchanged: unchanged,
     "Not in the file": absent.count,
   };
-  const notes = file.notes.map(withoutFlags);
+  const notes = file.plain_notes;
 
   return (
     <>

@@ -3,6 +3,7 @@ import { Settings2, TriangleAlert } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link } from "wouter";
 import { api, call, readAllPages } from "../api/client";
+import { explainFailure } from "../api/explain";
 import type { Schemas } from "../api/types";
 import type { CategoryEntry } from "../categories/directory";
 import { Badge } from "../kit/Badge";
@@ -18,7 +19,6 @@ import { formatNumber } from "../lib/text";
 import { formatDateTime } from "../lib/time";
 import { useSession } from "../session/session";
 import { BulkDialog } from "./BulkDialog";
-import { FailureReason } from "./FailureReason";
 import { useRecipes } from "./queries";
 import "./recipes.css";
 
@@ -195,11 +195,9 @@ function OverviewRow({ line, children }: { line: OverviewItem; children: ReactNo
           </Badge>
         )}
         <small>
-          {error ? (
-            <FailureReason of={line} />
-          ) : (
-            recipeName && last_run && `Ran ${formatDateTime(last_run)}`
-          )}
+          {error
+            ? explainFailure(line.problem)
+            : recipeName && last_run && `Ran ${formatDateTime(last_run)}`}
         </small>
       </td>
       <td className="number">{formatNumber(line.size)}</td>

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Play, TriangleAlert, WandSparkles } from "lucide-react";
 import { Link } from "wouter";
+import { explainFailure } from "../api/explain";
 import { categoryQuery, useCategoryLabels } from "../categories/queries";
 import type { Condition } from "../conditions/condition";
 import { describeCondition } from "../conditions/describe";
@@ -10,7 +11,6 @@ import { useDialog } from "../kit/useDialog";
 import { buildUrl } from "../lib/url";
 import { useSession } from "../session/session";
 import { ruleCommands } from "./commands";
-import { FailureReason } from "./FailureReason";
 import { recipePath, POLL_MS, useRecipes } from "./queries";
 import { describeRuns } from "./describe";
 import "./recipes.css";
@@ -58,8 +58,8 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
         <p className="banner danger" role="alert">
           <TriangleAlert />
           <span className="grow">
-            This category is not being kept fresh. <FailureReason of={category} /> Its order stays
-            as it is, and Endcap keeps trying.
+            This category is not being kept fresh. {explainFailure(category.problem)} Its order
+            stays as it is, and Endcap keeps trying.
           </span>
         </p>
       )}

@@ -1,6 +1,6 @@
 /** A recipe's keys, which the back office calls its rules. */
 
-import { BLANK, categoriesIn, isBlank, type Condition, type Field } from "../conditions/condition";
+import { BLANK, isBlank, type Condition, type Field } from "../conditions/condition";
 import { kindOf } from "../conditions/fields";
 import { SALES } from "../leaders/queries";
 
@@ -36,10 +36,6 @@ export function metricsIn(keys: RankKey[]) {
   const orderings = keys.flatMap((key) => ("blend" in key ? key.blend : "by" in key ? [key] : []));
   return [...new Set(orderings.flatMap(({ by }) => (typeof by === "string" ? [] : by.metric)))];
 }
-
-/** The IDs of the categories that these keys follow or test for. */
-export const categoriesInKeys = (keys: RankKey[]) =>
-  keys.flatMap((key) => ("like" in key ? key.like : categoriesIn(conditionOf(key) ?? BLANK)));
 
 export function isComplete(key: RankKey) {
   const condition = conditionOf(key);
