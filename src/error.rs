@@ -16,6 +16,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Self::Refused(refusal) = self { Some(refusal) } else { None }
+    }
+
     /// Whether too many callers were already waiting for the workload's connection pool.
     pub fn is_queue_full(&self) -> bool {
         matches!(self, Self::Store(store::Error::QueueFull))

@@ -10,6 +10,7 @@ use super::date::DateReader;
 use super::layout::Layout;
 use super::notes::{Note, Notes};
 use super::price::{Price, PriceReader};
+use super::problem::Remark;
 use super::table::{Cell, Row};
 use super::words::{self, Visibility};
 use super::{Field, FileErrors, values};
@@ -74,10 +75,10 @@ impl<'a> Record<'a> {
     }
 
     /// The value of the field's first filled cell.
-    pub fn get<T>(
+    pub fn get<T, E: Into<Remark>>(
         &mut self,
         field: Field,
-        parse: impl FnOnce(Cell<'a>) -> Result<T, String>,
+        parse: impl FnOnce(Cell<'a>) -> Result<T, E>,
     ) -> Option<T> {
         let column = self.filled(field).next()?;
         self.parse(column, parse)
@@ -132,7 +133,7 @@ impl<'a> Record<'a> {
         Some(time)
     }
 
-    pub fn add_error(&mut self, field: Field, cause: impl Into<String>) {
+    pub fn add_error(&mut self, field: Field, cause: impl Into<Remark>) {
         self.context.problems.add(self.row.line, self.layout.header_for(field), cause);
     }
 
@@ -164,10 +165,10 @@ impl<'a> Record<'a> {
         columns.iter().copied().filter(move |&column| !row.cell(column).text.is_empty())
     }
 
-    fn parse<T>(
+    fn parse<T, E: Into<Remark>>(
         &mut self,
         column: usize,
-        parse: impl FnOnce(Cell<'a>) -> Result<T, String>,
+        parse: impl FnOnce(Cell<'a>) -> Result<T, E>,
     ) -> Option<T> {
         let (line, layout) = (self.row.line, self.layout);
         let report = |cause| self.context.problems.add(line, Some(layout.header_of(column)), cause);

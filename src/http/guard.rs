@@ -9,7 +9,7 @@ use axum::{
     http::{HeaderMap, Method, header, request::Parts},
     middleware,
     middleware::Next,
-    response::Response,
+    response::{IntoResponse, Response},
 };
 use tokio::runtime::Handle;
 use tokio_util::task::AbortOnDropHandle;
@@ -29,7 +29,7 @@ use crate::{
     domain::history::chain::Hash,
     engine::{IdempotencyKey, WriteContext},
     error::Result,
-    refusal::refuse,
+    refusal::{Refusal, refuse},
     services::Services,
     workload::Workload,
 };
@@ -81,16 +81,15 @@ async fn admit(
         check_query(parts.uri.query(), &parameters[&(method, path.as_str().to_owned())])?;
     }
     let is_long = matches!(policy.workload, Workload::Imports | Workload::Reports);
+    let namer = caller.as_ref().filter(|it| it.role > Role::Storefront).map(|_| app.clone());
+    let handle = |request| with_names(namer, next.run(request));
     if parts.method.is_safe() {
-        return Ok(read(
-            is_long,
-            policy.workload.scope(next.run(Request::from_parts(parts, body))),
-        )
-        .await);
+        let work = policy.workload.scope(handle(Request::from_parts(parts, body)));
+        return Ok(read(is_long, work).await);
     }
 
     if bearer(&parts.headers).is_none() && is_cross_site(&parts.headers) {
-        refuse!(Forbidden, "a write from another site's page is refused");
+        refuse!(Forbidden::CrossSite => "a write from another site's page is refused");
     }
     let sender = match caller {
         Some(_) => BodyOwner::SignedIn(policy.workload),
@@ -111,7 +110,7 @@ async fn admit(
     let is_long = is_long || bytes.len() > QUICK_BODY_BYTES;
     let work = policy.workload.scope(async move {
         let _permit = permit;
-        next.run(Request::from_parts(parts, bytes.into())).await
+        handle(Request::from_parts(parts, bytes.into())).await
     });
     if only_reads {
         return Ok(read(is_long, work).await);
@@ -120,6 +119,15 @@ async fn admit(
     let threads = if is_long { background() } else { &Handle::current() };
     let write = app.services.tasks.spawn_on(work.in_current_span(), threads);
     Ok(write.await.unwrap_or_else(|_| problem::internal()))
+}
+
+/// Adds names to a refusal. `app` is `None` for a caller who may not read the catalog.
+async fn with_names(app: Option<App>, handler: impl Future<Output = Response>) -> Response {
+    let mut response = handler.await;
+    let refusal = response.extensions_mut().remove().filter(Refusal::has_ids);
+    let Some((app, mut refusal)) = app.zip(refusal) else { return response };
+    app.services.catalog.add_names(&mut refusal).await;
+    refusal.into_response()
 }
 
 /// Runs a read, on the background runtime if it is long. It is cancelled if the client disconnects.
@@ -167,12 +175,9 @@ pub async fn authenticate(services: &Services, headers: &HeaderMap) -> Result<Ca
 
 pub fn require(caller: &Credential, role: Role) -> Result<()> {
     if caller.role < role {
-        refuse!(
-            Forbidden,
-            "this needs the role {}, and yours is {}",
-            role.as_ref(),
-            caller.role.as_ref()
-        );
+        let (role, yours) = (role.as_ref(), caller.role.as_ref());
+        refuse!(Forbidden::NeedsRole { role } =>
+            "this needs the role {role}, and yours is {yours}");
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::domain::{
 };
 
 const PLAN: &str = "id, categories, name, ops, author, author_kind, author_id, revision, starts_at,
-    ends_at, status, change, skipped, error";
+    ends_at, status, change, skipped, error, problem";
 
 /// Selects the id of each plan that has yet to start or end, and when it does.
 pub const DUE: DueQuery = DueQuery(
@@ -19,6 +19,7 @@ pub const DUE: DueQuery = DueQuery(
 
 from_row! { |row| Plan {
     id, name, ops: json, revision, starts_at, ends_at, status, change, skipped, error,
+    problem = super::failures::problem(row),
     reach = Reach::over(row.try_get("categories")?),
     author = Actor {
         kind: row.try_get("author_kind")?, id: row.try_get("author_id")?, name: row.try_get("author")?,
@@ -66,7 +67,7 @@ pub async fn count(db: &Db, status: PlanStatus) -> Result<i64> {
 
 pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
     let sql = format!(
-        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
          ON CONFLICT (id) DO UPDATE SET ({PLAN}) = ({})",
         super::qualify("excluded", PLAN)
     );
@@ -86,6 +87,7 @@ pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
         &plan.change,
         &plan.skipped,
         &plan.error,
+        &plan.problem.as_ref().map(Json),
     ];
     db.execute(&sql, params).await
 }

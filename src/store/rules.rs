@@ -5,15 +5,22 @@ use std::{
     iter::zip,
 };
 
+use serde::Serialize;
 use strum::AsRefStr;
+use utoipa::ToSchema;
 
 use super::{
     BATCH, Db, Result, Writer,
     categories::{CATEGORY, Category},
+    failures::problem,
     jobs::DueQuery,
+    names,
     row::from_row,
 };
-use crate::domain::{Action, CategoryId, ProductId, Time, Version};
+use crate::{
+    domain::{Action, CategoryId, ProductId, Time, Version},
+    refusal::Refusal,
+};
 
 /// Selects the categories whose rule of this kind is new, is scheduled, or depends on a category that changed.
 macro_rules! due {
@@ -174,9 +181,22 @@ pub async fn save_matched_version(db: &Writer, version: Version) -> Result<()> {
     db.execute("UPDATE matched_catalog SET version = $1", &[&version]).await
 }
 
-/// Returns the error of each category whose recipe or member rule is failing.
-pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, String>> {
-    let sql = "SELECT id, error FROM job_failures JOIN categories ON id = subject
+#[derive(Debug, Default, Serialize, ToSchema)]
+pub struct RuleFailure {
+    /// Why its recipe, or its rule for members, is failing.
+    #[schema(required)]
+    pub error: Option<String>,
+    /// The refusal behind `error`, if there was one.
+    pub problem: Option<Refusal>,
+}
+
+from_row! { |row| RuleFailure { error, problem = problem(row) } }
+
+/// Why each category's recipe or rule is failing, if it is.
+pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, RuleFailure>> {
+    let sql = "SELECT id, error, problem FROM job_failures JOIN categories ON id = subject
                WHERE NOT deleted AND (job = 'recipe' AND recipe IS NOT NULL OR job = 'members' AND member_rule IS NOT NULL)";
-    db.query(sql, &[]).await?.collect()
+    let mut failures: HashMap<_, RuleFailure> = db.query(sql, &[]).await?.collect()?;
+    names::add(db, failures.values_mut().flat_map(|failure| &mut failure.problem)).await;
+    Ok(failures)
 }

@@ -15,7 +15,7 @@ use crate::{
     },
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    refusal::{Code, Refusal, refuse},
+    refusal::{Refusal, refuse},
     store::{changes, plans},
 };
 
@@ -67,6 +67,7 @@ impl Campaigns {
             change: None,
             skipped: vec![],
             error: None,
+            problem: None,
         };
         let write = async move |tx: &mut Transaction| save(tx, blank, edit).await;
         self.engine.write(context, Locks::Categories(categories), write).await
@@ -95,10 +96,8 @@ impl PlanEdit {
         match categories.len() {
             0 => refuse!(InvalidInput, "a plan needs at least one of `categories`"),
             1..=MAX_CATEGORIES => Ok(Some(categories.clone())),
-            count => refuse!(
-                LimitExceeded,
-                "a plan has at most {MAX_CATEGORIES} `categories`, not {count}"
-            ),
+            count => refuse!(LimitExceeded::TooMany { of: "categories", limit: MAX_CATEGORIES } =>
+                "a plan has at most {MAX_CATEGORIES} `categories`, not {count}"),
         }
     }
 
@@ -127,6 +126,7 @@ impl PlanEdit {
             ends_at,
             status,
             error: None,
+            problem: None,
             ..old.clone()
         }
     }
@@ -135,13 +135,9 @@ impl PlanEdit {
 async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
     if let Some(base) = edit.base_revision.filter(|base| old.revision > 0 && *base != old.revision)
     {
-        let Plan { name, author, revision, .. } = &old;
-        let detail = format!(
-            "`base_revision` is {base}, but {} has saved plan {name:?} as revision {revision}; read it again and retry",
-            author.name
-        );
-        let refusal = Code::Conflict.because(detail).with("actor", &author.name);
-        return Err(refusal.with("revision", revision).into());
+        let (name, actor, revision) = (&old.name, &old.author.name, old.revision);
+        refuse!(Conflict { actor, revision } =>
+            "`base_revision` is {base}, but {actor} has saved plan {name:?} as revision {revision}; read it again and retry");
     }
     let plan = Plan { author: tx.actor.clone(), ..edit.applied_to(&old, tx.now) };
     let keeps_its_start =
