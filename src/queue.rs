@@ -17,21 +17,21 @@ impl<K> Default for Queues<K> {
 pub struct Turn<'a, K: Eq + Hash> {
     queues: &'a Queues<K>,
     key: K,
-    held: Option<OwnedMutexGuard<()>>,
+    guard: Option<OwnedMutexGuard<()>>,
 }
 
 impl<K: Eq + Hash + Clone> Queues<K> {
     pub async fn wait_for_turn(&self, key: K) -> Turn<'_, K> {
-        let mut turn = Turn { queues: self, key: key.clone(), held: None };
+        let mut turn = Turn { queues: self, key: key.clone(), guard: None };
         let queue = self.0.lock().entry(key).or_default().clone();
-        turn.held = Some(queue.lock_owned().await);
+        turn.guard = Some(queue.lock_owned().await);
         turn
     }
 }
 
 impl<K: Eq + Hash> Drop for Turn<'_, K> {
     fn drop(&mut self) {
-        self.held = None;
+        self.guard = None;
         let mut queues = self.queues.0.lock();
         if queues.get(&self.key).is_some_and(|queue| Arc::strong_count(queue) == 1) {
             queues.remove(&self.key);

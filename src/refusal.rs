@@ -143,7 +143,8 @@ macro_rules! refusal {
 macro_rules! refuse {
     ($($refusal:tt)+) => { return Err($crate::refusal::refusal!($($refusal)+).into()) };
 }
-pub(crate) use {refusal, refuse};
+pub(crate) use refusal;
+pub(crate) use refuse;
 
 /// Turns validation errors into a refusal that names the first invalid field.
 pub fn invalid_fields(errors: ValidationErrors) -> Refusal {

@@ -20,7 +20,10 @@ use crate::{
         maintenance::Maintenance,
         recipes::Recipes,
         storefront::Storefront,
-        sync::{ShopSync, webhook, webhook::Webhook},
+        sync::{
+            ShopSync,
+            webhook::{self, Webhook},
+        },
     },
     mirror::{Mirror, cache::PageCache, poller::Poller, repair::Repairs},
     redis::Redis,

@@ -34,12 +34,15 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    may: ImportFlags,
+    flags: ImportFlags,
     #[command(flatten)]
     read: ReadOptions,
 }
 
-pub async fn run(services: &Services, Args { file, dry_run, json, may, read }: Args) -> Result<()> {
+pub async fn run(
+    services: &Services,
+    Args { file, dry_run, json, flags, read }: Args,
+) -> Result<()> {
     let bytes = read_file(&file).with_context(|| format!("cannot read {}", file.display()))?.into();
     let file_name = file.file_name().map(|name| name.to_string_lossy().into_owned());
 
@@ -57,7 +60,7 @@ pub async fn run(services: &Services, Args { file, dry_run, json, may, read }: A
     let context = WriteContext { dry_run, ..super::context() };
     let report = services
         .catalog
-        .import(&context, ImportRequest { bytes, file_name, read, may }, &progress)
+        .import(&context, ImportRequest { bytes, file_name, read, flags }, &progress)
         .await?;
     jobs::STATISTICS.run_due(services).await;
     drop(bar);

@@ -10,9 +10,9 @@ pub struct Args {
 }
 
 pub async fn rebuild(services: &Services, args: Args) -> Result<()> {
-    for mirrored in services.maintenance.mirrored(args.category).await? {
-        services.maintenance.rebuild(&mirrored).await?;
-        println!("{mirrored}: rebuilt");
+    for subject in services.maintenance.subjects(args.category).await? {
+        services.maintenance.rebuild(&subject).await?;
+        println!("{subject}: rebuilt");
     }
     Ok(())
 }

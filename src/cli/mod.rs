@@ -131,7 +131,7 @@ fn interruption() -> Result<impl Future<Output = ()>> {
     })
 }
 
-async fn unless<T>(
+async fn until_interrupted<T>(
     interrupted: impl Future<Output = ()>,
     work: impl Future<Output = Result<T>>,
 ) -> Result<T> {

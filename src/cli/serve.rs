@@ -87,8 +87,10 @@ pub async fn serve(
     let address = format!("http://{}", listener.local_addr()?);
     let reachable = address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
 
-    let (services, servers) = super::unless(&mut interrupted, stores.open(Migrate::No)).await?;
-    let greeting = super::unless(&mut interrupted, prepare(&services, &reachable)).await?;
+    let (services, servers) =
+        super::until_interrupted(&mut interrupted, stores.open(Migrate::No)).await?;
+    let greeting =
+        super::until_interrupted(&mut interrupted, prepare(&services, &reachable)).await?;
     let jobs = jobs::start(&services, args.renormalize).await?;
     println!(
         "Endcap is serving on {address}{}",

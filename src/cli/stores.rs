@@ -5,8 +5,7 @@ use chrono_tz::Tz;
 
 use crate::{
     features::sync::webhook,
-    local,
-    local::Servers,
+    local::{self, Servers},
     services::{Config, Services},
     setting::given,
     shopify,
@@ -109,7 +108,7 @@ impl Stores {
         migrate: Migrate,
         command: impl AsyncFnOnce(&Services) -> Result<()>,
     ) -> Result<()> {
-        super::unless(super::interruption()?, async {
+        super::until_interrupted(super::interruption()?, async {
             let (services, _servers) = self.open(migrate).await?;
             let result = command(&services).await;
             services.finish().await;

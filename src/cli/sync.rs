@@ -54,10 +54,10 @@ pub async fn run(
 
 fn print(
     report: &SyncReport,
-    MergeResult { outcome, removals, are_held, .. }: &MergeResult,
+    MergeResult { outcome, removals, needs_confirmation, .. }: &MergeResult,
     dry_run: bool,
 ) {
-    let removals = if *are_held { Removals::default() } else { *removals };
+    let removals = if *needs_confirmation { Removals::default() } else { *removals };
     if let Some(shop) = &report.catalog.shop {
         println!("Shop         {}", shop.name);
     }

@@ -26,8 +26,8 @@ pub async fn run(services: &Services, args: Args) -> Result<()> {
     for fault in &report.faults {
         println!("{fault}");
     }
-    for mirrored in &report.busy {
-        println!("{mirrored} changed too often to be compared with Redis; its history is whole");
+    for subject in &report.busy {
+        println!("{subject} changed too often to be compared with Redis; its history is whole");
     }
     ensure!(report.faults.is_empty(), "faults found: {}", report.faults.len());
 

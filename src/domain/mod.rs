@@ -21,12 +21,14 @@ pub use history::{
 };
 pub use ids::{CategoryId, MetricId, ProductId, RecipeId, SignalId};
 pub use numbers::{Position, Score, Time, Version};
-pub use order::entry::{Action, Entry};
-pub use order::member::{Hide, Lane, Member, Pin, Provenance, Slot, State};
-pub use order::op::{Op, Ops, Place};
-pub use order::rules::{Condition, Recipe};
-pub use order::settings::{NewProducts, Settings, SettingsEdit, SoldOut};
-pub use order::step::Step;
+pub use order::{
+    entry::{Action, Entry},
+    member::{Hide, Lane, Member, Pin, Provenance, Slot, State},
+    op::{Op, Ops, Place},
+    rules::{Condition, Recipe},
+    settings::{NewProducts, Settings, SettingsEdit, SoldOut},
+    step::Step,
+};
 
 pub const MAX_CATEGORY_SIZE: usize = 2_000_000;
 pub const MAX_PINS: usize = 1_000;

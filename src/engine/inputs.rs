@@ -41,7 +41,7 @@ impl Transaction {
             named.extend(matches.iter().cloned());
             inputs.matches.push((op.clone(), matches));
         }
-        inputs.catalog = self.joining(&added).await?;
+        inputs.catalog = self.lock_availability(&added).await?;
 
         for op in &ops.0 {
             match op {

@@ -8,8 +8,7 @@ use super::Transaction;
 use crate::{
     domain::{CategoryId, Member, Ops, ProductId, Slot, Stamp},
     redis::category::Neighbours,
-    store,
-    store::members,
+    store::{self, members},
 };
 
 /// With more products, ranks or categories than this, one saved round trip makes no difference.

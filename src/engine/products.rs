@@ -15,8 +15,11 @@ use crate::{
     },
     error::Result,
     refusal::refuse,
-    store,
-    store::{BATCH, catalog_history, members, products, products::StoredProduct, skus},
+    store::{
+        self, BATCH, catalog_history, members,
+        products::{self, StoredProduct},
+        skus,
+    },
 };
 
 /// A transaction's writes to products, which become one record in the catalog's hash chain.
@@ -85,7 +88,10 @@ impl Transaction {
     }
 
     /// Reads the availability of products that will join a category, and share-locks them until the commit.
-    pub async fn joining(&self, ids: &[ProductId]) -> Result<HashMap<ProductId, Availability>> {
+    pub async fn lock_availability(
+        &self,
+        ids: &[ProductId],
+    ) -> Result<HashMap<ProductId, Availability>> {
         Ok(products::lock_shared(self, ids).await?)
     }
 

@@ -13,8 +13,7 @@ use crate::{
         Action, CategoryId, Cause, Change, Lane, Member, ProductId, Settings, Slot, Source,
         history::chain,
         order::draft::{Draft, DraftKind, MissingData, ResolvedDraft},
-        permission,
-        permission::Edit,
+        permission::{self, Edit},
     },
     error::Result,
     mirror::{
@@ -87,7 +86,7 @@ impl Transaction {
             self.check_rules(id, settings).await?;
         }
         let (revision, is_dry_run) = (self.revision(), self.is_dry_run());
-        let locked = self.locked.get_mut(id).expect("a settled category is locked");
+        let locked = self.locked.get_mut(id).expect("a drafted category is locked");
         let settings = settings.filter(|settings| *settings != locked.after.settings);
         if entries.is_empty() && settings.is_none() && !must_be_recorded {
             return Ok(None);
@@ -182,7 +181,7 @@ impl Transaction {
         let order = self.order(id, &view);
         loop {
             let need = match compute(draft.named(), || draft.resolve()) {
-                Ok(settled) => return Ok(settled),
+                Ok(resolved) => return Ok(resolved),
                 Err(need) => need,
             };
             let complete = match need {

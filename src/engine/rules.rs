@@ -10,7 +10,12 @@ use crate::{
     },
     error::Result,
     refusal::{Refusal, refusal, refuse},
-    store::{Db, categories, categories::Category, locks, recipes, rules, rules::RuleKind},
+    store::{
+        Db,
+        categories::{self, Category},
+        locks, recipes,
+        rules::{self, RuleKind},
+    },
 };
 
 type Edges = HashMap<CategoryId, Vec<CategoryId>>;

@@ -106,7 +106,7 @@ impl Transaction {
         how: TakeBack,
     ) -> Result<()> {
         let returning = draft.returning();
-        let catalog = self.joining(&returning).await?;
+        let catalog = self.lock_availability(&returning).await?;
         // A dry run has not restored the deleted product to the catalog, so it is not found there.
         let is_revived = self.is_dry_run() && past.root().cause.source == Source::ProductDeletion;
         let named = past.named();

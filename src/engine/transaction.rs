@@ -23,7 +23,9 @@ use crate::{
         view::no_category,
     },
     store::{
-        BATCH, WriteConnection, Writer, categories, categories::Category, members, statistics,
+        BATCH, WriteConnection, Writer,
+        categories::{self, Category},
+        members, statistics,
     },
 };
 

@@ -18,8 +18,7 @@ use crate::{
     queue::Queues,
     refusal::refuse,
     scheduler::JobScheduler,
-    store,
-    store::{WriteConnection, WritePool, idempotency, locks, members},
+    store::{self, WriteConnection, WritePool, idempotency, locks, members},
     workload::{ByWorkload, ReadPools, Workload},
 };
 

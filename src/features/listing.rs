@@ -9,7 +9,10 @@ use crate::{
     error::Result,
     features::paging,
     mirror::order::OrderReader,
-    store::{Db, catalog_history, products, products::Deleted},
+    store::{
+        Db, catalog_history,
+        products::{self, Deleted},
+    },
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -107,12 +110,12 @@ pub async fn served_page(
     offset: usize,
     limit: usize,
 ) -> Result<TopPage> {
-    let (shape, end) = (order.shape().await?, offset + limit);
+    let (sizes, end) = (order.lane_sizes().await?, offset + limit);
     Ok(TopPage {
         version: order.sql.version,
-        total: shape.total(),
-        items: served_items(db, order.served(&shape, offset..end).await?, moment).await?,
-        next: (end < shape.total()).then(|| paging::cursor(end)),
+        total: sizes.total(),
+        items: served_items(db, order.served(&sizes, offset..end).await?, moment).await?,
+        next: (end < sizes.total()).then(|| paging::cursor(end)),
     })
 }
 

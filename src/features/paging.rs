@@ -25,7 +25,7 @@ impl Paging {
     pub const ALL: Self = Self { limit: u32::MAX as usize, cursor: None };
 
     /// Decodes the cursor, which says where the previous page ended.
-    pub fn mark<M: DeserializeOwned>(&self) -> Result<Option<M>, Refusal> {
+    pub fn decode_cursor<M: DeserializeOwned>(&self) -> Result<Option<M>, Refusal> {
         let decode =
             |cursor| serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
         self.cursor.as_ref().map(|cursor| decode(cursor).ok_or_else(invalid_cursor)).transpose()
@@ -36,15 +36,15 @@ impl Paging {
         self.limit + 1
     }
 
-    pub fn page<T, M: Serialize>(&self, mut items: Vec<T>, mark: impl Fn(&T) -> M) -> Page<T> {
-        let next = (items.len() > self.limit).then(|| cursor(mark(&items[self.limit - 1])));
+    pub fn page<T, M: Serialize>(&self, mut items: Vec<T>, key: impl Fn(&T) -> M) -> Page<T> {
+        let next = (items.len() > self.limit).then(|| cursor(key(&items[self.limit - 1])));
         items.truncate(self.limit);
         Page { items, next }
     }
 
     /// Returns one page of a list that is in memory.
     pub fn slice<T>(&self, all: Vec<T>) -> Result<Page<T>, Refusal> {
-        let offset = self.mark::<u32>()?.unwrap_or(0) as usize;
+        let offset = self.decode_cursor::<u32>()?.unwrap_or(0) as usize;
         let items = all.into_iter().skip(offset).take(self.fetch()).collect();
         Ok(self.page(items, |_| offset + self.limit))
     }
@@ -56,8 +56,8 @@ impl<T> Page<T> {
     }
 }
 
-pub fn cursor(mark: impl Serialize) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(&mark).expect("a mark is JSON"))
+pub fn cursor(key: impl Serialize) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(&key).expect("a mark is JSON"))
 }
 
 pub fn invalid_cursor() -> Refusal {
@@ -73,6 +73,6 @@ pub struct Window {
 
 impl Window {
     pub fn offset(&self) -> Result<usize, Refusal> {
-        Ok(self.paging.mark::<u32>()?.map_or(self.offset, |offset| offset as usize))
+        Ok(self.paging.decode_cursor::<u32>()?.map_or(self.offset, |offset| offset as usize))
     }
 }

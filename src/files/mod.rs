@@ -24,6 +24,11 @@ mod words;
 
 use chrono::DateTime;
 use chrono_tz::Tz;
+pub use export::{ExportError, ExportFormat, Sheet, SheetRow};
+pub use formula_guard::guard_cell;
+pub use layout::FileSummary;
+pub use options::{Column, DateOrder, DecimalMark, Field, ReadOptions};
+pub use problem::{FileErrors, ImportError, RowError};
 
 use self::{
     builder::DeltaBuilder,
@@ -36,11 +41,6 @@ use self::{
     table::{Rows, Workbook},
 };
 use crate::domain::catalog::delta::Delta;
-pub use export::{ExportError, ExportFormat, Sheet, SheetRow};
-pub use formula_guard::guard_cell;
-pub use layout::FileSummary;
-pub use options::{Column, DateOrder, DecimalMark, Field, ReadOptions};
-pub use problem::{FileErrors, ImportError, RowError};
 
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 const MAX_COLUMNS: usize = 16_384;

@@ -3,9 +3,7 @@
 use chrono::NaiveTime;
 use rust_decimal::{Decimal, RoundingStrategy};
 
-use super::notes::Note;
-use super::record::Record;
-use super::{Field, values, words};
+use super::{Field, notes::Note, record::Record, values, words};
 use crate::domain::Time;
 
 const END_OF_DAY: NaiveTime = NaiveTime::from_hms_opt(23, 59, 59).unwrap();

@@ -3,8 +3,7 @@
 use rust_decimal::Decimal;
 
 use super::{
-    DecimalMark,
-    DecimalMark::{Comma, Point},
+    DecimalMark::{self, Comma, Point},
     problem::{Remark, quoted},
     table::{Cell, CellKind},
     values::normalize_width,

@@ -6,14 +6,17 @@ use chrono::NaiveTime;
 use unicode_normalization::UnicodeNormalization;
 use validator::{Validate, ValidationErrors};
 
-use super::date::DateReader;
-use super::layout::Layout;
-use super::notes::{Note, Notes};
-use super::price::{Price, PriceReader};
-use super::problem::Remark;
-use super::table::{Cell, Row};
-use super::words::{self, Visibility};
-use super::{Field, FileErrors, values};
+use super::{
+    Field, FileErrors,
+    date::DateReader,
+    layout::Layout,
+    notes::{Note, Notes},
+    price::{Price, PriceReader},
+    problem::Remark,
+    table::{Cell, Row},
+    values,
+    words::{self, Visibility},
+};
 use crate::{domain::Time, refusal::invalid_fields};
 
 /// State that is shared by all of a file's rows.

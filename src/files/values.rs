@@ -10,8 +10,7 @@ use super::{
     formula_guard::unguard,
     problem::{Remark, quoted},
     table::{Cell, CellKind},
-    words,
-    words::{Visibility, normalize, parse_bool},
+    words::{self, Visibility, normalize, parse_bool},
 };
 use crate::{
     domain::{Version, catalog::is_sku},

@@ -33,7 +33,7 @@ pub async fn read(
     };
     check(body.size_hint().lower() as usize)?;
 
-    let (started, mut share) = (Instant::now(), megabytes(0)?);
+    let (started, mut permit) = (Instant::now(), megabytes(0)?);
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
     loop {
         let earned = Duration::from_secs_f64(bytes.len() as f64 / SLOWEST_BYTES_PER_SECOND);
@@ -48,9 +48,9 @@ pub async fn read(
         }
         check(bytes.len())?;
         if bytes.len() > UNCOUNTED_BYTES {
-            share.merge(megabytes(bytes.len().div_ceil(MEGABYTE) - share.num_permits())?);
+            permit.merge(megabytes(bytes.len().div_ceil(MEGABYTE) - permit.num_permits())?);
         }
     }
-    share.merge(megabytes(usize::from(share.num_permits() == 0))?);
-    Ok((bytes.into(), share))
+    permit.merge(megabytes(usize::from(permit.num_permits() == 0))?);
+    Ok((bytes.into(), permit))
 }

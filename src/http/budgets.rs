@@ -38,7 +38,7 @@ pub struct Budgets {
 
 struct CountedAnswer {
     bytes: Bytes,
-    _share: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl AsRef<[u8]> for CountedAnswer {
@@ -76,8 +76,8 @@ impl Budgets {
             return Ok(bytes);
         }
         let kilobytes = (bytes.len() / 1024).min(ANSWER_KILOBYTES);
-        let _share = take(&self.answers, kilobytes, "large answers are being sent")?;
-        Ok(Bytes::from_owner(CountedAnswer { bytes, _share }))
+        let _permit = take(&self.answers, kilobytes, "large answers are being sent")?;
+        Ok(Bytes::from_owner(CountedAnswer { bytes, _permit }))
     }
 
     pub fn feed(&self, role: Role) -> Result<OwnedSemaphorePermit, Refusal> {
@@ -92,6 +92,6 @@ pub fn take(
     count: usize,
     what: &str,
 ) -> Result<OwnedSemaphorePermit, Refusal> {
-    let share = budget.clone().try_acquire_many_owned(count as u32);
-    share.map_err(|_| Code::TooManyRequests.because(format!("too many {what}; try again shortly")))
+    let permit = budget.clone().try_acquire_many_owned(count as u32);
+    permit.map_err(|_| Code::TooManyRequests.because(format!("too many {what}; try again shortly")))
 }

@@ -18,8 +18,7 @@ use super::csv::ListFormat;
 use crate::{
     domain::MAX_CATEGORY_SIZE,
     features::paging::{Paging, Window},
-    refusal::refusal,
-    refusal::{self, Code, Refusal, refuse},
+    refusal::{self, Code, Refusal, refusal, refuse},
 };
 
 pub const MAX_LIMIT: usize = 1_000;

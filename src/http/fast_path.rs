@@ -53,7 +53,7 @@ pub fn answer<'a>(
     HITS.increment(1);
     let mut response = with_page(app, request.headers(), &page, false);
     allow_origin(app, request.headers(), &mut response);
-    observe::mark(&mut response, observe::request_id(request.headers()));
+    observe::set_common_headers(&mut response, observe::request_id(request.headers()));
     Either::Left(ready(response))
 }
 

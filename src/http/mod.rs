@@ -29,15 +29,14 @@ use axum::{
     middleware,
 };
 use metrics_exporter_prometheus::PrometheusHandle;
+pub use openapi::document;
+pub use server::serve;
 use tokio_util::sync::CancellationToken;
 use tower_http::{catch_panic::CatchPanicLayer, cors::CorsLayer};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use self::budgets::Budgets;
 use crate::{auth::oidc::Provider, domain::MetricId, refusal::Code, services::Services};
-
-pub use openapi::document;
-pub use server::serve;
 
 /// The headers that another site's page may read.
 const EXPOSED: &str = "etag,endcap-stale";

@@ -56,11 +56,11 @@ pub async fn around<B, F: Future<Output = Response>>(
         .record(seconds);
     metrics::counter!(REQUESTS, "route" => route.to_owned(), "status" => status.as_str().to_owned())
         .increment(1);
-    mark(&mut response, id);
+    set_common_headers(&mut response, id);
     response
 }
 
-pub fn mark(response: &mut Response, id: HeaderValue) {
+pub fn set_common_headers(response: &mut Response, id: HeaderValue) {
     let headers = response.headers_mut();
     headers.insert(REQUEST_ID, id);
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

@@ -1,8 +1,8 @@
 use axum::http::Method;
 use utoipa::{
-    OpenApi, openapi,
+    OpenApi,
     openapi::{
-        Content, ObjectBuilder, Ref, RefOr, ResponseBuilder, Type,
+        self, Content, ObjectBuilder, Ref, RefOr, ResponseBuilder, Type,
         path::{Operation, ParameterBuilder, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },

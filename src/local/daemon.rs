@@ -3,19 +3,25 @@
 //! Its standard input is a locked file, which its workers inherit. So the lock lasts for exactly
 //! as long as any of them lives, whereas a process id may be a zombie's or be used again.
 
-use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{
+    fs,
+    io::{Read, Write},
+    os::unix::{net::UnixStream, process::CommandExt},
+    path::{Path, PathBuf},
+    process::{Child, Command},
+    thread,
+    time::{Duration, Instant},
+};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 
-use super::error::{Error, PathContext};
-use super::files;
+use super::{
+    error::{Error, PathContext},
+    files,
+};
 
 /// Long enough for Postgres to recover from a crash, or to write its last checkpoint.
 const TIMEOUT: Duration = Duration::from_secs(180);

@@ -1,5 +1,7 @@
-use std::io;
-use std::path::{Path, PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 /// Why the private servers could not be found, started or stopped.
 #[derive(Debug, thiserror::Error)]

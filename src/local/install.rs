@@ -1,15 +1,19 @@
 //! Installs a missing server from conda-forge into the data folder, which needs no privileges.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::{
+    fs,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use nix::unistd::geteuid;
 
-use super::error::{Error, PathContext};
-use super::files;
-use super::programs::{OLDEST_POSTGRES, OLDEST_REDIS, Package, list_folder, on_path};
+use super::{
+    error::{Error, PathContext},
+    files,
+    programs::{OLDEST_POSTGRES, OLDEST_REDIS, Package, list_folder, on_path},
+};
 
 /// Where pixi puts an environment named `server`; micromamba is told to do the same.
 const ENVIRONMENT: &str = "envs/server";

@@ -23,19 +23,20 @@ mod redis;
 mod short_path;
 mod upgrade;
 
-use std::env;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
 
 use nix::unistd::geteuid;
 
-pub use self::error::Error;
-use self::error::PathContext;
-use self::postgres::PgServer;
-pub use self::programs::{program, program_of_version};
-use self::redis::RedisServer;
-use self::short_path::ShortPath;
-pub use self::upgrade::{Upgraded, upgrade_postgres};
+pub use self::{
+    error::Error,
+    programs::{program, program_of_version},
+    upgrade::{Upgraded, upgrade_postgres},
+};
+use self::{error::PathContext, postgres::PgServer, redis::RedisServer, short_path::ShortPath};
 
 pub fn default_data_dir() -> PathBuf {
     let home = env::home_dir().filter(|_| !geteuid().is_root());

@@ -1,19 +1,27 @@
 //! The private Postgres. Its folder holds the socket, and the cluster in `data`.
 
-use std::fs::{self, File};
-use std::io::ErrorKind;
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::{MetadataExt, chown};
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::{
+    fs::{self, File},
+    io::ErrorKind,
+    os::{
+        fd::AsRawFd,
+        unix::{
+            fs::{MetadataExt, chown},
+            process::CommandExt,
+        },
+    },
+    path::{Path, PathBuf},
+    process::{Child, Command},
+};
 
 use nix::unistd::{User, dup, geteuid};
 
-use super::daemon::{Daemon, percent_encoded};
-use super::error::{Error, PathContext};
-use super::files;
-use super::programs::{Package, program_of};
+use super::{
+    daemon::{Daemon, percent_encoded},
+    error::{Error, PathContext},
+    files,
+    programs::{Package, program_of},
+};
 
 const CLUSTER: &str = "data";
 const UNFINISHED_CLUSTER: &str = "data.new";

@@ -1,11 +1,15 @@
 //! Finds the servers' programs, wherever the system's package manager put them.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fmt, fs};
+use std::{
+    env, fmt, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
-use super::error::{Error, PathContext};
-use super::{install, postgres};
+use super::{
+    error::{Error, PathContext},
+    install, postgres,
+};
 
 pub(super) const OLDEST_POSTGRES: u32 = 14;
 pub(super) const OLDEST_REDIS: u32 = 7;

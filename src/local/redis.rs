@@ -1,10 +1,15 @@
 //! The private Redis. It saves nothing, since all it holds is rebuilt from Postgres.
 
-use std::path::Path;
-use std::process::{Child, Command};
+use std::{
+    path::Path,
+    process::{Child, Command},
+};
 
-use super::daemon::{Daemon, percent_encoded};
-use super::{Error, files, program};
+use super::{
+    Error,
+    daemon::{Daemon, percent_encoded},
+    files, program,
+};
 
 const SOCKET: &str = "redis.sock";
 const PID_FILE: &str = "redis.pid";

@@ -1,7 +1,9 @@
-use std::fs;
-use std::ops::Deref;
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    ops::Deref,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+};
 
 use uuid::Uuid;
 

@@ -1,15 +1,19 @@
 //! Moving the private Postgres to a later major version. It is copied by dump and restore, which
 //! unlike `pg_upgrade` needs no two builds to agree on checksums or collations.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
 
-use super::error::{Error, PathContext};
-use super::files;
-use super::postgres::{PgServer, cluster_version};
-use super::programs::{newest_postgres, program_of_version};
-use super::short_path::ShortPath;
+use super::{
+    error::{Error, PathContext},
+    files,
+    postgres::{PgServer, cluster_version},
+    programs::{newest_postgres, program_of_version},
+    short_path::ShortPath,
+};
 
 pub struct Upgraded {
     pub from: u32,

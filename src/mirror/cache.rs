@@ -82,9 +82,9 @@ impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> PageCache<K> {
 
     /// Limits a fill's read of Redis. The permit is released before the fill might wait for Postgres.
     pub async fn with_read_permit<T>(&self, read: impl Future<Output = T>) -> T {
-        let turn = self.reads.acquire().await;
+        let permit = self.reads.acquire().await;
         let found = read.await;
-        drop(turn);
+        drop(permit);
         // Yielding lets the next reader send its request, so that Redis works while this page is built.
         tokio::task::yield_now().await;
         found

@@ -15,8 +15,7 @@ use crate::{
         CategoryId, MetricId,
         leaders::{Metric, MetricStamp},
     },
-    store,
-    store::{Db, categories::Category, poll::Poll},
+    store::{self, Db, categories::Category, poll::Poll},
 };
 
 /// Each value is paired with the earliest time at which it can have been read.

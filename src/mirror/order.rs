@@ -96,7 +96,7 @@ impl<'a> OrderReader<'a> {
     /// Pairs the members that shoppers get with their served ranks.
     pub async fn locate_served(
         &self,
-        shape: &LaneSizes,
+        sizes: &LaneSizes,
         members: &[Member],
     ) -> Result<Vec<(usize, Member)>> {
         let mut ranked = Vec::new();
@@ -105,7 +105,7 @@ impl<'a> OrderReader<'a> {
                 |one: &Member| Some((one.score_in(lane, self.view.sold_out)?, one.clone()));
             let (scores, members): (Vec<_>, Vec<_>) = members.iter().filter_map(scored).unzip();
             let ranks = self.above(lane, &scores).await?.into_iter();
-            ranked.extend(ranks.map(|rank| shape.rank(lane, rank)).zip(members));
+            ranked.extend(ranks.map(|rank| sizes.rank(lane, rank)).zip(members));
         }
         Ok(ranked)
     }
@@ -136,19 +136,19 @@ impl<'a> OrderReader<'a> {
 
     pub async fn served(
         &self,
-        shape: &LaneSizes,
+        sizes: &LaneSizes,
         page: Range<usize>,
     ) -> Result<Vec<(usize, Member)>> {
-        self.members(self.served_slots(shape, page).await?).await
+        self.members(self.served_slots(sizes, page).await?).await
     }
 
     /// Like [`Self::served`], without loading the members' states.
     pub async fn served_slots(
         &self,
-        shape: &LaneSizes,
+        sizes: &LaneSizes,
         page: Range<usize>,
     ) -> Result<Vec<(usize, Slot)>> {
-        let sources: Vec<_> = page.clone().zip(shape.page(page)).collect();
+        let sources: Vec<_> = page.clone().zip(sizes.page(page)).collect();
         let mut ranked = Vec::new();
         for lane in Lane::SERVED {
             let in_lane = sources.iter().filter(|(_, (source, _))| *source == lane);
@@ -160,20 +160,20 @@ impl<'a> OrderReader<'a> {
         Ok(ranked)
     }
 
-    pub async fn shape(&self) -> Result<LaneSizes> {
-        match self.shape_in_redis().await? {
-            Some(shape) => Ok(shape),
-            None => Ok(self.sql.shape().await?),
+    pub async fn lane_sizes(&self) -> Result<LaneSizes> {
+        match self.lane_sizes_in_redis().await? {
+            Some(sizes) => Ok(sizes),
+            None => Ok(self.sql.lane_sizes().await?),
         }
     }
 
     /// Returns the lane sizes, or `None` if Redis cannot serve this order, so that reading it takes table scans.
-    pub async fn shape_in_redis(&self) -> Result<Option<LaneSizes>> {
+    pub async fn lane_sizes_in_redis(&self) -> Result<Option<LaneSizes>> {
         let Some(InRedis { group, stamp, rewind }) = self.in_redis(0).await? else {
             return Ok(None);
         };
         let top = group.top(0, 0).await.map(|top| top.filter(|top| top.stamp == stamp));
-        Ok(self.found(top).map(|top| rewind.shape(top.shape)))
+        Ok(self.found(top).map(|top| rewind.lane_sizes(top.sizes)))
     }
 
     pub async fn size(&self) -> Result<usize> {
@@ -184,7 +184,7 @@ impl<'a> OrderReader<'a> {
     }
 
     /// Loads the whole category into memory. Must run in a transaction.
-    pub async fn shelf(&self) -> Result<InMemoryOrder> {
+    pub async fn load_in_memory(&self) -> Result<InMemoryOrder> {
         let members = self.sql.members().await?;
         Ok(compute(members.len(), || InMemoryOrder::new(members, self.view.sold_out)))
     }

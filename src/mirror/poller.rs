@@ -102,8 +102,8 @@ impl Poller {
     }
 
     /// Why Postgres is unusable although it is reachable, if it is.
-    pub fn trouble(&self) -> Option<&'static str> {
-        self.database.trouble()
+    pub fn degraded_reason(&self) -> Option<&'static str> {
+        self.database.degraded_reason()
     }
 
     /// Waits for a poll that starts after this call, and returns whether it succeeded.

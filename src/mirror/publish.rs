@@ -1,12 +1,11 @@
 //! Publishes a commit to Redis and to this instance's known state.
 
-use crate::store::metrics;
 use std::{sync::Arc, time::Instant};
 
 use super::{Mirror, repair::Repair, subject::MirrorSubject};
 use crate::{
     domain::{Card, Change, Stamp, leaders::Metric},
-    store::{Db, categories::Category},
+    store::{Db, categories::Category, metrics},
 };
 
 /// What one transaction did to a category.

@@ -15,10 +15,8 @@ use super::{
 use crate::{
     compute::background,
     queue::Queues,
-    redis,
-    redis::{Edits, KeyGroup},
-    store,
-    store::{Db, LockWait, WriteConnection, WritePool, locks},
+    redis::{self, Edits, KeyGroup},
+    store::{self, Db, LockWait, WriteConnection, WritePool, locks},
 };
 
 /// A repair that writers keep overtaking gives up after this many rounds, and the sweep retries it later.
@@ -50,10 +48,10 @@ pub enum RepairError {
 type Result<T> = std::result::Result<T, RepairError>;
 
 impl RepairError {
-    fn trouble(&self) -> Option<&'static str> {
+    fn degraded_reason(&self) -> Option<&'static str> {
         match self {
             Self::Postgres(_) => None,
-            Self::Redis(error) => error.trouble(),
+            Self::Redis(error) => error.degraded_reason(),
             Self::Overtaken => {
                 Some("it loses keys while they are being filled; raise its maxmemory")
             }
@@ -86,7 +84,7 @@ impl Mirror {
                 let repaired = mirror.synchronize(&subject).await;
                 mirror.record_trouble(
                     &subject,
-                    repaired.as_ref().err().and_then(RepairError::trouble),
+                    repaired.as_ref().err().and_then(RepairError::degraded_reason),
                 );
                 match repaired {
                     Ok(()) | Err(RepairError::Redis(redis::Error::Disconnected)) => {}
@@ -111,7 +109,7 @@ impl Mirror {
 
     /// Why Redis is unusable although it is reachable, if it is.
     pub fn redis_trouble(&self) -> Option<&'static str> {
-        self.redis.trouble().or(self.repairs.refused.lock().values().next().copied())
+        self.redis.degraded_reason().or(self.repairs.refused.lock().values().next().copied())
     }
 
     fn record_trouble(&self, subject: &MirrorSubject, cause: Option<&'static str>) {

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
 
 use super::Mirror;
 use crate::{
@@ -12,8 +15,11 @@ use crate::{
     },
     redis::{Edits, KeyGroup},
     store::{
-        BATCH, Db, LockWait, Result, WriteConnection, Writer, catalog_history, categories,
-        categories::Category, changes, leaders, locks, members, members::MemberCard, metrics,
+        BATCH, Db, LockWait, Result, WriteConnection, Writer, catalog_history,
+        categories::{self, Category},
+        changes, leaders, locks,
+        members::{self, MemberCard},
+        metrics,
     },
 };
 

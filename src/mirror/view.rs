@@ -7,7 +7,11 @@ use crate::{
     domain::{CategoryId, SoldOut, Time, Version},
     error::Result,
     refusal::{Refusal, refusal, refuse},
-    store::{Db, categories, categories::Category, changes, order},
+    store::{
+        Db,
+        categories::{self, Category},
+        changes, order,
+    },
 };
 
 /// How far ahead of the database's clock a caller's "now" may be.

@@ -7,7 +7,7 @@ use crate::domain::{
 /// A page of the served order, from one version.
 pub struct RedisPage {
     pub stamp: Stamp,
-    pub shape: LaneSizes,
+    pub sizes: LaneSizes,
     /// Each product's [`Card`], as JSON.
     pub cards: Vec<String>,
 }
@@ -143,7 +143,7 @@ impl CategoryGroup<'_> {
             self.0.redis.run(&script::TOP, &self.0.keys, (offset, limit)).await?;
         Ok(found.and_then(|(qualified, pins, flowing, pinned, sunk)| {
             let pins = pins.iter().map(|(_, score)| pin_position(Score(*score as i64))).collect();
-            let shape = LaneSizes { pins, flowing: flowing.0, sunk: sunk.0 };
+            let sizes = LaneSizes { pins, flowing: flowing.0, sunk: sunk.0 };
             let lanes = [&flowing, &pinned, &sunk]
                 .map(|(_, first, cards)| (*first, Vec::from_iter(cards.lines())));
             let card = |(lane, rank): (Lane, usize)| {
@@ -153,8 +153,8 @@ impl CategoryGroup<'_> {
                 card.starts_with('{').then(|| (*card).to_owned())
             };
             let cards =
-                shape.page(offset..offset + limit).into_iter().map(card).collect::<Option<_>>()?;
-            Some(RedisPage { stamp: self.stamp(&qualified)?, shape, cards })
+                sizes.page(offset..offset + limit).into_iter().map(card).collect::<Option<_>>()?;
+            Some(RedisPage { stamp: self.stamp(&qualified)?, sizes, cards })
         }))
     }
 

@@ -36,7 +36,7 @@ pub enum Error {
 /// waits on a dead server, or for a connection.
 pub struct Redis {
     pub(super) tenancy: Tenancy,
-    trouble: Mutex<Option<&'static str>>,
+    degraded_reason: Mutex<Option<&'static str>>,
     connection: Mutex<Option<RedisConnection>>,
     reconnector: tokio::sync::Mutex<Reconnector>,
 }
@@ -45,7 +45,7 @@ impl Redis {
     pub fn new(url: &str, prefix: &str) -> Result<Self> {
         Ok(Self {
             tenancy: Tenancy::new(prefix),
-            trouble: Mutex::default(),
+            degraded_reason: Mutex::default(),
             connection: Mutex::new(None),
             reconnector: Reconnector::new(url)?.into(),
         })
@@ -56,20 +56,20 @@ impl Redis {
     }
 
     /// Why the last probe failed, if the server was reachable but refused it.
-    pub fn trouble(&self) -> Option<&'static str> {
-        *self.trouble.lock()
+    pub fn degraded_reason(&self) -> Option<&'static str> {
+        *self.degraded_reason.lock()
     }
 
     pub(super) fn record_health(&self, result: Result<()>) -> Result<()> {
         // `Disconnected` says nothing new: it is also returned between attempts to connect.
         if !matches!(result, Err(Error::Disconnected)) {
-            let trouble = result.as_ref().err().and_then(Error::trouble);
+            let degraded_reason = result.as_ref().err().and_then(Error::degraded_reason);
             if let Err(error) = &result
-                && trouble != self.trouble()
+                && degraded_reason != self.degraded_reason()
             {
                 tracing::warn!(%error, "Redis cannot do its job; answering from Postgres");
             }
-            *self.trouble.lock() = trouble;
+            *self.degraded_reason.lock() = degraded_reason;
         }
         result
     }
@@ -129,7 +129,7 @@ impl Redis {
 
 impl Error {
     /// The cause, if the server answered. It is shown publicly, so it never quotes the server.
-    pub fn trouble(&self) -> Option<&'static str> {
+    pub fn degraded_reason(&self) -> Option<&'static str> {
         let error = match self {
             Self::Sentinel => return Some(SENTINEL_MESSAGE),
             Self::Failed(error) if !error.is_io_error() => error,

@@ -1,9 +1,9 @@
-use crate::setting::given;
 use std::net::IpAddr;
 
 use reqwest::Url;
 
 use super::{Result, ShopifyError};
+use crate::setting::given;
 
 /// Shopify's settings, unvalidated. There is no `Debug`, so that no secret can be printed.
 #[derive(Clone, Default, clap::Args)]

@@ -6,8 +6,8 @@ use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{
-    Db, Error, Result, Writer, categories,
-    categories::Category,
+    Db, Error, Result, Writer,
+    categories::{self, Category},
     connection::Params,
     history,
     row::{FromRow, from_row, is_null},

@@ -40,7 +40,7 @@ struct DatabaseInner {
     generation: AtomicUsize,
     /// The reason why Postgres is considered down, if it is.
     outage: Mutex<Option<String>>,
-    trouble: Mutex<Option<(&'static str, Instant)>>,
+    degraded_reason: Mutex<Option<(&'static str, Instant)>>,
 }
 
 pub struct Connection {
@@ -57,7 +57,7 @@ impl Database {
             preferred: AtomicUsize::new(0),
             generation: AtomicUsize::new(0),
             outage: Mutex::default(),
-            trouble: Mutex::default(),
+            degraded_reason: Mutex::default(),
         };
         Ok(Self { inner: inner.into(), runtime: Handle::current() })
     }
@@ -83,9 +83,9 @@ impl Database {
 
     /// Returns why Postgres cannot do its job although it answers. The text is public, so it never
     /// quotes the server.
-    pub fn trouble(&self) -> Option<&'static str> {
+    pub fn degraded_reason(&self) -> Option<&'static str> {
         self.inner
-            .trouble
+            .degraded_reason
             .lock()
             .filter(|(_, until)| Instant::now() < *until)
             .map(|(cause, _)| cause)
@@ -93,7 +93,7 @@ impl Database {
 
     /// Reports the server as read-only for this long. The caller repeats it for as long as that is true.
     pub fn mark_read_only(&self, lasts: Duration) {
-        *self.inner.trouble.lock() = Some((READ_ONLY, Instant::now() + lasts));
+        *self.inner.degraded_reason.lock() = Some((READ_ONLY, Instant::now() + lasts));
         self.reset_connections();
     }
 
@@ -105,7 +105,7 @@ impl Database {
             Some(&SqlState::INVALID_PASSWORD) => "it refuses Endcap's password",
             _ => return,
         };
-        *self.inner.trouble.lock() = Some((cause, Instant::now() + TROUBLE_DURATION));
+        *self.inner.degraded_reason.lock() = Some((cause, Instant::now() + TROUBLE_DURATION));
     }
 
     /// Asks the server to stop the statement that this connection is running.

@@ -9,8 +9,8 @@ use std::{
 use tokio_postgres::Row;
 
 use super::{
-    BATCH, Db, Error, Result, Writer, changes,
-    changes::CHANGE,
+    BATCH, Db, Error, Result, Writer,
+    changes::{self, CHANGE},
     column,
     connection::Params,
     members::{MEMBER, STATE},

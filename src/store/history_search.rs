@@ -62,13 +62,13 @@ pub struct HistoryRow {
     pub product_name: Option<String>,
     /// For a row of settings, this says whether the category existed before the change.
     pub existed: bool,
-    pub mark: HistoryCursor,
+    pub cursor: HistoryCursor,
 }
 
 from_row! { |row| HistoryRow {
     change: Change, product_name, existed,
-    mark = HistoryCursor(change.at, change.category.clone(), change.version, row.try_get("line")?),
-    entry = (mark.line() > 0).then(|| Entry::from_row(row)).transpose()?,
+    cursor = HistoryCursor(change.at, change.category.clone(), change.version, row.try_get("line")?),
+    entry = (cursor.line() > 0).then(|| Entry::from_row(row)).transpose()?,
 } }
 
 const CHANGE_MATCHES: &str = "($3 IS NULL OR lower(c.actor) = lower($3))
@@ -124,7 +124,7 @@ pub async fn page_of_changes(
     let all =
         query_page(db, &found, "total,", filter, after, limit).await?.all::<(_, HistoryRow)>()?;
     for (total, found) in all {
-        match changes.last_mut().filter(|(_, first)| first[0].mark.is_in(&found.change)) {
+        match changes.last_mut().filter(|(_, first)| first[0].cursor.is_in(&found.change)) {
             Some((_, first)) => first.extend((first.len() < rows).then_some(found)),
             None => changes.push((total, vec![found])),
         }

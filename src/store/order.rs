@@ -2,7 +2,12 @@
 //! Redis does, and may scan the whole category.
 
 use super::{
-    Db, Result, connection::Params, lanes, members, members::MEMBER, row::Column, text_search,
+    Db, Result,
+    connection::Params,
+    lanes,
+    members::{self, MEMBER},
+    row::Column,
+    text_search,
 };
 use crate::domain::{
     CategoryId, Lane, Member, ProductId, Score, Slot, SoldOut, Version, order::served::LaneSizes,
@@ -103,7 +108,7 @@ impl SqlOrder<'_> {
         self.db.query(sql, &[self.category, &self.version]).await?.one()
     }
 
-    pub async fn shape(self) -> Result<LaneSizes> {
+    pub async fn lane_sizes(self) -> Result<LaneSizes> {
         let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.lane_filter(lane));
         let sql = format!(
             "SELECT coalesce(array_agg(pin ORDER BY pin) FILTER (WHERE {pinned}), '{{}}'),

@@ -1,5 +1,7 @@
 //! The one statement by which an instance learns what has changed.
 
+use std::time::Instant;
+
 use super::{
     Db, Result,
     categories::{CATEGORY, Category},
@@ -8,7 +10,6 @@ use super::{
     metrics,
 };
 use crate::domain::{Time, leaders::Metric};
-use std::time::Instant;
 
 pub struct Poll {
     pub now: Time,

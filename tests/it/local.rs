@@ -1,17 +1,23 @@
 //! The private servers: started, shared, stopped and killed for real.
 
-use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::Barrier;
-use std::thread;
+use std::{
+    fs,
+    os::unix::{
+        fs::{MetadataExt, PermissionsExt},
+        net::UnixStream,
+        process::CommandExt,
+    },
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::Barrier,
+    thread,
+};
 
 use endcap::local::{Error, Servers, program};
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::{Pid, getpgid};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::{Pid, getpgid},
+};
 use tempfile::TempDir;
 
 const POSTGRES_PID: &str = "servers/postgres/data/postmaster.pid";

@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use endcap::domain::{
     Action, Availability, Entry, Member, NewProducts, Ops, Position, ProductId, Score, State, Time,
     Version,
-    order::draft::{Draft, MissingData, OpInputs},
-    order::scores::{CEILING, GAP, RespacePolicy},
+    order::{
+        draft::{Draft, MissingData, OpInputs},
+        scores::{CEILING, GAP, RespacePolicy},
+    },
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};

@@ -117,9 +117,9 @@ impl Bookings {
     }
 
     fn observe(&mut self, now: Time) {
-        let shape = self.order.shape();
+        let sizes = self.order.lane_sizes();
         for booking in self.open.values_mut() {
-            let outcome = outcome(&self.order, &shape, booking);
+            let outcome = outcome(&self.order, &sizes, booking);
             if booking.outcomes.last().is_none_or(|(_, last)| *last != outcome) {
                 booking.outcomes.push((now, outcome));
             }
@@ -129,14 +129,14 @@ impl Bookings {
 
 fn outcome(
     order: &InMemoryOrder,
-    shape: &LaneSizes,
+    sizes: &LaneSizes,
     Booking { product, position, .. }: &Booking,
 ) -> PinOutcome {
     let state = order.member(product).expect("only a member is booked").state;
-    let is_in_place = |rank| shape.rank(Lane::Pinned, rank) == position.rank();
+    let is_in_place = |rank| sizes.rank(Lane::Pinned, rank) == position.rank();
     match state.lane(order.sold_out()) {
         _ if !state.availability.in_stock => PinOutcome::SoldOut,
-        Some(Lane::Pinned) if shape.pins.binary_search(position).is_ok_and(is_in_place) => {
+        Some(Lane::Pinned) if sizes.pins.binary_search(position).is_ok_and(is_in_place) => {
             PinOutcome::Delivered
         }
         _ => PinOutcome::Other,

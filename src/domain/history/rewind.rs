@@ -39,7 +39,7 @@ impl Rewind {
         LaneRewind { then: slots(&self.then), now }
     }
 
-    pub fn shape(&self, present: LaneSizes) -> LaneSizes {
+    pub fn lane_sizes(&self, present: LaneSizes) -> LaneSizes {
         let [flowing, pinned, sunk] = Lane::SERVED.map(|lane| self.lane(lane));
         let mut pins = present.pins;
         pins.retain(|pin| pinned.now.iter().all(|score| pin_position(*score) != *pin));

@@ -71,9 +71,9 @@ impl PositionTracker {
             .zip(self.above)
             .map(|(place, above)| (place.0, above + rest.above.get(&place).unwrap_or(&0)));
         let served = |(lane, rank)| {
-            let mut shape = self.order.shape();
-            (shape.flowing, shape.sunk) = (shape.flowing + rest.flowing, shape.sunk + rest.sunk);
-            Position::of_rank(shape.rank(lane, rank))
+            let mut sizes = self.order.lane_sizes();
+            (sizes.flowing, sizes.sunk) = (sizes.flowing + rest.flowing, sizes.sunk + rest.sunk);
+            Position::of_rank(sizes.rank(lane, rank))
         };
         Positions {
             curated: ranks.next().map(|(_, rank)| Position::of_rank(rank)),

@@ -73,13 +73,13 @@ impl FullOrder {
         }
         pinned.sort_unstable();
         let (pins, pinned): (Vec<_>, Vec<_>) = pinned.into_iter().unzip();
-        let shape = LaneSizes { pins, flowing: flowing.len(), sunk: sunk.len() };
+        let sizes = LaneSizes { pins, flowing: flowing.len(), sunk: sunk.len() };
         let product = |(lane, rank): (Lane, usize)| match lane {
             Lane::Pinned => pinned[rank].clone(),
             Lane::Sunk => sunk[rank].clone(),
             _ => flowing[rank].clone(),
         };
-        Self { served: shape.page(0..usize::MAX).into_iter().map(product).collect(), unserved }
+        Self { served: sizes.page(0..usize::MAX).into_iter().map(product).collect(), unserved }
     }
 }
 
@@ -126,7 +126,7 @@ impl InMemoryOrder {
         }
     }
 
-    pub fn shape(&self) -> LaneSizes {
+    pub fn lane_sizes(&self) -> LaneSizes {
         let len = |lane| self.lanes.get(&lane).map_or(0, BTreeMap::len);
         LaneSizes {
             pins: self.lane(Lane::Pinned).map(|(score, _)| pin_position(*score)).collect(),
@@ -143,7 +143,7 @@ impl InMemoryOrder {
             Lane::Sunk => sunk.next(),
             _ => flowing.next(),
         };
-        self.shape()
+        self.lane_sizes()
             .page(0..count)
             .into_iter()
             .filter_map(next)
@@ -170,12 +170,12 @@ mod tests {
     #[test]
     fn pins_take_their_positions_or_follow_the_last_flowing_product() {
         use Lane::*;
-        let shape = LaneSizes { pins: [1, 3, 9, 20].map(Position).into(), flowing: 3, sunk: 1 };
-        let page = shape.page(0..100);
+        let sizes = LaneSizes { pins: [1, 3, 9, 20].map(Position).into(), flowing: 3, sunk: 1 };
+        let page = sizes.page(0..100);
         let lanes: Vec<_> = page.iter().map(|(lane, _)| *lane).collect();
         assert_eq!(lanes, [Pinned, Flowing, Pinned, Flowing, Flowing, Pinned, Pinned, Sunk]);
         for (served, (lane, rank)) in page.into_iter().enumerate() {
-            assert_eq!(shape.rank(lane, rank), served);
+            assert_eq!(sizes.rank(lane, rank), served);
         }
     }
 }

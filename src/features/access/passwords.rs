@@ -1,6 +1,11 @@
 //! Setting and changing passwords. Both end all of the user's sessions except `session`, the caller's own.
 
-use super::{Access, rate_limit, rate_limit::RateLimitKey, refuse_idempotency_key, users::find};
+use super::{
+    Access,
+    rate_limit::{self, RateLimitKey},
+    refuse_idempotency_key,
+    users::find,
+};
 use crate::{
     auth::{User, password, record::AccessAction},
     domain::{Actor, ActorKind, history::chain::Hash},

@@ -15,7 +15,10 @@ use crate::{
     error::Result,
     refusal::{Code, refuse},
     secret,
-    store::{sessions, users, users::Account},
+    store::{
+        sessions,
+        users::{self, Account},
+    },
     workload::Workload,
 };
 
@@ -43,7 +46,7 @@ impl Access {
         known: &[Browser],
     ) -> Result<NewSession> {
         // A browser with no such cookie is surely unknown, so it queues before it takes a connection.
-        let mut turn = if known.is_empty() {
+        let mut permit = if known.is_empty() {
             Some(self.acquire_unknown_browser_permit().await?)
         } else {
             None
@@ -57,13 +60,13 @@ impl Access {
                 RateLimitKey::UnknownBrowser(user.as_ref().map_or(name.trim(), |user| &user.name))
             }
         };
-        if turn.is_none() && matches!(limit_key, RateLimitKey::UnknownBrowser(_)) {
-            turn = Some(self.acquire_unknown_browser_permit().await?);
+        if permit.is_none() && matches!(limit_key, RateLimitKey::UnknownBrowser(_)) {
+            permit = Some(self.acquire_unknown_browser_permit().await?);
         }
         limit_key.count(self).await?;
         let stored = account.as_ref().and_then(|account| account.password_hash.clone());
         let verified = password::verify(password, stored).await;
-        drop(turn);
+        drop(permit);
 
         if let Some(account) = account.filter(|_| verified) {
             let secret = secret::new();
@@ -96,7 +99,7 @@ impl Access {
 
     pub(super) async fn acquire_unknown_browser_permit(&self) -> Result<SemaphorePermit<'_>> {
         match timeout(QUEUE_TIMEOUT, self.unknown_browser_permit.acquire()).await {
-            Ok(Ok(turn)) => Ok(turn),
+            Ok(Ok(permit)) => Ok(permit),
             _ => refuse!(TooManyRequests, "too many are signing in at once; try again shortly"),
         }
     }

@@ -1,6 +1,10 @@
 //! Opens a session for someone whom the single sign-on provider has authenticated.
 
-use super::{Access, rate_limit::Browser, sessions, sessions::NewSession};
+use super::{
+    Access,
+    rate_limit::Browser,
+    sessions::{self, NewSession},
+};
 use crate::{
     auth::{
         oidc::{Attempt, Identity, SignOnError},
@@ -10,7 +14,12 @@ use crate::{
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     secret,
-    store::{Writer, access_history::record, sessions::spend_sign_on, users, users::Account},
+    store::{
+        Writer,
+        access_history::record,
+        sessions::spend_sign_on,
+        users::{self, Account},
+    },
 };
 
 impl Access {

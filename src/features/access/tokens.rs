@@ -13,8 +13,8 @@ use crate::{
     error::Result,
     mirror::poller::PollListener,
     refusal::refuse,
-    secret, store,
-    store::{Db, access_history::record, poll::Poll, tokens},
+    secret,
+    store::{self, Db, access_history::record, poll::Poll, tokens},
 };
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -4,16 +4,20 @@ use validator::Validate;
 
 use super::{Access, refuse_idempotency_key};
 use crate::{
-    auth,
     auth::{
-        Credential, Role, User, password,
+        self, Credential, Role, User, password,
         record::{AccessAction, Holder},
     },
     domain::{ActorKind, history::chain::Hash, present},
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     refusal::{Code, refuse},
-    store::{Db, access_history::record, sessions, users, users::Account},
+    store::{
+        Db,
+        access_history::record,
+        sessions,
+        users::{self, Account},
+    },
 };
 
 /// Needs a `password`, an `email`, or both.

@@ -15,8 +15,7 @@ use crate::{
     engine::rules::check_dependencies,
     error::Result,
     features::{
-        listing,
-        listing::{CuratedItem, CuratedPage},
+        listing::{self, CuratedItem, CuratedPage},
         paging::Window,
     },
     mirror::view::{Point, View},
@@ -88,7 +87,7 @@ impl Arranging {
         listing::curated_page(&db, (view.version, view.moment), total, offset, ranked).await
     }
 
-    pub async fn standing(
+    pub async fn member_details(
         &self,
         id: &CategoryId,
         product: &ProductId,
@@ -105,7 +104,7 @@ impl Arranging {
         let mut served = None;
         if let Some((lane, score)) = member.served(view.sold_out) {
             let in_lane = order.above(lane, &[score]).await?[0];
-            served = Some((in_lane, order.shape().await?.rank(lane, in_lane)));
+            served = Some((in_lane, order.lane_sizes().await?.rank(lane, in_lane)));
         }
         let (reasons, sentences): (Vec<_>, Vec<_>) =
             explain(&member, view.sold_out, rank, served).into_iter().unzip();

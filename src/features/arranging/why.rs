@@ -97,16 +97,16 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
     let is_left_alone = sort.iter().flat_map(steps).any(|step| {
         step.places().is_some_and(|places| places.iter().any(|(other, _)| other == product))
     });
-    let is_running_plans = view.category.running.contains(&placed)
+    let is_placed_by_plan = view.category.running.contains(&placed)
         || is_left_alone && by_name.as_ref().is_some_and(|it| it.source == Source::PlanStart);
     let sort = sort
         .as_ref()
         .map(Origin::of)
-        .filter(|sort| !(is_running_plans || state.held && sort.sort == Some("rank")));
+        .filter(|sort| !(is_placed_by_plan || state.held && sort.sort == Some("rank")));
     let run = run.filter(|run| match run.change {
         Some(change) => sort.as_ref().is_some_and(|sort| sort.change == change),
         None => {
-            !is_running_plans
+            !is_placed_by_plan
                 && !state.held
                 && run.version >= sort.as_ref().map_or(placed, |it| it.version)
         }

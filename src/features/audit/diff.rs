@@ -8,10 +8,7 @@ use crate::{
     compute::compute,
     domain::{
         Card, CategoryId, Lane, Member, Position, ProductId, Time, Version,
-        history::{
-            diff,
-            diff::{MovedRun, PartialOrder},
-        },
+        history::diff::{self, MovedRun, PartialOrder},
         order::served::{FullOrder, LaneSizes},
     },
     error::Result,
@@ -68,8 +65,8 @@ pub struct Altered {
 struct Side<'a> {
     order: OrderReader<'a>,
     /// The served order's lane sizes; `None` if the curated order is compared or every member was loaded.
-    shape: Option<LaneSizes>,
-    outline: PartialOrder,
+    sizes: Option<LaneSizes>,
+    partial: PartialOrder,
     sold_out: HashSet<ProductId>,
     time: Time,
 }
@@ -107,9 +104,9 @@ impl Audit {
         let side =
             |view, time| Side::read(self.mirror.order(&db, view), order, named.as_deref(), time);
         let (before, after) = (side(&old, times[0]).await?, side(&new, times[1]).await?);
-        let size = before.outline.named.len() + after.outline.named.len();
+        let size = before.partial.named.len() + after.partial.named.len();
         let (mut differences, passed) =
-            compute(size, || diff::between(&before.outline, &after.outline));
+            compute(size, || diff::between(&before.partial, &after.partial));
         for run in passed {
             differences.extend(after.moves(run).await?);
         }
@@ -150,7 +147,7 @@ impl<'a> Side<'a> {
         let ids = |ranked: Vec<(usize, Member)>| {
             Vec::from_iter(ranked.into_iter().map(|(rank, one)| (rank, one.product)))
         };
-        let (shape, size, mut ranked) = match (compared, named) {
+        let (sizes, size, mut ranked) = match (compared, named) {
             (Compared::Curated, None) => (
                 None,
                 members.len(),
@@ -165,20 +162,20 @@ impl<'a> Side<'a> {
                 (None, served.len(), served.into_iter().enumerate().collect())
             }
             (Compared::Served, Some(_)) => {
-                let shape = order.shape().await?;
-                let (size, ranked) = (shape.total(), order.locate_served(&shape, &members).await?);
-                (Some(shape), size, ids(ranked))
+                let sizes = order.lane_sizes().await?;
+                let (size, ranked) = (sizes.total(), order.locate_served(&sizes, &members).await?);
+                (Some(sizes), size, ids(ranked))
             }
         };
         ranked.sort_unstable_by_key(|(rank, _)| *rank);
-        Ok(Self { order, shape, outline: PartialOrder { size, named: ranked }, sold_out, time })
+        Ok(Self { order, sizes, partial: PartialOrder { size, named: ranked }, sold_out, time })
     }
 
     async fn moves(&self, MovedRun { from, to }: MovedRun) -> Result<Vec<diff::Difference>> {
-        let slots = match &self.shape {
-            Some(shape) => self
+        let slots = match &self.sizes {
+            Some(sizes) => self
                 .order
-                .served_slots(shape, to.clone())
+                .served_slots(sizes, to.clone())
                 .await?
                 .into_iter()
                 .map(|(_, slot)| slot)
@@ -227,7 +224,7 @@ async fn altered(
     let mut suspects = &before.sold_out ^ &after.sold_out;
     suspects.extend(edited);
     let placed = |side: &Side| -> Vec<_> {
-        let ranked = side.outline.named.iter().filter(|(_, id)| suspects.contains(id));
+        let ranked = side.partial.named.iter().filter(|(_, id)| suspects.contains(id));
         ranked.map(|(rank, id)| (id.clone(), Position::of_rank(*rank))).collect()
     };
     let earlier: HashMap<_, _> = placed(before).into_iter().collect();

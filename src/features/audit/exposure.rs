@@ -63,8 +63,8 @@ impl Audit {
 
         let (mut stays, mut running) = (Stays::default(), HashSet::new());
         for category in categories.into_iter().filter(|_| !passed.is_empty()) {
-            let (shelf, replay) = self.replay(&db, category, &passed).await?;
-            let mut tracker = stays.track(shelf, query.top, start);
+            let (order, replay) = self.replay(&db, category, &passed).await?;
+            let mut tracker = stays.track(order, query.top, start);
             replay.run(&db, |change| tracker.apply(change)).await?;
             running.extend(tracker.finish(passed.end).into_iter().filter(|_| end >= now));
         }

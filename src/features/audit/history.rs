@@ -4,6 +4,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Audit;
+pub use crate::store::history_search::HistoryFilter;
 use crate::{
     auth::record::AccessChange,
     domain::{
@@ -19,8 +20,6 @@ use crate::{
         history_search::{self, HistoryCursor, HistoryRow},
     },
 };
-
-pub use crate::store::history_search::HistoryFilter;
 
 const MAX_PRODUCTS: usize = 200;
 const ROWS_OF_A_CHANGE: usize = 3;
@@ -119,7 +118,8 @@ impl Audit {
         filter: &HistoryFilter,
         paging: &Paging,
     ) -> Result<Page<HashedItem>> {
-        let (page, after) = (self.rows(filter, paging).await?, paging.mark::<HistoryCursor>()?);
+        let (page, after) =
+            (self.rows(filter, paging).await?, paging.decode_cursor::<HistoryCursor>()?);
         let mut hashes = history_search::hashes(&self.reads.get().await?, &page.items).await?;
         Ok(page.map(|found| {
             let (change, state) = (&found.change, found.entry.as_ref().map(|entry| entry.state));
@@ -127,11 +127,11 @@ impl Audit {
             let (hash, request) = stored.map(|(hash, request)| (*hash, request.take())).unzip();
             let settings = change.settings.as_ref().filter(|_| state.is_none());
             let rule = settings.and_then(|settings| settings.members.as_ref());
-            let is_continued = after.as_ref().is_some_and(|mark| mark.is_in(change));
+            let is_continued = after.as_ref().is_some_and(|cursor| cursor.is_in(change));
             let Provenance { added, placed, pinned, hidden } =
                 state.map(|state| state.provenance).unwrap_or_default();
             HashedItem {
-                line: found.mark.line(),
+                line: found.cursor.line(),
                 in_stock: state.map(|state| state.availability.in_stock),
                 published: state.map(|state| state.availability.published),
                 hidden: state.map(|state| state.hide.is_some()),
@@ -155,7 +155,7 @@ impl Audit {
         paging: &Paging,
     ) -> Result<Page<HistoryChange>> {
         check_range(filter.from, filter.to)?;
-        let (after, db) = (paging.mark()?, self.reads.get().await?);
+        let (after, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let found = history_search::page_of_changes(
             &db,
             filter,
@@ -163,10 +163,10 @@ impl Audit {
             paging.fetch(),
             ROWS_OF_A_CHANGE,
         );
-        let page = paging.page(found.await?, |(_, rows)| rows[0].mark.at_end());
+        let page = paging.page(found.await?, |(_, rows)| rows[0].cursor.at_end());
         Ok(page.map(|(total, rows)| HistoryChange {
             total,
-            rest: rows.last().filter(|_| total > rows.len()).map(|row| paging::cursor(&row.mark)),
+            rest: rows.last().filter(|_| total > rows.len()).map(|row| paging::cursor(&row.cursor)),
             items: rows.into_iter().map(|found| item(found, filter.action)).collect(),
         }))
     }
@@ -188,16 +188,16 @@ impl Audit {
 
     /// Lists the changes to users and tokens, newest first.
     pub async fn access_history(&self, paging: &Paging) -> Result<Page<AccessChange>> {
-        let (before, db) = (paging.mark()?, self.reads.get().await?);
+        let (before, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let found = access_history::page(&db, before, paging.fetch()).await?;
         Ok(paging.page(found, |change| change.number))
     }
 
     async fn rows(&self, filter: &HistoryFilter, paging: &Paging) -> Result<Page<HistoryRow>> {
         check_range(filter.from, filter.to)?;
-        let (after, db) = (paging.mark()?, self.reads.get().await?);
+        let (after, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let found = history_search::page(&db, filter, after.as_ref(), paging.fetch()).await?;
-        Ok(paging.page(found, |found| found.mark.clone()))
+        Ok(paging.page(found, |found| found.cursor.clone()))
     }
 }
 

@@ -149,8 +149,8 @@ impl Audit {
             if span.is_empty() {
                 continue;
             }
-            let (shelf, replay) = self.replay(db, category, span).await?;
-            let mut bookings = Bookings::new(shelf, replay.first, span.start);
+            let (order, replay) = self.replay(db, category, span).await?;
+            let mut bookings = Bookings::new(order, replay.first, span.start);
             replay.run(db, |change| bookings.apply(change)).await?;
             let mut bookings = bookings.finish(span.end);
             bookings.retain(|booking| query.product.as_ref().is_none_or(|p| *p == booking.product));

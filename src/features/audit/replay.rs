@@ -52,8 +52,8 @@ impl Audit {
     ) -> Result<(InMemoryOrder, ChangeRange)> {
         let last = changes::version_at(db, &category.id, span.end).await?;
         let view = View::past(db, category, Point::Time(span.start)).await?;
-        let shelf = self.mirror.order(db, &view).shelf().await?;
-        Ok((shelf, ChangeRange { category: view.category.id, first: view.version, last }))
+        let order = self.mirror.order(db, &view).load_in_memory().await?;
+        Ok((order, ChangeRange { category: view.category.id, first: view.version, last }))
     }
 }
 

@@ -62,7 +62,7 @@ impl Audit {
         let before = async |time: Time| {
             changes::version_at(&db, id, time - chrono::TimeDelta::microseconds(1)).await
         };
-        let start = match (paging.mark()?, from) {
+        let start = match (paging.decode_cursor()?, from) {
             (Some(version), _) => version,
             (None, Some(from)) => before(from).await?,
             (None, None) => Version(0),
@@ -75,16 +75,16 @@ impl Audit {
         }
 
         let order = self.mirror.order(&db, &view);
-        let (shelf, mut unread) = UnloadedMembers::load(&order, product, end).await?;
-        let mut tracker = PositionTracker::new(shelf, product.clone());
-        let initial = unread.positions(&tracker).await?;
+        let (loaded, mut unloaded) = UnloadedMembers::load(&order, product, end).await?;
+        let mut tracker = PositionTracker::new(loaded, product.clone());
+        let initial = unloaded.positions(&tracker).await?;
         let (mut items, mut last) = (Vec::new(), initial);
         let mut chain = Chain::open(&db, id, start.next()..=end).await?;
         while items.len() < paging.fetch()
             && let Some((change, _)) = chain.next().await?
         {
             tracker.apply(&change);
-            let now = unread.positions(&tracker).await?;
+            let now = unloaded.positions(&tracker).await?;
             if std::mem::replace(&mut last, now) != now {
                 let own = change.entries.iter().find(|entry| entry.product == *product);
                 items.push(TimelineItem {
@@ -130,20 +130,20 @@ impl<'a> UnloadedMembers<'a> {
     ) -> Result<(InMemoryOrder, Self)> {
         let Some(mut changed) = order.sql.changed_between(end, MAX_REWIND).await? else {
             return Ok((
-                order.shelf().await?,
+                order.load_in_memory().await?,
                 Self { order, read: None, rest: UnloadedCounts::default() },
             ));
         };
         changed.push(product.clone());
         let read = order.sql.find(&changed).await?;
-        let shelf = InMemoryOrder::new(read.clone(), order.sql.sold_out);
-        let (whole, part) = (order.shape().await?, shelf.shape());
+        let loaded = InMemoryOrder::new(read.clone(), order.sql.sold_out);
+        let (whole, part) = (order.lane_sizes().await?, loaded.lane_sizes());
         let rest = UnloadedCounts {
             flowing: whole.flowing - part.flowing,
             sunk: whole.sunk - part.sunk,
             ..UnloadedCounts::default()
         };
-        Ok((shelf, Self { order, read: Some(read), rest }))
+        Ok((loaded, Self { order, read: Some(read), rest }))
     }
 
     async fn positions(&mut self, tracker: &PositionTracker) -> Result<Positions> {

@@ -28,8 +28,8 @@ use crate::{
 const REDIS_TRIES: usize = 4;
 const REDIS_PAUSE: Duration = Duration::from_millis(250);
 /// A run waits for rebuilds during at most this many polls, which is a minute in all.
-const REBUILD_LOOKS: u32 = 2_400;
-const LOOKS_PER_PAUSE: u32 = 10;
+const MAX_REBUILD_POLLS: u32 = 2_400;
+const POLLS_PER_PAUSE: u32 = 10;
 
 /// The head of each hash chain.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -97,7 +97,7 @@ impl Audit {
         {
             findings.entry(id).or_insert(Some((Version(1), "the category has vanished".into())));
         }
-        let (head, finding) = verify_catalog::check(&db.lift_timeout(), saved.catalog).await?;
+        let (head, finding) = verify_catalog::check(db.lift_timeout(), saved.catalog).await?;
         report.heads.catalog = Some(head).filter(|head| head.version > Version(0));
         let fault = |(at, what)| VerifyError { of: "the catalog".into(), version: Some(at), what };
         report.faults.extend(finding.map(fault));
@@ -116,7 +116,7 @@ impl Audit {
         for metric in all {
             let of = MirrorSubject::Metric(metric.id.clone());
             let first_wrong_total =
-                check_totals(&self.reads.snapshot().await?.lift_timeout(), &metric.id).await?;
+                check_totals(self.reads.snapshot().await?.lift_timeout(), &metric.id).await?;
             match first_wrong_total {
                 Some(what) => {
                     report.faults.push(VerifyError { of: of.to_string(), version: None, what })
@@ -138,7 +138,7 @@ impl Audit {
             if attempt > 0 {
                 self.pause(report).await?;
             }
-            of.wait_for_catch_up(&self.reads.get().await?.lift_timeout()).await?;
+            of.wait_for_catch_up(self.reads.get().await?.lift_timeout()).await?;
             let db = self.reads.snapshot().await?;
             let state = of.read(&db).await?;
             let stamp = state.as_ref().map(CommittedState::stamp);
@@ -158,10 +158,10 @@ impl Audit {
     /// Waits until no rebuild has been seen for [`REDIS_PAUSE`], as an import may have queued many.
     async fn pause(&self, report: &mut VerifyReport) -> Result<()> {
         let (db, mut quiet) = (self.reads.get().await?, 0);
-        while quiet < LOOKS_PER_PAUSE {
-            tokio::time::sleep(REDIS_PAUSE / LOOKS_PER_PAUSE).await;
+        while quiet < POLLS_PER_PAUSE {
+            tokio::time::sleep(REDIS_PAUSE / POLLS_PER_PAUSE).await;
             quiet += 1;
-            if report.rebuilds_seen < REBUILD_LOOKS && locks::is_rebuilding(&db).await? {
+            if report.rebuilds_seen < MAX_REBUILD_POLLS && locks::is_rebuilding(&db).await? {
                 (quiet, report.rebuilds_seen) = (0, report.rebuilds_seen + 1);
             }
         }
@@ -171,16 +171,16 @@ impl Audit {
     async fn compare(
         &self,
         db: &Db,
-        mirrored: &MirrorSubject,
+        subject: &MirrorSubject,
         state: Option<CommittedState>,
     ) -> Result<redis::Result<Option<String>>> {
-        let group = self.mirror.group(mirrored);
+        let group = self.mirror.group(subject);
         let found = match group.exists().await {
             Ok(true) => group.stamp().await,
             other => return Ok(other.map(|_| None)),
         };
-        let sealed = found.as_ref().ok().and_then(Option::as_deref);
-        let state = state.map(|state| state.on_day_of(sealed));
+        let found_stamp = found.as_ref().ok().and_then(Option::as_deref);
+        let state = state.map(|state| state.on_day_of(found_stamp));
         if let Some(state) = &state {
             let mut contents = state.contents(db, Edits::default).await?;
             while let Some(expected) = contents.try_next().await? {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use chrono::TimeDelta;
 
-use super::{schedule, schedule::Pins};
+use super::schedule::{self, Pins};
 use crate::{
     domain::{
         Member, Op, ProductId, Source, Time,
@@ -15,7 +15,10 @@ use crate::{
     error::Result,
     mirror::view::no_category,
     refusal::{Refusal, refuse},
-    store::{members, plans, products, products::Deleted},
+    store::{
+        members, plans,
+        products::{self, Deleted},
+    },
 };
 
 /// A start may be this far in the past, since the form takes time to fill in.
@@ -69,7 +72,7 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
         refuse!(UnknownProduct { product } => "product {product:?} is not in the catalog");
     }
     applies_somewhere(tx, plan).await?;
-    bookings(tx, plan).await
+    pins(tx, plan).await
 }
 
 /// Validates a running plan's new end, including the pins that an extension would overlap.
@@ -80,7 +83,7 @@ pub async fn new_end(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     let Some(end) = old.ends_at.filter(|end| plan.ends_at.is_none_or(|new| new > *end)) else {
         return Ok(());
     };
-    bookings(tx, &Plan { starts_at: Some(end), ..plan.clone() }).await
+    pins(tx, &Plan { starts_at: Some(end), ..plan.clone() }).await
 }
 
 pub fn times(plan: &Plan, now: Time) -> Result<(), Refusal> {
@@ -109,7 +112,7 @@ async fn applies_somewhere(tx: &Transaction, plan: &Plan) -> Result<()> {
     last
 }
 
-pub async fn bookings(tx: &Transaction, plan: &Plan) -> Result<()> {
+pub async fn pins(tx: &Transaction, plan: &Plan) -> Result<()> {
     let pinned = |plan: &Plan| -> Vec<ProductId> {
         let pins = plan.ops.0.iter().filter(|op| matches!(op, Op::Pin { .. }));
         pins.flat_map(Op::subjects).cloned().collect()

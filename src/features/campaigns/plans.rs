@@ -11,8 +11,7 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     refusal::refuse,
-    store,
-    store::{Db, names, plans},
+    store::{self, Db, names, plans},
 };
 
 impl Campaigns {
@@ -26,7 +25,7 @@ impl Campaigns {
         status: Option<PlanStatus>,
         paging: &Paging,
     ) -> Result<Page<Plan>> {
-        let (before, db) = (paging.mark()?, self.reads.get().await?);
+        let (before, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let mut found = plans::list(&db, category, status, before, paging.fetch()).await?;
         names::add(&db, found.iter_mut().flat_map(|plan| &mut plan.problem)).await;
         Ok(paging.page(found, |plan| plan.id))

@@ -4,7 +4,10 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use uuid::Uuid;
 
-use super::{Campaigns, schedule, schedule::Pins};
+use super::{
+    Campaigns,
+    schedule::{self, Pins},
+};
 use crate::{
     compute::compute,
     domain::{
@@ -16,10 +19,8 @@ use crate::{
     error::Result,
     features::{
         arranging::curated::only_matching,
-        listing,
-        listing::{CuratedPage, TopPage},
-        paging,
-        paging::Window,
+        listing::{self, CuratedPage, TopPage},
+        paging::{self, Window},
     },
     mirror::view::View,
     refusal::refuse,
@@ -40,7 +41,7 @@ impl Campaigns {
             let page = order.top(end).into_iter().skip(offset).filter_map(|id| order.member(id));
             let ranked = (offset..).zip(page.cloned()).collect();
             let (items, total) =
-                (listing::served_items(tx, ranked, None).await?, order.shape().total());
+                (listing::served_items(tx, ranked, None).await?, order.lane_sizes().total());
             Ok(TopPage { version, total, items, next: (end < total).then(|| paging::cursor(end)) })
         };
         self.write_plan(&WriteContext::preview(), (plan, &[]), read).await
@@ -56,8 +57,8 @@ impl Campaigns {
     ) -> Result<CuratedPage> {
         let offset = window.offset()?;
         let read = async move |tx: &mut Transaction, plan| {
-            let (version, shelf) = self.project(tx, plan, category).await?;
-            let mut members: Vec<&Member> = shelf.members().collect();
+            let (version, order) = self.project(tx, plan, category).await?;
+            let mut members: Vec<&Member> = order.members().collect();
             compute(members.len(), || members.sort_unstable_by_key(|member| Reverse(member.score)));
             let mut ranked: Vec<_> = members.into_iter().enumerate().collect();
             if let Some(text) = text {
@@ -113,8 +114,8 @@ impl Campaigns {
             }
         };
 
-        let mut shelf = self.mirror.order(tx, &view).shelf().await?;
-        shelf.apply(change.as_ref().map_or(&[], |change| &change.entries), None);
-        Ok((view.version, shelf))
+        let mut order = self.mirror.order(tx, &view).load_in_memory().await?;
+        order.apply(change.as_ref().map_or(&[], |change| &change.entries), None);
+        Ok((view.version, order))
     }
 }

@@ -15,8 +15,7 @@ use crate::{
     error::{Error, Result},
     features::arranging::expiry,
     mirror::view::no_category,
-    refusal::refuse,
-    refusal::{Code, Refusal},
+    refusal::{Code, Refusal, refuse},
     store::{changes, jobs::DueQuery, plans},
 };
 
@@ -92,7 +91,7 @@ impl Campaigns {
             checks::not_started(&plan)?;
             plan.starts_at = Some(tx.now);
             checks::times(&plan, tx.now)?;
-            checks::bookings(tx, &plan).await?;
+            checks::pins(tx, &plan).await?;
             start(tx, &context.actor, &mut plan).await?;
             plans::save(tx, &plan).await?;
             Ok(plan)
@@ -194,7 +193,7 @@ async fn start(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<(
     for category in &categories {
         let Drafted { draft, skipped, unsorted } = draft(tx, plan, category, Pins::Refuse)
             .await
-            .map_err(|error| naming(error, plan, category))?;
+            .map_err(|error| with_category(error, plan, category))?;
         change = tx.record(&cause, category, draft, None).await?.map(|_| cause.id).or(change);
         skipped_everywhere.get_or_insert_with(|| skipped.clone()).retain(|it| skipped.contains(it));
         unsorted_in.extend(unsorted);
@@ -221,7 +220,7 @@ async fn end(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<()>
 }
 
 /// Adds the category to a refusal, if the plan has several.
-fn naming(error: Error, plan: &Plan, category: &CategoryId) -> Error {
+fn with_category(error: Error, plan: &Plan, category: &CategoryId) -> Error {
     match error {
         Error::Refused(refusal) if plan.reach.categories.len() > 1 => {
             let detail = format!("in {category:?}, {}", refusal.detail);

@@ -8,7 +8,10 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    store::{categories, categories::Category, rules},
+    store::{
+        categories::{self, Category},
+        rules,
+    },
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -47,7 +50,7 @@ impl Catalog {
         deleted: bool,
         paging: &Paging,
     ) -> Result<Page<Summary>> {
-        let (after, db) = (paging.mark()?, self.reads.get().await?);
+        let (after, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let found = categories::search(&db, text, deleted, after.as_ref(), paging.fetch()).await?;
         let mut failures = rules::failures(&db).await?;
         let page = paging.page(found, |category| category.id.clone());

@@ -11,8 +11,7 @@ use crate::{
     error::Result,
     files::{ExportError, ExportFormat, Sheet, SheetRow},
     mirror::view::View,
-    refusal::Code,
-    refusal::refusal,
+    refusal::{Code, refusal},
     store::members,
 };
 

@@ -16,7 +16,10 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     refusal::refuse,
-    store::{Db, catalog_history, products, products::StoredProduct},
+    store::{
+        Db, catalog_history,
+        products::{self, StoredProduct},
+    },
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -42,7 +45,7 @@ impl Catalog {
         id: &ProductId,
         paging: &Paging,
     ) -> Result<Page<DetailsChange>> {
-        let (below, db) = (paging.mark()?, self.reads.get().await?);
+        let (below, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let found = catalog_history::of_product(&db, id, below, paging.fetch()).await?;
         if found.is_empty() && below.is_none() {
             return Err(no_product(id).into());

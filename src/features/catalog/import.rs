@@ -11,8 +11,7 @@ use crate::{
     domain::{Cause, Source},
     engine::{Receipt, Transaction, WriteContext},
     error::Result,
-    files,
-    files::{FileSummary, ReadOptions},
+    files::{self, FileSummary, ReadOptions},
     refusal::{Refusal, refuse},
 };
 
@@ -25,7 +24,7 @@ pub struct ImportRequest {
     /// Appears in history as part of the change's reason.
     pub file_name: Option<String>,
     pub read: ReadOptions,
-    pub may: ImportFlags,
+    pub flags: ImportFlags,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -46,7 +45,7 @@ impl Catalog {
         request: ImportRequest,
         progress: ProgressCallback<'_>,
     ) -> Result<ImportReport> {
-        let ImportRequest { bytes, file_name, read, may } = request;
+        let ImportRequest { bytes, file_name, read, flags } = request;
         if file_name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARACTERS) {
             refuse!(InvalidInput, "a `file_name` has at most {MAX_NAME_CHARACTERS} characters");
         }
@@ -58,7 +57,7 @@ impl Catalog {
             let (delta, file) = tokio::task::block_in_place(|| files::read(&bytes, read, now))
                 .map_err(Refusal::from)?;
             drop(bytes);
-            let options = DeltaOptions { may, file: Some(file.clone()), is_preview, progress };
+            let options = DeltaOptions { flags, file: Some(file.clone()), is_preview, progress };
             let plan =
                 DeltaPlan::new(&self.reads.snapshot().await?, Source::Import, delta, options)
                     .await?;

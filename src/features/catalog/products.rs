@@ -15,7 +15,11 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     refusal::{Refusal, refusal, refuse},
-    store::{BATCH, categories, products, products::Deleted, rule_inputs},
+    store::{
+        BATCH, categories,
+        products::{self, Deleted},
+        rule_inputs,
+    },
 };
 
 pub(super) const MAX_BATCH: usize = 10_000;
@@ -53,7 +57,7 @@ impl Catalog {
         condition: Option<&Condition>,
         paging: &Paging,
     ) -> Result<Page<Product>> {
-        let (mut after, db) = (paging.mark()?, self.reads.get().await?);
+        let (mut after, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let Some(condition) = condition else {
             let found =
                 products::search(&db, text, deleted, outside, after.as_ref(), paging.fetch())

@@ -8,8 +8,8 @@ use std::{
 use chrono::{NaiveDate, Utc};
 
 use super::{
-    Leaders, standings,
-    standings::{Total, Totals},
+    Leaders,
+    standings::{self, Total, Totals},
 };
 use crate::{
     domain::{
@@ -134,9 +134,9 @@ impl Leaders {
         let Span::Calendar(period) = key.span else { return None };
         let board = Board { metric: key.metric.clone(), period, by: key.by };
         let days = |date| period.days(date);
-        let holds =
+        let covers_date =
             |stamp: MetricStamp| key.date.is_none_or(|date| days(date) == days(stamp.today));
-        if key.category.is_some() || known.revision == 0 || !holds(known) {
+        if key.category.is_some() || known.revision == 0 || !covers_date(known) {
             return None;
         }
         let read =
@@ -148,7 +148,7 @@ impl Leaders {
             tokio::time::timeout(REPAIR_TIMEOUT, repair).await.ok();
             found = read().await.ok()?;
         }
-        let LeadersSlice { stamp, ranked } = found.filter(|found| holds(found.stamp))?;
+        let LeadersSlice { stamp, ranked } = found.filter(|found| covers_date(found.stamp))?;
         Some((stamp, ranked?))
     }
 

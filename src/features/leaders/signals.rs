@@ -60,7 +60,7 @@ impl Leaders {
         context: &WriteContext,
         batch: SignalBatch,
     ) -> Result<SignalReceipt> {
-        let Ok(_place) = self.batches.try_acquire() else {
+        let Ok(_permit) = self.batches.try_acquire() else {
             refuse!(TooManyRequests, "too many batches of signals are under way; try again shortly")
         };
         self.count_parsed(context, batch.parse()?).await

@@ -41,7 +41,7 @@ impl Leaders {
         date: Option<NaiveDate>,
         paging: &Paging,
     ) -> Result<Trends> {
-        let offset = paging.mark::<u32>()?.unwrap_or(0) as usize;
+        let offset = paging.decode_cursor::<u32>()?.unwrap_or(0) as usize;
         if let Some(id) = &request.category {
             self.mirror.locate(id, None).await?;
         }

@@ -56,7 +56,7 @@ impl Maintenance {
     }
 
     /// Returns the category `only`, or else every category and metric that Redis should have.
-    pub async fn mirrored(&self, only: Option<CategoryId>) -> Result<Vec<MirrorSubject>> {
+    pub async fn subjects(&self, only: Option<CategoryId>) -> Result<Vec<MirrorSubject>> {
         let metrics = if only.is_none() {
             store::metrics::all(&self.reads.get().await?).await?
         } else {
@@ -77,13 +77,13 @@ impl Maintenance {
         self.engine.answer_once(context, self.health(id).await?).await
     }
 
-    pub async fn rebuild(&self, mirrored: &MirrorSubject) -> Result<()> {
-        if let MirrorSubject::Category(id) = mirrored {
+    pub async fn rebuild(&self, subject: &MirrorSubject) -> Result<()> {
+        if let MirrorSubject::Category(id) = subject {
             View::of(&self.reads.get().await?, id, None).await?;
         }
-        let rebuilt = self.mirror.rebuild_now(mirrored).await;
+        let rebuilt = self.mirror.rebuild_now(subject).await;
         Ok(rebuilt.map_err(|error| {
-            Code::Unavailable.because(format!("{mirrored} was not rebuilt: {error}"))
+            Code::Unavailable.because(format!("{subject} was not rebuilt: {error}"))
         })?)
     }
 }

@@ -12,11 +12,11 @@ use crate::{
     engine::{Locks, Transaction, WriteContext, rules::check_dependencies},
     error::Result,
     store::{
-        BATCH, Db, categories,
-        categories::Category,
+        BATCH, Db,
+        categories::{self, Category},
         jobs::DueQuery,
-        products, rule_inputs, rules,
-        rules::{MembershipOrigin, RuleKind, RuleRun},
+        products, rule_inputs,
+        rules::{self, MembershipOrigin, RuleKind, RuleRun},
     },
 };
 
@@ -48,13 +48,9 @@ impl Recipes {
         }
         products.sort_unstable();
         products.dedup();
-        let membership_changes = membership_changes(&db, &[(id, rule)], &products, now).await?;
+        let found = membership_changes(&db, &[(id, rule)], &products, now).await?;
         drop(db);
-        self.apply(
-            id,
-            membership_changes.into_iter().flat_map(MembershipChanges::products).collect(),
-        )
-        .await?;
+        self.apply(id, found.into_iter().flat_map(MembershipChanges::products).collect()).await?;
 
         let hourly = needs.time.then(|| Every::Hour.next(now, self.timezone));
         let run = RuleRun {
@@ -76,11 +72,11 @@ impl Recipes {
         let (products, categories) =
             (products::written_after(&db, seen).await?, rules::categories(&db).await?);
         let all: Vec<_> = categories.iter().filter_map(|it| Some((&it.id, rule_of(it)?))).collect();
-        let membership_changes = membership_changes(&db, &all, &products, now).await?;
+        let found = membership_changes(&db, &all, &products, now).await?;
         drop(db);
         // One failing category must not block the rest.
         let mut contention = Ok(());
-        for ((id, _), changes) in all.into_iter().zip(membership_changes) {
+        for ((id, _), changes) in all.into_iter().zip(found) {
             match self.apply(id, changes.products()).await {
                 Ok(()) => {}
                 Err(error) if error.is_contention() => contention = Err(error),
@@ -113,7 +109,7 @@ impl Recipes {
             let category = tx.category_or_deleted(id)?.clone();
             let Some(rule) = rule_of(&category) else { return Ok(()) };
             check_dependencies(tx, &rule.dependencies()).await?;
-            tx.joining(&products).await?;
+            tx.lock_availability(&products).await?;
             let MembershipChanges { joining, leaving } =
                 membership_changes(tx, &[(id, rule)], &products, tx.now).await?.remove(0);
             let mut draft = tx.draft(id, Some(leaving.clone())).await?;
@@ -152,12 +148,12 @@ async fn membership_changes(
     let (mut needs, categories) =
         (Dependencies::default(), Vec::from_iter(all.iter().map(|(id, _)| (*id).clone())));
     all.iter().for_each(|(_, rule)| rule.add_dependencies(&mut needs));
-    let mut membership_changes: Vec<_> = all.iter().map(|_| MembershipChanges::default()).collect();
+    let mut found: Vec<_> = all.iter().map(|_| MembershipChanges::default()).collect();
     for products in products.chunks(BATCH) {
         let membership_origins = rules::membership_origins(db, &categories, products).await?;
         let test = |product: &Product, inputs: &RuleInputs| {
             let id = &product.card.id;
-            for ((category, rule), changes) in all.iter().zip(&mut membership_changes) {
+            for ((category, rule), changes) in all.iter().zip(&mut found) {
                 match (
                     membership_origins.get(&((*category).clone(), id.clone())),
                     rule.matches(product, inputs),
@@ -172,5 +168,5 @@ async fn membership_changes(
         };
         rule_inputs::for_each_product(db, products, &needs, now, test).await?;
     }
-    Ok(membership_changes)
+    Ok(found)
 }

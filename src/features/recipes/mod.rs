@@ -22,7 +22,10 @@ use crate::{
     engine::Engine,
     error::Result,
     mirror::Mirror,
-    store::{Db, categories, rules, rules::RuleRun},
+    store::{
+        Db, categories,
+        rules::{self, RuleRun},
+    },
     workload::ReadPools,
 };
 

@@ -45,7 +45,7 @@ pub struct Checkup {
 
 impl Recipes {
     pub async fn overview(&self, paging: &Paging) -> Result<Page<Checkup>> {
-        let (after, db) = (paging.mark()?, self.reads.get().await?);
+        let (after, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let found = categories::search(&db, "", false, after.as_ref(), paging.fetch()).await?;
         let Page { items: categories, next } = paging.page(found, |category| category.id.clone());
         let ids: Vec<_> = categories.iter().map(|category| category.id.clone()).collect();
@@ -57,7 +57,7 @@ impl Recipes {
         for category in categories {
             let view = View::current(category);
             let order = self.mirror.order(&db, &view);
-            let first_screen = order.served(&order.shape().await?, 0..FIRST_SCREEN).await?;
+            let first_screen = order.served(&order.lane_sizes().await?, 0..FIRST_SCREEN).await?;
             let Category { id, settings, size, .. } = view.category;
             let Activity { last_edit, last_run, unplaced } =
                 activity.remove(&id).expect("each has a row");

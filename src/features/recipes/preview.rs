@@ -9,7 +9,10 @@ use crate::{
     domain::{CategoryId, Member, Op, Ops, Position, Version, order::rules::RankKeys},
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    features::{listing, listing::CuratedItem, paging, paging::Window},
+    features::{
+        listing::{self, CuratedItem},
+        paging::{self, Window},
+    },
     store::members,
 };
 

@@ -9,8 +9,8 @@ use crate::{
     store::{
         BATCH, Db,
         jobs::DueQuery,
-        plans, recipes, rules,
-        rules::{RuleKind, RuleRun},
+        plans, recipes,
+        rules::{self, RuleKind, RuleRun},
     },
 };
 

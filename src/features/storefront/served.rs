@@ -37,35 +37,35 @@ pub struct TopCursor {
 }
 
 impl Storefront {
-    /// Reads a page of the latest version or the cursor's. Returns `None` if that needs a scan and not `may_pass`.
+    /// Reads a page of the latest version or the cursor's. Returns `None` if that needs a scan and not `may_scan`.
     pub(super) async fn read_page(
         &self,
         db: &Db,
         now: View,
         key: &PageKey,
-        may_pass: bool,
+        may_scan: bool,
     ) -> Result<Option<TopPage>> {
         let latest = View::current(now.category.clone());
         let view = match key.continues {
-            Some(version) => replaced(db, now, version).await?,
+            Some(version) => view_for_cursor(db, now, version).await?,
             None => now,
         };
         let order = self.mirror.order(db, &view);
-        let shape = match order.shape_in_redis().await? {
-            Some(shape) => shape,
+        let sizes = match order.lane_sizes_in_redis().await? {
+            Some(sizes) => sizes,
             // A small category is cheap to scan, so it needs no permission.
-            None if may_pass || view.category.size <= BATCH => order.sql.shape().await?,
+            None if may_scan || view.category.size <= BATCH => order.sql.lane_sizes().await?,
             None => return Ok(None),
         };
         let (ranked, next) = match key.continues {
-            Some(_) => still_served(&order, &shape, &latest, key).await?,
+            Some(_) => still_served(&order, &sizes, &latest, key).await?,
             None => (
-                order.served(&shape, key.offset..key.offset + key.limit).await?,
+                order.served(&sizes, key.offset..key.offset + key.limit).await?,
                 key.offset + key.limit,
             ),
         };
         let items = listing::served_items(db, ranked, None).await?;
-        let (version, total) = (view.version, shape.total());
+        let (version, total) = (view.version, sizes.total());
         Ok(Some(TopPage {
             version,
             total,
@@ -107,7 +107,7 @@ impl Storefront {
     }
 }
 
-async fn replaced(db: &Db, now: View, version: Version) -> Result<View> {
+async fn view_for_cursor(db: &Db, now: View, version: Version) -> Result<View> {
     let (replaced, time) =
         try_join!(changes::hash_at(db, &now.category.id, version.next()), categories::now(db))?;
     if version != now.version && replaced.is_none_or(|(_, at)| at < time - CURSOR_GRACE) {
@@ -122,14 +122,14 @@ async fn replaced(db: &Db, now: View, version: Version) -> Result<View> {
 /// Reads a page of a replaced version, without products that are no longer served. Also returns the next offset.
 async fn still_served(
     order: &OrderReader<'_>,
-    shape: &LaneSizes,
+    sizes: &LaneSizes,
     now: &View,
     key: &PageKey,
 ) -> Result<(Vec<(usize, Member)>, usize)> {
     let (mut ranked, mut reached) = (Vec::new(), key.offset);
     // Products are seldom missing, so the look-ahead is read only when it is needed.
     for reach in [1, LOOK_AHEAD].map(|ahead| key.offset + key.limit + ahead) {
-        let slots = order.served_slots(shape, reached..reach).await?;
+        let slots = order.served_slots(sizes, reached..reach).await?;
         let ids: Vec<_> = slots.iter().map(|(_, (product, _))| product.clone()).collect();
         let served = members::find(order.sql.db, &key.category, &ids).await?.into_iter();
         let served = served.filter(|member| member.state.lane(now.sold_out).is_some());

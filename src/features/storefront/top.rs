@@ -172,8 +172,8 @@ impl Storefront {
     }
 
     /// Builds a [`TopPage`]'s JSON around the cards from Redis, without parsing them.
-    fn splice(&self, key: &PageKey, RedisPage { stamp, shape, cards }: &RedisPage) -> Vec<u8> {
-        let (version, total) = (stamp.version, shape.total());
+    fn splice(&self, key: &PageKey, RedisPage { stamp, sizes, cards }: &RedisPage) -> Vec<u8> {
+        let (version, total) = (stamp.version, sizes.total());
         let mut json = format!(r#"{{"version":{version},"total":{total},"items":["#);
         json.reserve(cards.iter().map(|card| card.len() + 20).sum::<usize>() + 60);
         for (rank, card) in (key.offset..).zip(cards) {

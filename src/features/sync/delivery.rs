@@ -11,14 +11,12 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::no_category,
-    store,
     store::{
-        Writer, categories,
-        categories::Category,
+        self, Writer,
+        categories::{self, Category},
         failures,
         jobs::DueQuery,
-        outbox,
-        outbox::{DeliveryProgress, DeliveryState},
+        outbox::{self, DeliveryProgress, DeliveryState},
     },
 };
 
@@ -58,7 +56,7 @@ impl ShopSync {
     pub async fn deliveries(&self, id: &CategoryId, paging: &Paging) -> Result<Page<Delivery>> {
         let db = self.reads.get().await?;
         categories::get(&db, id).await?.ok_or_else(|| no_category(id))?;
-        let found = outbox::deliveries(&db, id, paging.mark()?, paging.fetch()).await?;
+        let found = outbox::deliveries(&db, id, paging.decode_cursor()?, paging.fetch()).await?;
         Ok(paging.page(found, |delivery| delivery.number))
     }
 }

@@ -8,8 +8,7 @@ use utoipa::ToSchema;
 use crate::{
     domain::Time,
     error::Result,
-    store,
-    store::{Writer, failures},
+    store::{self, Writer, failures},
 };
 
 /// The job name under which failing stages are stored in `job_failures`.

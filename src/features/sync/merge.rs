@@ -22,13 +22,13 @@ use crate::{
     },
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    features::catalog::{
-        delta,
-        delta::{DeltaOptions, DeltaPlan, ImportOutcome},
-    },
+    features::catalog::delta::{self, DeltaOptions, DeltaPlan, ImportOutcome},
     refusal::invalid_fields,
     shopify::{catalog, collections::Collection},
-    store::{categories, categories::Category, members, products},
+    store::{
+        categories::{self, Category},
+        members, products,
+    },
 };
 
 /// Removing up to this many products never counts as a mass removal, however small the shop.
@@ -42,7 +42,7 @@ pub struct MergeResult {
     pub outcome: ImportOutcome,
     pub removals: Removals,
     /// Whether the removals were skipped, because so many need confirmation.
-    pub are_held: bool,
+    pub needs_confirmation: bool,
     /// A warning for each invalid product that was skipped.
     pub unusable: Vec<String>,
     /// The categories that this pull links to a collection for the first time.
@@ -108,10 +108,10 @@ impl ShopSync {
         let is_mass_removal =
             delta::is_mass_removal(gone.iter().filter(|one| one.published).count(), published)
                 || delta::is_mass_removal(merged.removals.memberships, memberships);
-        merged.are_held = is_mass_removal
+        merged.needs_confirmation = is_mass_removal
             && concerned.len() > MIN_MASS_REMOVAL
             && merged.removals.total() > agreed_removals;
-        if merged.are_held {
+        if merged.needs_confirmation {
             pairings.iter_mut().for_each(|pairing| pairing.members.append(&mut pairing.leaving));
         } else {
             let edit = ProductEdit {
@@ -127,7 +127,7 @@ impl ShopSync {
         merged.linked =
             pairings.iter().filter(|one| one.is_new()).map(|one| one.id.clone()).collect();
         merged.outcome = self.apply(context, products, &pairings).await?;
-        for category in closed.iter().filter(|_| !merged.are_held) {
+        for category in closed.iter().filter(|_| !merged.needs_confirmation) {
             self.close(context, &category.id).await?;
         }
         Ok(merged)

@@ -20,18 +20,16 @@ pub mod webhook;
 use std::sync::Arc;
 
 use self::webhook::Webhook;
+pub use crate::store::outbox::{Delivery, DeliveryTarget};
 use crate::{
     engine::{Engine, Locks, Transaction, WriteContext},
     error::Result,
     features::leaders::Leaders,
     scheduler::JobScheduler,
-    shopify,
-    shopify::{ShopifyClient, ShopifyError},
+    shopify::{self, ShopifyClient, ShopifyError},
     store,
     workload::ReadPools,
 };
-
-pub use crate::store::outbox::{Delivery, DeliveryTarget};
 
 pub struct ShopSync {
     /// `None` if Shopify is not configured. Invalid settings are kept as an error, so that Endcap still starts.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::sleep;
 
+pub use super::merge::MergeResult;
 use super::{
     DeliveryTarget, ShopSync,
     delivery::is_pushed,
@@ -15,10 +16,11 @@ use crate::{
     domain::CategoryId,
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    store::{categories, categories::Category, failures, outbox, pulls},
+    store::{
+        categories::{self, Category},
+        failures, outbox, pulls,
+    },
 };
-
-pub use super::merge::MergeResult;
 
 const PUSHES_AT_ONCE: usize = 3;
 const TRIES: i32 = 3;

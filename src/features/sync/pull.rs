@@ -11,6 +11,7 @@ use super::{
     merge::MergeResult,
     remote_catalog::{CatalogReader, LocalCatalog, RemoteCatalog, RotationCursor},
 };
+pub use crate::store::pulls::PullPart;
 use crate::{
     domain::Time,
     engine::{Locks, Transaction, WriteContext},
@@ -21,10 +22,11 @@ use crate::{
         ShopifyError,
         catalog::{PRODUCT_ID, ShopInfo},
     },
-    store::{categories, failures, outbox, pulls, pulls::Pull},
+    store::{
+        categories, failures, outbox,
+        pulls::{self, Pull},
+    },
 };
-
-pub use crate::store::pulls::PullPart;
 
 /// The delay between the end of one pull and the start of the next.
 const PAUSE: Duration = Duration::from_secs(30);
@@ -244,10 +246,10 @@ impl ShopSync {
             self.merge(context, &known, &found, &shop.currency_code, agreed_removals).await?;
         self.reopen_reordered(context, &found).await?;
 
-        if merged.are_held && state.held.is_none() {
+        if merged.needs_confirmation && state.held.is_none() {
             tracing::warn!(removals = ?merged.removals, "Shopify lacks much of the catalog; nothing is removed until someone agrees");
         }
-        state.held = merged.are_held.then_some(merged.removals);
+        state.held = merged.needs_confirmation.then_some(merged.removals);
         if depth == Depth::Whole {
             let unusable = merged.unusable.iter().take(WARNINGS_KEPT).cloned();
             state.warnings = unusable.chain(nothing_published(&found)).collect();

@@ -12,7 +12,7 @@ use crate::{
     engine::WriteContext,
     error::Result,
     refusal::refusal,
-    store::{outbox, outbox::PushedCategory},
+    store::outbox::{self, PushedCategory},
 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]

@@ -1,13 +1,14 @@
 use std::collections::HashMap;
 
-use crate::domain::CategoryId;
-use crate::domain::catalog::delta::{ListedCategory, ListedMember, ListedProduct, category_key};
-use crate::files::formats::ListSyntax;
-use crate::files::layout::Layout;
-use crate::files::problem::quoted;
-use crate::files::record::Record;
-use crate::files::{
-    Field, FileErrors, ImportError, MAX_CATEGORIES, MAX_MEMBERS, ReadOptions, values,
+use crate::{
+    domain::{
+        CategoryId,
+        catalog::delta::{ListedCategory, ListedMember, ListedProduct, category_key},
+    },
+    files::{
+        Field, FileErrors, ImportError, MAX_CATEGORIES, MAX_MEMBERS, ReadOptions,
+        formats::ListSyntax, layout::Layout, problem::quoted, record::Record, values,
+    },
 };
 
 #[derive(Default)]

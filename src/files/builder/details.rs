@@ -1,12 +1,20 @@
-use crate::domain::catalog::delta::{Authority, ListedProduct};
-use crate::domain::{ProductEdit, ProductId};
-use crate::files::formats::ListSyntax;
-use crate::files::notes::Note;
-use crate::files::offer::Offer;
-use crate::files::problem::{Remark, quoted};
-use crate::files::record::Record;
-use crate::files::words::Visibility;
-use crate::files::{Field, ReadOptions, export::name_check, values};
+use crate::{
+    domain::{
+        ProductEdit, ProductId,
+        catalog::delta::{Authority, ListedProduct},
+    },
+    files::{
+        Field, ReadOptions,
+        export::name_check,
+        formats::ListSyntax,
+        notes::Note,
+        offer::Offer,
+        problem::{Remark, quoted},
+        record::Record,
+        values,
+        words::Visibility,
+    },
+};
 
 pub struct RowDetails {
     pub product: ListedProduct,

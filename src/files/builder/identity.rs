@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 
-use crate::domain::{ProductId, catalog::delta::ListedProduct};
-use crate::files::problem::quoted;
-use crate::files::record::Record;
-use crate::files::{Field, formula_guard::unguard, values};
+use crate::{
+    domain::{ProductId, catalog::delta::ListedProduct},
+    files::{Field, formula_guard::unguard, problem::quoted, record::Record, values},
+};
 
 #[derive(Default)]
 pub struct ProductIndex {

@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::variants;
-use crate::domain::catalog::{VariantEdit, VariantOptions, delta::ListedProduct};
-use crate::files::notes::{Note, Notes};
+use crate::{
+    domain::catalog::{VariantEdit, VariantOptions, delta::ListedProduct},
+    files::notes::{Note, Notes},
+};
 
 #[derive(Default)]
 pub struct VariantLinks {

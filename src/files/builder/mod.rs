@@ -16,17 +16,24 @@ use identity::ProductIndex;
 use links::VariantLinks;
 use variants::OptionNames;
 
-use super::formats::VariantStyle;
-use super::layout::Layout;
-use super::notes::Note;
-use super::offer::Offer;
-use super::record::{ReadContext, Record};
-use super::table::Row;
-use super::words::{self, Visibility};
-use super::{Field, ImportError, MAX_PRODUCTS, MAX_VARIANT_ROWS, ReadOptions, values};
-use crate::domain::catalog::MAX_VARIANTS;
-use crate::domain::catalog::delta::{Authority, Coverage, Delta, ListedProduct};
-use crate::domain::{ProductEdit, ProductId};
+use super::{
+    Field, ImportError, MAX_PRODUCTS, MAX_VARIANT_ROWS, ReadOptions,
+    formats::VariantStyle,
+    layout::Layout,
+    notes::Note,
+    offer::Offer,
+    record::{ReadContext, Record},
+    table::Row,
+    values,
+    words::{self, Visibility},
+};
+use crate::domain::{
+    ProductEdit, ProductId,
+    catalog::{
+        MAX_VARIANTS,
+        delta::{Authority, Coverage, Delta, ListedProduct},
+    },
+};
 
 /// Product types that have variants even if the file lists none.
 const KINDS_WITH_VARIANTS: &str = "variable|configurable|grouped";

@@ -1,11 +1,19 @@
 use std::{collections::HashSet, rc::Rc};
 
-use crate::domain::ProductEdit;
-use crate::domain::catalog::{VariantEdit, VariantOptions, delta::ListedProduct};
-use crate::files::formats::{ListSyntax, VariantStyle};
-use crate::files::offer::Offer;
-use crate::files::record::Record;
-use crate::files::{Field, formula_guard::unguard, values};
+use crate::{
+    domain::{
+        ProductEdit,
+        catalog::{VariantEdit, VariantOptions, delta::ListedProduct},
+    },
+    files::{
+        Field,
+        formats::{ListSyntax, VariantStyle},
+        formula_guard::unguard,
+        offer::Offer,
+        record::Record,
+        values,
+    },
+};
 
 /// The names of a product's options, which most formats have only in its first row.
 pub type OptionNames = Rc<[String]>;

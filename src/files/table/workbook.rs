@@ -1,7 +1,9 @@
 //! xlsx, read cell by cell so that a sheet is never in memory whole.
 
-use std::fmt::Display;
-use std::io::{self, Cursor, Read};
+use std::{
+    fmt::Display,
+    io::{self, Cursor, Read},
+};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
 

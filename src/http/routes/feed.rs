@@ -20,7 +20,11 @@ use utoipa::IntoParams;
 use crate::{
     auth::Role,
     error::{Error, Result},
-    http::{App, extract::Query, guard, guard::Caller},
+    http::{
+        App,
+        extract::Query,
+        guard::{self, Caller},
+    },
     mirror::feed::{FeedEvent, Revisions},
     refusal::Code,
 };
@@ -57,8 +61,8 @@ pub async fn feed(
     if query.all {
         guard::require(&caller, Role::Auditor)?;
     }
-    let share = match app.budgets.feed(caller.role) {
-        Ok(share) => share,
+    let permit = match app.budgets.feed(caller.role) {
+        Ok(permit) => permit,
         Err(refusal) => return Ok(([(header::CONNECTION, "close")], refusal).into_response()),
     };
     let delay = FEED_STAGGER * app.services.mirror.known.feed.events.receiver_count() as u32;
@@ -70,7 +74,7 @@ pub async fn feed(
         writes.flatten(),
     );
     let end = async move {
-        let _share = share;
+        let _permit = permit;
         app.options.shutdown.run_until_cancelled(revoked(&app, &headers)).await
     };
     let events =

@@ -58,11 +58,11 @@ pub async fn import(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Query(Upload { file_name }): Query<Upload>,
-    Query(may): Query<ImportFlags>,
+    Query(flags): Query<ImportFlags>,
     Query(read): Query<ReadOptions>,
     bytes: Bytes,
 ) -> Result<Json<ImportReport>> {
-    let request = ImportRequest { bytes, file_name, read, may };
+    let request = ImportRequest { bytes, file_name, read, flags };
     app.services.catalog.import(&context, request, &|_, _| {}).await.map(Json)
 }
 

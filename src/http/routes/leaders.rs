@@ -26,8 +26,7 @@ use crate::{
             rankings::LeadersKey,
             signals::{SignalBatch, SignalReceipt},
             standings::{LeaderRank, LeadersPage, Totals},
-            trends,
-            trends::Trends,
+            trends::{self, Trends},
         },
         paging::{Page, Paging},
     },
@@ -131,7 +130,7 @@ impl PeriodQuery {
 
 fn page(paging: Paging) -> Result<RankingSlice> {
     Ok(RankingSlice::Page {
-        offset: paging.mark::<u32>()?.unwrap_or(0) as usize,
+        offset: paging.decode_cursor::<u32>()?.unwrap_or(0) as usize,
         limit: paging.limit,
     })
 }

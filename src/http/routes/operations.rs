@@ -32,7 +32,8 @@ pub struct Readiness {
 
 impl Readiness {
     fn of(mirror: &Mirror) -> Self {
-        let (postgres_trouble, redis_trouble) = (mirror.poller.trouble(), mirror.redis_trouble());
+        let (postgres_trouble, redis_trouble) =
+            (mirror.poller.degraded_reason(), mirror.redis_trouble());
         Self {
             postgres: mirror.poller.is_fresh() && postgres_trouble.is_none(),
             redis: mirror.is_redis_connected() && redis_trouble.is_none(),

@@ -85,7 +85,7 @@ pub async fn standing(
     Path((id, product)): Path<(CategoryId, ProductId)>,
     Query(when): Query<When>,
 ) -> Result<Json<MemberDetails>> {
-    app.services.arranging.standing(&id, &product, when.point()?).await.map(Json)
+    app.services.arranging.member_details(&id, &product, when.point()?).await.map(Json)
 }
 
 /// Change an order

@@ -21,10 +21,9 @@ use crate::{
     http::{
         App,
         extract::{Json, Limit, Path, Query, SERVED_LIMIT, ServedPageQuery, Within, matches_etag},
-        guard,
-        guard::Caller,
+        guard::{self, Caller},
     },
-    mirror::{cache, cache::PageAnswer},
+    mirror::cache::{self, PageAnswer},
     refusal::refuse,
     workload::Workload,
 };

@@ -49,7 +49,7 @@ async fn check(name: &str, mut case: Case) {
             bytes: file(name).into(),
             file_name: None,
             read: Options::parse_from(options).read,
-            may: ImportFlags::default(),
+            flags: ImportFlags::default(),
         };
         let context = WriteContext::by(Actor::command("test"));
         let report = shop.catalog.import(&context, request, &|_, _| {}).await;

@@ -14,6 +14,10 @@ mod rewind;
 
 use std::collections::HashMap;
 
+pub use apply::{OpInputs, RecipeRun};
+pub use resolve::{MissingData, ResolvedDraft};
+pub use rewind::SavedOrder;
+
 use self::list::{Handle, SparseList};
 use super::scores::RespacePolicy;
 use crate::{
@@ -22,10 +26,6 @@ use crate::{
     },
     refusal::{Refusal, refusal, refuse},
 };
-
-pub use apply::{OpInputs, RecipeRun};
-pub use resolve::{MissingData, ResolvedDraft};
-pub use rewind::SavedOrder;
 
 pub struct Draft {
     /// The version that the change will have.

@@ -11,14 +11,13 @@ mod recipe;
 
 use std::collections::{BTreeSet, HashMap};
 
-use rust_decimal::Decimal;
-
-use crate::domain::{CategoryId, Product, ProductId, Score, Time};
-
 pub use condition::Condition;
 pub use field::{ProductField, RecentTotal};
 pub use ranking::Ranking;
 pub use recipe::{Every, RankKey, RankKeys, Recipe};
+use rust_decimal::Decimal;
+
+use crate::domain::{CategoryId, Product, ProductId, Score, Time};
 
 /// What a rule must know of products beyond their details.
 #[derive(Debug, Default)]

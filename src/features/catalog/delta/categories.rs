@@ -24,7 +24,7 @@ pub struct CategoryTarget {
 pub fn resolve(
     listed: Vec<ListedCategory>,
     existing: &[Category],
-    may: ImportFlags,
+    flags: ImportFlags,
     outcome: &mut ImportOutcome,
 ) -> Vec<CategoryTarget> {
     let mut existing: Vec<_> = existing.iter().collect();
@@ -55,7 +55,7 @@ pub fn resolve(
         };
         // A shop lists every collection, wanted or not, so listing one does not restore its deleted category.
         let is_requested = !listed.is_collection && (listed.id.is_some() || listed.has_positions());
-        if deleted.contains(&id) && !may.restore && !is_requested {
+        if deleted.contains(&id) && !flags.restore && !is_requested {
             outcome.left_out += listed.members.len();
             continue;
         }

@@ -10,7 +10,10 @@ use crate::{
     },
     error::Result,
     refusal::Code,
-    store::{Db, products, products::Deleted},
+    store::{
+        Db,
+        products::{self, Deleted},
+    },
 };
 
 impl DeltaWriter<'_> {

@@ -13,6 +13,8 @@ mod placing;
 mod products;
 mod removals;
 
+pub use outcome::{ImportOutcome, Sample};
+pub use removals::is_mass_removal;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -32,9 +34,6 @@ use crate::{
     refusal::Refusal,
     store::{Db, categories as stored, imported},
 };
-
-pub use outcome::{ImportOutcome, Sample};
-pub use removals::is_mass_removal;
 
 /// What an import may do beyond what is always safe.
 #[derive(Debug, Clone, Copy, Default, clap::Args, Deserialize, IntoParams)]
@@ -63,7 +62,7 @@ pub struct ImportFlags {
 pub type ProgressCallback<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 pub struct DeltaOptions<'a> {
-    pub may: ImportFlags,
+    pub flags: ImportFlags,
     /// Set for a file, whose errors are collected by line. Any other source is refused at its first error.
     pub file: Option<FileSummary>,
     /// A preview only reports removals that need confirming, whereas a real import is refused.
@@ -73,7 +72,7 @@ pub struct DeltaOptions<'a> {
 
 impl Default for DeltaOptions<'_> {
     fn default() -> Self {
-        Self { may: ImportFlags::default(), file: None, is_preview: false, progress: &|_, _| {} }
+        Self { flags: ImportFlags::default(), file: None, is_preview: false, progress: &|_, _| {} }
     }
 }
 
@@ -110,7 +109,7 @@ impl<'a> DeltaPlan<'a> {
     ) -> Result<Self> {
         let members = delta.categories.iter().map(|category| category.members.len());
         let mut writer = DeltaWriter {
-            outcome: ImportOutcome { complete: options.may.complete, ..ImportOutcome::default() },
+            outcome: ImportOutcome { complete: options.flags.complete, ..ImportOutcome::default() },
             steps: delta.products.len() + members.sum::<usize>(),
             options,
             ..DeltaWriter::default()
@@ -119,7 +118,7 @@ impl<'a> DeltaPlan<'a> {
         let Delta { products, categories, covers, .. } = delta;
         let existing = stored::all(db).await?;
         let targets =
-            categories::resolve(categories, &existing, writer.options.may, &mut writer.outcome);
+            categories::resolve(categories, &existing, writer.options.flags, &mut writer.outcome);
         let removals =
             writer.removals((db, source), &products, &targets, &existing, covers).await?;
         let (products, differing) = writer.diff_products(db, products).await?;

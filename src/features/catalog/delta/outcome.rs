@@ -9,7 +9,7 @@ use crate::domain::{
     catalog::history::{FieldChange, differences},
 };
 
-pub(super) const SAMPLED: usize = 100;
+pub(super) const SAMPLE_SIZE: usize = 100;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct ImportOutcome {
@@ -120,7 +120,7 @@ impl<T> Default for Sample<T> {
 impl<T> Sample<T> {
     pub(super) fn add(&mut self, item: impl FnOnce() -> T) {
         self.count += 1;
-        if self.items.len() < SAMPLED {
+        if self.items.len() < SAMPLE_SIZE {
             self.items.push(item());
         }
     }

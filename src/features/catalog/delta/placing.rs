@@ -13,8 +13,7 @@ use crate::{
     engine::Transaction,
     error::Result,
     refusal::refuse,
-    store,
-    store::{Db, categories::Category, members},
+    store::{self, Db, categories::Category, members},
 };
 
 const ADVICE: &str = "export the category again, or import with --overwrite";
@@ -42,7 +41,7 @@ impl DeltaWriter<'_> {
         for target in targets {
             let listed = &target.listed;
             let only_adds =
-                !(listed.is_whole || listed.has_positions() || self.options.may.arrange);
+                !(listed.is_whole || listed.has_positions() || self.options.flags.arrange);
             if let Some(known) = living.get(&target.id).filter(|_| only_adds) {
                 let MembershipDiff { members, newcomers, .. } =
                     self.diff_membership(reader, known, listed, products).await?;
@@ -69,7 +68,7 @@ impl DeltaWriter<'_> {
             _ => members::present_and_removed(db, &category.id, source).await?,
         };
         // A removed product returns only if it has a position, `restore` is set, or the category is replaced.
-        let may_return = self.options.may.restore || category.settings.deleted || listed.is_whole;
+        let may_return = self.options.flags.restore || category.settings.deleted || listed.is_whole;
         let stays_out = |member: &&ListedMember| {
             removed.contains(&products[member.product].id)
                 && member.position.is_none()
@@ -77,7 +76,7 @@ impl DeltaWriter<'_> {
         };
         let mut members: Vec<_> =
             listed.members.iter().filter(|member| !stays_out(member)).collect();
-        if self.options.may.arrange {
+        if self.options.flags.arrange {
             members.sort_by_key(|member| member.line);
         }
         let all = members.iter().map(|member| &products[member.product]);
@@ -92,9 +91,10 @@ impl DeltaWriter<'_> {
         newcomers: Vec<&SourceProduct>,
     ) -> Result<Vec<(ProductId, Availability)>> {
         let unlocked = newcomers.iter().filter(|new| new.state.is_none());
-        let held = tx.joining(&Vec::from_iter(unlocked.map(|new| new.id.clone()))).await?;
+        let locked =
+            tx.lock_availability(&Vec::from_iter(unlocked.map(|new| new.id.clone()))).await?;
         let available = |new: &SourceProduct| {
-            new.state.as_ref().map(|(it, _)| it).or(held.get(&new.id)).copied()
+            new.state.as_ref().map(|(it, _)| it).or(locked.get(&new.id)).copied()
         };
         let found = newcomers.into_iter().map(|new| Some((new.id.clone(), available(new)?)));
         Ok(found.collect::<Option<_>>().ok_or(store::Error::Contention)?)
@@ -108,7 +108,7 @@ impl DeltaWriter<'_> {
         leaving: Vec<ProductId>,
         products: &[SourceProduct],
     ) -> Result<()> {
-        let (may, before) = (self.options.may, tx.category_or_deleted(&id)?.clone());
+        let (flags, before) = (self.options.flags, tx.category_or_deleted(&id)?.clone());
         if is_fresh && before.version > Version(0) {
             return Err(store::Error::Contention.into());
         }
@@ -127,14 +127,15 @@ impl DeltaWriter<'_> {
         let (adds_any, leaving) =
             (!newcomers.is_empty(), if listed.is_whole { unlisted } else { leaving });
 
-        let sets_order = may.arrange || listed.has_positions();
+        let sets_order = flags.arrange || listed.has_positions();
         let mut draft = Self::draft_without(tx, &id, leaving, sets_order).await?;
         if adds_any {
             compute(newcomers.len(), || draft.add_from_source(newcomers, settings.new_products))?;
         }
         if sets_order {
-            let shifted = compute(draft.size(), || rearrange(&mut draft, &members, products, may))?;
-            let is_guarded = before.version > Version(0) && !may.overwrite;
+            let shifted =
+                compute(draft.size(), || rearrange(&mut draft, &members, products, flags))?;
+            let is_guarded = before.version > Version(0) && !flags.overwrite;
             if let Some(base) = listed.version.filter(|_| is_guarded)
                 && (adds_any || !shifted.is_empty())
             {
@@ -201,7 +202,7 @@ fn rearrange(
     draft: &mut Draft,
     listed: &[&ListedMember],
     products: &[SourceProduct],
-    may: ImportFlags,
+    flags: ImportFlags,
 ) -> Result<Vec<ProductId>> {
     let current = draft.order();
     let (placed, blank) =
@@ -209,7 +210,7 @@ fn rearrange(
     let id = |member: &&ListedMember| products[member.product].id.clone();
     // Numbers such as 10, 20, 30 that exceed the size, beside blank rows, mean only that these rows go first.
     let overshoots = placed.last().and_then(|last| last.position) > Some(current.len() as f64);
-    let claims: Vec<_> = match (may.arrange, overshoots && !blank.is_empty()) {
+    let claims: Vec<_> = match (flags.arrange, overshoots && !blank.is_empty()) {
         (true, _) => listed.iter().map(|member| (id(member), 0.0)).collect(),
         (false, true) => placed.iter().map(|member| (id(member), 0.0)).collect(),
         (false, false) => {

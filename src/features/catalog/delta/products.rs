@@ -15,7 +15,10 @@ use crate::{
     engine::{ProductWrite, Transaction},
     error::Result,
     refusal::Refusal,
-    store::{BATCH, Db, products, products::StoredProduct},
+    store::{
+        BATCH, Db,
+        products::{self, StoredProduct},
+    },
 };
 
 /// Bounds the size of one statement.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::{
     DeltaWriter,
     categories::CategoryTarget,
-    outcome::{AbsentProduct, OutdatedPlace, SAMPLED},
+    outcome::{AbsentProduct, OutdatedPlace, SAMPLE_SIZE},
 };
 use crate::{
     domain::{
@@ -42,11 +42,11 @@ impl DeltaWriter<'_> {
         existing: &[Category],
         covers: Coverage,
     ) -> Result<PlannedRemovals> {
-        let complete = self.options.may.complete;
+        let complete = self.options.flags.complete;
         let mut absent = Vec::new();
         if covers.products {
             let ids: Vec<_> = products.iter().map(|product| &product.id).collect();
-            let limit = (!complete).then_some(SAMPLED);
+            let limit = (!complete).then_some(SAMPLE_SIZE);
             let (count, found) = imported::absent(db, source, &ids, limit).await?;
             for (id, name) in found {
                 absent.push(id.clone());
@@ -56,8 +56,10 @@ impl DeltaWriter<'_> {
         }
         let mut places = self.unlisted_places(db, products, targets, existing, covers).await?;
         for ids in absent.chunks(BATCH).filter(|_| complete) {
-            let held = members::memberships(db, ids).await?;
-            places.extend(held.into_iter().map(|(category, member)| (category, member.product)));
+            let memberships = members::memberships(db, ids).await?;
+            places.extend(
+                memberships.into_iter().map(|(category, member)| (category, member.product)),
+            );
         }
         places.sort_unstable();
         places.dedup();
@@ -134,7 +136,7 @@ impl DeltaWriter<'_> {
         let removed = self.outcome.outdated.count;
         let is_mass_removal =
             is_mass_removal(unpublished, published) || is_mass_removal(removed, memberships);
-        self.outcome.needs_confirmation = is_mass_removal && !self.options.may.confirm_removals;
+        self.outcome.needs_confirmation = is_mass_removal && !self.options.flags.confirm_removals;
         if self.outcome.needs_confirmation && !self.options.is_preview {
             let refusal = Code::UnconfirmedRemovals.because(format!(
                 "this would unpublish {unpublished} of {published} products and take away {removed} of \
