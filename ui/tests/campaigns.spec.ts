@@ -230,7 +230,7 @@ test("an open page shows a campaign fail, and editing it makes it a draft", asyn
   await shop.send("DELETE", model.path);
   await expect(status).toHaveText("Failed");
   await alerts(page, "It could not start");
-  await alerts(page, `There is no category “${model.id}” to copy from`);
+  await alerts(page, `It could not start. There is no category “${model.id}” to copy from`);
 
   await button(page, "1 step").click();
   await button(page, "Remove step 1").click();
