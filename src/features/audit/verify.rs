@@ -97,7 +97,7 @@ impl Audit {
         {
             findings.entry(id).or_insert(Some((Version(1), "the category has vanished".into())));
         }
-        let (head, finding) = verify_catalog::check(&db.lift_timeout(), saved.catalog).await?;
+        let (head, finding) = verify_catalog::check(db.lift_timeout(), saved.catalog).await?;
         report.heads.catalog = Some(head).filter(|head| head.version > Version(0));
         let fault = |(at, what)| VerifyError { of: "the catalog".into(), version: Some(at), what };
         report.faults.extend(finding.map(fault));
@@ -116,7 +116,7 @@ impl Audit {
         for metric in all {
             let of = MirrorSubject::Metric(metric.id.clone());
             let first_wrong_total =
-                check_totals(&self.reads.snapshot().await?.lift_timeout(), &metric.id).await?;
+                check_totals(self.reads.snapshot().await?.lift_timeout(), &metric.id).await?;
             match first_wrong_total {
                 Some(what) => {
                     report.faults.push(VerifyError { of: of.to_string(), version: None, what })
@@ -138,7 +138,7 @@ impl Audit {
             if attempt > 0 {
                 self.pause(report).await?;
             }
-            of.wait_for_catch_up(&self.reads.get().await?.lift_timeout()).await?;
+            of.wait_for_catch_up(self.reads.get().await?.lift_timeout()).await?;
             let db = self.reads.snapshot().await?;
             let state = of.read(&db).await?;
             let stamp = state.as_ref().map(CommittedState::stamp);
