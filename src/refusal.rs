@@ -83,6 +83,8 @@ pub enum RefusalCause {
     TimeInFuture,
     EndsBeforeStart,
     TooMany,
+    TooOld,
+    OrderedByPlan,
     AlreadyUndone,
     CategoryDeleted,
     ProductDeleted,

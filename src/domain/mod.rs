@@ -23,7 +23,9 @@ pub use ids::{CategoryId, MetricId, ProductId, RecipeId, SignalId};
 pub use numbers::{Position, Score, Time, Version};
 pub use order::{
     entry::{Action, Entry},
-    member::{Hide, Lane, Member, Pin, Provenance, Slot, State},
+    member::{
+        Absentee, Hide, Hold, Lane, Member, Pin, Predecessor, Provenance, Slot, Snapshot, State,
+    },
     op::{Op, Ops, Place},
     rules::{Condition, Recipe},
     settings::{NewProducts, Settings, SettingsEdit, SoldOut},

@@ -2,7 +2,7 @@
 
 use super::Transaction;
 use crate::{
-    domain::{Action, CategoryId, ProductId, Version, history::past::LaterEdit},
+    domain::{Action, CategoryId, ProductId, Version, history::change::LaterEdit},
     error::Result,
     refusal::{Refusal, refusal, refuse},
     store::history,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Transaction, rules};
+use super::{Scope, Transaction, rules};
 use crate::{
     domain::{
         CategoryId, Op, Ops, Product, ProductId, Recipe, RecipeId,
@@ -11,70 +11,124 @@ use crate::{
             rules::{RankKeys, Ranking, RuleInputs},
             sort::{SortBy, SortKey},
         },
+        plan::OrderingPlan,
     },
-    error::Result,
+    error::{Error, Result},
     refusal::refuse,
-    store::{categories, leaders, members, metrics, products, rule_inputs},
+    store::{categories, leaders, members, metrics, plans, products, rule_inputs},
 };
 
 impl Transaction {
     /// Reads the draft and all other inputs that these operations need.
     pub async fn prepare(&self, id: &CategoryId, ops: &Ops) -> Result<(Draft, OpInputs)> {
-        let (db, category) = (self, self.category(id)?);
+        let (inputs, mut named) = self.inputs(id, ops, vec![]).await?;
+        let sorts = ops.0.iter().any(Op::orders_all);
+        let scope = match () {
+            // After a sort, any member may be the one before a product that is moved.
+            () if sorts && !named.is_empty() => Scope::Everything,
+            () if !inputs.sort_keys.0.is_empty() || !inputs.runs.is_empty() => {
+                return Ok((self.draft_of_members(id).await?, inputs));
+            }
+            () if ops.0.iter().any(Op::goes_around) => Scope::AroundFixed,
+            () => Scope::Named,
+        };
+        named.extend(inputs.orders.values().flatten().cloned());
+        if ops.0.iter().any(|op| matches!(op, Op::Pin { .. })) {
+            let pinned = members::pinned(self, std::slice::from_ref(id)).await?;
+            named.extend(pinned.into_iter().map(|(_, product, ..)| product));
+        }
+        Ok((self.draft(id, scope, named).await?, inputs))
+    }
+
+    /// Reads what operations need besides a draft, and returns the products that they name or match too.
+    /// `others` are products that a preview makes members before them.
+    pub async fn inputs(
+        &self,
+        id: &CategoryId,
+        ops: &Ops,
+        others: Vec<ProductId>,
+    ) -> Result<(OpInputs, Vec<ProductId>)> {
+        let new_products = self.category(id)?.settings.new_products;
         let mut inputs = OpInputs {
             now: self.now,
-            new_products: category.settings.new_products,
-            has_recipe: category.settings.recipe.is_some(),
+            new_products,
+            has_recipe: self.has_recipe(id).await?,
             ..OpInputs::default()
         };
-        let (mut named, mut added) = (ops.named(), ops.added());
+        let mut added = ops.added();
+        let mut candidates = [&others[..], &added].concat();
         for op in &ops.0 {
-            let Some(condition) = op.condition() else { continue };
-            let is_add = matches!(op, Op::Add { .. });
-            let among = match is_add {
-                true => products::all_ids(db).await?,
-                false => [members::in_order(db, id).await?, added.clone()].concat(),
-            };
-            rules::check_dependencies(db, &condition.dependencies()).await?;
-            let matches = rule_inputs::matching(db, &among, condition, self.now).await?;
-            added.extend(matches.iter().filter(|_| is_add).cloned());
-            named.extend(matches.iter().cloned());
-            inputs.matches.push((op.clone(), matches));
-        }
-        inputs.catalog = self.lock_availability(&added).await?;
-
-        for op in &ops.0 {
-            match op {
-                Op::Sort { by, .. } => {
-                    inputs.sort_keys.0.insert(by.clone(), self.sort_keys(id, &added, by).await?);
-                }
-                Op::Copy { from } => {
-                    if categories::get(db, from).await?.is_none_or(|source| source.settings.deleted)
-                    {
-                        refuse!(InvalidInput::Missing { kind: "category", id: from } =>
-                            "there is no category {from:?} to copy from");
-                    }
-                    let order = members::order_in(db, from, id, &added).await?;
-                    named.extend(order.iter().cloned());
-                    inputs.orders.insert(from.clone(), order);
-                }
-                Op::Rank { recipe, rank } => {
-                    let (recipe, keys) =
-                        self.keys_to_rank_by(id, recipe.as_ref(), rank.as_ref()).await?;
-                    let ranking = self.measure(id, &added, keys).await?;
-                    inputs.runs.push(RecipeRun { op: op.clone(), recipe, ranking });
-                }
-                _ => {}
+            match self.load(id, op, &candidates, &mut inputs).await {
+                Err(Error::Refused(refusal)) => inputs.refused.push((op.clone(), refusal)),
+                loaded => loaded?,
+            }
+            if let Some((Op::Add { .. }, matches)) =
+                inputs.matches.last().filter(|(last, _)| last == op)
+            {
+                added.extend(matches.iter().cloned());
+                candidates.extend(matches.iter().cloned());
             }
         }
-        if ops.0.iter().any(|op| matches!(op, Op::Pin { .. })) {
-            let pinned = members::pinned(db, std::slice::from_ref(id)).await?;
-            named.extend(pinned.into_iter().map(|(_, member)| member.product));
+        inputs.catalog = self.lock_availability(&added).await?;
+        let matches = inputs.matches.iter().flat_map(|(_, matches)| matches).cloned();
+        let named = ops.named().into_iter().chain(matches).collect();
+        Ok((inputs, named))
+    }
+
+    /// The running plan that decides the category's whole order, if there is one.
+    pub async fn ordering_plan(&self, id: &CategoryId) -> Result<Option<OrderingPlan>> {
+        if self.category_or_deleted(id)?.running.is_empty() {
+            return Ok(None);
         }
-        // A copy leaves the members of running plans in place, and must load every member to find them.
-        let goes_around = !inputs.orders.is_empty() && !category.running.is_empty();
-        let names_all = goes_around || !inputs.sort_keys.0.is_empty() || !inputs.runs.is_empty();
-        Ok((self.draft(id, (!names_all).then_some(named)).await?, inputs))
+        Ok(plans::ordering(self, Some(id)).await?.remove(id))
+    }
+
+    /// Whether a recipe ranks the category, be it its own or a plan's.
+    pub async fn has_recipe(&self, id: &CategoryId) -> Result<bool> {
+        Ok(self.category_or_deleted(id)?.settings.recipe.is_some()
+            || self.ordering_plan(id).await?.is_some_and(|plan| plan.recipe.is_some()))
+    }
+
+    /// Loads one operation's inputs. `added` are the products that may be members by then.
+    async fn load(
+        &self,
+        id: &CategoryId,
+        op: &Op,
+        added: &[ProductId],
+        inputs: &mut OpInputs,
+    ) -> Result<()> {
+        if let Some(condition) = op.condition() {
+            let among = match op {
+                Op::Add { .. } => products::all_ids(self).await?,
+                _ => [&members::in_order(self, id).await?, added].concat(),
+            };
+            rules::check_dependencies(self, &condition.dependencies()).await?;
+            inputs.matches.push((
+                op.clone(),
+                rule_inputs::matching(self, &among, condition, self.now).await?,
+            ));
+        }
+        match op {
+            Op::Sort { by, .. } => {
+                inputs.sort_keys.0.insert(by.clone(), self.sort_keys(id, added, by).await?);
+            }
+            Op::Copy { from } => {
+                if categories::get(self, from).await?.is_none_or(|source| source.settings.deleted) {
+                    refuse!(InvalidInput::MissingDependency { category: from } =>
+                        "there is no category {from:?} to copy from");
+                }
+                inputs.orders.insert(from.clone(), members::order_in(self, from, id, added).await?);
+            }
+            Op::Rank { recipe, rank } => {
+                let (recipe, keys) =
+                    self.keys_to_rank_by(id, recipe.as_ref(), rank.as_ref()).await?;
+                let ranking = self.measure(id, added, keys).await?;
+                inputs.runs.retain(|run| run.op != *op);
+                inputs.runs.push(RecipeRun { op: op.clone(), recipe, ranking });
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     async fn keys_to_rank_by(
@@ -86,7 +140,10 @@ impl Transaction {
         if let Some(keys) = keys {
             return Ok((None, keys.clone()));
         }
-        let Some(recipe) = recipe.or(self.category(id)?.settings.recipe.as_ref()) else {
+        let of_plan = self.ordering_plan(id).await?.and_then(|plan| plan.recipe);
+        let Some(recipe) =
+            recipe.or(of_plan.as_ref()).or(self.category(id)?.settings.recipe.as_ref())
+        else {
             refuse!(InvalidInput::NoRecipe { category: id } =>
                 "category {id:?} has no recipe; set one, or give `recipe`")
         };

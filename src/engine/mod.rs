@@ -5,13 +5,13 @@
 //! it makes a dry run of the same closure. The closure gets a [`Transaction`], and takes these steps
 //! to change an order:
 //!
-//! 1. [`Transaction::draft`] reads the named members, or [`Transaction::prepare`] (`inputs`) all that
+//! 1. [`Transaction::draft`] (`drafting`) reads the named members, or [`Transaction::prepare`] (`inputs`) all that
 //!    some operations need. The feature applies its operations to the draft.
 //! 2. [`Transaction::record`] turns the draft into scores, checks that its cause may make the change,
 //!    and writes it with its history. A transaction may record any number of changes.
 //!
 //! `products` writes products and carries their stock into categories, and `take_back` records the
-//! reverse of a change. A connection from outside a write cannot be written to:
+//! reverse of a change, which `replaying` works out from history. A connection from outside a write cannot be written to:
 //!
 //! ```compile_fail,E0308
 //! async fn write_in_a_snapshot(pool: endcap::store::Pool, id: uuid::Uuid) {
@@ -19,17 +19,21 @@
 //! }
 //! ```
 
+mod bookings;
 mod conflicts;
+mod drafting;
 mod inputs;
 mod prefetch;
 mod products;
 mod receipt;
 mod record;
+mod replaying;
 pub mod rules;
 mod take_back;
 mod transaction;
 mod write;
 
+pub use drafting::Scope;
 pub use products::ProductWrite;
 pub use receipt::{Receipt, ReceiptLine};
 pub use take_back::{TakeBack, TakeBackResult};

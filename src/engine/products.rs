@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::try_join;
 
-use super::{Transaction, prefetch::Wanted};
+use super::{Scope, Transaction, prefetch::Wanted};
 use crate::{
     compute::compute,
     domain::{
@@ -15,11 +15,8 @@ use crate::{
     },
     error::Result,
     refusal::refuse,
-    store::{
-        self, BATCH, catalog_history, members,
-        products::{self, StoredProduct},
-        skus,
-    },
+    store,
+    store::{BATCH, catalog_history, members, products, products::StoredProduct, skus},
 };
 
 /// A transaction's writes to products, which become one record in the catalog's hash chain.
@@ -198,7 +195,7 @@ impl Transaction {
     pub async fn record_availability(&mut self, cause: &Cause) -> Result<()> {
         self.lock_categories(&[]).await?;
         for id in &self.affected_categories() {
-            let draft = self.draft_with_availability(id, Some(vec![])).await?;
+            let draft = self.draft_with_availability(id, Scope::States, vec![]).await?;
             self.record(cause, id, draft, None).await?;
         }
         Ok(())
@@ -208,18 +205,17 @@ impl Transaction {
     pub async fn draft_with_availability(
         &mut self,
         id: &CategoryId,
-        mut named: Option<Vec<ProductId>>,
+        scope: Scope,
+        mut named: Vec<ProductId>,
     ) -> Result<Draft> {
         let Some(saved) = self.catalog.as_mut().and_then(|write| write.members.remove(id)) else {
-            return self.draft(id, named).await;
+            return self.draft(id, scope, named).await;
         };
         let flips = Vec::from_iter(
             saved.iter().filter_map(|(product, flip)| Some((product.clone(), (*flip)?))),
         );
-        if let Some(named) = &mut named {
-            named.extend(flips.iter().map(|(product, _)| product.clone()));
-        }
-        let mut draft = self.draft(id, named).await?;
+        named.extend(flips.iter().map(|(product, _)| product.clone()));
+        let mut draft = self.draft(id, scope, named).await?;
         for (product, availability) in flips {
             // An editor may have removed the product before the category was locked.
             if draft.state(&product).is_some() {

@@ -1,19 +1,16 @@
-//! Reads a draft from a locked category, and writes it back as a change.
+//! Writes a draft as a category's next change.
 
 use std::sync::Arc;
 
-use super::{
-    Transaction,
-    prefetch::{Prefetched, Wanted},
-    transaction::Locked,
-};
+use super::{Scope, Transaction, prefetch::Prefetched, transaction::Locked};
 use crate::{
     compute::compute,
     domain::{
-        Action, CategoryId, Cause, Change, Lane, Member, ProductId, Settings, Slot, Source,
+        Action, CategoryId, Cause, Change, Lane, Settings, Source,
         history::chain,
         order::draft::{Draft, DraftKind, MissingData, ResolvedDraft},
-        permission::{self, Edit},
+        permission,
+        permission::Edit,
     },
     error::Result,
     mirror::{
@@ -24,48 +21,7 @@ use crate::{
     store::{BATCH, categories::Category, changes, members},
 };
 
-type Located = (Vec<(usize, Member)>, Vec<(usize, Slot)>);
-
 impl Transaction {
-    /// Loads a draft with the members among the `named` products. `None` loads every member.
-    pub async fn draft(&self, id: &CategoryId, named: Option<Vec<ProductId>>) -> Result<Draft> {
-        let view = self.view(id)?;
-        let (version, size) = (view.version.next(), view.category.size);
-        let running = self.locked[id].after.running.clone();
-        let (located, neighbours) = match named {
-            _ if size == 0 => Default::default(),
-            // For a large part of the category, one scan costs less than individual lookups.
-            Some(named) if named.len() <= BATCH.max(size / 4) => self.locate(&view, named).await?,
-            _ => (members::all(self, id).await?.into_iter().enumerate().collect(), vec![]),
-        };
-        let mut draft = compute(located.len(), || Draft::new(version, size, located));
-        draft.learn_ranks(neighbours);
-        Ok(draft.with_running_plans(running))
-    }
-
-    /// Returns the members among `named`, and any prefetched neighbours, each with its rank.
-    async fn locate(&self, view: &View, mut named: Vec<ProductId>) -> Result<Located> {
-        named.sort_unstable();
-        named.dedup();
-        let id = &view.category.id;
-        let prefetched = match &self.locked[id].prefetched {
-            prefetched if prefetched.knows(&named) => prefetched,
-            _ => {
-                &Prefetched::read(self, id, &Wanted { products: named.clone(), ranks: vec![] })
-                    .await?
-            }
-        };
-        let (members, slots) =
-            (prefetched.members(&named), prefetched.slots(view.category.stamp()));
-        let rank = |member: &Member| slots.iter().find(|(_, slot)| slot.1 == member.score);
-        let ranks: Option<Vec<_>> = members.iter().map(|member| Some(rank(member)?.0)).collect();
-        let located = match ranks {
-            Some(ranks) => ranks.into_iter().zip(members).collect(),
-            None => self.order(id, view).locate(members).await?,
-        };
-        Ok((located, slots.to_vec()))
-    }
-
     /// Writes a draft, and new settings if given, as the category's next version. Returns `None` if nothing
     /// changes. A dry run returns the change without writing it.
     pub async fn record(
@@ -77,9 +33,9 @@ impl Transaction {
     ) -> Result<Option<Arc<Change>>> {
         let (version, request) = (draft.version(), draft.request());
         let (kind, must_be_recorded) = (draft.kind(), draft.must_be_recorded());
-        let ResolvedDraft { entries, size, crowded } = self.resolve(id, draft).await?;
+        let ResolvedDraft { entries, size, more_away, crowded } = self.resolve(id, draft).await?;
         let alters_members =
-            entries.iter().any(|entry| entry.old_score.is_none() || entry.new_score.is_none())
+            entries.iter().any(|entry| entry.old_score.is_some() != entry.new_score.is_some())
                 || settings.as_ref().is_some_and(|settings| settings.deleted);
         self.authorize(id, cause.source, if alters_members { Edit::Members } else { Edit::Order })?;
         if let Some(settings) = &settings {
@@ -115,6 +71,7 @@ impl Transaction {
         let after = &mut locked.after;
         let head = compute(change.entries.len(), || change.hash(after.head));
         (after.version, after.head, after.size) = (version, head, size);
+        after.away = after.away.saturating_add_signed(more_away);
         after.settings = change.settings.clone().unwrap_or_else(|| after.settings.clone());
         // Left at 0, the revision would make Redis's first catch-up scan every product write ever made.
         if after.revision == 0 {
@@ -149,26 +106,27 @@ impl Transaction {
     /// Records the deletion of a category and the removal of all its members. Its history stays.
     pub async fn delete_category(&mut self, cause: &Cause, id: &CategoryId) -> Result<()> {
         let settings = Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
-        let mut draft = self.draft(id, None).await?;
-        compute(draft.named(), || draft.clear())?;
+        let mut draft = self.draft(id, Scope::Everything, vec![]).await?;
+        compute(draft.named(), || draft.clear());
         self.record(cause, id, draft, Some(settings)).await.map(drop)
     }
 
-    /// Takes a plan's start off the category's running plans, so that it counts as an ordinary change.
-    pub fn stop_running(&mut self, start: &Change) {
+    /// Says whether a plan's start is among its category's running plans, or counts as an ordinary change.
+    pub fn set_running(&mut self, start: &Change, is_running: bool) {
         if let Some(locked) = self.locked.get_mut(&start.category) {
             locked.after.running.retain(|running| *running != start.version);
+            locked.after.running.extend(is_running.then_some(start.version));
         }
     }
 
     /// A view of the category that includes this transaction's changes so far.
-    fn view(&self, id: &CategoryId) -> Result<View> {
+    pub(super) fn view(&self, id: &CategoryId) -> Result<View> {
         let Locked { saved, .. } = self.locked.get(id).ok_or_else(|| no_category(id))?;
         Ok(View::current(saved.clone()))
     }
 
     /// Reads from Postgres once this transaction has changed the category, as Redis cannot have that change.
-    fn order<'a>(&'a self, id: &CategoryId, view: &'a View) -> OrderReader<'a> {
+    pub(super) fn order<'a>(&'a self, id: &CategoryId, view: &'a View) -> OrderReader<'a> {
         match self.locked[id].before.version == view.version {
             true => self.mirror.order(self, view),
             false => OrderReader::in_postgres(self, view),

@@ -1,17 +1,25 @@
 //! Reverses a change, for both an undo and a plan's end.
 
-use futures_util::try_join;
+use uuid::Uuid;
 
-use super::{Transaction, conflicts::conflict};
+use super::{Scope, Transaction, conflicts::conflict};
 use crate::{
-    compute::compute,
     domain::{
-        Action, Cause, Change, Settings, Source, history::past::RecentHistory, order::draft::Draft,
+        Action, CategoryId, Cause, Change, ProductId, Settings, Source, Step, Time,
+        history::{
+            outline::{Heading, Outline},
+            replay::Findings,
+        },
+        order::draft::Draft,
     },
     error::Result,
-    refusal::refuse,
-    store::{changes, past},
+    refusal::{Refusal, refusal, refuse},
+    store::{changes, checkpoints, origins, rankings},
 };
+
+/// An undo locks its category while it replays what came after, so that must be quick.
+const MAX_LATER_CHANGES: usize = 50_000;
+const MAX_LATER_ORDERS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TakeBack {
@@ -19,11 +27,13 @@ pub enum TakeBack {
     Undo,
     /// A plan's end is never refused.
     PlanEnd,
+    /// Someone ends a plan that was to run until this time, or for good.
+    EarlyEnd(Option<Time>),
 }
 
-/// The original change's cause, and whether that change is now in force, as it is after an undo of an undo.
+/// The plan that the original change started, and whether that change now stands, as after an undo of an undo.
 pub struct TakeBackResult {
-    pub of: Cause,
+    pub plan: Option<Uuid>,
     pub stands: bool,
 }
 
@@ -35,109 +45,141 @@ impl Transaction {
         record: &Change,
         how: TakeBack,
     ) -> Result<TakeBackResult> {
-        let (id, past) = (&record.category, self.past(record).await?);
-        let outcome =
-            TakeBackResult { of: past.root().cause.clone(), stands: past.root_will_be_active() };
-        match (past.is_done_already(), how) {
-            (true, TakeBack::PlanEnd) => return Ok(outcome),
-            (true, TakeBack::Undo) => {
-                refuse!(Conflict::AlreadyUndone =>
-                    "change {} is undone already; undo that undo to redo it", record.cause.id)
+        let (id, target, is_undo) = (&record.category, record.cause.id, how == TakeBack::Undo);
+        let limit = if is_undo { MAX_LATER_CHANGES } else { usize::MAX };
+        let mut window = self
+            .window(id, &[record], limit)
+            .await?
+            .ok_or_else(|| too_old(MAX_LATER_CHANGES, "changes"))?;
+        let Some((original, stood)) =
+            window.outline.original(target).map(|(it, stood)| (it.clone(), stood))
+        else {
+            refuse!(Internal, "the history of {id:?} is not whole; run `endcap verify`")
+        };
+        let outcome = TakeBackResult {
+            plan: original.plan.filter(|_| original.source == Source::PlanStart),
+            stands: !stood,
+        };
+        let settings_before = window.outline.before_last_reversal(target);
+        match window.outline.reverse(target, self.category_or_deleted(id)?.version.next()) {
+            false if is_undo => refuse!(Conflict::AlreadyUndone =>
+                "change {target} is undone already; undo that undo to redo it"),
+            false => return Ok(outcome),
+            true if is_undo && window.outline.orders_to_read() > MAX_LATER_ORDERS => {
+                return Err(too_old(
+                    MAX_LATER_ORDERS,
+                    "sorts, or recipe runs with edits between them",
+                )
+                .into());
             }
-            (false, TakeBack::Undo) if let Some(touch) = past.conflict() => {
-                return Err(conflict(&touch, "undo that first").into());
-            }
-            (false, _) => {}
+            true => {}
         }
 
-        let products = past.products();
-        let former = past::states(self, id, past.start(), &products);
-        let (mut draft, former) =
-            try_join!(self.draft(id, Some(products.clone())), async { Ok(former.await?) })?;
-        compute(products.len(), || past.replay(&mut draft, &former, self.now))?;
-        self.restore_availability(&mut draft, &past, how).await?;
-
-        let settings = self.settings_without(&past).await?;
+        let (mut draft, findings) = self.replay(id, &mut window, Scope::Named).await?;
+        if let Some(later) =
+            findings.conflict.as_ref().filter(|it| is_undo && it.version > record.version)
+        {
+            return Err(conflict(later, "undo that first").into());
+        }
+        let returning =
+            self.restore_availability(&mut draft, &original, &findings, is_undo).await?;
+        if original.source == Source::Rule && stood && !returning.is_empty() {
+            draft.mark_kept(&returning)?;
+            draft.note(Step::Keep { products: returning });
+        }
+        if let TakeBack::EarlyEnd(until) = how {
+            draft.note(Step::EndEarly { until });
+        }
+        // A category that an import made stays.
+        let mut settings = None;
+        if original.actions.contains(&Action::Settings) && original.source != Source::Import {
+            self.check_later_settings(id, &window.outline).await?;
+            let nonexistent =
+                Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
+            settings = Some(
+                changes::settings_at(self, id, settings_before.unwrap_or_default())
+                    .await?
+                    .unwrap_or(nonexistent),
+            );
+        }
         if settings.as_ref().unwrap_or(&self.category_or_deleted(id)?.settings).deleted
             && draft.size() > 0
         {
-            match (how, &settings) {
-                (TakeBack::PlanEnd, _) => draft.clear()?,
-                (_, None) => {
-                    refuse!(Conflict::CategoryDeleted { category: id } =>
-                        "category {id:?} has since been deleted; undo that first")
-                }
-                (_, Some(_)) => {
-                    refuse!(Conflict::ProductsAdded { category: id } =>
-                        "products have since been added to {id:?}; undo that first")
-                }
+            match settings {
+                _ if !is_undo => draft.clear(),
+                None => refuse!(Conflict::CategoryDeleted { category: id } =>
+                    "category {id:?} has since been deleted; undo that first"),
+                Some(_) => refuse!(Conflict::ProductsAdded { category: id } =>
+                    "products have since been added to {id:?}; undo that first"),
             }
         }
+
         self.record(cause, id, draft, settings).await?;
+        if original.sorts {
+            rankings::forget(self, id, original.version).await?;
+        }
+        checkpoints::invalidate(self, id, original.version).await?;
+        if let Some(checkpoint) = &findings.checkpoint {
+            checkpoints::save(self, id, checkpoint, &self.category_or_deleted(id)?.running).await?;
+        }
         Ok(outcome)
     }
 
-    /// Loads the changes from `record` on, and goes further back while any of them reverses an earlier one.
-    async fn past(&self, record: &Change) -> Result<RecentHistory> {
-        let id = &record.category;
-        let mut versions = record.version..self.category_or_deleted(id)?.version.next();
-        let mut changes = Vec::new();
-        loop {
-            changes.splice(..0, past::changes(self, id, versions.clone()).await?);
-            let missing = RecentHistory::missing(&changes);
-            if missing.is_empty() {
-                return Ok(compute(changes.len(), || {
-                    RecentHistory::new(changes, record.cause.id)
-                })?);
-            }
-            let earliest = past::earliest(self, id, &missing).await?;
-            let Some(earliest) = earliest.filter(|earliest| *earliest < versions.start) else {
-                refuse!(Internal, "the history of {id:?} is not whole; run `endcap verify`")
-            };
-            versions = earliest..versions.start;
+    /// Loads the whole category as it would be without these starts of plans. It is for a preview.
+    pub async fn draft_without(&self, id: &CategoryId, starts: &[&Change]) -> Result<Draft> {
+        let window = self.window(id, starts, usize::MAX).await?;
+        let Some(mut window) = window.filter(|_| !starts.is_empty()) else {
+            return self.draft(id, Scope::Everything, vec![]).await;
+        };
+        for start in starts {
+            window.outline.reverse(start.cause.id, self.category(id)?.version.next());
         }
+        let (mut draft, findings) = self.replay(id, &mut window, Scope::Everything).await?;
+        self.restore_availability(&mut draft, &window.outline.headings[0], &findings, false)
+            .await?;
+        Ok(draft)
     }
 
-    /// Gives returning members their current availability, and drops or refuses those deleted from the catalog.
+    /// Gives returning products their current availability, and drops or refuses those deleted from the
+    /// catalog. Returns the ones that are members again.
     async fn restore_availability(
         &self,
         draft: &mut Draft,
-        past: &RecentHistory,
-        how: TakeBack,
-    ) -> Result<()> {
-        let returning = draft.returning();
+        original: &Heading,
+        findings: &Findings,
+        is_undo: bool,
+    ) -> Result<Vec<ProductId>> {
+        let (mut returning, mut deleted) = (draft.returning(), Vec::new());
         let catalog = self.lock_availability(&returning).await?;
         // A dry run has not restored the deleted product to the catalog, so it is not found there.
-        let is_revived = self.is_dry_run() && past.root().cause.source == Source::ProductDeletion;
-        let named = past.named();
+        let is_revived = is_undo && self.is_dry_run() && original.source == Source::ProductDeletion;
         for product in &returning {
             match catalog.get(product) {
                 Some(&now) => draft.alter(product, |state| state.availability = now)?,
                 None if is_revived => {}
-                None if how == TakeBack::Undo && named.contains(product) => {
+                None if is_undo && findings.named.contains(product) => {
                     refuse!(Conflict::ProductDeleted { product } =>
                         "product {product:?} has since been deleted from the catalog");
                 }
-                None => draft.remove_deleted(product)?,
+                None => deleted.push(product.clone()),
             }
         }
-        Ok(())
+        draft.remove_deleted(deleted)?;
+        returning.retain(|product| draft.state(product).is_some());
+        Ok(returning)
     }
 
-    /// The settings that the category would have without the change; `None` if the change did not affect them.
-    async fn settings_without(&self, past: &RecentHistory) -> Result<Option<Settings>> {
-        if !past.alters_settings() {
-            return Ok(None);
-        }
-        let id = &past.root().category;
-        if let Some(Change { cause, at, .. }) = past.later_settings() {
-            let actor = &cause.actor.name;
-            refuse!(Conflict { actor, at, action: Action::Settings, category: id } =>
-                "{actor} changed the settings of {id:?} at {at:?}; undo that first");
-        }
-        let nonexistent =
-            Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
-        let former = changes::settings_at(self, id, past.start()).await?;
-        Ok(past.settings().cloned().or(former).or(Some(nonexistent)))
+    async fn check_later_settings(&self, id: &CategoryId, outline: &Outline) -> Result<()> {
+        let Some(later) = outline.later_settings(outline.targets()[0]) else { return Ok(()) };
+        let Change { cause, at, .. } =
+            origins::at_versions(self, id, &[later.version]).await?.remove(0);
+        let actor = cause.actor.name;
+        refuse!(Conflict { actor, at, action: Action::Settings, category: id } =>
+            "{actor} changed the settings of {id:?} at {at:?}; undo that first")
     }
+}
+
+fn too_old(limit: usize, what: &str) -> Refusal {
+    refusal!(LimitExceeded::TooOld { limit } =>
+        "an undo reaches back over at most {limit} {what} in a category, and this change is older; make the change that you want instead")
 }

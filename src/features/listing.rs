@@ -1,5 +1,6 @@
 //! Joins members with their product details, as pages of the curated or the served order.
 
+use crate::domain::State;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -9,10 +10,7 @@ use crate::{
     error::Result,
     features::paging,
     mirror::order::OrderReader,
-    store::{
-        Db, catalog_history,
-        products::{self, Deleted},
-    },
+    store::{Db, catalog_history, products, products::Deleted},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -32,11 +30,34 @@ pub struct CuratedItem {
     #[serde(flatten)]
     pub product: Product,
     pub score: Score,
+    #[serde(flatten)]
+    pub decisions: Decisions,
+}
+
+/// What people have decided about a product in a category.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Decisions {
     pub pin: Option<Pin>,
-    /// Whether it keeps this position through a recipe's runs.
+    /// Whether it keeps its position through sorts and automatic changes.
     pub held: bool,
+    pub held_until: Option<DateTime<Utc>>,
+    /// Whether it was put last, and so stays at the end however many join.
+    pub held_last: bool,
     pub hidden: bool,
     pub hidden_until: Option<DateTime<Utc>>,
+}
+
+impl From<State> for Decisions {
+    fn from(State { pin, hide, hold, put_last, .. }: State) -> Self {
+        Self {
+            pin,
+            held: hold.is_some(),
+            held_until: hold.and_then(|hold| hold.until),
+            held_last: hold.is_some() && put_last,
+            hidden: hide.is_some(),
+            hidden_until: hide.and_then(|hide| hide.until),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -93,10 +114,7 @@ pub async fn curated_items(
             position: Position::of_rank(rank),
             product,
             score,
-            pin: state.pin,
-            held: state.held,
-            hidden: state.hide.is_some(),
-            hidden_until: state.hide.and_then(|hide| hide.until),
+            decisions: state.into(),
         })
     };
     Ok(ranked.into_iter().filter_map(item).collect())

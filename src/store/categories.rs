@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::{ANY_BY_INDEX, Db, Result, Writer, connection::Params, row::from_row, text_search};
 use crate::domain::{CategoryId, Settings, Stamp, Time, Version, history::chain::Hash};
 
-pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, version, head, revision, digest, written_at, running";
+pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recipe, member_rule, deleted, collection, size, away, version, head, revision, digest, written_at, running";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Category {
@@ -14,6 +14,8 @@ pub struct Category {
     /// The id of the Shopify collection that decides the category's members.
     pub collection: Option<String>,
     pub size: usize,
+    /// How many products are away.
+    pub away: usize,
     pub version: Version,
     /// The hash of the category's latest change.
     pub head: Hash,
@@ -29,6 +31,7 @@ pub struct Category {
 from_row! { |row| Category {
     id, settings: Settings, collection, version, head, revision, digest, written_at, running,
     size = row.try_get::<_, i32>("size")? as usize,
+    away = row.try_get::<_, i32>("away")? as usize,
 } }
 from_row! { Settings {
     name, new_products, sold_out, push: or_default, recipe, members: "member_rule", deleted,
@@ -42,6 +45,7 @@ impl Category {
             settings: Settings::nonexistent(id),
             collection: None,
             size: 0,
+            away: 0,
             version: Version(0),
             head: Hash::default(),
             revision: 0,
@@ -123,12 +127,22 @@ pub async fn get_many(db: &Db, ids: &[CategoryId]) -> Result<Vec<Category>> {
 
 pub async fn save(db: &Writer, category: &Category) -> Result<()> {
     let Category {
-        id, settings, size, version, head, revision, digest, written_at, running, ..
+        id,
+        settings,
+        size,
+        away,
+        version,
+        head,
+        revision,
+        digest,
+        written_at,
+        running,
+        ..
     } = category;
     let sql = "UPDATE categories
                SET name = $2, new_products = $3, sold_out = $4, deleted = $5, size = $6,
                    version = $7, head = $8, revision = $9, digest = $10, written_at = $11, push = $12,
-                   running = $13, recipe = $14, member_rule = $15
+                   running = $13, recipe = $14, member_rule = $15, away = $16
                WHERE id = $1";
     let Settings { name, new_products, sold_out, push, recipe, members, deleted } = settings;
     let size = &(*size as i32);
@@ -148,6 +162,7 @@ pub async fn save(db: &Writer, category: &Category) -> Result<()> {
         running,
         recipe,
         members,
+        &(*away as i32),
     ];
     db.defer(sql, params).await
 }

@@ -9,8 +9,8 @@ use std::{
 use tokio_postgres::Row;
 
 use super::{
-    BATCH, Db, Error, Result, Writer,
-    changes::{self, CHANGE},
+    BATCH, Db, Error, Result, Writer, changes,
+    changes::CHANGE,
     column,
     connection::Params,
     members::{MEMBER, STATE},
@@ -19,17 +19,17 @@ use super::{
     unnest_columns,
 };
 use crate::domain::{
-    Action, CategoryId, Change, Entry, ProductId, State, Time, Version,
-    history::{chain::Hash, past::LaterEdit},
+    Action, CategoryId, Change, Entry, Hold, ProductId, State, Time, Version,
+    history::{chain::Hash, change::LaterEdit},
 };
 
 /// The columns of a history row, apart from its change's key and its member's state.
 pub(super) const LINE: &str =
-    "line, product, action, also, from_position, to_position, old_score, new_score";
+    "line, product, action, also, from_position, to_position, old_score, new_score, away_after";
 
 from_row! { Entry {
     product, action, also, from: "from_position", to: "to_position", old_score, new_score,
-    state: State,
+    state: State, away: "away_after",
 } }
 from_row! { LaterEdit { change: "id", version, actor, at, product, actions } }
 
@@ -46,13 +46,13 @@ pub(super) async fn append(
             "WITH written AS (
                  INSERT INTO ranking_history (category, version, {LINE}, {STATE})
                  SELECT $1, $2, line, product, action, string_to_array(also, ','), from_position,
-                        to_position, old_score, new_score, {STATE}
+                        to_position, old_score, new_score, away_after, {STATE}
                  FROM ({entries}) entry
-                 RETURNING line, product, new_score, {STATE})
-             INSERT INTO members (category, version, crowded, {MEMBER})
-             SELECT $1, $2, line = ANY ($22), product, new_score, {STATE} FROM written
+                 RETURNING line, product, new_score, away_after, {STATE})
+             INSERT INTO members (category, version, crowded, away_after, {MEMBER})
+             SELECT $1, $2, line = ANY ($27), away_after, product, new_score, {STATE} FROM written
              ON CONFLICT (product, category) DO UPDATE
-             SET (score, version, {STATE}) = (excluded.score, excluded.version, {new_state}),
+             SET (score, version, away_after, {STATE}) = (excluded.score, excluded.version, excluded.away_after, {new_state}),
                  crowded = excluded.crowded OR (members.crowded AND members.score = excluded.score) IS TRUE"
         )
     });
@@ -72,6 +72,7 @@ pub(super) async fn append(
             &column(entries, |entry| entry.to),
             &column(entries, |entry| entry.old_score),
             &column(entries, |entry| entry.new_score),
+            &column(entries, |entry| entry.away.as_ref()),
             &column(entries, |entry| entry.state.availability.in_stock),
             &column(entries, |entry| entry.state.availability.published),
             &column(entries, |entry| entry.state.pin.map(|pin| pin.position)),
@@ -82,7 +83,11 @@ pub(super) async fn append(
             &column(entries, |entry| entry.state.provenance.placed.known()),
             &column(entries, |entry| entry.state.provenance.pinned.known()),
             &column(entries, |entry| entry.state.provenance.hidden.known()),
-            &column(entries, |entry| entry.state.held.then_some(true)),
+            &column(entries, |entry| entry.state.hold.map(|_| true)),
+            &column(entries, |entry| entry.state.hold.and_then(Hold::until_micros)),
+            &column(entries, |entry| entry.state.provenance.held.known()),
+            &column(entries, |entry| entry.state.put_last.then_some(true)),
+            &column(entries, |entry| entry.state.owed),
             &crowded_lines,
         ];
         db.defer(&SQL, params).await?;
@@ -181,10 +186,14 @@ impl<'a> Chain<'a> {
 fn read_checked_entry(row: &Row, version: Version, line: i32) -> Option<Entry> {
     let [pin_until, hidden_until] =
         ["pin_until", "hidden_until"].map(|column| row.try_get::<_, Option<Time>>(column).ok());
-    let ends = (pin_until?, hidden_until?);
+    let ends = (pin_until?, hidden_until?, row.try_get("held_until").ok()?);
     let entry = Entry::from_row(row).ok()?;
-    let State { pin, hide, .. } = entry.state;
-    let shown = (pin.and_then(|pin| pin.until), hide.and_then(|hide| hide.until));
+    let State { pin, hide, hold, .. } = entry.state;
+    let shown = (
+        pin.and_then(|pin| pin.until),
+        hide.and_then(|hide| hide.until),
+        hold.and_then(Hold::until_micros),
+    );
     ((row.get("version"), row.get("line"), ends) == (version, line, shown)).then_some(entry)
 }
 

@@ -7,10 +7,10 @@ use crate::domain::{CategoryId, ProductId, Source};
 
 /// Tests whether the source `$1` added the member `m`. An undo or a plan's end only restores a member.
 const ADDED_BY: &str = "$1 = (
-    SELECT c.source FROM ranking_history h JOIN changes c USING (category, version)
-    WHERE (h.product, h.category) = (m.product, m.category) AND h.action = 'add'
-      AND c.source NOT IN ('undo', 'plan_end')
-    ORDER BY h.version DESC LIMIT 1)";
+    SELECT source FROM changes WHERE category = m.category AND version = coalesce(
+        (SELECT added_in FROM members WHERE (product, category) = (m.product, m.category)),
+        (SELECT max(version) FROM ranking_history h JOIN changes c USING (category, version)
+         WHERE (h.product, h.category) = (m.product, m.category) AND h.action = 'add' AND c.undoes IS NULL)))";
 
 /// Finds the unlisted products that are published, or that the source added to a category. Returns
 /// their number, and the first `limit` with their names.

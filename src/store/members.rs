@@ -9,28 +9,49 @@ use super::{
     ANY_BY_INDEX, BATCH, Db, Result, Writer,
     connection::Params,
     jobs::DueQuery,
+    origins,
     products::CARD,
     row::{FromRow, from_row, is_null},
 };
 use crate::domain::{
-    Availability, Card, CategoryId, Hide, Member, Pin, ProductId, Provenance, Source, State, Time,
+    Availability, Card, CategoryId, Hide, Hold, Member, Pin, ProductId, Provenance, State, Time,
     Version,
 };
 
 /// The columns that `members` shares with `ranking_history`.
 macro_rules! state_columns {
     () => {
-        "in_stock, published, pin, pin_until, hidden, hidden_until, added_in, placed_in, pinned_in, hidden_in, held"
+        "in_stock, published, pin, pin_until, hidden, hidden_until, added_in, placed_in, pinned_in, hidden_in, \
+         held, held_until, held_in, put_last, owed_position"
     };
 }
 pub(super) const STATE: &str = state_columns!();
 pub(super) const MEMBER: &str = concat!("product, score, ", state_columns!());
 
-/// Selects the categories with a pin or a hide that expires, and when it does.
-pub const EXPIRING: DueQuery = DueQuery(
-    "SELECT category AS subject, least(pin_until, hidden_until) AS due_at FROM members
-     WHERE least(pin_until, hidden_until) IS NOT NULL AND score IS NOT NULL ORDER BY 2",
-);
+/// When a row's first pin, hide or hold ends, as the index `members_expiry` has it.
+macro_rules! expiry {
+    () => {
+        "least(pin_until, hidden_until, to_timestamp(held_until / 1e6))"
+    };
+}
+/// Whether a row's product is a member or away.
+macro_rules! has_place {
+    () => {
+        "(score IS NOT NULL OR away_after IS NOT NULL)"
+    };
+}
+pub(super) const HAS_PLACE: &str = has_place!();
+
+/// Selects the categories with a pin, a hide or a hold that expires, and when it does.
+pub const EXPIRING: DueQuery = DueQuery(concat!(
+    "SELECT category AS subject, ",
+    expiry!(),
+    " AS due_at FROM members WHERE ",
+    expiry!(),
+    " IS NOT NULL AND ",
+    has_place!(),
+    " ORDER BY 2",
+));
 /// Selects the categories in which a gap between scores is nearly used up.
 pub const CROWDED: DueQuery = DueQuery(
     "SELECT category AS subject, 'epoch'::timestamptz AS due_at FROM members WHERE crowded ORDER BY 1",
@@ -40,14 +61,19 @@ from_row! { Member { product, score, state: State } }
 from_row! { Availability { in_stock, published } }
 from_row! { Pin { position: "pin", until: "pin_until" } }
 from_row! { Hide { until: "hidden_until" } }
+from_row! { |row| Hold {
+    until = row.try_get::<_, Option<_>>("held_until")?.and_then(Time::from_timestamp_micros),
+} }
 from_row! { |row| State {
-    availability: Availability, held: or_default, provenance: Provenance,
+    availability: Availability, put_last: or_default, owed: "owed_position", provenance: Provenance,
+    hold = row.try_get::<_, Option<bool>>("held")?.filter(|held| *held).map(|_| Hold::from_row(row)).transpose()?,
     pin = (!is_null(row, "pin")).then(|| Pin::from_row(row)).transpose()?,
     hide = row.try_get::<_, bool>("hidden")?.then(|| Hide::from_row(row)).transpose()?,
 } }
 from_row! { |row| Provenance {
     added = version_or_zero(row, "added_in")?, placed = version_or_zero(row, "placed_in")?,
     pinned = version_or_zero(row, "pinned_in")?, hidden = version_or_zero(row, "hidden_in")?,
+    held = version_or_zero(row, "held_in")?,
 } }
 
 fn version_or_zero(row: &Row, column: &str) -> Result<Version> {
@@ -101,22 +127,16 @@ pub async fn first_catalog_mismatch(db: &Db, category: &CategoryId) -> Result<Op
     db.query(sql, &[category]).await?.optional()
 }
 
-/// Returns the members, and the products that someone removed. A removal by the source itself, by a
-/// rule, or by undoing an import or a plan does not count, so the source may add those again. It
-/// must run in a transaction.
+/// Returns the members, and the products that someone removed by hand. It must run in a transaction.
 pub async fn present_and_removed(
     db: &Db,
     category: &CategoryId,
-    source: Source,
 ) -> Result<(HashSet<ProductId>, HashSet<ProductId>)> {
-    let sql = "SELECT product, score IS NOT NULL FROM members
-               WHERE category = $1 AND (score IS NOT NULL OR version NOT IN (
-                   SELECT undo.version
-                   FROM changes undo JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
-                   WHERE undo.category = $1 AND undo.undoes IS NOT NULL AND undone.source IN ($2, 'plan_start')
-                   UNION ALL SELECT version FROM changes
-                   WHERE category = $1 AND source IN ($2, 'rule') AND actions @> '{remove}'))";
-    db.declare("ever", sql, &[category, &source]).await?;
+    let sql = format!(
+        "SELECT product, score IS NOT NULL FROM members m WHERE category = $1 AND (score IS NOT NULL OR {})",
+        origins::removed_by_hand()
+    );
+    db.declare("ever", &sql, &[category]).await?;
     let (mut present, mut removed) = (HashSet::new(), HashSet::new());
     while let rows = db.fetch("ever").await?
         && !rows.is_empty()
@@ -128,13 +148,23 @@ pub async fn present_and_removed(
     Ok((present, removed))
 }
 
-/// Returns the pinned members of these categories.
-pub async fn pinned(db: &Db, categories: &[CategoryId]) -> Result<Vec<(CategoryId, Member)>> {
+/// Returns the pinned members and absentees of these categories, each with whether it is a member.
+pub async fn pinned(
+    db: &Db,
+    categories: &[CategoryId],
+) -> Result<Vec<(CategoryId, ProductId, bool, State)>> {
     let sql = format!(
-        "SELECT category, {MEMBER} FROM members
-         WHERE category = ANY ($1) AND pin IS NOT NULL AND score IS NOT NULL"
+        "SELECT category, product, score IS NOT NULL, {STATE} FROM members
+         WHERE category = ANY ($1) AND pin IS NOT NULL AND {HAS_PLACE}"
     );
     db.query(&sql, &[&categories]).await?.all()
+}
+
+/// Returns the held members, and the products that were placed at these versions.
+pub async fn fixed(db: &Db, category: &CategoryId, plans: &[Version]) -> Result<Vec<ProductId>> {
+    let sql = "SELECT product FROM members WHERE category = $1 AND held AND score IS NOT NULL
+               UNION SELECT product FROM ranking_history WHERE category = $1 AND version = ANY ($2) AND placed_in = version";
+    db.query(sql, &[category, &plans]).await?.all()
 }
 
 /// Returns the curated order of `source`, limited to the members of `category` and to `others`.
@@ -160,6 +190,14 @@ pub async fn memberships(db: &Db, products: &[ProductId]) -> Result<Vec<(Categor
     db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }
 
+/// Returns the categories that these products are in, or away from.
+pub async fn places(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, ProductId)>> {
+    let sql = format!(
+        "SELECT category, product FROM members WHERE product = {ANY_BY_INDEX} AND {HAS_PLACE}"
+    );
+    db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
+}
+
 /// Returns the cards of these products, once for each category that they are in.
 pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, Card)>> {
     let sql = format!(
@@ -170,15 +208,19 @@ pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, C
     db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }
 
-/// Returns the members whose pin or hide has expired, grouped by category.
+/// Returns the products whose pin, hide or hold has expired, grouped by category.
 pub async fn expired(
     db: &Db,
     categories: &[CategoryId],
     now: Time,
 ) -> Result<Vec<(CategoryId, Vec<ProductId>)>> {
-    let sql = "SELECT category, array_agg(product) FROM members
-               WHERE least(pin_until, hidden_until) <= $1 AND score IS NOT NULL AND category = ANY ($2)
-               GROUP BY category ORDER BY category";
+    let sql = concat!(
+        "SELECT category, array_agg(product) FROM members WHERE ",
+        expiry!(),
+        " <= $1 AND ",
+        has_place!(),
+        " AND category = ANY ($2) GROUP BY category ORDER BY category"
+    );
     db.query(sql, &[&now, &categories]).await?.all()
 }
 

@@ -6,12 +6,14 @@
 //!
 //! Each statement names its columns, so that a newer release can add some under a running instance.
 
+pub mod absentees;
 pub mod access_history;
 mod address;
 mod cancel;
 pub mod catalog_history;
 pub mod categories;
 pub mod changes;
+pub mod checkpoints;
 mod connection;
 mod database;
 pub mod facets;

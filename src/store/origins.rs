@@ -2,23 +2,42 @@
 
 use std::ops::RangeInclusive;
 
-use super::{
-    Db, Result,
-    changes::{self, CHANGE},
-};
+use super::{Db, Result, changes, changes::CHANGE, connection::Params};
 use crate::domain::{Action, CategoryId, Change, ProductId, Version};
 
 /// Tests whether a change ordered every member. It must match the predicate of the index `changes_sorting`.
 pub(super) const IS_SORT: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
 
-/// Tests that the change `c` is in effect at the version `$2`: its last undo, if any, was itself undone.
-const IS_NOT_UNDONE: &str = "(
-    WITH RECURSIVE undone (id, version, stands) AS (
-        SELECT c.id, c.version, true
-        UNION ALL
-        SELECT undo.id, undo.version, NOT stands FROM undone JOIN changes undo
-            ON undo.undoes = undone.id AND undo.category = c.category AND undo.version BETWEEN undone.version AND $2)
-    SELECT stands FROM undone ORDER BY version DESC LIMIT 1)";
+/// A version after every other.
+pub(super) const LATEST: &str = "9223372036854775807";
+
+/// Builds SQL for whether the change `c` stands at a version: its last undo, if any, was itself undone. What a
+/// plan did after its start also needs that start to stand.
+pub(super) fn stands(version: &str) -> String {
+    format!(
+        "(WITH RECURSIVE undone (original, id, version, stands) AS (
+              (SELECT c.id, c.id, c.version, true
+               UNION SELECT id, id, version, true FROM changes WHERE (plan, category) = (c.plan, c.category) AND source = 'plan_start')
+              UNION ALL
+              SELECT original, undo.id, undo.version, NOT stands FROM undone JOIN changes undo
+                  ON undo.undoes = undone.id AND undo.category = c.category AND undo.version BETWEEN undone.version AND {version})
+          SELECT bool_and(stands) FROM (SELECT DISTINCT ON (original) stands FROM undone ORDER BY original, version DESC) last)"
+    )
+}
+
+/// Builds SQL for whether someone took the product of the row `m` out of its category. That is so if the last
+/// add or removal that stands is a removal by hand or by a plan, or the undo of a rule's add.
+pub(super) fn removed_by_hand() -> String {
+    format!(
+        "(SELECT h.action = 'remove' AND c.name IS NULL AND c.source IN ('edit', 'plan_start', 'undo')
+          FROM ranking_history h, LATERAL (SELECT * FROM changes WHERE (category, version) = (h.category, h.version) OFFSET 0) c
+          WHERE (h.product, h.category) = (m.product, m.category) AND h.action IN ('add', 'remove')
+            AND (c.undoes IS NULL OR h.action = 'remove' AND (SELECT source FROM changes WHERE id = c.undoes LIMIT 1) = 'rule')
+            AND {}
+          ORDER BY h.version DESC LIMIT 1) IS TRUE",
+        stands(LATEST)
+    )
+}
 
 pub async fn at_versions(
     db: &Db,
@@ -29,18 +48,25 @@ pub async fn at_versions(
     db.query(&sql, &[category, &versions]).await?.all()
 }
 
-/// Returns the last change in a range that ordered every member and is not undone, with its request.
+/// Returns the last change in a range that ordered every member and stands, with its request. Those that had
+/// to leave this product alone do not count.
 pub async fn last_sort(
     db: &Db,
     category: &CategoryId,
     versions: RangeInclusive<Version>,
+    product: &ProductId,
 ) -> Result<Option<Change>> {
     let sql = format!(
-        "SELECT {CHANGE}, request FROM changes c
-         WHERE category = $1 AND version BETWEEN $3 AND $2 AND {IS_SORT} AND {IS_NOT_UNDONE} ORDER BY version DESC LIMIT 1"
+        "SELECT * FROM (
+             SELECT {CHANGE}, request FROM changes WHERE category = $1 AND version BETWEEN $3 AND $2 AND {IS_SORT}
+               AND strpos(request, $4) = 0 ORDER BY version DESC OFFSET 0) c
+         WHERE {} LIMIT 1",
+        stands("$2")
     );
-    let rows = db.query_prepared(&sql, &[category, versions.end(), versions.start()]).await?;
-    rows.last().map(changes::read_with_request).transpose()
+    // A sort's `places` are pairs of a product and a position.
+    let place = format!("[{},", serde_json::json!(product));
+    let params: Params = &[category, versions.end(), versions.start(), &place];
+    db.query_prepared(&sql, params).await?.last().map(changes::read_with_request).transpose()
 }
 
 /// Returns the last version up to this one that did one of these actions to the product. It is the

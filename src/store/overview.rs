@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Db, Result, origins::IS_SORT, row::from_row};
+use super::{Db, Result, origins, origins::IS_SORT, row::from_row};
 use crate::domain::{CategoryId, Time};
 
 pub struct Activity {
@@ -28,7 +28,7 @@ pub async fn activity(
                SELECT count(*) FROM members m
                WHERE category = shown.id AND version > settled.version AND added_in > settled.version
                  AND placed_in = added_in AND pin IS NULL AND held IS NULL AND score IS NOT NULL
-                 AND (SELECT request !~ '"to":[{{]' FROM changes WHERE (category, version) = (m.category, m.added_in))
+                 AND (SELECT request !~ '"to":[{{]|"op":"keep"' FROM changes WHERE (category, version) = (m.category, m.added_in))
            ) AS unplaced
            FROM unnest($1) shown (id)
            LEFT JOIN LATERAL (SELECT at, actor FROM changes WHERE category = shown.id AND source IN ('edit', 'undo')
@@ -36,8 +36,10 @@ pub async fn activity(
            LATERAL (SELECT greatest(
                (SELECT version FROM changes WHERE category = shown.id AND at < $2 ORDER BY at DESC LIMIT 1),
                (SELECT min(version) FROM ranking_history WHERE category = shown.id),
-               (SELECT max(version) FROM changes WHERE category = shown.id AND {IS_SORT}),
-               (SELECT version FROM rankings WHERE category = shown.id)) AS version OFFSET 0) settled"#
+               (SELECT version FROM (SELECT * FROM changes WHERE category = shown.id AND {IS_SORT} ORDER BY version DESC OFFSET 0) c
+                WHERE {} LIMIT 1),
+               (SELECT version FROM rankings WHERE category = shown.id AND change IS NULL)) AS version OFFSET 0) settled"#,
+        origins::stands(origins::LATEST)
     );
     db.query(&sql, &[&categories, &since]).await?.collect()
 }

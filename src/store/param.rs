@@ -12,8 +12,8 @@ use super::outbox::DeliveryTarget;
 use crate::{
     auth::{Role, record::AccessAction},
     domain::{
-        Action, ActorKind, CategoryId, Condition, MetricId, NewProducts, Position, ProductId,
-        RecipeId, Score, SignalId, SoldOut, Source, Time, Version, history::chain::Hash,
+        Action, ActorKind, CategoryId, Condition, MetricId, NewProducts, Position, Predecessor,
+        ProductId, RecipeId, Score, SignalId, SoldOut, Source, Time, Version, history::chain::Hash,
         order::rules::Every, plan::PlanStatus,
     },
 };
@@ -132,6 +132,7 @@ macro_rules! stored_as {
 
 stored_as!(i64, |n| &n.0, |ty, raw| i64::from_sql(ty, raw).map(Self); Version, Score);
 stored_as!(i32, |n| &n.0, |ty, raw| i32::from_sql(ty, raw).map(Self); Position);
+stored_as!(str, AsRef::as_ref, |_, raw| Ok(Self((!raw.is_empty()).then(|| Ok::<_, BoxError>(str::from_utf8(raw)?.parse()?)).transpose()?)); Predecessor);
 stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);

@@ -1,9 +1,10 @@
-//! Reads the history that an undo needs. An undo should cost little more than a move, so these
-//! statements are prepared.
+//! Reads the history that taking a change back needs. An undo should cost little more than a move, so
+//! these statements are prepared.
 
 use std::{collections::HashMap, ops::Range};
 
-use futures_util::try_join;
+use futures_util::{TryStreamExt, try_join};
+use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{
@@ -11,68 +12,96 @@ use super::{
     changes::{CHANGE, IS_CURATING, read_with_request},
     connection::Params,
     history::LINE,
-    members::STATE,
+    members::{HAS_PLACE, STATE},
+    origins::IS_SORT,
+    row::{FromRow, from_row, is_null},
 };
-use crate::domain::{Action, CategoryId, Change, Entry, ProductId, State, Version};
+use crate::domain::{
+    Absentee, Action, CategoryId, Change, Entry, Predecessor, ProductId, Snapshot, State, Version,
+    history::outline::Heading,
+};
 
-/// Returns the curating changes in a range of versions, with their requests and their curating entries.
-pub async fn changes(
+from_row! { Heading { version, id, source, undoes, plan, actions, is_run, sorts, is_format_1, rows } }
+
+/// Returns the headings of the curating changes in a range of versions. It stops soon after `limit`.
+pub async fn headings(
     db: &Db,
     category: &CategoryId,
     versions: Range<Version>,
+    limit: usize,
+) -> Result<Vec<Heading>> {
+    let sql = format!(
+        "SELECT version, id, source, undoes, plan, actions, is_run, format IS NULL AS is_format_1,
+                CASE WHEN is_run THEN true ELSE ({IS_SORT}) IS TRUE END AS sorts,
+                CASE WHEN is_run THEN 0 ELSE coalesce((
+                    SELECT max(line) FROM ranking_history h WHERE (h.category, h.version) = (c.category, c.version)), 0)
+                END::bigint AS rows
+         FROM changes c, LATERAL (SELECT source = 'recipe' AND actor_kind = 'system' AS is_run) run
+         WHERE category = $2 AND version >= $3 AND version < $4 AND {IS_CURATING} ORDER BY version LIMIT {BATCH}"
+    );
+    let mut found: Vec<Heading> = Vec::new();
+    loop {
+        let from = found.last().map_or(versions.start, |last| last.version.next());
+        let params: Params = &[&&Action::CURATING[..], category, &from, &versions.end];
+        let rows = db.query_prepared(&sql, params).await?;
+        found.extend(rows.all()?);
+        if rows.len() < BATCH || found.len() > limit {
+            return Ok(found);
+        }
+    }
+}
+
+/// Returns the changes at these ascending versions, with their requests. Those that are among
+/// `with_rows` come with their curating entries.
+pub async fn changes(
+    db: &Db,
+    category: &CategoryId,
+    versions: &[Version],
+    with_rows: &[Version],
 ) -> Result<Vec<Change>> {
-    let (mut changes, entries) =
-        try_join!(read_changes(db, category, &versions), read_entries(db, category, &versions))?;
+    // The subqueries hide the arrays' lengths, so one plan serves every call.
+    let changes = format!(
+        "SELECT c.* FROM unnest((SELECT $2)::bigint[]) wanted, LATERAL (
+             SELECT {CHANGE}, request FROM changes WHERE (category, version) = ($1, wanted) OFFSET 0) c"
+    );
+    let read =
+        async { db.query_prepared(&changes, &[category, &versions]).await?.map(read_with_request) };
+    let (mut changes, entries) = try_join!(read, entries(db, category, with_rows))?;
     let mut entries = entries.into_iter().peekable();
     for change in &mut changes {
-        while let Some((_, entry)) = entries.next_if(|(version, _)| *version <= change.version) {
+        while let Some((_, entry)) = entries.next_if(|(version, _)| *version == change.version) {
             change.entries.push(entry);
         }
     }
     Ok(changes)
 }
 
-async fn read_changes(
+async fn entries(
     db: &Db,
     category: &CategoryId,
-    versions: &Range<Version>,
-) -> Result<Vec<Change>> {
-    let sql = format!(
-        "SELECT {CHANGE}, request FROM changes
-         WHERE category = $2 AND version >= $3 AND version < $4 AND {IS_CURATING} ORDER BY version LIMIT {BATCH}"
-    );
-    let mut found: Vec<Change> = Vec::new();
-    loop {
-        let from = found.last().map_or(versions.start, |last| last.version.next());
-        let params: Params = &[&&Action::CURATING[..], category, &from, &versions.end];
-        let rows = db.query_prepared(&sql, params).await?;
-        found.extend(rows.map(read_with_request)?);
-        if rows.len() < BATCH {
-            return Ok(found);
-        }
-    }
-}
-
-async fn read_entries(
-    db: &Db,
-    category: &CategoryId,
-    versions: &Range<Version>,
+    mut versions: &[Version],
 ) -> Result<Vec<(Version, Entry)>> {
     let sql = format!(
-        "SELECT version, {LINE}, {STATE} FROM ranking_history
-         WHERE category = $2 AND (version, line) > ($3, $4) AND version < $5 AND action = ANY ($1)
-         ORDER BY version, line LIMIT {BATCH}"
+        "SELECT h.* FROM unnest((SELECT $3)::bigint[]) wanted, LATERAL (
+             SELECT version, {LINE}, {STATE} FROM ranking_history
+             WHERE (category, version) = ($2, wanted) AND line > CASE WHEN wanted = $4 THEN $5 ELSE 0 END AND action = ANY ($1)
+             ORDER BY line OFFSET 0) h
+         LIMIT {BATCH}"
     );
-    let (mut found, mut after) = (Vec::new(), (versions.start, 0_i32));
-    loop {
-        let params: Params = &[&&Action::CURATING[..], category, &after.0, &after.1, &versions.end];
+    let (mut found, mut after) = (Vec::new(), (Version(0), 0_i32));
+    while !versions.is_empty() {
+        let params: Params = &[&&Action::CURATING[..], category, &versions, &after.0, &after.1];
         let rows = db.query_prepared(&sql, params).await?;
         found.extend(rows.all()?);
         after = rows.optional()?.unwrap_or(after);
-        if rows.len() < BATCH {
-            return Ok(found);
-        }
+        let done = if rows.len() < BATCH {
+            versions.len()
+        } else {
+            versions.partition_point(|it| *it < after.0)
+        };
+        versions = &versions[done..];
     }
+    Ok(found)
 }
 
 /// Returns the earliest version that one of these changes has in a category.
@@ -82,24 +111,68 @@ pub async fn earliest(db: &Db, category: &CategoryId, ids: &[Uuid]) -> Result<Op
     db.query(sql, &[category, &ids]).await?.one()
 }
 
-/// Returns the states of those of the products that were members at a version.
+/// Returns the states of those of the products that were members at a version, or `None` if one was away.
 pub async fn states(
     db: &Db,
     category: &CategoryId,
     version: Version,
     products: &[ProductId],
-) -> Result<HashMap<ProductId, State>> {
-    // The subquery hides the array's length, so one plan serves every call.
+) -> Result<Option<HashMap<ProductId, State>>> {
     let sql = format!(
-        "SELECT product, {STATE} FROM unnest((SELECT $3)::text[]) named (id), LATERAL (
-             SELECT product, new_score, {STATE} FROM ranking_history
+        "SELECT product, away_after, {STATE} FROM unnest((SELECT $3)::text[]) named (id), LATERAL (
+             SELECT product, new_score, away_after, {STATE} FROM ranking_history
              WHERE (product, category) = (named.id, $1) AND version <= $2
              ORDER BY version DESC LIMIT 1) last
-         WHERE new_score IS NOT NULL"
+         WHERE new_score IS NOT NULL OR away_after IS NOT NULL"
     );
     let mut found = HashMap::with_capacity(products.len());
     for products in products.chunks(BATCH) {
-        found.extend(db.query_prepared(&sql, &[category, &version, &products]).await?.all()?);
+        let rows = db.query_prepared(&sql, &[category, &version, &products]).await?;
+        if rows.iter().any(|row| !is_null(row, "away_after")) {
+            return Ok(None);
+        }
+        found.extend(rows.all()?);
     }
-    Ok(found)
+    Ok(Some(found))
+}
+
+/// Selects what `$1` had at version `$2`, of the rows that meet a condition.
+fn rows_at(condition: &str) -> String {
+    format!(
+        "SELECT * FROM (
+             SELECT product, away_after, score, {STATE} FROM members WHERE category = $1 AND version <= $2 AND {condition}
+             UNION ALL SELECT m.product, h.* FROM members m, LATERAL (
+                 SELECT away_after, new_score, {STATE} FROM ranking_history
+                 WHERE (product, category) = (m.product, $1) AND version <= $2 ORDER BY version DESC LIMIT 1) h
+             WHERE m.category = $1 AND m.version > $2) rows
+         WHERE {condition}"
+    )
+}
+
+/// Returns a whole category as it was at a version. It must run in a transaction.
+pub async fn snapshot(db: &Db, category: &CategoryId, version: Version) -> Result<Snapshot> {
+    let sql = rows_at(HAS_PLACE) + " ORDER BY score DESC";
+    let read = |row: &Row| <(ProductId, Option<Predecessor>, State)>::from_row(row);
+    let mut batches = std::pin::pin!(db.batches(&sql, &[category, &version], read).await?);
+    let mut snapshot = Snapshot::default();
+    while let Some(batch) = batches.try_next().await? {
+        for (product, after, state) in batch {
+            match after {
+                Some(after) => snapshot.absentees.push(Absentee { product, after, state }),
+                None => snapshot.members.push((product, state)),
+            }
+        }
+    }
+    Ok(snapshot)
+}
+
+/// Returns the products that were away with a pin at a version.
+pub async fn pinned_absentees(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+) -> Result<Vec<Absentee>> {
+    db.query(&rows_at("pin IS NOT NULL AND away_after IS NOT NULL"), &[category, &version])
+        .await?
+        .all()
 }

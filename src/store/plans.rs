@@ -1,16 +1,18 @@
 //! The `plans` table.
 
+use std::collections::HashMap;
+
 use tokio_postgres::types::Json;
 use uuid::Uuid;
 
 use super::{Db, Result, Writer, connection::Params, jobs::DueQuery, row::from_row};
 use crate::domain::{
     Actor, CategoryId, Time,
-    plan::{Plan, PlanStatus, Reach},
+    plan::{OrderingPlan, Plan, PlanStatus, Reach},
 };
 
 const PLAN: &str = "id, categories, name, ops, author, author_kind, author_id, revision, starts_at,
-    ends_at, status, change, skipped, error, problem";
+    ends_at, status, change, skipped, error, problem, recipe, skipped_steps";
 
 /// Selects the id of each plan that has yet to start or end, and when it does.
 pub const DUE: DueQuery = DueQuery(
@@ -18,7 +20,7 @@ pub const DUE: DueQuery = DueQuery(
 );
 
 from_row! { |row| Plan {
-    id, name, ops: json, revision, starts_at, ends_at, status, change, skipped, error,
+    id, name, ops: json, revision, starts_at, ends_at, status, change, skipped, error, recipe, skipped_steps: json,
     problem = super::failures::problem(row),
     reach = Reach::over(row.try_get("categories")?),
     author = Actor {
@@ -46,12 +48,25 @@ pub async fn list(
     db.query(&sql, &[&category, &status, &before, &(limit as i64)]).await?.all()
 }
 
-/// Returns the other plans that are scheduled or running in any of this plan's categories.
-pub async fn beside(db: &Db, plan: &Plan) -> Result<Vec<Plan>> {
+/// Returns the plans that have yet to start or end in any of these categories, by start.
+pub async fn upcoming(db: &Db, categories: &[CategoryId]) -> Result<Vec<Plan>> {
     let sql = format!(
-        "SELECT {PLAN} FROM plans WHERE categories && $1 AND id <> $2 AND due_at IS NOT NULL"
+        "SELECT {PLAN} FROM plans WHERE categories && $1 AND due_at IS NOT NULL ORDER BY starts_at, id"
     );
-    db.query(&sql, &[&plan.reach.categories, &plan.id]).await?.all()
+    db.query(&sql, &[&categories]).await?.all()
+}
+
+from_row! { OrderingPlan { id, name, recipe, ends_at } }
+
+/// Returns the plan that decides the whole order of this category, or of each that has one.
+pub async fn ordering(
+    db: &Db,
+    category: Option<&CategoryId>,
+) -> Result<HashMap<CategoryId, OrderingPlan>> {
+    let sql =
+        "SELECT category, id, name, o.recipe, ends_at FROM ordering_plans o JOIN plans ON id = plan
+               WHERE $1 IS NULL OR category = $1";
+    db.query(sql, &[&category]).await?.collect()
 }
 
 /// Returns the plan that is due first in these categories. At the same instant, ends go before starts.
@@ -67,7 +82,7 @@ pub async fn count(db: &Db, status: PlanStatus) -> Result<i64> {
 
 pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
     let sql = format!(
-        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
          ON CONFLICT (id) DO UPDATE SET ({PLAN}) = ({})",
         super::qualify("excluded", PLAN)
     );
@@ -88,6 +103,8 @@ pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
         &plan.skipped,
         &plan.error,
         &plan.problem.as_ref().map(Json),
+        &plan.recipe,
+        &Json(&plan.skipped_steps),
     ];
     db.execute(&sql, params).await
 }

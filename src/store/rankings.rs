@@ -60,3 +60,9 @@ pub async fn of(
                WHERE category = $1 AND version <= $2";
     db.query(sql, &[category, &version, product]).await?.having("values").optional()
 }
+
+/// Forgets a run that moved nothing, if it came after a sort that is now taken back.
+pub async fn forget(db: &Writer, category: &CategoryId, sort: Version) -> Result<()> {
+    let sql = "DELETE FROM rankings WHERE category = $1 AND version >= $2 AND change IS NULL";
+    db.execute(sql, &[category, &sort]).await
+}

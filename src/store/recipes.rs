@@ -33,9 +33,10 @@ pub async fn delete(db: &Writer, id: &RecipeId) -> Result<()> {
     db.execute(sql, &[id]).await
 }
 
-/// Returns the name of a scheduled plan that will run this recipe.
+/// Returns the name of a scheduled or running plan that will run this recipe.
 pub async fn plan_using(db: &Db, id: &RecipeId) -> Result<Option<String>> {
     let sql = "SELECT name FROM plans
-               WHERE status = 'scheduled' AND ops @> jsonb_build_array(jsonb_build_object('recipe', $1))";
+               WHERE status = 'scheduled' AND ops @> jsonb_build_array(jsonb_build_object('recipe', $1))
+                  OR status IN ('scheduled', 'active', 'applied') AND recipe = $1";
     db.query(sql, &[id]).await?.optional()
 }

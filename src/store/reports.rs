@@ -66,7 +66,7 @@ pub async fn with_pins_since(
     product: Option<&ProductId>,
 ) -> Result<Vec<CategoryId>> {
     let sql = "SELECT category FROM (
-                   SELECT category FROM members WHERE pin IS NOT NULL AND score IS NOT NULL
+                   SELECT category FROM members WHERE pin IS NOT NULL AND (score IS NOT NULL OR away_after IS NOT NULL)
                    UNION SELECT category FROM changes WHERE at >= $1 AND actions && '{unpin,remove}') found
                WHERE $2 IS NULL OR category IN (SELECT category FROM members WHERE product = $2)";
     db.query(sql, &[&since, &product]).await?.all()
@@ -85,9 +85,11 @@ pub struct PinOrigin {
     pub change: Change,
     pub category_name: String,
     pub product_name: String,
+    /// The end of the plan that made the pin, unless someone ended that early.
+    pub plan_end: Option<Time>,
 }
 
-from_row! { PinOrigin { change: Change, category_name, product_name } }
+from_row! { PinOrigin { change: Change, category_name, product_name, plan_end } }
 
 /// Returns the origin of each pin, in the same order.
 pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin>> {
@@ -97,12 +99,15 @@ pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin
                 (SELECT name FROM changes WHERE category = of_category AND version <= of_version AND name IS NOT NULL
                  ORDER BY version DESC LIMIT 1) AS category_name,
                 coalesce(({name} AND revision <= {} ORDER BY revision DESC, line DESC LIMIT 1),
-                         ({name} ORDER BY revision, line LIMIT 1)) AS product_name
+                         ({name} ORDER BY revision, line LIMIT 1)) AS product_name,
+                (SELECT ends_at FROM plans WHERE id = c.plan AND (status <> 'ended' OR EXISTS (
+                     SELECT FROM changes WHERE category = of_category AND version > c.version AND undoes = c.id
+                       AND source = 'plan_end' AND strpos(coalesce(request, ''), '\"end_early\"') = 0))) AS plan_end
          FROM unnest($1, $2, $3, $4) WITH ORDINALITY pins (of_category, of_product, of_version, of_time, n), LATERAL (
              SELECT {CHANGE} FROM changes WHERE category = of_category AND version = (
                  SELECT version FROM ranking_history
                  WHERE (product, category) = (of_product, of_category) AND version <= of_version
-                   AND (action || also) && '{{pin,add}}'
+                   AND ('pin' = ANY (action || also) OR action = 'add' AND added_in IS NULL)
                  ORDER BY version DESC LIMIT 1) OFFSET 0) c
          ORDER BY n",
         revision_at("of_time")

@@ -14,7 +14,7 @@ use super::{
     categories::{CATEGORY, Category},
     failures::problem,
     jobs::DueQuery,
-    names,
+    names, origins,
     row::from_row,
 };
 use crate::{
@@ -46,8 +46,9 @@ macro_rules! due {
 
 pub const RECIPES_DUE: DueQuery = due!(
     "recipe",
-    "c.recipe || ':' || r.revision",
-    "categories c JOIN recipes r ON r.id = c.recipe"
+    "concat_ws(':', r.id, r.revision, o.plan)",
+    "categories c LEFT JOIN ordering_plans o ON o.category = c.id
+     JOIN recipes r ON r.id = CASE WHEN o.plan IS NULL THEN c.recipe ELSE o.recipe END"
 );
 pub const MEMBERS_DUE: DueQuery = due!("members", "c.member_rule", "categories c");
 /// Selects one row if products have been written since the member rules last ran.
@@ -135,32 +136,32 @@ pub async fn has_action_since(
     Ok(!db.query(sql, &[category, &after, &actions]).await?.is_empty())
 }
 
-/// Returns the products that joined or left a category after a version.
+/// Returns the products that joined or left a category after a version, or whose doing so was taken back then.
 pub async fn joined_or_left(
     db: &Db,
     category: &CategoryId,
     after: Version,
 ) -> Result<Vec<ProductId>> {
-    let sql = "SELECT DISTINCT product FROM ranking_history
-               WHERE category = $1 AND version > $2 AND action IN ('add', 'remove')";
+    let sql = "SELECT product FROM ranking_history WHERE category = $1 AND version > $2 AND action IN ('add', 'remove')
+               UNION SELECT product FROM changes undo
+                   JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
+                   JOIN ranking_history h ON (h.category, h.version) = ($1, undone.version)
+               WHERE undo.category = $1 AND undo.version > $2 AND undo.undoes IS NOT NULL AND action IN ('add', 'remove')";
     db.query(sql, &[category, &after]).await?.all()
 }
 
-/// Returns who decided each membership of these products in these categories. A removal counts as a
-/// decision only if it was made by hand or by a plan, or undid what the rule or a redo did.
+/// Returns who decided each membership of these products in these categories. Only a removal by hand counts.
 pub async fn membership_origins(
     db: &Db,
     categories: &[CategoryId],
     products: &[ProductId],
 ) -> Result<HashMap<(CategoryId, ProductId), MembershipOrigin>> {
-    let sql = "SELECT m.category, product, score IS NOT NULL AND c.source IS NOT DISTINCT FROM 'rule'
-               FROM members m LEFT JOIN LATERAL (
-                   SELECT source, name, undoes FROM changes
-                   WHERE (category, version) = (m.category, CASE WHEN score IS NULL THEN m.version ELSE added_in END)
-                   OFFSET 0) c ON true
-               WHERE product = ANY ($2) AND (m.category = ANY ($1)) IS TRUE
-                 AND (score IS NOT NULL OR c.name IS NULL AND (c.source IN ('edit', 'plan_start')
-                      OR c.source = 'undo' AND (SELECT source FROM changes WHERE id = c.undoes LIMIT 1) IN ('rule', 'undo')))";
+    let sql = &format!(
+        "SELECT m.category, product, score IS NOT NULL AND EXISTS (
+                    SELECT FROM changes WHERE (category, version) = (m.category, m.added_in) AND source = 'rule')
+         FROM members m WHERE product = ANY ($2) AND (m.category = ANY ($1)) IS TRUE AND (score IS NOT NULL OR {})",
+        origins::removed_by_hand()
+    );
     use MembershipOrigin::{AddedByRule, DecidedByOthers};
     let mut origins = HashMap::new();
     for products in products.chunks(BATCH) {
@@ -195,7 +196,8 @@ from_row! { |row| RuleFailure { error, problem = problem(row) } }
 /// Why each category's recipe or rule is failing, if it is.
 pub async fn failures(db: &Db) -> Result<HashMap<CategoryId, RuleFailure>> {
     let sql = "SELECT id, error, problem FROM job_failures JOIN categories ON id = subject
-               WHERE NOT deleted AND (job = 'recipe' AND recipe IS NOT NULL OR job = 'members' AND member_rule IS NOT NULL)";
+               WHERE NOT deleted AND (job = 'recipe' AND (recipe IS NOT NULL OR id IN (SELECT category FROM ordering_plans))
+                                      OR job = 'members' AND member_rule IS NOT NULL)";
     let mut failures: HashMap<_, RuleFailure> = db.query(sql, &[]).await?.collect()?;
     names::add(db, failures.values_mut().flat_map(|failure| &mut failure.problem)).await;
     Ok(failures)

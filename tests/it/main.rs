@@ -30,6 +30,7 @@ mod plans;
 mod problems;
 mod recipes;
 mod record;
+mod reference;
 mod releases;
 mod renormalization;
 mod restore;

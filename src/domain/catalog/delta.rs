@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Product, ProductEdit, VariantEdit};
+use super::{Product, ProductEdit, VariantEdit, product::valid_attributes};
 use crate::{
     domain::{CategoryId, ProductId, Time, Version},
-    refusal::Refusal,
+    refusal::{Refusal, refuse},
 };
 
 #[derive(Debug, Clone, Default)]
@@ -42,8 +43,8 @@ pub struct ListedProduct {
     pub authority: Authority,
     /// The edit omits the fields that the source does not have.
     pub edit: ProductEdit,
-    /// Sets or clears this one attribute.
-    pub brand: Option<Option<String>>,
+    /// Sets these attributes, or removes those that are null, and leaves the others.
+    pub attributes: Map<String, Value>,
     /// The product's own SKU. It is kept as its only variant, unless it is its id or it has several.
     pub sku: Option<String>,
 }
@@ -68,6 +69,8 @@ pub struct ListedCategory {
     pub id: Option<CategoryId>,
     /// The version at which Endcap exported it.
     pub version: Option<Version>,
+    /// Whether its order is a person's, as in a plain sheet, and not a platform's.
+    pub is_by_hand: bool,
     /// Whether the category lists its products, rather than each product naming the category.
     pub is_collection: bool,
     /// Whether the source overrides the name and all members, even those edited in Endcap.
@@ -91,9 +94,9 @@ impl Delta {
         if indexes.is_empty() {
             return vec![];
         }
-        let mut undo_field = 0..;
+        let mut kept = 0..;
         let places: Vec<_> = (0..self.products.len())
-            .map(|index| if indexes.contains(&index) { None } else { undo_field.next() })
+            .map(|index| if indexes.contains(&index) { None } else { kept.next() })
             .collect();
         for category in &mut self.categories {
             category.members.retain_mut(|member| {
@@ -120,13 +123,20 @@ impl ListedProduct {
             line: 0,
             authority: Authority::Full,
             edit,
-            brand: None,
+            attributes: Map::new(),
             sku: None,
         }
     }
 
     pub fn addressed(id: ProductId, edit: ProductEdit) -> Self {
         Self { authority: Authority::Addressed, ..Self::new(id, edit) }
+    }
+
+    /// Merges the edit's attributes into the product's, where it would replace them.
+    pub fn merging(mut self) -> Self {
+        self.attributes =
+            self.edit.attributes.take_if(|it| it.is_some()).flatten().unwrap_or_default();
+        self
     }
 
     pub fn external_id(&self) -> Option<&str> {
@@ -140,12 +150,18 @@ impl ListedProduct {
             (Authority::StaleName, Some(_)) => edit.name = None,
             _ => {}
         }
-        if let Some(brand) = self.brand {
+        if !self.attributes.is_empty() {
             let mut attributes = old.map(|old| old.attributes.clone()).unwrap_or_default();
-            match brand {
-                Some(brand) => attributes.insert("brand".into(), brand.into()),
-                None => attributes.remove("brand"),
-            };
+            for (name, value) in self.attributes {
+                match value {
+                    Value::Null => attributes.remove(&name),
+                    value => attributes.insert(name, value),
+                };
+            }
+            if valid_attributes(&attributes).is_err() {
+                refuse!(InvalidInput { product: id } =>
+                    "the attributes of {id:?} would be more than 16 kB of JSON; remove some with null");
+            }
             edit.attributes = Some(Some(attributes));
         }
         let has_several = edit.variants.is_none() && old.is_some_and(|old| old.variants.len() > 1);

@@ -13,7 +13,7 @@ pub use product::{Card, Product, ProductEdit, valid_price};
 pub use variant::{MAX_VARIANTS, Variant, VariantEdit, VariantOptions, is_sku, valid_sku};
 
 /// What the catalog says of whether shoppers can get a product.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Availability {
     pub in_stock: bool,
     pub published: bool,

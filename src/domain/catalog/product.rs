@@ -83,7 +83,7 @@ pub struct ProductEdit {
     #[serde(deserialize_with = "present")]
     #[schema(nullable = false)]
     pub published: Option<bool>,
-    /// Replaces all attributes.
+    /// `PUT` replaces all attributes. `PATCH` merges these into them, and `null` removes one.
     #[serde(deserialize_with = "present")]
     #[validate(custom(function = "valid_attributes"))]
     pub attributes: Option<Option<Map<String, Value>>>,
@@ -215,7 +215,7 @@ fn valid_currency(code: &str) -> Result<(), ValidationError> {
     require(letters, "must be a three-letter code, such as EUR")
 }
 
-fn valid_attributes(attributes: &Map<String, Value>) -> Result<(), ValidationError> {
+pub(super) fn valid_attributes(attributes: &Map<String, Value>) -> Result<(), ValidationError> {
     let small = serde_json::to_vec(attributes).is_ok_and(|json| json.len() <= MAX_ATTRIBUTE_BYTES);
     require(small, "must be at most 16 kB of JSON")
 }

@@ -1,6 +1,9 @@
 //! The hash chains over a category's changes, and the catalog's. `docs/audit.md` specifies the input for auditors.
 
-use std::fmt::{self, Display, Write};
+use std::{
+    fmt,
+    fmt::{Display, Write},
+};
 
 use serde::{Deserialize, Serialize};
 use sha2::{
@@ -9,7 +12,7 @@ use sha2::{
 };
 
 use crate::domain::{
-    ActorKind, Cause, Change, Condition, Provenance, Time,
+    ActorKind, Cause, Change, Condition, Hold, Predecessor, Provenance, Time,
     catalog::history::{CatalogChange, HistoryLine},
 };
 
@@ -61,10 +64,14 @@ impl Change {
             input.put(state.availability.in_stock).put(state.availability.published);
             input.opt(state.pin.map(|pin| pin.position)).time(state.pin.and_then(|pin| pin.until));
             input.put(state.hide.is_some()).time(state.hide.and_then(|hide| hide.until));
-            let Provenance { added, placed, pinned, hidden } = state.provenance;
-            input.extra("added_in", added.known()).extra("held", state.held.then_some(true));
-            input.extra("hidden_in", hidden.known());
+            let Provenance { added, placed, pinned, hidden, held } = state.provenance;
+            input.extra("added_in", added.known());
+            input.extra("away_after", entry.away.as_ref().map(Predecessor::as_ref));
+            input.extra("held", state.hold.map(|_| true)).extra("held_in", held.known());
+            input.extra("held_until", state.hold.and_then(Hold::until_micros));
+            input.extra("hidden_in", hidden.known()).extra("owed_position", state.owed);
             input.extra("pinned_in", pinned.known()).extra("placed_in", placed.known());
+            input.extra("put_last", state.put_last.then_some(true));
         }
         Hash(input.sink.finalize_fixed().into())
     }

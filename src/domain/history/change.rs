@@ -3,7 +3,10 @@ use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::domain::{Action, CategoryId, Entry, Settings, Time, Version};
+use crate::{
+    domain::{Action, CategoryId, Entry, ProductId, Settings, Step, Time, Version},
+    refusal::{Refusal, refusal},
+};
 
 /// How a change came about.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
@@ -91,7 +94,30 @@ impl Cause {
     }
 }
 
+/// Something that a later change did to a product.
+#[derive(Debug, Clone)]
+pub struct LaterEdit {
+    pub change: Uuid,
+    pub version: Version,
+    pub actor: String,
+    pub at: Time,
+    pub product: ProductId,
+    pub actions: Vec<Action>,
+}
+
 impl Change {
+    pub fn steps(&self) -> Result<Vec<Step>, Refusal> {
+        self.request.as_deref().map_or(Ok(vec![]), serde_json::from_str).map_err(|_| {
+            refusal!(CannotUndo::NewerRelease =>
+                "version {} was made by a newer Endcap; upgrade this one", self.version)
+        })
+    }
+
+    /// The products of the rows that begin with this action.
+    pub fn products_with(&self, action: Action) -> Vec<ProductId> {
+        let entries = self.entries.iter().filter(|entry| entry.action == action);
+        entries.map(|entry| entry.product.clone()).collect()
+    }
     /// The distinct actions in the change.
     pub fn actions(&self) -> Vec<Action> {
         let actions = self.entries.iter().flat_map(Entry::actions);

@@ -1,7 +1,7 @@
 //! The record of a category's changes, and what is computed from it.
 //!
 //! A `change` is hashed into a `chain`, and a `stamp` names the state after it. To take a change
-//! back, `past` finds which changes are in effect and `replay` redoes them. `rewind` and `diff`
+//! back, an `outline` finds which changes stand and `replay` redoes them. `rewind` and `diff`
 //! read past orders; `timeline`, `exposure`, `placements` and `attribute` feed the reports.
 
 pub mod attribute;
@@ -9,9 +9,9 @@ pub mod chain;
 pub mod change;
 pub mod diff;
 pub mod exposure;
-pub mod past;
+pub mod outline;
 pub mod placements;
-mod replay;
+pub mod replay;
 pub mod rewind;
 pub mod stamp;
 pub mod timeline;

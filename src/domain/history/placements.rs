@@ -5,7 +5,8 @@ use std::{collections::HashMap, ops::Range};
 use chrono::TimeDelta;
 
 use crate::domain::{
-    Change, Lane, Member, Position, ProductId, State, Time, Version,
+    Absentee, Actor, Change, Lane, Member, Pin, Position, ProductId, Source, State, Step, Time,
+    Version,
     order::served::{InMemoryOrder, LaneSizes},
 };
 
@@ -15,7 +16,7 @@ pub enum PinOutcome {
     /// The product was at its position, and in stock.
     Delivered,
     SoldOut,
-    /// The product was hidden, unpublished, or pinned past the end.
+    /// The product was hidden, unpublished, away, or pinned past the end.
     Other,
 }
 
@@ -28,7 +29,11 @@ pub struct Booking {
     /// The version in force at its start.
     pub version: Version,
     /// The end that its pin was last given.
-    pub until: Option<Time>,
+    until: Option<Time>,
+    /// The latest end that it was given, or that of the plan which someone ended early.
+    pub booked_until: Option<Time>,
+    /// Who ended it, or gave it an earlier end, before that.
+    pub ended_by: Option<String>,
     /// Whether it goes on past the end of the period.
     pub goes_on: bool,
     /// Each outcome with its start time. It lasts until the next one.
@@ -51,6 +56,28 @@ impl Booking {
         self.span.end = self.until.map_or(now, |until| until.min(now));
         self
     }
+
+    /// Ends it by a change, and notes who did if that was ahead of time.
+    fn ended_in(mut self, change: &Change) -> Self {
+        let is_cut_short = match change.cause.source {
+            Source::PlanEnd => {
+                let steps = change.steps().unwrap_or_default().into_iter();
+                let early = steps
+                    .filter_map(|step| {
+                        if let Step::EndEarly { until } = step { Some(until) } else { None }
+                    })
+                    .next();
+                self.booked_until = self.booked_until.into_iter().chain(early.flatten()).min();
+                early.is_some()
+            }
+            Source::Expiry | Source::Rule | Source::Shopify => false,
+            _ => true,
+        };
+        if is_cut_short && self.until.is_none_or(|until| until > change.at) {
+            self.ended_by = Some(change.cause.actor.name.clone());
+        }
+        self.ended(change.at)
+    }
 }
 
 pub struct Bookings {
@@ -60,10 +87,15 @@ pub struct Bookings {
 }
 
 impl Bookings {
-    pub fn new(order: InMemoryOrder, version: Version, start: Time) -> Self {
-        let members: Vec<_> = order.members().filter(|m| m.state.pin.is_some()).cloned().collect();
+    pub fn new(order: InMemoryOrder, away: Vec<Absentee>, version: Version, start: Time) -> Self {
+        let members = order.members().map(|it| (&it.product, it.state));
+        let all = members.chain(away.iter().map(|it| (&it.product, it.state)));
+        let pins =
+            Vec::from_iter(all.filter_map(|(product, state)| Some((product.clone(), state.pin?))));
         let mut bookings = Self { order, open: HashMap::new(), ended: vec![] };
-        members.iter().for_each(|member| bookings.book(member, version, start));
+        for (product, pin) in pins {
+            bookings.book(&product, pin, (version, start), None);
+        }
         bookings.observe(start);
         bookings
     }
@@ -73,7 +105,7 @@ impl Bookings {
         let alters_a_state = change.entries.iter().any(|entry| {
             let before = self.order.member(&entry.product).map(|member| member.state);
             let shown = |state: State| (state.availability, state.pin, state.hide);
-            before.map(shown) != entry.new_score.map(|_| shown(entry.state))
+            before.is_none() || before.map(shown) != entry.new_score.map(|_| shown(entry.state))
         });
         self.order
             .apply(&change.entries, change.settings.as_ref().map(|settings| settings.sold_out));
@@ -82,14 +114,18 @@ impl Bookings {
             return;
         }
         for entry in &change.entries {
-            let position = entry.new_score.and(entry.state.pin).map(|pin| pin.position);
+            let pin = entry.state.pin.filter(|_| entry.new_score.is_some() || entry.away.is_some());
             let is_over = |open: &Booking| {
-                Some(open.position) != position || open.until.is_some_and(|until| until < now)
+                pin.is_none_or(|pin| pin.position != open.position)
+                    || open.until.is_some_and(|until| until < now)
             };
             if self.open.get(&entry.product).is_some_and(is_over) {
-                self.ended.extend(self.open.remove(&entry.product).map(|open| open.ended(now)));
+                self.ended
+                    .extend(self.open.remove(&entry.product).map(|open| open.ended_in(change)));
             }
-            entry.member().iter().for_each(|member| self.book(member, change.version, now));
+            if let Some(pin) = pin {
+                self.book(&entry.product, pin, (change.version, now), Some(&change.cause.actor));
+            }
         }
         self.observe(now);
     }
@@ -102,18 +138,30 @@ impl Bookings {
         self.ended.into_iter().chain(open).filter(|booking| !booking.span.is_empty()).collect()
     }
 
-    fn book(&mut self, Member { product, state, .. }: &Member, version: Version, now: Time) {
-        let Some(pin) = state.pin else { return };
+    fn book(
+        &mut self,
+        product: &ProductId,
+        pin: Pin,
+        (version, now): (Version, Time),
+        by: Option<&Actor>,
+    ) {
         let booking = self.open.entry(product.clone()).or_insert_with(|| Booking {
             product: product.clone(),
             position: pin.position,
             span: now..now,
             version,
-            until: None,
+            until: pin.until,
+            booked_until: pin.until,
+            ended_by: None,
             goes_on: false,
             outcomes: vec![],
         });
-        booking.until = pin.until;
+        if booking.until != pin.until {
+            let is_cut_short = pin.until.is_some() && pin.until < booking.booked_until;
+            booking.ended_by = by.filter(|_| is_cut_short).map(|actor| actor.name.clone());
+            booking.booked_until = if is_cut_short { booking.booked_until } else { pin.until };
+            booking.until = pin.until;
+        }
     }
 
     fn observe(&mut self, now: Time) {
@@ -132,7 +180,7 @@ fn outcome(
     sizes: &LaneSizes,
     Booking { product, position, .. }: &Booking,
 ) -> PinOutcome {
-    let state = order.member(product).expect("only a member is booked").state;
+    let Some(Member { state, .. }) = order.member(product) else { return PinOutcome::Other };
     let is_in_place = |rank| sizes.rank(Lane::Pinned, rank) == position.rank();
     match state.lane(order.sold_out()) {
         _ if !state.availability.in_stock => PinOutcome::SoldOut,

@@ -1,18 +1,22 @@
 //! Taking a change back: the order becomes what it would be had that change never been made, with
-//! every change still in effect replayed from its request. `docs/rules.md` has the table.
+//! every change that stands done again from its request. `docs/rules.md` has the table.
 //!
-//! The draft is wound back by the positions in history's rows, so members that no change has
-//! touched are never read.
+//! The caller puts a draft into the state before an [`Outline`], and then hands over one change at a time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::past::{RecentHistory, ReplayRecord};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    change::LaterEdit,
+    outline::{EndedPlans, Outline},
+};
 use crate::{
     domain::{
-        Action, Availability, Change, Entry, Hide, Pin, Place, Position, ProductId, Source, State,
-        Step, Time,
+        Action, Availability, Change, Entry, Hide, Hold, Pin, Place, Position, ProductId, Snapshot,
+        Source, Step, Time, Version,
         order::{
-            draft::{Draft, SavedOrder},
+            draft::Draft,
             step::{Landing, Places},
         },
     },
@@ -21,144 +25,241 @@ use crate::{
 
 type Replayed = Result<(), Refusal>;
 
-/// The availability of returning products, until the caller reads it from the catalog.
-const PLACEHOLDER: Availability = Availability { in_stock: true, published: true };
-
-struct Replay<'a> {
-    draft: &'a mut Draft,
-    now: Time,
-    /// Per record: whether it will be in effect, and whether it was at this point in history.
-    is_active: Vec<bool>,
-    was_active: Vec<bool>,
-    /// The records that placed each product, and under `None` those that placed all.
-    placed_by: HashMap<Option<&'a ProductId>, Vec<usize>>,
-    /// The product that was last pinned at each position.
-    pins: HashMap<Position, &'a ProductId>,
+/// What a category would have been at a version, without the changes that were taken back since.
+///
+/// Where each plan starts before the last one ends, a replay would have to begin at the first of them all.
+/// So each replay saves this for the next plan that is running, and that plan's end begins there.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub version: Version,
+    pub snapshot: Snapshot,
+    pub ended_plans: EndedPlans,
+    pub disturbed: Disturbed,
 }
 
-impl RecentHistory {
-    /// `draft` names all of [`Self::products`], and `former` has their states at [`Self::start`].
-    /// The availability of [`Draft::returning`] is left for the caller to set.
-    pub fn replay(
-        &self,
-        draft: &mut Draft,
-        former: &HashMap<ProductId, State>,
-        now: Time,
-    ) -> Replayed {
-        let (version, is_active) = (draft.version(), self.active());
-        let mut sorted_orders = Vec::new();
-        for (record, is_active) in self.records.iter().zip(&is_active).rev() {
-            let is_sort = *is_active && record.steps.iter().any(|step| step.places().is_some());
-            sorted_orders.push(is_sort.then(|| draft.snapshot()));
-            draft.rewind(&record.change.entries);
-        }
-        draft.reset_states(former);
+/// The later changes that went by a product, where the earlier change that had placed it is taken back.
+pub type Disturbed = HashSet<(Version, ProductId)>;
 
-        let pins =
-            former.iter().filter_map(|(product, state)| Some((state.pin?.position, product)));
-        let (was_active, placed_by, pins) =
-            (vec![false; is_active.len()], HashMap::new(), pins.collect());
-        let mut replay = Replay { draft, now, is_active, was_active, placed_by, pins };
-        for (index, record) in self.records.iter().enumerate() {
-            replay.replay_record(index, record, sorted_orders.pop().flatten())?;
-        }
+/// What a replay learns, beside the draft.
+#[derive(Default)]
+pub struct Findings {
+    /// The products that the changes being reversed name.
+    pub named: HashSet<ProductId>,
+    /// The latest change after those that stands, and names one of the same products.
+    pub conflict: Option<LaterEdit>,
+    pub checkpoint: Option<Checkpoint>,
+}
 
-        let root = self.root();
-        let mut movers = self.named();
-        movers.extend(root.entries.iter().map(|entry| &entry.product));
-        draft.set_version(version);
-        draft.finish_replay(root.version, &movers, now);
-        Ok(())
-    }
+pub struct Replay<'a> {
+    outline: &'a Outline,
+    draft: Draft,
+    /// The draft's own version, time and running plans, which it has again at the end.
+    present: (Version, Time, Vec<Version>),
+    /// The index of the change being replayed.
+    index: usize,
+    /// The changes that placed each product, and under `None` those that placed all.
+    placed_by: HashMap<Option<ProductId>, Vec<usize>>,
+    disturbed_before: Disturbed,
+    /// The product that was last pinned at each position.
+    pins: HashMap<Position, ProductId>,
+    movers: HashSet<ProductId>,
+    findings: Findings,
 }
 
 impl<'a> Replay<'a> {
-    fn replay_record(
-        &mut self,
-        index: usize,
-        record: &'a ReplayRecord,
-        mut sorted: Option<SavedOrder>,
-    ) -> Replayed {
-        let (ReplayRecord { change, steps, .. }, is_active) = (record, self.is_active[index]);
-        self.was_active[record.root] = record.root_active;
-        self.draft.set_version(change.version);
-        if record.root != index {
-            // An undo's own steps remove products that had left the catalog, and they stay out.
-            return steps.iter().try_for_each(|step| self.replay_step(step, change));
+    pub fn new(outline: &'a Outline, draft: Draft, disturbed_before: Disturbed) -> Self {
+        let pins = draft.pins().map(|(product, position)| (position, product.clone())).collect();
+        let (present, (placed_by, movers, findings)) = (draft.moment(), Default::default());
+        Self {
+            outline,
+            draft,
+            present,
+            index: 0,
+            placed_by,
+            disturbed_before,
+            pins,
+            movers,
+            findings,
         }
-        if record.has_only_rows() {
+    }
+
+    /// Passes over a run that leaves no trace.
+    pub fn skip(&mut self) {
+        self.note_placed([None]);
+        self.index += 1;
+    }
+
+    /// Saves the state so far, if the next change starts the first plan after the targets that is still running.
+    /// The draft must name everything.
+    pub fn save_checkpoint(&mut self) {
+        let next = self.outline.headings[self.index].version;
+        if self.findings.checkpoint.is_none()
+            && self.is_past_targets()
+            && self.present.2.contains(&next)
+        {
+            self.findings.checkpoint = Some(Checkpoint {
+                version: next.previous(),
+                snapshot: self.draft.snapshot(),
+                ended_plans: self.outline.ended_plans_after(self.index),
+                disturbed: Disturbed::new(),
+            });
+        }
+    }
+
+    /// Takes the next change. If it stands and sorts, `sorted` must be the category right after it.
+    pub fn apply(&mut self, change: &Change, sorted: Option<&Snapshot>) -> Replayed {
+        let (steps, stands) = (change.steps()?, self.outline.stands(self.index));
+        self.draft.travel((change.version, change.at, self.running_during(&steps)));
+        self.note_names(change, &steps, stands);
+        if change.cause.undoes.is_some() {
+            // The steps of an undo itself always count, such as dropping a product that had left the catalog.
+            steps.iter().try_for_each(|step| self.redo(step, change, true))?;
+        } else if has_only_rows(change) {
             let placed = change.entries.iter().filter(|entry| entry.action.places());
-            self.note_placed(index, placed.map(|entry| Some(&entry.product)));
-            return if is_active { self.replay_rows(change) } else { Ok(()) };
+            self.note_placed(placed.map(|entry| Some(entry.product.clone())));
+            if stands {
+                self.redo_rows(change)?;
+            }
+        } else {
+            self.redo_steps(change, &steps, sorted, stands)?;
         }
+        self.index += 1;
+        Ok(())
+    }
+
+    /// The availability of [`Draft::returning`] is left for the caller to set.
+    pub fn finish(mut self) -> (Draft, Findings) {
+        self.draft.travel(self.present);
+        let reversed = self.outline.targets().first().map(|&it| self.outline.headings[it].version);
+        self.draft.finish_replay(reversed.unwrap_or_default(), &self.movers);
+        (self.draft, self.findings)
+    }
+
+    fn is_past_targets(&self) -> bool {
+        self.outline.targets().iter().all(|&target| target < self.index)
+    }
+
+    /// The plans whose products a change went around. For a sort of the second release, those are the
+    /// plans that are still running, and whose products it left alone.
+    fn running_during(&self, steps: &[Step]) -> Vec<Version> {
+        if let Some(Step::During { plans }) = steps.first() {
+            return plans.clone();
+        }
+        let left_alone = steps.iter().filter_map(Step::places).flatten();
+        let placers = left_alone
+            .filter_map(|(product, _)| Some(self.draft.state(product)?.provenance.placed));
+        Vec::from_iter(placers.filter(|it| self.present.2.contains(it)).collect::<HashSet<_>>())
+    }
+
+    fn note_names(&mut self, change: &Change, steps: &[Step], stands: bool) {
+        let named = named_products(change, steps);
+        if self.outline.targets().contains(&self.index) {
+            self.findings.named.extend(named.into_iter().map(|(product, _)| product.clone()));
+            let written = change.entries.iter().map(|entry| &entry.product);
+            self.movers.extend(written.chain(&self.findings.named).cloned());
+        } else if let Some((product, action)) =
+            named.into_iter().find(|(product, _)| stands && self.findings.named.contains(product))
+        {
+            let Change { cause, version, at, .. } = change;
+            self.findings.conflict = Some(LaterEdit {
+                change: cause.id,
+                version: *version,
+                actor: cause.actor.name.clone(),
+                at: *at,
+                product: product.clone(),
+                actions: vec![action],
+            });
+        }
+    }
+
+    fn redo_steps(
+        &mut self,
+        change: &Change,
+        steps: &[Step],
+        sorted: Option<&Snapshot>,
+        stands: bool,
+    ) -> Replayed {
+        // Only a change's last sort counts.
         let last_sort = steps.iter().rposition(|step| step.places().is_some());
         for (nth, step) in steps.iter().enumerate() {
-            if let Some(sorted) = sorted.take_if(|_| Some(nth) == last_sort) {
-                self.draft.apply_saved_order(
-                    sorted,
-                    steps[nth..].iter().flat_map(Step::placed).collect(),
-                    step,
-                );
-            } else if is_active {
-                self.replay_step(step, change)?;
+            let disturbed = step.landmarks().into_iter().filter(|it| self.is_disturbed(it)).count();
+            match sorted.zip(step.places()).filter(|_| Some(nth) == last_sort) {
+                Some((sorted, places)) => {
+                    let placed_later = steps[nth..].iter().flat_map(Step::placed).collect();
+                    self.draft.replay_sort(sorted, placed_later, places);
+                }
+                None if stands => self.redo(step, change, disturbed == 0)?,
+                None => {}
             }
             let placed = match step {
-                Step::Enrol { .. } => products_with(change, Action::Add).collect(),
-                _ => step.placed(),
+                Step::Join { .. } | Step::Enrol { .. } => change.products_with(Action::Add),
+                _ => step.placed().into_iter().cloned().collect(),
             };
-            self.note_placed(
-                index,
-                placed.into_iter().map(Some).chain(step.places().map(|_| None)),
-            );
+            self.note_placed(placed.into_iter().map(Some).chain(step.places().map(|_| None)));
         }
         Ok(())
     }
 
-    fn replay_step(&mut self, step: &'a Step, change: &'a Change) -> Replayed {
-        let rows = |action| products_with(change, action).cloned().collect::<Vec<_>>();
+    /// `is_undisturbed` says whether the changes that had placed the step's landmarks all stand.
+    fn redo(&mut self, step: &Step, change: &Change, is_undisturbed: bool) -> Replayed {
+        let is_as_asked =
+            is_undisturbed && step.landmarks().iter().all(|it| self.draft.state(it).is_some());
         match step {
-            Step::Add { products, to, landed } => self.add(products, &self.target(to, *landed)),
-            Step::Enrol { to } => self.add(&rows(Action::Add), &(*to).into()),
+            Step::Add { products, to, landed } => {
+                self.add(products, &target(to, *landed, is_as_asked))?
+            }
+            Step::Append { products, to } => self.draft.join(&newcomers(products), *to),
+            Step::Join { to } => {
+                let mut products = change.products_with(Action::Add);
+                products.retain(|product| self.draft.state(product).is_none());
+                self.draft.join(&newcomers(&products), *to)
+            }
+            Step::Enrol { to } => self.add(&change.products_with(Action::Add), &(*to).into())?,
             Step::Move { products, to, landed } => {
-                let to = self.target(to, *landed);
-                self.ensure_member(products);
-                self.draft.place(products, &to).map(drop)
+                self.ensure_members(products);
+                self.draft.place(products, &target(to, *landed, is_as_asked))?;
             }
-            Step::Swap { a, b, .. } if self.is_undisturbed(a) && self.is_undisturbed(b) => {
-                self.draft.swap(a, b).map(drop)
-            }
+            Step::Swap { a, b, .. } if is_as_asked => self.draft.swap(a, b).map(drop)?,
             Step::Swap { a, b, landed } => {
-                self.move_to(vec![(a.clone(), landed[0]), (b.clone(), landed[1])]);
-                Ok(())
+                self.move_to(vec![(a.clone(), landed[0]), (b.clone(), landed[1])])
             }
-            Step::Arrange { products } => {
-                self.draft.place(&self.members(products), &Place::Top).map(drop)
+            Step::Arrange { products } => self.draft.arrange(&self.members(products))?,
+            Step::Remove { products } => self.draft.remove(&self.known(products))?,
+            Step::Delete { products } => {
+                let known = self.known(products);
+                self.draft.around_fixed(|draft| draft.remove(&known))?
             }
-            Step::Remove { products } => self.draft.remove(&self.members(products)),
-            Step::Dismiss => self.draft.remove(&self.members(&rows(Action::Remove))),
-            Step::Clear => self.draft.remove(&self.draft.order()),
+            Step::Leave => {
+                self.draft.leave(&self.members(&change.products_with(Action::Remove)))?
+            }
+            Step::Dismiss => {
+                self.draft.remove(&self.known(&change.products_with(Action::Remove)))?
+            }
+            Step::Clear => self.draft.remove_all(),
+            Step::Keep { products } => self.draft.mark_kept(&self.members(products))?,
             Step::Pin { product, position, until, at } => {
-                self.ensure_member_at(std::slice::from_ref(product), &[*at]);
-                self.pin(product, Some(Pin { position: *position, until: *until }))
+                self.ensure_members_at(std::slice::from_ref(product), &[*at]);
+                self.pin(product, Some(Pin { position: *position, until: *until }))?
             }
-            Step::Unpin { product } => self.pin(product, None),
+            Step::Unpin { product } => self.pin(product, None)?,
             Step::Hide { products, until, at } => {
-                self.ensure_member_at(products, at);
-                self.draft.set_hide(products, Some(Hide { until: *until }))
+                self.ensure_members_at(products, at);
+                self.draft.set_hide(products, Some(Hide { until: *until }))?
             }
-            Step::Show { products } => self.draft.set_hide(&self.members(products), None),
-            Step::Hold { products } => self.draft.set_held(&self.members(products), true),
-            Step::Release { products } => self.draft.set_held(&self.members(products), false),
-            // Only a change's last sort counts, and `replay_record` applies its saved order.
-            Step::Sort { .. } | Step::Copy { .. } | Step::Rank { .. } | Step::Reorder => Ok(()),
+            Step::Show { products } => self.draft.set_hide(&self.known(products), None)?,
+            Step::Hold { products, until } => {
+                self.draft.set_hold(&self.known(products), Some(Hold { until: *until }))?
+            }
+            Step::Release { products } => self.draft.set_hold(&self.known(products), None)?,
+            Step::Sort { .. } | Step::Copy { .. } | Step::Rank { .. } | Step::Reorder { .. } => {}
+            Step::During { .. } | Step::EndEarly { .. } => {}
         }
+        Ok(())
     }
 
     /// Replays a format 1 change, which has no request: each product goes where it landed.
-    fn replay_rows(&mut self, change: &'a Change) -> Replayed {
-        self.draft.remove(
-            &self.members(&products_with(change, Action::Remove).cloned().collect::<Vec<_>>()),
-        )?;
+    fn redo_rows(&mut self, change: &Change) -> Replayed {
+        self.draft.remove(&self.known(&change.products_with(Action::Remove)))?;
         let lands = |entry: &&Entry| match self.draft.state(&entry.product) {
             Some(_) => entry.action.places(),
             None if change.cause.source == Source::Import => entry.action == Action::Add,
@@ -172,7 +273,7 @@ impl<'a> Replay<'a> {
                     Action::Pin | Action::Unpin => self.pin(product, state.pin)?,
                     Action::Hide | Action::Show => self
                         .draft
-                        .set_hide(&self.members(std::slice::from_ref(product)), state.hide)?,
+                        .set_hide(&self.known(std::slice::from_ref(product)), state.hide)?,
                     _ => {}
                 }
             }
@@ -180,70 +281,70 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn target(&self, asked: &Place, landed: Landing) -> Place {
-        match asked.anchor() {
-            None if !matches!(asked, Place::By(_)) => asked.clone(),
-            Some(_) if landed.position == Position(1) => Place::Top,
-            Some(_) if landed.last => Place::Bottom,
-            Some(anchor) if self.is_undisturbed(anchor) => asked.clone(),
-            _ => Place::Position(landed.position.0.into()),
+    /// Whether the change that had last placed a product is taken back. The next checkpoint must know that
+    /// too, if it begins after that change.
+    fn is_disturbed(&mut self, product: &ProductId) -> bool {
+        let (outline, version) = (self.outline, self.draft.version());
+        let was_in_effect = |index: &&usize| outline.was_in_effect(**index, version);
+        let last = |of| self.placed_by.get(&of)?.iter().rfind(was_in_effect).copied();
+        let (placer, landmark) =
+            (last(Some(product.clone())).max(last(None)), (version, product.clone()));
+        let is_disturbed =
+            placer.map_or(self.disturbed_before.contains(&landmark), |it| !outline.stands(it));
+        if let Some(checkpoint) = self.findings.checkpoint.as_mut().filter(|_| is_disturbed)
+            && placer.is_none_or(|index| outline.headings[index].version <= checkpoint.version)
+        {
+            checkpoint.disturbed.insert(landmark);
         }
+        is_disturbed
     }
 
-    /// Whether the product is a member, and the change that last placed it stays in effect.
-    fn is_undisturbed(&self, product: &'a ProductId) -> bool {
-        let last =
-            |of| self.placed_by.get(&of)?.iter().rfind(|&&index| self.was_active[index]).copied();
-        let placer = last(Some(product)).max(last(None));
-        self.draft.state(product).is_some() && placer.is_none_or(|index| self.is_active[index])
-    }
-
-    fn note_placed(&mut self, index: usize, placed: impl Iterator<Item = Option<&'a ProductId>>) {
-        placed.for_each(|product| self.placed_by.entry(product).or_default().push(index));
+    fn note_placed(&mut self, placed: impl IntoIterator<Item = Option<ProductId>>) {
+        let hides_earlier = self.outline.is_unbroken(self.index);
+        for product in placed {
+            let placers = self.placed_by.entry(product).or_default();
+            placers.truncate(if hides_earlier { 0 } else { usize::MAX });
+            placers.push(self.index);
+        }
     }
 
     fn add(&mut self, products: &[ProductId], to: &Place) -> Replayed {
-        for product in products {
-            self.draft.add_member(product, PLACEHOLDER);
-        }
+        newcomers(products).iter().for_each(|newcomer| self.draft.add_member(newcomer));
         self.draft.place(products, to).map(drop)
     }
 
-    /// Keeps a product that a later change acts on, even if the change that added it is undone.
-    fn ensure_member<'p>(&mut self, products: impl IntoIterator<Item = &'p ProductId>) {
+    /// Keeps a product that a later change acts on, even if the change that added it is taken back.
+    fn ensure_members<'p>(&mut self, products: impl IntoIterator<Item = &'p ProductId>) {
         for product in products {
             if self.draft.state(product).is_none() {
-                self.draft.add_member(product, PLACEHOLDER);
+                self.draft.add_member(&(product.clone(), Availability::default()));
             }
         }
     }
 
-    /// As [`Self::ensure_member`], at the positions that they had.
-    fn ensure_member_at(&mut self, products: &[ProductId], positions: &[Position]) {
+    /// As [`Self::ensure_members`], at the positions that they had.
+    fn ensure_members_at(&mut self, products: &[ProductId], positions: &[Position]) {
         let places = products.iter().cloned().zip(positions.iter().copied());
         self.move_to(places.filter(|(product, _)| self.draft.state(product).is_none()).collect());
     }
 
     fn move_to(&mut self, places: Places) {
-        self.ensure_member(places.iter().map(|(product, _)| product));
+        self.ensure_members(places.iter().map(|(product, _)| product));
         self.draft.move_to(&places);
     }
 
     /// If two pins end up at one position, the later one wins.
-    fn pin(&mut self, product: &'a ProductId, pin: Option<Pin>) -> Replayed {
-        if self.draft.state(product).is_none() {
+    fn pin(&mut self, product: &ProductId, pin: Option<Pin>) -> Replayed {
+        if self.draft.decisions(product).is_none() {
             return Ok(());
         }
+        let pinned_at = |draft: &Draft, product| Some(draft.decisions(product)?.pin?.position);
         if let Some(Pin { position, .. }) =
-            pin.filter(|pin| pin.until.is_none_or(|end| end > self.now))
-            && let Some(earlier) = self.pins.insert(position, product)
-            && self
-                .draft
-                .state(earlier)
-                .and_then(|state| state.pin)
-                .is_some_and(|it| it.position == position)
+            pin.filter(|pin| pin.until.is_none_or(|end| end > self.present.1))
+            && let Some(earlier) = self.pins.insert(position, product.clone())
+            && pinned_at(&self.draft, &earlier) == Some(position)
         {
-            self.draft.set_pin(earlier, None)?;
+            self.draft.set_pin(&earlier, None)?;
         }
         self.draft.set_pin(product, pin)
     }
@@ -251,8 +352,36 @@ impl<'a> Replay<'a> {
     fn members(&self, products: &[ProductId]) -> Vec<ProductId> {
         products.iter().filter(|product| self.draft.state(product).is_some()).cloned().collect()
     }
+
+    /// Those of the products that are members or away.
+    fn known(&self, products: &[ProductId]) -> Vec<ProductId> {
+        products.iter().filter(|product| self.draft.decisions(product).is_some()).cloned().collect()
+    }
 }
 
-fn products_with(change: &Change, action: Action) -> impl Iterator<Item = &ProductId> {
-    change.entries.iter().filter(move |entry| entry.action == action).map(|entry| &entry.product)
+fn target(asked: &Place, landed: Landing, is_as_asked: bool) -> Place {
+    match asked.anchor() {
+        None if !matches!(asked, Place::By(_)) => asked.clone(),
+        Some(_) if landed.position == Position(1) => Place::Top,
+        Some(_) if landed.last => Place::Bottom,
+        Some(_) if is_as_asked => asked.clone(),
+        _ => Place::Position(landed.position.0.into()),
+    }
+}
+
+fn newcomers(products: &[ProductId]) -> Vec<(ProductId, Availability)> {
+    products.iter().map(|product| (product.clone(), Availability::default())).collect()
+}
+
+/// Whether a change must be replayed from its rows, as format 1 has no requests. An expiry is not.
+fn has_only_rows(change: &Change) -> bool {
+    change.format.is_none() && change.cause.source != Source::Expiry
+}
+
+fn named_products<'c>(change: &'c Change, steps: &'c [Step]) -> Vec<(&'c ProductId, Action)> {
+    if has_only_rows(change) && change.cause.source != Source::Import && change.settings.is_none() {
+        return change.entries.iter().map(|entry| (&entry.product, entry.action)).collect();
+    }
+    let subjects = steps.iter().filter_map(Step::subjects);
+    subjects.flat_map(|(action, all)| all.into_iter().map(move |it| (it, action))).collect()
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 
-use crate::domain::{Member, Position, ProductId, Score, State};
+use crate::domain::{Absentee, Member, Position, Predecessor, ProductId, Score, State};
 
 #[derive(
     Debug,
@@ -54,6 +54,8 @@ pub struct Entry {
     pub new_score: Option<Score>,
     /// The state after the change; for a removed member, the one it left with.
     pub state: State,
+    /// Set if the product is away after the change.
+    pub away: Option<Predecessor>,
 }
 
 impl Action {
@@ -75,12 +77,11 @@ impl Action {
         matches!(self, Self::Add | Self::Move | Self::Swap | Self::Remove)
     }
 
-    /// The actions between two states. `repinned` and `rehidden` force one for an equal value.
+    /// The actions between two states. The three flags force one for an equal pin, hide or hold.
     pub(crate) fn between(
         old: &State,
         new: &State,
-        repinned: bool,
-        rehidden: bool,
+        [repinned, rehidden, reheld]: [bool; 3],
     ) -> impl Iterator<Item = Self> + use<> {
         let flip =
             |differs: bool, is_on: bool, on, off| differs.then_some(if is_on { on } else { off });
@@ -88,7 +89,7 @@ impl Action {
         [
             flip(repinned || old.pin != new.pin, new.pin.is_some(), Self::Pin, Self::Unpin),
             flip(rehidden || old.hide != new.hide, new.hide.is_some(), Self::Hide, Self::Show),
-            flip(old.held != new.held, new.held, Self::Hold, Self::Release),
+            flip(reheld || old.hold != new.hold, new.hold.is_some(), Self::Hold, Self::Release),
             flip(was.published != is.published, is.published, Self::Publish, Self::Unpublish),
             flip(was.in_stock != is.in_stock, is.in_stock, Self::Restock, Self::SellOut),
         ]
@@ -104,6 +105,14 @@ impl Entry {
 
     pub fn also_joined(&self) -> String {
         self.also.iter().map(Action::as_ref).collect::<Vec<_>>().join(",")
+    }
+
+    pub fn absentee(&self) -> Option<Absentee> {
+        Some(Absentee {
+            product: self.product.clone(),
+            after: self.away.clone()?,
+            state: self.state,
+        })
     }
 
     /// The member after the change, or `None` if it was removed.

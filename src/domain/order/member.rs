@@ -1,5 +1,5 @@
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{Availability, Position, ProductId, Score, SoldOut, Time, Version};
@@ -11,23 +11,54 @@ pub struct Member {
     pub state: State,
 }
 
+/// A product that a rule, a pull or a complete import took out. It keeps its state and its place.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Absentee {
+    pub product: ProductId,
+    pub after: Predecessor,
+    pub state: State,
+}
+
+/// The member or absentee that an absentee comes directly after, or `None` at the top.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Predecessor(pub Option<ProductId>);
+
+/// A whole category at one version, without scores.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// In curated order.
+    pub members: Vec<(ProductId, State)>,
+    pub absentees: Vec<Absentee>,
+}
+
 /// A product and its score in one [`Lane`].
 pub type Slot = (ProductId, Score);
 
 /// Everything but the score that decides where shoppers see a member, and which changes set it.
-#[derive(Debug, Clone, Copy, PartialEq)]
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct State {
+    /// A saved state leaves this out, since the catalog has the say.
+    #[serde(skip)]
     pub availability: Availability,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pin: Option<Pin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub hide: Option<Hide>,
-    /// Whether it keeps its curated position through a recipe's runs.
-    pub held: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hold: Option<Hold>,
+    /// Whether it was last placed at the very end. If it is fixed, its position counts from there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub put_last: bool,
+    /// The position that a fixed product cannot have while it is away, or the category is too short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owed: Option<Position>,
     pub provenance: Provenance,
 }
 
 /// The versions whose changes last did each thing to a member, or 0. Their records say who that
 /// was: a person, a campaign or a source.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
     pub added: Version,
     /// The version that last placed it by name. Sorts and copies do not count.
@@ -36,17 +67,39 @@ pub struct Provenance {
     pub pinned: Version,
     /// The version that last hid or unhid it.
     pub hidden: Version,
+    /// The version that last held or released it.
+    pub held: Version,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Pin {
     pub position: Position,
     pub until: Option<DateTime<Utc>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Hide {
     pub until: Option<Time>,
+}
+
+/// Keeps a member at its curated position through sorts and automatic changes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Hold {
+    pub until: Option<Time>,
+}
+
+impl Hold {
+    /// The end as it is stored and hashed. A number reads the same in every time zone.
+    pub fn until_micros(self) -> Option<i64> {
+        self.until.map(|until| until.timestamp_micros())
+    }
+}
+
+/// As it is stored and hashed: no product has the empty id.
+impl AsRef<str> for Predecessor {
+    fn as_ref(&self) -> &str {
+        self.0.as_ref().map_or("", ProductId::as_ref)
+    }
 }
 
 /// An ordered set of members. Every member is in `Curated`; a served one is in one other lane too.
@@ -66,7 +119,16 @@ impl Lane {
 
 impl State {
     pub fn new(availability: Availability) -> Self {
-        Self { availability, pin: None, hide: None, held: false, provenance: Provenance::default() }
+        let provenance = Provenance::default();
+        Self {
+            availability,
+            pin: None,
+            hide: None,
+            hold: None,
+            put_last: false,
+            owed: None,
+            provenance,
+        }
     }
 
     /// The lane that serves this member, if any.
@@ -82,12 +144,13 @@ impl State {
         }
     }
 
-    /// This state without the pin or hide whose time is up.
+    /// This state without the pin, hide or hold whose time is up.
     pub fn unexpired(self, now: Time) -> Self {
         let is_live = |until: Option<Time>| until.is_none_or(|until| until > now);
         Self {
             pin: self.pin.filter(|pin| is_live(pin.until)),
             hide: self.hide.filter(|hide| is_live(hide.until)),
+            hold: self.hold.filter(|hold| is_live(hold.until)),
             ..self
         }
     }

@@ -14,5 +14,6 @@ pub mod rules;
 pub mod scores;
 pub mod served;
 pub mod settings;
+pub mod sheet;
 pub mod sort;
 pub mod step;

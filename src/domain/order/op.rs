@@ -13,7 +13,7 @@ use crate::{
     refusal::{Refusal, refuse},
 };
 
-const MAX_OPS: usize = 1_000;
+pub(super) const MAX_OPS: usize = 1_000;
 /// Sorts and conditions are limited because each reads a whole category.
 const MAX_SORTS: usize = 10;
 const MAX_CONDITIONS: usize = 20;
@@ -74,9 +74,11 @@ pub enum Op {
         #[serde(skip_serializing_if = "Option::is_none")]
         rank: Option<RankKeys>,
     },
-    /// These keep their curated positions through every run of a recipe.
+    /// These keep their curated positions through sorts and automatic changes.
     Hold {
         products: Vec<ProductId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        until: Option<DateTime<Utc>>,
     },
     Release {
         products: Vec<ProductId>,
@@ -135,9 +137,9 @@ impl Op {
             | Self::Remove { products, .. }
             | Self::Hide { products, .. }
             | Self::Show { products, .. } => products.iter().flatten().collect(),
-            Self::Arrange { products } | Self::Hold { products } | Self::Release { products } => {
-                products.iter().collect()
-            }
+            Self::Arrange { products }
+            | Self::Hold { products, .. }
+            | Self::Release { products } => products.iter().collect(),
             Self::Swap { a, b } => vec![a, b],
             Self::Pin { product, .. } | Self::Unpin { product } => vec![product],
             Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. } => vec![],
@@ -152,9 +154,9 @@ impl Op {
             | Self::Remove { products, .. }
             | Self::Hide { products, .. }
             | Self::Show { products, .. } => Some(products.get_or_insert_default()),
-            Self::Arrange { products } | Self::Hold { products } | Self::Release { products } => {
-                Some(products)
-            }
+            Self::Arrange { products }
+            | Self::Hold { products, .. }
+            | Self::Release { products } => Some(products),
             _ => None,
         }
     }
@@ -189,11 +191,24 @@ impl Op {
     /// The expiry time, truncated to microseconds as Postgres stores it.
     pub fn until(&self) -> Option<DateTime<Utc>> {
         match self {
-            Self::Pin { until, .. } | Self::Hide { until, .. } => {
+            Self::Pin { until, .. } | Self::Hide { until, .. } | Self::Hold { until, .. } => {
                 until.map(|until| until.trunc_subsecs(6))
             }
             _ => None,
         }
+    }
+
+    /// Whether it only ends what was decided about products, and so also applies to those that are away.
+    pub fn ends_decisions(&self) -> bool {
+        matches!(
+            self,
+            Self::Remove { .. } | Self::Unpin { .. } | Self::Show { .. } | Self::Release { .. }
+        )
+    }
+
+    /// Whether it leaves fixed members in their positions.
+    pub fn goes_around(&self) -> bool {
+        self.orders_all() || matches!(self, Self::Add { to: None, .. })
     }
 
     pub fn orders_all(&self) -> bool {

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::sort::{Direction, SortBy};
-use crate::domain::{Action, CategoryId, NewProducts, Place, Position, ProductId, RecipeId, Time};
+use crate::domain::{
+    Action, CategoryId, NewProducts, Place, Position, ProductId, RecipeId, Time, Version,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -12,6 +14,11 @@ pub enum Step {
         products: Vec<ProductId>,
         to: Place,
         landed: Landing,
+    },
+    /// An add that gave no place.
+    Append {
+        products: Vec<ProductId>,
+        to: NewProducts,
     },
     Move {
         products: Vec<ProductId>,
@@ -24,6 +31,10 @@ pub enum Step {
         landed: [Position; 2],
     },
     Remove {
+        products: Vec<ProductId>,
+    },
+    /// Removes products that are deleted from the catalog.
+    Delete {
         products: Vec<ProductId>,
     },
     Arrange {
@@ -48,6 +59,8 @@ pub enum Step {
     },
     Hold {
         products: Vec<ProductId>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        until: Option<Time>,
     },
     Release {
         products: Vec<ProductId>,
@@ -71,13 +84,34 @@ pub enum Step {
         products: Vec<ProductId>,
     },
     // These steps come from a source such as a file. Their products are in the change's rows.
+    Join {
+        to: NewProducts,
+    },
+    Leave,
+    Reorder {
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        places: Places,
+    },
+    /// The second release's `Join`, which shifted held products.
     Enrol {
         to: NewProducts,
     },
+    /// The second release's `Leave`, which ended a product's pin, hide and hold.
     Dismiss,
-    Reorder,
     /// Removes every member.
     Clear,
+    /// Counts members as added by hand, since someone undid their removal by a rule.
+    Keep {
+        products: Vec<ProductId>,
+    },
+    /// The versions that started the plans whose products the other steps went around.
+    During {
+        plans: Vec<Version>,
+    },
+    /// Someone ended a plan ahead of this end, or one that had none.
+    EndEarly {
+        until: Option<Time>,
+    },
 }
 
 /// Where a sort would have put the members that it had to leave alone, or that a later step of its
@@ -97,17 +131,22 @@ impl Step {
     /// The products that it names, anchors aside, and what it does to them.
     pub fn subjects(&self) -> Option<(Action, Vec<&ProductId>)> {
         Some(match self {
-            Self::Add { products, .. } => (Action::Add, products.iter().collect()),
+            Self::Add { products, .. } | Self::Append { products, .. } => {
+                (Action::Add, products.iter().collect())
+            }
+
             Self::Move { products, .. } | Self::Arrange { products } => {
                 (Action::Move, products.iter().collect())
             }
             Self::Swap { a, b, .. } => (Action::Swap, vec![a, b]),
-            Self::Remove { products } => (Action::Remove, products.iter().collect()),
+            Self::Remove { products } | Self::Delete { products } => {
+                (Action::Remove, products.iter().collect())
+            }
             Self::Pin { product, .. } => (Action::Pin, vec![product]),
             Self::Unpin { product } => (Action::Unpin, vec![product]),
             Self::Hide { products, .. } => (Action::Hide, products.iter().collect()),
             Self::Show { products } => (Action::Show, products.iter().collect()),
-            Self::Hold { products } => (Action::Hold, products.iter().collect()),
+            Self::Hold { products, .. } => (Action::Hold, products.iter().collect()),
             Self::Release { products } => (Action::Release, products.iter().collect()),
             _ => return None,
         })
@@ -120,6 +159,14 @@ impl Step {
             .map_or(vec![], |(_, products)| products)
     }
 
+    /// The products that it gives a place of someone's choosing.
+    pub fn positioned(&self) -> Vec<&ProductId> {
+        match self {
+            Self::Append { .. } | Self::Remove { .. } | Self::Delete { .. } => vec![],
+            _ => self.placed(),
+        }
+    }
+
     pub fn anchor(&self) -> Option<&ProductId> {
         match self {
             Self::Add { to, .. } | Self::Move { to, .. } => to.anchor(),
@@ -127,14 +174,28 @@ impl Step {
         }
     }
 
+    /// The products whose places decide where it puts its own.
+    pub fn landmarks(&self) -> Vec<&ProductId> {
+        if let Self::Swap { a, b, .. } = self { vec![a, b] } else { Vec::from_iter(self.anchor()) }
+    }
+
     /// The step's [`Places`], or `None` unless it orders every member.
     pub fn places(&self) -> Option<&[(ProductId, Position)]> {
         match self {
-            Self::Sort { places, .. } | Self::Copy { places, .. } | Self::Rank { places, .. } => {
-                Some(places)
-            }
-            Self::Reorder => Some(&[]),
+            Self::Sort { places, .. }
+            | Self::Copy { places, .. }
+            | Self::Rank { places, .. }
+            | Self::Reorder { places } => Some(places),
             _ => None,
         }
+    }
+
+    /// Whether it leaves fixed products in their positions.
+    pub fn goes_around(&self) -> bool {
+        self.places().is_some()
+            || matches!(
+                self,
+                Self::Append { .. } | Self::Delete { .. } | Self::Join { .. } | Self::Leave
+            )
     }
 }

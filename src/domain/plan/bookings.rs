@@ -11,7 +11,7 @@ use crate::{
 /// The present and planned pins in one of a plan's categories.
 pub struct PinCalendar<'a> {
     pub category: &'a CategoryId,
-    /// The category's members among the products that any of the plans pins.
+    /// The category's members and absentees among the products that any of the plans pins.
     pub members: HashSet<&'a ProductId>,
     /// The pins there now, each with whether a running plan may have made it.
     pub pins: Vec<(&'a ProductId, Pin, bool)>,
@@ -90,6 +90,20 @@ impl PinCalendar<'_> {
                         return Err(self.overlap(position, owner, Some(other)));
                     }
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a pin from now on whose position a scheduled plan has booked for any of its time.
+    pub fn check_scheduled(&self, product: &ProductId, pin: Pin, now: Time) -> Result<(), Refusal> {
+        for plan in self.others.iter().filter(|plan| plan.status == PlanStatus::Scheduled) {
+            let (effects, start) = (self.pin_effects(plan), plan.starts_at.unwrap_or(now).max(now));
+            let booked = effects.pins.iter().find(|(_, booked)| booked.position == pin.position);
+            if let Some((owner, booked)) = booked.filter(|_| !effects.freed.contains(product))
+                && start < pin_end(*booked, plan.ends_at).min(pin_end(pin, None))
+            {
+                return Err(self.overlap(pin.position, owner, Some(plan)).with("starts_at", start));
             }
         }
         Ok(())

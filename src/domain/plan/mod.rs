@@ -12,6 +12,7 @@ use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::{Op, RecipeId};
 use crate::{
     domain::{Actor, CategoryId, Ops, ProductId},
     refusal::Refusal,
@@ -24,6 +25,9 @@ pub struct Plan {
     pub reach: Reach,
     pub name: String,
     pub ops: Ops,
+    /// It ranks the plan's categories, on its own schedule, while the plan runs.
+    #[schema(required)]
+    pub recipe: Option<RecipeId>,
     /// Who last saved it.
     #[serde(serialize_with = "name_of")]
     #[schema(value_type = String)]
@@ -35,12 +39,35 @@ pub struct Plan {
     pub status: PlanStatus,
     /// The change that applied it, if it had anything to act on.
     pub change: Option<Uuid>,
-    /// Products that it named but could not act on in any category when it applied.
+    /// Products that it named but could not act on in any category when it applied, and those of `skipped_steps`.
     pub skipped: Vec<ProductId>,
+    /// The first 1,000 operations that could not apply in a category.
+    pub skipped_steps: Vec<SkippedStep>,
     /// Why it failed.
     pub error: Option<String>,
     /// The refusal behind `error`, unless an earlier release recorded that.
     pub problem: Option<Refusal>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct SkippedStep {
+    pub category: CategoryId,
+    /// Its index in `ops`, from 0. Null for the run of the plan's `recipe`.
+    #[schema(required)]
+    pub step: Option<usize>,
+    pub problem: Refusal,
+}
+
+/// A running plan that decides a category's whole order. The category's own recipe waits for its end.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct OrderingPlan {
+    pub id: Uuid,
+    pub name: String,
+    /// Null if the plan sorted the category once.
+    #[schema(required)]
+    pub recipe: Option<RecipeId>,
+    #[schema(required)]
+    pub ends_at: Option<DateTime<Utc>>,
 }
 
 /// Where a plan applies.
@@ -69,6 +96,23 @@ pub enum PlanStatus {
     Failed,
     /// Deleted before it applied.
     Cancelled,
+}
+
+impl Plan {
+    /// Whether it is something that runs, and not a change that is simply made for good.
+    pub fn is_temporary(&self) -> bool {
+        self.ends_at.is_some() || self.recipe.is_some()
+    }
+
+    pub fn is_running(&self) -> bool {
+        matches!(self.status, PlanStatus::Active | PlanStatus::Applied) && self.is_temporary()
+    }
+
+    /// What its start does. The recipe runs first, so that the operations place products in its order.
+    pub fn starting_ops(&self) -> Ops {
+        let run = self.recipe.clone().map(|recipe| Op::Rank { recipe: Some(recipe), rank: None });
+        Ops(run.into_iter().chain(self.ops.0.iter().cloned()).collect())
+    }
 }
 
 impl Reach {

@@ -1,16 +1,19 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
+use uuid::Uuid;
 use validator::Validate;
 
 use super::Arranging;
 use crate::{
     compute::compute,
     domain::{
-        CategoryId, Cause, Ops, Source, Version,
+        CategoryId, Cause, Op, Ops, Source, Version,
         order::draft::{Draft, OpInputs},
+        plan::OrderingPlan,
     },
     engine::{Locks, Receipt, Transaction, WriteContext},
     error::Result,
+    refusal::refuse,
     store::rankings,
 };
 
@@ -42,12 +45,31 @@ impl Arranging {
                 let advice = "read the order again and retry";
                 tx.check_conflicts(id, base, acted_on.as_deref(), advice).await?;
             }
+            tx.check_pins(id, ops).await?;
             let source = if ops.is_recipe_run() { Source::Recipe } else { Source::Edit };
-            let cause = Cause { reason: reason.clone(), ..tx.cause(source) };
+            let cause = Cause {
+                reason: reason.clone(),
+                plan: plan_of_run(tx, id, ops).await?,
+                ..tx.cause(source)
+            };
             apply_ops(tx, &cause, id, ops, (draft, inputs)).await?;
             Ok(tx.receipt())
         };
         self.engine.write(context, Locks::change(id, ops), write).await
+    }
+}
+
+/// The plan whose recipe these operations run, if that is all they do. Refuses a run that has to wait for a plan.
+async fn plan_of_run(tx: &Transaction, id: &CategoryId, ops: &Ops) -> Result<Option<Uuid>> {
+    if !ops.0.contains(&Op::Rank { recipe: None, rank: None }) {
+        return Ok(None);
+    }
+    match tx.ordering_plan(id).await? {
+        Some(OrderingPlan { id: plan, name, recipe: None, ends_at }) => {
+            refuse!(Conflict::OrderedByPlan { plan, plan_name: name, ends_at } =>
+                "plan {name:?} has sorted this category, so its recipe waits until that ends")
+        }
+        plan => Ok(plan.filter(|_| ops.0.len() == 1).map(|plan| plan.id)),
     }
 }
 

@@ -1,7 +1,7 @@
 use super::Arranging;
 use crate::{
     domain::{Actor, CategoryId, Cause, Source},
-    engine::{Locks, Transaction, WriteContext},
+    engine::{Locks, Scope, Transaction, WriteContext},
     error::Result,
     store::{jobs::DueQuery, members},
 };
@@ -15,11 +15,11 @@ impl Arranging {
     }
 }
 
-/// Ends the expired pins and hides in these locked categories, as a separate change in each.
+/// Ends the expired pins, hides and holds in these locked categories, as a separate change in each.
 pub async fn expire(tx: &mut Transaction, categories: &[CategoryId]) -> Result<()> {
     let now = tx.now;
     for (id, expired) in members::expired(tx, categories, now).await? {
-        let mut draft = tx.draft(&id, Some(expired.clone())).await?;
+        let mut draft = tx.draft(&id, Scope::Named, expired.clone()).await?;
         for product in &expired {
             draft.alter(product, |state| *state = state.unexpired(now))?;
         }

@@ -4,6 +4,7 @@
 //! and hides whose time is up. All three write through the engine. `curated` reads the order and one member's
 //! details, for which `why` finds the changes that added, placed, pinned or hid the member.
 
+pub mod away;
 pub mod changes;
 pub mod curated;
 pub mod expiry;

@@ -3,7 +3,7 @@ use uuid::Uuid;
 use super::Arranging;
 use crate::{
     domain::{
-        Cause, Change, ProductId, Source,
+        Action, Cause, Change, ProductId, Source,
         plan::{Plan, PlanStatus},
     },
     engine::{Locks, Receipt, TakeBack, TakeBackResult, Transaction, WriteContext},
@@ -74,19 +74,26 @@ impl Arranging {
 }
 
 async fn deleted_product(db: &Db, deletion: &Change) -> Result<Option<ProductId>> {
-    let versions = deletion.version..deletion.version.next();
-    let found = past::changes(db, &deletion.category, versions).await?;
-    Ok(found.first().and_then(|change| Some(change.entries.first()?.product.clone())))
+    let found =
+        past::changes(db, &deletion.category, &[deletion.version], &[deletion.version]).await?;
+    Ok(found.first().and_then(|change| change.products_with(Action::Remove).pop()))
 }
 
 /// Undoing a plan's start ends the plan. Redoing it applies the plan permanently, with no end.
 async fn update_plan(
-    tx: &Transaction,
-    TakeBackResult { of, stands }: TakeBackResult,
+    tx: &mut Transaction,
+    TakeBackResult { plan, stands }: TakeBackResult,
 ) -> Result<()> {
-    let Some(id) = of.plan else { return Ok(()) };
+    let Some(id) = plan else { return Ok(()) };
     let Some(plan) = plans::get(tx, id).await? else { return Ok(()) };
     let (status, ends_at) =
         if stands { (PlanStatus::Applied, None) } else { (PlanStatus::Ended, Some(tx.now)) };
-    Ok(plans::save(tx, &Plan { status, ends_at, ..plan }).await?)
+    let plan = Plan { status, ends_at, ..plan };
+    if let Some(change) = plan.change.filter(|_| plan.is_running()) {
+        changes::with_id(tx, change)
+            .await?
+            .iter()
+            .for_each(|(start, _)| tx.set_running(start, true));
+    }
+    Ok(plans::save(tx, &plan).await?)
 }

@@ -33,6 +33,9 @@ pub struct Why {
     /// Null unless it is pinned.
     #[schema(required)]
     pub pinned: Option<Origin>,
+    /// Null unless it is held.
+    #[schema(required)]
+    pub held: Option<Origin>,
     /// Null unless it is hidden.
     #[schema(required)]
     pub hidden: Option<Origin>,
@@ -72,7 +75,8 @@ pub struct KeyValue {
 }
 
 pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -> Result<Why> {
-    let (id, Provenance { added, placed, pinned, hidden }) = (&view.category.id, state.provenance);
+    let (id, Provenance { added, placed, pinned, hidden, held }) =
+        (&view.category.id, state.provenance);
     let known = async |version: Version, is: bool, actions: &[Action]| match (is, version.known()) {
         (true, None) => {
             origins::last_version_with_action(db, id, view.version, product, actions).await
@@ -84,57 +88,48 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
         known(placed, true, &[Action::Add, Action::Move, Action::Swap]).await?,
         known(pinned, state.pin.is_some(), &[Action::Pin]).await?,
         known(hidden, state.hide.is_some(), &[Action::Hide]).await?,
+        known(held, state.hold.is_some(), &[Action::Hold]).await?,
     ];
     let (changes, sort, run) = try_join!(
         origins::at_versions(db, id, &versions),
-        origins::last_sort(db, id, placed.next()..=view.version),
+        origins::last_sort(db, id, placed.next()..=view.version, product),
         rankings::of(db, id, view.version, product),
     )?;
     let origin = |version| changes.iter().find(|it| it.version == version).map(Origin::of);
-    let [added, by_name, pinned, hidden] = versions.map(origin);
+    let [added, by_name, pinned, hidden, held] = versions.map(origin);
 
-    // A plan may have ended since the sort. It was running then if the sort recorded leaving this member alone.
-    let is_left_alone = sort.iter().flat_map(steps).any(|step| {
-        step.places().is_some_and(|places| places.iter().any(|(other, _)| other == product))
-    });
-    let is_placed_by_plan = view.category.running.contains(&placed)
-        || is_left_alone && by_name.as_ref().is_some_and(|it| it.source == Source::PlanStart);
-    let sort = sort
-        .as_ref()
-        .map(Origin::of)
-        .filter(|sort| !(is_placed_by_plan || state.held && sort.sort == Some("rank")));
+    let sort = sort.as_ref().map(Origin::of);
+    // A run that moved nothing has no change. It counts if the member was free to move then.
+    let is_free = state.hold.is_none() && !view.category.running.contains(&placed);
+    let last_touched = sort.as_ref().map_or(placed, |it| it.version).max(state.provenance.held);
     let run = run.filter(|run| match run.change {
         Some(change) => sort.as_ref().is_some_and(|sort| sort.change == change),
-        None => {
-            !is_placed_by_plan
-                && !state.held
-                && run.version >= sort.as_ref().map_or(placed, |it| it.version)
-        }
+        None => is_free && run.version >= last_touched,
     });
+    let is_held_by_placing = held.as_ref().is_some_and(|held| held.version == placed);
     let (placed, ranked) = (sort.or(by_name), run.map(RankedBy::from));
     let sentences = [
         ranked.as_ref().map(RankedBy::in_words).or(placed.as_ref().map(|it| it.in_words("Placed"))),
-        state.held.then(|| "It is held there.".into()),
+        held.as_ref().map(|it| {
+            if is_held_by_placing { "It is held there.".into() } else { it.in_words("Held there") }
+        }),
         pinned.as_ref().map(|it| it.in_words("Pinned")),
         hidden.as_ref().map(|it| it.in_words("Hidden")),
     ];
     let text = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    Ok(Why { text, placed, ranked, added, pinned, hidden })
-}
-
-fn steps(change: &Change) -> Vec<Step> {
-    change.request.as_ref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    Ok(Why { text, placed, ranked, added, pinned, held, hidden })
 }
 
 impl Origin {
     fn of(change @ Change { cause, version, at, .. }: &Change) -> Self {
-        let sort = steps(change).into_iter().rev().find_map(|step| match step {
-            Step::Sort { .. } => Some("sort"),
-            Step::Copy { .. } => Some("copy"),
-            Step::Rank { .. } => Some("rank"),
-            Step::Reorder => Some("reorder"),
-            _ => None,
-        });
+        let sort =
+            change.steps().unwrap_or_default().into_iter().rev().find_map(|step| match step {
+                Step::Sort { .. } => Some("sort"),
+                Step::Copy { .. } => Some("copy"),
+                Step::Rank { .. } => Some("rank"),
+                Step::Reorder { .. } => Some("reorder"),
+                _ => None,
+            });
         let Cause { id, actor, reason, source, plan, .. } = cause.clone();
         Self {
             change: id,

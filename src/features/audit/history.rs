@@ -4,22 +4,26 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Audit;
-pub use crate::store::history_search::HistoryFilter;
 use crate::{
     auth::record::AccessChange,
     domain::{
-        Action, ActorKind, CategoryId, Hash, Pin, Position, ProductId, Provenance, Score, Settings,
-        Source, Version,
+        Action, ActorKind, CategoryId, Hash, Pin, Position, Predecessor, ProductId, Provenance,
+        Score, Settings, Source, Version,
     },
     error::Result,
-    features::paging::{self, Page, Paging},
+    features::{
+        paging,
+        paging::{Page, Paging},
+    },
     mirror::view::check_range,
     refusal::refuse,
     store::{
-        access_history,
-        history_search::{self, HistoryCursor, HistoryRow},
+        access_history, history_search,
+        history_search::{HistoryCursor, HistoryRow},
     },
 };
+
+pub use crate::store::history_search::HistoryFilter;
 
 const MAX_PRODUCTS: usize = 200;
 const ROWS_OF_A_CHANGE: usize = 3;
@@ -55,6 +59,9 @@ pub struct HistoryItem {
     /// The product's pin after the change.
     pub pin: Option<Pin>,
     pub hidden_until: Option<DateTime<Utc>>,
+    pub held_until: Option<DateTime<Utc>>,
+    /// Whether the product is away after the change, and keeps its place and what was decided about it.
+    pub away: bool,
     /// The category's new settings, for the action `settings`.
     pub settings: Option<Settings>,
     /// What those did to the category.
@@ -96,6 +103,11 @@ pub struct HashedItem {
     placed_in: Option<Version>,
     pinned_in: Option<Version>,
     hidden_in: Option<Version>,
+    held_in: Option<Version>,
+    put_last: Option<bool>,
+    owed_position: Option<Position>,
+    /// Empty for the top, too; `away` tells that from a member.
+    away_after: Option<Predecessor>,
     /// The membership rule, as the exact text that was hashed.
     member_rule: Option<String>,
     format: Option<i32>,
@@ -128,14 +140,18 @@ impl Audit {
             let settings = change.settings.as_ref().filter(|_| state.is_none());
             let rule = settings.and_then(|settings| settings.members.as_ref());
             let is_continued = after.as_ref().is_some_and(|cursor| cursor.is_in(change));
-            let Provenance { added, placed, pinned, hidden } =
+            let Provenance { added, placed, pinned, hidden, held } =
                 state.map(|state| state.provenance).unwrap_or_default();
             HashedItem {
                 line: found.cursor.line(),
                 in_stock: state.map(|state| state.availability.in_stock),
                 published: state.map(|state| state.availability.published),
                 hidden: state.map(|state| state.hide.is_some()),
-                held: state.map(|state| state.held),
+                held: state.map(|state| state.hold.is_some()),
+                held_in: held.known(),
+                put_last: state.map(|state| state.put_last),
+                owed_position: state.and_then(|state| state.owed),
+                away_after: found.entry.as_ref().and_then(|entry| entry.away.clone()),
                 added_in: added.known(),
                 placed_in: placed.known(),
                 pinned_in: pinned.known(),
@@ -228,6 +244,8 @@ fn item(found: HistoryRow, sought: Option<Action>) -> HistoryItem {
         new_score: entry.and_then(|entry| entry.new_score),
         pin: entry.and_then(|entry| entry.state.pin),
         hidden_until: entry.and_then(|entry| entry.state.hide?.until),
+        held_until: entry.and_then(|entry| entry.state.hold?.until),
+        away: entry.is_some_and(|entry| entry.away.is_some()),
         settings_action: settings.as_ref().map(|settings| match (existed, settings.deleted) {
             (_, true) => SettingsAction::Delete,
             (false, _) => SettingsAction::Create,

@@ -19,7 +19,7 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::no_category,
-    store::{Db, catalog_history, categories, changes, reports},
+    store::{Db, catalog_history, categories, changes, past, reports},
 };
 
 pub struct PlacementsQuery {
@@ -57,13 +57,16 @@ pub struct Placement {
     /// At that position, and in stock.
     pub delivered_seconds: f64,
     pub sold_out_seconds: f64,
-    /// Hidden, unpublished, or pinned past the end.
+    /// Hidden, unpublished, away, or pinned past the end.
     pub other_seconds: f64,
     /// Whether the pin is still in place, so that its times are still growing.
     pub running: bool,
-    /// The end that the pin was given.
+    /// The end that was booked: the pin's own, or else its plan's.
     #[schema(required)]
     pub until: Option<DateTime<Utc>>,
+    /// Who ended it before that.
+    #[schema(required)]
+    pub ended_by: Option<String>,
     /// As they were at `from`.
     pub category_name: String,
     pub product_name: String,
@@ -150,7 +153,8 @@ impl Audit {
                 continue;
             }
             let (order, replay) = self.replay(db, category, span).await?;
-            let mut bookings = Bookings::new(order, replay.first, span.start);
+            let away = past::pinned_absentees(db, &id, replay.first).await?;
+            let mut bookings = Bookings::new(order, away, replay.first, span.start);
             replay.run(db, |change| bookings.apply(change)).await?;
             let mut bookings = bookings.finish(span.end);
             bookings.retain(|booking| query.product.as_ref().is_none_or(|p| *p == booking.product));
@@ -193,7 +197,8 @@ async fn describe(db: &Db, parts: &[BookingPart<'_>], now: Time) -> Result<Vec<P
             sold_out_seconds: seconds(PinOutcome::SoldOut),
             other_seconds: seconds(PinOutcome::Other),
             running: booking.goes_on && span.end == now,
-            until: booking.until,
+            until: booking.booked_until.into_iter().chain(origin.plan_end).min(),
+            ended_by: booking.ended_by.clone().filter(|_| !booking.goes_on),
             category_name: origin.category_name,
             product_name: origin.product_name,
             brand: part.brand.map(String::from),

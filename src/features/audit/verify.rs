@@ -11,16 +11,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{Audit, verify_catalog};
 use crate::{
-    domain::{CategoryId, Member, MetricId, ProductId, Version, history::chain::Hash},
+    domain::{Absentee, CategoryId, Member, MetricId, ProductId, Version, history::chain::Hash},
     error::Result,
     mirror::subject::{CommittedState, MirrorSubject},
-    redis::{self, Edits},
+    redis,
+    redis::Edits,
+    store,
     store::{
-        self, Db,
-        categories::{self, Category},
-        changes,
-        history::Chain,
-        locks, members, metrics, signals,
+        Db, absentees, categories, categories::Category, changes, history::Chain, locks, members,
+        metrics, signals,
     },
 };
 
@@ -211,7 +210,8 @@ async fn check_totals(db: &Db, id: &MetricId) -> Result<Option<String>> {
 /// Recomputes a category's hash chain, and checks that replaying it gives the current rows.
 async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Result<ChainError> {
     let (mut version, mut head, mut settings) = (Version(0), Hash::default(), None);
-    let mut replayed: HashMap<ProductId, (Version, Option<Member>)> = HashMap::new();
+    let mut replayed: HashMap<ProductId, (Version, Option<Member>, Option<Absentee>)> =
+        HashMap::new();
     let mut chain = Chain::open(db, &category.id, Version(i64::MIN)..=Version(i64::MAX)).await?;
     loop {
         let next = match chain.next().await {
@@ -235,7 +235,10 @@ async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Re
             )));
         }
         replayed.extend(
-            change.entries.iter().map(|entry| (entry.product.clone(), (version, entry.member()))),
+            change
+                .entries
+                .iter()
+                .map(|entry| (entry.product.clone(), (version, entry.member(), entry.absentee()))),
         );
         settings = change.settings.or(settings);
     }
@@ -245,28 +248,36 @@ async fn check_history(db: &Db, category: &Category, saved: Option<&Head>) -> Re
     {
         return Ok(Some((version.next(), "history is cut off here".into())));
     }
-    let size = replayed.values().filter(|(_, member)| member.is_some()).count();
-    let row_agrees = (version, head, size) == (category.version, category.head, category.size);
+    let size = replayed.values().filter(|(_, member, _)| member.is_some()).count();
+    let away = replayed.values().filter(|(.., absentee)| absentee.is_some()).count();
+    let row_agrees = (version, head, size, away)
+        == (category.version, category.head, category.size, category.away);
     if !row_agrees || settings.is_some_and(|settings| settings != category.settings) {
         return Ok(Some((version, "the category's row does not follow from its history".into())));
     }
 
     let mut current: HashMap<_, _> =
         members::all(db, &category.id).await?.into_iter().map(|m| (m.product.clone(), m)).collect();
+    let mut away: HashMap<_, _> = absentees::all(db, &category.id)
+        .await?
+        .into_iter()
+        .map(|it| (it.product.clone(), it))
+        .collect();
     let differs =
         |product: &ProductId| format!("the row of {product:?} does not follow from its history");
     for (product, written) in members::ever(db, &category.id).await? {
         match replayed.remove(&product) {
-            Some(expected) if expected == (written, current.remove(&product)) => {}
+            Some(expected)
+                if expected == (written, current.remove(&product), away.remove(&product)) => {}
             expected => {
                 return Ok(Some((
-                    expected.map_or(version, |(version, _)| version),
+                    expected.map_or(version, |(version, ..)| version),
                     differs(&product),
                 )));
             }
         }
     }
-    if let Some((product, (version, _))) = replayed.iter().next() {
+    if let Some((product, (version, ..))) = replayed.iter().next() {
         return Ok(Some((*version, differs(product))));
     }
     let at_odds = members::first_catalog_mismatch(db, &category.id).await?;

@@ -1,24 +1,22 @@
 //! Validates a plan when it is saved, so that a mistake does not first show when the plan is due to start.
 
-use std::collections::{BTreeMap, HashSet};
-
 use chrono::TimeDelta;
 
-use super::schedule::{self, Pins};
+use super::drafting;
 use crate::{
     domain::{
-        Member, Op, ProductId, Source, Time,
+        Op, RecipeId, Source, Time,
         permission::Edit,
-        plan::{Plan, PlanStatus, bookings::PinCalendar},
+        plan::{Plan, PlanStatus, SkippedStep},
     },
-    engine::Transaction,
+    engine::{
+        Transaction,
+        rules::{check_cycles, find_recipe},
+    },
     error::Result,
     mirror::view::no_category,
-    refusal::{Refusal, refuse},
-    store::{
-        members, plans,
-        products::{self, Deleted},
-    },
+    refusal::{Code, Refusal, refuse},
+    store::{categories::Category, products, products::Deleted, recipes, rules},
 };
 
 /// A start may be this far in the past, since the form takes time to fill in.
@@ -27,19 +25,22 @@ const GRACE: TimeDelta = TimeDelta::minutes(5);
 pub fn not_started(plan: &Plan) -> Result<(), Refusal> {
     let name = &plan.name;
     match plan.status {
-        PlanStatus::Active => refuse!(
+        PlanStatus::Active | PlanStatus::Applied => refuse!(
             PlanStarted,
-            "plan {name:?} is running; only its `name` and `ends_at` can change"
+            "plan {name:?} has been applied; only its `name` and `ends_at` can change"
         ),
         status if status.has_started() => {
-            refuse!(PlanStarted, "plan {name:?} has been applied already; make a new one")
+            refuse!(PlanStarted, "plan {name:?} has ended; make a new one")
         }
         _ => Ok(()),
     }
 }
 
 pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
-    plan.ops.check()?;
+    plan.starting_ops().check()?;
+    if let Some(recipe) = &plan.recipe {
+        check_recipe(tx, plan, recipe).await?;
+    }
     for category in plan.reach.categories.iter().filter(|it| !old.reach.categories.contains(it)) {
         tx.category(category).map_err(|_| no_category(category).with("category", category))?;
     }
@@ -72,7 +73,7 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
         refuse!(UnknownProduct { product } => "product {product:?} is not in the catalog");
     }
     applies_somewhere(tx, plan).await?;
-    pins(tx, plan).await
+    tx.check_plan_pins(plan).await
 }
 
 /// Validates a running plan's new end, including the pins that an extension would overlap.
@@ -83,7 +84,7 @@ pub async fn new_end(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     let Some(end) = old.ends_at.filter(|end| plan.ends_at.is_none_or(|new| new > *end)) else {
         return Ok(());
     };
-    pins(tx, &Plan { starts_at: Some(end), ..plan.clone() }).await
+    tx.check_plan_pins(&Plan { starts_at: Some(end), ..plan.clone() }).await
 }
 
 pub fn times(plan: &Plan, now: Time) -> Result<(), Refusal> {
@@ -100,57 +101,31 @@ pub fn times(plan: &Plan, now: Time) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Checks that the plan's sorts and copies can apply in at least one of its categories.
-async fn applies_somewhere(tx: &Transaction, plan: &Plan) -> Result<()> {
-    let mut last = Ok(());
-    for category in plan.reach.categories.iter().filter(|category| tx.category(category).is_ok()) {
-        match schedule::draft(tx, plan, category, Pins::Displace).await?.unsorted {
-            Some(refusal) => last = Err(refusal.into()),
-            None => return Ok(()),
-        }
+/// Refuses a recipe that is unknown, or that would make the plan's categories follow each other in a circle.
+async fn check_recipe(tx: &Transaction, plan: &Plan, recipe: &RecipeId) -> Result<()> {
+    find_recipe(tx, recipe).await?;
+    let mut all = rules::categories(tx).await?;
+    all.retain(|category| !plan.reach.categories.contains(&category.id));
+    for mut category in plan.reach.categories.iter().map(Category::reserved) {
+        category.settings.recipe = plan.recipe.clone();
+        all.push(category);
     }
-    last
+    Ok(check_cycles(&all, &recipes::all(tx).await?)?)
 }
 
-pub async fn pins(tx: &Transaction, plan: &Plan) -> Result<()> {
-    let pinned = |plan: &Plan| -> Vec<ProductId> {
-        let pins = plan.ops.0.iter().filter(|op| matches!(op, Op::Pin { .. }));
-        pins.flat_map(Op::subjects).cloned().collect()
-    };
-    if pinned(plan).is_empty() {
-        return Ok(());
+/// Checks that each operation can apply in at least one of the plan's categories. Pins are left to the
+/// bookings, since one that is in the way now may end before the plan starts.
+async fn applies_somewhere(tx: &Transaction, plan: &Plan) -> Result<()> {
+    let mut refused: Option<Vec<SkippedStep>> = None;
+    for category in plan.reach.categories.iter().filter(|category| tx.category(category).is_ok()) {
+        let (mut draft, inputs) = tx.prepare(category, &plan.starting_ops()).await?;
+        let mut here = drafting::apply(tx, plan, category, &mut draft, &inputs).steps;
+        here.retain(|it| !matches!(it.problem.code, Code::PinTaken | Code::ShopDecides));
+        let everywhere = refused.get_or_insert_with(|| here.clone());
+        everywhere.retain(|earlier| here.iter().any(|it| it.step == earlier.step));
+        if everywhere.is_empty() {
+            break;
+        }
     }
-    let others = plans::beside(tx, plan).await?;
-    let products: Vec<_> = others.iter().chain([plan]).flat_map(pinned).collect();
-    let memberships = members::memberships(tx, &products).await?;
-    let pins = members::pinned(tx, &plan.reach.categories).await?;
-
-    let calendar = |category| {
-        let others = others.iter().filter(|other| other.reach.categories.contains(category));
-        (
-            category,
-            PinCalendar {
-                category,
-                members: HashSet::new(),
-                pins: vec![],
-                others: others.collect(),
-            },
-        )
-    };
-    let mut calendars: BTreeMap<_, _> = plan.reach.categories.iter().map(calendar).collect();
-    for (category, Member { product, .. }) in &memberships {
-        calendars.entry(category).and_modify(|calendar| calendar.members.extend([product]));
-    }
-    for (category, Member { product, state, .. }) in &pins {
-        let running = &tx.category_or_deleted(category)?.running;
-        let by_plan = state.provenance.pinned.known().is_none_or(|it| running.contains(&it));
-        calendars.entry(category).and_modify(|calendar| {
-            calendar.pins.extend(state.pin.map(|pin| (product, pin, by_plan)))
-        });
-    }
-    for calendar in calendars.values() {
-        calendar.check_own(plan)?;
-        plan.starts_at.map_or(Ok(()), |start| calendar.check_others(plan, start))?;
-    }
-    Ok(())
+    refused.into_iter().flatten().next().map_or(Ok(()), |it| Err(it.problem.into()))
 }

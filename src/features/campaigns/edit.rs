@@ -9,19 +9,19 @@ use validator::Validate;
 use super::{Campaigns, checks};
 use crate::{
     domain::{
-        CategoryId, Ops, Time,
+        CategoryId, Cause, Change, Ops, RecipeId, Source, Step, Time,
         plan::{Plan, PlanStatus, Reach},
         present,
     },
-    engine::{Locks, Transaction, WriteContext},
+    engine::{Locks, Scope, Transaction, WriteContext},
     error::Result,
     refusal::{Refusal, refuse},
-    store::{changes, plans},
+    store::{changes, past, plans},
 };
 
 const MAX_CATEGORIES: usize = 500;
 
-/// A new plan needs `name` and `ops`. Later, a field left out stays as it is, and `null` clears it.
+/// A new plan needs `name`, and `ops` or a `recipe`. Later, a field left out stays as it is, and `null` clears it.
 #[derive(Debug, Clone, Default, Deserialize, Validate, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PlanEdit {
@@ -36,6 +36,9 @@ pub struct PlanEdit {
     #[serde(deserialize_with = "present")]
     #[schema(nullable = false)]
     pub ops: Option<Ops>,
+    /// It ranks the plan's categories, on its own schedule, while the plan runs.
+    #[serde(deserialize_with = "present")]
+    pub recipe: Option<Option<RecipeId>>,
     /// Without it, the plan is a draft.
     #[serde(deserialize_with = "present")]
     pub starts_at: Option<Option<DateTime<Utc>>>,
@@ -48,8 +51,9 @@ pub struct PlanEdit {
 
 impl Campaigns {
     pub async fn create_plan(&self, context: &WriteContext, mut edit: PlanEdit) -> Result<Plan> {
-        let (Some(categories), Some(_), Some(_)) =
-            (edit.checked_categories()?, &edit.name, &edit.ops)
+        let does_something = edit.ops.is_some() || matches!(edit.recipe, Some(Some(_)));
+        let (Some(categories), Some(_), true) =
+            (edit.checked_categories()?, &edit.name, does_something)
         else {
             refuse!(InvalidInput, "a new plan needs `name`, `ops` and its `categories`")
         };
@@ -65,7 +69,9 @@ impl Campaigns {
             ends_at: None,
             status: PlanStatus::Draft,
             change: None,
+            recipe: None,
             skipped: vec![],
+            skipped_steps: vec![],
             error: None,
             problem: None,
         };
@@ -121,6 +127,7 @@ impl PlanEdit {
             reach: self.categories.map_or_else(|| old.reach.clone(), Reach::over),
             name: self.name.unwrap_or_else(|| old.name.clone()),
             ops: self.ops.unwrap_or_else(|| old.ops.clone()),
+            recipe: self.recipe.unwrap_or_else(|| old.recipe.clone()),
             revision: old.revision + 1,
             starts_at,
             ends_at,
@@ -140,12 +147,17 @@ async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
             "`base_revision` is {base}, but {actor} has saved plan {name:?} as revision {revision}; read it again and retry");
     }
     let plan = Plan { author: tx.actor.clone(), ..edit.applied_to(&old, tx.now) };
-    let keeps_its_start =
-        (&plan.reach, &plan.ops, plan.starts_at) == (&old.reach, &old.ops, old.starts_at);
-    if old.status == PlanStatus::Active && keeps_its_start {
+    let keeps_its_start = (&plan.reach, &plan.ops, &plan.recipe, plan.starts_at)
+        == (&old.reach, &old.ops, &old.recipe, old.starts_at);
+    if matches!(old.status, PlanStatus::Active | PlanStatus::Applied) && keeps_its_start {
         checks::new_end(tx, &old, &plan).await?;
-        if let Some(start) = plan.change.filter(|_| plan.status == PlanStatus::Applied) {
-            changes::with_id(tx, start).await?.iter().for_each(|(it, _)| tx.stop_running(it));
+        if let Some(change) = plan.change.filter(|_| plan.is_running() != old.is_running()) {
+            for (start, _) in changes::with_id(tx, change).await? {
+                if !plan.is_running() {
+                    hold_placed(tx, &plan, &start).await?;
+                }
+                tx.set_running(&start, plan.is_running());
+            }
         }
     } else {
         checks::not_started(&old)?;
@@ -153,4 +165,27 @@ async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
     }
     plans::save(tx, &plan).await?;
     Ok(plan)
+}
+
+/// In a category with a recipe, holds the products that a plan placed, as it would have if it had had no end.
+async fn hold_placed(tx: &mut Transaction, plan: &Plan, start: &Change) -> Result<()> {
+    let id = &start.category;
+    if !tx.has_recipe(id).await? {
+        return Ok(());
+    }
+    let steps = past::changes(tx, id, &[start.version], &[]).await?.remove(0).steps()?;
+    let mut products = Vec::from_iter(steps.iter().flat_map(Step::positioned).cloned());
+    products.sort_unstable();
+    products.dedup();
+    let mut draft = tx.draft(id, Scope::Named, products.clone()).await?;
+    // Someone may have moved or released one since.
+    products.retain(|product| {
+        let provenance = draft.decisions(product).map(|state| state.provenance);
+        provenance.is_some_and(|it| it.placed == start.version && it.held <= start.version)
+    });
+    draft.hold_placed(products)?;
+    let reason = Some(format!("Plan “{}” applies for good", plan.name));
+    tx.record(&Cause { reason, plan: Some(plan.id), ..tx.cause(Source::Edit) }, id, draft, None)
+        .await
+        .map(drop)
 }

@@ -5,6 +5,7 @@
 //! finds plans, and has `write_plan`, which locks a plan's categories for any write to it.
 
 mod checks;
+mod drafting;
 pub mod edit;
 mod plans;
 mod preview;

@@ -10,8 +10,9 @@ use crate::{
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     features::paging::{Page, Paging},
-    refusal::refuse,
-    store::{self, Db, names, plans},
+    refusal::{Refusal, refuse},
+    store,
+    store::{Db, names, plans},
 };
 
 impl Campaigns {
@@ -27,7 +28,7 @@ impl Campaigns {
     ) -> Result<Page<Plan>> {
         let (before, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let mut found = plans::list(&db, category, status, before, paging.fetch()).await?;
-        names::add(&db, found.iter_mut().flat_map(|plan| &mut plan.problem)).await;
+        names::add(&db, found.iter_mut().flat_map(problems)).await;
         Ok(paging.page(found, |plan| plan.id))
     }
 
@@ -62,6 +63,10 @@ async fn find(db: &Db, id: Uuid) -> Result<Plan> {
     let Some(mut plan) = plans::get(db, id).await? else {
         refuse!(NotFound, "there is no plan {id}")
     };
-    names::add(db, &mut plan.problem).await;
+    names::add(db, problems(&mut plan)).await;
     Ok(plan)
+}
+
+fn problems(plan: &mut Plan) -> impl Iterator<Item = &mut Refusal> {
+    plan.problem.iter_mut().chain(plan.skipped_steps.iter_mut().map(|step| &mut step.problem))
 }

@@ -1,30 +1,32 @@
-//! Shows a category as it would be if a plan were applied now.
+//! Shows a category as it will be when a plan starts.
 
 use std::{cmp::Reverse, collections::HashSet};
 
 use uuid::Uuid;
 
-use super::{
-    Campaigns,
-    schedule::{self, Pins},
-};
+use super::{Campaigns, drafting};
 use crate::{
     compute::compute,
     domain::{
         CategoryId, Condition, Member, Source, Version,
-        order::served::InMemoryOrder,
+        order::{
+            draft::{Draft, OpInputs},
+            served::InMemoryOrder,
+        },
         plan::{Plan, PlanStatus},
     },
     engine::{Transaction, WriteContext},
     error::Result,
     features::{
         arranging::curated::only_matching,
-        listing::{self, CuratedPage, TopPage},
-        paging::{self, Window},
+        listing,
+        listing::{CuratedPage, TopPage},
+        paging,
+        paging::Window,
     },
     mirror::view::View,
     refusal::refuse,
-    store::products,
+    store::{changes, plans, products},
 };
 
 impl Campaigns {
@@ -107,9 +109,9 @@ impl Campaigns {
         let view = View::current(tx.category(&category)?.clone());
         // A running plan has been applied to the order already.
         let change = match plan.status {
-            PlanStatus::Active => None,
+            PlanStatus::Active | PlanStatus::Applied => None,
             _ => {
-                let draft = schedule::draft(tx, &plan, &category, Pins::Displace).await?.draft;
+                let draft = draft_at_start(tx, &plan, &category).await?;
                 tx.record(&tx.cause(Source::PlanStart), &category, draft, None).await?
             }
         };
@@ -118,4 +120,45 @@ impl Campaigns {
         order.apply(change.as_ref().map_or(&[], |change| &change.entries), None);
         Ok((view.version, order))
     }
+}
+
+/// Leaves out the plans, pins, hides and holds that end by the plan's start, and applies the plans that start
+/// before it, and then this one.
+async fn draft_at_start(tx: &Transaction, plan: &Plan, category: &CategoryId) -> Result<Draft> {
+    let start = plan.starts_at.map_or(tx.now, |start| start.max(tx.now));
+    let (mut ending, mut earlier) = (Vec::new(), Vec::new());
+    for other in plans::upcoming(tx, std::slice::from_ref(category)).await? {
+        match (other.status, other.ends_at.is_some_and(|end| end <= start), other.change) {
+            (PlanStatus::Active, true, Some(change)) => {
+                ending.extend(changes::with_id(tx, change).await?)
+            }
+            (PlanStatus::Scheduled, false, _)
+                if (other.starts_at, other.id) < (Some(start), plan.id) =>
+            {
+                earlier.push(other)
+            }
+            _ => {}
+        }
+    }
+    let ending =
+        Vec::from_iter(ending.iter().map(|(it, _)| it).filter(|it| it.category == *category));
+    let mut draft = tx.draft_without(category, &ending).await?;
+    let (version, _, mut running) = draft.moment();
+    running.retain(|version| ending.iter().all(|start| start.version != *version));
+
+    // Each plan counts as a version of its own, so that the next goes around its products.
+    let (mut next, mut has_recipe) = (version, false);
+    for plan in earlier.iter().filter(|it| it.id != plan.id).chain([plan]) {
+        let now = plan.starts_at.map_or(tx.now, |start| start.max(tx.now));
+        draft.start_anew((next, now, running));
+        let mut others = draft.returning();
+        others.retain(|product| draft.state(product).is_some());
+        let (inputs, _) = tx.inputs(category, &plan.starting_ops(), others).await?;
+        has_recipe |= inputs.has_recipe;
+        drafting::apply(tx, plan, category, &mut draft, &OpInputs { now, has_recipe, ..inputs });
+        (next, running) = (next.next(), draft.moment().2);
+        has_recipe |= plan.recipe.is_some();
+    }
+    draft.travel((version, start, running));
+    Ok(draft)
 }

@@ -3,13 +3,11 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::{Campaigns, checks};
+use super::{Campaigns, checks, drafting};
 use crate::{
-    compute::compute,
     domain::{
-        Actor, CategoryId, Cause, Op, ProductId, Source,
-        order::draft::Draft,
-        plan::{Plan, PlanStatus},
+        Actor, Cause, Source,
+        plan::{Plan, PlanStatus, SkippedStep},
     },
     engine::{TakeBack, Transaction, WriteContext},
     error::{Error, Result},
@@ -19,21 +17,7 @@ use crate::{
     store::{changes, jobs::DueQuery, plans},
 };
 
-/// What a plan's pin does if another product is pinned at its position.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Pins {
-    Refuse,
-    /// Unpins the other product. Previews and checks use this, since that pin may end before the plan starts.
-    Displace,
-}
-
-/// The result of applying a plan to a draft of one of its categories.
-pub struct Drafted {
-    pub draft: Draft,
-    pub skipped: BTreeSet<ProductId>,
-    /// Why a sort was skipped: no member of this category has its attribute.
-    pub unsorted: Option<Refusal>,
-}
+const MAX_SKIPPED_STEPS: usize = 1_000;
 
 /// The result of trying a plan's next step, which is its start or its end.
 #[derive(Serialize)]
@@ -91,7 +75,7 @@ impl Campaigns {
             checks::not_started(&plan)?;
             plan.starts_at = Some(tx.now);
             checks::times(&plan, tx.now)?;
-            checks::pins(tx, &plan).await?;
+            tx.check_plan_pins(&plan).await?;
             start(tx, &context.actor, &mut plan).await?;
             plans::save(tx, &plan).await?;
             Ok(plan)
@@ -104,8 +88,8 @@ impl Campaigns {
         let write = async |tx: &mut Transaction, mut plan: Plan| {
             match plan.status {
                 PlanStatus::Active | PlanStatus::Applied => {
-                    plan.ends_at = Some(tx.now);
-                    end(tx, &context.actor, &mut plan).await?;
+                    let how = TakeBack::EarlyEnd(plan.ends_at.replace(tx.now));
+                    end(tx, &context.actor, &mut plan, how).await?;
                     plans::save(tx, &plan).await?;
                 }
                 PlanStatus::Ended => {}
@@ -121,7 +105,10 @@ impl Campaigns {
     pub async fn delete_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
         let write = async |tx: &mut Transaction, mut plan: Plan| {
             match plan.status {
-                PlanStatus::Active => end(tx, &context.actor, &mut plan).await?,
+                _ if plan.is_running() => {
+                    let how = TakeBack::EarlyEnd(plan.ends_at);
+                    end(tx, &context.actor, &mut plan, how).await?
+                }
                 PlanStatus::Draft | PlanStatus::Scheduled => plan.status = PlanStatus::Cancelled,
                 _ => {}
             }
@@ -140,7 +127,7 @@ async fn take_step(tx: &mut Transaction, mut plan: Plan) -> Result<Attempt> {
     }
     let author = plan.author.clone();
     if plan.status == PlanStatus::Active {
-        end(tx, &author, &mut plan).await?;
+        end(tx, &author, &mut plan, TakeBack::PlanEnd).await?;
     } else if plan.ends_at.is_some_and(|end| end <= tx.now) {
         plan.status = PlanStatus::Missed;
     } else {
@@ -148,35 +135,6 @@ async fn take_step(tx: &mut Transaction, mut plan: Plan) -> Result<Attempt> {
     }
     plans::save(tx, &plan).await?;
     Ok(Attempt::Taken(plan.status))
-}
-
-/// Applies the plan to a draft of one category as it is now.
-pub async fn draft(
-    tx: &Transaction,
-    plan: &Plan,
-    category: &CategoryId,
-    pins: Pins,
-) -> Result<Drafted> {
-    let (mut draft, inputs) = tx.prepare(category, &plan.ops).await?;
-    if plan.ends_at.is_some() {
-        draft.make_temporary();
-    }
-    compute(draft.named(), || {
-        let (mut skipped, mut unsorted) = (BTreeSet::new(), None);
-        for op in &plan.ops.0 {
-            if let (Op::Pin { product, position, .. }, Pins::Displace) = (op, pins)
-                && let Some(holder) =
-                    draft.pinned_at(*position).filter(|_| draft.state(product).is_some())
-            {
-                draft.apply(&Op::Unpin { product: holder.clone() }, &inputs)?;
-            }
-            match draft.apply_remainder(op, &inputs) {
-                Err(refusal) if refusal.code == Code::UnknownSortField => unsorted = Some(refusal),
-                applied => skipped.extend(applied?),
-            }
-        }
-        Ok(Drafted { draft, skipped, unsorted })
-    })
 }
 
 /// Applies the plan in each category that is not deleted. After an error, the caller must roll back.
@@ -189,45 +147,51 @@ async fn start(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<(
     expiry::expire(tx, &categories).await?;
 
     let cause = cause(actor, plan, Source::PlanStart, "started");
-    let (mut change, mut skipped_everywhere, mut unsorted_in) = (None, None::<BTreeSet<_>>, vec![]);
+    let (ops, mut change, mut applied_any) = (plan.starting_ops(), None, false);
+    let (mut skipped_everywhere, mut skipped_steps) = (None::<BTreeSet<_>>, Vec::new());
     for category in &categories {
-        let Drafted { draft, skipped, unsorted } = draft(tx, plan, category, Pins::Refuse)
-            .await
-            .map_err(|error| with_category(error, plan, category))?;
+        let (mut draft, inputs) = tx.prepare(category, &ops).await?;
+        let skipped = drafting::apply(tx, plan, category, &mut draft, &inputs);
         change = tx.record(&cause, category, draft, None).await?.map(|_| cause.id).or(change);
-        skipped_everywhere.get_or_insert_with(|| skipped.clone()).retain(|it| skipped.contains(it));
-        unsorted_in.extend(unsorted);
+        let everywhere = skipped_everywhere.get_or_insert_with(|| skipped.products.clone());
+        everywhere.retain(|product| skipped.products.contains(product));
+        skipped_steps
+            .extend(skipped.steps.into_iter().take(MAX_SKIPPED_STEPS - skipped_steps.len()));
+        applied_any |= skipped.applied_any;
     }
-    if unsorted_in.len() == categories.len() {
-        return Err(unsorted_in.remove(0).into());
+    if let Some(first) = skipped_steps.first().filter(|_| !applied_any) {
+        return Err(with_category(first, plan).into());
     }
+
     plan.status = if plan.ends_at.is_some() { PlanStatus::Active } else { PlanStatus::Applied };
     (plan.change, plan.error, plan.problem) = (change, None, None);
-    plan.skipped = skipped_everywhere.into_iter().flatten().collect();
+    let refused =
+        skipped_steps.iter().filter_map(|it| it.step).flat_map(|step| plan.ops.0[step].subjects());
+    let skipped = skipped_everywhere.into_iter().flatten().chain(refused.cloned());
+    plan.skipped = Vec::from_iter(skipped.collect::<BTreeSet<_>>());
+    plan.skipped_steps = skipped_steps;
     Ok(())
 }
 
-async fn end(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<()> {
+/// Adds the category to a step's refusal, if the plan has several.
+fn with_category(SkippedStep { category, problem, .. }: &SkippedStep, plan: &Plan) -> Refusal {
+    if plan.reach.categories.len() == 1 {
+        return problem.clone();
+    }
+    let detail = format!("in {category:?}, {}", problem.detail);
+    Refusal { detail, ..problem.clone() }.with("category", category)
+}
+
+async fn end(tx: &mut Transaction, actor: &Actor, plan: &mut Plan, how: TakeBack) -> Result<()> {
     let cause = Cause { undoes: plan.change, ..cause(actor, plan, Source::PlanEnd, "ended") };
     if let Some(start) = plan.change {
         for (record, _) in changes::with_id(tx, start).await? {
-            tx.take_back(&cause, &record, TakeBack::PlanEnd).await?;
-            tx.stop_running(&record);
+            tx.take_back(&cause, &record, how).await?;
+            tx.set_running(&record, false);
         }
     }
     plan.status = PlanStatus::Ended;
     Ok(())
-}
-
-/// Adds the category to a refusal, if the plan has several.
-fn with_category(error: Error, plan: &Plan, category: &CategoryId) -> Error {
-    match error {
-        Error::Refused(refusal) if plan.reach.categories.len() > 1 => {
-            let detail = format!("in {category:?}, {}", refusal.detail);
-            Refusal { detail, ..refusal }.with("category", category).into()
-        }
-        other => other,
-    }
 }
 
 fn cause(actor: &Actor, plan: &Plan, source: Source, step: &str) -> Cause {

@@ -3,15 +3,12 @@ use utoipa::ToSchema;
 
 use super::Catalog;
 use crate::{
-    domain::{CategoryId, Settings, SettingsEdit, Source, Version},
-    engine::{Locks, Receipt, Transaction, WriteContext},
+    domain::{CategoryId, Settings, SettingsEdit, Source, Version, plan::OrderingPlan},
+    engine::{Locks, Receipt, Scope, Transaction, WriteContext},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    store::{
-        categories::{self, Category},
-        rules,
-    },
+    store::{categories, categories::Category, plans, rules},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -25,14 +22,27 @@ pub struct Summary {
     pub collection: Option<String>,
     /// How many members it has, served or not.
     pub size: usize,
+    /// How many products a rule, a pull or a complete import has taken out, and keeps a place for.
+    pub away: usize,
     pub version: Version,
+    #[schema(required)]
+    pub ordering_plan: Option<OrderingPlan>,
     #[serde(flatten)]
     pub failure: rules::RuleFailure,
 }
 
 impl From<Category> for Summary {
-    fn from(Category { id, settings, collection, size, version, .. }: Category) -> Self {
-        Self { id, settings, collection, size, version, failure: Default::default() }
+    fn from(Category { id, settings, collection, size, away, version, .. }: Category) -> Self {
+        Self {
+            id,
+            settings,
+            collection,
+            size,
+            away,
+            version,
+            ordering_plan: None,
+            failure: Default::default(),
+        }
     }
 }
 
@@ -41,7 +51,8 @@ impl Catalog {
         let db = self.reads.get().await?;
         let category = View::of(&db, id, None).await?.category;
         let failure = rules::failures(&db).await?.remove(id).unwrap_or_default();
-        Ok(Summary { failure, ..category.into() })
+        let ordering_plan = plans::ordering(&db, Some(id)).await?.remove(id);
+        Ok(Summary { failure, ordering_plan, ..category.into() })
     }
 
     pub async fn categories(
@@ -52,10 +63,15 @@ impl Catalog {
     ) -> Result<Page<Summary>> {
         let (after, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let found = categories::search(&db, text, deleted, after.as_ref(), paging.fetch()).await?;
-        let mut failures = rules::failures(&db).await?;
+        let (mut failures, mut plans) =
+            (rules::failures(&db).await?, plans::ordering(&db, None).await?);
         let page = paging.page(found, |category| category.id.clone());
         let mut failure = |id: &_| failures.remove(id).unwrap_or_default();
-        Ok(page.map(|category| Summary { failure: failure(&category.id), ..category.into() }))
+        Ok(page.map(|category| Summary {
+            failure: failure(&category.id),
+            ordering_plan: plans.remove(&category.id),
+            ..category.into()
+        }))
     }
 
     pub async fn put_category(
@@ -67,9 +83,10 @@ impl Catalog {
         let write = async move |tx: &mut Transaction| {
             tx.lock_or_create(std::slice::from_ref(id)).await?;
             let settings = tx.category_or_deleted(id)?.settings.edited(id, edit);
-            let draft = tx.draft(id, Some(vec![])).await?;
+            let draft = tx.draft(id, Scope::States, vec![]).await?;
             tx.record(&tx.cause(Source::Edit), id, draft, Some(settings.clone())).await?;
-            Ok(Summary { settings, ..tx.category_or_deleted(id)?.clone().into() })
+            let ordering_plan = tx.ordering_plan(id).await?;
+            Ok(Summary { settings, ordering_plan, ..tx.category_or_deleted(id)?.clone().into() })
         };
         self.engine.write(context, Locks::category(id), write).await
     }

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -10,16 +10,15 @@ use super::{
     delta::{DeltaPlan, ImportOutcome},
 };
 use crate::{
-    domain::{CategoryId, Condition, Product, ProductEdit, ProductId, Source},
-    engine::{Locks, Receipt, Transaction, WriteContext, rules::check_dependencies},
+    domain::{
+        CategoryId, Condition, Product, ProductEdit, ProductId, Source,
+        catalog::delta::ListedProduct,
+    },
+    engine::{Locks, Receipt, Scope, Transaction, WriteContext, rules::check_dependencies},
     error::Result,
     features::paging::{Page, Paging},
     refusal::{Refusal, refusal, refuse},
-    store::{
-        BATCH, categories,
-        products::{self, Deleted},
-        rule_inputs,
-    },
+    store::{BATCH, categories, members, products, products::Deleted, rule_inputs},
 };
 
 pub(super) const MAX_BATCH: usize = 10_000;
@@ -89,7 +88,7 @@ impl Catalog {
             refuse!(InvalidInput, "the body's `id` is {other:?}, but the path's is {id:?}");
         }
         let write = async move |tx: &mut Transaction| {
-            edit_products(tx, vec![(id.clone(), edit)]).await?;
+            edit_products(tx, vec![ListedProduct::addressed(id.clone(), edit)]).await?;
             let mut saved = products::find(tx, std::slice::from_ref(id), Deleted::Excluded).await?;
             Ok(saved.remove(id).ok_or_else(|| no_product(id))?)
         };
@@ -118,9 +117,9 @@ impl Catalog {
                 refuse!(DuplicateProduct { product: id } =>
                     "product {id:?} is in the batch twice; send it once");
             }
-            edits.push((id, edit));
+            edits.push(ListedProduct::addressed(id, edit).merging());
         }
-        let locks = Locks::Products(edits.iter().map(|(id, _)| id.clone()).collect());
+        let locks = Locks::Products(edits.iter().map(|edit| edit.id.clone()).collect());
         self.engine.write(context, locks, async move |tx| edit_products(tx, edits).await).await
     }
 
@@ -146,12 +145,14 @@ impl Catalog {
             if tx.set_deleted(&cause, id, true).await? != Some(false) {
                 return Err(no_product(id).into());
             }
-            tx.lock_categories(&[]).await?;
-            for category in &tx.affected_categories() {
-                let mut draft = tx.draft(category, Some(vec![id.clone()])).await?;
+            let places = members::places(tx, std::slice::from_ref(id)).await?;
+            let categories = BTreeSet::from_iter(places.into_iter().map(|(category, _)| category));
+            tx.lock_categories(&Vec::from_iter(categories.clone())).await?;
+            for category in &categories {
+                let mut draft = tx.draft(category, Scope::AroundFixed, vec![id.clone()]).await?;
                 // An editor may have removed the product before the category was locked.
-                if draft.state(id).is_some() {
-                    draft.remove_deleted(id)?;
+                if draft.decisions(id).is_some() {
+                    draft.remove_deleted(vec![id.clone()])?;
                     tx.record(&cause, category, draft, None).await?;
                 }
             }
@@ -163,7 +164,7 @@ impl Catalog {
 
 pub(super) async fn edit_products(
     tx: &mut Transaction,
-    edits: Vec<(ProductId, ProductEdit)>,
+    edits: Vec<ListedProduct>,
 ) -> Result<BatchReceipt> {
     let ImportOutcome { added, updated, unchanged, .. } =
         DeltaPlan::of_edits(edits).apply(tx, &tx.cause(Source::Catalog)).await?;

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     domain::{
         Product, ProductEdit, ProductId,
-        catalog::{Variant, VariantEdit, valid_price, valid_sku},
+        catalog::{Variant, VariantEdit, delta::ListedProduct, valid_price, valid_sku},
         present,
     },
     engine::{Locks, Transaction, WriteContext},
@@ -92,7 +92,9 @@ impl Catalog {
                 return Err(Code::UnknownProduct.because(detail).with("skus", shown).into());
             }
             let products = ids.iter().filter_map(|id| found.remove(id));
-            let edits = products.map(|product| (product.card.id.clone(), edit_of(product, &edits)));
+            let edits = products.map(|product| {
+                ListedProduct::addressed(product.card.id.clone(), edit_of(product, &edits))
+            });
             feed::edit_products(tx, edits.collect()).await
         };
         self.engine.write(context, Locks::Products(ids.clone()), write).await

@@ -4,7 +4,7 @@ use utoipa::ToSchema;
 use super::Maintenance;
 use crate::{
     domain::{CategoryId, ProductId, Source, order::scores::RespacePolicy},
-    engine::{Locks, Transaction, WriteContext},
+    engine::{Locks, Scope, Transaction, WriteContext},
     error::Result,
     store::{jobs::DueQuery, members},
 };
@@ -51,7 +51,7 @@ async fn respace(
     around: Vec<ProductId>,
     room: RespacePolicy,
 ) -> Result<Renormalized> {
-    let mut draft = tx.draft(id, Some(around.clone())).await?;
+    let mut draft = tx.draft(id, Scope::States, around.clone()).await?;
     draft.respace(&around, room)?;
     let change = tx.record(&tx.cause(Source::Renormalization), id, draft, None).await?;
     let respaced = change.map_or(0, |change| change.entries.len());

@@ -124,7 +124,7 @@ impl Recipes {
             }
             if let Some(plan) = recipes::plan_using(tx, id).await? {
                 refuse!(RecipeInUse { plan_name: plan } =>
-                    "recipe {id:?} is in use by the scheduled plan {plan:?}");
+                    "recipe {id:?} is in use by the plan {plan:?}");
             }
             recipes::delete(tx, id).await?;
             Ok(found)

@@ -2,6 +2,9 @@
 //!
 //! Products are first tested without a lock. Only those that would join or leave are retested under the lock.
 
+use serde::Serialize;
+use utoipa::ToSchema;
+
 use super::{Recipes, current_run, versions};
 use crate::{
     compute::compute,
@@ -9,14 +12,15 @@ use crate::{
         Availability, CategoryId, Condition, Product, ProductId, Source, Time,
         order::rules::{Dependencies, Every, RuleInputs},
     },
-    engine::{Locks, Transaction, WriteContext, rules::check_dependencies},
+    engine::{Locks, Scope, Transaction, WriteContext, rules::check_dependencies},
     error::Result,
+    mirror::view::View,
     store::{
-        BATCH, Db,
-        categories::{self, Category},
+        BATCH, Db, categories,
+        categories::Category,
         jobs::DueQuery,
-        products, rule_inputs,
-        rules::{self, MembershipOrigin, RuleKind, RuleRun},
+        products, rule_inputs, rules,
+        rules::{MembershipOrigin, RuleKind, RuleRun},
     },
 };
 
@@ -24,6 +28,15 @@ use crate::{
 struct MembershipChanges {
     joining: Vec<(ProductId, Availability)>,
     leaving: Vec<ProductId>,
+}
+
+/// How many products a rule would bring and take away.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct MembershipPreview {
+    pub joining: usize,
+    pub leaving: usize,
+    /// How many members the category would have.
+    pub size: usize,
 }
 
 impl Recipes {
@@ -62,6 +75,24 @@ impl Recipes {
             Ok(rules::save_run(tx, id, RuleKind::Members, &run).await?)
         })
         .await
+    }
+
+    pub async fn preview_members(
+        &self,
+        id: &CategoryId,
+        rule: &Condition,
+    ) -> Result<MembershipPreview> {
+        let db = self.reads.snapshot().await?;
+        let (size, now) = (
+            View::of(&db, id, None).await?.category.size,
+            self.clock.read(categories::now(&db).await?),
+        );
+        check_dependencies(&db, &rule.dependencies()).await?;
+        let found = membership_changes(&db, &[(id, rule)], &products::all_ids(&db).await?, now)
+            .await?
+            .remove(0);
+        let (joining, leaving) = (found.joining.len(), found.leaving.len());
+        Ok(MembershipPreview { joining, leaving, size: size + joining - leaving })
     }
 
     /// Tests the products written since the last run against every membership rule.
@@ -112,7 +143,10 @@ impl Recipes {
             tx.lock_availability(&products).await?;
             let MembershipChanges { joining, leaving } =
                 membership_changes(tx, &[(id, rule)], &products, tx.now).await?.remove(0);
-            let mut draft = tx.draft(id, Some(leaving.clone())).await?;
+            let ids = Vec::from_iter(joining.iter().map(|(product, _)| product.clone()));
+            let mut draft = tx
+                .draft(id, Scope::of_source(&leaving, &ids), [&leaving[..], &ids].concat())
+                .await?;
             compute(products.len(), || {
                 draft.remove_from_source(&leaving)?;
                 draft.add_from_source(joining, category.settings.new_products)

@@ -7,7 +7,7 @@
 
 pub mod facets;
 pub mod library;
-mod membership;
+pub mod membership;
 pub mod overview;
 pub mod preview;
 mod runs;

@@ -6,13 +6,10 @@ use utoipa::ToSchema;
 use super::Recipes;
 use crate::{
     compute::compute,
-    domain::{CategoryId, Member, Op, Ops, Position, Version, order::rules::RankKeys},
+    domain::{CategoryId, Member, Op, Ops, Position, ProductId, Version, order::rules::RankKeys},
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    features::{
-        listing::{self, CuratedItem},
-        paging::{self, Window},
-    },
+    features::{listing, listing::CuratedItem, paging, paging::Window},
     store::members,
 };
 
@@ -39,12 +36,13 @@ pub struct RankedItem {
 }
 
 impl Recipes {
-    /// Shows the order that `keys` would give, treating the first `keep` members as held.
+    /// Shows the order that `keys` would give, with the first `keep` members held. Of those that are held at the top
+    /// now, the ones past that count as released.
     pub async fn preview(
         &self,
         id: &CategoryId,
         keys: RankKeys,
-        keep: usize,
+        keep: Option<usize>,
         window: &Window,
     ) -> Result<RankedPage> {
         let offset = window.offset()?;
@@ -52,9 +50,16 @@ impl Recipes {
             let run = Op::Rank { recipe: None, rank: Some(keys.clone()) };
             let (mut draft, inputs) = tx.prepare(id, &Ops(vec![run.clone()])).await?;
             let before = draft.order();
-            let hold = Op::Hold { products: before.iter().take(keep).cloned().collect() };
+            let is_held =
+                |product: &&ProductId| draft.state(product).is_some_and(|it| it.hold.is_some());
+            let released = before.iter().take_while(is_held).skip(keep.unwrap_or(usize::MAX));
+            let kept = before.iter().take(keep.unwrap_or(0)).filter(|product| !is_held(product));
+            let (release, hold) = (
+                Op::Release { products: released.cloned().collect() },
+                Op::Hold { products: kept.cloned().collect(), until: None },
+            );
             compute(before.len(), || {
-                [hold, run].iter().try_for_each(|op| draft.apply(op, &inputs))
+                [release, hold, run].iter().try_for_each(|op| draft.apply(op, &inputs))
             })?;
             let after = draft.order();
 

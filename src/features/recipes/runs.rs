@@ -1,21 +1,17 @@
-use chrono::TimeDelta;
-
 use super::{Recipes, current_run, versions};
 use crate::{
-    domain::{Action, CategoryId, Cause, Op, Ops, Source, plan::PlanStatus},
+    domain::{Action, CategoryId, Cause, Op, Ops, Source},
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     features::arranging::changes::apply_ops,
     store::{
-        BATCH, Db,
+        Db,
         jobs::DueQuery,
-        plans, recipes,
-        rules::{self, RuleKind, RuleRun},
+        recipes, rules,
+        rules::{RuleKind, RuleRun},
     },
 };
 
-/// How soon a run is retried when a running plan blocks it.
-const WAIT_FOR_PLAN: TimeDelta = TimeDelta::minutes(1);
 const PLACING: [Action; 4] = [Action::Add, Action::Move, Action::Swap, Action::Remove];
 
 impl Recipes {
@@ -28,11 +24,15 @@ impl Recipes {
     }
 
     async fn run_locked(&self, tx: &mut Transaction, id: &CategoryId) -> Result<()> {
-        let Some(recipe) = tx.category(id).ok().and_then(|it| it.settings.recipe.as_ref()) else {
+        let Ok(own) = tx.category(id).map(|category| category.settings.recipe.clone()) else {
             return Ok(());
         };
-        let Some(recipe) = recipes::get(tx, recipe).await? else { return Ok(()) };
-        let rule = format!("{}:{}", recipe.id, recipe.revision);
+        let ordering = tx.ordering_plan(id).await?;
+        let (plan, recipe) = ordering.map_or((None, own), |plan| (Some(plan.id), plan.recipe));
+        let Some(recipe) = recipe else { return Ok(()) };
+        let Some(recipe) = recipes::get(tx, &recipe).await? else { return Ok(()) };
+        let of_plan = plan.map(|plan| format!(":{plan}")).unwrap_or_default();
+        let rule = format!("{}:{}{of_plan}", recipe.id, recipe.revision);
         // The versions are read before the orders, so that a change in between triggers another run.
         let mut versions = versions(tx, id, recipe.rank.followed().cloned()).await?;
         let last = current_run(rules::last_run(tx, id, RuleKind::Recipe).await?, &rule, tx.now);
@@ -41,15 +41,12 @@ impl Recipes {
             Some(last) => has_relevant_changes(tx, id, last).await?,
             None => true,
         };
-        let mut next_at =
-            last.map_or(Some(recipe.every.next(tx.now, self.timezone)), |it| it.next_at);
-        if is_due && is_sorted_by_a_plan(tx, id).await? {
-            next_at = Some(tx.now + WAIT_FOR_PLAN);
-        } else if is_due {
+        let next_at = last.map_or(Some(recipe.every.next(tx.now, self.timezone)), |it| it.next_at);
+        if is_due {
             let ops = Ops(vec![Op::Rank { recipe: None, rank: None }]);
             let reason = Some(format!("Recipe “{}”", recipe.name));
             let prepared = tx.prepare(id, &ops).await?;
-            apply_ops(tx, &Cause { reason, ..tx.cause(Source::Recipe) }, id, &ops, prepared)
+            apply_ops(tx, &Cause { reason, plan, ..tx.cause(Source::Recipe) }, id, &ops, prepared)
                 .await?;
             versions.insert(id.clone(), tx.category(id)?.version);
             metrics::counter!("endcap_recipe_runs_total").increment(1);
@@ -68,13 +65,4 @@ async fn has_relevant_changes(db: &Db, own: &CategoryId, last: &RuleRun) -> Resu
         }
     }
     Ok(false)
-}
-
-/// Whether a running plan has ordered the whole category, which a recipe must not override.
-async fn is_sorted_by_a_plan(tx: &Transaction, id: &CategoryId) -> Result<bool> {
-    if tx.category(id)?.running.is_empty() {
-        return Ok(false);
-    }
-    let running = plans::list(tx, Some(id), Some(PlanStatus::Active), None, BATCH).await?;
-    Ok(running.iter().any(|plan| plan.ops.0.iter().any(Op::orders_all)))
 }

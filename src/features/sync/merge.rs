@@ -243,7 +243,8 @@ fn listed_products(
         };
         ids.insert(product.id.clone(), id.clone());
         let brand = Some(product.vendor.clone()).filter(|vendor| !vendor.trim().is_empty());
-        listed.push(ListedProduct { brand: Some(brand), ..ListedProduct::addressed(id, edit) });
+        let attributes = [("brand".into(), brand.into())].into_iter().collect();
+        listed.push(ListedProduct { attributes, ..ListedProduct::addressed(id, edit) });
     }
     (listed, ids)
 }

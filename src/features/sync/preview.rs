@@ -69,7 +69,7 @@ impl ShopSync {
         let write = async |tx: &mut Transaction| {
             tx.category(id)?;
             let linked = pulls::linked(tx, PRODUCT_ID, Some(&collection.members)).await?;
-            let mut draft = tx.draft(id, None).await?;
+            let mut draft = tx.draft_of_members(id).await?;
             let listed =
                 collection.members.iter().filter_map(|id| Some(linked.get(id)?.id.clone()));
             let order: Vec<_> = listed.filter(|product| draft.state(product).is_some()).collect();

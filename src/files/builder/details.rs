@@ -1,3 +1,5 @@
+use serde_json::Value;
+
 use crate::{
     domain::{
         ProductEdit, ProductId,
@@ -54,10 +56,12 @@ impl Record<'_> {
         let brand = self.get(Field::Brand, |cell| {
             values::text(cell).and_then(|brand| values::check_label(brand).map(|()| brand))
         });
+        let brand =
+            self.as_edit(Field::Brand, brand.map(|brand| self.unescape(brand).into_owned()));
         let product = ListedProduct {
             line: self.row.line,
             authority: if is_unedited { Authority::StaleName } else { Authority::Full },
-            brand: self.as_edit(Field::Brand, brand.map(|brand| self.unescape(brand).into_owned())),
+            attributes: brand.map(|brand| ("brand".into(), brand.into())).into_iter().collect(),
             ..ListedProduct::new(id, edit)
         };
         RowDetails { product, is_enabled, visibility }
@@ -138,5 +142,10 @@ pub fn merge(first: &mut ListedProduct, later: ListedProduct) {
     fill(&mut edit.url, more.url);
     fill(&mut edit.tags, more.tags);
     fill(&mut edit.launched_at, more.launched_at);
-    fill(&mut first.brand, later.brand);
+    for (name, value) in later.attributes {
+        let first = first.attributes.entry(name).or_insert(Value::Null);
+        if first.is_null() {
+            *first = value;
+        }
+    }
 }

@@ -74,6 +74,7 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
             group![
                 files::export,
                 recipes::preview_ranking,
+                recipes::preview_members,
                 recipes::facets,
                 plans::preview_plan,
                 plans::preview_plan_curated,
@@ -96,6 +97,7 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 categories::get_category,
                 orders::curated,
                 orders::standing,
+                orders::away,
                 recipes::list_recipes,
                 recipes::get_recipe,
                 recipes::overview,

@@ -10,9 +10,9 @@ use crate::{
     engine::{Receipt, WriteContext},
     error::Result,
     features::{
-        arranging::{changes::ChangeRequest, curated::MemberDetails},
+        arranging::{away::AwayItem, changes::ChangeRequest, curated::MemberDetails},
         listing::CuratedPage,
-        paging::Window,
+        paging::{Page, Paging, Window},
     },
     http::{
         App,
@@ -86,6 +86,18 @@ pub async fn standing(
     Query(when): Query<When>,
 ) -> Result<Json<MemberDetails>> {
     app.services.arranging.member_details(&id, &product, when.point()?).await.map(Json)
+}
+
+/// List the products that are away and have a pin, a hide or a hold
+///
+/// They left by a rule, a pull or a complete import. `unpin`, `show`, `release` and `remove` apply to them.
+#[utoipa::path(get, path = "/v1/categories/{id}/away", tag = "Orders", params(("id" = String, Path, description = "The category"), PageQuery), responses((status = 200, description = "OK", body = Page<AwayItem>)))]
+pub async fn away(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    paging: Paging,
+) -> Result<Json<Page<AwayItem>>> {
+    app.services.arranging.away(&id, &paging).await.map(Json)
 }
 
 /// Change an order

@@ -27,7 +27,7 @@ const SHEET: CsvLayout = CsvLayout {
     file_name: "placements.csv",
     columns: "category product position from to booked_seconds delivered_seconds sold_out_seconds
         other_seconds running until category_name product_name brand pinned_at actor actor_kind
-        actor_id reason plan head_version=head/version head_hash=head/hash",
+        actor_id reason plan head_version=head/version head_hash=head/hash ended_by",
 };
 
 #[derive(Deserialize, IntoParams)]

@@ -53,7 +53,7 @@ pub async fn get_plan(State(app): State<App>, Path(id): Path<Uuid>) -> Result<Js
     app.services.campaigns.plan(id).await.map(Json)
 }
 
-/// What shoppers would see if the plan were applied now
+/// What shoppers will see when the plan starts
 #[utoipa::path(get, path = "/v1/plans/{id}/preview", tag = "Plans", params(("id" = Uuid, Path), PreviewQuery, ServedPageQuery), responses((status = 200, description = "OK", body = TopPage)))]
 pub async fn preview_plan(
     State(app): State<App>,
@@ -64,7 +64,7 @@ pub async fn preview_plan(
     app.services.campaigns.preview(id, query.category, &page.window()?).await.map(Json)
 }
 
-/// The curated order if the plan were applied now
+/// The curated order when the plan starts
 #[utoipa::path(get, path = "/v1/plans/{id}/products", tag = "Plans", params(("id" = Uuid, Path), PreviewQuery, MemberFilter, OffsetQuery, PageQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
 pub async fn preview_plan_curated(
     State(app): State<App>,

@@ -3,7 +3,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
-    domain::{CategoryId, RecipeId, order::rules::RankKeys},
+    domain::{CategoryId, Condition, RecipeId, order::rules::RankKeys},
     engine::WriteContext,
     error::Result,
     features::{
@@ -11,6 +11,7 @@ use crate::{
         recipes::{
             facets::Facets,
             library::{RecipeEdit, RecipeInUse},
+            membership::MembershipPreview,
             overview::Checkup,
             preview::RankedPage,
         },
@@ -27,9 +28,17 @@ pub struct RankingQuery {
     /// A recipe's keys, as JSON.
     #[param(value_type = String)]
     rank: InQuery<RankKeys>,
-    /// How many of the first members to take as held.
+    /// How many of the first members to take as held. Those held at the top past that count as released.
     #[param(value_type = Option<u32>, maximum = 2000000)]
     keep: Option<Offset>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct MembershipQuery {
+    /// A rule for members, as JSON.
+    #[param(value_type = String)]
+    members: InQuery<Condition>,
 }
 
 /// List recipes
@@ -79,8 +88,18 @@ pub async fn preview_ranking(
     Query(query): Query<RankingQuery>,
     window: Window,
 ) -> Result<Json<RankedPage>> {
-    let keep = query.keep.map_or(0, |keep| keep.0);
+    let keep = query.keep.map(|keep| keep.0);
     app.services.recipes.preview(&id, query.rank.0, keep, &window).await.map(Json)
+}
+
+/// How many products would join and leave with a rule for members
+#[utoipa::path(get, path = "/v1/categories/{id}/membership", tag = "Recipes", params(("id" = String, Path, description = "The category"), MembershipQuery), responses((status = 200, description = "OK", body = MembershipPreview)))]
+pub async fn preview_members(
+    State(app): State<App>,
+    Path(id): Path<CategoryId>,
+    Query(query): Query<MembershipQuery>,
+) -> Result<Json<MembershipPreview>> {
+    app.services.recipes.preview_members(&id, &query.members.0).await.map(Json)
 }
 
 /// List the categories with what needs a merchandiser's attention

@@ -1,9 +1,10 @@
 use std::collections::{HashMap, HashSet};
 
-use super::{Draft, DraftKind, placing::KeepInPlace};
+use super::{Draft, DraftKind, placing::Newcomer};
 use crate::{
     domain::{
-        Availability, CategoryId, Hide, NewProducts, Op, Pin, Place, ProductId, Recipe, Step, Time,
+        Availability, CategoryId, Hide, Hold, NewProducts, Op, Pin, Place, ProductId, Recipe, Step,
+        Time,
         order::{rules::Ranking, sort::SortKeys},
     },
     refusal::{Refusal, refusal, refuse},
@@ -24,6 +25,8 @@ pub struct OpInputs {
     /// For each operation with a condition, its matches, by id.
     pub matches: Vec<(Op, Vec<ProductId>)>,
     pub runs: Vec<RecipeRun>,
+    /// The operations whose inputs could not be had, such as a copy of a deleted category.
+    pub refused: Vec<(Op, Refusal)>,
 }
 
 /// What a `rank` operation ranks by.
@@ -34,7 +37,11 @@ pub struct RecipeRun {
 }
 
 impl Draft {
+    /// Applies one operation. If it is refused, the draft is as it was.
     pub fn apply(&mut self, op: &Op, inputs: &OpInputs) -> Result<(), Refusal> {
+        if let Some((_, refusal)) = inputs.refused.iter().find(|(other, _)| other == op) {
+            return Err(refusal.clone());
+        }
         let until = op.until();
         if let Some(until) = until.filter(|until| *until <= inputs.now) {
             refuse!(InvalidInput::TimePassed { field: "until", passed: until } =>
@@ -47,15 +54,8 @@ impl Draft {
             Some(matches) if matches.is_empty() => return Ok(()),
             matches => matches.or(products).unwrap_or_default(),
         };
-        let is_by_hand = !matches!(op, Op::Add { to: None, .. } | Op::Remove { .. })
-            && self.kind == DraftKind::Plain;
         let step = match op.clone() {
-            Op::Add { to, .. } => {
-                let newcomers = products.iter().map(|product| inputs.newcomer(product));
-                let to = to.unwrap_or(inputs.new_products.into());
-                let landed = self.add(newcomers.collect::<Result<_, _>>()?, &to)?;
-                Step::Add { products, to, landed }
-            }
+            Op::Add { to, .. } => self.add(products, to, inputs)?,
             // Moving a product next to itself changes nothing.
             Op::Move { to, .. } if to.anchor().is_some_and(|it| products.contains(it)) => {
                 return self.members(&products).map(drop);
@@ -64,30 +64,27 @@ impl Draft {
             Op::Rank { .. } => {
                 let run =
                     inputs.runs.iter().find(|run| run.op == op).expect("each run is prepared");
-                self.sort_into(&run.ranking.sort(self.order()), KeepInPlace::Holds)?;
+                self.sort_into(&run.ranking.sort(self.order()))?;
                 Step::Rank { recipe: run.recipe.as_ref().map(|it| it.id.clone()), places: vec![] }
             }
-            Op::Hold { .. } => self.set_held(&products, true).map(|()| Step::Hold { products })?,
+            Op::Hold { .. } => {
+                self.members(&products)?;
+                self.set_hold(&products, Some(Hold { until }))?;
+                Step::Hold { products, until }
+            }
             Op::Release { .. } => {
-                self.set_held(&products, false).map(|()| Step::Release { products })?
+                self.set_hold(&products, None).map(|()| Step::Release { products })?
             }
             Op::Swap { a, b } => Step::Swap { landed: self.swap(&a, &b)?, a, b },
             Op::Remove { .. } => self.remove(&products).map(|()| Step::Remove { products })?,
-            Op::Arrange { .. } => {
-                self.rearranged = true;
-                self.place(&products, &Place::Top)?;
-                Step::Arrange { products }
-            }
+            Op::Arrange { .. } => self.arrange(&products).map(|()| Step::Arrange { products })?,
             Op::Sort { by, order } => {
-                self.sort_into(
-                    &inputs.sort_keys.sort(self.order(), &by, order)?,
-                    KeepInPlace::Campaigns,
-                )?;
+                self.sort_into(&inputs.sort_keys.sort(self.order(), &by, order)?)?;
                 Step::Sort { by, order, places: vec![] }
             }
             Op::Copy { from } => {
                 let members = inputs.orders[&from].iter().filter(|id| self.state(id).is_some());
-                self.sort_into(&members.cloned().collect::<Vec<_>>(), KeepInPlace::Campaigns)?;
+                self.sort_into(&members.cloned().collect::<Vec<_>>())?;
                 Step::Copy { from, places: vec![] }
             }
             Op::Pin { product, position, .. } => {
@@ -99,24 +96,39 @@ impl Draft {
                 self.set_pin(&product, None).map(|()| Step::Unpin { product })?
             }
             Op::Hide { .. } => {
+                let at = self.positions(&products)?;
                 self.set_hide(&products, Some(Hide { until }))?;
-                Step::Hide { at: self.positions(&products)?, products, until }
+                Step::Hide { at, products, until }
             }
             Op::Show { .. } => self.set_hide(&products, None).map(|()| Step::Show { products })?,
         };
-        let placed = (inputs.has_recipe && is_by_hand).then(|| step.placed().into_iter().cloned());
-        let products: Vec<_> = placed.into_iter().flatten().collect();
+        let holds = inputs.has_recipe && self.kind == DraftKind::Plain;
+        let placed = Vec::from_iter(step.positioned().into_iter().filter(|_| holds).cloned());
         self.steps.push(step);
-        if !products.is_empty() {
-            self.set_held(&products, true)?;
-            self.steps.push(Step::Hold { products });
-        }
-        Ok(())
+        self.hold_placed(placed)
+    }
+
+    fn add(
+        &mut self,
+        products: Vec<ProductId>,
+        to: Option<Place>,
+        inputs: &OpInputs,
+    ) -> Result<Step, Refusal> {
+        let newcomers = products.iter().map(|product| inputs.newcomer(product));
+        let newcomers = newcomers.collect::<Result<Vec<_>, _>>()?;
+        self.check_newcomers(&newcomers)?;
+        let Some(to) = to else {
+            self.join(&newcomers, inputs.new_products);
+            return Ok(Step::Append { products, to: inputs.new_products });
+        };
+        to.anchor().map(|anchor| self.member(anchor)).transpose()?;
+        newcomers.iter().for_each(|newcomer| self.add_member(newcomer));
+        Ok(Step::Add { landed: self.place(&products, &to)?, products, to })
     }
 
     /// The products that the operation's condition matches now, if it has a condition.
     fn matches(&self, op: &Op, inputs: &OpInputs) -> Option<Vec<ProductId>> {
-        let (_, matches) = inputs.matches.iter().find(|(other, _)| other == op)?;
+        let (_, matches) = inputs.matches.iter().rfind(|(other, _)| other == op)?;
         let matches = matches.iter().filter(|product| op.anchor() != Some(product));
         if let Op::Add { .. } = op {
             return Some(matches.filter(|product| self.can_add(product)).cloned().collect());
@@ -128,34 +140,45 @@ impl Draft {
     /// Adds the products that a source, such as a file, lists. Call it at most once in a change.
     pub fn add_from_source(
         &mut self,
-        products: Vec<(ProductId, Availability)>,
+        newcomers: Vec<Newcomer>,
         to: NewProducts,
     ) -> Result<(), Refusal> {
-        self.steps.extend((!products.is_empty()).then_some(Step::Enrol { to }));
-        self.add(products, &to.into()).map(drop)
+        if !newcomers.is_empty() {
+            self.check_newcomers(&newcomers)?;
+            self.steps.push(Step::Join { to });
+            self.join(&newcomers, to);
+        }
+        Ok(())
     }
 
-    pub fn remove_deleted(&mut self, product: &ProductId) -> Result<(), Refusal> {
-        self.steps.push(Step::Remove { products: vec![product.clone()] });
-        self.remove(std::slice::from_ref(product))
+    pub fn remove_deleted(&mut self, products: Vec<ProductId>) -> Result<(), Refusal> {
+        if !products.is_empty() {
+            self.around_fixed(|draft| draft.remove(&products))?;
+            self.steps.push(Step::Delete { products });
+        }
+        Ok(())
     }
 
-    /// Removes what a source no longer lists.
+    /// Takes away what a source no longer lists.
     pub fn remove_from_source(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
-        self.steps.extend((!products.is_empty()).then_some(Step::Dismiss));
-        self.remove(products)
+        if products.is_empty() {
+            return Ok(());
+        }
+        self.steps.push(Step::Leave);
+        self.leave(products)
     }
 
     /// Puts these members first, in the order that a source gives.
     pub fn reorder(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
-        self.steps.push(Step::Reorder);
-        self.rearrange(products)
+        self.sort_into(products)?;
+        self.steps.push(Step::Reorder { places: vec![] });
+        Ok(())
     }
 
-    /// Removes every member. All must have been named.
-    pub fn clear(&mut self) -> Result<(), Refusal> {
+    /// Removes every member and absentee. All must have been named.
+    pub fn clear(&mut self) {
         self.steps.push(Step::Clear);
-        self.remove(&self.order())
+        self.remove_all();
     }
 
     /// Applies the part of a planned operation that is still possible, and returns the products
@@ -171,6 +194,7 @@ impl Draft {
         let usable = |product: &ProductId| match op {
             _ if is_void => false,
             Op::Add { .. } => inputs.catalog.contains_key(product) && self.can_add(product),
+            _ if op.ends_decisions() => self.decisions(product).is_some(),
             _ => is_member(product),
         };
         let mut skipped: Vec<_> =
@@ -195,7 +219,7 @@ impl Draft {
 }
 
 impl OpInputs {
-    fn newcomer(&self, product: &ProductId) -> Result<(ProductId, Availability), Refusal> {
+    fn newcomer(&self, product: &ProductId) -> Result<Newcomer, Refusal> {
         let availability = self.catalog.get(product).ok_or_else(|| {
             refusal!(UnknownProduct { product } =>
                 "product {product:?} is not in the catalog; create it first")

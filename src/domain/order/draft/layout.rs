@@ -137,7 +137,12 @@ fn score_ranks(draft: &Draft) -> Vec<Option<usize>> {
         .map(|piece| match piece {
             Piece::Named(handle) => {
                 let named = &draft.named[*handle];
-                Some((named.score_rank?, if named.moved { moved } else { fixed }))
+                // A held member wins a tie, since its position does not change.
+                let is_held = named.state.is_some_and(|state| state.hold.is_some());
+                Some((
+                    named.score_rank?,
+                    if named.moved { moved } else { fixed + u64::from(is_held) },
+                ))
             }
             Piece::Run(ranks) => Some((ranks.start, fixed * ranks.len() as u64)),
         })

@@ -2,7 +2,7 @@
 //!
 //! Its pieces lie in chunks, so that a move stays cheap however many members are named.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 /// The number of pieces in a chunk. A chunk is split once it has doubled.
 const CHUNK_SIZE: usize = 128;
@@ -62,6 +62,12 @@ impl SparseList {
         list
     }
 
+    pub fn of(handles: impl IntoIterator<Item = Handle>) -> Self {
+        let mut list = Self::new(0, std::iter::empty());
+        list.store(0, handles.into_iter().map(Piece::Named).collect());
+        list
+    }
+
     pub fn len(&self) -> usize {
         self.chunks.iter().map(|chunk| chunk.len).sum()
     }
@@ -86,14 +92,29 @@ impl SparseList {
         Some(above.map(|&chunk| self.chunks[chunk].len).chain(within.map(Piece::len)).sum())
     }
 
-    /// The index of each handle that passes a test, from the top.
-    pub fn find(&self, passes: impl Fn(Handle) -> bool) -> Vec<(usize, Handle)> {
-        let mut end = 0;
-        let found = self.pieces().filter_map(|piece| {
-            end += piece.len();
-            piece.handle().filter(|handle| passes(*handle)).map(|handle| (end - 1, handle))
-        });
-        found.collect()
+    /// The index of each of these handles that is in the list, from the top.
+    pub fn locate(&self, block: &[Handle]) -> Vec<(usize, Handle)> {
+        self.locate_with_previous(block).into_iter().map(|(index, it, _)| (index, it)).collect()
+    }
+
+    /// Like [`Self::locate`], and adds the handle just before each, if that member is named.
+    pub fn locate_with_previous(&self, block: &[Handle]) -> Vec<(usize, Handle, Option<Handle>)> {
+        let wanted: HashSet<_> = block.iter().copied().collect();
+        let homes: HashSet<_> = block.iter().filter_map(|&handle| self.chunk_of(handle)).collect();
+        let (mut found, mut start, mut previous) = (Vec::new(), 0, None);
+        for &id in &self.sequence {
+            let Chunk { pieces, len } = &self.chunks[id];
+            let mut index = start;
+            for piece in pieces.iter().take(if homes.contains(&id) { usize::MAX } else { 0 }) {
+                let handle = piece.handle();
+                found.extend(
+                    handle.filter(|it| wanted.contains(it)).map(|it| (index, it, previous)),
+                );
+                (index, previous) = (index + piece.len(), handle);
+            }
+            (start, previous) = (start + len, pieces.last().map_or(previous, Piece::handle));
+        }
+        found
     }
 
     /// Removes these handles, ignoring any that are not in the list.

@@ -1,11 +1,15 @@
 //! A change being planned.
 //!
 //! A draft knows only the members that the change names. The others lie between them in *runs*,
-//! known by rank alone (`list`), so planning costs the same in a category of any size. `apply` and
-//! `placing` carry out the operations, and `rewind` serves replays. Then `layout` assigns scores,
-//! and [`Draft::resolve`] asks for the few neighbours it needs and yields the history rows.
+//! known by rank alone (`list`), so planning costs the same in a category of any size. `apply` carries
+//! out operations, through `placing` and `decisions`. Automatic ones go around the `fixed` members,
+//! and keep a place for those that they take `away`. `rewind` serves replays. Then `layout` assigns
+//! scores, and [`Draft::resolve`] asks for the few neighbours it needs and yields the history rows.
 
 mod apply;
+mod away;
+mod decisions;
+mod fixed;
 mod layout;
 mod list;
 mod placing;
@@ -14,18 +18,18 @@ mod rewind;
 
 use std::collections::HashMap;
 
-pub use apply::{OpInputs, RecipeRun};
-pub use resolve::{MissingData, ResolvedDraft};
-pub use rewind::SavedOrder;
-
-use self::list::{Handle, SparseList};
+use self::{
+    away::{AwayLinks, Link},
+    list::{Handle, SparseList},
+};
 use super::scores::RespacePolicy;
 use crate::{
-    domain::{
-        Action, Hide, MAX_PINS, Member, Pin, Position, ProductId, Score, Slot, State, Step, Version,
-    },
-    refusal::{Refusal, refusal, refuse},
+    domain::{Action, Member, ProductId, Score, Slot, State, Step, Time, Version},
+    refusal::{Refusal, refusal},
 };
+
+pub use apply::{OpInputs, RecipeRun};
+pub use resolve::{MissingData, ResolvedDraft};
 
 pub struct Draft {
     /// The version that the change will have.
@@ -36,7 +40,10 @@ pub struct Draft {
     kind: DraftKind,
     /// The versions that started the campaigns which are running.
     running: Vec<Version>,
+    /// A hold counts until this time reaches its end.
+    now: Time,
     list: SparseList,
+    away: AwayLinks,
     named: Vec<NamedMember>,
     handles: HashMap<ProductId, Handle>,
     /// What is known of the order before the change, by rank.
@@ -62,7 +69,9 @@ struct NamedMember {
     product: ProductId,
     /// Rank, score and state before the change.
     old: Option<(usize, Score, State)>,
-    /// `None` while it is not a member.
+    /// Its place and state before the change, if it was away.
+    old_absence: Option<(Link, State)>,
+    /// `None` while it is neither a member nor away.
     state: Option<State>,
     /// The old rank whose score this member has. A swap exchanges these.
     score_rank: Option<usize>,
@@ -70,6 +79,12 @@ struct NamedMember {
     moved: bool,
     /// What history calls its move, if it has moved.
     action: Action,
+}
+
+impl NamedMember {
+    fn old_state(&self) -> Option<State> {
+        self.old.map(|(.., state)| state).or(self.old_absence.map(|(_, state)| state))
+    }
 }
 
 impl Draft {
@@ -82,6 +97,8 @@ impl Draft {
             sorted: None,
             kind: DraftKind::Plain,
             running: Vec::new(),
+            now: Time::MIN_UTC,
+            away: AwayLinks::default(),
             list: SparseList::new(size, members.iter().map(|(rank, _)| *rank)),
             named: Vec::with_capacity(members.len()),
             handles: HashMap::with_capacity(members.len()),
@@ -111,8 +128,13 @@ impl Draft {
         self.running.push(self.version);
     }
 
-    pub fn with_running_plans(self, running: Vec<Version>) -> Self {
-        Self { running, ..self }
+    pub fn at(self, now: Time, running: Vec<Version>) -> Self {
+        Self { now, running, ..self }
+    }
+
+    /// Adds a step that alters no member.
+    pub fn note(&mut self, step: Step) {
+        self.steps.push(step);
     }
 
     /// Whether history needs it even if it writes no member, since a later replay does.
@@ -127,13 +149,14 @@ impl Draft {
     /// The draft's steps as JSON, for history.
     pub fn request(&mut self) -> Option<String> {
         self.store_sorted_places();
+        let plans = Vec::from_iter(self.running.iter().copied().filter(|it| *it < self.version));
+        if !plans.is_empty()
+            && self.steps.iter().any(|step| step.goes_around() || matches!(step, Step::Hold { .. }))
+        {
+            self.steps.insert(0, Step::During { plans });
+        }
         let json = || serde_json::to_string(&self.steps).expect("steps are JSON");
         (!self.steps.is_empty()).then(json)
-    }
-
-    /// The product that is pinned at this position. Every pinned member must have been named.
-    pub fn pinned_at(&self, position: Position) -> Option<&ProductId> {
-        self.pins().find(|(_, pin)| pin.position == position).map(|(product, _)| product)
     }
 
     /// How many members the category has with the draft applied.
@@ -146,8 +169,19 @@ impl Draft {
         self.named.len()
     }
 
+    /// How many steps it has taken.
+    pub fn steps(&self) -> usize {
+        self.steps.len()
+    }
+
     /// The state of a named product, if it is a member.
     pub fn state(&self, product: &ProductId) -> Option<State> {
+        let handle = self.handles.get(product).filter(|handle| !self.away.contains(**handle))?;
+        self.named[*handle].state
+    }
+
+    /// The state of a named product, if it is a member or away.
+    pub fn decisions(&self, product: &ProductId) -> Option<State> {
         self.named[*self.handles.get(product)?].state
     }
 
@@ -156,60 +190,15 @@ impl Draft {
         self.list.handles().map(|handle| self.named[handle].product.clone()).collect()
     }
 
-    /// Alters a member's state without recording a step, as for stock, publication and expiry.
+    /// Alters the state of a member or an absentee without recording a step, as for stock and expiry.
     pub fn alter(
         &mut self,
         product: &ProductId,
         edit: impl FnOnce(&mut State),
     ) -> Result<(), Refusal> {
-        let handle = self.member(product)?;
-        self.named[handle].state.as_mut().map(edit);
+        let handle = self.member_or_absentee(product)?;
+        edit(self.state_mut(handle));
         Ok(())
-    }
-
-    fn pins(&self) -> impl Iterator<Item = (&ProductId, Pin)> {
-        self.named.iter().filter_map(|named| Some((&named.product, named.state?.pin?)))
-    }
-
-    fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
-        let position = pin.position;
-        if let Some(owner) = self.pinned_at(position).filter(|owner| *owner != product) {
-            refuse!(PinTaken { product: owner, position } =>
-                "position {position} is pinned for {owner:?}; unpin that first");
-        }
-        if self.pins().filter(|(other, _)| *other != product).count() >= MAX_PINS {
-            refuse!(LimitExceeded::TooMany { of: "pins", limit: MAX_PINS } =>
-                "a category holds at most {MAX_PINS} pins");
-        }
-        self.set_pin(product, Some(pin))
-    }
-
-    pub(in crate::domain) fn set_pin(
-        &mut self,
-        product: &ProductId,
-        pin: Option<Pin>,
-    ) -> Result<(), Refusal> {
-        let version = self.version;
-        self.alter(product, |state| (state.pin, state.provenance.pinned) = (pin, version))
-    }
-
-    pub(in crate::domain) fn set_hide(
-        &mut self,
-        products: &[ProductId],
-        hide: Option<Hide>,
-    ) -> Result<(), Refusal> {
-        let version = self.version;
-        products.iter().try_for_each(|product| {
-            self.alter(product, |state| (state.hide, state.provenance.hidden) = (hide, version))
-        })
-    }
-
-    pub(in crate::domain) fn set_held(
-        &mut self,
-        products: &[ProductId],
-        held: bool,
-    ) -> Result<(), Refusal> {
-        products.iter().try_for_each(|product| self.alter(product, |state| state.held = held))
     }
 
     /// Widens the score gaps around these members, where they are too tight.
@@ -224,6 +213,7 @@ impl Draft {
         self.named.push(NamedMember {
             product,
             old,
+            old_absence: None,
             state: old.map(|(.., state)| state),
             score_rank: old.map(|(rank, ..)| rank),
             moved: false,
@@ -238,16 +228,23 @@ impl Draft {
         known.unwrap_or_else(|| self.add_named(product.clone(), None))
     }
 
+    fn state_mut(&mut self, handle: Handle) -> &mut State {
+        self.named[handle].state.as_mut().expect("it is a member or away")
+    }
+
     fn member(&self, product: &ProductId) -> Result<Handle, Refusal> {
-        let handle =
-            self.handles.get(product).filter(|&&handle| self.named[handle].state.is_some());
-        handle.copied().ok_or_else(|| {
-            refusal!(UnknownProduct::NotInCategory { product } =>
-                "product {product:?} is not in this category")
-        })
+        self.state(product).map(|_| self.handles[product]).ok_or_else(|| not_a_member(product))
+    }
+
+    fn member_or_absentee(&self, product: &ProductId) -> Result<Handle, Refusal> {
+        self.decisions(product).map(|_| self.handles[product]).ok_or_else(|| not_a_member(product))
     }
 
     fn members(&self, products: &[ProductId]) -> Result<Vec<Handle>, Refusal> {
         products.iter().map(|product| self.member(product)).collect()
     }
+}
+
+fn not_a_member(product: &ProductId) -> Refusal {
+    refusal!(UnknownProduct::NotInCategory { product } => "product {product:?} is not in this category")
 }

@@ -1,11 +1,12 @@
 //! Turns a draft into the history rows that it writes.
 
+use super::NamedMember;
 use std::collections::HashSet;
 
 use super::{
     Draft, DraftKind,
     layout::{ScoreLayout, Segment},
-    list::Piece,
+    list::{Handle, Piece},
 };
 use crate::domain::{
     Action, Entry, Member, Position, ProductId, Provenance, Score, Slot, State, Version,
@@ -21,13 +22,17 @@ pub enum MissingData {
 
 #[derive(Debug)]
 pub struct ResolvedDraft {
-    /// The rows of members in their new order, then those of removed members.
+    /// The rows of members in their new order, then those of other products.
     pub entries: Vec<Entry>,
     pub size: usize,
+    /// By how much the number of absentees grows.
+    pub more_away: isize,
     /// Members whose new score is close to a neighbour's.
     pub crowded: HashSet<ProductId>,
 }
 
+/// A product's state before the change, if it had one, and after.
+type States = (Option<State>, State);
 /// A member's rank, score and state.
 type MemberPosition = (usize, Score, State);
 
@@ -48,7 +53,7 @@ impl Draft {
         let mut entries = Vec::with_capacity(layout.scores.len());
         let mut crowded = HashSet::new();
         for segment in &layout.segments {
-            for (index, product, old, state) in self.candidates(&layout, segment) {
+            for (index, product, old, states) in self.candidates(&layout, segment) {
                 let score_rank =
                     segment.score_rank.map(|score_rank| score_rank + index - segment.indexes.start);
                 let fresh = layout.scores.get(&index).copied();
@@ -61,32 +66,60 @@ impl Draft {
                     (_, Piece::Named(handle)) => Some(self.named[*handle].action),
                     (_, Piece::Run(_)) => Some(Action::Move),
                 };
-                entries.extend(self.entry(product, placed, old, (index, score, state)));
+                let old = old.map(|(rank, score, _)| (rank, score));
+                entries.extend(self.entry(product, placed, [old, Some((index, score))], states));
                 crowded.extend(is_crowded.then(|| product.clone()));
             }
         }
-        for named in self.named.iter().filter(|named| named.state.is_none()) {
-            entries.extend(named.old.map(|old| removal(&named.product, old)));
+        let mut more_away = 0;
+        for (handle, named) in self.named.iter().enumerate() {
+            more_away +=
+                isize::from(self.away.contains(handle)) - isize::from(named.old_absence.is_some());
+            if !self.list.contains(handle) {
+                entries.extend(self.outsider_entry(handle));
+            }
         }
-        Ok(ResolvedDraft { entries, size: self.list.len(), crowded })
+        // A change that no one can see, such as a move to where a product is already, is not recorded.
+        let is_unseen = |it: &Entry| it.action == Action::Respace && it.old_score == it.new_score;
+        if !self.must_be_recorded() && entries.iter().all(is_unseen) {
+            entries.clear();
+        }
+        Ok(ResolvedDraft { entries, size: self.list.len(), more_away, crowded })
     }
 
-    /// The row for a member, or `None` if nothing happened to it.
+    /// The row for a product that is away or gone, or `None` if nothing happened to it.
+    fn outsider_entry(&self, handle: Handle) -> Option<Entry> {
+        let named @ NamedMember { product, old_absence, .. } = &self.named[handle];
+        let (old, link) =
+            (named.old.map(|(rank, score, _)| (rank, score)), self.away.predecessor(handle));
+        let (old_state, state) = (named.old_state(), named.state.or(named.old_state())?);
+        let placed = match old_absence.map(|(old_link, _)| old_link) {
+            _ if old.is_some() || link.is_none() => Some(Action::Remove),
+            None => Some(Action::Add),
+            old_link => (old_link != link).then_some(Action::Respace),
+        };
+        let entry = self.entry(product, placed, [old, None], (old_state, state))?;
+        Some(Entry { away: link.map(|link| self.predecessor(link)), ..entry })
+    }
+
+    /// The row for a product, or `None` if nothing happened to it. `old` and `new` are a rank and a score.
     fn entry(
         &self,
         product: &ProductId,
         placed: Option<Action>,
-        old: Option<MemberPosition>,
-        new: MemberPosition,
+        [old, new]: [Option<(usize, Score)>; 2],
+        (old_state, state): States,
     ) -> Option<Entry> {
-        let (index, score, state) = new;
-        let old_state = old.map_or(State::new(state.availability), |(.., state)| state);
-        let old_score = old.map(|(_, score, _)| score);
-        // Record when a campaign gains or loses control of a member, even if nothing else changes.
+        let (from, old_score) = old.map(|(rank, score)| (Position::of_rank(rank), score)).unzip();
+        let (to, new_score) = new.map(|(rank, score)| (Position::of_rank(rank), score)).unzip();
+        // No row follows the stock of a product while it is away.
+        let availability = old.and(old_state).unwrap_or(state).availability;
+        let old_state = State { availability, ..old_state.unwrap_or(State::new(availability)) };
+        // Record when a plan gains or loses control of a member, even if nothing else changes.
         let owner_changed = |of: fn(Provenance) -> Version, was_set: bool| {
             let (was, is) = (of(old_state.provenance), of(state.provenance));
             let is_running = |version| self.running.contains(&version);
-            // The first release did not record who pinned or hid, so any campaign may have.
+            // Earlier releases did not record who pinned, hid or held, so any plan may have.
             let is_unknown = was_set && was.known().is_none() && !self.running.is_empty();
             was != is
                 && (is_running(was)
@@ -96,22 +129,28 @@ impl Draft {
         };
         let taken_over =
             owner_changed(|it| it.placed, false) || owner_changed(|it| it.added, false);
-        let placed = placed.or(taken_over.then_some(Action::Move));
-        let repinned = owner_changed(|it| it.pinned, old_state.pin.is_some());
-        let rehidden = owner_changed(|it| it.hidden, old_state.hide.is_some());
-        let respaced = (placed.is_none() && old_score != Some(score)).then_some(Action::Respace);
-        let altered = Action::between(&old_state, &state, repinned, rehidden);
-        let mut actions = placed.into_iter().chain(altered).chain(respaced);
-        Some(Entry {
-            action: actions.next()?,
-            also: actions.collect(),
-            product: product.clone(),
-            from: old.map(|(rank, ..)| Position::of_rank(rank)),
-            to: Some(Position::of_rank(index)),
-            old_score,
-            new_score: Some(score),
-            state,
-        })
+        let placed = placed.or((taken_over && new.is_some()).then_some(Action::Move));
+        let changes_ends = old_state.put_last != state.put_last;
+        let forced = [
+            owner_changed(|it| it.pinned, old_state.pin.is_some()),
+            owner_changed(|it| it.hidden, old_state.hide.is_some()),
+            owner_changed(|it| it.held, old_state.hold.is_some())
+                || placed.is_none() && changes_ends && state.hold.is_some(),
+        ];
+        let needs_row = placed.is_some()
+            || old_score != new_score
+            || taken_over
+            || changes_ends
+            || old_state.owed != state.owed;
+        let placed = placed.filter(|action| action.places());
+        let mut actions =
+            Vec::from_iter(placed.into_iter().chain(Action::between(&old_state, &state, forced)));
+        if placed.is_none() && old_score != new_score || actions.is_empty() && needs_row {
+            actions.push(Action::Respace);
+        }
+        let (&action, also) = actions.split_first()?;
+        let (product, also) = (product.clone(), also.to_vec());
+        Some(Entry { product, action, also, from, to, old_score, new_score, state, away: None })
     }
 
     fn check_missing(&self, layout: &ScoreLayout) -> Result<(), MissingData> {
@@ -136,39 +175,30 @@ impl Draft {
     }
 
     /// The members of a segment that the change may write: each one's final index, product, old
-    /// position and new state.
+    /// position and states.
     fn candidates(
         &self,
         layout: &ScoreLayout,
         segment: &Segment,
-    ) -> Vec<(usize, &ProductId, Option<MemberPosition>, State)> {
+    ) -> Vec<(usize, &ProductId, Option<MemberPosition>, States)> {
         let start = segment.indexes.start;
         match segment.piece {
             Piece::Named(handle) => {
                 let named = &self.named[*handle];
-                Vec::from_iter(named.state.map(|state| (start, &named.product, named.old, state)))
+                Vec::from_iter(
+                    named.state.map(|state| {
+                        (start, &named.product, named.old, (named.old_state(), state))
+                    }),
+                )
             }
             Piece::Run(ranks) => (layout.scores.range(segment.indexes.clone()))
                 .map(|(&index, _)| {
                     let rank = ranks.start + index - start;
                     let (product, score) = &self.slots[&rank];
                     let state = self.neighbour_states[product];
-                    (index, product, Some((rank, *score, state)), state)
+                    (index, product, Some((rank, *score, state)), (Some(state), state))
                 })
                 .collect(),
         }
-    }
-}
-
-fn removal(product: &ProductId, (rank, score, state): MemberPosition) -> Entry {
-    Entry {
-        product: product.clone(),
-        action: Action::Remove,
-        also: vec![],
-        from: Some(Position::of_rank(rank)),
-        to: None,
-        old_score: Some(score),
-        new_score: None,
-        state,
     }
 }

@@ -2,18 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Draft, DraftKind, list::SparseList, placing::KeepInPlace};
-use crate::domain::{Action, Entry, Position, ProductId, State, Step, Time, Version};
-
-pub struct SavedOrder(SparseList);
+use super::{
+    Draft, DraftKind,
+    list::{Handle, SparseList},
+};
+use crate::domain::{Absentee, Action, Entry, Position, ProductId, Snapshot, State, Time, Version};
 
 impl Draft {
-    pub(in crate::domain) fn snapshot(&self) -> SavedOrder {
-        SavedOrder(self.list.clone())
-    }
-
     /// Goes back to the order before the change that wrote these rows.
-    pub(in crate::domain) fn rewind(&mut self, entries: &[Entry]) {
+    pub fn rewind(&mut self, entries: &[Entry]) {
         let placed = entries.iter().filter(|entry| entry.action.places());
         let placed: Vec<_> =
             placed.map(|entry| (entry.from, self.handle(&entry.product))).collect();
@@ -24,58 +21,109 @@ impl Draft {
     }
 
     /// After a rewind, gives the members the states that they had at that time.
-    pub(in crate::domain) fn reset_states(&mut self, former: &HashMap<ProductId, State>) {
+    pub fn reset_states(&mut self, former: &HashMap<ProductId, State>) {
         self.named.iter_mut().for_each(|named| named.state = former.get(&named.product).copied());
     }
 
-    /// Attributes the operations that follow to this version.
-    pub(in crate::domain) fn set_version(&mut self, version: Version) {
-        self.version = version;
+    /// Goes back to a snapshot. The draft must name everything.
+    pub fn reset(&mut self, snapshot: Snapshot) {
+        self.take_order_of(&snapshot);
+        self.named.iter_mut().for_each(|named| named.state = None);
+        let absentees = snapshot.absentees.into_iter().map(|it| (it.product, it.state));
+        for (product, state) in snapshot.members.into_iter().chain(absentees) {
+            self.named[self.handles[&product]].state = Some(state);
+        }
+    }
+
+    /// The draft must name everything.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        for handle in self.with_absentees() {
+            let named = &self.named[handle];
+            let (product, state) = (named.product.clone(), named.state.expect("it has a place"));
+            match self.away.predecessor(handle).map(|link| self.predecessor(link)) {
+                Some(after) => snapshot.absentees.push(Absentee { product, after, state }),
+                None => snapshot.members.push((product, state)),
+            }
+        }
+        snapshot
+    }
+
+    /// The version, the time and the running plans that the draft's operations go by.
+    pub fn moment(&self) -> (Version, Time, Vec<Version>) {
+        (self.version, self.now, self.running.clone())
+    }
+
+    pub fn travel(&mut self, moment: (Version, Time, Vec<Version>)) {
+        (self.version, self.now, self.running) = moment;
+    }
+
+    /// Goes on with a further change at a later moment, as a preview does.
+    pub fn start_anew(&mut self, moment: (Version, Time, Vec<Version>)) {
+        (self.kind, self.sorted) = (DraftKind::Plain, None);
+        self.travel(moment);
+        self.expire();
+    }
+
+    /// Ends every pin, hide and hold whose time is up.
+    fn expire(&mut self) {
+        let states = self.named.iter_mut().filter_map(|named| named.state.as_mut());
+        states.for_each(|state| *state = state.unexpired(self.now));
     }
 
     pub(in crate::domain) fn move_to(&mut self, places: &[(ProductId, Position)]) {
-        let places: Vec<_> =
-            places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect();
-        self.mark_placed(&places.iter().map(|(_, handle)| *handle).collect::<Vec<_>>());
-        self.list.move_to(places);
+        let places = self.indexes(places);
+        self.take_out(&Vec::from_iter(places.iter().map(|(_, handle)| *handle)));
+        self.list.move_to(places.clone());
+        self.mark_landed(&places);
     }
 
-    /// Replays a sort. Its order is the one saved after its change, with the `placed_later`
-    /// products put back at the step's places. Members that it lacks go last.
-    pub(in crate::domain) fn apply_saved_order(
+    /// Replays a sort. Its order is that of the snapshot after its change, with the `placed_later`
+    /// products put back at the step's `places`. Products that it lacks go last.
+    pub(in crate::domain) fn replay_sort(
         &mut self,
-        SavedOrder(mut saved): SavedOrder,
+        sorted: &Snapshot,
         placed_later: Vec<&ProductId>,
-        sort: &Step,
+        places: &[(ProductId, Position)],
     ) {
-        let around =
-            if let Step::Rank { .. } = sort { KeepInPlace::Holds } else { KeepInPlace::Campaigns };
-        let places = sort.places().unwrap_or_default();
-        saved.detach(
-            &placed_later.into_iter().map(|product| self.handle(product)).collect::<Vec<_>>(),
+        let staying = self.fixed();
+        let own = Vec::from_iter(
+            self.with_absentees().into_iter().map(|it| (it, self.away.contains(it))),
         );
-        let places: Vec<_> =
-            places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect();
-        let may_stay: HashSet<_> = places.iter().map(|(_, handle)| *handle).collect();
-        saved.move_to(places);
+        self.take_order_of(sorted);
+        let placed_later = Vec::from_iter(placed_later.into_iter().map(|it| self.handle(it)));
+        self.take_out(&placed_later);
+        let places = self.indexes(places);
+        self.list.move_to(places);
 
-        saved.detach(
-            &saved.handles().filter(|handle| !self.list.contains(*handle)).collect::<Vec<_>>(),
-        );
-        let lacking: Vec<_> =
-            self.list.handles().filter(|handle| !saved.contains(*handle)).collect();
-        saved.insert((saved.len()..).zip(lacking));
-        saved.move_to(
-            self.list.find(|handle| may_stay.contains(&handle) && self.must_stay(handle, around)),
-        );
-        self.list = saved;
+        let mut strangers = self.with_absentees();
+        strangers.retain(|&handle| self.named[handle].state.is_none());
+        self.take_out(&strangers);
+        let (mut leaving, mut returning, mut lacking) = (Vec::new(), Vec::new(), Vec::new());
+        for (handle, is_away) in own {
+            match (is_away, self.away.contains(handle), self.list.contains(handle)) {
+                (_, false, false) => {
+                    lacking.push(handle);
+                    leaving.extend(is_away.then_some(handle));
+                }
+                (true, false, true) => leaving.push(handle),
+                (false, true, _) => returning.push(handle),
+                _ => {}
+            }
+        }
+        self.list.insert((self.list.len()..).zip(lacking));
+        self.bring_back(&returning);
+        self.send_away(&leaving);
+        self.list.move_to(staying);
     }
 
-    /// The products that the replay makes members again.
+    /// The products that the replay makes members or absentees, and that were not members before it.
     pub fn returning(&self) -> Vec<ProductId> {
-        let returning =
-            self.named.iter().filter(|named| named.old.is_none() && named.state.is_some());
-        returning.map(|named| named.product.clone()).collect()
+        let is_new = |(handle, named): &(Handle, &super::NamedMember)| {
+            let stays_away = named.old_absence.is_some() && self.away.contains(*handle);
+            named.old.is_none() && named.state.is_some() && !stays_away
+        };
+        self.named.iter().enumerate().filter(is_new).map(|(_, it)| it.product.clone()).collect()
     }
 
     /// Ends a replay that reverses the version `reversed`. History will name `movers` as the
@@ -83,18 +131,28 @@ impl Draft {
     pub(in crate::domain) fn finish_replay(
         &mut self,
         reversed: Version,
-        movers: &HashSet<&ProductId>,
-        now: Time,
+        movers: &HashSet<ProductId>,
     ) {
         (self.kind, self.rearranged) = (DraftKind::Reverses(reversed), false);
+        self.expire();
         for named in &mut self.named {
             (named.score_rank, named.action) = (named.old.map(|(rank, ..)| rank), Action::Move);
             named.moved = movers.contains(&named.product);
-            if let Some(state) = &mut named.state {
-                *state = state.unexpired(now);
-                state.availability =
-                    named.old.map_or(state.availability, |(.., old)| old.availability);
+            if let Some((old, state)) = named.old_state().zip(named.state.as_mut()) {
+                state.availability = old.availability;
             }
         }
+    }
+
+    fn take_order_of(&mut self, Snapshot { members, absentees }: &Snapshot) {
+        self.list = SparseList::of(members.iter().map(|(product, _)| self.handle(product)));
+        self.away = Default::default();
+        for Absentee { product, after, .. } in absentees {
+            self.link_absentee(product, after);
+        }
+    }
+
+    fn indexes(&mut self, places: &[(ProductId, Position)]) -> Vec<(usize, Handle)> {
+        places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect()
     }
 }

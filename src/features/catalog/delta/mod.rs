@@ -8,6 +8,7 @@
 
 mod categories;
 mod identity;
+mod ordering;
 mod outcome;
 mod placing;
 mod products;
@@ -25,7 +26,7 @@ use self::{
 };
 use crate::{
     domain::{
-        CategoryId, Cause, ProductEdit, ProductId, Source,
+        CategoryId, Cause, Source,
         catalog::delta::{Delta, ListedProduct},
     },
     engine::{Locks, Transaction},
@@ -124,15 +125,14 @@ impl<'a> DeltaPlan<'a> {
         let (products, differing) = writer.diff_products(db, products).await?;
         let collections = targets.iter().filter(|it| it.listed.is_collection && covers.collections);
         let collections = collections.map(|target| target.id.clone()).collect();
-        let targets = writer.skip_unchanged((db, source), targets, &existing, &products).await?;
+        let targets = writer.skip_unchanged(db, targets, &existing, &products).await?;
         Ok(Self { writer, products, differing, removals, targets, collections })
     }
 
     /// Builds the plan for a feed, which names its products by id and has locked them all.
-    pub fn of_edits(edits: Vec<(ProductId, ProductEdit)>) -> Self {
-        let products = edits.iter().map(|(id, _)| SourceProduct::new(id)).collect();
-        let listed = edits.into_iter().map(|(id, edit)| ListedProduct::addressed(id, edit));
-        Self { products, differing: ProductDiff::all(listed.collect()), ..Self::default() }
+    pub fn of_edits(edits: Vec<ListedProduct>) -> Self {
+        let products = edits.iter().map(|edit| SourceProduct::new(&edit.id)).collect();
+        Self { products, differing: ProductDiff::all(edits), ..Self::default() }
     }
 
     pub fn locks(&self) -> Locks {

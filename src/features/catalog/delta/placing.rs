@@ -2,21 +2,25 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{DeltaWriter, ImportFlags, categories::CategoryTarget, products::SourceProduct};
+use super::{
+    DeltaWriter, ImportFlags,
+    categories::CategoryTarget,
+    ordering,
+    ordering::{Claims, Export},
+    products::SourceProduct,
+};
 use crate::{
     compute::compute,
     domain::{
-        Availability, CategoryId, Cause, ProductId, SettingsEdit, Source, Version,
+        Availability, CategoryId, Cause, ProductId, SettingsEdit, Version,
         catalog::delta::{ListedCategory, ListedMember},
-        order::draft::Draft,
+        order::draft::{Draft, OpInputs},
     },
-    engine::Transaction,
+    engine::{Scope, Transaction},
     error::Result,
-    refusal::refuse,
-    store::{self, Db, categories::Category, members},
+    store,
+    store::{Db, categories::Category, members},
 };
-
-const ADVICE: &str = "export the category again, or import with --overwrite";
 
 /// The members that a source lists for a category, compared with the current ones.
 struct MembershipDiff<'a> {
@@ -30,7 +34,7 @@ impl DeltaWriter<'_> {
     /// Drops, without locking, each category that the source only adds to and that has all those members already.
     pub(super) async fn skip_unchanged(
         &mut self,
-        reader: (&Db, Source),
+        db: &Db,
         targets: Vec<CategoryTarget>,
         existing: &[Category],
         products: &[SourceProduct],
@@ -44,7 +48,7 @@ impl DeltaWriter<'_> {
                 !(listed.is_whole || listed.has_positions() || self.options.flags.arrange);
             if let Some(known) = living.get(&target.id).filter(|_| only_adds) {
                 let MembershipDiff { members, newcomers, .. } =
-                    self.diff_membership(reader, known, listed, products).await?;
+                    self.diff_membership(db, known, listed, products).await?;
                 if newcomers.is_empty() {
                     self.outcome.left_out += listed.members.len() - members.len();
                     self.advance(listed.members.len());
@@ -58,14 +62,14 @@ impl DeltaWriter<'_> {
 
     async fn diff_membership<'a>(
         &self,
-        (db, source): (&Db, Source),
+        db: &Db,
         category: &Category,
         listed: &'a ListedCategory,
         products: &'a [SourceProduct],
     ) -> Result<MembershipDiff<'a>> {
         let (mut present, removed) = match category.version {
             Version(0) => Default::default(),
-            _ => members::present_and_removed(db, &category.id, source).await?,
+            _ => members::present_and_removed(db, &category.id).await?,
         };
         // A removed product returns only if it has a position, `restore` is set, or the category is replaced.
         let may_return = self.options.flags.restore || category.settings.deleted || listed.is_whole;
@@ -121,26 +125,43 @@ impl DeltaWriter<'_> {
             before.settings.edited(&id, SettingsEdit { name, members, ..SettingsEdit::default() });
 
         let MembershipDiff { members, newcomers, unlisted } =
-            self.diff_membership((tx, cause.source), &before, &listed, products).await?;
+            self.diff_membership(tx, &before, &listed, products).await?;
         self.outcome.left_out += listed.members.len() - members.len();
-        let newcomers = Self::with_availability(tx, newcomers).await?;
-        let (adds_any, leaving) =
-            (!newcomers.is_empty(), if listed.is_whole { unlisted } else { leaving });
+        let mut newcomers = Self::with_availability(tx, newcomers).await?;
+        let leaving = if listed.is_whole { unlisted } else { leaving };
 
         let sets_order = flags.arrange || listed.has_positions();
-        let mut draft = Self::draft_without(tx, &id, leaving, sets_order).await?;
-        if adds_any {
-            compute(newcomers.len(), || draft.add_from_source(newcomers, settings.new_products))?;
-        }
+        let joining = newcomers.iter().map(|(product, _)| product.clone()).collect();
+        let mut draft = Self::draft_without(tx, &id, [leaving, joining], sets_order).await?;
+        let export = match listed
+            .version
+            .filter(|_| sets_order && before.version > Version(0) && !flags.overwrite)
+        {
+            Some(version) => Some(Export::read(tx, &id, version).await?),
+            None => None,
+        };
+        let gone =
+            export.iter().flat_map(|export| export.gone_away(&draft)).collect::<HashSet<_>>();
+        newcomers.retain(|(product, _)| !gone.contains(product));
+        let adds_any = !newcomers.is_empty();
+        compute(newcomers.len(), || draft.add_from_source(newcomers, settings.new_products))?;
+
         if sets_order {
-            let shifted =
-                compute(draft.size(), || rearrange(&mut draft, &members, products, flags))?;
-            let is_guarded = before.version > Version(0) && !flags.overwrite;
-            if let Some(base) = listed.version.filter(|_| is_guarded)
-                && (adds_any || !shifted.is_empty())
-            {
-                let named = members.iter().map(|member| products[member.product].id.clone());
-                check_sheet(tx, &id, base, &named.chain(shifted).collect::<Vec<_>>()).await?;
+            let (claims, current) = (claims(&members, products, flags), draft.order());
+            let mut wanted = compute(current.len(), || claims.applied_to(&current));
+            wanted.retain(|product| !gone.contains(product));
+            let shifted = current.iter().zip(&wanted).filter(|(now, then)| now != then);
+            let shifted = Vec::from_iter(shifted.map(|(product, _)| product.clone()));
+            let inputs = OpInputs { has_recipe: tx.has_recipe(&id).await?, ..OpInputs::default() };
+            match export {
+                Some(export) if adds_any || !shifted.is_empty() => {
+                    let named = members.iter().map(|member| products[member.product].id.clone());
+                    export.check(tx, &id, &Vec::from_iter(named.chain(shifted))).await?;
+                    ordering::apply_export(&mut draft, &export, &claims, &inputs)?
+                }
+                _ if shifted.is_empty() => {}
+                _ if listed.is_by_hand => ordering::apply_sheet(&mut draft, &wanted, &inputs)?,
+                _ => compute(wanted.len(), || draft.reorder(&wanted))?,
             }
         }
         if let Some(change) = tx.record(cause, &id, draft, Some(settings.clone())).await? {
@@ -157,7 +178,7 @@ impl DeltaWriter<'_> {
         id: &CategoryId,
         leaving: Vec<ProductId>,
     ) -> Result<()> {
-        let draft = Self::draft_without(tx, id, leaving, false).await?;
+        let draft = Self::draft_without(tx, id, [leaving, vec![]], false).await?;
         if let Some(change) = tx.record(cause, id, draft, None).await? {
             let name = tx.category_or_deleted(id)?.settings.name.clone();
             self.outcome.add_change(&change, name, false);
@@ -168,74 +189,25 @@ impl DeltaWriter<'_> {
     async fn draft_without(
         tx: &mut Transaction,
         id: &CategoryId,
-        mut leaving: Vec<ProductId>,
-        names_all: bool,
+        [mut leaving, joining]: [Vec<ProductId>; 2],
+        sets_order: bool,
     ) -> Result<Draft> {
-        let named = (!names_all).then(|| leaving.clone());
-        let mut draft = tx.draft_with_availability(id, named).await?;
+        let scope =
+            if sets_order { Scope::Everything } else { Scope::of_source(&leaving, &joining) };
+        let mut draft =
+            tx.draft_with_availability(id, scope, [&leaving[..], &joining].concat()).await?;
         // An editor may have removed one of them before the category was locked.
         leaving.retain(|product| draft.state(product).is_some());
-        if !leaving.is_empty() {
-            compute(leaving.len(), || draft.remove_from_source(&leaving))?;
-        }
+        compute(leaving.len(), || draft.remove_from_source(&leaving))?;
         Ok(draft)
     }
 }
 
-/// Refuses a sheet that would overwrite edits made to these products after it was exported.
-async fn check_sheet(
-    tx: &Transaction,
-    id: &CategoryId,
-    base: Version,
-    products: &[ProductId],
-) -> Result<()> {
-    let latest = tx.category_or_deleted(id)?.version;
-    if base > latest {
-        refuse!(Conflict::NoSuchVersion { category: id, version: base, latest } =>
-            "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}");
-    }
-    tx.check_conflicts(id, base, Some(products), ADVICE).await
-}
-
-/// Puts a draft of every member into the file's order. Returns the products whose position changes.
-fn rearrange(
-    draft: &mut Draft,
-    listed: &[&ListedMember],
-    products: &[SourceProduct],
-    flags: ImportFlags,
-) -> Result<Vec<ProductId>> {
-    let current = draft.order();
-    let (placed, blank) =
-        listed.split_at(listed.partition_point(|member| member.position.is_some()));
-    let id = |member: &&ListedMember| products[member.product].id.clone();
-    // Numbers such as 10, 20, 30 that exceed the size, beside blank rows, mean only that these rows go first.
-    let overshoots = placed.last().and_then(|last| last.position) > Some(current.len() as f64);
-    let claims: Vec<_> = match (flags.arrange, overshoots && !blank.is_empty()) {
-        (true, _) => listed.iter().map(|member| (id(member), 0.0)).collect(),
-        (false, true) => placed.iter().map(|member| (id(member), 0.0)).collect(),
-        (false, false) => {
-            placed.iter().map(|member| (id(member), member.position.unwrap_or_default())).collect()
-        }
+fn claims(listed: &[&ListedMember], products: &[SourceProduct], flags: ImportFlags) -> Claims {
+    let claim = |member: &&ListedMember| {
+        let position = if flags.arrange { 0.0 } else { member.position? };
+        Some((products[member.product].id.clone(), position))
     };
-    let wanted = interleave(&claims, &current);
-    let shifted = current.into_iter().zip(&wanted).filter(|(now, then)| now != *then);
-    let shifted: Vec<_> = shifted.map(|(product, _)| product).collect();
-    if !shifted.is_empty() {
-        draft.reorder(&wanted)?;
-    }
-    Ok(shifted)
-}
-
-/// Gives each claim its position, and fills the gaps with the other members in order. Claims must ascend.
-fn interleave(claims: &[(ProductId, f64)], members: &[ProductId]) -> Vec<ProductId> {
-    let claimed: HashSet<_> = claims.iter().map(|(product, _)| product).collect();
-    let mut others = members.iter().filter(|member| !claimed.contains(member)).cloned();
-    let mut order = Vec::with_capacity(members.len());
-    for (product, position) in claims {
-        let gap = (position.ceil() as usize).saturating_sub(order.len() + 1);
-        order.extend(others.by_ref().take(gap));
-        order.push(product.clone());
-    }
-    order.extend(others);
-    order
+    let rows = Vec::from_iter(listed.iter().filter_map(claim));
+    Claims { has_blanks: rows.len() < listed.len(), rows }
 }

@@ -1,0 +1,195 @@
+//! Reads the history that a [`Replay`] needs, and no more.
+//!
+//! After a few simple changes, it names only their products, and winds the present order back by their
+//! rows. Otherwise it names the whole category, starts from a snapshot, and streams the changes.
+
+use std::collections::HashSet;
+
+use futures_util::try_join;
+
+use super::{Scope, Transaction};
+use crate::{
+    compute::compute,
+    domain::{
+        Action, CategoryId, Change, ProductId, Step, Version,
+        history::{
+            outline::{Heading, Outline},
+            replay::{Checkpoint, Findings, Replay},
+        },
+        order::draft::Draft,
+    },
+    error::Result,
+    refusal::refuse,
+    store::{checkpoints, members, past},
+};
+
+/// Winding back keeps all its changes in memory, so it is for no more rows than this.
+const MAX_REWOUND_ROWS: usize = 20_000;
+/// After going back this often for a change that a later one takes back, a checkpoint is worth its cost.
+const MAX_REWOUND_LINKS: usize = 4;
+
+/// The changes that a replay goes through, and where it starts.
+pub struct Window {
+    pub outline: Outline,
+    checkpoint: Option<Checkpoint>,
+    links: usize,
+}
+
+impl Transaction {
+    /// Outlines the changes from the first of `targets` on. It goes further back while one of them takes back
+    /// an earlier change, unless it comes to a checkpoint. Returns `None` if there are more than `limit`.
+    pub(super) async fn window(
+        &self,
+        id: &CategoryId,
+        targets: &[&Change],
+        limit: usize,
+    ) -> Result<Option<Window>> {
+        let next = self.category_or_deleted(id)?.version.next();
+        let mut versions = targets.iter().map(|it| it.version).min().unwrap_or(next)..next;
+        let (mut later, mut checkpoint, mut links) = (Vec::new(), None::<Checkpoint>, 0);
+        loop {
+            let mut headings = past::headings(self, id, versions.clone(), limit).await?;
+            headings.extend(later.into_iter().filter(|it: &Heading| it.version >= versions.start));
+            if headings.len() > limit {
+                return Ok(None);
+            }
+            let ended_plans = checkpoint.as_ref().map(|it| it.ended_plans.clone());
+            let outline = Outline::new(headings, ended_plans.unwrap_or_default());
+            let missing = outline.missing();
+            if missing.is_empty() || checkpoint.is_some() {
+                return Ok(Some(Window { outline, checkpoint, links }));
+            }
+            let earliest = past::earliest(self, id, &missing).await?;
+            let Some(earliest) = earliest.filter(|earliest| *earliest < versions.start) else {
+                refuse!(Internal, "the history of {id:?} is not whole; run `endcap verify`")
+            };
+            let originals = targets.iter().map(|it| Some(outline.original(it.cause.id)?.0.version));
+            if let Some(first) = originals.min().flatten() {
+                checkpoint = checkpoints::latest(self, id, earliest..first).await?;
+            }
+            versions = checkpoint.as_ref().map_or(earliest, |it| it.version.next())..versions.start;
+            (later, links) = (outline.headings, links + 1);
+        }
+    }
+
+    /// Works out the category without the window's targets. The draft names at least what `scope` allows for.
+    pub(super) async fn replay(
+        &self,
+        id: &CategoryId,
+        window: &mut Window,
+        scope: Scope,
+    ) -> Result<(Draft, Findings)> {
+        let Window { outline, checkpoint, links } = window;
+        let rows: usize = outline.headings.iter().map(|heading| heading.rows).sum();
+        let is_short =
+            checkpoint.is_none() && *links <= MAX_REWOUND_LINKS && rows <= MAX_REWOUND_ROWS;
+        if is_short
+            && scope < Scope::Everything
+            && let Some(replayed) = self.replay_by_rewinding(id, outline).await?
+        {
+            return Ok(replayed);
+        }
+
+        let start = match checkpoint.take() {
+            Some(checkpoint) => checkpoint,
+            None => Checkpoint {
+                snapshot: past::snapshot(self, id, start(outline)).await?,
+                ..Default::default()
+            },
+        };
+        let mut draft = self.draft(id, Scope::Everything, vec![]).await?;
+        let size = draft.named().max(start.snapshot.members.len());
+        compute(size, || draft.reset(start.snapshot));
+        let (mut replay, needed) = (Replay::new(outline, draft, start.disturbed), outline.needed());
+        for batch in outline.batches(&needed) {
+            let headings =
+                || batch.clone().filter(|&it| needed[it]).map(|it| &outline.headings[it]);
+            let with_rows = versions(headings().filter(|it| it.is_replayed_from_rows()));
+            let mut changes =
+                past::changes(self, id, &versions(headings()), &with_rows).await?.into_iter();
+            for index in batch {
+                let Some(change) = needed[index].then(|| changes.next()).flatten() else {
+                    replay.skip();
+                    continue;
+                };
+                let sorted = match outline.headings[index].sorts && outline.stands(index) {
+                    true => Some(past::snapshot(self, id, change.version).await?),
+                    false => None,
+                };
+                compute(size, || {
+                    replay.save_checkpoint();
+                    replay.apply(&change, sorted.as_ref())
+                })?;
+            }
+        }
+        Ok(compute(size, || replay.finish()))
+    }
+
+    /// Returns `None` if a sort or an absentee is involved, since rows alone do not say where those were.
+    async fn replay_by_rewinding(
+        &self,
+        id: &CategoryId,
+        outline: &Outline,
+    ) -> Result<Option<(Draft, Findings)>> {
+        let has_absentees = self.category_or_deleted(id)?.away > 0;
+        let may_relink = |it: &Heading| has_absentees && it.actions.contains(&Action::Respace);
+        if outline.headings.iter().any(|heading| heading.sorts || may_relink(heading)) {
+            return Ok(None);
+        }
+        let all = versions(outline.headings.iter());
+        let changes = past::changes(self, id, &all, &all).await?;
+        let steps = changes.iter().map(Change::steps).collect::<Result<Vec<_>, _>>()?.concat();
+        if steps.contains(&Step::Leave) {
+            return Ok(None);
+        }
+        let products = self.products_of(id, &changes, &steps).await?;
+        let former = async { Ok(past::states(self, id, start(outline), &products).await?) };
+        let (mut draft, former) =
+            try_join!(self.draft(id, Scope::Named, products.clone()), former)?;
+        let Some(former) = former.filter(|_| !draft.names_absentees()) else { return Ok(None) };
+        compute(products.len(), || {
+            changes.iter().rev().for_each(|change| draft.rewind(&change.entries));
+            draft.reset_states(&former);
+            let mut replay = Replay::new(outline, draft, Default::default());
+            changes.iter().try_for_each(|change| replay.apply(change, None))?;
+            Ok(Some(replay.finish()))
+        })
+    }
+
+    /// Every product that these changes touch or go around.
+    async fn products_of(
+        &self,
+        id: &CategoryId,
+        changes: &[Change],
+        steps: &[Step],
+    ) -> Result<Vec<ProductId>> {
+        let entries = || changes.iter().flat_map(|change| &change.entries);
+        let mut products: HashSet<_> = entries().map(|entry| entry.product.clone()).collect();
+        let mut plans = self.category_or_deleted(id)?.running.clone();
+        for step in steps {
+            let subjects = step.subjects().into_iter().flat_map(|(_, all)| all);
+            products.extend(subjects.chain(step.anchor()).cloned());
+            if let Step::During { plans: then } = step {
+                plans.extend(then);
+            }
+        }
+        // A removed product that returns may have to be deleted again.
+        if steps.iter().any(Step::goes_around)
+            || entries().any(|entry| entry.action == Action::Remove)
+        {
+            plans.sort_unstable();
+            plans.dedup();
+            products.extend(members::fixed(self, id, &plans).await?);
+        }
+        Ok(Vec::from_iter(products))
+    }
+}
+
+/// The version just before an outline.
+fn start(outline: &Outline) -> Version {
+    outline.headings[0].version.previous()
+}
+
+fn versions<'a>(headings: impl Iterator<Item = &'a Heading>) -> Vec<Version> {
+    headings.map(|heading| heading.version).collect()
+}
