@@ -70,8 +70,10 @@ async fn applied(db: &Db) -> Result<Vec<Migration>> {
 /// role. This revokes what was granted to everyone, or to such a role.
 async fn revoke_public_grants(db: &Db, migrations: &[Migration]) -> Result<()> {
     let statements = migrations.iter().flat_map(|one| one.sql().unwrap_or_default().lines());
-    let tables =
-        statements.filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next());
+    let created = statements.filter_map(|line| {
+        line.strip_prefix("CREATE TABLE ").or(line.strip_prefix("CREATE VIEW "))
+    });
+    let tables = created.filter_map(|rest| rest.split(' ').next());
     let tables: Vec<_> = tables.chain([HISTORY]).collect();
     let sql = "
         WITH tables AS (SELECT to_regclass(name)::oid FROM unnest($1) name)

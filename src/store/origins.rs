@@ -48,24 +48,27 @@ pub async fn at_versions(
     db.query(&sql, &[category, &versions]).await?.all()
 }
 
-/// Returns the last change in a range that ordered every member and stands, with its request. Those that had
-/// to leave this product alone do not count.
+/// Returns the last change in a range that ordered every member and stands, with its request. One that had to
+/// leave the product alone does not count, unless it is free now, and what had fixed it may have been taken back.
 pub async fn last_sort(
     db: &Db,
     category: &CategoryId,
     versions: RangeInclusive<Version>,
-    product: &ProductId,
+    (product, is_free): (&ProductId, bool),
 ) -> Result<Option<Change>> {
     let sql = format!(
         "SELECT * FROM (
              SELECT {CHANGE}, request FROM changes WHERE category = $1 AND version BETWEEN $3 AND $2 AND {IS_SORT}
-               AND strpos(request, $4) = 0 ORDER BY version DESC OFFSET 0) c
+               AND (strpos(request, $4) = 0 OR $5 AND version < (
+                   SELECT max(version) FROM ranking_history JOIN changes USING (category, version)
+                   WHERE (product, category) = ($6, $1) AND version <= $2 AND undoes IS NOT NULL))
+             ORDER BY version DESC OFFSET 0) c
          WHERE {} LIMIT 1",
         stands("$2")
     );
     // A sort's `places` are pairs of a product and a position.
     let place = format!("[{},", serde_json::json!(product));
-    let params: Params = &[category, versions.end(), versions.start(), &place];
+    let params: Params = &[category, versions.end(), versions.start(), &place, &is_free, product];
     db.query_prepared(&sql, params).await?.last().map(changes::read_with_request).transpose()
 }
 

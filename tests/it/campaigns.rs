@@ -9,22 +9,22 @@ use crate::{
     plans::{hours, path, to_top},
 };
 
-fn pin(product: &str, position: i32) -> Value {
+pub fn pin(product: &str, position: i32) -> Value {
     json!({"op": "pin", "product": product, "position": position})
 }
 
-async fn schedule(api: &Api, categories: &[&str], ops: Value, times: [Value; 2]) -> Reply {
+pub async fn schedule(api: &Api, categories: &[&str], ops: Value, times: [Value; 2]) -> Reply {
     let [starts_at, ends_at] = times;
     let plan = json!({"name": "Friday", "categories": categories, "ops": ops, "starts_at": starts_at, "ends_at": ends_at});
     api.post("/v1/plans", plan).await
 }
 
-fn between(start: i64, end: i64) -> [Value; 2] {
+pub fn between(start: i64, end: i64) -> [Value; 2] {
     [start, end].map(|count| json!(hours(count)))
 }
 
 /// Runs what is due that many hours from now.
-async fn after(app: &TestApp, hours: i64) {
+pub async fn after(app: &TestApp, hours: i64) {
     let shop = app.stores.shop().await;
     shop.clock.set(Some(Utc::now() + TimeDelta::hours(hours)));
     PLANS.run_due(&shop).await;
@@ -75,15 +75,42 @@ async fn one_plan_is_previewed_started_extended_and_ended_in_all_its_categories(
 }
 
 #[tokio::test]
-async fn a_plan_that_fails_in_one_category_applies_in_none_and_an_edit_makes_it_a_draft() {
+async fn a_step_that_cannot_apply_is_skipped_in_that_category_and_listed() {
     let app = shop().await;
+    app.apply("d", pin("y", 1)).await;
+    let unpinned = app.apply("d", json!({"op": "unpin", "product": "y"})).await;
     let plan =
         schedule(&app, &["c", "d"], json!([to_top("b"), pin("c", 1)]), between(1, 9)).await.ok();
-    app.apply("d", pin("y", 1)).await;
+    app.undo(&unpinned).await.ok();
+
+    after(&app, 2).await;
+
+    let started = app.get(&path(&plan)).await.ok();
+    assert_eq!((&started["status"], &started["skipped"]), (&json!("active"), &json!(["c"])));
+    let [step] = &started["skipped_steps"].as_array().unwrap()[..] else { panic!("{started}") };
+    assert_eq!(
+        json!([step["category"], step["step"], step["problem"]["code"]]),
+        json!(["d", 1, "pin_taken"])
+    );
+    assert_eq!([app.served("c").await.concat(), app.served("d").await.concat()], ["cbad", "yxc"]);
+}
+
+#[tokio::test]
+async fn a_plan_fails_only_if_none_of_it_applies_and_an_edit_makes_it_a_draft() {
+    let app = shop().await;
+    app.shelve("source", &letters("cb")).await;
+    let plan =
+        schedule(&app, &["c", "d"], json!([{"op": "copy", "from": "source"}]), between(1, 9))
+            .await
+            .ok();
+    app.delete("/v1/categories/source").await.ok();
     after(&app, 2).await;
     let failed = app.get(&path(&plan)).await.ok();
     assert_eq!(failed["status"], "failed");
-    assert!(failed["error"].as_str().unwrap().starts_with(r#"in "d", position 1"#), "{failed}");
+    assert!(
+        failed["error"].as_str().unwrap().starts_with(r#"in "c", there is no category"#),
+        "{failed}"
+    );
     assert_eq!(orders(&app).await, ["abcd", "xyc"]);
 
     let edit = json!({"ops": [pin("c", 1), {"op": "hide", "products": ["a"]}], "starts_at": plan["starts_at"]});

@@ -8,6 +8,7 @@ mod catalog;
 mod changes;
 mod commands;
 mod concurrency;
+mod decisions;
 mod export;
 mod faults;
 mod history;

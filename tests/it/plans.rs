@@ -118,11 +118,11 @@ async fn on_start_up_due_plans_apply_in_order_and_missed_ones_do_not() {
 async fn a_plan_that_cannot_apply_fails_with_its_reason() {
     let app = TestApp::start().await;
     app.shelve("c", &letters("abc")).await;
-    let plan =
-        schedule(&app, json!([to_top("b"), {"op": "pin", "product": "c", "position": 1}]), 1, 3)
-            .await
-            .ok();
     app.apply("c", json!({"op": "pin", "product": "a", "position": 1})).await;
+    let unpinned = app.apply("c", json!({"op": "unpin", "product": "a"})).await;
+    let plan =
+        schedule(&app, json!([{"op": "pin", "product": "c", "position": 1}]), 1, 3).await.ok();
+    app.undo(&unpinned).await.ok();
 
     pass(&app, 2).await;
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::app::{TestApp, eventually, letters};
 
-fn encoded(json: &Value) -> String {
+pub fn encoded(json: &Value) -> String {
     form_urlencoded::byte_serialize(json.to_string().as_bytes()).collect()
 }
 
@@ -21,15 +21,15 @@ async fn rank(app: &TestApp, category: &str, recipe: &str) -> Value {
     app.apply(category, json!({"op": "rank", "recipe": recipe})).await
 }
 
-async fn set(app: &TestApp, category: &str, settings: Value) -> Value {
+pub async fn set(app: &TestApp, category: &str, settings: Value) -> Value {
     app.put(&format!("/v1/categories/{category}"), settings).await.ok()
 }
 
-async fn edit(app: &TestApp, product: &str, edit: Value) {
+pub async fn edit(app: &TestApp, product: &str, edit: Value) {
     app.put(&format!("/v1/products/{product}"), edit).await.ok();
 }
 
-async fn becomes(app: &TestApp, category: &str, order: &str) {
+pub async fn becomes(app: &TestApp, category: &str, order: &str) {
     eventually(&format!("{category} is {order}"), async || {
         app.curated(category).await.concat() == order
     })

@@ -97,6 +97,11 @@ async fn each_of_200_tamperings_is_caught_at_its_version() {
             "placed_in = coalesce(placed_in, 0) + 1",
             "pinned_in = coalesce(pinned_in, 0) + 1",
             "hidden_in = coalesce(hidden_in, 0) + 1",
+            "held_in = coalesce(held_in, 0) + 1",
+            "held_until = coalesce(held_until, 0) + 1",
+            "put_last = coalesce(NOT put_last, true)",
+            "owed_position = coalesce(owed_position, 0) + 1",
+            "away_after = coalesce(away_after || 'x', '')",
         ];
         let change_edits = [
             "actor = 'someone'",

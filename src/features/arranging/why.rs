@@ -90,9 +90,10 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
         known(hidden, state.hide.is_some(), &[Action::Hide]).await?,
         known(held, state.hold.is_some(), &[Action::Hold]).await?,
     ];
+    let is_free = state.hold.is_none() && !view.category.running.contains(&placed);
     let (changes, sort, run) = try_join!(
         origins::at_versions(db, id, &versions),
-        origins::last_sort(db, id, placed.next()..=view.version, product),
+        origins::last_sort(db, id, placed.next()..=view.version, (product, is_free)),
         rankings::of(db, id, view.version, product),
     )?;
     let origin = |version| changes.iter().find(|it| it.version == version).map(Origin::of);
@@ -100,7 +101,7 @@ pub async fn why(db: &Db, view: &View, Member { product, state, .. }: &Member) -
 
     let sort = sort.as_ref().map(Origin::of);
     // A run that moved nothing has no change. It counts if the member was free to move then.
-    let is_free = state.hold.is_none() && !view.category.running.contains(&placed);
+
     let last_touched = sort.as_ref().map_or(placed, |it| it.version).max(state.provenance.held);
     let run = run.filter(|run| match run.change {
         Some(change) => sort.as_ref().is_some_and(|sort| sort.change == change),

@@ -105,7 +105,7 @@ pub struct HashedItem {
     hidden_in: Option<Version>,
     held_in: Option<Version>,
     put_last: Option<bool>,
-    owed_position: Option<Position>,
+    owed: Option<Position>,
     /// Empty for the top, too; `away` tells that from a member.
     away_after: Option<Predecessor>,
     /// The membership rule, as the exact text that was hashed.
@@ -150,7 +150,7 @@ impl Audit {
                 held: state.map(|state| state.hold.is_some()),
                 held_in: held.known(),
                 put_last: state.map(|state| state.put_last),
-                owed_position: state.and_then(|state| state.owed),
+                owed: state.and_then(|state| state.owed),
                 away_after: found.entry.as_ref().and_then(|entry| entry.away.clone()),
                 added_in: added.known(),
                 placed_in: placed.known(),

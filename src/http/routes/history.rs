@@ -31,7 +31,7 @@ const HISTORY: CsvLayout = CsvLayout {
         in_stock published actor_kind actor_id undoes plan settings_action name=settings/name
         new_products=settings/new_products sold_out=settings/sold_out deleted=settings/deleted
         added_in placed_in pinned_in hidden_in line format request hash push=settings/push
-        recipe=settings/recipe member_rule held held_until held_in put_last owed_position away away_after",
+        recipe=settings/recipe member_rule held held_until held_in put_last owed away away_after",
 };
 const ACCESS: CsvLayout = CsvLayout {
     file_name: "access.csv",

@@ -87,7 +87,7 @@ async fn a_product_that_comes_back_is_served_again_even_by_a_feed_that_has_no_wo
     app.import("", "id,stock\nA,1").await.ok();
     assert_eq!(app.product("A").await["published"], false);
     app.import("", feed("ABCDEFGHIJ")).await.ok();
-    assert_eq!(app.served("sale").await, letters("CDEFGHIJA"));
+    assert_eq!(app.served("sale").await, letters("ACDEFGHIJ"));
 }
 
 #[tokio::test]

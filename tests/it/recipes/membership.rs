@@ -14,14 +14,11 @@ async fn matches_join_and_leave_but_what_was_done_by_hand_stays() {
     app.apply("sale", json!({"op": "remove", "products": ["b"]})).await;
 
     let tag = |id, tags: &[&str]| json!({"id": id, "tags": tags});
-    app.patch_products(json!([
-        tag("a", &["x"]),
-        tag("b", &["sale", "x"]),
-        tag("d", &[]),
-        tag("e", &["sale"])
-    ]))
-    .await
-    .ok();
+    app.patch_products(json!([tag("a", &["x"]), tag("b", &["sale", "x"]), tag("d", &[])]))
+        .await
+        .ok();
+    becomes(&app, "sale", "a").await;
+    edit(&app, "e", json!({"tags": ["sale"]})).await;
     becomes(&app, "sale", "ae").await;
     let joined =
         app.get("/v1/history?category=sale&action=add&limit=1").await.ok()["items"][0].take();
@@ -32,9 +29,9 @@ async fn matches_join_and_leave_but_what_was_done_by_hand_stays() {
     edit(&app, "c", json!({"tags": ["sale"]})).await;
     becomes(&app, "sale", "ac").await;
     edit(&app, "d", json!({"tags": ["sale"]})).await;
-    becomes(&app, "sale", "acd").await;
+    becomes(&app, "sale", "dac").await;
     set(&app, "sale", json!({"members": null})).await;
-    assert_eq!(app.curated("sale").await.concat(), "acd");
+    assert_eq!(app.curated("sale").await.concat(), "dac");
     app.stores_agree("sale").await;
 }
 

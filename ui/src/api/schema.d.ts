@@ -94,6 +94,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/categories/{id}/away": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the products that are away and have a pin, a hide or a hold
+         * @description They left by a rule, a pull or a complete import. `unpin`, `show`, `release` and `remove` apply to them.
+         */
+        get: operations["away"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/categories/{id}/changes": {
         parameters: {
             query?: never;
@@ -228,6 +248,23 @@ export interface paths {
         };
         /** A product's rank in a category, and its neighbours */
         get: operations["category_rank"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/categories/{id}/membership": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How many products would join and leave with a rule for members */
+        get: operations["preview_members"];
         put?: never;
         post?: never;
         delete?: never;
@@ -795,7 +832,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** What shoppers would see if the plan were applied now */
+        /** What shoppers will see when the plan starts */
         get: operations["preview_plan"];
         put?: never;
         post?: never;
@@ -812,7 +849,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The curated order if the plan were applied now */
+        /** The curated order when the plan starts */
         get: operations["preview_plan_curated"];
         put?: never;
         post?: never;
@@ -1296,6 +1333,9 @@ export interface components {
             to: components["schemas"]["Position"];
         };
         Amount: number | string;
+        AwayItem: components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
+            held_position: components["schemas"]["Position"] | null;
+        };
         BatchReceipt: {
             /**
              * Format: uuid
@@ -1325,9 +1365,12 @@ export interface components {
             url?: string | null;
         };
         Category: components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
+            /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
+            away: number;
             /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
             collection: string | null;
             id: components["schemas"]["CategoryId"];
+            ordering_plan: components["schemas"]["OrderingPlan"] | null;
             /** @description How many members it has, served or not. */
             size: number;
             version: components["schemas"]["Version"];
@@ -1382,13 +1425,7 @@ export interface components {
             role: components["schemas"]["Role"];
         };
         /** @description In a past order, the product is as it was then. */
-        CuratedItem: components["schemas"]["Product"] & {
-            /** @description Whether it keeps this position through a recipe's runs. */
-            held: boolean;
-            hidden: boolean;
-            /** Format: date-time */
-            hidden_until?: string | null;
-            pin?: components["schemas"]["Pin"] | null;
+        CuratedItem: components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
             position: components["schemas"]["Position"];
             score: components["schemas"]["Score"];
         };
@@ -1398,6 +1435,19 @@ export interface components {
             /** @description With `q`, how many match. */
             total: number;
             version: components["schemas"]["Version"];
+        };
+        /** @description What people have decided about a product in a category. */
+        Decisions: {
+            /** @description Whether it keeps its position through sorts and automatic changes. */
+            held: boolean;
+            /** @description Whether it was put last, and so stays at the end however many join. */
+            held_last: boolean;
+            /** Format: date-time */
+            held_until?: string | null;
+            hidden: boolean;
+            /** Format: date-time */
+            hidden_until?: string | null;
+            pin?: components["schemas"]["Pin"] | null;
         };
         Delivery: {
             /**
@@ -1580,10 +1630,14 @@ export interface components {
             actor_kind?: components["schemas"]["ActorKind"] | null;
             /** Format: date-time */
             at: string;
+            /** @description Whether the product is away after the change, and keeps its place and what was decided about it. */
+            away: boolean;
             category: components["schemas"]["CategoryId"];
             /** Format: uuid */
             change: string;
             from?: components["schemas"]["Position"] | null;
+            /** Format: date-time */
+            held_until?: string | null;
             /** Format: date-time */
             hidden_until?: string | null;
             new_score?: components["schemas"]["Score"] | null;
@@ -1840,6 +1894,13 @@ export interface components {
             /** @description One for each key, in their order. */
             items: components["schemas"]["LookedUp"][];
         };
+        /** @description How many products a rule would bring and take away. */
+        MembershipPreview: {
+            joining: number;
+            leaving: number;
+            /** @description How many members the category would have. */
+            size: number;
+        };
         /** @description Any text of up to 200 bytes without control characters or braces. */
         MetricId: string;
         MetricInfo: {
@@ -1932,6 +1993,8 @@ export interface components {
             /** @enum {string} */
             op: "hold";
             products: components["schemas"]["ProductId"][];
+            /** Format: date-time */
+            until?: string | null;
         } | {
             /** @enum {string} */
             op: "release";
@@ -1962,6 +2025,15 @@ export interface components {
         };
         /** @description Operations that apply one after another, all or none. */
         Ops: components["schemas"]["Op"][];
+        /** @description A running plan that decides a category's whole order. The category's own recipe waits for its end. */
+        OrderingPlan: {
+            /** Format: date-time */
+            ends_at: string | null;
+            /** Format: uuid */
+            id: string;
+            name: string;
+            recipe: components["schemas"]["RecipeId"] | null;
+        };
         /** @description The change that did something to a member. */
         Origin: {
             actor: string;
@@ -2002,11 +2074,21 @@ export interface components {
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
+        Page_AwayItem: {
+            items: (components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
+                held_position: components["schemas"]["Position"] | null;
+            })[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
         Page_Category: {
             items: (components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
+                /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
+                away: number;
                 /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
                 collection: string | null;
                 id: components["schemas"]["CategoryId"];
+                ordering_plan: components["schemas"]["OrderingPlan"] | null;
                 /** @description How many members it has, served or not. */
                 size: number;
                 version: components["schemas"]["Version"];
@@ -2122,10 +2204,14 @@ export interface components {
                 actor_kind?: components["schemas"]["ActorKind"] | null;
                 /** Format: date-time */
                 at: string;
+                /** @description Whether the product is away after the change, and keeps its place and what was decided about it. */
+                away: boolean;
                 category: components["schemas"]["CategoryId"];
                 /** Format: uuid */
                 change: string;
                 from?: components["schemas"]["Position"] | null;
+                /** Format: date-time */
+                held_until?: string | null;
                 /** Format: date-time */
                 hidden_until?: string | null;
                 new_score?: components["schemas"]["Score"] | null;
@@ -2185,13 +2271,16 @@ export interface components {
                 name: string;
                 ops: components["schemas"]["Ops"];
                 problem?: components["schemas"]["Refusal"] | null;
+                recipe: components["schemas"]["RecipeId"] | null;
                 /**
                  * Format: int64
                  * @description How often it has been saved.
                  */
                 revision: number;
-                /** @description Products that it named but could not act on in any category when it applied. */
+                /** @description Products that it named but could not act on in any category when it applied, and those of `skipped_steps`. */
                 skipped: components["schemas"]["ProductId"][];
+                /** @description The first 1,000 operations that could not apply in a category. */
+                skipped_steps: components["schemas"]["SkippedStep"][];
                 /** Format: date-time */
                 starts_at?: string | null;
                 status: components["schemas"]["PlanStatus"];
@@ -2298,6 +2387,8 @@ export interface components {
              * @description At that position, and in stock.
              */
             delivered_seconds: number;
+            /** @description Who ended it before that. */
+            ended_by: string | null;
             /**
              * Format: date-time
              * @description As much of the pin as lies in the period, and has passed.
@@ -2307,7 +2398,7 @@ export interface components {
             head: components["schemas"]["Head"];
             /**
              * Format: double
-             * @description Hidden, unpublished, or pinned past the end.
+             * @description Hidden, unpublished, away, or pinned past the end.
              */
             other_seconds: number;
             /**
@@ -2329,7 +2420,7 @@ export interface components {
             to: string;
             /**
              * Format: date-time
-             * @description The end that the pin was given.
+             * @description The end that was booked: the pin's own, or else its plan's.
              */
             until: string | null;
         };
@@ -2362,18 +2453,21 @@ export interface components {
             name: string;
             ops: components["schemas"]["Ops"];
             problem?: components["schemas"]["Refusal"] | null;
+            recipe: components["schemas"]["RecipeId"] | null;
             /**
              * Format: int64
              * @description How often it has been saved.
              */
             revision: number;
-            /** @description Products that it named but could not act on in any category when it applied. */
+            /** @description Products that it named but could not act on in any category when it applied, and those of `skipped_steps`. */
             skipped: components["schemas"]["ProductId"][];
+            /** @description The first 1,000 operations that could not apply in a category. */
+            skipped_steps: components["schemas"]["SkippedStep"][];
             /** Format: date-time */
             starts_at?: string | null;
             status: components["schemas"]["PlanStatus"];
         };
-        /** @description A new plan needs `name` and `ops`. Later, a field left out stays as it is, and `null` clears it. */
+        /** @description A new plan needs `name`, and `ops` or a `recipe`. Later, a field left out stays as it is, and `null` clears it. */
         PlanEdit: {
             /**
              * Format: int64
@@ -2396,6 +2490,8 @@ export interface components {
             name?: string;
             /** @default null */
             ops?: components["schemas"]["Ops"];
+            /** @default null */
+            recipe?: components["schemas"]["RecipeId"] | null;
             /**
              * Format: date-time
              * @description Without it, the plan is a draft.
@@ -2443,7 +2539,7 @@ export interface components {
         /** @description A field left out stays as it is, and `null` clears it. A new product needs a `name`. */
         ProductEdit: {
             /**
-             * @description Replaces all attributes.
+             * @description `PUT` replaces all attributes. `PATCH` merges these into them, and `null` removes one.
              * @default null
              */
             attributes?: {
@@ -2663,7 +2759,7 @@ export interface components {
          * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
          * @enum {string}
          */
-        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "shop_setup" | "shop_fault";
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "shop_setup" | "shop_fault";
         /** @description What the shop no longer has. */
         Removals: {
             collections: number;
@@ -2786,6 +2882,12 @@ export interface components {
             counted: number;
             /** @description How many had an `id` that was counted before. */
             duplicates: number;
+        };
+        SkippedStep: {
+            category: components["schemas"]["CategoryId"];
+            problem: components["schemas"]["Refusal"];
+            /** @description Its index in `ops`, from 0. Null for the run of the plan's `recipe`. */
+            step: number | null;
         };
         /** @description A field left out stays as it is, and `null` clears a price. */
         SkuEdit: {
@@ -2995,6 +3097,7 @@ export interface components {
         };
         Why: {
             added: components["schemas"]["Origin"] | null;
+            held: components["schemas"]["Origin"] | null;
             hidden: components["schemas"]["Origin"] | null;
             pinned: components["schemas"]["Origin"] | null;
             placed: components["schemas"]["Origin"] | null;
@@ -3231,6 +3334,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    away: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AwayItem"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -3583,6 +3722,41 @@ export interface operations {
             };
         };
     };
+    preview_members: {
+        parameters: {
+            query: {
+                /** @description A rule for members, as JSON. */
+                members: string;
+            };
+            header?: never;
+            path: {
+                /** @description The category */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MembershipPreview"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     moment: {
         parameters: {
             query?: {
@@ -3828,7 +4002,7 @@ export interface operations {
             query: {
                 /** @description A recipe's keys, as JSON. */
                 rank: string;
-                /** @description How many of the first members to take as held. */
+                /** @description How many of the first members to take as held. Those held at the top past that count as released. */
                 keep?: number;
                 offset?: number;
                 limit?: number;
