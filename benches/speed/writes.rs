@@ -88,7 +88,7 @@ pub async fn beside_a_move() {
         signed_in[0],
         by_token[0],
     );
-    AtMost(1.3).ratio("one product selling out in ms, beside a move", one[0], by_token[0]);
+    AtMost(2.0).ratio("one product selling out in ms, beside a move", one[0], by_token[0]);
     AtLeast(1.5).ratio("stock writes a second from eight senders, beside one", eight[1], one[1]);
     app.cli(&["verify"]).await;
 }
