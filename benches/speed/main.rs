@@ -18,6 +18,7 @@ mod siege;
 mod sizes;
 mod writes;
 mod wrk;
+mod years;
 
 use it::app;
 
@@ -46,6 +47,12 @@ async fn main() {
     if part("campaigns") {
         campaigns::taking_back().await;
         campaigns::across_the_shop().await;
+    }
+    if part("year") {
+        years::of_overlapping_campaigns().await;
+    }
+    if part("month") {
+        years::a_month_among_many().await;
     }
     if part("recipes") {
         recipes::runs().await;

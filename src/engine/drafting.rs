@@ -9,7 +9,8 @@ use super::{
 use crate::{
     compute::compute,
     domain::{
-        Absentee, CategoryId, Lane, Member, Predecessor, ProductId, Slot, order::draft::Draft,
+        Absentee, CategoryId, Lane, Member, Predecessor, ProductId, Slot,
+        order::draft::{Draft, Newcomer},
     },
     error::Result,
     mirror::view::View,
@@ -31,20 +32,26 @@ pub enum Scope {
     Everything,
 }
 
-impl Scope {
-    /// What it takes for a source to remove and add these products.
-    pub fn of_source(leaving: &[ProductId], joining: &[ProductId]) -> Self {
-        match (leaving, joining) {
-            ([], []) => Self::States,
-            ([], _) => Self::AroundFixed,
-            _ => Self::Leaving,
-        }
-    }
-}
-
 type Located = (Vec<(usize, Member)>, Vec<(usize, Slot)>);
 
 impl Transaction {
+    /// The scope and the named products for a source to take these members away, and bring these products.
+    pub fn scope_of_source(
+        &self,
+        id: &CategoryId,
+        leaving: &[ProductId],
+        joining: &[Newcomer],
+    ) -> (Scope, Vec<ProductId>) {
+        let scope = match (leaving, joining) {
+            ([], []) => Scope::States,
+            ([], _) => Scope::AroundFixed,
+            _ => Scope::Leaving,
+        };
+        // There is nothing to look up about a newcomer, unless it may be an absentee.
+        let may_return = self.category_or_deleted(id).is_ok_and(|category| category.away > 0);
+        let joining = joining.iter().filter(|_| may_return).map(|(product, _)| product);
+        (scope, leaving.iter().chain(joining).cloned().collect())
+    }
     pub async fn draft(
         &self,
         id: &CategoryId,

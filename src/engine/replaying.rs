@@ -19,7 +19,6 @@ use crate::{
         order::draft::Draft,
     },
     error::Result,
-    refusal::refuse,
     store::{checkpoints, members, past},
 };
 
@@ -36,40 +35,34 @@ pub struct Window {
 }
 
 impl Transaction {
-    /// Outlines the changes from the first of `targets` on. It goes further back while one of them takes back
-    /// an earlier change, unless it comes to a checkpoint. Returns `None` if there are more than `limit`.
+    /// Outlines the changes that a replay of this version goes through. Returns `None` if there are more than `limit`.
     pub(super) async fn window(
         &self,
         id: &CategoryId,
-        targets: &[&Change],
+        version: Version,
         limit: usize,
     ) -> Result<Option<Window>> {
         let next = self.category_or_deleted(id)?.version.next();
-        let mut versions = targets.iter().map(|it| it.version).min().unwrap_or(next)..next;
-        let (mut later, mut checkpoint, mut links) = (Vec::new(), None::<Checkpoint>, 0);
-        loop {
-            let mut headings = past::headings(self, id, versions.clone(), limit).await?;
-            headings.extend(later.into_iter().filter(|it: &Heading| it.version >= versions.start));
-            if headings.len() > limit {
-                return Ok(None);
+        let (mut reach, later) = try_join!(
+            past::reach(self, id, version, true),
+            past::headings(self, id, version..next, limit)
+        )?;
+        let mut checkpoint = None;
+        if let Some(at) = reach.checkpoint {
+            checkpoint = checkpoints::get(self, id, at).await?;
+            if checkpoint.is_none() {
+                reach = past::reach(self, id, version, false).await?;
             }
-            let ended_plans = checkpoint.as_ref().map(|it| it.ended_plans.clone());
-            let outline = Outline::new(headings, ended_plans.unwrap_or_default());
-            let missing = outline.missing();
-            if missing.is_empty() || checkpoint.is_some() {
-                return Ok(Some(Window { outline, checkpoint, links }));
-            }
-            let earliest = past::earliest(self, id, &missing).await?;
-            let Some(earliest) = earliest.filter(|earliest| *earliest < versions.start) else {
-                refuse!(Internal, "the history of {id:?} is not whole; run `endcap verify`")
-            };
-            let originals = targets.iter().map(|it| Some(outline.original(it.cause.id)?.0.version));
-            if let Some(first) = originals.min().flatten() {
-                checkpoint = checkpoints::latest(self, id, earliest..first).await?;
-            }
-            versions = checkpoint.as_ref().map_or(earliest, |it| it.version.next())..versions.start;
-            (later, links) = (outline.headings, links + 1);
         }
+        let mut headings = past::headings(self, id, reach.start..version, limit).await?;
+        headings.extend(later);
+        let ended_plans = checkpoint.as_ref().map(|it| it.ended_plans.clone()).unwrap_or_default();
+        let is_within_limit = headings.len() <= limit;
+        Ok(is_within_limit.then(|| Window {
+            outline: Outline::new(headings, ended_plans),
+            checkpoint,
+            links: reach.links,
+        }))
     }
 
     /// Works out the category without the window's targets. The draft names at least what `scope` allows for.

@@ -48,7 +48,7 @@ impl Transaction {
         let (id, target, is_undo) = (&record.category, record.cause.id, how == TakeBack::Undo);
         let limit = if is_undo { MAX_LATER_CHANGES } else { usize::MAX };
         let mut window = self
-            .window(id, &[record], limit)
+            .window(id, record.version, limit)
             .await?
             .ok_or_else(|| too_old(MAX_LATER_CHANGES, "changes"))?;
         let Some((original, stood)) =
@@ -127,8 +127,11 @@ impl Transaction {
 
     /// Loads the whole category as it would be without these starts of plans. It is for a preview.
     pub async fn draft_without(&self, id: &CategoryId, starts: &[&Change]) -> Result<Draft> {
-        let window = self.window(id, starts, usize::MAX).await?;
-        let Some(mut window) = window.filter(|_| !starts.is_empty()) else {
+        let window = match starts.iter().map(|start| start.version).min() {
+            Some(first) => self.window(id, first, usize::MAX).await?,
+            None => None,
+        };
+        let Some(mut window) = window else {
             return self.draft(id, Scope::Everything, vec![]).await;
         };
         for start in starts {

@@ -1,24 +1,16 @@
 //! The `checkpoints` table, from which replays start.
 
-use std::ops::Range;
-
 use super::{Db, Result, Writer};
 use crate::domain::{CategoryId, Version, history::replay::Checkpoint};
 
 /// How many a category keeps for undos, beside those of its running plans.
 const KEPT: i64 = 8;
 
-/// Returns the latest checkpoint in a range of versions. One that another release wrote may count as none.
-pub async fn latest(
-    db: &Db,
-    category: &CategoryId,
-    versions: Range<Version>,
-) -> Result<Option<Checkpoint>> {
-    let sql = "SELECT json FROM checkpoints WHERE category = $1 AND version >= $2 AND version < $3
-               ORDER BY version DESC LIMIT 1";
-    let json: Option<String> =
-        db.query(sql, &[category, &versions.start, &versions.end]).await?.optional()?;
-    Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
+/// Returns `None` if another release wrote it, in a form that this one cannot read.
+pub async fn get(db: &Db, category: &CategoryId, version: Version) -> Result<Option<Checkpoint>> {
+    let sql = "SELECT json FROM checkpoints WHERE (category, version) = ($1, $2)";
+    let json: String = db.query(sql, &[category, &version]).await?.one()?;
+    Ok(serde_json::from_str(&json).ok())
 }
 
 /// Deletes the checkpoints that included a version, which is now taken back or redone.

@@ -5,7 +5,6 @@ use std::{collections::HashMap, ops::Range};
 
 use futures_util::{TryStreamExt, try_join};
 use tokio_postgres::Row;
-use uuid::Uuid;
 
 use super::{
     BATCH, Db, Result,
@@ -13,7 +12,7 @@ use super::{
     connection::Params,
     history::LINE,
     members::{HAS_PLACE, STATE},
-    origins::IS_SORT,
+    origins::{IS_SORT, LATEST},
     row::{FromRow, from_row, is_null},
 };
 use crate::domain::{
@@ -39,16 +38,17 @@ pub async fn headings(
          FROM changes c, LATERAL (SELECT source = 'recipe' AND actor_kind = 'system' AS is_run) run
          WHERE category = $2 AND version >= $3 AND version < $4 AND {IS_CURATING} ORDER BY version LIMIT {BATCH}"
     );
-    let mut found: Vec<Heading> = Vec::new();
-    loop {
-        let from = found.last().map_or(versions.start, |last| last.version.next());
+    let (mut found, mut from) = (Vec::<Heading>::new(), versions.start);
+    while from < versions.end && found.len() <= limit {
         let params: Params = &[&&Action::CURATING[..], category, &from, &versions.end];
         let rows = db.query_prepared(&sql, params).await?;
         found.extend(rows.all()?);
-        if rows.len() < BATCH || found.len() > limit {
-            return Ok(found);
-        }
+        from = found
+            .last()
+            .filter(|_| rows.len() == BATCH)
+            .map_or(versions.end, |it| it.version.next());
     }
+    Ok(found)
 }
 
 /// Returns the changes at these ascending versions, with their requests. Those that are among
@@ -104,11 +104,42 @@ async fn entries(
     Ok(found)
 }
 
-/// Returns the earliest version that one of these changes has in a category.
-pub async fn earliest(db: &Db, category: &CategoryId, ids: &[Uuid]) -> Result<Option<Version>> {
-    let sql =
-        "SELECT min(version + 0) FROM changes WHERE id = ANY ($2) AND (category = $1) IS TRUE";
-    db.query(sql, &[category, &ids]).await?.one()
+/// Where a replay of a version has to start, since later changes take back earlier ones.
+pub struct Reach {
+    pub start: Version,
+    /// How often it had to go further back.
+    pub links: usize,
+    /// The checkpoint just before `start`, if it came to one.
+    pub checkpoint: Option<Version>,
+}
+
+from_row! { Reach { start, links, checkpoint } }
+
+/// Goes back from a version to the change that it first undid, if any, and then for as long as a later change
+/// takes back an earlier one. It stops at a checkpoint, unless `use_checkpoints` is off.
+pub async fn reach(
+    db: &Db,
+    category: &CategoryId,
+    version: Version,
+    use_checkpoints: bool,
+) -> Result<Reach> {
+    let undone = "(SELECT version FROM changes WHERE id = undo.undoes AND (category = $1) IS TRUE)";
+    let sql = format!(
+        "WITH RECURSIVE originals (version) AS (
+             SELECT $2 UNION ALL
+             SELECT {undone} FROM originals JOIN changes undo USING (version) WHERE category = $1 AND undoes IS NOT NULL
+         ), saved AS (
+             SELECT max(version) AS version FROM checkpoints WHERE $3 AND category = $1 AND version < (SELECT min(version) FROM originals)
+         ), ranges (since, until) AS (
+             SELECT min(version), {LATEST} FROM originals UNION ALL
+             SELECT (SELECT min({undone}) FROM changes undo
+                     WHERE category = $1 AND undoes IS NOT NULL AND version >= since AND version < until), since
+             FROM ranges, saved WHERE since < until AND (since <= saved.version) IS NOT TRUE)
+         SELECT greatest(min(since), saved.version + 1) AS start, count(*) FILTER (WHERE since < until) - 1 AS links,
+                CASE WHEN min(since) <= saved.version THEN saved.version END AS checkpoint
+         FROM ranges, saved GROUP BY saved.version"
+    );
+    db.query_prepared(&sql, &[category, &version, &use_checkpoints]).await?.one()
 }
 
 /// Returns the states of those of the products that were members at a version, or `None` if one was away.

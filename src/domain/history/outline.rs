@@ -77,12 +77,6 @@ impl Outline {
         outline
     }
 
-    /// The ids of changes that these take back, and that are from before the outline.
-    pub fn missing(&self) -> Vec<Uuid> {
-        let undone = self.headings.iter().filter_map(|heading| heading.undoes);
-        undone.filter(|id| !self.indexes.contains_key(id)).collect()
-    }
-
     /// The change that this one undoes or redoes, or else this one itself; and whether that stood after it.
     pub fn original(&self, id: Uuid) -> Option<(&Heading, bool)> {
         self.origin_of(id).map(|(index, stood)| (&self.headings[index], stood))

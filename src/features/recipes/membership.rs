@@ -12,7 +12,7 @@ use crate::{
         Availability, CategoryId, Condition, Product, ProductId, Source, Time,
         order::rules::{Dependencies, Every, RuleInputs},
     },
-    engine::{Locks, Scope, Transaction, WriteContext, rules::check_dependencies},
+    engine::{Locks, Transaction, WriteContext, rules::check_dependencies},
     error::Result,
     mirror::view::View,
     store::{
@@ -143,10 +143,8 @@ impl Recipes {
             tx.lock_availability(&products).await?;
             let MembershipChanges { joining, leaving } =
                 membership_changes(tx, &[(id, rule)], &products, tx.now).await?.remove(0);
-            let ids = Vec::from_iter(joining.iter().map(|(product, _)| product.clone()));
-            let mut draft = tx
-                .draft(id, Scope::of_source(&leaving, &ids), [&leaving[..], &ids].concat())
-                .await?;
+            let (scope, named) = tx.scope_of_source(id, &leaving, &joining);
+            let mut draft = tx.draft(id, scope, named).await?;
             compute(products.len(), || {
                 draft.remove_from_source(&leaving)?;
                 draft.add_from_source(joining, category.settings.new_products)

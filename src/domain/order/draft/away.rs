@@ -79,7 +79,8 @@ impl Draft {
         for Absentee { product, after, state } in absentees {
             let handle = self.link_absentee(&product, &after);
             self.named[handle].state = Some(state);
-            self.named[handle].old_absence = self.away.predecessor(handle).zip(Some(state));
+            self.named[handle].old_absence =
+                self.away.predecessor(handle).map(|after| Box::new((after, state)));
         }
     }
 

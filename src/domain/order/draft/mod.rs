@@ -29,6 +29,7 @@ use crate::{
 };
 
 pub use apply::{OpInputs, RecipeRun};
+pub use placing::Newcomer;
 pub use resolve::{MissingData, ResolvedDraft};
 
 pub struct Draft {
@@ -70,7 +71,7 @@ struct NamedMember {
     /// Rank, score and state before the change.
     old: Option<(usize, Score, State)>,
     /// Its place and state before the change, if it was away.
-    old_absence: Option<(Link, State)>,
+    old_absence: Option<Box<(Link, State)>>,
     /// `None` while it is neither a member nor away.
     state: Option<State>,
     /// The old rank whose score this member has. A swap exchanges these.
@@ -83,7 +84,7 @@ struct NamedMember {
 
 impl NamedMember {
     fn old_state(&self) -> Option<State> {
-        self.old.map(|(.., state)| state).or(self.old_absence.map(|(_, state)| state))
+        self.old.map(|(.., state)| state).or(self.old_absence.as_ref().map(|old| old.1))
     }
 }
 

@@ -93,7 +93,7 @@ impl Draft {
         let (old, link) =
             (named.old.map(|(rank, score, _)| (rank, score)), self.away.predecessor(handle));
         let (old_state, state) = (named.old_state(), named.state.or(named.old_state())?);
-        let placed = match old_absence.map(|(old_link, _)| old_link) {
+        let placed = match old_absence.as_ref().map(|old| old.0) {
             _ if old.is_some() || link.is_none() => Some(Action::Remove),
             None => Some(Action::Add),
             old_link => (old_link != link).then_some(Action::Respace),

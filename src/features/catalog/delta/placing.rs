@@ -14,7 +14,7 @@ use crate::{
     domain::{
         Availability, CategoryId, Cause, ProductId, SettingsEdit, Version,
         catalog::delta::{ListedCategory, ListedMember},
-        order::draft::{Draft, OpInputs},
+        order::draft::{Draft, Newcomer, OpInputs},
     },
     engine::{Scope, Transaction},
     error::Result,
@@ -131,8 +131,8 @@ impl DeltaWriter<'_> {
         let leaving = if listed.is_whole { unlisted } else { leaving };
 
         let sets_order = flags.arrange || listed.has_positions();
-        let joining = newcomers.iter().map(|(product, _)| product.clone()).collect();
-        let mut draft = Self::draft_without(tx, &id, [leaving, joining], sets_order).await?;
+
+        let mut draft = Self::draft_without(tx, &id, leaving, &newcomers, sets_order).await?;
         let export = match listed
             .version
             .filter(|_| sets_order && before.version > Version(0) && !flags.overwrite)
@@ -178,7 +178,7 @@ impl DeltaWriter<'_> {
         id: &CategoryId,
         leaving: Vec<ProductId>,
     ) -> Result<()> {
-        let draft = Self::draft_without(tx, id, [leaving, vec![]], false).await?;
+        let draft = Self::draft_without(tx, id, leaving, &[], false).await?;
         if let Some(change) = tx.record(cause, id, draft, None).await? {
             let name = tx.category_or_deleted(id)?.settings.name.clone();
             self.outcome.add_change(&change, name, false);
@@ -189,13 +189,13 @@ impl DeltaWriter<'_> {
     async fn draft_without(
         tx: &mut Transaction,
         id: &CategoryId,
-        [mut leaving, joining]: [Vec<ProductId>; 2],
+        mut leaving: Vec<ProductId>,
+        joining: &[Newcomer],
         sets_order: bool,
     ) -> Result<Draft> {
-        let scope =
-            if sets_order { Scope::Everything } else { Scope::of_source(&leaving, &joining) };
-        let mut draft =
-            tx.draft_with_availability(id, scope, [&leaving[..], &joining].concat()).await?;
+        let (scope, named) = tx.scope_of_source(id, &leaving, joining);
+        let scope = if sets_order { Scope::Everything } else { scope };
+        let mut draft = tx.draft_with_availability(id, scope, named).await?;
         // An editor may have removed one of them before the category was locked.
         leaving.retain(|product| draft.state(product).is_some());
         compute(leaving.len(), || draft.remove_from_source(&leaving))?;
