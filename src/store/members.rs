@@ -160,10 +160,10 @@ pub async fn pinned(
     db.query(&sql, &[&categories]).await?.all()
 }
 
-/// Returns the held members, and the products that were placed at these versions.
+/// Returns the held members, and the products that were added or placed at these versions.
 pub async fn fixed(db: &Db, category: &CategoryId, plans: &[Version]) -> Result<Vec<ProductId>> {
     let sql = "SELECT product FROM members WHERE category = $1 AND held AND score IS NOT NULL
-               UNION SELECT product FROM ranking_history WHERE category = $1 AND version = ANY ($2) AND placed_in = version";
+               UNION SELECT product FROM ranking_history WHERE category = $1 AND version = ANY ($2) AND version IN (placed_in, added_in)";
     db.query(sql, &[category, &plans]).await?.all()
 }
 

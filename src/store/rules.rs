@@ -136,7 +136,8 @@ pub async fn has_action_since(
     Ok(!db.query(sql, &[category, &after, &actions]).await?.is_empty())
 }
 
-/// Returns the products that joined or left a category after a version, or whose doing so was taken back then.
+/// Returns the products that joined or left a category after a version. Taking a change back may alter who
+/// added or removed a product, so its rows count too, and those of what it takes back.
 pub async fn joined_or_left(
     db: &Db,
     category: &CategoryId,
@@ -145,8 +146,8 @@ pub async fn joined_or_left(
     let sql = "SELECT product FROM ranking_history WHERE category = $1 AND version > $2 AND action IN ('add', 'remove')
                UNION SELECT product FROM changes undo
                    JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
-                   JOIN ranking_history h ON (h.category, h.version) = ($1, undone.version)
-               WHERE undo.category = $1 AND undo.version > $2 AND undo.undoes IS NOT NULL AND action IN ('add', 'remove')";
+                   JOIN ranking_history h ON h.category = $1 AND h.version IN (undo.version, undone.version)
+               WHERE undo.category = $1 AND undo.version > $2 AND undo.undoes IS NOT NULL";
     db.query(sql, &[category, &after]).await?.all()
 }
 

@@ -137,7 +137,10 @@ impl Draft {
             owner_changed(|it| it.held, old_state.hold.is_some())
                 || placed.is_none() && changes_ends && state.hold.is_some(),
         ];
+        // Who added a member decides whether a rule may take it away.
+        let added = old_state.provenance.added.known();
         let needs_row = placed.is_some()
+            || added.is_some_and(|added| added != state.provenance.added)
             || old_score != new_score
             || taken_over
             || changes_ends
