@@ -24,7 +24,8 @@ pub use numbers::{Position, Score, Time, Version};
 pub use order::{
     entry::{Action, Entry},
     member::{
-        Absentee, Hide, Hold, Lane, Member, Pin, Predecessor, Provenance, Slot, Snapshot, State,
+        Absentee, Arrangement, Hide, Hold, Lane, Member, Pin, Predecessor, Provenance, Slot,
+        Snapshot, State,
     },
     op::{Op, Ops, Place},
     rules::{Condition, Recipe},

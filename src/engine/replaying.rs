@@ -3,6 +3,10 @@
 //! After a few simple changes, it names only their products, and winds the present order back by their
 //! rows. Otherwise it names the whole category, starts from a snapshot, and streams the changes.
 
+use crate::store::{
+    categories::Category,
+    past_orders::{self, PastOrders},
+};
 use std::collections::HashSet;
 
 use futures_util::try_join;
@@ -65,11 +69,22 @@ impl Transaction {
         }))
     }
 
+    /// Prepares to read the past orders that a replay needs.
+    pub(super) async fn past_orders(
+        &self,
+        id: &CategoryId,
+        outline: &Outline,
+    ) -> Result<PastOrders> {
+        let Category { size, away, .. } = self.category_or_deleted(id)?;
+        Ok(PastOrders::at(self, id, size + away, &outline.orders_to_read()).await?)
+    }
+
     /// Works out the category without the window's targets. The draft names at least what `scope` allows for.
     pub(super) async fn replay(
         &self,
         id: &CategoryId,
         window: &mut Window,
+        mut orders: PastOrders,
         scope: Scope,
     ) -> Result<(Draft, Findings)> {
         let Window { outline, checkpoint, links } = window;
@@ -86,12 +101,12 @@ impl Transaction {
         let start = match checkpoint.take() {
             Some(checkpoint) => checkpoint,
             None => Checkpoint {
-                snapshot: past::snapshot(self, id, start(outline)).await?,
+                snapshot: past_orders::snapshot(self, id, start(outline)).await?,
                 ..Default::default()
             },
         };
         let mut draft = self.draft(id, Scope::Everything, vec![]).await?;
-        let size = draft.named().max(start.snapshot.members.len());
+        let size = draft.named().max(start.snapshot.states.len());
         compute(size, || draft.reset(start.snapshot));
         let (mut replay, needed) = (Replay::new(outline, draft, start.disturbed), outline.needed());
         for batch in outline.batches(&needed) {
@@ -105,10 +120,7 @@ impl Transaction {
                     replay.skip();
                     continue;
                 };
-                let sorted = match outline.headings[index].sorts && outline.stands(index) {
-                    true => Some(past::snapshot(self, id, change.version).await?),
-                    false => None,
-                };
+                let sorted = orders.next_if(self, change.version).await?;
                 compute(size, || {
                     replay.save_checkpoint();
                     replay.apply(&change, sorted.as_ref())

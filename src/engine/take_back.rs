@@ -19,7 +19,9 @@ use crate::{
 
 /// An undo locks its category while it replays what came after, so that must be quick.
 const MAX_LATER_CHANGES: usize = 50_000;
-const MAX_LATER_ORDERS: usize = 100;
+/// How many rows it may read to rebuild past orders: this many, or so many for each member.
+const MAX_ROWS: usize = 750_000;
+const MAX_ROWS_PER_MEMBER: usize = 75;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TakeBack {
@@ -65,17 +67,15 @@ impl Transaction {
             false if is_undo => refuse!(Conflict::AlreadyUndone =>
                 "change {target} is undone already; undo that undo to redo it"),
             false => return Ok(outcome),
-            true if is_undo && window.outline.orders_to_read() > MAX_LATER_ORDERS => {
-                return Err(too_old(
-                    MAX_LATER_ORDERS,
-                    "sorts, or recipe runs with edits between them",
-                )
-                .into());
-            }
             true => {}
         }
+        let orders = self.past_orders(id, &window.outline).await?;
+        let max_rows = MAX_ROWS.max(MAX_ROWS_PER_MEMBER * self.category_or_deleted(id)?.size);
+        if is_undo && orders.cost > max_rows {
+            return Err(too_old(max_rows, "rows of sorts and recipe runs").into());
+        }
 
-        let (mut draft, findings) = self.replay(id, &mut window, Scope::Named).await?;
+        let (mut draft, findings) = self.replay(id, &mut window, orders, Scope::Named).await?;
         if let Some(later) =
             findings.conflict.as_ref().filter(|it| is_undo && it.version > record.version)
         {
@@ -137,7 +137,8 @@ impl Transaction {
         for start in starts {
             window.outline.reverse(start.cause.id, self.category(id)?.version.next());
         }
-        let (mut draft, findings) = self.replay(id, &mut window, Scope::Everything).await?;
+        let orders = self.past_orders(id, &window.outline).await?;
+        let (mut draft, findings) = self.replay(id, &mut window, orders, Scope::Everything).await?;
         self.restore_availability(&mut draft, &window.outline.headings[0], &findings, false)
             .await?;
         Ok(draft)

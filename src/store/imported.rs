@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use super::{BATCH, Db, Result, Writer, column};
 use crate::domain::{CategoryId, ProductId, Source};
 
-/// Tests whether the source `$1` added the member `m`. An undo or a plan's end only restores a member.
+/// Tests whether the source `$1` added the member `m`. The first release did not record the version that added one.
 const ADDED_BY: &str = "$1 = (
-    SELECT source FROM changes WHERE category = m.category AND version = coalesce(
-        (SELECT added_in FROM members WHERE (product, category) = (m.product, m.category)),
-        (SELECT max(version) FROM ranking_history h JOIN changes c USING (category, version)
-         WHERE (h.product, h.category) = (m.product, m.category) AND h.action = 'add' AND c.undoes IS NULL)))";
+    SELECT c.source FROM ranking_history h JOIN changes c USING (category, version)
+    WHERE (h.product, h.category) = (m.product, m.category) AND h.action = 'add' AND c.undoes IS NULL
+      AND (h.version <> (SELECT added_in FROM members WHERE (product, category) = (m.product, m.category))) IS NOT TRUE
+    ORDER BY h.version DESC LIMIT 1)";
 
 /// Finds the unlisted products that are published, or that the source added to a category. Returns
 /// their number, and the first `limit` with their names.

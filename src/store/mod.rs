@@ -36,6 +36,7 @@ pub mod outbox;
 pub mod overview;
 mod param;
 pub mod past;
+pub mod past_orders;
 pub mod plans;
 pub mod poll;
 mod pool;

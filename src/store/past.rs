@@ -3,21 +3,19 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use futures_util::{TryStreamExt, try_join};
-use tokio_postgres::Row;
+use futures_util::try_join;
 
 use super::{
     BATCH, Db, Result,
     changes::{CHANGE, IS_CURATING, read_with_request},
     connection::Params,
     history::LINE,
-    members::{HAS_PLACE, STATE},
+    members::STATE,
     origins::{IS_SORT, LATEST},
-    row::{FromRow, from_row, is_null},
+    row::{from_row, is_null},
 };
 use crate::domain::{
-    Absentee, Action, CategoryId, Change, Entry, Predecessor, ProductId, Snapshot, State, Version,
-    history::outline::Heading,
+    Action, CategoryId, Change, Entry, ProductId, State, Version, history::outline::Heading,
 };
 
 from_row! { Heading { version, id, source, undoes, plan, actions, is_run, sorts, is_format_1, rows } }
@@ -165,45 +163,4 @@ pub async fn states(
         found.extend(rows.all()?);
     }
     Ok(Some(found))
-}
-
-/// Selects what `$1` had at version `$2`, of the rows that meet a condition.
-fn rows_at(condition: &str) -> String {
-    format!(
-        "SELECT * FROM (
-             SELECT product, away_after, score, {STATE} FROM members WHERE category = $1 AND version <= $2 AND {condition}
-             UNION ALL SELECT m.product, h.* FROM members m, LATERAL (
-                 SELECT away_after, new_score, {STATE} FROM ranking_history
-                 WHERE (product, category) = (m.product, $1) AND version <= $2 ORDER BY version DESC LIMIT 1) h
-             WHERE m.category = $1 AND m.version > $2) rows
-         WHERE {condition}"
-    )
-}
-
-/// Returns a whole category as it was at a version. It must run in a transaction.
-pub async fn snapshot(db: &Db, category: &CategoryId, version: Version) -> Result<Snapshot> {
-    let sql = rows_at(HAS_PLACE) + " ORDER BY score DESC";
-    let read = |row: &Row| <(ProductId, Option<Predecessor>, State)>::from_row(row);
-    let mut batches = std::pin::pin!(db.batches(&sql, &[category, &version], read).await?);
-    let mut snapshot = Snapshot::default();
-    while let Some(batch) = batches.try_next().await? {
-        for (product, after, state) in batch {
-            match after {
-                Some(after) => snapshot.absentees.push(Absentee { product, after, state }),
-                None => snapshot.members.push((product, state)),
-            }
-        }
-    }
-    Ok(snapshot)
-}
-
-/// Returns the products that were away with a pin at a version.
-pub async fn pinned_absentees(
-    db: &Db,
-    category: &CategoryId,
-    version: Version,
-) -> Result<Vec<Absentee>> {
-    db.query(&rows_at("pin IS NOT NULL AND away_after IS NOT NULL"), &[category, &version])
-        .await?
-        .all()
 }

@@ -148,10 +148,13 @@ impl Outline {
         needed
     }
 
-    /// How many past orders a replay has to read.
-    pub fn orders_to_read(&self) -> usize {
-        let needed = self.needed().into_iter().enumerate().filter(|(_, is_needed)| *is_needed);
-        needed.filter(|&(index, _)| self.headings[index].sorts && self.stands(index)).count()
+    /// The versions whose orders a replay has to read.
+    pub fn orders_to_read(&self) -> Vec<Version> {
+        let needed = self.headings.iter().zip(self.needed()).enumerate();
+        let sorts = needed.filter(|(index, (heading, is_needed))| {
+            *is_needed && heading.sorts && self.stands(*index)
+        });
+        sorts.map(|(_, (heading, _))| heading.version).collect()
     }
 
     /// The indexes in batches, so that a replay's memory does not grow with the history that it reads.

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Action, Availability, Change, Entry, Hide, Hold, Pin, Place, Position, ProductId, Snapshot,
-        Source, Step, Time, Version,
+        Action, Arrangement, Availability, Change, Entry, Hide, Hold, Pin, Place, Position,
+        ProductId, Snapshot, Source, Step, Time, Version,
         order::{
             draft::Draft,
             step::{Landing, Places},
@@ -107,7 +107,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Takes the next change. If it stands and sorts, `sorted` must be the category right after it.
-    pub fn apply(&mut self, change: &Change, sorted: Option<&Snapshot>) -> Replayed {
+    pub fn apply(&mut self, change: &Change, sorted: Option<&Arrangement>) -> Replayed {
         let (steps, stands) = (change.steps()?, self.outline.stands(self.index));
         self.draft.travel((change.version, change.at, self.running_during(&steps)));
         self.note_names(change, &steps, stands);
@@ -176,7 +176,7 @@ impl<'a> Replay<'a> {
         &mut self,
         change: &Change,
         steps: &[Step],
-        sorted: Option<&Snapshot>,
+        sorted: Option<&Arrangement>,
         stands: bool,
     ) -> Replayed {
         // Only a change's last sort counts.

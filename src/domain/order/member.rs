@@ -12,7 +12,7 @@ pub struct Member {
 }
 
 /// A product that a rule, a pull or a complete import took out. It keeps its state and its place.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Absentee {
     pub product: ProductId,
     pub after: Predecessor,
@@ -23,12 +23,20 @@ pub struct Absentee {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Predecessor(pub Option<ProductId>);
 
-/// A whole category at one version, without scores.
+/// Where each product of a category is, without scores.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Arrangement {
+    /// In curated order.
+    pub members: Vec<ProductId>,
+    pub absentees: Vec<(ProductId, Predecessor)>,
+}
+
+/// A whole category at one version.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// In curated order.
-    pub members: Vec<(ProductId, State)>,
-    pub absentees: Vec<Absentee>,
+    pub arrangement: Arrangement,
+    /// Those of the members, and then those of the absentees.
+    pub states: Vec<State>,
 }
 
 /// A product and its score in one [`Lane`].
@@ -47,10 +55,11 @@ pub struct State {
     pub hide: Option<Hide>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold: Option<Hold>,
-    /// Whether it was last placed at the very end. If it is fixed, its position counts from there.
+    /// Whether it was last placed at the very end. If it is fixed, it stays there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub put_last: bool,
-    /// The position that a fixed product cannot have while it is away, or the category is too short.
+    /// The position that a fixed product is to have again, after it or others have been away. With `put_last`,
+    /// it counts from the end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owed: Option<Position>,
     pub provenance: Provenance,

@@ -19,7 +19,7 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::no_category,
-    store::{Db, catalog_history, categories, changes, past, reports},
+    store::{Db, catalog_history, categories, changes, past_orders, reports},
 };
 
 pub struct PlacementsQuery {
@@ -153,7 +153,7 @@ impl Audit {
                 continue;
             }
             let (order, replay) = self.replay(db, category, span).await?;
-            let away = past::pinned_absentees(db, &id, replay.first).await?;
+            let away = past_orders::pinned_absentees(db, &id, replay.first).await?;
             let mut bookings = Bookings::new(order, away, replay.first, span.start);
             replay.run(db, |change| bookings.apply(change)).await?;
             let mut bookings = bookings.finish(span.end);

@@ -160,11 +160,16 @@ async fn an_undo_from_too_far_back_is_refused_but_an_end_is_not() {
         app.apply("c", op("hide", "A")).await,
         app.campaign(&["c"], json!([op("hide", "B")])).await,
     );
-    for recipe in ["dear", "cheap"].iter().cycle().take(101) {
-        run(&app, recipe).await;
-    }
+    // As many runs as six years bring, though none of them moved anything.
+    let sql = "INSERT INTO changes (category, version, id, at, format, actor, actor_kind, source, request, actions, hash)
+               SELECT 'c', version + n, gen_random_uuid(), written_at, 2, 'system:recipe', 'system', 'recipe',
+                      '[{\"op\":\"rank\",\"recipe\":null}]', '{move}', head
+               FROM categories, generate_series(1, 50000) n;
+               UPDATE categories SET version = version + 50000";
+    app.stores.sql().await.batch_execute(sql).await.unwrap();
+    run(&app, "dear").await;
     assert_eq!(
-        app.undo(&hidden).await.refused(422, "limit_exceeded", "at most 100")["cause"],
+        app.undo(&hidden).await.refused(422, "limit_exceeded", "at most 50000")["cause"],
         "too_old"
     );
     app.end(&plan).await;

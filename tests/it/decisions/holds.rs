@@ -23,6 +23,17 @@ async fn a_product_that_was_put_last_stays_last() {
     edit(&app, "Z", json!({"name": "Z", "price": 999})).await;
     becomes(&app, "c", "BCDEFGHZA").await;
     assert_eq!(member(&app, "A").await["held_last"], true);
+
+    // Those put last stay together, and in their sequence.
+    app.apply("c", json!({"op": "move", "products": ["B", "C"], "to": "bottom"})).await;
+    for (product, in_stock, end) in
+        [("B", false, "AC"), ("C", false, "A"), ("B", true, "AB"), ("C", true, "ABC")]
+    {
+        stock(&app, product, in_stock).await;
+        becomes(&app, "c", &format!("DEFGHZ{end}")).await;
+    }
+    app.change("c", json!({"ops": [op("release", "C"), {"op": "rank"}]})).await.ok();
+    assert_eq!(order(&app).await, "CDEFGHZAB");
 }
 
 #[tokio::test]

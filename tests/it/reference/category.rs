@@ -30,7 +30,7 @@ pub struct Change {
     at: Time,
     running: Vec<usize>,
     steps: Vec<Step>,
-    joined: Vec<String>,
+    pub joined: Vec<String>,
     left: Vec<String>,
 }
 

@@ -117,7 +117,7 @@ impl List {
 
     /// Takes the order of a sorted list. What that lacks goes last, and the fixed members stay.
     pub fn sort_like(&mut self, sorted: &List) {
-        let staying = self.fixed();
+        let staying = self.fit(self.fixed());
         let place = |id: &String| sorted.items.iter().position(|it| it.id == *id);
         self.items.sort_by_key(|it| place(&it.id).unwrap_or(usize::MAX));
         self.carry(&staying);
@@ -158,37 +158,45 @@ impl List {
         edit(self);
         let (mut sequence, mut returned): (Vec<_>, Vec<_>) =
             self.note_owed().into_iter().partition(|id| stayers.contains(id));
-        let size = self.members().len();
-        let wanted = |id: &String| match self.get(id).unwrap() {
-            Item { put_last: true, owed, .. } => size.saturating_sub(owed.unwrap() + 1),
+        // Those put last come after the others, and a returning one yields to one that stayed.
+        let claim = |id: &String| match self.get(id).unwrap() {
+            Item { put_last: true, owed, .. } => 1_000 - owed.unwrap(),
             Item { owed, .. } => owed.unwrap(),
         };
-        returned.sort_by_key(wanted);
+        returned.sort_by_key(claim);
         let mut at = 0;
         for id in returned {
             let is_ahead = |other: &&String| {
-                wanted(other) < wanted(&id)
-                    || wanted(other) == wanted(&id) && !self.get(&id).unwrap().put_last
+                claim(other) < claim(&id) + usize::from(!self.get(&id).unwrap().put_last)
             };
             at += sequence[at..].iter().take_while(is_ahead).count() + 1;
             sequence.insert(at - 1, id);
         }
 
-        let mut ranks: Vec<_> = sequence.iter().map(wanted).collect();
-        (1..ranks.len()).for_each(|n| ranks[n] = ranks[n].max(ranks[n - 1] + 1));
-        ranks
-            .iter_mut()
-            .rev()
-            .zip((0..size).rev())
-            .for_each(|(rank, most)| *rank = most.min(*rank));
-        for (rank, mut item) in ranks.into_iter().zip(self.take(&sequence)) {
+        let (size, places) = (
+            self.members().len(),
+            self.fit(sequence.iter().map(|id| (claim(id), id.clone())).collect()),
+        );
+        for ((rank, _), mut item) in places.into_iter().zip(self.take(&sequence)) {
             let distance = if item.put_last { size - 1 - rank } else { rank };
             item.owed = item.owed.filter(|owed| *owed > distance);
             self.items.insert(self.slot(rank), item);
         }
     }
 
-    pub fn fixed(&self) -> Vec<(usize, String)> {
+    /// Keeps the sequence, with each at its rank or the next that is free, and those put last at the end.
+    fn fit(&self, mut places: Vec<(usize, String)>) -> Vec<(usize, String)> {
+        places
+            .iter_mut()
+            .filter(|(_, id)| self.get(id).unwrap().put_last)
+            .for_each(|it| it.0 = 1_000);
+        (1..places.len()).for_each(|n| places[n].0 = places[n].0.max(places[n - 1].0 + 1));
+        let room = (0..self.members().len()).rev();
+        places.iter_mut().rev().zip(room).for_each(|((rank, _), most)| *rank = most.min(*rank));
+        places
+    }
+
+    fn fixed(&self) -> Vec<(usize, String)> {
         let members = self.items.iter().filter(|it| !it.away).enumerate();
         members
             .filter(|(_, it)| self.is_fixed(it))

@@ -492,8 +492,10 @@ impl Story {
             ["id,name,category".to_string()].into_iter().chain(self.shop.products.keys().map(row));
         let id = self.upload("?complete=true&confirm_removals=true", lines).await;
         let (category, list) = (&self.shop.categories["file"], self.shop.list("file"));
-        let is_its_own =
-            |id: &String| category.log[list.get(id).unwrap().added].kind == Kind::Import;
+        let is_its_own = |id: &String| {
+            let added = &category.log[list.get(id).unwrap().added];
+            added.kind == Kind::Import && added.joined.contains(id)
+        };
         let leaving = list
             .members()
             .into_iter()

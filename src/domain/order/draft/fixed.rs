@@ -2,7 +2,8 @@
 //! and those that a running plan has placed.
 //!
 //! A fixed member's position is simply where it is, so a person's move shifts it without writing its
-//! row. Only while it cannot be there does its state say which position it is owed.
+//! row. Only while it cannot be there does its state say which position it is owed. Those that were put
+//! last stay together at the end, and what they are owed only keeps their sequence.
 
 use std::collections::HashSet;
 
@@ -29,10 +30,15 @@ impl Draft {
     }
 
     /// The fixed members with their indexes, from the top. All must have been named.
-    pub(super) fn fixed(&self) -> Vec<(usize, Handle)> {
+    fn fixed(&self) -> Vec<(usize, Handle)> {
         let is_fixed =
             |handle: &Handle| self.named[*handle].state.as_ref().is_some_and(|it| self.fixes(it));
         self.list.locate(&Vec::from_iter((0..self.named.len()).filter(is_fixed)))
+    }
+
+    /// The indexes that the fixed members are to have after a sort.
+    pub(super) fn fixed_places(&self) -> Vec<(usize, Handle)> {
+        self.fit(self.fixed())
     }
 
     /// Prepares members to be held. One counts from the end only if nothing but these has come after it.
@@ -55,14 +61,9 @@ impl Draft {
             return outcome;
         }
 
-        // They keep their sequence. One that finds its position taken has the next, and all must fit.
-        let (size, mut free) = (self.list.len(), 0);
-        let mut places = Vec::with_capacity(fixed.len());
-        for (nth, &handle) in fixed.iter().enumerate() {
-            let index = self.wanted_index(handle).max(free).min(size - (fixed.len() - nth));
-            places.push((index, handle));
-            free = index + 1;
-        }
+        let (size, owed) =
+            (self.list.len(), |&handle: &Handle| (self.owed(handle).1.rank(), handle));
+        let places = self.fit(fixed.iter().map(owed).collect());
         self.take_out(&fixed);
         self.list.insert(places.iter().copied());
         for (index, handle) in places {
@@ -88,24 +89,38 @@ impl Draft {
     fn in_fixed_sequence(&mut self, stayers: &HashSet<Handle>) -> Vec<Handle> {
         let (stayed, mut returned): (Vec<_>, Vec<_>) =
             self.note_owed_positions().into_iter().partition(|it| stayers.contains(it));
-        returned.sort_by_key(|&handle| self.wanted_index(handle));
+        let key = |handle: Handle, has_returned: bool| match self.owed(handle) {
+            (false, position) => (false, position.0, has_returned),
+            (true, from_end) => (true, -from_end.0, !has_returned),
+        };
+        returned.sort_by_key(|&handle| key(handle, true));
         let (mut sequence, mut returned) = (Vec::new(), returned.into_iter().peekable());
         for stayer in stayed {
-            let goes_before = |&handle: &Handle| {
-                let yields_upward = self.named[handle].state.is_some_and(|state| state.put_last);
-                self.wanted_index(handle) < self.wanted_index(stayer) + usize::from(yields_upward)
-            };
-            sequence.extend(std::iter::from_fn(|| returned.next_if(goes_before)));
+            sequence.extend(std::iter::from_fn(|| {
+                returned.next_if(|&it| key(it, true) < key(stayer, false))
+            }));
             sequence.push(stayer);
         }
         sequence.extend(returned);
         sequence
     }
 
-    fn wanted_index(&self, handle: Handle) -> usize {
+    /// Gives members the indexes that they want, in this sequence. One that finds its own taken has the next,
+    /// and all must fit. From the first that was put last on, they go to the end.
+    fn fit(&self, mut places: Vec<(usize, Handle)>) -> Vec<(usize, Handle)> {
+        let (mut free, last_start) = (0, self.list.len() - places.len());
+        for (nth, (index, handle)) in places.iter_mut().enumerate() {
+            let is_last = self.named[*handle].state.is_some_and(|state| state.put_last);
+            *index = if is_last { usize::MAX } else { free.max(*index) }.min(last_start + nth);
+            free = *index + 1;
+        }
+        places
+    }
+
+    /// Whether a member's position counts from the end, and that position.
+    fn owed(&self, handle: Handle) -> (bool, Position) {
         let state = self.named[handle].state.expect("a fixed member has a state");
-        let rank = state.owed.expect("its position has been noted").rank();
-        if state.put_last { self.list.len().saturating_sub(rank + 1) } else { rank }
+        (state.put_last, state.owed.expect("its position has been noted"))
     }
 }
 

@@ -151,9 +151,12 @@ impl Draft {
     pub fn request(&mut self) -> Option<String> {
         self.store_sorted_places();
         let plans = Vec::from_iter(self.running.iter().copied().filter(|it| *it < self.version));
-        if !plans.is_empty()
-            && self.steps.iter().any(|step| step.goes_around() || matches!(step, Step::Hold { .. }))
-        {
+        let needs_plans = |step: &Step| match step.places() {
+            // Without the step, a sort that left products alone would pass for one of the second release.
+            Some(places) => !plans.is_empty() || !places.is_empty(),
+            None => !plans.is_empty() && (step.goes_around() || matches!(step, Step::Hold { .. })),
+        };
+        if self.steps.iter().any(needs_plans) {
             self.steps.insert(0, Step::During { plans });
         }
         let json = || serde_json::to_string(&self.steps).expect("steps are JSON");

@@ -139,7 +139,7 @@ impl Draft {
 
     /// Puts these members first, around the fixed ones. The caller must push the sort's step next.
     pub(super) fn sort_into(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
-        let staying = self.fixed();
+        let staying = self.fixed_places();
         self.rearrange(products)?;
         let left_alone = staying.iter().map(|(_, handle)| *handle).collect();
         self.sorted = Some((self.steps.len(), self.list.clone(), left_alone));

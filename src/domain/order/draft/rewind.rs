@@ -6,7 +6,9 @@ use super::{
     Draft, DraftKind,
     list::{Handle, SparseList},
 };
-use crate::domain::{Absentee, Action, Entry, Position, ProductId, Snapshot, State, Time, Version};
+use crate::domain::{
+    Action, Arrangement, Entry, Position, ProductId, Snapshot, State, Time, Version,
+};
 
 impl Draft {
     /// Goes back to the order before the change that wrote these rows.
@@ -26,27 +28,30 @@ impl Draft {
     }
 
     /// Goes back to a snapshot. The draft must name everything.
-    pub fn reset(&mut self, snapshot: Snapshot) {
-        self.take_order_of(&snapshot);
+    pub fn reset(&mut self, Snapshot { arrangement, states }: Snapshot) {
+        self.take_order_of(&arrangement);
         self.named.iter_mut().for_each(|named| named.state = None);
-        let absentees = snapshot.absentees.into_iter().map(|it| (it.product, it.state));
-        for (product, state) in snapshot.members.into_iter().chain(absentees) {
-            self.named[self.handles[&product]].state = Some(state);
+        let absentees = arrangement.absentees.iter().map(|(product, _)| product);
+        for (product, state) in arrangement.members.iter().chain(absentees).zip(states) {
+            self.named[self.handles[product]].state = Some(state);
         }
     }
 
     /// The draft must name everything.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot::default();
-        for handle in self.with_absentees() {
-            let named = &self.named[handle];
-            let (product, state) = (named.product.clone(), named.state.expect("it has a place"));
-            match self.away.predecessor(handle).map(|link| self.predecessor(link)) {
-                Some(after) => snapshot.absentees.push(Absentee { product, after, state }),
-                None => snapshot.members.push((product, state)),
-            }
+        let all = self.with_absentees().into_iter();
+        let away = Vec::from_iter(all.filter_map(|it| Some((it, self.away.predecessor(it)?))));
+        let place = |&(handle, link): &(Handle, _)| {
+            (self.named[handle].product.clone(), self.predecessor(link))
+        };
+        let handles = self.list.handles().chain(away.iter().map(|(handle, _)| *handle));
+        Snapshot {
+            arrangement: Arrangement {
+                members: self.order(),
+                absentees: away.iter().map(place).collect(),
+            },
+            states: handles.map(|it| self.named[it].state.expect("it has a place")).collect(),
         }
-        snapshot
     }
 
     /// The version, the time and the running plans that the draft's operations go by.
@@ -78,15 +83,15 @@ impl Draft {
         self.mark_landed(&places);
     }
 
-    /// Replays a sort. Its order is that of the snapshot after its change, with the `placed_later`
+    /// Replays a sort. Its order is the one after its change, with the `placed_later`
     /// products put back at the step's `places`. Products that it lacks go last.
     pub(in crate::domain) fn replay_sort(
         &mut self,
-        sorted: &Snapshot,
+        sorted: &Arrangement,
         placed_later: Vec<&ProductId>,
         places: &[(ProductId, Position)],
     ) {
-        let staying = self.fixed();
+        let staying = self.fixed_places();
         let own = Vec::from_iter(
             self.with_absentees().into_iter().map(|it| (it, self.away.contains(it))),
         );
@@ -144,10 +149,10 @@ impl Draft {
         }
     }
 
-    fn take_order_of(&mut self, Snapshot { members, absentees }: &Snapshot) {
-        self.list = SparseList::of(members.iter().map(|(product, _)| self.handle(product)));
+    fn take_order_of(&mut self, Arrangement { members, absentees }: &Arrangement) {
+        self.list = SparseList::of(members.iter().map(|product| self.handle(product)));
         self.away = Default::default();
-        for Absentee { product, after, .. } in absentees {
+        for (product, after) in absentees {
             self.link_absentee(product, after);
         }
     }

@@ -17,7 +17,7 @@ use crate::{
     engine::Transaction,
     error::Result,
     refusal::refuse,
-    store::past,
+    store::past_orders,
 };
 
 const ADVICE: &str = "export the category again, or import with --overwrite";
@@ -36,8 +36,10 @@ pub struct Export {
 
 impl Export {
     pub async fn read(tx: &Transaction, id: &CategoryId, version: Version) -> Result<Self> {
-        let members = past::snapshot(tx, id, version).await?.members;
-        Ok(Self { version, order: members.into_iter().map(|(product, _)| product).collect() })
+        Ok(Self {
+            version,
+            order: past_orders::snapshot(tx, id, version).await?.arrangement.members,
+        })
     }
 
     /// The products that have gone away since. Their rows are no request to bring them back.
