@@ -364,6 +364,12 @@ impl Story {
             .random_bool(0.5)
             .then(|| self.shop.now + HOUR * self.random.random_range(2..50));
         let plan = Plan { ends, ..self.shop.plans[index].clone() };
+        // Repeating what a plan did is recorded only while it runs, and the model does not tell which repeats were.
+        if !self.shop.plans[index].is_running()
+            && plan.change.as_ref().is_some_and(|it| self.shop.conflicts(it))
+        {
+            return;
+        }
         let reply = self
             .real
             .put(
