@@ -18,7 +18,8 @@ use crate::{
     queue::Queues,
     refusal::refuse,
     scheduler::JobScheduler,
-    store::{self, WriteConnection, WritePool, idempotency, locks, members},
+    store,
+    store::{WriteConnection, WritePool, gaps, idempotency, locks},
     workload::{ByWorkload, ReadPools, Workload},
 };
 
@@ -217,7 +218,7 @@ impl Engine {
         let (repairs, _) = join(categories, catalog).await;
         drop(db);
         if is_crowded {
-            self.scheduler.wake(members::CROWDED);
+            self.scheduler.wake(gaps::CROWDED);
         }
         // The next writer in the queue waits until Redis is up to date.
         timeout(REPAIR_TIMEOUT, join_all(repairs.into_iter().flatten())).await.ok();

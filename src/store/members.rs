@@ -6,7 +6,7 @@ use futures_util::Stream;
 use tokio_postgres::Row;
 
 use super::{
-    ANY_BY_INDEX, BATCH, Db, Result, Writer,
+    ANY_BY_INDEX, BATCH, Db, Result,
     connection::Params,
     jobs::DueQuery,
     origins,
@@ -52,10 +52,6 @@ pub const EXPIRING: DueQuery = DueQuery(concat!(
     has_place!(),
     " ORDER BY 2",
 ));
-/// Selects the categories in which a gap between scores is nearly used up.
-pub const CROWDED: DueQuery = DueQuery(
-    "SELECT category AS subject, 'epoch'::timestamptz AS due_at FROM members WHERE crowded ORDER BY 1",
-);
 
 from_row! { Member { product, score, state: State } }
 from_row! { Availability { in_stock, published } }
@@ -222,34 +218,6 @@ pub async fn expired(
         " AND category = ANY ($2) GROUP BY category ORDER BY category"
     );
     db.query(sql, &[&now, &categories]).await?.all()
-}
-
-/// Clears a category's `crowded` flags, which ask for renormalization, and returns the members that had one.
-pub async fn take_crowded(db: &Writer, category: &CategoryId) -> Result<Vec<ProductId>> {
-    let sql = "WITH taken AS (
-                   UPDATE members SET crowded = false WHERE crowded AND (category = $1) IS TRUE
-                   RETURNING product, score)
-               SELECT product FROM taken WHERE score IS NOT NULL";
-    db.query(sql, &[category]).await?.all()
-}
-
-/// Selects each member's gap: its distance to the member above or the ceiling, or to the floor if that is less.
-const GAPS: &str =
-    "SELECT product, least(lag(score, 1, 1::bigint << 53) OVER (ORDER BY score DESC) - score,
-                                          score + (1::bigint << 53)) AS gap
-                    FROM members WHERE category = $1 AND score IS NOT NULL";
-
-pub async fn next_to_narrow_gaps(
-    db: &Db,
-    category: &CategoryId,
-    gap: i64,
-) -> Result<Vec<ProductId>> {
-    let sql = format!("SELECT product FROM ({GAPS}) gaps WHERE gap < $2");
-    db.query(&sql, &[category, &gap]).await?.all()
-}
-
-pub async fn smallest_gap(db: &Db, category: &CategoryId) -> Result<Option<i64>> {
-    db.query(&format!("SELECT min(gap) FROM ({GAPS}) gaps"), &[category]).await?.one()
 }
 
 /// A product as Redis stores it for one category, with `None` if it has left the category.

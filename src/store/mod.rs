@@ -18,6 +18,7 @@ mod connection;
 mod database;
 pub mod facets;
 pub mod failures;
+pub mod gaps;
 pub mod history;
 pub mod history_search;
 pub mod idempotency;

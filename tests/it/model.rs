@@ -1,11 +1,14 @@
-//! The contract's rules on a plain list, and random operations that are valid on it.
+//! Random edits by hand, with the order that they give, for tests that need some history to look at.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
-use crate::app::{Api, numbered};
+use crate::{
+    app::{Api, numbered},
+    reference::ops::random_place,
+};
 
 #[derive(Debug, Clone, Default)]
 pub struct Model {
@@ -143,8 +146,8 @@ impl Model {
         match random.random_range(0..if rules { 17 } else { 10 }) {
             kind if !outside.is_empty() && (kind < 2 || self.order.len() < 4) => {
                 let added = some(random, &outside, 3);
-                let to =
-                    Some(self.random_place(random, &added)).filter(|to| to.get("by").is_none());
+                let to = Some(random_place(random, &self.order, &added))
+                    .filter(|to| to.get("by").is_none());
                 json!({"op": "add", "products": added, "to": to})
             }
             2 => json!({"op": "remove", "products": block}),
@@ -160,20 +163,9 @@ impl Model {
             14 => json!({"op": "hide", "products": block[..1]}),
             15 => json!({"op": "show", "products": block}),
             16 => json!({"op": "sort", "by": "price", "order": (["asc", "desc"].choose(random))}),
-            _ => json!({"op": "move", "to": self.random_place(random, &block), "products": block}),
-        }
-    }
-
-    fn random_place(&self, random: &mut StdRng, block: &[String]) -> Value {
-        let anchor = self.order.choose(random).filter(|anchor| !block.contains(anchor));
-        let reach = self.order.len() as i64 + 2;
-        match (random.random_range(0..7), anchor) {
-            (0, _) => json!("top"),
-            (1, _) => json!("bottom"),
-            (2, _) => json!({"by": random.random_range(-reach..reach)}),
-            (3, Some(anchor)) => json!({"before": anchor}),
-            (4, Some(anchor)) => json!({"after": anchor}),
-            _ => json!({"position": random.random_range(-1..reach)}),
+            _ => {
+                json!({"op": "move", "to": random_place(random, &self.order, &block), "products": block})
+            }
         }
     }
 

@@ -3,11 +3,13 @@
 //! A `story` of random weeks happens both to the `real` product and to the model `shop`. There, a `category`
 //! is its log of changes, done again from the start on a plain `list`. A new operation belongs in all of these.
 
+mod campaigns;
 mod category;
 mod list;
-mod ops;
+pub mod ops;
 mod real;
 mod shop;
+mod sources;
 mod story;
 
 use futures_util::FutureExt;

@@ -8,7 +8,8 @@ use crate::{
     error::Result,
     mirror::{subject::MirrorSubject, view::View},
     refusal::Code,
-    store::{self, categories, members},
+    store,
+    store::{categories, gaps},
 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -51,7 +52,7 @@ impl Maintenance {
         Ok(CategoryHealth {
             version,
             redis,
-            headroom: members::smallest_gap(&db, id).await?.map(i64::ilog2),
+            headroom: gaps::smallest_gap(&db, id).await?.map(i64::ilog2),
         })
     }
 

@@ -6,7 +6,7 @@ use crate::{
     domain::{CategoryId, ProductId, Source, order::scores::RespacePolicy},
     engine::{Locks, Scope, Transaction, WriteContext},
     error::Result,
-    store::{jobs::DueQuery, members},
+    store::{gaps, jobs::DueQuery},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -16,7 +16,7 @@ pub struct Renormalized {
 }
 
 impl Maintenance {
-    pub const CROWDED: DueQuery = members::CROWDED;
+    pub const CROWDED: DueQuery = gaps::CROWDED;
 
     /// Respaces around every narrow gap.
     pub async fn renormalize(
@@ -27,7 +27,7 @@ impl Maintenance {
         let write = async |tx: &mut Transaction| {
             tx.category(id)?;
             let tight =
-                members::next_to_narrow_gaps(tx, id, RespacePolicy::THOROUGH.too_tight).await?;
+                gaps::next_to_narrow_gaps(tx, id, RespacePolicy::THOROUGH.too_tight).await?;
             respace(tx, id, tight, RespacePolicy::THOROUGH).await
         };
         self.engine.write(context, Locks::category(id), write).await
@@ -36,7 +36,7 @@ impl Maintenance {
     /// Respaces around the members that writes reported as crowded.
     pub async fn respace_crowded(&self, id: &CategoryId) -> Result<()> {
         let write = async |tx: &mut Transaction| {
-            let crowded = members::take_crowded(tx, id).await?;
+            let crowded = gaps::take_crowded(tx, id).await?;
             respace(tx, id, crowded, RespacePolicy::ROUTINE).await.map(drop)
         };
         self.engine

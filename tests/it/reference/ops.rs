@@ -50,7 +50,7 @@ pub fn random_op(random: &mut StdRng, list: &List, outside: Option<&[String]>) -
     }
 }
 
-fn random_place(random: &mut StdRng, members: &[String], block: &[String]) -> Value {
+pub fn random_place(random: &mut StdRng, members: &[String], block: &[String]) -> Value {
     let anchor = members.choose(random).filter(|anchor| !block.contains(anchor));
     let reach = members.len() as i64 + 2;
     match (random.random_range(0..7), anchor) {

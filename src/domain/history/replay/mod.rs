@@ -3,6 +3,8 @@
 //!
 //! The caller puts a draft into the state before an [`Outline`], and then hands over one change at a time.
 
+mod redo;
+
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
@@ -13,12 +15,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Action, Arrangement, Availability, Change, Entry, Hide, Hold, Pin, Place, Position,
-        ProductId, Snapshot, Source, Step, Time, Version,
-        order::{
-            draft::Draft,
-            step::{Landing, Places},
-        },
+        Action, Arrangement, Change, Position, ProductId, Snapshot, Source, Step, Time, Version,
+        order::draft::Draft,
     },
     refusal::Refusal,
 };
@@ -200,87 +198,6 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// `is_undisturbed` says whether the changes that had placed the step's landmarks all stand.
-    fn redo(&mut self, step: &Step, change: &Change, is_undisturbed: bool) -> Replayed {
-        let is_as_asked =
-            is_undisturbed && step.landmarks().iter().all(|it| self.draft.state(it).is_some());
-        match step {
-            Step::Add { products, to, landed } => {
-                self.add(products, &target(to, *landed, is_as_asked))?
-            }
-            Step::Append { products, to } => self.draft.join(&newcomers(products), *to),
-            Step::Join { to } => {
-                let mut products = change.products_with(Action::Add);
-                products.retain(|product| self.draft.state(product).is_none());
-                self.draft.join(&newcomers(&products), *to)
-            }
-            Step::Enrol { to } => self.add(&change.products_with(Action::Add), &(*to).into())?,
-            Step::Move { products, to, landed } => {
-                self.ensure_members(products);
-                self.draft.place(products, &target(to, *landed, is_as_asked))?;
-            }
-            Step::Swap { a, b, .. } if is_as_asked => self.draft.swap(a, b).map(drop)?,
-            Step::Swap { a, b, landed } => {
-                self.move_to(vec![(a.clone(), landed[0]), (b.clone(), landed[1])])
-            }
-            Step::Arrange { products } => self.draft.arrange(&self.members(products))?,
-            Step::Remove { products } => self.draft.remove(&self.known(products))?,
-            Step::Delete { products } => {
-                let known = self.known(products);
-                self.draft.around_fixed(|draft| draft.remove(&known))?
-            }
-            Step::Leave => {
-                self.draft.leave(&self.members(&change.products_with(Action::Remove)))?
-            }
-            Step::Dismiss => {
-                self.draft.remove(&self.known(&change.products_with(Action::Remove)))?
-            }
-            Step::Clear => self.draft.remove_all(),
-            Step::Keep { products } => self.draft.mark_kept(&self.members(products))?,
-            Step::Pin { product, position, until, at } => {
-                self.ensure_members_at(std::slice::from_ref(product), &[*at]);
-                self.pin(product, Some(Pin { position: *position, until: *until }))?
-            }
-            Step::Unpin { product } => self.pin(product, None)?,
-            Step::Hide { products, until, at } => {
-                self.ensure_members_at(products, at);
-                self.draft.set_hide(products, Some(Hide { until: *until }))?
-            }
-            Step::Show { products } => self.draft.set_hide(&self.known(products), None)?,
-            Step::Hold { products, until } => {
-                self.draft.set_hold(&self.known(products), Some(Hold { until: *until }))?
-            }
-            Step::Release { products } => self.draft.set_hold(&self.known(products), None)?,
-            Step::Sort { .. } | Step::Copy { .. } | Step::Rank { .. } | Step::Reorder { .. } => {}
-            Step::During { .. } | Step::EndEarly { .. } => {}
-        }
-        Ok(())
-    }
-
-    /// Replays a format 1 change, which has no request: each product goes where it landed.
-    fn redo_rows(&mut self, change: &Change) -> Replayed {
-        self.draft.remove(&self.known(&change.products_with(Action::Remove)))?;
-        let lands = |entry: &&Entry| match self.draft.state(&entry.product) {
-            Some(_) => entry.action.places(),
-            None if change.cause.source == Source::Import => entry.action == Action::Add,
-            None => !matches!(entry.action, Action::Unpin | Action::Show),
-        };
-        let places = change.entries.iter().filter(lands);
-        self.move_to(places.filter_map(|entry| Some((entry.product.clone(), entry.to?))).collect());
-        for entry @ Entry { product, state, .. } in &change.entries {
-            for action in entry.actions() {
-                match action {
-                    Action::Pin | Action::Unpin => self.pin(product, state.pin)?,
-                    Action::Hide | Action::Show => self
-                        .draft
-                        .set_hide(&self.known(std::slice::from_ref(product)), state.hide)?,
-                    _ => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// Whether the change that had last placed a product is taken back. The next checkpoint must know that
     /// too, if it begins after that change.
     fn is_disturbed(&mut self, product: &ProductId) -> bool {
@@ -307,70 +224,6 @@ impl<'a> Replay<'a> {
             placers.push(self.index);
         }
     }
-
-    fn add(&mut self, products: &[ProductId], to: &Place) -> Replayed {
-        newcomers(products).iter().for_each(|newcomer| self.draft.add_member(newcomer));
-        self.draft.place(products, to).map(drop)
-    }
-
-    /// Keeps a product that a later change acts on, even if the change that added it is taken back.
-    fn ensure_members<'p>(&mut self, products: impl IntoIterator<Item = &'p ProductId>) {
-        for product in products {
-            if self.draft.state(product).is_none() {
-                self.draft.add_member(&(product.clone(), Availability::default()));
-            }
-        }
-    }
-
-    /// As [`Self::ensure_members`], at the positions that they had.
-    fn ensure_members_at(&mut self, products: &[ProductId], positions: &[Position]) {
-        let places = products.iter().cloned().zip(positions.iter().copied());
-        self.move_to(places.filter(|(product, _)| self.draft.state(product).is_none()).collect());
-    }
-
-    fn move_to(&mut self, places: Places) {
-        self.ensure_members(places.iter().map(|(product, _)| product));
-        self.draft.move_to(&places);
-    }
-
-    /// If two pins end up at one position, the later one wins.
-    fn pin(&mut self, product: &ProductId, pin: Option<Pin>) -> Replayed {
-        if self.draft.decisions(product).is_none() {
-            return Ok(());
-        }
-        let pinned_at = |draft: &Draft, product| Some(draft.decisions(product)?.pin?.position);
-        if let Some(Pin { position, .. }) =
-            pin.filter(|pin| pin.until.is_none_or(|end| end > self.present.1))
-            && let Some(earlier) = self.pins.insert(position, product.clone())
-            && pinned_at(&self.draft, &earlier) == Some(position)
-        {
-            self.draft.set_pin(&earlier, None)?;
-        }
-        self.draft.set_pin(product, pin)
-    }
-
-    fn members(&self, products: &[ProductId]) -> Vec<ProductId> {
-        products.iter().filter(|product| self.draft.state(product).is_some()).cloned().collect()
-    }
-
-    /// Those of the products that are members or away.
-    fn known(&self, products: &[ProductId]) -> Vec<ProductId> {
-        products.iter().filter(|product| self.draft.decisions(product).is_some()).cloned().collect()
-    }
-}
-
-fn target(asked: &Place, landed: Landing, is_as_asked: bool) -> Place {
-    match asked.anchor() {
-        None if !matches!(asked, Place::By(_)) => asked.clone(),
-        Some(_) if landed.position == Position(1) => Place::Top,
-        Some(_) if landed.last => Place::Bottom,
-        Some(_) if is_as_asked => asked.clone(),
-        _ => Place::Position(landed.position.0.into()),
-    }
-}
-
-fn newcomers(products: &[ProductId]) -> Vec<(ProductId, Availability)> {
-    products.iter().map(|product| (product.clone(), Availability::default())).collect()
 }
 
 /// Whether a change must be replayed from its rows, as format 1 has no requests. An expiry is not.
