@@ -32,6 +32,9 @@ export interface Problem extends Partial<Schemas["Refusal"]> {
     categories?: Record<string, string>;
   };
   plan_name?: string;
+  /** The times of a campaign that is in the way. */
+  starts_at?: string;
+  ends_at?: string | null;
   /** What is missing. */
   kind?: "category" | "product" | "recipe";
   id?: string;

@@ -85,11 +85,14 @@ function conflict(problem: Problem, errorContext?: ErrorContext) {
 }
 
 function pinTaken(problem: Problem) {
-  const { position, names } = problem;
+  const { position, names, plan_name = names?.plan, starts_at } = problem;
   const place = position ? `position ${formatNumber(position)}` : "that position";
   const where = names?.category ? ` in ${names.category}` : "";
-  const subject = names?.plan ? `The campaign “${names.plan}” pins` : "There is a pin for";
-  return `${subject} ${productName(problem)} at ${place}${where}. Choose another position or time, or take that pin away first.`;
+  const subject = plan_name ? `The campaign “${plan_name}” pins` : "There is a pin for";
+  const pin = `${subject} ${productName(problem)} at ${place}${where}`;
+  return starts_at
+    ? `${pin} from ${formatDateTime(starts_at)}. Choose another position, or end your pin by then.`
+    : `${pin}. Choose another position or time, or take that pin away first.`;
 }
 
 export const shopifyManagedMessage = (category = "This") =>
@@ -138,7 +141,7 @@ function invalidRows({ errors = [], error_count = errors.length }: Problem) {
 }
 
 const range = ({ min = 0, max = 0 }: Problem) => `${formatNumber(min)} to ${formatNumber(max)}`;
-const inBrackets = (time?: string) => (time ? ` (${formatDateTime(time)})` : "");
+const inBrackets = (time?: string | null) => (time ? ` (${formatDateTime(time)})` : "");
 
 /** For the causes whose `detail` is a report on the user's file, or what Shopify said. */
 const asReported = ({ detail = "" }: Problem) => toSentence(detail);
@@ -170,6 +173,10 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
     `The time${inBrackets(at)} is in the future. Choose one that has passed.`,
   ends_before_start: ({ after }) => `The end must be after the start${inBrackets(after)}.`,
   too_many: tooMany,
+  too_old: () =>
+    "This change is too far back to undo, as the category has changed too often since. Make the change that you want by hand.",
+  ordered_by_plan: ({ plan_name, ends_at }) =>
+    `${plan_name ? `The campaign “${plan_name}”` : "A campaign"} has sorted this category, so the recipe waits for its end${inBrackets(ends_at)}. To run it sooner, end the campaign.`,
   already_undone: () => "This change is undone already. Undo that undo to redo it.",
   category_deleted: (problem) =>
     `${categoryName(problem)} has since been deleted. Undo that first.`,
@@ -240,7 +247,7 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
       : `${listCategories(problem)} cannot follow itself. Choose another category.`,
   recipe_in_use: (problem) =>
     problem.plan_name
-      ? `The scheduled campaign “${problem.plan_name}” uses this recipe. Remove that step first.`
+      ? `The campaign “${problem.plan_name}” uses this recipe. Take it out of the campaign first, or end the campaign if it is running.`
       : `${listCategories(problem)} would be left without a recipe. Take it off there first.`,
   name_taken: ({ field, name }) =>
     field === "email"

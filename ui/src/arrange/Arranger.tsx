@@ -35,6 +35,7 @@ import { RulesBar } from "../recipes/RulesBar";
 import { useSession } from "../session/session";
 import { isInThePast, type Item, type ShelfSource } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
+import { AwayPanel } from "./AwayPanel";
 import { Board } from "./Board";
 import { editCommands } from "./commands";
 import { EditDialog, type DialogRequest } from "./dialogs/EditDialog";
@@ -143,10 +144,15 @@ export function Arranger({ source }: { source: ShelfSource }) {
   return (
     <>
       {!isPast && !source.plan && (
-        <RulesBar
-          category={source.category}
-          onRun={() => editor.perform({ ops: [{ op: "rank" }] })}
-        />
+        <>
+          <RulesBar
+            category={source.category}
+            onRun={() => editor.perform({ ops: [{ op: "rank" }] })}
+          />
+          {category && category.away > 0 && (
+            <AwayPanel category={category} editor={isEditable ? editor : null} />
+          )}
+        </>
       )}
       <Toolbar
         {...{ view, shelf, editor, edits }}

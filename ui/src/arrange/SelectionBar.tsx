@@ -46,7 +46,7 @@ export function SelectionBar({ selection, edits, details }: Props) {
       {edits && (
         <Menu
           label="More for the selection"
-          commands={[edits.hold, edits.hideUntil, edits.remove]}
+          commands={[edits.hold, edits.holdUntil, edits.hideUntil, edits.remove]}
         />
       )}
     </div>

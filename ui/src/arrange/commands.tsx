@@ -28,6 +28,7 @@ import { AddDialog } from "./dialogs/AddDialog";
 import { CopyDialog } from "./dialogs/CopyDialog";
 import type { DialogRequest } from "./dialogs/EditDialog";
 import { HideDialog } from "./dialogs/HideDialog";
+import { HoldDialog } from "./dialogs/HoldDialog";
 import { MoveDialog } from "./dialogs/MoveDialog";
 import { PasteDialog } from "./dialogs/PasteDialog";
 import { PinDialog } from "./dialogs/PinDialog";
@@ -52,6 +53,9 @@ export function editCommands(
   const openDialog = (Dialog: DialogRequest["Dialog"]) => () => onOpenDialog({ Dialog, items });
   const isPinned = !disabled && items.every((item) => item.pin);
   const isHidden = !disabled && items.every((item) => item.hidden);
+  // In a mixed selection, holding the rest must not take the end from those that have one.
+  const unheld = items.filter((item) => !item.held);
+  const toHold = unheld.length > 0 ? unheld : items.filter((item) => item.held_until);
   const isPushed = category?.collection && category.push;
   const unlessShopifyManaged = (run: () => void) =>
     category?.collection ? () => warn(shopifyManagedMessage(category.name)) : run;
@@ -109,11 +113,18 @@ export function editCommands(
       run: openDialog(HideDialog),
     },
     hold: {
-      label: "Hold in place",
+      label: toHold[0]?.held ? "Hold for good" : "Hold in place",
       icon: Hand,
       keys: ["k"],
-      disabled: items.every((item) => item.held),
-      run: () => perform({ op: "hold", products }),
+      disabled: toHold.length === 0,
+      run: () => perform({ op: "hold", products: toHold.map((item) => item.id) }),
+    },
+    holdUntil: {
+      label: "Hold until…",
+      icon: Clock,
+      keys: ["Shift+k"],
+      disabled,
+      run: openDialog(HoldDialog),
     },
     release: {
       label: "Release",

@@ -59,7 +59,7 @@ export function describeOp(op: Op, { product: nameOf, category }: OpNames): stri
           ? "Ranked by rules"
           : "Ran the recipe";
     case "hold":
-      return `Held ${subject} in place`;
+      return `Held ${subject} in place${describeUntil(op.until)}`;
     case "release":
       return `Released ${subject}`;
     case "pin":

@@ -64,7 +64,7 @@ export async function describeEffect(source: ShelfSource, ops: Op[]) {
   const [product] = subjects;
   const sku = subjects.length === 1 ? `SKU ${product}` : undefined;
   if (source.plan) return [sku, "Saved as a step of the campaign"];
-  if (op?.op === "release") return [sku, "It takes effect at the recipe's next run"];
+  if (op?.op === "release") return [sku, "The next sort or run of a recipe can move it"];
   if (!op || !product || op.op === "remove") return [sku];
   if (op.op === "hide") {
     return [

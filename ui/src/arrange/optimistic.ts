@@ -51,8 +51,9 @@ export function applyOptimistic(slice: Slice, op: Op, known: Item[], isFiltered:
     case "show":
       return patch(op.products ?? [], { hidden: op.op === "hide" });
     case "hold":
+      return patch(op.products, { held: true, held_until: op.until });
     case "release":
-      return patch(op.products, { held: op.op === "hold" });
+      return patch(op.products, { held: false, held_until: null, held_last: false });
     default:
       return slice;
   }

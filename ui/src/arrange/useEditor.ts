@@ -20,6 +20,8 @@ export interface Edit {
   named?: Pick<Item, "id" | "name">[];
   /** The version on screen when the user began the edit. It defaults to the current one. */
   baseVersion?: number;
+  /** The notice's second line. By default it says what shoppers now see. */
+  detail?: string;
 }
 
 /** Applies edits to a shelf's order, with optimistic updates and undo. */
@@ -32,7 +34,8 @@ export function useEditor(shelf: Shelf) {
   const latestEditId = useRef(0);
 
   /** Shows the edit at once and queues its write. If that fails, it rolls back and throws. */
-  async function submit({ ops, items = [], named = [], baseVersion = shelf.version }: Edit) {
+  async function submit(edit: Edit) {
+    const { ops, items = [], named = [], baseVersion = shelf.version, detail } = edit;
     const known = [...shelf.rows.map(({ item }) => item), ...items, ...named];
     const names = {
       category,
@@ -63,7 +66,8 @@ export function useEditor(shelf: Shelf) {
     // Details need another request, so they are fetched outside the queue and added later.
     if (label) {
       const addDetails = announce(label);
-      void describeEffect(source, ops).then(addDetails, () => undefined);
+      if (detail) addDetails([detail]);
+      else void describeEffect(source, ops).then(addDetails, () => undefined);
     } else {
       const text = await describeUnchanged(source, ops, names).catch(() => "Nothing changed");
       if (editId === latestEditId.current) announce(text);

@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import type { Schemas } from "../api/types";
-import { describeUntil } from "../arrange/describe";
 import { Table } from "../kit/Table";
+import { actorLabel } from "../lib/actors";
 import { buildUrl, categoryPath } from "../lib/url";
 import { pluralize, formatNumber } from "../lib/text";
 import { formatExactDuration, formatExactDateTime } from "../lib/time";
@@ -21,9 +21,14 @@ const FIELDS = Object.keys(DURATION_LABELS) as (keyof typeof DURATION_LABELS)[];
 const formatPercent = (part: number, whole: number) =>
   `${formatNumber(Math.floor((part / whole) * 1000 + 1e-9) / 10)}%`;
 
+/** A pin that was booked with no end has none to fall short of. */
+const isEndedEarly = ({ ended_by, until }: Placement) => Boolean(ended_by && until);
+
 export function Totals({ items }: { items: Placement[] }) {
   const sum = (field: keyof typeof DURATION_LABELS) =>
     items.reduce((sum, item) => sum + item[field], 0);
+  const endedEarly = items.filter(isEndedEarly).length;
+  const pins = pluralize(items.length, "pin");
   return (
     <dl className="totals">
       {FIELDS.map((field) => (
@@ -32,7 +37,7 @@ export function Totals({ items }: { items: Placement[] }) {
           <dd>{formatExactDuration(sum(field))}</dd>
           <dd className="muted">
             {field === "booked_seconds"
-              ? pluralize(items.length, "pin")
+              ? pins + (endedEarly > 0 ? `, ${formatNumber(endedEarly)} ended early` : "")
               : formatPercent(sum(field), sum("booked_seconds"))}
           </dd>
         </div>
@@ -64,11 +69,13 @@ export function PlacementTable({ items }: { items: Placement[] }) {
           <td>
             <div>
               {formatExactDateTime(item.from)}
-              <small>
-                {item.running
-                  ? `Still running${item.until ? `,${describeUntil(item.until)}` : ""}`
-                  : `to ${formatExactDateTime(item.to)}`}
-              </small>
+              <small>{item.running ? "Still running" : `to ${formatExactDateTime(item.to)}`}</small>
+              {item.until && <small>Booked until {formatExactDateTime(item.until)}</small>}
+              {item.ended_by && (
+                <small className={isEndedEarly(item) ? "ended-early" : undefined}>
+                  Ended {isEndedEarly(item) && "early "}by {actorLabel(item.ended_by)}
+                </small>
+              )}
             </div>
           </td>
           {FIELDS.map((field) => (

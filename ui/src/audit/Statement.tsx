@@ -45,9 +45,11 @@ export function Statement() {
               <Totals items={found.items} />
               <PlacementTable items={found.items} />
               <p className="muted">
+                <strong>Booked</strong> is the time that the pin has stood in this period.{" "}
                 <strong>Delivered</strong> is the time that shoppers got the product at its position
-                and in stock. <strong>Not in place</strong> is the time that it was in stock but
-                hidden, unpublished, or pinned past the end of the category.
+                and in stock. <strong>Not in place</strong> is the time that it was away from the
+                category, or in stock but hidden, unpublished, or pinned past the end of the
+                category.
               </p>
               <ChainHeads {...found} />
             </>

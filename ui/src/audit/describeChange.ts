@@ -24,18 +24,32 @@ export function describeChange(
       "",
       "",
     ];
+  const [verb, details] = describeAbsence(item) ?? [VERBS[action], rest(action, item)];
   const also = actions
     .filter((other) => other !== action)
     .map((other) => `, and ${VERBS[other]} it${rest(other, item)}`);
-  return [
-    actor,
-    ` ${VERBS[action]} `,
-    item.product_name ?? item.product ?? "",
-    rest(action, item) + also.join(""),
-  ];
+  return [actor, ` ${verb} `, item.product_name ?? item.product ?? "", details + also.join("")];
 }
 
-function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): string {
+/** Words a row in which a product goes away, is away, or comes back. */
+function describeAbsence(item: HistoryItem): [verb: string, rest: string] | undefined {
+  const { action, away, from, to } = item;
+  if (action === "add" && away) return ["restored", " as a product that is away"];
+  if (action === "add" && hasEarlierDecision(item)) return ["brought", ` back${rest("add", item)}`];
+  if (action === "remove" && away) return ["sent", ` away${rest(action, item)}, keeping its place`];
+  if (action === "remove" && !from && !to) return ["removed", " for good while it was away"];
+  if (action === "respace" && away) return ["kept the place of", " while it was away"];
+  if (away) return [VERBS[action], `${rest(action, item)} while it was away`];
+}
+
+/** A newcomer has no decision but those that its own change made, so this one was here before. */
+const hasEarlierDecision = ({ actions, pin, hidden_until, held_until }: HistoryItem) =>
+  (pin && !actions.includes("pin")) ||
+  (hidden_until && !actions.includes("hide")) ||
+  (held_until && !actions.includes("hold"));
+
+function rest(action: Action, item: HistoryItem): string {
+  const { from, to, pin, hidden_until, held_until } = item;
   switch (action) {
     case "add":
       return to ? ` at ${formatNumber(to)}` : "";
@@ -50,6 +64,8 @@ function rest(action: Action, { from, to, pin, hidden_until }: HistoryItem): str
       return pin ? ` at ${formatNumber(pin.position)}${describeUntil(pin.until)}` : "";
     case "hide":
       return describeUntil(hidden_until);
+    case "hold":
+      return describeUntil(held_until);
     case "sell_out":
       return " sold out";
     default:

@@ -77,6 +77,13 @@ export const fromInputInclusive = (value?: string) => fromInput(value)?.replace(
 
 export const today = () => Temporal.Now.plainDateISO(timeZone).toString();
 
+/** The shortest form that still tells when: the time today, the day this year, or else the date. */
+export function formatBriefly(time: string) {
+  const [then, now] = [toInput(time), today()];
+  if (then.startsWith(now)) return formatTime(time);
+  return then.startsWith(now.slice(0, 4)) ? formatShortDate(time) : formatDate(time);
+}
+
 export type Period = "day" | "week" | "month";
 
 export const addPeriods = (date: string, periods: number, period: Period) =>

@@ -114,7 +114,7 @@ function useMember({ category: id, at, version, plan }: ShelfSource, product: st
 function MemberPosition({ member }: { member: ReturnType<typeof useMember> }) {
   return (
     <QueryLoader query={member}>
-      {({ position, served_position: served, explanation, pin, hidden_until, why, held }) => (
+      {({ position, served_position: served, explanation, pin, hidden_until, why, ...hold }) => (
         <section>
           <dl className="figures">
             <div>
@@ -129,7 +129,7 @@ function MemberPosition({ member }: { member: ReturnType<typeof useMember> }) {
           {explanation && <p className="muted">{explanation}</p>}
           {pin?.until && <p className="muted">Pinned{describeUntil(pin.until)}.</p>}
           {hidden_until && <p className="muted">Hidden{describeUntil(hidden_until)}.</p>}
-          <PositionExplanation why={why} isHeld={held} />
+          <PositionExplanation why={why} hold={hold} />
         </section>
       )}
     </QueryLoader>

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import type { Schemas } from "../api/types";
+import { describeUntil } from "../arrange/describe";
 import { readPlan } from "../campaigns/queries";
 import { useCategoryLabels } from "../categories/queries";
 import { isSystemActor } from "../lib/actors";
@@ -11,6 +12,7 @@ import { describeKey, describeValue } from "./describe";
 import "./recipes.css";
 
 type Origin = Schemas["Origin"];
+type Hold = Pick<Schemas["Decisions"], "held" | "held_last" | "held_until">;
 
 const SORTS: Record<string, string> = {
   sort: "Sorted here with the whole category",
@@ -20,9 +22,11 @@ const SORTS: Record<string, string> = {
 };
 
 /** What put a product where it is: a person, a campaign, or a recipe with the values that it saw. */
-export function PositionExplanation({ why, isHeld }: { why: Schemas["Why"]; isHeld: boolean }) {
-  const { placed, ranked, added, pinned, hidden } = why;
+export function PositionExplanation({ why, hold }: { why: Schemas["Why"]; hold: Hold }) {
+  const { placed, ranked, added, pinned, held, hidden } = why;
   const isWhereAdded = placed?.change === added?.change && !placed?.sort;
+  // Only a product that was away has a place from before it joined.
+  const hasReturned = placed && added && placed.version < added.version;
   return (
     <section className="why" aria-label="Why is it here?">
       <h3>Why is it here?</h3>
@@ -32,11 +36,22 @@ export function PositionExplanation({ why, isHeld }: { why: Schemas["Why"]; isHe
       {!ranked && placed && !isWhereAdded && (
         <OriginLine done={SORTS[placed.sort ?? ""] ?? "Placed"} origin={placed} />
       )}
-      {isHeld && <p>It is held, so a recipe leaves it at this position.</p>}
-      {added && <OriginLine done="Added to the category" origin={added} />}
+      {held && held.change !== placed?.change && <OriginLine done="Held" origin={held} />}
+      {hold.held && <p>{describeHold(hold)}</p>}
+      {added && (
+        <OriginLine
+          done={hasReturned ? "Brought back to its place" : "Added to the category"}
+          origin={added}
+        />
+      )}
     </section>
   );
 }
+
+const describeHold = ({ held_last, held_until }: Hold) =>
+  held_last
+    ? `It is held last${describeUntil(held_until)}, so it stays at the end however many products join.`
+    : `It is held${describeUntil(held_until)}, so recipes, sorts and new products go around it.`;
 
 function Ranked({ ranked: { recipe, name, at, values } }: { ranked: Schemas["RankedBy"] }) {
   const category = useCategoryLabels();

@@ -1,5 +1,6 @@
 import { EyeOff, Hand, Pin } from "lucide-react";
 import { Badge } from "../kit/Badge";
+import { formatBriefly } from "../lib/time";
 import { partialAvailability, discountOf } from "../products/offer";
 import type { Item } from "./source";
 
@@ -13,7 +14,12 @@ export function ProductBadges({ item }: { item: Partial<Item> }) {
           Pinned at {item.pin.position}
         </Badge>
       )}
-      {item.held && <Badge icon={Hand}>Held</Badge>}
+      {item.held && (
+        <Badge icon={Hand}>
+          Held{item.held_last && " last"}
+          {item.held_until && ` until ${formatBriefly(item.held_until)}`}
+        </Badge>
+      )}
       {item.hidden && <Badge icon={EyeOff}>Hidden</Badge>}
       {!item.in_stock && <Badge tone="danger">Sold out</Badge>}
       {item.published === false && <Badge>Unpublished</Badge>}
