@@ -1,5 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
+import { tourDecisions } from "./support/decisions";
 import { button, card, press } from "./support/screen";
 import type { Shop } from "./support/shop";
 import { tourRules } from "./support/seed";
@@ -106,4 +107,8 @@ test("the selection, the list, the menu and the dialogs", async ({ shop, visit }
 
 test("filters, recipes and the morning's check", async ({ shop, visit }) => {
   await tourRules(shop, await visit("/"), audit);
+});
+
+test("what is away, held or running", async ({ shop, visit }) => {
+  await tourDecisions(shop, await visit("/"), audit);
 });

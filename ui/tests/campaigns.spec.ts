@@ -3,6 +3,7 @@ import {
   announces,
   button,
   card,
+  choose,
   drag,
   field,
   link,
@@ -10,6 +11,7 @@ import {
   shows,
   submit,
 } from "./support/screen";
+import { FAR_OFF, publish, reversing } from "./support/decisions";
 import { expect, test } from "./support/test";
 
 test("a campaign is drafted, previewed, scheduled and published", async ({ shop, visit }) => {
@@ -235,4 +237,182 @@ test("an open page shows a campaign fail, and editing it makes it a draft", asyn
   await button(page, "1 step").click();
   await button(page, "Remove step 1").click();
   await expect(status).toHaveText("Draft");
+});
+
+test("a draft saves moves as positions, and shows the category as at its start", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("ABCDEFGH");
+  const ops = [{ op: "move", products: [category.sku("H")], to: "top" }];
+  const thisWeek = await publish(shop, category, { name: "This week", ops, ends_at: FAR_OFF });
+  const { id } = await shop.send("POST", `${category.path}/plans`, { name: "Next week", ops: [] });
+  const page = await visit(`/campaigns/${id}`);
+  await expect(page.getByText("as if it started now")).toBeVisible();
+  await shows(page, "HABCDEFG");
+  await drag(page, "E", "before", "H");
+  await announces(page, "Moved E to position 1");
+
+  await button(page, "Schedule…").click();
+  await field(page, "Starts").fill("2099-03-01T09:00");
+  await submit(page);
+  await expect(page.getByText("as it will be at the start")).toBeVisible();
+  await shows(page, "EABCDFGH");
+  await drag(page, "A", "after", "C");
+  await card(page, "G").click();
+  await press(page, "Alt+ArrowLeft", "Alt+ArrowLeft");
+  await shows(page, "EBCAGDFH");
+  await card(page, "B").click();
+  await press(page, "m");
+  await button(page, "After a product").click();
+  await page.getByRole("radio", { name: category.sku("D") }).check();
+  await submit(page);
+  await shows(page, "ECAGDBFH");
+  const saved = await shop.send("GET", `/plans/${id}`);
+  expect(saved.ops).toMatchObject([1, 4, 6, 5, 6].map((position) => ({ to: { position } })));
+
+  await shop.send("POST", `/plans/${thisWeek}/end`);
+  await shop.send("POST", `/plans/${id}/publish`);
+  await category.serves("ECAGDBFH");
+});
+
+test("a campaign's recipe replaces its sort, and the grid says what ranks it", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("ABCD");
+  await reversing(shop, "Backwards");
+  const ops = [
+    { op: "rank", recipe: "Backwards" },
+    { op: "hide", products: [category.sku("B")] },
+  ];
+  const { id } = await shop.send("POST", `${category.path}/plans`, { name: "Autumn", ops });
+  const page = await visit(`/campaigns/${id}`);
+  await button(page, "Recipe…").click();
+  await field(page, "Recipe").selectOption("Backwards");
+  await expect(page.getByLabel("Remove the step that sorts once")).toBeChecked();
+  await submit(page);
+  const rules = page.getByRole("group", { name: "Rules" });
+  await expect(rules).toContainText("Ranked by Backwards every hour while the campaign runs");
+  await shows(page, "DCBA");
+  expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({
+    recipe: "Backwards",
+    ops: [{ op: "hide" }],
+  });
+  await choose(page, "More for this order", "Sort…");
+  await expect(page.getByRole("dialog")).toContainText("“Backwards” ranks this campaign");
+  await button(page, "Cancel").click();
+
+  await button(page, "Publish now").click();
+  await field(page, "Ends").fill("2099-03-01T09:00");
+  await submit(page);
+  const running = page.getByRole("group", { name: "Running campaigns" });
+  await expect(running).toContainText(/Autumn is running until Mar 1, 2099, 9:00.AM/);
+  await expect(rules).toContainText("Ranked by Backwards every hour for Autumn");
+  await shop.send("PATCH", "/products", { products: [{ id: category.sku("A"), name: "Z" }] });
+  await button(page, "Run now").click();
+  await category.serves("ZDC");
+
+  await shop.send("PUT", `/plans/${id}`, { name: "Fall", ends_at: null });
+  await expect(running).toContainText("Fall is running, with no end");
+  await link(running, "Fall").click();
+  await button(page, "End now").click();
+  await submit(page);
+  await category.serves("ZBCD");
+  await page.goto(category.path);
+  await shows(page, "ZBCD");
+  await expect(running).toHaveCount(0);
+});
+
+test("a campaign lists what it skipped, by name and with the cause", async ({ shop, visit }) => {
+  const [hats, caps] = [await shop.category(["Fez", "Beret"]), await shop.category(["Visor"])];
+  const stray = await shop.category(["Sock"]);
+  await shop.send("PUT", caps.path, { name: "Caps" });
+  const products = [{ id: hats.sku("Fez"), attributes: { felt: 1 } }];
+  await shop.send("PATCH", "/products", { products });
+  const ops = [
+    { op: "hide", products: [stray.sku("Sock")] },
+    { op: "sort", by: "felt" },
+  ];
+  const { id } = await shop.send("POST", "/plans", {
+    name: "Patchy",
+    categories: [hats.id, caps.id],
+    ops,
+  });
+  await shop.send("POST", `/plans/${id}/publish`);
+  const page = await visit(`/campaigns/${id}`, "Ada");
+  await expect(page.getByRole("region", { name: "Skipped" }).getByRole("listitem")).toHaveText([
+    "Step 2, “Sorted by felt”, was skipped in Caps. No product there had that to sort by.",
+    "It skipped Sock, which it did not find where it ran.",
+  ]);
+});
+
+test("a campaign with no end is running, and can be given an end or ended", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("ABC");
+  const ops = [{ op: "move", products: [category.sku("C")], to: "top" }];
+  const id = await publish(shop, category, { name: "Evergreen", ops });
+  const page = await visit(`${category.path}/campaigns`);
+  await link(page.getByRole("table", { name: "Running" }), "Evergreen").click();
+  await expect(button(page, "End now")).toBeVisible();
+  await button(page, "Set an end…").click();
+  await field(page, "Ends").fill("2099-03-01T09:00");
+  await submit(page);
+  expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({ ends_at: FAR_OFF });
+
+  await button(page, "Change the end…").click();
+  await field(page, "Ends").fill("");
+  await submit(page);
+  await announces(page, "with no end");
+  await button(page, "End now").click();
+  await submit(page);
+  await category.serves("ABC");
+  await page.goto(`${category.path}/history`);
+  await expect(page.locator(".change").first()).toContainText("Campaign “Evergreen”");
+});
+
+test("publishing takes an end before the scheduled start, or keeps the schedule", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("AB");
+  const ops = [{ op: "hide", products: [category.sku("A")] }];
+  const draft = { name: "Early", ops, starts_at: FAR_OFF };
+  const { id } = await shop.send("POST", `${category.path}/plans`, draft);
+  const page = await visit(`/campaigns/${id}`);
+  await button(page, "Publish now").click();
+  await field(page, "Ends").fill("2020-01-01T09:00");
+  await button(page, "Publish").click();
+  await alerts(page, /^The end /);
+  expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({
+    status: "scheduled",
+    starts_at: FAR_OFF,
+    ends_at: null,
+  });
+
+  await field(page, "Ends").fill("2098-01-01T09:00");
+  await submit(page);
+  await category.serves("B");
+  expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({
+    status: "active",
+    ends_at: "2098-01-01T00:00:00Z",
+  });
+});
+
+test("a pin by hand is refused where a campaign has booked the position", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("AB");
+  const ops = [{ op: "pin", product: category.sku("A"), position: 1 }];
+  await shop.send("POST", `${category.path}/plans`, { name: "Spring", ops, starts_at: FAR_OFF });
+  const page = await visit(category.path);
+  await card(page, "B").click();
+  await press(page, "p", "1", "Enter");
+  await alerts(page, /“Spring” pins A at position 1 .*from Mar 1, 2099, 9:00.AM/);
+  await field(page, "Until").fill("2099-03-01T09:00");
+  await submit(page);
+  await category.serves("BA");
 });

@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { tourDecisions } from "./support/decisions";
 import { button, card, link, press } from "./support/screen";
 import { tourRules } from "./support/seed";
 import { expect, test } from "./support/test";
@@ -75,4 +76,8 @@ test("the selection and the dialogs fit a phone", async ({ shop, visit }) => {
 
 test("filters, recipes and the morning's check fit a phone", async ({ shop, visit }) => {
   await tourRules(shop, await visit("/", "Maya", PHONE), fits);
+});
+
+test("what is away, held or running fits a phone", async ({ shop, visit }) => {
+  await tourDecisions(shop, await visit("/", "Maya", PHONE), fits);
 });

@@ -8,9 +8,11 @@ import {
   field,
   link,
   press,
+  saveRule,
   shows,
   submit,
 } from "./support/screen";
+import { FAR_OFF, publish, reversing, ruledCategory } from "./support/decisions";
 import type { Shop } from "./support/shop";
 import { seedCategory } from "./support/seed";
 import { expect, test } from "./support/test";
@@ -136,7 +138,7 @@ test("a category follows another, refuses a circle, and shows a failure", async 
   }
   await follow(main.id);
   await page.getByLabel("Take its products too").check();
-  await submit(page);
+  await saveRule(page, "0 products will leave, and 3 will join");
   await main.change({ op: "move", products: [main.sku("C")], to: "top" });
   await shows(page, "CAB");
   await link(page, "Recipes").click();
@@ -171,11 +173,11 @@ test("a category takes its members by rule, until the rule is taken away", async
   await button(page, "Add a test: Tag").click();
   await page.keyboard.type("sale");
   await expect(page.getByRole("dialog")).toContainText("2 matches in the catalog");
-  await submit(page);
+  await saveRule(page, "0 products will leave, and 2 will join");
   await shows(page, "BD");
   await shop.send("PATCH", "/products", { products: [{ id: source.sku("B"), tags: [] }] });
   await shows(page, "D");
-  await expect(page.locator(".latest")).toContainText("The rule for members removed B");
+  await expect(page.locator(".latest")).toContainText("The rule for members sent B away");
   await card(page, "D").dblclick();
   await expect(page.getByRole("dialog")).toContainText("by its rule for members");
   await press(page, "Escape");
@@ -229,4 +231,106 @@ test("a preview says when the shop has sent nothing to sort by", async ({ shop, 
   await category.signal("likes", { B: 1 });
   await expect(page.getByText("The shop has sent no likes yet")).toBeHidden();
   await previews(page, "BA");
+});
+
+test("a rule says how many products will leave and join, and asks", async ({ shop, visit }) => {
+  const [category, other] = [await ruledCategory(shop, "ABC"), await shop.category("XY")];
+  const page = await visit(category.path);
+  await choose(page, MENU, "Members by rule…");
+  await button(page, "Remove this test").click();
+  await button(page, "Add a test: Category").click();
+  await field(page.getByRole("dialog"), "Category").selectOption(other.id);
+  await button(page, "Save").click();
+  const question = page.getByRole("dialog", { name: "Save this rule?" });
+  await expect(question).toContainText("3 products will leave, and 2 will join");
+  await button(question, "Cancel").click();
+  await expect(field(page.getByRole("dialog"), "Category")).toHaveValue(other.id);
+  expect((await shop.send("GET", category.path)).members).toMatchObject({ field: "tags" });
+
+  await saveRule(page, "will then have 2 products");
+  await shows(page, "XY");
+});
+
+test("Keep the first reopens with what is held, and saving applies the preview", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("ABCDEF");
+  await reversing(shop, "again");
+  await category.change({ op: "hold", products: [..."ABCD"].map(category.sku) });
+  await shop.send("PUT", category.path, { recipe: "again" });
+  await category.serves("ABCDFE");
+  const page = await visit(`/recipes/again?category=${category.id}`);
+  await previews(page, "ABCDFE");
+
+  await page.goto(category.path);
+  await choose(page, MENU, "Recipe…");
+  await expect(field(page, "Keep the first")).toHaveValue("4");
+  await previews(page, "ABCDFE");
+  await field(page, "Keep the first").fill("1");
+  await expect(page.getByRole("dialog")).toContainText("This releases 3 products");
+  await previews(page, "AFEDCB");
+  await submit(page);
+  await shows(page, "AFEDCB");
+  await expect(page.locator(".card", { hasText: "Held" }).locator(".card-name")).toHaveText(["A"]);
+
+  await category.change({ op: "sort", by: "name" });
+  await shows(page, "ABCDEF");
+  await choose(page, MENU, "Recipe…");
+  await previews(page, "AFEDCB");
+  await submit(page);
+  await shows(page, "AFEDCB");
+});
+
+test("a recipe waits for a campaign that has sorted the category, and says so", async ({
+  shop,
+  visit,
+}) => {
+  const category = await shop.category("ABC");
+  await reversing(shop, "Patient");
+  await shop.send("PUT", category.path, { recipe: "Patient" });
+  const page = await visit(category.path);
+  await shows(page, "CBA");
+  const ops = [{ op: "sort", by: "name" }];
+  const id = await publish(shop, category, { name: "Alphabet", ops, ends_at: FAR_OFF });
+  await shows(page, "ABC");
+  await expect(page.getByRole("group", { name: "Rules" })).toContainText(
+    "Patient waits for the end of Alphabet",
+  );
+  await expect(button(page, "Run now")).toHaveCount(0);
+
+  await choose(page, MENU, "Recipe…");
+  await expect(page.getByRole("dialog")).toContainText(/“Alphabet” orders .* until Mar 1, 2099/);
+  await submit(page);
+  await announces(page, "when the campaign “Alphabet” ends");
+  await category.serves("ABC");
+
+  await shop.send("POST", `/plans/${id}/end`);
+  await shows(page, "CBA");
+  await expect(button(page, "Run now")).toBeVisible();
+});
+
+test("Sort… leaves held products, and offers to take the recipe off", async ({ shop, visit }) => {
+  const category = await shop.category("ABCD");
+  await reversing(shop, "Stubborn");
+  await category.change({ op: "hold", products: [category.sku("B")] });
+  await shop.send("PUT", category.path, { recipe: "Stubborn" });
+  const page = await visit(category.path);
+  await shows(page, "DBCA");
+  await choose(page, "More for this order", "Sort…");
+  await expect(page.getByRole("dialog")).toContainText(
+    /held products stay.*“Stubborn” ranks this category, and its next run discards/,
+  );
+  await page.getByLabel("Take the recipe off").check();
+  await field(page, "By").selectOption("An attribute");
+  await field(page, "Attribute").fill("nothing");
+  await button(page, "Sort").click();
+  await alerts(page, "No product here has that to sort by");
+  expect(await shop.send("GET", category.path)).toMatchObject({ recipe: "Stubborn" });
+
+  await field(page, "By").selectOption("Name");
+  await submit(page);
+  await announces(page, "took the recipe “Stubborn” off");
+  await shows(page, "ABCD");
+  expect(await shop.send("GET", category.path)).toMatchObject({ recipe: null });
 });

@@ -4,7 +4,7 @@
  */
 
 import { actorLabel } from "../lib/actors";
-import { pluralize, formatNumber, toSentence } from "../lib/text";
+import { pluralize, formatNumber, listSome, toSentence } from "../lib/text";
 import { formatDateTime, formatTime } from "../lib/time";
 import { ApiError, type Problem } from "./client";
 import type { Action, Schemas } from "./types";
@@ -101,9 +101,8 @@ export const shopifyManagedMessage = (category = "This") =>
 function listCategories({ categories, names }: Problem) {
   const all = [...new Set(categories)];
   if (all.length === 0) return "A category";
-  const named = all.slice(0, MAX_NAMED_CATEGORIES).map((id) => names?.categories?.[id] ?? id);
-  const more = all.length - named.length;
-  return new Intl.ListFormat("en").format(more > 0 ? [...named, pluralize(more, "other")] : named);
+  const named = all.map((id) => names?.categories?.[id] ?? id);
+  return listSome(named, MAX_NAMED_CATEGORIES);
 }
 
 function invalidInput(problem: Problem) {

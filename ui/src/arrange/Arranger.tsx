@@ -3,7 +3,8 @@
  *
  * `Arranger` combines a shelf (`../shelf`) with view options (`useView`), a selection
  * (`useSelection`) and pointer and keyboard input (`Board`, `useDrag`). `commands.tsx` defines the
- * edits that the toolbar, the selection bar and the shortcuts share.
+ * edits that the toolbar, the selection bar and the shortcuts share. `AwayPanel` has those for the
+ * products that are away, and so not on the shelf.
  *
  * An edit is a list of API operations given to `useEditor`. It shows the result at once
  * (`optimistic.ts`), queues the write to a `ChangeWriter` (`liveWriter.ts` for a category,
@@ -21,6 +22,7 @@ import {
   X,
 } from "lucide-react";
 import { useState } from "react";
+import { RunningBanner } from "../campaigns/RunningBanner";
 import { useCategory } from "../categories/queries";
 import { FilterBar } from "../conditions/FilterBar";
 import { Badge } from "../kit/Badge";
@@ -145,6 +147,7 @@ export function Arranger({ source }: { source: ShelfSource }) {
     <>
       {!isPast && !source.plan && (
         <>
+          <RunningBanner category={source.category} />
           <RulesBar
             category={source.category}
             onRun={() => editor.perform({ ops: [{ op: "rank" }] })}

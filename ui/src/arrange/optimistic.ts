@@ -1,7 +1,8 @@
 /** Predicts the effect of operations on the loaded rows, before the server responds. */
 
-import type { Op, Place } from "../api/types";
+import type { Op } from "../api/types";
 import type { Item, Slice } from "../shelf/source";
+import { positionWithout, targetPosition } from "./places";
 
 /** `known` lists the products that the operation names, which may be outside the slice. */
 export function applyOptimistic(slice: Slice, op: Op, known: Item[], isFiltered: boolean): Slice {
@@ -26,15 +27,13 @@ export function applyOptimistic(slice: Slice, op: Op, known: Item[], isFiltered:
     case "move": {
       if (!op.products) return slice;
       const block = op.products.flatMap((id) => byId.get(id) ?? []);
-      const withoutBlock = ({ position }: Item) =>
-        position - block.filter((item) => item.position < position).length;
       // With a filter on, the length of the whole order is unknown.
       const last = isFiltered ? Infinity : slice.total - block.length + 1;
-      const start = Math.min(targetPosition(op.to, byId, withoutBlock), last);
+      const start = Math.min(targetPosition(op.to, block, byId), last);
       if (block.length < op.products.length || !Number.isFinite(start)) return slice;
       return reorder((item) => {
         if (block.includes(item)) return start + block.indexOf(item);
-        const position = withoutBlock(item);
+        const position = positionWithout(block, item);
         return position < start ? position : position + block.length;
       });
     }
@@ -57,14 +56,4 @@ export function applyOptimistic(slice: Slice, op: Op, known: Item[], isFiltered:
     default:
       return slice;
   }
-}
-
-/** The position of a moved block's first product, or NaN if only the server can tell. */
-function targetPosition(to: Place, byId: Map<string, Item>, positionOf: (item: Item) => number) {
-  if (to === "top") return 1;
-  if (to === "bottom") return Infinity;
-  if ("position" in to) return Math.max(1, to.position);
-  if ("by" in to) return NaN;
-  const anchor = byId.get("before" in to ? to.before : to.after);
-  return anchor ? positionOf(anchor) + ("after" in to ? 1 : 0) : NaN;
 }

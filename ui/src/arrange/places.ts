@@ -1,6 +1,6 @@
-/** Expresses a move relative to a neighbour, which stays valid if other products move. */
+/** Works out where a move goes, beside a neighbour or as a position. */
 
-import type { Place } from "../api/types";
+import type { Op, Place } from "../api/types";
 import type { Item, ShelfRow } from "../shelf/source";
 
 function others(rows: ShelfRow[], block: Item[]) {
@@ -31,4 +31,31 @@ export function nudgePlace(rows: ShelfRow[], block: Item[], by: number): Place |
   const passed = rest.filter((row) => row.index > first.index).slice(0, by);
   const last = passed.at(-1);
   return last && { after: last.item.id };
+}
+
+/** A product's position once the block has been lifted out. */
+export const positionWithout = (block: Item[], { position }: Item) =>
+  position - block.filter((item) => item.position < position).length;
+
+/** The position that a moved block's first product asks for, or NaN if only the server can tell. */
+export function targetPosition(to: Place, block: Item[], byId: Map<string, Item>) {
+  if (to === "top") return 1;
+  if (to === "bottom") return Infinity;
+  if ("position" in to) return Math.max(1, to.position);
+  if ("by" in to) return Math.max(1, Math.min(...block.map((item) => item.position)) + to.by);
+  const anchor = byId.get("before" in to ? to.before : to.after);
+  return anchor ? positionWithout(block, anchor) + ("after" in to ? 1 : 0) : NaN;
+}
+
+/**
+ * Turns a move relative to neighbours into one to a position. A campaign needs that, because by its
+ * start the neighbour may be elsewhere, or gone. Of two `known` with one ID, the later counts.
+ */
+export function withPosition(op: Op, known: Item[]): Op {
+  if (op.op !== "move" || !op.products || typeof op.to === "string" || "position" in op.to)
+    return op;
+  const byId = new Map(known.map((item) => [item.id, item]));
+  const block = op.products.flatMap((id) => byId.get(id) ?? []);
+  const position = targetPosition(op.to, block, byId);
+  return Number.isFinite(position) ? { ...op, to: { position } } : op;
 }

@@ -9,6 +9,7 @@ import { filterKeyOf, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import { describeEffect, describeUnchanged, describeWriteResult } from "./describeResult";
 import { applyOptimistic } from "./optimistic";
+import { withPosition } from "./places";
 import { getUndoHistory } from "./undoHistory";
 import { useUndo } from "./useUndo";
 
@@ -16,8 +17,8 @@ export interface Edit {
   ops: Op[];
   /** Products that the operations name, in case they are not on screen. */
   items?: Item[];
-  /** Other products that the operations refer to, of which only the names are known. */
-  named?: Pick<Item, "id" | "name">[];
+  /** Other products that the operations refer to. Of some, only the names are known. */
+  named?: (Item | Pick<Item, "id" | "name">)[];
   /** The version on screen when the user began the edit. It defaults to the current one. */
   baseVersion?: number;
   /** The notice's second line. By default it says what shoppers now see. */
@@ -35,11 +36,13 @@ export function useEditor(shelf: Shelf) {
 
   /** Shows the edit at once and queues its write. If that fails, it rolls back and throws. */
   async function submit(edit: Edit) {
-    const { ops, items = [], named = [], baseVersion = shelf.version, detail } = edit;
-    const known = [...shelf.rows.map(({ item }) => item), ...items, ...named];
+    const { items = [], named = [], baseVersion = shelf.version, detail } = edit;
+    const known = [...named, ...items, ...shelf.rows.map(({ item }) => item)];
+    const members = known.filter((one): one is Item => "position" in one);
+    const ops = source.plan ? edit.ops.map((op) => withPosition(op, members)) : edit.ops;
     const names = {
       category,
-      product: (id: string) => known.find((one) => one.id === id)?.name ?? id,
+      product: (id: string) => known.findLast((one) => one.id === id)?.name ?? id,
     };
     shelf.updateOptimistically((slice) =>
       ops.reduce(

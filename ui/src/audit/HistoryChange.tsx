@@ -26,6 +26,12 @@ const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   product_deletion: "Product deleted",
 };
 
+/** The server words a campaign's reason itself, in the API's term. */
+function describeReason(reason: string, plan?: string | null) {
+  if (plan) return reason.replace(/^Plan “/, "Campaign “");
+  return reason.includes("“") ? reason : `“${reason}”`;
+}
+
 interface Props {
   change: Schemas["HistoryChange"];
   /** The filters that matched this change, which also apply to its further rows. */
@@ -33,7 +39,7 @@ interface Props {
 }
 
 export function HistoryChange({ change: { total, items, rest }, query }: Props) {
-  const { at, category, change, version, reason, source, action } = items[0]!;
+  const { at, category, change, version, reason, plan, source, action } = items[0]!;
   const more = useInfiniteQuery({
     queryKey: ["rows", change, category, query],
     queryFn: ({ pageParam: cursor }) =>
@@ -75,7 +81,7 @@ export function HistoryChange({ change: { total, items, rest }, query }: Props) 
             {explain(more.error)}
           </p>
         )}
-        {reason && <p className="muted">{reason.includes("“") ? reason : `“${reason}”`}</p>}
+        {reason && <p className="muted">{describeReason(reason, plan)}</p>}
       </div>
       {action !== "respace" && <UndoChange {...{ change, source }} />}
       {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}

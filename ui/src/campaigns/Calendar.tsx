@@ -6,7 +6,7 @@ import { Segmented } from "../kit/Segmented";
 import { useQueryParams } from "../lib/url";
 import { validateDate, oneOf } from "../lib/validators";
 import { addPeriods, formatDateRange, formatShortDate, fromInput, today } from "../lib/time";
-import { describeSchedule, STATUSES } from "./status";
+import { describeSchedule, isRunning, STATUSES } from "./status";
 
 const SPANS = { "7": "Week", "28": "4 weeks", "91": "Quarter" };
 const DAYS_PER_TICK = { "7": 1, "28": 7, "91": 13 };
@@ -32,8 +32,9 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
     .filter(({ status, starts_at }) => starts_at && status !== "draft")
     .map((plan) => {
       const start = Date.parse(plan.starts_at!);
-      // A campaign without an end is drawn as a point at its start.
-      return { plan, start, end: plan.ends_at ? Date.parse(plan.ends_at) : start };
+      // Without an end it runs on, unless it never started.
+      const openEnd = isRunning(plan) || plan.status === "scheduled" ? Infinity : start;
+      return { plan, start, end: plan.ends_at ? Date.parse(plan.ends_at) : openEnd };
     })
     .sort((a, b) => a.start - b.start);
   const shown = intervals.filter(({ start, end }) => start < last && end >= first);

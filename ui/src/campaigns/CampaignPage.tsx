@@ -6,7 +6,7 @@ import { CategoryLink } from "../categories/CategoryLink";
 import { Button, IconButton } from "../kit/Button";
 import { Content, Page } from "../kit/Page";
 import { QueryLoader } from "../kit/states";
-import { pluralize } from "../lib/text";
+import { RankedBy } from "../recipes/RecipeLink";
 import { useSession } from "../session/session";
 import {
   CategoriesDialog,
@@ -19,10 +19,10 @@ import {
 } from "./dialogs";
 import { Draft } from "./Draft";
 import { usePlan } from "./queries";
-import { describeSchedule, hasStarted, CampaignScope, StatusBadge } from "./status";
+import { RecipeDialog } from "./RecipeDialog";
+import { Skipped } from "./Skipped";
+import { describeSchedule, hasStarted, isRunning, CampaignScope, StatusBadge } from "./status";
 import { Steps } from "./Steps";
-
-const MAX_SKIPPED_SHOWN = 20;
 
 export function CampaignPage({ id }: { id: string }) {
   return <QueryLoader query={usePlan(id)}>{(plan) => <Campaign plan={plan} />}</QueryLoader>;
@@ -51,10 +51,10 @@ function Campaign({ plan }: { plan: Plan }) {
           </Button>
         </>
       )}
-      {plan.status === "active" && (
+      {isRunning(plan) && (
         <>
           <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
-            Change the end…
+            {plan.ends_at ? "Change the end…" : "Set an end…"}
           </Button>
           <Button tone="primary" onClick={openDialog(EndDialog)}>
             End now
@@ -86,7 +86,7 @@ function Campaign({ plan }: { plan: Plan }) {
       {hasStarted(plan) ? (
         <StartedCampaign plan={plan} />
       ) : (
-        <Draft plan={plan} onSteps={openDialog(StepsDialog)} />
+        <Draft plan={plan} onSteps={openDialog(StepsDialog)} onRecipe={openDialog(RecipeDialog)} />
       )}
       {dialogRequest && (
         <dialogRequest.Dialog plan={plan} onClose={() => setDialogRequest(undefined)} />
@@ -96,23 +96,27 @@ function Campaign({ plan }: { plan: Plan }) {
 }
 
 function StartedCampaign({ plan }: { plan: Plan }) {
-  const { skipped, categories } = plan;
-  const more = skipped.length - MAX_SKIPPED_SHOWN;
+  const { categories } = plan;
   return (
     <Content>
       <p className="muted">
         {describeSchedule(plan)}, by {plan.author}
       </p>
-      {skipped.length > 0 && (
-        <p className="callout amber">
-          It skipped {skipped.slice(0, MAX_SKIPPED_SHOWN).join(", ")}
-          {more > 0 && ` and ${pluralize(more, "other")}`}, which it did not find where it ran.
-        </p>
+      <Skipped plan={plan} />
+      {plan.recipe && (
+        <section>
+          <h2>Recipe</h2>
+          <p>
+            <RankedBy recipe={plan.recipe} /> while the campaign runs.
+          </p>
+        </section>
       )}
-      <section>
-        <h2>Steps</h2>
-        <Steps plan={plan} />
-      </section>
+      {plan.ops.length > 0 && (
+        <section>
+          <h2>Steps</h2>
+          <Steps plan={plan} />
+        </section>
+      )}
       {categories.length > 1 && (
         <section>
           <h2>Categories</h2>

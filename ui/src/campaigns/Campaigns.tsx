@@ -5,7 +5,7 @@
  * `Campaigns` lists them under a `Calendar`, and `CampaignPage` shows one. Until it starts, `Draft`
  * opens the order editor on its preview, where each edit appends a step. `dialogs.tsx` creates,
  * schedules, publishes, ends and deletes campaigns. Edits go through `save.ts`, which reapplies
- * them if a colleague saved first.
+ * them if a colleague saved first. `RunningBanner` tells a category's grid of those that run there.
  */
 import { CalendarClock, Plus } from "lucide-react";
 import { Link } from "wouter";
@@ -19,15 +19,15 @@ import { useSession } from "../session/session";
 import { Calendar } from "./Calendar";
 import { NewCampaignDialog } from "./dialogs";
 import { usePlans } from "./queries";
-import { describeSchedule, CampaignScope, StatusBadge } from "./status";
+import { describeSchedule, CampaignScope, RUNNING, StatusBadge } from "./status";
 import "./campaigns.css";
 
 const GROUPS: [title: string, statuses: Plan["status"][]][] = [
   ["Needs attention", ["failed", "missed"]],
-  ["Running", ["active"]],
+  ["Running", RUNNING],
   ["Coming up", ["scheduled"]],
   ["Drafts", ["draft"]],
-  ["Past", ["applied", "ended"]],
+  ["Past", ["ended"]],
 ];
 
 export function CampaignsPage() {

@@ -1,4 +1,4 @@
-import { ChevronLeft, ChevronRight, ListOrdered, PencilRuler } from "lucide-react";
+import { ChevronLeft, ChevronRight, ListOrdered, PencilRuler, WandSparkles } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { refresh } from "../api/queryClient";
 import type { Plan } from "../api/types";
@@ -8,11 +8,20 @@ import { Button, IconButton } from "../kit/Button";
 import { Select } from "../kit/fields";
 import { useQueryParams } from "../lib/url";
 import { pluralize } from "../lib/text";
+import { RankedBy } from "../recipes/RecipeLink";
+import { useSession } from "../session/session";
 import { describeSchedule } from "./status";
 
-/** A campaign that has not started, as it would look in one of its categories. */
-export function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
-  const { id, categories, revision, ops } = plan;
+interface Props {
+  plan: Plan;
+  onSteps: () => void;
+  onRecipe: () => void;
+}
+
+/** A campaign that has not started, as one of its categories will look at its start. */
+export function Draft({ plan, onSteps, onRecipe }: Props) {
+  const { id, categories, revision, ops, recipe } = plan;
+  const { canEdit } = useSession();
   const [params, setParams] = useQueryParams<{ category: string }>();
   const nth = Math.max(0, categories.indexOf(params.category ?? ""));
   const category = categories[nth]!;
@@ -29,16 +38,32 @@ export function Draft({ plan, onSteps }: { plan: Plan; onSteps: () => void }) {
 
   return (
     <>
-      <p className="banner accent">
+      <p className="banner accent draft-banner">
         <PencilRuler />
         <span className="grow">
-          Shoppers see none of this until the campaign starts.{" "}
-          {plan.status === "scheduled" ? describeSchedule(plan) : "Not scheduled"}.
+          Shoppers see none of this yet.{" "}
+          {plan.status === "scheduled"
+            ? `It shows the category as it will be at the start. ${describeSchedule(plan)}.`
+            : "It is not scheduled, so it shows the category as if it started now."}
         </span>
+        {canEdit && (
+          <Button tone="quiet" icon={WandSparkles} onClick={onRecipe}>
+            Recipe…
+          </Button>
+        )}
         <Button tone="quiet" icon={ListOrdered} onClick={onSteps}>
           {pluralize(ops.length, "step")}
         </Button>
       </p>
+      {recipe && (
+        <div className="banner rules-bar" role="group" aria-label="Rules">
+          <WandSparkles />
+          <p>
+            <RankedBy {...{ recipe, category }} /> while the campaign runs, around the products that
+            it places.
+          </p>
+        </div>
+      )}
       {categories.length > 1 && (
         <div className="toolbar previewing">
           <Select

@@ -1,24 +1,19 @@
-import { useMutation, useQueries } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { explain } from "../api/explain";
 import type { Plan } from "../api/types";
 import { enqueue } from "../api/writes";
 import { describeOp } from "../arrange/describe";
-import { useCategoryLabels } from "../categories/queries";
 import { IconButton } from "../kit/Button";
-import { productQuery } from "../products/queries";
 import { useSession } from "../session/session";
 import { removeSteps, type StepRange } from "./save";
 import { hasStarted } from "./status";
+import { useStepNames } from "./useStepNames";
 
 export function Steps({ plan }: { plan: Plan }) {
   const { id, ops } = plan;
   const isEditable = useSession().canEdit && !hasStarted(plan);
-  const category = useCategoryLabels();
-  const named = new Set<string>();
-  ops.forEach((op) => describeOp(op, { category, product: (sku) => (named.add(sku), sku) }));
-  const products = useQueries({ queries: [...named].map(productQuery) });
-  const product = (sku: string) => products.find(({ data }) => data?.id === sku)?.data?.name ?? sku;
+  const names = useStepNames(ops);
   const removal = useMutation({
     mutationFn: (range: StepRange) => enqueue(() => removeSteps(id, range)),
   });
@@ -34,7 +29,7 @@ export function Steps({ plan }: { plan: Plan }) {
       <ol className="steps">
         {ops.map((op, index) => (
           <li key={index} className="row listed">
-            <span className="grow">{describeOp(op, { category, product })}</span>
+            <span className="grow">{describeOp(op, names)}</span>
             {isEditable && (
               <IconButton
                 icon={Trash2}

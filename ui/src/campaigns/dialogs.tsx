@@ -2,7 +2,6 @@ import { navigate } from "wouter/use-browser-location";
 import { api, byId, call } from "../api/client";
 import type { Plan } from "../api/types";
 import { enqueue } from "../api/writes";
-import { describeUntil } from "../arrange/describe";
 import { Dialog } from "../kit/Dialog";
 import { Input, TimeInput } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
@@ -12,8 +11,8 @@ import { categoryPath } from "../lib/url";
 import { pluralize } from "../lib/text";
 import { formatDateTime, fromInput, toInput } from "../lib/time";
 import { isValidCategoryCount, CategoryPicker, useCheckedOverrides } from "./CategoryPicker";
-import { savePlan } from "./save";
-import { describeState, hasStarted } from "./status";
+import { publishPlan, savePlan } from "./save";
+import { describeState, hasStarted, isRunning } from "./status";
 import { Steps } from "./Steps";
 
 export function NewCampaignDialog({
@@ -84,6 +83,8 @@ export function StepsDialog({ plan, onClose }: PlanDialogProps) {
   );
 }
 
+const END_HINT = "At its end, its changes are taken back. Without one, it runs until you end it.";
+
 const toTime = (typed?: string) => (typed === undefined ? undefined : (fromInput(typed) ?? null));
 
 const timeLabels = (time?: string | null) =>
@@ -106,7 +107,7 @@ export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
   }
   return (
     <FormDialog
-      title={hasStarted(plan) ? "Change the end" : "Schedule"}
+      title={!hasStarted(plan) ? "Schedule" : plan.ends_at ? "Change the end" : "Set an end"}
       action="Save"
       onSubmit={save}
       onClose={onClose}
@@ -118,19 +119,20 @@ export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
           {...text("start", timeLabels(plan.starts_at))}
         />
       )}
-      <TimeInput
-        label="Ends"
-        hint="At its end, its changes are taken back. Without one, they stay for good."
-        {...text("end", timeLabels(plan.ends_at))}
-      />
+      <TimeInput label="Ends" hint={END_HINT} {...text("end", timeLabels(plan.ends_at))} />
       <Input label="Name" maxLength={200} required {...text("name")} />
     </FormDialog>
   );
 }
 
 export function PublishDialog({ plan, onClose }: PlanDialogProps) {
+  const { changed, text } = useFormEdits({ end: toInput(plan.ends_at) });
+  const effects = [
+    plan.recipe && "recipe's order",
+    (plan.ops.length > 0 || !plan.recipe) && pluralize(plan.ops.length, "step"),
+  ];
   async function publish() {
-    const started = await enqueue(() => call(api.POST("/v1/plans/{id}/publish", byId(plan.id))));
+    const started = await enqueue(() => publishPlan(plan, toTime(changed.end)));
     announce(`Published ${started.name}${inCategories(started)}`);
     if (started.category) navigate(categoryPath(started.category));
   }
@@ -142,9 +144,10 @@ export function PublishDialog({ plan, onClose }: PlanDialogProps) {
       onClose={onClose}
     >
       <p>
-        Shoppers will see its {pluralize(plan.ops.length, "step")}
-        {inCategories(plan)} from now{describeUntil(plan.ends_at) || " on"}.
+        Shoppers will see its {effects.filter(Boolean).join(" and ")}
+        {inCategories(plan)} from now on.
       </p>
+      <TimeInput label="Ends" hint={END_HINT} {...text("end", timeLabels(plan.ends_at))} />
     </FormDialog>
   );
 }
@@ -181,11 +184,14 @@ export function DeleteCampaignDialog({ plan, onClose }: PlanDialogProps) {
       onSubmit={remove}
       onClose={onClose}
     >
-      <p>
-        {plan.status === "active"
-          ? `It ends now, and its changes are taken back${inCategories(plan)}.`
-          : "What shoppers see stays as it is."}
-      </p>
+      <p>{describeDeletion(plan)}</p>
     </FormDialog>
   );
+}
+
+function describeDeletion(plan: Plan) {
+  if (!isRunning(plan)) return "What shoppers see stays as it is.";
+  return plan.ends_at || plan.recipe
+    ? `It ends now, and its changes are taken back${inCategories(plan)}.`
+    : "It has no end, so its changes stay for good. To take them back, choose End now instead.";
 }

@@ -1,12 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call, readAllPages } from "../api/client";
+import type { Plan } from "../api/types";
+import { RUNNING } from "./status";
 
 /** A campaign can change without changing a category, so the feed misses it and we poll. */
 const POLL_MS = 1000;
+const RUNNING_POLL_MS = 5000;
 
-const readPlans = (category?: string) =>
+const readPlans = (category?: string, status?: Plan["status"]) =>
   readAllPages((cursor) =>
-    call(api.GET("/v1/plans", { params: { query: { category, cursor, limit: 1000 } } })),
+    call(api.GET("/v1/plans", { params: { query: { category, status, cursor, limit: 1000 } } })),
   );
 
 export const usePlans = (category?: string) =>
@@ -15,6 +18,15 @@ export const usePlans = (category?: string) =>
     queryFn: () => readPlans(category),
     refetchInterval: POLL_MS,
     gcTime: 0,
+  });
+
+/** The campaigns that run in a category, those with an end first. The feed tells of each start. */
+export const useRunningPlans = (category: string) =>
+  useQuery({
+    queryKey: ["category", category, "running"],
+    queryFn: async () =>
+      (await Promise.all(RUNNING.map((status) => readPlans(category, status)))).flat(),
+    refetchInterval: ({ state }) => (state.data?.length !== 0 ? RUNNING_POLL_MS : false),
   });
 
 export const readPlan = (id: string) => call(api.GET("/v1/plans/{id}", byId(id)));

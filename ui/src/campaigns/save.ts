@@ -1,5 +1,5 @@
 import { queryClient } from "../api/queryClient";
-import { api, call, hasStatus } from "../api/client";
+import { api, byId, call, hasStatus } from "../api/client";
 import type { Op, Plan, Schemas } from "../api/types";
 import { retry } from "../api/writes";
 import { readPlan } from "./queries";
@@ -45,4 +45,22 @@ export async function removeSteps(id: string, { ops, index }: StepRange) {
     if (nearest === undefined) throw new Error("That step has been removed already");
     return { ops: plan.ops.toSpliced(nearest, ops.length) };
   });
+}
+
+const publish = (id: string) => call(api.POST("/v1/plans/{id}/publish", byId(id)));
+
+/** Starts a campaign now, with a new end if one is given. If that is refused, it keeps its times. */
+export async function publishPlan(plan: Plan, end?: string | null) {
+  if (end === undefined) return publish(plan.id);
+  const { id, status, starts_at, ends_at } = plan;
+  // Publishing replaces the start, but until then an end before it would be refused.
+  const isStartInTheWay = end && starts_at && Date.parse(end) <= Date.parse(starts_at);
+  await savePlan(id, () => ({ ends_at: end, ...(isStartInTheWay && { starts_at: null }) }));
+  try {
+    return await publish(id);
+  } catch (error) {
+    const times = { ends_at, ...(status === "scheduled" && { starts_at }) };
+    await savePlan(id, () => times).catch(() => undefined);
+    throw error;
+  }
 }

@@ -1,3 +1,4 @@
+import { Link } from "wouter";
 import type { Plan } from "../api/types";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Badge, type Tone } from "../kit/Badge";
@@ -8,7 +9,7 @@ export const STATUSES: Record<Plan["status"], [label: string, tone: Tone]> = {
   draft: ["Draft", "neutral"],
   scheduled: ["Scheduled", "amber"],
   active: ["Running", "accent"],
-  applied: ["Published", "accent"],
+  applied: ["Running", "accent"],
   ended: ["Ended", "neutral"],
   missed: ["Missed", "danger"],
   failed: ["Failed", "danger"],
@@ -20,19 +21,31 @@ export function StatusBadge({ plan }: { plan: Plan }) {
   return <Badge tone={tone}>{label}</Badge>;
 }
 
-export const hasStarted = ({ status }: Plan) => ["active", "applied", "ended"].includes(status);
+/** `active` has an end, and `applied` has none. */
+export const RUNNING: Plan["status"][] = ["active", "applied"];
+
+export const isRunning = ({ status }: Plan) => RUNNING.includes(status);
+
+export const hasStarted = (plan: Plan) => isRunning(plan) || plan.status === "ended";
 
 export function describeSchedule({ starts_at: start, ends_at: end }: Plan) {
   if (start && end) return `${formatDateTime(start)} to ${formatDateTime(end)}`;
   if (end) return `Until ${formatDateTime(end)}`;
-  return start ? `From ${formatDateTime(start)}` : "Not scheduled";
+  return start ? `From ${formatDateTime(start)}, with no end` : "Not scheduled";
 }
 
 /** Such as "Spring sale: Scheduled. From 1 March". */
 export function describeState(plan: Plan) {
-  const when =
-    plan.status === "scheduled" || plan.status === "active" ? `. ${describeSchedule(plan)}` : "";
+  const when = plan.status === "scheduled" || isRunning(plan) ? `. ${describeSchedule(plan)}` : "";
   return `${plan.name}: ${STATUSES[plan.status][0]}${when}`;
+}
+
+export function CampaignLink({ plan: { id, name } }: { plan: Pick<Plan, "id" | "name"> }) {
+  return (
+    <Link className="link" href={`/campaigns/${id}`}>
+      {name}
+    </Link>
+  );
 }
 
 /** Shows a link to the campaign's only category, or the number of its categories. */

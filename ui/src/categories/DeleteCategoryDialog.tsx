@@ -35,7 +35,9 @@ export function DeleteCategoryDialog({ category: { id, name }, onClose }: Props)
       </p>
       <QueryLoader query={plans}>
         {(all) => {
-          const open = all.filter(({ status }) => /^(active|scheduled|draft)$/.test(status));
+          const open = all.filter(({ status }) =>
+            /^(active|applied|scheduled|draft)$/.test(status),
+          );
           return (
             open.length > 0 && (
               <section aria-label="Its campaigns">

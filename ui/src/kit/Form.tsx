@@ -9,6 +9,9 @@ import { warn } from "./Notices";
 /** Returns the submitted value of the named field. */
 export type GetField = (name: string) => string;
 
+/** `onSubmit` returns this if the form has more to ask before it can close. */
+export const KEEP_OPEN = Symbol();
+
 interface FormProps {
   /** The label of the button that submits. */
   action: string;
@@ -33,10 +36,11 @@ export function Form({
   const submit = useMutation({
     mutationFn: async (form: HTMLFormElement) => {
       const data = new FormData(form);
-      await onSubmit((name) => (data.get(name) as string | null) ?? "");
+      return await onSubmit((name) => (data.get(name) as string | null) ?? "");
     },
     // The user may have closed the form before the response arrived.
-    onSuccess: (_, form) => {
+    onSuccess: (outcome, form) => {
+      if (outcome === KEEP_OPEN) return;
       if (form.isConnected) onClose?.();
       void refresh();
     },

@@ -5,6 +5,13 @@ export const formatNumber = (value: number | string) => numbers.format(Number(va
 export const pluralize = (n: number, one: string, many = `${one}s`) =>
   `${formatNumber(n)} ${n === 1 ? one : many}`;
 
+/** Lists up to `max` names, and counts the rest: "Hats, Caps, and 3 others". */
+export function listSome(names: string[], max: number) {
+  const more = names.length - max;
+  const shown = more > 0 ? [...names.slice(0, max), pluralize(more, "other")] : names;
+  return new Intl.ListFormat("en").format(shown);
+}
+
 export const capitalize = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const toSentence = (text: string) => capitalize(text) + (/[.?!]$/.test(text) ? "" : ".");

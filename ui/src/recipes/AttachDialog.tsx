@@ -1,124 +1,152 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Category } from "../api/types";
+import { describeUntil } from "../arrange/describe";
 import { useCategory, useCategoryLabels } from "../categories/queries";
 import { CategorySelect } from "../conditions/InlineSelect";
-import { toStableJson } from "../conditions/condition";
 import { Checkbox, Select } from "../kit/fields";
-import { FormDialog } from "../kit/Form";
+import { FormDialog, KEEP_OPEN } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useFormEdits } from "../kit/useFormEdits";
+import { findEquivalent, recipeChoices, withRecipe, type RecipeChoice } from "./choices";
+import { ConfirmMembersDialog } from "./ConfirmMembersDialog";
 import { KeepInput, toKeep } from "./KeepInput";
-import { PRESETS, type Template } from "./keys";
+import type { Template } from "./keys";
 import { Preview } from "./Preview";
 import { useRecipes, type Recipe } from "./queries";
 import { Rules } from "./Rules";
-import { createRecipe, deleteRecipe, saveSettings } from "./save";
+import { readHeldAtTop, saveSettings } from "./save";
 
-/** Recipe IDs have no spaces, so these option values cannot collide with one. */
+/** Recipe IDs have no spaces, so this option value cannot collide with one. */
 const FOLLOW = " follow";
-const presetChoice = (id: string) => ` ready ${id}`;
-
-/** An existing recipe, or a template that is created on save. */
-type RecipeOption = Template & { id?: string };
 
 export function AttachDialog({ id, onClose }: { id: string; onClose: () => void }) {
   const [category, recipes] = [useCategory(id).data, useRecipes().data];
-  return category && recipes && <Attach {...{ category, recipes, onClose }} />;
+  const held = useQuery({
+    queryKey: ["category", id, "held at the top"],
+    queryFn: () => readHeldAtTop(id),
+    gcTime: 0,
+  }).data;
+  return (
+    category && recipes && held && <Attach {...{ category, recipes, onClose }} held={held.length} />
+  );
 }
 
 interface Props {
   category: Category;
   recipes: Recipe[];
+  /** How many products are held at the top. */
+  held: number;
   onClose: () => void;
 }
 
-function Attach({ category, recipes, onClose }: Props) {
+function Attach({ category, recipes, held, onClose }: Props) {
   const labelOf = useCategoryLabels();
   const { values, text } = useFormEdits({ recipe: category.recipe ?? "" });
-  const [keep, setKeep] = useState("");
+  const [typedKeep, setTypedKeep] = useState<string>();
   const [leader, setLeader] = useState("");
   const [takesMembers, setTakesMembers] = useState(false);
+  const [isAsking, setAsking] = useState(false);
 
-  const findEquivalent = ({ rank }: Template) =>
-    recipes.find((one) => toStableJson(one.rank) === toStableJson(rank));
-  const presets = Object.entries(PRESETS).filter(([, template]) => !findEquivalent(template));
-  const choices = new Map<string, RecipeOption>([
-    ...recipes.map((recipe) => [recipe.id, recipe] as const),
-    ...presets.map(([id, template]) => [presetChoice(id), template] as const),
-  ]);
-  const options = {
-    ...Object.fromEntries([...choices].map(([choice, { name }]) => [choice, name])),
-    [FOLLOW]: "Follow another category…",
-  };
+  const { choices, options: recipeOptions } = recipeChoices(recipes);
+  const options = { ...recipeOptions, [FOLLOW]: "Follow another category…" };
   const isFollowing = values.recipe === FOLLOW;
   const following: Template = {
     name: `Like ${labelOf(leader)}`.slice(0, 200),
     every: "day",
     rank: [{ like: leader }],
   };
-  const chosen: RecipeOption | undefined =
-    isFollowing && leader ? (findEquivalent(following) ?? following) : choices.get(values.recipe);
+  const chosen: RecipeChoice | undefined =
+    isFollowing && leader
+      ? (findEquivalent(recipes, following) ?? following)
+      : choices.get(values.recipe);
+  const members = isFollowing && leader && takesMembers ? { in_category: leader } : undefined;
+  const count = typedKeep === undefined ? undefined : toKeep(typedKeep);
 
   async function save() {
     if (!values.recipe) {
       await saveSettings(category.id, { recipe: null });
       return announce(`${category.name} is arranged by hand`);
     }
-    if (!chosen) throw new Error("Someone has deleted that recipe. Choose another");
-    const id = chosen.id ?? (await createRecipe(chosen)).id;
-    const members = isFollowing && takesMembers ? { in_category: leader } : undefined;
-    try {
-      await saveSettings(category.id, { recipe: id, members }, toKeep(keep));
-    } catch (error) {
-      if (!chosen.id) await deleteRecipe(id).catch(() => undefined);
-      throw error;
-    }
-    announce(`${category.name} is ranked by ${chosen.name}`);
+    const keep = count === undefined ? undefined : { count, releasesRest: true };
+    const { ordering_plan } = await withRecipe(chosen, (recipe) =>
+      saveSettings(category.id, { recipe, members }, keep),
+    );
+    announce(
+      ordering_plan
+        ? `${chosen?.name} will rank ${category.name} when the campaign “${ordering_plan.name}” ends`
+        : `${category.name} is ranked by ${chosen?.name}`,
+    );
+  }
+
+  function askOrSave() {
+    if (!members) return save();
+    setAsking(true);
+    return KEEP_OPEN;
   }
 
   return (
-    <FormDialog
-      title={`Recipe for ${labelOf(category.id)}`}
-      shape="wide"
-      action="Save"
-      onSubmit={save}
-      onClose={onClose}
-    >
-      <div className="pair">
-        <Select
-          label="Recipe"
-          blank="None: by hand"
-          options={options}
-          {...text("recipe", options)}
-        />
-        {values.recipe && <KeepInput value={keep} onText={setKeep} />}
-      </div>
-      {isFollowing && (
-        <div className="phrase">
-          <CategorySelect
-            label="Category to follow"
-            except={category.id}
-            value={leader}
-            onChange={setLeader}
+    <>
+      <FormDialog
+        title={`Recipe for ${labelOf(category.id)}`}
+        shape="wide"
+        action="Save"
+        onSubmit={askOrSave}
+        onClose={onClose}
+      >
+        <div className="pair">
+          <Select
+            label="Recipe"
+            blank="None: by hand"
+            options={options}
+            {...text("recipe", options)}
           />
-          {!category.collection && (
-            <Checkbox
-              label={`Take its products too${category.members ? ", in place of the present rule for members" : ""}`}
-              checked={takesMembers}
-              onChange={({ target }) => setTakesMembers(target.checked)}
-            />
+          {values.recipe && (
+            <KeepInput value={typedKeep ?? String(held || "")} held={held} onText={setTypedKeep} />
           )}
         </div>
+        {isFollowing && (
+          <div className="phrase">
+            <CategorySelect
+              label="Category to follow"
+              except={category.id}
+              value={leader}
+              onChange={setLeader}
+            />
+            {!category.collection && (
+              <Checkbox
+                label={`Take its products too${category.members ? ", in place of the present rule for members" : ""}`}
+                checked={takesMembers}
+                onChange={({ target }) => setTakesMembers(target.checked)}
+              />
+            )}
+          </div>
+        )}
+        {chosen && category.ordering_plan && (
+          <p className="callout amber">
+            The campaign “{category.ordering_plan.name}” orders this category
+            {describeUntil(category.ordering_plan.ends_at) || " until someone ends it"}. This recipe
+            waits for that, so saving moves nothing yet.
+          </p>
+        )}
+        {chosen && (
+          <section>
+            <Rules keys={chosen.rank} />
+            <Preview category={category.id} keys={chosen.rank} keep={count} />
+          </section>
+        )}
+        {!values.recipe && (
+          <p className="muted">The order stays as it is until someone changes it.</p>
+        )}
+      </FormDialog>
+      {isAsking && members && (
+        <ConfirmMembersDialog
+          category={category}
+          rule={members}
+          onConfirm={() => save().then(onClose)}
+          onClose={() => setAsking(false)}
+        />
       )}
-      {chosen && (
-        <section>
-          <Rules keys={chosen.rank} />
-          <Preview category={category.id} keys={chosen.rank} keep={toKeep(keep)} />
-        </section>
-      )}
-      {!values.recipe && (
-        <p className="muted">The order stays as it is until someone changes it.</p>
-      )}
-    </FormDialog>
+    </>
   );
 }

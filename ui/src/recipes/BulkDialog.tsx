@@ -40,12 +40,14 @@ export function BulkDialog({ categories, onClose }: Props) {
     if (Object.values(edit).every((value) => value === undefined)) {
       throw new Error("Choose a setting to change");
     }
+    // This dialog does not show each category's holds, so it releases none.
+    const count = isAttaching ? toKeep(keep) : 0;
     const failures: string[] = [];
     let saved = 0;
     for (const { id, label } of categories) {
       setProgress(`Saving ${label}…`);
       try {
-        await saveSettings(id, edit, isAttaching ? toKeep(keep) : 0);
+        await saveSettings(id, edit, count > 0 ? { count, releasesRest: false } : undefined);
         saved++;
       } catch (error) {
         failures.push(`${label}: ${explain(error)}`);

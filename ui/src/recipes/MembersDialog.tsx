@@ -1,3 +1,4 @@
+import { useState } from "react";
 import type { Category } from "../api/types";
 import { useCategory, useCategoryLabels } from "../categories/queries";
 import {
@@ -10,9 +11,10 @@ import {
 import { ConditionBuilder } from "../conditions/ConditionBuilder";
 import { Matches } from "../conditions/Matches";
 import { describeCondition } from "../conditions/describe";
-import { FormDialog } from "../kit/Form";
+import { FormDialog, KEEP_OPEN } from "../kit/Form";
 import { announce } from "../kit/Notices";
 import { useFormEdits } from "../kit/useFormEdits";
+import { ConfirmMembersDialog } from "./ConfirmMembersDialog";
 import { saveSettings } from "./save";
 
 export function MembersDialog({ id, onClose }: { id: string; onClose: () => void }) {
@@ -28,35 +30,52 @@ function Members({ category, onClose }: { category: Category; onClose: () => voi
     [toStableJson(theirs)]: isBlank(theirs) ? "no rule" : describeCondition(theirs, labelOf),
   });
   const rule = parseCondition(value);
+  const [isAsking, setAsking] = useState(false);
 
   async function save() {
     if (changed.rule) await saveSettings(category.id, { members: isBlank(rule) ? null : rule });
     announce(`${category.name} gets its products by ${isBlank(rule) ? "hand" : "rule"}`);
   }
 
+  function askOrSave() {
+    // Without a rule, no product leaves or joins.
+    if (!changed.rule || isBlank(rule)) return save();
+    setAsking(true);
+    return KEEP_OPEN;
+  }
+
   return (
-    <FormDialog
-      title={`Members of ${labelOf(category.id)}`}
-      shape="wide"
-      action="Save"
-      onSubmit={save}
-      onClose={onClose}
-    >
-      <p className="muted">
-        Products that match join by themselves, and leave when they stop matching. What you add or
-        remove by hand stays so. With no test, all its products stay and none joins.
-      </p>
-      <ConditionBuilder
-        label="Members"
-        value={rule}
-        onChange={(next) => onChange({ target: { value: toStableJson(next) } })}
-      />
-      {warning && (
-        <p className="callout amber" role="alert">
-          {warning}
+    <>
+      <FormDialog
+        title={`Members of ${labelOf(category.id)}`}
+        shape="wide"
+        action="Save"
+        onSubmit={askOrSave}
+        onClose={onClose}
+      >
+        <p className="muted">
+          Products that match join by themselves, and leave when they stop matching. What you add or
+          remove by hand stays so. With no test, all its products stay and none joins.
         </p>
+        <ConditionBuilder
+          label="Members"
+          value={rule}
+          onChange={(next) => onChange({ target: { value: toStableJson(next) } })}
+        />
+        {warning && (
+          <p className="callout amber" role="alert">
+            {warning}
+          </p>
+        )}
+        <Matches condition={rule} />
+      </FormDialog>
+      {isAsking && (
+        <ConfirmMembersDialog
+          {...{ category, rule }}
+          onConfirm={() => save().then(onClose)}
+          onClose={() => setAsking(false)}
+        />
       )}
-      <Matches condition={rule} />
-    </FormDialog>
+    </>
   );
 }

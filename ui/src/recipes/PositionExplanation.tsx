@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Schemas } from "../api/types";
 import { describeUntil } from "../arrange/describe";
 import { readPlan } from "../campaigns/queries";
+import { CampaignLink } from "../campaigns/status";
 import { useCategoryLabels } from "../categories/queries";
 import { isSystemActor } from "../lib/actors";
 import { formatDateTime } from "../lib/time";
@@ -107,10 +108,7 @@ function ByCampaign({ id, isEnd }: { id: string; isEnd: boolean }) {
       {isEnd ? "at the end of " : "by "}
       {data ? (
         <>
-          the campaign{" "}
-          <Link className="link" href={`/campaigns/${id}`}>
-            {data.name}
-          </Link>
+          the campaign <CampaignLink plan={data} />
         </>
       ) : (
         "a campaign"

@@ -20,12 +20,12 @@ const PAGE_SIZE = 50;
 interface Props {
   category: string;
   keys: RankKey[];
-  /** How many of the first products to take as held. */
+  /** How many of the first products to take as held. Without it, holds are as they are. */
   keep?: number;
 }
 
 /** Previews the order that the keys would give a category, and how far each product moves. */
-export function Preview({ category: id, keys, keep: typed = 0 }: Props) {
+export function Preview({ category: id, keys, keep: typed }: Props) {
   const labelOf = useCategoryLabels();
   const known = useMetrics().data;
   const missingMetrics = metricsIn(keys).filter((metric) => known && !known.includes(metric));

@@ -4,8 +4,9 @@
  * A recipe is a list of sort keys (`keys.ts`), which the screen calls rules and `describe.ts` puts
  * into words. `RecipesPage` lists recipes, and `RecipeEditor` edits one in a `KeysEditor` beside a
  * `Preview` that the server ranks. `AttachDialog`, `MembersDialog` and `BulkDialog` apply them to
- * categories through `save.ts`. `RulesBar`, `Overview` and `PositionExplanation` show the outcome
- * for one category, all categories and one product.
+ * categories through `save.ts`, and `ConfirmMembersDialog` asks before a rule changes the members.
+ * `RulesBar`, `Overview` and `PositionExplanation` show the outcome for one category, all
+ * categories and one product.
  */
 import { Plus, WandSparkles } from "lucide-react";
 import { Link } from "wouter";

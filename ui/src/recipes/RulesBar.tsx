@@ -1,19 +1,25 @@
 import { useQuery } from "@tanstack/react-query";
 import { Play, TriangleAlert, WandSparkles } from "lucide-react";
-import { Link } from "wouter";
 import { explainFailure } from "../api/explain";
+import type { Category } from "../api/types";
 import { categoryQuery, useCategoryLabels } from "../categories/queries";
 import type { Condition } from "../conditions/condition";
 import { describeCondition } from "../conditions/describe";
 import { Button } from "../kit/Button";
 import { Menu } from "../kit/Menu";
 import { useDialog } from "../kit/useDialog";
-import { buildUrl } from "../lib/url";
 import { useSession } from "../session/session";
 import { ruleCommands } from "./commands";
-import { recipePath, POLL_MS, useRecipes } from "./queries";
-import { describeRuns } from "./describe";
+import { POLL_MS } from "./queries";
+import { RankedBy, RecipeLink } from "./RecipeLink";
 import "./recipes.css";
+
+/** A campaign that orders the category overrules its own recipe, even if it has none itself. */
+const recipeInForce = ({ recipe, ordering_plan }: Category) =>
+  ordering_plan ? ordering_plan.recipe : recipe;
+
+const hasRules = (category: Category) =>
+  Boolean(category.recipe ?? category.members ?? recipeInForce(category));
 
 /** Shows a category's recipe and membership rule, and a warning if either is failing. */
 export function RulesBar({ category: id, onRun }: { category: string; onRun: () => void }) {
@@ -22,31 +28,19 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
   const [dialog, open] = useDialog();
   const category = useQuery({
     ...categoryQuery(id),
-    refetchInterval: ({ state: { data } }) => Boolean(data?.recipe ?? data?.members) && POLL_MS,
+    refetchInterval: ({ state: { data } }) => Boolean(data && hasRules(data)) && POLL_MS,
   }).data;
-  const recipe = useRecipes(Boolean(category?.recipe)).data?.find(
-    (it) => it.id === category?.recipe,
-  );
   const members = category?.members && describeCondition(category.members as Condition, labelOf);
 
   return (
     <>
-      {category && (category.recipe ?? members) && (
+      {category && hasRules(category) && (
         <div className="banner rules-bar" role="group" aria-label="Rules">
           <WandSparkles />
-          <p title={members ?? undefined}>
-            {recipe && (
-              <>
-                Ranked by{" "}
-                <Link className="link" href={buildUrl(recipePath(recipe.id), { category: id })}>
-                  {recipe.name}
-                </Link>{" "}
-                {describeRuns(recipe).toLowerCase()}.{" "}
-              </>
-            )}
-            {members && `Members: ${members}.`}
+          <p title={members ?? undefined} data-campaign={category.ordering_plan?.id}>
+            <Ranking category={category} /> {members && `Members: ${members}.`}
           </p>
-          {canEdit && category.recipe && (
+          {canEdit && recipeInForce(category) && (
             <Button tone="quiet" icon={Play} onClick={onRun}>
               Run now
             </Button>
@@ -64,6 +58,38 @@ export function RulesBar({ category: id, onRun }: { category: string; onRun: () 
         </p>
       )}
       {dialog}
+    </>
+  );
+}
+
+function Ranking({ category: { id, recipe, ordering_plan: plan } }: { category: Category }) {
+  const own = recipe && { recipe, category: id };
+  if (!plan)
+    return (
+      own && (
+        <>
+          <RankedBy {...own} />.
+        </>
+      )
+    );
+  if (!plan.recipe) {
+    return (
+      own && (
+        <>
+          <RecipeLink {...own} /> waits for the end of {plan.name}, which has sorted this category.
+        </>
+      )
+    );
+  }
+  return (
+    <>
+      <RankedBy recipe={plan.recipe} category={id} /> for {plan.name}.
+      {own && recipe !== plan.recipe && (
+        <>
+          {" "}
+          <RecipeLink {...own} /> waits for its end.
+        </>
+      )}
     </>
   );
 }

@@ -19,4 +19,7 @@ export const recipesQuery = { queryKey: ["recipes"], queryFn: readRecipes };
 export const useRecipes = (enabled = true) =>
   useQuery({ ...recipesQuery, refetchInterval: POLL_MS, enabled });
 
+export const useRecipe = (id?: string | null) =>
+  useRecipes(Boolean(id)).data?.find((recipe) => recipe.id === id);
+
 export const recipePath = (id: string) => `/recipes/${encodeURIComponent(id)}`;

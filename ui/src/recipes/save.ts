@@ -2,9 +2,12 @@ import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
 import { undoChange } from "../api/writes";
 import { slugify } from "../lib/text";
-import { readSlice } from "../shelf/source";
+import { MAX_SLICE, readSlice } from "../shelf/source";
 import type { Template } from "./keys";
 import { readRecipes } from "./queries";
+
+/** Few products are held at the top, so one short page usually has them all. */
+const FIRST_PAGE = 50;
 
 /** Creates a recipe with an unused ID derived from its name. */
 export async function createRecipe(recipe: Template) {
@@ -17,23 +20,52 @@ export async function createRecipe(recipe: Template) {
 
 export const deleteRecipe = (id: string) => call(api.DELETE("/v1/recipes/{id}", byId(id)));
 
-async function holdFirst(id: string, keep: number) {
-  const { rows, version } = await readSlice({ category: id }, 0, keep);
-  const products = rows.flatMap(({ item }) => (item.held ? [] : item.id));
-  if (products.length === 0) return null;
-  const body = { ops: [{ op: "hold" as const, products }], base_version: version };
-  return (await call(api.POST("/v1/categories/{id}/changes", { ...byId(id), body }))).id;
+const change = (id: string, body: Schemas["ChangeRequest"]) =>
+  call(api.POST("/v1/categories/{id}/changes", { ...byId(id), body }));
+
+/** The products that are held from the first position on, without a gap. */
+export async function readHeldAtTop(category: string) {
+  const held: string[] = [];
+  for (let limit = FIRST_PAGE; ; limit = MAX_SLICE) {
+    const { rows } = await readSlice({ category }, held.length, limit);
+    const gap = rows.findIndex(({ item }) => !item.held);
+    held.push(...rows.slice(0, gap < 0 ? limit : gap).map(({ item }) => item.id));
+    if (gap >= 0 || rows.length < limit || held.length >= MAX_SLICE) return held;
+  }
 }
 
-/** A recipe runs as soon as it is set, so the first `keep` products are held before that. */
-export async function saveSettings(id: string, body: Schemas["SettingsEdit"], keep = 0) {
+interface Keep {
+  /** How many of the first products to hold. */
+  count: number;
+  /** Whether to release the products that are held right after those. */
+  releasesRest: boolean;
+}
+
+/** Returns the change that it made, if it needed one. */
+async function keepFirst(id: string, { count, releasesRest }: Keep) {
+  const { rows, version } = await readSlice({ category: id }, 0, Math.max(count, 1));
+  const hold = rows.slice(0, count).flatMap(({ item }) => (item.held ? [] : item.id));
+  const release = releasesRest ? (await readHeldAtTop(id)).slice(count) : [];
+  const ops = [
+    { op: "hold" as const, products: hold },
+    { op: "release" as const, products: release },
+  ].filter(({ products }) => products.length > 0);
+  return ops.length > 0 ? (await change(id, { ops, base_version: version })).id : null;
+}
+
+/** A recipe runs as soon as it is set, so the products to `keep` are held before that. */
+export async function saveSettings(id: string, body: Schemas["SettingsEdit"], keep?: Keep) {
   // Check first, because a PUT to a deleted category would recreate it.
-  await call(api.GET("/v1/categories/{id}", byId(id)));
-  const holdChange = keep > 0 ? await holdFirst(id, keep) : null;
-  try {
-    return await call(api.PUT("/v1/categories/{id}", { ...byId(id), body }));
-  } catch (error) {
-    if (holdChange) await undoChange(holdChange);
-    throw error;
-  }
+  const before = await call(api.GET("/v1/categories/{id}", byId(id)));
+  const holdChange = keep && (await keepFirst(id, keep));
+  const saved = await call(api.PUT("/v1/categories/{id}", { ...byId(id), body })).catch(
+    async (error) => {
+      if (holdChange) await undoChange(holdChange);
+      throw error;
+    },
+  );
+  // Setting the recipe that a category has already starts no run.
+  if (body.recipe && body.recipe === before.recipe && !saved.ordering_plan)
+    await change(id, { ops: [{ op: "rank" }] });
+  return saved;
 }

@@ -35,6 +35,14 @@ export async function submit(page: Page) {
   await expect(page.getByRole("dialog")).toBeHidden();
 }
 
+/** Presses Save for a rule for members, checks what that says will happen, and confirms it. */
+export async function saveRule(page: Page, outcome: string) {
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog", { name: "Save this rule?" })).toContainText(outcome);
+  await button(page, "Save the rule").click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+}
+
 export async function startDrag(page: Page, name: string) {
   await card(page, name).hover();
   await page.mouse.down();

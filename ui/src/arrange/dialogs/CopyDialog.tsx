@@ -5,20 +5,25 @@ import { SearchBox } from "../../kit/fields";
 import { FormDialog } from "../../kit/Form";
 import { QueryLoader } from "../../kit/states";
 import type { EditDialogProps } from "./props";
+import { useRecipeOffer } from "./useRecipeOffer";
 
 export function CopyDialog({ source, submit, onClose }: EditDialogProps) {
   const [text, setText] = useState("");
   const [from, setFrom] = useState("");
   const categories = useCategories(text);
+  const { offer, accept } = useRecipeOffer(source);
   return (
     <FormDialog
       title="Copy another category's order"
       action="Copy order"
       disabled={!from}
-      onSubmit={() => submit([{ op: "copy", from }])}
+      onSubmit={() => submit([{ op: "copy", from }]).then(accept)}
       onClose={onClose}
     >
-      <p className="muted">The products that both have come first, in the other's order.</p>
+      <p className="muted">
+        The products that both have come first, in the other's order. Pins and held products stay
+        where they are.
+      </p>
       <SearchBox label="Find a category" value={text} onText={setText} />
       <div className="choices" role="radiogroup" aria-label="Category">
         <QueryLoader query={categories}>
@@ -35,6 +40,7 @@ export function CopyDialog({ source, submit, onClose }: EditDialogProps) {
           )}
         </QueryLoader>
       </div>
+      {offer}
     </FormDialog>
   );
 }

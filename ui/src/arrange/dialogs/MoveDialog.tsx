@@ -39,6 +39,9 @@ export function MoveDialog({ source, items, submit, onClose }: EditDialogProps) 
       ) : (
         <AnchorPicker source={source} except={products} chosen={anchor} onChoose={setAnchor} />
       )}
+      {source.plan && mode !== "position" && (
+        <p className="muted">The campaign keeps the position that this gives, not the neighbour.</p>
+      )}
     </FormDialog>
   );
 }

@@ -5,6 +5,7 @@ import { FormDialog, type GetField } from "../../kit/Form";
 import { useMetrics } from "../../leaders/queries";
 import { FIGURES, metricOptions } from "../../leaders/labels";
 import type { EditDialogProps } from "./props";
+import { useRecipeOffer } from "./useRecipeOffer";
 
 const KEYS = { price: "Price", name: "Name", newest: "Newest first", attribute: "An attribute" };
 const PERIODS = { day: "Today", week: "This week", month: "This month", all: "All time" };
@@ -15,9 +16,10 @@ const METRIC_ORDERS = { desc: "Highest first", asc: "Lowest first" };
 /** This prefix keeps a metric's name from colliding with the built-in sort keys. */
 const METRIC = "metric:";
 
-export function SortDialog({ submit, onClose }: EditDialogProps) {
+export function SortDialog({ source, submit, onClose }: EditDialogProps) {
   const [key, setKey] = useState("price");
   const [period, setPeriod] = useState<Schemas["Interval"]>("week");
+  const { offer, accept } = useRecipeOffer(source);
   const metrics = Object.entries(metricOptions(useMetrics().data ?? []));
   const keys = { ...KEYS, ...Object.fromEntries(metrics.map(([id, text]) => [METRIC + id, text])) };
   const metric = key.startsWith(METRIC) && key.slice(METRIC.length);
@@ -37,11 +39,12 @@ export function SortDialog({ submit, onClose }: EditDialogProps) {
     <FormDialog
       title="Sort the category"
       action="Sort"
-      onSubmit={(getField) => submit([sort(getField)])}
+      onSubmit={(getField) => submit([sort(getField)]).then(accept)}
       onClose={onClose}
     >
       <p className="muted">
-        This arranges every product once. Ties keep their order, and pins stay.
+        This arranges the products once{source.plan && ", at the campaign's start"}. Ties keep their
+        order. Pins and held products stay where they are.
       </p>
       <div className="pair">
         <Select label="By" options={keys} value={key} onChange={(e) => setKey(e.target.value)} />
@@ -59,6 +62,7 @@ export function SortDialog({ submit, onClose }: EditDialogProps) {
       {key === "attribute" && (
         <Input label="Attribute" name="attribute" placeholder="brand" required />
       )}
+      {offer}
     </FormDialog>
   );
 }
