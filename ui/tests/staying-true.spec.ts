@@ -243,3 +243,23 @@ test("the catalog follows a product that is in no category", async ({ shop, visi
   await button(page, "Cancel").click();
   await expect(page.getByRole("row", { name: "Loner" })).toContainText("2.00");
 });
+
+test("a change that is made while a page first loads still shows", async ({ shop, visit }) => {
+  const category = await shop.category("ABC");
+  const page = await visit("/");
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  let reads = 0;
+  await page.route(`**${category.path}/products?*`, async (route) => {
+    const response = await route.fetch();
+    reads++;
+    await released;
+    await route.fulfill({ response });
+  });
+  await page.goto(category.path);
+  await expect.poll(() => reads).toBeGreaterThan(0);
+  await category.change({ op: "remove", products: [category.sku("C")] });
+  await expect(page.locator(".page-note")).toHaveText("2 products");
+  release();
+  await shows(page, "AB");
+});

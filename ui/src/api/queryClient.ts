@@ -1,4 +1,4 @@
-import { notifyManager, QueryCache, QueryClient } from "@tanstack/react-query";
+import { notifyManager, QueryCache, QueryClient, type Query } from "@tanstack/react-query";
 import { createStore } from "../lib/store";
 import { hasStatus, isTransient } from "./client";
 
@@ -31,7 +31,24 @@ export const queryClient = new QueryClient({
   },
 });
 
+const awaitingRefetch = new WeakSet<Query>();
+
+function refetchWhenLoaded(query: Query) {
+  if (awaitingRefetch.has(query)) return;
+  awaitingRefetch.add(query);
+  const { queryKey } = query;
+  const refetch = async () => {
+    if (hasNoPendingWrites()) await queryClient.invalidateQueries({ queryKey, exact: true });
+  };
+  void query.promise?.then(refetch, () => undefined).finally(() => awaitingRefetch.delete(query));
+}
+
 /** Refetches the queries under a key, unless writes are queued: those refetch when done. */
 export async function refresh(...queryKey: string[]) {
-  if (hasNoPendingWrites()) await queryClient.invalidateQueries({ queryKey });
+  if (!hasNoPendingWrites()) return;
+  // An invalidation does not restart a query's first fetch, which may have read before the change.
+  for (const query of queryClient.getQueryCache().findAll({ queryKey, fetchStatus: "fetching" })) {
+    if (query.state.data === undefined) refetchWhenLoaded(query);
+  }
+  await queryClient.invalidateQueries({ queryKey });
 }
