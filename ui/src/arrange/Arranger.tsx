@@ -3,7 +3,8 @@
  *
  * `Arranger` combines a shelf (`../shelf`) with view options (`useView`), a selection
  * (`useSelection`) and pointer and keyboard input (`Board`, `useDrag`). `commands.tsx` defines the
- * edits that the toolbar, the selection bar and the shortcuts share.
+ * edits that the toolbar, the selection bar and the shortcuts share. `AwayPanel` has those for the
+ * products that are away, and so not on the shelf.
  *
  * An edit is a list of API operations given to `useEditor`. It shows the result at once
  * (`optimistic.ts`), queues the write to a `ChangeWriter` (`liveWriter.ts` for a category,
@@ -21,6 +22,7 @@ import {
   X,
 } from "lucide-react";
 import { useState } from "react";
+import { RunningBanner } from "../campaigns/RunningBanner";
 import { useCategory } from "../categories/queries";
 import { FilterBar } from "../conditions/FilterBar";
 import { Badge } from "../kit/Badge";
@@ -35,6 +37,7 @@ import { RulesBar } from "../recipes/RulesBar";
 import { useSession } from "../session/session";
 import { isInThePast, type Item, type ShelfSource } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
+import { AwayPanel } from "./AwayPanel";
 import { Board } from "./Board";
 import { editCommands } from "./commands";
 import { EditDialog, type DialogRequest } from "./dialogs/EditDialog";
@@ -143,10 +146,16 @@ export function Arranger({ source }: { source: ShelfSource }) {
   return (
     <>
       {!isPast && !source.plan && (
-        <RulesBar
-          category={source.category}
-          onRun={() => editor.perform({ ops: [{ op: "rank" }] })}
-        />
+        <>
+          <RunningBanner category={source.category} />
+          <RulesBar
+            category={source.category}
+            onRun={() => editor.perform({ ops: [{ op: "rank" }] })}
+          />
+          {category && category.away > 0 && (
+            <AwayPanel category={category} editor={isEditable ? editor : null} />
+          )}
+        </>
       )}
       <Toolbar
         {...{ view, shelf, editor, edits }}
