@@ -114,7 +114,7 @@ impl Transaction {
             }
             Op::Copy { from } => {
                 if categories::get(self, from).await?.is_none_or(|source| source.settings.deleted) {
-                    refuse!(InvalidInput::MissingDependency { category: from } =>
+                    refuse!(InvalidInput::Missing { kind: "category", id: from } =>
                         "there is no category {from:?} to copy from");
                 }
                 inputs.orders.insert(from.clone(), members::order_in(self, from, id, added).await?);

@@ -7,8 +7,8 @@ use super::Audit;
 use crate::{
     auth::record::AccessChange,
     domain::{
-        Action, ActorKind, CategoryId, Hash, Pin, Position, Predecessor, ProductId, Provenance,
-        Score, Settings, Source, Version,
+        Action, ActorKind, CategoryId, Entry, Hash, Pin, Position, Predecessor, ProductId,
+        Provenance, Score, Settings, Source, Version,
     },
     error::Result,
     features::{
@@ -62,6 +62,8 @@ pub struct HistoryItem {
     pub held_until: Option<DateTime<Utc>>,
     /// Whether the product is away after the change, and keeps its place and what was decided about it.
     pub away: bool,
+    /// Whether this add brought it back to a place that it had before.
+    pub returned: bool,
     /// The category's new settings, for the action `settings`.
     pub settings: Option<Settings>,
     /// What those did to the category.
@@ -246,6 +248,13 @@ fn item(found: HistoryRow, sought: Option<Action>) -> HistoryItem {
         hidden_until: entry.and_then(|entry| entry.state.hide?.until),
         held_until: entry.and_then(|entry| entry.state.hold?.until),
         away: entry.is_some_and(|entry| entry.away.is_some()),
+        returned: entry.is_some_and(|Entry { action, to, state, .. }| {
+            let Provenance { added, placed, .. } = state.provenance;
+            *action == Action::Add
+                && to.is_some()
+                && added.known().is_some()
+                && placed != change.version
+        }),
         settings_action: settings.as_ref().map(|settings| match (existed, settings.deleted) {
             (_, true) => SettingsAction::Delete,
             (false, _) => SettingsAction::Create,

@@ -42,6 +42,8 @@ pub struct TimelineItem {
     pub reason: Option<String>,
     /// What the change did to this product; null if it only displaced it.
     pub action: Option<Action>,
+    /// Whether the change sent it away, keeping its place.
+    pub away: bool,
     /// Null while it was not a member.
     pub position: Option<Position>,
     /// Null while shoppers did not see it.
@@ -91,6 +93,7 @@ impl Audit {
                     action: own
                         .map(|entry| entry.action)
                         .filter(|action| *action != Action::Respace),
+                    away: own.is_some_and(|entry| entry.away.is_some()),
                     change: change.cause.id,
                     version: change.version,
                     at: change.at,

@@ -137,7 +137,8 @@ pub async fn restore_product(
 ) -> Result<Json<Receipt>> {
     if let Some(deletion) = app.services.catalog.deletion_of(&id).await? {
         match app.services.arranging.undo(&context, deletion, None).await {
-            Err(Error::Refused(refusal)) if refusal.code == Code::Conflict => {}
+            Err(Error::Refused(refusal))
+                if matches!(refusal.code, Code::Conflict | Code::LimitExceeded) => {}
             undone => return undone.map(Json),
         }
     }

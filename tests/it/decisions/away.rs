@@ -207,3 +207,24 @@ async fn a_patch_merges_attributes_and_a_put_replaces_them() {
     edit(&app, "A", json!({"attributes": {"margin": 0.4}})).await;
     assert_eq!(attributes().await, json!({"margin": 0.4}));
 }
+
+#[tokio::test]
+async fn a_product_returns_behind_a_neighbour_that_was_held_meanwhile() {
+    let app = stocked("ABCDEF").await;
+    app.apply("c", op("hold", "D")).await;
+    stock(&app, "E", false).await;
+    becomes(&app, "c", "ABCDF").await;
+    app.apply("c", op("release", "D")).await;
+    stock(&app, "E", true).await;
+    becomes(&app, "c", "ABCDEF").await;
+
+    let mut rows = app.all("/v1/history?category=c&product=E").await;
+    rows.retain(|row| row["action"] != "sell_out");
+    let flags = Value::from_iter(
+        rows.iter().map(|row| json!([row["action"], row["away"], row["returned"]])),
+    );
+    assert_eq!(
+        flags,
+        json!([["add", false, true], ["remove", true, false], ["add", false, false]])
+    );
+}

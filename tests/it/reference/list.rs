@@ -177,10 +177,16 @@ impl List {
             self.members().len(),
             self.fit(sequence.iter().map(|id| (claim(id), id.clone())).collect()),
         );
-        for ((rank, _), mut item) in places.into_iter().zip(self.take(&sequence)) {
-            let distance = if item.put_last { size - 1 - rank } else { rank };
-            item.owed = item.owed.filter(|owed| *owed > distance);
+        let moving = places.iter().zip(self.fixed()).filter(|(wanted, now)| *wanted != now);
+        let (ranks, moving): (Vec<_>, Vec<_>) = moving.map(|(wanted, _)| wanted.clone()).unzip();
+        for (rank, item) in ranks.into_iter().zip(self.take(&moving)) {
             self.items.insert(self.slot(rank), item);
+        }
+        for (rank, id) in places {
+            self.edit(&[id], |it| {
+                it.owed =
+                    it.owed.filter(|owed| *owed > if it.put_last { size - 1 - rank } else { rank });
+            });
         }
     }
 

@@ -1649,6 +1649,8 @@ export interface components {
             /** @description As it is today. */
             product_name?: string | null;
             reason?: string | null;
+            /** @description Whether this add brought it back to a place that it had before. */
+            returned: boolean;
             settings?: components["schemas"]["Settings"] | null;
             settings_action?: components["schemas"]["SettingsAction"] | null;
             source: components["schemas"]["Source"];
@@ -2223,6 +2225,8 @@ export interface components {
                 /** @description As it is today. */
                 product_name?: string | null;
                 reason?: string | null;
+                /** @description Whether this add brought it back to a place that it had before. */
+                returned: boolean;
                 settings?: components["schemas"]["Settings"] | null;
                 settings_action?: components["schemas"]["SettingsAction"] | null;
                 source: components["schemas"]["Source"];
@@ -2952,6 +2956,8 @@ export interface components {
             actor_kind?: components["schemas"]["ActorKind"] | null;
             /** Format: date-time */
             at: string;
+            /** @description Whether the change sent it away, keeping its place. */
+            away: boolean;
             /** Format: uuid */
             change: string;
             position?: components["schemas"]["Position"] | null;

@@ -74,10 +74,15 @@ async function readChart(id: string, product: string, span: number, viewedTime?:
   return { points: shown, end: Math.max(to ?? Date.now(), viewedTime ?? 0) };
 }
 
+function describeCause({ action, away }: Schemas["TimelineItem"]): string {
+  if (away) return "sent it away";
+  return action ? describeAction(action) : "changed others";
+}
+
 const toChartPoint = (item: Schemas["TimelineItem"]): ChartPoint & { version: number } => ({
   version: item.version,
   time: Date.parse(item.at),
   curated: item.position,
   served: item.served_position,
-  cause: `${actorName(item)} ${item.action ? describeAction(item.action) : "changed others"}`,
+  cause: `${actorName(item)} ${describeCause(item)}`,
 });

@@ -35,18 +35,12 @@ export function describeChange(
 function describeAbsence(item: HistoryItem): [verb: string, rest: string] | undefined {
   const { action, away, from, to } = item;
   if (action === "add" && away) return ["restored", " as a product that is away"];
-  if (action === "add" && hasEarlierDecision(item)) return ["brought", ` back${rest("add", item)}`];
+  if (action === "add" && item.returned) return ["brought", ` back${rest("add", item)}`];
   if (action === "remove" && away) return ["sent", ` away${rest(action, item)}, keeping its place`];
   if (action === "remove" && !from && !to) return ["removed", " for good while it was away"];
   if (action === "respace" && away) return ["kept the place of", " while it was away"];
   if (away) return [VERBS[action], `${rest(action, item)} while it was away`];
 }
-
-/** A newcomer has no decision but those that its own change made, so this one was here before. */
-const hasEarlierDecision = ({ actions, pin, hidden_until, held_until }: HistoryItem) =>
-  (pin && !actions.includes("pin")) ||
-  (hidden_until && !actions.includes("hide")) ||
-  (held_until && !actions.includes("hold"));
 
 function rest(action: Action, item: HistoryItem): string {
   const { from, to, pin, hidden_until, held_until } = item;

@@ -56,7 +56,8 @@ impl Draft {
     pub(in crate::domain) fn around_fixed<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
         let stayers = self.note_owed_positions();
         let outcome = edit(self);
-        let fixed = self.in_fixed_sequence(&stayers.into_iter().collect());
+        let (present, fixed) =
+            (self.fixed(), self.in_fixed_sequence(&stayers.into_iter().collect()));
         if fixed.is_empty() {
             return outcome;
         }
@@ -64,8 +65,11 @@ impl Draft {
         let (size, owed) =
             (self.list.len(), |&handle: &Handle| (self.owed(handle).1.rank(), handle));
         let places = self.fit(fixed.iter().map(owed).collect());
-        self.take_out(&fixed);
-        self.list.insert(places.iter().copied());
+        // One that passes no other member stays in the list, and so keeps the absentees behind it.
+        let moving = places.iter().zip(present).filter(|(wanted, now)| *wanted != now);
+        let moving = Vec::from_iter(moving.map(|(wanted, _)| *wanted));
+        self.take_out(&Vec::from_iter(moving.iter().map(|(_, handle)| *handle)));
+        self.list.insert(moving);
         for (index, handle) in places {
             let state = self.state_mut(handle);
             state.owed = state.owed.filter(|owed| *owed > position(state, index, size));
