@@ -66,11 +66,13 @@ impl Story {
         categories.dedup();
         let ops =
             self.invent(&mut self.shop.clone(), categories[0], !categories.contains(&"collection"));
-        let is_ranked =
-            |op: &Value| ["move", "pin", "hide", "hold"].iter().any(|kind| op["op"] == *kind);
+        // A plan's recipe runs first, and nothing is moved after a sort in these stories.
+        let is_ranked = |op: &Value| {
+            ["pin", "hide", "hold", "release", "show", "unpin"].iter().any(|kind| op["op"] == *kind)
+        };
         let recipe = RECIPES
             .choose(&mut self.random)
-            .filter(|_| ops.iter().all(is_ranked) && self.random.random_bool(0.25));
+            .filter(|_| ops.iter().all(is_ranked) && self.random.random_bool(0.6));
         let wait = *[0, 0, 2, 10].choose(&mut self.random).unwrap();
         let starts = self.shop.now + wait * HOUR;
         let ends =
