@@ -67,7 +67,11 @@ impl Transaction {
         for (category, product) in &places {
             calendars.entry(category).and_modify(|calendar| calendar.members.extend([product]));
         }
-        for (category, product, _, state) in pins.iter().filter(|(_, _, is_member, _)| *is_member) {
+        // A pin that is made now ends that of an absentee, but by a later start it may be back.
+        let starts_later = own.is_some_and(|plan| plan.starts_at > Some(self.now));
+        for (category, product, _, state) in
+            pins.iter().filter(|(_, _, is_member, _)| *is_member || starts_later)
+        {
             let running = &self.category_or_deleted(category)?.running;
             let by_plan = state.provenance.pinned.known().is_none_or(|it| running.contains(&it));
             calendars.entry(category).and_modify(|calendar| {

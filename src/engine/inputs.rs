@@ -7,7 +7,7 @@ use crate::{
     domain::{
         CategoryId, Op, Ops, Product, ProductId, Recipe, RecipeId,
         order::{
-            draft::{Draft, OpInputs, RecipeRun},
+            draft::{Draft, Holding, OpInputs, RecipeRun},
             rules::{RankKeys, Ranking, RuleInputs},
             sort::{SortBy, SortKey},
         },
@@ -52,9 +52,13 @@ impl Transaction {
         let mut inputs = OpInputs {
             now: self.now,
             new_products,
-            has_recipe: self.has_recipe(id).await?,
+            holding: self.holding(id).await?,
             ..OpInputs::default()
         };
+        let running = &self.category(id)?.running;
+        if !running.is_empty() && ops.0.iter().any(|op| matches!(op, Op::Remove { .. })) {
+            inputs.removed_by_plans = members::removed_at(self, id, running).await?;
+        }
         let mut added = ops.added();
         let mut candidates = [&others[..], &added].concat();
         for op in &ops.0 {
@@ -83,10 +87,12 @@ impl Transaction {
         Ok(plans::ordering(self, Some(id)).await?.remove(id))
     }
 
-    /// Whether a recipe ranks the category, be it its own or a plan's.
-    pub async fn has_recipe(&self, id: &CategoryId) -> Result<bool> {
-        Ok(self.category_or_deleted(id)?.settings.recipe.is_some()
-            || self.ordering_plan(id).await?.is_some_and(|plan| plan.recipe.is_some()))
+    pub async fn holding(&self, id: &CategoryId) -> Result<Holding> {
+        if self.category_or_deleted(id)?.settings.recipe.is_some() {
+            return Ok(Holding::Yes);
+        }
+        let ranking = self.ordering_plan(id).await?.filter(|plan| plan.recipe.is_some());
+        Ok(ranking.map_or(Holding::No, |plan| Holding::During(plan.id)))
     }
 
     /// Loads one operation's inputs. `added` are the products that may be members by then.
@@ -98,10 +104,13 @@ impl Transaction {
         inputs: &mut OpInputs,
     ) -> Result<()> {
         if let Some(condition) = op.condition() {
-            let among = match op {
+            let mut among = match op {
                 Op::Add { .. } => products::all_ids(self).await?,
                 _ => [&members::in_order(self, id).await?, added].concat(),
             };
+            if let Op::Remove { .. } = op {
+                among.extend(inputs.removed_by_plans.keys().cloned());
+            }
             rules::check_dependencies(self, &condition.dependencies()).await?;
             inputs.matches.push((
                 op.clone(),

@@ -115,8 +115,8 @@ impl Transaction {
         }
 
         self.record(cause, id, draft, settings).await?;
-        if original.sorts {
-            rankings::forget(self, id, original.version).await?;
+        if original.sorts || original.source == Source::PlanStart {
+            rankings::forget(self, id, original.version, original.source != Source::Recipe).await?;
         }
         checkpoints::invalidate(self, id, original.version).await?;
         if let Some(checkpoint) = &findings.checkpoint {

@@ -96,7 +96,7 @@ pub(super) async fn append(
 }
 
 /// Returns the edits after a version that have one of these actions, newest first. If `products` is
-/// `None`, all count. Edits by recipes and rules are left out, as people's edits override them.
+/// `None`, all count. Recipes, rules, pulls and imports that set no order are left out, as people's edits override them.
 pub async fn edits_since(
     db: &Db,
     category: &CategoryId,
@@ -109,6 +109,7 @@ pub async fn edits_since(
                FROM ranking_history JOIN changes USING (category, version)
                WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
                  AND (action || also) && $4 AND source NOT IN ('recipe', 'rule')
+                 AND (source IN ('import', 'shopify') AND request !~ '\"op\":\"(move|swap|arrange|reorder)\"') IS NOT TRUE
                ORDER BY version + 0 DESC LIMIT $5";
     db.query(sql, &[category, &after, &products, &actions, &limit]).await?.all()
 }

@@ -1,6 +1,6 @@
 //! The `members` table, which says which products are in each category now.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use futures_util::Stream;
 use tokio_postgres::Row;
@@ -161,6 +161,19 @@ pub async fn fixed(db: &Db, category: &CategoryId, plans: &[Version]) -> Result<
     let sql = "SELECT product FROM members WHERE category = $1 AND held AND score IS NOT NULL
                UNION SELECT product FROM ranking_history WHERE category = $1 AND version = ANY ($2) AND version IN (placed_in, added_in)";
     db.query(sql, &[category, &plans]).await?.all()
+}
+
+/// Returns the products that were removed at these versions and are still out, as they left.
+pub async fn removed_at(
+    db: &Db,
+    category: &CategoryId,
+    versions: &[Version],
+) -> Result<HashMap<ProductId, State>> {
+    let sql = format!(
+        "SELECT product, {STATE} FROM members WHERE (category = $1) IS TRUE AND NOT {HAS_PLACE} AND product = ANY (ARRAY(
+             SELECT product FROM ranking_history WHERE category = $1 AND version = ANY ($2) AND action = 'remove'))"
+    );
+    db.query(&sql, &[category, &versions]).await?.collect()
 }
 
 /// Returns the curated order of `source`, limited to the members of `category` and to `others`.

@@ -61,8 +61,15 @@ pub async fn of(
     db.query(sql, &[category, &version, product]).await?.having("values").optional()
 }
 
-/// Forgets a run that moved nothing, if it came after a sort that is now taken back.
-pub async fn forget(db: &Writer, category: &CategoryId, sort: Version) -> Result<()> {
-    let sql = "DELETE FROM rankings WHERE category = $1 AND version >= $2 AND change IS NULL";
-    db.execute(sql, &[category, &sort]).await
+/// Forgets a run that moved nothing after a version that is now taken back. It left no change to do again, and
+/// might have moved something without that version. So with `runs_again`, the recipe is due.
+pub async fn forget(
+    db: &Writer,
+    category: &CategoryId,
+    since: Version,
+    runs_again: bool,
+) -> Result<()> {
+    let sql = "WITH forgotten AS (DELETE FROM rankings WHERE category = $1 AND version >= $2 AND change IS NULL RETURNING category)
+               DELETE FROM rule_runs WHERE $3 AND kind = 'recipe' AND category IN (TABLE forgotten)";
+    db.execute(sql, &[category, &since, &runs_again]).await
 }

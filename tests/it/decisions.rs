@@ -49,6 +49,11 @@ fn op(kind: &str, products: &str) -> Value {
     json!({"op": kind, "products": letters(products)})
 }
 
+/// A file that puts these products into `c`.
+fn file(products: &str) -> String {
+    format!("id,category\n{}", String::from_iter(products.chars().map(|id| format!("{id},c\n"))))
+}
+
 async fn run(app: &TestApp, recipe: &str) -> Value {
     app.apply("c", json!({"op": "rank", "recipe": recipe})).await
 }

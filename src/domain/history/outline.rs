@@ -121,10 +121,17 @@ impl Outline {
         self.stands(index) && !self.reversals.contains_key(&index)
     }
 
-    /// The plans that do not stand, of those that made a change after this index.
-    pub fn ended_plans_after(&self, index: usize) -> EndedPlans {
-        let plans = self.headings[index..].iter().filter_map(|heading| heading.plan);
-        plans.filter_map(|plan| Some((plan, *self.ended_plans.get(&plan)?))).collect()
+    /// The plans that do not stand, of those that were taken back after a version.
+    pub fn ended_plans_after(&self, version: Version) -> EndedPlans {
+        self.ended_plans
+            .iter()
+            .filter(|(_, end)| **end > version)
+            .map(|(plan, end)| (*plan, *end))
+            .collect()
+    }
+
+    pub fn has_ended(&self, plan: Uuid) -> bool {
+        self.ended_plans.contains_key(&plan)
     }
 
     /// The last change to settings after this index that stands.

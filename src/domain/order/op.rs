@@ -198,14 +198,6 @@ impl Op {
         }
     }
 
-    /// Whether it only ends what was decided about products, and so also applies to those that are away.
-    pub fn ends_decisions(&self) -> bool {
-        matches!(
-            self,
-            Self::Remove { .. } | Self::Unpin { .. } | Self::Show { .. } | Self::Release { .. }
-        )
-    }
-
     /// Whether it leaves fixed members in their positions.
     pub fn goes_around(&self) -> bool {
         self.orders_all() || matches!(self, Self::Add { to: None, .. })

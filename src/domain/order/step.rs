@@ -1,6 +1,7 @@
 //! What a change was asked to do, as history keeps it: enough to do it again, and no more.
 
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use super::sort::{Direction, SortBy};
 use crate::domain::{
@@ -61,6 +62,16 @@ pub enum Step {
         products: Vec<ProductId>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         until: Option<Time>,
+        /// The positions of those that it was asked to hold where they were.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        at: Places,
+        /// The plan that it ends with.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        plan: Option<Uuid>,
+    },
+    /// What a plan's start would have held if it had had no end. Undoing its end applies it for good.
+    HoldIfRedone {
+        products: Vec<ProductId>,
     },
     Release {
         products: Vec<ProductId>,
@@ -69,8 +80,8 @@ pub enum Step {
         product: ProductId,
         position: Position,
         until: Option<Time>,
-        /// Its curated position.
-        at: Position,
+        /// Its curated position, unless it was away.
+        at: Option<Position>,
     },
     Unpin {
         product: ProductId,
@@ -78,6 +89,7 @@ pub enum Step {
     Hide {
         products: Vec<ProductId>,
         until: Option<Time>,
+        /// The curated positions of the first products. The rest were away.
         at: Vec<Position>,
     },
     Show {
@@ -176,7 +188,11 @@ impl Step {
 
     /// The products whose places decide where it puts its own.
     pub fn landmarks(&self) -> Vec<&ProductId> {
-        if let Self::Swap { a, b, .. } = self { vec![a, b] } else { Vec::from_iter(self.anchor()) }
+        match self {
+            Self::Swap { a, b, .. } => vec![a, b],
+            Self::Hold { at, .. } => at.iter().map(|(product, _)| product).collect(),
+            _ => Vec::from_iter(self.anchor()),
+        }
     }
 
     /// The step's [`Places`], or `None` unless it orders every member.

@@ -47,7 +47,7 @@ pub fn apply(
             } else {
                 Ok(())
             };
-            match allowed.and_then(|()| draft.apply_remainder(op, inputs)) {
+            match allowed.and_then(|()| draft.apply_planned(op, inputs)) {
                 Ok(products) => skipped.products.extend(products),
                 Err(problem) => {
                     let step = index.checked_sub(usize::from(plan.recipe.is_some()));

@@ -10,6 +10,7 @@ use super::{Campaigns, checks};
 use crate::{
     domain::{
         CategoryId, Cause, Change, Ops, RecipeId, Source, Step, Time,
+        order::draft::Holding,
         plan::{Plan, PlanStatus, Reach},
         present,
     },
@@ -170,9 +171,11 @@ async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
 /// In a category with a recipe, holds the products that a plan placed, as it would have if it had had no end.
 async fn hold_placed(tx: &mut Transaction, plan: &Plan, start: &Change) -> Result<()> {
     let id = &start.category;
-    if !tx.has_recipe(id).await? {
-        return Ok(());
-    }
+    let during = match tx.holding(id).await? {
+        Holding::No => return Ok(()),
+        Holding::Yes => None,
+        Holding::During(plan) => Some(plan),
+    };
     let steps = past::changes(tx, id, &[start.version], &[]).await?.remove(0).steps()?;
     let mut products = Vec::from_iter(steps.iter().flat_map(Step::positioned).cloned());
     products.sort_unstable();
@@ -183,7 +186,7 @@ async fn hold_placed(tx: &mut Transaction, plan: &Plan, start: &Change) -> Resul
         let provenance = draft.decisions(product).map(|state| state.provenance);
         provenance.is_some_and(|it| it.placed == start.version && it.held <= start.version)
     });
-    draft.hold_placed(products)?;
+    draft.hold_placed(products, during)?;
     let reason = Some(format!("Plan “{}” applies for good", plan.name));
     tx.record(&Cause { reason, plan: Some(plan.id), ..tx.cause(Source::Edit) }, id, draft, None)
         .await

@@ -147,17 +147,16 @@ async fn draft_at_start(tx: &Transaction, plan: &Plan, category: &CategoryId) ->
     running.retain(|version| ending.iter().all(|start| start.version != *version));
 
     // Each plan counts as a version of its own, so that the next goes around its products.
-    let (mut next, mut has_recipe) = (version, false);
+    let mut next = version;
     for plan in earlier.iter().filter(|it| it.id != plan.id).chain([plan]) {
         let now = plan.starts_at.map_or(tx.now, |start| start.max(tx.now));
         draft.start_anew((next, now, running));
         let mut others = draft.returning();
         others.retain(|product| draft.state(product).is_some());
         let (inputs, _) = tx.inputs(category, &plan.starting_ops(), others).await?;
-        has_recipe |= inputs.has_recipe;
-        drafting::apply(tx, plan, category, &mut draft, &OpInputs { now, has_recipe, ..inputs });
+
+        drafting::apply(tx, plan, category, &mut draft, &OpInputs { now, ..inputs });
         (next, running) = (next.next(), draft.moment().2);
-        has_recipe |= plan.recipe.is_some();
     }
     draft.travel((version, start, running));
     Ok(draft)

@@ -64,7 +64,8 @@ impl CategoryBuilder {
             category.id = category.id.take().or_else(|| id.clone());
             // Keep the oldest version, as some rows may be pasted from a newer export.
             category.version = [category.version, version].into_iter().flatten().min();
-            category.is_by_hand = record.layout.format.is_plain();
+            category.is_by_hand =
+                record.layout.format.is_plain() || record.layout.has(Field::Version);
             category.members.push(member);
             self.members += 1;
         }

@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
-use super::{catalog, member, op, order, ranked, run};
+use super::{catalog, last_change, member, op, order, ranked, run, stock, stocked};
 use crate::{
-    app::{TestApp, ids, letters},
+    app::{TestApp, eventually, ids, letters},
     campaigns::{after, between, pin, schedule},
     plans::{hours, path, to_top},
     recipes::{becomes, edit, set},
@@ -174,4 +174,111 @@ async fn an_undo_from_too_far_back_is_refused_but_an_end_is_not() {
     );
     app.end(&plan).await;
     assert_eq!(app.served("c").await.concat(), "DCB");
+}
+
+#[tokio::test]
+async fn a_product_that_is_held_where_a_plan_put_it_stays_there() {
+    let app = ranked("ABCDE").await;
+    app.stock(&letters("Z")).await;
+    let plan = app
+        .campaign(
+            &["c"],
+            json!([to_top("E"), {"op": "add", "products": ["Z"], "to": {"position": 2}}]),
+        )
+        .await;
+    app.apply("c", op("hold", "EZB")).await;
+    app.end(&plan).await;
+    assert_eq!(order(&app).await, "EZABCD");
+}
+
+#[tokio::test]
+async fn a_plan_does_not_cut_short_what_a_person_decided() {
+    let app = shelf("ABCD").await;
+    app.change("c", json!({"ops": [op("hide", "A"), pin("D", 1)]})).await.ok();
+    let ops = json!([{"op": "hide", "where": {"field": "price", "at_most": 20}, "until": hours(1)},
+                     {"op": "pin", "product": "D", "position": 1, "until": hours(1)}]);
+    app.campaign(&["c"], ops).await;
+    assert_eq!(app.served("c").await.concat(), "DC");
+
+    let later = app.stores.shop().await;
+    later.clock.set(Some(chrono::Utc::now() + chrono::TimeDelta::hours(2)));
+    endcap::jobs::EXPIRY.run_due(&later).await;
+    eventually("B is shown", async || app.served("c").await.concat() == "DBC").await;
+}
+
+#[tokio::test]
+async fn a_removal_that_repeats_a_plans_outlasts_it() {
+    let app = stocked("ABCDE").await;
+    let first = app.campaign(&["c"], json!([op("remove", "ABC")])).await;
+    let second = app
+        .campaign(&["c"], json!([{"op": "remove", "where": {"field": "price", "at_most": 10}}]))
+        .await;
+    app.apply("c", op("remove", "B")).await;
+    app.end(&first).await;
+    app.patch_products(
+        json!([{"id": "A", "price": 1}, {"id": "B", "price": 2}, {"id": "E", "in_stock": false}]),
+    )
+    .await
+    .ok();
+    becomes(&app, "c", "CD").await;
+    app.end(&second).await;
+    assert_eq!(order(&app).await, "ACD");
+    app.stores_agree("c").await;
+}
+
+#[tokio::test]
+async fn a_plan_reaches_the_products_that_are_away() {
+    let app = stocked("ABCDE").await;
+    app.apply("c", pin("A", 2)).await;
+    stock(&app, "ACE", false).await;
+    becomes(&app, "c", "BD").await;
+    schedule(&app, &["c"], json!([pin("B", 2)]), between(1, 2)).await.refused(
+        422,
+        "pin_taken",
+        "A",
+    );
+
+    let plan = app.campaign(&["c"], json!([op("hide", "CD"), pin("E", 1)])).await;
+    stock(&app, "ACE", true).await;
+    becomes(&app, "c", "ABCDE").await;
+    assert_eq!(app.served("c").await.concat(), "EAB");
+    app.end(&plan).await;
+    assert_eq!(app.served("c").await.concat(), "BACDE");
+}
+
+#[tokio::test]
+async fn a_recipe_ranks_again_if_a_plan_kept_its_last_run_from_moving_anything() {
+    let app = stocked("ABCD").await;
+    set(&app, "c", json!({"recipe": "cheap"})).await;
+    let plan = app.campaign(&["c"], json!([to_top("D")])).await;
+    edit(&app, "D", json!({"price": 15})).await;
+    assert_eq!(app.apply("c", json!({"op": "rank"})).await["id"], Value::Null);
+    app.end(&plan).await;
+    becomes(&app, "c", "ADBC").await;
+}
+
+#[tokio::test]
+async fn undoing_a_plans_end_holds_what_it_placed() {
+    let app = ranked("ABCD").await;
+    app.end(&app.campaign(&["c"], json!([to_top("B")])).await).await;
+    let end = last_change(&app).await;
+    run(&app, "dear").await;
+    app.undo(&end).await.ok();
+    assert_eq!(
+        (order(&app).await.as_str(), &member(&app, "B").await["held"]),
+        ("BDCA", &json!(true))
+    );
+}
+
+#[tokio::test]
+async fn a_hold_against_a_plans_recipe_ends_with_the_plan() {
+    let app = shelf("ABCD").await;
+    let plan = publish(&app, json!({"name": "Sale", "recipe": "dear", "ends_at": hours(9)})).await;
+    app.send_to("c", "B", json!("top")).await;
+    assert_eq!(member(&app, "B").await["held"], true);
+    app.end(&plan).await;
+    assert_eq!(
+        (order(&app).await.as_str(), &member(&app, "B").await["held"]),
+        ("BACD", &json!(false))
+    );
 }

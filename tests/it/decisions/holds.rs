@@ -2,7 +2,7 @@ use chrono::{TimeDelta, Utc};
 use endcap::jobs::EXPIRY;
 use serde_json::{Value, json};
 
-use super::{catalog, member, op, order, ranked, run, stock, stocked};
+use super::{catalog, file, member, op, order, ranked, run, stock, stocked};
 use crate::{
     app::letters,
     plans::hours,
@@ -89,11 +89,7 @@ async fn a_held_product_whose_removal_is_taken_back_is_at_its_position_again() {
 #[tokio::test]
 async fn undoing_a_complete_import_puts_a_held_product_back() {
     let app = catalog("ABCDEFGHIJ").await;
-    let file = |ids: &str| {
-        String::from_iter(
-            ["id,category\n".into()].into_iter().chain(ids.chars().map(|id| format!("{id},c\n"))),
-        )
-    };
+
     app.import("", file("ABCDEFGHIJ")).await.ok();
     app.apply("c", op("hold", "A")).await;
     let import = app.import("complete=true", file("BCDEFGHIJ")).await.ok();

@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
-use super::{catalog, member, op, order, ranked, run, stock, stocked};
+use super::{catalog, file, member, op, order, ranked, run, stock, stocked};
 use crate::{
     app::{TestApp, letters},
-    recipes::becomes,
+    recipes::{becomes, edit, set},
 };
 
 /// Exports `c`, and gives its rows the positions that they have in `edited`.
@@ -67,4 +67,42 @@ async fn an_old_sheet_does_not_bring_back_what_a_rule_took_out() {
     assert_eq!(order(&app).await, "EACD");
     stock(&app, "B", true).await;
     becomes(&app, "c", "EABCD").await;
+}
+
+#[tokio::test]
+async fn a_sheet_that_overwrites_is_by_hand_too() {
+    let app = ranked("ABCD").await;
+    app.import("overwrite=true", sheet(&app, "DABC").await).await.ok();
+    run(&app, "cheap").await;
+    assert_eq!(order(&app).await, "DABC");
+}
+
+#[tokio::test]
+async fn a_row_that_keeps_its_number_is_not_moved_and_the_last_stays_last() {
+    let app = stocked("ABCDE").await;
+    set(&app, "c", json!({"recipe": "cheap"})).await;
+    let is_kept =
+        |line: &&str| !["A", "C", "D"].iter().any(|id| line.split(',').any(|cell| cell == *id));
+    let trimmed = Vec::from_iter(sheet(&app, "EBCDA").await.lines().filter(is_kept)).join("\n");
+    app.import("", trimmed).await.ok();
+    assert_eq!(order(&app).await, "EABCD");
+
+    let buried = sheet(&app, "EBCDA").await;
+    edit(&app, "Z", json!({"name": "Z", "price": 1})).await;
+    becomes(&app, "c", "EZABCD").await;
+    app.import("", buried).await.ok();
+    assert_eq!(
+        (order(&app).await.as_str(), &member(&app, "A").await["held_last"]),
+        ("EZBCDA", &json!(true))
+    );
+}
+
+#[tokio::test]
+async fn a_complete_import_does_not_get_in_the_way_of_a_sheet() {
+    let app = catalog("ABCDEFGH").await;
+    app.import("", file("ABCDEFGH")).await.ok();
+    let edited = sheet(&app, "HABCDEFG").await;
+    app.import("complete=true", file("ACDEFGH")).await.ok();
+    assert_eq!(app.import("", edited).await.ok()["left_out"], 1);
+    assert_eq!(order(&app).await, "HACDEFG");
 }

@@ -180,7 +180,8 @@ impl Story {
         for category in plan.categories.iter().filter(|_| !plan.is_running()) {
             let start =
                 self.shop.start_of(&plan, category).filter(|_| self.shop.plans[index].is_running());
-            let Some(start) = start.filter(|_| self.shop.surroundings(category).holds) else {
+            let around = self.shop.surroundings(category);
+            let Some(start) = start.filter(|_| around.recipe.is_some()) else {
                 continue;
             };
             let (id, mut placed) = (
@@ -194,7 +195,7 @@ impl Story {
                     .is_some_and(|it| it.placed == Some(start) && it.held <= Some(start))
             });
             edit.change().follows = Some(start);
-            edit.hold_placed(&placed);
+            edit.hold_placed(&placed, around.during);
             edit.finish(id);
         }
         self.shop.plans[index] = plan;

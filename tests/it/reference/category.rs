@@ -40,8 +40,8 @@ struct Step {
     op: Value,
     /// The order that it left; for a sort, the one that it would have without fixed members.
     result: List,
-    /// The changes that had last placed its anchor, or the products that it swapped.
-    placers: Vec<usize>,
+    /// Its anchor, or the products that it swapped or held, each with the change that had last placed it.
+    landmarks: Vec<(String, Option<usize>)>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -75,7 +75,8 @@ fn is(op: &Value, kinds: &str) -> bool {
 impl Change {
     /// The products that conflict with an undo.
     pub fn names(&self) -> Vec<String> {
-        let by_name = self.steps.iter().filter(|step| !is(&step.op, "join leave sort"));
+        let by_name =
+            self.steps.iter().filter(|step| !is(&step.op, "join leave sort hold_if_redone"));
         by_name.flat_map(|step| named(&step.op)).collect()
     }
 
@@ -105,7 +106,9 @@ impl Category {
             item.hide = item.hide.filter(|end| lasts(*end, now));
             item.hold = item.hold.filter(|end| lasts(*end, now));
         }
-        List { change: self.log.len(), now, running: self.running.clone(), ..list }
+        let removed = self.running.iter().flat_map(|&start| self.log[start].left.clone());
+        let removed = removed.filter(|id| list.get(id).is_none()).collect();
+        List { change: self.log.len(), now, running: self.running.clone(), removed, ..list }
     }
 
     /// Whether the last add or removal that stands is a person's removal.
@@ -146,12 +149,17 @@ impl Category {
         Edit { category: self, list, before }
     }
 
-    fn redo(&self, list: &mut List, Step { op, result, placers }: &Step) {
+    fn redo(&self, list: &mut List, Step { op, result, landmarks }: &Step) {
         let (ids, order, until, change) =
             (named(op), result.members(), op["until"].as_i64(), list.change);
         let (members, others): (Vec<_>, Vec<_>) =
             ids.iter().cloned().partition(|id| list.rank(id).is_some());
-        let is_undisturbed = placers.iter().all(|&placer| self.stands(placer));
+        let is_lost = |(id, placer): &&(String, Option<usize>)| {
+            list.rank(id).is_none() || placer.is_some_and(|it| !self.stands(it))
+        };
+        let lost = Vec::from_iter(landmarks.iter().filter(is_lost).map(|(id, _)| id.clone()));
+        // What was a member then is one now.
+        let kept = Vec::from_iter(others.iter().filter(|id| order.contains(id)).cloned());
         match op["op"].as_str().unwrap() {
             "add" | "move" => {
                 let landed = result.rank(&ids[0]).unwrap();
@@ -159,9 +167,7 @@ impl Category {
                     None if op["to"].get("by").is_none() => op["to"].clone(),
                     Some(_) if landed == 0 => json!("top"),
                     Some(_) if landed + ids.len() == order.len() => json!("bottom"),
-                    Some(anchor) if is_undisturbed && list.rank(&anchor).is_some() => {
-                        op["to"].clone()
-                    }
+                    Some(_) if lost.is_empty() => op["to"].clone(),
                     _ => json!({"position": landed + 1}),
                 };
                 list.place(&ids, &to);
@@ -173,23 +179,34 @@ impl Category {
             "delete" => list.around_fixed(|list| list.remove(&ids)),
             "remove" => list.remove(&ids),
             "keep" => list.edit(&members, |it| it.added = change),
-            "swap" if is_undisturbed && others.is_empty() => list.swap(&ids),
+            "swap" if lost.is_empty() => list.swap(&ids),
             "swap" => list.land(&ids, &order),
             "arrange" => list.arrange(&members),
             "sort" => list.sort_like(result),
             "pin" => {
-                list.land(&others, &order);
+                list.land(&kept, &order);
+                if list.get(&ids[0]).is_none() {
+                    return;
+                }
                 let position = op["position"].as_u64().unwrap() as usize;
                 list.items
                     .iter_mut()
                     .for_each(|it| it.pin = it.pin.filter(|pin| pin.0 != position));
-                list.edit(&ids, |it| it.pin = Some((position, until)));
+                list.edit(&ids, |it| (it.pin, it.pinned) = (Some((position, until)), Some(change)));
             }
             "hide" => {
-                list.land(&others, &order);
-                list.edit(&ids, |it| it.hide = Some(until));
+                list.land(&kept, &order);
+                list.edit(&ids, |it| (it.hide, it.hidden) = (Some(until), Some(change)));
             }
-            "hold" => list.hold(&ids, until),
+            "hold" if op["during"].as_u64().is_some_and(|start| !self.stands(start as usize)) => {}
+            "hold" => {
+                list.land(&lost, &order);
+                list.hold(&ids, until)
+            }
+            "hold_if_redone" if self.log.iter().any(|it| it.kind == Kind::Reversal(change)) => {
+                list.hold(&ids, None)
+            }
+            "hold_if_redone" => {}
             "unpin" => list.edit(&ids, |it| it.pin = None),
             "show" => list.edit(&ids, |it| it.hide = None),
             "release" => list.edit(&ids, |it| (it.hold, it.held) = (None, Some(change))),
@@ -224,15 +241,22 @@ impl Edit<'_> {
             "sort" => result.carry(&Vec::from_iter(ids.iter().cloned().enumerate())),
             _ => {}
         }
-        let landmarks = if op["op"] == "swap" { ids } else { Vec::from_iter(anchor(&op)) };
-        let placers = landmarks.iter().filter_map(|id| self.category.placer(id)).collect();
-        let step = Step { op, result, placers };
+        let landmarks = match op["op"].as_str().unwrap() {
+            "swap" => ids,
+            "hold" if op.get("during").is_none() => {
+                ids.into_iter().filter(|id| result.get(id).unwrap().hold.is_none()).collect()
+            }
+            _ => Vec::from_iter(anchor(&op)),
+        };
+        let landmarks =
+            landmarks.into_iter().map(|id| (id.clone(), self.category.placer(&id))).collect();
+        let step = Step { op, result, landmarks };
         self.category.redo(&mut self.list, &step);
         self.change().steps.push(step);
     }
 
-    /// Holds members that were placed by hand. One that is held already keeps its end.
-    pub fn hold_placed(&mut self, ids: &[String]) {
+    /// Holds members that were placed by hand, for good or `during` a plan. One that is held already keeps its end.
+    pub fn hold_placed(&mut self, ids: &[String], during: Option<usize>) {
         let end = |id: &String| self.list.get(id).unwrap().hold.flatten();
         let mut ends: Vec<_> = ids.iter().map(end).collect();
         let ops = Vec::from_iter(ids.iter().cloned().zip(ends.clone()));
@@ -241,7 +265,9 @@ impl Edit<'_> {
         for until in ends {
             let products =
                 Vec::from_iter(ops.iter().filter(|(_, end)| *end == until).map(|(id, _)| id));
-            self.step(json!({"op": "hold", "products": products, "until": until}));
+            self.step(
+                json!({"op": "hold", "products": products, "until": until, "during": during}),
+            );
         }
     }
 
@@ -274,7 +300,16 @@ impl Edit<'_> {
             self.arrivals(),
             self.before.items.iter().filter(is_gone).map(|it| it.id.clone()).collect(),
         );
+        let removed = self.before.removed.clone();
         let change = self.change();
         (change.id, change.joined, change.left) = (id, joined, left);
+        let named = change
+            .steps
+            .iter()
+            .filter(|step| is(&step.op, "remove"))
+            .flat_map(|step| named(&step.op));
+        let again =
+            Vec::from_iter(named.filter(|id| removed.contains(id) && !change.joined.contains(id)));
+        change.left.extend(again);
     }
 }

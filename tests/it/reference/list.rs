@@ -13,9 +13,11 @@ pub struct Item {
     pub pin: Option<(usize, End)>,
     pub hide: Option<End>,
     pub hold: Option<End>,
-    /// The changes that last added it, placed it by name, and held or released it.
+    /// The changes that last added it, placed it by name, pinned it, hid it, and held or released it.
     pub added: usize,
     pub placed: Option<usize>,
+    pub pinned: Option<usize>,
+    pub hidden: Option<usize>,
     pub held: Option<usize>,
     put_last: bool,
     /// How far from its end it is to be, where it cannot be there.
@@ -29,6 +31,8 @@ pub struct List {
     pub change: usize,
     pub now: Time,
     pub running: Vec<usize>,
+    /// The products that those plans have removed.
+    pub removed: Vec<String>,
 }
 
 pub fn lasts(end: End, now: Time) -> bool {

@@ -1,5 +1,7 @@
 //! Random operations that are valid on a list.
 
+use std::collections::BTreeSet;
+
 use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
@@ -19,7 +21,18 @@ pub fn random_op(random: &mut StdRng, list: &List, outside: Option<&[String]>) -
         some(outside.unwrap_or_default(), 2),
         some(&Vec::from_iter(decided.map(|it| it.id.clone())), 4),
     );
-    let removed = some(&Vec::from_iter(list.items.iter().map(|it| it.id.clone())), 2);
+    let removed = some(
+        &Vec::from_iter(
+            list.items
+                .iter()
+                .map(|it| &it.id)
+                .chain(&list.removed)
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .cloned(),
+        ),
+        2,
+    );
     let until =
         random.random_bool(0.3).then(|| list.now + HOUR / 2 + HOUR * random.random_range(0..30));
     match random.random_range(0..24) {

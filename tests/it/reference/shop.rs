@@ -52,8 +52,10 @@ pub struct Surroundings {
     products: BTreeMap<String, Product>,
     orders: BTreeMap<String, Vec<String>>,
     pub recipe: Option<String>,
-    /// Whether placing a product holds it.
-    pub holds: bool,
+    /// The start of the plan whose recipe alone ranks the category.
+    pub during: Option<usize>,
+    /// Whether the operations are those of a plan that will run.
+    is_temporary: bool,
 }
 
 impl Plan {
@@ -117,10 +119,19 @@ impl Shop {
 
     pub fn surroundings(&self, category: &str) -> Surroundings {
         let own = self.categories[category].settings["recipe"].as_str().map(String::from);
-        let recipe = self.ordering_plan(category).and_then(|plan| plan.recipe.clone()).or(own);
+        let ranking = self.ordering_plan(category).filter(|plan| plan.recipe.is_some());
+        let during =
+            ranking.filter(|_| own.is_none()).and_then(|plan| self.start_of(plan, category));
+        let recipe = ranking.and_then(|plan| plan.recipe.clone()).or(own);
         let orders =
             self.categories.keys().map(|id| (id.clone(), self.list(id).members())).collect();
-        Surroundings { products: self.products.clone(), orders, holds: recipe.is_some(), recipe }
+        Surroundings {
+            products: self.products.clone(),
+            orders,
+            recipe,
+            during,
+            is_temporary: false,
+        }
     }
 
     pub fn start_of(&self, plan: &Plan, category: &str) -> Option<usize> {
@@ -144,12 +155,12 @@ impl Shop {
         let plan =
             Plan { status: Status::Started, change: change.clone(), ..self.plans[index].clone() };
         for category in &plan.categories {
-            let mut around = self.surroundings(category);
-            around.holds &= !plan.is_running();
+            let around =
+                Surroundings { is_temporary: plan.is_running(), ..self.surroundings(category) };
             let mut edit = self.begin(category, Kind::Plan);
             let run = plan.recipe.as_ref().map(|recipe| json!({"op": "rank", "recipe": recipe}));
             for op in run.iter().chain(&plan.ops) {
-                if let Some(op) = around.remainder(&edit.list, op) {
+                if let Some(op) = around.remainder(&edit.list, op, true) {
                     around.apply(&mut edit, &op);
                 }
             }
@@ -270,14 +281,23 @@ impl Surroundings {
                 return edit.step(json!({"op": "append", "products": ids, "end": end}));
             }
             (kind, _) => {
-                let is_in_the_way =
-                    |it: &&Item| it.away && it.pin.is_some_and(|pin| op["position"] == pin.0);
+                let is_in_the_way = |it: &&Item| {
+                    it.away
+                        && it.id != op["product"]
+                        && it.pin.is_some_and(|pin| op["position"] == pin.0)
+                };
                 if let Some(away) = edit.list.items.iter().find(is_in_the_way) {
                     edit.step(json!({"op": "unpin", "product": away.id}));
                 }
                 edit.step(op.clone());
-                if self.holds && ["add", "move", "swap", "arrange"].contains(&kind) {
-                    edit.hold_placed(&ids);
+                match self.is_temporary {
+                    _ if self.recipe.is_none()
+                        || !["add", "move", "swap", "arrange"].contains(&kind) => {}
+                    false => edit.hold_placed(&ids, self.during),
+                    true if self.during.is_none() => {
+                        edit.step(json!({"op": "hold_if_redone", "products": ids}))
+                    }
+                    true => {}
                 }
                 return;
             }
@@ -285,14 +305,31 @@ impl Surroundings {
         edit.step(json!({"op": "sort", "products": order}));
     }
 
-    /// As much of a plan's operation as can apply.
-    pub fn remainder(&self, list: &List, op: &Value) -> Option<Value> {
+    /// As much of an operation as can apply.
+    pub fn remainder(&self, list: &List, op: &Value, is_planned: bool) -> Option<Value> {
+        let outlasts = |end: Option<End>, by: Option<usize>| {
+            let is_longer =
+                end.zip(op["until"].as_i64()).is_some_and(|(end, until)| lasts(end, until));
+            is_planned && is_longer && by != Some(list.change) && !list.is_by_running_plan(by)
+        };
         let is_usable = |id: &String| match (op["op"].as_str().unwrap(), list.get(id)) {
             ("add", it) => {
                 self.products.contains_key(id)
                     && it.is_none_or(|it| it.away || list.is_by_running_plan(Some(it.added)))
             }
-            ("remove" | "unpin" | "show" | "release", it) => it.is_some(),
+            ("remove", it) => it.is_some() || list.removed.contains(id),
+            ("pin", Some(it))
+                if outlasts(
+                    it.pin.filter(|pin| op["position"] == pin.0).map(|pin| pin.1),
+                    it.pinned,
+                ) =>
+            {
+                false
+            }
+            ("hide", Some(it)) if outlasts(it.hide, it.hidden) => false,
+            ("hold", Some(it)) if outlasts(it.hold, it.held) => false,
+            ("pin" | "hide", it) if is_planned => it.is_some(),
+            ("unpin" | "show" | "release", it) => it.is_some(),
             (_, it) => it.is_some_and(|it| !it.away),
         };
         let (all, mut op) = (named(op), op.clone());

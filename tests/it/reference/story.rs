@@ -145,7 +145,7 @@ impl Story {
             if ops.last().is_some_and(|op| op["op"] == "sort" || op["op"] == "copy") {
                 break;
             }
-            if let Some(op) = around.remainder(&edit.list, &op) {
+            if let Some(op) = around.remainder(&edit.list, &op, false) {
                 around.apply(&mut edit, &op);
                 ops.push(op);
             }

@@ -98,7 +98,7 @@ impl<'a> Replay<'a> {
             self.findings.checkpoint = Some(Checkpoint {
                 version: next.previous(),
                 snapshot: self.draft.snapshot(),
-                ended_plans: self.outline.ended_plans_after(self.index),
+                ended_plans: self.outline.ended_plans_after(next),
                 disturbed: Disturbed::new(),
             });
         }
@@ -111,7 +111,7 @@ impl<'a> Replay<'a> {
         self.note_names(change, &steps, stands);
         if change.cause.undoes.is_some() {
             // The steps of an undo itself always count, such as dropping a product that had left the catalog.
-            steps.iter().try_for_each(|step| self.redo(step, change, true))?;
+            steps.iter().try_for_each(|step| self.redo(step, change, HashSet::new()))?;
         } else if has_only_rows(change) {
             let placed = change.entries.iter().filter(|entry| entry.action.places());
             self.note_placed(placed.map(|entry| Some(entry.product.clone())));
@@ -180,13 +180,14 @@ impl<'a> Replay<'a> {
         // Only a change's last sort counts.
         let last_sort = steps.iter().rposition(|step| step.places().is_some());
         for (nth, step) in steps.iter().enumerate() {
-            let disturbed = step.landmarks().into_iter().filter(|it| self.is_disturbed(it)).count();
+            let disturbed =
+                step.landmarks().into_iter().filter(|it| self.is_disturbed(it)).collect();
             match sorted.zip(step.places()).filter(|_| Some(nth) == last_sort) {
                 Some((sorted, places)) => {
                     let placed_later = steps[nth..].iter().flat_map(Step::placed).collect();
                     self.draft.replay_sort(sorted, placed_later, places);
                 }
-                None if stands => self.redo(step, change, disturbed == 0)?,
+                None if stands => self.redo(step, change, disturbed)?,
                 None => {}
             }
             let placed = match step {

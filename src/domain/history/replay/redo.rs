@@ -1,5 +1,7 @@
 //! Does one step of a change again, on a category that may differ from the one that it was made on.
 
+use std::collections::HashSet;
+
 use super::{Replay, Replayed};
 use crate::domain::{
     Action, Availability, Change, Entry, Hide, Hold, Pin, Place, Position, ProductId, Source, Step,
@@ -10,10 +12,15 @@ use crate::domain::{
 };
 
 impl Replay<'_> {
-    /// `is_undisturbed` says whether the changes that had placed the step's landmarks all stand.
-    pub(super) fn redo(&mut self, step: &Step, change: &Change, is_undisturbed: bool) -> Replayed {
-        let is_as_asked =
-            is_undisturbed && step.landmarks().iter().all(|it| self.draft.state(it).is_some());
+    /// `disturbed` has the step's landmarks for which the change that had placed them is taken back.
+    pub(super) fn redo(
+        &mut self,
+        step: &Step,
+        change: &Change,
+        disturbed: HashSet<&ProductId>,
+    ) -> Replayed {
+        let is_lost = |it: &ProductId| disturbed.contains(it) || self.draft.state(it).is_none();
+        let is_as_asked = !step.landmarks().into_iter().any(is_lost);
         match step {
             Step::Add { products, to, landed } => {
                 self.add(products, &target(to, *landed, is_as_asked))?
@@ -48,16 +55,22 @@ impl Replay<'_> {
             Step::Clear => self.draft.remove_all(),
             Step::Keep { products } => self.draft.mark_kept(&self.members(products))?,
             Step::Pin { product, position, until, at } => {
-                self.ensure_members_at(std::slice::from_ref(product), &[*at]);
+                self.ensure_members_at(std::slice::from_ref(product), at.as_slice());
                 self.pin(product, Some(Pin { position: *position, until: *until }))?
             }
             Step::Unpin { product } => self.pin(product, None)?,
             Step::Hide { products, until, at } => {
                 self.ensure_members_at(products, at);
-                self.draft.set_hide(products, Some(Hide { until: *until }))?
+                self.draft.set_hide(&self.known(products), Some(Hide { until: *until }))?
             }
             Step::Show { products } => self.draft.set_hide(&self.known(products), None)?,
-            Step::Hold { products, until } => {
+            Step::Hold { plan: Some(plan), .. } if self.outline.has_ended(*plan) => {}
+            Step::HoldIfRedone { .. } if self.outline.is_unbroken(self.index) => {}
+            Step::HoldIfRedone { products } => {
+                self.draft.set_hold(&self.known(products), Some(Hold { until: None }))?
+            }
+            Step::Hold { products, until, at, .. } => {
+                self.move_to(at.iter().filter(|(product, _)| is_lost(product)).cloned().collect());
                 self.draft.set_hold(&self.known(products), Some(Hold { until: *until }))?
             }
             Step::Release { products } => self.draft.set_hold(&self.known(products), None)?,

@@ -1,4 +1,7 @@
+use crate::domain::State;
 use std::collections::{HashMap, HashSet};
+
+use uuid::Uuid;
 
 use super::{Draft, DraftKind, placing::Newcomer};
 use crate::{
@@ -15,8 +18,7 @@ use crate::{
 pub struct OpInputs {
     pub now: Time,
     pub new_products: NewProducts,
-    /// Whether placing a product by hand holds it.
-    pub has_recipe: bool,
+    pub holding: Holding,
     /// The availability of the products being added, for those that are in the catalog.
     pub catalog: HashMap<ProductId, Availability>,
     pub sort_keys: SortKeys,
@@ -27,6 +29,18 @@ pub struct OpInputs {
     pub runs: Vec<RecipeRun>,
     /// The operations whose inputs could not be had, such as a copy of a deleted category.
     pub refused: Vec<(Op, Refusal)>,
+    /// The products that a running plan has removed, as they left. They may be removed again.
+    pub removed_by_plans: HashMap<ProductId, State>,
+}
+
+/// Whether placing a product by hand holds it, as it does wherever a recipe ranks.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Holding {
+    #[default]
+    No,
+    Yes,
+    /// Only this plan's recipe ranks the category, so the hold ends with the plan.
+    During(Uuid),
 }
 
 /// What a `rank` operation ranks by.
@@ -39,21 +53,28 @@ pub struct RecipeRun {
 impl Draft {
     /// Applies one operation. If it is refused, the draft is as it was.
     pub fn apply(&mut self, op: &Op, inputs: &OpInputs) -> Result<(), Refusal> {
-        if let Some((_, refusal)) = inputs.refused.iter().find(|(other, _)| other == op) {
-            return Err(refusal.clone());
-        }
-        let until = op.until();
-        if let Some(until) = until.filter(|until| *until <= inputs.now) {
+        if let Some(until) = op.until().filter(|until| *until <= inputs.now) {
             refuse!(InvalidInput::TimePassed { field: "until", passed: until } =>
                 "`until` is {until:?}, which has passed; give a later time");
         }
-        let mut op = op.clone();
-        let matches = self.matches(&op, inputs);
-        let products = op.block_mut().map(std::mem::take);
-        let products = match matches {
+        let products = match self.matches(op, inputs)? {
             Some(matches) if matches.is_empty() => return Ok(()),
-            matches => matches.or(products).unwrap_or_default(),
+            matches => matches.unwrap_or_else(|| op.subjects().into_iter().cloned().collect()),
         };
+        if let Op::Pin { .. } | Op::Hide { .. } = op {
+            self.members(&products)?;
+        }
+        self.apply_to(op, products, inputs)
+    }
+
+    /// Applies an operation with these products in place of its own list or condition.
+    pub(super) fn apply_to(
+        &mut self,
+        op: &Op,
+        mut products: Vec<ProductId>,
+        inputs: &OpInputs,
+    ) -> Result<(), Refusal> {
+        let until = op.until();
         let step = match op.clone() {
             Op::Add { to, .. } => self.add(products, to, inputs)?,
             // Moving a product next to itself changes nothing.
@@ -63,20 +84,24 @@ impl Draft {
             Op::Move { to, .. } => Step::Move { landed: self.place(&products, &to)?, products, to },
             Op::Rank { .. } => {
                 let run =
-                    inputs.runs.iter().find(|run| run.op == op).expect("each run is prepared");
+                    inputs.runs.iter().find(|run| run.op == *op).expect("each run is prepared");
                 self.sort_into(&run.ranking.sort(self.order()))?;
                 Step::Rank { recipe: run.recipe.as_ref().map(|it| it.id.clone()), places: vec![] }
             }
             Op::Hold { .. } => {
-                self.members(&products)?;
+                let mut at =
+                    Vec::from_iter(products.iter().cloned().zip(self.positions(&products)?));
+                at.retain(|(product, _)| {
+                    self.state(product).is_some_and(|it| it.unexpired(self.now).hold.is_none())
+                });
                 self.set_hold(&products, Some(Hold { until }))?;
-                Step::Hold { products, until }
+                Step::Hold { products, until, at, plan: None }
             }
             Op::Release { .. } => {
                 self.set_hold(&products, None).map(|()| Step::Release { products })?
             }
             Op::Swap { a, b } => Step::Swap { landed: self.swap(&a, &b)?, a, b },
-            Op::Remove { .. } => self.remove(&products).map(|()| Step::Remove { products })?,
+            Op::Remove { .. } => self.remove_by_hand(products, inputs)?,
             Op::Arrange { .. } => self.arrange(&products).map(|()| Step::Arrange { products })?,
             Op::Sort { by, order } => {
                 self.sort_into(&inputs.sort_keys.sort(self.order(), &by, order)?)?;
@@ -89,23 +114,48 @@ impl Draft {
             }
             Op::Pin { product, position, .. } => {
                 self.pin(&product, Pin { position, until })?;
-                let at = self.positions(std::slice::from_ref(&product))?[0];
+                let at = self.positions(&products).ok().map(|at| at[0]);
                 Step::Pin { product, position, until, at }
             }
             Op::Unpin { product } => {
                 self.set_pin(&product, None).map(|()| Step::Unpin { product })?
             }
             Op::Hide { .. } => {
-                let at = self.positions(&products)?;
+                products.sort_by_key(|product| self.is_away(product));
+                let at =
+                    self.positions(&products[..products.partition_point(|it| !self.is_away(it))])?;
                 self.set_hide(&products, Some(Hide { until }))?;
                 Step::Hide { at, products, until }
             }
             Op::Show { .. } => self.set_hide(&products, None).map(|()| Step::Show { products })?,
         };
-        let holds = inputs.has_recipe && self.kind == DraftKind::Plain;
-        let placed = Vec::from_iter(step.positioned().into_iter().filter(|_| holds).cloned());
+        let placed = Vec::from_iter(step.positioned().into_iter().cloned());
         self.steps.push(step);
-        self.hold_placed(placed)
+        match (inputs.holding, self.kind) {
+            (Holding::Yes, DraftKind::Plain) => self.hold_placed(placed, None)?,
+            (Holding::During(plan), DraftKind::Plain) => self.hold_placed(placed, Some(plan))?,
+            (Holding::Yes, _) if !placed.is_empty() => {
+                self.steps.push(Step::HoldIfRedone { products: placed })
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Removing again what a running plan has removed alters nothing yet, but it outlasts that plan.
+    fn remove_by_hand(
+        &mut self,
+        products: Vec<ProductId>,
+        inputs: &OpInputs,
+    ) -> Result<Step, Refusal> {
+        let is_out = |it: &ProductId| {
+            self.decisions(it).is_none() && inputs.removed_by_plans.contains_key(it)
+        };
+        let (again, known): (Vec<_>, Vec<_>) = products.iter().cloned().partition(is_out);
+        self.remove(&known)?;
+        self.removed_again
+            .extend(again.into_iter().map(|it| (it.clone(), inputs.removed_by_plans[&it])));
+        Ok(Step::Remove { products })
     }
 
     fn add(
@@ -126,15 +176,29 @@ impl Draft {
         Ok(Step::Add { landed: self.place(&products, &to)?, products, to })
     }
 
-    /// The products that the operation's condition matches now, if it has a condition.
-    fn matches(&self, op: &Op, inputs: &OpInputs) -> Option<Vec<ProductId>> {
-        let (_, matches) = inputs.matches.iter().rfind(|(other, _)| other == op)?;
+    /// The products that the operation's condition matches now, if it has a condition. Refuses an operation
+    /// whose inputs could not be had.
+    pub(super) fn matches(
+        &self,
+        op: &Op,
+        inputs: &OpInputs,
+    ) -> Result<Option<Vec<ProductId>>, Refusal> {
+        if let Some((_, refusal)) = inputs.refused.iter().find(|(other, _)| other == op) {
+            return Err(refusal.clone());
+        }
+        let Some((_, matches)) = inputs.matches.iter().rfind(|(other, _)| other == op) else {
+            return Ok(None);
+        };
         let matches = matches.iter().filter(|product| op.anchor() != Some(product));
         if let Op::Add { .. } = op {
-            return Some(matches.filter(|product| self.can_add(product)).cloned().collect());
+            return Ok(Some(matches.filter(|product| self.can_add(product)).cloned().collect()));
         }
-        let matches: HashSet<_> = matches.collect();
-        Some(self.order().into_iter().filter(|product| matches.contains(product)).collect())
+        let wanted: HashSet<_> = matches.clone().collect();
+        let members = self.order().into_iter().filter(|product| wanted.contains(product));
+        let is_out =
+            |it: &&ProductId| self.state(it).is_none() && inputs.removed_by_plans.contains_key(*it);
+        let out = matches.filter(|it| matches!(op, Op::Remove { .. }) && is_out(it));
+        Ok(Some(members.chain(out.cloned()).collect()))
     }
 
     /// Adds the products that a source, such as a file, lists. Call it at most once in a change.
@@ -179,42 +243,6 @@ impl Draft {
     pub fn clear(&mut self) {
         self.steps.push(Step::Clear);
         self.remove_all();
-    }
-
-    /// Applies the part of a planned operation that is still possible, and returns the products
-    /// that it had to skip.
-    pub fn apply_remainder(
-        &mut self,
-        op: &Op,
-        inputs: &OpInputs,
-    ) -> Result<Vec<ProductId>, Refusal> {
-        let is_member = |product: &ProductId| self.state(product).is_some();
-        let is_void = op.anchor().is_some_and(|anchor| !is_member(anchor))
-            || op.until().is_some_and(|until| until <= inputs.now);
-        let usable = |product: &ProductId| match op {
-            _ if is_void => false,
-            Op::Add { .. } => inputs.catalog.contains_key(product) && self.can_add(product),
-            _ if op.ends_decisions() => self.decisions(product).is_some(),
-            _ => is_member(product),
-        };
-        let mut skipped: Vec<_> =
-            op.subjects().into_iter().filter(|id| !usable(id)).cloned().collect();
-        skipped.extend(op.anchor().filter(|anchor| !is_member(anchor)).cloned());
-
-        if is_void {
-            return Ok(skipped);
-        }
-        if skipped.is_empty() {
-            return self.apply(op, inputs).map(|()| skipped);
-        }
-        let mut remainder = op.clone();
-        if let Some(block) = remainder.block_mut() {
-            block.retain(usable);
-            if !block.is_empty() {
-                self.apply(&remainder, inputs)?;
-            }
-        }
-        Ok(skipped)
     }
 }
 

@@ -1,4 +1,6 @@
-//! Pins, hides and holds. They can be ended on a product that is away, and made only on a member.
+//! Pins, hides and holds. They stay with a product while it is away.
+
+use uuid::Uuid;
 
 use super::Draft;
 use crate::{
@@ -11,9 +13,9 @@ impl Draft {
     pub fn pins(&self) -> impl Iterator<Item = (&ProductId, Position)> {
         self.named.iter().filter_map(|named| Some((&named.product, named.state?.pin?.position)))
     }
-    /// Pins a member, and ends the pin of an absentee at that position. All pinned products must be named.
+    /// Pins a product, and ends the pin of an absentee at that position. All pinned products must be named.
     pub(super) fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
-        let (position, _) = (pin.position, self.member(product)?);
+        let (position, _) = (pin.position, self.member_or_absentee(product)?);
         let others = Vec::from_iter(self.pins().filter(|(other, _)| *other != product));
         match others.iter().find(|(_, taken)| *taken == position).map(|(it, _)| (*it).clone()) {
             Some(owner) if self.state(&owner).is_some() => {
@@ -69,7 +71,11 @@ impl Draft {
     }
 
     /// Holds members that were placed by hand. One that is held already keeps the end of its hold.
-    pub fn hold_placed(&mut self, products: Vec<ProductId>) -> Result<(), Refusal> {
+    pub fn hold_placed(
+        &mut self,
+        products: Vec<ProductId>,
+        plan: Option<Uuid>,
+    ) -> Result<(), Refusal> {
         let mut by_end = std::collections::BTreeMap::<_, Vec<_>>::new();
         for product in products {
             let hold = self.decisions(&product).and_then(|state| state.unexpired(self.now).hold);
@@ -77,7 +83,7 @@ impl Draft {
         }
         for (until, products) in by_end {
             self.set_hold(&products, Some(Hold { until }))?;
-            self.steps.push(Step::Hold { products, until });
+            self.steps.push(Step::Hold { products, until, at: vec![], plan });
         }
         Ok(())
     }

@@ -13,10 +13,11 @@ mod fixed;
 mod layout;
 mod list;
 mod placing;
+mod planned;
 mod resolve;
 mod rewind;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use self::{
     away::{AwayLinks, Link},
@@ -28,7 +29,7 @@ use crate::{
     refusal::{Refusal, refusal},
 };
 
-pub use apply::{OpInputs, RecipeRun};
+pub use apply::{Holding, OpInputs, RecipeRun};
 pub use placing::Newcomer;
 pub use resolve::{MissingData, ResolvedDraft};
 
@@ -45,6 +46,8 @@ pub struct Draft {
     now: Time,
     list: SparseList,
     away: AwayLinks,
+    /// Products that a running plan has removed, and that this change removes too.
+    removed_again: BTreeMap<ProductId, State>,
     named: Vec<NamedMember>,
     handles: HashMap<ProductId, Handle>,
     /// What is known of the order before the change, by rank.
@@ -100,6 +103,7 @@ impl Draft {
             running: Vec::new(),
             now: Time::MIN_UTC,
             away: AwayLinks::default(),
+            removed_again: BTreeMap::new(),
             list: SparseList::new(size, members.iter().map(|(rank, _)| *rank)),
             named: Vec::with_capacity(members.len()),
             handles: HashMap::with_capacity(members.len()),

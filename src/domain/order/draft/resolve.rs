@@ -79,6 +79,20 @@ impl Draft {
                 entries.extend(self.outsider_entry(handle));
             }
         }
+        for (product, state) in &self.removed_again {
+            if self
+                .handles
+                .get(product)
+                .is_none_or(|&it| self.named[it].state.or(self.named[it].old_state()).is_none())
+            {
+                entries.extend(self.entry(
+                    product,
+                    Some(Action::Remove),
+                    [None; 2],
+                    (Some(*state), *state),
+                ));
+            }
+        }
         // A change that no one can see, such as a move to where a product is already, is not recorded.
         let is_unseen = |it: &Entry| it.action == Action::Respace && it.old_score == it.new_score;
         if !self.must_be_recorded() && entries.iter().all(is_unseen) {

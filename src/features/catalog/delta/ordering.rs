@@ -10,7 +10,7 @@ use crate::{
     domain::{
         CategoryId, ProductId, Version,
         order::{
-            draft::{Draft, OpInputs},
+            draft::{Draft, Holding, OpInputs},
             sheet::{SheetEdit, interleave},
         },
     },
@@ -45,6 +45,19 @@ impl Export {
     /// The products that have gone away since. Their rows are no request to bring them back.
     pub fn gone_away(&self, draft: &Draft) -> HashSet<ProductId> {
         self.order.iter().filter(|product| draft.is_away(product)).cloned().collect()
+    }
+
+    /// The order that the sheet has now. Where rows were deleted, one that keeps its number makes way for those
+    /// that were given a position, as the deleted ones do. A fraction needs its neighbours, though.
+    fn edited(&self, Claims { rows, has_blanks }: &Claims) -> Vec<ProductId> {
+        let mut rows = rows.clone();
+        if rows.len() < self.order.len() && rows.iter().all(|(_, position)| position.fract() == 0.0)
+        {
+            rows.retain(|(product, position)| {
+                self.order.get((*position as usize).wrapping_sub(1)) != Some(product)
+            });
+        }
+        Claims { rows, has_blanks: *has_blanks }.applied_to(&self.order)
     }
 
     /// Refuses a sheet that would overwrite edits made to these products after it was exported.
@@ -82,7 +95,7 @@ impl Claims {
 /// Applies a sheet that was not exported. Its whole order stands, as a sort's does.
 pub fn apply_sheet(draft: &mut Draft, wanted: &[ProductId], inputs: &OpInputs) -> Result<()> {
     compute(wanted.len(), || {
-        if inputs.has_recipe || draft.has_fixed() {
+        if inputs.holding != Holding::No || draft.has_fixed() {
             let ops = SheetEdit::between(&draft.order(), wanted)
                 .ops(wanted, |it| draft.is_placed_by_plan(it));
             ops.iter().try_for_each(|op| draft.apply(op, inputs))?;
@@ -102,18 +115,20 @@ pub fn apply_export(
         let members = |order: &[ProductId]| {
             Vec::from_iter(order.iter().filter(|it| draft.state(it).is_some()).cloned())
         };
-        let (sheet, current) = (claims.applied_to(&export.order), draft.order());
+        let (sheet, current) = (export.edited(claims), draft.order());
         let (original, edited) = (members(&export.order), members(&sheet));
         let (edit, by_plan) =
             (SheetEdit::between(&original, &edited), |it: &_| draft.is_placed_by_plan(it));
-        let ops = match inputs.has_recipe && current != original {
+        let ops = match inputs.holding != Holding::No && current != original {
             false => edit.ops(&edited, by_plan),
-            // Runs have reordered its neighbours meanwhile, so a moved row keeps to its position.
+            // Runs have reordered its neighbours meanwhile, so a moved row keeps to its position, or to the end.
             true => {
-                let rows = sheet.iter().zip(1..).filter(|(product, _)| edit.has_moved(product));
-                let moved = Vec::from_iter(
-                    rows.map(|(product, position)| (product.clone(), f64::from(position))),
-                );
+                let last =
+                    sheet.len() - sheet.iter().rev().take_while(|it| edit.has_moved(it)).count();
+                let position = |rank| if rank >= last { f64::MAX } else { rank as f64 + 1.0 };
+                let rows = sheet.iter().enumerate().filter(|(_, product)| edit.has_moved(product));
+                let moved =
+                    Vec::from_iter(rows.map(|(rank, product)| (product.clone(), position(rank))));
                 edit.moves(&interleave(&moved, &current), by_plan)
             }
         };

@@ -142,7 +142,8 @@ impl DeltaWriter<'_> {
         };
         let gone =
             export.iter().flat_map(|export| export.gone_away(&draft)).collect::<HashSet<_>>();
-        newcomers.retain(|(product, _)| !gone.contains(product));
+        self.outcome.left_out +=
+            newcomers.extract_if(.., |(product, _)| gone.contains(product)).count();
         let adds_any = !newcomers.is_empty();
         compute(newcomers.len(), || draft.add_from_source(newcomers, settings.new_products))?;
 
@@ -152,7 +153,7 @@ impl DeltaWriter<'_> {
             wanted.retain(|product| !gone.contains(product));
             let shifted = current.iter().zip(&wanted).filter(|(now, then)| now != then);
             let shifted = Vec::from_iter(shifted.map(|(product, _)| product.clone()));
-            let inputs = OpInputs { has_recipe: tx.has_recipe(&id).await?, ..OpInputs::default() };
+            let inputs = OpInputs { holding: tx.holding(&id).await?, ..OpInputs::default() };
             match export {
                 Some(export) if adds_any || !shifted.is_empty() => {
                     let named = members.iter().map(|member| products[member.product].id.clone());
