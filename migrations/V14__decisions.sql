@@ -68,7 +68,7 @@ CREATE VIEW ordering_plans AS
 SELECT DISTINCT ON (category) category, id AS plan, recipe
 FROM plans, unnest(categories) category
 WHERE (status = 'active' OR status = 'applied' AND recipe IS NOT NULL)
-  AND (recipe IS NOT NULL OR ops @? '$[*] ? (@.op == "sort" || @.op == "copy" || @.op == "rank")')
+  AND (recipe IS NOT NULL OR ops @? '$[*] ? (@.op == "sort" || @.op == "copy" || @.op == "rank" || @.op == "restore")')
 ORDER BY category, starts_at DESC, id DESC;
 
 CREATE INDEX changes_plan_start ON changes (plan, category) WHERE source = 'plan_start';

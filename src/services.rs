@@ -18,17 +18,18 @@ use crate::{
         catalog::{Catalog, import},
         leaders::{Leaders, signals},
         maintenance::Maintenance,
+        notices::Notices,
         recipes::Recipes,
+        recovery::Recovery,
         storefront::Storefront,
-        sync::{
-            ShopSync,
-            webhook::{self, Webhook},
-        },
+        sync::{ShopSync, webhook, webhook::Webhook},
     },
     mirror::{Mirror, cache::PageCache, poller::Poller, repair::Repairs},
+    outbound::Endpoint,
     redis::Redis,
     refusal::Code,
     scheduler::JobScheduler,
+    setting::given,
     shopify,
     store::{Database, Schema},
     workload::{Workload, WorkloadPools},
@@ -53,9 +54,11 @@ pub struct Services {
     pub catalog: Catalog,
     pub leaders: Arc<Leaders>,
     pub maintenance: Maintenance,
+    pub notices: Notices,
     pub recipes: Recipes,
+    pub recovery: Recovery,
     pub storefront: Storefront,
-    pub sync: ShopSync,
+    pub sync: Arc<ShopSync>,
     pub mirror: Mirror,
     pub scheduler: Arc<JobScheduler>,
     pub clock: Clock,
@@ -87,6 +90,14 @@ impl Services {
             pages: PageCache::new(config.cache_bytes / 8),
             batches: Semaphore::new(signals::MAX_AT_ONCE),
             timezone,
+        });
+        let sync = Arc::new(ShopSync {
+            shopify: shopify::ShopifyClient::new(&config.shopify),
+            webhook: Webhook::new(&config.webhook)?,
+            engine: engine.clone(),
+            leaders: leaders.clone(),
+            reads: reads.clone(),
+            scheduler: scheduler.clone(),
         });
         let services = Self {
             access: Access {
@@ -126,14 +137,22 @@ impl Services {
                 mirror: mirror.clone(),
                 pages: PageCache::new(config.cache_bytes / 8 * 7),
             },
-            sync: ShopSync {
-                shopify: shopify::ShopifyClient::new(&config.shopify),
-                webhook: Webhook::new(&config.webhook)?,
+            recovery: Recovery {
                 engine: engine.clone(),
-                leaders: leaders.clone(),
                 reads: reads.clone(),
-                scheduler: scheduler.clone(),
+                clock: clock.clone(),
             },
+            notices: Notices {
+                engine: engine.clone(),
+                reads: reads.clone(),
+                clock: clock.clone(),
+                timezone,
+                sync: sync.clone(),
+                chat: given(&config.webhook.alert_url)
+                    .map(|url| Endpoint::new("ENDCAP_ALERT_URL", url))
+                    .transpose()?,
+            },
+            sync,
             maintenance: Maintenance { engine, reads, schema, mirror: mirror.clone() },
             leaders,
             mirror,

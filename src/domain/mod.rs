@@ -1,13 +1,14 @@
 //! The business rules, as types and pure functions. Nothing here does I/O.
 //!
 //! `catalog` has products, and `order` a category's members and the operations on them. `history`
-//! has the changes that those produce, `plan` schedules operations for later, and `leaders` ranks
-//! by metrics. `engine` loads the inputs, calls these rules and stores the result.
+//! has the changes that those produce, `plan` schedules operations for later, `leaders` ranks
+//! by metrics, and `notice` says what needs a person. `engine` loads the inputs, calls these rules and stores the result.
 
 pub mod catalog;
 pub mod history;
 mod ids;
 pub mod leaders;
+pub mod notice;
 mod numbers;
 pub mod order;
 pub mod permission;

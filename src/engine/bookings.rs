@@ -16,24 +16,19 @@ use crate::{
 impl Transaction {
     /// Refuses a plan whose pins collide with each other, or with others in its time.
     pub async fn check_plan_pins(&self, plan: &Plan) -> Result<()> {
-        self.check_calendars(&plan.reach.categories, &plan.ops, Some(plan), |calendar| {
+        self.check_calendars(&plan.reach.categories, pinned(&plan.ops), Some(plan), |calendar| {
             calendar.check_own(plan)?;
             plan.starts_at.map_or(Ok(()), |start| calendar.check_others(plan, start))
         })
         .await
     }
 
-    /// Refuses a pin by hand whose position a scheduled plan has booked for any of its time.
-    pub async fn check_pins(&self, id: &CategoryId, ops: &Ops) -> Result<()> {
-        self.check_calendars(std::slice::from_ref(id), ops, None, |calendar| {
-            ops.0.iter().try_for_each(|op| match op {
-                Op::Pin { product, position, .. } => calendar.check_scheduled(
-                    product,
-                    Pin { position: *position, until: op.until() },
-                    self.now,
-                ),
-                _ => Ok(()),
-            })
+    /// Refuses pins by hand whose positions a scheduled plan has booked for any of their time.
+    pub async fn check_pins(&self, id: &CategoryId, pins: &[(ProductId, Pin)]) -> Result<()> {
+        let products = pins.iter().map(|(product, _)| product.clone()).collect();
+        self.check_calendars(std::slice::from_ref(id), products, None, |calendar| {
+            pins.iter()
+                .try_for_each(|(product, pin)| calendar.check_scheduled(product, *pin, self.now))
         })
         .await
     }
@@ -41,11 +36,10 @@ impl Transaction {
     async fn check_calendars(
         &self,
         categories: &[CategoryId],
-        ops: &Ops,
+        mut products: Vec<ProductId>,
         own: Option<&Plan>,
         check: impl Fn(&PinCalendar) -> Result<(), Refusal>,
     ) -> Result<()> {
-        let mut products = pinned(ops);
         if products.is_empty() {
             return Ok(());
         }

@@ -25,7 +25,7 @@ impl Transaction {
         let sorts = ops.0.iter().any(Op::orders_all);
         let scope = match () {
             // After a sort, any member may be the one before a product that is moved.
-            () if sorts && !named.is_empty() => Scope::Everything,
+            () if sorts && !named.is_empty() || inputs.past.is_some() => Scope::Everything,
             () if !inputs.sort_keys.0.is_empty() || !inputs.runs.is_empty() => {
                 return Ok((self.draft_of_members(id).await?, inputs));
             }
@@ -56,7 +56,9 @@ impl Transaction {
             ..OpInputs::default()
         };
         let running = &self.category(id)?.running;
-        if !running.is_empty() && ops.0.iter().any(|op| matches!(op, Op::Remove { .. })) {
+        if !running.is_empty()
+            && ops.0.iter().any(|op| matches!(op, Op::Remove { .. } | Op::Restore { .. }))
+        {
             inputs.removed_by_plans = members::removed_at(self, id, running).await?;
         }
         let mut added = ops.added();
@@ -73,7 +75,7 @@ impl Transaction {
                 candidates.extend(matches.iter().cloned());
             }
         }
-        inputs.catalog = self.lock_availability(&added).await?;
+        inputs.catalog.extend(self.lock_availability(&added).await?);
         let matches = inputs.matches.iter().flat_map(|(_, matches)| matches).cloned();
         let named = ops.named().into_iter().chain(matches).collect();
         Ok((inputs, named))
@@ -127,6 +129,11 @@ impl Transaction {
                         "there is no category {from:?} to copy from");
                 }
                 inputs.orders.insert(from.clone(), members::order_in(self, from, id, added).await?);
+            }
+            Op::Restore { at } => {
+                let (past, gone) = Box::pin(self.past_category(id, *at)).await?;
+                inputs.catalog.extend(self.lock_availability(&gone).await?);
+                inputs.past = Some(past);
             }
             Op::Rank { recipe, rank } => {
                 let (recipe, keys) =

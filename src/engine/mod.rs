@@ -10,8 +10,9 @@
 //! 2. [`Transaction::record`] turns the draft into scores, checks that its cause may make the change,
 //!    and writes it with its history. A transaction may record any number of changes.
 //!
-//! `products` writes products and carries their stock into categories, and `take_back` records the
-//! reverse of a change, which `replaying` works out from history. A connection from outside a write cannot be written to:
+//! `products` writes products and carries their stock into categories. `take_back` records the reverse of
+//! changes, which `replaying` works out from history, once `undo` has found nothing in the way. `restoring` reads
+//! what a restore goes back to. A connection from outside a write cannot be written to:
 //!
 //! ```compile_fail,E0308
 //! async fn write_in_a_snapshot(pool: endcap::store::Pool, id: uuid::Uuid) {
@@ -28,16 +29,18 @@ mod products;
 mod receipt;
 mod record;
 mod replaying;
+mod restoring;
 pub mod rules;
 mod take_back;
 mod transaction;
+mod undo;
 mod write;
 
 pub use drafting::Scope;
 pub use products::ProductWrite;
 pub use receipt::{Receipt, ReceiptLine};
-pub use take_back::{TakeBack, TakeBackResult};
 pub use transaction::Transaction;
+pub use undo::Undone;
 pub use write::{Engine, Locks, WriteContext};
 
 pub use crate::store::idempotency::IdempotencyKey;

@@ -8,9 +8,9 @@ use super::{Scope, Transaction, prefetch::Wanted};
 use crate::{
     compute::compute,
     domain::{
-        Availability, CategoryId, Cause, Member, ProductId, Time,
-        catalog::history::{CatalogEntry, HistoryLine},
-        history::chain::{LinesDigest, catalog_record},
+        Availability, CategoryId, Cause, Member, ProductId, Step, Time, Version,
+        catalog::history::{CatalogChange, CatalogEntry, HistoryLine, Tally},
+        history::chain::LinesDigest,
         order::draft::Draft,
     },
     error::Result,
@@ -20,12 +20,18 @@ use crate::{
 };
 
 /// A transaction's writes to products, which become one record in the catalog's hash chain.
+#[derive(Default)]
 pub(super) struct CatalogWrite {
     /// The cause of the first save; `None` until a product has been saved.
     cause: Option<Cause>,
     revision: i64,
     at: Time,
     lines: LinesDigest,
+    tally: Tally,
+    /// An undo's step that lists what it reverses.
+    request: Option<String>,
+    /// The deleted products that it has brought back. A dry run does not find them in the catalog.
+    revived: HashMap<ProductId, Availability>,
     /// The saved products by category, each with its new availability if that has changed.
     members: BTreeMap<CategoryId, Vec<(ProductId, Option<Availability>)>>,
 }
@@ -78,9 +84,9 @@ impl Transaction {
         }
         let ((), (revision, now)) =
             try_join!(products::lock(self, last), catalog_history::next_revision(self))?;
-        let (at, lines, members) = (self.clock.read(now), Default::default(), BTreeMap::new());
+        let at = self.clock.read(now);
         self.now = self.now.max(at);
-        self.catalog = Some(CatalogWrite { cause: None, revision, at, lines, members });
+        self.catalog = Some(CatalogWrite { revision, at, ..CatalogWrite::default() });
         Ok(())
     }
 
@@ -107,6 +113,17 @@ impl Transaction {
             let flip =
                 Some(known[&product].availability()).filter(|new| *new != state.availability);
             write.members.entry(category).or_default().push((product, flip));
+        }
+        for ProductWrite { old, new } in batch {
+            let old = old.as_ref().map(|old| &old.entry);
+            self.receipt.products += usize::from(old != Some(new));
+            match old.filter(|_| !new.deleted) {
+                Some(old) if !old.deleted => write.tally.add(&old.product, &new.product),
+                Some(_) => drop(
+                    write.revived.insert(new.product.card.id.clone(), new.product.availability()),
+                ),
+                None => {}
+            }
         }
         self.rows += batch.len();
         self.catalog = Some(write);
@@ -136,8 +153,9 @@ impl Transaction {
             Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(new, old)));
         let rows = batch.iter().map(|ProductWrite { old, new }| {
             // A product that is created again after its deletion gets a new `first_seen`.
-            let kept =
-                old.as_ref().filter(|old| !old.entry.deleted || old.entry.product == new.product);
+            let kept = old.as_ref().filter(|old| {
+                !old.entry.deleted || old.entry.product == new.product || cause.undoes.is_some()
+            });
             (new, kept.map_or(self.now, |old| old.first_seen), old.as_ref().map(|old| old.revision))
         });
         // This is not pipelined, so that a stale write fails here as contention, and not on a duplicate SKU.
@@ -170,6 +188,16 @@ impl Transaction {
         self.receipt.id = cause.map(|cause| cause.id).or(self.receipt.id);
     }
 
+    pub fn note_catalog_step(&mut self, step: Option<Step>) {
+        if let Some(write) = &mut self.catalog {
+            write.request = step.map(|step| serde_json::json!([step]).to_string());
+        }
+    }
+
+    pub(super) fn revived(&self, product: &ProductId) -> Option<Availability> {
+        self.catalog.as_ref()?.revived.get(product).copied()
+    }
+
     /// The revision of the write to products, if any was saved.
     pub(super) fn revision(&self) -> Option<i64> {
         self.catalog.as_ref().filter(|write| write.cause.is_some()).map(|write| write.revision)
@@ -177,11 +205,12 @@ impl Transaction {
 
     /// Appends any write to products to the catalog's hash chain. This serializes such writes until they commit.
     pub(super) async fn append_catalog_change(&mut self) -> Result<()> {
-        if let Some(CatalogWrite { cause: Some(cause), revision, at, lines, .. }) =
-            self.catalog.take()
+        if let Some(CatalogWrite {
+            cause: Some(cause), revision, at, lines, tally, request, ..
+        }) = self.catalog.take()
         {
-            let record = catalog_record(revision, at, &cause, lines);
-            catalog_history::append_change(self, revision, at, &cause, &record).await?;
+            let change = CatalogChange { version: Version(0), revision, at, cause, request };
+            catalog_history::append_change(self, &change, tally, &change.record(lines)).await?;
         }
         Ok(())
     }

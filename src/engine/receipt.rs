@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -19,6 +21,11 @@ pub struct Receipt {
     pub changed: usize,
     /// The first 1,000 of those.
     pub items: Vec<ReceiptLine>,
+    /// How many products' details it altered, or would alter.
+    pub products: usize,
+    /// `changed`, for each category in which the change is recorded.
+    #[serde(skip)]
+    pub by_category: BTreeMap<CategoryId, usize>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -39,7 +46,9 @@ impl Receipt {
     pub fn add(&mut self, change: &Change) {
         self.id = (!self.dry_run).then_some(change.cause.id);
         let entries = || change.entries.iter().filter(|entry| entry.action != Action::Respace);
-        self.changed += entries().count();
+        let changed = entries().count();
+        self.changed += changed;
+        *self.by_category.entry(change.category.clone()).or_default() += changed;
         let lines = entries().take(LINES_SHOWN - self.items.len()).map(|entry| ReceiptLine {
             category: change.category.clone(),
             product: entry.product.clone(),

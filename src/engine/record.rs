@@ -33,6 +33,7 @@ impl Transaction {
     ) -> Result<Option<Arc<Change>>> {
         let (version, request) = (draft.version(), draft.request());
         let (kind, must_be_recorded) = (draft.kind(), draft.must_be_recorded());
+        let reversed = draft.reversed().to_vec();
         let ResolvedDraft { entries, size, more_away, crowded } = self.resolve(id, draft).await?;
         let alters_members =
             entries.iter().any(|entry| entry.old_score.is_some() != entry.new_score.is_some())
@@ -80,7 +81,7 @@ impl Transaction {
         match kind {
             DraftKind::Plain => {}
             DraftKind::Temporary => after.running.push(version),
-            DraftKind::Reverses(start) => after.running.retain(|running| *running != start),
+            DraftKind::Reversal => after.running.retain(|start| !reversed.contains(start)),
         }
         after.mark_written(self.now);
         (locked.saved, locked.prefetched) = (locked.after.clone(), Prefetched::default());

@@ -39,23 +39,24 @@ pub struct Window {
 }
 
 impl Transaction {
-    /// Outlines the changes that a replay of this version goes through. Returns `None` if there are more than `limit`.
+    /// Outlines the changes that a replay of these versions goes through. Returns `None` if there are more than `limit`.
     pub(super) async fn window(
         &self,
         id: &CategoryId,
-        version: Version,
+        versions: &[Version],
         limit: usize,
     ) -> Result<Option<Window>> {
+        let Some(&version) = versions.iter().min() else { return Ok(None) };
         let next = self.category_or_deleted(id)?.version.next();
         let (mut reach, later) = try_join!(
-            past::reach(self, id, version, true),
+            past::reach(self, id, versions, true),
             past::headings(self, id, version..next, limit)
         )?;
         let mut checkpoint = None;
         if let Some(at) = reach.checkpoint {
             checkpoint = checkpoints::get(self, id, at).await?;
             if checkpoint.is_none() {
-                reach = past::reach(self, id, version, false).await?;
+                reach = past::reach(self, id, versions, false).await?;
             }
         }
         let mut headings = past::headings(self, id, reach.start..version, limit).await?;
@@ -195,6 +196,6 @@ fn start(outline: &Outline) -> Version {
     outline.headings[0].version.previous()
 }
 
-fn versions<'a>(headings: impl Iterator<Item = &'a Heading>) -> Vec<Version> {
+pub(super) fn versions<'a>(headings: impl Iterator<Item = &'a Heading>) -> Vec<Version> {
     headings.map(|heading| heading.version).collect()
 }

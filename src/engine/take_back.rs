@@ -1,107 +1,76 @@
-//! Reverses a change, for both an undo and a plan's end.
+//! Records the reverse of changes, for both an undo and a plan's end.
 
-use uuid::Uuid;
-
-use super::{Scope, Transaction, conflicts::conflict};
+use super::{Scope, Transaction, replaying::Window};
 use crate::{
     domain::{
-        Action, CategoryId, Cause, Change, ProductId, Settings, Source, Step, Time,
-        history::{
-            outline::{Heading, Outline},
-            replay::Findings,
-        },
+        CategoryId, Cause, Change, ProductId, Settings, Source, Step, Version,
+        history::{replay::Findings, reversals::Flips},
         order::draft::Draft,
     },
     error::Result,
-    refusal::{Refusal, refusal, refuse},
-    store::{changes, checkpoints, origins, rankings},
+    refusal::refuse,
+    store::{checkpoints, past_orders::PastOrders, rankings},
 };
 
-/// An undo locks its category while it replays what came after, so that must be quick.
-const MAX_LATER_CHANGES: usize = 50_000;
-/// How many rows it may read to rebuild past orders: this many, or so many for each member.
-const MAX_ROWS: usize = 750_000;
-const MAX_ROWS_PER_MEMBER: usize = 75;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum TakeBack {
-    /// An undo is refused if it would override someone's later edit.
-    Undo,
-    /// A plan's end is never refused.
-    PlanEnd,
-    /// Someone ends a plan that was to run until this time, or for good.
-    EarlyEnd(Option<Time>),
-}
-
-/// The plan that the original change started, and whether that change now stands, as after an undo of an undo.
-pub struct TakeBackResult {
-    pub plan: Option<Uuid>,
-    pub stands: bool,
-}
-
 impl Transaction {
-    /// Records the reverse of a change in one locked category.
-    pub async fn take_back(
+    /// Takes back a plan's start in one locked category, unless that is undone already. This is never refused.
+    pub async fn end_plan(
         &mut self,
         cause: &Cause,
-        record: &Change,
-        how: TakeBack,
-    ) -> Result<TakeBackResult> {
-        let (id, target, is_undo) = (&record.category, record.cause.id, how == TakeBack::Undo);
-        let limit = if is_undo { MAX_LATER_CHANGES } else { usize::MAX };
-        let mut window = self
-            .window(id, record.version, limit)
-            .await?
-            .ok_or_else(|| too_old(MAX_LATER_CHANGES, "changes"))?;
-        let Some((original, stood)) =
-            window.outline.original(target).map(|(it, stood)| (it.clone(), stood))
-        else {
-            refuse!(Internal, "the history of {id:?} is not whole; run `endcap verify`")
-        };
-        let outcome = TakeBackResult {
-            plan: original.plan.filter(|_| original.source == Source::PlanStart),
-            stands: !stood,
-        };
-        let settings_before = window.outline.before_last_reversal(target);
-        match window.outline.reverse(target, self.category_or_deleted(id)?.version.next()) {
-            false if is_undo => refuse!(Conflict::AlreadyUndone =>
-                "change {target} is undone already; undo that undo to redo it"),
-            false => return Ok(outcome),
-            true => {}
+        start: &Change,
+        note: Option<Step>,
+    ) -> Result<()> {
+        let id = &start.category;
+        let mut window =
+            self.window(id, &[start.version], usize::MAX).await?.expect("it has no limit");
+        let flips = window.outline.reversals.flips_to_undo(start.version, &Flips::new());
+        if !flips.is_empty() {
+            window.outline.reverse(flips, self.category_or_deleted(id)?.version.next());
+            let orders = self.past_orders(id, &window.outline).await?;
+            self.take_back(cause, id, (&mut window, orders), None, note).await?;
         }
-        let orders = self.past_orders(id, &window.outline).await?;
-        let max_rows = MAX_ROWS.max(MAX_ROWS_PER_MEMBER * self.category_or_deleted(id)?.size);
-        if is_undo && orders.cost > max_rows {
-            return Err(too_old(max_rows, "rows of sorts and recipe runs").into());
-        }
+        Ok(())
+    }
 
-        let (mut draft, findings) = self.replay(id, &mut window, orders, Scope::Named).await?;
-        if let Some(later) =
-            findings.conflict.as_ref().filter(|it| is_undo && it.version > record.version)
-        {
-            return Err(conflict(later, "undo that first").into());
+    /// Loads the whole category as it would be without these starts of plans, now or at a past version.
+    pub async fn draft_without(
+        &self,
+        id: &CategoryId,
+        starts: &[Version],
+        at: Option<Version>,
+    ) -> Result<Draft> {
+        let Some(mut window) = self.window(id, starts, usize::MAX).await? else {
+            return self.draft(id, Scope::Everything, vec![]).await;
+        };
+        let flips = starts.iter().map(|start| (*start, false)).collect();
+        window.outline.reverse(flips, self.category(id)?.version.next());
+        window.outline.headings.retain(|heading| at.is_none_or(|at| heading.version <= at));
+        let orders = self.past_orders(id, &window.outline).await?;
+        let (mut draft, findings) = self.replay(id, &mut window, orders, Scope::Everything).await?;
+        if at.is_none() {
+            self.restore_availability(&mut draft, &findings, false).await?;
         }
-        let returning =
-            self.restore_availability(&mut draft, &original, &findings, is_undo).await?;
-        if original.source == Source::Rule && stood && !returning.is_empty() {
-            draft.mark_kept(&returning)?;
-            draft.note(Step::Keep { products: returning });
+        Ok(draft)
+    }
+
+    /// Records the category without the window's targets, and with these settings if given.
+    pub(super) async fn take_back(
+        &mut self,
+        cause: &Cause,
+        id: &CategoryId,
+        (window, orders): (&mut Window, PastOrders),
+        settings: Option<Settings>,
+        note: Option<Step>,
+    ) -> Result<()> {
+        let is_undo = cause.source == Source::Undo;
+        let (mut draft, findings) = self.replay(id, window, orders, Scope::Named).await?;
+        let mut kept = self.restore_availability(&mut draft, &findings, is_undo).await?;
+        kept.retain(|product| findings.taken_by_rule.contains(product));
+        if !kept.is_empty() {
+            draft.mark_kept(&kept)?;
+            draft.note(Step::Keep { products: kept });
         }
-        if let TakeBack::EarlyEnd(until) = how {
-            draft.note(Step::EndEarly { until });
-        }
-        // A category that an import made stays.
-        let mut settings = None;
-        if original.actions.contains(&Action::Settings) && original.source != Source::Import {
-            self.check_later_settings(id, &window.outline).await?;
-            let nonexistent =
-                Settings { deleted: true, ..self.category_or_deleted(id)?.settings.clone() };
-            settings = Some(
-                changes::settings_at(self, id, settings_before.unwrap_or_default())
-                    .await?
-                    .unwrap_or(nonexistent),
-            );
-        }
+        note.into_iter().for_each(|step| draft.note(step));
         if settings.as_ref().unwrap_or(&self.category_or_deleted(id)?.settings).deleted
             && draft.size() > 0
         {
@@ -113,35 +82,21 @@ impl Transaction {
                     "products have since been added to {id:?}; undo that first"),
             }
         }
-
         self.record(cause, id, draft, settings).await?;
-        if original.sorts || original.source == Source::PlanStart {
-            rankings::forget(self, id, original.version, original.source != Source::Recipe).await?;
+
+        let originals = Vec::from_iter(window.outline.originals());
+        if let Some(first) = originals.iter().find(|it| it.may_order_all()) {
+            let runs_again =
+                originals.iter().any(|it| it.may_order_all() && it.source != Source::Recipe);
+            rankings::forget(self, id, first.version, runs_again).await?;
         }
-        checkpoints::invalidate(self, id, original.version).await?;
+        if let Some(first) = originals.first() {
+            checkpoints::invalidate(self, id, first.version).await?;
+        }
         if let Some(checkpoint) = &findings.checkpoint {
             checkpoints::save(self, id, checkpoint, &self.category_or_deleted(id)?.running).await?;
         }
-        Ok(outcome)
-    }
-
-    /// Loads the whole category as it would be without these starts of plans. It is for a preview.
-    pub async fn draft_without(&self, id: &CategoryId, starts: &[&Change]) -> Result<Draft> {
-        let window = match starts.iter().map(|start| start.version).min() {
-            Some(first) => self.window(id, first, usize::MAX).await?,
-            None => None,
-        };
-        let Some(mut window) = window else {
-            return self.draft(id, Scope::Everything, vec![]).await;
-        };
-        for start in starts {
-            window.outline.reverse(start.cause.id, self.category(id)?.version.next());
-        }
-        let orders = self.past_orders(id, &window.outline).await?;
-        let (mut draft, findings) = self.replay(id, &mut window, orders, Scope::Everything).await?;
-        self.restore_availability(&mut draft, &window.outline.headings[0], &findings, false)
-            .await?;
-        Ok(draft)
+        Ok(())
     }
 
     /// Gives returning products their current availability, and drops or refuses those deleted from the
@@ -149,20 +104,16 @@ impl Transaction {
     async fn restore_availability(
         &self,
         draft: &mut Draft,
-        original: &Heading,
         findings: &Findings,
         is_undo: bool,
     ) -> Result<Vec<ProductId>> {
         let (mut returning, mut deleted) = (draft.returning(), Vec::new());
         let catalog = self.lock_availability(&returning).await?;
-        // A dry run has not restored the deleted product to the catalog, so it is not found there.
-        let is_revived = is_undo && self.is_dry_run() && original.source == Source::ProductDeletion;
         for product in &returning {
-            match catalog.get(product) {
-                Some(&now) => draft.alter(product, |state| state.availability = now)?,
-                None if is_revived => {}
-                None if is_undo && findings.named.contains(product) => {
-                    refuse!(Conflict::ProductDeleted { product } =>
+            match catalog.get(product).copied().or_else(|| self.revived(product)) {
+                Some(now) => draft.alter(product, |state| state.availability = now)?,
+                None if is_undo && findings.named.contains_key(product) => {
+                    refuse!(Conflict::ProductDeleted { product, version: findings.named[product] } =>
                         "product {product:?} has since been deleted from the catalog");
                 }
                 None => deleted.push(product.clone()),
@@ -172,18 +123,4 @@ impl Transaction {
         returning.retain(|product| draft.state(product).is_some());
         Ok(returning)
     }
-
-    async fn check_later_settings(&self, id: &CategoryId, outline: &Outline) -> Result<()> {
-        let Some(later) = outline.later_settings(outline.targets()[0]) else { return Ok(()) };
-        let Change { cause, at, .. } =
-            origins::at_versions(self, id, &[later.version]).await?.remove(0);
-        let actor = cause.actor.name;
-        refuse!(Conflict { actor, at, action: Action::Settings, category: id } =>
-            "{actor} changed the settings of {id:?} at {at:?}; undo that first")
-    }
-}
-
-fn too_old(limit: usize, what: &str) -> Refusal {
-    refusal!(LimitExceeded::TooOld { limit } =>
-        "an undo reaches back over at most {limit} {what} in a category, and this change is older; make the change that you want instead")
 }

@@ -7,6 +7,7 @@ use std::{
 };
 
 use futures_util::{TryFutureExt, future::try_join_all, try_join};
+use serde::Serialize;
 
 use super::{
     Receipt, WriteContext,
@@ -23,8 +24,10 @@ use crate::{
         view::no_category,
     },
     store::{
-        BATCH, WriteConnection, Writer,
-        categories::{self, Category},
+        BATCH, WriteConnection, Writer, categories,
+        categories::Category,
+        edit_history,
+        edit_history::{EditAction, EditedKind},
         members, statistics,
     },
 };
@@ -96,6 +99,17 @@ impl Transaction {
 
     pub fn cause(&self, source: Source) -> Cause {
         Cause::new(&self.actor, source)
+    }
+
+    /// Records what is done to a recipe or a plan, with how that is before and after.
+    pub async fn record_edit<T: Serialize>(
+        &self,
+        subject: (EditedKind, impl ToString),
+        action: EditAction,
+        states: [Option<&T>; 2],
+    ) -> Result<()> {
+        let now = self.clock.read(categories::now(self).await?);
+        Ok(edit_history::record(self, (&self.actor, now), subject, action, states).await?)
     }
 
     pub fn receipt(&self) -> Receipt {

@@ -12,8 +12,10 @@ pub mod catalog;
 pub mod leaders;
 pub mod listing;
 pub mod maintenance;
+pub mod notices;
 pub mod paging;
 pub mod recipes;
+pub mod recovery;
 
 pub mod storefront;
 pub mod sync;

@@ -6,6 +6,7 @@ use crate::{
         arranging::Arranging,
         campaigns::Campaigns,
         maintenance::Maintenance,
+        notices::Notices,
         recipes::Recipes,
         sync::{DeliveryTarget, ShopSync},
     },
@@ -75,4 +76,9 @@ pub const PUSHES: Job = job!(ShopSync::PUSH, ShopSync::PUSHES, Sync, 3, |service
 
 pub const WEBHOOKS: Job = job!("webhook", ShopSync::WEBHOOKS, Sync, 3, |services, category| {
     services.sync.deliver(DeliveryTarget::Webhook, &category.parse()?).await
+});
+
+/// Chats take about one message a second, so alerts go one at a time.
+pub const ALERTS: Job = job!("alerts", Notices::ALERTS_DUE, Sync, 1, |services, notice| {
+    services.notices.send_alert(notice).await
 });

@@ -12,10 +12,11 @@ use parking_lot::RwLock;
 use super::{feed::Feed, poller::PollListener, subject::MirrorSubject};
 use crate::{
     domain::{
-        CategoryId, MetricId,
+        CategoryId, MetricId, Version,
         leaders::{Metric, MetricStamp},
     },
-    store::{self, Db, categories::Category, poll::Poll},
+    store,
+    store::{Db, categories::Category, poll::Poll},
 };
 
 /// Each value is paired with the earliest time at which it can have been read.
@@ -38,6 +39,10 @@ impl KnownState {
 
     pub fn has_metrics(&self) -> bool {
         !self.metrics.read().is_empty()
+    }
+
+    pub fn versions(&self) -> HashMap<CategoryId, Version> {
+        self.categories.read().iter().map(|(id, (it, _))| (id.clone(), it.version)).collect()
     }
 
     pub fn subjects(&self) -> Vec<MirrorSubject> {

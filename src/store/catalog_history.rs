@@ -17,14 +17,14 @@ use super::{
 };
 use crate::domain::{
     Cause, Hash, Product, ProductId, Time, Version,
-    catalog::history::{CatalogChange, CatalogEntry, HistoryLine},
+    catalog::history::{CatalogChange, CatalogEntry, HistoryLine, Tally},
 };
 
-const CHANGE: &str =
-    "version, revision, id, at, actor, actor_kind, actor_id, reason, source, undoes";
+pub(super) const CHANGE: &str =
+    "version, revision, id, at, actor, actor_kind, actor_id, reason, source, undoes, request";
 const LINE: &str = "product, deleted, absent, details";
 
-from_row! { CatalogChange { version, revision, at, cause: Cause } }
+from_row! { CatalogChange { version, revision, at, cause: Cause, request } }
 from_row! { HistoryLine { product, deleted, absent, details } }
 
 fn parse(details: &str) -> Result<Product> {
@@ -43,15 +43,15 @@ impl FromRow for Option<CatalogEntry> {
 }
 
 /// A line's number or its change, with the product before and after that line.
-type Edit<T> = (T, Option<CatalogEntry>, CatalogEntry);
+pub type Edit<T> = (T, Option<CatalogEntry>, CatalogEntry);
 
-fn read_edit<T: FromRow>(row: &Row) -> Result<Edit<T>> {
+pub(super) fn read_edit<T: FromRow>(row: &Row) -> Result<Edit<T>> {
     let (key, before, after) = <(T, _, Option<CatalogEntry>)>::from_row(row)?;
     Ok((key, before, after.ok_or(Error::UnreadableDetails)?))
 }
 
 /// Joins the same product's line before the line `h`, under the name `earlier`.
-const PREVIOUS_LINE: &str = "LATERAL (
+pub(super) const PREVIOUS_LINE: &str = "LATERAL (
     SELECT deleted, absent, details FROM product_history
     WHERE product = h.product AND (revision, line) < (h.revision, h.line)
     ORDER BY revision DESC, line DESC LIMIT 1) earlier";
@@ -88,27 +88,48 @@ pub async fn next_revision(db: &Db) -> Result<(i64, Time)> {
     db.query_prepared(sql, &[]).await?.one()
 }
 
-/// Appends a change to the hash chain. Postgres computes the hash, so the chain is not locked for
-/// an extra round trip. `record` is the part of the hash's input that follows the version.
+/// Appends a change to the hash chain, as its next version. Postgres computes the hash, so the chain is not locked
+/// for an extra round trip. `record` is the part of the hash's input that follows the version.
 pub async fn append_change(
     db: &Writer,
-    revision: i64,
-    at: Time,
-    cause: &Cause,
+    change: &CatalogChange,
+    tally: Tally,
     record: &str,
 ) -> Result<()> {
-    let Cause { id, actor, reason, source, undoes, .. } = cause;
+    let CatalogChange {
+        revision,
+        at,
+        request,
+        cause: Cause { id, actor, reason, source, undoes, .. },
+        ..
+    } = change;
     let sql = format!(
-        "INSERT INTO catalog_changes ({CHANGE}, hash)
-         SELECT next, $1, $2, $3, $4, $5, $6, $7, $8, $9,
-                sha256(convert_to(format('64:%s,%s:%s,%s', previous, length(next::text), next, $10), 'UTF8'))
+        "INSERT INTO catalog_changes ({CHANGE}, unpublished, sold_out, repriced, hash)
+         SELECT next, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13,
+                sha256(convert_to(format('64:%s,%s:%s,%s', previous, length(next::text), next, $14), 'UTF8'))
          FROM (SELECT coalesce(version, 0) + 1 AS next, coalesce(encode(hash, 'hex'), repeat('0', 64)) AS previous
                FROM (SELECT) one
                LEFT JOIN (SELECT version, hash FROM catalog_changes ORDER BY version DESC LIMIT 1) last ON true) head"
     );
+    let [unpublished, sold_out, repriced] =
+        [tally.unpublished, tally.sold_out, tally.repriced].map(|it| it as i32);
     locks::catalog_chain(db).await?;
-    let params: Params =
-        &[&revision, id, &at, &actor.name, &actor.kind, &actor.id, reason, source, undoes, &record];
+    let params: Params = &[
+        revision,
+        id,
+        at,
+        &actor.name,
+        &actor.kind,
+        &actor.id,
+        reason,
+        source,
+        undoes,
+        request,
+        &unpublished,
+        &sold_out,
+        &repriced,
+        &record,
+    ];
     db.defer(&sql, params).await
 }
 
@@ -125,10 +146,13 @@ pub async fn least_revision_after(db: &Db, version: Version) -> Result<Option<i6
     db.query(sql, &[&version]).await?.one()
 }
 
-/// Returns the products that a change altered, but not those that it created.
-pub async fn altered_by(db: &Db, revision: i64) -> Result<Vec<ProductId>> {
-    let sql = format!("SELECT product FROM product_history h, {PREVIOUS_LINE} WHERE revision = $1");
-    db.query(&sql, &[&revision]).await?.all()
+/// Returns the products that these writes altered, and the first that each wrote, in id order. Of those that they
+/// created, it returns no more.
+pub async fn altered_by(db: &Db, revisions: &[Version]) -> Result<Vec<ProductId>> {
+    let sql = "SELECT DISTINCT product FROM product_history h WHERE revision = ANY ($1)
+                 AND (line = 1 OR (SELECT min(revision) FROM product_history WHERE product = h.product) < revision)
+               ORDER BY product";
+    db.query(sql, &[&revisions]).await?.all()
 }
 
 /// Returns products as they were at a time, deleted or not. For a time before a product's first
@@ -150,29 +174,37 @@ pub async fn at(db: &Db, ids: &[ProductId], time: Time) -> Result<HashMap<Produc
     Ok(found)
 }
 
-pub async fn change(db: &Db, id: Uuid) -> Result<Option<CatalogChange>> {
-    let sql = format!("SELECT {CHANGE} FROM catalog_changes WHERE id = $1");
-    db.query(&sql, &[&id]).await?.optional()
-}
-
-/// Returns whether this change has been undone, and that undo has not itself been undone.
-pub async fn is_undone(db: &Db, id: Uuid) -> Result<bool> {
-    let sql = "WITH RECURSIVE undos AS (
-                   SELECT id, version, true AS undoes_it FROM catalog_changes WHERE undoes = $1
-                   UNION ALL
-                   SELECT c.id, c.version, NOT undoes_it FROM catalog_changes c JOIN undos ON c.undoes = undos.id)
-               SELECT undoes_it FROM undos ORDER BY version DESC LIMIT 1";
-    Ok(db.query(sql, &[&id]).await?.optional()?.unwrap_or(false))
-}
-
-/// Returns the next batch of a change's lines after the line numbered `after`.
-pub async fn edits(db: &Db, revision: i64, after: i32) -> Result<Vec<Edit<i32>>> {
+/// Returns the writes with these ids, newest first.
+pub async fn with_ids(db: &Db, ids: &[Uuid]) -> Result<Vec<CatalogChange>> {
     let sql = format!(
-        "SELECT h.line, earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details
-         FROM product_history h LEFT JOIN {PREVIOUS_LINE} ON true
-         WHERE h.revision = $1 AND h.line > $2 AND h.line <= $2 + {BATCH} ORDER BY h.line"
+        "SELECT {CHANGE} FROM catalog_changes WHERE id = ANY ((SELECT $1)::uuid[]) ORDER BY revision DESC"
     );
-    db.query(&sql, &[&revision, &after]).await?.map(read_edit)
+    db.query_by_keys(ids.len(), &sql, &[&ids]).await?.all()
+}
+
+/// Counts these products' lines from a revision on. It stops at `limit`.
+pub async fn count_lines(
+    db: &Db,
+    products: &[ProductId],
+    from: Version,
+    limit: usize,
+) -> Result<usize> {
+    let sql = "SELECT count(*) FROM (SELECT FROM unnest($1) wanted (id), LATERAL (
+                   SELECT FROM product_history WHERE product = wanted.id AND revision >= $2 OFFSET 0) h LIMIT $3) lines";
+    db.query(sql, &[&products, &from, &(limit as i64)]).await?.one()
+}
+
+/// Streams each product's lines with their revisions, from the last one before a revision on. It must run in a transaction.
+pub async fn lines_from<'a>(
+    db: &'a Db,
+    products: &[ProductId],
+    from: Version,
+) -> Result<impl Stream<Item = Result<Vec<(Version, Option<CatalogEntry>)>>> + use<'a>> {
+    let sql = "SELECT h.* FROM unnest($1) wanted (id), LATERAL (
+                   SELECT revision, deleted, absent, details FROM product_history WHERE product = wanted.id AND revision >= coalesce(
+                       (SELECT max(revision) FROM product_history WHERE product = wanted.id AND revision < $2), $2)
+                   ORDER BY revision, line OFFSET 0) h";
+    db.batches(sql, &[&products, &from], FromRow::from_row).await
 }
 
 /// Returns a product's changes below a revision, newest first.

@@ -6,14 +6,14 @@ use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{
-    Db, Error, Result, Writer,
-    categories::{self, Category},
+    Db, Error, Result, Writer, categories,
+    categories::Category,
     connection::Params,
     history,
     row::{FromRow, from_row, is_null},
 };
 use crate::domain::{
-    Action, Actor, CategoryId, Cause, Change, ProductId, Settings, Source, Time, Version,
+    Action, Actor, CategoryId, Cause, Change, ProductId, Settings, Time, Version,
     history::chain::Hash,
 };
 
@@ -22,9 +22,17 @@ pub(super) const CHANGE: &str =
     "category, version, id, at, format, actor, actor_kind, actor_id, reason,
     source, undoes, plan, name, new_products, sold_out, deleted, push, recipe, member_rule";
 
-/// Tests that a change did more than update stock, publication or spacing. `$1` lists the curating actions.
-pub(super) const IS_CURATING: &str =
-    "(actions && $1 OR request IS NOT NULL OR undoes IS NOT NULL OR name IS NOT NULL)";
+/// Builds SQL for whether a change did more than update stock, publication or spacing.
+pub(super) fn is_curating() -> String {
+    let actions = Action::CURATING.each_ref().map(Action::as_ref).join(",");
+    format!(
+        "(actions && '{{{actions}}}' OR request IS NOT NULL OR undoes IS NOT NULL OR name IS NOT NULL)"
+    )
+}
+
+pub(super) fn can_undo() -> String {
+    format!("({} AND source <> 'expiry')", is_curating())
+}
 
 from_row! { Actor { kind: "actor_kind", id: "actor_id", name: "actor" } }
 // The catalog's changes share this mapping, and have no `plan` column.
@@ -97,17 +105,20 @@ async fn append(db: &Writer, change: &Change, hash: Hash) -> Result<()> {
     db.defer(&sql, params).await
 }
 
-/// Returns a change's record in each category that it touched, in category order and without
-/// entries. Each comes with whether anything in it can be undone.
-pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<(Change, bool)>> {
-    let sql =
-        format!("SELECT {IS_CURATING}, {CHANGE} FROM changes WHERE id = $2 ORDER BY category");
-    let rows = db.query_prepared(&sql, &[&&Action::CURATING[..], &id]).await?;
-    rows.map(|row| {
-        let (curates, change): (bool, Change) = FromRow::from_row(row)?;
-        let can_undo = curates && change.cause.source != Source::Expiry;
-        Ok((change, can_undo))
-    })
+/// Returns these changes' records in each category that they touched, without entries: in category order, and
+/// then newest first. Each comes with whether anything in it can be undone.
+pub async fn with_ids(db: &Db, ids: &[Uuid]) -> Result<Vec<(Change, bool)>> {
+    let sql = format!(
+        "SELECT {}, {CHANGE} FROM changes WHERE id = ANY ((SELECT $1)::uuid[]) ORDER BY category, version DESC",
+        can_undo()
+    );
+    let rows = db.query_by_keys(ids.len(), &sql, &[&ids]).await?;
+    rows.map(|row| FromRow::from_row(row).map(|(can_undo, change)| (change, can_undo)))
+}
+
+/// Returns a change's record in each category that it touched, without entries.
+pub async fn with_id(db: &Db, id: Uuid) -> Result<Vec<Change>> {
+    Ok(with_ids(db, &[id]).await?.into_iter().map(|(change, _)| change).collect())
 }
 
 /// Returns the hash and time of a version.

@@ -5,13 +5,29 @@ use std::collections::HashMap;
 
 use tokio_postgres::types::Json;
 
-use super::{Db, Result, Writer};
+use super::{Db, Result, Writer, row::from_row};
 use crate::{domain::Time, refusal::Refusal};
 
 /// Returns when failing work may be retried, or `None` if it is not failing.
 pub async fn retry_at(db: &Db, job: &str, subject: &str) -> Result<Option<Time>> {
     let sql = "SELECT retry_at FROM job_failures WHERE (job, subject) = ($1, $2)";
     db.query_prepared(sql, &[&job, &subject]).await?.optional()
+}
+
+pub struct Failure {
+    pub job: String,
+    pub subject: String,
+    pub attempts: i32,
+    pub error: String,
+    pub since: Time,
+}
+
+from_row! { Failure { job, subject, attempts, error, since } }
+
+/// Returns all failing work, with the longest failing first.
+pub async fn all(db: &Db) -> Result<Vec<Failure>> {
+    let sql = "SELECT job, subject, attempts, error, since FROM job_failures ORDER BY since, job, subject";
+    db.query_prepared(sql, &[]).await?.all()
 }
 
 /// Returns the latest error of each of a job's failing subjects.
@@ -33,8 +49,8 @@ pub async fn record(
     problem: Option<&Refusal>,
     now: Time,
 ) -> Result<()> {
-    let sql = "INSERT INTO job_failures AS old (job, subject, attempts, error, retry_at, problem)
-               VALUES ($1, $2, 1, $3, $4 + interval '0.5 s', $5)
+    let sql = "INSERT INTO job_failures AS old (job, subject, attempts, error, retry_at, problem, since)
+               VALUES ($1, $2, 1, $3, $4 + interval '0.5 s', $5, $4)
                ON CONFLICT (job, subject) DO UPDATE SET attempts = old.attempts + 1, error = $3, problem = $5,
                    retry_at = $4 + least(interval '0.5 s' * (1 << least(old.attempts, 10)), interval '1 min')";
     db.execute(sql, &[&job, &subject, &error, &now, &problem.map(Json)]).await

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{
-    Db, Result,
+    Db, Result, changes,
     changes::CHANGE,
     column,
     connection::Params,
@@ -28,6 +28,8 @@ pub struct HistoryFilter {
     pub actor_kind: Option<ActorKind>,
     pub actor_id: Option<Uuid>,
     pub change: Option<Uuid>,
+    /// Whether a job made it, or a token by a write to products.
+    pub automatic: Option<bool>,
     /// `None` matches every action except `respace`.
     pub action: Option<Action>,
     pub from: Option<Time>,
@@ -71,15 +73,25 @@ from_row! { |row| HistoryRow {
     entry = (cursor.line() > 0).then(|| Entry::from_row(row)).transpose()?,
 } }
 
-const CHANGE_MATCHES: &str = "($3 IS NULL OR lower(c.actor) = lower($3))
-    AND ($12 IS NULL OR c.actor_kind = $12) AND ($13 IS NULL OR c.actor_id = $13) AND ($14 IS NULL OR c.id = $14)
-    AND ($5 IS NULL OR c.at >= $5) AND ($6 IS NULL OR c.at < $6)
-    AND ($7 IS NULL OR (c.at, c.category) <= ($7, $8) AND c.at <= $7)";
+/// Tests who made a change `c`, and when. It takes the parameters of [`search`].
+macro_rules! cause_matches {
+    () => {
+        "($3 IS NULL OR lower(c.actor) = lower($3))
+         AND ($7 IS NULL OR c.actor_kind = $7) AND ($8 IS NULL OR c.actor_id = $8) AND ($9 IS NULL OR c.id = $9)
+         AND ($5 IS NULL OR c.at >= $5) AND ($6 IS NULL OR c.at < $6)
+         AND ($10 IS NULL OR $10 = ((starts_with(c.actor, 'system:') OR c.source = 'catalog' AND c.actor_kind = 'token') IS TRUE))"
+    };
+}
+pub(super) const CAUSE_MATCHES: &str = cause_matches!();
+const CHANGE_MATCHES: &str = concat!(
+    cause_matches!(),
+    " AND ($12 IS NULL OR (c.at, c.category) <= ($12, $13) AND c.at <= $12)"
+);
 const LINE_MATCHES: &str = "($2 IS NULL OR h.product = ANY ($2)) AND $4 IS DISTINCT FROM 'settings'
     AND CASE WHEN $4 IS NULL THEN h.action <> 'respace' ELSE $4 = ANY (h.action || h.also) END";
 const SETTINGS_MATCH: &str =
     "c.name IS NOT NULL AND $2 IS NULL AND coalesce($4, 'settings') = 'settings'";
-const AFTER_CURSOR: &str = "CASE WHEN (c.category, c.version) = ($8, $9) THEN $10 ELSE -1 END";
+const AFTER_CURSOR: &str = "CASE WHEN (c.category, c.version) = ($13, $14) THEN $15 ELSE -1 END";
 
 /// Returns up to `limit` matching rows after the cursor.
 pub async fn page(
@@ -148,25 +160,50 @@ async fn query_page(
                               ORDER BY version DESC LIMIT 1) IS TRUE AS existed
          FROM ({found}) found ORDER BY at DESC, category DESC, line"
     );
-    let HistoryFilter { category, products, actor, actor_kind, actor_id, change, action, from, to } =
-        filter;
     let params: Params = &[
+        &(limit as i64),
+        &after.map(|cursor| cursor.0),
+        &after.map(|cursor| &cursor.1),
+        &after.map(|cursor| cursor.2),
+        &after.map(|cursor| cursor.3),
+    ];
+    search(db, &sql, filter, params).await
+}
+
+/// Runs a query that has the filter as its first ten parameters, and `more` after those.
+pub(super) async fn search(
+    db: &Db,
+    sql: &str,
+    filter: &HistoryFilter,
+    more: Params<'_>,
+) -> Result<Rows> {
+    let HistoryFilter {
         category,
         products,
         actor,
         action,
         from,
         to,
-        &after.map(|cursor| cursor.0),
-        &after.map(|cursor| &cursor.1),
-        &after.map(|cursor| cursor.2),
-        &after.map(|cursor| cursor.3),
-        &(limit as i64),
         actor_kind,
         actor_id,
         change,
-    ];
-    db.query(&sql, params).await
+        automatic,
+    } = filter;
+    let params: Params =
+        &[category, products, actor, action, from, to, actor_kind, actor_id, change, automatic];
+    db.query(sql, &[params, more].concat()).await
+}
+
+/// Returns the ids of up to `limit` matching changes that can be undone in a category.
+pub async fn undoable(db: &Db, filter: &HistoryFilter, limit: usize) -> Result<Vec<Uuid>> {
+    let sql = format!(
+        "SELECT DISTINCT id FROM changes c
+         WHERE ($1 IS NULL OR c.category = $1) AND {CAUSE_MATCHES} AND ($4 IS NULL OR c.actions @> ARRAY[$4]) AND {}
+           AND ($2 IS NULL OR (category, version) IN (SELECT category, version FROM ranking_history h WHERE {LINE_MATCHES}))
+         LIMIT $11",
+        changes::can_undo()
+    );
+    search(db, &sql, filter, &[&(limit as i64)]).await?.all()
 }
 
 /// Builds SQL that scans the changes by time. Each has a matching line, except perhaps the cursor's.
@@ -208,7 +245,7 @@ fn lines_of_products() -> String {
              ) c
              WHERE (h.product, h.category) = (member, of_category)
                AND h.version <= (SELECT version FROM changes
-                                 WHERE category = of_category AND at <= coalesce(least($6, $7), 'infinity')
+                                 WHERE category = of_category AND at <= coalesce(least($6, $12), 'infinity')
                                  ORDER BY at DESC LIMIT 1)
                AND {CHANGE_MATCHES} AND {LINE_MATCHES} AND h.line > {AFTER_CURSOR}
              ORDER BY h.version DESC LIMIT $11

@@ -2,40 +2,33 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Db, Result, changes, changes::CHANGE, connection::Params};
+use super::{
+    Db, Result, changes,
+    changes::CHANGE,
+    connection::Params,
+    reversals::{LATEST, stands},
+};
 use crate::domain::{Action, CategoryId, Change, ProductId, Version};
 
 /// Tests whether a change ordered every member. It must match the predicate of the index `changes_sorting`.
 pub(super) const IS_SORT: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
 
-/// A version after every other.
-pub(super) const LATEST: &str = "9223372036854775807";
-
-/// Builds SQL for whether the change `c` stands at a version: its last undo, if any, was itself undone. What a
-/// plan did after its start also needs that start to stand.
-pub(super) fn stands(version: &str) -> String {
-    format!(
-        "(WITH RECURSIVE undone (original, id, version, stands) AS (
-              (SELECT c.id, c.id, c.version, true
-               UNION SELECT id, id, version, true FROM changes WHERE (plan, category) = (c.plan, c.category) AND source = 'plan_start')
-              UNION ALL
-              SELECT original, undo.id, undo.version, NOT stands FROM undone JOIN changes undo
-                  ON undo.undoes = undone.id AND undo.category = c.category AND undo.version BETWEEN undone.version AND {version})
-          SELECT bool_and(stands) FROM (SELECT DISTINCT ON (original) stands FROM undone ORDER BY original, version DESC) last)"
-    )
-}
-
 /// Builds SQL for whether someone took the product of the row `m` out of its category. That is so if the last
 /// add or removal that stands is a removal by hand or by a plan, or the undo of a rule's add.
 pub(super) fn removed_by_hand() -> String {
+    let stands = stands(LATEST);
     format!(
-        "(SELECT h.action = 'remove' AND c.name IS NULL AND c.source IN ('edit', 'plan_start', 'undo')
-          FROM ranking_history h, LATERAL (SELECT * FROM changes WHERE (category, version) = (h.category, h.version) OFFSET 0) c
+        "(SELECT h.action = 'remove' AND own.name IS NULL AND own.source IN ('edit', 'plan_start', 'undo')
+          FROM ranking_history h, LATERAL (SELECT * FROM changes WHERE (category, version) = (h.category, h.version) OFFSET 0) own
           WHERE (h.product, h.category) = (m.product, m.category) AND h.action IN ('add', 'remove')
-            AND (c.undoes IS NULL OR h.action = 'remove' AND (SELECT source FROM changes WHERE id = c.undoes LIMIT 1) = 'rule')
-            AND {}
-          ORDER BY h.version DESC LIMIT 1) IS TRUE",
-        stands(LATEST)
+            AND CASE WHEN own.undoes IS NULL THEN (SELECT {stands} FROM (SELECT own.*) c)
+                     WHEN h.action = 'remove' THEN EXISTS (
+                         SELECT FROM ranking_history added JOIN changes c USING (category, version)
+                         WHERE (added.product, category) = (h.product, h.category) AND added.action = 'add' AND c.source = 'rule'
+                           AND CASE WHEN c.id = own.undoes OR version IN (
+                                   SELECT original FROM listed_reversals WHERE (category, version) = (own.category, own.version))
+                               THEN NOT {stands} END) END
+          ORDER BY h.version DESC LIMIT 1) IS TRUE"
     )
 }
 
@@ -45,7 +38,7 @@ pub async fn at_versions(
     versions: &[Version],
 ) -> Result<Vec<Change>> {
     let sql = format!("SELECT {CHANGE} FROM changes WHERE category = $1 AND version = ANY ($2)");
-    db.query(&sql, &[category, &versions]).await?.all()
+    db.query_by_keys(versions.len(), &sql, &[category, &versions]).await?.all()
 }
 
 /// Returns the last change in a range that ordered every member and stands, with its request. One that had to

@@ -32,18 +32,21 @@ impl DeliveryTarget {
 macro_rules! due {
     ($target:literal, $is_wanted:literal) => {
         DueQuery(concat!(
-            "SELECT id AS subject, coalesce(due_at, 'epoch') AS due_at
-             FROM categories c LEFT JOIN outbox o ON (target, category) = ('",
+            "SELECT coalesce(id, category) AS subject, coalesce(due_at, 'epoch') AS due_at
+             FROM categories c FULL JOIN (SELECT * FROM outbox WHERE target = '",
             $target,
-            "', id)
+            "') o ON category = id
              WHERE CASE WHEN ",
             $is_wanted,
-            " THEN due_at IS NOT NULL OR o.version IS DISTINCT FROM c.version
+            " THEN due_at IS NOT NULL OR o.version IS DISTINCT FROM coalesce(c.version, 0)
                         ELSE category IS NOT NULL END
              ORDER BY 2"
         ))
     };
 }
+
+/// Selects the ids of this database and of the table. Restoring a dump gives it new ones.
+const HOME: &str = "(SELECT oid || ':' || 'outbox'::regclass::oid FROM pg_database WHERE datname = current_database())";
 
 pub const PUSHES: DueQuery = due!("shopify", "push AND collection IS NOT NULL");
 pub const WEBHOOKS: DueQuery = due!("webhook", "NOT deleted OR category IS NOT NULL");
@@ -71,6 +74,8 @@ pub struct DeliveryProgress {
     pub job: Option<String>,
     /// When the wait for Shopify began.
     pub waiting_since: Option<Time>,
+    /// When a restore of the database was noticed, if that is why it is delivered.
+    pub restored_at: Option<Time>,
     pub moves: i32,
     pub corrected: bool,
 }
@@ -144,8 +149,11 @@ pub async fn close(
     id: &CategoryId,
     version: Version,
 ) -> Result<()> {
-    let sql = "INSERT INTO outbox (target, category, version) VALUES ($1, $2, $3)
-               ON CONFLICT (target, category) DO UPDATE SET version = $3, due_at = NULL, progress = NULL";
+    let sql = &format!(
+        "INSERT INTO outbox (target, category, version, home) VALUES ($1, $2, $3, {HOME})
+         ON CONFLICT (target, category) DO UPDATE
+         SET version = $3, due_at = NULL, progress = NULL, home = coalesce(outbox.home, excluded.home)"
+    );
     failures::clear(db, &target.failure_job(), Some(id.as_ref())).await?;
     db.execute(sql, &[&target, id, &version]).await
 }
@@ -160,6 +168,21 @@ pub async fn reopen(db: &Writer, target: DeliveryTarget, id: &CategoryId) -> Res
     let sql =
         "UPDATE outbox SET due_at = 'epoch' WHERE (target, category) = ($1, $2) AND due_at IS NULL";
     db.execute(sql, &[&target, id]).await
+}
+
+/// Returns the categories whose webhook was last told from another database or table.
+pub async fn from_dump(db: &Db) -> Result<Vec<CategoryId>> {
+    let sql = format!("SELECT category FROM outbox WHERE target = 'webhook' AND home <> {HOME}");
+    db.query(&sql, &[]).await?.all()
+}
+
+/// Schedules the webhook for these categories after a restore. The others count as told.
+pub async fn repeat_webhooks(db: &Writer, ids: &[CategoryId]) -> Result<()> {
+    let sql = "INSERT INTO outbox (target, category, due_at, progress)
+               SELECT 'webhook', unnest($1), 'epoch', jsonb_build_object('restored_at', now())
+               ON CONFLICT (target, category) DO UPDATE SET due_at = 'epoch', progress = excluded.progress";
+    db.execute(sql, &[&ids]).await?;
+    db.execute(&format!("UPDATE outbox SET home = {HOME} WHERE target = 'webhook'"), &[]).await
 }
 
 /// Ends the backoff of every failing delivery to a target.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Db, Result, origins, origins::IS_SORT, row::from_row};
+use super::{Db, Result, origins::IS_SORT, reversals, row::from_row};
 use crate::domain::{CategoryId, Time};
 
 pub struct Activity {
@@ -39,7 +39,7 @@ pub async fn activity(
                (SELECT version FROM (SELECT * FROM changes WHERE category = shown.id AND {IS_SORT} ORDER BY version DESC OFFSET 0) c
                 WHERE {} LIMIT 1),
                (SELECT version FROM rankings WHERE category = shown.id AND change IS NULL)) AS version OFFSET 0) settled"#,
-        origins::stands(origins::LATEST)
+        reversals::stands(reversals::LATEST)
     );
     db.query(&sql, &[&categories, &since]).await?.collect()
 }

@@ -8,7 +8,10 @@ use rust_decimal::Decimal;
 use tokio_postgres::types::{FromSql, IsNull, Json, ToSql, Type, to_sql_checked};
 use uuid::Uuid;
 
-use super::outbox::DeliveryTarget;
+use super::{
+    edit_history::{EditAction, EditedKind},
+    outbox::DeliveryTarget,
+};
 use crate::{
     auth::{Role, record::AccessAction},
     domain::{
@@ -137,5 +140,5 @@ stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
     ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus,
-    RecipeId, Condition, Every, ActorKind, DeliveryTarget, AccessAction
+    RecipeId, Condition, Every, ActorKind, DeliveryTarget, AccessAction, EditAction, EditedKind
 );

@@ -1,24 +1,31 @@
 //! Reads the history that taking a change back needs. An undo should cost little more than a move, so
 //! these statements are prepared.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use futures_util::try_join;
 
 use super::{
     BATCH, Db, Result,
-    changes::{CHANGE, IS_CURATING, read_with_request},
+    changes::{CHANGE, is_curating, read_with_request},
     connection::Params,
     history::LINE,
     members::STATE,
-    origins::{IS_SORT, LATEST},
+    origins::IS_SORT,
+    reversals,
+    reversals::LATEST,
     row::{from_row, is_null},
 };
 use crate::domain::{
     Action, CategoryId, Change, Entry, ProductId, State, Version, history::outline::Heading,
 };
 
-from_row! { Heading { version, id, source, undoes, plan, actions, is_run, sorts, is_format_1, rows } }
+from_row! { |row| Heading {
+    version, id, source, plan, actions, is_run, sorts, is_format_1, rows, undo = reversals::read_undo(row)?,
+} }
 
 /// Returns the headings of the curating changes in a range of versions. It stops soon after `limit`.
 pub async fn headings(
@@ -28,17 +35,18 @@ pub async fn headings(
     limit: usize,
 ) -> Result<Vec<Heading>> {
     let sql = format!(
-        "SELECT version, id, source, undoes, plan, actions, is_run, format IS NULL AS is_format_1,
+        "SELECT version, id, source, {}, plan, actions, is_run, format IS NULL AS is_format_1,
                 CASE WHEN is_run THEN true ELSE ({IS_SORT}) IS TRUE END AS sorts,
                 CASE WHEN is_run THEN 0 ELSE coalesce((
                     SELECT max(line) FROM ranking_history h WHERE (h.category, h.version) = (c.category, c.version)), 0)
                 END::bigint AS rows
          FROM changes c, LATERAL (SELECT source = 'recipe' AND actor_kind = 'system' AS is_run) run
-         WHERE category = $2 AND version >= $3 AND version < $4 AND {IS_CURATING} ORDER BY version LIMIT {BATCH}"
+         WHERE category = $1 AND version >= $2 AND version < $3 AND {} ORDER BY version LIMIT {BATCH}",
+        reversals::undo_columns(), is_curating()
     );
     let (mut found, mut from) = (Vec::<Heading>::new(), versions.start);
     while from < versions.end && found.len() <= limit {
-        let params: Params = &[&&Action::CURATING[..], category, &from, &versions.end];
+        let params: Params = &[category, &from, &versions.end];
         let rows = db.query_prepared(&sql, params).await?;
         found.extend(rows.all()?);
         from = found
@@ -113,31 +121,32 @@ pub struct Reach {
 
 from_row! { Reach { start, links, checkpoint } }
 
-/// Goes back from a version to the change that it first undid, if any, and then for as long as a later change
-/// takes back an earlier one. It stops at a checkpoint, unless `use_checkpoints` is off.
+/// Goes back from some versions to the changes that they first undid, if any, and then for as long as a later
+/// change takes back an earlier one. It stops at a checkpoint, unless `use_checkpoints` is off.
 pub async fn reach(
     db: &Db,
     category: &CategoryId,
-    version: Version,
+    versions: &[Version],
     use_checkpoints: bool,
 ) -> Result<Reach> {
-    let undone = "(SELECT version FROM changes WHERE id = undo.undoes AND (category = $1) IS TRUE)";
+    let undone = reversals::earliest_undone();
     let sql = format!(
         "WITH RECURSIVE originals (version) AS (
-             SELECT $2 UNION ALL
-             SELECT {undone} FROM originals JOIN changes undo USING (version) WHERE category = $1 AND undoes IS NOT NULL
+             SELECT unnest((SELECT $2)::bigint[]) UNION ALL
+             SELECT {undone} FROM originals, LATERAL (
+                 SELECT * FROM changes WHERE (category, version) = ($1, originals.version) AND undoes IS NOT NULL OFFSET 0) c
          ), saved AS (
              SELECT max(version) AS version FROM checkpoints WHERE $3 AND category = $1 AND version < (SELECT min(version) FROM originals)
          ), ranges (since, until) AS (
              SELECT min(version), {LATEST} FROM originals UNION ALL
-             SELECT (SELECT min({undone}) FROM changes undo
+             SELECT (SELECT min({undone}) FROM changes c
                      WHERE category = $1 AND undoes IS NOT NULL AND version >= since AND version < until), since
              FROM ranges, saved WHERE since < until AND (since <= saved.version) IS NOT TRUE)
          SELECT greatest(min(since), saved.version + 1) AS start, count(*) FILTER (WHERE since < until) - 1 AS links,
                 CASE WHEN min(since) <= saved.version THEN saved.version END AS checkpoint
          FROM ranges, saved GROUP BY saved.version"
     );
-    db.query_prepared(&sql, &[category, &version, &use_checkpoints]).await?.one()
+    db.query_prepared(&sql, &[category, &versions, &use_checkpoints]).await?.one()
 }
 
 /// Returns the states of those of the products that were members at a version, or `None` if one was away.
@@ -163,4 +172,30 @@ pub async fn states(
         found.extend(rows.all()?);
     }
     Ok(Some(found))
+}
+
+/// Returns the products that are no members and were written after a version, and the members that a rule has
+/// brought since. Each comes with whether it is a member.
+pub async fn gone_or_brought(
+    db: &Db,
+    category: &CategoryId,
+    after: Version,
+) -> Result<Vec<(ProductId, bool)>> {
+    let sql = "SELECT product, score IS NOT NULL FROM members m WHERE category = $1 AND version > $2 AND CASE
+                   WHEN score IS NULL THEN true
+                   WHEN added_in > $2 THEN (SELECT source = 'rule' FROM changes WHERE (category, version) = ($1, m.added_in)) END";
+    db.query_prepared(sql, &[category, &after]).await?.all()
+}
+
+/// Returns those of these versions that started a plan, and have been taken back.
+pub async fn ended_plans(
+    db: &Db,
+    category: &CategoryId,
+    versions: &[Version],
+) -> Result<HashSet<Version>> {
+    let sql = format!(
+        "SELECT version FROM changes c WHERE category = $1 AND version = ANY ($2) AND CASE WHEN source = 'plan_start' THEN NOT {} END",
+        reversals::stands(LATEST)
+    );
+    db.query_by_keys(versions.len(), &sql, &[category, &versions]).await?.collect()
 }

@@ -144,10 +144,11 @@ pub async fn joined_or_left(
     after: Version,
 ) -> Result<Vec<ProductId>> {
     let sql = "SELECT product FROM ranking_history WHERE category = $1 AND version > $2 AND action IN ('add', 'remove')
-               UNION SELECT product FROM changes undo
-                   JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
-                   JOIN ranking_history h ON h.category = $1 AND h.version IN (undo.version, undone.version)
-               WHERE undo.category = $1 AND undo.version > $2 AND undo.undoes IS NOT NULL";
+               UNION SELECT product FROM ranking_history WHERE category = $1 AND version = ANY (ARRAY(
+                   SELECT unnest(ARRAY[undo.version, undone.version]) FROM changes undo
+                       JOIN changes undone ON (undone.id, undone.category) = (undo.undoes, $1)
+                   WHERE undo.category = $1 AND undo.version > $2 AND undo.undoes IS NOT NULL
+                   UNION SELECT original FROM listed_reversals WHERE category = $1 AND version > $2))";
     db.query(sql, &[category, &after]).await?.all()
 }
 

@@ -71,6 +71,8 @@ async fn the_demo_serves_a_shop_with_a_past_and_ignores_real_stores() {
     assert_eq!(size("kitchen-sweden"), size("kitchen"));
     assert!(size("sale") >= 20 && of("sale")["last_run"].is_string());
     assert_eq!(of("home-decor")["unplaced_arrivals"], 3);
+    let notices = api.bare(Method::GET, "/v1/notices").header("cookie", cookie);
+    assert_eq!(Reply::to(notices).await.ok()["items"], json!([]));
 
     assert_eq!(real.count("SELECT count(*) FROM products").await, 1);
     assert!(demo.stop(Signal::SIGINT).await.success());

@@ -9,7 +9,7 @@ use serde_json::json;
 use tempfile::TempDir;
 use tokio::time::timeout;
 
-use crate::app::{Proxy, Reply, Stores, TestApp, eventually, ids, letters};
+use crate::app::{Proxy, Reply, StandIn, Stores, TestApp, eventually, ids, letters};
 
 const TOP: &str = "/v1/categories/c/top";
 
@@ -116,7 +116,12 @@ async fn an_idle_service_writes_nothing() {
     }
     // Leaders are rewritten at the shop's midnight, so it is day there.
     let zone = if (6..18).contains(&Utc::now().hour()) { "UTC" } else { "Etc/GMT-12" };
-    let app = TestApp::on(stores, &[("ENDCAP_TIMEZONE", zone)]).await;
+    let chat = StandIn::start().await;
+    let app = TestApp::on(
+        stores,
+        &[("ENDCAP_TIMEZONE", zone), ("ENDCAP_ALERT_URL", &format!("{}/chat", chat.url))],
+    )
+    .await;
     app.shelve("c", &letters("abcd")).await;
     let sale = json!({"id": "1", "product": "a", "metric": "sales", "value": 1});
     app.post("/v1/signals", json!({"signals": [sale]})).await.ok();
@@ -125,6 +130,9 @@ async fn an_idle_service_writes_nothing() {
     app.apply("c", json!({"op": "hide", "products": ["a"], "until": later})).await;
     let plan = json!({"name": "Later", "ops": [pin], "starts_at": later});
     app.post("/v1/categories/c/plans", plan).await.ok();
+    app.apply("c", json!({"op": "pin", "product": "b", "position": 9})).await;
+    let told = "SELECT count(*) FROM alerts WHERE due_at IS NULL";
+    eventually("the notice is told", async || app.count(told).await == 1).await;
     app.stores_agree("c").await;
     let open = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'endcap' AND state <> 'idle'";
     eventually("no repair is under way", async || app.count(open).await == 0).await;

@@ -31,6 +31,7 @@ mod plans;
 mod problems;
 mod recipes;
 mod record;
+mod recovery;
 mod reference;
 mod releases;
 mod renormalization;

@@ -8,6 +8,8 @@ mod category;
 mod list;
 pub mod ops;
 mod real;
+mod recovery;
+mod restore;
 mod shop;
 mod sources;
 mod story;

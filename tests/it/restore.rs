@@ -1,12 +1,16 @@
 //! Backup and restore, with the commands of `docs/operations.md`.
 
-use std::{path::Path, process::Command};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+    process::Command,
+};
 
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::{
-    app::{Api, Instance, bare_command, data_dir, eventually, ids, letters},
+    app::{Api, Instance, StandIn, TestApp, bare_command, data_dir, eventually, ids, letters},
     faults::behind_proxy,
 };
 
@@ -103,4 +107,55 @@ async fn a_backup_of_the_private_servers_restores_into_another_data_folder() {
     for instance in &mut instances {
         assert!(instance.stop(nix::sys::signal::SIGTERM).await.success());
     }
+}
+
+#[tokio::test]
+async fn the_webhook_is_told_of_what_a_restore_has_put_back() {
+    let (shop, folder) = (StandIn::start().await, TempDir::new().unwrap());
+    let (url, dump) = (format!("{}/hooks", shop.url), folder.path().join("dump"));
+    let env = [("ENDCAP_WEBHOOK_URL", &*url), ("ENDCAP_WEBHOOK_SECRET", StandIn::WEBHOOK_SECRET)];
+    let mut app = TestApp::with_env(&env).await;
+    let behind = "SELECT count(*) FROM categories c LEFT JOIN outbox o ON category = id
+                  WHERE o.version IS DISTINCT FROM c.version OR due_at IS NOT NULL";
+    let mut seen = HashSet::new();
+    // The events with ids that the receiver has not had before, once there are that many and no more are due.
+    let mut news = async |app: &TestApp, count: usize| {
+        let mut events = BTreeMap::new();
+        eventually("all is told", async || {
+            let is_done = app.count(behind).await == 0;
+            for hook in shop
+                .seen("hooks")
+                .await
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|it| seen.insert(it["id"].clone()))
+            {
+                events.insert(
+                    hook["data"]["category"].as_str().unwrap().to_owned(),
+                    hook["data"]["version"].clone(),
+                );
+            }
+            is_done && events.len() >= count
+        })
+        .await;
+        json!(events)
+    };
+    for category in ["c", "same"] {
+        app.shelve(category, &letters("abc")).await;
+    }
+    news(&app, 2).await;
+    back_up(&app.stores.database_url, &dump);
+    app.send_to("c", "c", json!("top")).await;
+    app.shelve("later", &letters("ab")).await;
+    news(&app, 2).await;
+
+    restore(&app.stores.database_url, &dump).await;
+    assert_eq!(news(&app, 2).await, json!({"c": 2, "later": 0}));
+    app.cli(&["verify"]).await;
+
+    app.instance.stop(nix::sys::signal::SIGTERM).await;
+    restore(&app.stores.database_url, &dump).await;
+    let _instance = app.stores.serve(&env).await;
+    assert_eq!(news(&app, 2).await, json!({"c": 2, "same": 2}));
 }

@@ -16,3 +16,14 @@ export function receive(headers, body) {
   seen.hooks.push({ id: headers["webhook-id"], status, ...event });
   return [status, null];
 }
+
+/** A chat's incoming webhook, which takes only `{"text": …}`. */
+export function chat(headers, body) {
+  const { text, ...others } = JSON.parse(body);
+  const isWellFormed = typeof text === "string" && Object.keys(others).length === 0;
+  if (!isWellFormed || headers["content-type"] !== "application/json")
+    return [400, "invalid_payload"];
+  if (spend("hookFailures")) return [500, "rollup_error"];
+  seen.alerts.push(text);
+  return [200, "ok"];
+}

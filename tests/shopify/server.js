@@ -21,7 +21,7 @@ import {
 } from "graphql";
 import { controls } from "./controls.js";
 import { bucket, costOf } from "./cost.js";
-import { receive } from "./receiver.js";
+import { chat, receive } from "./receiver.js";
 import { root } from "./resolvers.js";
 import { habits, seen, shop, spend } from "./state.js";
 
@@ -86,6 +86,7 @@ async function answer({ url, headers }, body) {
   if (url.startsWith("/control/"))
     return [200, controls[url.slice("/control/".length)](JSON.parse(body)) ?? null];
   if (url.startsWith("/hooks")) return receive(headers, body);
+  if (url.startsWith("/chat")) return chat(headers, body);
   seen.requests++;
   if (habits.status) return [habits.status, { errors: "Not here" }];
   if (url === "/admin/oauth/access_token") return grant(new URLSearchParams(body));

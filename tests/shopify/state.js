@@ -75,6 +75,7 @@ export const seen = {
   /** Reorders that were sent while one was running on the same collection. */
   overlaps: 0,
   hooks: [],
+  alerts: [],
 };
 
 export const spend = (habit) => habits[habit] > 0 && habits[habit]-- > 0;

@@ -1,12 +1,12 @@
-//! The history of products' details: its records, what differs between two, and taking one back.
+//! The history of products' details: its records, and what differs between two.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::{Product, Variant, variant::cheapest};
+use super::{Product, Variant};
 use crate::domain::{Cause, ProductId, Time, Version};
 
 /// A write to products. The whole catalog has one chain of them.
@@ -17,6 +17,24 @@ pub struct CatalogChange {
     pub revision: i64,
     pub at: Time,
     pub cause: Cause,
+    /// For an undo of several writes, the step that lists them, byte for byte as it is hashed.
+    pub request: Option<String>,
+}
+
+/// How many products a write took off the shelves or repriced.
+#[derive(Debug, Clone, Copy, Default, Serialize, ToSchema)]
+pub struct Tally {
+    pub unpublished: usize,
+    pub sold_out: usize,
+    pub repriced: usize,
+}
+
+impl Tally {
+    pub fn add(&mut self, old: &Product, new: &Product) {
+        self.unpublished += usize::from(old.published && !new.published);
+        self.sold_out += usize::from(old.card.in_stock && !new.card.in_stock);
+        self.repriced += usize::from(old.card.price.is_some() && old.card.price != new.card.price);
+    }
 }
 
 /// A product, and whether it is in the catalog.
@@ -43,6 +61,15 @@ pub struct FieldChange {
     pub field: String,
     pub from: Value,
     pub to: Value,
+}
+
+impl CatalogEntry {
+    /// Deleting and restoring the product show as `deleted`.
+    pub fn changes_to(&self, after: &Self) -> Vec<FieldChange> {
+        let (from, to) = (self.deleted.into(), after.deleted.into());
+        let deletion = (from != to).then(|| FieldChange { field: "deleted".into(), from, to });
+        deletion.into_iter().chain(differences(&self.product, &after.product)).collect()
+    }
 }
 
 impl From<&CatalogEntry> for HistoryLine {
@@ -73,6 +100,8 @@ macro_rules! each_field {
     };
 }
 
+pub(super) use each_field;
+
 pub fn differences(old: &Product, new: &Product) -> Vec<FieldChange> {
     let mut changes = Vec::new();
     let mut note =
@@ -99,78 +128,7 @@ pub fn differences(old: &Product, new: &Product) -> Vec<FieldChange> {
     changes
 }
 
-fn altered_attributes<'a>(old: &'a Product, new: &'a Product) -> BTreeSet<&'a String> {
+pub(super) fn altered_attributes<'a>(old: &'a Product, new: &'a Product) -> BTreeSet<&'a String> {
     let names = old.attributes.keys().chain(new.attributes.keys());
     names.filter(|name| old.attributes.get(*name) != new.attributes.get(*name)).collect()
-}
-
-/// Undoes the change from `before` to `after` on `now`. Fields that changed again since stay.
-pub fn restored(before: &Product, after: &Product, now: &Product) -> Product {
-    let mut product = now.clone();
-    macro_rules! restore {
-        ($name:literal, $($path:ident).+) => {
-            product.$($path).+ = undo_field(&before.$($path).+, &after.$($path).+, &now.$($path).+).clone();
-        };
-    }
-    each_field!(restore);
-    for name in altered_attributes(before, after) {
-        let [before, after, now] = [before, after, now].map(|of| of.attributes.get(name));
-        match undo_field(&before, &after, &now) {
-            Some(value) => product.attributes.insert(name.clone(), (*value).clone()),
-            None => product.attributes.remove(name),
-        };
-    }
-    if after.variants == now.variants {
-        product.variants = before.variants.clone();
-    } else {
-        product.variants = restored_variants(&before.variants, &after.variants, &now.variants);
-        rederive_from_variants(&mut product, now);
-    }
-    product.variants_in_stock = Product::share_in_stock(&product.variants, product.card.in_stock);
-    product
-}
-
-fn undo_field<'a, T: PartialEq>(before: &'a T, after: &'a T, now: &'a T) -> &'a T {
-    if now == after { before } else { now }
-}
-
-/// Keeps later prices and stock. If variants were added or removed since, nothing is restored.
-fn restored_variants(before: &[Variant], after: &[Variant], now: &[Variant]) -> Vec<Variant> {
-    fn key(variant: &Variant) -> (&Option<String>, &super::VariantOptions) {
-        (&variant.sku, &variant.options)
-    }
-    if !after.iter().map(key).eq(now.iter().map(key)) || before.is_empty() {
-        return now.to_vec();
-    }
-    let later: HashMap<_, _> = after.iter().map(key).zip(after.iter().zip(now)).collect();
-    let restore = |before: &Variant| match later.get(&key(before)) {
-        Some((after, now)) => Variant {
-            price: *undo_field(&before.price, &after.price, &now.price),
-            compare_at_price: *undo_field(
-                &before.compare_at_price,
-                &after.compare_at_price,
-                &now.compare_at_price,
-            ),
-            in_stock: *undo_field(&before.in_stock, &after.in_stock, &now.in_stock),
-            ..before.clone()
-        },
-        None => before.clone(),
-    };
-    before.iter().map(restore).collect()
-}
-
-/// If the price or stock was derived from the variants, derives it from the restored ones.
-fn rederive_from_variants(product: &mut Product, now: &Product) {
-    if let Some((current, next)) = cheapest(&now.variants).zip(cheapest(&product.variants)) {
-        if now.card.price == current.price {
-            product.card.price = next.price;
-        }
-        if now.card.compare_at_price == current.compare_at_price {
-            product.card.compare_at_price = next.compare_at_price;
-        }
-    }
-    let any = |variants: &[Variant]| variants.iter().map(|variant| variant.in_stock).max();
-    if any(&now.variants) == Some(now.card.in_stock) {
-        product.card.in_stock = any(&product.variants).unwrap_or(product.card.in_stock);
-    }
 }

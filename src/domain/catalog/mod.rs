@@ -2,11 +2,12 @@
 //!
 //! `product` and `variant` define the details, and apply partial edits to them. `delta` is the one
 //! form in which files, feeds and Shopify describe many products and categories. `history` compares
-//! two states of a product, and takes a change to it back.
+//! two states of a product, and `replay` takes writes to it back.
 
 pub mod delta;
 pub mod history;
 mod product;
+pub mod replay;
 mod variant;
 
 pub use product::{Card, Product, ProductEdit, valid_price};

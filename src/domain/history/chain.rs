@@ -12,7 +12,7 @@ use sha2::{
 };
 
 use crate::domain::{
-    ActorKind, Cause, Change, Condition, Hold, Predecessor, Provenance, Time,
+    ActorKind, Change, Condition, Hold, Predecessor, Provenance, Time,
     catalog::history::{CatalogChange, HistoryLine},
 };
 
@@ -101,19 +101,22 @@ impl CatalogChange {
     pub fn hash(&self, previous: Hash, lines: LinesDigest) -> Hash {
         let mut input = HashInput::<Sha256>::default();
         input.put(previous).put(self.version);
-        input.sink.update(catalog_record(self.revision, self.at, &self.cause, lines).as_bytes());
+        input.sink.update(self.record(lines).as_bytes());
         Hash(input.sink.finalize_fixed().into())
     }
-}
 
-/// The part of a catalog change's hash input that does not depend on its place in the chain.
-pub fn catalog_record(revision: i64, at: Time, cause: &Cause, lines: LinesDigest) -> String {
-    let (actor, mut input) = (&cause.actor, HashInput::<ByteSink>::default());
-    input.put(revision).put(cause.id).time(Some(at));
-    input.put(&actor.name).opt(actor.kind.as_ref().map(ActorKind::as_ref)).opt(actor.id);
-    input.opt(cause.reason.as_ref()).put(cause.source.as_ref()).opt(cause.undoes);
-    input.put(Hash(lines.digest.finalize_fixed().into()));
-    String::from_utf8(input.sink.0).expect("every field is text")
+    /// The part of the hash's input that does not depend on the change's place in the chain.
+    pub fn record(&self, lines: LinesDigest) -> String {
+        let (cause, actor, mut input) =
+            (&self.cause, &self.cause.actor, HashInput::<ByteSink>::default());
+        input.put(self.revision).put(cause.id).time(Some(self.at));
+        input.put(&actor.name).opt(actor.kind.as_ref().map(ActorKind::as_ref)).opt(actor.id);
+        input.opt(cause.reason.as_ref()).put(cause.source.as_ref()).opt(cause.undoes);
+        input
+            .put(Hash(lines.digest.finalize_fixed().into()))
+            .extra("request", self.request.as_ref());
+        String::from_utf8(input.sink.0).expect("every field is text")
+    }
 }
 
 #[derive(Default)]

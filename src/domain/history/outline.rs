@@ -7,6 +7,7 @@ use std::{collections::HashMap, ops::Range};
 
 use uuid::Uuid;
 
+use super::reversals::{Flips, Reversals, Undo};
 use crate::domain::{Action, Source, Version};
 
 /// A replay reads changes in batches, each of at most this many changes or about this many rows.
@@ -18,7 +19,7 @@ pub struct Heading {
     pub version: Version,
     pub id: Uuid,
     pub source: Source,
-    pub undoes: Option<Uuid>,
+    pub undo: Option<Undo>,
     pub plan: Option<Uuid>,
     pub actions: Vec<Action>,
     /// Whether a job made it by running a recipe, and so it does nothing else.
@@ -37,70 +38,44 @@ pub type EndedPlans = HashMap<Uuid, Version>;
 /// A category's changes from some version on.
 pub struct Outline {
     pub headings: Vec<Heading>,
-    indexes: HashMap<Uuid, usize>,
-    /// For each change: the index of the original that it undoes or redoes, or else its own; and whether
-    /// that stood right after it. `None` where the original is from before the outline.
-    origins: Vec<Option<(usize, bool)>>,
-    /// For each original that has been taken back, the versions that did so or redid it, and with what result.
-    reversals: HashMap<usize, Vec<(Version, bool)>>,
+    pub reversals: Reversals,
+    plan_starts: HashMap<Uuid, Version>,
     ended_plans: EndedPlans,
     /// The originals that are being taken back or redone.
-    targets: Vec<usize>,
+    targets: Flips,
 }
 
 impl Outline {
     /// `headings` are oldest first. `ended_plans` has the plans that started before them.
     pub fn new(headings: Vec<Heading>, ended_plans: EndedPlans) -> Self {
-        let (indexes, reversals) = Default::default();
-        let mut outline = Self {
-            headings: vec![],
-            indexes,
-            origins: vec![],
-            reversals,
-            ended_plans,
-            targets: vec![],
-        };
-        for (index, heading) in headings.into_iter().enumerate() {
-            let origin = match heading.undoes {
-                None => Some((index, true)),
-                Some(undone) => {
-                    outline.origin_of(undone).map(|(original, stood)| (original, !stood))
-                }
-            };
-            if let Some((original, stands)) = origin.filter(|_| heading.undoes.is_some()) {
-                outline.note_reversal(original, heading.version, stands);
-            }
-            outline.indexes.insert(heading.id, index);
-            outline.origins.push(origin);
-            outline.headings.push(heading);
-        }
+        let plan_starts = headings.iter().filter_map(|it| Some((it.started_plan()?, it.version)));
+        let (plan_starts, (reversals, targets)) = (plan_starts.collect(), Default::default());
+        let undos = Vec::from_iter(headings.iter().filter_map(|heading| heading.undo.clone()));
+        let mut outline = Self { headings, reversals, plan_starts, ended_plans, targets };
+        undos.into_iter().for_each(|undo| outline.note(undo));
         outline
     }
 
-    /// The change that this one undoes or redoes, or else this one itself; and whether that stood after it.
-    pub fn original(&self, id: Uuid) -> Option<(&Heading, bool)> {
-        self.origin_of(id).map(|(index, stood)| (&self.headings[index], stood))
+    pub fn heading(&self, version: Version) -> Option<&Heading> {
+        self.headings
+            .binary_search_by_key(&version, |it| it.version)
+            .ok()
+            .map(|at| &self.headings[at])
     }
 
-    /// The version just before the last change that made, undid or redid this one's original.
-    pub fn before_last_reversal(&self, id: Uuid) -> Option<Version> {
-        let (index, _) = self.origin_of(id)?;
-        let last = self.reversals.get(&index).and_then(|all| all.last());
-        Some(last.map_or(self.headings[index].version, |(version, _)| *version).previous())
+    /// Flips these originals as of version `now`.
+    pub fn reverse(&mut self, flips: Flips, now: Version) {
+        self.note(Undo { version: now, of: now, listed: Some(flips.clone()) });
+        self.targets = flips;
     }
 
-    /// Takes a change back as of version `now`. Returns false if that has been done already.
-    pub fn reverse(&mut self, id: Uuid, now: Version) -> bool {
-        let origin = self.origin_of(id).filter(|&(index, stood)| self.stood(index, now) == stood);
-        if let Some((index, stood)) = origin {
-            self.note_reversal(index, now, !stood);
-            self.targets.push(index);
-        }
-        origin.is_some()
-    }
-
-    pub fn targets(&self) -> &[usize] {
+    pub fn targets(&self) -> &Flips {
         &self.targets
+    }
+
+    /// The headings of the targets, oldest first.
+    pub fn originals(&self) -> impl Iterator<Item = &Heading> {
+        self.targets.keys().filter_map(|original| self.heading(*original))
     }
 
     /// Whether a change will be in effect. One that takes another back never is.
@@ -110,15 +85,27 @@ impl Outline {
 
     /// Whether a change was in effect at a later version. What a plan did after its start ends with it.
     pub fn was_in_effect(&self, index: usize, at: Version) -> bool {
-        let Heading { undoes, plan, source, .. } = &self.headings[index];
-        let end =
-            plan.filter(|_| *source != Source::PlanStart).and_then(|it| self.ended_plans.get(&it));
-        undoes.is_none() && self.stood(index, at) && end.is_none_or(|end| *end > at)
+        let heading = &self.headings[index];
+        let end = heading.followed_plan().and_then(|plan| self.ended_plans.get(&plan));
+        heading.undo.is_none()
+            && self.reversals.stood(heading.version, at)
+            && end.is_none_or(|end| *end > at)
+    }
+
+    /// Whether a change would be in effect after the `pending` flips.
+    pub fn would_stand(&self, heading: &Heading, pending: &Flips) -> bool {
+        let goes_on = |plan| match self.plan_starts.get(&plan) {
+            Some(start) => self.reversals.stands(*start, pending),
+            None => !self.has_ended(plan),
+        };
+        heading.undo.is_none()
+            && self.reversals.stands(heading.version, pending)
+            && heading.followed_plan().is_none_or(goes_on)
     }
 
     /// Whether a change has been in effect all along, and will stay so.
     pub fn is_unbroken(&self, index: usize) -> bool {
-        self.stands(index) && !self.reversals.contains_key(&index)
+        self.stands(index) && self.reversals.last_flip(self.headings[index].version).is_none()
     }
 
     /// The plans that do not stand, of those that were taken back after a version.
@@ -132,13 +119,6 @@ impl Outline {
 
     pub fn has_ended(&self, plan: Uuid) -> bool {
         self.ended_plans.contains_key(&plan)
-    }
-
-    /// The last change to settings after this index that stands.
-    pub fn later_settings(&self, index: usize) -> Option<&Heading> {
-        let has_settings = |it: &usize| self.headings[*it].actions.contains(&Action::Settings);
-        let later = (index + 1..self.headings.len()).rev().filter(has_settings);
-        later.into_iter().find(|&it| self.stands(it)).map(|it| &self.headings[it])
     }
 
     /// For each change, whether a replay has to read it: all but the runs that leave no trace.
@@ -178,37 +158,46 @@ impl Outline {
         batches
     }
 
-    fn origin_of(&self, id: Uuid) -> Option<(usize, bool)> {
-        self.origins[*self.indexes.get(&id)?]
-    }
-
-    fn stood(&self, index: usize, at: Version) -> bool {
-        let reversals = self.reversals.get(&index).into_iter().flatten();
-        reversals.rev().find(|(version, _)| *version <= at).is_none_or(|(_, stands)| *stands)
-    }
-
-    fn note_reversal(&mut self, original: usize, version: Version, stands: bool) {
-        self.reversals.entry(original).or_default().push((version, stands));
-        if let Heading { plan: Some(plan), source: Source::PlanStart, .. } = self.headings[original]
-        {
-            self.ended_plans.remove(&plan);
-            self.ended_plans.extend((!stands).then_some((plan, version)));
+    fn note(&mut self, undo: Undo) {
+        let version = undo.version;
+        for (original, stands) in self.reversals.note(undo) {
+            if let Some(plan) = self.heading(original).and_then(Heading::started_plan) {
+                self.ended_plans.remove(&plan);
+                self.ended_plans.extend((!stands).then_some((plan, version)));
+            }
         }
     }
 }
 
 impl Heading {
+    pub fn started_plan(&self) -> Option<Uuid> {
+        self.plan.filter(|_| self.source == Source::PlanStart)
+    }
+
+    /// A plan may, by its later runs.
+    pub fn may_order_all(&self) -> bool {
+        self.sorts || self.source == Source::PlanStart
+    }
+
+    /// A category that an import made stays when that is undone.
+    pub fn has_own_settings(&self) -> bool {
+        self.actions.contains(&Action::Settings) && self.source != Source::Import
+    }
+
+    fn followed_plan(&self) -> Option<Uuid> {
+        self.plan.filter(|_| self.source != Source::PlanStart)
+    }
     /// Whether its products are in its rows, and not in its request.
     pub fn is_replayed_from_rows(&self) -> bool {
         let is_from_source = matches!(self.source, Source::Import | Source::Shopify | Source::Rule);
-        self.undoes.is_none() && (self.is_format_1 || is_from_source)
+        self.undo.is_none() && (self.is_format_1 || is_from_source)
     }
 
     /// Whether what it leaves after the next run depends on the order that the last run gave.
     fn depends_on_order(&self, stands: bool) -> bool {
         let places = self.actions.iter().any(|action| action.places() || *action == Action::Hold);
         match self.source {
-            _ if self.undoes.is_some() => false,
+            _ if self.undo.is_some() => false,
             // These go around the fixed members, whatever the order of the rest.
             Source::Rule | Source::Shopify | Source::ProductDeletion => self.sorts,
             _ if !stands => self.actions.contains(&Action::Remove),

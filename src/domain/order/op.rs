@@ -74,6 +74,11 @@ pub enum Op {
         #[serde(skip_serializing_if = "Option::is_none")]
         rank: Option<RankKeys>,
     },
+    /// Brings back the curated order, members, pins, hides and holds of that time. Running plans, and the say of
+    /// a rule or a shop over members, stay as they are now.
+    Restore {
+        at: DateTime<Utc>,
+    },
     /// These keep their curated positions through sorts and automatic changes.
     Hold {
         products: Vec<ProductId>,
@@ -142,7 +147,9 @@ impl Op {
             | Self::Release { products } => products.iter().collect(),
             Self::Swap { a, b } => vec![a, b],
             Self::Pin { product, .. } | Self::Unpin { product } => vec![product],
-            Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. } => vec![],
+            Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. } | Self::Restore { .. } => {
+                vec![]
+            }
         }
     }
 
@@ -204,7 +211,10 @@ impl Op {
     }
 
     pub fn orders_all(&self) -> bool {
-        matches!(self, Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. })
+        matches!(
+            self,
+            Self::Sort { .. } | Self::Copy { .. } | Self::Rank { .. } | Self::Restore { .. }
+        )
     }
 
     fn check(&self) -> Result<(), Refusal> {
@@ -265,6 +275,11 @@ impl Ops {
             refuse!(LimitExceeded::TooMany { of: "conditions", limit: MAX_CONDITIONS } =>
                 "a change takes at most {MAX_CONDITIONS} ops with `where`");
         }
+        let from_restore = self.0.iter().skip_while(|op| !matches!(op, Op::Restore { .. }));
+        if from_restore.skip(1).any(Op::orders_all) {
+            refuse!(InvalidInput::OrdersAfterRestore =>
+        "a `restore` sets the whole order, so no sort, copy, rank or other restore may follow it in one change");
+        }
         self.0.iter().try_for_each(Op::check)
     }
 
@@ -274,7 +289,10 @@ impl Ops {
         &'a self,
         matched: impl Iterator<Item = &'a ProductId>,
     ) -> Option<Vec<ProductId>> {
-        let sorts = self.0.iter().any(|op| matches!(op, Op::Sort { .. } | Op::Copy { .. }));
+        let sorts = self
+            .0
+            .iter()
+            .any(|op| matches!(op, Op::Sort { .. } | Op::Copy { .. } | Op::Restore { .. }));
         (!sorts).then(|| self.0.iter().flat_map(Op::subjects).chain(matched).cloned().collect())
     }
 

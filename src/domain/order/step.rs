@@ -82,6 +82,9 @@ pub enum Step {
         until: Option<Time>,
         /// Its curated position, unless it was away.
         at: Option<Position>,
+        /// The plan that it ends with.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        plan: Option<Uuid>,
     },
     Unpin {
         product: ProductId,
@@ -91,6 +94,9 @@ pub enum Step {
         until: Option<Time>,
         /// The curated positions of the first products. The rest were away.
         at: Vec<Position>,
+        /// The plan that it ends with.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        plan: Option<Uuid>,
     },
     Show {
         products: Vec<ProductId>,
@@ -100,9 +106,12 @@ pub enum Step {
         to: NewProducts,
     },
     Leave,
+    /// Sets the whole order, as a source has it or as it once was.
     Reorder {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         places: Places,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        restored: Option<Box<Restored>>,
     },
     /// The second release's `Join`, which shifted held products.
     Enrol {
@@ -124,6 +133,28 @@ pub enum Step {
     EndEarly {
         until: Option<Time>,
     },
+    /// The versions that an undo of several changes takes back or puts back, each with whether it then stands.
+    Reverse {
+        stands: Vec<(Version, bool)>,
+    },
+    /// A rule took away over half of the category's members.
+    MassRemoval {
+        taken: usize,
+        of: usize,
+    },
+}
+
+/// What a restore did that the order after it does not show.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Restored {
+    pub at: Time,
+    /// The members that it brought back, each with the version that had added it.
+    pub added: Vec<(ProductId, Version)>,
+    /// The fixed products, each with its `put_last` and `owed`.
+    pub fixed: Vec<(ProductId, bool, Option<Position>)>,
+    /// The plans that were running, and the moves to the order that it would have given without them.
+    pub plans: Vec<Uuid>,
+    pub without_plans: Places,
 }
 
 /// Where a sort would have put the members that it had to leave alone, or that a later step of its
@@ -201,7 +232,7 @@ impl Step {
             Self::Sort { places, .. }
             | Self::Copy { places, .. }
             | Self::Rank { places, .. }
-            | Self::Reorder { places } => Some(places),
+            | Self::Reorder { places, .. } => Some(places),
             _ => None,
         }
     }

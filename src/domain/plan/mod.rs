@@ -28,7 +28,7 @@ pub struct Plan {
     /// It ranks the plan's categories, on its own schedule, while the plan runs.
     #[schema(required)]
     pub recipe: Option<RecipeId>,
-    /// Who last saved it.
+    /// Who last altered its operations, its recipe or its categories.
     #[serde(serialize_with = "name_of")]
     #[schema(value_type = String)]
     pub author: Actor,

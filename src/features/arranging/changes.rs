@@ -45,7 +45,7 @@ impl Arranging {
                 let advice = "read the order again and retry";
                 tx.check_conflicts(id, base, acted_on.as_deref(), advice).await?;
             }
-            tx.check_pins(id, ops).await?;
+
             let source = if ops.is_recipe_run() { Source::Recipe } else { Source::Edit };
             let cause = Cause {
                 reason: reason.clone(),
@@ -82,6 +82,7 @@ pub async fn apply_ops(
     (mut draft, inputs): (Draft, OpInputs),
 ) -> Result<()> {
     compute(draft.named(), || ops.0.iter().try_for_each(|op| draft.apply(op, &inputs)))?;
+    tx.check_pins(id, &draft.new_pins()).await?;
     let change = tx.record(cause, id, draft, None).await?;
     if let Some(run) = inputs.runs.last() {
         rankings::save(tx, tx.category(id)?, tx.now, change.map(|_| cause.id), run).await?;

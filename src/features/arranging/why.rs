@@ -52,7 +52,7 @@ pub struct Origin {
     pub source: Source,
     pub reason: Option<String>,
     pub plan: Option<Uuid>,
-    /// `sort`, `copy`, `rank` or `reorder`, if it ordered every member.
+    /// `sort`, `copy`, `rank`, `reorder` or `restore`, if it ordered every member.
     pub sort: Option<&'static str>,
 }
 
@@ -128,7 +128,8 @@ impl Origin {
                 Step::Sort { .. } => Some("sort"),
                 Step::Copy { .. } => Some("copy"),
                 Step::Rank { .. } => Some("rank"),
-                Step::Reorder { .. } => Some("reorder"),
+                Step::Reorder { restored: None, .. } => Some("reorder"),
+                Step::Reorder { .. } => Some("restore"),
                 _ => None,
             });
         let Cause { id, actor, reason, source, plan, .. } = cause.clone();
@@ -149,6 +150,9 @@ impl Origin {
         let by = match self.source {
             Source::Rule => "the category's rule for members".into(),
             Source::Recipe => "a recipe".into(),
+            _ if self.sort == Some("restore") => {
+                format!("{}, who restored an earlier order", self.actor)
+            }
             _ if self.sort.is_some() => format!("{}, who ordered the whole category", self.actor),
             _ => self.actor.clone(),
         };

@@ -23,7 +23,11 @@ use crate::{
     },
 };
 
-pub use crate::store::history_search::HistoryFilter;
+pub use crate::store::{
+    edit_history::{EditFilter, RecordedEdit},
+    history_search::HistoryFilter,
+};
+use crate::{features::recovery::selection, store::edit_history};
 
 const MAX_PRODUCTS: usize = 200;
 const ROWS_OF_A_CHANGE: usize = 3;
@@ -41,7 +45,7 @@ pub struct HistoryItem {
     pub actor_id: Option<Uuid>,
     pub reason: Option<String>,
     pub source: Source,
-    /// The change that this one takes back.
+    /// The change that this one takes back; of several in its category, the first.
     pub undoes: Option<Uuid>,
     pub plan: Option<Uuid>,
     /// The action searched for, or else the first of `actions`.
@@ -89,6 +93,10 @@ pub struct HistoryChange {
     /// has the rest.
     #[schema(required)]
     pub rest: Option<String>,
+    /// Whether it has been taken back; for an undo, whether that has been.
+    pub undone: bool,
+    /// False if it is undone, or only an expiry, a respacing or the stock that follows from another change.
+    pub can_undo: bool,
 }
 
 /// A history row plus every other field that its change's hash covers, so that an export can be verified.
@@ -182,7 +190,11 @@ impl Audit {
             ROWS_OF_A_CHANGE,
         );
         let page = paging.page(found.await?, |(_, rows)| rows[0].cursor.at_end());
+        let ids = Vec::from_iter(page.items.iter().map(|(_, rows)| rows[0].change.cause.id));
+        let undone = selection::undone(&db, &ids).await?;
         Ok(page.map(|(total, rows)| HistoryChange {
+            undone: undone.get(&rows[0].change.cause.id) == Some(&true),
+            can_undo: undone.get(&rows[0].change.cause.id) == Some(&false),
             total,
             rest: rows.last().filter(|_| total > rows.len()).map(|row| paging::cursor(&row.cursor)),
             items: rows.into_iter().map(|found| item(found, filter.action)).collect(),
@@ -209,6 +221,18 @@ impl Audit {
         let (before, db) = (paging.decode_cursor()?, self.reads.get().await?);
         let found = access_history::page(&db, before, paging.fetch()).await?;
         Ok(paging.page(found, |change| change.number))
+    }
+
+    /// Lists the edits to recipes and plans, newest first.
+    pub async fn edit_history(
+        &self,
+        filter: &EditFilter,
+        paging: &Paging,
+    ) -> Result<Page<RecordedEdit>> {
+        check_range(filter.from, filter.to)?;
+        let (before, db) = (paging.decode_cursor()?, self.reads.get().await?);
+        let found = edit_history::page(&db, filter, before, paging.fetch()).await?;
+        Ok(paging.page(found, |edit| edit.number))
     }
 
     async fn rows(&self, filter: &HistoryFilter, paging: &Paging) -> Result<Page<HistoryRow>> {

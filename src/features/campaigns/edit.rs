@@ -16,8 +16,13 @@ use crate::{
     },
     engine::{Locks, Scope, Transaction, WriteContext},
     error::Result,
+    features::audit::history::EditFilter,
     refusal::{Refusal, refuse},
-    store::{changes, past, plans},
+    store::{
+        changes, edit_history,
+        edit_history::{EditAction, EditedKind},
+        past, plans,
+    },
 };
 
 const MAX_CATEGORIES: usize = 500;
@@ -143,17 +148,24 @@ impl PlanEdit {
 async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
     if let Some(base) = edit.base_revision.filter(|base| old.revision > 0 && *base != old.revision)
     {
-        let (name, actor, revision) = (&old.name, &old.author.name, old.revision);
+        let filter = EditFilter { plan: Some(old.id), ..EditFilter::default() };
+        let last = edit_history::page(tx, &filter, None, 1).await?.pop();
+        let (name, actor, revision) =
+            (&old.name, last.map_or(old.author.name, |it| it.actor), old.revision);
         refuse!(Conflict { actor, revision } =>
             "`base_revision` is {base}, but {actor} has saved plan {name:?} as revision {revision}; read it again and retry");
     }
-    let plan = Plan { author: tx.actor.clone(), ..edit.applied_to(&old, tx.now) };
-    let keeps_its_start = (&plan.reach, &plan.ops, &plan.recipe, plan.starts_at)
-        == (&old.reach, &old.ops, &old.recipe, old.starts_at);
+    let mut plan = edit.applied_to(&old, tx.now);
+    let keeps_its_steps =
+        (&plan.reach, &plan.ops, &plan.recipe) == (&old.reach, &old.ops, &old.recipe);
+    if !keeps_its_steps {
+        plan.author = tx.actor.clone();
+    }
+    let keeps_its_start = keeps_its_steps && plan.starts_at == old.starts_at;
     if matches!(old.status, PlanStatus::Active | PlanStatus::Applied) && keeps_its_start {
         checks::new_end(tx, &old, &plan).await?;
         if let Some(change) = plan.change.filter(|_| plan.is_running() != old.is_running()) {
-            for (start, _) in changes::with_id(tx, change).await? {
+            for start in changes::with_id(tx, change).await? {
                 if !plan.is_running() {
                     hold_placed(tx, &plan, &start).await?;
                 }
@@ -165,6 +177,9 @@ async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
         checks::edit(tx, &old, &plan).await?;
     }
     plans::save(tx, &plan).await?;
+    let before = Some(&old).filter(|old| old.revision > 0);
+    let action = if before.is_some() { EditAction::Edit } else { EditAction::Create };
+    tx.record_edit((EditedKind::Plan, plan.id), action, [before, Some(&plan)]).await?;
     Ok(plan)
 }
 

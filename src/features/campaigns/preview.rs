@@ -141,10 +141,10 @@ async fn draft_at_start(tx: &Transaction, plan: &Plan, category: &CategoryId) ->
         }
     }
     let ending =
-        Vec::from_iter(ending.iter().map(|(it, _)| it).filter(|it| it.category == *category));
-    let mut draft = tx.draft_without(category, &ending).await?;
+        Vec::from_iter(ending.iter().filter(|it| it.category == *category).map(|it| it.version));
+    let mut draft = tx.draft_without(category, &ending, None).await?;
     let (version, _, mut running) = draft.moment();
-    running.retain(|version| ending.iter().all(|start| start.version != *version));
+    running.retain(|version| !ending.contains(version));
 
     // Each plan counts as a version of its own, so that the next goes around its products.
     let mut next = version;

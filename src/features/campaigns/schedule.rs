@@ -6,15 +6,20 @@ use uuid::Uuid;
 use super::{Campaigns, checks, drafting};
 use crate::{
     domain::{
-        Actor, Cause, Source,
+        Actor, Cause, Source, Step,
         plan::{Plan, PlanStatus, SkippedStep},
     },
-    engine::{TakeBack, Transaction, WriteContext},
+    engine::{Transaction, WriteContext},
     error::{Error, Result},
     features::arranging::expiry,
     mirror::view::no_category,
     refusal::{Code, Refusal, refuse},
-    store::{changes, jobs::DueQuery, plans},
+    store::{
+        changes,
+        edit_history::{EditAction, EditedKind},
+        jobs::DueQuery,
+        plans,
+    },
 };
 
 const MAX_SKIPPED_STEPS: usize = 1_000;
@@ -71,13 +76,15 @@ impl Campaigns {
 
     /// Applies a plan now. It keeps its end, if it has one.
     pub async fn publish_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
-        let write = async |tx: &mut Transaction, mut plan: Plan| {
-            checks::not_started(&plan)?;
-            plan.starts_at = Some(tx.now);
+        let write = async |tx: &mut Transaction, old: Plan| {
+            checks::not_started(&old)?;
+            let mut plan = Plan { starts_at: Some(tx.now), ..old.clone() };
             checks::times(&plan, tx.now)?;
             tx.check_plan_pins(&plan).await?;
-            start(tx, &context.actor, &mut plan).await?;
+            start(tx, &mut plan).await?;
             plans::save(tx, &plan).await?;
+            tx.record_edit((EditedKind::Plan, id), EditAction::Publish, [Some(&old), Some(&plan)])
+                .await?;
             Ok(plan)
         };
         self.write_plan(context, (id, &[]), write).await
@@ -88,9 +95,16 @@ impl Campaigns {
         let write = async |tx: &mut Transaction, mut plan: Plan| {
             match plan.status {
                 PlanStatus::Active | PlanStatus::Applied => {
-                    let how = TakeBack::EarlyEnd(plan.ends_at.replace(tx.now));
-                    end(tx, &context.actor, &mut plan, how).await?;
+                    let old = plan.clone();
+                    let early = Step::EndEarly { until: plan.ends_at.replace(tx.now) };
+                    end(tx, &context.actor, &mut plan, Some(early)).await?;
                     plans::save(tx, &plan).await?;
+                    tx.record_edit(
+                        (EditedKind::Plan, id),
+                        EditAction::End,
+                        [Some(&old), Some(&plan)],
+                    )
+                    .await?;
                 }
                 PlanStatus::Ended => {}
                 status => refuse!(Conflict::NotRunning { plan_status: status } =>
@@ -104,10 +118,11 @@ impl Campaigns {
     /// Deletes a plan, and first ends it if it is running. Its changes stay in history.
     pub async fn delete_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
         let write = async |tx: &mut Transaction, mut plan: Plan| {
+            tx.record_edit((EditedKind::Plan, id), EditAction::Delete, [Some(&plan), None]).await?;
             match plan.status {
                 _ if plan.is_running() => {
-                    let how = TakeBack::EarlyEnd(plan.ends_at);
-                    end(tx, &context.actor, &mut plan, how).await?
+                    let early = Step::EndEarly { until: plan.ends_at };
+                    end(tx, &context.actor, &mut plan, Some(early)).await?
                 }
                 PlanStatus::Draft | PlanStatus::Scheduled => plan.status = PlanStatus::Cancelled,
                 _ => {}
@@ -125,20 +140,20 @@ async fn take_step(tx: &mut Transaction, mut plan: Plan) -> Result<Attempt> {
         Some(first) => return Ok(Attempt::Behind(first)),
         None => return Ok(Attempt::NotDue),
     }
-    let author = plan.author.clone();
+
     if plan.status == PlanStatus::Active {
-        end(tx, &author, &mut plan, TakeBack::PlanEnd).await?;
+        end(tx, &plan.author.clone(), &mut plan, None).await?;
     } else if plan.ends_at.is_some_and(|end| end <= tx.now) {
         plan.status = PlanStatus::Missed;
     } else {
-        start(tx, &author, &mut plan).await?;
+        start(tx, &mut plan).await?;
     }
     plans::save(tx, &plan).await?;
     Ok(Attempt::Taken(plan.status))
 }
 
 /// Applies the plan in each category that is not deleted. After an error, the caller must roll back.
-async fn start(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<()> {
+async fn start(tx: &mut Transaction, plan: &mut Plan) -> Result<()> {
     let mut categories = plan.reach.categories.clone();
     categories.retain(|category| tx.category(category).is_ok());
     if categories.is_empty() {
@@ -146,7 +161,7 @@ async fn start(tx: &mut Transaction, actor: &Actor, plan: &mut Plan) -> Result<(
     }
     expiry::expire(tx, &categories).await?;
 
-    let cause = cause(actor, plan, Source::PlanStart, "started");
+    let cause = cause(&plan.author, plan, Source::PlanStart, "started");
     let (ops, mut change, mut applied_any) = (plan.starting_ops(), None, false);
     let (mut skipped_everywhere, mut skipped_steps) = (None::<BTreeSet<_>>, Vec::new());
     for category in &categories {
@@ -182,11 +197,16 @@ fn with_category(SkippedStep { category, problem, .. }: &SkippedStep, plan: &Pla
     Refusal { detail, ..problem.clone() }.with("category", category)
 }
 
-async fn end(tx: &mut Transaction, actor: &Actor, plan: &mut Plan, how: TakeBack) -> Result<()> {
+async fn end(
+    tx: &mut Transaction,
+    actor: &Actor,
+    plan: &mut Plan,
+    early: Option<Step>,
+) -> Result<()> {
     let cause = Cause { undoes: plan.change, ..cause(actor, plan, Source::PlanEnd, "ended") };
     if let Some(start) = plan.change {
-        for (record, _) in changes::with_id(tx, start).await? {
-            tx.take_back(&cause, &record, how).await?;
+        for record in changes::with_id(tx, start).await? {
+            tx.end_plan(&cause, &record, early.clone()).await?;
             tx.set_running(&record, false);
         }
     }

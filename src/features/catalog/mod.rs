@@ -2,8 +2,8 @@
 //!
 //! `products` edits by id, `variants` by SKU, and `import` reads a file. Each turns its input into a `delta`,
 //! which one code path applies, as it does for a Shopify pull. `categories` manages categories and their
-//! settings. `history` lists a product's changes and undoes an import's, `lookup` resolves pasted ids and
-//! SKUs, and `export` writes an order as a spreadsheet.
+//! settings. `history` lists a product's changes, `lookup` resolves pasted ids and SKUs, and `export`
+//! writes an order as a spreadsheet.
 
 pub mod categories;
 pub mod delta;

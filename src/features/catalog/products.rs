@@ -36,7 +36,7 @@ pub struct BatchReceipt {
     pub created: usize,
     pub updated: usize,
     pub unchanged: usize,
-    /// The change that recorded flips of stock or publication, if there were any.
+    /// The id of the write, if it altered anything. It can be undone.
     pub change: Option<Uuid>,
 }
 
@@ -133,6 +133,7 @@ impl Catalog {
             tx.set_deleted(&tx.cause(Source::Catalog), id, false)
                 .await?
                 .ok_or_else(|| no_product(id))?;
+            tx.use_catalog_change_id();
             Ok(tx.receipt())
         };
         self.engine.write(context, Locks::product(id), write).await
@@ -156,6 +157,7 @@ impl Catalog {
                     tx.record(&cause, category, draft, None).await?;
                 }
             }
+            tx.use_catalog_change_id();
             Ok(tx.receipt())
         };
         self.engine.write(context, Locks::product(id), write).await
@@ -168,6 +170,7 @@ pub(super) async fn edit_products(
 ) -> Result<BatchReceipt> {
     let ImportOutcome { added, updated, unchanged, .. } =
         DeltaPlan::of_edits(edits).apply(tx, &tx.cause(Source::Catalog)).await?;
+    tx.use_catalog_change_id();
     Ok(BatchReceipt {
         created: added.count,
         updated: updated.count,

@@ -17,7 +17,12 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     refusal::refuse,
-    store::{Db, categories::Category, recipes, rules},
+    store::{
+        Db,
+        categories::Category,
+        edit_history::{EditAction, EditedKind},
+        recipes, rules,
+    },
 };
 
 const MAX_RECIPES: usize = 1_000;
@@ -100,6 +105,14 @@ impl Recipes {
                 check_dependencies(tx, &recipe.rank.dependencies()).await?;
                 check_cycles(&categories, &all)?;
                 recipes::save(tx, &recipe).await?;
+                let action = if old.is_some() { EditAction::Edit } else { EditAction::Create };
+                let states = [old, Some(recipe.clone())].map(|it| Some(in_use(it?, &categories)));
+                tx.record_edit(
+                    (EditedKind::Recipe, id),
+                    action,
+                    states.each_ref().map(Option::as_ref),
+                )
+                .await?;
             }
             Ok(in_use(recipe, &categories))
         };
@@ -127,6 +140,8 @@ impl Recipes {
                     "recipe {id:?} is in use by the plan {plan:?}");
             }
             recipes::delete(tx, id).await?;
+            tx.record_edit((EditedKind::Recipe, id), EditAction::Delete, [Some(&found), None])
+                .await?;
             Ok(found)
         };
         self.engine.write(context, Locks::Rules, write).await

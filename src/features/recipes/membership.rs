@@ -9,7 +9,7 @@ use super::{Recipes, current_run, versions};
 use crate::{
     compute::compute,
     domain::{
-        Availability, CategoryId, Condition, Product, ProductId, Source, Time,
+        Availability, CategoryId, Condition, Product, ProductId, Source, Step, Time,
         order::rules::{Dependencies, Every, RuleInputs},
     },
     engine::{Locks, Transaction, WriteContext, rules::check_dependencies},
@@ -147,6 +147,9 @@ impl Recipes {
             let mut draft = tx.draft(id, scope, named).await?;
             compute(products.len(), || {
                 draft.remove_from_source(&leaving)?;
+                if leaving.len() > 1 && leaving.len() * 2 > category.size {
+                    draft.note(Step::MassRemoval { taken: leaving.len(), of: category.size });
+                }
                 draft.add_from_source(joining, category.settings.new_products)
             })?;
             tx.record(&tx.cause(Source::Rule), id, draft, None).await.map(drop)

@@ -34,7 +34,8 @@ impl ShopSync {
     /// Takes the next step, if one is due. The target's failures are recorded for a retry, not returned.
     pub async fn deliver(&self, to: DeliveryTarget, id: &CategoryId) -> Result<()> {
         let db = self.reads.get().await?;
-        let category = categories::get(&db, id).await?.ok_or_else(|| no_category(id))?;
+        // A restore of the database may have taken the category away, which is told as version 0.
+        let category = categories::get(&db, id).await?.unwrap_or_else(|| Category::reserved(id));
         let mut state = outbox::state(&db, to, id).await?;
         drop(db);
         if to == DeliveryTarget::Shopify && !is_pushed(&category) {
@@ -83,10 +84,9 @@ async fn save_step(
             outbox::postpone(db, to, id, state.progress.as_ref(), pause).await
         }
         Ok(DeliveryStep::Delivered(version)) => {
-            let DeliveryProgress { moves, corrected, .. } = progress;
-            let only_looked =
-                state.delivered == Some(version) && !corrected && (moves, state.failures) == (0, 0);
-            if !only_looked {
+            let DeliveryProgress { moves, corrected, restored_at, .. } = progress;
+            let is_news = corrected || restored_at.is_some() || (moves, state.failures) != (0, 0);
+            if is_news || state.delivered != Some(version) {
                 let moves = (to == DeliveryTarget::Shopify).then_some(moves);
                 outbox::log(db, id, &Delivery { version, moves, corrected, ..delivery }).await?;
                 count(to, "delivered");

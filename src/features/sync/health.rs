@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The job name under which failing stages are stored in `job_failures`.
-pub(super) const FAILURE_JOB: &str = "pull";
+pub const FAILURE_JOB: &str = "pull";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, AsRefStr)]
 #[serde(rename_all = "snake_case")]

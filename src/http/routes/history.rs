@@ -4,7 +4,7 @@ use axum::{
 };
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use crate::{
@@ -12,7 +12,10 @@ use crate::{
     domain::{Action, ActorKind, CategoryId, ProductId},
     error::Result,
     features::{
-        audit::history::{HistoryChange, HistoryFilter, HistoryItem},
+        audit::{
+            catalog::CatalogItem,
+            history::{EditFilter, HistoryChange, HistoryFilter, HistoryItem, RecordedEdit},
+        },
         paging::{Page, Paging},
     },
     http::{
@@ -38,7 +41,7 @@ const ACCESS: CsvLayout = CsvLayout {
     columns: "number at actor actor_kind actor_id action kind id name role previous_role email",
 };
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Default, PartialEq, Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub struct HistoryQuery {
     category: Option<CategoryId>,
@@ -50,6 +53,8 @@ pub struct HistoryQuery {
     actor_kind: Option<ActorKind>,
     actor_id: Option<Uuid>,
     change: Option<Uuid>,
+    /// Only, or none of, the changes by Endcap's own jobs and the writes to products by tokens.
+    automatic: Option<bool>,
     /// Rows with the action `respace` show only when asked for.
     action: Option<Action>,
     /// At or after this time.
@@ -67,8 +72,8 @@ pub struct ActorsQuery {
 }
 
 impl HistoryQuery {
-    async fn filter(&self, app: &App) -> Result<HistoryFilter> {
-        let Self { actor_kind, actor_id, change, action, from, to, .. } = *self;
+    pub(super) async fn filter(&self, app: &App) -> Result<HistoryFilter> {
+        let Self { actor_kind, actor_id, change, automatic, action, from, to, .. } = *self;
         let text = self.q.as_deref().map(str::trim).filter(|text| !text.is_empty());
         let products = match (&self.product, text) {
             (Some(_), Some(_)) => refuse!(InvalidInput, "give `product` or `q`, not both"),
@@ -83,6 +88,7 @@ impl HistoryQuery {
             actor_kind,
             actor_id,
             change,
+            automatic,
             action,
             from,
             to,
@@ -126,6 +132,29 @@ pub async fn history_by_change(
     }
     let filter = query.filter(&app).await?;
     app.services.audit.history_by_change(&filter, &paging).await.map(Json)
+}
+
+/// Search the writes to products, newest first
+///
+/// `category` keeps the writes to products that have been in it, and `action` those that did that in any category.
+#[utoipa::path(get, path = "/v1/history/catalog", tag = "Audit", params(HistoryQuery, PageQuery), responses((status = 200, description = "OK", body = Page<CatalogItem>)))]
+pub async fn catalog_history(
+    State(app): State<App>,
+    Query(query): Query<HistoryQuery>,
+    paging: Paging,
+) -> Result<Json<Page<CatalogItem>>> {
+    let filter = query.filter(&app).await?;
+    app.services.audit.catalog_history(&filter, &paging).await.map(Json)
+}
+
+/// What was done to recipes and plans, newest first
+#[utoipa::path(get, path = "/v1/history/edits", tag = "Audit", params(EditFilter, PageQuery), responses((status = 200, description = "OK", body = Page<RecordedEdit>)))]
+pub async fn edit_history(
+    State(app): State<App>,
+    Query(filter): Query<EditFilter>,
+    paging: Paging,
+) -> Result<Json<Page<RecordedEdit>>> {
+    app.services.audit.edit_history(&filter, &paging).await.map(Json)
 }
 
 /// List the names of those who have acted in history

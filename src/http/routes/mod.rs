@@ -17,6 +17,7 @@ mod placements;
 mod plans;
 mod products;
 mod recipes;
+mod recovery;
 mod session;
 mod sign_on;
 pub mod storefront;
@@ -107,6 +108,9 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 history::history_by_change,
                 history::actors,
                 history::access_history,
+                history::catalog_history,
+                history::edit_history,
+                recovery::notices,
                 audit::moment,
                 leaders::totals,
                 leaders::list_metrics,
@@ -131,7 +135,9 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 categories::put_category,
                 categories::delete_category,
                 orders::change,
-                orders::undo,
+                recovery::undo,
+                recovery::undo_many,
+                recovery::dismiss_notice,
                 recipes::put_recipe,
                 recipes::delete_recipe,
                 plans::create_plan,

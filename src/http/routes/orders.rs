@@ -1,9 +1,7 @@
 use axum::{Extension, extract::State};
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
-use validator::Validate;
+use utoipa::IntoParams;
 
 use crate::{
     domain::{CategoryId, Condition, ProductId, Version},
@@ -57,14 +55,6 @@ impl When {
     }
 }
 
-#[derive(Deserialize, Validate, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct UndoRequest {
-    #[validate(length(max = 2000))]
-    #[schema(max_length = 2000)]
-    reason: Option<String>,
-}
-
 /// Read the curated order
 #[utoipa::path(get, path = "/v1/categories/{id}/products", tag = "Orders", params(("id" = String, Path, description = "The category"), MemberFilter, When, OffsetQuery, PageQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
 pub async fn curated(
@@ -111,15 +101,4 @@ pub async fn change(
     Json(request): Json<ChangeRequest>,
 ) -> Result<Json<Receipt>> {
     app.services.arranging.change(&context, &id, request).await.map(Json)
-}
-
-/// Take a change back, keeping later ones
-#[utoipa::path(post, path = "/v1/changes/{id}/undo", tag = "Orders", params(("id" = Uuid, Path), DryRun), request_body = Option<UndoRequest>, responses((status = 200, description = "OK", body = Receipt)))]
-pub async fn undo(
-    State(app): State<App>,
-    Extension(context): Extension<WriteContext>,
-    Path(id): Path<Uuid>,
-    Json(request): Json<UndoRequest>,
-) -> Result<Json<Receipt>> {
-    app.services.arranging.undo(&context, id, request.reason).await.map(Json)
 }

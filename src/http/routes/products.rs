@@ -136,7 +136,7 @@ pub async fn restore_product(
     Path(id): Path<ProductId>,
 ) -> Result<Json<Receipt>> {
     if let Some(deletion) = app.services.catalog.deletion_of(&id).await? {
-        match app.services.arranging.undo(&context, deletion, None).await {
+        match app.services.recovery.undo(&context, deletion, None).await {
             Err(Error::Refused(refusal))
                 if matches!(refusal.code, Code::Conflict | Code::LimitExceeded) => {}
             undone => return undone.map(Json),

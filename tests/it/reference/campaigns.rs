@@ -142,8 +142,7 @@ impl Story {
         self.tell(format!("plan {index} ends"));
         if let Some(start) = self.shop.plans[index].change.clone() {
             let end = self.real.end_of(&self.shop.plans[index].id).await;
-            let chain = |id: &String| self.original(id) == self.original(&start);
-            self.undoable = self.undoable.iter().filter(|id| !chain(id)).cloned().collect();
+            self.forget_undos_of(&start);
             self.shop.reverse(&start, &end);
             self.undoable.push(end);
         }

@@ -29,19 +29,21 @@ pub struct Change {
     pub settings: Value,
     at: Time,
     running: Vec<usize>,
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     pub joined: Vec<String>,
     left: Vec<String>,
 }
 
 /// An operation as the API has it, and what came of it when it was first done.
 #[derive(Debug, Clone)]
-struct Step {
-    op: Value,
+pub struct Step {
+    pub op: Value,
     /// The order that it left; for a sort, the one that it would have without fixed members.
-    result: List,
+    pub result: List,
+    /// For a restore, the order that it would have given without the running plans.
+    pub without_plans: List,
     /// Its anchor, or the products that it swapped or held, each with the change that had last placed it.
-    landmarks: Vec<(String, Option<usize>)>,
+    pub landmarks: Vec<(String, Option<usize>)>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -75,8 +77,10 @@ fn is(op: &Value, kinds: &str) -> bool {
 impl Change {
     /// The products that conflict with an undo.
     pub fn names(&self) -> Vec<String> {
-        let by_name =
-            self.steps.iter().filter(|step| !is(&step.op, "join leave sort hold_if_redone"));
+        let by_name = self
+            .steps
+            .iter()
+            .filter(|step| !is(&step.op, "join leave sort restore hold_if_redone"));
         by_name.flat_map(|step| named(&step.op)).collect()
     }
 
@@ -94,8 +98,13 @@ impl Category {
     }
 
     pub fn list(&self, now: Time) -> List {
+        self.list_until(self.log.len(), now)
+    }
+
+    /// The list that the first `length` changes give.
+    pub fn list_until(&self, length: usize, now: Time) -> List {
         let mut list = List::default();
-        for (index, change) in self.log.iter().enumerate() {
+        for (index, change) in self.log[..length].iter().enumerate() {
             if self.stands(index) || matches!(change.kind, Kind::Reversal(_)) {
                 (list.change, list.now, list.running) = (index, change.at, change.running.clone());
                 change.steps.iter().for_each(|step| self.redo(&mut list, step));
@@ -149,7 +158,7 @@ impl Category {
         Edit { category: self, list, before }
     }
 
-    fn redo(&self, list: &mut List, Step { op, result, landmarks }: &Step) {
+    fn redo(&self, list: &mut List, step @ Step { op, result, landmarks, .. }: &Step) {
         let (ids, order, until, change) =
             (named(op), result.members(), op["until"].as_i64(), list.change);
         let (members, others): (Vec<_>, Vec<_>) =
@@ -161,6 +170,8 @@ impl Category {
         // What was a member then is one now.
         let kept = Vec::from_iter(others.iter().filter(|id| order.contains(id)).cloned());
         match op["op"].as_str().unwrap() {
+            _ if op["during"].as_u64().is_some_and(|start| !self.stands(start as usize)) => {}
+            "restore" => self.redo_restore(list, step),
             "add" | "move" => {
                 let landed = result.rank(&ids[0]).unwrap();
                 let to = match anchor(op) {
@@ -189,16 +200,18 @@ impl Category {
                     return;
                 }
                 let position = op["position"].as_u64().unwrap() as usize;
-                list.items
-                    .iter_mut()
-                    .for_each(|it| it.pin = it.pin.filter(|pin| pin.0 != position));
+                for other in
+                    list.items.iter_mut().filter(|it| it.pin.is_some_and(|pin| pin.0 == position))
+                {
+                    (other.pin, other.pinned) = (None, Some(change));
+                }
                 list.edit(&ids, |it| (it.pin, it.pinned) = (Some((position, until)), Some(change)));
             }
             "hide" => {
                 list.land(&kept, &order);
                 list.edit(&ids, |it| (it.hide, it.hidden) = (Some(until), Some(change)));
             }
-            "hold" if op["during"].as_u64().is_some_and(|start| !self.stands(start as usize)) => {}
+
             "hold" => {
                 list.land(&lost, &order);
                 list.hold(&ids, until)
@@ -207,8 +220,8 @@ impl Category {
                 list.hold(&ids, None)
             }
             "hold_if_redone" => {}
-            "unpin" => list.edit(&ids, |it| it.pin = None),
-            "show" => list.edit(&ids, |it| it.hide = None),
+            "unpin" => list.edit(&ids, |it| (it.pin, it.pinned) = (None, Some(change))),
+            "show" => list.edit(&ids, |it| (it.hide, it.hidden) = (None, Some(change))),
             "release" => list.edit(&ids, |it| (it.hold, it.held) = (None, Some(change))),
             other => panic!("{other} is not modelled"),
         }
@@ -217,7 +230,7 @@ impl Category {
     /// The last change that stands and placed this product, by name or by a sort.
     fn placer(&self, id: &String) -> Option<usize> {
         let places = |step: &Step| {
-            is(&step.op, "sort")
+            is(&step.op, "sort restore")
                 || is(&step.op, "add append join move swap arrange remove delete")
                     && named(&step.op).contains(id)
         };
@@ -250,7 +263,7 @@ impl Edit<'_> {
         };
         let landmarks =
             landmarks.into_iter().map(|id| (id.clone(), self.category.placer(&id))).collect();
-        let step = Step { op, result, landmarks };
+        let step = Step { op, result, landmarks, without_plans: List::default() };
         self.category.redo(&mut self.list, &step);
         self.change().steps.push(step);
     }

@@ -19,9 +19,9 @@ pub struct Item {
     pub pinned: Option<usize>,
     pub hidden: Option<usize>,
     pub held: Option<usize>,
-    put_last: bool,
+    pub put_last: bool,
     /// How far from its end it is to be, where it cannot be there.
-    owed: Option<usize>,
+    pub owed: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -127,6 +127,20 @@ impl List {
         self.carry(&staying);
     }
 
+    /// Takes another list's order. The fixed members take the ranks that `rank` gives them.
+    pub fn restore_like(&mut self, like: &List, rank: impl Fn(&Item) -> Option<usize>) {
+        let place = |id: &String| like.items.iter().position(|it| it.id == *id);
+        self.items.sort_by_key(|it| place(&it.id).unwrap_or(usize::MAX));
+        let item = |id: &String| self.get(id).unwrap();
+        let mut places = Vec::from_iter(
+            self.fixed().into_iter().map(|(own, id)| (rank(item(&id)).unwrap_or(own), id)),
+        );
+        places.sort_by_key(|(rank, id)| {
+            (item(id).put_last, *rank, !self.is_by_running_plan(item(id).placed))
+        });
+        self.carry(&self.fit(places));
+    }
+
     pub fn hold(&mut self, ids: &[String], until: End) {
         let last =
             Vec::from_iter(self.members().into_iter().rev().take_while(|id| ids.contains(id)));
@@ -214,7 +228,7 @@ impl List {
             .collect()
     }
 
-    fn is_fixed(&self, item: &Item) -> bool {
+    pub fn is_fixed(&self, item: &Item) -> bool {
         item.hold.is_some_and(|end| lasts(end, self.now)) || self.is_by_running_plan(item.placed)
     }
 

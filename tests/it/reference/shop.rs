@@ -16,6 +16,15 @@ pub struct Product {
     pub published: bool,
 }
 
+/// A write to products. A product's details are those of the last writes that stand.
+#[derive(Debug, Clone)]
+pub struct Feed {
+    /// Its own id, and those of the undos that took it back and put it back.
+    pub ids: Vec<String>,
+    /// Each product before, unless it was new, and after.
+    pub lines: Vec<(String, Option<Product>, Product)>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Status {
     Scheduled,
@@ -44,6 +53,7 @@ pub struct Shop {
     pub deleted: BTreeMap<String, Product>,
     pub categories: BTreeMap<String, Category>,
     pub plans: Vec<Plan>,
+    pub feeds: Vec<Feed>,
 }
 
 /// What operations need to know beyond their own category.
@@ -231,6 +241,10 @@ impl Shop {
     /// Takes a change back, or puts it back. Returns the deleted products that it names and would bring back.
     pub fn reverse(&mut self, id: &str, by: &str) -> Vec<String> {
         let mut missing = vec![];
+        if let Some(feed) = self.feeds.iter_mut().find(|feed| feed.ids.iter().any(|it| it == id)) {
+            feed.ids.push(by.into());
+            self.redo_feeds();
+        }
         for category in self.categories.values_mut() {
             let Some((index, original)) = find(category, id) else { continue };
             let change = category.log[original].clone();
@@ -251,6 +265,32 @@ impl Shop {
             missing.extend(deleted.into_iter().filter(|it| change.names().contains(it)));
         }
         missing
+    }
+
+    fn redo_feeds(&mut self) {
+        for Feed { ids, lines } in &self.feeds {
+            for (id, before, after) in lines {
+                let product = self.products.get_mut(id).or(self.deleted.get_mut(id)).unwrap();
+                match before {
+                    None => *product = after.clone(),
+                    Some(_) if ids.len() % 2 == 0 => {}
+                    Some(before) => {
+                        product.price =
+                            if before.price == after.price { product.price } else { after.price };
+                        product.in_stock = if before.in_stock == after.in_stock {
+                            product.in_stock
+                        } else {
+                            after.in_stock
+                        };
+                        product.published = if before.published == after.published {
+                            product.published
+                        } else {
+                            after.published
+                        };
+                    }
+                }
+            }
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     category::Kind,
-    shop::Product,
+    shop::{Feed, Product},
     story::{Story, id_of},
 };
 use crate::app::{Reply, numbered};
@@ -20,7 +20,7 @@ impl Story {
     }
 
     pub async fn send_feed(&mut self, ids: Vec<String>) {
-        let mut sent = vec![];
+        let (mut sent, mut lines) = (vec![], vec![]);
         for id in ids {
             let (price, in_stock, published) = (
                 self.random.random_range(1..7),
@@ -29,10 +29,13 @@ impl Story {
             );
             sent.push(json!({"id": id, "name": id, "price": price, "in_stock": in_stock, "published": published}));
             self.shop.deleted.remove(&id);
-            self.shop.products.insert(id, Product { price, in_stock, published });
+            let product = Product { price, in_stock, published };
+            lines.push((id.clone(), self.shop.products.insert(id, product.clone()), product));
         }
-        self.tell(format!("a feed of {}", json!(sent)));
-        self.real.patch_products(json!(sent)).await.ok();
+        let id = id_of(&self.real.patch_products(json!(sent)).await.ok()["change"]);
+        self.tell(format!("a feed of {} as {id:?}", json!(sent)));
+        self.shop.feeds.extend(id.clone().map(|id| Feed { ids: vec![id], lines }));
+        self.undoable.extend(id);
     }
 
     pub async fn apply_rules(&mut self) {

@@ -1,17 +1,15 @@
 //! What can happen in a shop. Each thing is done to the real product and to the model.
 
-use rand::{
-    RngExt,
-    rngs::StdRng,
-    seq::{IndexedRandom, IteratorRandom},
-};
+use std::collections::HashMap;
+
+use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
 use super::{
     category::{Category, Kind},
     ops::random_op,
     real::Real,
-    shop::{Product, Shop, Status, find},
+    shop::{Product, Shop},
 };
 use crate::app::{Reply, numbered};
 
@@ -25,6 +23,10 @@ pub struct Story {
     pub random: StdRng,
     /// The changes that can be undone next, oldest first.
     pub undoable: Vec<String>,
+    /// The model takes many changes back one by one. These are its steps for each such undo.
+    pub parts: HashMap<String, Vec<String>>,
+    /// The shop after each step so far.
+    pub past: Vec<Shop>,
     pub told: Vec<String>,
 }
 
@@ -47,6 +49,8 @@ impl Story {
             shop: Shop::default(),
             random,
             undoable: vec![],
+            parts: HashMap::new(),
+            past: vec![],
             told: vec![],
         };
         let keys = [
@@ -97,7 +101,7 @@ impl Story {
     /// Does one random thing, and lets the rules answer it.
     pub async fn go_on(&mut self) {
         self.tick(1);
-        match self.random.random_range(0..100) {
+        match self.random.random_range(0..112) {
             0..28 => self.edit().await,
             28..42 => self.feed().await,
             42..57 => self.pass_time().await,
@@ -110,9 +114,12 @@ impl Story {
             90..94 => self.pull().await,
             94..96 => self.delete_product().await,
             96 => self.delete_category_and_undo().await,
-            _ => self.alter_settings().await,
+            97..100 => self.alter_settings().await,
+            100..106 => self.undo_many().await,
+            _ => self.restore().await,
         }
         self.apply_rules().await;
+        self.past.push(self.shop.clone());
     }
 
     pub fn tick(&mut self, seconds: i64) {
@@ -169,42 +176,6 @@ impl Story {
         if !is_booked(&reply, &ops) {
             self.apply_by_hand(category, Kind::Hand, &ops, id_of(&reply.ok()["id"]));
         }
-    }
-
-    /// The id of the change that this one undoes or redoes, or else its own.
-    pub fn original(&self, id: &str) -> Option<String> {
-        self.shop.categories.values().find_map(|it| Some(it.log[find(it, id)?.1].id.clone()))
-    }
-
-    pub async fn undo(&mut self) {
-        // Most undos are of recent changes.
-        let reach = *[2, 6, 30, 500].choose(&mut self.random).unwrap();
-        let Some(nth) = (0..self.undoable.len()).rev().take(reach).choose(&mut self.random) else {
-            return;
-        };
-        let (id, original) = (self.undoable[nth].clone(), self.original(&self.undoable[nth]));
-        let reply = self.real.undo(&json!({"id": id})).await;
-        let by = id_of(&reply.json()["id"]).unwrap_or_default();
-        self.tell(format!("an undo of {id}, of {original:?}, gets {} as {by}", reply.status));
-        let mut after = self.shop.clone();
-        if self.shop.conflicts(&id) || !after.reverse(&id, &by).is_empty() {
-            reply.refused(409, "conflict", "");
-            return;
-        }
-        reply.ok();
-        if let Some(plan) = after.plans.iter_mut().find(|plan| plan.change == original) {
-            (plan.status, plan.ends) =
-                (if plan.status == Status::Over { Status::Started } else { Status::Over }, None);
-        }
-        after.note_running();
-        let is_deletion = self
-            .shop
-            .categories
-            .values()
-            .any(|it| find(it, &id).is_some_and(|(_, at)| it.log[at].kind == Kind::Deletion));
-        self.shop = after;
-        self.undoable.remove(nth);
-        self.undoable.extend((!is_deletion).then_some(by));
     }
 
     pub async fn delete_product(&mut self) {

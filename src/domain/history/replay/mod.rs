@@ -9,10 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    change::LaterEdit,
-    outline::{EndedPlans, Outline},
-};
+use super::outline::{EndedPlans, Outline};
 use crate::{
     domain::{
         Action, Arrangement, Change, Position, ProductId, Snapshot, Source, Step, Time, Version,
@@ -41,10 +38,10 @@ pub type Disturbed = HashSet<(Version, ProductId)>;
 /// What a replay learns, beside the draft.
 #[derive(Default)]
 pub struct Findings {
-    /// The products that the changes being reversed name.
-    pub named: HashSet<ProductId>,
-    /// The latest change after those that stands, and names one of the same products.
-    pub conflict: Option<LaterEdit>,
+    /// The products that the changes being reversed name, each with the last that does.
+    pub named: HashMap<ProductId, Version>,
+    /// The products that a rule took away, in those of them that are taken back.
+    pub taken_by_rule: HashSet<ProductId>,
     pub checkpoint: Option<Checkpoint>,
 }
 
@@ -108,7 +105,7 @@ impl<'a> Replay<'a> {
     pub fn apply(&mut self, change: &Change, sorted: Option<&Arrangement>) -> Replayed {
         let (steps, stands) = (change.steps()?, self.outline.stands(self.index));
         self.draft.travel((change.version, change.at, self.running_during(&steps)));
-        self.note_names(change, &steps, stands);
+        self.note_target(change, &steps);
         if change.cause.undoes.is_some() {
             // The steps of an undo itself always count, such as dropping a product that had left the catalog.
             steps.iter().try_for_each(|step| self.redo(step, change, HashSet::new()))?;
@@ -128,13 +125,12 @@ impl<'a> Replay<'a> {
     /// The availability of [`Draft::returning`] is left for the caller to set.
     pub fn finish(mut self) -> (Draft, Findings) {
         self.draft.travel(self.present);
-        let reversed = self.outline.targets().first().map(|&it| self.outline.headings[it].version);
-        self.draft.finish_replay(reversed.unwrap_or_default(), &self.movers);
+        self.draft.finish_replay(self.outline.targets().keys().copied().collect(), &self.movers);
         (self.draft, self.findings)
     }
 
     fn is_past_targets(&self) -> bool {
-        self.outline.targets().iter().all(|&target| target < self.index)
+        self.outline.targets().range(self.outline.headings[self.index].version..).next().is_none()
     }
 
     /// The plans whose products a change went around. For a sort of the second release, those are the
@@ -149,24 +145,15 @@ impl<'a> Replay<'a> {
         Vec::from_iter(placers.filter(|it| self.present.2.contains(it)).collect::<HashSet<_>>())
     }
 
-    fn note_names(&mut self, change: &Change, steps: &[Step], stands: bool) {
-        let named = named_products(change, steps);
-        if self.outline.targets().contains(&self.index) {
-            self.findings.named.extend(named.into_iter().map(|(product, _)| product.clone()));
-            let written = change.entries.iter().map(|entry| &entry.product);
-            self.movers.extend(written.chain(&self.findings.named).cloned());
-        } else if let Some((product, action)) =
-            named.into_iter().find(|(product, _)| stands && self.findings.named.contains(product))
-        {
-            let Change { cause, version, at, .. } = change;
-            self.findings.conflict = Some(LaterEdit {
-                change: cause.id,
-                version: *version,
-                actor: cause.actor.name.clone(),
-                at: *at,
-                product: product.clone(),
-                actions: vec![action],
-            });
+    fn note_target(&mut self, change: &Change, steps: &[Step]) {
+        let Some(stands) = self.outline.targets().get(&change.version) else { return };
+        for (product, _) in named_products(change, steps) {
+            self.findings.named.insert(product.clone(), change.version);
+            self.movers.insert(product.clone());
+        }
+        self.movers.extend(change.entries.iter().map(|entry| entry.product.clone()));
+        if change.cause.source == Source::Rule && !stands {
+            self.findings.taken_by_rule.extend(change.products_with(Action::Remove));
         }
     }
 
@@ -185,7 +172,20 @@ impl<'a> Replay<'a> {
             match sorted.zip(step.places()).filter(|_| Some(nth) == last_sort) {
                 Some((sorted, places)) => {
                     let placed_later = steps[nth..].iter().flat_map(Step::placed).collect();
-                    self.draft.replay_sort(sorted, placed_later, places);
+                    match step {
+                        Step::Reorder { restored: Some(restored), .. } => {
+                            let outlived =
+                                restored.plans.iter().any(|it| self.outline.has_ended(*it));
+                            self.draft.replay_restore(
+                                sorted,
+                                placed_later,
+                                places,
+                                restored,
+                                outlived,
+                            )
+                        }
+                        _ => self.draft.replay_sort(sorted, placed_later, places),
+                    }
                 }
                 None if stands => self.redo(step, change, disturbed)?,
                 None => {}
@@ -232,7 +232,10 @@ fn has_only_rows(change: &Change) -> bool {
     change.format.is_none() && change.cause.source != Source::Expiry
 }
 
-fn named_products<'c>(change: &'c Change, steps: &'c [Step]) -> Vec<(&'c ProductId, Action)> {
+pub(super) fn named_products<'c>(
+    change: &'c Change,
+    steps: &'c [Step],
+) -> Vec<(&'c ProductId, Action)> {
     if has_only_rows(change) && change.cause.source != Source::Import && change.settings.is_none() {
         return change.entries.iter().map(|entry| (&entry.product, entry.action)).collect();
     }

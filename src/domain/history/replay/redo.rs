@@ -22,6 +22,10 @@ impl Replay<'_> {
         let is_lost = |it: &ProductId| disturbed.contains(it) || self.draft.state(it).is_none();
         let is_as_asked = !step.landmarks().into_iter().any(is_lost);
         match step {
+            Step::Pin { plan: Some(plan), .. }
+            | Step::Hide { plan: Some(plan), .. }
+            | Step::Hold { plan: Some(plan), .. }
+                if self.outline.has_ended(*plan) => {}
             Step::Add { products, to, landed } => {
                 self.add(products, &target(to, *landed, is_as_asked))?
             }
@@ -54,17 +58,16 @@ impl Replay<'_> {
             }
             Step::Clear => self.draft.remove_all(),
             Step::Keep { products } => self.draft.mark_kept(&self.members(products))?,
-            Step::Pin { product, position, until, at } => {
+            Step::Pin { product, position, until, at, .. } => {
                 self.ensure_members_at(std::slice::from_ref(product), at.as_slice());
                 self.pin(product, Some(Pin { position: *position, until: *until }))?
             }
             Step::Unpin { product } => self.pin(product, None)?,
-            Step::Hide { products, until, at } => {
+            Step::Hide { products, until, at, .. } => {
                 self.ensure_members_at(products, at);
                 self.draft.set_hide(&self.known(products), Some(Hide { until: *until }))?
             }
             Step::Show { products } => self.draft.set_hide(&self.known(products), None)?,
-            Step::Hold { plan: Some(plan), .. } if self.outline.has_ended(*plan) => {}
             Step::HoldIfRedone { .. } if self.outline.is_unbroken(self.index) => {}
             Step::HoldIfRedone { products } => {
                 self.draft.set_hold(&self.known(products), Some(Hold { until: None }))?
@@ -75,7 +78,10 @@ impl Replay<'_> {
             }
             Step::Release { products } => self.draft.set_hold(&self.known(products), None)?,
             Step::Sort { .. } | Step::Copy { .. } | Step::Rank { .. } | Step::Reorder { .. } => {}
-            Step::During { .. } | Step::EndEarly { .. } => {}
+            Step::During { .. }
+            | Step::EndEarly { .. }
+            | Step::Reverse { .. }
+            | Step::MassRemoval { .. } => {}
         }
         Ok(())
     }

@@ -1,13 +1,12 @@
-use crate::domain::State;
 use std::collections::{HashMap, HashSet};
 
 use uuid::Uuid;
 
-use super::{Draft, DraftKind, placing::Newcomer};
+use super::{Draft, DraftKind, PastCategory, placing::Newcomer};
 use crate::{
     domain::{
-        Availability, CategoryId, Hide, Hold, NewProducts, Op, Pin, Place, ProductId, Recipe, Step,
-        Time,
+        Availability, CategoryId, Hide, Hold, NewProducts, Op, Pin, Place, ProductId, Recipe,
+        State, Step, Time,
         order::{rules::Ranking, sort::SortKeys},
     },
     refusal::{Refusal, refusal, refuse},
@@ -27,6 +26,8 @@ pub struct OpInputs {
     /// For each operation with a condition, its matches, by id.
     pub matches: Vec<(Op, Vec<ProductId>)>,
     pub runs: Vec<RecipeRun>,
+    /// The category at the time that it is restored to.
+    pub past: Option<PastCategory>,
     /// The operations whose inputs could not be had, such as a copy of a deleted category.
     pub refused: Vec<(Op, Refusal)>,
     /// The products that a running plan has removed, as they left. They may be removed again.
@@ -97,6 +98,9 @@ impl Draft {
                 self.set_hold(&products, Some(Hold { until }))?;
                 Step::Hold { products, until, at, plan: None }
             }
+            Op::Restore { .. } => {
+                return self.restore(inputs.past.as_ref().expect("a restore is prepared"), inputs);
+            }
             Op::Release { .. } => {
                 self.set_hold(&products, None).map(|()| Step::Release { products })?
             }
@@ -115,7 +119,7 @@ impl Draft {
             Op::Pin { product, position, .. } => {
                 self.pin(&product, Pin { position, until })?;
                 let at = self.positions(&products).ok().map(|at| at[0]);
-                Step::Pin { product, position, until, at }
+                Step::Pin { product, position, until, at, plan: None }
             }
             Op::Unpin { product } => {
                 self.set_pin(&product, None).map(|()| Step::Unpin { product })?
@@ -125,7 +129,7 @@ impl Draft {
                 let at =
                     self.positions(&products[..products.partition_point(|it| !self.is_away(it))])?;
                 self.set_hide(&products, Some(Hide { until }))?;
-                Step::Hide { at, products, until }
+                Step::Hide { at, products, until, plan: None }
             }
             Op::Show { .. } => self.set_hide(&products, None).map(|()| Step::Show { products })?,
         };
@@ -235,7 +239,7 @@ impl Draft {
     /// Puts these members first, in the order that a source gives.
     pub fn reorder(&mut self, products: &[ProductId]) -> Result<(), Refusal> {
         self.sort_into(products)?;
-        self.steps.push(Step::Reorder { places: vec![] });
+        self.steps.push(Step::Reorder { places: vec![], restored: None });
         Ok(())
     }
 

@@ -13,6 +13,17 @@ impl Draft {
     pub fn pins(&self) -> impl Iterator<Item = (&ProductId, Position)> {
         self.named.iter().filter_map(|named| Some((&named.product, named.state?.pin?.position)))
     }
+
+    /// The pins that its steps make.
+    pub fn new_pins(&self) -> Vec<(ProductId, Pin)> {
+        let pin = |step: &Step| match step {
+            &Step::Pin { ref product, position, until, .. } => {
+                Some((product.clone(), Pin { position, until }))
+            }
+            _ => None,
+        };
+        self.steps.iter().filter_map(pin).collect()
+    }
     /// Pins a product, and ends the pin of an absentee at that position. All pinned products must be named.
     pub(super) fn pin(&mut self, product: &ProductId, pin: Pin) -> Result<(), Refusal> {
         let (position, _) = (pin.position, self.member_or_absentee(product)?);

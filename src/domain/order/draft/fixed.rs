@@ -30,7 +30,7 @@ impl Draft {
     }
 
     /// The fixed members with their indexes, from the top. All must have been named.
-    fn fixed(&self) -> Vec<(usize, Handle)> {
+    pub(super) fn fixed(&self) -> Vec<(usize, Handle)> {
         let is_fixed =
             |handle: &Handle| self.named[*handle].state.as_ref().is_some_and(|it| self.fixes(it));
         self.list.locate(&Vec::from_iter((0..self.named.len()).filter(is_fixed)))
@@ -111,7 +111,7 @@ impl Draft {
 
     /// Gives members the indexes that they want, in this sequence. One that finds its own taken has the next,
     /// and all must fit. From the first that was put last on, they go to the end.
-    fn fit(&self, mut places: Vec<(usize, Handle)>) -> Vec<(usize, Handle)> {
+    pub(super) fn fit(&self, mut places: Vec<(usize, Handle)>) -> Vec<(usize, Handle)> {
         let (mut free, last_start) = (0, self.list.len() - places.len());
         for (nth, (index, handle)) in places.iter_mut().enumerate() {
             let is_last = self.named[*handle].state.is_some_and(|state| state.put_last);
@@ -129,6 +129,6 @@ impl Draft {
 }
 
 /// A member's position, counted from the end that it keeps to.
-fn position(state: &State, index: usize, size: usize) -> Position {
+pub(super) fn position(state: &State, index: usize, size: usize) -> Position {
     Position::of_rank(if state.put_last { size - 1 - index } else { index })
 }

@@ -3,8 +3,8 @@
 //! A draft knows only the members that the change names. The others lie between them in *runs*,
 //! known by rank alone (`list`), so planning costs the same in a category of any size. `apply` carries
 //! out operations, through `placing` and `decisions`. Automatic ones go around the `fixed` members,
-//! and keep a place for those that they take `away`. `rewind` serves replays. Then `layout` assigns
-//! scores, and [`Draft::resolve`] asks for the few neighbours it needs and yields the history rows.
+//! and keep a place for those that they take `away`. `restore` goes back to a past time, and `rewind`
+//! serves replays. Then `layout` assigns scores, and [`Draft::resolve`] asks for the few neighbours it needs and yields the history rows.
 
 mod apply;
 mod away;
@@ -15,6 +15,7 @@ mod list;
 mod placing;
 mod planned;
 mod resolve;
+mod restore;
 mod rewind;
 
 use std::collections::{BTreeMap, HashMap};
@@ -32,6 +33,7 @@ use crate::{
 pub use apply::{Holding, OpInputs, RecipeRun};
 pub use placing::Newcomer;
 pub use resolve::{MissingData, ResolvedDraft};
+pub use restore::{MemberSource, PastCategory};
 
 pub struct Draft {
     /// The version that the change will have.
@@ -40,6 +42,8 @@ pub struct Draft {
     /// The last sort: its step's index, the order that it gave, and the members that it skipped.
     sorted: Option<(usize, SparseList, Vec<Handle>)>,
     kind: DraftKind,
+    /// The versions that it takes back or puts back in force, ascending.
+    reversed: Vec<Version>,
     /// The versions that started the campaigns which are running.
     running: Vec<Version>,
     /// A hold counts until this time reaches its end.
@@ -65,8 +69,8 @@ pub enum DraftKind {
     Plain,
     /// It starts a campaign, which will be taken back.
     Temporary,
-    /// It takes this version back, or puts it back in force.
-    Reverses(Version),
+    /// It takes other changes back, or puts them back in force.
+    Reversal,
 }
 
 struct NamedMember {
@@ -100,6 +104,7 @@ impl Draft {
             steps: Vec::new(),
             sorted: None,
             kind: DraftKind::Plain,
+            reversed: Vec::new(),
             running: Vec::new(),
             now: Time::MIN_UTC,
             away: AwayLinks::default(),
@@ -127,6 +132,10 @@ impl Draft {
         self.kind
     }
 
+    pub fn reversed(&self) -> &[Version] {
+        &self.reversed
+    }
+
     /// Makes it the start of a campaign that will end.
     pub fn make_temporary(&mut self) {
         self.kind = DraftKind::Temporary;
@@ -145,9 +154,11 @@ impl Draft {
     /// Whether history needs it even if it writes no member, since a later replay does.
     pub fn must_be_recorded(&self) -> bool {
         match self.kind {
-            DraftKind::Plain => false,
+            DraftKind::Plain => self.steps.iter().any(|step| {
+    matches!(step, Step::Reorder { restored: Some(it), .. } if !it.without_plans.is_empty())
+}),
             DraftKind::Temporary => !self.steps.is_empty(),
-            DraftKind::Reverses(_) => true,
+            DraftKind::Reversal => true,
         }
     }
 

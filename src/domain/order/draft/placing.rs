@@ -161,7 +161,7 @@ impl Draft {
         if let Step::Sort { places, .. }
         | Step::Copy { places, .. }
         | Step::Rank { places, .. }
-        | Step::Reorder { places } = &mut self.steps[step]
+        | Step::Reorder { places, .. } = &mut self.steps[step]
         {
             *places = found.collect();
         }

@@ -1,10 +1,9 @@
 //! Turns a draft into the history rows that it writes.
 
-use super::NamedMember;
 use std::collections::HashSet;
 
 use super::{
-    Draft, DraftKind,
+    Draft, NamedMember,
     layout::{ScoreLayout, Segment},
     list::{Handle, Piece},
 };
@@ -139,7 +138,7 @@ impl Draft {
                 && (is_running(was)
                     || is_unknown
                     || is_running(is)
-                    || self.kind == DraftKind::Reverses(was))
+                    || self.reversed.binary_search(&was).is_ok())
         };
         let taken_over =
             owner_changed(|it| it.placed, false) || owner_changed(|it| it.added, false);

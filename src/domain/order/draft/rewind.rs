@@ -65,7 +65,7 @@ impl Draft {
 
     /// Goes on with a further change at a later moment, as a preview does.
     pub fn start_anew(&mut self, moment: (Version, Time, Vec<Version>)) {
-        (self.kind, self.sorted) = (DraftKind::Plain, None);
+        (self.kind, self.reversed, self.sorted) = (DraftKind::Plain, vec![], None);
         self.travel(moment);
         self.expire();
     }
@@ -83,8 +83,7 @@ impl Draft {
         self.mark_landed(&places);
     }
 
-    /// Replays a sort. Its order is the one after its change, with the `placed_later`
-    /// products put back at the step's `places`. Products that it lacks go last.
+    /// Replays a sort. Products that it lacks go last.
     pub(in crate::domain) fn replay_sort(
         &mut self,
         sorted: &Arrangement,
@@ -92,15 +91,31 @@ impl Draft {
         places: &[(ProductId, Position)],
     ) {
         let staying = self.fixed_places();
-        let own = Vec::from_iter(
-            self.with_absentees().into_iter().map(|it| (it, self.away.contains(it))),
-        );
+        self.keeping_members(|draft| draft.take_sorted_order(sorted, placed_later, places));
+        self.list.move_to(staying);
+    }
+
+    /// A sort's order is the one after its change, with the `placed_later` products put back at its `places`.
+    pub(super) fn take_sorted_order(
+        &mut self,
+        sorted: &Arrangement,
+        placed_later: Vec<&ProductId>,
+        places: &[(ProductId, Position)],
+    ) {
         self.take_order_of(sorted);
         let placed_later = Vec::from_iter(placed_later.into_iter().map(|it| self.handle(it)));
         self.take_out(&placed_later);
         let places = self.indexes(places);
         self.list.move_to(places);
+    }
 
+    /// Lets `reorder` put in an order from another time. Then the members and absentees are the same as before,
+    /// and those that it lacks go last.
+    pub(super) fn keeping_members<T>(&mut self, reorder: impl FnOnce(&mut Self) -> T) -> T {
+        let own = Vec::from_iter(
+            self.with_absentees().into_iter().map(|it| (it, self.away.contains(it))),
+        );
+        let outcome = reorder(self);
         let mut strangers = self.with_absentees();
         strangers.retain(|&handle| self.named[handle].state.is_none());
         self.take_out(&strangers);
@@ -119,7 +134,7 @@ impl Draft {
         self.list.insert((self.list.len()..).zip(lacking));
         self.bring_back(&returning);
         self.send_away(&leaving);
-        self.list.move_to(staying);
+        outcome
     }
 
     /// The products that the replay makes members or absentees, and that were not members before it.
@@ -131,14 +146,14 @@ impl Draft {
         self.named.iter().enumerate().filter(is_new).map(|(_, it)| it.product.clone()).collect()
     }
 
-    /// Ends a replay that reverses the version `reversed`. History will name `movers` as the
+    /// Ends a replay that reverses the versions `reversed`. History will name `movers` as the
     /// members that moved, as far as the new order allows.
     pub(in crate::domain) fn finish_replay(
         &mut self,
-        reversed: Version,
+        reversed: Vec<Version>,
         movers: &HashSet<ProductId>,
     ) {
-        (self.kind, self.rearranged) = (DraftKind::Reverses(reversed), false);
+        (self.kind, self.reversed, self.rearranged) = (DraftKind::Reversal, reversed, false);
         self.expire();
         for named in &mut self.named {
             (named.score_rank, named.action) = (named.old.map(|(rank, ..)| rank), Action::Move);
@@ -149,7 +164,7 @@ impl Draft {
         }
     }
 
-    fn take_order_of(&mut self, Arrangement { members, absentees }: &Arrangement) {
+    pub(super) fn take_order_of(&mut self, Arrangement { members, absentees }: &Arrangement) {
         self.list = SparseList::of(members.iter().map(|product| self.handle(product)));
         self.away = Default::default();
         for (product, after) in absentees {
@@ -157,7 +172,7 @@ impl Draft {
         }
     }
 
-    fn indexes(&mut self, places: &[(ProductId, Position)]) -> Vec<(usize, Handle)> {
+    pub(super) fn indexes(&mut self, places: &[(ProductId, Position)]) -> Vec<(usize, Handle)> {
         places.iter().map(|(product, to)| (to.rank(), self.handle(product))).collect()
     }
 }

@@ -1,0 +1,230 @@
+//! Finds each kind of notice, and puts it in words for a merchandiser.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono_tz::Tz;
+
+use crate::{
+    domain::{
+        Time, Version,
+        history::reversals::Flips,
+        leaders::period::Period,
+        notice::{Notice, NoticeKind, SHOWN_FOR, is_silent},
+        plan::PlanStatus,
+    },
+    error::Result,
+    features::sync::{DeliveryTarget, ShopSync, health},
+    store::{
+        Db,
+        failures::Failure,
+        notices::{self, MassRemoval, MassWrite, RuledCategory, TroubledPlan, UndeliveredPin},
+        recipes, reversals,
+        rules::RuleKind,
+    },
+};
+
+/// A delivery that fails once or twice mends itself before anyone could act.
+const DELIVERY_ATTEMPTS: i32 = 3;
+
+pub async fn plans(db: &Db, now: Time) -> Result<Vec<Notice>> {
+    let notice = |plan: TroubledPlan| {
+        let (kind, what) = match (plan.status, plan.skipped_steps) {
+            (PlanStatus::Failed, _) => (NoticeKind::PlanFailed, "could not start".into()),
+            (PlanStatus::Missed, _) => (
+                NoticeKind::PlanFailed,
+                "never started, as Endcap was not running at its time".into(),
+            ),
+            (_, 0) => (
+                NoticeKind::StepSkipped,
+                format!(
+                    "started without {}",
+                    counted(plan.skipped_products, "product", "products")
+                ),
+            ),
+            (_, steps) => (
+                NoticeKind::StepSkipped,
+                format!("started, but skipped {}", counted(steps, "step", "steps")),
+            ),
+        };
+        let text = format!("The campaign “{}” {what}.", plan.name);
+        // A plan that fails again after an edit is news. A running one that is renamed is not.
+        let attempt = (kind == NoticeKind::PlanFailed).then_some(plan.revision);
+        Notice { plan: Some(plan.id), ..Notice::new(kind, (plan.id, attempt), plan.since, text) }
+    };
+    Ok(notices::troubled_plans(db, now - SHOWN_FOR).await?.into_iter().map(notice).collect())
+}
+
+pub async fn pins(db: &Db) -> Result<Vec<Notice>> {
+    let notice = |UndeliveredPin {
+                      category,
+                      category_name,
+                      product,
+                      product_name,
+                      pin,
+                      obstacle,
+                      since,
+                  }| {
+        let text = format!(
+            "Shoppers cannot buy “{product_name}” at its pin, position {pin} in “{category_name}”: it is {obstacle}."
+        );
+        let notice =
+            Notice::new(NoticeKind::PinUndelivered, (&category, &product, pin), since, text);
+        Notice { category: Some(category), product: Some(product), ..notice }
+    };
+    Ok(notices::undelivered_pins(db).await?.into_iter().map(notice).collect())
+}
+
+/// A recipe that many categories share gets one notice for each metric, which names the first of them.
+pub async fn silent_metrics(
+    db: &Db,
+    ruled: &[RuledCategory],
+    now: Time,
+    zone: Tz,
+) -> Result<Vec<Notice>> {
+    let mut uses = Vec::new();
+    for recipe in recipes::all(db).await? {
+        if let Some(first) = ruled.iter().find(|it| it.recipe.as_ref() == Some(&recipe.id)) {
+            let user = format!("The recipe “{}”", recipe.name);
+            uses.push((recipe.rank.dependencies(), first, Some(recipe.id), user));
+        }
+    }
+    for (category, rule) in ruled.iter().filter_map(|it| Some((it, it.rule.as_ref()?))) {
+        uses.push((
+            rule.dependencies(),
+            category,
+            None,
+            format!("The rule for members of “{}”", category.name),
+        ));
+    }
+    let (mut days, mut found) = (BTreeMap::new(), Vec::new());
+    for (needs, category, recipe, user) in uses {
+        for metric in BTreeSet::from_iter(needs.totals.into_iter().map(|total| total.metric)) {
+            if !days.contains_key(&metric) {
+                days.insert(metric.clone(), notices::days_with_signals(db, &metric).await?);
+            }
+            if !is_silent(&days[&metric], now.with_timezone(&zone).date_naive()) {
+                continue;
+            }
+            let (since, state) = match days[&metric].first() {
+                Some(last) => (
+                    Period::Day.span(*last, zone).end,
+                    format!("nothing has been counted since {}", last.format("%-d %B %Y")),
+                ),
+                None => {
+                    (category.edited_at, "nothing has ever been counted under that name".into())
+                }
+            };
+            let subject = (&metric, &recipe, recipe.is_none().then_some(&category.id));
+            let notice = Notice::new(
+                NoticeKind::MetricSilent,
+                subject,
+                since,
+                format!("{user} goes by “{metric}”, but {state}."),
+            );
+            found.push(Notice {
+                category: Some(category.id.clone()),
+                recipe: recipe.clone(),
+                ..notice
+            });
+        }
+    }
+    Ok(found)
+}
+
+/// A write is left out once it is undone, the shelves are full again, or as many products have been repriced since.
+pub async fn mass_writes(db: &Db, now: Time) -> Result<Vec<Notice>> {
+    let (mut writes, [size, unpublished, sold_out]) =
+        notices::mass_writes(db, now - SHOWN_FOR).await?;
+    if !writes.is_empty() {
+        let reversals = reversals::of_catalog(db).await?;
+        writes.retain(|write| reversals.stands(Version(write.revision), &Flips::new()));
+    }
+    let (mut repriced_since, mut found) = (0, Vec::new());
+    for MassWrite { id, at, actor, tally, .. } in writes {
+        let deeds = [
+            ("unpublished", tally.unpublished, unpublished * 5 > size),
+            ("sold out", tally.sold_out, sold_out * 5 > size),
+            ("repriced", tally.repriced, tally.repriced > repriced_since),
+        ];
+        repriced_since = repriced_since.max(tally.repriced);
+        let deeds = deeds.into_iter().filter(|(_, count, lasts)| count * 5 > size && *lasts);
+        let deeds = Vec::from_iter(deeds.map(|(deed, count, _)| format!("{deed} {count}")));
+        if !deeds.is_empty() {
+            let text =
+                format!("One change by {actor} {} of the {size} products.", deeds.join(" and "));
+            found.push(Notice {
+                change: Some(id),
+                ..Notice::new(NoticeKind::MassChange, id, at, text)
+            });
+        }
+    }
+    Ok(found)
+}
+
+pub async fn mass_removals(db: &Db, now: Time) -> Result<Vec<Notice>> {
+    let notice = |MassRemoval { id, at, category, category_name, taken, size }| {
+        let text = format!(
+            "The rule for members took {taken} of {size} products out of “{category_name}”."
+        );
+        Notice {
+            change: Some(id),
+            category: Some(category),
+            ..Notice::new(NoticeKind::MassChange, id, at, text)
+        }
+    };
+    Ok(notices::mass_removals(db, now - SHOWN_FOR).await?.into_iter().map(notice).collect())
+}
+
+pub fn failing_rules(ruled: &[RuledCategory], failures: &[Failure]) -> Vec<Notice> {
+    let notice = |Failure { job, subject, since, .. }: &Failure| {
+        let category = ruled.iter().find(|it| it.id.as_ref() == subject)?;
+        let recipe = category.recipe.clone().filter(|_| job == RuleKind::Recipe.as_ref());
+        let text = match (&recipe, &category.rule) {
+            (Some(_), _) => format!(
+                "The recipe of “{}” fails, so its order is no longer kept fresh.",
+                category.name
+            ),
+            (None, Some(_)) if job == RuleKind::Members.as_ref() => {
+                format!(
+                    "The rule for members of “{}” fails, so no product joins or leaves it.",
+                    category.name
+                )
+            }
+            _ => return None,
+        };
+        let notice = Notice::new(NoticeKind::RuleFailing, (job, subject), *since, text);
+        Some(Notice { category: Some(category.id.clone()), recipe, ..notice })
+    };
+    failures.iter().filter_map(notice).collect()
+}
+
+/// A shop that is down fails for every category, so each kind of work gets one notice.
+pub fn failing_sync(sync: &ShopSync, failures: &[Failure]) -> Vec<Notice> {
+    let works = [
+        (health::FAILURE_JOB.into(), sync.has_shopify(), "Reading from Shopify", 1),
+        (
+            DeliveryTarget::Shopify.failure_job(),
+            sync.has_shopify(),
+            "Sending orders to Shopify",
+            DELIVERY_ATTEMPTS,
+        ),
+        (
+            DeliveryTarget::Webhook.failure_job(),
+            sync.has_webhook(),
+            "The webhook",
+            DELIVERY_ATTEMPTS,
+        ),
+    ];
+    let notice = |(job, is_set_up, work, attempts): (String, bool, &str, i32)| {
+        let first =
+            failures.iter().find(|it| is_set_up && it.job == job && it.attempts >= attempts)?;
+        let category = first.subject.parse().ok().filter(|_| job != health::FAILURE_JOB);
+        let text = format!("{work} fails: {}", first.error);
+        Some(Notice { category, ..Notice::new(NoticeKind::SyncFailing, &job, first.since, text) })
+    };
+    works.into_iter().filter_map(notice).collect()
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

@@ -1,0 +1,163 @@
+//! The model's restore, as the manual has it.
+
+use serde_json::{Value, json};
+
+use super::{
+    category::{Category, Edit, Kind, Step, named},
+    list::{Item, List},
+    shop::Shop,
+};
+
+impl Shop {
+    /// `then` is the category as it was.
+    pub fn restore(&mut self, category: &str, then: &Category, id: Option<String>) {
+        let (was, length, now) =
+            (then.list(self.now), then.log.len(), self.categories[category].clone());
+        let ordering = self.ordering_plan(category).and_then(|plan| self.start_of(plan, category));
+        let mut base = was.clone();
+        if now.running.iter().any(|start| *start < length) {
+            let mut without = now.clone();
+            now.running.iter().for_each(|start| without.log[*start].stands = false);
+            base = without.list_until(length, self.now);
+        }
+        let products = self.products.clone();
+        let mut edit = self.begin(category, Kind::Hand);
+        let before = edit.list.clone();
+
+        let mut back = vec![];
+        if category != "collection" {
+            let has_rule = !now.settings["members"].is_null();
+            let is_plans = |it: &Item| before.is_by_running_plan(Some(it.added));
+            let is_rules =
+                |it: &Item| has_rule && it.added >= length && now.log[it.added].kind == Kind::Rule;
+            let leaving = before.items.iter().filter(|it| {
+                !it.away && was.rank(&it.id).is_none() && !is_plans(it) && !is_rules(it)
+            });
+            edit.step(
+                json!({"op": "remove", "products": Vec::from_iter(leaving.map(|it| &it.id))}),
+            );
+            back = was.members();
+            back.retain(|id| {
+                before.get(id).is_none_or(|it| it.away && !has_rule)
+                    && products.contains_key(id)
+                    && !before.removed.contains(id)
+                    && !is_plans(was.get(id).unwrap())
+            });
+            edit.step(json!({"op": "append", "products": back, "end": "bottom"}));
+            edit.list.edit(&back, |it| it.added = was.get(&it.id).unwrap().added);
+        }
+        restore_decisions(&mut edit, &was);
+
+        let list = &mut edit.list;
+        let is_new_to_plan = |it: &Item| {
+            !it.away
+                && before.is_by_running_plan(it.placed)
+                && was.get(&it.id).is_none_or(|was| was.placed != it.placed)
+        };
+        let fixed = Vec::from_iter(
+            list.items
+                .iter()
+                .filter(|it| list.is_fixed(it) && !is_new_to_plan(it))
+                .map(|it| it.id.clone()),
+        );
+        let from_its_end = |list: &List, it: &Item| {
+            Some(if it.put_last {
+                list.members().len() - 1 - list.rank(&it.id)?
+            } else {
+                list.rank(&it.id)?
+            })
+        };
+        list.edit(&fixed, |it| {
+            let old = was.get(&it.id);
+            (it.put_last, it.owed) = (
+                old.is_some_and(|it| it.put_last),
+                old.and_then(|it| it.owed.or(from_its_end(&was, it))),
+            );
+        });
+        let mut without_plans = List { running: vec![], ..list.clone() };
+        without_plans.restore_like(&base, |it| base.rank(&it.id));
+        let mut order = without_plans.members();
+        for (rank, id) in base.members().into_iter().enumerate() {
+            if before.removed.contains(&id) && list.get(&id).is_none() {
+                order.insert(rank.min(order.len()), id);
+            }
+        }
+        let like = if ordering.is_some_and(|start| start >= length) { &before } else { &was };
+        list.restore_like(like, |it| {
+            if is_new_to_plan(it) { before.rank(&it.id) } else { was.rank(&it.id) }
+        });
+        let result = list.clone();
+        list.edit(&fixed, |it| {
+            it.owed = it.owed.filter(|owed| from_its_end(&result, it).is_none_or(|now| *owed > now))
+        });
+
+        let (result, mut without_plans) = (list.clone(), list.clone());
+        let removed = order.iter().filter(|id| result.get(id).is_none());
+        without_plans.items.extend(removed.map(|id| Item { id: id.clone(), ..Item::default() }));
+        without_plans.carry(&Vec::from_iter(order.into_iter().enumerate()));
+        let op = json!({"op": "restore", "products": fixed, "back": back});
+        edit.change().steps.push(Step { op, result, without_plans, landmarks: vec![] });
+        edit.finish(id);
+    }
+}
+
+/// A running plan's decisions stay, and an ended one's do not come back.
+fn restore_decisions(edit: &mut Edit, was: &List) {
+    let (now, log) = (edit.list.clone(), edit.category.log.clone());
+    let has_ended =
+        |by: Option<usize>| by.is_some_and(|by| log[by].kind == Kind::Plan && !log[by].stands);
+    let mut ops = vec![];
+    for item in &now.items {
+        let old = was.get(&item.id).cloned().unwrap_or_default();
+        let mut restore = |differs: bool, (by, then_by), mut op: Value| {
+            if differs && !now.is_by_running_plan(by) && !has_ended(then_by) {
+                op["during"] = json!(then_by.filter(
+                        |it| now.is_by_running_plan(Some(*it)) && op.get("until").is_some()
+                    ));
+                op["products"] = json!([item.id]);
+                ops.push(op);
+            }
+        };
+        let pinners = (item.pinned, old.pinned);
+        restore(old.pin != item.pin && item.pin.is_some(), pinners, json!({"op": "unpin"}));
+        if let Some((position, until)) = old.pin {
+            restore(
+                old.pin != item.pin,
+                pinners,
+                json!({"op": "pin", "position": position, "until": until}),
+            );
+        }
+        let hide =
+            old.hide.map_or(json!({"op": "show"}), |until| json!({"op": "hide", "until": until}));
+        restore(old.hide != item.hide, (item.hidden, old.hidden), hide);
+        let hold = old
+            .hold
+            .map_or(json!({"op": "release"}), |until| json!({"op": "hold", "until": until}));
+        restore(old.hold != item.hold, (item.held, old.held), hold);
+    }
+    ops.sort_by_key(|op| op["op"] != "unpin");
+    for op in ops {
+        if !edit.list.items.iter().any(|it| it.pin.is_some_and(|pin| op["position"] == pin.0)) {
+            edit.step(op);
+        }
+    }
+}
+
+impl Category {
+    pub fn redo_restore(&self, list: &mut List, Step { op, result, without_plans, .. }: &Step) {
+        let made = |id: &String| result.get(id).unwrap();
+        list.edit(&named(&json!({"products": op["back"]})), |it| it.added = made(&it.id).added);
+        list.edit(&named(op), |it| {
+            (it.put_last, it.owed) = (made(&it.id).put_last, made(&it.id).owed)
+        });
+        let like = if list.running.iter().all(|start| self.stands(*start)) {
+            result
+        } else {
+            without_plans
+        };
+        let now = list.clone();
+        list.restore_like(like, |it| {
+            if now.is_by_running_plan(it.placed) { result } else { like }.rank(&it.id)
+        });
+    }
+}
