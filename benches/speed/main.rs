@@ -13,6 +13,7 @@ mod measure;
 mod placements;
 mod reads;
 mod recipes;
+mod recovery;
 #[path = "../../tests/trials/siege.rs"]
 mod siege;
 mod sizes;
@@ -53,6 +54,9 @@ async fn main() {
     }
     if part("month") {
         years::a_month_among_many().await;
+    }
+    if part("recovery") {
+        recovery::of_a_bad_morning().await;
     }
     if part("recipes") {
         recipes::runs().await;

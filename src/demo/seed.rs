@@ -177,6 +177,9 @@ impl<'a> Seeder<'a> {
     /// Pins and hides a product in each category, and creates a scheduled plan and a draft.
     async fn seed_campaigns(&self) -> Result<()> {
         let (now, day) = (Utc::now(), TimeDelta::days(1));
+        let pinned =
+            BTreeMap::from_iter(self.categories.iter().map(|(_, products)| (&products[4], true)));
+        self.set_stock(now - TimeDelta::minutes(41), &Vec::from_iter(pinned)).await?;
         let context = act_as(self.services, MERCHANDISERS[2], now - TimeDelta::minutes(40));
         for (id, products) in &self.categories {
             let pin = json!({"op": "pin", "product": products[4], "position": 3, "until": now + day * 10});

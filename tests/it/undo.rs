@@ -76,7 +76,7 @@ async fn undo_of_a_sort_is_right_after_a_renormalization() {
 }
 
 #[tokio::test]
-async fn deletions_and_settings_can_be_undone_but_stock_cannot() {
+async fn deletions_settings_and_stock_can_be_undone() {
     let app = TestApp::start().await;
     app.shelve("c", &letters("abc")).await;
     app.shelve("d", &letters("xb")).await;
@@ -89,7 +89,11 @@ async fn deletions_and_settings_can_be_undone_but_stock_cannot() {
     }
 
     app.put("/v1/products/a", json!({"in_stock": false})).await.ok();
+    app.undo(&latest().await).await.ok();
+    assert_eq!(app.product("a").await["in_stock"], true);
+    // The restock in the category only follows from that undo.
     app.undo(&latest().await).await.refused(422, "cannot_undo", "stock");
+    app.put("/v1/products/a", json!({"in_stock": false})).await.ok();
     app.put("/v1/categories/c", json!({"sold_out": "hide"})).await.ok();
     app.undo(&latest().await).await.ok();
     assert_eq!(app.served("c").await.concat(), "cab");

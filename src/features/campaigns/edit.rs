@@ -16,8 +16,8 @@ use crate::{
     },
     engine::{Locks, Scope, Transaction, WriteContext},
     error::Result,
-    features::audit::history::EditFilter,
     refusal::{Refusal, refuse},
+    store::edit_history::EditFilter,
     store::{
         changes, edit_history,
         edit_history::{EditAction, EditedKind},

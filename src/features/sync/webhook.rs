@@ -14,7 +14,7 @@ use crate::{
     outbound::Endpoint,
     refusal::{Refusal, refuse},
     setting::given,
-    store::{categories, categories::Category, changes, outbox, outbox::DeliveryState},
+    store::{categories::Category, changes, outbox, outbox::DeliveryState},
 };
 
 // This has no `Debug`, since the address may hold a secret too.

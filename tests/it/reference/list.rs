@@ -127,18 +127,24 @@ impl List {
         self.carry(&staying);
     }
 
-    /// Takes another list's order. The fixed members take the ranks that `rank` gives them.
-    pub fn restore_like(&mut self, like: &List, rank: impl Fn(&Item) -> Option<usize>) {
+    /// Takes another list's order. Each fixed member takes its rank in the list that `source` gives.
+    pub fn restore_like<'a>(&mut self, like: &List, source: impl Fn(&Item) -> &'a List) {
         let place = |id: &String| like.items.iter().position(|it| it.id == *id);
         self.items.sort_by_key(|it| place(&it.id).unwrap_or(usize::MAX));
+        let rank = |item: &Item| {
+            let (rank, size) = (source(item).rank(&item.id)?, source(item).members().len());
+            Some(if item.put_last {
+                (self.members().len() + rank).saturating_sub(size)
+            } else {
+                rank
+            })
+        };
         let item = |id: &String| self.get(id).unwrap();
         let mut places = Vec::from_iter(
             self.fixed().into_iter().map(|(own, id)| (rank(item(&id)).unwrap_or(own), id)),
         );
-        places.sort_by_key(|(rank, id)| {
-            (item(id).put_last, *rank, !self.is_by_running_plan(item(id).placed))
-        });
-        self.carry(&self.fit(places));
+        places.sort_by_key(|(rank, id)| (*rank, !self.is_by_running_plan(item(id).placed)));
+        self.carry(&self.squeeze(places));
     }
 
     pub fn hold(&mut self, ids: &[String], until: End) {
@@ -214,6 +220,10 @@ impl List {
             .iter_mut()
             .filter(|(_, id)| self.get(id).unwrap().put_last)
             .for_each(|it| it.0 = 1_000);
+        self.squeeze(places)
+    }
+
+    fn squeeze(&self, mut places: Vec<(usize, String)>) -> Vec<(usize, String)> {
         (1..places.len()).for_each(|n| places[n].0 = places[n].0.max(places[n - 1].0 + 1));
         let room = (0..self.members().len()).rev();
         places.iter_mut().rev().zip(room).for_each(|((rank, _), most)| *rank = most.min(*rank));

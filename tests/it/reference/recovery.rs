@@ -125,7 +125,9 @@ impl Story {
             parts.shuffle(&mut self.random);
         }
         let steps = Vec::from_iter((0..parts.len()).map(|nth| format!("{by}/{nth}")));
-        for (part, step) in parts.iter().zip(&steps) { undo_in(&mut self.shop, part, step); }
+        for (part, step) in parts.iter().zip(&steps) {
+            undo_in(&mut self.shop, part, step);
+        }
         self.undoable.retain(|id| !ids.contains(id));
         if !parts.iter().any(|it| self.kind_of(it) == Some(Kind::Deletion)) {
             self.parts.insert(by.clone(), steps.into_iter().rev().collect());

@@ -75,7 +75,7 @@ impl Shop {
             );
         });
         let mut without_plans = List { running: vec![], ..list.clone() };
-        without_plans.restore_like(&base, |it| base.rank(&it.id));
+        without_plans.restore_like(&base, |_| &base);
         let mut order = without_plans.members();
         for (rank, id) in base.members().into_iter().enumerate() {
             if before.removed.contains(&id) && list.get(&id).is_none() {
@@ -83,9 +83,7 @@ impl Shop {
             }
         }
         let like = if ordering.is_some_and(|start| start >= length) { &before } else { &was };
-        list.restore_like(like, |it| {
-            if is_new_to_plan(it) { before.rank(&it.id) } else { was.rank(&it.id) }
-        });
+        list.restore_like(like, |it| if is_new_to_plan(it) { &before } else { &was });
         let result = list.clone();
         list.edit(&fixed, |it| {
             it.owed = it.owed.filter(|owed| from_its_end(&result, it).is_none_or(|now| *owed > now))
@@ -156,8 +154,6 @@ impl Category {
             without_plans
         };
         let now = list.clone();
-        list.restore_like(like, |it| {
-            if now.is_by_running_plan(it.placed) { result } else { like }.rank(&it.id)
-        });
+        list.restore_like(like, |it| if now.is_by_running_plan(it.placed) { result } else { like });
     }
 }

@@ -109,13 +109,22 @@ impl Draft {
         sequence
     }
 
+    /// As [`Self::squeeze`], where all from the first that was put last on go to the end.
+    fn fit(&self, mut places: Vec<(usize, Handle)>) -> Vec<(usize, Handle)> {
+        let is_last = |handle: Handle| self.named[handle].state.is_some_and(|state| state.put_last);
+        places
+            .iter_mut()
+            .filter(|(_, handle)| is_last(*handle))
+            .for_each(|(index, _)| *index = usize::MAX);
+        self.squeeze(places)
+    }
+
     /// Gives members the indexes that they want, in this sequence. One that finds its own taken has the next,
-    /// and all must fit. From the first that was put last on, they go to the end.
-    pub(super) fn fit(&self, mut places: Vec<(usize, Handle)>) -> Vec<(usize, Handle)> {
+    /// and all must fit.
+    pub(super) fn squeeze(&self, mut places: Vec<(usize, Handle)>) -> Vec<(usize, Handle)> {
         let (mut free, last_start) = (0, self.list.len() - places.len());
-        for (nth, (index, handle)) in places.iter_mut().enumerate() {
-            let is_last = self.named[*handle].state.is_some_and(|state| state.put_last);
-            *index = if is_last { usize::MAX } else { free.max(*index) }.min(last_start + nth);
+        for (nth, (index, _)) in places.iter_mut().enumerate() {
+            *index = free.max(*index).min(last_start + nth);
             free = *index + 1;
         }
         places

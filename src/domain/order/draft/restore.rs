@@ -44,7 +44,8 @@ pub enum MemberSource {
 }
 
 type PastStates<'a> = HashMap<&'a ProductId, State>;
-type Indexes = HashMap<Handle, usize>;
+/// For each member, its index in an order and that order's length.
+type Indexes = HashMap<Handle, (usize, usize)>;
 
 impl Draft {
     /// The draft must name everything.
@@ -65,12 +66,13 @@ impl Draft {
                 && then.get(product).copied().map(placed) != self.state(product).map(placed)
         };
         let staying = self.fixed().into_iter().filter(is_new_to_plan);
-        let staying: Indexes = staying.map(|(index, handle)| (handle, index)).collect();
+        let staying: Indexes =
+            staying.map(|(index, handle)| (handle, (index, self.size()))).collect();
 
         let added = self.restore_members(past, &then, inputs)?;
         self.restore_decisions(past, &then, inputs)?;
         let mut indexes = self.indexes_in(arrangement);
-        let fixed = self.restore_ends(&then, &indexes, &staying, arrangement.members.len());
+        let fixed = self.restore_ends(&then, &indexes, &staying);
         let without_plans =
             (!past.running.is_empty()).then(|| self.order_without_plans(past, inputs));
         indexes.extend(&staying);
@@ -108,18 +110,15 @@ impl Draft {
         }
         let indexes = self.keeping_members(|draft| {
             draft.take_sorted_order(sorted, placed_later, places);
-            let mut of_plans = draft.fixed();
+            let (mut of_plans, size) = (draft.fixed(), draft.size());
             of_plans.retain(|(_, handle)| draft.is_placed_by_plan(&draft.named[*handle].product));
             if outlived {
                 let moves = draft.indexes(&restored.without_plans);
                 draft.list.move_to(moves);
             }
-            draft
-                .fixed()
-                .into_iter()
-                .chain(of_plans)
-                .map(|(index, handle)| (handle, index))
-                .collect()
+            let all =
+                draft.fixed().into_iter().map(|(index, handle)| (handle, (index, draft.size())));
+            all.chain(of_plans.into_iter().map(|(index, handle)| (handle, (index, size)))).collect()
         });
         self.put_fixed_at(&indexes);
     }
@@ -249,7 +248,6 @@ impl Draft {
         then: &PastStates,
         indexes: &Indexes,
         staying: &Indexes,
-        size: usize,
     ) -> Vec<Handle> {
         let mut fixed = self.with_absentees();
         fixed.retain(|it| {
@@ -257,8 +255,9 @@ impl Draft {
         });
         for &handle in &fixed {
             let was = then.get(&self.named[handle].product).copied();
-            let had =
-                was.zip(indexes.get(&handle)).map(|(was, &index)| position(&was, index, size));
+            let had = was
+                .zip(indexes.get(&handle))
+                .map(|(was, &(index, size))| position(&was, index, size));
             let state = self.state_mut(handle);
             state.put_last = was.is_some_and(|was| was.put_last);
             state.owed = was.and_then(|was| was.owed).or(had);
@@ -295,23 +294,29 @@ impl Draft {
         order
     }
 
-    fn indexes_in(&mut self, arrangement: &Arrangement) -> Indexes {
-        arrangement.members.iter().map(|product| self.handle(product)).zip(0..).collect()
+    fn indexes_in(&mut self, Arrangement { members, .. }: &Arrangement) -> Indexes {
+        members
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (self.handle(it), (index, members.len())))
+            .collect()
     }
 
-    /// Moves the fixed members to these indexes, as far as they fit. Of two that want one, a plan's gets it.
+    /// Moves the fixed members to these indexes, as far as they fit. One that was put last keeps its distance
+    /// from the end. Of two that want one index, a plan's gets it.
     fn put_fixed_at(&mut self, indexes: &Indexes) {
         let mut places = self.fixed();
-        places.iter_mut().for_each(|(index, it)| *index = *indexes.get(it).unwrap_or(index));
-        places.sort_by_key(|&(index, handle)| {
-            let named = &self.named[handle];
-            (
-                named.state.is_some_and(|it| it.put_last),
-                index,
-                !self.is_placed_by_plan(&named.product),
-            )
-        });
-        self.list.move_to(self.fit(places));
+        for (index, handle) in &mut places {
+            let is_last = self.named[*handle].state.is_some_and(|state| state.put_last);
+            *index = match indexes.get(handle) {
+                Some((then, size)) if is_last => (self.size() + then).saturating_sub(*size),
+                Some((then, _)) => *then,
+                None => *index,
+            };
+        }
+        places
+            .sort_by_key(|&(index, it)| (index, !self.is_placed_by_plan(&self.named[it].product)));
+        self.list.move_to(self.squeeze(places));
     }
 }
 
