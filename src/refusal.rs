@@ -103,6 +103,7 @@ pub enum RefusalCause {
     UnreadableFile,
     WrongEncoding,
     InvalidRows,
+    OrdersFile,
     ShopSetup,
     ShopFault,
 }

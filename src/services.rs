@@ -71,7 +71,8 @@ impl Services {
         let redis = Redis::new(&config.redis_url, &config.redis_prefix).map_err(|error| {
             Code::InvalidInput.because(format!("REDIS_URL is not usable: {error}"))
         })?;
-        let (clock, tasks, timezone) = (Clock::default(), TaskTracker::new(), config.timezone);
+        let (clock, tasks, timezone) =
+            (Clock::new(config.timezone), TaskTracker::new(), config.timezone);
         let WorkloadPools { reads, writes, job_locks, category_repairs, metric_repairs } =
             WorkloadPools::new(&database);
         let schema = Schema::new(writes.of(Workload::Commands));
@@ -100,6 +101,7 @@ impl Services {
                 engine: engine.clone(),
                 reads: reads.clone(),
                 mirror: mirror.clone(),
+                clock: clock.clone(),
             },
             audit: Audit { reads: reads.clone(), mirror: mirror.clone(), timezone },
             campaigns: Campaigns {
@@ -111,7 +113,6 @@ impl Services {
                 engine: engine.clone(),
                 reads: reads.clone(),
                 clock: clock.clone(),
-                timezone,
                 imports: Semaphore::new(import::MAX_AT_ONCE),
             },
             recipes: Recipes {

@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use anstream::println;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -147,7 +148,7 @@ fn print_gone(
     ImportOutcome { unknown, absent, outdated, complete, needs_confirmation, .. }: &ImportOutcome,
 ) {
     if unknown.count > 0 {
-        println!("Left out, as they are not in the catalog: {}", unknown.count);
+        println!("Left out, as they are not in the catalog and have no name: {}", unknown.count);
         list(unknown, |product| format!("line {}: {:?}", product.line, product.id));
     }
     if *complete {

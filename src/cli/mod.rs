@@ -3,6 +3,8 @@
 //! [`main`] parses the arguments and starts logging. `stores` has the settings that all commands share: it
 //! connects to Postgres and Redis, or starts private ones, and builds the services. A subcommand then calls a
 //! feature and prints the result. `serve` and `demo` also start the jobs and the HTTP server.
+//!
+//! Commands print with `anstream`, whose macros do not panic when a reader such as `head` has seen enough.
 
 mod demo;
 mod export;
@@ -19,6 +21,7 @@ mod verify;
 
 use std::{io::IsTerminal, process::ExitCode};
 
+use anstream::eprintln;
 use anyhow::{Result, bail};
 use clap::{Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};

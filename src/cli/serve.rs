@@ -1,5 +1,6 @@
 use std::{collections::BTreeSet, convert::Infallible, time::Duration};
 
+use anstream::println;
 use anyhow::{Context, Result};
 use axum::{Router, http::HeaderValue};
 use clap::{ArgAction, builder::BoolishValueParser};

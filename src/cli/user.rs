@@ -1,5 +1,6 @@
 use std::io::{IsTerminal, stdin};
 
+use anstream::println;
 use anyhow::{Result, ensure};
 
 use super::Which;

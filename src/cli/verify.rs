@@ -1,5 +1,6 @@
 use std::{fs, path::PathBuf};
 
+use anstream::println;
 use anyhow::{Context, Result, ensure};
 
 use crate::{features::audit::verify::Heads, services::Services};

@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 
+use chrono::DateTime;
+use chrono_tz::Tz;
+
 use super::{Scope, Transaction, rules};
 use crate::{
     domain::{
         CategoryId, Op, Ops, Product, ProductId, Recipe, RecipeId,
+        leaders::Board,
         order::{
             draft::{Draft, Holding, OpInputs, RecipeRun},
-            rules::{RankKeys, Ranking, RuleInputs},
+            rules::{Dependencies, RankKeys, Ranking, RuleInputs},
             sort::{SortBy, SortKey},
         },
         plan::OrderingPlan,
@@ -114,7 +118,7 @@ impl Transaction {
             rules::check_dependencies(self, &condition.dependencies()).await?;
             inputs.matches.push((
                 op.clone(),
-                rule_inputs::matching(self, &among, condition, self.now).await?,
+                rule_inputs::matching(self, &among, condition, self.local_now()).await?,
             ));
         }
         match op {
@@ -168,12 +172,25 @@ impl Transaction {
     ) -> Result<Ranking> {
         let (needs, mut ranking) = (keys.dependencies(), Ranking::new(keys));
         rules::check_dependencies(self, &needs).await?;
+        self.for_each_member(id, added, &needs, |it, inputs| ranking.measure(it, inputs)).await?;
+        Ok(ranking)
+    }
+
+    async fn for_each_member(
+        &self,
+        id: &CategoryId,
+        added: &[ProductId],
+        needs: &Dependencies,
+        each: impl FnMut(&Product, &RuleInputs),
+    ) -> Result<()> {
         let mut products = [&members::in_order(self, id).await?, added].concat();
         // Sorting by id makes each batch read adjacent index entries.
         products.sort_unstable();
-        let measure = |product: &Product, inputs: &RuleInputs| ranking.measure(product, inputs);
-        rule_inputs::for_each_product(self, &products, &needs, self.now, measure).await?;
-        Ok(ranking)
+        Ok(rule_inputs::for_each_product(self, &products, needs, self.local_now(), each).await?)
+    }
+
+    pub fn local_now(&self) -> DateTime<Tz> {
+        self.clock.local(self.now)
     }
 
     async fn sort_keys(
@@ -182,12 +199,28 @@ impl Transaction {
         added: &[ProductId],
         by: &SortBy,
     ) -> Result<HashMap<ProductId, SortKey>> {
-        let board = match by {
-            SortBy::Field(field) => {
-                return Ok(products::sort_keys(self, id, added, field).await?);
-            }
-            SortBy::Metric(board) => board,
+        if let SortBy::Metric(board) = by {
+            return self.metric_keys(id, added, board).await;
+        }
+        let field = by.field().expect("only a metric's period is no field");
+        if let Some(keys) = products::sort_keys(self, id, added, &field).await? {
+            return Ok(keys);
+        }
+        let (mut needs, mut keys) = (Dependencies::default(), HashMap::new());
+        field.add_dependencies(&mut needs);
+        let add = |product: &Product, inputs: &RuleInputs| {
+            keys.extend(field.sort_key(product, inputs).map(|key| (product.card.id.clone(), key)));
         };
+        self.for_each_member(id, added, &needs, add).await?;
+        Ok(keys)
+    }
+
+    async fn metric_keys(
+        &self,
+        id: &CategoryId,
+        added: &[ProductId],
+        board: &Board,
+    ) -> Result<HashMap<ProductId, SortKey>> {
         let Some(metric) = metrics::get(self, &board.metric).await? else {
             refuse!(
                 UnknownSortField,

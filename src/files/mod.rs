@@ -1,8 +1,9 @@
 //! Import and export, without I/O: bytes in and a [`Delta`] out, or an order in and a sheet out.
 //!
 //! `table` turns CSV, xlsx and XML into rows, and `layout` finds the header and matches it against
-//! `formats`. `record` reads one row's cells with `values`, `price` and `date`, and `builder`
-//! gathers rows into products and categories. `export` writes a sheet that can be imported again.
+//! `formats`, or asks which column is which. `record` reads one row's cells with `values`, `price`
+//! and `date`, and `builder` gathers rows into products and categories. `export` writes a sheet that
+//! can be imported again.
 
 mod builder;
 mod date;
@@ -36,7 +37,7 @@ use self::{
     formats::{Format, GOOGLE},
     layout::{HEADER_SEARCH_ROWS, Layout},
     price::PriceReader,
-    problem::Remark,
+    problem::Cure,
     record::ReadContext,
     table::{Rows, Workbook},
 };
@@ -143,9 +144,10 @@ impl<'a> ReadPass<'a> {
         let names: Vec<_> = chosen.iter().map(|sheet| format!("{sheet:?}")).collect();
         Ok(summary.with_notes(match &names[..] {
             [_] if sheets.len() == 1 => None,
-            [only] => {
-                Some(Remark(format!("Only the sheet {only} was read."), " --sheet picks another."))
-            }
+            [only] => Some(
+                Cure::Sheet
+                    .remark(format!("Only the sheet {only} was read."), " --sheet picks another."),
+            ),
             _ => Some(format!("Sheets read: {}.", names.join(", ")).into()),
         }))
     }
@@ -163,9 +165,15 @@ impl<'a> ReadPass<'a> {
                 Ok((_, rows)) if rows.is_empty() => {}
                 Ok((layout, _)) if layout.format.lists_collections => collections.push(sheet),
                 Ok(_) => products.push(sheet),
-                Err(unrecognised @ (ImportError::Columns { .. } | ImportError::Empty)) => {
-                    widest =
-                        [unrecognised].into_iter().chain(widest).max_by_key(|r| r.headers().len());
+                Err(
+                    unrecognised @ (ImportError::Columns { .. }
+                    | ImportError::Empty
+                    | ImportError::Orders),
+                ) => {
+                    let rank = |error: &ImportError| {
+                        (error.headers().len(), matches!(error, ImportError::Orders))
+                    };
+                    widest = [unrecognised].into_iter().chain(widest).max_by_key(rank);
                 }
                 Err(rejection) => return Err(rejection),
             }
@@ -183,6 +191,7 @@ impl<'a> ReadPass<'a> {
         format: Option<&'static Format>,
     ) -> Result<FileSummary, ImportError> {
         let (layout, first_rows) = Layout::find(&mut rows, format, self.options)?;
+        layout.check_doubts(self.options)?;
         self.builder.add(&layout, first_rows.into_iter().map(Ok).chain(rows), &mut self.context)?;
         Ok(layout.summary(self.options))
     }

@@ -120,7 +120,10 @@ impl Record<'_> {
         if is_untracked || self.get(Field::Backorder, values::allows_backorders) == Some(true) {
             return Some(true);
         }
-        self.get(Field::Stock, values::in_stock)
+        // A sheet may have a column for each place where products are stocked.
+        self.filled(Field::Stock)
+            .filter_map(|it| self.parse(Field::Stock, it, values::in_stock))
+            .max()
     }
 
     fn is_on_sale(&mut self) -> bool {

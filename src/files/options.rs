@@ -19,7 +19,8 @@ pub struct ReadOptions {
     pub category: Option<CategoryId>,
     /// Read a field from this column, or with `FIELD=` from none. Give it once for each field: id,
     /// name, category, position, price, sale_price, compare_at_price, currency, image, url, stock,
-    /// published, brand, tags, launched_at, external_id, sku, parent; and option, once for each option
+    /// published, brand, tags, launched_at, external_id, sku, parent, attributes.NAME; and option,
+    /// once for each option
     #[arg(long, value_name = "FIELD=HEADER")]
     #[param(value_type = Option<Vec<String>>)]
     pub column: Vec<Column>,
@@ -52,6 +53,13 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
 }
 
+impl ReadOptions {
+    /// Whether the user has said which column a field is in, or that it is in none.
+    pub(super) fn names(&self, field: Field) -> bool {
+        self.column.iter().any(|column| column.field == field)
+    }
+}
+
 /// What a column can mean.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumCount, EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
@@ -81,6 +89,8 @@ pub enum Field {
     /// The value of the option that the column's header names.
     #[strum(to_string = "option", serialize = "options")]
     Choice,
+    /// One of the product's attributes, which [`Column::attribute`] names.
+    Attribute,
 
     /// All of a variant's options, with their names.
     Choices,
@@ -92,6 +102,8 @@ pub enum Field {
     Parts,
     /// Where the product is shown, apart from whether it is switched on.
     Visibility,
+    /// Whether the product is shown by itself, as yes or no.
+    Listed,
     /// Filled in rows that only alter another row for one language or region.
     StoreView,
     /// Whether the sale price is in force.
@@ -152,6 +164,8 @@ impl Field {
 #[serde(try_from = "String")]
 pub struct Column {
     pub field: Field,
+    /// The name in `attributes.NAME`.
+    pub attribute: Option<String>,
     pub header: String,
 }
 
@@ -170,12 +184,14 @@ impl FromStr for Column {
         let (field, header) = text
             .split_once('=')
             .ok_or_else(|| format!("write {text:?} as FIELD=HEADER, such as id=SKU"))?;
+        let attribute =
+            field.trim().strip_prefix("attributes.").map(str::trim).filter(|it| !it.is_empty());
         let known = field.trim().parse().ok().filter(|field| Field::ASSIGNABLE.contains(field));
-        let field = known.ok_or_else(|| {
+        let field = attribute.map(|_| Field::Attribute).or(known).ok_or_else(|| {
             let fields = Field::ASSIGNABLE.map(|field| field.to_string()).join(", ");
-            format!("there is no field {field:?}; the fields are {fields}")
+            format!("there is no field {field:?}; the fields are {fields} and attributes.NAME")
         })?;
-        Ok(Self { field, header: header.trim().to_owned() })
+        Ok(Self { field, attribute: attribute.map(Into::into), header: header.trim().to_owned() })
     }
 }
 

@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 
 use super::{
     DecimalMark::{self, Comma, Point},
-    problem::{Remark, quoted},
+    problem::{Cure, Remark, quoted},
     table::{Cell, CellKind},
     values::normalize_width,
 };
@@ -67,9 +67,11 @@ impl PriceReader {
             let is_whole = has_dash
                 || currency.or(row_currency).is_some_and(|code| NO_DECIMALS.contains(&code));
             let mark = self.decimal_mark(number, is_whole).ok_or_else(|| {
-                let cause =
-                    format!("the mark in {} may stand for decimals or thousands", quoted(number));
-                Remark(cause, "; give --decimal-mark point or comma")
+                let cause = format!(
+                    "the mark in {} may stand for decimals or thousands; choose the decimal mark",
+                    quoted(number)
+                );
+                Cure::DecimalMark.remark(cause, " with --decimal-mark point or comma")
             })?;
             parse(number, mark)
         };
@@ -144,7 +146,7 @@ mod tests {
 
     fn read(text: &str) -> Result<String, String> {
         let price = PriceReader::default().read(Cell { text, kind: CellKind::Text }, None);
-        let price = price.map_err(|Remark(cause, advice)| cause + advice)?;
+        let price = price.map_err(|remark| remark.to_string())?;
         Ok(format!("{}{}", price.amount, price.currency.unwrap_or_default()))
     }
 

@@ -19,9 +19,14 @@ pub enum ImportError {
     WrongEncoding(&'static str),
     #[error("The file has no products in it.")]
     Empty,
+    #[error(
+        "The file lists orders, not products, so nothing was imported. Import the shop's export of \
+         products instead."
+    )]
+    Orders,
     /// Carries what was recognised, so that the user can be asked which column is which.
-    #[error("{cause} The file's headers are: {}.", .file.headers.join(" | "))]
-    Columns { cause: String, file: Box<FileSummary> },
+    #[error("{cause} The file's headers are: {}.{}", .file.headers.join(" | "), .file.suggested)]
+    Columns { cause: Remark, file: Box<FileSummary> },
     #[error("{problems}")]
     Invalid { problems: FileErrors, file: Box<FileSummary> },
 }
@@ -36,6 +41,17 @@ impl ImportError {
 
     pub fn too_many_columns() -> Self {
         Self::TooLarge(format!("The file has more than {MAX_COLUMNS} columns."))
+    }
+
+    /// One error for a file whose new products would otherwise each get their own.
+    pub fn nameless(new: usize, file: &FileSummary) -> Self {
+        let cause = format!(
+            "No column names the products, and each of the {new} that are new needs a name."
+        );
+        Self::Columns {
+            cause: Cure::Column.remark(cause, " Give --column name=HEADER."),
+            file: file.clone().into(),
+        }
     }
 
     pub fn headers(&self) -> &[String] {
@@ -53,11 +69,12 @@ impl From<ImportError> for Refusal {
             ImportError::Unreadable(_) | ImportError::Empty => {
                 refusal!(InvalidFile::UnreadableFile => "{error}")
             }
+            ImportError::Orders => refusal!(InvalidFile::OrdersFile => "{error}"),
             ImportError::WrongEncoding(encoding) => {
                 refusal!(InvalidFile::WrongEncoding { encoding } => "{error}")
             }
-            ImportError::Columns { file, .. } => {
-                refusal!(UnknownColumns { headers: file.headers, file } => "{error}")
+            ImportError::Columns { cause, file } => {
+                refusal!(UnknownColumns { headers: file.headers, plain_cause: cause.text, file } => "{error}")
             }
             ImportError::Invalid { problems: FileErrors { listed, total, .. }, file } => {
                 refusal!(InvalidFile::InvalidRows { errors: listed, error_count: total, file } =>
@@ -67,13 +84,43 @@ impl From<ImportError> for Refusal {
     }
 }
 
-/// What is said about a file, and the advice that follows it because it names a command-line flag.
-#[derive(Debug)]
-pub struct Remark(pub String, pub &'static str);
+/// The option that can settle an error or a note.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = FileCure)]
+pub enum Cure {
+    Column,
+    Variants,
+    DecimalMark,
+    DateOrder,
+    ImageBase,
+    Sheet,
+}
+
+/// What is said about a file. The back office shows the text with the cure's control, and the command
+/// line with the advice, which names a flag.
+#[derive(Debug, Clone)]
+pub struct Remark {
+    pub text: String,
+    pub flag_advice: &'static str,
+    pub cure: Option<Cure>,
+}
+
+impl Cure {
+    pub fn remark(self, text: impl Into<String>, flag_advice: &'static str) -> Remark {
+        Remark { text: text.into(), flag_advice, cure: Some(self) }
+    }
+}
 
 impl<T: Into<String>> From<T> for Remark {
     fn from(text: T) -> Self {
-        Self(text.into(), "")
+        Self { text: text.into(), flag_advice: "", cure: None }
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.text, self.flag_advice)
     }
 }
 
@@ -88,6 +135,9 @@ pub struct RowError {
     pub cause: String,
     /// The cause, without advice for the command line.
     pub plain_cause: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub cure: Option<Cure>,
 }
 
 /// A file's faults: the first hundred, and how many there are.
@@ -106,10 +156,10 @@ impl FileErrors {
         self.total += 1;
         if self.listed.len() < Self::MAX_LISTED {
             let sheet = self.sheet.as_ref().map(|sheet| format!("in the sheet {sheet:?}, "));
-            let Remark(text, flag_advice) = cause.into();
+            let Remark { text, flag_advice, cure } = cause.into();
             let plain_cause = sheet.unwrap_or_default() + &text;
             let (column, cause) = (column.map(str::to_owned), plain_cause.clone() + flag_advice);
-            self.listed.push(RowError { line, column, cause, plain_cause });
+            self.listed.push(RowError { line, column, cause, plain_cause, cure });
         }
     }
 

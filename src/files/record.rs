@@ -1,4 +1,4 @@
-//! One row, read by field. A faulty cell is noted as a problem and then counts as empty.
+//! One row, read by field. A faulty cell is reported, and then counts as missing.
 
 use std::borrow::Cow;
 
@@ -12,7 +12,7 @@ use super::{
     layout::Layout,
     notes::{Note, Notes},
     price::{Price, PriceReader},
-    problem::Remark,
+    problem::{Remark, quoted},
     table::{Cell, Row},
     values,
     words::{self, Visibility},
@@ -40,7 +40,7 @@ impl<'a> Record<'a> {
             return true;
         };
         let cause = if self.row.unclosed_quote || self.row.spans_lines && width > expected {
-            "a quotation mark opens a cell and is not closed, so the cell runs into the next lines"
+            "a quotation mark opens a cell and is not closed, so the cell runs into the next lines; close it"
                 .to_owned()
         } else if self.row.cells().next_back().is_some_and(|(column, _)| column >= expected) {
             format!(
@@ -59,9 +59,9 @@ impl<'a> Record<'a> {
         columns.any(|&column| self.row.width.is_none_or(|width| column < width))
     }
 
-    /// Wraps a value for an edit: an empty cell clears the field, and a missing cell leaves it.
+    /// Wraps a value for an edit: an empty cell clears the field, and a missing or faulty cell leaves it.
     pub fn as_edit<T>(&self, field: Field, value: Option<T>) -> Option<Option<T>> {
-        (value.is_some() || self.has_cell(field)).then_some(value)
+        (value.is_some() || self.has_cell(field) && !self.is_filled(field)).then_some(value)
     }
 
     pub fn is_filled(&self, field: Field) -> bool {
@@ -84,7 +84,7 @@ impl<'a> Record<'a> {
         parse: impl FnOnce(Cell<'a>) -> Result<T, E>,
     ) -> Option<T> {
         let column = self.filled(field).next()?;
-        self.parse(column, parse)
+        self.parse(field, column, parse)
     }
 
     pub fn text(&mut self, field: Field) -> Option<&'a str> {
@@ -93,7 +93,7 @@ impl<'a> Record<'a> {
 
     /// The texts of all of the field's filled cells.
     pub fn texts(&mut self, field: Field) -> Vec<&'a str> {
-        self.filled(field).filter_map(|column| self.parse(column, values::text)).collect()
+        self.filled(field).filter_map(|column| self.parse(field, column, values::text)).collect()
     }
 
     /// Decodes HTML entities if the format has them, and normalizes accents.
@@ -119,7 +119,7 @@ impl<'a> Record<'a> {
     pub fn price(&mut self, field: Field, currency: Option<&str>) -> Option<Price> {
         let column = self.filled(field).next()?;
         let price = self.context.prices.read(self.row.cell(column), currency);
-        self.parse(column, |_| price)
+        self.parse(field, column, |_| price)
     }
 
     /// The date's text, unless it is MySQL's zero date.
@@ -137,26 +137,63 @@ impl<'a> Record<'a> {
     }
 
     pub fn add_error(&mut self, field: Field, cause: impl Into<Remark>) {
-        self.context.problems.add(self.row.line, self.layout.header_for(field), cause);
+        self.report(field, self.layout.header_for(field), cause.into());
+    }
+
+    /// A platform's export is not the user's to correct, so a cell that decides nothing is only left out.
+    fn report(&mut self, field: Field, header: Option<&str>, cause: Remark) {
+        let decides_nothing = match field {
+            Field::Tags
+            | Field::Brand
+            | Field::Image
+            | Field::Url
+            | Field::LaunchedAt
+            | Field::Attribute => true,
+            Field::Name => self.is_draft(),
+            _ => false,
+        };
+        let line = self.row.line;
+        if !(decides_nothing && self.layout.format.is_platform()) {
+            return self.context.problems.add(line, header, cause);
+        }
+        let product =
+            self.raw(Field::Name).filter(|_| field != Field::Name).or(self.raw(Field::Id));
+        let product = product.map(|product| format!(" of {}", quoted(product))).unwrap_or_default();
+        let header = quoted(header.unwrap_or_default());
+        self.context
+            .notes
+            .add_cell(format!("Left out {header}{product}, in line {line}: {}.", cause.text));
     }
 
     pub fn note(&mut self, note: Note) {
         self.context.notes.add(note, self.row.line);
     }
 
-    /// Validates an edit by the same rules as the API.
-    pub fn check(&mut self, edit: &impl Validate) {
-        for error in edit.validate().err().into_iter().flat_map(|errors| errors.0) {
+    /// Validates an edit by the same rules as the API. Returns the fields that are at fault.
+    pub fn check(&mut self, edit: &impl Validate) -> Vec<Field> {
+        let errors = edit.validate().err().into_iter().flat_map(|errors| errors.0);
+        let report = |error: (Cow<'static, str>, _)| {
             let field = error.0.parse().unwrap_or(Field::Id);
             self.add_error(field, invalid_fields(ValidationErrors([error].into())).detail);
-        }
+            field
+        };
+        errors.map(report).collect()
     }
 
     /// Whether the product is enabled: false if any of its `Published` columns says no.
     pub fn is_enabled(&mut self) -> Option<bool> {
+        let layout = self.layout;
         self.filled(Field::Published)
-            .filter_map(|column| self.parse(column, values::published))
+            .filter_map(|column| {
+                self.parse(Field::Published, column, |it| layout.published(column, it))
+            })
             .min()
+    }
+
+    /// Whether the row says that it is not published. Unlike `is_enabled`, this reports no fault.
+    pub fn is_draft(&self) -> bool {
+        let says_no = |column| self.layout.published(column, self.row.cell(column)) == Ok(false);
+        self.filled(Field::Published).any(says_no)
     }
 
     pub fn visibility(&mut self) -> Option<Visibility> {
@@ -168,13 +205,15 @@ impl<'a> Record<'a> {
         columns.iter().copied().filter(move |&column| !row.cell(column).text.is_empty())
     }
 
-    fn parse<T, E: Into<Remark>>(
+    pub fn parse<T, E: Into<Remark>>(
         &mut self,
+        field: Field,
         column: usize,
         parse: impl FnOnce(Cell<'a>) -> Result<T, E>,
     ) -> Option<T> {
-        let (line, layout) = (self.row.line, self.layout);
-        let report = |cause| self.context.problems.add(line, Some(layout.header_of(column)), cause);
-        parse(self.row.cell(column)).map_err(report).ok()
+        let (cell, layout) = (self.row.cell(column), self.layout);
+        parse(cell)
+            .map_err(|cause| self.report(field, Some(layout.header_of(column)), cause.into()))
+            .ok()
     }
 }

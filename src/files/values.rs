@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{
     formats::ListSyntax,
     formula_guard::unguard,
-    problem::{Remark, quoted},
+    problem::{Cure, Remark, quoted},
     table::{Cell, CellKind},
     words::{self, Visibility, normalize, parse_bool},
 };
@@ -18,16 +18,18 @@ use crate::{
 };
 
 const MAX_LABEL_CHARACTERS: usize = 500;
-const SPREADSHEET_ERRORS: &[&str] =
-    &["#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"];
+/// In English, and as a German, French or Spanish spreadsheet saves them.
+const SPREADSHEET_ERRORS: &str = "#N/A|#REF!|#NAME?|#VALUE!|#DIV/0!|#NUM!|#NULL!|#ERROR!|#SPILL!|#CALC!|\
+    #NV|#BEZUG!|#WERT!|#ZAHL!|#NOM?|#VALEUR!|#N/D|#¿NOMBRE?|#¡VALOR!|#¡REF!";
 
 pub fn text(cell: Cell<'_>) -> Result<&str, String> {
     if cell.kind == CellKind::Date {
         Err("the spreadsheet made a date of this cell; format the column as text and enter it again".into())
-    } else if SPREADSHEET_ERRORS.contains(&cell.text) {
-        Err(format!("the cell holds the spreadsheet error {}", cell.text))
+    } else if cell.text.starts_with('#') && SPREADSHEET_ERRORS.split('|').any(|it| it == cell.text)
+    {
+        Err(format!("the cell holds the spreadsheet error {}; enter its value again", cell.text))
     } else if cell.text.contains('\0') {
-        Err(format!("{} has a NUL character in it", quoted(cell.text)))
+        Err(format!("{} has a NUL character in it; take that out", quoted(cell.text)))
     } else {
         Ok(unguard(cell.text))
     }
@@ -40,14 +42,25 @@ pub fn id<Id: FromStr<Err = Refusal>>(cell: Cell<'_>) -> Result<Id, String> {
             quoted(cell.text)
         ));
     }
-    text(cell)?.parse().map_err(|refusal: Refusal| refusal.detail)
+    identifier(cell)?.parse().map_err(|refusal: Refusal| refusal.detail)
+}
+
+/// An id or a SKU, without the `.0` that some programs add to a whole number.
+pub fn identifier(cell: Cell<'_>) -> Result<&str, String> {
+    whole_number(cell.text).map_or_else(|| text(cell), Ok)
+}
+
+/// The `70` in `70.0`.
+pub fn whole_number(text: &str) -> Option<&str> {
+    let is_number = |whole: &&str| whole.parse::<u64>().is_ok_and(|it| it.to_string() == *whole);
+    text.trim().strip_suffix(".0").filter(is_number)
 }
 
 /// A SKU or an external id, unless it is damaged.
 pub fn code(cell: Cell<'_>) -> Option<&str> {
     // Shopify puts an apostrophe before any that is a number.
     let is_number = |digits: &&str| digits.bytes().all(|byte| byte.is_ascii_digit());
-    let code = text(cell).ok().filter(|_| !has_exponent(cell.text))?;
+    let code = identifier(cell).ok().filter(|_| !has_exponent(cell.text))?;
     Some(code.strip_prefix('\'').filter(is_number).unwrap_or(code)).filter(|code| is_sku(code))
 }
 
@@ -62,7 +75,10 @@ pub fn trim_number(text: &str) -> &str {
 pub fn check_label(name: &str) -> Result<(), String> {
     match name.chars().count() {
         ..=MAX_LABEL_CHARACTERS => Ok(()),
-        _ => Err(format!("{} is longer than {MAX_LABEL_CHARACTERS} characters", quoted(name))),
+        _ => Err(format!(
+            "{} is longer than {MAX_LABEL_CHARACTERS} characters; shorten it",
+            quoted(name)
+        )),
     }
 }
 
@@ -75,7 +91,8 @@ fn has_exponent(text: &str) -> bool {
 
 /// Whether a cell with just this text in it is read as this text.
 pub fn survives_unguarded(original: &str) -> bool {
-    !has_exponent(original) && text(Cell { text: original, kind: CellKind::Text }) == Ok(original)
+    !has_exponent(original)
+        && identifier(Cell { text: original, kind: CellKind::Text }) == Ok(original)
 }
 
 pub fn position(cell: Cell<'_>) -> Result<f64, String> {
@@ -96,14 +113,18 @@ pub fn position(cell: Cell<'_>) -> Result<f64, String> {
 /// Reads stock from either a word or a quantity.
 pub fn in_stock(cell: Cell<'_>) -> Result<bool, Remark> {
     let digits = normalize_width(cell.text).replace([',', ' ', '\''], "");
+    let digits = digits.trim_start_matches('>').trim_end_matches('+');
     let quantity = digits.parse::<f64>().ok().or_else(|| digits.replace('.', "").parse().ok());
     quantity
         .filter(|quantity| quantity.is_finite())
         .map(|quantity| quantity > 0.0)
-        .or_else(|| parse_bool(cell.text, &words::IN_STOCK))
+        .or_else(|| words::in_stock(cell.text))
         .ok_or_else(|| {
-            let cause = format!("{} is not a quantity, yes or no", quoted(cell.text));
-            Remark(cause, "; --column stock= leaves stock as it is")
+            let cause = format!(
+                "{} is not a quantity, yes or no; replace it, or read stock from no column",
+                quoted(cell.text)
+            );
+            Cure::Column.remark(cause, " with --column stock=")
         })
 }
 
@@ -123,6 +144,11 @@ pub fn published(cell: Cell<'_>) -> Result<bool, String> {
     })
 }
 
+/// The text of an attribute, which may well be a date.
+pub fn attribute(cell: Cell<'_>) -> Result<&str, String> {
+    text(Cell { kind: CellKind::Text, ..cell })
+}
+
 pub fn visibility(cell: Cell<'_>) -> Result<Visibility, String> {
     words::visibility(cell.text).ok_or_else(|| {
         format!("{} is no known visibility; export the file in English", quoted(cell.text))
@@ -130,13 +156,15 @@ pub fn visibility(cell: Cell<'_>) -> Result<Visibility, String> {
 }
 
 pub fn flag(cell: Cell<'_>) -> Result<bool, String> {
-    parse_bool(cell.text, &words::FLAGS)
-        .ok_or_else(|| format!("{} is neither yes nor no", quoted(cell.text)))
+    parse_bool(cell.text, &words::FLAGS).ok_or_else(|| {
+        format!("{} is neither yes nor no; replace it with one of them", quoted(cell.text))
+    })
 }
 
 pub fn allows_backorders(cell: Cell<'_>) -> Result<bool, String> {
-    parse_bool(cell.text, &words::BACKORDERS)
-        .ok_or_else(|| format!("{} is neither continue nor deny", quoted(cell.text)))
+    parse_bool(cell.text, &words::BACKORDERS).ok_or_else(|| {
+        format!("{} is neither continue nor deny; replace it with one of them", quoted(cell.text))
+    })
 }
 
 pub fn signed_amount(cell: Cell<'_>) -> Result<Decimal, String> {
@@ -149,7 +177,7 @@ pub fn currency(cell: Cell<'_>) -> Result<String, String> {
     if code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_uppercase()) {
         Ok(code)
     } else {
-        Err(format!("{} is not a currency code such as EUR or USD", quoted(cell.text)))
+        Err(format!("{} is not a currency code; write it like EUR or USD", quoted(cell.text)))
     }
 }
 

@@ -21,7 +21,7 @@ pub static PUBLISHED: BoolWords = LazyLock::new(|| {
          aktiv|aktiviert|veröffentlicht|sichtbar|actif|activé|publié|en ligne|\
          activo|activado|habilitado|publicado|attivo|abilitato|pubblicato|visibile|\
          actief|ingeschakeld|gepubliceerd|zichtbaar|ativo|visível|aktywny|opublikowany",
-        "draft|archived|unlisted|unpublished|inactive|disabled|private|pending|hidden|offline|suspended|\
+        "draft|archived|unlisted|unpublished|inactive|disabled|private|pending|hidden|offline|suspended|unavailable|trash|\
          search|none|not visible individually|inaktiv|deaktiviert|entwurf|archiviert|versteckt|\
          unsichtbar|inactif|désactivé|brouillon|archivé|masqué|hors ligne|inactivo|desactivado|\
          deshabilitado|borrador|archivado|oculto|inattivo|non attivo|disattivato|disabilitato|\
@@ -29,10 +29,11 @@ pub static PUBLISHED: BoolWords = LazyLock::new(|| {
     )
 });
 
-pub static IN_STOCK: BoolWords = LazyLock::new(|| {
+static IN_STOCK: BoolWords = LazyLock::new(|| {
     bool_words(
         "in stock|available|limited availability|preorder|backorder|on backorder|build to order|\
-         unlimited|lieferbar|auf lager|vorrätig|verfügbar|en stock|disponible|disponibile|\
+         unlimited|low stock|limited stock|lieferbar|versandfertig|lagernd|vorbestellbar|vorbestellung|\
+         auf lager|vorrätig|verfügbar|en stock|disponible|disponibile|\
          op voorraad|beschikbaar|leverbaar|em estoque|disponível|dostępny|i lager|på lager",
         "out of stock|sold out|unavailable|not available|discontinued|ausverkauft|vergriffen|\
          nicht lieferbar|nicht auf lager|nicht vorrätig|nicht verfügbar|épuisé|rupture|en rupture|\
@@ -40,6 +41,23 @@ pub static IN_STOCK: BoolWords = LazyLock::new(|| {
          non disponibile|uitverkocht|niet op voorraad|esgotado|indisponível|niedostępny|brak",
     )
 });
+
+/// Words that say nothing of whether a product can be bought, as in "sofort lieferbar".
+const STOCK_FILLERS: &str = "now|immediately|currently|temporarily|still|item|is|sofort|ab|noch|mehr|derzeit|\
+    zurzeit|zur|zeit|momentan|aktuell|vorübergehend|leider|artikel|ist|immédiatement|actuellement|\
+    temporairement|inmediatamente|actualmente|temporalmente|subito|momentaneamente|direct|tijdelijk";
+
+/// Reads a phrase by its first clause, so that "sofort lieferbar, 1-3 Tage" is in stock.
+pub fn in_stock(text: &str) -> Option<bool> {
+    parse_bool(text, &IN_STOCK).or_else(|| {
+        let term = text.rsplit_once("schema.org/").map_or(text, |(_, term)| term);
+        let clause = term.split([',', ';', '(']).next()?.to_lowercase();
+        // "Nicht sofort lieferbar" may still be ordered.
+        let clause = clause.replace("nicht sofort", "später");
+        let words = clause.split_whitespace().filter(|word| !is_one_of(word, STOCK_FILLERS));
+        parse_bool(&words.collect::<String>(), &IN_STOCK)
+    })
+}
 
 pub static BACKORDERS: BoolWords = LazyLock::new(|| bool_words("continue", "deny"));
 

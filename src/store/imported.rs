@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{BATCH, Db, Result, Writer, column};
-use crate::domain::{CategoryId, ProductId, Source};
+use crate::domain::{CategoryId, ProductId, Source, Time};
 
 /// Tests whether the source `$1` added the member `m`. The first release did not record the version that added one.
 const ADDED_BY: &str = "$1 = (
@@ -69,4 +69,27 @@ pub async fn add_collections(db: &Writer, categories: &[CategoryId]) -> Result<(
     }
     let sql = "INSERT INTO collections (category) SELECT unnest($1) ON CONFLICT DO NOTHING";
     db.execute(sql, &[&categories]).await
+}
+
+/// Returns when the shop's first import wrote products. A shop of the first release had its own before
+/// the catalog's history began, so the record that opens that history stands in for it.
+pub async fn first_import(db: &Db) -> Result<Option<Time>> {
+    let sql = "SELECT at FROM catalog_changes WHERE source = 'import' OR revision = 0
+               ORDER BY version LIMIT 1";
+    db.query(sql, &[]).await?.optional()
+}
+
+/// Returns the names by which imports have found categories, the latest last.
+pub async fn category_aliases(db: &Db) -> Result<Vec<(String, CategoryId)>> {
+    db.query("SELECT name, category FROM category_aliases ORDER BY at, name", &[]).await?.all()
+}
+
+pub async fn add_category_aliases(db: &Writer, aliases: &[(String, CategoryId)]) -> Result<()> {
+    if aliases.is_empty() {
+        return Ok(());
+    }
+    let sql = "INSERT INTO category_aliases (name, category, at)
+               SELECT *, clock_timestamp() FROM unnest($1, $2) ORDER BY 1
+               ON CONFLICT (name) DO UPDATE SET (category, at) = (excluded.category, excluded.at)";
+    db.execute(sql, &[&column(aliases, |it| &it.0), &column(aliases, |it| &it.1)]).await
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::domain::{
     Availability, Card, CategoryId, Product, ProductId, Time, Version,
     catalog::{Variant, history::CatalogEntry},
-    order::sort::{SortBy, SortKey},
+    order::{rules::ProductField, sort::SortKey},
 };
 
 /// The columns that a [`Product`] is read from.
@@ -227,24 +227,28 @@ pub async fn unknown(db: &Db, ids: &[&ProductId]) -> Result<HashSet<ProductId>> 
     db.query(sql, &[&ids]).await?.collect()
 }
 
-/// Returns the sort keys of a category's members and of `others`, for those that have one.
+/// Returns the sort keys of a category's members and of `others`, for those that have one. This is
+/// far faster than loading whole products, but returns `None` unless the field is a single column.
 pub async fn sort_keys(
     db: &Db,
     category: &CategoryId,
     others: &[ProductId],
-    field: &str,
-) -> Result<HashMap<ProductId, SortKey>> {
-    let by = SortBy::Field(field.into());
+    field: &ProductField,
+) -> Result<Option<HashMap<ProductId, SortKey>>> {
+    let (name, attribute) = (field.to_string(), field.attribute_name());
+    if attribute.is_none() && !["name", "price", "launched_at"].contains(&name.as_str()) {
+        return Ok(None);
+    }
     let sql = "SELECT id, CASE WHEN $3 IS NOT NULL THEN attributes -> $3
                                WHEN $4 = 'name' THEN to_jsonb(name)
                                WHEN $4 = 'price' THEN to_jsonb(price::text)
-                               ELSE to_jsonb(extract(epoch FROM launched_at)) END
+                               ELSE to_jsonb(extract(epoch FROM launched_at)::text) END
                FROM products WHERE id IN (
                    SELECT product FROM members WHERE category = $1 AND score IS NOT NULL
                    UNION ALL SELECT unnest($2))";
-    let rows = db.query(sql, &[category, &others, &by.attribute(), &field]).await?;
+    let rows = db.query(sql, &[category, &others, &attribute, &name]).await?;
     let values = rows.all::<(_, Option<Json<Value>>)>()?.into_iter();
-    Ok(values.filter_map(|(id, value)| Some((id, by.key(&value?.0)?))).collect())
+    Ok(Some(values.filter_map(|(id, value)| Some((id, field.key_of(&value?.0)?))).collect()))
 }
 
 /// Returns those of the products that match this text, each with its distance from an exact match.

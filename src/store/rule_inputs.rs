@@ -3,16 +3,18 @@
 
 use std::collections::HashMap;
 
+use chrono::DateTime;
+use chrono_tz::Tz;
 use futures_util::try_join;
 use rust_decimal::Decimal;
 use tokio_postgres::Row;
 
 use super::{
-    BATCH, Db, Result, column, metrics,
+    BATCH, Db, Result, column, imported, metrics,
     products::{self, Deleted},
 };
 use crate::domain::{
-    Condition, Product, ProductId, Time,
+    Condition, Product, ProductId,
     leaders::{period::Period, span::Span},
     order::rules::{Dependencies, RecentTotal, RuleInputs},
 };
@@ -22,7 +24,7 @@ pub async fn for_each_product(
     db: &Db,
     ids: &[ProductId],
     needs: &Dependencies,
-    now: Time,
+    now: DateTime<Tz>,
     mut each: impl FnMut(&Product, &RuleInputs),
 ) -> Result<()> {
     for ids in ids.chunks(BATCH) {
@@ -44,7 +46,7 @@ pub async fn matching(
     db: &Db,
     ids: &[ProductId],
     condition: &Condition,
-    now: Time,
+    now: DateTime<Tz>,
 ) -> Result<Vec<ProductId>> {
     let mut matching = Vec::new();
     let test = |product: &Product, inputs: &RuleInputs| {
@@ -58,9 +60,11 @@ pub async fn load(
     db: &Db,
     ids: &[ProductId],
     needs: &Dependencies,
-    now: Time,
+    now: DateTime<Tz>,
 ) -> Result<RuleInputs> {
-    let mut inputs = RuleInputs { now, ..RuleInputs::default() };
+    let first_import = if needs.newness { imported::first_import(db).await? } else { None };
+    let mut inputs =
+        RuleInputs { now, first_import, scores: HashMap::new(), totals: HashMap::new() };
     if !needs.categories.is_empty() {
         let sql = "SELECT category, product, score FROM members
                    WHERE product = ANY ($1) AND (category = ANY ($2)) IS TRUE AND score IS NOT NULL";
@@ -79,7 +83,7 @@ async fn totals(
     db: &Db,
     ids: &[ProductId],
     RecentTotal { metric, days }: &RecentTotal,
-    now: Time,
+    now: DateTime<Tz>,
 ) -> Result<HashMap<ProductId, Decimal>> {
     let Some(found) = metrics::get(db, metric).await? else { return Ok(HashMap::new()) };
     let today = now.with_timezone(&found.stamp.zone).date_naive();

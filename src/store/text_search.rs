@@ -27,9 +27,13 @@ impl Table {
         format!(r"fold(name || E'\n' || id || E'\n' || {})", self.aliases)
     }
 
-    /// Builds SQL for a row's name, id and aliases as an array.
+    /// Builds SQL for a row's name, id and aliases as an array. An index entry cannot hold the longest
+    /// names, so those are found by their words alone.
     pub fn search_keys(&self) -> String {
-        format!(r"string_to_array({}, E'\n')", self.search_text())
+        let aliases = self.aliases;
+        format!(
+            r"string_to_array(fold(left(name, 600) || E'\n' || id || E'\n' || {aliases}), E'\n')"
+        )
     }
 
     /// Builds SQL that tests whether a row has every word of a text. `patterns` names the parameter
@@ -75,7 +79,7 @@ impl Table {
         format!(
             r"CASE WHEN id = trim({text}) THEN 0 WHEN fold(id) = fold(trim({text})) THEN 1
                    WHEN fold(trim({text})) = ANY (string_to_array(fold({}), E'\n')) THEN 2
-                   WHEN fold(name) = fold(trim({text})) THEN 3 ELSE {MAX_DISTANCE} END",
+                   WHEN fold(left(name, 600)) = fold(trim({text})) THEN 3 ELSE {MAX_DISTANCE} END",
             self.aliases
         )
     }

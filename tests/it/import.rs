@@ -274,3 +274,57 @@ async fn undo_restores_order_membership_and_details_and_the_file_can_come_again(
     assert_eq!(app.curated("hats").await, ["N"]);
     app.cli(&["verify"]).await;
 }
+
+#[tokio::test]
+async fn new_products_without_a_column_of_names_get_one_question() {
+    let app = TestApp::start().await;
+    let file = "id,Bezeichnung\nA,Kanne\nB,Topf\nC,Sieb";
+    let problem = app.import("", file).await.refused(422, "unknown_columns", "--column name=");
+    assert_eq!(problem["file"]["suggested"]["column"], json!(["name=Bezeichnung"]));
+
+    app.stock(&letters("AB")).await;
+    app.import("", file).await.refused(422, "invalid_file", "needs a name; give it one");
+}
+
+#[tokio::test]
+async fn an_error_names_the_option_that_cures_it() {
+    let app = TestApp::start().await;
+    for (rows, cure, query) in [
+        ("a,Mug,2.499", "decimal_mark", "decimal_mark=comma"),
+        ("a,Mug,2\na,Mug,3", "variants", "variants=true"),
+    ] {
+        let file = format!("id,name,price\n{rows}");
+        let flag = format!("--{}", cure.replace('_', "-"));
+        let problem = app.import("", file.clone()).await.refused(422, "invalid_file", &flag);
+        assert_eq!(problem["errors"][0]["cure"], cure);
+        app.import(query, file).await.ok();
+    }
+}
+
+#[tokio::test]
+async fn the_longest_name_is_saved_and_found() {
+    let app = TestApp::start().await;
+    // Characters that do not repeat cannot be compressed.
+    for first in [0x4e00, 0x2_0000] {
+        let name: String =
+            (0..1_000).filter_map(|n| char::from_u32(first + n * 7_919 % 20_000)).collect();
+        app.import("", format!("id,name\nA,{name}")).await.ok();
+        assert_eq!(app.product("A").await["name"], name);
+        let end: String = name.chars().skip(990).collect();
+        assert_eq!(app.all_ids(&format!("/v1/products?q={end}")).await, ["A"]);
+    }
+}
+
+#[tokio::test]
+async fn the_command_is_quiet_when_its_reader_has_gone() {
+    let app = TestApp::start().await;
+    let path = format!("{}/tests/files/wix.csv", env!("CARGO_MANIFEST_DIR"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = app.stores.command();
+    let child =
+        command.args(["import", &path]).stdout(writer).stderr(std::process::Stdio::piped()).spawn();
+    let output = child.unwrap().wait_with_output().await.unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert_eq!(app.count("SELECT count(*) FROM products").await, 2);
+}

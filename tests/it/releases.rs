@@ -218,3 +218,11 @@ async fn an_instance_goes_on_while_a_newer_release_adds_columns() {
     }
     assert!(!app.instance.log().contains("lost Postgres"));
 }
+
+#[tokio::test]
+async fn a_category_that_the_second_release_imported_is_found_after_a_rename() {
+    let app = TestApp::on(restore(SECOND).await, &[]).await;
+    app.put("/v1/categories/rings", json!({"name": "Bands"})).await.ok();
+    let report = app.import("", "id,name,category\nsignet,Signet,Rings").await.ok();
+    assert_eq!(report["placed"]["items"][0]["category"], "rings");
+}

@@ -73,3 +73,46 @@ async fn sort_and_copy_keep_pins_and_rewrite_little() {
         "nope",
     );
 }
+
+#[tokio::test]
+async fn a_sort_takes_every_field_that_a_recipe_does() {
+    let app = TestApp::start().await;
+    let sizes = |sizes: [&str; 2], both| json!([{"options": {"Size": sizes[0]}}, {"options": {"Size": sizes[1]}, "in_stock": both}]);
+    app.patch_products(json!([
+        {"id": "a", "name": "a", "price": 9, "tags": ["x"], "in_stock": false, "launched_at": "2026-01-01T00:00:00Z"},
+        {"id": "b", "name": "b", "price": 5, "compare_at_price": 10, "tags": ["z", "m"], "variants": sizes(["40", "36"], false)},
+        {"id": "c", "name": "c", "price": 9, "compare_at_price": 10, "variants": sizes(["42", "38"], true), "launched_at": "2026-02-01T00:00:00Z"},
+    ]))
+    .await
+    .ok();
+    app.import("category=c&column=attributes.margin=Marge", "id;Marge\na;7,5%\nb;12%\nc;7,25%")
+        .await
+        .ok();
+    app.post(
+        "/v1/signals",
+        json!({"signals": [{"id": "s", "metric": "sales", "product": "c", "value": 2}]}),
+    )
+    .await
+    .ok();
+
+    for (by, order, expected) in [
+        (json!("discount"), Some("desc"), "bca"),
+        (json!("tags"), None, "bac"),
+        (json!("in_stock"), Some("desc"), "bca"),
+        (json!("variants_in_stock"), Some("desc"), "cba"),
+        (json!("launched_at"), None, "bca"),
+        (json!("options.size"), None, "cba"),
+        (json!("attributes.margin"), Some("desc"), "bac"),
+        (json!({"metric": "sales", "days": 30}), None, "cab"),
+    ] {
+        let key = json!({"by": by, "order": order});
+        for op in
+            [json!({"op": "sort", "by": by, "order": order}), json!({"op": "rank", "rank": [key]})]
+        {
+            app.apply("c", json!({"op": "arrange", "products": letters("abc")})).await;
+            app.apply("c", op.clone()).await;
+            assert_eq!(app.curated("c").await.concat(), expected, "{op}");
+        }
+    }
+    app.cli(&["verify"]).await;
+}

@@ -70,6 +70,25 @@ test("a pasted list shows each line's fate, and its good lines apply", async ({ 
   await category.serves("ECBADX");
 });
 
+test("an order is sorted by what a recipe can rank by", async ({ shop, visit }) => {
+  const category = await shop.category("ABC");
+  await shop.send("PATCH", "/products", {
+    products: [{ id: category.sku("B"), compare_at_price: "40000" }],
+  });
+  await category.signal("sales", { C: 3 });
+  const page = await visit(category.path);
+  await choose(page, "More for this order", "Sort");
+  await field(page, "By").selectOption("Discount");
+  await submit(page);
+  await category.serves("BAC");
+
+  await choose(page, "More for this order", "Sort");
+  await field(page, "By").selectOption("metric:sales");
+  await field(page, "Period").selectOption("Last 30 days");
+  await submit(page);
+  await category.serves("CBA");
+});
+
 test("an order is sorted, copied, and a product put beside another", async ({ shop, visit }) => {
   const [category, other] = [await shop.category("ABCD"), await shop.category("")];
   await shop.send("PUT", other.path, { name: "Model" });

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
-import { alerts, button, choose, field, link, shows } from "./support/screen";
+import { alerts, button, choose, field, hasNoAlert, link, shows } from "./support/screen";
 import { expect, test } from "./support/test";
 
 const offer = (page: Page, text: string) =>
@@ -40,10 +40,90 @@ test("a faulty file names its lines, and cannot be confirmed", async ({ shop, vi
 test("a file's errors and notes come without advice for the command line", async ({ visit }) => {
   const page = await visit("/import");
   await offer(page, "sku,name,price,Mood\nflagless,Hat,1.299,calm\n");
-  await alerts(page, /line 2, column “price”: the mark in .* decimals or thousands$/);
-  await page.getByText("If the file is read wrongly").click();
+  await alerts(page, /line 2, column “price”: the mark in .* thousands; choose the decimal mark$/);
   await field(page, "Decimal mark").selectOption("comma");
   await expect(page.getByText("Columns not read")).toHaveText(/"Mood"\.$/);
+});
+
+test("two prices for one SKU come with their cure", async ({ visit }) => {
+  const page = await visit("/import");
+  await offer(page, "sku,name,price\ntwice,Hat,5\ntwice,Hat,4\n");
+  await alerts(page, "or say that such rows are variants");
+  await page.locator(".cures").getByLabel("are variants").check();
+  await expect(button(page, "Confirm import")).toBeEnabled();
+});
+
+test("a stale sheet says who has moved what, and can overwrite it", async ({ shop, visit }) => {
+  const category = await shop.category("ABC");
+  const page = await visit("/import");
+  const { version } = await shop.send("GET", `/categories/${category.id}`);
+  const ops = [{ op: "move", products: [category.sku("B")], to: "top" }];
+  await shop.send("POST", `/categories/${category.id}/changes`, { ops });
+  const rows = [..."CAB"].map(
+    (one, nth) => `${nth + 1},${category.sku(one)},${category.id},${version}`,
+  );
+  await offer(page, ["position,id,category_id,category_version", ...rows].join("\n"));
+  await alerts(page, /moved B at .*, after this sheet was exported. Export it again/);
+  await page.locator(".cures").getByLabel("Overwrite later moves").check();
+  await button(page, "Confirm import").click();
+  await category.serves("CAB");
+});
+
+test("suggested columns take one click, and are remembered", async ({ shop, visit }) => {
+  const page = await visit("/import");
+  const file = (price: number) =>
+    `sku,handle,name,retail_price,active_online\nf1,fizz,Fizz,${price},0\nf6,fizz,Fizz,15,0\n`;
+  await offer(page, file(3));
+  await alerts(page, /"retail_price" is not read, but looks like the price[^-]*$/);
+  await expect(field(page, "Price")).toHaveValue("retail_price");
+  await button(page, "Use these columns").click();
+  await button(page, "Confirm import").click();
+  await alerts(page, "1 new product");
+  expect(await shop.send("GET", "/products/fizz")).toMatchObject({ price: "3", published: false });
+
+  await page.reload();
+  await offer(page, file(4));
+  await expect(button(page, "Confirm import")).toBeEnabled();
+  await hasNoAlert(page);
+  await button(page, "Forget them").click();
+  await expect(button(page, "Use these columns")).toBeVisible();
+
+  // Correcting one suggestion keeps the others.
+  await field(page, "Price").selectOption("");
+  await hasNoAlert(page);
+  await expect(field(page, "Published")).toHaveValue("active_online");
+});
+
+test("a sheet fills any number of options and attributes", async ({ shop, visit }) => {
+  const page = await visit("/import");
+  await offer(
+    page,
+    "id,name,Fit,Cloth,Margin,Season\nsuit,Suit,Slim,Wool,40,Winter\nsuit,Suit,Wide,Silk,,\n",
+  );
+  await page.getByLabel("are variants").check();
+  const boxes = {
+    Option: "Fit",
+    "Option 2": "Cloth",
+    Attribute: "Margin",
+    "Attribute 2": "Season",
+  };
+  for (const [label, header] of Object.entries(boxes))
+    await field(page, label).selectOption(header);
+  await button(page, "Confirm import").click();
+  await alerts(page, "1 new product");
+  expect(await shop.send("GET", "/products/suit")).toMatchObject({
+    attributes: { margin: "40", season: "Winter" },
+    variants: [
+      { options: { Fit: "Slim", Cloth: "Wool" } },
+      { options: { Fit: "Wide", Cloth: "Silk" } },
+    ],
+  });
+});
+
+test("a file of orders is named as that", async ({ visit }) => {
+  const page = await visit("/import");
+  await offer(page, "Name,Id,Lineitem quantity,Lineitem sku\n#1001,5,1,mug\n");
+  await alerts(page, "lists orders, not products");
 });
 
 test("an export comes back in without changes", async ({ shop, visit }) => {

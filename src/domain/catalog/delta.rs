@@ -57,6 +57,8 @@ pub enum Authority {
     Addressed,
     /// The name is an unedited copy from an export, so it is used only for a new product.
     StaleName,
+    /// The product is unpublished and has no name, so it is altered but never created.
+    NamelessDraft,
     /// The source only refers to the product, and neither creates nor alters it.
     Mention,
 }

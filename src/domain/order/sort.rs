@@ -11,24 +11,30 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    domain::{ProductId, leaders::Board},
+    domain::{
+        ProductId,
+        leaders::Board,
+        order::rules::{ProductField, RecentTotal},
+    },
     refusal::{Refusal, refuse},
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(
     untagged,
-    expecting = "`by` must be name, price, newest, an attribute's name, or an object with a \
-                 `metric` and a `period` (day, week, month or all)"
+    expecting = "`by` must be a field such as price, an attribute's name, or an object with a \
+                 `metric` and either a `period` (day, week, month or all) or 1 to 366 `days`"
 )]
 pub enum SortBy {
-    /// `name`, `price`, `newest`, or an attribute as `brand` or `attributes.brand`.
+    /// A field as a recipe names it, `newest` for `launched_at`, or an attribute's name alone.
     Field(String),
     /// A figure of the period in which the operation is applied.
     Metric(Board),
+    #[schema(value_type = RecentTotal)]
+    Total(ProductField),
 }
 
-/// Defaults to `asc`, except that `newest` puts the newest first and a metric the highest.
+/// Defaults to `asc`, except that the newest product and the highest figure of a metric come first.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
@@ -66,29 +72,29 @@ impl SortKey {
     }
 }
 
-impl SortBy {
-    pub fn attribute(&self) -> Option<&str> {
-        match self {
-            Self::Field(field) if matches!(field.as_str(), "name" | "price" | "newest") => None,
-            Self::Field(field) => Some(field.strip_prefix("attributes.").unwrap_or(field)),
-            Self::Metric(_) => None,
+/// The number that an attribute or an option means, such as `9.5`, `9,5`, `40%` or `€12`. Files give them as text.
+pub fn number_in(text: &str) -> Option<Decimal> {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || "%€$£".contains(c));
+    match text.split_once(',') {
+        // Before three digits, a comma may mark thousands.
+        Some((whole, part)) if part.len() != 3 || whole == "0" => {
+            format!("{whole}.{part}").parse().ok()
         }
+        _ => text.parse().ok(),
     }
+}
 
-    /// The key for a product's value, unless that is as good as missing.
-    pub fn key(&self, value: &Value) -> Option<SortKey> {
-        let text = match value {
-            Value::Null => return None,
-            Value::String(text) => text.trim().to_owned(),
-            other => other.to_string(),
-        };
-        // Attributes from files are text even where they mean numbers.
-        let number = text.parse().ok().filter(|_| !self.is("name"));
-        number.map(SortKey::Number).or_else(|| SortKey::of_text(&text))
-    }
-
-    fn is(&self, name: &str) -> bool {
-        matches!(self, Self::Field(field) if field == name)
+impl SortBy {
+    /// Returns `None` for a metric's period, which is no field of a product.
+    pub fn field(&self) -> Option<ProductField> {
+        match self {
+            Self::Field(name) => {
+                let field = Value::from(if name == "newest" { "launched_at" } else { name });
+                Some(field.try_into().unwrap_or_else(|_| ProductField::attribute(name)))
+            }
+            Self::Metric(_) => None,
+            Self::Total(total) => Some(total.clone()),
+        }
     }
 }
 
@@ -101,13 +107,15 @@ impl SortKeys {
         direction: Option<Direction>,
     ) -> Result<Vec<ProductId>, Refusal> {
         let keys = &self.0[by];
-        if let Some(name) = by.attribute().filter(|_| keys.is_empty()) {
+        let field = by.field();
+        let name = field.as_ref().and_then(|field| field.attribute_name().or(field.option_name()));
+        if let Some(name) = name.filter(|_| keys.is_empty()) {
             refuse!(
                 UnknownSortField,
-                "cannot sort by {name:?}: use name, price, newest or an attribute of these products"
+                "cannot sort by {name:?}: use a field such as price, or an attribute or option of these products"
             );
         }
-        let by_default = by.is("newest") || matches!(by, SortBy::Metric(_));
+        let by_default = field.is_none_or(|field| field.is_descending_by_default());
         let descending = direction.map_or(by_default, |direction| direction == Direction::Desc);
         let mut keyed: Vec<_> = products.into_iter().map(|id| (keys.get(&id), id)).collect();
         keyed.sort_by(|(a, _), (b, _)| {
@@ -124,8 +132,8 @@ mod tests {
     use super::*;
 
     fn ascends(field: &str, values: Value) -> bool {
-        let by = SortBy::Field(field.into());
-        let keys = values.as_array().unwrap().iter().map(|value| by.key(value).unwrap());
+        let by = SortBy::Field(field.into()).field().unwrap();
+        let keys = values.as_array().unwrap().iter().map(|value| by.key_of(value).unwrap());
         keys.is_sorted_by(|a, b| a < b)
     }
 
@@ -137,5 +145,9 @@ mod tests {
     #[test]
     fn attributes_that_mean_numbers_sort_as_numbers() {
         assert!(ascends("weight", json!([-3, "-2.5", "0.25", 0.5, "9", 10, "heavy"])));
+        assert!(ascends(
+            "margin",
+            json!(["-5%", "0,45", "0,5", "7.25 %", "7,5%", "€9", "12,50 €"])
+        ));
     }
 }

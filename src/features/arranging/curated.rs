@@ -1,5 +1,7 @@
 use std::collections::HashSet;
 
+use chrono::DateTime;
+use chrono_tz::Tz;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -73,7 +75,8 @@ impl Arranging {
             (_, Some(condition)) => {
                 let (_, found) =
                     order.sql.search(text.unwrap_or_default(), 0, MAX_CATEGORY_SIZE).await?;
-                let found = only_matching(&db, found, condition).await?;
+                let now = self.clock.local(categories::now(&db).await?);
+                let found = only_matching(&db, found, condition, now).await?;
                 (found.len(), found.into_iter().skip(offset).take(limit).collect())
             }
             (Some(text), None) => order.sql.search(text, offset, limit).await?,
@@ -123,10 +126,11 @@ pub async fn only_matching(
     db: &Db,
     mut ranked: Vec<(usize, Member)>,
     condition: &Condition,
+    now: DateTime<Tz>,
 ) -> Result<Vec<(usize, Member)>> {
     check_dependencies(db, &condition.dependencies()).await?;
     let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
-    let matching = rule_inputs::matching(db, &ids, condition, categories::now(db).await?).await?;
+    let matching = rule_inputs::matching(db, &ids, condition, now).await?;
     let matching: HashSet<_> = matching.into_iter().collect();
     ranked.retain(|(_, member)| matching.contains(&member.product));
     Ok(ranked)

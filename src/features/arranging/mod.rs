@@ -11,10 +11,11 @@ pub mod expiry;
 pub mod undo;
 mod why;
 
-use crate::{engine::Engine, mirror::Mirror, workload::ReadPools};
+use crate::{clock::Clock, engine::Engine, mirror::Mirror, workload::ReadPools};
 
 pub struct Arranging {
     pub(crate) engine: Engine,
     pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
+    pub(crate) clock: Clock,
 }

@@ -71,7 +71,7 @@ impl Campaigns {
             }
             if let Some(condition) = condition {
                 let all = ranked.iter().map(|&(rank, member)| (rank, member.clone())).collect();
-                let ranks: HashSet<_> = only_matching(tx, all, condition)
+                let ranks: HashSet<_> = only_matching(tx, all, condition, tx.local_now())
                     .await?
                     .into_iter()
                     .map(|(rank, _)| rank)

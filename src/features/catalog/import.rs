@@ -13,11 +13,14 @@ use crate::{
     error::Result,
     files::{self, FileSummary, ReadOptions},
     refusal::{Refusal, refuse},
+    store::imported,
 };
 
 /// Limits concurrent imports, as each keeps its whole catalog in memory.
 pub const MAX_AT_ONCE: usize = 2;
 const MAX_NAME_CHARACTERS: usize = 255;
+const NOT_NEW: &str =
+    "This is the shop's first import, so its products without a launch date do not count as new.";
 
 pub struct ImportRequest {
     pub bytes: Bytes,
@@ -53,23 +56,28 @@ impl Catalog {
         // The closure owns the bytes, so that they are freed once parsed, unless a retry may need them.
         let (read, is_preview) = (&read, context.dry_run);
         let prepare = async move || {
-            let now = self.clock.read(chrono::Utc::now()).with_timezone(&self.timezone);
+            let now = self.clock.local(self.clock.read(chrono::Utc::now()));
             let (delta, file) = tokio::task::block_in_place(|| files::read(&bytes, read, now))
                 .map_err(Refusal::from)?;
             drop(bytes);
             let options = DeltaOptions { flags, file: Some(file.clone()), is_preview, progress };
-            let plan =
-                DeltaPlan::new(&self.reads.snapshot().await?, Source::Import, delta, options)
-                    .await?;
-            Ok((plan.locks(), (plan, file)))
+            let db = self.reads.snapshot().await?;
+            let lacks_dates = delta.products.iter().any(|it| it.edit.launched_at.is_none());
+            let has_undated = lacks_dates && imported::first_import(&db).await?.is_none();
+            let plan = DeltaPlan::new(&db, Source::Import, delta, options).await?;
+            Ok((plan.locks(), (plan, file, has_undated)))
         };
         let reason = file_name.map(|name| format!("Import of {name}"));
-        let write = async move |tx: &mut Transaction, (plan, file): (DeltaPlan, _)| {
-            let outcome = plan.apply(tx, &Cause { reason, ..tx.cause(Source::Import) }).await?;
-            tx.use_catalog_change_id();
-            let Receipt { id, dry_run, .. } = tx.receipt();
-            Ok(ImportReport { id, dry_run, file, outcome })
-        };
+        let write =
+            async move |tx: &mut Transaction,
+                        (plan, file, has_undated): (DeltaPlan, FileSummary, bool)| {
+                let outcome = plan.apply(tx, &Cause { reason, ..tx.cause(Source::Import) }).await?;
+                let file =
+                    file.with_notes((has_undated && outcome.added.count > 0).then_some(NOT_NEW));
+                tx.use_catalog_change_id();
+                let Receipt { id, dry_run, .. } = tx.receipt();
+                Ok(ImportReport { id, dry_run, file, outcome })
+            };
         self.engine.write_prepared(context, prepare, write).await
     }
 }

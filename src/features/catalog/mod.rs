@@ -14,7 +14,6 @@ pub mod lookup;
 pub mod products;
 pub mod variants;
 
-use chrono_tz::Tz;
 use tokio::sync::Semaphore;
 
 use crate::{clock::Clock, engine::Engine, workload::ReadPools};
@@ -24,6 +23,5 @@ pub struct Catalog {
     pub(crate) reads: ReadPools,
     pub(crate) clock: Clock,
     /// The time zone in which dates in imported files are read.
-    pub(crate) timezone: Tz,
     pub(crate) imports: Semaphore,
 }

@@ -64,7 +64,7 @@ impl Catalog {
             return Ok(paging.page(found, |product| product.card.id.clone()));
         };
         let (needs, now, mut found) =
-            (condition.dependencies(), categories::now(&db).await?, Vec::new());
+            (condition.dependencies(), self.clock.local(categories::now(&db).await?), Vec::new());
         check_dependencies(&db, &needs).await?;
         while found.len() < paging.fetch() {
             let batch =

@@ -2,6 +2,8 @@
 //!
 //! Products are first tested without a lock. Only those that would join or leave are retested under the lock.
 
+use chrono::DateTime;
+use chrono_tz::Tz;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -9,7 +11,7 @@ use super::{Recipes, current_run, versions};
 use crate::{
     compute::compute,
     domain::{
-        Availability, CategoryId, Condition, Product, ProductId, Source, Time,
+        Availability, CategoryId, Condition, Product, ProductId, Source,
         order::rules::{Dependencies, Every, RuleInputs},
     },
     engine::{Locks, Transaction, WriteContext, rules::check_dependencies},
@@ -61,7 +63,8 @@ impl Recipes {
         }
         products.sort_unstable();
         products.dedup();
-        let found = membership_changes(&db, &[(id, rule)], &products, now).await?;
+        let found =
+            membership_changes(&db, &[(id, rule)], &products, self.clock.local(now)).await?;
         drop(db);
         self.apply(id, found.into_iter().flat_map(MembershipChanges::products).collect()).await?;
 
@@ -88,9 +91,14 @@ impl Recipes {
             self.clock.read(categories::now(&db).await?),
         );
         check_dependencies(&db, &rule.dependencies()).await?;
-        let found = membership_changes(&db, &[(id, rule)], &products::all_ids(&db).await?, now)
-            .await?
-            .remove(0);
+        let found = membership_changes(
+            &db,
+            &[(id, rule)],
+            &products::all_ids(&db).await?,
+            self.clock.local(now),
+        )
+        .await?
+        .remove(0);
         let (joining, leaving) = (found.joining.len(), found.leaving.len());
         Ok(MembershipPreview { joining, leaving, size: size + joining - leaving })
     }
@@ -103,7 +111,7 @@ impl Recipes {
         let (products, categories) =
             (products::written_after(&db, seen).await?, rules::categories(&db).await?);
         let all: Vec<_> = categories.iter().filter_map(|it| Some((&it.id, rule_of(it)?))).collect();
-        let found = membership_changes(&db, &all, &products, now).await?;
+        let found = membership_changes(&db, &all, &products, self.clock.local(now)).await?;
         drop(db);
         // One failing category must not block the rest.
         let mut contention = Ok(());
@@ -142,7 +150,7 @@ impl Recipes {
             check_dependencies(tx, &rule.dependencies()).await?;
             tx.lock_availability(&products).await?;
             let MembershipChanges { joining, leaving } =
-                membership_changes(tx, &[(id, rule)], &products, tx.now).await?.remove(0);
+                membership_changes(tx, &[(id, rule)], &products, tx.local_now()).await?.remove(0);
             let (scope, named) = tx.scope_of_source(id, &leaving, &joining);
             let mut draft = tx.draft(id, scope, named).await?;
             compute(products.len(), || {
@@ -175,7 +183,7 @@ async fn membership_changes(
     db: &Db,
     all: &[(&CategoryId, &Condition)],
     products: &[ProductId],
-    now: Time,
+    now: DateTime<Tz>,
 ) -> Result<Vec<MembershipChanges>> {
     let (mut needs, categories) =
         (Dependencies::default(), Vec::from_iter(all.iter().map(|(id, _)| (*id).clone())));

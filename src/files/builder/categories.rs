@@ -56,7 +56,10 @@ impl CategoryBuilder {
             names.map(|name| (CategoryKey::Name(category_key(&name)), name)).collect()
         };
         if keys.is_empty() && member.position.is_some() {
-            record.add_error(Field::Category, "the row has a position but no category");
+            record.add_error(
+                Field::Category,
+                "the row has a position but no category; fill in one or clear the other",
+            );
         }
         for (key, name) in keys {
             let index = self.get_or_insert(key, name, record);
@@ -89,7 +92,8 @@ impl CategoryBuilder {
         };
         let name = name.or(handle.map(Into::into)).unwrap_or_default();
         let Some(index) = key.map(|key| self.get_or_insert(key, name, record)).or(self.last) else {
-            return record.add_error(Field::CategoryId, "the row has no collection");
+            return record
+                .add_error(Field::CategoryId, "the row has no collection; fill in its handle");
         };
         self.last = Some(index);
         let collection = &mut self.list[index];
@@ -121,7 +125,7 @@ impl CategoryBuilder {
                 None => problems.add(
                     member.line,
                     layout.header_for(Field::CategoryId),
-                    "the row has no category id",
+                    "the row has no category id; copy it from a row of its category",
                 ),
             }
         }
@@ -155,7 +159,11 @@ impl CategoryBuilder {
                     problems.add(
                         later.line,
                         column,
-                        format!("line {} gives {} another position", first.line, id(first)),
+                        format!(
+                            "line {} gives {} another position; keep one of them",
+                            first.line,
+                            id(first)
+                        ),
                     );
                 }
                 is_repeat
@@ -171,7 +179,7 @@ impl CategoryBuilder {
                     problems.add(
                         line,
                         column,
-                        format!("line {first} and line {line} both claim position {position}"),
+                        format!("line {first} and line {line} both claim position {position}; change one of them"),
                     );
                 }
             }

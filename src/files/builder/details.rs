@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{
     domain::{
@@ -11,7 +11,7 @@ use crate::{
         formats::ListSyntax,
         notes::Note,
         offer::Offer,
-        problem::{Remark, quoted},
+        problem::{Cure, quoted},
         record::Record,
         values,
         words::Visibility,
@@ -35,11 +35,12 @@ impl Record<'_> {
         let (price, compare_at_price) = offer.prices();
         let (is_enabled, visibility) = (self.is_enabled(), self.visibility());
         let is_listed = visibility.map(|visibility| visibility == Visibility::Listed);
+        let is_listed = is_listed.or_else(|| self.get(Field::Listed, values::flag));
         let name = self.text(Field::Name).map(|name| self.unescape(name).into_owned());
         let is_unedited = self.raw(Field::NameCheck).is_some_and(|check| {
             name.as_deref().is_some_and(|name| name_check(name).eq_ignore_ascii_case(check))
         });
-        let edit = ProductEdit {
+        let mut edit = ProductEdit {
             name,
             price: self.as_edit(Field::Price, price),
             compare_at_price: self.has_discount_cells().then_some(compare_at_price),
@@ -52,19 +53,43 @@ impl Record<'_> {
             launched_at: self.launched_at().map(Some),
             ..ProductEdit::default()
         };
-        self.check(&edit);
+        for field in self.check(&edit) {
+            match field {
+                Field::Name => edit.name = None,
+                Field::Tags => edit.tags = None,
+                Field::Image => edit.image_url = None,
+                Field::Url => edit.url = None,
+                Field::LaunchedAt => edit.launched_at = None,
+                _ => {}
+            }
+        }
+        let product = ListedProduct {
+            line: self.row.line,
+            authority: if is_unedited { Authority::StaleName } else { Authority::Full },
+            attributes: self.attributes(),
+            ..ListedProduct::new(id, edit)
+        };
+        RowDetails { product, is_enabled, visibility }
+    }
+
+    /// The brand and the attributes that the user has named. An empty cell gives null, which removes one.
+    fn attributes(&mut self) -> Map<String, Value> {
         let brand = self.get(Field::Brand, |cell| {
             values::text(cell).and_then(|brand| values::check_label(brand).map(|()| brand))
         });
         let brand =
             self.as_edit(Field::Brand, brand.map(|brand| self.unescape(brand).into_owned()));
-        let product = ListedProduct {
-            line: self.row.line,
-            authority: if is_unedited { Authority::StaleName } else { Authority::Full },
-            attributes: brand.map(|brand| ("brand".into(), brand.into())).into_iter().collect(),
-            ..ListedProduct::new(id, edit)
-        };
-        RowDetails { product, is_enabled, visibility }
+        let mut attributes = Map::from_iter(brand.map(|brand| ("brand".into(), brand.into())));
+        for (name, column) in &self.layout.attributes {
+            let is_there = self.row.width.is_none_or(|width| *column < width);
+            if let Some(text) =
+                self.parse(Field::Attribute, *column, values::attribute).filter(|_| is_there)
+            {
+                let value = (!text.is_empty()).then(|| self.unescape(text).into_owned());
+                attributes.insert(name.clone(), value.into());
+            }
+        }
+        attributes
     }
 
     pub(super) fn has_discount_cells(&self) -> bool {
@@ -120,8 +145,15 @@ pub fn check_agreement(first: &ListedProduct, later: &ListedProduct, record: &mu
         return;
     };
     let (line, id) = (first.line, quoted(first.id.as_ref()));
-    let cause = format!("line {line} gives the id {id} another {field}");
-    record.add_error(field, Remark(cause, "; if its rows are variants, give --variants"));
+    let cause =
+        format!("line {line} gives the id {id} another {field}; give each product its own id");
+    let cause = match record.layout.has(Field::Parent) || record.layout.has(Field::Kind) {
+        // The option means nothing to a file that marks its variants itself.
+        true => cause.into(),
+        false => Cure::Variants
+            .remark(cause + ", or say that such rows are variants", " with --variants"),
+    };
+    record.add_error(field, cause);
 }
 
 /// A later row adds whatever the earlier rows left empty.

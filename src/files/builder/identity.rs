@@ -2,7 +2,13 @@ use std::collections::HashMap;
 
 use crate::{
     domain::{ProductId, catalog::delta::ListedProduct},
-    files::{Field, formula_guard::unguard, problem::quoted, record::Record, values},
+    files::{
+        Field,
+        formula_guard::unguard,
+        problem::{Cure, Remark, quoted},
+        record::Record,
+        values,
+    },
 };
 
 #[derive(Default)]
@@ -41,12 +47,12 @@ impl ProductIndex {
         let id = id.filter(|id| !is_taken(id)).or(numbered).or_else(|| former_id(record));
         let first = external_id.and_then(|id| self.by_external_id.get(id)).map(|&at| &products[at]);
         match (&id, first) {
-            (None, _) => record.add_error(Field::Id, "the row has no id"),
+            (None, _) => record.add_error(Field::Id, no_id(record)),
             (Some(id), Some(first)) if *id != first.id => {
                 let (line, other) = (first.line, quoted(first.id.as_ref()));
                 record.add_error(
                     Field::ExternalId,
-                    format!("line {line} gives {other} the same value"),
+                    format!("line {line} gives {other} the same value; give each product its own"),
                 );
             }
             _ => {}
@@ -55,8 +61,21 @@ impl ProductIndex {
     }
 }
 
-/// The id that an earlier import gave the product if it had neither a SKU nor an external id.
+fn no_id(record: &Record<'_>) -> Remark {
+    let cause = "the row has no id; fill it in";
+    match record.layout.format.is_plain() {
+        true => Cure::Variants
+            .remark(format!("{cause}, or say that such rows are variants"), " with --variants"),
+        false => format!("{cause}, or delete the row").into(),
+    }
+}
+
+/// Another id that the catalog may have the product under: `70.0` as it is written, or its name if it
+/// had neither a SKU nor an external id.
 pub fn former_id(record: &Record<'_>) -> Option<ProductId> {
+    if let Some(written) = record.raw(Field::Id).filter(|id| values::whole_number(id).is_some()) {
+        return written.parse().ok();
+    }
     let uses_name = record.layout.format.name_may_be_id && !record.is_filled(Field::Id);
     unguard(record.raw(Field::Name).filter(|_| uses_name)?).parse().ok()
 }

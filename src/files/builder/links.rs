@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::variants;
+use super::{
+    open_options::{OpenOptions, Variation},
+    variants,
+};
 use crate::{
     domain::catalog::{VariantEdit, VariantOptions, delta::ListedProduct},
     files::notes::{Note, Notes},
@@ -12,8 +15,8 @@ use crate::{
 pub struct VariantLinks {
     /// Products by their SKU or id, and by `id:` and their external id.
     by_name: HashMap<String, usize>,
-    /// Variants whose product has not been seen yet, each with that product's name and its line.
-    unresolved: Vec<(String, VariantEdit, u32)>,
+    /// Variants whose product has not been seen yet, each with that product's name.
+    unresolved: Vec<(String, Variation)>,
     /// Each product with the name of one of its variants, and that variant's options.
     child_refs: Vec<(usize, String, VariantOptions)>,
     /// The SKUs of the parts of bundles.
@@ -21,6 +24,7 @@ pub struct VariantLinks {
     /// Rows that are not products if another row lists them as a variant or a part.
     pub variant_only: HashSet<usize>,
     pub disabled: HashSet<usize>,
+    pub open_options: OpenOptions,
 }
 
 impl VariantLinks {
@@ -29,16 +33,13 @@ impl VariantLinks {
     }
 
     /// Adds a variant to its parent. If several products share that SKU, the nearest above wins.
-    pub fn attach(
-        &mut self,
-        parent: &str,
-        variant: VariantEdit,
-        line: u32,
-        products: &mut [ListedProduct],
-    ) {
+    pub fn attach(&mut self, parent: &str, variation: Variation, products: &mut [ListedProduct]) {
         match self.by_name.get(parent) {
-            Some(&product) => variants::add(&mut products[product], variant),
-            None => self.unresolved.push((parent.to_owned(), variant, line)),
+            Some(&product) if variation.open.is_empty() => {
+                variants::add(&mut products[product], variation.variant)
+            }
+            Some(&product) => self.open_options.variations.push((product, variation)),
+            None => self.unresolved.push((parent.to_owned(), variation)),
         }
     }
 
@@ -52,13 +53,14 @@ impl VariantLinks {
     }
 
     /// Gives each product its variants. Returns the rows that turn out to be no products.
-    pub fn resolve(self, products: &mut [ListedProduct], notes: &mut Notes) -> HashSet<usize> {
-        for (parent, variant, line) in self.unresolved {
-            match self.by_name.get(&parent) {
-                Some(&product) => variants::add(&mut products[product], variant),
-                None => notes.add(Note::Orphan, line),
+    pub fn resolve(mut self, products: &mut [ListedProduct], notes: &mut Notes) -> HashSet<usize> {
+        for (parent, variation) in std::mem::take(&mut self.unresolved) {
+            match self.by_name.contains_key(&parent) {
+                true => self.attach(&parent, variation, products),
+                false => notes.add(Note::Orphan, variation.line),
             }
         }
+        self.open_options.expand(products, notes);
         let mut referenced: HashSet<_> =
             self.parts.iter().filter_map(|part| self.by_name.get(part).copied()).collect();
         for child_refs in self.child_refs.chunk_by(|a, b| a.0 == b.0) {

@@ -2,18 +2,21 @@
 //!
 //! For each row, `identity` finds the product, `details` and `variants` read its fields, and
 //! `categories` records where it goes. Rows may refer to later ones, so `links` connects variants
-//! to their products only when [`DeltaBuilder::finish`] is called.
+//! to their products only when [`DeltaBuilder::finish`] is called, and `open_options` then makes one
+//! of each size from a variation for any size.
 
 mod categories;
 mod details;
 mod identity;
 mod links;
+mod open_options;
 mod variants;
 
 use categories::CategoryBuilder;
 use details::RowDetails;
 use identity::ProductIndex;
 use links::VariantLinks;
+use open_options::Variation;
 use variants::OptionNames;
 
 use super::{
@@ -30,7 +33,7 @@ use super::{
 use crate::domain::{
     ProductEdit, ProductId,
     catalog::{
-        MAX_VARIANTS,
+        MAX_VARIANTS, VariantOptions,
         delta::{Authority, Coverage, Delta, ListedProduct},
     },
 };
@@ -49,6 +52,8 @@ pub struct DeltaBuilder<'a> {
     categories: CategoryBuilder,
     variant_rows: usize,
     knows_variants: bool,
+    /// Whether the file has names, and is a platform's, where a draft need not have one yet.
+    allows_nameless_drafts: bool,
     covers: Coverage,
 }
 
@@ -56,6 +61,7 @@ struct FirstRow {
     option_names: OptionNames,
     /// The product's offer, in formats where a variant's row has only what differs from it.
     offer: Option<Box<Offer>>,
+    has_hidden_variant: bool,
 }
 
 impl<'a> DeltaBuilder<'a> {
@@ -70,6 +76,7 @@ impl<'a> DeltaBuilder<'a> {
             categories: CategoryBuilder::default(),
             variant_rows: 0,
             knows_variants: false,
+            allows_nameless_drafts: false,
             covers: Coverage::default(),
         }
     }
@@ -86,6 +93,7 @@ impl<'a> DeltaBuilder<'a> {
             && !layout.has(Field::Version);
         if !layout.format.lists_collections {
             self.knows_variants = layout.knows_variants();
+            self.allows_nameless_drafts = layout.format.is_platform() && layout.has(Field::Name);
             self.covers =
                 Coverage { products: true, categories: has_categories, collections: false };
         } else if !self.covers.collections && self.options.category.is_none() {
@@ -102,7 +110,7 @@ impl<'a> DeltaBuilder<'a> {
             }
             if self.products.len() > MAX_PRODUCTS || self.variant_rows > MAX_VARIANT_ROWS {
                 return Err(ImportError::TooLarge(format!(
-                    "The file has more than {MAX_PRODUCTS} products or {MAX_VARIANT_ROWS} variants."
+                    "The file has more than {MAX_PRODUCTS} products or {MAX_VARIANT_ROWS} variants. Import it in parts."
                 )));
             }
             self.categories.check_size()?;
@@ -124,7 +132,7 @@ impl<'a> DeltaBuilder<'a> {
             && !record.is(Field::Kind, "product")
         {
             self.add_below(record, kind.unwrap_or_default());
-        } else if kind.map_or_else(|| names_other_parent(record), words::is_variant) {
+        } else if kind.map_or_else(|| self.names_other_parent(record), words::is_variant) {
             self.add_linked(record);
         } else {
             self.add_product(record);
@@ -139,6 +147,16 @@ impl<'a> DeltaBuilder<'a> {
             && id.is_some_and(|id| self.product_index.find(&id).is_none())
     }
 
+    /// A dump of a database has 0 for no parent.
+    fn names_other_parent(&self, record: &Record<'_>) -> bool {
+        let is_none = |parent: &str| {
+            parent == "0" && parent.parse().is_ok_and(|id| self.product_index.find(&id).is_none())
+        };
+        record
+            .raw(Field::Parent)
+            .is_some_and(|it| record.raw(Field::Id) != Some(it) && !is_none(it))
+    }
+
     fn add_product(&mut self, record: &mut Record<'_>) {
         let (offer, currency) = record.offer();
         let has_variant_rows =
@@ -148,13 +166,17 @@ impl<'a> DeltaBuilder<'a> {
             && (self.options.variants || !record.is_filled(Field::Name));
         let (id, external_id) = match self.last.filter(|_| continues_last) {
             Some(last) => (Some(self.products[last].id.clone()), None),
+            None if self.allows_nameless_drafts && is_blank_draft(record) => {
+                return record.note(Note::BlankDraft);
+            }
             None => self.product_index.identify(record, &self.products),
         };
         let Some(id) = id else { return };
         let details = record.details(id, &offer, currency, self.options);
         let is_variant = has_variant_rows && has_offer(record);
 
-        let known = self.product_index.find(&details.product.id);
+        let (known, is_enabled) =
+            (self.product_index.find(&details.product.id), details.is_enabled);
         let index = match known {
             Some(index) => {
                 let first = &mut self.products[index];
@@ -170,7 +192,10 @@ impl<'a> DeltaBuilder<'a> {
         };
         self.last = Some(index);
         if is_variant {
-            let variant = record.variant(&offer, &self.first_rows[index].option_names);
+            let mut variant = record.variant(&offer, &self.first_rows[index].option_names);
+            if is_enabled == Some(false) && self.products[index].edit.published == Some(true) {
+                variants::disable(&mut variant);
+            }
             if known.is_some() || variants::is_named(&variant) {
                 variants::add(&mut self.products[index], variant);
             }
@@ -214,7 +239,11 @@ impl<'a> DeltaBuilder<'a> {
             let last =
                 self.first_rows.last().map(|head| head.option_names.clone()).unwrap_or_default();
             let offer = (variants == VariantStyle::Below).then(|| Box::new(*offer));
-            self.first_rows.push(FirstRow { option_names: record.option_names(&last), offer });
+            self.first_rows.push(FirstRow {
+                option_names: record.option_names(&last),
+                offer,
+                has_hidden_variant: false,
+            });
         }
         product.edit.external_id = external_id.map(|id| Some(id.to_owned()));
         self.product_index.add(&product, self.products.len());
@@ -238,6 +267,9 @@ impl<'a> DeltaBuilder<'a> {
         let numbered = product.external_id().map(|number| format!("id:{number}"));
         let names = [Some(product.id.to_string()), product.sku.clone(), numbered];
         self.links.add_names(index, names.into_iter().flatten());
+        if record.layout.format.has_open_options && record.is(Field::Kind, "variable") {
+            self.links.open_options.offered.insert(index, record.option_lists().collect());
+        }
         let children = record.children(Field::Children);
         self.variant_rows += children.len();
         self.links.add_children(index, children);
@@ -255,11 +287,23 @@ impl<'a> DeltaBuilder<'a> {
         let mut variant = record.variant(&offer, &[]);
         // WooCommerce's -1 says that the product is a draft, and nothing of the variant.
         let is_parent_draft = record.raw(Field::Published).map(values::trim_number) == Some("-1");
-        if record.is_enabled() == Some(false) && !is_parent_draft {
+        let format = record.layout.format;
+        let lacks_price = format.variants_need_price && variant.price == Some(None);
+        if record.is_enabled() == Some(false) && !is_parent_draft || lacks_price {
             variants::disable(&mut variant);
         }
-        let parent = record.text(Field::Parent).unwrap_or_default();
-        self.links.attach(parent, variant, record.row.line, &mut self.products);
+        let mut open = Vec::new();
+        if format.has_open_options {
+            open.extend(
+                record.option_lists().filter(|(_, all)| all.is_empty()).map(|(name, _)| name),
+            );
+        }
+        let parent = record.get(Field::Parent, values::identifier).unwrap_or_default();
+        self.links.attach(
+            parent,
+            Variation { variant, open, line: record.row.line },
+            &mut self.products,
+        );
         self.variant_rows += 1;
     }
 
@@ -268,33 +312,42 @@ impl<'a> DeltaBuilder<'a> {
         // In formats with numeric ids, such a row has its own id and not its product's.
         let is_numbered = record.layout.format.columns.iter().any(|one| one.0 == Field::ExternalId);
         let index = match record.raw(Field::Id).filter(|_| !is_numbered) {
-            Some(id) => id.parse().ok().and_then(|id| self.product_index.find(&id)),
+            Some(id) => values::whole_number(id)
+                .unwrap_or(id)
+                .parse()
+                .ok()
+                .and_then(|id| self.product_index.find(&id)),
             None => self.last,
         };
         if !words::is_variant(kind) && !words::is_one_of(kind, "image|media|video|rule") {
-            return record
-                .add_error(Field::Kind, "the row is neither a product, a variant nor an image");
+            return record.add_error(
+                Field::Kind,
+                "the row is neither a product, a variant nor an image; say which, or delete it",
+            );
         }
         let Some(index) = index else { return record.note(Note::Orphan) };
-        let (product, FirstRow { option_names, offer }) =
-            (&mut self.products[index], &self.first_rows[index]);
+        let (product, FirstRow { option_names, offer, has_hidden_variant }) =
+            (&mut self.products[index], &mut self.first_rows[index]);
         if words::is_variant(kind) {
             let offer = record.offer().0.inherit(&offer.as_deref().copied().unwrap_or_default());
-            let mut variant = record.variant(&offer, option_names);
-            if record.is_enabled() == Some(false) {
-                variants::disable(&mut variant);
+            let variant = record.variant(&offer, option_names);
+            // A hidden product without options has its price in a variant, which is hidden along with it.
+            let is_its_product = product.edit.published == Some(false)
+                && variant.options.as_ref().is_none_or(VariantOptions::is_empty);
+            if record.is_enabled() == Some(false) && !is_its_product {
+                *has_hidden_variant = true;
+            } else {
+                variants::add(product, variant);
             }
-            variants::add(product, variant);
             self.variant_rows += 1;
         } else if let Some(Some(image)) = record.image(self.options)
             && (!matches!(product.edit.image_url, Some(Some(_)))
                 || record.is(Field::MainImage, "true"))
         {
-            product.edit.image_url = Some(Some(image));
-            record.check(&ProductEdit {
-                image_url: product.edit.image_url.clone(),
-                ..Default::default()
-            });
+            let edit = ProductEdit { image_url: Some(Some(image)), ..Default::default() };
+            if record.check(&edit).is_empty() {
+                product.edit.image_url = edit.image_url;
+            }
         }
     }
 
@@ -318,11 +371,22 @@ impl<'a> DeltaBuilder<'a> {
     pub fn finish(mut self, context: &mut ReadContext) -> Delta {
         let dropped = self.links.resolve(&mut self.products, &mut context.notes);
         for (index, product) in self.products.iter_mut().enumerate() {
-            let has_base_price =
-                self.first_rows.get(index).is_some_and(|head| head.offer.is_some());
+            let (first_row, edit) = (self.first_rows.get(index), &mut product.edit);
+            // If all its variants are hidden, a shopper has nothing to choose.
+            if first_row.is_some_and(|it| it.has_hidden_variant)
+                && !matches!(edit.variants, Some(Some(_)))
+            {
+                edit.in_stock = Some(false);
+            }
+            if self.allows_nameless_drafts && edit.name.is_none() && edit.published == Some(false) {
+                product.authority = Authority::NamelessDraft;
+            }
+            let has_base_price = first_row.is_some_and(|it| it.offer.is_some());
             variants::finalize(product, self.knows_variants, has_base_price);
             if matches!(&product.edit.variants, Some(Some(all)) if all.len() > MAX_VARIANTS) {
-                let cause = format!("the product has more than {MAX_VARIANTS} variants");
+                let cause = format!(
+                    "the product has more than {MAX_VARIANTS} variants; split it into several"
+                );
                 context.problems.add(product.line, None, cause);
             }
         }
@@ -344,6 +408,7 @@ fn has_offer(record: &Record<'_>) -> bool {
         || record.layout.options.iter().any(|&(_, value)| !record.row.cell(value).text.is_empty())
 }
 
-fn names_other_parent(record: &Record<'_>) -> bool {
-    record.raw(Field::Parent).is_some_and(|parent| record.raw(Field::Id) != Some(parent))
+fn is_blank_draft(record: &Record<'_>) -> bool {
+    ![Field::Id, Field::ExternalId, Field::Name].into_iter().any(|it| record.is_filled(it))
+        && record.is_draft()
 }

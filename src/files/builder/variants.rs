@@ -69,12 +69,29 @@ impl Record<'_> {
             self.filled(Field::Choice).map(|column| (layout.header_of(column), text(column))),
         );
         pairs.extend(self.raw(Field::Choices).map(parse_choices).unwrap_or_default());
-        let clean = |text: &str| self.unescape(text.trim()).replace("\\,", ",").replace('\0', "");
         // Shopify writes this pair for a product without options.
         pairs.retain(|&pair| pair != ("Title", "Default Title"));
-        let pairs =
-            pairs.into_iter().map(|(name, value)| (clean(name), clean(without_swatch(value))));
+        let pairs = pairs
+            .into_iter()
+            .map(|(name, value)| (self.option_text(name), self.option_text(without_swatch(value))));
         Some(pairs.filter(|(name, value)| !name.is_empty() && !value.is_empty()).collect())
+    }
+
+    fn option_text(&self, text: &str) -> String {
+        self.unescape(text.trim()).replace("\\,", ",").replace('\0', "")
+    }
+
+    /// The options that the row names, each with the values that it lists.
+    pub(super) fn option_lists(&self) -> impl Iterator<Item = (String, Vec<String>)> {
+        let text = |column| unguard(self.row.cell(column).text);
+        let named = self.layout.options.iter().filter(move |(name, _)| !text(*name).is_empty());
+        named.map(move |&(name, values)| {
+            let values = values::list(
+                &self.unescape(text(values)).replace('\0', ""),
+                ListSyntax::Between(","),
+            );
+            (self.option_text(text(name)), values)
+        })
     }
 
     /// The variants or members of a group that the row names, each with its options.

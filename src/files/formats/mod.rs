@@ -7,6 +7,7 @@
 mod bigcommerce;
 mod google;
 mod magento;
+mod orders;
 mod plain;
 mod prestashop;
 mod shopify;
@@ -21,6 +22,8 @@ use super::Field;
 
 pub const FORMATS: &[Format] = &[
     plain::ENDCAP,
+    orders::LINE_ITEMS,
+    orders::NUMBERED,
     wix::WIX,
     shopify::COLLECTIONS,
     shopify::COLLECTIONS_WITHOUT_PRODUCTS,
@@ -29,6 +32,7 @@ pub const FORMATS: &[Format] = &[
     shopify::SHOPIFY,
     shopify::HANDLES_ONLY,
     woocommerce::ENGLISH,
+    woocommerce::FEW_COLUMNS,
     woocommerce::TRANSLATED,
     woocommerce::REARRANGED,
     magento::MAGENTO,
@@ -50,6 +54,8 @@ pub struct Format {
     pub signature: &'static [&'static str],
     /// and none of these,
     pub unless: &'static str,
+    /// and one of these words in most cells of its `Kind` column, if any are given,
+    pub kinds: &'static str,
     /// and a column for each required entry of `sequence`.
     pub sequence: &'static [ColumnSpec],
     /// Each entry is one column. Where a field has several, a later one stands in for an empty cell.
@@ -68,6 +74,12 @@ pub struct Format {
     pub name_may_be_id: bool,
     /// Whether rows are the members of collections, and say nothing else of their products.
     pub lists_collections: bool,
+    /// Whether rows are sales. Such a format is known only so that it is not taken for products.
+    pub lists_orders: bool,
+    /// Whether a variant without a price cannot be bought.
+    pub variants_need_price: bool,
+    /// Whether a variant that names an option but no value is sold in each of its product's values.
+    pub has_open_options: bool,
     /// Fields that the format never has, so that their absence needs no note.
     pub unused_fields: &'static [Field],
 }
@@ -144,5 +156,10 @@ impl ColumnSpec {
 impl Format {
     pub fn is_plain(&self) -> bool {
         self.name == PLAIN.name
+    }
+
+    /// Whether a shop's software writes it, and not a person.
+    pub fn is_platform(&self) -> bool {
+        !self.is_plain() && self.name != plain::ENDCAP.name
     }
 }

@@ -6,6 +6,7 @@ pub const PLAIN: Format = Format {
     name: "plain sheet",
     signature: &[],
     unless: "",
+    kinds: "",
     sequence: &[],
     columns: &[
         (Id, "id|product id|sku|product sku|item id"),
@@ -27,6 +28,7 @@ pub const PLAIN: Format = Format {
              publicado|activo|ativo|pubblicato|attivo|gepubliceerd|actief|aktywny",
         ),
         (Published, "visible|is visible|product visible"),
+        (Listed, "visible individually"),
         (Brand, "brand|vendor|manufacturer"),
         (Tags, "tags"),
         (LaunchedAt, "launched at|launch date|release date|published at|created at"),
@@ -49,6 +51,9 @@ pub const PLAIN: Format = Format {
     escapes_html: false,
     name_may_be_id: false,
     lists_collections: false,
+    lists_orders: false,
+    variants_need_price: false,
+    has_open_options: false,
     unused_fields: &[Price, Category],
 };
 

@@ -75,7 +75,7 @@ pub const TRANSLATED_LIST: Format = Format {
         ColumnSpec::read(Stock, Integer, 1).required(),
         ColumnSpec::skip(SoldOut, 1),
     ],
-    columns: &[(Id, "product id"), (Position, "")],
+    columns: &[(Id, "product id"), (Position, ""), (Published, "")],
     ..LIST
 };
 

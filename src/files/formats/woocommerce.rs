@@ -4,6 +4,7 @@ use super::{CellPattern::*, ColumnSpec, Field::*, Format, ListSyntax, plain::PLA
 
 const FLAG: super::CellPattern = OneOf("0|1");
 const TYPES: &str = "simple|variable|variation|grouped|external|bundle|composite|subscription";
+const API_FIELDS: &str = "price|stock quantity|stock status|catalog visibility|permalink";
 const REGULAR_PRICE: &str = "regular price|regulärer preis|tarif régulier|precio normal|\
     prezzo di listino|reguliere prijs|preço normal";
 const VISIBILITY: &str = "visibility in catalog|visibility in catalogue|sichtbarkeit im katalog|\
@@ -12,7 +13,11 @@ const VISIBILITY: &str = "visibility in catalog|visibility in catalogue|sichtbar
 
 pub const ENGLISH: Format = Format {
     name: "WooCommerce",
-    signature: &["type", "sku|visibility in catalog|is featured?", "regular price"],
+    signature: &[
+        "type",
+        "visibility in catalog|visibility in catalogue|is featured?",
+        "regular price",
+    ],
     columns: &[
         (Id, "sku|artikelnummer|ugs"),
         (ExternalId, "id"),
@@ -44,12 +49,24 @@ pub const ENGLISH: Format = Format {
     images: ListSyntax::Between(","),
     escapes_html: true,
     name_may_be_id: true,
+    variants_need_price: true,
+    has_open_options: true,
     ..PLATFORM
+};
+
+/// These headers are too common to be proof. A dump of WooCommerce's API has them too, but means
+/// other things by its cells.
+pub const FEW_COLUMNS: Format = Format {
+    signature: &["type", "sku", "regular price"],
+    unless: API_FIELDS,
+    kinds: TYPES,
+    ..ENGLISH
 };
 
 /// Known headers are matched first, and the column sequence identifies the rest.
 pub const TRANSLATED: Format = Format {
     signature: &["id", "type|typ|tipo", REGULAR_PRICE],
+    unless: API_FIELDS,
     sequence: &sequence(false),
     ..ENGLISH
 };
@@ -58,7 +75,8 @@ pub const TRANSLATED: Format = Format {
 pub const REARRANGED: Format =
     Format { signature: &["type|typ|tipo", REGULAR_PRICE, VISIBILITY], ..ENGLISH };
 
-pub const ANY_LANGUAGE: Format = Format { signature: &[], sequence: &sequence(true), ..ENGLISH };
+pub const ANY_LANGUAGE: Format =
+    Format { signature: &[], unless: API_FIELDS, sequence: &sequence(true), ..ENGLISH };
 
 /// The exporter's columns, any of which a shop may omit. A quantity outweighs a sale price, because
 /// reading a quantity as a price would do more harm.

@@ -16,12 +16,17 @@ struct DetectedColumns {
 }
 
 impl DetectedColumns {
-    /// `None` if the format's sequence does not fit.
+    /// `None` if the cells or their sequence are not the format's.
     fn of(format: &'static Format, headers: &Headers<'_>, sample: &SampleRows<'_>) -> Option<Self> {
         let mut detected =
             Self { format, columns: vec![], options: vec![], repeats: vec![], by_sequence: false };
         for (field, names) in format.columns {
             detected.assign(*field, headers.first_of(names));
+        }
+        if !format.kinds.is_empty()
+            && !sample.mostly_contains(detected.column(Field::Kind)?, format.kinds)
+        {
+            return None;
         }
         let mut templates: Vec<_> = format.options.to_vec();
         let mut unread = Vec::new();
@@ -104,6 +109,7 @@ impl Layout {
         given: Option<&'static Format>,
         options: &ReadOptions,
     ) -> (Self, Option<String>) {
+        let header = &header.to_header();
         let (headers, sample) = (Headers::of(header), SampleRows::new(header, below));
         let matches_signature = |format: &&Format| {
             format.signature.iter().all(|names| headers.has(names)) && !headers.has(format.unless)
@@ -115,7 +121,7 @@ impl Layout {
             .expect("a plain sheet has no sequence to miss");
 
         let mut error = None;
-        let (mut chosen, mut repeats) = (Vec::new(), Vec::new());
+        let (mut chosen, mut repeats, mut attributes) = (Vec::new(), Vec::new(), Vec::new());
         for column in options.column.iter().filter(|column| !column.header.is_empty()) {
             let found = headers.named(&column.header);
             match found[..] {
@@ -124,11 +130,12 @@ impl Layout {
                 [_] => {}
             }
             chosen.extend(found.first().map(|&found| (column.field, found)));
+            attributes.extend(column.attribute.clone().zip(found.first().copied()));
         }
 
         let mut notes = Vec::new();
         let known = detected.columns.len() + chosen.len();
-        if detected.is_overridden(&chosen) {
+        if detected.is_overridden(&chosen) && !detected.format.lists_orders {
             (detected.format, detected.columns, detected.options) = (&PLAIN, vec![], vec![]);
             notes.push(
                 "Only the columns that you chose were read, as the id is not the file's own."
@@ -141,12 +148,11 @@ impl Layout {
                     .to_owned(),
             );
         }
-        let is_chosen = |field| options.column.iter().any(|column| column.field == field);
         let is_replaced = |&(field, column): &(Field, usize)| {
-            is_chosen(field)
+            options.names(field)
                 // Whoever names the price column does not expect a sale to replace it.
                 || [Field::SalePrice, Field::AmountOff, Field::PercentOff].contains(&field)
-                    && is_chosen(Field::Price)
+                    && options.names(Field::Price)
                 || field == Field::Name && chosen.contains(&(Field::Category, column))
                 // Variants share one external id, so drop it if their SKUs are the ids.
                 || field == Field::ExternalId
@@ -165,12 +171,20 @@ impl Layout {
             _ if options.variants && !has_links => VariantStyle::Continuing,
             variants => variants,
         };
-        if variants == VariantStyle::Linked && !has_links {
+        if options.names(Field::Choice) {
+            // An option takes its name from a column beside its values, or else from their header.
+            let with_name = |&(_, value): &(Field, usize)| {
+                let known = detected.options.iter().find(|pair| pair.1 == value).map(|pair| pair.0);
+                Some((known.or_else(|| headers.name_column_of(header.cell(value).text))?, value))
+            };
+            let choices = chosen.iter().filter(|entry| entry.0 == Field::Choice);
+            detected.options = choices.filter_map(with_name).collect();
+            columns.retain(|&(field, column)| {
+                field != Field::Choice || detected.options.iter().all(|pair| pair.1 != column)
+            });
+        } else if variants == VariantStyle::Linked && !has_links {
             detected.options.clear();
-            columns.retain(|entry| entry.0 != Field::Choice || chosen.contains(entry));
-        }
-        if is_chosen(Field::Choice) {
-            detected.options.clear();
+            columns.retain(|entry| entry.0 != Field::Choice);
         }
 
         // Of two columns of tags or options, the first will do.
@@ -182,6 +196,6 @@ impl Layout {
             format!("Columns {} and {} are both headed {name}. Rename one.", first + 1, second + 1)
         });
         let layout = Self::new(detected.format, header, &columns, detected.options, variants);
-        (Self { known, notes, ..layout }, error.or(duplicate_error))
+        (Self { known, notes, attributes, ..layout }, error.or(duplicate_error))
     }
 }

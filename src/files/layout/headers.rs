@@ -2,6 +2,15 @@ use std::collections::HashMap;
 
 use crate::files::{table::Row, words::normalize};
 
+const VALUES_AND_NAMES: [(&str, &str); 6] = [
+    ("value", "name"),
+    ("values", "name"),
+    ("wert", "name"),
+    ("valeur", "nom"),
+    ("valor", "nombre"),
+    ("valor", "nome"),
+];
+
 /// The columns under each normalized header, with their headers as written.
 pub struct Headers<'a>(HashMap<String, Vec<(usize, &'a str)>>);
 
@@ -34,6 +43,16 @@ impl<'a> Headers<'a> {
 
     pub fn has(&self, names: &str) -> bool {
         self.each_of(names).next().is_some()
+    }
+
+    /// The column that has an option's name, given the header of its value, such as `Option value 1`.
+    pub fn name_column_of(&self, value_header: &str) -> Option<usize> {
+        let header = normalize(value_header);
+        let pairs = VALUES_AND_NAMES.iter().filter(|(value, _)| header.contains(value));
+        pairs
+            .filter_map(|(value, name)| self.0.get(&header.replace(value, name)))
+            .map(|it| it[0].0)
+            .next()
     }
 
     /// The pairs of columns under these headers, for each number in place of `#`.

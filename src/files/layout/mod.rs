@@ -3,10 +3,16 @@
 //! [`Layout::find`] tries each of the first rows as the header, and keeps the one that names the
 //! most fields. For each row, `assign` picks a format and applies the user's `--column` options.
 //! It matches columns by name (`headers`) or, in translated exports, by order (`sequence`).
+//!
+//! `doubts` then goes through the columns that are left, with the words in `lookalikes`. If one seems
+//! to matter, the user is asked to name the columns, and is given a `suggestion`.
 
 mod assign;
+mod doubts;
 mod headers;
+mod lookalikes;
 mod sequence;
+mod suggestion;
 
 use std::collections::BTreeMap;
 
@@ -14,11 +20,13 @@ use serde::Serialize;
 use strum::EnumCount;
 use utoipa::ToSchema;
 
+use self::{doubts::Doubts, suggestion::Suggestion};
 use super::{
     Field, ImportError, MAX_COLUMNS, ReadOptions,
     formats::{Format, VariantStyle},
-    problem::{Remark, quoted},
-    table::{Row, Rows},
+    problem::{Cure, Remark, quoted},
+    table::{Cell, Row, Rows},
+    values,
 };
 
 /// How far down the header may be, below titles and remarks.
@@ -54,17 +62,23 @@ pub struct FileSummary {
     pub headers: Vec<String>,
     /// The header that each field was read from.
     pub columns: BTreeMap<String, String>,
+    /// The headers of all columns that options' values were read from.
+    pub options: Vec<String>,
+    pub suggested: Suggestion,
     /// What was assumed or left out, and how to change that.
     pub notes: Vec<String>,
     /// The notes, without advice for the command line.
     pub plain_notes: Vec<String>,
+    /// The options that the notes advise.
+    pub cures: Vec<Cure>,
 }
 
 impl FileSummary {
-    pub(super) fn with_notes(mut self, notes: impl IntoIterator<Item = Remark>) -> Self {
-        for Remark(text, flag_advice) in notes {
-            self.notes.push(text.clone() + flag_advice);
-            self.plain_notes.push(text);
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item = impl Into<Remark>>) -> Self {
+        for note in notes.into_iter().map(Into::into) {
+            self.notes.push(note.to_string());
+            self.plain_notes.push(note.text);
+            self.cures.extend(note.cure);
         }
         self
     }
@@ -76,6 +90,11 @@ pub struct Layout {
     pub variants: VariantStyle,
     /// The columns of each option's name and value.
     pub options: Vec<(usize, usize)>,
+    /// Each attribute's name and column.
+    pub attributes: Vec<(String, usize)>,
+    /// The columns of `Published` whose yes means no, such as "Hidden".
+    negated: Vec<usize>,
+    doubts: Doubts,
     /// The columns of each field, indexed by `Field`.
     columns: [Vec<usize>; Field::COUNT],
     /// How many headers were recognised.
@@ -91,13 +110,34 @@ impl Layout {
         options: &ReadOptions,
     ) -> Result<(Self, Vec<Row>), ImportError> {
         let mut top = rows.take(SAMPLED_ROWS).collect::<Result<Vec<_>, _>>()?;
-        let (index, layout, error) = Self::choose(&top, format, options)?;
-        match error.or_else(|| layout.missing_column(options)) {
-            Some(cause) => {
-                Err(ImportError::Columns { cause, file: layout.summary(options).into() })
-            }
-            None => Ok((layout, top.split_off(index + 1))),
+        let (index, mut layout, error) = Self::choose(&top, format, options)?;
+        if layout.format.lists_orders {
+            return Err(ImportError::Orders);
         }
+        let below = top.split_off(index + 1);
+        let published = layout.columns(Field::Published).iter().copied();
+        layout.negated =
+            published.filter(|&it| lookalikes::is_negated(layout.header_of(it))).collect();
+        layout.doubts = Doubts::about(&layout, &below, options);
+        match error.map(Remark::from).or_else(|| layout.missing_column(options)) {
+            Some(cause) => Err(layout.question(cause, options)),
+            None => Ok((layout, below)),
+        }
+    }
+
+    /// Refuses a file whose price, stock, visibility or variants may go unread, until the user has
+    /// named a column. From then on the doubts are only notes.
+    pub fn check_doubts(&self, options: &ReadOptions) -> Result<(), ImportError> {
+        let has_answered = options.column.iter().any(|column| column.field != Field::Attribute);
+        if has_answered || self.doubts.sentences.is_empty() {
+            return Ok(());
+        }
+        let advice = " Name the columns with --column FIELD=HEADER; FIELD= leaves a field unread.";
+        Err(self.question(Cure::Column.remark(self.doubts.sentences.join(" "), advice), options))
+    }
+
+    fn question(&self, cause: Remark, options: &ReadOptions) -> ImportError {
+        ImportError::Columns { cause, file: self.summary(options).into() }
     }
 
     /// Scores these rows as the top of a file, to compare separators. Higher is better.
@@ -144,22 +184,42 @@ impl Layout {
         for &(field, column) in assigned {
             columns[field as usize].push(column);
         }
-        Self { format, header: header.clone(), variants, options, columns, known: 0, notes: vec![] }
+        Self {
+            format,
+            header: header.clone(),
+            variants,
+            options,
+            columns,
+            attributes: vec![],
+            negated: vec![],
+            doubts: Doubts::default(),
+            known: 0,
+            notes: vec![],
+        }
     }
 
-    fn missing_column(&self, options: &ReadOptions) -> Option<String> {
+    fn missing_column(&self, options: &ReadOptions) -> Option<Remark> {
         let has_category =
             options.category.is_some() || self.has(Field::Category) || self.has(Field::CategoryId);
-        let cause = if self.format.lists_collections && !self.has(Field::Id) {
-            "The file has collections, but not their products. Export them with their linked products."
+        let (cause, advice) = if self.format.lists_collections && !self.has(Field::Id) {
+            (
+                "The file has collections, but not their products. Export them with their linked products.",
+                "",
+            )
         } else if !self.has(Field::Id) && !self.has(Field::ExternalId) {
-            "No column is known to hold ids. Give --column id=HEADER, or --separator if cells are split wrongly."
+            (
+                "No column is known to hold ids.",
+                " Give --column id=HEADER, or --separator if cells are split wrongly.",
+            )
         } else if self.has(Field::Position) && !has_category {
-            "The file has positions but no categories. Give --category ID or --column category=HEADER."
+            (
+                "The file has positions but no categories.",
+                " Give --category ID or --column category=HEADER.",
+            )
         } else {
             return None;
         };
-        Some(cause.into())
+        Some(Cure::Column.remark(cause, advice))
     }
 
     pub fn has(&self, field: Field) -> bool {
@@ -181,6 +241,12 @@ impl Layout {
         }
     }
 
+    /// Reads a cell in one of the columns of `Published`.
+    pub fn published(&self, column: usize, cell: Cell<'_>) -> Result<bool, String> {
+        let flag = self.negated.contains(&column).then(|| values::flag(cell).ok()).flatten();
+        flag.map_or_else(|| values::published(cell), |is_hidden| Ok(!is_hidden))
+    }
+
     pub fn header_of(&self, column: usize) -> &str {
         self.header.cell(column).text.trim()
     }
@@ -191,7 +257,11 @@ impl Layout {
 
     pub fn summary(&self, options: &ReadOptions) -> FileSummary {
         let read = |field: &Field| Some((field.to_string(), self.header_for(*field)?.to_owned()));
-        let mut notes = self.notes.clone();
+        let header = |column| self.header_of(column).to_owned();
+        let attributes =
+            self.attributes.iter().map(|(name, it)| (format!("attributes.{name}"), header(*it)));
+        let values = self.options.iter().map(|(_, value)| value).chain(self.columns(Field::Choice));
+        let mut notes = [&self.notes[..], &self.doubts.sentences].concat();
         // A sheet of only positions or only stock leaves the rest as it is, and surprises nobody.
         if self.has(Field::Name) || !self.format.is_plain() {
             let is_missing = |field: Field| {
@@ -208,23 +278,32 @@ impl Layout {
                 .cells()
                 .map(|(_, text)| text.chars().take(200).collect())
                 .collect(),
-            columns: Field::ASSIGNABLE.iter().filter_map(read).collect(),
+            columns: Field::ASSIGNABLE.iter().filter_map(read).chain(attributes).collect(),
+            options: values.copied().map(header).collect(),
+            suggested: self.doubts.suggestion.clone(),
             ..FileSummary::default()
         }
         .with_notes(notes.into_iter().map(Remark::from).chain(self.unread_columns()))
     }
 
-    /// Lists unread columns, but only for a plain sheet: a platform's export always has dozens.
-    fn unread_columns(&self) -> Option<Remark> {
+    /// The columns that nothing is read from, with their headers.
+    fn unread(&self) -> impl Iterator<Item = (usize, &str)> {
         let is_read = |column: &usize| {
             self.columns.iter().any(|columns| columns.contains(column))
                 || self.options.iter().any(|&(name, value)| [name, value].contains(column))
         };
-        let unread = self.header.cells().filter(|(column, _)| !is_read(column));
-        let unread: Vec<_> = unread.map(|(_, header)| quoted(header)).take(50).collect();
+        self.header.cells().filter(move |(column, _)| !is_read(column))
+    }
+
+    /// Lists unread columns, but only for a plain sheet: a platform's export always has dozens.
+    fn unread_columns(&self) -> Option<Remark> {
+        let unread: Vec<_> = self.unread().map(|(_, header)| quoted(header)).take(50).collect();
         (self.format.is_plain() && !unread.is_empty()).then(|| {
             let note = format!("Columns not read: {}.", unread.join(", "));
-            Remark(note, " --column FIELD=HEADER reads one.")
+            Cure::Column.remark(
+                note,
+                " --column FIELD=HEADER reads one, and attributes.NAME is a field too.",
+            )
         })
     }
 }

@@ -3,7 +3,7 @@
 use crate::files::{
     Field,
     formats::{CellPattern, ColumnSpec},
-    table::Row,
+    table::{Cell, Row},
     values,
 };
 
@@ -19,7 +19,7 @@ const REQUIRED_BONUS: u32 = 1_000;
 /// A header with the rows below it.
 pub struct SampleRows<'a> {
     header: &'a Row,
-    rows: Vec<&'a Row>,
+    pub rows: Vec<&'a Row>,
 }
 
 /// A partial alignment: pairs of a spec's index and a column, with their total score.
@@ -86,6 +86,18 @@ impl<'a> SampleRows<'a> {
                 && is_flag(*global) == Some(true)
         })?;
         Some((four[0].1.replace('1', "#"), four[1].1.replace('1', "#")))
+    }
+
+    /// A column's filled cells.
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = Cell<'a>> {
+        self.rows.iter().map(move |row| row.cell(column)).filter(|cell| !cell.text.is_empty())
+    }
+
+    /// Whether at least half of a column's filled cells have one of these words in them.
+    pub fn mostly_contains(&self, column: usize, words: &str) -> bool {
+        let has_word =
+            |cell: &Cell<'_>| words.split('|').any(|it| cell.text.to_lowercase().contains(it));
+        self.cells(column).filter(has_word).count() * 2 >= self.cells(column).count()
     }
 
     /// How well a column suits a spec, or `None` if it does not.

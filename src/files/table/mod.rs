@@ -49,6 +49,11 @@ pub struct Cell<'a> {
     pub kind: CellKind,
 }
 
+/// A file that was saved again, or joined to another, may have a byte order mark within a header.
+fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim_start_matches("ï»¿")
+}
+
 impl Row {
     fn push(&mut self, column: usize, text: &str, kind: CellKind) {
         if !text.trim().is_empty() {
@@ -74,7 +79,22 @@ impl Row {
         self.cells.iter().map(|(column, range, _)| (*column, self.text[range.clone()].trim()))
     }
 
+    /// The row as a header, cleared of byte order marks and of the quotes that one kept from being read.
+    pub fn to_header(&self) -> Self {
+        let mut header = Self { text: String::new(), cells: vec![], ..*self };
+        for (column, range, kind) in &self.cells {
+            let text = &self.text[range.clone()];
+            let has_bom = without_bom(text).len() < text.len();
+            header.push(
+                *column,
+                if has_bom { without_bom(text).trim_matches('"') } else { text },
+                *kind,
+            );
+        }
+        header
+    }
+
     pub fn has_same_text(&self, other: &Self) -> bool {
-        self.text == other.text
+        without_bom(&self.text) == without_bom(&other.text)
     }
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::domain::catalog::delta::Authority;
 
 #[test]
 fn shopify_variant_and_image_rows_fold_into_their_product() {
@@ -206,10 +207,7 @@ p1,Variant,,,C-L,,-20,false,,,4,,L
 p2,Product,Pen,,P,8,,true,AMOUNT,1.5,OutOfStock,,",
     );
     assert_eq!(products(&file), ["p1|Card|36 was 40", "p2|Pen|6.5 was 8|sold out"]);
-    assert_eq!(
-        variants(&file, 0),
-        ["C-S|Size=S|27|sold out", "C-M|Size=M|36", "C-L|Size=L||sold out"]
-    );
+    assert_eq!(variants(&file, 0), ["C-S|Size=S|27|sold out", "C-M|Size=M|36"]);
     assert_eq!(image(&file, 0), Some("https://static.wixstatic.com/media/a~mv2.jpg"));
 
     let newer = catalog(
@@ -297,4 +295,78 @@ fn an_atom_feed_reads_as_its_text_twin_does() {
     assert_eq!(products(&file), ["B1|Café & co|30 EUR was 40"]);
     assert_eq!(categories(&file), ["Home > Cups: B1", "Sale: B1"]);
     assert_eq!(file.products[0].card.url.as_deref(), Some("https://shop.test/?a=1&b=2"));
+}
+
+const VARIATIONS: &str = "Type,SKU,Name,In stock?,Regular price,Parent,Attribute 1 name,Attribute 1 value(s),Attribute 2 name,Attribute 2 value(s)";
+
+#[test]
+fn a_woocommerce_variation_is_sold_only_with_a_price_and_in_each_size_if_it_has_none() {
+    let file = catalog(format!(
+        r#"{VARIATIONS}
+variation,red,,1,9,tee,Size,,Colour,Red
+variable,tee,Tee,1,,,Size,"S, 1\,5",Colour,"Red, Blue"
+variation,red-s,,0,8,tee,Size,S,Colour,Red
+variation,blue,,1,,tee,Size,,Colour,Blue"#
+    ));
+    assert_eq!(products(&file), ["tee|Tee|9"]);
+    assert_eq!(
+        variants(&file, 0),
+        [
+            "red-s|Colour=Red Size=S|8|sold out",
+            "blue|Colour=Blue Size=S||sold out",
+            "blue|Colour=Blue Size=1,5||sold out",
+            "red|Colour=Red Size=1,5|9",
+        ]
+    );
+}
+
+#[test]
+fn a_variation_for_too_many_combinations_refuses_no_file() {
+    let all = Vec::from_iter((0..50).map(|n| n.to_string())).join(", ");
+    let file = catalog(format!(
+        "{VARIATIONS}\nvariable,lens,Lens,1,,,Left,\"{all}\",Right,\"{all}\"\nvariation,,,1,9,lens,Left,,Right,"
+    ));
+    assert_eq!(products(&file), ["lens|Lens|9"]);
+    assert_notes(&file, "there would be too many: 1, in line 3");
+}
+
+#[test]
+fn a_wix_product_whose_variants_are_all_hidden_cannot_be_bought() {
+    let file = catalog(
+        "handle,fieldType,name,visible,price,inventory,productOptionName1,productOptionChoices1
+p1,PRODUCT,Card,TRUE,4,IN_STOCK,Size,S
+p1,VARIANT,,FALSE,4,IN_STOCK,Size,S
+p2,PRODUCT,Pen,FALSE,,,,
+p2,VARIANT,,FALSE,7,IN_STOCK,,",
+    );
+    assert_eq!(products(&file), ["p1|Card|4|sold out", "p2|Pen|7|unpublished"]);
+}
+
+#[test]
+fn a_cell_that_decides_nothing_is_left_out_of_a_platforms_export_and_named() {
+    let header = "Handle,Title,Vendor,Tags,Image Src,Published,Variant Price,Variant Inventory Qty";
+    let long = "x".repeat(2_100);
+    let text = format!(
+        "{header}\na,Mug,#REF!,#NAME?,#WERT!,true,5,1\nb,#NAME?,{long},{long},https://{long},false,5,1\n,,,,,false,,"
+    );
+    let (Delta { products, .. }, reading) = delta(text, &ReadOptions::default());
+    for product in &products {
+        let untouched = (&product.edit.tags, &product.edit.image_url, product.attributes.len());
+        assert_eq!(untouched, (&None, &None, 0));
+    }
+    assert_eq!((products.len(), products[1].authority), (2, Authority::NamelessDraft));
+    let notes = reading.notes.join("\n");
+    assert_eq!(notes.matches("Left out \"").count(), 7, "{notes}");
+    assert!(notes.contains("Left out \"Tags\" of \"Mug\", in line 2"), "{notes}");
+    assert!(notes.contains("neither a name nor an id: 1, in line 4"), "{notes}");
+
+    for row in [
+        "#N/A,Mug,,,,true,5,1",
+        "a,#N/A,,,,true,5,1",
+        "a,Mug,,,,true,#N/A,1",
+        "a,Mug,,,,true,5,#N/A",
+    ] {
+        assert!(refusal(format!("{header}\n{row}")).contains("#N/A"), "{row}");
+    }
+    assert!(refusal("id,name,tags\na,Mug,#NAME?").contains("enter its value again"));
 }

@@ -1,8 +1,10 @@
 //! Tests of whole files, from bytes to a catalog. The helpers here render that as short strings.
 //!
 //! `formats` and `languages` cover the platforms' exports, `sheets` people's own, and `saving` the
-//! encodings and separators. `refusals` checks errors, and `round_trip` imports an export.
+//! encodings and separators. `refusals` checks errors, `doubts` the questions about columns, and
+//! `round_trip` imports an export.
 
+mod doubts;
 mod formats;
 mod languages;
 mod refusals;

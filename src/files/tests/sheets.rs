@@ -83,3 +83,62 @@ fn a_note_beside_a_row_does_not_make_it_the_header() {
         ["Artikel", "Bezeichnung", "Gruppe", "Preis"]
     );
 }
+
+#[test]
+fn any_column_can_fill_an_attribute_and_an_empty_cell_removes_it() {
+    let options = with_columns(&["attributes.margin=Margin %", "attributes.season=Saison"]);
+    let (Delta { products, .. }, reading) =
+        delta("id,Margin %,Saison\na,41.5,Winter\nb,,Summer\nc,7", &options);
+    assert_eq!(
+        serde_json::json!(Vec::from_iter(products.iter().map(|product| &product.attributes))),
+        serde_json::json!([
+            {"margin": "41.5", "season": "Winter"}, {"margin": null, "season": "Summer"}, {"margin": "7"},
+        ])
+    );
+    assert_eq!(reading.columns["attributes.margin"], "Margin %");
+    assert!("attributes.=Saison".parse::<Column>().is_err());
+}
+
+#[test]
+fn stock_may_be_a_phrase() {
+    for yes in [
+        "sofort lieferbar",
+        "\"Sofort verfügbar, Lieferzeit 1-3 Tage\"",
+        "10+",
+        ">5",
+        "https://schema.org/InStock",
+    ] {
+        assert_eq!(products(&catalog(format!("id,stock\na,{yes}"))), ["a||"], "{yes}");
+    }
+    for no in ["nicht mehr lieferbar", "Derzeit nicht verfügbar", "Temporarily out of stock"] {
+        assert_eq!(products(&catalog(format!("id,stock\na,{no}"))), ["a|||sold out"], "{no}");
+    }
+    for unclear in
+        ["bald lieferbar", "lieferbar ab Mai", "available soon", "nicht sofort lieferbar"]
+    {
+        assert!(refusal(format!("id,stock\na,{unclear}")).contains("--column stock="), "{unclear}");
+    }
+}
+
+#[test]
+fn a_whole_number_loses_the_decimal_that_a_program_gave_it() {
+    let file = catalog(
+        "sku,parent sku,name,size\n70.0,,Tee,\n71.0,70.0,,S\n72.0,70,,M\n07.0,,Cap,\n'8.0,,Hat,\n8.5,,Bag,",
+    );
+    assert_eq!(products(&file), ["70|Tee|", "07.0|Cap|", "8.0|Hat|", "8.5|Bag|"]);
+    assert_eq!(variants(&file, 0), ["71|size=S|", "72|size=M|"]);
+}
+
+#[test]
+fn a_byte_order_mark_is_no_part_of_a_header() {
+    let rows = "\u{feff}ID,Name\na,Mug\n";
+    for file in [
+        format!("Title\n{rows}{rows}").into_bytes(),
+        workbook(&[("One", rows)]),
+        "\u{feff}ï»¿\"ID\",Name\na,Mug".into(),
+    ] {
+        let file = catalog(file);
+        assert_eq!(file.reading.headers, ["ID", "Name"]);
+        assert_eq!(products(&file), ["a|Mug|"]);
+    }
+}

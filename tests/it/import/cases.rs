@@ -24,6 +24,9 @@ struct Case {
     /// A file to import before it.
     first: Option<String>,
     options: Vec<String>,
+    /// Whether the file is refused once, with the options that then read it.
+    #[serde(default)]
+    may_ask: bool,
     products: Vec<Product>,
     categories: BTreeMap<String, Vec<String>>,
 }
@@ -53,13 +56,19 @@ async fn check(name: &str, mut case: Case) {
         };
         let context = WriteContext::by(Actor::command("test"));
         let report = shop.catalog.import(&context, request, &|_, _| {}).await;
-        report.unwrap_or_else(|error| panic!("{name}: {error}")).id
+        report.map(|report| report.id).map_err(|error| format!("{name}: {error}"))
     };
-    if let Some(first) = &case.first {
-        import(first, &[]).await;
+    if let Some(first) = &case.first
+        && let Err(refusal) = import(first, &[]).await
+    {
+        assert!(first.contains("orders") && refusal.contains("lists orders"), "{refusal}");
     }
-    import(name, &case.options).await;
-    assert_eq!(import(name, &case.options).await, None, "{name} changes something again");
+    if case.may_ask {
+        let question = import(name, &[]).await.expect_err(name);
+        case.options = shell_words::split(question.lines().last().unwrap()).unwrap();
+    }
+    import(name, &case.options).await.unwrap();
+    assert_eq!(import(name, &case.options).await, Ok(None), "{name} changes something again");
 
     let product = |p: Value| json!([p["name"], p["price"], p["in_stock"], p["published"]]);
     let products = app.all("/v1/products?limit=100").await.into_iter().map(product).collect();

@@ -87,3 +87,50 @@ async fn a_sheet_of_prices_or_of_single_skus_leaves_variants_alone() {
         assert_eq!(app.product("a").await["variants"].as_array().unwrap().len(), 2, "{sheet}");
     }
 }
+
+#[tokio::test]
+async fn a_category_that_is_renamed_here_is_still_the_files() {
+    let app = TestApp::start().await;
+    app.put("/v1/categories/hats", json!({"name": "Hats"})).await.ok();
+    let file = "id,name,category\nA,a,Gloves\nB,b,Hats";
+    app.import("", file).await.ok();
+    for names in [["Mittens", "Caps"], ["Hats", "Gloves"], ["Mittens", "Caps"]] {
+        for (id, name) in ["gloves", "hats"].into_iter().zip(names) {
+            app.put(&format!("/v1/categories/{id}"), json!({"name": name})).await.ok();
+        }
+        let again = app.import("complete=true", file).await.ok();
+        assert!(again["id"].is_null(), "{names:?}: {again}");
+    }
+
+    // Either name finds it, until one file has both.
+    app.import("", "id,name,category\nC,c,Mittens").await.ok();
+    app.import("", "id,name,category\nD,d,GLOVES").await.ok();
+    app.import("", "id,name,category\nE,e,Gloves\nF,f,Mittens").await.ok();
+    app.import("", "id,name,category\nG,g,Gloves").await.ok();
+    assert_eq!(app.curated("gloves").await.concat(), "ACDF");
+    assert_eq!(app.curated("gloves-2").await.concat(), "EG");
+}
+
+#[tokio::test]
+async fn an_id_with_a_needless_decimal_finds_a_product_either_way() {
+    let app = TestApp::start().await;
+    app.stock(&["70".into(), "71.0".into()]).await;
+    let report = app.import("", "id,price\n70.0,5\n71.0,6").await.ok();
+    assert_eq!([&report["added"]["count"], &report["updated"]["count"]], [0, 2]);
+}
+
+#[tokio::test]
+async fn a_nameless_draft_is_named_and_left_out_unless_the_catalog_has_it() {
+    let app = TestApp::start().await;
+    let report = app.import("", file("woo_nameless_draft.csv")).await.ok();
+    assert_eq!(report["unknown"]["items"], json!([{"id": "id:12", "line": 3}]));
+
+    let header = "Handle,Title,Published,Variant Price";
+    app.import("", format!("{header}\nLAN-1,,false,5")).await.ok();
+    assert_eq!(app.product("LAN-1").await["published"], false);
+    app.import("", format!("{header}\nnew,,true,5")).await.refused(
+        422,
+        "invalid_file",
+        "needs a name",
+    );
+}

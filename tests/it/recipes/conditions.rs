@@ -1,7 +1,8 @@
+use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
 use super::{edit, encoded, ids_where, on_sale, set, shop};
-use crate::app::letters;
+use crate::app::{TestApp, letters};
 
 #[tokio::test]
 async fn operations_take_a_condition_and_a_block_keeps_its_order() {
@@ -97,4 +98,83 @@ async fn facets_list_the_values_of_the_current_catalog_commonest_first() {
             {"field": "brand", "values": ["Acme"]},
         ])
     );
+}
+
+async fn matching(app: &TestApp, condition: Value) -> String {
+    ids_where(app, "/v1/products", &condition).await.concat()
+}
+
+#[tokio::test]
+async fn one_variant_that_can_be_bought_must_have_all_the_options() {
+    let app = TestApp::start().await;
+    let variant = |size, colour, in_stock| json!({"options": {"Size": size, "Colour": colour}, "in_stock": in_stock});
+    app.patch_products(json!([
+        {"id": "a", "name": "a", "variants": [variant("M", "blue", true), variant("L", "red", true)]},
+        {"id": "b", "name": "b", "variants": [variant("S", "blue", true), variant("M", "red", true)]},
+        {"id": "c", "name": "c", "variants": [variant("M", "red", false), variant("M", "green", true)]},
+        {"id": "d", "name": "d"},
+    ]))
+    .await
+    .ok();
+    let is = |field: &str, value: &str| json!({"field": field, "is": value});
+    let (medium, red) = (is("options.Size", "M"), is("options.Colour", "red"));
+    for (condition, expected) in [
+        (json!({"all": [medium, red]}), "b"),
+        (json!({"all": [medium, {"any": [red, is("options.Colour", "green")]}]}), "bc"),
+        (json!({"all": [medium, {"not": red}]}), "c"),
+        (json!({"not": {"all": [medium, red]}}), "acd"),
+        (
+            json!({"all": [{"any": [medium, is("name", "d")]}, {"any": [red, is("name", "d")]}]}),
+            "bd",
+        ),
+    ] {
+        assert_eq!(matching(&app, condition.clone()).await, expected, "{condition}");
+    }
+}
+
+#[tokio::test]
+async fn a_discount_is_the_deepest_that_can_be_had() {
+    let app = TestApp::start().await;
+    let sizes = |small, large| json!([{"price": 10, "in_stock": small}, {"price": 15, "compare_at_price": 30, "in_stock": large}]);
+    app.patch_products(json!([
+        {"id": "a", "name": "a", "variants": sizes(true, true)},
+        {"id": "b", "name": "b", "variants": sizes(true, false)},
+        {"id": "c", "name": "c", "variants": sizes(false, false)},
+        {"id": "d", "name": "d", "compare_at_price": 20, "variants": [{"price": 10}, {"price": 12}]},
+    ]))
+    .await
+    .ok();
+    assert_eq!(matching(&app, json!({"field": "discount", "is": 0.5})).await, "acd");
+}
+
+#[tokio::test]
+async fn a_date_alone_is_that_whole_day_in_the_shop() {
+    let app = TestApp::with_env(&[("ENDCAP_TIMEZONE", "Europe/Berlin")]).await;
+    let rows = "a,a,2026-03-01 23:59\nb,b,2026-03-02\nc,c,2026-03-02 23:59\nd,d,2026-03-03";
+    app.import("category=c", format!("id,name,launch date\n{rows}")).await.ok();
+    for (test, expected) in [("at_least", "bcd"), ("at_most", "abc"), ("is", "bc")] {
+        assert_eq!(
+            matching(&app, json!({"field": "launched_at", test: "2026-03-02"})).await,
+            expected
+        );
+    }
+    let that_day = json!({"field": "launched_at", "is": "2026-03-02"});
+    assert_eq!(ids_where(&app, "/v1/categories/c/products", &that_day).await, ["b", "c"]);
+    app.apply("c", json!({"op": "hide", "where": that_day})).await;
+    assert_eq!(app.served("c").await, ["a", "d"]);
+}
+
+#[tokio::test]
+async fn neither_the_first_import_nor_a_launch_to_come_makes_a_product_new() {
+    let app = TestApp::start().await;
+    app.stock(&letters("a")).await;
+    let [yesterday, tomorrow] =
+        [-1, 1].map(|days| (Utc::now() + TimeDelta::days(days)).to_rfc3339());
+    let file = format!("id,name,launch date\nb,b,\nc,c,{yesterday}\nd,d,{tomorrow}");
+    let first = app.import("", file).await.ok();
+    let second = app.import("", "id,name\nb,renamed\ne,e").await.ok();
+    let says_so =
+        |report: Value| report["file"]["notes"].to_string().contains("do not count as new");
+    assert_eq!([says_so(first), says_so(second)], [true, false]);
+    assert_eq!(matching(&app, json!({"field": "launched_at", "within_days": 14})).await, "ace");
 }

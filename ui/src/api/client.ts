@@ -63,6 +63,9 @@ export interface Problem extends Partial<Schemas["Refusal"]> {
   encoding?: string;
   errors?: Schemas["FileProblem"][];
   error_count?: number;
+  /** What was recognised in a file that was refused, and why its columns have to be named. */
+  file?: Schemas["FileSource"];
+  plain_cause?: string;
 }
 
 /** A failed request. A status of 0 means that no response arrived. */

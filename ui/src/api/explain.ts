@@ -68,7 +68,7 @@ const categoryName = ({ names, category }: Problem) =>
   names?.category ?? category ?? "That category";
 
 /** What the user was doing, for the errors whose message depends on it. */
-export type ErrorContext = "undo" | "password";
+export type ErrorContext = "undo" | "password" | "import";
 
 type Wording = (problem: Problem, errorContext?: ErrorContext) => string;
 
@@ -79,6 +79,9 @@ function conflict(problem: Problem, errorContext?: ErrorContext) {
   }
   const what = action === "settings" ? `of ${categoryName(problem)}` : productName(problem);
   const when = Date.now() - Date.parse(at) < DAY_MS ? formatTime(at) : formatDateTime(at);
+  if (errorContext === "import") {
+    return `${actorLabel(actor)} ${VERBS[action]} ${what} at ${when}, after this sheet was exported. Export it again, or choose “Overwrite later moves”.`;
+  }
   const isUndo = errorContext === "undo" || action === "settings";
   const outcome = isUndo ? ". That has to be undone first" : ", so your change was not made";
   return `${actorLabel(actor)} ${VERBS[action]} ${what} at ${when}${outcome}.`;
@@ -202,8 +205,10 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   own_account: () => "You cannot remove yourself. Ask another admin.",
   unreadable_file: asReported,
   wrong_encoding: ({ encoding = "readable" }) =>
-    `The file is neither an xlsx workbook nor ${encoding} text. Save it as xlsx or as CSV in UTF-8, or give its encoding under “If the file is read wrongly”.`,
+    `The file is neither an xlsx workbook nor ${encoding} text. Save it as xlsx or as CSV in UTF-8, or give its encoding here.`,
   invalid_rows: invalidRows,
+  orders_file: () =>
+    "This file lists orders, not products. Choose your shop's export of products instead.",
   shop_setup: () =>
     "Endcap cannot connect to Shopify. Tell an admin; the Shopify page shows the cause.",
   shop_fault: asReported,
@@ -216,7 +221,8 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   cursor_expired: () => LIST_CHANGED,
   invalid_input: invalidInput,
   invalid_file: () => "This file cannot be read.",
-  unknown_columns: () => "Endcap cannot tell what each column is. Choose them under Columns.",
+  unknown_columns: ({ plain_cause = "" }) =>
+    `Endcap cannot tell what each column is. ${plain_cause} Choose them under Columns.`,
   unknown_product: (problem) => `${productName(problem)} is not in the catalog.`,
   duplicate_product: (problem) => `${productName(problem)} is listed twice.`,
   shared_sku: () => "Several products have that SKU. Choose the one that you mean.",

@@ -1,6 +1,7 @@
 import type { Op, Place } from "../api/types";
 import type { Condition } from "../conditions/condition";
 import { describeCondition, type NameOf } from "../conditions/describe";
+import { nameField } from "../conditions/fields";
 import { describeBoard } from "../leaders/labels";
 import { pluralize, formatNumber } from "../lib/text";
 import { formatDateTime } from "../lib/time";
@@ -47,9 +48,10 @@ export function describeOp(op: Op, { product: nameOf, category }: OpNames): stri
       return `Put ${subject} first`;
     case "sort":
       if (typeof op.by !== "string") {
-        return `Sorted by ${describeBoard(op.by)}${op.order === "asc" ? ", lowest first" : ""}`;
+        const by = "days" in op.by ? nameField(op.by) : describeBoard(op.by);
+        return `Sorted by ${by}${op.order === "asc" ? ", lowest first" : ""}`;
       }
-      return `Sorted by ${op.by}${op.order === "desc" ? ", descending" : ""}`;
+      return `Sorted by ${nameField(op.by)}${op.order === "desc" ? ", descending" : ""}`;
     case "copy":
       return `Copied the order of ${category(op.from)}`;
     case "rank":

@@ -1,7 +1,7 @@
 /** The labels and value types of product fields. */
 
 import { capitalize, pluralize, formatNumber } from "../lib/text";
-import { formatDate } from "../lib/time";
+import { formatDate, formatDateRange } from "../lib/time";
 import type { Field, Scalar } from "./condition";
 
 /** `anything` is text that may mean a number, as attributes and sizes are. */
@@ -49,6 +49,9 @@ export function formatValue(field: Field, value: Scalar): string {
     case "flag":
       return value ? "in stock" : "sold out";
     case "time":
+      // A date alone is a day in the shop's zone already.
+      if (/^\d{4}-\d\d-\d\d$/.test(String(value)))
+        return formatDateRange(String(value), String(value));
       return Date.parse(String(value)) ? formatDate(String(value)) : String(value);
     default:
       return typeof value === "string" ? `“${value}”` : String(value);

@@ -2,9 +2,10 @@
  * The import of products and categories from a file.
  *
  * `ImportPage` takes the file. `Review` uploads it as a dry run (`upload.ts`) and shows the
- * `Report` of what would change, again each time the user changes an option or a column
- * (`options.tsx`). Confirming uploads the file once more to apply it, and `Result` then offers an
- * undo. The server does all the parsing.
+ * `Report` of what would change, again each time the user changes an `OptionControl` or the
+ * `ColumnMapping`. An error comes with its `cures`, or with a `Suggestion` of columns. Confirming
+ * uploads the file once more to apply it; the columns are `remembered`, and `Result` offers an undo.
+ * The server does all the parsing.
  */
 import { FileUp } from "lucide-react";
 import { useState } from "react";

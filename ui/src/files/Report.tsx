@@ -41,7 +41,7 @@ export function Report({ report }: { report: ImportReport }) {
         </p>
       )}
       {notes.length > 0 && <p className="callout amber">{notes.join("\n")}</p>}
-      <Sample title="Not in the catalog, and so left out" of={unknown}>
+      <Sample title="Left out, as they are not in the catalog and have no name" of={unknown}>
         {({ line }) => `line ${line}`}
       </Sample>
       {complete && (

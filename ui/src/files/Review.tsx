@@ -2,24 +2,23 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { FileSpreadsheet } from "lucide-react";
 import { useId, useState } from "react";
 import { refresh } from "../api/queryClient";
-import { ApiError, hasStatus } from "../api/client";
+import { ApiError } from "../api/client";
 import { explain } from "../api/explain";
-import type { Schemas } from "../api/types";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { Checkbox } from "../kit/fields";
 import { Loading } from "../kit/states";
 import { useDebounced } from "../lib/useDebounced";
-import { ColumnMapping, ParsingOptions } from "./options";
+import { ColumnMapping } from "./ColumnMapping";
+import { useCures } from "./cures";
+import { OptionControl, PARSING, type OptionName } from "./OptionControl";
+import { forget, recall, remember } from "./remembered";
 import { changesAnything, Report } from "./Report";
 import { Result } from "./Result";
-import { confirmImport, preview, type ImportOptions } from "./upload";
+import { Suggestion, withSuggested } from "./Suggestion";
+import { confirmImport, preview, type FileSource, type ImportOptions } from "./upload";
 
-type Flag = "arrange" | "restore" | "overwrite" | "variants" | "complete";
-
-/** Returns the format and columns that the server detected before it rejected a file. */
-const fileSourceOf = (error: unknown) =>
-  error instanceof ApiError ? (error.problem.file as Schemas["FileSource"] | undefined) : undefined;
+const problemOf = (error: unknown) => (error instanceof ApiError ? error.problem : undefined);
 
 interface Props {
   file: File;
@@ -49,33 +48,65 @@ export function Review({ file, category, onLeave }: Props) {
   });
   const confirm = useMutation({
     mutationFn: () => confirmImport(file, { ...debouncedOptions, confirm_removals: isConfirmed }),
-    onSuccess: () => void refresh(),
+    onSuccess(report) {
+      void refresh();
+      remember(report.file, debouncedOptions);
+    },
   });
 
   // Keep the last detected columns, so that the user can correct a rejected mapping.
-  const found = dryRun.data?.file ?? fileSourceOf(dryRun.error);
-  const [fileSource, setFileSource] = useState(found);
-  if (found && found !== fileSource) setFileSource(found);
+  const found = dryRun.data?.file ?? problemOf(dryRun.error)?.file;
+  const [source, setSource] = useState<FileSource>();
+  const [isRecalled, setRecalled] = useState(false);
+  if (found && found !== source) {
+    setSource(found);
+    const recalled =
+      source?.headers.join() !== found.headers.join() && !options.columns && recall(found);
+    if (recalled) {
+      setOptions({ ...options, ...recalled });
+      setRecalled(true);
+    }
+  }
+  function forgetColumns() {
+    if (source) forget(source);
+    setRecalled(false);
+    setOptions({ category });
+  }
+
+  // The first answer may ask for the columns that have just been recalled.
+  const isStale = debouncedOptions !== options && isRecalled;
+  const error = confirm.error ?? (isStale ? null : dryRun.error);
+  const cures = useCures(error, dryRun.data?.file);
 
   if (confirm.data) return <Result report={confirm.data} onLeave={onLeave} />;
 
-  const error = confirm.error ?? dryRun.error;
   const isCurrent = debouncedOptions === options && dryRun.isSuccess && !dryRun.isPlaceholderData;
   const needsConfirmation = dryRun.data?.needs_confirmation;
   const isReady = isCurrent && changesAnything(dryRun.data) && (isConfirmed || !needsConfirmation);
-  const flag = (name: Flag, label: string) => (
-    <Checkbox
-      label={label}
-      onChange={(event) => onOptionsChange({ [name]: event.target.checked })}
+
+  // While the server asks for the columns, the boxes show its suggestions, and changing one accepts the rest.
+  const problem = problemOf(error);
+  const offered = problem?.code === "unknown_columns" ? problem.file?.suggested : undefined;
+  const suggested = offered?.column.length ? offered : undefined;
+  const shown = suggested ? withSuggested(options, suggested) : options;
+  const onReadingChange = (change: ImportOptions) => onOptionsChange({ ...shown, ...change });
+  const control = (name: OptionName) => (
+    <OptionControl
+      key={name}
+      name={name}
+      options={shown}
+      onChange={name === "variants" ? onReadingChange : onOptionsChange}
     />
   );
+  const otherControls = (names: OptionName[]) =>
+    names.filter((name) => !cures.includes(name)).map(control);
 
   return (
     <>
       <div className="row review-head">
         <FileSpreadsheet />
         <h2 className="clip">{file.name}</h2>
-        {fileSource && <Badge>{fileSource.format}</Badge>}
+        {source && <Badge>{source.format}</Badge>}
         <span className="grow" />
         <span className="row">
           <Button onClick={onLeave}>Cancel</Button>
@@ -92,8 +123,18 @@ export function Review({ file, category, onLeave }: Props) {
         <div aria-busy={!isCurrent && !error}>
           {error && (
             <p className="callout danger" role="alert">
-              {explain(error)}
+              {explain(error, "import")}
             </p>
+          )}
+          {suggested && <Suggestion of={suggested} onAccept={() => onReadingChange({})} />}
+          {cures.length > 0 && <section className="compact cures">{cures.map(control)}</section>}
+          {isRecalled && (
+            <div className="row">
+              <span className="muted">
+                The columns are those that you chose for the last file like this.
+              </span>
+              <Button onClick={forgetColumns}>Forget them</Button>
+            </div>
           )}
           {needsConfirmation && (
             <div className="callout danger">
@@ -113,15 +154,15 @@ export function Review({ file, category, onLeave }: Props) {
         <div>
           <section>
             <h3>Options</h3>
-            {flag("complete", "The file is the whole catalog")}
-            {flag("variants", "Rows with the same SKU, or none, are variants")}
-            {flag("arrange", "Order categories as the rows are")}
-            {flag("restore", "Bring back what was removed")}
-            {(hasStatus(error, 409) || options.overwrite !== undefined) &&
-              flag("overwrite", "Overwrite later moves")}
+            {otherControls(["complete", "variants", "arrange", "restore"])}
           </section>
-          {fileSource && <ColumnMapping {...{ fileSource, options, onOptionsChange }} />}
-          <ParsingOptions onOptionsChange={onOptionsChange} />
+          {source && <ColumnMapping source={source} options={shown} onChange={onReadingChange} />}
+          <details>
+            <summary>If the file is read wrongly</summary>
+            <section className="compact">
+              {otherControls(Object.keys(PARSING) as OptionName[])}
+            </section>
+          </details>
         </div>
       </div>
     </>

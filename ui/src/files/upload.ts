@@ -1,13 +1,21 @@
 import { api, call } from "../api/client";
 import type { paths } from "../api/schema";
+import type { Schemas } from "../api/types";
 import { retry } from "../api/writes";
 
 type Query = NonNullable<paths["/v1/imports"]["post"]["parameters"]["query"]>;
 
 export interface ImportOptions extends Omit<Query, "dry_run" | "file_name" | "column"> {
-  /** The header to read each field from, where the person chose one. Empty means none. */
-  columns?: Record<string, string>;
+  /** The headers to read each field from, where the person chose them. An empty list means none. */
+  columns?: Record<string, string[]>;
 }
+
+export interface OptionsProps {
+  options: ImportOptions;
+  onChange: (change: ImportOptions) => void;
+}
+
+export type FileSource = Schemas["FileSource"];
 
 export const preview = (file: File, options: ImportOptions) => upload(file, options, true);
 
@@ -28,7 +36,9 @@ async function upload(
     .catch(() => {
       throw new Error("The file was saved again or moved after you chose it. Choose it again");
     });
-  const column = Object.entries(columns).map(([field, header]) => `${field}=${header}`);
+  const column = Object.entries(columns).flatMap(([field, headers]) =>
+    (headers.length > 0 ? headers : [""]).map((header) => `${field}=${header}`),
+  );
   return call(
     api.POST("/v1/imports", {
       params: { query: { ...options, column, dry_run, file_name: file.name }, header },

@@ -10,10 +10,11 @@ use utoipa::ToSchema;
 
 use super::{
     Dependencies, ProductField, RuleInputs,
-    field::{FieldType, FieldValue},
+    field::{FieldType, FieldValue, option_values},
+    matching::Matching,
 };
 use crate::{
-    domain::{CategoryId, Product, Time},
+    domain::{CategoryId, Product},
     refusal::{Code, Refusal, refuse},
 };
 
@@ -40,7 +41,7 @@ enum ConditionNode {
 
 #[derive(Debug)]
 enum FieldTest {
-    /// Passes if the value's `folded` text or `number_key` is any of these.
+    /// Passes if the value's `folded` text, its `number_key` or its date is any of these.
     Is(HashSet<String>),
     Contains(String),
     AtLeast(FieldValue),
@@ -50,7 +51,7 @@ enum FieldTest {
 
 impl Condition {
     pub fn matches(&self, product: &Product, inputs: &RuleInputs) -> bool {
-        self.0.1.matches(product, inputs)
+        self.0.1.matching(product, inputs) != Matching::Nothing
     }
 
     pub fn dependencies(&self) -> Dependencies {
@@ -65,15 +66,22 @@ impl Condition {
 }
 
 impl ConditionNode {
-    fn matches(&self, product: &Product, inputs: &RuleInputs) -> bool {
+    fn matching(&self, product: &Product, inputs: &RuleInputs) -> Matching {
+        let of = |part: &Self| part.matching(product, inputs);
         match self {
-            Self::All(parts) => parts.iter().all(|part| part.matches(product, inputs)),
-            Self::Any(parts) => parts.iter().any(|part| part.matches(product, inputs)),
-            Self::Not(part) => !part.matches(product, inputs),
-            Self::InCategory(category) => inputs.score(category, product).is_some(),
+            Self::All(parts) => parts.iter().fold(Matching::Product, |all, it| all.and(|| of(it))),
+            Self::Any(parts) => parts.iter().fold(Matching::Nothing, |any, it| any.or(|| of(it))),
+            Self::Not(part) => Matching::of(of(part) == Matching::Nothing),
+            Self::InCategory(category) => Matching::of(inputs.score(category, product).is_some()),
             Self::Field(field, tests) => {
-                let passes = |value| tests.iter().all(|test| test.passes(value, inputs.now));
-                field.values(product, inputs).iter().any(passes)
+                let passes = |value: &_| tests.iter().all(|test| test.passes(value, inputs));
+                match field.option_name() {
+                    Some(name) => {
+                        let passing = option_values(product, name).filter(|(_, it)| passes(it));
+                        Matching::of_variants(passing.map(|(variant, _)| variant).collect())
+                    }
+                    None => Matching::of(field.values(product, inputs).iter().any(passes)),
+                }
             }
         }
     }
@@ -87,7 +95,8 @@ impl ConditionNode {
             Self::InCategory(category) => needs.categories.extend([category.clone()]),
             Self::Field(field, tests) => {
                 field.add_dependencies(needs);
-                needs.time |= tests.iter().any(|test| matches!(test, FieldTest::WithinDays(_)));
+                needs.newness |= tests.iter().any(|test| matches!(test, FieldTest::WithinDays(_)));
+                needs.time |= needs.newness;
             }
         }
     }
@@ -134,21 +143,26 @@ impl ConditionNode {
 }
 
 impl FieldTest {
-    fn passes(&self, value: &FieldValue, now: Time) -> bool {
+    fn passes(&self, value: &FieldValue, inputs: &RuleInputs) -> bool {
+        let date = || value.date(inputs.now.timezone());
         let compared = |bound: &FieldValue| match bound {
             FieldValue::Number(bound) => value.number().map(|number| number.cmp(bound)),
+            FieldValue::Date(bound) => date().map(|date| date.cmp(bound)),
             _ => value.partial_cmp(bound),
         };
         match self {
             Self::Is(values) => {
                 values.contains(&value.folded())
                     || value.number().is_some_and(|it| values.contains(&number_key(it)))
+                    || date().is_some_and(|date| values.contains(&date.to_string()))
             }
             Self::Contains(text) => value.folded().contains(text),
             Self::AtLeast(least) => compared(least).is_some_and(|order| order.is_ge()),
             Self::AtMost(most) => compared(most).is_some_and(|order| order.is_le()),
             Self::WithinDays(span) => {
-                matches!(value, FieldValue::Time(time) if now - *time <= *span)
+                let FieldValue::Time(time) = *value else { return false };
+                let age = inputs.now.to_utc() - time;
+                (TimeDelta::zero()..=*span).contains(&age) && Some(time) != inputs.first_import
             }
         }
     }
@@ -209,7 +223,7 @@ fn coerce(value: &Value, field_type: FieldType) -> Result<FieldValue, &'static s
     let number = || parsed.as_ref()?.number();
     let time = || {
         let text = value.as_str()?;
-        text.parse().or_else(|_| format!("{text}T00:00:00Z").parse()).ok()
+        text.parse().map(FieldValue::Time).or_else(|_| text.parse().map(FieldValue::Date)).ok()
     };
     match field_type {
         FieldType::Number => number().map(FieldValue::Number).ok_or("a number"),
@@ -218,7 +232,7 @@ fn coerce(value: &Value, field_type: FieldType) -> Result<FieldValue, &'static s
             .map(FieldValue::Number)
             .ok_or("a number from 0 to 1"),
         FieldType::Flag => value.as_bool().map(FieldValue::Flag).ok_or("true or false"),
-        FieldType::Time => time().map(FieldValue::Time).ok_or("a date or an RFC 3339 time"),
+        FieldType::Time => time().ok_or("a date or an RFC 3339 time"),
         FieldType::Text => parsed.filter(|_| value.is_string()).ok_or("text"),
         FieldType::Untyped => parsed.ok_or("text, a number, true or false"),
     }

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use chrono::NaiveDate;
+use chrono_tz::Tz;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -7,19 +9,23 @@ use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use super::{Dependencies, RuleInputs};
-use crate::domain::{MetricId, Product, Time, leaders::span::MAX_DAYS};
+use crate::domain::{
+    MetricId, Product, Time,
+    leaders::span::MAX_DAYS,
+    order::sort::{SortKey, number_in},
+};
 
 const FIELDS: &str = "name, price, discount, brand, tags, in_stock, variants_in_stock, launched_at, \
                       attributes.NAME, options.NAME, or an object with a `metric` and `days`";
 
 /// `name`, `price`, `discount`, `brand`, `tags`, `in_stock`, `variants_in_stock`, `launched_at`,
 /// `attributes.NAME`, `options.NAME` or `{"metric": "sales", "days": 30}`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "Value", into = "Value")]
 #[schema(value_type = Value)]
 pub struct ProductField(FieldKind);
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum FieldKind {
     Name,
     Price,
@@ -46,7 +52,7 @@ const BUILT_IN: [(&str, FieldKind); 8] = [
 ];
 
 /// A metric's total over the days that end with today.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RecentTotal {
     pub metric: MetricId,
@@ -72,6 +78,8 @@ pub(super) enum FieldValue {
     Text(String),
     Flag(bool),
     Time(Time),
+    /// A whole day in the shop's time zone. Only a test has one.
+    Date(NaiveDate),
 }
 
 impl ProductField {
@@ -86,12 +94,28 @@ impl ProductField {
         }
     }
 
-    /// Like the `sort` operation, this puts the newest product and the highest total first.
-    pub(super) fn is_descending_by_default(&self) -> bool {
+    pub fn attribute(name: &str) -> Self {
+        Self(FieldKind::Attribute(name.into()))
+    }
+
+    pub fn attribute_name(&self) -> Option<&str> {
+        match &self.0 {
+            FieldKind::Attribute(name) => Some(name),
+            FieldKind::Brand => Some("brand"),
+            _ => None,
+        }
+    }
+
+    pub fn option_name(&self) -> Option<&str> {
+        if let FieldKind::Option(name) = &self.0 { Some(name) } else { None }
+    }
+
+    /// The newest product and the highest total come first.
+    pub fn is_descending_by_default(&self) -> bool {
         matches!(self.0, FieldKind::LaunchedAt | FieldKind::Total(_))
     }
 
-    pub(super) fn add_dependencies(&self, needs: &mut Dependencies) {
+    pub fn add_dependencies(&self, needs: &mut Dependencies) {
         if let FieldKind::Total(total) = &self.0 {
             needs.totals.insert(total.clone());
             needs.time = true;
@@ -106,31 +130,74 @@ impl ProductField {
         match &self.0 {
             FieldKind::Name => vec![FieldValue::Text(card.name.clone())],
             FieldKind::Price => Vec::from_iter(card.price.map(FieldValue::Number)),
-            FieldKind::Discount => Vec::from_iter(card.price.map(|price| {
-                let was = card.compare_at_price.filter(|was| *was > price);
-                FieldValue::Number(
-                    was.map_or(Decimal::ZERO, |was| ((was - price) / was).round_dp(12).normalize()),
-                )
-            })),
+            FieldKind::Discount => Vec::from_iter(discount(product).map(FieldValue::Number)),
             FieldKind::Brand => attribute("brand"),
             FieldKind::Tags => product.tags.iter().cloned().map(FieldValue::Text).collect(),
             FieldKind::InStock => vec![FieldValue::Flag(card.in_stock)],
             FieldKind::VariantsInStock => FieldValue::all_in(&json!(product.variants_in_stock)),
             FieldKind::LaunchedAt => vec![FieldValue::Time(product.launched_at)],
             FieldKind::Attribute(name) => attribute(name),
-            FieldKind::Option(name) => {
-                let (name, buyable) =
-                    (name.to_lowercase(), product.variants.iter().filter(|it| it.in_stock));
-                let options = buyable.flat_map(|variant| variant.options.iter());
-                let named = options.filter(|(option, _)| option.to_lowercase() == name);
-                named.map(|(_, value)| FieldValue::Text(value.into())).collect()
-            }
+            FieldKind::Option(name) => option_values(product, name).map(|(_, it)| it).collect(),
             FieldKind::Total(total) => {
                 let found = inputs.totals.get(total).and_then(|totals| totals.get(&card.id));
                 vec![FieldValue::Number(found.copied().unwrap_or_default())]
             }
         }
     }
+
+    pub fn sort_key(&self, product: &Product, inputs: &RuleInputs) -> Option<SortKey> {
+        self.least(self.values(product, inputs)).map(|(key, _)| key)
+    }
+
+    /// The sort key for this field's value as JSON.
+    pub fn key_of(&self, value: &Value) -> Option<SortKey> {
+        self.least(FieldValue::all_in(value)).map(|(key, _)| key)
+    }
+
+    /// The value that a product is sorted by, with its key. A list counts as its least item.
+    pub(super) fn least(&self, values: Vec<FieldValue>) -> Option<(SortKey, FieldValue)> {
+        let keyed = values.into_iter().filter_map(|value| {
+            let key = match (&value, value.number()) {
+                (FieldValue::Flag(flag), _) => SortKey::Number(u8::from(*flag).into()),
+                (FieldValue::Time(time), _) => SortKey::Number(time.timestamp_micros().into()),
+                (_, Some(number)) if self.field_type() != FieldType::Text => {
+                    SortKey::Number(number)
+                }
+                _ => SortKey::of_text(value.to_string().trim())?,
+            };
+            Some((key, value))
+        });
+        keyed.min_by(|a, b| a.0.cmp(&b.0))
+    }
+}
+
+/// An option's value in each variant that can be bought, with that variant's index.
+pub(super) fn option_values(
+    product: &Product,
+    name: &str,
+) -> impl Iterator<Item = (usize, FieldValue)> {
+    let name = name.to_lowercase();
+    let buyable = product.variants.iter().enumerate().filter(|(_, variant)| variant.in_stock);
+    buyable.filter_map(move |(index, variant)| {
+        let (_, value) = variant.options.iter().find(|(own, _)| own.to_lowercase() == name)?;
+        Some((index, FieldValue::Text(value.into())))
+    })
+}
+
+/// The deepest discount among the variants that can be bought, else among all. If no variant has a
+/// price to compare with, it is the product's own.
+fn discount(Product { card, variants, .. }: &Product) -> Option<Decimal> {
+    let share = |price: Option<Decimal>, was: Option<Decimal>| {
+        let (price, was) = (price?, was.filter(|was| Some(*was) > price));
+        Some(was.map_or(Decimal::ZERO, |was| ((was - price) / was).round_dp(12).normalize()))
+    };
+    if variants.iter().all(|variant| variant.compare_at_price.is_none()) {
+        return share(card.price, card.compare_at_price);
+    }
+    let shares = variants.iter().filter_map(|variant| {
+        Some((variant.in_stock, share(variant.price.or(card.price), variant.compare_at_price)?))
+    });
+    shares.max().map(|(_, share)| share)
 }
 
 impl FieldValue {
@@ -156,8 +223,16 @@ impl FieldValue {
     pub fn number(&self) -> Option<Decimal> {
         match self {
             Self::Number(number) => Some(*number),
-            Self::Text(text) => text.trim().parse().ok(),
-            Self::Flag(_) | Self::Time(_) => None,
+            Self::Text(text) => number_in(text),
+            Self::Flag(_) | Self::Time(_) | Self::Date(_) => None,
+        }
+    }
+
+    pub fn date(&self, zone: Tz) -> Option<NaiveDate> {
+        if let Self::Time(time) = self {
+            Some(time.with_timezone(&zone).date_naive())
+        } else {
+            None
         }
     }
 
@@ -174,6 +249,7 @@ impl fmt::Display for FieldValue {
             Self::Text(text) => text.fmt(f),
             Self::Flag(flag) => flag.fmt(f),
             Self::Time(time) => write!(f, "{time:?}"),
+            Self::Date(date) => date.fmt(f),
         }
     }
 }

@@ -3,11 +3,7 @@ use std::collections::HashMap;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::{
-    RankKey, RankKeys, RuleInputs,
-    field::{FieldType, FieldValue},
-    recipe::Measure,
-};
+use super::{RankKey, RankKeys, RuleInputs, recipe::Measure};
 use crate::domain::{Product, ProductId, order::sort::SortKey};
 
 /// A category's members, as a recipe measures them.
@@ -29,23 +25,9 @@ impl Measure<'_> {
                 let score = inputs.score(category, product);
                 (score.and_then(|score| number(score.0)), score.is_some().into())
             }
-            // A list counts as its least item.
-            Self::Field(field) => {
-                let keyed = field.values(product, inputs).into_iter().filter_map(|value| {
-                    let key = match (&value, value.number()) {
-                        (FieldValue::Flag(flag), _) => number((*flag).into()),
-                        (FieldValue::Time(time), _) => number(time.timestamp_micros()),
-                        (_, Some(number)) if field.field_type() != FieldType::Text => {
-                            Some(SortKey::Number(number))
-                        }
-                        _ => SortKey::of_text(value.to_string().trim()),
-                    };
-                    Some((key?, value))
-                });
-                keyed
-                    .min_by(|a, b| a.0.cmp(&b.0))
-                    .map_or((None, Value::Null), |(key, value)| (Some(key), json!(value)))
-            }
+            Self::Field(field) => field
+                .least(field.values(product, inputs))
+                .map_or((None, Value::Null), |(key, value)| (Some(key), json!(value))),
         }
     }
 }

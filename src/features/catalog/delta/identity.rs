@@ -101,17 +101,20 @@ impl DeltaWriter<'_> {
                     product.line,
                     ["id", "external_id"],
                     Code::DuplicateProduct.because(detail),
+                    "change the id in one of them",
                 )?;
             }
         }
         Ok(self.check_errors()?)
     }
 
-    /// Drops and reports the unknown products that a source only mentions, as those are never created.
+    /// Drops and reports the unknown products that a source only mentions or has as nameless drafts.
     async fn leave_out_unknown(&mut self, db: &Db, delta: &mut Delta) -> Result<()> {
         let mentions = || {
             let all = delta.products.iter().enumerate();
-            all.filter(|(_, product)| product.authority == Authority::Mention)
+            all.filter(|(_, product)| {
+                matches!(product.authority, Authority::Mention | Authority::NamelessDraft)
+            })
         };
         let ids: Vec<_> = mentions().map(|(_, product)| product.id.clone()).collect();
         let known = products::availability(db, &ids, Deleted::Excluded).await?;

@@ -20,7 +20,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use self::{
-    categories::CategoryTarget,
+    categories::{CategoryNames, CategoryTarget},
     products::{ProductDiff, SourceProduct},
     removals::PlannedRemovals,
 };
@@ -98,6 +98,8 @@ pub struct DeltaPlan<'a> {
     targets: Vec<CategoryTarget>,
     /// The categories that the source lists as collections, if it covers collections.
     collections: Vec<CategoryId>,
+    /// The names by which the source finds categories for the first time.
+    aliases: Vec<(String, CategoryId)>,
 }
 
 impl<'a> DeltaPlan<'a> {
@@ -118,15 +120,18 @@ impl<'a> DeltaPlan<'a> {
         writer.identify(db, &mut delta).await?;
         let Delta { products, categories, covers, .. } = delta;
         let existing = stored::all(db).await?;
+        let names = CategoryNames::new(&existing, &imported::category_aliases(db).await?);
+        let flags = writer.options.flags;
         let targets =
-            categories::resolve(categories, &existing, writer.options.flags, &mut writer.outcome);
+            categories::resolve(categories, &existing, &names, flags, &mut writer.outcome);
+        let aliases = names.new_aliases(&targets);
         let removals =
             writer.removals((db, source), &products, &targets, &existing, covers).await?;
         let (products, differing) = writer.diff_products(db, products).await?;
         let collections = targets.iter().filter(|it| it.listed.is_collection && covers.collections);
         let collections = collections.map(|target| target.id.clone()).collect();
         let targets = writer.skip_unchanged(db, targets, &existing, &products).await?;
-        Ok(Self { writer, products, differing, removals, targets, collections })
+        Ok(Self { writer, products, differing, removals, targets, collections, aliases })
     }
 
     /// Builds the plan for a feed, which names its products by id and has locked them all.
@@ -140,7 +145,8 @@ impl<'a> DeltaPlan<'a> {
     }
 
     pub async fn apply(self, tx: &mut Transaction, cause: &Cause) -> Result<ImportOutcome> {
-        let Self { mut writer, mut products, differing, removals, targets, collections } = self;
+        let Self { mut writer, mut products, differing, removals, targets, collections, aliases } =
+            self;
         let PlannedRemovals { products: absent, mut places } = removals;
         writer.save(tx, cause, differing, &mut products).await?;
         products::unpublish(tx, cause, absent).await?;
@@ -148,6 +154,7 @@ impl<'a> DeltaPlan<'a> {
         let named = targets.iter().map(|target| &target.id).chain(places.keys());
         tx.lock_or_create(&Vec::from_iter(named.cloned())).await?;
         imported::add_collections(tx, &collections).await?;
+        imported::add_category_aliases(tx, &aliases).await?;
         for target in targets {
             let (size, leaving) = (target.listed.members.len(), places.remove(&target.id));
             writer.place(tx, cause, target, leaving.unwrap_or_default(), &products).await?;
@@ -175,10 +182,11 @@ impl DeltaWriter<'_> {
         line: u32,
         fields: [&str; 2],
         refusal: Refusal,
+        cure: &str,
     ) -> Result<(), Refusal> {
         let Some(file) = &self.options.file else { return Err(refusal) };
         let column = fields.iter().find_map(|field| file.columns.get(*field));
-        self.problems.add(line, column.map(String::as_str), refusal.detail);
+        self.problems.add(line, column.map(String::as_str), format!("{}; {cure}", refusal.detail));
         Ok(())
     }
 

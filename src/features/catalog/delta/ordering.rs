@@ -70,7 +70,7 @@ impl Export {
         let (base, latest) = (self.version, tx.category_or_deleted(id)?.version);
         if base > latest {
             refuse!(
-                Conflict,
+                Conflict::NoSuchVersion { category: id, version: base, latest } =>
                 "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}"
             );
         }

@@ -32,7 +32,7 @@ pub struct ImportOutcome {
     /// Categories that are new, or whose members or order differ.
     #[schema(inline)]
     pub categories: Sample<ImportedCategory>,
-    /// Products that a list of collections names, and that are not in the catalog.
+    /// Products that are not in the catalog and have no name in the file: members of collections, and drafts.
     #[schema(inline)]
     pub unknown: Sample<UnknownProduct>,
     /// Products that the file lacks, and that are published or still where an import put them.

@@ -14,7 +14,8 @@ use crate::{
     },
     engine::{ProductWrite, Transaction},
     error::Result,
-    refusal::Refusal,
+    files::ImportError,
+    refusal::{Refusal, RefusalCause},
     store::{
         BATCH, Db,
         products::{self, StoredProduct},
@@ -86,6 +87,12 @@ impl DeltaWriter<'_> {
             self.advance(same);
             kinds.extend(found);
         }
+        // A few new products among known ones are more likely mistyped, and each gets its own error.
+        let new = kinds.iter().filter(|kind| **kind == DiffKind::New).count();
+        let nameless = self.options.file.as_ref().filter(|file| !file.columns.contains_key("name"));
+        if let Some(file) = nameless.filter(|_| new > 1 && new * 2 > kinds.len()) {
+            return Err(Refusal::from(ImportError::nameless(new, file)).into());
+        }
         let mut each = kinds.iter();
         listed.retain(|_| each.next() != Some(&DiffKind::Same));
         let found = kinds.into_iter().enumerate().filter(|(_, found)| *found != DiffKind::Same);
@@ -128,7 +135,11 @@ impl DeltaWriter<'_> {
             let new = match edited(listed, old, now) {
                 Ok(new) => new,
                 Err(refusal) => {
-                    self.report_error(line, ["name", "id"], refusal)?;
+                    let cure = match refusal.cause {
+                        Some(RefusalCause::NeedsName) => "give it one, or correct its id",
+                        _ => "or read fewer columns into them",
+                    };
+                    self.report_error(line, ["name", "id"], refusal, cure)?;
                     continue;
                 }
             };

@@ -1,36 +1,55 @@
 import { useState } from "react";
 import type { Op, Schemas } from "../../api/types";
-import { Input, Select } from "../../kit/fields";
+import { labelField } from "../../conditions/fields";
+import { useFacets } from "../../conditions/queries";
+import { Input, Select, type Options } from "../../kit/fields";
 import { FormDialog, type GetField } from "../../kit/Form";
 import { useMetrics } from "../../leaders/queries";
 import { FIGURES, metricOptions } from "../../leaders/labels";
 import type { EditDialogProps } from "./props";
 import { useRecipeOffer } from "./useRecipeOffer";
 
-const KEYS = { price: "Price", name: "Name", newest: "Newest first", attribute: "An attribute" };
+const KEYS = { price: "Price", name: "Name", newest: "Newest first" };
+const FIELDS = ["discount", "variants_in_stock", "in_stock"];
 const PERIODS = { day: "Today", week: "This week", month: "This month", all: "All time" };
+const ROLLING = { 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days" };
 const ORDERS = { asc: "Lowest first", desc: "Highest first" };
 const NAME_ORDERS = { asc: "A to Z", desc: "Z to A" };
-const METRIC_ORDERS = { desc: "Highest first", asc: "Lowest first" };
+const HIGHEST_FIRST = { desc: "Highest first", asc: "Lowest first" };
+const ORDERS_OF: Record<string, Options> = {
+  name: NAME_ORDERS,
+  brand: NAME_ORDERS,
+  tags: NAME_ORDERS,
+  discount: HIGHEST_FIRST,
+  variants_in_stock: HIGHEST_FIRST,
+  in_stock: { desc: "In stock first", asc: "Sold out first" },
+};
 
 /** This prefix keeps a metric's name from colliding with the built-in sort keys. */
 const METRIC = "metric:";
 
 export function SortDialog({ source, submit, onClose }: EditDialogProps) {
   const [key, setKey] = useState("price");
-  const [period, setPeriod] = useState<Schemas["Interval"]>("week");
+  const [period, setPeriod] = useState("week");
   const { offer, accept } = useRecipeOffer(source);
   const metrics = Object.entries(metricOptions(useMetrics().data ?? []));
-  const keys = { ...KEYS, ...Object.fromEntries(metrics.map(([id, text]) => [METRIC + id, text])) };
+  const fields = [...FIELDS, ...useFacets().map(({ field }) => field)];
+  const keys = {
+    ...KEYS,
+    ...Object.fromEntries(fields.map((field) => [field, labelField(field)])),
+    attribute: "An attribute",
+    ...Object.fromEntries(metrics.map(([id, text]) => [METRIC + id, text])),
+  };
   const metric = key.startsWith(METRIC) && key.slice(METRIC.length);
-  const orders = metric ? METRIC_ORDERS : key === "name" ? NAME_ORDERS : ORDERS;
+  const orders = metric ? HIGHEST_FIRST : (ORDERS_OF[key] ?? ORDERS);
 
   function sort(getField: GetField): Op {
     if (key === "newest") return { op: "sort", by: key };
     const order = getField("order") as Schemas["Direction"];
+    if (metric && period in ROLLING) return { op: "sort", by: { metric, days: +period }, order };
     if (metric) {
       const by = (getField("figure") || "total") as Schemas["Figure"];
-      return { op: "sort", by: { metric, period, by }, order };
+      return { op: "sort", by: { metric, period: period as Schemas["Interval"], by }, order };
     }
     return { op: "sort", by: key === "attribute" ? getField("attribute").trim() : key, order };
   }
@@ -52,12 +71,14 @@ export function SortDialog({ source, submit, onClose }: EditDialogProps) {
         {metric && (
           <Select
             label="Period"
-            options={PERIODS}
+            options={{ ...ROLLING, ...PERIODS }}
             value={period}
-            onChange={(event) => setPeriod(event.target.value as Schemas["Interval"])}
+            onChange={(event) => setPeriod(event.target.value)}
           />
         )}
-        {metric && period !== "all" && <Select label="Figure" name="figure" options={FIGURES} />}
+        {metric && period !== "all" && !(period in ROLLING) && (
+          <Select label="Figure" name="figure" options={FIGURES} />
+        )}
       </div>
       {key === "attribute" && (
         <Input label="Attribute" name="attribute" placeholder="brand" required />
