@@ -25,14 +25,20 @@ const SPREADSHEET_ERRORS: &str = "#N/A|#REF!|#NAME?|#VALUE!|#DIV/0!|#NUM!|#NULL!
 pub fn text(cell: Cell<'_>) -> Result<&str, String> {
     if cell.kind == CellKind::Date {
         Err("the spreadsheet made a date of this cell; format the column as text and enter it again".into())
-    } else if cell.text.starts_with('#') && SPREADSHEET_ERRORS.split('|').any(|it| it == cell.text)
-    {
-        Err(format!("the cell holds the spreadsheet error {}; enter its value again", cell.text))
+    } else if is_spreadsheet_error(cell.text.trim()) {
+        Err(format!(
+            "the cell holds the spreadsheet error {}; enter its value again",
+            cell.text.trim()
+        ))
     } else if cell.text.contains('\0') {
         Err(format!("{} has a NUL character in it; take that out", quoted(cell.text)))
     } else {
         Ok(unguard(cell.text))
     }
+}
+
+fn is_spreadsheet_error(text: &str) -> bool {
+    text.starts_with('#') && SPREADSHEET_ERRORS.split('|').any(|error| error == text)
 }
 
 pub fn id<Id: FromStr<Err = Refusal>>(cell: Cell<'_>) -> Result<Id, String> {

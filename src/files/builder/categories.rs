@@ -7,7 +7,11 @@ use crate::{
     },
     files::{
         Field, FileErrors, ImportError, MAX_CATEGORIES, MAX_MEMBERS, ReadOptions,
-        formats::ListSyntax, layout::Layout, problem::quoted, record::Record, values,
+        formats::ListSyntax,
+        layout::Layout,
+        problem::{Cure, quoted},
+        record::Record,
+        values,
     },
 };
 
@@ -176,10 +180,14 @@ impl CategoryBuilder {
                     second.position.filter(|_| first.position == second.position && !*is_collection)
                 {
                     let (first, line) = (first.line, second.line);
+                    let cause = format!(
+                        "line {first} and line {line} both claim position {position}; change one, \
+                         or read no positions"
+                    );
                     problems.add(
                         line,
                         column,
-                        format!("line {first} and line {line} both claim position {position}; change one of them"),
+                        Cure::Column.remark(cause, " with --column position="),
                     );
                 }
             }

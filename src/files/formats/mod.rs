@@ -117,6 +117,8 @@ pub struct ColumnSpec {
     /// Breaks ties between specs that a column fits equally well.
     pub weight: u32,
     pub is_required: bool,
+    /// Whether it must come right after the one before.
+    pub is_next: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -141,15 +143,19 @@ pub enum CellPattern {
 
 impl ColumnSpec {
     const fn read(field: Field, pattern: CellPattern, weight: u32) -> Self {
-        Self { field: Some(field), pattern, weight, is_required: false }
+        Self { field: Some(field), pattern, weight, is_required: false, is_next: false }
     }
 
     const fn skip(pattern: CellPattern, weight: u32) -> Self {
-        Self { field: None, pattern, weight, is_required: false }
+        Self { field: None, pattern, weight, is_required: false, is_next: false }
     }
 
     const fn required(self) -> Self {
         Self { is_required: true, ..self }
+    }
+
+    const fn required_next(self) -> Self {
+        Self { is_next: true, ..self.required() }
     }
 }
 

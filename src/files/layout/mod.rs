@@ -3,16 +3,12 @@
 //! [`Layout::find`] tries each of the first rows as the header, and keeps the one that names the
 //! most fields. For each row, `assign` picks a format and applies the user's `--column` options.
 //! It matches columns by name (`headers`) or, in translated exports, by order (`sequence`).
-//!
-//! `doubts` then goes through the columns that are left, with the words in `lookalikes`. If one seems
-//! to matter, the user is asked to name the columns, and is given a `suggestion`.
+//! `doubts` then looks through the columns that are left.
 
 mod assign;
 mod doubts;
 mod headers;
-mod lookalikes;
 mod sequence;
-mod suggestion;
 
 use std::collections::BTreeMap;
 
@@ -20,7 +16,7 @@ use serde::Serialize;
 use strum::EnumCount;
 use utoipa::ToSchema;
 
-use self::{doubts::Doubts, suggestion::Suggestion};
+use self::doubts::{Doubts, Suggestion};
 use super::{
     Field, ImportError, MAX_COLUMNS, ReadOptions,
     formats::{Format, VariantStyle},
@@ -116,8 +112,7 @@ impl Layout {
         }
         let below = top.split_off(index + 1);
         let published = layout.columns(Field::Published).iter().copied();
-        layout.negated =
-            published.filter(|&it| lookalikes::is_negated(layout.header_of(it))).collect();
+        layout.negated = published.filter(|&it| doubts::is_negated(layout.header_of(it))).collect();
         layout.doubts = Doubts::about(&layout, &below, options);
         match error.map(Remark::from).or_else(|| layout.missing_column(options)) {
             Some(cause) => Err(layout.question(cause, options)),

@@ -56,9 +56,10 @@ impl<'a> SampleRows<'a> {
             for (index, spec) in specs.iter().enumerate() {
                 let Some(score) = self.score(spec, column, known) else { continue };
                 let near = adjoining[index].iter().map(|alignment| (alignment, ADJACENCY_BONUS));
-                let (alignment, bonus) = near
-                    .chain([(&best[index], 0)])
-                    .max_by_key(|(alignment, bonus)| alignment.score + bonus)?;
+                let any = (!spec.is_next).then_some((&best[index], 0));
+                let before =
+                    near.chain(any).max_by_key(|(alignment, bonus)| alignment.score + bonus);
+                let Some((alignment, bonus)) = before else { continue };
                 let steps = [&alignment.steps[..], &[(index, column)]].concat();
                 ending[index + 1] =
                     Some(Alignment { score: alignment.score + bonus + score, steps });

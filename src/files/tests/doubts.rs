@@ -47,6 +47,13 @@ fn the_suggestions_read_other_platforms_files() {
         ("sku,name,active,Archived\na,Mug,1,Y", "a|Mug||unpublished"),
         ("sku,name,Stock Leeds,Stock York\na,Mug,0,2", "a|Mug|"),
         ("Handle,Title,Variant Price,Inventory Available: Leeds\na,Mug,5,0", "a|Mug|5|sold out"),
+        ("Nom,Coût,Prix de vente\nBureau,40.0,90.0", "Bureau|Bureau|90"),
+        ("sku,name,Item Visibility,Delivery Enabled\na,Mug,visible,N", "a|Mug|"),
+        (
+            "Product Id,Product Title,Thumbnail,Kind,Variant Id,Variant Title,Weight,Price EUR,Inventory Quantity
+p1,Tee,https://img.test/t.jpg,Top,v1,S,0.2,10,0",
+            "p1|Tee|10|sold out",
+        ),
         ("Kood,Nimetus\nK1,Kann", "K1|Kann|"),
     ] {
         assert_eq!(products(&as_suggested(text)), [expected], "{text}");
@@ -96,6 +103,13 @@ fn a_sheet_that_follows_the_manual_is_not_asked_about() {
     ] {
         assert_eq!(catalog(text).reading.format, "plain sheet", "{text}");
     }
+}
+
+#[test]
+fn a_second_visibility_is_asked_about_though_the_first_rows_do_not_need_it() {
+    let rows: String = (0..600).map(|n| format!("{n},Enabled,Catalog\n")).collect();
+    let file = as_suggested(&format!("sku,status,visibility\n{rows}last,Enabled,Search"));
+    assert!(!file.products[600].published);
 }
 
 #[test]

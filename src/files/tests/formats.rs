@@ -347,7 +347,7 @@ fn a_cell_that_decides_nothing_is_left_out_of_a_platforms_export_and_named() {
     let header = "Handle,Title,Vendor,Tags,Image Src,Published,Variant Price,Variant Inventory Qty";
     let long = "x".repeat(2_100);
     let text = format!(
-        "{header}\na,Mug,#REF!,#NAME?,#WERT!,true,5,1\nb,#NAME?,{long},{long},https://{long},false,5,1\n,,,,,false,,"
+        "{header}\na,Mug,#REF!, #NAME?,#WERT!,true,5,1\nb,#NAME?,{long},{long},https://{long},false,5,1\n,,,,,false,,"
     );
     let (Delta { products, .. }, reading) = delta(text, &ReadOptions::default());
     for product in &products {

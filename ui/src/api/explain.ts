@@ -222,7 +222,7 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   invalid_input: invalidInput,
   invalid_file: () => "This file cannot be read.",
   unknown_columns: ({ plain_cause = "" }) =>
-    `Endcap cannot tell what each column is. ${plain_cause} Choose them under Columns.`,
+    `Endcap cannot tell what each column is. Choose them under Columns.\n${plain_cause}`.trim(),
   unknown_product: (problem) => `${productName(problem)} is not in the catalog.`,
   duplicate_product: (problem) => `${productName(problem)} is listed twice.`,
   shared_sku: () => "Several products have that SKU. Choose the one that you mean.",

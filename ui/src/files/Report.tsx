@@ -11,9 +11,8 @@ export const changesAnything = (report: ImportReport) =>
   report.added.count + report.updated.count + report.categories.count > 0 ||
   (report.complete && report.absent.count > 0);
 
-export function Report({ report }: { report: ImportReport }) {
-  const { added, updated, placed, moved, categories, unchanged, left_out, file } = report;
-  const { complete, absent, outdated, unknown } = report;
+export function ReportSummary({ report }: { report: ImportReport }) {
+  const { added, updated, placed, moved, unchanged, left_out, absent, file } = report;
   const figures = {
     "New products": added.count,
     Updated: updated.count,
@@ -41,6 +40,14 @@ export function Report({ report }: { report: ImportReport }) {
         </p>
       )}
       {notes.length > 0 && <p className="callout amber">{notes.join("\n")}</p>}
+    </>
+  );
+}
+
+export function ReportDetails({ report }: { report: ImportReport }) {
+  const { added, updated, placed, moved, categories, complete, absent, outdated, unknown } = report;
+  return (
+    <>
       <Sample title="Left out, as they are not in the catalog and have no name" of={unknown}>
         {({ line }) => `line ${line}`}
       </Sample>

@@ -13,7 +13,7 @@ import { ColumnMapping } from "./ColumnMapping";
 import { useCures } from "./cures";
 import { OptionControl, PARSING, type OptionName } from "./OptionControl";
 import { forget, recall, remember } from "./remembered";
-import { changesAnything, Report } from "./Report";
+import { changesAnything, ReportDetails, ReportSummary } from "./Report";
 import { Result } from "./Result";
 import { Suggestion, withSuggested } from "./Suggestion";
 import { confirmImport, preview, type FileSource, type ImportOptions } from "./upload";
@@ -122,12 +122,11 @@ export function Review({ file, category, onLeave }: Props) {
       <div className="review">
         <div aria-busy={!isCurrent && !error}>
           {error && (
-            <p className="callout danger" role="alert">
+            <p className="callout danger file-errors" role="alert" tabIndex={0}>
               {explain(error, "import")}
             </p>
           )}
           {suggested && <Suggestion of={suggested} onAccept={() => onReadingChange({})} />}
-          {cures.length > 0 && <section className="compact cures">{cures.map(control)}</section>}
           {isRecalled && (
             <div className="row">
               <span className="muted">
@@ -149,7 +148,9 @@ export function Review({ file, category, onLeave }: Props) {
               />
             </div>
           )}
-          {dryRun.data ? <Report report={dryRun.data} /> : !error && <Loading />}
+          {dryRun.data ? <ReportSummary report={dryRun.data} /> : !error && <Loading />}
+          {cures.length > 0 && <section className="compact cures">{cures.map(control)}</section>}
+          {dryRun.data && <ReportDetails report={dryRun.data} />}
         </div>
         <div>
           <section>

@@ -47,7 +47,7 @@ pub fn of(field: Field) -> Lookalike {
         ),
         Field::Category => (
             &[
-                "categor*|kategori*|categ|collections|*warengruppe*|=gruppe|produkttyp|категория|*분류*|*카테고리*|*分类*|*カテゴリ*",
+                "categor*|kategori*|categ|product cat|collections|*warengruppe*|=gruppe|produkttyp|категория|*분류*|*카테고리*|*分类*|*カテゴリ*",
                 "product type|department",
             ],
             "id|ids|tax|google|reporting|url",
@@ -68,25 +68,25 @@ pub fn of(field: Field) -> Lookalike {
                 "on hand|qty available|current quantity|stock quantity|available quantity",
                 "stock|inventory|quantity|qty|=available|*bestand|=menge|quantité|cantidad|existencias|inventario|\
                  estoque|quantidade|quantità|giacenza|*voorraad|ilość|остаток|количество|*재고*|*库存*|*在庫*",
+                "is available",
             ],
             "track*|manage*|policy|min|minimum|max|maximum|mindest*|melde*|low|alert|notify|threshold|reorder|\
              restock|order|ordered|sold|incoming|committed|value|cost|code|id|number|location|unit|pack|config|\
              decimal|increments|out of|discount|days|weeks|cover|turn*",
         ),
         Field::Published => (
-            &[
-                "publish*|visib*|active|enabled|online|post status|product status|item status|web status|=status|\
+            &["publish*|visib*|active|=enabled|is enabled|online|is available|available for sale|\
+               post status|product status|item status|web status|=status|\
                =state|=estado|=stato|=live|show in store|show on website|sichtbar*|aktiv|veröffentlicht|publié|\
                en ligne|actif|mostrar en tienda|exibir na loja|publicado|activo|ativo|pubblicato|zichtbaar|\
                *진열*|*公開*|*上架*|=hidden|=is hidden|=archived|=is archived|=disabled|=is disabled|=inactive|\
-               =draft|=is draft|=offline|=unpublished|=deleted|=versteckt|=inaktiv|=archiviert|=masqué|=oculto",
-            ],
-            "only|exclusive|price|stock|inventory|attribute|option|tax|scope|ingredient*|reviews|pos|quantity",
+               =draft|=is draft|=offline|=unpublished|=deleted|=versteckt|=inaktiv|=archiviert|=masqué|=oculto"],
+            "only|exclusive|price|stock|inventory|attribute|option|tax|scope|ingredient*|reviews|pos|quantity|alert|discount",
         ),
         Field::Brand => {
             (&["brand|marke|hersteller|marque|marca|merk|manufacturer"], "id|code|number|url")
         }
-        Field::Tags => (&["tags|schlagwörter|étiquettes|etiquetas"], "id|ids"),
+        Field::Tags => (&["tags|product tag|schlagwörter|étiquettes|etiquetas"], "id|ids"),
         Field::Image => {
             (&["image|images|thumbnail|photo|picture|bild*|imagen|imagem"], "alt|label|position")
         }

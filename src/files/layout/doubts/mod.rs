@@ -1,17 +1,22 @@
-//! Finds the unread columns that look like fields, by their headers and by their cells.
+//! Finds the unread columns that look like fields, so that the user can be asked about them.
+//!
+//! A column looks like a field if its header has one of the `lookalikes` and its cells fit. `grouping`
+//! finds rows that look like variants, and cells that look like lists. What would mislead shoppers
+//! becomes a sentence in [`Doubts`], and all that is found goes into the `suggestion`.
 
-use std::collections::{HashMap, HashSet};
+mod grouping;
+mod lookalikes;
+mod suggestion;
 
-use super::{
-    Layout,
-    headers::Headers,
-    lookalikes::{self, HeaderWords, Lookalike},
-    sequence::SampleRows,
-    suggestion::Suggestion,
-};
+use std::collections::HashSet;
+
+pub use lookalikes::is_negated;
+use lookalikes::{HeaderWords, Lookalike};
+pub use suggestion::Suggestion;
+
+use super::{HEADER_SEARCH_ROWS, Layout, SAMPLED_ROWS, sequence::SampleRows};
 use crate::files::{
     DecimalMark, Field, ReadOptions,
-    formats::VariantStyle,
     price::PriceReader,
     problem::quoted,
     table::{Cell, Row},
@@ -103,26 +108,31 @@ impl Search<'_> {
         let (field, read) = (Field::Published, self.columns(Field::Published));
         let mut found = self.missing(field);
         if self.layout.format.is_plain() && self.is_read(field) && self.is_open(field) {
-            // A second column matters only if it takes some product offline.
+            // A second column matters only if it may take some product offline.
             found = self.lookalikes(field);
             found.retain(|&column| {
                 let hides = lookalikes::is_negated(self.layout.header_of(column));
-                self.sample.cells(column).any(|cell| values::published(cell) == Ok(hides))
+                self.has_unseen_rows()
+                    || self.sample.cells(column).any(|cell| values::published(cell) == Ok(hides))
             });
         }
-        if self.doubt(field, found.clone(), "whether a product is published") {
+        if self.doubt(field, found.clone(), "what is published") {
             self.suggest(field, [read, found].concat());
         }
     }
 
-    /// Where no header helps, the first column whose cells fit is suggested.
+    /// Where no header helps, the first column whose cells fit is suggested, and for ids at last the names.
     fn find_id_and_name(&mut self) {
         let name = self.missing(Field::Name).first().copied();
         self.suggest(Field::Name, Vec::from_iter(name));
         let is_full = |column: &usize| self.sample.cells(*column).count() == self.sample.rows.len();
         if self.layout.format.is_plain() && !self.columns(Field::Id).iter().any(is_full) {
-            let by_cells = || self.distinct().find(is_full).filter(|_| !self.is_read(Field::Id));
-            let id = self.lookalikes(Field::Id).into_iter().find(is_full).or_else(by_cells);
+            let is_code = |column: &usize| {
+                self.sample.cells(*column).all(|it| !it.text.trim().contains([' ', '.', ',']))
+            };
+            let by_cells = self.distinct().filter(is_code).chain(self.columns(Field::Name));
+            let by_cells = by_cells.filter(|_| !self.is_read(Field::Id));
+            let id = self.lookalikes(Field::Id).into_iter().chain(by_cells).find(is_full);
             let has_none = !self.is_read(Field::Id) && !self.is_read(Field::ExternalId);
             if let Some(header) = self.layout.header_for(Field::Id).filter(|_| has_none) {
                 self.doubts
@@ -134,112 +144,6 @@ impl Search<'_> {
         if self.columns(Field::Name).is_empty() {
             let name = self.distinct().find(|&column| self.fits(Field::Name, column));
             self.suggest(Field::Name, Vec::from_iter(name));
-        }
-    }
-
-    fn find_variants(&mut self) {
-        let has_links = self.layout.has(Field::Parent) || self.layout.has(Field::Children);
-        if has_links || self.layout.variants != VariantStyle::Linked {
-            return;
-        }
-        let (headers, id) =
-            (Headers::of(&self.layout.header), self.columns(Field::Id).first().copied());
-        let mut named = self.matching(lookalikes::OPTION_VALUES, Field::Choice);
-        named.retain(|&column| headers.name_column_of(self.layout.header_of(column)).is_some());
-        if named.is_empty() {
-            named = self.matching(lookalikes::VARIANT_NAMES, Field::Choice);
-        }
-        let choices =
-            [&named[..], &self.matching(lookalikes::SIZES_AND_COLOURS, Field::Choice)].concat();
-
-        let ids = [self.columns(Field::Id), self.columns(Field::Sku)].concat();
-        let ids: HashSet<_> =
-            ids.iter().flat_map(|&it| self.sample.cells(it)).map(|it| it.text).collect();
-        let names_a_row =
-            |column: &usize| self.sample.cells(*column).any(|it| ids.contains(it.text));
-        let parent = self.missing(Field::Parent).into_iter().find(names_a_row);
-        if self.doubt(
-            Field::Parent,
-            Vec::from_iter(parent),
-            "the product that a row is a variant of",
-        ) {
-            return self.suggest(Field::Choice, choices);
-        }
-
-        // Equal ids or names show variants only beside a column that tells those apart.
-        let own = [id, self.columns(Field::Name).first().copied()].into_iter().flatten();
-        let keys = [lookalikes::GROUP_IDS, lookalikes::PRODUCT_KEYS]
-            .map(|it| self.matching(it, Field::Id));
-        let mut keys = keys.concat().into_iter().chain(own.filter(|_| !named.is_empty()));
-        let Some(key) = keys.find(|&key| self.groups_rows(key, id)) else { return };
-        let header = quoted(self.layout.header_of(key));
-        self.doubts
-            .sentences
-            .push(format!("Rows with the same {header} look like variants of one product."));
-        self.doubts.suggestion.variants = true;
-        // A product without variants may have no group, and then goes by its own id.
-        let is_group = self.is_group_id(key);
-        self.suggest(Field::Id, [key].into_iter().chain(id.filter(|_| is_group)).collect());
-        self.suggest(Field::Choice, choices);
-    }
-
-    fn is_group_id(&self, column: usize) -> bool {
-        HeaderWords::of(self.layout.header_of(column)).has(lookalikes::GROUP_IDS)
-    }
-
-    /// Whether some rows share this column's value and their name, but not their id.
-    fn groups_rows(&self, key: usize, id: Option<usize>) -> bool {
-        let (name, names_may_differ) =
-            (self.columns(Field::Name).first().copied(), self.is_group_id(key));
-        let text =
-            |row: &Row, column: Option<usize>| column.map_or("", |it| row.cell(it).text).to_owned();
-        let (mut first_rows, mut variants, mut others) = (HashMap::new(), 0, 0);
-        for (index, &row) in self.sample.rows.iter().enumerate() {
-            let (own_name, own_id) = (text(row, name), text(row, id));
-            match row.cell(key).text {
-                "" => variants += usize::from(index > 0 && name.is_some() && own_name.is_empty()),
-                value => match *first_rows.entry(value).or_insert(row) {
-                    first if first.line == row.line => {}
-                    first
-                        if !names_may_differ && !["", &text(first, name)].contains(&&*own_name) =>
-                    {
-                        others += 1
-                    }
-                    first => {
-                        variants += usize::from(
-                            id == Some(key) || own_id.is_empty() || own_id != text(first, id),
-                        )
-                    }
-                },
-            }
-        }
-        name.is_some() && variants > others
-    }
-
-    fn find_category_lists(&mut self) {
-        let is_settled =
-            self.options.category.is_some() || self.options.category_separator.is_some();
-        let Some(&column) = self.columns(Field::Category).first().filter(|_| !is_settled) else {
-            return;
-        };
-        let header = self.layout.header_of(column);
-        let cells: HashSet<_> = self.sample.cells(column).map(|cell| cell.text.trim()).collect();
-        // One category's name may have any of these in it, so a header in the singular needs more proof.
-        let is_plural = HeaderWords::of(header).has(lookalikes::SEVERAL_CATEGORIES);
-        let separates = |separator: &char| {
-            let mut items = cells
-                .iter()
-                .filter(|it| it.contains(*separator))
-                .flat_map(|it| it.split(*separator));
-            items.any(|item| is_plural || *separator == ';' && cells.contains(item.trim()))
-        };
-        let Some(separator) = [';', '|', ','].into_iter().find(separates) else { return };
-        self.doubts.suggestion.category_separator = Some(separator.into());
-        if !self.options.names(Field::Category) {
-            let header = quoted(header);
-            self.doubts.sentences.push(format!(
-                "{header} looks like lists of categories, with \"{separator}\" between them."
-            ));
         }
     }
 
@@ -271,6 +175,10 @@ impl Search<'_> {
             self.suggested.retain(|(other, _)| *other != field);
             self.suggested.push((field, columns));
         }
+    }
+
+    fn has_unseen_rows(&self) -> bool {
+        self.sample.rows.len() + HEADER_SEARCH_ROWS >= SAMPLED_ROWS
     }
 
     /// The columns that a field would be read from, with the suggestions so far.
