@@ -106,6 +106,7 @@ pub enum RefusalCause {
     UnreadableFile,
     WrongEncoding,
     InvalidRows,
+    OrdersFile,
     ShopSetup,
     ShopFault,
 }
