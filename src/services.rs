@@ -41,6 +41,7 @@ pub struct Config {
     pub redis_url: String,
     pub redis_prefix: String,
     pub cache_bytes: u64,
+    pub public_fields: PublicFields,
     pub timezone: Tz,
     pub shopify: shopify::ShopifyConfig,
     pub webhook: webhook::WebhookConfig,
@@ -88,11 +89,12 @@ impl Services {
             engine: engine.clone(),
             reads: reads.clone(),
             mirror: mirror.clone(),
-            pages: PageCache::new(config.cache_bytes / 8),
+            pages: PageCache::new(config.cache_bytes / 8, |_| 0),
             batches: Semaphore::new(signals::MAX_AT_ONCE),
             timezone,
         });
-        let sync = Arc::new(ShopSync {
+        let indexes = Arc::new(Indexes::new(&reads, config.public_fields.clone()));
+let sync = Arc::new(ShopSync {
             shopify: shopify::ShopifyClient::new(&config.shopify),
             webhook: Webhook::new(&config.webhook)?,
             engine: engine.clone(),
@@ -109,6 +111,7 @@ impl Services {
                 unknown_browser_permit: Semaphore::new(1),
             },
             arranging: Arranging {
+indexes: indexes.clone(),
                 engine: engine.clone(),
                 reads: reads.clone(),
                 mirror: mirror.clone(),
@@ -121,6 +124,7 @@ impl Services {
                 mirror: mirror.clone(),
             },
             catalog: Catalog {
+mirror: mirror.clone(),
                 engine: engine.clone(),
                 reads: reads.clone(),
                 clock: clock.clone(),
@@ -136,7 +140,8 @@ impl Services {
             storefront: Storefront {
                 reads: reads.clone(),
                 mirror: mirror.clone(),
-                pages: PageCache::new(config.cache_bytes / 8 * 7),
+                indexes: indexes.clone(),
+pages: PageCache::new(config.cache_bytes / 8 * 7, PageKey::bytes),
             },
             recovery: Recovery {
                 engine: engine.clone(),

@@ -31,6 +31,9 @@ pub struct Args {
     /// Show what would be added, updated, moved and taken away, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Set this market's names, addresses, prices, stock and publication, and nothing else
+    #[arg(long, value_name = "ID")]
+    market: Option<MarketId>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -42,7 +45,7 @@ pub struct Args {
 
 pub async fn run(
     services: &Services,
-    Args { file, dry_run, json, flags, read }: Args,
+    Args { file, dry_run, json, market, flags, read }: Args,
 ) -> Result<()> {
     let bytes = read_file(&file).with_context(|| format!("cannot read {}", file.display()))?.into();
     let file_name = file.file_name().map(|name| name.to_string_lossy().into_owned());
@@ -61,7 +64,7 @@ pub async fn run(
     let context = WriteContext { dry_run, ..super::context() };
     let report = services
         .catalog
-        .import(&context, ImportRequest { bytes, file_name, read, flags }, &progress)
+        .import(&context, ImportRequest { bytes, file_name, read, flags, market }, &progress)
         .await?;
     jobs::STATISTICS.run_due(services).await;
     drop(bar);
@@ -148,7 +151,7 @@ fn print_gone(
     ImportOutcome { unknown, absent, outdated, complete, needs_confirmation, .. }: &ImportOutcome,
 ) {
     if unknown.count > 0 {
-        println!("Left out, as they are not in the catalog and have no name: {}", unknown.count);
+        println!("Left out, as they are not in the catalog and the file cannot make them: {}", unknown.count);
         list(unknown, |product| format!("line {}: {:?}", product.line, product.id));
     }
     if *complete {

@@ -29,6 +29,9 @@ pub struct Stores {
     /// The most memory that cached storefront pages take
     #[arg(long, global = true, env = "ENDCAP_CACHE_MB", default_value_t = 64)]
     cache_mb: u32,
+    /// Fields that storefronts may filter and count by, such as tags or attributes.material, separated by commas
+    #[arg(long, global = true, env = "ENDCAP_STOREFRONT_FIELDS", default_value = "", hide_default_value = true)]
+    storefront_fields: PublicFields,
     /// The shop's time zone, for days, weeks and months
     #[arg(long, global = true, env = "ENDCAP_TIMEZONE", default_value = "UTC")]
     timezone: Tz,
@@ -89,7 +92,8 @@ impl Stores {
             redis_url,
             redis_prefix: self.redis_prefix.clone(),
             cache_bytes: u64::from(self.cache_mb) << 20,
-            timezone: self.timezone,
+            public_fields: self.storefront_fields.clone(),
+timezone: self.timezone,
             shopify: self.shopify.clone(),
             webhook: self.webhook.clone(),
         })

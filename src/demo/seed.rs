@@ -149,7 +149,7 @@ impl<'a> Seeder<'a> {
         let batch = request(json!({"variants": rows.collect::<Vec<_>>()}));
         self.services
             .catalog
-            .patch_variants(&act_as(self.services, "stock feed", at), batch)
+            .patch_variants(&act_as(self.services, "stock feed", at), batch, None)
             .await
             .map(drop)
     }

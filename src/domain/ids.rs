@@ -74,6 +74,11 @@ id! {
 }
 
 id! {
+    /// As a category's id.
+    MarketId, "market", CategoryId::allows
+}
+
+id! {
     /// Any text of up to 200 bytes without control characters or braces.
     MetricId, "metric", |c| !c.is_control() && !matches!(c, '{' | '}')
 }

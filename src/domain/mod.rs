@@ -1,9 +1,11 @@
 //! The business rules, as types and pure functions. Nothing here does I/O.
 //!
-//! `catalog` has products, and `order` a category's members and the operations on them. `history`
+//! `catalog` has products, and `order` a category's members and the operations on them.
+//! `browse` filters and counts them for a shopper. `history`
 //! has the changes that those produce, `plan` schedules operations for later, `leaders` ranks
 //! by metrics, and `notice` says what needs a person. `engine` loads the inputs, calls these rules and stores the result.
 
+pub mod browse;
 pub mod catalog;
 pub mod history;
 mod ids;
@@ -14,13 +16,13 @@ pub mod order;
 pub mod permission;
 pub mod plan;
 
-pub use catalog::{Availability, Card, Product, ProductEdit};
+pub use catalog::{Availability, Card, Product, ProductEdit, ServedCard};
 pub use history::{
     chain::Hash,
     change::{Actor, ActorKind, Cause, Change, Source},
     stamp::Stamp,
 };
-pub use ids::{CategoryId, MetricId, ProductId, RecipeId, SignalId};
+pub use ids::{CategoryId, MarketId, MetricId, ProductId, RecipeId, SignalId};
 pub use numbers::{Position, Score, Time, Version};
 pub use order::{
     entry::{Action, Entry},

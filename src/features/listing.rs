@@ -63,18 +63,24 @@ impl From<State> for Decisions {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct TopPage {
     pub version: Version,
-    /// How many products shoppers get in all.
+    /// The category's.
+    pub name: String,
+    /// How many products shoppers get in all, of those that match.
     pub total: usize,
     pub items: Vec<ServedItem>,
     #[schema(required)]
     pub next: Option<String>,
+    /// Only if `facets` were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub facets: Option<BTreeMap<String, FacetCounts>>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ServedItem {
     pub position: Position,
     #[serde(flatten)]
-    pub card: Card,
+    pub card: ServedCard,
 }
 
 pub async fn curated_page(
@@ -105,11 +111,7 @@ pub async fn curated_items(
         None => products::find(db, &ids, Deleted::Included).await?,
     };
     let item = |(rank, Member { product, score, state })| {
-        let mut product = details.remove(&product)?;
-        (product.card.in_stock, product.published) =
-            (state.availability.in_stock, state.availability.published);
-        product.variants_in_stock =
-            Product::share_in_stock(&product.variants, product.card.in_stock);
+        let product = details.remove(&product)?.with_availability(state.availability);
         Some(CuratedItem {
             position: Position::of_rank(rank),
             product,
@@ -124,15 +126,17 @@ pub async fn curated_items(
 pub async fn served_page(
     db: &Db,
     order: &OrderReader<'_>,
-    moment: Option<Time>,
+    view: &View,
     offset: usize,
     limit: usize,
 ) -> Result<TopPage> {
     let (sizes, end) = (order.lane_sizes().await?, offset + limit);
     Ok(TopPage {
-        version: order.sql.version,
+        version: view.version,
+        name: view.name.clone(),
+        facets: None,
         total: sizes.total(),
-        items: served_items(db, order.served(&sizes, offset..end).await?, moment).await?,
+        items: served_items(db, order.served(&sizes, offset..end).await?, view.moment).await?,
         next: (end < sizes.total()).then(|| paging::cursor(end)),
     })
 }
@@ -143,5 +147,5 @@ pub async fn served_items(
     moment: Option<Time>,
 ) -> Result<Vec<ServedItem>> {
     let items = curated_items(db, ranked, moment).await?.into_iter();
-    Ok(items.map(|item| ServedItem { position: item.position, card: item.product.card }).collect())
+    Ok(items.map(|item| ServedItem { position: item.position, card: ServedCard::of(&item.product) }).collect())
 }

@@ -21,6 +21,9 @@ use crate::{
     refusal::{self, Code, Refusal, refusal, refuse},
 };
 
+use super::App;
+use crate::error::Error;
+
 pub const MAX_LIMIT: usize = 1_000;
 pub const SERVED_LIMIT: Limit = Within(20);
 
@@ -141,16 +144,22 @@ pub struct Within<const LEAST: usize, const MOST: usize>(pub usize);
 pub type Limit = Within<1, MAX_LIMIT>;
 pub type Offset = Within<0, MAX_CATEGORY_SIZE>;
 
+impl<const LEAST: usize, const MOST: usize> Within<LEAST, MOST> {
+    pub fn of(text: &str) -> Option<Self> {
+        text.parse().ok().filter(|number| (LEAST..=MOST).contains(number)).map(Self)
+    }
+}
+
 impl<'de, const LEAST: usize, const MOST: usize> Deserialize<'de> for Within<LEAST, MOST> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        let number = text.parse().ok().filter(|number| (LEAST..=MOST).contains(number));
+        
         let fault = || {
             serde::de::Error::custom(format!(
                 "must be a number from {LEAST} to {MOST}, not {text:?}"
             ))
         };
-        number.map(Self).ok_or_else(fault)
+        Self::of(&text).ok_or_else(fault)
     }
 }
 
@@ -240,6 +249,26 @@ pub struct FormatQuery {
 impl FormatQuery {
     pub fn is_csv(&self) -> bool {
         self.format == Some(ListFormat::Csv)
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct MarketQuery {
+    /// The market whose fields lie over the shop's own.
+    pub market: Option<MarketId>,
+}
+
+/// The market of a read, which is known to exist.
+pub struct InMarket(pub Option<MarketId>);
+
+impl FromRequestParts<App> for InMarket {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Error> {
+        let MarketQuery { market } = Query::parse(parts.uri.query())?;
+        app.services.mirror.check_market(market.as_ref()).await?;
+        Ok(Self(market))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Plain reads of a category's top bypass the router, whose layers cost more than serving such a page. Any
+//! Storefronts' reads of a category's top bypass the router, whose layers cost more than serving such a page. Any
 //! other request, or any doubt, goes through the router.
 
 use std::{panic::AssertUnwindSafe, sync::LazyLock};
@@ -27,12 +27,6 @@ use crate::{features::storefront::top::PageKey, mirror::cache::CachedPage};
 
 const ROUTE: &str = "/v1/categories/{id}/top";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct PlainQuery {
-    offset: Option<Offset>,
-    limit: Option<Limit>,
-}
 
 pub fn answer<'a>(
     app: &'a App,
@@ -60,10 +54,21 @@ pub fn answer<'a>(
 fn requested_page(app: &App, request: &Request<Incoming>) -> Option<PageKey> {
     let path = Some(request.uri().path()).filter(|_| request.method() == Method::GET)?;
     let id = path.strip_prefix("/v1/categories/")?.strip_suffix("/top")?;
-    let PlainQuery { offset, limit } = Query::parse(request.uri().query()).ok()?;
     app.services.access.known_token(guard::bearer(request.headers())?)?;
+    let (mut offset, mut limit, mut query) = (None, None, BrowseQuery::default());
+    for (name, value) in extract::parameters(request.uri().query()) {
+        let is_read = match &*name {
+            "offset" => offset.replace(Offset::of(&value)?).is_none(),
+            "limit" => limit.replace(Limit::of(&value)?).is_none(),
+            _ => !value.contains('\0') && query.read(&name, &value).ok()?,
+        };
+        is_read.then_some(())?;
+    }
+    if query.private_field(app.services.storefront.public_fields()).is_some() {
+        return None;
+    }
     let id = percent_encoding::percent_decode_str(id).decode_utf8().ok()?.parse().ok()?;
-    Some(PageKey::new(id, offset.map_or(0, |it| it.0), limit.unwrap_or(SERVED_LIMIT).0))
+    Some(PageKey::new(id, offset.map_or(0, |it| it.0), limit.unwrap_or(SERVED_LIMIT).0).browsing(query))
 }
 
 async fn fill(app: &App, key: PageKey, request: Request<Incoming>) -> Response {

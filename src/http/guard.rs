@@ -139,7 +139,12 @@ async fn read(is_long: bool, work: impl Future<Output = Response> + Send + 'stat
 }
 
 fn check_query(query: Option<&str>, known: &[String]) -> Result<()> {
-    match extract::parameters(query).find(|(name, _)| !known.iter().any(|it| it == name)) {
+    // A parameter such as `options.NAME` stands for any name after its dot.
+    let stands_for = |known: &str, name: &str| match known.strip_suffix("NAME") {
+        Some(prefix) => name.strip_prefix(prefix).is_some_and(|rest| !rest.is_empty()),
+        None => known == name,
+    };
+    match extract::parameters(query).find(|(name, _)| !known.iter().any(|it| stands_for(it, name))) {
         None => Ok(()),
         Some(_) if known.is_empty() => {
             refuse!(

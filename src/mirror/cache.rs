@@ -64,10 +64,10 @@ pub fn etag(body: &[u8]) -> Bytes {
 }
 
 impl<K: Clone + Eq + std::hash::Hash + Send + Sync + 'static> PageCache<K> {
-    pub fn new(bytes: u64) -> Self {
+    pub fn new(bytes: u64, key_bytes: fn(&K) -> usize) -> Self {
         let cache = Cache::builder()
             .max_capacity(bytes)
-            .weigher(|_, page: &Arc<CachedPage>| (page.body.len() + ENTRY_OVERHEAD) as u32)
+            .weigher(move |key, page: &Arc<CachedPage>| (key_bytes(key) + page.body.len() + ENTRY_OVERHEAD) as u32)
             .eviction_policy(EvictionPolicy::lru());
         Self {
             cache: cache.build(),

@@ -24,6 +24,7 @@ use crate::{
 pub struct KnownState {
     categories: RwLock<HashMap<CategoryId, (Arc<Category>, Instant)>>,
     metrics: RwLock<HashMap<MetricId, (MetricStamp, Instant)>>,
+    markets: RwLock<Vec<MarketId>>,
     pub feed: Feed,
 }
 
@@ -39,6 +40,10 @@ impl KnownState {
 
     pub fn has_metrics(&self) -> bool {
         !self.metrics.read().is_empty()
+    }
+
+    pub fn has_market(&self, id: &MarketId) -> bool {
+        self.markets.read().contains(id)
     }
 
     pub fn versions(&self) -> HashMap<CategoryId, Version> {
@@ -95,6 +100,7 @@ impl PollListener for KnownState {
         let mut metrics = self.metrics.write();
         metrics.retain(|_, (_, at)| is_later(*at));
         merge_metrics(&mut metrics, &poll.metrics, poll.started);
+        self.markets.write().clone_from(&poll.markets);
         self.feed.announce_revisions(poll);
         std::future::ready(Ok(())).boxed()
     }

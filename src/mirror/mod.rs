@@ -4,11 +4,12 @@
 //! stamp), `identity` and its other listeners. A page in the `cache` is served only while it matches
 //! what is known. The engine hands each commit to `publish`. Where Redis is not at the known stamp,
 //! `repair` catches it up or rebuilds it, one `subject` at a time. `order` reads a `view` of a
-//! category from Redis if that has it, and else from Postgres.
+//! category from Redis if that has it, and else from Postgres. `indexes` keeps categories in memory, to filter.
 
 pub mod cache;
 pub mod feed;
 mod identity;
+pub mod indexes;
 mod known;
 pub mod order;
 pub mod poller;
@@ -85,6 +86,16 @@ impl Mirror {
             Some(category) if fresh || suffices(&category) => Ok((category, fresh)),
             None if fresh => Err(view::no_category(id).into()),
             _ => Err(cache::unreachable()),
+        }
+    }
+
+    /// Refuses a market that does not exist. It polls first, unless the market is known.
+    pub async fn check_market(&self, id: Option<&MarketId>) -> Result<()> {
+        match id.filter(|id| !self.known.has_market(id)) {
+            None => Ok(()),
+            Some(_) if !self.poller.refresh(false).await => Err(cache::unreachable()),
+            Some(id) if self.known.has_market(id) => Ok(()),
+            Some(id) => Err(view::no_market(id).into()),
         }
     }
 }

@@ -20,7 +20,7 @@ pub struct CategoryUpdate {
 pub struct Patch {
     pub change: Option<Arc<Change>>,
     /// The cards of the members that have joined, or whose details were written.
-    pub cards: Vec<Card>,
+    pub cards: Vec<ServedCard>,
 }
 
 impl Mirror {

@@ -161,22 +161,29 @@ impl CommittedState {
 
 async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Option<Steps<'a>>> {
     let Some(from) = Stamp::parse(stamp) else { return Ok(None) };
-    // A change of `sold_out` moves members between lanes without writing their rows, so it takes a rebuild.
-    let former = changes::settings_at(db, &to.id, from.version).await?;
-    if !is_ancestor(db, to, from).await?
-        || former.is_none_or(|it| it.sold_out != to.settings.sold_out)
-    {
+    Ok(written_since(db, to, from).await?.map(|listings| {
+        stream::iter([Ok(listing_edits(Edits::default(), &listings, to.settings.sold_out))]).boxed()
+    }))
+}
+
+/// What a copy needs to get from a stamp to the category's present state, or `None` if that takes a rebuild.
+pub(super) async fn written_since(db: &Db, to: &Category, from: Stamp) -> Result<Option<Vec<MemberCard>>> {
+    let (former, link, seen) = try_join!(
+        changes::settings_at(db, &to.id, from.version),
+        changes::hash_at(db, &to.id, from.version),
+        catalog_history::version_of(db, from.revision),
+    )?;
+    // A change of `sold_out` moves members between lanes without writing their rows.
+    let has_same_lanes = former.is_some_and(|it| it.sold_out == to.settings.sold_out);
+    let Some(seen) = seen.filter(|_| has_same_lanes && link.is_some_and(|(hash, _)| hash == from.head)) else {
         return Ok(None);
-    }
-    let mut revision = None;
-    if from.revision != to.revision
-        && let Some(seen) = catalog_history::version_of(db, from.revision).await?
-    {
-        revision = catalog_history::least_revision_after(db, seen).await?;
-    }
+    };
+    let revision = match from.revision == to.revision {
+        true => None,
+        false => catalog_history::least_revision_after(db, seen).await?,
+    };
     let listings = members::written_since(db, &to.id, from.version, revision, BATCH + 1).await?;
-    let edits = || listing_edits(Edits::default(), &listings, to.settings.sold_out);
-    Ok((listings.len() <= BATCH).then(|| stream::iter([Ok(edits())]).boxed()))
+    Ok((listings.len() <= BATCH).then_some(listings))
 }
 
 /// Returns `None` on a new day to force a rebuild, which is how past periods are dropped from Redis.

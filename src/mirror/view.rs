@@ -40,6 +40,8 @@ pub struct View {
     /// The category's current row, even in a view of a past version.
     pub category: Category,
     pub version: Version,
+    /// These two are the settings that it had at that version.
+    pub name: String,
     pub sold_out: SoldOut,
     /// The time as of which products' details are shown; `None` for the current ones.
     pub moment: Option<Time>,
@@ -49,6 +51,7 @@ impl View {
     pub fn current(category: Category) -> Self {
         Self {
             version: category.version,
+            name: category.settings.name.clone(),
             sold_out: category.settings.sold_out,
             moment: None,
             category,
@@ -101,8 +104,8 @@ impl View {
             Point::Time(time) => changes::version_at(db, id, time).await?.min(category.version),
         };
         let settings = changes::settings_at(db, id, version).await?;
-        let sold_out = settings.map(|settings| settings.sold_out).unwrap_or_default();
-        Ok(Self { category, version, sold_out, moment: None })
+        let Settings { name, sold_out, .. } = settings.unwrap_or_else(|| category.settings.clone());
+        Ok(Self { category, name, version, sold_out, moment: None })
     }
 }
 
@@ -117,4 +120,8 @@ pub fn check_range(from: Option<Time>, to: Option<Time>) -> Result<(), Refusal> 
         }
         _ => Ok(()),
     }
+}
+
+pub fn no_market(id: &MarketId) -> Refusal {
+    refusal!(NotFound::Missing { kind: "market", id } => "there is no market {id:?}")
 }

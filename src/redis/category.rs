@@ -8,7 +8,7 @@ use crate::domain::{
 pub struct RedisPage {
     pub stamp: Stamp,
     pub sizes: LaneSizes,
-    /// Each product's [`Card`], as JSON.
+    /// Each product's [`ServedCard`], as JSON.
     pub cards: Vec<String>,
 }
 
@@ -27,7 +27,7 @@ impl Edits {
         }
     }
 
-    pub fn card(&mut self, product: &ProductId, card: Option<&Card>) {
+    pub fn card(&mut self, product: &ProductId, card: Option<&ServedCard>) {
         self.field(
             product.as_ref(),
             card.map(|card| serde_json::to_string(card).expect("a card is JSON")),
@@ -52,7 +52,7 @@ impl CategoryGroup<'_> {
         &self,
         (from, to): (Stamp, Stamp),
         entries: &[Entry],
-        cards: &[Card],
+        cards: &[ServedCard],
         sold_out: SoldOut,
     ) -> Result<bool> {
         let KeyGroup { redis, namespace, keys, .. } = &self.0;
@@ -71,7 +71,7 @@ impl CategoryGroup<'_> {
                 edits.card(&entry.product, None);
             }
         }
-        cards.iter().for_each(|card| edits.card(&card.id, Some(card)));
+        cards.iter().for_each(|card| edits.card(&card.card.id, Some(card)));
         self.0.apply(&from.to_string(), &to.to_string(), &edits).await
     }
 

@@ -20,6 +20,8 @@ use crate::domain::{
     catalog::history::{CatalogChange, CatalogEntry, HistoryLine, Tally},
 };
 
+use super::{param::Param, reports::revision_at};
+
 pub(super) const CHANGE: &str =
     "version, revision, id, at, actor, actor_kind, actor_id, reason, source, undoes, request";
 const LINE: &str = "product, deleted, absent, details";
@@ -155,23 +157,41 @@ pub async fn altered_by(db: &Db, revisions: &[Version]) -> Result<Vec<ProductId>
     db.query(sql, &[&revisions]).await?.all()
 }
 
-/// Returns products as they were at a time, deleted or not. For a time before a product's first
-/// history line, it returns the details in that line.
+/// Returns products as they were at a time, deleted or not.
 pub async fn at(db: &Db, ids: &[ProductId], time: Time) -> Result<HashMap<ProductId, Product>> {
-    let sql = "SELECT coalesce(
-                   (SELECT details FROM product_history WHERE product = wanted.id AND revision <= (
-                        SELECT revision FROM catalog_changes WHERE at <= $2 ORDER BY at DESC, revision DESC LIMIT 1)
-                    ORDER BY revision DESC, line DESC LIMIT 1),
-                   (SELECT details FROM product_history WHERE product = wanted.id ORDER BY revision, line LIMIT 1))
-               FROM unnest($1) wanted (id)";
+    in_force(db, ids, &revision_at("$2"), &time).await
+}
+
+/// For a revision before a product's first history line, it returns the details in that line.
+async fn in_force(db: &Db, ids: &[ProductId], revision: &str, point: &dyn Param) -> Result<HashMap<ProductId, Product>> {
+    let sql = format!(
+        "SELECT coalesce(
+             (SELECT details FROM product_history WHERE product = wanted.id AND revision <= {revision}
+              ORDER BY revision DESC, line DESC LIMIT 1),
+             (SELECT details FROM product_history WHERE product = wanted.id ORDER BY revision, line LIMIT 1))
+         FROM unnest($1) wanted (id)"
+    );
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
-        for details in db.query(sql, &[&ids, &time]).await?.iter().filter_map(|row| row.get(0)) {
+        for details in db.query(&sql, &[&ids, point]).await?.iter().filter_map(|row| row.get(0)) {
             let product = parse(details)?;
             found.insert(product.card.id.clone(), product);
         }
     }
     Ok(found)
+}
+
+/// Returns the members of a category whose details were written after a revision, each with its first such write's.
+pub async fn members_written_after(db: &Db, category: &CategoryId, revision: i64) -> Result<Vec<(ProductId, i64)>> {
+    let sql = "SELECT product, min(revision) FROM product_history h WHERE revision > $2
+                 AND EXISTS (SELECT FROM members WHERE (product, category) = (h.product, $1) AND score IS NOT NULL)
+               GROUP BY product";
+    db.query(sql, &[category, &revision]).await?.all()
+}
+
+/// Returns products as they were at a revision.
+pub async fn at_revision(db: &Db, ids: &[ProductId], revision: i64) -> Result<HashMap<ProductId, Product>> {
+    in_force(db, ids, "$2", &revision).await
 }
 
 /// Returns the writes with these ids, newest first.

@@ -208,10 +208,10 @@ pub async fn places(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, 
 }
 
 /// Returns the cards of these products, once for each category that they are in.
-pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, Card)>> {
+pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, ServedCard)>> {
     let sql = format!(
-        "SELECT category, {CARD}, m.in_stock
-         FROM members m, LATERAL (SELECT {CARD} FROM products p WHERE id = m.product OFFSET 0) p
+        "SELECT category, {CARD}, {SERVED}, m.in_stock
+         FROM members m, LATERAL (SELECT * FROM products WHERE id = m.product OFFSET 0) p
          WHERE m.product = {ANY_BY_INDEX} AND score IS NOT NULL"
     );
     db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
@@ -234,7 +234,7 @@ pub async fn expired(
 }
 
 /// A product as Redis stores it for one category, with `None` if it has left the category.
-pub type MemberCard = (ProductId, Option<(Member, Card)>);
+pub type MemberCard = (ProductId, Option<(Member, ServedCard)>);
 
 fn read_member_card(row: &Row) -> Result<MemberCard> {
     let member = (!is_null(row, "score")).then(|| FromRow::from_row(row)).transpose()?;
@@ -252,10 +252,10 @@ pub async fn written_since(
 ) -> Result<Vec<MemberCard>> {
     let member = super::qualify("m", MEMBER);
     let sql = format!(
-        "(SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
+        "(SELECT {member}, {CARD}, {SERVED} FROM members m JOIN products p ON p.id = m.product
           WHERE m.category = $1 AND m.version > $2 LIMIT $4)
          UNION ALL
-         (SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
+         (SELECT {member}, {CARD}, {SERVED} FROM members m JOIN products p ON p.id = m.product
           WHERE m.category = $1 AND m.version <= $2 AND m.score IS NOT NULL
             AND m.product IN (SELECT product FROM product_history WHERE revision >= $3) LIMIT $4)
          LIMIT $4"
@@ -270,7 +270,7 @@ pub async fn listings<'a>(
 ) -> Result<impl Stream<Item = Result<Vec<MemberCard>>> + use<'a>> {
     let member = super::qualify("m", MEMBER);
     let sql = format!(
-        "SELECT {member}, {CARD} FROM members m JOIN products p ON p.id = m.product
+        "SELECT {member}, {CARD}, {SERVED} FROM members m JOIN products p ON p.id = m.product
          WHERE m.category = $1 AND m.score IS NOT NULL"
     );
     db.batches(&sql, &[category], read_member_card).await

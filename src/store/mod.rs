@@ -30,6 +30,7 @@ pub mod jobs;
 mod lanes;
 pub mod leaders;
 pub mod locks;
+pub mod markets;
 pub mod members;
 pub mod metrics;
 mod migrate;

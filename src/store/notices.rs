@@ -117,7 +117,8 @@ pub async fn mass_writes(db: &Db, after: Time) -> Result<(Vec<MassWrite>, [usize
     if writes.is_empty() {
         return Ok((writes, [0; 3]));
     }
-    let sql = "SELECT count(*), count(*) FILTER (WHERE NOT published), count(*) FILTER (WHERE NOT in_stock)
+    let sql = "SELECT count(*), count(*) FILTER (WHERE NOT published OR markets @? '$.*.published ? (@ == false)'),
+                      count(*) FILTER (WHERE NOT in_stock OR markets @? '$.**.in_stock ? (@ == false)')
                FROM products WHERE NOT deleted";
     Ok((writes, db.query(sql, &[]).await?.one::<(_, _, _)>()?.into()))
 }

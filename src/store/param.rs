@@ -139,6 +139,6 @@ stored_as!(str, AsRef::as_ref, |_, raw| Ok(Self((!raw.is_empty()).then(|| Ok::<_
 stored_as!([u8; 32], |hash| &hash.0, |_, raw| Ok(Self(raw.try_into()?)); Hash);
 stored_as!(
     str, AsRef::as_ref, |_, raw| Ok(str::from_utf8(raw)?.parse()?);
-    ProductId, CategoryId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus,
+    ProductId, CategoryId, MarketId, MetricId, SignalId, Action, Source, NewProducts, SoldOut, Role, PlanStatus,
     RecipeId, Condition, Every, ActorKind, DeliveryTarget, AccessAction, EditAction, EditedKind
 );

@@ -22,6 +22,7 @@ pub struct Poll {
     /// The XOR of all categories' digests, which shows whether `written` missed anything.
     pub digests: i64,
     pub metrics: Vec<Metric>,
+    pub markets: Vec<MarketId>,
     /// The revision of the last write to products.
     pub catalog: i64,
     /// A checksum that changes whenever a token is created or revoked.
@@ -50,7 +51,8 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Pol
     let sql = format!(
         "SELECT now, digests, tokens, due, {CATEGORY},
                 current_setting('transaction_read_only') = 'on' AS is_read_only, pg_is_in_recovery() AS is_standby,
-                CASE WHEN row_number() OVER () = 1 THEN {} END AS metrics
+                CASE WHEN row_number() OVER () = 1 THEN {} END AS metrics,
+                CASE WHEN row_number() OVER () = 1 THEN ARRAY(SELECT id FROM markets) END AS markets
          FROM (SELECT now(), ARRAY[{due}]::timestamptz[] AS due,
                       (SELECT coalesce(bit_xor(digest), 0) FROM categories) AS digests,
                       (SELECT coalesce(bit_xor(uuid_hash_extended(id, 0)), 0) FROM tokens) AS tokens
@@ -66,6 +68,7 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Pol
         digests,
         tokens,
         metrics: metrics::read_all(&rows[0])?,
+        markets: rows[0].try_get("markets")?,
         catalog: metrics::read_catalog(&rows[0]).revision,
         due: jobs.iter().copied().zip(due).collect(),
         is_complete: time.is_none(),

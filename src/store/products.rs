@@ -21,10 +21,13 @@ use crate::domain::{
 /// The columns that a [`Product`] is read from.
 pub(super) const DETAILS: &str =
     "id, name, price, compare_at_price, currency, image_url, url, in_stock, published,
-    attributes, tags, variants, launched_at, external_id";
+    attributes, tags, variants, launched_at, external_id, markets";
 /// The columns of a product `p` that a [`Card`] is read from, except `in_stock`.
 pub(super) const CARD: &str =
     "p.id, p.name, p.price, p.compare_at_price, p.currency, p.image_url, p.url";
+
+/// The further columns of a product `p` that a [`ServedCard`] is read from.
+pub(super) const SERVED: &str = "p.attributes -> 'brand' AS brand, p.external_id";
 
 /// A product's row in the table.
 #[derive(Debug, Clone)]
@@ -37,7 +40,14 @@ pub struct StoredProduct {
 }
 
 from_row! { Card { id, name, price, compare_at_price, currency, image_url, url, in_stock } }
+impl FromRow for ServedCard {
+    fn from_columns(row: &tokio_postgres::Row, _: usize) -> Result<Self> {
+        let brand: Option<Value> = row.try_get("brand")?;
+        Ok(Self::new(Card::from_row(row)?, brand.as_ref(), row.try_get("external_id")?))
+    }
+}
 from_row! { |row| Product {
+    markets = row.try_get::<_, Option<Json<_>>>("markets")?.map(|json| json.0).unwrap_or_default(),
     card: Card, published, attributes: json, tags, launched_at, external_id,
     variants = row.try_get::<_, Json<Vec<Variant>>>("variants")?.0,
     variants_in_stock = Product::share_in_stock(&variants, card.in_stock),
@@ -184,9 +194,9 @@ pub async fn save(
         format!(
             "WITH saved AS (
                  INSERT INTO products ({columns}, revision)
-                 SELECT {values}, coalesce(read_at, $20) FROM ({}) new
-                 ON CONFLICT (id) DO UPDATE SET ({columns}, revision) = ({}, $20)
-                 WHERE products.revision = excluded.revision AND products.revision <= $20
+                 SELECT {values}, coalesce(read_at, $21) FROM ({}) new
+                 ON CONFLICT (id) DO UPDATE SET ({columns}, revision) = ({}, $21)
+                 WHERE products.revision = excluded.revision AND products.revision <= $21
                  RETURNING 1)
              SELECT count(*) FROM saved",
             unnest_columns(&format!("{columns}, read_at"), 1),
@@ -210,6 +220,7 @@ pub async fn save(
         &column(&products, |product| Json(&product.variants)),
         &column(&products, |product| product.launched_at),
         &column(&products, |product| &product.external_id),
+        &column(&products, |product| (!product.markets.is_empty()).then_some(Json(&product.markets))),
         &column(&products, |product| skus(product)),
         &column(rows, |(entry, ..)| entry.deleted),
         &column(rows, |(entry, ..)| entry.absent),

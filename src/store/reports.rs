@@ -8,7 +8,7 @@ use crate::domain::{
 };
 
 /// Builds SQL for the revision of the last catalog write at or before a time, or -1 if there is none.
-fn revision_at(time: &str) -> String {
+pub(super) fn revision_at(time: &str) -> String {
     format!(
         "coalesce((SELECT revision FROM catalog_changes WHERE at <= {time}
                    ORDER BY at DESC, revision DESC LIMIT 1), -1)"

@@ -110,6 +110,7 @@ impl Stores {
             redis_url: self.redis.url(),
             redis_prefix: String::new(),
             cache_bytes: 0,
+public_fields: Default::default(),
             timezone: chrono_tz::UTC,
             shopify,
             webhook: Default::default(),

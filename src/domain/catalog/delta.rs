@@ -11,6 +11,9 @@ use crate::{
     refusal::{Refusal, refuse},
 };
 
+use std::sync::Arc;
+use super::market::{Market, MarketProductEdit};
+
 #[derive(Debug, Clone, Default)]
 pub struct Delta {
     /// Products and categories are both in the order in which the source first names them.
@@ -47,6 +50,8 @@ pub struct ListedProduct {
     pub attributes: Map<String, Value>,
     /// The product's own SKU. It is kept as its only variant, unless it is its id or it has several.
     pub sku: Option<String>,
+    /// If this is set, the source speaks for that market alone. Without an edit of its own, `edit` is read as one.
+    pub market: Option<Box<(Arc<Market>, Option<MarketProductEdit>)>>,
 }
 
 /// How much a source may do to a product.
@@ -91,6 +96,19 @@ pub struct ListedMember {
 }
 
 impl Delta {
+    /// Keeps only what the source says of products, as a market's. Refuses prices in another currency.
+    pub fn for_market(mut self, market: Market) -> Result<Self, Refusal> {
+        let (id, currency) = (&market.id, &market.currency);
+        for ListedProduct { edit, line, .. } in &self.products {
+            if let Some(other) = edit.currency.iter().flatten().find(|it| !it.eq_ignore_ascii_case(currency)) {
+                refuse!(InvalidInput { field: "market" } =>
+                    "line {line} has a price in {other}, but the `market` {id:?} is in {currency}");
+            }
+        }
+        let market = Arc::new(market);
+        self.products.iter_mut().for_each(|product| product.market = Some(Box::new((market.clone(), None))));
+        Ok(Self { products: self.products, ..Self::default() })
+    }
     /// Takes out the products at these indexes, and the categories that this leaves empty.
     pub fn take_products(&mut self, indexes: &HashSet<usize>) -> Vec<ListedProduct> {
         if indexes.is_empty() {
@@ -127,11 +145,16 @@ impl ListedProduct {
             edit,
             attributes: Map::new(),
             sku: None,
+market: None,
         }
     }
 
     pub fn addressed(id: ProductId, edit: ProductEdit) -> Self {
         Self { authority: Authority::Addressed, ..Self::new(id, edit) }
+    }
+
+    pub fn in_market(id: ProductId, market: &Arc<Market>, edit: MarketProductEdit) -> Self {
+        Self { market: Some(Box::new((market.clone(), Some(edit)))), ..Self::addressed(id, ProductEdit::default()) }
     }
 
     /// Merges the edit's attributes into the product's, where it would replace them.
@@ -151,6 +174,12 @@ impl ListedProduct {
             (Authority::Mention, Some(old)) => return Ok(old.clone()),
             (Authority::StaleName, Some(_)) => edit.name = None,
             _ => {}
+        }
+        if let Some((market, own)) = self.market.map(|it| *it) {
+            let Some(old) = old else {
+                refuse!(UnknownProduct { product: id } => "product {id:?} is not in the catalog, and a market makes none; create it first")
+            };
+            return Ok(own.unwrap_or_else(|| MarketProductEdit::from_source(edit, old)).apply(&market, old));
         }
         if !self.attributes.is_empty() {
             let mut attributes = old.map(|old| old.attributes.clone()).unwrap_or_default();

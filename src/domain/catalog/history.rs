@@ -30,10 +30,20 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// A product counts if that happened to it in the shop's own fields, or in a market's that were written.
     pub fn add(&mut self, old: &Product, new: &Product) {
-        self.unpublished += usize::from(old.published && !new.published);
-        self.sold_out += usize::from(old.card.in_stock && !new.card.in_stock);
-        self.repriced += usize::from(old.card.price.is_some() && old.card.price != new.card.price);
+        let deeds = |old: &Product, new: &Product| {
+            let is_repriced = old.card.price.is_some() && old.card.price != new.card.price ;
+            [old.published && !new.published, old.card.in_stock && !new.card.in_stock, is_repriced]
+        };
+        let mut any = deeds(old, new);
+        for market in new.markets.keys().filter(|it| old.markets.get(it) != new.markets.get(it)) {
+            let [old, new] = [old, new].map(|product| product.clone().in_market(Some(market)));
+            any.iter_mut().zip(deeds(&old, &new)).for_each(|(any, deed)| *any |= deed);
+        }
+        self.unpublished += usize::from(any[0]);
+        self.sold_out += usize::from(any[1]);
+        self.repriced += usize::from(any[2]);
     }
 }
 
@@ -57,7 +67,7 @@ pub struct HistoryLine {
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct FieldChange {
-    /// An attribute is `attributes.NAME`, except for `brand`. Of `variants`, only counts are shown.
+    /// An attribute is `attributes.NAME`, except for `brand`, and a market's field is `markets.ID.NAME`. Of `variants`, only counts are shown.
     pub field: String,
     pub from: Value,
     pub to: Value,
@@ -118,6 +128,14 @@ pub fn differences(old: &Product, new: &Product) -> Vec<FieldChange> {
         let field = if name == "brand" { name.clone() } else { format!("attributes.{name}") };
         note(&field, json!(old.attributes.get(name)), json!(new.attributes.get(name)));
     }
+    if old.markets != new.markets {
+        let [old, new] = [old, new].map(|product| market_leaves(product));
+        for path in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+            if old.get(path) != new.get(path) {
+                note(&format!("markets.{}", path.join(".")), json!(old.get(path)), json!(new.get(path)));
+            }
+        }
+    }
     if old.variants != new.variants {
         let counts = |variants: &[Variant]| {
             let left = variants.iter().filter(|variant| variant.in_stock).count();
@@ -131,4 +149,16 @@ pub fn differences(old: &Product, new: &Product) -> Vec<FieldChange> {
 pub(super) fn altered_attributes<'a>(old: &'a Product, new: &'a Product) -> BTreeSet<&'a String> {
     let names = old.attributes.keys().chain(new.attributes.keys());
     names.filter(|name| old.attributes.get(*name) != new.attributes.get(*name)).collect()
+}
+
+/// Each value among a product's markets' fields, by its path.
+pub(super) fn market_leaves(product: &Product) -> BTreeMap<Vec<String>, Value> {
+    let (mut leaves, mut open) = (BTreeMap::new(), vec![(vec![], json!(product.markets))]);
+    while let Some((path, value)) = open.pop() {
+        match value {
+            Value::Object(fields) => open.extend(fields.into_iter().map(|(name, it)| ([&path[..], &[name]].concat(), it))),
+            leaf => drop(leaves.insert(path, leaf)),
+        }
+    }
+    leaves
 }

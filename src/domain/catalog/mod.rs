@@ -1,16 +1,18 @@
 //! Products, and how writes alter them.
 //!
-//! `product` and `variant` define the details, and apply partial edits to them. `delta` is the one
+//! `product` and `variant` define the details, and apply partial edits to them, and `market` lays a
+//! market's over them. `delta` is the one
 //! form in which files, feeds and Shopify describe many products and categories. `history` compares
 //! two states of a product, and `replay` takes writes to it back.
 
 pub mod delta;
 pub mod history;
+pub mod market;
 mod product;
 pub mod replay;
 mod variant;
 
-pub use product::{Card, Product, ProductEdit, valid_price};
+pub use product::{Card, Product, ProductEdit, ServedCard, valid_currency, valid_price};
 pub use variant::{MAX_VARIANTS, Variant, VariantEdit, VariantOptions, is_sku, valid_sku};
 
 /// What the catalog says of whether shoppers can get a product.

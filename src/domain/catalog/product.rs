@@ -11,6 +11,11 @@ use crate::{
     refusal::{Refusal, refusal},
 };
 
+use std::collections::BTreeMap;
+use serde::de::IgnoredAny;
+use super::market::MarketFields;
+use crate::domain::{MarketId, order::rules::FieldValue};
+
 const MAX_ATTRIBUTE_BYTES: usize = 16_384;
 const MAX_TAGS: usize = 1_000;
 const MAX_TAG_CHARACTERS: usize = 500;
@@ -29,6 +34,29 @@ pub struct Card {
     pub in_stock: bool,
 }
 
+/// A product on a page of the served order.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct ServedCard {
+    #[serde(flatten)]
+    pub card: Card,
+    #[schema(required)]
+    pub brand: Option<String>,
+    #[schema(required)]
+    pub external_id: Option<String>,
+}
+
+impl ServedCard {
+    /// Of several brands, it shows the first.
+    pub fn new(card: Card, brand: Option<&Value>, external_id: Option<String>) -> Self {
+        let brand = brand.and_then(|brand| FieldValue::all_in(brand).first().map(ToString::to_string));
+        Self { card, brand, external_id }
+    }
+
+    pub fn of(product: &Product) -> Self {
+        Self::new(product.card.clone(), product.attributes.get("brand"), product.external_id.clone())
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Product {
     #[serde(flatten)]
@@ -44,6 +72,9 @@ pub struct Product {
     pub launched_at: Time,
     /// The shop platform's own id, by which an import finds the product first.
     pub external_id: Option<String>,
+    /// By market, the fields that differ there. Left out if there are none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub markets: BTreeMap<MarketId, MarketFields>,
 }
 
 /// A field left out stays as it is, and `null` clears it. A new product needs a `name`.
@@ -99,6 +130,9 @@ pub struct ProductEdit {
     /// Ignored, so that a product can be sent back as it was read.
     #[schema(read_only)]
     pub variants_in_stock: Option<f32>,
+    /// Ignored likewise. A market's fields are written with `market=`.
+    #[schema(read_only, value_type = Option<Object>)]
+    pub markets: Option<IgnoredAny>,
     /// `null` stands for when Endcap first saw the product.
     #[serde(deserialize_with = "present")]
     #[validate(custom(function = "valid_launch"))]
@@ -113,6 +147,13 @@ pub struct ProductEdit {
 impl Product {
     pub fn availability(&self) -> Availability {
         Availability { in_stock: self.card.in_stock, published: self.published }
+    }
+
+    /// The product with the stock and publication that a category's history has for it.
+    pub fn with_availability(mut self, Availability { in_stock, published }: Availability) -> Self {
+        (self.card.in_stock, self.published) = (in_stock, published);
+        self.variants_in_stock = Self::share_in_stock(&self.variants, in_stock);
+        self
     }
 
     pub fn skus(&self) -> impl Iterator<Item = &str> {
@@ -164,6 +205,7 @@ impl ProductEdit {
             // Postgres keeps microseconds.
             launched_at: launched_at.unwrap_or(first_seen).trunc_subsecs(6),
             external_id: self.external_id.unwrap_or_else(|| old?.external_id.clone()),
+            markets: old.map(|old| old.markets.clone()).unwrap_or_default(),
         })
     }
 
@@ -210,7 +252,7 @@ pub fn valid_price(price: &Decimal) -> Result<(), ValidationError> {
     require(prices.contains(price), "must be at least 0 and have at most 15 whole digits")
 }
 
-fn valid_currency(code: &str) -> Result<(), ValidationError> {
+pub fn valid_currency(code: &str) -> Result<(), ValidationError> {
     let letters = code.len() == 3 && code.bytes().all(|b| b.is_ascii_alphabetic());
     require(letters, "must be a three-letter code, such as EUR")
 }

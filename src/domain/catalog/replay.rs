@@ -1,10 +1,13 @@
 //! Taking writes to a product back: each detail becomes what the last write that stands made it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+
+use serde_json::json;
 
 use super::{
     Product, Variant, VariantOptions,
-    history::{CatalogEntry, altered_attributes, each_field},
+    history::{CatalogEntry, altered_attributes, each_field, market_leaves},
+    market::MarketFields,
     variant::cheapest,
 };
 use crate::domain::{
@@ -83,6 +86,7 @@ fn redone(before: &Product, after: &Product, base: &Product) -> Product {
             None => product.attributes.remove(name),
         };
     }
+    product.markets = redone_markets(before, after, base);
     if before.variants == after.variants {
         product.variants = base.variants.clone();
     } else if before.variants != base.variants {
@@ -91,6 +95,22 @@ fn redone(before: &Product, after: &Product, base: &Product) -> Product {
     }
     product.variants_in_stock = Product::share_in_stock(&product.variants, product.card.in_stock);
     product
+}
+
+fn redone_markets(before: &Product, after: &Product, base: &Product) -> BTreeMap<MarketId, MarketFields> {
+    if before.markets == after.markets {
+        return base.markets.clone();
+    }
+    let ([before, after, base], mut markets) = ([before, after, base].map(market_leaves), json!({}));
+    for path in after.keys().chain(base.keys()) {
+        let [before, after, base] = [&before, &after, &base].map(|leaves| leaves.get(path));
+        // The currency came with an earlier price, and a later one needs it too.
+        let currency = after.filter(|_| path.last().is_some_and(|name| name == "currency"));
+        if let Some(value) = redo(&before, &after, &base).or(currency) {
+            *path.iter().fold(&mut markets, |within, name| &mut within[name]) = value.clone();
+        }
+    }
+    serde_json::from_value(markets).expect("they are made of markets' fields")
 }
 
 fn redone_variants(before: &[Variant], after: &[Variant], base: &[Variant]) -> Vec<Variant> {

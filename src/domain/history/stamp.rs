@@ -2,6 +2,9 @@ use std::fmt;
 
 use crate::domain::{CategoryId, Hash, Version};
 
+/// Redis keeps this with each stamp, so that copies with other fields in their cards are rebuilt.
+const CARD_FORMAT: &str = "2";
+
 /// Names one committed state. A version alone would repeat after a database restore.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Stamp {
@@ -13,7 +16,7 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn parse(text: &str) -> Option<Self> {
-        let [version, head, revision] = text.split(':').collect::<Vec<_>>()[..] else {
+        let [version, head, revision, CARD_FORMAT] = text.split(':').collect::<Vec<_>>()[..] else {
             return None;
         };
         let head = Hash(hex::FromHex::from_hex(head).ok()?);
@@ -26,13 +29,13 @@ impl Stamp {
 
     /// A 64-bit hash of the category and its stamp.
     pub fn digest(self, category: &CategoryId) -> i64 {
-        let Hash(bytes) = Hash::of(format!("{category}:{self}"));
+        let Hash(bytes) = Hash::of(format!("{category}:{}:{}:{}", self.version, self.head, self.revision));
         i64::from_be_bytes(std::array::from_fn(|n| bytes[n]))
     }
 }
 
 impl fmt::Display for Stamp {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.version, self.head, self.revision)
+        write!(f, "{}:{}:{}:{CARD_FORMAT}", self.version, self.head, self.revision)
     }
 }

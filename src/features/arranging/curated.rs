@@ -64,6 +64,11 @@ impl Arranging {
         window: &Window,
     ) -> Result<CuratedPage> {
         let (offset, limit) = (window.offset()?, window.paging.limit);
+        if let (None, None, Some(condition)) = (point, text, condition)
+            && let Some(page) = self.filtered(id, condition, offset, limit).await?
+        {
+            return Ok(page);
+        }
         let db = self.reads.get().await?;
         let view = View::of(&db, id, point).await?;
         let order = self.mirror.order(&db, &view);
@@ -88,6 +93,33 @@ impl Arranging {
             }
         };
         listing::curated_page(&db, (view.version, view.moment), total, offset, ranked).await
+    }
+
+    /// Tests the members in the category's index, unless the category is too large for that to have them whole.
+    async fn filtered(&self, id: &CategoryId, condition: &Condition, offset: usize, limit: usize) -> Result<Option<CuratedPage>> {
+        let View { category, .. } = View::of(&self.reads.get().await?, id, None).await?;
+        if category.size > MAX_WHOLE {
+            return Ok(None);
+        }
+        let key = IndexKey { category: id.clone(), market: None, is_for_staff: true };
+        let shared = self.indexes.current(&key, &category).await.map_err(|(error, _)| error)?;
+        let (db, needs) = (self.reads.get().await?, condition.dependencies());
+        check_dependencies(&db, &needs).await?;
+        let ids = Vec::from_iter(shared.read().index.members().cloned());
+        let inputs = rule_inputs::load(&db, &ids, &needs, self.clock.local(categories::now(&db).await?)).await?;
+        let (version, total, ranks) = {
+            let indexed = shared.read();
+            let Some(products) = indexed.index.products() else { return Ok(None) };
+            let found = products.enumerate().filter(|(_, product)| condition.matches(product, &inputs));
+            let found = compute(ids.len(), || Vec::from_iter(found));
+            let page = found.iter().skip(offset).take(limit).map(|(rank, product)| (product.card.id.clone(), *rank));
+            (indexed.stamp.version, found.len(), HashMap::<_, _>::from_iter(page))
+        };
+        let view = View { version, ..View::current(category) };
+        let members = view.in_postgres(&db).find(&Vec::from_iter(ranks.keys().cloned())).await?;
+        let mut ranked = Vec::from_iter(members.into_iter().map(|member| (ranks[&member.product], member)));
+        ranked.sort_unstable_by_key(|(rank, _)| *rank);
+        listing::curated_page(&db, (version, None), total, offset, ranked).await.map(Some)
     }
 
     pub async fn member_details(

@@ -17,5 +17,6 @@ pub struct Arranging {
     pub(crate) engine: Engine,
     pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
+    pub(crate) indexes: Arc<Indexes>,
     pub(crate) clock: Clock,
 }

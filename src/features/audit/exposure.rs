@@ -25,6 +25,7 @@ pub struct ExposureQuery {
     pub span: ReportSpan,
     /// A product attribute to sum by, instead of by product.
     pub group: Option<String>,
+    pub market: Option<MarketId>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -63,7 +64,7 @@ impl Audit {
 
         let (mut stays, mut running) = (Stays::default(), HashSet::new());
         for category in categories.into_iter().filter(|_| !passed.is_empty()) {
-            let (order, replay) = self.replay(&db, category, &passed).await?;
+            let (order, mut replay) = self.replay(&db, category, &passed, query.market.as_ref()).await?;
             let mut tracker = stays.track(order, query.top, start);
             replay.run(&db, |change| tracker.apply(change)).await?;
             running.extend(tracker.finish(passed.end).into_iter().filter(|_| end >= now));

@@ -21,7 +21,7 @@ impl Audit {
         listing::served_page(
             &db,
             &self.mirror.order(&db, &view),
-            view.moment,
+            &view,
             offset,
             window.paging.limit,
         )

@@ -23,6 +23,7 @@ use crate::{
 };
 
 pub struct PlacementsQuery {
+    pub market: Option<MarketId>,
     pub span: ReportSpan,
     pub category: Option<CategoryId>,
     pub product: Option<ProductId>,
@@ -152,7 +153,7 @@ impl Audit {
             if span.is_empty() {
                 continue;
             }
-            let (order, replay) = self.replay(db, category, span).await?;
+            let (order, mut replay) = self.replay(db, category, span, query.market.as_ref()).await?;
             let away = past_orders::pinned_absentees(db, &id, replay.first).await?;
             let mut bookings = Bookings::new(order, away, replay.first, span.start);
             replay.run(db, |change| bookings.apply(change)).await?;

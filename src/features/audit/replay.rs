@@ -14,6 +14,10 @@ use crate::{
     store::{Db, categories::Category, changes, history::Chain},
 };
 
+use std::pin::pin;
+use futures_util::TryStreamExt;
+use crate::store::markets;
+
 #[derive(Clone, Copy)]
 pub enum ReportSpan {
     /// The period that contains the date, or without a date the current period.
@@ -27,6 +31,8 @@ pub(super) struct ChangeRange {
     /// The versions in force at the span's start and end.
     pub first: Version,
     pub last: Version,
+    end: Time,
+    overlay: MarketOverlay,
 }
 
 impl Audit {
@@ -49,20 +55,40 @@ impl Audit {
         db: &Db,
         category: Category,
         span: &Range<Time>,
+        market: Option<&MarketId>,
     ) -> Result<(InMemoryOrder, ChangeRange)> {
         let last = changes::version_at(db, &category.id, span.end).await?;
         let view = View::past(db, category, Point::Time(span.start)).await?;
-        let order = self.mirror.order(db, &view).load_in_memory().await?;
-        Ok((order, ChangeRange { category: view.category.id, first: view.version, last }))
+        let (mut order, mut overlay) = (self.mirror.order(db, &view).load_in_memory().await?, MarketOverlay::default());
+        if market.is_some() {
+            let mut batches = pin!(markets::lines_during(db, &view.category.id, span).await?);
+            while let Some(lines) = batches.try_next().await? {
+                for (at, product) in lines.into_iter().filter_map(|(at, line)| Some((at, line?.product.in_market(market)))) {
+                    overlay.note(&order, at, product.card.id.clone(), product.availability());
+                }
+            }
+            while let Some((_, entries)) = overlay.next_write(span.start) {
+                order.apply(&entries, None);
+            }
+        }
+        Ok((order, ChangeRange { category: view.category.id, first: view.version, last, end: span.end, overlay }))
     }
 }
 
 impl ChangeRange {
-    pub async fn run(&self, db: &Db, mut apply: impl FnMut(&Change)) -> Result<()> {
-        let mut chain = Chain::open(db, &self.category, self.first.next()..=self.last).await?;
-        while let Some((change, _)) = chain.next().await? {
+    pub async fn run(&mut self, db: &Db, mut apply: impl FnMut(&Change)) -> Result<()> {
+        let (mut chain, mut version) = (Chain::open(db, &self.category, self.first.next()..=self.last).await?, self.first);
+        loop {
+            let next = chain.next().await?.map(|(change, _)| change);
+            // A market's writes make no version, so they are passed on as changes of the version that they met.
+            while let Some((at, entries)) = self.overlay.next_write(next.as_ref().map_or(self.end, |it| it.at)) {
+                let (category, cause) = (self.category.clone(), Cause::new(&Actor::system("market"), Source::Catalog));
+                apply(&Change { category, version, at, format: None, cause, request: None, settings: None, entries });
+            }
+            let Some(mut change) = next else { return Ok(chain.close().await.map(drop)?) };
+            self.overlay.lay_over(&mut change.entries);
             apply(&change);
+            version = change.version;
         }
-        Ok(chain.close().await.map(drop)?)
     }
 }

@@ -39,12 +39,12 @@ impl Campaigns {
         let offset = window.offset()?;
         let end = offset + window.paging.limit;
         let read = async move |tx: &mut Transaction, plan| {
-            let (version, order) = self.project(tx, plan, category).await?;
+            let (View { version, name, .. }, order) = self.project(tx, plan, category).await?;
             let page = order.top(end).into_iter().skip(offset).filter_map(|id| order.member(id));
             let ranked = (offset..).zip(page.cloned()).collect();
             let (items, total) =
                 (listing::served_items(tx, ranked, None).await?, order.lane_sizes().total());
-            Ok(TopPage { version, total, items, next: (end < total).then(|| paging::cursor(end)) })
+            Ok(TopPage { version, name, facets: None, total, items, next: (end < total).then(|| paging::cursor(end)) })
         };
         self.write_plan(&WriteContext::preview(), (plan, &[]), read).await
     }
@@ -59,7 +59,7 @@ impl Campaigns {
     ) -> Result<CuratedPage> {
         let offset = window.offset()?;
         let read = async move |tx: &mut Transaction, plan| {
-            let (version, order) = self.project(tx, plan, category).await?;
+            let (View { version, .. }, order) = self.project(tx, plan, category).await?;
             let mut members: Vec<&Member> = order.members().collect();
             compute(members.len(), || members.sort_unstable_by_key(|member| Reverse(member.score)));
             let mut ranked: Vec<_> = members.into_iter().enumerate().collect();
@@ -93,7 +93,7 @@ impl Campaigns {
         tx: &mut Transaction,
         plan: Plan,
         category: Option<CategoryId>,
-    ) -> Result<(Version, InMemoryOrder)> {
+    ) -> Result<(View, InMemoryOrder)> {
         let category = match (category, &plan.reach.categories[..]) {
             (Some(asked), all) if all.contains(&asked) => asked,
             (Some(asked), _) => {
@@ -118,7 +118,7 @@ impl Campaigns {
 
         let mut order = self.mirror.order(tx, &view).load_in_memory().await?;
         order.apply(change.as_ref().map_or(&[], |change| &change.entries), None);
-        Ok((view.version, order))
+        Ok((view, order))
     }
 }
 

@@ -16,6 +16,8 @@ use crate::{
     store::imported,
 };
 
+use futures_util::future::OptionFuture;
+
 /// Limits concurrent imports, as each keeps its whole catalog in memory.
 pub const MAX_AT_ONCE: usize = 2;
 const MAX_NAME_CHARACTERS: usize = 255;
@@ -28,6 +30,8 @@ pub struct ImportRequest {
     pub file_name: Option<String>,
     pub read: ReadOptions,
     pub flags: ImportFlags,
+    /// The market whose fields the file sets, in place of the shop's own.
+    pub market: Option<MarketId>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -48,7 +52,12 @@ impl Catalog {
         request: ImportRequest,
         progress: ProgressCallback<'_>,
     ) -> Result<ImportReport> {
-        let ImportRequest { bytes, file_name, read, flags } = request;
+        let ImportRequest { bytes, file_name, read, flags, market } = request;
+        let market = OptionFuture::from(market.as_ref().map(|id| self.market(id))).await.transpose()?;
+        if market.is_some() && (flags.complete || flags.arrange || flags.restore || flags.overwrite) {
+            refuse!(InvalidInput { field: "market" } =>
+                "an import into a `market` makes no product and moves none, so it takes no `complete`, `arrange`, `restore` or `overwrite`");
+        }
         if file_name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARACTERS) {
             refuse!(InvalidInput, "a `file_name` has at most {MAX_NAME_CHARACTERS} characters");
         }
@@ -60,6 +69,10 @@ impl Catalog {
             let (delta, file) = tokio::task::block_in_place(|| files::read(&bytes, read, now))
                 .map_err(Refusal::from)?;
             drop(bytes);
+            let delta = match market {
+                Some(market) => delta.for_market(market)?,
+                None => delta,
+            };
             let options = DeltaOptions { flags, file: Some(file.clone()), is_preview, progress };
             let db = self.reads.snapshot().await?;
             let lacks_dates = delta.products.iter().any(|it| it.edit.launched_at.is_none());

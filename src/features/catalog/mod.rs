@@ -2,7 +2,8 @@
 //!
 //! `products` edits by id, `variants` by SKU, and `import` reads a file. Each turns its input into a `delta`,
 //! which one code path applies, as it does for a Shopify pull. `categories` manages categories and their
-//! settings. `history` lists a product's changes, `lookup` resolves pasted ids and SKUs, and `export`
+//! settings, and `markets` markets.
+//! `history` lists a product's changes, `lookup` resolves pasted ids and SKUs, and `export`
 //! writes an order as a spreadsheet.
 
 pub mod categories;
@@ -11,6 +12,7 @@ pub mod export;
 pub mod history;
 pub mod import;
 pub mod lookup;
+pub mod markets;
 pub mod products;
 pub mod variants;
 
@@ -21,6 +23,7 @@ use crate::{clock::Clock, engine::Engine, workload::ReadPools};
 pub struct Catalog {
     pub(crate) engine: Engine,
     pub(crate) reads: ReadPools,
+    pub(crate) mirror: Mirror,
     pub(crate) clock: Clock,
     /// The time zone in which dates in imported files are read.
     pub(crate) imports: Semaphore,

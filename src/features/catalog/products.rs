@@ -100,26 +100,9 @@ impl Catalog {
         context: &WriteContext,
         batch: ProductBatch,
     ) -> Result<BatchReceipt> {
-        if batch.products.len() > MAX_BATCH {
-            refuse!(
-                LimitExceeded,
-                "`products` takes at most {MAX_BATCH}, not {}",
-                batch.products.len()
-            );
-        }
-        let mut seen = HashSet::new();
-        let mut edits = Vec::with_capacity(batch.products.len());
-        for (index, mut edit) in batch.products.into_iter().enumerate() {
-            let Some(id) = edit.id.take() else {
-                refuse!(InvalidInput, "products[{index}] needs an `id`")
-            };
-            if !seen.insert(id.clone()) {
-                refuse!(DuplicateProduct { product: id } =>
-                    "product {id:?} is in the batch twice; send it once");
-            }
-            edits.push(ListedProduct::addressed(id, edit).merging());
-        }
-        let locks = Locks::Products(edits.iter().map(|edit| edit.id.clone()).collect());
+        let ids = checked_ids(batch.products.iter().map(|edit| &edit.id))?;
+        let edits = ids.iter().cloned().zip(batch.products).map(|(id, edit)| ListedProduct::addressed(id, edit).merging());
+        let (edits, locks) = (edits.collect(), Locks::Products(ids));
         self.engine.write(context, locks, async move |tx| edit_products(tx, edits).await).await
     }
 
@@ -162,6 +145,20 @@ impl Catalog {
         };
         self.engine.write(context, Locks::product(id), write).await
     }
+}
+
+/// Refuses a batch that is too large, or in which an id is missing or repeated.
+pub(super) fn checked_ids<'a>(ids: impl ExactSizeIterator<Item = &'a Option<ProductId>>) -> Result<Vec<ProductId>, Refusal> {
+    if ids.len() > MAX_BATCH {
+        refuse!(LimitExceeded, "`products` takes at most {MAX_BATCH}, not {}", ids.len());
+    }
+    let mut seen = HashSet::new();
+    let check = |(index, id): (usize, &'a Option<ProductId>)| match id {
+        None => refuse!(InvalidInput, "products[{index}] needs an `id`"),
+        Some(id) if seen.insert(id) => Ok(id.clone()),
+        Some(id) => refuse!(DuplicateProduct { product: id } => "product {id:?} is in the batch twice; send it once"),
+    };
+    ids.enumerate().map(check).collect()
 }
 
 pub(super) async fn edit_products(

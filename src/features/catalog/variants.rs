@@ -23,6 +23,10 @@ use crate::{
     store::{products, skus},
 };
 
+use std::sync::Arc;
+use futures_util::future::OptionFuture;
+use crate::domain::catalog::market::{MarketProductEdit, OfferEdit};
+
 const UNKNOWN_SHOWN: usize = 100;
 
 #[derive(Debug, Deserialize, Validate, ToSchema)]
@@ -33,7 +37,7 @@ pub struct VariantBatch {
     pub variants: Vec<SkuEdit>,
 }
 
-/// A field left out stays as it is, and `null` clears a price.
+/// A field left out stays as it is, and `null` clears a price. In a market, `null` goes back to the shop's own.
 #[derive(Debug, Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SkuEdit {
@@ -41,9 +45,9 @@ pub struct SkuEdit {
     #[validate(custom(function = "valid_sku"))]
     #[schema(min_length = 1, max_length = 200)]
     pub sku: String,
+    /// It can be `null` only in a market.
     #[serde(default, deserialize_with = "present")]
-    #[schema(nullable = false)]
-    pub in_stock: Option<bool>,
+    pub in_stock: Option<Option<bool>>,
     #[serde(default, deserialize_with = "present")]
     #[validate(custom(function = "valid_price"))]
     #[schema(value_type = Option<String>, example = "29.90")]
@@ -59,8 +63,12 @@ impl Catalog {
         &self,
         context: &WriteContext,
         batch: VariantBatch,
+        market: Option<&MarketId>,
     ) -> Result<BatchReceipt> {
-        let sent = batch.variants;
+        let (sent, market) = (batch.variants, OptionFuture::from(market.map(|id| self.market(id))).await.transpose()?.map(Arc::new));
+        if let Some(index) = sent.iter().position(|edit| edit.in_stock == Some(None)).filter(|_| market.is_none()) {
+            refuse!(InvalidInput { field: format!("variants[{index}].in_stock") } => "variants[{index}].in_stock: must be true or false, not null");
+        }
         if sent.len() > MAX_BATCH {
             refuse!(LimitExceeded, "`variants` takes at most {MAX_BATCH}, not {}", sent.len());
         }
@@ -92,8 +100,9 @@ impl Catalog {
                 return Err(Code::UnknownProduct.because(detail).with("skus", shown).into());
             }
             let products = ids.iter().filter_map(|id| found.remove(id));
-            let edits = products.map(|product| {
-                ListedProduct::addressed(product.card.id.clone(), edit_of(product, &edits))
+            let edits = products.map(|product| match &market {
+                Some(market) => ListedProduct::in_market(product.card.id.clone(), market, market_edit_of(&product, &edits)),
+                None => ListedProduct::addressed(product.card.id.clone(), edit_of(product, &edits)),
             });
             feed::edit_products(tx, edits.collect()).await
         };
@@ -106,20 +115,32 @@ fn edit_of(product: Product, edits: &HashMap<&str, &SkuEdit>) -> ProductEdit {
         Some(edit) => Variant {
             price: edit.price.unwrap_or(variant.price),
             compare_at_price: edit.compare_at_price.unwrap_or(variant.compare_at_price),
-            in_stock: edit.in_stock.unwrap_or(variant.in_stock),
+            in_stock: edit.in_stock.flatten().unwrap_or(variant.in_stock),
             ..variant.clone()
         },
         None => variant.clone(),
     };
     let variants: Vec<_> = product.variants.iter().map(edited).collect();
-    let id = product.card.id.as_ref();
-    let own = edits.get(id).filter(|_| product.skus().all(|sku| sku != id));
+    let own = own_edit(&product, edits);
     ProductEdit {
         variants: (variants != product.variants)
             .then(|| Some(variants.into_iter().map(VariantEdit::from).collect())),
         price: own.and_then(|own| own.price),
         compare_at_price: own.and_then(|own| own.compare_at_price),
-        in_stock: own.and_then(|own| own.in_stock),
+        in_stock: own.and_then(|own| own.in_stock?),
         ..ProductEdit::default()
     }
+}
+
+fn market_edit_of(product: &Product, edits: &HashMap<&str, &SkuEdit>) -> MarketProductEdit {
+    let offer = |&&SkuEdit { price, compare_at_price, in_stock, .. }: &&SkuEdit| OfferEdit { price, compare_at_price, in_stock };
+    let variants = product.skus().filter_map(|sku| Some((sku.to_owned(), offer(edits.get(sku)?)))).collect();
+    let OfferEdit { price, compare_at_price, in_stock } = own_edit(product, edits).as_ref().map(offer).unwrap_or_default();
+    MarketProductEdit { price, compare_at_price, in_stock, variants, ..MarketProductEdit::default() }
+}
+
+/// The edit whose SKU is the product's id, unless that is a variant's.
+fn own_edit<'a>(product: &Product, edits: &HashMap<&str, &'a SkuEdit>) -> Option<&'a SkuEdit> {
+    let id = product.card.id.as_ref();
+    edits.get(id).copied().filter(|_| product.skus().all(|sku| sku != id))
 }

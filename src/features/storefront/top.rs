@@ -29,18 +29,36 @@ pub struct PageKey {
     pub category: CategoryId,
     pub offset: usize,
     pub limit: usize,
-    /// The replaced version that a cursor pages through.
-    pub(super) continues: Option<Version>,
+    /// Set unless it is simply the served order.
+    pub(super) browse: Option<Arc<BrowseQuery>>,
+    /// A cursor through an order that may have been replaced.
+    pub(super) continues: Option<TopCursor>,
 }
 
 impl PageKey {
     pub fn new(category: CategoryId, offset: usize, limit: usize) -> Self {
-        Self { category, offset, limit, continues: None }
+        Self { category, offset, limit, browse: None, continues: None }
     }
 
     /// The key of the whole served order, as ids.
     pub fn whole(category: CategoryId) -> Self {
         Self::new(category, 0, WHOLE)
+    }
+
+    pub fn browsing(self, query: BrowseQuery) -> Self {
+        Self { browse: (!query.is_plain()).then(|| query.into()), ..self }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.browse.as_ref().map_or(0, |query| query.bytes())
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.limit == WHOLE
+    }
+
+    fn market(&self) -> Option<&MarketId> {
+        self.browse.as_ref()?.market.as_ref()
     }
 }
 
@@ -54,7 +72,7 @@ impl Storefront {
             .is_fresh()
             .then(|| self.mirror.known.category(&key.category))??
             .digest;
-        self.pages.get(key, digest)
+        self.pages.get(key, digest).filter(|_| key.market().is_none_or(|it| self.mirror.known.has_market(it)))
     }
 
     pub async fn top(
@@ -67,6 +85,7 @@ impl Storefront {
             .mirror
             .locate(&key.category, min_version.max(cursor.map(|cursor| cursor.version)))
             .await?;
+        self.mirror.check_market(key.market()).await?;
         // Only a fill that starts after this point is sure to see what `locate` has learnt.
         let asked = Instant::now();
         if let Some(least) = min_version.filter(|least| *least > category.version) {
@@ -78,13 +97,13 @@ impl Storefront {
         }
         if let Some(cursor) = cursor {
             key.offset = cursor.offset;
-            if cursor.version == category.version {
+            if cursor.version == category.version && key.browse.is_none() {
                 let answer = self.page(&key, &category, fresh, asked).await?;
                 if answer.page.version == cursor.version {
                     return Ok(answer);
                 }
             }
-            key.continues = Some(cursor.version);
+            key.continues = Some(cursor);
         }
         let answer = self.page(&key, &category, fresh, asked).await?;
         match min_version {
@@ -113,7 +132,10 @@ impl Storefront {
         let known = self.mirror.known.category(&key.category);
         let category = known.as_deref().unwrap_or(category);
 
-        if key.limit == WHOLE {
+        if let Some(query) = &key.browse {
+            return self.fill_from_index(key, query, category, started).await;
+        }
+        if key.is_whole() {
             return match Box::pin(self.whole_order(&key.category)).await {
                 Ok(order) => Fill::Current(compute(order.ids.len(), || {
                     CachedPage::new(&order, order.version, category.digest, started)
@@ -130,7 +152,7 @@ impl Storefront {
             Some(_) => None,
         };
         let from_redis = |top: RedisPage| {
-            CachedPage::of_json(self.splice(key, &top), top.stamp.version, category.digest, started)
+            CachedPage::of_json(self.page_from_redis(key, &category.settings.name, &top), top.stamp.version, category.digest, started)
         };
         let (source, page) = match top {
             Some(top) if top.stamp == category.stamp() => ("redis", from_redis(top)),
@@ -171,23 +193,46 @@ impl Storefront {
         self.read_page(&db, View::of(&db, &key.category, None).await?, key, true).await
     }
 
-    /// Builds a [`TopPage`]'s JSON around the cards from Redis, without parsing them.
-    fn splice(&self, key: &PageKey, RedisPage { stamp, sizes, cards }: &RedisPage) -> Vec<u8> {
-        let (version, total) = (stamp.version, sizes.total());
-        let mut json = format!(r#"{{"version":{version},"total":{total},"items":["#);
-        json.reserve(cards.iter().map(|card| card.len() + 20).sum::<usize>() + 60);
-        for (rank, card) in (key.offset..).zip(cards) {
-            let comma = if rank > key.offset { "," } else { "" };
-            json.extend([
-                comma,
-                r#"{"position":"#,
-                &Position::of_rank(rank).to_string(),
-                ",",
-                &card[1..],
-            ]);
+    fn page_from_redis(&self, key: &PageKey, name: &str, RedisPage { stamp, sizes, cards }: &RedisPage) -> Vec<u8> {
+        let (version, total, end) = (stamp.version, sizes.total(), key.offset + key.limit);
+        let next = (end < total).then(|| self.sign(key, TopCursor::new(version, end)));
+        let cards = Vec::from_iter(cards.iter().map(String::as_str));
+        PageParts { version, name, total, first: key.offset, cards, next, facets: None }.splice()
+    }
+}
+
+/// A [`TopPage`] whose cards are JSON already.
+pub(super) struct PageParts<'a> {
+    pub version: Version,
+    pub name: &'a str,
+    pub total: usize,
+    /// The rank of the first card.
+    pub first: usize,
+    pub cards: Vec<&'a str>,
+    pub next: Option<String>,
+    pub facets: Option<BTreeMap<String, FacetCounts>>,
+}
+
+impl PageParts<'_> {
+    /// Builds the page's JSON around the cards, without parsing them.
+    pub fn splice(self) -> Vec<u8> {
+        fn add(json: &mut Vec<u8>, before: &str, value: &impl Serialize) {
+            json.extend(before.as_bytes());
+            serde_json::to_writer(json, value).expect("a page is JSON");
         }
-        let next = self.cursor(&key.category, version, key.offset + key.limit, total);
-        json.extend([r#"],"next":"#, &serde_json::json!(next).to_string(), "}"]);
-        json.into_bytes()
+        let mut json = Vec::with_capacity(self.cards.iter().map(|card| card.len() + 20).sum::<usize>() + 200);
+        add(&mut json, r#"{"version":"#, &self.version);
+        add(&mut json, r#","name":"#, &self.name);
+        add(&mut json, r#","total":"#, &self.total);
+        json.extend(br#","items":["#);
+        for (rank, card) in (self.first..).zip(self.cards) {
+            add(&mut json, if rank > self.first { r#",{"position":"# } else { r#"{"position":"# }, &Position::of_rank(rank));
+            json.push(b',');
+            json.extend(&card.as_bytes()[1..]);
+        }
+        add(&mut json, r#"],"next":"#, &self.next);
+        self.facets.iter().for_each(|facets| add(&mut json, r#","facets":"#, facets));
+        json.push(b'}');
+        json
     }
 }

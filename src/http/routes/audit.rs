@@ -113,7 +113,7 @@ pub async fn timeline(
 }
 
 /// How long each product was in a category's served top
-#[utoipa::path(get, path = "/v1/categories/{id}/exposure", tag = "Audit", params(("id" = String, Path, description = "The category"), ExposureParams, SpanQuery, FormatQuery, PageQuery), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
+#[utoipa::path(get, path = "/v1/categories/{id}/exposure", tag = "Audit", params(("id" = String, Path, description = "The category"), ExposureParams, MarketQuery, SpanQuery, FormatQuery, PageQuery), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
 pub async fn category_exposure(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
@@ -123,21 +123,21 @@ pub async fn category_exposure(
 }
 
 /// How long each product was in the served top of at least one category
-#[utoipa::path(get, path = "/v1/exposure", tag = "Audit", params(ExposureParams, SpanQuery, FormatQuery, PageQuery), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
+#[utoipa::path(get, path = "/v1/exposure", tag = "Audit", params(ExposureParams, MarketQuery, SpanQuery, FormatQuery, PageQuery), responses((status = 200, description = "OK", content((Exposure = "application/json"), (String = "text/csv")))))]
 pub async fn shop_exposure(State(app): State<App>, request: ExposureRequest) -> Result<Response> {
     exposure(&app, None, request).await
 }
 
-type ExposureRequest = (Query<ExposureParams>, Query<SpanQuery>, Query<FormatQuery>, Paging);
+type ExposureRequest = (Query<ExposureParams>, Query<SpanQuery>, Query<FormatQuery>, InMarket, Paging);
 
 async fn exposure(
     app: &App,
     category: Option<CategoryId>,
     request: ExposureRequest,
 ) -> Result<Response> {
-    let (Query(ExposureParams { top, group }), Query(span), Query(format), paging) = request;
+    let (Query(ExposureParams { top, group }), Query(span), Query(format), InMarket(market), paging) = request;
     let span = span.or(ReportSpan::Period(Period::Day, None))?;
-    let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group };
+    let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group, market };
     let audit = &app.services.audit;
     Ok(match format.is_csv() {
         true => EXPOSURE.of(&audit.exposure(&query, &Paging::ALL).await?.items),

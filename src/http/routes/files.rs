@@ -53,16 +53,17 @@ pub struct File(#[expect(dead_code, reason = "only describes a body")] Vec<u8>);
 /// A problem with the code `unknown_columns` has the file's `headers` and a `plain_cause`. One with
 /// `invalid_file` may have `errors`, the first 100 of `error_count`, each a `FileProblem`. Both may have
 /// `file`, a `FileSource` with what was recognised and what is `suggested`.
-#[utoipa::path(post, path = "/v1/imports", tag = "Files", params(DryRun, Upload, ImportFlags, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
+#[utoipa::path(post, path = "/v1/imports", tag = "Files", params(DryRun, Upload, MarketQuery, ImportFlags, ReadOptions), request_body(content = inline(File), content_type = "application/octet-stream"), responses((status = 200, description = "OK", body = ImportReport)))]
 pub async fn import(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Query(Upload { file_name }): Query<Upload>,
-    Query(flags): Query<ImportFlags>,
+    Query(MarketQuery { market }): Query<MarketQuery>,
+Query(flags): Query<ImportFlags>,
     Query(read): Query<ReadOptions>,
     bytes: Bytes,
 ) -> Result<Json<ImportReport>> {
-    let request = ImportRequest { bytes, file_name, read, flags };
+    let request = ImportRequest { bytes, file_name, read, flags, market };
     app.services.catalog.import(&context, request, &|_, _| {}).await.map(Json)
 }
 

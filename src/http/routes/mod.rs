@@ -11,6 +11,7 @@ mod feed;
 mod files;
 mod history;
 mod leaders;
+mod markets;
 mod operations;
 mod orders;
 mod placements;
@@ -94,6 +95,8 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 products::get_product,
                 products::product_history,
                 products::look_up,
+markets::list_markets,
+markets::get_market,
                 categories::list_categories,
                 categories::get_category,
                 orders::curated,
@@ -132,6 +135,8 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 products::put_product,
                 products::delete_product,
                 products::restore_product,
+markets::put_market,
+markets::delete_market,
                 categories::put_category,
                 categories::delete_category,
                 orders::change,

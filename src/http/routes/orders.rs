@@ -56,16 +56,20 @@ impl When {
 }
 
 /// Read the curated order
-#[utoipa::path(get, path = "/v1/categories/{id}/products", tag = "Orders", params(("id" = String, Path, description = "The category"), MemberFilter, When, OffsetQuery, PageQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
+#[utoipa::path(get, path = "/v1/categories/{id}/products", tag = "Orders", params(("id" = String, Path, description = "The category"), MemberFilter, MarketQuery, When, OffsetQuery, PageQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
 pub async fn curated(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
     Query(filter): Query<MemberFilter>,
     Query(when): Query<When>,
+    InMarket(market): InMarket,
     window: Window,
 ) -> Result<Json<CuratedPage>> {
     let (text, condition) = filter.parts();
-    app.services.arranging.curated(&id, when.point()?, text, condition, &window).await.map(Json)
+    let mut page = app.services.arranging.curated(&id, when.point()?, text, condition, &window).await?;
+    let in_market = |item: CuratedItem| CuratedItem { product: item.product.in_market(market.as_ref()), ..item };
+    page.items = page.items.into_iter().map(in_market).collect();
+    Ok(Json(page))
 }
 
 /// Read a product's curated and served positions, and why they differ

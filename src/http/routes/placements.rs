@@ -41,18 +41,19 @@ pub struct PlacementsParams {
 
 /// Each pin as it was booked, and how much of it shoppers got
 #[utoipa::path(
-    get, path = "/v1/placements", tag = "Audit", params(SpanQuery, PlacementsParams, FormatQuery, PageQuery),
+    get, path = "/v1/placements", tag = "Audit", params(SpanQuery, PlacementsParams, MarketQuery, FormatQuery, PageQuery),
     responses((status = 200, description = "OK", content((Placements = "application/json"), (String = "text/csv"))))
 )]
 pub async fn placements(
     State(app): State<App>,
     Query(PlacementsParams { category, product, brand }): Query<PlacementsParams>,
     Query(span): Query<SpanQuery>,
+InMarket(market): InMarket,
     Query(format): Query<FormatQuery>,
     paging: Paging,
 ) -> Result<Response> {
     let span = span.or(ReportSpan::Between(None, None))?;
-    let (audit, query) = (&app.services.audit, PlacementsQuery { span, category, product, brand });
+    let (audit, query) = (&app.services.audit, PlacementsQuery { span, category, product, brand, market });
     Ok(match format.is_csv() {
         true => SHEET.of(&audit.placements(&query, &Paging::ALL).await?.items),
         false => Json(audit.placements(&query, &paging).await?).into_response(),

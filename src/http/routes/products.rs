@@ -22,6 +22,8 @@ use crate::{
     refusal::Code,
 };
 
+use axum::extract::{FromRequest, Request};
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ProductSearch {
@@ -40,23 +42,26 @@ pub struct ProductSearch {
 }
 
 /// Search the catalog
-#[utoipa::path(get, path = "/v1/products", tag = "Catalog", params(ProductSearch, PageQuery), responses((status = 200, description = "OK", body = Page<Product>)))]
+#[utoipa::path(get, path = "/v1/products", tag = "Catalog", params(ProductSearch, MarketQuery, PageQuery), responses((status = 200, description = "OK", body = Page<Product>)))]
 pub async fn list_products(
     State(app): State<App>,
     Query(ProductSearch { q, deleted, outside, condition }): Query<ProductSearch>,
+InMarket(market): InMarket,
     paging: Paging,
 ) -> Result<Json<Page<Product>>> {
     let (outside, condition) = (outside.as_ref(), condition.as_ref().map(|it| &it.0));
-    app.services.catalog.products(&q, deleted, outside, condition, &paging).await.map(Json)
+    let page = app.services.catalog.products(&q, deleted, outside, condition, &paging).await?;
+    Ok(Json(page.map(|product| product.in_market(market.as_ref()))))
 }
 
 /// Read a product
-#[utoipa::path(get, path = "/v1/products/{id}", tag = "Catalog", params(("id" = String, Path)), responses((status = 200, description = "OK", body = Product)))]
+#[utoipa::path(get, path = "/v1/products/{id}", tag = "Catalog", params(("id" = String, Path), MarketQuery), responses((status = 200, description = "OK", body = Product)))]
 pub async fn get_product(
     State(app): State<App>,
     Path(id): Path<ProductId>,
+    InMarket(market): InMarket,
 ) -> Result<Json<Product>> {
-    app.services.catalog.product(&id).await.map(Json)
+    Ok(Json(app.services.catalog.product(&id).await?.in_market(market.as_ref())))
 }
 
 /// List the changes to a product's details, newest first
@@ -91,28 +96,43 @@ pub async fn put_product(
     app.services.catalog.put_product(&context, &id, edit).await.map(Json)
 }
 
+/// The second is for a market.
+#[derive(Deserialize, ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only describes a body")]
+enum AnyProductBatch {
+    Shop(ProductBatch),
+    Market(MarketProductBatch),
+}
+
 /// Create or edit many products, all or none
 ///
-/// This is the stock and price feed.
-#[utoipa::path(patch, path = "/v1/products", tag = "Catalog", params(DryRun), request_body = ProductBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
+/// This is the stock and price feed. With `market`, it sets that market's fields, and makes no product.
+#[utoipa::path(patch, path = "/v1/products", tag = "Catalog", params(MarketQuery, DryRun), request_body = inline(AnyProductBatch), responses((status = 200, description = "OK", body = BatchReceipt)))]
 pub async fn patch_products(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
-    Json(batch): Json<ProductBatch>,
+    Query(MarketQuery { market }): Query<MarketQuery>,
+    request: Request,
 ) -> Result<Json<BatchReceipt>> {
-    app.services.catalog.patch_products(&context, batch).await.map(Json)
+    let catalog = &app.services.catalog;
+    Ok(Json(match market {
+        Some(id) => catalog.patch_market_products(&context, &id, Json::from_request(request, &()).await?.0).await?,
+        None => catalog.patch_products(&context, Json::from_request(request, &()).await?.0).await?,
+    }))
 }
 
 /// Edit many variants by their SKUs, all or none
 ///
 /// This is the stock and price feed for a system that knows only SKUs. The counts are of products.
-#[utoipa::path(patch, path = "/v1/variants", tag = "Catalog", params(DryRun), request_body = VariantBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
+#[utoipa::path(patch, path = "/v1/variants", tag = "Catalog", params(MarketQuery, DryRun), request_body = VariantBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
 pub async fn patch_variants(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
-    Json(batch): Json<VariantBatch>,
+    Query(MarketQuery { market }): Query<MarketQuery>,
+Json(batch): Json<VariantBatch>,
 ) -> Result<Json<BatchReceipt>> {
-    app.services.catalog.patch_variants(&context, batch).await.map(Json)
+    app.services.catalog.patch_variants(&context, batch, market.as_ref()).await.map(Json)
 }
 
 /// Delete a product, and remove it from its categories

@@ -28,6 +28,9 @@ use crate::{
     workload::Workload,
 };
 
+use axum::extract::RawQuery;
+use crate::http::extract::{self, MarketQuery};
+
 const MAX_CATEGORIES: usize = 100;
 const MAX_PRODUCTS_IN_ALL: usize = 5_000;
 const CATEGORIES_AT_ONCE: usize = 8;
@@ -49,6 +52,53 @@ pub struct OrderQuery {
     min_version: Option<Version>,
 }
 
+/// Repeat a filter for alternatives; different ones must all hold. Text is matched in any case.
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "a `BrowseQuery` is read in its place; this describes it")]
+struct FilterQuery {
+    brand: Option<Vec<String>>,
+    /// Such as `options.Size`. One variant that can be bought must have all that are given.
+    #[param(rename = "options.NAME")]
+    options: Option<Vec<String>>,
+    in_stock: Option<Vec<bool>>,
+    /// Included, as `price_max` is.
+    #[param(minimum = 0)]
+    price_min: Option<f64>,
+    #[param(minimum = 0)]
+    price_max: Option<f64>,
+    /// For a storefront, only if `ENDCAP_STOREFRONT_FIELDS` lists it.
+    tags: Option<Vec<String>>,
+    /// For a storefront, only those that `ENDCAP_STOREFRONT_FIELDS` lists.
+    #[param(rename = "attributes.NAME")]
+    attributes: Option<Vec<String>>,
+    /// `price`, `-price` or `newest`. Ties keep the served order, and sunk products stay last.
+    sort: Option<String>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "as for `FilterQuery`")]
+struct FacetsQuery {
+    /// The fields to count by, separated by commas, such as `brand,options.Size,price`.
+    facets: Option<String>,
+}
+
+/// Refuses a storefront the fields that are not public, whether or not any product has them.
+fn browse_query(app: &App, caller: &Caller, query: Option<String>) -> Result<BrowseQuery> {
+    let mut browse = BrowseQuery::default();
+    for (name, value) in extract::parameters(query.as_deref()) {
+        if !browse.read(&name, &value)? && name.contains('.') {
+            refuse!(LimitExceeded, "the name of an option or an attribute is too long");
+        }
+    }
+    match browse.private_field(app.services.storefront.public_fields()) {
+        Some(field) if caller.role < Role::Auditor => refuse!(Forbidden { field } =>
+            "`{field}` is not public; to let storefronts use it, list it in ENDCAP_STOREFRONT_FIELDS"),
+        _ => Ok(browse),
+    }
+}
+
 /// In the order asked for.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "the answer is spliced from cached pages; this describes it")]
@@ -67,7 +117,7 @@ struct CategoryTop {
 ///
 /// A `cursor` continues the order that its first page saw, until 10 minutes after that was replaced.
 #[utoipa::path(
-    get, path = "/v1/categories/{id}/top", tag = "Storefront", params(("id" = String, Path, description = "The category"), ServedPageQuery, OrderQuery, When),
+    get, path = "/v1/categories/{id}/top", tag = "Storefront", params(("id" = String, Path, description = "The category"), ServedPageQuery, FilterQuery, FacetsQuery, MarketQuery, OrderQuery, When),
     responses((status = 200, description = "OK", body = TopPage), (status = 304, description = "Unchanged"))
 )]
 pub async fn top(
@@ -77,20 +127,20 @@ pub async fn top(
     Query(page): Query<ServedPageQuery>,
     Query(query): Query<OrderQuery>,
     Query(when): Query<When>,
-    headers: HeaderMap,
+    (RawQuery(filters), headers): (RawQuery, HeaderMap),
 ) -> Result<Response> {
-    let window = page.window()?;
+    let (window, browse) = (page.window()?, browse_query(&app, &caller, filters)?);
     if let Some(point) = when.point()? {
         guard::require(&caller, Role::Auditor)?;
+        if !browse.is_plain() {
+            let page = app.services.storefront.past_page(&id, point, &browse, &window).await?;
+            return Ok(([(header::CONTENT_TYPE, "application/json")], page).into_response());
+        }
         let page = Workload::Editors.scope(app.services.audit.past_top(&id, point, &window));
         return Ok(Json(page.await?).into_response());
     }
-    let cursor = window
-        .paging
-        .cursor
-        .map(|cursor| app.services.storefront.read_cursor(&id, &cursor))
-        .transpose()?;
-    let key = PageKey::new(id, window.offset, window.paging.limit);
+    let key = PageKey::new(id, window.offset, window.paging.limit).browsing(browse);
+    let cursor = window.paging.cursor.map(|cursor| app.services.storefront.read_cursor(&key, &cursor)).transpose()?;
     let answer = app.services.storefront.top(key, cursor, query.min_version).await?;
     Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
 }
@@ -99,27 +149,31 @@ pub async fn top(
 ///
 /// For a shop's own search engine to sort and filter by.
 #[utoipa::path(
-    get, path = "/v1/categories/{id}/order", tag = "Storefront", params(("id" = String, Path, description = "The category"), OrderQuery),
+    get, path = "/v1/categories/{id}/order", tag = "Storefront", params(("id" = String, Path, description = "The category"), FilterQuery, MarketQuery, OrderQuery),
     responses((status = 200, description = "OK", body = WholeOrder), (status = 304, description = "Unchanged"))
 )]
 pub async fn whole_order(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
     Query(OrderQuery { min_version }): Query<OrderQuery>,
+    Extension(caller): Extension<Caller>,
+    RawQuery(filters): RawQuery,
     headers: HeaderMap,
 ) -> Result<Response> {
-    let answer = app.services.storefront.top(PageKey::whole(id), None, min_version).await?;
+    let key = PageKey::whole(id).browsing(browse_query(&app, &caller, filters)?);
+    let answer = app.services.storefront.top(key, None, min_version).await?;
     Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
 }
 
 /// Read the top of several categories
 #[utoipa::path(
-    get, path = "/v1/top", tag = "Storefront", params(TopsQuery),
+    get, path = "/v1/top", tag = "Storefront", params(TopsQuery, MarketQuery),
     responses((status = 200, description = "OK", body = Tops), (status = 304, description = "Unchanged"))
 )]
 pub async fn tops(
     State(app): State<App>,
     Query(query): Query<TopsQuery>,
+    Query(MarketQuery { market }): Query<MarketQuery>,
     headers: HeaderMap,
 ) -> Result<Response> {
     let ids: Vec<CategoryId> =
@@ -131,7 +185,8 @@ pub async fn tops(
             "ask for at most {MAX_CATEGORIES} `categories`, and {MAX_PRODUCTS_IN_ALL} products in all"
         );
     }
-    let keys: Vec<_> = ids.iter().map(|id| PageKey::new(id.clone(), 0, limit)).collect();
+    let browse = BrowseQuery { market, ..BrowseQuery::default() };
+    let keys: Vec<_> = ids.iter().map(|id| PageKey::new(id.clone(), 0, limit).browsing(browse.clone())).collect();
     let answers = stream::iter(keys).map(|key| app.services.storefront.top(key, None, None));
     let answers: Vec<_> = answers.buffered(CATEGORIES_AT_ONCE).try_collect().await?;
 

@@ -73,7 +73,7 @@ pub(super) enum FieldType {
 
 #[derive(Debug, Clone, PartialEq, PartialOrd, Serialize)]
 #[serde(untagged)]
-pub(super) enum FieldValue {
+pub enum FieldValue {
     Number(Decimal),
     Text(String),
     Flag(bool),

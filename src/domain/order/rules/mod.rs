@@ -15,7 +15,7 @@ use std::collections::{BTreeSet, HashMap};
 use chrono::DateTime;
 use chrono_tz::Tz;
 pub use condition::Condition;
-pub use field::{ProductField, RecentTotal};
+pub use field::{FieldValue, ProductField, RecentTotal};
 pub use ranking::Ranking;
 pub use recipe::{Every, RankKey, RankKeys, Recipe};
 use rust_decimal::Decimal;

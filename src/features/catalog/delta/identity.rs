@@ -108,12 +108,12 @@ impl DeltaWriter<'_> {
         Ok(self.check_errors()?)
     }
 
-    /// Drops and reports the unknown products that a source only mentions or has as nameless drafts.
+    /// Drops and reports the unknown products that a source only mentions, has as nameless drafts, or lists for a market.
     async fn leave_out_unknown(&mut self, db: &Db, delta: &mut Delta) -> Result<()> {
         let mentions = || {
             let all = delta.products.iter().enumerate();
             all.filter(|(_, product)| {
-                matches!(product.authority, Authority::Mention | Authority::NamelessDraft)
+                product.market.is_some() || matches!(product.authority, Authority::Mention | Authority::NamelessDraft)
             })
         };
         let ids: Vec<_> = mentions().map(|(_, product)| product.id.clone()).collect();

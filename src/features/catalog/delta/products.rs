@@ -214,6 +214,10 @@ fn edited(
     now: Time,
 ) -> Result<CatalogEntry, Refusal> {
     let was_absent = old.is_some_and(|old| old.entry.absent);
+    if listed.market.is_some() {
+        let product = listed.apply(old.map(|old| &old.entry.product), now)?;
+        return Ok(CatalogEntry { product, deleted: false, absent: was_absent });
+    }
     // A product that returns to the source is republished, even if the source has no column for that.
     if was_absent && listed.authority == Authority::Full && listed.edit.name.is_some() {
         listed.edit.published.get_or_insert(true);
