@@ -150,12 +150,14 @@ pub struct Restored {
     pub at: Time,
     /// The members that it brought back, each with the version that had added it.
     pub added: Vec<(ProductId, Version)>,
-    /// The fixed products, each with its `put_last` and `owed`.
-    pub fixed: Vec<(ProductId, bool, Option<Position>)>,
+    pub held: Vec<HeldPlace>,
     /// The plans that were running, and the moves to the order that it would have given without them.
     pub plans: Vec<Uuid>,
     pub without_plans: Places,
 }
+
+/// A held product, with its `put_last` and the position that it had or was owed.
+pub type HeldPlace = (ProductId, bool, Option<Position>);
 
 /// Where a sort would have put the members that it had to leave alone, or that a later step of its
 /// change moved. The others' order can be read from history.

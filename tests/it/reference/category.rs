@@ -40,8 +40,9 @@ pub struct Step {
     pub op: Value,
     /// The order that it left; for a sort, the one that it would have without fixed members.
     pub result: List,
-    /// For a restore, the order that it would have given without the running plans.
+    /// For a restore, the order that it would have given without the running plans, and the held products as they were.
     pub without_plans: List,
+    pub held: List,
     /// Its anchor, or the products that it swapped or held, each with the change that had last placed it.
     pub landmarks: Vec<(String, Option<usize>)>,
 }
@@ -222,7 +223,16 @@ impl Category {
             "hold_if_redone" => {}
             "unpin" => list.edit(&ids, |it| (it.pin, it.pinned) = (None, Some(change))),
             "show" => list.edit(&ids, |it| (it.hide, it.hidden) = (None, Some(change))),
-            "release" => list.edit(&ids, |it| (it.hold, it.held) = (None, Some(change))),
+            "release" => list.edit(&ids, |it| {
+                if it.hold.take().is_some()
+                    || [it.held, Some(change)]
+                        .iter()
+                        .flatten()
+                        .any(|by| self.log[*by].kind == Kind::Plan)
+                {
+                    it.held = Some(change);
+                }
+            }),
             other => panic!("{other} is not modelled"),
         }
     }
@@ -263,7 +273,8 @@ impl Edit<'_> {
         };
         let landmarks =
             landmarks.into_iter().map(|id| (id.clone(), self.category.placer(&id))).collect();
-        let step = Step { op, result, landmarks, without_plans: List::default() };
+        let step =
+            Step { op, result, landmarks, without_plans: List::default(), held: List::default() };
         self.category.redo(&mut self.list, &step);
         self.change().steps.push(step);
     }

@@ -99,6 +99,15 @@ impl Real {
             .map(|row| row.get(0))
     }
 
+    /// The changes by a category's rule since a time, each with the products that it wrote.
+    pub async fn made_by_rule(&self, category: &str, since: i64) -> Vec<(String, Vec<String>)> {
+        let sql = "SELECT id::text, ARRAY(SELECT product FROM ranking_history h
+                       WHERE (h.category, h.version) = (c.category, c.version) AND action IN ('add', 'remove'))
+                   FROM changes c WHERE (category, source) = ($1, 'rule') AND at >= $2 ORDER BY version";
+        let rows = self.sql.query(sql, &[&category, &self.time(since)]).await.unwrap();
+        rows.iter().map(|row| (row.get(0), row.get(1))).collect()
+    }
+
     /// The categories in which a change was recorded.
     pub async fn recorded_in(&self, change: &Option<String>) -> Vec<String> {
         let rows =

@@ -54,26 +54,18 @@ impl Shop {
                 && before.is_by_running_plan(it.placed)
                 && was.get(&it.id).is_none_or(|was| was.placed != it.placed)
         };
-        let fixed = Vec::from_iter(
-            list.items
-                .iter()
-                .filter(|it| list.is_fixed(it) && !is_new_to_plan(it))
-                .map(|it| it.id.clone()),
-        );
-        let from_its_end = |list: &List, it: &Item| {
-            Some(if it.put_last {
-                list.members().len() - 1 - list.rank(&it.id)?
-            } else {
-                list.rank(&it.id)?
-            })
+        let mut held = List {
+            items: list.items.iter().filter(|it| it.hold.is_some()).cloned().collect(),
+            ..List::default()
         };
-        list.edit(&fixed, |it| {
-            let old = was.get(&it.id);
-            (it.put_last, it.owed) = (
+        for item in &mut held.items {
+            let old = was.get(&item.id).filter(|it| !before.is_by_running_plan(it.placed));
+            (item.put_last, item.owed) = (
                 old.is_some_and(|it| it.put_last),
                 old.and_then(|it| it.owed.or(from_its_end(&was, it))),
             );
-        });
+        }
+        owe(list, &held);
         let mut without_plans = List { running: vec![], ..list.clone() };
         without_plans.restore_like(&base, |_| &base);
         let mut order = without_plans.members();
@@ -84,17 +76,14 @@ impl Shop {
         }
         let like = if ordering.is_some_and(|start| start >= length) { &before } else { &was };
         list.restore_like(like, |it| if is_new_to_plan(it) { &before } else { &was });
-        let result = list.clone();
-        list.edit(&fixed, |it| {
-            it.owed = it.owed.filter(|owed| from_its_end(&result, it).is_none_or(|now| *owed > now))
-        });
+        settle_owed(list, &held);
 
         let (result, mut without_plans) = (list.clone(), list.clone());
         let removed = order.iter().filter(|id| result.get(id).is_none());
         without_plans.items.extend(removed.map(|id| Item { id: id.clone(), ..Item::default() }));
         without_plans.carry(&Vec::from_iter(order.into_iter().enumerate()));
-        let op = json!({"op": "restore", "products": fixed, "back": back});
-        edit.change().steps.push(Step { op, result, without_plans, landmarks: vec![] });
+        let op = json!({"op": "restore", "products": back});
+        edit.change().steps.push(Step { op, result, without_plans, held, landmarks: vec![] });
         edit.finish(id);
     }
 }
@@ -142,12 +131,13 @@ fn restore_decisions(edit: &mut Edit, was: &List) {
 }
 
 impl Category {
-    pub fn redo_restore(&self, list: &mut List, Step { op, result, without_plans, .. }: &Step) {
-        let made = |id: &String| result.get(id).unwrap();
-        list.edit(&named(&json!({"products": op["back"]})), |it| it.added = made(&it.id).added);
-        list.edit(&named(op), |it| {
-            (it.put_last, it.owed) = (made(&it.id).put_last, made(&it.id).owed)
-        });
+    pub fn redo_restore(
+        &self,
+        list: &mut List,
+        Step { op, result, without_plans, held, .. }: &Step,
+    ) {
+        list.edit(&named(op), |it| it.added = result.get(&it.id).unwrap().added);
+        owe(list, held);
         let like = if list.running.iter().all(|start| self.stands(*start)) {
             result
         } else {
@@ -155,5 +145,28 @@ impl Category {
         };
         let now = list.clone();
         list.restore_like(like, |it| if now.is_by_running_plan(it.placed) { result } else { like });
+        settle_owed(list, held);
+    }
+}
+
+fn from_its_end(list: &List, item: &Item) -> Option<usize> {
+    list.rank(&item.id)
+        .map(|rank| if item.put_last { list.members().len() - 1 - rank } else { rank })
+}
+
+fn owe(list: &mut List, held: &List) {
+    for old in &held.items {
+        if list.get(&old.id).is_some_and(|it| !list.is_by_running_plan(it.placed)) {
+            list.edit(std::slice::from_ref(&old.id), |it| {
+                (it.put_last, it.owed) = (old.put_last, old.owed)
+            });
+        }
+    }
+}
+
+fn settle_owed(list: &mut List, held: &List) {
+    let now = list.clone();
+    for item in list.items.iter_mut().filter(|it| held.get(&it.id).is_some()) {
+        item.owed = item.owed.filter(|owed| from_its_end(&now, item).is_none_or(|has| *owed > has));
     }
 }

@@ -40,6 +40,8 @@ impl Story {
 
     pub async fn apply_rules(&mut self) {
         self.tick(1);
+        // The follower would otherwise see the category in between its rule's two changes.
+        self.real.services.recipes.match_members(&"rule".parse().unwrap()).await.unwrap();
         jobs::ARRIVALS.run_due(&self.real.services).await;
         for category in ["rule", "follower"] {
             self.real.services.recipes.match_members(&category.parse().unwrap()).await.unwrap();
@@ -47,16 +49,21 @@ impl Story {
         }
     }
 
+    /// A rule answers a write to products and a change to a category separately, so it may make two changes.
     pub async fn follow_rule(&mut self, category: &str) {
-        let (changes, id) = (
-            self.shop.rule_changes(category),
-            self.real.made(category, "rule", self.shop.now).await,
-        );
-        if id.is_some() {
-            self.tell(format!("the rule of {category} takes and brings {changes:?} as {id:?}"));
+        let (mut leaving, mut joining) = self.shop.rule_changes(category);
+        for (id, products) in self.real.made_by_rule(category, self.shop.now).await {
+            let changes = [&mut leaving, &mut joining]
+                .map(|all| Vec::from_iter(all.extract_if(.., |it| products.contains(it))));
+            self.tell(format!("the rule of {category} takes and brings {changes:?} as {id}"));
+            self.shop.exchange(category, Kind::Rule, changes.into(), Some(id.clone()));
+            self.undoable.push(id);
         }
-        self.shop.exchange(category, Kind::Rule, changes, id.clone());
-        self.undoable.extend(id);
+        assert_eq!(
+            (leaving, joining),
+            (vec![], vec![]),
+            "the rule of {category} left something undone"
+        );
     }
 
     /// Exports a category, moves a row or swaps two, and imports the sheet.

@@ -14,7 +14,7 @@ use crate::{
         Version,
         order::{
             increasing::heaviest,
-            step::{Places, Restored},
+            step::{HeldPlace, Places, Restored},
         },
     },
     refusal::Refusal,
@@ -72,17 +72,19 @@ impl Draft {
         let added = self.restore_members(past, &then, inputs)?;
         self.restore_decisions(past, &then, inputs)?;
         let mut indexes = self.indexes_in(arrangement);
-        let fixed = self.restore_ends(&then, &indexes, &staying);
+        let held = self.held_places(&then, &indexes);
+        self.owe(&held);
         let without_plans =
             (!past.running.is_empty()).then(|| self.order_without_plans(past, inputs));
         indexes.extend(&staying);
         self.keeping_members(|draft| draft.take_order_of(present.as_ref().unwrap_or(arrangement)));
         self.put_fixed_at(&indexes);
+        self.settle_owed(&held);
 
         let restored = Restored {
             at: past.at,
             added,
-            fixed: fixed.into_iter().map(|it| self.settle_owed(it)).collect(),
+            held,
             plans: past.running.values().copied().collect(),
             without_plans: without_plans.map_or(vec![], |order| moves_to(&self.order(), order)),
         };
@@ -105,9 +107,7 @@ impl Draft {
         for (product, added) in &restored.added {
             self.alter(product, |state| state.provenance.added = *added).ok();
         }
-        for (product, put_last, owed) in &restored.fixed {
-            self.alter(product, |state| (state.put_last, state.owed) = (*put_last, *owed)).ok();
-        }
+        self.owe(&restored.held);
         let indexes = self.keeping_members(|draft| {
             draft.take_sorted_order(sorted, placed_later, places);
             let (mut of_plans, size) = (draft.fixed(), draft.size());
@@ -121,6 +121,7 @@ impl Draft {
             all.chain(of_plans.into_iter().map(|(index, handle)| (handle, (index, size)))).collect()
         });
         self.put_fixed_at(&indexes);
+        self.settle_owed(&restored.held);
     }
 
     /// Returns the products that are members again. Each counts as added by whatever had added it, so that
@@ -242,37 +243,46 @@ impl Draft {
         Ok(())
     }
 
-    /// Gives the fixed products the ends that they kept to, and the positions that they had as owed. Returns them.
-    fn restore_ends(
-        &mut self,
-        then: &PastStates,
-        indexes: &Indexes,
-        staying: &Indexes,
-    ) -> Vec<Handle> {
-        let mut fixed = self.with_absentees();
-        fixed.retain(|it| {
-            !staying.contains_key(it) && self.named[*it].state.is_some_and(|it| self.fixes(&it))
-        });
-        for &handle in &fixed {
-            let was = then.get(&self.named[handle].product).copied();
+    /// Where the held products were. A place that a running plan gave does not count, as it ends with that.
+    fn held_places(&self, then: &PastStates, indexes: &Indexes) -> Vec<HeldPlace> {
+        let place = |handle: Handle| {
+            let (product, state) = (&self.named[handle].product, self.named[handle].state?);
+            state.unexpired(self.now).hold?;
+            let was =
+                then.get(product).filter(|was| !self.started_running_plan(was.provenance.placed));
             let had = was
                 .zip(indexes.get(&handle))
-                .map(|(was, &(index, size))| position(&was, index, size));
-            let state = self.state_mut(handle);
-            state.put_last = was.is_some_and(|was| was.put_last);
-            state.owed = was.and_then(|was| was.owed).or(had);
-        }
-        fixed
+                .map(|(was, &(index, size))| position(was, index, size));
+            Some((
+                product.clone(),
+                was.is_some_and(|was| was.put_last),
+                was.and_then(|was| was.owed).or(had),
+            ))
+        };
+        self.with_absentees().into_iter().filter_map(place).collect()
     }
 
-    /// Forgets the position that a member is owed, if it has that.
-    fn settle_owed(&mut self, handle: Handle) -> (ProductId, bool, Option<Position>) {
-        let (index, size) = (self.list.index_of(handle), self.list.len());
-        let state = self.state_mut(handle);
-        state.owed =
-            state.owed.filter(|owed| index.is_none_or(|it| *owed > position(state, it, size)));
-        let State { put_last, owed, .. } = *state;
-        (self.named[handle].product.clone(), put_last, owed)
+    fn owe(&mut self, held: &[HeldPlace]) {
+        for (product, put_last, owed) in held {
+            if self
+                .decisions(product)
+                .is_some_and(|it| !self.started_running_plan(it.provenance.placed))
+            {
+                let state = self.state_mut(self.handles[product]);
+                (state.put_last, state.owed) = (*put_last, *owed);
+            }
+        }
+    }
+
+    /// Forgets the positions that are owed to the members which have them.
+    fn settle_owed(&mut self, held: &[HeldPlace]) {
+        let handles = Vec::from_iter(
+            held.iter().filter_map(|(product, ..)| self.handles.get(product).copied()),
+        );
+        for (index, handle) in self.list.locate(&handles) {
+            let (size, state) = (self.size(), self.state_mut(handle));
+            state.owed = state.owed.filter(|owed| *owed > position(state, index, size));
+        }
     }
 
     /// The order that the restore would give if no plan ran, with the products that those have removed.
