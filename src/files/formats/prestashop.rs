@@ -66,16 +66,16 @@ pub const TRANSLATED_LIST: Format = Format {
     unless: "price|sku|stock|title|product name",
     sequence: &[
         ColumnSpec::read(Id, Any, 1).required(),
-        ColumnSpec::read(Image, Link, 1).required(),
-        ColumnSpec::read(Name, Any, 1).required(),
-        ColumnSpec::read(Sku, Any, 1).required(),
-        ColumnSpec::read(Category, Any, 1).required(),
-        ColumnSpec::skip(Amount, 1).required(),
-        ColumnSpec::read(Price, Amount, 1).required(),
-        ColumnSpec::read(Stock, Integer, 1).required(),
+        ColumnSpec::read(Image, Link, 1).required_next(),
+        ColumnSpec::read(Name, Any, 1).required_next(),
+        ColumnSpec::read(Sku, Any, 1).required_next(),
+        ColumnSpec::read(Category, Any, 1).required_next(),
+        ColumnSpec::skip(Amount, 1).required_next(),
+        ColumnSpec::read(Price, Amount, 1).required_next(),
+        ColumnSpec::read(Stock, Integer, 1).required_next(),
         ColumnSpec::skip(SoldOut, 1),
     ],
-    columns: &[(Id, "product id"), (Position, "")],
+    columns: &[(Id, "product id"), (Position, ""), (Published, "")],
     ..LIST
 };
 
