@@ -27,9 +27,15 @@ impl Transaction {
         }
         let (category, version) = (self.category(id)?, changes::version_at(self, id, at).await?);
         let snapshot = past_orders::snapshot(self, id, version).await?;
-        let deciders = snapshot
-            .states
-            .iter()
+        let earlier = Vec::from_iter(category.running.iter().copied().filter(|it| *it <= version));
+        let without_plans = match earlier.is_empty() {
+            true => None,
+            false => Some(self.draft_without(id, &earlier, Some(version)).await?.snapshot()),
+        };
+        let deciders = [&snapshot]
+            .into_iter()
+            .chain(&without_plans)
+            .flat_map(|it| &it.states)
             .flat_map(|it| [it.provenance.pinned, it.provenance.hidden, it.provenance.held]);
         let deciders = Vec::from_iter(deciders.filter_map(Version::known).collect::<BTreeSet<_>>());
         let (settings, written, ended, starts) = try_join!(
@@ -44,13 +50,6 @@ impl Transaction {
         }
         let running: BTreeMap<_, _> =
             starts.iter().filter_map(|it| Some((it.version, it.cause.plan?))).collect();
-        let earlier = Vec::from_iter(running.range(..=version).map(|(start, _)| *start));
-        let without_plans = match earlier.is_empty() {
-            true => None,
-            false => {
-                Some(self.draft_without(id, &earlier, Some(version)).await?.snapshot().arrangement)
-            }
-        };
         let ordering = self.ordering_plan(id).await?.map(|plan| plan.id);
         let (brought, gone): (Vec<_>, Vec<_>) =
             written.into_iter().partition(|(_, is_member)| *is_member);

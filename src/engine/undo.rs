@@ -116,16 +116,20 @@ impl Transaction {
         )
         .await?;
         let later: HashMap<_, _> = later.iter().map(|change| (change.version, change)).collect();
-        let explain = |(blocked, Obstacle { version, product, action })| {
+        let explain = |(blocked, Obstacle { version, product, action, is_redone })| {
+            let advice = match is_redone {
+                true => "this would redo that, so leave out the undo of it",
+                false => "undo that first",
+            };
             let Change { cause, at, .. } = later[&version];
             let (change, actor, at) = (cause.id, cause.actor.name.clone(), *at);
             let refusal = match product {
                 Some(product) => conflict(
                     &LaterEdit { change, version, actor, at, product, actions: vec![action] },
-                    "undo that first",
+                    advice,
                 ),
                 None => refusal!(Conflict { actor, at, action, change } =>
-                    "{actor} changed the settings of {id:?} at {at:?}; undo that first"),
+                    "{actor} changed the settings of {id:?} at {at:?}; {advice}"),
             };
             (blocked, refusal.with("category", id))
         };

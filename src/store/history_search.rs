@@ -194,14 +194,17 @@ pub(super) async fn search(
     db.query(sql, &[params, more].concat()).await
 }
 
-/// Returns the ids of up to `limit` matching changes that can be undone in a category.
+/// Returns the ids of up to `limit` matching changes that can be undone in a category. A plan's end and a rule's
+/// doings match only by their id: to undo those is to keep a sale for good, or to exempt products from the rule.
 pub async fn undoable(db: &Db, filter: &HistoryFilter, limit: usize) -> Result<Vec<Uuid>> {
     let sql = format!(
         "SELECT DISTINCT id FROM changes c
          WHERE ($1 IS NULL OR c.category = $1) AND {CAUSE_MATCHES} AND ($4 IS NULL OR c.actions @> ARRAY[$4]) AND {}
            AND ($2 IS NULL OR (category, version) IN (SELECT category, version FROM ranking_history h WHERE {LINE_MATCHES}))
+           {}
          LIMIT $11",
-        changes::can_undo()
+        changes::can_undo(),
+        filter.change.map_or("AND source NOT IN ('plan_end', 'rule')", |_| "")
     );
     search(db, &sql, filter, &[&(limit as i64)]).await?.all()
 }

@@ -19,6 +19,8 @@ pub struct TroubledPlan {
     pub since: Time,
     pub skipped_steps: usize,
     pub skipped_products: usize,
+    /// Why it failed, or skipped its first step, or else the name of the first product that it skipped.
+    pub detail: Option<String>,
 }
 
 pub struct UndeliveredPin {
@@ -38,6 +40,8 @@ pub struct MassWrite {
     pub at: Time,
     pub actor: String,
     pub tally: Tally,
+    /// Whether most of its new prices are those that the products had before their last write.
+    pub puts_prices_back: bool,
 }
 
 pub struct MassRemoval {
@@ -59,16 +63,17 @@ pub struct RuledCategory {
     pub edited_at: Time,
 }
 
-from_row! { TroubledPlan { id, name, revision, status, since, skipped_steps, skipped_products } }
+from_row! { TroubledPlan { id, name, revision, status, since, skipped_steps, skipped_products, detail } }
 from_row! { UndeliveredPin { category, category_name, product, product_name, pin, obstacle, since } }
-from_row! { MassWrite { id, revision, at, actor, tally: Tally } }
+from_row! { MassWrite { id, revision, at, actor, tally: Tally, puts_prices_back } }
 from_row! { MassRemoval { id, at, category, category_name, taken, size } }
 from_row! { RuledCategory { id, name, recipe, rule: "member_rule", edited_at } }
 
 /// Returns the plans that failed or were missed, and those that skipped something and run or started after a time.
 pub async fn troubled_plans(db: &Db, after: Time) -> Result<Vec<TroubledPlan>> {
     let sql = "SELECT id, name, revision, status, starts_at AS since,
-                      jsonb_array_length(skipped_steps)::bigint AS skipped_steps, cardinality(skipped)::bigint AS skipped_products
+                      jsonb_array_length(skipped_steps)::bigint AS skipped_steps, cardinality(skipped)::bigint AS skipped_products,
+                      coalesce(error, skipped_steps #>> '{0,problem,detail}', (SELECT name FROM products WHERE id = skipped[1]), skipped[1]) AS detail
                FROM plans
                WHERE starts_at IS NOT NULL AND (status IN ('failed', 'missed')
                   OR (status = 'active' OR status = 'applied' AND starts_at > $1) AND (skipped_steps <> '[]' OR skipped <> '{}'))";
@@ -110,7 +115,14 @@ pub async fn mass_writes(db: &Db, after: Time) -> Result<(Vec<MassWrite>, [usize
     let sql = "WITH writes AS (
                    SELECT *, greatest(unpublished, sold_out, repriced) AS most FROM catalog_changes
                    WHERE at > $1 AND undoes IS NULL AND greatest(unpublished, sold_out, repriced) > 1)
-               SELECT id, revision, at, actor, unpublished, sold_out, repriced FROM writes WHERE most * 5 > (
+               SELECT id, revision, at, actor, unpublished, sold_out, repriced, (
+                   SELECT count(*) FILTER (WHERE price = earlier[2]) * 2 > count(*) FROM (
+                       SELECT details::jsonb -> 'price' AS price, ARRAY(
+                           SELECT details::jsonb -> 'price' FROM product_history
+                           WHERE product = h.product AND revision < h.revision ORDER BY revision DESC, line DESC LIMIT 2) AS earlier
+                       FROM product_history h WHERE revision = writes.revision AND repriced > 1 ORDER BY line LIMIT 100) sample
+                   WHERE price <> earlier[1]) AS puts_prices_back
+               FROM writes WHERE most * 5 > (
                    SELECT count(*) FROM (SELECT FROM products WHERE NOT deleted LIMIT (SELECT max(most) * 5 FROM writes)) some_products)
                ORDER BY at DESC";
     let writes: Vec<MassWrite> = db.query_prepared(sql, &[&after]).await?.all()?;

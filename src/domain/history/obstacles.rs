@@ -17,6 +17,8 @@ pub struct Obstacle {
     pub version: Version,
     pub product: Option<ProductId>,
     pub action: Action,
+    /// Whether it stands only because its undo is among the changes to undo.
+    pub is_redone: bool,
 }
 
 /// What the changes of an outline name, as far as it matters to some that are to be undone.
@@ -76,6 +78,12 @@ impl<'a> Obstacles<'a> {
             let before = selection.through.get(&first).copied();
             selection.add(change, &flips);
             let stands = |it: &Heading| self.outline.would_stand(it, &selection.flips);
+            let found = |version, product, action| Obstacle {
+                version,
+                product,
+                action,
+                is_redone: selection.flips.contains_key(&version),
+            };
             let mut obstacle = None::<Obstacle>;
             for product in flips.keys().flat_map(|original| &self.named[original]) {
                 let mentions = self.mentions.get_mut(product).expect("its original names it");
@@ -83,15 +91,14 @@ impl<'a> Obstacles<'a> {
                 while mentions.pop_if(|(later, _)| *later > change && is_void(*later)).is_some() {}
                 let latest = obstacle.as_ref().map_or(change, |it| it.version);
                 if let Some(&(version, action)) = mentions.last().filter(|(it, _)| *it > latest) {
-                    obstacle = Some(Obstacle { version, product: Some(product.clone()), action });
+                    obstacle = Some(found(version, Some(product.clone()), action));
                 }
             }
 
             let is_own = |it: &&&Heading| flips.contains_key(&it.version);
             let from_own = settings.iter().skip_while(|it| !is_own(it) || !it.has_own_settings());
             if let Some(later) = from_own.filter(|it| !is_own(it) && stands(it)).last() {
-                let (version, action) = (later.version, Action::Settings);
-                obstacle.get_or_insert(Obstacle { version, product: None, action });
+                obstacle.get_or_insert(found(later.version, None, Action::Settings));
             }
             if obstacle.is_some() {
                 let back = flips.iter().map(|(original, stands)| (*original, !stands)).collect();

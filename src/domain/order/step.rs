@@ -5,7 +5,8 @@ use uuid::Uuid;
 
 use super::sort::{Direction, SortBy};
 use crate::domain::{
-    Action, CategoryId, NewProducts, Place, Position, ProductId, RecipeId, Time, Version,
+    Action, CategoryId, Hide, Hold, NewProducts, Pin, Place, Position, ProductId, RecipeId, Time,
+    Version,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -154,7 +155,21 @@ pub struct Restored {
     /// The plans that were running, and the moves to the order that it would have given without them.
     pub plans: Vec<Uuid>,
     pub without_plans: Places,
+    pub masked: Masked,
 }
+
+/// The members and decisions that a restore would have given, had no running plan acted on them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Masked {
+    /// Each with the version that had added it.
+    pub members: Vec<(ProductId, Version)>,
+    pub gone: Vec<ProductId>,
+    pub pins: MaskedDecisions<Pin>,
+    pub hides: MaskedDecisions<Hide>,
+    pub holds: MaskedDecisions<Hold>,
+}
+
+pub type MaskedDecisions<T> = Vec<(ProductId, Option<T>)>;
 
 /// A held product, with its `put_last` and the position that it had or was owed.
 pub type HeldPlace = (ProductId, bool, Option<Position>);
@@ -173,6 +188,11 @@ pub struct Landing {
 }
 
 impl Step {
+    /// Whether it is a restore that will show more once a running plan has ended.
+    pub fn awaits_a_plans_end(&self) -> bool {
+        matches!(self, Self::Reorder { restored: Some(it), .. } if !it.without_plans.is_empty() || it.masked != Masked::default())
+    }
+
     /// The products that it names, anchors aside, and what it does to them.
     pub fn subjects(&self) -> Option<(Action, Vec<&ProductId>)> {
         Some(match self {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono_tz::Tz;
+use uuid::Uuid;
 
 use crate::{
     domain::{
@@ -28,23 +29,20 @@ const DELIVERY_ATTEMPTS: i32 = 3;
 
 pub async fn plans(db: &Db, now: Time) -> Result<Vec<Notice>> {
     let notice = |plan: TroubledPlan| {
-        let (kind, what) = match (plan.status, plan.skipped_steps) {
-            (PlanStatus::Failed, _) => (NoticeKind::PlanFailed, "could not start".into()),
-            (PlanStatus::Missed, _) => (
-                NoticeKind::PlanFailed,
-                "never started, as Endcap was not running at its time".into(),
-            ),
-            (_, 0) => (
-                NoticeKind::StepSkipped,
-                format!(
-                    "started without {}",
-                    counted(plan.skipped_products, "product", "products")
-                ),
-            ),
-            (_, steps) => (
-                NoticeKind::StepSkipped,
-                format!("started, but skipped {}", counted(steps, "step", "steps")),
-            ),
+        let detail = plan.detail.unwrap_or_default();
+        let what = match (plan.status, plan.skipped_steps, plan.skipped_products) {
+            (PlanStatus::Failed, ..) => format!("could not start: {detail}"),
+            (PlanStatus::Missed, ..) => {
+                "never started, as Endcap was not running at its time".into()
+            }
+            (_, 0, 1) => format!("started without “{detail}”"),
+            (_, 0, products) => format!("started without {products} products, such as “{detail}”"),
+            (_, 1, _) => format!("started, but skipped a step: {detail}"),
+            (_, steps, _) => format!("started, but skipped {steps} steps. The first: {detail}"),
+        };
+        let kind = match plan.status {
+            PlanStatus::Failed | PlanStatus::Missed => NoticeKind::PlanFailed,
+            _ => NoticeKind::StepSkipped,
         };
         let text = format!("The campaign “{}” {what}.", plan.name);
         // A plan that fails again after an edit is news. A running one that is renamed is not.
@@ -139,12 +137,13 @@ pub async fn mass_writes(db: &Db, now: Time) -> Result<Vec<Notice>> {
         let reversals = reversals::of_catalog(db).await?;
         writes.retain(|write| reversals.stands(Version(write.revision), &Flips::new()));
     }
-    let (mut repriced_since, mut found) = (0, Vec::new());
+    let (corrections, mut repriced_since, mut found) = (corrections(&writes), 0, Vec::new());
     for MassWrite { id, at, actor, tally, .. } in writes {
+        let has_new_prices = tally.repriced > repriced_since && !corrections.contains(&id);
         let deeds = [
             ("unpublished", tally.unpublished, unpublished * 5 > size),
             ("sold out", tally.sold_out, sold_out * 5 > size),
-            ("repriced", tally.repriced, tally.repriced > repriced_since),
+            ("repriced", tally.repriced, has_new_prices),
         ];
         repriced_since = repriced_since.max(tally.repriced);
         let deeds = deeds.into_iter().filter(|(_, count, lasts)| count * 5 > size && *lasts);
@@ -159,6 +158,22 @@ pub async fn mass_writes(db: &Db, now: Time) -> Result<Vec<Notice>> {
         }
     }
     Ok(found)
+}
+
+/// The writes that put back the prices from before a mass repricing. One that reverses such a write repeats the mistake.
+fn corrections(newest_first: &[MassWrite]) -> Vec<Uuid> {
+    let mut are_wrong = false;
+    let corrects = |write: &&MassWrite| {
+        are_wrong = !(are_wrong && write.puts_prices_back);
+        !are_wrong
+    };
+    newest_first
+        .iter()
+        .rev()
+        .filter(|it| it.tally.repriced > 1)
+        .filter(corrects)
+        .map(|it| it.id)
+        .collect()
 }
 
 pub async fn mass_removals(db: &Db, now: Time) -> Result<Vec<Notice>> {
@@ -176,17 +191,17 @@ pub async fn mass_removals(db: &Db, now: Time) -> Result<Vec<Notice>> {
 }
 
 pub fn failing_rules(ruled: &[RuledCategory], failures: &[Failure]) -> Vec<Notice> {
-    let notice = |Failure { job, subject, since, .. }: &Failure| {
+    let notice = |Failure { job, subject, since, error, .. }: &Failure| {
         let category = ruled.iter().find(|it| it.id.as_ref() == subject)?;
         let recipe = category.recipe.clone().filter(|_| job == RuleKind::Recipe.as_ref());
         let text = match (&recipe, &category.rule) {
             (Some(_), _) => format!(
-                "The recipe of “{}” fails, so its order is no longer kept fresh.",
+                "The recipe of “{}” fails, so its order is no longer kept fresh: {error}.",
                 category.name
             ),
             (None, Some(_)) if job == RuleKind::Members.as_ref() => {
                 format!(
-                    "The rule for members of “{}” fails, so no product joins or leaves it.",
+                    "The rule for members of “{}” fails, so no product joins or leaves it: {error}.",
                     category.name
                 )
             }
@@ -223,8 +238,4 @@ pub fn failing_sync(sync: &ShopSync, failures: &[Failure]) -> Vec<Notice> {
         Some(Notice { category, ..Notice::new(NoticeKind::SyncFailing, &job, first.since, text) })
     };
     works.into_iter().filter_map(notice).collect()
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }

@@ -66,7 +66,7 @@ impl Records {
         {
             refuse!(
                 InvalidInput,
-                "the filter is empty; give `changes`, or one of `actor`, `actor_id`, `category`, `product`, `from` and `to`"
+                "the filter does not say who, where or when; give `changes`, or one of `actor`, `actor_id`, `category`, `product`, `q`, `change`, `from` and `to`"
             );
         }
         for (field, time) in [("from", from), ("to", to)] {

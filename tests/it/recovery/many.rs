@@ -137,12 +137,12 @@ async fn a_request_that_could_take_back_too_much_is_refused_by_name() {
     );
     let too_many = Vec::from_iter((0..10_001).map(|_| uuid::Uuid::new_v4()));
     for (request, status, code, naming) in [
-        (json!({}), 422, "invalid_input", "filter is empty"),
+        (json!({}), 422, "invalid_input", "who, where or when"),
         (
             json!({"actor": " ", "automatic": false, "skip_conflicts": true}),
             422,
             "invalid_input",
-            "filter is empty",
+            "who, where or when",
         ),
         (json!({"changes": []}), 422, "invalid_input", "`changes`"),
         (json!({"changes": [id], "actor": "maya"}), 422, "invalid_input", "not both"),
@@ -155,4 +155,29 @@ async fn a_request_that_could_take_back_too_much_is_refused_by_name() {
         app.post("/v1/undos", request).await.refused(status, code, naming);
     }
     assert_eq!(order(&app).await, "CAB");
+}
+
+#[tokio::test]
+async fn a_filter_neither_brings_back_a_sale_nor_exempts_products_from_a_rule() {
+    let app = shop("ABCD", &[]).await;
+    set(&app, "r", json!({"members": {"field": "tags", "is": "sale"}})).await;
+    let sale = app.campaign(&["c"], json!([to_top("D")])).await;
+    let from = now(&app).await;
+    app.end(&sale).await;
+    feed(&app, "BC", json!({"tags": []})).await;
+    becomes(&app, "r", "AD").await;
+    undo_all(&app, json!({"from": from})).await;
+    assert_eq!(order(&app).await, "ABCD");
+    becomes(&app, "r", "ABCD").await;
+    feed(&app, "B", json!({"tags": []})).await;
+    becomes(&app, "r", "ACD").await;
+}
+
+#[tokio::test]
+async fn a_conflict_says_when_it_is_with_a_change_that_would_be_redone() {
+    let app = shop("ABC", &[]).await;
+    let first = app.send_to("c", "B", json!("top")).await;
+    let undo = app.undo(&app.send_to("c", "B", json!("bottom")).await).await.ok();
+    let answer = app.post("/v1/undos", json!({"changes": [first["id"], undo["id"]]})).await;
+    answer.refused(409, "conflict", "this would redo that");
 }

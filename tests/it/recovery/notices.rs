@@ -75,6 +75,19 @@ async fn a_mass_change_names_the_change_to_undo() {
 }
 
 #[tokio::test]
+async fn the_feed_that_puts_prices_right_is_no_news() {
+    let app = shop("ABCDE", &[]).await;
+    for _ in 0..2 {
+        let bad = feed(&app, "ABC", json!({"price": 1})).await;
+        assert_eq!(only(&app, "mass_change", "repriced 3").await["change"], bad["id"]);
+        let right =
+            [("A", 10), ("B", 20), ("C", 30)].map(|(id, price)| json!({"id": id, "price": price}));
+        app.patch_products(right.into()).await.ok();
+        none(&app).await;
+    }
+}
+
+#[tokio::test]
 async fn a_plan_that_did_not_do_all_that_it_was_to_is_a_notice() {
     let app = shop("ABC", &[]).await;
     app.shelve("d", &letters("AB")).await;
@@ -86,7 +99,7 @@ async fn a_plan_that_did_not_do_all_that_it_was_to_is_a_notice() {
     assert_eq!(only(&app, "plan_failed", "“Friday” could not start").await["plan"], failing["id"]);
     app.delete(&path(&failing)).await.ok();
     after(&app, 4).await;
-    assert_eq!(only(&app, "step_skipped", "skipped 1 step.").await["plan"], skipping["id"]);
+    assert_eq!(only(&app, "step_skipped", "skipped a step: ").await["plan"], skipping["id"]);
     app.end(&skipping).await;
     none(&app).await;
 }

@@ -89,6 +89,29 @@ async fn a_later_plan_keeps_its_say_until_it_ends_and_an_ended_ones_pins_stay_en
 }
 
 #[tokio::test]
+async fn what_a_running_plan_keeps_from_a_restore_is_restored_when_it_ends() {
+    let of = |op: &str, product: &str| json!({"op": op, "products": [product]});
+    for (earlier, mistake, planned, after) in [
+        (pin("C", 1), json!({"op": "unpin", "product": "C"}), pin("B", 1), "CABD"),
+        (pin("C", 1), pin("C", 4), pin("C", 2), "CABD"),
+        (of("hide", "A"), of("show", "A"), of("hide", "A"), "BCD"),
+        (to_top("B"), of("hide", "A"), of("hide", "A"), "BACD"),
+        (to_top("D"), of("remove", "B"), of("add", "B"), "DABC"),
+        (of("remove", "B"), of("add", "B"), of("remove", "B"), "ACD"),
+    ] {
+        let app = shop("ABCD", &[]).await;
+        app.apply("c", earlier).await;
+        let then = now(&app).await;
+        app.apply("c", mistake).await;
+        let plan = app.campaign(&["c"], json!([planned])).await;
+        app.apply("c", restore(then)).await;
+        app.end(&plan).await;
+        assert_eq!(served(&app).await, after, "{planned}");
+        app.cli(&["verify"]).await;
+    }
+}
+
+#[tokio::test]
 async fn a_rule_keeps_its_say_over_members() {
     let app = shop("ABCDE", &[]).await;
     feed(&app, "E", json!({"in_stock": false})).await;

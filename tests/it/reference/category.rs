@@ -43,6 +43,8 @@ pub struct Step {
     /// For a restore, the order that it would have given without the running plans, and the held products as they were.
     pub without_plans: List,
     pub held: List,
+    /// For a restore, the members and decisions that running plans kept it from giving.
+    pub masked: Vec<Value>,
     /// Its anchor, or the products that it swapped or held, each with the change that had last placed it.
     pub landmarks: Vec<(String, Option<usize>)>,
 }
@@ -273,8 +275,14 @@ impl Edit<'_> {
         };
         let landmarks =
             landmarks.into_iter().map(|id| (id.clone(), self.category.placer(&id))).collect();
-        let step =
-            Step { op, result, landmarks, without_plans: List::default(), held: List::default() };
+        let step = Step {
+            op,
+            result,
+            landmarks,
+            without_plans: List::default(),
+            held: List::default(),
+            masked: vec![],
+        };
         self.category.redo(&mut self.list, &step);
         self.change().steps.push(step);
     }

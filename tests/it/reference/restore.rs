@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     category::{Category, Edit, Kind, Step, named},
-    list::{Item, List},
+    list::{Item, List, lasts},
     shop::Shop,
 };
 
@@ -47,6 +47,9 @@ impl Shop {
             edit.list.edit(&back, |it| it.added = was.get(&it.id).unwrap().added);
         }
         restore_decisions(&mut edit, &was);
+        let is_free = category != "collection" && now.settings["members"].is_null();
+        let masked =
+            if now.running.is_empty() { vec![] } else { masked(&edit, &was, &base, is_free) };
 
         let list = &mut edit.list;
         let is_new_to_plan = |it: &Item| {
@@ -83,7 +86,14 @@ impl Shop {
         without_plans.items.extend(removed.map(|id| Item { id: id.clone(), ..Item::default() }));
         without_plans.carry(&Vec::from_iter(order.into_iter().enumerate()));
         let op = json!({"op": "restore", "products": back});
-        edit.change().steps.push(Step { op, result, without_plans, held, landmarks: vec![] });
+        edit.change().steps.push(Step {
+            op,
+            result,
+            without_plans,
+            held,
+            masked,
+            landmarks: vec![],
+        });
         edit.finish(id);
     }
 }
@@ -130,19 +140,98 @@ fn restore_decisions(edit: &mut Edit, was: &List) {
     }
 }
 
+/// What a restore is to do once a running plan has ended.
+fn masked(edit: &Edit, was: &List, base: &List, is_free: bool) -> Vec<Value> {
+    let (now, log) = (&edit.list, &edit.category.log);
+    let gone = now.removed.iter().filter(|id| is_free && base.get(id).or(now.get(id)).is_none());
+    let mut masked = Vec::from_iter(gone.map(|id| json!({"id": id, "kind": "gone"})));
+    for id in base.members() {
+        if now.get(&id).is_some_and(|it| !it.away && now.is_by_running_plan(Some(it.added))) {
+            masked.push(json!({"id": id, "kind": "member", "added": base.get(&id).unwrap().added}));
+        }
+    }
+    for (kind, item) in ["hide", "hold", "pin"]
+        .into_iter()
+        .flat_map(|kind| now.items.iter().map(move |it| (kind, it)))
+    {
+        let [(has, by), (_, was_by), (wanted, wanted_by)] = [now, was, base]
+            .map(|list| decision(&list.get(&item.id).cloned().unwrap_or_default(), kind));
+        let has_ended = wanted_by.is_some_and(|by| log[by].kind == Kind::Plan && !log[by].stands);
+        if !has_ended
+            && (has != wanted || now.is_by_running_plan(by) || now.is_by_running_plan(was_by))
+        {
+            masked.push(json!({"id": item.id, "kind": kind, "wanted": wanted}));
+        }
+    }
+    masked
+}
+
+/// Null, or a position and an end; and the change that decided it.
+fn decision(item: &Item, kind: &str) -> (Value, Option<usize>) {
+    match kind {
+        "pin" => (json!(item.pin), item.pinned),
+        "hide" => (json!(item.hide.map(|until| (0, until))), item.hidden),
+        _ => (json!(item.hold.map(|until| (0, until))), item.held),
+    }
+}
+
+fn unmask(list: &mut List, masked: &[Value]) {
+    let (change, mut pins) = (Some(list.change), vec![]);
+    for wish in masked {
+        let (ids, kind) =
+            ([wish["id"].as_str().unwrap().to_owned()], wish["kind"].as_str().unwrap());
+        let Some(item) = list.get(&ids[0]).cloned() else {
+            if kind == "member" {
+                list.join(&ids, "bottom");
+                list.edit(&ids, |it| it.added = wish["added"].as_u64().unwrap() as usize);
+            }
+            continue;
+        };
+        let (mut has, by) = decision(&item, kind);
+        if !lasts(has[1].as_i64(), list.now) {
+            has = Value::Null;
+        }
+        let wanted =
+            wish["wanted"].as_array().map(|it| (it[0].as_u64().unwrap() as usize, it[1].as_i64()));
+        match (kind, wanted.map(|it| it.1)) {
+            ("gone", _) if !item.away && !list.is_by_running_plan(Some(item.added)) => {
+                list.remove(&ids)
+            }
+            ("gone" | "member", _) => {}
+            _ if has == wish["wanted"]
+                || list.is_by_running_plan(by)
+                || !has.is_null() && by == change => {}
+            ("hide", hide) => list.edit(&ids, |it| (it.hide, it.hidden) = (hide, change)),
+            ("hold", Some(until)) => list.hold(&ids, until),
+            ("hold", None) => list.edit(&ids, |it| (it.hold, it.held) = (None, change)),
+            _ => {
+                list.edit(&ids, |it| (it.pin, it.pinned) = (None, change));
+                pins.extend(wanted.map(|pin| (ids, pin)));
+            }
+        }
+    }
+    for (ids, pin) in pins {
+        let is_in_the_way =
+            |it: &Item| it.pin.is_some_and(|(at, end)| at == pin.0 && lasts(end, list.now));
+        if !list.items.iter().any(is_in_the_way) {
+            list.edit(&ids, |it| it.pin = Some(pin));
+        }
+    }
+}
+
 impl Category {
     pub fn redo_restore(
         &self,
         list: &mut List,
-        Step { op, result, without_plans, held, .. }: &Step,
+        Step { op, result, without_plans, held, masked, .. }: &Step,
     ) {
+        let mut like = result;
+        if !list.running.iter().all(|start| self.stands(*start)) {
+            unmask(list, masked);
+            like = without_plans;
+        }
         list.edit(&named(op), |it| it.added = result.get(&it.id).unwrap().added);
         owe(list, held);
-        let like = if list.running.iter().all(|start| self.stands(*start)) {
-            result
-        } else {
-            without_plans
-        };
         let now = list.clone();
         list.restore_like(like, |it| if now.is_by_running_plan(it.placed) { result } else { like });
         settle_owed(list, held);

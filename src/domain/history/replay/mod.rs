@@ -118,6 +118,31 @@ impl<'a> Replay<'a> {
         } else {
             self.redo_steps(change, &steps, sorted, stands)?;
         }
+        if std::env::var("DBG").is_ok() {
+            eprintln!(
+                "DBG {} v{} {:?}",
+                change.category,
+                change.version.0,
+                self.draft
+                    .snapshot()
+                    .arrangement
+                    .members
+                    .iter()
+                    .chain(self.draft.snapshot().arrangement.absentees.iter().map(|it| &it.0))
+                    .map(|p| {
+                        let s = self.draft.decisions(p).unwrap();
+                        format!(
+                            "{p}{}{}{}{}",
+                            if self.draft.is_away(p) { "~" } else { "" },
+                            if s.hold.is_some() { "*" } else { "" },
+                            if s.put_last { "L" } else { "" },
+                            s.owed.map_or(String::new(), |o| format!("o{}", o.0))
+                        )
+                    })
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            );
+        }
         self.index += 1;
         Ok(())
     }
@@ -176,6 +201,9 @@ impl<'a> Replay<'a> {
                         Step::Reorder { restored: Some(restored), .. } => {
                             let outlived =
                                 restored.plans.iter().any(|it| self.outline.has_ended(*it));
+                            if outlived {
+                                self.unmask(&restored.masked)?;
+                            }
                             self.draft.replay_restore(
                                 sorted,
                                 placed_later,

@@ -7,7 +7,7 @@ use crate::domain::{
     Action, Availability, Change, Entry, Hide, Hold, Pin, Place, Position, ProductId, Source, Step,
     order::{
         draft::Draft,
-        step::{Landing, Places},
+        step::{Landing, Masked, Places},
     },
 };
 
@@ -108,6 +108,16 @@ impl Replay<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A pin stays out if a plan that still runs has its position.
+    pub(super) fn unmask(&mut self, masked: &Masked) -> Replayed {
+        self.draft.unmask(masked);
+        let pins = self.draft.unmasked(&masked.pins, |it| (it.pin, it.provenance.pinned));
+        pins.iter().try_for_each(|(product, _)| self.pin(product, None))?;
+        let taken = self.draft.pinned_positions();
+        let is_free = |pin: &Pin| !taken.contains(&pin.position);
+        pins.iter().try_for_each(|(product, pin)| self.pin(product, pin.filter(is_free)))
     }
 
     fn add(&mut self, products: &[ProductId], to: &Place) -> Replayed {

@@ -1,5 +1,7 @@
 //! Pins, hides and holds. They stay with a product while it is away.
 
+use std::collections::HashSet;
+
 use uuid::Uuid;
 
 use super::Draft;
@@ -12,6 +14,14 @@ impl Draft {
     /// The pins of the named members and absentees.
     pub fn pins(&self) -> impl Iterator<Item = (&ProductId, Position)> {
         self.named.iter().filter_map(|named| Some((&named.product, named.state?.pin?.position)))
+    }
+
+    /// The positions of those pins that have not run out.
+    pub(in crate::domain) fn pinned_positions(&self) -> HashSet<Position> {
+        self.named
+            .iter()
+            .filter_map(|it| Some(it.state?.unexpired(self.now).pin?.position))
+            .collect()
     }
 
     /// The pins that its steps make.

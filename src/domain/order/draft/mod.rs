@@ -12,6 +12,7 @@ mod decisions;
 mod fixed;
 mod layout;
 mod list;
+mod masked;
 mod placing;
 mod planned;
 mod resolve;
@@ -154,9 +155,7 @@ impl Draft {
     /// Whether history needs it even if it writes no member, since a later replay does.
     pub fn must_be_recorded(&self) -> bool {
         match self.kind {
-            DraftKind::Plain => self.steps.iter().any(|step| {
-    matches!(step, Step::Reorder { restored: Some(it), .. } if !it.without_plans.is_empty())
-}),
+            DraftKind::Plain => self.steps.iter().any(Step::awaits_a_plans_end),
             DraftKind::Temporary => !self.steps.is_empty(),
             DraftKind::Reversal => true,
         }

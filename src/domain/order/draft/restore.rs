@@ -24,8 +24,8 @@ use crate::{
 pub struct PastCategory {
     pub at: Time,
     pub snapshot: Snapshot,
-    /// Its order without the plans that have been running since before then, if there are any.
-    pub without_plans: Option<Arrangement>,
+    /// The same without the plans that have been running since before then, if there are any.
+    pub without_plans: Option<Snapshot>,
     /// The plans that are running, by the versions that started them.
     pub running: BTreeMap<Version, Uuid>,
     /// The versions that started the plans which have ended since.
@@ -43,7 +43,20 @@ pub enum MemberSource {
     Shop,
 }
 
-type PastStates<'a> = HashMap<&'a ProductId, State>;
+impl PastCategory {
+    /// The category as it would have been without any plan that is running now.
+    pub(super) fn base(&self) -> &Snapshot {
+        self.without_plans.as_ref().unwrap_or(&self.snapshot)
+    }
+}
+
+pub(super) type PastStates<'a> = HashMap<&'a ProductId, State>;
+
+pub(super) fn states_of(Snapshot { arrangement, states }: &Snapshot) -> PastStates<'_> {
+    let absentees = arrangement.absentees.iter().map(|(product, _)| product);
+    arrangement.members.iter().chain(absentees).zip(states.iter().copied()).collect()
+}
+
 /// For each member, its index in an order and that order's length.
 type Indexes = HashMap<Handle, (usize, usize)>;
 
@@ -54,10 +67,7 @@ impl Draft {
         past: &PastCategory,
         inputs: &OpInputs,
     ) -> Result<(), Refusal> {
-        let Snapshot { arrangement, states } = &past.snapshot;
-        let absentees = arrangement.absentees.iter().map(|(product, _)| product);
-        let then: PastStates =
-            arrangement.members.iter().chain(absentees).zip(states.clone()).collect();
+        let (arrangement, then) = (&past.snapshot.arrangement, states_of(&past.snapshot));
         let present = past.is_ordered_by_plan.then(|| self.snapshot().arrangement);
         let is_new_to_plan = |(_, handle): &(usize, Handle)| {
             let product = &self.named[*handle].product;
@@ -74,8 +84,9 @@ impl Draft {
         let mut indexes = self.indexes_in(arrangement);
         let held = self.held_places(&then, &indexes);
         self.owe(&held);
-        let without_plans =
-            (!past.running.is_empty()).then(|| self.order_without_plans(past, inputs));
+        let (masked, without_plans) = (!past.running.is_empty())
+            .then(|| (self.masked(past, &then, inputs), self.order_without_plans(past, inputs)))
+            .unzip();
         indexes.extend(&staying);
         self.keeping_members(|draft| draft.take_order_of(present.as_ref().unwrap_or(arrangement)));
         self.put_fixed_at(&indexes);
@@ -87,6 +98,7 @@ impl Draft {
             held,
             plans: past.running.values().copied().collect(),
             without_plans: without_plans.map_or(vec![], |order| moves_to(&self.order(), order)),
+            masked: masked.unwrap_or_default(),
         };
         self.named.iter_mut().for_each(|named| named.moved = true);
         (self.rearranged, self.sorted) =
@@ -207,7 +219,7 @@ impl Draft {
         for product in unpinned {
             self.apply_to(&Op::Unpin { product }, vec![], inputs)?;
         }
-        let taken: HashSet<_> = self.pins().map(|(_, position)| position).collect();
+        let taken = self.pinned_positions();
         for (product, pin, plan) in pins.into_iter().filter(|it| !taken.contains(&it.1.position)) {
             let op = Op::Pin { product: product.clone(), position: pin.position, until: pin.until };
             self.apply_during(plan, &op, vec![product], inputs)?;
@@ -287,7 +299,7 @@ impl Draft {
 
     /// The order that the restore would give if no plan ran, with the products that those have removed.
     fn order_without_plans(&mut self, past: &PastCategory, inputs: &OpInputs) -> Vec<ProductId> {
-        let base = past.without_plans.as_ref().unwrap_or(&past.snapshot.arrangement);
+        let base = &past.base().arrangement;
         let (running, present) = (std::mem::take(&mut self.running), self.snapshot().arrangement);
         let indexes = self.indexes_in(base);
         self.keeping_members(|draft| draft.take_order_of(base));
