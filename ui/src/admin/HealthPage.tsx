@@ -9,7 +9,7 @@ import { useCategories } from "../categories/queries";
 import { Badge, type Tone } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
-import { announce, warn } from "../kit/Notices";
+import { announce, warn } from "../kit/Toasts";
 import { Content, Page } from "../kit/Page";
 import { Empty, QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";

@@ -7,7 +7,7 @@ import { useInfiniteList } from "../api/useInfiniteList";
 import { IconButton } from "../kit/Button";
 import { Input, Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { useDialog } from "../kit/useDialog";
 import { useFormEdits } from "../kit/useFormEdits";
 import { STAYS_SIGNED_IN } from "../session/ChangePassword";

@@ -9,7 +9,7 @@ import { Button, IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { Input, Select } from "../kit/fields";
 import { Form, FormDialog, type GetField } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { useDialog } from "../kit/useDialog";
 import { formatDateTime } from "../lib/time";
 import { Credentials, PEOPLE_ROLES } from "./Credentials";

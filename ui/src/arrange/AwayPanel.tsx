@@ -22,7 +22,7 @@ interface Props {
 
 /**
  * Lists the products that are away and have a pin, a hide or a hold. It is part of the page rather
- * than a dialog, so that notices and Undo stay within reach.
+ * than a dialog, so that toasts and Undo stay within reach.
  */
 export function AwayPanel({ category: { id, collection }, editor }: Props) {
   const [isOpen, setOpen] = useState(false);

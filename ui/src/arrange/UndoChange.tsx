@@ -6,7 +6,7 @@ import type { HistoryItem, Receipt } from "../api/types";
 import { enqueue, undoChange } from "../api/writes";
 import { Button } from "../kit/Button";
 import { FormDialog } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { Loading } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
 import { pluralize } from "../lib/text";

@@ -23,7 +23,7 @@ import { shopifyManagedMessage } from "../api/explain";
 import type { Category, Op } from "../api/types";
 import { MatchingDialog } from "../conditions/MatchingDialog";
 import type { Command } from "../kit/Menu";
-import { warn } from "../kit/Notices";
+import { warn } from "../kit/Toasts";
 import { AddDialog } from "./dialogs/AddDialog";
 import { CopyDialog } from "./dialogs/CopyDialog";
 import type { DialogRequest } from "./dialogs/EditDialog";

@@ -57,7 +57,7 @@ export async function describeUnchanged(source: ShelfSource, [op]: Op[], names: 
   return "The order is like that already";
 }
 
-/** Returns details for the notice: the SKU, and how the result differs for shoppers. */
+/** Returns details for the toast: the SKU, and how the result differs for shoppers. */
 export async function describeEffect(source: ShelfSource, ops: Op[]) {
   const [op] = ops;
   const subjects = [...new Set(ops.flatMap((one) => subjectsOf(one) ?? []))];

@@ -3,7 +3,7 @@ import { explain } from "../api/explain";
 import type { Op } from "../api/types";
 import { enqueue } from "../api/writes";
 import { useCategoryLabels } from "../categories/queries";
-import { announce, warn } from "../kit/Notices";
+import { announce, warn } from "../kit/Toasts";
 import { useSession } from "../session/session";
 import { filterKeyOf, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
@@ -21,7 +21,7 @@ export interface Edit {
   named?: (Item | Pick<Item, "id" | "name">)[];
   /** The version on screen when the user began the edit. It defaults to the current one. */
   baseVersion?: number;
-  /** The notice's second line. By default it says what shoppers now see. */
+  /** The toast's second line. By default it says what shoppers now see. */
   detail?: string;
 }
 
@@ -82,7 +82,7 @@ export function useEditor(shelf: Shelf) {
     reason,
     setReason,
     submit,
-    /** Like `submit`, but shows an error as a notice, for edits that have no form. */
+    /** Like `submit`, but shows an error as a toast, for edits that have no form. */
     perform: (edit: Edit) => void submit(edit).catch((error) => warn(explain(error))),
   };
 }

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { explain } from "../api/explain";
-import { announce, warn } from "../kit/Notices";
+import { announce, warn } from "../kit/Toasts";
 import { formatNumber } from "../lib/text";
 import { MAX_SLICE, filterKeyOf, readSlice, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";

@@ -1,6 +1,6 @@
 import { explain } from "../api/explain";
 import { enqueue } from "../api/writes";
-import { announce, warn } from "../kit/Notices";
+import { announce, warn } from "../kit/Toasts";
 import { useStore, type Store } from "../lib/store";
 import type { UndoStacks, UndoStep } from "./undoHistory";
 

@@ -3,7 +3,7 @@ import type { Op } from "../api/types";
 import { enqueue } from "../api/writes";
 import { Checkbox, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { recipeChoices, withRecipe } from "../recipes/choices";
 import { describeRuns } from "../recipes/describe";

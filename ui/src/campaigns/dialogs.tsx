@@ -5,7 +5,7 @@ import { enqueue } from "../api/writes";
 import { Dialog } from "../kit/Dialog";
 import { Input, TimeInput } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { categoryPath } from "../lib/url";
 import { pluralize } from "../lib/text";

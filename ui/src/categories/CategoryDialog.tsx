@@ -4,7 +4,7 @@ import { api, byId, call } from "../api/client";
 import type { Category, Schemas } from "../api/types";
 import { Input, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { categoryPath } from "../lib/url";
 import { slugify } from "../lib/text";

@@ -4,7 +4,7 @@ import type { Category } from "../api/types";
 import { usePlans } from "../campaigns/queries";
 import { StatusBadge } from "../campaigns/status";
 import { FormDialog } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { QueryLoader } from "../kit/states";
 import { categoryPath } from "../lib/url";
 

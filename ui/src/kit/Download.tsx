@@ -4,7 +4,7 @@ import { ApiError, call, PAGE_HEADERS } from "../api/client";
 import { explain } from "../api/explain";
 import { buildUrl } from "../lib/url";
 import { Button } from "./Button";
-import { warn } from "./Notices";
+import { warn } from "./Toasts";
 
 export function saveFile(name: string, content: Blob) {
   const href = URL.createObjectURL(content);

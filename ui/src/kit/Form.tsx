@@ -4,7 +4,7 @@ import { refresh } from "../api/queryClient";
 import { explain, type ErrorContext } from "../api/explain";
 import { Button } from "./Button";
 import { Dialog, type DialogProps } from "./Dialog";
-import { warn } from "./Notices";
+import { warn } from "./Toasts";
 
 /** Returns the submitted value of the named field. */
 export type GetField = (name: string) => string;

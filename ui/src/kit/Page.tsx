@@ -3,7 +3,7 @@
  *
  * A screen is a `Page` with scrolling `Content`. `states.tsx` renders a query's loading, error and
  * empty states. `useDialog` opens a `Dialog`, usually around a `Form` made of `fields.tsx`; the
- * form shows the error if submitting fails. `Notices` shows the messages passed to `announce` and
+ * form shows the error if submitting fails. `Toasts` shows the messages passed to `announce` and
  * `warn`.
  *
  * `theme.css` has the design tokens, `controls.css` and `surfaces.css` style the components, and

@@ -3,7 +3,7 @@ import { api, byId, call } from "../api/client";
 import type { Product, Schemas } from "../api/types";
 import { Checkbox, Input } from "../kit/fields";
 import { Form } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { readPrice } from "../lib/price";
 

@@ -5,7 +5,7 @@ import type { Product } from "../api/types";
 import { enqueue, retry } from "../api/writes";
 import { useCategoryLabels } from "../categories/queries";
 import { FormDialog } from "../kit/Form";
-import { announce, warn } from "../kit/Notices";
+import { announce, warn } from "../kit/Toasts";
 import { QueryLoader } from "../kit/states";
 import { pluralize } from "../lib/text";
 

@@ -6,7 +6,7 @@ import { useCategory, useCategoryLabels } from "../categories/queries";
 import { CategorySelect } from "../conditions/InlineSelect";
 import { Checkbox, Select } from "../kit/fields";
 import { FormDialog, KEEP_OPEN } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { findEquivalent, recipeChoices, withRecipe, type RecipeChoice } from "./choices";
 import { ConfirmMembersDialog } from "./ConfirmMembersDialog";

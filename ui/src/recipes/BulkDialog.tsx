@@ -6,7 +6,7 @@ import type { Schemas } from "../api/types";
 import { NEW_PRODUCTS, SOLD_OUT } from "../categories/CategoryDialog";
 import { Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { pluralize } from "../lib/text";
 import { KeepInput, toKeep } from "./KeepInput";
 import { useRecipes } from "./queries";

@@ -12,7 +12,7 @@ import { ConditionBuilder } from "../conditions/ConditionBuilder";
 import { Matches } from "../conditions/Matches";
 import { describeCondition } from "../conditions/describe";
 import { FormDialog, KEEP_OPEN } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { ConfirmMembersDialog } from "./ConfirmMembersDialog";
 import { saveSettings } from "./save";

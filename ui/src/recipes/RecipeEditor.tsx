@@ -9,7 +9,7 @@ import { toStableJson } from "../conditions/condition";
 import { IconButton } from "../kit/Button";
 import { Input, Select } from "../kit/fields";
 import { Form, FormDialog } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { Content, Page } from "../kit/Page";
 import { Empty, QueryLoader } from "../kit/states";
 import { useDialog } from "../kit/useDialog";

@@ -1,7 +1,7 @@
 import { api, call } from "../api/client";
 import { Input } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { NewPassword } from "./NewPassword";
 
 export const STAYS_SIGNED_IN = "You stay signed in here, and are signed out everywhere else.";

@@ -2,7 +2,7 @@
  * The app's frame and routing.
  *
  * `App` chooses between the sign-in pages and, once there is a session, `Shell`. That lays out the
- * `Sidebar`, the notices and the page that `Routes` picks. `sections.ts` lists the top-level pages
+ * `Sidebar`, the toasts and the page that `Routes` picks. `sections.ts` lists the top-level pages
  * that each role may open, for both the sidebar and the router. `ConnectionBanner` keeps the event
  * feed open and reports outages.
  */

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { useLocation, useSearch } from "wouter";
 import { ErrorBoundary } from "../kit/ErrorBoundary";
 import { IconButton } from "../kit/Button";
-import { Notices } from "../kit/Notices";
+import { Toasts } from "../kit/Toasts";
 import { ConnectionBanner } from "./ConnectionBanner";
 import { Routes } from "./Routes";
 import { Brand, Sidebar } from "./Sidebar";
@@ -33,7 +33,7 @@ export function Shell() {
           <Routes />
         </ErrorBoundary>
       </main>
-      <Notices />
+      <Toasts />
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { explain } from "../api/explain";
 import { CategoryTree } from "../categories/CategoryTree";
 import { IconButton } from "../kit/Button";
-import { warn } from "../kit/Notices";
+import { warn } from "../kit/Toasts";
 import { useDialog } from "../kit/useDialog";
 import { capitalize } from "../lib/text";
 import { ChangePassword } from "../session/ChangePassword";

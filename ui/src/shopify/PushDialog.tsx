@@ -4,7 +4,7 @@ import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
 import { Badge } from "../kit/Badge";
 import { FormDialog } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { Segmented } from "../kit/Segmented";
 import { QueryLoader } from "../kit/states";
 import { Table } from "../kit/Table";

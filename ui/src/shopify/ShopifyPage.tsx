@@ -14,7 +14,7 @@ import { api, call } from "../api/client";
 import { explain } from "../api/explain";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
-import { warn } from "../kit/Notices";
+import { warn } from "../kit/Toasts";
 import { Content, Page } from "../kit/Page";
 import { QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";

@@ -5,7 +5,7 @@ import { readPlan } from "../../campaigns/queries";
 import { savePlan } from "../../campaigns/save";
 import { useCategory } from "../../categories/queries";
 import { Checkbox } from "../../kit/fields";
-import { announce } from "../../kit/Notices";
+import { announce } from "../../kit/Toasts";
 import { useRecipe } from "../../recipes/queries";
 import { saveSettings } from "../../recipes/save";
 import type { ShelfSource } from "../../shelf/source";
