@@ -16,8 +16,10 @@
  * - kit/Page.tsx                     shared components and styles
  * - leaders/Leaders.tsx              rankings by sales and other metrics
  * - lib/url.ts                       URL, time and text helpers
+ * - notices/Notices.tsx              what needs a person now
  * - products/CatalogPage.tsx         the catalog and product details
  * - recipes/RecipesPage.tsx          automatic ranking and membership
+ * - recovery/UndoAll.tsx             undoing many changes, and restoring
  * - session/session.ts               signing in
  * - shelf/useShelf.ts                the virtualized product grid
  * - shell/App.tsx                    frame and routing

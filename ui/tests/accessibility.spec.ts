@@ -1,6 +1,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { tourDecisions } from "./support/decisions";
+import { tourRecovery } from "./support/recovery";
 import { button, card, press } from "./support/screen";
 import type { Shop } from "./support/shop";
 import { tourRules } from "./support/seed";
@@ -111,4 +112,8 @@ test("filters, recipes and the morning's check", async ({ shop, visit }) => {
 
 test("what is away, held or running", async ({ shop, visit }) => {
   await tourDecisions(shop, await visit("/"), audit);
+});
+
+test("notices, undoing many, restoring and edits", async ({ shop, visit }) => {
+  await tourRecovery(shop, await visit("/"), audit);
 });

@@ -42,7 +42,7 @@ test("tokens of one name are told apart, from each other and from a person", asy
   const changes = page.locator(".change");
   await expect(changes).toContainText([`Token ${tags[1]} hid C`, `Token ${tags[0]} hid B`]);
   await field(page, "Kind").selectOption("person");
-  await expect(changes).toHaveText([/Owner added A/, /Owner created/]);
+  await expect(changes).toHaveText([/Owner added A/, /Owner saved/, /Owner created/]);
   await field(page, "Kind").selectOption("token");
   await link(changes.filter({ hasText: "hid B" }), "Owner").click();
   await expect(changes).toHaveText([/hid B/]);

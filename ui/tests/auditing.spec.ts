@@ -45,10 +45,11 @@ test("history reads as sentences, filters, and downloads", async ({ shop, visit 
     /Owner hid D/,
     /Owner moved D from 4 to 2/,
     /added A at 1/,
+    /saved 4 products/,
     /created/,
   ]);
   await field(page, "Product").fill(category.sku("D"));
-  await expect(changes.last()).toContainText("added D at 4");
+  await expect(changes.nth(2)).toContainText("added D at 4");
   await field(page, "Action").selectOption("move");
   await expect(changes).toHaveText([/moved D/]);
 
@@ -73,7 +74,7 @@ test("history suggests names, and pages by change", async ({ shop, visit, reques
   await request.put("/v1/categories/fed", { headers, data: { name: "Fed" } });
   const page = await visit(`${category.path}/history`, "Ada");
   const changes = page.locator(".change");
-  await expect(changes).toHaveText([/Show 200 of 2,497 more/, /created/]);
+  await expect(changes).toHaveText([/Show 200 of 2,497 more/, /saved 2,500 products/, /created/]);
   await button(page, /2,497 more/).click();
   await expect(changes.first().locator("p")).toHaveCount(203);
   await expect(button(page, "Show 200 of 2,297 more")).toBeVisible();
@@ -84,7 +85,7 @@ test("history suggests names, and pages by change", async ({ shop, visit, reques
   await field(page, "Who").fill("own");
   await suggests(field(page, "Who"), ["Owner"]);
   await field(page, "Who").fill("owner");
-  await expect(changes).toHaveText([/Owner added Copper Kettle at 2,500/]);
+  await expect(changes).toHaveText([/Owner added Copper Kettle at 2,500/, /Copper Kettle \(new\)/]);
 
   await page.goto(`${category.path}?version=2`);
   await card(page, "Item 1").click();

@@ -74,6 +74,7 @@ test("history and Why is it here? tell of going away and coming back", async ({ 
   );
   await press(page, "Escape");
   await link(page.getByRole("navigation", { name: "Category" }), "History").click();
+  await page.getByLabel("Show automatic changes").check();
   await expect(page.locator(".change p")).toContainText([
     "brought B back at 2",
     "Owner restored C as a product that is away",

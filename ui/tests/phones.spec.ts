@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 import { tourDecisions } from "./support/decisions";
+import { tourRecovery } from "./support/recovery";
 import { button, card, link, press } from "./support/screen";
 import { tourRules } from "./support/seed";
 import { expect, test } from "./support/test";
@@ -80,4 +81,8 @@ test("filters, recipes and the morning's check fit a phone", async ({ shop, visi
 
 test("what is away, held or running fits a phone", async ({ shop, visit }) => {
   await tourDecisions(shop, await visit("/", "Maya", PHONE), fits);
+});
+
+test("notices, undoing many, restoring and edits fit a phone", async ({ shop, visit }) => {
+  await tourRecovery(shop, await visit("/", "Maya", PHONE), fits);
 });

@@ -1,4 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
+import { noticed, notices } from "./support/recovery";
 import {
   alerts,
   announces,
@@ -156,9 +157,9 @@ test("a category follows another, refuses a circle, and shows a failure", async 
   await page.goto(country.path);
   await shop.send("DELETE", main.path);
   await alerts(page, /not being kept fresh.*a category that has been deleted/);
+  await noticed(shop, country.id);
   await page.goto("/?show=check");
-  const failing = page.getByRole("row").filter({ hasText: "Failing" });
-  await expect(failing.locator("strong")).toHaveText([`Shelf ${country.id.slice(1)}`]);
+  await expect(notices(page)).toContainText(`Shelf ${country.id.slice(1)}`);
 });
 
 test("a category takes its members by rule, until the rule is taken away", async ({

@@ -92,11 +92,11 @@ test("a report and the feed say that Endcap is busy, and try again", async ({ sh
   await alerts(page, /did not load.*busy with other reports/);
   await alerts(page, /Endcap is busy.*may be out of date/);
   await page.unroute(report);
-  await expect(page.locator(".change")).toHaveCount(2);
+  await expect(page.locator(".change")).toHaveCount(3);
   await page.unroute(feed);
   await hasNoAlert(page);
   await category.change({ op: "move", products: [category.sku("B")], to: "top" });
-  await expect(page.locator(".change")).toHaveCount(3);
+  await expect(page.locator(".change")).toHaveCount(4);
 });
 
 test("a move that meets a busy server is sent again", async ({ shop, visit }) => {
@@ -129,7 +129,7 @@ test("a hidden tab catches up when it is shown", async ({ shop, visit }) => {
 test("old rows do not stay under a new filter that is slow to answer", async ({ shop, visit }) => {
   const category = await shop.category("AB");
   const page = await visit(`${category.path}/history`);
-  await expect(page.locator(".change")).toHaveCount(2);
+  await expect(page.locator(".change")).toHaveCount(3);
   let release = await pauseRequests(page, /action=add/);
   await field(page, "Action").selectOption("add");
   await expect(page.getByRole("progressbar")).toBeVisible();

@@ -11,7 +11,7 @@ test("a recipe's run is told by its name, with none of the record's", async ({ s
   await shop.send("PUT", source.path, { name: "Outlet" });
   await shop.send("PUT", category.path, { recipe: "low-1" });
   await category.serves("BA");
-  const page = await visit(`${category.path}/history`, "Ada");
+  const page = await visit(`${category.path}/history?automatic=1`, "Ada");
   const changes = page.locator(".change");
   await expect(changes.first().locator("p")).toHaveText([
     /^The recipeAutomatic moved [AB] from/,

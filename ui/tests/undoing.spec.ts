@@ -39,11 +39,11 @@ test("a sort is undone from History, after a reload", async ({ shop, visit }) =>
   await submit(page);
   await category.serves("ABCD");
 
-  await expect(changes).toHaveCount(4);
-  await button(changes.nth(1), "Undo").click();
-  await alerts(page, /undone already/);
+  await expect(changes).toHaveCount(5);
+  await expect(changes.nth(1)).toContainText("Undone");
+  await expect(button(changes.nth(1), "Undo")).toHaveCount(0);
   const auditor = await visit(`${category.path}/history`, "Ada");
-  await expect(auditor.locator(".change")).toHaveCount(4);
+  await expect(auditor.locator(".change")).toHaveCount(5);
   await expect(button(auditor, "Undo")).toHaveCount(0);
 });
 

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Credential } from "../api/types";
-import type { InfiniteListQuery } from "../api/useInfiniteList";
+import type { PagedList } from "../api/useInfiniteList";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { InfiniteList } from "../kit/states";
@@ -19,7 +19,7 @@ export const PEOPLE_ROLES = {
 interface Props<T> {
   title: string;
   about: string;
-  list: InfiniteListQuery<T>;
+  list: PagedList<T>;
   addLabel: string;
   onAdd: () => void;
   /** An extra column that tells credentials apart, as its heading and a cell renderer. */

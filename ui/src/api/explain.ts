@@ -121,6 +121,7 @@ function tooMany({ of = "", limit = 0, names }: Problem) {
     steps: `A change or a campaign takes at most ${most} steps. Split it up.`,
     sorts: `A change or a campaign takes at most ${most} sorts, copies and recipe runs. Split it up.`,
     conditions: `A change or a campaign takes at most ${most} steps with a filter. Split it up.`,
+    changes: `At most ${most} changes can be undone at once. Narrow the filter, or restore the categories to an earlier time.`,
     matches: `More than ${most} products match. Type more of the name.`,
     rows: "This category has more products than an Excel sheet holds. Export it as CSV.",
   };
@@ -176,6 +177,11 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
     "This change is too far back to undo, as the category has changed too often since. Make the change that you want by hand.",
   ordered_by_plan: ({ plan_name, ends_at }) =>
     `${plan_name ? `The campaign “${plan_name}”` : "A campaign"} has sorted this category, so the recipe waits for its end${inBrackets(ends_at)}. To run it sooner, end the campaign.`,
+  orders_after_restore: () =>
+    "A restore sets the whole order, so no sort, copy or recipe can follow it. Remove one of them.",
+  not_yet_created: (problem) => `${categoryName(problem)} did not exist at that time.`,
+  some_in_conflict: () =>
+    "Nothing was undone, as someone has changed some of this meanwhile. Look at the new preview, and try again.",
   already_undone: () => "This change is undone already. Undo that undo to redo it.",
   category_deleted: (problem) =>
     `${categoryName(problem)} has since been deleted. Undo that first.`,
@@ -229,7 +235,7 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   unknown_sort_field: () => "No product here has that to sort by. Check how it is spelled.",
   limit_exceeded: () => TOO_MUCH,
   cannot_undo: () =>
-    "This change cannot be undone. Stock and publication follow the catalog, so change them there.",
+    "This change followed from the clock or from another change, so it cannot be undone by itself.",
   shop_decides: ({ names }) => shopifyManagedMessage(names?.category),
   shop_unavailable: () => "Shopify did not answer as it should. The Shopify page shows the cause.",
   unauthenticated: () => "Your session has ended. Sign in again.",

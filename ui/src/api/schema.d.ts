@@ -509,7 +509,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Take a change back, keeping later ones */
+        /**
+         * Take a change back, keeping later ones
+         * @description Of a write to products, it takes back each detail that no later write has changed.
+         */
         post: operations["undo"];
         delete?: never;
         options?: never;
@@ -623,6 +626,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/history/catalog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search the writes to products, newest first
+         * @description `category` keeps the writes to products that have been in it, and `action` those that did that in any category.
+         */
+        get: operations["catalog_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/history/changes": {
         parameters: {
             query?: never;
@@ -632,6 +655,23 @@ export interface paths {
         };
         /** Search history, with an item for each change in each category */
         get: operations["history_by_change"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/history/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What was done to recipes and plans, newest first */
+        get: operations["edit_history"];
         put?: never;
         post?: never;
         delete?: never;
@@ -728,6 +768,40 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what needs a person now, newest first */
+        get: operations["notices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/notices/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Dismiss a notice, until its cause has gone and come again */
+        delete: operations["dismiss_notice"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1224,6 +1298,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/undos": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take many changes back, as one change that can be undone
+         * @description A change that spans categories is taken back in all. With `category`, plain writes to products are left out.
+         */
+        post: operations["undo_many"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/users": {
         parameters: {
             query?: never;
@@ -1339,7 +1433,7 @@ export interface components {
         BatchReceipt: {
             /**
              * Format: uuid
-             * @description The change that recorded flips of stock or publication, if there were any.
+             * @description The id of the write, if it altered anything. It can be undone.
              */
             change?: string | null;
             created: number;
@@ -1364,6 +1458,31 @@ export interface components {
             price?: string | null;
             url?: string | null;
         };
+        CatalogItem: components["schemas"]["Tally"] & {
+            actor: string;
+            /** Format: uuid */
+            actor_id?: string | null;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** Format: date-time */
+            at: string;
+            /**
+             * Format: uuid
+             * @description Its id, which is the same in the categories that it changed.
+             */
+            change: string;
+            /** @description The first three of them that match. */
+            items: components["schemas"]["WrittenProduct"][];
+            reason?: string | null;
+            source: components["schemas"]["Source"];
+            /** @description How many products it wrote. */
+            total: number;
+            /**
+             * Format: uuid
+             * @description The change that it takes back; of several, the first.
+             */
+            undoes?: string | null;
+            undone: boolean;
+        };
         Category: components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
             /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
             away: number;
@@ -1384,6 +1503,11 @@ export interface components {
             base_version?: components["schemas"]["Version"] | null;
             ops: components["schemas"]["Ops"];
             reason?: string | null;
+        };
+        ChangedCategory: {
+            category: components["schemas"]["CategoryId"];
+            /** @description How many members it wrote there, or would write. */
+            changed: number;
         };
         Checkup: components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
             id: components["schemas"]["CategoryId"];
@@ -1508,6 +1632,10 @@ export interface components {
          */
         Direction: "asc" | "desc";
         /** @enum {string} */
+        EditAction: "create" | "edit" | "delete" | "publish" | "end";
+        /** @enum {string} */
+        EditedKind: "recipe" | "plan";
+        /** @enum {string} */
         Every: "hour" | "day";
         Exposure: {
             /** @description What there is to `group` by: the attributes that these products had at the end. */
@@ -1606,6 +1734,8 @@ export interface components {
         };
         /** @description A change's record in one category. */
         HistoryChange: {
+            /** @description False if it is undone, or only an expiry, a respacing or the stock that follows from another change. */
+            can_undo: boolean;
             /** @description The first three of them. */
             items: components["schemas"]["HistoryItem"][];
             /**
@@ -1615,6 +1745,8 @@ export interface components {
             rest: string | null;
             /** @description How many of its rows match. */
             total: number;
+            /** @description Whether it has been taken back; for an undo, whether that has been. */
+            undone: boolean;
         };
         HistoryItem: {
             /** @description The action searched for, or else the first of `actions`. */
@@ -1657,10 +1789,36 @@ export interface components {
             to?: components["schemas"]["Position"] | null;
             /**
              * Format: uuid
-             * @description The change that this one takes back.
+             * @description The change that this one takes back; of several in its category, the first.
              */
             undoes?: string | null;
             version: components["schemas"]["Version"];
+        };
+        HistoryQuery: {
+            action?: components["schemas"]["Action"] | null;
+            /** @description A whole name, in any case. */
+            actor?: string | null;
+            /** Format: uuid */
+            actor_id?: string | null;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** @description Only, or none of, the changes by Endcap's own jobs and the writes to products by tokens. */
+            automatic?: boolean | null;
+            category?: components["schemas"]["CategoryId"] | null;
+            /** Format: uuid */
+            change?: string | null;
+            /**
+             * Format: date-time
+             * @description At or after this time.
+             */
+            from?: string | null;
+            product?: components["schemas"]["ProductId"] | null;
+            /** @description In place of `product`: the products with this id or name, or else with these words in those or their SKUs. */
+            q?: string | null;
+            /**
+             * Format: date-time
+             * @description Before this time.
+             */
+            to?: string | null;
         };
         /** @description A person or a token, as an action left it. */
         Holder: {
@@ -1950,6 +2108,26 @@ export interface components {
             password?: string | null;
             role: components["schemas"]["Role"];
         };
+        Notice: {
+            category: components["schemas"]["CategoryId"] | null;
+            /**
+             * Format: uuid
+             * @description The change to undo.
+             */
+            change: string | null;
+            /** @description It is the same whenever the same cause arises. */
+            id: string;
+            kind: components["schemas"]["NoticeKind"];
+            /** Format: uuid */
+            plan: string | null;
+            product: components["schemas"]["ProductId"] | null;
+            recipe: components["schemas"]["RecipeId"] | null;
+            /** Format: date-time */
+            since: string;
+            text: string;
+        };
+        /** @enum {string} */
+        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing";
         /** @description Where there is a `where`, it stands in place of `products`. Its matches keep their present order. */
         Op: {
             /** @enum {string} */
@@ -1991,6 +2169,11 @@ export interface components {
             op: "rank";
             rank?: components["schemas"]["RankKeys"] | null;
             recipe?: components["schemas"]["RecipeId"] | null;
+        } | {
+            /** Format: date-time */
+            at: string;
+            /** @enum {string} */
+            op: "restore";
         } | {
             /** @enum {string} */
             op: "hold";
@@ -2047,7 +2230,7 @@ export interface components {
             /** Format: uuid */
             plan?: string | null;
             reason?: string | null;
-            /** @description `sort`, `copy`, `rank` or `reorder`, if it ordered every member. */
+            /** @description `sort`, `copy`, `rank`, `reorder` or `restore`, if it ordered every member. */
             sort?: string | null;
             source: components["schemas"]["Source"];
             version: components["schemas"]["Version"];
@@ -2079,6 +2262,35 @@ export interface components {
         Page_AwayItem: {
             items: (components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
                 held_position: components["schemas"]["Position"] | null;
+            })[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
+        Page_CatalogItem: {
+            items: (components["schemas"]["Tally"] & {
+                actor: string;
+                /** Format: uuid */
+                actor_id?: string | null;
+                actor_kind?: components["schemas"]["ActorKind"] | null;
+                /** Format: date-time */
+                at: string;
+                /**
+                 * Format: uuid
+                 * @description Its id, which is the same in the categories that it changed.
+                 */
+                change: string;
+                /** @description The first three of them that match. */
+                items: components["schemas"]["WrittenProduct"][];
+                reason?: string | null;
+                source: components["schemas"]["Source"];
+                /** @description How many products it wrote. */
+                total: number;
+                /**
+                 * Format: uuid
+                 * @description The change that it takes back; of several, the first.
+                 */
+                undoes?: string | null;
+                undone: boolean;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -2178,6 +2390,8 @@ export interface components {
         };
         Page_HistoryChange: {
             items: {
+                /** @description False if it is undone, or only an expiry, a respacing or the stock that follows from another change. */
+                can_undo: boolean;
                 /** @description The first three of them. */
                 items: components["schemas"]["HistoryItem"][];
                 /**
@@ -2187,6 +2401,8 @@ export interface components {
                 rest: string | null;
                 /** @description How many of its rows match. */
                 total: number;
+                /** @description Whether it has been taken back; for an undo, whether that has been. */
+                undone: boolean;
             }[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -2233,7 +2449,7 @@ export interface components {
                 to?: components["schemas"]["Position"] | null;
                 /**
                  * Format: uuid
-                 * @description The change that this one takes back.
+                 * @description The change that this one takes back; of several in its category, the first.
                  */
                 undoes?: string | null;
                 version: components["schemas"]["Version"];
@@ -2257,9 +2473,31 @@ export interface components {
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
+        Page_Notice: {
+            items: {
+                category: components["schemas"]["CategoryId"] | null;
+                /**
+                 * Format: uuid
+                 * @description The change to undo.
+                 */
+                change: string | null;
+                /** @description It is the same whenever the same cause arises. */
+                id: string;
+                kind: components["schemas"]["NoticeKind"];
+                /** Format: uuid */
+                plan: string | null;
+                product: components["schemas"]["ProductId"] | null;
+                recipe: components["schemas"]["RecipeId"] | null;
+                /** Format: date-time */
+                since: string;
+                text: string;
+            }[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
         Page_Plan: {
             items: (components["schemas"]["Reach"] & {
-                /** @description Who last saved it. */
+                /** @description Who last altered its operations, its recipe or its categories. */
                 author: string;
                 /**
                  * Format: uuid
@@ -2321,6 +2559,28 @@ export interface components {
                 /** @description The categories that have it. */
                 categories: components["schemas"]["CategoryId"][];
             })[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
+        Page_RecordedEdit: {
+            items: {
+                action: components["schemas"]["EditAction"];
+                actor: string;
+                /** Format: uuid */
+                actor_id: string | null;
+                actor_kind: components["schemas"]["ActorKind"] | null;
+                /** @description Null once it is deleted. */
+                after: Record<string, unknown> | null;
+                /** Format: date-time */
+                at: string;
+                /** @description As the API showed the recipe or the plan; null before it was created. */
+                before: Record<string, unknown> | null;
+                /** @description The recipe's or the plan's. */
+                id: string;
+                kind: components["schemas"]["EditedKind"];
+                /** Format: int64 */
+                number: number;
+            }[];
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
@@ -2441,7 +2701,7 @@ export interface components {
             to: string;
         };
         Plan: components["schemas"]["Reach"] & {
-            /** @description Who last saved it. */
+            /** @description Who last altered its operations, its recipe or its categories. */
             author: string;
             /**
              * Format: uuid
@@ -2705,6 +2965,8 @@ export interface components {
             id: string | null;
             /** @description The first 1,000 of those. */
             items: components["schemas"]["Line"][];
+            /** @description How many products' details it altered, or would alter. */
+            products: number;
             version: components["schemas"]["Version"] | null;
         };
         Recipe: {
@@ -2745,6 +3007,24 @@ export interface components {
             /** @description The categories that have it. */
             categories: components["schemas"]["CategoryId"][];
         };
+        RecordedEdit: {
+            action: components["schemas"]["EditAction"];
+            actor: string;
+            /** Format: uuid */
+            actor_id: string | null;
+            actor_kind: components["schemas"]["ActorKind"] | null;
+            /** @description Null once it is deleted. */
+            after: Record<string, unknown> | null;
+            /** Format: date-time */
+            at: string;
+            /** @description As the API showed the recipe or the plan; null before it was created. */
+            before: Record<string, unknown> | null;
+            /** @description The recipe's or the plan's. */
+            id: string;
+            kind: components["schemas"]["EditedKind"];
+            /** Format: int64 */
+            number: number;
+        };
         /** @enum {string} */
         RedisState: "in_step" | "out_of_step" | "not_loaded" | "unreachable";
         /**
@@ -2763,7 +3043,7 @@ export interface components {
          * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
          * @enum {string}
          */
-        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "shop_setup" | "shop_fault";
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "shop_setup" | "shop_fault";
         /** @description What the shop no longer has. */
         Removals: {
             collections: number;
@@ -2941,6 +3221,12 @@ export interface components {
              */
             confirm_removals?: number;
         };
+        /** @description How many products a write took off the shelves or repriced. */
+        Tally: {
+            repriced: number;
+            sold_out: number;
+            unpublished: number;
+        };
         Timeline: {
             initial_position?: components["schemas"]["Position"] | null;
             initial_served_position?: components["schemas"]["Position"] | null;
@@ -3013,8 +3299,27 @@ export interface components {
              */
             to: string | null;
         };
+        UndoConflict: {
+            /** Format: uuid */
+            change: string;
+            problem: components["schemas"]["Refusal"];
+        };
         UndoRequest: {
             reason?: string | null;
+        };
+        UndosReceipt: components["schemas"]["Receipt"] & {
+            categories: components["schemas"]["ChangedCategory"][];
+            /** @description The changes that it took back, or would. */
+            changes: string[];
+            /** @description The changes that it skipped. */
+            conflicts: components["schemas"]["UndoConflict"][];
+        };
+        /** @description Either `changes`, or History's filters. */
+        UndosRequest: components["schemas"]["HistoryQuery"] & {
+            changes?: string[] | null;
+            reason?: string | null;
+            /** @description Takes back the changes that nothing is in the way of, and lists the rest. */
+            skip_conflicts?: boolean;
         };
         UnknownProduct: {
             id: components["schemas"]["ProductId"];
@@ -3110,6 +3415,13 @@ export interface components {
             ranked: components["schemas"]["RankedBy"] | null;
             /** @description All of this, in words. */
             text: string;
+        };
+        WrittenProduct: {
+            created: boolean;
+            fields: components["schemas"]["FieldChange"][];
+            product: components["schemas"]["ProductId"];
+            /** @description As the write left it. */
+            product_name: string;
         };
     };
     responses: never;
@@ -4428,6 +4740,8 @@ export interface operations {
                 actor_kind?: components["schemas"]["ActorKind"];
                 actor_id?: string;
                 change?: string;
+                /** @description Only, or none of, the changes by Endcap's own jobs and the writes to products by tokens. */
+                automatic?: boolean;
                 /** @description Rows with the action `respace` show only when asked for. */
                 action?: components["schemas"]["Action"];
                 /** @description At or after this time. */
@@ -4538,6 +4852,56 @@ export interface operations {
             };
         };
     };
+    catalog_history: {
+        parameters: {
+            query?: {
+                category?: components["schemas"]["CategoryId"];
+                product?: components["schemas"]["ProductId"];
+                /** @description In place of `product`: the products with this id or name, or else with these words in those or their SKUs. */
+                q?: string;
+                /** @description A whole name, in any case. */
+                actor?: string;
+                actor_kind?: components["schemas"]["ActorKind"];
+                actor_id?: string;
+                change?: string;
+                /** @description Only, or none of, the changes by Endcap's own jobs and the writes to products by tokens. */
+                automatic?: boolean;
+                /** @description Rows with the action `respace` show only when asked for. */
+                action?: components["schemas"]["Action"];
+                /** @description At or after this time. */
+                from?: string;
+                /** @description Before this time. */
+                to?: string;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CatalogItem"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     history_by_change: {
         parameters: {
             query?: {
@@ -4550,6 +4914,8 @@ export interface operations {
                 actor_kind?: components["schemas"]["ActorKind"];
                 actor_id?: string;
                 change?: string;
+                /** @description Only, or none of, the changes by Endcap's own jobs and the writes to products by tokens. */
+                automatic?: boolean;
                 /** @description Rows with the action `respace` show only when asked for. */
                 action?: components["schemas"]["Action"];
                 /** @description At or after this time. */
@@ -4575,6 +4941,51 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_HistoryChange"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_history: {
+        parameters: {
+            query?: {
+                recipe?: components["schemas"]["RecipeId"];
+                plan?: string;
+                /** @description The recipes that it had, and the plans that were for it. */
+                category?: components["schemas"]["CategoryId"];
+                /** @description A whole name, in any case. */
+                actor?: string;
+                actor_kind?: components["schemas"]["ActorKind"];
+                actor_id?: string;
+                /** @description At or after this time. */
+                from?: string;
+                /** @description Before this time. */
+                to?: string;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RecordedEdit"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -4817,6 +5228,73 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_MetricInfo"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    notices: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Notice"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    dismiss_notice: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notice"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -6186,6 +6664,45 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Trends"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    undo_many: {
+        parameters: {
+            query?: {
+                /** @description Answers what would change, and writes nothing. */
+                dry_run?: boolean;
+            };
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndosRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UndosReceipt"];
                 };
             };
             /** @description A problem, with a stable `code` */

@@ -5,7 +5,7 @@ import type { Schemas } from "./types";
 const RECONNECT_MS = 2000;
 
 /** How long events are batched before a refetch. Signals are frequent and costly to rank. */
-const BATCH_MS = { order: 200, signals: 2000 };
+const BATCH_MS = { order: 200, signals: 2000, notices: 2000 };
 
 const pending = new Set<string>();
 
@@ -23,10 +23,11 @@ function refreshSoon(ms: number, ...key: string[]) {
   }, ms);
 }
 
-/** Sales rankings are refetched too, since they depend on products and on membership. */
+/** Sales rankings and notices are refetched too, since they depend on products and membership. */
 function refreshShop() {
   refreshSoon(BATCH_MS.order, "shop");
   refreshSoon(BATCH_MS.signals, "signals");
+  refreshSoon(BATCH_MS.notices, "notices");
 }
 
 /** `refused` means that the server answered with an error; `lost`, that it did not answer. */

@@ -22,4 +22,13 @@ export function useInfiniteList<T>(
   });
 }
 
-export type InfiniteListQuery<T> = ReturnType<typeof useInfiniteList<T>>;
+/** What it takes to show a list and page through it. */
+export interface PagedList<T> {
+  data: T[] | undefined;
+  error: Error | null;
+  errorUpdateCount: number;
+  isPlaceholderData: boolean;
+  hasNextPage: boolean;
+  fetchNextPage: () => unknown;
+  refetch: () => unknown;
+}

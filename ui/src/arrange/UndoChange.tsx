@@ -14,13 +14,9 @@ import { useSession } from "../session/session";
 
 type ChangeSource = HistoryItem["source"];
 
-/** Changes from these sources follow from the catalog or the clock, so they have no undo. */
-const NOT_UNDOABLE: ChangeSource[] = ["catalog", "expiry", "renormalization"];
-
 const SIDE_EFFECTS: Partial<Record<ChangeSource, string>> = {
   plan_start: "This ends the campaign.",
   plan_end: "This puts the campaign back in force, with no end.",
-  import: "Products also get back the details that nobody has changed since.",
   recipe: "The recipe ranks the category again at its next run.",
   rule: "This counts as adding or removing by hand, so the rule leaves these products alone.",
   product_deletion: "The product also returns to the catalog.",
@@ -30,13 +26,13 @@ interface Props {
   change: string;
   source?: ChangeSource;
   label?: string;
-  tone?: "quiet" | "primary";
+  tone?: "quiet" | "plain" | "primary";
 }
 
 /** A button that takes back any recorded change, whoever made it and whenever. */
 export function UndoChange({ change, source = "edit", label = "Undo", tone = "quiet" }: Props) {
   const [dialog, open] = useDialog();
-  if (!useSession().canEdit || NOT_UNDOABLE.includes(source)) return null;
+  if (!useSession().canEdit) return null;
   return (
     <>
       <Button
@@ -84,11 +80,14 @@ function UndoDialog({
       title="Undo this change?"
       action="Undo"
       disabled={!dryRun.data}
+      errorContext="undo"
       onSubmit={undo}
       onClose={onClose}
     >
       {dryRun.data ? (
         <p>
+          {dryRun.data.products > 0 &&
+            `This gives ${pluralize(dryRun.data.products, "product")} back the details that nobody has changed since. `}
           {dryRun.data.changed > 0 && `This affects ${describeScope(dryRun.data)}. `}
           {SIDE_EFFECTS[source]} Later changes stay, and the undo goes into history too.
         </p>

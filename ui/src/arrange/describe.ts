@@ -3,7 +3,7 @@ import type { Condition } from "../conditions/condition";
 import { describeCondition, type NameOf } from "../conditions/describe";
 import { describeBoard } from "../leaders/labels";
 import { pluralize, formatNumber } from "../lib/text";
-import { formatDateTime } from "../lib/time";
+import { formatDateTime, formatExactDateTime } from "../lib/time";
 
 export type OpNames = Record<"product" | "category", NameOf>;
 
@@ -58,6 +58,8 @@ export function describeOp(op: Op, { product: nameOf, category }: OpNames): stri
         : op.rank
           ? "Ranked by rules"
           : "Ran the recipe";
+    case "restore":
+      return `Restored the order of ${formatExactDateTime(op.at)}`;
     case "hold":
       return `Held ${subject} in place${describeUntil(op.until)}`;
     case "release":

@@ -1,21 +1,19 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { Link } from "wouter";
-import { explain } from "../api/explain";
-import type { HistoryItem, QueryOf, Schemas } from "../api/types";
+import { useState } from "react";
+import type { HistoryItem } from "../api/types";
 import { UndoChange } from "../arrange/UndoChange";
-import { CategoryLink } from "../categories/CategoryLink";
 import { Badge } from "../kit/Badge";
-import { buildUrl, categoryPath } from "../lib/url";
-import { formatNumber } from "../lib/text";
+import { pluralize } from "../lib/text";
 import { formatExactTime } from "../lib/time";
-import { Actor } from "./Actor";
-import { readHistory } from "./readHistory";
-import { useDescribeChange } from "./useDescribeChange";
+import { CategoryPart } from "./CategoryPart";
+import { firstRow, type ChangeEntry } from "./entries";
+import { ProductsPart } from "./ProductsPart";
+import type { HistoryQuery } from "./useHistoryFilters";
 
-const PAGE_SIZE = 200;
+const FIRST_CATEGORIES = 2;
 
 const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   undo: "Undo",
+  catalog: "Catalog",
   import: "Import",
   plan_start: "Campaign start",
   plan_end: "Campaign end",
@@ -33,65 +31,50 @@ function describeReason(reason: string, plan?: string | null) {
 }
 
 interface Props {
-  change: Schemas["HistoryChange"];
+  entry: ChangeEntry;
   /** The filters that matched this change, which also apply to its further rows. */
-  query: QueryOf<"/v1/history">;
+  query: HistoryQuery;
 }
 
-export function HistoryChange({ change: { total, items, rest }, query }: Props) {
-  const { at, category, change, version, reason, plan, source, action } = items[0]!;
-  const more = useInfiniteQuery({
-    queryKey: ["rows", change, category, query],
-    queryFn: ({ pageParam: cursor }) =>
-      readHistory({ ...query, change, category, cursor, limit: PAGE_SIZE }),
-    initialPageParam: rest ?? undefined,
-    getNextPageParam: (page) => page.next,
-    enabled: false,
-    gcTime: 0,
-  });
-  const shown = [...items, ...(more.data?.pages.flatMap((page) => page.items) ?? [])];
-  const describeChange = useDescribeChange(items);
-  const left = total - shown.length;
+/** One change, with what it did to products and in each category. */
+export function HistoryChange({ entry: { change, at, write, parts }, query }: Props) {
+  const [isExpanded, setExpanded] = useState(false);
+  const row = parts[0] && firstRow(parts[0]);
+  const { source, reason } = row ?? write!;
+  const { undone } = parts[0] ?? write!;
+  const canUndo = !undone && (write !== undefined || parts.some((part) => part.can_undo));
+  // What a write did in many categories follows from what it did to the products.
+  const firstCategories = write && parts.length > 1 ? 0 : FIRST_CATEGORIES;
+  const shown = isExpanded ? parts : parts.slice(0, firstCategories);
+  const left = parts.length - shown.length;
+
+  const controls = (
+    <>
+      {canUndo && <UndoChange {...{ change, source }} />}
+      {undone && <Badge tone="amber">{source === "undo" ? "Redone" : "Undone"}</Badge>}
+      {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
+    </>
+  );
   return (
     <li className="change">
       <time dateTime={at}>{formatExactTime(at)}</time>
       <div className="grow">
-        {shown.map((line) => {
-          const [, verb, what, details] = describeChange(line);
-          return (
-            <p key={line.product ?? ""}>
-              <Actor of={line} />
-              {verb}
-              <strong title={line.product ?? undefined}>{what}</strong>
-              {details}
-            </p>
-          );
-        })}
+        {write && <ProductsPart write={write}>{controls}</ProductsPart>}
+        {shown.map((part, nth) => (
+          <CategoryPart key={firstRow(part).category} {...{ part, query }}>
+            {!write && nth === 0 && controls}
+          </CategoryPart>
+        ))}
         {left > 0 && (
-          <button
-            className="link"
-            onClick={() => void more.fetchNextPage({ cancelRefetch: false })}
-          >
-            Show {left > PAGE_SIZE && `${PAGE_SIZE} of `}
-            {formatNumber(left)} more
+          <button className="link" onClick={() => setExpanded(true)}>
+            Show{" "}
+            {shown.length > 0
+              ? pluralize(left, "more category", "more categories")
+              : `what it did in ${pluralize(left, "category", "categories")}`}
           </button>
         )}
-        {more.error && (
-          <p className="callout danger" role="alert">
-            {explain(more.error)}
-          </p>
-        )}
-        {reason && <p className="muted">{describeReason(reason, plan)}</p>}
+        {reason && <p className="muted">{describeReason(reason, row?.plan)}</p>}
       </div>
-      {action !== "respace" && <UndoChange {...{ change, source }} />}
-      {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
-      {!query.category && <CategoryLink id={category} />}
-      <Link
-        href={buildUrl(categoryPath(category), { version })}
-        title="See the order after this change"
-      >
-        Version {version}
-      </Link>
     </li>
   );
 }

@@ -3,10 +3,12 @@ import { Clock } from "lucide-react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
 import { Arranger } from "../arrange/Arranger";
+import { useIsMissing } from "../categories/queries";
 import { isSystemActor } from "../lib/actors";
 import { categoryPath, setQueryParams } from "../lib/url";
 import { formatNumber } from "../lib/text";
 import { formatExactDateTime, shopZone, fromInputInclusive, toInput } from "../lib/time";
+import { Restore } from "../recovery/Restore";
 import { parseTimeOrVersion } from "../shelf/source";
 import { VersionStepper, useMoment } from "./moment";
 import { useDescribeChange } from "./useDescribeChange";
@@ -24,6 +26,7 @@ interface Props {
 export function PastView({ category, point, isLast }: Props) {
   const source = { category, ...parseTimeOrVersion(point) };
   const moment = useMoment(source);
+  const isMissing = useIsMissing(category);
   return (
     <>
       <div className="banner amber past">
@@ -52,6 +55,9 @@ export function PastView({ category, point, isLast }: Props) {
             <ChangeSummary category={category} change={moment.data.current?.change} />
           )}
         </span>
+        {!isMissing && moment.data?.current && moment.time && !moment.isPlaceholderData && (
+          <Restore category={category} at={moment.time} />
+        )}
         {!isLast && (
           <Link className="button plain" href={categoryPath(category)}>
             Back to now

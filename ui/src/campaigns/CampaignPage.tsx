@@ -2,6 +2,7 @@ import { CalendarClock, Trash2, TriangleAlert } from "lucide-react";
 import { useState, type ComponentType } from "react";
 import { explainFailure } from "../api/explain";
 import type { Plan } from "../api/types";
+import { EditsButton } from "../audit/EditsButton";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Button, IconButton } from "../kit/Button";
 import { Content, Page } from "../kit/Page";
@@ -67,6 +68,7 @@ function Campaign({ plan }: { plan: Plan }) {
     <>
       <StatusBadge plan={plan} />
       <CampaignScope plan={plan} />
+      <EditsButton label="Who edited it" of={{ plan: plan.id }} />
     </>
   );
 

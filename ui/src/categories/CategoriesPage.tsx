@@ -12,6 +12,7 @@ import { Empty, QueryLoader, ShowMoreList } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
 import { categoryPath, useQueryParams, useSearchText } from "../lib/url";
 import { pluralize } from "../lib/text";
+import { Notices } from "../notices/Notices";
 import { Overview } from "../recipes/Overview";
 import { useSession } from "../session/session";
 import { CategoryDialog } from "./CategoryDialog";
@@ -62,6 +63,7 @@ export function CategoriesPage() {
       }
     >
       <Content>
+        <Notices />
         <QueryLoader query={categories}>
           {(entries) =>
             show === "check" ? (

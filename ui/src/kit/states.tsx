@@ -2,7 +2,7 @@ import { CloudOff, SearchX, TriangleAlert, type LucideIcon } from "lucide-react"
 import { useState, type ReactNode } from "react";
 import { hasStatus, isTransient } from "../api/client";
 import { explain } from "../api/explain";
-import type { InfiniteListQuery } from "../api/useInfiniteList";
+import type { PagedList } from "../api/useInfiniteList";
 import { useDelayedFlag } from "../lib/useDebounced";
 import { Button } from "./Button";
 
@@ -78,7 +78,7 @@ export function QueryLoader<T>({ query, children }: QueryLoaderProps<T>) {
 }
 
 interface InfiniteListProps<T> {
-  list: InfiniteListQuery<T>;
+  list: PagedList<T>;
   empty: ReactNode;
   children: (items: T[]) => ReactNode;
 }

@@ -13,13 +13,17 @@ type UrlQuery = Record<string, string | number | boolean | null | undefined>;
 
 /** Builds a URL, omitting empty query parameters. */
 export function buildUrl(path: string, query: UrlQuery = {}) {
-  const entries = Object.entries(query).filter(([, value]) => value || value === 0);
+  const entries = Object.entries(query).filter(
+    ([, value]) => value || value === 0 || value === false,
+  );
   const search = new URLSearchParams(entries.map(([name, value]) => [name, String(value)]));
   return entries.length > 0 ? `${path}?${search}` : path;
 }
 
 export const categoryPath = (id: string, page = "") =>
   `/categories/${encodeURIComponent(id)}${page && `/${page}`}`;
+
+export const changePath = (change: string) => buildUrl("/history", { change });
 
 /** Thrown during rendering for an invalid query parameter, and shown by `ErrorBoundary`. */
 export class InvalidParamError extends Error {

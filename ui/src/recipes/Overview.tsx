@@ -1,9 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { Settings2, TriangleAlert } from "lucide-react";
+import { Settings2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link } from "wouter";
 import { api, call, readAllPages } from "../api/client";
-import { explainFailure } from "../api/explain";
 import type { Schemas } from "../api/types";
 import type { CategoryEntry } from "../categories/directory";
 import { Badge } from "../kit/Badge";
@@ -49,8 +48,7 @@ const COLUMNS = {
   edit: { heading: "Last edit", compare: (a, b) => edited(a) - edited(b) },
   recipe: {
     heading: "Recipe",
-    compare: (a, b) =>
-      Number(!a.error) - Number(!b.error) || a.recipeName.localeCompare(b.recipeName),
+    compare: (a, b) => a.recipeName.localeCompare(b.recipeName),
   },
   size: descendingColumn("#Products", (line) => line.size),
   soldout: descendingColumn("#Sold out in first 20", (line) => line.sold_out_on_first_screen),
@@ -166,7 +164,7 @@ function OverviewTable({ lines }: { lines: OverviewItem[] }) {
 }
 
 function OverviewRow({ line, children }: { line: OverviewItem; children: ReactNode }) {
-  const { id, label, last_edit, last_editor, recipeName, last_run, members, error } = line;
+  const { id, label, last_edit, last_editor, recipeName, last_run, members } = line;
   const figure = (n: number) => (
     <td className="number">
       {n > 0 ? <Badge tone="amber">{formatNumber(n)}</Badge> : <span className="muted">0</span>}
@@ -189,16 +187,7 @@ function OverviewRow({ line, children }: { line: OverviewItem; children: ReactNo
       </td>
       <td>
         {recipeName || <span className="muted">By hand</span>}{" "}
-        {error && (
-          <Badge tone="danger" icon={TriangleAlert}>
-            Failing
-          </Badge>
-        )}
-        <small>
-          {error
-            ? explainFailure(line.problem)
-            : recipeName && last_run && `Ran ${formatDateTime(last_run)}`}
-        </small>
+        <small>{recipeName && last_run && `Ran ${formatDateTime(last_run)}`}</small>
       </td>
       <td className="number">{formatNumber(line.size)}</td>
       {figure(line.sold_out_on_first_screen)}

@@ -19,6 +19,7 @@ const SORTS: Record<string, string> = {
   sort: "Sorted here with the whole category",
   copy: "Placed here when another category's order was copied",
   rank: "Ranked here in a recipe's run",
+  restore: "Put back here when an earlier order was restored",
   reorder: "Placed here when the whole order was set",
 };
 

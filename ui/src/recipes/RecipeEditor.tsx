@@ -2,6 +2,7 @@ import { SearchX, Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, byId, call } from "../api/client";
+import { EditsButton } from "../audit/EditsButton";
 import { CategoryLink } from "../categories/CategoryLink";
 import { useCategories, useCategoryLabels } from "../categories/queries";
 import { CategorySelect } from "../conditions/InlineSelect";
@@ -31,7 +32,7 @@ export function RecipePage({ id }: { id: string }) {
   const notFound = (
     <Page title="Not found">
       <Empty icon={SearchX} title="There is no such recipe">
-        Someone may have deleted it.
+        Someone may have deleted it. If so, History can bring it back.
       </Empty>
     </Page>
   );
@@ -84,19 +85,24 @@ export function RecipeEditor({ start, saved }: Props) {
     announce(`Saved ${name}`);
   }
 
-  const deleteButton = saved && canEdit && (
-    <IconButton
-      icon={Trash2}
-      label="Delete the recipe"
-      onClick={() => open((close) => <DeleteRecipeDialog recipe={saved} onClose={close} />)}
-    />
+  const actions = saved && (
+    <>
+      <EditsButton label="Earlier versions" of={{ recipe: saved.id }} />
+      {canEdit && (
+        <IconButton
+          icon={Trash2}
+          label="Delete the recipe"
+          onClick={() => open((close) => <DeleteRecipeDialog recipe={saved} onClose={close} />)}
+        />
+      )}
+    </>
   );
 
   return (
     <Page
       title={saved?.name ?? "New recipe"}
       above={<Link href="/recipes">Recipes</Link>}
-      actions={deleteButton}
+      actions={actions}
     >
       <Content>
         <div className="recipe-editor">
@@ -187,7 +193,7 @@ function DeleteRecipeDialog({ recipe, onClose }: { recipe: Recipe; onClose: () =
       onSubmit={remove}
       onClose={onClose}
     >
-      <p>This cannot be undone. Its past runs stay in history.</p>
+      <p>Its past runs stay in History, where you can also bring it back.</p>
     </FormDialog>
   );
 }

@@ -22,4 +22,10 @@ export const useRecipes = (enabled = true) =>
 export const useRecipe = (id?: string | null) =>
   useRecipes(Boolean(id)).data?.find((recipe) => recipe.id === id);
 
+/** Returns a function that gives a recipe's name. */
+export function useRecipeNames(enabled: boolean) {
+  const recipes = useQuery({ ...recipesQuery, enabled }).data;
+  return (id: string) => recipes?.find((recipe) => recipe.id === id)?.name ?? id;
+}
+
 export const recipePath = (id: string) => `/recipes/${encodeURIComponent(id)}`;

@@ -6,6 +6,7 @@ import { IconButton } from "../kit/Button";
 import { warn } from "../kit/Toasts";
 import { useDialog } from "../kit/useDialog";
 import { capitalize } from "../lib/text";
+import { NoticeCount } from "../notices/NoticeCount";
 import { ChangePassword } from "../session/ChangePassword";
 import { signOut, useSession } from "../session/session";
 import { NavLink } from "./NavLink";
@@ -26,6 +27,7 @@ export function Sidebar({ onLeave }: { onLeave: () => void }) {
           <NavLink key={path} href={path} title={label} nested>
             <Icon />
             <span>{label}</span>
+            {path === "/" && <NoticeCount />}
           </NavLink>
         ))}
       </nav>
