@@ -370,7 +370,9 @@ test("a campaign with no end is running, and can be given an end or ended", asyn
   await submit(page);
   await category.serves("ABC");
   await page.goto(`${category.path}/history`);
-  await expect(page.locator(".change").first()).toContainText("Campaign “Evergreen”");
+  await expect(page.locator(".change").filter({ hasText: "Campaign end" })).toContainText(
+    "Campaign “Evergreen”",
+  );
 });
 
 test("publishing takes an end before the scheduled start, or keeps the schedule", async ({

@@ -22,6 +22,10 @@ test("moves, writes and edits are one list, under one filter", async ({ shop, vi
     "Owner added A",
     "Owner saved 2 products",
   ]);
+  await button(changes.filter({ hasText: "saved 2 products" }), "Undo").click();
+  await expect(page.getByRole("dialog")).toContainText("There is nothing to take back");
+  await button(page, "Cancel").click();
+
   await field(page, "Who").fill("Jonas");
   await expect(changes).toHaveCount(1);
   await button(changes, "Undo").click();

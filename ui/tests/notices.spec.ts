@@ -1,4 +1,3 @@
-import { publish } from "./support/decisions";
 import { noticed, notices, tokenNamed, unpublishAll } from "./support/recovery";
 import { button, card, link, submit } from "./support/screen";
 import { numbered } from "./support/shop";
@@ -32,13 +31,11 @@ test("a bad feed is noticed, and undone from its notice", async ({ shop, visit, 
 test("a notice leads to its cause, and stays dismissed", async ({ shop, visit }) => {
   const category = await shop.category("AB");
   const [a, b] = [..."AB"].map(category.sku);
-  const ops = [
-    { op: "hide", products: [a] },
-    { op: "sort", by: "attributes.weight" },
-  ];
-  const plan = await publish(shop, category, { name: "Heavy", ops });
+  const draft = { name: "Heavy", ops: [{ op: "hide", products: [a, b] }] };
+  const { id: plan } = await shop.send("POST", `${category.path}/plans`, draft);
+  await category.change({ op: "remove", products: [a] });
+  await shop.send("POST", `/plans/${plan}/publish`);
   await category.change({ op: "pin", product: b, position: 1 });
-  await shop.send("PATCH", "/products", { products: [{ id: b, in_stock: false }] });
   await noticed(shop, plan);
   await noticed(shop, b!);
 

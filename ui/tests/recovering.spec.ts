@@ -65,16 +65,17 @@ test("a conflict that comes after the preview is told, and previewed", async ({
 });
 
 test("the whole history is undone only from a given time", async ({ shop, visit }) => {
-  await shop.category("A");
-  const page = await visit("/history");
+  const category = await shop.category("A");
+  const page = await visit(`${category.path}/history`);
   await button(page, "Undo all of these…").click();
   const dialog = page.getByRole("dialog");
-  await expect(dialog).toContainText("the shop's whole history");
+  await expect(dialog).toContainText("the very beginning");
   await expect(button(dialog, "Undo")).toBeDisabled();
   await field(dialog, "Only those since").fill("2099-01-01T09:00");
   await alerts(page, /in the future/);
   await field(dialog, "Only those since").fill("2020-01-01T09:00");
   await expect(button(dialog, /^Undo \d+ changes/)).toBeEnabled();
+  await expect(dialog).toContainText(`This deletes Shelf ${category.id.slice(1)},`);
 });
 
 test("a category is restored to a version, and that is undone", async ({ shop, visit }) => {

@@ -103,7 +103,7 @@ test("undoing a campaign's start from History ends it", async ({ shop, visit }) 
   const { id } = await shop.send("POST", `${category.path}/plans`, draft);
   await shop.send("POST", `/plans/${id}/publish`);
   const page = await visit(`${category.path}/history`);
-  await button(page.locator(".change").first(), "Undo").click();
+  await button(page.locator(".change").filter({ hasText: "Campaign start" }), "Undo").click();
   await expect(page.getByRole("dialog")).toContainText("This ends the campaign");
   await submit(page);
   await category.serves("ABC");

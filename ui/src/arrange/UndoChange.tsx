@@ -71,6 +71,7 @@ function UndoDialog({
     staleTime: "static",
     gcTime: 0,
   });
+  const isEmpty = source === "catalog" && dryRun.data?.changed === 0 && dryRun.data.products === 0;
   async function undo() {
     const receipt = await enqueue(() => undoChange(change));
     announce(receipt.changed > 0 ? `Undone, for ${describeScope(receipt)}` : "Undone");
@@ -79,12 +80,17 @@ function UndoDialog({
     <FormDialog
       title="Undo this change?"
       action="Undo"
-      disabled={!dryRun.data}
+      disabled={!dryRun.data || isEmpty}
       errorContext="undo"
       onSubmit={undo}
       onClose={onClose}
     >
-      {dryRun.data ? (
+      {isEmpty ? (
+        <p>
+          There is nothing to take back. New products stay in the catalog, and so does each detail
+          that has been changed since.
+        </p>
+      ) : dryRun.data ? (
         <p>
           {dryRun.data.products > 0 &&
             `This gives ${pluralize(dryRun.data.products, "product")} back the details that nobody has changed since. `}

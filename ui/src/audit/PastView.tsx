@@ -1,14 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
-import { Clock } from "lucide-react";
+import { Clock, RotateCcw } from "lucide-react";
 import { Link } from "wouter";
 import { api, call } from "../api/client";
 import { Arranger } from "../arrange/Arranger";
 import { useIsMissing } from "../categories/queries";
+import { Button } from "../kit/Button";
+import { useDialog } from "../kit/useDialog";
 import { isSystemActor } from "../lib/actors";
 import { categoryPath, setQueryParams } from "../lib/url";
 import { formatNumber } from "../lib/text";
 import { formatExactDateTime, shopZone, fromInputInclusive, toInput } from "../lib/time";
-import { Restore } from "../recovery/Restore";
+import { RestoreDialog } from "../recovery/RestoreDialog";
+import { useSession } from "../session/session";
 import { parseTimeOrVersion } from "../shelf/source";
 import { VersionStepper, useMoment } from "./moment";
 import { useDescribeChange } from "./useDescribeChange";
@@ -26,7 +29,10 @@ interface Props {
 export function PastView({ category, point, isLast }: Props) {
   const source = { category, ...parseTimeOrVersion(point) };
   const moment = useMoment(source);
+  const { canEdit } = useSession();
   const isMissing = useIsMissing(category);
+  const [dialog, open] = useDialog();
+  const at = moment.data?.current && !moment.isPlaceholderData ? moment.time : undefined;
   return (
     <>
       <div className="banner amber past">
@@ -55,8 +61,16 @@ export function PastView({ category, point, isLast }: Props) {
             <ChangeSummary category={category} change={moment.data.current?.change} />
           )}
         </span>
-        {!isMissing && moment.data?.current && moment.time && !moment.isPlaceholderData && (
-          <Restore category={category} at={moment.time} />
+        {canEdit && !isMissing && (
+          <Button
+            icon={RotateCcw}
+            disabled={!at}
+            onClick={() =>
+              at && open((close) => <RestoreDialog {...{ category, at }} onClose={close} />)
+            }
+          >
+            Restore this…
+          </Button>
         )}
         {!isLast && (
           <Link className="button plain" href={categoryPath(category)}>
@@ -65,6 +79,7 @@ export function PastView({ category, point, isLast }: Props) {
         )}
       </div>
       <Arranger source={source} />
+      {dialog}
     </>
   );
 }

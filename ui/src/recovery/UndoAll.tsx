@@ -1,7 +1,7 @@
 /**
  * The ways to take back more than one step.
  *
- * `UndoAll` undoes every change that matches History's filters, and `Restore` gives categories the
+ * `UndoAll` undoes every change that matches History's filters, and `RestoreDialog` gives categories the
  * order that they had at a past time. Each previews with a dry run, shown by `ByCategory`, and makes
  * one change, which `announceUndoable` offers to undo. `BringBackRecipe` saves an earlier version of
  * a recipe again.
@@ -9,9 +9,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import { useState } from "react";
-import { api, ApiError, call } from "../api/client";
+import { api, call } from "../api/client";
 import { explain } from "../api/explain";
-import type { UndosReceipt } from "../api/types";
 import { enqueue, retry } from "../api/writes";
 import type { HistoryQuery } from "../audit/useHistoryFilters";
 import { Button } from "../kit/Button";
@@ -19,15 +18,12 @@ import { Input, TimeInput } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
 import { Loading } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
-import { formatNumber, pluralize } from "../lib/text";
+import { pluralize } from "../lib/text";
 import { fromInput } from "../lib/time";
-import { changePath } from "../lib/url";
 import { useDebounced } from "../lib/useDebounced";
 import { useSession } from "../session/session";
 import { announceUndoable } from "./announceUndoable";
-import { ByCategory } from "./ByCategory";
-
-const MAX_CONFLICTS = 20;
+import { UndoPreview } from "./UndoPreview";
 
 export function UndoAll({ query, disabled }: { query: HistoryQuery; disabled: boolean }) {
   const [dialog, open] = useDialog();
@@ -56,8 +52,9 @@ function narrow({ from, to, ...rest }: HistoryQuery, since?: string): HistoryQue
   };
 }
 
-const isNarrowEnough = ({ actor, actor_id, category, q, from, to }: HistoryQuery) =>
-  [actor, actor_id, category, q, from, to].some(Boolean);
+/** A category alone is not enough, since its whole history includes its creation. */
+const isNarrowEnough = ({ actor, actor_id, q, from, to }: HistoryQuery) =>
+  [actor, actor_id, q, from, to].some(Boolean);
 
 function UndoAllDialog({ query, onClose }: { query: HistoryQuery; onClose: () => void }) {
   const [typed, setTyped] = useState("");
@@ -97,15 +94,20 @@ function UndoAllDialog({ query, onClose }: { query: HistoryQuery; onClose: () =>
       <div className="pair">
         <TimeInput
           label="Only those since"
-          step={1}
+          hint="Optional."
           value={typed}
           onChange={({ target }) => setTyped(target.value)}
         />
-        <Input label="Reason" name="reason" hint="It goes into history." maxLength={2000} />
+        <Input
+          label="Reason"
+          name="reason"
+          hint="Optional. It goes into history."
+          maxLength={2000}
+        />
       </div>
       {!isNarrowEnough(filter) ? (
         <p className="callout">
-          This would be the shop's whole history. Give a time here, or first filter History by who
+          This would go back to the very beginning. Give a time here, or first filter History by who
           acted, by product or by date.
         </p>
       ) : dryRun.error ? (
@@ -113,63 +115,10 @@ function UndoAllDialog({ query, onClose }: { query: HistoryQuery; onClose: () =>
           {explain(dryRun.error, "undo")}
         </p>
       ) : dryRun.data ? (
-        <Preview receipt={dryRun.data} category={filter.category} />
+        <UndoPreview receipt={dryRun.data} filter={filter} />
       ) : (
         <Loading />
       )}
     </FormDialog>
-  );
-}
-
-function Preview({ receipt, category }: { receipt: UndosReceipt; category?: string }) {
-  const { changes, categories, products, conflicts } = receipt;
-  const rows = categories.map(({ category, changed }) => ({
-    category,
-    outcome: changed > 0 ? pluralize(changed, "product") : "Its settings",
-  }));
-  return (
-    <>
-      {changes.length > 0 ? (
-        <section>
-          <p>
-            This takes back <strong>{pluralize(changes.length, "change")}</strong>
-            {rows.length > 0 && ` in ${pluralize(rows.length, "category", "categories")}`}
-            {products > 0 && `, and alters the details of ${pluralize(products, "product")}`}.
-          </p>
-          <ByCategory label="What is undone" rows={rows} />
-        </section>
-      ) : (
-        <p>None of these can be undone.</p>
-      )}
-      {conflicts.length > 0 && <Conflicts conflicts={conflicts} />}
-      <small>
-        Other changes stay, and so do edits to recipes and campaigns
-        {category && ", and to products alone"}.{" "}
-        {category && "A change that was made in several categories is undone in all of them. "}
-        The undo is one change, which you can undo in turn.
-      </small>
-    </>
-  );
-}
-
-function Conflicts({ conflicts }: Pick<UndosReceipt, "conflicts">) {
-  const { length } = conflicts;
-  return (
-    <section className="callout amber conflicts" aria-label="Conflicts">
-      <strong>
-        {pluralize(length, "change")} cannot be undone, and {length === 1 ? "is" : "are"} left out
-      </strong>
-      <ul className="conflicts">
-        {conflicts.slice(0, MAX_CONFLICTS).map(({ change, problem }) => (
-          <li key={change}>
-            {explain(new ApiError(409, problem), "undo")}{" "}
-            <a className="link" href={changePath(change)} target="_blank">
-              See what is left out
-            </a>
-          </li>
-        ))}
-        {length > MAX_CONFLICTS && <li>and {formatNumber(length - MAX_CONFLICTS)} more</li>}
-      </ul>
-    </section>
   );
 }

@@ -1,5 +1,4 @@
 import { useQueries, type UseQueryResult } from "@tanstack/react-query";
-import { RotateCcw } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { isTransient } from "../api/client";
@@ -13,40 +12,21 @@ import {
   useCheckedOverrides,
 } from "../campaigns/CategoryPicker";
 import { useCategories, useCategoryLabels } from "../categories/queries";
-import { Button } from "../kit/Button";
 import { Checkbox } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
-import { useDialog } from "../kit/useDialog";
 import { formatNumber, listSome, pluralize } from "../lib/text";
 import { formatExactDateTime } from "../lib/time";
 import { categoryPath } from "../lib/url";
-import { useSession } from "../session/session";
 import { announceUndoable } from "./announceUndoable";
 import { ByCategory } from "./ByCategory";
-import { restore, restorePreviewQuery } from "./restoring";
+import { restore, restorePreviewQuery } from "./restore";
 
 const MAX_NAMED_CATEGORIES = 3;
 
 interface Props {
   category: string;
   at: string;
-}
-
-/** A button that gives one category, or many, the order of a past time. */
-export function Restore(props: Props) {
-  const [dialog, open] = useDialog();
-  if (!useSession().canEdit) return null;
-  return (
-    <>
-      <Button
-        icon={RotateCcw}
-        onClick={() => open((close) => <RestoreDialog {...props} onClose={close} />)}
-      >
-        Restore this…
-      </Button>
-      {dialog}
-    </>
-  );
+  onClose: () => void;
 }
 
 /** Returns text such as "12 moved, 1 unpinned". */
@@ -60,7 +40,8 @@ function describePreview({ data, error }: UseQueryResult<Receipt>) {
     .join(", ");
 }
 
-function RestoreDialog({ category, at, onClose }: Props & { onClose: () => void }) {
+/** Gives one category, or many, the order of a past time. */
+export function RestoreDialog({ category, at, onClose }: Props) {
   const labelOf = useCategoryLabels();
   const [isMany, setMany] = useState(false);
   const { applyTo, setChecked } = useCheckedOverrides();
@@ -105,16 +86,16 @@ function RestoreDialog({ category, at, onClose }: Props & { onClose: () => void 
         onChange={({ target }) => setMany(target.checked)}
       />
       {isMany && <CategoryPicker chosen={picked} onChange={setChecked} />}
-      <section aria-busy={!isReady}>
+      <section className="restore-preview" aria-busy={!isReady}>
         <h3>What changes</h3>
+        {ranked.length > 0 && (
+          <p className="callout amber">
+            A recipe ranks {listSome(ranked, MAX_NAMED_CATEGORIES)} again at its next run. To keep
+            the restored order, take the recipe off, or bring back its earlier version.
+          </p>
+        )}
         <ByCategory label="What changes" rows={rows} />
       </section>
-      {ranked.length > 0 && (
-        <p className="callout amber">
-          A recipe ranks {listSome(ranked, MAX_NAMED_CATEGORIES)} again at its next run. To keep the
-          restored order, take the recipe off, or bring back its earlier version.
-        </p>
-      )}
     </FormDialog>
   );
 }
