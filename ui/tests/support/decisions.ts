@@ -57,7 +57,8 @@ export async function tourDecisions(
   );
   await category.sendAway("A");
   await reversing(shop, category.id);
-  const draft = { name: "Tour", recipe: category.id, ops: [{ op: "hide", products: [a] }] };
+  const stray = (await shop.category("X")).sku("X");
+  const draft = { name: "Tour", recipe: category.id, ops: [{ op: "hide", products: [a, stray] }] };
   const running = await publish(shop, category, draft);
   const { id } = await shop.send("POST", `${category.path}/plans`, draft);
 
