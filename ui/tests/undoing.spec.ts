@@ -39,11 +39,11 @@ test("a sort is undone from History, after a reload", async ({ shop, visit }) =>
   await submit(page);
   await category.serves("ABCD");
 
-  await expect(changes).toHaveCount(4);
-  await button(changes.nth(1), "Undo").click();
-  await alerts(page, /undone already/);
+  await expect(changes).toHaveCount(5);
+  await expect(changes.nth(1)).toContainText("Undone");
+  await expect(button(changes.nth(1), "Undo")).toHaveCount(0);
   const auditor = await visit(`${category.path}/history`, "Ada");
-  await expect(auditor.locator(".change")).toHaveCount(4);
+  await expect(auditor.locator(".change")).toHaveCount(5);
   await expect(button(auditor, "Undo")).toHaveCount(0);
 });
 
@@ -103,7 +103,7 @@ test("undoing a campaign's start from History ends it", async ({ shop, visit }) 
   const { id } = await shop.send("POST", `${category.path}/plans`, draft);
   await shop.send("POST", `/plans/${id}/publish`);
   const page = await visit(`${category.path}/history`);
-  await button(page.locator(".change").first(), "Undo").click();
+  await button(page.locator(".change").filter({ hasText: "Campaign start" }), "Undo").click();
   await expect(page.getByRole("dialog")).toContainText("This ends the campaign");
   await submit(page);
   await category.serves("ABC");

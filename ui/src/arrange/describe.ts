@@ -4,7 +4,7 @@ import { describeCondition, type NameOf } from "../conditions/describe";
 import { nameField } from "../conditions/fields";
 import { describeBoard } from "../leaders/labels";
 import { pluralize, formatNumber } from "../lib/text";
-import { formatDateTime } from "../lib/time";
+import { formatDateTime, formatExactDateTime } from "../lib/time";
 
 export type OpNames = Record<"product" | "category", NameOf>;
 
@@ -60,6 +60,8 @@ export function describeOp(op: Op, { product: nameOf, category }: OpNames): stri
         : op.rank
           ? "Ranked by rules"
           : "Ran the recipe";
+    case "restore":
+      return `Restored the order of ${formatExactDateTime(op.at)}`;
     case "hold":
       return `Held ${subject} in place${describeUntil(op.until)}`;
     case "release":

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { enqueue, undoChange } from "../api/writes";
 import { Button } from "../kit/Button";
 import { FormDialog } from "../kit/Form";
-import { announce } from "../kit/Notices";
+import { announce } from "../kit/Toasts";
 import { Empty } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
 import { categoryPath } from "../lib/url";

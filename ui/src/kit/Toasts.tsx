@@ -5,25 +5,25 @@ import { IconButton } from "./Button";
 const DURATION_MS = 5000;
 const DURATION_WITH_ACTION_MS = 12_000;
 
-/** A button on a notice, such as "Undo". */
-interface NoticeAction {
+/** A button on a toast, such as "Undo". */
+interface ToastAction {
   label: string;
   run: () => void;
 }
 
-interface Notice {
+interface Toast {
   text: string;
   detail?: string;
-  action?: NoticeAction;
+  action?: ToastAction;
 }
 
-const announcementStore = createStore<(Notice & { id: number }) | null>(null);
-const warningStore = createStore<Notice | null>(null);
+const announcementStore = createStore<(Toast & { id: number }) | null>(null);
+const warningStore = createStore<Toast | null>(null);
 
 let latestId = 0;
 
-/** Briefly shows a success notice. Returns a function that adds details to it. */
-export function announce(text: string, action?: NoticeAction) {
+/** Briefly shows a success toast. Returns a function that adds details to it. */
+export function announce(text: string, action?: ToastAction) {
   const id = ++latestId;
   // The delay lets a dialog close first, since screen readers ignore what is behind a modal.
   const show = (detail?: string) =>
@@ -38,26 +38,26 @@ function dismiss() {
   announcementStore.set(null);
 }
 
-/** Shows an error notice until it is dismissed. Passing null clears it. */
-export const warn = (text: string | null, action?: NoticeAction) =>
+/** Shows an error toast until it is dismissed. Passing null clears it. */
+export const warn = (text: string | null, action?: ToastAction) =>
   warningStore.set(text ? { text, action } : null);
 
-export function Notices() {
+export function Toasts() {
   const [announcement, warning] = [useStore(announcementStore), useStore(warningStore)];
   return (
-    <div className="notices">
+    <div className="toasts">
       {warning && (
-        <div className="notice danger" role="alert">
+        <div className="toast danger" role="alert">
           <TriangleAlert />
-          <NoticeBody notice={warning} onAction={() => warn(null)} />
+          <ToastBody toast={warning} onAction={() => warn(null)} />
           <IconButton icon={X} label="Dismiss" onClick={() => warn(null)} />
         </div>
       )}
       <div role="status" aria-label="Announcements">
         {announcement && (
-          <div key={announcement.id} className="notice">
+          <div key={announcement.id} className="toast">
             <Check />
-            <NoticeBody notice={announcement} onAction={dismiss} />
+            <ToastBody toast={announcement} onAction={dismiss} />
           </div>
         )}
       </div>
@@ -65,11 +65,11 @@ export function Notices() {
   );
 }
 
-function NoticeBody({
-  notice: { text, detail, action },
+function ToastBody({
+  toast: { text, detail, action },
   onAction,
 }: {
-  notice: Notice;
+  toast: Toast;
   onAction: () => void;
 }) {
   return (
