@@ -245,7 +245,9 @@ fn from_its_end(list: &List, item: &Item) -> Option<usize> {
 
 fn owe(list: &mut List, held: &List) {
     for old in &held.items {
-        if list.get(&old.id).is_some_and(|it| !list.is_by_running_plan(it.placed)) {
+        if list.get(&old.id).is_some_and(|it| {
+            !list.is_by_running_plan(it.placed) && (old.owed.is_some() || !it.away)
+        }) {
             list.edit(std::slice::from_ref(&old.id), |it| {
                 (it.put_last, it.owed) = (old.put_last, old.owed)
             });

@@ -691,9 +691,9 @@ export interface paths {
         put?: never;
         /**
          * Import a file, all or nothing
-         * @description A problem with the code `unknown_columns` has the file's `headers`. One with `invalid_file` may
-         *     have `errors`, the first 100 of `error_count`, each a `FileProblem`. Both may have `file`, a
-         *     `FileSource` with what was recognised.
+         * @description A problem with the code `unknown_columns` has the file's `headers` and a `plain_cause`. One with
+         *     `invalid_file` may have `errors`, the first 100 of `error_count`, each a `FileProblem`. Both may have
+         *     `file`, a `FileSource` with what was recognised and what is `suggested`.
          */
         post: operations["import"];
         delete?: never;
@@ -1627,7 +1627,7 @@ export interface components {
             to?: components["schemas"]["Position"] | null;
         };
         /**
-         * @description Defaults to `asc`, except that `newest` puts the newest first and a metric the highest.
+         * @description Defaults to `asc`, except that the newest product and the highest figure of a metric come first.
          * @enum {string}
          */
         Direction: "asc" | "desc";
@@ -1683,11 +1683,17 @@ export interface components {
          * @enum {string}
          */
         Figure: "total" | "previous" | "gain";
+        /**
+         * @description The option that can settle an error or a note.
+         * @enum {string}
+         */
+        FileCure: "column" | "variants" | "decimal_mark" | "date_order" | "image_base" | "sheet";
         /** @description One fault in one row. */
         FileProblem: {
             cause: string;
             /** @description The column's header, unless the whole row is at fault. */
             column?: string | null;
+            cure?: components["schemas"]["FileCure"];
             /**
              * Format: int32
              * @description The line of a text file, or the row of a workbook, counted from 1.
@@ -1702,6 +1708,8 @@ export interface components {
             columns: {
                 [key: string]: string;
             };
+            /** @description The options that the notes advise. */
+            cures: components["schemas"]["FileCure"][];
             /** @description Of a text file. */
             encoding?: string | null;
             /** @example Shopify */
@@ -1710,10 +1718,20 @@ export interface components {
             headers: string[];
             /** @description What was assumed or left out, and how to change that. */
             notes: string[];
+            /** @description The headers of all columns that options' values were read from. */
+            options: string[];
             /** @description The notes, without advice for the command line. */
             plain_notes: string[];
             /** @description Of a workbook. If several were read, the first. */
             sheet?: string | null;
+            suggested: components["schemas"]["FileSuggestion"];
+        };
+        /** @description The options that seem to fit the columns which are not read. They are guesses, for a person to check. */
+        FileSuggestion: {
+            category_separator: string | null;
+            /** @description Each as `FIELD=HEADER`. */
+            column: string[];
+            variants: boolean;
         };
         FoundProduct: components["schemas"]["Card"] & {
             /** @description Whether it is in the `category`. */
@@ -2969,6 +2987,12 @@ export interface components {
             products: number;
             version: components["schemas"]["Version"] | null;
         };
+        /** @description A metric's total over the days that end with today. */
+        RecentTotal: {
+            /** Format: int32 */
+            days: number;
+            metric: components["schemas"]["MetricId"];
+        };
         Recipe: {
             every: components["schemas"]["Every"];
             id: components["schemas"]["RecipeId"];
@@ -3043,7 +3067,7 @@ export interface components {
          * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
          * @enum {string}
          */
-        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "shop_setup" | "shop_fault";
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
         /** @description What the shop no longer has. */
         Removals: {
             collections: number;
@@ -3187,7 +3211,7 @@ export interface components {
          * @enum {string}
          */
         SoldOut: "keep" | "sink" | "hide";
-        SortBy: string | components["schemas"]["Board"];
+        SortBy: string | components["schemas"]["Board"] | components["schemas"]["RecentTotal"];
         /**
          * @description How a change came about.
          * @enum {string}
@@ -5024,7 +5048,8 @@ export interface operations {
                 /**
                  * @description Read a field from this column, or with `FIELD=` from none. Give it once for each field: id,
                  *     name, category, position, price, sale_price, compare_at_price, currency, image, url, stock,
-                 *     published, brand, tags, launched_at, external_id, sku, parent; and option, once for each option
+                 *     published, brand, tags, launched_at, external_id, sku, parent, attributes.NAME; and option,
+                 *     once for each option
                  */
                 column?: string[];
                 /** @description Rows that repeat an id, or have none, are variants of that product */

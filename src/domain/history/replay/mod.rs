@@ -118,31 +118,6 @@ impl<'a> Replay<'a> {
         } else {
             self.redo_steps(change, &steps, sorted, stands)?;
         }
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "DBG {} v{} {:?}",
-                change.category,
-                change.version.0,
-                self.draft
-                    .snapshot()
-                    .arrangement
-                    .members
-                    .iter()
-                    .chain(self.draft.snapshot().arrangement.absentees.iter().map(|it| &it.0))
-                    .map(|p| {
-                        let s = self.draft.decisions(p).unwrap();
-                        format!(
-                            "{p}{}{}{}{}",
-                            if self.draft.is_away(p) { "~" } else { "" },
-                            if s.hold.is_some() { "*" } else { "" },
-                            if s.put_last { "L" } else { "" },
-                            s.owed.map_or(String::new(), |o| format!("o{}", o.0))
-                        )
-                    })
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            );
-        }
         self.index += 1;
         Ok(())
     }

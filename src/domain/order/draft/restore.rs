@@ -274,11 +274,12 @@ impl Draft {
         self.with_absentees().into_iter().filter_map(place).collect()
     }
 
+    /// A held product that is away is always owed a position, so it keeps its own if it had none then.
     fn owe(&mut self, held: &[HeldPlace]) {
         for (product, put_last, owed) in held {
-            if self
-                .decisions(product)
-                .is_some_and(|it| !self.started_running_plan(it.provenance.placed))
+            let is_free = |it: State| !self.started_running_plan(it.provenance.placed);
+            if self.decisions(product).is_some_and(is_free)
+                && (owed.is_some() || !self.is_away(product))
             {
                 let state = self.state_mut(self.handles[product]);
                 (state.put_last, state.owed) = (*put_last, *owed);
