@@ -8,6 +8,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::{
     clock::Clock,
+    domain::browse::PublicFields,
     engine::Engine,
     error::Result,
     features::{
@@ -21,10 +22,10 @@ use crate::{
         notices::Notices,
         recipes::Recipes,
         recovery::Recovery,
-        storefront::Storefront,
+        storefront::{Storefront, top::PageKey},
         sync::{ShopSync, webhook, webhook::Webhook},
     },
-    mirror::{Mirror, cache::PageCache, poller::Poller, repair::Repairs},
+    mirror::{Mirror, cache::PageCache, indexes::Indexes, poller::Poller, repair::Repairs},
     outbound::Endpoint,
     redis::Redis,
     refusal::Code,
@@ -94,7 +95,7 @@ impl Services {
             timezone,
         });
         let indexes = Arc::new(Indexes::new(&reads, config.public_fields.clone()));
-let sync = Arc::new(ShopSync {
+        let sync = Arc::new(ShopSync {
             shopify: shopify::ShopifyClient::new(&config.shopify),
             webhook: Webhook::new(&config.webhook)?,
             engine: engine.clone(),
@@ -111,7 +112,7 @@ let sync = Arc::new(ShopSync {
                 unknown_browser_permit: Semaphore::new(1),
             },
             arranging: Arranging {
-indexes: indexes.clone(),
+                indexes: indexes.clone(),
                 engine: engine.clone(),
                 reads: reads.clone(),
                 mirror: mirror.clone(),
@@ -124,7 +125,7 @@ indexes: indexes.clone(),
                 mirror: mirror.clone(),
             },
             catalog: Catalog {
-mirror: mirror.clone(),
+                mirror: mirror.clone(),
                 engine: engine.clone(),
                 reads: reads.clone(),
                 clock: clock.clone(),
@@ -141,7 +142,7 @@ mirror: mirror.clone(),
                 reads: reads.clone(),
                 mirror: mirror.clone(),
                 indexes: indexes.clone(),
-pages: PageCache::new(config.cache_bytes / 8 * 7, PageKey::bytes),
+                pages: PageCache::new(config.cache_bytes / 8 * 7, PageKey::bytes),
             },
             recovery: Recovery {
                 engine: engine.clone(),

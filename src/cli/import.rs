@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::{
+    domain::MarketId,
     engine::WriteContext,
     features::catalog::{
         delta::{ImportFlags, ImportOutcome, Sample},
@@ -151,7 +152,10 @@ fn print_gone(
     ImportOutcome { unknown, absent, outdated, complete, needs_confirmation, .. }: &ImportOutcome,
 ) {
     if unknown.count > 0 {
-        println!("Left out, as they are not in the catalog and the file cannot make them: {}", unknown.count);
+        println!(
+            "Left out, as they are not in the catalog and the file cannot make them: {}",
+            unknown.count
+        );
         list(unknown, |product| format!("line {}: {:?}", product.line, product.id));
     }
     if *complete {

@@ -4,8 +4,10 @@ use anyhow::{Result, bail};
 use chrono_tz::Tz;
 
 use crate::{
+    domain::browse::PublicFields,
     features::sync::webhook,
-    local::{self, Servers},
+    local,
+    local::Servers,
     services::{Config, Services},
     setting::given,
     shopify,
@@ -30,7 +32,13 @@ pub struct Stores {
     #[arg(long, global = true, env = "ENDCAP_CACHE_MB", default_value_t = 64)]
     cache_mb: u32,
     /// Fields that storefronts may filter and count by, such as tags or attributes.material, separated by commas
-    #[arg(long, global = true, env = "ENDCAP_STOREFRONT_FIELDS", default_value = "", hide_default_value = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "ENDCAP_STOREFRONT_FIELDS",
+        default_value = "",
+        hide_default_value = true
+    )]
     storefront_fields: PublicFields,
     /// The shop's time zone, for days, weeks and months
     #[arg(long, global = true, env = "ENDCAP_TIMEZONE", default_value = "UTC")]
@@ -93,7 +101,7 @@ impl Stores {
             redis_prefix: self.redis_prefix.clone(),
             cache_bytes: u64::from(self.cache_mb) << 20,
             public_fields: self.storefront_fields.clone(),
-timezone: self.timezone,
+            timezone: self.timezone,
             shopify: self.shopify.clone(),
             webhook: self.webhook.clone(),
         })

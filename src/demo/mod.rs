@@ -2,9 +2,10 @@
 //!
 //! `catalog` makes up the same products on every run, and `pictures` draws them. `seed` writes
 //! them, and weeks of changes, through the ordinary write path while it sets the clock back.
-//! It then calls `sales` and `recipes` for the shop's signals and rules.
+//! It then calls `markets`, `sales` and `recipes` for the shop's countries, signals and rules.
 
 pub mod catalog;
+mod markets;
 pub mod pictures;
 mod recipes;
 mod sales;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{
     catalog::{self, DemoItem, Size},
-    recipes, sales,
+    markets, recipes, sales,
 };
 use crate::{
     domain::{Actor, ActorKind, CategoryId, Time},
@@ -42,6 +42,7 @@ pub async fn seed(services: &Services) -> Result<CategoryId> {
     let opening = Utc::now() - TimeDelta::days(DAYS);
     let samples = catalog::products();
     let mut seeder = Seeder::create(services, &samples, opening).await?;
+    markets::open(services, &samples, opening).await?;
     for step in 1..DAYS * CHANGES_A_DAY {
         let minutes = step * 24 * 60 / CHANGES_A_DAY - seeder.random.random_range(0..200);
         seeder.random_change(opening + TimeDelta::minutes(minutes)).await?;

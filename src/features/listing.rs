@@ -1,15 +1,19 @@
 //! Joins members with their product details, as pages of the curated or the served order.
 
-use crate::domain::State;
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    domain::{Card, Member, Pin, Position, Product, Score, Time, Version},
+    domain::{
+        Member, Pin, Position, Product, Score, ServedCard, State, Time, Version,
+        browse::FacetCounts,
+    },
     error::Result,
     features::paging,
-    mirror::order::OrderReader,
+    mirror::{order::OrderReader, view::View},
     store::{Db, catalog_history, products, products::Deleted},
 };
 
@@ -147,5 +151,7 @@ pub async fn served_items(
     moment: Option<Time>,
 ) -> Result<Vec<ServedItem>> {
     let items = curated_items(db, ranked, moment).await?.into_iter();
-    Ok(items.map(|item| ServedItem { position: item.position, card: ServedCard::of(&item.product) }).collect())
+    Ok(items
+        .map(|item| ServedItem { position: item.position, card: ServedCard::of(&item.product) })
+        .collect())
 }

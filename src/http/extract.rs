@@ -14,15 +14,14 @@ use serde_json::Value;
 use utoipa::IntoParams;
 use validator::Validate;
 
-use super::csv::ListFormat;
+use super::{App, csv::ListFormat};
 use crate::{
-    domain::MAX_CATEGORY_SIZE,
+    domain::{MAX_CATEGORY_SIZE, MarketId},
+    error::Error,
     features::paging::{Paging, Window},
-    refusal::{self, Code, Refusal, refusal, refuse},
+    refusal,
+    refusal::{Code, Refusal, refusal, refuse},
 };
-
-use super::App;
-use crate::error::Error;
 
 pub const MAX_LIMIT: usize = 1_000;
 pub const SERVED_LIMIT: Limit = Within(20);
@@ -153,7 +152,7 @@ impl<const LEAST: usize, const MOST: usize> Within<LEAST, MOST> {
 impl<'de, const LEAST: usize, const MOST: usize> Deserialize<'de> for Within<LEAST, MOST> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        
+
         let fault = || {
             serde::de::Error::custom(format!(
                 "must be a number from {LEAST} to {MOST}, not {text:?}"

@@ -14,19 +14,19 @@ use futures_util::{
     future::{Either, ready},
 };
 use hyper::body::Incoming;
-use serde::Deserialize;
 use tower::ServiceExt;
 
 use super::{
-    App, EXPOSED,
-    extract::{Limit, Offset, Query, SERVED_LIMIT},
+    App, EXPOSED, extract,
+    extract::{Limit, Offset, SERVED_LIMIT},
     guard, observe, problem,
     routes::storefront::respond,
 };
-use crate::{features::storefront::top::PageKey, mirror::cache::CachedPage};
+use crate::{
+    domain::browse::BrowseQuery, features::storefront::top::PageKey, mirror::cache::CachedPage,
+};
 
 const ROUTE: &str = "/v1/categories/{id}/top";
-
 
 pub fn answer<'a>(
     app: &'a App,
@@ -68,7 +68,10 @@ fn requested_page(app: &App, request: &Request<Incoming>) -> Option<PageKey> {
         return None;
     }
     let id = percent_encoding::percent_decode_str(id).decode_utf8().ok()?.parse().ok()?;
-    Some(PageKey::new(id, offset.map_or(0, |it| it.0), limit.unwrap_or(SERVED_LIMIT).0).browsing(query))
+    Some(
+        PageKey::new(id, offset.map_or(0, |it| it.0), limit.unwrap_or(SERVED_LIMIT).0)
+            .browsing(query),
+    )
 }
 
 async fn fill(app: &App, key: PageKey, request: Request<Incoming>) -> Response {

@@ -144,7 +144,8 @@ fn check_query(query: Option<&str>, known: &[String]) -> Result<()> {
         Some(prefix) => name.strip_prefix(prefix).is_some_and(|rest| !rest.is_empty()),
         None => known == name,
     };
-    match extract::parameters(query).find(|(name, _)| !known.iter().any(|it| stands_for(it, name))) {
+    match extract::parameters(query).find(|(name, _)| !known.iter().any(|it| stands_for(it, name)))
+    {
         None => Ok(()),
         Some(_) if known.is_empty() => {
             refuse!(

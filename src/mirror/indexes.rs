@@ -6,9 +6,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio_util::task::AbortOnDropHandle;
 use moka::{policy::EvictionPolicy, sync::Cache};
 use parking_lot::{Mutex, RwLock};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     subject,
@@ -23,7 +23,10 @@ use crate::{
     error::{Error, Result},
     queue::Queues,
     refusal::refuse,
-    store::{BATCH, Db, catalog_history, categories, categories::Category, products, products::StoredProduct},
+    store::{
+        BATCH, Db, catalog_history, categories, categories::Category, products,
+        products::StoredProduct,
+    },
     workload::{ReadPools, Workload},
 };
 
@@ -77,7 +80,9 @@ pub struct Indexes {
 impl Indexed {
     pub fn past_order(&self, key: PastOrderKey) -> Option<Arc<[Slot]>> {
         let orders = self.past_orders.lock();
-        let found = orders.iter().find(|(other, kept, _)| *other == key && kept.elapsed() < PAST_ORDER_LIFE);
+        let found = orders
+            .iter()
+            .find(|(other, kept, _)| *other == key && kept.elapsed() < PAST_ORDER_LIFE);
         found.map(|(.., order)| order.clone())
     }
 
@@ -89,7 +94,9 @@ impl Indexed {
     }
 
     fn put(&mut self, members: &[Member], mut products: HashMap<ProductId, StoredProduct>) {
-        for (member, stored) in members.iter().filter_map(|it| Some((it, products.remove(&it.product)?))) {
+        for (member, stored) in
+            members.iter().filter_map(|it| Some((it, products.remove(&it.product)?)))
+        {
             self.revisions.insert(member.product.clone(), stored.revision);
             self.index.put(member, stored.entry.product);
         }
@@ -104,13 +111,18 @@ impl Indexed {
 
 impl Indexes {
     pub fn new(reads: &ReadPools, public: PublicFields) -> Self {
-        let cache = Cache::builder().max_capacity(MAX_BYTES).weigher(|_, (_, bytes): &(_, u32)| *bytes);
+        let cache =
+            Cache::builder().max_capacity(MAX_BYTES).weigher(|_, (_, bytes): &(_, u32)| *bytes);
         let cache = cache.eviction_policy(EvictionPolicy::lru()).build();
         Self { reads: reads.clone(), public: public.into(), cache, queues: Queues::default() }
     }
 
     /// Returns an index that is at least as new as `known`. After an error, an older one may come with that.
-    pub async fn current(&self, key: &IndexKey, known: &Category) -> Result<SharedIndex, (Error, Option<SharedIndex>)> {
+    pub async fn current(
+        &self,
+        key: &IndexKey,
+        known: &Category,
+    ) -> Result<SharedIndex, (Error, Option<SharedIndex>)> {
         let (asked, cached) = (Instant::now(), || self.cache.get(key).map(|(index, _)| index));
         let is_current = |index: &SharedIndex| {
             let index = index.read();
@@ -125,7 +137,8 @@ impl Indexes {
             return Ok(index);
         }
         let started = Instant::now();
-        let index = Box::pin(self.update(key, known, old.as_ref())).await.map_err(|error| (error, old))?;
+        let index =
+            Box::pin(self.update(key, known, old.as_ref())).await.map_err(|error| (error, old))?;
         let bytes = {
             let mut index = index.write();
             (index.digest, index.started) = (known.digest, started);
@@ -136,19 +149,34 @@ impl Indexes {
     }
 
     /// Builds an index of a past view, which is not kept. It must run in a transaction.
-    pub async fn of_past(&self, db: &Db, view: &View, market: Option<MarketId>) -> Result<CategoryIndex> {
+    pub async fn of_past(
+        &self,
+        db: &Db,
+        view: &View,
+        market: Option<MarketId>,
+    ) -> Result<CategoryIndex> {
         let members = view.in_postgres(db).members().await?;
         check_size(&view.category.id, members.len())?;
-        let mut index = CategoryIndex::new(market, IndexedFields::All, view.sold_out, members.len());
+        let mut index =
+            CategoryIndex::new(market, IndexedFields::All, view.sold_out, members.len());
         for members in members.chunks(BATCH) {
-            let mut products = catalog_history::at(db, &ids(members), view.moment.unwrap_or_default()).await?;
-            members.iter().filter_map(|it| Some((it, products.remove(&it.product)?))).for_each(|(it, product)| index.put(it, product));
+            let mut products =
+                catalog_history::at(db, &ids(members), view.moment.unwrap_or_default()).await?;
+            members
+                .iter()
+                .filter_map(|it| Some((it, products.remove(&it.product)?)))
+                .for_each(|(it, product)| index.put(it, product));
         }
         compute(members.len(), || index.finish());
         Ok(index)
     }
 
-    async fn update(&self, key: &IndexKey, known: &Category, old: Option<&SharedIndex>) -> Result<SharedIndex> {
+    async fn update(
+        &self,
+        key: &IndexKey,
+        known: &Category,
+        old: Option<&SharedIndex>,
+    ) -> Result<SharedIndex> {
         check_size(&known.id, known.size)?;
         let [quick, long] = match key.is_for_staff {
             true => [Workload::Editors, Workload::Reports],
@@ -166,8 +194,12 @@ impl Indexes {
         }
         let (key, public) = (key.clone(), self.public.clone());
         let pool = self.reads.of(long).clone();
-        let building = background().spawn(async move { build(&pool.snapshot().await?, key, public).await });
-        AbortOnDropHandle::new(building).await.expect("a build does not panic").map(|it| Arc::new(RwLock::new(it)))
+        let building =
+            background().spawn(async move { build(&pool.snapshot().await?, key, public).await });
+        AbortOnDropHandle::new(building)
+            .await
+            .expect("a build does not panic")
+            .map(|it| Arc::new(RwLock::new(it)))
     }
 }
 
@@ -206,7 +238,9 @@ async fn catch_up(db: &Db, id: &CategoryId, shared: &SharedIndex) -> Result<bool
     if category.stamp() == from {
         return Ok(true);
     }
-    let Some(written) = subject::written_since(db, &category, from).await? else { return Ok(false) };
+    let Some(written) = subject::written_since(db, &category, from).await? else {
+        return Ok(false);
+    };
     let (mut members, mut gone) = (Vec::new(), Vec::new());
     for (product, listing) in written {
         match listing {

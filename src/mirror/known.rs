@@ -12,7 +12,7 @@ use parking_lot::RwLock;
 use super::{feed::Feed, poller::PollListener, subject::MirrorSubject};
 use crate::{
     domain::{
-        CategoryId, MetricId, Version,
+        CategoryId, MarketId, MetricId, Version,
         leaders::{Metric, MetricStamp},
     },
     store,

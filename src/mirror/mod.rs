@@ -24,7 +24,7 @@ use tokio_util::task::TaskTracker;
 
 use self::{identity::ShopIdentity, known::KnownState, poller::Poller, repair::Repairs};
 use crate::{
-    domain::{CategoryId, Version},
+    domain::{CategoryId, MarketId, Version},
     error::Result,
     redis::Redis,
     store::categories::Category,

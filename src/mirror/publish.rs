@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use super::{Mirror, repair::Repair, subject::MirrorSubject};
 use crate::{
-    domain::{Card, Change, Stamp, leaders::Metric},
+    domain::{Change, ServedCard, Stamp, leaders::Metric},
     store::{Db, categories::Category, metrics},
 };
 

@@ -2,10 +2,7 @@
 
 use std::fmt;
 
-use futures_util::{
-    StreamExt, TryStreamExt,
-    stream::{self, BoxStream},
-};
+use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream, try_join};
 
 use super::Mirror;
 use crate::{
@@ -15,11 +12,8 @@ use crate::{
     },
     redis::{Edits, KeyGroup},
     store::{
-        BATCH, Db, LockWait, Result, WriteConnection, Writer, catalog_history,
-        categories::{self, Category},
-        changes, leaders, locks,
-        members::{self, MemberCard},
-        metrics,
+        BATCH, Db, LockWait, Result, WriteConnection, Writer, catalog_history, categories,
+        categories::Category, changes, leaders, locks, members, members::MemberCard, metrics,
     },
 };
 
@@ -167,7 +161,11 @@ async fn category_since<'a>(db: &Db, to: &Category, stamp: &str) -> Result<Optio
 }
 
 /// What a copy needs to get from a stamp to the category's present state, or `None` if that takes a rebuild.
-pub(super) async fn written_since(db: &Db, to: &Category, from: Stamp) -> Result<Option<Vec<MemberCard>>> {
+pub(super) async fn written_since(
+    db: &Db,
+    to: &Category,
+    from: Stamp,
+) -> Result<Option<Vec<MemberCard>>> {
     let (former, link, seen) = try_join!(
         changes::settings_at(db, &to.id, from.version),
         changes::hash_at(db, &to.id, from.version),
@@ -175,7 +173,9 @@ pub(super) async fn written_since(db: &Db, to: &Category, from: Stamp) -> Result
     )?;
     // A change of `sold_out` moves members between lanes without writing their rows.
     let has_same_lanes = former.is_some_and(|it| it.sold_out == to.settings.sold_out);
-    let Some(seen) = seen.filter(|_| has_same_lanes && link.is_some_and(|(hash, _)| hash == from.head)) else {
+    let Some(seen) =
+        seen.filter(|_| has_same_lanes && link.is_some_and(|(hash, _)| hash == from.head))
+    else {
         return Ok(None);
     };
     let revision = match from.revision == to.revision {

@@ -4,14 +4,10 @@ use chrono::TimeDelta;
 use serde::Deserialize;
 
 use crate::{
-    domain::{CategoryId, SoldOut, Time, Version},
+    domain::{CategoryId, MarketId, Settings, SoldOut, Time, Version},
     error::Result,
     refusal::{Refusal, refusal, refuse},
-    store::{
-        Db,
-        categories::{self, Category},
-        changes, order,
-    },
+    store::{Db, categories, categories::Category, changes, order},
 };
 
 /// How far ahead of the database's clock a caller's "now" may be.

@@ -1,6 +1,6 @@
 use super::{Edits, KeyGroup, Redis, Result, group::FIRST_SET, script};
 use crate::domain::{
-    Action, Card, CategoryId, Entry, Lane, Member, ProductId, Score, Slot, SoldOut, Stamp,
+    Action, CategoryId, Entry, Lane, Member, ProductId, Score, ServedCard, Slot, SoldOut, Stamp,
     order::served::{LaneSizes, pin_position},
 };
 

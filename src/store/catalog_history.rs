@@ -10,17 +10,17 @@ use super::{
     BATCH, Db, Error, Result, Writer, column,
     connection::Params,
     locks,
+    param::Param,
     products::DETAILS,
     qualify,
+    reports::revision_at,
     row::{FromRow, from_row},
     unnest_columns,
 };
 use crate::domain::{
-    Cause, Hash, Product, ProductId, Time, Version,
+    CategoryId, Cause, Hash, Product, ProductId, Time, Version,
     catalog::history::{CatalogChange, CatalogEntry, HistoryLine, Tally},
 };
-
-use super::{param::Param, reports::revision_at};
 
 pub(super) const CHANGE: &str =
     "version, revision, id, at, actor, actor_kind, actor_id, reason, source, undoes, request";
@@ -163,7 +163,12 @@ pub async fn at(db: &Db, ids: &[ProductId], time: Time) -> Result<HashMap<Produc
 }
 
 /// For a revision before a product's first history line, it returns the details in that line.
-async fn in_force(db: &Db, ids: &[ProductId], revision: &str, point: &dyn Param) -> Result<HashMap<ProductId, Product>> {
+async fn in_force(
+    db: &Db,
+    ids: &[ProductId],
+    revision: &str,
+    point: &dyn Param,
+) -> Result<HashMap<ProductId, Product>> {
     let sql = format!(
         "SELECT coalesce(
              (SELECT details FROM product_history WHERE product = wanted.id AND revision <= {revision}
@@ -182,7 +187,11 @@ async fn in_force(db: &Db, ids: &[ProductId], revision: &str, point: &dyn Param)
 }
 
 /// Returns the members of a category whose details were written after a revision, each with its first such write's.
-pub async fn members_written_after(db: &Db, category: &CategoryId, revision: i64) -> Result<Vec<(ProductId, i64)>> {
+pub async fn members_written_after(
+    db: &Db,
+    category: &CategoryId,
+    revision: i64,
+) -> Result<Vec<(ProductId, i64)>> {
     let sql = "SELECT product, min(revision) FROM product_history h WHERE revision > $2
                  AND EXISTS (SELECT FROM members WHERE (product, category) = (h.product, $1) AND score IS NOT NULL)
                GROUP BY product";
@@ -190,7 +199,11 @@ pub async fn members_written_after(db: &Db, category: &CategoryId, revision: i64
 }
 
 /// Returns products as they were at a revision.
-pub async fn at_revision(db: &Db, ids: &[ProductId], revision: i64) -> Result<HashMap<ProductId, Product>> {
+pub async fn at_revision(
+    db: &Db,
+    ids: &[ProductId],
+    revision: i64,
+) -> Result<HashMap<ProductId, Product>> {
     in_force(db, ids, "$2", &revision).await
 }
 

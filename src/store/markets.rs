@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use futures_util::Stream;
 
-use super::{Db, Result, Writer, reports::revision_at, row::{FromRow, from_row}};
+use super::{
+    Db, Result, Writer,
+    reports::revision_at,
+    row::{FromRow, from_row},
+};
 use crate::domain::{
     CategoryId, MarketId, ProductId, Time,
     catalog::{history::CatalogEntry, market::Market},
@@ -17,7 +21,9 @@ pub async fn all(db: &Db) -> Result<Vec<Market>> {
 }
 
 pub async fn get(db: &Db, id: &MarketId) -> Result<Option<Market>> {
-    db.query_prepared("SELECT id, name, currency FROM markets WHERE id = $1", &[id]).await?.optional()
+    db.query_prepared("SELECT id, name, currency FROM markets WHERE id = $1", &[id])
+        .await?
+        .optional()
 }
 
 pub async fn save(db: &Writer, Market { id, name, currency }: &Market) -> Result<()> {

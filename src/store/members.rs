@@ -10,12 +10,12 @@ use super::{
     connection::Params,
     jobs::DueQuery,
     origins,
-    products::CARD,
+    products::{CARD, SERVED},
     row::{FromRow, from_row, is_null},
 };
 use crate::domain::{
-    Availability, Card, CategoryId, Hide, Hold, Member, Pin, ProductId, Provenance, State, Time,
-    Version,
+    Availability, CategoryId, Hide, Hold, Member, Pin, ProductId, Provenance, ServedCard, State,
+    Time, Version,
 };
 
 /// The columns that `members` shares with `ranking_history`.

@@ -15,9 +15,9 @@ use super::{
 use crate::{
     auth::{Role, record::AccessAction},
     domain::{
-        Action, ActorKind, CategoryId, Condition, MetricId, NewProducts, Position, Predecessor,
-        ProductId, RecipeId, Score, SignalId, SoldOut, Source, Time, Version, history::chain::Hash,
-        order::rules::Every, plan::PlanStatus,
+        Action, ActorKind, CategoryId, Condition, MarketId, MetricId, NewProducts, Position,
+        Predecessor, ProductId, RecipeId, Score, SignalId, SoldOut, Source, Time, Version,
+        history::chain::Hash, order::rules::Every, plan::PlanStatus,
     },
 };
 

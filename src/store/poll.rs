@@ -9,7 +9,7 @@ use super::{
     jobs::DueQuery,
     metrics,
 };
-use crate::domain::{Time, leaders::Metric};
+use crate::domain::{MarketId, Time, leaders::Metric};
 
 pub struct Poll {
     pub now: Time,

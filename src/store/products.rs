@@ -9,11 +9,14 @@ use serde_json::Value;
 use tokio_postgres::types::Json;
 
 use super::{
-    ANY_BY_INDEX, BATCH, Db, Error, Result, Writer, catalog_history, column, connection::Params,
-    qualify, row::from_row, text_search, unnest_columns,
+    ANY_BY_INDEX, BATCH, Db, Error, Result, Writer, catalog_history, column,
+    connection::Params,
+    qualify,
+    row::{FromRow, from_row},
+    text_search, unnest_columns,
 };
 use crate::domain::{
-    Availability, Card, CategoryId, Product, ProductId, Time, Version,
+    Availability, Card, CategoryId, Product, ProductId, ServedCard, Time, Version,
     catalog::{Variant, history::CatalogEntry},
     order::{rules::ProductField, sort::SortKey},
 };
@@ -220,7 +223,9 @@ pub async fn save(
         &column(&products, |product| Json(&product.variants)),
         &column(&products, |product| product.launched_at),
         &column(&products, |product| &product.external_id),
-        &column(&products, |product| (!product.markets.is_empty()).then_some(Json(&product.markets))),
+        &column(&products, |product| {
+            (!product.markets.is_empty()).then_some(Json(&product.markets))
+        }),
         &column(&products, |product| skus(product)),
         &column(rows, |(entry, ..)| entry.deleted),
         &column(rows, |(entry, ..)| entry.absent),

@@ -64,7 +64,12 @@ pub struct CategoryIndex {
 
 impl CategoryIndex {
     /// `expected` is how many members it is about to get.
-    pub fn new(market: Option<MarketId>, fields: IndexedFields, sold_out: SoldOut, expected: usize) -> Self {
+    pub fn new(
+        market: Option<MarketId>,
+        fields: IndexedFields,
+        sold_out: SoldOut,
+        expected: usize,
+    ) -> Self {
         Self {
             market,
             fields,
@@ -85,7 +90,8 @@ impl CategoryIndex {
 
     /// Adds or replaces a member. [`Self::finish`] must follow before the next read.
     pub fn put(&mut self, member: &Member, product: Product) {
-        let product = product.with_availability(member.state.availability).in_market(self.market.as_ref());
+        let product =
+            product.with_availability(member.state.availability).in_market(self.market.as_ref());
         let row = Row::new(member, &product);
         let listing = self.listing(product);
         let slot = *self.slots.entry(member.product.clone()).or_insert(self.listings.len() as Slot);
@@ -156,7 +162,13 @@ impl CategoryIndex {
 
     /// The sequence that a page had when, of these [`Self::rows`], some products had others or none. Those that the
     /// index does not know get a slot that matches nothing.
-    pub fn past_order(&self, mut rows: Vec<Option<Row>>, then: Vec<(ProductId, Option<Row>)>, sold_out: SoldOut, sort: Option<PageSort>) -> Vec<Slot> {
+    pub fn past_order(
+        &self,
+        mut rows: Vec<Option<Row>>,
+        then: Vec<(ProductId, Option<Row>)>,
+        sold_out: SoldOut,
+        sort: Option<PageSort>,
+    ) -> Vec<Slot> {
         rows.resize(self.slots(), None);
         for (product, row) in then {
             match self.slots.get(&product) {
@@ -168,12 +180,16 @@ impl CategoryIndex {
         sort_by_score(&mut curated, &rows);
         let served = Served::of(&curated, &rows, sold_out);
         let order = sort.map(|sort| served.sorted(&rows, sort)).unwrap_or(served.slots);
-        order.into_iter().map(|slot| if (slot as usize) < self.slots() { slot } else { Slot::MAX }).collect()
+        order
+            .into_iter()
+            .map(|slot| if (slot as usize) < self.slots() { slot } else { Slot::MAX })
+            .collect()
     }
 
     /// The members in curated order, if the index has them whole.
     pub fn products(&self) -> Option<impl Iterator<Item = &Product>> {
-        let products = self.curated.iter().filter_map(|slot| self.listings[*slot as usize].product.as_deref());
+        let products =
+            self.curated.iter().filter_map(|slot| self.listings[*slot as usize].product.as_deref());
         matches!(self.fields, IndexedFields::Whole).then_some(products)
     }
 
@@ -182,11 +198,22 @@ impl CategoryIndex {
     }
 
     fn listing(&mut self, product: Product) -> Listing {
-        let card: Box<str> = serde_json::to_string(&ServedCard::of(&product)).expect("a card is JSON").into();
-        let (id, price, terms) = (product.card.id.clone(), product.card.price, self.terms_of(&product));
+        let card: Box<str> =
+            serde_json::to_string(&ServedCard::of(&product)).expect("a card is JSON").into();
+        let (id, price, terms) =
+            (product.card.id.clone(), product.card.price, self.terms_of(&product));
         let product = matches!(self.fields, IndexedFields::Whole).then(|| Box::new(product));
-        let whole = product.as_ref().map_or(0, |it| PRODUCT_BYTES + card.len() + VARIANT_BYTES * it.variants.len());
-        Listing { bytes: SLOT_BYTES + card.len() + 12 * terms.len() + whole, id, card, price, terms, product }
+        let whole = product
+            .as_ref()
+            .map_or(0, |it| PRODUCT_BYTES + card.len() + VARIANT_BYTES * it.variants.len());
+        Listing {
+            bytes: SLOT_BYTES + card.len() + 12 * terms.len() + whole,
+            id,
+            card,
+            price,
+            terms,
+            product,
+        }
     }
 
     fn terms_of(&mut self, product: &Product) -> Box<[u32]> {
@@ -207,7 +234,9 @@ impl CategoryIndex {
             }
         }
         for variant in product.variants.iter().filter(|it| it.in_stock && product.card.in_stock) {
-            found.extend(terms.find_or_add(variant.options.iter().map(|(name, text)| (Field::Option(folded(name)), text))));
+            found.extend(terms.find_or_add(
+                variant.options.iter().map(|(name, text)| (Field::Option(folded(name)), text)),
+            ));
         }
         found.sort_unstable();
         found.dedup();

@@ -40,14 +40,23 @@ impl Row {
             pin: state.pin.map(|pin| pin.position),
             is_hidden: state.hide.is_some(),
             availability: product.availability(),
-            price: product.card.price.and_then(|price| price.normalize().to_f64()).unwrap_or(f64::NAN),
+            price: product
+                .card
+                .price
+                .and_then(|price| price.normalize().to_f64())
+                .unwrap_or(f64::NAN),
             launched: product.launched_at.timestamp_micros(),
         }
     }
 
     fn lane(&self, sold_out: SoldOut) -> Option<Lane> {
         let pin = self.pin.map(|position| Pin { position, until: None });
-        State { pin, hide: self.is_hidden.then_some(Hide { until: None }), ..State::new(self.availability) }.lane(sold_out)
+        State {
+            pin,
+            hide: self.is_hidden.then_some(Hide { until: None }),
+            ..State::new(self.availability)
+        }
+        .lane(sold_out)
     }
 }
 
@@ -59,8 +68,11 @@ pub(super) fn sort_by_score(curated: &mut Vec<Slot>, rows: &[Option<Row>]) {
 
 impl Served {
     pub fn of(curated: &[Slot], rows: &[Option<Row>], sold_out: SoldOut) -> Self {
-        let (mut flowing, mut pinned, mut sunk) = (Vec::with_capacity(curated.len()), vec![], vec![]);
-        for (slot, row) in curated.iter().filter_map(|slot| Some((*slot, rows[*slot as usize].as_ref()?))) {
+        let (mut flowing, mut pinned, mut sunk) =
+            (Vec::with_capacity(curated.len()), vec![], vec![]);
+        for (slot, row) in
+            curated.iter().filter_map(|slot| Some((*slot, rows[*slot as usize].as_ref()?)))
+        {
             match (row.lane(sold_out), row.pin) {
                 (Some(Lane::Pinned), Some(pin)) => pinned.push((pin, slot)),
                 (Some(Lane::Sunk), _) => sunk.push(slot),
@@ -69,13 +81,20 @@ impl Served {
             }
         }
         pinned.sort_unstable();
-        let sizes = LaneSizes { pins: pinned.iter().map(|(pin, _)| *pin).collect(), flowing: flowing.len(), sunk: sunk.len() };
+        let sizes = LaneSizes {
+            pins: pinned.iter().map(|(pin, _)| *pin).collect(),
+            flowing: flowing.len(),
+            sunk: sunk.len(),
+        };
         let slot = |(lane, rank): (Lane, usize)| match lane {
             Lane::Pinned => pinned[rank].1,
             Lane::Sunk => sunk[rank],
             _ => flowing[rank],
         };
-        Self { slots: sizes.page(0..usize::MAX).into_iter().map(slot).collect(), sunk_from: sizes.total() - sizes.sunk }
+        Self {
+            slots: sizes.page(0..usize::MAX).into_iter().map(slot).collect(),
+            sunk_from: sizes.total() - sizes.sunk,
+        }
     }
 
     /// Ties keep the served order, those without a price come last, and sunk products stay after all others.

@@ -51,10 +51,19 @@ impl Posting {
     }
 
     /// Counts the products of `mask` that have any of these terms.
-    pub fn count_any<'a>(postings: impl Iterator<Item = &'a Self> + Clone, mask: &FixedBitSet) -> usize {
-        let lists = postings.clone().map(|it| if let Self::Sparse(list) = it { Some(list) } else { None });
-        if let Some(lists) = lists.collect::<Option<Vec<_>>>().filter(|all| all.iter().map(|it| it.len()).sum::<usize>() * 256 < mask.len()) {
-            let mut slots = Vec::from_iter(lists.into_iter().flatten().filter(|slot| mask.contains(**slot as usize)));
+    pub fn count_any<'a>(
+        postings: impl Iterator<Item = &'a Self> + Clone,
+        mask: &FixedBitSet,
+    ) -> usize {
+        let lists =
+            postings.clone().map(|it| if let Self::Sparse(list) = it { Some(list) } else { None });
+        if let Some(lists) = lists
+            .collect::<Option<Vec<_>>>()
+            .filter(|all| all.iter().map(|it| it.len()).sum::<usize>() * 256 < mask.len())
+        {
+            let mut slots = Vec::from_iter(
+                lists.into_iter().flatten().filter(|slot| mask.contains(**slot as usize)),
+            );
             slots.sort_unstable();
             slots.dedup();
             return slots.len();

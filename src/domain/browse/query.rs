@@ -1,4 +1,7 @@
-use std::{collections::{BTreeMap, BTreeSet}, str::FromStr};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    str::FromStr,
+};
 
 use rust_decimal::Decimal;
 use strum::EnumString;
@@ -84,7 +87,10 @@ impl FromStr for PublicFields {
 
     fn from_str(list: &str) -> Result<Self, String> {
         let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
-        let field = |name| Field::parse(name).ok_or_else(|| format!("{name:?} is neither tags nor attributes.NAME"));
+        let field = |name| {
+            Field::parse(name)
+                .ok_or_else(|| format!("{name:?} is neither tags nor attributes.NAME"))
+        };
         names.map(field).collect::<Result<_, _>>().map(Self)
     }
 }
@@ -92,23 +98,41 @@ impl FromStr for PublicFields {
 impl BrowseQuery {
     /// Takes one parameter, and returns false if it is not one of these. A blank counts as none, as forms send those.
     pub fn read(&mut self, name: &str, value: &str) -> Result<bool, Refusal> {
-        let invalid = |rule: &str| refusal!(InvalidInput { field: name, rule } => "`{name}` {rule}");
+        let invalid =
+            |rule: &str| refusal!(InvalidInput { field: name, rule } => "`{name}` {rule}");
         let field = Field::parse(name);
-        if field.is_none() && !["market", "sort", "facets", "price_min", "price_max"].contains(&name) {
+        if field.is_none()
+            && !["market", "sort", "facets", "price_min", "price_max"].contains(&name)
+        {
             return Ok(false);
         }
-        let price = || value.trim().parse().ok().filter(|it| *it >= Decimal::ZERO).ok_or_else(|| invalid("must be a number from 0, such as 29.90"));
+        let price = || {
+            value
+                .trim()
+                .parse()
+                .ok()
+                .filter(|it| *it >= Decimal::ZERO)
+                .ok_or_else(|| invalid("must be a number from 0, such as 29.90"))
+        };
         let is_repeated = match (name, field) {
             _ if value.trim().is_empty() => false,
             ("market", _) => self.market.replace(value.parse()?).is_some(),
             ("price_min", _) => self.price_min.replace(price()?).is_some(),
             ("price_max", _) => self.price_max.replace(price()?).is_some(),
-            ("sort", _) => self.sort.replace(value.parse().map_err(|_| invalid("must be price, -price or newest"))?).is_some(),
-            (_, None) => value.split(',').try_for_each(|facet| self.add_facet(facet.trim())).map(|()| false)?,
+            ("sort", _) => self
+                .sort
+                .replace(value.parse().map_err(|_| invalid("must be price, -price or newest"))?)
+                .is_some(),
+            (_, None) => value
+                .split(',')
+                .try_for_each(|facet| self.add_facet(facet.trim()))
+                .map(|()| false)?,
             (_, Some(_)) if value.chars().count() > MAX_CHARACTERS => {
                 refuse!(LimitExceeded { field: name } => "a value of `{name}` has at most {MAX_CHARACTERS} characters")
             }
-            (_, Some(Field::InStock)) if !["true", "false"].contains(&&*folded(value)) => return Err(invalid("must be true or false")),
+            (_, Some(Field::InStock)) if !["true", "false"].contains(&&*folded(value)) => {
+                return Err(invalid("must be true or false"));
+            }
             (_, Some(field)) => self.add_filter(field, value).map(|()| false)?,
         };
         if is_repeated { Err(invalid("can be given only once")) } else { Ok(true) }
@@ -137,7 +161,11 @@ impl BrowseQuery {
     fn add_filter(&mut self, field: Field, value: &str) -> Result<(), Refusal> {
         self.filters.entry(field).or_default().insert(folded(value));
         check_count(self.filters.len(), MAX_FILTERS, "filtered fields")?;
-        check_count(self.filters.values().map(BTreeSet::len).sum(), MAX_VALUES, "values to filter by")
+        check_count(
+            self.filters.values().map(BTreeSet::len).sum(),
+            MAX_VALUES,
+            "values to filter by",
+        )
     }
 
     fn add_facet(&mut self, name: &str) -> Result<(), Refusal> {

@@ -26,7 +26,7 @@ pub struct Term {
 #[derive(Default)]
 pub struct FieldTerms {
     pub id: u32,
-    
+
     pub dimension: usize,
     /// By their folded text.
     pub values: HashMap<String, u32>,
@@ -53,7 +53,10 @@ impl Default for Terms {
 
 impl Terms {
     /// Returns the term that has these values, each with its field.
-    pub fn find_or_add<'a>(&mut self, values: impl IntoIterator<Item = (Field, &'a str)>) -> Option<u32> {
+    pub fn find_or_add<'a>(
+        &mut self,
+        values: impl IntoIterator<Item = (Field, &'a str)>,
+    ) -> Option<u32> {
         let (mut labels, mut dimension) = (Vec::new(), None);
         for (field, text) in values {
             let (label, own) = self.label(field, text);
@@ -80,7 +83,10 @@ impl Terms {
     }
 
     pub fn label_of(&self, term: &Term, field: u32) -> Option<&Label> {
-        term.labels.iter().map(|label| &self.labels[*label as usize]).find(|label| label.field == field)
+        term.labels
+            .iter()
+            .map(|label| &self.labels[*label as usize])
+            .find(|label| label.field == field)
     }
 
     pub fn in_dimension(&self, dimension: usize) -> impl Iterator<Item = &Term> {

@@ -11,8 +11,8 @@ use crate::{
     refusal::{Refusal, refuse},
 };
 
-use std::sync::Arc;
 use super::market::{Market, MarketProductEdit};
+use std::sync::Arc;
 
 #[derive(Debug, Clone, Default)]
 pub struct Delta {
@@ -100,13 +100,17 @@ impl Delta {
     pub fn for_market(mut self, market: Market) -> Result<Self, Refusal> {
         let (id, currency) = (&market.id, &market.currency);
         for ListedProduct { edit, line, .. } in &self.products {
-            if let Some(other) = edit.currency.iter().flatten().find(|it| !it.eq_ignore_ascii_case(currency)) {
+            if let Some(other) =
+                edit.currency.iter().flatten().find(|it| !it.eq_ignore_ascii_case(currency))
+            {
                 refuse!(InvalidInput { field: "market" } =>
                     "line {line} has a price in {other}, but the `market` {id:?} is in {currency}");
             }
         }
         let market = Arc::new(market);
-        self.products.iter_mut().for_each(|product| product.market = Some(Box::new((market.clone(), None))));
+        self.products
+            .iter_mut()
+            .for_each(|product| product.market = Some(Box::new((market.clone(), None))));
         Ok(Self { products: self.products, ..Self::default() })
     }
     /// Takes out the products at these indexes, and the categories that this leaves empty.
@@ -145,7 +149,7 @@ impl ListedProduct {
             edit,
             attributes: Map::new(),
             sku: None,
-market: None,
+            market: None,
         }
     }
 
@@ -154,7 +158,10 @@ market: None,
     }
 
     pub fn in_market(id: ProductId, market: &Arc<Market>, edit: MarketProductEdit) -> Self {
-        Self { market: Some(Box::new((market.clone(), Some(edit)))), ..Self::addressed(id, ProductEdit::default()) }
+        Self {
+            market: Some(Box::new((market.clone(), Some(edit)))),
+            ..Self::addressed(id, ProductEdit::default())
+        }
     }
 
     /// Merges the edit's attributes into the product's, where it would replace them.
@@ -179,7 +186,9 @@ market: None,
             let Some(old) = old else {
                 refuse!(UnknownProduct { product: id } => "product {id:?} is not in the catalog, and a market makes none; create it first")
             };
-            return Ok(own.unwrap_or_else(|| MarketProductEdit::from_source(edit, old)).apply(&market, old));
+            return Ok(own
+                .unwrap_or_else(|| MarketProductEdit::from_source(edit, old))
+                .apply(&market, old));
         }
         if !self.attributes.is_empty() {
             let mut attributes = old.map(|old| old.attributes.clone()).unwrap_or_default();

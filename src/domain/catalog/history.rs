@@ -1,6 +1,6 @@
 //! The history of products' details: its records, and what differs between two.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -33,7 +33,7 @@ impl Tally {
     /// A product counts if that happened to it in the shop's own fields, or in a market's that were written.
     pub fn add(&mut self, old: &Product, new: &Product) {
         let deeds = |old: &Product, new: &Product| {
-            let is_repriced = old.card.price.is_some() && old.card.price != new.card.price ;
+            let is_repriced = old.card.price.is_some() && old.card.price != new.card.price;
             [old.published && !new.published, old.card.in_stock && !new.card.in_stock, is_repriced]
         };
         let mut any = deeds(old, new);
@@ -132,7 +132,11 @@ pub fn differences(old: &Product, new: &Product) -> Vec<FieldChange> {
         let [old, new] = [old, new].map(|product| market_leaves(product));
         for path in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             if old.get(path) != new.get(path) {
-                note(&format!("markets.{}", path.join(".")), json!(old.get(path)), json!(new.get(path)));
+                note(
+                    &format!("markets.{}", path.join(".")),
+                    json!(old.get(path)),
+                    json!(new.get(path)),
+                );
             }
         }
     }
@@ -156,7 +160,8 @@ pub(super) fn market_leaves(product: &Product) -> BTreeMap<Vec<String>, Value> {
     let (mut leaves, mut open) = (BTreeMap::new(), vec![(vec![], json!(product.markets))]);
     while let Some((path, value)) = open.pop() {
         match value {
-            Value::Object(fields) => open.extend(fields.into_iter().map(|(name, it)| ([&path[..], &[name]].concat(), it))),
+            Value::Object(fields) => open
+                .extend(fields.into_iter().map(|(name, it)| ([&path[..], &[name]].concat(), it))),
             leaf => drop(leaves.insert(path, leaf)),
         }
     }

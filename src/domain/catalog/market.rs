@@ -94,7 +94,8 @@ impl OfferEdit {
 
     /// The edit that clears the fields which this one writes.
     fn clearing(self) -> Self {
-        let (price, compare_at_price) = (self.price.and(Some(None)), self.compare_at_price.and(Some(None)));
+        let (price, compare_at_price) =
+            (self.price.and(Some(None)), self.compare_at_price.and(Some(None)));
         Self { price, compare_at_price, in_stock: self.in_stock.and(Some(None)) }
     }
 
@@ -108,8 +109,14 @@ impl MarketProductEdit {
     pub fn from_source(edit: ProductEdit, product: &Product) -> Self {
         let is_known = |sku: &String| product.skus().any(|own| own == sku);
         let variants = edit.variants.into_iter().flatten().flatten();
-        let offer = |price, compare_at_price, in_stock: Option<bool>| OfferEdit { price, compare_at_price, in_stock: in_stock.map(Some) };
-        let variants = Vec::from_iter(variants.map(|it| (it.sku.filter(is_known), offer(it.price, it.compare_at_price, it.in_stock))));
+        let offer = |price, compare_at_price, in_stock: Option<bool>| OfferEdit {
+            price,
+            compare_at_price,
+            in_stock: in_stock.map(Some),
+        };
+        let variants = Vec::from_iter(variants.map(|it| {
+            (it.sku.filter(is_known), offer(it.price, it.compare_at_price, it.in_stock))
+        }));
         let mut own = offer(edit.price, edit.compare_at_price, edit.in_stock);
         // Variants that cannot be told apart still say what the product costs, and whether it can be bought.
         if variants.iter().any(|(sku, _)| sku.is_none()) {
@@ -117,7 +124,8 @@ impl MarketProductEdit {
             let priced = offers().filter(|it| it.price.flatten().is_some());
             let cheapest = priced.min_by_key(|it| (it.in_stock == Some(Some(false)), it.price));
             own.price = own.price.or(cheapest.and_then(|it| it.price));
-            own.compare_at_price = own.compare_at_price.or(cheapest.and_then(|it| it.compare_at_price));
+            own.compare_at_price =
+                own.compare_at_price.or(cheapest.and_then(|it| it.compare_at_price));
             own.in_stock = own.in_stock.or(offers().filter_map(|it| it.in_stock).max());
         }
         Self {
@@ -136,9 +144,19 @@ impl MarketProductEdit {
     pub fn apply(self, market: &Market, old: &Product) -> Product {
         let mut product = old.clone();
         let mut fields = product.markets.remove(&market.id).unwrap_or_default();
-        let own = OfferEdit { price: self.price, compare_at_price: self.compare_at_price, in_stock: self.in_stock };
-        let sets_a_price = own.sets_a_price() || self.variants.iter().any(|(_, it)| it.sets_a_price());
-        if sets_a_price && fields.currency.replace(market.currency.clone()).is_some_and(|it| it != market.currency) {
+        let own = OfferEdit {
+            price: self.price,
+            compare_at_price: self.compare_at_price,
+            in_stock: self.in_stock,
+        };
+        let sets_a_price =
+            own.sets_a_price() || self.variants.iter().any(|(_, it)| it.sets_a_price());
+        if sets_a_price
+            && fields
+                .currency
+                .replace(market.currency.clone())
+                .is_some_and(|it| it != market.currency)
+        {
             fields.offers().for_each(|offer| (offer.price, offer.compare_at_price) = (None, None));
         }
         fields.variants.values_mut().for_each(|offer| own.clearing().apply(offer));
@@ -170,17 +188,27 @@ impl MarketFields {
 impl Product {
     /// The product as shoppers in a market get it, or as it is if there is none.
     pub fn in_market(mut self, market: Option<&MarketId>) -> Self {
-        if let Some(fields) = market.and_then(|market| std::mem::take(&mut self.markets).remove(market)) {
+        if let Some(fields) =
+            market.and_then(|market| std::mem::take(&mut self.markets).remove(market))
+        {
             self.lay_over(fields);
         }
         self
     }
 
-    fn lay_over(&mut self, MarketFields { name, url, published, offer, currency, variants }: MarketFields) {
+    fn lay_over(
+        &mut self,
+        MarketFields { name, url, published, offer, currency, variants }: MarketFields,
+    ) {
         let (card, is_single) = (&mut self.card, self.variants.len() == 1);
         let offers = Vec::from_iter(self.variants.iter().map(|variant| {
-            let own = variant.sku.as_ref().and_then(|sku| variants.get(sku)).copied().unwrap_or_default();
-            let shared = if is_single { offer } else { Offer { in_stock: offer.in_stock.filter(|it| !it), ..Offer::default() } };
+            let own =
+                variant.sku.as_ref().and_then(|sku| variants.get(sku)).copied().unwrap_or_default();
+            let shared = if is_single {
+                offer
+            } else {
+                Offer { in_stock: offer.in_stock.filter(|it| !it), ..Offer::default() }
+            };
             Offer {
                 price: shared.price.or(own.price),
                 compare_at_price: shared.compare_at_price.or(own.compare_at_price),
@@ -189,25 +217,40 @@ impl Product {
         }));
         let prices_variants = offers.iter().any(|it| it.price.is_some());
         let has_price = offer.price.is_some() || prices_variants;
-        let follows_variants = prices_variants || cheapest(&self.variants).is_some_and(|it| it.price == card.price);
+        let follows_variants =
+            prices_variants || cheapest(&self.variants).is_some_and(|it| it.price == card.price);
         // A price is shown only beside others of its currency.
-        let is_same_currency = currency.as_ref().zip(card.currency.as_ref()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
-        let (keeps_own, takes_markets) = (is_same_currency || !has_price, is_same_currency || has_price);
+        let is_same_currency = currency
+            .as_ref()
+            .zip(card.currency.as_ref())
+            .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+        let (keeps_own, takes_markets) =
+            (is_same_currency || !has_price, is_same_currency || has_price);
         let prices = |own: (Option<Decimal>, Option<Decimal>), offer: &Offer| match offer.price {
             Some(price) => (Some(price), offer.compare_at_price),
-            None if keeps_own => (own.0, offer.compare_at_price.filter(|_| takes_markets).or(own.1)),
+            None if keeps_own => {
+                (own.0, offer.compare_at_price.filter(|_| takes_markets).or(own.1))
+            }
             None => (None, None),
         };
         for (variant, offer) in self.variants.iter_mut().zip(&offers) {
-            (variant.price, variant.compare_at_price) = prices((variant.price, variant.compare_at_price), offer);
+            (variant.price, variant.compare_at_price) =
+                prices((variant.price, variant.compare_at_price), offer);
             variant.in_stock = offer.in_stock.unwrap_or(variant.in_stock);
         }
-        let derived = cheapest(&self.variants).filter(|_| follows_variants && !variants.is_empty() && offer.price.is_none());
+        let derived = cheapest(&self.variants)
+            .filter(|_| follows_variants && !variants.is_empty() && offer.price.is_none());
         (card.price, card.compare_at_price) = match derived {
-            Some(variant) => (variant.price, offer.compare_at_price.filter(|_| takes_markets).or(variant.compare_at_price)),
+            Some(variant) => (
+                variant.price,
+                offer.compare_at_price.filter(|_| takes_markets).or(variant.compare_at_price),
+            ),
             None => prices((card.price, card.compare_at_price), &offer),
         };
-        let by_variants = offers.iter().any(|it| it.in_stock.is_some()).then(|| self.variants.iter().any(|it| it.in_stock));
+        let by_variants = offers
+            .iter()
+            .any(|it| it.in_stock.is_some())
+            .then(|| self.variants.iter().any(|it| it.in_stock));
         card.in_stock = offer.in_stock.or(by_variants).unwrap_or(card.in_stock);
         card.currency = if has_price { currency } else { card.currency.take() };
         card.name = name.unwrap_or(std::mem::take(&mut card.name));

@@ -11,10 +11,10 @@ use crate::{
     refusal::{Refusal, refusal},
 };
 
-use std::collections::BTreeMap;
-use serde::de::IgnoredAny;
 use super::market::MarketFields;
 use crate::domain::{MarketId, order::rules::FieldValue};
+use serde::de::IgnoredAny;
+use std::collections::BTreeMap;
 
 const MAX_ATTRIBUTE_BYTES: usize = 16_384;
 const MAX_TAGS: usize = 1_000;
@@ -48,12 +48,17 @@ pub struct ServedCard {
 impl ServedCard {
     /// Of several brands, it shows the first.
     pub fn new(card: Card, brand: Option<&Value>, external_id: Option<String>) -> Self {
-        let brand = brand.and_then(|brand| FieldValue::all_in(brand).first().map(ToString::to_string));
+        let brand =
+            brand.and_then(|brand| FieldValue::all_in(brand).first().map(ToString::to_string));
         Self { card, brand, external_id }
     }
 
     pub fn of(product: &Product) -> Self {
-        Self::new(product.card.clone(), product.attributes.get("brand"), product.external_id.clone())
+        Self::new(
+            product.card.clone(),
+            product.attributes.get("brand"),
+            product.external_id.clone(),
+        )
     }
 }
 

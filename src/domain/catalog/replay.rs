@@ -11,7 +11,7 @@ use super::{
     variant::cheapest,
 };
 use crate::domain::{
-    Version,
+    MarketId, Version,
     history::reversals::{Flips, Reversals},
 };
 
@@ -97,11 +97,16 @@ fn redone(before: &Product, after: &Product, base: &Product) -> Product {
     product
 }
 
-fn redone_markets(before: &Product, after: &Product, base: &Product) -> BTreeMap<MarketId, MarketFields> {
+fn redone_markets(
+    before: &Product,
+    after: &Product,
+    base: &Product,
+) -> BTreeMap<MarketId, MarketFields> {
     if before.markets == after.markets {
         return base.markets.clone();
     }
-    let ([before, after, base], mut markets) = ([before, after, base].map(market_leaves), json!({}));
+    let ([before, after, base], mut markets) =
+        ([before, after, base].map(market_leaves), json!({}));
     for path in after.keys().chain(base.keys()) {
         let [before, after, base] = [&before, &after, &base].map(|leaves| leaves.get(path));
         // The currency came with an earlier price, and a later one needs it too.

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::domain::{Action, Availability, Entry, Member, ProductId, Time, order::served::InMemoryOrder};
+use crate::domain::{
+    Action, Availability, Entry, Member, ProductId, Time, order::served::InMemoryOrder,
+};
 
 /// For the shop's own fields it is empty, and changes nothing.
 #[derive(Default)]
@@ -15,22 +17,44 @@ pub struct MarketOverlay {
 
 impl MarketOverlay {
     /// Takes the next write to a product. `order` is the category at the start.
-    pub fn note(&mut self, order: &InMemoryOrder, at: Time, product: ProductId, availability: Availability) {
-        self.products.entry(product.clone()).or_insert_with(|| (None, order.member(&product).cloned()));
+    pub fn note(
+        &mut self,
+        order: &InMemoryOrder,
+        at: Time,
+        product: ProductId,
+        availability: Availability,
+    ) {
+        self.products
+            .entry(product.clone())
+            .or_insert_with(|| (None, order.member(&product).cloned()));
         self.writes.push_back((at, product, availability));
     }
 
     /// Makes the next write if that is no later than `until`. Returns its time, and the rows that it would have
     /// if the market had a history of its own.
     pub fn next_write(&mut self, until: Time) -> Option<(Time, Vec<Entry>)> {
-        let (at, mut entries) = (self.writes.front().map(|(at, ..)| *at).filter(|at| *at <= until)?, Vec::new());
+        let (at, mut entries) =
+            (self.writes.front().map(|(at, ..)| *at).filter(|at| *at <= until)?, Vec::new());
         while let Some((_, product, now)) = self.writes.pop_front_if(|(time, ..)| *time == at) {
             let (availability, member) = self.products.get_mut(&product)?;
             *availability = Some(now);
-            if let Some(Member { score, state, .. }) = member.as_mut().filter(|it| it.state.availability != now) {
+            if let Some(Member { score, state, .. }) =
+                member.as_mut().filter(|it| it.state.availability != now)
+            {
                 state.availability = now;
-                let (action, score) = (if now.in_stock { Action::Restock } else { Action::SellOut }, Some(*score));
-                entries.push(Entry { product, action, also: vec![], from: None, to: None, old_score: score, new_score: score, state: *state, away: None });
+                let (action, score) =
+                    (if now.in_stock { Action::Restock } else { Action::SellOut }, Some(*score));
+                entries.push(Entry {
+                    product,
+                    action,
+                    also: vec![],
+                    from: None,
+                    to: None,
+                    old_score: score,
+                    new_score: score,
+                    state: *state,
+                    away: None,
+                });
             }
         }
         Some((at, entries))

@@ -29,7 +29,8 @@ impl Stamp {
 
     /// A 64-bit hash of the category and its stamp.
     pub fn digest(self, category: &CategoryId) -> i64 {
-        let Hash(bytes) = Hash::of(format!("{category}:{}:{}:{}", self.version, self.head, self.revision));
+        let Hash(bytes) =
+            Hash::of(format!("{category}:{}:{}:{}", self.version, self.head, self.revision));
         i64::from_be_bytes(std::array::from_fn(|n| bytes[n]))
     }
 }

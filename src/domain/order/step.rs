@@ -5,7 +5,8 @@ use uuid::Uuid;
 
 use super::sort::{Direction, SortBy};
 use crate::domain::{
-    Action, CategoryId, NewProducts, Place, Position, ProductId, RecipeId, Time, Version,
+    Action, CategoryId, Hide, Hold, NewProducts, Pin, Place, Position, ProductId, RecipeId, Time,
+    Version,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -150,12 +151,28 @@ pub struct Restored {
     pub at: Time,
     /// The members that it brought back, each with the version that had added it.
     pub added: Vec<(ProductId, Version)>,
-    /// The fixed products, each with its `put_last` and `owed`.
-    pub fixed: Vec<(ProductId, bool, Option<Position>)>,
+    pub held: Vec<HeldPlace>,
     /// The plans that were running, and the moves to the order that it would have given without them.
     pub plans: Vec<Uuid>,
     pub without_plans: Places,
+    pub masked: Masked,
 }
+
+/// The members and decisions that a restore would have given, had no running plan acted on them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Masked {
+    /// Each with the version that had added it.
+    pub members: Vec<(ProductId, Version)>,
+    pub gone: Vec<ProductId>,
+    pub pins: MaskedDecisions<Pin>,
+    pub hides: MaskedDecisions<Hide>,
+    pub holds: MaskedDecisions<Hold>,
+}
+
+pub type MaskedDecisions<T> = Vec<(ProductId, Option<T>)>;
+
+/// A held product, with its `put_last` and the position that it had or was owed.
+pub type HeldPlace = (ProductId, bool, Option<Position>);
 
 /// Where a sort would have put the members that it had to leave alone, or that a later step of its
 /// change moved. The others' order can be read from history.
@@ -171,6 +188,11 @@ pub struct Landing {
 }
 
 impl Step {
+    /// Whether it is a restore that will show more once a running plan has ended.
+    pub fn awaits_a_plans_end(&self) -> bool {
+        matches!(self, Self::Reorder { restored: Some(it), .. } if !it.without_plans.is_empty() || it.masked != Masked::default())
+    }
+
     /// The products that it names, anchors aside, and what it does to them.
     pub fn subjects(&self) -> Option<(Action, Vec<&ProductId>)> {
         Some(match self {

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use chrono::DateTime;
 use chrono_tz::Tz;
@@ -10,6 +10,7 @@ use super::{
     why::{Why, why},
 };
 use crate::{
+    compute::compute,
     domain::{
         CategoryId, Condition, Lane, MAX_CATEGORY_SIZE, Member, Position, ProductId, SoldOut,
         Version,
@@ -17,10 +18,14 @@ use crate::{
     engine::rules::check_dependencies,
     error::Result,
     features::{
-        listing::{self, CuratedItem, CuratedPage},
+        listing,
+        listing::{CuratedItem, CuratedPage},
         paging::Window,
     },
-    mirror::view::{Point, View},
+    mirror::{
+        indexes::{IndexKey, MAX_WHOLE},
+        view::{Point, View},
+    },
     refusal::refuse,
     store::{Db, categories, rule_inputs},
 };
@@ -96,7 +101,13 @@ impl Arranging {
     }
 
     /// Tests the members in the category's index, unless the category is too large for that to have them whole.
-    async fn filtered(&self, id: &CategoryId, condition: &Condition, offset: usize, limit: usize) -> Result<Option<CuratedPage>> {
+    async fn filtered(
+        &self,
+        id: &CategoryId,
+        condition: &Condition,
+        offset: usize,
+        limit: usize,
+    ) -> Result<Option<CuratedPage>> {
         let View { category, .. } = View::of(&self.reads.get().await?, id, None).await?;
         if category.size > MAX_WHOLE {
             return Ok(None);
@@ -106,18 +117,26 @@ impl Arranging {
         let (db, needs) = (self.reads.get().await?, condition.dependencies());
         check_dependencies(&db, &needs).await?;
         let ids = Vec::from_iter(shared.read().index.members().cloned());
-        let inputs = rule_inputs::load(&db, &ids, &needs, self.clock.local(categories::now(&db).await?)).await?;
+        let inputs =
+            rule_inputs::load(&db, &ids, &needs, self.clock.local(categories::now(&db).await?))
+                .await?;
         let (version, total, ranks) = {
             let indexed = shared.read();
             let Some(products) = indexed.index.products() else { return Ok(None) };
-            let found = products.enumerate().filter(|(_, product)| condition.matches(product, &inputs));
+            let found =
+                products.enumerate().filter(|(_, product)| condition.matches(product, &inputs));
             let found = compute(ids.len(), || Vec::from_iter(found));
-            let page = found.iter().skip(offset).take(limit).map(|(rank, product)| (product.card.id.clone(), *rank));
+            let page = found
+                .iter()
+                .skip(offset)
+                .take(limit)
+                .map(|(rank, product)| (product.card.id.clone(), *rank));
             (indexed.stamp.version, found.len(), HashMap::<_, _>::from_iter(page))
         };
         let view = View { version, ..View::current(category) };
         let members = view.in_postgres(&db).find(&Vec::from_iter(ranks.keys().cloned())).await?;
-        let mut ranked = Vec::from_iter(members.into_iter().map(|member| (ranks[&member.product], member)));
+        let mut ranked =
+            Vec::from_iter(members.into_iter().map(|member| (ranks[&member.product], member)));
         ranked.sort_unstable_by_key(|(rank, _)| *rank);
         listing::curated_page(&db, (version, None), total, offset, ranked).await.map(Some)
     }

@@ -11,7 +11,14 @@ pub mod expiry;
 
 mod why;
 
-use crate::{clock::Clock, engine::Engine, mirror::Mirror, workload::ReadPools};
+use std::sync::Arc;
+
+use crate::{
+    clock::Clock,
+    engine::Engine,
+    mirror::{Mirror, indexes::Indexes},
+    workload::ReadPools,
+};
 
 pub struct Arranging {
     pub(crate) engine: Engine,

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{Audit, replay::ReportSpan};
 use crate::{
-    domain::{CategoryId, ProductId, Time, history::exposure::Stays},
+    domain::{CategoryId, MarketId, ProductId, Time, history::exposure::Stays},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::no_category,
@@ -64,7 +64,8 @@ impl Audit {
 
         let (mut stays, mut running) = (Stays::default(), HashSet::new());
         for category in categories.into_iter().filter(|_| !passed.is_empty()) {
-            let (order, mut replay) = self.replay(&db, category, &passed, query.market.as_ref()).await?;
+            let (order, mut replay) =
+                self.replay(&db, category, &passed, query.market.as_ref()).await?;
             let mut tracker = stays.track(order, query.top, start);
             replay.run(&db, |change| tracker.apply(change)).await?;
             running.extend(tracker.finish(passed.end).into_iter().filter(|_| end >= now));

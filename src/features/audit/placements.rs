@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::{Audit, replay::ReportSpan, verify::Head};
 use crate::{
     domain::{
-        ActorKind, CategoryId, Hash, Position, ProductId, Time, Version,
+        ActorKind, CategoryId, Hash, MarketId, Position, ProductId, Time, Version,
         history::{
             attribute::AttributeHistory,
             placements::{Booking, Bookings, PinOutcome},
@@ -153,7 +153,8 @@ impl Audit {
             if span.is_empty() {
                 continue;
             }
-            let (order, mut replay) = self.replay(db, category, span, query.market.as_ref()).await?;
+            let (order, mut replay) =
+                self.replay(db, category, span, query.market.as_ref()).await?;
             let away = past_orders::pinned_absentees(db, &id, replay.first).await?;
             let mut bookings = Bookings::new(order, away, replay.first, span.start);
             replay.run(db, |change| bookings.apply(change)).await?;

@@ -1,22 +1,20 @@
 //! The time span that a report covers, and the replay of a category's changes during it.
 
-use std::ops::Range;
+use std::{ops::Range, pin::pin};
 
 use chrono::NaiveDate;
+use futures_util::TryStreamExt;
 
 use super::Audit;
 use crate::{
     domain::{
-        CategoryId, Change, Time, Version, leaders::period::Period, order::served::InMemoryOrder,
+        Actor, CategoryId, Cause, Change, MarketId, Source, Time, Version,
+        history::in_market::MarketOverlay, leaders::period::Period, order::served::InMemoryOrder,
     },
     error::Result,
     mirror::view::{Point, View, check_range},
-    store::{Db, categories::Category, changes, history::Chain},
+    store::{Db, categories::Category, changes, history::Chain, markets},
 };
-
-use std::pin::pin;
-use futures_util::TryStreamExt;
-use crate::store::markets;
 
 #[derive(Clone, Copy)]
 pub enum ReportSpan {
@@ -59,11 +57,15 @@ impl Audit {
     ) -> Result<(InMemoryOrder, ChangeRange)> {
         let last = changes::version_at(db, &category.id, span.end).await?;
         let view = View::past(db, category, Point::Time(span.start)).await?;
-        let (mut order, mut overlay) = (self.mirror.order(db, &view).load_in_memory().await?, MarketOverlay::default());
+        let (mut order, mut overlay) =
+            (self.mirror.order(db, &view).load_in_memory().await?, MarketOverlay::default());
         if market.is_some() {
             let mut batches = pin!(markets::lines_during(db, &view.category.id, span).await?);
             while let Some(lines) = batches.try_next().await? {
-                for (at, product) in lines.into_iter().filter_map(|(at, line)| Some((at, line?.product.in_market(market)))) {
+                for (at, product) in lines
+                    .into_iter()
+                    .filter_map(|(at, line)| Some((at, line?.product.in_market(market))))
+                {
                     overlay.note(&order, at, product.card.id.clone(), product.availability());
                 }
             }
@@ -71,19 +73,41 @@ impl Audit {
                 order.apply(&entries, None);
             }
         }
-        Ok((order, ChangeRange { category: view.category.id, first: view.version, last, end: span.end, overlay }))
+        Ok((
+            order,
+            ChangeRange {
+                category: view.category.id,
+                first: view.version,
+                last,
+                end: span.end,
+                overlay,
+            },
+        ))
     }
 }
 
 impl ChangeRange {
     pub async fn run(&mut self, db: &Db, mut apply: impl FnMut(&Change)) -> Result<()> {
-        let (mut chain, mut version) = (Chain::open(db, &self.category, self.first.next()..=self.last).await?, self.first);
+        let (mut chain, mut version) =
+            (Chain::open(db, &self.category, self.first.next()..=self.last).await?, self.first);
         loop {
             let next = chain.next().await?.map(|(change, _)| change);
             // A market's writes make no version, so they are passed on as changes of the version that they met.
-            while let Some((at, entries)) = self.overlay.next_write(next.as_ref().map_or(self.end, |it| it.at)) {
-                let (category, cause) = (self.category.clone(), Cause::new(&Actor::system("market"), Source::Catalog));
-                apply(&Change { category, version, at, format: None, cause, request: None, settings: None, entries });
+            while let Some((at, entries)) =
+                self.overlay.next_write(next.as_ref().map_or(self.end, |it| it.at))
+            {
+                let (category, cause) =
+                    (self.category.clone(), Cause::new(&Actor::system("market"), Source::Catalog));
+                apply(&Change {
+                    category,
+                    version,
+                    at,
+                    format: None,
+                    cause,
+                    request: None,
+                    settings: None,
+                    entries,
+                });
             }
             let Some(mut change) = next else { return Ok(chain.close().await.map(drop)?) };
             self.overlay.lay_over(&mut change.entries);

@@ -8,7 +8,7 @@ use super::{Campaigns, drafting};
 use crate::{
     compute::compute,
     domain::{
-        CategoryId, Condition, Member, Source, Version,
+        CategoryId, Condition, Member, Source,
         order::{
             draft::{Draft, OpInputs},
             served::InMemoryOrder,
@@ -44,7 +44,14 @@ impl Campaigns {
             let ranked = (offset..).zip(page.cloned()).collect();
             let (items, total) =
                 (listing::served_items(tx, ranked, None).await?, order.lane_sizes().total());
-            Ok(TopPage { version, name, facets: None, total, items, next: (end < total).then(|| paging::cursor(end)) })
+            Ok(TopPage {
+                version,
+                name,
+                facets: None,
+                total,
+                items,
+                next: (end < total).then(|| paging::cursor(end)),
+            })
         };
         self.write_plan(&WriteContext::preview(), (plan, &[]), read).await
     }

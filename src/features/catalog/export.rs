@@ -43,7 +43,7 @@ impl Catalog {
         let mut scored = Vec::with_capacity(category.size);
         while let Some(batch) = listings.try_next().await? {
             for (member, card) in batch.into_iter().filter_map(|(_, listed)| listed) {
-                let Card { id, name, price, currency, in_stock, .. } = card;
+                let Card { id, name, price, currency, in_stock, .. } = card.card;
                 let published = member.state.availability.published;
                 scored.push((member, SheetRow { id, name, price, currency, in_stock, published }));
             }

@@ -1,4 +1,5 @@
 use bytes::Bytes;
+use futures_util::future::OptionFuture;
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -8,15 +9,14 @@ use super::{
     delta::{DeltaOptions, DeltaPlan, ImportFlags, ImportOutcome, ProgressCallback},
 };
 use crate::{
-    domain::{Cause, Source},
+    domain::{Cause, MarketId, Source},
     engine::{Receipt, Transaction, WriteContext},
     error::Result,
-    files::{self, FileSummary, ReadOptions},
+    files,
+    files::{FileSummary, ReadOptions},
     refusal::{Refusal, refuse},
     store::imported,
 };
-
-use futures_util::future::OptionFuture;
 
 /// Limits concurrent imports, as each keeps its whole catalog in memory.
 pub const MAX_AT_ONCE: usize = 2;
@@ -53,8 +53,10 @@ impl Catalog {
         progress: ProgressCallback<'_>,
     ) -> Result<ImportReport> {
         let ImportRequest { bytes, file_name, read, flags, market } = request;
-        let market = OptionFuture::from(market.as_ref().map(|id| self.market(id))).await.transpose()?;
-        if market.is_some() && (flags.complete || flags.arrange || flags.restore || flags.overwrite) {
+        let market =
+            OptionFuture::from(market.as_ref().map(|id| self.market(id))).await.transpose()?;
+        if market.is_some() && (flags.complete || flags.arrange || flags.restore || flags.overwrite)
+        {
             refuse!(InvalidInput { field: "market" } =>
                 "an import into a `market` makes no product and moves none, so it takes no `complete`, `arrange`, `restore` or `overwrite`");
         }

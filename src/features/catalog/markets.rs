@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     domain::{
-        MarketId, Source,
+        Cause, MarketId, Source,
         catalog::{
             delta::ListedProduct,
             market::{Market, MarketProductEdit},
@@ -63,7 +63,12 @@ impl Catalog {
         Ok(markets::get(&self.reads.get().await?, id).await?.ok_or_else(|| no_market(id))?)
     }
 
-    pub async fn put_market(&self, context: &WriteContext, id: &MarketId, edit: MarketEdit) -> Result<Market> {
+    pub async fn put_market(
+        &self,
+        context: &WriteContext,
+        id: &MarketId,
+        edit: MarketEdit,
+    ) -> Result<Market> {
         let write = async move |tx: &mut Transaction| {
             let all = markets::all(tx).await?;
             let old = all.iter().find(|market| market.id == *id);
@@ -89,7 +94,10 @@ impl Catalog {
         };
         let write = async |tx: &mut Transaction, ids: Vec<_>| {
             let market = markets::get(tx, id).await?.ok_or_else(|| no_market(id))?;
-            let cause = Cause { reason: Some(format!("Market “{}” deleted", market.name)), ..tx.cause(Source::Catalog) };
+            let cause = Cause {
+                reason: Some(format!("Market “{}” deleted", market.name)),
+                ..tx.cause(Source::Catalog)
+            };
             for ids in ids.chunks(BATCH) {
                 let mut writes = Vec::new();
                 for old in products::stored(tx, ids).await?.into_values() {
@@ -108,10 +116,24 @@ impl Catalog {
         Ok(market)
     }
 
-    pub async fn patch_market_products(&self, context: &WriteContext, id: &MarketId, batch: MarketProductBatch) -> Result<BatchReceipt> {
-        let (market, ids) = (Arc::new(self.market(id).await?), checked_ids(batch.products.iter().map(|edit| &edit.id))?);
-        let edits = ids.iter().cloned().zip(batch.products).map(|(id, edit)| ListedProduct::in_market(id, &market, edit));
+    pub async fn patch_market_products(
+        &self,
+        context: &WriteContext,
+        id: &MarketId,
+        batch: MarketProductBatch,
+    ) -> Result<BatchReceipt> {
+        let (market, ids) = (
+            Arc::new(self.market(id).await?),
+            checked_ids(batch.products.iter().map(|edit| &edit.id))?,
+        );
+        let edits = ids
+            .iter()
+            .cloned()
+            .zip(batch.products)
+            .map(|(id, edit)| ListedProduct::in_market(id, &market, edit));
         let edits = edits.collect();
-        self.engine.write(context, Locks::Products(ids), async move |tx| edit_products(tx, edits).await).await
+        self.engine
+            .write(context, Locks::Products(ids), async move |tx| edit_products(tx, edits).await)
+            .await
     }
 }

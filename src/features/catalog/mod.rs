@@ -18,7 +18,7 @@ pub mod variants;
 
 use tokio::sync::Semaphore;
 
-use crate::{clock::Clock, engine::Engine, workload::ReadPools};
+use crate::{clock::Clock, engine::Engine, mirror::Mirror, workload::ReadPools};
 
 pub struct Catalog {
     pub(crate) engine: Engine,

@@ -101,7 +101,11 @@ impl Catalog {
         batch: ProductBatch,
     ) -> Result<BatchReceipt> {
         let ids = checked_ids(batch.products.iter().map(|edit| &edit.id))?;
-        let edits = ids.iter().cloned().zip(batch.products).map(|(id, edit)| ListedProduct::addressed(id, edit).merging());
+        let edits = ids
+            .iter()
+            .cloned()
+            .zip(batch.products)
+            .map(|(id, edit)| ListedProduct::addressed(id, edit).merging());
         let (edits, locks) = (edits.collect(), Locks::Products(ids));
         self.engine.write(context, locks, async move |tx| edit_products(tx, edits).await).await
     }
@@ -148,7 +152,9 @@ impl Catalog {
 }
 
 /// Refuses a batch that is too large, or in which an id is missing or repeated.
-pub(super) fn checked_ids<'a>(ids: impl ExactSizeIterator<Item = &'a Option<ProductId>>) -> Result<Vec<ProductId>, Refusal> {
+pub(super) fn checked_ids<'a>(
+    ids: impl ExactSizeIterator<Item = &'a Option<ProductId>>,
+) -> Result<Vec<ProductId>, Refusal> {
     if ids.len() > MAX_BATCH {
         refuse!(LimitExceeded, "`products` takes at most {MAX_BATCH}, not {}", ids.len());
     }
@@ -156,7 +162,9 @@ pub(super) fn checked_ids<'a>(ids: impl ExactSizeIterator<Item = &'a Option<Prod
     let check = |(index, id): (usize, &'a Option<ProductId>)| match id {
         None => refuse!(InvalidInput, "products[{index}] needs an `id`"),
         Some(id) if seen.insert(id) => Ok(id.clone()),
-        Some(id) => refuse!(DuplicateProduct { product: id } => "product {id:?} is in the batch twice; send it once"),
+        Some(id) => {
+            refuse!(DuplicateProduct { product: id } => "product {id:?} is in the batch twice; send it once")
+        }
     };
     ids.enumerate().map(check).collect()
 }

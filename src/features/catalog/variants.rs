@@ -1,7 +1,11 @@
 //! Stock and price updates by SKU, for systems that do not know product ids.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
+use futures_util::future::OptionFuture;
 use rust_decimal::Decimal;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -13,8 +17,13 @@ use super::{
 };
 use crate::{
     domain::{
-        Product, ProductEdit, ProductId,
-        catalog::{Variant, VariantEdit, delta::ListedProduct, valid_price, valid_sku},
+        MarketId, Product, ProductEdit, ProductId,
+        catalog::{
+            Variant, VariantEdit,
+            delta::ListedProduct,
+            market::{MarketProductEdit, OfferEdit},
+            valid_price, valid_sku,
+        },
         present,
     },
     engine::{Locks, Transaction, WriteContext},
@@ -22,10 +31,6 @@ use crate::{
     refusal::{Code, refuse},
     store::{products, skus},
 };
-
-use std::sync::Arc;
-use futures_util::future::OptionFuture;
-use crate::domain::catalog::market::{MarketProductEdit, OfferEdit};
 
 const UNKNOWN_SHOWN: usize = 100;
 
@@ -65,8 +70,13 @@ impl Catalog {
         batch: VariantBatch,
         market: Option<&MarketId>,
     ) -> Result<BatchReceipt> {
-        let (sent, market) = (batch.variants, OptionFuture::from(market.map(|id| self.market(id))).await.transpose()?.map(Arc::new));
-        if let Some(index) = sent.iter().position(|edit| edit.in_stock == Some(None)).filter(|_| market.is_none()) {
+        let (sent, market) = (
+            batch.variants,
+            OptionFuture::from(market.map(|id| self.market(id))).await.transpose()?.map(Arc::new),
+        );
+        if let Some(index) =
+            sent.iter().position(|edit| edit.in_stock == Some(None)).filter(|_| market.is_none())
+        {
             refuse!(InvalidInput { field: format!("variants[{index}].in_stock") } => "variants[{index}].in_stock: must be true or false, not null");
         }
         if sent.len() > MAX_BATCH {
@@ -101,7 +111,11 @@ impl Catalog {
             }
             let products = ids.iter().filter_map(|id| found.remove(id));
             let edits = products.map(|product| match &market {
-                Some(market) => ListedProduct::in_market(product.card.id.clone(), market, market_edit_of(&product, &edits)),
+                Some(market) => ListedProduct::in_market(
+                    product.card.id.clone(),
+                    market,
+                    market_edit_of(&product, &edits),
+                ),
                 None => ListedProduct::addressed(product.card.id.clone(), edit_of(product, &edits)),
             });
             feed::edit_products(tx, edits.collect()).await
@@ -133,10 +147,22 @@ fn edit_of(product: Product, edits: &HashMap<&str, &SkuEdit>) -> ProductEdit {
 }
 
 fn market_edit_of(product: &Product, edits: &HashMap<&str, &SkuEdit>) -> MarketProductEdit {
-    let offer = |&&SkuEdit { price, compare_at_price, in_stock, .. }: &&SkuEdit| OfferEdit { price, compare_at_price, in_stock };
-    let variants = product.skus().filter_map(|sku| Some((sku.to_owned(), offer(edits.get(sku)?)))).collect();
-    let OfferEdit { price, compare_at_price, in_stock } = own_edit(product, edits).as_ref().map(offer).unwrap_or_default();
-    MarketProductEdit { price, compare_at_price, in_stock, variants, ..MarketProductEdit::default() }
+    let offer = |&&SkuEdit { price, compare_at_price, in_stock, .. }: &&SkuEdit| OfferEdit {
+        price,
+        compare_at_price,
+        in_stock,
+    };
+    let variants =
+        product.skus().filter_map(|sku| Some((sku.to_owned(), offer(edits.get(sku)?)))).collect();
+    let OfferEdit { price, compare_at_price, in_stock } =
+        own_edit(product, edits).as_ref().map(offer).unwrap_or_default();
+    MarketProductEdit {
+        price,
+        compare_at_price,
+        in_stock,
+        variants,
+        ..MarketProductEdit::default()
+    }
 }
 
 /// The edit whose SKU is the product's id, unless that is a variant's.

@@ -1,12 +1,16 @@
 //! Builds pages with filters, facets, a sort or a market, from the category's index.
 
-use std::{collections::HashMap, sync::Arc, time::Instant};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::Instant,
+};
 
 use futures_util::try_join;
 
 use super::{
-    Storefront,
-    cursor::{self, TopCursor},
+    Storefront, cursor,
+    cursor::TopCursor,
     top::{PageKey, PageParts},
     whole::WholeOrder,
 };
@@ -14,10 +18,10 @@ use crate::{
     compute::compute,
     domain::{
         CategoryId, MAX_CATEGORY_SIZE,
-        browse::{BrowseQuery, Matches, PublicFields, Row, Slot},
+        browse::{BrowseQuery, FacetCounts, Matches, PublicFields, Row, Slot},
     },
     error::Result,
-    features::paging::{self, Window},
+    features::{paging, paging::Window},
     mirror::{
         cache::{CachedPage, Fill},
         indexes::{IndexKey, Indexed, SharedIndex},
@@ -33,7 +37,13 @@ impl Storefront {
     }
 
     /// Returns a [`TopPage`](crate::features::listing::TopPage) as JSON. Its `next` is not signed, so it is not for a storefront.
-    pub async fn past_page(&self, id: &CategoryId, point: Point, query: &BrowseQuery, window: &Window) -> Result<Vec<u8>> {
+    pub async fn past_page(
+        &self,
+        id: &CategoryId,
+        point: Point,
+        query: &BrowseQuery,
+        window: &Window,
+    ) -> Result<Vec<u8>> {
         self.mirror.check_market(query.market.as_ref()).await?;
         let (first, db) = (window.offset()?, self.reads.of(Workload::Reports).snapshot().await?);
         let view = View::of(&db, id, Some(point)).await?;
@@ -42,12 +52,20 @@ impl Storefront {
         let slots = matches.in_order(index.order(query.sort), 0).take(end).skip(first);
         let (cards, total) = (slots.map(|(_, slot)| index.card(slot)).collect(), matches.total());
         let (next, facets) = ((end < total).then(|| paging::cursor(end)), facets(&matches, query));
-        Ok(PageParts { version: view.version, name: &view.name, total, first, cards, next, facets }.splice())
+        Ok(PageParts { version: view.version, name: &view.name, total, first, cards, next, facets }
+            .splice())
     }
 
-    pub(super) async fn fill_from_index(&self, key: &PageKey, query: &BrowseQuery, category: &Category, started: Instant) -> Fill {
+    pub(super) async fn fill_from_index(
+        &self,
+        key: &PageKey,
+        query: &BrowseQuery,
+        category: &Category,
+        started: Instant,
+    ) -> Fill {
         let is_for_staff = query.private_field(self.public_fields()).is_some();
-        let index_key = IndexKey { category: key.category.clone(), market: query.market.clone(), is_for_staff };
+        let index_key =
+            IndexKey { category: key.category.clone(), market: query.market.clone(), is_for_staff };
         let (shared, mut failure) = match self.indexes.current(&index_key, category).await {
             Ok(shared) => (shared, None),
             Err((error, Some(old))) => (old, Some(error)),
@@ -62,7 +80,9 @@ impl Storefront {
         }
         let indexed = shared.read();
         // A page takes about as long as other work does for a tenth of the rows.
-        let json = compute(indexed.index.slots() / 10, || self.page_json(key, query, &indexed, past.as_deref()));
+        let json = compute(indexed.index.slots() / 10, || {
+            self.page_json(key, query, &indexed, past.as_deref())
+        });
         let version = key.continues.map_or(indexed.stamp.version, |cursor| cursor.version);
         let page = CachedPage::of_json(json, version, category.digest, started);
         match failure {
@@ -71,12 +91,19 @@ impl Storefront {
         }
     }
 
-    fn page_json(&self, key: &PageKey, query: &BrowseQuery, indexed: &Indexed, past: Option<&[Slot]>) -> Vec<u8> {
+    fn page_json(
+        &self,
+        key: &PageKey,
+        query: &BrowseQuery,
+        indexed: &Indexed,
+        past: Option<&[Slot]>,
+    ) -> Vec<u8> {
         let (index, matches) = (&indexed.index, Matches::new(&indexed.index, query));
         let order = past.unwrap_or_else(|| index.order(query.sort));
         if key.is_whole() {
             let ids = matches.in_order(order, 0).map(|(_, slot)| index.id(slot).clone()).collect();
-            return serde_json::to_vec(&WholeOrder { version: indexed.stamp.version, ids }).expect("an order is JSON");
+            return serde_json::to_vec(&WholeOrder { version: indexed.stamp.version, ids })
+                .expect("an order is JSON");
         }
         let start = key.continues.unwrap_or_else(|| TopCursor {
             revision: if follows_details(query) { indexed.revision } else { 0 },
@@ -84,15 +111,36 @@ impl Storefront {
             total: matches.total(),
             ..TopCursor::new(indexed.stamp.version, 0)
         });
-        let mut slots = matches.in_order(order, start.offset).skip(if key.continues.is_some() { 0 } else { key.offset });
+        let mut slots = matches.in_order(order, start.offset).skip(if key.continues.is_some() {
+            0
+        } else {
+            key.offset
+        });
         let cards = slots.by_ref().take(key.limit).map(|(_, slot)| index.card(slot)).collect();
-        let next = slots.next().map(|(offset, _)| self.sign(key, TopCursor { offset, shown: start.shown + key.limit, ..start }));
+        let next = slots.next().map(|(offset, _)| {
+            self.sign(key, TopCursor { offset, shown: start.shown + key.limit, ..start })
+        });
         let TopCursor { version, total, shown: first, .. } = start;
-        PageParts { version, name: &indexed.name, total, first, cards, next, facets: facets(&matches, query) }.splice()
+        PageParts {
+            version,
+            name: &indexed.name,
+            total,
+            first,
+            cards,
+            next,
+            facets: facets(&matches, query),
+        }
+        .splice()
     }
 
     /// The order that a cursor pages through.
-    async fn order_of(&self, shared: &SharedIndex, id: &CategoryId, query: &BrowseQuery, cursor: TopCursor) -> Result<Arc<[Slot]>> {
+    async fn order_of(
+        &self,
+        shared: &SharedIndex,
+        id: &CategoryId,
+        query: &BrowseQuery,
+        cursor: TopCursor,
+    ) -> Result<Arc<[Slot]>> {
         let key = (cursor.version, cursor.revision, query.sort);
         // The rows are taken before Postgres is asked, so that what it says was written since covers all that they have.
         let present = {
@@ -111,8 +159,14 @@ impl Storefront {
         let then = view.in_postgres(&db);
         let mut written = then.written_since(MAX_CATEGORY_SIZE).await?.unwrap_or_default();
         if follows_details(query) {
-            let (edited, now) = try_join!(catalog_history::members_written_after(&db, id, cursor.revision), categories::now(&db))?;
-            if edited.iter().any(|(_, revision)| *revision < (now - cursor::GRACE).timestamp_micros()) {
+            let (edited, now) = try_join!(
+                catalog_history::members_written_after(&db, id, cursor.revision),
+                categories::now(&db)
+            )?;
+            if edited
+                .iter()
+                .any(|(_, revision)| *revision < (now - cursor::GRACE).timestamp_micros())
+            {
                 return Err(cursor::expired().into());
             }
             written.extend(edited.into_iter().map(|(product, _)| product));
@@ -125,12 +179,19 @@ impl Storefront {
             false => products::find(&db, &written, Deleted::Included).await?,
         };
         let mut rows = HashMap::<_, _>::from_iter(members.into_iter().filter_map(|member| {
-            let product = details.remove(&member.product)?.with_availability(member.state.availability);
-            Some((member.product.clone(), Row::new(&member, &product.in_market(query.market.as_ref()))))
+            let product =
+                details.remove(&member.product)?.with_availability(member.state.availability);
+            Some((
+                member.product.clone(),
+                Row::new(&member, &product.in_market(query.market.as_ref())),
+            ))
         }));
-        let rows = written.into_iter().map(|product| (product.clone(), rows.remove(&product))).collect();
+        let rows =
+            written.into_iter().map(|product| (product.clone(), rows.remove(&product))).collect();
         let indexed = shared.read();
-        let order = compute(indexed.index.slots(), || indexed.index.past_order(present, rows, view.sold_out, query.sort));
+        let order = compute(indexed.index.slots(), || {
+            indexed.index.past_order(present, rows, view.sold_out, query.sort)
+        });
         Ok(indexed.keep_past_order(key, order.into()))
     }
 }

@@ -42,7 +42,10 @@ impl TopCursor {
 
     /// The category at the cursor's version.
     pub(super) async fn view(self, db: &Db, now: View) -> Result<View> {
-        let (replaced, time) = try_join!(changes::hash_at(db, &now.category.id, self.version.next()), categories::now(db))?;
+        let (replaced, time) = try_join!(
+            changes::hash_at(db, &now.category.id, self.version.next()),
+            categories::now(db)
+        )?;
         if self.version != now.version && replaced.is_none_or(|(_, at)| at < time - GRACE) {
             return Err(expired().into());
         }
@@ -51,13 +54,17 @@ impl TopCursor {
 }
 
 pub(super) fn expired() -> Refusal {
-    refusal!(CursorExpired, "the order that this `cursor` pages through is gone; start from the first page")
+    refusal!(
+        CursorExpired,
+        "the order that this `cursor` pages through is gone; start from the first page"
+    )
 }
 
 impl Storefront {
     pub(super) fn sign(&self, key: &PageKey, cursor: TopCursor) -> String {
         let TopCursor { version, offset, revision, shown, total } = cursor;
-        let [offset, shown, total] = [offset, shown, total].map(|count| (count as u32).to_be_bytes());
+        let [offset, shown, total] =
+            [offset, shown, total].map(|count| (count as u32).to_be_bytes());
         let mut bytes = [&version.0.to_be_bytes()[..], &offset].concat();
         if key.browse.is_some() {
             bytes.extend(revision.to_be_bytes().into_iter().chain(shown).chain(total));
@@ -72,10 +79,14 @@ impl Storefront {
             let bytes = BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?;
             let (mut place, signature) = bytes.split_last_chunk::<SIGNATURE_BYTES>()?;
             self.signer(key, place).verify_truncated_left(signature).ok()?;
-            let mut cursor = TopCursor::new(Version(place.try_get_i64().ok()?), place.try_get_u32().ok()? as usize);
+            let mut cursor = TopCursor::new(
+                Version(place.try_get_i64().ok()?),
+                place.try_get_u32().ok()? as usize,
+            );
             if key.browse.is_some() {
                 cursor.revision = place.try_get_i64().ok()?;
-                (cursor.shown, cursor.total) = (place.try_get_u32().ok()? as usize, place.try_get_u32().ok()? as usize);
+                (cursor.shown, cursor.total) =
+                    (place.try_get_u32().ok()? as usize, place.try_get_u32().ok()? as usize);
             }
             Some(cursor)
         };

@@ -11,9 +11,11 @@ mod served;
 pub mod top;
 pub mod whole;
 
+use std::sync::Arc;
+
 use self::top::PageKey;
 use crate::{
-    mirror::{Mirror, cache::PageCache},
+    mirror::{Mirror, cache::PageCache, indexes::Indexes},
     workload::ReadPools,
 };
 

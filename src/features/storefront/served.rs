@@ -1,31 +1,16 @@
 use std::collections::HashMap;
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use chrono::TimeDelta;
-use futures_util::try_join;
-use hmac::{Hmac, Mac};
-use sha2::Sha256;
-
-use super::{Storefront, top::PageKey};
+use super::{Storefront, cursor::TopCursor, top::PageKey};
 use crate::{
-    auth::signed,
-    domain::{CategoryId, Member, Version, order::served::LaneSizes},
+    domain::{Member, order::served::LaneSizes},
     error::Result,
-    features::{
-        listing::{self, TopPage},
-        paging::invalid_cursor,
-    },
-    mirror::{
-        order::OrderReader,
-        view::{Point, View},
-    },
-    refusal::{Refusal, refuse},
-    store::{BATCH, Db, categories, changes, members},
+    features::{listing, listing::TopPage},
+    mirror::{order::OrderReader, view::View},
+    store::{BATCH, Db, members},
 };
 
 /// How far a continued page reads ahead to replace products that are no longer served.
 const LOOK_AHEAD: usize = 200;
-
 
 impl Storefront {
     /// Reads a page of the latest version or the cursor's. Returns `None` if that needs a scan and not `may_scan`.
@@ -60,11 +45,7 @@ impl Storefront {
         let next = (next < total).then(|| self.sign(key, TopCursor::new(version, next)));
         Ok(Some(TopPage { version, name: latest.name, total, items, next, facets: None }))
     }
-
-
-
 }
-
 
 /// Reads a page of a replaced version, without products that are no longer served. Also returns the next offset.
 async fn still_served(

@@ -1,12 +1,18 @@
 use std::{
+    collections::BTreeMap,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use super::{Storefront, served::TopCursor};
+use serde::Serialize;
+
+use super::{Storefront, cursor::TopCursor};
 use crate::{
     compute::compute,
-    domain::{CategoryId, Position, Version},
+    domain::{
+        CategoryId, MarketId, Position, Version,
+        browse::{BrowseQuery, FacetCounts},
+    },
     error::Result,
     features::listing::TopPage,
     mirror::{
@@ -72,7 +78,9 @@ impl Storefront {
             .is_fresh()
             .then(|| self.mirror.known.category(&key.category))??
             .digest;
-        self.pages.get(key, digest).filter(|_| key.market().is_none_or(|it| self.mirror.known.has_market(it)))
+        self.pages
+            .get(key, digest)
+            .filter(|_| key.market().is_none_or(|it| self.mirror.known.has_market(it)))
     }
 
     pub async fn top(
@@ -152,7 +160,12 @@ impl Storefront {
             Some(_) => None,
         };
         let from_redis = |top: RedisPage| {
-            CachedPage::of_json(self.page_from_redis(key, &category.settings.name, &top), top.stamp.version, category.digest, started)
+            CachedPage::of_json(
+                self.page_from_redis(key, &category.settings.name, &top),
+                top.stamp.version,
+                category.digest,
+                started,
+            )
         };
         let (source, page) = match top {
             Some(top) if top.stamp == category.stamp() => ("redis", from_redis(top)),
@@ -193,7 +206,12 @@ impl Storefront {
         self.read_page(&db, View::of(&db, &key.category, None).await?, key, true).await
     }
 
-    fn page_from_redis(&self, key: &PageKey, name: &str, RedisPage { stamp, sizes, cards }: &RedisPage) -> Vec<u8> {
+    fn page_from_redis(
+        &self,
+        key: &PageKey,
+        name: &str,
+        RedisPage { stamp, sizes, cards }: &RedisPage,
+    ) -> Vec<u8> {
         let (version, total, end) = (stamp.version, sizes.total(), key.offset + key.limit);
         let next = (end < total).then(|| self.sign(key, TopCursor::new(version, end)));
         let cards = Vec::from_iter(cards.iter().map(String::as_str));
@@ -220,13 +238,18 @@ impl PageParts<'_> {
             json.extend(before.as_bytes());
             serde_json::to_writer(json, value).expect("a page is JSON");
         }
-        let mut json = Vec::with_capacity(self.cards.iter().map(|card| card.len() + 20).sum::<usize>() + 200);
+        let mut json =
+            Vec::with_capacity(self.cards.iter().map(|card| card.len() + 20).sum::<usize>() + 200);
         add(&mut json, r#"{"version":"#, &self.version);
         add(&mut json, r#","name":"#, &self.name);
         add(&mut json, r#","total":"#, &self.total);
         json.extend(br#","items":["#);
         for (rank, card) in (self.first..).zip(self.cards) {
-            add(&mut json, if rank > self.first { r#",{"position":"# } else { r#"{"position":"# }, &Position::of_rank(rank));
+            add(
+                &mut json,
+                if rank > self.first { r#",{"position":"# } else { r#"{"position":"# },
+                &Position::of_rank(rank),
+            );
             json.push(b',');
             json.extend(&card.as_bytes()[1..]);
         }

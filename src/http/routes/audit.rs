@@ -23,7 +23,7 @@ use crate::{
     http::{
         App,
         csv::CsvLayout,
-        extract::{Day, FormatQuery, Json, Limit, PageQuery, Path, Query},
+        extract::{Day, FormatQuery, InMarket, Json, Limit, MarketQuery, PageQuery, Path, Query},
     },
     mirror::view::Point,
     refusal::refuse,
@@ -128,14 +128,21 @@ pub async fn shop_exposure(State(app): State<App>, request: ExposureRequest) -> 
     exposure(&app, None, request).await
 }
 
-type ExposureRequest = (Query<ExposureParams>, Query<SpanQuery>, Query<FormatQuery>, InMarket, Paging);
+type ExposureRequest =
+    (Query<ExposureParams>, Query<SpanQuery>, Query<FormatQuery>, InMarket, Paging);
 
 async fn exposure(
     app: &App,
     category: Option<CategoryId>,
     request: ExposureRequest,
 ) -> Result<Response> {
-    let (Query(ExposureParams { top, group }), Query(span), Query(format), InMarket(market), paging) = request;
+    let (
+        Query(ExposureParams { top, group }),
+        Query(span),
+        Query(format),
+        InMarket(market),
+        paging,
+    ) = request;
     let span = span.or(ReportSpan::Period(Period::Day, None))?;
     let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group, market };
     let audit = &app.services.audit;

@@ -21,7 +21,7 @@ use crate::{
     files::{ExportFormat, ReadOptions},
     http::{
         App,
-        extract::{DryRun, Json, Path, Query},
+        extract::{DryRun, Json, MarketQuery, Path, Query},
     },
 };
 
@@ -59,7 +59,7 @@ pub async fn import(
     Extension(context): Extension<WriteContext>,
     Query(Upload { file_name }): Query<Upload>,
     Query(MarketQuery { market }): Query<MarketQuery>,
-Query(flags): Query<ImportFlags>,
+    Query(flags): Query<ImportFlags>,
     Query(read): Query<ReadOptions>,
     bytes: Bytes,
 ) -> Result<Json<ImportReport>> {

@@ -9,12 +9,14 @@ use crate::{
     error::Result,
     features::{
         arranging::{away::AwayItem, changes::ChangeRequest, curated::MemberDetails},
-        listing::CuratedPage,
+        listing::{CuratedItem, CuratedPage},
         paging::{Page, Paging, Window},
     },
     http::{
         App,
-        extract::{DryRun, InQuery, Json, OffsetQuery, PageQuery, Path, Query},
+        extract::{
+            DryRun, InMarket, InQuery, Json, MarketQuery, OffsetQuery, PageQuery, Path, Query,
+        },
     },
     mirror::view::Point,
     refusal::refuse,
@@ -66,8 +68,12 @@ pub async fn curated(
     window: Window,
 ) -> Result<Json<CuratedPage>> {
     let (text, condition) = filter.parts();
-    let mut page = app.services.arranging.curated(&id, when.point()?, text, condition, &window).await?;
-    let in_market = |item: CuratedItem| CuratedItem { product: item.product.in_market(market.as_ref()), ..item };
+    let mut page =
+        app.services.arranging.curated(&id, when.point()?, text, condition, &window).await?;
+    let in_market = |item: CuratedItem| CuratedItem {
+        product: item.product.in_market(market.as_ref()),
+        ..item
+    };
     page.items = page.items.into_iter().map(in_market).collect();
     Ok(Json(page))
 }

@@ -19,7 +19,7 @@ use crate::{
     http::{
         App,
         csv::CsvLayout,
-        extract::{FormatQuery, Json, PageQuery, Query},
+        extract::{FormatQuery, InMarket, Json, MarketQuery, PageQuery, Query},
     },
 };
 
@@ -48,12 +48,13 @@ pub async fn placements(
     State(app): State<App>,
     Query(PlacementsParams { category, product, brand }): Query<PlacementsParams>,
     Query(span): Query<SpanQuery>,
-InMarket(market): InMarket,
+    InMarket(market): InMarket,
     Query(format): Query<FormatQuery>,
     paging: Paging,
 ) -> Result<Response> {
     let span = span.or(ReportSpan::Between(None, None))?;
-    let (audit, query) = (&app.services.audit, PlacementsQuery { span, category, product, brand, market });
+    let (audit, query) =
+        (&app.services.audit, PlacementsQuery { span, category, product, brand, market });
     Ok(match format.is_csv() {
         true => SHEET.of(&audit.placements(&query, &Paging::ALL).await?.items),
         false => Json(audit.placements(&query, &paging).await?).into_response(),

@@ -1,6 +1,9 @@
-use axum::{Extension, extract::State};
+use axum::{
+    Extension,
+    extract::{FromRequest, Request, State},
+};
 use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     domain::{CategoryId, Condition, Product, ProductEdit, ProductId},
@@ -10,6 +13,7 @@ use crate::{
         catalog::{
             history::DetailsChange,
             lookup::{Lookup, LookupAnswer},
+            markets::MarketProductBatch,
             products::{BatchReceipt, ProductBatch},
             variants::VariantBatch,
         },
@@ -17,12 +21,10 @@ use crate::{
     },
     http::{
         App,
-        extract::{DryRun, InQuery, Json, PageQuery, Path, Query},
+        extract::{DryRun, InMarket, InQuery, Json, MarketQuery, PageQuery, Path, Query},
     },
     refusal::Code,
 };
-
-use axum::extract::{FromRequest, Request};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -46,7 +48,7 @@ pub struct ProductSearch {
 pub async fn list_products(
     State(app): State<App>,
     Query(ProductSearch { q, deleted, outside, condition }): Query<ProductSearch>,
-InMarket(market): InMarket,
+    InMarket(market): InMarket,
     paging: Paging,
 ) -> Result<Json<Page<Product>>> {
     let (outside, condition) = (outside.as_ref(), condition.as_ref().map(|it| &it.0));
@@ -117,7 +119,11 @@ pub async fn patch_products(
 ) -> Result<Json<BatchReceipt>> {
     let catalog = &app.services.catalog;
     Ok(Json(match market {
-        Some(id) => catalog.patch_market_products(&context, &id, Json::from_request(request, &()).await?.0).await?,
+        Some(id) => {
+            catalog
+                .patch_market_products(&context, &id, Json::from_request(request, &()).await?.0)
+                .await?
+        }
         None => catalog.patch_products(&context, Json::from_request(request, &()).await?.0).await?,
     }))
 }
@@ -130,7 +136,7 @@ pub async fn patch_variants(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Query(MarketQuery { market }): Query<MarketQuery>,
-Json(batch): Json<VariantBatch>,
+    Json(batch): Json<VariantBatch>,
 ) -> Result<Json<BatchReceipt>> {
     app.services.catalog.patch_variants(&context, batch, market.as_ref()).await.map(Json)
 }

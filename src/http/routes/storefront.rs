@@ -1,8 +1,8 @@
 use axum::{
     Extension,
     body::{Body, Bytes},
-    extract::State,
-    http::{HeaderMap, HeaderValue, StatusCode, header},
+    extract::{RawQuery, State},
+    http::{HeaderMap, HeaderValue, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -12,24 +12,25 @@ use utoipa::{IntoParams, ToSchema};
 use super::orders::When;
 use crate::{
     auth::Role,
-    domain::{CategoryId, Version},
+    domain::{CategoryId, Version, browse::BrowseQuery},
     error::Result,
     features::{
         listing::TopPage,
         storefront::{top::PageKey, whole::WholeOrder},
     },
     http::{
-        App,
-        extract::{Json, Limit, Path, Query, SERVED_LIMIT, ServedPageQuery, Within, matches_etag},
-        guard::{self, Caller},
+        App, extract,
+        extract::{
+            Json, Limit, MarketQuery, Path, Query, SERVED_LIMIT, ServedPageQuery, Within,
+            matches_etag,
+        },
+        guard,
+        guard::Caller,
     },
-    mirror::cache::{self, PageAnswer},
+    mirror::{cache, cache::PageAnswer},
     refusal::refuse,
     workload::Workload,
 };
-
-use axum::extract::RawQuery;
-use crate::http::extract::{self, MarketQuery};
 
 const MAX_CATEGORIES: usize = 100;
 const MAX_PRODUCTS_IN_ALL: usize = 5_000;
@@ -85,9 +86,9 @@ struct FacetsQuery {
 }
 
 /// Refuses a storefront the fields that are not public, whether or not any product has them.
-fn browse_query(app: &App, caller: &Caller, query: Option<String>) -> Result<BrowseQuery> {
+fn browse_query(app: &App, caller: &Caller, query: Option<&str>) -> Result<BrowseQuery> {
     let mut browse = BrowseQuery::default();
-    for (name, value) in extract::parameters(query.as_deref()) {
+    for (name, value) in extract::parameters(query) {
         if !browse.read(&name, &value)? && name.contains('.') {
             refuse!(LimitExceeded, "the name of an option or an attribute is too long");
         }
@@ -127,9 +128,9 @@ pub async fn top(
     Query(page): Query<ServedPageQuery>,
     Query(query): Query<OrderQuery>,
     Query(when): Query<When>,
-    (RawQuery(filters), headers): (RawQuery, HeaderMap),
+    request: Parts,
 ) -> Result<Response> {
-    let (window, browse) = (page.window()?, browse_query(&app, &caller, filters)?);
+    let (window, browse) = (page.window()?, browse_query(&app, &caller, request.uri.query())?);
     if let Some(point) = when.point()? {
         guard::require(&caller, Role::Auditor)?;
         if !browse.is_plain() {
@@ -140,9 +141,13 @@ pub async fn top(
         return Ok(Json(page.await?).into_response());
     }
     let key = PageKey::new(id, window.offset, window.paging.limit).browsing(browse);
-    let cursor = window.paging.cursor.map(|cursor| app.services.storefront.read_cursor(&key, &cursor)).transpose()?;
+    let cursor = window
+        .paging
+        .cursor
+        .map(|cursor| app.services.storefront.read_cursor(&key, &cursor))
+        .transpose()?;
     let answer = app.services.storefront.top(key, cursor, query.min_version).await?;
-    Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
+    Ok(respond(&app, &request.headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
 }
 
 /// Read the whole served order, as ids
@@ -160,7 +165,7 @@ pub async fn whole_order(
     RawQuery(filters): RawQuery,
     headers: HeaderMap,
 ) -> Result<Response> {
-    let key = PageKey::whole(id).browsing(browse_query(&app, &caller, filters)?);
+    let key = PageKey::whole(id).browsing(browse_query(&app, &caller, filters.as_deref())?);
     let answer = app.services.storefront.top(key, None, min_version).await?;
     Ok(respond(&app, &headers, answer.page.body.clone(), &answer.page.etag, answer.stale))
 }
@@ -186,7 +191,8 @@ pub async fn tops(
         );
     }
     let browse = BrowseQuery { market, ..BrowseQuery::default() };
-    let keys: Vec<_> = ids.iter().map(|id| PageKey::new(id.clone(), 0, limit).browsing(browse.clone())).collect();
+    let keys: Vec<_> =
+        ids.iter().map(|id| PageKey::new(id.clone(), 0, limit).browsing(browse.clone())).collect();
     let answers = stream::iter(keys).map(|key| app.services.storefront.top(key, None, None));
     let answers: Vec<_> = answers.buffered(CATEGORIES_AT_ONCE).try_collect().await?;
 

@@ -49,6 +49,7 @@ async fn check(name: &str, mut case: Case) {
     shop.clock.set(Utc.with_ymd_and_hms(2026, 1, 1, 0, 0, 0).single());
     let import = async |name: &str, options: &[String]| {
         let request = ImportRequest {
+            market: None,
             bytes: file(name).into(),
             file_name: None,
             read: Options::parse_from(options).read,

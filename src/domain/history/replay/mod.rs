@@ -176,6 +176,9 @@ impl<'a> Replay<'a> {
                         Step::Reorder { restored: Some(restored), .. } => {
                             let outlived =
                                 restored.plans.iter().any(|it| self.outline.has_ended(*it));
+                            if outlived {
+                                self.unmask(&restored.masked)?;
+                            }
                             self.draft.replay_restore(
                                 sorted,
                                 placed_later,

@@ -14,7 +14,7 @@ use crate::{
         Version,
         order::{
             increasing::heaviest,
-            step::{Places, Restored},
+            step::{HeldPlace, Places, Restored},
         },
     },
     refusal::Refusal,
@@ -24,8 +24,8 @@ use crate::{
 pub struct PastCategory {
     pub at: Time,
     pub snapshot: Snapshot,
-    /// Its order without the plans that have been running since before then, if there are any.
-    pub without_plans: Option<Arrangement>,
+    /// The same without the plans that have been running since before then, if there are any.
+    pub without_plans: Option<Snapshot>,
     /// The plans that are running, by the versions that started them.
     pub running: BTreeMap<Version, Uuid>,
     /// The versions that started the plans which have ended since.
@@ -43,7 +43,20 @@ pub enum MemberSource {
     Shop,
 }
 
-type PastStates<'a> = HashMap<&'a ProductId, State>;
+impl PastCategory {
+    /// The category as it would have been without any plan that is running now.
+    pub(super) fn base(&self) -> &Snapshot {
+        self.without_plans.as_ref().unwrap_or(&self.snapshot)
+    }
+}
+
+pub(super) type PastStates<'a> = HashMap<&'a ProductId, State>;
+
+pub(super) fn states_of(Snapshot { arrangement, states }: &Snapshot) -> PastStates<'_> {
+    let absentees = arrangement.absentees.iter().map(|(product, _)| product);
+    arrangement.members.iter().chain(absentees).zip(states.iter().copied()).collect()
+}
+
 /// For each member, its index in an order and that order's length.
 type Indexes = HashMap<Handle, (usize, usize)>;
 
@@ -54,10 +67,7 @@ impl Draft {
         past: &PastCategory,
         inputs: &OpInputs,
     ) -> Result<(), Refusal> {
-        let Snapshot { arrangement, states } = &past.snapshot;
-        let absentees = arrangement.absentees.iter().map(|(product, _)| product);
-        let then: PastStates =
-            arrangement.members.iter().chain(absentees).zip(states.clone()).collect();
+        let (arrangement, then) = (&past.snapshot.arrangement, states_of(&past.snapshot));
         let present = past.is_ordered_by_plan.then(|| self.snapshot().arrangement);
         let is_new_to_plan = |(_, handle): &(usize, Handle)| {
             let product = &self.named[*handle].product;
@@ -72,19 +82,23 @@ impl Draft {
         let added = self.restore_members(past, &then, inputs)?;
         self.restore_decisions(past, &then, inputs)?;
         let mut indexes = self.indexes_in(arrangement);
-        let fixed = self.restore_ends(&then, &indexes, &staying);
-        let without_plans =
-            (!past.running.is_empty()).then(|| self.order_without_plans(past, inputs));
+        let held = self.held_places(&then, &indexes);
+        self.owe(&held);
+        let (masked, without_plans) = (!past.running.is_empty())
+            .then(|| (self.masked(past, &then, inputs), self.order_without_plans(past, inputs)))
+            .unzip();
         indexes.extend(&staying);
         self.keeping_members(|draft| draft.take_order_of(present.as_ref().unwrap_or(arrangement)));
         self.put_fixed_at(&indexes);
+        self.settle_owed(&held);
 
         let restored = Restored {
             at: past.at,
             added,
-            fixed: fixed.into_iter().map(|it| self.settle_owed(it)).collect(),
+            held,
             plans: past.running.values().copied().collect(),
             without_plans: without_plans.map_or(vec![], |order| moves_to(&self.order(), order)),
+            masked: masked.unwrap_or_default(),
         };
         self.named.iter_mut().for_each(|named| named.moved = true);
         (self.rearranged, self.sorted) =
@@ -105,9 +119,7 @@ impl Draft {
         for (product, added) in &restored.added {
             self.alter(product, |state| state.provenance.added = *added).ok();
         }
-        for (product, put_last, owed) in &restored.fixed {
-            self.alter(product, |state| (state.put_last, state.owed) = (*put_last, *owed)).ok();
-        }
+        self.owe(&restored.held);
         let indexes = self.keeping_members(|draft| {
             draft.take_sorted_order(sorted, placed_later, places);
             let (mut of_plans, size) = (draft.fixed(), draft.size());
@@ -121,6 +133,7 @@ impl Draft {
             all.chain(of_plans.into_iter().map(|(index, handle)| (handle, (index, size)))).collect()
         });
         self.put_fixed_at(&indexes);
+        self.settle_owed(&restored.held);
     }
 
     /// Returns the products that are members again. Each counts as added by whatever had added it, so that
@@ -206,7 +219,7 @@ impl Draft {
         for product in unpinned {
             self.apply_to(&Op::Unpin { product }, vec![], inputs)?;
         }
-        let taken: HashSet<_> = self.pins().map(|(_, position)| position).collect();
+        let taken = self.pinned_positions();
         for (product, pin, plan) in pins.into_iter().filter(|it| !taken.contains(&it.1.position)) {
             let op = Op::Pin { product: product.clone(), position: pin.position, until: pin.until };
             self.apply_during(plan, &op, vec![product], inputs)?;
@@ -242,42 +255,52 @@ impl Draft {
         Ok(())
     }
 
-    /// Gives the fixed products the ends that they kept to, and the positions that they had as owed. Returns them.
-    fn restore_ends(
-        &mut self,
-        then: &PastStates,
-        indexes: &Indexes,
-        staying: &Indexes,
-    ) -> Vec<Handle> {
-        let mut fixed = self.with_absentees();
-        fixed.retain(|it| {
-            !staying.contains_key(it) && self.named[*it].state.is_some_and(|it| self.fixes(&it))
-        });
-        for &handle in &fixed {
-            let was = then.get(&self.named[handle].product).copied();
+    /// Where the held products were. A place that a running plan gave does not count, as it ends with that.
+    fn held_places(&self, then: &PastStates, indexes: &Indexes) -> Vec<HeldPlace> {
+        let place = |handle: Handle| {
+            let (product, state) = (&self.named[handle].product, self.named[handle].state?);
+            state.unexpired(self.now).hold?;
+            let was =
+                then.get(product).filter(|was| !self.started_running_plan(was.provenance.placed));
             let had = was
                 .zip(indexes.get(&handle))
-                .map(|(was, &(index, size))| position(&was, index, size));
-            let state = self.state_mut(handle);
-            state.put_last = was.is_some_and(|was| was.put_last);
-            state.owed = was.and_then(|was| was.owed).or(had);
-        }
-        fixed
+                .map(|(was, &(index, size))| position(was, index, size));
+            Some((
+                product.clone(),
+                was.is_some_and(|was| was.put_last),
+                was.and_then(|was| was.owed).or(had),
+            ))
+        };
+        self.with_absentees().into_iter().filter_map(place).collect()
     }
 
-    /// Forgets the position that a member is owed, if it has that.
-    fn settle_owed(&mut self, handle: Handle) -> (ProductId, bool, Option<Position>) {
-        let (index, size) = (self.list.index_of(handle), self.list.len());
-        let state = self.state_mut(handle);
-        state.owed =
-            state.owed.filter(|owed| index.is_none_or(|it| *owed > position(state, it, size)));
-        let State { put_last, owed, .. } = *state;
-        (self.named[handle].product.clone(), put_last, owed)
+    /// A held product that is away is always owed a position, so it keeps its own if it had none then.
+    fn owe(&mut self, held: &[HeldPlace]) {
+        for (product, put_last, owed) in held {
+            let is_free = |it: State| !self.started_running_plan(it.provenance.placed);
+            if self.decisions(product).is_some_and(is_free)
+                && (owed.is_some() || !self.is_away(product))
+            {
+                let state = self.state_mut(self.handles[product]);
+                (state.put_last, state.owed) = (*put_last, *owed);
+            }
+        }
+    }
+
+    /// Forgets the positions that are owed to the members which have them.
+    fn settle_owed(&mut self, held: &[HeldPlace]) {
+        let handles = Vec::from_iter(
+            held.iter().filter_map(|(product, ..)| self.handles.get(product).copied()),
+        );
+        for (index, handle) in self.list.locate(&handles) {
+            let (size, state) = (self.size(), self.state_mut(handle));
+            state.owed = state.owed.filter(|owed| *owed > position(state, index, size));
+        }
     }
 
     /// The order that the restore would give if no plan ran, with the products that those have removed.
     fn order_without_plans(&mut self, past: &PastCategory, inputs: &OpInputs) -> Vec<ProductId> {
-        let base = past.without_plans.as_ref().unwrap_or(&past.snapshot.arrangement);
+        let base = &past.base().arrangement;
         let (running, present) = (std::mem::take(&mut self.running), self.snapshot().arrangement);
         let indexes = self.indexes_in(base);
         self.keeping_members(|draft| draft.take_order_of(base));

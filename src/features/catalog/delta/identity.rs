@@ -113,7 +113,8 @@ impl DeltaWriter<'_> {
         let mentions = || {
             let all = delta.products.iter().enumerate();
             all.filter(|(_, product)| {
-                product.market.is_some() || matches!(product.authority, Authority::Mention | Authority::NamelessDraft)
+                product.market.is_some()
+                    || matches!(product.authority, Authority::Mention | Authority::NamelessDraft)
             })
         };
         let ids: Vec<_> = mentions().map(|(_, product)| product.id.clone()).collect();
