@@ -35,7 +35,7 @@ faults: servers
 	ENDCAP_TEST_BINARY=$(call binary,release) cargo test --locked --test trials -- faults:: --nocapture
 
 bench: servers stand-in
-	@scripts/install nginx wrk
+	@scripts/install meilisearch nginx wrk
 	cargo bench --locked --bench '*'
 	$(MAKE) bench-ui
 

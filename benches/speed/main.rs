@@ -10,6 +10,8 @@ mod abuses;
 mod audit;
 mod campaigns;
 mod measure;
+mod meilisearch;
+mod pages;
 mod placements;
 mod reads;
 mod recipes;
@@ -35,6 +37,15 @@ async fn main() {
     }
     if part("busy") {
         reads::during_moves().await;
+    }
+    if part("pages") {
+        pages::beside_peers().await;
+    }
+    if part("large-pages") {
+        pages::among_many().await;
+    }
+    if part("markets") {
+        pages::in_every_market().await;
     }
     if part("moves") {
         writes::beside_pgbench().await;

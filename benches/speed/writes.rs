@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Transactions a second.
-async fn pgbench(app: &TestApp, script: &str, clients: usize) -> f64 {
+pub async fn pgbench(app: &TestApp, script: &str, clients: usize) -> f64 {
     let script = format!("{}/benches/speed/peers/{script}.sql", env!("CARGO_MANIFEST_DIR"));
     let output = Command::new(endcap::local::program("pgbench", &data_dir()).unwrap())
         .args([

@@ -3,6 +3,7 @@
 mod access;
 pub mod app;
 mod bad_input;
+mod browsing;
 mod campaigns;
 mod catalog;
 mod changes;

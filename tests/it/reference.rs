@@ -7,6 +7,7 @@ mod campaigns;
 mod category;
 mod list;
 pub mod ops;
+mod pages;
 mod real;
 mod recovery;
 mod restore;
@@ -63,6 +64,7 @@ async fn live_through(seed: u64) -> [i64; 2] {
         while story.shop.now < WEEK * number("WEEKS", 2) as i64 {
             story.go_on().await;
             assert_agreement(&story).await;
+            story.browse().await;
             for (count, rows) in
                 met.iter_mut().zip(["checkpoints", "members WHERE away_after IS NOT NULL AND held"])
             {

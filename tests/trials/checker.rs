@@ -190,7 +190,8 @@ fn check_reads(verdict: &mut Verdict, Seen { writes, reads, .. }: &Seen, ledger:
     let anywhere = Floors::new(acks().map(|(ack, (category, v))| (category, (ack.at, v))));
     let here = Floors::new(acks().map(|(ack, (category, v))| ((&ack.url, category), (ack.at, v))));
     let prices = prices(writes);
-    let page_of = |read: &Read| (read.url.clone(), read.category, read.offset, read.limit);
+    let page_of =
+        |read: &Read| (read.url.clone(), read.category, read.lens, read.offset, read.limit);
     let served = reads.iter().filter(|read| read.page.as_ref().is_ok_and(|page| !page.stale));
     let served = Floors::new(served.map(|read| (page_of(read), (read.answered, 1))));
 
@@ -206,8 +207,9 @@ fn check_reads(verdict: &mut Verdict, Seen { writes, reads, .. }: &Seen, ledger:
             }
         };
         let is_committed = ledger.at(read.category, *version).is_some_and(|record| {
-            let expected = record.served.iter().skip(read.offset).take(read.limit);
-            record.served.len() == *total && expected.eq(items.iter().map(|(product, _)| product))
+            let served = record.through(read.lens);
+            let expected = served.iter().skip(read.offset).take(read.limit);
+            served.len() == *total && expected.eq(items.iter().map(|(product, _)| product))
         });
         verdict.require(is_committed, "a read is of no committed version", case);
         verdict.require(Some(*version) >= read.min_version, "a read is below min_version", case);

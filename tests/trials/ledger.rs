@@ -7,7 +7,7 @@ use std::{
 
 use tokio_postgres::{Client, Row};
 
-use crate::traffic::number;
+use crate::traffic::{Lens, is_branded, is_unpublished_in_market, number};
 
 pub struct Ledger {
     /// Each category's records; the first is version 1.
@@ -29,6 +29,17 @@ pub struct Record {
     /// Product numbers, as this change left them.
     pub curated: Vec<usize>,
     pub served: Vec<usize>,
+    in_market: Vec<usize>,
+}
+
+impl Record {
+    pub fn through(&self, lens: Lens) -> Vec<usize> {
+        match lens {
+            Lens::Plain => self.served.clone(),
+            Lens::Brand => self.served.iter().copied().filter(|it| is_branded(*it)).collect(),
+            Lens::Market => self.in_market.clone(),
+        }
+    }
 }
 
 pub struct Plan {
@@ -116,7 +127,10 @@ fn replay(changes: &[Row], rows: &HashMap<(String, i64), Vec<Row>>) -> Vec<Recor
         }
         let mut curated: Vec<_> = members.keys().copied().collect();
         curated.sort_by_key(|product| -members[product].score);
+        let in_market =
+            Vec::from_iter(curated.iter().copied().filter(|it| !is_unpublished_in_market(*it)));
         Record {
+            in_market: serve(&in_market, &members, &sold_out),
             id: change.get("id"),
             reason: change.get("reason"),
             source: change.get("source"),

@@ -16,6 +16,8 @@ use tokio::{
 use crate::app::{Api, Reply, TestApp, eventually, numbered};
 
 const CALM: usize = 1_000;
+const BRANDS: usize = 500;
+const MARKETS: usize = 10;
 const FEEDS: usize = 10_000;
 const PAUSE: Duration = Duration::from_millis(10);
 
@@ -23,6 +25,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 pub enum Abuse {
     AbandonedReads,
     OldCursors,
+    Filters,
     Feeds,
     Reports,
     Import,
@@ -47,8 +50,14 @@ pub struct Toll {
 type Swing = watch::Sender<bool>;
 
 impl Abuse {
-    pub const ALL: [Self; 5] =
-        [Self::AbandonedReads, Self::OldCursors, Self::Feeds, Self::Reports, Self::Import];
+    pub const ALL: [Self; 6] = [
+        Self::AbandonedReads,
+        Self::OldCursors,
+        Self::Filters,
+        Self::Feeds,
+        Self::Reports,
+        Self::Import,
+    ];
 }
 
 /// All that an abuser may be told.
@@ -65,7 +74,12 @@ impl Siege {
         app.shelve("big", &products).await;
         app.shelve("calm", &Vec::from_iter((0..CALM).map(|n| format!("c{n}")))).await;
         app.apply("big", json!({"op": "sort", "by": "name", "order": "desc"})).await;
+        for n in 0..MARKETS {
+            app.put(&format!("/v1/markets/m{n}"), json!({"currency": "EUR"})).await.ok();
+        }
         for batch in products.chunks(10_000) {
+            let branded = |id| json!({"id": id, "attributes": {"brand": format!("b{}", rand::random_range(0..BRANDS))}});
+            app.patch_products(batch.iter().map(branded).collect()).await.ok();
             let sale = |id| json!({"id": id, "product": id, "metric": "sales", "value": 1, "at": "2020-01-01T12:00:00Z"});
             app.post("/v1/signals", json!({"signals": Vec::from_iter(batch.iter().map(sale))}))
                 .await
@@ -128,6 +142,7 @@ impl Siege {
                 drop(join_all((0..16).map(|_| self.abandon_reads(swing))).await)
             }
             Some(Abuse::OldCursors) => self.page_on(swing).await,
+            Some(Abuse::Filters) => drop(join_all((0..16).map(|_| self.filter(swing))).await),
             Some(Abuse::Feeds) => self.open_feeds(swing).await,
             Some(Abuse::Reports) => {
                 drop(join_all((0..8).map(|_| self.ask_for_reports(swing))).await)
@@ -170,6 +185,25 @@ impl Siege {
             }
         };
         join_all(cursors.iter().map(read_on)).await;
+    }
+
+    /// Asks for the most that one page may, never twice the same, and in ever other markets.
+    async fn filter(&self, swing: &Swing) {
+        let facets = String::from_iter((0..7).map(|n| format!(",options.o{n}")));
+        loop {
+            let brands = String::from_iter(
+                (0..98).map(|_| format!("&brand=b{}", rand::random_range(0..BRANDS))),
+            );
+            let (market, offset) =
+                (rand::random_range(0..MARKETS), rand::random_range(0..self.size / 10));
+            let query = format!(
+                "market=m{market}&offset={offset}&limit=1000&sort=newest&in_stock=true{brands}"
+            );
+            let path =
+                format!("/v1/categories/big/top?{query}&facets=brand,price,in_stock{facets}");
+            is_served_or_turned_away(&self.app.storefront.get(&path).await);
+            swing.send_replace(true);
+        }
     }
 
     async fn open_feeds(&self, swing: &Swing) {

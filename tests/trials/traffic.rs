@@ -12,12 +12,12 @@ use std::sync::{
 pub use author::Kind;
 use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::StdRng};
-pub use reader::{Board, Page, Read};
+pub use reader::{Board, Lens, Page, Read};
 use serde_json::json;
 use tokio::task::JoinSet;
 pub use writer::Write;
 
-use crate::app::{Api, Reply, numbered};
+use crate::app::{Api, Reply, eventually, numbered};
 
 pub const CATEGORIES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 /// These get only overlapping campaigns and moves, each of one product to a position.
@@ -66,6 +66,15 @@ pub fn number(product: &str) -> usize {
     product[1..].parse().unwrap()
 }
 
+/// These two speak only of products that are never deleted.
+pub fn is_branded(product: usize) -> bool {
+    product < author::LASTING && !product.is_multiple_of(3)
+}
+
+pub fn is_unpublished_in_market(product: usize) -> bool {
+    product < author::LASTING && product.is_multiple_of(5)
+}
+
 impl Traffic {
     /// Stocks a shop whose categories share products, and sets the clients going.
     pub async fn start(admin: &Api, urls: Vec<Url>, seed: u64) -> (Arc<Self>, JoinSet<()>) {
@@ -86,11 +95,31 @@ impl Traffic {
         for category in ON_SALE {
             admin.shelve(category, &numbered(SALE_SIZE)).await;
         }
+        let branded = (0..PRODUCTS).filter(|n| is_branded(*n));
+        admin
+            .patch_products(
+                branded
+                    .map(|n| json!({"id": format!("p{n}"), "attributes": {"brand": "B"}}))
+                    .collect(),
+            )
+            .await
+            .ok();
+        admin.put("/v1/markets/m", json!({"currency": "SEK"})).await.ok();
+        let absent = (0..PRODUCTS).filter(|n| is_unpublished_in_market(*n));
+        let absent = json!({"products": Vec::from_iter(absent.map(|n| json!({"id": format!("p{n}"), "published": false})))});
+        Reply::to(admin.request(reqwest::Method::PATCH, "/v1/products?market=m").json(&absent))
+            .await
+            .ok();
         let token = admin.post("/v1/tokens", json!({"name": "shop", "role": "storefront"})).await;
         let storefront_token = token.ok()["token"].as_str().unwrap().to_owned();
         let instances = urls.len();
         for url in &urls {
             let api = Api::new(url, &storefront_token);
+            let is_known = async || {
+                api.get("/v1/categories/a/top?market=m&brand=B").await.json()["total"].as_u64()
+                    > Some(0)
+            };
+            eventually("the instance knows the market", is_known).await;
             for category in CATEGORIES.into_iter().chain(ON_SALE) {
                 let version = admin.version(category).await;
                 api.get(&format!("/v1/categories/{category}/top?min_version={version}")).await.ok();

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{
     category::{Category, Edit, Kind, anchor, named},
     list::{End, Item, List, Time, lasts},
+    pages::Difference,
 };
 
 #[derive(Debug, Clone)]
@@ -54,6 +55,7 @@ pub struct Shop {
     pub categories: BTreeMap<String, Category>,
     pub plans: Vec<Plan>,
     pub feeds: Vec<Feed>,
+    pub market: BTreeMap<String, Difference>,
 }
 
 /// What operations need to know beyond their own category.

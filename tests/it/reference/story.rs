@@ -71,6 +71,7 @@ impl Story {
                 .await
                 .ok();
         }
+        story.real.put("/v1/markets/m", json!({"currency": "SEK"})).await.ok();
         let in_shopify = Vec::from_iter((0..9).map(|n| format!("s{n}")));
         let products =
             in_shopify.iter().map(|id| json!({"handle": id, "variants": [{"price": "0.00"}]}));
@@ -101,7 +102,7 @@ impl Story {
     /// Does one random thing, and lets the rules answer it.
     pub async fn go_on(&mut self) {
         self.tick(1);
-        match self.random.random_range(0..112) {
+        match self.random.random_range(0..118) {
             0..28 => self.edit().await,
             28..42 => self.feed().await,
             42..57 => self.pass_time().await,
@@ -116,6 +117,7 @@ impl Story {
             96 => self.delete_category_and_undo().await,
             97..100 => self.alter_settings().await,
             100..106 => self.undo_many().await,
+            106..112 => self.feed_market().await,
             _ => self.restore().await,
         }
         self.apply_rules().await;

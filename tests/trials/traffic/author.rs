@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{CATEGORIES, ON_SALE, PRODUCTS, SALE_SIZE, WRITERS, Write};
 
 /// The products up to here get prices and signals. The others may be deleted.
-const LASTING: usize = 3 * WRITERS;
+pub const LASTING: usize = 3 * WRITERS;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {

@@ -13,10 +13,19 @@ use super::{CATEGORIES, PRODUCTS, Traffic, Url, number};
 /// Offsets and limits: the first page, a later one, and everything.
 const WINDOWS: [(usize, usize); 4] = [(0, 10), (0, 10), (15, 10), (0, PRODUCTS)];
 
+/// What a page is asked for with, beside its window.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Lens {
+    Plain,
+    Brand,
+    Market,
+}
+
 #[derive(Debug)]
 pub struct Read {
     pub url: Url,
     pub category: &'static str,
+    pub lens: Lens,
     pub offset: usize,
     pub limit: usize,
     pub min_version: Option<i64>,
@@ -97,7 +106,14 @@ pub async fn read(
     rng: &mut StdRng,
 ) {
     let (&(offset, limit), sent) = (WINDOWS.choose(rng).unwrap(), Instant::now());
-    let request = traffic.client.get(format!("{url}/v1/categories/{category}/top"));
+    let lenses = [
+        (Lens::Plain, ""),
+        (Lens::Plain, ""),
+        (Lens::Brand, "?brand=B"),
+        (Lens::Market, "?market=m"),
+    ];
+    let &(lens, query) = lenses.choose(rng).unwrap();
+    let request = traffic.client.get(format!("{url}/v1/categories/{category}/top{query}"));
     let request = request.query(&[("offset", offset), ("limit", limit)]);
     let request = request.query(&[("min_version", min_version)]);
     let request = request.bearer_auth(&traffic.storefront_token);
@@ -109,6 +125,6 @@ pub async fn read(
         Page { version, total, stale, items: items.into_iter().map(item).collect() }
     });
     let (answered, page) = (Instant::now(), page.ok_or(reply.status));
-    let read = Read { url, category, offset, limit, min_version, sent, answered, page };
+    let read = Read { url, category, lens, offset, limit, min_version, sent, answered, page };
     traffic.seen.lock().reads.push(read);
 }
