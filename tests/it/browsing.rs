@@ -103,8 +103,8 @@ async fn a_bad_or_costly_request_is_refused_by_name() {
         ("market=no".into(), 404, "not_found", "market"),
         (
             format!("sort=newest&cursor={}", cursor.as_str().unwrap()),
-            422,
-            "invalid_input",
+            400,
+            "invalid_cursor",
             "cursor",
         ),
         (many(11, |n| format!("options.o{n}=1")), 422, "limit_exceeded", "10 filtered fields"),

@@ -21,6 +21,7 @@ async fn a_move_reaches_the_storefront_at_once_with_a_new_etag() {
     let card = json!({
         "position": 1, "id": "c", "name": "Product c", "price": "29.90", "currency": "EUR",
         "image_url": "https://img.example/c.jpg", "url": null, "in_stock": true, "compare_at_price": null,
+        "brand": null, "external_id": null,
     });
     assert_eq!(page["items"][0], card);
     assert_ne!(before.header("etag"), after.header("etag"));

@@ -28,7 +28,9 @@ impl Story {
                 self.random.random_bool(0.9),
             );
             sent.push(json!({"id": id, "name": id, "price": price, "in_stock": in_stock, "published": published}));
-            self.shop.deleted.remove(&id);
+            if self.shop.deleted.remove(&id).is_some() {
+                self.shop.market.remove(&id);
+            }
             let product = Product { price, in_stock, published };
             lines.push((id.clone(), self.shop.products.insert(id, product.clone()), product));
         }
