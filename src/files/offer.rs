@@ -121,9 +121,15 @@ impl Record<'_> {
             return Some(true);
         }
         // A sheet may have a column for each place where products are stocked.
-        self.filled(Field::Stock)
-            .filter_map(|it| self.parse(Field::Stock, it, values::in_stock))
-            .max()
+        let (mut has_stock, mut is_sold_out) = (None, None);
+        for column in self.filled(Field::Stock) {
+            if self.layout.is_negated(column) {
+                is_sold_out = is_sold_out.max(self.parse(Field::Stock, column, values::sold_out));
+            } else {
+                has_stock = has_stock.max(self.parse(Field::Stock, column, values::in_stock));
+            }
+        }
+        [has_stock, is_sold_out.map(|is_sold_out| !is_sold_out)].into_iter().flatten().min()
     }
 
     fn is_on_sale(&mut self) -> bool {

@@ -134,6 +134,11 @@ pub fn in_stock(cell: Cell<'_>) -> Result<bool, Remark> {
         })
 }
 
+/// Reads a cell under a header such as "Sold out": yes, no, or a phrase that speaks for itself.
+pub fn sold_out(cell: Cell<'_>) -> Result<bool, String> {
+    flag(cell).or_else(|error| words::in_stock(cell.text).map(|in_stock| !in_stock).ok_or(error))
+}
+
 /// The error must not suggest skipping the column, because drafts would then be served.
 pub fn published(cell: Cell<'_>) -> Result<bool, String> {
     match trim_number(cell.text).parse::<f64>() {

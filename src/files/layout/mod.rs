@@ -88,7 +88,7 @@ pub struct Layout {
     pub options: Vec<(usize, usize)>,
     /// Each attribute's name and column.
     pub attributes: Vec<(String, usize)>,
-    /// The columns of `Published` whose yes means no, such as "Hidden".
+    /// The columns of `Published` and `Stock` whose yes means no, such as "Hidden" or "Sold out".
     negated: Vec<usize>,
     doubts: Doubts,
     /// The columns of each field, indexed by `Field`.
@@ -111,8 +111,9 @@ impl Layout {
             return Err(ImportError::Orders);
         }
         let below = top.split_off(index + 1);
-        let published = layout.columns(Field::Published).iter().copied();
-        layout.negated = published.filter(|&it| doubts::is_negated(layout.header_of(it))).collect();
+        let flags = [Field::Published, Field::Stock].map(|field| layout.columns(field)).concat();
+        layout.negated =
+            flags.into_iter().filter(|&it| doubts::is_negated(layout.header_of(it))).collect();
         layout.doubts = Doubts::about(&layout, &below, options);
         match error.map(Remark::from).or_else(|| layout.missing_column(options)) {
             Some(cause) => Err(layout.question(cause, options)),
@@ -236,9 +237,13 @@ impl Layout {
         }
     }
 
+    pub fn is_negated(&self, column: usize) -> bool {
+        self.negated.contains(&column)
+    }
+
     /// Reads a cell in one of the columns of `Published`.
     pub fn published(&self, column: usize, cell: Cell<'_>) -> Result<bool, String> {
-        let flag = self.negated.contains(&column).then(|| values::flag(cell).ok()).flatten();
+        let flag = self.is_negated(column).then(|| values::flag(cell).ok()).flatten();
         flag.map_or_else(|| values::published(cell), |is_hidden| Ok(!is_hidden))
     }
 

@@ -54,10 +54,27 @@ fn the_suggestions_read_other_platforms_files() {
 p1,Tee,https://img.test/t.jpg,Top,v1,S,0.2,10,0",
             "p1|Tee|10|sold out",
         ),
+        ("Réf;Nom;Qté\nK1;Pot;0", "K1|Pot||sold out"),
         ("Kood,Nimetus\nK1,Kann", "K1|Kann|"),
     ] {
         assert_eq!(products(&as_suggested(text)), [expected], "{text}");
     }
+}
+
+#[test]
+fn yes_under_a_negative_header_means_no() {
+    for (headers, mark) in [
+        (["Sold out", "Out of stock?", "Ausverkauft"], "sold out"),
+        (["Hide", "Discontinued", "Inactive"], "unpublished"),
+    ] {
+        for header in headers {
+            let file = as_suggested(&format!("id,{header}\na,yes\nb,no"));
+            assert_eq!(products(&file), [&format!("a|||{mark}"), "b||"], "{header}");
+        }
+    }
+    let file = as_suggested("id,qty,Sold out\na,5,x\nb,5,\nc,0,no\nd,5,sold out");
+    assert_eq!(products(&file), ["a|||sold out", "b||", "c|||sold out", "d|||sold out"]);
+    assert_eq!(products(&catalog("id,qty,Sold out\na,5,no")), ["a||"]);
 }
 
 #[test]

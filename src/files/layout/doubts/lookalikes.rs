@@ -66,7 +66,7 @@ pub fn of(field: Field) -> Lookalike {
             &[
                 "in stock|stock status|availability|verfügbarkeit|lieferbar*|disponibilité|disponibilidad*|disponibilità",
                 "on hand|qty available|current quantity|stock quantity|available quantity",
-                "stock|inventory|quantity|qty|=available|*bestand|=menge|quantité|cantidad|existencias|inventario|\
+                "stock|inventory|quantity|qty|=available|*bestand|=menge|quantité|qté|cantidad|existencias|inventario|\
                  estoque|quantidade|quantità|giacenza|*voorraad|ilość|остаток|количество|*재고*|*库存*|*在庫*",
                 "is available",
             ],
@@ -80,7 +80,8 @@ pub fn of(field: Field) -> Lookalike {
                =state|=estado|=stato|=live|show in store|show on website|sichtbar*|aktiv|veröffentlicht|publié|\
                en ligne|actif|mostrar en tienda|exibir na loja|publicado|activo|ativo|pubblicato|zichtbaar|\
                *진열*|*公開*|*上架*|=hidden|=is hidden|=archived|=is archived|=disabled|=is disabled|=inactive|\
-               =draft|=is draft|=offline|=unpublished|=deleted|=versteckt|=inaktiv|=archiviert|=masqué|=oculto"],
+               =draft|=is draft|=offline|=unpublished|=deleted|=versteckt|=inaktiv|=archiviert|=masqué|=oculto|\
+               =hide|=discontinued|=is discontinued|=ausblenden|=ausgeblendet|=deaktiviert"],
             "only|exclusive|price|stock|inventory|attribute|option|tax|scope|ingredient*|reviews|pos|quantity|alert|discount",
         ),
         Field::Brand => {
@@ -111,14 +112,17 @@ pub const SIZES_AND_COLOURS: &str = "=size|=color|=colour|=größe|=grösse|=far
 pub const SEVERAL_CATEGORIES: &str =
     "categories|collections|kategorien|warengruppen|categorias|categorieën";
 
-const NEGATED: &str = "hidden|archived|disabled|inactive|draft|offline|unpublished|deleted|versteckt|inaktiv|\
-    archiviert|masqué|oculto";
+pub const SOLD_OUT: &str = "=sold out|=is sold out|=soldout|=out of stock|=is out of stock|=outofstock|=unavailable|\
+    =not available|=ausverkauft|=vergriffen|=nicht lieferbar|=épuisé|=rupture|=rupture de stock|=en rupture|\
+    =agotado|=sin stock|=esaurito|=uitverkocht|=esgotado";
+const NOT_PUBLISHED: &str = "hidden|hide|archived|disabled|discontinued|inactive|draft|offline|unpublished|deleted|\
+    versteckt|ausblenden|ausgeblendet|deaktiviert|inaktiv|archiviert|masqué|oculto";
 
-/// Whether a yes under this header means that a product is not published.
+/// Whether a yes under this header means that a product is not published, or not in stock.
 pub fn is_negated(header: &str) -> bool {
     let words = HeaderWords::of(header);
-    words.has(NEGATED)
-        && words.0.split_whitespace().all(|word| word == "is" || HeaderWords::of(word).has(NEGATED))
+    let negates = |word| word == "is" || HeaderWords::of(word).has(NOT_PUBLISHED);
+    words.has(SOLD_OUT) || words.has(NOT_PUBLISHED) && words.0.split_whitespace().all(negates)
 }
 
 /// A header's normalized words, each between spaces: `stockOnHand2` is ` stock on hand 2 `.

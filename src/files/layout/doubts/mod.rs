@@ -60,6 +60,7 @@ impl Doubts {
         };
         search.find_prices();
         search.find_stock();
+        search.find_sold_out();
         search.find_visibility();
         if layout.format.is_plain() {
             for field in [Field::Category, Field::Brand, Field::Tags, Field::Image] {
@@ -101,6 +102,23 @@ impl Search<'_> {
         if self.layout.format.is_plain() && self.layout.has(Field::Stock) {
             let flags = self.matching(lookalikes::of(Field::Stock).tiers[0], Field::Stock);
             self.suggest(Field::Stock, flags);
+        }
+    }
+
+    /// Beside another column of stock, one such as "Sold out" matters only if it may say yes.
+    fn find_sold_out(&mut self) {
+        if !self.layout.format.is_plain() || !self.is_open(Field::Stock) {
+            return;
+        }
+        let others = self.columns(Field::Stock);
+        let matters = |&column: &usize| {
+            let mut flags = self.sample.cells(column).filter_map(|cell| values::flag(cell).ok());
+            flags.any(|is_sold_out| is_sold_out || others.is_empty() || self.has_unseen_rows())
+        };
+        let headed = self.free.iter().filter(|(_, words)| words.has(lookalikes::SOLD_OUT));
+        let found: Vec<_> = headed.map(|(column, _)| *column).filter(matters).collect();
+        if self.doubt(Field::Stock, found.clone(), "what is sold out") {
+            self.suggest(Field::Stock, [others, found].concat());
         }
     }
 
