@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Product, ProductEdit, VariantEdit, product::valid_attributes};
+use super::{Product, ProductEdit, Variant, VariantEdit, product::valid_attributes};
 use crate::{
     domain::{CategoryId, ProductId, Time, Version},
     refusal::{Refusal, refuse},
@@ -145,7 +145,38 @@ impl ListedProduct {
         self.edit.external_id.as_ref()?.as_deref()
     }
 
-    pub fn apply(self, old: Option<&Product>, first_seen: Time) -> Result<Product, Refusal> {
+    /// Makes the edit keep the variants that a file leaves out, if it only updates some by their SKUs.
+    fn keep_unlisted_variants(&mut self, old: &[Variant]) {
+        let edit = &mut self.edit;
+        let is_known = |sku: &String| old.iter().any(|old| old.sku.as_ref() == Some(sku));
+        let is_update =
+            |one: &VariantEdit| one.options.is_none() && one.sku.as_ref().is_some_and(is_known);
+        let listed = match &mut edit.variants {
+            Some(_) if edit.name.is_some() => return,
+            Some(Some(listed)) if listed.iter().all(is_update) => std::mem::take(listed),
+            // A single variant comes as the product's own SKU, price and stock.
+            None | Some(None) if self.sku.as_ref().is_some_and(is_known) => vec![VariantEdit {
+                sku: self.sku.take(),
+                price: edit.price.take(),
+                compare_at_price: edit.compare_at_price.take(),
+                in_stock: edit.in_stock.take(),
+                options: None,
+            }],
+            _ => return,
+        };
+        let updated = |old: &Variant| {
+            let update = listed.iter().find(|one| one.sku == old.sku).cloned();
+            update.unwrap_or_else(|| VariantEdit { sku: old.sku.clone(), ..VariantEdit::default() })
+        };
+        edit.variants = Some(Some(old.iter().map(updated).collect()));
+    }
+
+    pub fn apply(mut self, old: Option<&Product>, first_seen: Time) -> Result<Product, Refusal> {
+        if let Some(old) = old.filter(|old| old.variants.len() > 1)
+            && self.authority == Authority::Full
+        {
+            self.keep_unlisted_variants(&old.variants);
+        }
         let Self { id, mut edit, .. } = self;
         match (self.authority, old) {
             (Authority::Mention, Some(old)) => return Ok(old.clone()),

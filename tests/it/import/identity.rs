@@ -88,6 +88,30 @@ async fn a_sheet_of_prices_or_of_single_skus_leaves_variants_alone() {
     }
 }
 
+const SIZES: &str =
+    "SKU,parent SKU,name,price,stock,size\nk,,K,,,\nk-s,k,,10,0,S\nk-m,k,,12,0,M\nk-l,k,,12,0,L";
+
+#[tokio::test]
+async fn a_sheet_of_some_variants_updates_those_and_keeps_the_others() {
+    let app = TestApp::start().await;
+    app.import("", SIZES).await.ok();
+    for (sheet, price, in_stock) in [
+        ("SKU,parent SKU,stock\nk,,\nk-s,k,9", "10", &[true, false, false][..]),
+        ("SKU,parent SKU,name,price\nk,,K,\nk-s,k,,9", "9", &[true, false, false]),
+        ("SKU,parent SKU,stock\nk,,\nk-l,k,1\nk-s,k,0", "12", &[false, false, true]),
+        ("SKU,parent SKU,name\nk,,K\nk-l,k,\nk-m,k,", "12", &[true, false]),
+    ] {
+        app.import("", sheet).await.ok();
+        let product = app.product("k").await;
+        let stock = product["variants"].as_array().unwrap().iter().map(|it| &it["in_stock"]);
+        assert_eq!(
+            json!([product["price"], product["in_stock"], Vec::from_iter(stock)]),
+            json!([price, true, in_stock]),
+            "{sheet}"
+        );
+    }
+}
+
 #[tokio::test]
 async fn a_category_that_is_renamed_here_is_still_the_files() {
     let app = TestApp::start().await;
