@@ -24,22 +24,40 @@ pub struct VariantLinks {
     /// Rows that are not products if another row lists them as a variant or a part.
     pub variant_only: HashSet<usize>,
     pub disabled: HashSet<usize>,
+    /// Products whose own row makes all their variants sold out.
+    pub sold_out: HashSet<usize>,
+    /// Products of a type that has variants.
+    pub parents: HashSet<usize>,
     pub open_options: OpenOptions,
 }
 
 impl VariantLinks {
+    /// Of products that share a name, one of `parents` wins, and else the latest.
     pub fn add_names(&mut self, product: usize, names: impl IntoIterator<Item = String>) {
-        self.by_name.extend(names.into_iter().map(|name| (name, product)));
+        for name in names {
+            if self.parents.contains(&product) || !self.is_parent(&name) {
+                self.by_name.insert(name, product);
+            }
+        }
     }
 
-    /// Adds a variant to its parent. If several products share that SKU, the nearest above wins.
+    pub fn is_parent(&self, name: &str) -> bool {
+        self.by_name.get(name).is_some_and(|product| self.parents.contains(product))
+    }
+
+    /// Keeps a variant until all rows are read.
+    pub fn defer(&mut self, parent: &str, variation: Variation) {
+        self.unresolved.push((parent.to_owned(), variation));
+    }
+
+    /// Adds a variant to the product that has this name so far.
     pub fn attach(&mut self, parent: &str, variation: Variation, products: &mut [ListedProduct]) {
         match self.by_name.get(parent) {
             Some(&product) if variation.open.is_empty() => {
                 variants::add(&mut products[product], variation.variant)
             }
             Some(&product) => self.open_options.variations.push((product, variation)),
-            None => self.unresolved.push((parent.to_owned(), variation)),
+            None => self.defer(parent, variation),
         }
     }
 
@@ -78,6 +96,9 @@ impl VariantLinks {
                     in_stock: edit.in_stock,
                     options: Some(options.clone()),
                 };
+                if self.sold_out.contains(&parent) {
+                    variant.in_stock = Some(false);
+                }
                 if self.disabled.contains(&child) {
                     variants::disable(&mut variant);
                 }

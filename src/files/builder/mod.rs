@@ -266,11 +266,18 @@ impl<'a> DeltaBuilder<'a> {
         let product = &self.products[index];
         let numbered = product.external_id().map(|number| format!("id:{number}"));
         let names = [Some(product.id.to_string()), product.sku.clone(), numbered];
+        if record.is(Field::Kind, KINDS_WITH_VARIANTS) {
+            self.links.parents.insert(index);
+        }
         self.links.add_names(index, names.into_iter().flatten());
         if record.layout.format.has_open_options && record.is(Field::Kind, "variable") {
             self.links.open_options.offered.insert(index, record.option_lists().collect());
         }
         let children = record.children(Field::Children);
+        let is_sold_out = product.edit.in_stock == Some(false);
+        if record.layout.format.parent_stock_counts && is_sold_out && !children.is_empty() {
+            self.links.sold_out.insert(index);
+        }
         self.variant_rows += children.len();
         self.links.add_children(index, children);
         self.links.add_bundle_parts(record.children(Field::Parts));
@@ -299,11 +306,13 @@ impl<'a> DeltaBuilder<'a> {
             );
         }
         let parent = record.get(Field::Parent, values::identifier).unwrap_or_default();
-        self.links.attach(
-            parent,
-            Variation { variant, open, line: record.row.line },
-            &mut self.products,
-        );
+        let variation = Variation { variant, open, line: record.row.line };
+        // A variable product with that SKU may still follow a simple one.
+        if record.layout.has(Field::Kind) && !self.links.is_parent(parent) {
+            self.links.defer(parent, variation);
+        } else {
+            self.links.attach(parent, variation, &mut self.products);
+        }
         self.variant_rows += 1;
     }
 

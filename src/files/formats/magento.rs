@@ -27,5 +27,6 @@ pub const MAGENTO: Format = Format {
     categories: ListSyntax::Paths,
     images: ListSyntax::Between(","),
     escapes_html: true,
+    parent_stock_counts: true,
     ..PLATFORM
 };

@@ -80,6 +80,8 @@ pub struct Format {
     pub variants_need_price: bool,
     /// Whether a variant that names an option but no value is sold in each of its product's values.
     pub has_open_options: bool,
+    /// Whether no variant can be bought if its product's own row is out of stock.
+    pub parent_stock_counts: bool,
     /// Fields that the format never has, so that their absence needs no note.
     pub unused_fields: &'static [Field],
 }

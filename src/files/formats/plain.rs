@@ -54,6 +54,7 @@ pub const PLAIN: Format = Format {
     lists_orders: false,
     variants_need_price: false,
     has_open_options: false,
+    parent_stock_counts: false,
     unused_fields: &[Price, Category],
 };
 

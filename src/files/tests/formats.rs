@@ -131,6 +131,17 @@ fn woocommerce_variations_find_their_parent_by_sku_or_number() {
 }
 
 #[test]
+fn a_shared_sku_gives_variations_to_the_variable_product() {
+    let header = "ID,Type,SKU,Name,Regular price,Parent,Attribute 1 name,Attribute 1 value(s)";
+    let (variable, simple) = ("1,variable,D,Hoodie,,,Size,S", "2,simple,D,Poster,5,,,");
+    let variation = "3,variation,D-S,,45,D,Size,S";
+    for (rows, hoodie) in [([variable, simple, variation], 0), ([simple, variation, variable], 1)] {
+        let file = catalog(format!("{header}\n{}", rows.join("\n")));
+        assert_eq!(variants(&file, hoodie), ["D-S|Size=S|45"], "{rows:?}");
+    }
+}
+
+#[test]
 fn a_sale_counts_while_it_is_on() {
     let file = catalog(
         "ID,Type,SKU,Name,Date sale price starts,Date sale price ends,Sale price,Regular price
@@ -156,7 +167,7 @@ fn magento_products_name_their_variants() {
     let text = r#"sku,store_view_code,attribute_set_code,categories,name,product_online,visibility,price,base_image,created_at,is_in_stock,configurable_variations
 T-S,,Top,Root/Tees,Tee S,1,Not Visible Individually,22,,,0,
 T-M,,Top,Root/Parts,Tee M,1,Not Visible Individually,24,,,1,
-T,,Top,"Root/Tees,Root",Tee,1,"Catalog, Search",30,/t/tee.jpg,3/4/2026,0,"sku=T-S,size=S|sku=T-M,size=1,5 l"
+T,,Top,"Root/Tees,Root",Tee,1,"Catalog, Search",30,/t/tee.jpg,3/4/2026,1,"sku=T-S,size=S|sku=T-M,size=1,5 l"
 T,de,Top,,Hemd,2,,,,,,
 B,,Bag,"Root/In\/Out, more, Root/Tees",Bag,2,"Catalog, Search",50,,25/4/2026,0,"#;
     let file = catalog(text);
@@ -172,6 +183,18 @@ B,,Bag,"Root/In\/Out, more, Root/Tees",Bag,2,"Catalog, Search",50,,25/4/2026,0,"
         ..ReadOptions::default()
     };
     assert_eq!(image(&catalog_with(text, &options), 0), Some("https://shop.test/media/t/tee.jpg"));
+}
+
+#[test]
+fn a_magento_product_that_is_out_of_stock_sells_no_variant() {
+    let file = catalog(
+        r#"sku,attribute_set_code,name,visibility,price,is_in_stock,manage_stock,use_config_manage_stock,configurable_variations
+S,Top,Small,1,5,1,1,0,
+A,Top,Counted,4,,0,1,0,"sku=S,size=S"
+B,Top,Uncounted,4,,0,0,0,"sku=S,size=S""#,
+    );
+    assert_eq!(products(&file), ["A|Counted|5|sold out", "B|Uncounted|5"]);
+    assert_eq!(variants(&file, 0), ["S|size=S|5|sold out"]);
 }
 
 #[test]
