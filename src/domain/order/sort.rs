@@ -1,4 +1,4 @@
-use std::{collections::HashMap, sync::LazyLock};
+use std::{cmp::Ordering, collections::HashMap, sync::LazyLock};
 
 use icu_collator::{
     CollatorBorrowed, CollatorPreferences,
@@ -70,18 +70,31 @@ impl SortKey {
         let Ok(()) = COLLATOR.write_sort_key_to(text, &mut key);
         (!text.is_empty()).then_some(Self::Text(key))
     }
+
+    /// `Less` if `a` comes first. In either direction, text follows numbers and missing values are last.
+    pub fn compare(a: Option<&Self>, b: Option<&Self>, descending: bool) -> Ordering {
+        let group = |key: Option<&Self>| (key.is_none(), matches!(key, Some(Self::Text(_))));
+        group(a).cmp(&group(b)).then_with(|| if descending { b.cmp(&a) } else { a.cmp(&b) })
+    }
 }
 
-/// The number that an attribute or an option means, such as `9.5`, `9,5`, `40%` or `€12`. Files give them as text.
+/// The number that an attribute or an option means, such as `9.5`, `9,5`, `40%` or `€1,200.50`. Files give them
+/// as text. Where a mark could be either, it is read as in English: `1.200` is 1.2, and `1,200` is 1200.
 pub fn number_in(text: &str) -> Option<Decimal> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || "%€$£".contains(c));
-    match text.split_once(',') {
-        // Before three digits, a comma may mark thousands.
-        Some((whole, part)) if part.len() != 3 || whole == "0" => {
-            format!("{whole}.{part}").parse().ok()
-        }
-        _ => text.parse().ok(),
-    }
+    text.parse().ok().or_else(|| {
+        let ungrouped = thousands_mark(text).map(|mark| text.replace(mark, ""));
+        ungrouped.as_deref().unwrap_or(text).replace(',', ".").parse().ok()
+    })
+}
+
+/// The mark that divides a number's whole part into groups of three, if one does.
+fn thousands_mark(text: &str) -> Option<char> {
+    let mark = text.chars().find(|&c| ",.'’ \u{a0}\u{202f}".contains(c))?;
+    let whole = text.split(|c| c != mark && ",.".contains(c)).next()?;
+    let mut groups = whole.trim_start_matches(['-', '+']).split(mark);
+    let first = groups.next().filter(|first| !first.starts_with('0'))?;
+    ((1..=3).contains(&first.len()) && groups.all(|group| group.len() == 3)).then_some(mark)
 }
 
 impl SortBy {
@@ -118,9 +131,7 @@ impl SortKeys {
         let by_default = field.is_none_or(|field| field.is_descending_by_default());
         let descending = direction.map_or(by_default, |direction| direction == Direction::Desc);
         let mut keyed: Vec<_> = products.into_iter().map(|id| (keys.get(&id), id)).collect();
-        keyed.sort_by(|(a, _), (b, _)| {
-            a.is_none().cmp(&b.is_none()).then(if descending { b.cmp(a) } else { a.cmp(b) })
-        });
+        keyed.sort_by(|(a, _), (b, _)| SortKey::compare(*a, *b, descending));
         Ok(keyed.into_iter().map(|(_, id)| id).collect())
     }
 }
@@ -140,6 +151,22 @@ mod tests {
     #[test]
     fn names_ignore_case_and_accents_and_count_numbers() {
         assert!(ascends("name", json!(["apple", "Éclair", "egg", "Item 2", "item 10", "Zebra"])));
+    }
+
+    #[test]
+    fn thousands_marks_must_divide_groups_of_three() {
+        for (texts, number) in [
+            (&["1,200.50", "1.200,50", "1 200,5 €", "1'200.5"][..], Some("1200.5")),
+            (&["12,500"], Some("12500")),
+            (&["-1,200,300", "-1.200.300"], Some("-1200300")),
+            (&["0,125", "0.125"], Some("0.125")),
+            (&["1.200", "1,20"], Some("1.2")),
+            (&["1,2,3", "38 40", "1,20.5", "1.2.3", "n/a"], None),
+        ] {
+            for text in texts {
+                assert_eq!(number_in(text), number.map(|it| it.parse().unwrap()), "{text}");
+            }
+        }
     }
 
     #[test]

@@ -178,3 +178,19 @@ async fn neither_the_first_import_nor_a_launch_to_come_makes_a_product_new() {
     assert_eq!([says_so(first), says_so(second)], [true, false]);
     assert_eq!(matching(&app, json!({"field": "launched_at", "within_days": 14})).await, "ace");
 }
+
+#[tokio::test]
+async fn text_follows_numbers_in_either_direction() {
+    let app = TestApp::start().await;
+    let file = "id,name,Sold\na,a,\nb,b,n/a\nc,c,950\nd,d,\"12,500\"\ne,e,\"1,200.50\"";
+    app.import("category=c&column=attributes.sold=Sold", file).await.ok();
+    let key = |order| json!({"by": "attributes.sold", "order": order});
+    for (op, expected) in [
+        (json!({"op": "sort", "by": "sold", "order": "desc"}), "decba"),
+        (json!({"op": "rank", "rank": [key("asc")]}), "cedba"),
+        (json!({"op": "rank", "rank": [{"blend": [key("desc")]}]}), "decba"),
+    ] {
+        app.apply("c", op.clone()).await;
+        assert_eq!(app.curated("c").await.concat(), expected, "{op}");
+    }
+}

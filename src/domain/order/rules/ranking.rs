@@ -79,10 +79,7 @@ impl Ranking {
 /// percentile, scaled to whole numbers so that equal sums tie exactly. A missing value is the worst.
 fn percentiles(values: &[Option<&SortKey>], descending: bool) -> Vec<usize> {
     let mut worst_first: Vec<_> = (0..values.len()).collect();
-    worst_first.sort_unstable_by(|&a, &b| {
-        let (a, b) = (values[a], values[b]);
-        a.is_some().cmp(&b.is_some()).then(if descending { a.cmp(&b) } else { b.cmp(&a) })
-    });
+    worst_first.sort_unstable_by(|&a, &b| SortKey::compare(values[b], values[a], descending));
     let (mut percentiles, mut beaten) = (vec![0; values.len()], 0);
     for tied in worst_first.chunk_by(|&a, &b| values[a] == values[b]) {
         tied.iter().for_each(|&index| percentiles[index] = 2 * beaten + tied.len() - 1);
