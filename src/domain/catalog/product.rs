@@ -119,10 +119,16 @@ impl Product {
         self.variants.iter().filter_map(|variant| variant.sku.as_deref())
     }
 
+    /// No variant of a sold-out product can be bought, whatever its own stock.
+    pub fn can_buy(&self, variant: &Variant) -> bool {
+        self.card.in_stock && variant.in_stock
+    }
+
     /// Computes `variants_in_stock`.
     pub fn share_in_stock(variants: &[Variant], in_stock: bool) -> f64 {
         match variants.len() {
-            0 => in_stock.into(),
+            _ if !in_stock => 0.0,
+            0 => 1.0,
             all => variants.iter().filter(|variant| variant.in_stock).count() as f64 / all as f64,
         }
     }
@@ -281,7 +287,7 @@ mod tests {
     fn the_write_may_say_otherwise() {
         let mut edit = sizes(true, true);
         (edit["price"], edit["in_stock"]) = (json!("11"), json!(false));
-        assert_eq!(after(json!([edit])), json!(["11", "15", false, 1.0]));
+        assert_eq!(after(json!([edit])), json!(["11", "15", false, 0.0]));
     }
 
     #[test]

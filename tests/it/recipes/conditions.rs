@@ -194,3 +194,14 @@ async fn text_follows_numbers_in_either_direction() {
         assert_eq!(app.curated("c").await.concat(), expected, "{op}");
     }
 }
+
+#[tokio::test]
+async fn no_variant_of_a_sold_out_product_can_be_bought() {
+    let app = TestApp::start().await;
+    let variants = json!([{"options": {"Size": "S"}}, {"options": {"Size": "M"}}]);
+    let product = |id| json!({"id": id, "name": id, "variants": variants});
+    app.patch_products(json!([product("a"), product("b")])).await.ok();
+    edit(&app, "a", json!({"in_stock": false})).await;
+    assert_eq!(matching(&app, json!({"field": "options.size", "is": "S"})).await, "b");
+    assert_eq!(matching(&app, json!({"field": "variants_in_stock", "at_least": 0.1})).await, "b");
+}

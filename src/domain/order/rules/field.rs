@@ -177,7 +177,7 @@ pub(super) fn option_values(
     name: &str,
 ) -> impl Iterator<Item = (usize, FieldValue)> {
     let name = name.to_lowercase();
-    let buyable = product.variants.iter().enumerate().filter(|(_, variant)| variant.in_stock);
+    let buyable = product.variants.iter().enumerate().filter(|(_, it)| product.can_buy(it));
     buyable.filter_map(move |(index, variant)| {
         let (_, value) = variant.options.iter().find(|(own, _)| own.to_lowercase() == name)?;
         Some((index, FieldValue::Text(value.into())))
@@ -186,7 +186,8 @@ pub(super) fn option_values(
 
 /// The deepest discount among the variants that can be bought, else among all. If no variant has a
 /// price to compare with, it is the product's own.
-fn discount(Product { card, variants, .. }: &Product) -> Option<Decimal> {
+fn discount(product: &Product) -> Option<Decimal> {
+    let Product { card, variants, .. } = product;
     let share = |price: Option<Decimal>, was: Option<Decimal>| {
         let (price, was) = (price?, was.filter(|was| Some(*was) > price));
         Some(was.map_or(Decimal::ZERO, |was| ((was - price) / was).round_dp(12).normalize()))
@@ -195,7 +196,8 @@ fn discount(Product { card, variants, .. }: &Product) -> Option<Decimal> {
         return share(card.price, card.compare_at_price);
     }
     let shares = variants.iter().filter_map(|variant| {
-        Some((variant.in_stock, share(variant.price.or(card.price), variant.compare_at_price)?))
+        let share = share(variant.price.or(card.price), variant.compare_at_price)?;
+        Some((product.can_buy(variant), share))
     });
     shares.max().map(|(_, share)| share)
 }
