@@ -205,3 +205,13 @@ async fn no_variant_of_a_sold_out_product_can_be_bought() {
     assert_eq!(matching(&app, json!({"field": "options.size", "is": "S"})).await, "b");
     assert_eq!(matching(&app, json!({"field": "variants_in_stock", "at_least": 0.1})).await, "b");
 }
+
+#[tokio::test]
+async fn a_number_in_quotes_is_that_number_unless_it_is_a_code() {
+    let app = TestApp::start().await;
+    app.import("column=attributes.margin=Margin", "id,name,Margin\na,a,40%\nb,b,040").await.ok();
+    for (value, expected) in [(json!(40), "ab"), (json!("40"), "ab"), (json!("040"), "b")] {
+        let condition = json!({"field": "attributes.margin", "is": value});
+        assert_eq!(matching(&app, condition).await, expected, "{value}");
+    }
+}

@@ -178,9 +178,7 @@ impl FieldTest {
         match (name, field_type) {
             ("is", _) => {
                 let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-                let key = |value: FieldValue| {
-                    if let FieldValue::Number(it) = value { number_key(it) } else { value.folded() }
-                };
+                let key = |value| is_key(&value, field_type);
                 values
                     .iter()
                     .map(|value| parse_value(value, field_type).map(key))
@@ -206,6 +204,14 @@ impl FieldTest {
             )),
         }
     }
+}
+
+/// A value's key in an `is` set. For an attribute or an option, `"40"` is the number, whereas `"040"` is a code.
+fn is_key(value: &FieldValue, field_type: FieldType) -> String {
+    let text = value.folded();
+    let is_number =
+        |number: &Decimal| field_type != FieldType::Text && number.normalize().to_string() == text;
+    value.number().filter(is_number).map_or(text, number_key)
 }
 
 /// A number's key in an `is` set. Folded text is trimmed, so the space prevents collisions.
