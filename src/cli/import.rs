@@ -158,8 +158,8 @@ fn print_gone(
         list(outdated, |place| format!("{:?} from {}", place.product, place.category));
     } else if absent.count + outdated.count > 0 {
         println!(
-            "Absent from the file: {}. In a category that it no longer gives them: {}. If it is the \
-             whole catalog, --complete takes these away.",
+            "Products that the file lacks: {}. Category members that it no longer lists there: {}. If \
+             the file is the whole catalog, --complete takes these away.",
             absent.count, outdated.count
         );
     }

@@ -36,6 +36,7 @@ use self::{
     date::DateReader,
     formats::{Format, GOOGLE},
     layout::{HEADER_SEARCH_ROWS, Layout},
+    notes::Note,
     price::PriceReader,
     problem::Cure,
     record::ReadContext,
@@ -84,7 +85,11 @@ pub fn read(
     let delta = builder.finish(&mut context);
     let summary = summary.with_notes(context.notes.sentences());
     context.problems.into_result(&summary)?;
-    if delta.products.is_empty() { Err(ImportError::Empty) } else { Ok((delta, summary)) }
+    match delta.products[..] {
+        [] if context.notes.has(Note::Orphan) => Err(ImportError::OnlyVariants),
+        [] => Err(ImportError::Empty),
+        _ => Ok((delta, summary)),
+    }
 }
 
 struct ReadPass<'a> {

@@ -15,6 +15,7 @@ pub enum Note {
     StoreViewHides,
     DamagedCode,
     UnclearDate,
+    UnreadableDate,
     SaleNotStarted,
     SaleWillEnd,
 }
@@ -32,6 +33,10 @@ impl Notes {
     pub fn add(&mut self, note: Note, line: u32) {
         let (count, first) = self.counts.entry(note).or_insert((0, line));
         (*count, *first) = (*count + 1, line.min(*first));
+    }
+
+    pub fn has(&self, note: Note) -> bool {
+        self.counts.contains_key(&note)
     }
 
     pub fn add_cell(&mut self, sentence: String) {
@@ -78,6 +83,9 @@ impl Note {
                 format!("Launch dates and sales left out, as their dates are unclear: {count}."),
                 " --date-order day or month settles dates such as 1/3/2026.",
             ),
+            Self::UnreadableDate => format!(
+                "Launch dates and sales left out, as their dates cannot be read: {count}. Write them like 2026-12-05."
+            ).into(),
             Self::SaleNotStarted => format!(
                 "Sales left out, as they have not begun: {count}. Import again once they have."
             ).into(),

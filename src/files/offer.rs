@@ -141,28 +141,29 @@ impl Record<'_> {
         let start = self.date(Field::SaleStart).or(period.map(|period| period.0));
         let end = self.date(Field::SaleEnd).or(period.map(|period| period.1));
         let now = self.context.dates.now;
-        let has_begun = self.test_date(start, NaiveTime::MIN, |start| start <= now);
-        let is_over = self.test_date(end, END_OF_DAY, |end| end < now);
-        let note = match (has_begun, is_over.filter(|_| end.is_some())) {
-            (_, Some(true)) => return false,
-            (Some(true), _) if end.is_none() => return true,
-            (Some(true), Some(false)) => Note::SaleWillEnd,
-            (Some(false), _) => Note::SaleNotStarted,
-            _ => Note::UnclearDate,
+        let has_begun =
+            start.map_or(Ok(true), |it| self.test_date(it, NaiveTime::MIN, |it| it <= now));
+        let is_over = end.map(|end| self.test_date(end, END_OF_DAY, |end| end < now));
+        let note = match (has_begun, is_over) {
+            (_, Some(Ok(true))) => return false,
+            (Ok(true), None) => return true,
+            (Ok(true), Some(Ok(false))) => Note::SaleWillEnd,
+            (Ok(false), _) => Note::SaleNotStarted,
+            (Err(note), _) | (_, Some(Err(note))) => note,
         };
         self.note(note);
         note == Note::SaleWillEnd
     }
 
-    /// Tests a date. Returns `None` if it is unreadable or ambiguous, and true if there is none.
+    /// Tests a date, unless it is unreadable or could mean times that give different results.
     fn test_date(
         &mut self,
-        date: Option<&str>,
+        date: &str,
         at: NaiveTime,
         test: impl Fn(Time) -> bool,
-    ) -> Option<bool> {
-        let Some(date) = date else { return Some(true) };
+    ) -> Result<bool, Note> {
         let mut results = self.context.dates.read(date, at).into_iter().map(test);
-        results.next().filter(|first| results.all(|other| other == *first))
+        let first = results.next().ok_or(Note::UnreadableDate)?;
+        results.all(|other| other == first).then_some(first).ok_or(Note::UnclearDate)
     }
 }

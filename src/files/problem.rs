@@ -20,6 +20,11 @@ pub enum ImportError {
     #[error("The file has no products in it.")]
     Empty,
     #[error(
+        "The file has only variants, so nothing was imported. Add a row for each product that they \
+         belong to; its id is enough if the catalog has it."
+    )]
+    OnlyVariants,
+    #[error(
         "The file lists orders, not products, so nothing was imported. Import the shop's export of \
          products instead."
     )]
@@ -66,7 +71,7 @@ impl From<ImportError> for Refusal {
     fn from(error: ImportError) -> Self {
         match &error {
             ImportError::TooLarge(_) => refusal!(TooLarge, "{error}"),
-            ImportError::Unreadable(_) | ImportError::Empty => {
+            ImportError::Unreadable(_) | ImportError::Empty | ImportError::OnlyVariants => {
                 refusal!(InvalidFile::UnreadableFile => "{error}")
             }
             ImportError::Orders => refusal!(InvalidFile::OrdersFile => "{error}"),

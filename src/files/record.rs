@@ -129,11 +129,12 @@ impl<'a> Record<'a> {
 
     pub fn launched_at(&mut self) -> Option<Time> {
         let text = self.date(Field::LaunchedAt)?;
-        let [time] = self.context.dates.read(text, NaiveTime::MIN)[..] else {
-            self.note(Note::UnclearDate);
-            return None;
-        };
-        Some(time)
+        match self.context.dates.read(text, NaiveTime::MIN)[..] {
+            [time] => return Some(time),
+            [] => self.note(Note::UnreadableDate),
+            _ => self.note(Note::UnclearDate),
+        }
+        None
     }
 
     pub fn add_error(&mut self, field: Field, cause: impl Into<Remark>) {

@@ -162,7 +162,8 @@ pub fn attribute(cell: Cell<'_>) -> Result<&str, String> {
 
 pub fn visibility(cell: Cell<'_>) -> Result<Visibility, String> {
     words::visibility(cell.text).ok_or_else(|| {
-        format!("{} is no known visibility; export the file in English", quoted(cell.text))
+        format!("{} is no known visibility; replace it with visible, catalog, search or hidden, or export \
+             the file in English", quoted(cell.text))
     })
 }
 

@@ -64,8 +64,10 @@ impl ProductIndex {
 fn no_id(record: &Record<'_>) -> Remark {
     let cause = "the row has no id; fill it in";
     match record.layout.format.is_plain() {
-        true => Cure::Variants
-            .remark(format!("{cause}, or say that such rows are variants"), " with --variants"),
+        true => Cure::Variants.remark(
+            format!("{cause}, delete the row, or say that such rows are variants"),
+            " with --variants",
+        ),
         false => format!("{cause}, or delete the row").into(),
     }
 }

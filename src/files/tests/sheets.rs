@@ -75,6 +75,18 @@ fn a_launch_date_that_could_be_two_is_left_out_until_settled() {
 }
 
 #[test]
+fn a_date_that_cannot_be_read_is_left_out_with_an_example() {
+    for text in [
+        "id,launch date\na,5 Dec 2026",
+        "id,launch date\na,46023",
+        "id,price,sale price,special price to\na,5,4,soon",
+    ] {
+        let notes = catalog(text).reading.notes.concat();
+        assert!(notes.contains("like 2026-12-05") && !notes.contains("--date-order"), "{notes}");
+    }
+}
+
+#[test]
 fn a_note_beside_a_row_does_not_make_it_the_header() {
     let rows =
         "Frühjahr\nArtikel,Bezeichnung,Gruppe,Preis\nK1,Kanne,Küche,29\nK2,Topf,Küche,49,Stock";

@@ -113,6 +113,14 @@ async fn a_sheet_of_some_variants_updates_those_and_keeps_the_others() {
 }
 
 #[tokio::test]
+async fn a_variant_that_is_given_as_a_product_is_refused_with_its_product() {
+    let app = TestApp::start().await;
+    app.import("", SIZES).await.ok();
+    let reply = app.import("", "SKU,Qty\nk-s,1\nk-m,2").await;
+    reply.refused(422, "invalid_file", r#""k-m" is a variant of the product "k""#);
+}
+
+#[tokio::test]
 async fn a_category_that_is_renamed_here_is_still_the_files() {
     let app = TestApp::start().await;
     app.put("/v1/categories/hats", json!({"name": "Hats"})).await.ok();

@@ -14,6 +14,8 @@ mod placing;
 mod products;
 mod removals;
 
+use std::collections::HashMap;
+
 pub use outcome::{ImportOutcome, Sample};
 pub use removals::is_mass_removal;
 use serde::Deserialize;
@@ -26,7 +28,7 @@ use self::{
 };
 use crate::{
     domain::{
-        CategoryId, Cause, Source,
+        CategoryId, Cause, ProductId, Source,
         catalog::delta::{Delta, ListedProduct},
     },
     engine::{Locks, Transaction},
@@ -83,6 +85,8 @@ struct DeltaWriter<'a> {
     options: DeltaOptions<'a>,
     outcome: ImportOutcome,
     problems: FileErrors,
+    /// A file's nameless new ids that are SKUs of variants, each with that variant's product.
+    variant_owners: HashMap<String, ProductId>,
     done: usize,
     steps: usize,
 }

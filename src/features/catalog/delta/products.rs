@@ -15,10 +15,11 @@ use crate::{
     engine::{ProductWrite, Transaction},
     error::Result,
     files::ImportError,
-    refusal::{Refusal, RefusalCause},
+    refusal::{Code, Refusal, RefusalCause},
     store::{
         BATCH, Db,
         products::{self, StoredProduct},
+        skus,
     },
 };
 
@@ -85,10 +86,12 @@ impl DeltaWriter<'_> {
             let same = found.iter().filter(|found| **found == DiffKind::Same).count();
             self.outcome.unchanged += same;
             self.advance(same);
+            self.find_variant_owners(db, batch, &found).await?;
             kinds.extend(found);
         }
         // A few new products among known ones are more likely mistyped, and each gets its own error.
         let new = kinds.iter().filter(|kind| **kind == DiffKind::New).count();
+        let new = new - self.variant_owners.len();
         let nameless = self.options.file.as_ref().filter(|file| !file.columns.contains_key("name"));
         if let Some(file) = nameless.filter(|_| new > 1 && new * 2 > kinds.len()) {
             return Err(Refusal::from(ImportError::nameless(new, file)).into());
@@ -97,6 +100,22 @@ impl DeltaWriter<'_> {
         listed.retain(|_| each.next() != Some(&DiffKind::Same));
         let found = kinds.into_iter().enumerate().filter(|(_, found)| *found != DiffKind::Same);
         Ok((all, ProductDiff { listed, found: found.collect() }))
+    }
+
+    async fn find_variant_owners(
+        &mut self,
+        db: &Db,
+        batch: &[ListedProduct],
+        kinds: &[DiffKind],
+    ) -> Result<()> {
+        let new = batch.iter().zip(kinds).filter(|(_, kind)| **kind == DiffKind::New);
+        let nameless = new.filter(|(one, _)| one.edit.name.is_none());
+        let ids: Vec<&str> = nameless.map(|(one, _)| one.id.as_ref()).collect();
+        if self.options.file.is_some() && !ids.is_empty() {
+            let owners = skus::owners(db, &ids).await?.into_iter();
+            self.variant_owners.extend(owners.filter_map(|(sku, mut all)| Some((sku, all.pop()?))));
+        }
+        Ok(())
     }
 
     pub(super) async fn save(
@@ -130,6 +149,18 @@ impl DeltaWriter<'_> {
     ) -> Result<Vec<ProductWrite>> {
         let mut altered = Vec::new();
         for (index, listed) in batch {
+            if let Some(owner) = self.variant_owners.get::<str>(listed.id.as_ref()) {
+                let detail = format!("{:?} is a variant of the product {owner:?}", listed.id);
+                let cure =
+                    "add a row for that product, and give its id in this row under \"parent SKU\"";
+                self.report_error(
+                    listed.line,
+                    ["id", "sku"],
+                    Code::InvalidInput.because(detail),
+                    cure,
+                )?;
+                continue;
+            }
             let stored = known.remove(&listed.id);
             let (line, old) = (listed.line, stored.as_ref().filter(|old| !old.entry.deleted));
             let new = match edited(listed, old, now) {
