@@ -134,6 +134,11 @@ pub fn in_stock(cell: Cell<'_>) -> Result<bool, Remark> {
         })
 }
 
+/// Reads a cell under a header such as "Sold out": yes, no, or a phrase that speaks for itself.
+pub fn sold_out(cell: Cell<'_>) -> Result<bool, String> {
+    flag(cell).or_else(|error| words::in_stock(cell.text).map(|in_stock| !in_stock).ok_or(error))
+}
+
 /// The error must not suggest skipping the column, because drafts would then be served.
 pub fn published(cell: Cell<'_>) -> Result<bool, String> {
     match trim_number(cell.text).parse::<f64>() {
@@ -157,7 +162,8 @@ pub fn attribute(cell: Cell<'_>) -> Result<&str, String> {
 
 pub fn visibility(cell: Cell<'_>) -> Result<Visibility, String> {
     words::visibility(cell.text).ok_or_else(|| {
-        format!("{} is no known visibility; export the file in English", quoted(cell.text))
+        format!("{} is no known visibility; replace it with visible, catalog, search or hidden, or export \
+             the file in English", quoted(cell.text))
     })
 }
 

@@ -178,3 +178,40 @@ async fn neither_the_first_import_nor_a_launch_to_come_makes_a_product_new() {
     assert_eq!([says_so(first), says_so(second)], [true, false]);
     assert_eq!(matching(&app, json!({"field": "launched_at", "within_days": 14})).await, "ace");
 }
+
+#[tokio::test]
+async fn text_follows_numbers_in_either_direction() {
+    let app = TestApp::start().await;
+    let file = "id,name,Sold\na,a,\nb,b,n/a\nc,c,950\nd,d,\"12,500\"\ne,e,\"1,200.50\"";
+    app.import("category=c&column=attributes.sold=Sold", file).await.ok();
+    let key = |order| json!({"by": "attributes.sold", "order": order});
+    for (op, expected) in [
+        (json!({"op": "sort", "by": "sold", "order": "desc"}), "decba"),
+        (json!({"op": "rank", "rank": [key("asc")]}), "cedba"),
+        (json!({"op": "rank", "rank": [{"blend": [key("desc")]}]}), "decba"),
+    ] {
+        app.apply("c", op.clone()).await;
+        assert_eq!(app.curated("c").await.concat(), expected, "{op}");
+    }
+}
+
+#[tokio::test]
+async fn no_variant_of_a_sold_out_product_can_be_bought() {
+    let app = TestApp::start().await;
+    let variants = json!([{"options": {"Size": "S"}}, {"options": {"Size": "M"}}]);
+    let product = |id| json!({"id": id, "name": id, "variants": variants});
+    app.patch_products(json!([product("a"), product("b")])).await.ok();
+    edit(&app, "a", json!({"in_stock": false})).await;
+    assert_eq!(matching(&app, json!({"field": "options.size", "is": "S"})).await, "b");
+    assert_eq!(matching(&app, json!({"field": "variants_in_stock", "at_least": 0.1})).await, "b");
+}
+
+#[tokio::test]
+async fn a_number_in_quotes_is_that_number_unless_it_is_a_code() {
+    let app = TestApp::start().await;
+    app.import("column=attributes.margin=Margin", "id,name,Margin\na,a,40%\nb,b,040").await.ok();
+    for (value, expected) in [(json!(40), "ab"), (json!("40"), "ab"), (json!("040"), "b")] {
+        let condition = json!({"field": "attributes.margin", "is": value});
+        assert_eq!(matching(&app, condition).await, expected, "{value}");
+    }
+}
