@@ -120,6 +120,7 @@ function tooMany({ of = "", limit = 0, names }: Problem) {
     members: `${category} holds at most ${most} products. Remove some first.`,
     pins: `${category} holds at most ${most} pins. Take one away first.`,
     recipes: `A shop has at most ${most} recipes. Delete one first.`,
+    markets: `A shop has at most ${most} markets. Delete one first.`,
     categories: `A campaign takes at most ${most} categories. Choose fewer.`,
     steps: `A change or a campaign takes at most ${most} steps. Split it up.`,
     sorts: `A change or a campaign takes at most ${most} sorts, copies and recipe runs. Split it up.`,

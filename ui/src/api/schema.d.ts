@@ -756,6 +756,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/markets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List markets */
+        get: operations["list_markets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/markets/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a market */
+        get: operations["get_market"];
+        /** Create or edit a market */
+        put: operations["put_market"];
+        post?: never;
+        /** Delete a market, and its fields of every product */
+        delete: operations["delete_market"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/metrics": {
         parameters: {
             query?: never;
@@ -966,7 +1002,7 @@ export interface paths {
         head?: never;
         /**
          * Create or edit many products, all or none
-         * @description This is the stock and price feed.
+         * @description This is the stock and price feed. With `market`, it sets that market's fields, and makes no product.
          */
         patch: operations["patch_products"];
         trace?: never;
@@ -1664,6 +1700,15 @@ export interface components {
             /** @description The commonest first. */
             values: string[];
         };
+        FacetCounts: components["schemas"]["FacetValue"][] | {
+            max: string | null;
+            min: string | null;
+        };
+        FacetValue: {
+            count: number;
+            /** @description Text; for `in_stock`, true or false. */
+            value: unknown;
+        };
         Facets: {
             items: components["schemas"]["Facet"][];
         };
@@ -1673,7 +1718,7 @@ export interface components {
             version: components["schemas"]["Version"];
         };
         FieldChange: {
-            /** @description An attribute is `attributes.NAME`, except for `brand`. Of `variants`, only counts are shown. */
+            /** @description An attribute is `attributes.NAME`, except for `brand`, and a market's field is `markets.ID.NAME`. Of `variants`, only counts are shown. */
             field: string;
             from: unknown;
             to: unknown;
@@ -2072,6 +2117,69 @@ export interface components {
             /** @description One for each key, in their order. */
             items: components["schemas"]["LookedUp"][];
         };
+        Market: {
+            currency: string;
+            id: components["schemas"]["MarketId"];
+            name: string;
+        };
+        /** @description A new market needs `currency`. Later, a field left out stays as it is. */
+        MarketEdit: {
+            /**
+             * @description That of the prices which are written from now on.
+             * @default null
+             * @example SEK
+             */
+            currency?: string;
+            /**
+             * @description Defaults to its id.
+             * @default null
+             */
+            name?: string;
+        };
+        /** @description What differs about a product in one market. A field that is left out is the shop's own. */
+        MarketFields: components["schemas"]["Offer"] & {
+            /**
+             * @description That of its prices, which is the one that the market had when they were written.
+             * @default null
+             */
+            currency?: string | null;
+            /** @default null */
+            name?: string | null;
+            /** @default null */
+            published?: boolean | null;
+            /** @default null */
+            url?: string | null;
+            /**
+             * @description By SKU.
+             * @default {}
+             */
+            variants?: {
+                [key: string]: components["schemas"]["Offer"];
+            };
+        };
+        /** @description As a category's id. */
+        MarketId: string;
+        MarketProductBatch: {
+            /** @description Up to 10,000. */
+            products: components["schemas"]["MarketProductEdit"][];
+        };
+        /** @description A field left out stays as it is, and `null` goes back to the shop's own. */
+        MarketProductEdit: {
+            /** @default null */
+            compare_at_price?: string | null;
+            /** @default null */
+            id: components["schemas"]["ProductId"];
+            /** @default null */
+            in_stock?: boolean | null;
+            /** @default null */
+            name?: string | null;
+            /** @default null */
+            price?: string | null;
+            /** @default null */
+            published?: boolean | null;
+            /** @default null */
+            url?: string | null;
+        };
         /** @description How many products a rule would bring and take away. */
         MembershipPreview: {
             joining: number;
@@ -2146,6 +2254,15 @@ export interface components {
         };
         /** @enum {string} */
         NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing";
+        /** @description A product's or a variant's price and stock in a market. */
+        Offer: {
+            /** @default null */
+            compare_at_price?: string | null;
+            /** @default null */
+            in_stock?: boolean | null;
+            /** @default null */
+            price?: string | null;
+        };
         /** @description Where there is a `where`, it stands in place of `products`. Its matches keep their present order. */
         Op: {
             /** @enum {string} */
@@ -2475,6 +2592,15 @@ export interface components {
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
+        Page_Market: {
+            items: {
+                currency: string;
+                id: components["schemas"]["MarketId"];
+                name: string;
+            }[];
+            /** @description The `cursor` of the next page. */
+            next: string | null;
+        };
         Page_MetricInfo: {
             items: {
                 name: components["schemas"]["MetricId"];
@@ -2560,6 +2686,10 @@ export interface components {
                  * @description Unless a write says otherwise, when Endcap first saw the product.
                  */
                 launched_at: string;
+                /** @description By market, the fields that differ there. Left out if there are none. */
+                markets?: {
+                    [key: string]: components["schemas"]["MarketFields"];
+                };
                 published: boolean;
                 tags: string[];
                 variants: components["schemas"]["Variant"][];
@@ -2805,6 +2935,10 @@ export interface components {
              * @description Unless a write says otherwise, when Endcap first saw the product.
              */
             launched_at: string;
+            /** @description By market, the fields that differ there. Left out if there are none. */
+            markets?: {
+                [key: string]: components["schemas"]["MarketFields"];
+            };
             published: boolean;
             tags: string[];
             variants: components["schemas"]["Variant"][];
@@ -2854,6 +2988,8 @@ export interface components {
              * @default null
              */
             launched_at?: string | null;
+            /** @description Ignored likewise. A market's fields are written with `market=`. */
+            markets?: Record<string, unknown> | null;
             /** @default null */
             name?: string;
             /**
@@ -3094,7 +3230,12 @@ export interface components {
          * @description Orders a category's members, highest first. A float64 holds it exactly.
          */
         Score: number;
-        ServedItem: components["schemas"]["Card"] & {
+        /** @description A product on a page of the served order. */
+        ServedCard: components["schemas"]["Card"] & {
+            brand: string | null;
+            external_id: string | null;
+        };
+        ServedItem: components["schemas"]["ServedCard"] & {
             position: components["schemas"]["Position"];
         };
         Session: {
@@ -3197,10 +3338,11 @@ export interface components {
             /** @description Its index in `ops`, from 0. Null for the run of the plan's `recipe`. */
             step: number | null;
         };
-        /** @description A field left out stays as it is, and `null` clears a price. */
+        /** @description A field left out stays as it is, and `null` clears a price. In a market, `null` goes back to the shop's own. */
         SkuEdit: {
             compare_at_price?: string | null;
-            in_stock?: boolean;
+            /** @description It can be `null` only in a market. */
+            in_stock?: boolean | null;
             /** @example 29.90 */
             price?: string | null;
             /** @description Every variant with this SKU is edited, and so is a product that has it as its id. */
@@ -3280,9 +3422,15 @@ export interface components {
             role: components["schemas"]["Role"];
         };
         TopPage: {
+            /** @description Only if `facets` were asked for. */
+            facets?: {
+                [key: string]: components["schemas"]["FacetCounts"];
+            };
             items: components["schemas"]["ServedItem"][];
+            /** @description The category's. */
+            name: string;
             next: string | null;
-            /** @description How many products shoppers get in all. */
+            /** @description How many products shoppers get in all, of those that match. */
             total: number;
             version: components["schemas"]["Version"];
         };
@@ -3884,6 +4032,8 @@ export interface operations {
                 top?: number;
                 /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
                 period?: components["schemas"]["Period"];
                 /** @description A day in the period; defaults to today. */
@@ -4139,6 +4289,21 @@ export interface operations {
     whole_order: {
         parameters: {
             query?: {
+                brand?: string[];
+                /** @description Such as `options.Size`. One variant that can be bought must have all that are given. */
+                "options.NAME"?: string[];
+                in_stock?: boolean[];
+                /** @description Included, as `price_max` is. */
+                price_min?: number;
+                price_max?: number;
+                /** @description For a storefront, only if `ENDCAP_STOREFRONT_FIELDS` lists it. */
+                tags?: string[];
+                /** @description For a storefront, only those that `ENDCAP_STOREFRONT_FIELDS` lists. */
+                "attributes.NAME"?: string[];
+                /** @description `price`, `-price` or `newest`. Ties keep the served order, and sunk products stay last. */
+                sort?: string;
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description Answers with at least this version, on any instance. */
                 min_version?: components["schemas"]["Version"];
             };
@@ -4224,6 +4389,8 @@ export interface operations {
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description The order as it was at this time. Not for the storefront role. */
                 at?: string;
                 /** @description The order as it was at this version. Not for the storefront role. */
@@ -4559,6 +4726,23 @@ export interface operations {
                 limit?: number;
                 /** @description The `next` of the page before. */
                 cursor?: string;
+                brand?: string[];
+                /** @description Such as `options.Size`. One variant that can be bought must have all that are given. */
+                "options.NAME"?: string[];
+                in_stock?: boolean[];
+                /** @description Included, as `price_max` is. */
+                price_min?: number;
+                price_max?: number;
+                /** @description For a storefront, only if `ENDCAP_STOREFRONT_FIELDS` lists it. */
+                tags?: string[];
+                /** @description For a storefront, only those that `ENDCAP_STOREFRONT_FIELDS` lists. */
+                "attributes.NAME"?: string[];
+                /** @description `price`, `-price` or `newest`. Ties keep the served order, and sunk products stay last. */
+                sort?: string;
+                /** @description The fields to count by, separated by commas, such as `brand,options.Size,price`. */
+                facets?: string;
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description Answers with at least this version, on any instance. */
                 min_version?: components["schemas"]["Version"];
                 /** @description The order as it was at this time. Not for the storefront role. */
@@ -4650,6 +4834,8 @@ export interface operations {
                 top?: number;
                 /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
                 period?: components["schemas"]["Period"];
                 /** @description A day in the period; defaults to today. */
@@ -5030,6 +5216,8 @@ export interface operations {
                 dry_run?: boolean;
                 /** @description Shown in history. */
                 file_name?: string;
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description Order each category as the file's rows are, whatever positions they have */
                 arrange?: boolean;
                 /** @description Bring back the products that were removed from a category, and the categories that were deleted */
@@ -5237,6 +5425,142 @@ export interface operations {
             };
         };
     };
+    list_markets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Market"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_market: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Market"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    put_market: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MarketEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Market"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_market: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Market"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_metrics: {
         parameters: {
             query?: never;
@@ -5381,6 +5705,8 @@ export interface operations {
                 product?: components["schemas"]["ProductId"];
                 /** @description Keeps the time during which the product had this brand, in any case. */
                 brand?: string;
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description `csv` has all that match, in one answer. */
                 format?: "json" | "csv";
                 limit?: number;
@@ -5747,6 +6073,8 @@ export interface operations {
                 where?: string;
                 /** @description Leaves out the members of this category. */
                 outside?: components["schemas"]["CategoryId"];
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 limit?: number;
                 /** @description The `next` of the page before. */
                 cursor?: string;
@@ -5780,6 +6108,8 @@ export interface operations {
     patch_products: {
         parameters: {
             query?: {
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description Answers what would change, and writes nothing. */
                 dry_run?: boolean;
             };
@@ -5792,7 +6122,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ProductBatch"];
+                "application/json": components["schemas"]["ProductBatch"] | components["schemas"]["MarketProductBatch"];
             };
         };
         responses: {
@@ -5818,7 +6148,10 @@ export interface operations {
     };
     get_product: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
+            };
             header?: never;
             path: {
                 id: string;
@@ -6585,6 +6918,8 @@ export interface operations {
                 /** @description Up to 100 ids, separated by commas. */
                 categories: string;
                 limit?: number;
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
             };
             header?: never;
             path?: never;
@@ -6923,6 +7258,8 @@ export interface operations {
     patch_variants: {
         parameters: {
             query?: {
+                /** @description The market whose fields lie over the shop's own. */
+                market?: components["schemas"]["MarketId"];
                 /** @description Answers what would change, and writes nothing. */
                 dry_run?: boolean;
             };

@@ -58,7 +58,7 @@ export function Arranger({ source }: { source: ShelfSource }) {
   const { canEdit } = useSession();
   const isPast = isInThePast(source);
   const category = useCategory(source.category).data;
-  const view = useView(isPast);
+  const view = useView(source);
   const shelf = useShelf({ ...source, ...view.filter }, view.layout);
   const selection = useSelection(shelf);
   const editor = useEditor(shelf);
@@ -74,7 +74,14 @@ export function Arranger({ source }: { source: ShelfSource }) {
   const edits = isEditable ? editCommands(selection, editor, openDialog, category) : null;
 
   const showDetails = (item?: Item) =>
-    item && open((close) => <ProductSheet source={source} item={item} onClose={close} />);
+    item &&
+    open((close) => (
+      <ProductSheet
+        source={{ ...source, market: view.filter.market }}
+        item={item}
+        onClose={close}
+      />
+    ));
   const details: Command = {
     label: "Details",
     icon: Info,

@@ -5,6 +5,7 @@ import { SearchBox } from "../kit/fields";
 import { Menu, type Command } from "../kit/Menu";
 import { Segmented } from "../kit/Segmented";
 import { pluralize } from "../lib/text";
+import { MarketSelect } from "../markets/MarketSelect";
 import { filterKeyOf } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import type { EditCommands } from "./commands";
@@ -47,6 +48,7 @@ export function Toolbar({ view, shelf, editor, edits, more, searchId, onFound }:
         <span>Filter</span>
       </Button>
       <Segmented label="Order" options={ORDERS} value={view.order} onChange={view.setOrder} />
+      {view.takesMarket && <MarketSelect value={view.filter.market} onChange={view.setMarket} />}
       <Segmented
         label="Layout"
         options={{ grid: "Grid", list: "List" }}

@@ -10,15 +10,18 @@ import { useQueryParams } from "../lib/url";
 import { oneOf } from "../lib/validators";
 import { useDebounced } from "../lib/useDebounced";
 import type { Layout } from "../shelf/geometry";
+import { isInThePast, type ShelfSource } from "../shelf/source";
 
 export const ORDERS = { curated: "Arranged", served: "As shoppers see it" };
 
 type ViewOrder = keyof typeof ORDERS;
 
-/** Tracks the order, search, filter and layout shown. Past views default to the served order. */
-export function useView(isPast: boolean) {
-  const [{ order: chosen, find: text = "", where = "" }, setParams] = useQueryParams<{
+/** Tracks the order, market, search, filter and layout. Past views default to the served order. */
+export function useView(source: ShelfSource) {
+  const isPast = isInThePast(source);
+  const [{ order: chosen, market, find: text = "", where = "" }, setParams] = useQueryParams<{
     order: ViewOrder;
+    market: string;
     find: string;
     where: string;
   }>({ order: oneOf(ORDERS), where: validateCondition });
@@ -31,14 +34,17 @@ export function useView(isPast: boolean) {
   const defaultOrder = isPast ? "served" : "curated";
   const order = chosen ?? (text || where ? "curated" : defaultOrder);
   const served = order === "served";
+  const takesMarket = served && !source.plan;
 
   // Only the curated order can be searched, so a search and the served order clear each other.
   return {
     order,
     layout,
     text,
+    takesMarket,
     filter: {
       served,
+      market: takesMarket ? market : undefined,
       q: (!served && debouncedText) || undefined,
       where: (!served && debouncedWhere) || undefined,
     },
@@ -54,6 +60,7 @@ export function useView(isPast: boolean) {
       setParams({ where: undefined, order: isPast ? "curated" : undefined });
     },
     setText: (find: string) => setParams({ find, order: undefined }),
+    setMarket: (next?: string) => setParams({ market: next }),
     setOrder: (next: ViewOrder) =>
       setParams({
         order: next === defaultOrder ? undefined : next,

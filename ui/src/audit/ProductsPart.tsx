@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { CatalogWrite, Schemas } from "../api/types";
 import { formatNumber, pluralize } from "../lib/text";
-import { describeChanges } from "../products/changes";
+import { useDescribeChanges } from "../products/changes";
 import { Actor } from "./Actor";
 
 function describeTotals({ total, unpublished, sold_out, repriced }: CatalogWrite) {
@@ -14,6 +14,7 @@ function describeTotals({ total, unpublished, sold_out, repriced }: CatalogWrite
 /** What a change did to the details of products, with controls beside it. */
 export function ProductsPart({ write, children }: { write: CatalogWrite; children: ReactNode }) {
   const { total, items } = write;
+  const describeChanges = useDescribeChanges();
   const only = total === 1 ? items[0] : undefined;
   return (
     <div className="change-part">

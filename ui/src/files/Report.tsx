@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Schemas } from "../api/types";
 import { pluralize, formatNumber } from "../lib/text";
-import { describeChanges } from "../products/changes";
+import { useDescribeChanges } from "../products/changes";
 import { Price } from "../products/Price";
 import { ProductBadges } from "../shelf/ProductBadges";
 
@@ -44,11 +44,15 @@ export function ReportSummary({ report }: { report: ImportReport }) {
   );
 }
 
-export function ReportDetails({ report }: { report: ImportReport }) {
+export function ReportDetails({ report, inMarket }: { report: ImportReport; inMarket: boolean }) {
+  const describeChanges = useDescribeChanges();
   const { added, updated, placed, moved, categories, complete, absent, outdated, unknown } = report;
   return (
     <>
-      <Sample title="Left out, as they are not in the catalog and have no name" of={unknown}>
+      <Sample
+        title={`Left out, as they are not in the catalog${inMarket ? "" : " and have no name"}`}
+        of={unknown}
+      >
         {({ line }) => `line ${line}`}
       </Sample>
       {complete && (

@@ -9,6 +9,7 @@ import { Button } from "../kit/Button";
 import { Checkbox } from "../kit/fields";
 import { Loading } from "../kit/states";
 import { useDebounced } from "../lib/useDebounced";
+import { MarketSelect } from "../markets/MarketSelect";
 import { ColumnMapping } from "./ColumnMapping";
 import { useCures } from "./cures";
 import { OptionControl, PARSING, type OptionName } from "./OptionControl";
@@ -19,6 +20,9 @@ import { Suggestion, withSuggested } from "./Suggestion";
 import { confirmImport, preview, type FileSource, type ImportOptions } from "./upload";
 
 const problemOf = (error: unknown) => (error instanceof ApiError ? error.problem : undefined);
+
+/** An import into a market changes no category, so it takes none of these. */
+const NOT_IN_A_MARKET: OptionName[] = ["complete", "arrange", "restore", "overwrite"];
 
 interface Props {
   file: File;
@@ -70,8 +74,14 @@ export function Review({ file, category, onLeave }: Props) {
   function forgetColumns() {
     if (source) forget(source);
     setRecalled(false);
-    setOptions({ category });
+    setOptions(options.market ? { market: options.market } : { category });
   }
+  const setMarket = (market?: string) =>
+    onOptionsChange({
+      ...Object.fromEntries(NOT_IN_A_MARKET.map((name) => [name, undefined])),
+      market,
+      category: market ? undefined : category,
+    });
 
   // The first answer may ask for the columns that have just been recalled.
   const isStale = debouncedOptions !== options && isRecalled;
@@ -90,14 +100,15 @@ export function Review({ file, category, onLeave }: Props) {
   const suggested = offered?.column.length ? offered : undefined;
   const shown = suggested ? withSuggested(options, suggested) : options;
   const onReadingChange = (change: ImportOptions) => onOptionsChange({ ...shown, ...change });
-  const control = (name: OptionName) => (
-    <OptionControl
-      key={name}
-      name={name}
-      options={shown}
-      onChange={name === "variants" ? onReadingChange : onOptionsChange}
-    />
-  );
+  const control = (name: OptionName) =>
+    !(options.market && NOT_IN_A_MARKET.includes(name)) && (
+      <OptionControl
+        key={name}
+        name={name}
+        options={shown}
+        onChange={name === "variants" ? onReadingChange : onOptionsChange}
+      />
+    );
   const otherControls = (names: OptionName[]) =>
     names.filter((name) => !cures.includes(name)).map(control);
 
@@ -150,11 +161,19 @@ export function Review({ file, category, onLeave }: Props) {
           )}
           {dryRun.data ? <ReportSummary report={dryRun.data} /> : !error && <Loading />}
           {cures.length > 0 && <section className="compact cures">{cures.map(control)}</section>}
-          {dryRun.data && <ReportDetails report={dryRun.data} />}
+          {dryRun.data && <ReportDetails report={dryRun.data} inMarket={Boolean(options.market)} />}
         </div>
         <div>
           <section>
             <h3>Options</h3>
+            <MarketSelect
+              hint={
+                options.market &&
+                "The file sets only this market's names, pages, prices, stock and what is published. It adds and moves no product."
+              }
+              value={options.market}
+              onChange={setMarket}
+            />
             {otherControls(["complete", "variants", "arrange", "restore"])}
           </section>
           {source && <ColumnMapping source={source} options={shown} onChange={onReadingChange} />}

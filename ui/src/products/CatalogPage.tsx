@@ -6,7 +6,7 @@
  * through `ProductForm`, which sends only the changed fields, and delete through `deletion.tsx`.
  * `Price` and `offer.ts` supply the prices, discounts and size availability that cards show.
  */
-import { Package, Pencil, Plus, Trash2, Undo2 } from "lucide-react";
+import { Globe, Package, Pencil, Plus, Trash2, Undo2 } from "lucide-react";
 import type { Product } from "../api/types";
 import { ImportLink } from "../files/ImportLink";
 import { Button, IconButton } from "../kit/Button";
@@ -20,6 +20,7 @@ import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
 import { useQueryParams, useSearchText } from "../lib/url";
 import { formatPrice } from "../lib/text";
+import { MarketsDialog } from "../markets/MarketsDialog";
 import { useSession } from "../session/session";
 import { ProductBadges } from "../shelf/ProductBadges";
 import { DeleteProductDialog, restoreProduct } from "./deletion";
@@ -63,6 +64,9 @@ export function CatalogPage() {
             value={deleted ? "deleted" : "current"}
             onChange={(next) => setParams({ show: next === "deleted" ? next : undefined })}
           />
+          <Button icon={Globe} onClick={() => open((close) => <MarketsDialog onClose={close} />)}>
+            Markets
+          </Button>
           {canEdit && (
             <Button tone="primary" icon={Plus} onClick={() => edit()}>
               New product

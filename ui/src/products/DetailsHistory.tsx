@@ -5,7 +5,7 @@ import { InfiniteList } from "../kit/states";
 import { actorLabel } from "../lib/actors";
 import { toSentence } from "../lib/text";
 import { formatDateTime } from "../lib/time";
-import { describeChanges } from "./changes";
+import { useDescribeChanges } from "./changes";
 
 /** Who changed a product's details, and when. It is read only once someone opens it. */
 export function DetailsHistory({ product }: { product: string }) {
@@ -19,6 +19,7 @@ export function DetailsHistory({ product }: { product: string }) {
 }
 
 function Changes({ product: id }: { product: string }) {
+  const describeChanges = useDescribeChanges();
   const changes = useInfiniteList(["shop", "product", id, "history"], (cursor) =>
     call(
       api.GET("/v1/products/{id}/history", {

@@ -12,6 +12,7 @@ import { QueryLoader } from "../kit/states";
 import { useDialog } from "../kit/useDialog";
 import { buildUrl, categoryPath } from "../lib/url";
 import { formatNumber, safeHttpUrl } from "../lib/text";
+import { ProductMarkets } from "../markets/ProductMarkets";
 import { PositionExplanation } from "../recipes/PositionExplanation";
 import { useSession } from "../session/session";
 import { ProductBadges } from "../shelf/ProductBadges";
@@ -42,6 +43,12 @@ export function ProductSheet({ source, item, onClose }: Props) {
 
   return (
     <Dialog title={shown.name} shape="sheet" onClose={onClose}>
+      {source.market && (
+        <p className="callout">
+          The price, stock and positions here are the shop's own.
+          {!isPast && " What differs is under Markets."}
+        </p>
+      )}
       <div className="product-summary">
         <Picture url={shown.image_url} />
         <div>
@@ -85,6 +92,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
       </div>
       {isEditing && <ProductForm product={product.data} onClose={() => setEditing(false)} />}
       {!isEditing && !source.plan && <MemberPosition member={member} />}
+      {!isEditing && !isPast && product.data && <ProductMarkets product={product.data} />}
       {!isEditing && known && <ProductDetails product={known} />}
       {!isEditing && !source.plan && (
         <>

@@ -1,5 +1,9 @@
 import type { Schemas } from "../api/types";
+import { pluralize } from "../lib/text";
 import { formatDate } from "../lib/time";
+import { useMarkets } from "../markets/queries";
+
+type FieldChange = Schemas["FieldChange"];
 
 const LABELS: Record<string, string> = {
   compare_at_price: "compare-at price",
@@ -10,19 +14,47 @@ const LABELS: Record<string, string> = {
   external_id: "shop's ID",
 };
 
-function show(field: string, value: unknown): string {
-  if (value === null || value === undefined) return "none";
+/** Matches `markets.ID.NAME` and `markets.ID.variants.SKU.NAME`. IDs and SKUs may contain dots. */
+const MARKET_FIELD = /^markets\.(.+?)\.(?:variants\.(.+)\.)?(\w+)$/s;
+
+/** A change to more of a product's variants in one market is given as a count. */
+const MAX_NAMED_VARIANTS = 2;
+
+function show(field: string, value: unknown, blank: string): string {
+  if (value === null || value === undefined) return blank;
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value)) return value.join(", ") || "none";
   if (typeof value !== "string") return JSON.stringify(value);
   return field === "launched_at" ? formatDate(value) : value;
 }
 
-/** Returns text such as "price: 20 → 18; in stock: no → yes". */
-export const describeChanges = (changes: Schemas["FieldChange"][]) =>
-  changes
-    .map(({ field, from, to }) => {
-      const [label, before, after] = [LABELS[field] ?? field, show(field, from), show(field, to)];
-      return before === after ? `${label} changed` : `${label}: ${before} → ${after}`;
-    })
-    .join("; ");
+function describeField({ field, from, to }: FieldChange, prefix = "", blank = "none") {
+  const label = prefix + (LABELS[field] ?? field);
+  const [before, after] = [show(field, from, blank), show(field, to, blank)];
+  return before === after ? `${label} changed` : `${label}: ${before} → ${after}`;
+}
+
+function describeChanges(changes: FieldChange[], marketName: (id: string) => string) {
+  const parsed = changes.map((change) => {
+    const [, market, sku, field = change.field] = MARKET_FIELD.exec(change.field) ?? [];
+    return { ...change, market, sku, field };
+  });
+  const parts = parsed.map(({ market, sku, ...change }) => {
+    if (!market) return describeField(change);
+    const name = marketName(market);
+    if (change.field === "currency") return describeField(change, `${name}, `);
+    if (!sku) return describeField(change, `${name}, `, "the shop's own");
+    const { size } = new Set(parsed.flatMap((it) => (it.market === market && it.sku) || []));
+    return size > MAX_NAMED_VARIANTS
+      ? `${name}, ${pluralize(size, "variant")} changed`
+      : describeField(change, `${name}, ${sku}, `, "the shop's own");
+  });
+  return [...new Set(parts)].join("; ");
+}
+
+/** Returns a function that gives text such as "price: 20 → 18; Sweden, in stock: no → yes". */
+export function useDescribeChanges() {
+  const markets = useMarkets().data;
+  const marketName = (id: string) => markets?.find((it) => it.id === id)?.name ?? `market ${id}`;
+  return (changes: FieldChange[]) => describeChanges(changes, marketName);
+}

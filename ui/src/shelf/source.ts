@@ -11,6 +11,8 @@ export interface ShelfSource {
   version?: number;
   /** As shoppers see it, rather than as it was arranged. */
   served?: boolean;
+  /** The market whose stock and prices a served order has. A plan's preview takes none. */
+  market?: string;
   /** Only the products with these words in their id, name or SKUs. */
   q?: string;
   /** Only those that match this condition, as JSON. */
@@ -21,7 +23,8 @@ export interface ShelfSource {
 export const filterKeyOf = ({ q = "", where = "" }: ShelfSource) => where + q;
 
 /** A served order has fewer fields per product than a curated one. */
-export type Item = Schemas["ServedItem"] & Partial<Schemas["CuratedItem"]>;
+export type Item = Omit<Schemas["ServedItem"], "brand" | "external_id"> &
+  Partial<Schemas["CuratedItem"]>;
 
 export interface ShelfRow {
   /** The zero-based index on the shelf. Under a filter it differs from the position. */
@@ -44,7 +47,7 @@ export async function readSlice(
   limit: number,
   signal?: AbortSignal,
 ): Promise<Slice> {
-  const { category, plan, at, version, served, q, where } = source;
+  const { category, plan, at, version, served, market, q, where } = source;
   const requestOptions = <Query>(query: Query) => ({
     params: { path: { id: plan ?? category }, query: { offset, limit, ...query } },
     signal,
@@ -56,7 +59,7 @@ export async function readSlice(
   const readServed = () =>
     plan
       ? call(api.GET("/v1/plans/{id}/preview", requestOptions({ category })))
-      : call(api.GET("/v1/categories/{id}/top", requestOptions({ at, version })));
+      : call(api.GET("/v1/categories/{id}/top", requestOptions({ at, version, market })));
 
   const page = await (served ? readServed() : readCurated());
   const rows = page.items.map((item, nth) => ({ index: offset + nth, item }));
