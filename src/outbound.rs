@@ -2,9 +2,7 @@
 
 use std::{error::Error, time::Duration};
 
-use reqwest::{ClientBuilder, redirect::Policy};
-
-use reqwest::{Client, Url, header::CONTENT_TYPE};
+use reqwest::{Client, ClientBuilder, Url, header::CONTENT_TYPE, redirect::Policy};
 
 use crate::refusal::{Refusal, refusal, refuse};
 

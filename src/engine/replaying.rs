@@ -3,10 +3,6 @@
 //! After a few simple changes, it names only their products, and winds the present order back by their
 //! rows. Otherwise it names the whole category, starts from a snapshot, and streams the changes.
 
-use crate::store::{
-    categories::Category,
-    past_orders::{self, PastOrders},
-};
 use std::collections::HashSet;
 
 use futures_util::try_join;
@@ -23,7 +19,11 @@ use crate::{
         order::draft::Draft,
     },
     error::Result,
-    store::{checkpoints, members, past},
+    store::{
+        categories::Category,
+        checkpoints, members, past,
+        past_orders::{self, PastOrders},
+    },
 };
 
 /// Winding back keeps all its changes in memory, so it is for no more rows than this.

@@ -12,14 +12,13 @@ mod watch;
 
 use std::sync::Arc;
 
+pub use table::*;
 use tokio::task::JoinSet;
 
 use crate::{
     compute::background, error::Result, mirror::poller::PollCursor, services::Services,
     workload::Workload,
 };
-
-pub use table::*;
 
 /// Polls Postgres once, then starts the poller and the jobs. They stop when the returned set is dropped.
 pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSet<()>> {

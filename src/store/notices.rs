@@ -42,6 +42,8 @@ pub struct MassWrite {
     pub tally: Tally,
     /// Whether most of its new prices are those that the products had before their last write.
     pub puts_prices_back: bool,
+    /// The name of the market whose fields it wrote.
+    pub market: Option<String>,
 }
 
 pub struct MassRemoval {
@@ -65,7 +67,7 @@ pub struct RuledCategory {
 
 from_row! { TroubledPlan { id, name, revision, status, since, skipped_steps, skipped_products, detail } }
 from_row! { UndeliveredPin { category, category_name, product, product_name, pin, obstacle, since } }
-from_row! { MassWrite { id, revision, at, actor, tally: Tally, puts_prices_back } }
+from_row! { MassWrite { id, revision, at, actor, tally: Tally, puts_prices_back, market } }
 from_row! { MassRemoval { id, at, category, category_name, taken, size } }
 from_row! { RuledCategory { id, name, recipe, rule: "member_rule", edited_at } }
 
@@ -117,11 +119,16 @@ pub async fn mass_writes(db: &Db, after: Time) -> Result<(Vec<MassWrite>, [usize
                    WHERE at > $1 AND undoes IS NULL AND greatest(unpublished, sold_out, repriced) > 1)
                SELECT id, revision, at, actor, unpublished, sold_out, repriced, (
                    SELECT count(*) FILTER (WHERE price = earlier[2]) * 2 > count(*) FROM (
-                       SELECT details::jsonb -> 'price' AS price, ARRAY(
-                           SELECT details::jsonb -> 'price' FROM product_history
+                       SELECT jsonb_path_query_array(details::jsonb, 'strict $.**.price', silent => true) AS price, ARRAY(
+                           SELECT jsonb_path_query_array(details::jsonb, 'strict $.**.price', silent => true) FROM product_history
                            WHERE product = h.product AND revision < h.revision ORDER BY revision DESC, line DESC LIMIT 2) AS earlier
                        FROM product_history h WHERE revision = writes.revision AND repriced > 1 ORDER BY line LIMIT 100) sample
-                   WHERE price <> earlier[1]) AS puts_prices_back
+                   WHERE price <> earlier[1]) AS puts_prices_back, (
+                   SELECT name FROM markets, LATERAL (SELECT ARRAY(
+                       SELECT details::jsonb #> ARRAY['markets', markets.id] FROM product_history
+                       WHERE product = (SELECT product FROM product_history WHERE revision = writes.revision ORDER BY line LIMIT 1)
+                         AND revision <= writes.revision ORDER BY revision DESC, line DESC LIMIT 2) AS fields) of_one_product
+                   WHERE fields[1] IS DISTINCT FROM fields[2] LIMIT 1) AS market
                FROM writes WHERE most * 5 > (
                    SELECT count(*) FROM (SELECT FROM products WHERE NOT deleted LIMIT (SELECT max(most) * 5 FROM writes)) some_products)
                ORDER BY at DESC";

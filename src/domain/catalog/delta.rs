@@ -1,18 +1,19 @@
 //! What a source says about the catalog, be it a file, a feed or a shop.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Product, ProductEdit, Variant, VariantEdit, product::valid_attributes};
+use super::{
+    Product, ProductEdit, Variant, VariantEdit,
+    market::{Market, MarketProductEdit},
+    product::valid_attributes,
+};
 use crate::{
     domain::{CategoryId, ProductId, Time, Version},
     refusal::{Refusal, refuse},
 };
-
-use super::market::{Market, MarketProductEdit};
-use std::sync::Arc;
 
 #[derive(Debug, Clone, Default)]
 pub struct Delta {

@@ -39,7 +39,10 @@ impl Tally {
         let mut any = deeds(old, new);
         for market in new.markets.keys().filter(|it| old.markets.get(it) != new.markets.get(it)) {
             let [old, new] = [old, new].map(|product| product.clone().in_market(Some(market)));
-            any.iter_mut().zip(deeds(&old, &new)).for_each(|(any, deed)| *any |= deed);
+            let mut found = deeds(&old, &new);
+            // A market's first prices are in another currency than the shop's, and are no repricing.
+            found[2] &= old.card.currency == new.card.currency;
+            any.iter_mut().zip(found).for_each(|(any, deed)| *any |= deed);
         }
         self.unpublished += usize::from(any[0]);
         self.sold_out += usize::from(any[1]);

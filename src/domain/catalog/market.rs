@@ -98,10 +98,6 @@ impl OfferEdit {
             (self.price.and(Some(None)), self.compare_at_price.and(Some(None)));
         Self { price, compare_at_price, in_stock: self.in_stock.and(Some(None)) }
     }
-
-    fn sets_a_price(self) -> bool {
-        self.price.flatten().or(self.compare_at_price.flatten()).is_some()
-    }
 }
 
 impl MarketProductEdit {
@@ -149,15 +145,17 @@ impl MarketProductEdit {
             compare_at_price: self.compare_at_price,
             in_stock: self.in_stock,
         };
-        let sets_a_price =
-            own.sets_a_price() || self.variants.iter().any(|(_, it)| it.sets_a_price());
-        if sets_a_price
-            && fields
-                .currency
-                .replace(market.currency.clone())
-                .is_some_and(|it| it != market.currency)
-        {
+        let edits = || self.variants.iter().map(|(_, edit)| edit).chain([&own]);
+        let sets_a_price = edits().any(|edit| edit.price.flatten().is_some());
+        if sets_a_price && fields.currency.take().is_some_and(|it| it != market.currency) {
             fields.offers().for_each(|offer| (offer.price, offer.compare_at_price) = (None, None));
+        }
+        fields.currency.get_or_insert_with(|| market.currency.clone());
+        // One variant's return to a product that was sold out brings back no other.
+        if fields.offer.in_stock == Some(false) && edits().any(|edit| edit.in_stock.is_some()) {
+            old.skus().for_each(|sku| {
+                fields.variants.entry(sku.into()).or_default().in_stock = Some(false)
+            });
         }
         fields.variants.values_mut().for_each(|offer| own.clearing().apply(offer));
         for (sku, edit) in self.variants {

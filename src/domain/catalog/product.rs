@@ -1,20 +1,20 @@
+use std::collections::BTreeMap;
+
 use chrono::SubsecRound;
 use rust_decimal::Decimal;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use validator::{Validate, ValidationError};
 
-use super::variant::{self, MAX_VARIANTS, Variant, VariantEdit, valid_sku};
+use super::{
+    market::MarketFields,
+    variant::{self, MAX_VARIANTS, Variant, VariantEdit, valid_sku},
+};
 use crate::{
-    domain::{Availability, ProductId, Time, present},
+    domain::{Availability, MarketId, ProductId, Time, order::rules::FieldValue, present},
     refusal::{Refusal, refusal},
 };
-
-use super::market::MarketFields;
-use crate::domain::{MarketId, order::rules::FieldValue};
-use serde::de::IgnoredAny;
-use std::collections::BTreeMap;
 
 const MAX_ATTRIBUTE_BYTES: usize = 16_384;
 const MAX_TAGS: usize = 1_000;

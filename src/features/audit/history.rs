@@ -4,6 +4,10 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Audit;
+pub use crate::store::{
+    edit_history::{EditFilter, RecordedEdit},
+    history_search::HistoryFilter,
+};
 use crate::{
     auth::record::AccessChange,
     domain::{
@@ -14,20 +18,15 @@ use crate::{
     features::{
         paging,
         paging::{Page, Paging},
+        recovery::selection,
     },
     mirror::view::check_range,
     refusal::refuse,
     store::{
-        access_history, history_search,
+        access_history, edit_history, history_search,
         history_search::{HistoryCursor, HistoryRow},
     },
 };
-
-pub use crate::store::{
-    edit_history::{EditFilter, RecordedEdit},
-    history_search::HistoryFilter,
-};
-use crate::{features::recovery::selection, store::edit_history};
 
 const MAX_PRODUCTS: usize = 200;
 const ROWS_OF_A_CHANGE: usize = 3;

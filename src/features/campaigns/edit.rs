@@ -17,10 +17,9 @@ use crate::{
     engine::{Locks, Scope, Transaction, WriteContext},
     error::Result,
     refusal::{Refusal, refuse},
-    store::edit_history::EditFilter,
     store::{
         changes, edit_history,
-        edit_history::{EditAction, EditedKind},
+        edit_history::{EditAction, EditFilter, EditedKind},
         past, plans,
     },
 };

@@ -138,7 +138,7 @@ pub async fn mass_writes(db: &Db, now: Time) -> Result<Vec<Notice>> {
         writes.retain(|write| reversals.stands(Version(write.revision), &Flips::new()));
     }
     let (corrections, mut repriced_since, mut found) = (corrections(&writes), 0, Vec::new());
-    for MassWrite { id, at, actor, tally, .. } in writes {
+    for MassWrite { id, at, actor, tally, market, .. } in writes {
         let has_new_prices = tally.repriced > repriced_since && !corrections.contains(&id);
         let deeds = [
             ("unpublished", tally.unpublished, unpublished * 5 > size),
@@ -149,8 +149,12 @@ pub async fn mass_writes(db: &Db, now: Time) -> Result<Vec<Notice>> {
         let deeds = deeds.into_iter().filter(|(_, count, lasts)| count * 5 > size && *lasts);
         let deeds = Vec::from_iter(deeds.map(|(deed, count, _)| format!("{deed} {count}")));
         if !deeds.is_empty() {
-            let text =
-                format!("One change by {actor} {} of the {size} products.", deeds.join(" and "));
+            let (deeds, place) =
+                (deeds.join(" and "), market.map(|name| format!(" in the market “{name}”")));
+            let text = format!(
+                "One change by {actor} {deeds} of the {size} products{}.",
+                place.unwrap_or_default()
+            );
             found.push(Notice {
                 change: Some(id),
                 ..Notice::new(NoticeKind::MassChange, id, at, text)

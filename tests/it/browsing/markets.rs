@@ -125,3 +125,47 @@ async fn the_past_is_told_as_the_market_saw_it() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_write_in_a_market_alters_no_more_than_it_says() {
+    let app = TestApp::start().await;
+    stock(&app, "A").await;
+    let variants = ["S", "M"].map(|size| json!({"sku": size, "options": {"Size": size}}));
+    app.patch_products(json!([{"id": "A", "variants": variants}])).await.ok();
+    patch(&app, "products", "market=se", json!([{"id": "A", "in_stock": false, "price": 700}]))
+        .await
+        .ok();
+    patch(&app, "variants", "market=se", json!([{"sku": "S", "in_stock": true}])).await.ok();
+    assert_eq!(
+        [
+            page(&app, "market=se&options.Size=S").await,
+            page(&app, "market=se&options.Size=M").await
+        ],
+        ["A", ""]
+    );
+    app.put("/v1/markets/se", json!({"currency": "NOK"})).await.ok();
+    patch(&app, "products", "market=se", json!([{"id": "A", "compare_at_price": 900}])).await.ok();
+    assert_eq!(first_in_sweden(&app).await, json!(["Product A", "700", "SEK", true]));
+}
+
+#[tokio::test]
+async fn a_bad_feed_for_a_market_is_a_notice_that_names_it() {
+    let app = TestApp::start().await;
+    stock(&app, "AB").await;
+    for (price, expected) in [
+        (115, vec![]),
+        (1, vec!["One change by maya repriced 2 of the 2 products in the market “Sweden”."]),
+        (115, vec![]),
+    ] {
+        patch(
+            &app,
+            "products",
+            "market=se",
+            json!([{"id": "A", "price": price}, {"id": "B", "price": price}]),
+        )
+        .await
+        .ok();
+        let notices = app.all("/v1/notices?").await;
+        assert_eq!(Vec::from_iter(notices.iter().map(|it| it["text"].as_str().unwrap())), expected);
+    }
+}

@@ -21,6 +21,11 @@ mod rewind;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub use apply::{Holding, OpInputs, RecipeRun};
+pub use placing::Newcomer;
+pub use resolve::{MissingData, ResolvedDraft};
+pub use restore::{MemberSource, PastCategory};
+
 use self::{
     away::{AwayLinks, Link},
     list::{Handle, SparseList},
@@ -30,11 +35,6 @@ use crate::{
     domain::{Action, Member, ProductId, Score, Slot, State, Step, Time, Version},
     refusal::{Refusal, refusal},
 };
-
-pub use apply::{Holding, OpInputs, RecipeRun};
-pub use placing::Newcomer;
-pub use resolve::{MissingData, ResolvedDraft};
-pub use restore::{MemberSource, PastCategory};
 
 pub struct Draft {
     /// The version that the change will have.
