@@ -132,7 +132,7 @@ pub fn differences(old: &Product, new: &Product) -> Vec<FieldChange> {
         note(&field, json!(old.attributes.get(name)), json!(new.attributes.get(name)));
     }
     if old.markets != new.markets {
-        let [old, new] = [old, new].map(|product| market_leaves(product));
+        let [old, new] = [old, new].map(market_leaves);
         for path in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             if old.get(path) != new.get(path) {
                 note(
