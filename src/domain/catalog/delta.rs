@@ -1,8 +1,8 @@
 //! What a source says about the catalog, be it a file, a feed or a shop.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
@@ -48,12 +48,15 @@ pub struct ListedProduct {
     /// The edit omits the fields that the source does not have.
     pub edit: ProductEdit,
     /// Sets these attributes, or removes those that are null, and leaves the others.
-    pub attributes: Map<String, Value>,
+    pub attributes: AttributeEdits,
     /// The product's own SKU. It is kept as its only variant, unless it is its id or it has several.
     pub sku: Option<String>,
     /// If this is set, the source speaks for that market alone. Without an edit of its own, `edit` is read as one.
     pub market: Option<Box<(Arc<Market>, Option<MarketProductEdit>)>>,
 }
+
+/// A map would take 600 bytes for a brand alone, and so double the memory of a large import.
+pub type AttributeEdits = Vec<(Cow<'static, str>, Value)>;
 
 /// How much a source may do to a product.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -148,7 +151,7 @@ impl ListedProduct {
             line: 0,
             authority: Authority::Full,
             edit,
-            attributes: Map::new(),
+            attributes: vec![],
             sku: None,
             market: None,
         }
@@ -167,8 +170,8 @@ impl ListedProduct {
 
     /// Merges the edit's attributes into the product's, where it would replace them.
     pub fn merging(mut self) -> Self {
-        self.attributes =
-            self.edit.attributes.take_if(|it| it.is_some()).flatten().unwrap_or_default();
+        let sent = self.edit.attributes.take_if(|it| it.is_some()).flatten().unwrap_or_default();
+        self.attributes = sent.into_iter().map(|(name, value)| (name.into(), value)).collect();
         self
     }
 
@@ -226,8 +229,8 @@ impl ListedProduct {
             let mut attributes = old.map(|old| old.attributes.clone()).unwrap_or_default();
             for (name, value) in self.attributes {
                 match value {
-                    Value::Null => attributes.remove(&name),
-                    value => attributes.insert(name, value),
+                    Value::Null => attributes.remove(&*name),
+                    value => attributes.insert(name.into(), value),
                 };
             }
             if valid_attributes(&attributes).is_err() {

@@ -1,9 +1,7 @@
-use serde_json::{Map, Value};
-
 use crate::{
     domain::{
         ProductEdit, ProductId,
-        catalog::delta::{Authority, ListedProduct},
+        catalog::delta::{AttributeEdits, Authority, ListedProduct},
     },
     files::{
         Field, ReadOptions,
@@ -73,20 +71,20 @@ impl Record<'_> {
     }
 
     /// The brand and the attributes that the user has named. An empty cell gives null, which removes one.
-    fn attributes(&mut self) -> Map<String, Value> {
+    fn attributes(&mut self) -> AttributeEdits {
         let brand = self.get(Field::Brand, |cell| {
             values::text(cell).and_then(|brand| values::check_label(brand).map(|()| brand))
         });
         let brand =
             self.as_edit(Field::Brand, brand.map(|brand| self.unescape(brand).into_owned()));
-        let mut attributes = Map::from_iter(brand.map(|brand| ("brand".into(), brand.into())));
+        let mut attributes = Vec::from_iter(brand.map(|brand| ("brand".into(), brand.into())));
         for (name, column) in &self.layout.attributes {
             let is_there = self.row.width.is_none_or(|width| *column < width);
             if let Some(text) =
                 self.parse(Field::Attribute, *column, values::attribute).filter(|_| is_there)
             {
                 let value = (!text.is_empty()).then(|| self.unescape(text).into_owned());
-                attributes.insert(name.clone(), value.into());
+                attributes.push((name.clone().into(), value.into()));
             }
         }
         attributes
@@ -175,9 +173,10 @@ pub fn merge(first: &mut ListedProduct, later: ListedProduct) {
     fill(&mut edit.tags, more.tags);
     fill(&mut edit.launched_at, more.launched_at);
     for (name, value) in later.attributes {
-        let first = first.attributes.entry(name).or_insert(Value::Null);
-        if first.is_null() {
-            *first = value;
+        match first.attributes.iter_mut().find(|(other, _)| *other == name) {
+            Some((_, first)) if first.is_null() => *first = value,
+            Some(_) => {}
+            None => first.attributes.push((name, value)),
         }
     }
 }

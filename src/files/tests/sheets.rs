@@ -102,7 +102,9 @@ fn any_column_can_fill_an_attribute_and_an_empty_cell_removes_it() {
     let (Delta { products, .. }, reading) =
         delta("id,Margin %,Saison\na,41.5,Winter\nb,,Summer\nc,7", &options);
     assert_eq!(
-        serde_json::json!(Vec::from_iter(products.iter().map(|product| &product.attributes))),
+        serde_json::json!(Vec::from_iter(
+            products.iter().map(|it| std::collections::BTreeMap::from_iter(it.attributes.clone()))
+        )),
         serde_json::json!([
             {"margin": "41.5", "season": "Winter"}, {"margin": null, "season": "Summer"}, {"margin": "7"},
         ])
