@@ -95,7 +95,10 @@ fn check_writes(verdict: &mut Verdict, writes: &[Write], ledger: &Ledger) {
 
     for write in writes {
         let case = || format!("{write:?}");
-        let is_kept = change_of(write).is_none_or(|id| by_id.contains_key(id));
+        let is_kept = change_of(write).is_none_or(|id| match write.kind {
+            Kind::Availability => ledger.catalog.contains(id),
+            _ => by_id.contains_key(id),
+        });
         verdict.require(is_kept, "an acknowledged change is not in history", case);
         let traces = match &write.kind {
             Kind::Change(_) => by_reason.get(&write.key),

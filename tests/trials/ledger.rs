@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
 };
 
 use tokio_postgres::{Client, Row};
@@ -13,6 +13,8 @@ pub struct Ledger {
     /// Each category's records; the first is version 1.
     pub records: BTreeMap<String, Vec<Record>>,
     pub plans: Vec<Plan>,
+    /// The ids of the writes to products.
+    pub catalog: HashSet<String>,
     /// For each signal's id, the sum of all values once its batch was in.
     pub signals: HashMap<String, u64>,
     /// Products and their totals, best first, after each batch. Values are positive, so a ranking
@@ -74,8 +76,15 @@ impl Ledger {
         let plans = query("SELECT id::text, name, change::text FROM plans").await;
         let plan = |row: &Row| Plan { id: row.get(0), name: row.get(1), change: row.get(2) };
         let (records, plans) = (records.collect(), plans.iter().map(plan).collect());
-        let mut ledger =
-            Self { records, plans, signals: HashMap::new(), rankings: [(0, vec![])].into() };
+        let catalog = query("SELECT id::text FROM catalog_changes").await;
+        let catalog = catalog.iter().map(|row| row.get(0)).collect();
+        let mut ledger = Self {
+            records,
+            plans,
+            catalog,
+            signals: HashMap::new(),
+            rankings: [(0, vec![])].into(),
+        };
         let signals = "SELECT revision, id, product, value::bigint FROM signals ORDER BY revision";
         ledger.count(&query(signals).await);
         ledger

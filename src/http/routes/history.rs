@@ -54,6 +54,8 @@ pub struct HistoryQuery {
     actor_id: Option<Uuid>,
     change: Option<Uuid>,
     /// Only, or none of, the changes by Endcap's own jobs and the writes to products by tokens.
+    #[serde(default, deserialize_with = "crate::domain::present")]
+    #[schema(nullable = false)]
     automatic: Option<bool>,
     /// Rows with the action `respace` show only when asked for.
     action: Option<Action>,

@@ -1865,7 +1865,7 @@ export interface components {
             actor_id?: string | null;
             actor_kind?: components["schemas"]["ActorKind"] | null;
             /** @description Only, or none of, the changes by Endcap's own jobs and the writes to products by tokens. */
-            automatic?: boolean | null;
+            automatic?: boolean;
             category?: components["schemas"]["CategoryId"] | null;
             /** Format: uuid */
             change?: string | null;
