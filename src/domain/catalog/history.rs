@@ -32,21 +32,24 @@ pub struct Tally {
 impl Tally {
     /// A product counts if that happened to it in the shop's own fields, or in a market's that were written.
     pub fn add(&mut self, old: &Product, new: &Product) {
-        let deeds = |old: &Product, new: &Product| {
-            let is_repriced = old.card.price.is_some() && old.card.price != new.card.price;
-            [old.published && !new.published, old.card.in_stock && !new.card.in_stock, is_repriced]
-        };
-        let mut any = deeds(old, new);
-        for market in new.markets.keys().filter(|it| old.markets.get(it) != new.markets.get(it)) {
-            let [old, new] = [old, new].map(|product| product.clone().in_market(Some(market)));
-            let mut found = deeds(&old, &new);
-            // A market's first prices are in another currency than the shop's, and are no repricing.
-            found[2] &= old.card.currency == new.card.currency;
-            any.iter_mut().zip(found).for_each(|(any, deed)| *any |= deed);
-        }
-        self.unpublished += usize::from(any[0]);
-        self.sold_out += usize::from(any[1]);
-        self.repriced += usize::from(any[2]);
+        let written = new.markets.keys().filter(|it| old.markets.get(it) != new.markets.get(it));
+        let in_markets = Vec::from_iter(
+            written.map(|it| [old, new].map(|product| product.clone().in_market(Some(it)))),
+        );
+        let in_markets = || in_markets.iter().map(|[old, new]| (old, new));
+        let anywhere = || in_markets().chain([(old, new)]);
+        self.unpublished +=
+            usize::from(anywhere().any(|(old, new)| old.published && !new.published));
+        self.sold_out +=
+            usize::from(anywhere().any(|(old, new)| old.card.in_stock && !new.card.in_stock));
+        // A market's first prices are in another currency than the shop's, and are no repricing.
+        let mut comparable = in_markets()
+            .filter(|(old, new)| old.card.currency == new.card.currency)
+            .chain([(old, new)]);
+        self.repriced += usize::from(
+            comparable
+                .any(|(old, new)| old.card.price.is_some() && old.card.price != new.card.price),
+        );
     }
 }
 

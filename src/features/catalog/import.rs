@@ -1,5 +1,4 @@
 use bytes::Bytes;
-use futures_util::future::OptionFuture;
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -53,8 +52,7 @@ impl Catalog {
         progress: ProgressCallback<'_>,
     ) -> Result<ImportReport> {
         let ImportRequest { bytes, file_name, read, flags, market } = request;
-        let market =
-            OptionFuture::from(market.as_ref().map(|id| self.market(id))).await.transpose()?;
+        let market = self.named_market(market.as_ref()).await?;
         if market.is_some() && (flags.complete || flags.arrange || flags.restore || flags.overwrite)
         {
             refuse!(InvalidInput { field: "market" } =>

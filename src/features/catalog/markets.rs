@@ -63,6 +63,12 @@ impl Catalog {
         Ok(markets::get(&self.reads.get().await?, id).await?.ok_or_else(|| no_market(id))?)
     }
 
+    /// The market that a write names, if it names one.
+    pub(super) async fn named_market(&self, id: Option<&MarketId>) -> Result<Option<Market>> {
+        let Some(id) = id else { return Ok(None) };
+        self.market(id).await.map(Some)
+    }
+
     pub async fn put_market(
         &self,
         context: &WriteContext,

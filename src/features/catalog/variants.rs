@@ -5,7 +5,6 @@ use std::{
     sync::Arc,
 };
 
-use futures_util::future::OptionFuture;
 use rust_decimal::Decimal;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -70,10 +69,7 @@ impl Catalog {
         batch: VariantBatch,
         market: Option<&MarketId>,
     ) -> Result<BatchReceipt> {
-        let (sent, market) = (
-            batch.variants,
-            OptionFuture::from(market.map(|id| self.market(id))).await.transpose()?.map(Arc::new),
-        );
+        let (sent, market) = (batch.variants, self.named_market(market).await?.map(Arc::new));
         if let Some(index) =
             sent.iter().position(|edit| edit.in_stock == Some(None)).filter(|_| market.is_none())
         {
