@@ -91,6 +91,7 @@ impl Services {
             reads: reads.clone(),
             mirror: mirror.clone(),
             pages: PageCache::new(config.cache_bytes / 8, |_| 0),
+            hidden: Default::default(),
             batches: Semaphore::new(signals::MAX_AT_ONCE),
             timezone,
         });

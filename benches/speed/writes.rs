@@ -73,12 +73,14 @@ pub async fn beside_a_move() {
         r#"{{Cookie = "{}", ["Idempotency-Key"] = math.random(1e9) .. "-" .. math.random(1e9)}}"#,
         app.session("ada").await
     );
-    let [by_token, signed_in, one, eight] = alternate(async |n| {
+    let limited = app.limited("merchandiser", &["c0", "c1", "c2"]).await;
+    let [by_token, signed_in, by_limited, one, eight] = alternate(async |n| {
         settle(&app).await;
         let load = match n {
             0 => wrk::moves(&app, 1, "c0", 1_250).await,
             1 => wrk::moves_with(&as_a_page, &app, 1, "c0", 1_250).await,
-            _ => selling_out(&app, [1, 8][n - 2]).await,
+            2 => wrk::moves(&limited, 1, "c0", 1_250).await,
+            _ => selling_out(&app, [1, 8][n - 3]).await,
         };
         [load.median_ms, load.per_second]
     })
@@ -86,6 +88,11 @@ pub async fn beside_a_move() {
     AtMost(1.15).ratio(
         "a move as the back office sends it in ms, beside by token",
         signed_in[0],
+        by_token[0],
+    );
+    AtMost(1.1).ratio(
+        "a move by a token with three categories in ms, beside one with all",
+        by_limited[0],
         by_token[0],
     );
     AtMost(2.0).ratio("one product selling out in ms, beside a move", one[0], by_token[0]);

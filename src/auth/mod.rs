@@ -1,17 +1,21 @@
 //! Roles and credentials, and the ways to prove an identity. Nothing here touches a store.
 //!
-//! A [`Credential`] is a token or a person, with one [`Role`]. People sign in with a `password`
+//! A [`Credential`] is a token or a person, with its [`Rights`]. People sign in with a `password`
 //! or through `oidc`, whose state travels in a `signed` cookie. `record` has the audit trail's
-//! types. `features::access` stores all of these, and `http::guard` checks them on each request.
+//! types, and `features::access` stores all of these. The engine checks `rights` on each write;
+//! `http::guard` checks them on each request, and applies the `mask` to its answer.
 
+mod mask;
 pub mod oidc;
 pub mod password;
 pub mod record;
+pub mod rights;
 pub mod signed;
 
+pub use rights::{Permission, Rights, Role};
+
 use chrono::{DateTime, SubsecRound, Utc};
-use serde::{Deserialize, Serialize};
-use strum::{AsRefStr, EnumString};
+use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 use validator::ValidateEmail;
@@ -23,35 +27,6 @@ use crate::{
 
 const MAX_NAME_CHARS: usize = 100;
 
-/// Each role may do all that the ones before it may.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    clap::ValueEnum,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    AsRefStr,
-    EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Role {
-    /// Reads what shoppers see, and nothing that would hurt if its token were public
-    Storefront,
-    /// Reads everything but credentials
-    Auditor,
-    /// Also writes catalog and order
-    Merchandiser,
-    /// Also manages credentials and maintenance
-    Admin,
-}
-
 /// A token or a user.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Credential {
@@ -60,7 +35,8 @@ pub struct Credential {
     pub kind: ActorKind,
     /// The actor in history.
     pub name: String,
-    pub role: Role,
+    #[serde(flatten)]
+    pub rights: Rights,
     pub created_at: DateTime<Utc>,
 }
 
@@ -86,24 +62,12 @@ pub fn email(text: &str) -> Result<String, Refusal> {
     Ok(email)
 }
 
-impl Role {
-    pub fn for_a_person(self) -> Result<Self, Refusal> {
-        if self == Self::Storefront {
-            refuse!(
-                InvalidInput,
-                "the role storefront is for tokens; a person is an auditor, a merchandiser or an admin"
-            );
-        }
-        Ok(self)
-    }
-}
-
 impl Credential {
     pub fn actor(&self) -> Actor {
         Actor { kind: Some(self.kind), id: Some(self.id), name: self.name.clone() }
     }
 
-    pub fn new(kind: ActorKind, name: &str, role: Role) -> Result<Self, Refusal> {
+    pub fn new(kind: ActorKind, name: &str, rights: Rights) -> Result<Self, Refusal> {
         let name = name.trim();
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(char::is_control)
         {
@@ -120,7 +84,7 @@ impl Credential {
             id: Uuid::now_v7(),
             kind,
             name: name.into(),
-            role,
+            rights,
             created_at: Utc::now().trunc_subsecs(6),
         })
     }

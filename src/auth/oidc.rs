@@ -8,11 +8,13 @@ use std::{
 use chrono::{TimeDelta, Utc};
 use futures_util::future::BoxFuture;
 use openidconnect::{
-    AsyncHttpClient, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
-    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse,
-    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, TokenResponse,
+    AdditionalClaims, AsyncHttpClient, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
+    EndpointMaybeSet, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce,
+    OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError,
+    Scope, TokenResponse,
     core::{
-        CoreAuthenticationFlow, CoreClient, CoreErrorResponseType, CoreProviderMetadata,
+        CoreAuthPrompt, CoreAuthenticationFlow, CoreClient, CoreErrorResponseType, CoreGenderClaim,
+        CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata,
         CoreUserInfoClaims,
     },
 };
@@ -41,6 +43,29 @@ type OidcClient = CoreClient<
 >;
 type Discovery = Result<CoreProviderMetadata, SignOnError>;
 
+type IdToken = openidconnect::IdToken<
+    EntraClaims,
+    CoreGenderClaim,
+    CoreJweContentEncryptionAlgorithm,
+    CoreJwsSigningAlgorithm,
+>;
+
+/// Microsoft Entra ID sends no `email_verified`, but can say that the owner of the email's domain is verified.
+#[derive(Debug, Serialize, Deserialize)]
+struct EntraClaims {
+    xms_edov: Option<serde_json::Value>,
+}
+
+impl AdditionalClaims for EntraClaims {}
+
+/// What the provider is asked to do before it lets someone in.
+#[derive(Clone, Copy)]
+pub struct Prompt {
+    pub offers_choice: bool,
+    /// Its own session does not count, as that may be the last person's.
+    pub signs_in_again: bool,
+}
+
 pub struct Provider {
     /// The URL at which people reach Endcap, without a trailing slash.
     pub public_url: String,
@@ -48,6 +73,7 @@ pub struct Provider {
     client_id: ClientId,
     client_secret: ClientSecret,
     callback: RedirectUrl,
+    trusts_emails: bool,
     http: HttpAdapter,
     /// The result of the last discovery request, and when it finished.
     discovery: Mutex<Option<(Instant, Discovery)>>,
@@ -74,6 +100,12 @@ pub enum SignOnError {
     Unavailable,
 }
 
+impl SignOnError {
+    pub fn is_about_the_account(self) -> bool {
+        matches!(self, Self::Unverified | Self::UnknownPerson | Self::OtherAccount)
+    }
+}
+
 /// A sign-on in progress. It lives in a cookie, so starting one writes nothing to the database.
 #[derive(Serialize, Deserialize)]
 pub struct Attempt {
@@ -81,6 +113,7 @@ pub struct Attempt {
     pub expires_at: Time,
     /// The page of the back office to return to.
     pub page: String,
+    pub offers_choice: bool,
     nonce: Nonce,
     verifier: String,
 }
@@ -102,6 +135,7 @@ impl Provider {
         client_id: &str,
         client_secret: &str,
         public_url: &str,
+        trusts_emails: bool,
     ) -> anyhow::Result<Self> {
         Ok(Self {
             public_url: public_url.into(),
@@ -111,21 +145,43 @@ impl Provider {
             callback: RedirectUrl::new(format!("{public_url}{CALLBACK_PATH}"))?,
             http: HttpAdapter(outbound::client().timeout(TIMEOUT).build()?),
             discovery: Mutex::default(),
+            trusts_emails,
         })
     }
 
     /// Returns where to send the browser.
-    pub async fn start(&self, page: String) -> Result<(String, Attempt), SignOnError> {
+    pub async fn start(
+        &self,
+        page: String,
+        prompt: Prompt,
+    ) -> Result<(String, Attempt), SignOnError> {
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
         let flow = CoreAuthenticationFlow::AuthorizationCode;
-        let (url, state, nonce) = (self.client().await?)
+        let client = self.client().await?;
+        let mut request = client
             .authorize_url(flow, CsrfToken::new_random, Nonce::new_random)
             .add_scope(Scope::new("email".into()))
-            .set_pkce_challenge(challenge)
-            .url();
+            .set_pkce_challenge(challenge);
+        if prompt.offers_choice {
+            request = request.add_prompt(CoreAuthPrompt::SelectAccount);
+        }
+        if prompt.signs_in_again {
+            request = request.set_max_age(Duration::ZERO);
+        }
+        let (url, state, nonce) = request.url();
         let (state, verifier) = (state.into_secret(), verifier.into_secret());
         let expires_at = Utc::now() + ATTEMPT_LIFE;
-        Ok((url.into(), Attempt { state, expires_at, page, nonce, verifier }))
+        Ok((
+            url.into(),
+            Attempt {
+                state,
+                expires_at,
+                page,
+                offers_choice: prompt.offers_choice,
+                nonce,
+                verifier,
+            },
+        ))
     }
 
     /// Exchanges the authorization code for the person's identity.
@@ -143,13 +199,23 @@ impl Provider {
             _ => provider_failure(error),
         })?;
         let id_token = tokens.id_token().ok_or_else(|| log_failure("it sent no ID token"))?;
-        let claims = id_token
-            .claims(&client.id_token_verifier(), &attempt.nonce)
-            .map_err(provider_failure)?;
+        let id_token: IdToken = id_token.to_string().parse().map_err(provider_failure)?;
+        // A token may be for other audiences too, as long as it was issued to this client.
+        let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+        let claims = id_token.claims(&verifier, &attempt.nonce).map_err(provider_failure)?;
+        if claims.authorized_party().is_some_and(|party| *party != self.client_id) {
+            return Err(log_failure("its ID token was issued to another client"));
+        }
 
+        let domain_is_verified = claims
+            .additional_claims()
+            .xms_edov
+            .as_ref()
+            .is_some_and(|it| *it == true || it == "true" || it == "1");
+        let verified = claims.email_verified().or(domain_is_verified.then_some(true));
+        let (mut email, mut verified) = (claims.email().cloned(), verified);
         // Some providers give the email only at the UserInfo endpoint.
-        let (mut email, mut verified) = (claims.email().cloned(), claims.email_verified());
-        if email.is_none() || verified.is_none() {
+        if email.is_none() || verified.is_none() && !self.trusts_emails {
             let (access, subject) = (tokens.access_token().clone(), claims.subject().clone());
             if let Ok(request) = client.user_info(access, Some(subject)) {
                 let info: CoreUserInfoClaims =
@@ -160,7 +226,9 @@ impl Provider {
         Ok(Identity {
             issuer: claims.issuer().to_string(),
             subject: claims.subject().to_string(),
-            verified_email: email.filter(|_| verified == Some(true)).map(|email| email.to_string()),
+            verified_email: email
+                .filter(|_| self.trusts_emails || verified == Some(true))
+                .map(|email| email.to_string()),
         })
     }
 

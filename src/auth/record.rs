@@ -6,8 +6,8 @@ use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Credential, Role, User};
-use crate::domain::ActorKind;
+use super::{Credential, Rights, Role, User};
+use crate::domain::{ActorKind, CategoryId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr, EnumString)]
 #[serde(rename_all = "snake_case")]
@@ -17,6 +17,7 @@ pub enum AccessAction {
     /// It was there when the record began.
     CarryOver,
     SetRole,
+    SetCategories,
     SetEmail,
     SetPassword,
     /// A first single sign-on bound the person to an account at the provider.
@@ -25,17 +26,21 @@ pub enum AccessAction {
 }
 
 /// A person or a token, as an action left it.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Holder {
     pub kind: ActorKind,
     pub id: Uuid,
     pub name: String,
-    pub role: Role,
+    #[serde(flatten)]
+    pub rights: Rights,
     #[schema(required)]
     pub email: Option<String>,
     /// For `set_role`.
     #[schema(required)]
     pub previous_role: Option<Role>,
+    /// For `set_categories`, where null means all.
+    #[schema(required)]
+    pub previous_categories: Option<Vec<CategoryId>>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -53,14 +58,15 @@ pub struct AccessChange {
 }
 
 impl From<&Credential> for Holder {
-    fn from(Credential { id, kind, name, role, .. }: &Credential) -> Self {
+    fn from(Credential { id, kind, name, rights, .. }: &Credential) -> Self {
         Self {
             kind: *kind,
             id: *id,
             name: name.clone(),
-            role: *role,
+            rights: rights.clone(),
             email: None,
             previous_role: None,
+            previous_categories: None,
         }
     }
 }

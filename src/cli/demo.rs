@@ -8,8 +8,9 @@ use axum::{
 
 use super::{serve, stores::Stores};
 use crate::{
-    auth::Role,
-    demo::{self, pictures},
+    auth::{Rights, Role},
+    demo,
+    demo::pictures,
     features::access::users::NewUser,
     secret,
     services::Services,
@@ -27,11 +28,19 @@ pub async fn run(stores: Stores, args: serve::Args) -> Result<()> {
         let category = demo::seed(services).await?;
         let password = secret::new().replace(['-', '_'], "")[6..22].to_owned();
         let (by, name) = (&super::context(), Some("demo".into()));
-        let user =
-            NewUser { name, role: Role::Admin, email: None, password: Some(password.clone()) };
+        let user = NewUser {
+            name,
+            role: Role::Admin,
+            categories: None,
+            email: None,
+            password: Some(password.clone()),
+        };
         services.access.add_user(by, user).await?;
-        let token =
-            services.access.create_token(by, "demo storefront", Role::Storefront).await?.token;
+        let token = services
+            .access
+            .create_token(by, "demo storefront", Rights::of(Role::Storefront))
+            .await?
+            .token;
         Ok(Some(format!(
             "\n  Sign in as  demo\n  Password    {password}\n\n  \
              curl -H 'Authorization: Bearer {token}' '{address}/v1/categories/{category}/top?limit=3'\n\n\

@@ -28,7 +28,12 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
 use self::stores::{Migrate, Stores};
-use crate::{auth::Credential, domain::Actor, engine::WriteContext, services::Services};
+use crate::{
+    auth::{Credential, Rights},
+    domain::{Actor, CategoryId},
+    engine::WriteContext,
+    services::Services,
+};
 
 /// Keeps the curated order of products in a shop's categories
 #[derive(Parser)]
@@ -151,9 +156,35 @@ fn context() -> WriteContext {
     WriteContext::by(Actor::command(&user.map_or(id.to_string(), |user| user.name)))
 }
 
-/// Formats one line of `token list` or `user list`.
-fn listed(Credential { id, name, role, created_at, .. }: &Credential) -> String {
-    format!("{id}  {}  {:<12}  {name}", created_at.format("%F"), role.as_ref())
+fn listed(Credential { id, name, rights, created_at, .. }: &Credential) -> String {
+    let limit = rights.categories.as_ref().map(|_| format!("  ({})", reach(rights)));
+    format!(
+        "{id}  {}  {:<12}  {name}{}",
+        created_at.format("%F"),
+        rights.role.as_ref(),
+        limit.unwrap_or_default()
+    )
+}
+
+fn reach(rights: &Rights) -> String {
+    match rights.categories.as_deref() {
+        None => "all categories".into(),
+        Some([]) => "no category".into(),
+        Some(ids) => format!("only {}", Vec::from_iter(ids.iter().map(AsRef::as_ref)).join(", ")),
+    }
+}
+
+/// The arguments that set the categories of a person or a token.
+#[derive(clap::Args)]
+pub struct Limit {
+    /// A name, or an id from `list`
+    name: String,
+    /// The categories' ids, separated by commas
+    #[arg(required_unless_present = "all", value_delimiter = ',')]
+    categories: Option<Vec<CategoryId>>,
+    /// Take the limit away
+    #[arg(long, conflicts_with = "categories")]
+    all: bool,
 }
 
 /// A token or a user.

@@ -1,6 +1,7 @@
 //! The settings for single sign-on.
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::{ArgAction, builder::BoolishValueParser};
 use reqwest::Url;
 
 use crate::{auth::oidc::Provider, setting::given};
@@ -21,6 +22,10 @@ pub struct Args {
     /// The client's secret
     #[arg(long, env = "ENDCAP_OIDC_CLIENT_SECRET", hide_env_values = true)]
     oidc_client_secret: Option<String>,
+    /// Take the provider's emails as verified. Only for a provider where nobody can set their own
+    #[arg(long, env = "ENDCAP_OIDC_TRUST_EMAILS", default_value = "off", value_name = "on|off")]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    oidc_trust_emails: bool,
 }
 
 impl Args {
@@ -53,7 +58,7 @@ impl Args {
                 || matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")),
             "ENDCAP_OIDC_ISSUER must start with https://, unless it is on this machine"
         );
-        Provider::new(issuer, id, secret, &public_url).map(Some)
+        Provider::new(issuer, id, secret, &public_url, self.oidc_trust_emails).map(Some)
     }
 }
 

@@ -1,7 +1,12 @@
 use anstream::println;
 use anyhow::Result;
 
-use crate::{auth::Role, services::Services};
+use crate::{
+    auth::{Rights, Role},
+    domain::CategoryId,
+    features::access::rights::RightsEdit,
+    services::Services,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -12,7 +17,12 @@ pub enum Command {
         name: String,
         #[arg(long)]
         role: Role,
+        /// Limits it to the categories with these ids, separated by commas
+        #[arg(long, value_delimiter = ',')]
+        categories: Option<Vec<CategoryId>>,
     },
+    /// Limit a token to some categories, from its next request
+    Categories(super::Limit),
     /// List tokens, without their secrets
     List,
     /// Revoke a token, on every instance within a second
@@ -21,11 +31,17 @@ pub enum Command {
 
 pub async fn run(services: &Services, command: Command) -> Result<()> {
     match command {
-        Command::Create { name, role } => {
+        Command::Create { name, role, categories } => {
+            let rights = Rights::new(role, categories)?;
             println!(
                 "{}",
-                services.access.create_token(&super::context(), &name, role).await?.token
+                services.access.create_token(&super::context(), &name, rights).await?.token
             )
+        }
+        Command::Categories(super::Limit { name, categories, .. }) => {
+            let edit = RightsEdit { role: None, categories: Some(categories) };
+            let token = services.access.edit_token(&super::context(), &name, edit).await?;
+            println!("{} has {}", token.name, super::reach(&token.rights))
         }
         Command::List => services
             .access

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use super::Which;
 use crate::{
     auth::{Role, User},
+    domain::CategoryId,
     features::access::users::{NewUser, UserEdit},
     services::Services,
 };
@@ -19,6 +20,9 @@ pub enum Command {
         /// What they may do
         #[arg(long)]
         role: Role,
+        /// Limits them to the categories with these ids, separated by commas
+        #[arg(long, value_delimiter = ',')]
+        categories: Option<Vec<CategoryId>>,
         /// Lets them in by single sign-on, with no password
         #[arg(long)]
         email: Option<String>,
@@ -35,6 +39,8 @@ pub enum Command {
         name: String,
         role: Role,
     },
+    /// Limit a user to some categories, from their next request
+    Categories(super::Limit),
     /// Set the email that lets a user in by single sign-on
     Email {
         /// A name, or an id from `list`
@@ -51,10 +57,10 @@ pub async fn run(services: &Services, command: Command) -> Result<()> {
     let (access, by) = (&services.access, &super::context());
     let named = |user: User| user.credential.name;
     match command {
-        Command::Add { name, role, email } => {
+        Command::Add { name, role, categories, email } => {
             let role = role.for_a_person()?;
             let password = email.is_none().then(password).transpose()?;
-            let user = NewUser { name: Some(name.get().into()), role, email, password };
+            let user = NewUser { name: Some(name.get().into()), role, categories, email, password };
             println!("Added {}", named(access.add_user(by, user).await?))
         }
         Command::List => {
@@ -71,12 +77,17 @@ pub async fn run(services: &Services, command: Command) -> Result<()> {
             println!("Set the password of {}", named(user))
         }
         Command::Role { name, role } => {
-            let edit = UserEdit { role: Some(role), email: None };
+            let edit = UserEdit { role: Some(role), ..UserEdit::default() };
             let user = access.edit_user(by, &name, edit, None).await?;
             println!("{} has the role {}", named(user), role.as_ref())
         }
+        Command::Categories(super::Limit { name, categories, .. }) => {
+            let edit = UserEdit { categories: Some(categories), ..UserEdit::default() };
+            let user = access.edit_user(by, &name, edit, None).await?.credential;
+            println!("{} has {}", user.name, super::reach(&user.rights))
+        }
         Command::Email { name, email, .. } => {
-            let edit = UserEdit { role: None, email: Some(email) };
+            let edit = UserEdit { email: Some(email), ..UserEdit::default() };
             let User { credential, email, .. } = access.edit_user(by, &name, edit, None).await?;
             let has = email.map_or("no email".into(), |email| format!("the email {email}"));
             println!("{} has {has}", credential.name)

@@ -31,6 +31,9 @@ pub struct Notice {
     /// The change to undo.
     #[schema(required)]
     pub change: Option<Uuid>,
+    /// The categories that it tells of besides `category`. With neither, it is about the whole shop.
+    #[serde(skip)]
+    pub others: Vec<CategoryId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema, AsRefStr)]
@@ -44,6 +47,7 @@ pub enum NoticeKind {
     MetricSilent,
     MassChange,
     SyncFailing,
+    ApprovalWaiting,
 }
 
 impl Notice {
@@ -60,7 +64,12 @@ impl Notice {
             recipe: None,
             product: None,
             change: None,
+            others: vec![],
         }
+    }
+
+    pub fn categories(&self) -> impl Iterator<Item = &CategoryId> {
+        self.category.iter().chain(&self.others)
     }
 }
 

@@ -109,6 +109,7 @@ impl Transaction {
         added: &[ProductId],
         inputs: &mut OpInputs,
     ) -> Result<()> {
+        self.check_op_rights(op).await?;
         if let Some(condition) = op.condition() {
             let mut among = match op {
                 Op::Add { .. } => products::all_ids(self).await?,
@@ -149,6 +150,24 @@ impl Transaction {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Refuses an operation that would read a category which is not the caller's. The category's own recipe may.
+    pub async fn check_op_rights(&self, op: &Op) -> Result<()> {
+        let named = match (op, op.condition()) {
+            _ if self.rights.within().is_none() => return Ok(()),
+            (Op::Add { .. }, Some(condition)) => {
+                return Ok(self.rights.check_catalog_condition(&condition.dependencies())?);
+            }
+            (_, Some(condition)) => condition.dependencies().categories,
+            (Op::Copy { from }, _) => [from.clone()].into(),
+            (Op::Rank { rank: Some(keys), .. }, _) => keys.dependencies().categories,
+            (Op::Rank { recipe: Some(id), .. }, _) => {
+                rules::find_recipe(self, id).await?.rank.dependencies().categories
+            }
+            _ => return Ok(()),
+        };
+        Ok(self.rights.check_categories(named)?)
     }
 
     async fn keys_to_rank_by(

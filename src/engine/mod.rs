@@ -7,7 +7,7 @@
 //!
 //! 1. [`Transaction::draft`] (`drafting`) reads the named members, or [`Transaction::prepare`] (`inputs`) all that
 //!    some operations need. The feature applies its operations to the draft.
-//! 2. [`Transaction::record`] turns the draft into scores, checks that its cause may make the change,
+//! 2. [`Transaction::record`] turns the draft into scores, checks that its cause and the caller's rights allow the change,
 //!    and writes it with its history. A transaction may record any number of changes.
 //!
 //! `products` writes products and carries their stock into categories. `take_back` records the reverse of

@@ -6,6 +6,7 @@ use futures_util::try_join;
 
 use super::{Scope, Transaction, prefetch::Wanted};
 use crate::{
+    auth::Permission,
     compute::compute,
     domain::{
         Availability, CategoryId, Cause, Member, ProductId, Step, Time, Version,
@@ -100,6 +101,9 @@ impl Transaction {
 
     /// Saves a batch of products that are locked or new. A product may be saved only once in a transaction.
     pub async fn save_products(&mut self, cause: &Cause, batch: &[ProductWrite]) -> Result<()> {
+        if !batch.is_empty() {
+            self.rights.require(Permission::WriteProducts)?;
+        }
         let Some(mut write) = self.catalog.take() else {
             refuse!(Internal, "products were saved without their locks")
         };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Scope, Transaction, prefetch::Prefetched, transaction::Locked};
 use crate::{
+    auth::Permission,
     compute::compute,
     domain::{
         Action, CategoryId, Cause, Change, Lane, Settings, Source,
@@ -38,6 +39,7 @@ impl Transaction {
         let alters_members =
             entries.iter().any(|entry| entry.old_score.is_some() != entry.new_score.is_some())
                 || settings.as_ref().is_some_and(|settings| settings.deleted);
+        self.check_rights(id, cause.source, settings.as_ref())?;
         self.authorize(id, cause.source, if alters_members { Edit::Members } else { Edit::Order })?;
         if let Some(settings) = &settings {
             self.check_rules(id, settings).await?;
@@ -102,6 +104,26 @@ impl Transaction {
     pub fn authorize(&self, id: &CategoryId, source: Source, edit: Edit) -> Result<()> {
         let Category { settings, collection, .. } = self.category_or_deleted(id)?;
         Ok(permission::check(source, edit, id, settings, collection.is_some())?)
+    }
+
+    /// Stock follows its product into every category, so a feed needs no right to any.
+    fn check_rights(
+        &self,
+        id: &CategoryId,
+        source: Source,
+        settings: Option<&Settings>,
+    ) -> Result<()> {
+        if source == Source::Catalog {
+            return Ok(self.rights.require(Permission::WriteProducts)?);
+        }
+        let is_deleted = self.category_or_deleted(id)?.settings.deleted;
+        let creates_or_deletes = settings.is_some_and(|settings| settings.deleted != is_deleted);
+        self.rights.require(if creates_or_deletes {
+            Permission::ManageShop
+        } else {
+            Permission::Curate
+        })?;
+        Ok(self.rights.check_categories([id])?)
     }
 
     /// Records the deletion of a category and the removal of all its members. Its history stays.

@@ -31,6 +31,13 @@ impl Transaction {
             return Ok(());
         }
         locks::rules(self).await?;
+        if let Some(recipe) = sets_recipe {
+            self.rights
+                .check_categories(find_recipe(db, recipe).await?.rank.dependencies().categories)?;
+        }
+        if let Some(condition) = sets_members {
+            self.rights.check_catalog_condition(&condition.dependencies())?;
+        }
         // Forgetting the last run makes a newly set rule run again.
         for (is_set, kind) in
             [(sets_recipe.is_some(), RuleKind::Recipe), (sets_members.is_some(), RuleKind::Members)]
@@ -43,9 +50,6 @@ impl Transaction {
         all.retain(|category| category.id != *id);
         all.push(Category { settings: new.clone(), ..Category::reserved(id) });
         check_cycles(&all, &recipes::all(db).await?)?;
-        if let Some(recipe) = sets_recipe {
-            find_recipe(db, recipe).await?;
-        }
         if let Some(condition) = sets_members {
             self.authorize(id, Source::Rule, Edit::Members)?;
             check_dependencies(db, &condition.dependencies()).await?;

@@ -15,6 +15,7 @@ use super::{
     products::CatalogWrite,
 };
 use crate::{
+    auth::Rights,
     clock::Clock,
     domain::{Actor, CategoryId, Cause, Change, ProductId, Source, Time},
     error::Result,
@@ -41,6 +42,8 @@ pub struct Transaction {
     pub(super) mirror: Mirror,
     pub(super) clock: Clock,
     pub actor: Actor,
+    /// What each change and each write to products is checked against.
+    pub rights: Rights,
     /// The time at which the last lock on products or categories was taken.
     pub now: Time,
     pub(super) locked: BTreeMap<CategoryId, Locked>,
@@ -87,6 +90,7 @@ impl Transaction {
             mirror: mirror.clone(),
             clock: clock.clone(),
             actor: context.actor.clone(),
+            rights: context.rights.clone(),
             now: Time::MIN_UTC,
             locked: BTreeMap::new(),
             catalog: None,
@@ -129,6 +133,7 @@ impl Transaction {
 
     /// Locks these categories and those that contain a saved product, all in id order.
     pub async fn lock_categories(&mut self, ids: &[CategoryId]) -> Result<()> {
+        self.rights.check_categories(ids)?;
         let mut wanted: BTreeMap<_, _> =
             ids.iter().map(|id| (id.clone(), Wanted::default())).collect();
         wanted.extend(self.catalog.iter().flat_map(CatalogWrite::wanted));

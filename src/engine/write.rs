@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::{IdempotencyKey, Transaction, prefetch::Wanted};
 use crate::{
+    auth::Rights,
     clock::Clock,
     domain::{Actor, CategoryId, Ops, ProductId},
     error::{Error, Result},
@@ -44,6 +45,7 @@ pub struct Engine {
 #[derive(Debug, Clone)]
 pub struct WriteContext {
     pub actor: Actor,
+    pub rights: Rights,
     pub key: Option<IdempotencyKey>,
     /// A dry run reads from a snapshot, takes no lock and writes nothing.
     pub dry_run: bool,
@@ -67,7 +69,7 @@ pub enum Locks {
 
 impl WriteContext {
     pub fn by(actor: Actor) -> Self {
-        Self { actor, key: None, dry_run: false }
+        Self { actor, rights: Rights::ALL, key: None, dry_run: false }
     }
 
     /// The context for a write that Endcap makes on its own, such as a job's.
@@ -93,11 +95,11 @@ impl Locks {
         Self::Change(id.clone(), Wanted::by(ops))
     }
 
-    fn only_category(&self) -> Option<&CategoryId> {
+    fn categories(&self) -> &[CategoryId] {
         match self {
-            Self::Categories(ids) => ids.first().filter(|_| ids.len() == 1),
-            Self::Change(id, _) => Some(id),
-            _ => None,
+            Self::Categories(ids) => ids,
+            Self::Change(id, _) => std::slice::from_ref(id),
+            _ => &[],
         }
     }
 
@@ -179,12 +181,16 @@ impl Engine {
             }
             Err(error) => return Err(error),
         };
-        let turn = match locks.only_category().filter(|_| !context.dry_run) {
-            Some(id) => timeout(QUEUE_TIMEOUT, self.queues.wait_for_turn(id.clone()))
-                .await
-                .map(Some)
-                .map_err(|_| store::Error::Contention)?,
-            None => None,
+        // This comes first, so that no other refusal can tell of a category that is not the caller's.
+        context.rights.check_categories(locks.categories())?;
+        let turn = match locks.categories() {
+            [id] if !context.dry_run => {
+                timeout(QUEUE_TIMEOUT, self.queues.wait_for_turn(id.clone()))
+                    .await
+                    .map(Some)
+                    .map_err(|_| store::Error::Contention)?
+            }
+            _ => None,
         };
         let db = Arc::new(match context.dry_run {
             true => WriteConnection::for_dry_run(self.dry_runs.get().await?),

@@ -5,7 +5,7 @@ use axum_extra::extract::CookieJar;
 
 use super::App;
 use crate::{
-    auth::oidc::{ATTEMPT_LIFE, Attempt, CALLBACK_PATH},
+    auth::oidc::{ATTEMPT_LIFE, Attempt, CALLBACK_PATH, START_PATH},
     features::access::{
         rate_limit::Browser,
         sessions::{NewSession, SESSION_SECONDS},
@@ -19,6 +19,9 @@ const BROWSER: &str = "endcap_browser_";
 const BROWSER_SECONDS: i64 = 365 * 24 * 60 * 60;
 const SIGN_ON: &str = "endcap_sign_on";
 
+/// Marks a browser whose last person has left or was refused, so that the provider does not let them in again unasked.
+const VACATED: &str = "endcap_vacated";
+
 pub fn session(request: &HeaderMap) -> Option<String> {
     Some(CookieJar::from_headers(request).get(SESSION)?.value().into())
 }
@@ -31,6 +34,10 @@ pub fn browsers(services: &Services, request: &HeaderMap) -> Vec<Browser> {
 
 pub fn sign_on(services: &Services, request: &HeaderMap) -> Option<Attempt> {
     services.access.verify(CookieJar::from_headers(request).get(SIGN_ON)?.value())
+}
+
+pub fn is_vacated(request: &HeaderMap) -> bool {
+    CookieJar::from_headers(request).get(VACATED).is_some()
 }
 
 pub struct Cookies<'a> {
@@ -52,13 +59,19 @@ impl<'a> Cookies<'a> {
     pub fn signed_in(self, NewSession { secret, browser, .. }: &NewSession) -> Self {
         let name = format!("{BROWSER}{}", browser.user.simple());
         let mark = self.services.access.sign(browser);
-        let with_session = self.set(SESSION, secret, "/", SESSION_SECONDS, "Strict");
+        let with_session = self
+            .set(SESSION, secret, "/", SESSION_SECONDS, "Strict")
+            .set(VACATED, "", START_PATH, 0, "Lax");
         // This one is `Lax`, so that the browser sends it when the sign-on provider redirects back.
         with_session.set(&name, &mark, "/v1/session", BROWSER_SECONDS, "Lax")
     }
 
     pub fn signed_out(self) -> Self {
-        self.set(SESSION, "", "/", 0, "Strict")
+        self.set(SESSION, "", "/", 0, "Strict").vacated()
+    }
+
+    pub fn vacated(self) -> Self {
+        self.set(VACATED, "1", START_PATH, BROWSER_SECONDS, "Lax")
     }
 
     pub fn signing_on(self, attempt: &Attempt) -> Self {

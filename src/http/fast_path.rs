@@ -23,7 +23,8 @@ use super::{
     routes::storefront::respond,
 };
 use crate::{
-    domain::browse::BrowseQuery, features::storefront::top::PageKey, mirror::cache::CachedPage,
+    auth::Permission, domain::browse::BrowseQuery, features::storefront::top::PageKey,
+    mirror::cache::CachedPage,
 };
 
 const ROUTE: &str = "/v1/categories/{id}/top";
@@ -54,7 +55,7 @@ pub fn answer<'a>(
 fn requested_page(app: &App, request: &Request<Incoming>) -> Option<PageKey> {
     let path = Some(request.uri().path()).filter(|_| request.method() == Method::GET)?;
     let id = path.strip_prefix("/v1/categories/")?.strip_suffix("/top")?;
-    app.services.access.known_token(guard::bearer(request.headers())?)?;
+    let token = app.services.access.known_token(guard::bearer(request.headers())?)?;
     let (mut offset, mut limit, mut query) = (None, None, BrowseQuery::default());
     for (name, value) in extract::parameters(request.uri().query()) {
         let is_read = match &*name {
@@ -68,6 +69,7 @@ fn requested_page(app: &App, request: &Request<Incoming>) -> Option<PageKey> {
         return None;
     }
     let id = percent_encoding::percent_decode_str(id).decode_utf8().ok()?.parse().ok()?;
+    (token.rights.may(Permission::ReadServed) && token.rights.has(&id)).then_some(())?;
     Some(
         PageKey::new(id, offset.map_or(0, |it| it.0), limit.unwrap_or(SERVED_LIMIT).0)
             .browsing(query),

@@ -7,7 +7,8 @@ use axum::{
     Router,
     extract::{DefaultBodyLimit, MatchedPath, Request, State},
     http::{HeaderMap, Method, header, request::Parts},
-    middleware::{self, Next},
+    middleware,
+    middleware::Next,
     response::{IntoResponse, Response},
 };
 use tokio::runtime::Handle;
@@ -18,12 +19,12 @@ use utoipa_axum::router::OpenApiRouter;
 use super::{
     App, body,
     budgets::BodyOwner,
-    cookies,
-    extract::{self, DryRun, Query},
-    openapi, problem,
+    cookies, extract,
+    extract::{DryRun, Query},
+    narrowing, openapi, problem,
 };
 use crate::{
-    auth::{Credential, Role},
+    auth::{Credential, Permission, Role},
     compute::background,
     domain::history::chain::Hash,
     engine::{IdempotencyKey, WriteContext},
@@ -38,8 +39,8 @@ const QUICK_BODY_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Copy)]
 pub struct RoutePolicy {
-    /// The lowest role that may call the route; `None` for a public route.
-    pub role: Option<Role>,
+    /// `None` for a public route.
+    pub permission: Option<Permission>,
     pub workload: Workload,
     pub body_limit: usize,
 }
@@ -72,16 +73,19 @@ async fn admit(
 ) -> Result<Response> {
     let (Guard { app, policy, parameters }, (mut parts, body)) = (&*guard, request.into_parts());
     let mut caller = None;
-    if let Some(role) = policy.role {
+    if let Some(permission) = policy.permission {
         let found = caller.insert(authenticate(&app.services, &parts.headers).await?);
-        require(found, role)?;
+        found.rights.require(permission)?;
+        narrowing::check_request(&found.rights, &parts.uri)?;
         parts.extensions.insert(found.clone());
         let method = if parts.method == Method::HEAD { Method::GET } else { parts.method.clone() };
         check_query(parts.uri.query(), &parameters[&(method, path.as_str().to_owned())])?;
     }
     let is_long = matches!(policy.workload, Workload::Imports | Workload::Reports);
-    let namer = caller.as_ref().filter(|it| it.role > Role::Storefront).map(|_| app.clone());
-    let handle = |request| with_names(namer, next.run(request));
+    // A storefront's routes answer only about the categories that were asked for, and may not name products.
+    let staff =
+        caller.clone().filter(|it| it.rights.role != Role::Storefront).map(|it| (app.clone(), it));
+    let handle = |request| answer(staff, next.run(request));
     if parts.method.is_safe() {
         let work = policy.workload.scope(handle(Request::from_parts(parts, body)));
         return Ok(read(is_long, work).await);
@@ -98,11 +102,16 @@ async fn admit(
     };
     let (bytes, permit) =
         body::read(body, policy.body_limit, &app.budgets.bodies_of(sender)).await?;
-    let mut only_reads = policy.role == Some(Role::Auditor);
+    let mut only_reads = policy.permission == Some(Permission::ReadCatalog);
     if let Some(caller) = caller {
         let DryRun { dry_run } = Query::parse(parts.uri.query())?;
         let key = idempotency_key(&caller, &parts, &bytes)?;
-        parts.extensions.insert(WriteContext { actor: caller.actor(), key, dry_run });
+        parts.extensions.insert(WriteContext {
+            actor: caller.actor(),
+            rights: caller.rights.clone(),
+            key,
+            dry_run,
+        });
         only_reads |= dry_run;
     }
 
@@ -120,13 +129,18 @@ async fn admit(
     Ok(write.await.unwrap_or_else(|_| problem::internal()))
 }
 
-/// Adds names to a refusal. `app` is `None` for a caller who may not read the catalog.
-async fn with_names(app: Option<App>, handler: impl Future<Output = Response>) -> Response {
+/// Adds names to a refusal, and masks what the caller may not see.
+async fn answer(staff: Option<(App, Caller)>, handler: impl Future<Output = Response>) -> Response {
     let mut response = handler.await;
-    let refusal = response.extensions_mut().remove().filter(Refusal::has_ids);
-    let Some((app, mut refusal)) = app.zip(refusal) else { return response };
-    app.services.catalog.add_names(&mut refusal).await;
-    refusal.into_response()
+    let Some((app, caller)) = staff else { return response };
+    if let Some(mut refusal) = response.extensions_mut().remove().filter(Refusal::has_ids) {
+        app.services.catalog.add_names(&mut refusal).await;
+        response = refusal.into_response();
+    }
+    match caller.rights.categories {
+        Some(_) => narrowing::mask_response(&caller.rights, response).await,
+        None => response,
+    }
 }
 
 /// Runs a read, on the background runtime if it is long. It is cancelled if the client disconnects.
@@ -176,15 +190,6 @@ pub async fn authenticate(services: &Services, headers: &HeaderMap) -> Result<Ca
             "send `Authorization: Bearer TOKEN`; `endcap token create` makes a token"
         ),
     }
-}
-
-pub fn require(caller: &Credential, role: Role) -> Result<()> {
-    if caller.role < role {
-        let (role, yours) = (role.as_ref(), caller.role.as_ref());
-        refuse!(Forbidden::NeedsRole { role } =>
-            "this needs the role {role}, and yours is {yours}");
-    }
-    Ok(())
 }
 
 /// The CSRF check. Browsers say where a request comes from; other clients do not, but add no cookie unasked.

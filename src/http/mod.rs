@@ -2,7 +2,8 @@
 //!
 //! `server` accepts connections, and `peers` closes idle ones. A plain storefront read takes the `fast_path`.
 //! Any other request passes `observe` (logs and metrics), then `guard`, which authenticates it and reads its
-//! `body` within the `budgets`, and reaches a handler in `routes`. Handlers parse input with `extract`, call
+//! `body` within the `budgets`, and reaches a handler in `routes`; `narrowing` keeps a limited holder within
+//! their categories. Handlers parse input with `extract`, call
 //! a feature, and return JSON or `csv`; errors become a `problem`. `openapi` documents the routes, and `ui`
 //! serves the files.
 
@@ -13,6 +14,7 @@ mod csv;
 mod extract;
 mod fast_path;
 mod guard;
+mod narrowing;
 mod observe;
 mod openapi;
 mod peers;

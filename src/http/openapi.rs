@@ -1,8 +1,8 @@
 use axum::http::Method;
 use utoipa::{
-    OpenApi,
+    OpenApi, openapi,
     openapi::{
-        self, Content, ObjectBuilder, Ref, RefOr, ResponseBuilder, Type,
+        Content, ObjectBuilder, Ref, RefOr, ResponseBuilder, Type,
         path::{Operation, ParameterBuilder, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },
@@ -10,6 +10,7 @@ use utoipa::{
 
 use super::{problem, routes};
 use crate::{
+    auth::Role,
     domain::{
         Action, ActorKind,
         leaders::{Figure, Interval, period::Period},
@@ -35,7 +36,7 @@ use crate::{
 )]
 struct Root;
 
-/// Builds the document from the route table. An operation's security requirement names the lowest role allowed.
+/// Builds the document from the route table. An operation has a security requirement for each role allowed.
 pub fn document() -> openapi::OpenApi {
     let mut document = Root::openapi();
     let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -58,9 +59,10 @@ pub fn document() -> openapi::OpenApi {
         let mut part = routes.into_openapi();
         for (method, _, operation) in operations(&mut part) {
             operation.responses.responses.insert("default".into(), problem.clone().into());
+            let requirement = |role: &Role| SecurityRequirement::new("token", [role.as_ref()]);
             operation.security =
-                policy.role.map(|role| vec![SecurityRequirement::new("token", [role.as_ref()])]);
-            if policy.role.is_some() && !method.is_safe() {
+                policy.permission.map(|it| it.roles().iter().map(requirement).collect());
+            if policy.permission.is_some() && !method.is_safe() {
                 operation.parameters.get_or_insert_default().push(key.clone().into());
             }
         }

@@ -3,6 +3,7 @@
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
+    sync::atomic::{AtomicU64, Ordering},
     time::Instant,
 };
 
@@ -25,6 +26,8 @@ pub struct KnownState {
     categories: RwLock<HashMap<CategoryId, (Arc<Category>, Instant)>>,
     metrics: RwLock<HashMap<MetricId, (MetricStamp, Instant)>>,
     markets: RwLock<Vec<MarketId>>,
+    /// Counts the changes of any category that this instance has learned of.
+    changes: AtomicU64,
     pub feed: Feed,
 }
 
@@ -44,6 +47,10 @@ impl KnownState {
 
     pub fn has_market(&self, id: &MarketId) -> bool {
         self.markets.read().contains(id)
+    }
+
+    pub fn changes(&self) -> u64 {
+        self.changes.load(Ordering::Relaxed)
     }
 
     pub fn versions(&self) -> HashMap<CategoryId, Version> {
@@ -80,6 +87,7 @@ impl KnownState {
             return;
         }
         if old.is_none_or(|(old, _)| old.digest != new.digest) {
+            self.changes.fetch_add(1, Ordering::Relaxed);
             self.feed.announce(&new);
         }
         categories.insert(new.id.clone(), (Arc::new(new), read_at));

@@ -36,7 +36,7 @@ fn matching() -> String {
 }
 
 pub async fn ids(db: &Db, filter: &HistoryFilter, limit: usize) -> Result<Vec<Uuid>> {
-    search(db, &format!("SELECT id FROM {} LIMIT $11", matching()), filter, &[&(limit as i64)])
+    search(db, &format!("SELECT id FROM {} LIMIT $12", matching()), filter, &[&(limit as i64)])
         .await?
         .all()
 }
@@ -50,7 +50,7 @@ pub async fn page(
 ) -> Result<Vec<(usize, CatalogChange, Tally)>> {
     let sql = format!(
         "SELECT (SELECT max(line) FROM product_history WHERE revision = c.revision)::bigint, {CHANGE}, unpublished, sold_out, repriced
-         FROM {} AND ($12 IS NULL OR (at, revision) < ($12, $13)) ORDER BY at DESC, revision DESC LIMIT $11",
+         FROM {} AND ($13 IS NULL OR (at, revision) < ($13, $14)) ORDER BY at DESC, revision DESC LIMIT $12",
         matching()
     );
     let (at, revision) = before.unzip();
@@ -66,8 +66,8 @@ pub async fn first_lines(
 ) -> Result<Vec<Edit<i64>>> {
     let sql = format!(
         "SELECT h.revision, earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details
-         FROM unnest($12) shown (revision), LATERAL (
-             SELECT * FROM product_history h WHERE revision = shown.revision AND {LINE_MATCHES} ORDER BY line LIMIT $11) h
+         FROM unnest($13) shown (revision), LATERAL (
+             SELECT * FROM product_history h WHERE revision = shown.revision AND {LINE_MATCHES} ORDER BY line LIMIT $12) h
          LEFT JOIN {PREVIOUS_LINE} ON true ORDER BY h.line"
     );
     search(db, &sql, filter, &[&(limit as i64), &revisions]).await?.map(read_edit)

@@ -84,14 +84,17 @@ pub async fn all(db: &Db) -> Result<Vec<Category>> {
 
 pub async fn search(
     db: &Db,
+    within: Option<&[CategoryId]>,
     text: &str,
     deleted: bool,
     after: Option<&CategoryId>,
     limit: usize,
 ) -> Result<Vec<Category>> {
-    let sql = text_search::CATEGORIES.search(db, CATEGORY, "deleted = $5", text).await?;
+    let sql = text_search::CATEGORIES
+        .search(db, CATEGORY, "deleted = $5 AND ($6 IS NULL OR id = ANY ($6))", text)
+        .await?;
     let patterns = text_search::patterns(text);
-    db.query(&sql, &[&text, &after, &patterns, &(limit as i64), &deleted]).await?.all()
+    db.query(&sql, &[&text, &after, &patterns, &(limit as i64), &deleted, &within]).await?.all()
 }
 
 /// Gives new categories a row to lock. They stay deleted until their first change.

@@ -20,7 +20,7 @@ use crate::domain::{
 /// The columns that a [`Change`] is read from. `request` is left out because it can be long.
 pub(super) const CHANGE: &str =
     "category, version, id, at, format, actor, actor_kind, actor_id, reason,
-    source, undoes, plan, name, new_products, sold_out, deleted, push, recipe, member_rule";
+    source, undoes, plan, name, new_products, sold_out, deleted, push, recipe, member_rule, approved_by";
 
 /// Builds SQL for whether a change did more than update stock, publication or spacing.
 pub(super) fn is_curating() -> String {
@@ -35,11 +35,11 @@ pub(super) fn can_undo() -> String {
 }
 
 from_row! { Actor { kind: "actor_kind", id: "actor_id", name: "actor" } }
-// The catalog's changes share this mapping, and have no `plan` column.
-from_row! { Cause { id, actor: Actor, reason, source, undoes, plan = None } }
+// The catalog's changes share this mapping, and have no columns for a plan.
+from_row! { Cause { id, actor: Actor, reason, source, undoes, plan = None, approved_by = None } }
 from_row! { |row| Change {
     category, version, at, format, request = None, entries = vec![],
-    cause = Cause { plan: row.try_get("plan")?, ..Cause::from_row(row)? },
+    cause = Cause { plan: row.try_get("plan")?, approved_by: row.try_get("approved_by")?, ..Cause::from_row(row)? },
     settings = read_settings(row, version)?,
 } }
 
@@ -76,7 +76,7 @@ async fn append(db: &Writer, change: &Change, hash: Hash) -> Result<()> {
     let (cause, settings) = (&change.cause, change.settings.as_ref());
     let sql = format!(
         "INSERT INTO changes ({CHANGE}, request, actions, hash)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)"
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)"
     );
     let params: Params = &[
         &change.category,
@@ -98,6 +98,7 @@ async fn append(db: &Writer, change: &Change, hash: Hash) -> Result<()> {
         &settings.and_then(|settings| settings.push.then_some(true)),
         &settings.and_then(|settings| settings.recipe.as_ref()),
         &settings.and_then(|settings| settings.members.as_ref()),
+        &cause.approved_by,
         &change.request,
         &change.actions(),
         &hash,

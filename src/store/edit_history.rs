@@ -53,6 +53,10 @@ pub enum EditAction {
     Publish,
     /// Someone ended a plan at once.
     End,
+    Submit,
+    Approve,
+    /// Someone sent a submitted plan back.
+    Reject,
 }
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
@@ -94,8 +98,10 @@ pub async fn record<T: Serialize>(
 }
 
 /// Returns a page of edits, newest first. With both a recipe and a plan, it has the edits of either.
+/// `within` leaves out the plans that were for none of those categories.
 pub async fn page(
     db: &Db,
+    within: Option<&[CategoryId]>,
     filter: &EditFilter,
     before: Option<i64>,
     limit: usize,
@@ -106,10 +112,22 @@ pub async fn page(
            AND ($3 IS NULL OR before -> 'categories' ? $3 OR after -> 'categories' ? $3)
            AND ($4 IS NULL OR lower(actor) = lower($4)) AND ($5 IS NULL OR actor_kind = $5) AND ($6 IS NULL OR actor_id = $6)
            AND ($7 IS NULL OR at >= $7) AND ($8 IS NULL OR at < $8) AND ($9 IS NULL OR number < $9)
+           AND ($11 IS NULL OR kind = 'recipe' OR before -> 'categories' ?| $11 OR after -> 'categories' ?| $11)
          ORDER BY number DESC LIMIT $10"
     );
     let EditFilter { recipe, plan, category, actor, actor_kind, actor_id, from, to } = filter;
-    let params: Params =
-        &[recipe, plan, category, actor, actor_kind, actor_id, from, to, &before, &(limit as i64)];
+    let params: Params = &[
+        recipe,
+        plan,
+        category,
+        actor,
+        actor_kind,
+        actor_id,
+        from,
+        to,
+        &before,
+        &(limit as i64),
+        &within,
+    ];
     db.query(&sql, params).await?.all()
 }

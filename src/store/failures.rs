@@ -19,14 +19,15 @@ pub struct Failure {
     pub subject: String,
     pub attempts: i32,
     pub error: String,
+    pub problem: Option<Refusal>,
     pub since: Time,
 }
 
-from_row! { Failure { job, subject, attempts, error, since } }
+from_row! { |row| Failure { job, subject, attempts, error, since, problem = problem(row) } }
 
 /// Returns all failing work, with the longest failing first.
 pub async fn all(db: &Db) -> Result<Vec<Failure>> {
-    let sql = "SELECT job, subject, attempts, error, since FROM job_failures ORDER BY since, job, subject";
+    let sql = "SELECT job, subject, attempts, error, problem, since FROM job_failures ORDER BY since, job, subject";
     db.query_prepared(sql, &[]).await?.all()
 }
 

@@ -21,6 +21,8 @@ use crate::domain::{Action, ActorKind, CategoryId, Change, Entry, Hash, ProductI
 #[derive(Debug, Clone, Default)]
 pub struct HistoryFilter {
     pub category: Option<CategoryId>,
+    /// The categories that the caller is limited to. The catalog's history is not narrowed by them.
+    pub within: Option<Vec<CategoryId>>,
     /// A row matches if it is about any of these products.
     pub products: Option<Vec<ProductId>>,
     /// The actor's name, which is matched regardless of case.
@@ -85,13 +87,13 @@ macro_rules! cause_matches {
 pub(super) const CAUSE_MATCHES: &str = cause_matches!();
 const CHANGE_MATCHES: &str = concat!(
     cause_matches!(),
-    " AND ($12 IS NULL OR (c.at, c.category) <= ($12, $13) AND c.at <= $12)"
+    " AND ($13 IS NULL OR (c.at, c.category) <= ($13, $14) AND c.at <= $13)"
 );
 const LINE_MATCHES: &str = "($2 IS NULL OR h.product = ANY ($2)) AND $4 IS DISTINCT FROM 'settings'
     AND CASE WHEN $4 IS NULL THEN h.action <> 'respace' ELSE $4 = ANY (h.action || h.also) END";
 const SETTINGS_MATCH: &str =
     "c.name IS NOT NULL AND $2 IS NULL AND coalesce($4, 'settings') = 'settings'";
-const AFTER_CURSOR: &str = "CASE WHEN (c.category, c.version) = ($13, $14) THEN $15 ELSE -1 END";
+const AFTER_CURSOR: &str = "CASE WHEN (c.category, c.version) = ($14, $15) THEN $16 ELSE -1 END";
 
 /// Returns up to `limit` matching rows after the cursor.
 pub async fn page(
@@ -102,9 +104,9 @@ pub async fn page(
 ) -> Result<Vec<HistoryRow>> {
     let found = match filter.products {
         Some(_) => lines_of_products(),
-        None => format!("SELECT c.*, lines.* FROM ({}) c, {}", matching_changes(), lines("$11")),
+        None => format!("SELECT c.*, lines.* FROM ({}) c, {}", matching_changes(), lines("$12")),
     };
-    let found = format!("{found} ORDER BY at DESC, category DESC, line LIMIT $11");
+    let found = format!("{found} ORDER BY at DESC, category DESC, line LIMIT $12");
     query_page(db, &found, "", filter, after, limit).await?.all()
 }
 
@@ -119,7 +121,7 @@ pub async fn page_of_changes(
 ) -> Result<Vec<(usize, Vec<HistoryRow>)>> {
     let changes = match filter.products {
         Some(_) => format!(
-            "SELECT DISTINCT {CHANGE} FROM ({}) c ORDER BY at DESC, category DESC LIMIT $11",
+            "SELECT DISTINCT {CHANGE} FROM ({}) c ORDER BY at DESC, category DESC LIMIT $12",
             lines_of_products()
         ),
         None => matching_changes(),
@@ -170,7 +172,7 @@ async fn query_page(
     search(db, &sql, filter, params).await
 }
 
-/// Runs a query that has the filter as its first ten parameters, and `more` after those.
+/// Runs a query that has the filter as its first eleven parameters, and `more` after those.
 pub(super) async fn search(
     db: &Db,
     sql: &str,
@@ -188,9 +190,12 @@ pub(super) async fn search(
         actor_id,
         change,
         automatic,
+        within,
     } = filter;
-    let params: Params =
-        &[category, products, actor, action, from, to, actor_kind, actor_id, change, automatic];
+    let params: Params = &[
+        category, products, actor, action, from, to, actor_kind, actor_id, change, automatic,
+        within,
+    ];
     db.query(sql, &[params, more].concat()).await
 }
 
@@ -199,10 +204,10 @@ pub(super) async fn search(
 pub async fn undoable(db: &Db, filter: &HistoryFilter, limit: usize) -> Result<Vec<Uuid>> {
     let sql = format!(
         "SELECT DISTINCT id FROM changes c
-         WHERE ($1 IS NULL OR c.category = $1) AND {CAUSE_MATCHES} AND ($4 IS NULL OR c.actions @> ARRAY[$4]) AND {}
+         WHERE ($1 IS NULL OR c.category = $1) AND ($11 IS NULL OR c.category = ANY ($11)) AND {CAUSE_MATCHES} AND ($4 IS NULL OR c.actions @> ARRAY[$4]) AND {}
            AND ($2 IS NULL OR (category, version) IN (SELECT category, version FROM ranking_history h WHERE {LINE_MATCHES}))
            {}
-         LIMIT $11",
+         LIMIT $12",
         changes::can_undo(),
         filter.change.map_or("AND source NOT IN ('plan_end', 'rule')", |_| "")
     );
@@ -213,9 +218,9 @@ pub async fn undoable(db: &Db, filter: &HistoryFilter, limit: usize) -> Result<V
 fn matching_changes() -> String {
     format!(
         "SELECT {CHANGE} FROM changes c
-         WHERE ($1 IS NULL OR c.category = $1) AND {CHANGE_MATCHES}
+         WHERE ($1 IS NULL OR c.category = $1) AND ($11 IS NULL OR c.category = ANY ($11)) AND {CHANGE_MATCHES}
            AND CASE WHEN $4 IS NULL THEN NOT c.actions <@ '{{respace}}' ELSE c.actions @> ARRAY[$4] END
-         ORDER BY c.at DESC, c.category DESC LIMIT $11 + 1"
+         ORDER BY c.at DESC, c.category DESC LIMIT $12 + 1"
     )
 }
 
@@ -240,7 +245,7 @@ fn lines_of_products() -> String {
     format!(
         "SELECT lines.* FROM (
              SELECT product AS member, category AS of_category FROM members
-             WHERE product = ANY ($2) AND ($1 IS NULL OR category = $1)
+             WHERE product = ANY ($2) AND ($1 IS NULL OR category = $1) AND ($11 IS NULL OR category = ANY ($11))
          ) m, LATERAL (
              SELECT {change}, {LINE}, {state}
              FROM ranking_history h, LATERAL (
@@ -248,10 +253,10 @@ fn lines_of_products() -> String {
              ) c
              WHERE (h.product, h.category) = (member, of_category)
                AND h.version <= (SELECT version FROM changes
-                                 WHERE category = of_category AND at <= coalesce(least($6, $12), 'infinity')
+                                 WHERE category = of_category AND at <= coalesce(least($6, $13), 'infinity')
                                  ORDER BY at DESC LIMIT 1)
                AND {CHANGE_MATCHES} AND {LINE_MATCHES} AND h.line > {AFTER_CURSOR}
-             ORDER BY h.version DESC LIMIT $11
+             ORDER BY h.version DESC LIMIT $12
          ) lines"
     )
 }
@@ -268,15 +273,16 @@ pub async fn hashes(
 }
 
 /// Returns the actors with this text in their name. The query skips through the index from one to the next.
-pub async fn actors(db: &Db, text: &str) -> Result<Vec<String>> {
+pub async fn actors(db: &Db, within: Option<&[CategoryId]>, text: &str) -> Result<Vec<String>> {
     let sql = "WITH RECURSIVE actors (name) AS (
                    (SELECT actor FROM changes ORDER BY lower(actor) LIMIT 1)
                    UNION ALL
                    SELECT (SELECT actor FROM changes WHERE lower(actor) > lower(actors.name)
                            ORDER BY lower(actor) LIMIT 1)
                    FROM actors WHERE actors.name IS NOT NULL)
-               SELECT name FROM actors WHERE name IS NOT NULL AND fold(name) LIKE ALL (SELECT fold(unnest($1)))";
-    db.query(sql, &[&text_search::patterns(text)]).await?.all()
+               SELECT name FROM actors WHERE name IS NOT NULL AND fold(name) LIKE ALL (SELECT fold(unnest($1)))
+                 AND ($2 IS NULL OR EXISTS (SELECT FROM changes WHERE lower(actor) = lower(actors.name) AND category = ANY ($2)))";
+    db.query(sql, &[&text_search::patterns(text), &within]).await?.all()
 }
 
 /// Returns the products, deleted or not, with exactly this id or name, or else those with all its words.

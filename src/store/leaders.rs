@@ -3,7 +3,10 @@
 //! Totals are looked up one by one rather than joined: the planner takes a period that began after
 //! its statistics were gathered for a single row, and would then join in quadratic time.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
 use chrono::NaiveDate;
 use futures_util::Stream;
@@ -27,6 +30,9 @@ use crate::domain::{
 };
 
 const BEST_FIRST: &str = "figure DESC, product";
+
+const HIDDEN_EVERYWHERE: &str = "SELECT product FROM members m WHERE hidden AND score IS NOT NULL
+    AND NOT EXISTS (SELECT FROM members WHERE product = m.product AND score IS NOT NULL AND NOT hidden OFFSET 0)";
 
 from_row! { Ranked { rank, card: Card, figures: json } }
 from_row! { Tally { card: Card, withheld, periods: json } }
@@ -144,7 +150,8 @@ pub async fn ranked(
         // Sorting comes first, so that a page looks up only the products that it reaches.
         None if public => format!(
             "(SELECT product, figure FROM {candidates} r ORDER BY {BEST_FIRST} OFFSET 0) r
-             WHERE (SELECT published AND NOT deleted FROM products WHERE id = r.product)"
+             WHERE (SELECT published AND NOT deleted FROM products WHERE id = r.product)
+               AND product NOT IN ({HIDDEN_EVERYWHERE})"
         ),
         _ => format!("{candidates} r"),
     };
@@ -171,6 +178,11 @@ pub async fn ranked(
     let params: Params =
         &[metric, &*two, &*three, &*four, &category, &public, &around, &first, &last];
     db.query(&sql, params).await?.all()
+}
+
+/// Returns the products that are hidden in each of their categories.
+pub async fn hidden_everywhere(db: &Db) -> Result<BTreeSet<ProductId>> {
+    db.query_prepared(HIDDEN_EVERYWHERE, &[]).await?.collect()
 }
 
 /// Returns the sort keys of a category's members and of `others`, for those that have the figure.

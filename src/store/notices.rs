@@ -14,6 +14,7 @@ use crate::domain::{
 pub struct TroubledPlan {
     pub id: Uuid,
     pub name: String,
+    pub categories: Vec<CategoryId>,
     pub revision: i64,
     pub status: PlanStatus,
     pub since: Time,
@@ -65,7 +66,7 @@ pub struct RuledCategory {
     pub edited_at: Time,
 }
 
-from_row! { TroubledPlan { id, name, revision, status, since, skipped_steps, skipped_products, detail } }
+from_row! { TroubledPlan { id, name, categories, revision, status, since, skipped_steps, skipped_products, detail } }
 from_row! { UndeliveredPin { category, category_name, product, product_name, pin, obstacle, since } }
 from_row! { MassWrite { id, revision, at, actor, tally: Tally, puts_prices_back, market } }
 from_row! { MassRemoval { id, at, category, category_name, taken, size } }
@@ -73,7 +74,7 @@ from_row! { RuledCategory { id, name, recipe, rule: "member_rule", edited_at } }
 
 /// Returns the plans that failed or were missed, and those that skipped something and run or started after a time.
 pub async fn troubled_plans(db: &Db, after: Time) -> Result<Vec<TroubledPlan>> {
-    let sql = "SELECT id, name, revision, status, starts_at AS since,
+    let sql = "SELECT id, name, categories, revision, status, starts_at AS since,
                       jsonb_array_length(skipped_steps)::bigint AS skipped_steps, cardinality(skipped)::bigint AS skipped_products,
                       coalesce(error, skipped_steps #>> '{0,problem,detail}', (SELECT name FROM products WHERE id = skipped[1]), skipped[1]) AS detail
                FROM plans

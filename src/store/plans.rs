@@ -12,7 +12,7 @@ use crate::domain::{
 };
 
 const PLAN: &str = "id, categories, name, ops, author, author_kind, author_id, revision, starts_at,
-    ends_at, status, change, skipped, error, problem, recipe, skipped_steps";
+    ends_at, status, change, skipped, error, problem, recipe, skipped_steps, review";
 
 /// Selects the id of each plan that has yet to start or end, and when it does.
 pub const DUE: DueQuery = DueQuery(
@@ -20,7 +20,7 @@ pub const DUE: DueQuery = DueQuery(
 );
 
 from_row! { |row| Plan {
-    id, name, ops: json, revision, starts_at, ends_at, status, change, skipped, error, recipe, skipped_steps: json,
+    id, name, ops: json, revision, starts_at, ends_at, status, change, skipped, error, recipe, skipped_steps: json, review: json,
     problem = super::failures::problem(row),
     reach = Reach::over(row.try_get("categories")?),
     author = Actor {
@@ -32,9 +32,10 @@ pub async fn get(db: &Db, id: Uuid) -> Result<Option<Plan>> {
     db.query(&format!("SELECT {PLAN} FROM plans WHERE id = $1"), &[&id]).await?.optional()
 }
 
-/// Returns a page of plans, newest first.
+/// Returns a page of plans, newest first. With `within`, each is for at least one of those categories.
 pub async fn list(
     db: &Db,
+    within: Option<&[CategoryId]>,
     category: Option<&CategoryId>,
     status: Option<PlanStatus>,
     before: Option<Uuid>,
@@ -43,9 +44,16 @@ pub async fn list(
     let sql = format!(
         "SELECT {PLAN} FROM plans
          WHERE ($1 IS NULL OR categories @> ARRAY[$1]) AND ($2 IS NULL OR status = $2) AND ($3 IS NULL OR id < $3)
+           AND ($5 IS NULL OR categories && $5)
          ORDER BY id DESC LIMIT $4"
     );
-    db.query(&sql, &[&category, &status, &before, &(limit as i64)]).await?.all()
+    db.query(&sql, &[&category, &status, &before, &(limit as i64), &within]).await?.all()
+}
+
+/// Returns the plans that are submitted or scheduled.
+pub async fn awaiting_start(db: &Db) -> Result<Vec<Plan>> {
+    let sql = format!("SELECT {PLAN} FROM plans WHERE status IN ('submitted', 'scheduled')");
+    db.query_prepared(&sql, &[]).await?.all()
 }
 
 /// Returns the plans that have yet to start or end in any of these categories, by start.
@@ -82,7 +90,7 @@ pub async fn count(db: &Db, status: PlanStatus) -> Result<i64> {
 
 pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
     let sql = format!(
-        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
          ON CONFLICT (id) DO UPDATE SET ({PLAN}) = ({})",
         super::qualify("excluded", PLAN)
     );
@@ -105,6 +113,7 @@ pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
         &plan.problem.as_ref().map(Json),
         &plan.recipe,
         &Json(&plan.skipped_steps),
+        &Json(&plan.review),
     ];
     db.execute(&sql, params).await
 }

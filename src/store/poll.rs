@@ -25,7 +25,7 @@ pub struct Poll {
     pub markets: Vec<MarketId>,
     /// The revision of the last write to products.
     pub catalog: i64,
-    /// A checksum that changes whenever a token is created or revoked.
+    /// A checksum that changes whenever a token is created, edited or revoked.
     pub tokens: i64,
     /// When each job next has work, so that none needs a poll of its own.
     pub due: Vec<(DueQuery, Option<Time>)>,
@@ -55,7 +55,7 @@ pub async fn since(db: &Db, time: Option<Time>, jobs: &[DueQuery]) -> Result<Pol
                 CASE WHEN row_number() OVER () = 1 THEN ARRAY(SELECT id FROM markets) END AS markets
          FROM (SELECT now(), ARRAY[{due}]::timestamptz[] AS due,
                       (SELECT coalesce(bit_xor(digest), 0) FROM categories) AS digests,
-                      (SELECT coalesce(bit_xor(uuid_hash_extended(id, 0)), 0) FROM tokens) AS tokens
+                      (SELECT coalesce(bit_xor(hashtextextended(concat(id, role, categories), 0)), 0) FROM tokens) AS tokens
                OFFSET 0) shop
          LEFT JOIN categories ON $1 IS NULL OR written_at > $1",
         metrics::ALL

@@ -9,7 +9,7 @@ use super::{
     tokens::CREDENTIAL,
 };
 use crate::{
-    auth::{Credential, User},
+    auth::{Credential, Rights, User},
     domain::history::chain::Hash,
 };
 
@@ -54,20 +54,22 @@ pub async fn bound_to(db: &Db, issuer: &str, subject: &str) -> Result<Option<Acc
 
 /// Inserts a user. Returns false if the name is taken.
 pub async fn insert(db: &Writer, user: &User, password_hash: Option<&str>) -> Result<bool> {
-    let Credential { id, name, role, created_at, .. } = &user.credential;
-    let sql = "INSERT INTO users (id, name, role, email, password, created_at)
-               VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING 1";
-    let rows = db.query(sql, &[id, name, role, &user.email, &password_hash, created_at]).await?;
+    let Credential { id, name, rights: Rights { role, categories }, created_at, .. } =
+        &user.credential;
+    let sql = "INSERT INTO users (id, name, role, email, password, created_at, categories) VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING 1";
+    let rows = db
+        .query(sql, &[id, name, role, &user.email, &password_hash, created_at, categories])
+        .await?;
     Ok(!rows.is_empty())
 }
 
-/// Writes the role and the email, and unbinds a user that is no longer bound.
+/// Writes the rights and the email, and unbinds a user that is no longer bound.
 pub async fn save(db: &Writer, user: &User) -> Result<()> {
-    let sql = "UPDATE users SET role = $2, email = $3, issuer = CASE WHEN $4 THEN issuer END,
+    let sql = "UPDATE users SET role = $2, email = $3, categories = $5, issuer = CASE WHEN $4 THEN issuer END,
                                 subject = CASE WHEN $4 THEN subject END
                WHERE id = $1";
-    let Credential { id, role, .. } = &user.credential;
-    db.execute(sql, &[id, role, &user.email, &user.bound]).await
+    let Credential { id, rights, .. } = &user.credential;
+    db.execute(sql, &[id, &rights.role, &user.email, &user.bound, &rights.categories]).await
 }
 
 pub async fn bind(db: &Writer, id: Uuid, issuer: &str, subject: &str) -> Result<()> {

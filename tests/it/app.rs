@@ -171,8 +171,9 @@ impl TestApp {
         let shop = stores.shop().await;
         shop.maintenance.migrate().await.unwrap();
         let by = &WriteContext::by(Actor::command("tests"));
-        let token =
-            async |name, role| shop.access.create_token(by, name, role).await.unwrap().token;
+        let token = async |name, role| {
+            shop.access.create_token(by, name, endcap::auth::Rights::of(role)).await.unwrap().token
+        };
         let tokens = [
             token("maya", Role::Merchandiser).await,
             token("shop", Role::Storefront).await,
@@ -187,11 +188,14 @@ impl TestApp {
 
     /// Another merchandiser.
     pub async fn colleague(&self, name: &str) -> Api {
-        let token = self
-            .admin
-            .post("/v1/tokens", serde_json::json!({"name": name, "role": "merchandiser"}))
-            .await;
-        Api::new(&self.instance.url, token.ok()["token"].as_str().unwrap())
+        self.admin.issue_token(serde_json::json!({"name": name, "role": "merchandiser"})).await
+    }
+
+    /// A token named after its role, for these categories alone.
+    pub async fn limited(&self, role: &str, categories: &[&str]) -> Api {
+        self.admin
+            .issue_token(serde_json::json!({"name": role, "role": role, "categories": categories}))
+            .await
     }
 
     /// The cookie of another merchandiser, who has signed in.

@@ -45,6 +45,7 @@ mod sorting;
 mod storefront;
 mod sync;
 mod taking_back;
+mod teams;
 mod undo;
 mod verify;
 mod webhooks;

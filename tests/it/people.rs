@@ -97,7 +97,7 @@ async fn a_person_with_only_an_email_has_no_password_to_guess() {
     add(json!({"email": "noor", "role": "admin"})).await.refused(422, "invalid_input", "email");
     add(json!({"name": "N", "role": "admin"})).await.refused(422, "invalid_input", "password");
 
-    app.cli(&["user", "add", "Bo", "--role", "admin", "--email", "bo@example.com"]).await;
+    app.cli(&["user", "add", "Bo", "--role", "auditor", "--email", "bo@example.com"]).await;
     app.cli(&["user", "email", "Bo", "b@example.com"]).await;
     assert!(app.cli(&["user", "list"]).await.contains("Bo  <b@example.com>"));
     assert_eq!(app.cli(&["user", "email", "Bo", "--none"]).await, "Bo has no email\n");

@@ -49,7 +49,7 @@ impl Change {
         input.opt(settings.map(|settings| settings.deleted));
         input.extra("actor_id", cause.actor.id);
         input.extra("actor_kind", cause.actor.kind.as_ref().map(ActorKind::as_ref));
-        input.extra("format", self.format);
+        input.extra("approved_by", cause.approved_by.as_ref()).extra("format", self.format);
         input.extra(
             "member_rule",
             settings.and_then(|it| it.members.as_ref()).map(Condition::as_ref),

@@ -58,6 +58,8 @@ pub struct Cause {
     pub source: Source,
     pub undoes: Option<Uuid>,
     pub plan: Option<Uuid>,
+    /// For a plan's start and end, the name of whoever approved it.
+    pub approved_by: Option<String>,
 }
 
 /// A change's record in one category.
@@ -90,7 +92,7 @@ impl Actor {
 impl Cause {
     pub fn new(actor: &Actor, source: Source) -> Self {
         let (id, actor) = (Uuid::now_v7(), actor.clone());
-        Self { id, actor, reason: None, source, undoes: None, plan: None }
+        Self { id, actor, reason: None, source, undoes: None, plan: None, approved_by: None }
     }
 }
 

@@ -1,10 +1,12 @@
 //! A plan: operations for later. The back office calls it a campaign.
 //!
 //! A [`Plan`] is applied to its categories at its start, and taken back at its end if it has one;
-//! [`PlanStatus`] tracks that. `bookings` refuses a plan whose pins would collide with others.
+//! [`PlanStatus`] tracks that. `bookings` refuses a plan whose pins would collide with others, and
+//! `review` says who wrote and approved it.
 //! `features::campaigns` saves and runs plans.
 
 pub mod bookings;
+pub mod review;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -12,7 +14,8 @@ use strum::{AsRefStr, EnumString};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Op, RecipeId};
+use self::review::Review;
+use super::{ActorKind, Op, RecipeId};
 use crate::{
     domain::{Actor, CategoryId, Ops, ProductId},
     refusal::Refusal,
@@ -28,10 +31,12 @@ pub struct Plan {
     /// It ranks the plan's categories, on its own schedule, while the plan runs.
     #[schema(required)]
     pub recipe: Option<RecipeId>,
-    /// Who last altered its operations, its recipe or its categories.
-    #[serde(serialize_with = "name_of")]
-    #[schema(value_type = String)]
+
+    #[serde(flatten, serialize_with = "as_author")]
+    #[schema(value_type = Author)]
     pub author: Actor,
+    #[serde(flatten)]
+    pub review: Review,
     /// How often it has been saved.
     pub revision: i64,
     pub starts_at: Option<DateTime<Utc>>,
@@ -84,6 +89,8 @@ pub struct Reach {
 #[strum(serialize_all = "snake_case")]
 pub enum PlanStatus {
     Draft,
+    /// Waiting for approval.
+    Submitted,
     Scheduled,
     /// Applied, and to be taken back at `ends_at`.
     Active,
@@ -104,8 +111,20 @@ impl Plan {
         self.ends_at.is_some() || self.recipe.is_some()
     }
 
+    /// The name and id of whoever's rights it starts with: its approver, or else its author.
+    pub fn responsible(&self) -> (&str, Option<Uuid>) {
+        match &self.review.approved_by {
+            Some(name) => (name, self.review.approver_id),
+            None => (&self.author.name, self.author.id),
+        }
+    }
+
     pub fn is_running(&self) -> bool {
         matches!(self.status, PlanStatus::Active | PlanStatus::Applied) && self.is_temporary()
+    }
+
+    pub fn has_steps_of(&self, other: &Self) -> bool {
+        (&self.reach, &self.ops, &self.recipe) == (&other.reach, &other.ops, &other.recipe)
     }
 
     /// What its start does. The recipe runs first, so that the operations place products in its order.
@@ -125,8 +144,21 @@ impl PlanStatus {
     pub fn has_started(self) -> bool {
         matches!(self, Self::Active | Self::Applied | Self::Ended)
     }
+
+    pub fn is_draft(self) -> bool {
+        matches!(self, Self::Draft | Self::Submitted)
+    }
 }
 
-fn name_of<S: serde::Serializer>(actor: &Actor, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&actor.name)
+#[derive(Serialize, ToSchema)]
+struct Author {
+    /// Who last altered its operations, its recipe or its categories.
+    author: String,
+    author_kind: Option<ActorKind>,
+    author_id: Option<Uuid>,
+}
+
+fn as_author<S: serde::Serializer>(actor: &Actor, serializer: S) -> Result<S::Ok, S::Error> {
+    Author { author: actor.name.clone(), author_kind: actor.kind, author_id: actor.id }
+        .serialize(serializer)
 }

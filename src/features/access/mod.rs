@@ -1,10 +1,11 @@
 //! Who may use Endcap: `tokens` for programs, and `users` with their `passwords` and `sessions`.
 //!
 //! A person signs in with a password, which `rate_limit` guards, or by single `sign_on`. `set_up`
-//! makes the first admin. Each write to people or tokens is recorded in `access_history`.
+//! makes the first admin, and `rights` edits what anyone may do. Each write to people or tokens is recorded in `access_history`.
 
 mod passwords;
 pub mod rate_limit;
+pub mod rights;
 pub mod sessions;
 mod set_up;
 mod sign_on;

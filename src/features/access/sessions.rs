@@ -25,6 +25,8 @@ use crate::{
 pub const SESSION_SECONDS: i64 = 14 * 24 * 60 * 60;
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(10);
 
+const SIGN_OUT_RETRY: Duration = Duration::from_secs(2);
+
 pub struct NewSession {
     pub user: User,
     pub secret: String,
@@ -93,8 +95,12 @@ impl Access {
         })?)
     }
 
-    pub async fn sign_out(&self, secret: &str) -> Result<()> {
-        self.write_session(async |tx| Ok(sessions::close(tx, Hash::of(secret)).await?)).await
+    /// Tries until Postgres has it.
+    pub async fn sign_out(&self, secret: &str) {
+        let close = async |tx: &mut Transaction| Ok(sessions::close(tx, Hash::of(secret)).await?);
+        while self.write_session(close).await.is_err() {
+            tokio::time::sleep(SIGN_OUT_RETRY).await;
+        }
     }
 
     pub(super) async fn acquire_unknown_browser_permit(&self) -> Result<SemaphorePermit<'_>> {

@@ -33,7 +33,9 @@ impl Access {
         // Anyone can call this, and it hashes a password, so it queues with sign-ins from unknown browsers.
         let _turn = self.acquire_unknown_browser_permit().await?;
         let (name, password) = (Some(name.into()), Some(password));
-        let admin = NewUser { name, role: Role::Admin, email: None, password }.account().await?;
+        let admin = NewUser { name, role: Role::Admin, categories: None, email: None, password }
+            .account()
+            .await?;
         let context = WriteContext::by(admin.user.credential.actor());
         let write = async |tx: &mut Transaction| {
             if admins(tx).await? > 0 || !users::take_setup_link(tx, Hash::of(link)).await? {

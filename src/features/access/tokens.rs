@@ -5,16 +5,19 @@ use parking_lot::RwLock;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Access, refuse_idempotency_key};
+use super::{
+    Access, refuse_idempotency_key,
+    rights::{RightsEdit, check_known},
+};
 use crate::{
-    auth::{Credential, Role, record::AccessAction},
+    auth::{Credential, Rights, record::AccessAction},
     domain::{ActorKind, history::chain::Hash},
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    mirror::poller::PollListener,
+    mirror::poller::{LEASE, PollListener},
     refusal::refuse,
-    secret,
-    store::{self, Db, access_history::record, poll::Poll, tokens},
+    secret, store,
+    store::{Db, access_history::record, poll::Poll, tokens},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -86,11 +89,12 @@ impl Access {
         &self,
         context: &WriteContext,
         name: &str,
-        role: Role,
+        rights: Rights,
     ) -> Result<NewToken> {
-        let (credential, token) = (Credential::new(ActorKind::Token, name, role)?, secret::new());
+        let (credential, token) = (Credential::new(ActorKind::Token, name, rights)?, secret::new());
         refuse_idempotency_key(context)?;
         let write = async |tx: &mut Transaction| {
+            check_known(tx, &credential.rights).await?;
             tokens::insert(tx, &credential, Hash::of(&token)).await?;
             Ok(record(tx, &tx.actor, AccessAction::Create, (&credential).into()).await?)
         };
@@ -99,25 +103,43 @@ impl Access {
     }
 
     /// `which` is a token's id, or its name if no other has that.
+    pub async fn edit_token(
+        &self,
+        context: &WriteContext,
+        which: &str,
+        edit: RightsEdit,
+    ) -> Result<Credential> {
+        let write = async move |tx: &mut Transaction| {
+            let mut token = find(tx, which).await?;
+            token.rights = edit.apply(tx, (&token).into()).await?;
+            tokens::save(tx, &token).await?;
+            Ok(token)
+        };
+        let token = self.engine.write(context, Locks::Credentials, write).await?;
+        // No instance trusts its cache for longer, so the next request meets the new rights wherever it lands.
+        tokio::time::sleep(LEASE).await;
+        Ok(token)
+    }
+
     pub async fn revoke_token(&self, context: &WriteContext, which: &str) -> Result<Credential> {
         let write = async |tx: &mut Transaction| {
-            let mut found = tokens::all(tx).await?;
-            found.retain(|(_, token)| token.name == which || token.id.to_string() == which);
-            let token = match &found[..] {
-                [(_, token)] => token.clone(),
-                [] => refuse!(NotFound, "there is no token {which:?}"),
-                several => {
-                    refuse!(
-                        InvalidInput,
-                        "{} tokens are named {which:?}; give an id",
-                        several.len()
-                    )
-                }
-            };
+            let token = find(tx, which).await?;
             tokens::delete(tx, token.id).await?;
             record(tx, &context.actor, AccessAction::Remove, (&token).into()).await?;
             Ok(token)
         };
         self.engine.write(context, Locks::Credentials, write).await
+    }
+}
+
+async fn find(db: &Db, which: &str) -> Result<Credential> {
+    let mut found = tokens::all(db).await?;
+    found.retain(|(_, token)| token.name == which || token.id.to_string() == which);
+    match &found[..] {
+        [(_, token)] => Ok(token.clone()),
+        [] => refuse!(NotFound, "there is no token {which:?}"),
+        several => {
+            refuse!(InvalidInput, "{} tokens are named {which:?}; give an id", several.len())
+        }
     }
 }

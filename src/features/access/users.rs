@@ -2,22 +2,18 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{Access, refuse_idempotency_key};
+use super::{
+    Access, refuse_idempotency_key,
+    rights::{RightsEdit, check_known},
+};
 use crate::{
-    auth::{
-        self, Credential, Role, User, password,
-        record::{AccessAction, Holder},
-    },
-    domain::{ActorKind, history::chain::Hash, present},
+    auth,
+    auth::{Credential, Rights, Role, User, password, record::AccessAction},
+    domain::{ActorKind, CategoryId, history::chain::Hash, present},
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     refusal::{Code, refuse},
-    store::{
-        Db,
-        access_history::record,
-        sessions,
-        users::{self, Account},
-    },
+    store::{Db, access_history::record, sessions, users, users::Account},
 };
 
 /// Needs a `password`, an `email`, or both.
@@ -27,6 +23,8 @@ pub struct NewUser {
     /// Defaults to the email.
     pub name: Option<String>,
     pub role: Role,
+    /// The categories to limit them to; null for all.
+    pub categories: Option<Vec<CategoryId>>,
     /// Lets them in by single sign-on.
     pub email: Option<String>,
     #[schema(min_length = 8)]
@@ -40,6 +38,9 @@ pub struct UserEdit {
     #[serde(deserialize_with = "present")]
     #[schema(nullable = false)]
     pub role: Option<Role>,
+    /// The categories to limit them to; null for all. A new admin loses any.
+    #[serde(deserialize_with = "present")]
+    pub categories: Option<Option<Vec<CategoryId>>>,
     /// Another email, or null, unbinds them from their account at the provider, and signs them out.
     #[serde(deserialize_with = "present")]
     pub email: Option<Option<String>>,
@@ -73,19 +74,22 @@ impl Access {
         edit: UserEdit,
         session: Option<&str>,
     ) -> Result<User> {
-        let role = edit.role.map(Role::for_a_person).transpose()?;
+        let rights = RightsEdit {
+            role: edit.role.map(Role::for_a_person).transpose()?,
+            categories: edit.categories,
+        };
         let email = edit.email.map(|email| email.as_deref().map(auth::email).transpose());
         let email = email.transpose()?;
         let write = async move |tx: &mut Transaction| {
             let (db, by) = (&*tx, &tx.actor);
             let mut user = find(db, which).await?.user;
 
-            if let Some(role) = role.filter(|role| *role != user.credential.role) {
+            if rights.role.is_some_and(|role| role != Role::Admin)
+                || email == Some(None) && !user.has_password
+            {
                 check_not_last_admin(db, &user).await?;
-                let previous_role = Some(std::mem::replace(&mut user.credential.role, role));
-                record(db, by, AccessAction::SetRole, Holder { previous_role, ..(&user).into() })
-                    .await?;
             }
+            user.credential.rights = rights.apply(db, (&user).into()).await?;
             if let Some(email) = email.filter(|email| *email != user.email) {
                 check_email_free(db, email.as_deref()).await?;
                 if user.bound {
@@ -121,7 +125,11 @@ impl NewUser {
                 "a person needs a `password`, or an `email` for single sign-on");
         }
         let name = self.name.as_ref().or(email.as_ref()).map_or("", String::as_str);
-        let credential = Credential::new(ActorKind::Person, name, self.role.for_a_person()?)?;
+        let credential = Credential::new(
+            ActorKind::Person,
+            name,
+            Rights::new(self.role.for_a_person()?, self.categories)?,
+        )?;
         let password_hash = match self.password {
             Some(password) => Some(password::hash(password).await?),
             None => None,
@@ -134,6 +142,7 @@ impl NewUser {
 pub(super) async fn insert(db: &Transaction, account: &Account) -> Result<()> {
     let user = &account.user;
     check_email_free(db, user.email.as_deref()).await?;
+    check_known(db, &user.credential.rights).await?;
     if !users::insert(db, user, account.password_hash.as_deref()).await? {
         let name = &user.credential.name;
         refuse!(NameTaken { name } => "there is a user named {name:?} already");
@@ -147,14 +156,24 @@ pub(super) async fn find(db: &Db, which: &str) -> Result<Account> {
 }
 
 pub(super) async fn admins(db: &Db) -> Result<usize> {
-    Ok(users::all(db).await?.iter().filter(|user| user.credential.role == Role::Admin).count())
+    Ok(users::all(db)
+        .await?
+        .iter()
+        .filter(|user| user.credential.rights.role == Role::Admin)
+        .count())
 }
 
+/// Another admin counts only if they have a way to sign in.
 async fn check_not_last_admin(db: &Db, User { credential, .. }: &User) -> Result<()> {
-    if credential.role == Role::Admin && admins(db).await? == 1 {
+    let can_take_over = |other: &User| {
+        other.credential.id != credential.id
+            && other.credential.rights.role == Role::Admin
+            && (other.has_password || other.email.is_some())
+    };
+    if credential.rights.role == Role::Admin && !users::all(db).await?.iter().any(can_take_over) {
         let name = &credential.name;
         refuse!(Conflict::LastAdmin { name } =>
-            "{name:?} is the last admin; make someone else an admin first");
+            "{name:?} is the last admin who can sign in; make someone else an admin first");
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use super::{Audit, history::HistoryFilter};
 use crate::{
+    auth::Rights,
     domain::{
         ActorKind, Cause, ProductId, Source,
         catalog::history::{CatalogChange, FieldChange, Tally},
@@ -66,7 +67,7 @@ impl Audit {
             page.items.iter().map(|(_, it, _)| (it.cause.id, it.revision)).unzip();
         let mut lines =
             catalog_search::first_lines(&db, filter, &revisions, PRODUCTS_SHOWN).await?;
-        let undone = selection::undone(&db, &ids).await?;
+        let (undone, _) = selection::undone(&db, &Rights::ALL, &ids).await?;
         // An undo that altered no product has one line all the same.
         let blank = Vec::from_iter(
             lines.extract_if(.., |(_, old, new)| old.as_ref() == Some(new)).map(|it| it.0),

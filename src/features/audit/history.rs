@@ -4,12 +4,8 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Audit;
-pub use crate::store::{
-    edit_history::{EditFilter, RecordedEdit},
-    history_search::HistoryFilter,
-};
 use crate::{
-    auth::record::AccessChange,
+    auth::{Rights, record::AccessChange},
     domain::{
         Action, ActorKind, CategoryId, Entry, Hash, Pin, Position, Predecessor, ProductId,
         Provenance, Score, Settings, Source, Version,
@@ -26,6 +22,11 @@ use crate::{
         access_history, edit_history, history_search,
         history_search::{HistoryCursor, HistoryRow},
     },
+};
+
+pub use crate::store::{
+    edit_history::{EditFilter, RecordedEdit},
+    history_search::HistoryFilter,
 };
 
 const MAX_PRODUCTS: usize = 200;
@@ -47,6 +48,8 @@ pub struct HistoryItem {
     /// The change that this one takes back; of several in its category, the first.
     pub undoes: Option<Uuid>,
     pub plan: Option<Uuid>,
+    /// For a plan's start and end, who approved it.
+    pub approved_by: Option<String>,
     /// The action searched for, or else the first of `actions`.
     pub action: Action,
     /// All that the change did to this product.
@@ -94,7 +97,7 @@ pub struct HistoryChange {
     pub rest: Option<String>,
     /// Whether it has been taken back; for an undo, whether that has been.
     pub undone: bool,
-    /// False if it is undone, or only an expiry, a respacing or the stock that follows from another change.
+    /// False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change.
     pub can_undo: bool,
 }
 
@@ -176,6 +179,7 @@ impl Audit {
 
     pub async fn history_by_change(
         &self,
+        rights: &Rights,
         filter: &HistoryFilter,
         paging: &Paging,
     ) -> Result<Page<HistoryChange>> {
@@ -190,10 +194,11 @@ impl Audit {
         );
         let page = paging.page(found.await?, |(_, rows)| rows[0].cursor.at_end());
         let ids = Vec::from_iter(page.items.iter().map(|(_, rows)| rows[0].change.cause.id));
-        let undone = selection::undone(&db, &ids).await?;
+        let (undone, beyond) = selection::undone(&db, rights, &ids).await?;
         Ok(page.map(|(total, rows)| HistoryChange {
             undone: undone.get(&rows[0].change.cause.id) == Some(&true),
-            can_undo: undone.get(&rows[0].change.cause.id) == Some(&false),
+            can_undo: undone.get(&rows[0].change.cause.id) == Some(&false)
+                && !beyond.contains_key(&rows[0].change.cause.id),
             total,
             rest: rows.last().filter(|_| total > rows.len()).map(|row| paging::cursor(&row.cursor)),
             items: rows.into_iter().map(|found| item(found, filter.action)).collect(),
@@ -211,8 +216,15 @@ impl Audit {
         Ok(found)
     }
 
-    pub async fn actors(&self, text: &str, paging: &Paging) -> Result<Page<String>> {
-        Ok(paging.slice(history_search::actors(&self.reads.get().await?, text).await?)?)
+    pub async fn actors(
+        &self,
+        rights: &Rights,
+        text: &str,
+        paging: &Paging,
+    ) -> Result<Page<String>> {
+        Ok(paging.slice(
+            history_search::actors(&self.reads.get().await?, rights.within(), text).await?,
+        )?)
     }
 
     /// Lists the changes to users and tokens, newest first.
@@ -225,12 +237,14 @@ impl Audit {
     /// Lists the edits to recipes and plans, newest first.
     pub async fn edit_history(
         &self,
+        rights: &Rights,
         filter: &EditFilter,
         paging: &Paging,
     ) -> Result<Page<RecordedEdit>> {
         check_range(filter.from, filter.to)?;
         let (before, db) = (paging.decode_cursor()?, self.reads.get().await?);
-        let found = edit_history::page(&db, filter, before, paging.fetch()).await?;
+        let found =
+            edit_history::page(&db, rights.within(), filter, before, paging.fetch()).await?;
         Ok(paging.page(found, |edit| edit.number))
     }
 
@@ -259,6 +273,7 @@ fn item(found: HistoryRow, sought: Option<Action>) -> HistoryItem {
         source: cause.source,
         undoes: cause.undoes,
         plan: cause.plan,
+        approved_by: cause.approved_by,
         action: sought.unwrap_or(actions[0]),
         actions,
         product: entry.map(|entry| entry.product.clone()),

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::{Audit, replay::ReportSpan, verify::Head};
 use crate::{
+    auth::Rights,
     domain::{
         ActorKind, CategoryId, Hash, MarketId, Position, ProductId, Time, Version,
         history::{
@@ -23,6 +24,7 @@ use crate::{
 };
 
 pub struct PlacementsQuery {
+    pub rights: Rights,
     pub market: Option<MarketId>,
     pub span: ReportSpan,
     pub category: Option<CategoryId>,
@@ -148,7 +150,7 @@ impl Audit {
             None => reports::with_pins_since(db, span.start, query.product.as_ref()).await?,
         };
         let mut booked = Vec::new();
-        for id in ids {
+        for id in ids.into_iter().filter(|id| query.rights.has(id)) {
             let category = categories::get(db, &id).await?.ok_or_else(|| no_category(&id))?;
             if span.is_empty() {
                 continue;

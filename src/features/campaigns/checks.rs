@@ -38,6 +38,9 @@ pub fn not_started(plan: &Plan) -> Result<(), Refusal> {
 
 pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
     plan.starting_ops().check()?;
+    for op in &plan.starting_ops().0 {
+        tx.check_op_rights(op).await?;
+    }
     if let Some(recipe) = &plan.recipe {
         check_recipe(tx, plan, recipe).await?;
     }

@@ -6,12 +6,17 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 use validator::Validate;
 
-use super::{Campaigns, checks};
+use super::{
+    Campaigns,
+    approval::{check_may_write, review_edit},
+    checks,
+    plans::save_edit,
+};
 use crate::{
     domain::{
         CategoryId, Cause, Change, Ops, RecipeId, Source, Step, Time,
         order::draft::Holding,
-        plan::{Plan, PlanStatus, Reach},
+        plan::{Plan, PlanStatus, Reach, review::Review},
         present,
     },
     engine::{Locks, Scope, Transaction, WriteContext},
@@ -19,8 +24,8 @@ use crate::{
     refusal::{Refusal, refuse},
     store::{
         changes, edit_history,
-        edit_history::{EditAction, EditFilter, EditedKind},
-        past, plans,
+        edit_history::{EditAction, EditFilter},
+        past,
     },
 };
 
@@ -44,7 +49,7 @@ pub struct PlanEdit {
     /// It ranks the plan's categories, on its own schedule, while the plan runs.
     #[serde(deserialize_with = "present")]
     pub recipe: Option<Option<RecipeId>>,
-    /// Without it, the plan is a draft.
+    /// Without it, the plan is a draft. So is a contributor's plan, and one that needed approval before this edit.
     #[serde(deserialize_with = "present")]
     pub starts_at: Option<Option<DateTime<Utc>>>,
     /// Without it, the plan applies for good.
@@ -69,6 +74,7 @@ impl Campaigns {
             name: String::new(),
             ops: Ops(vec![]),
             author: context.actor.clone(),
+            review: Review::default(),
             revision: 0,
             starts_at: None,
             ends_at: None,
@@ -122,11 +128,10 @@ impl PlanEdit {
         {
             (starts_at, ends_at) = (None, ends_at.filter(|end| *end > now));
         }
-        let status = match (old.status.has_started(), starts_at, ends_at) {
-            (true, _, Some(_)) => PlanStatus::Active,
-            (true, _, None) => PlanStatus::Applied,
-            (false, Some(_), _) => PlanStatus::Scheduled,
-            (false, None, _) => PlanStatus::Draft,
+        let status = match (old.status.has_started(), ends_at) {
+            (true, Some(_)) => PlanStatus::Active,
+            (true, None) => PlanStatus::Applied,
+            (false, _) => old.status,
         };
         Plan {
             reach: self.categories.map_or_else(|| old.reach.clone(), Reach::over),
@@ -145,18 +150,19 @@ impl PlanEdit {
 }
 
 async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
+    check_may_write(tx, &old)?;
     if let Some(base) = edit.base_revision.filter(|base| old.revision > 0 && *base != old.revision)
     {
         let filter = EditFilter { plan: Some(old.id), ..EditFilter::default() };
-        let last = edit_history::page(tx, &filter, None, 1).await?.pop();
+        let last = edit_history::page(tx, None, &filter, None, 1).await?.pop();
         let (name, actor, revision) =
             (&old.name, last.map_or(old.author.name, |it| it.actor), old.revision);
         refuse!(Conflict { actor, revision } =>
             "`base_revision` is {base}, but {actor} has saved plan {name:?} as revision {revision}; read it again and retry");
     }
+    let sets_start = edit.starts_at.is_some();
     let mut plan = edit.applied_to(&old, tx.now);
-    let keeps_its_steps =
-        (&plan.reach, &plan.ops, &plan.recipe) == (&old.reach, &old.ops, &old.recipe);
+    let keeps_its_steps = plan.has_steps_of(&old);
     if !keeps_its_steps {
         plan.author = tx.actor.clone();
     }
@@ -173,13 +179,11 @@ async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
         }
     } else {
         checks::not_started(&old)?;
+        review_edit(tx, &old, &mut plan, sets_start).await?;
         checks::edit(tx, &old, &plan).await?;
     }
-    plans::save(tx, &plan).await?;
-    let before = Some(&old).filter(|old| old.revision > 0);
-    let action = if before.is_some() { EditAction::Edit } else { EditAction::Create };
-    tx.record_edit((EditedKind::Plan, plan.id), action, [before, Some(&plan)]).await?;
-    Ok(plan)
+    let action = if old.revision > 0 { EditAction::Edit } else { EditAction::Create };
+    save_edit(tx, action, &old, plan).await
 }
 
 /// In a category with a recipe, holds the products that a plan placed, as it would have if it had had no end.

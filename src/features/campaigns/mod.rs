@@ -1,9 +1,11 @@
 //! Plans, which apply operations to categories at a set time. The back office calls them campaigns.
 //!
-//! `edit` creates and changes a plan, and `checks` validates it then. `schedule` starts it as an ordinary
+//! `edit` creates and changes a plan, and `checks` validates it then. `approval` puts a second person
+//! between a draft and its start. `schedule` starts it as an ordinary
 //! change, and ends it by taking that change back. `preview` shows its effect through a dry run. `plans`
 //! finds plans, and has `write_plan`, which locks a plan's categories for any write to it.
 
+pub mod approval;
 mod checks;
 mod drafting;
 pub mod edit;

@@ -4,8 +4,9 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use uuid::Uuid;
 
-use super::{Campaigns, drafting};
+use super::{Campaigns, drafting, plans::check_visible};
 use crate::{
+    auth::Rights,
     compute::compute,
     domain::{
         CategoryId, Condition, Member, Source,
@@ -32,6 +33,7 @@ use crate::{
 impl Campaigns {
     pub async fn preview(
         &self,
+        rights: &Rights,
         plan: Uuid,
         category: Option<CategoryId>,
         window: &Window,
@@ -39,7 +41,8 @@ impl Campaigns {
         let offset = window.offset()?;
         let end = offset + window.paging.limit;
         let read = async move |tx: &mut Transaction, plan| {
-            let (View { version, name, .. }, order) = self.project(tx, plan, category).await?;
+            let (View { version, name, .. }, order) =
+                self.project(tx, rights, plan, category).await?;
             let page = order.top(end).into_iter().skip(offset).filter_map(|id| order.member(id));
             let ranked = (offset..).zip(page.cloned()).collect();
             let (items, total) =
@@ -58,6 +61,7 @@ impl Campaigns {
 
     pub async fn preview_curated(
         &self,
+        rights: &Rights,
         plan: Uuid,
         category: Option<CategoryId>,
         text: Option<&str>,
@@ -66,7 +70,7 @@ impl Campaigns {
     ) -> Result<CuratedPage> {
         let offset = window.offset()?;
         let read = async move |tx: &mut Transaction, plan| {
-            let (View { version, .. }, order) = self.project(tx, plan, category).await?;
+            let (View { version, .. }, order) = self.project(tx, rights, plan, category).await?;
             let mut members: Vec<&Member> = order.members().collect();
             compute(members.len(), || members.sort_unstable_by_key(|member| Reverse(member.score)));
             let mut ranked: Vec<_> = members.into_iter().enumerate().collect();
@@ -98,9 +102,12 @@ impl Campaigns {
     async fn project(
         &self,
         tx: &mut Transaction,
+        rights: &Rights,
         plan: Plan,
         category: Option<CategoryId>,
     ) -> Result<(View, InMemoryOrder)> {
+        // The dry run has all rights, since the plan may be for other categories too.
+        check_visible(rights, &plan)?;
         let category = match (category, &plan.reach.categories[..]) {
             (Some(asked), all) if all.contains(&asked) => asked,
             (Some(asked), _) => {
@@ -113,6 +120,7 @@ impl Campaigns {
                 plan.name
             ),
         };
+
         let view = View::current(tx.category(&category)?.clone());
         // A running plan has been applied to the order already.
         let change = match plan.status {

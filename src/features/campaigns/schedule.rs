@@ -3,22 +3,28 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::{Campaigns, checks, drafting};
+use super::{
+    Campaigns,
+    approval::{check_may_write, take_responsibility},
+    checks, drafting,
+    plans::save_edit,
+};
 use crate::{
+    auth::{Permission, Rights},
     domain::{
-        Actor, Cause, Source, Step,
+        Actor, CategoryId, Cause, Source, Step,
         plan::{Plan, PlanStatus, SkippedStep},
     },
     engine::{Transaction, WriteContext},
     error::{Error, Result},
     features::arranging::expiry,
     mirror::view::no_category,
-    refusal::{Code, Refusal, refuse},
+    refusal::{Code, Refusal, refusal, refuse},
     store::{
         changes,
         edit_history::{EditAction, EditedKind},
         jobs::DueQuery,
-        plans,
+        plans, tokens,
     },
 };
 
@@ -57,7 +63,7 @@ impl Campaigns {
 
     /// A start that is refused is rolled back in every category, and then the plan is marked as failed.
     async fn attempt_step(&self, id: Uuid) -> Result<Attempt> {
-        let (context, tried) = (&WriteContext::system("plans"), self.plan(id).await?);
+        let (context, tried) = (&WriteContext::system("plans"), self.plan(&Rights::ALL, id).await?);
         let refusal = match self.write_plan(context, (id, &[]), take_step).await {
             Err(Error::Refused(refusal)) if tried.status == PlanStatus::Scheduled => refusal,
             other => return other,
@@ -78,39 +84,31 @@ impl Campaigns {
     pub async fn publish_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
         let write = async |tx: &mut Transaction, old: Plan| {
             checks::not_started(&old)?;
+            if old.review.needs_approval {
+                refuse!(Conflict::NeedsApproval => "plan {:?} needs approval; submit it, and then approve its `revision`", old.name);
+            }
             let mut plan = Plan { starts_at: Some(tx.now), ..old.clone() };
             checks::times(&plan, tx.now)?;
             tx.check_plan_pins(&plan).await?;
+            take_responsibility(tx, &mut plan).await?;
             start(tx, &mut plan).await?;
-            plans::save(tx, &plan).await?;
-            tx.record_edit((EditedKind::Plan, id), EditAction::Publish, [Some(&old), Some(&plan)])
-                .await?;
-            Ok(plan)
+            save_edit(tx, EditAction::Publish, &old, plan).await
         };
         self.write_plan(context, (id, &[]), write).await
     }
 
     /// Ends a running plan now. It stays listed.
     pub async fn end_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
-        let write = async |tx: &mut Transaction, mut plan: Plan| {
-            match plan.status {
-                PlanStatus::Active | PlanStatus::Applied => {
-                    let old = plan.clone();
-                    let early = Step::EndEarly { until: plan.ends_at.replace(tx.now) };
-                    end(tx, &context.actor, &mut plan, Some(early)).await?;
-                    plans::save(tx, &plan).await?;
-                    tx.record_edit(
-                        (EditedKind::Plan, id),
-                        EditAction::End,
-                        [Some(&old), Some(&plan)],
-                    )
-                    .await?;
-                }
-                PlanStatus::Ended => {}
-                status => refuse!(Conflict::NotRunning { plan_status: status } =>
-                    "plan {:?} is not running, but {}", plan.name, status.as_ref()),
+        let write = async |tx: &mut Transaction, mut plan: Plan| match plan.status {
+            PlanStatus::Active | PlanStatus::Applied => {
+                let old = plan.clone();
+                let early = Step::EndEarly { until: plan.ends_at.replace(tx.now) };
+                end(tx, &context.actor, &mut plan, Some(early)).await?;
+                save_edit(tx, EditAction::End, &old, plan).await
             }
-            Ok(plan)
+            PlanStatus::Ended => Ok(plan),
+            status => refuse!(Conflict::NotRunning { plan_status: status } =>
+                    "plan {:?} is not running, but {}", plan.name, status.as_ref()),
         };
         self.write_plan(context, (id, &[]), write).await
     }
@@ -118,13 +116,22 @@ impl Campaigns {
     /// Deletes a plan, and first ends it if it is running. Its changes stay in history.
     pub async fn delete_plan(&self, context: &WriteContext, id: Uuid) -> Result<Plan> {
         let write = async |tx: &mut Transaction, mut plan: Plan| {
+            check_may_write(tx, &plan)?;
+            if !tx.rights.may(Permission::Curate) && !plan.review.is_writer(&tx.actor) {
+                refuse!(
+                    Forbidden,
+                    "a contributor deletes only the drafts that they have worked on"
+                );
+            }
             tx.record_edit((EditedKind::Plan, id), EditAction::Delete, [Some(&plan), None]).await?;
             match plan.status {
                 _ if plan.is_running() => {
                     let early = Step::EndEarly { until: plan.ends_at };
                     end(tx, &context.actor, &mut plan, Some(early)).await?
                 }
-                PlanStatus::Draft | PlanStatus::Scheduled => plan.status = PlanStatus::Cancelled,
+                PlanStatus::Draft | PlanStatus::Submitted | PlanStatus::Scheduled => {
+                    plan.status = PlanStatus::Cancelled
+                }
                 _ => {}
             }
             plans::delete(tx, id).await?;
@@ -146,24 +153,31 @@ async fn take_step(tx: &mut Transaction, mut plan: Plan) -> Result<Attempt> {
     } else if plan.ends_at.is_some_and(|end| end <= tx.now) {
         plan.status = PlanStatus::Missed;
     } else {
+        tx.rights = tokens::rights(tx, plan.responsible().1).await?;
         start(tx, &mut plan).await?;
     }
     plans::save(tx, &plan).await?;
     Ok(Attempt::Taken(plan.status))
 }
 
-/// Applies the plan in each category that is not deleted. After an error, the caller must roll back.
-async fn start(tx: &mut Transaction, plan: &mut Plan) -> Result<()> {
+/// Applies the plan in each category that is not deleted, and that the transaction's rights reach. After an error,
+/// the caller must roll back.
+pub(super) async fn start(tx: &mut Transaction, plan: &mut Plan) -> Result<()> {
     let mut categories = plan.reach.categories.clone();
     categories.retain(|category| tx.category(category).is_ok());
     if categories.is_empty() {
         return Err(no_category(&plan.reach.categories[0]).into());
     }
+    let lost =
+        Vec::from_iter(categories.extract_if(.., |category| !tx.rights.may_curate([&*category])));
     expiry::expire(tx, &categories).await?;
 
     let cause = cause(&plan.author, plan, Source::PlanStart, "started");
     let (ops, mut change, mut applied_any) = (plan.starting_ops(), None, false);
-    let (mut skipped_everywhere, mut skipped_steps) = (None::<BTreeSet<_>>, Vec::new());
+    let mut skipped_everywhere = None::<BTreeSet<_>>;
+    let mut skipped_steps = Vec::from_iter(
+        lost.iter().flat_map(|category| without_rights(plan, category)).take(MAX_SKIPPED_STEPS),
+    );
     for category in &categories {
         let (mut draft, inputs) = tx.prepare(category, &ops).await?;
         let skipped = drafting::apply(tx, plan, category, &mut draft, &inputs);
@@ -197,6 +211,19 @@ fn with_category(SkippedStep { category, problem, .. }: &SkippedStep, plan: &Pla
     Refusal { detail, ..problem.clone() }.with("category", category)
 }
 
+/// Skips each of the plan's steps in a category that its author or approver has lost.
+fn without_rights(plan: &Plan, category: &CategoryId) -> impl Iterator<Item = SkippedStep> {
+    let (actor, _) = plan.responsible();
+    let problem = refusal!(Forbidden::LostRights { actor, category } =>
+        "{actor} no longer has the right to change the category; someone who has must schedule it again");
+    let steps = plan.recipe.iter().map(|_| None).chain((0..plan.ops.0.len()).map(Some));
+    steps.map(move |step| SkippedStep {
+        category: category.clone(),
+        step,
+        problem: problem.clone(),
+    })
+}
+
 async fn end(
     tx: &mut Transaction,
     actor: &Actor,
@@ -216,5 +243,10 @@ async fn end(
 
 fn cause(actor: &Actor, plan: &Plan, source: Source, step: &str) -> Cause {
     let reason = Some(format!("Plan “{}” by {} {step}", plan.name, plan.author.name));
-    Cause { reason, plan: Some(plan.id), ..Cause::new(actor, source) }
+    Cause {
+        reason,
+        plan: Some(plan.id),
+        approved_by: plan.review.approved_by.clone(),
+        ..Cause::new(actor, source)
+    }
 }

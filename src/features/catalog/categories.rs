@@ -3,6 +3,7 @@ use utoipa::ToSchema;
 
 use super::Catalog;
 use crate::{
+    auth::Rights,
     domain::{CategoryId, Settings, SettingsEdit, Source, Version, plan::OrderingPlan},
     engine::{Locks, Receipt, Scope, Transaction, WriteContext},
     error::Result,
@@ -57,12 +58,15 @@ impl Catalog {
 
     pub async fn categories(
         &self,
+        rights: &Rights,
         text: &str,
         deleted: bool,
         paging: &Paging,
     ) -> Result<Page<Summary>> {
         let (after, db) = (paging.decode_cursor()?, self.reads.get().await?);
-        let found = categories::search(&db, text, deleted, after.as_ref(), paging.fetch()).await?;
+        let found =
+            categories::search(&db, rights.within(), text, deleted, after.as_ref(), paging.fetch())
+                .await?;
         let (mut failures, mut plans) =
             (rules::failures(&db).await?, plans::ordering(&db, None).await?);
         let page = paging.page(found, |category| category.id.clone());

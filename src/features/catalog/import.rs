@@ -8,6 +8,7 @@ use super::{
     delta::{DeltaOptions, DeltaPlan, ImportFlags, ImportOutcome, ProgressCallback},
 };
 use crate::{
+    auth::Permission,
     domain::{Cause, MarketId, Source},
     engine::{Receipt, Transaction, WriteContext},
     error::Result,
@@ -52,6 +53,9 @@ impl Catalog {
         progress: ProgressCallback<'_>,
     ) -> Result<ImportReport> {
         let ImportRequest { bytes, file_name, read, flags, market } = request;
+        if flags.complete {
+            context.rights.require(Permission::ManageShop)?;
+        }
         let market = self.named_market(market.as_ref()).await?;
         if market.is_some() && (flags.complete || flags.arrange || flags.restore || flags.overwrite)
         {

@@ -2,8 +2,10 @@
 //!
 //! `signals` adds incoming events to a metric's totals in Postgres, from where Redis catches up. `rankings`
 //! reads a ranking from the page cache, Redis or Postgres, and `standings` shapes it into a response.
+//! `hidden` keeps hidden products out of the public ones.
 //! `trends` ranks for staff, comparing a running period with the same part of the one before.
 
+pub mod hidden;
 pub mod rankings;
 pub mod signals;
 pub mod standings;
@@ -24,6 +26,7 @@ pub struct Leaders {
     pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
     pub(crate) pages: PageCache<LeadersKey>,
+    pub(crate) hidden: tokio::sync::Mutex<Option<std::sync::Arc<hidden::HiddenProducts>>>,
     pub(crate) batches: Semaphore,
     pub(crate) timezone: Tz,
 }

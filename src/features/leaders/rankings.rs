@@ -1,7 +1,9 @@
 //! Reads a ranking from the page cache, then from Redis if it is current and shop-wide, then from Postgres.
 
 use std::{
+    collections::HashSet,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -9,7 +11,9 @@ use chrono::{NaiveDate, Utc};
 
 use super::{
     Leaders,
-    standings::{self, Total, Totals},
+    hidden::HiddenProducts,
+    standings,
+    standings::{Total, Totals},
 };
 use crate::{
     domain::{
@@ -22,7 +26,7 @@ use crate::{
         subject::MirrorSubject,
     },
     redis::metric::LeadersSlice,
-    store::{Db, leaders, metrics},
+    store::{Db, leaders, members, metrics},
     workload::Workload,
 };
 
@@ -49,10 +53,16 @@ impl Leaders {
             Some(id) => self.mirror.locate(id, None).await?.1,
             None => self.mirror.poller.is_fresh() || self.mirror.poller.refresh(key.public).await,
         };
-        let (_, digest) = self.known(key);
+        let hidden = match key.public && key.category.is_none() {
+            true => self.hidden_products(fresh).await?,
+            false => Arc::default(),
+        };
+        let (_, digest) = self.known(key, &hidden);
         let is_current = |page: &CachedPage| page.digest == digest;
-        let answer =
-            self.pages.get_or_fill(key, fresh, asked, is_current, self.fill_leaders(key)).await?;
+        let answer = self
+            .pages
+            .get_or_fill(key, fresh, asked, is_current, self.fill_leaders(key, &hidden))
+            .await?;
         if answer.stale && !key.public { Err(unreachable()) } else { Ok(answer) }
     }
 
@@ -61,9 +71,15 @@ impl Leaders {
         metric: &MetricId,
         span: Span,
         date: Option<NaiveDate>,
-        products: Vec<ProductId>,
+        mut products: Vec<ProductId>,
+        category: Option<&CategoryId>,
     ) -> Result<Totals> {
         let db = self.reads.get().await?;
+        if let Some(category) = category {
+            let members = members::find(&db, category, &products).await?;
+            let members: HashSet<_> = members.iter().map(|member| &member.product).collect();
+            products.retain(|product| members.contains(product));
+        }
         let date = date.unwrap_or(self.stamp_in(&db, metric).await?.today);
         let figures = leaders::figures_of(&db, metric, span, date, &products).await?;
         Ok(Totals { items: products.into_iter().zip(figures).map(Total::from).collect() })
@@ -74,11 +90,15 @@ impl Leaders {
     }
 
     /// Returns the metric's known stamp, and a digest of all that the page depends on.
-    fn known(&self, key: &LeadersKey) -> (MetricStamp, i64) {
+    fn known(&self, key: &LeadersKey, hidden: &HiddenProducts) -> (MetricStamp, i64) {
         let stamp = self.mirror.known.metric(&key.metric).unwrap_or_else(|| self.unused_stamp());
         let category =
             key.category.as_ref().and_then(|id| Some(self.mirror.known.category(id)?.digest));
-        (stamp, BuildHasherDefault::<DefaultHasher>::new().hash_one((stamp, category)) as i64)
+        (
+            stamp,
+            BuildHasherDefault::<DefaultHasher>::new().hash_one((stamp, category, hidden.digest))
+                as i64,
+        )
     }
 
     pub(super) async fn stamp_in(&self, db: &Db, metric: &MetricId) -> Result<MetricStamp> {
@@ -92,8 +112,8 @@ impl Leaders {
         MetricStamp::new(0, Default::default(), Utc::now(), self.timezone)
     }
 
-    async fn fill_leaders(&self, key: &LeadersKey) -> Fill {
-        let (started, (known, digest)) = (Instant::now(), self.known(key));
+    async fn fill_leaders(&self, key: &LeadersKey, hidden: &HiddenProducts) -> Fill {
+        let (started, (known, digest)) = (Instant::now(), self.known(key, hidden));
         let encode = |(stamp, ranked): (MetricStamp, Vec<Ranked>)| -> Result<CachedPage> {
             let page = standings::present(key, key.date.unwrap_or(stamp.today), ranked)?;
             Ok(CachedPage::new(
@@ -108,7 +128,11 @@ impl Leaders {
             RankingSlice::Page { offset, limit } => RankingSlice::Page { offset, limit: limit + 1 },
             around => around,
         };
-        let cached = self.leaders_in_redis(key, &slice, known).await;
+        let cached = match hidden.widen(&slice) {
+            Some(wide) => self.leaders_in_redis(key, &wide, known).await,
+            None => None,
+        };
+        let cached = cached.map(|(stamp, ranked)| (stamp, hidden.narrow(&slice, ranked)));
         let from_postgres = match cached.as_ref().map(|(stamp, _)| *stamp) {
             Some(stamp) if stamp == known => Ok(None),
             found => self.leaders_in_postgres(key, &slice, known, found).await,

@@ -11,16 +11,18 @@ use crate::{
         history::reversals::Flips,
         leaders::period::Period,
         notice::{Notice, NoticeKind, SHOWN_FOR, is_silent},
-        plan::PlanStatus,
+        plan::{PlanStatus, review::Signature},
     },
     error::Result,
     features::sync::{DeliveryTarget, ShopSync, health},
     store::{
-        Db,
+        Db, access_history,
         failures::Failure,
-        notices::{self, MassRemoval, MassWrite, RuledCategory, TroubledPlan, UndeliveredPin},
-        recipes, reversals,
+        notices,
+        notices::{MassRemoval, MassWrite, RuledCategory, TroubledPlan, UndeliveredPin},
+        plans, recipes, reversals,
         rules::RuleKind,
+        tokens,
     },
 };
 
@@ -47,9 +49,40 @@ pub async fn plans(db: &Db, now: Time) -> Result<Vec<Notice>> {
         let text = format!("The campaign “{}” {what}.", plan.name);
         // A plan that fails again after an edit is news. A running one that is renamed is not.
         let attempt = (kind == NoticeKind::PlanFailed).then_some(plan.revision);
-        Notice { plan: Some(plan.id), ..Notice::new(kind, (plan.id, attempt), plan.since, text) }
+        Notice {
+            plan: Some(plan.id),
+            others: plan.categories,
+            ..Notice::new(kind, (plan.id, attempt), plan.since, text)
+        }
     };
     Ok(notices::troubled_plans(db, now - SHOWN_FOR).await?.into_iter().map(notice).collect())
+}
+
+/// The plans that are submitted, and those that are scheduled with rights that someone has since lost.
+pub async fn approvals(db: &Db) -> Result<Vec<Notice>> {
+    let mut found = Vec::new();
+    for plan in plans::awaiting_start(db).await? {
+        let (name, (actor, id)) = (&plan.name, plan.responsible());
+        let (since, text) = match (plan.status, &plan.review.submission, id) {
+            (PlanStatus::Submitted, Some(Signature { actor, at, .. }), _) => {
+                (*at, format!("{actor} has sent the campaign “{name}” for approval."))
+            }
+            (_, _, Some(id))
+                if !tokens::rights(db, Some(id)).await?.may_curate(&plan.reach.categories) =>
+            {
+                (
+                    access_history::last_change(db, id).await?.unwrap_or_default(),
+                    format!(
+                        "{actor} no longer has the rights that the campaign “{name}” needs to start. Someone who has must schedule it again."
+                    ),
+                )
+            }
+            _ => continue,
+        };
+        let notice = Notice::new(NoticeKind::ApprovalWaiting, (plan.id, since), since, text);
+        found.push(Notice { plan: Some(plan.id), others: plan.reach.categories, ..notice });
+    }
+    Ok(found)
 }
 
 pub async fn pins(db: &Db) -> Result<Vec<Notice>> {
@@ -195,7 +228,7 @@ pub async fn mass_removals(db: &Db, now: Time) -> Result<Vec<Notice>> {
 }
 
 pub fn failing_rules(ruled: &[RuledCategory], failures: &[Failure]) -> Vec<Notice> {
-    let notice = |Failure { job, subject, since, error, .. }: &Failure| {
+    let notice = |Failure { job, subject, since, error, problem, .. }: &Failure| {
         let category = ruled.iter().find(|it| it.id.as_ref() == subject)?;
         let recipe = category.recipe.clone().filter(|_| job == RuleKind::Recipe.as_ref());
         let text = match (&recipe, &category.rule) {
@@ -212,7 +245,14 @@ pub fn failing_rules(ruled: &[RuledCategory], failures: &[Failure]) -> Vec<Notic
             _ => return None,
         };
         let notice = Notice::new(NoticeKind::RuleFailing, (job, subject), *since, text);
-        Some(Notice { category: Some(category.id.clone()), recipe, ..notice })
+        let named =
+            problem.as_ref().and_then(|it| it.facts.get("category")?.as_str()?.parse().ok());
+        Some(Notice {
+            category: Some(category.id.clone()),
+            others: Vec::from_iter(named),
+            recipe,
+            ..notice
+        })
     };
     failures.iter().filter_map(notice).collect()
 }

@@ -12,6 +12,7 @@ use chrono_tz::Tz;
 use futures_util::try_join;
 
 use crate::{
+    auth::Rights,
     clock::Clock,
     domain::notice::Notice,
     engine::{Engine, Locks, Transaction, WriteContext},
@@ -37,15 +38,19 @@ pub struct Notices {
 
 impl Notices {
     /// Lists those that nobody has dismissed, newest first.
-    pub async fn list(&self, paging: &Paging) -> Result<Page<Notice>> {
-        Ok(paging.slice(self.undismissed(&self.reads.get().await?).await?)?)
+    pub async fn list(&self, rights: &Rights, paging: &Paging) -> Result<Page<Notice>> {
+        let mut all = self.undismissed(&self.reads.get().await?).await?;
+        all.retain(|notice| is_for(notice, rights));
+        Ok(paging.slice(all)?)
     }
 
     /// The notice stays away until its cause has gone and come again.
     pub async fn dismiss(&self, context: &WriteContext, id: &str) -> Result<Notice> {
         let write = async |tx: &mut Transaction| {
             let all = self.find(tx).await?;
-            let Some(notice) = all.iter().find(|notice| notice.id == id) else {
+            let Some(notice) =
+                all.iter().find(|notice| notice.id == id && is_for(notice, &tx.rights))
+            else {
                 refuse!(NotFound, "there is no notice {id:?}; its cause may have gone")
             };
             notices::dismiss(tx, id, notice.since, &Vec::from_iter(all.iter().map(|it| &*it.id)))
@@ -65,8 +70,9 @@ impl Notices {
     async fn find(&self, db: &Db) -> Result<Vec<Notice>> {
         let now = self.clock.read(categories::now(db).await?);
         let (ruled, failures) = try_join!(notices::ruled_categories(db), failures::all(db))?;
-        let (plans, pins, metrics, writes, removals) = try_join!(
+        let (plans, approvals, pins, metrics, writes, removals) = try_join!(
             causes::plans(db, now),
+            causes::approvals(db),
             causes::pins(db),
             causes::silent_metrics(db, &ruled, now, self.timezone),
             causes::mass_writes(db, now),
@@ -74,6 +80,13 @@ impl Notices {
         )?;
         let (rules, sync) =
             (causes::failing_rules(&ruled, &failures), causes::failing_sync(&self.sync, &failures));
-        Ok([plans, pins, metrics, writes, removals, rules, sync].concat())
+        Ok([plans, approvals, pins, metrics, writes, removals, rules, sync].concat())
     }
+}
+
+/// A limited holder gets the notices that are about their categories alone.
+fn is_for(notice: &Notice, rights: &Rights) -> bool {
+    let is_shop_wide = notice.categories().next().is_none();
+    !(is_shop_wide && rights.categories.is_some())
+        && notice.categories().all(|category| rights.has(category))
 }

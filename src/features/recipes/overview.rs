@@ -5,15 +5,12 @@ use utoipa::ToSchema;
 
 use super::Recipes;
 use crate::{
+    auth::Rights,
     domain::{CategoryId, Settings},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    store::{
-        categories::{self, Category},
-        overview::{self, Activity},
-        rules,
-    },
+    store::{categories, categories::Category, overview, overview::Activity, rules},
 };
 
 /// How many served positions count as the first screen.
@@ -44,9 +41,11 @@ pub struct Checkup {
 }
 
 impl Recipes {
-    pub async fn overview(&self, paging: &Paging) -> Result<Page<Checkup>> {
+    pub async fn overview(&self, rights: &Rights, paging: &Paging) -> Result<Page<Checkup>> {
         let (after, db) = (paging.decode_cursor()?, self.reads.get().await?);
-        let found = categories::search(&db, "", false, after.as_ref(), paging.fetch()).await?;
+        let found =
+            categories::search(&db, rights.within(), "", false, after.as_ref(), paging.fetch())
+                .await?;
         let Page { items: categories, next } = paging.page(found, |category| category.id.clone());
         let ids: Vec<_> = categories.iter().map(|category| category.id.clone()).collect();
         let since = self.clock.read(categories::now(&db).await?) - ARRIVING;

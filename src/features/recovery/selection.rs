@@ -6,6 +6,10 @@ use futures_util::try_join;
 use uuid::Uuid;
 
 use crate::{
+    auth::{
+        Rights,
+        rights::{other_category, shop_wide},
+    },
     domain::{
         Change, Source, Time, Version,
         catalog::history::CatalogChange,
@@ -53,7 +57,7 @@ impl Records {
         }
     }
 
-    /// A filter that names a category leaves out plain writes to products, as those are the whole shop's.
+    /// A filter for some categories leaves out plain writes to products, as those are the whole shop's.
     pub async fn matching(db: &Db, filter: &HistoryFilter, now: Time) -> Result<Self> {
         let HistoryFilter { category, products, actor, actor_id, change, from, to, .. } = filter;
         let has_actor =
@@ -76,7 +80,7 @@ impl Records {
         }
         check_range(*from, *to)?;
         let mut ids = history_search::undoable(db, filter, MAX_CHANGES + 1).await?;
-        if category.is_none() {
+        if category.is_none() && filter.within.is_none() {
             ids.extend(catalog_search::ids(db, filter, MAX_CHANGES + 1).await?);
         }
         ids.sort_unstable();
@@ -88,6 +92,16 @@ impl Records {
     pub fn ids(&self) -> HashSet<Uuid> {
         let in_catalog = self.in_catalog.iter().map(|it| it.cause.id);
         self.in_categories.iter().map(|it| it.cause.id).chain(in_catalog).collect()
+    }
+
+    /// The changes that reach further than a limited holder may, each with its refusal.
+    pub fn beyond(&self, rights: &Rights) -> HashMap<Uuid, Refusal> {
+        let others = self.in_categories.iter().filter(|it| !rights.has(&it.category));
+        let writes = self.in_catalog.iter().filter(|_| rights.categories.is_some());
+        writes
+            .map(|it| (it.cause.id, shop_wide()))
+            .chain(others.map(|it| (it.cause.id, other_category())))
+            .collect()
     }
 
     pub fn leave_out(&mut self, ids: &HashSet<Uuid>) {
@@ -118,7 +132,12 @@ impl Records {
 }
 
 /// Returns whether each of these changes is undone already. Those that cannot be undone are left out.
-pub async fn undone(db: &Db, ids: &[Uuid]) -> Result<HashMap<Uuid, bool>> {
+/// With that come the ones that are beyond these rights.
+pub async fn undone(
+    db: &Db,
+    rights: &Rights,
+    ids: &[Uuid],
+) -> Result<(HashMap<Uuid, bool>, HashMap<Uuid, Refusal>)> {
     let (records, _) = Records::read(db, ids).await?;
     // A change is undone in all its categories at once, so any one of them tells.
     let samples: HashMap<_, _> =
@@ -134,7 +153,7 @@ pub async fn undone(db: &Db, ids: &[Uuid]) -> Result<HashMap<Uuid, bool>> {
     let of_orders = samples.into_iter().map(|(id, (category, version))| {
         (id, in_categories.get(category).is_some_and(|all| is_undone(all, version)))
     });
-    Ok(of_writes.chain(of_orders).collect())
+    Ok((of_writes.chain(of_orders).collect(), records.beyond(rights)))
 }
 
 fn check_count(count: usize) -> Result<(), Refusal> {

@@ -1,6 +1,6 @@
 //! Takes back any number of changes as one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -13,6 +13,7 @@ use super::{
     selection::{Records, Wanted},
 };
 use crate::{
+    auth::Permission,
     domain::{
         CategoryId, Cause, Source,
         plan::{Plan, PlanStatus},
@@ -88,8 +89,13 @@ impl Recovery {
             }
         };
         drop(db);
-        let (is_listed, mut conflicts) =
-            (matches!(wanted, Wanted::Changes(_)), Vec::<UndoConflict>::new());
+        let is_listed = matches!(wanted, Wanted::Changes(_));
+        // The engine refuses a change that is beyond the caller's rights. One that a filter finds is only a conflict.
+        let beyond = if is_listed { HashMap::new() } else { records.beyond(&context.rights) };
+        records.leave_out(&beyond.keys().copied().collect());
+        let mut conflicts = Vec::from_iter(
+            beyond.into_iter().map(|(change, problem)| UndoConflict { change, problem }),
+        );
         loop {
             let is_refused = !skip_conflicts && !conflicts.is_empty();
             let context =
@@ -163,6 +169,9 @@ impl Attempt<'_> {
     ) -> Result<(Vec<Uuid>, Conflicts)> {
         let (cause, mut undone) =
             (Cause { reason: self.reason.clone(), ..tx.cause(Source::Undo) }, Undone::default());
+        if !self.records.in_catalog.is_empty() {
+            tx.rights.require(Permission::WriteProducts)?;
+        }
         details.save(tx, &cause, &mut undone).await?;
         tx.lock_categories(categories).await?;
         // Availability is recorded in categories as a separate change, which an undo never replays.
@@ -197,6 +206,7 @@ fn refuse_all(conflicts: Vec<UndoConflict>) -> Refusal {
 /// Undoing a plan's start ends the plan. Redoing it applies the plan permanently, with no end.
 async fn update_plan(tx: &mut Transaction, id: Uuid, stands: bool) -> Result<()> {
     let Some(plan) = plans::get(tx, id).await? else { return Ok(()) };
+    tx.rights.check_categories(&plan.reach.categories)?;
     let (status, ends_at) =
         if stands { (PlanStatus::Applied, None) } else { (PlanStatus::Ended, Some(tx.now)) };
     let plan = Plan { status, ends_at, ..plan };

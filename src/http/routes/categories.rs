@@ -13,6 +13,7 @@ use crate::{
     http::{
         App,
         extract::{DryRun, Json, PageQuery, Path, Query},
+        guard::Caller,
     },
 };
 
@@ -31,10 +32,15 @@ pub struct CategorySearch {
 #[utoipa::path(get, path = "/v1/categories", tag = "Catalog", params(CategorySearch, PageQuery), responses((status = 200, description = "OK", body = Page<Summary>)))]
 pub async fn list_categories(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Query(search): Query<CategorySearch>,
     paging: Paging,
 ) -> Result<Json<Page<Summary>>> {
-    app.services.catalog.categories(&search.q, search.deleted, &paging).await.map(Json)
+    app.services
+        .catalog
+        .categories(&caller.rights, &search.q, search.deleted, &paging)
+        .await
+        .map(Json)
 }
 
 /// Read a category's settings

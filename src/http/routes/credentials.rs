@@ -5,11 +5,13 @@ use uuid::Uuid;
 use validator::Validate;
 
 use crate::{
-    auth::{Credential, Role, User},
+    auth::{Credential, Rights, Role, User},
+    domain::CategoryId,
     engine::WriteContext,
     error::Result,
     features::{
         access::{
+            rights::RightsEdit,
             tokens::NewToken,
             users::{NewUser, UserEdit},
         },
@@ -28,6 +30,8 @@ use crate::{
 pub struct TokenRequest {
     name: String,
     role: Role,
+    /// The categories to limit it to; null for all.
+    categories: Option<Vec<CategoryId>>,
 }
 
 #[derive(Deserialize, Validate, ToSchema)]
@@ -50,7 +54,21 @@ pub async fn create_token(
     Extension(context): Extension<WriteContext>,
     Json(request): Json<TokenRequest>,
 ) -> Result<Json<NewToken>> {
-    app.services.access.create_token(&context, &request.name, request.role).await.map(Json)
+    let rights = Rights::new(request.role, request.categories)?;
+    app.services.access.create_token(&context, &request.name, rights).await.map(Json)
+}
+
+/// Change a token's role or categories
+///
+/// It answers after a second, when every instance knows.
+#[utoipa::path(patch, path = "/v1/tokens/{id}", tag = "Credentials", params(("id" = Uuid, Path)), request_body = RightsEdit, responses((status = 200, description = "OK", body = Credential)))]
+pub async fn edit_token(
+    State(app): State<App>,
+    Extension(context): Extension<WriteContext>,
+    Path(id): Path<Uuid>,
+    Json(edit): Json<RightsEdit>,
+) -> Result<Json<Credential>> {
+    app.services.access.edit_token(&context, &id.to_string(), edit).await.map(Json)
 }
 
 /// Revoke a token
@@ -81,7 +99,7 @@ pub async fn add_user(
     app.services.access.add_user(&context, user).await.map(Json)
 }
 
-/// Change a user's role or email
+/// Change a user's role, categories or email
 #[utoipa::path(patch, path = "/v1/users/{id}", tag = "Credentials", params(("id" = Uuid, Path)), request_body = UserEdit, responses((status = 200, description = "OK", body = User)))]
 pub async fn edit_user(
     State(app): State<App>,

@@ -18,18 +18,14 @@ use tokio::{
 use utoipa::IntoParams;
 
 use crate::{
-    auth::Role,
+    auth::Permission,
     error::{Error, Result},
-    http::{
-        App,
-        extract::Query,
-        guard::{self, Caller},
-    },
+    http::{App, extract::Query, guard, guard::Caller},
     mirror::feed::{FeedEvent, Revisions},
     refusal::Code,
 };
 
-/// How often a feed is reauthenticated, so that it ends soon after its token is revoked or its user removed.
+/// How often a feed is reauthenticated, so that it ends soon after its holder's rights change or end.
 const RECHECK: Duration = Duration::from_secs(2);
 /// The least time between batches of events, which bounds the writes that a busy editor causes on every feed.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -59,9 +55,9 @@ pub async fn feed(
     headers: HeaderMap,
 ) -> Result<Response> {
     if query.all {
-        guard::require(&caller, Role::Auditor)?;
+        caller.rights.require(Permission::ReadCategories)?;
     }
-    let permit = match app.budgets.feed(caller.role) {
+    let permit = match app.budgets.feed(caller.rights.role) {
         Ok(permit) => permit,
         Err(refusal) => return Ok(([(header::CONNECTION, "close")], refusal).into_response()),
     };
@@ -70,12 +66,12 @@ pub async fn feed(
         query.all.then(|| writes(app.services.mirror.known.feed.revisions.subscribe())),
     );
     let events = stream::select(
-        changes(app.services.mirror.known.feed.events.subscribe(), delay),
+        changes(app.services.mirror.known.feed.events.subscribe(), delay, caller.clone()),
         writes.flatten(),
     );
     let end = async move {
         let _permit = permit;
-        app.options.shutdown.run_until_cancelled(revoked(&app, &headers)).await
+        app.options.shutdown.run_until_cancelled(rights_changed(&app, &caller, &headers)).await
     };
     let events =
         stream::iter([named("reset")]).chain(events).take_until(end).map(Ok::<_, Infallible>);
@@ -85,28 +81,34 @@ pub async fn feed(
 }
 
 /// Sends each change after `delay`. Changes in quick succession are coalesced to the latest of each category.
-fn changes(feed: broadcast::Receiver<FeedEvent>, delay: Duration) -> impl Stream<Item = Event> {
+fn changes(
+    feed: broadcast::Receiver<FeedEvent>,
+    delay: Duration,
+    caller: Caller,
+) -> impl Stream<Item = Event> {
     let batches = stream::unfold((feed, Instant::now()), move |(mut feed, next)| async move {
         sleep_until(next).await;
         let Ok(first) = feed.recv().await else {
-            return Some((vec![named("reset")], (feed.resubscribe(), Instant::now() + PAUSE)));
+            return Some((None, (feed.resubscribe(), Instant::now() + PAUSE)));
         };
         sleep(delay).await;
         let waiting = feed.len();
         let more = std::iter::from_fn(|| Some(feed.try_recv().ok()))
             .take(waiting)
             .collect::<Option<Vec<_>>>();
-        let events = more.map_or(vec![named("reset")], |more| {
-            let latest: BTreeMap<_, _> =
-                [first].into_iter().chain(more).map(|it| (it.category, it.version)).collect();
-            let told =
-                latest.into_iter().map(|(category, version)| FeedEvent { category, version });
-            told.map(|change| Event::default().json_data(change).expect("an event is JSON"))
-                .collect()
+        let latest = more.map(|more| {
+            BTreeMap::from_iter([first].into_iter().chain(more).map(|it| (it.category, it.version)))
         });
-        Some((events, (feed, Instant::now() + PAUSE)))
+        Some((latest, (feed, Instant::now() + PAUSE)))
     });
-    batches.flat_map(stream::iter)
+    batches.flat_map(move |latest| {
+        let Some(latest) = latest else { return stream::iter(vec![named("reset")]) };
+        let told = latest.into_iter().filter(|(category, _)| caller.rights.has(category));
+        let event = |(category, version)| {
+            Event::default().json_data(FeedEvent { category, version }).expect("an event is JSON")
+        };
+        stream::iter(Vec::from_iter(told.map(event)))
+    })
 }
 
 fn named(name: &str) -> Event {
@@ -124,13 +126,13 @@ fn writes(revisions: watch::Receiver<Revisions>) -> impl Stream<Item = Event> {
     changes.flatten()
 }
 
-async fn revoked(app: &App, headers: &HeaderMap) {
+async fn rights_changed(app: &App, caller: &Caller, headers: &HeaderMap) {
     loop {
         tokio::time::sleep(RECHECK).await;
-        if let Err(Error::Refused(refusal)) = guard::authenticate(&app.services, headers).await
-            && refusal.code == Code::Unauthenticated
-        {
-            return;
+        match guard::authenticate(&app.services, headers).await {
+            Ok(now) if now.rights != caller.rights => return,
+            Err(Error::Refused(refusal)) if refusal.code == Code::Unauthenticated => return,
+            _ => {}
         }
     }
 }

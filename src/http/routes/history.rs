@@ -1,4 +1,5 @@
 use axum::{
+    Extension,
     extract::State,
     response::{IntoResponse, Response},
 };
@@ -8,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use crate::{
-    auth::record::AccessChange,
+    auth::{Rights, record::AccessChange},
     domain::{Action, ActorKind, CategoryId, ProductId},
     error::Result,
     features::{
@@ -22,6 +23,7 @@ use crate::{
         App,
         csv::CsvLayout,
         extract::{FormatQuery, Json, PageQuery, Query},
+        guard::Caller,
     },
     refusal::refuse,
 };
@@ -34,11 +36,11 @@ const HISTORY: CsvLayout = CsvLayout {
         in_stock published actor_kind actor_id undoes plan settings_action name=settings/name
         new_products=settings/new_products sold_out=settings/sold_out deleted=settings/deleted
         added_in placed_in pinned_in hidden_in line format request hash push=settings/push
-        recipe=settings/recipe member_rule held held_until held_in put_last owed away away_after",
+        recipe=settings/recipe member_rule held held_until held_in put_last owed away away_after approved_by",
 };
 const ACCESS: CsvLayout = CsvLayout {
     file_name: "access.csv",
-    columns: "number at actor actor_kind actor_id action kind id name role previous_role email",
+    columns: "number at actor actor_kind actor_id action kind id name role previous_role email categories previous_categories",
 };
 
 #[derive(Default, PartialEq, Deserialize, IntoParams, ToSchema)]
@@ -74,7 +76,8 @@ pub struct ActorsQuery {
 }
 
 impl HistoryQuery {
-    pub(super) async fn filter(&self, app: &App) -> Result<HistoryFilter> {
+    pub(super) async fn filter(&self, app: &App, rights: &Rights) -> Result<HistoryFilter> {
+        rights.check_categories(&self.category)?;
         let Self { actor_kind, actor_id, change, automatic, action, from, to, .. } = *self;
         let text = self.q.as_deref().map(str::trim).filter(|text| !text.is_empty());
         let products = match (&self.product, text) {
@@ -85,6 +88,7 @@ impl HistoryQuery {
         let (category, actor) = (self.category.clone(), self.actor.clone());
         Ok(HistoryFilter {
             category,
+            within: rights.categories.clone(),
             products,
             actor,
             actor_kind,
@@ -105,15 +109,23 @@ impl HistoryQuery {
 )]
 pub async fn history(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Query(query): Query<HistoryQuery>,
     Query(format): Query<FormatQuery>,
     paging: Paging,
 ) -> Result<Response> {
-    let filter = query.filter(&app).await?;
+    let filter = query.filter(&app, &caller.rights).await?;
     if format.is_csv() {
         let read = move |paging| {
-            let (app, filter) = (app.clone(), filter.clone());
-            async move { app.services.audit.hashed_history(&filter, &paging).await }
+            let (app, caller, filter) = (app.clone(), caller.clone(), filter.clone());
+            async move {
+                let page = app.services.audit.hashed_history(&filter, &paging).await?;
+                Ok(page.map(|item| {
+                    let mut item = serde_json::json!(item);
+                    caller.rights.mask(&mut item);
+                    item
+                }))
+            }
         };
         return HISTORY.stream(paging.cursor, read).await;
     }
@@ -125,6 +137,7 @@ pub async fn history(
 #[utoipa::path(get, path = "/v1/history/changes", tag = "Audit", params(HistoryQuery, FormatQuery, PageQuery), responses((status = 200, description = "OK", body = Page<HistoryChange>)))]
 pub async fn history_by_change(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Query(query): Query<HistoryQuery>,
     Query(format): Query<FormatQuery>,
     paging: Paging,
@@ -132,8 +145,8 @@ pub async fn history_by_change(
     if format.is_csv() {
         refuse!(InvalidInput, "the `format` csv is at /v1/history, which takes the same filters");
     }
-    let filter = query.filter(&app).await?;
-    app.services.audit.history_by_change(&filter, &paging).await.map(Json)
+    let filter = query.filter(&app, &caller.rights).await?;
+    app.services.audit.history_by_change(&caller.rights, &filter, &paging).await.map(Json)
 }
 
 /// Search the writes to products, newest first
@@ -142,10 +155,11 @@ pub async fn history_by_change(
 #[utoipa::path(get, path = "/v1/history/catalog", tag = "Audit", params(HistoryQuery, PageQuery), responses((status = 200, description = "OK", body = Page<CatalogItem>)))]
 pub async fn catalog_history(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Query(query): Query<HistoryQuery>,
     paging: Paging,
 ) -> Result<Json<Page<CatalogItem>>> {
-    let filter = query.filter(&app).await?;
+    let filter = query.filter(&app, &caller.rights).await?;
     app.services.audit.catalog_history(&filter, &paging).await.map(Json)
 }
 
@@ -153,20 +167,22 @@ pub async fn catalog_history(
 #[utoipa::path(get, path = "/v1/history/edits", tag = "Audit", params(EditFilter, PageQuery), responses((status = 200, description = "OK", body = Page<RecordedEdit>)))]
 pub async fn edit_history(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Query(filter): Query<EditFilter>,
     paging: Paging,
 ) -> Result<Json<Page<RecordedEdit>>> {
-    app.services.audit.edit_history(&filter, &paging).await.map(Json)
+    app.services.audit.edit_history(&caller.rights, &filter, &paging).await.map(Json)
 }
 
 /// List the names of those who have acted in history
 #[utoipa::path(get, path = "/v1/history/actors", tag = "Audit", params(ActorsQuery, PageQuery), responses((status = 200, description = "OK", body = Page<String>)))]
 pub async fn actors(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Query(query): Query<ActorsQuery>,
     paging: Paging,
 ) -> Result<Json<Page<String>>> {
-    app.services.audit.actors(&query.q, &paging).await.map(Json)
+    app.services.audit.actors(&caller.rights, &query.q, &paging).await.map(Json)
 }
 
 /// What was done to people and tokens, newest first

@@ -92,6 +92,8 @@ pub struct TotalsQuery {
     #[serde(default)]
     #[param(value_type = Vec<String>)]
     product: Vec<ProductId>,
+    /// Leaves out the products that are not its members. A holder who is limited to some categories must give it.
+    category: Option<CategoryId>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -192,14 +194,16 @@ pub async fn category_rank(
 pub async fn totals(
     State(app): State<App>,
     Query(period): Query<PeriodQuery>,
-    Query(TotalsQuery { product: products }): Query<TotalsQuery>,
+    Query(TotalsQuery { product: products, category }): Query<TotalsQuery>,
+    Extension(caller): Extension<Caller>,
 ) -> Result<Json<Totals>> {
+    caller.rights.check_figures(category.as_ref())?;
     let (metric, span, date) = period.parts()?;
     if products.len() > MAX_LIMIT {
         refuse!(LimitExceeded, "ask for at most {MAX_LIMIT} products, not {}", products.len());
     }
 
-    app.services.leaders.totals(&metric, span, date, products).await.map(Json)
+    app.services.leaders.totals(&metric, span, date, products, category.as_ref()).await.map(Json)
 }
 
 /// Rank products, like against like
@@ -210,8 +214,10 @@ pub async fn trends(
     State(app): State<App>,
     Query(period): Query<PeriodQuery>,
     Query(TrendsQuery { category, by }): Query<TrendsQuery>,
+    Extension(caller): Extension<Caller>,
     paging: Paging,
 ) -> Result<Json<Trends>> {
+    caller.rights.check_figures(category.as_ref())?;
     let (metric, span, date) = period.parts()?;
     let asked = trends::TrendsRequest { metric, span, category, by };
     app.services.leaders.trends(&asked, date, &paging).await.map(Json)
@@ -237,7 +243,7 @@ async fn answer(
     let (State(app), Extension(caller), Query(period), Query(FigureQuery { by }), headers) =
         request;
     let (app, headers, (metric, span, date)) = (&app, &headers, period.parts()?);
-    let public = caller.role == Role::Storefront;
+    let public = caller.rights.role == Role::Storefront;
     if public && !is_listed(app, &metric) {
         refuse!(
             Forbidden,

@@ -1,6 +1,6 @@
 //! The API's handlers, with one file for each group of routes.
 //!
-//! [`table`] lists every route with the lowest role that may call it, its workload and its body limit. Both
+//! [`table`] lists every route with the permission that it needs, its workload and its body limit. Both
 //! the router and the OpenAPI document are built from it, so the doc comments on handlers and on their
 //! parameters are published. A handler only parses its input and calls features.
 
@@ -27,7 +27,7 @@ mod sync;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{App, body::MEGABYTE, guard::RoutePolicy};
-use crate::{auth::Role, files::MAX_FILE_BYTES, workload::Workload};
+use crate::{auth::Permission, files::MAX_FILE_BYTES, workload::Workload};
 
 macro_rules! group {
     ($($module:ident::$handler:ident),+ $(,)?) => {
@@ -36,9 +36,17 @@ macro_rules! group {
 }
 
 pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
-    let open = RoutePolicy { role: None, workload: Workload::Editors, body_limit: 16 * 1024 };
-    let needs =
-        |role, workload| RoutePolicy { role: Some(role), workload, body_limit: 16 * MEGABYTE };
+    use Permission::*;
+    let open = RoutePolicy { permission: None, workload: Workload::Editors, body_limit: 16 * 1024 };
+    let needs = |permission, workload| RoutePolicy {
+        permission: Some(permission),
+        workload,
+        body_limit: 16 * MEGABYTE,
+    };
+    let public = |permission| RoutePolicy {
+        body_limit: open.body_limit,
+        ..needs(permission, Workload::Shoppers)
+    };
     vec![
         (
             open,
@@ -53,26 +61,32 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 sign_on::finish,
             ],
         ),
+        (public(OwnSession), group![session::current_session, session::change_password]),
         (
-            RoutePolicy {
-                body_limit: open.body_limit,
-                ..needs(Role::Storefront, Workload::Shoppers)
-            },
+            public(ReadServed),
             group![
                 storefront::top,
                 storefront::tops,
                 storefront::whole_order,
-                leaders::shop_leaders,
                 leaders::category_leaders,
-                leaders::shop_rank,
                 leaders::category_rank,
                 feed::feed,
-                session::current_session,
-                session::change_password,
+            ],
+        ),
+        (public(ReadShopLeaders), group![leaders::shop_leaders, leaders::shop_rank]),
+        (
+            needs(ReadCatalog, Workload::Editors),
+            group![
+                products::list_products,
+                products::get_product,
+                products::product_history,
+                products::look_up,
+                leaders::totals,
+                leaders::list_metrics,
             ],
         ),
         (
-            needs(Role::Auditor, Workload::Reports),
+            needs(ReadCategories, Workload::Reports),
             group![
                 files::export,
                 recipes::preview_ranking,
@@ -84,17 +98,12 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 audit::diff,
                 audit::timeline,
                 audit::category_exposure,
-                audit::shop_exposure,
                 leaders::trends,
             ],
         ),
         (
-            needs(Role::Auditor, Workload::Editors),
+            needs(ReadCategories, Workload::Editors),
             group![
-                products::list_products,
-                products::get_product,
-                products::product_history,
-                products::look_up,
                 markets::list_markets,
                 markets::get_market,
                 categories::list_categories,
@@ -110,63 +119,72 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 history::history,
                 history::history_by_change,
                 history::actors,
-                history::access_history,
                 history::catalog_history,
                 history::edit_history,
                 recovery::notices,
                 audit::moment,
-                leaders::totals,
-                leaders::list_metrics,
                 sync::deliveries,
-                sync::shopify_status,
                 sync::push_status,
                 sync::preview_push,
                 operations::category_health,
-                operations::metrics,
+            ],
+        ),
+        (needs(ReadShop, Workload::Reports), group![audit::shop_exposure]),
+        (needs(ReadShop, Workload::Editors), group![sync::shopify_status, operations::metrics]),
+        (needs(ReadAccessHistory, Workload::Editors), group![history::access_history]),
+        (
+            needs(WriteDrafts, Workload::Editors),
+            group![
+                plans::create_plan,
+                plans::create_category_plan,
+                plans::edit_plan,
+                plans::submit_plan,
+                plans::delete_plan,
             ],
         ),
         (
-            needs(Role::Merchandiser, Workload::Feeds),
-            group![products::patch_products, products::patch_variants, leaders::count_signals],
-        ),
-        (
-            needs(Role::Merchandiser, Workload::Editors),
+            needs(Curate, Workload::Editors),
             group![
-                products::put_product,
-                products::delete_product,
-                products::restore_product,
-                markets::put_market,
-                markets::delete_market,
                 categories::put_category,
-                categories::delete_category,
                 orders::change,
                 recovery::undo,
                 recovery::undo_many,
                 recovery::dismiss_notice,
-                recipes::put_recipe,
-                recipes::delete_recipe,
-                plans::create_plan,
-                plans::create_category_plan,
-                plans::end_plan,
-                plans::edit_plan,
+                plans::approve_plan,
+                plans::reject_plan,
                 plans::publish_plan,
-                plans::delete_plan,
-                sync::sync_now,
+                plans::end_plan,
                 sync::take_order,
             ],
         ),
         (
-            RoutePolicy {
-                body_limit: MAX_FILE_BYTES,
-                ..needs(Role::Merchandiser, Workload::Imports)
-            },
+            RoutePolicy { body_limit: MAX_FILE_BYTES, ..needs(Curate, Workload::Imports) },
             group![files::import],
         ),
         (
-            needs(Role::Admin, Workload::Editors),
+            needs(WriteProducts, Workload::Feeds),
+            group![products::patch_products, products::patch_variants, leaders::count_signals],
+        ),
+        (needs(WriteProducts, Workload::Editors), group![products::put_product]),
+        (
+            needs(ManageShop, Workload::Editors),
+            group![
+                products::delete_product,
+                products::restore_product,
+                markets::put_market,
+                markets::delete_market,
+                categories::delete_category,
+                recipes::put_recipe,
+                recipes::delete_recipe,
+                sync::sync_now,
+            ],
+        ),
+        (
+            needs(Administer, Workload::Editors),
             group![
                 credentials::list_tokens,
                 credentials::create_token,
+                credentials::edit_token,
                 credentials::revoke_token,
                 credentials::list_users,
                 credentials::add_user,

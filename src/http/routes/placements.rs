@@ -1,4 +1,5 @@
 use axum::{
+    Extension,
     extract::State,
     response::{IntoResponse, Response},
 };
@@ -20,6 +21,7 @@ use crate::{
         App,
         csv::CsvLayout,
         extract::{FormatQuery, InMarket, Json, MarketQuery, PageQuery, Query},
+        guard::Caller,
     },
 };
 
@@ -46,6 +48,7 @@ pub struct PlacementsParams {
 )]
 pub async fn placements(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Query(PlacementsParams { category, product, brand }): Query<PlacementsParams>,
     Query(span): Query<SpanQuery>,
     InMarket(market): InMarket,
@@ -53,8 +56,10 @@ pub async fn placements(
     paging: Paging,
 ) -> Result<Response> {
     let span = span.or(ReportSpan::Between(None, None))?;
-    let (audit, query) =
-        (&app.services.audit, PlacementsQuery { span, category, product, brand, market });
+    let (audit, query) = (
+        &app.services.audit,
+        PlacementsQuery { rights: caller.rights.clone(), span, category, product, brand, market },
+    );
     Ok(match format.is_csv() {
         true => SHEET.of(&audit.placements(&query, &Paging::ALL).await?.items),
         false => Json(audit.placements(&query, &paging).await?).into_response(),

@@ -12,13 +12,17 @@ use crate::{
     engine::WriteContext,
     error::Result,
     features::{
-        campaigns::edit::PlanEdit,
+        campaigns::{
+            approval::{ApproveRequest, RejectRequest},
+            edit::PlanEdit,
+        },
         listing::{CuratedPage, TopPage},
         paging::{Page, Paging, Window},
     },
     http::{
         App,
         extract::{Json, OffsetQuery, PageQuery, Path, Query, ServedPageQuery},
+        guard::Caller,
     },
     refusal::refuse,
 };
@@ -41,40 +45,58 @@ pub struct PreviewQuery {
 #[utoipa::path(get, path = "/v1/plans", tag = "Plans", params(PlanQuery, PageQuery), responses((status = 200, description = "OK", body = Page<Plan>)))]
 pub async fn list_plans(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Query(query): Query<PlanQuery>,
     paging: Paging,
 ) -> Result<Json<Page<Plan>>> {
-    app.services.campaigns.plans(query.category.as_ref(), query.status, &paging).await.map(Json)
+    app.services
+        .campaigns
+        .plans(&caller.rights, query.category.as_ref(), query.status, &paging)
+        .await
+        .map(Json)
 }
 
 /// Read a plan
 #[utoipa::path(get, path = "/v1/plans/{id}", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
-pub async fn get_plan(State(app): State<App>, Path(id): Path<Uuid>) -> Result<Json<Plan>> {
-    app.services.campaigns.plan(id).await.map(Json)
+pub async fn get_plan(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Path(id): Path<Uuid>,
+) -> Result<Json<Plan>> {
+    app.services.campaigns.plan(&caller.rights, id).await.map(Json)
 }
 
 /// What shoppers will see when the plan starts
 #[utoipa::path(get, path = "/v1/plans/{id}/preview", tag = "Plans", params(("id" = Uuid, Path), PreviewQuery, ServedPageQuery), responses((status = 200, description = "OK", body = TopPage)))]
 pub async fn preview_plan(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Path(id): Path<Uuid>,
     Query(query): Query<PreviewQuery>,
     Query(page): Query<ServedPageQuery>,
 ) -> Result<Json<TopPage>> {
-    app.services.campaigns.preview(id, query.category, &page.window()?).await.map(Json)
+    app.services
+        .campaigns
+        .preview(&caller.rights, id, query.category, &page.window()?)
+        .await
+        .map(Json)
 }
 
 /// The curated order when the plan starts
 #[utoipa::path(get, path = "/v1/plans/{id}/products", tag = "Plans", params(("id" = Uuid, Path), PreviewQuery, MemberFilter, OffsetQuery, PageQuery), responses((status = 200, description = "OK", body = CuratedPage)))]
 pub async fn preview_plan_curated(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Path(id): Path<Uuid>,
     Query(query): Query<PreviewQuery>,
     Query(filter): Query<MemberFilter>,
     window: Window,
 ) -> Result<Json<CuratedPage>> {
     let (campaigns, (text, condition)) = (&app.services.campaigns, filter.parts());
-    campaigns.preview_curated(id, query.category, text, condition, &window).await.map(Json)
+    campaigns
+        .preview_curated(&caller.rights, id, query.category, text, condition, &window)
+        .await
+        .map(Json)
 }
 
 /// Draft or schedule a plan over any number of categories
@@ -117,6 +139,42 @@ pub async fn edit_plan(
     Json(edit): Json<PlanEdit>,
 ) -> Result<Json<Plan>> {
     app.services.campaigns.edit_plan(&context, id, edit).await.map(Json)
+}
+
+/// Send a plan for approval
+///
+/// Any edit makes it a draft again.
+#[utoipa::path(post, path = "/v1/plans/{id}/submit", tag = "Plans", params(("id" = Uuid, Path)), responses((status = 200, description = "OK", body = Plan)))]
+pub async fn submit_plan(
+    State(app): State<App>,
+    Extension(context): Extension<WriteContext>,
+    Path(id): Path<Uuid>,
+) -> Result<Json<Plan>> {
+    app.services.campaigns.submit_plan(&context, id).await.map(Json)
+}
+
+/// Approve a submitted plan that one wrote none of
+///
+/// It is scheduled or, if it has no start or that has passed, applied.
+#[utoipa::path(post, path = "/v1/plans/{id}/approve", tag = "Plans", params(("id" = Uuid, Path)), request_body = ApproveRequest, responses((status = 200, description = "OK", body = Plan)))]
+pub async fn approve_plan(
+    State(app): State<App>,
+    Extension(context): Extension<WriteContext>,
+    Path(id): Path<Uuid>,
+    Json(ApproveRequest { revision }): Json<ApproveRequest>,
+) -> Result<Json<Plan>> {
+    app.services.campaigns.approve_plan(&context, id, revision).await.map(Json)
+}
+
+/// Send a submitted plan back, as a draft
+#[utoipa::path(post, path = "/v1/plans/{id}/reject", tag = "Plans", params(("id" = Uuid, Path)), request_body = RejectRequest, responses((status = 200, description = "OK", body = Plan)))]
+pub async fn reject_plan(
+    State(app): State<App>,
+    Extension(context): Extension<WriteContext>,
+    Path(id): Path<Uuid>,
+    Json(RejectRequest { reason }): Json<RejectRequest>,
+) -> Result<Json<Plan>> {
+    app.services.campaigns.reject_plan(&context, id, reason).await.map(Json)
 }
 
 /// Apply a plan now

@@ -22,6 +22,7 @@ use crate::{
     http::{
         App,
         extract::{DryRun, InMarket, InQuery, Json, MarketQuery, PageQuery, Path, Query},
+        guard::Caller,
     },
     refusal::Code,
 };
@@ -82,8 +83,10 @@ pub async fn product_history(
 #[utoipa::path(post, path = "/v1/lookups", tag = "Catalog", request_body = Lookup, responses((status = 200, description = "OK", body = LookupAnswer)))]
 pub async fn look_up(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     Json(lookup): Json<Lookup>,
 ) -> Result<Json<LookupAnswer>> {
+    caller.rights.check_categories(&lookup.category)?;
     app.services.catalog.look_up(lookup).await.map(Json)
 }
 

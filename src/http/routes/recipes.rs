@@ -19,6 +19,7 @@ use crate::{
     http::{
         App,
         extract::{InQuery, Json, Offset, OffsetQuery, PageQuery, Path, Query},
+        guard::Caller,
     },
 };
 
@@ -104,8 +105,12 @@ pub async fn preview_members(
 
 /// List the categories with what needs a merchandiser's attention
 #[utoipa::path(get, path = "/v1/overview", tag = "Recipes", params(PageQuery), responses((status = 200, description = "OK", body = Page<Checkup>)))]
-pub async fn overview(State(app): State<App>, paging: Paging) -> Result<Json<Page<Checkup>>> {
-    app.services.recipes.overview(&paging).await.map(Json)
+pub async fn overview(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    paging: Paging,
+) -> Result<Json<Page<Checkup>>> {
+    app.services.recipes.overview(&caller.rights, &paging).await.map(Json)
 }
 
 /// The tags, brands, attributes and options that the catalog has, to suggest in conditions

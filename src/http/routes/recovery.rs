@@ -18,6 +18,7 @@ use crate::{
     http::{
         App,
         extract::{DryRun, Json, PageQuery, Path},
+        guard::Caller,
     },
     refusal::refuse,
 };
@@ -80,15 +81,19 @@ pub async fn undo_many(
             refuse!(InvalidInput, "give `changes` or a filter, not both")
         }
         Some(ids) => Wanted::Changes(ids),
-        None => Wanted::Matching(filter.filter(&app).await?),
+        None => Wanted::Matching(filter.filter(&app, &context.rights).await?),
     };
     app.services.recovery.undo_many(&context, wanted, skip_conflicts, reason).await.map(Json)
 }
 
 /// List what needs a person now, newest first
 #[utoipa::path(get, path = "/v1/notices", tag = "Audit", params(PageQuery), responses((status = 200, description = "OK", body = Page<Notice>)))]
-pub async fn notices(State(app): State<App>, paging: Paging) -> Result<Json<Page<Notice>>> {
-    app.services.notices.list(&paging).await.map(Json)
+pub async fn notices(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    paging: Paging,
+) -> Result<Json<Page<Notice>>> {
+    app.services.notices.list(&caller.rights, &paging).await.map(Json)
 }
 
 /// Dismiss a notice, until its cause has gone and come again

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use axum::{
     Extension,
     extract::State,
@@ -5,22 +7,20 @@ use axum::{
     response::IntoResponse,
 };
 use serde::{Deserialize, Serialize};
+use tokio::time::timeout;
 use utoipa::ToSchema;
 use uuid::Uuid;
 use validator::Validate;
 
 use crate::{
-    auth::{Credential, Role, oidc::START_PATH},
+    auth::{Credential, Rights, oidc::START_PATH},
     domain::ActorKind,
     engine::WriteContext,
     error::Result,
-    http::{
-        App,
-        cookies::{self, Cookies},
-        extract::Json,
-        guard::Caller,
-    },
+    http::{App, cookies, cookies::Cookies, extract::Json, guard::Caller},
 };
+
+const SIGN_OUT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,7 +52,8 @@ pub struct Session {
     id: Uuid,
     kind: ActorKind,
     name: String,
-    role: Role,
+    #[serde(flatten)]
+    rights: Rights,
     has_password: bool,
     /// The shop's time zone, by its IANA name.
     timezone: String,
@@ -92,10 +93,19 @@ pub async fn sign_in(
 }
 
 /// Sign out
+///
+/// The browser is signed out even while Postgres is down, and the session ends when that is back.
 #[utoipa::path(delete, path = "/v1/session", tag = "Sign-in", responses((status = 204, description = "Signed out")))]
 pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> Result<impl IntoResponse> {
     if let Some(secret) = cookies::session(&headers) {
-        app.services.access.sign_out(&secret).await?;
+        let (services, shutdown) = (app.services.clone(), app.options.shutdown.clone());
+        let close = async move { services.access.sign_out(&secret).await };
+        timeout(
+            SIGN_OUT_TIMEOUT,
+            app.services.tasks.spawn(shutdown.run_until_cancelled_owned(close)),
+        )
+        .await
+        .ok();
     }
     Ok((StatusCode::NO_CONTENT, Cookies::answering(&app, &headers).signed_out().headers))
 }
@@ -138,7 +148,7 @@ fn describe(app: &App, who: &Credential, has_password: bool) -> Json<Session> {
         id: who.id,
         kind: who.kind,
         name: who.name.clone(),
-        role: who.role,
+        rights: who.rights.clone(),
         has_password,
         timezone: app.services.timezone.name().into(),
     })

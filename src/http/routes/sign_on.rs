@@ -6,13 +6,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
-    auth::oidc::{Attempt, SignOnError},
+    auth::oidc::{Attempt, Prompt, SignOnError},
     features::access::sessions::NewSession,
-    http::{
-        App,
-        cookies::{self, Cookies},
-        extract::Query,
-    },
+    http::{App, cookies, cookies::Cookies, extract::Query},
     refusal::Refusal,
 };
 
@@ -42,10 +38,23 @@ pub async fn start(
     headers: HeaderMap,
     Query(Start { page }): Query<Start>,
 ) -> (HeaderMap, Redirect) {
+    let page = page.filter(|page| is_own_page(page)).unwrap_or("/".into());
+    redirect_to_provider(&app, &headers, page, true).await
+}
+
+async fn redirect_to_provider(
+    app: &App,
+    headers: &HeaderMap,
+    page: String,
+    offers_choice: bool,
+) -> (HeaderMap, Redirect) {
     let Some(provider) = &app.options.sign_on else { return failed(SignOnError::NotConfigured) };
-    match provider.start(page.filter(|page| is_own_page(page)).unwrap_or("/".into())).await {
+    match provider
+        .start(page, Prompt { offers_choice, signs_in_again: cookies::is_vacated(headers) })
+        .await
+    {
         Ok((url, attempt)) => {
-            (Cookies::answering(&app, &headers).signing_on(&attempt).headers, Redirect::to(&url))
+            (Cookies::answering(app, headers).signing_on(&attempt).headers, Redirect::to(&url))
         }
         Err(failure) => failed(failure),
     }
@@ -65,9 +74,16 @@ pub async fn finish(
     let Some(attempt) = cookies::sign_on(&app.services, &headers).filter(is_open) else {
         return failed(SignOnError::Stale);
     };
+    // Not every provider can offer a choice of accounts, and some refuse the request for one.
+    if attempt.offers_choice
+        && callback.error.as_deref().is_some_and(|error| error != "access_denied")
+    {
+        return redirect_to_provider(&app, &headers, attempt.page, false).await;
+    }
     let answer = Cookies::answering(&app, &headers);
     let (answer, to) = match sign_on(&app, &headers, &attempt, callback).await {
         Ok(session) => (answer.signed_in(&session), Redirect::to(&attempt.page)),
+        Err(failure) if failure.is_about_the_account() => (answer.vacated(), failed(failure).1),
         Err(failure) => (answer, failed(failure).1),
     };
     (answer.done_signing_on().headers, to)

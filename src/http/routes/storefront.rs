@@ -11,7 +11,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::orders::When;
 use crate::{
-    auth::Role,
+    auth::Permission,
     domain::{CategoryId, Version, browse::BrowseQuery},
     error::Result,
     features::{
@@ -24,7 +24,6 @@ use crate::{
             Json, Limit, MarketQuery, Path, Query, SERVED_LIMIT, ServedPageQuery, Within,
             matches_etag,
         },
-        guard,
         guard::Caller,
     },
     mirror::{cache, cache::PageAnswer},
@@ -94,8 +93,10 @@ fn browse_query(app: &App, caller: &Caller, query: Option<&str>) -> Result<Brows
         }
     }
     match browse.private_field(app.services.storefront.public_fields()) {
-        Some(field) if caller.role < Role::Auditor => refuse!(Forbidden { field } =>
-            "`{field}` is not public; to let storefronts use it, list it in ENDCAP_STOREFRONT_FIELDS"),
+        Some(field) if !caller.rights.may(Permission::ReadCatalog) => {
+            refuse!(Forbidden { field } =>
+            "`{field}` is not public; to let storefronts use it, list it in ENDCAP_STOREFRONT_FIELDS")
+        }
         _ => Ok(browse),
     }
 }
@@ -132,7 +133,7 @@ pub async fn top(
 ) -> Result<Response> {
     let (window, browse) = (page.window()?, browse_query(&app, &caller, request.uri.query())?);
     if let Some(point) = when.point()? {
-        guard::require(&caller, Role::Auditor)?;
+        caller.rights.require(Permission::ReadCategories)?;
         if !browse.is_plain() {
             let page = app.services.storefront.past_page(&id, point, &browse, &window).await?;
             return Ok(([(header::CONTENT_TYPE, "application/json")], page).into_response());

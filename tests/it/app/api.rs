@@ -123,9 +123,26 @@ impl Api {
         Reply::to(self.request(Method::PUT, path).json(&body)).await
     }
 
+    pub async fn patch(&self, path: &str, body: Value) -> Reply {
+        Reply::to(self.request(Method::PATCH, path).json(&body)).await
+    }
+
+    /// The API as a new token has it.
+    pub async fn issue_token(&self, token: Value) -> Self {
+        Self::new(&self.url, self.post("/v1/tokens", token).await.ok()["token"].as_str().unwrap())
+    }
+
+    /// Posts to a route of a plan, such as `submit`.
+    pub async fn act_on(&self, plan: &Value, action: &str, body: Value) -> Reply {
+        self.post(&format!("/v1/plans/{}/{action}", plan["id"].as_str().unwrap()), body).await
+    }
+
+    pub async fn approve(&self, plan: &Value) -> Reply {
+        self.act_on(plan, "approve", json!({"revision": plan["revision"]})).await
+    }
+
     pub async fn patch_products(&self, products: Value) -> Reply {
-        Reply::to(self.request(Method::PATCH, "/v1/products").json(&json!({"products": products})))
-            .await
+        self.patch("/v1/products", json!({"products": products})).await
     }
 
     /// Puts products in the catalog, each named after its id.

@@ -55,9 +55,24 @@ async fn a_product_that_shoppers_do_not_get_leaves_no_gap_in_the_ranks() {
 
     app.apply("c", json!({"op": "hide", "products": ["b"]})).await;
     app.put("/v1/products/d", json!({"in_stock": false})).await.ok();
-    assert_eq!(public().await, ["1b 2d 3e", "1d 2e"]);
+    assert_eq!(public().await, ["1d 2e", "1d 2e"]);
     app.put("/v1/categories/c", json!({"sold_out": "hide"})).await.ok();
     app.put("/v1/products/a", json!({"published": true})).await.ok();
+    assert_eq!(public().await, ["1a 2d 3e", "1a 2e"]);
+
+    // A hidden product is public as long as one category shows it.
+    app.storefront.get("/v1/leaders/b").await.refused(404, "not_found", "has no rank");
+    assert_eq!(ranking(&app.storefront, "/v1/leaders?days=7").await, "1a 2d 3e");
+    let first = app.storefront.get("/v1/leaders?limit=1").await.ok();
+    assert_eq!(
+        ranking(
+            &app.storefront,
+            &format!("/v1/leaders?limit=1&cursor={}", first["next"].as_str().unwrap())
+        )
+        .await,
+        "2d"
+    );
+    app.shelve("other", &["b".into()]).await;
     assert_eq!(public().await, ["1a 2b 3d 4e", "1a 2e"]);
 }
 

@@ -13,6 +13,7 @@ use super::{
     shop::{Plan, Status},
     story::{CATEGORIES, RECIPES, Story, id_of, is_booked},
 };
+use crate::app::Reply;
 
 impl Story {
     pub async fn pass_time(&mut self) {
@@ -81,7 +82,11 @@ impl Story {
             "name": "Sale", "categories": categories, "ops": self.real.ops(&ops), "recipe": recipe,
             "starts_at": self.real.time(starts), "ends_at": ends.map(|end| self.real.time(end)),
         });
-        let reply = self.real.post("/v1/plans", body).await;
+        // A start that is due at once is left to the job, which marks it as failed where an approval would be refused.
+        let reply = match wait > 0 && self.random.random_bool(0.6) {
+            true => self.propose(body).await,
+            false => self.real.post("/v1/plans", body).await,
+        };
         self.tell(format!(
             "plan {} in {categories:?} from {starts} to {ends:?}, {recipe:?} and {}, gets {}",
             self.shop.plans.len(),
@@ -108,6 +113,22 @@ impl Story {
             self.real.services.campaigns.take_due_step(id.parse().unwrap()).await.unwrap();
             self.follow_start(self.shop.plans.len() - 1).await;
         }
+    }
+
+    /// A contributor's plan, which may be sent back once before it is approved. It then runs as any other.
+    async fn propose(&mut self, body: Value) -> Reply {
+        let (contributor, draft) =
+            (&self.real.contributor, self.real.contributor.post("/v1/plans", body).await);
+        if draft.status != 200 {
+            return draft;
+        }
+        let plan = draft.ok();
+        if self.random.random_bool(0.3) {
+            contributor.act_on(&plan, "submit", json!({})).await.ok();
+            self.real.act_on(&plan, "reject", json!({"reason": "Not yet"})).await.ok();
+        }
+        contributor.act_on(&plan, "submit", json!({})).await.ok();
+        self.real.approve(&plan).await
     }
 
     pub async fn follow_start(&mut self, index: usize) {

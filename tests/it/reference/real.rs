@@ -4,7 +4,7 @@ use std::{ops::Deref, sync::Arc};
 
 use chrono::{DurationRound, TimeDelta, Utc};
 use endcap::{
-    auth::Role,
+    auth::{Rights, Role},
     domain::{Actor, Time},
     engine::WriteContext,
     http::{App, ServerOptions},
@@ -18,6 +18,7 @@ use crate::app::{Api, StandIn, Stores};
 
 pub struct Real {
     api: Api,
+    pub contributor: Api,
     pub services: Arc<Services>,
     pub shopify: StandIn,
     began: Time,
@@ -42,8 +43,11 @@ impl Real {
         let began = Utc::now().duration_trunc(TimeDelta::days(1)).unwrap() - TimeDelta::days(400);
         services.clock.set(Some(began));
         let by = WriteContext::by(Actor::command("tests"));
-        let token =
-            services.access.create_token(&by, "maya", Role::Merchandiser).await.unwrap().token;
+        let token = async |name, role| {
+            services.access.create_token(&by, name, Rights::of(role)).await.unwrap().token
+        };
+        let tokens =
+            [token("maya", Role::Merchandiser).await, token("cleo", Role::Contributor).await];
 
         let options = ServerOptions {
             cache_control: "no-cache".parse().unwrap(),
@@ -56,7 +60,8 @@ impl Real {
             shutdown: Default::default(),
         };
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let api = Api::new(&format!("http://{}", listener.local_addr().unwrap()), &token);
+        let [api, contributor] = tokens
+            .map(|token| Api::new(&format!("http://{}", listener.local_addr().unwrap()), &token));
         let mut tasks = jobs::follow(&services).await.unwrap();
         tasks.spawn(endcap::http::serve(
             listener,
@@ -65,6 +70,7 @@ impl Real {
         ));
         Self {
             api,
+            contributor,
             services,
             shopify,
             began,

@@ -165,8 +165,10 @@ impl RankKey {
                 (Measure::Field(field), Value::Null) => format!("no {field}"),
                 (Measure::Field(field), Value::String(text)) => format!("{field} {text}"),
                 (Measure::Field(field), value) => format!("{field} {value}"),
-                (Measure::Place(category), Value::Bool(true)) => format!("its place in {category}"),
-                (Measure::Place(category), _) => format!("not in {category}"),
+                (Measure::Place(_), Value::Bool(true)) => {
+                    "its place in the category that it follows".into()
+                }
+                (Measure::Place(_), _) => "not in the category that it follows".into(),
             }
         });
         each.collect::<Vec<_>>().join(", ")

@@ -100,6 +100,8 @@ pub struct DeltaPlan<'a> {
     differing: ProductDiff,
     removals: PlannedRemovals,
     targets: Vec<CategoryTarget>,
+    /// Every category that the source names, changed or not.
+    named: Vec<CategoryId>,
     /// The categories that the source lists as collections, if it covers collections.
     collections: Vec<CategoryId>,
     /// The names by which the source finds categories for the first time.
@@ -129,13 +131,14 @@ impl<'a> DeltaPlan<'a> {
         let targets =
             categories::resolve(categories, &existing, &names, flags, &mut writer.outcome);
         let aliases = names.new_aliases(&targets);
+        let named = targets.iter().map(|target| target.id.clone()).collect();
         let removals =
             writer.removals((db, source), &products, &targets, &existing, covers).await?;
         let (products, differing) = writer.diff_products(db, products).await?;
         let collections = targets.iter().filter(|it| it.listed.is_collection && covers.collections);
         let collections = collections.map(|target| target.id.clone()).collect();
         let targets = writer.skip_unchanged(db, targets, &existing, &products).await?;
-        Ok(Self { writer, products, differing, removals, targets, collections, aliases })
+        Ok(Self { writer, products, differing, removals, targets, named, collections, aliases })
     }
 
     /// Builds the plan for a feed, which names its products by id and has locked them all.
@@ -149,14 +152,23 @@ impl<'a> DeltaPlan<'a> {
     }
 
     pub async fn apply(self, tx: &mut Transaction, cause: &Cause) -> Result<ImportOutcome> {
-        let Self { mut writer, mut products, differing, removals, targets, collections, aliases } =
-            self;
+        let Self {
+            mut writer,
+            mut products,
+            differing,
+            removals,
+            targets,
+            named,
+            collections,
+            aliases,
+        } = self;
+        tx.rights.check_categories(named)?;
         let PlannedRemovals { products: absent, mut places } = removals;
         writer.save(tx, cause, differing, &mut products).await?;
         products::unpublish(tx, cause, absent).await?;
 
-        let named = targets.iter().map(|target| &target.id).chain(places.keys());
-        tx.lock_or_create(&Vec::from_iter(named.cloned())).await?;
+        let changing = targets.iter().map(|target| &target.id).chain(places.keys());
+        tx.lock_or_create(&Vec::from_iter(changing.cloned())).await?;
         imported::add_collections(tx, &collections).await?;
         imported::add_category_aliases(tx, &aliases).await?;
         for target in targets {
