@@ -2,7 +2,12 @@
 
 use std::{error::Error, time::Duration};
 
-use reqwest::{Client, ClientBuilder, Url, header::CONTENT_TYPE, redirect::Policy};
+use chrono::{DateTime, TimeDelta, Utc};
+use parking_lot::Mutex;
+use reqwest::{
+    Client, ClientBuilder, StatusCode, Url, header::CONTENT_TYPE, header::RETRY_AFTER,
+    redirect::Policy,
+};
 
 use crate::refusal::{Refusal, refusal, refuse};
 
@@ -15,6 +20,14 @@ pub fn client() -> ClientBuilder {
         .user_agent(concat!("endcap/", env!("CARGO_PKG_VERSION")))
         .redirect(Policy::none())
         .connect_timeout(Duration::from_secs(5))
+}
+
+/// The base of a client for one address. A proxy could not reach this machine's loopback, and should not see its secrets.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let is_loopback =
+        host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
+    if is_loopback { client().no_proxy() } else { client() }
 }
 
 /// The root cause of a failed request, without its URL, which may contain a secret.
@@ -30,10 +43,20 @@ pub struct Endpoint {
     url: Url,
     /// The setting's name, which errors give in place of the address.
     setting: &'static str,
+    /// Until when it has asked to be sent nothing, and its answer then.
+    pause: Mutex<Option<(Pause, Refusal)>>,
+}
+
+#[derive(Clone, Copy)]
+enum Pause {
+    Until(DateTime<Utc>),
+    /// It answered 410 Gone.
+    ForGood,
 }
 
 impl Endpoint {
     const TIMEOUT: Duration = Duration::from_secs(15);
+    const MAX_PAUSE: TimeDelta = TimeDelta::days(1);
 
     pub fn new(setting: &'static str, url: &str) -> Result<Self, Refusal> {
         let Some(url) =
@@ -44,25 +67,64 @@ impl Endpoint {
                 "{setting} must be an address that starts with https:// or http://"
             )
         };
-        let http =
-            client().timeout(Self::TIMEOUT).build().map_err(|error| unanswered(setting, error))?;
-        Ok(Self { http, url, setting })
+        let http = client_for(&url)
+            .timeout(Self::TIMEOUT)
+            .build()
+            .map_err(|error| unanswered(setting, error))?;
+        Ok(Self { http, url, setting, pause: Mutex::default() })
     }
 
-    /// Fails unless the answer is a 2xx.
+    /// How much is left of the wait that it asked for with `Retry-After`.
+    pub fn retry_after(&self) -> Option<Duration> {
+        let Some((Pause::Until(end), _)) = *self.pause.lock() else { return None };
+        (end - Utc::now()).to_std().ok()
+    }
+
+    /// Fails unless the answer is a 2xx. While the address has asked for a pause, it fails without sending.
     pub async fn post<const N: usize>(
         &self,
         json: String,
         headers: [(&str, String); N],
     ) -> Result<(), Refusal> {
+        match self.pause.lock().clone() {
+            Some((Pause::Until(end), _)) if end <= Utc::now() => {}
+            Some((_, refusal)) => return Err(refusal),
+            None => {}
+        }
         let request =
             self.http.post(self.url.clone()).header(CONTENT_TYPE, "application/json").body(json);
         let request =
             headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
-        match request.send().await.map_err(|error| unanswered(self.setting, error))?.status() {
-            status if status.is_success() => Ok(()),
-            status => refuse!(ShopUnavailable, "{} answered {status}", self.setting),
+        let answer = request.send().await.map_err(|error| unanswered(self.setting, error))?;
+        let (pause, cure) = match answer.status() {
+            status if status.is_success() => return Ok(()),
+            StatusCode::GONE => {
+                (Some(Pause::ForGood), ", so nothing more is sent there until Endcap restarts")
+            }
+            _ => (
+                answer
+                    .headers()
+                    .get(RETRY_AFTER)
+                    .and_then(|it| Self::end_of_wait(it.to_str().ok()?))
+                    .map(Pause::Until),
+                "",
+            ),
+        };
+        let refusal =
+            refusal!(ShopUnavailable, "{} answered {}{cure}", self.setting, answer.status());
+        if let Some(pause) = pause {
+            *self.pause.lock() = Some((pause, refusal.clone()));
         }
+        Err(refusal)
+    }
+
+    /// `Retry-After` is a number of seconds, or a date.
+    fn end_of_wait(text: &str) -> Option<DateTime<Utc>> {
+        let end = match text.parse::<u32>() {
+            Ok(seconds) => Utc::now() + TimeDelta::seconds(seconds.into()),
+            Err(_) => DateTime::parse_from_rfc2822(text).ok()?.to_utc(),
+        };
+        Some(end.min(Utc::now() + Self::MAX_PAUSE))
     }
 }
 

@@ -39,6 +39,8 @@ use crate::{
 #[derive(Clone)]
 pub struct Config {
     pub database_url: String,
+    /// The most connections to Postgres; `None` goes by what that gives.
+    pub connections: Option<usize>,
     pub redis_url: String,
     pub redis_prefix: String,
     pub cache_bytes: u64,
@@ -79,7 +81,7 @@ impl Services {
         let (clock, tasks, timezone) =
             (Clock::new(config.timezone), TaskTracker::new(), config.timezone);
         let WorkloadPools { reads, writes, job_locks, category_repairs, metric_repairs } =
-            WorkloadPools::new(&database);
+            WorkloadPools::connect(&database, config.connections).await?;
         let schema = Schema::new(writes.of(Workload::Commands));
         let repairs = Repairs::new(category_repairs, metric_repairs);
         let mirror = Mirror::new(redis, Poller::new(&database), repairs, tasks.clone());

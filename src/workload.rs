@@ -1,4 +1,4 @@
-//! Each workload (kind of work) has its own connection pools, so that none can starve another.
+//! Each workload (kind of work) has its own share of the connections, so that none can starve another.
 //!
 //! A request or a job runs within [`Workload::scope`], which selects the pool. So features are built once,
 //! and need not be told whom they work for. `docs/limits.md` has the pools as a table.
@@ -6,10 +6,12 @@
 use std::{sync::Arc, time::Duration};
 
 use strum::{EnumIter, IntoEnumIterator};
+use tokio::sync::Semaphore;
 
 use crate::{
     compute::background,
-    store::{self, Database, Db, LockWait, Pool, WritePool},
+    store,
+    store::{Database, Db, LockWait, Pool, WritePool},
 };
 
 /// Bounds each statement and each wait for a connection. It allows for one scan of the largest category.
@@ -17,6 +19,11 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How many may wait for a pool whose work is quick, or is already limited before it asks for a connection.
 const LONG_QUEUE: usize = 10_000;
+
+/// What all pools add up to, with the poller's connection.
+const MAX_CONNECTIONS: usize = 50;
+/// The poller's, a lock for each of the three kinds of job, and one to work with.
+pub const MIN_CONNECTIONS: usize = 5;
 
 tokio::task_local! {
     static CURRENT: Workload;
@@ -31,6 +38,8 @@ pub enum Workload {
     ShopperScans,
     /// Storefronts' reads of shop-wide leaders that Redis does not have.
     ShopperLeaders,
+    /// Storefronts' reads of a category's leaders.
+    ShopperCategoryLeaders,
     /// Session checks. Every request of a signed-in person needs one, so nothing slow runs here.
     Sessions,
     Editors,
@@ -113,39 +122,62 @@ pub struct WorkloadPools {
 }
 
 impl WorkloadPools {
-    /// The pools add up to 38 connections, counting the poller's one and not counting `Sync`.
-    pub fn new(database: &Database) -> Self {
+    /// With no `cap`, it leaves a third of what Postgres gives to commands and other clients.
+    pub async fn connect(database: &Database, cap: Option<usize>) -> store::Result<Self> {
+        let limit = database.connection_limit().await?;
+        let budget = cap.map_or(limit * 2 / 3, |cap| cap.min(limit));
+        Ok(Self::new(database, budget.clamp(MIN_CONNECTIONS, MAX_CONNECTIONS)))
+    }
+
+    fn new(database: &Database, budget: usize) -> Self {
         use Workload::*;
-        let in_background = database.on(background());
-        let [quick, long] =
-            [database, &in_background].map(|it| move |size| it.pool(size, LONG_QUEUE, TIMEOUT));
-        let editor_reads = quick(4);
+        let (shared, is_short) = (budget - 1, budget < MAX_CONNECTIONS);
+        let foreground = database.connections(shared);
+        // Crossing runtimes slows each statement, but connections that are scarce must be able to do any work.
+        let in_background = if is_short {
+            foreground.clone()
+        } else {
+            database.on(background()).connections(shared)
+        };
+
+        // A job keeps its lock's connection while it waits for another, so locks must never take them all. Nor may
+        // slow work, which gets half of the rest.
+        let locks = [2, 2, 7].map(|size| (size * budget / MAX_CONNECTIONS).max(1));
+        let rest = shared - locks.iter().sum::<usize>();
+        let slow_work = Arc::new(Semaphore::new(if is_short { rest.div_ceil(2) } else { rest }));
+        let [schedule_locks, other_locks, sync_locks] =
+            locks.map(|size| WritePool::new(&in_background.pool(size, LONG_QUEUE, TIMEOUT)));
+        let quick = |size| foreground.pool(size, LONG_QUEUE, TIMEOUT);
+        let scans = |size, queue| foreground.pool(size, queue, TIMEOUT).within(&slow_work);
+        let long = |size, queue| in_background.pool(size, queue, TIMEOUT).within(&slow_work);
+
+        let (editor_reads, editor_writes) = (quick(4), quick(4));
         let reads = ByWorkload::new(|workload| match workload {
             Commands | Editors => editor_reads.clone(),
-            Shoppers => database.pool(3, 1_024, PAGE_TIMEOUT),
-            ShopperScans => database.pool(2, 256, TIMEOUT),
-            ShopperLeaders => database.pool(1, 32, TIMEOUT),
+            Shoppers => foreground.pool(3, 1_024, PAGE_TIMEOUT),
+            ShopperScans => foreground.pool(2, 256, TIMEOUT),
+            ShopperLeaders => scans(1, 32),
+            ShopperCategoryLeaders => scans(1, 256),
             Sessions => quick(1),
             Feeds => quick(3),
             Signals => quick(2),
-            Reports => in_background.pool(2, 32, TIMEOUT),
-            Imports | Schedule | Background => long(2),
-            // Each running pull or delivery uses one connection for its lock, and the rest are for its work.
-            Sync => long(11),
+            Reports => long(2, 32),
+            Schedule => in_background.pool(2, LONG_QUEUE, TIMEOUT),
+            Imports | Background => long(2, LONG_QUEUE),
+            Sync => long(4, LONG_QUEUE),
         });
-        let (editor_writes, schedule_locks, other_locks) = (quick(4), long(2), long(2));
         Self {
             writes: ByWorkload::new(|workload| match workload {
                 Commands | Editors => WritePool::new(&editor_writes),
                 _ => WritePool::new(reads.of(workload)),
             }),
             job_locks: ByWorkload::new(|workload| match workload {
-                Schedule => WritePool::new(&schedule_locks),
-                Sync => WritePool::new(reads.of(Sync)),
-                _ => WritePool::new(&other_locks),
+                Schedule => schedule_locks.clone(),
+                Sync => sync_locks.clone(),
+                _ => other_locks.clone(),
             }),
-            category_repairs: WritePool::new(&long(3)),
-            metric_repairs: WritePool::new(&long(2)),
+            category_repairs: WritePool::new(&long(3, LONG_QUEUE)),
+            metric_repairs: WritePool::new(&long(2, LONG_QUEUE)),
             reads,
         }
     }

@@ -137,13 +137,15 @@ impl Provider {
         public_url: &str,
         trusts_emails: bool,
     ) -> anyhow::Result<Self> {
+        let issuer = IssuerUrl::new(issuer.into())?;
         Ok(Self {
             public_url: public_url.into(),
-            issuer: IssuerUrl::new(issuer.into())?,
+
             client_id: ClientId::new(client_id.into()),
             client_secret: ClientSecret::new(client_secret.into()),
             callback: RedirectUrl::new(format!("{public_url}{CALLBACK_PATH}"))?,
-            http: HttpAdapter(outbound::client().timeout(TIMEOUT).build()?),
+            http: HttpAdapter(outbound::client_for(issuer.url()).timeout(TIMEOUT).build()?),
+            issuer,
             discovery: Mutex::default(),
             trusts_emails,
         })

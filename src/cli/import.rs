@@ -2,13 +2,12 @@ use std::{
     fs::File,
     io::Read,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use anstream::println;
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::progress;
 use crate::{
     domain::MarketId,
     engine::WriteContext,
@@ -51,16 +50,10 @@ pub async fn run(
     let bytes = read_file(&file).with_context(|| format!("cannot read {}", file.display()))?.into();
     let file_name = file.file_name().map(|name| name.to_string_lossy().into_owned());
 
-    let style = ProgressStyle::with_template("{spinner} {msg} {wide_bar} {percent}% {elapsed}")?;
-    let bar = ProgressBar::new(1)
-        .with_style(style)
-        .with_message("Reading")
-        .with_finish(ProgressFinish::AndClear);
-    bar.enable_steady_tick(Duration::from_millis(100));
+    let bar = progress::bar("Reading");
     let progress = |done, steps| {
         bar.set_message(if dry_run { "Comparing" } else { "Importing" });
-        bar.set_length(steps as u64);
-        bar.set_position(done as u64);
+        progress::show(&bar, done, steps);
     };
     let context = WriteContext { dry_run, ..super::context() };
     let report = services

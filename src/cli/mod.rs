@@ -1,4 +1,4 @@
-//! The `endcap` command line, with one file for each subcommand (`maintenance` has `rebuild` and `renormalize`).
+//! The `endcap` command line, with one file for each subcommand or pair of them.
 //!
 //! [`main`] parses the arguments and starts logging. `stores` has the settings that all commands share: it
 //! connects to Postgres and Redis, or starts private ones, and builds the services. A subcommand then calls a
@@ -6,10 +6,12 @@
 //!
 //! Commands print with `anstream`, whose macros do not panic when a reader such as `head` has seen enough.
 
+mod backup;
 mod demo;
 mod export;
 mod import;
 mod maintenance;
+mod progress;
 mod serve;
 mod sign_on;
 mod stores;
@@ -73,6 +75,10 @@ enum ShopCommand {
     Sync(sync::Args),
     /// Check that history is whole, and that current rows and Redis agree with it
     Verify(verify::Args),
+    /// Write the whole shop to a file, while it serves
+    Backup(backup::BackupArgs),
+    /// Replace the shop with a backup, and verify it
+    Restore(backup::RestoreArgs),
     /// Rebuild Redis from Postgres
     Rebuild(maintenance::Args),
     /// Widen score gaps now
@@ -90,7 +96,10 @@ async fn run(Cli { command, stores }: Cli) -> ExitCode {
         Command::UpgradePostgres(args) => upgrade::run(&stores, args),
         Command::Demo(args) => demo::run(stores, args).await,
         Command::Shop(command) => {
-            let only_reads = matches!(command, ShopCommand::Export(_) | ShopCommand::Verify(_));
+            let only_reads = matches!(
+                command,
+                ShopCommand::Export(_) | ShopCommand::Verify(_) | ShopCommand::Backup(_)
+            );
             let migrate = if only_reads { Migrate::IfOutdated } else { Migrate::Yes };
             stores.with(migrate, async |services| command.run(services).await).await
         }
@@ -109,6 +118,8 @@ impl ShopCommand {
             Self::Export(args) => export::run(services, args).await,
             Self::Sync(args) => sync::run(services, args).await,
             Self::Verify(args) => verify::run(services, args).await,
+            Self::Backup(args) => backup::backup(services, args).await,
+            Self::Restore(args) => backup::restore(services, args).await,
             Self::Rebuild(args) => maintenance::rebuild(services, args).await,
             Self::Renormalize(args) => maintenance::renormalize(services, args).await,
         }

@@ -11,6 +11,7 @@ use crate::{
     services::{Config, Services},
     setting::given,
     shopify,
+    workload::MIN_CONNECTIONS,
 };
 
 #[derive(Clone, clap::Args)]
@@ -19,6 +20,10 @@ pub struct Stores {
     /// Postgres 14 or later. With neither URL, Endcap runs private servers
     #[arg(long, global = true, env = "DATABASE_URL", hide_env_values = true)]
     database_url: Option<String>,
+    /// The most connections to Postgres. By default, two thirds of what that gives, up to 50
+    #[arg(long, global = true, env = "ENDCAP_POSTGRES_CONNECTIONS")]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(MIN_CONNECTIONS as u64..))]
+    postgres_connections: Option<usize>,
     /// Redis 7 or later, or Valkey; for a cluster, some of its nodes, separated by spaces
     #[arg(long, global = true, env = "REDIS_URL", hide_env_values = true)]
     redis_url: Option<String>,
@@ -98,6 +103,7 @@ impl Stores {
         let services = Services::connect(&Config {
             database_url,
             redis_url,
+            connections: self.postgres_connections,
             redis_prefix: self.redis_prefix.clone(),
             cache_bytes: u64::from(self.cache_mb) << 20,
             public_fields: self.storefront_fields.clone(),

@@ -1,8 +1,9 @@
 use anstream::println;
 use anyhow::Result;
+use tokio_util::sync::CancellationToken;
 
 use super::stores::Stores;
-use crate::local::{self, Upgraded};
+use crate::{local, local::Upgraded};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,7 +13,14 @@ pub struct Args {
 }
 
 pub fn run(stores: &Stores, args: Args) -> Result<()> {
-    let Upgraded { from, to, kept } = local::upgrade_postgres(&stores.data_dir, args.to)?;
+    let (signal, interrupted) = (super::interruption()?, CancellationToken::new());
+    let guard = interrupted.clone().drop_guard();
+    tokio::spawn(async move {
+        signal.await;
+        drop(guard);
+    });
+    let Upgraded { from, to, kept } =
+        local::upgrade_postgres(&stores.data_dir, args.to, &interrupted)?;
     println!("The shop is now in Postgres {to}. Run `endcap verify`.");
     println!("Its data in Postgres {from} is kept, for you to delete: {}", kept.display());
     Ok(())

@@ -3,9 +3,10 @@ use std::{fs, path::PathBuf};
 use anstream::println;
 use anyhow::{Context, Result, ensure};
 
+use super::progress;
 use crate::{features::audit::verify::Heads, services::Services};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Args {
     /// Also check that each chain still passes through the heads saved in this file
     #[arg(long, value_name = "FILE")]
@@ -23,7 +24,15 @@ pub async fn run(services: &Services, args: Args) -> Result<()> {
             format!("{} is not a file of heads from --save-heads", path.display())
         })?;
     }
-    let report = services.audit.verify(&saved).await?;
+    let bar = progress::bar("Verifying");
+    let report =
+        services.audit.verify(&saved, |done, total| progress::show(&bar, done, total)).await?;
+    drop(bar);
+    for (category, time) in &report.dated_ahead {
+        println!(
+            "category {category:?}: its last change is dated {time:?}, so Postgres's clock was ahead; later changes keep that date until it comes"
+        );
+    }
     for fault in &report.faults {
         println!("{fault}");
     }

@@ -48,6 +48,7 @@ pub enum NoticeKind {
     MassChange,
     SyncFailing,
     ApprovalWaiting,
+    ClockAhead,
 }
 
 impl Notice {

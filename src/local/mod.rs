@@ -71,6 +71,8 @@ impl Servers {
         let folder = ShortPath::to(&data_dir.join("servers"))?;
 
         let gate = files::lock(&folder.join("gate.lock"))?;
+        // An upgrade holds the gate throughout, so whatever it left belongs to one that was killed.
+        PgServer::clear_upgrade_target(&folder)?;
         let users_path = folder.join("holders.lock");
         let users_lock = files::open(&users_path)?;
         users_lock.lock_shared().at_path(&users_path)?;

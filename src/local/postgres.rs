@@ -64,13 +64,19 @@ impl PgServer {
 
     /// Prepares an empty server with the same owner to upgrade into, removing any earlier one.
     pub fn upgrade_target(&self, servers: &Path) -> Result<Self, Error> {
-        let target = Self::named(servers, "next");
-        target.stop()?;
+        let target = Self::clear_upgrade_target(servers)?;
         let (folder, owner) =
             (&target.0.folder, fs::metadata(&self.0.folder).at_path(&self.0.folder)?);
-        files::remove(folder)?;
         files::create_folder(folder, 0o700)?;
         chown(folder, Some(owner.uid()), Some(owner.gid())).at_path(folder)?;
+        Ok(target)
+    }
+
+    /// Stops and removes the copy that an unfinished upgrade has left, if there is one.
+    pub fn clear_upgrade_target(servers: &Path) -> Result<Self, Error> {
+        let target = Self::named(servers, "next");
+        target.stop()?;
+        files::remove(&target.0.folder)?;
         Ok(target)
     }
 

@@ -4,8 +4,10 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
 };
+
+use tokio_util::sync::CancellationToken;
 
 use super::{
     error::{Error, PathContext},
@@ -22,8 +24,13 @@ pub struct Upgraded {
     pub kept: PathBuf,
 }
 
-/// `to` defaults to the latest version installed. Nothing changes until the copy is complete.
-pub fn upgrade_postgres(data_dir: &Path, to: Option<u32>) -> Result<Upgraded, Error> {
+/// `to` defaults to the latest version installed. Nothing changes until the copy is complete, and a copy
+/// that fails or is interrupted is removed.
+pub fn upgrade_postgres(
+    data_dir: &Path,
+    to: Option<u32>,
+    interrupted: &CancellationToken,
+) -> Result<Upgraded, Error> {
     let refuse = |cause: String| Err(Error::NotUpgraded(cause));
     if !data_dir.join("servers/postgres").exists() {
         return refuse(format!("{} has none", data_dir.display()));
@@ -44,12 +51,21 @@ pub fn upgrade_postgres(data_dir: &Path, to: Option<u32>) -> Result<Upgraded, Er
     };
 
     let new = old.upgrade_target(&servers)?;
-    let copied = copy(&old, &new, to, data_dir);
-    copied.and(new.stop()).and(old.stop())?;
+    let copied = copy(&old, &new, to, data_dir, interrupted);
+    if let Err(error) = copied.and(new.stop()).and(old.stop()) {
+        PgServer::clear_upgrade_target(&servers)?;
+        return Err(error);
+    }
     Ok(Upgraded { from, to, kept: old.replace_cluster(&new)? })
 }
 
-fn copy(old: &PgServer, new: &PgServer, major: u32, data_dir: &Path) -> Result<(), Error> {
+fn copy(
+    old: &PgServer,
+    new: &PgServer,
+    major: u32,
+    data_dir: &Path,
+    interrupted: &CancellationToken,
+) -> Result<(), Error> {
     let command = |name: &str, arguments: &[&str], server: &PgServer| {
         let mut command = Command::new(program_of_version(name, major, data_dir)?);
         command.env_clear().args(arguments).args(["--dbname", &server.url()]);
@@ -68,10 +84,25 @@ fn copy(old: &PgServer, new: &PgServer, major: u32, data_dir: &Path) -> Result<(
     let mut dump = command("pg_dump", &["--format=custom", "--compress=0"], old)?;
     let mut restore = command("pg_restore", &["--single-transaction"], new)?;
     let mut dump = dump.stdout(Stdio::piped()).spawn().at_path(Path::new("pg_dump"))?;
-    let restored = restore.stdin(dump.stdout.take().expect("it was piped")).status();
+    let restoring = restore.stdin(dump.stdout.take().expect("it was piped")).spawn();
     // The command keeps the pipe open, so `pg_dump` would block forever if the restore failed.
     drop(restore);
+    let restored = restoring.and_then(|child| wait(child, interrupted));
     let dumped = dump.wait();
+    if interrupted.is_cancelled() {
+        return Err(Error::NotUpgraded("it was interrupted".into()));
+    }
     succeeded("pg_restore", restored).and(succeeded("pg_dump", dumped))?;
     succeeded("psql", command("psql", &["-Xqc", "ANALYZE"], new)?.status())
+}
+
+fn wait(
+    mut child: Child,
+    interrupted: &CancellationToken,
+) -> std::io::Result<std::process::ExitStatus> {
+    while !interrupted.is_cancelled() && child.try_wait()?.is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    child.kill()?;
+    child.wait()
 }

@@ -81,7 +81,7 @@ impl Poller {
     pub fn new(database: &Database) -> Self {
         Self {
             database: database.clone(),
-            pool: database.pool(1, 1, POLL_TIMEOUT),
+            pool: database.connections(1).pool(1, 1, POLL_TIMEOUT),
             listeners: RwLock::default(),
             lease_ends: RwLock::default(),
             failure: RwLock::default(),

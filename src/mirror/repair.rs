@@ -96,15 +96,16 @@ impl Mirror {
         self.repairs.waiting.lock().entry(subject).or_insert_with_key(start).clone()
     }
 
-    /// Starts a repair unless Redis has the stamp that this instance expects.
-    pub async fn check_redis(&self, subject: MirrorSubject) -> redis::Result<()> {
+    /// Returns whether Redis has the stamp that this instance expects, and starts a repair if it has another.
+    pub async fn check_redis(&self, subject: MirrorSubject) -> bool {
         let expected = self.expected_stamp(&subject);
-        if self.group(&subject).stamp().await? == expected {
+        let Ok(found) = self.group(&subject).stamp().await else { return false };
+        if found == expected {
             self.record_trouble(&subject, None);
         } else if self.poller.is_fresh() {
             drop(self.repair(subject));
         }
-        Ok(())
+        found == expected
     }
 
     /// Why Redis is unusable although it is reachable, if it is.

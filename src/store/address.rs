@@ -69,6 +69,13 @@ impl Address {
             true => options.retain(|name, _| !name.starts_with("ssl")),
             false => NETWORK_VARIABLES.into_iter().for_each(|pair| fill(&mut options, pair)),
         }
+        if !is_local
+            && !options.contains_key("password")
+            && variable("PGPASSFILE").is_some_and(|it| !it.is_empty())
+        {
+            let cause = "PGPASSFILE is set, but Endcap reads no password file; put the password in PGPASSWORD or in the URL";
+            return Err(Error::Url(cause.into()));
+        }
         for (name, values) in IMPLIED {
             if let Some(value) = options.remove(name)
                 && !values.contains(&value.to_lowercase().as_str())
@@ -194,5 +201,13 @@ mod tests {
             let message = address(&url, &[variable]).unwrap_err().to_string();
             assert!(message.contains(name) && !message.contains("hush"), "{message}");
         }
+        let file = [("PGPASSFILE", "/etc/pgpass")];
+        assert!(
+            address("postgresql://u@db/shop", &file)
+                .unwrap_err()
+                .to_string()
+                .contains("PGPASSWORD")
+        );
+        assert!(address("postgresql://u:hush@db/shop", &file).is_ok());
     }
 }

@@ -5,20 +5,20 @@ use std::{pin::pin, time::Duration};
 use deadpool::managed::Object;
 use tokio::time::timeout;
 
-use super::Database;
+use super::{Database, pool::Lease};
 
 /// How long a statement may run on before each request to cancel it.
 const GRACE_PERIOD: Duration = Duration::from_millis(50);
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A connection that is closed when dropped, unless it has become idle and gone back to the pool.
-pub struct AbandonedConnection(pub Option<Object<Database>>);
+pub struct AbandonedConnection(pub(super) Option<Lease>);
 
 impl AbandonedConnection {
     /// Postgres keeps running a statement after its client has gone. The connection keeps its slot
     /// in the pool until the statement stops, or else callers who hang up could open any number.
     pub async fn cancel_and_release(mut self, database: Database, in_transaction: bool) {
-        let connection = self.0.as_ref().expect("it is taken only here, or on drop");
+        let Lease { connection, .. } = self.0.as_ref().expect("it is taken only here, or on drop");
         let (last, mut cancelled) = (if in_transaction { "ROLLBACK" } else { "SELECT" }, false);
         let stop = async {
             let mut idle = pin!(connection.client.batch_execute(last));
@@ -41,6 +41,6 @@ impl AbandonedConnection {
 
 impl Drop for AbandonedConnection {
     fn drop(&mut self) {
-        drop(self.0.take().map(Object::take));
+        drop(self.0.take().map(|lease| Object::take(lease.connection)));
     }
 }

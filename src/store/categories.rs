@@ -178,3 +178,11 @@ pub async fn set_collection(db: &Writer, id: &CategoryId, collection: Option<&st
 pub async fn now(db: &Db) -> Result<Time> {
     db.query("SELECT clock_timestamp()", &[]).await?.one()
 }
+
+/// Returns the categories whose last write is dated well after now, which only a clock that was wrong can do.
+pub async fn dated_ahead(db: &Db) -> Result<Vec<Category>> {
+    let sql = format!(
+        "SELECT {CATEGORY} FROM categories WHERE written_at > now() + interval '5 min' ORDER BY id"
+    );
+    db.query_prepared(&sql, &[]).await?.all()
+}

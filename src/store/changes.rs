@@ -139,6 +139,13 @@ pub async fn version_at(db: &Db, category: &CategoryId, time: Time) -> Result<Ve
     Ok(db.query(sql, &[category, &time]).await?.optional()?.unwrap_or(Version(0)))
 }
 
+/// Returns the time of the category's last change that is not dated in the future.
+pub async fn last_time_before_now(db: &Db, category: &CategoryId) -> Result<Option<Time>> {
+    db.query("SELECT max(at) FROM changes WHERE category = $1 AND at <= now()", &[category])
+        .await?
+        .one()
+}
+
 /// Returns the settings in force at a version.
 pub async fn settings_at(
     db: &Db,

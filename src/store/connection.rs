@@ -6,7 +6,6 @@ use std::{
     time::Duration,
 };
 
-use deadpool::managed::Object;
 use futures_util::{
     Stream,
     future::{join, join_all, ready},
@@ -21,6 +20,7 @@ use super::{
     cancel::AbandonedConnection,
     database::Connection,
     param::{EncodedParam, Param},
+    pool::Lease,
     row::Rows,
 };
 
@@ -37,7 +37,7 @@ type PgResult<T> = Result<T, tokio_postgres::Error>;
 /// Statements that are awaited together (`futures_util::try_join!`) are pipelined: they are sent in
 /// order, in one round trip. Dropping it cancels its statement, and rolls back its transaction.
 pub struct Db {
-    connection: Option<Object<Database>>,
+    lease: Option<Lease>,
     database: Database,
     timeout: Mutex<Duration>,
     /// Keeps statements in order while one of them is first prepared.
@@ -55,9 +55,9 @@ enum Sql<'a> {
 }
 
 impl Db {
-    pub(super) fn new(connection: Object<Database>, database: Database, timeout: Duration) -> Self {
+    pub(super) fn new(lease: Lease, database: Database, timeout: Duration) -> Self {
         Self {
-            connection: Some(connection),
+            lease: Some(lease),
             database,
             timeout: timeout.into(),
             sending: Default::default(),
@@ -164,8 +164,8 @@ impl Db {
         }))
     }
 
-    fn connection(&self) -> &Connection {
-        self.connection.as_ref().expect("it is taken only on drop")
+    pub(super) fn connection(&self) -> &Connection {
+        &self.lease.as_ref().expect("it is taken only on drop").connection
     }
 
     async fn prepare<'a>(&self, sql: &'a str, params: Params<'_>) -> PgResult<Sql<'a>> {
@@ -234,8 +234,8 @@ impl Db {
 impl Drop for Db {
     fn drop(&mut self) {
         let (busy, open) = (*self.in_flight.get_mut() > 0, *self.in_transaction.get_mut());
-        let Some(connection) = self.connection.take().filter(|_| busy || open) else { return };
-        let abandoned = AbandonedConnection(Some(connection));
+        let Some(lease) = self.lease.take().filter(|_| busy || open) else { return };
+        let abandoned = AbandonedConnection(Some(lease));
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             runtime.spawn(abandoned.cancel_and_release(self.database.clone(), open));
         }

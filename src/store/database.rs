@@ -138,8 +138,14 @@ impl Database {
         };
         let (mut attempts, mut causes) =
             (FuturesUnordered::from_iter((0..servers.len()).map(attempt)), vec![]);
+        let mut is_full = false;
         while let Some((host, opened)) = attempts.next().await {
             let cause = match opened {
+                Err(error) if error.code() == Some(&SqlState::TOO_MANY_CONNECTIONS) => {
+                    self.record_error(&error);
+                    is_full = true;
+                    continue;
+                }
                 Ok((connection, takes_writes)) if takes_writes || servers.len() == 1 => {
                     self.inner.preferred.store(host, Relaxed);
                     return Ok(connection);
@@ -156,7 +162,7 @@ impl Database {
                 format!("host {}: {cause}", host + 1)
             });
         }
-        Err(Error::Unreachable(causes.join("; ")))
+        Err(if is_full { Error::ServerFull } else { Error::Unreachable(causes.join("; ")) })
     }
 }
 

@@ -8,9 +8,14 @@ use tokio_postgres::types::Json;
 use super::{Db, Result, Writer, row::from_row};
 use crate::{domain::Time, refusal::Refusal};
 
+/// A retry that is further off than the longest backoff was set by a clock that was wrong.
+pub(super) const IS_PLAUSIBLE: &str = "retry_at < now() + interval '2 min'";
+
 /// Returns when failing work may be retried, or `None` if it is not failing.
 pub async fn retry_at(db: &Db, job: &str, subject: &str) -> Result<Option<Time>> {
-    let sql = "SELECT retry_at FROM job_failures WHERE (job, subject) = ($1, $2)";
+    let sql = &format!(
+        "SELECT CASE WHEN {IS_PLAUSIBLE} THEN retry_at ELSE 'epoch' END FROM job_failures WHERE (job, subject) = ($1, $2)"
+    );
     db.query_prepared(sql, &[&job, &subject]).await?.optional()
 }
 

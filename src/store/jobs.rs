@@ -1,5 +1,6 @@
 //! Finds which of a job's work is due.
 
+use super::failures::IS_PLAUSIBLE;
 use super::{Db, Result};
 use crate::domain::Time;
 
@@ -12,7 +13,7 @@ pub struct DueQuery(pub(super) &'static str);
 pub async fn due(db: &Db, job: &str, DueQuery(query): DueQuery, now: Time) -> Result<Vec<String>> {
     let sql = format!(
         "SELECT subject FROM ({query}) work
-         WHERE due_at <= $2 AND subject NOT IN (SELECT subject FROM job_failures WHERE job = $1 AND retry_at > $2)
+         WHERE due_at <= $2 AND subject NOT IN (SELECT subject FROM job_failures WHERE job = $1 AND retry_at > $2 AND {IS_PLAUSIBLE})
          GROUP BY subject ORDER BY min(due_at), subject"
     );
     db.query_prepared(&sql, &[&job, &now]).await?.all()

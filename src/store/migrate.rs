@@ -2,17 +2,17 @@
 
 use std::time::SystemTime;
 
-use refinery::{AsyncMigrate, Migration};
+use refinery::{AsyncMigrate, Migration, Target};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 
 use super::{Db, Error, LockWait, Result, WritePool, locks, poll, row::FromRow};
 
 refinery::embed_migrations!("migrations");
 
-const HISTORY: &str = "refinery_schema_history";
+pub(super) const HISTORY: &str = "refinery_schema_history";
 
 /// Creates and alters tables. This cannot go through the engine, which needs the tables to exist.
-pub struct Schema(WritePool);
+pub struct Schema(pub(super) WritePool);
 
 impl Schema {
     pub fn new(pool: &WritePool) -> Self {
@@ -32,16 +32,12 @@ impl Schema {
     /// Applies the missing migrations. Instances may call it at once, and it needs no privilege if
     /// none is missing.
     pub async fn migrate(&self) -> Result<()> {
-        let (db, runner) = (self.0.get().await?, migrations::runner());
+        let db = self.0.get().await?;
         db.begin(LockWait::Long).await?;
         // A migration may rewrite a whole table, which takes long.
         db.lift_timeouts().await?;
         locks::migrations(&db).await?;
-        let (applied, all) = (applied(&db).await?, runner.get_migrations().clone());
-        if !all.iter().all(|migration| applied.contains(migration)) {
-            runner.run_async(&mut Migrator(&db)).await?;
-        }
-        revoke_public_grants(&db, &all).await?;
+        migrate_to(&db, None).await?;
         db.commit().await
     }
 
@@ -59,7 +55,32 @@ impl Schema {
     }
 }
 
-async fn applied(db: &Db) -> Result<Vec<Migration>> {
+/// Applies the missing migrations up to a version, or else all, in the caller's transaction.
+pub(super) async fn migrate_to(db: &Db, version: Option<i32>) -> Result<()> {
+    let runner = migrations::runner().set_target(version.map_or(Target::Latest, Target::Version));
+    let applied = applied(db).await?;
+    if !runner.get_migrations().iter().all(|migration| applied.contains(migration)) {
+        runner.run_async(&mut Migrator(db)).await?;
+    }
+    revoke_public_grants(db).await
+}
+
+/// Returns the migrations that this release has, in order.
+pub(super) fn known() -> Vec<Migration> {
+    let mut all = migrations::runner().get_migrations().clone();
+    all.sort();
+    all
+}
+
+/// Returns the name of each `TABLE`, `VIEW` or `FUNCTION` that the migrations create, in that order. A database may hold
+/// others' too, and some of these have since been dropped.
+pub(super) fn created(kind: &str) -> Vec<String> {
+    let (all, start) = (known(), format!("CREATE {kind} "));
+    let statements = all.iter().flat_map(|one| one.sql().unwrap_or_default().split(&start).skip(1));
+    statements.filter_map(|rest| rest.split([' ', '(']).next()).map(String::from).collect()
+}
+
+pub(super) async fn applied(db: &Db) -> Result<Vec<Migration>> {
     if db.query("SELECT WHERE to_regclass($1) IS NOT NULL", &[&HISTORY]).await?.is_empty() {
         return Ok(vec![]);
     }
@@ -68,13 +89,8 @@ async fn applied(db: &Db) -> Result<Vec<Migration>> {
 
 /// A host that publishes its database over HTTP grants each new or restored table to its anonymous
 /// role. This revokes what was granted to everyone, or to such a role.
-async fn revoke_public_grants(db: &Db, migrations: &[Migration]) -> Result<()> {
-    let statements = migrations.iter().flat_map(|one| one.sql().unwrap_or_default().lines());
-    let created = statements.filter_map(|line| {
-        line.strip_prefix("CREATE TABLE ").or(line.strip_prefix("CREATE VIEW "))
-    });
-    let tables = created.filter_map(|rest| rest.split(' ').next());
-    let tables: Vec<_> = tables.chain([HISTORY]).collect();
+async fn revoke_public_grants(db: &Db) -> Result<()> {
+    let tables = [created("TABLE"), created("VIEW"), vec![HISTORY.into()]].concat();
     let sql = "
         WITH tables AS (SELECT to_regclass(name)::oid FROM unnest($1) name)
         SELECT DISTINCT format('REVOKE ALL ON %s FROM %s CASCADE', c.oid::regclass,

@@ -10,6 +10,7 @@ pub mod absentees;
 pub mod access_history;
 mod address;
 pub mod alerts;
+mod backup;
 mod cancel;
 pub mod catalog_history;
 pub mod catalog_search;
@@ -69,7 +70,7 @@ mod writer;
 pub use connection::Db;
 pub use database::Database;
 pub use migrate::Schema;
-pub use pool::Pool;
+pub use pool::{Connections, Pool};
 use tokio_postgres::error::SqlState;
 pub use writer::{LockWait, WriteConnection, WritePool, Writer};
 
@@ -88,6 +89,12 @@ pub enum Error {
     Url(String),
     #[error("Postgres cannot be reached: {0}")]
     Unreachable(String),
+    #[error(
+        "Postgres takes no more connections; lower each instance's ENDCAP_POSTGRES_CONNECTIONS, or raise its limit"
+    )]
+    ServerFull,
+    #[error("{0}")]
+    Backup(String),
     #[error("Postgres did not answer in time")]
     Timeout,
     #[error("too much work of this kind is waiting for Postgres; try again shortly")]
@@ -128,7 +135,11 @@ impl Error {
         let Self::Query(error) = self else {
             return matches!(
                 self,
-                Self::Unreachable(_) | Self::Timeout | Self::QueueFull | Self::Contention
+                Self::Unreachable(_)
+                    | Self::ServerFull
+                    | Self::Timeout
+                    | Self::QueueFull
+                    | Self::Contention
             );
         };
         // These classes are: connection, read-only or timed-out transaction, rollback, resources,

@@ -31,7 +31,7 @@ macro_rules! due {
             " OR EXISTS (
                  SELECT FROM unnest(run.sources, run.versions) seen (id, version)
                  WHERE (SELECT version FROM categories WHERE id = seen.id) <> seen.version
-             ) THEN 'epoch' ELSE run.next_at END AS due_at
+             ) OR run.next_at > now() + interval '2 days' THEN 'epoch' ELSE run.next_at END AS due_at
              FROM ",
             $from,
             " LEFT JOIN rule_runs run ON (run.category, run.kind) = (c.id, '",

@@ -1,6 +1,6 @@
 //! Refreshes the query planner's statistics after bulk writes.
 
-use super::{Result, Writer, jobs::DueQuery};
+use super::{Db, Result, Writer, jobs::DueQuery};
 
 pub const STALE: DueQuery =
     DueQuery("SELECT '' AS subject, at AS due_at FROM bulk_writes ORDER BY at");
@@ -16,4 +16,11 @@ pub async fn refresh(db: &Writer) -> Result<()> {
          ANALYZE (SKIP_LOCKED) products, skus, product_history, members, changes, ranking_history",
     )
     .await
+}
+
+/// Counts the products, the categories, and the people and tokens.
+pub async fn shop_size(db: &Db) -> Result<(usize, usize, usize)> {
+    let sql = "SELECT (SELECT count(*) FROM products), (SELECT count(*) FROM categories),
+                      (SELECT count(*) FROM users) + (SELECT count(*) FROM tokens)";
+    db.query(sql, &[]).await?.one()
 }

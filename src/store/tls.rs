@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, path::Path, sync::Arc};
 
+use rustls::CertificateError;
 use rustls::{
     ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
     client::{
@@ -20,6 +21,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use x509_cert::{
     Certificate, Version,
     der::{Decode, Encode},
+    ext::pkix::SubjectAltName,
 };
 
 use super::{Error, Result, address::Options};
@@ -114,6 +116,32 @@ fn key_of_version_1(certificate: &CertificateDer) -> Option<SubjectPublicKeyInfo
     (fields.version == Version::V1).then(|| key.into())
 }
 
+/// Gives the cure for the certificates that libpq accepts and rustls does not.
+fn explain(certificate: &CertificateDer, error: rustls::Error) -> rustls::Error {
+    let Ok(Certificate { tbs_certificate: fields, .. }) = Certificate::from_der(certificate) else {
+        return error;
+    };
+    let rustls::Error::InvalidCertificate(fault) = &error else { return error };
+    let cause = match fault {
+        CertificateError::Other(_)
+            if fields.issuer == fields.subject && fields.version != Version::V1 =>
+        {
+            "the server's certificate is a self-signed root, which Endcap cannot check. Give the server one that is signed by \
+             that root, or use sslmode=require with no sslrootcert, which encrypts but does not check"
+        }
+        CertificateError::Other(_)
+        | CertificateError::NotValidForName
+        | CertificateError::NotValidForNameContext { .. }
+            if matches!(fields.get::<SubjectAltName>(), Ok(None)) =>
+        {
+            "the server's certificate has its name only as a common name (CN), which Endcap does not read. Issue it again with a \
+             subject alternative name (subjectAltName)"
+        }
+        _ => return error,
+    };
+    rustls::Error::General(cause.into())
+}
+
 #[derive(Debug)]
 struct Verifier {
     roots: Option<RootCertStore>,
@@ -133,16 +161,18 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> TlsResult<ServerCertVerified> {
         if let Some(roots) = &self.roots {
-            let parsed = ParsedCertificate::try_from(certificate)?;
+            let explain = |error| explain(certificate, error);
+            let parsed = ParsedCertificate::try_from(certificate).map_err(explain)?;
             verify_server_cert_signed_by_trust_anchor(
                 &parsed,
                 roots,
                 intermediates,
                 now,
                 self.algorithms.all,
-            )?;
+            )
+            .map_err(explain)?;
             if self.checks_name {
-                verify_server_name(&parsed, name)?;
+                verify_server_name(&parsed, name).map_err(explain)?;
             }
         }
         Ok(ServerCertVerified::assertion())

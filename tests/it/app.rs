@@ -107,6 +107,7 @@ impl Stores {
     pub async fn shop_with(&self, shopify: endcap::shopify::ShopifyConfig) -> Arc<Services> {
         let config = Config {
             database_url: self.database_url.clone(),
+            connections: None,
             redis_url: self.redis.url(),
             redis_prefix: String::new(),
             cache_bytes: 0,

@@ -2,6 +2,7 @@
 
 mod access;
 pub mod app;
+mod backup;
 mod bad_input;
 mod browsing;
 mod campaigns;
@@ -41,6 +42,7 @@ mod searching;
 mod secrets;
 mod served;
 mod sessions;
+mod small_plans;
 mod sorting;
 mod storefront;
 mod sync;

@@ -75,7 +75,7 @@ async fn live_through(seed: u64) -> [i64; 2] {
     if std::panic::AssertUnwindSafe(weeks).catch_unwind().await.is_err() {
         panic!("the story of seed {seed}:\n{}", story.told.join("\n"));
     }
-    let report = story.real.services.audit.verify(&Default::default()).await.unwrap();
+    let report = story.real.services.audit.verify(&Default::default(), |_, _| {}).await.unwrap();
     assert!(report.faults.is_empty(), "{:?}", report.faults);
     met
 }

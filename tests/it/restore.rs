@@ -1,4 +1,4 @@
-//! Backup and restore, with the commands of `docs/operations.md`.
+//! A database that is restored with Postgres's own programs, as a host would.
 
 use std::{
     collections::{BTreeMap, HashSet},

@@ -154,7 +154,7 @@ async fn each_of_200_tamperings_is_caught_at_its_version() {
             _ => (both_tables(format!("DELETE FROM # WHERE version >= {version};")), version),
         };
         sql.batch_execute(&tampering).await.unwrap();
-        let faults = shop.audit.verify(&Heads::default()).await.unwrap().faults;
+        let faults = shop.audit.verify(&Heads::default(), |_, _| {}).await.unwrap().faults;
         let found: Vec<_> =
             faults.iter().map(|fault| (fault.of.to_string(), fault.version.unwrap().0)).collect();
         assert_eq!(found, [("category c".into(), first_bad)], "{tampering}");

@@ -1,7 +1,21 @@
 //! The webhook, received by the Standard Webhooks library.
 
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use axum::{
+    Router,
+    http::{HeaderMap, StatusCode},
+    routing::post,
+};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
+use tokio::net::TcpListener;
 
 use crate::app::{StandIn, Stores, TestApp, eventually, letters};
 
@@ -64,6 +78,7 @@ async fn a_webhook_that_could_not_be_signed_is_refused_at_the_start() {
     for (url, secret, named) in [
         ("http://127.0.0.1:1/", "", "ENDCAP_WEBHOOK_SECRET"),
         ("http://127.0.0.1:1/", "hush hush", "ENDCAP_WEBHOOK_SECRET"),
+        ("http://127.0.0.1:1/", "whsec_eA==", "24 bytes"),
         ("hush", StandIn::WEBHOOK_SECRET, "ENDCAP_WEBHOOK_URL"),
     ] {
         let env = [("ENDCAP_WEBHOOK_URL", url), ("ENDCAP_WEBHOOK_SECRET", secret)];
@@ -74,4 +89,47 @@ async fn a_webhook_that_could_not_be_signed_is_refused_at_the_start() {
             "{printed}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_receiver_can_ask_for_a_pause_or_an_end_and_two_secrets_sign() {
+    let (heard, mut requests) = tokio::sync::mpsc::unbounded_channel();
+    let count = Arc::new(AtomicUsize::new(0));
+    let receive = async move |headers: HeaderMap| {
+        heard
+            .send((
+                Instant::now(),
+                headers["webhook-signature"].to_str().unwrap().split(' ').count(),
+            ))
+            .unwrap();
+        let status = [StatusCode::TOO_MANY_REQUESTS, StatusCode::OK, StatusCode::GONE]
+            [count.fetch_add(1, Relaxed).min(2)];
+        (status, [("retry-after", "3")])
+    };
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, Router::new().route("/", post(receive))).into_future());
+    // The proxy takes connections and never answers.
+    let proxy = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let proxy_url = format!("http://{}", proxy.local_addr().unwrap());
+    let secrets = format!("whsec_{} {}", "bmV3".repeat(8), StandIn::WEBHOOK_SECRET);
+    let app = TestApp::with_env(&[
+        ("ENDCAP_WEBHOOK_URL", &url),
+        ("ENDCAP_WEBHOOK_SECRET", &secrets),
+        ("HTTP_PROXY", &proxy_url),
+    ])
+    .await;
+
+    app.put("/v1/categories/c", json!({})).await.ok();
+    let mut next = async || {
+        tokio::time::timeout(Duration::from_secs(60), requests.recv()).await.unwrap().unwrap()
+    };
+    let ((refused, signatures), (taken, _)) = (next().await, next().await);
+    assert!(signatures == 2 && taken - refused >= Duration::from_secs(3));
+
+    app.put("/v1/categories/c", json!({"name": "Hats"})).await.ok();
+    next().await;
+    eventually("people are told", async || app.get("/v1/notices").await.text.contains("410 Gone"))
+        .await;
+    assert!(requests.is_empty());
 }

@@ -3,7 +3,7 @@
 use crate::siege::{Abuse, Siege};
 
 /// As `docs/limits.md` has it.
-const CONNECTIONS: i64 = 38;
+const CONNECTIONS: i64 = 50;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn pages_and_moves_succeed_through_each_abuse() {

@@ -101,6 +101,25 @@ async fn valkey_and_postgres_with_tls_and_passwords() {
     by_variables.push(("PGSSLROOTCERT", site.file("stranger.pem")));
     assert!(complaint(by_variables).await.unwrap().contains("UnknownIssuer"));
 
+    for (options, cause) in [
+        (
+            "-CA authority.pem -CAkey authority.key -addext basicConstraints=CA:FALSE",
+            "subjectAltName",
+        ),
+        ("-addext subjectAltName=IP:127.0.0.1", "self-signed root"),
+    ] {
+        let line =
+            format!("req -x509 -key server.key -subj /CN=127.0.0.1 -out server.pem {options}");
+        succeed(site.unprivileged("openssl").args(line.split(' ')));
+        postgres.signal(Signal::SIGHUP);
+        eventually(cause, async || {
+            complaint(env(&site, url.clone(), &valkey))
+                .await
+                .is_some_and(|said| said.contains(cause))
+        })
+        .await;
+    }
+
     // Asked for no extension, OpenSSL before 3.2 makes a certificate of version 1.
     for line in [
         "req -new -key server.key -subj /CN=old -out old.csr",
@@ -110,7 +129,9 @@ async fn valkey_and_postgres_with_tls_and_passwords() {
     }
     postgres.signal(Signal::SIGHUP);
     eventually("Postgres has it", async || {
-        complaint(env(&site, url.clone(), &valkey)).await.is_some()
+        complaint(env(&site, url.clone(), &valkey))
+            .await
+            .is_some_and(|said| said.contains("subjectAltName"))
     })
     .await;
     assert_eq!(

@@ -1,5 +1,9 @@
 //! Private data outlives an upgrade of Postgres.
 
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 use std::{fs, os::unix::fs::PermissionsExt, process::Output};
 
 use serde_json::json;
@@ -38,11 +42,25 @@ async fn a_shop_moves_from_postgres_14_to_a_later_one() {
     let moved = api.send_to("c", "c", json!("top")).await;
     let history = api.all("/v1/history?category=c").await;
     assert!(run("upgrade-postgres").await.unwrap_err().contains("in use"));
-    instance.stop(nix::sys::signal::Signal::SIGTERM).await;
+    instance.stop(Signal::SIGTERM).await;
     let heads = data.join("heads.json").display().to_string();
     run(&format!("verify --save-heads {heads}")).await.unwrap();
 
     assert!(run("upgrade-postgres --to 14").await.unwrap_err().contains("version 14"));
+    // The copy of an upgrade that is told to stop goes at once, and that of one that is killed at the next command.
+    let copy = data.join("servers/next");
+    for signal in [Signal::SIGTERM, Signal::SIGKILL] {
+        let mut upgrade = command("upgrade-postgres --to 18").spawn().unwrap();
+        while !copy.join(".s.PGSQL.5432").exists() {
+            assert!(upgrade.try_wait().unwrap().is_none(), "the upgrade ended first");
+            tokio::task::yield_now().await;
+        }
+        kill(Pid::from_raw(upgrade.id().unwrap() as i32), signal).unwrap();
+        assert!(!upgrade.wait().await.unwrap().success());
+        assert_eq!(copy.exists(), signal == Signal::SIGKILL);
+    }
+    run("verify").await.unwrap();
+    assert!(!copy.exists() && version() == 14);
     assert!(run("upgrade-postgres --to 18").await.unwrap().contains("data.14"));
     assert_eq!(version(), 18);
     // As if it had been killed between its two last steps.
@@ -55,5 +73,5 @@ async fn a_shop_moves_from_postgres_14_to_a_later_one() {
     api.undo(&moved).await.ok();
     assert_eq!(api.served("c").await.concat(), "abc");
     assert_eq!(api.all_ids("/v1/products?q=PRODUCT+b").await, ["b"]);
-    instance.stop(nix::sys::signal::Signal::SIGTERM).await;
+    instance.stop(Signal::SIGTERM).await;
 }

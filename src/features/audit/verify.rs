@@ -11,15 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{Audit, verify_catalog};
 use crate::{
-    domain::{Absentee, CategoryId, Member, MetricId, ProductId, Version, history::chain::Hash},
+    domain::{
+        Absentee, CategoryId, Member, MetricId, ProductId, Time, Version, history::chain::Hash,
+    },
     error::Result,
     mirror::subject::{CommittedState, MirrorSubject},
     redis,
     redis::Edits,
     store,
     store::{
-        Db, absentees, categories, categories::Category, changes, history::Chain, locks, members,
-        metrics, signals,
+        Db, absentees, catalog_history, categories, categories::Category, changes, history::Chain,
+        locks, members, metrics, signals,
     },
 };
 
@@ -62,6 +64,8 @@ pub struct VerifyReport {
     pub heads: Heads,
     /// The subjects that changed too often to be compared with Redis.
     pub busy: Vec<MirrorSubject>,
+    /// The categories whose changes are dated in the future, each with its latest date.
+    pub dated_ahead: Vec<(CategoryId, Time)>,
     rebuilds_seen: u32,
 }
 
@@ -77,12 +81,27 @@ pub(super) type ChainError = Option<(Version, String)>;
 
 impl Audit {
     /// `saved` are heads from an earlier run, which each chain must still pass through.
-    pub async fn verify(&self, saved: &Heads) -> Result<VerifyReport> {
+    pub async fn verify(
+        &self,
+        saved: &Heads,
+        progress: impl Fn(usize, usize),
+    ) -> Result<VerifyReport> {
         let mut report = VerifyReport::default();
         let db = self.reads.snapshot().await?;
         let all = categories::all(&db).await?;
+        report.dated_ahead = categories::dated_ahead(&db)
+            .await?
+            .into_iter()
+            .map(|it| (it.id, it.written_at))
+            .collect();
+        // Progress is counted in changes, of categories and then of the catalog.
+        let in_categories: i64 = all.iter().map(|category| category.version.0).sum();
+        let (mut done, total) =
+            (0, (in_categories + catalog_history::head(&db).await?.0.0) as usize);
         let mut findings = BTreeMap::new();
         for category in &all {
+            progress(done, total);
+            done += category.version.0 as usize;
             report.heads.categories.insert(
                 category.id.clone(),
                 Head { version: category.version, hash: category.head },
@@ -96,7 +115,9 @@ impl Audit {
         {
             findings.entry(id).or_insert(Some((Version(1), "the category has vanished".into())));
         }
+        progress(done, total);
         let (head, finding) = verify_catalog::check(db.lift_timeout(), saved.catalog).await?;
+        progress(total, total);
         report.heads.catalog = Some(head).filter(|head| head.version > Version(0));
         let fault = |(at, what)| VerifyError { of: "the catalog".into(), version: Some(at), what };
         report.faults.extend(finding.map(fault));

@@ -188,7 +188,8 @@ impl Leaders {
         let workload = match public {
             false => Workload::Editors,
             // Redis's answer may only need confirming, which should not queue behind shop-wide rankings.
-            true if category.is_some() || found.is_some() => Workload::ShopperScans,
+            true if found.is_some() => Workload::ShopperScans,
+            true if category.is_some() => Workload::ShopperCategoryLeaders,
             true => Workload::ShopperLeaders,
         };
         let db = self.reads.of(workload).snapshot().await?;

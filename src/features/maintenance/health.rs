@@ -49,6 +49,9 @@ impl Maintenance {
             Ok(None) => RedisState::NotLoaded,
             Err(_) => RedisState::Unreachable,
         };
+        if matches!(redis, RedisState::OutOfStep | RedisState::NotLoaded) {
+            drop(self.mirror.repair(MirrorSubject::Category(id.clone())));
+        }
         Ok(CategoryHealth {
             version,
             redis,

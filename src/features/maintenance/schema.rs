@@ -1,3 +1,5 @@
+use std::io::{Read, Write};
+
 use super::Maintenance;
 use crate::{
     engine::{Locks, Transaction, WriteContext},
@@ -30,6 +32,24 @@ impl Maintenance {
 
     pub(crate) async fn erase(&self) -> Result<()> {
         Ok(self.schema.erase().await?)
+    }
+
+    pub async fn back_up(&self, file: impl Write, progress: impl Fn(usize, usize)) -> Result<()> {
+        Ok(self.schema.back_up(file, progress).await?)
+    }
+
+    pub async fn restore(&self, file: impl Read) -> Result<()> {
+        self.schema.restore(file).await?;
+        self.connect_redis().await
+    }
+
+    /// Says what a restore would replace, or returns `None` if that is nothing.
+    pub async fn describe_shop(&self) -> Result<Option<String>> {
+        let (products, categories, holders) =
+            statistics::shop_size(&self.reads.get().await?).await?;
+        let text =
+            format!("products: {products}, categories: {categories}, people and tokens: {holders}");
+        Ok((products + categories + holders > 0).then_some(text))
     }
 
     pub async fn refresh_statistics(&self) -> Result<()> {

@@ -16,7 +16,7 @@ use crate::{
     error::Result,
     features::sync::{DeliveryTarget, ShopSync, health},
     store::{
-        Db, access_history,
+        Db, access_history, categories, changes,
         failures::Failure,
         notices,
         notices::{MassRemoval, MassWrite, RuledCategory, TroubledPlan, UndeliveredPin},
@@ -103,6 +103,23 @@ pub async fn pins(db: &Db) -> Result<Vec<Notice>> {
         Notice { category: Some(category), product: Some(product), ..notice }
     };
     Ok(notices::undelivered_pins(db).await?.into_iter().map(notice).collect())
+}
+
+/// A change is never dated before the last, so a category keeps such a date until that time comes.
+pub async fn clock(db: &Db, zone: Tz) -> Result<Vec<Notice>> {
+    let ahead = categories::dated_ahead(db).await?;
+    let Some(first) = ahead.first() else { return Ok(vec![]) };
+    let day = first.written_at.with_timezone(&zone).date_naive();
+    let more =
+        if ahead.len() > 1 { format!(" and {} more", ahead.len() - 1) } else { String::new() };
+    let text = format!(
+        "The database's clock was ahead, so changes in “{}”{more} are dated {} until that day comes. Check the campaigns and pins \
+         that were due by then.",
+        first.settings.name,
+        day.format("%-d %B %Y")
+    );
+    let since = changes::last_time_before_now(db, &first.id).await?.unwrap_or_default();
+    Ok(vec![Notice::new(NoticeKind::ClockAhead, day, since, text)])
 }
 
 /// A recipe that many categories share gets one notice for each metric, which names the first of them.

@@ -14,6 +14,7 @@ mod runs;
 
 use std::collections::BTreeMap;
 
+use chrono::TimeDelta;
 use chrono_tz::Tz;
 
 use crate::{
@@ -22,10 +23,7 @@ use crate::{
     engine::Engine,
     error::Result,
     mirror::Mirror,
-    store::{
-        Db, categories,
-        rules::{self, RuleRun},
-    },
+    store::{Db, categories, rules, rules::RuleRun},
     workload::ReadPools,
 };
 
@@ -61,7 +59,9 @@ async fn versions(
     Ok(categories::get_many(db, &ids).await?.into_iter().map(|it| (it.id, it.version)).collect())
 }
 
-/// Returns the last run, or `None` if a full run is needed because the rule has changed or is due again.
+/// Returns the last run, or `None` if a full run is needed because the rule has changed or is due again. A next run that
+/// is further off than any schedule was set by a clock that was wrong.
 fn current_run(last: Option<RuleRun>, rule: &str, now: Time) -> Option<RuleRun> {
-    last.filter(|last| last.rule == rule && last.next_at.is_none_or(|next| next > now))
+    let is_waiting = |next: Time| now < next && next <= now + TimeDelta::days(2);
+    last.filter(|last| last.rule == rule && last.next_at.is_none_or(is_waiting))
 }

@@ -50,7 +50,11 @@ impl ShopSync {
             DeliveryTarget::Webhook => self.notify(&category, &mut state).await,
         };
         let step = step.map_err(|error| error.to_string());
-        self.write_state(async |tx| save_step(tx, to, &category, &state, &step).await).await
+        // The wait that a receiver asks for is saved, so that other instances keep to it too.
+        let webhook = self.webhook.as_ref().filter(|_| to == DeliveryTarget::Webhook);
+        let retry_after = webhook.and_then(|it| it.endpoint.retry_after()).unwrap_or_default();
+        self.write_state(async |tx| save_step(tx, to, &category, &state, &step, retry_after).await)
+            .await
     }
 
     /// Lists a category's deliveries, even if it is deleted.
@@ -68,6 +72,7 @@ async fn save_step(
     Category { id, version, .. }: &Category,
     state: &DeliveryState,
     step: &Result<DeliveryStep, String>,
+    retry_after: Duration,
 ) -> store::Result<()> {
     let progress = state.progress.clone().unwrap_or_default();
     let delivery = Delivery {
@@ -99,7 +104,7 @@ async fn save_step(
             let now = categories::now(db).await?;
             failures::record(db, &to.failure_job(), id.as_ref(), error, None, now).await?;
             outbox::log(db, id, &delivery).await?;
-            outbox::postpone(db, to, id, state.progress.as_ref(), Duration::ZERO).await
+            outbox::postpone(db, to, id, state.progress.as_ref(), retry_after).await
         }
     }
 }

@@ -25,7 +25,7 @@ pub struct WebhookConfig {
     /// The address that is told of each new version of a category
     #[arg(long, global = true, env = "ENDCAP_WEBHOOK_URL", hide_env_values = true)]
     pub webhook_url: Option<String>,
-    /// Signs what is sent there: whsec_ and then Base64
+    /// Signs what is sent there: whsec_ and then Base64. To rotate it, give the new and the old, separated by a space
     #[arg(long, global = true, env = "ENDCAP_WEBHOOK_SECRET", hide_env_values = true)]
     pub webhook_secret: Option<String>,
     /// An incoming webhook of Slack or Mattermost, which is told of each new notice
@@ -33,9 +33,12 @@ pub struct WebhookConfig {
     pub alert_url: Option<String>,
 }
 
+/// Standard Webhooks asks for at least this many bytes.
+const MIN_KEY_BYTES: usize = 24;
+
 pub struct Webhook {
-    endpoint: Endpoint,
-    signer: Hmac<Sha256>,
+    pub(super) endpoint: Endpoint,
+    signers: Vec<Hmac<Sha256>>,
 }
 
 impl Webhook {
@@ -43,23 +46,30 @@ impl Webhook {
     pub fn new(settings: &WebhookConfig) -> Result<Option<Self>, Refusal> {
         let Some(url) = given(&settings.webhook_url) else { return Ok(None) };
         let endpoint = Endpoint::new("ENDCAP_WEBHOOK_URL", url)?;
-        let secret = given(&settings.webhook_secret).unwrap_or_default();
-        let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap_or(secret));
-        let Some(key) = key.ok().filter(|key| !key.is_empty()) else {
+        let signer = |secret: &str| {
+            let key =
+                BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap_or(secret)).ok()?;
+            Hmac::new_from_slice(&key).ok().filter(|_| key.len() >= MIN_KEY_BYTES)
+        };
+        let secrets = given(&settings.webhook_secret).unwrap_or_default().split_whitespace();
+        let Some(signers) =
+            secrets.map(signer).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+        else {
             refuse!(
                 InvalidInput,
-                "ENDCAP_WEBHOOK_SECRET must be whsec_ and then Base64; make one with: echo whsec_$(openssl rand -base64 32)"
+                "ENDCAP_WEBHOOK_SECRET must be whsec_ and then at least {MIN_KEY_BYTES} bytes in Base64; make one with: echo whsec_$(openssl rand -base64 32)"
             )
         };
-
-        let signer = Hmac::new_from_slice(&key).expect("HMAC takes a key of any length");
-        Ok(Some(Self { endpoint, signer }))
+        Ok(Some(Self { endpoint, signers }))
     }
 
     async fn send(&self, id: String, body: String) -> Result<(), Refusal> {
         let time = Utc::now().timestamp();
-        let signature = self.signer.clone().chain_update(format!("{id}.{time}.{body}")).finalize();
-        let signature = format!("v1,{}", BASE64_STANDARD.encode(signature.into_bytes()));
+        let sign = |signer: &Hmac<Sha256>| {
+            let signature = signer.clone().chain_update(format!("{id}.{time}.{body}")).finalize();
+            format!("v1,{}", BASE64_STANDARD.encode(signature.into_bytes()))
+        };
+        let signature = Vec::from_iter(self.signers.iter().map(sign)).join(" ");
         let headers = [
             ("webhook-id", id),
             ("webhook-timestamp", time.to_string()),
@@ -93,6 +103,9 @@ impl ShopSync {
             progress.version = Some(category.version);
             return Ok(DeliveryStep::Wait(LEASE));
         };
+        if let Some(wait) = webhook.endpoint.retry_after() {
+            return Ok(DeliveryStep::Wait(wait));
+        }
         let link = changes::hash_at(&self.reads.get().await?, &category.id, version).await?;
         let (id, at) = match (progress.restored_at, link) {
             // The receiver has had this version, and would drop an event with the same id.

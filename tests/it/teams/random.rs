@@ -76,7 +76,11 @@ impl Inventor {
             "change" => self.one(&self.changes.clone()),
             "plan" => self.one(&self.plans.clone()),
             "id" if pattern.starts_with("/v1/recipes") => json!(self.one(&["follow", "plain"])),
-            "id" if pattern.starts_with("/v1/markets") => json!("eu"),
+            "id" if !pattern.starts_with("/v1/categories")
+                && !pattern.starts_with("/v1/products") =>
+            {
+                json!("eu")
+            }
             "id" if pattern.starts_with("/v1/products") => json!(self.one(&["a", "d"])),
             "id" | "category" | "categories" | "outside" => json!(self.category()),
             "product" => json!(self.one(&["a", "b", "c"])),
