@@ -1,6 +1,6 @@
 //! Imports a generated Shopify export beside a running storefront, then copies the same rows bare.
 //!
-//! `cargo bench --bench import [-- PRODUCTS… | -- variants]`. Needs Linux, for the peak memory.
+//! `cargo bench --bench import [-- PRODUCTS… | -- variants | -- orders]`. Needs Linux, for the peak memory.
 
 #[allow(dead_code, unused_imports, reason = "the tests use more of it")]
 #[path = "../tests/it"]
@@ -15,8 +15,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use chrono::{TimeDelta, Utc};
 use futures_util::{SinkExt, StreamExt};
 use it::app::{self, Stores, TestApp};
+use rand::{RngExt, SeedableRng, rngs::StdRng};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 const TABLES: [&str; 5] = ["products", "skus", "product_history", "members", "ranking_history"];
@@ -44,7 +46,11 @@ struct Run {
 async fn main() {
     let mut counts: Vec<usize> = std::env::args().filter_map(|arg| arg.parse().ok()).collect();
     let mut with_sizes = std::env::args().any(|arg| arg == "variants");
-    if counts.is_empty() && !with_sizes {
+    let is_chosen = !counts.is_empty() || with_sizes;
+    if std::env::args().any(|arg| arg == "orders") {
+        return measure_orders().await;
+    }
+    if !is_chosen {
         (counts, with_sizes) = (vec![100_000, 1_000_000], true);
     }
     println!(
@@ -59,6 +65,65 @@ async fn main() {
     if with_sizes {
         measure(Export { products: 100_000, has_sizes: true, categories: 500 }).await;
     }
+    if !is_chosen {
+        measure_orders().await;
+    }
+}
+
+/// A year of Shopify's orders, of two lines each, over 5,000 products. Every other product's lines have no SKU.
+async fn measure_orders() {
+    const LINES: usize = 500_000;
+    let export = Export { products: 5_000, has_sizes: true, categories: 50 };
+    let [catalog, orders] = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
+    write_export(&catalog, export).unwrap();
+    write_orders(&orders, LINES, export.products).unwrap();
+    let app = TestApp::start().await;
+    app.shelve("window", &app::numbered(100)).await;
+    import(&app, catalog.path()).await;
+
+    let (first, again) = (import(&app, orders.path()).await, import(&app, orders.path()).await);
+    let units = app.count("SELECT sum(value)::bigint FROM signals WHERE metric = 'sales'").await;
+    assert_eq!(units, LINES as i64);
+    let copy = bare_copy(&app.stores, &["signals"]).await;
+    println!(
+        "\n{LINES} lines of orders in {} MB: {:.1?} beside a bare COPY's {copy:.1?} = {:.1} x (at most 4); \
+         peak {} MB (under 512); again {:.1?}",
+        orders.as_file().metadata().unwrap().len() / 1_000_000,
+        first.committed,
+        first.committed.div_duration_f64(copy),
+        first.peak_megabytes.max(again.peak_megabytes),
+        again.published,
+    );
+}
+
+fn write_orders(file: impl Write, lines: usize, products: usize) -> std::io::Result<()> {
+    const HEADER: &str = "Name,Email,Financial Status,Currency,Subtotal,Shipping,Taxes,Total,Discount Amount,\
+        Created at,Lineitem quantity,Lineitem name,Lineitem price,Lineitem sku,Lineitem discount,Id,Cancelled at,\
+        Refunded Amount,Billing Name,Billing Street,Billing City,Shipping Name,Shipping Street,Shipping City";
+    const ADDRESS: &str = "Alexandra Example,\"128 Long Invented Street, second floor\",Sampleton";
+    let (mut file, mut random, now) = (BufWriter::new(file), StdRng::seed_from_u64(1), Utc::now());
+    writeln!(file, "{HEADER}")?;
+    for line in 0..lines {
+        let order = line / 2;
+        let at = now - TimeDelta::seconds((order * 2 * 365 * 86_400 / lines) as i64);
+        // A few products are hits.
+        let n = (random.random::<f64>().powi(3) * products as f64) as usize;
+        let code = (n as u32).wrapping_mul(2_654_435_761);
+        let sku = if n.is_multiple_of(2) { format!("WC-{code:08X}-M") } else { String::new() };
+        let (head, tail) = match line % 2 {
+            0 => (
+                "paid,EUR,72.00,4.90,12.28,76.90,8.00",
+                format!("{},,0.00,{ADDRESS},{ADDRESS}", 5_000_000_000 + order),
+            ),
+            _ => (",,,,,,", ",,,,,,,,".into()),
+        };
+        let at = at.format("%F %T %z");
+        writeln!(
+            file,
+            "#{order},shopper{order}@mail.example,{head},{at},1,Wool coat in style {n} - M,40.00,{sku},0.00,{tail}"
+        )?;
+    }
+    file.flush()
 }
 
 async fn measure(export @ Export { products, has_sizes, categories }: Export) {
@@ -78,7 +143,7 @@ async fn measure(export @ Export { products, has_sizes, categories }: Export) {
     let before = app.count(writes).await;
     let again = import(&app, file.path()).await;
     assert_eq!(app.count(writes).await, before, "an unchanged file writes nothing");
-    let copy = bare_copy(&app.stores).await;
+    let copy = bare_copy(&app.stores, &TABLES).await;
     println!(
         "| {products} | {variants} | {categories} | {:.1?} | {:.1?} | {copy:.1?} | {:.1} | {} MB | {:.1?} | {} | {:.1?} | {:.1?} |",
         first.committed,
@@ -160,10 +225,10 @@ fn peak_memory(status: &str) -> Option<usize> {
 }
 
 /// The time to load the imported rows from memory into an empty shop's tables, in one transaction.
-async fn bare_copy(imported: &Stores) -> Duration {
+async fn bare_copy(imported: &Stores, tables: &[&str]) -> Duration {
     let source = imported.sql().await;
     let mut dumps = Vec::new();
-    for table in TABLES {
+    for table in tables {
         let mut rows = std::pin::pin!(
             source.copy_out(&format!("COPY {table} TO STDOUT (FORMAT binary)")).await.unwrap()
         );
@@ -180,7 +245,7 @@ async fn bare_copy(imported: &Stores) -> Duration {
 
     let started = Instant::now();
     let transaction = target.transaction().await.unwrap();
-    for (table, dump) in TABLES.into_iter().zip(dumps) {
+    for (table, dump) in tables.iter().zip(dumps) {
         let sql = format!("COPY {table} FROM STDIN (FORMAT binary)");
         let mut sink = std::pin::pin!(transaction.copy_in(&sql).await.unwrap());
         for chunk in dump.chunks(1 << 20) {

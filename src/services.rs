@@ -123,11 +123,13 @@ impl Services {
             },
             audit: Audit { reads: reads.clone(), mirror: mirror.clone(), timezone },
             campaigns: Campaigns {
+                clock: clock.clone(),
                 engine: engine.clone(),
                 reads: reads.clone(),
                 mirror: mirror.clone(),
             },
             catalog: Catalog {
+                leaders: leaders.clone(),
                 mirror: mirror.clone(),
                 engine: engine.clone(),
                 reads: reads.clone(),

@@ -9,6 +9,7 @@ mod it {
 mod abuses;
 mod audit;
 mod campaigns;
+mod experiments;
 mod measure;
 mod meilisearch;
 mod pages;
@@ -59,6 +60,9 @@ async fn main() {
     if part("campaigns") {
         campaigns::taking_back().await;
         campaigns::across_the_shop().await;
+    }
+    if part("tests") {
+        experiments::of_many_switches().await;
     }
     if part("year") {
         years::of_overlapping_campaigns().await;

@@ -15,6 +15,7 @@ use crate::{
         delta::{ImportFlags, ImportOutcome, Sample},
         import::{ImportReport, ImportRequest},
     },
+    features::leaders::orders::{SalesReport, UnknownItem},
     files::{ImportError, MAX_FILE_BYTES, ReadOptions},
     jobs,
     services::Services,
@@ -26,7 +27,8 @@ const LINES_SHOWN: usize = 10;
 #[group(skip)]
 pub struct Args {
     /// CSV, TSV, xlsx or XML: an export of Shopify, Matrixify, WooCommerce, Magento, PrestaShop, Wix,
-    /// BigCommerce, Squarespace or Endcap, a Google Merchant feed, or a plain sheet
+    /// BigCommerce, Squarespace or Endcap, a Google Merchant feed, or a plain sheet. Shopify's orders, or a
+    /// sheet of date, sku, quantity and revenue, count as sales
     file: PathBuf,
     /// Show what would be added, updated, moved and taken away, and write nothing
     #[arg(long)]
@@ -90,6 +92,10 @@ fn print(report: &ImportReport) {
         file.columns.iter().map(|(field, header)| format!("{field}={header:?}")).collect();
     let kind = file.encoding.unwrap_or("xlsx");
     println!("Read as {} ({kind}): {}", file.format, columns.join(" "));
+    if let Some(sales) = &report.sales {
+        print_sales(sales);
+        return print_ending(report);
+    }
     let total = added.count + updated.count + unchanged;
     println!(
         "Products: {total}, of which {} added, {} updated, {unchanged} unchanged",
@@ -133,7 +139,28 @@ fn print(report: &ImportReport) {
         );
     }
     print_gone(outcome);
-    file.notes.iter().for_each(|note| println!("{note}"));
+    print_ending(report);
+}
+
+fn print_sales(sales: &SalesReport) {
+    let SalesReport { counted, duplicates, cancelled, unknown, units, revenue, from, to, .. } =
+        sales;
+    println!("Orders from {} to {}", from.format("%F %R UTC"), to.format("%F %R UTC"));
+    println!(
+        "Lines: {counted} counted, {duplicates} counted before, {cancelled} cancelled or refunded"
+    );
+    println!("Added: {units} to sales, {revenue} to revenue");
+    if *unknown > 0 {
+        println!("Lines left out, as they name no product of the catalog, or several: {unknown}");
+    }
+    for UnknownItem { sku, name, lines, line } in sales.unknown_items.iter().take(LINES_SHOWN) {
+        let names = Vec::from_iter([sku, name].into_iter().flatten().map(|it| format!("{it:?}")));
+        println!("  {}: {lines}, the first in line {line}", names.join("  "));
+    }
+}
+
+fn print_ending(report: &ImportReport) {
+    report.file.notes.iter().for_each(|note| println!("{note}"));
     match report.id {
         Some(id) => println!("Recorded as change {id}"),
         None if report.dry_run => println!("Dry run: nothing was written"),

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{TimeDelta, Utc};
+use chrono::{SubsecRound, TimeDelta, Utc};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{
     catalog::{self, DemoItem, Size},
+    experiment::DemoTest,
     markets, recipes, sales,
 };
 use crate::{
@@ -20,6 +21,8 @@ use crate::{
 
 const DAYS: i64 = 35;
 const CHANGES_A_DAY: i64 = 6;
+
+const TESTED: [&str; 3] = ["furniture", "home-decor", "lighting"];
 pub(super) const MERCHANDISERS: [&str; 3] = ["Maya", "Jonas", "Priya"];
 const REASONS: [Option<&str>; 6] = [
     Some("Selling well"),
@@ -39,19 +42,26 @@ struct Seeder<'a> {
 
 /// Seeds the whole shop, and returns the category to show first.
 pub async fn seed(services: &Services) -> Result<CategoryId> {
-    let opening = Utc::now() - TimeDelta::days(DAYS);
+    let opening = Utc::now().trunc_subsecs(0) - TimeDelta::days(DAYS);
     let samples = catalog::products();
     let mut seeder = Seeder::create(services, &samples, opening).await?;
     markets::open(services, &samples, opening).await?;
+    let tested = seeder.categories.iter().filter(|(id, _)| TESTED.contains(&id.as_ref()));
+    let (tested, members): (Vec<_>, Vec<_>) =
+        tested.map(|(id, products)| (id, products.clone())).unzip();
+    let mut test = DemoTest::schedule(services, &tested, opening).await?;
     for step in 1..DAYS * CHANGES_A_DAY {
         let minutes = step * 24 * 60 / CHANGES_A_DAY - seeder.random.random_range(0..200);
+        test.run_until(services, opening + TimeDelta::minutes(minutes)).await?;
         seeder.random_change(opening + TimeDelta::minutes(minutes)).await?;
         if step % CHANGES_A_DAY == 0 {
             let day = step / CHANGES_A_DAY;
+            test.run_until(services, opening + TimeDelta::days(day)).await?;
             seeder.brand_placement(day, opening + TimeDelta::days(day)).await?;
         }
     }
-    sales::seed_sales(services, &samples, opening).await?;
+    let lifted = (&members.concat()[..], &test.times_on(services).await?[..]);
+    sales::seed_sales(services, &samples, opening, lifted).await?;
     recipes::set_up(services, &seeder.categories).await?;
     seeder.seed_campaigns().await?;
     services.clock.set(None);

@@ -88,6 +88,17 @@ id! {
     SignalId, "signal", |c| !c.is_control()
 }
 
+impl MetricId {
+    /// The units sold.
+    pub fn sales() -> Self {
+        Self("sales".into())
+    }
+
+    pub fn revenue() -> Self {
+        Self("revenue".into())
+    }
+}
+
 impl CategoryId {
     /// Combining marks count as letters: Hindi and Thai cannot be written without them.
     pub fn allows(c: char) -> bool {

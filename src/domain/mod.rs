@@ -2,11 +2,12 @@
 //!
 //! `catalog` has products, and `order` a category's members and the operations on them.
 //! `browse` filters and counts them for a shopper. `history`
-//! has the changes that those produce, `plan` schedules operations for later, `leaders` ranks
+//! has the changes that those produce, `plan` schedules operations for later, `experiment` tests them, `leaders` ranks
 //! by metrics, and `notice` says what needs a person. `engine` loads the inputs, calls these rules and stores the result.
 
 pub mod browse;
 pub mod catalog;
+pub mod experiment;
 pub mod history;
 mod ids;
 pub mod leaders;

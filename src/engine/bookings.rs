@@ -6,7 +6,7 @@ use super::Transaction;
 use crate::{
     domain::{
         CategoryId, Op, Ops, Pin, ProductId,
-        plan::{Plan, bookings::PinCalendar},
+        plan::{Plan, PlanStatus, bookings::PinCalendar},
     },
     error::Result,
     refusal::Refusal,
@@ -45,6 +45,10 @@ impl Transaction {
         }
         let mut others = plans::upcoming(self, categories).await?;
         others.retain(|other| own.is_none_or(|own| own.id != other.id));
+        // A test keeps its positions booked while it is off.
+        for test in others.iter_mut().filter(|other| other.is_switched_off()) {
+            test.status = PlanStatus::Scheduled;
+        }
         if others.is_empty() && own.is_none() {
             return Ok(());
         }

@@ -7,6 +7,7 @@ use chrono_tz::Tz;
 
 use super::{Scope, Transaction, rules};
 use crate::{
+    domain::leaders::{Figure, span::Span, trend},
     domain::{
         CategoryId, Op, Ops, Product, ProductId, Recipe, RecipeId,
         leaders::Board,
@@ -19,7 +20,7 @@ use crate::{
     },
     error::{Error, Result},
     refusal::refuse,
-    store::{categories, leaders, members, metrics, plans, products, rule_inputs},
+    store::{categories, leaders, members, metrics, plans, products, rule_inputs, trends},
 };
 
 impl Transaction {
@@ -255,6 +256,11 @@ impl Transaction {
             )
         };
         let date = self.now.with_timezone(&metric.stamp.zone).date_naive();
-        Ok(leaders::sort_keys(self, board, date, id, added).await?)
+        if board.by != Figure::Gain {
+            return Ok(leaders::sort_keys(self, board, date, id, added).await?);
+        }
+        let span = Span::Calendar(board.period);
+        let comparable = trend::comparable_period(span, date, self.now, metric.stamp.zone);
+        Ok(trends::gain_keys(self, (&board.metric, span), date, comparable.as_ref()).await?)
     }
 }

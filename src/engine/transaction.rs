@@ -112,8 +112,13 @@ impl Transaction {
         action: EditAction,
         states: [Option<&T>; 2],
     ) -> Result<()> {
-        let now = self.clock.read(categories::now(self).await?);
+        let now = self.read_clock().await?;
         Ok(edit_history::record(self, (&self.actor, now), subject, action, states).await?)
+    }
+
+    /// The time at this point of the transaction, which is later than [`Self::now`].
+    pub async fn read_clock(&self) -> Result<Time> {
+        Ok(self.clock.read(categories::now(self).await?))
     }
 
     pub fn receipt(&self) -> Receipt {

@@ -17,7 +17,7 @@ use crate::{
     },
     error::{Error, Result},
     refusal::{Code, Refusal, RefusalCause, refusal},
-    store::{changes, origins, past},
+    store::{changes, origins, past, plans},
 };
 
 /// An undo locks its category while it replays what came after, so that must be quick.
@@ -57,6 +57,9 @@ impl Transaction {
             outcomes.into_iter().filter_map(|(change, it)| Some((id_of(change), it?))),
         );
         undone.conflicts.extend(self.explain(id, blocked).await?);
+        for (start, refusal) in self.past_periods(&window.outline, &selection).await? {
+            undone.conflicts.push((id_of(selection.through[&start]), refusal));
+        }
         let Some(first) = selection.first().filter(|_| undone.conflicts.is_empty()) else {
             return Ok(());
         };
@@ -102,6 +105,25 @@ impl Transaction {
             }
         }
         Ok(obstacles)
+    }
+
+    /// Refuses to put back a test's past periods, which would then be on for good and spoil the others.
+    async fn past_periods(
+        &self,
+        outline: &Outline,
+        selection: &Selection,
+    ) -> Result<Vec<(Version, Refusal)>> {
+        let mut refused = Vec::new();
+        for (&start, _) in selection.flips.iter().filter(|(_, stands)| **stands) {
+            let Some(plan) = outline.heading(start).and_then(Heading::started_plan) else {
+                continue;
+            };
+            if let Some(test) = plans::get(self, plan).await?.filter(|it| it.test.is_some()) {
+                refused.push((start, refusal!(Conflict::TestSwitch { plan } =>
+                    "that ended a period of the test {:?}; to keep its order, publish its steps as a new plan", test.name)));
+            }
+        }
+        Ok(refused)
     }
 
     async fn explain(

@@ -10,6 +10,14 @@ const OFFSET_FORMATS: [&str; 3] =
     ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f %#z", "%Y-%m-%dT%H:%M%#z"];
 const TIME_FORMATS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M %p", "%I:%M:%S %p"];
 
+/// Reads a time that states its own zone.
+pub fn with_offset(text: &str) -> Option<Time> {
+    OFFSET_FORMATS
+        .iter()
+        .find_map(|form| DateTime::parse_from_str(text, form).ok())
+        .map(|it| it.to_utc())
+}
+
 /// Reads the dates of one file, and learns from them whether the day or the month comes first.
 pub struct DateReader {
     pub now: Time,
@@ -37,10 +45,8 @@ impl DateReader {
     /// Returns every time that the text can mean: none, one or two. A bare date gets the time `at`.
     pub fn read(&mut self, text: &str, at: NaiveTime) -> Vec<Time> {
         let text = super::values::normalize_width(text);
-        if let Some(time) =
-            OFFSET_FORMATS.iter().find_map(|f| DateTime::parse_from_str(&text, f).ok())
-        {
-            return vec![time.to_utc()];
+        if let Some(time) = with_offset(&text) {
+            return vec![time];
         }
         let (day, clock) = text.split_once([' ', 'T']).unwrap_or((&text, ""));
         let clock = match clock.trim() {

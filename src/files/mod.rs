@@ -3,7 +3,7 @@
 //! `table` turns CSV, xlsx and XML into rows, and `layout` finds the header and matches it against
 //! `formats`, or asks which column is which. `record` reads one row's cells with `values`, `price`
 //! and `date`, and `builder` gathers rows into products and categories. `export` writes a sheet that
-//! can be imported again.
+//! can be imported again. A file that turns out to list `orders` is read as sales instead.
 
 mod builder;
 mod date;
@@ -14,6 +14,7 @@ mod layout;
 mod notes;
 mod offer;
 mod options;
+mod orders;
 mod price;
 mod problem;
 mod record;
@@ -29,6 +30,7 @@ pub use export::{ExportError, ExportFormat, Sheet, SheetRow};
 pub use formula_guard::guard_cell;
 pub use layout::FileSummary;
 pub use options::{Column, DateOrder, DecimalMark, Field, ReadOptions};
+pub use orders::read_orders;
 pub use problem::{FileErrors, ImportError, RowError};
 
 use self::{
@@ -69,15 +71,9 @@ pub fn read(
     }
     let mut pass = ReadPass::new(options, now);
     let mut summary = pass.read_file(bytes)?;
-    // If `1,299` or `1/3/2026` was ambiguous and other rows settle it, read the file again.
-    let (mark, order) = (pass.context.prices.settling_mark(), pass.context.dates.settling_order());
-    let inferred = ReadOptions {
-        decimal_mark: options.decimal_mark.or(mark),
-        date_order: options.date_order.or(order),
-        ..options.clone()
-    };
-    if mark.is_some() || order.is_some() {
-        pass = ReadPass::new(&inferred, now);
+    let settled = pass.settled_options();
+    if let Some(settled) = &settled {
+        pass = ReadPass::new(settled, now);
         summary = pass.read_file(bytes)?;
     }
 
@@ -107,6 +103,17 @@ impl<'a> ReadPass<'a> {
             notes: Default::default(),
         };
         Self { options, builder: DeltaBuilder::new(options), context }
+    }
+
+    /// If `1,299` or `1/3/2026` was ambiguous and other rows settle it, the options to read the file again with.
+    fn settled_options(&self) -> Option<ReadOptions> {
+        let (mark, order) =
+            (self.context.prices.settling_mark(), self.context.dates.settling_order());
+        (mark.is_some() || order.is_some()).then(|| ReadOptions {
+            decimal_mark: self.options.decimal_mark.or(mark),
+            date_order: self.options.date_order.or(order),
+            ..self.options.clone()
+        })
     }
 
     fn read_file(&mut self, bytes: &[u8]) -> Result<FileSummary, ImportError> {

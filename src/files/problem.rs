@@ -19,14 +19,16 @@ pub enum ImportError {
     WrongEncoding(&'static str),
     #[error("The file has no products in it.")]
     Empty,
+    #[error("The file has no sales in it.")]
+    NoSales,
     #[error(
         "The file has only variants, so nothing was imported. Add a row for each product that they \
          belong to; its id is enough if the catalog has it."
     )]
     OnlyVariants,
     #[error(
-        "The file lists orders, not products, so nothing was imported. Import the shop's export of \
-         products instead."
+        "The file lists orders, but not in a form that Endcap reads, so nothing was imported. Use \
+         Shopify's own export of orders, or head the columns date, sku or product, quantity and revenue."
     )]
     Orders,
     /// Carries what was recognised, so that the user can be asked which column is which.
@@ -71,7 +73,10 @@ impl From<ImportError> for Refusal {
     fn from(error: ImportError) -> Self {
         match &error {
             ImportError::TooLarge(_) => refusal!(TooLarge, "{error}"),
-            ImportError::Unreadable(_) | ImportError::Empty | ImportError::OnlyVariants => {
+            ImportError::Unreadable(_)
+            | ImportError::Empty
+            | ImportError::NoSales
+            | ImportError::OnlyVariants => {
                 refusal!(InvalidFile::UnreadableFile => "{error}")
             }
             ImportError::Orders => refusal!(InvalidFile::OrdersFile => "{error}"),

@@ -280,6 +280,14 @@ pub struct DryRun {
     pub dry_run: bool,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SkipUnknown {
+    /// Applies the rest where some products are not in the catalog, and lists those as `skipped`.
+    #[serde(default)]
+    pub skip_unknown: bool,
+}
+
 /// Whether `If-None-Match` has this ETag. Weak tags match too, since a compressing proxy weakens them.
 pub fn matches_etag(request: &axum::http::HeaderMap, etag: &[u8]) -> bool {
     let held = request.get_all(axum::http::header::IF_NONE_MATCH).iter();

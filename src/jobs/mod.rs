@@ -24,7 +24,7 @@ use crate::{
 pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSet<()>> {
     let mut tasks = follow(services).await?;
     tasks.spawn(sweep::run(services.mirror.clone()));
-    let mut jobs = vec![PLANS, EXPIRY, STATISTICS, RECIPE_RUNS, MEMBERS, ARRIVALS];
+    let mut jobs = vec![PLANS, TESTS, EXPIRY, STATISTICS, RECIPE_RUNS, MEMBERS, ARRIVALS];
     jobs.extend(renormalize.then_some(RENORMALIZATION));
     if services.sync.has_webhook() {
         services.sync.notify_again_if_restored().await?;

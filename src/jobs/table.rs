@@ -30,6 +30,11 @@ pub const PLANS: Job = job!("plans", Campaigns::DUE, Schedule, 3, |services, pla
     services.campaigns.take_due_step(plan.parse().expect("its query lists ids")).await
 });
 
+/// Switches tests on and off.
+pub const TESTS: Job = job!("tests", Campaigns::TESTS_DUE, Schedule, 3, |services, plan| {
+    services.campaigns.advance_test(plan.parse().expect("its query lists ids")).await
+});
+
 /// Ends pins and hides whose time is up.
 pub const EXPIRY: Job = job!("expiry", Arranging::EXPIRING, Schedule, 3, |services, category| {
     services.arranging.expire(&category.parse()?).await

@@ -4,7 +4,7 @@
 //! its statistics were gathered for a single row, and would then join in quadratic time.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     ops::Range,
 };
 
@@ -220,6 +220,26 @@ pub async fn figures_of(
     let [two, three, four] = span_params(span, date);
     let rows = db.query(&sql, &[metric, &*two, &*three, &*four, &products]).await?;
     Ok(rows.all()?.into_iter().map(|Json(figures)| figures).collect())
+}
+
+/// Returns those of the products whose `sales` in a span come to nothing, or `None` if no product has any in it.
+pub async fn unsold(
+    db: &Db,
+    span: Span,
+    date: NaiveDate,
+    products: &[ProductId],
+) -> Result<Option<HashSet<ProductId>>> {
+    let sql = format!(
+        "SELECT ARRAY(SELECT product FROM (SELECT DISTINCT unnest($5) AS product) r
+                      WHERE coalesce((SELECT sum({}) FROM {COVERING_PERIODS}), 0) <= 0)
+         FROM {COVERING_PERIODS}, LATERAL (SELECT FROM totals WHERE (metric, period, start) = ($1, w.period, w.start) LIMIT 1) any_sale
+         LIMIT 1",
+        total("w.period", "w.start")
+    );
+    let [periods, starts, owns] = covering_periods(span.days(date), None);
+    let rows =
+        db.query(&sql, &[&MetricId::sales(), &*periods, &*starts, &*owns, &products]).await?;
+    Ok(rows.optional::<Vec<ProductId>>()?.map(HashSet::from_iter))
 }
 
 /// Streams the figures of every product with a signal, or only of those whose signals or details

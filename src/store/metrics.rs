@@ -43,10 +43,13 @@ pub async fn get(db: &Db, id: &MetricId) -> Result<Option<Metric>> {
 pub async fn lock(db: &Writer, ids: &[MetricId], zone: Tz) -> Result<i64> {
     let insert = "INSERT INTO metrics (id, timezone) SELECT id, $2 FROM unnest($1) id ORDER BY id
                 ON CONFLICT DO NOTHING";
-    let lock = "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
-                FROM (SELECT revision FROM metrics WHERE id = ANY ($1) ORDER BY id FOR UPDATE) locked";
+    let lock = format!(
+        "SELECT greatest((extract(epoch FROM clock_timestamp()) * 1e6)::bigint, max(revision) + 1)
+         FROM (SELECT revision FROM metrics WHERE id = ANY ($1) ORDER BY id {}) locked",
+        db.locking("FOR UPDATE")
+    );
     db.execute(insert, &[&ids, &zone.name()]).await?;
-    db.query(lock, &[&ids]).await?.one()
+    db.query(&lock, &[&ids]).await?.one()
 }
 
 /// Sets these metrics' revision, and deletes any that [`lock`] created but that got no signal.

@@ -87,6 +87,7 @@ typed! {
     [] bool => Type::BOOL, Type::BOOL_ARRAY;
     [] i32 => Type::INT4, Type::INT4_ARRAY;
     [] i64 => Type::INT8, Type::INT8_ARRAY;
+    [] f64 => Type::FLOAT8, Type::FLOAT8_ARRAY;
     [] str => Type::TEXT, Type::TEXT_ARRAY;
     [] String => Type::TEXT, Type::TEXT_ARRAY;
     [] [u8; 32] => Type::BYTEA, Type::BYTEA_ARRAY;

@@ -12,7 +12,7 @@ use crate::domain::{
 };
 
 const PLAN: &str = "id, categories, name, ops, author, author_kind, author_id, revision, starts_at,
-    ends_at, status, change, skipped, error, problem, recipe, skipped_steps, review";
+    ends_at, status, change, skipped, error, problem, recipe, skipped_steps, review, test";
 
 /// Selects the id of each plan that has yet to start or end, and when it does.
 pub const DUE: DueQuery = DueQuery(
@@ -22,6 +22,7 @@ pub const DUE: DueQuery = DueQuery(
 from_row! { |row| Plan {
     id, name, ops: json, revision, starts_at, ends_at, status, change, skipped, error, recipe, skipped_steps: json, review: json,
     problem = super::failures::problem(row),
+    test = row.try_get::<_, Option<Json<_>>>("test")?.map(|json| json.0),
     reach = Reach::over(row.try_get("categories")?),
     author = Actor {
         kind: row.try_get("author_kind")?, id: row.try_get("author_id")?, name: row.try_get("author")?,
@@ -90,7 +91,7 @@ pub async fn count(db: &Db, status: PlanStatus) -> Result<i64> {
 
 pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
     let sql = format!(
-        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+        "INSERT INTO plans ({PLAN}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
          ON CONFLICT (id) DO UPDATE SET ({PLAN}) = ({})",
         super::qualify("excluded", PLAN)
     );
@@ -114,6 +115,7 @@ pub async fn save(db: &Writer, plan: &Plan) -> Result<()> {
         &plan.recipe,
         &Json(&plan.skipped_steps),
         &Json(&plan.review),
+        &plan.test.as_ref().map(Json),
     ];
     db.execute(&sql, params).await
 }

@@ -52,12 +52,14 @@ pub(super) fn earliest_undone() -> String {
 }
 
 /// Builds SQL for whether the change `c`, which is no undo, stands at a version: its last undo, if any, was itself
-/// undone. What a plan did after its start also needs that start to stand.
+/// undone. What a plan did after its start also needs that start, its latest, to stand.
 pub(super) fn stands(version: &str) -> String {
     format!(
         r#"(WITH RECURSIVE originals AS (
               SELECT c.id, c.version
-              UNION SELECT id, version FROM changes WHERE (plan, category) = (c.plan, c.category) AND source = 'plan_start'
+              UNION (SELECT id, version FROM changes
+                     WHERE (plan, category) = (c.plan, c.category) AND source = 'plan_start' AND version <= c.version
+                     ORDER BY version DESC LIMIT 1)
           ), undone (original, id, version, stands) AS (
               SELECT version, id, version, true FROM originals
               UNION ALL

@@ -1,14 +1,23 @@
 //! The `signals` table, and the sums of it in `totals`.
 
-use std::collections::HashSet;
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use chrono::NaiveDate;
 use chrono_tz::Tz;
 
-use super::{Db, Result, Writer, column, connection::Params};
+use rust_decimal::Decimal;
+
+use super::{Db, Result, Writer, column, connection::Params, unnest_columns};
 use crate::domain::{
     MetricId, ProductId, SignalId, Time,
-    leaders::{Metric, period::Period, signal::Signal},
+    leaders::{
+        Metric,
+        period::Period,
+        signal::{MAX_LEAD, Signal},
+    },
 };
 
 const TOTAL: &str = "metric, period, start, product, total";
@@ -25,12 +34,34 @@ fn totals_query(by_day: &str) -> String {
     )
 }
 
+/// The least revision of a signal dated at or after a time. A batch's revision is its time, and no signal is dated
+/// far ahead of that. So the index on revisions also serves searches by time.
+pub(super) fn least_revision(since: Time) -> i64 {
+    since.timestamp_micros().saturating_sub(MAX_LEAD.num_milliseconds() * 1_000)
+}
+
 /// Inserts signals and returns the ids that are new. Pass them in id order, so that two batches
 /// cannot deadlock.
 pub async fn insert(db: &Writer, signals: &[Signal], revision: i64) -> Result<HashSet<SignalId>> {
-    let sql = "INSERT INTO signals (id, metric, product, value, at, revision)
-               SELECT *, $6 FROM unnest($1, $2, $3, $4, $5)
-               ON CONFLICT DO NOTHING RETURNING id";
+    insert_with(db, signals, revision, "ON CONFLICT DO NOTHING RETURNING id").await
+}
+
+/// Inserts signals whose ids are known to be new, which is faster.
+pub async fn append(db: &Writer, signals: &[Signal], revision: i64) -> Result<()> {
+    insert_with(db, signals, revision, "").await.map(drop)
+}
+
+async fn insert_with(
+    db: &Writer,
+    signals: &[Signal],
+    revision: i64,
+    clause: &str,
+) -> Result<HashSet<SignalId>> {
+    const COLUMNS: &str = "id, metric, product, value, at";
+    let sql = format!(
+        "INSERT INTO signals ({COLUMNS}, revision) {}, $6 {clause}",
+        unnest_columns(COLUMNS, 1)
+    );
     let params: Params = &[
         &column(signals, |signal| &signal.id),
         &column(signals, |signal| &signal.metric),
@@ -39,7 +70,27 @@ pub async fn insert(db: &Writer, signals: &[Signal], revision: i64) -> Result<Ha
         &column(signals, |signal| signal.at),
         &revision,
     ];
-    db.query_prepared(sql, params).await?.collect()
+    db.query_prepared(&sql, params).await?.collect()
+}
+
+/// Sums a metric for each product in its span. The keys are indexes into `spans`, of those that have signals.
+pub async fn sums(
+    db: &Db,
+    metric: &MetricId,
+    spans: &[(&ProductId, Range<Time>)],
+) -> Result<HashMap<usize, Decimal>> {
+    let Some(first) = spans.iter().map(|(_, span)| span.start).min() else {
+        return Ok(HashMap::new());
+    };
+    let sql = "SELECT n - 1, sum(value) FROM signals
+               JOIN unnest($2, $3, $4) WITH ORDINALITY spans (of_product, since, until, n)
+                 ON product = of_product AND at >= since AND at < until
+               WHERE metric = $1 AND revision >= $5 GROUP BY n";
+    let (starts, ends) =
+        (column(spans, |(_, span)| span.start), column(spans, |(_, span)| span.end));
+    let params: Params =
+        &[metric, &column(spans, |(product, _)| product), &starts, &ends, &least_revision(first)];
+    db.query(sql, params).await?.collect()
 }
 
 /// Adds each signal to the totals of the periods that contain its day.

@@ -71,6 +71,12 @@ async fn the_demo_serves_a_shop_with_a_past_and_ignores_real_stores() {
     assert_eq!(size("kitchen-sweden"), size("kitchen"));
     assert!(size("sale") >= 20 && of("sale")["last_run"].is_string());
     assert_eq!(of("home-decor")["unplaced_arrivals"], 3);
+    let plans = Reply::to(api.bare(Method::GET, "/v1/plans?status=ended").header("cookie", cookie))
+        .await
+        .ok();
+    let result = format!("/v1/plans/{}/result", plans["items"][0]["id"].as_str().unwrap());
+    let result = Reply::to(api.bare(Method::GET, &result).header("cookie", cookie)).await.ok();
+    assert!(result["left_out"] == 0 && result["lift"].is_number(), "{result}");
     let notices = api.bare(Method::GET, "/v1/notices").header("cookie", cookie);
     assert_eq!(Reply::to(notices).await.ok()["items"], json!([]));
 

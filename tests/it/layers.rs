@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 /// From the bottom up.
 const MODULES: &str = "secret setting refusal outbound domain clock queue auth shopify files local store redis error compute \
                        workload mirror scheduler engine features services demo jobs http cli";
-const FEATURES: &str = "paging listing access catalog arranging campaigns recipes storefront leaders sync recovery audit notices maintenance";
+const FEATURES: &str = "paging listing access leaders catalog arranging campaigns recipes storefront sync recovery audit notices maintenance";
 
 /// Every word that follows `parent::` in a path, or starts one in `parent::{…}`.
 fn children_named(text: &str, parent: &str) -> Vec<String> {

@@ -68,7 +68,7 @@ async fn totals(api: &Api, query: &str) -> String {
 }
 
 /// Stops the clock that Postgres tells instances started from now on, or sets it again.
-async fn set_clock(stores: &Stores, time: &str) {
+pub async fn set_clock(stores: &Stores, time: &str) {
     let sql = format!(
         "CREATE OR REPLACE FUNCTION public.now() RETURNS timestamptz LANGUAGE sql AS $$ SELECT '{time}'::timestamptz $$;
          CREATE OR REPLACE FUNCTION public.clock_timestamp() RETURNS timestamptz LANGUAGE sql AS $$ SELECT public.now() $$;

@@ -14,7 +14,8 @@
  * - conditions/ConditionBuilder.tsx  conditions on products
  * - files/ImportPage.tsx             file import
  * - kit/Page.tsx                     shared components and styles
- * - leaders/Leaders.tsx              rankings by sales and other metrics
+ * - leaders/Leaders.tsx              rankings by sales and other metrics, and exposure
+ * - experiments/TestReport.tsx       campaigns that run as tests
  * - lib/url.ts                       URL, time and text helpers
  * - notices/Notices.tsx              what needs a person now
  * - products/CatalogPage.tsx         the catalog and product details

@@ -76,7 +76,7 @@ test("a category's pages, at a tablet's width", async ({ shop, visit }) => {
   const category = await varied(shop);
   const page = await visit(category.path);
   await page.setViewportSize({ width: 768, height: 1024 });
-  const tabs = ["/campaigns", "/leaders", "/history", "/compare", "/exposure"];
+  const tabs = ["/campaigns", "/leaders", "/history", "/compare", "/leaders?show=exposure"];
   for (const rest of ["", "?version=2", ...tabs]) {
     await page.goto(category.path + rest);
     await audit(page, `the category${rest}`);

@@ -120,10 +120,32 @@ test("a sheet fills any number of options and attributes", async ({ shop, visit 
   });
 });
 
-test("a file of orders is named as that", async ({ visit }) => {
+test("a file of orders is counted as sales, once", async ({ shop, visit }) => {
+  const category = await shop.category("AB");
+  const orders = [
+    "Name,Financial Status,Created at,Lineitem quantity,Lineitem name,Lineitem price,Lineitem sku",
+    `#1001,pending,1/5/2025 10:00,2,Old name,10.00,${category.sku("A")}`,
+    "#1001,,1/5/2025 10:00,1,Gift wrap,2.00,",
+  ].join("\n");
   const page = await visit("/import");
+  await offer(page, orders);
+  await alerts(page, "may have the day or the month first");
+  await page.locator(".cures select").selectOption("day");
+  await expect(page.getByText("This adds 2 to sales and 20 to revenue, from May 1")).toBeVisible();
+  await expect(page.getByText("taken to be in Asia/Tokyo")).toBeVisible();
+  await expect(page.locator(".sample li")).toHaveText(["Gift wrapline 3"]);
+  await expect(page.getByRole("heading", { name: "Options" })).toBeHidden();
+  await button(page, "Confirm import").click();
+  await button(page, "Import another").click();
+
+  await offer(page, orders.replaceAll("1/5/2025", "2025-05-01"));
+  await expect(page.getByText("This file adds no sales.")).toBeVisible();
+  await expect(button(page, "Confirm import")).toBeDisabled();
+  await button(page, "Cancel").click();
   await offer(page, "Name,Id,Lineitem quantity,Lineitem sku\n#1001,5,1,mug\n");
-  await alerts(page, "lists orders, not products");
+  await alerts(page, "lists orders, but Endcap cannot count it");
+  await page.goto(`${category.path}/leaders?period=all`);
+  await expect(page.getByRole("region", { name: "Sales" }).getByRole("listitem")).toHaveText("A2");
 });
 
 test("an export comes back in without changes", async ({ shop, visit }) => {

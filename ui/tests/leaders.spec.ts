@@ -24,7 +24,7 @@ test("a category's leaders are charted and ranked, with its risers", async ({ sh
   await expect(names).toHaveText(["C", "B", "A"]);
 
   await button(page, "7 days").click();
-  await expect(page.getByText("Against the 7 days before")).toBeVisible();
+  await expect(page.getByText("Against the 7 days before, up to this hour")).toBeVisible();
   await expect(bars).toHaveText(["B9", "A5", "C4"]);
   await button(page, "30 days").click();
   await expect(bars).toHaveText(["A25", "B15", "C5"]);
@@ -97,4 +97,25 @@ test("a category is sorted by a metric", async ({ shop, visit }) => {
   await field(page, "Figure").selectOption("Gain");
   await submit(page);
   await shows(page, "CBAD");
+});
+
+test("the morning check leads to the good places that do not sell", async ({ shop, visit }) => {
+  const category = await shop.category("ABC");
+  const variants = [{ sku: `${category.id}-S` }, { sku: `${category.id}-M` }];
+  await shop.send("PATCH", "/products", { products: [{ id: category.sku("A"), variants }] });
+  await category.signal("sales", { B: 4, C: 1 });
+  await category.signal("sales", { C: 1 }, -1);
+  await category.signal("sales", { C: -1 }, -1);
+  const page = await visit(`${category.path}/leaders`);
+  const ranking = page.getByRole("table", { name: "Ranking" }).locator("tbody tr");
+  await expect(ranking).toHaveText([/B.*New$/, /C.*–$/]);
+
+  await page.goto("/?show=check");
+  const row = page.getByRole("row").filter({ has: link(page, `Shelf ${category.id.slice(1)}`) });
+  await link(row, "1").click();
+  const least = page.getByRole("region", { name: "Least sales for their time" });
+  await expect(least.getByRole("listitem")).toHaveText([/^A.*0$/, /^C.*1$/, /^B.*4$/]);
+  await expect(page.locator("tbody tr").first()).toContainText(`${category.id}-S and 1 other`);
+  await button(page, "Ranking").click();
+  await expect(button(page, "30 days")).toHaveAttribute("aria-pressed", "true");
 });

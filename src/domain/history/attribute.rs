@@ -26,3 +26,8 @@ impl AttributeHistory {
         })
     }
 }
+
+/// Normalizes a value such as a brand for comparison, since people type them with varying case and spaces.
+pub fn folded(value: &str) -> String {
+    value.trim().to_lowercase()
+}

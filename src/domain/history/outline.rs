@@ -39,21 +39,24 @@ pub type EndedPlans = HashMap<Uuid, Version>;
 pub struct Outline {
     pub headings: Vec<Heading>,
     pub reversals: Reversals,
-    plan_starts: HashMap<Uuid, Version>,
-    ended_plans: EndedPlans,
+    /// Each plan's starts, oldest first. Only a test has several.
+    plan_starts: HashMap<Uuid, Vec<Version>>,
+    /// The ends of the plans that were running before the first heading.
+    earlier_plans: EndedPlans,
     /// The originals that are being taken back or redone.
     targets: Flips,
 }
 
 impl Outline {
-    /// `headings` are oldest first. `ended_plans` has the plans that started before them.
-    pub fn new(headings: Vec<Heading>, ended_plans: EndedPlans) -> Self {
-        let plan_starts = headings.iter().filter_map(|it| Some((it.started_plan()?, it.version)));
-        let (plan_starts, (reversals, targets)) = (plan_starts.collect(), Default::default());
-        let undos = Vec::from_iter(headings.iter().filter_map(|heading| heading.undo.clone()));
-        let mut outline = Self { headings, reversals, plan_starts, ended_plans, targets };
-        undos.into_iter().for_each(|undo| outline.note(undo));
-        outline
+    /// `headings` are oldest first. `earlier_plans` has the plans that started before them.
+    pub fn new(headings: Vec<Heading>, earlier_plans: EndedPlans) -> Self {
+        let mut plan_starts = HashMap::<_, Vec<_>>::new();
+        for (plan, start) in headings.iter().filter_map(|it| Some((it.started_plan()?, it.version)))
+        {
+            plan_starts.entry(plan).or_default().push(start);
+        }
+        let reversals = headings.iter().filter_map(|heading| heading.undo.clone()).collect();
+        Self { headings, reversals, plan_starts, earlier_plans, targets: Flips::new() }
     }
 
     pub fn heading(&self, version: Version) -> Option<&Heading> {
@@ -65,7 +68,7 @@ impl Outline {
 
     /// Flips these originals as of version `now`.
     pub fn reverse(&mut self, flips: Flips, now: Version) {
-        self.note(Undo { version: now, of: now, listed: Some(flips.clone()) });
+        self.reversals.note(Undo { version: now, of: now, listed: Some(flips.clone()) });
         self.targets = flips;
     }
 
@@ -86,17 +89,17 @@ impl Outline {
     /// Whether a change was in effect at a later version. What a plan did after its start ends with it.
     pub fn was_in_effect(&self, index: usize, at: Version) -> bool {
         let heading = &self.headings[index];
-        let end = heading.followed_plan().and_then(|plan| self.ended_plans.get(&plan));
+        let end = heading.followed_plan().and_then(|plan| self.end_of(plan, heading.version));
         heading.undo.is_none()
             && self.reversals.stood(heading.version, at)
-            && end.is_none_or(|end| *end > at)
+            && end.is_none_or(|end| end > at)
     }
 
     /// Whether a change would be in effect after the `pending` flips.
     pub fn would_stand(&self, heading: &Heading, pending: &Flips) -> bool {
-        let goes_on = |plan| match self.plan_starts.get(&plan) {
-            Some(start) => self.reversals.stands(*start, pending),
-            None => !self.has_ended(plan),
+        let goes_on = |plan| match self.start_of(plan, heading.version) {
+            Some(start) => self.reversals.stands(start, pending),
+            None => !self.has_ended(plan, heading.version),
         };
         heading.undo.is_none()
             && self.reversals.stands(heading.version, pending)
@@ -108,17 +111,16 @@ impl Outline {
         self.stands(index) && self.reversals.last_flip(self.headings[index].version).is_none()
     }
 
-    /// The plans that do not stand, of those that were taken back after a version.
+    /// The plans that started before a version and were taken back after it, and do not stand.
     pub fn ended_plans_after(&self, version: Version) -> EndedPlans {
-        self.ended_plans
-            .iter()
-            .filter(|(_, end)| **end > version)
-            .map(|(plan, end)| (*plan, *end))
-            .collect()
+        let plans = self.earlier_plans.keys().chain(self.plan_starts.keys());
+        let ends = plans.filter_map(|&plan| Some((plan, self.end_of(plan, version.previous())?)));
+        ends.filter(|(_, end)| *end > version).collect()
     }
 
-    pub fn has_ended(&self, plan: Uuid) -> bool {
-        self.ended_plans.contains_key(&plan)
+    /// Whether a plan's latest start up to a version has been taken back, then or since.
+    pub fn has_ended(&self, plan: Uuid, at: Version) -> bool {
+        self.end_of(plan, at).is_some()
     }
 
     /// For each change, whether a replay has to read it: all but the runs that leave no trace.
@@ -158,13 +160,16 @@ impl Outline {
         batches
     }
 
-    fn note(&mut self, undo: Undo) {
-        let version = undo.version;
-        for (original, stands) in self.reversals.note(undo) {
-            if let Some(plan) = self.heading(original).and_then(Heading::started_plan) {
-                self.ended_plans.remove(&plan);
-                self.ended_plans.extend((!stands).then_some((plan, version)));
-            }
+    fn start_of(&self, plan: Uuid, at: Version) -> Option<Version> {
+        let starts = self.plan_starts.get(&plan)?;
+        starts[..starts.partition_point(|start| *start <= at)].last().copied()
+    }
+
+    fn end_of(&self, plan: Uuid, at: Version) -> Option<Version> {
+        match self.start_of(plan, at) {
+            Some(start) if self.reversals.stands(start, &Flips::new()) => None,
+            Some(start) => self.reversals.last_flip(start),
+            None => self.earlier_plans.get(&plan).copied(),
         }
     }
 }

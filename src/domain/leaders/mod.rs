@@ -2,8 +2,9 @@
 //!
 //! A `signal` adds a value to a product's metric. Totals are kept for each calendar `period`, a
 //! `span` says which days a ranking sums, and `trend` picks the days to compare them with. A
-//! [`MetricStamp`] tells whether Redis's copy of the rankings is fresh.
+//! [`MetricStamp`] tells whether Redis's copy of the rankings is fresh. `orders` has the sales that a file lists.
 
+pub mod orders;
 pub mod period;
 pub mod signal;
 pub mod span;

@@ -13,7 +13,7 @@ use crate::domain::{MetricId, ProductId, SignalId, Time};
 const MAX_WHOLE_DIGITS: u32 = 18;
 const MAX_DECIMALS: u32 = 10;
 /// Allows for a sender whose clock or time zone is off.
-const MAX_LEAD: TimeDelta = TimeDelta::days(1);
+pub const MAX_LEAD: TimeDelta = TimeDelta::days(1);
 
 #[derive(Debug, Clone, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

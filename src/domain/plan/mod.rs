@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use self::review::Review;
-use super::{ActorKind, Op, RecipeId};
+use super::{ActorKind, Op, RecipeId, experiment::Experiment};
 use crate::{
     domain::{Actor, CategoryId, Ops, ProductId},
     refusal::Refusal,
@@ -31,7 +31,9 @@ pub struct Plan {
     /// It ranks the plan's categories, on its own schedule, while the plan runs.
     #[schema(required)]
     pub recipe: Option<RecipeId>,
-
+    /// Null unless it is a test.
+    #[schema(required)]
+    pub test: Option<Experiment>,
     #[serde(flatten, serialize_with = "as_author")]
     #[schema(value_type = Author)]
     pub author: Actor,
@@ -42,7 +44,7 @@ pub struct Plan {
     pub starts_at: Option<DateTime<Utc>>,
     pub ends_at: Option<DateTime<Utc>>,
     pub status: PlanStatus,
-    /// The change that applied it, if it had anything to act on.
+    /// The change that applied it, if it had anything to act on. A running test has one only while it is on.
     pub change: Option<Uuid>,
     /// Products that it named but could not act on in any category when it applied, and those of `skipped_steps`.
     pub skipped: Vec<ProductId>,
@@ -125,6 +127,11 @@ impl Plan {
 
     pub fn has_steps_of(&self, other: &Self) -> bool {
         (&self.reach, &self.ops, &self.recipe) == (&other.reach, &other.ops, &other.recipe)
+    }
+
+    /// Whether it is a running test that is off for now, and so will apply again.
+    pub fn is_switched_off(&self) -> bool {
+        self.test.is_some() && self.status == PlanStatus::Active && self.change.is_none()
     }
 
     /// What its start does. The recipe runs first, so that the operations place products in its order.

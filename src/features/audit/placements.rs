@@ -13,7 +13,7 @@ use crate::{
     domain::{
         ActorKind, CategoryId, Hash, MarketId, Position, ProductId, Time, Version,
         history::{
-            attribute::AttributeHistory,
+            attribute::{AttributeHistory, folded},
             placements::{Booking, Bookings, PinOutcome},
         },
     },
@@ -172,11 +172,6 @@ impl Audit {
 async fn head(db: &Db, category: &CategoryId, version: Version) -> Result<Head> {
     let link = changes::hash_at(db, category, version).await?;
     Ok(Head { version, hash: link.map_or(Hash::default(), |(hash, _)| hash) })
-}
-
-/// Normalizes a brand for comparison, since people type them with varying case and spaces.
-fn folded(brand: &str) -> String {
-    brand.trim().to_lowercase()
 }
 
 async fn describe(db: &Db, parts: &[BookingPart<'_>], now: Time) -> Result<Vec<Placement>> {

@@ -120,8 +120,8 @@ pub(super) async fn review_edit(
     sets_start: bool,
 ) -> Result<()> {
     let keeps_steps = plan.has_steps_of(old);
-    let only_renames =
-        keeps_steps && (plan.starts_at, plan.ends_at) == (old.starts_at, old.ends_at);
+    let only_renames = keeps_steps
+        && (plan.starts_at, plan.ends_at, &plan.test) == (old.starts_at, old.ends_at, &old.test);
     let may_curate = tx.rights.may(Permission::Curate);
     let may_go_live = match old.status {
         PlanStatus::Scheduled => {

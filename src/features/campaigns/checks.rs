@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use super::drafting;
+use super::{drafting, experiments};
 use crate::{
     domain::{
         Op, RecipeId, Source, Time,
@@ -62,6 +62,9 @@ pub async fn edit(tx: &Transaction, old: &Plan, plan: &Plan) -> Result<()> {
             "`starts_at` ({start:?}) has passed; give a later time, or publish the plan now");
     }
     times(plan, tx.now)?;
+    if plan.status != PlanStatus::Draft {
+        experiments::check(tx, plan).await?;
+    }
 
     // Removing operations from a draft is always allowed, even if the rest are invalid.
     let mut former = old.ops.0.iter();

@@ -9,12 +9,13 @@ use validator::Validate;
 use super::{
     Campaigns,
     approval::{check_may_write, review_edit},
-    checks,
+    checks, experiments,
     plans::save_edit,
 };
 use crate::{
     domain::{
         CategoryId, Cause, Change, Ops, RecipeId, Source, Step, Time,
+        experiment::Experiment,
         order::draft::Holding,
         plan::{Plan, PlanStatus, Reach, review::Review},
         present,
@@ -49,6 +50,9 @@ pub struct PlanEdit {
     /// It ranks the plan's categories, on its own schedule, while the plan runs.
     #[serde(deserialize_with = "present")]
     pub recipe: Option<Option<RecipeId>>,
+    /// Runs it as a test, which needs `ends_at`.
+    #[serde(deserialize_with = "present")]
+    pub test: Option<Option<Experiment>>,
     /// Without it, the plan is a draft. So is a contributor's plan, and one that needed approval before this edit.
     #[serde(deserialize_with = "present")]
     pub starts_at: Option<Option<DateTime<Utc>>>,
@@ -81,6 +85,7 @@ impl Campaigns {
             status: PlanStatus::Draft,
             change: None,
             recipe: None,
+            test: None,
             skipped: vec![],
             skipped_steps: vec![],
             error: None,
@@ -138,6 +143,7 @@ impl PlanEdit {
             name: self.name.unwrap_or_else(|| old.name.clone()),
             ops: self.ops.unwrap_or_else(|| old.ops.clone()),
             recipe: self.recipe.unwrap_or_else(|| old.recipe.clone()),
+            test: self.test.unwrap_or_else(|| old.test.clone()),
             revision: old.revision + 1,
             starts_at,
             ends_at,
@@ -166,6 +172,7 @@ async fn save(tx: &mut Transaction, old: Plan, edit: PlanEdit) -> Result<Plan> {
     if !keeps_its_steps {
         plan.author = tx.actor.clone();
     }
+    experiments::check_edit(tx, &old, &plan).await?;
     let keeps_its_start = keeps_its_steps && plan.starts_at == old.starts_at;
     if matches!(old.status, PlanStatus::Active | PlanStatus::Applied) && keeps_its_start {
         checks::new_end(tx, &old, &plan).await?;

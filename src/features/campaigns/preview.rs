@@ -124,7 +124,7 @@ impl Campaigns {
         let view = View::current(tx.category(&category)?.clone());
         // A running plan has been applied to the order already.
         let change = match plan.status {
-            PlanStatus::Active | PlanStatus::Applied => None,
+            PlanStatus::Active | PlanStatus::Applied if !plan.is_switched_off() => None,
             _ => {
                 let draft = draft_at_start(tx, &plan, &category).await?;
                 tx.record(&tx.cause(Source::PlanStart), &category, draft, None).await?

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::{
     Campaigns,
     approval::{check_may_write, take_responsibility},
-    checks, drafting,
+    checks, drafting, experiments,
     plans::save_edit,
 };
 use crate::{
@@ -160,9 +160,13 @@ async fn take_step(tx: &mut Transaction, mut plan: Plan) -> Result<Attempt> {
     Ok(Attempt::Taken(plan.status))
 }
 
+pub(super) async fn start(tx: &mut Transaction, plan: &mut Plan) -> Result<()> {
+    if plan.test.is_some() { experiments::begin(tx, plan).await } else { apply(tx, plan).await }
+}
+
 /// Applies the plan in each category that is not deleted, and that the transaction's rights reach. After an error,
 /// the caller must roll back.
-pub(super) async fn start(tx: &mut Transaction, plan: &mut Plan) -> Result<()> {
+pub(super) async fn apply(tx: &mut Transaction, plan: &mut Plan) -> Result<()> {
     let mut categories = plan.reach.categories.clone();
     categories.retain(|category| tx.category(category).is_ok());
     if categories.is_empty() {
@@ -230,6 +234,17 @@ async fn end(
     plan: &mut Plan,
     early: Option<Step>,
 ) -> Result<()> {
+    take_back(tx, actor, plan, early).await?;
+    plan.status = PlanStatus::Ended;
+    experiments::close_period(tx, plan).await
+}
+
+pub(super) async fn take_back(
+    tx: &mut Transaction,
+    actor: &Actor,
+    plan: &Plan,
+    early: Option<Step>,
+) -> Result<()> {
     let cause = Cause { undoes: plan.change, ..cause(actor, plan, Source::PlanEnd, "ended") };
     if let Some(start) = plan.change {
         for record in changes::with_id(tx, start).await? {
@@ -237,12 +252,12 @@ async fn end(
             tx.set_running(&record, false);
         }
     }
-    plan.status = PlanStatus::Ended;
     Ok(())
 }
 
 fn cause(actor: &Actor, plan: &Plan, source: Source, step: &str) -> Cause {
-    let reason = Some(format!("Plan “{}” by {} {step}", plan.name, plan.author.name));
+    let what = if plan.test.is_some() { "A period of the test" } else { "Plan" };
+    let reason = Some(format!("{what} “{}” by {} {step}", plan.name, plan.author.name));
     Cause {
         reason,
         plan: Some(plan.id),

@@ -1,5 +1,6 @@
 use bytes::Bytes;
 use serde::Serialize;
+use tokio::task::block_in_place;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -10,10 +11,11 @@ use super::{
 use crate::{
     auth::Permission,
     domain::{Cause, MarketId, Source},
-    engine::{Receipt, Transaction, WriteContext},
+    engine::{Locks, Receipt, Transaction, WriteContext},
     error::Result,
+    features::leaders::orders::{MatchedOrders, SalesReport},
     files,
-    files::{FileSummary, ReadOptions},
+    files::{FileSummary, ImportError, ReadOptions},
     refusal::{Refusal, refuse},
     store::imported,
 };
@@ -43,6 +45,16 @@ pub struct ImportReport {
     pub file: FileSummary,
     #[serde(flatten)]
     pub outcome: ImportOutcome,
+    /// Only for a file of orders, which changes no product.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub sales: Option<SalesReport>,
+}
+
+enum Prepared<'a> {
+    /// With whether this is the shop's first import, and some of its products have no launch date.
+    Products(Box<DeltaPlan<'a>>, bool),
+    Orders(MatchedOrders),
 }
 
 impl Catalog {
@@ -70,8 +82,21 @@ impl Catalog {
         let (read, is_preview) = (&read, context.dry_run);
         let prepare = async move || {
             let now = self.clock.local(self.clock.read(chrono::Utc::now()));
-            let (delta, file) = tokio::task::block_in_place(|| files::read(&bytes, read, now))
-                .map_err(Refusal::from)?;
+            let (delta, file) = match block_in_place(|| files::read(&bytes, read, now)) {
+                Err(ImportError::Orders) => {
+                    context.rights.require(Permission::WriteProducts)?;
+                    if market.is_some() || flags.complete {
+                        refuse!(InvalidFile::OrdersFile =>
+                            "the file lists orders, which count for the whole shop and change no product; import it without `market` and `complete`");
+                    }
+                    let (orders, file) = block_in_place(|| files::read_orders(&bytes, read, now))
+                        .map_err(Refusal::from)?;
+                    drop(bytes);
+                    let matched = MatchedOrders::new(&self.reads.get().await?, orders).await?;
+                    return Ok((Locks::None, (Prepared::Orders(matched), file)));
+                }
+                products => products.map_err(Refusal::from)?,
+            };
             drop(bytes);
             let delta = match market {
                 Some(market) => delta.for_market(market)?,
@@ -82,19 +107,37 @@ impl Catalog {
             let lacks_dates = delta.products.iter().any(|it| it.edit.launched_at.is_none());
             let has_undated = lacks_dates && imported::first_import(&db).await?.is_none();
             let plan = DeltaPlan::new(&db, Source::Import, delta, options).await?;
-            Ok((plan.locks(), (plan, file, has_undated)))
+            Ok((plan.locks(), (Prepared::Products(plan.into(), has_undated), file)))
         };
         let reason = file_name.map(|name| format!("Import of {name}"));
-        let write =
-            async move |tx: &mut Transaction,
-                        (plan, file, has_undated): (DeltaPlan, FileSummary, bool)| {
-                let outcome = plan.apply(tx, &Cause { reason, ..tx.cause(Source::Import) }).await?;
-                let file =
-                    file.with_notes((has_undated && outcome.added.count > 0).then_some(NOT_NEW));
-                tx.use_catalog_change_id();
-                let Receipt { id, dry_run, .. } = tx.receipt();
-                Ok(ImportReport { id, dry_run, file, outcome })
+        let write = async move |tx: &mut Transaction, (prepared, file): (Prepared, FileSummary)| {
+            let (outcome, sales, is_not_new) = match prepared {
+                Prepared::Products(plan, has_undated) => {
+                    let outcome =
+                        plan.apply(tx, &Cause { reason, ..tx.cause(Source::Import) }).await?;
+                    let is_not_new = has_undated && outcome.added.count > 0;
+                    (outcome, None, is_not_new)
+                }
+                Prepared::Orders(orders) => {
+                    let sales =
+                        self.leaders.count_orders(tx, &orders, is_preview, progress).await?;
+                    (ImportOutcome::default(), Some(sales), false)
+                }
             };
-        self.engine.write_prepared(context, prepare, write).await
+            tx.use_catalog_change_id();
+            let Receipt { id, dry_run, .. } = tx.receipt();
+            Ok(ImportReport {
+                id,
+                dry_run,
+                file: file.with_notes(is_not_new.then_some(NOT_NEW)),
+                outcome,
+                sales,
+            })
+        };
+        let report = self.engine.write_prepared(context, prepare, write).await?;
+        if report.sales.is_some() && !report.dry_run {
+            self.leaders.publish_sales().await;
+        }
+        Ok(report)
     }
 }

@@ -16,15 +16,20 @@ pub mod markets;
 pub mod products;
 pub mod variants;
 
+use std::sync::Arc;
+
 use tokio::sync::Semaphore;
 
-use crate::{clock::Clock, engine::Engine, mirror::Mirror, workload::ReadPools};
+use crate::{
+    clock::Clock, engine::Engine, features::leaders::Leaders, mirror::Mirror, workload::ReadPools,
+};
 
 pub struct Catalog {
     pub(crate) engine: Engine,
     pub(crate) reads: ReadPools,
     pub(crate) mirror: Mirror,
     pub(crate) clock: Clock,
-    /// The time zone in which dates in imported files are read.
+    /// Counts a file that lists orders.
+    pub(crate) leaders: Arc<Leaders>,
     pub(crate) imports: Semaphore,
 }

@@ -38,6 +38,10 @@ pub struct BatchReceipt {
     pub unchanged: usize,
     /// The id of the write, if it altered anything. It can be undone.
     pub change: Option<Uuid>,
+    /// With `skip_unknown`: the SKUs that no product has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub skipped: Option<Vec<String>>,
 }
 
 impl Catalog {
@@ -181,6 +185,7 @@ pub(super) async fn edit_products(
         updated: updated.count,
         unchanged,
         change: tx.receipt().id,
+        skipped: None,
     })
 }
 

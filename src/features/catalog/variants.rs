@@ -39,6 +39,9 @@ pub struct VariantBatch {
     /// Up to 10,000.
     #[validate(nested)]
     pub variants: Vec<SkuEdit>,
+    /// It comes from the query.
+    #[serde(skip)]
+    pub skip_unknown: bool,
 }
 
 /// A field left out stays as it is, and `null` clears a price. In a market, `null` goes back to the shop's own.
@@ -99,7 +102,9 @@ impl Catalog {
             let known = found.values().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));
             let known: BTreeSet<_> = known.collect();
             let unknown: Vec<_> = named.iter().filter(|sku| !known.contains(*sku)).collect();
-            if let Some(first) = unknown.first() {
+            let skipped =
+                batch.skip_unknown.then(|| unknown.iter().map(|sku| sku.to_string()).collect());
+            if let Some(first) = unknown.first().filter(|_| !batch.skip_unknown) {
                 let detail =
                     format!("no variant has the SKU {first:?} (unknown in all: {})", unknown.len());
                 let shown = &unknown[..unknown.len().min(UNKNOWN_SHOWN)];
@@ -114,7 +119,7 @@ impl Catalog {
                 ),
                 None => ListedProduct::addressed(product.card.id.clone(), edit_of(product, &edits)),
             });
-            feed::edit_products(tx, edits.collect()).await
+            Ok(BatchReceipt { skipped, ..feed::edit_products(tx, edits.collect()).await? })
         };
         self.engine.write(context, Locks::Products(ids.clone()), write).await
     }

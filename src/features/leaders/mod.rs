@@ -4,8 +4,10 @@
 //! reads a ranking from the page cache, Redis or Postgres, and `standings` shapes it into a response.
 //! `hidden` keeps hidden products out of the public ones.
 //! `trends` ranks for staff, comparing a running period with the same part of the one before.
+//! `orders` turns a file of orders into signals.
 
 pub mod hidden;
+pub mod orders;
 pub mod rankings;
 pub mod signals;
 pub mod standings;

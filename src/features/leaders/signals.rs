@@ -9,10 +9,10 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::Leaders;
+use super::{Leaders, orders};
 use crate::{
     domain::{
-        MetricId, Time,
+        MetricId, ProductId, Time,
         leaders::{Metric, signal::Signal},
     },
     engine::{Locks, Transaction, WriteContext},
@@ -44,12 +44,20 @@ pub struct SignalReceipt {
     pub counted: usize,
     /// How many had an `id` that was counted before.
     pub duplicates: usize,
+    /// With `skip_unknown`: those whose product is not in the catalog, or whose SKU is shared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub skipped: Option<Vec<SignalError>>,
 }
 
-#[derive(Clone, Serialize)]
-struct SignalError {
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct SignalError {
     index: usize,
     id: Option<String>,
+    /// As it was sent, where that is what is wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    product: Option<ProductId>,
     code: Code,
     detail: String,
 }
@@ -59,11 +67,12 @@ impl Leaders {
         &self,
         context: &WriteContext,
         batch: SignalBatch,
+        skip_unknown: bool,
     ) -> Result<SignalReceipt> {
         let Ok(_permit) = self.batches.try_acquire() else {
             refuse!(TooManyRequests, "too many batches of signals are under way; try again shortly")
         };
-        self.count_parsed(context, batch.parse()?).await
+        self.count_parsed(context, batch.parse()?, skip_unknown).await
     }
 
     /// Counts signals that Endcap has gathered itself, such as Shopify's orders.
@@ -72,41 +81,51 @@ impl Leaders {
         context: &WriteContext,
         signals: Vec<Signal>,
     ) -> Result<SignalReceipt> {
-        self.count_parsed(context, signals.into_iter().map(Ok).collect()).await
+        self.count_parsed(context, signals.into_iter().map(Ok).collect(), false).await
     }
 
     async fn count_parsed(
         &self,
         context: &WriteContext,
         parsed: Vec<Result<Signal, SignalError>>,
+        skip_unknown: bool,
     ) -> Result<SignalReceipt> {
         let published = Mutex::new(vec![]);
         let write = async |tx: &mut Transaction| {
-            let (receipt, metrics) = self.save_signals(tx, parsed.clone()).await?;
+            let (signals, faults) = checked(tx, parsed.clone()).await?;
+            let (skipped, faults): (Vec<_>, Vec<_>) =
+                faults.into_iter().partition(|fault| skip_unknown && fault.product.is_some());
+            if !faults.is_empty() {
+                return Err(refusal(&faults).into());
+            }
+            let sent = signals.len();
+            let (counted, metrics) = self.save_signals(tx, signals).await?;
             *published.lock() = metrics;
-            Ok(receipt)
+            Ok(SignalReceipt {
+                counted,
+                duplicates: sent - counted,
+                skipped: skip_unknown.then_some(skipped),
+            })
         };
         let receipt =
             Workload::Signals.scope(self.engine.write(context, Locks::None, write)).await?;
         ::metrics::counter!("endcap_signals_total").increment(receipt.counted as u64);
-        let repairs = self.mirror.publish_metrics(published.into_inner());
-        tokio::time::timeout(REDIS_TIMEOUT, join_all(repairs)).await.ok();
+        self.publish(published.into_inner()).await;
         Ok(receipt)
     }
 
-    /// Also returns the updated metrics that the signals name, for publishing.
-    async fn save_signals(
+    pub(super) async fn publish(&self, metrics: Vec<Metric>) {
+        let repairs = self.mirror.publish_metrics(metrics);
+        tokio::time::timeout(REDIS_TIMEOUT, join_all(repairs)).await.ok();
+    }
+
+    /// Returns the revision for their new signals, and all metrics.
+    pub(super) async fn lock_metrics(
         &self,
         db: &Writer,
-        parsed: Vec<Result<Signal, SignalError>>,
-    ) -> Result<(SignalReceipt, Vec<Metric>)> {
-        let sent = parsed.len();
-        let mut signals = checked(db, parsed).await?;
-        signals.sort_by(|a, b| a.id.cmp(&b.id));
-        signals.dedup_by(|a, b| a.id == b.id);
-
-        let named = metrics_of(&signals);
-        let revision = metrics::lock(db, &named, self.timezone).await?;
+        named: &[MetricId],
+    ) -> Result<(i64, Vec<Metric>)> {
+        let revision = metrics::lock(db, named, self.timezone).await?;
         let all = metrics::all(db).await?;
         if all.len() > MAX_METRICS && all.iter().any(|metric| metric.stamp.revision == 0) {
             refuse!(
@@ -114,20 +133,33 @@ impl Leaders {
                 "a shop has at most {MAX_METRICS} metrics; use those that exist"
             );
         }
+        Ok((revision, all))
+    }
+
+    /// Returns how many were new, and the updated metrics that the signals name, for publishing.
+    async fn save_signals(
+        &self,
+        db: &Writer,
+        mut signals: Vec<Signal>,
+    ) -> Result<(usize, Vec<Metric>)> {
+        signals.sort_by(|a, b| a.id.cmp(&b.id));
+        signals.dedup_by(|a, b| a.id == b.id);
+
+        let named = metrics_of(&signals);
+        let (revision, all) = self.lock_metrics(db, &named).await?;
         let new = signals::insert(db, &signals, revision).await?;
         signals.retain(|signal| new.contains(&signal.id));
-        let day = |signal: &Signal| {
-            let metric = all.iter().find(|metric| metric.id == signal.metric)?;
-            Some(signal.at?.with_timezone(&metric.stamp.zone).date_naive())
-        };
-        let days: Option<Vec<_>> = signals.iter().map(day).collect();
-        signals::count(db, &signals, &days.expect("each has a time and a metric")).await?;
+        let superseded = orders::superseded(db, &signals, self.timezone, revision).await?;
+        if !superseded.is_empty() {
+            signals::append(db, &superseded, revision).await?;
+            signals.extend(superseded);
+        }
+        add_to_totals(db, &signals, &all).await?;
         metrics::revise(db, &metrics_of(&signals), revision).await?;
         // Include the metrics of duplicates, as the instance that counted them may have died before publishing.
         let mut published = metrics::all(db).await?;
         published.retain(|metric| named.contains(&metric.id));
-
-        Ok((SignalReceipt { counted: new.len(), duplicates: sent - new.len() }, published))
+        Ok((new.len(), published))
     }
 
     /// Recounts the metrics whose totals are in another time zone than this instance's. All other code uses
@@ -172,12 +204,28 @@ fn parse(index: usize, json: &str) -> Result<Signal, SignalError> {
         // Drop the line and column, which count from the start of the item and not of the body.
         let text = error.to_string();
         let detail = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).into();
-        SignalError { index, id, code: Code::InvalidInput, detail }
+        SignalError { index, id, product: None, code: Code::InvalidInput, detail }
     })
 }
 
-/// Validates the signals, resolves SKUs and fills in missing times. One invalid signal refuses them all.
-async fn checked(db: &Db, parsed: Vec<Result<Signal, SignalError>>) -> Result<Vec<Signal>> {
+pub(super) async fn add_to_totals(
+    db: &Writer,
+    signals: &[Signal],
+    metrics: &[Metric],
+) -> Result<()> {
+    let day = |signal: &Signal| {
+        let metric = metrics.iter().find(|metric| metric.id == signal.metric)?;
+        Some(signal.at?.with_timezone(&metric.stamp.zone).date_naive())
+    };
+    let days: Option<Vec<_>> = signals.iter().map(day).collect();
+    Ok(signals::count(db, signals, &days.expect("each has a time and a metric")).await?)
+}
+
+/// Resolves SKUs and fills in missing times. Returns the valid signals, and what is wrong with the others.
+async fn checked(
+    db: &Db,
+    parsed: Vec<Result<Signal, SignalError>>,
+) -> Result<(Vec<Signal>, Vec<SignalError>)> {
     let named: Vec<_> = parsed.iter().flatten().map(|signal| &signal.product).collect();
     let (unknown, now) = (products::unknown(db, &named).await?, categories::now(db).await?);
     let skus: Vec<_> = unknown.iter().map(AsRef::as_ref).collect();
@@ -208,14 +256,15 @@ async fn checked(db: &Db, parsed: Vec<Result<Signal, SignalError>>) -> Result<Ve
                     ..signal
                 });
             };
-            Err(SignalError { index, id: Some(signal.id.to_string()), code, detail })
+            let product = (code != Code::InvalidInput).then_some(signal.product);
+            Err(SignalError { index, id: Some(signal.id.to_string()), product, code, detail })
         });
         match signal {
             Ok(signal) => signals.push(signal),
             Err(fault) => faults.push(fault),
         }
     }
-    if faults.is_empty() { Ok(signals) } else { Err(refusal(&faults).into()) }
+    Ok((signals, faults))
 }
 
 fn refusal(faults: &[SignalError]) -> Refusal {

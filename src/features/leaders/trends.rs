@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 use super::{Leaders, standings::Leader};
 pub use crate::store::trends::TrendsRequest;
 use crate::{
-    domain::leaders::trend,
+    domain::leaders::{Figure, Ranked, trend},
     error::Result,
     features::paging::Paging,
     store::{categories, trends},
@@ -32,6 +32,16 @@ pub struct Trend {
     #[serde(flatten)]
     leader: Leader,
     deleted: bool,
+    /// Whether it has a positive `total`, and had no signal in the period before.
+    new: bool,
+}
+
+impl Trend {
+    fn new((ranked, deleted): (Ranked, bool)) -> Self {
+        let total = ranked.figures.get(Figure::Total).and_then(|it| it.parse::<f64>().ok());
+        let new = ranked.figures.get(Figure::Previous).is_none() && total > Some(0.0);
+        Self { leader: Leader::new(ranked, false), deleted, new }
+    }
 }
 
 impl Leaders {
@@ -52,9 +62,7 @@ impl Leaders {
         let like = trend::comparable_period(request.span, date, now, stamp.zone);
         let found =
             trends::ranked(&db, request, date, like.as_ref(), offset, paging.fetch()).await?;
-        let page = paging
-            .page(found, |_| offset + paging.limit)
-            .map(|(ranked, deleted)| Trend { leader: Leader::new(ranked, false), deleted });
+        let page = paging.page(found, |_| offset + paging.limit).map(Trend::new);
         let days = request.span.days(date);
         Ok(Trends {
             from: days.as_ref().map(|days| days.start),

@@ -6,17 +6,25 @@ use utoipa::ToSchema;
 use super::Recipes;
 use crate::{
     auth::Rights,
-    domain::{CategoryId, Settings},
+    domain::{CategoryId, Settings, leaders::span::Span},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    store::{categories, categories::Category, overview, overview::Activity, rules},
+    store::{
+        categories::{self, Category},
+        leaders,
+        overview::{self, Activity},
+        rules,
+    },
 };
 
 /// How many served positions count as the first screen.
 const FIRST_SCREEN: usize = 20;
 /// How long after joining a member counts as a new arrival.
 const ARRIVING: TimeDelta = TimeDelta::days(30);
+
+/// How long a product on the first screen may go without a sale.
+const SELLING: Span = Span::Rolling(30);
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Checkup {
@@ -36,6 +44,9 @@ pub struct Checkup {
     pub failure: rules::RuleFailure,
     /// Among the first 20 that shoppers get.
     pub sold_out_on_first_screen: usize,
+    /// How many of those 20 have not sold in the last 30 days. Null if no sales at all are known for that time.
+    #[schema(required)]
+    pub unsold_on_first_screen: Option<usize>,
     /// Members that have joined in the last 30 days, and that nobody and no sort has placed.
     pub unplaced_arrivals: usize,
 }
@@ -52,7 +63,7 @@ impl Recipes {
         let (mut activity, mut failures) =
             try_join!(overview::activity(&db, &ids, since), rules::failures(&db))?;
 
-        let mut items = Vec::with_capacity(categories.len());
+        let (mut items, mut first_screens) = (Vec::with_capacity(categories.len()), Vec::new());
         for category in categories {
             let view = View::current(category);
             let order = self.mirror.order(&db, &view);
@@ -67,6 +78,7 @@ impl Recipes {
                     .iter()
                     .filter(|(_, it)| !it.state.availability.in_stock)
                     .count(),
+                unsold_on_first_screen: None,
                 unplaced_arrivals: unplaced,
                 id,
                 settings,
@@ -75,6 +87,15 @@ impl Recipes {
                 last_editor,
                 last_run,
             });
+            first_screens.push(Vec::from_iter(first_screen.into_iter().map(|(_, it)| it.product)));
+        }
+        let (today, shown) =
+            (self.clock.local(since + ARRIVING).date_naive(), first_screens.concat());
+        if let Some(unsold) = leaders::unsold(&db, SELLING, today, &shown).await? {
+            for (item, products) in items.iter_mut().zip(first_screens) {
+                item.unsold_on_first_screen =
+                    Some(products.iter().filter(|it| unsold.contains(it)).count());
+            }
         }
         Ok(Page { items, next })
     }

@@ -7,7 +7,7 @@
 mod bigcommerce;
 mod google;
 mod magento;
-mod orders;
+pub(super) mod orders;
 mod plain;
 mod prestashop;
 mod shopify;
@@ -24,6 +24,8 @@ pub const FORMATS: &[Format] = &[
     plain::ENDCAP,
     orders::LINE_ITEMS,
     orders::NUMBERED,
+    orders::SHEET,
+    orders::SHEET_OF_UNITS,
     wix::WIX,
     shopify::COLLECTIONS,
     shopify::COLLECTIONS_WITHOUT_PRODUCTS,
@@ -74,7 +76,7 @@ pub struct Format {
     pub name_may_be_id: bool,
     /// Whether rows are the members of collections, and say nothing else of their products.
     pub lists_collections: bool,
-    /// Whether rows are sales. Such a format is known only so that it is not taken for products.
+    /// Whether rows are sales, which `files::orders` reads.
     pub lists_orders: bool,
     /// Whether a variant without a price cannot be bought.
     pub variants_need_price: bool,

@@ -18,3 +18,12 @@ pub const NUMBERED: Format = Format {
     ],
     ..LINE_ITEMS
 };
+
+pub const DATE: &str =
+    "date|order date|sale date|sold at|day|datum|bestelldatum|date time|timestamp";
+pub const UNITS_SOLD: &str = "units sold|quantity sold|net quantity|net items sold|items sold";
+pub const REVENUE: &str = "revenue|net revenue|net sales|total sales|line total|umsatz";
+
+/// A date beside a quantity may be a count of stock, so a sheet of sales has to say more.
+pub const SHEET: Format = Format { signature: &[DATE, REVENUE], unless: "position", ..LINE_ITEMS };
+pub const SHEET_OF_UNITS: Format = Format { signature: &[DATE, UNITS_SOLD], ..SHEET };

@@ -134,7 +134,8 @@ impl Layout {
         }
 
         let mut notes = Vec::new();
-        let known = detected.columns.len() + chosen.len();
+        let known =
+            detected.columns.len() + chosen.len() + 2 * usize::from(detected.format.lists_orders);
         if detected.is_overridden(&chosen) && !detected.format.lists_orders {
             (detected.format, detected.columns, detected.options) = (&PLAIN, vec![], vec![]);
             notes.push(

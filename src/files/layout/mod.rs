@@ -7,7 +7,7 @@
 
 mod assign;
 mod doubts;
-mod headers;
+pub(super) mod headers;
 mod sequence;
 
 use std::collections::BTreeMap;

@@ -8,7 +8,7 @@ use utoipa::IntoParams;
 
 use super::orders::When;
 use crate::{
-    domain::{CategoryId, ProductId, leaders::period::Period},
+    domain::{CategoryId, MetricId, ProductId, leaders::period::Period},
     error::Result,
     features::{
         audit::{
@@ -31,6 +31,8 @@ use crate::{
 
 const EXPOSURE: CsvLayout =
     CsvLayout { file_name: "exposure.csv", columns: "id name seconds running" };
+const EXPOSURE_WITH_METRIC: CsvLayout =
+    CsvLayout { columns: "id name seconds running total", ..EXPOSURE };
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -61,6 +63,9 @@ pub struct ExposureParams {
     top: Option<Limit>,
     /// Sums by this attribute, such as `brand`, as it was at each moment.
     group: Option<String>,
+    /// Adds this metric's `total` to each item.
+    #[param(value_type = Option<String>)]
+    metric: Option<MetricId>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -137,17 +142,19 @@ async fn exposure(
     request: ExposureRequest,
 ) -> Result<Response> {
     let (
-        Query(ExposureParams { top, group }),
+        Query(ExposureParams { top, group, metric }),
         Query(span),
         Query(format),
         InMarket(market),
         paging,
     ) = request;
     let span = span.or(ReportSpan::Period(Period::Day, None))?;
-    let query = ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group, market };
+    let layout = if metric.is_some() { EXPOSURE_WITH_METRIC } else { EXPOSURE };
+    let query =
+        ExposureQuery { category, top: top.map_or(10, |top| top.0), span, group, market, metric };
     let audit = &app.services.audit;
     Ok(match format.is_csv() {
-        true => EXPOSURE.of(&audit.exposure(&query, &Paging::ALL).await?.items),
+        true => layout.of(&audit.exposure(&query, &Paging::ALL).await?.items),
         false => Json(audit.exposure(&query, &paging).await?).into_response(),
     })
 }

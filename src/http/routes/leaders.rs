@@ -32,19 +32,16 @@ use crate::{
     },
     http::{
         App,
-        extract::{Day, Json, MAX_LIMIT, PageQuery, Path, Query, Within},
+        extract::{Day, Json, MAX_LIMIT, PageQuery, Path, Query, SkipUnknown, Within},
         guard::Caller,
     },
     refusal::refuse,
 };
 
-/// The default metric, and one that storefronts may always rank by.
-const SALES: &str = "sales";
-
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct PeriodQuery {
-    #[serde(default = "sales")]
+    #[serde(default = "MetricId::sales")]
     #[param(value_type = Option<String>, default = "sales")]
     metric: MetricId,
     /// In the shop's time zone; defaults to `week`.
@@ -111,12 +108,8 @@ pub struct MetricInfo {
 type LeadersRequest =
     (State<App>, Extension<Caller>, Query<PeriodQuery>, Query<FigureQuery>, HeaderMap);
 
-fn sales() -> MetricId {
-    SALES.parse().expect("it is a name")
-}
-
 fn is_listed(app: &App, metric: &MetricId) -> bool {
-    metric.as_ref() == SALES || app.options.storefront_metrics.contains(metric)
+    *metric == MetricId::sales() || app.options.storefront_metrics.contains(metric)
 }
 
 impl PeriodQuery {
@@ -144,13 +137,14 @@ fn around(product: ProductId, query: RankQuery) -> RankingSlice {
 /// Count signals, all or none
 ///
 /// A refusal lists each signal at fault under `items`.
-#[utoipa::path(post, path = "/v1/signals", tag = "Leaders", request_body = SignalBatch, responses((status = 200, description = "OK", body = SignalReceipt)))]
+#[utoipa::path(post, path = "/v1/signals", tag = "Leaders", params(SkipUnknown), request_body = SignalBatch, responses((status = 200, description = "OK", body = SignalReceipt)))]
 pub async fn count_signals(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
+    Query(SkipUnknown { skip_unknown }): Query<SkipUnknown>,
     Json(batch): Json<SignalBatch>,
 ) -> Result<Json<SignalReceipt>> {
-    app.services.leaders.count_signals(&context, batch).await.map(Json)
+    app.services.leaders.count_signals(&context, batch, skip_unknown).await.map(Json)
 }
 
 /// Rank the whole shop by a metric

@@ -19,6 +19,7 @@ mod plans;
 mod products;
 mod recipes;
 mod recovery;
+mod results;
 mod session;
 mod sign_on;
 pub mod storefront;
@@ -94,6 +95,7 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 recipes::facets,
                 plans::preview_plan,
                 plans::preview_plan_curated,
+                results::test_result,
                 placements::placements,
                 audit::diff,
                 audit::timeline,

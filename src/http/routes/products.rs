@@ -21,7 +21,9 @@ use crate::{
     },
     http::{
         App,
-        extract::{DryRun, InMarket, InQuery, Json, MarketQuery, PageQuery, Path, Query},
+        extract::{
+            DryRun, InMarket, InQuery, Json, MarketQuery, PageQuery, Path, Query, SkipUnknown,
+        },
         guard::Caller,
     },
     refusal::Code,
@@ -134,14 +136,19 @@ pub async fn patch_products(
 /// Edit many variants by their SKUs, all or none
 ///
 /// This is the stock and price feed for a system that knows only SKUs. The counts are of products.
-#[utoipa::path(patch, path = "/v1/variants", tag = "Catalog", params(MarketQuery, DryRun), request_body = VariantBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
+#[utoipa::path(patch, path = "/v1/variants", tag = "Catalog", params(MarketQuery, DryRun, SkipUnknown), request_body = VariantBatch, responses((status = 200, description = "OK", body = BatchReceipt)))]
 pub async fn patch_variants(
     State(app): State<App>,
     Extension(context): Extension<WriteContext>,
     Query(MarketQuery { market }): Query<MarketQuery>,
+    Query(SkipUnknown { skip_unknown }): Query<SkipUnknown>,
     Json(batch): Json<VariantBatch>,
 ) -> Result<Json<BatchReceipt>> {
-    app.services.catalog.patch_variants(&context, batch, market.as_ref()).await.map(Json)
+    app.services
+        .catalog
+        .patch_variants(&context, VariantBatch { skip_unknown, ..batch }, market.as_ref())
+        .await
+        .map(Json)
 }
 
 /// Delete a product, and remove it from its categories

@@ -46,7 +46,7 @@ async fn check(name: &str, mut case: Case) {
     let app = TestApp::start().await;
     let shop = app.stores.shop().await;
     // One file has a sale that is still to come.
-    shop.clock.set(Utc.with_ymd_and_hms(2026, 1, 1, 0, 0, 0).single());
+    shop.clock.set(Utc.with_ymd_and_hms(2026, 6, 1, 0, 0, 0).single());
     let import = async |name: &str, options: &[String]| {
         let request = ImportRequest {
             market: None,
@@ -59,10 +59,8 @@ async fn check(name: &str, mut case: Case) {
         let report = shop.catalog.import(&context, request, &|_, _| {}).await;
         report.map(|report| report.id).map_err(|error| format!("{name}: {error}"))
     };
-    if let Some(first) = &case.first
-        && let Err(refusal) = import(first, &[]).await
-    {
-        assert!(first.contains("orders") && refusal.contains("lists orders"), "{refusal}");
+    if let Some(first) = &case.first {
+        import(first, &[]).await.unwrap();
     }
     if case.may_ask {
         let question = import(name, &[]).await.expect_err(name);

@@ -8,7 +8,8 @@ use crate::app::{eventually, ids};
 #[tokio::test]
 async fn a_sort_puts_the_best_first_keeps_ties_in_order_and_the_unranked_last() {
     let app = shop(&[]).await;
-    let earlier = [sale_at("e", 9, LAST_WEEK), sale_at("b", 1, LAST_WEEK)];
+    let earlier =
+        [("e", 9), ("b", 1)].map(|(id, value)| sale_at(id, value, "2025-06-03T12:00:00Z"));
     let now = [sale("d", 5), sale("c", 2), sale("b", 2)];
     send(&app, &[&earlier[..], &now].concat()).await.ok();
 
@@ -16,7 +17,7 @@ async fn a_sort_puts_the_best_first_keeps_ties_in_order_and_the_unranked_last() 
         (json!({"metric": "sales", "period": "week"}), None, "dbcae"),
         (json!({"metric": "sales", "period": "day"}), Some("asc"), "bcdae"),
         (json!({"metric": "sales", "period": "all"}), Some("desc"), "edbca"),
-        (json!({"metric": "sales", "period": "week", "by": "gain"}), None, "bedca"),
+        (json!({"metric": "sales", "period": "week", "by": "gain"}), None, "dcbea"),
     ] {
         app.apply("c", json!({"op": "sort", "by": by, "order": order})).await;
         assert_eq!(app.served("c").await.concat(), expected, "{by} {order:?}");

@@ -45,3 +45,33 @@ async fn a_running_period_is_compared_with_as_much_of_the_one_before() {
     app.get("/v1/trends?category=typo").await.refused(404, "not_found", "typo");
     assert_eq!(app.storefront.get("/v1/trends").await.json()["code"], "forbidden");
 }
+
+#[tokio::test]
+async fn a_sort_by_gain_gives_the_order_of_the_trends() {
+    let app = shop(&[]).await;
+    // Last week, a sold only later than this, and c's sale was returned.
+    let before = [
+        ("a", 9, "2025-06-06T12:00:00Z"),
+        ("b", 4, "2025-06-03T12:00:00Z"),
+        ("c", 1, "2025-06-02T12:00:00Z"),
+        ("c", -1, "2025-06-03T12:00:00Z"),
+    ];
+    send(&app, &before.map(|(product, value, at)| sale_at(product, value, at))).await.ok();
+    send(
+        &app,
+        &[("a", 2), ("b", 8), ("c", 5), ("e", 3)].map(|(product, value)| sale(product, value)),
+    )
+    .await
+    .ok();
+    assert_eq!(app.all_ids("/v1/trends?by=gain").await.concat(), "eab");
+    app.apply(
+        "c",
+        json!({"op": "sort", "by": {"metric": "sales", "period": "week", "by": "gain"}}),
+    )
+    .await;
+    assert_eq!(app.served("c").await.concat(), "eabcd");
+
+    let all = app.all("/v1/trends?by=total").await;
+    let newcomers = all.iter().filter(|it| it["new"] == true).map(|it| it["id"].as_str().unwrap());
+    assert_eq!(String::from_iter(newcomers), "ea");
+}

@@ -43,7 +43,29 @@ impl Story {
             self.real.services.campaigns.take_due_step(id).await.unwrap();
             if starts { self.follow_start(index).await } else { self.follow_end(index).await }
         }
+        for index in 0..self.shop.plans.len() {
+            self.switch_test(index).await;
+        }
         jobs::EXPIRY.run_due(&self.real.services).await;
+    }
+
+    /// The model takes each coin as it falls. A switch is then like any plan's start or end.
+    async fn switch_test(&mut self, index: usize) {
+        let Plan { id, change, status: Status::Started, is_test: true, .. } =
+            self.shop.plans[index].clone()
+        else {
+            return;
+        };
+        self.real.services.campaigns.advance_test(id.parse().unwrap()).await.unwrap();
+        match (change, self.real.is_on(&id).await) {
+            (None, true) => self.follow_start(index).await,
+            (Some(_), false) => {
+                self.follow_end(index).await;
+                (self.shop.plans[index].status, self.shop.plans[index].change) =
+                    (Status::Started, None);
+            }
+            _ => {}
+        }
     }
 
     pub async fn follow_recipe(&mut self, category: &str) {
@@ -78,7 +100,9 @@ impl Story {
         let starts = self.shop.now + wait * HOUR;
         let ends =
             self.random.random_bool(0.85).then(|| starts + HOUR * self.random.random_range(2..90));
+        let is_test = ends.is_some_and(|end| end - starts >= 12 * HOUR && end / HOUR % 3 == 0);
         let body = json!({
+            "test": is_test.then(|| json!({"period_seconds": HOUR})),
             "name": "Sale", "categories": categories, "ops": self.real.ops(&ops), "recipe": recipe,
             "starts_at": self.real.time(starts), "ends_at": ends.map(|end| self.real.time(end)),
         });
@@ -88,12 +112,12 @@ impl Story {
             false => self.real.post("/v1/plans", body).await,
         };
         self.tell(format!(
-            "plan {} in {categories:?} from {starts} to {ends:?}, {recipe:?} and {}, gets {}",
+            "plan {} (a test: {is_test}) in {categories:?} from {starts} to {ends:?}, {recipe:?} and {}, gets {}",
             self.shop.plans.len(),
             json!(ops),
             reply.status
         ));
-        if is_booked(&reply, &ops) {
+        if is_booked(&reply, &ops) || is_test && reply.json()["cause"] == "test_overlap" {
             return;
         }
         let (id, categories) =
@@ -108,7 +132,9 @@ impl Story {
             ends,
             status,
             change: None,
+            is_test,
         });
+        self.real.seed_coins(&id, starts).await;
         if wait == 0 {
             self.real.services.campaigns.take_due_step(id.parse().unwrap()).await.unwrap();
             self.follow_start(self.shop.plans.len() - 1).await;
@@ -137,10 +163,12 @@ impl Story {
         self.tell(format!("plan {index} is {} as {change:?}", plan["status"]));
         let is_missed = self.shop.plans[index].ends.is_some_and(|end| end <= self.shop.now);
         assert_eq!(plan["status"] == "missed", is_missed);
-        if !is_missed {
+        if !is_missed && !self.real.is_on(&self.shop.plans[index].id).await {
+            self.shop.plans[index].status = Status::Started;
+        } else if !is_missed {
             let recorded = self.real.recorded_in(&change).await;
             self.shop.start(index, change.clone(), &recorded);
-            self.undoable.extend(change);
+            self.undoable.extend(change.filter(|_| !self.shop.plans[index].is_test));
         }
         if is_missed || plan["status"] == "failed" {
             self.shop.plans[index].status = Status::Over;
@@ -165,7 +193,7 @@ impl Story {
             let end = self.real.end_of(&self.shop.plans[index].id).await;
             self.forget_undos_of(&start);
             self.shop.reverse(&start, &end);
-            self.undoable.push(end);
+            self.undoable.extend((!self.shop.plans[index].is_test).then_some(end));
         }
         self.shop.plans[index].status = Status::Over;
         self.shop.note_running();
@@ -173,7 +201,9 @@ impl Story {
 
     /// Clears the end of a plan that has started, or gives it another.
     pub async fn alter_end(&mut self) {
-        let Some(index) = self.started_plan() else { return };
+        let Some(index) = self.started_plan().filter(|&it| !self.shop.plans[it].is_test) else {
+            return;
+        };
         let ends = self
             .random
             .random_bool(0.5)

@@ -127,6 +127,19 @@ impl Real {
         self.sql.query_opt(sql, &[&plan]).await.unwrap().map_or(String::new(), |row| row.get(0))
     }
 
+    /// Makes a test's coins fall the same way whenever its story is told.
+    pub async fn seed_coins(&self, plan: &str, seed: i64) {
+        let sql = "UPDATE plans SET coin_seed = md5($2::bigint::text)::uuid WHERE id::text = $1";
+        self.sql.execute(sql, &[&plan, &seed]).await.unwrap();
+    }
+
+    /// Whether a test's coin has it on in its latest period.
+    pub async fn is_on(&self, plan: &str) -> bool {
+        let sql =
+            "SELECT is_on FROM test_periods WHERE plan::text = $1 ORDER BY number DESC LIMIT 1";
+        self.sql.query_opt(sql, &[&plan]).await.unwrap().is_none_or(|row| row.get(0))
+    }
+
     pub async fn count(&self, sql: &str) -> i64 {
         self.sql.query_one(sql, &[]).await.unwrap().get(0)
     }

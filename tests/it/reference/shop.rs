@@ -44,6 +44,8 @@ pub struct Plan {
     pub status: Status,
     /// The id of its start, where that was recorded.
     pub change: Option<String>,
+    /// A test is switched on and off, and has a `change` only while it is on.
+    pub is_test: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -126,7 +128,10 @@ impl Shop {
             .plans
             .iter()
             .filter(|it| it.is_running() && it.categories.iter().any(|it| it == category));
-        plans.filter(|plan| plan.recipe.is_some() || sorts(plan)).max_by_key(|plan| plan.starts)
+        plans
+            .filter(|plan| !plan.is_test || plan.change.is_some())
+            .filter(|plan| plan.recipe.is_some() || sorts(plan))
+            .max_by_key(|plan| plan.starts)
     }
 
     pub fn surroundings(&self, category: &str) -> Surroundings {

@@ -35,6 +35,8 @@ export interface Problem extends Partial<Schemas["Refusal"]> {
   /** The times of a campaign that is in the way. */
   starts_at?: string;
   ends_at?: string | null;
+  /** The soonest that a test could end. */
+  earliest?: string;
   /** What is missing. */
   kind?: "category" | "product" | "recipe";
   id?: string;

@@ -126,6 +126,7 @@ function tooMany({ of = "", limit = 0, names }: Problem) {
     sorts: `A change or a campaign takes at most ${most} sorts, copies and recipe runs. Split it up.`,
     conditions: `A change or a campaign takes at most ${most} steps with a filter. Split it up.`,
     changes: `At most ${most} changes can be undone at once. Narrow the filter, or restore the categories to an earlier time.`,
+    periods: `A test has at most ${most} periods. End it sooner, or switch less often.`,
     matches: `More than ${most} products match. Type more of the name.`,
     rows: "This category has more products than an Excel sheet holds. Export it as CSV.",
   };
@@ -215,7 +216,15 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
     `The file is neither an xlsx workbook nor ${encoding} text. Save it as xlsx or as CSV in UTF-8, or give its encoding here.`,
   invalid_rows: invalidRows,
   orders_file: () =>
-    "This file lists orders, not products. Choose your shop's export of products instead.",
+    "This file lists orders, but Endcap cannot count it as it is. Use Shopify's own export of orders, or head its columns date, sku or product, quantity and revenue. It takes no market, and is not a whole catalog.",
+  not_a_test: () => "This campaign is not a test any more. Reload the page.",
+  test_needs_end: () => "A test needs an end. Give it one.",
+  too_few_periods: ({ earliest }) =>
+    `That is too short for a verdict. Switch more often, or let the test run until ${earliest ? formatDateTime(earliest) : "later"}.`,
+  test_overlap: ({ plan_name = "", ends_at, ...problem }) =>
+    `${categoryName(problem)} is in the test “${plan_name}” at that time, and takes one test at a time. Start after its end${inBrackets(ends_at)}, or end it.`,
+  test_switch: () =>
+    "That ended one period of a test, which cannot be brought back. To keep the test's order, choose Keep it once it has ended.",
   shop_setup: () =>
     "Endcap cannot connect to Shopify. Tell an admin; the Shopify page shows the cause.",
   shop_fault: asReported,

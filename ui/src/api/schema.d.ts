@@ -986,6 +986,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/plans/{id}/result": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a test can find, how far it is, and what it found */
+        get: operations["test_result"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/products": {
         parameters: {
             query?: never;
@@ -1473,6 +1490,8 @@ export interface components {
              */
             change?: string | null;
             created: number;
+            /** @description With `skip_unknown`: the SKUs that no product has. */
+            skipped?: string[];
             unchanged: number;
             updated: number;
         };
@@ -1563,6 +1582,8 @@ export interface components {
             sold_out_on_first_screen: number;
             /** @description Members that have joined in the last 30 days, and that nobody and no sort has placed. */
             unplaced_arrivals: number;
+            /** @description How many of those 20 have not sold in the last 30 days. Null if no sales at all are known for that time. */
+            unsold_on_first_screen: number | null;
         };
         /**
          * @description The stable name of a kind of refusal.
@@ -1693,6 +1714,13 @@ export interface components {
             running: boolean;
             /** Format: double */
             seconds: number;
+            /** @description The SKUs of the product's variants at the end. */
+            skus: string[];
+            /**
+             * @description With `metric`: its total for the whole period, as an exact decimal. A group has that of its products that
+             *     were in the top, while they had its value.
+             */
+            total?: string;
         };
         Facet: {
             /** @description `tags`, `brand`, `attributes.NAME` or `options.NAME`. */
@@ -2007,6 +2035,8 @@ export interface components {
              * @description The change, for undo; null in a dry run, or if nothing changed.
              */
             id: string | null;
+            /** @description Only for a file of orders, which changes no product. */
+            sales?: components["schemas"]["SalesReport"];
         };
         ImportedCategory: {
             id: components["schemas"]["CategoryId"];
@@ -2464,6 +2494,8 @@ export interface components {
                 sold_out_on_first_screen: number;
                 /** @description Members that have joined in the last 30 days, and that nobody and no sort has placed. */
                 unplaced_arrivals: number;
+                /** @description How many of those 20 have not sold in the last 30 days. Null if no sales at all are known for that time. */
+                unsold_on_first_screen: number | null;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -2645,7 +2677,7 @@ export interface components {
                 author: string;
                 /**
                  * Format: uuid
-                 * @description The change that applied it, if it had anything to act on.
+                 * @description The change that applied it, if it had anything to act on. A running test has one only while it is on.
                  */
                 change?: string | null;
                 /** Format: date-time */
@@ -2670,6 +2702,7 @@ export interface components {
                 /** Format: date-time */
                 starts_at?: string | null;
                 status: components["schemas"]["PlanStatus"];
+                test: components["schemas"]["PlanTest"] | null;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -2853,7 +2886,7 @@ export interface components {
             author: string;
             /**
              * Format: uuid
-             * @description The change that applied it, if it had anything to act on.
+             * @description The change that applied it, if it had anything to act on. A running test has one only while it is on.
              */
             change?: string | null;
             /** Format: date-time */
@@ -2878,6 +2911,7 @@ export interface components {
             /** Format: date-time */
             starts_at?: string | null;
             status: components["schemas"]["PlanStatus"];
+            test: components["schemas"]["PlanTest"] | null;
         };
         /** @description A new plan needs `name`, and `ops` or a `recipe`. Later, a field left out stays as it is, and `null` clears it. */
         PlanEdit: {
@@ -2910,9 +2944,24 @@ export interface components {
              * @default null
              */
             starts_at?: string | null;
+            /** @default null */
+            test?: components["schemas"]["PlanTest"] | null;
         };
         /** @enum {string} */
         PlanStatus: "draft" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
+        /** @description Until its end, the plan is on in one period of each pair, chosen at random. */
+        PlanTest: {
+            /**
+             * @description What its result goes by.
+             * @default revenue
+             */
+            metric?: components["schemas"]["MetricId"];
+            /**
+             * Format: int32
+             * @default 10800
+             */
+            period_seconds?: number;
+        };
         /**
          * Format: int32
          * @description A place in an order, counted from 1.
@@ -3203,7 +3252,7 @@ export interface components {
          * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
          * @enum {string}
          */
-        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "not_a_test" | "test_needs_end" | "too_few_periods" | "test_overlap" | "test_switch" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
         /** @description What the shop no longer has. */
         Removals: {
             collections: number;
@@ -3224,6 +3273,29 @@ export interface components {
             /** @description Why its recipe, or its rule for members, is failing. */
             error: string | null;
             problem?: components["schemas"]["Refusal"] | null;
+        };
+        /** @description Each line is in one of `counted`, `duplicates`, `cancelled` and `unknown`. */
+        SalesReport: {
+            /** @description Lines of orders that were cancelled or wholly refunded, and had not been counted. */
+            cancelled: number;
+            /** @description Lines that are new, or that restate what was counted, such as after a refund. */
+            counted: number;
+            /** @description Lines that another file or a pull has counted. */
+            duplicates: number;
+            /**
+             * Format: date-time
+             * @description The times of its first and last order.
+             */
+            from: string;
+            revenue: string;
+            /** Format: date-time */
+            to: string;
+            /** @description What it adds to the metric `sales`. */
+            units: string;
+            /** @description Lines that name no product of the catalog, or several. */
+            unknown: number;
+            /** @description The 100 that have most of those lines. */
+            unknown_items: components["schemas"]["UnknownItem"][];
         };
         /**
          * Format: int64
@@ -3325,12 +3397,22 @@ export interface components {
             /** @description Up to 10,000. */
             signals: components["schemas"]["Signal"][];
         };
+        SignalError: {
+            code: components["schemas"]["Code"];
+            detail: string;
+            id?: string | null;
+            index: number;
+            /** @description As it was sent, where that is what is wrong. */
+            product?: components["schemas"]["ProductId"];
+        };
         /** @description Any text of up to 200 bytes without control characters. */
         SignalId: string;
         SignalReceipt: {
             counted: number;
             /** @description How many had an `id` that was counted before. */
             duplicates: number;
+            /** @description With `skip_unknown`: those whose product is not in the catalog, or whose SKU is shared. */
+            skipped?: components["schemas"]["SignalError"][];
         };
         SkippedStep: {
             category: components["schemas"]["CategoryId"];
@@ -3393,6 +3475,48 @@ export interface components {
             sold_out: number;
             unpublished: number;
         };
+        TestPeriod: {
+            /**
+             * Format: date-time
+             * @description A little after shoppers had its order.
+             */
+            from: string;
+            on: boolean;
+            /** Format: date-time */
+            to: string;
+            /**
+             * Format: double
+             * @description Of every product that was in one of the categories at any time of the test.
+             */
+            total: number;
+        };
+        TestResult: {
+            /**
+             * Format: double
+             * @description The least lift that it finds four times in five, going by the four weeks before it. Null if those sold too little.
+             */
+            detectable: number | null;
+            /** Format: double */
+            high: number | null;
+            /** @description How many have passed and do not count, as their order or their partner's was not really served. */
+            left_out: number;
+            /**
+             * Format: double
+             * @description 0.05 is 5% more. Null until the end, and if there is nothing to compare with.
+             */
+            lift: number | null;
+            /**
+             * Format: double
+             * @description With `high`, the lift's 95% interval. An end that the sales do not bound is null.
+             */
+            low: number | null;
+            metric: components["schemas"]["MetricId"];
+            /** @description Those of the pairs that have passed and count, oldest first. */
+            periods: components["schemas"]["TestPeriod"][];
+            /** @description How many periods it has in all. */
+            planned: number;
+            verdict: components["schemas"]["Verdict"] | null;
+        };
         Timeline: {
             initial_position?: components["schemas"]["Position"] | null;
             initial_served_position?: components["schemas"]["Position"] | null;
@@ -3451,6 +3575,8 @@ export interface components {
         };
         Trend: components["schemas"]["Leader"] & {
             deleted: boolean;
+            /** @description Whether it has a positive `total`, and had no signal in the period before. */
+            new: boolean;
         };
         Trends: {
             /**
@@ -3492,6 +3618,16 @@ export interface components {
             reason?: string | null;
             /** @description Takes back the changes that nothing is in the way of, and lists the rest. */
             skip_conflicts?: boolean;
+        };
+        UnknownItem: {
+            /**
+             * Format: int32
+             * @description The first of them.
+             */
+            line: number;
+            lines: number;
+            name: string | null;
+            sku: string | null;
         };
         UnknownProduct: {
             id: components["schemas"]["ProductId"];
@@ -3568,6 +3704,8 @@ export interface components {
             /** @default null */
             sku?: string | null;
         };
+        /** @enum {string} */
+        Verdict: "running" | "better" | "worse" | "unclear";
         /**
          * Format: int64
          * @description How many changes a category has had.
@@ -4032,6 +4170,8 @@ export interface operations {
                 top?: number;
                 /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
+                /** @description Adds this metric's `total` to each item. */
+                metric?: string;
                 /** @description The market whose fields lie over the shop's own. */
                 market?: components["schemas"]["MarketId"];
                 /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
@@ -4834,6 +4974,8 @@ export interface operations {
                 top?: number;
                 /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
+                /** @description Adds this metric's `total` to each item. */
+                metric?: string;
                 /** @description The market whose fields lie over the shop's own. */
                 market?: components["schemas"]["MarketId"];
                 /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
@@ -6062,6 +6204,44 @@ export interface operations {
             };
         };
     };
+    test_result: {
+        parameters: {
+            query?: {
+                /** @description In place of the test's own. */
+                metric?: string;
+                /** @description This and the next two try other settings on a plan that has not started, which need not be a test yet. */
+                period_seconds?: number;
+                starts_at?: string;
+                ends_at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_products: {
         parameters: {
             query?: {
@@ -6775,7 +6955,10 @@ export interface operations {
     };
     count_signals: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Applies the rest where some products are not in the catalog, and lists those as `skipped`. */
+                skip_unknown?: boolean;
+            };
             header?: {
                 /** @description For 24 hours, the same request under this key gets its first answer. */
                 "Idempotency-Key"?: string;
@@ -7262,6 +7445,8 @@ export interface operations {
                 market?: components["schemas"]["MarketId"];
                 /** @description Answers what would change, and writes nothing. */
                 dry_run?: boolean;
+                /** @description Applies the rest where some products are not in the catalog, and lists those as `skipped`. */
+                skip_unknown?: boolean;
             };
             header?: {
                 /** @description For 24 hours, the same request under this key gets its first answer. */

@@ -5,9 +5,8 @@
  * products, and edits to recipes and campaigns. `HistoryChange` shows the first two and
  * `HistoryEdit` the third, and the `describe` files turn them into sentences. `AccessHistory` lists
  * changes to people and tokens. `PastView` shows a category at one time or version and `Compare` at
- * two; `moment.tsx` steps between versions. `Timeline` charts one product's position. `Exposure`
- * reports time spent in top positions, and `Placements` and its printable `Statement` report how
- * much of each pin was delivered.
+ * two; `moment.tsx` steps between versions. `Timeline` charts one product's position. `Placements`
+ * and its printable `Statement` report how much of each pin was delivered.
  *
  * Filters are kept in the URL, so a report can be shared as a link.
  */

@@ -5,6 +5,7 @@ import { describeOp, type OpNames } from "../arrange/describe";
 import { describeSchedule } from "../campaigns/status";
 import { toStableJson } from "../conditions/condition";
 import type { NameOf } from "../conditions/describe";
+import { describeLength } from "../experiments/describe";
 import { listSome, pluralize } from "../lib/text";
 import { describeKeys, EVERY } from "../recipes/describe";
 import type { Recipe } from "../recipes/queries";
@@ -62,6 +63,11 @@ function describeRecipe(before: Recipe | null, after: Recipe | null, names: Edit
   ];
 }
 
+const describeTest = ({ test }: Plan) =>
+  test?.period_seconds
+    ? `A test of ${test.metric}, in periods of ${describeLength(test.period_seconds)}`
+    : "No longer a test";
+
 function describePlan(before: Plan | null, after: Plan | null, names: EditNames): Line[] {
   const list = (label: string, ids: string[]) =>
     ids.length > 0 && `${label} ${listSome(ids.map(names.category), MAX_CATEGORIES)}`;
@@ -71,6 +77,7 @@ function describePlan(before: Plan | null, after: Plan | null, names: EditNames)
       list("In", plan.categories),
       plan.starts_at && describeSchedule(plan),
       plan.recipe && `Recipe: ${names.recipe(plan.recipe)}`,
+      plan.test && describeTest(plan),
       ...describeSteps("Step", plan.ops, names),
     ];
   }
@@ -83,6 +90,7 @@ function describePlan(before: Plan | null, after: Plan | null, names: EditNames)
     was !== is && `Schedule: ${was} → ${is}`,
     before.recipe !== after.recipe &&
       (after.recipe ? `Recipe: ${names.recipe(after.recipe)}` : "Recipe taken off"),
+    describeTest(before) !== describeTest(after) && describeTest(after),
     ...describeSteps("New step", added, names),
     ...describeSteps("Step taken out", removed, names),
     added.length + removed.length === 0 && differ(before.ops, after.ops) && "Steps rearranged",

@@ -1,9 +1,11 @@
-import { CalendarClock, Trash2, TriangleAlert } from "lucide-react";
+import { CalendarClock, FlaskConical, Trash2, TriangleAlert } from "lucide-react";
 import { useState, type ComponentType } from "react";
 import { explainFailure } from "../api/explain";
 import type { Plan } from "../api/types";
 import { EditsButton } from "../audit/EditsButton";
 import { CategoryLink } from "../categories/CategoryLink";
+import { TestBanner, TestDialog } from "../experiments/TestDialog";
+import { TestReport } from "../experiments/TestReport";
 import { Button, IconButton } from "../kit/Button";
 import { Content, Page } from "../kit/Page";
 import { QueryLoader } from "../kit/states";
@@ -44,6 +46,9 @@ function Campaign({ plan }: { plan: Plan }) {
       {!hasStarted(plan) && (
         <>
           <Button onClick={openDialog(CategoriesDialog)}>Categories…</Button>
+          <Button icon={FlaskConical} onClick={openDialog(TestDialog)}>
+            Test…
+          </Button>
           <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
             Schedule…
           </Button>
@@ -85,6 +90,7 @@ function Campaign({ plan }: { plan: Plan }) {
           </span>
         </p>
       )}
+      {!hasStarted(plan) && <TestBanner plan={plan} />}
       {hasStarted(plan) ? (
         <StartedCampaign plan={plan} />
       ) : (
@@ -104,6 +110,7 @@ function StartedCampaign({ plan }: { plan: Plan }) {
       <p className="muted">
         {describeSchedule(plan)}, by {plan.author}
       </p>
+      {plan.test && <TestReport plan={plan} />}
       <Skipped plan={plan} />
       {plan.recipe && (
         <section>

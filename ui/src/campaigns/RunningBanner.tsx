@@ -23,7 +23,9 @@ export function RunningBanner({ category }: { category: string }) {
           <Fragment key={plan.id}>
             {nth === 0 ? "The campaign" : "So is"} <CampaignLink plan={plan} />
             {nth === 0 && " is running"}
-            {describeUntil(plan.ends_at) || ", with no end"}.{" "}
+            {plan.test && " as a test"}
+            {describeUntil(plan.ends_at) || ", with no end"}
+            {plan.test && `, and is ${plan.change ? "on" : "off"} for now`}.{" "}
           </Fragment>
         ))}
         {more > 0 && (

@@ -83,7 +83,8 @@ export function StepsDialog({ plan, onClose }: PlanDialogProps) {
   );
 }
 
-const END_HINT = "At its end, its changes are taken back. Without one, it runs until you end it.";
+const endHint = ({ test }: Plan) =>
+  `At its end, its changes are taken back. ${test ? "A test needs one." : "Without one, it runs until you end it."}`;
 
 const toTime = (typed?: string) => (typed === undefined ? undefined : (fromInput(typed) ?? null));
 
@@ -119,7 +120,7 @@ export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
           {...text("start", timeLabels(plan.starts_at))}
         />
       )}
-      <TimeInput label="Ends" hint={END_HINT} {...text("end", timeLabels(plan.ends_at))} />
+      <TimeInput label="Ends" hint={endHint(plan)} {...text("end", timeLabels(plan.ends_at))} />
       <Input label="Name" maxLength={200} required {...text("name")} />
     </FormDialog>
   );
@@ -145,9 +146,9 @@ export function PublishDialog({ plan, onClose }: PlanDialogProps) {
     >
       <p>
         Shoppers will see its {effects.filter(Boolean).join(" and ")}
-        {inCategories(plan)} from now on.
+        {inCategories(plan)} from now on{plan.test && ", in half of the periods"}.
       </p>
-      <TimeInput label="Ends" hint={END_HINT} {...text("end", timeLabels(plan.ends_at))} />
+      <TimeInput label="Ends" hint={endHint(plan)} {...text("end", timeLabels(plan.ends_at))} />
     </FormDialog>
   );
 }
@@ -162,7 +163,7 @@ export function EndDialog({ plan, onClose }: PlanDialogProps) {
     <FormDialog title={`End ${plan.name} now?`} action="End now" onSubmit={end} onClose={onClose}>
       <p>
         Its changes are taken back{inCategories(plan)}. What people have changed since it started
-        stays.
+        stays.{plan.test && " The verdict goes by the periods so far, and so is less sure."}
       </p>
     </FormDialog>
   );

@@ -18,7 +18,7 @@ export const STATUSES: Record<Plan["status"], [label: string, tone: Tone]> = {
 
 export function StatusBadge({ plan }: { plan: Plan }) {
   const [label, tone] = STATUSES[plan.status];
-  return <Badge tone={tone}>{label}</Badge>;
+  return <Badge tone={tone}>{plan.test ? `${label} test` : label}</Badge>;
 }
 
 /** `active` has an end, and `applied` has none. */

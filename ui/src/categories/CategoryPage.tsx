@@ -9,7 +9,7 @@
 import { useSearch } from "wouter";
 import { Arranger } from "../arrange/Arranger";
 import { Compare } from "../audit/Compare";
-import { Exposure } from "../audit/Exposure";
+
 import { History } from "../audit/History";
 import { PastView } from "../audit/PastView";
 import { Campaigns } from "../campaigns/Campaigns";
@@ -34,7 +34,7 @@ const TABS = [
   { path: "leaders", label: "Leaders", View: Leaders },
   { path: "history", label: "History", View: History },
   { path: "compare", label: "Compare", View: Compare },
-  { path: "exposure", label: "Exposure", View: Exposure },
+
   { path: "deliveries", label: "Deliveries", View: Deliveries },
 ];
 

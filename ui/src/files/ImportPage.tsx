@@ -34,8 +34,8 @@ export function ImportPage() {
             <FileUp />
             <strong>Drop a file here, or choose one</strong>
             <p>
-              Your shop's export or a plain sheet, as CSV, TSV, Excel or an XML feed. You will see
-              what changes before anything is saved.
+              Your shop's export or a plain sheet, as CSV, TSV, Excel or an XML feed. An export of
+              orders counts as sales. You will see what changes before anything is saved.
             </p>
             <input type="file" onChange={(event) => setFile(event.target.files?.[0])} />
           </label>

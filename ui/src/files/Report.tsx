@@ -9,6 +9,7 @@ export type ImportReport = Schemas["ImportReport"];
 
 export const changesAnything = (report: ImportReport) =>
   report.added.count + report.updated.count + report.categories.count > 0 ||
+  Boolean(report.sales?.counted) ||
   (report.complete && report.absent.count > 0);
 
 export function ReportSummary({ report }: { report: ImportReport }) {

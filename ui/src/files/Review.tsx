@@ -16,6 +16,7 @@ import { OptionControl, PARSING, type OptionName } from "./OptionControl";
 import { forget, recall, remember } from "./remembered";
 import { changesAnything, ReportDetails, ReportSummary } from "./Report";
 import { Result } from "./Result";
+import { SalesReport, SalesResult } from "./SalesReport";
 import { Suggestion, withSuggested } from "./Suggestion";
 import { confirmImport, preview, type FileSource, type ImportOptions } from "./upload";
 
@@ -88,9 +89,12 @@ export function Review({ file, category, onLeave }: Props) {
   const error = confirm.error ?? (isStale ? null : dryRun.error);
   const cures = useCures(error, dryRun.data?.file);
 
+  if (confirm.data?.sales) return <SalesResult sales={confirm.data.sales} onLeave={onLeave} />;
   if (confirm.data) return <Result report={confirm.data} onLeave={onLeave} />;
 
   const isCurrent = debouncedOptions === options && dryRun.isSuccess && !dryRun.isPlaceholderData;
+  // No file of products has a column that is read as the date.
+  const listsOrders = source?.columns.date !== undefined;
   const needsConfirmation = dryRun.data?.needs_confirmation;
   const isReady = isCurrent && changesAnything(dryRun.data) && (isConfirmed || !needsConfirmation);
 
@@ -159,12 +163,14 @@ export function Review({ file, category, onLeave }: Props) {
               />
             </div>
           )}
-          {dryRun.data ? <ReportSummary report={dryRun.data} /> : !error && <Loading />}
+          {dryRun.data?.sales && <SalesReport sales={dryRun.data.sales} file={dryRun.data.file} />}
+          {dryRun.data && !dryRun.data.sales && <ReportSummary report={dryRun.data} />}
+          {!dryRun.data && !error && <Loading />}
           {cures.length > 0 && <section className="compact cures">{cures.map(control)}</section>}
           {dryRun.data && <ReportDetails report={dryRun.data} inMarket={Boolean(options.market)} />}
         </div>
         <div>
-          <section>
+          <section hidden={listsOrders}>
             <h3>Options</h3>
             <MarketSelect
               hint={
@@ -176,7 +182,9 @@ export function Review({ file, category, onLeave }: Props) {
             />
             {otherControls(["complete", "variants", "arrange", "restore"])}
           </section>
-          {source && <ColumnMapping source={source} options={shown} onChange={onReadingChange} />}
+          {source && !listsOrders && (
+            <ColumnMapping source={source} options={shown} onChange={onReadingChange} />
+          )}
           <details>
             <summary>If the file is read wrongly</summary>
             <section className="compact">

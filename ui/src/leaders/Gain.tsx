@@ -3,7 +3,7 @@ import { Badge } from "../kit/Badge";
 
 const percent = new Intl.NumberFormat(undefined, { style: "percent", signDisplay: "exceptZero" });
 
-export function Gain({ trend: { gain, total } }: { trend: Schemas["Trend"] }) {
+export function Gain({ trend: { gain, new: isNew } }: { trend: Schemas["Trend"] }) {
   if (gain) return <Badge tone={+gain > 0 ? "accent" : "neutral"}>{percent.format(+gain)}</Badge>;
-  return Number(total) > 0 ? <Badge tone="accent">New</Badge> : <span className="muted">–</span>;
+  return isNew ? <Badge tone="accent">New</Badge> : <span className="muted">–</span>;
 }

@@ -1,12 +1,13 @@
 /**
- * Rankings of products by sales or another metric, for the shop or one category.
+ * What sold, and what had the best places, for the shop or one category.
  *
- * `Leaders` reads the metric and period from the URL, and passes them as a `Ranking` to the bar
- * chart, `Risers` and `RankingTable`. Each reads its own rows through `queries.ts`, and the event
+ * `Leaders` reads the view, metric and period from the URL. It passes them as a `Ranking` to the bar
+ * chart, `Risers` and `RankingTable`, or else to `Exposure`. Each reads its own rows, and the event
  * feed refetches them when signals arrive. `useWeekSales` supplies the sales figure on the order
  * editor's cards.
  */
 import { Trophy } from "lucide-react";
+import { Redirect, useSearch } from "wouter";
 import type { Schemas } from "../api/types";
 import { BarChart } from "../charts/BarChart";
 import { Select } from "../kit/fields";
@@ -18,6 +19,7 @@ import { useQueryParams } from "../lib/url";
 import { validateDate, oneOf } from "../lib/validators";
 import { capitalize, formatNumber } from "../lib/text";
 import { formatDateRange } from "../lib/time";
+import { Exposure } from "./Exposure";
 import { useLeaders, useMetrics, type Ranking } from "./queries";
 import { Risers } from "./Risers";
 import { RankingTable } from "./RankingTable";
@@ -26,7 +28,15 @@ import "./leaders.css";
 
 const MAX_BARS = 10;
 
-type LeaderParams = { metric: string; period: Span; by: Schemas["Figure"]; date: string };
+const VIEWS = { ranking: "Ranking", exposure: "Exposure" };
+
+type LeaderParams = {
+  show: keyof typeof VIEWS;
+  metric: string;
+  period: Span;
+  by: Schemas["Figure"];
+  date: string;
+};
 
 export function LeadersPage() {
   return (
@@ -36,77 +46,105 @@ export function LeadersPage() {
   );
 }
 
+/** Exposure had a page of its own, and people have shared links to it. */
+export function ToExposure({ path }: { path: string }) {
+  return <Redirect to={`${path}?show=exposure&${useSearch()}`} replace />;
+}
+
 export function Leaders({ category }: { category?: string }) {
   return (
     <QueryLoader query={useMetrics()}>
-      {(metrics) =>
-        metrics.length > 0 ? (
-          <Rankings {...{ category, metrics }} />
-        ) : (
-          <Empty icon={Trophy} title="No sales or views yet">
-            Bestsellers and risers show here once your shop sends Endcap its figures.
-          </Empty>
-        )
-      }
+      {(metrics) => <Views {...{ category, metrics }} />}
     </QueryLoader>
   );
 }
 
-function Rankings({ category, metrics }: { category?: string; metrics: string[] }) {
+function Views({ category, metrics }: { category?: string; metrics: string[] }) {
   const [params, setParams] = useQueryParams<LeaderParams>({
+    show: oneOf(VIEWS),
     period: oneOf(SPANS),
     date: validateDate,
     by: oneOf(FIGURES),
   });
-  const { metric = metrics[0]!, period = "week", date, by = "total" } = params;
-  const hasPrevious = period !== "all";
-  const days = daysIn(period);
-  const span = days ? { days } : { period: period as Schemas["Interval"] };
-  const ranking: Ranking = { category, metric, ...span, date: hasPrevious ? date : undefined };
-  const top = useLeaders({ ...ranking, limit: MAX_BARS });
-
-  return (
+  const { show = "ranking", period = "week", date, by = "total" } = params;
+  const metric = metrics.length > 0 ? (params.metric ?? metrics[0]) : undefined;
+  const controls = (
     <>
-      <div className="toolbar">
-        <PeriodPicker {...{ period, date }} options={SPANS} onChange={setParams} />
+      <Segmented
+        label="Show"
+        options={VIEWS}
+        value={show}
+        onChange={(next) => setParams({ show: next })}
+      />
+      <PeriodPicker {...{ period, date }} options={SPANS} onChange={setParams} />
+      {metric && (
         <Select
           label="Metric"
           options={metricOptions(metrics)}
           value={metric}
           onChange={(event) => setParams({ metric: event.target.value })}
         />
-      </div>
+      )}
+    </>
+  );
+  if (show === "exposure") {
+    return <Exposure {...{ category, metric, period, date }}>{controls}</Exposure>;
+  }
+
+  const days = daysIn(period);
+  const span = days ? { days } : { period: period as Schemas["Interval"] };
+  const ranking = { category, ...span, date: period === "all" ? undefined : date };
+  return (
+    <>
+      <div className="toolbar">{controls}</div>
       <Content>
-        <QueryLoader query={top}>
-          {(page) =>
-            page.items.length === 0 ? (
-              <Empty icon={Trophy} title={`No ${metric} in this period`} />
-            ) : (
-              <>
-                <div className="leader-panels">
-                  <LeadersChart {...{ metric, ranking, page }} />
-                  {hasPrevious && <Risers ranking={ranking} />}
-                </div>
-                <section>
-                  <div className="row">
-                    <h2 className="grow">Ranking</h2>
-                    {hasPrevious && (
-                      <Segmented
-                        label="Rank by"
-                        options={FIGURES}
-                        value={by}
-                        onChange={(next) => setParams({ by: next })}
-                      />
-                    )}
-                  </div>
-                  <RankingTable ranking={{ ...ranking, by: hasPrevious ? by : "total" }} />
-                </section>
-              </>
-            )
-          }
-        </QueryLoader>
+        {metric ? (
+          <Rankings {...{ ranking, metric, by }} onRankBy={(next) => setParams({ by: next })} />
+        ) : (
+          <Empty icon={Trophy} title="No sales or views yet">
+            Bestsellers and risers show here once your shop sends Endcap its figures, or you import
+            its export of orders.
+          </Empty>
+        )}
       </Content>
     </>
+  );
+}
+
+interface RankingsProps {
+  ranking: Ranking;
+  metric: string;
+  by: Schemas["Figure"];
+  onRankBy: (by: Schemas["Figure"]) => void;
+}
+
+function Rankings({ metric, by, onRankBy, ...props }: RankingsProps) {
+  const ranking = { ...props.ranking, metric };
+  const hasPrevious = ranking.period !== "all";
+  return (
+    <QueryLoader query={useLeaders({ ...ranking, limit: MAX_BARS })}>
+      {(page) =>
+        page.items.length === 0 ? (
+          <Empty icon={Trophy} title={`No ${metric} in this period`} />
+        ) : (
+          <>
+            <div className="leader-panels">
+              <LeadersChart {...{ metric, ranking, page }} />
+              {hasPrevious && <Risers ranking={ranking} />}
+            </div>
+            <section>
+              <div className="row">
+                <h2 className="grow">Ranking</h2>
+                {hasPrevious && (
+                  <Segmented label="Rank by" options={FIGURES} value={by} onChange={onRankBy} />
+                )}
+              </div>
+              <RankingTable ranking={{ ...ranking, by: hasPrevious ? by : "total" }} />
+            </section>
+          </>
+        )
+      }
+    </QueryLoader>
   );
 }
 

@@ -23,7 +23,7 @@ export const nameOf = ({ name, deleted }: Schemas["Trend"]) =>
 
 /** Names the earlier period that a ranking is compared with. */
 export function describePrevious({ period, days }: Ranking, page: Schemas["Trends"]) {
-  if (days) return `the ${days} days before`;
+  if (days) return `the ${days} days before${page.previous_until ? ", up to this hour" : ""}`;
   if (!page.previous_until) return `the ${period} before`;
   return `${period === "day" ? "yesterday" : `last ${period}`} by this time`;
 }

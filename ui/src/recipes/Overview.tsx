@@ -12,7 +12,8 @@ import { QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
 import { actorLabel } from "../lib/actors";
-import { categoryPath, useQueryParams } from "../lib/url";
+import { SALES } from "../leaders/queries";
+import { buildUrl, categoryPath, useQueryParams } from "../lib/url";
 import { oneOf } from "../lib/validators";
 import { formatNumber } from "../lib/text";
 import { formatDateTime } from "../lib/time";
@@ -52,6 +53,7 @@ const COLUMNS = {
   },
   size: descendingColumn("#Products", (line) => line.size),
   soldout: descendingColumn("#Sold out in first 20", (line) => line.sold_out_on_first_screen),
+  unsold: descendingColumn("#Unsold in first 20", (line) => line.unsold_on_first_screen ?? 0),
   arrivals: descendingColumn("#Unplaced arrivals", (line) => line.unplaced_arrivals),
 } satisfies Record<string, Column>;
 
@@ -191,7 +193,21 @@ function OverviewRow({ line, children }: { line: OverviewItem; children: ReactNo
       </td>
       <td className="number">{formatNumber(line.size)}</td>
       {figure(line.sold_out_on_first_screen)}
+      <td className="number">
+        <Unsold category={id} count={line.unsold_on_first_screen} />
+      </td>
       {figure(line.unplaced_arrivals)}
     </tr>
+  );
+}
+
+/** Links to the products of the first screen, with what each sold in those 30 days. */
+function Unsold({ category, count }: { category: string; count: number | null }) {
+  if (!count) return <span className="muted">{count ?? "No sales known"}</span>;
+  const query = { show: "exposure", period: "30d", top: 20, metric: SALES };
+  return (
+    <Link href={buildUrl(categoryPath(category, "leaders"), query)} title="Not sold in 30 days">
+      <Badge tone="amber">{formatNumber(count)}</Badge>
+    </Link>
   );
 }

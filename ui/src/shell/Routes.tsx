@@ -5,6 +5,8 @@ import { CampaignPage } from "../campaigns/CampaignPage";
 import { CategoryPage } from "../categories/CategoryPage";
 import { Page } from "../kit/Page";
 import { Empty } from "../kit/states";
+import { ToExposure } from "../leaders/Leaders";
+import { categoryPath } from "../lib/url";
 import { RecipePage } from "../recipes/RecipeEditor";
 import { useSections } from "./sections";
 
@@ -14,6 +16,10 @@ export function Routes() {
       {useSections().map(({ path, page }) => (
         <Route key={path} path={path} component={page} />
       ))}
+      <Route path="/exposure">{() => <ToExposure path="/leaders" />}</Route>
+      <Route path="/categories/:id/exposure">
+        {({ id }) => <ToExposure path={categoryPath(id, "leaders")} />}
+      </Route>
       <Route path="/categories/:id/:tab?">
         {({ id, tab }) => <CategoryPage key={id} id={id} tab={tab} />}
       </Route>

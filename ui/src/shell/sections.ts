@@ -8,13 +8,12 @@ import {
   Package,
   Store,
   Pin,
-  Sun,
   Trophy,
   WandSparkles,
 } from "lucide-react";
 import { AccessPage } from "../admin/AccessPage";
 import { HealthPage } from "../admin/HealthPage";
-import { ExposurePage } from "../audit/Exposure";
+
 import { HistoryPage } from "../audit/History";
 import { PlacementsPage } from "../audit/Placements";
 import { CampaignsPage } from "../campaigns/Campaigns";
@@ -36,7 +35,7 @@ export function useSections() {
     { path: "/recipes", label: "Recipes", icon: WandSparkles, page: RecipesPage },
     { path: "/leaders", label: "Leaders", icon: Trophy, page: LeadersPage },
     { path: "/history", label: "History", icon: History, page: HistoryPage },
-    { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },
+
     { path: "/placements", label: "Placements", icon: Pin, page: PlacementsPage },
     { path: "/import", label: "Import", icon: FileUp, page: ImportPage, isAllowed: canEdit },
     { path: "/shopify", label: "Shopify", icon: Store, page: ShopifyPage },

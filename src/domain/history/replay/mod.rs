@@ -174,8 +174,10 @@ impl<'a> Replay<'a> {
                     let placed_later = steps[nth..].iter().flat_map(Step::placed).collect();
                     match step {
                         Step::Reorder { restored: Some(restored), .. } => {
-                            let outlived =
-                                restored.plans.iter().any(|it| self.outline.has_ended(*it));
+                            let outlived = restored
+                                .plans
+                                .iter()
+                                .any(|it| self.outline.has_ended(*it, change.version));
                             if outlived {
                                 self.unmask(&restored.masked)?;
                             }

@@ -25,7 +25,7 @@ impl Replay<'_> {
             Step::Pin { plan: Some(plan), .. }
             | Step::Hide { plan: Some(plan), .. }
             | Step::Hold { plan: Some(plan), .. }
-                if self.outline.has_ended(*plan) => {}
+                if self.outline.has_ended(*plan, change.version) => {}
             Step::Add { products, to, landed } => {
                 self.add(products, &target(to, *landed, is_as_asked))?
             }
