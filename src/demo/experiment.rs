@@ -47,7 +47,7 @@ impl DemoTest {
     pub async fn run_until(&mut self, services: &Services, time: Time) -> Result<()> {
         while self.next <= time.min(self.span.end) {
             services.clock.set(Some(self.next));
-            if self.next == self.end || self.next == self.end - TimeDelta::days(DAYS.len() as i64) {
+            if [self.span.start, self.span.end].contains(&self.next) {
                 services.campaigns.take_due_step(self.id).await?;
             } else {
                 services.campaigns.advance_test(self.id).await?;
