@@ -170,18 +170,20 @@ export function Review({ file, category, onLeave }: Props) {
           {dryRun.data && <ReportDetails report={dryRun.data} inMarket={Boolean(options.market)} />}
         </div>
         <div>
-          <section hidden={listsOrders}>
-            <h3>Options</h3>
-            <MarketSelect
-              hint={
-                options.market &&
-                "The file sets only this market's names, pages, prices, stock and what is published. It adds and moves no product."
-              }
-              value={options.market}
-              onChange={setMarket}
-            />
-            {otherControls(["complete", "variants", "arrange", "restore"])}
-          </section>
+          {!listsOrders && (
+            <section>
+              <h3>Options</h3>
+              <MarketSelect
+                hint={
+                  options.market &&
+                  "The file sets only this market's names, pages, prices, stock and what is published. It adds and moves no product."
+                }
+                value={options.market}
+                onChange={setMarket}
+              />
+              {otherControls(["complete", "variants", "arrange", "restore"])}
+            </section>
+          )}
           {source && !listsOrders && (
             <ColumnMapping source={source} options={shown} onChange={onReadingChange} />
           )}
