@@ -30,7 +30,9 @@ pub async fn seed_sales(
     let mut profile = |sample| {
         (sample, random.random_range(0.005..1.0_f64).powf(-0.85), random.random_range(0.7..1.6))
     };
-    let products: Vec<(&DemoItem, f64, f64)> = samples.iter().map(&mut profile).collect();
+    // A few never sell, so that the morning check has something to report.
+    let selling = samples.chunks(50).flat_map(|some| &some[1..]);
+    let products: Vec<(&DemoItem, f64, f64)> = selling.map(&mut profile).collect();
 
     let appeal = WeightedIndex::new(products.iter().map(|(_, appeal, _)| appeal))
         .expect("there are products");

@@ -918,6 +918,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/plans/{id}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve a submitted plan that one wrote none of
+         * @description It is scheduled or, if it has no start or that has passed, applied.
+         */
+        post: operations["approve_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/plans/{id}/end": {
         parameters: {
             query?: never;
@@ -986,17 +1006,37 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/plans/{id}/result": {
+    "/v1/plans/{id}/reject": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** What a test can find, how far it is, and what it found */
-        get: operations["test_result"];
+        get?: never;
         put?: never;
-        post?: never;
+        /** Send a submitted plan back, as a draft */
+        post: operations["reject_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plans/{id}/submit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a plan for approval
+         * @description Any edit makes it a draft again.
+         */
+        post: operations["submit_plan"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1129,7 +1169,10 @@ export interface paths {
         put?: never;
         /** Sign in, and get a session cookie */
         post: operations["sign_in"];
-        /** Sign out */
+        /**
+         * Sign out
+         * @description The browser is signed out even while Postgres is down, and the session ends when that is back.
+         */
         delete: operations["sign_out"];
         options?: never;
         head?: never;
@@ -1294,7 +1337,11 @@ export interface paths {
         delete: operations["revoke_token"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change a token's role or categories
+         * @description It answers after a second, when every instance knows.
+         */
+        patch: operations["edit_token"];
         trace?: never;
     };
     "/v1/top": {
@@ -1403,7 +1450,7 @@ export interface paths {
         delete: operations["remove_user"];
         options?: never;
         head?: never;
-        /** Change a user's role or email */
+        /** Change a user's role, categories or email */
         patch: operations["edit_user"];
         trace?: never;
     };
@@ -1453,7 +1500,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        AccessAction: "create" | "carry_over" | "set_role" | "set_email" | "set_password" | "bind" | "remove";
+        AccessAction: "create" | "carry_over" | "set_role" | "set_categories" | "set_email" | "set_password" | "bind" | "remove";
         AccessChange: components["schemas"]["Holder"] & {
             action: components["schemas"]["AccessAction"];
             actor: string;
@@ -1480,6 +1527,20 @@ export interface components {
             to: components["schemas"]["Position"];
         };
         Amount: number | string;
+        ApproveRequest: {
+            /**
+             * Format: int64
+             * @description The plan's `revision` as the approver saw it.
+             */
+            revision: number;
+        };
+        Author: {
+            /** @description Who last altered its operations, its recipe or its categories. */
+            author: string;
+            /** Format: uuid */
+            author_id?: string | null;
+            author_kind?: components["schemas"]["ActorKind"] | null;
+        };
         AwayItem: components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
             held_position: components["schemas"]["Position"] | null;
         };
@@ -1490,8 +1551,6 @@ export interface components {
              */
             change?: string | null;
             created: number;
-            /** @description With `skip_unknown`: the SKUs that no product has. */
-            skipped?: string[];
             unchanged: number;
             updated: number;
         };
@@ -1582,8 +1641,6 @@ export interface components {
             sold_out_on_first_screen: number;
             /** @description Members that have joined in the last 30 days, and that nobody and no sort has placed. */
             unplaced_arrivals: number;
-            /** @description How many of those 20 have not sold in the last 30 days. Null if no sales at all are known for that time. */
-            unsold_on_first_screen: number | null;
         };
         /**
          * @description The stable name of a kind of refusal.
@@ -1596,14 +1653,13 @@ export interface components {
          */
         Condition: Record<string, unknown>;
         /** @description A token or a user. */
-        Credential: {
+        Credential: components["schemas"]["Rights"] & {
             /** Format: date-time */
             created_at: string;
             /** Format: uuid */
             id: string;
             /** @description The actor in history. */
             name: string;
-            role: components["schemas"]["Role"];
         };
         /** @description In a past order, the product is as it was then. */
         CuratedItem: components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
@@ -1689,7 +1745,7 @@ export interface components {
          */
         Direction: "asc" | "desc";
         /** @enum {string} */
-        EditAction: "create" | "edit" | "delete" | "publish" | "end";
+        EditAction: "create" | "edit" | "delete" | "publish" | "end" | "submit" | "approve" | "reject";
         /** @enum {string} */
         EditedKind: "recipe" | "plan";
         /** @enum {string} */
@@ -1714,13 +1770,6 @@ export interface components {
             running: boolean;
             /** Format: double */
             seconds: number;
-            /** @description The SKUs of the product's variants at the end. */
-            skus: string[];
-            /**
-             * @description With `metric`: its total for the whole period, as an exact decimal. A group has that of its products that
-             *     were in the top, while they had its value.
-             */
-            total?: string;
         };
         Facet: {
             /** @description `tags`, `brand`, `attributes.NAME` or `options.NAME`. */
@@ -1825,7 +1874,7 @@ export interface components {
         };
         /** @description A change's record in one category. */
         HistoryChange: {
-            /** @description False if it is undone, or only an expiry, a respacing or the stock that follows from another change. */
+            /** @description False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change. */
             can_undo: boolean;
             /** @description The first three of them. */
             items: components["schemas"]["HistoryItem"][];
@@ -1851,6 +1900,8 @@ export interface components {
              */
             actor_id?: string | null;
             actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** @description For a plan's start and end, who approved it. */
+            approved_by?: string | null;
             /** Format: date-time */
             at: string;
             /** @description Whether the product is away after the change, and keeps its place and what was decided about it. */
@@ -1912,14 +1963,15 @@ export interface components {
             to?: string | null;
         };
         /** @description A person or a token, as an action left it. */
-        Holder: {
+        Holder: components["schemas"]["Rights"] & {
             email: string | null;
             /** Format: uuid */
             id: string;
             kind: components["schemas"]["ActorKind"];
             name: string;
+            /** @description For `set_categories`, where null means all. */
+            previous_categories: components["schemas"]["CategoryId"][] | null;
             previous_role: components["schemas"]["Role"] | null;
-            role: components["schemas"]["Role"];
         };
         ImportOutcome: {
             absent: {
@@ -2035,8 +2087,6 @@ export interface components {
              * @description The change, for undo; null in a dry run, or if nothing changed.
              */
             id: string | null;
-            /** @description Only for a file of orders, which changes no product. */
-            sales?: components["schemas"]["SalesReport"];
         };
         ImportedCategory: {
             id: components["schemas"]["CategoryId"];
@@ -2257,6 +2307,8 @@ export interface components {
         };
         /** @description Needs a `password`, an `email`, or both. */
         NewUser: {
+            /** @description The categories to limit them to; null for all. */
+            categories?: components["schemas"]["CategoryId"][] | null;
             /** @description Lets them in by single sign-on. */
             email?: string | null;
             /** @description Defaults to the email. */
@@ -2283,7 +2335,7 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
-        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing";
+        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing" | "approval_waiting" | "clock_ahead";
         /** @description A product's or a variant's price and stock in a market. */
         Offer: {
             /** @default null */
@@ -2494,22 +2546,19 @@ export interface components {
                 sold_out_on_first_screen: number;
                 /** @description Members that have joined in the last 30 days, and that nobody and no sort has placed. */
                 unplaced_arrivals: number;
-                /** @description How many of those 20 have not sold in the last 30 days. Null if no sales at all are known for that time. */
-                unsold_on_first_screen: number | null;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
         Page_Credential: {
-            items: {
+            items: (components["schemas"]["Rights"] & {
                 /** Format: date-time */
                 created_at: string;
                 /** Format: uuid */
                 id: string;
                 /** @description The actor in history. */
                 name: string;
-                role: components["schemas"]["Role"];
-            }[];
+            })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
@@ -2557,7 +2606,7 @@ export interface components {
         };
         Page_HistoryChange: {
             items: {
-                /** @description False if it is undone, or only an expiry, a respacing or the stock that follows from another change. */
+                /** @description False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change. */
                 can_undo: boolean;
                 /** @description The first three of them. */
                 items: components["schemas"]["HistoryItem"][];
@@ -2587,6 +2636,8 @@ export interface components {
                  */
                 actor_id?: string | null;
                 actor_kind?: components["schemas"]["ActorKind"] | null;
+                /** @description For a plan's start and end, who approved it. */
+                approved_by?: string | null;
                 /** Format: date-time */
                 at: string;
                 /** @description Whether the product is away after the change, and keeps its place and what was decided about it. */
@@ -2672,12 +2723,10 @@ export interface components {
             next: string | null;
         };
         Page_Plan: {
-            items: (components["schemas"]["Reach"] & {
-                /** @description Who last altered its operations, its recipe or its categories. */
-                author: string;
+            items: (components["schemas"]["Reach"] & components["schemas"]["Author"] & components["schemas"]["Review"] & {
                 /**
                  * Format: uuid
-                 * @description The change that applied it, if it had anything to act on. A running test has one only while it is on.
+                 * @description The change that applied it, if it had anything to act on.
                  */
                 change?: string | null;
                 /** Format: date-time */
@@ -2702,7 +2751,6 @@ export interface components {
                 /** Format: date-time */
                 starts_at?: string | null;
                 status: components["schemas"]["PlanStatus"];
-                test: components["schemas"]["PlanTest"] | null;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -2881,12 +2929,10 @@ export interface components {
             /** Format: date-time */
             to: string;
         };
-        Plan: components["schemas"]["Reach"] & {
-            /** @description Who last altered its operations, its recipe or its categories. */
-            author: string;
+        Plan: components["schemas"]["Reach"] & components["schemas"]["Author"] & components["schemas"]["Review"] & {
             /**
              * Format: uuid
-             * @description The change that applied it, if it had anything to act on. A running test has one only while it is on.
+             * @description The change that applied it, if it had anything to act on.
              */
             change?: string | null;
             /** Format: date-time */
@@ -2911,7 +2957,6 @@ export interface components {
             /** Format: date-time */
             starts_at?: string | null;
             status: components["schemas"]["PlanStatus"];
-            test: components["schemas"]["PlanTest"] | null;
         };
         /** @description A new plan needs `name`, and `ops` or a `recipe`. Later, a field left out stays as it is, and `null` clears it. */
         PlanEdit: {
@@ -2940,28 +2985,13 @@ export interface components {
             recipe?: components["schemas"]["RecipeId"] | null;
             /**
              * Format: date-time
-             * @description Without it, the plan is a draft.
+             * @description Without it, the plan is a draft. So is a contributor's plan, and one that needed approval before this edit.
              * @default null
              */
             starts_at?: string | null;
-            /** @default null */
-            test?: components["schemas"]["PlanTest"] | null;
         };
         /** @enum {string} */
-        PlanStatus: "draft" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
-        /** @description Until its end, the plan is on in one period of each pair, chosen at random. */
-        PlanTest: {
-            /**
-             * @description What its result goes by.
-             * @default revenue
-             */
-            metric?: components["schemas"]["MetricId"];
-            /**
-             * Format: int32
-             * @default 10800
-             */
-            period_seconds?: number;
-        };
+        PlanStatus: "draft" | "submitted" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
         /**
          * Format: int32
          * @description A place in an order, counted from 1.
@@ -3252,7 +3282,13 @@ export interface components {
          * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
          * @enum {string}
          */
-        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "not_a_test" | "test_needs_end" | "too_few_periods" | "test_overlap" | "test_switch" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "other_category" | "shop_wide" | "not_a_draft" | "needs_approval" | "not_submitted" | "own_work" | "lost_rights" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
+        RejectRequest: {
+            reason: string;
+        };
+        Rejection: components["schemas"]["Signature"] & {
+            reason: string;
+        };
         /** @description What the shop no longer has. */
         Removals: {
             collections: number;
@@ -3264,38 +3300,42 @@ export interface components {
             /** @description How many members got new scores. */
             respaced: number;
         };
-        /**
-         * @description Each role may do all that the ones before it may.
-         * @enum {string}
-         */
-        Role: "storefront" | "auditor" | "merchandiser" | "admin";
+        Review: {
+            approved_by?: string | null;
+            /** Format: uuid */
+            approver_id?: string | null;
+            approver_kind?: components["schemas"]["ActorKind"] | null;
+            /** @description It cannot be published or scheduled, because a contributor saved it last or it was submitted. */
+            needs_approval: boolean;
+            rejection?: components["schemas"]["Rejection"] | null;
+            submission?: components["schemas"]["Signature"] | null;
+            /** @description The ids of the people and tokens that have saved it. None of them may approve it. */
+            writers: string[];
+        };
+        Rights: {
+            /** @description The categories that the holder is limited to, in id order; null for all. */
+            categories: components["schemas"]["CategoryId"][] | null;
+            role: components["schemas"]["Role"];
+        };
+        /** @description A field left out stays as it is. */
+        RightsEdit: {
+            /**
+             * @description The categories to limit the holder to; null for all.
+             * @default null
+             */
+            categories?: components["schemas"]["CategoryId"][] | null;
+            /**
+             * @description A new admin or feed loses any `categories`.
+             * @default null
+             */
+            role?: components["schemas"]["Role"];
+        };
+        /** @enum {string} */
+        Role: "storefront" | "feed" | "auditor" | "contributor" | "merchandiser" | "admin";
         RuleFailure: {
             /** @description Why its recipe, or its rule for members, is failing. */
             error: string | null;
             problem?: components["schemas"]["Refusal"] | null;
-        };
-        /** @description Each line is in one of `counted`, `duplicates`, `cancelled` and `unknown`. */
-        SalesReport: {
-            /** @description Lines of orders that were cancelled or wholly refunded, and had not been counted. */
-            cancelled: number;
-            /** @description Lines that are new, or that restate what was counted, such as after a refund. */
-            counted: number;
-            /** @description Lines that another file or a pull has counted. */
-            duplicates: number;
-            /**
-             * Format: date-time
-             * @description The times of its first and last order.
-             */
-            from: string;
-            revenue: string;
-            /** Format: date-time */
-            to: string;
-            /** @description What it adds to the metric `sales`. */
-            units: string;
-            /** @description Lines that name no product of the catalog, or several. */
-            unknown: number;
-            /** @description The 100 that have most of those lines. */
-            unknown_items: components["schemas"]["UnknownItem"][];
         };
         /**
          * Format: int64
@@ -3310,13 +3350,12 @@ export interface components {
         ServedItem: components["schemas"]["ServedCard"] & {
             position: components["schemas"]["Position"];
         };
-        Session: {
+        Session: components["schemas"]["Rights"] & {
             has_password: boolean;
             /** Format: uuid */
             id: string;
             kind: components["schemas"]["ActorKind"];
             name: string;
-            role: components["schemas"]["Role"];
             /** @description The shop's time zone, by its IANA name. */
             timezone: string;
         };
@@ -3397,22 +3436,19 @@ export interface components {
             /** @description Up to 10,000. */
             signals: components["schemas"]["Signal"][];
         };
-        SignalError: {
-            code: components["schemas"]["Code"];
-            detail: string;
-            id?: string | null;
-            index: number;
-            /** @description As it was sent, where that is what is wrong. */
-            product?: components["schemas"]["ProductId"];
-        };
         /** @description Any text of up to 200 bytes without control characters. */
         SignalId: string;
         SignalReceipt: {
             counted: number;
             /** @description How many had an `id` that was counted before. */
             duplicates: number;
-            /** @description With `skip_unknown`: those whose product is not in the catalog, or whose SKU is shared. */
-            skipped?: components["schemas"]["SignalError"][];
+        };
+        /** @description Who did something, and when. */
+        Signature: {
+            actor: string;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** Format: date-time */
+            at: string;
         };
         SkippedStep: {
             category: components["schemas"]["CategoryId"];
@@ -3475,48 +3511,6 @@ export interface components {
             sold_out: number;
             unpublished: number;
         };
-        TestPeriod: {
-            /**
-             * Format: date-time
-             * @description A little after shoppers had its order.
-             */
-            from: string;
-            on: boolean;
-            /** Format: date-time */
-            to: string;
-            /**
-             * Format: double
-             * @description Of every product that was in one of the categories at any time of the test.
-             */
-            total: number;
-        };
-        TestResult: {
-            /**
-             * Format: double
-             * @description The least lift that it finds four times in five, going by the four weeks before it. Null if those sold too little.
-             */
-            detectable: number | null;
-            /** Format: double */
-            high: number | null;
-            /** @description How many have passed and do not count, as their order or their partner's was not really served. */
-            left_out: number;
-            /**
-             * Format: double
-             * @description 0.05 is 5% more. Null until the end, and if there is nothing to compare with.
-             */
-            lift: number | null;
-            /**
-             * Format: double
-             * @description With `high`, the lift's 95% interval. An end that the sales do not bound is null.
-             */
-            low: number | null;
-            metric: components["schemas"]["MetricId"];
-            /** @description Those of the pairs that have passed and count, oldest first. */
-            periods: components["schemas"]["TestPeriod"][];
-            /** @description How many periods it has in all. */
-            planned: number;
-            verdict: components["schemas"]["Verdict"] | null;
-        };
         Timeline: {
             initial_position?: components["schemas"]["Position"] | null;
             initial_served_position?: components["schemas"]["Position"] | null;
@@ -3542,6 +3536,8 @@ export interface components {
             version: components["schemas"]["Version"];
         };
         TokenRequest: {
+            /** @description The categories to limit it to; null for all. */
+            categories?: components["schemas"]["CategoryId"][] | null;
             name: string;
             role: components["schemas"]["Role"];
         };
@@ -3575,8 +3571,6 @@ export interface components {
         };
         Trend: components["schemas"]["Leader"] & {
             deleted: boolean;
-            /** @description Whether it has a positive `total`, and had no signal in the period before. */
-            new: boolean;
         };
         Trends: {
             /**
@@ -3619,16 +3613,6 @@ export interface components {
             /** @description Takes back the changes that nothing is in the way of, and lists the rest. */
             skip_conflicts?: boolean;
         };
-        UnknownItem: {
-            /**
-             * Format: int32
-             * @description The first of them.
-             */
-            line: number;
-            lines: number;
-            name: string | null;
-            sku: string | null;
-        };
         UnknownProduct: {
             id: components["schemas"]["ProductId"];
             /**
@@ -3653,6 +3637,11 @@ export interface components {
         };
         /** @description A field left out stays as it is. */
         UserEdit: {
+            /**
+             * @description The categories to limit them to; null for all. A new admin loses any.
+             * @default null
+             */
+            categories?: components["schemas"]["CategoryId"][] | null;
             /**
              * @description Another email, or null, unbinds them from their account at the provider, and signs them out.
              * @default null
@@ -3704,8 +3693,6 @@ export interface components {
             /** @default null */
             sku?: string | null;
         };
-        /** @enum {string} */
-        Verdict: "running" | "better" | "worse" | "unclear";
         /**
          * Format: int64
          * @description How many changes a category has had.
@@ -4170,8 +4157,6 @@ export interface operations {
                 top?: number;
                 /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
-                /** @description Adds this metric's `total` to each item. */
-                metric?: string;
                 /** @description The market whose fields lie over the shop's own. */
                 market?: components["schemas"]["MarketId"];
                 /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
@@ -4974,8 +4959,6 @@ export interface operations {
                 top?: number;
                 /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
-                /** @description Adds this metric's `total` to each item. */
-                metric?: string;
                 /** @description The market whose fields lie over the shop's own. */
                 market?: components["schemas"]["MarketId"];
                 /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
@@ -6056,6 +6039,44 @@ export interface operations {
             };
         };
     };
+    approve_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApproveRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     end_plan: {
         parameters: {
             query?: never;
@@ -6204,17 +6225,51 @@ export interface operations {
             };
         };
     };
-    test_result: {
+    reject_plan: {
         parameters: {
-            query?: {
-                /** @description In place of the test's own. */
-                metric?: string;
-                /** @description This and the next two try other settings on a plan that has not started, which need not be a test yet. */
-                period_seconds?: number;
-                starts_at?: string;
-                ends_at?: string;
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
             };
-            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RejectRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    submit_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -6228,7 +6283,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["TestResult"];
+                    "application/json": components["schemas"]["Plan"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -6955,10 +7010,7 @@ export interface operations {
     };
     count_signals: {
         parameters: {
-            query?: {
-                /** @description Applies the rest where some products are not in the catalog, and lists those as `skipped`. */
-                skip_unknown?: boolean;
-            };
+            query?: never;
             header?: {
                 /** @description For 24 hours, the same request under this key gets its first answer. */
                 "Idempotency-Key"?: string;
@@ -7095,6 +7147,44 @@ export interface operations {
             };
         };
     };
+    edit_token: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RightsEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credential"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     tops: {
         parameters: {
             query: {
@@ -7149,6 +7239,8 @@ export interface operations {
                 date?: string;
                 /** @description Repeat it for each product. */
                 product?: string[];
+                /** @description Leaves out the products that are not its members. A holder who is limited to some categories must give it. */
+                category?: components["schemas"]["CategoryId"];
             };
             header?: never;
             path?: never;
@@ -7445,8 +7537,6 @@ export interface operations {
                 market?: components["schemas"]["MarketId"];
                 /** @description Answers what would change, and writes nothing. */
                 dry_run?: boolean;
-                /** @description Applies the rest where some products are not in the catalog, and lists those as `skipped`. */
-                skip_unknown?: boolean;
             };
             header?: {
                 /** @description For 24 hours, the same request under this key gets its first answer. */

@@ -44,8 +44,8 @@ export function TestChart({ result }: { result: TestResult }) {
           <span className="on">Campaign on: {sum(true)}</span>
           <span className="off">Off: {sum(false)}</span>
           <small>
-            The lift compares each pair, allows for the time of day, and gives no one pair much
-            weight. So it differs a little from these sums.
+            These sums depend on which order happened to get the busy hours. The lift allows for
+            that, and lets no one pair decide.
           </small>
         </figcaption>
       </figure>
