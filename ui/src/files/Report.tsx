@@ -12,6 +12,19 @@ export const changesAnything = (report: ImportReport) =>
   Boolean(report.sales?.counted) ||
   (report.complete && report.absent.count > 0);
 
+export function Figures({ figures }: { figures: Record<string, number> }) {
+  return (
+    <dl className="figures">
+      {Object.entries(figures).map(([label, figure]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{formatNumber(figure)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 export function ReportSummary({ report }: { report: ImportReport }) {
   const { added, updated, placed, moved, unchanged, left_out, absent, file } = report;
   const figures = {
@@ -26,14 +39,7 @@ export function ReportSummary({ report }: { report: ImportReport }) {
 
   return (
     <>
-      <dl className="figures">
-        {Object.entries(figures).map(([label, figure]) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd>{formatNumber(figure)}</dd>
-          </div>
-        ))}
-      </dl>
+      <Figures figures={figures} />
       {!changesAnything(report) && <p className="callout">This file changes nothing.</p>}
       {left_out > 0 && (
         <p className="callout amber">

@@ -5,6 +5,7 @@ import { Button } from "../kit/Button";
 import { Empty } from "../kit/states";
 import { formatNumber, pluralize } from "../lib/text";
 import { formatDate } from "../lib/time";
+import { Figures } from "./Report";
 import type { FileSource } from "./upload";
 
 type Sales = Schemas["SalesReport"];
@@ -24,14 +25,7 @@ export function SalesReport({ sales, file }: { sales: Sales; file: FileSource })
   const more = unknown - items.reduce((sum, { lines }) => sum + lines, 0);
   return (
     <>
-      <dl className="figures">
-        {Object.entries(figures).map(([label, figure]) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd>{formatNumber(figure)}</dd>
-          </div>
-        ))}
-      </dl>
+      <Figures figures={figures} />
       <p className="callout">
         {counted > 0
           ? `This adds ${describeAdded(sales)}. It changes no product, and cannot be undone.`
