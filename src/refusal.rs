@@ -116,6 +116,7 @@ pub enum RefusalCause {
     OrdersFile,
     ShopSetup,
     ShopFault,
+    RedisUnavailable,
 }
 
 impl Code {
@@ -134,6 +135,22 @@ impl Refusal {
     }
 
     /// Whether its facts have ids that `names` could name.
+    /// The detail, with each id that has one of the `names` replaced by it.
+    pub fn detail_with_names(&self) -> String {
+        let Some(Value::Object(names)) = self.facts.get("names") else {
+            return self.detail.clone();
+        };
+        let of_facts =
+            names.iter().filter_map(|(fact, name)| Some((self.facts.get(fact)?.as_str()?, name)));
+        let listed = names.get("categories").and_then(Value::as_object).into_iter().flatten();
+        of_facts.chain(listed.map(|(id, name)| (id.as_str(), name))).fold(
+            self.detail.clone(),
+            |detail, (id, name)| {
+                detail.replace(&format!("{id:?}"), &format!("“{}”", name.as_str().unwrap_or(id)))
+            },
+        )
+    }
+
     pub fn has_ids(&self) -> bool {
         ["product", "category", "categories", "plan"].iter().any(|id| self.facts.contains_key(*id))
     }

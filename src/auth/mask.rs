@@ -29,6 +29,7 @@ impl Rights {
     }
 
     fn mask_object(&self, fields: &mut Map<String, Value>) -> bool {
+        let is_of_category = fields.get("kind").is_some_and(|kind| kind == "category");
         let (is_copy, mut masked) = (fields.get("op").is_some_and(|op| op == "copy"), false);
         for (name, field) in
             fields.iter_mut().filter(|(name, _)| !FREE_FORM.contains(&name.as_str()))
@@ -36,6 +37,7 @@ impl Rights {
             masked |= match (name.as_str(), field) {
                 ("category" | "in_category" | "like", Value::String(id)) => self.mask_id(id),
                 ("from", Value::String(id)) if is_copy => self.mask_id(id),
+                ("id", Value::String(id)) if is_of_category => self.mask_id(id),
                 ("categories", Value::Array(ids)) if ids.iter().all(Value::is_string) => {
                     let others = ids
                         .extract_if(.., |id| id.as_str().is_some_and(|id| !self.has(id)))

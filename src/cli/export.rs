@@ -39,7 +39,7 @@ pub async fn run(
         "a workbook is not text; give --output FILE"
     );
 
-    let bytes = services.catalog.export(&category, format, order).await?.bytes;
+    let bytes = services.catalog.export(&category, None, format, order).await?.bytes;
     match output {
         Some(path) => {
             std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))

@@ -13,11 +13,12 @@ const CLAIMS: [Action; 6] =
     [Action::Add, Action::Move, Action::Swap, Action::Remove, Action::Pin, Action::Hide];
 
 impl Transaction {
-    /// Refuses if someone edited one of `products` after version `base`. `None` means any product.
+    /// Refuses if someone edited one of `products` after version `base`, in a version that is not `seen`.
+    /// `None` means any product.
     pub async fn check_conflicts(
         &self,
         id: &CategoryId,
-        base: Version,
+        (base, seen): (Version, &[Version]),
         products: Option<&[ProductId]>,
         advice: &str,
     ) -> Result<()> {
@@ -30,7 +31,9 @@ impl Transaction {
         }
         if base < latest
             && let Some(touch) =
-                history::edits_since(self, id, base, products, &CLAIMS, Some(1)).await?.first()
+                history::edits_since(self, id, (base, seen), products, &CLAIMS, Some(1))
+                    .await?
+                    .first()
         {
             return Err(conflict(touch, advice).into());
         }

@@ -95,23 +95,23 @@ pub(super) async fn append(
     Ok(())
 }
 
-/// Returns the edits after a version that have one of these actions, newest first. If `products` is
+/// Returns the edits after a version, except those `seen`, that have one of these actions, newest first. If `products` is
 /// `None`, all count. Recipes, rules, pulls and imports that set no order are left out, as people's edits override them.
 pub async fn edits_since(
     db: &Db,
     category: &CategoryId,
-    after: Version,
+    (after, seen): (Version, &[Version]),
     products: Option<&[ProductId]>,
     actions: &[Action],
     limit: Option<i64>,
 ) -> Result<Vec<LaterEdit>> {
     let sql = "SELECT id, version, actor, at, product, action || also AS actions
                FROM ranking_history JOIN changes USING (category, version)
-               WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
+               WHERE category = $1 AND version > $2 AND version <> ALL ($6) AND ($3 IS NULL OR product = ANY ($3))
                  AND (action || also) && $4 AND source NOT IN ('recipe', 'rule')
                  AND (source IN ('import', 'shopify') AND request !~ '\"op\":\"(move|swap|arrange|reorder)\"') IS NOT TRUE
                ORDER BY version + 0 DESC LIMIT $5";
-    db.query(sql, &[category, &after, &products, &actions, &limit]).await?.all()
+    db.query(sql, &[category, &after, &products, &actions, &limit, &seen]).await?.all()
 }
 
 /// Reads a category's changes with their entries and stored hashes, oldest first and one at a time.

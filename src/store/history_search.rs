@@ -286,8 +286,11 @@ pub async fn actors(db: &Db, within: Option<&[CategoryId]>, text: &str) -> Resul
 }
 
 /// Returns the products, deleted or not, with exactly this id or name, or else those with all its words.
+/// A former name counts as the present one does.
 pub async fn products(db: &Db, text: &str, limit: usize) -> Result<Vec<ProductId>> {
-    let sql = text_search::PRODUCTS.search(db, "id", "true", text).await?;
+    let present = text_search::PRODUCTS.search(db, "id", "true", text).await?;
+    let former = text_search::FORMER_NAMES.scan(text);
+    let sql = format!("({present}) UNION {former} ORDER BY distance, id LIMIT $4");
     let (after, patterns) = (None::<&ProductId>, text_search::patterns(text));
     let rows = db.query(&sql, &[&text, &after, &patterns, &(limit as i64)]).await?;
     let found: Vec<(ProductId, i32)> = rows.all()?;

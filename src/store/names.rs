@@ -12,9 +12,11 @@ pub async fn add<'a>(db: &Db, refusals: impl IntoIterator<Item = &'a mut Refusal
                    'category', (SELECT name FROM categories WHERE id = facts ->> 'category'),
                    'categories', (SELECT jsonb_object_agg(id, name) FROM categories
                                   JOIN jsonb_array_elements_text(facts -> 'categories') ON id = value),
+                   'id', (SELECT name FROM categories WHERE id = facts ->> 'id' AND facts ->> 'kind' = 'category'),
                    'plan', (SELECT name FROM plans WHERE id = (facts ->> 'plan')::uuid)))
                FROM jsonb_array_elements($1) WITH ORDINALITY AS refusals (facts, n) ORDER BY n";
-    let refusals = Vec::from_iter(refusals.into_iter().filter(|refusal| refusal.has_ids()));
+    let has_ids = |refusal: &&mut Refusal| refusal.has_ids() || refusal.facts.contains_key("id");
+    let refusals = Vec::from_iter(refusals.into_iter().filter(has_ids));
     if !refusals.is_empty()
         && let Ok(names) = db.query(sql, &[&Json(&refusals)]).await.and_then(|rows| rows.all())
     {

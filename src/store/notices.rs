@@ -3,12 +3,16 @@
 use std::collections::HashMap;
 
 use chrono::NaiveDate;
+
 use uuid::Uuid;
 
-use super::{Db, Result, Writer, lanes, members::HAS_PLACE, reversals, row::from_row};
-use crate::domain::{
-    CategoryId, Condition, Lane, MetricId, Position, ProductId, RecipeId, SoldOut, Time,
-    catalog::history::Tally, notice::USUAL_DAYS, plan::PlanStatus,
+use super::{Db, Result, Writer, lanes, members::HAS_PLACE, names, reversals, row::from_row};
+use crate::{
+    domain::{
+        CategoryId, Condition, Lane, MetricId, Position, ProductId, RecipeId, SoldOut, Time,
+        catalog::history::Tally, notice::USUAL_DAYS, plan::PlanStatus,
+    },
+    refusal::Refusal,
 };
 
 pub struct TroubledPlan {
@@ -22,6 +26,8 @@ pub struct TroubledPlan {
     pub skipped_products: usize,
     /// Why it failed, or skipped its first step, or else the name of the first product that it skipped.
     pub detail: Option<String>,
+    /// The refusal that `detail` comes from, with the names for its ids.
+    pub problem: Option<Refusal>,
 }
 
 pub struct UndeliveredPin {
@@ -66,7 +72,10 @@ pub struct RuledCategory {
     pub edited_at: Time,
 }
 
-from_row! { TroubledPlan { id, name, categories, revision, status, since, skipped_steps, skipped_products, detail } }
+from_row! { |row| TroubledPlan {
+    id, name, categories, revision, status, since, skipped_steps, skipped_products, detail,
+    problem = super::failures::problem(row),
+} }
 from_row! { UndeliveredPin { category, category_name, product, product_name, pin, obstacle, since } }
 from_row! { MassWrite { id, revision, at, actor, tally: Tally, puts_prices_back, market } }
 from_row! { MassRemoval { id, at, category, category_name, taken, size } }
@@ -76,11 +85,14 @@ from_row! { RuledCategory { id, name, recipe, rule: "member_rule", edited_at } }
 pub async fn troubled_plans(db: &Db, after: Time) -> Result<Vec<TroubledPlan>> {
     let sql = "SELECT id, name, categories, revision, status, starts_at AS since,
                       jsonb_array_length(skipped_steps)::bigint AS skipped_steps, cardinality(skipped)::bigint AS skipped_products,
-                      coalesce(error, skipped_steps #>> '{0,problem,detail}', (SELECT name FROM products WHERE id = skipped[1]), skipped[1]) AS detail
+                      coalesce(error, skipped_steps #>> '{0,problem,detail}', (SELECT name FROM products WHERE id = skipped[1]), skipped[1]) AS detail,
+                      coalesce(problem, skipped_steps #> '{0,problem}') AS problem
                FROM plans
                WHERE starts_at IS NOT NULL AND (status IN ('failed', 'missed')
                   OR (status = 'active' OR status = 'applied' AND starts_at > $1) AND (skipped_steps <> '[]' OR skipped <> '{}'))";
-    db.query_prepared(sql, &[&after]).await?.all()
+    let mut plans: Vec<TroubledPlan> = db.query_prepared(sql, &[&after]).await?.all()?;
+    names::add(db, plans.iter_mut().flat_map(|plan| &mut plan.problem)).await;
+    Ok(plans)
 }
 
 pub async fn undelivered_pins(db: &Db) -> Result<Vec<UndeliveredPin>> {

@@ -15,7 +15,7 @@ pub(super) fn revision_at(time: &str) -> String {
     )
 }
 
-/// Returns the values that products had for an attribute during a span.
+/// Returns the values that products had for an attribute during a span. Its name may be in another case.
 pub async fn attribute(
     db: &Db,
     ids: &[ProductId],
@@ -30,7 +30,9 @@ pub async fn attribute(
                  (SELECT min(revision) FROM product_history WHERE product = wanted.id)) AS first OFFSET 0
          ) f, LATERAL (
              SELECT revision, line, value, lag(value) OVER (ORDER BY revision, line) AS before
-             FROM (SELECT revision, line, details::jsonb -> 'attributes' ->> $2 AS value FROM product_history
+             FROM (SELECT revision, line, (SELECT value FROM jsonb_each_text(details::jsonb -> 'attributes')
+                                           WHERE lower(key) = lower($2) ORDER BY key <> $2, key LIMIT 1) AS value
+                   FROM product_history
                    WHERE product = wanted.id AND revision BETWEEN first AND greatest(first, {}) OFFSET 0) lines
          ) h
          WHERE revision = first OR value IS DISTINCT FROM before ORDER BY revision, line",

@@ -16,6 +16,8 @@ pub(super) struct Table {
 }
 
 pub(super) const PRODUCTS: Table = Table { name: "products", aliases: "skus" };
+pub(super) const FORMER_NAMES: Table =
+    Table { name: "(SELECT product AS id, name FROM former_names) former", aliases: "''" };
 pub(super) const CATEGORIES: Table = Table { name: "categories", aliases: "''" };
 
 /// The [`Table::distance`] of a row that contains the words but is no exact match.
@@ -82,6 +84,12 @@ impl Table {
                    WHEN fold(left(name, 600)) = fold(trim({text})) THEN 3 ELSE {MAX_DISTANCE} END",
             self.aliases
         )
+    }
+
+    /// Builds a query for the id and distance of each row that matches the text `$1`, whose patterns are `$3`.
+    pub fn scan(&self, text: &str) -> String {
+        let (distance, matches) = (self.distance("$1"), self.has_all_words(text, "$3"));
+        format!("SELECT id, {distance} AS distance FROM {} WHERE {matches}", self.name)
     }
 
     /// Builds a query for up to `$4` rows that pass a filter and match the text `$1`, whose

@@ -131,6 +131,47 @@ async fn editors_conflict_only_over_the_same_product() {
 }
 
 #[tokio::test]
+async fn a_seen_version_is_no_conflict_but_one_before_it_is() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abcd")).await;
+    let base = app.version("c").await;
+    app.colleague("jonas").await.send_to("c", "d", json!("top")).await;
+    app.send_to("c", "c", json!("top")).await;
+    let own = app.version("c").await;
+    let lower = async |products| {
+        let ops = json!([{"op": "move", "products": letters(products), "to": "bottom"}]);
+        app.change("c", json!({"ops": ops, "base_version": base, "seen_versions": [own]})).await
+    };
+
+    lower("cd").await.refused(409, "conflict", r#"jonas moved "d""#);
+    lower("ca").await.ok();
+    assert_eq!(app.curated("c").await.concat(), "dbca");
+}
+
+#[tokio::test]
+async fn members_are_read_by_their_ids_now_then_and_in_a_plan() {
+    let app = TestApp::start().await;
+    app.shelve("c", &letters("abcd")).await;
+    let before = app.version("c").await;
+    app.send_to("c", "d", json!("top")).await;
+    let ops = json!([{"op": "remove", "products": ["d"]}]);
+    let plan = app.post("/v1/categories/c/plans", json!({"name": "Later", "ops": ops})).await.ok();
+    let ids = r#"ids=["b","d","nobody"]"#;
+
+    for (path, expected) in [
+        (format!("categories/c/products?{ids}"), json!([["d", 1], ["b", 3]])),
+        (format!("categories/c/products?{ids}&version={before}"), json!([["b", 2], ["d", 4]])),
+        (format!("plans/{}/products?{ids}", plan["id"].as_str().unwrap()), json!([["b", 2]])),
+    ] {
+        let items = app.auditor.all(&format!("/v1/{path}&limit=1")).await;
+        let found = items.iter().map(|item| json!([item["id"], item["position"]]));
+        assert_eq!(found.collect::<Value>(), expected, "{path}");
+    }
+    let both = app.get(&format!("/v1/categories/c/products?{ids}&q=b")).await;
+    both.refused(422, "invalid_input", "without `q`");
+}
+
+#[tokio::test]
 async fn an_idempotency_key_gives_its_first_answer_to_its_own_caller() {
     let app = TestApp::start().await;
     app.shelve("c", &letters("abcd")).await;

@@ -31,6 +31,21 @@ async fn importing_an_export_records_nothing() {
 }
 
 #[tokio::test]
+async fn a_past_export_is_the_export_of_that_time() {
+    let app = TestApp::start().await;
+    app.shelve("sale", &letters("ABC")).await;
+    let (version, then) = (app.version("sale").await, export(&app, "csv").await);
+    app.send_to("sale", "C", json!("top")).await;
+    app.patch_products(json!([{"id": "A", "name": "Anorak", "price": "7", "in_stock": false}]))
+        .await
+        .ok();
+    app.put("/v1/categories/sale", json!({"name": "Clearance"})).await.ok();
+
+    assert_ne!(export(&app, "csv").await, then);
+    assert_eq!(export(&app, &format!("csv&version={version}")).await, then);
+}
+
+#[tokio::test]
 async fn an_edited_sheet_moves_products_once_and_leaves_newer_prices_and_names_of_categories() {
     let app = TestApp::start().await;
     let sheet = edited_sheet(&app).await;

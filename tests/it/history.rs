@@ -152,6 +152,9 @@ async fn people_and_products_are_found_as_one_would_type_them_and_namesakes_told
     tokens[0].apply("c", json!({"op": "hide", "products": ["p3"]})).await;
     tokens[1].apply("c", json!({"op": "hide", "products": ["p4"]})).await;
     let first_token = tokens[0].get("/v1/session").await.ok();
+    for name in ["Tin Whistle", "Flute"] {
+        app.put("/v1/products/p4", json!({"name": name})).await.ok();
+    }
 
     for (query, products) in [
         ("actor=maria", "p4 p3 p1 p2"),
@@ -162,6 +165,8 @@ async fn people_and_products_are_found_as_one_would_type_them_and_namesakes_told
         ("q=P2", "p2"),
         ("q=%25", "p3"),
         ("q=teapot", ""),
+        ("q=whistle", "p4"),
+        ("q=flute", "p4"),
     ] {
         let rows = app.auditor.all(&format!("/v1/history?action=hide&limit=1&{query}")).await;
         let found: Vec<_> = rows.iter().map(|row| row["product"].as_str().unwrap()).collect();

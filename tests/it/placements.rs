@@ -223,7 +223,7 @@ async fn a_statement_has_each_pin_as_booked_under_the_brand_and_name_of_its_time
     let product = |id, name, brand| json!({"id": id, "name": name, "attributes": {"brand": brand}});
     let catalog = [
         product("a", "=Kettle", "Acme"),
-        product("b", "Mug", "@Bolt"),
+        json!({"id": "b", "name": "Mug", "attributes": {"Brand": "@Bolt"}}),
         product("c", "Jug", "Acme"),
     ];
     past.products(at(-9), json!(catalog)).await;
@@ -262,10 +262,11 @@ async fn a_statement_has_each_pin_as_booked_under_the_brand_and_name_of_its_time
     let mug = json!(["gone", "Mug", "@Bolt", 2, 1, [6, 6, 0, 0]]);
     let too_far = json!(["kitchen", "Jug", "Acme", 9, 20, [5, 0, 0, 5]]);
     let jug = |seconds| json!(["kitchen", "Jug", "Acme", 2, 25, [seconds, seconds, 0, 0]]);
+    let urn = json!(["kitchen", "Urn", "Zest", 2, 30, [10, 10, 0, 0]]);
     for (filter, expected) in [
-        ("", json!([kettle, mug, too_far, jug(15)])),
+        ("", json!([kettle, mug, too_far, jug(5), urn])),
         ("&brand=acme", json!([kettle, too_far, jug(5)])),
-        ("&brand=Zest", json!([["kitchen", "Urn", "Zest", 2, 30, [10, 10, 0, 0]]])),
+        ("&brand=Zest", json!([urn])),
         ("&brand=Bolt", json!([])),
         ("&category=gone", json!([mug])),
         ("&product=a", json!([kettle])),
@@ -283,8 +284,8 @@ async fn a_statement_has_each_pin_as_booked_under_the_brand_and_name_of_its_time
     let ever = app.auditor.get("/v1/placements").await.ok();
     assert_eq!(ever["brands"], json!(["@Bolt", "Acme", "Zest"]));
     let running = ever["items"].as_array().unwrap().iter().map(|item| item["running"].clone());
-    assert_eq!(running.collect::<Value>(), json!([false, false, false, true]));
-    assert!(time(&ever["items"][3]["to"]) <= Utc::now());
+    assert_eq!(running.collect::<Value>(), json!([false, false, false, false, true]));
+    assert!(time(&ever["items"][4]["to"]) <= Utc::now());
     assert_eq!(statement("from=2999-01-01T00:00:00Z").await, json!([]));
     app.get("/v1/placements?category=never").await.refused(404, "not_found", "never");
 
@@ -305,7 +306,7 @@ async fn a_statement_has_each_pin_as_booked_under_the_brand_and_name_of_its_time
 
     let sheet = app.auditor.sheet(&format!("/v1/placements?{period}&format=csv&limit=1")).await;
     let cells = |column| sheet.iter().map(|row| row[column].as_str()).collect::<Vec<_>>();
-    assert_eq!(cells("product_name"), ["'=Kettle", "Mug", "Jug", "Jug"]);
+    assert_eq!(cells("product_name"), ["'=Kettle", "Mug", "Jug", "Jug", "Urn"]);
     assert_eq!(cells("brand")[1], "'@Bolt");
     assert_eq!(
         (cells("delivered_seconds")[0], &json!(cells("head_hash")[0])),

@@ -27,6 +27,10 @@ pub struct ChangeRequest {
     /// Refuses the change if someone has placed, removed, pinned or hidden one of its products
     /// after this version.
     pub base_version: Option<Version>,
+    /// Up to 1,000 later versions that are no conflict, such as those of the caller's own changes.
+    #[serde(default)]
+    #[validate(length(max = 1000, message = "takes at most 1,000"))]
+    pub seen_versions: Vec<Version>,
 }
 
 impl Arranging {
@@ -36,14 +40,14 @@ impl Arranging {
         id: &CategoryId,
         request: ChangeRequest,
     ) -> Result<Receipt> {
-        let ChangeRequest { ops, reason, base_version } = &request;
+        let ChangeRequest { ops, reason, base_version, seen_versions } = &request;
         ops.check()?;
         let write = async |tx: &mut Transaction| {
             let (draft, inputs) = tx.prepare(id, ops).await?;
             if let Some(base) = *base_version {
                 let acted_on = ops.acted_on(inputs.matches.iter().flat_map(|(_, matches)| matches));
                 let advice = "read the order again and retry";
-                tx.check_conflicts(id, base, acted_on.as_deref(), advice).await?;
+                tx.check_conflicts(id, (base, seen_versions), acted_on.as_deref(), advice).await?;
             }
 
             let source = if ops.is_recipe_run() { Source::Recipe } else { Source::Edit };

@@ -100,6 +100,24 @@ impl Arranging {
         listing::curated_page(&db, (view.version, view.moment), total, offset, ranked).await
     }
 
+    /// Lists those of these products that are members.
+    pub async fn curated_among(
+        &self,
+        id: &CategoryId,
+        point: Option<Point>,
+        ids: &[ProductId],
+        window: &Window,
+    ) -> Result<CuratedPage> {
+        let (offset, db) = (window.offset()?, self.reads.get().await?);
+        let view = View::of(&db, id, point).await?;
+        let order = self.mirror.order(&db, &view);
+        let mut found = order.locate(order.sql.find(ids).await?).await?;
+        found.sort_unstable_by_key(|(rank, _)| *rank);
+        let total = found.len();
+        let page = found.into_iter().skip(offset).take(window.paging.limit).collect();
+        listing::curated_page(&db, (view.version, view.moment), total, offset, page).await
+    }
+
     /// Tests the members in the category's index, unless the category is too large for that to have them whole.
     async fn filtered(
         &self,

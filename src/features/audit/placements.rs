@@ -113,14 +113,14 @@ impl Audit {
         for (category, head, bookings) in &booked {
             for booking in bookings {
                 let values = values.get(&booking.product).unwrap_or(&unknown);
-                let part =
-                    |(span, brand)| BookingPart { category, head: *head, booking, span, brand };
-                let whole = (booking.span.clone(), values.at(booking.span.start));
-                parts.extend(wanted.is_none().then(|| part(whole)));
+
                 for (span, brand) in values.split(booking.span.clone()) {
-                    let Some(name) = brand else { continue };
-                    brands.entry(folded(name)).or_insert(name);
-                    parts.extend((wanted == Some(folded(name))).then(|| part((span, brand))));
+                    if let Some(name) = brand {
+                        brands.entry(folded(name)).or_insert(name);
+                    }
+                    if wanted.is_none() || wanted == brand.map(folded) {
+                        parts.push(BookingPart { category, head: *head, booking, span, brand });
+                    }
                 }
             }
         }

@@ -9,7 +9,7 @@ use crate::{
     auth::Rights,
     compute::compute,
     domain::{
-        CategoryId, Condition, Member, Source,
+        CategoryId, Condition, Member, ProductId, Source,
         order::{
             draft::{Draft, OpInputs},
             served::InMemoryOrder,
@@ -66,6 +66,7 @@ impl Campaigns {
         category: Option<CategoryId>,
         text: Option<&str>,
         condition: Option<&Condition>,
+        ids: Option<&[ProductId]>,
         window: &Window,
     ) -> Result<CuratedPage> {
         let offset = window.offset()?;
@@ -74,6 +75,10 @@ impl Campaigns {
             let mut members: Vec<&Member> = order.members().collect();
             compute(members.len(), || members.sort_unstable_by_key(|member| Reverse(member.score)));
             let mut ranked: Vec<_> = members.into_iter().enumerate().collect();
+            if let Some(ids) = ids {
+                let ids: HashSet<_> = ids.iter().collect();
+                ranked.retain(|(_, member)| ids.contains(&member.product));
+            }
             if let Some(text) = text {
                 let ids: Vec<_> = ranked.iter().map(|(_, member)| member.product.clone()).collect();
                 let matching = products::matching(tx, &ids, text).await?;

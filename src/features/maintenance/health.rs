@@ -6,8 +6,8 @@ use crate::{
     domain::{CategoryId, Version},
     engine::WriteContext,
     error::Result,
-    mirror::{subject::MirrorSubject, view::View},
-    refusal::Code,
+    mirror::{repair::RepairError, subject::MirrorSubject, view::View},
+    refusal::refusal,
     store,
     store::{categories, gaps},
 };
@@ -86,8 +86,9 @@ impl Maintenance {
             View::of(&self.reads.get().await?, id, None).await?;
         }
         let rebuilt = self.mirror.rebuild_now(subject).await;
-        Ok(rebuilt.map_err(|error| {
-            Code::Unavailable.because(format!("{subject} was not rebuilt: {error}"))
+        Ok(rebuilt.map_err(|error| match error {
+            RepairError::Postgres(_) => refusal!(Unavailable, "{subject} was not rebuilt: {error}"),
+            _ => refusal!(Unavailable::RedisUnavailable => "{subject} was not rebuilt: {error}"),
         })?)
     }
 }

@@ -31,7 +31,8 @@ const DELIVERY_ATTEMPTS: i32 = 3;
 
 pub async fn plans(db: &Db, now: Time) -> Result<Vec<Notice>> {
     let notice = |plan: TroubledPlan| {
-        let detail = plan.detail.unwrap_or_default();
+        let detail =
+            plan.problem.map(|it| it.detail_with_names()).or(plan.detail).unwrap_or_default();
         let what = match (plan.status, plan.skipped_steps, plan.skipped_products) {
             (PlanStatus::Failed, ..) => format!("could not start: {detail}"),
             (PlanStatus::Missed, ..) => {

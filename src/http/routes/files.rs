@@ -9,6 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
+use super::orders::When;
 use crate::{
     domain::CategoryId,
     engine::WriteContext,
@@ -70,15 +71,17 @@ pub async fn import(
 /// Export a category's order as a sheet
 ///
 /// The curated order can be edited and imported again.
-#[utoipa::path(get, path = "/v1/categories/{id}/export", tag = "Files", params(("id" = String, Path), Download), responses((status = 200, description = "OK", content((inline(File) = "text/csv"), (inline(File) = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))))]
+#[utoipa::path(get, path = "/v1/categories/{id}/export", tag = "Files", params(("id" = String, Path), Download, When), responses((status = 200, description = "OK", content((inline(File) = "text/csv"), (inline(File) = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")))))]
 pub async fn export(
     State(app): State<App>,
     Path(id): Path<CategoryId>,
     Query(Download { format, order }): Query<Download>,
+    Query(when): Query<When>,
 ) -> Result<Response> {
     const SPECIAL: &percent_encoding::AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-    let Export { file_name, bytes } = app.services.catalog.export(&id, format, order).await?;
+    let Export { file_name, bytes } =
+        app.services.catalog.export(&id, when.point()?, format, order).await?;
     let name = utf8_percent_encode(&file_name, SPECIAL);
     let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
     Ok((

@@ -22,6 +22,8 @@ use crate::{
     refusal::refuse,
 };
 
+const MAX_IDS: usize = 1_000;
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct MemberFilter {
@@ -31,6 +33,9 @@ pub struct MemberFilter {
     #[serde(rename = "where")]
     #[param(value_type = Option<String>)]
     condition: Option<InQuery<Condition>>,
+    /// Only those among these products, as a JSON array of up to 1,000 ids. Not with `q` or `where`.
+    #[param(value_type = Option<String>)]
+    ids: Option<InQuery<Vec<ProductId>>>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -43,6 +48,16 @@ pub struct When {
 }
 
 impl MemberFilter {
+    pub(super) fn ids(&self) -> Result<Option<&[ProductId]>> {
+        let Some(InQuery(ids)) = &self.ids else { return Ok(None) };
+        if !matches!(self.parts(), (None, None)) {
+            refuse!(InvalidInput, "give `ids` without `q` and `where`");
+        }
+        if ids.len() > MAX_IDS {
+            refuse!(LimitExceeded, "`ids` takes at most {MAX_IDS}, not {}", ids.len());
+        }
+        Ok(Some(ids))
+    }
     pub(super) fn parts(&self) -> (Option<&str>, Option<&Condition>) {
         (self.q.as_deref().filter(|text| !text.is_empty()), self.condition.as_ref().map(|it| &it.0))
     }
@@ -67,9 +82,12 @@ pub async fn curated(
     InMarket(market): InMarket,
     window: Window,
 ) -> Result<Json<CuratedPage>> {
-    let (text, condition) = filter.parts();
-    let mut page =
-        app.services.arranging.curated(&id, when.point()?, text, condition, &window).await?;
+    let (arranging, point, (text, condition)) =
+        (&app.services.arranging, when.point()?, filter.parts());
+    let mut page = match filter.ids()? {
+        Some(ids) => arranging.curated_among(&id, point, ids, &window).await?,
+        None => arranging.curated(&id, point, text, condition, &window).await?,
+    };
     let in_market = |item: CuratedItem| CuratedItem {
         product: item.product.in_market(market.as_ref()),
         ..item

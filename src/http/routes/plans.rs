@@ -94,7 +94,15 @@ pub async fn preview_plan_curated(
 ) -> Result<Json<CuratedPage>> {
     let (campaigns, (text, condition)) = (&app.services.campaigns, filter.parts());
     campaigns
-        .preview_curated(&caller.rights, id, query.category, text, condition, &window)
+        .preview_curated(
+            &caller.rights,
+            id,
+            query.category,
+            text,
+            condition,
+            filter.ids()?,
+            &window,
+        )
         .await
         .map(Json)
 }

@@ -94,9 +94,12 @@ async fn a_plan_that_did_not_do_all_that_it_was_to_is_a_notice() {
     let copy = json!({"op": "copy", "from": "d"});
     let failing = schedule(&app, &["c"], json!([copy]), between(1, 9)).await.ok();
     let skipping = schedule(&app, &["c"], json!([copy, pin("C", 1)]), between(3, 9)).await.ok();
+    app.put("/v1/categories/d", json!({"name": "Dresses"})).await.ok();
     app.delete("/v1/categories/d").await.ok();
     after(&app, 2).await;
-    assert_eq!(only(&app, "plan_failed", "“Friday” could not start").await["plan"], failing["id"]);
+    let failed = only(&app, "plan_failed", "“Friday” could not start").await;
+    assert_eq!(failed["plan"], failing["id"]);
+    assert!(failed["text"].as_str().unwrap().contains("“Dresses”"), "{failed}");
     app.delete(&path(&failing)).await.ok();
     after(&app, 4).await;
     assert_eq!(only(&app, "step_skipped", "skipped a step: ").await["plan"], skipping["id"]);

@@ -74,7 +74,7 @@ impl Export {
                 "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}"
             );
         }
-        tx.check_conflicts(id, base, Some(products), ADVICE).await
+        tx.check_conflicts(id, (base, &[]), Some(products), ADVICE).await
     }
 }
 
