@@ -11,7 +11,13 @@ export default defineConfig(
     files: ["src/**/*.{ts,tsx}"],
     extends: [ts.configs.recommendedTypeChecked, hooks.configs.flat.recommended],
     languageOptions: { parserOptions: { projectService: true } },
-    // Nothing here uses `this`: hooks return plain objects of functions.
-    rules: { "@typescript-eslint/unbound-method": "off" },
+    rules: {
+      // Nothing here uses `this`: hooks return plain objects of functions.
+      "@typescript-eslint/unbound-method": "off",
+      "no-restricted-imports": [
+        "error",
+        { name: "wouter/use-browser-location", message: "Use lib/history." },
+      ],
+    },
   },
 );

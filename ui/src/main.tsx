@@ -34,15 +34,22 @@ import "./kit/phone.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { Router } from "wouter";
 import { queryClient } from "./api/queryClient";
+import { ignoreDoubleClicks } from "./kit/doubleClicks";
 import { ErrorBoundary } from "./kit/ErrorBoundary";
+import { useLocation, useSearch } from "./lib/history";
 import { App } from "./shell/App";
+
+ignoreDoubleClicks();
 
 createRoot(document.getElementById("root")!).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
       <ErrorBoundary>
-        <App />
+        <Router hook={useLocation} searchHook={useSearch}>
+          <App />
+        </Router>
       </ErrorBoundary>
     </QueryClientProvider>
   </StrictMode>,

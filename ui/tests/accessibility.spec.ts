@@ -50,12 +50,13 @@ test("the shop's pages", async ({ shop, visit }) => {
   const page = await visit("/", "Root");
   await button(page, "Sign out").waitFor();
   const sections = await page
-    .getByRole("navigation", { name: "Main" })
+    .getByRole("navigation", { name: /Main|Records|Setup/ })
     .getByRole("link")
     .evaluateAll((links) => links.map((link) => link.getAttribute("href")!));
   expect(sections).toContain("/health");
   for (const path of [
     ...sections,
+    "/shopify",
     `/campaigns/${plan.id}`,
     "/history/access",
     "/placements/statement",

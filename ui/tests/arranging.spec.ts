@@ -1,3 +1,4 @@
+import { paste } from "./support/input";
 import { alerts, button, card, choose, field, link, press, shows, submit } from "./support/screen";
 import { expect, test } from "./support/test";
 
@@ -48,22 +49,21 @@ test("a pasted list shows each line's fate, and its good lines apply", async ({ 
   await choose(page, "More for this order", "Paste SKUs");
   const [e, c] = [category.sku("E"), category.sku("C")];
   const skus = ["SKU", e, "typo", c.toLowerCase(), other.sku("X"), ` "${e}"`, "large-b"];
-  await field(page, "SKUs").fill(skus.map((sku, nth) => `${nth || "Rank"}\t${sku}\r\n`).join(""));
+  await paste(field(page, "SKUs"), skus.map((sku, nth) => `${nth || "Rank"}\t${sku}\r\n`).join(""));
   await expect(page.getByRole("list", { name: "Lines" }).getByRole("listitem")).toHaveText([
-    /^1SKU Heading/,
-    /^3typo Not in the catalog/,
-    /^5.*Not in this category/,
-    /^6.*Repeated/,
-    /^2.*EApplies/,
-    /^4.*CApplies/,
-    /^7large-b BApplies/,
+    /^2typo.*Not in the catalog/,
+    /^4.*Not in this category/,
+    /^5.*Repeated/,
+    /^1.*EApplies/,
+    /^3.*CApplies/,
+    /^6large-b.* BApplies/,
   ]);
   await category.serves("ABCDE");
   await submit(page);
   await category.serves("ECBAD");
 
   await choose(page, "More for this order", "Paste SKUs");
-  await field(page, "SKUs").fill(`${e}, ${other.sku("X")},`);
+  await paste(field(page, "SKUs"), `${e}, ${other.sku("X")},`);
   await field(page, "What to do").selectOption("add");
   await expect(page.getByText("1 of 2 lines will apply")).toBeVisible();
   await submit(page);

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { dateIn, typeDate } from "./support/input";
 import {
   alerts,
   button,
@@ -108,7 +109,8 @@ test("a category is shown as it was", async ({ shop, visit }) => {
   const listed = await page.locator(".change time").first().textContent();
   await link(page, "Version 4").click();
   await shows(page, "ABC");
-  const second = await field(page, "As it was").inputValue();
+  await expect(dateIn(page, "As it was")).not.toHaveValue("");
+  const second = await dateIn(page, "As it was").inputValue();
   expect(new Date(second).toLocaleTimeString("en-US").replace(/\s/, " ")).toBe(
     listed!.replace(/\s/, " "),
   );
@@ -120,13 +122,13 @@ test("a category is shown as it was", async ({ shop, visit }) => {
   await shows(page, "ABCD");
 
   await button(page, "As it was…").click();
-  await field(page, "Time").fill(second);
+  await typeDate(page, "Time", second);
   await submit(page);
   await expect(page.getByText("After Owner hid D")).toBeVisible();
   await shows(page, "ABC");
 
   await button(page, "As it was…").click();
-  await field(page, "Time").fill("2020-01-01T09:00");
+  await typeDate(page, "Time", "2020-01-01T09:00");
   await submit(page);
   await expect(page).toHaveURL(/at=2020-01-01T00%3A00%3A00/);
   await expect(page.getByText("It had not been created yet")).toBeVisible();
@@ -209,6 +211,6 @@ test("exposure is a chart and a table", async ({ shop, visit }) => {
   const download = page.waitForEvent("download");
   await button(page, "Download CSV").click();
   expect(await readFile(await (await download).path(), "utf8")).toMatch(/\nAcme,,[\d.]+,true/);
-  await field(page, "A day in the period").fill("2020-01-01");
+  await typeDate(page, "A day in the period", "2020-01-01");
   await expect(page.getByText("Nothing was shown in this period")).toBeVisible();
 });

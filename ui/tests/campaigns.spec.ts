@@ -1,3 +1,4 @@
+import { clearDate, hasDate, typeDate } from "./support/input";
 import {
   alerts,
   announces,
@@ -32,7 +33,7 @@ test("a campaign is drafted, previewed, scheduled and published", async ({ shop,
   await category.serves("ABCD");
 
   await button(page, "Schedule…").click();
-  await field(page, "Starts").fill("2099-03-01T09:00");
+  await typeDate(page, "Starts", "2099-03-01T09:00");
   await submit(page);
   const { items } = await shop.send("GET", `/plans?category=${category.id}`);
   expect(items).toMatchObject([{ status: "scheduled", starts_at: "2099-03-01T00:00:00Z" }]);
@@ -102,7 +103,7 @@ test("one campaign runs in many categories, is extended, and ends in all", async
   await page.getByRole("checkbox", { name: "Socks" }).check();
   await submit(page);
   await button(page, "Schedule…").click();
-  await field(page, "Ends").fill("2099-01-01T09:00");
+  await typeDate(page, "Ends", "2099-01-01T09:00");
   await submit(page);
   await button(page, "Publish now").click();
   await submit(page);
@@ -110,7 +111,7 @@ test("one campaign runs in many categories, is extended, and ends in all", async
   await Promise.all([hats.serves("CAB"), caps.serves("CXY")]);
 
   await button(page, "Change the end…").click();
-  await field(page, "Ends").fill("2099-02-01T09:00");
+  await typeDate(page, "Ends", "2099-02-01T09:00");
   await submit(page);
   const overview = await visit("/campaigns", "Ada");
   const spell = overview
@@ -169,8 +170,8 @@ test("a schedule is refused in the shop's words and time", async ({ shop, visit 
     ["2099-03-10T09:00", "2099-03-09T09:00", /^The end .*after the start/],
     ["2099-03-10T09:00", "2099-03-12T09:00", /“First” pins B at position 1/],
   ] as const) {
-    await field(page, "Starts").fill(start);
-    await field(page, "Ends").fill(end);
+    await typeDate(page, "Starts", start);
+    await typeDate(page, "Ends", end);
     await button(page, "Save").click();
     await alerts(page, message);
   }
@@ -203,9 +204,9 @@ test("two people on one draft lose nothing, and see each other's work", async ({
 
   for (const page of [maya, jonas]) await button(page, "Schedule…").click();
   await field(jonas, "Name").fill("Ours");
-  await field(maya, "Starts").fill("2099-03-01T09:00");
+  await typeDate(maya, "Starts", "2099-03-01T09:00");
   await submit(maya);
-  await expect(field(jonas, "Starts")).toHaveValue("2099-03-01T09:00");
+  await hasDate(jonas, "Starts", "2099-03-01T09:00");
   await submit(jonas);
   await expect(maya.getByRole("heading", { level: 1 })).toHaveText("Ours");
   expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({
@@ -232,7 +233,7 @@ test("an open page shows a campaign fail, and editing it makes it a draft", asyn
   await shop.send("DELETE", model.path);
   await expect(status).toHaveText("Failed");
   await alerts(page, "It could not start");
-  await alerts(page, `It could not start. There is no category “${model.id}” to copy from`);
+  await alerts(page, /There is no category “Shelf \d+” to copy from/);
 
   await button(page, "1 step").click();
   await button(page, "Remove step 1").click();
@@ -254,7 +255,7 @@ test("a draft saves moves as positions, and shows the category as at its start",
   await announces(page, "Moved E to position 1");
 
   await button(page, "Schedule…").click();
-  await field(page, "Starts").fill("2099-03-01T09:00");
+  await typeDate(page, "Starts", "2099-03-01T09:00");
   await submit(page);
   await expect(page.getByText("as it will be at the start")).toBeVisible();
   await shows(page, "EABCDFGH");
@@ -304,7 +305,7 @@ test("a campaign's recipe replaces its sort, and the grid says what ranks it", a
   await button(page, "Cancel").click();
 
   await button(page, "Publish now").click();
-  await field(page, "Ends").fill("2099-03-01T09:00");
+  await typeDate(page, "Ends", "2099-03-01T09:00");
   await submit(page);
   const running = page.getByRole("group", { name: "Running campaigns" });
   await expect(running).toContainText(/Autumn is running until Mar 1, 2099, 9:00.AM/);
@@ -358,12 +359,12 @@ test("a campaign with no end is running, and can be given an end or ended", asyn
   await link(page.getByRole("table", { name: "Running" }), "Evergreen").click();
   await expect(button(page, "End now")).toBeVisible();
   await button(page, "Set an end…").click();
-  await field(page, "Ends").fill("2099-03-01T09:00");
+  await typeDate(page, "Ends", "2099-03-01T09:00");
   await submit(page);
   expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({ ends_at: FAR_OFF });
 
   await button(page, "Change the end…").click();
-  await field(page, "Ends").fill("");
+  await clearDate(page, "Ends");
   await submit(page);
   await announces(page, "with no end");
   await button(page, "End now").click();
@@ -385,7 +386,7 @@ test("publishing takes an end before the scheduled start, or keeps the schedule"
   const { id } = await shop.send("POST", `${category.path}/plans`, draft);
   const page = await visit(`/campaigns/${id}`);
   await button(page, "Publish now").click();
-  await field(page, "Ends").fill("2020-01-01T09:00");
+  await typeDate(page, "Ends", "2020-01-01T09:00");
   await button(page, "Publish").click();
   await alerts(page, /^The end /);
   expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({
@@ -394,7 +395,7 @@ test("publishing takes an end before the scheduled start, or keeps the schedule"
     ends_at: null,
   });
 
-  await field(page, "Ends").fill("2098-01-01T09:00");
+  await typeDate(page, "Ends", "2098-01-01T09:00");
   await submit(page);
   await category.serves("B");
   expect(await shop.send("GET", `/plans/${id}`)).toMatchObject({
@@ -414,7 +415,7 @@ test("a pin by hand is refused where a campaign has booked the position", async 
   await card(page, "B").click();
   await press(page, "p", "1", "Enter");
   await alerts(page, /“Spring” pins A at position 1 .*from Mar 1, 2099, 9:00.AM/);
-  await field(page, "Until").fill("2099-03-01T09:00");
+  await typeDate(page, "Until", "2099-03-01T09:00");
   await submit(page);
   await category.serves("BA");
 });

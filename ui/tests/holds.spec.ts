@@ -1,15 +1,6 @@
 import { FAR_OFF, reversing } from "./support/decisions";
-import {
-  alerts,
-  announces,
-  button,
-  card,
-  choose,
-  field,
-  press,
-  shows,
-  submit,
-} from "./support/screen";
+import { typeDate } from "./support/input";
+import { alerts, announces, button, card, choose, press, shows, submit } from "./support/screen";
 import { expect, test } from "./support/test";
 
 test("a product is held until a time, or last, and its card says so", async ({ shop, visit }) => {
@@ -20,10 +11,10 @@ test("a product is held until a time, or last, and its card says so", async ({ s
   await shows(page, "DCBA");
   await card(page, "C").click();
   await choose(page, "More for the selection", "Hold until…");
-  await field(page, "Until").fill("2020-03-01T09:00");
+  await typeDate(page, "Until", "2020-03-01T09:00");
   await button(page, "Hold").click();
   await alerts(page, /^The end .*has passed/);
-  await field(page, "Until").fill("2099-03-01T09:00");
+  await typeDate(page, "Until", "2099-03-01T09:00");
   await submit(page);
   await announces(page, "Held C in place until Mar 1, 2099");
   await expect(card(page, "C")).toContainText("Held until Mar 1, 2099");

@@ -1,3 +1,4 @@
+import { typeDate } from "./support/input";
 import { announces, button, card, choose, field, link, shows, submit } from "./support/screen";
 import { numbered, type Shop } from "./support/shop";
 import { expect, test } from "./support/test";
@@ -36,7 +37,7 @@ test("a category's leaders are charted and ranked, with its risers", async ({ sh
   await expect(bars).toHaveText(["A25", "B15", "C5"]);
   await expect(names).toHaveText(["A", "B", "C"]);
   await button(page, "Day").click();
-  await field(page, "A day in the period").fill("2020-01-01");
+  await typeDate(page, "A day in the period", "2020-01-01");
   await expect(page.getByText("No sales in this period")).toBeVisible();
 });
 

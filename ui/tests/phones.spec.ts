@@ -37,12 +37,12 @@ test("every page can be reached and read on a phone", async ({ shop, visit }) =>
   const page = await visit("/", "Root", PHONE);
   await button(page, "Menu").tap();
   const sections = await page
-    .getByRole("navigation", { name: "Main" })
+    .getByRole("navigation", { name: /Main|Records|Setup/ })
     .getByRole("link")
     .allInnerTexts();
   expect(sections).toContain("Health");
   for (const section of sections) {
-    await link(page.getByRole("navigation", { name: "Main" }), section).tap();
+    await link(page.getByRole("navigation", { name: /Main|Records|Setup/ }), section).tap();
     await fits(page, section);
     await button(page, "Menu").tap();
   }
@@ -58,6 +58,8 @@ test("every page can be reached and read on a phone", async ({ shop, visit }) =>
     await tab.tap();
     await fits(page, await tab.innerText());
   }
+  await link(page, "Compare").tap();
+  await fits(page, "Compare");
 });
 
 test("the selection and the dialogs fit a phone", async ({ shop, visit }) => {

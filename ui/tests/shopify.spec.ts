@@ -82,6 +82,7 @@ test("an order is previewed, sent, and shown as live or why not", async ({ shop,
   await expect(page.getByText("Someone reordered this collection in Shopify")).toBeVisible();
 
   const audit = await visit("/categories/gloves", "Ada");
+  await link(audit.getByRole("main"), "History").click();
   await link(audit, "Deliveries").click();
   const outcomes = audit.getByRole("row").filter({ hasText: "Version" }).locator("td:last-child");
   await expect(outcomes).toHaveText([

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { nginx } from "./support/proxy";
+import { dateIn, typeDate } from "./support/input";
 import {
   alerts,
   button,
@@ -151,15 +152,17 @@ test("filters live in the address alone", async ({ shop, visit }) => {
   const page = await visit(category.path);
   for (const [tab, label, text] of [
     ["History", "From", "2020-01-01"],
-    ["Compare", "Later", "2020-01-01T09:00"],
+    ["Compare", "Later", "2020-01-01T09:00:00"],
     ["Products", "Find a name or SKU", "wool"],
   ]) {
+    const isDate = tab !== "Products";
+    const input = isDate ? dateIn(page, label) : field(page, label);
     await link(page.getByRole("main"), tab).click();
-    await field(page, label).fill(text);
+    await (isDate ? typeDate(page, label, text) : input.pressSequentially(text));
     await page.reload();
-    await expect(field(page, label)).toHaveValue(text);
+    await expect(input).toHaveValue(text);
     await link(page.getByRole("main"), tab).click();
-    await expect(field(page, label)).toHaveValue("");
+    await expect(input).toHaveValue("");
   }
 });
 

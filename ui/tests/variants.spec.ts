@@ -32,7 +32,7 @@ test("a card shows a discount and a broken run, and its sheet the rest", async (
   await expect(sheet).toContainText(/Mar 2, 2020.*linen/);
   await expect(sheet.getByRole("row", { name: "Red / L" })).toContainText("Sold out");
   await button(page, "Edit").last().click();
-  await field(page, "Tags").fill("linen, summer ,");
+  await field(page, "Tags").pressSequentially("summer \n");
   await button(page, "Save").click();
   await expect(sheet.locator(".product-details .badge")).toHaveText(["linen", "summer"]);
   await sheet.getByText("Changes to its details").click();

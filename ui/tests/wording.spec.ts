@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { ApiError } from "../src/api/client";
 import { explain } from "../src/api/explain";
 import { readPrice } from "../src/lib/price";
+import { typeDate } from "./support/input";
 import {
   alerts,
   announces,
@@ -93,7 +94,7 @@ test("refusals name products as their cards do, and no field of the API", async 
   await press(page, "p", "1", "Enter");
   await alerts(page, /pin for Wool hat at/);
   await field(page, "Position").fill("2");
-  await field(page, "Until").fill("2020-01-01T09:00");
+  await typeDate(page, "Until", "2020-01-01T09:00");
   await button(page, "Pin").click();
   await alerts(page, /^The end .*has passed/);
   await expect(page.getByRole("alert")).not.toContainText(API_TALK);

@@ -1,6 +1,6 @@
 import { KeyRound, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { navigate } from "wouter/use-browser-location";
+import { navigate } from "../lib/history";
 import { api, byId, call } from "../api/client";
 import type { Role, User } from "../api/types";
 import { useInfiniteList } from "../api/useInfiniteList";

@@ -45,12 +45,20 @@ export function Tokens() {
 
 function CreateDialog({ onClose }: { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
+  // The secret is given only once, so nothing but Done closes the dialog from then on.
+  const [isLocked, setLocked] = useState(false);
   async function create(getField: GetField) {
     const body = { name: getField("name"), role: getField("role") as Role };
-    setSecret((await call(api.POST("/v1/tokens", { body }))).token);
+    setLocked(true);
+    try {
+      setSecret((await call(api.POST("/v1/tokens", { body }))).token);
+    } catch (error) {
+      setLocked(false);
+      throw error;
+    }
   }
   return (
-    <Dialog title="New token" onClose={onClose}>
+    <Dialog title="New token" isLocked={isLocked} onClose={onClose}>
       {secret ? (
         <div className="form">
           <Input

@@ -29,6 +29,7 @@ export interface Problem extends Partial<Schemas["Refusal"]> {
     product?: string;
     category?: string;
     plan?: string;
+    id?: string;
     categories?: Record<string, string>;
   };
   plan_name?: string;
@@ -101,6 +102,13 @@ export async function call<T>(request: Promise<ApiResponse<T>>): Promise<T> {
   const problem = error && typeof error === "object" ? (error as Problem) : fallback;
   throw new ApiError(response.status, problem);
 }
+
+/** Like `call`, but returns undefined for a 404. */
+export const readIfPresent = <T>(request: Promise<ApiResponse<T>>) =>
+  call(request).catch((error: unknown) => {
+    if (!hasStatus(error, 404)) throw error;
+    return undefined;
+  });
 
 export const byId = (id: string) => ({ params: { path: { id } } });
 

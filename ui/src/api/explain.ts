@@ -35,6 +35,12 @@ const NOT_ALLOWED = "Your role does not allow this. Ask an admin.";
 const TOO_MUCH = "That is more than Endcap takes at once.";
 const MAX_NAMED_CATEGORIES = 4;
 
+/** The messages that stop being true when a store is back. */
+export const OUTAGES = {
+  postgres: "Endcap's database is busy or cannot be reached. Try again in a moment.",
+  redis: "Redis cannot be reached or is not working. Endcap fills it by itself when it is back.",
+};
+
 /** What forms call the API's fields. */
 const LABELS: Record<string, string> = {
   name: "The name",
@@ -152,12 +158,13 @@ const asReported = ({ detail = "" }: Problem) => toSentence(detail);
 
 const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   // Causes.
-  missing: ({ code, kind = "such thing", id }) => {
+  missing: ({ code, kind = "such thing", id: own, names }) => {
+    const id = names?.id ?? own;
     const purpose = code === "invalid_input" && kind === "category" ? " to copy from" : "";
     return `There is no ${kind}${id ? ` “${id}”` : ""}${purpose}. It may have been deleted.`;
   },
-  missing_dependency: ({ id = "" }) =>
-    `A rule names “${id}”, a category that has been deleted. Change the rule, or bring the category back.`,
+  missing_dependency: ({ id = "", names }) =>
+    `A rule names “${names?.id ?? id}”, a category that has been deleted. Change the rule, or bring the category back.`,
   not_in_category: (problem) => `${productName(problem)} is not in this category.`,
   no_such_version: ({ code, version = 0, latest = 0, ...problem }) =>
     `${categoryName(problem)} has no version ${version}. Its latest is ${latest}.` +
@@ -219,6 +226,7 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   shop_setup: () =>
     "Endcap cannot connect to Shopify. Tell an admin; the Shopify page shows the cause.",
   shop_fault: asReported,
+  redis_unavailable: () => OUTAGES.redis,
 
   // Codes, for a problem without a cause.
   malformed_request: () => RELOAD,
@@ -270,7 +278,7 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
     errorContext === "password"
       ? "There have been too many attempts. Wait a minute, and try again."
       : "Endcap is busy with other reports or changes. Try again shortly.",
-  unavailable: () => "Endcap's database is busy or cannot be reached. Try again in a moment.",
+  unavailable: () => OUTAGES.postgres,
   internal: () => "Something went wrong in Endcap. If it happens again, tell an admin.",
 };
 

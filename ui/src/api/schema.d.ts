@@ -918,6 +918,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/plans/{id}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve a submitted plan that one wrote none of
+         * @description It is scheduled or, if it has no start or that has passed, applied.
+         */
+        post: operations["approve_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/plans/{id}/end": {
         parameters: {
             query?: never;
@@ -980,6 +1000,43 @@ export interface paths {
         put?: never;
         /** Apply a plan now */
         post: operations["publish_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plans/{id}/reject": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a submitted plan back, as a draft */
+        post: operations["reject_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plans/{id}/submit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a plan for approval
+         * @description Any edit makes it a draft again.
+         */
+        post: operations["submit_plan"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1112,7 +1169,10 @@ export interface paths {
         put?: never;
         /** Sign in, and get a session cookie */
         post: operations["sign_in"];
-        /** Sign out */
+        /**
+         * Sign out
+         * @description The browser is signed out even while Postgres is down, and the session ends when that is back.
+         */
         delete: operations["sign_out"];
         options?: never;
         head?: never;
@@ -1277,7 +1337,11 @@ export interface paths {
         delete: operations["revoke_token"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change a token's role or categories
+         * @description It answers after a second, when every instance knows.
+         */
+        patch: operations["edit_token"];
         trace?: never;
     };
     "/v1/top": {
@@ -1386,7 +1450,7 @@ export interface paths {
         delete: operations["remove_user"];
         options?: never;
         head?: never;
-        /** Change a user's role or email */
+        /** Change a user's role, categories or email */
         patch: operations["edit_user"];
         trace?: never;
     };
@@ -1436,7 +1500,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        AccessAction: "create" | "carry_over" | "set_role" | "set_email" | "set_password" | "bind" | "remove";
+        AccessAction: "create" | "carry_over" | "set_role" | "set_categories" | "set_email" | "set_password" | "bind" | "remove";
         AccessChange: components["schemas"]["Holder"] & {
             action: components["schemas"]["AccessAction"];
             actor: string;
@@ -1463,6 +1527,20 @@ export interface components {
             to: components["schemas"]["Position"];
         };
         Amount: number | string;
+        ApproveRequest: {
+            /**
+             * Format: int64
+             * @description The plan's `revision` as the approver saw it.
+             */
+            revision: number;
+        };
+        Author: {
+            /** @description Who last altered its operations, its recipe or its categories. */
+            author: string;
+            /** Format: uuid */
+            author_id?: string | null;
+            author_kind?: components["schemas"]["ActorKind"] | null;
+        };
         AwayItem: components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
             held_position: components["schemas"]["Position"] | null;
         };
@@ -1539,6 +1617,8 @@ export interface components {
             base_version?: components["schemas"]["Version"] | null;
             ops: components["schemas"]["Ops"];
             reason?: string | null;
+            /** @description Up to 1,000 later versions that are no conflict, such as those of the caller's own changes. */
+            seen_versions?: components["schemas"]["Version"][];
         };
         ChangedCategory: {
             category: components["schemas"]["CategoryId"];
@@ -1575,14 +1655,13 @@ export interface components {
          */
         Condition: Record<string, unknown>;
         /** @description A token or a user. */
-        Credential: {
+        Credential: components["schemas"]["Rights"] & {
             /** Format: date-time */
             created_at: string;
             /** Format: uuid */
             id: string;
             /** @description The actor in history. */
             name: string;
-            role: components["schemas"]["Role"];
         };
         /** @description In a past order, the product is as it was then. */
         CuratedItem: components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
@@ -1668,7 +1747,7 @@ export interface components {
          */
         Direction: "asc" | "desc";
         /** @enum {string} */
-        EditAction: "create" | "edit" | "delete" | "publish" | "end";
+        EditAction: "create" | "edit" | "delete" | "publish" | "end" | "submit" | "approve" | "reject";
         /** @enum {string} */
         EditedKind: "recipe" | "plan";
         /** @enum {string} */
@@ -1797,7 +1876,7 @@ export interface components {
         };
         /** @description A change's record in one category. */
         HistoryChange: {
-            /** @description False if it is undone, or only an expiry, a respacing or the stock that follows from another change. */
+            /** @description False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change. */
             can_undo: boolean;
             /** @description The first three of them. */
             items: components["schemas"]["HistoryItem"][];
@@ -1823,6 +1902,8 @@ export interface components {
              */
             actor_id?: string | null;
             actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** @description For a plan's start and end, who approved it. */
+            approved_by?: string | null;
             /** Format: date-time */
             at: string;
             /** @description Whether the product is away after the change, and keeps its place and what was decided about it. */
@@ -1884,14 +1965,15 @@ export interface components {
             to?: string | null;
         };
         /** @description A person or a token, as an action left it. */
-        Holder: {
+        Holder: components["schemas"]["Rights"] & {
             email: string | null;
             /** Format: uuid */
             id: string;
             kind: components["schemas"]["ActorKind"];
             name: string;
+            /** @description For `set_categories`, where null means all. */
+            previous_categories: components["schemas"]["CategoryId"][] | null;
             previous_role: components["schemas"]["Role"] | null;
-            role: components["schemas"]["Role"];
         };
         ImportOutcome: {
             absent: {
@@ -2227,6 +2309,8 @@ export interface components {
         };
         /** @description Needs a `password`, an `email`, or both. */
         NewUser: {
+            /** @description The categories to limit them to; null for all. */
+            categories?: components["schemas"]["CategoryId"][] | null;
             /** @description Lets them in by single sign-on. */
             email?: string | null;
             /** @description Defaults to the email. */
@@ -2253,7 +2337,7 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
-        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing";
+        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing" | "approval_waiting";
         /** @description A product's or a variant's price and stock in a market. */
         Offer: {
             /** @default null */
@@ -2469,15 +2553,14 @@ export interface components {
             next: string | null;
         };
         Page_Credential: {
-            items: {
+            items: (components["schemas"]["Rights"] & {
                 /** Format: date-time */
                 created_at: string;
                 /** Format: uuid */
                 id: string;
                 /** @description The actor in history. */
                 name: string;
-                role: components["schemas"]["Role"];
-            }[];
+            })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
@@ -2525,7 +2608,7 @@ export interface components {
         };
         Page_HistoryChange: {
             items: {
-                /** @description False if it is undone, or only an expiry, a respacing or the stock that follows from another change. */
+                /** @description False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change. */
                 can_undo: boolean;
                 /** @description The first three of them. */
                 items: components["schemas"]["HistoryItem"][];
@@ -2555,6 +2638,8 @@ export interface components {
                  */
                 actor_id?: string | null;
                 actor_kind?: components["schemas"]["ActorKind"] | null;
+                /** @description For a plan's start and end, who approved it. */
+                approved_by?: string | null;
                 /** Format: date-time */
                 at: string;
                 /** @description Whether the product is away after the change, and keeps its place and what was decided about it. */
@@ -2640,9 +2725,7 @@ export interface components {
             next: string | null;
         };
         Page_Plan: {
-            items: (components["schemas"]["Reach"] & {
-                /** @description Who last altered its operations, its recipe or its categories. */
-                author: string;
+            items: (components["schemas"]["Reach"] & components["schemas"]["Author"] & components["schemas"]["Review"] & {
                 /**
                  * Format: uuid
                  * @description The change that applied it, if it had anything to act on.
@@ -2848,9 +2931,7 @@ export interface components {
             /** Format: date-time */
             to: string;
         };
-        Plan: components["schemas"]["Reach"] & {
-            /** @description Who last altered its operations, its recipe or its categories. */
-            author: string;
+        Plan: components["schemas"]["Reach"] & components["schemas"]["Author"] & components["schemas"]["Review"] & {
             /**
              * Format: uuid
              * @description The change that applied it, if it had anything to act on.
@@ -2906,13 +2987,13 @@ export interface components {
             recipe?: components["schemas"]["RecipeId"] | null;
             /**
              * Format: date-time
-             * @description Without it, the plan is a draft.
+             * @description Without it, the plan is a draft. So is a contributor's plan, and one that needed approval before this edit.
              * @default null
              */
             starts_at?: string | null;
         };
         /** @enum {string} */
-        PlanStatus: "draft" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
+        PlanStatus: "draft" | "submitted" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
         /**
          * Format: int32
          * @description A place in an order, counted from 1.
@@ -3203,7 +3284,13 @@ export interface components {
          * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
          * @enum {string}
          */
-        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "other_category" | "shop_wide" | "not_a_draft" | "needs_approval" | "not_submitted" | "own_work" | "lost_rights" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault" | "redis_unavailable";
+        RejectRequest: {
+            reason: string;
+        };
+        Rejection: components["schemas"]["Signature"] & {
+            reason: string;
+        };
         /** @description What the shop no longer has. */
         Removals: {
             collections: number;
@@ -3215,11 +3302,38 @@ export interface components {
             /** @description How many members got new scores. */
             respaced: number;
         };
-        /**
-         * @description Each role may do all that the ones before it may.
-         * @enum {string}
-         */
-        Role: "storefront" | "auditor" | "merchandiser" | "admin";
+        Review: {
+            approved_by?: string | null;
+            /** Format: uuid */
+            approver_id?: string | null;
+            approver_kind?: components["schemas"]["ActorKind"] | null;
+            /** @description It cannot be published or scheduled, because a contributor saved it last or it was submitted. */
+            needs_approval: boolean;
+            rejection?: components["schemas"]["Rejection"] | null;
+            submission?: components["schemas"]["Signature"] | null;
+            /** @description The ids of the people and tokens that have saved it. None of them may approve it. */
+            writers: string[];
+        };
+        Rights: {
+            /** @description The categories that the holder is limited to, in id order; null for all. */
+            categories: components["schemas"]["CategoryId"][] | null;
+            role: components["schemas"]["Role"];
+        };
+        /** @description A field left out stays as it is. */
+        RightsEdit: {
+            /**
+             * @description The categories to limit the holder to; null for all.
+             * @default null
+             */
+            categories?: components["schemas"]["CategoryId"][] | null;
+            /**
+             * @description A new admin or feed loses any `categories`.
+             * @default null
+             */
+            role?: components["schemas"]["Role"];
+        };
+        /** @enum {string} */
+        Role: "storefront" | "feed" | "auditor" | "contributor" | "merchandiser" | "admin";
         RuleFailure: {
             /** @description Why its recipe, or its rule for members, is failing. */
             error: string | null;
@@ -3238,13 +3352,12 @@ export interface components {
         ServedItem: components["schemas"]["ServedCard"] & {
             position: components["schemas"]["Position"];
         };
-        Session: {
+        Session: components["schemas"]["Rights"] & {
             has_password: boolean;
             /** Format: uuid */
             id: string;
             kind: components["schemas"]["ActorKind"];
             name: string;
-            role: components["schemas"]["Role"];
             /** @description The shop's time zone, by its IANA name. */
             timezone: string;
         };
@@ -3332,6 +3445,13 @@ export interface components {
             /** @description How many had an `id` that was counted before. */
             duplicates: number;
         };
+        /** @description Who did something, and when. */
+        Signature: {
+            actor: string;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** Format: date-time */
+            at: string;
+        };
         SkippedStep: {
             category: components["schemas"]["CategoryId"];
             problem: components["schemas"]["Refusal"];
@@ -3418,6 +3538,8 @@ export interface components {
             version: components["schemas"]["Version"];
         };
         TokenRequest: {
+            /** @description The categories to limit it to; null for all. */
+            categories?: components["schemas"]["CategoryId"][] | null;
             name: string;
             role: components["schemas"]["Role"];
         };
@@ -3517,6 +3639,11 @@ export interface components {
         };
         /** @description A field left out stays as it is. */
         UserEdit: {
+            /**
+             * @description The categories to limit them to; null for all. A new admin loses any.
+             * @default null
+             */
+            categories?: components["schemas"]["CategoryId"][] | null;
             /**
              * @description Another email, or null, unbinds them from their account at the provider, and signs them out.
              * @default null
@@ -3995,6 +4122,10 @@ export interface operations {
             query?: {
                 format?: "csv" | "xlsx";
                 order?: "curated" | "served";
+                /** @description The order as it was at this time. Not for the storefront role. */
+                at?: string;
+                /** @description The order as it was at this version. Not for the storefront role. */
+                version?: components["schemas"]["Version"];
             };
             header?: never;
             path: {
@@ -4389,6 +4520,8 @@ export interface operations {
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;
+                /** @description Only those among these products, as a JSON array of up to 1,000 ids. Not with `q` or `where`. */
+                ids?: string;
                 /** @description The market whose fields lie over the shop's own. */
                 market?: components["schemas"]["MarketId"];
                 /** @description The order as it was at this time. Not for the storefront role. */
@@ -5914,6 +6047,44 @@ export interface operations {
             };
         };
     };
+    approve_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApproveRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     end_plan: {
         parameters: {
             query?: never;
@@ -5995,6 +6166,8 @@ export interface operations {
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;
+                /** @description Only those among these products, as a JSON array of up to 1,000 ids. Not with `q` or `where`. */
+                ids?: string;
                 offset?: number;
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -6029,6 +6202,78 @@ export interface operations {
         };
     };
     publish_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reject_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RejectRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    submit_plan: {
         parameters: {
             query?: never;
             header?: {
@@ -6912,6 +7157,44 @@ export interface operations {
             };
         };
     };
+    edit_token: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RightsEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credential"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     tops: {
         parameters: {
             query: {
@@ -6966,6 +7249,8 @@ export interface operations {
                 date?: string;
                 /** @description Repeat it for each product. */
                 product?: string[];
+                /** @description Leaves out the products that are not its members. A holder who is limited to some categories must give it. */
+                category?: components["schemas"]["CategoryId"];
             };
             header?: never;
             path?: never;

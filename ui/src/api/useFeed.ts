@@ -39,7 +39,7 @@ export function useFeed(): FeedState {
 
   useEffect(() => {
     let feed: EventSource | undefined;
-    let reconnectTimer: number | undefined;
+    let reconnectTimer: ReturnType<typeof setTimeout> | undefined;
 
     function close() {
       clearTimeout(reconnectTimer);

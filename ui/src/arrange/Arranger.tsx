@@ -79,6 +79,7 @@ export function Arranger({ source }: { source: ShelfSource }) {
       <ProductSheet
         source={{ ...source, market: view.filter.market }}
         item={item}
+        editor={editor}
         onClose={close}
       />
     ));

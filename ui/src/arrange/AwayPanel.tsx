@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronUp, DoorOpen } from "lucide-react";
-import { useRef, useState, type MouseEvent } from "react";
+import { useRef, useState } from "react";
 import { api, call } from "../api/client";
 import type { Category, Op, Schemas } from "../api/types";
 import { useInfiniteList } from "../api/useInfiniteList";
@@ -37,9 +37,7 @@ export function AwayPanel({ category: { id, collection }, editor }: Props) {
   const count = away.data?.length ?? 0;
   if (count === 0) return null;
 
-  function end({ detail: clicks }: MouseEvent, item: AwayItem, op: Op) {
-    // The second click of a double click would land on the button that took this one's place.
-    if (clicks > 1) return;
+  function end(item: AwayItem, op: Op) {
     const detail = op.op === "remove" ? "It will not come back by itself" : "It is still away";
     editor?.perform({ ops: [op], named: [item], detail });
     list.current?.focus();
@@ -84,7 +82,7 @@ export function AwayPanel({ category: { id, collection }, editor }: Props) {
                           <Button
                             key={label}
                             aria-label={`${label}: ${item.name}`}
-                            onClick={(event) => end(event, item, op)}
+                            onClick={() => end(item, op)}
                           >
                             {label}
                           </Button>

@@ -57,13 +57,15 @@ export function Toolbar({ view, shelf, editor, edits, more, searchId, onFound }:
         onChange={view.setLayout}
       />
       <small className="grow clip" aria-live="polite">
+        {view.isSuspended && "The search and the filter apply only to Arranged"}
         {filterKeyOf(shelf.source) &&
           !shelf.query.isPlaceholderData &&
           pluralize(shelf.total, "match", "matches")}
       </small>
       {edits && (
         <div className="row">
-          <span>
+          {" "}
+          <span data-repeats>
             <IconButton
               icon={edits.undo.icon}
               label="Undo"

@@ -53,7 +53,8 @@ export function editCommands(
   const openDialog = (Dialog: DialogRequest["Dialog"]) => () => onOpenDialog({ Dialog, items });
   const isPinned = !disabled && items.every((item) => item.pin);
   const isHidden = !disabled && items.every((item) => item.hidden);
-  // In a mixed selection, holding the rest must not take the end from those that have one.
+  // In a mixed selection, hiding or holding the rest must not take the end from those that have one.
+  const unhidden = items.filter((item) => !item.hidden).map((item) => item.id);
   const unheld = items.filter((item) => !item.held);
   const toHold = unheld.length > 0 ? unheld : items.filter((item) => item.held_until);
   const isPushed = category?.collection && category.push;
@@ -103,7 +104,7 @@ export function editCommands(
       icon: isHidden ? Eye : EyeOff,
       keys: ["h"],
       disabled,
-      run: () => perform({ op: isHidden ? "show" : "hide", products }),
+      run: () => perform(isHidden ? { op: "show", products } : { op: "hide", products: unhidden }),
     },
     hideUntil: {
       label: "Hide until…",
@@ -169,8 +170,14 @@ export function editCommands(
     },
     sort: { label: "Sort…", icon: ArrowDownWideNarrow, keys: ["o"], run: openDialog(SortDialog) },
     copy: { label: "Copy an order…", icon: Copy, keys: ["c"], run: openDialog(CopyDialog) },
-    undo: { label: "Undo", icon: Undo2, keys: ["Mod+z"], run: editor.undo },
-    redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+z", "Mod+y"], run: editor.redo },
+    undo: { label: "Undo", icon: Undo2, keys: ["Mod+z"], repeats: true, run: editor.undo },
+    redo: {
+      label: "Redo",
+      icon: Redo2,
+      keys: ["Mod+Shift+z", "Mod+y"],
+      repeats: true,
+      run: editor.redo,
+    },
   } satisfies Record<string, Command>;
 }
 

@@ -1,40 +1,40 @@
 import { api, call } from "../api/client";
-import type { Op, Receipt } from "../api/types";
+import type { Receipt } from "../api/types";
 import { retry, undoChange } from "../api/writes";
-import { subjectsOf } from "./describe";
-import type { ChangeWriter, WriteResult } from "./changeWriter";
+import type { ChangeWriter, Revert, WriteResult } from "./changeWriter";
+
+const MAX_SEEN_VERSIONS = 1000;
+
+/** Takes back a recorded change. `onReceipt` is told of that, and of each later redo and undo. */
+export const revertOf =
+  (change: string, onReceipt?: (receipt: Receipt) => void): Revert =>
+  async () => {
+    const receipt = await undoChange(change);
+    onReceipt?.(receipt);
+    return receipt.id ? revertOf(receipt.id, onReceipt) : null;
+  };
 
 export function createLiveWriter(id: string): ChangeWriter {
-  // A quick second move can be sent before the screen has the version of the first. To avoid a
-  // false conflict, its base version also covers our own last write to the same products.
-  const versionByProduct = new Map<string, number>();
-  let latestVersion = 0;
-  let truncatedVersion = 0;
+  // A second move can be sent before the screen has the version of the first. Our own versions are
+  // no conflict, but a colleague's between them still is.
+  let ownVersions: number[] = [];
+  function remember({ id: change, version }: Receipt) {
+    if (change && version) ownVersions = [...ownVersions, version].slice(-MAX_SEEN_VERSIONS);
+  }
 
-  const ownVersion = (op: Op) =>
-    subjectsOf(op)?.reduce(
-      (max, product) => Math.max(max, versionByProduct.get(product) ?? 0),
-      truncatedVersion,
-    ) ?? latestVersion;
-
-  function record({ id: change, version, changed, items }: Receipt): WriteResult | null {
+  return async ({ ops, baseVersion, reason }): Promise<WriteResult | null> => {
+    const seen_versions = ownVersions.filter((version) => version > baseVersion);
+    const body = { ops, reason, base_version: baseVersion, seen_versions };
+    const receipt = await retry((header) =>
+      call(api.POST("/v1/categories/{id}/changes", { params: { path: { id }, header }, body })),
+    );
+    remember(receipt);
+    const { id: change, changed, items } = receipt;
     if (!change) return null;
-    latestVersion = version ?? latestVersion;
-    for (const { product } of items) versionByProduct.set(product, latestVersion);
-    if (changed > items.length) truncatedVersion = latestVersion;
-
     return {
       lines: items,
       isComplete: changed === items.length,
-      revert: async () => record(await undoChange(change))?.revert ?? null,
+      revert: revertOf(change, remember),
     };
-  }
-
-  return async ({ ops, baseVersion, reason }) => {
-    const body = { ops, reason, base_version: Math.max(baseVersion, ...ops.map(ownVersion)) };
-    const change = retry((header) =>
-      call(api.POST("/v1/categories/{id}/changes", { params: { path: { id }, header }, body })),
-    );
-    return record(await change);
   };
 }

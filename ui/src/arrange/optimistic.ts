@@ -47,8 +47,9 @@ export function applyOptimistic(slice: Slice, op: Op, known: Item[], isFiltered:
     case "unpin":
       return patch([op.product], { pin: null });
     case "hide":
+      return patch(op.products ?? [], { hidden: true, hidden_until: op.until });
     case "show":
-      return patch(op.products ?? [], { hidden: op.op === "hide" });
+      return patch(op.products ?? [], { hidden: false, hidden_until: null });
     case "hold":
       return patch(op.products, { held: true, held_until: op.until });
     case "release":

@@ -1,11 +1,11 @@
 import { useRef, useState } from "react";
 import { explain } from "../api/explain";
 import type { Op } from "../api/types";
-import { enqueue } from "../api/writes";
+import { CancelledError, enqueue } from "../api/writes";
 import { useCategoryLabels } from "../categories/queries";
 import { announce, warn } from "../kit/Toasts";
 import { useSession } from "../session/session";
-import { filterKeyOf, type Item } from "../shelf/source";
+import type { Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import { describeEffect, describeUnchanged, describeWriteResult } from "./describeResult";
 import { applyOptimistic } from "./optimistic";
@@ -44,11 +44,8 @@ export function useEditor(shelf: Shelf) {
       category,
       product: (id: string) => known.findLast((one) => one.id === id)?.name ?? id,
     };
-    shelf.updateOptimistically((slice) =>
-      ops.reduce(
-        (next, op) => applyOptimistic(next, op, items, Boolean(filterKeyOf(source))),
-        slice,
-      ),
+    const rollBack = shelf.updateOptimistically((slice, isFiltered) =>
+      ops.reduce((next, op) => applyOptimistic(next, op, items, isFiltered), slice),
     );
 
     warn(null);
@@ -64,6 +61,10 @@ export function useEditor(shelf: Shelf) {
       const label = describeWriteResult(ops, written, names);
       undoControls.pushUndo({ label, revert: written.revert });
       return label;
+    }).catch((error: unknown) => {
+      // A refetch does this after other errors, but cannot while offline.
+      if (error instanceof CancelledError && editId === latestEditId.current) rollBack();
+      throw error;
     });
 
     // Details need another request, so they are fetched outside the queue and added later.

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { explain } from "../api/explain";
 import { announce, warn } from "../kit/Toasts";
 import { formatNumber } from "../lib/text";
+import { useMembers } from "../shelf/members";
 import { MAX_SLICE, filterKeyOf, readSlice, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 
@@ -24,7 +25,16 @@ export function useSelection(shelf: Shelf) {
   const locate = ({ id, index }: CursorPosition) => shelf.find(id)?.index ?? clamp(index);
   const cursorAt = (index: number) => ({ id: shelf.at(index)?.item.id, index });
   const loadedById = new Map(shelf.rows.map(({ item }) => [item.id, item]));
-  const items = selected.map(({ item }) => loadedById.get(item.id) ?? item);
+  // The shelf holds only the rows near the screen, so the other products are looked up.
+  const isAllLoaded = selected.every(({ item }) => loadedById.has(item.id));
+  const members = useMembers(shelf.source, isAllLoaded ? [] : selected.map(({ item }) => item.id));
+  const current = selected.flatMap((one) => {
+    const item = loadedById.get(one.item.id) ?? (members ? members.get(one.item.id) : one.item);
+    return item ? { ...one, item } : [];
+  });
+  if (selected.some(({ item }, nth) => item !== current[nth]?.item)) setSelected(current);
+
+  const items = current.map(({ item }) => item);
   const isShown = (id: string) => loadedById.has(id) && !shelf.query.isPlaceholderData;
   const ids = new Set(items.map((item) => item.id));
 

@@ -31,17 +31,18 @@ export function useView(source: ShelfSource) {
   const [isFilterOpen, setFilterOpen] = useState(false);
   const debouncedWhere = useDebounced(where, 250);
   const debouncedText = useDebounced(text.trim());
-  const defaultOrder = isPast ? "served" : "curated";
-  const order = chosen ?? (text || where ? "curated" : defaultOrder);
+  const implicitOrder = isPast && !text && !where ? "served" : "curated";
+  const order = chosen ?? implicitOrder;
   const served = order === "served";
   const takesMarket = served && !source.plan;
 
-  // Only the curated order can be searched, so a search and the served order clear each other.
+  // Only the curated order can be searched. The served order keeps the search for when one returns.
   return {
     order,
     layout,
     text,
     takesMarket,
+    isSuspended: served && Boolean(text || where),
     filter: {
       served,
       market: takesMarket ? market : undefined,
@@ -57,15 +58,11 @@ export function useView(source: ShelfSource) {
     },
     setFiltering(isOn: boolean) {
       setFilterOpen(isOn);
-      setParams({ where: undefined, order: isPast ? "curated" : undefined });
+      setParams({ ...(!isOn && { where: undefined }), order: isPast ? "curated" : undefined });
     },
     setText: (find: string) => setParams({ find, order: undefined }),
     setMarket: (next?: string) => setParams({ market: next }),
-    setOrder: (next: ViewOrder) =>
-      setParams({
-        order: next === defaultOrder ? undefined : next,
-        ...(next === "served" && { find: undefined, where: undefined }),
-      }),
+    setOrder: (next: ViewOrder) => setParams({ order: next === implicitOrder ? undefined : next }),
     setLayout: (next: Layout) => {
       localStorage.setItem("layout", next);
       setLayout(next);

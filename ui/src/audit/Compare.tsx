@@ -73,7 +73,12 @@ export function Compare({ category }: { category: string }) {
         <p className="grow" role="status">
           {diff.error ? explain(diff.error) : diff.data && summarize(diff.data, order)}
         </p>
-        <Button icon={ArrowDown} disabled={differences.length === 0} onClick={showNext}>
+        <Button
+          data-repeats
+          icon={ArrowDown}
+          disabled={differences.length === 0}
+          onClick={showNext}
+        >
           Next difference
         </Button>
       </div>
@@ -84,12 +89,10 @@ export function Compare({ category }: { category: string }) {
               <TimeInput
                 label={label}
                 hint={hint}
-                step={1}
+                hasSeconds
+                required={name === "from"}
                 value={toInput(moment.time, "second")}
-                onChange={({ target }) =>
-                  (target.value || name === "to") &&
-                  setParams({ [name]: fromInputInclusive(target.value) })
-                }
+                onChange={({ target }) => setParams({ [name]: fromInputInclusive(target.value) })}
               />
               <VersionStepper
                 moment={moment}

@@ -3,8 +3,8 @@ import { X } from "lucide-react";
 import { useId, type ComponentProps } from "react";
 import { api, call } from "../api/client";
 import { Button } from "../kit/Button";
-import { Input, Select } from "../kit/fields";
-import { actorLabel } from "../lib/actors";
+import { DateInput, Input, Select } from "../kit/fields";
+import { actorLabel, SYSTEM_LABELS } from "../lib/actors";
 import { useCatalog } from "../products/queries";
 import { tagOf } from "./Actor";
 import { ACTIONS, KINDS, type Filters, type HistoryFilters } from "./useHistoryFilters";
@@ -18,7 +18,9 @@ export function HistoryTools({ filters, setFilters, query }: HistoryFilters) {
     queryKey: ["actors", query.actor],
     queryFn: () => call(api.GET("/v1/history/actors", { params: { query: { q: query.actor } } })),
     placeholderData: keepPreviousData,
-  }).data?.items;
+  }).data?.items.map(actorLabel);
+  const typed = filters.actor?.trim().toLowerCase() ?? "";
+  const jobs = SYSTEM_LABELS.filter((label) => typed && label.toLowerCase().includes(typed));
   const bind = (name: keyof Filters, cleared: Partial<Filters> = {}) => ({
     value: filters[name] ?? "",
     onChange: ({ target }: { target: { value: string } }) =>
@@ -36,8 +38,7 @@ export function HistoryTools({ filters, setFilters, query }: HistoryFilters) {
       <AutocompleteInput
         label="Who"
         placeholder="Anyone"
-        suggestions={actors}
-        labelOf={actorLabel}
+        suggestions={[...(actors ?? []), ...jobs]}
         {...bind("actor", { id: "" })}
       />
       {filters.id ? (
@@ -48,25 +49,24 @@ export function HistoryTools({ filters, setFilters, query }: HistoryFilters) {
         <Select label="Kind" blank="Any kind" options={KINDS} {...bind("kind")} />
       )}
       <Select label="Action" blank="Any action" options={ACTIONS} {...bind("action")} />
-      <Input label="From" type="date" max="9999-12-30" {...bind("first")} />
-      <Input label="To" type="date" max="9999-12-30" {...bind("last")} />
+      <DateInput label="From" {...bind("first")} />
+      <DateInput label="To" {...bind("last")} />
     </div>
   );
 }
 
 interface AutocompleteInputProps extends ComponentProps<typeof Input> {
   suggestions?: string[];
-  labelOf?: (text: string) => string;
 }
 
-function AutocompleteInput({ suggestions = [], labelOf, ...input }: AutocompleteInputProps) {
+function AutocompleteInput({ suggestions = [], ...input }: AutocompleteInputProps) {
   const id = useId();
   return (
     <>
       <Input list={id} maxLength={1000} {...input} />
       <datalist id={id}>
         {[...new Set(suggestions)].slice(0, MAX_SUGGESTIONS).map((text) => (
-          <option key={text} value={text} label={labelOf?.(text)} />
+          <option key={text} value={text} />
         ))}
       </datalist>
     </>

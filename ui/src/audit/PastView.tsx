@@ -5,11 +5,12 @@ import { api, call } from "../api/client";
 import { Arranger } from "../arrange/Arranger";
 import { useIsMissing } from "../categories/queries";
 import { Button } from "../kit/Button";
+import { TimeInput } from "../kit/fields";
 import { useDialog } from "../kit/useDialog";
 import { isSystemActor } from "../lib/actors";
 import { categoryPath, setQueryParams } from "../lib/url";
 import { formatNumber } from "../lib/text";
-import { formatExactDateTime, shopZone, fromInputInclusive, toInput } from "../lib/time";
+import { formatExactDateTime, fromInputInclusive, toInput } from "../lib/time";
 import { RestoreDialog } from "../recovery/RestoreDialog";
 import { useSession } from "../session/session";
 import { parseTimeOrVersion } from "../shelf/source";
@@ -37,19 +38,20 @@ export function PastView({ category, point, isLast }: Props) {
     <>
       <div className="banner amber past">
         <Clock />
-        <label className="row">
-          As it was
-          <input
-            type="datetime-local"
-            title={`Shop time (${shopZone()})`}
-            step={1}
-            max="9999-12-31T23:59:59"
+        <div className="row">
+          {" "}
+          <span aria-hidden>As it was</span>{" "}
+          <TimeInput
+            label="As it was"
+            isLabelHidden
+            hasSeconds
+            required
             value={toInput(moment.time, "second")}
             onChange={({ target: { value } }) =>
-              value && setQueryParams({ at: fromInputInclusive(value), version: undefined })
+              setQueryParams({ at: fromInputInclusive(value), version: undefined })
             }
           />
-        </label>
+        </div>
         <span>
           <VersionStepper
             moment={moment}

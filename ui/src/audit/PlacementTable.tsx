@@ -24,11 +24,16 @@ const formatPercent = (part: number, whole: number) =>
 /** A pin that was booked with no end has none to fall short of. */
 const isEndedEarly = ({ ended_by, until }: Placement) => Boolean(ended_by && until);
 
+/** A pin has an item for each brand that its product had meanwhile. */
+const countPins = (items: Placement[]) =>
+  new Set(items.map(({ category, position, pinned_at }) => `${pinned_at} ${position} ${category}`))
+    .size;
+
 export function Totals({ items }: { items: Placement[] }) {
   const sum = (field: keyof typeof DURATION_LABELS) =>
     items.reduce((sum, item) => sum + item[field], 0);
-  const endedEarly = items.filter(isEndedEarly).length;
-  const pins = pluralize(items.length, "pin");
+  const endedEarly = countPins(items.filter(isEndedEarly));
+  const pins = pluralize(countPins(items), "pin");
   return (
     <dl className="totals">
       {FIELDS.map((field) => (

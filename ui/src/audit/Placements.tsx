@@ -1,8 +1,8 @@
 import { FileText, Pin } from "lucide-react";
 import { Link } from "wouter";
-import { useCategories } from "../categories/queries";
+import { useCategoriesEver } from "../categories/queries";
 import { DownloadCsv } from "../kit/Download";
-import { Input, Select } from "../kit/fields";
+import { DateInput, Select } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Empty, QueryLoader, ShowMoreList } from "../kit/states";
 import { buildUrl } from "../lib/url";
@@ -13,7 +13,7 @@ export function PlacementsPage() {
   const { params, setParams, query, placements } = usePlacements();
   const { brand, category } = params;
   const brands = [...(placements.data?.brands ?? []), brand ?? []].flat();
-  const categories = useCategories().data?.map(({ id, label }) => [id, label] as const) ?? [];
+  const categories = useCategoriesEver().map(({ id, label }) => [id, label] as const);
   const bind = (name: keyof typeof params) => ({
     value: params[name] ?? "",
     onChange: ({ target }: { target: { value: string } }) => setParams({ [name]: target.value }),
@@ -33,8 +33,8 @@ export function PlacementsPage() {
           options={{ ...(category && { [category]: category }), ...Object.fromEntries(categories) }}
           {...bind("category")}
         />
-        <Input label="From" type="date" max="9999-12-30" {...bind("first")} />
-        <Input label="To" type="date" max="9999-12-30" {...bind("last")} />
+        <DateInput label="From" required {...bind("first")} />
+        <DateInput label="To" required {...bind("last")} />
         <span className="grow" />
         <DownloadCsv path="/v1/placements" query={query} />
         <Link className="button primary" href={buildUrl("/placements/statement", params)}>

@@ -1,7 +1,7 @@
 import { ArrowLeft, Download, Printer } from "lucide-react";
 import { Link } from "wouter";
 import type { Schemas } from "../api/types";
-import { useCategoryLabels } from "../categories/queries";
+import { useCategoriesEver } from "../categories/queries";
 import { Button } from "../kit/Button";
 import { saveFile } from "../kit/Download";
 import { QueryLoader } from "../kit/states";
@@ -16,7 +16,7 @@ export function Statement() {
   const { params, placements } = usePlacements();
   const { first, last, brand, category } = params;
   const title = `Statement of placements${brand ? ` for ${brand}` : ""}`;
-  const labelOf = useCategoryLabels();
+  const label = useCategoriesEver().find(({ id }) => id === category)?.label ?? category;
   return (
     <main className="statement">
       <title>{`${title}, ${first} to ${last}`}</title>
@@ -34,7 +34,7 @@ export function Statement() {
         <h1>{title}</h1>
         <p className="muted">
           {first <= last && formatDateRange(first, last)}
-          {category && `, in ${labelOf(category)}`}. Times are in {shopZone()}.
+          {category && `, in ${label}`}. Times are in {shopZone()}.
           {placements.data && ` Drawn up on ${formatExactDateTime(placements.dataUpdatedAt)}.`}
         </p>
       </header>

@@ -30,6 +30,7 @@ export function VersionStepper({ moment: { data, isPlaceholderData }, of, onStep
   return steps.map(({ icon, label, to }) => (
     <IconButton
       key={label}
+      data-repeats
       icon={icon}
       label={of ? `${of}: ${label.toLowerCase()}` : label}
       disabled={!to}

@@ -1,4 +1,5 @@
 import type { Action, QueryOf, Schemas } from "../api/types";
+import { actorFilter } from "../lib/actors";
 import { addPeriods, fromInput } from "../lib/time";
 import { useQueryParams } from "../lib/url";
 import { useDebounced } from "../lib/useDebounced";
@@ -52,8 +53,11 @@ export function useHistoryFilters(category?: string) {
   const query: HistoryQuery = {
     category,
     q: useDebounced(filters.product?.trim()) || undefined,
-    actor,
-    actor_kind: filters.kind,
+    // A person or a token may have one of the names that Endcap's own jobs are shown by.
+    ...((filters.id ?? (filters.kind && filters.kind !== "system"))
+      ? { actor }
+      : actorFilter(actor)),
+    ...(filters.kind && { actor_kind: filters.kind }),
     actor_id: filters.id,
     change: filters.change,
     action: filters.action,

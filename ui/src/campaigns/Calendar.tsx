@@ -43,7 +43,7 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
     <section className="panel calendar" aria-label="Timeline">
       <div className="row">
         <h2 className="grow">{formatDateRange(from, day(+days - 1))}</h2>
-        <span className="row">
+        <span className="row" data-repeats>
           <IconButton
             icon={ChevronLeft}
             label="Earlier"

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { CategoryChoices } from "../categories/CategoryChoices";
-import { useCategories } from "../categories/queries";
+import { useCategories, useCategoriesEver } from "../categories/queries";
+import { AlsoChosen } from "../kit/AlsoChosen";
 import { Button } from "../kit/Button";
 import { SearchBox } from "../kit/fields";
 import { QueryLoader } from "../kit/states";
@@ -20,6 +21,8 @@ interface Props {
 export function CategoryPicker({ chosen, onChange }: Props) {
   const [text, setText] = useState("");
   const categories = useCategories(text);
+  const labels = new Map(useCategoriesEver().map(({ id, label }) => [id, label]));
+  const named = chosen.map((id) => ({ id, name: labels.get(id) ?? id }));
   const found = categories.data?.map(({ id }) => id) ?? [];
   return (
     <section aria-label="Its categories">
@@ -55,6 +58,7 @@ export function CategoryPicker({ chosen, onChange }: Props) {
           )}
         </QueryLoader>
       </div>
+      <AlsoChosen chosen={named} listed={categories.data} />
     </section>
   );
 }

@@ -1,11 +1,20 @@
-import { ChevronLeft, ChevronRight, ListOrdered, PencilRuler, WandSparkles } from "lucide-react";
+import {
+  ChevronLeft,
+  ChevronRight,
+  ListOrdered,
+  PencilRuler,
+  Trash2,
+  WandSparkles,
+} from "lucide-react";
 import { useEffect, useRef } from "react";
 import { refresh } from "../api/queryClient";
 import type { Plan } from "../api/types";
 import { Arranger } from "../arrange/Arranger";
-import { useCategoryLabels } from "../categories/queries";
+import { useCategories, useCategoryLabels } from "../categories/queries";
 import { Button, IconButton } from "../kit/Button";
 import { Select } from "../kit/fields";
+import { Empty } from "../kit/states";
+import { formatDateTime } from "../lib/time";
 import { useQueryParams } from "../lib/url";
 import { pluralize } from "../lib/text";
 import { RankedBy } from "../recipes/RecipeLink";
@@ -20,7 +29,10 @@ interface Props {
 
 /** A campaign that has not started, as one of its categories will look at its start. */
 export function Draft({ plan, onSteps, onRecipe }: Props) {
-  const { id, categories, revision, ops, recipe } = plan;
+  const { id, revision, ops, recipe } = plan;
+  const deleted = useCategories("", true).data;
+  const remaining = plan.categories.filter((one) => !deleted?.some((other) => other.id === one));
+  const categories = remaining.length > 0 ? remaining : plan.categories;
   const { canEdit } = useSession();
   const [params, setParams] = useQueryParams<{ category: string }>();
   const nth = Math.max(0, categories.indexOf(params.category ?? ""));
@@ -44,7 +56,7 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
           Shoppers see none of this yet.{" "}
           {plan.status === "scheduled"
             ? `It shows the category as it will be at the start. ${describeSchedule(plan)}.`
-            : "It is not scheduled, so it shows the category as if it started now."}
+            : `It is not scheduled, so it shows the category as if it started now.${plan.ends_at ? ` It is set to end on ${formatDateTime(plan.ends_at)}.` : ""}`}
         </span>
         {canEdit && (
           <Button tone="quiet" icon={WandSparkles} onClick={onRecipe}>
@@ -64,8 +76,8 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
           </p>
         </div>
       )}
-      {categories.length > 1 && (
-        <div className="toolbar previewing">
+      {remaining.length > 1 && (
+        <div className="toolbar previewing" data-repeats>
           <Select
             label="Preview in"
             options={Object.fromEntries(categories.map((one) => [one, labelOf(one)]))}
@@ -77,7 +89,13 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
           <small>Each step applies in every category that has its products.</small>
         </div>
       )}
-      <Arranger key={category} source={{ category, plan: id }} />
+      {remaining.length > 0 ? (
+        <Arranger key={category} source={{ category, plan: id }} />
+      ) : (
+        <Empty icon={Trash2} title="Its categories have been deleted">
+          Bring one back, or choose others under Categories….
+        </Empty>
+      )}
     </>
   );
 }

@@ -1,4 +1,5 @@
-import { navigate } from "wouter/use-browser-location";
+import { useState } from "react";
+import { navigate } from "../lib/history";
 import { api, byId, call } from "../api/client";
 import type { Plan } from "../api/types";
 import { enqueue } from "../api/writes";
@@ -33,6 +34,7 @@ export function NewCampaignDialog({
     <FormDialog
       title="New campaign"
       action="Start a draft"
+      isDirty={categories.length > 1}
       disabled={!isValidCategoryCount(categories)}
       onSubmit={create}
       onClose={onClose}
@@ -91,7 +93,7 @@ const timeLabels = (time?: string | null) =>
   time ? { [toInput(time)]: formatDateTime(time) } : {};
 
 export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
-  const { changed, text } = useFormEdits({
+  const { changed, isDirty, text } = useFormEdits({
     name: plan.name,
     start: toInput(plan.starts_at),
     end: toInput(plan.ends_at),
@@ -109,6 +111,7 @@ export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
     <FormDialog
       title={!hasStarted(plan) ? "Schedule" : plan.ends_at ? "Change the end" : "Set an end"}
       action="Save"
+      isDirty={isDirty}
       onSubmit={save}
       onClose={onClose}
     >
@@ -129,8 +132,11 @@ export function PublishDialog({ plan, onClose }: PlanDialogProps) {
   const { changed, text } = useFormEdits({ end: toInput(plan.ends_at) });
   const effects = [
     plan.recipe && "recipe's order",
-    (plan.ops.length > 0 || !plan.recipe) && pluralize(plan.ops.length, "step"),
+    plan.ops.length > 0 && pluralize(plan.ops.length, "step"),
   ];
+  const isEmpty = plan.ops.length === 0 && !plan.recipe;
+  const [now] = useState(Date.now);
+  const isOver = changed.end === undefined && Date.parse(plan.ends_at ?? "") <= now;
   async function publish() {
     const started = await enqueue(() => publishPlan(plan, toTime(changed.end)));
     announce(`Published ${started.name}${inCategories(started)}`);
@@ -140,13 +146,22 @@ export function PublishDialog({ plan, onClose }: PlanDialogProps) {
     <FormDialog
       title={`Publish ${plan.name}?`}
       action="Publish"
+      disabled={isEmpty || isOver}
       onSubmit={publish}
       onClose={onClose}
     >
-      <p>
-        Shoppers will see its {effects.filter(Boolean).join(" and ")}
-        {inCategories(plan)} from now on.
-      </p>
+      {isEmpty || isOver ? (
+        <p className="callout amber">
+          {isEmpty
+            ? "It has no steps and no recipe, so it would change nothing. Arrange it first."
+            : "Its end has passed. Give it a later one, or clear it."}
+        </p>
+      ) : (
+        <p>
+          Shoppers will see its {effects.filter(Boolean).join(" and ")}
+          {inCategories(plan)} from now on.
+        </p>
+      )}
       <TimeInput label="Ends" hint={END_HINT} {...text("end", timeLabels(plan.ends_at))} />
     </FormDialog>
   );

@@ -1,7 +1,8 @@
 import { useState } from "react";
-import { navigate } from "wouter/use-browser-location";
-import { api, byId, call } from "../api/client";
+import { navigate } from "../lib/history";
+import { api, byId, call, readIfPresent } from "../api/client";
 import type { Category, Schemas } from "../api/types";
+import { CancelledError } from "../api/writes";
 import { Input, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Toasts";
@@ -18,6 +19,18 @@ export function SettingsDialog({ id, onClose }: { id: string; onClose: () => voi
   return category && <CategoryDialog {...{ category, onClose }} />;
 }
 
+/** A PUT would overwrite the category that has this ID, also a deleted one. */
+async function checkUnused(id: string, existing?: Category) {
+  if (existing) throw new Error(`“${existing.name}” has that ID; choose another`);
+  const query = { q: id, deleted: true, limit: 1 };
+  const [deleted] = (await call(api.GET("/v1/categories", { params: { query } }))).items;
+  if (deleted?.id === id) {
+    throw new Error(
+      `The deleted category “${deleted.name}” has that ID. Bring it back from Deleted, or choose another`,
+    );
+  }
+}
+
 interface Props {
   /** The category to edit. Without it, the dialog creates one. */
   category?: Category;
@@ -25,7 +38,7 @@ interface Props {
 }
 
 export function CategoryDialog({ category, onClose }: Props) {
-  const { values, changed, text } = useFormEdits({
+  const { values, changed, isDirty, text } = useFormEdits({
     name: category?.name ?? "",
     new_products: category?.new_products ?? "bottom",
     sold_out: category?.sold_out ?? "keep",
@@ -37,13 +50,13 @@ export function CategoryDialog({ category, onClose }: Props) {
       other.id !== category?.id && other.name.toLowerCase() === values.name.trim().toLowerCase(),
   );
 
-  async function save() {
+  async function save(_: unknown, cancelled: AbortSignal) {
     if (!values.name.trim()) throw new Error("The name cannot be blank");
     const path = byId(id.trim());
-    // Check first, because a PUT to a deleted category would recreate it.
-    const { data: existing, response } = await api.GET("/v1/categories/{id}", path);
-    if (!category && existing) throw new Error(`“${existing.name}” has that ID; choose another`);
-    if (category && response.status === 404) throw new Error("Someone has deleted this category");
+    const existing = await readIfPresent(api.GET("/v1/categories/{id}", path));
+    if (!category) await checkUnused(id.trim(), existing);
+    else if (!existing) throw new Error("Someone has deleted this category");
+    if (cancelled.aborted) throw new CancelledError();
     const body: Schemas["SettingsEdit"] = { ...changed, name: changed.name?.trim() };
     const saved = await call(api.PUT("/v1/categories/{id}", { ...path, body }));
     announce(`${category ? "Saved" : "Created"} ${saved.name}`);
@@ -54,6 +67,7 @@ export function CategoryDialog({ category, onClose }: Props) {
     <FormDialog
       title={category ? "Category settings" : "New category"}
       action={category ? "Save" : "Create"}
+      isDirty={isDirty}
       onSubmit={save}
       onClose={onClose}
     >

@@ -1,5 +1,5 @@
 import { Clock, FileDown, FileSpreadsheet, FileUp, Send, Settings2, Trash2 } from "lucide-react";
-import { navigate } from "wouter/use-browser-location";
+import { navigate } from "../lib/history";
 import type { Category } from "../api/types";
 import { Button } from "../kit/Button";
 import { download } from "../kit/Download";
@@ -11,17 +11,24 @@ import { buildUrl, categoryPath } from "../lib/url";
 import { fromInputInclusive, toInput } from "../lib/time";
 import { ruleCommands } from "../recipes/commands";
 import { useSession } from "../session/session";
+import type { ShelfSource } from "../shelf/source";
 import { PushDialog, StopDialog } from "../shopify/PushDialog";
 import { SettingsDialog } from "./CategoryDialog";
 import { DeleteCategoryDialog } from "./DeleteCategoryDialog";
 
-export function CategoryMenu({ category }: { category: Category }) {
+interface Props {
+  category: Category;
+  /** The past time or version on screen, which is then the one to export. */
+  past?: Pick<ShelfSource, "at" | "version">;
+}
+
+export function CategoryMenu({ category, past }: Props) {
   const { canEdit } = useSession();
   const [dialog, open] = useDialog();
   const { id, name, push, collection } = category;
 
   const exportAs = (format: string, order?: string) => () =>
-    void download(buildUrl(`/v1${categoryPath(id, "export")}`, { format, order }));
+    void download(buildUrl(`/v1${categoryPath(id, "export")}`, { format, order, ...past }));
   const readCommands: Command[] = [
     { label: "Export as CSV", icon: FileDown, run: exportAs("csv") },
     { label: "Export for Excel", icon: FileSpreadsheet, run: exportAs("xlsx") },
@@ -87,7 +94,7 @@ function PastDialog({ category: { id, name }, onClose }: PastDialogProps) {
       <TimeInput
         label="Time"
         name="at"
-        step={1}
+        hasSeconds
         defaultValue={toInput(new Date().toISOString(), "second")}
         required
       />

@@ -6,7 +6,8 @@
  * `CategoryTree` list all categories. `queries.ts` reads the whole list into one cached query, from
  * which `directory.ts` derives the tree, short labels and search results in the browser.
  */
-import { useSearch } from "wouter";
+import { useQuery } from "@tanstack/react-query";
+import { Link, useSearch } from "wouter";
 import { Arranger } from "../arrange/Arranger";
 import { Compare } from "../audit/Compare";
 import { Exposure } from "../audit/Exposure";
@@ -17,8 +18,9 @@ import { ErrorBoundary } from "../kit/ErrorBoundary";
 import { Page } from "../kit/Page";
 import { Leaders } from "../leaders/Leaders";
 import { categoryPath, useQueryParams } from "../lib/url";
-import { validateInteger, validateTime } from "../lib/validators";
+import { validateInteger, validateTime, validateTimeOrVersion } from "../lib/validators";
 import { pluralize } from "../lib/text";
+import { parseTimeOrVersion, readSlice } from "../shelf/source";
 import { NavLink } from "../shell/NavLink";
 import { Deliveries } from "../shopify/Deliveries";
 import { PushControls, PushBanner } from "../shopify/PushControls";
@@ -32,9 +34,13 @@ const TABS = [
   { path: "", label: "Products", View: Products },
   { path: "campaigns", label: "Campaigns", View: Campaigns },
   { path: "leaders", label: "Leaders", View: Leaders },
-  { path: "history", label: "History", View: History },
-  { path: "compare", label: "Compare", View: Compare },
   { path: "exposure", label: "Exposure", View: Exposure },
+];
+
+/** These share the last tab. */
+const HISTORY_TABS = [
+  { path: "history", label: "Changes", View: History },
+  { path: "compare", label: "Compare", View: Compare },
   { path: "deliveries", label: "Deliveries", View: Deliveries },
 ];
 
@@ -47,29 +53,40 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
   const entry = useCategories().data?.find((one) => one.id === id);
   const search = useSearch();
   const isSent = useHasDeliveries(id) || category?.collection || tab === "deliveries";
-  const tabs = TABS.filter(({ path }) => path !== "deliveries" || isSent);
-  const View = TABS.find(({ path }) => path === tab)?.View ?? Products;
+  const historyTabs = HISTORY_TABS.filter(({ path }) => path !== "deliveries" || isSent);
+  const isInHistory = HISTORY_TABS.some(({ path }) => path === tab);
+  const View = [...TABS, ...HISTORY_TABS].find(({ path }) => path === tab)?.View ?? Products;
+  const { past, size = past ? undefined : category?.size } = usePast(id, View === Products);
+  const toLink = ({ path, label }: (typeof TABS)[number]) => (
+    <NavLink key={path} href={categoryPath(id, path)}>
+      {label}
+    </NavLink>
+  );
 
   return (
     <Page
       title={entry?.leaf ?? category?.name ?? deletion?.settings?.name ?? id}
       above={entry && joinPath(entry.path.slice(0, -1))}
-      note={category ? pluralize(category.size, "product") : isMissing && deletion && "Deleted"}
+      note={
+        category
+          ? size !== undefined && `${pluralize(size, "product")}${past ? " then" : ""}`
+          : isMissing && deletion && "Deleted"
+      }
       actions={
         category && (
           <>
             {category.collection && <PushControls category={category} />}
-            <CategoryMenu category={category} />
+            <CategoryMenu category={category} past={past} />
           </>
         )
       }
       tabs={
         <nav className="tabs" aria-label="Category">
-          {tabs.map(({ path, label }) => (
-            <NavLink key={path} href={categoryPath(id, path)}>
-              {label}
-            </NavLink>
-          ))}
+          {TABS.map(toLink)}
+          <Link href={categoryPath(id, "history")} aria-current={isInHistory || undefined}>
+            History
+          </Link>
+          {isInHistory && <span className="subtabs">{historyTabs.map(toLink)}</span>}
         </nav>
       }
     >
@@ -79,6 +96,20 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
       </ErrorBoundary>
     </Page>
   );
+}
+
+/** The past time or version in the address, if it has a valid one, and the category's size then. */
+function usePast(category: string, isShown: boolean) {
+  const [{ at, version }] = useQueryParams<{ at: string; version: string }>();
+  const point = at ?? version;
+  const past =
+    isShown && point && !validateTimeOrVersion(point) ? parseTimeOrVersion(point) : undefined;
+  const { data } = useQuery({
+    queryKey: ["category", category, "size", past],
+    queryFn: ({ signal }) => readSlice({ category, ...past }, 0, 1, signal),
+    enabled: past !== undefined,
+  });
+  return { past, size: data?.total };
 }
 
 function Products({ category }: { category: string }) {

@@ -20,6 +20,8 @@ export interface TreeNode {
 }
 
 const PATH_SEPARATOR = " › ";
+/** A slash divides a path, except within an abbreviation or a fraction: A/V, AC/DC, 1/2. */
+const SLASH = /(?<!(?:^|[\s/])[A-Z\d]{1,2})\/|\/(?![A-Z\d]{1,2}(?:[\s/"]|$))/;
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 const normalize = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -34,12 +36,12 @@ function countOccurrences(keys: string[]) {
 
 export function toEntries(categories: Category[]): CategoryEntry[] {
   // "Hats/Caps" is one name, unless other names start with "Hats" too.
-  const firstSegment = (name: string) => normalize(name.split("/")[0]!.trim());
+  const firstSegment = (name: string) => normalize(name.split(SLASH)[0]!.trim());
   const firstSegmentCount = countOccurrences(
     [...new Set(categories.map(({ name }) => name))].map(firstSegment),
   );
   const paths = categories.map(({ id, name }) => {
-    const separator = name.includes(">") || firstSegmentCount(firstSegment(name)) < 2 ? ">" : "/";
+    const separator = name.includes(">") || firstSegmentCount(firstSegment(name)) < 2 ? ">" : SLASH;
     const segments = name.split(separator).flatMap((segment) => segment.trim() || []);
     return segments.length > 0 ? segments : [id];
   });

@@ -28,6 +28,12 @@ export function useCategories(text = "", deleted = false) {
   });
 }
 
+/** Every category, and after them the deleted ones, whose labels say so. */
+export function useCategoriesEver() {
+  const [current, deleted] = [useCategories().data ?? [], useCategories("", true).data ?? []];
+  return [...current, ...deleted.map((entry) => ({ ...entry, label: `${entry.label} (deleted)` }))];
+}
+
 /** Returns a function that gives a category's short, unique label. */
 export function useCategoryLabels() {
   const entries = useCategories().data;

@@ -4,7 +4,7 @@ import type { EditDialogProps } from "../arrange/dialogs/props";
 import { useCategory } from "../categories/queries";
 import { Input, Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
-import { parseCondition, isBlank } from "./condition";
+import { parseCondition, isBlank, toStableJson } from "./condition";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { Matches } from "./Matches";
 
@@ -40,6 +40,7 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
       shape="wide"
       action={plan ? "Add the step" : "Apply"}
       disabled={isBlank(where)}
+      isDirty={toStableJson(where) !== toStableJson(parseCondition(source.where))}
       onSubmit={(getField) => submit([operation(getField)])}
       onClose={onClose}
     >
@@ -56,6 +57,9 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
           <Input label="Position" name="position" type="number" min={1} max={2_000_000} required />
         )}
       </div>
+      {action === "hide" && (
+        <p className="muted">Any that are hidden until a time lose that end.</p>
+      )}
       {plan && (
         <p className="muted">
           The step takes whatever matches when the campaign starts, in each of its categories.

@@ -1,6 +1,6 @@
-import { X } from "lucide-react";
-import { useId, useRef, type ComponentProps } from "react";
-import { Button } from "../kit/Button";
+import { useId, type ComponentProps } from "react";
+import { DateInput } from "../kit/fields";
+import { TagInput } from "../kit/TagInput";
 import { CategorySelect, InlineSelect } from "./InlineSelect";
 import type { Field } from "./condition";
 import { CATEGORY, MAX_DAYS, newRow, testsOf, withoutNot, type DraftRow } from "./draft";
@@ -70,7 +70,17 @@ function Values({ row, isNew, onChange }: Props) {
       </span>
     );
   }
-  if (kind === "time") return input("Date", { type: "date", max: "9999-12-31" });
+  if (kind === "time") {
+    return (
+      <DateInput
+        label="Date"
+        isLabelHidden
+        required
+        value={values[0]}
+        onChange={({ target }) => setValue(0, target.value)}
+      />
+    );
+  }
   const number = { type: "number", step: "any", ...(kind === "share" && { min: 0, max: 100 }) };
   return (
     <span className="phrase">
@@ -81,60 +91,30 @@ function Values({ row, isNew, onChange }: Props) {
   );
 }
 
-/** Edits a list of values. The last is the one being typed, and counts without Enter. */
 function Alternatives({ row, isNew, onChange }: Props) {
   const list = useId();
-  const input = useRef<HTMLInputElement>(null);
   const suggestions = useFacets().find(({ field }) => field === row.field)?.values ?? [];
-  const [kept, text] = [row.values.slice(0, -1), row.values.at(-1) ?? ""];
-  const set = (...values: string[]) => onChange({ ...row, values });
-
-  function addAnother() {
-    if (text.trim()) set(...new Set([...kept, text.trim()]), "");
-    input.current?.focus();
-  }
+  const isFirst = row.values.length < 2;
 
   return (
     <>
-      {kept.map((value, nth) => (
-        <button
-          key={nth}
-          type="button"
-          className="chip"
-          aria-label={`Remove ${value}`}
-          onClick={() => set(...kept.toSpliced(nth, 1), text)}
-        >
-          <span className="clip">{value}</span>
-          <X />
-        </button>
-      ))}
-      <input
-        ref={input}
+      <TagInput
         aria-label="Value"
+        listLabel="Alternatives"
+        addLabel="or…"
         list={list}
-        autoComplete="off"
         maxLength={200}
-        placeholder={kept.length > 0 ? "or…" : undefined}
-        required={kept.length === 0}
+        placeholder={isFirst ? undefined : "or…"}
+        required={isFirst}
         autoFocus={isNew}
-        value={text}
-        onChange={({ target }) => set(...kept, target.value)}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter") return;
-          event.preventDefault();
-          addAnother();
-        }}
+        values={row.values}
+        onValues={(values) => onChange({ ...row, values })}
       />
       <datalist id={list}>
         {suggestions.map((value) => (
           <option key={value} value={value} />
         ))}
       </datalist>
-      {text.trim() && (
-        <Button tone="quiet" onClick={addAnother}>
-          or…
-        </Button>
-      )}
     </>
   );
 }

@@ -9,15 +9,18 @@
  */
 import { FileUp } from "lucide-react";
 import { useState } from "react";
+import { Link } from "wouter";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Content, Page } from "../kit/Page";
 import { useQueryParams } from "../lib/url";
+import { useHasShop } from "../shell/useHasShop";
 import { Review } from "./Review";
 import "./files.css";
 
 export function ImportPage() {
   const [{ category }] = useQueryParams<{ category: string }>();
   const [file, setFile] = useState<File>();
+  const hasShop = useHasShop();
   const note = category && (
     <span>
       into <CategoryLink id={category} />
@@ -39,6 +42,15 @@ export function ImportPage() {
             </p>
             <input type="file" onChange={(event) => setFile(event.target.files?.[0])} />
           </label>
+        )}
+        {!file && !category && !hasShop && (
+          <p className="muted more">
+            Or{" "}
+            <Link className="link" href="/shopify">
+              connect your shop
+            </Link>
+            , and Endcap follows it by itself.
+          </p>
         )}
       </Content>
     </Page>

@@ -69,7 +69,9 @@ export function ReportDetails({ report, inMarket }: { report: ImportReport; inMa
         {describeCategory}
       </Sample>
       <Sample title="Moved" of={moved}>
-        {({ category_name, from, to }) => `from ${from} to ${to} in ${category_name}`}
+        {({ category_name, from, to }) =>
+          `${from === to ? `past others, and stays at ${to},` : `from ${from} to ${to}`} in ${category_name}`
+        }
       </Sample>
       <Sample title="Updated" of={updated}>
         {({ fields }) => describeChanges(fields)}

@@ -1,6 +1,14 @@
 import { X } from "lucide-react";
-import { useId, useLayoutEffect, useRef, type ReactNode } from "react";
+import {
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type ReactNode,
+} from "react";
 import { IconButton } from "./Button";
+import { confirmDiscard, UnsavedContext } from "./unsavedWork";
 
 export interface DialogProps {
   title: string;
@@ -9,32 +17,71 @@ export interface DialogProps {
   children?: ReactNode;
 }
 
-/** A modal that is open while it is mounted. Closing it restores the previous focus. */
-export function Dialog({ title, shape, onClose, children }: DialogProps) {
+const FIELDS = "[role=spinbutton], input, select, textarea, [type=submit]";
+
+/**
+ * A modal that is open while it is mounted. Closing it restores the previous focus. While
+ * `isLocked`, only its own buttons close it.
+ */
+export function Dialog({
+  title,
+  shape,
+  isLocked,
+  onClose,
+  children,
+}: DialogProps & { isLocked?: boolean }) {
   const ref = useRef<HTMLDialogElement>(null);
   const heading = useId();
+  const [hasUnsaved, setUnsaved] = useState(false);
 
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>("input, select, textarea, [type=submit]")?.focus();
+    dialog?.querySelector<HTMLElement>(FIELDS)?.focus();
     return () => dialog?.close();
   }, []);
+
+  function dismiss() {
+    if (isLocked) return;
+    if (hasUnsaved) void confirmDiscard().then((discards) => discards && onClose());
+    else onClose();
+  }
+
+  // A browser lets a page refuse `cancel` only once in a row, so the key itself is refused.
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Escape" || !(isLocked || hasUnsaved)) return;
+    const isOwn = (event.target as Element).closest("dialog, [popover]") === ref.current;
+    if (!isOwn) return;
+    event.preventDefault();
+    dismiss();
+  }
 
   return (
     <dialog
       ref={ref}
       className={shape}
       aria-labelledby={heading}
-      onCancel={(event) => event.target === ref.current && onClose()}
-      onMouseDown={(event) => shape === "sheet" && event.target === ref.current && onClose()}
+      onKeyDownCapture={onKeyDown}
+      onCancel={(event) => {
+        if (event.target !== ref.current) return;
+        event.preventDefault();
+        dismiss();
+      }}
+      // The browser closed it after all. Nothing that is mounted may be out of sight.
+      onClose={({ target }) => target === ref.current && ref.current.showModal()}
+      onMouseDown={(event) => {
+        if (shape !== "sheet" || event.target !== ref.current) return;
+        event.preventDefault();
+        // The second click of the double click that opened it may land beside it.
+        if (event.detail < 2) dismiss();
+      }}
     >
       <div className="dialog-body">
         <div className="dialog-head">
           <h2 id={heading}>{title}</h2>
-          <IconButton icon={X} label="Close" onClick={onClose} />
+          <IconButton icon={X} label="Close" disabled={isLocked} onClick={dismiss} />
         </div>
-        {children}
+        <UnsavedContext value={setUnsaved}>{children}</UnsavedContext>
       </div>
     </dialog>
   );

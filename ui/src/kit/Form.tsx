@@ -1,10 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 import { refresh } from "../api/queryClient";
 import { explain, type ErrorContext } from "../api/explain";
+import { cancellable, CancelledError } from "../api/writes";
 import { Button } from "./Button";
 import { Dialog, type DialogProps } from "./Dialog";
-import { warn } from "./Toasts";
+import { announce, warn } from "./Toasts";
+import { useUnsavedWork } from "./unsavedWork";
 
 /** Returns the submitted value of the named field. */
 export type GetField = (name: string) => string;
@@ -18,7 +20,10 @@ interface FormProps {
   danger?: boolean;
   disabled?: boolean;
   errorContext?: ErrorContext;
-  onSubmit: (getField: GetField) => unknown;
+  /** Whether it has work that Escape, a click beside it or a link must not lose unasked. */
+  isDirty?: boolean;
+  /** `cancelled` is aborted if the form closes meanwhile. Queued writes heed that by themselves. */
+  onSubmit: (getField: GetField, cancelled: AbortSignal) => unknown;
   onClose?: () => void;
   children?: ReactNode;
 }
@@ -29,14 +34,24 @@ export function Form({
   danger,
   disabled,
   errorContext,
+  isDirty = false,
   onSubmit,
   onClose,
   children,
 }: FormProps) {
+  const submission = useRef<AbortController>(undefined);
+  useEffect(() => () => submission.current?.abort(), []);
+  useUnsavedWork(isDirty);
   const submit = useMutation({
     mutationFn: async (form: HTMLFormElement) => {
       const data = new FormData(form);
-      return await onSubmit((name) => (data.get(name) as string | null) ?? "");
+      const getField: GetField = (name) => (data.get(name) as string | null) ?? "";
+      const { signal } = (submission.current = new AbortController());
+      try {
+        return await cancellable(signal, () => onSubmit(getField, signal));
+      } finally {
+        submission.current = undefined;
+      }
     },
     // The user may have closed the form before the response arrived.
     onSuccess: (outcome, form) => {
@@ -44,7 +59,10 @@ export function Form({
       if (form.isConnected) onClose?.();
       void refresh();
     },
-    onError: (error, form) => form.isConnected || warn(explain(error, errorContext)),
+    onError: (error, form) => {
+      if (error instanceof CancelledError && !error.mayBeSaved) announce(error.message);
+      else if (!form.isConnected) warn(explain(error, errorContext));
+    },
   });
 
   return (
@@ -53,7 +71,7 @@ export function Form({
       aria-busy={submit.isPending}
       onSubmit={(event) => {
         event.preventDefault();
-        if (!submit.isPending) submit.mutate(event.currentTarget);
+        if (!submit.isPending && !disabled) submit.mutate(event.currentTarget);
       }}
     >
       {children}

@@ -1,7 +1,8 @@
 import { Ellipsis, type LucideIcon } from "lucide-react";
-import { useId, useRef, type KeyboardEvent, type MouseEvent } from "react";
+import type { KeyboardEvent } from "react";
 import { Button, IconButton } from "./Button";
 import { Shortcut } from "./Shortcut";
+import { usePopover } from "./usePopover";
 
 /** Something that a person can do, from a button, a menu or a key. */
 export interface Command {
@@ -10,21 +11,13 @@ export interface Command {
   /** The keyboard shortcuts, of which the first is displayed. */
   keys?: string[];
   disabled?: boolean;
+  /** Whether it runs again while its key is held down. */
+  repeats?: boolean;
   run: () => void;
 }
 
 export function Menu({ label, commands }: { label: string; commands: Command[] }) {
-  const id = useId();
-  const menu = useRef<HTMLDivElement>(null);
-
-  function positionMenu({ currentTarget }: MouseEvent) {
-    const { top, bottom, right } = currentTarget.getBoundingClientRect();
-    const [above, below, side] = [innerHeight - top + 6, bottom + 6, innerWidth - right];
-    menu.current?.style.setProperty(
-      "inset",
-      top > innerHeight / 2 ? `auto ${side}px ${above}px auto` : `${below}px ${side}px auto auto`,
-    );
-  }
+  const { triggerProps, popoverProps, hide } = usePopover();
 
   function moveFocus(event: KeyboardEvent) {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -36,18 +29,10 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
 
   return (
     <>
-      <IconButton
-        icon={Ellipsis}
-        label={label}
-        aria-haspopup="menu"
-        popoverTarget={id}
-        onClick={positionMenu}
-      />
+      <IconButton icon={Ellipsis} label={label} aria-haspopup="menu" {...triggerProps} />
       <div
-        ref={menu}
-        id={id}
+        {...popoverProps}
         className="menu"
-        popover="auto"
         role="menu"
         aria-label={label}
         onKeyDown={moveFocus}
@@ -62,7 +47,7 @@ export function Menu({ label, commands }: { label: string; commands: Command[] }
             tone="quiet"
             {...{ icon, disabled }}
             onClick={() => {
-              menu.current?.hidePopover();
+              hide();
               run();
             }}
           >

@@ -3,7 +3,8 @@
  *
  * A screen is a `Page` with scrolling `Content`. `states.tsx` renders a query's loading, error and
  * empty states. `useDialog` opens a `Dialog`, usually around a `Form` made of `fields.tsx`; the
- * form shows the error if submitting fails. `Toasts` shows the messages passed to `announce` and
+ * form shows the error if submitting fails, and `unsavedWork.ts` asks before it is lost.
+ * `Toasts` shows the messages passed to `announce` and
  * `warn`.
  *
  * `theme.css` has the design tokens, `controls.css` and `surfaces.css` style the components, and

@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { addPeriods, today, type Period } from "../lib/time";
 import { IconButton } from "./Button";
-import type { Options } from "./fields";
+import { DateInput, type Options } from "./fields";
 import { Segmented } from "./Segmented";
 
 export const PERIODS = { day: "Day", week: "Week", month: "Month" };
@@ -37,18 +37,19 @@ export function PeriodPicker<Value extends Span>(props: Props<Value>) {
         onChange={(next) => onChange({ period: next as Value })}
       />
       {period !== "all" && (
-        <div className="row">
+        <div className="row" data-repeats>
           <IconButton
             icon={ChevronLeft}
             label={`Previous ${SPANS[period].toLowerCase()}`}
             onClick={() => step(-1)}
           />
-          <input
-            type="date"
-            aria-label="A day in the period"
+          <DateInput
+            label="A day in the period"
+            isLabelHidden
+            required
             max={today()}
             value={date}
-            onChange={({ target }) => target.value && onChange({ date: target.value })}
+            onChange={({ target }) => onChange({ date: target.value })}
           />
           <IconButton
             icon={ChevronRight}

@@ -42,6 +42,11 @@ function dismiss() {
 export const warn = (text: string | null, action?: ToastAction) =>
   warningStore.set(text ? { text, action } : null);
 
+/** Clears the error toast if it says one of these things. */
+export function retractWarning(texts: string[]) {
+  if (texts.includes(warningStore.get()?.text ?? "")) warn(null);
+}
+
 export function Toasts() {
   const [announcement, warning] = [useStore(announcementStore), useStore(warningStore)];
   return (

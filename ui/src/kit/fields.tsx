@@ -1,6 +1,7 @@
 import { Search } from "lucide-react";
 import { useId, type ComponentProps, type ReactNode } from "react";
 import { shopZone } from "../lib/time";
+import { DateField, type DateFieldProps } from "./dates/DateField";
 
 interface Labelled {
   label: string;
@@ -10,7 +11,7 @@ interface Labelled {
 
 type ControlProps = { id: string; "aria-describedby"?: string };
 
-function FormField({
+export function FormField({
   label,
   hint,
   warning,
@@ -41,12 +42,19 @@ export function Input({ label, hint, warning, ...rest }: InputProps) {
   );
 }
 
-export function TimeInput({ hint, ...rest }: InputProps & { hint?: string }) {
+export function DateInput(props: DateFieldProps) {
+  return <DateField granularity="day" {...props} />;
+}
+
+export function TimeInput({
+  hint,
+  hasSeconds,
+  ...rest
+}: DateFieldProps & { hasSeconds?: boolean }) {
   const zone = `Shop time (${shopZone()}).`;
   return (
-    <Input
-      type="datetime-local"
-      max="9999-12-31T23:59"
+    <DateField
+      granularity={hasSeconds ? "second" : "minute"}
       hint={hint ? `${hint} ${zone}` : zone}
       {...rest}
     />

@@ -38,11 +38,11 @@ export function useFormEdits<Values extends Record<string, FieldValue>>(current:
   }
 
   const entries = Object.keys(current).map((name) => [name, valueOf(name)] as const);
+  const changed = entries.filter(([name, value]) => value !== current[name]);
   return {
     values: Object.fromEntries(entries) as Values,
-    changed: Object.fromEntries(
-      entries.filter(([name, value]) => value !== current[name]),
-    ) as Partial<Values>,
+    changed: Object.fromEntries(changed) as Partial<Values>,
+    isDirty: changed.length > 0,
 
     /** Returns props for an input or a select. `labels` name values in the conflict warning. */
     text(name: KeysOfType<Values, string>[Name], labels: Options = {}) {

@@ -12,13 +12,26 @@ export const shopZone = () => timeZone;
 
 type Time = string | number;
 
+const inShop = (time: Time) =>
+  Temporal.Instant.fromEpochMilliseconds(new Date(time).getTime()).toZonedDateTimeISO(timeZone);
+
+/** Whether clocks show this time twice, as on the night when they go back. */
+export function isRepeatedTime(time: Time) {
+  const local = inShop(time).toPlainDateTime();
+  const [first, last] = (["earlier", "later"] as const).map((disambiguation) =>
+    local.toZonedDateTime(timeZone, { disambiguation }),
+  );
+  return !first!.equals(last!);
+}
+
 function formatter(options: Intl.DateTimeFormatOptions) {
   let cached: { zone: string; format: Intl.DateTimeFormat } | undefined;
   return (time: Time) => {
     if (cached?.zone !== timeZone) {
       cached = { zone: timeZone, format: new Intl.DateTimeFormat([], { ...options, timeZone }) };
     }
-    return cached.format.format(new Date(time));
+    const offset = options.timeStyle && isRepeatedTime(time) ? ` UTC${inShop(time).offset}` : "";
+    return cached.format.format(new Date(time)) + offset;
   };
 }
 
@@ -57,19 +70,17 @@ export function formatExactDuration(seconds: number) {
   return shown.map(([unit, amount]) => `${Math.floor(amount)} ${unit}`).join(" ") || "0 s";
 }
 
-/** The value of a `datetime-local` input that shows this time. */
-export const toInput = (time?: string | null, smallestUnit: "minute" | "second" = "minute") =>
-  time
-    ? Temporal.Instant.from(time)
-        .toZonedDateTimeISO(timeZone)
-        .toPlainDateTime()
-        .toString({ smallestUnit })
-    : "";
+/** The value of a time field that shows this time. It has an offset only where it needs one. */
+export function toInput(time?: string | null, smallestUnit: "minute" | "second" = "minute") {
+  if (!time) return "";
+  const offset = isRepeatedTime(time) ? "auto" : "never";
+  return inShop(time).toString({ smallestUnit, offset, timeZoneName: "never" });
+}
 
-/** The time that a `date` or `datetime-local` input means. */
+/** The time that a date or time field means. */
 export const fromInput = (value?: string) =>
   value
-    ? Temporal.PlainDateTime.from(value).toZonedDateTime(timeZone).toInstant().toString()
+    ? Temporal.ZonedDateTime.from(`${value}[${timeZone}]`, { offset: "use" }).toInstant().toString()
     : undefined;
 
 /** The end of the second that an input shows, so that a change listed at that time is included. */

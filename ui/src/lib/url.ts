@@ -2,11 +2,12 @@
  * Small helpers that import nothing from the other folders.
  *
  * This file builds URLs and keeps page state in the query string, checked by `validators.ts`.
+ * `history.ts` navigates.
  * `time.ts` formats and parses times in the shop's time zone. `text.ts`, `price.ts`, `actors.ts`
  * and `keys.ts` do the like for numbers, prices, actors and shortcuts. `store.ts` holds state
  * outside React, and `useDebounced.ts` delays values that change quickly.
  */
-import { navigate, useSearch } from "wouter/use-browser-location";
+import { browserHistory, navigate, useSearch } from "./history";
 import type { Validator } from "./validators";
 
 type UrlQuery = Record<string, string | number | boolean | null | undefined>;
@@ -37,8 +38,9 @@ export class InvalidParamError extends Error {
 }
 
 export function setQueryParams(changes: Record<string, string | undefined>) {
-  const current = Object.fromEntries(new URLSearchParams(location.search));
-  navigate(buildUrl(location.pathname, { ...current, ...changes }), { replace: true });
+  const { pathname, search } = browserHistory.location;
+  const current = Object.fromEntries(new URLSearchParams(search));
+  navigate(buildUrl(pathname, { ...current, ...changes }), { replace: true });
 }
 
 /** Reads and validates page state kept in the URL, so that links and reloads preserve it. */

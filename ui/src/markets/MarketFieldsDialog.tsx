@@ -25,10 +25,10 @@ export function MarketFieldsDialog({ product, market, onClose }: Props) {
     hasVariants ? product.variants.flatMap((it) => (it.sku ? [[it.sku, it] as const] : [])) : [],
   );
   const skus = [...variants.keys()];
-  const { values, changed, text } = useFormEdits(toValues(fields, skus));
+  const { values, changed, isDirty, text } = useFormEdits(toValues(fields, skus));
 
   async function save() {
-    const { whole, variants } = toEdits(changed, skus);
+    const { whole, variants } = toEdits(changed, skus, market.currency);
     const params = { query: { market: market.id } };
     if (whole) {
       const products = [{ id: product.id, ...whole }];
@@ -77,6 +77,7 @@ export function MarketFieldsDialog({ product, market, onClose }: Props) {
       title={`${product.name} in ${market.name}`}
       shape="wide"
       action="Save"
+      isDirty={isDirty}
       onSubmit={save}
       onClose={onClose}
     >

@@ -33,23 +33,25 @@ const read = <T>(text: string | undefined, parse: (text: string) => T) =>
 
 const isTrue = (text: string) => text === "true";
 
-const readOffer = (changed: Changed, sku?: string): Offer => ({
-  price: read(changed[keyOf("price", sku)], readPrice),
-  compare_at_price: read(changed[keyOf("compare_at_price", sku)], readPrice),
+const readOffer = (changed: Changed, currency: string, sku?: string): Offer => ({
+  price: read(changed[keyOf("price", sku)], (text) => readPrice(text, currency)),
+  compare_at_price: read(changed[keyOf("compare_at_price", sku)], (text) =>
+    readPrice(text, currency),
+  ),
   in_stock: read(changed[keyOf("in_stock", sku)], isTrue),
 });
 
 const isEdited = (edit: object) => Object.values(edit).some((value) => value !== undefined);
 
 /** Returns the edit to the whole product, if any, and those to its variants, to send in that order. */
-export function toEdits(changed: Changed, skus: string[]) {
+export function toEdits(changed: Changed, skus: string[], currency: string) {
   const whole = {
     name: read(changed.name, String),
     url: read(changed.url, String),
     published: read(changed.published, isTrue),
-    ...readOffer(changed),
+    ...readOffer(changed, currency),
   };
-  const variants = skus.map((sku) => ({ sku, offer: readOffer(changed, sku) }));
+  const variants = skus.map((sku) => ({ sku, offer: readOffer(changed, currency, sku) }));
   // Writing a field for the whole product clears it for the variants, and the other way round.
   for (const field of Object.keys(OFFER_FIELDS) as (keyof Offer)[]) {
     if ((whole[field] ?? null) === null) continue;

@@ -2,8 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { ExternalLink, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { api, call } from "../api/client";
+import { api, call, hasStatus } from "../api/client";
 import { describeUntil } from "../arrange/describe";
+import type { Editor } from "../arrange/useEditor";
 import { Timeline } from "../audit/Timeline";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
@@ -15,6 +16,7 @@ import { formatNumber, safeHttpUrl } from "../lib/text";
 import { ProductMarkets } from "../markets/ProductMarkets";
 import { PositionExplanation } from "../recipes/PositionExplanation";
 import { useSession } from "../session/session";
+import { useMembers } from "../shelf/members";
 import { ProductBadges } from "../shelf/ProductBadges";
 import { isInThePast, type Item, type ShelfSource } from "../shelf/source";
 import { DeleteProductDialog } from "./deletion";
@@ -26,23 +28,43 @@ import "./products.css";
 
 interface Props {
   source: ShelfSource;
+  /** The product as it was when the sheet opened. */
   item: Item;
+  editor: Editor;
   onClose: () => void;
 }
 
-export function ProductSheet({ source, item, onClose }: Props) {
+export function ProductSheet({ source, item, editor, onClose }: Props) {
   const { canEdit } = useSession();
   const [isEditing, setEditing] = useState(false);
   const [dialog, open] = useDialog();
   const product = useProduct(item.id);
   const member = useMember(source, item.id);
   const isPast = isInThePast(source);
+  const members = useMembers(source, [item.id]);
+  const isDeleted = !isPast && hasStatus(product.error, 404);
+  const hasLeft = members?.size === 0;
   const known = isPast ? member.data : product.data;
   const shown = known ?? item;
+  const decisions = members ? members.get(item.id) : item;
   const link = safeHttpUrl(shown.url);
 
+  if (isDeleted) {
+    return (
+      <Dialog title={shown.name} shape="sheet" onClose={onClose}>
+        <p className="callout amber" role="alert">
+          This product has been deleted. Deleted, in the catalog, can bring it back.
+        </p>
+      </Dialog>
+    );
+  }
   return (
     <Dialog title={shown.name} shape="sheet" onClose={onClose}>
+      {hasLeft && (
+        <p className="callout amber" role="alert">
+          This product is no longer in this category.
+        </p>
+      )}
       {source.market && (
         <p className="callout">
           The price, stock and positions here are the shop's own.
@@ -57,23 +79,26 @@ export function ProductSheet({ source, item, onClose }: Props) {
             <Price product={shown} />
           </strong>
           <div className="row">
-            <ProductBadges item={{ ...item, ...shown }} />
+            <ProductBadges
+              item={{ ...shown, pin: null, held: false, hidden: false, ...decisions }}
+            />
           </div>
           <div className="row">
             {canEdit && known && !isPast && (
               <>
-                <Button
-                  icon={Pencil}
-                  aria-expanded={isEditing}
-                  onClick={() => setEditing(!isEditing)}
-                >
+                <Button icon={Pencil} disabled={isEditing} onClick={() => setEditing(true)}>
                   Edit
                 </Button>
                 <Button
                   icon={Trash2}
                   onClick={() =>
                     open((close) => (
-                      <DeleteProductDialog product={shown} onDeleted={onClose} onClose={close} />
+                      <DeleteProductDialog
+                        product={shown}
+                        editor={editor}
+                        onDeleted={onClose}
+                        onClose={close}
+                      />
                     ))
                   }
                 >
@@ -91,7 +116,7 @@ export function ProductSheet({ source, item, onClose }: Props) {
         </div>
       </div>
       {isEditing && <ProductForm product={product.data} onClose={() => setEditing(false)} />}
-      {!isEditing && !source.plan && <MemberPosition member={member} />}
+      {!isEditing && !source.plan && !hasLeft && <MemberPosition member={member} />}
       {!isEditing && !isPast && product.data && <ProductMarkets product={product.data} />}
       {!isEditing && known && <ProductDetails product={known} />}
       {!isEditing && !source.plan && (

@@ -3,6 +3,8 @@ import { api, call } from "../api/client";
 import { explain } from "../api/explain";
 import type { Product } from "../api/types";
 import { enqueue, retry } from "../api/writes";
+import { revertOf } from "../arrange/liveWriter";
+import type { Editor } from "../arrange/useEditor";
 import { useCategoryLabels } from "../categories/queries";
 import { FormDialog } from "../kit/Form";
 import { announce, warn } from "../kit/Toasts";
@@ -29,11 +31,13 @@ export function restoreProduct({ id, name }: ProductRef) {
 
 interface Props {
   product: ProductRef;
+  /** The order editor on screen, whose Undo must take back the deletion before any earlier move. */
+  editor?: Editor;
   onDeleted?: () => void;
   onClose: () => void;
 }
 
-export function DeleteProductDialog({ product, onDeleted, onClose }: Props) {
+export function DeleteProductDialog({ product, editor, onDeleted, onClose }: Props) {
   const { id, name } = product;
   const labelOf = useCategoryLabels();
   const dryRun = useQuery({
@@ -45,12 +49,17 @@ export function DeleteProductDialog({ product, onDeleted, onClose }: Props) {
   });
 
   async function remove() {
-    await enqueue(() =>
+    const { id: change } = await enqueue(() =>
       retry((header) =>
         call(api.DELETE("/v1/products/{id}", { params: { path: { id }, header } })),
       ),
     );
-    announce(`Deleted ${name}`, { label: "Undo", run: () => restoreProduct(product) });
+    const label = `Deleted ${name}`;
+    if (change) editor?.pushUndo({ label, revert: revertOf(change) });
+    announce(label, {
+      label: "Undo",
+      run: change && editor ? editor.undo : () => restoreProduct(product),
+    });
     onDeleted?.();
   }
 

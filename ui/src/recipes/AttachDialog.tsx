@@ -2,12 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Category } from "../api/types";
 import { describeUntil } from "../arrange/describe";
-import { useCategory, useCategoryLabels } from "../categories/queries";
+import { useCategories, useCategory, useCategoryLabels } from "../categories/queries";
 import { CategorySelect } from "../conditions/InlineSelect";
 import { Checkbox, Select } from "../kit/fields";
 import { FormDialog, KEEP_OPEN } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
+import { pluralize } from "../lib/text";
 import { findEquivalent, recipeChoices, withRecipe, type RecipeChoice } from "./choices";
 import { ConfirmMembersDialog } from "./ConfirmMembersDialog";
 import { KeepInput, toKeep } from "./KeepInput";
@@ -61,6 +62,7 @@ function Attach({ category, recipes, held, onClose }: Props) {
       ? (findEquivalent(recipes, following) ?? following)
       : choices.get(values.recipe);
   const members = isFollowing && leader && takesMembers ? { in_category: leader } : undefined;
+  const leaderSize = useCategories().data?.find(({ id }) => id === leader)?.size;
   const count = typedKeep === undefined ? undefined : toKeep(typedKeep);
 
   async function save() {
@@ -132,7 +134,15 @@ function Attach({ category, recipes, held, onClose }: Props) {
         {chosen && (
           <section>
             <Rules keys={chosen.rank} />
-            <Preview category={category.id} keys={chosen.rank} keep={count} />
+            {members && (
+              <p className="callout">
+                It takes the {pluralize(leaderSize ?? 0, "product")} of {labelOf(leader)}, in their
+                order there.
+              </p>
+            )}
+            {!(members && category.size === 0) && (
+              <Preview category={category.id} keys={chosen.rank} keep={count} />
+            )}
           </section>
         )}
         {!values.recipe && (

@@ -8,6 +8,7 @@ import { Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { pluralize } from "../lib/text";
+import { recipeChoices, withRecipe } from "./choices";
 import { KeepInput, toKeep } from "./KeepInput";
 import { useRecipes } from "./queries";
 import { saveSettings } from "./save";
@@ -25,26 +26,32 @@ interface Props {
 const countCategories = (n: number) => pluralize(n, "category", "categories");
 
 export function BulkDialog({ categories, onClose }: Props) {
-  const recipes = useRecipes().data ?? [];
+  const { choices, options } = recipeChoices(useRecipes().data ?? []);
   const [recipe, setRecipe] = useState("");
   const [keep, setKeep] = useState("");
   const [progress, setProgress] = useState("");
   const isAttaching = recipe !== "" && recipe !== NONE;
 
-  async function apply(getField: GetField) {
+  async function apply(getField: GetField, cancelled: AbortSignal) {
     const edit = {
-      recipe: recipe === NONE ? null : recipe || undefined,
+      recipe: recipe === NONE ? null : undefined,
       new_products: getField("new_products") || undefined,
       sold_out: getField("sold_out") || undefined,
     } as Schemas["SettingsEdit"];
-    if (Object.values(edit).every((value) => value === undefined)) {
+    if (!isAttaching && Object.values(edit).every((value) => value === undefined)) {
       throw new Error("Choose a setting to change");
     }
+    if (!isAttaching) return saveAll(edit, cancelled);
+    await withRecipe(choices.get(recipe), (id) => saveAll({ ...edit, recipe: id }, cancelled));
+  }
+
+  async function saveAll(edit: Schemas["SettingsEdit"], cancelled: AbortSignal) {
     // This dialog does not show each category's holds, so it releases none.
     const count = isAttaching ? toKeep(keep) : 0;
     const failures: string[] = [];
     let saved = 0;
     for (const { id, label } of categories) {
+      if (cancelled.aborted) break;
       setProgress(`Saving ${label}…`);
       try {
         await saveSettings(id, edit, count > 0 ? { count, releasesRest: false } : undefined);
@@ -55,9 +62,10 @@ export function BulkDialog({ categories, onClose }: Props) {
       }
     }
     setProgress("");
-    if (failures.length === 0) return announce(`Saved the settings of ${countCategories(saved)}`);
+    if (saved === categories.length)
+      return announce(`Saved the settings of ${countCategories(saved)}`);
     void refresh();
-    const outcome = `Saved ${saved} of ${countCategories(categories.length)}. The rest are as they were.`;
+    const outcome = `${cancelled.aborted ? "Cancelled. " : ""}Saved ${saved} of ${countCategories(categories.length)}. The rest are as they were.`;
     throw new Error([outcome, ...failures.slice(0, MAX_FAILURES_SHOWN)].join("\n"));
   }
 
@@ -73,7 +81,7 @@ export function BulkDialog({ categories, onClose }: Props) {
         blank={LEAVE}
         options={{
           [NONE]: "None: by hand",
-          ...Object.fromEntries(recipes.map(({ id, name }) => [id, name])),
+          ...options,
         }}
         value={recipe}
         onChange={({ target }) => setRecipe(target.value)}

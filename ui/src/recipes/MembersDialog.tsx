@@ -25,7 +25,7 @@ export function MembersDialog({ id, onClose }: { id: string; onClose: () => void
 function Members({ category, onClose }: { category: Category; onClose: () => void }) {
   const labelOf = useCategoryLabels();
   const theirs = (category.members as Condition | null) ?? BLANK;
-  const { changed, text } = useFormEdits({ rule: toStableJson(theirs) });
+  const { changed, isDirty, text } = useFormEdits({ rule: toStableJson(theirs) });
   const { value, onChange, warning } = text("rule", {
     [toStableJson(theirs)]: isBlank(theirs) ? "no rule" : describeCondition(theirs, labelOf),
   });
@@ -50,6 +50,7 @@ function Members({ category, onClose }: { category: Category; onClose: () => voi
         title={`Members of ${labelOf(category.id)}`}
         shape="wide"
         action="Save"
+        isDirty={isDirty}
         onSubmit={askOrSave}
         onClose={onClose}
       >

@@ -60,7 +60,9 @@ export function Preview({ category: id, keys, keep: typed }: Props) {
             <small role="status">
               {shifted > 0
                 ? `${formatNumber(shifted)} of ${pluralize(total, "product")} would change places`
-                : `Nothing would move among its ${pluralize(total, "product")}`}
+                : total === 0
+                  ? "This category has no products yet"
+                  : `Nothing would move among its ${pluralize(total, "product")}`}
             </small>
             <ol className="ranking" aria-label="Preview" tabIndex={0}>
               {pages

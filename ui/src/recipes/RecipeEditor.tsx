@@ -1,6 +1,6 @@
 import { SearchX, Trash2 } from "lucide-react";
 import { Link } from "wouter";
-import { navigate } from "wouter/use-browser-location";
+import { navigate } from "../lib/history";
 import { api, byId, call } from "../api/client";
 import { EditsButton } from "../audit/EditsButton";
 import { CategoryLink } from "../categories/CategoryLink";
@@ -21,9 +21,9 @@ import { useSession } from "../session/session";
 import { isComplete, type RankKey, type Template } from "./keys";
 import { KeysEditor } from "./KeysEditor";
 import { Preview } from "./Preview";
-import { useRecipes, type Recipe } from "./queries";
+import { readRecipes, useRecipes, type Recipe } from "./queries";
 import { Rules } from "./Rules";
-import { createRecipe, deleteRecipe } from "./save";
+import { createRecipe, deleteRecipe, findNamesake } from "./save";
 import { describeKeys, describeRuns, EVERY } from "./describe";
 
 const leave = () => navigate("/recipes");
@@ -57,7 +57,7 @@ export function RecipeEditor({ start, saved }: Props) {
   const labelOf = useCategoryLabels();
   const [dialog, open] = useDialog();
   const theirs = toStableJson(start.rank);
-  const { values, changed, text } = useFormEdits({
+  const { values, changed, isDirty, text } = useFormEdits({
     name: start.name,
     every: start.every,
     rank: theirs,
@@ -69,6 +69,8 @@ export function RecipeEditor({ start, saved }: Props) {
   async function save() {
     const [name, unfinished] = [values.name.trim(), keys.findIndex((key) => !isComplete(key))];
     if (!name) throw new Error("The name cannot be blank");
+    if (name !== saved?.name && findNamesake(await readRecipes(), name, saved?.id))
+      throw new Error(`There is a recipe called “${name}” already. Choose another name`);
     if (unfinished >= 0)
       throw new Error(`Rule ${unfinished + 1} needs a test. Add one, or remove the rule`);
     if (!saved) {
@@ -108,7 +110,12 @@ export function RecipeEditor({ start, saved }: Props) {
         <div className="recipe-editor">
           <section>
             {canEdit ? (
-              <Form action={saved ? "Save" : "Create"} onSubmit={save} onClose={leave}>
+              <Form
+                action={saved ? "Save" : "Create"}
+                isDirty={isDirty}
+                onSubmit={save}
+                onClose={leave}
+              >
                 <div className="pair">
                   <Input label="Name" maxLength={200} required {...text("name")} />
                   <Select label="Runs" options={EVERY} {...text("every", EVERY)} />

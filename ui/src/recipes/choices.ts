@@ -3,7 +3,7 @@
 import { toStableJson } from "../conditions/condition";
 import { PRESETS, type Template } from "./keys";
 import type { Recipe } from "./queries";
-import { createRecipe, deleteRecipe } from "./save";
+import { createRecipe, deleteRecipe, findNamesake, unusedName } from "./save";
 
 /** An existing recipe, or a template that is created on save. */
 export type RecipeChoice = Template & { id?: string };
@@ -17,9 +17,17 @@ export function recipeChoices(recipes: Recipe[]) {
   const choices = new Map<string, RecipeChoice>([
     ...recipes.map((recipe) => [recipe.id, recipe] as const),
     // Recipe IDs have no spaces, so these values cannot collide with one.
-    ...presets.map(([id, template]) => [` ready ${id}`, template] as const),
+    ...presets.map(
+      ([id, template]) =>
+        [` ready ${id}`, { ...template, name: unusedName(recipes, template.name) }] as const,
+    ),
   ]);
-  const options = Object.fromEntries([...choices].map(([value, { name }]) => [value, name]));
+  // The API lets recipes share a name, so those are told apart by their IDs.
+  const labelOf = ({ id, name }: RecipeChoice) =>
+    id && findNamesake(recipes, name, id) ? `${name} (${id})` : name;
+  const options = Object.fromEntries(
+    [...choices].map(([value, choice]) => [value, labelOf(choice)]),
+  );
   return { choices, options };
 }
 

@@ -4,14 +4,25 @@ import { undoChange } from "../api/writes";
 import { slugify } from "../lib/text";
 import { MAX_SLICE, readSlice } from "../shelf/source";
 import type { Template } from "./keys";
-import { readRecipes } from "./queries";
+import { readRecipes, type Recipe } from "./queries";
 
 /** Few products are held at the top, so one short page usually has them all. */
 const FIRST_PAGE = 50;
 
-/** Creates a recipe with an unused ID derived from its name. */
-export async function createRecipe(recipe: Template) {
-  const taken = new Set((await readRecipes()).map(({ id }) => id));
+export const findNamesake = (recipes: Recipe[], name: string, except?: string) =>
+  recipes.find((other) => other.id !== except && other.name.toLowerCase() === name.toLowerCase());
+
+export function unusedName(recipes: Recipe[], wanted: string) {
+  let name = wanted;
+  for (let nth = 2; findNamesake(recipes, name); nth++) name = `${wanted.slice(0, 190)} ${nth}`;
+  return name;
+}
+
+/** Creates a recipe with an unused name, and an unused ID derived from that. */
+export async function createRecipe(template: Template) {
+  const recipes = await readRecipes();
+  const recipe = { ...template, name: unusedName(recipes, template.name) };
+  const taken = new Set(recipes.map(({ id }) => id));
   const stem = [...slugify(recipe.name)].slice(0, 40).join("") || "recipe";
   let id = stem;
   for (let nth = 2; taken.has(id); nth++) id = `${stem}-${nth}`;

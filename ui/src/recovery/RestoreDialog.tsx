@@ -1,6 +1,6 @@
 import { useQueries, type UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
-import { navigate } from "wouter/use-browser-location";
+import { navigate } from "../lib/history";
 import { isTransient } from "../api/client";
 import { explain } from "../api/explain";
 import type { Receipt } from "../api/types";

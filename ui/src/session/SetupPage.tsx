@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { navigate } from "wouter/use-browser-location";
+import { navigate } from "../lib/history";
 import { api, call } from "../api/client";
 import { Input } from "../kit/fields";
 import { Form, type GetField } from "../kit/Form";

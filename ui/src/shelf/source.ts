@@ -17,6 +17,8 @@ export interface ShelfSource {
   q?: string;
   /** Only those that match this condition, as JSON. */
   where?: string;
+  /** Only these products. */
+  ids?: string[];
 }
 
 /** Returns a key that identifies the search and filter, or "" if there is neither. */
@@ -48,14 +50,17 @@ export async function readSlice(
   signal?: AbortSignal,
 ): Promise<Slice> {
   const { category, plan, at, version, served, market, q, where } = source;
+  const ids = source.ids && JSON.stringify(source.ids);
   const requestOptions = <Query>(query: Query) => ({
     params: { path: { id: plan ?? category }, query: { offset, limit, ...query } },
     signal,
   });
   const readCurated = () =>
     plan
-      ? call(api.GET("/v1/plans/{id}/products", requestOptions({ category, q, where })))
-      : call(api.GET("/v1/categories/{id}/products", requestOptions({ q, where, at, version })));
+      ? call(api.GET("/v1/plans/{id}/products", requestOptions({ category, q, where, ids })))
+      : call(
+          api.GET("/v1/categories/{id}/products", requestOptions({ q, where, ids, at, version })),
+        );
   const readServed = () =>
     plan
       ? call(api.GET("/v1/plans/{id}/preview", requestOptions({ category })))

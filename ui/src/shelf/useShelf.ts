@@ -11,7 +11,8 @@ import { useEffect, useState } from "react";
 import { queryClient } from "../api/queryClient";
 import { useDelayedFlag } from "../lib/useDebounced";
 import type { Layout } from "./geometry";
-import { readSlice, type ShelfSource, type Slice } from "./source";
+import { membersKey } from "./members";
+import { filterKeyOf, readSlice, type ShelfSource, type Slice } from "./source";
 import { useViewport } from "./useViewport";
 
 const WINDOW_STEP = 60;
@@ -29,7 +30,7 @@ export function useShelf(source: ShelfSource, layout: Layout) {
   const [loaded, setLoaded] = useState({ listKey, offset: 0 });
   const offset = loaded.listKey === listKey ? loaded.offset : 0;
 
-  const queryKey = ["category", source.category, "order", source, offset];
+  const queryKey = ["category", source.category, "order", sourceKey, offset];
   const query = useQuery({
     queryKey,
     queryFn: async ({ signal }) => ({
@@ -67,11 +68,21 @@ export function useShelf(source: ShelfSource, layout: Layout) {
     at: (index: number) => rows.find((row) => row.index === index),
     find: (id?: string) => rows.find((row) => row.item.id === id),
 
-    /** Changes the cached rows before the server responds. The next refetch replaces them. */
-    updateOptimistically(change: (slice: Slice) => Slice) {
-      if (!queryClient.getQueryData(queryKey)) return;
-      void queryClient.cancelQueries({ queryKey }, { revert: false, silent: true });
-      queryClient.setQueryData<Slice>(queryKey, (slice) => slice && change(slice));
+    /**
+     * Changes the cached rows, and the products that are followed by ID, before the server responds.
+     * The next refetch replaces them. Returns a function that puts them back sooner.
+     */
+    updateOptimistically(change: (slice: Slice, isFiltered: boolean) => Slice) {
+      const before = [queryKey, membersKey(source)].flatMap((key) =>
+        queryClient.getQueriesData<Slice>({ queryKey: key }).flatMap(([ownKey, slice]) => {
+          if (!slice) return [];
+          const isFiltered = key !== queryKey || Boolean(filterKeyOf(source));
+          void queryClient.cancelQueries({ queryKey: ownKey }, { revert: false, silent: true });
+          queryClient.setQueryData(ownKey, change(slice, isFiltered));
+          return { ownKey, slice };
+        }),
+      );
+      return () => before.forEach(({ ownKey, slice }) => queryClient.setQueryData(ownKey, slice));
     },
   };
 }

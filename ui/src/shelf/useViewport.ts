@@ -52,11 +52,11 @@ export function useViewport(layout: Layout, total: number) {
       return { translate, width: geometry.width, height: geometry.height };
     },
 
-    /** Returns the card nearest to a window point, or undefined left or right of the shelf. */
+    /** Returns the card nearest to a window point, or undefined outside the shelf. */
     hitTest: ({ x, y }: { x: number; y: number }) => {
       const box = element?.getBoundingClientRect();
-      if (!box || x < box.left || x > box.right) return undefined;
-      return geometry.nearest(x - box.left, top + Math.min(Math.max(y - box.top, 0), box.height));
+      if (!box || x < box.left || x > box.right || y < box.top || y > box.bottom) return undefined;
+      return geometry.nearest(x - box.left, top + y - box.top);
     },
 
     /** Scrolls the minimum distance that makes a card visible. */

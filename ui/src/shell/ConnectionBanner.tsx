@@ -1,8 +1,10 @@
 import { CloudOff, DatabaseZap } from "lucide-react";
 import { useEffect, useRef } from "react";
+import { OUTAGES } from "../api/explain";
 import { refresh, pendingWrites } from "../api/queryClient";
 import { useFeed } from "../api/useFeed";
 import { isWorking, useReadiness } from "../api/useReadiness";
+import { retractWarning } from "../kit/Toasts";
 import { useStore } from "../lib/store";
 import { pluralize } from "../lib/text";
 
@@ -20,6 +22,7 @@ export function ConnectionBanner() {
   const wasDown = useRef(false);
   useEffect(() => {
     if (wasDown.current && postgres) void refresh();
+    if (wasDown.current && postgres && redis) retractWarning(Object.values(OUTAGES));
     wasDown.current = !postgres || !redis;
   }, [postgres, redis]);
 

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useLocation, useSearch } from "wouter";
 import { ErrorBoundary } from "../kit/ErrorBoundary";
 import { IconButton } from "../kit/Button";
+import { DiscardDialog } from "../kit/DiscardDialog";
 import { Toasts } from "../kit/Toasts";
 import { ConnectionBanner } from "./ConnectionBanner";
 import { Routes } from "./Routes";
@@ -34,6 +35,7 @@ export function Shell() {
         </ErrorBoundary>
       </main>
       <Toasts />
+      <DiscardDialog />
     </div>
   );
 }

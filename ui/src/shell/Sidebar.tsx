@@ -10,7 +10,7 @@ import { NoticeCount } from "../notices/NoticeCount";
 import { ChangePassword } from "../session/ChangePassword";
 import { signOut, useSession } from "../session/session";
 import { NavLink } from "./NavLink";
-import { useSections } from "./sections";
+import { GROUPS, useSections } from "./sections";
 
 /** On a phone it is a menu that covers the page, until one of its links is followed. */
 export function Sidebar({ onLeave }: { onLeave: () => void }) {
@@ -22,16 +22,13 @@ export function Sidebar({ onLeave }: { onLeave: () => void }) {
       onClick={({ target }) => (target as Element).closest("a") && onLeave()}
     >
       <Brand />
-      <nav aria-label="Main">
-        {useSections().map(({ path, label, icon: Icon }) => (
-          <NavLink key={path} href={path} title={label} nested>
-            <Icon />
-            <span>{label}</span>
-            {path === "/" && <NoticeCount />}
-          </NavLink>
-        ))}
-      </nav>
+      <SectionLinks />
       <CategoryTree />
+      <div className="section-groups">
+        {GROUPS.map((group) => (
+          <SectionLinks key={group} group={group} />
+        ))}
+      </div>
       <div className="account">
         <div className="grow">
           <strong className="clip">{name}</strong>
@@ -52,6 +49,23 @@ export function Sidebar({ onLeave }: { onLeave: () => void }) {
       </div>
       {dialog}
     </aside>
+  );
+}
+
+function SectionLinks({ group }: { group?: string }) {
+  const sections = useSections().filter((one) => one.group === group && one.isListed !== false);
+  if (sections.length === 0) return null;
+  return (
+    <nav className="sections" aria-label={group ?? "Main"}>
+      {group && <small aria-hidden>{group}</small>}
+      {sections.map(({ path, label, icon: Icon }) => (
+        <NavLink key={path} href={path} title={label} nested>
+          <Icon />
+          <span>{label}</span>
+          {path === "/" && <NoticeCount />}
+        </NavLink>
+      ))}
+    </nav>
   );
 }
 

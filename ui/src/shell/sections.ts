@@ -12,6 +12,7 @@ import {
   Trophy,
   WandSparkles,
 } from "lucide-react";
+import { useLocation } from "wouter";
 import { AccessPage } from "../admin/AccessPage";
 import { HealthPage } from "../admin/HealthPage";
 import { ExposurePage } from "../audit/Exposure";
@@ -25,22 +26,57 @@ import { CatalogPage } from "../products/CatalogPage";
 import { RecipesPage } from "../recipes/RecipesPage";
 import { useSession } from "../session/session";
 import { ShopifyPage } from "../shopify/ShopifyPage";
+import { useHasShop } from "./useHasShop";
 
-/** Returns the sidebar's pages that the user's role may open. */
+/** The daily work comes first and has no heading. These groups are under the categories. */
+export const GROUPS = ["Records", "Setup"] as const;
+
+/** Returns the top-level pages that the user's role may open. The sidebar has those that are listed. */
 export function useSections() {
   const { canEdit, isAdmin } = useSession();
+  const [path] = useLocation();
+  const showsShop = useHasShop() || path === "/shopify";
   return [
     { path: "/", label: "Categories", icon: LayoutGrid, page: CategoriesPage },
-    { path: "/catalog", label: "Catalog", icon: Package, page: CatalogPage },
+
     { path: "/campaigns", label: "Campaigns", icon: CalendarClock, page: CampaignsPage },
     { path: "/recipes", label: "Recipes", icon: WandSparkles, page: RecipesPage },
+    { path: "/catalog", label: "Catalog", icon: Package, page: CatalogPage },
     { path: "/leaders", label: "Leaders", icon: Trophy, page: LeadersPage },
-    { path: "/history", label: "History", icon: History, page: HistoryPage },
-    { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },
-    { path: "/placements", label: "Placements", icon: Pin, page: PlacementsPage },
-    { path: "/import", label: "Import", icon: FileUp, page: ImportPage, isAllowed: canEdit },
-    { path: "/shopify", label: "Shopify", icon: Store, page: ShopifyPage },
-    { path: "/access", label: "Access", icon: KeyRound, page: AccessPage, isAllowed: isAdmin },
-    { path: "/health", label: "Health", icon: HeartPulse, page: HealthPage, isAllowed: isAdmin },
+    { path: "/history", label: "History", icon: History, page: HistoryPage, group: "Records" },
+    { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage, group: "Records" },
+    { path: "/placements", label: "Placements", icon: Pin, page: PlacementsPage, group: "Records" },
+    {
+      path: "/import",
+      label: "Import",
+      icon: FileUp,
+      page: ImportPage,
+      group: "Setup",
+      isAllowed: canEdit,
+    },
+    {
+      path: "/shopify",
+      label: "Shopify",
+      icon: Store,
+      page: ShopifyPage,
+      group: "Setup",
+      isListed: showsShop,
+    },
+    {
+      path: "/access",
+      label: "Access",
+      icon: KeyRound,
+      page: AccessPage,
+      group: "Setup",
+      isAllowed: isAdmin,
+    },
+    {
+      path: "/health",
+      label: "Health",
+      icon: HeartPulse,
+      page: HealthPage,
+      group: "Setup",
+      isAllowed: isAdmin,
+    },
   ].filter(({ isAllowed = true }) => isAllowed);
 }

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
+import { useRecipeOffer } from "../arrange/dialogs/useRecipeOffer";
 import { Badge } from "../kit/Badge";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Toasts";
@@ -28,8 +29,10 @@ export function PushDialog({ id, name, onClose }: Props) {
     gcTime: 0,
   });
 
+  const { offer, accept } = useRecipeOffer({ category: id });
   async function switchOn() {
     if (start === "shop") await call(api.POST("/v1/categories/{id}/shopify/take-order", byId(id)));
+    if (start === "shop") await accept();
     await setPush(id, true);
     announce(`The shop now follows the order of ${name}`);
   }
@@ -66,9 +69,10 @@ export function PushDialog({ id, name, onClose }: Props) {
             {moves > 0 && start === "shop" && (
               <p className="callout">
                 The order here becomes what the shop shows now, as a change that you can undo. Pins,
-                hidden products and the rule for sold-out ones still apply.
+                hidden products and the rule for sold-out ones still apply.{" "}
               </p>
             )}
+            {moves > 0 && start === "shop" && offer}
           </>
         )}
       </QueryLoader>
@@ -89,6 +93,7 @@ function Moves({ moves, items }: Pick<Schemas["PushPreview"], "moves" | "items">
             <tr key={product}>
               <td>
                 <strong>{name}</strong> <small>{product}</small>{" "}
+                {from === to && <Badge>Passes others</Badge>}
                 {!served && <Badge>Not shown here, so last</Badge>}
               </td>
               <td className="number">{formatNumber(from)}</td>

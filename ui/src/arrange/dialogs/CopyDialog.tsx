@@ -9,8 +9,10 @@ import { useRecipeOffer } from "./useRecipeOffer";
 
 export function CopyDialog({ source, submit, onClose }: EditDialogProps) {
   const [text, setText] = useState("");
-  const [from, setFrom] = useState("");
+  const [ticked, setFrom] = useState("");
   const categories = useCategories(text);
+  // A choice that the search hides does not count.
+  const from = categories.data?.some(({ id }) => id === ticked) ? ticked : "";
   const { offer, accept } = useRecipeOffer(source);
   return (
     <FormDialog

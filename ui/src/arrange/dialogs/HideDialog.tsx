@@ -1,7 +1,7 @@
 import { useCategory } from "../../categories/queries";
 import { TimeInput } from "../../kit/fields";
 import { FormDialog } from "../../kit/Form";
-import { fromInput } from "../../lib/time";
+import { fromInput, toInput } from "../../lib/time";
 import { shopifyHideNote } from "../../shopify/labels";
 import { describeProducts } from "../describe";
 import type { EditDialogProps } from "./props";
@@ -19,7 +19,13 @@ export function HideDialog({ source, items, submit, onClose }: EditDialogProps) 
       onClose={onClose}
     >
       {inShop && <p className="callout amber">{inShop}.</p>}
-      <TimeInput label="Until" name="until" hint="Then shoppers see it again." required />
+      <TimeInput
+        label="Until"
+        name="until"
+        hint="Then shoppers see it again."
+        defaultValue={toInput(items[0]?.hidden_until)}
+        required
+      />
     </FormDialog>
   );
 }

@@ -15,8 +15,12 @@ const MODES = { position: "To a position", before: "Before a product", after: "A
 
 export function MoveDialog({ source, items, submit, onClose }: EditDialogProps) {
   const [mode, setMode] = useState<keyof typeof MODES>("position");
-  const [anchor, setAnchor] = useState<Item>();
+  const [text, setText] = useState("");
+  const [anchorId, setAnchorId] = useState<string>();
   const products = items.map((item) => item.id);
+  const neighbours = useNeighbours(source, text, products, mode !== "position");
+  // A choice that the search hides does not count.
+  const anchor = neighbours.data?.find(({ id }) => id === anchorId);
 
   function place(getField: GetField): Place {
     if (mode === "position") return { position: Number(getField("position")) };
@@ -37,7 +41,10 @@ export function MoveDialog({ source, items, submit, onClose }: EditDialogProps) 
       {mode === "position" ? (
         <Input label="Position" name="position" type="number" min={1} max={2_000_000} required />
       ) : (
-        <AnchorPicker source={source} except={products} chosen={anchor} onChoose={setAnchor} />
+        <>
+          <SearchBox label="Find its neighbour" value={text} onText={setText} autoFocus />
+          <AnchorPicker matches={neighbours} chosen={anchor} onChoose={setAnchorId} />
+        </>
       )}
       {source.plan && mode !== "position" && (
         <p className="muted">The campaign keeps the position that this gives, not the neighbour.</p>
@@ -46,42 +53,41 @@ export function MoveDialog({ source, items, submit, onClose }: EditDialogProps) 
   );
 }
 
-interface AnchorPickerProps {
-  source: ShelfSource;
-  except: string[];
-  chosen?: Item;
-  onChoose: (item: Item) => void;
-}
-
-function AnchorPicker({ source, except, chosen, onChoose }: AnchorPickerProps) {
-  const [text, setText] = useState("");
+function useNeighbours(source: ShelfSource, text: string, except: string[], enabled: boolean) {
   const search = { ...source, where: undefined, q: useDebounced(text.trim()) };
-  const matches = useQuery({
+  return useQuery({
     queryKey: ["category", source.category, "matches", search],
     queryFn: ({ signal }) => readSlice(search, 0, 30, signal),
     select: ({ rows }) => rows.map((row) => row.item).filter(({ id }) => !except.includes(id)),
     placeholderData: keepPreviousData,
+    enabled,
   });
+}
+
+interface AnchorPickerProps {
+  matches: ReturnType<typeof useNeighbours>;
+  chosen?: Item;
+  onChoose: (id: string) => void;
+}
+
+function AnchorPicker({ matches, chosen, onChoose }: AnchorPickerProps) {
   return (
-    <>
-      <SearchBox label="Find its neighbour" value={text} onText={setText} autoFocus />
-      <div className="choices" role="radiogroup" aria-label="Neighbour">
-        <QueryLoader query={matches}>
-          {(found) =>
-            found.map((item) => (
-              <ProductChoice
-                key={item.id}
-                product={item}
-                type="radio"
-                name="anchor"
-                checked={item.id === chosen?.id}
-                onChange={() => onChoose(item)}
-              />
-            ))
-          }
-        </QueryLoader>
-        {matches.data?.length === 0 && <p className="muted more">No other product matches.</p>}
-      </div>
-    </>
+    <div className="choices" role="radiogroup" aria-label="Neighbour">
+      <QueryLoader query={matches}>
+        {(found) =>
+          found.map((item) => (
+            <ProductChoice
+              key={item.id}
+              product={item}
+              type="radio"
+              name="anchor"
+              checked={item.id === chosen?.id}
+              onChange={() => onChoose(item.id)}
+            />
+          ))
+        }
+      </QueryLoader>
+      {matches.data?.length === 0 && <p className="muted more">No other product matches.</p>}
+    </div>
   );
 }
