@@ -1,3 +1,4 @@
+import { typeDate } from "./support/input";
 /** Undoing many changes, and restoring a past order. */
 
 import type { Page } from "@playwright/test";
@@ -71,9 +72,9 @@ test("the whole history is undone only from a given time", async ({ shop, visit 
   const dialog = page.getByRole("dialog");
   await expect(dialog).toContainText("the very beginning");
   await expect(button(dialog, "Undo")).toBeDisabled();
-  await field(dialog, "Only those since").fill("2099-01-01T09:00");
+  await typeDate(dialog, "Only those since", "2099-01-01T09:00");
   await alerts(page, /in the future/);
-  await field(dialog, "Only those since").fill("2020-01-01T09:00");
+  await typeDate(dialog, "Only those since", "2020-01-01T09:00");
   await expect(button(dialog, /^Undo \d+ changes/)).toBeEnabled();
   await expect(dialog).toContainText(`This deletes Shelf ${category.id.slice(1)},`);
 });
