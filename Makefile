@@ -1,7 +1,10 @@
-.PHONY: demo test test-ui lint lint-ui trials faults bench bench-ui servers node browser stand-in
+.PHONY: demo test test-ui lint lint-ui trials faults bench bench-ui trials-platforms servers node node24 browser stand-in platforms
 
 # ENDCAP_TEST_BINARY names a binary to test in place of Cargo's build.
 binary = $(abspath $(or $(ENDCAP_TEST_BINARY),$(or $(CARGO_TARGET_DIR),target)/$1/endcap))
+
+# JavaScript and TypeScript outside ui/.
+scripts = tests/shopify/*.js tests/platforms/*/*.js examples/*/*.ts
 
 demo: servers
 	cargo run --release --locked -- demo
@@ -21,13 +24,18 @@ lint: lint-ui
 
 lint-ui: ui/node_modules
 	cd ui && npm run lint && npm run check-built
-	ui/node_modules/.bin/prettier --config ui/.prettierrc.json --check tests/shopify/*.js
-	cd tests/shopify && ../../ui/node_modules/.bin/eslint --config ../../ui/eslint.config.js --max-warnings 0 *.js
+	ui/node_modules/.bin/prettier --config ui/.prettierrc.json --check $(scripts) examples/*/*.css
+	ui/node_modules/.bin/eslint --config ui/eslint.config.js --max-warnings 0 $(scripts)
 
 trials: servers
 	@scripts/install openssl pgbouncer schemathesis valkey
 	cargo test --locked --test trials -- --test-threads 1
 	ENDCAP_IDLE_SECONDS=60 cargo test --locked --test it -- an_idle_service
+	$(MAKE) trials-platforms
+
+trials-platforms: servers browser platforms
+	cargo build --locked
+	cd ui && ENDCAP_TEST_BINARY=$(call binary,debug) npm run trials
 
 faults: export OPERATIONS ?= 100000
 faults: servers
@@ -39,7 +47,7 @@ bench: servers stand-in
 	cargo bench --locked --bench '*'
 	$(MAKE) bench-ui
 
-bench-ui: servers browser
+bench-ui: servers browser platforms
 	cargo build --release --locked
 	cd ui && ENDCAP_TEST_BINARY=$(call binary,release) npm run bench
 
@@ -51,6 +59,15 @@ stand-in: tests/shopify/node_modules/schema.json.gz
 
 tests/shopify/node_modules/schema.json.gz: tests/shopify/package-lock.json tests/shopify/install | node
 	tests/shopify/install
+
+platforms: tests/platforms/medusa/node_modules tests/platforms/vendure/node_modules
+
+tests/platforms/%/node_modules: tests/platforms/%/package-lock.json | node24
+	PATH="$(abspath target/tools/node24/bin):$$PATH" npm ci --prefix $(@D) --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+node24:
+	@scripts/install node24
 
 browser: ui/node_modules
 	@scripts/install nginx openssl

@@ -1,6 +1,6 @@
 //! The error that every feature returns: a refusal, a store's failure or an idempotent replay.
 
-use crate::{refusal::Refusal, shopify, store};
+use crate::{connectors::ShopError, refusal::Refusal, store};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -31,8 +31,8 @@ impl Error {
     }
 }
 
-impl From<shopify::ShopifyError> for Error {
-    fn from(fault: shopify::ShopifyError) -> Self {
+impl From<ShopError> for Error {
+    fn from(fault: ShopError) -> Self {
         Self::Refused(fault.into())
     }
 }

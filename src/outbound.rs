@@ -1,6 +1,6 @@
 //! The shared setup for HTTP requests to other services.
 
-use std::{error::Error, time::Duration};
+use std::{error::Error, io, time::Duration};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::Mutex;
@@ -30,11 +30,23 @@ pub fn client_for(url: &Url) -> ClientBuilder {
     if is_loopback { client().no_proxy() } else { client() }
 }
 
-/// The root cause of a failed request, without its URL, which may contain a secret.
+/// The root cause of a failed request in plain words, without its URL, which may contain a secret.
 pub fn cause(error: reqwest::Error) -> String {
+    if error.is_timeout() {
+        return "it took too long".into();
+    }
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
+    let root = causes.last().unwrap_or(&error);
+    let text = root.to_string();
+    match root.downcast_ref::<io::Error>().map(io::Error::kind) {
+        Some(io::ErrorKind::ConnectionRefused) => "the connection was refused".into(),
+        Some(io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe) => {
+            "the connection broke off".into()
+        }
+        _ if text.starts_with("failed to lookup address") => "its name was not found".into(),
+        _ => text.split(" (os error").next().unwrap_or_default().into(),
+    }
 }
 
 /// An address from a setting, which is sent JSON. It has no `Debug`, since the address may hold a secret.

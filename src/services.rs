@@ -8,6 +8,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::{
     clock::Clock,
+    connectors::ConnectorConfig,
     domain::browse::PublicFields,
     engine::Engine,
     error::Result,
@@ -31,7 +32,6 @@ use crate::{
     refusal::Code,
     scheduler::JobScheduler,
     setting::given,
-    shopify,
     store::{Database, Schema},
     workload::{Workload, WorkloadPools},
 };
@@ -46,7 +46,7 @@ pub struct Config {
     pub cache_bytes: u64,
     pub public_fields: PublicFields,
     pub timezone: Tz,
-    pub shopify: shopify::ShopifyConfig,
+    pub shop: ConnectorConfig,
     pub webhook: webhook::WebhookConfig,
 }
 
@@ -55,7 +55,7 @@ pub struct Services {
     pub arranging: Arranging,
     pub audit: Audit,
     pub campaigns: Campaigns,
-    pub catalog: Catalog,
+    pub catalog: Arc<Catalog>,
     pub leaders: Arc<Leaders>,
     pub maintenance: Maintenance,
     pub notices: Notices,
@@ -98,8 +98,16 @@ impl Services {
             timezone,
         });
         let indexes = Arc::new(Indexes::new(&reads, config.public_fields.clone()));
+        let catalog = Arc::new(Catalog {
+            mirror: mirror.clone(),
+            engine: engine.clone(),
+            reads: reads.clone(),
+            clock: clock.clone(),
+            imports: Semaphore::new(import::MAX_AT_ONCE),
+        });
         let sync = Arc::new(ShopSync {
-            shopify: shopify::ShopifyClient::new(&config.shopify),
+            shop: config.shop.connection(),
+            catalog: catalog.clone(),
             webhook: Webhook::new(&config.webhook)?,
             engine: engine.clone(),
             leaders: leaders.clone(),
@@ -127,13 +135,7 @@ impl Services {
                 reads: reads.clone(),
                 mirror: mirror.clone(),
             },
-            catalog: Catalog {
-                mirror: mirror.clone(),
-                engine: engine.clone(),
-                reads: reads.clone(),
-                clock: clock.clone(),
-                imports: Semaphore::new(import::MAX_AT_ONCE),
-            },
+            catalog,
             recipes: Recipes {
                 engine: engine.clone(),
                 reads: reads.clone(),

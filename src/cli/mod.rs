@@ -71,7 +71,7 @@ enum ShopCommand {
     Import(import::Args),
     /// Write a category's order as a spreadsheet, to be edited and imported again
     Export(export::Args),
-    /// Pull from Shopify and push to it, once. `serve` does that all the time
+    /// Pull from Shopify, Medusa or Vendure, and push to Shopify, once. `serve` does that all the time
     Sync(sync::Args),
     /// Check that history is whole, and that current rows and Redis agree with it
     Verify(verify::Args),

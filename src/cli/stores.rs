@@ -4,13 +4,13 @@ use anyhow::{Result, bail};
 use chrono_tz::Tz;
 
 use crate::{
+    connectors::ConnectorConfig,
     domain::browse::PublicFields,
     features::sync::webhook,
     local,
     local::Servers,
     services::{Config, Services},
     setting::given,
-    shopify,
     workload::MIN_CONNECTIONS,
 };
 
@@ -49,7 +49,7 @@ pub struct Stores {
     #[arg(long, global = true, env = "ENDCAP_TIMEZONE", default_value = "UTC")]
     timezone: Tz,
     #[command(flatten)]
-    shopify: shopify::ShopifyConfig,
+    shop: ConnectorConfig,
     #[command(flatten)]
     webhook: webhook::WebhookConfig,
 }
@@ -70,12 +70,12 @@ fn prefix(text: &str) -> Result<String, &'static str> {
 }
 
 impl Stores {
-    /// The demo's settings: its own private servers, whatever URLs were given, and no Shopify or webhook.
+    /// The demo's settings: its own private servers, whatever URLs were given, and no shop or webhook.
     pub fn for_demo(self) -> Self {
         Self {
             database_url: None,
             redis_url: None,
-            shopify: Default::default(),
+            shop: Default::default(),
             webhook: Default::default(),
             data_dir: self.data_dir.join("demo"),
             ..self
@@ -108,7 +108,7 @@ impl Stores {
             cache_bytes: u64::from(self.cache_mb) << 20,
             public_fields: self.storefront_fields.clone(),
             timezone: self.timezone,
-            shopify: self.shopify.clone(),
+            shop: self.shop.clone(),
             webhook: self.webhook.clone(),
         })
         .await?;

@@ -2,6 +2,7 @@ use anstream::println;
 use anyhow::{Result, bail};
 
 use crate::{
+    domain::Platform,
     features::sync::{
         health::Stage,
         once::{MergeResult, Moved, Push, SyncReport},
@@ -92,6 +93,11 @@ fn print(
         println!("Orders       {} read", report.orders_read);
     }
     match report.pushes.len() {
+        _ if report
+            .catalog
+            .shop
+            .as_ref()
+            .is_some_and(|shop| shop.platform != Platform::Shopify) => {}
         0 => println!("Push         on in no collection"),
         categories => println!("Push         on in {categories}"),
     }

@@ -15,6 +15,7 @@ mod numbers;
 pub mod order;
 pub mod permission;
 pub mod plan;
+mod platform;
 
 pub use catalog::{Availability, Card, Product, ProductEdit, ServedCard};
 pub use history::{
@@ -35,6 +36,7 @@ pub use order::{
     settings::{NewProducts, Settings, SettingsEdit, SoldOut},
     step::Step,
 };
+pub use platform::Platform;
 
 pub const MAX_CATEGORY_SIZE: usize = 2_000_000;
 pub const MAX_PINS: usize = 1_000;

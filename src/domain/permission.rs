@@ -19,14 +19,15 @@ pub fn check(
     edit: Edit,
     id: &CategoryId,
     settings: &Settings,
-    is_collection: bool,
+    collection: Option<&str>,
 ) -> Result<(), Refusal> {
-    if !is_collection || edit == Edit::Order || matches!(source, Source::Shopify | Source::PlanEnd)
-    {
+    let Some(collection) = collection else { return Ok(()) };
+if edit == Edit::Order || source.is_shop() || source == Source::PlanEnd {
         return Ok(());
     }
-    let detail = format!(
-        "“{}” is a Shopify collection, so the shop decides which products it has; add, remove or delete in Shopify, or hide a product here",
+    let shop = if collection.starts_with("gid://shopify/") { "Shopify" } else { "the shop" };
+let detail = format!(
+        "“{}” is a collection, so {shop} decides which products it has; add, remove or delete there, or hide a product here",
         settings.name
     );
     Err(Code::ShopDecides.because(detail).with("category", id))

@@ -103,7 +103,7 @@ impl Transaction {
     /// Checks that this source may make this kind of edit. Every change passes through here as it is recorded.
     pub fn authorize(&self, id: &CategoryId, source: Source, edit: Edit) -> Result<()> {
         let Category { settings, collection, .. } = self.category_or_deleted(id)?;
-        Ok(permission::check(source, edit, id, settings, collection.is_some())?)
+        Ok(permission::check(source, edit, id, settings, collection.as_deref())?)
     }
 
     /// Stock follows its product into every category, so a feed needs no right to any.

@@ -16,8 +16,8 @@ pub use table::*;
 use tokio::task::JoinSet;
 
 use crate::{
-    compute::background, error::Result, mirror::poller::PollCursor, services::Services,
-    workload::Workload,
+    compute::background, domain::Platform, error::Result, mirror::poller::PollCursor,
+    services::Services, workload::Workload,
 };
 
 /// Polls Postgres once, then starts the poller and the jobs. They stop when the returned set is dropped.
@@ -35,10 +35,11 @@ pub async fn start(services: &Arc<Services>, renormalize: bool) -> Result<JoinSe
         tasks.spawn_on(Workload::Sync.scope(watch::for_notices(services.clone())), background());
         jobs.push(ALERTS);
     }
-    if services.sync.has_shopify() {
+    if services.sync.platform().is_some() {
         // Pull at startup, as the settings may have been fixed and the shop may have changed meanwhile.
         services.sync.request_pull(0).await?;
-        jobs.extend([PULLS, PUSHES]);
+        jobs.push(PULLS);
+        jobs.extend(services.sync.follows(Platform::Shopify).then_some(PUSHES));
     }
     for job in jobs {
         tasks.spawn_on(job.workload.scope(job.run_for_ever(services.clone())), background());

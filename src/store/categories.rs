@@ -11,7 +11,7 @@ pub(super) const CATEGORY: &str = "id, name, new_products, sold_out, push, recip
 pub struct Category {
     pub id: CategoryId,
     pub settings: Settings,
-    /// The id of the Shopify collection that decides the category's members.
+    /// The id of the shop's collection that decides the category's members.
     pub collection: Option<String>,
     pub size: usize,
     /// How many products are away.

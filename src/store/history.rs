@@ -109,7 +109,7 @@ pub async fn edits_since(
                FROM ranking_history JOIN changes USING (category, version)
                WHERE category = $1 AND version > $2 AND ($3 IS NULL OR product = ANY ($3))
                  AND (action || also) && $4 AND source NOT IN ('recipe', 'rule')
-                 AND (source IN ('import', 'shopify') AND request !~ '\"op\":\"(move|swap|arrange|reorder)\"') IS NOT TRUE
+                 AND (source IN ('import', 'shopify', 'medusa', 'vendure') AND request !~ '\"op\":\"(move|swap|arrange|reorder)\"') IS NOT TRUE
                ORDER BY version + 0 DESC LIMIT $5";
     db.query(sql, &[category, &after, &products, &actions, &limit]).await?.all()
 }

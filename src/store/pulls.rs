@@ -1,4 +1,4 @@
-//! The `shopify_pulls` table, and the stored data that a pull compares with Shopify's.
+//! The `shopify_pulls` table, which serves every platform, and the stored data that a pull compares with the shop's.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -8,7 +8,10 @@ use strum::{AsRefStr, EnumString};
 use tokio_postgres::types::Json;
 
 use super::{Db, Result, Writer, jobs::DueQuery, row::from_row};
-use crate::domain::{MetricId, ProductId, Time};
+use crate::{
+    connectors::remote::LinkedProduct,
+    domain::{MetricId, ProductId, Time},
+};
 
 pub const DUE: DueQuery = DueQuery(
     "SELECT part AS subject, due_at FROM shopify_pulls WHERE due_at IS NOT NULL ORDER BY 2",
@@ -29,14 +32,6 @@ pub struct Pull<S> {
     pub is_requested: bool,
     pub agreed_removals: usize,
     pub state: S,
-}
-
-/// A product in the catalog that is linked to one in Shopify.
-pub struct LinkedProduct {
-    pub id: ProductId,
-    pub published: bool,
-    /// Whether the product is deleted from Endcap's catalog.
-    pub deleted: bool,
 }
 
 /// The signals of one metric that were counted for one line of an order.

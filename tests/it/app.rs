@@ -17,6 +17,7 @@ use std::{
 pub use api::{Api, Reply, ids};
 use endcap::{
     auth::Role,
+    connectors::ConnectorConfig,
     domain::Actor,
     engine::WriteContext,
     local::Servers,
@@ -104,7 +105,10 @@ impl Stores {
         self.shop_with(Default::default()).await
     }
 
-    pub async fn shop_with(&self, shopify: endcap::shopify::ShopifyConfig) -> Arc<Services> {
+    pub async fn shop_with(
+        &self,
+        shopify: endcap::connectors::shopify::ShopifyConfig,
+    ) -> Arc<Services> {
         let config = Config {
             database_url: self.database_url.clone(),
             connections: None,
@@ -113,7 +117,7 @@ impl Stores {
             cache_bytes: 0,
             public_fields: Default::default(),
             timezone: chrono_tz::UTC,
-            shopify,
+            shop: ConnectorConfig { shopify, ..Default::default() },
             webhook: Default::default(),
         };
         Services::connect(&config).await.unwrap()

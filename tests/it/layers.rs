@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 /// From the bottom up.
-const MODULES: &str = "secret setting refusal outbound domain clock queue auth shopify files local store redis error compute \
+const MODULES: &str = "secret setting refusal outbound domain clock queue auth connectors files local store redis error compute \
                        workload mirror scheduler engine features services demo jobs http cli";
 const FEATURES: &str = "paging listing access catalog arranging campaigns recipes storefront leaders sync recovery audit notices maintenance";
 

@@ -1,8 +1,10 @@
 //! Syncing with the stand-in for Shopify.
 
 mod connecting;
+mod platforms;
 mod pulling;
 mod pushing;
+mod quirks;
 mod sales;
 
 use endcap::features::sync::pull::{CatalogState, Depth};

@@ -26,6 +26,7 @@ export const controls = {
   set: (changes) => void Object.assign(habits, changes),
   seen: () => seen,
   becomeAnother: (name) => void Object.assign(shop, { id: newId("Shop"), name }),
+  includeTax: (taxRate) => void Object.assign(shop, { taxRate }),
   expireTokens: () => shop.tokens.clear(),
 
   /** Each is a handle, or an object with one. */
@@ -78,13 +79,18 @@ export const controls = {
   },
   showing: (handle) => showing(byHandle(shop.collections, handle)).map((one) => one.handle),
 
-  /** A line is a product's handle, a quantity and a price for one. */
+  /** A line is a product's handle, a quantity and a price for one. A `bundle` of a handle and a quantity holds all the lines. */
   addOrders(orders) {
-    for (const { lines, ...rest } of orders) {
+    for (const { lines, bundle, ...rest } of orders) {
       const times = born("Order", true);
-      const line = ([handle, currentQuantity, price]) => {
+      const lineItemGroup = bundle && {
+        id: newId("LineItemGroup"),
+        productId: byHandle(shop.products, bundle[0]).id,
+        quantity: bundle[1],
+      };
+      const line = ([handle, quantity, price]) => {
         const product = byHandle(shop.products, handle);
-        return { id: newId("LineItem"), product, currentQuantity, price };
+        return { id: newId("LineItem"), product, quantity, currentQuantity: quantity, price, lineItemGroup };
       };
       const plain = { test: false, processedAt: times.createdAt };
       shop.orders.push({ ...times, ...plain, lines: lines.map(line), ...rest });

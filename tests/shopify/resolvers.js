@@ -46,6 +46,22 @@ function search(all, { query, sortKey }) {
   return found.sort((a, b) => (a[key] > b[key]) - (a[key] < b[key]));
 }
 
+/** By the handle of each sales channel's app. */
+const PUBLICATIONS = { pos: newId("Publication"), online_store: newId("Publication") };
+
+const showPublication = ([handle, id]) => ({
+  id,
+  catalog: { __typename: "AppCatalog", apps: { nodes: [{ handle }] } },
+});
+
+const showVariant = ({ inOnlineStore = true, ...variant }) => ({
+  ...variant,
+  publishedOnPublication({ publicationId }) {
+    need("read_publications", "publishedOnPublication");
+    return inOnlineStore || publicationId === PUBLICATIONS.pos;
+  },
+});
+
 const showProduct = (product) => ({
   ...product,
   onlineStoreUrl: `https://shop.example/products/${product.handle}`,
@@ -53,7 +69,7 @@ const showProduct = (product) => ({
     __typename: "MediaImage",
     preview: { image: { url: product.image } },
   },
-  variants: (args) => page("variants", product.variants, args),
+  variants: (args) => page("variants", product.variants, args, showVariant),
 });
 
 /** A collection's members as shoppers get them. Any other order than manual is by title here. */
@@ -67,15 +83,21 @@ export function showing(collection) {
 
 const showCollection = (collection) => ({
   ...collection,
-  productsCount: { count: collection.members.length, precision: "EXACT" },
+  productsCount: { count: collection.members.length + habits.countLag, precision: "EXACT" },
   products: (args) => page("members", showing(collection), args),
 });
 
-const showLine = ({ product, price, ...line }) => ({
-  ...line,
-  product: shop.products.includes(product) ? product : null,
-  discountedUnitPriceAfterAllDiscountsSet: { shopMoney: { amount: price } },
-});
+function showLine({ product, price, ...line }) {
+  const parentProduct = shop.products.find(({ handle }) => handle === product?.parent);
+  const combinedListing = parentProduct && { parentProduct };
+  const amount = ((price * line.currentQuantity) / (1 + shop.taxRate)).toFixed(2);
+  return {
+    ...line,
+    product: shop.products.includes(product) ? { ...product, combinedListing } : null,
+    discountedUnitPriceAfterAllDiscountsSet: { shopMoney: { amount: price } },
+    priceAfterAllDiscountsBeforeTaxesSet: { shopMoney: { amount } },
+  };
+}
 
 const showOrder = (order) => ({
   ...order,
@@ -167,6 +189,10 @@ export const root = {
   shop: () => ({ id: shop.id, name: shop.name, currencyCode: "EUR" }),
   currentAppInstallation: () => ({ accessScopes: habits.scopes.map((handle) => ({ handle })) }),
 
+  publications(args) {
+    need("read_publications", "publications");
+    return page("publications", Object.entries(PUBLICATIONS), args, showPublication);
+  },
   products(args) {
     need("read_products", "products");
     const indexed = shop.products.filter(({ made }) => made + habits.indexLagMs <= Date.now());

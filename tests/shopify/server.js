@@ -55,6 +55,11 @@ async function graphql(token, { query, variables }) {
   const invalid = validate(schema, document, [...specifiedRules, NoDeprecatedCustomRule]);
   if (invalid.length > 0) return [200, { errors: invalid }];
 
+  if (variables?.first > habits.largestPage) {
+    if (typeof habits.overload === "number") return [habits.overload, {}];
+    return [200, { errors: [{ message: "Timeout", extensions: { code: habits.overload } }] }];
+  }
+
   const requestedQueryCost = costOf(schema, document, variables);
   const extensions = (actualQueryCost) => ({
     cost: { requestedQueryCost, actualQueryCost, throttleStatus: bucket.status() },
@@ -83,11 +88,16 @@ async function graphql(token, { query, variables }) {
 }
 
 async function answer({ url, headers }, body) {
+  if (url === "/control/shutDown") {
+    server.close();
+    return [200, null, { connection: "close" }];
+  }
   if (url.startsWith("/control/"))
     return [200, controls[url.slice("/control/".length)](JSON.parse(body)) ?? null];
   if (url.startsWith("/hooks")) return receive(headers, body);
   if (url.startsWith("/chat")) return chat(headers, body);
   seen.requests++;
+  if (habits.hangs) return new Promise(() => {});
   if (habits.status) return [habits.status, { errors: "Not here" }];
   if (url === "/admin/oauth/access_token") return grant(new URLSearchParams(body));
   if (url !== `/admin/api/${VERSION}/graphql.json`) return [404, { errors: "Not Found" }];

@@ -5,6 +5,8 @@ import { randomInt } from "node:crypto";
 export const shop = {
   id: "gid://shopify/Shop/1",
   name: "Stand-in",
+  /** The share that prices include. */
+  taxRate: 0,
   clientId: "client-id",
   clientSecret: "shpss_a-secret-of-the-app",
   /** Each holds until a test ends it. The first is a legacy app's. */
@@ -18,7 +20,7 @@ export const shop = {
 
 /** Each can be set by a test. Where Shopify's behaviour is unconfirmed, both kinds are here. */
 export const habits = {
-  scopes: ["read_products", "write_products", "read_orders"],
+  scopes: ["read_products", "write_products", "read_orders", "read_publications"],
   /** Whether the app may read protected customer data, without which orders are denied. */
   customerData: true,
   /** How long a token is said to last. */
@@ -27,6 +29,8 @@ export const habits = {
   /** Answers everything with this HTTP status. */
   status: null,
   version: null,
+  /** Answers nothing at all. */
+  hangs: false,
 
   /** Or "linear", where a connection costs a node for each that it may hold. */
   costs: "logarithmic",
@@ -36,6 +40,11 @@ export const habits = {
   throttleStatus: 200,
   /** Pagination fails past this many objects. */
   pageCap: 25_000,
+  /** A request for a larger page meets `overload`: an HTTP status, or an error's code. */
+  largestPage: 250,
+  overload: "TIMEOUT",
+  /** How many products more than it has a collection counts. */
+  countLag: 0,
 
   /** Whether stock, membership, order and refunds move `updatedAt`. */
   announces: true,

@@ -23,7 +23,7 @@
  * - session/session.ts               signing in
  * - shelf/useShelf.ts                the virtualized product grid
  * - shell/App.tsx                    frame and routing
- * - shopify/ShopifyPage.tsx          the Shopify connection
+ * - shop/ShopPage.tsx                the connected shop
  */
 import "@fontsource-variable/inter/wght.css";
 import "./kit/theme.css";

@@ -111,7 +111,23 @@ test("the shop's present order can be taken instead", async ({ shop, visit }) =>
   expect(await showing("skis")).toBe("gfe");
 });
 
-test("the Shopify page tells each part's state, and asks before mass removals", async ({
+test("every way of hiding says that Shopify still shows the product", async ({ shop, visit }) => {
+  await collection(shop, "caps", "nop");
+  await shop.send("PUT", "/categories/caps", { push: true });
+  const where = encodeURIComponent(JSON.stringify({ field: "in_stock", is: true }));
+  const page = await visit(`/categories/caps?where=${where}`);
+  await button(page, "Move or hide all…").click();
+await page.getByLabel("What to do").selectOption("Hide them");
+await expect(page.getByRole("dialog")).toContainText("Shopify cannot hide a product");
+await submit(page);
+  await announces(page, "Shopify cannot hide a product");
+
+  await choose(page, "More for this category", "Settings…");
+  await page.getByLabel("Sold-out products").selectOption("hide");
+  await expect(page.getByRole("dialog")).toContainText("Shopify cannot hide a product");
+});
+
+test("the Shop page tells each part's state, and asks before mass removals", async ({
   shop,
   visit,
 }) => {
@@ -132,7 +148,7 @@ test("the Shopify page tells each part's state, and asks before mass removals", 
   await link(page.getByRole("table", { name: "To the shop" }), "HATS").click();
   await shows(page, "LM");
 
-  const audit = await visit("/shopify", "Ada");
+  const audit = await visit("/shop", "Ada");
   await expect(audit.getByRole("table", { name: "To the shop" })).toBeVisible();
   await expect(audit.getByRole("main").getByRole("button")).toHaveCount(0);
 });

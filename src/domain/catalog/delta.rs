@@ -7,11 +7,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{
     Product, ProductEdit, Variant, VariantEdit,
-    market::{Market, MarketProductEdit},
+    market::{Market, MarketFields, MarketProductEdit},
     product::valid_attributes,
 };
 use crate::{
-    domain::{CategoryId, ProductId, Time, Version},
+    domain::{CategoryId, MarketId, ProductId, Time, Version},
     refusal::{Refusal, refuse},
 };
 
@@ -53,6 +53,8 @@ pub struct ListedProduct {
     pub sku: Option<String>,
     /// If this is set, the source speaks for that market alone. Without an edit of its own, `edit` is read as one.
     pub market: Option<Box<(Arc<Market>, Option<MarketProductEdit>)>>,
+    /// Replaces all its fields in these markets, along with the edit.
+    pub markets: Box<[(MarketId, MarketFields)]>,
 }
 
 /// A map would take 600 bytes for a brand alone, and so double the memory of a large import.
@@ -154,6 +156,7 @@ impl ListedProduct {
             attributes: vec![],
             sku: None,
             market: None,
+            markets: Box::default(),
         }
     }
 
@@ -250,7 +253,10 @@ impl ListedProduct {
                 options: None,
             }]));
         }
-        edit.apply(&id, old, first_seen)
+        let mut product = edit.apply(&id, old, first_seen)?;
+        product.markets.extend(self.markets);
+        product.markets.retain(|_, fields| *fields != MarketFields::default());
+        Ok(product)
     }
 }
 

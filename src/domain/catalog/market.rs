@@ -32,6 +32,9 @@ pub struct MarketFields {
     /// That of its prices, which is the one that the market had when they were written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub currency: Option<String>,
+    /// Set by a pull, whose prices are all that the market has: one that is left out is none, not the shop's own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub own_prices: bool,
     /// By SKU.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub variants: BTreeMap<String, Offer>,
@@ -168,7 +171,7 @@ impl MarketProductEdit {
         fields.published = self.published.unwrap_or(fields.published);
         fields.variants.retain(|_, offer| *offer != Offer::default());
         if fields.offers().all(|offer| offer.price.or(offer.compare_at_price).is_none()) {
-            fields.currency = None;
+            (fields.currency, fields.own_prices) = (None, false);
         }
         if fields != MarketFields::default() {
             product.markets.insert(market.id.clone(), fields);
@@ -196,7 +199,7 @@ impl Product {
 
     fn lay_over(
         &mut self,
-        MarketFields { name, url, published, offer, currency, variants }: MarketFields,
+        MarketFields { name, url, published, offer, currency, own_prices, variants }: MarketFields,
     ) {
         let (card, is_single) = (&mut self.card, self.variants.len() == 1);
         let offers = Vec::from_iter(self.variants.iter().map(|variant| {
@@ -214,7 +217,7 @@ impl Product {
             }
         }));
         let prices_variants = offers.iter().any(|it| it.price.is_some());
-        let has_price = offer.price.is_some() || prices_variants;
+        let has_price = offer.price.is_some() || prices_variants || own_prices;
         let follows_variants =
             prices_variants || cheapest(&self.variants).is_some_and(|it| it.price == card.price);
         // A price is shown only beside others of its currency.
@@ -223,7 +226,7 @@ impl Product {
             .zip(card.currency.as_ref())
             .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
         let (keeps_own, takes_markets) =
-            (is_same_currency || !has_price, is_same_currency || has_price);
+            (!own_prices && (is_same_currency || !has_price), is_same_currency || has_price);
         let prices = |own: (Option<Decimal>, Option<Decimal>), offer: &Offer| match offer.price {
             Some(price) => (Some(price), offer.compare_at_price),
             None if keeps_own => {

@@ -13,7 +13,7 @@ pub mod replay;
 mod variant;
 
 pub use product::{Card, Product, ProductEdit, ServedCard, valid_currency, valid_price};
-pub use variant::{MAX_VARIANTS, Variant, VariantEdit, VariantOptions, is_sku, valid_sku};
+pub use variant::{MAX_VARIANTS, Variant, VariantEdit, VariantOptions, as_sku, is_sku, valid_sku};
 
 /// What the catalog says of whether shoppers can get a product.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

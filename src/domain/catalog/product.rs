@@ -181,6 +181,19 @@ impl Product {
 }
 
 impl ProductEdit {
+    /// Sets the variants, and the price and stock that follow from them, even if that is none.
+    pub fn of_variants(variants: Vec<VariantEdit>) -> Self {
+        let has_price = variants.iter().any(|it| it.price.flatten().is_some());
+        let none = (!has_price).then_some(None);
+        Self {
+            price: none,
+            compare_at_price: none,
+            in_stock: Some(variants.iter().any(|it| it.in_stock == Some(true))),
+            variants: Some(Some(variants)),
+            ..Self::default()
+        }
+    }
+
     /// The product after this edit, where `old` is `None` for a new one.
     pub fn apply(
         mut self,

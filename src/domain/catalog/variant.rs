@@ -143,6 +143,11 @@ pub fn is_sku(text: &str) -> bool {
     (1..=MAX_SKU_BYTES).contains(&text.len()) && !text.contains(char::is_control)
 }
 
+/// A shop's SKU, unless it is blank or cannot be one here.
+pub fn as_sku(text: &str) -> Option<String> {
+    Some(text.trim()).filter(|sku| is_sku(sku)).map(String::from)
+}
+
 pub fn valid_sku(sku: &str) -> Result<(), ValidationError> {
     require(is_sku(sku), "must be 1 to 200 bytes without control characters")
 }

@@ -23,9 +23,18 @@ pub enum Source {
     Expiry,
     Renormalization,
     Shopify,
+    Medusa,
+    Vendure,
     Recipe,
     /// A category's `members` condition.
     Rule,
+}
+
+impl Source {
+    /// Whether it is a pull from a shop.
+    pub fn is_shop(self) -> bool {
+        matches!(self, Self::Shopify | Self::Medusa | Self::Vendure)
+    }
 }
 
 #[derive(

@@ -189,7 +189,8 @@ impl Heading {
     }
     /// Whether its products are in its rows, and not in its request.
     pub fn is_replayed_from_rows(&self) -> bool {
-        let is_from_source = matches!(self.source, Source::Import | Source::Shopify | Source::Rule);
+        let is_from_source =
+            matches!(self.source, Source::Import | Source::Rule) || self.source.is_shop();
         self.undo.is_none() && (self.is_format_1 || is_from_source)
     }
 
@@ -199,7 +200,8 @@ impl Heading {
         match self.source {
             _ if self.undo.is_some() => false,
             // These go around the fixed members, whatever the order of the rest.
-            Source::Rule | Source::Shopify | Source::ProductDeletion => self.sorts,
+            Source::Rule | Source::ProductDeletion => self.sorts,
+            source if source.is_shop() => self.sorts,
             _ if !stands => self.actions.contains(&Action::Remove),
             source => source == Source::PlanStart || self.sorts || places,
         }

@@ -70,7 +70,8 @@ impl Booking {
                 self.booked_until = self.booked_until.into_iter().chain(early.flatten()).min();
                 early.is_some()
             }
-            Source::Expiry | Source::Rule | Source::Shopify => false,
+            Source::Expiry | Source::Rule => false,
+            source if source.is_shop() => false,
             _ => true,
         };
         if is_cut_short && self.until.is_none_or(|until| until > change.at) {

@@ -18,7 +18,7 @@ pub struct Summary {
     pub id: CategoryId,
     #[serde(flatten)]
     pub settings: Settings,
-    /// Shopify's id of its collection, if it is one. Its members are then the shop's to decide.
+    /// Its id in the connected shop, if it comes from there. Its members are then the shop's to decide.
     #[schema(required)]
     pub collection: Option<String>,
     /// How many members it has, served or not.

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use crate::{
     domain::{
-        Time, Version,
+        Platform, Time, Version,
         history::reversals::Flips,
         leaders::period::Period,
         notice::{Notice, NoticeKind, SHOWN_FOR, is_silent},
@@ -276,11 +276,12 @@ pub fn failing_rules(ruled: &[RuledCategory], failures: &[Failure]) -> Vec<Notic
 
 /// A shop that is down fails for every category, so each kind of work gets one notice.
 pub fn failing_sync(sync: &ShopSync, failures: &[Failure]) -> Vec<Notice> {
+    let reading = format!("Reading from {}", sync.platform().unwrap_or_default());
     let works = [
-        (health::FAILURE_JOB.into(), sync.has_shopify(), "Reading from Shopify", 1),
+        (health::FAILURE_JOB.into(), sync.platform().is_some(), reading.as_str(), 1),
         (
             DeliveryTarget::Shopify.failure_job(),
-            sync.has_shopify(),
+            sync.follows(Platform::Shopify),
             "Sending orders to Shopify",
             DELIVERY_ATTEMPTS,
         ),

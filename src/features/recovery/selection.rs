@@ -11,7 +11,7 @@ use crate::{
         rights::{other_category, shop_wide},
     },
     domain::{
-        Change, Source, Time, Version,
+        Change, Time, Version,
         catalog::history::CatalogChange,
         history::reversals::{Flips, Reversals},
     },
@@ -117,7 +117,7 @@ impl Records {
         let opening = in_catalog.pop_if(|it| it.revision == 0).map(|it| it.cause.id);
         // The shop decides its collections' members, so of a pull that wrote products only that part is taken back.
         let is_pull = |it: &Change| {
-            it.cause.source == Source::Shopify
+            it.cause.source.is_shop()
                 && in_catalog.iter().any(|write| write.cause.id == it.cause.id)
         };
         let others = found

@@ -6,7 +6,7 @@ use strum::AsRefStr;
 use utoipa::ToSchema;
 
 use crate::{
-    domain::Time,
+    domain::{Platform, Time},
     error::Result,
     store::{self, Writer, failures},
 };
@@ -43,6 +43,9 @@ pub struct PullHealth {
     pub(super) errors: HashMap<String, String>,
     #[serde(skip)]
     tried: Vec<Stage>,
+    /// Names the gauge.
+    #[serde(skip)]
+    pub(super) platform: Platform,
 }
 
 impl PullHealth {
@@ -58,12 +61,12 @@ impl PullHealth {
             Ok(_) => drop(self.synced.insert(stage, Utc::now())),
             Err(error) => {
                 if before.as_ref() != Some(&error) {
-                    tracing::warn!(part, error, "syncing with Shopify failed");
+                    tracing::warn!(part, error, "syncing with the shop failed");
                 }
                 self.errors.insert(part.into(), error);
             }
         }
-        metrics::gauge!("endcap_shopify_up", "part" => part.to_owned())
+        metrics::gauge!(format!("endcap_{}_up", self.platform.source().as_ref()), "part" => part.to_owned())
             .set(u8::from(result.is_ok()));
         self.tried.push(stage);
         result.ok()

@@ -1,30 +1,22 @@
-//! Turns what was read from Shopify into one catalog delta, and applies it.
+//! Turns what was read from a shop into one catalog delta, and applies it.
 
 use std::collections::{HashMap, HashSet};
 
-use chrono::Utc;
-use validator::Validate;
-
 use super::{
     ShopSync,
+    identity::{free_id, listed_products, number},
     pull::Removals,
-    remote_catalog::{LocalCatalog, RemoteCatalog},
 };
 use crate::{
     compute::compute,
+    connectors::remote::{Collection, LocalCatalog, RemoteCatalog},
     domain::{
-        CategoryId, ProductEdit, ProductId, Source,
-        catalog::{
-            VariantEdit,
-            delta::{Delta, ListedCategory, ListedMember, ListedProduct},
-            is_sku,
-        },
+        CategoryId, MarketId, ProductEdit, ProductId,
+        catalog::delta::{Delta, ListedCategory, ListedMember, ListedProduct},
     },
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     features::catalog::delta::{self, DeltaOptions, DeltaPlan, ImportOutcome},
-    refusal::invalid_fields,
-    shopify::{catalog, collections::Collection},
     store::{
         categories::{self, Category},
         members, products,
@@ -33,9 +25,6 @@ use crate::{
 
 /// Removing up to this many products never counts as a mass removal, however small the shop.
 const MIN_MASS_REMOVAL: usize = 3;
-/// Leaves room for Shopify's numeric id within an id's 200 bytes.
-const MAX_HANDLE_BYTES: usize = 170;
-const MAX_ID_BYTES: usize = 200;
 
 #[derive(Default)]
 pub struct MergeResult {
@@ -65,7 +54,7 @@ impl ShopSync {
         context: &WriteContext,
         known: &LocalCatalog,
         found: &RemoteCatalog,
-        currency: &str,
+        markets: &[Option<MarketId>],
         agreed_removals: usize,
     ) -> Result<MergeResult> {
         let mut merged = MergeResult::default();
@@ -74,7 +63,7 @@ impl ShopSync {
         let numbers: Vec<_> = newcomers.map(|one| number(&one.id)).collect();
         let imported = products::with_external_ids(&db, &numbers).await?;
         let (mut products, ids) = compute(known.products.len() + found.products.len(), || {
-            listed_products(known, found, &imported, currency, &mut merged.unusable)
+            listed_products(known, found, &imported, markets, &mut merged.unusable)
         });
         // A deleted product is not removed if a new one has taken over its handle, and so its id.
         let living: HashSet<_> = ids.values().collect();
@@ -82,7 +71,9 @@ impl ShopSync {
         let gone: Vec<_> = gone.filter(|one| !one.deleted && !living.contains(&one.id)).collect();
 
         let all = categories::all(&db).await?;
-        let mut pairings = pairings(known, found, &all, &ids);
+        let linked =
+            HashMap::from_iter(all.iter().filter_map(|one| Some((one.collection.as_ref()?, one))));
+        let mut pairings = pairings(&linked, found, &all, &ids);
         let mut concerned: HashSet<_> = gone.iter().map(|one| one.id.clone()).collect();
         for pairing in &mut pairings {
             let mut present: HashSet<_> =
@@ -93,7 +84,7 @@ impl ShopSync {
             merged.removals.memberships += pairing.leaving.len();
             concerned.extend(pairing.leaving.iter().cloned());
         }
-        let closed = found.gone_collections.iter().filter_map(|id| known.collections.get(id));
+        let closed = found.gone_collections.iter().filter_map(|id| linked.get(id));
         let closed: Vec<_> =
             closed.filter(|one| pairings.iter().all(|new| new.id != one.id)).collect();
         for category in &closed {
@@ -150,16 +141,19 @@ impl ShopSync {
                 products.len() - 1
             })
         };
-        let categories = pairings.iter().map(|pairing| pairing.listed(&mut index_of)).collect();
+        let categories = pairings
+            .iter()
+            .map(|pairing| pairing.listed(self.pusher().is_ok(), &mut index_of))
+            .collect();
         let delta = Delta { products, categories, ..Delta::default() };
 
         let prepare = async move || {
             let db = self.reads.snapshot().await?;
-            let plan = DeltaPlan::new(&db, Source::Shopify, delta, DeltaOptions::default()).await?;
+            let plan = DeltaPlan::new(&db, self.source(), delta, DeltaOptions::default()).await?;
             Ok((plan.locks(), plan))
         };
         let write = async |tx: &mut Transaction, plan: DeltaPlan| {
-            let outcome = plan.apply(tx, &tx.cause(Source::Shopify)).await?;
+            let outcome = plan.apply(tx, &tx.cause(self.source())).await?;
             for pairing in pairings {
                 if pairing.is_new() {
                     categories::set_collection(tx, &pairing.id, Some(&pairing.collection.id))
@@ -174,7 +168,7 @@ impl ShopSync {
     /// Deletes the category of a collection that is gone. Its history stays.
     async fn close(&self, context: &WriteContext, id: &CategoryId) -> Result<()> {
         let write = async |tx: &mut Transaction| {
-            tx.delete_category(&tx.cause(Source::Shopify), id).await?;
+            tx.delete_category(&tx.cause(self.source()), id).await?;
             Ok(categories::set_collection(tx, id, None).await?)
         };
         self.engine.write(context, Locks::category(id), write).await
@@ -192,10 +186,14 @@ impl Pairing<'_> {
         self.is_new() || is_renamed || self.joins || !self.leaving.is_empty()
     }
 
-    /// Takes Shopify's order only when the collection is first linked, and only if Endcap's is not to be pushed.
-    fn listed(&self, index_of: &mut impl FnMut(&ProductId) -> usize) -> ListedCategory {
+    /// Takes the shop's order only when the collection is first linked, and only if Endcap's is not to be pushed.
+    fn listed(
+        &self,
+        shop_has_order: bool,
+        index_of: &mut impl FnMut(&ProductId) -> usize,
+    ) -> ListedCategory {
         let is_pushed = self.category.is_some_and(|one| one.settings.push && !one.settings.deleted);
-        let takes_order = self.is_new() && !is_pushed;
+        let takes_order = shop_has_order && self.is_new() && !is_pushed;
         let member = |(id, line): (_, u32)| ListedMember {
             product: index_of(id),
             line,
@@ -211,55 +209,17 @@ impl Pairing<'_> {
     }
 }
 
-/// Converts the products that were read, and maps the Shopify id of every product in the shop to Endcap's.
-/// `imported` has the products that a file import gave Shopify's numeric id as their external id.
-fn listed_products(
-    known: &LocalCatalog,
-    found: &RemoteCatalog,
-    imported: &HashMap<String, Vec<ProductId>>,
-    currency: &str,
-    unusable: &mut Vec<String>,
-) -> (Vec<ListedProduct>, HashMap<String, ProductId>) {
-    let living = known.products.iter().filter(|(id, _)| !found.gone_products.contains(*id));
-    let mut taken: HashSet<_> = living.clone().map(|(_, one)| one.id.clone()).collect();
-    let mut ids: HashMap<_, _> = living
-        .filter(|(_, one)| !one.deleted)
-        .map(|(id, one)| (id.clone(), one.id.clone()))
-        .collect();
-    let imported: HashMap<_, _> =
-        imported.iter().map(|(number, ids)| (number.as_str(), &ids[0])).collect();
-    taken.extend(imported.values().map(|id| (*id).clone()));
-    let mut listed = Vec::with_capacity(found.products.len());
-    for product in &found.products {
-        let edit = edit(product, currency);
-        if let Err(errors) = edit.validate() {
-            unusable.push(format!("“{}” was left out: {}", product.title, invalid_fields(errors)));
-            continue;
-        }
-        let linked = known.products.get(&product.id).map(|linked| &linked.id);
-        let id = match linked.or(imported.get(number(&product.id)).copied()) {
-            Some(id) => id.clone(),
-            None => free_id(&product.handle, &product.id, |c| !c.is_control(), &mut taken),
-        };
-        ids.insert(product.id.clone(), id.clone());
-        let brand = Some(product.vendor.clone()).filter(|vendor| !vendor.trim().is_empty());
-        let attributes = [("brand".into(), brand.into())].into_iter().collect();
-        listed.push(ListedProduct { attributes, ..ListedProduct::addressed(id, edit) });
-    }
-    (listed, ids)
-}
-
 fn pairings<'a>(
-    known: &LocalCatalog,
+    linked: &HashMap<&String, &Category>,
     found: &'a RemoteCatalog,
     all: &'a [Category],
     ids: &HashMap<String, ProductId>,
 ) -> Vec<Pairing<'a>> {
-    let living = known.collections.iter().filter(|(id, _)| !found.gone_collections.contains(*id));
+    let living = linked.iter().filter(|(id, _)| !found.gone_collections.contains(**id));
     let mut taken = living.map(|(_, category)| category.id.clone()).collect();
     let by_id: HashMap<_, _> = all.iter().map(|category| (&category.id, category)).collect();
     let pair = |collection: &'a Collection| {
-        let id = match known.collections.get(&collection.id) {
+        let id = match linked.get(&collection.id) {
             Some(category) => category.id.clone(),
             None => free_id(&collection.handle, &collection.id, CategoryId::allows, &mut taken),
         };
@@ -268,56 +228,4 @@ fn pairings<'a>(
         Pairing { id, collection, category, members, joins: false, leaving: vec![] }
     };
     found.collections.iter().map(pair).collect()
-}
-
-/// Makes an id from the handle. If that is taken, appends the number from Shopify's id.
-fn free_id<I>(handle: &str, shopify_id: &str, allows: fn(char) -> bool, taken: &mut HashSet<I>) -> I
-where
-    I: std::str::FromStr + std::hash::Hash + Eq + Clone,
-{
-    let clean = |text: &str, bytes| {
-        let text = text.replace(|c| !allows(c), "-");
-        text[..text.floor_char_boundary(bytes)].to_owned()
-    };
-    let numbered = format!("{}-{}", clean(handle, MAX_HANDLE_BYTES), number(shopify_id));
-    let plain = clean(handle, MAX_ID_BYTES).parse().ok().filter(|id| !taken.contains(id));
-    let id: I = plain
-        .or_else(|| clean(&numbered, MAX_ID_BYTES).parse().ok())
-        .expect("it has a hyphen, and only an id's characters");
-    taken.insert(id.clone());
-    id
-}
-
-fn number(shopify_id: &str) -> &str {
-    shopify_id.rsplit('/').next().unwrap_or_default()
-}
-
-fn edit(product: &catalog::ShopifyProduct, currency: &str) -> ProductEdit {
-    let variants = &product.variants.nodes;
-    ProductEdit {
-        name: Some(product.title.clone()),
-        currency: Some(Some(currency.into())),
-        image_url: Some(product.image_url()),
-        url: Some(product.online_store_url.clone()),
-        in_stock: Some(variants.iter().any(|variant| variant.available_for_sale)),
-        published: Some(product.is_published(Utc::now())),
-        tags: Some(Some(product.tags.clone())),
-        variants: Some(Some(variants.iter().map(variant).collect())),
-        launched_at: Some(Some(product.published_at.unwrap_or(product.created_at))),
-        external_id: Some(Some(product.id.clone())),
-        ..ProductEdit::default()
-    }
-}
-
-fn variant(variant: &catalog::ShopifyVariant) -> VariantEdit {
-    let options =
-        variant.selected_options.iter().map(|one| (one.name.as_str(), one.value.as_str()));
-    VariantEdit {
-        sku: variant.sku.as_deref().map(str::trim).filter(|sku| is_sku(sku)).map(String::from),
-        price: Some(Some(variant.price)),
-        compare_at_price: Some(variant.compare_at_price),
-        in_stock: Some(variant.available_for_sale),
-        // Shopify gives this placeholder option to a product that has no options.
-        options: Some(options.filter(|option| *option != ("Title", "Default Title")).collect()),
-    }
 }

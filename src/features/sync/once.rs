@@ -52,7 +52,7 @@ pub struct Moved {
 
 impl ShopSync {
     pub async fn sync_once(&self, dry_run: bool, confirm_removals: bool) -> Result<SyncReport> {
-        let client = self.client()?;
+        let connector = self.connector()?;
         let (whole, agreed) = (Some(Depth::Whole), if confirm_removals { usize::MAX } else { 0 });
         let pull = async || self.pull_catalog(dry_run, whole, agreed).await;
         let (catalog, merged) = self.with_job_lock(PullPart::Catalog, dry_run, pull).await?;
@@ -70,7 +70,8 @@ impl ShopSync {
         let (orders, read) = self.with_job_lock(PullPart::Orders, dry_run, pull).await?;
         (report.orders, report.orders_read) = (orders.health.of(Stage::Orders), read);
 
-        let context = WriteContext { dry_run, ..WriteContext::system("shopify") };
+        let Some(pusher) = connector.pusher() else { return Ok(report) };
+        let context = self.context(dry_run);
         let retry =
             async |tx: &mut Transaction| Ok(outbox::retry_now(tx, DeliveryTarget::Shopify).await?);
         self.engine.write(&context, Locks::None, retry).await?;
@@ -87,7 +88,7 @@ impl ShopSync {
                 false => format!("{id} has `push` on, but is no collection of the shop"),
             },
         ));
-        let denied = client.missing_write_scope().await.map(|fault| fault.to_string());
+        let denied = pusher.missing_permission().await.map(|fault| fault.to_string());
         let push = async |category: Category| {
             let result = match (dry_run, &denied) {
                 (false, _) => self.push_until_done(&category).await?,
@@ -98,7 +99,7 @@ impl ShopSync {
         };
         report.pushes =
             stream::iter(pushed).map(push).buffered(PUSHES_AT_ONCE).try_collect().await?;
-        report.warnings.extend(client.version_warning());
+        report.warnings.extend(connector.warning());
         let denied = denied.filter(|_| report.pushes.is_empty());
         report.warnings.extend(denied.map(|denied| format!("no order can be pushed: {denied}")));
         Ok(report)

@@ -10,7 +10,6 @@ use crate::{
     engine::{Locks, Receipt, Transaction, WriteContext},
     error::Result,
     mirror::view::View,
-    shopify::{Priority, catalog::PRODUCT_ID},
     store::{categories::Category, products, pulls},
 };
 
@@ -40,7 +39,7 @@ pub struct PushedMove {
 impl ShopSync {
     pub async fn preview(&self, id: &CategoryId) -> Result<PushPreview> {
         let category = self.category(id).await?;
-        let collection = self.collection_of(&category, Priority::Urgent).await?;
+        let collection = self.collection_of(&category).await?;
         let comparison = self.compare(id, category.version, &collection).await?;
         let moves = comparison.moves();
         let describe = |&Move { from, to, .. }| {
@@ -65,10 +64,12 @@ impl ShopSync {
 
     /// Sets the curated order to what Shopify shows now, as a change that can be undone.
     pub async fn take_order(&self, context: &WriteContext, id: &CategoryId) -> Result<Receipt> {
-        let collection = self.collection_of(&self.category(id).await?, Priority::Urgent).await?;
+        let collection = self.collection_of(&self.category(id).await?).await?;
         let write = async |tx: &mut Transaction| {
             tx.category(id)?;
-            let linked = pulls::linked(tx, PRODUCT_ID, Some(&collection.members)).await?;
+            let linked =
+                pulls::linked(tx, self.connector()?.product_prefix(), Some(&collection.members))
+                    .await?;
             let mut draft = tx.draft_of_members(id).await?;
             let listed =
                 collection.members.iter().filter_map(|id| Some(linked.get(id)?.id.clone()));

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::time::Instant;
 
 use chrono::{TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
@@ -8,49 +8,40 @@ use super::{
     DeliveryTarget, ShopSync,
     delivery::is_pushed,
     health::{FAILURE_JOB, PullHealth, Stage},
+    markets::LinkedMarkets,
     merge::MergeResult,
-    remote_catalog::{CatalogReader, LocalCatalog, RemoteCatalog, RotationCursor},
 };
 pub use crate::store::pulls::PullPart;
 use crate::{
+    connectors::{
+        Pacing, ShopError,
+        remote::{
+            CatalogRequest, LinkedCollection, LocalCatalog, RemoteCatalog, ShopInfo,
+            UnreadCollection,
+        },
+    },
     domain::Time,
     engine::{Locks, Transaction, WriteContext},
     error::Result,
     refusal::Code,
     scheduler::DueQuery,
-    shopify::{
-        ShopifyError,
-        catalog::{PRODUCT_ID, ShopInfo},
-    },
     store::{
         categories, failures, outbox,
         pulls::{self, Pull},
     },
 };
 
-/// The delay between the end of one pull and the start of the next.
-const PAUSE: Duration = Duration::from_secs(30);
-/// Each pull reaches this far back before the last, as Shopify's search index lags and its clock may differ.
+/// Each pull reaches this far back before the last, as a shop's search index may lag and its clock differ.
 const OVERLAP: TimeDelta = TimeDelta::minutes(5);
-/// The wait after a full pull is this many times as long as the pull took.
-const FULL_PULL_INTERVAL_FACTOR: i32 = 10;
 /// A full pull that takes longer than this delays incremental ones, so it runs only once a day.
 const SLOW_FULL_PULL: TimeDelta = TimeDelta::seconds(30);
 const WARNINGS_KEPT: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
-    /// Reads what Shopify reports as changed, and a rotating part of the rest.
+    /// Reads what the connector finds changed.
     Changes,
     Whole,
-}
-
-/// A collection that could not be read.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct UnreadCollection {
-    pub collection: String,
-    pub name: String,
-    pub error: String,
 }
 
 /// What the shop no longer has.
@@ -78,7 +69,9 @@ pub struct CatalogState {
     pub held: Option<Removals>,
     pub warnings: Vec<String>,
     cursor: PullCursor,
-    turn: RotationCursor,
+    /// The connector's own cursor.
+    turn: serde_json::Value,
+    markets: LinkedMarkets,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -105,14 +98,14 @@ impl PullCursor {
         self.began.map(|began| began - OVERLAP)
     }
 
-    pub(super) fn advance(&mut self, began: Time, depth: Depth) {
+    pub(super) fn advance(&mut self, began: Time, depth: Depth, pacing: Pacing) {
         self.began = Some(began);
         if depth == Depth::Whole {
             let took = Utc::now() - began;
             let rest = if took > SLOW_FULL_PULL {
                 TimeDelta::days(1)
             } else {
-                took * FULL_PULL_INTERVAL_FACTOR
+                took * pacing.whole_pull_factor()
             };
             self.sweep_at = Some(Utc::now() + rest);
         }
@@ -132,7 +125,7 @@ impl ShopSync {
         .await
     }
 
-    /// Shopify's failures are recorded in the pull's health, not returned.
+    /// The shop's failures are recorded in the pull's health, not returned.
     pub async fn pull_if_due(&self, part: &str) -> Result<()> {
         let part = part.parse().map_err(|_| Code::Internal.because("no such part"))?;
         let due: pulls::Pull<serde::de::IgnoredAny> =
@@ -151,11 +144,15 @@ impl ShopSync {
         depth: Option<Depth>,
         agreed_removals: usize,
     ) -> Result<(CatalogState, Option<MergeResult>)> {
-        let context = &WriteContext { dry_run, ..WriteContext::system("shopify") };
-        let (mut pull, _) = self.load_pulls().await?;
+        let context = &self.context(dry_run);
+        let ((mut pull, _), started) = (self.load_pulls().await?, Instant::now());
         let state = &mut pull.state;
         // Unconfirmed removals force a full pull, or else they would slip under the limit a few at a time.
-        let depth = depth.unwrap_or(state.cursor.depth(pull.is_requested || state.held.is_some()));
+        let is_forced = pull.is_requested || state.held.is_some();
+        let depth = depth.unwrap_or(match self.pacing() {
+            Pacing::SelfHosted if !is_forced => Depth::Changes,
+            _ => state.cursor.depth(is_forced),
+        });
         let connected = self.connect(state.shop.as_ref()).await;
         let mut merged = None;
         if let Some(shop) = state.health.record(Stage::Connection, connected) {
@@ -164,12 +161,13 @@ impl ShopSync {
             merged = state.health.record(Stage::Products, result);
             state.shop = merged.as_ref().map(|_| shop).or(state.shop.take());
         }
+        let pause = self.pacing().pause(started.elapsed());
         let save = async |tx: &mut Transaction| {
             if merged.is_some() {
                 pulls::start_orders(tx).await?;
             }
             pull.state.health.save_failures(tx).await?;
-            Ok(pulls::save(tx, PullPart::Catalog, &pull, PAUSE).await?)
+            Ok(pulls::save(tx, PullPart::Catalog, &pull, pause).await?)
         };
         self.engine.write(context, Locks::None, save).await?;
         Ok((pull.state, merged))
@@ -181,25 +179,30 @@ impl ShopSync {
         dry_run: bool,
         depth: Option<Depth>,
     ) -> Result<(OrdersState, usize)> {
-        let context = &WriteContext { dry_run, ..WriteContext::system("shopify") };
-        let (catalog, mut pull) = self.load_pulls().await?;
+        let context = &self.context(dry_run);
+        let ((catalog, mut pull), started) = (self.load_pulls().await?, Instant::now());
         let (began, state) = (Utc::now(), &mut pull.state);
         let depth = depth.unwrap_or(state.cursor.depth(pull.is_requested));
         let counted = async {
-            self.connect(catalog.state.shop.as_ref()).await?;
-            self.count_sales(state.cursor.since(), depth, dry_run).await
+            let shop = self.connect(catalog.state.shop.as_ref()).await?;
+            self.count_sales(&shop, state.cursor.since(), depth, dry_run).await
         };
         let counted = counted.await;
         let read = state
             .health
             .record(Stage::Orders, counted)
-            .inspect(|_| state.cursor.advance(began, depth));
+            .inspect(|_| state.cursor.advance(began, depth, self.pacing()));
         let save = async |tx: &mut Transaction| {
             pull.state.health.save_failures(tx).await?;
-            Ok(pulls::save(tx, PullPart::Orders, &pull, PAUSE).await?)
+            Ok(pulls::save(tx, PullPart::Orders, &pull, self.pacing().pause(started.elapsed()))
+                .await?)
         };
         self.engine.write(context, Locks::None, save).await?;
         Ok((pull.state, read.unwrap_or_default()))
+    }
+
+    fn pacing(&self) -> Pacing {
+        self.connector().map(|it| it.pacing()).unwrap_or_default()
     }
 
     pub(super) async fn load_pulls(&self) -> Result<(Pull<CatalogState>, Pull<OrdersState>)> {
@@ -208,16 +211,17 @@ impl ShopSync {
         let mut orders: Pull<OrdersState> = pulls::get(&db, PullPart::Orders).await?;
         let errors = failures::errors(&db, FAILURE_JOB).await?;
         (catalog.state.health.errors, orders.state.health.errors) = (errors.clone(), errors);
+        let platform = self.platform().unwrap_or_default();
+        (catalog.state.health.platform, orders.state.health.platform) = (platform, platform);
         Ok((catalog, orders))
     }
 
     /// Reads the shop's identity, and refuses a different shop, whose catalog would replace this one.
     async fn connect(&self, before: Option<&ShopInfo>) -> Result<ShopInfo> {
-        let shop = self.client()?.shop().await?;
+        let shop = self.connector()?.shop().await?;
         match before {
-            Some(before) if before.id != shop.id => Err(ShopifyError::setup(format!(
-                "this Endcap follows the shop “{}”, but SHOPIFY_SHOP names “{}”; correct that, or run `endcap sync --disconnect` to change shops",
-                before.name, shop.name
+            Some(before) if before.id != shop.id => Err(ShopError::setup(format!(
+                "this Endcap follows the shop “{}” on {}, but its settings name “{}” on {}; correct them, or run `endcap sync --disconnect` to change shops", before.name, before.platform, shop.name, shop.platform
             ))
             .into()),
             _ => Ok(shop),
@@ -232,60 +236,78 @@ impl ShopSync {
         agreed_removals: usize,
         state: &mut CatalogState,
     ) -> Result<MergeResult> {
-        let (client, began, known) = (self.client()?, Utc::now(), self.known().await?);
+        let (client, began, known) = (self.connector()?, Utc::now(), self.known().await?);
         let since = state.cursor.since().filter(|_| depth == Depth::Changes);
-        let reader = CatalogReader {
-            client,
+        let request = CatalogRequest {
+            shop,
             known: &known,
             since,
-            turn: &state.turn,
+            cursor: &state.turn,
             unread: &state.unread,
         };
-        let found = reader.read().await?;
-        let merged =
-            self.merge(context, &known, &found, &shop.currency_code, agreed_removals).await?;
+        let mut found = client.catalog(request).await?;
+        if state.shop.is_none() && client.product_prefix().is_empty() {
+            self.refuse_foreign_ids(&known, &found).await?;
+        }
+        let markets = self.follow_markets(context, &mut found, &mut state.markets).await?;
+        let merged = self.merge(context, &known, &found, &markets, agreed_removals).await?;
         self.reopen_reordered(context, &found).await?;
 
         if merged.needs_confirmation && state.held.is_none() {
-            tracing::warn!(removals = ?merged.removals, "Shopify lacks much of the catalog; nothing is removed until someone agrees");
+            tracing::warn!(removals = ?merged.removals, "the shop lacks much of the catalog; nothing is removed until someone agrees");
         }
         state.held = merged.needs_confirmation.then_some(merged.removals);
-        if depth == Depth::Whole {
+        if depth == Depth::Whole || self.pacing() == Pacing::SelfHosted {
             let unusable = merged.unusable.iter().take(WARNINGS_KEPT).cloned();
-            state.warnings = unusable.chain(nothing_published(&found)).collect();
+            state.warnings = unusable.chain(found.warnings).collect();
         }
         let unread = found.unread.first().map(|UnreadCollection { name, error, .. }| {
             let others = match found.unread.len() - 1 {
                 0 => String::new(),
                 others => format!(" and {others} more"),
             };
-            ShopifyError::new(format!("“{name}”{others} could not be read: {error}"))
+            ShopError::new(format!("“{name}”{others} could not be read: {error}"))
         });
         let fault = found.unlisted.clone().or(unread);
         state.health.record(Stage::Collections, fault.map_or(Ok(()), |fault| Err(fault.into())));
         if found.unlisted.is_none() {
-            state.cursor.advance(began, depth);
+            state.cursor.advance(began, depth, self.pacing());
         }
-        (state.turn, state.unread) = (found.turn, found.unread);
+        (state.turn, state.unread) = (found.cursor, found.unread);
         Ok(merged)
     }
 
     async fn known(&self) -> Result<LocalCatalog> {
         let db = self.reads.get().await?;
         let all = categories::all(&db).await?.into_iter();
-        let collections = all.filter_map(|one| Some((one.collection.clone()?, one))).collect();
-        Ok(LocalCatalog { products: pulls::linked(&db, PRODUCT_ID, None).await?, collections })
+        let linked = |one: categories::Category| {
+            Some((one.collection?, LinkedCollection { name: one.settings.name, size: one.size }))
+        };
+        let products = pulls::linked(&db, self.connector()?.product_prefix(), None).await?;
+        Ok(LocalCatalog { products, collections: all.filter_map(linked).collect() })
     }
 
-    /// Reopens the delivery of each collection that someone has reordered in Shopify, so that a push corrects it.
+    /// Reopens the delivery of each collection that someone has reordered or deleted in the shop, so that a push
+    /// corrects it or reports it.
     async fn reopen_reordered(&self, context: &WriteContext, found: &RemoteCatalog) -> Result<()> {
+        if self.pusher().is_err() {
+            return Ok(());
+        }
         let all = categories::all(&self.reads.get().await?).await?;
         for category in all.iter().filter(|category| is_pushed(category)) {
             let read =
                 found.collections.iter().find(|one| Some(&one.id) == category.collection.as_ref());
-            let Some(collection) = read else { continue };
-            let comparison = self.compare(&category.id, category.version, collection).await?;
-            if !collection.is_manual || comparison.is_shuffled() {
+            let is_stale = match read {
+                Some(it) => {
+                    !it.is_manual
+                        || self.compare(&category.id, category.version, it).await?.is_shuffled()
+                }
+                None => category
+                    .collection
+                    .as_ref()
+                    .is_some_and(|id| found.gone_collections.contains(id)),
+            };
+            if is_stale {
                 let reopen = async |tx: &mut Transaction| {
                     Ok(outbox::reopen(tx, DeliveryTarget::Shopify, &category.id).await?)
                 };
@@ -294,12 +316,4 @@ impl ShopSync {
         }
         Ok(())
     }
-}
-
-fn nothing_published(found: &RemoteCatalog) -> Option<String> {
-    let mut active = found.products.iter().filter(|product| product.is_active()).peekable();
-    let is_so = active.peek().is_some() && active.all(|product| product.published_at.is_none());
-    is_so.then(|| {
-        "no product is published to the Online Store channel, so Endcap serves none".into()
-    })
 }

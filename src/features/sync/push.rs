@@ -8,6 +8,7 @@ use tokio::time::sleep;
 use super::{DeliveryTarget, ShopSync, delivery::DeliveryStep};
 use crate::{
     compute::compute,
+    connectors::{MutationOutcome, ShopError, remote::Collection},
     domain::{
         CategoryId, ProductId, Version,
         order::moves::{self, Move},
@@ -16,11 +17,6 @@ use crate::{
     mirror::{
         order::OrderReader,
         view::{Point, View},
-    },
-    shopify::{
-        Priority, ShopifyError,
-        catalog::PRODUCT_ID,
-        collections::{Collection, MAX_MOVES, MutationOutcome},
     },
     store::{
         categories::{self, Category},
@@ -63,7 +59,7 @@ impl ShopSync {
         category: &Category,
         state: &mut DeliveryState,
     ) -> Result<DeliveryStep> {
-        let (client, id) = (self.client()?, &category.id);
+        let (client, id) = (self.pusher()?, &category.id);
         if let Some(progress) = &mut state.progress
             && let Some(job) = &progress.job
         {
@@ -72,14 +68,14 @@ impl ShopSync {
             }
             (progress.job, progress.waiting_since) = (None, None);
         }
-        let collection = self.collection_of(category, Priority::Urgent).await?;
+        let collection = self.collection_of(category).await?;
 
         // Shopify's jobs cannot report failure, so only reading the order back shows that a version has arrived.
         if let Some(sent) = state.progress.as_mut().and_then(|progress| progress.version.take()) {
             if collection.is_manual && !self.compare(id, sent, &collection).await?.is_shuffled() {
                 return Ok(DeliveryStep::Delivered(sent));
             }
-            return Err(ShopifyError::new("Shopify took the moves, but shows another order").into());
+            return Err(ShopError::new("Shopify took the moves, but shows another order").into());
         }
         let moves = self.compare(id, category.version, &collection).await?.moves();
         if collection.is_manual && moves.is_empty() {
@@ -113,13 +109,13 @@ impl ShopSync {
         collection: &Collection,
         progress: &mut DeliveryProgress,
     ) -> Result<DeliveryStep> {
-        if let MutationOutcome::Job(job) = self.client()?.make_manual(&collection.id).await? {
+        if let MutationOutcome::Job(job) = self.pusher()?.make_manual(&collection.id).await? {
             progress.job = Some(job);
             return wait(progress);
         }
-        match self.client()?.collection(&collection.id, Priority::Urgent).await? {
+        match self.pusher()?.collection(&collection.id).await? {
             Some(switched) if switched.is_manual => Ok(DeliveryStep::Wait(Duration::ZERO)),
-            _ => Err(ShopifyError::new("Shopify did not make the collection manual").into()),
+            _ => Err(ShopError::new("Shopify did not make the collection manual").into()),
         }
     }
 
@@ -131,8 +127,8 @@ impl ShopSync {
         moves: &[(String, usize)],
         progress: &mut DeliveryProgress,
     ) -> Result<DeliveryStep> {
-        let client = self.client()?;
-        for (number, batch) in moves.chunks(MAX_MOVES).enumerate() {
+        let client = self.pusher()?;
+        for (number, batch) in moves.chunks(client.max_moves()).enumerate() {
             if number > 0 && !self.can_send_next_batch(category, progress).await? {
                 return wait(progress);
             }
@@ -157,7 +153,7 @@ impl ShopSync {
         for poll in 1..=POLLS_BETWEEN_BATCHES {
             let Some(job) = &progress.job else { break };
             sleep(MIN_POLL_INTERVAL * poll).await;
-            if self.client()?.is_job_done(job).await? {
+            if self.pusher()?.is_job_done(job).await? {
                 progress.job = None;
             }
         }
@@ -175,15 +171,15 @@ impl ShopSync {
         Ok(!collection.is_manual || self.compare(id, version, collection).await?.is_shuffled())
     }
 
-    pub(super) async fn collection_of(
-        &self,
-        category: &Category,
-        priority: Priority,
-    ) -> Result<Collection> {
-        let name = &category.settings.name;
-        let unknown = || ShopifyError::new(format!("Shopify has no collection for “{name}”"));
+    pub(super) async fn collection_of(&self, category: &Category) -> Result<Collection> {
+        let (pusher, name) = (self.pusher()?, &category.settings.name);
+        let unknown = || {
+            ShopError::new(format!(
+                "Shopify has no collection for “{name}”; it was deleted there, or never was one"
+            ))
+        };
         let id = category.collection.as_deref().ok_or_else(unknown)?;
-        Ok(self.client()?.collection(id, priority).await?.ok_or_else(unknown)?)
+        Ok(pusher.collection(id).await?.ok_or_else(unknown)?)
     }
 
     /// The wanted order is the served one, followed by the members that are not served.
@@ -196,7 +192,9 @@ impl ShopSync {
         let db = self.reads.snapshot().await?;
         let view = View::of(&db, id, Some(Point::Version(version))).await?;
         let whole = OrderReader::in_postgres(&db, &view).whole().await?;
-        let linked = pulls::linked(&db, PRODUCT_ID, Some(&collection.members)).await?;
+        let linked =
+            pulls::linked(&db, self.connector()?.product_prefix(), Some(&collection.members))
+                .await?;
         let places: HashMap<_, _> = whole.served.iter().chain(&whole.unserved).zip(0..).collect();
         let member = |id| {
             let product = &linked.get(id)?.id;
@@ -212,10 +210,9 @@ fn wait(progress: &mut DeliveryProgress) -> Result<DeliveryStep> {
     let waited = Utc::now() - *progress.waiting_since.get_or_insert_with(Utc::now);
     if waited > JOB_TIMEOUT {
         (progress.job, progress.waiting_since, progress.version) = (None, None, None);
-        return Err(ShopifyError::new(
-            "Shopify has been reordering the collection for five minutes",
-        )
-        .into());
+        return Err(
+            ShopError::new("Shopify has been reordering the collection for five minutes").into()
+        );
     }
     let pause = (waited / 2).to_std().unwrap_or_default();
     Ok(DeliveryStep::Wait(pause.clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL)))

@@ -5,19 +5,23 @@ use validator::Validate;
 use super::{
     ShopSync,
     health::{Stage, SyncHealth},
-    pull::{CatalogState, Removals, UnreadCollection},
+    pull::{CatalogState, Removals},
 };
 use crate::{
-    domain::{CategoryId, Time, Version},
+    connectors::{ShopError, remote::UnreadCollection},
+    domain::{CategoryId, Platform, Time, Version},
     engine::WriteContext,
     error::Result,
     refusal::refusal,
     store::outbox::{self, PushedCategory},
 };
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct ShopifyStatus {
-    /// Whether this instance has settings for Shopify.
+#[derive(Debug, Clone, Default, Serialize, ToSchema)]
+pub struct ShopStatus {
+    /// The one that was asked about, or else the one that is followed, if any.
+    #[schema(required)]
+    pub platform: Option<Platform>,
+    /// Whether this instance has settings for it.
     pub configured: bool,
     /// The name of the shop that has been pulled.
     #[schema(required)]
@@ -72,15 +76,23 @@ pub struct SyncRequest {
 }
 
 impl ShopSync {
-    pub async fn status(&self) -> Result<ShopifyStatus> {
+    /// Without a platform, this tells of the one that is followed. Any other has nothing to tell.
+    pub async fn status(&self, asked: Option<Platform>) -> Result<ShopStatus> {
         let (catalog, orders) = self.load_pulls().await?;
-        let pushed = outbox::pushed(&self.reads.get().await?, None).await?;
         let CatalogState { shop, health, unread, held, mut warnings, .. } = catalog.state;
-        warnings.extend(self.client().ok().and_then(|client| client.version_warning()));
-        Ok(ShopifyStatus {
-            configured: self.has_shopify(),
+        let followed = self.platform().or(shop.as_ref().map(|shop| shop.platform));
+        let platform = asked.or(followed);
+        let configured = platform.is_some_and(|it| self.follows(it));
+        if !configured && followed.is_some() && platform != followed {
+            return Ok(ShopStatus { platform, ..ShopStatus::default() });
+        }
+        let pushed = outbox::pushed(&self.reads.get().await?, None).await?;
+        warnings.extend(self.connector().ok().and_then(|connector| connector.warning()));
+        Ok(ShopStatus {
+            platform,
+            configured,
             shop: shop.map(|shop| shop.name),
-            syncing: self.has_shopify() && (catalog.is_requested || orders.is_requested),
+            syncing: configured && (catalog.is_requested || orders.is_requested),
             connection: health.of(Stage::Connection),
             products: health.of(Stage::Products),
             collections: health.of(Stage::Collections),
@@ -102,16 +114,24 @@ impl ShopSync {
     pub async fn sync_now(
         &self,
         context: &WriteContext,
+        platform: Option<Platform>,
         request: SyncRequest,
-    ) -> Result<ShopifyStatus> {
-        self.client()?;
+    ) -> Result<ShopStatus> {
+        self.connector()?;
+        if let Some(other) = platform.filter(|it| !self.follows(*it)) {
+            let followed = self.platform().unwrap_or_default();
+            return Err(ShopError::setup(format!(
+                "this Endcap has settings for {followed}, not {other}"
+            ))
+            .into());
+        }
         self.request_pull(request.confirm_removals).await?;
-        self.engine.answer_once(context, self.status().await?).await
+        self.engine.answer_once(context, self.status(platform).await?).await
     }
 
     fn describe(&self, pushed: PushedCategory) -> PushStatus {
         let PushedCategory { category, name, push, is_current, live, error, corrected_at } = pushed;
-        let error = error.or_else(|| self.client().err().map(|error| error.to_string()));
+        let error = error.or_else(|| self.pusher().err().map(|error| error.to_string()));
         let error = error.filter(|_| push && !is_current);
         let state = match (push, is_current, &error) {
             (false, ..) => PushState::Off,

@@ -130,7 +130,10 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
             ],
         ),
         (needs(ReadShop, Workload::Reports), group![audit::shop_exposure]),
-        (needs(ReadShop, Workload::Editors), group![sync::shopify_status, operations::metrics]),
+        (needs(ReadShop, Workload::Editors), group![sync::shop_status,
+                sync::shopify_status,
+                sync::medusa_status,
+                sync::vendure_status, operations::metrics]),
         (needs(ReadAccessHistory, Workload::Editors), group![history::access_history]),
         (
             needs(WriteDrafts, Workload::Editors),
@@ -176,7 +179,10 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
                 categories::delete_category,
                 recipes::put_recipe,
                 recipes::delete_recipe,
+                sync::sync_shop,
                 sync::sync_now,
+                sync::sync_medusa,
+                sync::sync_vendure,
             ],
         ),
         (

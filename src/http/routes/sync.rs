@@ -1,7 +1,7 @@
 use axum::{Extension, extract::State};
 
 use crate::{
-    domain::CategoryId,
+    domain::{CategoryId, Platform},
     engine::{Receipt, WriteContext},
     error::Result,
     features::{
@@ -9,7 +9,7 @@ use crate::{
         sync::{
             Delivery,
             preview::PushPreview,
-            status::{PushStatus, ShopifyStatus, SyncRequest},
+            status::{PushStatus, ShopStatus, SyncRequest},
         },
     },
     http::{
@@ -28,22 +28,59 @@ pub async fn deliveries(
     app.services.sync.deliveries(&id, &paging).await.map(Json)
 }
 
-/// Read how syncing with Shopify stands
-#[utoipa::path(get, path = "/v1/shopify", tag = "Shop", responses((status = 200, description = "OK", body = ShopifyStatus)))]
-pub async fn shopify_status(State(app): State<App>) -> Result<Json<ShopifyStatus>> {
-    app.services.sync.status().await.map(Json)
+/// Defines the two routes that each platform has under its own name.
+macro_rules! shop_routes {
+    ($platform:expr, $(#[$reads:meta])* $status:ident at $path:literal, $(#[$starts:meta])* $sync:ident at $sync_path:literal) => {
+        $(#[$reads])*
+        #[utoipa::path(get, path = $path, tag = "Shop", responses((status = 200, description = "OK", body = ShopStatus)))]
+        pub async fn $status(State(app): State<App>) -> Result<Json<ShopStatus>> {
+            app.services.sync.status($platform).await.map(Json)
+        }
+
+        $(#[$starts])*
+        ///
+        /// It answers at once. `syncing` is true until the pull has ended.
+        #[utoipa::path(post, path = $sync_path, tag = "Shop", request_body = Option<SyncRequest>, responses((status = 200, description = "OK", body = ShopStatus)))]
+        pub async fn $sync(
+            State(app): State<App>,
+            Extension(context): Extension<WriteContext>,
+            Json(request): Json<SyncRequest>,
+        ) -> Result<Json<ShopStatus>> {
+            app.services.sync.sync_now(&context, $platform, request).await.map(Json)
+        }
+    };
 }
 
-/// Start a whole pull from Shopify, and try failed pushes again
-///
-/// It answers at once. `syncing` is true until the pull has ended.
-#[utoipa::path(post, path = "/v1/shopify/sync", tag = "Shop", request_body = Option<SyncRequest>, responses((status = 200, description = "OK", body = ShopifyStatus)))]
-pub async fn sync_now(
-    State(app): State<App>,
-    Extension(context): Extension<WriteContext>,
-    Json(request): Json<SyncRequest>,
-) -> Result<Json<ShopifyStatus>> {
-    app.services.sync.sync_now(&context, request).await.map(Json)
+shop_routes! {
+    None,
+    /// Read how syncing with the connected shop stands, whatever its platform
+    shop_status at "/v1/shop",
+    /// Start a whole pull from the connected shop
+    sync_shop at "/v1/shop/sync"
+}
+
+shop_routes! {
+    Some(Platform::Shopify),
+    /// Read how syncing with Shopify stands
+    shopify_status at "/v1/shopify",
+    /// Start a whole pull from Shopify, and try failed pushes again
+    sync_now at "/v1/shopify/sync"
+}
+
+shop_routes! {
+    Some(Platform::Medusa),
+    /// Read how syncing with Medusa stands
+    medusa_status at "/v1/medusa",
+    /// Start a whole pull from Medusa
+    sync_medusa at "/v1/medusa/sync"
+}
+
+shop_routes! {
+    Some(Platform::Vendure),
+    /// Read how syncing with Vendure stands
+    vendure_status at "/v1/vendure",
+    /// Start a whole pull from Vendure
+    sync_vendure at "/v1/vendure/sync"
 }
 
 /// Read whether a category's order is live in Shopify

@@ -50,10 +50,10 @@ impl StandIn {
         ]
     }
 
-    pub fn settings(&self) -> endcap::shopify::ShopifyConfig {
+    pub fn settings(&self) -> endcap::connectors::shopify::ShopifyConfig {
         let [shopify_shop, shopify_client_id, shopify_client_secret] =
             self.env().map(|(_, value)| Some(value.into()));
-        endcap::shopify::ShopifyConfig {
+        endcap::connectors::shopify::ShopifyConfig {
             shopify_shop,
             shopify_client_id,
             shopify_client_secret,

@@ -78,3 +78,32 @@ async fn a_listing_goes_on_past_the_end_of_pagination() {
     it.sync().await;
     assert_eq!(it.totals().await, "a revenue 255, a sales 255");
 }
+
+#[tokio::test]
+async fn bundles_and_parents_of_combined_listings_are_credited_and_revenue_has_no_tax() {
+    let it = Pair::start().await;
+    let products = json!(["a", "b", "kit", "tee", {"handle": "tee-red", "parent": "tee"}]);
+    it.shop.control("addProducts", json!({"products": products})).await;
+    it.shop.control("includeTax", json!(0.25)).await;
+    let orders = json!([
+        {"name": "1", "bundle": ["kit", 2], "lines": [["a", 4, "5"], ["b", 2, "10"]]},
+        {"name": "2", "lines": [["tee-red", 3, "25"]]},
+    ]);
+    it.shop.control("addOrders", orders).await;
+    it.sync().await;
+    assert_eq!(
+        it.totals().await,
+        "a revenue 16, a sales 4, b revenue 16, b sales 2, kit revenue 32, kit sales 2, \
+         tee revenue 60, tee sales 3, tee-red revenue 60, tee-red sales 3"
+    );
+
+    for (order, line, units) in [("1", 0, 2), ("1", 1, 1), ("2", 0, 3)] {
+        it.shop.control("refund", json!({"order": order, "line": line, "units": units})).await;
+    }
+    it.sync().await;
+    assert_eq!(
+        it.totals().await,
+        "a revenue 8, a sales 2, b revenue 8, b sales 1, kit revenue 16, kit sales 1, \
+         tee revenue 0, tee sales 0, tee-red revenue 0, tee-red sales 0"
+    );
+}

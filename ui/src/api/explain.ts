@@ -98,8 +98,7 @@ function pinTaken(problem: Problem) {
     : `${pin}. Choose another position or time, or take that pin away first.`;
 }
 
-export const shopifyManagedMessage = (category = "This") =>
-  `${category} is a Shopify collection, so Shopify decides which products it has. Add, remove or delete them there.`;
+export const shopManagedMessage = (category = "This", shop = "the shop") => `${category} is a collection, so ${shop} decides which products it has. Add, remove or delete them there.`;
 
 function listCategories({ categories, names }: Problem) {
   const all = [...new Set(categories)];
@@ -147,7 +146,7 @@ function invalidRows({ errors = [], error_count = errors.length }: Problem) {
 const range = ({ min = 0, max = 0 }: Problem) => `${formatNumber(min)} to ${formatNumber(max)}`;
 const inBrackets = (time?: string | null) => (time ? ` (${formatDateTime(time)})` : "");
 
-/** For the causes whose `detail` is a report on the user's file, or what Shopify said. */
+/** For the causes whose `detail` is a report on the user's file, or what the shop said. */
 const asReported = ({ detail = "" }: Problem) => toSentence(detail);
 
 const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
@@ -217,7 +216,7 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   orders_file: () =>
     "This file lists orders, not products. Choose your shop's export of products instead.",
   shop_setup: () =>
-    "Endcap cannot connect to Shopify. Tell an admin; the Shopify page shows the cause.",
+    "Endcap cannot connect to the shop. Tell an admin; the Shop page shows the cause.",
   shop_fault: asReported,
 
   // Codes, for a problem without a cause.
@@ -243,8 +242,8 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   limit_exceeded: () => TOO_MUCH,
   cannot_undo: () =>
     "This change followed from the clock or from another change, so it cannot be undone by itself.",
-  shop_decides: ({ names }) => shopifyManagedMessage(names?.category),
-  shop_unavailable: () => "Shopify did not answer as it should. The Shopify page shows the cause.",
+  shop_decides: ({ names }) => shopManagedMessage(names?.category),
+  shop_unavailable: () => "The shop did not answer as it should. The Shop page shows the cause.",
   unauthenticated: () => "Your session has ended. Sign in again.",
   forbidden: () => NOT_ALLOWED,
   not_found: () => "This is not there. It may have been deleted.",

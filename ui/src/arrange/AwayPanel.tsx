@@ -65,7 +65,7 @@ export function AwayPanel({ category: { id, collection }, editor }: Props) {
       {isOpen && (
         <div ref={list} className="away-list" tabIndex={0}>
           <p className="muted">
-            {collection ? "Shopify" : "A rule or an import"} took these out, so shoppers do not see
+            {collection ? "The shop" : "A rule or an import"} took these out, so shoppers do not see
             them here. Each comes back to its place, with its pin, hide or hold.
           </p>
           <InfiniteList list={away} empty={null}>

@@ -19,7 +19,8 @@ import {
   Trash2,
   Undo2,
 } from "lucide-react";
-import { shopifyManagedMessage } from "../api/explain";
+import { shopManagedMessage } from "../api/explain";
+import { isInShopify } from "../shopify/labels";
 import type { Category, Op } from "../api/types";
 import { MatchingDialog } from "../conditions/MatchingDialog";
 import type { Command } from "../kit/Menu";
@@ -56,9 +57,9 @@ export function editCommands(
   // In a mixed selection, holding the rest must not take the end from those that have one.
   const unheld = items.filter((item) => !item.held);
   const toHold = unheld.length > 0 ? unheld : items.filter((item) => item.held_until);
-  const isPushed = category?.collection && category.push;
-  const unlessShopifyManaged = (run: () => void) =>
-    category?.collection ? () => warn(shopifyManagedMessage(category.name)) : run;
+  const isPushed = isInShopify(category) && category?.push;
+  const unlessShopManaged = (run: () => void) =>
+    category?.collection ? () => warn(shopManagedMessage(category.name, isInShopify(category) ? "Shopify" : undefined)) : run;
 
   const onSelection = {
     top: {
@@ -138,7 +139,7 @@ export function editCommands(
       icon: Trash2,
       keys: ["Delete", "Mod+Backspace"],
       disabled,
-      run: unlessShopifyManaged(() => {
+      run: unlessShopManaged(() => {
         perform({ op: "remove", products });
         selection.clear();
       }),
@@ -158,7 +159,7 @@ export function editCommands(
       label: "Add products",
       icon: Plus,
       keys: ["a"],
-      run: unlessShopifyManaged(openDialog(AddDialog)),
+      run: unlessShopManaged(openDialog(AddDialog)),
     },
     paste: { label: "Paste SKUs…", icon: ClipboardList, keys: ["v"], run: openDialog(PasteDialog) },
     matching: {

@@ -65,15 +65,13 @@ export async function describeEffect(source: ShelfSource, ops: Op[]) {
   const sku = subjects.length === 1 ? `SKU ${product}` : undefined;
   if (source.plan) return [sku, "Saved as a step of the campaign"];
   if (op?.op === "release") return [sku, "The next sort or run of a recipe can move it"];
-  if (!op || !product || op.op === "remove") return [sku];
-  if (op.op === "hide") {
-    return [
-      sku,
-      shopifyHideNote(await call(api.GET("/v1/categories/{id}", byId(source.category)))),
-    ];
+  if (op?.op === "hide") {
+    const category = await call(api.GET("/v1/categories/{id}", byId(source.category)));
+    return [sku, shopifyHideNote(category, sku ? "it" : "them")];
   }
+  if (!op || !product || op.op === "remove") return [sku];
 
-  const { name, position, served_position, pin, reasons } = await readMember(
+const { name, position, served_position, pin, reasons } = await readMember(
     source.category,
     product,
   );

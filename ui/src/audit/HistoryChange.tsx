@@ -4,6 +4,7 @@ import { UndoChange } from "../arrange/UndoChange";
 import { Badge } from "../kit/Badge";
 import { pluralize } from "../lib/text";
 import { formatExactTime } from "../lib/time";
+import { PLATFORMS } from "../shop/queries";
 import { CategoryPart } from "./CategoryPart";
 import { firstRow, type ChangeEntry } from "./entries";
 import { ProductsPart } from "./ProductsPart";
@@ -20,7 +21,7 @@ const SOURCES: Partial<Record<HistoryItem["source"], string>> = {
   expiry: "Expired",
   recipe: "Recipe",
   rule: "Rule for members",
-  shopify: "Shopify",
+  ...PLATFORMS,
   product_deletion: "Product deleted",
 };
 

@@ -57,6 +57,6 @@ function describeCause(problem: Problem, names: OpNames) {
   if (code === "pin_taken" && position && product)
     return `${names.product(product)} was pinned at position ${formatNumber(position)}.`;
   if (code === "unknown_sort_field") return "No product there had that to sort by.";
-  if (code === "shop_decides") return "Shopify decides which products a collection has.";
+  if (code === "shop_decides") return "The shop decides which products a collection has.";
   return explainFailure(problem);
 }

@@ -8,6 +8,7 @@ import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { categoryPath } from "../lib/url";
 import { slugify } from "../lib/text";
+import { shopifyHideNote } from "../shopify/labels";
 import { useCategories, useCategory } from "./queries";
 
 export const NEW_PRODUCTS = { bottom: "Go to the bottom", top: "Go to the top" };
@@ -37,7 +38,9 @@ export function CategoryDialog({ category, onClose }: Props) {
       other.id !== category?.id && other.name.toLowerCase() === values.name.trim().toLowerCase(),
   );
 
-  async function save() {
+  const hideNote = values.sold_out === "hide" && shopifyHideNote(category, "them");
+
+async function save() {
     if (!values.name.trim()) throw new Error("The name cannot be blank");
     const path = byId(id.trim());
     // Check first, because a PUT to a deleted category would recreate it.
@@ -61,7 +64,7 @@ export function CategoryDialog({ category, onClose }: Props) {
         label="Name"
         hint={
           category?.collection
-            ? "It follows the collection's title in Shopify."
+            ? "It follows the name in the shop."
             : sameName && "Another category has this name, so lists will show each with its ID."
         }
         readOnly={Boolean(category?.collection)}
@@ -83,8 +86,6 @@ export function CategoryDialog({ category, onClose }: Props) {
           options={NEW_PRODUCTS}
           {...text("new_products", NEW_PRODUCTS)}
         />
-        <Select label="Sold-out products" options={SOLD_OUT} {...text("sold_out", SOLD_OUT)} />
-      </div>
-    </FormDialog>
+        <Select label="Sold-out products" options={SOLD_OUT} {...text("sold_out", SOLD_OUT)} /></div>{hideNote && <p className="callout amber">{hideNote}.</p>}</FormDialog>
   );
 }

@@ -11,6 +11,7 @@ import { buildUrl, categoryPath } from "../lib/url";
 import { fromInputInclusive, toInput } from "../lib/time";
 import { ruleCommands } from "../recipes/commands";
 import { useSession } from "../session/session";
+import { isInShopify } from "../shopify/labels";
 import { PushDialog, StopDialog } from "../shopify/PushDialog";
 import { SettingsDialog } from "./CategoryDialog";
 import { DeleteCategoryDialog } from "./DeleteCategoryDialog";
@@ -51,7 +52,7 @@ export function CategoryMenu({ category }: { category: Category }) {
       run: () => navigate(buildUrl("/import", { category: id })),
     },
     ...readCommands,
-    collection ? pushCommand : deleteCommand,
+    ...(isInShopify(category) ? [pushCommand] : collection ? [] : [deleteCommand]),
   ];
 
   return (

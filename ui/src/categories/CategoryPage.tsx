@@ -21,6 +21,7 @@ import { validateInteger, validateTime } from "../lib/validators";
 import { pluralize } from "../lib/text";
 import { NavLink } from "../shell/NavLink";
 import { Deliveries } from "../shopify/Deliveries";
+import { isInShopify } from "../shopify/labels";
 import { PushControls, PushBanner } from "../shopify/PushControls";
 import { useHasDeliveries } from "../shopify/queries";
 import { CategoryMenu } from "./CategoryMenu";
@@ -46,7 +47,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
   const deletion = useDeletion(id, isMissing).data;
   const entry = useCategories().data?.find((one) => one.id === id);
   const search = useSearch();
-  const isSent = useHasDeliveries(id) || category?.collection || tab === "deliveries";
+  const isSent = useHasDeliveries(id) || isInShopify(category) || tab === "deliveries";
   const tabs = TABS.filter(({ path }) => path !== "deliveries" || isSent);
   const View = TABS.find(({ path }) => path === tab)?.View ?? Products;
 
@@ -58,7 +59,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
       actions={
         category && (
           <>
-            {category.collection && <PushControls category={category} />}
+            {isInShopify(category) && <PushControls category={category} />}
             <CategoryMenu category={category} />
           </>
         )
@@ -73,7 +74,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
         </nav>
       }
     >
-      {category?.collection && <PushBanner id={id} />}
+      {isInShopify(category) && <PushBanner id={id} />}
       <ErrorBoundary resetKey={`${tab}?${search}`}>
         <View category={id} />
       </ErrorBoundary>

@@ -4,6 +4,7 @@ import type { EditDialogProps } from "../arrange/dialogs/props";
 import { useCategory } from "../categories/queries";
 import { Input, Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
+import { shopifyHideNote } from "../shopify/labels";
 import { parseCondition, isBlank } from "./condition";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { Matches } from "./Matches";
@@ -26,7 +27,9 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
   const { category, plan } = source;
   const [where, setWhere] = useState(() => parseCondition(source.where));
   const [action, setAction] = useState<keyof typeof ACTIONS>("top");
-  const isCollection = useCategory(category).data?.collection;
+  const { data } = useCategory(category);
+const isCollection = data?.collection;
+const hideNote = action === "hide" && shopifyHideNote(data, "them");
 
   function operation(getField: GetField): Op {
     if (action === "top" || action === "bottom") return { op: "move", where, to: action };
@@ -56,7 +59,8 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
           <Input label="Position" name="position" type="number" min={1} max={2_000_000} required />
         )}
       </div>
-      {plan && (
+      {hideNote && <p className="callout amber">{hideNote}.</p>}
+{plan && (
         <p className="muted">
           The step takes whatever matches when the campaign starts, in each of its categories.
         </p>

@@ -10,7 +10,7 @@ export function cureOf(notice: Notice): [label: string, href: string] {
   // Only a category's page says why its recipe fails.
   if (recipe && kind !== "rule_failing")
     return ["Open the recipe", buildUrl(recipePath(recipe), { category })];
-  if (!category) return ["Open Shopify", "/shopify"];
+  if (!category) return ["Open the Shop page", "/shop"];
   if (kind === "sync_failing") return ["See the deliveries", categoryPath(category, "deliveries")];
   const path = buildUrl(categoryPath(category), { find: product });
   return [product ? "See the pin" : "Open the category", path];

@@ -8,6 +8,7 @@ import { Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { pluralize } from "../lib/text";
+import { shopifyHideNote } from "../shopify/labels";
 import { KeepInput, toKeep } from "./KeepInput";
 import { useRecipes } from "./queries";
 import { saveSettings } from "./save";
@@ -29,7 +30,9 @@ export function BulkDialog({ categories, onClose }: Props) {
   const [recipe, setRecipe] = useState("");
   const [keep, setKeep] = useState("");
   const [progress, setProgress] = useState("");
-  const isAttaching = recipe !== "" && recipe !== NONE;
+  const [soldOut, setSoldOut] = useState("");
+const hideNotes = new Set(soldOut === "hide" ? categories.flatMap((one) => shopifyHideNote(one, "them") ?? []) : []);
+const isAttaching = recipe !== "" && recipe !== NONE;
 
   async function apply(getField: GetField) {
     const edit = {
@@ -81,8 +84,7 @@ export function BulkDialog({ categories, onClose }: Props) {
       {isAttaching && <KeepInput value={keep} onText={setKeep} />}
       <div className="pair">
         <Select label="New products" name="new_products" blank={LEAVE} options={NEW_PRODUCTS} />
-        <Select label="Sold-out products" name="sold_out" blank={LEAVE} options={SOLD_OUT} />
-      </div>
+        <Select label="Sold-out products" name="sold_out" blank={LEAVE} options={SOLD_OUT} value={soldOut} onChange={({ target }) => setSoldOut(target.value)} /></div>{[...hideNotes].map((note) => <p key={note} className="callout amber">{note}.</p>)}
       {progress && <small className="clip">{progress}</small>}
     </FormDialog>
   );

@@ -7,6 +7,7 @@ import { CampaignLink } from "../campaigns/status";
 import { useCategoryLabels } from "../categories/queries";
 import { isSystemActor } from "../lib/actors";
 import { formatDateTime } from "../lib/time";
+import { PLATFORMS, type Platform } from "../shop/queries";
 import type { RankKey } from "./keys";
 import { recipePath } from "./queries";
 import { describeKey, describeValue } from "./describe";
@@ -96,7 +97,7 @@ function OriginLine({ done, origin }: { done: string; origin: Origin }) {
 function byWhom({ source, actor }: Origin) {
   if (source === "rule") return "by its rule for members";
   if (source === "recipe") return "by its recipe";
-  if (source === "shopify" && isSystemActor(actor)) return "by the Shopify sync";
+  if (source in PLATFORMS && isSystemActor(actor)) return `by the ${PLATFORMS[source as Platform]} sync`;
   const who = isSystemActor(actor) ? "Endcap" : actor;
   if (source === "undo") return `when ${who} undid a change`;
   return source === "import" ? `in an import by ${who}` : `by ${who}`;

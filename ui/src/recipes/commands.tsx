@@ -5,7 +5,7 @@ import type { OpenDialog } from "../kit/useDialog";
 import { AttachDialog } from "./AttachDialog";
 import { MembersDialog } from "./MembersDialog";
 
-/** Returns the commands that set a category's rules. Shopify decides a collection's members. */
+/** Returns the commands that set a category's rules. The shop decides a collection's members. */
 export function ruleCommands({ id, collection }: Category, open: OpenDialog): Command[] {
   const recipe = {
     label: "Recipe…",

@@ -77,7 +77,7 @@ export function RestoreDialog({ category, at, onClose }: Props) {
     >
       <p>
         The order, products, pins, hides and holds become those of that time. Stock, prices and
-        running campaigns stay as they are now, and so do the products that a rule or Shopify
+        running campaigns stay as they are now, and so do the products that a rule or the shop
         chooses. You can undo this afterwards.
       </p>
       <Checkbox

@@ -1,5 +1,5 @@
 import { Compass } from "lucide-react";
-import { Route, Switch } from "wouter";
+import { Redirect, Route, Switch } from "wouter";
 import { AccessHistoryPage } from "../audit/AccessHistory";
 import { CampaignPage } from "../campaigns/CampaignPage";
 import { CategoryPage } from "../categories/CategoryPage";
@@ -17,7 +17,8 @@ export function Routes() {
       <Route path="/categories/:id/:tab?">
         {({ id, tab }) => <CategoryPage key={id} id={id} tab={tab} />}
       </Route>
-      <Route path="/history/access" component={AccessHistoryPage} />
+      <Route path="/shopify"><Redirect to="/shop" replace /></Route>
+<Route path="/history/access" component={AccessHistoryPage} />
       <Route path="/campaigns/:id">{({ id }) => <CampaignPage key={id} id={id} />}</Route>
       <Route path="/recipes/:id">{({ id }) => <RecipePage key={id} id={id} />}</Route>
       <Route>

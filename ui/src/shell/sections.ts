@@ -24,7 +24,7 @@ import { LeadersPage } from "../leaders/Leaders";
 import { CatalogPage } from "../products/CatalogPage";
 import { RecipesPage } from "../recipes/RecipesPage";
 import { useSession } from "../session/session";
-import { ShopifyPage } from "../shopify/ShopifyPage";
+import { ShopPage } from "../shop/ShopPage";
 
 /** Returns the sidebar's pages that the user's role may open. */
 export function useSections() {
@@ -39,7 +39,7 @@ export function useSections() {
     { path: "/exposure", label: "Exposure", icon: Sun, page: ExposurePage },
     { path: "/placements", label: "Placements", icon: Pin, page: PlacementsPage },
     { path: "/import", label: "Import", icon: FileUp, page: ImportPage, isAllowed: canEdit },
-    { path: "/shopify", label: "Shopify", icon: Store, page: ShopifyPage },
+    { path: "/shop", label: "Shop", icon: Store, page: ShopPage },
     { path: "/access", label: "Access", icon: KeyRound, page: AccessPage, isAllowed: isAdmin },
     { path: "/health", label: "Health", icon: HeartPulse, page: HealthPage, isAllowed: isAdmin },
   ].filter(({ isAllowed = true }) => isAllowed);

@@ -5,10 +5,13 @@ import { formatDate, formatDateTime, formatTime } from "../lib/time";
 export const formatRecent = (time: string) =>
   formatDate(time) === formatDate(Date.now()) ? formatTime(time) : formatDateTime(time);
 
+/** Only Shopify keeps an order of its own. Other shops' storefronts ask Endcap for theirs. */
+export const isInShopify = (category?: Pick<Category, "collection">) => Boolean(category?.collection?.startsWith("gid://shopify/"));
+
 /** Explains what hiding does to a Shopify collection, which cannot hide products. */
-export function shopifyHideNote(category?: Category) {
-  if (!category?.collection) return undefined;
-  return category.push
+export function shopifyHideNote(category?: Pick<Category, "collection" | "push">, them = "it") {
+  if (!isInShopify(category)) return undefined;
+  return category?.push
     ? "Shopify cannot hide a product, so in the shop it goes last"
-    : "Shopify still shows it: this order is not sent to the shop";
+    : `Shopify still shows ${them}: this order is not sent to the shop`;
 }

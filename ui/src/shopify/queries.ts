@@ -1,22 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
+import { POLL_MS } from "../shop/queries";
 
-export type ShopifyStatus = Schemas["ShopifyStatus"];
+
 export type PushStatus = Schemas["PushStatus"];
-
-/** The feed does not report deliveries to Shopify, so their status is polled. */
-const POLL_MS = { busy: 1000, idle: 5000 };
-
-export const useShopify = () =>
-  useQuery({
-    queryKey: ["shop", "shopify"],
-    queryFn: () => call(api.GET("/v1/shopify")),
-    refetchInterval: ({ state: { data } }) =>
-      data?.syncing || data?.categories.some(({ state }) => state === "sending")
-        ? POLL_MS.busy
-        : POLL_MS.idle,
-  });
 
 /** Call this only for a category that is a Shopify collection. */
 export const usePushStatus = (id: string) =>

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmod, mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -37,6 +37,12 @@ export async function serve(settings: Record<string, string> = {}) {
     await rm(folder, { recursive: true });
   }
 
+  /** Runs a command on the same stores, and tells whether it succeeded and all that it printed. */
+  const run = (args: string[], changes: Record<string, string> = {}) =>
+    new Promise<{ ok: boolean; text: string }>((resolve) =>
+      execFile(binary, args, { env: { ...env, ...changes } }, (error, out, errors) => resolve({ ok: !error, text: out + errors })),
+    );
+
   /** Stops one of the stores for as long as `meanwhile` takes. */
   async function whileStopped(store: keyof typeof PID_FILES, action: () => Promise<void>) {
     const servers = join(env.ENDCAP_DATA_DIR, "servers");
@@ -50,7 +56,7 @@ export async function serve(settings: Record<string, string> = {}) {
 
   for await (const line of createInterface(child.stdout)) {
     const link = /http\S+\/setup#\S+/.exec(line)?.[0];
-    if (link) return { setupLink: new URL(link), stop, whileStopped, log: () => log };
+    if (link) return { setupLink: new URL(link), stop, whileStopped, run, folder, log: () => log };
   }
   throw new Error(`endcap did not start:\n${log}`);
 }

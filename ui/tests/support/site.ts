@@ -9,7 +9,7 @@ export type Person = keyof typeof PEOPLE;
 
 /** A new shop with nothing in it but its people, each signed in. */
 export async function openSite(requests: APIRequest, settings: Record<string, string>) {
-  const { setupLink, stop, whileStopped } = await serve(settings);
+  const { setupLink, ...server } = await serve(settings);
   const baseURL = setupLink.origin;
   const shop = new Shop(await requests.newContext({ baseURL }));
   const secret = setupLink.hash.slice(1);
@@ -22,7 +22,7 @@ export async function openSite(requests: APIRequest, settings: Record<string, st
     await own.post("/v1/session", { data: { name, password: PASSWORD } });
     cookies[name] = (await own.storageState()).cookies;
   }
-  return { baseURL, shop, whileStopped, cookies, stop };
+  return { baseURL, shop, cookies, ...server };
 }
 
 export type Site = Awaited<ReturnType<typeof openSite>>;
