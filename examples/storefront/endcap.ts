@@ -42,7 +42,10 @@ export async function fetchPage(category: string, choices: URLSearchParams, page
   query.set("offset", String((page - 1) * PAGE_SIZE));
   const response = await fetch(
     `${settings.endcapUrl}/v1/categories/${encodeURIComponent(category)}/top?${query}`,
-    { headers: { authorization: `Bearer ${settings.token}` }, signal: AbortSignal.timeout(TIMEOUT_MS) },
+    {
+      headers: { authorization: `Bearer ${settings.token}` },
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    },
   );
   if (response.ok) return (await response.json()) as CategoryPage;
   throw new Refusal(response.status, await response.text());

@@ -25,14 +25,18 @@ async function answer(path: string): Promise<[status: number, body: Html]> {
     if (status === 404 || error instanceof URIError)
       return [404, notice("Not found", "There is no such category, or no such market.")];
     if (status === 400 || status === 422)
-      return [400, notice("Check the filters", "One of them cannot be used. Go back, and change it.")];
+      return [
+        400,
+        notice("Check the filters", "One of them cannot be used. Go back, and change it."),
+      ];
     console.error(error);
     return [502, notice("Back shortly", "The products cannot be shown just now.")];
   }
 }
 
 const server = createServer(async ({ url = "/" }, response) => {
-  if (url === "/style.css") return response.writeHead(200, { "content-type": "text/css" }).end(STYLE);
+  if (url === "/style.css")
+    return response.writeHead(200, { "content-type": "text/css" }).end(STYLE);
   const [status, body] = await answer(url);
   response.writeHead(status, { "content-type": "text/html; charset=utf-8" }).end(body.text);
 });

@@ -2,7 +2,12 @@ import { PAGE_SIZE, type CategoryPage, type Item } from "./endcap.ts";
 import { html, type Html } from "./html.ts";
 import { settings } from "./settings.ts";
 
-const SORTS = { "": "Featured", price: "Lowest price", "-price": "Highest price", newest: "Newest" };
+const SORTS = {
+  "": "Featured",
+  price: "Lowest price",
+  "-price": "Highest price",
+  newest: "Newest",
+};
 
 export const layout = (title: string, body: Html) =>
   html`<!doctype html>
@@ -43,7 +48,12 @@ export function categoryView(found: CategoryPage, choices: URLSearchParams, page
 function filters({ facets = {} }: CategoryPage, choices: URLSearchParams) {
   const checkbox = (name: string, value: string, label: string) =>
     html`<label>
-      <input type="checkbox" name="${name}" value="${value}" ${choices.has(name, value) && "checked"} />
+      <input
+        type="checkbox"
+        name="${name}"
+        value="${value}"
+        ${choices.has(name, value) && "checked"}
+      />
       ${label}
     </label>`;
   const select = (label: string, name: string, options: string[][]) =>
@@ -52,25 +62,46 @@ function filters({ facets = {} }: CategoryPage, choices: URLSearchParams) {
         ${options.map(([value, text]) => html`<option value="${value}" ${choices.has(name, value) && "selected"}>${text}</option>`)}
       </select>`;
   const price = (label: string, name: string) =>
-    html`<label>${label} <input name="${name}" type="number" min="0" step="any" value="${choices.get(name)}" /></label>`;
+    html`<label
+      >${label} <input name="${name}" type="number" min="0" step="any" value="${choices.get(name)}"
+    /></label>`;
   function facet(name: string) {
     // Endcap leaves out values that nothing has, but a chosen one must stay, to be unticked.
     const counts = new Map(facets[name]?.map(({ value, count }) => [value, count]));
     for (const value of choices.getAll(name)) counts.set(value, counts.get(value) ?? 0);
     const boxes = [...counts].map(([value, count]) => checkbox(name, value, `${value} (${count})`));
-    return boxes.length > 0 && html`<fieldset><legend>${name.split(".").at(-1)}</legend>${boxes}</fieldset>`;
+    return (
+      boxes.length > 0 &&
+      html`<fieldset>
+        <legend>${name.split(".").at(-1)}</legend>
+        ${boxes}
+      </fieldset>`
+    );
   }
   const markets = [["", "Home"], ...settings.markets.map((id) => [id, id])];
   return html`<form>
     ${markets.length > 1 && select("Market", "market", markets)}
     ${select("Sort", "sort", Object.entries(SORTS))} ${settings.facets.map(facet)}
-    <fieldset><legend>Price</legend>${price("From", "price_min")} ${price("To", "price_max")}</fieldset>
+    <fieldset>
+      <legend>Price</legend>
+      ${price("From", "price_min")} ${price("To", "price_max")}
+    </fieldset>
     ${checkbox("in_stock", "true", "In stock only")}
     <button>Show</button>
   </form>`;
 }
 
-function card({ id, name, url, image_url, brand, price, compare_at_price, currency, in_stock }: Item) {
+function card({
+  id,
+  name,
+  url,
+  image_url,
+  brand,
+  price,
+  compare_at_price,
+  currency,
+  in_stock,
+}: Item) {
   const format = new Intl.NumberFormat("en", currency ? { style: "currency", currency } : {});
   const isReduced = Number(compare_at_price) > Number(price);
   const image = inShop(image_url);
@@ -79,7 +110,10 @@ function card({ id, name, url, image_url, brand, price, compare_at_price, curren
       ${image ? html`<img src="${image}" alt="" loading="lazy" />` : html`<div></div>`} ${name}
     </a>
     ${brand && html`<small>${brand}</small>`}
-    <span>${price && format.format(Number(price))} ${isReduced && html`<s>${format.format(Number(compare_at_price))}</s>`}</span>
+    <span
+      >${price && format.format(Number(price))}
+      ${isReduced && html`<s>${format.format(Number(compare_at_price))}</s>`}</span
+    >
     ${!in_stock && html`<small>Sold out</small>`}
   </li>`;
 }

@@ -4,7 +4,7 @@ const MIN_PAUSE: Duration = Duration::from_secs(30);
 /// A change should arrive within two minutes. This leaves a margin for a pull that is slower than the last.
 const TARGET_DELAY: Duration = Duration::from_secs(105);
 /// While that target allows, the pause is this many times as long as the pull.
-const REST_FACTOR: u32 = 50;
+const REST_FACTOR: u32 = 20;
 
 /// How often a shop is read.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -27,6 +27,14 @@ impl Pacing {
                 .min(TARGET_DELAY.saturating_sub(took * 2))
                 .max(MIN_PAUSE)
                 .max(took),
+        }
+    }
+
+    /// The same for orders, whose pulls are short and must leave most of the shop's time to those of the catalog.
+    pub fn pause_for_orders(self, took: Duration) -> Duration {
+        match self {
+            Self::Throttled => MIN_PAUSE,
+            Self::SelfHosted => self.pause(took).max((took * REST_FACTOR * 4).min(MIN_PAUSE * 2)),
         }
     }
 

@@ -22,11 +22,11 @@ pub fn check(
     collection: Option<&str>,
 ) -> Result<(), Refusal> {
     let Some(collection) = collection else { return Ok(()) };
-if edit == Edit::Order || source.is_shop() || source == Source::PlanEnd {
+    if edit == Edit::Order || source.is_shop() || source == Source::PlanEnd {
         return Ok(());
     }
     let shop = if collection.starts_with("gid://shopify/") { "Shopify" } else { "the shop" };
-let detail = format!(
+    let detail = format!(
         "“{}” is a collection, so {shop} decides which products it has; add, remove or delete there, or hide a product here",
         settings.name
     );

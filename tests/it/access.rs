@@ -20,7 +20,7 @@ const ROUTES: [(&str, &str); 13] = [
         GET markets/{id}, GET recipes, GET recipes/{id}, GET plans, GET plans/{id}, GET plans/{id}/preview,
         GET plans/{id}/products, GET placements, GET notices, GET history, GET history/changes, GET history/actors,
         GET history/catalog, GET history/edits"),
-    ("acm", "GET exposure, GET trends, GET shopify, GET /metrics"),
+    ("acm", "GET exposure, GET trends, GET shop, GET shopify, GET medusa, GET vendure, GET /metrics"),
     ("am", "GET history/access"),
     ("CM", "POST plans, POST ~/plans, PUT plans/{id}, DELETE plans/{id}, POST plans/{id}/submit"),
     ("M", "PUT ~, POST ~/changes, POST ~/shopify/take-order, POST changes/{id}/undo, POST undos, POST imports,
@@ -28,7 +28,7 @@ const ROUTES: [(&str, &str); 13] = [
         POST plans/{id}/end"),
     ("fm", "PATCH products, PATCH variants, PUT products/{id}, POST signals"),
     ("m", "DELETE ~, DELETE products/{id}, POST products/{id}/restore, PUT markets/{id}, DELETE markets/{id},
-        PUT recipes/{id}, DELETE recipes/{id}, POST shopify/sync"),
+        PUT recipes/{id}, DELETE recipes/{id}, POST shop/sync, POST shopify/sync, POST medusa/sync, POST vendure/sync"),
 ];
 const FOR_ADMINS: &str = "GET tokens, POST tokens, PATCH tokens/{id}, DELETE tokens/{id}, GET users, POST users,
     PATCH users/{id}, DELETE users/{id}, PUT users/{id}/password, POST ~/rebuild, POST ~/renormalize";

@@ -90,7 +90,14 @@ export const controls = {
       };
       const line = ([handle, quantity, price]) => {
         const product = byHandle(shop.products, handle);
-        return { id: newId("LineItem"), product, quantity, currentQuantity: quantity, price, lineItemGroup };
+        return {
+          id: newId("LineItem"),
+          product,
+          quantity,
+          currentQuantity: quantity,
+          price,
+          lineItemGroup,
+        };
       };
       const plain = { test: false, processedAt: times.createdAt };
       shop.orders.push({ ...times, ...plain, lines: lines.map(line), ...rest });

@@ -24,7 +24,8 @@ for (const [name, start] of Object.entries(PLATFORMS)) {
       await platform.addProducts(handles);
       // Most products are in two categories.
       for (let n = 0; n < CATEGORIES; n++) {
-        const isMember = (_: string, nth: number) => nth % CATEGORIES === n || nth % (CATEGORIES - 1) === n;
+        const isMember = (_: string, nth: number) =>
+          nth % CATEGORIES === n || nth % (CATEGORIES - 1) === n;
         await platform.setMembers(`c${n}`, handles.filter(isMember));
       }
       async function page() {
@@ -34,7 +35,9 @@ for (const [name, start] of Object.entries(PLATFORMS)) {
       // The first pass warms the platform up.
       await page();
       const paging = await seconds(page);
-      const pull = await seconds(async () => expect((await idle.run(["sync"], platform.settings)).ok).toBe(true));
+      const pull = await seconds(async () =>
+        expect((await idle.run(["sync"], platform.settings)).ok).toBe(true),
+      );
 
       const site = await openSite(playwright.request, platform.settings);
       await pulled(site.shop);

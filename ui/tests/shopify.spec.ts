@@ -117,9 +117,9 @@ test("every way of hiding says that Shopify still shows the product", async ({ s
   const where = encodeURIComponent(JSON.stringify({ field: "in_stock", is: true }));
   const page = await visit(`/categories/caps?where=${where}`);
   await button(page, "Move or hide all…").click();
-await page.getByLabel("What to do").selectOption("Hide them");
-await expect(page.getByRole("dialog")).toContainText("Shopify cannot hide a product");
-await submit(page);
+  await page.getByLabel("What to do").selectOption("Hide them");
+  await expect(page.getByRole("dialog")).toContainText("Shopify cannot hide a product");
+  await submit(page);
   await announces(page, "Shopify cannot hide a product");
 
   await choose(page, "More for this category", "Settings…");

@@ -12,7 +12,9 @@ function cardOf({ name, currency, variants }: Listing) {
   const available = priced.filter(({ inStock }) => inStock);
   const offers = available.length > 0 ? available : priced;
   const price = offers.length > 0 ? Math.min(...offers.map((offer) => offer.price!)) : null;
-  const compareAts = offers.filter((offer) => offer.price === price).map(({ compareAt }) => compareAt);
+  const compareAts = offers
+    .filter((offer) => offer.price === price)
+    .map(({ compareAt }) => compareAt);
   return {
     ...{ name, currency, price },
     compareAt: price === null ? [null] : compareAts,
@@ -30,21 +32,30 @@ export async function expectAgreement(shop: Shop, platform: Platform) {
     const query = `limit=1000${market && `&market=${market}`}`;
     const listings = await platform.listings(market);
     const products: Json[] = (await shop.send("GET", `/products?${query}`)).items;
-    const published = new Map(products.filter((it) => it.published).map((it) => [it.external_id, it]));
+    const published = new Map(
+      products.filter((it) => it.published).map((it) => [it.external_id, it]),
+    );
     expect([...published.keys()].sort(), market).toEqual(listings.map(({ id }) => id).sort());
     for (const listing of listings) {
       const { compareAt, ...card } = cardOf(listing);
-      const { id, name, currency, price, compare_at_price, in_stock, variants_in_stock } = published.get(listing.id);
+      const { id, name, currency, price, compare_at_price, in_stock, variants_in_stock } =
+        published.get(listing.id);
       const where = `${id} in “${market}”`;
-      expect({ name, currency, price: amount(price), inStock: in_stock, share: variants_in_stock }, where).toEqual(card);
+      expect(
+        { name, currency, price: amount(price), inStock: in_stock, share: variants_in_stock },
+        where,
+      ).toEqual(card);
       // Variants that cost the same may differ in what they cost before.
       expect(compareAt, where).toContain(amount(compare_at_price));
     }
     for (const [id, members] of Object.entries(categories)) {
       const served: Json[] = (await shop.send("GET", `/categories/${id}/top?${query}`)).items;
       const shown = members.filter((member) => published.has(member));
-      expect(served.map((it) => it.external_id).sort(), `${id} in “${market}”`).toEqual(shown.sort());
-      for (const { external_id, price } of served) expect(price).toBe(published.get(external_id).price);
+      expect(served.map((it) => it.external_id).sort(), `${id} in “${market}”`).toEqual(
+        shown.sort(),
+      );
+      for (const { external_id, price } of served)
+        expect(price).toBe(published.get(external_id).price);
     }
   }
 }

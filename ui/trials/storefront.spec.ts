@@ -5,7 +5,11 @@ import { expect, test } from "../tests/support/test";
 import { startRelay } from "./relay";
 import { SHOP_URL, startStorefront } from "./storefront";
 
-test("the example storefront filters, pages and changes market, with one call for a page", async ({ site, shop, page }) => {
+test("the example storefront filters, pages and changes market, with one call for a page", async ({
+  site,
+  shop,
+  page,
+}) => {
   const category = await shop.category(numbered(30));
   const [first, second] = numbered(2).map(category.sku);
   const products = [
@@ -24,7 +28,10 @@ test("the example storefront filters, pages and changes market, with one call fo
     await page.goto(storefront.url + category.path);
     await expect(cards).toHaveCount(24);
     expect(calls).toBe(1);
-    await expect(link(page, "<b>Bold</b>")).toHaveAttribute("href", `${SHOP_URL}/products/${encodeURIComponent(first!)}`);
+    await expect(link(page, "<b>Bold</b>")).toHaveAttribute(
+      "href",
+      `${SHOP_URL}/products/${encodeURIComponent(first!)}`,
+    );
     await expect(link(page, "Item 2")).toHaveAttribute("href", `${SHOP_URL}/p/two`);
     await expect(cards.nth(1)).toHaveText("Item 2 €5.00 €9.00 Sold out");
     expect((await new AxeBuilder({ page }).withTags("wcag2aa").analyze()).violations).toEqual([]);

@@ -115,7 +115,9 @@ impl ShopifyClient {
         let first_page = self.page_size(query);
         let mut page = first_page;
         loop {
-            for (name, size) in [("first", page), ("inner", (page * 2 / 5).max(5)), ("few", (page / 10).max(5))] {
+            for (name, size) in
+                [("first", page), ("inner", (page * 2 / 5).max(5)), ("few", (page / 10).max(5))]
+            {
                 if query.text.contains(&format!("${name}")) {
                     variables[name] = size.into();
                 }

@@ -20,7 +20,10 @@ use crate::{
 
 const DEFAULT_CHANNEL: &str = "__default_channel__";
 /// All that the Admin API can cheaply say of a variant in every channel.
-const VARIANT_SURVEY: &str = "id productId updatedAt enabled priceWithTax stockLevel channels { id } stockLevels { stockOnHand stockAllocated }";
+const VARIANT_SURVEY: &str = "id productId updatedAt enabled priceWithTax stockLevel stockLevels { stockOnHand stockAllocated }";
+const PRODUCT_SURVEY: &str = "id slug name enabled createdAt updatedAt channels { id }";
+/// A variant's channels cost Vendure a query each, so they are surveyed only up to this many products.
+const SMALL_SHOP: usize = 500;
 
 #[derive(Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,6 +44,12 @@ struct AdminProduct {
     enabled: bool,
     created_at: Time,
     updated_at: Time,
+    channels: BTreeSet<ChannelId>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+struct ChannelId {
+    id: String,
 }
 
 /// By product, what each channel shows of it.
@@ -52,11 +61,12 @@ impl Vendure {
             .list("ReadChannel", "channels", "id code token defaultCurrencyCode updatedAt")
             .await?;
         channels.sort_by_key(|channel| channel.code != DEFAULT_CHANNEL);
-        let products: Vec<AdminProduct> = self
-            .list("ReadCatalog", "products", "id slug name enabled createdAt updatedAt")
+        let products: Vec<AdminProduct> =
+            self.list("ReadCatalog", "products", PRODUCT_SURVEY).await?;
+        let more = if products.len() <= SMALL_SHOP { "channels { id }" } else { "" };
+        let variants: Vec<Value> = self
+            .list("ReadCatalog", "productVariants", &format!("{VARIANT_SURVEY} {more}"))
             .await?;
-        let variants: Vec<Value> =
-            self.list("ReadCatalog", "productVariants", VARIANT_SURVEY).await?;
         let summaries = self.collection_summaries().await?;
 
         let saved = Cursor::deserialize(request.cursor).ok().filter(|_| request.since.is_some());

@@ -34,8 +34,15 @@ impl ShopSync {
         }
         let (mut taken, mut ids) = (HashSet::from_iter(linked.values().cloned()), Vec::new());
         for RemoteMarket { id: external_id, handle, name, currency } in &found.markets {
+            // Someone has deleted it here, and its fields with it, so the connector must start afresh.
+            if linked
+                .get(external_id)
+                .is_some_and(|id| stored.iter().all(|market| market.id != *id))
+            {
+                found.cursor.take();
+            }
             let new_id = || free_id(handle, external_id, CategoryId::allows, &mut taken);
-            let id = linked.entry(external_id.clone()).or_insert_with(new_id).clone();
+            let id = linked.get(external_id).cloned().unwrap_or_else(new_id);
             let market = Market { id: id.clone(), name: name.clone(), currency: currency.clone() };
             if !stored.contains(&market) {
                 let edit = MarketEdit { name: Some(market.name), currency: Some(market.currency) };
@@ -50,6 +57,7 @@ impl ShopSync {
                     saved => drop(saved?),
                 }
             }
+            linked.insert(external_id.clone(), id.clone());
             ids.push(Some(id));
         }
         Ok(ids)

@@ -194,8 +194,13 @@ impl ShopSync {
             .inspect(|_| state.cursor.advance(began, depth, self.pacing()));
         let save = async |tx: &mut Transaction| {
             pull.state.health.save_failures(tx).await?;
-            Ok(pulls::save(tx, PullPart::Orders, &pull, self.pacing().pause(started.elapsed()))
-                .await?)
+            Ok(pulls::save(
+                tx,
+                PullPart::Orders,
+                &pull,
+                self.pacing().pause_for_orders(started.elapsed()),
+            )
+            .await?)
         };
         self.engine.write(context, Locks::None, save).await?;
         Ok((pull.state, read.unwrap_or_default()))

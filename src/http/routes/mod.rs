@@ -130,10 +130,16 @@ pub fn table() -> Vec<(RoutePolicy, OpenApiRouter<App>)> {
             ],
         ),
         (needs(ReadShop, Workload::Reports), group![audit::shop_exposure]),
-        (needs(ReadShop, Workload::Editors), group![sync::shop_status,
+        (
+            needs(ReadShop, Workload::Editors),
+            group![
+                sync::shop_status,
                 sync::shopify_status,
                 sync::medusa_status,
-                sync::vendure_status, operations::metrics]),
+                sync::vendure_status,
+                operations::metrics
+            ],
+        ),
         (needs(ReadAccessHistory, Workload::Editors), group![history::access_history]),
         (
             needs(WriteDrafts, Workload::Editors),

@@ -98,7 +98,8 @@ function pinTaken(problem: Problem) {
     : `${pin}. Choose another position or time, or take that pin away first.`;
 }
 
-export const shopManagedMessage = (category = "This", shop = "the shop") => `${category} is a collection, so ${shop} decides which products it has. Add, remove or delete them there.`;
+export const shopManagedMessage = (category = "This", shop = "the shop") =>
+  `${category} is a collection, so ${shop} decides which products it has. Add, remove or delete them there.`;
 
 function listCategories({ categories, names }: Problem) {
   const all = [...new Set(categories)];

@@ -792,6 +792,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/medusa": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how syncing with Medusa stands */
+        get: operations["medusa_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/medusa/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a whole pull from Medusa
+         * @description It answers at once. `syncing` is true until the pull has ended.
+         */
+        post: operations["sync_medusa"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/metrics": {
         parameters: {
             query?: never;
@@ -918,6 +955,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/plans/{id}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve a submitted plan that one wrote none of
+         * @description It is scheduled or, if it has no start or that has passed, applied.
+         */
+        post: operations["approve_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/plans/{id}/end": {
         parameters: {
             query?: never;
@@ -980,6 +1037,43 @@ export interface paths {
         put?: never;
         /** Apply a plan now */
         post: operations["publish_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plans/{id}/reject": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a submitted plan back, as a draft */
+        post: operations["reject_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/plans/{id}/submit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a plan for approval
+         * @description Any edit makes it a draft again.
+         */
+        post: operations["submit_plan"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1112,7 +1206,10 @@ export interface paths {
         put?: never;
         /** Sign in, and get a session cookie */
         post: operations["sign_in"];
-        /** Sign out */
+        /**
+         * Sign out
+         * @description The browser is signed out even while Postgres is down, and the session ends when that is back.
+         */
         delete: operations["sign_out"];
         options?: never;
         head?: never;
@@ -1182,6 +1279,43 @@ export interface paths {
         put?: never;
         /** Create the first admin, and sign in */
         post: operations["set_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/shop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how syncing with the connected shop stands, whatever its platform */
+        get: operations["shop_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/shop/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a whole pull from the connected shop
+         * @description It answers at once. `syncing` is true until the pull has ended.
+         */
+        post: operations["sync_shop"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1277,7 +1411,11 @@ export interface paths {
         delete: operations["revoke_token"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change a token's role or categories
+         * @description It answers after a second, when every instance knows.
+         */
+        patch: operations["edit_token"];
         trace?: never;
     };
     "/v1/top": {
@@ -1386,7 +1524,7 @@ export interface paths {
         delete: operations["remove_user"];
         options?: never;
         head?: never;
-        /** Change a user's role or email */
+        /** Change a user's role, categories or email */
         patch: operations["edit_user"];
         trace?: never;
     };
@@ -1427,6 +1565,43 @@ export interface paths {
         patch: operations["patch_variants"];
         trace?: never;
     };
+    "/v1/vendure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how syncing with Vendure stands */
+        get: operations["vendure_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/vendure/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a whole pull from Vendure
+         * @description It answers at once. `syncing` is true until the pull has ended.
+         */
+        post: operations["sync_vendure"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1436,7 +1611,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        AccessAction: "create" | "carry_over" | "set_role" | "set_email" | "set_password" | "bind" | "remove";
+        AccessAction: "create" | "carry_over" | "set_role" | "set_categories" | "set_email" | "set_password" | "bind" | "remove";
         AccessChange: components["schemas"]["Holder"] & {
             action: components["schemas"]["AccessAction"];
             actor: string;
@@ -1463,6 +1638,20 @@ export interface components {
             to: components["schemas"]["Position"];
         };
         Amount: number | string;
+        ApproveRequest: {
+            /**
+             * Format: int64
+             * @description The plan's `revision` as the approver saw it.
+             */
+            revision: number;
+        };
+        Author: {
+            /** @description Who last altered its operations, its recipe or its categories. */
+            author: string;
+            /** Format: uuid */
+            author_id?: string | null;
+            author_kind?: components["schemas"]["ActorKind"] | null;
+        };
         AwayItem: components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
             held_position: components["schemas"]["Position"] | null;
         };
@@ -1522,7 +1711,7 @@ export interface components {
         Category: components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
             /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
             away: number;
-            /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
+            /** @description Its id in the connected shop, if it comes from there. Its members are then the shop's to decide. */
             collection: string | null;
             id: components["schemas"]["CategoryId"];
             ordering_plan: components["schemas"]["OrderingPlan"] | null;
@@ -1575,14 +1764,13 @@ export interface components {
          */
         Condition: Record<string, unknown>;
         /** @description A token or a user. */
-        Credential: {
+        Credential: components["schemas"]["Rights"] & {
             /** Format: date-time */
             created_at: string;
             /** Format: uuid */
             id: string;
             /** @description The actor in history. */
             name: string;
-            role: components["schemas"]["Role"];
         };
         /** @description In a past order, the product is as it was then. */
         CuratedItem: components["schemas"]["Product"] & components["schemas"]["Decisions"] & {
@@ -1668,7 +1856,7 @@ export interface components {
          */
         Direction: "asc" | "desc";
         /** @enum {string} */
-        EditAction: "create" | "edit" | "delete" | "publish" | "end";
+        EditAction: "create" | "edit" | "delete" | "publish" | "end" | "submit" | "approve" | "reject";
         /** @enum {string} */
         EditedKind: "recipe" | "plan";
         /** @enum {string} */
@@ -1797,7 +1985,7 @@ export interface components {
         };
         /** @description A change's record in one category. */
         HistoryChange: {
-            /** @description False if it is undone, or only an expiry, a respacing or the stock that follows from another change. */
+            /** @description False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change. */
             can_undo: boolean;
             /** @description The first three of them. */
             items: components["schemas"]["HistoryItem"][];
@@ -1823,6 +2011,8 @@ export interface components {
              */
             actor_id?: string | null;
             actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** @description For a plan's start and end, who approved it. */
+            approved_by?: string | null;
             /** Format: date-time */
             at: string;
             /** @description Whether the product is away after the change, and keeps its place and what was decided about it. */
@@ -1884,14 +2074,15 @@ export interface components {
             to?: string | null;
         };
         /** @description A person or a token, as an action left it. */
-        Holder: {
+        Holder: components["schemas"]["Rights"] & {
             email: string | null;
             /** Format: uuid */
             id: string;
             kind: components["schemas"]["ActorKind"];
             name: string;
+            /** @description For `set_categories`, where null means all. */
+            previous_categories: components["schemas"]["CategoryId"][] | null;
             previous_role: components["schemas"]["Role"] | null;
-            role: components["schemas"]["Role"];
         };
         ImportOutcome: {
             absent: {
@@ -2145,6 +2336,11 @@ export interface components {
             currency?: string | null;
             /** @default null */
             name?: string | null;
+            /**
+             * @description Set by a pull, whose prices are all that the market has: one that is left out is none, not the shop's own.
+             * @default false
+             */
+            own_prices?: boolean;
             /** @default null */
             published?: boolean | null;
             /** @default null */
@@ -2227,6 +2423,8 @@ export interface components {
         };
         /** @description Needs a `password`, an `email`, or both. */
         NewUser: {
+            /** @description The categories to limit them to; null for all. */
+            categories?: components["schemas"]["CategoryId"][] | null;
             /** @description Lets them in by single sign-on. */
             email?: string | null;
             /** @description Defaults to the email. */
@@ -2253,7 +2451,7 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
-        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing";
+        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing" | "approval_waiting";
         /** @description A product's or a variant's price and stock in a market. */
         Offer: {
             /** @default null */
@@ -2434,7 +2632,7 @@ export interface components {
             items: (components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
                 /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
                 away: number;
-                /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
+                /** @description Its id in the connected shop, if it comes from there. Its members are then the shop's to decide. */
                 collection: string | null;
                 id: components["schemas"]["CategoryId"];
                 ordering_plan: components["schemas"]["OrderingPlan"] | null;
@@ -2469,15 +2667,14 @@ export interface components {
             next: string | null;
         };
         Page_Credential: {
-            items: {
+            items: (components["schemas"]["Rights"] & {
                 /** Format: date-time */
                 created_at: string;
                 /** Format: uuid */
                 id: string;
                 /** @description The actor in history. */
                 name: string;
-                role: components["schemas"]["Role"];
-            }[];
+            })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
         };
@@ -2525,7 +2722,7 @@ export interface components {
         };
         Page_HistoryChange: {
             items: {
-                /** @description False if it is undone, or only an expiry, a respacing or the stock that follows from another change. */
+                /** @description False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change. */
                 can_undo: boolean;
                 /** @description The first three of them. */
                 items: components["schemas"]["HistoryItem"][];
@@ -2555,6 +2752,8 @@ export interface components {
                  */
                 actor_id?: string | null;
                 actor_kind?: components["schemas"]["ActorKind"] | null;
+                /** @description For a plan's start and end, who approved it. */
+                approved_by?: string | null;
                 /** Format: date-time */
                 at: string;
                 /** @description Whether the product is away after the change, and keeps its place and what was decided about it. */
@@ -2640,9 +2839,7 @@ export interface components {
             next: string | null;
         };
         Page_Plan: {
-            items: (components["schemas"]["Reach"] & {
-                /** @description Who last altered its operations, its recipe or its categories. */
-                author: string;
+            items: (components["schemas"]["Reach"] & components["schemas"]["Author"] & components["schemas"]["Review"] & {
                 /**
                  * Format: uuid
                  * @description The change that applied it, if it had anything to act on.
@@ -2848,9 +3045,7 @@ export interface components {
             /** Format: date-time */
             to: string;
         };
-        Plan: components["schemas"]["Reach"] & {
-            /** @description Who last altered its operations, its recipe or its categories. */
-            author: string;
+        Plan: components["schemas"]["Reach"] & components["schemas"]["Author"] & components["schemas"]["Review"] & {
             /**
              * Format: uuid
              * @description The change that applied it, if it had anything to act on.
@@ -2906,13 +3101,18 @@ export interface components {
             recipe?: components["schemas"]["RecipeId"] | null;
             /**
              * Format: date-time
-             * @description Without it, the plan is a draft.
+             * @description Without it, the plan is a draft. So is a contributor's plan, and one that needed approval before this edit.
              * @default null
              */
             starts_at?: string | null;
         };
         /** @enum {string} */
-        PlanStatus: "draft" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
+        PlanStatus: "draft" | "submitted" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
+        /**
+         * @description A shop platform that Endcap can follow.
+         * @enum {string}
+         */
+        Platform: "shopify" | "medusa" | "vendure";
         /**
          * Format: int32
          * @description A place in an order, counted from 1.
@@ -3203,7 +3403,13 @@ export interface components {
          * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
          * @enum {string}
          */
-        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "other_category" | "shop_wide" | "not_a_draft" | "needs_approval" | "not_submitted" | "own_work" | "lost_rights" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
+        RejectRequest: {
+            reason: string;
+        };
+        Rejection: components["schemas"]["Signature"] & {
+            reason: string;
+        };
         /** @description What the shop no longer has. */
         Removals: {
             collections: number;
@@ -3215,11 +3421,38 @@ export interface components {
             /** @description How many members got new scores. */
             respaced: number;
         };
-        /**
-         * @description Each role may do all that the ones before it may.
-         * @enum {string}
-         */
-        Role: "storefront" | "auditor" | "merchandiser" | "admin";
+        Review: {
+            approved_by?: string | null;
+            /** Format: uuid */
+            approver_id?: string | null;
+            approver_kind?: components["schemas"]["ActorKind"] | null;
+            /** @description It cannot be published or scheduled, because a contributor saved it last or it was submitted. */
+            needs_approval: boolean;
+            rejection?: components["schemas"]["Rejection"] | null;
+            submission?: components["schemas"]["Signature"] | null;
+            /** @description The ids of the people and tokens that have saved it. None of them may approve it. */
+            writers: string[];
+        };
+        Rights: {
+            /** @description The categories that the holder is limited to, in id order; null for all. */
+            categories: components["schemas"]["CategoryId"][] | null;
+            role: components["schemas"]["Role"];
+        };
+        /** @description A field left out stays as it is. */
+        RightsEdit: {
+            /**
+             * @description The categories to limit the holder to; null for all.
+             * @default null
+             */
+            categories?: components["schemas"]["CategoryId"][] | null;
+            /**
+             * @description A new admin or feed loses any `categories`.
+             * @default null
+             */
+            role?: components["schemas"]["Role"];
+        };
+        /** @enum {string} */
+        Role: "storefront" | "feed" | "auditor" | "contributor" | "merchandiser" | "admin";
         RuleFailure: {
             /** @description Why its recipe, or its rule for members, is failing. */
             error: string | null;
@@ -3238,13 +3471,12 @@ export interface components {
         ServedItem: components["schemas"]["ServedCard"] & {
             position: components["schemas"]["Position"];
         };
-        Session: {
+        Session: components["schemas"]["Rights"] & {
             has_password: boolean;
             /** Format: uuid */
             id: string;
             kind: components["schemas"]["ActorKind"];
             name: string;
-            role: components["schemas"]["Role"];
             /** @description The shop's time zone, by its IANA name. */
             timezone: string;
         };
@@ -3287,15 +3519,16 @@ export interface components {
             /** @description Where a browser starts a single sign-on, if there is a provider. */
             single_sign_on: string | null;
         };
-        ShopifyStatus: {
+        ShopStatus: {
             /** @description Each category that is a collection. */
             categories: components["schemas"]["PushStatus"][];
             collections: components["schemas"]["SyncHealth"];
-            /** @description Whether this instance has settings for Shopify. */
+            /** @description Whether this instance has settings for it. */
             configured: boolean;
             connection: components["schemas"]["SyncHealth"];
             held: components["schemas"]["Removals"] | null;
             orders: components["schemas"]["SyncHealth"];
+            platform: components["schemas"]["Platform"] | null;
             products: components["schemas"]["SyncHealth"];
             /** @description The name of the shop that has been pulled. */
             shop: string | null;
@@ -3332,6 +3565,13 @@ export interface components {
             /** @description How many had an `id` that was counted before. */
             duplicates: number;
         };
+        /** @description Who did something, and when. */
+        Signature: {
+            actor: string;
+            actor_kind?: components["schemas"]["ActorKind"] | null;
+            /** Format: date-time */
+            at: string;
+        };
         SkippedStep: {
             category: components["schemas"]["CategoryId"];
             problem: components["schemas"]["Refusal"];
@@ -3358,7 +3598,7 @@ export interface components {
          * @description How a change came about.
          * @enum {string}
          */
-        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify" | "recipe" | "rule";
+        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify" | "medusa" | "vendure" | "recipe" | "rule";
         Standing: components["schemas"]["CuratedItem"] & {
             /** @description The reasons in words; null if there are none. */
             explanation?: string | null;
@@ -3418,6 +3658,8 @@ export interface components {
             version: components["schemas"]["Version"];
         };
         TokenRequest: {
+            /** @description The categories to limit it to; null for all. */
+            categories?: components["schemas"]["CategoryId"][] | null;
             name: string;
             role: components["schemas"]["Role"];
         };
@@ -3517,6 +3759,11 @@ export interface components {
         };
         /** @description A field left out stays as it is. */
         UserEdit: {
+            /**
+             * @description The categories to limit them to; null for all. A new admin loses any.
+             * @default null
+             */
+            categories?: components["schemas"]["CategoryId"][] | null;
             /**
              * @description Another email, or null, unbinds them from their account at the provider, and signs them out.
              * @default null
@@ -5561,6 +5808,71 @@ export interface operations {
             };
         };
     };
+    medusa_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sync_medusa: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SyncRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_metrics: {
         parameters: {
             query?: never;
@@ -5914,6 +6226,44 @@ export interface operations {
             };
         };
     };
+    approve_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApproveRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     end_plan: {
         parameters: {
             query?: never;
@@ -6029,6 +6379,78 @@ export interface operations {
         };
     };
     publish_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reject_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RejectRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    submit_plan: {
         parameters: {
             query?: never;
             header?: {
@@ -6708,6 +7130,71 @@ export interface operations {
             };
         };
     };
+    shop_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sync_shop: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SyncRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     shopify_status: {
         parameters: {
             query?: never;
@@ -6723,7 +7210,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ShopifyStatus"];
+                    "application/json": components["schemas"]["ShopStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -6759,7 +7246,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ShopifyStatus"];
+                    "application/json": components["schemas"]["ShopStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -6912,6 +7399,44 @@ export interface operations {
             };
         };
     };
+    edit_token: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RightsEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credential"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     tops: {
         parameters: {
             query: {
@@ -6966,6 +7491,8 @@ export interface operations {
                 date?: string;
                 /** @description Repeat it for each product. */
                 product?: string[];
+                /** @description Leaves out the products that are not its members. A holder who is limited to some categories must give it. */
+                category?: components["schemas"]["CategoryId"];
             };
             header?: never;
             path?: never;
@@ -7283,6 +7810,71 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BatchReceipt"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    vendure_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sync_vendure: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SyncRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */

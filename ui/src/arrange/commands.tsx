@@ -59,7 +59,9 @@ export function editCommands(
   const toHold = unheld.length > 0 ? unheld : items.filter((item) => item.held_until);
   const isPushed = isInShopify(category) && category?.push;
   const unlessShopManaged = (run: () => void) =>
-    category?.collection ? () => warn(shopManagedMessage(category.name, isInShopify(category) ? "Shopify" : undefined)) : run;
+    category?.collection
+      ? () => warn(shopManagedMessage(category.name, isInShopify(category) ? "Shopify" : undefined))
+      : run;
 
   const onSelection = {
     top: {

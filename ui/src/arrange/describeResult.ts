@@ -71,7 +71,7 @@ export async function describeEffect(source: ShelfSource, ops: Op[]) {
   }
   if (!op || !product || op.op === "remove") return [sku];
 
-const { name, position, served_position, pin, reasons } = await readMember(
+  const { name, position, served_position, pin, reasons } = await readMember(
     source.category,
     product,
   );

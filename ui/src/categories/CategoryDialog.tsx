@@ -40,7 +40,7 @@ export function CategoryDialog({ category, onClose }: Props) {
 
   const hideNote = values.sold_out === "hide" && shopifyHideNote(category, "them");
 
-async function save() {
+  async function save() {
     if (!values.name.trim()) throw new Error("The name cannot be blank");
     const path = byId(id.trim());
     // Check first, because a PUT to a deleted category would recreate it.
@@ -86,6 +86,9 @@ async function save() {
           options={NEW_PRODUCTS}
           {...text("new_products", NEW_PRODUCTS)}
         />
-        <Select label="Sold-out products" options={SOLD_OUT} {...text("sold_out", SOLD_OUT)} /></div>{hideNote && <p className="callout amber">{hideNote}.</p>}</FormDialog>
+        <Select label="Sold-out products" options={SOLD_OUT} {...text("sold_out", SOLD_OUT)} />
+      </div>
+      {hideNote && <p className="callout amber">{hideNote}.</p>}
+    </FormDialog>
   );
 }

@@ -28,8 +28,8 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
   const [where, setWhere] = useState(() => parseCondition(source.where));
   const [action, setAction] = useState<keyof typeof ACTIONS>("top");
   const { data } = useCategory(category);
-const isCollection = data?.collection;
-const hideNote = action === "hide" && shopifyHideNote(data, "them");
+  const isCollection = data?.collection;
+  const hideNote = action === "hide" && shopifyHideNote(data, "them");
 
   function operation(getField: GetField): Op {
     if (action === "top" || action === "bottom") return { op: "move", where, to: action };
@@ -60,7 +60,7 @@ const hideNote = action === "hide" && shopifyHideNote(data, "them");
         )}
       </div>
       {hideNote && <p className="callout amber">{hideNote}.</p>}
-{plan && (
+      {plan && (
         <p className="muted">
           The step takes whatever matches when the campaign starts, in each of its categories.
         </p>

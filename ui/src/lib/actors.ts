@@ -1,7 +1,9 @@
 const JOB_LABELS = new Map([
   ["system:recipe", "The recipe"],
   ["system:rule", "The rule for members"],
-  ["system:shopify", "The Shopify sync"],["system:medusa", "The Medusa sync"],["system:vendure", "The Vendure sync"],
+  ["system:shopify", "The Shopify sync"],
+  ["system:medusa", "The Medusa sync"],
+  ["system:vendure", "The Vendure sync"],
 ]);
 
 /** The prefix `system:` is reserved for Endcap's own jobs. */

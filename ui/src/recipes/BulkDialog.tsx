@@ -8,6 +8,7 @@ import { Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { pluralize } from "../lib/text";
+import { useCategories } from "../categories/queries";
 import { shopifyHideNote } from "../shopify/labels";
 import { KeepInput, toKeep } from "./KeepInput";
 import { useRecipes } from "./queries";
@@ -31,7 +32,8 @@ export function BulkDialog({ categories, onClose }: Props) {
   const [keep, setKeep] = useState("");
   const [progress, setProgress] = useState("");
   const [soldOut, setSoldOut] = useState("");
-const hideNotes = new Set(soldOut === "hide" ? categories.flatMap((one) => shopifyHideNote(one, "them") ?? []) : []);
+  const hiding = useCategories().data?.filter(({ id }) => soldOut === "hide" && categories.some((one) => one.id === id));
+const hideNotes = new Set(hiding?.flatMap((one) => shopifyHideNote(one, "them") ?? []));
 const isAttaching = recipe !== "" && recipe !== NONE;
 
   async function apply(getField: GetField) {
@@ -84,7 +86,20 @@ const isAttaching = recipe !== "" && recipe !== NONE;
       {isAttaching && <KeepInput value={keep} onText={setKeep} />}
       <div className="pair">
         <Select label="New products" name="new_products" blank={LEAVE} options={NEW_PRODUCTS} />
-        <Select label="Sold-out products" name="sold_out" blank={LEAVE} options={SOLD_OUT} value={soldOut} onChange={({ target }) => setSoldOut(target.value)} /></div>{[...hideNotes].map((note) => <p key={note} className="callout amber">{note}.</p>)}
+        <Select
+          label="Sold-out products"
+          name="sold_out"
+          blank={LEAVE}
+          options={SOLD_OUT}
+          value={soldOut}
+          onChange={({ target }) => setSoldOut(target.value)}
+        />
+      </div>
+      {[...hideNotes].map((note) => (
+        <p key={note} className="callout amber">
+          {note}.
+        </p>
+      ))}
       {progress && <small className="clip">{progress}</small>}
     </FormDialog>
   );

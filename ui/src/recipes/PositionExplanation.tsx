@@ -97,7 +97,8 @@ function OriginLine({ done, origin }: { done: string; origin: Origin }) {
 function byWhom({ source, actor }: Origin) {
   if (source === "rule") return "by its rule for members";
   if (source === "recipe") return "by its recipe";
-  if (source in PLATFORMS && isSystemActor(actor)) return `by the ${PLATFORMS[source as Platform]} sync`;
+  if (source in PLATFORMS && isSystemActor(actor))
+    return `by the ${PLATFORMS[source as Platform]} sync`;
   const who = isSystemActor(actor) ? "Endcap" : actor;
   if (source === "undo") return `when ${who} undid a change`;
   return source === "import" ? `in an import by ${who}` : `by ${who}`;

@@ -17,8 +17,10 @@ export function Routes() {
       <Route path="/categories/:id/:tab?">
         {({ id, tab }) => <CategoryPage key={id} id={id} tab={tab} />}
       </Route>
-      <Route path="/shopify"><Redirect to="/shop" replace /></Route>
-<Route path="/history/access" component={AccessHistoryPage} />
+      <Route path="/shopify">
+        <Redirect to="/shop" replace />
+      </Route>
+      <Route path="/history/access" component={AccessHistoryPage} />
       <Route path="/campaigns/:id">{({ id }) => <CampaignPage key={id} id={id} />}</Route>
       <Route path="/recipes/:id">{({ id }) => <RecipePage key={id} id={id} />}</Route>
       <Route>

@@ -8,7 +8,7 @@ import { PLATFORMS, syncShop, type Platform } from "./queries";
 
 /** Asks for confirmation when a sync would remove more than a fifth of the shop. */
 export function PendingRemovals(props: Schemas["Removals"] & { platform: Platform }) {
-const { platform, products, collections, memberships } = props;
+  const { platform, products, collections, memberships } = props;
   const { canEdit } = useSession();
   const [dialog, open] = useDialog();
   const what = new Intl.ListFormat("en").format(
@@ -18,7 +18,7 @@ const { platform, products, collections, memberships } = props;
       memberships && pluralize(memberships, "place in a collection", "places in collections"),
     ].filter((part) => part !== 0),
   );
-  
+
   const confirmDialog = (close: () => void) => (
     <FormDialog
       title="Remove what the shop no longer has"
@@ -38,8 +38,8 @@ const { platform, products, collections, memberships } = props;
     <>
       <div className="callout amber row">
         <p className="grow">
-          {PLATFORMS[platform]} no longer has {what}. That is more than a fifth, so Endcap removes nothing until
-          someone agrees.
+          {PLATFORMS[platform]} no longer has {what}. That is more than a fifth, so Endcap removes
+          nothing until someone agrees.
         </p>
         {canEdit && <Button onClick={() => open(confirmDialog)}>Remove them…</Button>}
       </div>

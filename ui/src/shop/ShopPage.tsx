@@ -47,7 +47,8 @@ export function ShopPage() {
     </Button>
   );
   const platform = query.data?.configured && query.data.platform;
-return (<Page title={platform ? PLATFORMS[platform] : "Shop"} note={query.data?.shop} actions={action}>
+  return (
+    <Page title={platform ? PLATFORMS[platform] : "Shop"} note={query.data?.shop} actions={action}>
       <Content>
         <QueryLoader query={query}>
           {(status) =>
@@ -60,7 +61,7 @@ return (<Page title={platform ? PLATFORMS[platform] : "Shop"} note={query.data?.
 }
 
 function Unconnected({ shop, platform }: ShopStatus) {
-const [chosen, setChosen] = useState(platform ?? "shopify");
+  const [chosen, setChosen] = useState(platform ?? "shopify");
   return (
     <>
       {shop && (
@@ -71,10 +72,15 @@ const [chosen, setChosen] = useState(platform ?? "shopify");
       )}
       <section className="panel">
         <h2>Connect your shop</h2>
-<p className="muted">Endcap then keeps its catalog and sales in step with the shop. On any other platform, have the shop's product feed imported on a schedule.</p>
-<div className="shop-platforms"><Segmented label="Platform" options={PLATFORMS} value={chosen} onChange={setChosen} /></div>
-<SetupInstructions platform={chosen} />
-</section>
+        <p className="muted">
+          Endcap then keeps its catalog and sales in step with the shop. On any other platform, have
+          the shop's product feed imported on a schedule.
+        </p>
+        <div className="shop-platforms">
+          <Segmented label="Platform" options={PLATFORMS} value={chosen} onChange={setChosen} />
+        </div>
+        <SetupInstructions platform={chosen} />
+      </section>
     </>
   );
 }
@@ -106,8 +112,18 @@ function Connected({ status, platform }: { status: ShopStatus; platform: Platfor
           ))}
         </Table>
       </section>
-      {platform === "shopify" ? <PushedCollections categories={status.categories} /> : (
-<section><h2>To the storefront</h2><p className="muted">{PLATFORMS[platform]} keeps no order of its own, so Endcap writes nothing to it. The storefront asks Endcap for the order of the shop's <Link href="/">{pluralize(status.categories.length, "category", "categories")}</Link>.</p></section>)}
+      {platform === "shopify" ? (
+        <PushedCollections categories={status.categories} />
+      ) : (
+        <section>
+          <h2>To the storefront</h2>
+          <p className="muted">
+            {PLATFORMS[platform]} keeps no order of its own, so Endcap writes nothing to it. The
+            storefront asks Endcap for the order of the shop's{" "}
+            <Link href="/">{pluralize(status.categories.length, "category", "categories")}</Link>.
+          </p>
+        </section>
+      )}
       <details open={Boolean(status.connection.error)}>
         <summary>How the shop is connected</summary>
         <SetupInstructions platform={platform} />
@@ -124,4 +140,3 @@ function PartBadge({ status, part }: { status: ShopStatus; part: (typeof PARTS)[
   const time = formatRecent(synced_at);
   return isBlocked ? <Badge>As of {time}</Badge> : <Badge tone="accent">Synced at {time}</Badge>;
 }
-

@@ -17,8 +17,8 @@ const CORRECTION_SHOWN_MS = 3600 * 1000;
 /** Shows a collection's push status beside its title, with a button to start pushing. */
 export function PushControls({ category }: { category: Category }) {
   const query = usePushStatus(category.id);
-// The last answer may no longer be true, as when the collection has been deleted.
-const status = query.isError ? undefined : query.data;
+  // The last answer may no longer be true, as when the collection has been deleted.
+  const status = query.isError ? undefined : query.data;
   const { canEdit } = useSession();
   const [dialog, open] = useDialog();
   const { id, name } = category;

@@ -6,7 +6,8 @@ export const formatRecent = (time: string) =>
   formatDate(time) === formatDate(Date.now()) ? formatTime(time) : formatDateTime(time);
 
 /** Only Shopify keeps an order of its own. Other shops' storefronts ask Endcap for theirs. */
-export const isInShopify = (category?: Pick<Category, "collection">) => Boolean(category?.collection?.startsWith("gid://shopify/"));
+export const isInShopify = (category?: Pick<Category, "collection">) =>
+  Boolean(category?.collection?.startsWith("gid://shopify/"));
 
 /** Explains what hiding does to a Shopify collection, which cannot hide products. */
 export function shopifyHideNote(category?: Pick<Category, "collection" | "push">, them = "it") {

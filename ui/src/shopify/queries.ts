@@ -3,7 +3,6 @@ import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
 import { POLL_MS } from "../shop/queries";
 
-
 export type PushStatus = Schemas["PushStatus"];
 
 /** Call this only for a category that is a Shopify collection. */

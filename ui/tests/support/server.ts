@@ -40,7 +40,9 @@ export async function serve(settings: Record<string, string> = {}) {
   /** Runs a command on the same stores, and tells whether it succeeded and all that it printed. */
   const run = (args: string[], changes: Record<string, string> = {}) =>
     new Promise<{ ok: boolean; text: string }>((resolve) =>
-      execFile(binary, args, { env: { ...env, ...changes } }, (error, out, errors) => resolve({ ok: !error, text: out + errors })),
+      execFile(binary, args, { env: { ...env, ...changes } }, (error, out, errors) =>
+        resolve({ ok: !error, text: out + errors }),
+      ),
     );
 
   /** Stops one of the stores for as long as `meanwhile` takes. */

@@ -75,7 +75,7 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
         if (request.resourceType() === "fetch" && request.headers()["x-endcap-page"] !== "1")
           faults.push(`asked ${url} without X-Endcap-Page`);
       });
-      await page.context().addCookies(site.cookies[person]);
+      await page.context().addCookies(site.cookies[person]!);
       await page.goto(path);
       return page;
     });

@@ -8,6 +8,8 @@ export const PLATFORMS = { Medusa: startMedusa, Vendure: startVendure };
 /** Waits until the pulls that were asked for have ended, and returns how they went. */
 export async function pulled(shop: Shop) {
   const status = () => shop.send("GET", "/shop");
-  await expect.poll(async () => (await status()).syncing, { timeout: 120_000, intervals: [200] }).toBe(false);
+  await expect
+    .poll(async () => (await status()).syncing, { timeout: 120_000, intervals: [200] })
+    .toBe(false);
   return status();
 }

@@ -34,7 +34,11 @@ export async function startMedusa(): Promise<Platform> {
     const body = { name, currency_code, countries: [country], payment_providers };
     const { region } = await post("/regions", { ...body, is_tax_inclusive: true });
     const default_tax_rate = { name: "VAT", code: "vat", rate: 25 };
-    await post("/tax-regions", { country_code: country, provider_id: "tp_system", default_tax_rate });
+    await post("/tax-regions", {
+      country_code: country,
+      provider_id: "tp_system",
+      default_tax_rate,
+    });
     return { id: region.id as string, country };
   };
   const north = await addRegion("North Sweden", "sek", "se");
@@ -57,9 +61,15 @@ export async function startMedusa(): Promise<Platform> {
   );
   const { fulfillment_set } = await post(
     `/fulfillment-sets/${stock_location.fulfillment_sets[0].id}/service-zones`,
-    { name: "All", geo_zones: ["se", "dk"].map((country_code) => ({ type: "country", country_code })) },
+    {
+      name: "All",
+      geo_zones: ["se", "dk"].map((country_code) => ({ type: "country", country_code })),
+    },
   );
-  const { shipping_profile } = await post("/shipping-profiles", { name: "Parcel", type: "default" });
+  const { shipping_profile } = await post("/shipping-profiles", {
+    name: "Parcel",
+    type: "default",
+  });
   const { shipping_option } = await post("/shipping-options", {
     name: "Free",
     service_zone_id: fulfillment_set.service_zones[0].id,
@@ -94,7 +104,7 @@ export async function startMedusa(): Promise<Platform> {
 
   async function list(path: string, key: string) {
     const all: Json[] = [];
-    for (let count = 1; all.length < count; ) {
+    for (let count = 1; all.length < count;) {
       const page = await store(`${path}&order=id&limit=${PAGE}&offset=${all.length}`);
       all.push(...page[key]);
       count = page.count;
@@ -127,9 +137,15 @@ export async function startMedusa(): Promise<Platform> {
       });
       for (const batch of chunks(handles, 50)) {
         const fields = "id,handle,variants.id,variants.title,*variants.inventory_items";
-        const { created } = await post(`/products/batch?fields=${fields}`, { create: batch.map(product) });
+        const { created } = await post(`/products/batch?fields=${fields}`, {
+          create: batch.map(product),
+        });
         for (const one of created) products.set(one.handle, one);
-        const level = (one: Json) => ({ inventory_item_id: stockOf(one), location_id, stocked_quantity: 100 });
+        const level = (one: Json) => ({
+          inventory_item_id: stockOf(one),
+          location_id,
+          stocked_quantity: 100,
+        });
         const create = created.flatMap(({ variants }: Json) => variants.map(level));
         await post("/inventory-items/location-levels/batch", { create });
       }
@@ -150,7 +166,8 @@ export async function startMedusa(): Promise<Platform> {
       });
       sales.set(handle, price_list.id);
     },
-    setDraft: (handle, isDraft) => post(pathOf(handle), { status: isDraft ? "draft" : "published" }),
+    setDraft: (handle, isDraft) =>
+      post(pathOf(handle), { status: isDraft ? "draft" : "published" }),
     rename: (handle, title) => post(pathOf(handle), { title, handle: `${handle}-renamed` }),
     async withdraw(handle) {
       for (const { id } of products.get(handle).variants)
@@ -164,7 +181,10 @@ export async function startMedusa(): Promise<Platform> {
         const body = { handle, name: handle.toUpperCase(), is_active: true };
         return `/product-categories/${(await post("/product-categories", body)).product_category.id}`;
       }
-      const { path, members: before } = categories.get(handle) ?? { path: await create(), members: [] };
+      const { path, members: before } = categories.get(handle) ?? {
+        path: await create(),
+        members: [],
+      };
       const members: string[] = handles.map((one) => products.get(one).id);
       const add = members.filter((id) => !before.includes(id));
       const remove = before.filter((id) => !members.includes(id));
@@ -188,15 +208,23 @@ export async function startMedusa(): Promise<Platform> {
         provider_id: "pp_system_default",
       });
       const { order } = await store(`/carts/${cart.id}/complete`, {});
-      await post(`/payments/${(await orderOf(order.id)).payment_collections[0].payments[0].id}/capture`);
+      await post(
+        `/payments/${(await orderOf(order.id)).payment_collections[0].payments[0].id}/capture`,
+      );
       return { id: order.id, net: order.item_total - order.item_tax_total };
     },
     async returnUnit(order_id) {
       const order = await orderOf(order_id);
       const [{ id, quantity, total }] = order.items;
       const [all, one] = [quantity, 1].map((quantity) => ({ items: [{ id, quantity }] }));
-      const fulfilled = await post(`/orders/${order_id}/fulfillments?fields=*fulfillments`, { ...all, location_id });
-      await post(`/orders/${order_id}/fulfillments/${fulfilled.order.fulfillments[0].id}/shipments`, all);
+      const fulfilled = await post(`/orders/${order_id}/fulfillments?fields=*fulfillments`, {
+        ...all,
+        location_id,
+      });
+      await post(
+        `/orders/${order_id}/fulfillments/${fulfilled.order.fulfillments[0].id}/shipments`,
+        all,
+      );
       const path = `/returns/${(await post("/returns", { order_id, location_id })).return.id}`;
       await post(`${path}/request-items`, one);
       await post(`${path}/request`);

@@ -75,4 +75,6 @@ export async function send(method: string, url: string, headers: object, body?: 
 }
 
 export const chunks = <T>(all: T[], size: number) =>
-  Array.from({ length: Math.ceil(all.length / size) }, (_, n) => all.slice(n * size, (n + 1) * size));
+  Array.from({ length: Math.ceil(all.length / size) }, (_, n) =>
+    all.slice(n * size, (n + 1) * size),
+  );

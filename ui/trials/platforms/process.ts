@@ -67,7 +67,10 @@ export async function platformProcess(name: string, args: (port: number) => stri
   };
   let child: ChildProcess | undefined;
 
-  async function kill() {
+  // A platform whose set-up fails is never stopped by its test.
+process.once("exit", () => { child?.kill("SIGKILL"); lender.stop().catch(() => undefined); });
+
+async function kill() {
     const running = child;
     child = undefined;
     if (running?.kill("SIGKILL")) await once(running, "exit");
@@ -102,7 +105,10 @@ export async function platformProcess(name: string, args: (port: number) => stri
         }
       };
       const backends = readdirSync("/proc").map(ofBackend);
-      return backends.reduce((a, b) => a + b, usage(child!.pid!).seconds + usage(postmaster).seconds);
+      return backends.reduce(
+        (a, b) => a + b,
+        usage(child!.pid!).seconds + usage(postmaster).seconds,
+      );
     },
   };
 }

@@ -37,15 +37,29 @@ export async function startVendure(): Promise<Platform> {
     (await mutate(`create${type}`, `Create${type}Input`, input, fields)).id;
   await admin(`mutation { login(username: "owner", password: "only-for-trials") { __typename } }`);
 
-  const country = await create("Country", { code: "DK", enabled: true, translations: named("Denmark") });
+  const country = await create("Country", {
+    code: "DK",
+    enabled: true,
+    translations: named("Denmark"),
+  });
   const zoneId = await create("Zone", { name: "Europe", memberIds: [country] });
   const categoryId = await create("TaxCategory", { name: "Standard", isDefault: true });
   await create("TaxRate", { name: "VAT", enabled: true, value: 25, categoryId, zoneId });
   const taxes = { defaultTaxZoneId: zoneId, defaultShippingZoneId: zoneId, pricesIncludeTax: true };
   const euros = { defaultCurrencyCode: "EUR", availableCurrencyCodes: ["EUR"] };
   const home = (await admin("{ activeChannel { id } }")).id;
-  await mutate("updateChannel", "UpdateChannelInput", { id: home, ...taxes, ...euros }, or("Channel"));
-  const sweden = { code: "sweden", token: "sweden", defaultLanguageCode: "en", defaultCurrencyCode: "SEK" };
+  await mutate(
+    "updateChannel",
+    "UpdateChannelInput",
+    { id: home, ...taxes, ...euros },
+    or("Channel"),
+  );
+  const sweden = {
+    code: "sweden",
+    token: "sweden",
+    defaultLanguageCode: "en",
+    defaultCurrencyCode: "SEK",
+  };
   const channelId = await create("Channel", { ...sweden, ...taxes }, or("Channel"));
   const operation = (code: string, args: Record<string, string>) => ({
     code,
@@ -54,7 +68,11 @@ export async function startVendure(): Promise<Platform> {
   const shipping = await create("ShippingMethod", {
     ...{ code: "free", fulfillmentHandler: "manual-fulfillment", translations: named("Free") },
     checker: operation("default-shipping-eligibility-checker", { orderMinimum: "0" }),
-    calculator: operation("default-shipping-calculator", { rate: "0", includesTax: "auto", taxRate: "0" }),
+    calculator: operation("default-shipping-calculator", {
+      rate: "0",
+      includesTax: "auto",
+      taxRate: "0",
+    }),
   });
   const payment = await create("PaymentMethod", {
     ...{ code: "card", enabled: true, translations: named("Card") },
@@ -76,7 +94,11 @@ export async function startVendure(): Promise<Platform> {
   const sizes = await mutate(
     "createProductOptionGroup",
     "CreateProductOptionGroupInput",
-    { code: "size", translations: named("Size"), options: SIZES.map((code) => ({ code, translations: named(code) })) },
+    {
+      code: "size",
+      translations: named("Size"),
+      options: SIZES.map((code) => ({ code, translations: named(code) })),
+    },
     "id options { id code }",
   );
   const products = new Map<string, { id: string; variants: string[] }>();
@@ -90,16 +112,27 @@ export async function startVendure(): Promise<Platform> {
   const orderOf = (id: string) =>
     admin(`{ order(id: ${id}) { payments { id amount } lines { id proratedUnitPriceWithTax } } }`);
   async function refund({ payments }: Json, amount: number) {
-    const input = { paymentId: payments[0].id, amount: Math.round(amount), shipping: 0, adjustment: 0 };
+    const input = {
+      paymentId: payments[0].id,
+      amount: Math.round(amount),
+      shipping: 0,
+      adjustment: 0,
+    };
     const { id } = await mutate("refundOrder", "RefundOrderInput", input, or("Refund"));
     await mutate("settleRefund", "SettleRefundInput", { id, transactionId: id }, or("Refund"));
   }
   const cancel = (input: object) => mutate("cancelOrder", "CancelOrderInput", input, or("Order"));
 
-  async function list(market: string, query: (options: string) => string, within = (it: Json) => it) {
+  async function list(
+    market: string,
+    query: (options: string) => string,
+    within = (it: Json) => it,
+  ) {
     const [all, shop] = [[] as Json[], session("shop-api", market)];
-    for (let total = 1; all.length < total; ) {
-      const page = within(await shop(query(`options: {take: ${PAGE}, skip: ${all.length}, sort: {id: ASC}}`)));
+    for (let total = 1; all.length < total;) {
+      const page = within(
+        await shop(query(`options: {take: ${PAGE}, skip: ${all.length}, sort: {id: ASC}}`)),
+      );
       all.push(...page.items);
       total = page.totalItems;
     }
@@ -110,12 +143,17 @@ export async function startVendure(): Promise<Platform> {
   async function jobsDone() {
     const waiting = `{ jobs(options: {filter: {isSettled: {eq: false}}}) { items { state } } }`;
     const states = async () => (await admin(waiting)).items.map(({ state }: Json) => state);
-    await expect.poll(states, { timeout: 600_000 }).not.toContainEqual(expect.stringMatching(/PENDING|RUNNING/));
+    await expect
+      .poll(states, { timeout: 600_000 })
+      .not.toContainEqual(expect.stringMatching(/PENDING|RUNNING/));
   }
 
   return {
     process,
-    settings: { VENDURE_URL: `${process.url}/admin-api`, VENDURE_API_KEY: await addKey(LEAST_PERMISSIONS) },
+    settings: {
+      VENDURE_URL: `${process.url}/admin-api`,
+      VENDURE_API_KEY: await addKey(LEAST_PERMISSIONS),
+    },
     markets: ["", "sweden"],
     async mistakes() {
       const found: [Record<string, string>, string][] = [
@@ -132,18 +170,27 @@ export async function startVendure(): Promise<Platform> {
     async addProducts(handles) {
       async function add(handle: string) {
         const id = await create("Product", { translations: titled(handle.toUpperCase(), handle) });
-        await admin(`mutation { addOptionGroupToProduct(productId: ${id}, optionGroupId: ${sizes.id}) { id } }`);
+        await admin(
+          `mutation { addOptionGroupToProduct(productId: ${id}, optionGroupId: ${sizes.id}) { id } }`,
+        );
         const variant = (size: string, nth: number) => ({
           ...{ productId: id, sku: `${handle}-${size}`, translations: named(size) },
           ...{ price: 2000 + 500 * nth, stockOnHand: 100, trackInventory: "TRUE" },
           optionIds: [sizes.options.find(({ code }: Json) => code === size).id],
         });
-        const variants = await mutate("createProductVariants", "[CreateProductVariantInput!]", SIZES.map(variant));
+        const variants = await mutate(
+          "createProductVariants",
+          "[CreateProductVariantInput!]",
+          SIZES.map(variant),
+        );
         products.set(handle, { id, variants: variants.map(({ id }: Json) => id) });
       }
       for (const batch of chunks(handles, 50)) {
         for (const handle of batch) await add(handle);
-        await assign("Product", { productIds: batch.map((one) => products.get(one)!.id), priceFactor: 11 });
+        await assign("Product", {
+          productIds: batch.map((one) => products.get(one)!.id),
+          priceFactor: 11,
+        });
       }
     },
     setStock: (handle, size, stockOnHand) => editVariant(handle, size, { stockOnHand }),
@@ -151,19 +198,25 @@ export async function startVendure(): Promise<Platform> {
     // Vendure has no sale prices, so a sale is a lower price for a while.
     setSale: (handle, isOn) => editVariant(handle, 1, { price: isOn ? 750 : 2500 }),
     setDraft: (handle, isDraft) => editProduct(handle, { enabled: !isDraft }),
-    rename: (handle, name) => editProduct(handle, { translations: titled(name, `${handle}-renamed`) }),
+    rename: (handle, name) =>
+      editProduct(handle, { translations: titled(name, `${handle}-renamed`) }),
     withdraw: (handle) =>
       mutate("removeProductsFromChannel", "RemoveProductsFromChannelInput", {
         channelId,
         productIds: [products.get(handle)!.id],
       }),
-    deleteProduct: (handle) => admin(`mutation { deleteProduct(id: ${products.get(handle)!.id}) { result } }`),
+    deleteProduct: (handle) =>
+      admin(`mutation { deleteProduct(id: ${products.get(handle)!.id}) { result } }`),
     async setMembers(slug, handles) {
       const productIds = JSON.stringify(handles.map((one) => products.get(one)!.id));
       const filters = [operation("product-id-filter", { productIds, combineWithAnd: "true" })];
       const id = collections.get(slug);
       if (id) await mutate("updateCollection", "UpdateCollectionInput", { id, filters });
-      else collections.set(slug, await create("Collection", { filters, translations: titled(slug.toUpperCase(), slug) }));
+      else
+        collections.set(
+          slug,
+          await create("Collection", { filters, translations: titled(slug.toUpperCase(), slug) }),
+        );
       await jobsDone();
     },
     async deleteCategory(slug) {
@@ -174,12 +227,18 @@ export async function startVendure(): Promise<Platform> {
     async order(handle, quantity, market) {
       const shop = session("shop-api", market);
       const step = (call: string) => shop(`mutation { ${call} { ${or("Order", "id subTotal")} } }`);
-      await step(`addItemToOrder(productVariantId: ${products.get(handle)!.variants[1]}, quantity: ${quantity})`);
-      await step(`setCustomerForOrder(input: {firstName: "A", lastName: "B", emailAddress: "shopper@shop.example"})`);
+      await step(
+        `addItemToOrder(productVariantId: ${products.get(handle)!.variants[1]}, quantity: ${quantity})`,
+      );
+      await step(
+        `setCustomerForOrder(input: {firstName: "A", lastName: "B", emailAddress: "shopper@shop.example"})`,
+      );
       await step(`setOrderShippingAddress(input: {streetLine1: "Street 1", countryCode: "DK"})`);
       await step(`setOrderShippingMethod(shippingMethodId: [${shipping}])`);
       await step(`transitionOrderToState(state: "ArrangingPayment")`);
-      const { id, subTotal } = await step(`addPaymentToOrder(input: {method: "card", metadata: {}})`);
+      const { id, subTotal } = await step(
+        `addPaymentToOrder(input: {method: "card", metadata: {}})`,
+      );
       return { id, net: subTotal / 100 };
     },
     async returnUnit(orderId) {
@@ -202,12 +261,14 @@ export async function startVendure(): Promise<Platform> {
         ...{ id, name, currency: variants[0].currencyCode },
         variants: variants.map(offer),
       });
-      const query = (options: string) => `{ products(${options}) { totalItems items { ${LISTING_FIELDS} } } }`;
+      const query = (options: string) =>
+        `{ products(${options}) { totalItems items { ${LISTING_FIELDS} } } }`;
       return (await list(market, query)).map(listing);
     },
     async categories() {
       const found: Record<string, string[]> = {};
-      const all = (options: string) => `{ collections(${options}) { totalItems items { id slug } } }`;
+      const all = (options: string) =>
+        `{ collections(${options}) { totalItems items { id slug } } }`;
       for (const { id, slug } of await list("", all)) {
         const query = (options: string) =>
           `{ collection(id: ${id}) { productVariants(${options}) { totalItems items { productId } } } }`;
