@@ -63,6 +63,6 @@ export async function expectAgreement(shop: Shop, platform: Platform) {
 /** Each product's total of a metric, leaving out zeros. */
 export async function totals(shop: Shop, metric: string) {
   const { items } = await shop.send("GET", `/leaders?metric=${metric}&period=all&limit=1000`);
-  const entries: [string, number][] = items.map(({ id, value }: Json) => [id, Number(value)]);
+  const entries: [string, number][] = items.map(({ id, total }: Json) => [id, Number(total)]);
   return Object.fromEntries(entries.filter(([, value]) => value !== 0));
 }

@@ -153,30 +153,30 @@ for (const [name, start] of Object.entries(PLATFORMS)) {
         revenue: await totals(site.shop, "revenue"),
       };
       const random = seeded(SEED + 2000);
-      const [returned, refunded, repaid, cancelled] = await Promise.all(
-        OTHERS.slice(20, 24).map(async (handle) => {
-          const units = 2 + random(4);
-          return { units, ...(await platform.order(handle, units)) };
-        }),
-      );
+      const order = async (handle: string, units = 2 + random(4)) => ({
+        units,
+        ...(await platform.order(handle, units)),
+      });
+      const [returned, refunded] = [await order("p20"), await order("p21")];
+      const [repaid, cancelled] = [await order("p22"), await order("p23")];
       const abroad = await platform.order("p25", 1, platform.markets.at(-1));
       await platform.setStock("p26", 1, 3);
       await platform.setStock("p26", 0, 0);
       const last = await platform.order("p26", 3);
-      await platform.returnUnit(returned!.id);
+      await platform.returnUnit(returned.id);
       await syncNow();
       // Each of these is found by a pull that nobody asked for.
-      await platform.refund(refunded!.id, 0.25);
-      await platform.refund(repaid!.id, 1);
-      await platform.cancel(cancelled!.id);
+      await platform.refund(refunded.id, 0.25);
+      await platform.refund(repaid.id, 1);
+      await platform.cancel(cancelled.id);
       await platform.deleteProduct("p20");
       await platform.setStock("p27", 1, 1);
       const soldOut = await platform.order("p27", 1);
 
       const sales = {
-        p20: returned!.units - 1,
-        p21: refunded!.units,
-        
+        p20: returned.units - 1,
+        p21: refunded.units,
+
         p25: 1,
         p26: 3,
         p27: 1,
@@ -188,8 +188,8 @@ for (const [name, start] of Object.entries(PLATFORMS)) {
         .poll(() => totals(site.shop, "revenue"), TWO_MINUTES)
         .toEqual({
           ...before.revenue,
-          p20: (returned!.net / returned!.units) * sales.p20,
-          ...{ p21: refunded!.net * 0.75,  p26: last.net, p27: soldOut.net },
+          p20: (returned.net / returned.units) * sales.p20,
+          ...{ p21: refunded.net * 0.75, p26: last.net, p27: soldOut.net },
         });
       expect(await totals(site.shop, "revenue_sek")).toEqual({ p25: abroad.net });
       await expect(() => expectAgreement(site.shop, platform)).toPass(TWO_MINUTES);
@@ -198,7 +198,10 @@ for (const [name, start] of Object.entries(PLATFORMS)) {
     test("each wrong setting names its cure, and no secret is printed or logged", async () => {
       const key = settings[`${prefix}_API_KEY`]!;
       const mistakes: [Record<string, string>, string][] = [
-        [{ [`${prefix}_API_KEY`]: `${key.slice(0, 30)}0000${key.slice(34)}` }, `refused ${prefix}_API_KEY`],
+        [
+          { [`${prefix}_API_KEY`]: `${key.slice(0, 30)}0000${key.slice(34)}` },
+          `refused ${prefix}_API_KEY`,
+        ],
         [{ [`${prefix}_URL`]: `${relay.url}/elsewhere` }, `${prefix}_URL`],
         [{ SHOPIFY_ACCESS_TOKEN: "shpat_other" }, "more than one shop"],
         ...(await platform.mistakes()),

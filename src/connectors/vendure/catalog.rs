@@ -24,6 +24,8 @@ const VARIANT_SURVEY: &str = "id productId updatedAt enabled priceWithTax stockL
 const PRODUCT_SURVEY: &str = "id slug name enabled createdAt updatedAt channels { id }";
 /// A variant's channels cost Vendure a query each, so they are surveyed only up to this many products.
 const SMALL_SHOP: usize = 500;
+/// The survey of a larger shop leaves time for only this many products to be read in turn.
+const LARGE_SHOP_SAMPLE: usize = 25;
 
 #[derive(Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -126,7 +128,8 @@ impl Vendure {
         let before = std::mem::replace(&mut cursor.surveyed, surveyed);
         cursor.shown.resize(BUCKETS, 0);
         wanted.extend((0..BUCKETS).filter(|&n| before.get(n) != Some(&cursor.surveyed[n])));
-        let mut in_turn = cursor.take_turn(|n| buckets[n].len(), SHOP_PAGE);
+        let sample = if products.len() <= SMALL_SHOP { SHOP_PAGE } else { LARGE_SHOP_SAMPLE };
+        let mut in_turn = cursor.take_turn(|n| buckets[n].len(), sample);
         in_turn.retain(|&n| wanted.insert(n));
 
         let ids = |is_wanted: bool| {

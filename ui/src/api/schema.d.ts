@@ -792,43 +792,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/medusa": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Read how syncing with Medusa stands */
-        get: operations["medusa_status"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/medusa/sync": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Start a whole pull from Medusa
-         * @description It answers at once. `syncing` is true until the pull has ended.
-         */
-        post: operations["sync_medusa"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/v1/metrics": {
         parameters: {
             query?: never;
@@ -1285,43 +1248,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/shop": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Read how syncing with the connected shop stands, whatever its platform */
-        get: operations["shop_status"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/shop/sync": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Start a whole pull from the connected shop
-         * @description It answers at once. `syncing` is true until the pull has ended.
-         */
-        post: operations["sync_shop"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/v1/shopify": {
         parameters: {
             query?: never;
@@ -1565,43 +1491,6 @@ export interface paths {
         patch: operations["patch_variants"];
         trace?: never;
     };
-    "/v1/vendure": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Read how syncing with Vendure stands */
-        get: operations["vendure_status"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/vendure/sync": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Start a whole pull from Vendure
-         * @description It answers at once. `syncing` is true until the pull has ended.
-         */
-        post: operations["sync_vendure"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1711,7 +1600,7 @@ export interface components {
         Category: components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
             /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
             away: number;
-            /** @description Its id in the connected shop, if it comes from there. Its members are then the shop's to decide. */
+            /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
             collection: string | null;
             id: components["schemas"]["CategoryId"];
             ordering_plan: components["schemas"]["OrderingPlan"] | null;
@@ -2336,11 +2225,6 @@ export interface components {
             currency?: string | null;
             /** @default null */
             name?: string | null;
-            /**
-             * @description Set by a pull, whose prices are all that the market has: one that is left out is none, not the shop's own.
-             * @default false
-             */
-            own_prices?: boolean;
             /** @default null */
             published?: boolean | null;
             /** @default null */
@@ -2451,7 +2335,7 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
-        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing" | "approval_waiting";
+        NoticeKind: "plan_failed" | "step_skipped" | "pin_undelivered" | "rule_failing" | "metric_silent" | "mass_change" | "sync_failing" | "approval_waiting" | "clock_ahead";
         /** @description A product's or a variant's price and stock in a market. */
         Offer: {
             /** @default null */
@@ -2632,7 +2516,7 @@ export interface components {
             items: (components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
                 /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
                 away: number;
-                /** @description Its id in the connected shop, if it comes from there. Its members are then the shop's to decide. */
+                /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
                 collection: string | null;
                 id: components["schemas"]["CategoryId"];
                 ordering_plan: components["schemas"]["OrderingPlan"] | null;
@@ -3109,11 +2993,6 @@ export interface components {
         /** @enum {string} */
         PlanStatus: "draft" | "submitted" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
         /**
-         * @description A shop platform that Endcap can follow.
-         * @enum {string}
-         */
-        Platform: "shopify" | "medusa" | "vendure";
-        /**
          * Format: int32
          * @description A place in an order, counted from 1.
          */
@@ -3519,16 +3398,15 @@ export interface components {
             /** @description Where a browser starts a single sign-on, if there is a provider. */
             single_sign_on: string | null;
         };
-        ShopStatus: {
+        ShopifyStatus: {
             /** @description Each category that is a collection. */
             categories: components["schemas"]["PushStatus"][];
             collections: components["schemas"]["SyncHealth"];
-            /** @description Whether this instance has settings for it. */
+            /** @description Whether this instance has settings for Shopify. */
             configured: boolean;
             connection: components["schemas"]["SyncHealth"];
             held: components["schemas"]["Removals"] | null;
             orders: components["schemas"]["SyncHealth"];
-            platform: components["schemas"]["Platform"] | null;
             products: components["schemas"]["SyncHealth"];
             /** @description The name of the shop that has been pulled. */
             shop: string | null;
@@ -3598,7 +3476,7 @@ export interface components {
          * @description How a change came about.
          * @enum {string}
          */
-        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify" | "medusa" | "vendure" | "recipe" | "rule";
+        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify" | "recipe" | "rule";
         Standing: components["schemas"]["CuratedItem"] & {
             /** @description The reasons in words; null if there are none. */
             explanation?: string | null;
@@ -5808,71 +5686,6 @@ export interface operations {
             };
         };
     };
-    medusa_status: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ShopStatus"];
-                };
-            };
-            /** @description A problem, with a stable `code` */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    sync_medusa: {
-        parameters: {
-            query?: never;
-            header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
-                "Idempotency-Key"?: string;
-            };
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["SyncRequest"] | null;
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ShopStatus"];
-                };
-            };
-            /** @description A problem, with a stable `code` */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     list_metrics: {
         parameters: {
             query?: never;
@@ -7130,71 +6943,6 @@ export interface operations {
             };
         };
     };
-    shop_status: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ShopStatus"];
-                };
-            };
-            /** @description A problem, with a stable `code` */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    sync_shop: {
-        parameters: {
-            query?: never;
-            header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
-                "Idempotency-Key"?: string;
-            };
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["SyncRequest"] | null;
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ShopStatus"];
-                };
-            };
-            /** @description A problem, with a stable `code` */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     shopify_status: {
         parameters: {
             query?: never;
@@ -7210,7 +6958,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ShopStatus"];
+                    "application/json": components["schemas"]["ShopifyStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -7246,7 +6994,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ShopStatus"];
+                    "application/json": components["schemas"]["ShopifyStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -7810,71 +7558,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BatchReceipt"];
-                };
-            };
-            /** @description A problem, with a stable `code` */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    vendure_status: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ShopStatus"];
-                };
-            };
-            /** @description A problem, with a stable `code` */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    sync_vendure: {
-        parameters: {
-            query?: never;
-            header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
-                "Idempotency-Key"?: string;
-            };
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["SyncRequest"] | null;
-            };
-        };
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ShopStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */

@@ -2,9 +2,9 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { createServer, type AddressInfo } from "node:net";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { freePort } from "../../tests/support/proxy";
 import { serve } from "../../tests/support/server";
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
@@ -26,14 +26,6 @@ export function printed(child: ChildProcess, pattern: RegExp) {
     });
     child.on("close", () => reject(new Error(`${child.spawnargs.join(" ")} ended:\n${log}`)));
   });
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 /** A process's parent, and the processor time of itself and of its ended children. Linux only. */
@@ -68,9 +60,12 @@ export async function platformProcess(name: string, args: (port: number) => stri
   let child: ChildProcess | undefined;
 
   // A platform whose set-up fails is never stopped by its test.
-process.once("exit", () => { child?.kill("SIGKILL"); lender.stop().catch(() => undefined); });
+  process.once("exit", () => {
+    child?.kill("SIGKILL");
+    lender.stop().catch(() => undefined);
+  });
 
-async function kill() {
+  async function kill() {
     const running = child;
     child = undefined;
     if (running?.kill("SIGKILL")) await once(running, "exit");
