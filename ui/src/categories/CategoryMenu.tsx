@@ -12,6 +12,7 @@ import { fromInputInclusive, toInput } from "../lib/time";
 import { ruleCommands } from "../recipes/commands";
 import { useSession } from "../session/session";
 import type { ShelfSource } from "../shelf/source";
+import { isInShopify } from "../shopify/labels";
 import { PushDialog, StopDialog } from "../shopify/PushDialog";
 import { SettingsDialog } from "./CategoryDialog";
 import { DeleteCategoryDialog } from "./DeleteCategoryDialog";
@@ -58,7 +59,7 @@ export function CategoryMenu({ category, past }: Props) {
       run: () => navigate(buildUrl("/import", { category: id })),
     },
     ...readCommands,
-    collection ? pushCommand : deleteCommand,
+    ...(isInShopify(category) ? [pushCommand] : collection ? [] : [deleteCommand]),
   ];
 
   return (

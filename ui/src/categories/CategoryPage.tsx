@@ -23,6 +23,7 @@ import { pluralize } from "../lib/text";
 import { parseTimeOrVersion, readSlice } from "../shelf/source";
 import { NavLink } from "../shell/NavLink";
 import { Deliveries } from "../shopify/Deliveries";
+import { isInShopify } from "../shopify/labels";
 import { PushControls, PushBanner } from "../shopify/PushControls";
 import { useHasDeliveries } from "../shopify/queries";
 import { CategoryMenu } from "./CategoryMenu";
@@ -51,7 +52,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
   const deletion = useDeletion(id, isMissing).data;
   const entry = useCategories().data?.find((one) => one.id === id);
   const search = useSearch();
-  const isSent = useHasDeliveries(id) || category?.collection || tab === "deliveries";
+  const isSent = useHasDeliveries(id) || isInShopify(category) || tab === "deliveries";
   const historyTabs = HISTORY_TABS.filter(({ path }) => path !== "deliveries" || isSent);
   const isInHistory = HISTORY_TABS.some(({ path }) => path === tab);
   const View = [...TABS, ...HISTORY_TABS].find(({ path }) => path === tab)?.View ?? Products;
@@ -74,7 +75,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
       actions={
         category && (
           <>
-            {category.collection && <PushControls category={category} />}
+            {isInShopify(category) && <PushControls category={category} />}
             <CategoryMenu category={category} past={past} />
           </>
         )
@@ -89,7 +90,7 @@ export function CategoryPage({ id, tab = "" }: { id: string; tab?: string }) {
         </nav>
       }
     >
-      {category?.collection && <PushBanner id={id} />}
+      {isInShopify(category) && <PushBanner id={id} />}
       <ErrorBoundary resetKey={`${tab}?${search}`}>
         <View category={id} />
       </ErrorBoundary>

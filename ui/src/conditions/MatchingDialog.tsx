@@ -5,6 +5,7 @@ import { useCategory } from "../categories/queries";
 import { Input, Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
 import { parseCondition, isBlank, toStableJson } from "./condition";
+import { shopifyHideNote } from "../shopify/labels";
 import { ConditionBuilder } from "./ConditionBuilder";
 import { Matches } from "./Matches";
 
@@ -26,7 +27,9 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
   const { category, plan } = source;
   const [where, setWhere] = useState(() => parseCondition(source.where));
   const [action, setAction] = useState<keyof typeof ACTIONS>("top");
-  const isCollection = useCategory(category).data?.collection;
+  const { data } = useCategory(category);
+  const isCollection = data?.collection;
+  const hideNote = action === "hide" && shopifyHideNote(data, "them");
 
   function operation(getField: GetField): Op {
     if (action === "top" || action === "bottom") return { op: "move", where, to: action };
@@ -60,6 +63,7 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
       {action === "hide" && (
         <p className="muted">Any that are hidden until a time lose that end.</p>
       )}
+      {hideNote && <p className="callout amber">{hideNote}.</p>}
       {plan && (
         <p className="muted">
           The step takes whatever matches when the campaign starts, in each of its categories.

@@ -9,6 +9,8 @@ import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { pluralize } from "../lib/text";
 import { recipeChoices, withRecipe } from "./choices";
+import { useCategories } from "../categories/queries";
+import { shopifyHideNote } from "../shopify/labels";
 import { KeepInput, toKeep } from "./KeepInput";
 import { useRecipes } from "./queries";
 import { saveSettings } from "./save";
@@ -30,7 +32,10 @@ export function BulkDialog({ categories, onClose }: Props) {
   const [recipe, setRecipe] = useState("");
   const [keep, setKeep] = useState("");
   const [progress, setProgress] = useState("");
-  const isAttaching = recipe !== "" && recipe !== NONE;
+  const [soldOut, setSoldOut] = useState("");
+  const hiding = useCategories().data?.filter(({ id }) => soldOut === "hide" && categories.some((one) => one.id === id));
+const hideNotes = new Set(hiding?.flatMap((one) => shopifyHideNote(one, "them") ?? []));
+const isAttaching = recipe !== "" && recipe !== NONE;
 
   async function apply(getField: GetField, cancelled: AbortSignal) {
     const edit = {
@@ -89,8 +94,20 @@ export function BulkDialog({ categories, onClose }: Props) {
       {isAttaching && <KeepInput value={keep} onText={setKeep} />}
       <div className="pair">
         <Select label="New products" name="new_products" blank={LEAVE} options={NEW_PRODUCTS} />
-        <Select label="Sold-out products" name="sold_out" blank={LEAVE} options={SOLD_OUT} />
+        <Select
+          label="Sold-out products"
+          name="sold_out"
+          blank={LEAVE}
+          options={SOLD_OUT}
+          value={soldOut}
+          onChange={({ target }) => setSoldOut(target.value)}
+        />
       </div>
+      {[...hideNotes].map((note) => (
+        <p key={note} className="callout amber">
+          {note}.
+        </p>
+      ))}
       {progress && <small className="clip">{progress}</small>}
     </FormDialog>
   );

@@ -24,7 +24,7 @@ import { LeadersPage } from "../leaders/Leaders";
 import { CatalogPage } from "../products/CatalogPage";
 import { RecipesPage } from "../recipes/RecipesPage";
 import { useSession } from "../session/session";
-import { ShopifyPage } from "../shopify/ShopifyPage";
+import { ShopPage } from "../shop/ShopPage";
 import { useHasShop } from "./useHasShop";
 
 /** The daily work comes first and has no heading. These groups are under the categories. */
@@ -34,7 +34,7 @@ export const GROUPS = ["Records", "Setup"] as const;
 export function useSections() {
   const { canEdit, isAdmin } = useSession();
   const [path] = useLocation();
-  const showsShop = useHasShop() || path === "/shopify";
+  const showsShop = useHasShop() || path === "/shop";
   return [
     { path: "/", label: "Categories", icon: LayoutGrid, page: CategoriesPage },
 
@@ -53,10 +53,10 @@ export function useSections() {
       isAllowed: canEdit,
     },
     {
-      path: "/shopify",
-      label: "Shopify",
+      path: "/shop",
+      label: "Shop",
       icon: Store,
-      page: ShopifyPage,
+      page: ShopPage,
       group: "Setup",
       isListed: showsShop,
     },
