@@ -7,9 +7,7 @@ import { PASSWORD } from "./support/test";
 
 async function openSite(
   requests: { newContext: (options: object) => Promise<APIRequestContext> },
-  { emailInIdToken = false, env = {} } = {},
-) {
-  const provider = await startOidcProvider({ emailInIdToken });
+  { emailInIdToken = false, audience = "", env = {} } = {}, ) { const provider = await startOidcProvider({ emailInIdToken, audience });
   const { setupLink, stop, log } = await serve({ ...provider.env, ...env });
   const shop = new Shop(await requests.newContext({ baseURL: setupLink.origin }));
   const secret = setupLink.hash.slice(1);
@@ -56,7 +54,8 @@ async function callbackFor({ request }: Page, account: string) {
   const follow = async (url: string) =>
     new URL((await request.get(url, { maxRedirects: 0 })).headers().location, url).href;
   const start = (await (await request.get("/v1/setup")).json()).single_sign_on;
-  const authorization = await follow(start);
+  // This provider refuses to offer a choice of accounts, so Endcap asks it again without.
+const authorization = await follow(await follow(await follow(start)));
   const resume = await follow(`${await follow(authorization)}?account=${account}`);
   return { authorization: new URL(authorization), callback: await follow(resume) };
 }
@@ -166,6 +165,7 @@ test("an ID token with another nonce is refused", async ({ site, page }) => {
   const started = await page.request.get("/v1/session/sso", { maxRedirects: 0 });
   const authorization = new URL(started.headers().location);
   authorization.searchParams.set("nonce", "another");
+authorization.searchParams.delete("prompt");
   await page.goto(authorization.href);
   await field(page, "Account").fill("di");
   await page.keyboard.press("Enter");
@@ -233,5 +233,51 @@ test("a wrong client secret is logged as the cause, and not itself", async ({
     expect(site.log()).not.toContain("hunter2");
   } finally {
     await site.close();
+  }
+});
+
+test("the claims of Entra ID, Zitadel and Auth0 get a person in", async ({ playwright, newPage }) => {
+  const site = await openSite(playwright.request, { emailInIdToken: true, audience: "a project" });
+  try {
+    for (const [name, claims, whyNot] of [
+      ["entra", { xms_edov: true }],
+      ["guest", { xms_edov: false }, "has not verified"],
+      ["zitadel", { email_verified: true, azp: "endcap" }],
+      ["sibling", { email_verified: true, azp: "another client" }, "an answer that Endcap cannot use"],
+      ["auth0", { email_verified: true, updated_at: "2026-03-01T12:00:00.000Z" }],
+    ] as const) {
+      const page = await newPage();
+      await site.add(name, claims);
+      await signOn(page, name, site.url);
+      await (whyNot ? isKeptOut(page, whyNot) : isIn(page, name));
+    }
+  } finally {
+    await site.close();
+  }
+});
+
+test("a setting trusts the emails of Authentik or Keycloak", async ({ playwright, page }) => {
+  const site = await openSite(playwright.request, { env: { ENDCAP_OIDC_TRUST_EMAILS: "on" } });
+  try {
+    await site.add("jo", { email_verified: false });
+    await signOn(page, "jo", site.url);
+    await isIn(page, "jo");
+  } finally {
+    await site.close();
+  }
+});
+
+test("after a wrong account or a sign-out, the next person can choose", async ({ site, page }) => {
+  site.provider.accounts.set("private", { email: "private@example.com", email_verified: true });
+  await site.add("kim");
+  await site.add("lou");
+  await signOn(page, "private");
+  expect(site.provider.requests.at(-2)?.get("prompt")).toBe("select_account");
+  await isKeptOut(page, "use another account");
+  for (const name of ["kim", "lou"]) {
+    await signOn(page, name);
+    await isIn(page, name);
+    await button(page, "Sign out").click();
+    await button(page, "Sign in").waitFor();
   }
 });

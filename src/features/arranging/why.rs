@@ -49,7 +49,7 @@ pub struct Origin {
     pub at: DateTime<Utc>,
     pub actor: String,
     pub actor_kind: Option<ActorKind>,
-    pub source: Source,
+    pub actor_id: Option<Uuid>, pub source: Source,
     pub reason: Option<String>,
     pub plan: Option<Uuid>,
     /// `sort`, `copy`, `rank`, `reorder` or `restore`, if it ordered every member.
@@ -138,7 +138,7 @@ impl Origin {
             version: *version,
             at: *at,
             actor: actor.name,
-            actor_kind: actor.kind,
+            actor_kind: actor.kind, actor_id: actor.id,
             source,
             reason,
             plan,

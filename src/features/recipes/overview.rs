@@ -37,6 +37,7 @@ pub struct Checkup {
     pub last_edit: Option<DateTime<Utc>>,
     #[schema(required)]
     pub last_editor: Option<String>,
+    pub last_editor_kind: Option<ActorKind>,
     /// When a recipe last ran, whether or not it moved anything.
     #[schema(required)]
     pub last_run: Option<DateTime<Utc>>,
@@ -69,9 +70,9 @@ impl Recipes {
             let order = self.mirror.order(&db, &view);
             let first_screen = order.served(&order.lane_sizes().await?, 0..FIRST_SCREEN).await?;
             let Category { id, settings, size, .. } = view.category;
-            let Activity { last_edit, last_run, unplaced } =
+            let Activity { last_edit, last_editor, last_editor_kind, last_run, unplaced } =
                 activity.remove(&id).expect("each has a row");
-            let (last_edit, last_editor) = last_edit.unzip();
+            
             items.push(Checkup {
                 failure: failures.remove(&id).unwrap_or_default(),
                 sold_out_on_first_screen: first_screen
@@ -84,7 +85,7 @@ impl Recipes {
                 settings,
                 size,
                 last_edit,
-                last_editor,
+last_editor, last_editor_kind,
                 last_run,
             });
             first_screens.push(Vec::from_iter(first_screen.into_iter().map(|(_, it)| it.product)));

@@ -2,19 +2,17 @@ import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Credential } from "../api/types";
 import type { PagedList } from "../api/useInfiniteList";
+import { useCategoryLabels } from "../categories/queries";
 import { Badge } from "../kit/Badge";
 import { Button } from "../kit/Button";
 import { InfiniteList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { capitalize } from "../lib/text";
 import { formatDateTime } from "../lib/time";
+import { describeCategories } from "./RightsFields";
 import "./admin.css";
 
-export const PEOPLE_ROLES = {
-  merchandiser: "Merchandiser: edits the catalog and the order",
-  auditor: "Auditor: reads everything, changes nothing",
-  admin: "Admin: also manages access and health",
-};
+
 
 interface Props<T> {
   title: string;
@@ -28,7 +26,7 @@ interface Props<T> {
 }
 
 export function Credentials<T extends Credential>(props: Props<T>) {
-  const { title, about, list, addLabel, onAdd, detail, actions } = props;
+  const { title, about, list, addLabel, onAdd, detail, actions } = props; const labelOf = useCategoryLabels();
   return (
     <section className="credentials">
       <div className="row">
@@ -42,7 +40,7 @@ export function Credentials<T extends Credential>(props: Props<T>) {
       </div>
       <InfiniteList list={list} empty={<p className="callout">None yet.</p>}>
         {(items) => (
-          <Table label={title} columns={["Name", "Role", detail[0], "Created", "_Actions"]}>
+          <Table label={title} columns={["Name", "Role", "In", detail[0], "Created", "_Actions"]}>
             {items.map((credential) => (
               <tr key={credential.id}>
                 <td>
@@ -51,7 +49,8 @@ export function Credentials<T extends Credential>(props: Props<T>) {
                 <td>
                   <Badge>{capitalize(credential.role)}</Badge>
                 </td>
-                <td className="muted">{detail[1](credential)}</td>
+                <td className="muted">{credential.role === "feed" ? "The catalog" : describeCategories(credential.categories, labelOf)}</td>
+<td className="muted">{detail[1](credential)}</td>
                 <td className="muted">{formatDateTime(credential.created_at)}</td>
                 <td className="number">{actions(credential)}</td>
               </tr>

@@ -2,10 +2,10 @@ import { KeyRound, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "../lib/history";
 import { api, byId, call } from "../api/client";
-import type { Role, User } from "../api/types";
+import type { User } from "../api/types";
 import { useInfiniteList } from "../api/useInfiniteList";
 import { IconButton } from "../kit/Button";
-import { Input, Select } from "../kit/fields";
+import { Input } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { useDialog } from "../kit/useDialog";
@@ -13,7 +13,8 @@ import { useFormEdits } from "../kit/useFormEdits";
 import { STAYS_SIGNED_IN } from "../session/ChangePassword";
 import { NewPassword } from "../session/NewPassword";
 import { useSession, useSignInMethods } from "../session/session";
-import { Credentials, PEOPLE_ROLES } from "./Credentials";
+import { Credentials } from "./Credentials";
+import { PEOPLE_ROLES, useRightsFields } from "./RightsFields";
 
 export function People() {
   const [dialog, open] = useDialog();
@@ -62,16 +63,15 @@ function describeSignInMethods({ email, has_password, bound }: User) {
 function AddUserDialog({ onClose }: { onClose: () => void }) {
   const hasSignOn = Boolean(useSignInMethods().data?.single_sign_on);
   const [email, setEmail] = useState("");
-  async function add(getField: GetField) {
-    const [name, role] = [getField("name"), getField("role") as Role];
-    const body = { name, role, email: email || null, password: getField("password") || null };
+  const { fields, rights } = useRightsFields({ role: "merchandiser", categories: null }, PEOPLE_ROLES);
+async function add(getField: GetField) { const name = getField("name"); const body = { name, ...rights, email: email || null, password: getField("password") || null };
     await call(api.POST("/v1/users", { body }));
     announce(`Added ${name}`);
   }
   return (
     <FormDialog title="Add a person" action="Add" onSubmit={add} onClose={onClose}>
       <Input label="Name" name="name" maxLength={100} required />
-      <Select label="Role" name="role" options={PEOPLE_ROLES} />
+      {fields}
       {hasSignOn && (
         <Input
           label="Email"
@@ -91,24 +91,21 @@ interface Props {
   onClose: () => void;
 }
 
-function EditUserDialog({ user: { id, name, role, email, bound }, onClose }: Props) {
+function EditUserDialog({ user, onClose }: Props) {
+const { id, name, email, bound } = user;
   const isSelf = useSession().id === id;
   const hasSignOn = Boolean(useSignInMethods().data?.single_sign_on);
-  const { text, changed } = useFormEdits({ role, email: email ?? "" });
+  const { text, changed } = useFormEdits({ email: email ?? "" });
+const rights = useRightsFields(user, PEOPLE_ROLES, isSelf ? "Only another admin can give you this role back." : "It holds at once.");
   async function save() {
-    const body = { role: changed.role, email: changed.email === "" ? null : changed.email };
+    const body = { ...rights.changed, email: changed.email === "" ? null : changed.email };
     await call(api.PATCH("/v1/users/{id}", { ...byId(id), body }));
     announce(`Saved ${name}`);
-    if (isSelf && changed.role) navigate("/");
+    if (isSelf && rights.changed.role) navigate("/");
   }
   return (
     <FormDialog title={`Edit ${name}`} action="Save" onSubmit={save} onClose={onClose}>
-      <Select
-        label="Role"
-        hint={isSelf ? "Only another admin can give you this role back." : "It holds at once."}
-        options={PEOPLE_ROLES}
-        {...text("role")}
-      />
+      {rights.fields}
       {(hasSignOn || email) && (
         <Input
           label="Email"
@@ -153,7 +150,7 @@ function RemoveDialog({ user: { id, name }, onClose }: Props) {
       onSubmit={remove}
       onClose={onClose}
     >
-      <p>They are signed out at once. History keeps their name.</p>
+      <p>They are signed out at once. History keeps their name. A campaign that they have scheduled or approved will not start until someone schedules it again.</p>
     </FormDialog>
   );
 }

@@ -1,20 +1,19 @@
 import { useMutation } from "@tanstack/react-query";
-import { Check, Copy, Trash2 } from "lucide-react";
+import { Check, Copy, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, byId, call } from "../api/client";
-import type { Credential, Role } from "../api/types";
+import type { Credential } from "../api/types";
 import { useInfiniteList } from "../api/useInfiniteList";
 import { tagOf } from "../audit/Actor";
 import { Button, IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
-import { Input, Select } from "../kit/fields";
+import { Input } from "../kit/fields";
 import { Form, FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { useDialog } from "../kit/useDialog";
 import { formatDateTime } from "../lib/time";
-import { Credentials, PEOPLE_ROLES } from "./Credentials";
-
-const ROLES = { storefront: "Storefront: reads what shoppers see", ...PEOPLE_ROLES };
+import { Credentials } from "./Credentials";
+import { TOKEN_ROLES, useRightsFields } from "./RightsFields";
 
 export function Tokens() {
   const [dialog, open] = useDialog();
@@ -30,11 +29,10 @@ export function Tokens() {
         addLabel="New token"
         onAdd={() => open((close) => <CreateDialog onClose={close} />)}
         detail={["Tag in history", ({ id }) => <code>{tagOf(id)}</code>]}
-        actions={(token) => (
-          <IconButton
-            icon={Trash2}
-            label={`Revoke ${token.name} (${tagOf(token.id)})`}
-            onClick={() => open((close) => <RevokeDialog token={token} onClose={close} />)}
+        actions={(token) => (<>
+<IconButton icon={Pencil} label={`Edit ${token.name} (${tagOf(token.id)})`} onClick={() => open((close) => <EditDialog token={token} onClose={close} />)} />
+<IconButton icon={Trash2} label={`Revoke ${token.name} (${tagOf(token.id)})`} onClick={() => open((close) => <RevokeDialog token={token} onClose={close} />)} />
+</>)}
           />
         )}
       />
@@ -47,8 +45,8 @@ function CreateDialog({ onClose }: { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
   // The secret is given only once, so nothing but Done closes the dialog from then on.
   const [isLocked, setLocked] = useState(false);
-  async function create(getField: GetField) {
-    const body = { name: getField("name"), role: getField("role") as Role };
+  const { fields, rights } = useRightsFields({ role: "storefront", categories: null }, TOKEN_ROLES);
+async function create(getField: GetField) { const body = { name: getField("name"), ...rights };
     setLocked(true);
     try {
       setSecret((await call(api.POST("/v1/tokens", { body }))).token);
@@ -80,7 +78,7 @@ function CreateDialog({ onClose }: { onClose: () => void }) {
       ) : (
         <Form action="Create" onSubmit={create}>
           <Input label="Name" name="name" hint="History shows it." maxLength={100} required />
-          <Select label="Role" name="role" options={ROLES} />
+          {fields}
         </Form>
       )}
     </Dialog>
@@ -98,13 +96,25 @@ function CopyButton({ text }: { text: string }) {
   );
 }
 
-function RevokeDialog({
-  token: { id, name, role, created_at },
-  onClose,
-}: {
+interface Props {
   token: Credential;
   onClose: () => void;
-}) {
+}
+
+function EditDialog({ token, onClose }: Props) {
+  const { fields, changed } = useRightsFields(token, TOKEN_ROLES, "It holds at once.");
+  async function save() {
+    await call(api.PATCH("/v1/tokens/{id}", { ...byId(token.id), body: changed }));
+    announce(`Saved ${token.name} (${tagOf(token.id)})`);
+  }
+  return (
+    <FormDialog title={`Edit ${token.name}`} action="Save" onSubmit={save} onClose={onClose}>
+      {fields}
+    </FormDialog>
+  );
+}
+
+function RevokeDialog({ token: { id, name, role, created_at }, onClose }: Props) {
   async function revoke() {
     await call(api.DELETE("/v1/tokens/{id}", byId(id)));
     announce(`Revoked ${name} (${tagOf(id)})`);

@@ -35,7 +35,7 @@ import { formatNumber } from "../lib/text";
 import { ProductSheet } from "../products/ProductSheet";
 import { RulesBar } from "../recipes/RulesBar";
 import { useSession } from "../session/session";
-import { isInThePast, type Item, type ShelfSource } from "../shelf/source";
+import { isDrafting, isInThePast, type Item, type ShelfSource } from "../shelf/source";
 import { useShelf } from "../shelf/useShelf";
 import { AwayPanel } from "./AwayPanel";
 import { Board } from "./Board";
@@ -54,8 +54,8 @@ import { useView } from "./useView";
 import "./arrange.css";
 
 /** Shows a category's live, past or planned order, with the tools to search and edit it. */
-export function Arranger({ source }: { source: ShelfSource }) {
-  const { canEdit } = useSession();
+export function Arranger({ source, isReadOnly }: { source: ShelfSource; isReadOnly?: boolean }) { const { canEdit } = useSession();
+const isDraft = isDrafting(source);
   const isPast = isInThePast(source);
   const category = useCategory(source.category).data;
   const view = useView(source);
@@ -67,8 +67,8 @@ export function Arranger({ source }: { source: ShelfSource }) {
   const [dialogRequest, setDialogRequest] = useState<DialogRequest & { key: number }>();
   const find = useFind(view, shelf, selection);
 
-  const salesOf = useWeekSales(isPast ? [] : shelf.rows.map(({ item }) => item.id));
-  const isEditable = canEdit && !isPast && !view.filter.served;
+  const salesOf = useWeekSales(source.category, isPast ? [] : shelf.rows.map(({ item }) => item.id));
+  const isEditable = (isDraft ? !isReadOnly : canEdit) && !isPast && !view.filter.served;
   const openDialog = (next: DialogRequest) =>
     setDialogRequest((last) => ({ ...next, key: (last?.key ?? 0) + 1 }));
   const edits = isEditable ? editCommands(selection, editor, openDialog, category) : null;
@@ -153,7 +153,7 @@ export function Arranger({ source }: { source: ShelfSource }) {
 
   return (
     <>
-      {!isPast && !source.plan && (
+      {!isPast && (!source.plan || source.isProposing) && (
         <>
           <RunningBanner category={source.category} />
           <RulesBar
@@ -161,7 +161,7 @@ export function Arranger({ source }: { source: ShelfSource }) {
             onRun={() => editor.perform({ ops: [{ op: "rank" }] })}
           />
           {category && category.away > 0 && (
-            <AwayPanel category={category} editor={isEditable ? editor : null} />
+            <AwayPanel category={category} editor={isEditable && !isDraft ? editor : null} />
           )}
         </>
       )}
@@ -182,7 +182,7 @@ export function Arranger({ source }: { source: ShelfSource }) {
       <Board {...{ shelf, selection, editor, isEditable, empty, decorate }} onOpen={showDetails} />
       <SelectionBar {...{ selection, edits, details }} />
       {!isPast && (
-        <StatusBar editor={isEditable && !source.plan ? editor : null} colleagues={colleagues} />
+        <StatusBar editor={isEditable && !isDraft ? editor : null} colleagues={colleagues} />
       )}
       {dialogRequest && (
         <EditDialog

@@ -1,3 +1,4 @@
+import { openProposal } from "../campaigns/proposals";
 import { createStore, type Store } from "../lib/store";
 import type { ShelfSource } from "../shelf/source";
 import type { ChangeWriter, Revert } from "./changeWriter";
@@ -19,12 +20,17 @@ interface UndoHistory {
 
 const histories = new Map<string, UndoHistory>();
 
+function createWriter({ category, plan, isProposing }: ShelfSource) {
+  if (isProposing) return createPlanWriter(() => openProposal(category));
+  return plan ? createPlanWriter(() => Promise.resolve(plan)) : createLiveWriter(category);
+}
+
 /** Returns a user's undo history for one order. It survives navigation, but not a reload. */
-export function getUndoHistory(person: string, { category, plan }: ShelfSource): UndoHistory {
-  const key = JSON.stringify([person, plan ? { plan } : { category }]);
-  const undoHistory = histories.get(key) ?? {
-    write: plan ? createPlanWriter(plan) : createLiveWriter(category),
-    stacks: createStore<UndoStacks>({ undo: [], redo: [] }),
+export function getUndoHistory(person: string, source: ShelfSource): UndoHistory {
+const { category, plan, isProposing } = source;
+const key = JSON.stringify([person, plan && !isProposing ? { plan } : { category, isProposing }]);
+const undoHistory = histories.get(key) ?? {
+write: createWriter(source), stacks: createStore<UndoStacks>({ undo: [], redo: [] }),
   };
   histories.set(key, undoHistory);
   return undoHistory;

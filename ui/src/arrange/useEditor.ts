@@ -5,7 +5,7 @@ import { CancelledError, enqueue } from "../api/writes";
 import { useCategoryLabels } from "../categories/queries";
 import { announce, warn } from "../kit/Toasts";
 import { useSession } from "../session/session";
-import type { Item } from "../shelf/source";
+import { isDrafting, type Item } from "../shelf/source";
 import type { Shelf } from "../shelf/useShelf";
 import { describeEffect, describeUnchanged, describeWriteResult } from "./describeResult";
 import { applyOptimistic } from "./optimistic";
@@ -39,7 +39,7 @@ export function useEditor(shelf: Shelf) {
     const { items = [], named = [], baseVersion = shelf.version, detail } = edit;
     const known = [...named, ...items, ...shelf.rows.map(({ item }) => item)];
     const members = known.filter((one): one is Item => "position" in one);
-    const ops = source.plan ? edit.ops.map((op) => withPosition(op, members)) : edit.ops;
+    const ops = isDrafting(source) ? edit.ops.map((op) => withPosition(op, members)) : edit.ops;
     const names = {
       category,
       product: (id: string) => known.findLast((one) => one.id === id)?.name ?? id,

@@ -1,4 +1,6 @@
 import { KeyRound } from "lucide-react";
+import { describeCategories } from "../admin/RightsFields";
+import { useCategoryLabels } from "../categories/queries";
 import { api, call } from "../api/client";
 import type { Schemas } from "../api/types";
 import { useInfiniteList } from "../api/useInfiniteList";
@@ -21,19 +23,21 @@ function describeAccessChange({
   kind,
   role,
   previous_role,
-  email,
-}: AccessChange): [string, string] {
+  email, categories, previous_categories }: AccessChange, labelOf: (id: string) => string): [string, string] {
+const list = (ids: string[] | null) => describeCategories(ids, labelOf, Infinity).replace(/^(All|No) /, (word) => word.toLowerCase());
   switch (action) {
     case "create":
       return [
         kind === "token" ? "created" : "added",
-        ` as ${role}${email ? `, with ${email}` : ""}`,
+        ` as ${role}${categories ? ` for ${list(categories)}` : ""}${email ? `, with ${email}` : ""}`,
       ];
     case "carry_over":
       return ["began this record with", ` as ${role}`];
     case "set_role":
       return ["changed", ` from ${previous_role} to ${role}`];
-    case "set_email":
+    case "set_categories":
+  return ["changed", ` from ${list(previous_categories)} to ${list(categories)}`];
+case "set_email":
       return email ? ["set the email of", ` to ${email}`] : ["removed the email of", ""];
     case "set_password":
       return ["set the password of", ""];
@@ -72,7 +76,7 @@ export function AccessHistoryPage() {
 }
 
 function AccessChangeRow({ change }: { change: AccessChange }) {
-  const [verb, details] = describeAccessChange(change);
+  const [verb, details] = describeAccessChange(change, useCategoryLabels());
   return (
     <li className="change">
       <time dateTime={change.at}>{formatExactTime(change.at)}</time>

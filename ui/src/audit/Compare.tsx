@@ -142,8 +142,7 @@ function summarize({ moved, added, removed, altered = [] }: Schemas["Diff"], ord
     : "The arranged order is the same at both times. Shoppers may have seen otherwise.";
 }
 
-function positionBadge(
-  difference: Schemas["DiffItem"] | undefined,
+export function positionBadge( difference: Pick<Schemas["DiffItem"], "from" | "to"> | undefined,
   isLater: boolean,
   order: ComparedOrder,
 ) {

@@ -18,6 +18,7 @@ import { Checkbox } from "../kit/fields";
 import { Content, Page } from "../kit/Page";
 import { Empty, InfiniteList } from "../kit/states";
 import { UndoAll } from "../recovery/UndoAll";
+import { useSession } from "../session/session";
 import { NavLink } from "../shell/NavLink";
 import { ByDay } from "./ByDay";
 import { HistoryChange } from "./HistoryChange";
@@ -28,8 +29,7 @@ import { useHistoryFilters } from "./useHistoryFilters";
 import "./audit.css";
 
 export function HistoryFrame({ actions, children }: { actions?: ReactNode; children: ReactNode }) {
-  const tabs = (
-    <nav className="tabs" aria-label="History">
+  const tabs = useSession().canReadAccess && ( <nav className="tabs" aria-label="History">
       <NavLink href="/history">Changes</NavLink>
       <NavLink href="/history/access">People and tokens</NavLink>
     </nav>

@@ -1,3 +1,4 @@
+import { Check } from "lucide-react";
 import { useState } from "react";
 import type { HistoryItem } from "../api/types";
 import { UndoChange } from "../arrange/UndoChange";
@@ -5,6 +6,7 @@ import { Badge } from "../kit/Badge";
 import { pluralize } from "../lib/text";
 import { formatExactTime } from "../lib/time";
 import { PLATFORMS } from "../shop/queries";
+import { useSession } from "../session/session";
 import { CategoryPart } from "./CategoryPart";
 import { firstRow, type ChangeEntry } from "./entries";
 import { ProductsPart } from "./ProductsPart";
@@ -43,7 +45,8 @@ export function HistoryChange({ entry: { change, at, write, parts }, query }: Pr
   const row = parts[0] && firstRow(parts[0]);
   const { source, reason } = row ?? write!;
   const { undone } = parts[0] ?? write!;
-  const canUndo = !undone && (write !== undefined || parts.some((part) => part.can_undo));
+  const { canEditShop } = useSession();
+const canUndo = !undone && (write ? canEditShop : parts.some((part) => part.can_undo));
   // What a write did in many categories follows from what it did to the products.
   const firstCategories = write && parts.length > 1 ? 0 : FIRST_CATEGORIES;
   const shown = isExpanded ? parts : parts.slice(0, firstCategories);
@@ -53,7 +56,8 @@ export function HistoryChange({ entry: { change, at, write, parts }, query }: Pr
     <>
       {canUndo && <UndoChange {...{ change, source }} />}
       {undone && <Badge tone="amber">{source === "undo" ? "Redone" : "Undone"}</Badge>}
-      {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
+      {row?.approved_by && <Badge icon={Check}>Approved by {row.approved_by}</Badge>}
+{SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
     </>
   );
   return (

@@ -12,7 +12,7 @@ const VERBS: Record<Edit["action"], string> = {
   edit: "edited",
   delete: "deleted",
   publish: "published",
-  end: "ended",
+  end: "ended", submit: "asked for approval of", approve: "approved", reject: "sent back",
 };
 
 /** One edit to a recipe or a campaign. */

@@ -29,7 +29,7 @@ export function Calendar({ plans, now }: { plans: Plan[]; now: number }) {
   );
 
   const intervals = plans
-    .filter(({ status, starts_at }) => starts_at && status !== "draft")
+    .filter(({ status, starts_at }) => starts_at && status !== "draft" && status !== "submitted")
     .map((plan) => {
       const start = Date.parse(plan.starts_at!);
       // Without an end it runs on, unless it never started.

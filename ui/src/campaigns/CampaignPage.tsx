@@ -1,5 +1,5 @@
 import { CalendarClock, FlaskConical, Trash2, TriangleAlert } from "lucide-react";
-import { useState, type ComponentType } from "react";
+
 import { explainFailure } from "../api/explain";
 import type { Plan } from "../api/types";
 import { EditsButton } from "../audit/EditsButton";
@@ -11,20 +11,19 @@ import { Content, Page } from "../kit/Page";
 import { QueryLoader } from "../kit/states";
 import { RankedBy } from "../recipes/RecipeLink";
 import { useSession } from "../session/session";
-import {
-  CategoriesDialog,
+import { ApproveDialog, Authorship, RejectDialog, SubmitDialog, WithdrawDialog } from "./approval";
+import { CategoriesDialog,
   DeleteCampaignDialog,
   EndDialog,
   PublishDialog,
   ScheduleDialog,
   StepsDialog,
-  type PlanDialogProps,
-} from "./dialogs";
+  usePlanDialog } from "./dialogs";
 import { Draft } from "./Draft";
 import { usePlan } from "./queries";
 import { RecipeDialog } from "./RecipeDialog";
 import { Skipped } from "./Skipped";
-import { describeSchedule, hasStarted, isRunning, CampaignScope, StatusBadge } from "./status";
+import { describeSchedule, hasStarted, isRunning, CampaignScope, StatusBadge, useMayChange } from "./status";
 import { Steps } from "./Steps";
 
 export function CampaignPage({ id }: { id: string }) {
@@ -32,32 +31,32 @@ export function CampaignPage({ id }: { id: string }) {
 }
 
 function Campaign({ plan }: { plan: Plan }) {
-  const { canEdit } = useSession();
-  const [dialogRequest, setDialogRequest] = useState<{ Dialog: ComponentType<PlanDialogProps> }>();
-  const openDialog = (Dialog: ComponentType<PlanDialogProps>) => () => setDialogRequest({ Dialog });
+  const { id: user, canEdit } = useSession();
+const mayChange = useMayChange(plan);
+const [dialog, openDialog] = usePlanDialog(plan);
+const isWriter = plan.writers.includes(user);
+const mayPublish = canEdit && !plan.needs_approval;
 
-  const actions = canEdit && (
-    <div className="row campaign-actions">
-      <IconButton
-        icon={Trash2}
-        label="Delete the campaign"
-        onClick={openDialog(DeleteCampaignDialog)}
-      />
-      {!hasStarted(plan) && (
-        <>
-          <Button onClick={openDialog(CategoriesDialog)}>Categories…</Button>
-          <Button icon={FlaskConical} onClick={openDialog(TestDialog)}>
-            Test…
-          </Button>
-          <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
-            Schedule…
-          </Button>
-          <Button tone="primary" onClick={openDialog(PublishDialog)}>
-            Publish now
-          </Button>
-        </>
-      )}
-      {isRunning(plan) && (
+const actions = mayChange && (
+<div className="row campaign-actions">
+{(canEdit || isWriter) && <IconButton icon={Trash2} label="Delete the campaign" onClick={openDialog(DeleteCampaignDialog)} />}
+{plan.status === "submitted" && <Button onClick={openDialog(WithdrawDialog)}>Edit…</Button>}
+{plan.status === "submitted" && canEdit && !isWriter && (
+<>
+<Button onClick={openDialog(RejectDialog)}>Send back…</Button>
+<Button tone="primary" onClick={openDialog(ApproveDialog)}>Approve</Button>
+</>
+)}
+{!hasStarted(plan) && plan.status !== "submitted" && (
+<>
+<Button onClick={openDialog(CategoriesDialog)}>Categories…</Button>
+<Button icon={FlaskConical} onClick={openDialog(TestDialog)}>Test…</Button>
+<Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>Schedule…</Button>
+{plan.status === "draft" && <Button tone={mayPublish ? "plain" : "primary"} onClick={openDialog(SubmitDialog)}>Send for approval</Button>}
+{mayPublish && <Button tone="primary" onClick={openDialog(PublishDialog)}>Publish now</Button>}
+</>
+)}
+{isRunning(plan) && (
         <>
           <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
             {plan.ends_at ? "Change the end…" : "Set an end…"}
@@ -96,10 +95,7 @@ function Campaign({ plan }: { plan: Plan }) {
       ) : (
         <Draft plan={plan} onSteps={openDialog(StepsDialog)} onRecipe={openDialog(RecipeDialog)} />
       )}
-      {dialogRequest && (
-        <dialogRequest.Dialog plan={plan} onClose={() => setDialogRequest(undefined)} />
-      )}
-    </Page>
+      {dialog} </Page>
   );
 }
 
@@ -108,7 +104,7 @@ function StartedCampaign({ plan }: { plan: Plan }) {
   return (
     <Content>
       <p className="muted">
-        {describeSchedule(plan)}, by {plan.author}
+        {describeSchedule(plan)}, by <Authorship plan={plan} />
       </p>
       {plan.test && <TestReport plan={plan} />}
       <Skipped plan={plan} />

@@ -5,7 +5,8 @@
  * `Campaigns` lists them under a `Calendar`, and `CampaignPage` shows one. Until it starts, `Draft`
  * opens the order editor on its preview, where each edit appends a step. `dialogs.tsx` creates,
  * schedules, publishes, ends and deletes campaigns. Edits go through `save.ts`, which reapplies
- * them if a colleague saved first. `RunningBanner` tells a category's grid of those that run there.
+ * them if a colleague saved first. `approval.tsx` puts a second person before the start, who compares
+ * `BeforeAndAfter`; `Proposing` is a category as a contributor arranges it. `RunningBanner` tells a category's grid of those that run there.
  */
 import { CalendarClock, Plus } from "lucide-react";
 import { Link } from "wouter";
@@ -16,6 +17,7 @@ import { Empty, QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
 import { useSession } from "../session/session";
+import { Authorship } from "./approval";
 import { Calendar } from "./Calendar";
 import { NewCampaignDialog } from "./dialogs";
 import { usePlans } from "./queries";
@@ -24,7 +26,7 @@ import "./campaigns.css";
 
 const GROUPS: [title: string, statuses: Plan["status"][]][] = [
   ["Needs attention", ["failed", "missed"]],
-  ["Running", RUNNING],
+  ["Waiting for approval", ["submitted"]], ["Running", RUNNING],
   ["Coming up", ["scheduled"]],
   ["Drafts", ["draft"]],
   ["Past", ["ended"]],
@@ -75,7 +77,7 @@ export function Campaigns({ category }: { category?: string }) {
 
 function NewCampaign({ category }: { category?: string }) {
   const [dialog, open] = useDialog();
-  if (!useSession().canEdit) return null;
+  if (!useSession().canDraft) return null;
   return (
     <>
       <Button
@@ -111,7 +113,7 @@ function CampaignGroup({ title, plans }: { title: string; plans: Plan[] }) {
                   <CampaignScope plan={plan} />
                 </td>
                 <td className="muted">{describeSchedule(plan)}</td>
-                <td className="muted">{plan.author}</td>
+                <td className="muted"><Authorship plan={plan} /></td>
                 <td className="number">
                   <StatusBadge plan={plan} />
                 </td>

@@ -15,10 +15,11 @@ export const isValidCategoryCount = (categories: string[]) =>
 interface Props {
   chosen: string[];
   onChange: (ids: string[], isChosen: boolean) => void;
-}
+/** Whether to warn of more than a campaign takes. */
+hasLimit?: boolean; }
 
-/** Chooses a campaign's categories, one by one or all that a search finds. */
-export function CategoryPicker({ chosen, onChange }: Props) {
+/** Chooses categories, one by one or all that a search finds. */
+export function CategoryPicker({ chosen, onChange, hasLimit = true }: Props) {
   const [text, setText] = useState("");
   const categories = useCategories(text);
   const labels = new Map(useCategoriesEver().map(({ id, label }) => [id, label]));
@@ -39,7 +40,7 @@ export function CategoryPicker({ chosen, onChange }: Props) {
           None
         </Button>
       </div>
-      {chosen.length > MAX_CATEGORIES && (
+      {hasLimit && chosen.length > MAX_CATEGORIES && (
         <p className="callout amber" role="alert">
           A campaign takes at most {MAX_CATEGORIES} categories.
         </p>

@@ -10,7 +10,8 @@ import { useEffect, useRef } from "react";
 import { refresh } from "../api/queryClient";
 import type { Plan } from "../api/types";
 import { Arranger } from "../arrange/Arranger";
-import { useCategories, useCategoryLabels } from "../categories/queries";
+import { Actor } from "../audit/Actor";
+import { OTHER_CATEGORY, useCategories, useCategoryLabels } from "../categories/queries";
 import { Button, IconButton } from "../kit/Button";
 import { Select } from "../kit/fields";
 import { Empty } from "../kit/states";
@@ -18,8 +19,9 @@ import { formatDateTime } from "../lib/time";
 import { useQueryParams } from "../lib/url";
 import { pluralize } from "../lib/text";
 import { RankedBy } from "../recipes/RecipeLink";
-import { useSession } from "../session/session";
-import { describeSchedule } from "./status";
+import { SentBack } from "./approval";
+import { BeforeAndAfter } from "./BeforeAndAfter";
+import { describeSchedule, useMayChange } from "./status";
 
 interface Props {
   plan: Plan;
@@ -31,9 +33,9 @@ interface Props {
 export function Draft({ plan, onSteps, onRecipe }: Props) {
   const { id, revision, ops, recipe } = plan;
   const deleted = useCategories("", true).data;
-  const remaining = plan.categories.filter((one) => !deleted?.some((other) => other.id === one));
+  const remaining = plan.categories.filter((one) => one !== OTHER_CATEGORY && !deleted?.some((other) => other.id === one));
   const categories = remaining.length > 0 ? remaining : plan.categories;
-  const { canEdit } = useSession();
+  const isEditable = useMayChange(plan) && plan.status !== "submitted";
   const [params, setParams] = useQueryParams<{ category: string }>();
   const nth = Math.max(0, categories.indexOf(params.category ?? ""));
   const category = categories[nth]!;
@@ -50,15 +52,11 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
 
   return (
     <>
-      <p className="banner accent draft-banner">
+      <SentBack plan={plan} />
+<p className="banner accent draft-banner">
         <PencilRuler />
         <span className="grow">
-          Shoppers see none of this yet.{" "}
-          {plan.status === "scheduled"
-            ? `It shows the category as it will be at the start. ${describeSchedule(plan)}.`
-            : `It is not scheduled, so it shows the category as if it started now.${plan.ends_at ? ` It is set to end on ${formatDateTime(plan.ends_at)}.` : ""}`}
-        </span>
-        {canEdit && (
+          Shoppers see none of this yet. <DraftState plan={plan} /></span> {isEditable && (
           <Button tone="quiet" icon={WandSparkles} onClick={onRecipe}>
             Recipe…
           </Button>
@@ -89,13 +87,31 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
           <small>Each step applies in every category that has its products.</small>
         </div>
       )}
-      {remaining.length > 0 ? (
-        <Arranger key={category} source={{ category, plan: id }} />
-      ) : (
+      {remaining.length > 0 && plan.status === "submitted" ? (
+<BeforeAndAfter key={category} {...{ plan, category }} />
+) : remaining.length > 0 ? ( <Arranger key={category} source={{ category, plan: id }} isReadOnly={!isEditable} /> ) : (
         <Empty icon={Trash2} title="Its categories have been deleted">
           Bring one back, or choose others under Categories….
         </Empty>
       )}
     </>
   );
+}
+
+function DraftState({ plan }: { plan: Plan }) {
+  const { status, submission, approved_by, starts_at, ends_at } = plan;
+  const times = starts_at || ends_at ? `${describeSchedule(plan)}.` : "Once approved, it starts at once.";
+  if (status === "submitted" && submission) {
+    return (
+      <>
+        <Actor of={submission} /> sent it for approval on {formatDateTime(submission.at)}. {times}
+      </>
+    );
+  }
+  if (status === "scheduled") {
+    const approval = approved_by ? ` ${approved_by} approved it, so anyone else's edit makes it a draft again.` : "";
+    return `It shows the category as it will be at the start. ${times}${approval}`;
+  }
+  if (starts_at) return `It is not scheduled yet, and shows the category as it would be at its start. ${times}`;
+  return `It is not scheduled, so it shows the category as if it started now.${ends_at ? ` It is set to end on ${formatDateTime(ends_at)}.` : ""}`;
 }

@@ -5,7 +5,7 @@ import { Checkbox, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
-import { recipeChoices, withRecipe } from "../recipes/choices";
+import { useRecipeChoices, withRecipe } from "../recipes/choices";
 import { describeRuns } from "../recipes/describe";
 import { useRecipes, type Recipe } from "../recipes/queries";
 import { Rules } from "../recipes/Rules";
@@ -24,7 +24,7 @@ export function RecipeDialog(props: PlanDialogProps) {
 function ChooseRecipe({ plan, recipes, onClose }: PlanDialogProps & { recipes: Recipe[] }) {
   const { values, text } = useFormEdits({ recipe: plan.recipe ?? "" });
   const [replacesSteps, setReplacesSteps] = useState(true);
-  const { choices, options } = recipeChoices(recipes);
+  const { choices, options } = useRecipeChoices(recipes);
   const chosen = choices.get(values.recipe);
   const orderingSteps = plan.ops.filter(ordersOnce).length;
 

@@ -5,14 +5,14 @@ import type { Plan } from "../api/types";
 import { enqueue } from "../api/writes";
 import { describeOp } from "../arrange/describe";
 import { IconButton } from "../kit/Button";
-import { useSession } from "../session/session";
+
 import { removeSteps, type StepRange } from "./save";
-import { hasStarted } from "./status";
+import { hasStarted, useMayChange } from "./status";
 import { useStepNames } from "./useStepNames";
 
 export function Steps({ plan }: { plan: Plan }) {
   const { id, ops } = plan;
-  const isEditable = useSession().canEdit && !hasStarted(plan);
+  const isEditable = useMayChange(plan) && !hasStarted(plan) && plan.status !== "submitted";
   const names = useStepNames(ops);
   const removal = useMutation({
     mutationFn: (range: StepRange) => enqueue(() => removeSteps(id, range)),

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useState, type ComponentType } from "react";
 import { navigate } from "../lib/history";
 import { api, byId, call } from "../api/client";
 import type { Plan } from "../api/types";
@@ -48,6 +48,14 @@ export function NewCampaignDialog({
 export interface PlanDialogProps {
   plan: Plan;
   onClose: () => void;
+}
+
+/** Returns the open dialog, which follows the campaign as it changes, and a maker of click handlers that open one. */
+export function usePlanDialog(plan?: Plan) {
+  const [open, setOpen] = useState<{ Dialog: ComponentType<PlanDialogProps> }>();
+  if (open && !plan) setOpen(undefined);
+  const dialog = open && plan && <open.Dialog plan={plan} onClose={() => setOpen(undefined)} />;
+  return [dialog, (Dialog: ComponentType<PlanDialogProps>) => () => setOpen({ Dialog })] as const;
 }
 
 const inCategories = ({ categories: { length } }: Plan) =>
@@ -100,13 +108,15 @@ export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
     end: toInput(plan.ends_at),
   });
   async function save() {
-    if (Object.keys(changed).length === 0) return announce(describeState(plan));
-    const edit = {
-      name: changed.name?.trim(),
-      starts_at: toTime(changed.start),
-      ends_at: toTime(changed.end),
-    };
-    announce(describeState(await enqueue(() => savePlan(plan.id, () => edit))));
+    // A start is sent even if it is the same, since that is what schedules a draft that has one.
+const keptStart = (latest: Plan) => (hasStarted(latest) ? undefined : latest.starts_at);
+const edit = (latest: Plan) => ({
+  name: changed.name?.trim(),
+  starts_at: changed.start === undefined ? keptStart(latest) : toTime(changed.start),
+  ends_at: toTime(changed.end),
+});
+if (!isDirty && (hasStarted(plan) || !plan.starts_at)) return announce(describeState(plan));
+announce(describeState(await enqueue(() => savePlan(plan.id, edit))));
   }
   return (
     <FormDialog
@@ -119,7 +129,7 @@ export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
       {!hasStarted(plan) && (
         <TimeInput
           label="Starts"
-          hint="Without a start, it stays a draft."
+          hint={plan.needs_approval ? "It stays a draft until it is approved. Without a start, it then starts at once." : "Without a start, it stays a draft."}
           {...text("start", timeLabels(plan.starts_at))}
         />
       )}
@@ -190,7 +200,7 @@ export function DeleteCampaignDialog({ plan, onClose }: PlanDialogProps) {
       call(api.DELETE("/v1/plans/{id}", byId(plan.id))),
     );
     announce(`Deleted ${name}`);
-    navigate(category ? categoryPath(category, "campaigns") : "/campaigns");
+    if (location.pathname.startsWith("/campaigns/")) navigate(category ? categoryPath(category, "campaigns") : "/campaigns");
   }
   return (
     <FormDialog

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, byId, call, readAllPages } from "../api/client";
 import type { Plan } from "../api/types";
 import { RUNNING } from "./status";
@@ -12,13 +12,9 @@ const readPlans = (category?: string, status?: Plan["status"]) =>
     call(api.GET("/v1/plans", { params: { query: { category, status, cursor, limit: 1000 } } })),
   );
 
-export const usePlans = (category?: string) =>
-  useQuery({
-    queryKey: ["plans", category],
-    queryFn: () => readPlans(category),
-    refetchInterval: POLL_MS,
-    gcTime: 0,
-  });
+export const plansQuery = (category?: string) => queryOptions({ queryKey: ["plans", category], queryFn: () => readPlans(category), gcTime: 0 });
+
+export const usePlans = (category?: string) => useQuery({ ...plansQuery(category), refetchInterval: POLL_MS });
 
 /** The campaigns that run in a category, those with an end first. The feed tells of each start. */
 export const useRunningPlans = (category: string) =>

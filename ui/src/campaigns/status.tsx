@@ -1,13 +1,15 @@
 import { Link } from "wouter";
 import type { Plan } from "../api/types";
 import { CategoryLink } from "../categories/CategoryLink";
+import { OTHER_CATEGORY } from "../categories/queries";
+import { useSession } from "../session/session";
 import { Badge, type Tone } from "../kit/Badge";
 import { pluralize } from "../lib/text";
 import { formatDateTime } from "../lib/time";
 
 export const STATUSES: Record<Plan["status"], [label: string, tone: Tone]> = {
   draft: ["Draft", "neutral"],
-  scheduled: ["Scheduled", "amber"],
+  submitted: ["Waiting for approval", "amber"], scheduled: ["Scheduled", "amber"],
   active: ["Running", "accent"],
   applied: ["Running", "accent"],
   ended: ["Ended", "neutral"],
@@ -17,7 +19,7 @@ export const STATUSES: Record<Plan["status"], [label: string, tone: Tone]> = {
 };
 
 export function StatusBadge({ plan }: { plan: Plan }) {
-  const [label, tone] = STATUSES[plan.status];
+  const [label, tone] = plan.rejection ? (["Sent back", "amber"] as const) : STATUSES[plan.status];
   return <Badge tone={tone}>{plan.test ? `${label} test` : label}</Badge>;
 }
 
@@ -27,6 +29,13 @@ export const RUNNING: Plan["status"][] = ["active", "applied"];
 export const isRunning = ({ status }: Plan) => RUNNING.includes(status);
 
 export const hasStarted = (plan: Plan) => isRunning(plan) || plan.status === "ended";
+
+/** A campaign must be wholly in the user's categories, and for a contributor also a draft. */
+export function useMayChange({ categories, status }: Plan) {
+  const { canEdit, canDraft } = useSession();
+  const isDraft = status === "draft" || status === "submitted";
+  return !categories.includes(OTHER_CATEGORY) && (canEdit || (canDraft && isDraft));
+}
 
 export function describeSchedule({ starts_at: start, ends_at: end }: Plan) {
   if (start && end) return `${formatDateTime(start)} to ${formatDateTime(end)}`;
@@ -50,8 +59,8 @@ export function CampaignLink({ plan: { id, name } }: { plan: Pick<Plan, "id" | "
 
 /** Shows a link to the campaign's only category, or the number of its categories. */
 export function CampaignScope({ plan: { category, categories } }: { plan: Plan }) {
-  return category ? (
-    <CategoryLink id={category} />
+  if (categories.includes(OTHER_CATEGORY)) return `${pluralize(categories.length - 1, "category", "categories")} of yours, and others`;
+return category ? ( <CategoryLink id={category} />
   ) : (
     pluralize(categories.length, "category", "categories")
   );

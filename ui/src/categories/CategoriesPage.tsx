@@ -21,7 +21,7 @@ import { useCategories } from "./queries";
 import "./categories.css";
 
 export function CategoriesPage() {
-  const { canEdit } = useSession();
+  const { canEditShop } = useSession();
   const [text, setText] = useSearchText();
   const [{ show }, setParams] = useQueryParams<{ show: string }>();
   const deleted = show === "deleted";
@@ -50,7 +50,7 @@ export function CategoriesPage() {
             value={deleted || show === "check" ? show : "current"}
             onChange={(next) => setParams({ show: next === "current" ? undefined : next })}
           />
-          {canEdit && (
+          {canEditShop && (
             <Button
               tone="primary"
               icon={Plus}

@@ -1,7 +1,8 @@
 import { Link } from "wouter";
 import { categoryPath } from "../lib/url";
-import { useCategoryLabels } from "./queries";
+import { OTHER_CATEGORY, useCategoryLabels } from "./queries";
 
 export function CategoryLink({ id }: { id: string }) {
-  return <Link href={categoryPath(id)}>{useCategoryLabels()(id)}</Link>;
+  const label = useCategoryLabels()(id);
+return id === OTHER_CATEGORY ? label : <Link href={categoryPath(id)}>{label}</Link>;
 }

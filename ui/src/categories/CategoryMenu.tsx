@@ -24,7 +24,7 @@ interface Props {
 }
 
 export function CategoryMenu({ category, past }: Props) {
-  const { canEdit } = useSession();
+  const { canEdit, canEditShop } = useSession();
   const [dialog, open] = useDialog();
   const { id, name, push, collection } = category;
 
@@ -59,7 +59,7 @@ export function CategoryMenu({ category, past }: Props) {
       run: () => navigate(buildUrl("/import", { category: id })),
     },
     ...readCommands,
-    ...(isInShopify(category) ? [pushCommand] : collection ? [] : [deleteCommand]),
+    ...(isInShopify(category) ? [pushCommand] : collection || !canEditShop ? [] : [deleteCommand]),
   ];
 
   return (

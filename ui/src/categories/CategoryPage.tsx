@@ -14,6 +14,8 @@ import { Compare } from "../audit/Compare";
 import { History } from "../audit/History";
 import { PastView } from "../audit/PastView";
 import { Campaigns } from "../campaigns/Campaigns";
+import { Proposing } from "../campaigns/Proposing";
+import { useSession } from "../session/session";
 import { ErrorBoundary } from "../kit/ErrorBoundary";
 import { Page } from "../kit/Page";
 import { Leaders } from "../leaders/Leaders";
@@ -118,7 +120,7 @@ function Products({ category }: { category: string }) {
     version: validateInteger,
   });
   const isMissing = useIsMissing(category);
-  const point = at ?? version;
-  if (point) return <PastView category={category} point={point} />;
-  return isMissing ? <DeletedCategory category={category} /> : <Arranger source={{ category }} />;
+  const { role } = useSession(); const point = at ?? version; if (point) return <PastView category={category} point={point} />;
+  if (isMissing) return <DeletedCategory category={category} />;
+return role === "contributor" ? <Proposing category={category} /> : <Arranger source={{ category }} />;
 }

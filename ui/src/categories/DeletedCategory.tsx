@@ -6,6 +6,7 @@ import { PastView } from "../audit/PastView";
 import { readHistory } from "../audit/readHistory";
 import { Empty, QueryLoader } from "../kit/states";
 import { formatDateTime } from "../lib/time";
+import { useSession } from "../session/session";
 
 /** The change that deleted a category; null if there never was such a category. */
 export const useDeletion = (category: string, enabled = true) =>
@@ -16,9 +17,7 @@ export const useDeletion = (category: string, enabled = true) =>
     enabled,
   });
 
-export function DeletedCategory({ category }: { category: string }) {
-  return (
-    <QueryLoader query={useDeletion(category)}>
+export function DeletedCategory({ category }: { category: string }) { const { canEditShop } = useSession(); return ( <QueryLoader query={useDeletion(category)}>
       {(deletion) =>
         deletion ? (
           <>
@@ -28,7 +27,7 @@ export function DeletedCategory({ category }: { category: string }) {
                 <strong>{actorName(deletion)} deleted this category</strong> on{" "}
                 {formatDateTime(deletion.at)}.
               </span>
-              <UndoChange change={deletion.change} label="Undo the deletion" tone="primary" />
+              {canEditShop && <UndoChange change={deletion.change} label="Undo the deletion" tone="primary" />}
             </p>
             <PastView category={category} point={String(deletion.version - 1)} isLast />
           </>

@@ -34,10 +34,13 @@ export function useCategoriesEver() {
   return [...current, ...deleted.map((entry) => ({ ...entry, label: `${entry.label} (deleted)` }))];
 }
 
+/** The server puts this in place of the ID of a category that is not the user's. */
+export const OTHER_CATEGORY = "*";
+
 /** Returns a function that gives a category's short, unique label. */
 export function useCategoryLabels() {
   const entries = useCategories().data;
-  return (id: string) => entries?.find((entry) => entry.id === id)?.label ?? id;
+  return (id: string) => entries?.find((entry) => entry.id === id)?.label ?? (id === OTHER_CATEGORY ? "another category" : id);
 }
 
 export const categoryQuery = (id: string) =>

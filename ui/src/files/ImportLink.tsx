@@ -3,7 +3,7 @@ import { useSession } from "../session/session";
 
 /** Links to the import page from an empty state. */
 export function ImportLink() {
-  if (!useSession().canEdit) return null;
+  if (!useSession().canEditShop) return null;
   return (
     <Link className="button plain" href="/import">
       Import a file

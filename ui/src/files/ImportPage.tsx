@@ -46,7 +46,7 @@ export function ImportPage() {
         {!file && !category && !hasShop && (
           <p className="muted more">
             Or{" "}
-            <Link className="link" href="/shopify">
+            <Link className="link" href="/shop">
               connect your shop
             </Link>
             , and Endcap follows it by itself.

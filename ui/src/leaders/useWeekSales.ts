@@ -6,13 +6,13 @@ import { SALES, useMetrics } from "./queries";
 const MAX_QUERY_LENGTH = 6000;
 
 /** What each of these products has sold this week. Empty in a shop that sends no sales. */
-export function useWeekSales(products: string[]) {
+export function useWeekSales(category: string, products: string[]) {
   const hasSales = useMetrics().data?.includes(SALES) ?? false;
   const { data } = useQuery({
-    queryKey: ["signals", "sales", products.toSorted()],
+    queryKey: ["signals", "sales", category, products.toSorted()],
     queryFn: async ({ signal }) => {
       const read = (product: string[]) => {
-        const query = { product, metric: SALES, period: "week" as const };
+        const query = { category, product, metric: SALES, period: "week" as const };
         return call(api.GET("/v1/totals", { params: { query }, signal }));
       };
       const responses = await Promise.all(batches(products).map(read));

@@ -20,7 +20,7 @@ import { useMarkets } from "./queries";
 import "./markets.css";
 
 export function MarketsDialog({ onClose }: { onClose: () => void }) {
-  const { canEdit } = useSession();
+  const { canEditShop } = useSession();
   const markets = useMarkets();
   const [dialog, open] = useDialog();
   return (
@@ -43,7 +43,7 @@ export function MarketsDialog({ onClose }: { onClose: () => void }) {
                       {market.id} · {market.currency}
                     </small>
                   </div>
-                  {canEdit && (
+                  {canEditShop && (
                     <>
                       <IconButton
                         icon={Pencil}
@@ -63,7 +63,7 @@ export function MarketsDialog({ onClose }: { onClose: () => void }) {
           )
         }
       </QueryLoader>
-      {canEdit && (
+      {canEditShop && (
         <div className="form-actions">
           <Button icon={Plus} onClick={() => open((close) => <Create onClose={close} />)}>
             New market

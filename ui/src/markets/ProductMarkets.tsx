@@ -33,7 +33,7 @@ function describeFields(fields: MarketFields = {}) {
 
 /** Lists what differs about a product in each market. */
 export function ProductMarkets({ product }: { product: Product }) {
-  const { canEdit } = useSession();
+  const { canEditShop } = useSession();
   const markets = useMarkets().data ?? [];
   const [editedId, setEditedId] = useState<string>();
   const edited = markets.find(({ id }) => id === editedId);
@@ -49,7 +49,7 @@ export function ProductMarkets({ product }: { product: Product }) {
                 <strong>{name}</strong>
                 <small>{describeFields(product.markets?.[id])}</small>
               </div>
-              {canEdit && (
+              {canEditShop && (
                 <IconButton
                   icon={Pencil}
                   label={`Edit in ${name}`}

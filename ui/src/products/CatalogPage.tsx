@@ -28,7 +28,7 @@ import { ProductForm } from "./ProductForm";
 import { useCatalog, useProduct } from "./queries";
 
 export function CatalogPage() {
-  const { canEdit } = useSession();
+  const { canEditShop } = useSession();
   const [text, setText] = useSearchText();
   const [{ show }, setParams] = useQueryParams<{ show: string }>();
   const deleted = show === "deleted";
@@ -67,7 +67,7 @@ export function CatalogPage() {
           <Button icon={Globe} onClick={() => open((close) => <MarketsDialog onClose={close} />)}>
             Markets
           </Button>
-          {canEdit && (
+          {canEditShop && (
             <Button tone="primary" icon={Plus} onClick={() => edit()}>
               New product
             </Button>
@@ -91,7 +91,7 @@ export function CatalogPage() {
                   <td className="muted">{product.id}</td>
                   <td className="number">{formatPrice(product)}</td>
                   <td className="number">
-                    {canEdit && deleted && (
+                    {canEditShop && deleted && (
                       <Button
                         icon={Undo2}
                         aria-label={`Bring back ${product.name}`}
@@ -100,7 +100,7 @@ export function CatalogPage() {
                         Bring back
                       </Button>
                     )}
-                    {canEdit && !deleted && (
+                    {canEditShop && !deleted && (
                       <>
                         <IconButton
                           icon={Pencil}

@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { api, call } from "../api/client";
 import { useInfiniteList } from "../api/useInfiniteList";
+import { Actor } from "../audit/Actor";
 import { InfiniteList } from "../kit/states";
-import { actorLabel } from "../lib/actors";
 import { toSentence } from "../lib/text";
 import { formatDateTime } from "../lib/time";
 import { useDescribeChanges } from "./changes";
@@ -31,12 +31,8 @@ function Changes({ product: id }: { product: string }) {
     <InfiniteList list={changes} empty={null}>
       {(items) => (
         <ul>
-          {items.map(({ change, at, actor, reason, fields }) => (
-            <li key={change}>
-              <p>{toSentence(describeChanges(fields) || "first recorded")}</p>
-              <small>
-                {[actorLabel(actor), formatDateTime(at), reason].filter(Boolean).join(" · ")}
-              </small>
+          {items.map((item) => ( <li key={item.change}> <p>{toSentence(describeChanges(item.fields) || "first recorded")}</p> <small>
+<Actor of={item} /> · {[formatDateTime(item.at), item.reason].filter(Boolean).join(" · ")}</small>
             </li>
           ))}
         </ul>

@@ -35,7 +35,7 @@ interface Props {
 }
 
 export function ProductSheet({ source, item, editor, onClose }: Props) {
-  const { canEdit } = useSession();
+  const { canEditShop } = useSession();
   const [isEditing, setEditing] = useState(false);
   const [dialog, open] = useDialog();
   const product = useProduct(item.id);
@@ -84,7 +84,7 @@ export function ProductSheet({ source, item, editor, onClose }: Props) {
             />
           </div>
           <div className="row">
-            {canEdit && known && !isPast && (
+            {canEditShop && known && !isPast && (
               <>
                 <Button icon={Pencil} disabled={isEditing} onClick={() => setEditing(true)}>
                   Edit

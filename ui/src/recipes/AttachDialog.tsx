@@ -9,7 +9,7 @@ import { FormDialog, KEEP_OPEN } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { pluralize } from "../lib/text";
-import { findEquivalent, recipeChoices, withRecipe, type RecipeChoice } from "./choices";
+import { findEquivalent, useRecipeChoices, withRecipe, type RecipeChoice } from "./choices";
 import { ConfirmMembersDialog } from "./ConfirmMembersDialog";
 import { KeepInput, toKeep } from "./KeepInput";
 import type { Template } from "./keys";
@@ -49,8 +49,9 @@ function Attach({ category, recipes, held, onClose }: Props) {
   const [takesMembers, setTakesMembers] = useState(false);
   const [isAsking, setAsking] = useState(false);
 
-  const { choices, options: recipeOptions } = recipeChoices(recipes);
-  const options = { ...recipeOptions, [FOLLOW]: "Follow another category…" };
+  const { choices, options: recipeOptions } = useRecipeChoices(recipes);
+  const { canEditShop } = useSession();
+const options = { ...recipeOptions, ...(canEditShop && { [FOLLOW]: "Follow another category…" }) };
   const isFollowing = values.recipe === FOLLOW;
   const following: Template = {
     name: `Like ${labelOf(leader)}`.slice(0, 200),

@@ -8,7 +8,7 @@ import { Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { pluralize } from "../lib/text";
-import { recipeChoices, withRecipe } from "./choices";
+import { useRecipeChoices, withRecipe } from "./choices";
 import { useCategories } from "../categories/queries";
 import { shopifyHideNote } from "../shopify/labels";
 import { KeepInput, toKeep } from "./KeepInput";
@@ -28,7 +28,7 @@ interface Props {
 const countCategories = (n: number) => pluralize(n, "category", "categories");
 
 export function BulkDialog({ categories, onClose }: Props) {
-  const { choices, options } = recipeChoices(useRecipes().data ?? []);
+  const { choices, options } = useRecipeChoices(useRecipes().data ?? []);
   const [recipe, setRecipe] = useState("");
   const [keep, setKeep] = useState("");
   const [progress, setProgress] = useState("");

@@ -11,7 +11,7 @@ import { Checkbox, Select } from "../kit/fields";
 import { QueryLoader, ShowMoreList } from "../kit/states";
 import { Table } from "../kit/Table";
 import { useDialog } from "../kit/useDialog";
-import { actorLabel } from "../lib/actors";
+import { actorName } from "../audit/Actor";
 import { SALES } from "../leaders/queries";
 import { buildUrl, categoryPath, useQueryParams } from "../lib/url";
 import { oneOf } from "../lib/validators";
@@ -185,7 +185,7 @@ function OverviewRow({ line, children }: { line: OverviewItem; children: ReactNo
       </td>
       <td>
         {last_edit ? formatDateTime(last_edit) : "Never"}{" "}
-        <small>{last_editor && actorLabel(last_editor)}</small>
+        <small>{last_editor && actorName({ actor: last_editor, actor_kind: line.last_editor_kind })}</small>
       </td>
       <td>
         {recipeName || <span className="muted">By hand</span>}{" "}

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import type { Schemas } from "../api/types";
 import { describeUntil } from "../arrange/describe";
+import { Actor } from "../audit/Actor";
 import { readPlan } from "../campaigns/queries";
 import { CampaignLink } from "../campaigns/status";
 import { useCategoryLabels } from "../categories/queries";
@@ -94,14 +95,13 @@ function OriginLine({ done, origin }: { done: string; origin: Origin }) {
   );
 }
 
-function byWhom({ source, actor }: Origin) {
+function byWhom(origin: Origin) { const { source, actor } = origin;
   if (source === "rule") return "by its rule for members";
   if (source === "recipe") return "by its recipe";
-  if (source in PLATFORMS && isSystemActor(actor))
-    return `by the ${PLATFORMS[source as Platform]} sync`;
-  const who = isSystemActor(actor) ? "Endcap" : actor;
-  if (source === "undo") return `when ${who} undid a change`;
-  return source === "import" ? `in an import by ${who}` : `by ${who}`;
+  if (source in PLATFORMS && isSystemActor(actor)) return `by the ${PLATFORMS[source as Platform]} sync`;
+  const who = isSystemActor(actor) ? "Endcap" : <Actor of={origin} />;
+if (source === "undo") return <>when {who} undid a change</>;
+return <>{source === "import" && "in an import "}by {who}</>;
 }
 
 function ByCampaign({ id, isEnd }: { id: string; isEnd: boolean }) {

@@ -53,7 +53,7 @@ interface Props {
 }
 
 export function RecipeEditor({ start, saved }: Props) {
-  const { canEdit } = useSession();
+  const { canEditShop } = useSession();
   const labelOf = useCategoryLabels();
   const [dialog, open] = useDialog();
   const theirs = toStableJson(start.rank);
@@ -90,7 +90,7 @@ export function RecipeEditor({ start, saved }: Props) {
   const actions = saved && (
     <>
       <EditsButton label="Earlier versions" of={{ recipe: saved.id }} />
-      {canEdit && (
+      {canEditShop && (
         <IconButton
           icon={Trash2}
           label="Delete the recipe"
@@ -109,7 +109,7 @@ export function RecipeEditor({ start, saved }: Props) {
       <Content>
         <div className="recipe-editor">
           <section>
-            {canEdit ? (
+            {canEditShop ? (
               <Form
                 action={saved ? "Save" : "Create"}
                 isDirty={isDirty}

@@ -32,12 +32,12 @@ const TEMPLATES: Record<string, Template> = {
 const startPath = (start: string) => buildUrl("/recipes", { start });
 
 export function RecipesPage() {
-  const { canEdit } = useSession();
+  const { canEditShop } = useSession();
   const [{ start }] = useQueryParams<{ start: string }>({ start: oneOf(TEMPLATES) });
   const recipes = useRecipes();
   if (start) return <RecipeEditor key={start} start={TEMPLATES[start]!} />;
 
-  const create = canEdit && (
+  const create = canEditShop && (
     <Link className="button primary" href={startPath("blank")}>
       <Plus />
       New recipe
@@ -47,7 +47,7 @@ export function RecipesPage() {
     <Page title="Recipes" actions={create}>
       <Content>
         <QueryLoader query={recipes}>{(all) => <RecipeTable recipes={all} />}</QueryLoader>
-        {canEdit && (
+        {canEditShop && (
           <section>
             <h2>Start from</h2>
             <div className="recipe-presets">

@@ -2,6 +2,8 @@
 
 import { toStableJson } from "../conditions/condition";
 import { PRESETS, type Template } from "./keys";
+import { OTHER_CATEGORY } from "../categories/queries";
+import { useSession } from "../session/session";
 import type { Recipe } from "./queries";
 import { createRecipe, deleteRecipe, findNamesake, unusedName } from "./save";
 
@@ -12,8 +14,11 @@ export const findEquivalent = (recipes: Recipe[], { rank }: Template) =>
   recipes.find((one) => toStableJson(one.rank) === toStableJson(rank));
 
 /** Returns the choices by option value, and the options of a select. */
-export function recipeChoices(recipes: Recipe[]) {
-  const presets = Object.entries(PRESETS).filter(([, preset]) => !findEquivalent(recipes, preset));
+export function useRecipeChoices(all: Recipe[]) {
+// A ready recipe is created when it is chosen, and another category's order is not for everyone to follow.
+const { canEditShop } = useSession();
+const recipes = all.filter(({ rank }) => !JSON.stringify(rank).includes(`:"${OTHER_CATEGORY}"`));
+const presets = Object.entries(PRESETS).filter(([, preset]) => canEditShop && !findEquivalent(recipes, preset));
   const choices = new Map<string, RecipeChoice>([
     ...recipes.map((recipe) => [recipe.id, recipe] as const),
     // Recipe IDs have no spaces, so these values cannot collide with one.

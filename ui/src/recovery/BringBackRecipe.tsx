@@ -19,10 +19,10 @@ const toTemplate = ({ name, rank, every }: Recipe): Template => ({ name, rank, e
 
 /** A button that saves an earlier version of a recipe again, unless the recipe is like that now. */
 export function BringBackRecipe({ version }: { version: Recipe }) {
-  const { canEdit } = useSession();
+  const { canEditShop } = useSession();
   const [dialog, open] = useDialog();
-  const recipes = useQuery({ ...recipesQuery, enabled: canEdit }).data;
-  if (!canEdit || !recipes) return null;
+  const recipes = useQuery({ ...recipesQuery, enabled: canEditShop }).data;
+  if (!canEditShop || !recipes) return null;
   const current = recipes.find(({ id }) => id === version.id);
   const isCurrent =
     current && toStableJson(toTemplate(current)) === toStableJson(toTemplate(version));

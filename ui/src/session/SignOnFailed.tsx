@@ -14,7 +14,7 @@ const CAUSES = new Map(
     stale:
       "This sign-in was used already, took too long, or was started in another browser or tab. Start again.",
     unverified:
-      "Your identity provider has not verified your email address. Verify it there, and try again.",
+      "Your identity provider has not verified your email address. If you cannot do that there, ask an admin: Endcap's manual has the setting for each provider.",
     unknown_person:
       "Nobody here has your email address. Ask an admin to add you, or use another account.",
     other_account:

@@ -15,10 +15,28 @@ import { setShopZone } from "../lib/time";
 
 export const SessionContext = createContext<Session | null>(null);
 
+/** The user, with what the server will let them do. A control that they cannot use is not shown. */
 export function useSession() {
   const session = use(SessionContext)!;
-  return { ...session, canEdit: session.role !== "auditor", isAdmin: session.role === "admin" };
+  const { role, categories } = session;
+  const [canEdit, hasWholeShop] = [role === "merchandiser" || role === "admin", !categories];
+  return {
+    ...session,
+    /** Changing their categories at once. */
+    canEdit,
+    canDraft: canEdit || role === "contributor",
+    hasWholeShop,
+    /** Changing products, recipes, markets, and which categories exist. */
+    canEditShop: canEdit && hasWholeShop,
+    canReadAccess: hasWholeShop && role !== "contributor",
+    isAdmin: role === "admin",
+  };
 }
+
+export const rightsOf = ({ role, categories }: Session) => JSON.stringify([role, categories]);
+
+const forgetData = () =>
+  queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
 
 /** Reads the session. The data is null while nobody is signed in. */
 export const useCurrentSession = () =>
@@ -28,7 +46,9 @@ export const useCurrentSession = () =>
       try {
         const session = await call(api.GET("/v1/session"));
         setShopZone(session.timezone);
-        return session;
+const before = queryClient.getQueryData<Session | null>(["session"]);
+if (before && rightsOf(before) !== rightsOf(session)) forgetData();
+return session;
       } catch (error) {
         if (hasStatus(error, 401)) return null;
         throw error;
@@ -42,8 +62,7 @@ export const useSignInMethods = () =>
 
 /** Stores a new session, and drops the previous user's cached data. */
 export function beginSession(session: Session) {
-  setShopZone(session.timezone);
-  queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "session" });
+  setShopZone(session.timezone); forgetData();
   queryClient.setQueryData(["session"], session);
 }
 

@@ -6,7 +6,9 @@ export interface ShelfSource {
   category: string;
   /** The order as it would be under this plan. */
   plan?: string;
-  /** The order as it was at this time, or at this version. */
+  /** Edits go to the user's own draft for this category. That is `plan`, once the first has made it. */
+isProposing?: boolean;
+/** The order as it was at this time, or at this version. */
   at?: string;
   version?: number;
   /** As shoppers see it, rather than as it was arranged. */
@@ -77,3 +79,6 @@ export const parseTimeOrVersion = (text?: string) =>
 
 export const isInThePast = ({ at, version }: ShelfSource) =>
   at !== undefined || version !== undefined;
+
+/** Whether edits become steps of a campaign, and so change nothing for shoppers yet. */
+export const isDrafting = ({ plan, isProposing = false }: ShelfSource) => plan !== undefined || isProposing;

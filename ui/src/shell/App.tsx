@@ -10,7 +10,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { Statement } from "../audit/Statement";
 import { QueryLoader } from "../kit/states";
-import { SessionContext, useCurrentSession } from "../session/session";
+import { rightsOf, SessionContext, useCurrentSession } from "../session/session";
 import { SetupPage } from "../session/SetupPage";
 import { SignIn } from "../session/SignIn";
 import { SignOnFailed } from "../session/SignOnFailed";
@@ -27,7 +27,7 @@ export function App() {
     <QueryLoader query={session}>
       {(current) =>
         current ? (
-          <SessionContext value={current}>
+          <SessionContext key={rightsOf(current)} value={current}>
             {path === "/placements/statement" ? <Statement /> : <Shell />}
           </SessionContext>
         ) : (

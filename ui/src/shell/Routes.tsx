@@ -8,9 +8,11 @@ import { Empty } from "../kit/states";
 import { ToExposure } from "../leaders/Leaders";
 import { categoryPath } from "../lib/url";
 import { RecipePage } from "../recipes/RecipeEditor";
+import { useSession } from "../session/session";
 import { useSections } from "./sections";
 
 export function Routes() {
+const { canReadAccess } = useSession();
   return (
     <Switch>
       {useSections().map(({ path, page }) => (
@@ -26,7 +28,7 @@ export function Routes() {
       <Route path="/shopify">
         <Redirect to="/shop" replace />
       </Route>
-      <Route path="/history/access" component={AccessHistoryPage} />
+      {canReadAccess && <Route path="/history/access" component={AccessHistoryPage} />}
       <Route path="/campaigns/:id">{({ id }) => <CampaignPage key={id} id={id} />}</Route>
       <Route path="/recipes/:id">{({ id }) => <RecipePage key={id} id={id} />}</Route>
       <Route>

@@ -32,7 +32,7 @@ export const GROUPS = ["Records", "Setup"] as const;
 
 /** Returns the top-level pages that the user's role may open. The sidebar has those that are listed. */
 export function useSections() {
-  const { canEdit, isAdmin } = useSession();
+  const { canEdit, hasWholeShop, isAdmin } = useSession();
   const [path] = useLocation();
   const showsShop = useHasShop() || path === "/shop";
   return [
@@ -41,7 +41,7 @@ export function useSections() {
     { path: "/campaigns", label: "Campaigns", icon: CalendarClock, page: CampaignsPage },
     { path: "/recipes", label: "Recipes", icon: WandSparkles, page: RecipesPage },
     { path: "/catalog", label: "Catalog", icon: Package, page: CatalogPage },
-    { path: "/leaders", label: "Leaders", icon: Trophy, page: LeadersPage },
+    { path: "/leaders", label: "Leaders", icon: Trophy, page: LeadersPage, isAllowed: hasWholeShop },
     { path: "/history", label: "History", icon: History, page: HistoryPage, group: "Records" },
     { path: "/placements", label: "Placements", icon: Pin, page: PlacementsPage, group: "Records" },
     {
@@ -58,7 +58,7 @@ export function useSections() {
       icon: Store,
       page: ShopPage,
       group: "Setup",
-      isListed: showsShop,
+      isAllowed: hasWholeShop, isListed: showsShop,
     },
     {
       path: "/access",

@@ -1,3 +1,4 @@
+import { generateKeyPairSync, sign, type KeyObject } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -11,19 +12,29 @@ async function listen(port = 0) {
   return { server, port: (server.address() as AddressInfo).port };
 }
 
+function withAudience(token: string, audience: string, key: KeyObject) {
+  const [header, payload] = token.split(".");
+  const claims = JSON.parse(Buffer.from(payload, "base64url").toString());
+  const signed = `${header}.${Buffer.from(JSON.stringify({ ...claims, aud: [audience, claims.aud] })).toString("base64url")}`;
+  return `${signed}.${sign("sha256", Buffer.from(signed), key).toString("base64url")}`;
+}
+
 /**
  * A real OpenID provider, and the settings of an Endcap that uses it. It is at `localhost` and
  * Endcap at 127.0.0.1, so that a browser treats them as two sites.
  */
-export async function startOidcProvider({ emailInIdToken = false } = {}) {
+export async function startOidcProvider({ emailInIdToken = false, audience = "" } = {}) {
   const [{ server, port }, endcap] = [await listen(), await listen()];
   endcap.server.close();
   const [issuer, site] = [`http://localhost:${port}`, `http://127.0.0.1:${endcap.port}`];
   const accounts = new Map<string, { email: string; email_verified?: boolean }>();
+/** The query of each request to sign someone in. */
+const requests: URLSearchParams[] = [];
 
-  const provider = new Provider(issuer, {
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const provider = new Provider(issuer, { jwks: { keys: [privateKey.export({ format: "jwk" })] },
     clients: [{ ...CLIENT, redirect_uris: [`${site}/v1/session/sso/callback`] }],
-    claims: { email: ["email", "email_verified"] },
+    claims: { email: ["email", "email_verified", "xms_edov", "updated_at", "azp"] },
     conformIdTokenClaims: !emailInIdToken,
     pkce: { required: () => true },
     cookies: { keys: ["a key of the tests"] },
@@ -47,8 +58,16 @@ export async function startOidcProvider({ emailInIdToken = false } = {}) {
     const result = { login: { accountId }, consent: { grantId: await grant.save() } };
     return provider.interactionFinished(request, response, result);
   }
-  const handle = provider.callback();
-  server.on("request", (request: IncomingMessage, response: ServerResponse) => {
+  if (audience) {
+  // The library has no setting for a further audience, so its ID tokens are signed again with one.
+  provider.use(async (context, next) => {
+    await next();
+    const body = context.body as { id_token?: string } | undefined;
+    if (body?.id_token) body.id_token = withAudience(body.id_token, audience, privateKey);
+  });
+}
+const handle = provider.callback(); server.on("request", (request: IncomingMessage, response: ServerResponse) => {
+if (request.url!.startsWith("/auth?")) requests.push(new URL(request.url!, issuer).searchParams);
     void (request.url!.startsWith("/interaction/") ? interact : handle)(request, response);
   });
 
@@ -67,5 +86,5 @@ export async function startOidcProvider({ emailInIdToken = false } = {}) {
     ENDCAP_OIDC_CLIENT_ID: CLIENT.client_id,
     ENDCAP_OIDC_CLIENT_SECRET: CLIENT.client_secret,
   };
-  return { accounts, env, stop, whileStopped };
+  return { accounts, requests, env, stop, whileStopped };
 }
