@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Db, Result, origins::IS_SORT, reversals, row::from_row};
-use crate::domain::{CategoryId, Time};
+use crate::domain::{ActorKind, CategoryId, Time};
 
 pub struct Activity {
     /// When someone last changed the category's order or settings, and who did.

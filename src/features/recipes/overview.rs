@@ -6,16 +6,11 @@ use utoipa::ToSchema;
 use super::Recipes;
 use crate::{
     auth::Rights,
-    domain::{CategoryId, Settings, leaders::span::Span},
+    domain::{ActorKind, CategoryId, Settings, leaders::span::Span},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    store::{
-        categories::{self, Category},
-        leaders,
-        overview::{self, Activity},
-        rules,
-    },
+    store::{categories, categories::Category, leaders, overview, overview::Activity, rules},
 };
 
 /// How many served positions count as the first screen.
@@ -72,7 +67,7 @@ impl Recipes {
             let Category { id, settings, size, .. } = view.category;
             let Activity { last_edit, last_editor, last_editor_kind, last_run, unplaced } =
                 activity.remove(&id).expect("each has a row");
-            
+
             items.push(Checkup {
                 failure: failures.remove(&id).unwrap_or_default(),
                 sold_out_on_first_screen: first_screen
@@ -85,7 +80,8 @@ impl Recipes {
                 settings,
                 size,
                 last_edit,
-last_editor, last_editor_kind,
+                last_editor,
+                last_editor_kind,
                 last_run,
             });
             first_screens.push(Vec::from_iter(first_screen.into_iter().map(|(_, it)| it.product)));

@@ -23,7 +23,7 @@ import { Draft } from "./Draft";
 import { usePlan } from "./queries";
 import { RecipeDialog } from "./RecipeDialog";
 import { Skipped } from "./Skipped";
-import { describeSchedule, hasStarted, isRunning, CampaignScope, StatusBadge, useMayChange } from "./status";
+import { describeSchedule, hasStarted, isOwn, isRunning, CampaignScope, StatusBadge, useMayChange } from "./status";
 import { Steps } from "./Steps";
 
 export function CampaignPage({ id }: { id: string }) {
@@ -89,7 +89,7 @@ const actions = mayChange && (
           </span>
         </p>
       )}
-      {!hasStarted(plan) && <TestBanner plan={plan} />}
+      {!hasStarted(plan) && isOwn(plan) && <TestBanner plan={plan} />}
       {hasStarted(plan) ? (
         <StartedCampaign plan={plan} />
       ) : (
@@ -106,7 +106,7 @@ function StartedCampaign({ plan }: { plan: Plan }) {
       <p className="muted">
         {describeSchedule(plan)}, by <Authorship plan={plan} />
       </p>
-      {plan.test && <TestReport plan={plan} />}
+      {plan.test && isOwn(plan) && <TestReport plan={plan} />}
       <Skipped plan={plan} />
       {plan.recipe && (
         <section>

@@ -30,11 +30,13 @@ export const isRunning = ({ status }: Plan) => RUNNING.includes(status);
 
 export const hasStarted = (plan: Plan) => isRunning(plan) || plan.status === "ended";
 
-/** A campaign must be wholly in the user's categories, and for a contributor also a draft. */
-export function useMayChange({ categories, status }: Plan) {
+/** Whether all its categories are the user's. */
+export const isOwn = ({ categories }: Plan) => !categories.includes(OTHER_CATEGORY);
+
+export function useMayChange(plan: Plan) {
   const { canEdit, canDraft } = useSession();
-  const isDraft = status === "draft" || status === "submitted";
-  return !categories.includes(OTHER_CATEGORY) && (canEdit || (canDraft && isDraft));
+  const isDraft = plan.status === "draft" || plan.status === "submitted";
+  return isOwn(plan) && (canEdit || (canDraft && isDraft));
 }
 
 export function describeSchedule({ starts_at: start, ends_at: end }: Plan) {

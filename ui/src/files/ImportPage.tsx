@@ -13,6 +13,7 @@ import { Link } from "wouter";
 import { CategoryLink } from "../categories/CategoryLink";
 import { Content, Page } from "../kit/Page";
 import { useQueryParams } from "../lib/url";
+import { useSession } from "../session/session";
 import { useHasShop } from "../shell/useHasShop";
 import { Review } from "./Review";
 import "./files.css";
@@ -21,6 +22,7 @@ export function ImportPage() {
   const [{ category }] = useQueryParams<{ category: string }>();
   const [file, setFile] = useState<File>();
   const hasShop = useHasShop();
+  const { hasWholeShop } = useSession();
   const note = category && (
     <span>
       into <CategoryLink id={category} />
@@ -43,7 +45,7 @@ export function ImportPage() {
             <input type="file" onChange={(event) => setFile(event.target.files?.[0])} />
           </label>
         )}
-        {!file && !category && !hasShop && (
+        {!file && !category && !hasShop && hasWholeShop && (
           <p className="muted more">
             Or{" "}
             <Link className="link" href="/shop">
