@@ -32,9 +32,11 @@ export function BulkDialog({ categories, onClose }: Props) {
   const [keep, setKeep] = useState("");
   const [progress, setProgress] = useState("");
   const [soldOut, setSoldOut] = useState("");
-  const hiding = useCategories().data?.filter(({ id }) => soldOut === "hide" && categories.some((one) => one.id === id));
-const hideNotes = new Set(hiding?.flatMap((one) => shopifyHideNote(one, "them") ?? []));
-const isAttaching = recipe !== "" && recipe !== NONE;
+  const hiding = useCategories().data?.filter(
+    ({ id }) => soldOut === "hide" && categories.some((one) => one.id === id),
+  );
+  const hideNotes = new Set(hiding?.flatMap((one) => shopifyHideNote(one, "them") ?? []));
+  const isAttaching = recipe !== "" && recipe !== NONE;
 
   async function apply(getField: GetField) {
     const edit = {
