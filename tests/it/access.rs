@@ -18,7 +18,7 @@ const ROUTES: [(&str, &str); 13] = [
         GET ~/away, GET ~/export, GET ~/ranking, GET ~/membership, GET ~/diff, GET ~/moment, GET ~/exposure,
         GET ~/health, GET ~/deliveries, GET ~/shopify, GET ~/shopify/preview, GET facets, GET overview, GET markets,
         GET markets/{id}, GET recipes, GET recipes/{id}, GET plans, GET plans/{id}, GET plans/{id}/preview,
-        GET plans/{id}/products, GET placements, GET notices, GET history, GET history/changes, GET history/actors,
+        GET plans/{id}/products, GET plans/{id}/result, GET placements, GET notices, GET history, GET history/changes, GET history/actors,
         GET history/catalog, GET history/edits"),
     ("acm", "GET exposure, GET trends, GET shop, GET shopify, GET medusa, GET vendure, GET /metrics"),
     ("am", "GET history/access"),

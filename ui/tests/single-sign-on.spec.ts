@@ -7,7 +7,9 @@ import { PASSWORD } from "./support/test";
 
 async function openSite(
   requests: { newContext: (options: object) => Promise<APIRequestContext> },
-  { emailInIdToken = false, audience = "", env = {} } = {}, ) { const provider = await startOidcProvider({ emailInIdToken, audience });
+  { emailInIdToken = false, audience = "", env = {} } = {},
+) {
+  const provider = await startOidcProvider({ emailInIdToken, audience });
   const { setupLink, stop, log } = await serve({ ...provider.env, ...env });
   const shop = new Shop(await requests.newContext({ baseURL: setupLink.origin }));
   const secret = setupLink.hash.slice(1);
@@ -55,7 +57,7 @@ async function callbackFor({ request }: Page, account: string) {
     new URL((await request.get(url, { maxRedirects: 0 })).headers().location, url).href;
   const start = (await (await request.get("/v1/setup")).json()).single_sign_on;
   // This provider refuses to offer a choice of accounts, so Endcap asks it again without.
-const authorization = await follow(await follow(await follow(start)));
+  const authorization = await follow(await follow(await follow(start)));
   const resume = await follow(`${await follow(authorization)}?account=${account}`);
   return { authorization: new URL(authorization), callback: await follow(resume) };
 }
@@ -165,7 +167,7 @@ test("an ID token with another nonce is refused", async ({ site, page }) => {
   const started = await page.request.get("/v1/session/sso", { maxRedirects: 0 });
   const authorization = new URL(started.headers().location);
   authorization.searchParams.set("nonce", "another");
-authorization.searchParams.delete("prompt");
+  authorization.searchParams.delete("prompt");
   await page.goto(authorization.href);
   await field(page, "Account").fill("di");
   await page.keyboard.press("Enter");
@@ -236,14 +238,21 @@ test("a wrong client secret is logged as the cause, and not itself", async ({
   }
 });
 
-test("the claims of Entra ID, Zitadel and Auth0 get a person in", async ({ playwright, newPage }) => {
+test("the claims of Entra ID, Zitadel and Auth0 get a person in", async ({
+  playwright,
+  newPage,
+}) => {
   const site = await openSite(playwright.request, { emailInIdToken: true, audience: "a project" });
   try {
     for (const [name, claims, whyNot] of [
       ["entra", { xms_edov: true }],
       ["guest", { xms_edov: false }, "has not verified"],
       ["zitadel", { email_verified: true, azp: "endcap" }],
-      ["sibling", { email_verified: true, azp: "another client" }, "an answer that Endcap cannot use"],
+      [
+        "sibling",
+        { email_verified: true, azp: "another client" },
+        "an answer that Endcap cannot use",
+      ],
       ["auth0", { email_verified: true, updated_at: "2026-03-01T12:00:00.000Z" }],
     ] as const) {
       const page = await newPage();

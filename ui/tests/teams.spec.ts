@@ -1,5 +1,15 @@
 import type { Page } from "@playwright/test";
-import { announces, button, card, drag, field, hasNoAlert, link, shows, submit } from "./support/screen";
+import {
+  announces,
+  button,
+  card,
+  drag,
+  field,
+  hasNoAlert,
+  link,
+  shows,
+  submit,
+} from "./support/screen";
 import { expect, test } from "./support/test";
 
 /** Collects the requests that the server forbids. A page should make none. */
@@ -49,12 +59,18 @@ test("a contributor's draft is sent back, mended and approved", async ({ shop, s
   await shows(cleo, "BDCA");
 
   const ada = await visit(`${category.path}/history`, "Ada");
-  await expect(ada.locator(".change", { hasText: "Campaign start" })).toContainText(/Cleo.*Approved by Maya/);
+  await expect(ada.locator(".change", { hasText: "Campaign start" })).toContainText(
+    /Cleo.*Approved by Maya/,
+  );
   await expect(ada.locator(".change", { hasText: "sent back" })).toContainText("B belongs first");
   expect(refused).toEqual([]);
 });
 
-test("an admin ticks a person's categories, and their open page follows", async ({ shop, site, visit }) => {
+test("an admin ticks a person's categories, and their open page follows", async ({
+  shop,
+  site,
+  visit,
+}) => {
   const [mine, other] = [await shop.category("AB"), await shop.category("CD")];
   await shop.send("PUT", mine.path, { name: "Boots" });
   await shop.send("PUT", other.path, { name: "Gloves" });
@@ -77,26 +93,53 @@ test("an admin ticks a person's categories, and their open page follows", async 
 });
 
 for (const role of ["merchandiser", "contributor"]) {
-  test(`a limited ${role} is shown nothing that the server would refuse`, async ({ shop, site, visit }) => {
+  test(`a limited ${role} is shown nothing that the server would refuse`, async ({
+    shop,
+    site,
+    visit,
+  }) => {
     const [mine, other] = [await shop.category("AB"), await shop.category("CD")];
     await mine.signal("sales", { A: 2 });
     await shop.send("PUT", "/recipes/follow", { rank: [{ like: other.id }] });
     await shop.send("PUT", mine.path, { recipe: "follow" });
     const ops = [{ op: "hide", products: [mine.sku("B")] }];
-    const shared = await shop.send("POST", "/plans", { name: "Shared", categories: [mine.id, other.id], ops });
+    const shared = await shop.send("POST", "/plans", {
+      name: "Shared",
+      categories: [mine.id, other.id],
+      ops,
+    });
     await site.addPerson(role, { role, categories: [mine.id] });
     const page = await visit("/", role);
     const refused = refusalsOf(page);
 
-    const tabs = ["", "/campaigns", "/leaders", "/leaders?show=exposure", "/history", "/compare"].map((tab) => mine.path + tab);
-    const pages = ["/?show=check", "/campaigns", "/recipes", "/recipes/follow", "/catalog", "/history", "/placements"];
+    const tabs = [
+      "",
+      "/campaigns",
+      "/leaders",
+      "/leaders?show=exposure",
+      "/history",
+      "/compare",
+    ].map((tab) => mine.path + tab);
+    const pages = [
+      "/?show=check",
+      "/campaigns",
+      "/recipes",
+      "/recipes/follow",
+      "/catalog",
+      "/history",
+      "/placements",
+    ];
     for (const path of [...pages, ...tabs, `/campaigns/${shared.id}`]) {
       await page.goto(path);
       await page.getByRole("heading", { level: 1 }).waitFor();
       await expect(page.locator(".loading")).toHaveCount(0);
       await hasNoAlert(page);
-      await expect(button(page, /^(New (category|product|recipe)|Delete|Publish|Schedule|Approve)/)).toHaveCount(0);
-      await expect(page.getByRole("navigation", { name: "Main" }).getByText("Leaders")).toHaveCount(0);
+      await expect(
+        button(page, /^(New (category|product|recipe)|Delete|Publish|Schedule|Approve)/),
+      ).toHaveCount(0);
+      await expect(page.getByRole("navigation", { name: "Main" }).getByText("Leaders")).toHaveCount(
+        0,
+      );
       await expect(link(page, "People and tokens")).toHaveCount(0);
     }
     await expect(page.getByText("1 category of yours, and others")).toBeVisible();

@@ -12,8 +12,6 @@ import { formatDateTime } from "../lib/time";
 import { describeCategories } from "./RightsFields";
 import "./admin.css";
 
-
-
 interface Props<T> {
   title: string;
   about: string;
@@ -26,7 +24,8 @@ interface Props<T> {
 }
 
 export function Credentials<T extends Credential>(props: Props<T>) {
-  const { title, about, list, addLabel, onAdd, detail, actions } = props; const labelOf = useCategoryLabels();
+  const { title, about, list, addLabel, onAdd, detail, actions } = props;
+  const labelOf = useCategoryLabels();
   return (
     <section className="credentials">
       <div className="row">
@@ -49,8 +48,12 @@ export function Credentials<T extends Credential>(props: Props<T>) {
                 <td>
                   <Badge>{capitalize(credential.role)}</Badge>
                 </td>
-                <td className="muted">{credential.role === "feed" ? "The catalog" : describeCategories(credential.categories, labelOf)}</td>
-<td className="muted">{detail[1](credential)}</td>
+                <td className="muted">
+                  {credential.role === "feed"
+                    ? "The catalog"
+                    : describeCategories(credential.categories, labelOf)}
+                </td>
+                <td className="muted">{detail[1](credential)}</td>
                 <td className="muted">{formatDateTime(credential.created_at)}</td>
                 <td className="number">{actions(credential)}</td>
               </tr>

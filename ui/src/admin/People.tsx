@@ -63,8 +63,13 @@ function describeSignInMethods({ email, has_password, bound }: User) {
 function AddUserDialog({ onClose }: { onClose: () => void }) {
   const hasSignOn = Boolean(useSignInMethods().data?.single_sign_on);
   const [email, setEmail] = useState("");
-  const { fields, rights } = useRightsFields({ role: "merchandiser", categories: null }, PEOPLE_ROLES);
-async function add(getField: GetField) { const name = getField("name"); const body = { name, ...rights, email: email || null, password: getField("password") || null };
+  const { fields, rights } = useRightsFields(
+    { role: "merchandiser", categories: null },
+    PEOPLE_ROLES,
+  );
+  async function add(getField: GetField) {
+    const name = getField("name");
+    const body = { name, ...rights, email: email || null, password: getField("password") || null };
     await call(api.POST("/v1/users", { body }));
     announce(`Added ${name}`);
   }
@@ -92,11 +97,15 @@ interface Props {
 }
 
 function EditUserDialog({ user, onClose }: Props) {
-const { id, name, email, bound } = user;
+  const { id, name, email, bound } = user;
   const isSelf = useSession().id === id;
   const hasSignOn = Boolean(useSignInMethods().data?.single_sign_on);
   const { text, changed } = useFormEdits({ email: email ?? "" });
-const rights = useRightsFields(user, PEOPLE_ROLES, isSelf ? "Only another admin can give you this role back." : "It holds at once.");
+  const rights = useRightsFields(
+    user,
+    PEOPLE_ROLES,
+    isSelf ? "Only another admin can give you this role back." : "It holds at once.",
+  );
   async function save() {
     const body = { ...rights.changed, email: changed.email === "" ? null : changed.email };
     await call(api.PATCH("/v1/users/{id}", { ...byId(id), body }));
@@ -150,7 +159,10 @@ function RemoveDialog({ user: { id, name }, onClose }: Props) {
       onSubmit={remove}
       onClose={onClose}
     >
-      <p>They are signed out at once. History keeps their name. A campaign that they have scheduled or approved will not start until someone schedules it again.</p>
+      <p>
+        They are signed out at once. History keeps their name. A campaign that they have scheduled
+        or approved will not start until someone schedules it again.
+      </p>
     </FormDialog>
   );
 }

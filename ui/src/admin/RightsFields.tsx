@@ -20,7 +20,11 @@ export const TOKEN_ROLES = {
 
 type Rights = Pick<Credential, "role" | "categories">;
 
-export function describeCategories(ids: string[] | null, labelOf: (id: string) => string, most = 3) {
+export function describeCategories(
+  ids: string[] | null,
+  labelOf: (id: string) => string,
+  most = 3,
+) {
   if (!ids) return "All categories";
   return ids.length > 0 ? listSome(ids.map(labelOf), most) : "No category";
 }
@@ -46,7 +50,10 @@ export function useRightsFields(current: Rights, roles: Options<Role>, hint?: st
       )}
       {categories && (
         <>
-          <small>They see no other category and none of the whole shop's figures, and cannot edit products or recipes.</small>
+          <small>
+            They see no other category and none of the whole shop's figures, and cannot edit
+            products or recipes.
+          </small>
           <CategoryPicker chosen={categories} onChange={choose} hasLimit={false} />
         </>
       )}

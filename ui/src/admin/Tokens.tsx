@@ -29,11 +29,19 @@ export function Tokens() {
         addLabel="New token"
         onAdd={() => open((close) => <CreateDialog onClose={close} />)}
         detail={["Tag in history", ({ id }) => <code>{tagOf(id)}</code>]}
-        actions={(token) => (<>
-<IconButton icon={Pencil} label={`Edit ${token.name} (${tagOf(token.id)})`} onClick={() => open((close) => <EditDialog token={token} onClose={close} />)} />
-<IconButton icon={Trash2} label={`Revoke ${token.name} (${tagOf(token.id)})`} onClick={() => open((close) => <RevokeDialog token={token} onClose={close} />)} />
-</>)}
-          />
+        actions={(token) => (
+          <>
+            <IconButton
+              icon={Pencil}
+              label={`Edit ${token.name} (${tagOf(token.id)})`}
+              onClick={() => open((close) => <EditDialog token={token} onClose={close} />)}
+            />
+            <IconButton
+              icon={Trash2}
+              label={`Revoke ${token.name} (${tagOf(token.id)})`}
+              onClick={() => open((close) => <RevokeDialog token={token} onClose={close} />)}
+            />
+          </>
         )}
       />
       {dialog}
@@ -46,7 +54,8 @@ function CreateDialog({ onClose }: { onClose: () => void }) {
   // The secret is given only once, so nothing but Done closes the dialog from then on.
   const [isLocked, setLocked] = useState(false);
   const { fields, rights } = useRightsFields({ role: "storefront", categories: null }, TOKEN_ROLES);
-async function create(getField: GetField) { const body = { name: getField("name"), ...rights };
+  async function create(getField: GetField) {
+    const body = { name: getField("name"), ...rights };
     setLocked(true);
     try {
       setSecret((await call(api.POST("/v1/tokens", { body }))).token);

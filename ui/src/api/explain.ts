@@ -212,18 +212,20 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
   needs_sign_in: () => "A person needs a password, or an email address for single sign-on.",
   needs_role: ({ role }) => (role ? `This needs the role ${role}. Ask an admin.` : NOT_ALLOWED),
   other_category: () => "This involves a category that is not one of yours. An admin can add it.",
-shop_wide: () => "This concerns the whole shop, and you have only some categories.",
-not_a_draft: () => "This campaign is no longer a draft, so only a merchandiser can change it.",
-needs_approval: () => "This campaign needs approval. Send it for approval first.",
-not_submitted: () => "This campaign is no longer waiting for approval.",
-own_work: () => "You have worked on this campaign, so someone else must approve it.",
-lost_rights: (problem) => `${problem.actor ?? "Its author"} no longer has the right to change “${categoryName(problem)}”. Someone who has must schedule it again.`,
-cross_site: () =>
+  shop_wide: () => "This concerns the whole shop, and you have only some categories.",
+  not_a_draft: () => "This campaign is no longer a draft, so only a merchandiser can change it.",
+  needs_approval: () => "This campaign needs approval. Send it for approval first.",
+  not_submitted: () => "This campaign is no longer waiting for approval.",
+  own_work: () => "You have worked on this campaign, so someone else must approve it.",
+  lost_rights: (problem) =>
+    `${problem.actor ?? "Its author"} no longer has the right to change “${categoryName(problem)}”. Someone who has must schedule it again.`,
+  cross_site: () =>
     "This came from another site's page. Open Endcap at its own address, and try again.",
   used_link: () => "This set-up link is used or expired. Sign in, or restart Endcap for a new one.",
   reserved_name: ({ prefix = "" }) =>
     `A name cannot start with “${prefix}”, which history keeps for itself.`,
-  last_admin: ({ name = "" }) => `“${name}” is the last admin who can sign in. Make someone else an admin first.`,
+  last_admin: ({ name = "" }) =>
+    `“${name}” is the last admin who can sign in. Make someone else an admin first.`,
   own_account: () => "You cannot remove yourself. Ask another admin.",
   unreadable_file: asReported,
   wrong_encoding: ({ encoding = "readable" }) =>

@@ -792,6 +792,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/medusa": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how syncing with Medusa stands */
+        get: operations["medusa_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/medusa/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a whole pull from Medusa
+         * @description It answers at once. `syncing` is true until the pull has ended.
+         */
+        post: operations["sync_medusa"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/metrics": {
         parameters: {
             query?: never;
@@ -1023,6 +1060,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/plans/{id}/result": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a test can find, how far it is, and what it found */
+        get: operations["test_result"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/plans/{id}/submit": {
         parameters: {
             query?: never;
@@ -1242,6 +1296,43 @@ export interface paths {
         put?: never;
         /** Create the first admin, and sign in */
         post: operations["set_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/shop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how syncing with the connected shop stands, whatever its platform */
+        get: operations["shop_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/shop/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a whole pull from the connected shop
+         * @description It answers at once. `syncing` is true until the pull has ended.
+         */
+        post: operations["sync_shop"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1491,6 +1582,43 @@ export interface paths {
         patch: operations["patch_variants"];
         trace?: never;
     };
+    "/v1/vendure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how syncing with Vendure stands */
+        get: operations["vendure_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/vendure/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a whole pull from Vendure
+         * @description It answers at once. `syncing` is true until the pull has ended.
+         */
+        post: operations["sync_vendure"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1551,6 +1679,8 @@ export interface components {
              */
             change?: string | null;
             created: number;
+            /** @description With `skip_unknown`: the SKUs that no product has. */
+            skipped?: string[];
             unchanged: number;
             updated: number;
         };
@@ -1600,7 +1730,7 @@ export interface components {
         Category: components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
             /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
             away: number;
-            /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
+            /** @description Its id in the connected shop, if it comes from there. Its members are then the shop's to decide. */
             collection: string | null;
             id: components["schemas"]["CategoryId"];
             ordering_plan: components["schemas"]["OrderingPlan"] | null;
@@ -1617,6 +1747,8 @@ export interface components {
             base_version?: components["schemas"]["Version"] | null;
             ops: components["schemas"]["Ops"];
             reason?: string | null;
+            /** @description Up to 1,000 later versions that are no conflict, such as those of the caller's own changes. */
+            seen_versions?: components["schemas"]["Version"][];
         };
         ChangedCategory: {
             category: components["schemas"]["CategoryId"];
@@ -1631,6 +1763,7 @@ export interface components {
              */
             last_edit: string | null;
             last_editor: string | null;
+            last_editor_kind?: components["schemas"]["ActorKind"] | null;
             /**
              * Format: date-time
              * @description When a recipe last ran, whether or not it moved anything.
@@ -1641,6 +1774,8 @@ export interface components {
             sold_out_on_first_screen: number;
             /** @description Members that have joined in the last 30 days, and that nobody and no sort has placed. */
             unplaced_arrivals: number;
+            /** @description How many of those 20 have not sold in the last 30 days. Null if no sales at all are known for that time. */
+            unsold_on_first_screen: number | null;
         };
         /**
          * @description The stable name of a kind of refusal.
@@ -1770,6 +1905,13 @@ export interface components {
             running: boolean;
             /** Format: double */
             seconds: number;
+            /** @description The SKUs of the product's variants at the end. */
+            skus: string[];
+            /**
+             * @description With `metric`: its total for the whole period, as an exact decimal. A group has that of its products that
+             *     were in the top, while they had its value.
+             */
+            total?: string;
         };
         Facet: {
             /** @description `tags`, `brand`, `attributes.NAME` or `options.NAME`. */
@@ -2087,6 +2229,8 @@ export interface components {
              * @description The change, for undo; null in a dry run, or if nothing changed.
              */
             id: string | null;
+            /** @description Only for a file of orders, which changes no product. */
+            sales?: components["schemas"]["SalesReport"];
         };
         ImportedCategory: {
             id: components["schemas"]["CategoryId"];
@@ -2225,6 +2369,11 @@ export interface components {
             currency?: string | null;
             /** @default null */
             name?: string | null;
+            /**
+             * @description Set by a pull, whose prices are all that the market has: one that is left out is none, not the shop's own.
+             * @default false
+             */
+            own_prices?: boolean;
             /** @default null */
             published?: boolean | null;
             /** @default null */
@@ -2439,6 +2588,8 @@ export interface components {
         /** @description The change that did something to a member. */
         Origin: {
             actor: string;
+            /** Format: uuid */
+            actor_id?: string | null;
             actor_kind?: components["schemas"]["ActorKind"] | null;
             /** Format: date-time */
             at: string;
@@ -2516,7 +2667,7 @@ export interface components {
             items: (components["schemas"]["Settings"] & components["schemas"]["RuleFailure"] & {
                 /** @description How many products a rule, a pull or a complete import has taken out, and keeps a place for. */
                 away: number;
-                /** @description Shopify's id of its collection, if it is one. Its members are then the shop's to decide. */
+                /** @description Its id in the connected shop, if it comes from there. Its members are then the shop's to decide. */
                 collection: string | null;
                 id: components["schemas"]["CategoryId"];
                 ordering_plan: components["schemas"]["OrderingPlan"] | null;
@@ -2536,6 +2687,7 @@ export interface components {
                  */
                 last_edit: string | null;
                 last_editor: string | null;
+                last_editor_kind?: components["schemas"]["ActorKind"] | null;
                 /**
                  * Format: date-time
                  * @description When a recipe last ran, whether or not it moved anything.
@@ -2546,6 +2698,8 @@ export interface components {
                 sold_out_on_first_screen: number;
                 /** @description Members that have joined in the last 30 days, and that nobody and no sort has placed. */
                 unplaced_arrivals: number;
+                /** @description How many of those 20 have not sold in the last 30 days. Null if no sales at all are known for that time. */
+                unsold_on_first_screen: number | null;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -2726,7 +2880,7 @@ export interface components {
             items: (components["schemas"]["Reach"] & components["schemas"]["Author"] & components["schemas"]["Review"] & {
                 /**
                  * Format: uuid
-                 * @description The change that applied it, if it had anything to act on.
+                 * @description The change that applied it, if it had anything to act on. A running test has one only while it is on.
                  */
                 change?: string | null;
                 /** Format: date-time */
@@ -2751,6 +2905,7 @@ export interface components {
                 /** Format: date-time */
                 starts_at?: string | null;
                 status: components["schemas"]["PlanStatus"];
+                test: components["schemas"]["PlanTest"] | null;
             })[];
             /** @description The `cursor` of the next page. */
             next: string | null;
@@ -2932,7 +3087,7 @@ export interface components {
         Plan: components["schemas"]["Reach"] & components["schemas"]["Author"] & components["schemas"]["Review"] & {
             /**
              * Format: uuid
-             * @description The change that applied it, if it had anything to act on.
+             * @description The change that applied it, if it had anything to act on. A running test has one only while it is on.
              */
             change?: string | null;
             /** Format: date-time */
@@ -2957,6 +3112,7 @@ export interface components {
             /** Format: date-time */
             starts_at?: string | null;
             status: components["schemas"]["PlanStatus"];
+            test: components["schemas"]["PlanTest"] | null;
         };
         /** @description A new plan needs `name`, and `ops` or a `recipe`. Later, a field left out stays as it is, and `null` clears it. */
         PlanEdit: {
@@ -2989,9 +3145,29 @@ export interface components {
              * @default null
              */
             starts_at?: string | null;
+            /** @default null */
+            test?: components["schemas"]["PlanTest"] | null;
         };
         /** @enum {string} */
         PlanStatus: "draft" | "submitted" | "scheduled" | "active" | "applied" | "ended" | "missed" | "failed" | "cancelled";
+        /** @description Until its end, the plan is on in one period of each pair, chosen at random. */
+        PlanTest: {
+            /**
+             * @description What its result goes by.
+             * @default revenue
+             */
+            metric?: components["schemas"]["MetricId"];
+            /**
+             * Format: int32
+             * @default 10800
+             */
+            period_seconds?: number;
+        };
+        /**
+         * @description A shop platform that Endcap can follow.
+         * @enum {string}
+         */
+        Platform: "shopify" | "medusa" | "vendure";
         /**
          * Format: int32
          * @description A place in an order, counted from 1.
@@ -3282,7 +3458,7 @@ export interface components {
          * @description Tells apart the refusals that share a code, where a person can meet them in the back office.
          * @enum {string}
          */
-        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "other_category" | "shop_wide" | "not_a_draft" | "needs_approval" | "not_submitted" | "own_work" | "lost_rights" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault";
+        RefusalCause: "missing" | "missing_dependency" | "not_in_category" | "no_such_version" | "no_recipe" | "not_a_collection" | "invalid_id" | "invalid_email" | "needs_name" | "wrong_length" | "out_of_range" | "time_passed" | "time_in_future" | "ends_before_start" | "too_many" | "too_old" | "ordered_by_plan" | "orders_after_restore" | "not_yet_created" | "some_in_conflict" | "already_undone" | "category_deleted" | "product_deleted" | "products_added" | "newer_release" | "not_running" | "not_a_test" | "test_needs_end" | "too_few_periods" | "test_overlap" | "test_switch" | "wrong_password" | "no_password" | "needs_sign_in" | "needs_role" | "other_category" | "shop_wide" | "not_a_draft" | "needs_approval" | "not_submitted" | "own_work" | "lost_rights" | "cross_site" | "used_link" | "reserved_name" | "last_admin" | "own_account" | "unreadable_file" | "wrong_encoding" | "invalid_rows" | "orders_file" | "shop_setup" | "shop_fault" | "redis_unavailable";
         RejectRequest: {
             reason: string;
         };
@@ -3336,6 +3512,29 @@ export interface components {
             /** @description Why its recipe, or its rule for members, is failing. */
             error: string | null;
             problem?: components["schemas"]["Refusal"] | null;
+        };
+        /** @description Each line is in one of `counted`, `duplicates`, `cancelled` and `unknown`. */
+        SalesReport: {
+            /** @description Lines of orders that were cancelled or wholly refunded, and had not been counted. */
+            cancelled: number;
+            /** @description Lines that are new, or that restate what was counted, such as after a refund. */
+            counted: number;
+            /** @description Lines that another file or a pull has counted. */
+            duplicates: number;
+            /**
+             * Format: date-time
+             * @description The times of its first and last order.
+             */
+            from: string;
+            revenue: string;
+            /** Format: date-time */
+            to: string;
+            /** @description What it adds to the metric `sales`. */
+            units: string;
+            /** @description Lines that name no product of the catalog, or several. */
+            unknown: number;
+            /** @description The 100 that have most of those lines. */
+            unknown_items: components["schemas"]["UnknownItem"][];
         };
         /**
          * Format: int64
@@ -3398,15 +3597,16 @@ export interface components {
             /** @description Where a browser starts a single sign-on, if there is a provider. */
             single_sign_on: string | null;
         };
-        ShopifyStatus: {
+        ShopStatus: {
             /** @description Each category that is a collection. */
             categories: components["schemas"]["PushStatus"][];
             collections: components["schemas"]["SyncHealth"];
-            /** @description Whether this instance has settings for Shopify. */
+            /** @description Whether this instance has settings for it. */
             configured: boolean;
             connection: components["schemas"]["SyncHealth"];
             held: components["schemas"]["Removals"] | null;
             orders: components["schemas"]["SyncHealth"];
+            platform: components["schemas"]["Platform"] | null;
             products: components["schemas"]["SyncHealth"];
             /** @description The name of the shop that has been pulled. */
             shop: string | null;
@@ -3436,12 +3636,22 @@ export interface components {
             /** @description Up to 10,000. */
             signals: components["schemas"]["Signal"][];
         };
+        SignalError: {
+            code: components["schemas"]["Code"];
+            detail: string;
+            id?: string | null;
+            index: number;
+            /** @description As it was sent, where that is what is wrong. */
+            product?: components["schemas"]["ProductId"];
+        };
         /** @description Any text of up to 200 bytes without control characters. */
         SignalId: string;
         SignalReceipt: {
             counted: number;
             /** @description How many had an `id` that was counted before. */
             duplicates: number;
+            /** @description With `skip_unknown`: those whose product is not in the catalog, or whose SKU is shared. */
+            skipped?: components["schemas"]["SignalError"][];
         };
         /** @description Who did something, and when. */
         Signature: {
@@ -3476,7 +3686,7 @@ export interface components {
          * @description How a change came about.
          * @enum {string}
          */
-        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify" | "recipe" | "rule";
+        Source: "edit" | "catalog" | "product_deletion" | "import" | "undo" | "plan_start" | "plan_end" | "expiry" | "renormalization" | "shopify" | "medusa" | "vendure" | "recipe" | "rule";
         Standing: components["schemas"]["CuratedItem"] & {
             /** @description The reasons in words; null if there are none. */
             explanation?: string | null;
@@ -3510,6 +3720,48 @@ export interface components {
             repriced: number;
             sold_out: number;
             unpublished: number;
+        };
+        TestPeriod: {
+            /**
+             * Format: date-time
+             * @description A little after shoppers had its order.
+             */
+            from: string;
+            on: boolean;
+            /** Format: date-time */
+            to: string;
+            /**
+             * Format: double
+             * @description Of every product that was in one of the categories at any time of the test.
+             */
+            total: number;
+        };
+        TestResult: {
+            /**
+             * Format: double
+             * @description The least lift that it finds four times in five, going by the four weeks before it. Null if those sold too little.
+             */
+            detectable: number | null;
+            /** Format: double */
+            high: number | null;
+            /** @description How many have passed and do not count, as their order or their partner's was not really served. */
+            left_out: number;
+            /**
+             * Format: double
+             * @description 0.05 is 5% more. Null until the end, and if there is nothing to compare with.
+             */
+            lift: number | null;
+            /**
+             * Format: double
+             * @description With `high`, the lift's 95% interval. An end that the sales do not bound is null.
+             */
+            low: number | null;
+            metric: components["schemas"]["MetricId"];
+            /** @description Those of the pairs that have passed and count, oldest first. */
+            periods: components["schemas"]["TestPeriod"][];
+            /** @description How many periods it has in all. */
+            planned: number;
+            verdict: components["schemas"]["Verdict"] | null;
         };
         Timeline: {
             initial_position?: components["schemas"]["Position"] | null;
@@ -3571,6 +3823,8 @@ export interface components {
         };
         Trend: components["schemas"]["Leader"] & {
             deleted: boolean;
+            /** @description Whether it has a positive `total`, and had no signal in the period before. */
+            new: boolean;
         };
         Trends: {
             /**
@@ -3612,6 +3866,16 @@ export interface components {
             reason?: string | null;
             /** @description Takes back the changes that nothing is in the way of, and lists the rest. */
             skip_conflicts?: boolean;
+        };
+        UnknownItem: {
+            /**
+             * Format: int32
+             * @description The first of them.
+             */
+            line: number;
+            lines: number;
+            name: string | null;
+            sku: string | null;
         };
         UnknownProduct: {
             id: components["schemas"]["ProductId"];
@@ -3693,6 +3957,8 @@ export interface components {
             /** @default null */
             sku?: string | null;
         };
+        /** @enum {string} */
+        Verdict: "running" | "better" | "worse" | "unclear";
         /**
          * Format: int64
          * @description How many changes a category has had.
@@ -4120,6 +4386,10 @@ export interface operations {
             query?: {
                 format?: "csv" | "xlsx";
                 order?: "curated" | "served";
+                /** @description The order as it was at this time. Not for the storefront role. */
+                at?: string;
+                /** @description The order as it was at this version. Not for the storefront role. */
+                version?: components["schemas"]["Version"];
             };
             header?: never;
             path: {
@@ -4157,6 +4427,8 @@ export interface operations {
                 top?: number;
                 /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
+                /** @description Adds this metric's `total` to each item. */
+                metric?: string;
                 /** @description The market whose fields lie over the shop's own. */
                 market?: components["schemas"]["MarketId"];
                 /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
@@ -4514,6 +4786,8 @@ export interface operations {
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;
+                /** @description Only those among these products, as a JSON array of up to 1,000 ids. Not with `q` or `where`. */
+                ids?: string;
                 /** @description The market whose fields lie over the shop's own. */
                 market?: components["schemas"]["MarketId"];
                 /** @description The order as it was at this time. Not for the storefront role. */
@@ -4959,6 +5233,8 @@ export interface operations {
                 top?: number;
                 /** @description Sums by this attribute, such as `brand`, as it was at each moment. */
                 group?: string;
+                /** @description Adds this metric's `total` to each item. */
+                metric?: string;
                 /** @description The market whose fields lie over the shop's own. */
                 market?: components["schemas"]["MarketId"];
                 /** @description In the shop's time zone. With no time given, exposure is of today, and placements of all time. */
@@ -5686,6 +5962,71 @@ export interface operations {
             };
         };
     };
+    medusa_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sync_medusa: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SyncRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_metrics: {
         parameters: {
             query?: never;
@@ -6158,6 +6499,8 @@ export interface operations {
                 q?: string;
                 /** @description Only those that match this condition, as JSON. */
                 where?: string;
+                /** @description Only those among these products, as a JSON array of up to 1,000 ids. Not with `q` or `where`. */
+                ids?: string;
                 offset?: number;
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -6250,6 +6593,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_result: {
+        parameters: {
+            query?: {
+                /** @description In place of the test's own. */
+                metric?: string;
+                /** @description This and the next two try other settings on a plan that has not started, which need not be a test yet. */
+                period_seconds?: number;
+                starts_at?: string;
+                ends_at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -6943,6 +7324,71 @@ export interface operations {
             };
         };
     };
+    shop_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sync_shop: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SyncRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     shopify_status: {
         parameters: {
             query?: never;
@@ -6958,7 +7404,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ShopifyStatus"];
+                    "application/json": components["schemas"]["ShopStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -6994,7 +7440,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ShopifyStatus"];
+                    "application/json": components["schemas"]["ShopStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */
@@ -7010,7 +7456,10 @@ export interface operations {
     };
     count_signals: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Applies the rest where some products are not in the catalog, and lists those as `skipped`. */
+                skip_unknown?: boolean;
+            };
             header?: {
                 /** @description For 24 hours, the same request under this key gets its first answer. */
                 "Idempotency-Key"?: string;
@@ -7537,6 +7986,8 @@ export interface operations {
                 market?: components["schemas"]["MarketId"];
                 /** @description Answers what would change, and writes nothing. */
                 dry_run?: boolean;
+                /** @description Applies the rest where some products are not in the catalog, and lists those as `skipped`. */
+                skip_unknown?: boolean;
             };
             header?: {
                 /** @description For 24 hours, the same request under this key gets its first answer. */
@@ -7558,6 +8009,71 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BatchReceipt"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    vendure_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
+                };
+            };
+            /** @description A problem, with a stable `code` */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sync_vendure: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same request under this key gets its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SyncRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShopStatus"];
                 };
             };
             /** @description A problem, with a stable `code` */

@@ -54,8 +54,9 @@ import { useView } from "./useView";
 import "./arrange.css";
 
 /** Shows a category's live, past or planned order, with the tools to search and edit it. */
-export function Arranger({ source, isReadOnly }: { source: ShelfSource; isReadOnly?: boolean }) { const { canEdit } = useSession();
-const isDraft = isDrafting(source);
+export function Arranger({ source, isReadOnly }: { source: ShelfSource; isReadOnly?: boolean }) {
+  const { canEdit } = useSession();
+  const isDraft = isDrafting(source);
   const isPast = isInThePast(source);
   const category = useCategory(source.category).data;
   const view = useView(source);
@@ -67,7 +68,10 @@ const isDraft = isDrafting(source);
   const [dialogRequest, setDialogRequest] = useState<DialogRequest & { key: number }>();
   const find = useFind(view, shelf, selection);
 
-  const salesOf = useWeekSales(source.category, isPast ? [] : shelf.rows.map(({ item }) => item.id));
+  const salesOf = useWeekSales(
+    source.category,
+    isPast ? [] : shelf.rows.map(({ item }) => item.id),
+  );
   const isEditable = (isDraft ? !isReadOnly : canEdit) && !isPast && !view.filter.served;
   const openDialog = (next: DialogRequest) =>
     setDialogRequest((last) => ({ ...next, key: (last?.key ?? 0) + 1 }));

@@ -64,7 +64,7 @@ export async function describeEffect(source: ShelfSource, ops: Op[]) {
   const [product] = subjects;
   const sku = subjects.length === 1 ? `SKU ${product}` : undefined;
   if (source.isProposing) return [sku, "Saved in your draft"];
-if (source.plan) return [sku, "Saved as a step of the campaign"];
+  if (source.plan) return [sku, "Saved as a step of the campaign"];
   if (op?.op === "release") return [sku, "The next sort or run of a recipe can move it"];
   if (op?.op === "hide") {
     const category = await call(api.GET("/v1/categories/{id}", byId(source.category)));

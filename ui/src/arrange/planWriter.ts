@@ -4,7 +4,9 @@ import { readSlice } from "../shelf/source";
 import type { ChangeWriter, Revert } from "./changeWriter";
 
 /** Saves changes by appending steps to a campaign, whose ID is asked for at each change. */
-export function createPlanWriter(findPlan: () => Promise<string>): ChangeWriter { const revertFor = (plan: string, range: StepRange): Revert =>
+export function createPlanWriter(findPlan: () => Promise<string>): ChangeWriter {
+  const revertFor =
+    (plan: string, range: StepRange): Revert =>
     async () => {
       await removeSteps(plan, range);
       return async () => revertFor(plan, await addSteps(plan, range.ops, range.index));
@@ -19,7 +21,8 @@ export function createPlanWriter(findPlan: () => Promise<string>): ChangeWriter 
   }
 
   return async ({ category, ops }) => {
-    const plan = await findPlan(); const revert = revertFor(plan, await addSteps(plan, ops));
+    const plan = await findPlan();
+    const revert = revertFor(plan, await addSteps(plan, ops));
     return { revert, lines: await readNewPositions(plan, category, ops), isComplete: false };
   };
 }

@@ -27,10 +27,11 @@ function createWriter({ category, plan, isProposing }: ShelfSource) {
 
 /** Returns a user's undo history for one order. It survives navigation, but not a reload. */
 export function getUndoHistory(person: string, source: ShelfSource): UndoHistory {
-const { category, plan, isProposing } = source;
-const key = JSON.stringify([person, plan && !isProposing ? { plan } : { category, isProposing }]);
-const undoHistory = histories.get(key) ?? {
-write: createWriter(source), stacks: createStore<UndoStacks>({ undo: [], redo: [] }),
+  const { category, plan, isProposing } = source;
+  const key = JSON.stringify([person, plan && !isProposing ? { plan } : { category, isProposing }]);
+  const undoHistory = histories.get(key) ?? {
+    write: createWriter(source),
+    stacks: createStore<UndoStacks>({ undo: [], redo: [] }),
   };
   histories.set(key, undoHistory);
   return undoHistory;

@@ -18,13 +18,12 @@ const POLL_MS = 3000;
 type AccessChange = Schemas["AccessChange"];
 
 /** Returns the text that goes before and after the name of the affected person or token. */
-function describeAccessChange({
-  action,
-  kind,
-  role,
-  previous_role,
-  email, categories, previous_categories }: AccessChange, labelOf: (id: string) => string): [string, string] {
-const list = (ids: string[] | null) => describeCategories(ids, labelOf, Infinity).replace(/^(All|No) /, (word) => word.toLowerCase());
+function describeAccessChange(
+  { action, kind, role, previous_role, email, categories, previous_categories }: AccessChange,
+  labelOf: (id: string) => string,
+): [string, string] {
+  const list = (ids: string[] | null) =>
+    describeCategories(ids, labelOf, Infinity).replace(/^(All|No) /, (word) => word.toLowerCase());
   switch (action) {
     case "create":
       return [
@@ -36,8 +35,8 @@ const list = (ids: string[] | null) => describeCategories(ids, labelOf, Infinity
     case "set_role":
       return ["changed", ` from ${previous_role} to ${role}`];
     case "set_categories":
-  return ["changed", ` from ${list(previous_categories)} to ${list(categories)}`];
-case "set_email":
+      return ["changed", ` from ${list(previous_categories)} to ${list(categories)}`];
+    case "set_email":
       return email ? ["set the email of", ` to ${email}`] : ["removed the email of", ""];
     case "set_password":
       return ["set the password of", ""];

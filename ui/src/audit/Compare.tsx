@@ -142,7 +142,8 @@ function summarize({ moved, added, removed, altered = [] }: Schemas["Diff"], ord
     : "The arranged order is the same at both times. Shoppers may have seen otherwise.";
 }
 
-export function positionBadge( difference: Pick<Schemas["DiffItem"], "from" | "to"> | undefined,
+export function positionBadge(
+  difference: Pick<Schemas["DiffItem"], "from" | "to"> | undefined,
   isLater: boolean,
   order: ComparedOrder,
 ) {

@@ -29,7 +29,8 @@ import { useHistoryFilters } from "./useHistoryFilters";
 import "./audit.css";
 
 export function HistoryFrame({ actions, children }: { actions?: ReactNode; children: ReactNode }) {
-  const tabs = useSession().canReadAccess && ( <nav className="tabs" aria-label="History">
+  const tabs = useSession().canReadAccess && (
+    <nav className="tabs" aria-label="History">
       <NavLink href="/history">Changes</NavLink>
       <NavLink href="/history/access">People and tokens</NavLink>
     </nav>

@@ -46,7 +46,7 @@ export function HistoryChange({ entry: { change, at, write, parts }, query }: Pr
   const { source, reason } = row ?? write!;
   const { undone } = parts[0] ?? write!;
   const { canEditShop } = useSession();
-const canUndo = !undone && (write ? canEditShop : parts.some((part) => part.can_undo));
+  const canUndo = !undone && (write ? canEditShop : parts.some((part) => part.can_undo));
   // What a write did in many categories follows from what it did to the products.
   const firstCategories = write && parts.length > 1 ? 0 : FIRST_CATEGORIES;
   const shown = isExpanded ? parts : parts.slice(0, firstCategories);
@@ -57,7 +57,7 @@ const canUndo = !undone && (write ? canEditShop : parts.some((part) => part.can_
       {canUndo && <UndoChange {...{ change, source }} />}
       {undone && <Badge tone="amber">{source === "undo" ? "Redone" : "Undone"}</Badge>}
       {row?.approved_by && <Badge icon={Check}>Approved by {row.approved_by}</Badge>}
-{SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
+      {SOURCES[source] && <Badge>{SOURCES[source]}</Badge>}
     </>
   );
   return (

@@ -12,7 +12,10 @@ const VERBS: Record<Edit["action"], string> = {
   edit: "edited",
   delete: "deleted",
   publish: "published",
-  end: "ended", submit: "asked for approval of", approve: "approved", reject: "sent back",
+  end: "ended",
+  submit: "asked for approval of",
+  approve: "approved",
+  reject: "sent back",
 };
 
 /** One edit to a recipe or a campaign. */

@@ -99,8 +99,9 @@ function describePlan(before: Plan | null, after: Plan | null, names: EditNames)
 
 /** Returns a line for each thing that an edit changed. */
 export function describeEdit(edit: Edit, names: EditNames): string[] {
-  if (edit.kind === "plan" && edit.action === "reject") return [`“${edit.after?.rejection?.reason}”`];
-if (!["create", "edit", "delete"].includes(edit.action)) return [];
+  if (edit.kind === "plan" && edit.action === "reject")
+    return [`“${edit.after?.rejection?.reason}”`];
+  if (!["create", "edit", "delete"].includes(edit.action)) return [];
   const lines =
     edit.kind === "recipe"
       ? describeRecipe(edit.before, edit.after, names)

@@ -15,7 +15,8 @@ export function BeforeAndAfter({ plan, category }: { plan: Plan; category: strin
 
   /** Null if the product is not there, and undefined if its part of the order has not been read. */
   const positionIn = ({ rows, total }: Shelf, id: string) =>
-    rows.find(({ item }) => item.id === id)?.item.position ?? (rows.length === total ? null : undefined);
+    rows.find(({ item }) => item.id === id)?.item.position ??
+    (rows.length === total ? null : undefined);
 
   function badge({ id }: Item, isAfter: boolean) {
     const [from, to] = [positionIn(before, id), positionIn(after, id)];

@@ -12,18 +12,28 @@ import { QueryLoader } from "../kit/states";
 import { RankedBy } from "../recipes/RecipeLink";
 import { useSession } from "../session/session";
 import { ApproveDialog, Authorship, RejectDialog, SubmitDialog, WithdrawDialog } from "./approval";
-import { CategoriesDialog,
+import {
+  CategoriesDialog,
   DeleteCampaignDialog,
   EndDialog,
   PublishDialog,
   ScheduleDialog,
   StepsDialog,
-  usePlanDialog } from "./dialogs";
+  usePlanDialog,
+} from "./dialogs";
 import { Draft } from "./Draft";
 import { usePlan } from "./queries";
 import { RecipeDialog } from "./RecipeDialog";
 import { Skipped } from "./Skipped";
-import { describeSchedule, hasStarted, isOwn, isRunning, CampaignScope, StatusBadge, useMayChange } from "./status";
+import {
+  describeSchedule,
+  hasStarted,
+  isOwn,
+  isRunning,
+  CampaignScope,
+  StatusBadge,
+  useMayChange,
+} from "./status";
 import { Steps } from "./Steps";
 
 export function CampaignPage({ id }: { id: string }) {
@@ -32,31 +42,51 @@ export function CampaignPage({ id }: { id: string }) {
 
 function Campaign({ plan }: { plan: Plan }) {
   const { id: user, canEdit } = useSession();
-const mayChange = useMayChange(plan);
-const [dialog, openDialog] = usePlanDialog(plan);
-const isWriter = plan.writers.includes(user);
-const mayPublish = canEdit && !plan.needs_approval;
+  const mayChange = useMayChange(plan);
+  const [dialog, openDialog] = usePlanDialog(plan);
+  const isWriter = plan.writers.includes(user);
+  const mayPublish = canEdit && !plan.needs_approval;
 
-const actions = mayChange && (
-<div className="row campaign-actions">
-{(canEdit || isWriter) && <IconButton icon={Trash2} label="Delete the campaign" onClick={openDialog(DeleteCampaignDialog)} />}
-{plan.status === "submitted" && <Button onClick={openDialog(WithdrawDialog)}>Edit…</Button>}
-{plan.status === "submitted" && canEdit && !isWriter && (
-<>
-<Button onClick={openDialog(RejectDialog)}>Send back…</Button>
-<Button tone="primary" onClick={openDialog(ApproveDialog)}>Approve</Button>
-</>
-)}
-{!hasStarted(plan) && plan.status !== "submitted" && (
-<>
-<Button onClick={openDialog(CategoriesDialog)}>Categories…</Button>
-<Button icon={FlaskConical} onClick={openDialog(TestDialog)}>Test…</Button>
-<Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>Schedule…</Button>
-{plan.status === "draft" && <Button tone={mayPublish ? "plain" : "primary"} onClick={openDialog(SubmitDialog)}>Send for approval</Button>}
-{mayPublish && <Button tone="primary" onClick={openDialog(PublishDialog)}>Publish now</Button>}
-</>
-)}
-{isRunning(plan) && (
+  const actions = mayChange && (
+    <div className="row campaign-actions">
+      {(canEdit || isWriter) && (
+        <IconButton
+          icon={Trash2}
+          label="Delete the campaign"
+          onClick={openDialog(DeleteCampaignDialog)}
+        />
+      )}
+      {plan.status === "submitted" && <Button onClick={openDialog(WithdrawDialog)}>Edit…</Button>}
+      {plan.status === "submitted" && canEdit && !isWriter && (
+        <>
+          <Button onClick={openDialog(RejectDialog)}>Send back…</Button>
+          <Button tone="primary" onClick={openDialog(ApproveDialog)}>
+            Approve
+          </Button>
+        </>
+      )}
+      {!hasStarted(plan) && plan.status !== "submitted" && (
+        <>
+          <Button onClick={openDialog(CategoriesDialog)}>Categories…</Button>
+          <Button icon={FlaskConical} onClick={openDialog(TestDialog)}>
+            Test…
+          </Button>
+          <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
+            Schedule…
+          </Button>
+          {plan.status === "draft" && (
+            <Button tone={mayPublish ? "plain" : "primary"} onClick={openDialog(SubmitDialog)}>
+              Send for approval
+            </Button>
+          )}
+          {mayPublish && (
+            <Button tone="primary" onClick={openDialog(PublishDialog)}>
+              Publish now
+            </Button>
+          )}
+        </>
+      )}
+      {isRunning(plan) && (
         <>
           <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
             {plan.ends_at ? "Change the end…" : "Set an end…"}
@@ -95,7 +125,8 @@ const actions = mayChange && (
       ) : (
         <Draft plan={plan} onSteps={openDialog(StepsDialog)} onRecipe={openDialog(RecipeDialog)} />
       )}
-      {dialog} </Page>
+      {dialog}{" "}
+    </Page>
   );
 }
 

@@ -26,7 +26,8 @@ import "./campaigns.css";
 
 const GROUPS: [title: string, statuses: Plan["status"][]][] = [
   ["Needs attention", ["failed", "missed"]],
-  ["Waiting for approval", ["submitted"]], ["Running", RUNNING],
+  ["Waiting for approval", ["submitted"]],
+  ["Running", RUNNING],
   ["Coming up", ["scheduled"]],
   ["Drafts", ["draft"]],
   ["Past", ["ended"]],
@@ -113,7 +114,9 @@ function CampaignGroup({ title, plans }: { title: string; plans: Plan[] }) {
                   <CampaignScope plan={plan} />
                 </td>
                 <td className="muted">{describeSchedule(plan)}</td>
-                <td className="muted"><Authorship plan={plan} /></td>
+                <td className="muted">
+                  <Authorship plan={plan} />
+                </td>
                 <td className="number">
                   <StatusBadge plan={plan} />
                 </td>

@@ -15,8 +15,9 @@ export const isValidCategoryCount = (categories: string[]) =>
 interface Props {
   chosen: string[];
   onChange: (ids: string[], isChosen: boolean) => void;
-/** Whether to warn of more than a campaign takes. */
-hasLimit?: boolean; }
+  /** Whether to warn of more than a campaign takes. */
+  hasLimit?: boolean;
+}
 
 /** Chooses categories, one by one or all that a search finds. */
 export function CategoryPicker({ chosen, onChange, hasLimit = true }: Props) {

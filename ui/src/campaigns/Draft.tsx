@@ -33,7 +33,9 @@ interface Props {
 export function Draft({ plan, onSteps, onRecipe }: Props) {
   const { id, revision, ops, recipe } = plan;
   const deleted = useCategories("", true).data;
-  const remaining = plan.categories.filter((one) => one !== OTHER_CATEGORY && !deleted?.some((other) => other.id === one));
+  const remaining = plan.categories.filter(
+    (one) => one !== OTHER_CATEGORY && !deleted?.some((other) => other.id === one),
+  );
   const categories = remaining.length > 0 ? remaining : plan.categories;
   const isEditable = useMayChange(plan) && plan.status !== "submitted";
   const [params, setParams] = useQueryParams<{ category: string }>();
@@ -53,10 +55,12 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
   return (
     <>
       <SentBack plan={plan} />
-<p className="banner accent draft-banner">
+      <p className="banner accent draft-banner">
         <PencilRuler />
         <span className="grow">
-          Shoppers see none of this yet. <DraftState plan={plan} /></span> {isEditable && (
+          Shoppers see none of this yet. <DraftState plan={plan} />
+        </span>{" "}
+        {isEditable && (
           <Button tone="quiet" icon={WandSparkles} onClick={onRecipe}>
             Recipe…
           </Button>
@@ -88,8 +92,10 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
         </div>
       )}
       {remaining.length > 0 && plan.status === "submitted" ? (
-<BeforeAndAfter key={category} {...{ plan, category }} />
-) : remaining.length > 0 ? ( <Arranger key={category} source={{ category, plan: id }} isReadOnly={!isEditable} /> ) : (
+        <BeforeAndAfter key={category} {...{ plan, category }} />
+      ) : remaining.length > 0 ? (
+        <Arranger key={category} source={{ category, plan: id }} isReadOnly={!isEditable} />
+      ) : (
         <Empty icon={Trash2} title="Its categories have been deleted">
           Bring one back, or choose others under Categories….
         </Empty>
@@ -100,7 +106,8 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
 
 function DraftState({ plan }: { plan: Plan }) {
   const { status, submission, approved_by, starts_at, ends_at } = plan;
-  const times = starts_at || ends_at ? `${describeSchedule(plan)}.` : "Once approved, it starts at once.";
+  const times =
+    starts_at || ends_at ? `${describeSchedule(plan)}.` : "Once approved, it starts at once.";
   if (status === "submitted" && submission) {
     return (
       <>
@@ -109,9 +116,12 @@ function DraftState({ plan }: { plan: Plan }) {
     );
   }
   if (status === "scheduled") {
-    const approval = approved_by ? ` ${approved_by} approved it, so anyone else's edit makes it a draft again.` : "";
+    const approval = approved_by
+      ? ` ${approved_by} approved it, so anyone else's edit makes it a draft again.`
+      : "";
     return `It shows the category as it will be at the start. ${times}${approval}`;
   }
-  if (starts_at) return `It is not scheduled yet, and shows the category as it would be at its start. ${times}`;
+  if (starts_at)
+    return `It is not scheduled yet, and shows the category as it would be at its start. ${times}`;
   return `It is not scheduled, so it shows the category as if it started now.${ends_at ? ` It is set to end on ${formatDateTime(ends_at)}.` : ""}`;
 }

@@ -21,26 +21,34 @@ export function Proposing({ category }: { category: string }) {
     <QueryLoader query={plans}>
       {() => (
         <>
-          {own.filter(({ status }) => status === "submitted").map((plan) => (
-            <p key={plan.id} className="banner">
-              <Hourglass />
-              <span className="grow">
-                <CampaignLink plan={plan} /> is waiting for approval, and is not in the order below.
-              </span>
-            </p>
-          ))}
+          {own
+            .filter(({ status }) => status === "submitted")
+            .map((plan) => (
+              <p key={plan.id} className="banner">
+                <Hourglass />
+                <span className="grow">
+                  <CampaignLink plan={plan} /> is waiting for approval, and is not in the order
+                  below.
+                </span>
+              </p>
+            ))}
           {draft && <SentBack plan={draft} />}
           <p className="banner accent draft-banner">
             <PencilRuler />
             <span className="grow">
-              {draft ? "This is your draft." : "What you change here makes a draft."} Shoppers see it once a merchandiser approves it.
+              {draft ? "This is your draft." : "What you change here makes a draft."} Shoppers see
+              it once a merchandiser approves it.
             </span>
             {draft && (
               <>
                 <Button tone="quiet" icon={ListOrdered} onClick={opens(StepsDialog)}>
                   {pluralize(draft.ops.length, "step")}
                 </Button>
-                <IconButton icon={Trash2} label="Delete the draft" onClick={opens(DeleteCampaignDialog)} />
+                <IconButton
+                  icon={Trash2}
+                  label="Delete the draft"
+                  onClick={opens(DeleteCampaignDialog)}
+                />
                 <Button tone="primary" onClick={opens(SubmitDialog)}>
                   Send for approval
                 </Button>

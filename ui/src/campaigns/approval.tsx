@@ -27,12 +27,19 @@ export function SubmitDialog({ plan, onClose }: PlanDialogProps) {
     announce(`Sent ${plan.name} for approval`);
   }
   return (
-    <FormDialog title={`Send ${plan.name} for approval?`} action="Send" disabled={isEmpty} onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title={`Send ${plan.name} for approval?`}
+      action="Send"
+      disabled={isEmpty}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       {isEmpty ? (
         <p className="callout amber">It would change nothing. Arrange it first.</p>
       ) : (
         <p>
-          Merchandisers get a notice, and one who has not worked on it can approve it. Then: {describeStart(plan, now)}
+          Merchandisers get a notice, and one who has not worked on it can approve it. Then:{" "}
+          {describeStart(plan, now)}
         </p>
       )}
     </FormDialog>
@@ -44,10 +51,19 @@ export function ApproveDialog({ plan, onClose }: PlanDialogProps) {
   const [seen] = useState(() => ({ plan, now: Date.now() }));
   async function approve() {
     const body = { revision: seen.plan.revision };
-    announce(describeState(await enqueue(() => call(api.POST("/v1/plans/{id}/approve", { ...byId(plan.id), body })))));
+    announce(
+      describeState(
+        await enqueue(() => call(api.POST("/v1/plans/{id}/approve", { ...byId(plan.id), body }))),
+      ),
+    );
   }
   return (
-    <FormDialog title={`Approve ${seen.plan.name}?`} action="Approve" onSubmit={approve} onClose={onClose}>
+    <FormDialog
+      title={`Approve ${seen.plan.name}?`}
+      action="Approve"
+      onSubmit={approve}
+      onClose={onClose}
+    >
       <p>{describeStart(seen.plan, seen.now)} History names you as its approver.</p>
     </FormDialog>
   );
@@ -60,17 +76,37 @@ export function RejectDialog({ plan, onClose }: PlanDialogProps) {
     announce(`Sent ${plan.name} back`);
   }
   return (
-    <FormDialog title={`Send ${plan.name} back?`} action="Send back" onSubmit={reject} onClose={onClose}>
-      <TextArea label="Reason" hint="It becomes a draft again, and shows this." name="reason" maxLength={2000} required />
+    <FormDialog
+      title={`Send ${plan.name} back?`}
+      action="Send back"
+      onSubmit={reject}
+      onClose={onClose}
+    >
+      <TextArea
+        label="Reason"
+        hint="It becomes a draft again, and shows this."
+        name="reason"
+        maxLength={2000}
+        required
+      />
     </FormDialog>
   );
 }
 
 export function WithdrawDialog({ plan, onClose }: PlanDialogProps) {
-  const withdraw = async () => announce(describeState(await enqueue(() => savePlan(plan.id, () => ({})))));
+  const withdraw = async () =>
+    announce(describeState(await enqueue(() => savePlan(plan.id, () => ({})))));
   return (
-    <FormDialog title={`Edit ${plan.name}?`} action="Make it a draft" onSubmit={withdraw} onClose={onClose}>
-      <p>It no longer waits for approval. Once it is sent again, someone other than you must approve it.</p>
+    <FormDialog
+      title={`Edit ${plan.name}?`}
+      action="Make it a draft"
+      onSubmit={withdraw}
+      onClose={onClose}
+    >
+      <p>
+        It no longer waits for approval. Once it is sent again, someone other than you must approve
+        it.
+      </p>
     </FormDialog>
   );
 }
@@ -81,7 +117,8 @@ export function SentBack({ plan: { rejection } }: { plan: Plan }) {
     <p className="banner amber" role="status">
       <CornerUpLeft />
       <span className="grow">
-        <Actor of={rejection} /> sent it back on {formatDateTime(rejection.at)}: “{rejection.reason}”
+        <Actor of={rejection} /> sent it back on {formatDateTime(rejection.at)}: “{rejection.reason}
+        ”
       </span>
     </p>
   );
@@ -95,7 +132,8 @@ export function Authorship({ plan }: { plan: Plan }) {
       <Actor of={{ actor: author, actor_kind: author_kind, actor_id: author_id }} />
       {approved_by && (
         <>
-          , approved by <Actor of={{ actor: approved_by, actor_kind: approver_kind, actor_id: approver_id }} />
+          , approved by{" "}
+          <Actor of={{ actor: approved_by, actor_kind: approver_kind, actor_id: approver_id }} />
         </>
       )}
     </>

@@ -109,14 +109,14 @@ export function ScheduleDialog({ plan, onClose }: PlanDialogProps) {
   });
   async function save() {
     // A start is sent even if it is the same, since that is what schedules a draft that has one.
-const keptStart = (latest: Plan) => (hasStarted(latest) ? undefined : latest.starts_at);
-const edit = (latest: Plan) => ({
-  name: changed.name?.trim(),
-  starts_at: changed.start === undefined ? keptStart(latest) : toTime(changed.start),
-  ends_at: toTime(changed.end),
-});
-if (!isDirty && (hasStarted(plan) || !plan.starts_at)) return announce(describeState(plan));
-announce(describeState(await enqueue(() => savePlan(plan.id, edit))));
+    const keptStart = (latest: Plan) => (hasStarted(latest) ? undefined : latest.starts_at);
+    const edit = (latest: Plan) => ({
+      name: changed.name?.trim(),
+      starts_at: changed.start === undefined ? keptStart(latest) : toTime(changed.start),
+      ends_at: toTime(changed.end),
+    });
+    if (!isDirty && (hasStarted(plan) || !plan.starts_at)) return announce(describeState(plan));
+    announce(describeState(await enqueue(() => savePlan(plan.id, edit))));
   }
   return (
     <FormDialog
@@ -129,7 +129,11 @@ announce(describeState(await enqueue(() => savePlan(plan.id, edit))));
       {!hasStarted(plan) && (
         <TimeInput
           label="Starts"
-          hint={plan.needs_approval ? "It stays a draft until it is approved. Without a start, it then starts at once." : "Without a start, it stays a draft."}
+          hint={
+            plan.needs_approval
+              ? "It stays a draft until it is approved. Without a start, it then starts at once."
+              : "Without a start, it stays a draft."
+          }
           {...text("start", timeLabels(plan.starts_at))}
         />
       )}
@@ -200,7 +204,8 @@ export function DeleteCampaignDialog({ plan, onClose }: PlanDialogProps) {
       call(api.DELETE("/v1/plans/{id}", byId(plan.id))),
     );
     announce(`Deleted ${name}`);
-    if (location.pathname.startsWith("/campaigns/")) navigate(category ? categoryPath(category, "campaigns") : "/campaigns");
+    if (location.pathname.startsWith("/campaigns/"))
+      navigate(category ? categoryPath(category, "campaigns") : "/campaigns");
   }
   return (
     <FormDialog

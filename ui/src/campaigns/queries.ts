@@ -12,9 +12,11 @@ const readPlans = (category?: string, status?: Plan["status"]) =>
     call(api.GET("/v1/plans", { params: { query: { category, status, cursor, limit: 1000 } } })),
   );
 
-export const plansQuery = (category?: string) => queryOptions({ queryKey: ["plans", category], queryFn: () => readPlans(category), gcTime: 0 });
+export const plansQuery = (category?: string) =>
+  queryOptions({ queryKey: ["plans", category], queryFn: () => readPlans(category), gcTime: 0 });
 
-export const usePlans = (category?: string) => useQuery({ ...plansQuery(category), refetchInterval: POLL_MS });
+export const usePlans = (category?: string) =>
+  useQuery({ ...plansQuery(category), refetchInterval: POLL_MS });
 
 /** The campaigns that run in a category, those with an end first. The feed tells of each start. */
 export const useRunningPlans = (category: string) =>

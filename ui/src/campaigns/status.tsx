@@ -9,7 +9,8 @@ import { formatDateTime } from "../lib/time";
 
 export const STATUSES: Record<Plan["status"], [label: string, tone: Tone]> = {
   draft: ["Draft", "neutral"],
-  submitted: ["Waiting for approval", "amber"], scheduled: ["Scheduled", "amber"],
+  submitted: ["Waiting for approval", "amber"],
+  scheduled: ["Scheduled", "amber"],
   active: ["Running", "accent"],
   applied: ["Running", "accent"],
   ended: ["Ended", "neutral"],
@@ -61,8 +62,10 @@ export function CampaignLink({ plan: { id, name } }: { plan: Pick<Plan, "id" | "
 
 /** Shows a link to the campaign's only category, or the number of its categories. */
 export function CampaignScope({ plan: { category, categories } }: { plan: Plan }) {
-  if (categories.includes(OTHER_CATEGORY)) return `${pluralize(categories.length - 1, "category", "categories")} of yours, and others`;
-return category ? ( <CategoryLink id={category} />
+  if (categories.includes(OTHER_CATEGORY))
+    return `${pluralize(categories.length - 1, "category", "categories")} of yours, and others`;
+  return category ? (
+    <CategoryLink id={category} />
   ) : (
     pluralize(categories.length, "category", "categories")
   );

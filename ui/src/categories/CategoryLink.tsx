@@ -4,5 +4,5 @@ import { OTHER_CATEGORY, useCategoryLabels } from "./queries";
 
 export function CategoryLink({ id }: { id: string }) {
   const label = useCategoryLabels()(id);
-return id === OTHER_CATEGORY ? label : <Link href={categoryPath(id)}>{label}</Link>;
+  return id === OTHER_CATEGORY ? label : <Link href={categoryPath(id)}>{label}</Link>;
 }

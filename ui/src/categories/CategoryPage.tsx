@@ -120,7 +120,13 @@ function Products({ category }: { category: string }) {
     version: validateInteger,
   });
   const isMissing = useIsMissing(category);
-  const { role } = useSession(); const point = at ?? version; if (point) return <PastView category={category} point={point} />;
+  const { role } = useSession();
+  const point = at ?? version;
+  if (point) return <PastView category={category} point={point} />;
   if (isMissing) return <DeletedCategory category={category} />;
-return role === "contributor" ? <Proposing category={category} /> : <Arranger source={{ category }} />;
+  return role === "contributor" ? (
+    <Proposing category={category} />
+  ) : (
+    <Arranger source={{ category }} />
+  );
 }

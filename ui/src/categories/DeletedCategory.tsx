@@ -17,7 +17,10 @@ export const useDeletion = (category: string, enabled = true) =>
     enabled,
   });
 
-export function DeletedCategory({ category }: { category: string }) { const { canEditShop } = useSession(); return ( <QueryLoader query={useDeletion(category)}>
+export function DeletedCategory({ category }: { category: string }) {
+  const { canEditShop } = useSession();
+  return (
+    <QueryLoader query={useDeletion(category)}>
       {(deletion) =>
         deletion ? (
           <>
@@ -27,7 +30,9 @@ export function DeletedCategory({ category }: { category: string }) { const { ca
                 <strong>{actorName(deletion)} deleted this category</strong> on{" "}
                 {formatDateTime(deletion.at)}.
               </span>
-              {canEditShop && <UndoChange change={deletion.change} label="Undo the deletion" tone="primary" />}
+              {canEditShop && (
+                <UndoChange change={deletion.change} label="Undo the deletion" tone="primary" />
+              )}
             </p>
             <PastView category={category} point={String(deletion.version - 1)} isLast />
           </>

@@ -40,7 +40,9 @@ export const OTHER_CATEGORY = "*";
 /** Returns a function that gives a category's short, unique label. */
 export function useCategoryLabels() {
   const entries = useCategories().data;
-  return (id: string) => entries?.find((entry) => entry.id === id)?.label ?? (id === OTHER_CATEGORY ? "another category" : id);
+  return (id: string) =>
+    entries?.find((entry) => entry.id === id)?.label ??
+    (id === OTHER_CATEGORY ? "another category" : id);
 }
 
 export const categoryQuery = (id: string) =>

@@ -7,8 +7,8 @@ export function cureOf(notice: Notice): [label: string, href: string] {
   const { kind, change, plan, recipe, category, product } = notice;
   if (change) return ["See the change", changePath(change)];
   if (plan && kind === "approval_waiting") return ["Review it", `/campaigns/${plan}`];
-if (kind === "clock_ahead") return ["See the campaigns", "/campaigns"];
-if (plan) return ["Open the campaign", `/campaigns/${plan}`];
+  if (kind === "clock_ahead") return ["See the campaigns", "/campaigns"];
+  if (plan) return ["Open the campaign", `/campaigns/${plan}`];
   // Only a category's page says why its recipe fails.
   if (recipe && kind !== "rule_failing")
     return ["Open the recipe", buildUrl(recipePath(recipe), { category })];

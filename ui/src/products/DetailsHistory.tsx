@@ -31,8 +31,14 @@ function Changes({ product: id }: { product: string }) {
     <InfiniteList list={changes} empty={null}>
       {(items) => (
         <ul>
-          {items.map((item) => ( <li key={item.change}> <p>{toSentence(describeChanges(item.fields) || "first recorded")}</p> <small>
-<Actor of={item} /> · {[formatDateTime(item.at), item.reason].filter(Boolean).join(" · ")}</small>
+          {items.map((item) => (
+            <li key={item.change}>
+              {" "}
+              <p>{toSentence(describeChanges(item.fields) || "first recorded")}</p>{" "}
+              <small>
+                <Actor of={item} /> ·{" "}
+                {[formatDateTime(item.at), item.reason].filter(Boolean).join(" · ")}
+              </small>
             </li>
           ))}
         </ul>

@@ -9,6 +9,7 @@ import { FormDialog, KEEP_OPEN } from "../kit/Form";
 import { announce } from "../kit/Toasts";
 import { useFormEdits } from "../kit/useFormEdits";
 import { pluralize } from "../lib/text";
+import { useSession } from "../session/session";
 import { findEquivalent, useRecipeChoices, withRecipe, type RecipeChoice } from "./choices";
 import { ConfirmMembersDialog } from "./ConfirmMembersDialog";
 import { KeepInput, toKeep } from "./KeepInput";
@@ -51,7 +52,10 @@ function Attach({ category, recipes, held, onClose }: Props) {
 
   const { choices, options: recipeOptions } = useRecipeChoices(recipes);
   const { canEditShop } = useSession();
-const options = { ...recipeOptions, ...(canEditShop && { [FOLLOW]: "Follow another category…" }) };
+  const options = {
+    ...recipeOptions,
+    ...(canEditShop && { [FOLLOW]: "Follow another category…" }),
+  };
   const isFollowing = values.recipe === FOLLOW;
   const following: Template = {
     name: `Like ${labelOf(leader)}`.slice(0, 200),

@@ -185,7 +185,9 @@ function OverviewRow({ line, children }: { line: OverviewItem; children: ReactNo
       </td>
       <td>
         {last_edit ? formatDateTime(last_edit) : "Never"}{" "}
-        <small>{last_editor && actorName({ actor: last_editor, actor_kind: line.last_editor_kind })}</small>
+        <small>
+          {last_editor && actorName({ actor: last_editor, actor_kind: line.last_editor_kind })}
+        </small>
       </td>
       <td>
         {recipeName || <span className="muted">By hand</span>}{" "}

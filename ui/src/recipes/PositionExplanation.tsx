@@ -95,13 +95,19 @@ function OriginLine({ done, origin }: { done: string; origin: Origin }) {
   );
 }
 
-function byWhom(origin: Origin) { const { source, actor } = origin;
+function byWhom(origin: Origin) {
+  const { source, actor } = origin;
   if (source === "rule") return "by its rule for members";
   if (source === "recipe") return "by its recipe";
-  if (source in PLATFORMS && isSystemActor(actor)) return `by the ${PLATFORMS[source as Platform]} sync`;
+  if (source in PLATFORMS && isSystemActor(actor))
+    return `by the ${PLATFORMS[source as Platform]} sync`;
   const who = isSystemActor(actor) ? "Endcap" : <Actor of={origin} />;
-if (source === "undo") return <>when {who} undid a change</>;
-return <>{source === "import" && "in an import "}by {who}</>;
+  if (source === "undo") return <>when {who} undid a change</>;
+  return (
+    <>
+      {source === "import" && "in an import "}by {who}
+    </>
+  );
 }
 
 function ByCampaign({ id, isEnd }: { id: string; isEnd: boolean }) {

@@ -15,10 +15,12 @@ export const findEquivalent = (recipes: Recipe[], { rank }: Template) =>
 
 /** Returns the choices by option value, and the options of a select. */
 export function useRecipeChoices(all: Recipe[]) {
-// A ready recipe is created when it is chosen, and another category's order is not for everyone to follow.
-const { canEditShop } = useSession();
-const recipes = all.filter(({ rank }) => !JSON.stringify(rank).includes(`:"${OTHER_CATEGORY}"`));
-const presets = Object.entries(PRESETS).filter(([, preset]) => canEditShop && !findEquivalent(recipes, preset));
+  // A ready recipe is created when it is chosen, and another category's order is not for everyone to follow.
+  const { canEditShop } = useSession();
+  const recipes = all.filter(({ rank }) => !JSON.stringify(rank).includes(`:"${OTHER_CATEGORY}"`));
+  const presets = Object.entries(PRESETS).filter(
+    ([, preset]) => canEditShop && !findEquivalent(recipes, preset),
+  );
   const choices = new Map<string, RecipeChoice>([
     ...recipes.map((recipe) => [recipe.id, recipe] as const),
     // Recipe IDs have no spaces, so these values cannot collide with one.

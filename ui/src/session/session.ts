@@ -46,9 +46,9 @@ export const useCurrentSession = () =>
       try {
         const session = await call(api.GET("/v1/session"));
         setShopZone(session.timezone);
-const before = queryClient.getQueryData<Session | null>(["session"]);
-if (before && rightsOf(before) !== rightsOf(session)) forgetData();
-return session;
+        const before = queryClient.getQueryData<Session | null>(["session"]);
+        if (before && rightsOf(before) !== rightsOf(session)) forgetData();
+        return session;
       } catch (error) {
         if (hasStatus(error, 401)) return null;
         throw error;
@@ -62,7 +62,8 @@ export const useSignInMethods = () =>
 
 /** Stores a new session, and drops the previous user's cached data. */
 export function beginSession(session: Session) {
-  setShopZone(session.timezone); forgetData();
+  setShopZone(session.timezone);
+  forgetData();
   queryClient.setQueryData(["session"], session);
 }
 

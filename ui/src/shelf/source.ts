@@ -7,8 +7,8 @@ export interface ShelfSource {
   /** The order as it would be under this plan. */
   plan?: string;
   /** Edits go to the user's own draft for this category. That is `plan`, once the first has made it. */
-isProposing?: boolean;
-/** The order as it was at this time, or at this version. */
+  isProposing?: boolean;
+  /** The order as it was at this time, or at this version. */
   at?: string;
   version?: number;
   /** As shoppers see it, rather than as it was arranged. */
@@ -81,4 +81,5 @@ export const isInThePast = ({ at, version }: ShelfSource) =>
   at !== undefined || version !== undefined;
 
 /** Whether edits become steps of a campaign, and so change nothing for shoppers yet. */
-export const isDrafting = ({ plan, isProposing = false }: ShelfSource) => plan !== undefined || isProposing;
+export const isDrafting = ({ plan, isProposing = false }: ShelfSource) =>
+  plan !== undefined || isProposing;

@@ -12,7 +12,7 @@ import { useSession } from "../session/session";
 import { useSections } from "./sections";
 
 export function Routes() {
-const { canReadAccess } = useSession();
+  const { canReadAccess } = useSession();
   return (
     <Switch>
       {useSections().map(({ path, page }) => (

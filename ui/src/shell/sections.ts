@@ -41,7 +41,13 @@ export function useSections() {
     { path: "/campaigns", label: "Campaigns", icon: CalendarClock, page: CampaignsPage },
     { path: "/recipes", label: "Recipes", icon: WandSparkles, page: RecipesPage },
     { path: "/catalog", label: "Catalog", icon: Package, page: CatalogPage },
-    { path: "/leaders", label: "Leaders", icon: Trophy, page: LeadersPage, isAllowed: hasWholeShop },
+    {
+      path: "/leaders",
+      label: "Leaders",
+      icon: Trophy,
+      page: LeadersPage,
+      isAllowed: hasWholeShop,
+    },
     { path: "/history", label: "History", icon: History, page: HistoryPage, group: "Records" },
     { path: "/placements", label: "Placements", icon: Pin, page: PlacementsPage, group: "Records" },
     {
@@ -58,7 +64,8 @@ export function useSections() {
       icon: Store,
       page: ShopPage,
       group: "Setup",
-      isAllowed: hasWholeShop, isListed: showsShop,
+      isAllowed: hasWholeShop,
+      isListed: showsShop,
     },
     {
       path: "/access",

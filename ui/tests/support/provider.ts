@@ -28,11 +28,12 @@ export async function startOidcProvider({ emailInIdToken = false, audience = "" 
   endcap.server.close();
   const [issuer, site] = [`http://localhost:${port}`, `http://127.0.0.1:${endcap.port}`];
   const accounts = new Map<string, { email: string; email_verified?: boolean }>();
-/** The query of each request to sign someone in. */
-const requests: URLSearchParams[] = [];
+  /** The query of each request to sign someone in. */
+  const requests: URLSearchParams[] = [];
 
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
-const provider = new Provider(issuer, { jwks: { keys: [privateKey.export({ format: "jwk" })] },
+  const provider = new Provider(issuer, {
+    jwks: { keys: [privateKey.export({ format: "jwk" })] },
     clients: [{ ...CLIENT, redirect_uris: [`${site}/v1/session/sso/callback`] }],
     claims: { email: ["email", "email_verified", "xms_edov", "updated_at", "azp"] },
     conformIdTokenClaims: !emailInIdToken,
@@ -59,15 +60,17 @@ const provider = new Provider(issuer, { jwks: { keys: [privateKey.export({ forma
     return provider.interactionFinished(request, response, result);
   }
   if (audience) {
-  // The library has no setting for a further audience, so its ID tokens are signed again with one.
-  provider.use(async (context, next) => {
-    await next();
-    const body = context.body as { id_token?: string } | undefined;
-    if (body?.id_token) body.id_token = withAudience(body.id_token, audience, privateKey);
-  });
-}
-const handle = provider.callback(); server.on("request", (request: IncomingMessage, response: ServerResponse) => {
-if (request.url!.startsWith("/auth?")) requests.push(new URL(request.url!, issuer).searchParams);
+    // The library has no setting for a further audience, so its ID tokens are signed again with one.
+    provider.use(async (context, next) => {
+      await next();
+      const body = context.body as { id_token?: string } | undefined;
+      if (body?.id_token) body.id_token = withAudience(body.id_token, audience, privateKey);
+    });
+  }
+  const handle = provider.callback();
+  server.on("request", (request: IncomingMessage, response: ServerResponse) => {
+    if (request.url!.startsWith("/auth?"))
+      requests.push(new URL(request.url!, issuer).searchParams);
     void (request.url!.startsWith("/interaction/") ? interact : handle)(request, response);
   });
 

@@ -17,13 +17,13 @@ export async function openSite(requests: APIRequest, settings: Record<string, st
 
   const cookies: Record<string, Awaited<ReturnType<BrowserContext["cookies"]>>> = {};
   async function addPerson(name: string, rights: object) {
-  const { id } = await shop.send("POST", "/users", { name, password: PASSWORD, ...rights });
-  const own = await requests.newContext({ baseURL });
-  await own.post("/v1/session", { data: { name, password: PASSWORD } });
-  cookies[name] = (await own.storageState()).cookies;
-  return id as string;
-}
-for (const [name, role] of Object.entries(PEOPLE)) await addPerson(name, { role });
+    const { id } = await shop.send("POST", "/users", { name, password: PASSWORD, ...rights });
+    const own = await requests.newContext({ baseURL });
+    await own.post("/v1/session", { data: { name, password: PASSWORD } });
+    cookies[name] = (await own.storageState()).cookies;
+    return id as string;
+  }
+  for (const [name, role] of Object.entries(PEOPLE)) await addPerson(name, { role });
   return { baseURL, shop, cookies, addPerson, ...server };
 }
 
