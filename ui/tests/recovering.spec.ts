@@ -3,6 +3,7 @@ import { typeDate } from "./support/input";
 
 import type { Page } from "@playwright/test";
 import { reversing } from "./support/decisions";
+import { typeDate } from "./support/input";
 import { tokenNamed, toTop } from "./support/recovery";
 import { alerts, announces, button, card, field, shows, submit } from "./support/screen";
 import { expect, test } from "./support/test";
@@ -72,9 +73,9 @@ test("the whole history is undone only from a given time", async ({ shop, visit 
   const dialog = page.getByRole("dialog");
   await expect(dialog).toContainText("the very beginning");
   await expect(button(dialog, "Undo")).toBeDisabled();
-  await typeDate(dialog, "Only those since", "2099-01-01T09:00");
+  await typeDate(page, "Only those since", "2099-01-01T09:00");
   await alerts(page, /in the future/);
-  await typeDate(dialog, "Only those since", "2020-01-01T09:00");
+  await typeDate(page, "Only those since", "2020-01-01T09:00");
   await expect(button(dialog, /^Undo \d+ changes/)).toBeEnabled();
   await expect(dialog).toContainText(`This deletes Shelf ${category.id.slice(1)},`);
 });

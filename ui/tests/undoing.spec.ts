@@ -82,7 +82,7 @@ test("a product is deleted from its sheet or the catalog, and brought back", asy
   await button(page, "Delete").click();
   await shows(page, "AC");
   await button(page.getByRole("status", { name: "Announcements" }), "Undo").click();
-  await announces(page, "B is back in the catalog, and in 1 category");
+  await announces(page, "Undone: Deleted B");
   await category.serves("ABC");
 
   await page.goto("/catalog?find=stray");

@@ -79,8 +79,10 @@ test("prices are read in each notation", () => {
   for (const typed of ["1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5 €", "$1'234.5"]) {
     expect(readPrice(typed), typed).toBe("1234.5");
   }
-  expect([",5", "12,", "0,125", " "].map(readPrice)).toEqual(["0.5", "12", "0.125", null]);
-  for (const typed of ["-1", "1.2.3", "€", "1,234"]) expect(() => readPrice(typed)).toThrow(typed);
+  const inDinars = [",5", "12,", "0,125", "1.299", " "].map((typed) => readPrice(typed, "KWD"));
+  expect(inDinars).toEqual(["0.5", "12", "0.125", "1.299", null]);
+  for (const typed of ["-1", "1.2.3", "€", "1,234", "1.299", "0,125"])
+    expect(() => readPrice(typed)).toThrow(typed);
 });
 
 test("refusals name products as their cards do, and no field of the API", async ({
