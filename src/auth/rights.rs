@@ -190,6 +190,15 @@ impl Rights {
         }
         self.check_categories(&needs.categories)
     }
+
+    /// Checks a condition on members of which some may only be proposed. A contributor can propose any product.
+    pub fn check_draft_condition(&self, needs: &Dependencies) -> Result<(), Refusal> {
+        if self.may(Permission::Curate) {
+            self.check_categories(&needs.categories)
+        } else {
+            self.check_catalog_condition(needs)
+        }
+    }
 }
 
 /// It does not name the category, which the holder may know nothing of.

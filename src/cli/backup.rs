@@ -15,7 +15,7 @@ use crate::services::Services;
 
 #[derive(clap::Args)]
 pub struct BackupArgs {
-    /// The file to write. One that exists is replaced once the backup is whole
+    /// The file to write. An earlier backup is replaced once the new one is whole
     file: PathBuf,
 }
 
@@ -39,6 +39,10 @@ impl Drop for Unfinished {
 
 pub async fn backup(services: &Services, BackupArgs { file: path }: BackupArgs) -> Result<()> {
     let cannot_write = || format!("cannot write {}", path.display());
+    if let Ok(present) = File::open(&path) {
+        let may_replace = present.metadata()?.len() == 0 || services.maintenance.is_backup(present);
+        ensure!(may_replace, "{} exists and is not a backup; give another name", path.display());
+    }
     let unfinished =
         Unfinished(path.with_added_extension(format!("{}.partial", std::process::id())));
     // A backup has the key that signs cookies, and the hashes of passwords.

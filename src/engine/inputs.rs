@@ -160,7 +160,9 @@ impl Transaction {
             (Op::Add { .. }, Some(condition)) => {
                 return Ok(self.rights.check_catalog_condition(&condition.dependencies())?);
             }
-            (_, Some(condition)) => condition.dependencies().categories,
+            (_, Some(condition)) => {
+                return Ok(self.rights.check_draft_condition(&condition.dependencies())?);
+            }
             (Op::Copy { from }, _) => [from.clone()].into(),
             (Op::Rank { rank: Some(keys), .. }, _) => keys.dependencies().categories,
             (Op::Rank { recipe: Some(id), .. }, _) => {

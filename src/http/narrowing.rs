@@ -30,6 +30,9 @@ pub fn check_request(rights: &Rights, uri: &Uri) -> Result<(), Refusal> {
         };
         match &*name {
             "category" | "categories" | "outside" => rights.check_categories(value.split(','))?,
+            "where" if uri.path().starts_with("/v1/plans/") => {
+                rights.check_draft_condition(&condition())?
+            }
             "where" if uri.path() != "/v1/products" => {
                 rights.check_categories(condition().categories)?
             }
@@ -55,6 +58,10 @@ pub async fn mask_response(rights: &Rights, response: Response) -> Response {
     }
     let (parts, body) = response.into_parts();
     let Ok(bytes) = to_bytes(body, usize::MAX).await else { return problem::internal() };
+    // The answer to HEAD, and a 304, have a type and no body.
+    if bytes.is_empty() {
+        return Response::from_parts(parts, Body::empty());
+    }
     let Ok(mut json) = serde_json::from_slice::<Value>(&bytes) else { return problem::internal() };
     Response::from_parts(
         parts,

@@ -43,7 +43,19 @@ struct Table {
     columns: String,
 }
 
+/// Returns a backup's header and the rest of it, or `None` for any other file.
+fn open(file: impl Read) -> Option<(Header, impl BufRead)> {
+    let (mut file, mut line) =
+        (BufReader::with_capacity(CHUNK_BYTES, GzDecoder::new(file)), Vec::new());
+    file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()?;
+    Some((serde_json::from_slice(&line).ok()?, file))
+}
+
 impl Schema {
+    pub fn is_backup(file: impl Read) -> bool {
+        open(file).is_some()
+    }
+
     /// Writes one committed state. `progress` gets the rows written, and an estimate of all.
     pub async fn back_up(&self, file: impl Write, progress: impl Fn(usize, usize)) -> Result<()> {
         let db = self.0.get().await?;
@@ -90,10 +102,7 @@ impl Schema {
 
     /// Replaces the shop in one transaction, which commits only if the file's checksum is right.
     pub async fn restore(&self, file: impl Read) -> Result<()> {
-        let (mut file, mut line) =
-            (BufReader::with_capacity(CHUNK_BYTES, GzDecoder::new(file)), Vec::new());
-        let header = file.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok();
-        let Some(header) = header.and_then(|_| serde_json::from_slice::<Header>(&line).ok()) else {
+        let Some((header, mut file)) = open(file) else {
             return Err(Error::Backup(
                 "this is not a file from `endcap backup`; a file from pg_dump needs pg_restore"
                     .into(),

@@ -158,9 +158,10 @@ pub async fn pinned(
 
 /// Returns the held members, and the products that were added or placed at these versions.
 pub async fn fixed(db: &Db, category: &CategoryId, plans: &[Version]) -> Result<Vec<ProductId>> {
+    // A plan's own history would not do: an undo can make it the placer of a product that it only held.
     let sql = "SELECT product FROM members WHERE category = $1 AND held AND score IS NOT NULL
-               UNION SELECT product FROM ranking_history WHERE category = $1 AND version = ANY ($2) AND version IN (placed_in, added_in)";
-    db.query(sql, &[category, &plans]).await?.all()
+               UNION SELECT product FROM members WHERE category = $1 AND version >= $3 AND ARRAY[placed_in, added_in] && $2";
+    db.query(sql, &[category, &plans, &plans.iter().min()]).await?.all()
 }
 
 /// Returns the products that were removed at these versions and are still out, as they left.

@@ -51,9 +51,11 @@ pub async fn list(
     db.query(&sql, &[&category, &status, &before, &(limit as i64), &within]).await?.all()
 }
 
-/// Returns the plans that are submitted or scheduled.
+/// Returns the plans that are submitted or scheduled, and the running tests, which start again and again.
 pub async fn awaiting_start(db: &Db) -> Result<Vec<Plan>> {
-    let sql = format!("SELECT {PLAN} FROM plans WHERE status IN ('submitted', 'scheduled')");
+    let sql = format!(
+        "SELECT {PLAN} FROM plans WHERE status IN ('submitted', 'scheduled') OR status = 'active' AND test IS NOT NULL"
+    );
     db.query_prepared(&sql, &[]).await?.all()
 }
 

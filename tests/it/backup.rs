@@ -131,10 +131,12 @@ async fn a_damaged_file_replaces_nothing() {
     }
     assert_eq!(app.curated("c").await, letters("bca"));
 
+    let other = app.run(&["backup", &file]).await;
+    assert!(String::from_utf8_lossy(&other.stderr).contains("is not a backup"), "{other:?}");
+    assert_eq!(fs::read(&file).unwrap(), b"PGDMP");
+
+    fs::write(&file, &whole).unwrap();
     let empty = Stores::start().await.command().args(["backup", &file]).output().await.unwrap();
     assert!(String::from_utf8_lossy(&empty.stderr).contains("no shop"), "{empty:?}");
-    assert_eq!(
-        (fs::read(&file).unwrap(), fs::read_dir(&folder).unwrap().count()),
-        (b"PGDMP".to_vec(), 1)
-    );
+    assert_eq!((fs::read(&file).unwrap(), fs::read_dir(&folder).unwrap().count()), (whole, 1));
 }

@@ -133,8 +133,11 @@ pub(super) async fn review_edit(
     };
     let is_scheduled = may_go_live && plan.starts_at.is_some();
     plan.status = if is_scheduled { PlanStatus::Scheduled } else { PlanStatus::Draft };
-    plan.review.needs_approval = !may_curate;
-    plan.review.add_writer(&tx.actor);
+    // A rename is no work on a plan, so it neither takes the plan over nor holds it up.
+    if !only_renames || sets_start || old.revision == 0 {
+        plan.review.needs_approval = !may_curate;
+        plan.review.add_writer(&tx.actor);
+    }
     if !(is_scheduled && keeps_steps && old.status == PlanStatus::Scheduled) {
         plan.review.submission = None;
         plan.review.set_approver(None);

@@ -85,7 +85,7 @@ impl Campaigns {
         let write = async |tx: &mut Transaction, old: Plan| {
             checks::not_started(&old)?;
             if old.review.needs_approval {
-                refuse!(Conflict::NeedsApproval => "plan {:?} needs approval; submit it, and then approve its `revision`", old.name);
+                refuse!(Conflict::NeedsApproval => "plan {:?} needs approval; submit it for someone who did not write it, or edit it to take it over", old.name);
             }
             let mut plan = Plan { starts_at: Some(tx.now), ..old.clone() };
             checks::times(&plan, tx.now)?;

@@ -4,7 +4,7 @@ use super::Maintenance;
 use crate::{
     engine::{Locks, Transaction, WriteContext},
     error::Result,
-    store::{jobs::DueQuery, statistics},
+    store::{Schema, jobs::DueQuery, statistics},
 };
 
 impl Maintenance {
@@ -32,6 +32,10 @@ impl Maintenance {
 
     pub(crate) async fn erase(&self) -> Result<()> {
         Ok(self.schema.erase().await?)
+    }
+
+    pub fn is_backup(&self, file: impl Read) -> bool {
+        Schema::is_backup(file)
     }
 
     pub async fn back_up(&self, file: impl Write, progress: impl Fn(usize, usize)) -> Result<()> {

@@ -59,7 +59,7 @@ pub async fn plans(db: &Db, now: Time) -> Result<Vec<Notice>> {
     Ok(notices::troubled_plans(db, now - SHOWN_FOR).await?.into_iter().map(notice).collect())
 }
 
-/// The plans that are submitted, and those that are scheduled with rights that someone has since lost.
+/// The plans that are submitted, and those that are to start with rights that someone has since lost.
 pub async fn approvals(db: &Db) -> Result<Vec<Notice>> {
     let mut found = Vec::new();
     for plan in plans::awaiting_start(db).await? {
@@ -71,10 +71,16 @@ pub async fn approvals(db: &Db) -> Result<Vec<Notice>> {
             (_, _, Some(id))
                 if !tokens::rights(db, Some(id)).await?.may_curate(&plan.reach.categories) =>
             {
+                let need = match plan.status {
+                    PlanStatus::Active => {
+                        "to go on as a test. Someone who has must end it, and start another"
+                    }
+                    _ => "to start. Someone who has must schedule it again",
+                };
                 (
                     access_history::last_change(db, id).await?.unwrap_or_default(),
                     format!(
-                        "{actor} no longer has the rights that the campaign “{name}” needs to start. Someone who has must schedule it again."
+                        "{actor} no longer has the rights that the campaign “{name}” needs {need}."
                     ),
                 )
             }

@@ -100,8 +100,7 @@ impl Story {
         let starts = self.shop.now + wait * HOUR;
         let ends =
             self.random.random_bool(0.85).then(|| starts + HOUR * self.random.random_range(2..90));
-        let is_test =
-            ends.is_some_and(|end| end - starts >= 12 * HOUR) && self.random.random_bool(0.4);
+        let is_test = ends.is_some_and(|end| end - starts >= 12 * HOUR && end / HOUR % 3 == 0);
         let body = json!({
             "test": is_test.then(|| json!({"period_seconds": HOUR})),
             "name": "Sale", "categories": categories, "ops": self.real.ops(&ops), "recipe": recipe,

@@ -1,8 +1,9 @@
 use chrono::{TimeDelta, Utc};
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{SECRET, path_of, shop, to_top};
-use crate::app::{Api, TestApp, eventually, letters};
+use crate::app::{Api, Reply, TestApp, eventually, letters};
 
 const LATER: &str = "2999-01-01T00:00:00Z";
 
@@ -84,7 +85,9 @@ async fn a_contributor_writes_only_drafts_and_nobody_approves_their_own_work() {
     let plan = junior.post("/v1/categories/mine/plans", timed).await.ok();
     assert_eq!(plan["status"], "draft");
     // A colleague's rename must not set it off.
-    assert_eq!(app.put(&path_of(&plan), json!({"name": "Soon"})).await.ok()["status"], "draft");
+    let renamed = app.put(&path_of(&plan), json!({"name": "Soon"})).await.ok();
+    assert_eq!(json!([renamed["status"], renamed["needs_approval"]]), json!(["draft", true]));
+    app.put(&path_of(&plan), json!({"ops": to_top("c")})).await.ok();
     let plan = junior.act_on(&plan, "submit", json!({})).await.ok();
     app.approve(&plan).await.refused(403, "forbidden", "someone else");
     assert_eq!(app.curated("mine").await, letters("abcd"));
@@ -106,7 +109,9 @@ async fn a_contributor_writes_only_drafts_and_nobody_approves_their_own_work() {
         junior.act_on(&other, "submit", json!({})).await.refused(403, "forbidden", "only drafts");
         junior.delete(&path_of(&other)).await.refused(403, "forbidden", "only drafts");
     }
-    junior.delete(&path_of(&theirs(None).await)).await.refused(403, "forbidden", "worked on");
+    let draft = path_of(&theirs(None).await);
+    assert_eq!(junior.put(&draft, json!({"name": "Mine"})).await.ok()["needs_approval"], false);
+    junior.delete(&draft).await.refused(403, "forbidden", "worked on");
     assert_eq!(junior.delete(&path_of(&plan)).await.ok()["status"], "cancelled");
 }
 
@@ -193,4 +198,35 @@ async fn a_scheduled_plan_starts_with_the_rights_that_its_author_or_approver_has
         "maya"
     );
     assert_eq!(start_now(&app, &plans[1]).await["status"], "applied");
+}
+
+#[tokio::test]
+async fn a_running_test_whose_author_has_left_is_a_notice() {
+    let app = shop().await;
+    let leaver = app.colleague("leaver").await;
+    let test = json!({"name": "Trial", "ops": to_top("c"), "test": {"period_seconds": 3_600}, "ends_at": Utc::now() + TimeDelta::days(2)});
+    let plan = leaver.post("/v1/categories/mine/plans", test).await.ok();
+    leaver.act_on(&plan, "publish", json!({})).await.ok();
+    assert!(waiting(&app).await.is_empty());
+    app.cli(&["token", "revoke", "leaver"]).await;
+    assert!(matches!(&waiting(&app).await[..], [text] if text.contains("to go on as a test")));
+}
+
+#[tokio::test]
+async fn a_draft_does_not_reveal_the_figures_of_a_product_that_it_would_add() {
+    let app = shop().await;
+    app.shelve(SECRET, &letters("z")).await;
+    let junior = app.limited("contributor", &["mine"]).await;
+    let add = json!({"op": "add", "products": ["z"]});
+    let sells = json!({"field": {"metric": "sales", "days": 7}, "at_least": 3});
+    let draft = async |ops| {
+        junior.post("/v1/categories/mine/plans", json!({"name": "Z", "ops": ops})).await
+    };
+    let plan = draft(json!([add])).await.ok();
+    let filtered = junior.request(Method::GET, &format!("{}/products", path_of(&plan)));
+    let filtered = Reply::to(filtered.query(&[("where", sells.to_string())])).await;
+    let hiding = draft(json!([add, {"op": "hide", "where": sells}])).await;
+    for reply in [filtered, hiding] {
+        assert_eq!(reply.refused(403, "forbidden", "")["cause"], "shop_wide");
+    }
 }

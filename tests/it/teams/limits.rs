@@ -276,3 +276,14 @@ async fn signing_out_works_while_postgres_is_down() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn an_answer_without_a_body_passes_the_mask() {
+    let app = shop().await;
+    let (agency, top) = (app.limited("auditor", &["mine"]).await, "/v1/categories/mine/top");
+    let first = agency.get(top).await;
+    let again =
+        agency.request(Method::GET, top).header("if-none-match", first.header("etag").unwrap());
+    assert_eq!(Reply::to(again).await.status, 304);
+    assert_eq!(Reply::to(agency.request(Method::HEAD, "/v1/categories/mine")).await.status, 200);
+}
