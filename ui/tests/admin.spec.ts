@@ -60,7 +60,7 @@ test("health shows headroom, and rebuilds and renormalizes", async ({ shop, visi
   const category = await shop.category("ABC");
   const { name } = await shop.send("PUT", category.path, { name: "Checked" });
   const page = await visit("/health", "Root");
-  await field(page, "Search categories").fill(name);
+  await field(page, "Find categories").fill(name);
   const row = page.getByRole("row", { name });
   await expect(row).toContainText(/\d+ drops/);
   await button(row, "Rebuild").click();

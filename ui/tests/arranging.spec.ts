@@ -16,7 +16,7 @@ test("a category is created, filled from the catalog and set up", async ({ shop,
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Été & soleil");
 
   await button(page, "Choose from the catalog").click();
-  await field(page, "Search the catalog").fill("quartz");
+  await field(page, "Find in the catalog").fill("quartz");
   await page.getByRole("checkbox", { name: "Quartz vase" }).check();
   await page.getByRole("checkbox", { name: "Quartz lamp" }).check();
   await submit(page);
@@ -24,7 +24,7 @@ test("a category is created, filled from the catalog and set up", async ({ shop,
   await expect(card(page, "Quartz vase")).toContainText("Sold out");
 
   await button(page, "Add products").click();
-  await field(page, "Search the catalog").fill("quartz");
+  await field(page, "Find in the catalog").fill("quartz");
   await expect(page.locator(".choices label")).toHaveText([/Quartz bowl/]);
   await button(page, "Cancel").click();
 

@@ -99,7 +99,7 @@ test("one campaign runs in many categories, is extended, and ends in all", async
   await shows(page, "CXY");
   await caps.serves("XYC");
 
-  await button(page, "Categories…").click();
+  await choose(page, "More for this campaign", "Categories…");
   await page.getByRole("checkbox", { name: "Socks" }).check();
   await submit(page);
   await button(page, "Schedule…").click();

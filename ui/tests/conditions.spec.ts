@@ -132,7 +132,7 @@ test("a filter's matches are selected and moved, or hidden all at once", async (
   await press(page, "t");
   await category.serves("BDACE");
 
-  await button(page, "Move or hide all…").click();
+  await button(page, "All that match…").click();
   await expect(page.getByRole("dialog")).toContainText("2 matches");
   await field(page, "What to do").selectOption("Hide them");
   await submit(page);
@@ -147,7 +147,7 @@ test("one campaign moves what is tagged sale in all its categories", async ({ sh
   const draft = { name: "Sale weekend", categories: [one.id, other.id], ops: [] };
   const { id } = await shop.send("POST", "/plans", { ...draft, ends_at: "2099-01-01T00:00:00Z" });
   const page = await visit(`/campaigns/${id}`);
-  await choose(page, "More for this order", "Everything that matches…");
+  await choose(page, "More for this order", "All that match…");
   await add(page, "Tag");
   await page.keyboard.type("sale");
   await submit(page);

@@ -1,5 +1,5 @@
 import AxeBuilder from "@axe-core/playwright";
-import { alerts, announces, button, field, submit } from "./support/screen";
+import { alerts, announces, button, choose, field, submit } from "./support/screen";
 import type { Category, Shop } from "./support/shop";
 import { expect, test } from "./support/test";
 
@@ -27,7 +27,7 @@ test("a campaign becomes a test, which says what it can find", async ({ shop, vi
   const category = await shop.category("ABC");
   const plan = await draft(shop, category);
   const page = await visit(`/campaigns/${plan.id}`);
-  await button(page, "Test…").click();
+  await choose(page, "More for this campaign", "Test…");
   const dialog = page.getByRole("dialog");
   await expect(dialog).toContainText("too little revenue in the last four weeks");
   const past = Array.from({ length: 28 * 24 * 4 }, (_, nth) => ({
@@ -58,7 +58,7 @@ test("a campaign becomes a test, which says what it can find", async ({ shop, vi
     starts_at: new Date(Date.now() + HOUR_MS),
   });
   const other = await visit(`/campaigns/${second.id}`);
-  await button(other, "Test…").click();
+  await choose(other, "More for this campaign", "Test…");
   await button(other, "Save").click();
   await alerts(other, "is in the test “C first” at that time");
 

@@ -131,7 +131,7 @@ test("a file of orders is counted as sales, once", async ({ shop, visit }) => {
   await offer(page, orders);
   await alerts(page, "may have the day or the month first");
   await page.locator(".cures select").selectOption("day");
-  await expect(page.getByText("This adds 2 to sales and 20 to revenue, from May 1")).toBeVisible();
+  await expect(page.getByText("This adds 2 to sales and 20 to revenue, on May 1")).toBeVisible();
   await expect(page.getByText("taken to be in Asia/Tokyo")).toBeVisible();
   await expect(page.locator(".sample li")).toHaveText(["Gift wrapline 3"]);
   await expect(page.getByRole("heading", { name: "Options" })).toBeHidden();

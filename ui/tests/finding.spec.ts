@@ -63,9 +63,9 @@ test("Enter in a dialog's search box submits nothing", async ({ shop, visit }) =
   await shop.category(["Onyx cup", "Onyx jug"]);
   const page = await visit((await shop.category("A")).path);
   await button(page, "Add products").click();
-  await field(page, "Search the catalog").fill("onyx cup");
+  await field(page, "Find in the catalog").fill("onyx cup");
   await page.getByRole("checkbox", { name: "Onyx cup" }).check();
-  await field(page, "Search the catalog").fill("onyx jug");
+  await field(page, "Find in the catalog").fill("onyx jug");
   await press(page, "Enter");
   await page.getByRole("checkbox", { name: "Onyx jug" }).check();
   await submit(page);

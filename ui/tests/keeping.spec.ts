@@ -156,7 +156,7 @@ test("a look at what shoppers see keeps the filter", async ({ shop, visit }) => 
   await shows(page, "AB");
   await button(page, "Arranged").click();
   await shows(page, "B");
-  await button(page, "Move or hide all…").click();
+  await button(page, "All that match…").click();
   await submit(page);
   await category.serves("BA");
 });

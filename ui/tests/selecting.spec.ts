@@ -65,7 +65,7 @@ test("Add leaves out what a colleague has added, and names what the search hides
   await page.keyboard.type("jade");
   for (const name of ["Jade cup", "Jade jug"]) await page.getByRole("checkbox", { name }).check();
   await category.change({ op: "add", products: [other.sku("Jade cup")] });
-  await field(page, "Search the catalog").pressSequentially(" pot");
+  await field(page, "Find in the catalog").pressSequentially(" pot");
   await expect(page.getByRole("dialog")).toContainText(
     /Also chosen: Jade jug\..*left out: Jade cup/,
   );

@@ -117,7 +117,7 @@ test("every way of hiding says that Shopify still shows the product", async ({ s
   await shop.send("PUT", "/categories/caps", { push: true });
   const where = encodeURIComponent(JSON.stringify({ field: "in_stock", is: true }));
   const page = await visit(`/categories/caps?where=${where}`);
-  await button(page, "Move or hide all…").click();
+  await button(page, "All that match…").click();
   await page.getByLabel("What to do").selectOption("Hide them");
   await expect(page.getByRole("dialog")).toContainText("Shopify cannot hide a product");
   await submit(page);

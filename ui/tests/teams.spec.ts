@@ -88,7 +88,7 @@ test("an admin ticks a person's categories, and their open page follows", async 
   await expect(agency.locator("main")).toContainText("Boots");
   await expect(agency.getByText("Gloves")).toHaveCount(0);
 
-  await link(root, "Record of changes").click();
+  await link(root, "History of access").click();
   await expect(root.locator(".change").first()).toContainText("from all categories to Boots");
 });
 

@@ -16,7 +16,7 @@ export function AccessPage() {
       title="Access"
       actions={
         <Link className="button quiet" href="/history/access">
-          Record of changes
+          History of access
         </Link>
       }
     >

@@ -47,7 +47,7 @@ export function HealthPage() {
   return (
     <Page
       title="Health"
-      actions={<SearchBox label="Search categories" value={text} onText={setText} />}
+      actions={<SearchBox label="Find categories" value={text} onText={setText} />}
     >
       <Content>
         <Table label="Stores" columns={["Store", "What it does", "#State"]}>

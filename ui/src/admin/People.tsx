@@ -104,7 +104,7 @@ function EditUserDialog({ user, onClose }: Props) {
   const rights = useRightsFields(
     user,
     PEOPLE_ROLES,
-    isSelf ? "Only another admin can give you this role back." : "It holds at once.",
+    isSelf ? "Only another admin can give you this role back." : "A change applies at once.",
   );
   async function save() {
     const body = { ...rights.changed, email: changed.email === "" ? null : changed.email };

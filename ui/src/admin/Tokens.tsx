@@ -111,7 +111,7 @@ interface Props {
 }
 
 function EditDialog({ token, onClose }: Props) {
-  const { fields, changed } = useRightsFields(token, TOKEN_ROLES, "It holds at once.");
+  const { fields, changed } = useRightsFields(token, TOKEN_ROLES, "A change applies at once.");
   async function save() {
     await call(api.PATCH("/v1/tokens/{id}", { ...byId(token.id), body: changed }));
     announce(`Saved ${token.name} (${tagOf(token.id)})`);

@@ -18,6 +18,11 @@ export class CancelledError extends Error {
   }
 }
 
+/** Goes between a save's steps. The signal is by default that of the queued write that is running. */
+export function stopIfCancelled(signal = signals.running) {
+  if (signal?.aborted) throw new CancelledError();
+}
+
 /** Runs a form's submission. Once `signal` aborts, the writes that it queued stop waiting. */
 export async function cancellable(signal: AbortSignal, submit: () => unknown) {
   const release = () => signals.submitting === signal && delete signals.submitting;

@@ -166,7 +166,7 @@ export function editCommands(
     },
     paste: { label: "Paste SKUs…", icon: ClipboardList, keys: ["v"], run: openDialog(PasteDialog) },
     matching: {
-      label: "Everything that matches…",
+      label: "All that match…",
       icon: ListFilter,
       keys: ["e"],
       run: openDialog(MatchingDialog),

@@ -54,7 +54,7 @@ export function Totals({ items }: { items: Placement[] }) {
 export function PlacementTable({ items }: { items: Placement[] }) {
   const times = Object.values(DURATION_LABELS).map((heading) => `#${heading}`);
   return (
-    <Table label="Placements" columns={["Product", "Slot", "Period", ...times]}>
+    <Table label="Placements" columns={["Product", "Category", "Period", ...times]}>
       {items.map((item) => (
         <tr key={`${item.from} ${item.position} ${item.category}`} className="placement">
           <td>

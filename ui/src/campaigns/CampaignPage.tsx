@@ -1,4 +1,4 @@
-import { CalendarClock, FlaskConical, Trash2, TriangleAlert } from "lucide-react";
+import { CalendarClock, FlaskConical, LayoutGrid, Send, Trash2, TriangleAlert } from "lucide-react";
 
 import { explainFailure } from "../api/explain";
 import type { Plan } from "../api/types";
@@ -7,6 +7,7 @@ import { CategoryLink } from "../categories/CategoryLink";
 import { TestBanner, TestDialog } from "../experiments/TestDialog";
 import { TestReport } from "../experiments/TestReport";
 import { Button, IconButton } from "../kit/Button";
+import { Menu } from "../kit/Menu";
 import { Content, Page } from "../kit/Page";
 import { QueryLoader } from "../kit/states";
 import { RankedBy } from "../recipes/RecipeLink";
@@ -46,6 +47,13 @@ function Campaign({ plan }: { plan: Plan }) {
   const [dialog, openDialog] = usePlanDialog(plan);
   const isWriter = plan.writers.includes(user);
   const mayPublish = canEdit && !plan.needs_approval;
+  const maySend = plan.status === "draft";
+  const send = { label: "Send for approval", icon: Send, run: openDialog(SubmitDialog) };
+  const more = [
+    { label: "Categories…", icon: LayoutGrid, run: openDialog(CategoriesDialog) },
+    { label: "Test…", icon: FlaskConical, run: openDialog(TestDialog) },
+    ...(maySend && mayPublish ? [send] : []),
+  ];
 
   const actions = mayChange && (
     <div className="row campaign-actions">
@@ -67,16 +75,12 @@ function Campaign({ plan }: { plan: Plan }) {
       )}
       {!hasStarted(plan) && plan.status !== "submitted" && (
         <>
-          <Button onClick={openDialog(CategoriesDialog)}>Categories…</Button>
-          <Button icon={FlaskConical} onClick={openDialog(TestDialog)}>
-            Test…
-          </Button>
           <Button icon={CalendarClock} onClick={openDialog(ScheduleDialog)}>
             Schedule…
           </Button>
-          {plan.status === "draft" && (
-            <Button tone={mayPublish ? "plain" : "primary"} onClick={openDialog(SubmitDialog)}>
-              Send for approval
+          {maySend && !mayPublish && (
+            <Button tone="primary" onClick={send.run}>
+              {send.label}
             </Button>
           )}
           {mayPublish && (
@@ -84,6 +88,7 @@ function Campaign({ plan }: { plan: Plan }) {
               Publish now
             </Button>
           )}
+          <Menu label="More for this campaign" commands={more} />
         </>
       )}
       {isRunning(plan) && (
@@ -125,7 +130,7 @@ function Campaign({ plan }: { plan: Plan }) {
       ) : (
         <Draft plan={plan} onSteps={openDialog(StepsDialog)} onRecipe={openDialog(RecipeDialog)} />
       )}
-      {dialog}{" "}
+      {dialog}
     </Page>
   );
 }

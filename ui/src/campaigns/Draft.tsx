@@ -97,7 +97,7 @@ export function Draft({ plan, onSteps, onRecipe }: Props) {
         <Arranger key={category} source={{ category, plan: id }} isReadOnly={!isEditable} />
       ) : (
         <Empty icon={Trash2} title="Its categories have been deleted">
-          Bring one back, or choose others under Categories….
+          Bring one back, or choose others with Categories… in the ⋯ menu.
         </Empty>
       )}
     </>

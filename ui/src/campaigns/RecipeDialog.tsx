@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Op } from "../api/types";
-import { enqueue } from "../api/writes";
+import { enqueue, stopIfCancelled } from "../api/writes";
 import { Checkbox, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Toasts";
@@ -28,20 +28,21 @@ function ChooseRecipe({ plan, recipes, onClose }: PlanDialogProps & { recipes: R
   const chosen = choices.get(values.recipe);
   const orderingSteps = plan.ops.filter(ordersOnce).length;
 
-  async function save() {
+  async function save(_: unknown, cancelled: AbortSignal) {
     if (!values.recipe) {
       await enqueue(() => savePlan(plan.id, () => ({ recipe: null })));
       return announce(`${plan.name} has no recipe`);
     }
     const isReplacing = orderingSteps > 0 && replacesSteps;
-    await withRecipe(chosen, (recipe) =>
-      enqueue(() =>
+    await withRecipe(chosen, (recipe) => {
+      stopIfCancelled(cancelled);
+      return enqueue(() =>
         savePlan(plan.id, ({ ops }) => ({
           recipe,
           ...(isReplacing && { ops: ops.filter((op) => !ordersOnce(op)) }),
         })),
-      ),
-    );
+      );
+    });
     announce(`${plan.name} ranks by ${chosen?.name} while it runs`);
   }
 

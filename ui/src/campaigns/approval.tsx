@@ -7,8 +7,9 @@ import type { Plan } from "../api/types";
 import { enqueue } from "../api/writes";
 import { Actor } from "../audit/Actor";
 import { TextArea } from "../kit/fields";
-import { FormDialog, type GetField } from "../kit/Form";
+import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Toasts";
+import { useFormEdits } from "../kit/useFormEdits";
 import { formatDateTime } from "../lib/time";
 import type { PlanDialogProps } from "./dialogs";
 import { savePlan } from "./save";
@@ -16,7 +17,7 @@ import { describeState } from "./status";
 
 function describeStart({ starts_at: start, ends_at: end }: Plan, now: number) {
   const from = start && Date.parse(start) > now ? `from ${formatDateTime(start)}` : "at once";
-  return `Shoppers will see it ${from}${end ? `, until ${formatDateTime(end)}` : ""}.`;
+  return `${from}${end ? `, until ${formatDateTime(end)}` : ""}`;
 }
 
 export function SubmitDialog({ plan, onClose }: PlanDialogProps) {
@@ -24,11 +25,11 @@ export function SubmitDialog({ plan, onClose }: PlanDialogProps) {
   const isEmpty = plan.ops.length === 0 && !plan.recipe;
   async function submit() {
     await enqueue(() => call(api.POST("/v1/plans/{id}/submit", byId(plan.id))));
-    announce(`Sent ${plan.name} for approval`);
+    announce(`Sent “${plan.name}” for approval`);
   }
   return (
     <FormDialog
-      title={`Send ${plan.name} for approval?`}
+      title={`Send “${plan.name}” for approval?`}
       action="Send"
       disabled={isEmpty}
       onSubmit={submit}
@@ -38,8 +39,8 @@ export function SubmitDialog({ plan, onClose }: PlanDialogProps) {
         <p className="callout amber">It would change nothing. Arrange it first.</p>
       ) : (
         <p>
-          Merchandisers get a notice, and one who has not worked on it can approve it. Then:{" "}
-          {describeStart(plan, now)}
+          Merchandisers get a notice, and one who has not worked on it can approve it. Shoppers then
+          see it {describeStart(plan, now)}.
         </p>
       )}
     </FormDialog>
@@ -59,33 +60,38 @@ export function ApproveDialog({ plan, onClose }: PlanDialogProps) {
   }
   return (
     <FormDialog
-      title={`Approve ${seen.plan.name}?`}
+      title={`Approve “${seen.plan.name}”?`}
       action="Approve"
       onSubmit={approve}
       onClose={onClose}
     >
-      <p>{describeStart(seen.plan, seen.now)} History names you as its approver.</p>
+      <p>
+        Shoppers will see it {describeStart(seen.plan, seen.now)}. History names you as its
+        approver.
+      </p>
     </FormDialog>
   );
 }
 
 export function RejectDialog({ plan, onClose }: PlanDialogProps) {
-  async function reject(getField: GetField) {
-    const body = { reason: getField("reason").trim() };
+  const { values, isDirty, text } = useFormEdits({ reason: "" });
+  async function reject() {
+    const body = { reason: values.reason.trim() };
     await enqueue(() => call(api.POST("/v1/plans/{id}/reject", { ...byId(plan.id), body })));
-    announce(`Sent ${plan.name} back`);
+    announce(`Sent “${plan.name}” back`);
   }
   return (
     <FormDialog
-      title={`Send ${plan.name} back?`}
+      title={`Send “${plan.name}” back?`}
       action="Send back"
+      isDirty={isDirty}
       onSubmit={reject}
       onClose={onClose}
     >
       <TextArea
         label="Reason"
-        hint="It becomes a draft again, and shows this."
-        name="reason"
+        hint="It becomes a draft again, with your reason at the top."
+        {...text("reason")}
         maxLength={2000}
         required
       />
@@ -98,7 +104,7 @@ export function WithdrawDialog({ plan, onClose }: PlanDialogProps) {
     announce(describeState(await enqueue(() => savePlan(plan.id, () => ({})))));
   return (
     <FormDialog
-      title={`Edit ${plan.name}?`}
+      title={`Edit “${plan.name}”?`}
       action="Make it a draft"
       onSubmit={withdraw}
       onClose={onClose}

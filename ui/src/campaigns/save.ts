@@ -1,13 +1,18 @@
 import { queryClient } from "../api/queryClient";
 import { api, byId, call, hasStatus } from "../api/client";
 import type { Op, Plan, Schemas } from "../api/types";
-import { retry } from "../api/writes";
+import { retry, stopIfCancelled } from "../api/writes";
 import { readPlan } from "./queries";
 
 /** Saves an edit. On a revision conflict, it reapplies the edit to the latest campaign. */
-export async function savePlan(id: string, edit: (plan: Plan) => Schemas["PlanEdit"]) {
+export async function savePlan(
+  id: string,
+  edit: (plan: Plan) => Schemas["PlanEdit"],
+  { isCancellable = true } = {},
+) {
   let plan = await retry(() => readPlan(id));
   for (;;) {
+    if (isCancellable) stopIfCancelled();
     const body = { ...edit(plan), base_revision: plan.revision };
     try {
       const saved = await retry((header) =>
@@ -60,7 +65,7 @@ export async function publishPlan(plan: Plan, end?: string | null) {
     return await publish(id);
   } catch (error) {
     const times = { ends_at, ...(status === "scheduled" && { starts_at }) };
-    await savePlan(id, () => times).catch(() => undefined);
+    await savePlan(id, () => times, { isCancellable: false }).catch(() => undefined);
     throw error;
   }
 }

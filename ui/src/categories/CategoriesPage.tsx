@@ -43,7 +43,7 @@ export function CategoriesPage() {
       title="Categories"
       actions={
         <>
-          <SearchBox label="Search categories" value={text} onText={setText} />
+          <SearchBox label="Find categories" value={text} onText={setText} />
           <Segmented
             label="Show"
             options={{ current: "Current", check: "Morning check", deleted: "Deleted" }}

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { navigate } from "../lib/history";
 import { api, byId, call, readIfPresent } from "../api/client";
 import type { Category, Schemas } from "../api/types";
-import { CancelledError } from "../api/writes";
+import { stopIfCancelled } from "../api/writes";
 import { Input, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Toasts";
@@ -59,7 +59,7 @@ export function CategoryDialog({ category, onClose }: Props) {
     const existing = await readIfPresent(api.GET("/v1/categories/{id}", path));
     if (!category) await checkUnused(id.trim(), existing);
     else if (!existing) throw new Error("Someone has deleted this category");
-    if (cancelled.aborted) throw new CancelledError();
+    stopIfCancelled(cancelled);
     const body: Schemas["SettingsEdit"] = { ...changed, name: changed.name?.trim() };
     const saved = await call(api.PUT("/v1/categories/{id}", { ...path, body }));
     announce(`${category ? "Saved" : "Created"} ${saved.name}`);

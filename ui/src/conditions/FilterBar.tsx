@@ -29,7 +29,7 @@ export function FilterBar({ condition, onChange, onSelect, matching }: Props) {
           </Button>
           {matching && (
             <Button icon={matching.icon} disabled={matching.disabled} onClick={matching.run}>
-              Move or hide all…
+              All that match…
             </Button>
           )}
           <Button tone="quiet" onClick={() => onChange(BLANK)}>

@@ -1,12 +1,15 @@
 import { useState } from "react";
 import type { Op } from "../api/types";
+import { stopIfCancelled } from "../api/writes";
 import type { EditDialogProps } from "../arrange/dialogs/props";
 import { useCategory } from "../categories/queries";
 import { Input, Select } from "../kit/fields";
 import { FormDialog, type GetField } from "../kit/Form";
 import { parseCondition, isBlank, toStableJson } from "./condition";
 import { shopifyHideNote } from "../shopify/labels";
+import { isDrafting } from "../shelf/source";
 import { ConditionBuilder } from "./ConditionBuilder";
+import { hideMatches } from "./hideMatches";
 import { Matches } from "./Matches";
 
 const PLACING = {
@@ -37,14 +40,22 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
     return { op: "move", where, to: { position: Number(getField("position")) } };
   }
 
+  async function apply(getField: GetField, cancelled: AbortSignal) {
+    if (action !== "hide" || isDrafting(source)) return submit([operation(getField)]);
+    const ops = await hideMatches(category, where);
+    stopIfCancelled(cancelled);
+    if (ops.length === 0) throw new Error("All that match are hidden already");
+    return submit(ops);
+  }
+
   return (
     <FormDialog
-      title="Everything that matches"
+      title="All that match"
       shape="wide"
       action={plan ? "Add the step" : "Apply"}
       disabled={isBlank(where)}
       isDirty={toStableJson(where) !== toStableJson(parseCondition(source.where))}
-      onSubmit={(getField) => submit([operation(getField)])}
+      onSubmit={apply}
       onClose={onClose}
     >
       <ConditionBuilder label="Products" value={where} onChange={setWhere} />
@@ -60,7 +71,7 @@ export function MatchingDialog({ source, submit, onClose }: EditDialogProps) {
           <Input label="Position" name="position" type="number" min={1} max={2_000_000} required />
         )}
       </div>
-      {action === "hide" && (
+      {action === "hide" && isDrafting(source) && (
         <p className="muted">Any that are hidden until a time lose that end.</p>
       )}
       {hideNote && <p className="callout amber">{hideNote}.</p>}

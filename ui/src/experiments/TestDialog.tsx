@@ -8,6 +8,7 @@ import { savePlan } from "../campaigns/save";
 import { Checkbox, Select } from "../kit/fields";
 import { FormDialog } from "../kit/Form";
 import { announce } from "../kit/Toasts";
+import { useFormEdits } from "../kit/useFormEdits";
 import { metricOptions } from "../leaders/labels";
 import { SALES, useMetrics } from "../leaders/queries";
 import { pluralize } from "../lib/text";
@@ -25,10 +26,14 @@ const OWN_END = "own";
 export function TestDialog({ plan, onClose }: PlanDialogProps) {
   const metrics = useMetrics().data ?? [];
   const usual = metrics.includes(SALES) && !metrics.includes(REVENUE) ? SALES : REVENUE;
-  const [isTest, setIsTest] = useState(true);
-  const [chosen, setMetric] = useState(plan.test?.metric);
-  const [period_seconds, setPeriod] = useState(plan.test?.period_seconds ?? 3 * HOUR);
-  const [length, setLength] = useState(plan.ends_at ? OWN_END : "2");
+  const { values, isDirty, text, flag } = useFormEdits({
+    isTest: true,
+    metric: plan.test?.metric ?? usual,
+    period: String(plan.test?.period_seconds ?? 3 * HOUR),
+    length: plan.ends_at ? OWN_END : "2",
+  });
+  const { isTest, metric, length } = values;
+  const period_seconds = Number(values.period);
   // The next hour leaves time to publish, so that the last pair of periods still fits.
   const [soon] = useState(() => Math.ceil(Date.now() / HOUR_MS) * HOUR_MS);
   const start = plan.starts_at ? Date.parse(plan.starts_at) : soon;
@@ -36,51 +41,45 @@ export function TestDialog({ plan, onClose }: PlanDialogProps) {
     length === OWN_END && plan.ends_at
       ? plan.ends_at
       : new Date(start + (Number(length) || 2) * 7 * 24 * HOUR_MS).toISOString();
-  const metric = chosen ?? usual;
 
   async function save() {
     const edit = isTest ? { test: { period_seconds, metric }, ends_at } : { test: null };
     const { name } = await enqueue(() => savePlan(plan.id, () => edit));
     announce(`${name} will run as ${isTest ? "a test" : "an ordinary campaign"}`);
   }
-  const periods = [...new Set([...PERIODS, period_seconds])];
+  const periods = Object.fromEntries(
+    [...PERIODS, period_seconds].map((one) => [one, describeLength(one)]),
+  );
   const lengths = {
     ...Object.fromEntries(WEEKS.map((weeks) => [weeks, pluralize(weeks, "week")])),
     ...(plan.ends_at && { [OWN_END]: `Until ${formatDateTime(plan.ends_at)}` }),
   };
   return (
-    <FormDialog title={`Test ${plan.name}`} action="Save" onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title={`Test “${plan.name}”`}
+      action="Save"
+      isDirty={isDirty}
+      onSubmit={save}
+      onClose={onClose}
+    >
       <p>
         Endcap shows the campaign in one period of each pair, chosen at random, and compares what
         they sell. No shopper is tracked.
       </p>
-      {plan.test && (
-        <Checkbox
-          label="Run it as a test"
-          checked={isTest}
-          onChange={({ target }) => setIsTest(target.checked)}
-        />
-      )}
+      {plan.test && <Checkbox label="Run it as a test" {...flag("isTest")} />}
       {isTest && (
         <>
-          <Select
-            label="Lasts"
-            options={lengths}
-            value={length}
-            onChange={({ target }) => setLength(target.value)}
-          />
+          <Select label="Lasts" options={lengths} {...text("length", lengths)} />
           <Select
             label="Each period"
             hint="Longer than most shoppers take from looking to buying."
-            options={Object.fromEntries(periods.map((one) => [one, describeLength(one)]))}
-            value={period_seconds}
-            onChange={({ target }) => setPeriod(Number(target.value))}
+            options={periods}
+            {...text("period", periods)}
           />
           <Select
-            label="Goes by"
+            label="Metric"
             options={metricOptions([...metrics, metric])}
-            value={metric}
-            onChange={({ target }) => setMetric(target.value)}
+            {...text("metric")}
           />
           <p className="callout" role="status">
             <Forecast plan={plan} query={{ metric, period_seconds, ends_at }} />

@@ -84,7 +84,7 @@ function Verdict({ plan, result, onMetric }: VerdictProps) {
   const own = plan.test?.metric ?? result.metric;
   return (
     <>
-      <div className="row">
+      <div className="row verdict">
         <h2 className={`grow callout ${TONES[result.verdict ?? "unclear"]}`}>
           {describeVerdict(result)}
         </h2>
@@ -99,10 +99,10 @@ function Verdict({ plan, result, onMetric }: VerdictProps) {
       </div>
       <TestChart result={result} />
       <Select
-        label="Goes by"
+        label="Metric"
         hint={
           result.metric !== own &&
-          `The test was set up for ${own}. The more figures you try, the likelier one looks good by chance.`
+          `The test was set up for ${own}. The more metrics you try, the likelier one looks good by chance.`
         }
         options={metricOptions([own, ...metrics])}
         value={result.metric}

@@ -10,8 +10,11 @@ import type { FileSource } from "./upload";
 
 type Sales = Schemas["SalesReport"];
 
+const describeDays = (first: string, last: string) =>
+  first === last ? `on ${first}` : `from ${first} to ${last}`;
+
 const describeAdded = ({ units, revenue, from, to }: Sales) =>
-  `${formatNumber(units)} to sales and ${formatNumber(revenue)} to revenue, from ${formatDate(from)} to ${formatDate(to)}`;
+  `${formatNumber(units)} to sales and ${formatNumber(revenue)} to revenue, ${describeDays(formatDate(from), formatDate(to))}`;
 
 /** What a file of orders would add. */
 export function SalesReport({ sales, file }: { sales: Sales; file: FileSource }) {

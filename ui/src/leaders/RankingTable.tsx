@@ -18,7 +18,7 @@ export function RankingTable({ ranking }: { ranking: Ranking }) {
       {(items) => (
         <Table
           label="Ranking"
-          columns={["Rank", "Product", "ID", ...figures.map((figure) => `#${figure}`)]}
+          columns={["Rank", "Product", "SKU", ...figures.map((figure) => `#${figure}`)]}
         >
           {items.map((trend) => (
             <tr key={trend.id}>

@@ -57,7 +57,7 @@ export function CatalogPage() {
       title="Catalog"
       actions={
         <>
-          <SearchBox label="Search the catalog" value={text} onText={setText} />
+          <SearchBox label="Find in the catalog" value={text} onText={setText} />
           <Segmented
             label="Show"
             options={{ current: "Current", deleted: "Deleted" }}

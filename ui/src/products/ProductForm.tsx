@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { api, byId, call, readIfPresent } from "../api/client";
 import type { Product, Schemas } from "../api/types";
-import { CancelledError } from "../api/writes";
+import { stopIfCancelled } from "../api/writes";
 import { Checkbox, FormField, Input } from "../kit/fields";
 import { Form } from "../kit/Form";
 import { TagInput } from "../kit/TagInput";
@@ -81,7 +81,7 @@ export function ProductForm({ product, onClose }: Props) {
     if (!product) await checkUnused(id, existing);
     else if (!existing) throw new Error("Someone has deleted this product");
     else body.variants = toVariantEdits(existing, { prices, stock }, values.currency);
-    if (cancelled.aborted) throw new CancelledError();
+    stopIfCancelled(cancelled);
     const saved = await call(api.PUT("/v1/products/{id}", { ...byId(id), body }));
     announce(`Saved ${saved.name}`);
   }

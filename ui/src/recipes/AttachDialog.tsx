@@ -70,14 +70,14 @@ function Attach({ category, recipes, held, onClose }: Props) {
   const leaderSize = useCategories().data?.find(({ id }) => id === leader)?.size;
   const count = typedKeep === undefined ? undefined : toKeep(typedKeep);
 
-  async function save() {
+  async function save(cancelled: AbortSignal) {
     if (!values.recipe) {
-      await saveSettings(category.id, { recipe: null });
+      await saveSettings(category.id, { recipe: null }, { cancelled });
       return announce(`${category.name} is arranged by hand`);
     }
     const keep = count === undefined ? undefined : { count, releasesRest: true };
     const { ordering_plan } = await withRecipe(chosen, (recipe) =>
-      saveSettings(category.id, { recipe, members }, keep),
+      saveSettings(category.id, { recipe, members }, { keep, cancelled }),
     );
     announce(
       ordering_plan
@@ -86,8 +86,8 @@ function Attach({ category, recipes, held, onClose }: Props) {
     );
   }
 
-  function askOrSave() {
-    if (!members) return save();
+  function askOrSave(_: unknown, cancelled: AbortSignal) {
+    if (!members) return save(cancelled);
     setAsking(true);
     return KEEP_OPEN;
   }
@@ -158,7 +158,7 @@ function Attach({ category, recipes, held, onClose }: Props) {
         <ConfirmMembersDialog
           category={category}
           rule={members}
-          onConfirm={() => save().then(onClose)}
+          onConfirm={(cancelled) => save(cancelled).then(onClose)}
           onClose={() => setAsking(false)}
         />
       )}

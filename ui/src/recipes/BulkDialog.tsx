@@ -61,7 +61,7 @@ export function BulkDialog({ categories, onClose }: Props) {
       if (cancelled.aborted) break;
       setProgress(`Saving ${label}…`);
       try {
-        await saveSettings(id, edit, count > 0 ? { count, releasesRest: false } : undefined);
+        await saveSettings(id, edit, count > 0 ? { keep: { count, releasesRest: false } } : {});
         saved++;
       } catch (error) {
         failures.push(`${label}: ${explain(error)}`);

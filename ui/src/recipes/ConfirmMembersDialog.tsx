@@ -9,7 +9,7 @@ import { formatNumber, pluralize } from "../lib/text";
 interface Props {
   category: Category;
   rule: Condition;
-  onConfirm: () => Promise<void>;
+  onConfirm: (cancelled: AbortSignal) => Promise<void>;
   onClose: () => void;
 }
 
@@ -29,7 +29,7 @@ export function ConfirmMembersDialog({ category: { id, name }, rule, onConfirm, 
       action="Save the rule"
       danger={Boolean(preview.data?.leaving)}
       disabled={!preview.data}
-      onSubmit={onConfirm}
+      onSubmit={(_, cancelled) => onConfirm(cancelled)}
       onClose={onClose}
     >
       <QueryLoader query={preview}>

@@ -32,14 +32,15 @@ function Members({ category, onClose }: { category: Category; onClose: () => voi
   const rule = parseCondition(value);
   const [isAsking, setAsking] = useState(false);
 
-  async function save() {
-    if (changed.rule) await saveSettings(category.id, { members: isBlank(rule) ? null : rule });
+  async function save(cancelled: AbortSignal) {
+    if (changed.rule)
+      await saveSettings(category.id, { members: isBlank(rule) ? null : rule }, { cancelled });
     announce(`${category.name} gets its products by ${isBlank(rule) ? "hand" : "rule"}`);
   }
 
-  function askOrSave() {
+  function askOrSave(_: unknown, cancelled: AbortSignal) {
     // Without a rule, no product leaves or joins.
-    if (!changed.rule || isBlank(rule)) return save();
+    if (!changed.rule || isBlank(rule)) return save(cancelled);
     setAsking(true);
     return KEEP_OPEN;
   }
@@ -73,7 +74,7 @@ function Members({ category, onClose }: { category: Category; onClose: () => voi
       {isAsking && (
         <ConfirmMembersDialog
           {...{ category, rule }}
-          onConfirm={() => save().then(onClose)}
+          onConfirm={(cancelled) => save(cancelled).then(onClose)}
           onClose={() => setAsking(false)}
         />
       )}

@@ -1,6 +1,6 @@
 import { api, byId, call } from "../api/client";
 import type { Schemas } from "../api/types";
-import { undoChange } from "../api/writes";
+import { stopIfCancelled, undoChange } from "../api/writes";
 import { slugify } from "../lib/text";
 import { MAX_SLICE, readSlice } from "../shelf/source";
 import type { Template } from "./keys";
@@ -65,16 +65,24 @@ async function keepFirst(id: string, { count, releasesRest }: Keep) {
 }
 
 /** A recipe runs as soon as it is set, so the products to `keep` are held before that. */
-export async function saveSettings(id: string, body: Schemas["SettingsEdit"], keep?: Keep) {
+export async function saveSettings(
+  id: string,
+  body: Schemas["SettingsEdit"],
+  { keep, cancelled }: { keep?: Keep; cancelled?: AbortSignal } = {},
+) {
   // Check first, because a PUT to a deleted category would recreate it.
   const before = await call(api.GET("/v1/categories/{id}", byId(id)));
+  const stop = () => cancelled && stopIfCancelled(cancelled);
+  stop();
   const holdChange = keep && (await keepFirst(id, keep));
-  const saved = await call(api.PUT("/v1/categories/{id}", { ...byId(id), body })).catch(
-    async (error) => {
-      if (holdChange) await undoChange(holdChange);
-      throw error;
-    },
-  );
+  async function put() {
+    stop();
+    return call(api.PUT("/v1/categories/{id}", { ...byId(id), body }));
+  }
+  const saved = await put().catch(async (error) => {
+    if (holdChange) await undoChange(holdChange);
+    throw error;
+  });
   // Setting the recipe that a category has already starts no run.
   if (body.recipe && body.recipe === before.recipe && !saved.ordering_plan)
     await change(id, { ops: [{ op: "rank" }] });

@@ -42,7 +42,7 @@ export function AddDialog({ source, submit, onClose }: EditDialogProps) {
       onSubmit={() => submit([{ op: "add", products }], chosen)}
       onClose={onClose}
     >
-      <SearchBox label="Search the catalog" value={text} onText={setText} />
+      <SearchBox label="Find in the catalog" value={text} onText={setText} />
       <div className="choices" role="group" aria-label="Catalog">
         <InfiniteList
           list={catalog}
