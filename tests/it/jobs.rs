@@ -9,7 +9,8 @@ use crate::app::{TestApp, eventually, letters, numbered};
 #[tokio::test]
 async fn work_that_fails_is_tried_again_after_growing_pauses_and_holds_up_no_other() {
     let app = TestApp::start().await;
-    let end = Utc::now() + TimeDelta::days(1);
+    // A retry that is much further off is taken for the work of a wrong clock.
+    let end = Utc::now() + TimeDelta::seconds(110);
     for category in ["broken", "sound"] {
         app.shelve(category, &letters("ab")).await;
         app.apply(category, json!({"op": "hide", "products": ["a"], "until": end})).await;

@@ -43,8 +43,10 @@ async fn now(app: &TestApp) -> endcap::domain::Time {
     app.stores.sql().await.query_one("SELECT clock_timestamp()", &[]).await.unwrap().get(0)
 }
 
+/// Leaves out the notice that tests earn by setting the clock ahead.
 async fn notices(app: &TestApp) -> Vec<Value> {
-    app.auditor.all("/v1/notices?limit=2").await
+    let all = app.auditor.all("/v1/notices?limit=2").await;
+    all.into_iter().filter(|it| it["kind"] != "clock_ahead").collect()
 }
 
 fn field(items: &[Value], name: &str) -> Value {

@@ -162,6 +162,7 @@ impl Shop {
                          FROM sent WHERE metric = 'sales' GROUP BY product) sums) figures
              WHERE {by} IS NOT NULL
                AND product IN (SELECT id FROM products WHERE NOT $2 OR published AND NOT deleted)
+               AND NOT ($2 AND product IN (SELECT product FROM members WHERE score IS NOT NULL GROUP BY product HAVING bool_and(hidden)))
                AND ($1::text IS NULL OR product IN (
                    SELECT product FROM members WHERE category = $1 AND score IS NOT NULL AND NOT ($2 AND hidden)))
              ORDER BY 1, 2"
