@@ -3,7 +3,6 @@ import { typeDate } from "./support/input";
 
 import type { Page } from "@playwright/test";
 import { reversing } from "./support/decisions";
-import { typeDate } from "./support/input";
 import { tokenNamed, toTop } from "./support/recovery";
 import { alerts, announces, button, card, field, shows, submit } from "./support/screen";
 import { expect, test } from "./support/test";

@@ -35,6 +35,7 @@ async fn random_signals_agree_with_a_group_by_from_redis_and_from_postgres() {
     let app = TestApp::on(stores, &env).await;
     app.stock(&numbered(PRODUCTS)).await;
     app.shelve("c", &numbered(PRODUCTS / 2)).await;
+    app.shelve("d", &["p5", "p6", "p7"].map(String::from)).await;
     let sql = app.stores.sql().await;
     let table = r#"CREATE TEMP TABLE sent (id text PRIMARY KEY, product text COLLATE "C", metric text, value numeric, at timestamptz)"#;
     sql.batch_execute(table).await.unwrap();
@@ -52,6 +53,9 @@ async fn random_signals_agree_with_a_group_by_from_redis_and_from_postgres() {
         assert!(after[0] > before[0] && after[1] == before[1], "{before:?} {after:?}");
         shop.compare(Some("c"), TODAY).await;
     }
+    // From here on p5 is hidden in all of its categories.
+    shop.app.apply("d", json!({"op": "hide", "products": ["p5"]})).await;
+    shop.compare(None, TODAY).await;
     for date in PAST {
         shop.compare(None, date).await;
     }
