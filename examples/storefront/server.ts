@@ -19,6 +19,8 @@ async function answer(path: string): Promise<[status: number, body: Html]> {
     if (!category) return [404, notice("Not found", "Categories are at /categories/ID.")];
     const page = Math.max(1, parseInt(searchParams.get("page") ?? "") || 1);
     const found = await fetchPage(decodeURIComponent(category), searchParams, page);
+    if (page > 1 && found.items.length === 0)
+      return [404, notice("Not found", `${found.name} has no page ${page}.`)];
     return [200, categoryView(found, searchParams, page)];
   } catch (error) {
     const status = error instanceof Refusal ? error.status : undefined;

@@ -36,7 +36,7 @@ export function categoryView(found: CategoryPage, choices: URLSearchParams, page
           ${found.items.map(card)}
         </ol>
         <nav aria-label="Pages">
-          ${page > 1 && link(Math.min(page - 1, pages), "Previous")}
+          ${page > 1 && link(page - 1, "Previous")}
           <span>Page ${page} of ${pages}</span>
           ${page < pages && link(page + 1, "Next")}
         </nav>

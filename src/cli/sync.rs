@@ -56,7 +56,7 @@ pub async fn run(
 
 fn print(
     report: &SyncReport,
-    MergeResult { outcome, removals, needs_confirmation, .. }: &MergeResult,
+    MergeResult { outcome, removals, needs_confirmation, reopened, .. }: &MergeResult,
     dry_run: bool,
 ) {
     let removals = if *needs_confirmation { Removals::default() } else { *removals };
@@ -75,6 +75,9 @@ fn print(
         outcome.moved.count,
         removals.memberships
     );
+    for id in reopened {
+        println!("  {id}: back, with its order and settings");
+    }
     // Existing categories come first, since changes to them are where a merchant has most to lose.
     let mut categories: Vec<_> = outcome.categories.items.iter().collect();
     categories.sort_by_key(|category| category.new);

@@ -1,6 +1,6 @@
 //! Who may change a category, and in what way.
 
-use super::{CategoryId, Settings, Source};
+use super::{CategoryId, Platform, Settings, Source};
 use crate::refusal::{Code, Refusal};
 
 /// What a change does to a category.
@@ -25,7 +25,7 @@ pub fn check(
     if edit == Edit::Order || source.is_shop() || source == Source::PlanEnd {
         return Ok(());
     }
-    let shop = if collection.starts_with("gid://shopify/") { "Shopify" } else { "the shop" };
+    let shop = if Platform::is_shopify_id(collection) { "Shopify" } else { "the shop" };
     let detail = format!(
         "“{}” is a collection, so {shop} decides which products it has; add, remove or delete there, or hide a product here",
         settings.name

@@ -15,6 +15,11 @@ pub enum Platform {
 }
 
 impl Platform {
+    /// Whether a collection's id is one of Shopify's, the only platform that keeps an order.
+    pub fn is_shopify_id(id: &str) -> bool {
+        id.starts_with("gid://shopify/")
+    }
+
     /// The source of its pulls' changes, whose name is also that of their actor.
     pub const fn source(self) -> Source {
         match self {

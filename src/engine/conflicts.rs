@@ -1,11 +1,13 @@
 //! Detects that an edit would overwrite a later edit of the same product (optimistic concurrency).
 
+use uuid::Uuid;
+
 use super::Transaction;
 use crate::{
     domain::{Action, CategoryId, ProductId, Version, history::change::LaterEdit},
     error::Result,
     refusal::{Refusal, refusal, refuse},
-    store::history,
+    store::{history, plans},
 };
 
 /// The actions on a product that conflict with an edit based on an earlier version.
@@ -35,9 +37,16 @@ impl Transaction {
                     .await?
                     .first()
         {
-            return Err(conflict(touch, advice).into());
+            let actor = self.maker(&touch.actor, touch.plan).await?;
+            return Err(conflict(&LaterEdit { actor, ..touch.clone() }, advice).into());
         }
         Ok(())
+    }
+
+    /// Whom a conflict names. A test's switches are recorded under its author, who did nothing at that time.
+    pub(super) async fn maker(&self, actor: &str, plan: Option<Uuid>) -> Result<String> {
+        let test = plans::test(self, plan).await?;
+        Ok(test.map_or_else(|| actor.into(), |test| format!("The test “{}”", test.name)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Records the reverse of changes, for both an undo and a plan's end.
+//! Records the reverse of changes, for an undo, a plan's end and a collection's return.
 
 use super::{Scope, Transaction, replaying::Window};
 use crate::{
@@ -7,7 +7,7 @@ use crate::{
         history::{replay::Findings, reversals::Flips},
         order::draft::Draft,
     },
-    error::Result,
+    error::{Error, Result},
     refusal::refuse,
     store::{checkpoints, past_orders::PastOrders, rankings},
 };
@@ -30,6 +30,25 @@ impl Transaction {
             self.take_back(cause, id, (&mut window, orders), None, note).await?;
         }
         Ok(())
+    }
+
+    /// Takes back the deletion of a locked category. Its recipe stays out if that can no longer be set.
+    pub async fn undelete_category(&mut self, cause: &Cause, deletion: &Change) -> Result<()> {
+        let id = &deletion.category;
+        let category = self.category_or_deleted(id)?;
+        let (next, mut settings) =
+            (category.version.next(), Settings { deleted: false, ..category.settings.clone() });
+        match self.check_rules(id, &settings).await {
+            Err(Error::Refused(_)) => settings.recipe = None,
+            checked => checked?,
+        }
+        let mut window =
+            self.window(id, &[deletion.version], usize::MAX).await?.expect("it has no limit");
+        let flips = window.outline.reversals.flips_to_undo(deletion.version, &Flips::new());
+        window.outline.reverse(flips, next);
+        let orders = self.past_orders(id, &window.outline).await?;
+        let cause = Cause { undoes: Some(deletion.cause.id), ..cause.clone() };
+        self.take_back(&cause, id, (&mut window, orders), Some(settings), None).await
     }
 
     /// Loads the whole category as it would be without these starts of plans, now or at a past version.

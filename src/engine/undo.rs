@@ -115,11 +115,9 @@ impl Transaction {
     ) -> Result<Vec<(Version, Refusal)>> {
         let mut refused = Vec::new();
         for (&start, _) in selection.flips.iter().filter(|(_, stands)| **stands) {
-            let Some(plan) = outline.heading(start).and_then(Heading::started_plan) else {
-                continue;
-            };
-            if let Some(test) = plans::get(self, plan).await?.filter(|it| it.test.is_some()) {
-                refused.push((start, refusal!(Conflict::TestSwitch { plan } =>
+            let plan = outline.heading(start).and_then(Heading::started_plan);
+            if let Some(test) = plans::test(self, plan).await? {
+                refused.push((start, refusal!(Conflict::TestSwitch { plan: test.id } =>
                     "that ended a period of the test {:?}; to keep its order, publish its steps as a new plan", test.name)));
             }
         }
@@ -138,24 +136,26 @@ impl Transaction {
         )
         .await?;
         let later: HashMap<_, _> = later.iter().map(|change| (change.version, change)).collect();
-        let explain = |(blocked, Obstacle { version, product, action, is_redone })| {
+        let mut explained = Vec::new();
+        for (blocked, Obstacle { version, product, action, is_redone }) in blocked {
             let advice = match is_redone {
                 true => "this would redo that, so leave out the undo of it",
                 false => "undo that first",
             };
             let Change { cause, at, .. } = later[&version];
-            let (change, actor, at) = (cause.id, cause.actor.name.clone(), *at);
+            let (change, plan, at) = (cause.id, cause.plan, *at);
+            let actor = self.maker(&cause.actor.name, plan).await?;
             let refusal = match product {
                 Some(product) => conflict(
-                    &LaterEdit { change, version, actor, at, product, actions: vec![action] },
+                    &LaterEdit { change, version, actor, plan, at, product, actions: vec![action] },
                     advice,
                 ),
                 None => refusal!(Conflict { actor, at, action, change } =>
                     "{actor} changed the settings of {id:?} at {at:?}; {advice}"),
             };
-            (blocked, refusal.with("category", id))
-        };
-        Ok(blocked.into_iter().map(explain).collect())
+            explained.push((blocked, refusal.with("category", id)));
+        }
+        Ok(explained)
     }
 
     /// The settings from before the selected changes, if any of those altered them.

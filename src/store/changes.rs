@@ -159,6 +159,15 @@ pub async fn settings_at(
     db.query(sql, &[category, &version]).await?.optional()
 }
 
+/// Returns the change that deleted a category, if that is deleted now.
+pub async fn deletion(db: &Db, category: &CategoryId) -> Result<Option<Change>> {
+    let sql = format!(
+        "SELECT * FROM (SELECT {CHANGE} FROM changes WHERE category = $1 AND name IS NOT NULL
+                        ORDER BY version DESC LIMIT 1) last WHERE deleted"
+    );
+    db.query(&sql, &[category]).await?.optional()
+}
+
 /// Returns the categories that have history or members but no row in `categories`.
 pub async fn orphaned(db: &Db) -> Result<Vec<CategoryId>> {
     let sql = "SELECT category FROM changes UNION SELECT category FROM ranking_history

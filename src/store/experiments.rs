@@ -32,6 +32,13 @@ pub async fn open_period(db: &Db, plan: Uuid) -> Result<Option<Period>> {
     Ok(db.query(sql, &[&plan]).await?.optional::<Period>()?.filter(|it| it.due_at.is_some()))
 }
 
+/// Returns those of these changes that took back a start of a test.
+pub async fn period_ends(db: &Db, changes: &[Uuid]) -> Result<Vec<Uuid>> {
+    let sql = "SELECT DISTINCT c.id FROM changes c JOIN changes start ON start.id = c.undoes JOIN plans ON plans.id = start.plan
+               WHERE c.id = ANY ((SELECT $1)::uuid[]) AND start.source = 'plan_start' AND plans.test IS NOT NULL";
+    db.query_by_keys(changes.len(), sql, &[&changes]).await?.all()
+}
+
 /// Returns whether a test is on in the first period of a pair, and not in the second.
 pub async fn coin(db: &Db, plan: Uuid, pair: usize) -> Result<bool> {
     let sql = "SELECT get_byte(sha256(uuid_send(coin_seed) || int8send($2)), 0) % 2 = 1 FROM plans WHERE id = $1";

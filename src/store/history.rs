@@ -31,7 +31,7 @@ from_row! { Entry {
     product, action, also, from: "from_position", to: "to_position", old_score, new_score,
     state: State, away: "away_after",
 } }
-from_row! { LaterEdit { change: "id", version, actor, at, product, actions } }
+from_row! { LaterEdit { change: "id", version, actor, plan, at, product, actions } }
 
 /// Writes a change's history rows and, from those very rows, its members.
 pub(super) async fn append(
@@ -105,7 +105,7 @@ pub async fn edits_since(
     actions: &[Action],
     limit: Option<i64>,
 ) -> Result<Vec<LaterEdit>> {
-    let sql = "SELECT id, version, actor, at, product, action || also AS actions
+    let sql = "SELECT id, version, actor, plan, at, product, action || also AS actions
                FROM ranking_history JOIN changes USING (category, version)
                WHERE category = $1 AND version > $2 AND version <> ALL ($6) AND ($3 IS NULL OR product = ANY ($3))
                  AND (action || also) && $4 AND source NOT IN ('recipe', 'rule')

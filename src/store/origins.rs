@@ -8,7 +8,7 @@ use super::{
     connection::Params,
     reversals::{LATEST, stands},
 };
-use crate::domain::{Action, CategoryId, Change, ProductId, Version};
+use crate::domain::{Action, CategoryId, Change, ProductId, Time, Version};
 
 /// Tests whether a change ordered every member. It must match the predicate of the index `changes_sorting`.
 pub(super) const IS_SORT: &str = r#"request ~ '"op":"(sort|copy|rank|reorder)"'"#;
@@ -39,6 +39,18 @@ pub async fn at_versions(
 ) -> Result<Vec<Change>> {
     let sql = format!("SELECT {CHANGE} FROM changes WHERE category = $1 AND version = ANY ($2)");
     db.query_by_keys(versions.len(), &sql, &[category, &versions]).await?.all()
+}
+
+/// Returns the edits and imports after a time that stand, oldest first and with their requests.
+pub async fn by_hand_since(db: &Db, category: &CategoryId, time: Time) -> Result<Vec<Change>> {
+    let sql = format!(
+        "SELECT * FROM (
+             SELECT {CHANGE}, request FROM changes
+             WHERE category = $1 AND at > $2 AND source IN ('edit', 'import') AND request IS NOT NULL OFFSET 0) c
+         WHERE {} ORDER BY version",
+        stands(LATEST)
+    );
+    db.query(&sql, &[category, &time]).await?.map(changes::read_with_request)
 }
 
 /// Returns the last change in a range that ordered every member and stands, with its request. One that had to

@@ -33,6 +33,12 @@ pub async fn get(db: &Db, id: Uuid) -> Result<Option<Plan>> {
     db.query(&format!("SELECT {PLAN} FROM plans WHERE id = $1"), &[&id]).await?.optional()
 }
 
+/// Returns the plan of a change, if it has one and that is a test.
+pub async fn test(db: &Db, plan: Option<Uuid>) -> Result<Option<Plan>> {
+    let Some(id) = plan else { return Ok(None) };
+    Ok(get(db, id).await?.filter(|it| it.test.is_some()))
+}
+
 /// Returns a page of plans, newest first. With `within`, each is for at least one of those categories.
 pub async fn list(
     db: &Db,

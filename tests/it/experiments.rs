@@ -93,6 +93,11 @@ impl Shop {
         self.app.curated("c").await.concat()
     }
 
+    /// The jobs run outside the instance, whose pages follow within a second.
+    async fn serves(&self, order: &str) {
+        eventually(order, async || self.app.served("c").await.concat() == order).await;
+    }
+
     async fn sell(&self, sales: impl IntoIterator<Item = (&str, Time, i64)>) {
         let signal = |(product, at, value)| json!({"id": uuid::Uuid::new_v4(), "product": product, "metric": "revenue", "value": value, "at": at});
         self.app
@@ -233,11 +238,77 @@ async fn a_recipe_ranks_only_while_its_test_is_on_and_hand_moves_outlast_it() {
         shop.run_until(&plan, false).await;
         assert_eq!(shop.order().await, "bacde");
         shop.run_until(&plan, true).await;
-        assert_eq!(shop.order().await, "edcba");
+        assert_eq!(shop.order().await, "bedca");
     }
     shop.app.end(&plan).await;
     assert_eq!(shop.order().await, "bacde");
     shop.app.stores_agree("c").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_people_decide_during_a_test_stands_in_its_later_periods() {
+    let mut shop = Shop::open().await;
+    shop.app.stock(&letters("xy")).await;
+    let ops = json!([{"op": "add", "products": ["x", "y"], "to": "top"}, {"op": "pin", "product": "e", "position": 1}]);
+    let plan = shop.test(48, json!({"ops": ops})).await;
+    shop.run_until(&plan, true).await;
+    shop.serves("exyabcd").await;
+    let ops =
+        json!([{"op": "unpin", "product": "e"}, {"op": "move", "products": ["d"], "to": "top"}]);
+    shop.app.change("c", json!({"ops": ops})).await.ok();
+    let removal =
+        shop.app.change("c", json!({"ops": [{"op": "remove", "products": ["x"]}]})).await.ok();
+    for _ in 0..2 {
+        shop.run_until(&plan, false).await;
+        shop.serves("dabce").await;
+        assert_eq!(shop.app.all_ids(&format!("{}/preview", path(&plan))).await.concat(), "dyabce");
+        shop.run_until(&plan, true).await;
+        shop.serves("dyabce").await;
+    }
+    shop.run_until(&plan, false).await;
+    shop.app.undo(&removal).await.ok();
+    shop.run_until(&plan, true).await;
+    shop.serves("dxyabce").await;
+    shop.app.end(&plan).await;
+    shop.serves("dabce").await;
+    shop.app.cli(&["verify"]).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn refusals_while_a_test_is_off_name_the_test() {
+    let mut shop = Shop::open().await;
+    let plan = shop.test(48, json!({"ops": e_first()})).await;
+    let start = shop.run_until(&plan, true).await;
+    let sheet = shop.app.get("/v1/categories/c/export").await.text;
+    shop.run_until(&plan, false).await;
+    shop.app.import("", sheet).await.refused(409, "conflict", "The test “Try” moved");
+    let ending = format!("POST {}/end", path(&plan));
+    shop.app.undo(&json!({"id": start})).await.refused(409, "conflict", &ending);
+    let history = shop.app.get("/v1/history/changes?category=c").await.ok();
+    let end = &history["items"][0];
+    assert_eq!(json!([end["items"][0]["source"], end["can_undo"]]), json!(["plan_end", false]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_shop_that_keeps_no_order_takes_no_push_and_voids_no_period() {
+    let mut shop = Shop::open().await;
+    // The setting may be older than the link, which has the form of Vendure's ids.
+    shop.app.put("/v1/categories/c", json!({"push": true})).await.ok();
+    shop.app
+        .stores
+        .sql()
+        .await
+        .batch_execute("UPDATE categories SET collection = '7'")
+        .await
+        .unwrap();
+    let plan = shop.test(12, json!({"ops": e_first()})).await;
+    shop.run_to(hour(4)).await;
+    let found = result(&shop.app, &plan, "").await;
+    assert_eq!((found["periods"].as_array().unwrap().len(), &found["left_out"]), (4, &json!(0)));
+
+    let push = async |on: bool| shop.app.put("/v1/categories/c", json!({"push": on})).await;
+    push(false).await.ok();
+    push(true).await.refused(422, "invalid_input", "for Shopify alone");
 }
 
 #[tokio::test(flavor = "multi_thread")]

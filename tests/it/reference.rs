@@ -3,6 +3,7 @@
 //! A `story` of random weeks happens both to the `real` product and to the model `shop`. There, a `category`
 //! is its log of changes, done again from the start on a plain `list`. A new operation belongs in all of these.
 
+mod by_hand;
 mod campaigns;
 mod category;
 mod list;

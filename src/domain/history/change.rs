@@ -111,6 +111,7 @@ pub struct LaterEdit {
     pub change: Uuid,
     pub version: Version,
     pub actor: String,
+    pub plan: Option<Uuid>,
     pub at: Time,
     pub product: ProductId,
     pub actions: Vec<Action>,

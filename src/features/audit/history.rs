@@ -97,7 +97,7 @@ pub struct HistoryChange {
     pub rest: Option<String>,
     /// Whether it has been taken back; for an undo, whether that has been.
     pub undone: bool,
-    /// False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change.
+    /// False if it is undone, beyond the caller's categories, the end of a test's period, or only an expiry, a respacing or the stock that follows from another change.
     pub can_undo: bool,
 }
 

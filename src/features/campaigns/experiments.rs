@@ -11,6 +11,7 @@ use super::{Campaigns, schedule};
 use crate::{
     auth::Rights,
     domain::{
+        Platform,
         experiment::Schedule,
         plan::{Plan, PlanStatus},
     },
@@ -143,7 +144,9 @@ async fn begin_period(tx: &mut Transaction, plan: &mut Plan, rights: Option<Righ
         && !schedule.is_late(schedule.span(number).start, tx.now);
     let served_from = Some(tx.read_clock().await?).filter(|_| is_served);
     let categories = plan.reach.categories.iter().filter_map(|id| tx.category(id).ok());
-    let pushed = categories.filter(|it| it.settings.push && it.collection.is_some());
+    let pushed = categories.filter(|it| {
+        it.settings.push && it.collection.as_deref().is_some_and(Platform::is_shopify_id)
+    });
     let pushed = BTreeMap::from_iter(pushed.map(|it| (&it.id, it.version)));
     let period = Period { number, is_on, served_from, due_at: Some(schedule.next_look(tx.now)) };
     Ok(experiments::begin_period(tx, plan.id, period, &pushed).await?)

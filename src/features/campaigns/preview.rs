@@ -175,7 +175,8 @@ async fn draft_at_start(tx: &Transaction, plan: &Plan, category: &CategoryId) ->
         others.retain(|product| draft.state(product).is_some());
         let (inputs, _) = tx.inputs(category, &plan.starting_ops(), others).await?;
 
-        drafting::apply(tx, plan, category, &mut draft, &OpInputs { now, ..inputs });
+        let by_hand = drafting::hand_decisions(tx, plan, category).await?;
+        drafting::apply(tx, plan, category, &mut draft, &OpInputs { now, by_hand, ..inputs });
         (next, running) = (next.next(), draft.moment().2);
     }
     draft.travel((version, start, running));

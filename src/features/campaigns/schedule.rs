@@ -177,13 +177,13 @@ pub(super) async fn apply(tx: &mut Transaction, plan: &mut Plan) -> Result<()> {
     expiry::expire(tx, &categories).await?;
 
     let cause = cause(&plan.author, plan, Source::PlanStart, "started");
-    let (ops, mut change, mut applied_any) = (plan.starting_ops(), None, false);
+    let (mut change, mut applied_any) = (None, false);
     let mut skipped_everywhere = None::<BTreeSet<_>>;
     let mut skipped_steps = Vec::from_iter(
         lost.iter().flat_map(|category| without_rights(plan, category)).take(MAX_SKIPPED_STEPS),
     );
     for category in &categories {
-        let (mut draft, inputs) = tx.prepare(category, &ops).await?;
+        let (mut draft, inputs) = drafting::prepare(tx, plan, category).await?;
         let skipped = drafting::apply(tx, plan, category, &mut draft, &inputs);
         change = tx.record(&cause, category, draft, None).await?.map(|_| cause.id).or(change);
         let everywhere = skipped_everywhere.get_or_insert_with(|| skipped.products.clone());

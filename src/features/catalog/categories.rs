@@ -4,11 +4,12 @@ use utoipa::ToSchema;
 use super::Catalog;
 use crate::{
     auth::Rights,
-    domain::{CategoryId, Settings, SettingsEdit, Source, Version, plan::OrderingPlan},
+    domain::{CategoryId, Platform, Settings, SettingsEdit, Source, Version, plan::OrderingPlan},
     engine::{Locks, Receipt, Scope, Transaction, WriteContext},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
+    refusal::refuse,
     store::{categories, categories::Category, plans, rules},
 };
 
@@ -86,7 +87,17 @@ impl Catalog {
     ) -> Result<Summary> {
         let write = async move |tx: &mut Transaction| {
             tx.lock_or_create(std::slice::from_ref(id)).await?;
-            let settings = tx.category_or_deleted(id)?.settings.edited(id, edit);
+            let Category { settings: old, collection, .. } = tx.category_or_deleted(id)?;
+            let settings = old.edited(id, edit);
+            if settings.push
+                && !old.push
+                && collection.as_deref().is_some_and(|it| !Platform::is_shopify_id(it))
+            {
+                refuse!(
+                    InvalidInput,
+                    "`push` is for Shopify alone; the shop of {id:?} keeps no order of its own, so its storefront takes the order from Endcap"
+                );
+            }
             let draft = tx.draft(id, Scope::States, vec![]).await?;
             tx.record(&tx.cause(Source::Edit), id, draft, Some(settings.clone())).await?;
             let ordering_plan = tx.ordering_plan(id).await?;

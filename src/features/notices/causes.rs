@@ -14,13 +14,16 @@ use crate::{
         plan::{PlanStatus, review::Signature},
     },
     error::Result,
-    features::sync::{DeliveryTarget, ShopSync, health},
+    features::sync::{
+        DeliveryTarget, ShopSync, health,
+        pull::{CatalogState, PullPart, Removals},
+    },
     store::{
         Db, access_history, categories, changes,
         failures::Failure,
         notices,
         notices::{MassRemoval, MassWrite, RuledCategory, TroubledPlan, UndeliveredPin},
-        plans, recipes, reversals,
+        plans, pulls, recipes, reversals,
         rules::RuleKind,
         tokens,
     },
@@ -301,4 +304,16 @@ pub fn failing_sync(sync: &ShopSync, failures: &[Failure]) -> Vec<Notice> {
         Some(Notice { category, ..Notice::new(NoticeKind::SyncFailing, &job, first.since, text) })
     };
     works.into_iter().filter_map(notice).collect()
+}
+
+pub async fn held_removals(db: &Db) -> Result<Vec<Notice>> {
+    let CatalogState { held, held_since, .. } = pulls::get(db, PullPart::Catalog).await?.state;
+    let notice = |(Removals { products, collections, memberships }, since)| {
+        let text = format!(
+            "The shop lacks more than a fifth of what it had (products: {products}, collections: {collections}, \
+             places in collections: {memberships}). Nothing is removed until someone agrees on the Shop page."
+        );
+        Notice::new(NoticeKind::SyncFailing, "held", since, text)
+    };
+    Ok(Vec::from_iter(held.zip(held_since).map(notice)))
 }

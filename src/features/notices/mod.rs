@@ -70,18 +70,19 @@ impl Notices {
     async fn find(&self, db: &Db) -> Result<Vec<Notice>> {
         let now = self.clock.read(categories::now(db).await?);
         let (ruled, failures) = try_join!(notices::ruled_categories(db), failures::all(db))?;
-        let (plans, approvals, pins, metrics, writes, removals, clock) = try_join!(
+        let (plans, approvals, pins, metrics, writes, removals, held, clock) = try_join!(
             causes::plans(db, now),
             causes::approvals(db),
             causes::pins(db),
             causes::silent_metrics(db, &ruled, now, self.timezone),
             causes::mass_writes(db, now),
             causes::mass_removals(db, now),
+            causes::held_removals(db),
             causes::clock(db, self.timezone),
         )?;
         let (rules, sync) =
             (causes::failing_rules(&ruled, &failures), causes::failing_sync(&self.sync, &failures));
-        Ok([plans, approvals, pins, metrics, writes, removals, clock, rules, sync].concat())
+        Ok([plans, approvals, pins, metrics, writes, removals, held, clock, rules, sync].concat())
     }
 }
 

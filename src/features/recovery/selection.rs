@@ -19,7 +19,7 @@ use crate::{
     mirror::view::check_range,
     refusal::{Refusal, refuse},
     store::{
-        Db, catalog_history, catalog_search, changes, history_search,
+        Db, catalog_history, catalog_search, changes, experiments, history_search,
         history_search::HistoryFilter, reversals,
     },
 };
@@ -153,7 +153,12 @@ pub async fn undone(
     let of_orders = samples.into_iter().map(|(id, (category, version))| {
         (id, in_categories.get(category).is_some_and(|all| is_undone(all, version)))
     });
-    Ok((of_writes.chain(of_orders).collect(), records.beyond(rights)))
+    let mut undone: HashMap<_, _> = of_writes.chain(of_orders).collect();
+    let ids = Vec::from_iter(undone.keys().copied());
+    for end in experiments::period_ends(db, &ids).await? {
+        undone.remove(&end);
+    }
+    Ok((undone, records.beyond(rights)))
 }
 
 fn check_count(count: usize) -> Result<(), Refusal> {

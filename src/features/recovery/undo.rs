@@ -188,7 +188,16 @@ impl Attempt<'_> {
         for id in
             self.records.ids().into_iter().filter(|id| self.is_listed && !changes.contains(id))
         {
-            conflicts.insert(id, refusal!(Conflict::AlreadyUndone => "change {id} is undone already; undo that undo to redo it"));
+            let record = self.records.in_categories.iter().find(|it| it.cause.id == id);
+            let started = record.filter(|it| it.cause.source == Source::PlanStart);
+            let refusal = match plans::test(tx, started.and_then(|it| it.cause.plan)).await? {
+                Some(test) => refusal!(Conflict::AlreadyUndone { plan: test.id } =>
+                    "that period of the test {:?} is over already; to stop the test, end it with POST /v1/plans/{}/end", test.name, test.id),
+                None => {
+                    refusal!(Conflict::AlreadyUndone => "change {id} is undone already; undo that undo to redo it")
+                }
+            };
+            conflicts.insert(id, refusal);
         }
         for (plan, stands) in BTreeMap::from_iter(plans) {
             update_plan(tx, plan, stands).await?;

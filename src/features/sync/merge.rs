@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{
     ShopSync,
+    closing::ClosedCollections,
     identity::{free_id, listed_products, number},
     pull::Removals,
 };
@@ -14,7 +15,7 @@ use crate::{
         CategoryId, MarketId, ProductEdit, ProductId,
         catalog::delta::{Delta, ListedCategory, ListedMember, ListedProduct},
     },
-    engine::{Locks, Transaction, WriteContext},
+    engine::{Transaction, WriteContext},
     error::Result,
     features::catalog::delta::{self, DeltaOptions, DeltaPlan, ImportOutcome},
     store::{
@@ -36,6 +37,8 @@ pub struct MergeResult {
     pub unusable: Vec<String>,
     /// The categories that this pull links to a collection for the first time.
     pub linked: Vec<CategoryId>,
+    /// The categories that it brings back, as their collections have returned.
+    pub reopened: Vec<CategoryId>,
 }
 
 /// A collection, paired with its existing or future category.
@@ -56,8 +59,10 @@ impl ShopSync {
         found: &RemoteCatalog,
         markets: &[Option<MarketId>],
         agreed_removals: usize,
+        missing: &mut ClosedCollections,
     ) -> Result<MergeResult> {
-        let mut merged = MergeResult::default();
+        let reopened = self.reopen_returned(context, found, missing).await?;
+        let mut merged = MergeResult { reopened, ..MergeResult::default() };
         let db = self.reads.get().await?;
         let newcomers = found.products.iter().filter(|one| !known.products.contains_key(&one.id));
         let numbers: Vec<_> = newcomers.map(|one| number(&one.id)).collect();
@@ -71,8 +76,7 @@ impl ShopSync {
         let gone: Vec<_> = gone.filter(|one| !one.deleted && !living.contains(&one.id)).collect();
 
         let all = categories::all(&db).await?;
-        let linked =
-            HashMap::from_iter(all.iter().filter_map(|one| Some((one.collection.as_ref()?, one))));
+        let linked = by_collection(&all);
         let mut pairings = pairings(&linked, found, &all, &ids);
         let mut concerned: HashSet<_> = gone.iter().map(|one| one.id.clone()).collect();
         for pairing in &mut pairings {
@@ -114,14 +118,42 @@ impl ShopSync {
                 gone.iter().map(|one| ListedProduct::addressed(one.id.clone(), edit.clone())),
             );
         }
-        pairings.retain(Pairing::differs);
+        // A dry run has reopened nothing, and must not report those categories as new.
+        let is_pending = |one: &Pairing| one.is_new() && merged.reopened.contains(&one.id);
+        pairings.retain(|one| one.differs() && !is_pending(one));
         merged.linked =
             pairings.iter().filter(|one| one.is_new()).map(|one| one.id.clone()).collect();
         merged.outcome = self.apply(context, products, &pairings).await?;
         for category in closed.iter().filter(|_| !merged.needs_confirmation) {
             self.close(context, &category.id).await?;
+            missing.extend(category.collection.clone().map(|it| (it, category.id.clone())));
         }
         Ok(merged)
+    }
+
+    /// Brings back the categories of collections that have returned, so that the pull applies only what differs.
+    async fn reopen_returned(
+        &self,
+        context: &WriteContext,
+        found: &RemoteCatalog,
+        missing: &mut ClosedCollections,
+    ) -> Result<Vec<CategoryId>> {
+        let all = categories::all(&self.reads.get().await?).await?;
+        let deleted = all.iter().filter(|one| one.settings.deleted);
+        let deleted: HashMap<_, _> = deleted.map(|one| (&one.id, one)).collect();
+        missing.retain(|_, id| deleted.contains_key(id));
+        let (mut linked, mut reopened) = (by_collection(&all), Vec::new());
+        for Collection { id, .. } in &found.collections {
+            if let Some(category) = missing.get(id) {
+                linked.entry(id).or_insert(deleted[category]);
+            }
+        }
+        for Pairing { id, collection, .. } in pairings(&linked, found, &all, &HashMap::new()) {
+            if deleted.contains_key(&id) && self.reopen(context, &id, &collection.id).await? {
+                reopened.push(id);
+            }
+        }
+        Ok(reopened)
     }
 
     async fn apply(
@@ -164,15 +196,6 @@ impl ShopSync {
         };
         self.engine.write_prepared(context, prepare, write).await
     }
-
-    /// Deletes the category of a collection that is gone. Its history stays.
-    async fn close(&self, context: &WriteContext, id: &CategoryId) -> Result<()> {
-        let write = async |tx: &mut Transaction| {
-            tx.delete_category(&tx.cause(self.source()), id).await?;
-            Ok(categories::set_collection(tx, id, None).await?)
-        };
-        self.engine.write(context, Locks::category(id), write).await
-    }
 }
 
 impl Pairing<'_> {
@@ -207,6 +230,10 @@ impl Pairing<'_> {
             ..ListedCategory::default()
         }
     }
+}
+
+fn by_collection(all: &[Category]) -> HashMap<&String, &Category> {
+    all.iter().filter_map(|one| Some((one.collection.as_ref()?, one))).collect()
 }
 
 fn pairings<'a>(

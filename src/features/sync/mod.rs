@@ -2,10 +2,11 @@
 //!
 //! `pull` decides when and how much to read. The connector does all the reading first. `markets` then follows the
 //! shop's, `merge` applies the rest as one catalog delta under the ids of `identity`, and `sales` counts orders as
-//! signals. `health` tracks each of those stages.
+//! signals. `closing` deletes and brings back categories. `health` tracks each of those stages.
 //! `delivery` sends out new versions, by `push` to Shopify or to the `webhook`. For users, `status` reports
 //! progress, `preview` shows what a push would move, and `once` runs a whole sync from the command line.
 
+mod closing;
 mod delivery;
 pub mod health;
 mod identity;

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use super::{
     DeliveryTarget, ShopSync,
+    closing::ClosedCollections,
     delivery::is_pushed,
     health::{FAILURE_JOB, PullHealth, Stage},
     markets::LinkedMarkets,
@@ -67,11 +68,13 @@ pub struct CatalogState {
     pub health: PullHealth,
     pub unread: Vec<UnreadCollection>,
     pub held: Option<Removals>,
+    pub held_since: Option<Time>,
     pub warnings: Vec<String>,
     cursor: PullCursor,
     /// The connector's own cursor.
     turn: serde_json::Value,
     markets: LinkedMarkets,
+    closed: ClosedCollections,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -255,13 +258,16 @@ impl ShopSync {
             self.refuse_foreign_ids(&known, &found).await?;
         }
         let markets = self.follow_markets(context, &mut found, &mut state.markets).await?;
-        let merged = self.merge(context, &known, &found, &markets, agreed_removals).await?;
+        let merged = self
+            .merge(context, &known, &found, &markets, agreed_removals, &mut state.closed)
+            .await?;
         self.reopen_reordered(context, &found).await?;
 
         if merged.needs_confirmation && state.held.is_none() {
             tracing::warn!(removals = ?merged.removals, "the shop lacks much of the catalog; nothing is removed until someone agrees");
         }
         state.held = merged.needs_confirmation.then_some(merged.removals);
+        state.held_since = state.held.map(|_| state.held_since.unwrap_or(began));
         if depth == Depth::Whole || self.pacing() == Pacing::SelfHosted {
             let unusable = merged.unusable.iter().take(WARNINGS_KEPT).cloned();
             state.warnings = unusable.chain(found.warnings).collect();

@@ -73,7 +73,7 @@ pub fn anchor(op: &Value) -> Option<String> {
     op["to"]["before"].as_str().or(op["to"]["after"].as_str()).map(String::from)
 }
 
-fn is(op: &Value, kinds: &str) -> bool {
+pub fn is(op: &Value, kinds: &str) -> bool {
     kinds.split(' ').any(|kind| op["op"] == kind)
 }
 
@@ -136,6 +136,15 @@ impl Category {
             _ => change.joined.contains(id).then_some(false),
         };
         self.log.iter().enumerate().rev().find_map(said).unwrap_or(false)
+    }
+
+    /// The steps of the edits and sheets after a time that stand.
+    pub fn by_hand_since(&self, time: Time) -> Vec<Value> {
+        let counts = |(index, it): &(usize, &Change)| {
+            matches!(it.kind, Kind::Hand | Kind::Import) && it.at > time && self.stands(*index)
+        };
+        let changes = self.log.iter().enumerate().filter(counts);
+        changes.flat_map(|(_, it)| &it.steps).map(|step| step.op.clone()).collect()
     }
 
     pub fn begin(&mut self, kind: Kind, at: Time) -> Edit<'_> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{
+    by_hand::{hand_places, moves_to, not_overruled},
     category::{Category, Edit, Kind, anchor, named},
     list::{End, Item, List, Time, lasts},
     pages::Difference,
@@ -174,12 +175,21 @@ impl Shop {
         for category in &plan.categories {
             let around =
                 Surroundings { is_temporary: plan.is_running(), ..self.surroundings(category) };
+            let by_hand = match plan.is_test {
+                true => self.categories[category].by_hand_since(plan.starts),
+                false => vec![],
+            };
             let mut edit = self.begin(category, Kind::Plan);
+            let places = hand_places(&edit.list, &by_hand);
             let run = plan.recipe.as_ref().map(|recipe| json!({"op": "rank", "recipe": recipe}));
             for op in run.iter().chain(&plan.ops) {
-                if let Some(op) = around.remainder(&edit.list, op, true) {
+                let op = not_overruled(op, &by_hand);
+                if let Some(op) = op.and_then(|op| around.remainder(&edit.list, &op, true)) {
                     around.apply(&mut edit, &op);
                 }
+            }
+            if plan.recipe.is_some() || places != hand_places(&edit.list, &by_hand) {
+                moves_to(&places).iter().for_each(|op| around.apply(&mut edit, op));
             }
             edit.finish(change.clone().filter(|_| recorded.contains(category)));
         }

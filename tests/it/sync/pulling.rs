@@ -199,6 +199,9 @@ async fn mass_removals_wait_for_someone_to_agree_while_all_else_syncs() {
         json!({"products": 6, "collections": 0, "memberships": 6})
     );
 
+    let notices = async || it.get("/v1/notices").await.ok()["items"].to_string();
+    assert!(notices().await.contains("(products: 6, collections: 0"));
+
     // More has gone than was shown to whoever agreed.
     it.shop.control("deleteProducts", json!(["p6"])).await;
     it.post("/v1/shopify/sync", json!({"confirm_removals": 12})).await.ok();
@@ -208,11 +211,64 @@ async fn mass_removals_wait_for_someone_to_agree_while_all_else_syncs() {
     it.post("/v1/shopify/sync", json!({"confirm_removals": 14})).await.ok();
     assert_eq!(it.pulled().await["held"], json!(null));
     assert_eq!(it.curated("c").await, numbered(20)[7..]);
+    assert!(!notices().await.contains("until someone agrees"));
 
     it.shop.control("deleteCollection", json!("c")).await;
     it.sync_fails("collections: 1").await;
     assert!(it.try_sync(&["--confirm-removals"], &[]).await.0);
     assert_eq!(it.get("/v1/categories/c").await.status, 404);
+}
+
+#[tokio::test]
+async fn a_collection_that_returns_has_its_order_decisions_and_settings() {
+    let it = Pair::start().await;
+    it.shop.shelve("c", &letters("abcde")).await;
+    it.sync().await;
+    let ops = json!([
+        {"op": "move", "products": ["d"], "to": "top"},
+        {"op": "pin", "product": "c", "position": 1},
+        {"op": "hide", "products": ["a"]},
+    ]);
+    it.change("c", json!({"ops": ops})).await.ok();
+    let id =
+        it.put("/v1/categories/c", json!({"sold_out": "hide"})).await.ok()["collection"].take();
+    let leave = async |handle: &str| {
+        it.shop.control("deleteCollection", json!(handle)).await;
+        assert!(it.try_sync(&["--confirm-removals"], &[]).await.0);
+        assert_eq!(it.get("/v1/categories/c").await.status, 404);
+    };
+    let come_back = async |handle: &str, members: &str| {
+        let collection = json!([{"id": id, "handle": handle, "members": letters(members)}]);
+        it.shop.control("addCollections", collection).await;
+        let before = it.recorded().await;
+        let (succeeded, report) = it.try_sync(&["--dry-run"], &[]).await;
+        assert!(
+            succeeded && report.contains("c: back") && it.recorded().await == before,
+            "{report}"
+        );
+        it.sync().await;
+        let category = it.get("/v1/categories/c").await.ok();
+        assert_eq!((&category["sold_out"], &category["collection"]), (&json!("hide"), &id));
+        category["recipe"].clone()
+    };
+    leave("c").await;
+    come_back("c", "abcde").await;
+    assert_eq!(it.served("c").await.concat(), "cdbe");
+
+    // Its handle and its members may have changed meanwhile.
+    leave("c").await;
+    come_back("renamed", "abcd").await;
+    assert_eq!(it.served("c").await.concat(), "cdb");
+
+    it.put("/v1/recipes/names", json!({"rank": [{"by": "name"}]})).await.ok();
+    it.put("/v1/categories/c", json!({"recipe": "names"})).await.ok();
+    leave("renamed").await;
+    assert_eq!(come_back("c", "abcd").await, "names");
+    leave("c").await;
+    it.delete("/v1/recipes/names").await.ok();
+    assert_eq!(come_back("c", "abcd").await, json!(null));
+    assert_eq!(it.served("c").await[0], "c");
+    it.cli(&["verify"]).await;
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@ use std::collections::{HashMap, HashSet};
 
 use uuid::Uuid;
 
-use super::{Draft, DraftKind, PastCategory, placing::Newcomer};
+use super::{Draft, DraftKind, HandDecisions, PastCategory, placing::Newcomer};
 use crate::{
     domain::{
         Availability, CategoryId, Hide, Hold, NewProducts, Op, Pin, Place, ProductId, Recipe,
@@ -32,6 +32,8 @@ pub struct OpInputs {
     pub refused: Vec<(Op, Refusal)>,
     /// The products that a running plan has removed, as they left. They may be removed again.
     pub removed_by_plans: HashMap<ProductId, State>,
+    /// What a test's operations must leave alone.
+    pub by_hand: HandDecisions,
 }
 
 /// Whether placing a product by hand holds it, as it does wherever a recipe ranks.

@@ -8,6 +8,7 @@
 
 mod apply;
 mod away;
+mod by_hand;
 mod decisions;
 mod fixed;
 mod layout;
@@ -22,6 +23,7 @@ mod rewind;
 use std::collections::{BTreeMap, HashMap};
 
 pub use apply::{Holding, OpInputs, RecipeRun};
+pub use by_hand::HandDecisions;
 pub use placing::Newcomer;
 pub use resolve::{MissingData, ResolvedDraft};
 pub use restore::{MemberSource, PastCategory};

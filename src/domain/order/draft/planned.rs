@@ -11,14 +11,17 @@ impl Draft {
     /// Applies the part of a planned operation that is still possible, and returns the products
     /// that it had to skip.
     pub fn apply_planned(&mut self, op: &Op, inputs: &OpInputs) -> Result<Vec<ProductId>, Refusal> {
+        let (needs_all, is_free) =
+            (op.clone().block_mut().is_none(), |it: &ProductId| !inputs.by_hand.overrules(op, it));
+        let (free, overruled): (Vec<_>, Vec<_>) =
+            op.subjects().into_iter().cloned().partition(is_free);
+        if !overruled.is_empty() && (needs_all || free.is_empty()) {
+            return Ok(vec![]);
+        }
         let lost_anchor = op.anchor().filter(|anchor| self.state(anchor).is_none());
         let is_void = lost_anchor.is_some() || op.until().is_some_and(|until| until <= inputs.now);
-        let (usable, mut skipped): (Vec<_>, Vec<_>) = op
-            .subjects()
-            .into_iter()
-            .cloned()
-            .partition(|it| !is_void && self.can_take(op, it, inputs));
-        let needs_all = op.clone().block_mut().is_none();
+        let (usable, mut skipped): (Vec<_>, Vec<_>) =
+            free.into_iter().partition(|it| !is_void && self.can_take(op, it, inputs));
         if is_void || !skipped.is_empty() && (needs_all || usable.is_empty()) {
             skipped.extend(lost_anchor.cloned());
             return Ok(skipped);
@@ -27,7 +30,7 @@ impl Draft {
         let selected = self.matches(op, inputs)?;
         let mut products = selected.clone().unwrap_or(usable);
         let named = products.len();
-        products.retain(|product| !self.would_cut_short(op, product));
+        products.retain(|product| is_free(product) && !self.would_cut_short(op, product));
         if !products.is_empty() || named == 0 && selected.is_none() {
             self.apply_to(op, products, inputs)?;
         }
