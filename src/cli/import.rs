@@ -150,12 +150,20 @@ fn print_sales(sales: &SalesReport) {
         "Lines: {counted} counted, {duplicates} counted before, {cancelled} cancelled or refunded"
     );
     println!("Added: {units} to sales, {revenue} to revenue");
-    if *unknown > 0 {
-        println!("Lines left out, as they name no product of the catalog, or several: {unknown}");
-    }
-    for UnknownItem { sku, name, lines, line } in sales.unknown_items.iter().take(LINES_SHOWN) {
-        let names = Vec::from_iter([sku, name].into_iter().flatten().map(|it| format!("{it:?}")));
-        println!("  {}: {lines}, the first in line {line}", names.join("  "));
+    for (are_several, count, cause) in [
+        (false, unknown - sales.ambiguous, "no product of the catalog"),
+        (true, sales.ambiguous, "several products"),
+    ] {
+        if count > 0 {
+            println!("Lines left out, as they name {cause}: {count}");
+        }
+        let items = sales.unknown_items.iter().filter(|it| it.candidates.is_empty() != are_several);
+        for UnknownItem { sku, name, candidates, lines, line } in items.take(LINES_SHOWN) {
+            let names =
+                Vec::from_iter([sku, name].into_iter().flatten().map(|it| format!("{it:?}")));
+            let fits = if are_several { format!("; fits {candidates:?}") } else { String::new() };
+            println!("  {}: {lines}, the first in line {line}{fits}", names.join("  "));
+        }
     }
 }
 

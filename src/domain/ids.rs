@@ -97,6 +97,18 @@ impl MetricId {
     pub fn revenue() -> Self {
         Self("revenue".into())
     }
+
+    /// Amounts in different currencies cannot be added up, so each further one has its own metric.
+    pub fn revenue_in(currency: &str) -> Self {
+        let letters = currency.chars().filter(char::is_ascii_alphanumeric).take(10);
+        Self(format!("revenue_{}", String::from_iter(letters).to_lowercase()).into())
+    }
+
+    /// Whether orders count in it.
+    pub fn is_of_orders(&self) -> bool {
+        let currency = self.0.strip_prefix("revenue_");
+        matches!(&*self.0, "sales" | "revenue") || currency.is_some_and(|it| it.len() == 3)
+    }
 }
 
 impl CategoryId {

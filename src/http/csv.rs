@@ -6,6 +6,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{StreamExt, stream};
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -29,7 +30,8 @@ pub enum ListFormat {
 #[derive(Clone, Copy)]
 pub struct CsvLayout {
     pub file_name: &'static str,
-    /// The columns, separated by whitespace. Each is a field's name, or `name=path/to/field`.
+    /// The columns, separated by whitespace. Each is a field's name, or `name=path/to/field`. A `#` before a
+    /// path marks a decimal, which JSON has as a string.
     pub columns: &'static str,
 }
 
@@ -90,8 +92,11 @@ impl CsvLayout {
         for item in items {
             let item = serde_json::to_value(item).expect("an item is JSON");
             let field = |path: &str| path.split('/').fold(&item, |value, name| &value[name]);
-            csv.write_record(self.columns().map(|(_, path)| cell(field(path))))
-                .expect("memory takes any row");
+            let cell = |(_, path): (_, &str)| match path.strip_prefix('#') {
+                Some(path) => decimal_cell(field(path)),
+                None => cell(field(path)),
+            };
+            csv.write_record(self.columns().map(cell)).expect("memory takes any row");
         }
         csv.into_inner().expect("memory takes any row")
     }
@@ -105,4 +110,9 @@ fn cell(value: &Value) -> String {
         Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" "),
         other => other.to_string(),
     }
+}
+
+fn decimal_cell(value: &Value) -> String {
+    let number = value.as_str().and_then(|text| text.parse::<Decimal>().ok());
+    number.map_or_else(|| cell(value), |number| number.to_string())
 }

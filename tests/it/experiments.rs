@@ -212,7 +212,9 @@ async fn a_result_is_of_the_members_sales_in_the_periods_that_were_served() {
         found["verdict"] == "better" && low <= lift && lift <= high && (lift - 0.5).abs() < 0.01,
         "{found}"
     );
-    assert_eq!(result(&shop.app, &plan, "metric=views").await["verdict"], "unclear");
+    assert_eq!(result(&shop.app, &plan, "metric=sales").await["verdict"], "unclear");
+    let mistyped = format!("/v1/plans/{}/result?metric=revnue", plan["id"].as_str().unwrap());
+    shop.app.get(&mistyped).await.refused(422, "invalid_input", "no metric \"revnue\"");
 }
 
 #[tokio::test(flavor = "multi_thread")]

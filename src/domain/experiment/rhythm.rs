@@ -10,6 +10,9 @@ pub const PAST_HOURS: usize = 28 * 24;
 const PRIOR_SALES: f64 = 3.0;
 /// Fewer past sales say nothing about a test.
 const MIN_SALES: f64 = 10.0;
+
+/// No order sells this much more, so a test that could find only a greater lift can find none.
+const MAX_LIFT: f64 = 10.0;
 /// How many standard errors beyond significance a lift must be, to be found four times in five.
 const POWER_MARGIN: f64 = 0.84;
 
@@ -87,7 +90,7 @@ impl Rhythm {
         let by_value = 4.0 * past_hours * all.squares / all.total.powi(2);
         let variance = self.rehearse(start, period).unwrap_or(by_value).max(by_count);
         let error = (variance / (2.0 * pairs as f64 * counted)).sqrt();
-        Some(((critical_value(pairs) + POWER_MARGIN) * error).exp_m1()).filter(|it| it.is_finite())
+        Some(((critical_value(pairs) + POWER_MARGIN) * error).exp_m1()).filter(|it| *it <= MAX_LIFT)
     }
 
     /// Measures the past as if it had been such a test. Returns the variance, scaled to a test of one hour.
@@ -133,4 +136,20 @@ fn weekday(hour: i64) -> usize {
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2].midpoint(values[(values.len() - 1) / 2])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sparse_sales_give_no_absurd_lift() {
+        let rhythm = |every: i64| {
+            let sale = Sales { total: 50.0, count: 1.0, squares: 2_500.0 };
+            let hour = |it: i64| (it, if it % every == 0 { sale } else { Sales::default() });
+            Rhythm::of((0..PAST_HOURS as i64).map(hour).collect())
+        };
+        assert_eq!(rhythm(53).detectable(0.0, 0.01, 0.009, 6), None);
+        assert!(rhythm(1).detectable(0.0, 3.0, 2.85, 56).is_some());
+    }
 }

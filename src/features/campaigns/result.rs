@@ -1,6 +1,6 @@
 //! What a test can find, and what it found. It is worked out when asked, so sales that arrive late still count.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use chrono::{DateTime, Offset, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,7 @@ use crate::{
     store::{
         Db, categories,
         experiments::{self, Period},
+        metrics,
     },
 };
 
@@ -99,6 +100,7 @@ impl Campaigns {
         let db = self.reads.snapshot().await?;
         let now = self.clock.read(categories::now(&db).await?);
         let (metric, schedule) = settings(&plan, query, now)?;
+        check_metric(&db, &plan, &metric).await?;
         let span = schedule.start.min(now)..plan.ends_at.unwrap_or(now);
         let products = experiments::members_during(&db, &plan.reach.categories, &span).await?;
         let rhythm = self.rhythm_before(&db, (&metric, &products), span.start).await?;
@@ -183,6 +185,18 @@ impl Campaigns {
 
 fn hours(time: TimeDelta) -> f64 {
     time.as_seconds_f64() / 3_600.0
+}
+
+/// The test's own metric, and those of orders, may still be waiting for their first signal.
+async fn check_metric(db: &Db, plan: &Plan, metric: &MetricId) -> Result<()> {
+    let mut known = BTreeSet::from([MetricId::sales(), MetricId::revenue()]);
+    known.extend(plan.test.iter().map(|test| test.metric.clone()));
+    known.extend(metrics::all(db).await?.into_iter().map(|it| it.id));
+    if !known.contains(metric) {
+        let known = Vec::from_iter(known.iter().map(MetricId::to_string)).join(", ");
+        refuse!(InvalidInput { field: "metric" } => "there is no metric {metric:?}; choose one of {known}");
+    }
+    Ok(())
 }
 
 fn settings(plan: &Plan, query: ResultQuery, now: Time) -> Result<(MetricId, Schedule)> {

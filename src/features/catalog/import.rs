@@ -111,28 +111,22 @@ impl Catalog {
         };
         let reason = file_name.map(|name| format!("Import of {name}"));
         let write = async move |tx: &mut Transaction, (prepared, file): (Prepared, FileSummary)| {
-            let (outcome, sales, is_not_new) = match prepared {
+            let (outcome, sales, notes) = match prepared {
                 Prepared::Products(plan, has_undated) => {
                     let outcome =
                         plan.apply(tx, &Cause { reason, ..tx.cause(Source::Import) }).await?;
                     let is_not_new = has_undated && outcome.added.count > 0;
-                    (outcome, None, is_not_new)
+                    (outcome, None, Vec::from_iter(is_not_new.then(|| NOT_NEW.to_owned())))
                 }
                 Prepared::Orders(orders) => {
-                    let sales =
+                    let (sales, notes) =
                         self.leaders.count_orders(tx, &orders, is_preview, progress).await?;
-                    (ImportOutcome::default(), Some(sales), false)
+                    (ImportOutcome::default(), Some(sales), notes)
                 }
             };
             tx.use_catalog_change_id();
             let Receipt { id, dry_run, .. } = tx.receipt();
-            Ok(ImportReport {
-                id,
-                dry_run,
-                file: file.with_notes(is_not_new.then_some(NOT_NEW)),
-                outcome,
-                sales,
-            })
+            Ok(ImportReport { id, dry_run, file: file.with_notes(notes), outcome, sales })
         };
         let report = self.engine.write_prepared(context, prepare, write).await?;
         if report.sales.is_some() && !report.dry_run {

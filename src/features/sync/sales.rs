@@ -55,12 +55,11 @@ impl ShopSync {
         let sales: MetricId = "sales".parse()?;
         let mut signals = Vec::new();
         for (order, line) in lines {
-            // Amounts in different currencies cannot be added up, so each further one has its own metric.
-            let revenue: MetricId = match &order.currency {
+            let revenue = match &order.currency {
                 Some(other) if !other.eq_ignore_ascii_case(&shop.currency_code) => {
-                    format!("revenue_{}", other.to_lowercase()).parse()?
+                    MetricId::revenue_in(other)
                 }
-                _ => "revenue".parse()?,
+                _ => MetricId::revenue(),
             };
             let (units, takings) = (Decimal::from(line.units), line.revenue.round_dp(DECIMALS));
             for (metric, total) in [(&sales, units), (&revenue, takings)] {

@@ -22,6 +22,8 @@ pub const NUMBERED: Format = Format {
 pub const DATE: &str =
     "date|order date|sale date|sold at|day|datum|bestelldatum|date time|timestamp";
 pub const UNITS_SOLD: &str = "units sold|quantity sold|net quantity|net items sold|items sold";
+
+pub const QUANTITY: &str = "quantity|qty|units|menge|anzahl";
 pub const REVENUE: &str = "revenue|net revenue|net sales|total sales|line total|umsatz";
 
 /// A date beside a quantity may be a count of stock, so a sheet of sales has to say more.

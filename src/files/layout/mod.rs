@@ -19,7 +19,10 @@ use utoipa::ToSchema;
 use self::doubts::{Doubts, Suggestion};
 use super::{
     Field, ImportError, MAX_COLUMNS, ReadOptions,
-    formats::{Format, VariantStyle},
+    formats::{
+        Format, VariantStyle,
+        orders::{DATE, QUANTITY},
+    },
     problem::{Cure, Remark, quoted},
     table::{Cell, Row, Rows},
     values,
@@ -80,6 +83,9 @@ impl FileSummary {
     }
 }
 
+const AS_SALES: &str =
+    "If its rows are sales, head the quantities \"units sold\", or add a column \"revenue\".";
+
 pub struct Layout {
     pub format: &'static Format,
     pub header: Row,
@@ -115,6 +121,9 @@ impl Layout {
         layout.negated =
             flags.into_iter().filter(|&it| doubts::is_negated(layout.header_of(it))).collect();
         layout.doubts = Doubts::about(&layout, &below, options);
+        layout.notes.extend(
+            layout.may_list_sales().then(|| format!("The file was read as products. {AS_SALES}")),
+        );
         match error.map(Remark::from).or_else(|| layout.missing_column(options)) {
             Some(cause) => Err(layout.question(cause, options)),
             None => Ok((layout, below)),
@@ -202,6 +211,9 @@ impl Layout {
                 "The file has collections, but not their products. Export them with their linked products.",
                 "",
             )
+        } else if !self.has(Field::Id) && !self.has(Field::ExternalId) && self.may_list_sales() {
+            let cause = format!("{AS_SALES} If they are products, no column is known to hold ids.");
+            return Some(Cure::Column.remark(cause, " Give --column id=HEADER."));
         } else if !self.has(Field::Id) && !self.has(Field::ExternalId) {
             (
                 "No column is known to hold ids.",
@@ -216,6 +228,12 @@ impl Layout {
             return None;
         };
         Some(Cure::Column.remark(cause, advice))
+    }
+
+    /// Such a sheet may as well be a count of stock, and sales cannot be taken back, so it is not read as sales.
+    fn may_list_sales(&self) -> bool {
+        let headers = headers::Headers::of(&self.header);
+        self.format.is_plain() && [DATE, QUANTITY].iter().all(|names| headers.has(names))
     }
 
     pub fn has(&self, field: Field) -> bool {

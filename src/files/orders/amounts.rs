@@ -25,6 +25,12 @@ impl OrderAmounts {
         self.refunded > Decimal::ZERO && self.total.is_some_and(|total| self.refunded >= total)
     }
 
+    /// Whether these lines reach its subtotal, which they do not if rows were taken out of the file.
+    pub fn is_reached_by(&self, lines: &[OrderLine]) -> bool {
+        let listed: Decimal = lines.iter().filter_map(|line| line.amounts[1]).sum();
+        self.subtotal.is_some_and(|subtotal| listed + self.tips >= subtotal)
+    }
+
     /// The export does not say so, but then the total is reached without adding them.
     pub fn prices_include_tax(&self) -> bool {
         let Some((subtotal, total)) = self.subtotal.zip(self.total) else { return false };

@@ -5,7 +5,7 @@ use strum::{Display, EnumCount};
 use self::OrderField::*;
 use crate::files::{
     FileSummary, ImportError,
-    formats::orders::{DATE, REVENUE, UNITS_SOLD},
+    formats::orders::{DATE, QUANTITY, REVENUE, UNITS_SOLD},
     layout::{HEADER_SEARCH_ROWS, headers::Headers},
     table::{Cell, Row, Rows},
 };
@@ -67,10 +67,10 @@ const SHEET: Names = &[
     (Sku, "sku|variant sku|product variant sku|product sku|item sku|product id|artikelnummer"),
     (Product, "product|product name|product title|item|item name|artikel|produkt"),
     (Quantity, UNITS_SOLD),
-    (Quantity, "quantity|qty|units|menge|anzahl"),
+    (Quantity, QUANTITY),
     (Revenue, REVENUE),
     (Price, "unit price|item price|price"),
-    (Status, "order status|financial status"),
+    (Status, "order status|financial status|bestellstatus|status"),
     (Currency, "currency"),
 ];
 

@@ -6,6 +6,7 @@
 mod amounts;
 mod columns;
 mod rows;
+mod status;
 #[cfg(test)]
 mod tests;
 

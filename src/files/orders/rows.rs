@@ -8,12 +8,13 @@ use rust_decimal::Decimal;
 use super::{
     amounts::OrderAmounts,
     columns::{OrderColumns, OrderField, OrderField::*},
+    status::SaleStatus,
 };
 use crate::{
     domain::{
         Time,
         leaders::{
-            orders::{self, Item, NOON, OrderFile, OrderKey, OrderLine},
+            orders::{self, Item, NOON, OrderFile, OrderKey, OrderLine, SaleTime},
             signal::Signal,
         },
     },
@@ -30,8 +31,7 @@ const MAX_LINES: usize = 2_000_000;
 /// Bounds each number and each line's revenue, so that no sum of them can overflow.
 const MAX_AMOUNT: i64 = 1_000_000_000_000;
 const DECIMALS: u32 = 6;
-/// Every other status is a sale, `pending` too.
-const VOID: &str = "refunded|voided|expired|cancelled|canceled|failed";
+const MAX_NAMED_STATUSES: usize = 10;
 const TIPS: &str = "tip|trinkgeld|pourboire|propina|mancia|fooi";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +42,7 @@ enum Assumption {
     Tax,
     Refund,
     Pending,
-    OtherCurrency,
+    Sign,
     Tip,
     Nameless,
     Repeated,
@@ -50,11 +50,12 @@ enum Assumption {
 
 #[derive(Default)]
 struct OpenOrder {
-    /// With whether the file gave a time of day.
-    at: Option<(Time, bool)>,
+    at: Option<SaleTime>,
     first_line: u32,
-    is_void: bool,
-    currency: Option<String>,
+    /// Whether one of its rows says that it is no sale, and whether one says that it is.
+    has_void: bool,
+    has_sold: bool,
+    currency: Option<u16>,
     amounts: OrderAmounts,
     lines: Vec<OrderLine>,
 }
@@ -64,7 +65,11 @@ pub struct OrderReader<'a> {
     context: &'a mut ReadContext,
     items: HashMap<Item, usize>,
     orders: Vec<OpenOrder>,
-    by_name: HashMap<String, usize>,
+    by_key: HashMap<OrderKey, usize>,
+    currencies: Vec<String>,
+    /// The number in the cell that was read last may have had a currency beside it.
+    cell_currency: Option<String>,
+    unknown_statuses: BTreeMap<String, usize>,
     /// The order of the row before.
     last: Option<usize>,
     lines: usize,
@@ -73,8 +78,20 @@ pub struct OrderReader<'a> {
 
 impl<'a> OrderReader<'a> {
     pub fn new(columns: &'a OrderColumns, context: &'a mut ReadContext) -> Self {
-        let (items, orders, by_name, assumed) = Default::default();
-        Self { columns, context, items, orders, by_name, last: None, lines: 0, assumed }
+        let (items, orders, by_key, currencies, unknown_statuses, assumed) = Default::default();
+        Self {
+            columns,
+            context,
+            items,
+            orders,
+            by_key,
+            currencies,
+            cell_currency: None,
+            unknown_statuses,
+            last: None,
+            lines: 0,
+            assumed,
+        }
     }
 
     pub fn add(&mut self, row: &Row) -> Result<(), ImportError> {
@@ -114,9 +131,12 @@ impl<'a> OrderReader<'a> {
         }
         let Some(index) = self.order_of(row) else { return };
         let (amounts, discount) = self.amounts(row);
-        let count = self.items.len();
-        let line =
-            OrderLine { item: *self.items.entry(item).or_insert(count), line: row.line, amounts };
+        let (count, currency) = (self.items.len(), self.currency(row));
+        let item = *self.items.entry(item).or_insert(count);
+        let is_return =
+            !self.columns.is_shopify && amounts.iter().flatten().any(|it| *it < Decimal::ZERO);
+        let mut line =
+            OrderLine { item, line: row.line, amounts, currency, returned: None, is_void: false };
 
         // Where two exports were joined, an order that is in both starts again.
         let (order, comes_again) =
@@ -129,8 +149,13 @@ impl<'a> OrderReader<'a> {
                 OpenOrder { at: order.at, first_line: order.first_line, ..OpenOrder::default() };
             self.assume(Assumption::Repeated);
         }
-        self.read_head(row, index);
+        if is_return {
+            line.returned = self.time_of_return(row, index);
+        }
+        self.read_head(row, index, is_return);
+        line.is_void = self.read_status(row, index, is_return);
         let order = &mut self.orders[index];
+        order.currency = order.currency.or(currency);
         order.amounts.line_discounts += discount;
         if is_tip {
             order.amounts.tips += amounts[1].unwrap_or_default();
@@ -155,11 +180,11 @@ impl<'a> OrderReader<'a> {
             return Some(last);
         }
         let at = named.is_none().then(|| self.time(row));
-        let name = match (named, at) {
-            (Some(name), _) => format!("#{name}"),
-            (None, at) => at??.0.timestamp_micros().to_string(),
+        let key = match (named, at) {
+            (Some(name), _) => OrderKey::named(name),
+            (None, at) => OrderKey::unnamed(at??),
         };
-        Some(*self.by_name.entry(name).or_insert_with(|| {
+        Some(*self.by_key.entry(key).or_insert_with(|| {
             self.orders.push(OpenOrder {
                 at: at.flatten(),
                 first_line: row.line,
@@ -169,21 +194,23 @@ impl<'a> OrderReader<'a> {
         }))
     }
 
+    /// A row without a date has that of its order, or of the return above it.
+    fn time_of_return(&mut self, row: &Row, index: usize) -> Option<SaleTime> {
+        if [Order, Date].iter().all(|&field| self.columns.cell(row, field).is_some()) {
+            return self.time(row).or(Some(SaleTime::At(Time::UNIX_EPOCH)));
+        }
+        let order = &self.orders[index];
+        order.lines.last().and_then(|line| line.returned).or(order.at)
+    }
+
     /// Reads the cells that belong to the whole order, from whichever of its rows has them.
-    fn read_head(&mut self, row: &Row, index: usize) {
+    fn read_head(&mut self, row: &Row, index: usize, is_return: bool) {
         let (columns, mut order) = (self.columns, std::mem::take(&mut self.orders[index]));
-        if order.at.is_none() && columns.cell(row, Date).is_some() {
+        if order.at.is_none() && !is_return && columns.cell(row, Date).is_some() {
             // A date that cannot be read has its error by now, and needs no second one.
-            order.at = self.time(row).or(Some((Time::UNIX_EPOCH, true)));
+            order.at = self.time(row).or(Some(SaleTime::At(Time::UNIX_EPOCH)));
         }
-        let status =
-            columns.cell(row, Status).filter(|_| columns.has(Order)).map_or("", |cell| cell.text);
-        order.is_void |= words::is_one_of(status, VOID) || columns.cell(row, Cancelled).is_some();
-        if order.lines.is_empty() && words::is_one_of(status, "pending") && !order.is_void {
-            self.assume(Assumption::Pending);
-        }
-        order.currency =
-            order.currency.or_else(|| values::currency(columns.cell(row, Currency)?).ok());
+
         let OrderAmounts { subtotal, discount, shipping, taxes, total, refunded, .. } =
             &mut order.amounts;
         for (field, amount) in [(Subtotal, subtotal), (Total, total)] {
@@ -197,8 +224,38 @@ impl<'a> OrderReader<'a> {
         self.orders[index] = order;
     }
 
+    /// Returns whether the row says that its line is no sale.
+    fn read_status(&mut self, row: &Row, index: usize, is_return: bool) -> bool {
+        let text = self.columns.cell(row, Status).map(|cell| cell.text);
+        let status = text.and_then(SaleStatus::of);
+        let is_void = self.columns.cell(row, Cancelled).is_some()
+            || status == Some(SaleStatus::Cancelled)
+            || status == Some(SaleStatus::Returned) && !is_return;
+        let order = &mut self.orders[index];
+        order.has_void |= is_void;
+        order.has_sold |= text.is_some() && !is_void && !is_return;
+        if status == Some(SaleStatus::Pending) && order.lines.is_empty() && !is_void {
+            self.assume(Assumption::Pending);
+        } else if let Some(text) = text.filter(|_| status.is_none() && !is_void) {
+            *self.unknown_statuses.entry(quoted(text).to_string()).or_default() += 1;
+        }
+        is_void && !self.columns.is_shopify
+    }
+
+    /// Call it once the row's amounts have been read.
+    fn currency(&mut self, row: &Row) -> Option<u16> {
+        let stated = self.columns.cell(row, Currency).and_then(|cell| values::currency(cell).ok());
+        let code = stated.or(self.cell_currency.take())?;
+        let index = self.currencies.iter().position(|it| *it == code).unwrap_or_else(|| {
+            self.currencies.push(code);
+            self.currencies.len() - 1
+        });
+        index.try_into().ok()
+    }
+
     /// Returns the line's units and its revenue after its own discount, and that discount.
     fn amounts(&mut self, row: &Row) -> ([Option<Decimal>; 2], Decimal) {
+        self.cell_currency = None;
         if self.columns.has(Quantity) && self.columns.cell(row, Quantity).is_none() {
             self.fault(row, Quantity, "the line has no quantity; enter one".into());
         }
@@ -211,6 +268,13 @@ impl<'a> OrderReader<'a> {
             self.fault(row, Price, "the line comes to more than any sale could; correct it".into());
             return ([None; 2], discount);
         }
+        let signs_differ = units.zip(revenue).is_some_and(|(units, revenue)| {
+            units.min(revenue) < Decimal::ZERO && units.max(revenue) > Decimal::ZERO
+        });
+        if signs_differ && !self.columns.is_shopify {
+            self.assume(Assumption::Sign);
+            return ([units, revenue].map(|it| Some(-it?.abs())), discount);
+        }
         ([units, revenue], discount)
     }
 
@@ -222,7 +286,11 @@ impl<'a> OrderReader<'a> {
         let currency = self.columns.cell(row, Currency).map(|cell| cell.text);
         let read =
             self.context.prices.read(Cell { text: unsigned.unwrap_or(text), ..cell }, currency);
-        let cause = match read.map(|price| price.amount.round_dp(DECIMALS)) {
+        let amount = read.map(|price| {
+            self.cell_currency = price.currency;
+            price.amount.round_dp(DECIMALS)
+        });
+        let cause = match amount {
             Ok(amount) if amount < MAX_AMOUNT.into() => {
                 return Some(if unsigned.is_some() { -amount } else { amount });
             }
@@ -234,7 +302,7 @@ impl<'a> OrderReader<'a> {
         None
     }
 
-    fn time(&mut self, row: &Row) -> Option<(Time, bool)> {
+    fn time(&mut self, row: &Row) -> Option<SaleTime> {
         let text = self.columns.cell(row, Date).map_or("", |cell| cell.text);
         let (stated, has_time) = (date::with_offset(text), text.contains(':'));
         let times = stated.map_or_else(|| self.context.dates.read(text, NOON), |time| vec![time]);
@@ -243,7 +311,10 @@ impl<'a> OrderReader<'a> {
                 if stated.is_none() {
                     self.assume(if has_time { Assumption::Zone } else { Assumption::Noon });
                 }
-                return Some((Time::from_timestamp_micros(at.timestamp_micros())?, has_time));
+                return Some(SaleTime::new(
+                    Time::from_timestamp_micros(at.timestamp_micros())?,
+                    !has_time,
+                ));
             }
             [_] => format!("{} is in the future, or before 1970; correct it", quoted(text)).into(),
             [] if text.is_empty() => NO_DATE.into(),
@@ -267,29 +338,22 @@ impl<'a> OrderReader<'a> {
 
     /// Also returns what was assumed, as sentences.
     pub fn finish(mut self, zone: Tz) -> (OrderFile, Vec<String>) {
-        let mut currencies = BTreeMap::<_, usize>::new();
-        for currency in self.orders.iter().filter_map(|order| order.currency.as_deref()) {
-            *currencies.entry(currency).or_default() += 1;
-        }
-        let currency =
-            currencies.into_iter().max_by_key(|(_, count)| *count).map(|(it, _)| it.to_owned());
-
         let mut orders = Vec::with_capacity(self.orders.len());
-        for (name, index) in std::mem::take(&mut self.by_name) {
+        for (key, index) in std::mem::take(&mut self.by_key) {
             let order = std::mem::take(&mut self.orders[index]);
-            orders.extend(self.close(&name, order, &currency));
+            orders.extend(self.close(key, order));
         }
-        orders.sort_unstable_by(|a, b| (a.at, &a.key.0).cmp(&(b.at, &b.key.0)));
+        orders.sort_unstable_by(|a, b| (a.at.time(), &a.key.0).cmp(&(b.at.time(), &b.key.0)));
         let mut items = Vec::from_iter(self.items);
         items.sort_unstable_by_key(|(_, index)| *index);
         let items = items.into_iter().map(|(item, _)| item).collect();
 
-        let currency = currency.unwrap_or_default();
         let mut notes = Vec::from_iter(
-            self.assumed
-                .iter()
-                .map(|(it, count)| format!("{}: {count}.", it.describe(zone, &currency))),
+            self.assumed.iter().map(|(it, count)| format!("{}: {count}.", it.describe(zone))),
         );
+        notes.extend(self.unknown_statuses.iter().take(MAX_NAMED_STATUSES).map(|(status, count)| {
+            format!("Rows with the unknown status {status}, which count as sales unless you change it to \"cancelled\": {count}.")
+        }));
         let (has_units, has_prices) =
             (self.columns.has(Quantity), self.columns.has(Revenue) || self.columns.has(Price));
         notes.extend(
@@ -298,50 +362,47 @@ impl<'a> OrderReader<'a> {
         notes.extend(
             (!has_prices).then(|| "No column gives revenue, so only units are counted.".into()),
         );
-        (OrderFile { items, orders, only_falls: self.columns.is_shopify }, notes)
+        (OrderFile { items, orders, currencies: self.currencies }, notes)
     }
 
-    fn close(
-        &mut self,
-        name: &str,
-        order: OpenOrder,
-        main_currency: &Option<String>,
-    ) -> Option<orders::Order> {
-        let OpenOrder { at, first_line, is_void, currency, amounts, mut lines } = order;
-        let Some((at, has_time)) = at else {
+    fn close(&mut self, key: OrderKey, order: OpenOrder) -> Option<orders::Order> {
+        let OpenOrder { at, first_line, has_void, has_sold, currency, amounts, mut lines } = order;
+        let Some(at) = at.or_else(|| lines.iter().find_map(|line| line.returned)) else {
             self.context.problems.add(first_line, self.columns.header_of(Date), NO_DATE);
             return None;
         };
-        let (is_void, is_foreign) = (
-            is_void || amounts.is_wholly_refunded(),
-            currency.is_some() && currency != *main_currency,
-        );
+        // A sheet may give each line a status of its own.
+        let is_shopify = self.columns.is_shopify;
+        let is_void =
+            has_void && (is_shopify || key.is_named() && !has_sold) || amounts.is_wholly_refunded();
         for (applies, assumption) in [
             (amounts.discount > amounts.line_discounts, Assumption::Discount),
             (amounts.prices_include_tax(), Assumption::Tax),
             (!amounts.refunded.is_zero(), Assumption::Refund),
-            (is_foreign, Assumption::OtherCurrency),
         ] {
             if applies && !is_void {
                 self.assume(assumption);
             }
         }
-        if is_foreign {
-            lines.iter_mut().for_each(|line| line.amounts[1] = None);
-        } else if self.columns.is_shopify {
+        if key.is_named() {
+            lines.iter_mut().for_each(|line| line.currency = line.currency.or(currency));
+        }
+        let is_whole = is_shopify && (!self.columns.has(Subtotal) || amounts.is_reached_by(&lines));
+        if is_shopify {
             amounts.share_out(&mut lines);
         }
-        Some(orders::Order { key: OrderKey::new(name, has_time), at, is_void, lines })
+        let refunded = is_shopify.then_some(amounts.refunded);
+        Some(orders::Order { key, at, is_void, is_whole, refunded, lines })
     }
 }
 
 const NO_DATE: &str = "the sale has no date; enter one, or take the row out";
 
 impl Assumption {
-    fn describe(self, zone: Tz, currency: &str) -> String {
+    fn describe(self, zone: Tz) -> String {
         match self {
             Self::Zone => return format!("Times without a time zone, taken to be in {zone}"),
-            Self::OtherCurrency => return format!("Orders in another currency than {currency}, which count as units but not as revenue"),
+            Self::Sign => "Lines with only one of quantity and revenue negative, which count as returns of both",
             Self::Noon => "Dates without a time of day, which count at noon and so are of no use to a test",
             Self::Discount => "Orders whose discount was shared among their lines by value",
             Self::Tax => "Orders whose prices include tax, which was taken out of their revenue",

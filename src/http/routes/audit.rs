@@ -32,7 +32,7 @@ use crate::{
 const EXPOSURE: CsvLayout =
     CsvLayout { file_name: "exposure.csv", columns: "id name seconds running" };
 const EXPOSURE_WITH_METRIC: CsvLayout =
-    CsvLayout { columns: "id name seconds running total", ..EXPOSURE };
+    CsvLayout { columns: "id name seconds running total=#total", ..EXPOSURE };
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

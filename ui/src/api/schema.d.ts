@@ -3515,6 +3515,8 @@ export interface components {
         };
         /** @description Each line is in one of `counted`, `duplicates`, `cancelled` and `unknown`. */
         SalesReport: {
+            /** @description How many of those name several. */
+            ambiguous: number;
             /** @description Lines of orders that were cancelled or wholly refunded, and had not been counted. */
             cancelled: number;
             /** @description Lines that are new, or that restate what was counted, such as after a refund. */
@@ -3533,7 +3535,7 @@ export interface components {
             units: string;
             /** @description Lines that name no product of the catalog, or several. */
             unknown: number;
-            /** @description The 100 that have most of those lines. */
+            /** @description The 100 that have most of the `unknown` lines. */
             unknown_items: components["schemas"]["UnknownItem"][];
         };
         /**
@@ -3868,6 +3870,8 @@ export interface components {
             skip_conflicts?: boolean;
         };
         UnknownItem: {
+            /** @description Up to 10 of the products that it fits. Empty if it fits none. */
+            candidates: components["schemas"]["ProductId"][];
             /**
              * Format: int32
              * @description The first of them.
