@@ -88,10 +88,10 @@ pub fn apply(
             }
         }
         // A recipe's later runs go around only what the plan has placed.
-        if plan.recipe.is_some() || places != draft.hand_places(&inputs.by_hand) {
-            draft
-                .put_back(&places, inputs)
-                .expect("a plan removes nothing that was placed by hand");
+        if (plan.recipe.is_some() || places != draft.hand_places(&inputs.by_hand))
+            && let Err(problem) = draft.put_back(&places, inputs)
+        {
+            skipped.steps.push(SkippedStep { category: category.clone(), step: None, problem });
         }
     });
     Skipped { applied_any: draft.steps() > steps_before, ..skipped }

@@ -62,8 +62,7 @@ impl Campaigns {
     pub async fn preview_curated(
         &self,
         rights: &Rights,
-        plan: Uuid,
-        category: Option<CategoryId>,
+        (plan, category): (Uuid, Option<CategoryId>),
         text: Option<&str>,
         condition: Option<&Condition>,
         ids: Option<&[ProductId]>,

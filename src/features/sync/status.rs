@@ -71,7 +71,7 @@ pub enum PushState {
 #[serde(default, deny_unknown_fields)]
 pub struct SyncRequest {
     /// Agrees to held removals, as long as their three counts add up to no more than this.
-    #[schema(maximum = 4294967295_u32)]
+    #[schema(format = Int64, maximum = 4294967295_u32)]
     pub confirm_removals: u32,
 }
 

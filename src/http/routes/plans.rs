@@ -96,8 +96,7 @@ pub async fn preview_plan_curated(
     campaigns
         .preview_curated(
             &caller.rights,
-            id,
-            query.category,
+            (id, query.category),
             text,
             condition,
             filter.ids()?,

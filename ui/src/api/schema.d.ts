@@ -2016,7 +2016,7 @@ export interface components {
         };
         /** @description A change's record in one category. */
         HistoryChange: {
-            /** @description False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change. */
+            /** @description False if it is undone, beyond the caller's categories, the end of a test's period, or only an expiry, a respacing or the stock that follows from another change. */
             can_undo: boolean;
             /** @description The first three of them. */
             items: components["schemas"]["HistoryItem"][];
@@ -2760,7 +2760,7 @@ export interface components {
         };
         Page_HistoryChange: {
             items: {
-                /** @description False if it is undone, beyond the caller's categories, or only an expiry, a respacing or the stock that follows from another change. */
+                /** @description False if it is undone, beyond the caller's categories, the end of a test's period, or only an expiry, a respacing or the stock that follows from another change. */
                 can_undo: boolean;
                 /** @description The first three of them. */
                 items: components["schemas"]["HistoryItem"][];
@@ -3711,7 +3711,7 @@ export interface components {
         };
         SyncRequest: {
             /**
-             * Format: int32
+             * Format: int64
              * @description Agrees to held removals, as long as their three counts add up to no more than this.
              * @default 0
              */
