@@ -5,7 +5,8 @@ use std::{error::Error, io, time::Duration};
 use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::Mutex;
 use reqwest::{
-    Client, ClientBuilder, StatusCode, Url, header::CONTENT_TYPE, header::RETRY_AFTER,
+    Client, ClientBuilder, StatusCode, Url,
+    header::{CONTENT_TYPE, RETRY_AFTER},
     redirect::Policy,
 };
 

@@ -12,9 +12,8 @@ pub mod record;
 pub mod rights;
 pub mod signed;
 
-pub use rights::{Permission, Rights, Role};
-
 use chrono::{DateTime, SubsecRound, Utc};
+pub use rights::{Permission, Rights, Role};
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;

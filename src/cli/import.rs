@@ -11,11 +11,13 @@ use super::progress;
 use crate::{
     domain::MarketId,
     engine::WriteContext,
-    features::catalog::{
-        delta::{ImportFlags, ImportOutcome, Sample},
-        import::{ImportReport, ImportRequest},
+    features::{
+        catalog::{
+            delta::{ImportFlags, ImportOutcome, Sample},
+            import::{ImportReport, ImportRequest},
+        },
+        leaders::orders::{SalesReport, UnknownItem},
     },
-    features::leaders::orders::{SalesReport, UnknownItem},
     files::{ImportError, MAX_FILE_BYTES, ReadOptions},
     jobs,
     services::Services,

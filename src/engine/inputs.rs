@@ -7,10 +7,9 @@ use chrono_tz::Tz;
 
 use super::{Scope, Transaction, rules};
 use crate::{
-    domain::leaders::{Figure, span::Span, trend},
     domain::{
         CategoryId, Op, Ops, Product, ProductId, Recipe, RecipeId,
-        leaders::Board,
+        leaders::{Board, Figure, span::Span, trend},
         order::{
             draft::{Draft, Holding, OpInputs, RecipeRun},
             rules::{Dependencies, RankKeys, Ranking, RuleInputs},

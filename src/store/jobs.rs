@@ -1,7 +1,6 @@
 //! Finds which of a job's work is due.
 
-use super::failures::IS_PLAUSIBLE;
-use super::{Db, Result};
+use super::{Db, Result, failures::IS_PLAUSIBLE};
 use crate::domain::Time;
 
 /// A query for a job's work: rows of `subject` and `due_at`, the earliest first. The poll reads its

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use chrono::NaiveDate;
-
 use uuid::Uuid;
 
 use super::{Db, Result, Writer, lanes, members::HAS_PLACE, names, reversals, row::from_row};

@@ -7,7 +7,6 @@ use std::{
 
 use chrono::NaiveDate;
 use chrono_tz::Tz;
-
 use rust_decimal::Decimal;
 
 use super::{Db, Result, Writer, column, connection::Params, unnest_columns};

@@ -1,11 +1,11 @@
 //! Private data outlives an upgrade of Postgres.
 
+use std::{fs, os::unix::fs::PermissionsExt, process::Output};
+
 use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
-use std::{fs, os::unix::fs::PermissionsExt, process::Output};
-
 use serde_json::json;
 
 use crate::app::{Api, Instance, bare_command, letters};

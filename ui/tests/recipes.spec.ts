@@ -204,7 +204,8 @@ test("the morning's check is sorted, and sets many categories at once", async ({
   const page = await visit("/?find=morning");
   await button(page, "Morning check").click();
   const rows = page.locator("tbody tr");
-  const figures = (row: Locator) => row.locator("td.number");
+  // What is unsold depends on the sales of other tests.
+  const figures = (row: Locator) => row.locator("td.number:not(:nth-last-child(2))");
   await button(page, "Unplaced arrivals").click();
   await expect(rows.locator("strong")).toHaveText(["Morning 3", "Morning 1", "Morning 2"]);
   await expect(figures(rows.first())).toHaveText(["7", "1", "2"]);

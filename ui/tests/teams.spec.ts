@@ -135,7 +135,7 @@ for (const role of ["merchandiser", "contributor"]) {
       await expect(page.locator(".loading")).toHaveCount(0);
       await hasNoAlert(page);
       await expect(
-        button(page, /^(New (category|product|recipe)|Delete|Publish|Schedule|Approve)/),
+        button(page, /^(New (category|product|recipe)|Delete\b|Publish|Schedule|Approve)/),
       ).toHaveCount(0);
       await expect(page.getByRole("navigation", { name: "Main" }).getByText("Leaders")).toHaveCount(
         0,

@@ -4,6 +4,10 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Audit;
+pub use crate::store::{
+    edit_history::{EditFilter, RecordedEdit},
+    history_search::HistoryFilter,
+};
 use crate::{
     auth::{Rights, record::AccessChange},
     domain::{
@@ -22,11 +26,6 @@ use crate::{
         access_history, edit_history, history_search,
         history_search::{HistoryCursor, HistoryRow},
     },
-};
-
-pub use crate::store::{
-    edit_history::{EditFilter, RecordedEdit},
-    history_search::HistoryFilter,
 };
 
 const MAX_PRODUCTS: usize = 200;

@@ -11,7 +11,7 @@ import { useMetrics } from "../leaders/queries";
 import { pluralize, formatNumber } from "../lib/text";
 import { useDebounced } from "../lib/useDebounced";
 import { ProductBadges } from "../shelf/ProductBadges";
-import { metricsIn, type RankKey } from "./keys";
+import { metricsIn, namesOtherCategory, type RankKey } from "./keys";
 import { summarize } from "./describe";
 import "./recipes.css";
 
@@ -30,7 +30,9 @@ export function Preview({ category: id, keys, keep: typed }: Props) {
   const known = useMetrics().data;
   const missingMetrics = metricsIn(keys).filter((metric) => known && !known.includes(metric));
   const [rank, keep] = [useDebounced(toStableJson(keys), 250), useDebounced(typed, 250)];
+  const namesOthers = namesOtherCategory(JSON.parse(rank) as RankKey[]);
   const preview = useInfiniteQuery({
+    enabled: !namesOthers,
     // A refetch per signal is too costly, but a metric's first signal changes the whole order.
     queryKey: ["category", id, "ranking", rank, keep, missingMetrics],
     queryFn: async ({ pageParam: offset, signal }) => {
@@ -45,6 +47,11 @@ export function Preview({ category: id, keys, keep: typed }: Props) {
     gcTime: 0,
   });
 
+  if (namesOthers) {
+    return (
+      <p className="callout">It goes by a category that is not yours, so it has no preview.</p>
+    );
+  }
   return (
     <QueryLoader query={preview}>
       {({ pages }) => {

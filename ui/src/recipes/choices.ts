@@ -1,8 +1,7 @@
 /** The recipes that a dialog offers: the shop's own, and the ready ones that it has not made yet. */
 
 import { toStableJson } from "../conditions/condition";
-import { PRESETS, type Template } from "./keys";
-import { OTHER_CATEGORY } from "../categories/queries";
+import { namesOtherCategory, PRESETS, type Template } from "./keys";
 import { useSession } from "../session/session";
 import type { Recipe } from "./queries";
 import { createRecipe, deleteRecipe, findNamesake, unusedName } from "./save";
@@ -17,7 +16,7 @@ export const findEquivalent = (recipes: Recipe[], { rank }: Template) =>
 export function useRecipeChoices(all: Recipe[]) {
   // A ready recipe is created when it is chosen, and another category's order is not for everyone to follow.
   const { canEditShop } = useSession();
-  const recipes = all.filter(({ rank }) => !JSON.stringify(rank).includes(`:"${OTHER_CATEGORY}"`));
+  const recipes = all.filter(({ rank }) => !namesOtherCategory(rank));
   const presets = Object.entries(PRESETS).filter(
     ([, preset]) => canEditShop && !findEquivalent(recipes, preset),
   );

@@ -1,6 +1,7 @@
 /** A recipe's keys, which the back office calls its rules. */
 
 import { BLANK, isBlank, type Condition, type Field } from "../conditions/condition";
+import { OTHER_CATEGORY } from "../categories/queries";
 import { kindOf } from "../conditions/fields";
 import { SALES } from "../leaders/queries";
 
@@ -79,3 +80,7 @@ export const PRESETS: Record<string, Template> = {
     rank: [fewSizesLast, { by: "discount", order: "desc" }, { by: "launched_at", order: "asc" }],
   },
 };
+
+/** Whether the keys name a category that the reader may not see. */
+export const namesOtherCategory = (keys: RankKey[]) =>
+  JSON.stringify(keys).includes(`:"${OTHER_CATEGORY}"`);
