@@ -28,10 +28,10 @@ impl Verdict {
     }
 
     pub fn assert_clean(&self) {
-        for (broken, cases) in &self.0 {
-            println!("BROKEN: {broken}, {} times, as in {:.600}", cases.len(), cases[0]);
-        }
-        assert!(self.0.is_empty(), "the checker found faults");
+        let broken = Vec::from_iter(self.0.iter().map(|(rule, cases)| {
+            format!("BROKEN: {rule}, {} times, as in {:.1500}", cases.len(), cases[0])
+        }));
+        assert!(broken.is_empty(), "{}", broken.join("\n"));
     }
 }
 
