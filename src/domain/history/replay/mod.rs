@@ -1,5 +1,5 @@
 //! Taking a change back: the order becomes what it would be had that change never been made, with
-//! every change that stands done again from its request. `docs/rules.md` has the table.
+//! every change that stands done again from its request. `docs/recovery.md` has the table.
 //!
 //! The caller puts a draft into the state before an [`Outline`], and then hands over one change at a time.
 
