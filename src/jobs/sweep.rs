@@ -1,7 +1,7 @@
 //! Keeps Redis connected and complete. Cached pages bypass Redis, so reads alone would not notice an empty one.
 //!
 //! A metered Redis charges for each call. So a subject is checked when its stamp changes, and otherwise only in a slow
-//! round. A lost connection, or a loss that the round finds, has all of them checked at once.
+//! round. A lost connection, or a loss that the round or any request finds, has all of them checked at once.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -45,6 +45,9 @@ pub async fn run(mirror: Mirror) {
             }
         }
 
+        if mirror.take_found_loss() {
+            seen.clear();
+        }
         let mut due = Vec::from_iter(
             mirror.known.subjects().into_iter().map(|it| (mirror.expected_stamp(&it), it)),
         );

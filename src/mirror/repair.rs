@@ -1,6 +1,9 @@
 //! Brings Redis up to what Postgres has committed: by an incremental catch-up if possible, else by a rebuild.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use futures_util::{
     FutureExt, StreamExt, TryStreamExt,
@@ -33,6 +36,8 @@ pub struct Repairs {
     waiting: Mutex<HashMap<MirrorSubject, Repair>>,
     /// The subjects whose last repair Redis rejected, and why.
     refused: Mutex<HashMap<MirrorSubject, &'static str>>,
+    /// Whether Redis has lacked a subject's keys since the sweep last asked.
+    found_loss: AtomicBool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -61,8 +66,8 @@ impl RepairError {
 
 impl Repairs {
     pub fn new(categories: WritePool, metrics: WritePool) -> Self {
-        let (queues, waiting, refused) = Default::default();
-        Self { categories, metrics, queues, waiting, refused }
+        let (queues, waiting, refused, found_loss) = Default::default();
+        Self { categories, metrics, queues, waiting, refused, found_loss }
     }
 
     async fn connection(&self, subject: &MirrorSubject) -> store::Result<WriteConnection> {
@@ -108,6 +113,11 @@ impl Mirror {
         found == expected
     }
 
+    /// Whether a repair has found keys missing since the last call. What took those may have taken others.
+    pub fn take_found_loss(&self) -> bool {
+        self.repairs.found_loss.swap(false, Relaxed)
+    }
+
     /// Why Redis is unusable although it is reachable, if it is.
     pub fn redis_trouble(&self) -> Option<&'static str> {
         self.redis.degraded_reason().or(self.repairs.refused.lock().values().next().copied())
@@ -137,7 +147,11 @@ impl Mirror {
                         .increment(u64::from(applied == Some(true)));
                     applied
                 }
-                _ => None,
+                (None, Some(_)) => {
+                    self.repairs.found_loss.store(true, Relaxed);
+                    None
+                }
+                (_, None) => None,
             };
             db.rollback().await?;
             match applied {

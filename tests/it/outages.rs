@@ -23,6 +23,26 @@ async fn an_emptied_redis_serves_the_same_order_and_fills_again_unread() {
     app.cli(&["verify"]).await;
 }
 
+/// The sweep's slow round would take minutes to reach all of these.
+#[tokio::test]
+async fn a_loss_that_a_reader_finds_has_the_unread_categories_repaired() {
+    let (app, categories) = (TestApp::start().await, numbered(100));
+    let file = String::from_iter(categories.iter().map(|id| format!("a,A,{id}\n")));
+    let import = app.request(reqwest::Method::POST, "/v1/imports");
+    Reply::to(import.body(format!("id,name,category\n{file}"))).await.ok();
+    let redis = &app.stores.redis;
+    let filled = async || redis.query::<Vec<String>>(&["KEYS", "*:flowing"]).await.len() == 100;
+    eventually("Redis has them all", filled).await;
+
+    for evicted in categories.chunks(10).take(3) {
+        for id in evicted {
+            redis.run(&["DEL", &format!("ranking:category:{{{id}}}:flowing")]).await;
+        }
+        assert_eq!(app.served(&evicted[0]).await, ["a"]);
+        eventually("all are back", filled).await;
+    }
+}
+
 #[tokio::test]
 async fn a_missing_or_foreign_key_never_gives_a_wrong_list() {
     let app = TestApp::with_env(&[("ENDCAP_CACHE_MB", "0")]).await;

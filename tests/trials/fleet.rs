@@ -14,7 +14,7 @@ use crate::{
     checker::{self, Verdict},
     ledger::Ledger,
     receiver::Receiver,
-    traffic::{BY_RULE, CATEGORIES, Seen, Traffic, Url},
+    traffic::{BY_RULE, CATEGORIES, ON_SALE, Seen, Traffic, Url},
 };
 
 pub type Env = Vec<(&'static str, String)>;
@@ -135,6 +135,14 @@ impl Fleet {
             .await;
         self.await_rules_and_deliveries(&sql).await;
         self.time_to_agree(async |_| true).await;
+        // Nobody reads these, so a loss of their keys may still be unnoticed.
+        for category in ON_SALE.into_iter().chain([BY_RULE]) {
+            let path = format!("/v1/categories/{category}/health");
+            eventually("Redis is in step", async || {
+                self.api(0).get(&path).await.json()["redis"] == "in_step"
+            })
+            .await;
+        }
         let verify = command(&self.envs[0], &["verify"]).output().await.unwrap();
         self.verdict.require(verify.status.success(), "verify fails", || format!("{verify:?}"));
         (0..self.instances.len()).for_each(|instance| self.check_log(instance));
