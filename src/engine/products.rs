@@ -7,10 +7,9 @@ use futures_util::try_join;
 use super::{Scope, Transaction, prefetch::Wanted};
 use crate::{
     auth::Permission,
-    compute::compute,
     domain::{
         Availability, CategoryId, Cause, Member, ProductId, Step, Time, Version,
-        catalog::history::{CatalogChange, CatalogEntry, HistoryLine, Tally},
+        catalog::history::{CatalogChange, CatalogEntry, Tally},
         history::chain::LinesDigest,
         order::draft::Draft,
     },
@@ -67,8 +66,8 @@ impl ProductWrite {
         skus(these).into_iter().filter(move |sku| !those.contains(sku))
     }
 
-    fn sides(&self) -> (Option<&CatalogEntry>, Option<&CatalogEntry>) {
-        (self.old.as_ref().map(|old| &old.entry), Some(&self.new))
+    fn sides(&self) -> (Option<&CatalogEntry>, &CatalogEntry) {
+        (self.old.as_ref().map(|old| &old.entry), &self.new)
     }
 }
 
@@ -144,13 +143,9 @@ impl Transaction {
             return Ok(());
         }
         write.cause.get_or_insert_with(|| cause.clone());
-        let (revision, first) = (write.revision, write.lines.count() as i32 + 1);
-        let lines = compute(batch.len(), || {
-            let lines: Vec<HistoryLine> = batch.iter().map(|one| (&one.new).into()).collect();
-            lines.iter().for_each(|line| write.lines.add(line));
-            lines
-        });
-        let sides = || batch.iter().map(ProductWrite::sides);
+        let revision = write.revision;
+        let edits = Vec::from_iter(batch.iter().map(ProductWrite::sides));
+        let sides = || edits.iter().map(|&(old, new)| (old, Some(new)));
         let gone =
             Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(old, new)));
         let added =
@@ -164,7 +159,7 @@ impl Transaction {
         });
         // This is not pipelined, so that a stale write fails here as contention, and not on a duplicate SKU.
         products::save(self, &Vec::from_iter(rows), revision).await?;
-        catalog_history::append_lines(self, revision, first, &lines).await?;
+        catalog_history::append_lines(self, revision, &mut write.lines, &edits).await?;
         try_join!(skus::remove(self, &gone), skus::add(self, &added)).map(drop)
     }
 

@@ -1,8 +1,15 @@
 //! The history of products' details: the tables `catalog_changes` and `product_history`.
+//!
+//! A line holds a whole product, or only its prices and stock. [`append_lines`] writes both kinds. The view
+//! `product_lines` pairs each with its whole line, and a [`CatalogEntry`] is read from that. A query for anything but
+//! prices and stock needs only the lines whose `details` are not null, which have an index of their own.
 
-use std::collections::HashMap;
+use std::{
+    collections::{BTreeMap, HashMap},
+    pin::pin,
+};
 
-use futures_util::Stream;
+use futures_util::{Stream, TryStreamExt};
 use tokio_postgres::Row;
 use uuid::Uuid;
 
@@ -20,27 +27,28 @@ use super::{
 use crate::domain::{
     CategoryId, Cause, Hash, Product, ProductId, Time, Version,
     catalog::history::{CatalogChange, CatalogEntry, HistoryLine, Tally},
+    history::chain::LinesDigest,
 };
 
 pub(super) const CHANGE: &str =
     "version, revision, id, at, actor, actor_kind, actor_id, reason, source, undoes, request";
-const LINE: &str = "product, deleted, absent, details";
+const LINE: &str = "product, deleted, absent, details, offers";
+/// The columns of `product_lines` that an optional [`CatalogEntry`] is read from.
+pub(super) const ENTRY: &str = "deleted, absent, details, offers";
 
 from_row! { CatalogChange { version, revision, at, cause: Cause, request } }
-from_row! { HistoryLine { product, deleted, absent, details } }
+from_row! { HistoryLine { product, deleted, absent, details, offers } }
 
-fn parse(details: &str) -> Result<Product> {
-    serde_json::from_str(details).map_err(|_| Error::UnreadableDetails)
-}
-
-/// Reads the three columns `deleted`, `absent` and `details`, which an outer join may leave null.
+/// Reads the columns of [`ENTRY`], which an outer join may leave null.
 impl FromRow for Option<CatalogEntry> {
-    const WIDTH: usize = 3;
+    const WIDTH: usize = 4;
 
     fn from_columns(row: &Row, first: usize) -> Result<Self> {
-        let Some(details) = row.try_get(first + 2)? else { return Ok(None) };
-        let (deleted, absent) = FromRow::from_columns(row, first)?;
-        Ok(Some(CatalogEntry { product: parse(details)?, deleted, absent }))
+        let Some(deleted) = row.try_get(first)? else { return Ok(None) };
+        let (details, offers): (Option<_>, _) = (row.try_get(first + 2)?, row.try_get(first + 3)?);
+        let product = details.and_then(|details| HistoryLine::read_product(details, offers));
+        let product = product.ok_or(Error::UnreadableDetails)?;
+        Ok(Some(CatalogEntry { product, deleted, absent: row.try_get(first + 1)? }))
     }
 }
 
@@ -54,25 +62,34 @@ pub(super) fn read_edit<T: FromRow>(row: &Row) -> Result<Edit<T>> {
 
 /// Joins the same product's line before the line `h`, under the name `earlier`.
 pub(super) const PREVIOUS_LINE: &str = "LATERAL (
-    SELECT deleted, absent, details FROM product_history
+    SELECT * FROM product_lines
     WHERE product = h.product AND (revision, line) < (h.revision, h.line)
     ORDER BY revision DESC, line DESC LIMIT 1) earlier";
 
-/// Appends lines to a change's history, numbered from `first`.
+/// Appends a line for each product, given as it was before and is after, to a change's history and to its digest.
 pub async fn append_lines(
     db: &Writer,
     revision: i64,
-    first: i32,
-    lines: &[HistoryLine],
+    digest: &mut LinesDigest,
+    edits: &[(Option<&CatalogEntry>, &CatalogEntry)],
 ) -> Result<()> {
     let sql = format!(
         "INSERT INTO product_history (revision, line, {LINE}) SELECT $1, * FROM ({}) new",
         unnest_columns(&format!("line, {LINE}"), 2)
     );
-    let numbers: Vec<_> = (first..).take(lines.len()).collect();
-    let (products, details) = (column(lines, |l| &l.product), column(lines, |l| &l.details));
-    let (deleted, absent) = (column(lines, |l| l.deleted), column(lines, |l| l.absent));
-    db.defer(&sql, &[&revision, &numbers, &products, &deleted, &absent, &details]).await
+    let numbers: Vec<_> = (digest.count() as i32 + 1..).take(edits.len()).collect();
+    let lines = column(edits, |(before, after)| HistoryLine::new(*before, after));
+    lines.iter().for_each(|line| digest.add(line));
+    let params: Params = &[
+        &revision,
+        &numbers,
+        &column(&lines, |line| &line.product),
+        &column(&lines, |line| line.deleted),
+        &column(&lines, |line| line.absent),
+        &column(&lines, |line| &line.details),
+        &column(&lines, |line| &line.offers),
+    ];
+    db.defer(&sql, params).await
 }
 
 /// Returns the version and hash of the latest catalog change.
@@ -170,18 +187,17 @@ async fn in_force(
     point: &dyn Param,
 ) -> Result<HashMap<ProductId, Product>> {
     let sql = format!(
-        "SELECT coalesce(
-             (SELECT details FROM product_history WHERE product = wanted.id AND revision <= {revision}
-              ORDER BY revision DESC, line DESC LIMIT 1),
-             (SELECT details FROM product_history WHERE product = wanted.id ORDER BY revision, line LIMIT 1))
-         FROM unnest($1) wanted (id)"
+        "SELECT {ENTRY} FROM unnest($1) wanted (id), LATERAL (
+             SELECT * FROM product_lines WHERE product = wanted.id
+               AND revision <= greatest({revision}, (SELECT min(revision) FROM product_history WHERE product = wanted.id))
+             ORDER BY revision DESC, line DESC LIMIT 1) h"
     );
     let mut found = HashMap::with_capacity(ids.len());
     for ids in ids.chunks(BATCH) {
-        for details in db.query(&sql, &[&ids, point]).await?.iter().filter_map(|row| row.get(0)) {
-            let product = parse(details)?;
-            found.insert(product.card.id.clone(), product);
-        }
+        let entries: Vec<Option<CatalogEntry>> = db.query(&sql, &[&ids, point]).await?.all()?;
+        found.extend(
+            entries.into_iter().flatten().map(|it| (it.product.card.id.clone(), it.product)),
+        );
     }
     Ok(found)
 }
@@ -233,11 +249,13 @@ pub async fn lines_from<'a>(
     products: &[ProductId],
     from: Version,
 ) -> Result<impl Stream<Item = Result<Vec<(Version, Option<CatalogEntry>)>>> + use<'a>> {
-    let sql = "SELECT h.* FROM unnest($1) wanted (id), LATERAL (
-                   SELECT revision, deleted, absent, details FROM product_history WHERE product = wanted.id AND revision >= coalesce(
-                       (SELECT max(revision) FROM product_history WHERE product = wanted.id AND revision < $2), $2)
-                   ORDER BY revision, line OFFSET 0) h";
-    db.batches(sql, &[&products, &from], FromRow::from_row).await
+    let sql = format!(
+        "SELECT h.* FROM unnest($1) wanted (id), LATERAL (
+             SELECT revision, {ENTRY} FROM product_lines WHERE product = wanted.id AND revision >= coalesce(
+                 (SELECT max(revision) FROM product_history WHERE product = wanted.id AND revision < $2), $2)
+             ORDER BY revision, line OFFSET 0) h"
+    );
+    db.batches(&sql, &[&products, &from], FromRow::from_row).await
 }
 
 /// Returns a product's changes below a revision, newest first.
@@ -248,13 +266,32 @@ pub async fn of_product(
     limit: usize,
 ) -> Result<Vec<Edit<CatalogChange>>> {
     let sql = format!(
-        "SELECT earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details, {}
-         FROM product_history h JOIN catalog_changes c ON c.revision = h.revision LEFT JOIN {PREVIOUS_LINE} ON true
+        "SELECT {}, {}, {}
+         FROM product_lines h JOIN catalog_changes c ON c.revision = h.revision LEFT JOIN {PREVIOUS_LINE} ON true
          WHERE h.product = $1 AND ($2 IS NULL OR h.revision < $2)
          ORDER BY h.revision DESC, h.line DESC LIMIT $3",
+        qualify("earlier", ENTRY),
+        qualify("h", ENTRY),
         qualify("c", CHANGE)
     );
     db.query(&sql, &[product, &below, &(limit as i64)]).await?.map(read_edit)
+}
+
+/// Returns the first products that a write altered: each as that left it, and then as up to two writes before did.
+pub async fn first_products(db: &Db, revision: i64, limit: usize) -> Result<Vec<Vec<Product>>> {
+    let sql = format!(
+        "SELECT written.line, {ENTRY}
+         FROM (SELECT line, product FROM product_history WHERE revision = $1 ORDER BY line LIMIT $2) written, LATERAL (
+             SELECT * FROM product_lines WHERE product = written.product AND revision <= $1
+             ORDER BY revision DESC, line DESC LIMIT 3) h
+         ORDER BY written.line, revision DESC"
+    );
+    let rows = db.query(&sql, &[&revision, &(limit as i64)]).await?;
+    let mut products = BTreeMap::<i32, Vec<_>>::new();
+    for (line, entry) in rows.all::<(_, Option<CatalogEntry>)>()? {
+        products.entry(line).or_default().extend(entry.map(|entry| entry.product));
+    }
+    Ok(products.into_values().collect())
 }
 
 /// A line of the chain with its change and that change's hash, or `None` if the row is unreadable.
@@ -269,15 +306,24 @@ pub async fn chain(db: &Db) -> Result<impl Stream<Item = Result<Vec<Link>>>> {
     db.batches(&sql, &[], |row| Ok(FromRow::from_row(row).ok())).await
 }
 
-/// Finds a product whose row differs from its last history line.
+/// Finds a product whose row differs from its last history line, or that lacks either. It must run in a transaction.
 pub async fn first_mismatch(db: &Db) -> Result<Option<ProductId>> {
+    // The details pass through `jsonb`, so that attributes' numbers are written as in the row.
     let sql = format!(
-        "SELECT coalesce(p.id, h.product) FROM products p FULL JOIN (
-             SELECT DISTINCT ON (product) {LINE} FROM product_history ORDER BY product, revision DESC, line DESC
-         ) h ON h.product = p.id, jsonb_populate_record(NULL::products, h.details::jsonb) d
-         WHERE (p.deleted, p.absent, {}) IS DISTINCT FROM (h.deleted, h.absent, {}) LIMIT 1",
-        qualify("p", DETAILS),
-        qualify("d", DETAILS)
+        "SELECT id, h.*, {DETAILS}, deleted, absent FROM products LEFT JOIN LATERAL (
+             SELECT deleted AS was_deleted, absent AS was_absent, details::jsonb::text, offers
+             FROM product_lines WHERE product = id ORDER BY revision DESC, line DESC LIMIT 1) h ON true"
     );
-    db.query(&sql, &[]).await?.optional()
+    let differing = |row: &Row| {
+        let entries = <(ProductId, Option<CatalogEntry>, CatalogEntry)>::from_row(row);
+        let agrees = entries.is_ok_and(|(_, last, current)| last == Some(current));
+        (!agrees).then(|| ProductId::from_row(row)).transpose()
+    };
+    let (mut batches, mut found) = (pin!(db.batches(&sql, &[], differing).await?), None);
+    // Reading continues after a find, because only reaching the end closes the cursor.
+    while let Some(batch) = batches.try_next().await? {
+        found = found.or(batch.into_iter().flatten().next());
+    }
+    let sql = "SELECT product FROM product_history WHERE details IS NOT NULL EXCEPT SELECT id FROM products LIMIT 1";
+    Ok(found.or(db.query(sql, &[]).await?.optional()?))
 }

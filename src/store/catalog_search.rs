@@ -4,8 +4,9 @@ use uuid::Uuid;
 
 use super::{
     Db, Result,
-    catalog_history::{CHANGE, Edit, PREVIOUS_LINE, read_edit},
+    catalog_history::{CHANGE, ENTRY, Edit, PREVIOUS_LINE, read_edit},
     history_search::{CAUSE_MATCHES, HistoryFilter, search},
+    qualify,
     row::from_row,
 };
 use crate::domain::{
@@ -65,10 +66,11 @@ pub async fn first_lines(
     limit: usize,
 ) -> Result<Vec<Edit<i64>>> {
     let sql = format!(
-        "SELECT h.revision, earlier.deleted, earlier.absent, earlier.details, h.deleted, h.absent, h.details
+        "SELECT h.revision, {}, {}
          FROM unnest($13) shown (revision), LATERAL (
-             SELECT * FROM product_history h WHERE revision = shown.revision AND {LINE_MATCHES} ORDER BY line LIMIT $12) h
-         LEFT JOIN {PREVIOUS_LINE} ON true ORDER BY h.line"
+             SELECT * FROM product_lines h WHERE revision = shown.revision AND {LINE_MATCHES} ORDER BY line LIMIT $12) h
+         LEFT JOIN {PREVIOUS_LINE} ON true ORDER BY h.line",
+ qualify("earlier", ENTRY), qualify("h", ENTRY)
     );
     search(db, &sql, filter, &[&(limit as i64), &revisions]).await?.map(read_edit)
 }

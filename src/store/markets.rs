@@ -6,6 +6,7 @@ use futures_util::Stream;
 
 use super::{
     Db, Result, Writer,
+    catalog_history::ENTRY,
     reports::revision_at,
     row::{FromRow, from_row},
 };
@@ -48,9 +49,9 @@ pub async fn lines_during<'a>(
     span: &Range<Time>,
 ) -> Result<impl Stream<Item = Result<Vec<(Time, Option<CatalogEntry>)>>> + use<'a>> {
     let sql = format!(
-        r#"SELECT (SELECT at FROM catalog_changes WHERE revision = lines.revision), deleted, absent, details
+        r#"SELECT (SELECT at FROM catalog_changes WHERE revision = lines.revision), {ENTRY}
            FROM members m, LATERAL (
-               SELECT *, bool_or(strpos(details, '"markets":') > 0) OVER () AS has_markets FROM product_history
+               SELECT *, bool_or(strpos(details, '"markets":') > 0) OVER () AS has_markets FROM product_lines
                WHERE product = m.product AND revision <= {} AND revision >= coalesce(
                    (SELECT max(revision) FROM product_history WHERE product = m.product AND revision <= {}), 0)) lines
            WHERE m.category = $1 AND has_markets ORDER BY revision"#,

@@ -46,10 +46,6 @@ pub struct MassWrite {
     pub at: Time,
     pub actor: String,
     pub tally: Tally,
-    /// Whether most of its new prices are those that the products had before their last write.
-    pub puts_prices_back: bool,
-    /// The name of the market whose fields it wrote.
-    pub market: Option<String>,
 }
 
 pub struct MassRemoval {
@@ -76,7 +72,7 @@ from_row! { |row| TroubledPlan {
     problem = super::failures::problem(row),
 } }
 from_row! { UndeliveredPin { category, category_name, product, product_name, pin, obstacle, since } }
-from_row! { MassWrite { id, revision, at, actor, tally: Tally, puts_prices_back, market } }
+from_row! { MassWrite { id, revision, at, actor, tally: Tally } }
 from_row! { MassRemoval { id, at, category, category_name, taken, size } }
 from_row! { RuledCategory { id, name, recipe, rule: "member_rule", edited_at } }
 
@@ -129,18 +125,7 @@ pub async fn mass_writes(db: &Db, after: Time) -> Result<(Vec<MassWrite>, [usize
     let sql = "WITH writes AS (
                    SELECT *, greatest(unpublished, sold_out, repriced) AS most FROM catalog_changes
                    WHERE at > $1 AND undoes IS NULL AND greatest(unpublished, sold_out, repriced) > 1)
-               SELECT id, revision, at, actor, unpublished, sold_out, repriced, (
-                   SELECT count(*) FILTER (WHERE price = earlier[2]) * 2 > count(*) FROM (
-                       SELECT jsonb_path_query_array(details::jsonb, 'strict $.**.price', silent => true) AS price, ARRAY(
-                           SELECT jsonb_path_query_array(details::jsonb, 'strict $.**.price', silent => true) FROM product_history
-                           WHERE product = h.product AND revision < h.revision ORDER BY revision DESC, line DESC LIMIT 2) AS earlier
-                       FROM product_history h WHERE revision = writes.revision AND repriced > 1 ORDER BY line LIMIT 100) sample
-                   WHERE price <> earlier[1]) AS puts_prices_back, (
-                   SELECT name FROM markets, LATERAL (SELECT ARRAY(
-                       SELECT details::jsonb #> ARRAY['markets', markets.id] FROM product_history
-                       WHERE product = (SELECT product FROM product_history WHERE revision = writes.revision ORDER BY line LIMIT 1)
-                         AND revision <= writes.revision ORDER BY revision DESC, line DESC LIMIT 2) AS fields) of_one_product
-                   WHERE fields[1] IS DISTINCT FROM fields[2] LIMIT 1) AS market
+               SELECT id, revision, at, actor, unpublished, sold_out, repriced
                FROM writes WHERE most * 5 > (
                    SELECT count(*) FROM (SELECT FROM products WHERE NOT deleted LIMIT (SELECT max(most) * 5 FROM writes)) some_products)
                ORDER BY at DESC";

@@ -26,14 +26,14 @@ pub async fn attribute(
         "SELECT wanted.id, (SELECT at FROM catalog_changes WHERE revision = h.revision), value
          FROM unnest($1) wanted (id), LATERAL (
              SELECT coalesce(
-                 (SELECT max(revision) FROM product_history WHERE product = wanted.id AND revision <= {}),
+                 (SELECT max(revision) FROM product_history WHERE product = wanted.id AND details IS NOT NULL AND revision <= {}),
                  (SELECT min(revision) FROM product_history WHERE product = wanted.id)) AS first OFFSET 0
          ) f, LATERAL (
              SELECT revision, line, value, lag(value) OVER (ORDER BY revision, line) AS before
              FROM (SELECT revision, line, (SELECT value FROM jsonb_each_text(details::jsonb -> 'attributes')
                                            WHERE lower(key) = lower($2) ORDER BY key <> $2, key LIMIT 1) AS value
                    FROM product_history
-                   WHERE product = wanted.id AND revision BETWEEN first AND greatest(first, {}) OFFSET 0) lines
+                   WHERE product = wanted.id AND details IS NOT NULL AND revision BETWEEN first AND greatest(first, {}) OFFSET 0) lines
          ) h
          WHERE revision = first OR value IS DISTINCT FROM before ORDER BY revision, line",
         revision_at("$3"),
@@ -95,7 +95,7 @@ from_row! { PinOrigin { change: Change, category_name, product_name, plan_end } 
 
 /// Returns the origin of each pin, in the same order.
 pub async fn origins(db: &Db, pins: &[PinnedMember<'_>]) -> Result<Vec<PinOrigin>> {
-    let name = "SELECT details::jsonb ->> 'name' FROM product_history WHERE product = of_product";
+    let name = "SELECT details::jsonb ->> 'name' FROM product_history WHERE product = of_product AND details IS NOT NULL";
     let sql = format!(
         "SELECT c.*,
                 (SELECT name FROM changes WHERE category = of_category AND version <= of_version AND name IS NOT NULL

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::{Product, Variant};
+use super::{Product, Variant, offers};
 use crate::domain::{Cause, ProductId, Time, Version};
 
 /// A write to products. The whole catalog has one chain of them.
@@ -67,8 +67,10 @@ pub struct HistoryLine {
     pub product: ProductId,
     pub deleted: bool,
     pub absent: bool,
-    /// The product's JSON, byte for byte as it is hashed.
-    pub details: String,
+    /// The whole product's JSON, byte for byte as it is hashed.
+    pub details: Option<String>,
+    /// In place of `details`, if all else is as in the product's line before: its [`offers`].
+    pub offers: Option<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -88,14 +90,25 @@ impl CatalogEntry {
     }
 }
 
-impl From<&CatalogEntry> for HistoryLine {
-    fn from(CatalogEntry { product, deleted, absent }: &CatalogEntry) -> Self {
+impl HistoryLine {
+    pub fn new(before: Option<&CatalogEntry>, after: &CatalogEntry) -> Self {
+        let CatalogEntry { product, deleted, absent } = after;
+        let is_short = before.is_some_and(|before| before.product.differs_only_in_offers(product));
         Self {
             product: product.card.id.clone(),
             deleted: *deleted,
             absent: *absent,
-            details: serde_json::to_string(product).expect("a product is JSON"),
+            details: (!is_short)
+                .then(|| serde_json::to_string(product).expect("a product is JSON")),
+            offers: is_short.then(|| offers::encode(product.offers())),
         }
+    }
+
+    /// Reads a product from the `details` of its last whole line, and the `offers` of a later one.
+    pub fn read_product(details: &str, offers: Option<&str>) -> Option<Product> {
+        let whole: Product = serde_json::from_str(details).ok()?;
+        let offers = offers.map_or_else(|| Some(whole.offers().collect()), offers::decode)?;
+        whole.with_offers(offers.into_iter())
     }
 }
 

@@ -3,11 +3,12 @@
 //! `product` and `variant` define the details, and apply partial edits to them, and `market` lays a
 //! market's over them. `delta` is the one
 //! form in which files, feeds and Shopify describe many products and categories. `history` compares
-//! two states of a product, and `replay` takes writes to it back.
+//! two states of a product, `offers` is its short form for prices and stock, and `replay` takes writes back.
 
 pub mod delta;
 pub mod history;
 pub mod market;
+pub mod offers;
 mod product;
 pub mod replay;
 mod variant;

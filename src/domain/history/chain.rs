@@ -87,7 +87,8 @@ pub struct LinesDigest {
 impl LinesDigest {
     pub fn add(&mut self, line: &HistoryLine) {
         let mut input = HashInput::<Sha256>::default();
-        input.put(&line.product).put(line.deleted).put(line.absent).put(&line.details);
+        input.put(&line.product).put(line.deleted).put(line.absent).opt(line.details.as_ref());
+        input.extra("offers", line.offers.as_ref());
         self.digest.update(&input.sink.finalize_fixed());
         self.count += 1;
     }

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use crate::{
     domain::{
-        Platform, Time, Version,
+        MarketId, Platform, Product, Time, Version,
         history::reversals::Flips,
         leaders::period::Period,
         notice::{Notice, NoticeKind, SHOWN_FOR, is_silent},
@@ -19,9 +19,9 @@ use crate::{
         pull::{CatalogState, PullPart, Removals},
     },
     store::{
-        Db, access_history, categories, changes,
+        Db, access_history, catalog_history, categories, changes,
         failures::Failure,
-        notices,
+        markets, notices,
         notices::{MassRemoval, MassWrite, RuledCategory, TroubledPlan, UndeliveredPin},
         plans, pulls, recipes, reversals,
         rules::RuleKind,
@@ -31,6 +31,8 @@ use crate::{
 
 /// A delivery that fails once or twice mends itself before anyone could act.
 const DELIVERY_ATTEMPTS: i32 = 3;
+/// How many of a mass write's products tell whether it puts prices back.
+const PRICE_SAMPLE: usize = 100;
 
 pub async fn plans(db: &Db, now: Time) -> Result<Vec<Notice>> {
     let notice = |plan: TroubledPlan| {
@@ -197,8 +199,9 @@ pub async fn mass_writes(db: &Db, now: Time) -> Result<Vec<Notice>> {
         let reversals = reversals::of_catalog(db).await?;
         writes.retain(|write| reversals.stands(Version(write.revision), &Flips::new()));
     }
-    let (corrections, mut repriced_since, mut found) = (corrections(&writes), 0, Vec::new());
-    for MassWrite { id, at, actor, tally, market, .. } in writes {
+    let (corrections, mut repriced_since, mut found) =
+        (corrections(db, &writes).await?, 0, Vec::new());
+    for MassWrite { id, revision, at, actor, tally } in writes {
         let has_new_prices = tally.repriced > repriced_since && !corrections.contains(&id);
         let deeds = [
             ("unpublished", tally.unpublished, unpublished * 5 > size),
@@ -209,6 +212,7 @@ pub async fn mass_writes(db: &Db, now: Time) -> Result<Vec<Notice>> {
         let deeds = deeds.into_iter().filter(|(_, count, lasts)| count * 5 > size && *lasts);
         let deeds = Vec::from_iter(deeds.map(|(deed, count, _)| format!("{deed} {count}")));
         if !deeds.is_empty() {
+            let market = written_market(db, revision).await?;
             let (deeds, place) =
                 (deeds.join(" and "), market.map(|name| format!(" in the market “{name}”")));
             let text = format!(
@@ -225,19 +229,37 @@ pub async fn mass_writes(db: &Db, now: Time) -> Result<Vec<Notice>> {
 }
 
 /// The writes that put back the prices from before a mass repricing. One that reverses such a write repeats the mistake.
-fn corrections(newest_first: &[MassWrite]) -> Vec<Uuid> {
-    let mut are_wrong = false;
-    let corrects = |write: &&MassWrite| {
-        are_wrong = !(are_wrong && write.puts_prices_back);
-        !are_wrong
-    };
-    newest_first
-        .iter()
-        .rev()
-        .filter(|it| it.tally.repriced > 1)
-        .filter(corrects)
-        .map(|it| it.id)
-        .collect()
+async fn corrections(db: &Db, newest_first: &[MassWrite]) -> Result<Vec<Uuid>> {
+    let (mut are_wrong, mut found) = (false, Vec::new());
+    for write in newest_first.iter().rev().filter(|it| it.tally.repriced > 1) {
+        are_wrong = !(are_wrong && puts_prices_back(db, write.revision).await?);
+        found.extend((!are_wrong).then_some(write.id));
+    }
+    Ok(found)
+}
+
+/// Whether most of a write's new prices are those that the products had before their last write.
+async fn puts_prices_back(db: &Db, revision: i64) -> Result<bool> {
+    let prices = |product: &Product| Vec::from_iter(product.offers().filter_map(|it| it.price));
+    let (mut repriced, mut put_back) = (0, 0);
+    for states in catalog_history::first_products(db, revision, PRICE_SAMPLE).await? {
+        if let [new, old, older @ ..] = &Vec::from_iter(states.iter().map(prices))[..]
+            && new != old
+        {
+            repriced += 1;
+            put_back += usize::from(older.contains(new));
+        }
+    }
+    Ok(put_back * 2 > repriced)
+}
+
+/// The name of the market whose fields a write altered in its first product.
+async fn written_market(db: &Db, revision: i64) -> Result<Option<String>> {
+    let states = catalog_history::first_products(db, revision, 1).await?.concat();
+    let fields = |nth: usize, id: &MarketId| states.get(nth)?.markets.get(id);
+    let written =
+        markets::all(db).await?.into_iter().find(|it| fields(0, &it.id) != fields(1, &it.id));
+    Ok(written.map(|market| market.name))
 }
 
 pub async fn mass_removals(db: &Db, now: Time) -> Result<Vec<Notice>> {

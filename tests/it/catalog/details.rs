@@ -41,6 +41,38 @@ async fn a_past_order_shows_the_names_and_prices_of_its_time() {
 }
 
 #[tokio::test]
+async fn prices_and_stock_take_short_lines_and_read_back_exactly() {
+    let app = TestApp::start().await;
+    app.import("category=sale", tee("Tee", "10", "12")).await.ok();
+    let mut states = vec![];
+    for step in 0..8 {
+        match step {
+            3 => app.put("/v1/products/A", json!({"name": "Top"})).await.ok(),
+            _ => {
+                let small =
+                    json!({"sku": "S", "price": format!("{step}.50"), "in_stock": step % 2 == 0});
+                let large = json!({"sku": "L", "price": 20 + step, "compare_at_price": 30, "in_stock": step != 5});
+                app.patch_variants(json!([small, large])).await.ok()
+            }
+        };
+        let at = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Micros, true);
+        states.push((at, app.product("A").await));
+    }
+    for (at, state) in states {
+        let past = format!("/v1/categories/sale/products/A?at={at}");
+        let past = app.get(&past).await.ok();
+        state
+            .as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(field, value)| assert_eq!(past[field], *value, "{field} at {at}"));
+    }
+    assert_eq!(app.count("SELECT count(details) FROM product_history").await, 2);
+    assert!(app.count("SELECT max(length(offers))::bigint FROM product_history").await < 30);
+    app.stores_agree("sale").await;
+}
+
+#[tokio::test]
 async fn undoing_an_import_restores_the_details_that_nobody_has_changed_since() {
     let app = TestApp::start().await;
     app.import("category=sale", tee("Tee", "10", "12")).await.ok();
@@ -100,6 +132,7 @@ async fn verify_catches_tampering_with_details() {
         .await
         .ok();
     app.delete("/v1/products/B").await.ok();
+    app.patch_variants(json!([{"sku": "L", "price": "3"}])).await.ok();
     let heads = tempfile::NamedTempFile::new().unwrap();
     let heads = heads.path().to_str().unwrap();
     app.cli(&["verify", "--save-heads", heads]).await;
@@ -123,18 +156,20 @@ async fn verify_catches_tampering_with_details() {
         ("UPDATE catalog_changes SET actor = 'other' WHERE version = 4".into(), "version 4"),
         ("UPDATE catalog_changes SET at = now() WHERE version = 1".into(), "version 1"),
         ("UPDATE catalog_changes SET source = 'nonsense' WHERE version = 2".into(), "version 2"),
-        ("INSERT INTO product_history VALUES (1, 1, 'A', false, false, '{}')".into(), "version 6"),
+        ("INSERT INTO product_history VALUES (1, 1, 'A', false, false, '{}')".into(), "version 7"),
+        (format!("UPDATE product_history SET offers = replace(offers, '3', '4') WHERE {}", of(6)), "version 6"),
+        ("UPDATE products SET variants = jsonb_set(variants, '{1,price}', '\"2\"') WHERE id = 'A'".into(), "the row of \"A\""),
+        ("UPDATE products SET variants = '7' WHERE id = 'A'".into(), "the row of \"A\""),
         ("UPDATE products SET price = 9 WHERE id = 'A'".into(), "the row of \"A\""),
         ("UPDATE products SET tags = '{x}' WHERE id = 'B'".into(), "the row of \"B\""),
         ("DELETE FROM products WHERE id = 'B'".into(), "the row of \"B\""),
         ("DELETE FROM skus WHERE sku = 'S'".into(), "the SKUs of \"A\""),
         (
             format!(
-                "DELETE FROM product_history WHERE {}; DELETE FROM catalog_changes WHERE version = 5;
-                 UPDATE products SET deleted = false",
-                of(5)
+                "DELETE FROM product_history WHERE {}; DELETE FROM catalog_changes WHERE version = 6",
+                of(6)
             ),
-            "version 5: history is cut off",
+            "version 6: history is cut off",
         ),
     ] {
         sql.batch_execute(&tampering).await.unwrap();
@@ -152,6 +187,7 @@ async fn the_documented_query_recomputes_the_catalogs_chain() {
     let app = TestApp::start().await;
     app.import("file_name=für.csv", tee("Töp", "1", "2")).await.ok();
     app.undo(&app.import("", tee("Tee", "1", "2")).await.ok()).await.ok();
+    app.patch_variants(json!([{"sku": "L", "price": "3"}])).await.ok();
     let page = include_str!("../../../docs/audit.md");
     let blocks: Vec<_> =
         page.split("```sql").skip(1).filter_map(|rest| rest.split("```").next()).collect();
@@ -163,9 +199,9 @@ async fn the_documented_query_recomputes_the_catalogs_chain() {
         .await
         .unwrap();
     assert!(sql.query(*query, &[]).await.unwrap().is_empty());
-    sql.batch_execute("UPDATE product_history SET details = replace(details, 'Tee', 'Tea')")
+    sql.batch_execute("UPDATE product_history SET details = replace(details, 'Tee', 'Tea'), offers = replace(offers, '3', '4')")
         .await
         .unwrap();
     let found = sql.query(*query, &[]).await.unwrap();
-    assert_eq!(found.iter().map(|row| row.get(0)).collect::<Vec<i64>>(), [2]);
+    assert_eq!(found.iter().map(|row| row.get(0)).collect::<Vec<i64>>(), [2, 4]);
 }
