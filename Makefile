@@ -42,7 +42,7 @@ faults: servers
 	cargo build --release --locked
 	ENDCAP_TEST_BINARY=$(call binary,release) cargo test --locked --test trials -- faults:: --nocapture
 
-bench: servers stand-in
+bench: servers stand-in browser
 	@scripts/install meilisearch nginx wrk
 	cargo bench --locked --bench '*'
 	$(MAKE) bench-ui

@@ -7,6 +7,7 @@ mod it {
     pub mod app;
 }
 mod abuses;
+mod aged;
 mod audit;
 mod campaigns;
 mod experiments;
@@ -66,6 +67,15 @@ async fn main() {
     }
     if part("year") {
         years::of_overlapping_campaigns().await;
+    }
+    if part("aged") {
+        aged::beside_a_new_shop().await;
+    }
+    if part("screens") {
+        aged::in_a_browser().await;
+    }
+    if part("disk") {
+        aged::on_disk().await;
     }
     if part("month") {
         years::a_month_among_many().await;

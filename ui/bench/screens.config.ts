@@ -1,0 +1,4 @@
+import { defineConfig } from "@playwright/test";
+import bench from "./playwright.config";
+
+export default defineConfig(bench, { testMatch: "screens.ts" });
