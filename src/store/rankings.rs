@@ -30,10 +30,12 @@ pub async fn save(
     change: Option<Uuid>,
     run: &RecipeRun,
 ) -> Result<()> {
+    // Postgres writes a long value again unless it is given the very one that it has.
     let sql = "INSERT INTO rankings (category, version, at, change, recipe, name, rank, measured)
                VALUES ($1, $2, $3, $4, $5, $6, $7, $8::json)
                ON CONFLICT (category) DO UPDATE
-               SET version = $2, at = $3, change = $4, recipe = $5, name = $6, rank = $7, measured = excluded.measured";
+               SET version = $2, at = $3, change = $4, recipe = $5, name = $6, rank = $7,
+                   measured = CASE WHEN rankings.measured::text = $8 THEN rankings.measured ELSE excluded.measured END";
     let (id, name) = run.recipe.as_ref().map(|recipe| (&recipe.id, &recipe.name)).unzip();
     let values = serde_json::to_string(&run.ranking.values()).expect("values are JSON");
     let params: Params = &[

@@ -1,12 +1,13 @@
 //! The pure planner, with a list in memory standing in for both stores.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use endcap::domain::{
-    Action, Availability, Entry, Member, NewProducts, Ops, Position, ProductId, Score, State, Time,
-    Version,
+    Action, Availability, Entry, Member, NewProducts, Op, Ops, Position, ProductEdit, ProductId,
+    Score, State, Time, Version,
     order::{
-        draft::{Draft, MissingData, OpInputs},
+        draft::{Draft, MissingData, OpInputs, RecipeRun, ResolvedDraft},
+        rules::{Ranking, RuleInputs},
         scores::{CEILING, GAP, RespacePolicy},
     },
 };
@@ -200,5 +201,67 @@ fn ten_thousand_drops_into_one_gap_write_under_ten_rows_each() {
         list.assert_scores_descend();
         println!("{drops:?}: {rows} rows");
         assert!(rows < 100_000, "{drops:?} wrote {rows} rows");
+    }
+}
+
+/// Runs a recipe each hour among 5,000 members that sell 1,000 units a day. Returns the moves and the respacings.
+fn hourly_runs(rank: Value, hours: usize) -> [usize; 2] {
+    const SIZE: usize = 5_000;
+    const COUNTED_HOURS: usize = 30 * 24;
+    let random = &mut StdRng::seed_from_u64(1);
+    let mut list = List::new((0..SIZE as i32).map(|n| i64::from(-n) * GAP));
+    let (ids, mut sold, mut sales) = (list.order.clone(), [0; SIZE], VecDeque::new());
+    let op: Op = serde_json::from_value(json!({"op": "rank", "rank": rank})).unwrap();
+    let ranking = Ranking::new(serde_json::from_value(rank).unwrap());
+    let run = RecipeRun { op: op.clone(), recipe: None, ranking };
+    let mut inputs = OpInputs { runs: vec![run], ..OpInputs::default() };
+    let now = Time::UNIX_EPOCH.with_timezone(&chrono_tz::UTC);
+    let nothing =
+        RuleInputs { now, first_import: None, scores: HashMap::new(), totals: HashMap::new() };
+
+    let (mut stale, mut rows) = (Vec::from_iter(0..SIZE), [0; 2]);
+    for hour in 0..=COUNTED_HOURS + hours {
+        // A few products are hits, and a whole day's sales stop counting at once.
+        let new =
+            [(); 42].map(|()| (random.random::<f64>().powi(3) * SIZE as f64) as usize * 7 % SIZE);
+        let old = if hour > COUNTED_HOURS && hour % 24 == 0 { 24 * new.len() } else { 0 };
+        sales.extend(new);
+        for (n, units) in sales.drain(..old).map(|n| (n, -1)).chain(new.map(|n| (n, 1))) {
+            sold[n] += units;
+            stale.push(n);
+        }
+        if hour < COUNTED_HOURS {
+            continue;
+        }
+        for n in std::mem::take(&mut stale).into_iter().collect::<BTreeSet<_>>() {
+            let edit = json!({"name": "A", "price": n * 31 % 200, "attributes": {"sold": sold[n]}});
+            let edit: ProductEdit = serde_json::from_value(edit).unwrap();
+            inputs.runs[0]
+                .ranking
+                .measure(&edit.apply(&ids[n], None, Time::UNIX_EPOCH).unwrap(), &nothing);
+        }
+        let members = list.order.iter().map(|id| list.member(id)).enumerate().collect();
+        let mut draft = Draft::new(Version(1), SIZE, members);
+        draft.apply(&op, &inputs).unwrap();
+        let ResolvedDraft { entries, crowded, .. } = draft.resolve().unwrap();
+        assert!(crowded.is_empty(), "hour {hour} left work to the job");
+        list.write_scores(&entries);
+        list.order = draft.order();
+        list.assert_scores_descend();
+        for entry in entries.iter().filter(|_| hour > COUNTED_HOURS) {
+            rows[usize::from(entry.action == Action::Respace)] += 1;
+        }
+    }
+    rows
+}
+
+#[test]
+fn under_a_tenth_of_the_rows_of_hourly_runs_are_respacings() {
+    let sales = json!({"by": "attributes.sold", "order": "desc"});
+    let blend = json!({"blend": [sales, {"by": "price", "weight": 0.3}]});
+    for (key, hours) in [(sales, 100), (blend, 30)] {
+        let [moves, respacings] = hourly_runs(json!([key]), hours);
+        println!("{key}: {moves} moves and {respacings} respacings");
+        assert!(respacings * 10 < moves + respacings, "{key}: {respacings} beside {moves} moves");
     }
 }

@@ -88,7 +88,7 @@ impl Draft {
             Op::Rank { .. } => {
                 let run =
                     inputs.runs.iter().find(|run| run.op == *op).expect("each run is prepared");
-                self.sort_into(&run.ranking.sort(self.order()))?;
+                self.rank_into(run.ranking.sort(self.order()))?;
                 Step::Rank { recipe: run.recipe.as_ref().map(|it| it.id.clone()), places: vec![] }
             }
             Op::Hold { .. } => {

@@ -1,13 +1,13 @@
 //! A draft's final order, and the scores that realise it.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, iter::once, ops::Range};
 
 use super::{Draft, list::Piece};
 use crate::domain::{
     Score,
     order::{
         increasing,
-        scores::{Gap, RespacePolicy},
+        scores::{GAP, Gap, RespacePolicy, TIE_STEP},
     },
 };
 
@@ -44,9 +44,10 @@ impl<'a> ScoreLayout<'a> {
         let unscored = groups.filter(|group| group[0].score_rank.is_none());
         let unscored =
             unscored.map(|group| group[0].indexes.start..group[group.len() - 1].indexes.end);
+        let room = if draft.ties.is_some() { RespacePolicy::RUN } else { RespacePolicy::URGENT };
         for indexes in unscored.collect::<Vec<_>>() {
             if !layout.scores.contains_key(&indexes.start) {
-                layout.assign_scores(indexes, RespacePolicy::URGENT);
+                layout.assign_scores(indexes, room);
             }
         }
         if let Some((handles, room)) = &draft.respace {
@@ -66,20 +67,13 @@ impl<'a> ScoreLayout<'a> {
         &self.segments[self.segments.partition_point(|segment| segment.indexes.end <= index)]
     }
 
-    /// Scores the members at `core`. If they do not fit, the window around them doubles until it
-    /// has room, and all of it is respaced.
+    /// Scores the members at `core`. If they do not fit, the window around them doubles until it has room, and all
+    /// of it is respaced. Each side is tried alone first, since room is often close by on just one.
     fn assign_scores(&mut self, core: Range<usize>, room: RespacePolicy) -> Option<()> {
-        let (mut window, mut wanted, mut radius) = (core.clone(), room.too_tight, 1);
-        loop {
-            let gap = self.gap_around(&window)?;
-            let spacing = gap.spacing(window.len());
-            if spacing >= wanted || window.len() == self.len {
-                let crowded = spacing < RespacePolicy::ROUTINE.too_tight;
-                let scores = gap.spread(window.len()).map(|score| (score, crowded));
-                self.scores.extend(window.zip(scores));
-                return Some(());
-            }
-            window = core.start.saturating_sub(radius)..(core.end + radius).min(self.len);
+        let radii =
+            (0..).map(|doublings| 1 << doublings).flat_map(|it| [(it, 0), (0, it), (it, it)]);
+        for (up, down) in once((0, 0)).chain(radii) {
+            let mut window = core.start.saturating_sub(up)..(core.end + down).min(self.len);
             // Widen the window until the members just outside it have scores.
             while window.start > 0 && !self.is_scored(window.start - 1) {
                 window.start -= 1;
@@ -87,8 +81,35 @@ impl<'a> ScoreLayout<'a> {
             while window.end < self.len && !self.is_scored(window.end) {
                 window.end += 1;
             }
-            (wanted, radius) = (room.spacing(window.len()), radius * 2);
+            let (gap, tied) = (self.gap_around(&window)?, self.tied_spaces(&window));
+            let wanted = match window == core {
+                // The end of a tie needs the room that it has left behind when a member changed sides in place.
+                true if tied.contains(&true) => TIE_STEP,
+                true => room.too_tight,
+                false => room.spacing(window.len()),
+            };
+            let spacing = gap.spacing(&tied);
+            if spacing >= wanted || window.len() == self.len {
+                let crowded = spacing < RespacePolicy::ROUTINE.too_tight;
+                let scores = gap.spread(&tied, wanted.max(GAP)).map(|score| (score, crowded));
+                self.scores.extend(window.zip(scores));
+                break;
+            }
         }
+        Some(())
+    }
+
+    /// For each space before, within and after a window, whether it is within a tie that ends there.
+    fn tied_spaces(&self, window: &Range<usize>) -> Vec<bool> {
+        let tie = |index: usize| {
+            let ties = self.draft.ties.as_ref().filter(|_| index < self.len)?;
+            let Piece::Named(handle) = self.segment_at(index).piece else { return None };
+            ties.get(handle)
+        };
+        let is_tied =
+            |index| index > 0 && tie(index).is_some_and(|own| tie(index - 1) == Some(own));
+        let tied = Vec::from_iter((window.start..=window.end).map(is_tied));
+        if tied.contains(&false) { tied } else { vec![false; tied.len()] }
     }
 
     fn gap_around(&mut self, window: &Range<usize>) -> Option<Gap> {

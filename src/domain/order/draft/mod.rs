@@ -63,6 +63,8 @@ pub struct Draft {
     neighbour_states: HashMap<ProductId, State>,
     /// Whether unnamed members may move too, where that writes fewer scores.
     rearranged: bool,
+    /// After a recipe's run, the number of the tie that each member is in, if it is in a large one.
+    ties: Option<HashMap<Handle, usize>>,
     respace: Option<(Vec<Handle>, RespacePolicy)>,
 }
 
@@ -118,6 +120,7 @@ impl Draft {
             slots: HashMap::with_capacity(members.len()),
             neighbour_states: HashMap::new(),
             rearranged: false,
+            ties: None,
             respace: None,
         };
         for (rank, Member { product, score, state }) in members {

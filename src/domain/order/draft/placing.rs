@@ -149,6 +149,18 @@ impl Draft {
         Ok(())
     }
 
+    /// Like [`Self::sort_into`], for an order that comes as groups of tied members.
+    pub(super) fn rank_into(&mut self, groups: Vec<Vec<ProductId>>) -> Result<(), Refusal> {
+        // The ends of a smaller tie shift too often to be worth keeping room at.
+        const LARGE: usize = 8;
+        let large = groups.iter().enumerate().filter(|(_, tied)| tied.len() >= LARGE);
+        let ties = large.flat_map(|(nth, tied)| tied.iter().map(move |product| (product, nth)));
+        let ties = ties.map(|(product, nth)| (self.handles[product], nth)).collect();
+        self.sort_into(&Vec::from_iter(groups.into_iter().flatten()))?;
+        self.ties = Some(ties);
+        Ok(())
+    }
+
     /// Records where the last sort put members that end up elsewhere, so a replay can rebuild it.
     pub(super) fn store_sorted_places(&mut self) {
         let Some((step, saved, left_alone)) = self.sorted.take() else { return };

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
@@ -43,16 +43,16 @@ impl Ranking {
         self.measured.insert(product.card.id.clone(), measured.collect());
     }
 
-    /// What each product is ranked by.
-    pub fn values(&self) -> HashMap<&ProductId, Vec<&Value>> {
+    /// What each product is ranked by, in id order, so that equal values are stored alike.
+    pub fn values(&self) -> BTreeMap<&ProductId, Vec<&Value>> {
         self.measured
             .iter()
             .map(|(id, all)| (id, all.iter().map(|(_, value)| value).collect()))
             .collect()
     }
 
-    /// Sorts the products, best first.
-    pub fn sort(&self, products: Vec<ProductId>) -> Vec<ProductId> {
+    /// Sorts the products, best first, into groups of those that tie. Each group keeps the order that it had.
+    pub fn sort(&self, products: Vec<ProductId>) -> Vec<Vec<ProductId>> {
         let rows: Vec<_> = products.iter().map(|product| self.measured.get(product)).collect();
         let mut columns =
             (0..).map(|n| rows.iter().map(move |row| row.and_then(|row| row[n].0.as_ref())));
@@ -71,7 +71,8 @@ impl Ranking {
         ranks.sort_by(|&a, &b| {
             scores.iter().map(|sums| sums[b]).cmp(scores.iter().map(|sums| sums[a]))
         });
-        ranks.into_iter().map(|rank| products[rank].clone()).collect()
+        let groups = ranks.chunk_by(|&a, &b| scores.iter().all(|sums| sums[a] == sums[b]));
+        groups.map(|tied| tied.iter().map(|&rank| products[rank].clone()).collect()).collect()
     }
 }
 
