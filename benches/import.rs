@@ -7,6 +7,8 @@
 mod it {
     pub mod app;
 }
+#[path = "speed/copy.rs"]
+mod copy;
 
 use std::{
     io::{BufWriter, Write},
@@ -16,8 +18,8 @@ use std::{
 };
 
 use chrono::{TimeDelta, Utc};
-use futures_util::{SinkExt, StreamExt};
-use it::app::{self, Stores, TestApp};
+use copy::{bare_copy, checkpoint};
+use it::app::{self, TestApp};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
@@ -222,42 +224,4 @@ fn peak_memory(status: &str) -> Option<usize> {
     let kilobytes: usize =
         status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
     Some(kilobytes * 1024 / 1_000_000)
-}
-
-/// The time to load the imported rows from memory into an empty shop's tables, in one transaction.
-async fn bare_copy(imported: &Stores, tables: &[&str]) -> Duration {
-    let source = imported.sql().await;
-    let mut dumps = Vec::new();
-    for table in tables {
-        let mut rows = std::pin::pin!(
-            source.copy_out(&format!("COPY {table} TO STDOUT (FORMAT binary)")).await.unwrap()
-        );
-        let mut dump = Vec::new();
-        while let Some(row) = rows.next().await {
-            dump.extend_from_slice(&row.unwrap());
-        }
-        dumps.push(bytes::Bytes::from(dump));
-    }
-    let empty = Stores::start().await;
-    empty.shop().await.maintenance.migrate().await.unwrap();
-    checkpoint(&empty).await;
-    let mut target = empty.sql().await;
-
-    let started = Instant::now();
-    let transaction = target.transaction().await.unwrap();
-    for (table, dump) in tables.iter().zip(dumps) {
-        let sql = format!("COPY {table} FROM STDIN (FORMAT binary)");
-        let mut sink = std::pin::pin!(transaction.copy_in(&sql).await.unwrap());
-        for chunk in dump.chunks(1 << 20) {
-            sink.send(dump.slice_ref(chunk)).await.unwrap();
-        }
-        sink.finish().await.unwrap();
-    }
-    transaction.commit().await.unwrap();
-    started.elapsed()
-}
-
-/// So that no run pays for writing out the one before it.
-async fn checkpoint(stores: &Stores) {
-    stores.sql().await.batch_execute("CHECKPOINT").await.unwrap();
 }

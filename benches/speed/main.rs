@@ -9,7 +9,9 @@ mod it {
 mod abuses;
 mod audit;
 mod campaigns;
+mod copy;
 mod experiments;
+mod feeds;
 mod measure;
 mod meilisearch;
 mod pages;
@@ -52,6 +54,7 @@ async fn main() {
         writes::beside_pgbench().await;
     }
     if part("feeds") {
+        feeds::beside_a_copy().await;
         writes::beside_a_move().await;
     }
     if part("abuses") {
