@@ -11,8 +11,8 @@ use crate::{
     store::{self, members},
 };
 
-/// With more products, ranks or categories than this, one saved round trip makes no difference.
-pub(super) const MAX_PREFETCH: usize = 10;
+/// With more products or ranks in one category than this, one saved round trip makes no difference.
+const MAX_PREFETCH: usize = 100;
 
 /// The products that a draft will name, and the ranks that it will move them to.
 #[derive(Clone, Default)]

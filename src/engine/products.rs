@@ -8,7 +8,7 @@ use super::{Scope, Transaction, prefetch::Wanted};
 use crate::{
     auth::Permission,
     domain::{
-        Availability, CategoryId, Cause, Member, ProductId, Step, Time, Version,
+        Availability, CategoryId, Cause, ProductId, Step, Time, Version,
         catalog::history::{CatalogChange, CatalogEntry, Tally},
         history::chain::LinesDigest,
         order::draft::Draft,
@@ -112,9 +112,8 @@ impl Transaction {
         let ids: Vec<_> = known.keys().copied().cloned().collect();
         let (memberships, ()) =
             try_join!(members::memberships(self, &ids), self.write_rows(&mut write, cause, batch))?;
-        for (category, Member { product, state, .. }) in memberships {
-            let flip =
-                Some(known[&product].availability()).filter(|new| *new != state.availability);
+        for (category, product, old) in memberships {
+            let flip = Some(known[&product].availability()).filter(|new| *new != old);
             write.members.entry(category).or_default().push((product, flip));
         }
         for ProductWrite { old, new } in batch {
@@ -252,7 +251,7 @@ impl Transaction {
         }
         if let Some((revision, locked)) = self.revision().zip(self.locked.get_mut(id)) {
             locked.after.revision = revision;
-            self.stale_cards.extend(saved.into_iter().map(|(product, _)| product));
+            locked.add_stale_cards(saved.into_iter().map(|(product, _)| product));
         }
         Ok(draft)
     }

@@ -92,7 +92,7 @@ impl Transaction {
             && change.settings.is_none();
         locked.only_change = fits_one_script.then(|| change.clone());
         let added = change.entries.iter().filter(|entry| entry.action == Action::Add);
-        self.stale_cards.extend(added.map(|entry| entry.product.clone()));
+        locked.add_stale_cards(added.map(|entry| entry.product.clone()));
 
         changes::write(self, &change, &crowded, &self.locked[id].saved).await?;
         self.is_crowded |= !crowded.is_empty();

@@ -1,7 +1,7 @@
 //! The transaction that a write's closure gets: its connection, and the categories that it has locked.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     ops::Deref,
     sync::Arc,
 };
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{
     Receipt, WriteContext,
-    prefetch::{MAX_PREFETCH, Prefetched, Wanted},
+    prefetch::{Prefetched, Wanted},
     products::CatalogWrite,
 };
 use crate::{
@@ -33,8 +33,8 @@ use crate::{
     },
 };
 
-/// The most product cards that a commit reads in order to patch Redis directly.
-const MAX_PATCHED_CARDS: usize = 250;
+/// The most products whose cards a commit reads in order to patch Redis directly. It covers the largest feed.
+const MAX_PATCHED_PRODUCTS: usize = 10_000;
 
 /// Dereferences to a [`Writer`] for the functions of `store`, but only the engine can commit it.
 pub struct Transaction {
@@ -49,8 +49,6 @@ pub struct Transaction {
     pub(super) locked: BTreeMap<CategoryId, Locked>,
     pub(super) catalog: Option<CatalogWrite>,
     pub(super) receipt: Receipt,
-    /// The products whose cards Redis needs, because they joined a category or their details were written.
-    pub(super) stale_cards: HashSet<ProductId>,
     /// How many products and history entries were written. A bulk write makes the planner's statistics stale.
     pub(super) rows: usize,
     /// Whether a change has nearly used up a gap between scores, so that renormalization is due.
@@ -65,9 +63,26 @@ pub(super) struct Locked {
     pub after: Category,
     /// The change that leads from `before` to `after`, if Redis can take it in one script.
     pub only_change: Option<Arc<Change>>,
-
+    /// The members whose cards Redis needs, because they joined or their details were written. `None` if they are too
+    /// many for one script.
+    stale_cards: Option<Vec<ProductId>>,
     /// Members prefetched at the version in `saved`; cleared after each change.
     pub prefetched: Prefetched,
+}
+
+impl Locked {
+    pub fn add_stale_cards(&mut self, products: impl Iterator<Item = ProductId>) {
+        if let Some(stale) = &mut self.stale_cards {
+            stale.extend(products.take(BATCH + 1));
+        }
+        self.stale_cards.take_if(|stale| stale.len() > BATCH);
+    }
+
+    /// The cards that one script needs to take Redis from `before` to `after`, or `None` if none can.
+    fn cards_to_patch(&self) -> Option<&Vec<ProductId>> {
+        let is_known = self.only_change.is_some() || self.before.version == self.after.version;
+        self.stale_cards.as_ref().filter(|_| is_known)
+    }
 }
 
 impl Deref for Transaction {
@@ -95,7 +110,6 @@ impl Transaction {
             locked: BTreeMap::new(),
             catalog: None,
             receipt: Receipt::new(context.dry_run),
-            stale_cards: HashSet::new(),
             rows: 0,
             is_crowded: false,
         }
@@ -164,7 +178,7 @@ impl Transaction {
         wanted: &[(CategoryId, Wanted)],
     ) -> Result<()> {
         let ids: Vec<_> = wanted.iter().map(|(id, _)| id.clone()).collect();
-        let worthwhile = wanted.iter().filter(|(_, it)| it.is_small() && ids.len() <= MAX_PREFETCH);
+        let worthwhile = wanted.iter().filter(|(_, it)| it.is_small());
         let prefetch = worthwhile.map(|(id, wanted)| {
             Prefetched::read(self, id, wanted).map_ok(move |prefetched| (id, prefetched))
         });
@@ -191,15 +205,21 @@ impl Transaction {
         }
         self.append_catalog_change().await?;
 
-        // A large write leaves Redis to a repair, rather than keep its locks while it reads the cards.
-        let is_small = self.stale_cards.len() <= MAX_PATCHED_CARDS;
-        let stale = Vec::from_iter(self.stale_cards.into_iter().filter(|_| is_small));
-        let (mut cards, ()) = try_join!(members::cards(&self.db, &stale), self.db.commit())?;
+        // A larger write leaves Redis to a repair, rather than keep its locks while it reads the cards.
+        let stale =
+            BTreeSet::from_iter(self.locked.values().filter_map(Locked::cards_to_patch).flatten());
+        let is_small = stale.len() <= MAX_PATCHED_PRODUCTS;
+        let stale = Vec::from_iter(stale.into_iter().filter(|_| is_small).cloned());
+        let (found, ()) = try_join!(members::cards(&self.db, &stale), self.db.commit())?;
+        let mut cards = HashMap::<_, Vec<_>>::new();
+        found
+            .into_iter()
+            .for_each(|(category, card)| cards.entry(category).or_default().push(card));
         let written = self.locked.into_values().filter(|it| it.after != it.before);
-        let update = |Locked { before, after, only_change: change, .. }| {
-            let cards =
-                cards.extract_if(.., |(id, _)| *id == after.id).map(|(_, card)| card).collect();
-            let is_patchable = is_small && (change.is_some() || before.version == after.version);
+        let update = |locked: Locked| {
+            let is_patchable = is_small && locked.cards_to_patch().is_some();
+            let Locked { before, after, only_change: change, .. } = locked;
+            let cards = cards.remove(&after.id).unwrap_or_default();
             let patch = is_patchable.then_some(Patch { change, cards });
             CategoryUpdate { from: before.stamp(), to: after, patch }
         };
@@ -213,6 +233,7 @@ impl Transaction {
             saved: category.clone(),
             after: category,
             only_change: None,
+            stale_cards: Some(vec![]),
             prefetched: Prefetched::default(),
         };
         self.locked.insert(locked.after.id.clone(), locked);

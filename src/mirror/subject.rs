@@ -182,7 +182,7 @@ pub(super) async fn written_since(
         true => None,
         false => catalog_history::least_revision_after(db, seen).await?,
     };
-    let listings = members::written_since(db, &to.id, from.version, revision, BATCH + 1).await?;
+    let listings = members::written_since(db, to, from.version, revision, BATCH + 1).await?;
     Ok((listings.len() <= BATCH).then_some(listings))
 }
 

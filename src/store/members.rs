@@ -7,6 +7,7 @@ use tokio_postgres::Row;
 
 use super::{
     ANY_BY_INDEX, BATCH, Db, Result,
+    categories::Category,
     connection::Params,
     jobs::DueQuery,
     origins,
@@ -192,10 +193,13 @@ pub async fn order_in(
     db.query(sql, &[source, category, &others]).await?.all()
 }
 
-/// Returns these products' memberships, each with its category.
-pub async fn memberships(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, Member)>> {
+/// Returns the categories that these products are in, with their availability there.
+pub async fn memberships(
+    db: &Db,
+    products: &[ProductId],
+) -> Result<Vec<(CategoryId, ProductId, Availability)>> {
     let sql = format!(
-        "SELECT category, {MEMBER} FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL"
+        "SELECT category, product, in_stock, published FROM members WHERE product = {ANY_BY_INDEX} AND score IS NOT NULL"
     );
     db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }
@@ -246,22 +250,30 @@ fn read_member_card(row: &Row) -> Result<MemberCard> {
 /// were written from `revision` on.
 pub async fn written_since(
     db: &Db,
-    category: &CategoryId,
+    category: &Category,
     version: Version,
     revision: Option<i64>,
     limit: usize,
 ) -> Result<Vec<MemberCard>> {
     let member = super::qualify("m", MEMBER);
+    // It looks through the written products or the members, whichever are fewer, or else a large feed would cost each
+    // small category a pass over all its lines.
     let sql = format!(
         "(SELECT {member}, {CARD}, {SERVED} FROM members m JOIN products p ON p.id = m.product
           WHERE m.category = $1 AND m.version > $2 LIMIT $4)
          UNION ALL
-         (SELECT {member}, {CARD}, {SERVED} FROM members m JOIN products p ON p.id = m.product
-          WHERE m.category = $1 AND m.version <= $2 AND m.score IS NOT NULL
-            AND m.product IN (SELECT product FROM product_history WHERE revision >= $3) LIMIT $4)
+         (SELECT {member}, {CARD}, {SERVED}
+          FROM members m, LATERAL (SELECT * FROM products WHERE id = m.product AND revision >= $3 OFFSET 0) p
+          WHERE (m.category = $1 AND m.version <= $2) IS TRUE AND m.score IS NOT NULL AND m.product = ANY ((
+              SELECT CASE WHEN count(*) < $5 THEN array_agg(product)
+                          ELSE ARRAY(SELECT product FROM members WHERE category = $1 AND score IS NOT NULL) END
+              FROM (SELECT product FROM product_history WHERE revision >= $3 ORDER BY revision LIMIT $5) lines)::text[])
+          LIMIT $4)
          LIMIT $4"
     );
-    db.query(&sql, &[category, &version, &revision, &(limit as i64)]).await?.map(read_member_card)
+    let params: Params =
+        &[&category.id, &version, &revision, &(limit as i64), &(category.size as i64)];
+    db.query(&sql, params).await?.map(read_member_card)
 }
 
 /// Streams a category's members with their cards, in batches. It must run in a transaction.

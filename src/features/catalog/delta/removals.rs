@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     domain::{
-        CategoryId, Member, ProductId, Source,
+        CategoryId, ProductId, Source,
         catalog::delta::{Coverage, ListedProduct},
     },
     error::Result,
@@ -57,9 +57,8 @@ impl DeltaWriter<'_> {
         let mut places = self.unlisted_places(db, products, targets, existing, covers).await?;
         for ids in absent.chunks(BATCH).filter(|_| complete) {
             let memberships = members::memberships(db, ids).await?;
-            places.extend(
-                memberships.into_iter().map(|(category, member)| (category, member.product)),
-            );
+            places
+                .extend(memberships.into_iter().map(|(category, product, _)| (category, product)));
         }
         places.sort_unstable();
         places.dedup();
@@ -109,7 +108,7 @@ impl DeltaWriter<'_> {
         };
         for batch in products.chunks(BATCH).filter(|_| covers.categories) {
             let ids: Vec<_> = batch.iter().map(|product| product.id.clone()).collect();
-            for (category, Member { product, .. }) in members::memberships(db, &ids).await? {
+            for (category, product, _) in members::memberships(db, &ids).await? {
                 if !collections.contains(&category) && !is_listed(&category, &product) {
                     places.push((category, product));
                 }
