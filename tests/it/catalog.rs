@@ -53,6 +53,28 @@ async fn search_can_leave_out_the_members_of_a_category() {
 }
 
 #[tokio::test]
+async fn a_feed_reaches_redis_and_the_indexes_of_categories_smaller_and_larger_than_itself() {
+    let (app, all) = (TestApp::start().await, numbered(400));
+    app.shelve("large", &all).await;
+    app.shelve("small", &all[297..303]).await;
+    for (price, in_stock) in [("5.00", false), ("4.00", true)] {
+        let edit = |id| json!({"id": id, "price": price, "in_stock": in_stock});
+        app.patch_products(all[..300].iter().map(edit).collect()).await.ok();
+        for (category, written) in [("large", 300), ("small", 3)] {
+            for query in ["", "&sort=price"] {
+                let items = app
+                    .storefront
+                    .all(&format!("/v1/categories/{category}/top?limit=100{query}"))
+                    .await;
+                let is_new = |it: &&Value| it["price"] == price && it["in_stock"] == in_stock;
+                assert_eq!(items.iter().filter(is_new).count(), written, "{category}{query}");
+            }
+            app.stores_agree(category).await;
+        }
+    }
+}
+
+#[tokio::test]
 async fn new_details_reach_shoppers_without_a_version_or_history() {
     let app = TestApp::start().await;
     app.shelve("c", &letters("ab")).await;

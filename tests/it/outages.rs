@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::app::{Stores, TestApp, eventually, ids, letters, numbered};
+use crate::app::{Reply, Stores, TestApp, eventually, ids, letters, numbered};
 
 #[tokio::test]
 async fn an_emptied_redis_serves_the_same_order_and_fills_again_unread() {

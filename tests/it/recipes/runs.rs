@@ -4,7 +4,7 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use super::{becomes, edit, encoded, rank, set, shop};
-use crate::app::{TestApp, eventually, ids, letters};
+use crate::app::{TestApp, eventually, ids, letters, numbered};
 
 async fn why(app: &TestApp, product: &str) -> Value {
     app.get(&format!("/v1/categories/c/products/{product}")).await.ok()["why"].take()
@@ -85,6 +85,24 @@ async fn a_scheduled_run_happens_once_and_waits_for_a_plan_that_sorts() {
     assert_eq!(after(3).await, "abcde");
     app.end(&plan).await;
     assert_eq!(after(4).await, "abedc");
+}
+
+#[tokio::test]
+async fn a_run_writes_its_measured_values_again_only_if_they_differ() {
+    let app = shop().await;
+    app.shelve("large", &numbered(3_000)).await;
+    let sql = app.stores.sql().await;
+    let toast =
+        "SELECT reltoastrelid::regclass::text FROM pg_class WHERE oid = 'rankings'::regclass";
+    let toast: String = sql.query_one(toast, &[]).await.unwrap().get(0);
+    let stored_as = async || {
+        rank(&app, "large", "dear").await;
+        app.count(&format!("SELECT max(chunk_id)::bigint FROM {toast}")).await
+    };
+    let first = stored_as().await;
+    assert_eq!(stored_as().await, first);
+    edit(&app, "p7", json!({"price": 1})).await;
+    assert_ne!(stored_as().await, first);
 }
 
 #[tokio::test]
