@@ -1,3 +1,5 @@
+-- Holds that end, products that are away, and undos of several changes.
+
 -- Every new column is null in the rows before it, so no row is rewritten and every hash holds.
 ALTER TABLE ranking_history
     -- In microseconds since 1970, which are hashed alike in every time zone.
@@ -22,6 +24,8 @@ CREATE INDEX members_pinned ON members (category) WHERE pin IS NOT NULL AND (sco
 CREATE INDEX members_expiry ON members (least(pin_until, hidden_until, to_timestamp(held_until / 1e6)))
     WHERE least(pin_until, hidden_until, to_timestamp(held_until / 1e6)) IS NOT NULL
       AND (score IS NOT NULL OR away_after IS NOT NULL);
+-- Public rankings leave out the products that are hidden wherever they are.
+CREATE INDEX members_hidden ON members (product) WHERE hidden AND score IS NOT NULL;
 
 -- A category's members as of a version: the rows untouched since, and the last word of history on
 -- the others. Its result never changes, so readers need no snapshot.
@@ -60,15 +64,14 @@ CREATE TABLE checkpoints (
     PRIMARY KEY (category, version)
 );
 
-ALTER TABLE plans ADD recipe text COLLATE "C", ADD skipped_steps jsonb NOT NULL DEFAULT '[]';
-CREATE INDEX plans_running ON plans (starts_at) WHERE status = 'active' OR status = 'applied' AND recipe IS NOT NULL;
+-- An undo of several changes lists, in its request, the versions that it takes back or puts back.
+CREATE INDEX changes_reversing ON changes (category, version) WHERE undoes IS NOT NULL AND request ~ '"op":"reverse"';
+CREATE VIEW listed_reversals AS
+SELECT category, version, (flip ->> 0)::bigint AS original, (flip ->> 1)::boolean AS stands
+FROM changes, jsonb_path_query(request::jsonb, '$[*].stands[*]') flip
+WHERE undoes IS NOT NULL AND request ~ '"op":"reverse"';
 
--- The plan that decides a category's whole order for now: by its recipe or, if that is null, by a sort.
-CREATE VIEW ordering_plans AS
-SELECT DISTINCT ON (category) category, id AS plan, recipe
-FROM plans, unnest(categories) category
-WHERE (status = 'active' OR status = 'applied' AND recipe IS NOT NULL)
-  AND (recipe IS NOT NULL OR ops @? '$[*] ? (@.op == "sort" || @.op == "copy" || @.op == "rank" || @.op == "restore")')
-ORDER BY category, starts_at DESC, id DESC;
+CREATE INDEX changes_mass_removal ON changes (at) WHERE source = 'rule' AND request ~ '"op":"mass_removal"';
 
-CREATE INDEX changes_plan_start ON changes (plan, category) WHERE source = 'plan_start';
+-- Conditions mean something else now, so each rule for members is tested on the whole catalog again.
+DELETE FROM rule_runs WHERE kind = 'members';
