@@ -144,12 +144,23 @@ impl Transaction {
         write.cause.get_or_insert_with(|| cause.clone());
         let revision = write.revision;
         let edits = Vec::from_iter(batch.iter().map(ProductWrite::sides));
-        let sides = || edits.iter().map(|&(old, new)| (old, Some(new)));
+        let lines = catalog_history::append_lines(self, revision, &mut write.lines, &edits).await?;
+        let (mut only_offers, mut whole) = (Vec::new(), Vec::new());
+        for (one @ ProductWrite { old, new }, line) in batch.iter().zip(lines) {
+            let has_same_flags = |old: &&StoredProduct| {
+                (old.entry.deleted, old.entry.absent) == (new.deleted, new.absent)
+            };
+            match old.as_ref().filter(has_same_flags).filter(|_| line.offers.is_some()) {
+                Some(old) => only_offers.push((old, &new.product)),
+                None => whole.push(one),
+            }
+        }
+        let sides = || whole.iter().map(|one| one.sides()).map(|(old, new)| (old, Some(new)));
         let gone =
             Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(old, new)));
         let added =
             Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(new, old)));
-        let rows = batch.iter().map(|ProductWrite { old, new }| {
+        let rows = whole.iter().map(|ProductWrite { old, new }| {
             // A product that is created again after its deletion gets a new `first_seen`.
             let kept = old.as_ref().filter(|old| {
                 !old.entry.deleted || old.entry.product == new.product || cause.undoes.is_some()
@@ -158,7 +169,7 @@ impl Transaction {
         });
         // This is not pipelined, so that a stale write fails here as contention, and not on a duplicate SKU.
         products::save(self, &Vec::from_iter(rows), revision).await?;
-        catalog_history::append_lines(self, revision, &mut write.lines, &edits).await?;
+        products::save_offers(self, &only_offers, revision).await?;
         try_join!(skus::remove(self, &gone), skus::add(self, &added)).map(drop)
     }
 

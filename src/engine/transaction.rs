@@ -212,9 +212,9 @@ impl Transaction {
         let stale = Vec::from_iter(stale.into_iter().filter(|_| is_small).cloned());
         let (found, ()) = try_join!(members::cards(&self.db, &stale), self.db.commit())?;
         let mut cards = HashMap::<_, Vec<_>>::new();
-        found
-            .into_iter()
-            .for_each(|(category, card)| cards.entry(category).or_default().push(card));
+        for (categories, card) in found {
+            categories.into_iter().for_each(|id| cards.entry(id).or_default().push(card.clone()));
+        }
         let written = self.locked.into_values().filter(|it| it.after != it.before);
         let update = |locked: Locked| {
             let is_patchable = is_small && locked.cards_to_patch().is_some();

@@ -72,7 +72,7 @@ pub async fn append_lines(
     revision: i64,
     digest: &mut LinesDigest,
     edits: &[(Option<&CatalogEntry>, &CatalogEntry)],
-) -> Result<()> {
+) -> Result<Vec<HistoryLine>> {
     let sql = format!(
         "INSERT INTO product_history (revision, line, {LINE}) SELECT $1, * FROM ({}) new",
         unnest_columns(&format!("line, {LINE}"), 2)
@@ -89,7 +89,8 @@ pub async fn append_lines(
         &column(&lines, |line| &line.details),
         &column(&lines, |line| &line.offers),
     ];
-    db.defer(&sql, params).await
+    db.defer(&sql, params).await?;
+    Ok(lines)
 }
 
 /// Returns the version and hash of the latest catalog change.

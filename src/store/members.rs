@@ -212,12 +212,11 @@ pub async fn places(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, 
     db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }
 
-/// Returns the cards of these products, once for each category that they are in.
-pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(CategoryId, ServedCard)>> {
+/// Returns the cards of these products, each with the categories that it is in.
+pub async fn cards(db: &Db, products: &[ProductId]) -> Result<Vec<(Vec<CategoryId>, ServedCard)>> {
     let sql = format!(
-        "SELECT category, {CARD}, {SERVED}, m.in_stock
-         FROM members m, LATERAL (SELECT * FROM products WHERE id = m.product OFFSET 0) p
-         WHERE m.product = {ANY_BY_INDEX} AND score IS NOT NULL"
+        "SELECT ARRAY(SELECT category FROM members WHERE product = p.id AND score IS NOT NULL), {CARD}, {SERVED}, in_stock
+         FROM products p WHERE id = {ANY_BY_INDEX}"
     );
     db.query_by_keys(products.len(), &sql, &[&products]).await?.all()
 }

@@ -206,6 +206,9 @@ pub async fn save(
             qualify("excluded", &columns)
         )
     });
+    if rows.is_empty() {
+        return Ok(());
+    }
     let products = column(rows, |(entry, ..)| &entry.product);
     let skus = |product: &Product| product.skus().collect::<Vec<_>>().join("\n");
     let params: Params = &[
@@ -235,6 +238,43 @@ pub async fn save(
     ];
     let saved = db.query_prepared(&SQL, params).await?;
     (saved.one::<usize>()? == rows.len()).then_some(()).ok_or(Error::Contention)
+}
+
+/// Like [`save`], but far cheaper, for locked products of which only prices and stock differ from their rows.
+pub async fn save_offers(
+    db: &Writer,
+    rows: &[(&StoredProduct, &Product)],
+    revision: i64,
+) -> Result<()> {
+    // The subquery hides that there may be just one row, for which Postgres would plan anew each time.
+    let new =
+        unnest_columns("id, price, compare_at_price, in_stock, variants, markets, read_at", 2)
+            .replace("$2", "(SELECT $2)");
+    let sql = format!(
+        "WITH saved AS (
+             UPDATE products p
+             SET (price, compare_at_price, in_stock, variants, markets, revision) = (new.price, new.compare_at_price,
+                 new.in_stock, coalesce(new.variants, p.variants), coalesce(new.markets, p.markets), $1)
+             FROM ({new}) new WHERE p.id = new.id AND (p.revision = read_at AND p.revision <= $1) IS TRUE
+             RETURNING 1)
+         SELECT count(*) FROM saved"
+    );
+    let inner =
+        column(rows, |&(old, new)| (!old.entry.product.has_same_inner_offers(new)).then_some(new));
+    let params: Params = &[
+        &revision,
+        &column(rows, |(_, new)| &new.card.id),
+        &column(rows, |(_, new)| new.card.price),
+        &column(rows, |(_, new)| new.card.compare_at_price),
+        &column(rows, |(_, new)| new.card.in_stock),
+        &column(&inner, |new| new.map(|new| Json(&new.variants))),
+        &column(&inner, |new| {
+            new.filter(|new| !new.markets.is_empty()).map(|new| Json(&new.markets))
+        }),
+        &column(rows, |(old, _)| old.revision),
+    ];
+    let saved = db.query_by_keys(rows.len(), &sql, params).await?.optional()?.unwrap_or(0_usize);
+    (saved == rows.len()).then_some(()).ok_or(Error::Contention)
 }
 
 /// Returns those of these ids that were never in the catalog.

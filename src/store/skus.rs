@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::{ANY_BY_INDEX, Db, Result, Writer, column, products::CARD, text_search};
 use crate::domain::{Card, ProductId};
 
-/// Returns the undeleted products that have one of these SKUs.
+/// Returns the products, deleted or not, that have one of these as a SKU or as their id, in id order.
 pub async fn holders(db: &Db, skus: &[&str]) -> Result<Vec<ProductId>> {
     let sql = format!(
-        "SELECT product FROM skus
-         WHERE sku = {ANY_BY_INDEX} AND NOT (SELECT deleted FROM products WHERE id = product)"
+        "SELECT product FROM skus WHERE sku = {ANY_BY_INDEX}
+         UNION SELECT id FROM products WHERE id = {ANY_BY_INDEX} ORDER BY 1"
     );
     db.query_by_keys(skus.len(), &sql, &[&skus]).await?.all()
 }

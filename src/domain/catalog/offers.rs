@@ -41,6 +41,17 @@ impl Product {
         offers.next().is_none().then_some(self)
     }
 
+    /// Whether the two have the same offers for their variants and markets, digit for digit.
+    pub fn has_same_inner_offers(&self, other: &Self) -> bool {
+        let exact = |it: Offer| {
+            (
+                [it.price, it.compare_at_price].map(|price| price.map(|it| it.serialize())),
+                it.in_stock,
+            )
+        };
+        self.offers().skip(1).map(exact).eq(other.offers().skip(1).map(exact))
+    }
+
     pub fn differs_only_in_offers(&self, other: &Self) -> bool {
         self.clone().with_offers(other.offers()).as_ref() == Some(other)
     }

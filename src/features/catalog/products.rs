@@ -177,8 +177,12 @@ pub(super) async fn edit_products(
     tx: &mut Transaction,
     edits: Vec<ListedProduct>,
 ) -> Result<BatchReceipt> {
+    apply_feed(tx, DeltaPlan::of_edits(edits)).await
+}
+
+pub(super) async fn apply_feed(tx: &mut Transaction, plan: DeltaPlan<'_>) -> Result<BatchReceipt> {
     let ImportOutcome { added, updated, unchanged, .. } =
-        DeltaPlan::of_edits(edits).apply(tx, &tx.cause(Source::Catalog)).await?;
+        plan.apply(tx, &tx.cause(Source::Catalog)).await?;
     tx.use_catalog_change_id();
     Ok(BatchReceipt {
         created: added.count,

@@ -1,7 +1,7 @@
 //! Stock and price updates by SKU, for systems that do not know product ids.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{HashMap, HashSet},
     sync::Arc,
 };
 
@@ -11,12 +11,14 @@ use utoipa::ToSchema;
 use validator::Validate;
 
 use super::{
-    Catalog, products as feed,
+    Catalog,
+    delta::DeltaPlan,
+    products as feed,
     products::{BatchReceipt, MAX_BATCH},
 };
 use crate::{
     domain::{
-        MarketId, Product, ProductEdit, ProductId,
+        MarketId, Product, ProductEdit,
         catalog::{
             Variant, VariantEdit,
             delta::ListedProduct,
@@ -90,17 +92,14 @@ impl Catalog {
         }
         let named: Vec<_> = sent.iter().map(|edit| edit.sku.as_str()).collect();
 
-        let holders = skus::holders(&self.reads.get().await?, &named).await?.into_iter();
-        let ids: BTreeSet<ProductId> =
-            holders.chain(named.iter().filter_map(|sku| sku.parse().ok())).collect();
-        let ids = Vec::from_iter(ids);
+        let ids = skus::holders(&self.reads.get().await?, &named).await?;
         let write = async |tx: &mut Transaction| {
-            let current =
-                products::stored(tx, &ids).await?.into_iter().filter(|(_, it)| !it.entry.deleted);
-            let mut found: HashMap<_, _> = current.map(|(id, it)| (id, it.entry.product)).collect();
+            let stored = products::stored(tx, &ids).await?;
+            let found = ids.iter().filter_map(|id| stored.get(id)).filter(|it| !it.entry.deleted);
+            let found = Vec::from_iter(found.map(|it| &it.entry.product));
 
-            let known = found.values().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));
-            let known: BTreeSet<_> = known.collect();
+            let known = found.iter().flat_map(|one| one.skus().chain([one.card.id.as_ref()]));
+            let known: HashSet<_> = known.collect();
             let unknown: Vec<_> = named.iter().filter(|sku| !known.contains(*sku)).collect();
             let skipped =
                 batch.skip_unknown.then(|| unknown.iter().map(|sku| sku.to_string()).collect());
@@ -110,22 +109,22 @@ impl Catalog {
                 let shown = &unknown[..unknown.len().min(UNKNOWN_SHOWN)];
                 return Err(Code::UnknownProduct.because(detail).with("skus", shown).into());
             }
-            let products = ids.iter().filter_map(|id| found.remove(id));
-            let edits = products.map(|product| match &market {
+            let edits = found.into_iter().map(|product| match &market {
                 Some(market) => ListedProduct::in_market(
                     product.card.id.clone(),
                     market,
-                    market_edit_of(&product, &edits),
+                    market_edit_of(product, &edits),
                 ),
                 None => ListedProduct::addressed(product.card.id.clone(), edit_of(product, &edits)),
             });
-            Ok(BatchReceipt { skipped, ..feed::edit_products(tx, edits.collect()).await? })
+            let plan = DeltaPlan::of_edits(edits.collect()).with_stored(stored);
+            Ok(BatchReceipt { skipped, ..feed::apply_feed(tx, plan).await? })
         };
         self.engine.write(context, Locks::Products(ids.clone()), write).await
     }
 }
 
-fn edit_of(product: Product, edits: &HashMap<&str, &SkuEdit>) -> ProductEdit {
+fn edit_of(product: &Product, edits: &HashMap<&str, &SkuEdit>) -> ProductEdit {
     let edited = |variant: &Variant| match variant.sku.as_deref().and_then(|sku| edits.get(sku)) {
         Some(edit) => Variant {
             price: edit.price.unwrap_or(variant.price),
@@ -136,7 +135,7 @@ fn edit_of(product: Product, edits: &HashMap<&str, &SkuEdit>) -> ProductEdit {
         None => variant.clone(),
     };
     let variants: Vec<_> = product.variants.iter().map(edited).collect();
-    let own = own_edit(&product, edits);
+    let own = own_edit(product, edits);
     ProductEdit {
         variants: (variants != product.variants)
             .then(|| Some(variants.into_iter().map(VariantEdit::from).collect())),

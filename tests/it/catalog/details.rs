@@ -58,6 +58,14 @@ async fn prices_and_stock_take_short_lines_and_read_back_exactly() {
         let at = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Micros, true);
         states.push((at, app.product("A").await));
     }
+    for price in ["9", "9.0"] {
+        let variants = json!([{"sku": "S", "price": price}, {"sku": "L"}]);
+        let saved = app
+            .put("/v1/products/A", json!({"price": price.len(), "variants": variants}))
+            .await
+            .ok();
+        assert_eq!(saved["variants"][0]["price"], price);
+    }
     for (at, state) in states {
         let past = format!("/v1/categories/sale/products/A?at={at}");
         let past = app.get(&past).await.ok();

@@ -35,7 +35,7 @@ use crate::{
     error::Result,
     files::{FileErrors, FileSummary},
     refusal::Refusal,
-    store::{Db, categories as stored, imported},
+    store::{Db, categories as stored, imported, products::StoredProduct},
 };
 
 /// What an import may do beyond what is always safe.
@@ -145,6 +145,12 @@ impl<'a> DeltaPlan<'a> {
     pub fn of_edits(edits: Vec<ListedProduct>) -> Self {
         let products = edits.iter().map(|edit| SourceProduct::new(&edit.id)).collect();
         Self { products, differing: ProductDiff::all(edits), ..Self::default() }
+    }
+
+    /// Gives it all its products' rows, as read under their locks, so that it need not read them again.
+    pub fn with_stored(mut self, stored: HashMap<ProductId, StoredProduct>) -> Self {
+        self.differing.stored = Some(stored);
+        self
     }
 
     pub fn locks(&self) -> Locks {

@@ -39,6 +39,8 @@ pub struct ProductDiff {
     listed: Vec<ListedProduct>,
     /// For each product in `listed`, its index in the source and how it compares with the catalog.
     found: Vec<(usize, DiffKind)>,
+    /// Their rows, if those have already been read under their locks.
+    pub stored: Option<HashMap<ProductId, StoredProduct>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +61,7 @@ impl ProductDiff {
         Self {
             found: (0..listed.len()).map(|index| (index, DiffKind::MayDiffer)).collect(),
             listed,
+            stored: None,
         }
     }
     pub fn known_ids(&self) -> Vec<ProductId> {
@@ -99,7 +102,7 @@ impl DeltaWriter<'_> {
         let mut each = kinds.iter();
         listed.retain(|_| each.next() != Some(&DiffKind::Same));
         let found = kinds.into_iter().enumerate().filter(|(_, found)| *found != DiffKind::Same);
-        Ok((all, ProductDiff { listed, found: found.collect() }))
+        Ok((all, ProductDiff { listed, found: found.collect(), stored: None }))
     }
 
     async fn find_variant_owners(
@@ -126,10 +129,14 @@ impl DeltaWriter<'_> {
         saved: &mut [SourceProduct],
     ) -> Result<()> {
         let (mut listed, mut found) = (differing.listed.into_iter(), differing.found.into_iter());
+        let (is_read, mut known) =
+            (differing.stored.is_some(), differing.stored.unwrap_or_default());
         while listed.len() > 0 {
             let size = batch_size(listed.as_slice());
-            let ids = known_ids(&listed.as_slice()[..size], found.as_slice());
-            let mut known = products::stored(tx, &ids).await?;
+            if !is_read {
+                let ids = known_ids(&listed.as_slice()[..size], found.as_slice());
+                known = products::stored(tx, &ids).await?;
+            }
             let batch = found.by_ref().map(|(index, _)| index).zip(listed.by_ref()).take(size);
             let altered = compute(size, || self.compare(batch, &mut known, saved, tx.now))?;
             if self.problems.total == 0 {
