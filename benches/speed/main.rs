@@ -10,7 +10,9 @@ mod abuses;
 mod aged;
 mod audit;
 mod campaigns;
+mod copy;
 mod experiments;
+mod feeds;
 mod measure;
 mod meilisearch;
 mod pages;
@@ -53,6 +55,7 @@ async fn main() {
         writes::beside_pgbench().await;
     }
     if part("feeds") {
+        feeds::beside_a_copy().await;
         writes::beside_a_move().await;
     }
     if part("abuses") {

@@ -8,7 +8,7 @@ use super::{Scope, Transaction, prefetch::Wanted};
 use crate::{
     auth::Permission,
     domain::{
-        Availability, CategoryId, Cause, Member, ProductId, Step, Time, Version,
+        Availability, CategoryId, Cause, ProductId, Step, Time, Version,
         catalog::history::{CatalogChange, CatalogEntry, Tally},
         history::chain::LinesDigest,
         order::draft::Draft,
@@ -112,9 +112,8 @@ impl Transaction {
         let ids: Vec<_> = known.keys().copied().cloned().collect();
         let (memberships, ()) =
             try_join!(members::memberships(self, &ids), self.write_rows(&mut write, cause, batch))?;
-        for (category, Member { product, state, .. }) in memberships {
-            let flip =
-                Some(known[&product].availability()).filter(|new| *new != state.availability);
+        for (category, product, old) in memberships {
+            let flip = Some(known[&product].availability()).filter(|new| *new != old);
             write.members.entry(category).or_default().push((product, flip));
         }
         for ProductWrite { old, new } in batch {
@@ -145,12 +144,23 @@ impl Transaction {
         write.cause.get_or_insert_with(|| cause.clone());
         let revision = write.revision;
         let edits = Vec::from_iter(batch.iter().map(ProductWrite::sides));
-        let sides = || edits.iter().map(|&(old, new)| (old, Some(new)));
+        let lines = catalog_history::append_lines(self, revision, &mut write.lines, &edits).await?;
+        let (mut only_offers, mut whole) = (Vec::new(), Vec::new());
+        for (one @ ProductWrite { old, new }, line) in batch.iter().zip(lines) {
+            let has_same_flags = |old: &&StoredProduct| {
+                (old.entry.deleted, old.entry.absent) == (new.deleted, new.absent)
+            };
+            match old.as_ref().filter(has_same_flags).filter(|_| line.offers.is_some()) {
+                Some(old) => only_offers.push((old, &new.product)),
+                None => whole.push(one),
+            }
+        }
+        let sides = || whole.iter().map(|one| one.sides()).map(|(old, new)| (old, Some(new)));
         let gone =
             Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(old, new)));
         let added =
             Vec::from_iter(sides().flat_map(|(old, new)| ProductWrite::skus_beyond(new, old)));
-        let rows = batch.iter().map(|ProductWrite { old, new }| {
+        let rows = whole.iter().map(|ProductWrite { old, new }| {
             // A product that is created again after its deletion gets a new `first_seen`.
             let kept = old.as_ref().filter(|old| {
                 !old.entry.deleted || old.entry.product == new.product || cause.undoes.is_some()
@@ -159,7 +169,7 @@ impl Transaction {
         });
         // This is not pipelined, so that a stale write fails here as contention, and not on a duplicate SKU.
         products::save(self, &Vec::from_iter(rows), revision).await?;
-        catalog_history::append_lines(self, revision, &mut write.lines, &edits).await?;
+        products::save_offers(self, &only_offers, revision).await?;
         try_join!(skus::remove(self, &gone), skus::add(self, &added)).map(drop)
     }
 
@@ -252,7 +262,7 @@ impl Transaction {
         }
         if let Some((revision, locked)) = self.revision().zip(self.locked.get_mut(id)) {
             locked.after.revision = revision;
-            self.stale_cards.extend(saved.into_iter().map(|(product, _)| product));
+            locked.add_stale_cards(saved.into_iter().map(|(product, _)| product));
         }
         Ok(draft)
     }
