@@ -132,11 +132,19 @@ pub async fn hash_at(
     db.query(sql, &[category, &version]).await?.optional()
 }
 
+/// Builds SQL for the version in force at a time, which is null before the first change. With a plain test of the
+/// category, Postgres may pass over all of its later changes, or over other categories' earlier ones.
+pub(super) fn version_in_force(category: &str, time: &str) -> String {
+    format!(
+        "(SELECT version FROM changes WHERE (category, at) <= ({category}, {time}) AND category >= {category}
+          ORDER BY category DESC, at DESC LIMIT 1)"
+    )
+}
+
 /// Returns the version in force at a time, which is 0 before the first change.
 pub async fn version_at(db: &Db, category: &CategoryId, time: Time) -> Result<Version> {
-    let sql = "SELECT version FROM changes WHERE (category, at) <= ($1, $2) AND category = $1
-               ORDER BY at DESC LIMIT 1";
-    Ok(db.query(sql, &[category, &time]).await?.optional()?.unwrap_or(Version(0)))
+    let sql = format!("SELECT coalesce({}, 0)", version_in_force("$1", "$2"));
+    db.query_prepared(&sql, &[category, &time]).await?.one()
 }
 
 /// Returns the time of the category's last change that is not dated in the future.

@@ -2,18 +2,23 @@
 
 use std::{
     mem::take,
+    pin::pin,
     sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     time::Duration,
 };
 
 use futures_util::{
-    Stream,
+    Stream, TryStreamExt,
     future::{join, join_all, ready},
     stream,
 };
 use parking_lot::Mutex;
 use tokio::time::timeout;
-use tokio_postgres::{Row, Statement, error::SqlState, types::ToSql};
+use tokio_postgres::{
+    Row, Statement,
+    error::SqlState,
+    types::{ToSql, Type},
+};
 
 use super::{
     Database, Error, Result,
@@ -136,6 +141,26 @@ impl Db {
         self.send(ready(Ok(())), |()| ready(Ok(()))).await
     }
 
+    /// Reads each row as it arrives, while Postgres works on the next ones.
+    pub(super) async fn for_each(
+        &self,
+        sql: &str,
+        params: Params<'_>,
+        mut read: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let statement = async |()| {
+            let rows = self.connection().client.query_typed_raw(sql, typed(params)).await?;
+            let mut rows = pin!(rows);
+            while let Some(row) = rows.try_next().await? {
+                if let Err(error) = read(&row) {
+                    return Ok(Err(error));
+                }
+            }
+            Ok(Ok(()))
+        };
+        self.send(ready(Ok(())), statement).await?
+    }
+
     /// Opens a cursor for [`Self::fetch`]. It must run in a transaction.
     pub(super) async fn declare(&self, cursor: &str, sql: &str, params: Params<'_>) -> Result<()> {
         self.query(&format!("DECLARE {cursor} NO SCROLL CURSOR FOR {sql}"), params).await.map(drop)
@@ -177,15 +202,13 @@ impl Db {
     }
 
     async fn run(&self, plan: Sql<'_>, params: Params<'_>) -> PgResult<Vec<Row>> {
-        let (client, values) = (&self.connection().client, params.iter());
-        let values: Vec<_> = values.map(|&param| param as &(dyn ToSql + Sync)).collect();
+        let client = &self.connection().client;
         match plan {
-            Sql::Prepared(statement) => client.query(&statement, &values).await,
-            Sql::Unprepared(sql) => {
-                let typed: Vec<_> =
-                    values.into_iter().zip(params.iter().map(|it| it.sql_type())).collect();
-                client.query_typed(sql, &typed).await
+            Sql::Prepared(statement) => {
+                let values = Vec::from_iter(params.iter().map(|&it| it as &(dyn ToSql + Sync)));
+                client.query(&statement, &values).await
             }
+            Sql::Unprepared(sql) => client.query_typed(sql, &typed(params)).await,
         }
     }
 
@@ -229,6 +252,10 @@ impl Db {
         }
         Ok(answer.inspect_err(|error| self.database.record_error(error))?)
     }
+}
+
+fn typed(params: Params<'_>) -> Vec<(&(dyn ToSql + Sync), Type)> {
+    params.iter().map(|&param| (param as &(dyn ToSql + Sync), param.sql_type())).collect()
 }
 
 impl Drop for Db {

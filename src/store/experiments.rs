@@ -80,14 +80,16 @@ pub async fn members_during(
     categories: &[CategoryId],
     span: &Range<Time>,
 ) -> Result<Vec<ProductId>> {
-    let sql = "SELECT DISTINCT product COLLATE \"C\" FROM unnest($1) tested (id), LATERAL (
-                   SELECT product FROM members_at(tested.id, coalesce(
-                       (SELECT version FROM changes WHERE category = tested.id AND at <= $2 ORDER BY at DESC LIMIT 1), 0))
-                   UNION ALL
-                   SELECT product FROM changes c, LATERAL (
-                       SELECT product FROM ranking_history WHERE (category, version, action) = (c.category, c.version, 'add') OFFSET 0) h
-                   WHERE c.category = tested.id AND c.at > $2 AND c.at < $3 AND 'add' = ANY (c.actions)) members";
-    db.query(sql, &[&categories, &span.start, &span.end]).await?.all()
+    let sql = format!(
+        "SELECT DISTINCT product COLLATE \"C\" FROM unnest($1) tested (id), LATERAL (
+             SELECT product FROM members_at(tested.id, coalesce({}, 0))
+             UNION ALL
+             SELECT product FROM changes c, LATERAL (
+                 SELECT product FROM ranking_history WHERE (category, version, action) = (c.category, c.version, 'add') OFFSET 0) h
+             WHERE c.category = tested.id AND c.at > $2 AND c.at < $3 AND 'add' = ANY (c.actions)) members",
+        super::changes::version_in_force("tested.id", "$2")
+    );
+    db.query(&sql, &[&categories, &span.start, &span.end]).await?.all()
 }
 
 /// Sums these products' signals between each of some ascending times and the next.

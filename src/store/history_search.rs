@@ -242,6 +242,7 @@ fn lines(limit: &str) -> String {
 /// Builds SQL that scans each product's own rows in each category that it has been in.
 fn lines_of_products() -> String {
     let (change, state) = (qualify("c", CHANGE), qualify("h", STATE));
+    let latest = changes::version_in_force("of_category", "coalesce(least($6, $13), 'infinity')");
     format!(
         "SELECT lines.* FROM (
              SELECT product AS member, category AS of_category FROM members
@@ -252,9 +253,7 @@ fn lines_of_products() -> String {
                  SELECT {CHANGE} FROM changes WHERE (category, version) = (h.category, h.version) OFFSET 0
              ) c
              WHERE (h.product, h.category) = (member, of_category)
-               AND h.version <= (SELECT version FROM changes
-                                 WHERE category = of_category AND at <= coalesce(least($6, $13), 'infinity')
-                                 ORDER BY at DESC LIMIT 1)
+               AND h.version <= {latest}
                AND {CHANGE_MATCHES} AND {LINE_MATCHES} AND h.line > {AFTER_CURSOR}
              ORDER BY h.version DESC LIMIT $12
          ) lines"

@@ -222,19 +222,19 @@ pub async fn figures_of(
     Ok(rows.all()?.into_iter().map(|Json(figures)| figures).collect())
 }
 
-/// Returns those of the products whose `sales` in a span come to nothing, or `None` if no product has any in it.
-pub async fn unsold(
+/// Returns those of the products whose `sales` in a span are above zero, or `None` if no product has any in it.
+pub async fn sold(
     db: &Db,
     span: Span,
     date: NaiveDate,
     products: &[ProductId],
 ) -> Result<Option<HashSet<ProductId>>> {
+    let totals = "FROM totals WHERE (metric, period, start) = ($1, w.period, w.start)";
     let sql = format!(
-        "SELECT ARRAY(SELECT product FROM (SELECT DISTINCT unnest($5) AS product) r
-                      WHERE coalesce((SELECT sum({}) FROM {COVERING_PERIODS}), 0) <= 0)
-         FROM {COVERING_PERIODS}, LATERAL (SELECT FROM totals WHERE (metric, period, start) = ($1, w.period, w.start) LIMIT 1) any_sale
-         LIMIT 1",
-        total("w.period", "w.start")
+        "SELECT ARRAY(SELECT product FROM {COVERING_PERIODS}, LATERAL (SELECT product, total {totals} AND product = ANY ($5) OFFSET 0) t
+                      GROUP BY product HAVING sum(total) > 0)
+         FROM {COVERING_PERIODS}, LATERAL (SELECT {totals} LIMIT 1) any_sale
+         LIMIT 1"
     );
     let [periods, starts, owns] = covering_periods(span.days(date), None);
     let rows =

@@ -20,6 +20,7 @@ pub mod checkpoints;
 mod connection;
 mod database;
 pub mod edit_history;
+pub mod effects;
 pub mod experiments;
 pub mod facets;
 pub mod failures;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Db, Result, origins::IS_SORT, reversals, row::from_row};
+use super::{Db, Result, changes, origins::IS_SORT, reversals, row::from_row};
 use crate::domain::{ActorKind, CategoryId, Time};
 
 pub struct Activity {
@@ -34,11 +34,12 @@ pub async fn activity(
            LEFT JOIN LATERAL (SELECT at, actor, actor_kind FROM changes WHERE category = shown.id AND source IN ('edit', 'undo')
                               ORDER BY version DESC LIMIT 1) edit ON true,
            LATERAL (SELECT greatest(
-               (SELECT version FROM changes WHERE category = shown.id AND at < $2 ORDER BY at DESC LIMIT 1),
+               {},
                (SELECT min(version) FROM ranking_history WHERE category = shown.id),
                (SELECT version FROM (SELECT * FROM changes WHERE category = shown.id AND {IS_SORT} ORDER BY version DESC OFFSET 0) c
                 WHERE {} LIMIT 1),
                (SELECT version FROM rankings WHERE category = shown.id AND change IS NULL)) AS version OFFSET 0) settled"#,
+        changes::version_in_force("shown.id", "$2"),
         reversals::stands(reversals::LATEST)
     );
     db.query(&sql, &[&categories, &since]).await?.collect()

@@ -14,14 +14,14 @@ use super::{
     row::FromRow,
 };
 use crate::domain::{
-    Absentee, Arrangement, CategoryId, Predecessor, ProductId, Score, Snapshot, State, Version,
+    Arrangement, CategoryId, Predecessor, ProductId, Score, Snapshot, State, Version,
 };
 
 /// Looking up a member's past row costs about as much as reading this many rows in sequence.
 const ROWS_PER_LOOKUP: usize = 5;
 
 /// Selects these columns of what `$1` had at version `$2`, of the rows that meet a condition.
-fn rows_at(columns: &str, condition: &str) -> String {
+pub(super) fn rows_at(columns: &str, condition: &str) -> String {
     format!(
         "SELECT {columns} FROM (
              SELECT product, away_after, score, {STATE} FROM members WHERE category = $1 AND version <= $2 AND {condition}
@@ -48,16 +48,6 @@ pub async fn snapshot(db: &Db, category: &CategoryId, version: Version) -> Resul
         }
     }
     Ok(snapshot)
-}
-
-/// Returns the products that were away with a pin at a version.
-pub async fn pinned_absentees(
-    db: &Db,
-    category: &CategoryId,
-    version: Version,
-) -> Result<Vec<Absentee>> {
-    let sql = rows_at("*", "pin IS NOT NULL AND away_after IS NOT NULL");
-    db.query(&sql, &[category, &version]).await?.all()
 }
 
 /// A category's arrangements at ascending versions. Each is read from the last one and the rows in between,

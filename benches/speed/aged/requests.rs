@@ -12,14 +12,13 @@ use crate::{
 };
 
 /// These should cost the same at any age.
-const PAGES: [&str; 30] = [
+const PAGES: [&str; 29] = [
     "categories",
     "categories/c0/top?offset={n}",
     "categories/c0/top?brand=Brand 7&facets=options.Size&offset={n}",
     "categories/c0/products",
     "categories/c40/products",
     "categories/c0/products/p{n}",
-    "categories/c0/ranking",
     "categories/c0/health",
     "categories/c0/moment?at={hours}",
     "categories/c0/top?at={hours}",

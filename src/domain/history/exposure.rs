@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use crate::domain::{Change, ProductId, Time, order::served::InMemoryOrder};
+use super::effect::Effect;
+use crate::domain::{ProductId, Time, order::served::InMemoryOrder};
 
 /// The periods that each product spent in the top of any category.
 #[derive(Default)]
@@ -12,14 +13,13 @@ pub struct StayTracker<'a> {
     stays: &'a mut Stays,
     order: InMemoryOrder,
     top: usize,
-    since: HashMap<ProductId, Time>,
+    /// The top as it is now, each product with the time when it came in.
+    shown: Vec<(ProductId, Time)>,
 }
 
 impl Stays {
-    pub fn track(&mut self, order: InMemoryOrder, top: usize, start: Time) -> StayTracker<'_> {
-        let mut tracker = StayTracker { stays: self, order, top, since: HashMap::new() };
-        tracker.observe(start);
-        tracker
+    pub fn track(&mut self, top: usize) -> StayTracker<'_> {
+        StayTracker { stays: self, order: InMemoryOrder::default(), top, shown: vec![] }
     }
 
     pub fn products(&self) -> impl Iterator<Item = &ProductId> {
@@ -43,24 +43,27 @@ impl Stays {
 }
 
 impl StayTracker<'_> {
-    pub fn apply(&mut self, change: &Change) {
-        self.order
-            .apply(&change.entries, change.settings.as_ref().map(|settings| settings.sold_out));
-        self.observe(change.at);
+    pub fn apply(&mut self, effect: &Effect) {
+        effect.apply_to(&mut self.order);
+        self.observe(effect.at);
     }
 
     /// Ends the open stays, and returns their products.
     pub fn finish(mut self, end: Time) -> Vec<ProductId> {
-        let products = self.since.keys().cloned().collect();
+        let products = self.shown.iter().map(|(product, _)| product.clone()).collect();
         self.order = InMemoryOrder::default();
         self.observe(end);
         products
     }
 
     fn observe(&mut self, now: Time) {
-        let mut left = std::mem::take(&mut self.since);
-        for product in self.order.top(self.top) {
-            self.since.insert(product.clone(), left.remove(product).unwrap_or(now));
+        let top = self.order.top(self.top);
+        if self.shown.iter().map(|(product, _)| product).eq(top.iter().copied()) {
+            return;
+        }
+        let mut left: HashMap<_, _> = self.shown.drain(..).collect();
+        for product in top {
+            self.shown.push((product.clone(), left.remove(product).unwrap_or(now)));
         }
         for (product, since) in left.into_iter().filter(|(_, since)| *since < now) {
             self.stays.0.entry(product).or_default().push(since..now);

@@ -4,9 +4,9 @@ use std::{collections::HashMap, ops::Range};
 
 use chrono::TimeDelta;
 
+use super::effect::Effect;
 use crate::domain::{
-    Absentee, Actor, Change, Lane, Member, Pin, Position, ProductId, Source, State, Step, Time,
-    Version,
+    Actor, Change, Lane, Member, Pin, Position, ProductId, Source, Step, Time, Version,
     order::served::{InMemoryOrder, LaneSizes},
 };
 
@@ -83,49 +83,37 @@ impl Booking {
 
 pub struct Bookings {
     order: InMemoryOrder,
+    /// The changes still to come that may begin or end a pin.
+    pinning: HashMap<Version, Change>,
     open: HashMap<ProductId, Booking>,
     ended: Vec<Booking>,
 }
 
 impl Bookings {
-    pub fn new(order: InMemoryOrder, away: Vec<Absentee>, version: Version, start: Time) -> Self {
-        let members = order.members().map(|it| (&it.product, it.state));
-        let all = members.chain(away.iter().map(|it| (&it.product, it.state)));
-        let pins =
-            Vec::from_iter(all.filter_map(|(product, state)| Some((product.clone(), state.pin?))));
-        let mut bookings = Self { order, open: HashMap::new(), ended: vec![] };
-        for (product, pin) in pins {
-            bookings.book(&product, pin, (version, start), None);
-        }
-        bookings.observe(start);
-        bookings
+    pub fn new(pinning: HashMap<Version, Change>) -> Self {
+        Self { order: InMemoryOrder::default(), pinning, open: HashMap::new(), ended: vec![] }
     }
 
-    pub fn apply(&mut self, change: &Change) {
-        let now = change.at;
-        let alters_a_state = change.entries.iter().any(|entry| {
-            let before = self.order.member(&entry.product).map(|member| member.state);
-            let shown = |state: State| (state.availability, state.pin, state.hide);
-            before.is_none() || before.map(shown) != entry.new_score.map(|_| shown(entry.state))
-        });
-        self.order
-            .apply(&change.entries, change.settings.as_ref().map(|settings| settings.sold_out));
-        // Most changes are moves, which cannot affect a pin.
-        if !alters_a_state && change.settings.is_none() {
-            return;
-        }
-        for entry in &change.entries {
-            let pin = entry.state.pin.filter(|_| entry.new_score.is_some() || entry.away.is_some());
+    pub fn apply(&mut self, effect: &Effect) {
+        effect.apply_to(&mut self.order);
+        let has_rows = !effect.rows.is_empty();
+        let (now, change) =
+            (effect.at, has_rows.then(|| self.pinning.remove(&effect.version)).flatten());
+        for row in &effect.rows {
+            let pin = row.state.pin.filter(|_| row.score.is_some() || row.is_away);
             let is_over = |open: &Booking| {
                 pin.is_none_or(|pin| pin.position != open.position)
                     || open.until.is_some_and(|until| until < now)
             };
-            if self.open.get(&entry.product).is_some_and(is_over) {
-                self.ended
-                    .extend(self.open.remove(&entry.product).map(|open| open.ended_in(change)));
+            if self.open.get(&row.product).is_some_and(is_over) {
+                self.ended.extend(self.open.remove(&row.product).map(|open| match &change {
+                    Some(change) => open.ended_in(change),
+                    None => open.ended(now),
+                }));
             }
             if let Some(pin) = pin {
-                self.book(&entry.product, pin, (change.version, now), Some(&change.cause.actor));
+                let by = change.as_ref().map(|change| &change.cause.actor);
+                self.book(&row.product, pin, (effect.version, now), by);
             }
         }
         self.observe(now);

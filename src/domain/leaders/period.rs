@@ -41,8 +41,10 @@ impl Period {
     pub fn covering(days: Range<NaiveDate>) -> Vec<(Self, NaiveDate)> {
         let (mut periods, mut day) = (Vec::new(), days.start);
         while day < days.end {
-            let fits =
-                |period: &Self| period.days(day).start == day && period.days(day).end <= days.end;
+            // A week must not run into a month that fits whole.
+            let next_month = Self::Month.days(Self::Month.days(day).end);
+            let end = if next_month.end <= days.end { next_month.start } else { days.end };
+            let fits = |period: &Self| period.days(day).start == day && period.days(day).end <= end;
             let period = [Self::Month, Self::Week].into_iter().find(fits).unwrap_or(Self::Day);
             periods.push((period, day));
             day = period.days(day).end;
@@ -68,6 +70,20 @@ fn day_start(date: NaiveDate, zone: Tz) -> Time {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn any_300_days_are_covered_exactly_and_mostly_by_months() {
+        for start in NaiveDate::from_ymd_opt(2026, 1, 1).unwrap().iter_days().take(400) {
+            let (end, mut next) = (start + Days::new(300), start);
+            let periods = Period::covering(start..end);
+            for (period, day) in &periods {
+                assert_eq!(period.days(*day).start, next);
+                next = period.days(*day).end;
+            }
+            assert_eq!(next, end);
+            assert!(periods.iter().filter(|it| it.0 == Period::Month).count() >= 8, "{start}");
+        }
+    }
 
     #[test]
     fn periods_follow_the_local_clock() {

@@ -1,7 +1,7 @@
 //! The served order: pins laid over the flowing lane, then the sunk lane.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeSet, HashMap},
     ops::Range,
 };
 
@@ -88,13 +88,14 @@ impl FullOrder {
 pub struct InMemoryOrder {
     sold_out: SoldOut,
     members: HashMap<ProductId, Member>,
-    lanes: HashMap<Lane, BTreeMap<Score, ProductId>>,
+    /// By [`Lane`]. Two members may share a score while a change is half applied.
+    lanes: [BTreeSet<(Score, ProductId)>; 4],
 }
 
 impl InMemoryOrder {
     pub fn new(members: impl IntoIterator<Item = Member>, sold_out: SoldOut) -> Self {
         let mut order = Self { sold_out, ..Self::default() };
-        members.into_iter().for_each(|member| order.insert(member));
+        members.into_iter().for_each(|member| order.set(&member.product.clone(), Some(member)));
         order
     }
 
@@ -112,22 +113,35 @@ impl InMemoryOrder {
 
     /// Replays one change. `sold_out` is its new setting, if it has one.
     pub fn apply(&mut self, entries: &[Entry], sold_out: Option<SoldOut>) {
-        // Remove all before inserting any, because two members may exchange scores.
-        for entry in entries {
-            let served =
-                self.members.remove(&entry.product).and_then(|old| old.served(self.sold_out));
-            if let Some((lane, score)) = served {
-                self.lanes.entry(lane).or_default().remove(&score);
-            }
+        entries.iter().for_each(|entry| self.set(&entry.product, entry.member()));
+        self.set_sold_out(sold_out);
+    }
+
+    /// Adds or replaces a member, or with `None` removes it.
+    pub fn set(&mut self, product: &ProductId, member: Option<Member>) {
+        let served = member.as_ref().and_then(|it| it.served(self.sold_out));
+        let old = match member {
+            Some(member) => self.members.insert(product.clone(), member),
+            None => self.members.remove(product),
+        };
+        if let Some(old) = old
+            && let Some((lane, score)) = old.served(self.sold_out)
+        {
+            self.lanes[lane as usize].remove(&(score, old.product));
         }
-        entries.iter().filter_map(Entry::member).for_each(|member| self.insert(member));
+        if let Some((lane, score)) = served {
+            self.lanes[lane as usize].insert((score, product.clone()));
+        }
+    }
+
+    pub fn set_sold_out(&mut self, sold_out: Option<SoldOut>) {
         if let Some(sold_out) = sold_out.filter(|sold_out| *sold_out != self.sold_out) {
             *self = Self::new(std::mem::take(&mut self.members).into_values(), sold_out);
         }
     }
 
     pub fn lane_sizes(&self) -> LaneSizes {
-        let len = |lane| self.lanes.get(&lane).map_or(0, BTreeMap::len);
+        let len = |lane| self.lanes[lane as usize].len();
         LaneSizes {
             pins: self.lane(Lane::Pinned).map(|(score, _)| pin_position(*score)).collect(),
             flowing: len(Lane::Flowing),
@@ -151,15 +165,8 @@ impl InMemoryOrder {
             .collect()
     }
 
-    fn lane(&self, lane: Lane) -> impl Iterator<Item = (&Score, &ProductId)> {
-        self.lanes.get(&lane).into_iter().flatten().rev()
-    }
-
-    fn insert(&mut self, member: Member) {
-        if let Some((lane, score)) = member.served(self.sold_out) {
-            self.lanes.entry(lane).or_default().insert(score, member.product.clone());
-        }
-        self.members.insert(member.product.clone(), member);
+    fn lane(&self, lane: Lane) -> impl Iterator<Item = &(Score, ProductId)> {
+        self.lanes[lane as usize].iter().rev()
     }
 }
 

@@ -10,7 +10,10 @@ use rust_decimal::Decimal;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Audit, replay::ReportSpan};
+use super::{
+    Audit,
+    replay::{ChangeRange, ReportSpan},
+};
 use crate::{
     domain::{
         CategoryId, MarketId, MetricId, ProductId, Time,
@@ -19,7 +22,7 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::no_category,
-    store::{BATCH, Db, catalog_history, categories, reports, signals},
+    store::{BATCH, Db, catalog_history, categories, effects::Moves, reports, signals},
 };
 
 pub struct ExposureQuery {
@@ -76,10 +79,9 @@ impl Audit {
 
         let (mut stays, mut running) = (Stays::default(), HashSet::new());
         for category in categories.into_iter().filter(|_| !passed.is_empty()) {
-            let (order, mut replay) =
-                self.replay(&db, category, &passed, query.market.as_ref()).await?;
-            let mut tracker = stays.track(order, query.top, start);
-            replay.run(&db, |change| tracker.apply(change)).await?;
+            let (changes, mut tracker) =
+                (ChangeRange::of(&db, category, &passed).await?, stays.track(query.top));
+            changes.replay(query.market.as_ref(), Moves::Included, |it| tracker.apply(it)).await?;
             running.extend(tracker.finish(passed.end).into_iter().filter(|_| end >= now));
         }
 

@@ -7,7 +7,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Audit, replay::ReportSpan, verify::Head};
+use super::{
+    Audit,
+    replay::{ChangeRange, ReportSpan},
+    verify::Head,
+};
 use crate::{
     auth::Rights,
     domain::{
@@ -20,7 +24,11 @@ use crate::{
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::no_category,
-    store::{Db, catalog_history, categories, changes, past_orders, reports},
+    store::{
+        Db, catalog_history, categories, changes,
+        effects::{self, Moves},
+        reports,
+    },
 };
 
 pub struct PlacementsQuery {
@@ -155,14 +163,15 @@ impl Audit {
             if span.is_empty() {
                 continue;
             }
-            let (order, mut replay) =
-                self.replay(db, category, span, query.market.as_ref()).await?;
-            let away = past_orders::pinned_absentees(db, &id, replay.first).await?;
-            let mut bookings = Bookings::new(order, away, replay.first, span.start);
-            replay.run(db, |change| bookings.apply(change)).await?;
+            let changes = ChangeRange::of(db, category, span).await?;
+            let pinning = effects::pinning_changes(db, &id, (changes.start.version, span.end));
+            let mut bookings = Bookings::new(pinning.await?);
+            let last = changes
+                .replay(query.market.as_ref(), Moves::Skipped, |it| bookings.apply(it))
+                .await?;
             let mut bookings = bookings.finish(span.end);
             bookings.retain(|booking| query.product.as_ref().is_none_or(|p| *p == booking.product));
-            let head = head(db, &id, replay.last).await?;
+            let head = head(db, &id, last).await?;
             booked.push((id, head, bookings));
         }
         Ok(booked)

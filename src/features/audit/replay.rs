@@ -8,12 +8,18 @@ use futures_util::TryStreamExt;
 use super::Audit;
 use crate::{
     domain::{
-        Actor, CategoryId, Cause, Change, MarketId, Source, Time, Version,
-        history::in_market::MarketOverlay, leaders::period::Period, order::served::InMemoryOrder,
+        MarketId, Time, Version,
+        history::{effect::Effect, in_market::MarketOverlay},
+        leaders::period::Period,
     },
     error::Result,
     mirror::view::{Point, View, check_range},
-    store::{Db, categories::Category, changes, history::Chain, markets},
+    store::{
+        Db,
+        categories::Category,
+        effects::{self, Moves},
+        markets,
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -24,13 +30,12 @@ pub enum ReportSpan {
     Between(Option<Time>, Option<Time>),
 }
 
-pub(super) struct ChangeRange {
-    pub category: CategoryId,
-    /// The versions in force at the span's start and end.
-    pub first: Version,
-    pub last: Version,
-    end: Time,
-    overlay: MarketOverlay,
+/// A category's changes during a span.
+pub(super) struct ChangeRange<'a> {
+    db: &'a Db,
+    /// The category at the span's start.
+    pub start: View,
+    span: &'a Range<Time>,
 }
 
 impl Audit {
@@ -46,73 +51,60 @@ impl Audit {
             }
         })
     }
+}
 
-    /// Returns the order at the span's start, and the changes to replay onto it. Must run in a snapshot.
-    pub(super) async fn replay(
+impl<'a> ChangeRange<'a> {
+    /// `db` must be a snapshot.
+    pub async fn of(db: &'a Db, category: Category, span: &'a Range<Time>) -> Result<Self> {
+        Ok(Self { db, start: View::past(db, category, Point::Time(span.start)).await?, span })
+    }
+
+    /// Passes on the whole category as it was at the start, and then each change. Returns the version at the end.
+    pub async fn replay(
         &self,
-        db: &Db,
-        category: Category,
-        span: &Range<Time>,
         market: Option<&MarketId>,
-    ) -> Result<(InMemoryOrder, ChangeRange)> {
-        let last = changes::version_at(db, &category.id, span.end).await?;
-        let view = View::past(db, category, Point::Time(span.start)).await?;
-        let (mut order, mut overlay) =
-            (self.mirror.order(db, &view).load_in_memory().await?, MarketOverlay::default());
+        moves: Moves,
+        mut apply: impl FnMut(&Effect),
+    ) -> Result<Version> {
+        let Self { db, start: View { category, version: first, sold_out, .. }, span } = self;
+        let mut overlay = self.overlay(market).await?;
+        let mut rows = effects::rows_in_force(db, &category.id, *first).await?;
+        while overlay.next_write(span.start).is_some() {}
+        overlay.lay_over(&mut rows);
+        apply(&Effect { version: *first, at: span.start, sold_out: Some(*sold_out), rows });
+
+        let mut version = *first;
+        let mut pass_on = |until, next: Option<&mut Effect>| {
+            // A market's writes make no version, so they are passed on as effects of the version that they met.
+            while let Some((at, rows)) = overlay.next_write(until) {
+                apply(&Effect { version, at, sold_out: None, rows });
+            }
+            if let Some(effect) = next {
+                overlay.lay_over(&mut effect.rows);
+                apply(effect);
+                version = effect.version;
+            }
+        };
+        let each = |effect: &mut Effect| pass_on(effect.at, Some(effect));
+        let last = effects::during(db, &category.id, (*first, span), moves, each).await?;
+        pass_on(span.end, None);
+        Ok(last)
+    }
+
+    async fn overlay(&self, market: Option<&MarketId>) -> Result<MarketOverlay> {
+        let mut overlay = MarketOverlay::default();
         if market.is_some() {
-            let mut batches = pin!(markets::lines_during(db, &view.category.id, span).await?);
+            let mut batches =
+                pin!(markets::lines_during(self.db, &self.start.category.id, self.span).await?);
             while let Some(lines) = batches.try_next().await? {
                 for (at, product) in lines
                     .into_iter()
                     .filter_map(|(at, line)| Some((at, line?.product.in_market(market))))
                 {
-                    overlay.note(&order, at, product.card.id.clone(), product.availability());
+                    overlay.note(at, product.card.id.clone(), product.availability());
                 }
             }
-            while let Some((_, entries)) = overlay.next_write(span.start) {
-                order.apply(&entries, None);
-            }
         }
-        Ok((
-            order,
-            ChangeRange {
-                category: view.category.id,
-                first: view.version,
-                last,
-                end: span.end,
-                overlay,
-            },
-        ))
-    }
-}
-
-impl ChangeRange {
-    pub async fn run(&mut self, db: &Db, mut apply: impl FnMut(&Change)) -> Result<()> {
-        let (mut chain, mut version) =
-            (Chain::open(db, &self.category, self.first.next()..=self.last).await?, self.first);
-        loop {
-            let next = chain.next().await?.map(|(change, _)| change);
-            // A market's writes make no version, so they are passed on as changes of the version that they met.
-            while let Some((at, entries)) =
-                self.overlay.next_write(next.as_ref().map_or(self.end, |it| it.at))
-            {
-                let (category, cause) =
-                    (self.category.clone(), Cause::new(&Actor::system("market"), Source::Catalog));
-                apply(&Change {
-                    category,
-                    version,
-                    at,
-                    format: None,
-                    cause,
-                    request: None,
-                    settings: None,
-                    entries,
-                });
-            }
-            let Some(mut change) = next else { return Ok(chain.close().await.map(drop)?) };
-            self.overlay.lay_over(&mut change.entries);
-            apply(&change);
-            version = change.version;
-        }
+        Ok(overlay)
     }
 }

@@ -55,7 +55,7 @@ impl Leaders {
         if let Some(id) = &request.category {
             self.mirror.locate(id, None).await?;
         }
-        let db = self.reads.get().await?;
+        let db = self.reads.snapshot().await?;
         let (stamp, now) =
             (self.stamp_in(&db, &request.metric).await?, categories::now(&db).await?);
         let date = date.unwrap_or(stamp.today);

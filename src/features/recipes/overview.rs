@@ -1,20 +1,31 @@
+use std::collections::BTreeSet;
+
 use chrono::{DateTime, TimeDelta, Utc};
-use futures_util::try_join;
+use futures_util::{StreamExt, TryFutureExt, TryStreamExt, stream, try_join};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Recipes;
 use crate::{
     auth::Rights,
-    domain::{ActorKind, CategoryId, Settings, leaders::span::Span},
+    domain::{ActorKind, CategoryId, ProductId, Settings, leaders::span::Span},
     error::Result,
     features::paging::{Page, Paging},
     mirror::view::View,
-    store::{categories, categories::Category, leaders, overview, overview::Activity, rules},
+    store::{
+        Db, categories,
+        categories::Category,
+        leaders, overview,
+        overview::Activity,
+        products::{self, Deleted},
+        rules,
+    },
 };
 
 /// How many served positions count as the first screen.
 const FIRST_SCREEN: usize = 20;
+/// How many categories' first screens are read at once.
+const AT_ONCE: usize = 16;
 /// How long after joining a member counts as a new arrival.
 const ARRIVING: TimeDelta = TimeDelta::days(30);
 
@@ -49,32 +60,38 @@ pub struct Checkup {
 
 impl Recipes {
     pub async fn overview(&self, rights: &Rights, paging: &Paging) -> Result<Page<Checkup>> {
-        let (after, db) = (paging.decode_cursor()?, self.reads.get().await?);
+        let (after, db) = (paging.decode_cursor()?, self.reads.snapshot().await?);
         let found =
             categories::search(&db, rights.within(), "", false, after.as_ref(), paging.fetch())
                 .await?;
         let Page { items: categories, next } = paging.page(found, |category| category.id.clone());
         let ids: Vec<_> = categories.iter().map(|category| category.id.clone()).collect();
         let since = self.clock.read(categories::now(&db).await?) - ARRIVING;
-        let (mut activity, mut failures) =
-            try_join!(overview::activity(&db, &ids, since), rules::failures(&db))?;
+        let first_screens = stream::iter(categories.clone())
+            .map(|category| self.first_screen(&db, category))
+            .buffered(AT_ONCE)
+            .try_collect::<Vec<_>>();
+        let (mut activity, mut failures, first_screens) = try_join!(
+            overview::activity(&db, &ids, since).err_into(),
+            rules::failures(&db).err_into(),
+            first_screens
+        )?;
+        let today = self.clock.local(since + ARRIVING).date_naive();
+        let shown = Vec::from_iter(BTreeSet::from_iter(first_screens.concat()));
+        let (stock, sold) = try_join!(
+            products::availability(&db, &shown, Deleted::Included),
+            leaders::sold(&db, SELLING, today, &shown)
+        )?;
 
-        let (mut items, mut first_screens) = (Vec::with_capacity(categories.len()), Vec::new());
-        for category in categories {
-            let view = View::current(category);
-            let order = self.mirror.order(&db, &view);
-            let first_screen = order.served(&order.lane_sizes().await?, 0..FIRST_SCREEN).await?;
-            let Category { id, settings, size, .. } = view.category;
+        let checkup = |(Category { id, settings, size, .. }, shown): (_, Vec<ProductId>)| {
             let Activity { last_edit, last_editor, last_editor_kind, last_run, unplaced } =
                 activity.remove(&id).expect("each has a row");
-
-            items.push(Checkup {
+            Checkup {
                 failure: failures.remove(&id).unwrap_or_default(),
-                sold_out_on_first_screen: first_screen
-                    .iter()
-                    .filter(|(_, it)| !it.state.availability.in_stock)
-                    .count(),
-                unsold_on_first_screen: None,
+                sold_out_on_first_screen: shown.iter().filter(|it| !stock[*it].in_stock).count(),
+                unsold_on_first_screen: sold
+                    .as_ref()
+                    .map(|sold| shown.iter().filter(|it| !sold.contains(it)).count()),
                 unplaced_arrivals: unplaced,
                 id,
                 settings,
@@ -83,17 +100,15 @@ impl Recipes {
                 last_editor,
                 last_editor_kind,
                 last_run,
-            });
-            first_screens.push(Vec::from_iter(first_screen.into_iter().map(|(_, it)| it.product)));
-        }
-        let (today, shown) =
-            (self.clock.local(since + ARRIVING).date_naive(), first_screens.concat());
-        if let Some(unsold) = leaders::unsold(&db, SELLING, today, &shown).await? {
-            for (item, products) in items.iter_mut().zip(first_screens) {
-                item.unsold_on_first_screen =
-                    Some(products.iter().filter(|it| unsold.contains(it)).count());
             }
-        }
-        Ok(Page { items, next })
+        };
+        Ok(Page { items: categories.into_iter().zip(first_screens).map(checkup).collect(), next })
+    }
+
+    async fn first_screen(&self, db: &Db, category: Category) -> Result<Vec<ProductId>> {
+        let view = View::current(category);
+        let order = self.mirror.order(db, &view);
+        let slots = order.served_slots(&order.lane_sizes().await?, 0..FIRST_SCREEN).await?;
+        Ok(slots.into_iter().map(|(_, (product, _))| product).collect())
     }
 }
