@@ -10,10 +10,10 @@ use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use super::{guard_cell, values};
-use crate::domain::{CategoryId, ProductId, Version};
+use crate::domain::{CategoryId, Hash, ProductId, Version};
 
 /// An import does not know the headers marked "read only", so an old sheet cannot put back old prices or stock.
-const COLUMNS: [(&str, u8); 11] = [
+const COLUMNS: [(&str, u8); 12] = [
     ("position", 10),
     ("id", 32),
     ("name", 44),
@@ -25,6 +25,7 @@ const COLUMNS: [(&str, u8); 11] = [
     ("category_id", 24),
     ("category_version", 18),
     ("name_check", 14),
+    ("version_check", 14),
 ];
 const MAX_XLSX_PRODUCTS: usize = 1_048_575;
 
@@ -74,6 +75,8 @@ pub struct Sheet {
     pub category_id: CategoryId,
     pub category_name: String,
     pub version: Version,
+    /// The category's hash at that version.
+    pub head: Hash,
     pub rows: Vec<SheetRow>,
 }
 
@@ -129,6 +132,7 @@ impl Sheet {
                 Text(self.category_id.as_ref()),
                 Number(self.version.0.into()),
                 Check(name_check(&row.name)),
+                Check(self.head.version_check()),
             ]
         })
     }

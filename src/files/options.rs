@@ -129,6 +129,8 @@ pub enum Field {
     Version,
     /// Shows whether the name is still as Endcap exported it.
     NameCheck,
+    /// Shows whether the version is of this shop's history.
+    VersionCheck,
 }
 
 impl Field {

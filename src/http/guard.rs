@@ -7,8 +7,7 @@ use axum::{
     Router,
     extract::{DefaultBodyLimit, MatchedPath, Request, State},
     http::{HeaderMap, Method, header, request::Parts},
-    middleware,
-    middleware::Next,
+    middleware::{self, Next},
     response::{IntoResponse, Response},
 };
 use tokio::runtime::Handle;
@@ -19,8 +18,8 @@ use utoipa_axum::router::OpenApiRouter;
 use super::{
     App, body,
     budgets::BodyOwner,
-    cookies, extract,
-    extract::{DryRun, Query},
+    cookies,
+    extract::{self, DryRun, Query},
     narrowing, openapi, problem,
 };
 use crate::{

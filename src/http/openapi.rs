@@ -49,7 +49,7 @@ pub fn document() -> openapi::OpenApi {
         .name("Idempotency-Key")
         .parameter_in(ParameterIn::Header)
         .required(openapi::Required::False)
-        .description(Some("For 24 hours, the same request under this key gets its first answer."))
+        .description(Some("For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key."))
         .schema(Some(
             ObjectBuilder::new().schema_type(Type::String).pattern(Some(r"^[\t -~]{1,255}$")),
         ))

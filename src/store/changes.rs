@@ -132,6 +132,11 @@ pub async fn hash_at(
     db.query(sql, &[category, &version]).await?.optional()
 }
 
+/// Returns the hash of a version, which is all zeros before the first.
+pub async fn head_at(db: &Db, category: &CategoryId, version: Version) -> Result<Hash> {
+    Ok(hash_at(db, category, version).await?.map_or(Hash::default(), |(hash, _)| hash))
+}
+
 /// Builds SQL for the version in force at a time, which is null before the first change. With a plain test of the
 /// category, Postgres may pass over all of its later changes, or over other categories' earlier ones.
 pub(super) fn version_in_force(category: &str, time: &str) -> String {

@@ -110,6 +110,27 @@ async fn a_restore_asks_first_and_a_serving_instance_follows_it() {
 }
 
 #[tokio::test]
+async fn a_sheet_of_a_version_that_a_restore_lost_reverts_nothing() {
+    let folder = TempDir::new().unwrap();
+    let (app, file) = backed_up(&folder).await;
+    app.send_to("c", "b", json!("top")).await;
+    let sheet = folder.path().join("c.csv").display().to_string();
+    app.cli(&["export", "--category", "c", "--output", &sheet]).await;
+    app.cli(&["restore", &file, "--yes"]).await;
+    eventually("the instance follows", async || {
+        let top = app.storefront.get("/v1/categories/c/top").await;
+        top.status == 200 && ids(&top.json()) == letters("cab")
+    })
+    .await;
+    app.send_to("c", "a", json!("top")).await;
+
+    let output = app.run(&["import", &sheet]).await;
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && said.contains("before a restore"), "{output:?}");
+    assert_eq!(app.served("c").await, letters("acb"));
+}
+
+#[tokio::test]
 async fn a_damaged_file_replaces_nothing() {
     let folder = TempDir::new().unwrap();
     let (app, file) = backed_up(&folder).await;

@@ -42,6 +42,8 @@ test("opening each screen", async ({ page }) => {
   const [name, value] = cookie.split("=");
   await page.context().addCookies([{ name, value, url }]);
   await page.addInitScript(markChanges);
+  // The products' pictures are on a host that does not exist.
+  await page.route("https://cdn.example/**", (route) => route.abort());
   const pending = new Set<unknown>();
   page.on("request", (request) => request.url().includes("/v1/feed") || pending.add(request));
   page.on("requestfinished", (request) => pending.delete(request));

@@ -33,7 +33,7 @@ pub async fn beside_a_new_shop() {
     requests::reads(&shops).await;
     requests::writes(&shops).await;
     let [old, _] = &shops;
-    for (command, seconds) in [(&["verify"][..], 60.0), (&["export", "c0"], 1.0)] {
+    for (command, seconds) in [(&["verify"][..], 60.0), (&["export", "--category", "c0"], 1.0)] {
         let started = Instant::now();
         old.cli(command).await;
         AtMost(seconds).figure(

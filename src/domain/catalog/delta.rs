@@ -82,6 +82,8 @@ pub struct ListedCategory {
     pub id: Option<CategoryId>,
     /// The version at which Endcap exported it.
     pub version: Option<Version>,
+    /// The start of that version's hash, unless the sheet has lost or never had it.
+    pub version_check: Option<String>,
     /// Whether its order is a person's, as in a plain sheet, and not a platform's.
     pub is_by_hand: bool,
     /// Whether the category lists its products, rather than each product naming the category.

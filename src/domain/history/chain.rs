@@ -28,6 +28,11 @@ impl Hash {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
         Self(Sha256::default().chain(bytes).finalize_fixed().into())
     }
+
+    /// Enough of it for a sheet to tell one history from another. The `v` keeps it from looking like a number.
+    pub fn version_check(self) -> String {
+        format!("v{}", hex::encode(&self.0[..5]))
+    }
 }
 
 impl Display for Hash {

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     auth::Rights,
     domain::{
-        ActorKind, CategoryId, Hash, MarketId, Position, ProductId, Time, Version,
+        ActorKind, CategoryId, MarketId, Position, ProductId, Time,
         history::{
             attribute::{AttributeHistory, folded},
             placements::{Booking, Bookings, PinOutcome},
@@ -171,16 +171,11 @@ impl Audit {
                 .await?;
             let mut bookings = bookings.finish(span.end);
             bookings.retain(|booking| query.product.as_ref().is_none_or(|p| *p == booking.product));
-            let head = head(db, &id, last).await?;
+            let head = Head { version: last, hash: changes::head_at(db, &id, last).await? };
             booked.push((id, head, bookings));
         }
         Ok(booked)
     }
-}
-
-async fn head(db: &Db, category: &CategoryId, version: Version) -> Result<Head> {
-    let link = changes::hash_at(db, category, version).await?;
-    Ok(Head { version, hash: link.map_or(Hash::default(), |(hash, _)| hash) })
 }
 
 async fn describe(db: &Db, parts: &[BookingPart<'_>], now: Time) -> Result<Vec<Placement>> {

@@ -12,7 +12,7 @@ use crate::{
     files::{ExportError, ExportFormat, Sheet, SheetRow},
     mirror::view::{Point, View},
     refusal::{Code, refusal},
-    store::{BATCH, Db, catalog_history, members},
+    store::{BATCH, Db, catalog_history, changes, members},
 };
 
 pub struct Export {
@@ -45,6 +45,7 @@ impl Catalog {
             None => present_rows(&db, &view).await?,
         };
         let View { name, version, sold_out, .. } = view;
+        let head = changes::head_at(&db, id, version).await?;
         let written = compute(scored.len(), || {
             scored.sort_unstable_by_key(|(member, _)| Reverse(member.score));
             let (members, mut rows): (Vec<_>, Vec<_>) = scored.into_iter().unzip();
@@ -54,7 +55,8 @@ impl Catalog {
                 let served = FullOrder::of(members, sold_out).served;
                 rows = served.iter().filter_map(|id| by_id.remove(id)).collect();
             }
-            Sheet { category_id: id.clone(), category_name: name, version, rows }.write(format)
+            Sheet { category_id: id.clone(), category_name: name, version, head, rows }
+                .write(format)
         });
         let bytes = written.map_err(|error| match error {
             ExportError::TooManyRows => refusal!(LimitExceeded::TooMany { of: "rows" } =>

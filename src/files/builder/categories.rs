@@ -70,7 +70,10 @@ impl CategoryBuilder {
             let category = &mut self.list[index];
             category.id = category.id.take().or_else(|| id.clone());
             // Keep the oldest version, as some rows may be pasted from a newer export.
-            category.version = [category.version, version].into_iter().flatten().min();
+            if version.is_some_and(|version| category.version.is_none_or(|kept| version < kept)) {
+                category.version = version;
+                category.version_check = record.text(Field::VersionCheck).map(str::to_lowercase);
+            }
             category.is_by_hand =
                 record.layout.format.is_plain() || record.layout.has(Field::Version);
             category.members.push(member);

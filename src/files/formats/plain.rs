@@ -65,6 +65,7 @@ pub const ENDCAP: Format = Format {
         (Version, "category version"),
         (CategoryId, "category id"),
         (NameCheck, "name check"),
+        (VersionCheck, "version check"),
     ],
     unused_fields: &[Price, Category, Stock, Published],
     ..PLAIN

@@ -17,6 +17,7 @@ fn sheet() -> Sheet {
         category_id: "sale".parse().unwrap(),
         category_name: "-50%".into(),
         version: Version(7),
+        head: crate::domain::Hash([0xab; 32]),
         rows: TEXTS.map(row).into(),
     }
 }
@@ -28,6 +29,7 @@ fn an_export_reads_back_with_its_text_order_and_version_but_no_prices_or_stock()
         assert_eq!(products(&file), TEXTS.map(|text| format!("{text}|{text}|")));
         assert_eq!(categories(&file), [format!("-50%: {}", TEXTS.join(" "))]);
         let category = &file.categories[0];
+        assert_eq!(category.version_check.as_deref(), Some("vababababab"));
         assert_eq!(
             (&category.id, category.version, category.has_positions()),
             (&"sale".parse().ok(), Some(Version(7)), true)

@@ -48,7 +48,7 @@ const ACCESS: CsvLayout = CsvLayout {
 pub struct HistoryQuery {
     category: Option<CategoryId>,
     product: Option<ProductId>,
-    /// In place of `product`: the products with this id or name, or else with these words in those or their SKUs.
+    /// In place of `product`: the products with this id or name (also a former one), or else with these words in those or their SKUs.
     q: Option<String>,
     /// A whole name, in any case.
     actor: Option<String>,

@@ -168,7 +168,9 @@ const MESSAGES: Record<Schemas["Code"] | Schemas["RefusalCause"], Wording> = {
     `A rule names “${names?.id ?? id}”, a category that has been deleted. Change the rule, or bring the category back.`,
   not_in_category: (problem) => `${productName(problem)} is not in this category.`,
   no_such_version: ({ code, version = 0, latest = 0, ...problem }) =>
-    `${categoryName(problem)} has no version ${version}. Its latest is ${latest}.` +
+    (version > latest
+      ? `${categoryName(problem)} has no version ${version}. Its latest is ${latest}.`
+      : "This sheet is from another shop, or from before a backup was restored.") +
     (code === "conflict" ? " Export it again, or choose “Overwrite later moves”." : ""),
   no_recipe: (problem) => `${categoryName(problem)} has no recipe. Give it one first.`,
   not_a_collection: () => "This category is not a Shopify collection.",

@@ -2096,7 +2096,7 @@ export interface components {
              */
             from?: string | null;
             product?: components["schemas"]["ProductId"] | null;
-            /** @description In place of `product`: the products with this id or name, or else with these words in those or their SKUs. */
+            /** @description In place of `product`: the products with this id or name (also a former one), or else with these words in those or their SKUs. */
             q?: string | null;
             /**
              * Format: date-time
@@ -4159,7 +4159,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -4201,7 +4201,7 @@ export interface operations {
                 dry_run?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -4275,7 +4275,7 @@ export interface operations {
                 dry_run?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -4748,7 +4748,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -4954,7 +4954,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -4989,7 +4989,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -5091,7 +5091,7 @@ export interface operations {
                 dry_run?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -5196,7 +5196,7 @@ export interface operations {
                 dry_run?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -5348,7 +5348,7 @@ export interface operations {
             query?: {
                 category?: components["schemas"]["CategoryId"];
                 product?: components["schemas"]["ProductId"];
-                /** @description In place of `product`: the products with this id or name, or else with these words in those or their SKUs. */
+                /** @description In place of `product`: the products with this id or name (also a former one), or else with these words in those or their SKUs. */
                 q?: string;
                 /** @description A whole name, in any case. */
                 actor?: string;
@@ -5472,7 +5472,7 @@ export interface operations {
             query?: {
                 category?: components["schemas"]["CategoryId"];
                 product?: components["schemas"]["ProductId"];
-                /** @description In place of `product`: the products with this id or name, or else with these words in those or their SKUs. */
+                /** @description In place of `product`: the products with this id or name (also a former one), or else with these words in those or their SKUs. */
                 q?: string;
                 /** @description A whole name, in any case. */
                 actor?: string;
@@ -5522,7 +5522,7 @@ export interface operations {
             query?: {
                 category?: components["schemas"]["CategoryId"];
                 product?: components["schemas"]["ProductId"];
-                /** @description In place of `product`: the products with this id or name, or else with these words in those or their SKUs. */
+                /** @description In place of `product`: the products with this id or name (also a former one), or else with these words in those or their SKUs. */
                 q?: string;
                 /** @description A whole name, in any case. */
                 actor?: string;
@@ -5663,7 +5663,7 @@ export interface operations {
                 sheet?: string;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -5798,7 +5798,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -5898,7 +5898,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -5936,7 +5936,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -5999,7 +5999,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -6097,7 +6097,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6249,7 +6249,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -6316,7 +6316,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6354,7 +6354,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6388,7 +6388,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6426,7 +6426,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6542,7 +6542,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6576,7 +6576,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6652,7 +6652,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6734,7 +6734,7 @@ export interface operations {
                 dry_run?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -6804,7 +6804,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6845,7 +6845,7 @@ export interface operations {
                 dry_run?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6914,7 +6914,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -7012,7 +7012,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -7050,7 +7050,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -7173,7 +7173,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -7361,7 +7361,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -7426,7 +7426,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -7465,7 +7465,7 @@ export interface operations {
                 skip_unknown?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -7534,7 +7534,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -7570,7 +7570,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -7604,7 +7604,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -7772,7 +7772,7 @@ export interface operations {
                 dry_run?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -7841,7 +7841,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -7877,7 +7877,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -7911,7 +7911,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -7949,7 +7949,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -7994,7 +7994,7 @@ export interface operations {
                 skip_unknown?: boolean;
             };
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -8059,7 +8059,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description For 24 hours, the same request under this key gets its first answer. */
+                /** @description For 24 hours, the same request under this key gets its first answer. Making a token or a password takes no key. */
                 "Idempotency-Key"?: string;
             };
             path?: never;

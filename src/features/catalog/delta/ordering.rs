@@ -17,7 +17,7 @@ use crate::{
     engine::Transaction,
     error::Result,
     refusal::refuse,
-    store::past_orders,
+    store::{changes, past_orders},
 };
 
 const ADVICE: &str = "export the category again, or import with --overwrite";
@@ -31,13 +31,22 @@ pub struct Claims {
 /// A sheet that Endcap exported, and the order that it had then.
 pub struct Export {
     version: Version,
+    /// Whether that version was another one: before a restore from a backup, or in another shop.
+    is_of_other_history: bool,
     order: Vec<ProductId>,
 }
 
 impl Export {
-    pub async fn read(tx: &Transaction, id: &CategoryId, version: Version) -> Result<Self> {
+    pub async fn read(
+        tx: &Transaction,
+        id: &CategoryId,
+        version: Version,
+        check: Option<&str>,
+    ) -> Result<Self> {
+        let own = changes::head_at(tx, id, version).await?.version_check();
         Ok(Self {
             version,
+            is_of_other_history: check.is_some_and(|check| check != own),
             order: past_orders::snapshot(tx, id, version).await?.arrangement.members,
         })
     }
@@ -72,6 +81,12 @@ impl Export {
             refuse!(
                 Conflict::NoSuchVersion { category: id, version: base, latest } =>
                 "the sheet is of version {base}, but {id:?} has versions up to {latest}; {ADVICE}"
+            );
+        }
+        if self.is_of_other_history {
+            refuse!(
+                Conflict::NoSuchVersion { category: id, version: base, latest } =>
+                "the sheet is not of the version {base} that {id:?} has, but from another shop or from before a restore; {ADVICE}"
             );
         }
         tx.check_conflicts(id, (base, &[]), Some(products), ADVICE).await

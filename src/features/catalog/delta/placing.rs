@@ -137,7 +137,9 @@ impl DeltaWriter<'_> {
             .version
             .filter(|_| sets_order && before.version > Version(0) && !flags.overwrite)
         {
-            Some(version) => Some(Export::read(tx, &id, version).await?),
+            Some(version) => {
+                Some(Export::read(tx, &id, version, listed.version_check.as_deref()).await?)
+            }
             None => None,
         };
         let gone =
