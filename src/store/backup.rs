@@ -9,6 +9,7 @@ use std::{
     io,
     io::{BufRead, BufReader, Read, Write},
     pin::pin,
+    time::Duration,
 };
 
 use bytes::Bytes;
@@ -17,15 +18,17 @@ use futures_util::{SinkExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Db, Error, LockWait, Result, Schema, WriteConnection, locks,
+    Db, Error, Result, Schema, WriteConnection,
     migrate::{HISTORY, applied, created, known, migrate_to},
 };
 
 const END_OF_TABLE: &[u8] = b"\\.\n";
 const CHUNK_BYTES: usize = 256 * 1024;
 const MAX_HEADER_BYTES: u64 = 1 << 20;
-/// How often a restore asks for its locks, as it can deadlock with an instance that is serving.
-const LOCK_ATTEMPTS: usize = 20;
+/// A restore that waits for its locks holds up all others, on whom a running job may itself be waiting. So it waits this
+/// long, and then steps aside for as long.
+const LOCK_TURN: Duration = Duration::from_secs(1);
+const LOCK_ATTEMPTS: usize = 150;
 /// A server's own settings must not change how values are written.
 const TEXT_FORMS: &str = "SET LOCAL datestyle = 'ISO'; SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0";
 
@@ -59,15 +62,16 @@ impl Schema {
     /// Writes one committed state. `progress` gets the rows written, and an estimate of all.
     pub async fn back_up(&self, file: impl Write, progress: impl Fn(usize, usize)) -> Result<()> {
         let db = self.0.get().await?;
+        if applied(&db).await?.is_empty() {
+            return Err(Error::Backup("this database has no shop to back up".into()));
+        }
         db.snapshot().await?;
         db.lift_timeout().batch_execute(TEXT_FORMS).await?;
         let mut migrations =
             Vec::from_iter(applied(&db).await?.iter().map(|it| (it.version(), it.checksum())));
         migrations.sort_unstable();
-        match migrations.len() {
-            0 => return Err(Error::Backup("this database has no shop to back up".into())),
-            count if count > known().len() => return Err(newer_release("this shop")),
-            _ => {}
+        if migrations.len() > known().len() {
+            return Err(newer_release("this shop"));
         }
         let header = Header { migrations, tables: tables(&db).await? };
         let sql = "SELECT sum(greatest(reltuples, 0))::bigint FROM pg_class WHERE oid IN (SELECT to_regclass(unnest($1)))";
@@ -163,20 +167,22 @@ async fn drop_shop(db: &WriteConnection) -> Result<()> {
         ["TABLE", "VIEW", "FUNCTION"].map(|kind| BTreeSet::from_iter(created(kind)));
     let list = |names: BTreeSet<String>| Vec::from_iter(names).join(", ");
     let sql = format!(
-        "DROP VIEW IF EXISTS {}; DROP TABLE IF EXISTS {}, {HISTORY}; DROP FUNCTION IF EXISTS {}",
+        "SET LOCAL lock_timeout = {}; DROP TABLE IF EXISTS {HISTORY};
+         DROP VIEW IF EXISTS {}; DROP TABLE IF EXISTS {}; DROP FUNCTION IF EXISTS {};
+         SET LOCAL lock_timeout = 0",
+        LOCK_TURN.as_millis(),
         list(views),
         list(tables),
         list(functions)
     );
     for _ in 0..LOCK_ATTEMPTS {
-        db.begin(LockWait::Long).await?;
-        db.lift_timeouts().await?;
+        db.begin_migration().await?;
         db.batch_execute(TEXT_FORMS).await?;
-        locks::migrations(db).await?;
         match db.batch_execute(&sql).await {
             Err(Error::Contention) => db.rollback().await?,
             dropped => return dropped,
         }
+        tokio::time::sleep(LOCK_TURN).await;
     }
     Err(Error::Contention)
 }

@@ -24,6 +24,7 @@ use super::{
     Database, Error, Result,
     cancel::AbandonedConnection,
     database::Connection,
+    locks::SHARE_SCHEMA,
     param::{EncodedParam, Param},
     pool::Lease,
     row::Rows,
@@ -90,10 +91,10 @@ impl Db {
 
     /// Begins a read-only transaction whose statements all see one committed state and use one core.
     pub(super) async fn begin_snapshot(&self) -> Result<()> {
-        self.begin_with(
+        self.begin_with(&format!(
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; \
-             SET LOCAL max_parallel_workers_per_gather = 0",
-        )
+             SET LOCAL max_parallel_workers_per_gather = 0; {SHARE_SCHEMA}"
+        ))
         .await
     }
 

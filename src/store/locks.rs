@@ -1,7 +1,7 @@
-//! Advisory locks. Each lasts until its transaction ends, so all of them work through PgBouncer.
+//! Locks. Each lasts until its transaction ends, so all of them work through PgBouncer.
 //!
-//! A write takes its locks in this order: idempotency key, products by id, categories or metrics by
-//! id, then the catalog's chain.
+//! A write takes its locks in this order: the schema, idempotency key, products by id, categories or
+//! metrics by id, then the catalog's chain.
 
 use uuid::Uuid;
 
@@ -22,6 +22,10 @@ enum LockName {
     Rules,
     Rebuilds,
 }
+
+/// Every transaction starts with this, and a restore drops this table first, so the two cannot deadlock. An advisory lock
+/// would not do: its `SELECT` takes the snapshot before it waits, and the restored tables would then look empty.
+pub(super) const SHARE_SCHEMA: &str = "LOCK TABLE refinery_schema_history IN ACCESS SHARE MODE";
 
 const ACQUIRE: &str = "SELECT pg_advisory_xact_lock($1, $2)";
 

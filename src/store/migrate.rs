@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use refinery::{AsyncMigrate, Migration, Target};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 
-use super::{Db, Error, LockWait, Result, WritePool, locks, poll, row::FromRow};
+use super::{Db, Error, Result, WritePool, poll, row::FromRow};
 
 refinery::embed_migrations!("migrations");
 
@@ -33,10 +33,7 @@ impl Schema {
     /// none is missing.
     pub async fn migrate(&self) -> Result<()> {
         let db = self.0.get().await?;
-        db.begin(LockWait::Long).await?;
-        // A migration may rewrite a whole table, which takes long.
-        db.lift_timeouts().await?;
-        locks::migrations(&db).await?;
+        db.begin_migration().await?;
         migrate_to(&db, None).await?;
         db.commit().await
     }

@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, sync::atomic::Ordering::Relaxed};
 
-use super::{Db, Pool, Result, connection::Params};
+use super::{Db, Pool, Result, connection::Params, locks};
 
 #[derive(Clone)]
 pub struct WritePool(Pool);
@@ -49,9 +49,17 @@ impl WriteConnection {
         let lock_timeout = if lock_wait == LockWait::Long { "15s" } else { "200ms" };
         self.begin_with(&format!(
             "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{lock_timeout}'; \
-             SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL jit = off"
+             SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL jit = off; {}",
+            locks::SHARE_SCHEMA
         ))
         .await
+    }
+
+    /// Begins a transaction that changes the schema, of which there may be none yet. It may take long.
+    pub(super) async fn begin_migration(&self) -> Result<()> {
+        self.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off").await?;
+        self.lift_timeouts().await?;
+        locks::migrations(self).await
     }
 
     pub async fn snapshot(&self) -> Result<()> {

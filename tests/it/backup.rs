@@ -1,6 +1,6 @@
 //! `endcap backup` and `endcap restore`.
 
-use std::{fs, os::unix::fs::PermissionsExt, process::Stdio};
+use std::{cell::Cell, fs, os::unix::fs::PermissionsExt, process::Stdio};
 
 use serde_json::json;
 use tempfile::TempDir;
@@ -107,6 +107,40 @@ async fn a_restore_asks_first_and_a_serving_instance_follows_it() {
     .await;
     app.send_to("c", "a", json!("top")).await;
     app.stores_agree("c").await;
+}
+
+#[tokio::test]
+async fn no_reader_finds_the_shop_empty_during_a_restore() {
+    let folder = TempDir::new().unwrap();
+    let (app, file) = backed_up(&folder).await;
+    let is_restored = Cell::new(false);
+    let restore = async {
+        for _ in 0..3 {
+            app.cli(&["restore", &file, "--yes"]).await;
+        }
+        is_restored.set(true);
+    };
+    let read = async |path: &str, list: &str| {
+        while !is_restored.get() {
+            let reply = app.get(path).await;
+            if reply.status != 503 {
+                assert_eq!(reply.ok()[list].as_array().unwrap().len(), 3, "{path}");
+            }
+        }
+    };
+    let feed = async {
+        for price in (1..).take_while(|_| !is_restored.get()) {
+            let reply = app.patch_products(json!([{"id": "b", "price": price}])).await;
+            assert!([200, 503].contains(&reply.status), "{}", reply.text);
+        }
+    };
+    tokio::join!(
+        restore,
+        feed,
+        read("/v1/categories/c/top?in_stock=true", "items"),
+        read("/v1/categories/c/order", "ids"),
+        read("/v1/categories/c/products", "items"),
+    );
 }
 
 #[tokio::test]
