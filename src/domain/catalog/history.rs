@@ -46,11 +46,19 @@ impl Tally {
         let mut comparable = in_markets()
             .filter(|(old, new)| old.card.currency == new.card.currency)
             .chain([(old, new)]);
-        self.repriced += usize::from(
-            comparable
-                .any(|(old, new)| old.card.price.is_some() && old.card.price != new.card.price),
-        );
+        self.repriced += usize::from(comparable.any(|(old, new)| {
+            let variants = kept_variants(old, new).map(|(old, new)| (old.price, new.price));
+            variants.chain([(old.card.price, new.card.price)]).any(|(a, b)| a.is_some() && a != b)
+        }));
     }
+}
+
+/// Each variant that has the same place and SKU as before, beside what it was.
+fn kept_variants<'a>(
+    old: &'a Product,
+    new: &'a Product,
+) -> impl Iterator<Item = (&'a Variant, &'a Variant)> {
+    old.variants.iter().zip(&new.variants).filter(|(old, new)| old.sku == new.sku)
 }
 
 /// A product, and whether it is in the catalog.
@@ -75,7 +83,7 @@ pub struct HistoryLine {
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct FieldChange {
-    /// An attribute is `attributes.NAME`, except for `brand`, and a market's field is `markets.ID.NAME`. Of `variants`, only counts are shown.
+    /// An attribute is `attributes.NAME`, except for `brand`, and a market's field is `markets.ID.NAME`. Of `variants`, counts are shown; where there are several, a new price is `variants.SKU.NAME`.
     pub field: String,
     pub from: Value,
     pub to: Value,
@@ -165,6 +173,17 @@ pub fn differences(old: &Product, new: &Product) -> Vec<FieldChange> {
             json!((!variants.is_empty()).then(|| format!("{left} of {} in stock", variants.len())))
         };
         note("variants", counts(&old.variants), counts(&new.variants));
+        for (was, is) in kept_variants(old, new).filter(|_| new.variants.len() > 1) {
+            let Some(sku) = &is.sku else { continue };
+            for (name, from, to) in [
+                ("price", was.price, is.price),
+                ("compare_at_price", was.compare_at_price, is.compare_at_price),
+            ] {
+                if from != to {
+                    note(&format!("variants.{sku}.{name}"), json!(from), json!(to));
+                }
+            }
+        }
     }
     changes
 }

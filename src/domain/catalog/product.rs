@@ -248,6 +248,7 @@ impl ProductEdit {
         };
         let edits = edits.unwrap_or_default();
         let sets_stock = edits.iter().any(|edit| edit.in_stock.is_some());
+        let sets_prices = edits.iter().any(|edit| edit.price.or(edit.compare_at_price).is_some());
         let was_in_stock = old.is_none_or(|old| old.card.in_stock);
         let by_default = sets_stock || self.in_stock.unwrap_or(was_in_stock);
         let variants = variant::edited(edits, before, by_default);
@@ -257,9 +258,15 @@ impl ProductEdit {
         if !variants.is_empty() && (sets_stock || flips) {
             self.in_stock.get_or_insert(any_in_stock(&variants));
         }
-        if let Some(cheapest) = variant::cheapest(&variants) {
+        // Prices that were given to the product itself outlast a write that names none.
+        let own = old.zip(variant::cheapest(before)).filter(|_| !sets_prices);
+        if let Some(cheapest) = variant::cheapest(&variants)
+            && own.is_none_or(|(old, variant)| old.card.price == variant.price)
+        {
             self.price.get_or_insert(cheapest.price);
-            if before.iter().chain(&variants).any(|variant| variant.compare_at_price.is_some()) {
+            if before.iter().chain(&variants).any(|variant| variant.compare_at_price.is_some())
+                && own.is_none_or(|(old, it)| old.card.compare_at_price == it.compare_at_price)
+            {
                 self.compare_at_price.get_or_insert(cheapest.compare_at_price);
             }
         }

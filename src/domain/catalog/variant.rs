@@ -93,18 +93,6 @@ impl Serialize for VariantOptions {
     }
 }
 
-impl From<Variant> for VariantEdit {
-    fn from(Variant { sku, price, compare_at_price, in_stock, options }: Variant) -> Self {
-        Self {
-            sku,
-            price: Some(price),
-            compare_at_price: Some(compare_at_price),
-            in_stock: Some(in_stock),
-            options: Some(options),
-        }
-    }
-}
-
 /// Applies the edits. `in_stock` is the default for a new variant.
 pub(super) fn edited(edits: Vec<VariantEdit>, old: &[Variant], in_stock: bool) -> Vec<Variant> {
     let by_sku = LazyCell::new(|| -> HashMap<_, _> {

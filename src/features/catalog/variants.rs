@@ -125,20 +125,25 @@ impl Catalog {
 }
 
 fn edit_of(product: &Product, edits: &HashMap<&str, &SkuEdit>) -> ProductEdit {
-    let edited = |variant: &Variant| match variant.sku.as_deref().and_then(|sku| edits.get(sku)) {
-        Some(edit) => Variant {
-            price: edit.price.unwrap_or(variant.price),
-            compare_at_price: edit.compare_at_price.unwrap_or(variant.compare_at_price),
-            in_stock: edit.in_stock.flatten().unwrap_or(variant.in_stock),
-            ..variant.clone()
-        },
-        None => variant.clone(),
+    // Only what differs is written, so that the product keeps a price or a stock of its own until then.
+    let edited = |variant: &Variant| {
+        let edit = variant.sku.as_deref().and_then(|sku| edits.get(sku));
+        VariantEdit {
+            sku: variant.sku.clone(),
+            price: edit.and_then(|it| it.price).filter(|it| *it != variant.price),
+            compare_at_price: edit
+                .and_then(|it| it.compare_at_price)
+                .filter(|it| *it != variant.compare_at_price),
+            in_stock: edit.and_then(|it| it.in_stock?).filter(|it| *it != variant.in_stock),
+            options: None,
+        }
     };
     let variants: Vec<_> = product.variants.iter().map(edited).collect();
+    let differs =
+        |it: &VariantEdit| it.price.or(it.compare_at_price).is_some() || it.in_stock.is_some();
     let own = own_edit(product, edits);
     ProductEdit {
-        variants: (variants != product.variants)
-            .then(|| Some(variants.into_iter().map(VariantEdit::from).collect())),
+        variants: variants.iter().any(differs).then_some(Some(variants)),
         price: own.and_then(|own| own.price),
         compare_at_price: own.and_then(|own| own.compare_at_price),
         in_stock: own.and_then(|own| own.in_stock?),

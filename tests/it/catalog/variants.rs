@@ -62,6 +62,33 @@ async fn a_feed_of_skus_reaches_shoppers() {
 }
 
 #[tokio::test]
+async fn a_feed_of_skus_leaves_the_field_that_it_does_not_name() {
+    let app = shop().await;
+    let after = async |edit: Value| {
+        app.patch_variants(json!([edit])).await.ok();
+        let product = app.product("A").await;
+        json!([product["price"], product["in_stock"]])
+    };
+    app.patch_products(json!([{"id": "A", "price": "9"}])).await.ok();
+    assert_eq!(after(json!({"sku": "S-1", "in_stock": false})).await, json!(["9", true]));
+    app.patch_products(json!([{"id": "A", "in_stock": false}])).await.ok();
+    assert_eq!(after(json!({"sku": "M-1", "price": "13"})).await, json!(["13", false]));
+    assert_eq!(after(json!({"sku": "S-1", "in_stock": true})).await, json!(["10", true]));
+}
+
+#[tokio::test]
+async fn the_new_price_of_a_dearer_variant_is_on_record() {
+    let app = shop().await;
+    app.patch_variants(json!([{"sku": "M-1", "price": "1200"}])).await.ok();
+    let history = app.get("/v1/products/A/history").await.ok();
+    assert_eq!(
+        history["items"][0]["fields"][1],
+        json!({"field": "variants.M-1.price", "from": "12", "to": "1200"})
+    );
+    assert_eq!(app.get("/v1/history/catalog").await.ok()["items"][0]["repriced"], 1);
+}
+
+#[tokio::test]
 async fn a_feed_of_skus_is_all_or_nothing_and_takes_ids_too() {
     let app = shop().await;
     app.stock(&letters("D")).await;

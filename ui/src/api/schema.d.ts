@@ -1937,7 +1937,7 @@ export interface components {
             version: components["schemas"]["Version"];
         };
         FieldChange: {
-            /** @description An attribute is `attributes.NAME`, except for `brand`, and a market's field is `markets.ID.NAME`. Of `variants`, only counts are shown. */
+            /** @description An attribute is `attributes.NAME`, except for `brand`, and a market's field is `markets.ID.NAME`. Of `variants`, counts are shown; where there are several, a new price is `variants.SKU.NAME`. */
             field: string;
             from: unknown;
             to: unknown;

@@ -14,10 +14,10 @@ const LABELS: Record<string, string> = {
   external_id: "shop's ID",
 };
 
-/** Matches `markets.ID.NAME` and `markets.ID.variants.SKU.NAME`. IDs and SKUs may contain dots. */
-const MARKET_FIELD = /^markets\.(.+?)\.(?:variants\.(.+)\.)?(\w+)$/s;
+/** Matches a name after `markets.ID.`, `variants.SKU.` or both. IDs and SKUs may contain dots. */
+const FIELD = /^(?:markets\.(.+?)\.)?(?:variants\.(.+)\.)?(\w+)$/s;
 
-/** A change to more of a product's variants in one market is given as a count. */
+/** A change to more of a product's variants, in the shop or in one market, is given as a count. */
 const MAX_NAMED_VARIANTS = 2;
 
 function show(field: string, value: unknown, blank: string): string {
@@ -36,18 +36,18 @@ function describeField({ field, from, to }: FieldChange, prefix = "", blank = "n
 
 function describeChanges(changes: FieldChange[], marketName: (id: string) => string) {
   const parsed = changes.map((change) => {
-    const [, market, sku, field = change.field] = MARKET_FIELD.exec(change.field) ?? [];
+    const [, market, sku, field = change.field] = FIELD.exec(change.field) ?? [];
     return { ...change, market, sku, field };
   });
-  const parts = parsed.map(({ market, sku, ...change }) => {
-    if (!market) return describeField(change);
-    const name = marketName(market);
-    if (change.field === "currency") return describeField(change, `${name}, `);
-    if (!sku) return describeField(change, `${name}, `, "the shop's own");
+  const parts = parsed.flatMap(({ market, sku, ...change }) => {
+    const place = market ? `${marketName(market)}, ` : "";
+    const blank = market && change.field !== "currency" ? "the shop's own" : "none";
     const { size } = new Set(parsed.flatMap((it) => (it.market === market && it.sku) || []));
+    if (change.field === "variants" && change.from === change.to && size > 0) return [];
+    if (!sku) return describeField(change, place, blank);
     return size > MAX_NAMED_VARIANTS
-      ? `${name}, ${pluralize(size, "variant")} changed`
-      : describeField(change, `${name}, ${sku}, `, "the shop's own");
+      ? `${place}${pluralize(size, "variant")} changed`
+      : describeField(change, `${place}${sku}, `, blank);
   });
   return [...new Set(parts)].join("; ");
 }
