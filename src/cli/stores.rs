@@ -14,6 +14,11 @@ use crate::{
     workload::MIN_CONNECTIONS,
 };
 
+fn connection_limit(text: &str) -> Result<usize, String> {
+    let limit = text.parse().ok().filter(|it| *it >= MIN_CONNECTIONS);
+    limit.ok_or(format!("must be a whole number of at least {MIN_CONNECTIONS}"))
+}
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Stores")]
 pub struct Stores {
@@ -22,7 +27,7 @@ pub struct Stores {
     database_url: Option<String>,
     /// The most connections to Postgres. By default, two thirds of what that gives, up to 50
     #[arg(long, global = true, env = "ENDCAP_POSTGRES_CONNECTIONS")]
-    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(MIN_CONNECTIONS as u64..))]
+    #[arg(value_parser = connection_limit)]
     postgres_connections: Option<usize>,
     /// Redis 7 or later, or Valkey; for a cluster, some of its nodes, separated by spaces
     #[arg(long, global = true, env = "REDIS_URL", hide_env_values = true)]

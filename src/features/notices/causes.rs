@@ -41,7 +41,7 @@ pub async fn plans(db: &Db, now: Time) -> Result<Vec<Notice>> {
         let what = match (plan.status, plan.skipped_steps, plan.skipped_products) {
             (PlanStatus::Failed, ..) => format!("could not start: {detail}"),
             (PlanStatus::Missed, ..) => {
-                "never started, as Endcap was not running at its time".into()
+                "never started, as an outage or a restore skipped its time".into()
             }
             (_, 0, 1) => format!("started without “{detail}”"),
             (_, 0, products) => format!("started without {products} products, such as “{detail}”"),

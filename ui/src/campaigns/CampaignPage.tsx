@@ -118,7 +118,7 @@ function Campaign({ plan }: { plan: Plan }) {
           <TriangleAlert />
           <span>
             {plan.status === "missed"
-              ? "Endcap was not running at any time between its start and its end."
+              ? "An outage or a restore skipped all the time between its start and its end."
               : "It could not start."}{" "}
             {plan.error && explainFailure(plan.problem)} Editing it makes it a draft again.
           </span>
