@@ -127,6 +127,10 @@ impl From<tokio_postgres::Error> for Error {
             (&SqlState::LOCK_NOT_AVAILABLE | &SqlState::T_R_DEADLOCK_DETECTED, _)
             // Two concurrent writes picked the same revision.
             | (&SqlState::UNIQUE_VIOLATION, Some("product_history")) => Self::Contention,
+            // A restore replaced a function while the statement waited for a table. This text is never translated.
+            (&SqlState::INTERNAL_ERROR, _) if cause.message().starts_with("cache lookup failed") => {
+                Self::Contention
+            }
             _ => Self::Query(error),
         }
     }
