@@ -112,7 +112,8 @@ const server = createServer(async (request, response) => {
     "x-shopify-api-version": habits.version ?? VERSION,
     ...headers,
   });
-  response.end(JSON.stringify(body));
+  // `close` leaves busy connections open, and they would go on being served.
+  response.end(JSON.stringify(body), () => server.listening || server.closeAllConnections());
 });
 server.keepAliveTimeout = 0;
 server.listen(0, "127.0.0.1", () => console.log(`http://127.0.0.1:${server.address().port}`));
