@@ -1,5 +1,5 @@
 //! Reads the history that taking a change back needs. An undo should cost little more than a move, so
-//! these statements are prepared.
+//! these statements are prepared. Subqueries hide their parameters, or Postgres would plan them anew at each call.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -41,7 +41,8 @@ pub async fn headings(
                     SELECT max(line) FROM ranking_history h WHERE (h.category, h.version) = (c.category, c.version)), 0)
                 END::bigint AS rows
          FROM changes c, LATERAL (SELECT source = 'recipe' AND actor_kind = 'system' AS is_run) run
-         WHERE category = $1 AND version >= $2 AND version < $3 AND {} ORDER BY version LIMIT {BATCH}",
+         WHERE category = (SELECT $1) AND version >= (SELECT $2) AND version < (SELECT $3) AND {}
+         ORDER BY version LIMIT {BATCH}",
         reversals::undo_columns(), is_curating()
     );
     let (mut found, mut from) = (Vec::<Heading>::new(), versions.start);
@@ -65,7 +66,6 @@ pub async fn changes(
     versions: &[Version],
     with_rows: &[Version],
 ) -> Result<Vec<Change>> {
-    // The subqueries hide the arrays' lengths, so one plan serves every call.
     let changes = format!(
         "SELECT c.* FROM unnest((SELECT $2)::bigint[]) wanted, LATERAL (
              SELECT {CHANGE}, request FROM changes WHERE (category, version) = ($1, wanted) OFFSET 0) c"
@@ -90,7 +90,8 @@ async fn entries(
     let sql = format!(
         "SELECT h.* FROM unnest((SELECT $3)::bigint[]) wanted, LATERAL (
              SELECT version, {LINE}, {STATE} FROM ranking_history
-             WHERE (category, version) = ($2, wanted) AND line > CASE WHEN wanted = $4 THEN $5 ELSE 0 END AND action = ANY ($1)
+             WHERE (category, version) = ((SELECT $2), wanted) AND line > CASE WHEN wanted = $4 THEN $5 ELSE 0 END
+               AND action = ANY ((SELECT $1)::text[])
              ORDER BY line OFFSET 0) h
          LIMIT {BATCH}"
     );
@@ -134,13 +135,14 @@ pub async fn reach(
         "WITH RECURSIVE originals (version) AS (
              SELECT unnest((SELECT $2)::bigint[]) UNION ALL
              SELECT {undone} FROM originals, LATERAL (
-                 SELECT * FROM changes WHERE (category, version) = ($1, originals.version) AND undoes IS NOT NULL OFFSET 0) c
+                 SELECT * FROM changes WHERE (category, version) = ((SELECT $1), originals.version) AND undoes IS NOT NULL OFFSET 0) c
          ), saved AS (
-             SELECT max(version) AS version FROM checkpoints WHERE $3 AND category = $1 AND version < (SELECT min(version) FROM originals)
+             SELECT max(version) AS version FROM checkpoints
+             WHERE (SELECT $3) AND category = (SELECT $1) AND version < (SELECT min(version) FROM originals)
          ), ranges (since, until) AS (
              SELECT min(version), {LATEST} FROM originals UNION ALL
              SELECT (SELECT min({undone}) FROM changes c
-                     WHERE category = $1 AND undoes IS NOT NULL AND version >= since AND version < until), since
+                     WHERE category = (SELECT $1) AND undoes IS NOT NULL AND version >= since AND version < until), since
              FROM ranges, saved WHERE since < until AND (since <= saved.version) IS NOT TRUE)
          SELECT greatest(min(since), saved.version + 1) AS start, count(*) FILTER (WHERE since < until) - 1 AS links,
                 CASE WHEN min(since) <= saved.version THEN saved.version END AS checkpoint
