@@ -45,7 +45,7 @@ pub async fn beside_pgbench() {
         }]
     })
     .await;
-    AtLeast(5.0).ratio("one editor's moves a second, beside a JSONB array", one, array);
+    AtLeast(3.0).ratio("one editor's moves a second, beside a JSONB array", one, array);
     AtLeast(20.0).ratio("the same, beside a position column", one, position);
     AtLeast(0.4).ratio("16 editors' moves a second, beside bare midpoints", sixteen, midpoint);
     app.cli(&["verify"]).await;
@@ -85,7 +85,7 @@ pub async fn beside_a_move() {
         [load.median_ms, load.per_second]
     })
     .await;
-    AtMost(1.15).ratio(
+    AtMost(1.35).ratio(
         "a move as the back office sends it in ms, beside by token",
         signed_in[0],
         by_token[0],

@@ -137,10 +137,12 @@ async fn one_of_each(app: &TestApp, category: &str, round: usize) -> [f64; 8] {
     let (sold, _) =
         timed(async { app.post("/v1/signals", json!({"signals": [signal]})).await.ok() }).await;
     let (ran, _) = timed(app.apply(category, json!({"op": "rank"}))).await;
-    let (sold_out, _) = timed(async {
-        app.patch_products(json!([{"id": products[1], "in_stock": false}])).await.ok()
-    })
-    .await;
+    let set_stock = async |in_stock: bool| {
+        app.patch_products(json!([{"id": products[1], "in_stock": in_stock}])).await.ok()
+    };
+    // Or else it may be sold out already, and nothing would be written.
+    set_stock(true).await;
+    let (sold_out, _) = timed(set_stock(false)).await;
     let prices = (0..100).map(
         |n| json!({"id": format!("p{}", (n * 47 + round) % PRODUCTS), "price": round.to_string()}),
     );
