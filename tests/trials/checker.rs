@@ -70,6 +70,11 @@ fn change_of(write: &Write) -> Option<&str> {
     }
 }
 
+/// Deleting a product that is in no category, say, writes to no category's history.
+fn is_of_products_alone(write: &Write) -> bool {
+    write.ack.as_ref().is_some_and(|ack| ack.body["changed"] == 0 && ack.body["products"] != 0)
+}
+
 /// `killed` are the instances whose connections had every right to break.
 pub fn check(verdict: &mut Verdict, seen: &Seen, ledger: &Ledger, killed: &[Url]) {
     check_writes(verdict, &seen.writes, ledger);
@@ -97,6 +102,7 @@ fn check_writes(verdict: &mut Verdict, writes: &[Write], ledger: &Ledger) {
         let case = || format!("{write:?}");
         let is_kept = change_of(write).is_none_or(|id| match write.kind {
             Kind::Availability => ledger.catalog.contains(id),
+            Kind::Catalog if is_of_products_alone(write) => ledger.catalog.contains(id),
             _ => by_id.contains_key(id),
         });
         verdict.require(is_kept, "an acknowledged change is not in history", case);
