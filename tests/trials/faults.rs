@@ -12,10 +12,11 @@ use rand::{
 use self::Fault::*;
 use crate::{
     app::{Held, Proxy, RedisServer, StandIn, connect},
-    fleet::{Fleet, Recovery},
+    fleet::{Fleet, GIVE_UP, Recovery},
     pair::Pair,
     receiver::Receiver,
     setting,
+    traffic::ON_SALE,
 };
 
 const INSTANCES: usize = 3;
@@ -86,6 +87,7 @@ async fn nothing_is_lost_and_nothing_is_wrong() {
         }
     }
     println!("seed {seed}: {rounds} rounds of faults; the stores agreed within {slowest:.1?}");
+    run.empty_redis_at_rest().await;
     run.fleet.judge(&run.postgres.direct()).await;
 }
 
@@ -128,6 +130,21 @@ impl Run {
             rows.iter().map(|row| row.get::<_, &str>(0)).eq(redis.order(category).await)
         };
         self.fleet.time_to_agree(agrees).await
+    }
+
+    /// Only the sweep can repair this. Redis is asked directly, as asking an instance would set off a repair.
+    async fn empty_redis_at_rest(&mut self) {
+        self.fleet.come_to_rest(&self.postgres.direct()).await;
+        self.redis.run(&["FLUSHALL"]).await;
+        let filled = async {
+            for category in ON_SALE {
+                while self.redis.order(category).await.is_empty() {
+                    tokio::time::sleep(Duration::from_millis(30)).await;
+                }
+            }
+        };
+        let is_filled = tokio::time::timeout(GIVE_UP, filled).await.is_ok();
+        self.fleet.verdict.require(is_filled, "Redis did not fill by itself", || "at rest".into());
     }
 
     async fn strike(&mut self, fault: Fault, victim: usize) {

@@ -123,8 +123,8 @@ impl Fleet {
         Recovery { counted, by_the_clock: started.elapsed() }
     }
 
-    /// Ends the traffic, and fails unless all that it saw is right.
-    pub async fn judge(mut self, database_url: &str) -> Seen {
+    /// Ends the traffic, and waits for the work that it set off.
+    pub async fn come_to_rest(&mut self, database_url: &str) {
         self.traffic.stop();
         std::mem::take(&mut self.clients).join_all().await;
         let sql = connect(database_url).await;
@@ -134,6 +134,11 @@ impl Fleet {
         eventually("the jobs are done", async || sql.query(due, &[]).await.unwrap().is_empty())
             .await;
         self.await_rules_and_deliveries(&sql).await;
+    }
+
+    /// Ends the traffic, and fails unless all that it saw is right.
+    pub async fn judge(mut self, database_url: &str) -> Seen {
+        self.come_to_rest(database_url).await;
         self.time_to_agree(async |_| true).await;
         // Nobody reads these, so a loss of their keys may still be unnoticed.
         for category in ON_SALE.into_iter().chain([BY_RULE]) {
@@ -147,6 +152,7 @@ impl Fleet {
         self.verdict.require(verify.status.success(), "verify fails", || format!("{verify:?}"));
         (0..self.instances.len()).for_each(|instance| self.check_log(instance));
 
+        let sql = connect(database_url).await;
         let (seen, ledger) =
             (std::mem::take(&mut *self.traffic.seen.lock()), Ledger::read(&sql).await);
         checker::check(&mut self.verdict, &seen, &ledger, &self.killed);
