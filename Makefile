@@ -21,6 +21,8 @@ lint: lint-ui
 	scripts/safeguards --find
 	cargo fmt --check
 	cargo clippy --locked --all-targets --all-features -- -D warnings
+	@# --all-targets leaves out a test that is not run by default.
+	cargo clippy --locked --test trials --all-features -- -D warnings
 
 lint-ui: ui/node_modules
 	cd ui && npm run lint && npm run check-built

@@ -152,9 +152,8 @@ impl Fleet {
         self.verdict.require(verify.status.success(), "verify fails", || format!("{verify:?}"));
         (0..self.instances.len()).for_each(|instance| self.check_log(instance));
 
-        let sql = connect(database_url).await;
-        let (seen, ledger) =
-            (std::mem::take(&mut *self.traffic.seen.lock()), Ledger::read(&sql).await);
+        let ledger = Ledger::read(&connect(database_url).await).await;
+        let seen = std::mem::take(&mut *self.traffic.seen.lock());
         checker::check(&mut self.verdict, &seen, &ledger, &self.killed);
         let writes =
             |which: fn(&&crate::traffic::Write) -> bool| seen.writes.iter().filter(which).count();
