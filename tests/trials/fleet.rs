@@ -123,7 +123,7 @@ impl Fleet {
         Recovery { counted, by_the_clock: started.elapsed() }
     }
 
-    /// Ends the traffic, and waits for the work that it set off.
+    /// Ends the traffic, waits for the work that it set off, and verifies the stores.
     pub async fn come_to_rest(&mut self, database_url: &str) {
         self.traffic.stop();
         std::mem::take(&mut self.clients).join_all().await;
@@ -134,11 +134,6 @@ impl Fleet {
         eventually("the jobs are done", async || sql.query(due, &[]).await.unwrap().is_empty())
             .await;
         self.await_rules_and_deliveries(&sql).await;
-    }
-
-    /// Ends the traffic, and fails unless all that it saw is right.
-    pub async fn judge(mut self, database_url: &str) -> Seen {
-        self.come_to_rest(database_url).await;
         self.time_to_agree(async |_| true).await;
         // Nobody reads these, so a loss of their keys may still be unnoticed.
         for category in ON_SALE.into_iter().chain([BY_RULE]) {
@@ -150,6 +145,11 @@ impl Fleet {
         }
         let verify = command(&self.envs[0], &["verify"]).output().await.unwrap();
         self.verdict.require(verify.status.success(), "verify fails", || format!("{verify:?}"));
+    }
+
+    /// Ends the traffic, and fails unless all that it saw is right.
+    pub async fn judge(mut self, database_url: &str) -> Seen {
+        self.come_to_rest(database_url).await;
         (0..self.instances.len()).for_each(|instance| self.check_log(instance));
 
         let ledger = Ledger::read(&connect(database_url).await).await;
